@@ -12,44 +12,49 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// maxActionBody is how much of a request's body is read. The largest body of any action is an imported cookie file.
+// The extra byte lets the import detect that a file is over its limit.
+const maxActionBody = cookies.MaxFile + 1
+
 // action handles one user command, and returns its result.
 type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
 
-// actions maps routes to the commands that only the user may run. These routes exist only on the socket.
+// actions maps routes to the commands that only the user may run.
+// Only the daemon's local socket serves these routes. No MCP server forwards them, so an MCP client cannot call them.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
 		protocol.RouteImport:       d.importCookies,
 		protocol.RouteResolve:      jobAction(d.account.Writes.Resolve),
 		protocol.RouteDecide:       jobAction(d.account.Decide),
-		protocol.RouteAwaiting:     d.awaiting,
-		protocol.RouteQuestion:     d.question,
+		protocol.RouteAwaiting:     d.listAwaitingJobs,
+		protocol.RouteQuestion:     d.approvalQuestion,
 		protocol.RouteResume:       d.resume,
 		protocol.RouteSiteCheck:    d.checkSite,
 		protocol.RouteConsole:      d.openConsole,
-		protocol.RouteDevices:      d.devices,
-		protocol.RouteEndDevice:    d.endDevice,
+		protocol.RouteDevices:      d.listDevices,
+		protocol.RouteEndDevice:    d.signOutDevice,
 		protocol.RouteBackup:       d.backUp,
 		protocol.RouteLibraryStats: d.libraryStats,
-		protocol.RouteForget:       d.forget,
-		protocol.RouteAssemble:     d.assemble,
+		protocol.RouteForget:       d.forgetSavedData,
+		protocol.RouteAssemble:     d.assemblePost,
 		protocol.RouteEmptyBin:     d.emptyBin,
 	}
 }
 
 // serveAction returns an action's handler. The response has the form of a tool result, with text formatted for a terminal.
-func (d *daemon) serveAction(route string, do action) http.Handler {
+func (d *daemon) serveAction(route string, run action) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		reader := messages.Audience{
+		audience := messages.Audience{
 			Terminal: true,
 			Program:  query.Get(protocol.ProgramParameter),
 			Lang:     messages.Language(query.Get(protocol.LangParameter)),
 		}
-		reply := d.account.Reply(protocol.Caller{Reader: reader})
+		reply := d.account.Reply(protocol.Caller{Reader: audience})
 		var outcome any
-		body, err := io.ReadAll(io.LimitReader(r.Body, cookies.MaxFile+1))
+		body, err := io.ReadAll(io.LimitReader(r.Body, maxActionBody))
 		if err == nil {
-			outcome, err = do(r.Context(), &reply, body)
+			outcome, err = run(r.Context(), &reply, body)
 		}
 		result := reply.Success(outcome)
 		if err != nil {
@@ -77,11 +82,11 @@ func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, er
 	}
 }
 
-func (d *daemon) question(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
+func (d *daemon) approvalQuestion(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
 	return d.account.Writes.Question(ctx, string(jobID), reply.Reader)
 }
 
-func (d *daemon) awaiting(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
 	jobs, err := d.account.Writes.Awaiting(ctx)
 	var listed protocol.Awaiting
 	for _, job := range jobs {
@@ -90,12 +95,13 @@ func (d *daemon) awaiting(ctx context.Context, _ *protocol.Reply, _ []byte) (any
 	return listed, err
 }
 
+// resume lifts the pause, or else clears the history gap: the state after damage to the database, in which nothing is sent because job
+// records may be missing. If the account has both, the user must run the command twice, and so confirms each separately.
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
-	// A pause and a history gap each need their own resume command.
 	hasGap := d.account.Writes.HistoryGap() != nil
-	paused := d.account.Session.Resume()
+	wasPaused := d.account.Session.Resume()
 	switch {
-	case hasGap && paused:
+	case hasGap && wasPaused:
 		message := messages.New("The pause is lifted. The record of a write may also be missing, " +
 			"so none is sent yet: check in the app what has been posted, and then repeat this command.")
 		return protocol.MessageResult{Message: message}, nil
@@ -103,7 +109,7 @@ func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 		message := messages.New("Writes are enabled again. One that was made before the database was lost will not be recognised as a " +
 			"repeat.")
 		return protocol.MessageResult{Message: message}, d.account.Writes.ClearHistoryGap()
-	case paused:
+	case wasPaused:
 		return protocol.MessageResult{Message: messages.New("The pause is lifted, and queued writes continue.")}, nil
 	}
 	return protocol.MessageResult{Message: messages.New("The account was not paused.")}, nil
@@ -123,13 +129,14 @@ func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []by
 	return link, err
 }
 
-func (d *daemon) devices(context.Context, *protocol.Reply, []byte) (any, error) {
+func (d *daemon) listDevices(context.Context, *protocol.Reply, []byte) (any, error) {
 	return struct {
 		Devices []protocol.Device `json:"devices"`
 	}{d.console.Devices()}, nil
 }
 
-func (d *daemon) endDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
+// signOutDevice signs one device out of the console, or all devices if id is empty.
+func (d *daemon) signOutDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
 	if len(id) == 0 {
 		return protocol.MessageResult{Message: messages.New("Every device is signed out.")}, d.console.SignOutAll()
 	}

@@ -54,12 +54,13 @@ type daemon struct {
 	hello   protocol.Hello
 	log     *slog.Logger
 	stop    context.CancelFunc
-	// lock identifies the lock file. The process that holds its lock is the daemon.
-	lock fs.FileInfo
+	// lockFile identifies the lock file. The process that holds the lock on this file is the account's daemon.
+	lockFile fs.FileInfo
 
-	frontEnds atomic.Int64
-	calls     atomic.Int64
-	lastCall  atomic.Int64
+	frontEndCount   atomic.Int64
+	activeCallCount atomic.Int64
+	// lastCallEndedAt is when the last call ended, in Unix nanoseconds.
+	lastCallEndedAt atomic.Int64
 }
 
 // Run serves until ctx ends, a front end stops the daemon, or the idle timeout expires.
@@ -73,13 +74,13 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 	} else if !locked {
 		return protocol.ErrRunning
 	}
-	held, err := lock.Stat()
+	lockFile, err := lock.Stat()
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	d := &daemon{parts: p, config: c, log: log, stop: stop, lock: held, hello: protocol.NewHello(c)}
+	d := &daemon{parts: p, config: c, log: log, stop: stop, lockFile: lockFile, hello: protocol.NewHello(c)}
 
 	// Front ends detect the exit when their connections close, so close the connections last, after releasing the lock.
 	server := &http.Server{ReadHeaderTimeout: drainTimeout}
@@ -103,19 +104,20 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 		return err
 	}
 	defer func() {
-		// If the folder was lost, closing would write into another daemon's folder. Skipping it acts like a crash, which loses no data.
-		if !d.lostFolder() {
+		// If the folder was lost, closing the account would write into another daemon's folder, so skip that step. The effect is the same
+		// as a crash, which loses no data.
+		if !d.hasLostFolder() {
 			err = errors.Join(err, d.account.Close())
 		}
 	}()
 	d.console = console.New(d.account, d.log)
 	defer d.console.Close()
-	var notifying sync.WaitGroup
-	defer notifying.Wait()
+	var noticeSender sync.WaitGroup
+	defer noticeSender.Wait()
 	defer d.stop()
-	notifying.Go(func() { d.account.SendNotices(ctx, d.log) })
-	callsCtx, abort := context.WithCancel(context.Background())
-	defer abort()
+	noticeSender.Go(func() { d.account.SendNotices(ctx, d.log) })
+	callsCtx, abortCalls := context.WithCancel(context.Background())
+	defer abortCalls()
 	server.Handler = d.routes(callsCtx)
 	if err := d.listenUntilIdle(ctx, server); err != nil {
 		return err
@@ -125,10 +127,10 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	return nil
 }
 
-// lostFolder reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
-func (d *daemon) lostFolder() bool {
+// hasLostFolder reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
+func (d *daemon) hasLostFolder() bool {
 	current, err := os.Stat(d.config.Lock())
-	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lock)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lockFile)
 }
 
 // listenUntilIdle keeps a socket open until ctx ends or the idle timeout expires.
@@ -145,32 +147,34 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 
 	upkeep := time.NewTicker(upkeepInterval)
 	defer upkeep.Stop()
-	for busyAt := time.Now(); ctx.Err() == nil && time.Since(busyAt) < d.config.Daemon.IdleTimeout; {
+	for lastUsedAt := time.Now(); ctx.Err() == nil && time.Since(lastUsedAt) < d.config.Daemon.IdleTimeout; {
 		select {
 		case <-ctx.Done():
 		case <-upkeep.C:
 		}
-		if d.lostFolder() {
+		if d.hasLostFolder() {
+			// Leave the files in the account's folder alone, since they may now belong to another daemon.
 			s.Close()
-			removeShortPath(s.path)
+			removeTempSocket(s.path)
 			return errFolderLost
 		}
-		if !s.reachable() {
-			s.close()
-			if again, err := listen(d.config.Paths); err == nil { // A full disk may have room next time.
-				s = again
+		if !s.isReachable() {
+			s.closeAndRemove()
+			// If listening fails, for example on a full disk, the next tick tries again.
+			if reopened, err := listen(d.config.Paths); err == nil {
+				s = reopened
 				serve(s)
 			}
 		}
 		d.account.Writes.CancelRevoked(ctx)
-		if rotate(d.config.Log()) {
+		if rotateLog(d.config.Log()) {
 			d.logStart()
 		}
-		if d.usedSince(busyAt) {
-			busyAt = time.Now()
+		if d.wasUsedSince(lastUsedAt) {
+			lastUsedAt = time.Now()
 		}
 	}
-	s.close()
+	s.closeAndRemove()
 	return nil
 }
 
@@ -179,15 +183,16 @@ func (d *daemon) logStart() {
 	d.log.Info("daemon started", "pid", d.hello.PID, "version", d.hello.Build.Version)
 }
 
-func (d *daemon) usedSince(t time.Time) bool {
-	return d.account.ConsoleListening.Load() || d.calls.Load() > 0 || !d.account.Idle() ||
-		time.Unix(0, d.lastCall.Load()).After(t) || d.console.LastUsed().After(t)
+func (d *daemon) wasUsedSince(t time.Time) bool {
+	return d.account.ConsoleListening.Load() || d.activeCallCount.Load() > 0 || !d.account.Idle() ||
+		time.Unix(0, d.lastCallEndedAt.Load()).After(t) || d.console.LastUsed().After(t)
 }
 
+// awaitCalls waits for the calls in progress to end, for at most drainTimeout.
 func (d *daemon) awaitCalls() {
 	poll := time.NewTicker(10 * time.Millisecond)
 	defer poll.Stop()
-	for deadline := time.Now().Add(drainTimeout); d.calls.Load() > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(drainTimeout); d.activeCallCount.Load() > 0 && time.Now().Before(deadline); {
 		<-poll.C
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
-func (d *daemon) assemble(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
+// assemblePost builds a post's text and cards for a terminal command.
+// If the post comes from a stored draft, it records that the user may post the draft by hand, so that the note is recognised later.
+func (d *daemon) assemblePost(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
 	var input draft.Input
 	if err := json.Unmarshal(body, &input); err != nil {
 		return nil, err

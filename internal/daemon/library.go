@@ -10,12 +10,13 @@ import (
 	"xhs-mcp/internal/daemon/account"
 )
 
+// backUp starts a backup, unless it is already running, and returns its progress.
 func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte) (any, error) {
 	var request protocol.Backup
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
-	// The backup outlives this request, so its warnings are reported with its progress.
+	// The backup continues after this request ends, so the scope has no Warn function. The warnings come with the progress instead.
 	ctx, err := d.account.Begin(ctx, account.Scope{Policy: request.Policy})
 	if err != nil {
 		return nil, err
@@ -33,7 +34,8 @@ func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) 
 	return library.Stats(ctx)
 }
 
-func (d *daemon) forget(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
+// forgetSavedData erases what is saved about the note or user with the given id or link. If id is empty, it erases the whole library.
+func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
 	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(id))
 	return protocol.Forgotten{Message: messages.New("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-const maxLog = 4 << 20
+const maxLogSize = 4 << 20
 
-// rotate moves the content of an oversized log to its .old file, and reports whether it did.
+// rotateLog moves the content of an oversized log to its .old file, and reports whether it did.
 // It truncates the log in place, because the log is this process's standard error and also receives crash output.
-func rotate(path string) bool {
-	if info, err := os.Stat(path); err != nil || info.Size() <= maxLog {
+func rotateLog(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() <= maxLogSize {
 		return false
 	}
 	if log, err := os.Open(path); err == nil {

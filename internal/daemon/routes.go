@@ -13,45 +13,48 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// routes returns the socket's handler. Running calls are cancelled when the given context ends.
-func (d *daemon) routes(calls context.Context) http.Handler {
+// routes returns the handler for the daemon's local socket. Running calls are cancelled when callsCtx ends.
+func (d *daemon) routes(callsCtx context.Context) http.Handler {
 	server := protocol.NewServer("xhs-daemon", xhs.Version, d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: true,
-		// The front ends have already limited the size.
+		// The front ends have already limited the size of each request.
 		MaxRequestBodyBytes: -1,
 	})
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+protocol.RouteHello, d.serveHello)
 	mux.HandleFunc("POST "+protocol.RouteStop, d.serveStop)
-	for route, do := range d.actions() {
-		mux.Handle("POST "+route, d.countCalls(calls, d.serveAction(route, do)))
+	for route, run := range d.actions() {
+		mux.Handle("POST "+route, d.countCalls(callsCtx, d.serveAction(route, run)))
 	}
-	mux.Handle(protocol.RouteTools, d.countCalls(calls, protocol.ReceiveDataURLs(tools)))
+	mux.Handle(protocol.RouteTools, d.countCalls(callsCtx, protocol.ReceiveDataURLs(tools)))
 	return mux
 }
 
-// countCalls counts a handler's calls in progress, and cancels them when calls ends.
-func (d *daemon) countCalls(calls context.Context, next http.Handler) http.Handler {
+// countCalls counts a handler's calls in progress, and cancels them when callsCtx ends.
+func (d *daemon) countCalls(callsCtx context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if d.lostFolder() {
+		if d.hasLostFolder() {
 			d.stop()
-			panic(http.ErrAbortHandler) // The front end then asks the folder's new daemon.
+			panic(http.ErrAbortHandler) // Drop the connection, so that the front end retries with the folder's new daemon.
 		}
-		d.calls.Add(1)
-		defer d.calls.Add(-1)
-		defer func() { d.lastCall.Store(time.Now().UnixNano()) }()
+		d.activeCallCount.Add(1)
+		defer d.activeCallCount.Add(-1)
+		defer func() { d.lastCallEndedAt.Store(time.Now().UnixNano()) }()
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		defer context.AfterFunc(calls, cancel)()
+		stopWatching := context.AfterFunc(callsCtx, cancel)
+		defer stopWatching()
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
+// serveHello describes the daemon to a front end, and then keeps the response open until that front end disconnects.
+// The open responses are how the daemon counts its front ends.
 func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
-	d.frontEnds.Add(1)
-	defer d.frontEnds.Add(-1)
+	d.frontEndCount.Add(1)
+	defer d.frontEndCount.Add(-1)
 	hello := d.hello
 	hello.Goroutines = runtime.NumGoroutine()
 	if json.NewEncoder(w).Encode(hello) == nil && http.NewResponseController(w).Flush() == nil {
@@ -59,9 +62,11 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// serveStop stops the daemon. A request with an "if" condition is refused while the daemon has work.
+// With [protocol.IfAlone], it is also refused while anything else uses the daemon.
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	switch condition := r.URL.Query().Get("if"); {
-	case condition != "" && (d.calls.Load() > 0 || d.account.Busy()),
+	case condition != "" && (d.activeCallCount.Load() > 0 || d.account.Busy()),
 		condition == protocol.IfAlone && d.hasOtherUsers():
 		w.WriteHeader(http.StatusConflict)
 	default:
@@ -70,6 +75,7 @@ func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// hasOtherUsers reports whether anything needs the daemon, apart from the one front end that asks it to stop.
 func (d *daemon) hasOtherUsers() bool {
-	return d.frontEnds.Load() > 1 || d.console.IsInView() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
+	return d.frontEndCount.Load() > 1 || d.console.IsInView() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
 }

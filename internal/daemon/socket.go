@@ -18,7 +18,7 @@ const (
 	socketName = "daemon.sock"
 	// maxSocketPath is a socket path length that Linux, macOS and Windows all accept.
 	maxSocketPath = 100
-	shortPrefix   = "xhs-mcp-"
+	tempDirPrefix = "xhs-mcp-"
 )
 
 // socket is the daemon's listener, with the files by which front ends find it.
@@ -29,9 +29,10 @@ type socket struct {
 	file  fs.FileInfo
 }
 
-// listen opens a socket in a private folder and publishes its path. The caller holds the account's lock.
+// listen opens a socket in a private folder, and writes the socket's path to the address file that front ends read.
+// The caller holds the account's lock.
 func listen(paths config.Paths) (*socket, error) {
-	removeStale(paths)
+	removeSocketFiles(paths)
 	dir, err := socketDir(paths.Dir)
 	if err != nil {
 		return nil, err
@@ -43,48 +44,48 @@ func listen(paths config.Paths) (*socket, error) {
 	}
 	// By the time the listener closes, the path may belong to another daemon.
 	s.SetUnlinkOnClose(false)
-	// The folder's permissions keep others out, so this is only best effort.
+	// The folder's permissions keep others out, so a failure here is harmless.
 	_ = os.Chmod(s.path, 0o600)
 	s.file, err = os.Lstat(s.path)
 	if err == nil {
 		err = atomic.WriteFile(paths.Address(), strings.NewReader(s.path))
 	}
 	if err != nil {
-		s.close()
+		s.closeAndRemove()
 		return nil, err
 	}
 	return s, nil
 }
 
-// reachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
-func (s *socket) reachable() bool {
-	published, _ := os.ReadFile(s.paths.Address())
+// isReachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
+func (s *socket) isReachable() bool {
+	savedPath, _ := os.ReadFile(s.paths.Address())
 	current, err := os.Lstat(s.path)
-	return err == nil && os.SameFile(current, s.file) && string(published) == s.path
+	return err == nil && os.SameFile(current, s.file) && string(savedPath) == s.path
 }
 
-// close closes the socket and removes its files. The caller holds the account's lock.
-func (s *socket) close() {
+// closeAndRemove closes the socket and removes its files. The caller holds the account's lock.
+func (s *socket) closeAndRemove() {
 	s.Close()
-	removeStale(s.paths)
-	removeShortPath(s.path)
+	removeSocketFiles(s.paths)
+	removeTempSocket(s.path)
 }
 
-func removeStale(paths config.Paths) {
-	published, _ := os.ReadFile(paths.Address())
+func removeSocketFiles(paths config.Paths) {
+	savedPath, _ := os.ReadFile(paths.Address())
 	_ = os.Remove(paths.Address())
 	_ = os.Remove(filepath.Join(paths.Dir, socketName))
-	removeShortPath(string(published))
+	removeTempSocket(string(savedPath))
 }
 
-// removeShortPath removes a socket and its temporary folder, unless a daemon is listening on it.
-// One may be: a copy of an account's folder still names the original daemon's socket.
-func removeShortPath(path string) {
-	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), shortPrefix) || filepath.Base(path) != socketName {
+// removeTempSocket removes a socket that is in a temporary folder, and that folder, unless a daemon is listening on the socket.
+// Another daemon may be listening if the account's folder is a copy, because the copied address file names the original's socket.
+func removeTempSocket(path string) {
+	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), tempDirPrefix) || filepath.Base(path) != socketName {
 		return
 	}
-	if alive, err := net.DialTimeout("unix", path, time.Second); err == nil {
-		alive.Close()
+	if conn, err := net.DialTimeout("unix", path, time.Second); err == nil {
+		conn.Close()
 		return
 	}
 	_ = os.Remove(path)
@@ -96,11 +97,12 @@ func socketDir(accountDir string) (string, error) {
 	if len(filepath.Join(accountDir, socketName)) <= maxSocketPath {
 		return accountDir, nil
 	}
+	const longestRandomSuffix = "0123456789" // MkdirTemp adds up to ten digits.
 	for _, parent := range []string{os.TempDir(), "/tmp"} {
-		if len(filepath.Join(parent, shortPrefix+"0123456789", socketName)) > maxSocketPath {
+		if len(filepath.Join(parent, tempDirPrefix+longestRandomSuffix, socketName)) > maxSocketPath {
 			continue
 		}
-		if dir, err := os.MkdirTemp(parent, shortPrefix); err == nil {
+		if dir, err := os.MkdirTemp(parent, tempDirPrefix); err == nil {
 			return dir, config.MakePrivate(dir)
 		}
 	}

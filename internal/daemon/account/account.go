@@ -44,7 +44,7 @@ type Account struct {
 	Backups   *backup.Runner
 	Clients   *Clients
 	Failures  failures.Recorder
-	// ConsoleListening is set by the console while it listens behind XHS_CONSOLE_URL.
+	// ConsoleListening is set by the console while it serves the fixed URL in XHS_CONSOLE_URL.
 	ConsoleListening atomic.Bool
 
 	guard     *guard.Guard
@@ -77,7 +77,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	})
 	if err != nil {
-		return nil, errors.Join(err, a.release())
+		return nil, errors.Join(err, a.closeServices())
 	}
 	a.AddDrafts(log)
 	return a, nil
@@ -93,7 +93,7 @@ func (a *Account) AddDrafts(log *slog.Logger) {
 	a.Analytics.OnListed.Store(new(a.Drafts.MatchNotes))
 }
 
-// AddReaders creates the account's services that read the site. The model test calls it with a fake site.
+// AddReaders creates the account's services that read the site. The tests in test/model call it with a fake site.
 func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
 	a.store, a.Reads = p.Store, reads.New(p)
 	a.Library, a.Analytics = a.Reads.Library, a.Reads.Analytics
@@ -107,10 +107,10 @@ func (a *Account) Close() error {
 	defer cancel()
 	a.Phone.Close()
 	a.Writes.Close(ctx)
-	return a.release()
+	return a.closeServices()
 }
 
-func (a *Account) release() error {
+func (a *Account) closeServices() error {
 	a.Backups.Close()
 	a.Session.Close()
 	return errors.Join(a.Content.Close(), a.Clients.Close(), a.libraries.Close(), a.store.Close())
@@ -133,8 +133,8 @@ type Scope struct {
 	Warn func(...messages.Text)
 }
 
-// Begin starts an operation, and returns a context with the caller's budgets and library setting. It
-// first imports a new cookies.json, so that the login cannot change midway.
+// Begin starts an operation, and returns a context with the caller's budgets and library setting.
+// It first imports cookies.json if that file has changed, so that the login cannot change during the operation.
 func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	if s.Warn == nil {
 		s.Warn = func(...messages.Text) {}
@@ -158,7 +158,7 @@ func (a *Account) Name() xhs.Account {
 }
 
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
-	reader := caller.Reader
-	reader.Flags = a.Config.Audience.Flags
-	return protocol.Reply{Reader: reader, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
+	audience := caller.Reader
+	audience.Flags = a.Config.Audience.Flags
+	return protocol.Reply{Reader: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
 }

@@ -25,7 +25,7 @@ func (c *Clients) Exists(ctx context.Context, id string) (exists bool, err error
 		if exists, _ := c.store.Exists(ctx, id); exists {
 			return true, nil
 		}
-		// The user may have replaced a damaged database, so reopen the file.
+		// Reopen the file before answering no, since the user may have replaced a damaged database.
 		_ = c.store.Close()
 	}
 	c.store, err = access.Open(ctx, c.config)

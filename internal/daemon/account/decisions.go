@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-func newSave(draftID string, revision int) drafts.Save {
+func newDraftSave(draftID string, revision int) drafts.Save {
 	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
 	return drafts.Save{CallID: rand.Text(), Input: input}
 }
@@ -29,7 +29,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
 		return job, err
 	}
-	save := newSave(draftID, 0)
+	save := newDraftSave(draftID, 0)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
 		return job, xhs.Errorf(xhs.Unavailable, "the write is rejected, but your reason could not be saved in its draft: %v", err).
@@ -39,7 +39,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 }
 
 // Correct changes the text of a write that awaits approval, and saves it in the write's stored draft, if there is one.
-// The warning is set if only the write was changed.
+// It returns a warning if the write was corrected but its draft could not be.
 func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning messages.Text, _ error) {
 	ctx = context.WithoutCancel(ctx)
 	before, after, err := a.Writes.Correct(ctx, c)
@@ -64,10 +64,12 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	}
 	content := latest.Document.Content
 	stored := post.Check(content.Request().Draft, time.Now()).Post
-	save := newSave(latest.ID, latest.Number)
-	set, hasConflict := &save.Change.Set, false
+	save := newDraftSave(latest.ID, latest.Number)
+	set := &save.Change.Set
+	hasConflict := false
 	if after.Title != before.Title {
-		set.Title, hasConflict = after.Title, stored.Title != before.Title
+		set.Title = after.Title
+		hasConflict = stored.Title != before.Title
 	}
 	if after.Text != before.Text || !slices.Equal(after.Topics, before.Topics) {
 		hasConflict = hasConflict || stored.Body != before.Text || !slices.Equal(stored.Topics, before.Topics)
@@ -85,13 +87,14 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 		}
 	}
 	if hasConflict {
-		save.Revision = before.DraftRevision // Save refuses any revision but the latest.
+		// Name the job's own revision, so that Save fails if the draft has a newer one.
+		save.Revision = before.DraftRevision
 	}
 	_, _, err = a.Drafts.Save(ctx, save)
 	return err
 }
 
-// userIDs keeps the mentions' order, which distinguishes users who share a nickname.
+// userIDs returns the mentioned users' ids in order. The order distinguishes users who share a nickname.
 func userIDs(mentions []post.Mention) (ids []string) {
 	for _, mention := range mentions {
 		ids = append(ids, mention.User)

@@ -16,8 +16,8 @@ import (
 )
 
 // Forget erases a note or user from the library, the inbox, the downloads and the text quoted in jobs, and clears the browser's cache.
-// text is an id or a link; if it is empty, Forget erases everything. It returns the number of entries erased.
-func (a *Account) Forget(ctx context.Context, text string) (int, error) {
+// If idOrLink is empty, Forget erases everything. It returns the number of entries erased.
+func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
 		return 0, xhs.AsError(err).
@@ -29,29 +29,29 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	for _, path := range a.store.DamagedCopies() {
 		warnIfExists(ctx, path)
 	}
-	if text == "" {
+	if idOrLink == "" {
 		if _, err := a.Writes.ForgetQuotes(ctx, func(string, names.Name) bool { return true }); err != nil {
 			return 0, err
 		}
 		return a.forgetAll(ctx, library, userID)
 	}
-	link, err := a.Reads.ReadTarget(ctx, "ID", text)
+	target, err := a.Reads.ReadTarget(ctx, "ID", idOrLink)
 	if err != nil {
 		return 0, err
 	}
-	id := cmp.Or(link.Note.ID, link.User.ID)
+	id := cmp.Or(target.Note.ID, target.User.ID)
 	matches, err := library.Matches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
-	// Only the library knows an author's notes, so their downloads must be removed before it forgets them.
+	// Only the library knows which notes an author wrote, so remove their downloads before the library's entries are erased.
 	hadDownloads, err := a.removeDownloads(ctx, func(noteID string) bool { return noteID == id || slices.Contains(matches.IDs, noteID) })
 	if err != nil {
 		return 0, err
 	}
 	a.clearBrowserCache(ctx)
 	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
-	quoted, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
+	changedJobCount, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
 		return byAuthor || quotedID == id || slices.Contains(matches.IDs, quotedID)
 	})
@@ -59,8 +59,8 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 		return 0, err
 	}
 	count, err := store.Forget(ctx, library, a.store.InboxOf(userID), id)
-	if quoted > 0 || hadDownloads {
-		count = max(count, 1)
+	if changedJobCount > 0 || hadDownloads {
+		count = max(count, 1) // Something was erased, even if the library had no entry.
 	}
 	if count == 0 && err == nil {
 		err = xhs.Errorf(xhs.NotFound, "the library holds nothing with the id %s", id).Then("Find its id with %v.", messages.Library)
@@ -68,7 +68,7 @@ func (a *Account) Forget(ctx context.Context, text string) (int, error) {
 	return count, err
 }
 
-// forgetAll also resets the inbox, so that unanswered comments are read from the site again.
+// forgetAll erases the whole library and its downloads. It also resets the inbox, so that unanswered comments are read from the site again.
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
 	// All accounts share the folder of downloads, so remove only the notes that are in this library.
 	_, err := a.removeDownloads(ctx, func(noteID string) bool {
@@ -111,7 +111,7 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 	return found, nil
 }
 
-// clearBrowserCache only warns of a failure, so that a broken browser does not keep the library from being erased.
+// clearBrowserCache reports a failure only as a warning, so that the library is erased even if the browser is broken.
 func (a *Account) clearBrowserCache(ctx context.Context) {
 	if err := a.Session.ClearBrowserCache(ctx); err != nil {
 		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.",

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/daemon/notices"
 )
 
-// ConsoleURL returns the console's fixed address, or "" if it is not listening there.
+// ConsoleURL returns the console's fixed URL, or "" if the console is not listening there.
 func (a *Account) ConsoleURL() string {
 	if !a.ConsoleListening.Load() {
 		return ""
@@ -20,9 +20,9 @@ func (a *Account) ConsoleURL() string {
 
 // SendNotices sends notices to the user's notification services until ctx ends. It returns at once if none is configured.
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
-	w := notices.Watcher{Events: a.events, Message: a.notice, Store: a.store, Log: log}
+	w := notices.Watcher{Events: a.currentEvents, Message: a.formatNotice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {
-		if service, err := notify.Open(address); err == nil { // Loading the settings has rejected any bad address.
+		if service, err := notify.Open(address); err == nil { // A bad address was already refused when the settings were loaded.
 			w.Services = append(w.Services, service)
 		}
 	}
@@ -31,7 +31,7 @@ func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-func (a *Account) notice(events []notices.Event) notify.Message {
+func (a *Account) formatNotice(events []notices.Event) notify.Message {
 	sender := "xhs-mcp · " + xhs.Printable(a.Name().String())
 	if a.Config.Sandbox {
 		sender += " (sandbox)"
@@ -39,7 +39,7 @@ func (a *Account) notice(events []notices.Event) notify.Message {
 	return notices.Format(events, sender, a.ConsoleURL())
 }
 
-func (a *Account) events(ctx context.Context) (events []notices.Event, err error) {
+func (a *Account) currentEvents(ctx context.Context) (events []notices.Event, err error) {
 	if pause := a.guard.Paused(); pause != nil {
 		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
@@ -47,6 +47,6 @@ func (a *Account) events(ctx context.Context) (events []notices.Event, err error
 	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
 		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}
-	writes, err := notices.OfWrites(ctx, a.store)
-	return append(events, writes...), err
+	writeEvents, err := notices.OfWrites(ctx, a.store)
+	return append(events, writeEvents...), err
 }

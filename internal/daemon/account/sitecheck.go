@@ -22,9 +22,9 @@ const (
 	checkKeyword = "咖啡"
 )
 
-// CheckSite compares the site's pages with the site table. It reads the login status, one search and one note as the tools do, and opens
-// the empty publish page. It uploads and submits nothing.
-// After a failure it skips the remaining pages, unless the failure concerns only its own page.
+// CheckSite compares the site's pages with the site table, which lists the URLs and controls that the drivers expect.
+// It reads the login status, one search and one note as the tools do, and opens the empty publish page. It uploads and submits nothing.
+// After a failure it skips the remaining pages, unless the failure concerns only one page.
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
@@ -42,8 +42,8 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	inspection := site.Inspect(a.Session.Table)
 	var pages []protocol.PageCheck
 	skipRest := false
-	visit := func(name string, possible bool, open func() error, inspect func(context.Context, *site.Inspection) error) {
-		page := protocol.PageCheck{Name: name, Skipped: skipRest || !possible}
+	visit := func(name string, canVisit bool, open func() error, inspect func(context.Context, *site.Inspection) error) {
+		page := protocol.PageCheck{Name: name, Skipped: skipRest || !canVisit}
 		if !page.Skipped {
 			if err := openAndInspect(open, func() error { return inspect(ctx, inspection) }); err != nil {
 				page.Failure = a.Failures.Call("doctor --live", err)
@@ -61,16 +61,16 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		}
 		return err
 	}, a.Session.WWW.InspectHome)
-	var found reads.Cards
+	var searchResults reads.Cards
 	visit("search", true, func() (err error) {
-		found, _, err = a.Reads.Search(ctx, checkKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
+		searchResults, _, err = a.Reads.Search(ctx, checkKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
 		return err
 	}, a.Session.WWW.InspectSearch)
-	visit("note", len(found.Items) > 0, func() error {
-		_, err := a.Reads.Note(ctx, reads.Target{Text: found.Items[0].ID})
+	visit("note", len(searchResults.Items) > 0, func() error {
+		_, err := a.Reads.Note(ctx, reads.Target{Text: searchResults.Items[0].ID})
 		return err
 	}, func(ctx context.Context, inspection *site.Inspection) error {
-		return a.Session.WWW.InspectNote(ctx, found.Items[0].ID, inspection)
+		return a.Session.WWW.InspectNote(ctx, searchResults.Items[0].ID, inspection)
 	})
 	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
 	check := protocol.SiteCheck{Pages: pages}
@@ -82,7 +82,8 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	return check, nil
 }
 
-// openAndInspect calls inspect after open, even if the page has changed, to find the table entry that no longer matches.
+// openAndInspect calls open and then inspect. It also inspects a page that open reported as changed, to find the table entry that no longer
+// matches.
 func openAndInspect(open, inspect func() error) error {
 	err := open()
 	if err != nil && !xhs.IsKind(err, xhs.SiteChanged) {

@@ -36,7 +36,7 @@ func (s *Service) HasPostJob(ctx context.Context, id string) bool {
 	return err != nil || state.JobID != ""
 }
 
-// MarkPrepared records that a post's files were written to a folder, so that its note is recognised later.
+// MarkPrepared records that a post's files were written to a folder for posting by hand, so that the note is recognised later.
 func (s *Service) MarkPrepared(ctx context.Context, r draft.Request) error {
 	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) { addHandoff(h, r) })
 }
@@ -65,7 +65,7 @@ func (s *Service) MarkOpened(ctx context.Context, id string) {
 	}
 }
 
-// Candidates returns the notes that may be this draft, posted by hand. The user picks one.
+// Candidates returns the notes that the user may have posted by hand from this draft. The user picks the right note.
 func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote, error) {
 	if !needsNote(d) {
 		return nil, nil
@@ -85,8 +85,9 @@ func (s *Service) readings() store.Readings {
 	return s.Store.ReadingsOf(userID)
 }
 
-// MatchNotes links drafts to the notes that the user has posted by hand. The user's notes since listedFrom have just been listed.
-// It links only a draft that was given to the user to post, and only if neither the draft nor the note has another possible match.
+// MatchNotes matches drafts to the notes that the user has posted by hand. Call it after the site has listed all of the user's notes since
+// listedFrom. It matches only a draft that was given to the user to post, and only if neither the draft nor the note has another possible
+// match.
 func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 	if err := s.matchNotes(context.WithoutCancel(ctx), listedFrom); err != nil {
 		s.Log.Error("matching drafts to notes", "error", err)
@@ -94,9 +95,9 @@ func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 }
 
 func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
-	byHand, err := s.Store.HandedOffDrafts(ctx)
-	byHand = slices.DeleteFunc(byHand, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
-	if err != nil || len(byHand) == 0 {
+	handedOff, err := s.Store.HandedOffDrafts(ctx)
+	handedOff = slices.DeleteFunc(handedOff, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
+	if err != nil || len(handedOff) == 0 {
 		return err
 	}
 	// A job that was sent but got no note id may have created any note with its title.
@@ -104,18 +105,19 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	if err != nil {
 		return err
 	}
-	for _, d := range byHand {
+	for _, d := range handedOff {
 		candidates, err := s.Candidates(ctx, summarize(d))
 		if err != nil {
 			return err
 		}
+		// A single candidate is certain only if the list goes back to the earliest time at which the draft could have been posted.
 		if len(candidates) != 1 || listedFrom.After(d.PostableFrom()) {
 			continue
 		}
 		note := candidates[0]
-		isAmbiguous := slices.ContainsFunc(byHand, func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }) ||
-			slices.ContainsFunc(unconfirmed, func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title })
-		if isAmbiguous {
+		isRivalDraft := func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }
+		isRivalJob := func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title }
+		if slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {
 			continue
 		}
 		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutomatic: true}); err != nil {
@@ -125,7 +127,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	return nil
 }
 
-// Figures returns the latest saved figures of a draft's note, or nil.
+// Figures returns the latest saved statistics of a draft's note, or nil.
 func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, error) {
 	if d.NoteID == "" {
 		return nil, nil
@@ -133,7 +135,7 @@ func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, e
 	return s.readings().FiguresOf(ctx, d.NoteID)
 }
 
-// OfNotes returns the id of each note's draft, by the note's id. An API client gets only its own drafts.
+// OfNotes maps the id of each note that came from a draft to that draft's id. An API client gets only its own drafts.
 func (s *Service) OfNotes(ctx context.Context, clientID string) (map[string]string, error) {
 	all, err := s.Store.Drafts(ctx, clientID)
 	return idsByNote(all), err

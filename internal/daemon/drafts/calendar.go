@@ -13,6 +13,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
+// Item is one post on the calendar.
 type Item struct {
 	At time.Time `json:"at"`
 	// Status is a draft's status, a pending job's status, or "rejected".
@@ -60,11 +61,13 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	return calendar, nil
 }
 
-// itemOf returns the entry of a draft that has no job and no listed note. Its time is zero if the draft is not on the calendar.
+// itemOf returns the item for a draft that is not yet on the calendar as a job or a note.
+// The item's time is zero if the draft does not belong on the calendar.
 func itemOf(d Summary) Item {
 	item := Item{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
 	switch {
 	case d.IsDiscarded || d.JobID != "":
+		// A draft that has a job is shown only through that job or its note.
 	case d.PostedAt.IsZero():
 		item.At = d.PlannedAt
 	case d.PublicAt.IsZero():
@@ -73,7 +76,7 @@ func itemOf(d Summary) Item {
 	return item
 }
 
-// notesBetween returns the notes of the user who was last logged in.
+// notesBetween returns a calendar with the saved notes in a period, for the user who was last logged in.
 func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
 	calendar := Calendar{Items: []Item{}}
 	saved := s.readings()
@@ -81,9 +84,9 @@ func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, f
 	if err != nil {
 		return calendar, err
 	}
-	draftOf := idsByNote(drafts)
+	draftIDByNote := idsByNote(drafts)
 	for _, note := range notes {
-		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftOf[note.ID]}
+		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftIDByNote[note.ID]}
 		if note.Review == xhs.Rejected {
 			item.Status = string(xhs.Rejected)
 		} else if note.At.After(time.Now()) {
@@ -122,15 +125,15 @@ func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []st
 
 var daysFromToday = map[string]int{"today": 0, "今天": 0, "tomorrow": 1, "明天": 1, "yesterday": -1, "昨天": -1}
 
-// ParseDay parses an argument that is a day, with or without a time. A day without a time is its midnight in Beijing.
+// ParseDay parses an argument that is a day, with or without a time. Without a time, it means the start of that day in Beijing.
 func ParseDay(field, text string) (time.Time, error) {
-	dated := text
+	withDate := text
 	for word, days := range daysFromToday {
 		if clock, isRelative := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), word); isRelative {
-			dated = strings.TrimSpace(StartOfDay(time.Now()).AddDate(0, 0, days).Format(time.DateOnly) + " " + strings.TrimSpace(clock))
+			withDate = strings.TrimSpace(StartOfDay(time.Now()).AddDate(0, 0, days).Format(time.DateOnly) + " " + strings.TrimSpace(clock))
 		}
 	}
-	at, err := post.ParseTime(dated, time.Now())
+	at, err := post.ParseTime(withDate, time.Now())
 	if err == nil && at.Year() < 2000 {
 		err = messages.Errorf("is in the past")
 	}
@@ -141,7 +144,7 @@ func ParseDay(field, text string) (time.Time, error) {
 	return at.Truncate(time.Minute).In(xhs.Beijing), nil
 }
 
-// StartOfDay uses Beijing time.
+// StartOfDay returns the start of the day that contains at, in Beijing time.
 func StartOfDay(at time.Time) time.Time {
 	year, month, day := at.In(xhs.Beijing).Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, xhs.Beijing)

@@ -44,7 +44,7 @@ type Service struct {
 	Log       *slog.Logger
 	OnDiscard func(draftID string)
 
-	// saveLocks holds a channel for each draft, which is full while the draft is being saved.
+	// saveLocks holds a lock for each draft id. Each lock is a channel with room for one value, and is held while it is full.
 	saveLocks sync.Map
 	// mediaLock is held for reading by each save, and for writing while unused media are removed.
 	mediaLock sync.RWMutex
@@ -53,7 +53,7 @@ type Service struct {
 // Document is what a revision holds. Its JSON is stored.
 type Document struct {
 	Content draft.Content `json:"content"`
-	// PlannedAt is only a plan: nothing is sent at that time.
+	// PlannedAt is when the user plans to post the draft. Nothing is sent automatically at that time.
 	PlannedAt time.Time `json:"plannedAt,omitzero"`
 	// PostedAt is when the draft was marked as posted by hand, and NoteID is that note, if it is known.
 	PostedAt    time.Time `json:"postedAt,omitzero"`
@@ -66,7 +66,7 @@ type Document struct {
 // Draft is one revision of a draft, with the state that the draft is in now.
 type Draft struct {
 	Summary
-	// Number is the revision's number. Summary.Revision is that of the latest one.
+	// Number is this revision's number. Summary.Revision is the number of the latest revision.
 	Number   int
 	Document Document
 }
@@ -133,11 +133,11 @@ func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (D
 	return d, err
 }
 
-// Latest returns a draft's latest revision. It fails unless seen is that revision's number, or 0.
-func (s *Service) Latest(ctx context.Context, clientID, id string, seen int) (Draft, error) {
+// Latest returns a draft's latest revision. If expectedRevision is not 0, it fails unless that is the latest revision's number.
+func (s *Service) Latest(ctx context.Context, clientID, id string, expectedRevision int) (Draft, error) {
 	d, err := s.Get(ctx, clientID, id, 0)
-	if err == nil && seen != 0 && seen != d.Revision {
-		err = xhs.Errorf(xhs.NotAllowed, "%s is now at revision %d, not %d; nothing was changed", d.ID, d.Revision, seen).
+	if err == nil && expectedRevision != 0 && expectedRevision != d.Revision {
+		err = xhs.Errorf(xhs.NotAllowed, "%s is now at revision %d, not %d; nothing was changed", d.ID, d.Revision, expectedRevision).
 			Because(xhs.ReasonDraftChanged).Then("Read it again with %v, and repeat the change on what it holds now.",
 			messages.Drafts.With("draft_id", d.ID))
 	}
@@ -155,7 +155,7 @@ func (s *Service) FailedJob(ctx context.Context, d Summary) (*xhs.Job, error) {
 
 func normalize(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// List returns drafts, newest first. With no status, it returns all but those in the bin.
+// List returns the drafts that have a status, newest first. If status is empty, it returns all drafts that are not in the bin.
 func (s *Service) List(ctx context.Context, clientID, status string, window xhs.Window) (page xhs.Page[Summary], _ error) {
 	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalize(status)))
 	if wanted != "" && !slices.Contains(statuses, wanted) {
@@ -176,6 +176,7 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	for _, state := range all {
 		switch d := summarize(state); {
 		case wanted == "" && d.IsDiscarded, wanted != "" && wanted != d.Status:
+			// Skip a draft that the status does not select.
 		case len(page.Items) == window.Limit:
 			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
 			return page, nil
@@ -206,7 +207,7 @@ func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.D
 	if err != nil {
 		return draft.Request{}, err
 	}
-	request, err := s.request(ctx, in.Policy, d, drawing)
+	request, err := s.assembleRequest(ctx, in.Policy, d, drawing)
 	request.Warnings = append(warnings, request.Warnings...)
 	if d.ID != "" {
 		request.Overrides = in.Change.OptionNames()
@@ -214,7 +215,7 @@ func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.D
 	return request, err
 }
 
-func (s *Service) request(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
+func (s *Service) assembleRequest(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
 	request, err := s.Content.Assemble(ctx, policy, d.ID, d.Document.Content, drawing)
 	request.DraftID, request.Revision, request.IsPosted = d.ID, d.Number, d.IsOnSite()
 	return request, err
@@ -227,24 +228,25 @@ type Review struct {
 	Previews []xhs.Picture
 }
 
-// Review checks a revision as publishing would. previews is the maximum number of pictures to return, and side is their size.
+// Review checks a revision as publishing would. It returns at most maxPreviews pictures, and side is their size.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
-func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, previews, side int) (r Review, err error) {
-	r.Request, err = s.request(ctx, policy, d, previews > 0)
+func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, side int) (r Review, err error) {
+	r.Request, err = s.assembleRequest(ctx, policy, d, maxPreviews > 0)
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)
 		r.Request.Problems = append(slices.Clip(r.Request.Problems), problem)
 	}
-	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, previews, side)
+	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, maxPreviews, side)
 	return r, err
 }
 
 // Picture returns a small copy of one of a revision's pictures, as it would be posted. Indexes start at 0.
 func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, index, side int) (xhs.Picture, error) {
-	request, err := s.request(ctx, policy, d, draft.OnlyCount)
+	// Drawing is slow, so count the cards first, and draw them only if the picture may be one of them.
+	request, err := s.assembleRequest(ctx, policy, d, draft.OnlyCount)
 	if err == nil && (index < request.CardCount || request.HasDrawnCover) {
-		request, err = s.request(ctx, policy, d, draft.Draw)
+		request, err = s.assembleRequest(ctx, policy, d, draft.Draw)
 	}
 	if index < 0 || index >= len(request.Media) {
 		return xhs.Picture{}, cmp.Or(err, fs.ErrNotExist)
@@ -258,7 +260,7 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 }
 
 // EmptyBin erases the discarded drafts with their cards and prepared folders, and the media that only they used.
-// It returns the number of drafts.
+// It returns the number of drafts that it erased.
 func (s *Service) EmptyBin(ctx context.Context) (int, error) {
 	s.mediaLock.Lock()
 	defer s.mediaLock.Unlock()

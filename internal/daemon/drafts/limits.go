@@ -14,25 +14,27 @@ type Limits struct{ Drafts, TextBytes, MediaBytes int64 }
 
 var DefaultLimits = Limits{Drafts: 5000, TextBytes: 256 << 20, MediaBytes: 50 << 30}
 
-func (s *Service) checkTextLimit(ctx context.Context, isNewDraft bool, bytes int) error {
+// checkTextLimit fails if there is no room for addedBytes more text or, if isNewDraft is set, for another draft.
+func (s *Service) checkTextLimit(ctx context.Context, isNewDraft bool, addedBytes int) error {
 	usage, err := s.Store.DraftUsage(ctx)
 	switch {
 	case err != nil:
 		return err
 	case isNewDraft && usage.Count >= s.Limits.Drafts:
 		return errLimit(messages.New("%d drafts", s.Limits.Drafts))
-	case usage.Bytes+int64(bytes) > s.Limits.TextBytes:
+	case usage.Bytes+int64(addedBytes) > s.Limits.TextBytes:
 		return errLimit(messages.New("%s of text", humanize.IBytes(uint64(s.Limits.TextBytes))))
 	}
 	return nil
 }
 
-func (s *Service) checkMediaLimit(ctx context.Context, bytes int64) error {
+func (s *Service) checkMediaLimit(ctx context.Context, addedBytes int64) error {
+	total := addedBytes
 	files, err := s.Store.DraftFiles(ctx)
 	for _, size := range files {
-		bytes += size
+		total += size
 	}
-	if bytes > s.Limits.MediaBytes {
+	if total > s.Limits.MediaBytes {
 		return errLimit(messages.New("%s of media", humanize.IBytes(uint64(s.Limits.MediaBytes))))
 	}
 	return err

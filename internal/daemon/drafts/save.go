@@ -33,11 +33,11 @@ type Save struct {
 	AddPhoto string
 	Feedback string
 
-	// isAutomatic is set if a read found the note. That read may be part of the draft's own job.
+	// isAutomatic is set if NoteID comes from [Service.MatchNotes], not from the user. The draft's own job may have caused that match.
 	isAutomatic bool
 }
 
-// Save makes a new revision, unless the request changes nothing. Saves of one draft take turns, so each builds on the one before it.
+// Save makes a new revision, unless the request changes nothing. Saves of one draft run one at a time, so no change is lost.
 func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, error) {
 	isNew, id := r.DraftID == "", normalize(r.DraftID)
 	if isNew {
@@ -51,9 +51,10 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	}
 	defer release()
 
-	saved, err := s.Store.DraftOfCall(ctx, r.CallID)
+	// A retry of a call that has already been saved changes nothing.
+	savedID, err := s.Store.DraftOfCall(ctx, r.CallID)
 	var warnings []messages.Text
-	if err == nil && saved == "" {
+	if err == nil && savedID == "" {
 		warnings, err = s.revise(ctx, id, isNew, r)
 	}
 	if err != nil {
@@ -98,7 +99,8 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, err
 	}
 	if r.isAutomatic {
-		// Do not wait for the draft's job to end: that deadlocks if this read is part of the job.
+		// Pass a cancelled context, so that updateJobs does not wait for the draft's job to end.
+		// This save may be running inside that job, and would then wait forever.
 		var stopWaiting context.CancelFunc
 		ctx, stopWaiting = context.WithCancel(ctx)
 		stopWaiting()
@@ -107,10 +109,12 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 }
 
 func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
-	doc, change := d.Document, r.Change
+	doc := d.Document
+	change := r.Change
 	if !d.IsOnSite() {
-		doc.PostedAt, doc.NoteID = time.Time{}, "" // Any note that was posted by hand has been deleted since.
+		doc.PostedAt, doc.NoteID = time.Time{}, "" // If the draft had a note, that note has been deleted.
 	}
+	// Clear the document's own fields here, and leave the other names for Content.Apply.
 	change.Clear = nil
 	for _, name := range r.Change.Clear {
 		switch name = draft.ArgumentName(name); name {
@@ -150,22 +154,22 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 	if r.AddPhoto != "" {
 		doc.Content.Media = append(slices.Clone(doc.Content.Media), r.AddPhoto)
 	}
-	var more []messages.Text
-	doc.Content, more, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
+	var copyWarnings []messages.Text
+	doc.Content, copyWarnings, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
 		Policy: r.Policy, EarlierImages: d.Document.Content.ImagesBefore(change),
 		Admit: func(bytes int64) error { return s.checkMediaLimit(ctx, bytes) },
 	})
 	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > unreadableBefore {
 		err = xhs.Invalid(doc.Content.Unreadable[unreadableBefore:]...)
 	}
-	return doc, append(warnings, more...), err
+	return doc, append(warnings, copyWarnings...), err
 }
 
-// withNote marks a draft as posted by hand. A draft has one note, and a note has one draft.
-func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Document, link string) (Document, error) {
-	noteID, err := reads.ParseNoteID("note_id", link)
+// withNote marks a draft as posted by hand, as the given note. A draft can have only one note, and a note only one draft.
+func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Document, idOrLink string) (Document, error) {
+	noteID, err := reads.ParseNoteID("note_id", idOrLink)
 	switch {
-	case err != nil && strings.Contains(link, "xhslink"):
+	case err != nil && strings.Contains(idOrLink, "xhslink"):
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "is a short link, which only the site can resolve; "+
 			"open it with %v and give the note's id, or give posted instead", messages.Note))
 	case err != nil || noteID == d.NoteID:
@@ -192,8 +196,8 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 	return doc, nil
 }
 
-// checkNotClaimedByOthers refuses an API client's link to a note that is, or may be, the result of someone else's draft or job.
-// Such a link would hide the note from its real draft, which could then be posted twice. The error does not name that draft or job.
+// checkNotClaimedByOthers stops an API client from claiming a note that is, or may be, the result of someone else's draft or job.
+// The note's real draft would then look unposted, and could be posted twice. The error does not name that draft or job.
 func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID string, all []store.DraftState) error {
 	jobs, err := s.Store.JobsAbout(ctx, noteID)
 	if err != nil {
@@ -223,10 +227,10 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 	return nil
 }
 
-// saveRevision does nothing if the document is unchanged.
+// saveRevision stores the document as the draft's next revision. It does nothing if the document is unchanged.
 func (s *Service) saveRevision(ctx context.Context, before Draft, after Document, callID string) error {
 	encoded, err := xhs.JSON(after)
-	if err != nil || isSame(before.Document, after) {
+	if err != nil || hasSameJSON(before.Document, after) {
 		return err
 	}
 	// The user frees space by discarding drafts, so no limit refuses that.
@@ -250,13 +254,13 @@ func (s *Service) saveRevision(ctx context.Context, before Draft, after Document
 	})
 }
 
-func isSame[T any](a, b T) bool {
+func hasSameJSON[T any](a, b T) bool {
 	first, _ := xhs.JSON(a) // Documents hold only plain values.
 	second, _ := xhs.JSON(b)
 	return bytes.Equal(first, second)
 }
 
-// updateJobs stops the job of a draft that must no longer be sent. It warns if a change does not reach the draft's job or note.
+// updateJobs stops the job of a draft that must no longer be sent. It warns if a job, note or link keeps the old content.
 func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) (warnings []messages.Text) {
 	switch {
 	case after.IsDiscarded:
@@ -270,7 +274,8 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 		}
 	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
 		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))
-	case isSame(before.Document.Content, after.Content):
+	case hasSameJSON(before.Document.Content, after.Content):
+		// The content is unchanged, so nothing is out of date.
 	case before.IsOnSite():
 		return []messages.Text{messages.New("This draft has already been posted. The change is saved, but the note stays as it is.")}
 	case before.Status == SentToPhone:

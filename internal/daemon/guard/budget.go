@@ -14,7 +14,7 @@ import (
 const (
 	// ShortWait is the longest that a call waits for a budget.
 	ShortWait = 15 * time.Second
-	// minWorkTime is how much of a call's time must remain after that wait.
+	// minWorkTime is how much time a call needs for its work. The wait for a budget ends at least this long before the call's deadline.
 	minWorkTime = 8 * time.Second
 )
 
@@ -58,20 +58,21 @@ func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	return err
 }
 
+// receipts holds the charge for each activity, so that it can be refunded.
 type receipts map[xhs.Activity]store.Receipt
 
-// charge takes all of the cost or none of it. It waits up to maxWait for an exhausted budget.
+// charge charges every activity in cost, or no activity if it fails. It waits up to maxWait for an exhausted budget to have room.
 func (g *Guard) charge(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
-	latest := time.Now().Add(maxWait)
-	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-minWorkTime).Before(latest) {
-		latest = deadline.Add(-minWorkTime)
+	waitUntil := time.Now().Add(maxWait)
+	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-minWorkTime).Before(waitUntil) {
+		waitUntil = deadline.Add(-minWorkTime)
 	}
 	for {
 		paid, exhausted, err := g.tryCharge(ctx, cost)
 		if exhausted == nil {
 			return paid, err
 		}
-		if exhausted.Limit == 0 || exhausted.RetryAt.After(latest) {
+		if exhausted.Limit == 0 || exhausted.RetryAt.After(waitUntil) {
 			return nil, exhausted.refusal()
 		}
 		if err := xhs.Sleep(ctx, time.Until(exhausted.RetryAt)+time.Millisecond); err != nil {
@@ -80,7 +81,7 @@ func (g *Guard) charge(ctx context.Context, maxWait time.Duration, cost []xhs.Ac
 	}
 }
 
-// tryCharge does not wait. If budgets are exhausted, it returns the one that stays exhausted longest.
+// tryCharge is like charge, but does not wait. If budgets are exhausted, it returns the budget that stays exhausted longest.
 func (g *Guard) tryCharge(ctx context.Context, cost []xhs.Activity) (paid receipts, exhausted *Balance, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -89,26 +90,26 @@ func (g *Guard) tryCharge(ctx context.Context, cost []xhs.Activity) (paid receip
 	}
 	balances, err := g.Balances(ctx)
 	for _, b := range balances {
-		blocks := b.Remaining == 0 && slices.Contains(cost, b.Name)
+		blocksCall := b.Remaining == 0 && slices.Contains(cost, b.Name)
 		lastsLonger := exhausted == nil || b.Limit == 0 || exhausted.Limit > 0 && b.RetryAt.After(exhausted.RetryAt)
-		if blocks && lastsLonger {
+		if blocksCall && lastsLonger {
 			exhausted = &b
 		}
 	}
 	if exhausted != nil || err != nil {
 		return nil, exhausted, err
 	}
-	paid, err = g.record(ctx, cost)
+	paid, err = g.recordUses(ctx, cost)
 	return paid, nil, err
 }
 
-func (g *Guard) record(ctx context.Context, cost []xhs.Activity) (paid receipts, err error) {
+func (g *Guard) recordUses(ctx context.Context, cost []xhs.Activity) (paid receipts, err error) {
 	paid = receipts{}
-	budgeted := len(g.budgetsFor(ctx)) > 0
+	hasBudgets := len(g.budgetsFor(ctx)) > 0
 	for _, activity := range cost {
-		// Count a write even if this client has no budget for it, since another client may have one.
+		// Count a write even if this client has no budget for it, since another client may have such a budget.
 		isWrite := activity != xhs.Reads && activity != xhs.Notes
-		if (budgeted || isWrite) && err == nil {
+		if (hasBudgets || isWrite) && err == nil {
 			paid[activity], err = g.store.RecordUse(ctx, activity, time.Now())
 		}
 	}

@@ -16,10 +16,11 @@ type Guard struct {
 	budgets []xhs.Budget
 	log     *slog.Logger
 
-	// mu also makes checking and charging a budget atomic.
+	// mu guards the fields below. It is also held from checking a budget until charging it, so that two calls cannot both take the last
+	// unit.
 	mu    sync.Mutex
 	state pauseState
-	// resumed is closed when the present pause ends.
+	// resumed is closed when the current pause ends.
 	resumed chan struct{}
 }
 

@@ -21,7 +21,7 @@ type Pause struct {
 
 type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
-	// ChallengePage is the address of the page that showed the challenge. It can hold a token, so it is not part of Pause.
+	// ChallengePage is the URL of the page that showed the challenge. It can hold a token, so it is kept out of Pause, which clients see.
 	ChallengePage string `json:"challengePage,omitempty"`
 	// Unopenable lists the notes that failed to open since a note last opened successfully.
 	Unopenable []string `json:"unopenable,omitempty"`
@@ -29,6 +29,7 @@ type pauseState struct {
 
 const pauseFact store.Fact[pauseState] = "alarm"
 
+// Paused returns the current pause, or nil if the account is not paused.
 func (g *Guard) Paused() *Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -66,11 +67,11 @@ func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 }
 
 // SetChallengePage records the first page that showed the challenge during this pause.
-func (g *Guard) SetChallengePage(address string) {
+func (g *Guard) SetChallengePage(pageURL string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if state := g.state; state.Pause != nil && state.ChallengePage == "" {
-		state.ChallengePage = address
+		state.ChallengePage = pageURL
 		g.save(state)
 	}
 }
@@ -90,15 +91,16 @@ func (g *Guard) NoteOpened() {
 	}
 }
 
-// NoteFailed records that a note did not open with a token from the site, and returns err with its next step.
-// One such failure means a removed note; several in a row mean throttling.
+// NoteFailed records that a note did not open, although its token came from the site. One such failure means that the note was removed.
+// Several in a row mean throttling, so it then pauses the account and gives err the pause's next step. It returns err.
 func (g *Guard) NoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	switch failed := g.state.Unopenable; {
-	case slices.Contains(failed, noteID):
-	case len(failed)+1 < throttleThreshold:
-		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failed, noteID)})
+	switch failedIDs := g.state.Unopenable; {
+	case slices.Contains(failedIDs, noteID):
+		// The same note does not count twice.
+	case len(failedIDs)+1 < throttleThreshold:
+		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failedIDs, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
 		return xhs.AsError(err).Then("%v", g.state.Pause.nextStep())
@@ -140,9 +142,10 @@ func (g *Guard) Resume(reason xhs.Reason) bool {
 
 func (g *Guard) AwaitResume(ctx context.Context) error {
 	g.mu.Lock()
-	paused, resumed := g.state.Pause != nil, g.resumed
+	isPaused := g.state.Pause != nil
+	resumed := g.resumed
 	g.mu.Unlock()
-	if !paused {
+	if !isPaused {
 		return nil
 	}
 	select {

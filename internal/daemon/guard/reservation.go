@@ -8,13 +8,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Reservation lets an operation finish once it has begun: its requests are counted, but
-// only a pause refuses them. It is not safe for concurrent use.
+// Reservation lets an operation finish once it has begun. The operation's requests count towards the budgets, but an exhausted budget does
+// not refuse them; only a pause does. It is not safe for concurrent use.
 type Reservation struct {
 	guard  *Guard
 	unused receipts
-	// unpaid is set if no cost was charged in advance. The first request must then fit the budgets, and then unpaid is cleared.
-	unpaid bool
+	// isUnpaid is set until the first request is charged, if no cost was charged in advance. A budget may refuse that request.
+	isUnpaid bool
 }
 
 type reservationKey struct{}
@@ -26,15 +26,16 @@ func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.
 	return context.WithValue(ctx, reservationKey{}, r), r, err
 }
 
-// AsOneOperation is like [Guard.Reserve] for an operation that may not need the site. A budget can refuse only its first request.
+// AsOneOperation is like [Guard.Reserve], but charges nothing in advance, since the operation may not need the site.
+// A budget can refuse only the operation's first request.
 func (g *Guard) AsOneOperation(ctx context.Context) context.Context {
-	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, unpaid: true})
+	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, isUnpaid: true})
 }
 
 func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
-	if r.unpaid && len(cost) > 0 {
+	if r.isUnpaid && len(cost) > 0 {
 		_, err := r.guard.charge(ctx, ShortWait, cost)
-		r.unpaid = err != nil
+		r.isUnpaid = err != nil
 		return err
 	}
 	if err := r.guard.Paused().Refusal(); err != nil {
@@ -45,7 +46,7 @@ func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
 		delete(r.unused, activity)
 		return reserved
 	})
-	_, err := r.guard.record(ctx, unreserved)
+	_, err := r.guard.recordUses(ctx, unreserved)
 	return err
 }
 

@@ -24,8 +24,8 @@ func (l *Ledger) Repeats(ctx context.Context, s Submission) (xhs.Job, bool, erro
 	return *earlier, true, nil
 }
 
-// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, it instead supersedes
-// the matching jobs that still await approval. The caller holds the lock.
+// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, matching jobs that still await approval
+// are returned as superseded instead: the new job will perform the write in their place. The caller holds the lock.
 func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, err error) {
 	corrected, err := l.findCorrected(ctx, job)
 	if err != nil {
@@ -40,10 +40,10 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 		}
 	}
 	if job.Fingerprint == "" {
-		return l.sameAwaitingApproval(job, needsApproval), superseded, nil
+		return l.findSameAwaitingApproval(job, needsApproval), superseded, nil
 	}
-	repeated, more, err := l.findByFingerprint(ctx, job, needsApproval)
-	return repeated, append(superseded, more...), err
+	repeated, alsoSuperseded, err := l.findByFingerprint(ctx, job, needsApproval)
+	return repeated, append(superseded, alsoSuperseded...), err
 }
 
 // findByFingerprint is [Ledger.findRepeated] among the jobs that have the same fingerprint.
@@ -59,8 +59,9 @@ func (l *Ledger) findAmong(
 	ctx context.Context, job xhs.Job, needsApproval bool, candidates ...xhs.Job,
 ) (repeated *xhs.Job, superseded []*run, _ error) {
 	for _, earlier := range candidates {
-		switch r := l.live[earlier.ID]; {
+		switch r := l.pendingRuns[earlier.ID]; {
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
+			// A job does not repeat itself, or a job that will never be sent.
 		case r != nil && r.lacksApproval() && !needsApproval:
 			superseded = append(superseded, r)
 		case earlier.Status.Pending():
@@ -78,15 +79,16 @@ func (l *Ledger) findAmong(
 	return nil, superseded, nil
 }
 
-// sameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
+// findSameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
 // Only the client's newest job of the kind counts, so that setting A, then B, then A still ends at A.
-func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
-	for _, earlier := range slices.Backward(l.pending()) {
+func (l *Ledger) findSameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
+	for _, earlier := range slices.Backward(l.pendingJobs()) {
 		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
 			continue
 		}
-		same := earlier.UserID == job.UserID && earlier.Terms.ClientID == job.Terms.ClientID && bytes.Equal(earlier.Request, job.Request)
-		if same && needsApproval && earlier.Status == xhs.StatusAwaitingApproval {
+		isSameCaller := earlier.UserID == job.UserID && earlier.Terms.ClientID == job.Terms.ClientID
+		isIdentical := isSameCaller && bytes.Equal(earlier.Request, job.Request)
+		if isIdentical && needsApproval && earlier.Status == xhs.StatusAwaitingApproval {
 			return &earlier
 		}
 		break
@@ -94,10 +96,10 @@ func (l *Ledger) sameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job 
 	return nil
 }
 
-// pending returns the jobs that may still go ahead, oldest first. The caller holds the lock.
-func (l *Ledger) pending() []xhs.Job {
+// pendingJobs returns the jobs that have not ended or been cancelled, oldest first. The caller holds the lock.
+func (l *Ledger) pendingJobs() []xhs.Job {
 	var runs []*run
-	for _, r := range l.live {
+	for _, r := range l.pendingRuns {
 		if !r.isCancelled() {
 			runs = append(runs, r)
 		}
@@ -113,27 +115,29 @@ func (l *Ledger) pending() []xhs.Job {
 // saveNew saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
 // cannot leave both pending. The caller holds the lock.
 func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
-	causes := map[*run]error{}
+	cancelCauses := map[*run]error{}
 	for _, r := range superseded {
-		causes[r] = errRepeats(job.ID)
+		cancelCauses[r] = errRepeats(job.ID)
 	}
 	if isPrepared {
-		others := slices.DeleteFunc(l.pending(), func(other xhs.Job) bool { return other.ID == job.ID || causes[l.live[other.ID]] != nil })
+		others := slices.DeleteFunc(l.pendingJobs(), func(other xhs.Job) bool {
+			return other.ID == job.ID || cancelCauses[l.pendingRuns[other.ID]] != nil
+		})
 		replaced, err := l.performer.Compare(ctx, *job, others)
 		if err != nil {
 			return err
 		}
 		for _, id := range replaced {
-			causes[l.live[id]] = ErrReplaced(job.ID)
+			cancelCauses[l.pendingRuns[id]] = ErrReplaced(job.ID)
 			job.Warnings = append(job.Warnings, messages.New("This replaces %s, which had not been sent and is now cancelled.", id))
 		}
 	}
 
 	changed := []xhs.Job{*job}
-	for r, cause := range causes {
+	for r, cause := range cancelCauses {
 		ended := r.job
 		if slices.Contains(superseded, r) {
-			ended.Subject = job.ID
+			ended.Subject = job.ID // [SupersededBy] reads this.
 		}
 		setFinalStatus(&ended, Outcome{}, cause)
 		changed = append(changed, ended)
@@ -144,7 +148,7 @@ func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, i
 	for _, r := range superseded {
 		r.job.Subject = job.ID
 	}
-	for r, cause := range causes {
+	for r, cause := range cancelCauses {
 		r.cancel(cause)
 	}
 	return nil
@@ -155,10 +159,10 @@ func errRepeats(id string) error {
 		Then("Get its outcome with %v.", messages.Follow(id))
 }
 
-// ErrReplaced takes the id of the newer job.
-func ErrReplaced(id string) error {
-	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", id).Because(xhs.ReasonReplaced).
-		Then("Get its outcome with %v.", messages.Follow(id))
+// ErrReplaced returns the error for a job that a newer version has replaced.
+func ErrReplaced(newerID string) error {
+	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", newerID).Because(xhs.ReasonReplaced).
+		Then("Get its outcome with %v.", messages.Follow(newerID))
 }
 
 // SupersededBy returns the id of the job that performs the same write instead of the given job.

@@ -19,18 +19,18 @@ func ErrApprovalWanted() error {
 
 func (l *Ledger) requestApproval(job *xhs.Job) {
 	job.Status, job.Step, job.Progress = xhs.StatusAwaitingApproval, awaitingApprovalStep, 0
-	job.Terms.ApproveBy = time.Now().Add(l.approvalTime)
+	job.Terms.ApproveBy = time.Now().Add(l.approvalTimeout)
 }
 
 func (r *run) awaitApproval(ctx context.Context) error {
 	if r.snapshot().Status != xhs.StatusAwaitingApproval {
 		return nil
 	}
-	limit := r.ledger.approvalTime
+	timeout := r.ledger.approvalTimeout
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
-		expired := xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", limit).
+		errExpired := xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", timeout).
 			Because(xhs.ReasonApprovalExpired).Then("Make the call again when the user is there.")
-		_, _ = r.ledger.decide(r.snapshot().ID, nil, expired) // Only an approval can fail.
+		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // decide never fails for a refusal.
 	})
 	defer expiry.Stop()
 	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
@@ -51,6 +51,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 	case err != nil:
 		return xhs.Job{}, err
 	case wasWaiting:
+		// Return an approved job at once. For a rejected job, wait until it has ended.
 		return l.Follow(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
 	}
 	return l.notAwaiting(ctx, d.JobID)
@@ -91,14 +92,15 @@ func ErrNotAwaiting(job xhs.Job) error {
 
 // awaitingRun returns a job's run if the job still awaits approval, and otherwise nil. The caller holds the lock.
 func (l *Ledger) awaitingRun(id string) *run {
-	if r := l.live[id]; r != nil && r.job.Status == xhs.StatusAwaitingApproval && !r.isCancelled() && !l.stopping {
+	if r := l.pendingRuns[id]; r != nil && r.job.Status == xhs.StatusAwaitingApproval && !r.isCancelled() && !l.stopping {
 		return r
 	}
 	return nil
 }
 
 // decide approves a waiting job, or ends it if refusal is not nil. It reports whether the job was waiting.
-func (l *Ledger) decide(id string, seen *int, refusal error) (wasWaiting bool, _ error) {
+// seenCorrections, if set, is how many corrections the job had when the user saw it. An approval fails if that number has changed.
+func (l *Ledger) decide(id string, seenCorrections *int, refusal error) (wasWaiting bool, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	r := l.awaitingRun(id)
@@ -107,13 +109,14 @@ func (l *Ledger) decide(id string, seen *int, refusal error) (wasWaiting bool, _
 		return false, nil
 	case refusal != nil:
 		r.cancel(refusal)
-	case seen != nil && *seen != r.job.Terms.Corrections:
+	case seenCorrections != nil && *seenCorrections != r.job.Terms.Corrections:
 		return true, ErrCorrectedMeanwhile()
 	}
 	job := r.job
-	job.Status, job.Step, job.Terms.Approved = xhs.StatusQueued, messages.Text{}, refusal == nil
+	job.Status, job.Step = xhs.StatusQueued, messages.Text{}
+	job.Terms.Approved = refusal == nil
 	if err := l.store.SaveJob(context.Background(), job); err != nil {
-		// This only leaves the job list out of date: a write is never sent unless it was recorded first.
+		// Continue anyway. Only the job list is out of date, since the job must be saved again before it can be sent.
 		l.log.Error("saving a decision", "job", id, "error", err)
 	}
 	r.setJob(job)

@@ -25,18 +25,19 @@ func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 // CancelBecause is like [Ledger.Cancel], but the job ends with the given error.
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
-	r := l.live[id]
-	inTime := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
-	if inTime {
+	r := l.pendingRuns[id]
+	canCancel := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
+	if canCancel {
 		r.cancel(cause)
 	}
 	l.mu.Unlock()
-	return l.Follow(ctx, id, func(xhs.Job) bool { return !inTime })
+	// Wait for a cancelled job to end. If it was too late to cancel, return the job as it is.
+	return l.Follow(ctx, id, func(xhs.Job) bool { return !canCancel })
 }
 
 // Pending returns the jobs that have not ended, oldest first.
 func (l *Ledger) Pending() []xhs.Job {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.pending()
+	return l.pendingJobs()
 }

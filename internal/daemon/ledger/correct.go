@@ -9,14 +9,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJob maps the retry key of the original call to the id of the job that the user corrected.
-func correctedJob(retryKey string) store.Fact[string] {
+// correctedJobID returns the stored id of the job that the user corrected. Its key is the retry key of the original call.
+func correctedJobID(retryKey string) store.Fact[string] {
 	return store.Fact[string]("corrected " + retryKey)
 }
 
 func retryKeyOf(job xhs.Job) string { return cmp.Or(job.Terms.RetryKey, job.Fingerprint) }
 
-// Correct replaces the content of a job that awaits approval. The job keeps its id and goes on waiting.
+// Correct replaces the content of a job that awaits approval. The job keeps its id and continues to wait.
 // correct is called with the ledger locked. The job is unchanged if Correct fails.
 func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (Content, error)) (xhs.Job, error) {
 	ctx = context.WithoutCancel(ctx)
@@ -43,7 +43,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (
 	job.Terms.Corrections++
 	// The key is saved first, so that a crash cannot leave a corrected job that a retry does not find.
 	if job.Terms.RetryKey != "" {
-		err = correctedJob(job.Terms.RetryKey).Set(ctx, l.store, id)
+		err = correctedJobID(job.Terms.RetryKey).Set(ctx, l.store, id)
 	}
 	if err == nil {
 		err = l.store.SaveJob(ctx, job)
@@ -54,7 +54,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (
 	return r.job, err
 }
 
-// checkNoConflict refuses a corrected job that repeats another job, or that is another version of a waiting one.
+// checkNoConflict refuses a corrected job that repeats another job, or that is another version of a waiting job.
 // Unlike a new call, a correction never cancels another job. The caller holds the lock.
 func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 	if job.Fingerprint != "" {
@@ -67,7 +67,7 @@ func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 				Then("Change the text, or reject this write.")
 		}
 	}
-	others := slices.DeleteFunc(l.pending(), func(other xhs.Job) bool { return other.ID == job.ID })
+	others := slices.DeleteFunc(l.pendingJobs(), func(other xhs.Job) bool { return other.ID == job.ID })
 	replaced, err := l.performer.Compare(ctx, job, others)
 	if len(replaced) > 0 || xhs.ReasonOf(err) == xhs.ReasonReplaced {
 		return xhs.Errorf(xhs.InvalidInput, "another post with this title is waiting to be sent; "+
@@ -81,7 +81,7 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if retryKeyOf(job) == "" {
 		return nil, nil
 	}
-	id, err := correctedJob(retryKeyOf(job)).Get(ctx, l.store)
+	id, err := correctedJobID(retryKeyOf(job)).Get(ctx, l.store)
 	if id == "" || err != nil {
 		return nil, err
 	}
@@ -92,12 +92,13 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if job.Fingerprint != "" {
 		return &earlier, nil
 	}
-	// A write that only sets a state is a retry until another write of its kind is requested.
-	onTarget, err := l.store.JobsOnNote(ctx, job.Target)
+	// A write that only sets a state has no fingerprint. It counts as a retry only until another write of its kind is requested for the
+	// same note.
+	jobsOnTarget, err := l.store.JobsOnNote(ctx, job.Target)
 	isLater := func(other xhs.Job) bool {
 		return other.Action == job.Action && other.ID != id && other.ID != job.ID && !other.CreatedAt.Before(earlier.CreatedAt)
 	}
-	if err != nil || slices.ContainsFunc(onTarget, isLater) {
+	if err != nil || slices.ContainsFunc(jobsOnTarget, isLater) {
 		return nil, err
 	}
 	return &earlier, nil

@@ -32,7 +32,7 @@ type Performer interface {
 	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
 	// BlocksRepeat reports whether a new job with an earlier job's fingerprint still counts as a repeat.
-	// It does not if, for example, the earlier job is too old or its note has been deleted.
+	// For example, it reports false if the earlier job is too old or its note has been deleted.
 	BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error)
 	// Compare checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces, or an error
 	// if the new job is a duplicate. It is called with the ledger locked.
@@ -50,7 +50,7 @@ type Submission struct {
 	Content
 	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces the content.
 	Prepare func(context.Context) (Content, error)
-	// Approval makes the job wait for the user's approval.
+	// Approval is set if the job must wait for the user's approval.
 	Approval bool
 	// ClientID identifies the API client, if any, and Budgets are that client's budgets.
 	ClientID string
@@ -60,7 +60,7 @@ type Submission struct {
 	// Deadline, if set, is when the caller stops waiting.
 	// No job is created after it, so the caller can trust that a missing job never existed.
 	Deadline time.Time
-	// Refusal, if set, is returned unless the write is a repeat.
+	// Refusal, if set, is the error that Submit returns instead of creating a job. A repeat still gets the earlier job.
 	Refusal error
 }
 
@@ -80,27 +80,29 @@ type Ledger struct {
 	store     *store.Store
 	performer Performer
 	log       *slog.Logger
-	// approvalTime is how long a job waits for approval, and how long an approval then lasts.
-	approvalTime time.Duration
+	// approvalTimeout is how long a job waits for approval, and how long an approval then lasts.
+	approvalTimeout time.Duration
 
 	// lifetime is cancelled when the ledger closes, which ends every job's goroutine.
-	lifetime context.Context
-	end      context.CancelCauseFunc
-	workers  sync.WaitGroup
-	turns    turns
+	lifetime    context.Context
+	endLifetime context.CancelCauseFunc
+	workers     sync.WaitGroup
+	turns       turnQueue
 
-	// mu also makes checking for a repeat and adding the job atomic.
-	mu       sync.Mutex
-	live     map[string]*run
-	started  int
-	searches int
-	stopping bool
+	// mu guards the fields below. It is held from the check for a repeat until the job is added, so that two calls cannot both pass.
+	mu sync.Mutex
+	// pendingRuns holds the pending jobs, by id.
+	pendingRuns  map[string]*run
+	startedCount int
+	// searchCount is the number of unknown outcomes that are still being looked for on the site.
+	searchCount int
+	stopping    bool
 }
 
 // Open resumes or ends the jobs that the last daemon left unfinished.
 func Open(ctx context.Context, db *store.Store, performer Performer, approvalTime time.Duration, log *slog.Logger) (*Ledger, error) {
-	l := &Ledger{store: db, performer: performer, approvalTime: approvalTime, log: log, live: map[string]*run{}}
-	l.lifetime, l.end = context.WithCancelCause(context.Background())
+	l := &Ledger{store: db, performer: performer, approvalTimeout: approvalTime, log: log, pendingRuns: map[string]*run{}}
+	l.lifetime, l.endLifetime = context.WithCancelCause(context.Background())
 	return l, l.recoverJobs(ctx)
 }
 
@@ -110,7 +112,8 @@ func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeate
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if job, made, err := l.store.JobOfCall(ctx, s.CallID); made || err != nil {
+	// A front end repeats a call if the daemon died during it. Return the job that the same call has already created.
+	if job, exists, err := l.store.JobOfCall(ctx, s.CallID); exists || err != nil {
 		return job, false, err
 	}
 	job, err = s.newJob()
@@ -177,14 +180,14 @@ func (l *Ledger) Get(ctx context.Context, id string) (xhs.Job, error) {
 func (l *Ledger) watch(ctx context.Context, id string) (xhs.Job, <-chan struct{}, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if r := l.live[id]; r != nil {
+	if r := l.pendingRuns[id]; r != nil {
 		return r.job, r.changed, nil
 	}
-	job, err := l.stored(ctx, id)
+	job, err := l.storedJob(ctx, id)
 	return job, nil, err
 }
 
-func (l *Ledger) stored(ctx context.Context, id string) (xhs.Job, error) {
+func (l *Ledger) storedJob(ctx context.Context, id string) (xhs.Job, error) {
 	job, found, err := l.store.Job(context.WithoutCancel(ctx), id)
 	if err == nil && !found {
 		err = ErrNoJob(id)
@@ -197,12 +200,12 @@ func ErrNoJob(id string) error {
 	return xhs.Errorf(xhs.NotFound, "this account has no job %.40q", id).Then("List the recent ones with %v.", messages.Jobs)
 }
 
-// Follow calls see with each state of a job until see returns true, the job ends or ctx ends. It returns the last state.
+// Follow calls onState with each state of a job until onState returns true, the job ends or ctx ends. It returns the last state.
 // The end of ctx is not an error: the job continues.
-func (l *Ledger) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
+func (l *Ledger) Follow(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	for {
 		job, changed, err := l.watch(ctx, id)
-		if changed == nil || see(job) {
+		if changed == nil || onState(job) {
 			return job, err
 		}
 		select {
@@ -219,17 +222,18 @@ func (l *Ledger) isStopping() bool {
 	return l.stopping
 }
 
+// Busy reports whether any job is pending.
 func (l *Ledger) Busy() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.live) > 0
+	return len(l.pendingRuns) > 0
 }
 
 // Idle reports whether nothing is in progress, including site checks for unknown outcomes.
 func (l *Ledger) Idle() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.live) == 0 && l.searches == 0
+	return len(l.pendingRuns) == 0 && l.searchCount == 0
 }
 
 // Close lets the running job finish until ctx ends, and fails the jobs that have not started.
@@ -238,7 +242,7 @@ func (l *Ledger) Close(ctx context.Context) {
 	l.mu.Lock()
 	l.stopping = true
 	var running []string
-	for id, r := range l.live {
+	for id, r := range l.pendingRuns {
 		if r.job.Status == xhs.StatusRunning {
 			running = append(running, id)
 		} else {
@@ -249,6 +253,6 @@ func (l *Ledger) Close(ctx context.Context) {
 	for _, id := range running {
 		_, _ = l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusRunning })
 	}
-	l.end(errStopping())
+	l.endLifetime(errStopping())
 	l.workers.Wait()
 }

@@ -19,7 +19,8 @@ const (
 	maxPauseWait = 24 * time.Hour
 )
 
-// checkSite marks an unknown job as done if the site clearly shows its result. A missing result proves nothing.
+// checkSite marks an unknown job as done if the site clearly shows its result.
+// If the result is not found, the job stays unknown, since the site may show the result later.
 func (l *Ledger) checkSite(job *xhs.Job) {
 	outcome, found, err := l.find(*job)
 	if err != nil {
@@ -40,12 +41,12 @@ func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 // keepCheckingSite rechecks an unknown outcome according to recheckDelays. The checks wait while the account is paused.
 // The caller holds the lock.
 func (l *Ledger) keepCheckingSite(job xhs.Job) {
-	l.searches++
+	l.searchCount++
 	l.workers.Go(func() {
 		defer func() {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			l.searches--
+			l.searchCount--
 		}()
 		ctx, cancel := context.WithTimeout(l.lifetime, maxPauseWait)
 		defer cancel()
@@ -58,15 +59,16 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 			if l.performer.Ready(ctx) != nil {
 				return
 			}
-			if settled := l.recheck(job.ID); settled {
+			if isResolved := l.recheck(job.ID); isResolved {
 				return
 			}
 		}
 	})
 }
 
-// recheck checks the site once more. It queues like a write, so that it cannot claim the result of a write in progress.
-func (l *Ledger) recheck(id string) (settled bool) {
+// recheck checks the site once more, and reports whether the job's outcome is now known.
+// It waits for a turn as a write does, so that it cannot mistake the result of a write in progress for this job's result.
+func (l *Ledger) recheck(id string) (isResolved bool) {
 	turn, leave := l.turns.join()
 	defer leave()
 	select {
@@ -83,7 +85,7 @@ func (l *Ledger) recheck(id string) (settled bool) {
 		return false
 	}
 	if _, err := l.updateUnknown(l.lifetime, id, func(stored *xhs.Job) {
-		job.Request, job.Summary = stored.Request, stored.Summary // They may have been redacted meanwhile.
+		job.Request, job.Summary = stored.Request, stored.Summary // Keep any change that Redact has made meanwhile.
 		*stored = job
 	}); err != nil {
 		l.log.Warn("recording a write that was found", "job", id, "error", err)
@@ -95,7 +97,7 @@ func (l *Ledger) recheck(id string) (settled bool) {
 func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	job, err := l.stored(ctx, id)
+	job, err := l.storedJob(ctx, id)
 	if err != nil {
 		return job, err
 	}
@@ -144,8 +146,8 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 		if job.Status.Pending() {
 			setFinalStatus(&job, Outcome{}, errStopping())
 			if hasGap {
-				// The record may be out of date, so the job's real outcome is unknown.
-				job.Status, job.Failure = xhs.StatusUnknown, errJobForgotten(job.ID)
+				// The database was damaged, so this record may be out of date and the job may have been sent.
+				job.Status, job.Failure = xhs.StatusUnknown, errJobRecordLost(job.ID)
 			}
 			l.release(&job)
 			if err := l.store.SaveJob(ctx, job); err != nil {
@@ -160,7 +162,7 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 	return nil
 }
 
-func errJobForgotten(id string) *xhs.Error {
+func errJobRecordLost(id string) *xhs.Error {
 	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, "+
 		"so it may or may not have happened").
 		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))

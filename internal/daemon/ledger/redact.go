@@ -14,10 +14,10 @@ func (l *Ledger) Redact(ctx context.Context, id string, redacted Content) error 
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if r := l.live[id]; r != nil {
+	if r := l.pendingRuns[id]; r != nil {
 		r.job.Request, r.job.Summary = request, redacted.Summary
 	}
-	job, err := l.stored(ctx, id)
+	job, err := l.storedJob(ctx, id)
 	if err != nil {
 		return err
 	}

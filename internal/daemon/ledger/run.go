@@ -17,6 +17,9 @@ const queueLifetime = time.Hour
 
 const saveRetryDelay = 5 * time.Second
 
+// submittedProgress is the progress of a job that has only the site's response left to wait for.
+const submittedProgress = 0.95
+
 // run is a pending job. The ledger's lock guards job and changed.
 type run struct {
 	ledger  *Ledger
@@ -29,21 +32,23 @@ type run struct {
 	// needsApproval is set if the call asked for approval. The wait for approval begins only once the job's content is complete.
 	needsApproval bool
 
-	turn  <-chan struct{}
-	leave func()
+	// turn closes when the job may run. It is nil while the job is not in the queue.
+	turn <-chan struct{}
+	// leaveQueue removes the job from the queue.
+	leaveQueue func()
 }
 
 // start runs a job that has been saved. The caller holds the lock.
 func (l *Ledger) start(job xhs.Job, s Submission) {
 	ctx, cancel := context.WithCancelCause(l.lifetime)
-	l.started++
+	l.startedCount++
 	r := &run{
 		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
-		number: l.started, needsApproval: s.Approval, leave: func() {},
+		number: l.startedCount, needsApproval: s.Approval, leaveQueue: func() {},
 	}
-	l.live[job.ID] = r
+	l.pendingRuns[job.ID] = r
 	if s.Prepare == nil && job.Status == xhs.StatusQueued {
-		r.turn, r.leave = l.turns.join()
+		r.turn, r.leaveQueue = l.turns.join()
 	}
 	l.workers.Go(func() {
 		defer cancel(nil)
@@ -77,7 +82,8 @@ func (r *run) execute(ctx context.Context, s Submission) (outcome Outcome, err e
 		if xhs.ReasonOf(err) != xhs.ReasonApprovalWanted || r.snapshot().Intent != nil {
 			break
 		}
-		r.leave()
+		// The user has turned approval on. Leave the queue, and try again after the job is approved.
+		r.leaveQueue()
 		r.turn = nil
 		err = r.record(ctx, r.ledger.requestApproval)
 	}
@@ -88,11 +94,11 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	if err := r.awaitApproval(ctx); err != nil {
 		return outcome, err
 	}
-	limit := queueLifetime
+	timeout := queueLifetime
 	if r.snapshot().Terms.Approved {
-		limit = min(limit, r.ledger.approvalTime)
+		timeout = min(timeout, r.ledger.approvalTimeout)
 	}
-	if err := r.awaitTurn(ctx, limit); err != nil {
+	if err := r.awaitTurn(ctx, timeout); err != nil {
 		return outcome, err
 	}
 	if err := r.record(ctx, func(job *xhs.Job) { job.Status = xhs.StatusRunning }); err != nil {
@@ -101,14 +107,15 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	return r.ledger.performer.Perform(ctx, r.snapshot(), r)
 }
 
-// awaitTurn waits for the job's turn and for any pause to end. A job that was waiting for something else joins the queue here.
-func (r *run) awaitTurn(ctx context.Context, limit time.Duration) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit,
-		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", limit).
+// awaitTurn waits for the job's turn and for any pause to end.
+// A job that first had to wait for its media or for approval joins the queue here.
+func (r *run) awaitTurn(ctx context.Context, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		xhs.Errorf(xhs.Unavailable, "the job waited %v for its turn and expired; nothing was sent", timeout).
 			Because(xhs.ReasonExpired).Then("Make the call again."))
 	defer cancel()
 	if r.turn == nil {
-		r.turn, r.leave = r.ledger.turns.join()
+		r.turn, r.leaveQueue = r.ledger.turns.join()
 	}
 	select {
 	case <-r.turn:
@@ -175,7 +182,8 @@ func (r *run) update(change func(*xhs.Job)) {
 	r.setJob(job)
 }
 
-// record saves a change and then publishes it. It fails once the job is cancelled, so an accepted cancellation always prevents the submit.
+// record saves a change and then makes it visible to followers. It fails if the job has been cancelled.
+// The intent is saved this way too, so a cancelled job is never submitted.
 func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
@@ -209,7 +217,7 @@ func (r *run) Commit(ctx context.Context, intent xhs.Intent) error {
 }
 
 func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
-	defer r.leave()
+	defer r.leaveQueue()
 	return r.commit(ctx, intent, xhs.StatusAwaitingUser, messages.New("waiting for the user to press publish in the browser window"))
 }
 
@@ -219,7 +227,7 @@ func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, 
 	}
 	return r.record(ctx, func(job *xhs.Job) {
 		job.Intent, job.Status = &intent, status
-		job.Step, job.Progress = step, 0.95
+		job.Step, job.Progress = step, submittedProgress
 	})
 }
 
@@ -240,7 +248,7 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
-		// Record the state first. Checking the site then usually resolves the outcome.
+		// Show what the job is doing, and then search the site, which usually resolves the outcome.
 		_ = r.record(l.lifetime, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
@@ -258,14 +266,16 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 }
 
-// end publishes the outcome, and reports whether it was saved. The job stays in memory until a save succeeds; a full disk can delay that.
+// end makes the job's outcome visible, tries to save it, and reports whether it was saved.
+// The job stays in memory until a save succeeds, which can take long if the disk is full.
 func (r *run) end(job xhs.Job) (saved bool) {
 	l := r.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	defer r.leave()
-	job.Request, job.Summary = r.job.Request, r.job.Summary // They may have been redacted meanwhile.
+	defer r.leaveQueue()
+	job.Request, job.Summary = r.job.Request, r.job.Summary // Keep any change that Redact has made meanwhile.
 	err := l.store.SaveJob(context.Background(), job)
+	// Notify the followers only on the first try.
 	if r.changed != nil {
 		close(r.changed)
 		r.job, r.changed = job, nil
@@ -276,7 +286,7 @@ func (r *run) end(job xhs.Job) (saved bool) {
 	if err != nil {
 		return false
 	}
-	delete(l.live, job.ID)
+	delete(l.pendingRuns, job.ID)
 	l.logEnd(job)
 	if job.Status == xhs.StatusUnknown {
 		l.keepCheckingSite(job)
@@ -284,6 +294,7 @@ func (r *run) end(job xhs.Job) (saved bool) {
 	return true
 }
 
+// release tells the performer that a job has ended, so that it can record any failure and free the job's files.
 func (l *Ledger) release(job *xhs.Job) {
 	if job.Failure != nil {
 		job.Failure = l.performer.Failed(*job)

@@ -5,14 +5,14 @@ import (
 	"sync"
 )
 
-// turns lets one job run at a time, in order of arrival.
-type turns struct {
+// turnQueue lets one job run at a time, in order of arrival.
+type turnQueue struct {
 	mu    sync.Mutex
 	queue []chan struct{}
 }
 
 // join adds the caller to the queue. It returns a channel that closes at the caller's turn, and a function that leaves the queue.
-func (t *turns) join() (turn <-chan struct{}, leave func()) {
+func (t *turnQueue) join() (turn <-chan struct{}, leave func()) {
 	ticket := make(chan struct{})
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -25,6 +25,7 @@ func (t *turns) join() (turn <-chan struct{}, leave func()) {
 		defer t.mu.Unlock()
 		i := slices.Index(t.queue, ticket)
 		t.queue = slices.Delete(t.queue, i, i+1)
+		// If the caller had the turn, pass it to the next in the queue.
 		if i == 0 && len(t.queue) > 0 {
 			close(t.queue[0])
 		}

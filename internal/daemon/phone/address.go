@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RouteFor returns how a phone can reach a link, given the setting and the console's permanent address, if it has one.
-// It prefers the console. The exception is a console that only this machine can open, when the setting gives a reachable address.
+// RouteFor returns how a phone can reach a link. consoleURL is the console's permanent URL, or "" if it has none.
+// The console is preferred, unless only this machine can open it and the setting gives an address that a phone can reach.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
 	address, _ := netip.ParseAddr(string(setting))
 	if setting == config.PhoneLinkLAN {
@@ -26,8 +26,8 @@ func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool)
 }
 
 // IsOnlyLocal reports whether a URL can be opened only on this machine.
-func IsOnlyLocal(address string) bool {
-	parsed, err := url.Parse(address)
+func IsOnlyLocal(rawURL string) bool {
+	parsed, err := url.Parse(rawURL)
 	return err == nil && netguard.IsLoopback(parsed.Hostname())
 }
 
@@ -39,7 +39,7 @@ type localAddress struct {
 }
 
 func machineAddresses() (all []localAddress) {
-	interfaces, _ := net.Interfaces() // Without them there is no address, which the caller reports.
+	interfaces, _ := net.Interfaces() // On an error the list is empty, and the caller reports that there is no address.
 	for _, i := range interfaces {
 		addresses, _ := i.Addrs()
 		for _, a := range addresses {
@@ -52,12 +52,12 @@ func machineAddresses() (all []localAddress) {
 }
 
 var (
-	// virtualName matches the interfaces of VPNs, containers and virtual machines on Linux, macOS and Windows.
-	virtualName = xhs.Pattern(`(?i)^(?:docker|br-|bridge\d|virbr|lx[cd]br|incusbr|cni|podman|flannel|vmnet|vboxnet|` +
+	// virtualInterfacePattern matches the interfaces of VPNs, containers and virtual machines on Linux, macOS and Windows.
+	virtualInterfacePattern = xhs.Pattern(`(?i)^(?:docker|br-|bridge\d|virbr|lx[cd]br|incusbr|cni|podman|flannel|vmnet|vboxnet|` +
 		`u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun)|` +
 		`tailscale|zerotier|wireguard|vpn|vmware|virtualbox|wsl|default switch|clash|mihomo|sing|^meta$`)
-	wirelessName = xhs.Pattern(`(?i)^(?:wl|wi-?fi|en0$|无线)`)
-	homeNetwork  = netip.MustParsePrefix("192.168.0.0/16")
+	wirelessInterfacePattern = xhs.Pattern(`(?i)^(?:wl|wi-?fi|en0$|无线)`)
+	homeNetwork              = netip.MustParsePrefix("192.168.0.0/16")
 )
 
 // lanAddress returns the address that a phone on the same network is most likely to reach, or the zero address.
@@ -65,15 +65,16 @@ var (
 func lanAddress(all []localAddress) netip.Addr {
 	all = slices.DeleteFunc(all, func(a localAddress) bool {
 		isUp := a.flags&net.FlagUp != 0 && a.flags&net.FlagRunning != 0
-		isVirtual := a.flags&net.FlagPointToPoint != 0 || virtualName().MatchString(a.name)
+		isVirtual := a.flags&net.FlagPointToPoint != 0 || virtualInterfacePattern().MatchString(a.name)
 		return !isUp || isVirtual || !a.address.Is4() || !a.address.IsPrivate()
 	})
 	if len(all) == 0 {
 		return netip.Addr{}
 	}
+	// The lowest rank is the best.
 	rank := func(a localAddress) int {
 		switch {
-		case wirelessName().MatchString(a.name):
+		case wirelessInterfacePattern().MatchString(a.name):
 			return 0
 		case homeNetwork.Contains(a.address):
 			return 1

@@ -1,7 +1,7 @@
 // Package phone lets the user open a draft on their phone, to save its pictures and copy its text for posting by hand.
 //
 // A link is a secret URL that shows one revision of one draft for a short time, and can change nothing.
-// A listener serves nothing but links, and closes with its last link.
+// A listener serves only links, and closes when its last link ends.
 package phone
 
 import (
@@ -38,7 +38,7 @@ type Links struct {
 	Log     *slog.Logger
 
 	mu sync.Mutex
-	// live maps the hash of each link's secret to the link, so that the time of a lookup reveals nothing about a secret.
+	// live maps the hash of each link's secret to the link. With hashed keys, the duration of a lookup reveals nothing about a secret.
 	live      map[string]*link
 	listeners map[netip.Addr]*listener
 	isClosed  bool
@@ -59,13 +59,13 @@ type link struct {
 
 // Route says how a phone reaches a link. Exactly one field is set.
 type Route struct {
-	// Console is the address of a console that serves the link. It may be a bare path prefix, for a browser that is already there.
+	// Console is the URL of a console that serves the link. It may be only a path prefix, for a browser that has the console open.
 	Console *string
 	// Listen is an address of this machine to listen on.
 	Listen netip.Addr
 }
 
-// Link is what the user needs to open a link.
+// Link is a link as the user receives it: its URL and QR code.
 type Link struct {
 	URL       string
 	ExpiresAt time.Time
@@ -83,25 +83,25 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 	if err != nil {
 		return Link{}, err
 	}
-	k := &link{draftID: request.DraftID, via: route.Listen, dir: rand.Text(), request: request}
-	k.post, err = l.Content.CheckByHand(ctx, request, in.Policy, k.dir)
+	entry := &link{draftID: request.DraftID, via: route.Listen, dir: rand.Text(), request: request}
+	entry.post, err = l.Content.CheckByHand(ctx, request, in.Policy, entry.dir)
 	var url string
 	secret := rand.Text() // It has 128 random bits.
 	if err == nil {
-		url, err = l.add(secret, k, route)
+		url, err = l.add(secret, entry, route)
 	}
 	if err != nil {
-		l.Content.RemoveMedia(k.dir)
+		l.Content.RemoveMedia(entry.dir)
 		return Link{}, err
 	}
 
 	sent := Link{
-		URL: url, ExpiresAt: k.expiresAt, QRPath: filepath.Join(l.Config.Media(), k.dir, "qr.png"),
-		DraftID: request.DraftID, Revision: request.Revision, Warnings: k.post.Warnings,
+		URL: url, ExpiresAt: entry.expiresAt, QRPath: filepath.Join(l.Config.Media(), entry.dir, "qr.png"),
+		DraftID: request.DraftID, Revision: request.Revision, Warnings: entry.post.Warnings,
 	}
-	code, err := qr.Encode(url, qr.M)
+	qrCode, err := qr.Encode(url, qr.M)
 	if err == nil {
-		sent.QR = code.PNG()
+		sent.QR = qrCode.PNG()
 		// An article with no pictures has no folder yet.
 		err = errors.Join(os.MkdirAll(filepath.Dir(sent.QRPath), 0o700), os.WriteFile(sent.QRPath, sent.QR, 0o600))
 	}
@@ -115,7 +115,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 }
 
 // add makes a link live, and returns its URL.
-func (l *Links) add(secret string, k *link, route Route) (url string, _ error) {
+func (l *Links) add(secret string, entry *link, route Route) (url string, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -137,18 +137,18 @@ func (l *Links) add(secret string, k *link, route Route) (url string, _ error) {
 		l.live = map[string]*link{}
 	}
 	key := xhs.Hash(secret)
-	k.expiresAt, k.expiry = time.Now().Add(xhs.PhoneLinkLifetime), time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
-	l.live[key] = k
+	entry.expiresAt, entry.expiry = time.Now().Add(xhs.PhoneLinkLifetime), time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
+	l.live[key] = entry
 	return url + Prefix + secret + "/", nil
 }
 
-// find returns the live link with a secret, if it is served at that address.
+// find returns the live link that has the secret and is served at the address via, or nil.
 func (l *Links) find(secret string, via netip.Addr) *link {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// A timer does not run while the computer sleeps, so the wall clock decides.
-	if k := l.live[xhs.Hash(secret)]; k != nil && k.via == via && time.Now().Before(k.expiresAt.Round(0)) {
-		return k
+	// The expiry timer does not run while the computer sleeps, so check the wall clock too. Round(0) drops the monotonic time.
+	if entry := l.live[xhs.Hash(secret)]; entry != nil && entry.via == via && time.Now().Before(entry.expiresAt.Round(0)) {
+		return entry
 	}
 	return nil
 }
@@ -156,42 +156,43 @@ func (l *Links) find(secret string, via netip.Addr) *link {
 // remove ends a link, and closes its listener if no other link uses it.
 func (l *Links) remove(key string) {
 	l.mu.Lock()
-	k := l.live[key]
+	entry := l.live[key]
 	delete(l.live, key)
 	var unused *listener
-	if k != nil && !l.isUsed(k.via) {
-		unused = l.listeners[k.via]
-		delete(l.listeners, k.via)
+	if entry != nil && !l.isAddressInUse(entry.via) {
+		unused = l.listeners[entry.via]
+		delete(l.listeners, entry.via)
 	}
 	l.mu.Unlock()
 	if unused != nil {
 		unused.close()
 	}
-	if k != nil {
-		k.expiry.Stop()
-		l.Content.RemoveMedia(k.dir)
+	if entry != nil {
+		entry.expiry.Stop()
+		l.Content.RemoveMedia(entry.dir)
 	}
 }
 
-// isUsed reports whether a live link listens on an address. The caller holds the lock.
-func (l *Links) isUsed(address netip.Addr) bool {
-	for _, k := range l.live {
-		if k.via == address {
+// isAddressInUse reports whether a live link listens on an address. The caller holds the lock.
+func (l *Links) isAddressInUse(address netip.Addr) bool {
+	for _, entry := range l.live {
+		if entry.via == address {
 			return true
 		}
 	}
 	return false
 }
 
+// Revoke ends all links to a draft.
 func (l *Links) Revoke(draftID string) {
-	l.removeAll(func(k *link) bool { return k.draftID == draftID })
+	l.removeAll(func(entry *link) bool { return entry.draftID == draftID })
 }
 
 func (l *Links) removeAll(matches func(*link) bool) {
 	var keys []string
 	l.mu.Lock()
-	for key, k := range l.live {
-		if matches(k) {
+	for key, entry := range l.live {
+		if matches(entry) {
 			keys = append(keys, key)
 		}
 	}

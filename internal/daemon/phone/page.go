@@ -40,26 +40,27 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
 	}
 	rest, _ := strings.CutPrefix(r.URL.Path, Prefix)
 	secret, name, hasSlash := strings.Cut(rest, "/")
-	k := l.find(secret, via)
+	entry := l.find(secret, via)
 	switch {
-	case k == nil || l.Drafts.HasPostJob(r.Context(), k.draftID):
+	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID):
 		render(w, r, http.StatusNotFound, nil)
 	case !hasSlash:
-		// The page names its files relative to itself. The location is relative too, since a proxy may add a prefix.
+		// The page's file URLs are relative, so its own URL must end with a slash.
+		// The redirect is relative too, since a proxy may add a prefix.
 		w.Header().Set("Location", secret+"/")
 		w.WriteHeader(http.StatusSeeOther)
 	case name == "":
-		l.Drafts.MarkOpened(r.Context(), k.draftID)
-		render(w, r, http.StatusOK, k.page())
+		l.Drafts.MarkOpened(r.Context(), entry.draftID)
+		render(w, r, http.StatusOK, entry.page())
 	default:
-		k.serveFile(w, r, name)
+		entry.serveFile(w, r, name)
 	}
 }
 
 // file is one of a link's pictures, or its video.
 type file struct {
 	media.File
-	// Name is the file's address, relative to the page.
+	// Name is the file's URL, relative to the page.
 	Name   string
 	Number int
 }
@@ -88,7 +89,7 @@ func (l *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
 			break // The link has just ended.
 		}
 		defer content.Close()
-		// Allow caching, so that the share sheet does not download the page's pictures again.
+		// Allow caching, so that the phone's share menu does not download the page's pictures again.
 		w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(time.Until(l.expiresAt).Seconds())))
 		w.Header().Set("Content-Type", f.MIME)
 		http.ServeContent(w, r, "", time.Time{}, content)
@@ -121,7 +122,7 @@ func (l *link) page() *page {
 	return shown
 }
 
-// languageOf returns the language that the address or the browser asks for. It is Chinese if neither names a known one.
+// languageOf returns the language that the URL or the browser asks for. If that language is not supported, it returns Chinese.
 func languageOf(r *http.Request) messages.Language {
 	language, known := messages.ParseLanguage(cmp.Or(r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"), "unknown"))
 	if !known {
@@ -130,20 +131,22 @@ func languageOf(r *http.Request) messages.Language {
 	return language
 }
 
-// render writes a link's page, or the page for a link that is not live if shown is nil. The page holds its own script and style.
+// render writes a link's page, with its script and style inline. If shown is nil, it writes the page for an expired link.
 func render(w http.ResponseWriter, r *http.Request, status int, shown *page) {
-	reader, nonce := messages.Audience{Lang: languageOf(r)}, rand.Text()
+	audience := messages.Audience{Lang: languageOf(r)}
+	nonce := rand.Text()
 	script, _ := pageFiles.ReadFile("page/phone.js")
 	style, _ := pageFiles.ReadFile("page/phone.css")
 	var html bytes.Buffer
-	err := template.Must(template.New("phone.html").Funcs(reader.Functions()).ParseFS(pageFiles, "page/phone.html")).Execute(&html, struct {
+	pageTemplate := template.Must(template.New("phone.html").Funcs(audience.Functions()).ParseFS(pageFiles, "page/phone.html"))
+	err := pageTemplate.Execute(&html, struct {
 		Post      *page
 		Language  messages.Language
 		Languages []messages.Language
 		Nonce     string
 		Script    template.JS
 		Style     template.CSS
-	}{shown, reader.Lang, messages.Languages(), nonce, template.JS(script), template.CSS(style)})
+	}{shown, audience.Lang, messages.Languages(), nonce, template.JS(script), template.CSS(style)})
 	if err != nil {
 		http.Error(w, xhs.AsError(err).Error(), http.StatusInternalServerError)
 		return

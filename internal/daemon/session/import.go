@@ -26,9 +26,9 @@ const (
 	rejectedFact store.Fact[string] = "dead_cookies"
 )
 
-var none messages.Text
+var noWarning messages.Text
 
-var exportAgain = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
+var exportAgainStep = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
 
 type Imported struct {
 	Count int `json:"imported"`
@@ -40,15 +40,15 @@ type Imported struct {
 func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Imported, err error) {
 	jar, err := cookies.Parse(file, s.Site(), time.Now())
 	if err != nil {
-		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgain)
+		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgainStep)
 	}
 	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return imported, err
 	}
-	if err := s.importing.lock(ctx); err != nil {
+	if err := s.importLock.lock(ctx); err != nil {
 		return imported, err
 	}
-	defer s.importing.unlock()
+	defer s.importLock.unlock()
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err == nil {
 		err = s.replaceLogin(guard.Exempt(ctx), usable)
@@ -74,20 +74,20 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable []xhs.Cookie, warning messages.Text, err error) {
 	usable, refused, err := s.browser.CheckCookies(ctx, jar)
 	if err != nil || len(refused) == 0 {
-		return usable, none, err
+		return usable, noWarning, err
 	}
 	warning = messages.New("the browser refuses the cookie %.200q, which was left out", strings.Join(refused, ", "))
 	if _, ok := cookies.LoginSite(usable, s.Site()); !ok {
-		return nil, none, xhs.Invalid(xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.Session)).
-			Then("%v", exportAgain)
+		return nil, noWarning, xhs.Invalid(xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.Session)).
+			Then("%v", exportAgainStep)
 	}
 	return usable, warning, nil
 }
 
-// replaceLogin tests the cookies in isolation, and replaces the account's cookies only if the new ones work.
+// replaceLogin tests the new cookies apart from the account's cookies, and replaces the account's cookies only if the new ones work.
 func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
-	deployment, _ := cookies.LoginSite(jar, s.Site())
-	seen, jar, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, deployment), jar)
+	loginSite, _ := cookies.LoginSite(jar, s.Site())
+	seen, jar, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, loginSite), jar)
 	if err != nil {
 		e := xhs.AsError(s.explainRefusal(err))
 		e.Message = messages.New("%v; the cookies could not be tried, so they were not kept", e.Message)
@@ -95,7 +95,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	}
 	if !seen.LoggedIn {
 		return xhs.Errorf(xhs.LoginRequired, "the site does not accept these cookies as a login, so they were not kept").
-			Because(xhs.ReasonExpired).Then("%v", exportAgain)
+			Because(xhs.ReasonExpired).Then("%v", exportAgainStep)
 	}
 	if err := s.replaceCookies(ctx, jar); err != nil {
 		return err
@@ -110,8 +110,8 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 		return err
 	}
 	s.openPages.Clear()
-	deployment, _ := cookies.LoginSite(jar, s.Site())
-	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: deployment} })
+	loginSite, _ := cookies.LoginSite(jar, s.Site())
+	s.updateKnownLogin(func(k *store.Login) { *k = store.Login{Site: loginSite} })
 	return s.browser.ReplaceCookies(ctx, jar)
 }
 
@@ -119,27 +119,27 @@ func (s *Session) adoptsCookiesFile() bool {
 	return s.config.Account == config.DefaultAccount && s.config.Daemon.CDPURL != browser.Auto
 }
 
-// AdoptCookiesFile imports the Node program's cookies.json if it is new or has changed.
+// AdoptCookiesFile imports cookies.json, the login file of the earlier Node.js version of xhs-mcp, if it is new or has changed.
 // An unusable file causes only a warning, since the browser may already be logged in.
 func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, err error) {
 	if !s.adoptsCookiesFile() {
-		return none, nil
+		return noWarning, nil
 	}
-	if err := s.importing.lock(ctx); err != nil {
-		return none, err
+	if err := s.importLock.lock(ctx); err != nil {
+		return noWarning, err
 	}
-	defer s.importing.unlock()
+	defer s.importLock.unlock()
 	path := s.config.CookiesFile()
 	data, readErr := os.ReadFile(path)
 	if errors.Is(readErr, fs.ErrNotExist) {
-		return none, nil
+		return noWarning, nil
 	}
 	notImported := func(why any) messages.Text {
 		return messages.New("%s was not imported: %v. Replace or remove it.", path, why)
 	}
 	hash := xhs.Hash(data)
 	if imported, err := importedFact.Get(ctx, s.store); err != nil || imported == hash {
-		return none, err
+		return noWarning, err
 	}
 	if rejected, err := rejectedFact.Get(ctx, s.store); err != nil || rejected == hash {
 		return notImported(messages.New("the site does not accept its cookies as a login")), err
@@ -149,7 +149,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return notImported(why), nil
 	}
 
-	warning, err = s.adopt(ctx, jar)
+	warning, err = s.adoptCookies(ctx, jar)
 	switch {
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
@@ -158,26 +158,26 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return notImported(err), nil
 	case err != nil:
-		// The call itself will get the same error, and report it.
+		// Only warn. The operation that follows will get the same error, and report it.
 		return messages.New("%s was not imported yet: %v.", path, err), nil
 	}
 	return warning, importedFact.Set(ctx, s.store, hash)
 }
 
-// adopt imports the cookies. It skips testing them if the browser has no session to lose.
-func (s *Session) adopt(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
+// adoptCookies imports the cookies. It skips testing them if the browser has no session to lose.
+func (s *Session) adoptCookies(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
 	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
-		return none, err
+		return noWarning, err
 	}
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err != nil {
-		return none, err
+		return noWarning, err
 	}
-	present, err := s.browser.Cookies(ctx)
+	current, err := s.browser.Cookies(ctx)
 	if err != nil {
-		return none, err
+		return noWarning, err
 	}
-	if slices.ContainsFunc(present, func(c xhs.Cookie) bool { return c.Name == cookies.Session }) {
+	if slices.ContainsFunc(current, func(c xhs.Cookie) bool { return c.Name == cookies.Session }) {
 		return warning, s.replaceLogin(ctx, usable)
 	}
 	return warning, s.replaceCookies(ctx, usable)

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// LiveTab returns the tab in which the user must act (for a login, a challenge or a hand-over), or nil.
+// LiveTab returns the tab in which the user must act, or nil. It shows a login, a challenge, or a form for the user to submit.
 func (s *Session) LiveTab() *browser.Tab { return s.browser.ShownTab() }
 
 // PendingLogin returns the last view of the login in progress, or nil. It does not contact the site.
@@ -24,11 +24,13 @@ func (s *Session) PendingLogin() *www.LoginView {
 	return cmp.Or(current.shown.Load(), new(www.LoginView))
 }
 
-// RecordInput records that the user is active in the live view, so that a login waits for them.
+// RecordInput records that the user has clicked or typed in the console's view of the tab, so that a login does not time out.
 func (s *Session) RecordInput() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
 
 // LoginTimedOut reports whether the last login timed out and nobody has logged in since.
-func (s *Session) LoginTimedOut() bool { return s.login.timedOut.Load() && !s.lastKnown().LoggedIn }
+func (s *Session) LoginTimedOut() bool {
+	return s.login.timedOut.Load() && !s.lastKnownLogin().LoggedIn
+}
 
 // LoggedInAt returns when a login last succeeded in this daemon.
 func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Load()) }
@@ -41,7 +43,7 @@ func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challeng
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil
-	} else if s.challenges.open.Load() > 0 {
+	} else if s.challenges.openCount.Load() > 0 {
 		return true, nil
 	}
 	err = s.env.Reopen(guard.Exempt(ctx), cmp.Or(s.guard.ChallengePage(), s.WWW.HomeURL()))

@@ -18,20 +18,20 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// RiskNotice is shown before the user scans a code.
+// RiskNotice is shown before the user scans a QR code.
 var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that AI writes, " +
 	"posts or interacts for. Users of similar tools report warnings and bans, even after light reading; no rate is known to be safe. " +
 	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
 
 const (
 	loginPollInterval = 150 * time.Millisecond
-	// unreportedLifetime is how long a login that finished in the background is still reported as just completed.
+	// unreportedLifetime is how long after a login has finished in the background the next caller is told that it has just finished.
 	unreportedLifetime = time.Minute
 )
 
 type LoginState struct {
 	Step xhs.LoginStep
-	// QR is the code to scan, which is also saved at QRPath.
+	// QR is the image of the QR code to scan, which is also saved at QRPath.
 	QR     []byte
 	QRPath string
 	// Phone is the site's text about where it sent an SMS code.
@@ -40,14 +40,14 @@ type LoginState struct {
 	// Already is set if the user was already logged in when the login was requested.
 	Already   bool
 	HasWindow bool
-	// Unchecked is set if the state is cached. The error says why the site was not contacted.
+	// Unchecked is set if the state comes from the cache. It is the error that says why the site was not contacted.
 	Unchecked error
 }
 
 // loginMachine runs at most one login. Callers and the watcher goroutine use it one at a time.
 type loginMachine struct {
 	contextLock
-	attempt atomic.Pointer[attempt]
+	attempt atomic.Pointer[loginAttempt]
 	// unreported is a finished login that no caller has seen yet.
 	unreported   *LoginState
 	unreportedAt time.Time
@@ -59,7 +59,7 @@ type loginMachine struct {
 	doneAt atomic.Int64
 }
 
-type attempt struct {
+type loginAttempt struct {
 	page *www.Login
 	view www.LoginView
 	qr   []byte
@@ -72,35 +72,36 @@ type attempt struct {
 	sawChallenge bool
 }
 
-func (m *loginMachine) pending() bool { return m.attempt.Load() != nil }
+func (m *loginMachine) isPending() bool { return m.attempt.Load() != nil }
 
 // Login starts a login or continues the one in progress, entering the SMS code
 // if one is given. It waits up to the given time for the state to change.
-func (s *Session) Login(ctx context.Context, code string, wait time.Duration) (LoginState, error) {
-	s.updateKnown(func(k *store.Login) { k.IsDisconnected = false })
-	isNew := !s.login.pending()
-	if isNew && code == "" && s.lastKnown().LoggedIn {
+func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration) (LoginState, error) {
+	s.updateKnownLogin(func(k *store.Login) { k.IsDisconnected = false })
+	isNew := !s.login.isPending()
+	if isNew && smsCode == "" && s.lastKnownLogin().LoggedIn {
 		if state, err := s.recheckLogin(ctx); err != nil || state.Step == xhs.StepDone {
 			return state, err
 		}
 	}
+	// Logging in is exempt from the budgets and the pause, but checking an existing login is not.
 	guardedCtx := ctx
 	ctx = guard.Exempt(ctx)
-	first, err := s.advanceLogin(ctx, strings.Join(strings.Fields(code), ""))
-	if first.Already {
+	initial, err := s.advanceLogin(ctx, strings.Join(strings.Fields(smsCode), ""))
+	if initial.Already {
 		// The login page found the browser already logged in. That page does not check for warnings, so check again.
 		if _, err := s.recheckLogin(guardedCtx); err != nil {
 			return LoginState{}, err
 		}
 	}
-	if err != nil || isNew || code != "" {
-		return first, s.explainRefusal(err)
+	if err != nil || isNew || smsCode != "" {
+		return initial, s.explainRefusal(err)
 	}
 	poll := time.NewTicker(loginPollInterval)
 	defer poll.Stop()
 	timeout := time.After(wait)
-	for state := first; ; {
-		if state.Step == xhs.StepDone || state.Step != first.Step || !bytes.Equal(state.QR, first.QR) {
+	for state := initial; ; {
+		if state.Step == xhs.StepDone || state.Step != initial.Step || !bytes.Equal(state.QR, initial.QR) {
 			return state, nil
 		}
 		select {
@@ -145,29 +146,29 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 // takeUnreportedLogin returns and clears a login that has just finished in the background. The caller holds the login's lock.
 func (s *Session) takeUnreportedLogin() *LoginState {
 	unreported := s.login.unreported
-	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.lastKnown().LoggedIn {
+	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.lastKnownLogin().LoggedIn {
 		return nil
 	}
 	s.login.unreported = nil
 	return unreported
 }
 
-func (s *Session) advanceLogin(ctx context.Context, code string) (LoginState, error) {
+func (s *Session) advanceLogin(ctx context.Context, smsCode string) (LoginState, error) {
 	m := &s.login
 	if err := m.lock(ctx); err != nil {
 		return LoginState{}, err
 	}
 	defer m.unlock()
 
-	if m.pending() {
-		if state, err := s.continueLogin(ctx, code); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
+	if m.isPending() {
+		if state, err := s.continueLogin(ctx, smsCode); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
 			return state, err
 		}
 	}
 	if unreported := s.takeUnreportedLogin(); unreported != nil {
 		return *unreported, nil
 	}
-	if code != "" {
+	if smsCode != "" {
 		return LoginState{}, errNoCodeWanted()
 	}
 	return s.beginLogin(ctx)
@@ -190,7 +191,7 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 		return LoginState{}, err
 	}
 	watchCtx, stop := context.WithCancel(guard.Exempt(context.Background()))
-	current := &attempt{page: page, deadline: time.Now().Add(s.config.LoginTimeout), stop: stop}
+	current := &loginAttempt{page: page, deadline: time.Now().Add(s.config.LoginTimeout), stop: stop}
 	s.login.attempt.Store(current)
 	s.login.timedOut.Store(false)
 	current.watcher.Go(func() { s.watchLogin(watchCtx, current) })
@@ -200,29 +201,30 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 	return state, err
 }
 
-func (s *Session) continueLogin(ctx context.Context, code string) (LoginState, error) {
+func (s *Session) continueLogin(ctx context.Context, smsCode string) (LoginState, error) {
 	current := s.login.attempt.Load()
 	current.deadline = time.Now().Add(s.config.LoginTimeout)
 	view, err := current.page.CurrentView(ctx)
 	switch {
 	case xhs.IsKind(err, xhs.VerificationRequired), view.Step == xhs.StepDone:
+		// Leave the page as it is: the user must pass the challenge, or the login has finished.
 	case err != nil, view.Expired:
 		view, err = current.page.Restart(ctx)
-	case code != "" && view.Step == xhs.StepSMS:
-		view, err = current.page.EnterCode(ctx, code)
-	case code != "":
+	case smsCode != "" && view.Step == xhs.StepSMS:
+		view, err = current.page.EnterCode(ctx, smsCode)
+	case smsCode != "":
 		err = errNoCodeWanted()
 	}
 	return s.recordLoginView(current, view, err)
 }
 
 // recordLoginView records what the page showed, and ends the attempt if it is over.
-func (s *Session) recordLoginView(current *attempt, view www.LoginView, err error) (LoginState, error) {
+func (s *Session) recordLoginView(current *loginAttempt, view www.LoginView, err error) (LoginState, error) {
 	current.sawChallenge = current.sawChallenge || xhs.ReasonOf(err) == xhs.ReasonChallenge
 	if view.Step == xhs.StepDone && err == nil {
 		s.login.doneAt.Store(time.Now().UnixNano())
 		if current.sawChallenge {
-			s.resume(xhs.ReasonChallenge) // The login could only finish because the user passed it.
+			s.resume(xhs.ReasonChallenge) // The login could only finish because the user passed the challenge.
 		}
 	}
 	if view.Step == xhs.StepDone || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
@@ -252,7 +254,7 @@ func (s *Session) recordLoginView(current *attempt, view www.LoginView, err erro
 	return state, err
 }
 
-func (s *Session) endLogin(current *attempt) {
+func (s *Session) endLogin(current *loginAttempt) {
 	if s.login.attempt.CompareAndSwap(current, nil) {
 		current.stop()
 		current.page.Close()
@@ -261,13 +263,13 @@ func (s *Session) endLogin(current *attempt) {
 }
 
 // watchLogin completes a login that no caller is polling, so that its cookies are saved. It ends a login that the user has abandoned.
-func (s *Session) watchLogin(ctx context.Context, current *attempt) {
+func (s *Session) watchLogin(ctx context.Context, current *loginAttempt) {
 	for xhs.Sleep(ctx, loginPollInterval) == nil {
 		s.pollLogin(ctx, current)
 	}
 }
 
-func (s *Session) pollLogin(ctx context.Context, current *attempt) {
+func (s *Session) pollLogin(ctx context.Context, current *loginAttempt) {
 	m := &s.login
 	if m.lock(ctx) != nil {
 		return

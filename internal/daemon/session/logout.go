@@ -18,7 +18,7 @@ const (
 	// NotConfirmed means that the session may still be valid.
 	NotConfirmed LoggedOut = iota
 	EndedOnSite
-	// LeftInBrowser means that an attached browser keeps its login, which is the user's own.
+	// LeftInBrowser means that the program was attached to the user's own browser, which stays logged in.
 	LeftInBrowser
 )
 
@@ -32,16 +32,17 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 	if err := s.CancelLogin(ctx); err != nil {
 		return NotConfirmed, err
 	}
-	// A cookies.json may hold a login that no call has used yet. That login must be ended on the site too.
+	// A cookies.json may hold a login that no call has used yet. Import it first, so that it is ended on the site too.
 	_, statErr := os.Stat(s.config.CookiesFile())
+	hadCookiesFile := statErr == nil
 	var adoptErr error
 	if !s.browser.IsAttached() {
 		_, adoptErr = s.AdoptCookiesFile(ctx)
 	}
-	if err := s.importing.lock(ctx); err != nil {
+	if err := s.importLock.lock(ctx); err != nil {
 		return NotConfirmed, err
 	}
-	defer s.importing.unlock()
+	defer s.importLock.unlock()
 
 	result := EndedOnSite
 	switch {
@@ -49,17 +50,17 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 		result = LeftInBrowser
 	case s.guard.Paused() != nil || adoptErr != nil:
 		result = NotConfirmed
-	case s.lastKnown().LoggedIn || statErr == nil && s.adoptsCookiesFile():
+	case s.lastKnownLogin().LoggedIn || hadCookiesFile && s.adoptsCookiesFile():
 		result = s.logOutOnSite(ctx)
 	}
 	// The browser profile also holds the site's storage and cached pages, which are user data too.
 	err := s.browser.Erase()
 	if s.adoptsCookiesFile() {
-		if removal := os.Remove(s.config.CookiesFile()); !errors.Is(removal, fs.ErrNotExist) {
-			err = errors.Join(err, removal)
+		if removeErr := os.Remove(s.config.CookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
+			err = errors.Join(err, removeErr)
 		}
 	}
-	s.updateKnown(func(k *store.Login) { *k = store.Login{Site: k.Site, IsDisconnected: result == LeftInBrowser} })
+	s.updateKnownLogin(func(k *store.Login) { *k = store.Login{Site: k.Site, IsDisconnected: result == LeftInBrowser} })
 	return result, errors.Join(err, importedFact.Set(ctx, s.store, ""))
 }
 

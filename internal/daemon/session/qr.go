@@ -10,20 +10,20 @@ import (
 
 // withMargin enlarges the site's small, borderless QR code and adds a white margin.
 // A phone needs the margin to scan the code in a dark window.
-func withMargin(code []byte) []byte {
+func withMargin(qrPNG []byte) []byte {
 	const side, margin = 384, 32
-	source, err := png.Decode(bytes.NewReader(code))
+	source, err := png.Decode(bytes.NewReader(qrPNG))
 	if err != nil {
-		return code
+		return qrPNG
 	}
-	inner := source.Bounds().Size().Mul(max(1, side/source.Bounds().Dx()))
-	canvas := image.NewGray(image.Rect(0, 0, inner.X+2*margin, inner.Y+2*margin))
+	scaledSize := source.Bounds().Size().Mul(max(1, side/source.Bounds().Dx()))
+	canvas := image.NewGray(image.Rect(0, 0, scaledSize.X+2*margin, scaledSize.Y+2*margin))
 	draw.Draw(canvas, canvas.Bounds(), image.White, image.Point{}, draw.Src)
 	draw.NearestNeighbor.Scale(canvas, canvas.Bounds().Inset(margin), source, source.Bounds(), draw.Over, nil)
 
 	var out bytes.Buffer
 	if png.Encode(&out, canvas) != nil {
-		return code
+		return qrPNG
 	}
 	return out.Bytes()
 }

@@ -36,15 +36,15 @@ type Session struct {
 	login      loginMachine
 	challenges challenges
 	openPages  site.OpenPages
-	importing  contextLock
-	// identifying lets concurrent calls share one check of who is logged in.
-	identifying contextLock
+	importLock contextLock
+	// identifyLock lets concurrent calls share one check of who is logged in.
+	identifyLock contextLock
 
-	mu    sync.Mutex
-	known store.Login
+	mu         sync.Mutex
+	knownLogin store.Login
 }
 
-// contextLock is a lock that a caller stops waiting for when its context ends. It is for slow work, such as loading pages.
+// contextLock is a lock whose wait is cancelled when the caller's context ends. It is for slow work, such as loading pages.
 type contextLock struct{ slot *semaphore.Weighted }
 
 func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)} }
@@ -56,12 +56,12 @@ func (l contextLock) unlock()                        { l.slot.Release(1) }
 func Open(
 	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
 ) (_ *Session, err error) {
-	s := &Session{config: c, log: log, store: db, guard: g, importing: newContextLock(), identifying: newContextLock()}
+	s := &Session{config: c, log: log, store: db, guard: g, importLock: newContextLock(), identifyLock: newContextLock()}
 	s.Table, err = site.LoadTable(c.SiteTable())
 	if err != nil {
 		return nil, err
 	}
-	s.known, err = store.LoginFact.Get(ctx, db)
+	s.knownLogin, err = store.LoginFact.Get(ctx, db)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Open(
 		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
 	}
 	s.WWW = www.New(s.env, s.recordUser)
-	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnown().Identity }, s.checkLogin)
+	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnownLogin().Identity }, s.checkLogin)
 	return s, nil
 }
 
@@ -88,7 +88,7 @@ func (s *Session) Close() {
 	s.browser.Close()
 }
 
-func (s *Session) Busy() bool { return s.login.pending() || s.challenges.open.Load() > 0 }
+func (s *Session) Busy() bool { return s.login.isPending() || s.challenges.openCount.Load() > 0 }
 
 func (s *Session) BrowserRunning() bool { return s.browser.IsRunning() }
 
@@ -98,21 +98,21 @@ func (s *Session) HasWindow() bool { return s.browser.HasWindow() }
 func (s *Session) ClearBrowserCache(ctx context.Context) error { return s.browser.ClearCache(ctx) }
 
 func (s *Session) Site() xhs.Site {
-	return cmp.Or(s.config.Daemon.Site, s.lastKnown().Site, xhs.Xiaohongshu)
+	return cmp.Or(s.config.Daemon.Site, s.lastKnownLogin().Site, xhs.Xiaohongshu)
 }
 
 // LastUser returns the most recently logged-in user, and whether the site last reported that user as logged in.
 func (s *Session) LastUser() (id string, loggedIn bool) {
-	k := s.lastKnown()
+	k := s.lastKnownLogin()
 	return k.Identity.UserID, k.LoggedIn
 }
 
 // User returns the logged-in user's id. It contacts the site only if the id is not known.
 func (s *Session) User(ctx context.Context) (id string, err error) {
-	if err := s.identifying.lock(ctx); err != nil {
+	if err := s.identifyLock.lock(ctx); err != nil {
 		return "", err
 	}
-	defer s.identifying.unlock()
+	defer s.identifyLock.unlock()
 	if id, loggedIn := s.LastUser(); loggedIn {
 		return id, nil
 	}
@@ -133,29 +133,30 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if last := s.lastKnown().CreatorFor; last != "" && last != userID {
+	if creatorUserID := s.lastKnownLogin().CreatorFor; creatorUserID != "" && creatorUserID != userID {
 		// In the user's everyday browser, SignOut fails with NotAllowed. That is safe to ignore, since the driver checks the account too.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}
 	}
-	s.updateKnown(func(k *store.Login) { k.CreatorFor = userID })
+	s.updateKnownLogin(func(k *store.Login) { k.CreatorFor = userID })
 	return nil
 }
 
+// isDisconnected reports whether the user has logged out while attached to their own browser. That browser must then not be used.
 func (s *Session) isDisconnected() bool {
-	return s.browser.IsAttached() && s.lastKnown().IsDisconnected
+	return s.browser.IsAttached() && s.lastKnownLogin().IsDisconnected
 }
 
-func (s *Session) lastKnown() store.Login {
+func (s *Session) lastKnownLogin() store.Login {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.known
+	return s.knownLogin
 }
 
-// recordUser records the user that a page was served to.
+// recordUser records who is logged in, as a page from the site has just shown.
 func (s *Session) recordUser(seen www.Session) {
-	s.updateKnown(func(k *store.Login) {
+	s.updateKnownLogin(func(k *store.Login) {
 		k.LoggedIn, k.IsDisplaced = seen.LoggedIn, !seen.LoggedIn && (k.IsDisplaced || seen.IsDisplaced)
 		if seen.LoggedIn {
 			k.Identity, k.Site = seen.Identity, seen.Site
@@ -163,19 +164,20 @@ func (s *Session) recordUser(seen www.Session) {
 	})
 }
 
-func (s *Session) updateKnown(change func(*store.Login)) {
+func (s *Session) updateKnownLogin(change func(*store.Login)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := s.known
-	change(&s.known)
-	if s.known == before {
+	before := s.knownLogin
+	change(&s.knownLogin)
+	if s.knownLogin == before {
 		return
 	}
-	if before.Identity.UserID != "" && before.Identity.UserID != s.known.Identity.UserID {
+	if before.Identity.UserID != "" && before.Identity.UserID != s.knownLogin.Identity.UserID {
+		// The user has changed, so drop what the drivers remember about the earlier user.
 		s.WWW.Forget()
 		s.Creator.Forget()
 	}
-	if err := store.LoginFact.Set(context.Background(), s.store, s.known); err != nil {
+	if err := store.LoginFact.Set(context.Background(), s.store, s.knownLogin); err != nil {
 		s.log.Error("saving the session", "error", err)
 	}
 }

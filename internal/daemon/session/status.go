@@ -28,13 +28,16 @@ type Status struct {
 	Unchecked error `json:"-"`
 }
 
-func (s *Session) profileOf(who xhs.Identity) *Profile {
-	return &Profile{UserID: who.UserID, ProfileURL: s.WWW.ProfileURL(xhs.Ref{ID: who.UserID}), Nickname: who.Nickname, XHSNumber: who.RedID}
+func (s *Session) profileOf(identity xhs.Identity) *Profile {
+	return &Profile{
+		UserID: identity.UserID, ProfileURL: s.WWW.ProfileURL(xhs.Ref{ID: identity.UserID}),
+		Nickname: identity.Nickname, XHSNumber: identity.RedID,
+	}
 }
 
 // LastProfile returns the profile that the site last reported as logged in, or nil.
 func (s *Session) LastProfile() *Profile {
-	if k := s.lastKnown(); k.LoggedIn {
+	if k := s.lastKnownLogin(); k.LoggedIn {
 		return s.profileOf(k.Identity)
 	}
 	return nil
@@ -42,7 +45,7 @@ func (s *Session) LastProfile() *Profile {
 
 // LoginEnded returns why the last login ended. It is empty while the user is logged in, and after a logout.
 func (s *Session) LoginEnded() xhs.Reason {
-	switch k := s.lastKnown(); {
+	switch k := s.lastKnownLogin(); {
 	case k.LoggedIn || k.Identity.UserID == "":
 		return ""
 	case k.IsDisplaced:
@@ -56,7 +59,8 @@ func isGuardRefusal(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
 
-// Status asks the site who is logged in. During a login it reads the login page instead, since a second page would request a second code.
+// Status asks the site who is logged in. During a login it reads the open login page instead, since loading another page would request a
+// second QR code.
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if s.isDisconnected() {
 		return s.fillStatus(ctx, status)
@@ -92,10 +96,10 @@ func (s *Session) checkLogin(ctx context.Context) error {
 	return err
 }
 
-// NicknameOf returns a user's nickname, if they were the last to be logged in.
+// NicknameOf returns the nickname of the user who was last logged in, or "" if userID is another user.
 func (s *Session) NicknameOf(userID string) string {
-	if who := s.lastKnown().Identity; who.UserID == userID {
-		return who.Nickname
+	if identity := s.lastKnownLogin().Identity; identity.UserID == userID {
+		return identity.Nickname
 	}
 	return ""
 }

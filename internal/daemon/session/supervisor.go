@@ -20,7 +20,7 @@ type supervisor struct{ *Session }
 func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	switch {
 	case guard.IsExempt(ctx):
-		// Logging in or out changes the open pages' user, so their later errors are expected.
+		// Logging in or out changes the user of the open pages, so they will get errors. Stop watching them for warnings.
 		s.openPages.Clear()
 	case s.isDisconnected():
 		return wire.ErrLoggedOut("")
@@ -30,7 +30,7 @@ func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	return s.guard.Admit(ctx, cost...)
 }
 
-// checkOpenPages pauses the account if an open page has received a warning since its operation ended.
+// checkOpenPages pauses the account if an open page has received a warning after its operation ended.
 func (s supervisor) checkOpenPages(ctx context.Context) {
 	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.Paused() == nil {
 		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // The pause reports the same error.
@@ -40,9 +40,10 @@ func (s supervisor) checkOpenPages(ctx context.Context) {
 func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
-		s.updateKnown(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
+		s.updateKnownLogin(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
 	err = s.guard.PauseIfWarning(ctx, s.explainRefusal(err))
+	// The driver has left this page for the user to finish a sign-in.
 	if p.Finished != nil {
 		s.watchSignIn(p, release)
 		return err
@@ -61,27 +62,28 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 
 // challenges are the pages that are being kept on screen for the user.
 type challenges struct {
-	lifetime context.Context
-	end      context.CancelFunc
-	watchers sync.WaitGroup
-	open     atomic.Int64
+	lifetime  context.Context
+	end       context.CancelFunc
+	watchers  sync.WaitGroup
+	openCount atomic.Int64
 	// passedAt is when the user last passed a challenge, in Unix nanoseconds.
 	passedAt atomic.Int64
-	// dropSignIn stops the watcher of the last sign-in that was left to the user, and waits for the watcher to exit.
-	dropSignIn atomic.Pointer[func()]
+	// stopSignInWatcher stops watching the last creator site sign-in that the user was asked to finish. It waits for the watcher to exit.
+	stopSignInWatcher atomic.Pointer[func()]
 }
 
 // watchChallenge keeps a challenge page open until the pause ends. It lifts the pause if the user passes the challenge.
 func (s *Session) watchChallenge(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithCancel(c.lifetime)
-	c.open.Add(1)
+	c.openCount.Add(1)
+	// Stop watching if the pause is lifted in another way.
 	c.watchers.Go(func() {
 		defer stop()
 		_ = s.guard.AwaitResume(ctx)
 	})
 	c.watchers.Go(func() {
-		defer c.open.Add(-1)
+		defer c.openCount.Add(-1)
 		defer release()
 		defer stop()
 		if p.AwaitChallengePassed(ctx) == nil {
@@ -91,26 +93,29 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 	})
 }
 
-// watchSignIn keeps the newest unfinished creator site sign-in open until the login timeout.
+// watchSignIn keeps an unfinished sign-in to the creator site open for the user, until the login timeout. It replaces any earlier one.
 // A sign-in is not a warning, so the account is not paused.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithTimeout(c.lifetime, s.config.LoginTimeout)
 	ended := make(chan struct{})
-	if earlier := c.dropSignIn.Swap(new(func() { stop(); <-ended })); earlier != nil {
-		(*earlier)()
+	stopThis := func() { stop(); <-ended }
+	stopEarlier := c.stopSignInWatcher.Swap(&stopThis)
+	if stopEarlier != nil {
+		(*stopEarlier)()
 	}
-	c.open.Add(1)
+	c.openCount.Add(1)
 	c.watchers.Go(func() {
 		defer close(ended)
-		defer c.open.Add(-1)
+		defer c.openCount.Add(-1)
 		defer release()
 		defer stop()
 		_ = p.AwaitChallengePassed(ctx) // Whatever the outcome, the next call learns it from the site.
 	})
 }
 
-// explainRefusal adds the suggested fixes to the error's message, since a pause stores only the message.
+// explainRefusal adds the likely cause and fix to the error with which the site refuses a browser that has no window.
+// They go in the error's message, since a pause stores only the message.
 func (s *Session) explainRefusal(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err

@@ -16,15 +16,16 @@ import (
 )
 
 func (w *Writer) DescribeJob(ctx context.Context, id string) (DescribedJob, error) {
-	job, err := w.ledger.Get(ctx, jobID(id))
+	job, err := w.ledger.Get(ctx, normalizeJobID(id))
 	return w.Describe(job), err
 }
 
 // Awaiting returns the writes that wait for the user's approval, oldest first.
 func (w *Writer) Awaiting(ctx context.Context) (waiting []DescribedJob, err error) {
 	w.CancelRevoked(ctx)
-	recorded, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
-	for _, job := range recorded {
+	storedJobs, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
+	for _, job := range storedJobs {
+		// The stored status may be out of date, so get the current status from the ledger.
 		current, jobErr := w.DescribeJob(ctx, job.ID)
 		err = cmp.Or(err, jobErr)
 		if current.Status == xhs.StatusAwaitingApproval {
@@ -41,7 +42,7 @@ type Approval struct {
 	Advice  []post.Advice
 	// Obstacles say why the job would fail if it were approved now.
 	Obstacles []messages.Text
-	// IsOutdated is set if the job's stored draft has a newer revision than the job holds.
+	// IsOutdated is set if the job's stored draft has a newer revision than the one that the job would post.
 	IsOutdated bool
 }
 
@@ -58,7 +59,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 }
 
 // Question returns the approval question for a waiting job, as plain text.
-func (w *Writer) Question(ctx context.Context, id string, reader messages.Audience) (protocol.Question, error) {
+func (w *Writer) Question(ctx context.Context, id string, audience messages.Audience) (protocol.Question, error) {
 	job, err := w.DescribeJob(ctx, id)
 	if err != nil {
 		return protocol.Question{}, err
@@ -66,28 +67,28 @@ func (w *Writer) Question(ctx context.Context, id string, reader messages.Audien
 	if job.Status != xhs.StatusAwaitingApproval {
 		return protocol.Question{}, ledger.ErrNotAwaiting(job.Job)
 	}
-	text, err := w.ApprovalOf(ctx, job).question(reader)
+	text, err := w.ApprovalOf(ctx, job).question(audience)
 	return protocol.Question{Message: messages.Plain(text), Corrections: job.Terms.Corrections}, err
 }
 
 //go:embed approval.tmpl
 var questionTemplate string
 
-func (a Approval) question(reader messages.Audience) (string, error) {
+func (a Approval) question(audience messages.Audience) (string, error) {
 	var text strings.Builder
-	err := template.Must(template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
+	err := template.Must(template.New("").Funcs(audience.Functions()).Funcs(template.FuncMap{
 		// Prefix every line, so that a caller's text cannot look like part of the question.
 		"quote": func(text string) string { return "│ " + strings.ReplaceAll(text, "\n", "\n│ ") },
 	}).Parse(questionTemplate)).Execute(&text, a)
 	return strings.TrimSpace(text.String()), err
 }
 
-// MaxReason is the limit on a reason for a rejection, in characters.
+// MaxReason is the limit on the user's reason for a rejection, in characters.
 const MaxReason = 500
 
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
-	d.JobID, d.Reason = jobID(d.JobID), strings.TrimSpace(lineBreaks.Replace(d.Reason))
+	d.JobID, d.Reason = normalizeJobID(d.JobID), strings.TrimSpace(lineBreakNormalizer.Replace(d.Reason))
 	if n := utf8.RuneCountInString(d.Reason); n > MaxReason {
 		return xhs.Job{}, xhs.Invalid(xhs.Problemf("reason", "has %d characters; the limit is %d", n, MaxReason))
 	}

@@ -16,7 +16,7 @@ type boundKind[Request, Result any] struct {
 	request Request
 }
 
-// fingerprint identifies a write and its user. It is empty for a write that is never treated as a repeat.
+// fingerprint returns a hash that is equal for the same write by the same user. It is empty for a write that is never a repeat.
 func (b boundKind[_, _]) fingerprint(userID, repeatKey string) string {
 	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
@@ -60,7 +60,7 @@ func (b boundKind[_, _]) describeAt(intent xhs.Intent) Proposal {
 	return b.describe()
 }
 
-// outcome returns a more exact status for a finished job, if there is one.
+// outcome returns a more exact status than "done" for a finished job, or "" if there is none.
 func (b boundKind[_, Result]) outcome(job xhs.Job) Completion {
 	if b.describe().IsDryRun {
 		return DoneAsDryRun
@@ -69,13 +69,14 @@ func (b boundKind[_, Result]) outcome(job xhs.Job) Completion {
 	if json.Unmarshal(job.Result, &result) != nil {
 		return ""
 	}
-	if qualified, ok := any(result).(interface{ outcome() Completion }); ok {
-		return qualified.outcome()
+	if reporter, ok := any(result).(interface{ outcome() Completion }); ok {
+		return reporter.outcome()
 	}
 	return ""
 }
 
 func (b boundKind[_, _]) cost() []xhs.Activity {
+	// A write also costs the read of the page on which it is made.
 	switch target := b.index().Target; {
 	case b.describe().IsDryRun:
 		return []xhs.Activity{xhs.Reads}

@@ -14,15 +14,15 @@ import (
 const (
 	// mediaTimeout is how long a call waits for its media to be checked. After that, the job finishes the check.
 	mediaTimeout = 30 * time.Second
-	// conversionShare is the fraction of a job's progress bar that photo conversion takes.
-	conversionShare = 0.2
+	// conversionProgressShare is the fraction of a job's progress bar that photo conversion takes.
+	conversionProgressShare = 0.2
 )
 
 // check is a kind's Check in progress. It can run longer than the call that began it.
 type check[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	// progress reports to the call at first, and to the job once there is one.
+	// progress receives the check's progress. It belongs to the call at first, and to the job once the job exists.
 	progress atomic.Pointer[xhs.Progress]
 
 	request  Request
@@ -30,7 +30,7 @@ type check[Request any] struct {
 	err      error
 }
 
-// startCheck begins a check. The caller must pass it to a job, or stop it.
+// startCheck begins a check. The caller must either hand the check to a job or stop the check.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
 ) *check[Request] {
@@ -54,7 +54,7 @@ func (c *check[_]) stop() {
 func (c *check[_]) reportTo(ctx context.Context) { c.progress.Store(new(xhs.ProgressOf(ctx))) }
 
 func (c *check[_]) report(step messages.Text, done float64) {
-	(*c.progress.Load())(step, conversionShare*done)
+	(*c.progress.Load())(step, conversionProgressShare*done)
 }
 
 // awaitBriefly waits for the check for at most mediaTimeout.
@@ -69,9 +69,10 @@ func (c *check[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
 	}
 }
 
-// result waits for the check, and ends it early if ctx ends.
+// result waits for the check, and cancels the check if ctx ends.
 func (c *check[Request]) result(ctx context.Context) (Request, []messages.Text, error) {
-	defer context.AfterFunc(ctx, c.cancel)()
+	stopWatching := context.AfterFunc(ctx, c.cancel)
+	defer stopWatching()
 	c.reportTo(ctx)
 	<-c.done
 	return c.request, c.warnings, c.err

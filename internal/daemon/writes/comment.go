@@ -56,7 +56,7 @@ var Comment = declare(Kind[comment, Commented]{
 		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobs(ctx))
+		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.isCreatedByJobFunc(ctx))
 	},
 	Done:    commentResult,
 	Correct: correctComment,
@@ -77,7 +77,7 @@ func commentResult(_ context.Context, w *Writer, c comment, _ xhs.Job, id string
 	}
 }
 
-// NewComment is a comment as the caller asked for it.
+// NewComment is a comment as the caller requested it.
 type NewComment struct {
 	Note reads.Target
 	Text string
@@ -88,21 +88,21 @@ type NewComment struct {
 }
 
 // Comment checks a comment or a reply, and queues it.
-func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewComment) (_ Ticket, err error) {
+func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewComment) (_ Ticket, err error) {
 	var c comment
-	c.Text, err = commentText(asked.Text)
+	c.Text, err = parseCommentText(input.Text)
 	if err != nil {
 		return Ticket{}, err
 	}
-	c.ReplyTo, err = commentID("reply_to", asked.ReplyTo)
+	c.ReplyTo, err = parseCommentID("reply_to", input.ReplyTo)
 	if err != nil {
 		return Ticket{}, err
 	}
-	mentions, problems := post.ReadMentions(asked.Mentions)
+	mentions, problems := post.ReadMentions(input.Mentions)
 	if len(problems) > 0 {
-		return Ticket{}, invalid(problems)
+		return Ticket{}, errIfProblems(problems)
 	}
-	c.Note, err = w.reads.ResolveNote(ctx, asked.Note)
+	c.Note, err = w.reads.ResolveNote(ctx, input.Note)
 	if err == nil {
 		c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, Comment.Action, c.Text, mentions)
 	}
@@ -110,11 +110,11 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, asked NewC
 		return Ticket{}, err
 	}
 	c.targetNames = w.knownNames(c.Note.ID, c.ReplyTo)
-	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: asked.RepeatKey})
+	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: input.RepeatKey})
 }
 
-func commentText(typed string) (string, error) {
-	text := strings.TrimSpace(lineBreaks.Replace(typed))
+func parseCommentText(typed string) (string, error) {
+	text := strings.TrimSpace(lineBreakNormalizer.Replace(typed))
 	if text == "" {
 		return "", xhs.Invalid(xhs.Problemf("note", "is blank"))
 	}
@@ -124,7 +124,7 @@ func commentText(typed string) (string, error) {
 	return text, nil
 }
 
-func commentID(field, text string) (string, error) {
+func parseCommentID(field, text string) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(text))
 	if id != "" && !wire.IsID(id) {
 		return "", xhs.Invalid(xhs.Problemf(field, "%.60q is not a comment's id, which has 24 hexadecimal digits", text))

@@ -18,25 +18,25 @@ type Wording struct{ Title, Text, Topics string }
 
 // Wording returns the text that a correction starts from.
 func (p Proposal) Wording() Wording {
-	return Wording{Title: p.Title, Text: p.Text, Topics: hashtags(p.Topics)}
+	return Wording{Title: p.Title, Text: p.Text, Topics: formatHashtags(p.Topics)}
 }
 
-func hashtags(topics []string) string {
+func formatHashtags(topics []string) string {
 	return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
 }
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var lineBreakNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// changesFrom reports which parts differ, apart from the line breaks that a form changes.
-func (w Wording) changesFrom(before Wording) (title, body bool) {
-	differs := func(a, b string) bool { return lineBreaks.Replace(a) != lineBreaks.Replace(b) }
+// changesFrom reports which parts differ. It ignores the style of line breaks, which a browser's form changes.
+func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
+	differs := func(a, b string) bool { return lineBreakNormalizer.Replace(a) != lineBreakNormalizer.Replace(b) }
 	return differs(w.Title, before.Title), differs(w.Text, before.Text) || differs(w.Topics, before.Topics)
 }
 
 // Correction is the user's new text for a write that awaits approval.
 type Correction struct {
 	JobID string
-	// Seen is the job's number of corrections when the user was shown it.
+	// Seen is how many corrections the job had when the user was shown the job. It detects a correction that was made meanwhile.
 	Seen int
 	Wording
 }
@@ -47,7 +47,7 @@ var errUnchanged = errors.New("the text is unchanged")
 // The job still needs approval, so the user sees the text as it will be sent.
 func (w *Writer) Correct(ctx context.Context, c Correction) (before, after DescribedJob, _ error) {
 	w.CancelRevoked(ctx)
-	job, err := w.ledger.Correct(ctx, jobID(c.JobID), func(job xhs.Job) (ledger.Content, error) {
+	job, err := w.ledger.Correct(ctx, normalizeJobID(c.JobID), func(job xhs.Job) (ledger.Content, error) {
 		before = w.Describe(job)
 		write, err := w.writeOf(job)
 		if err != nil {
@@ -85,48 +85,48 @@ func (b boundKind[_, _]) corrected(typed Wording) (_ write, warnings []messages.
 
 func (b boundKind[_, _]) canCorrect() bool { return b.Correct != nil && !b.describe().NeedsPreview }
 
-// CorrectionNotice tells a job's caller the text that the user gave it. It is empty for a job that was not corrected.
+// CorrectionNotice tells a job's caller how the text reads after the user's correction. It is empty if the job was not corrected.
 func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {
 	if job.Terms.Corrections == 0 {
 		return nil
 	}
-	now := w.Describe(job).Proposal.Wording()
-	text := messages.Join("\n", messages.Plain(now.Title), messages.Plain(now.Text), messages.Plain(now.Topics))
+	current := w.Describe(job).Proposal.Wording()
+	text := messages.Join("\n", messages.Plain(current.Title), messages.Plain(current.Text), messages.Plain(current.Topics))
 	return []messages.Text{messages.New("The user corrected the text. Do not send your version as well. The job's text is:\n%v", text)}
 }
 
 func correctPost(p publication, shown Proposal, typed Wording) (publication, []messages.Text, error) {
-	newTitle, newBody := typed.changesFrom(shown.Wording())
-	if newTitle && shown.HasCards {
+	titleChanged, bodyChanged := typed.changesFrom(shown.Wording())
+	if titleChanged && shown.HasCards {
 		return p, nil, xhs.Invalid(xhs.Problemf("title", "is drawn on the cover, and cannot be corrected here"))
 	}
 	note := &p.Note.Post
 	asked := post.Draft{Type: string(post.Image), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
 	report := post.Check(asked, time.Now())
-	// A part that the user did not touch stays exactly as it is, since text from the site must not be cleaned.
+	// A part that the user did not touch stays exactly as it is, since text from the site must not be cleaned. So ignore its problems.
 	problems := slices.DeleteFunc(report.Problems, func(problem xhs.Problem) bool {
-		return problem.Field == "title" && !newTitle || problem.Field != "title" && !newBody
+		return problem.Field == "title" && !titleChanged || problem.Field != "title" && !bodyChanged
 	})
 	if p.Uncorrected == nil {
 		p.Uncorrected = new(*note)
 	}
-	if newTitle {
+	if titleChanged {
 		note.Title = report.Post.Title
 	}
 	var warnings []messages.Text
-	if newBody {
+	if bodyChanged {
 		note.Body, note.Topics, note.InlineTopics = report.Post.Body, report.Post.Topics, nil
 		note.Mentions = post.MentionsIn(note.Body, note.Mentions)
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
 	p.Advice = post.Advise(*note, p.Pictured)
-	// The fingerprint needs these, and a stored request lacks them.
-	p.Media, p.cover = p.pictures(), p.coverIdentity()
-	return p, warnings, invalid(problems)
+	// The fingerprint needs these two fields. The cover's identity is never stored, and earlier releases did not store Media.
+	p.Media, p.cover = p.mediaIdentities(), p.coverIdentity()
+	return p, warnings, errIfProblems(problems)
 }
 
 func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messages.Text, err error) {
-	c.Text, err = commentText(typed.Text)
+	c.Text, err = parseCommentText(typed.Text)
 	if err != nil {
 		return c, nil, err
 	}
@@ -135,16 +135,17 @@ func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messag
 }
 
 func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
-	// In an edit an empty field means "no change", so a blank one is passed on as a space, which the check refuses.
+	// In an edit, an empty field means "no change". Add a space to each changed field, so that the check refuses a field that the user has
+	// emptied.
 	var asked post.ChangeDraft
-	newTitle, newBody := typed.changesFrom(shown.Wording())
-	if newTitle {
+	titleChanged, bodyChanged := typed.changesFrom(shown.Wording())
+	if titleChanged {
 		asked.Title = typed.Title + " "
 	}
-	if lineBreaks.Replace(typed.Text) != shown.Text {
+	if lineBreakNormalizer.Replace(typed.Text) != shown.Text {
 		asked.Content = typed.Text + " "
 	}
-	if newBody {
+	if bodyChanged {
 		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，")
 		asked.ClearTags = asked.Tags == ""
 	}
@@ -155,11 +156,11 @@ func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, 
 	if change.Body != nil {
 		e.Change.Body = change.Body
 	}
-	if newBody {
+	if bodyChanged {
 		e.Change.Topics, e.Change.ReplaceTopics = change.Topics, true
 	}
 	if len(problems) == 0 {
 		_, problems = e.Change.Apply(*e.Seen, len(e.Add))
 	}
-	return e, warnings, invalid(problems)
+	return e, warnings, errIfProblems(problems)
 }

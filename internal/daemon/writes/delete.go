@@ -11,8 +11,9 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// newestWindow is how long deleting the newest note again counts as a repeat, so that a retry does not delete a second note.
-const newestWindow = 10 * time.Minute
+// deleteNewestRepeatWindow is how long a second call to delete "the newest note" counts as a repeat of the first.
+// This keeps a retry from deleting a second note.
+const deleteNewestRepeatWindow = 10 * time.Minute
 
 type Deleted struct {
 	Message   messages.Text `json:"message"`
@@ -34,7 +35,7 @@ type deletion struct {
 	noteDetails
 }
 
-func (d deletion) ofNewest() bool { return d.NoteID == "" || d.Newest }
+func (d deletion) isOfNewest() bool { return d.NoteID == "" || d.Newest }
 
 var Delete = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
@@ -45,7 +46,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 		return []any{d.NoteID}
 	},
 	Index: func(d deletion) xhs.Index { return xhs.Index{Target: d.NoteID} },
-	// The approval is for this exact note, even if other notes are posted or deleted meanwhile.
+	// Preview stores the note's id, so that the approval is for this exact note even if other notes are posted or deleted meanwhile.
 	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
 		chosen, err := w.lookUpNote(ctx, d.NoteID, userID)
 		if err != nil {
@@ -55,9 +56,9 @@ var Delete = declare(Kind[deletion, Deleted]{
 			NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token, noteDetails: w.detailsOf(ctx, chosen),
 		}, nil
 	},
-	Refresh: func(d deletion, now xhs.Intent) deletion {
+	Refresh: func(d deletion, current xhs.Intent) deletion {
 		if d.Title != "" || d.Token != "" {
-			d.Title = now.Title
+			d.Title = current.Title
 		}
 		return d
 	},
@@ -75,7 +76,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 	NoLongerRepeats: newestMayDiffer,
 })
 
-// Delete queues the deletion of one of the user's notes: the one named, or else the newest.
+// Delete queues the deletion of one of the user's notes. If note is empty, the newest note is deleted.
 func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repeatKey string) (_ Ticket, err error) {
 	var d deletion
 	if note != "" {
@@ -97,7 +98,7 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 		}
 		note := ownNoteFact(d.NoteID, d.Title)
 		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
-		p.Summary, p.Facts = namedNote(name, ""), append([]Fact{note}, d.facts()...)
+		p.Summary, p.Facts = describeNote(name, ""), append([]Fact{note}, d.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
 	return p
@@ -106,11 +107,11 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 // findDeletion reports success only if it read the whole list and the note is not in it.
 func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (string, bool, error) {
 	id := job.Intent.NoteID
-	listed := func(notes []xhs.OwnNote) bool {
+	containsNote := func(notes []xhs.OwnNote) bool {
 		return slices.ContainsFunc(notes, func(note xhs.OwnNote) bool { return note.ID == id })
 	}
-	notes, complete, err := w.reads.RecentNotes(ctx, listed)
-	return id, err == nil && complete && !listed(notes), err
+	notes, isComplete, err := w.reads.RecentNotes(ctx, containsNote)
+	return id, err == nil && isComplete && !containsNote(notes), err
 }
 
 func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
@@ -120,7 +121,7 @@ func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id stri
 	if job.Intent != nil {
 		result.Title = job.Intent.Title
 	}
-	if d.ofNewest() {
+	if d.isOfNewest() {
 		result.Operation = "deleteLastPublishedNote"
 	}
 	return result
@@ -128,11 +129,11 @@ func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id stri
 
 // newestMayDiffer reports whether a later call to delete "the newest note" may mean a different note.
 func newestMayDiffer(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
-	if !d.ofNewest() {
+	if !d.isOfNewest() {
 		return false, nil
 	}
 	later, err := w.store.JobsAfter(ctx, job.ID)
-	return time.Since(job.UpdatedAt) > newestWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
+	return time.Since(job.UpdatedAt) > deleteNewestRepeatWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
 		// A dry run has no fingerprint.
 		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.ChangedNothing()
 	}), err

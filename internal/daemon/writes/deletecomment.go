@@ -23,7 +23,7 @@ type commentDeletion struct {
 	targetNames
 }
 
-// DeleteComment removes one of the user's own comments, or anyone's under their own note.
+// DeleteComment removes one of the user's own comments, or anyone's comment on one of the user's notes.
 var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
@@ -60,7 +60,7 @@ func (d commentDeletion) result() CommentDeleted {
 
 func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note reads.Target, comment string) (_ Ticket, err error) {
 	var d commentDeletion
-	d.CommentID, err = commentID("comment_id", comment)
+	d.CommentID, err = parseCommentID("comment_id", comment)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -12,18 +12,19 @@ import (
 )
 
 var (
-	noteLabel     = messages.New("Note")
-	audienceLabel = messages.New("Visible to")
-	none          = messages.New("(none)")
+	noteLabel       = messages.New("Note")
+	visibilityLabel = messages.New("Visible to")
+	noneLabel       = messages.New("(none)")
 )
 
 func describeChange(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
-// describeEdit shows the edited note and what changed. Without an approval, only the call's arguments are known.
+// describeEdit shows the edited note and what changes. The note is loaded only for an approval, so for an edit that needs no approval it
+// shows only the call's arguments.
 func describeEdit(w *Writer, e edit) Proposal {
-	note := namedNote(e.NoteID, e.Title)
+	note := describeNote(e.NoteID, e.Title)
 	p := Proposal{
-		Verb: messages.New("edit %v", note), Summary: note, Media: w.currentPaths(e.Dir, e.Add...),
+		Verb: messages.New("edit %v", note), Summary: note, Media: w.withCurrentPaths(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
 		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsPreview: e.Seen == nil,
 	}
@@ -42,13 +43,13 @@ func describeEdit(w *Writer, e edit) Proposal {
 }
 
 func changedText(before, after xhs.Snapshot) (facts []Fact) {
-	show := func(label messages.Text, from, to string) {
+	addIfChanged := func(label messages.Text, from, to string) {
 		if from != to {
-			change := describeChange(messages.Plain(from).Or(none), messages.Plain(to).Or(none))
+			change := describeChange(messages.Plain(from).Or(noneLabel), messages.Plain(to).Or(noneLabel))
 			facts = append(facts, Fact{Label: label, Values: []messages.Text{change}})
 		}
 	}
-	show(messages.New("Title"), before.Title, after.Title)
+	addIfChanged(messages.New("Title"), before.Title, after.Title)
 	if before.Content != after.Content {
 		removed, added := linesOnlyIn(before.Content, after.Content), linesOnlyIn(after.Content, before.Content)
 		if removed != nil {
@@ -62,11 +63,11 @@ func changedText(before, after xhs.Snapshot) (facts []Fact) {
 				"in another order or spacing")}})
 		}
 	}
-	show(messages.New("Topics"), hashtags(before.Topics), hashtags(after.Topics))
+	addIfChanged(messages.New("Topics"), formatHashtags(before.Topics), formatHashtags(after.Topics))
 	return facts
 }
 
-// linesOnlyIn returns the lines that text has more often than other.
+// linesOnlyIn returns the lines of text that other lacks. A repeated line needs a separate match in other for each repetition.
 func linesOnlyIn(text, other string) (lines []messages.Text) {
 	others := strings.Split(other, "\n")
 	for line := range strings.SplitSeq(text, "\n") {
@@ -79,20 +80,20 @@ func linesOnlyIn(text, other string) (lines []messages.Text) {
 	return lines
 }
 
-func changedImages(before, after xhs.Snapshot, removed []int, added int) (facts []Fact) {
+func changedImages(before, after xhs.Snapshot, removed []int, addedCount int) (facts []Fact) {
 	for _, n := range removed {
 		if n > len(before.Files) {
 			break
 		}
-		which := messages.New("image %d", n)
+		imageName := messages.New("image %d", n)
 		if n == 1 {
-			which = messages.New("image 1, the cover")
+			imageName = messages.New("image 1, the cover")
 		}
-		facts = append(facts, Fact{Label: messages.New("Removes"), Values: []messages.Text{which}, Link: before.Files[n-1].URL})
+		facts = append(facts, Fact{Label: messages.New("Removes"), Values: []messages.Text{imageName}, Link: before.Files[n-1].URL})
 	}
 	count := messages.New("%d → %d", before.Images, after.Images)
-	if added > 0 {
-		count = messages.New("%v, with %d new at the end", count, added)
+	if addedCount > 0 {
+		count = messages.New("%v, with %d new at the end", count, addedCount)
 	} else if len(removed) == 0 {
 		return nil
 	}
@@ -103,7 +104,7 @@ func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
 	if change.Collection == "" || change.Collection == before.Collection {
 		return nil
 	}
-	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(none)
+	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(noneLabel)
 	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{describeChange(from, messages.Plain(change.Collection))}}
 	if change.CreateCollection {
 		fact.Values = append(fact.Values, post.CreatesCollection)
@@ -111,11 +112,12 @@ func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
 	return []Fact{fact}
 }
 
+// keptSettings returns the facts about the settings that an edit leaves unchanged.
 func keptSettings(note xhs.Snapshot) []Fact {
 	stays := func(label, value messages.Text) Fact {
 		return Fact{Label: label, Values: []messages.Text{messages.New("stays %v", value)}}
 	}
-	facts := []Fact{stays(audienceLabel, post.Visibility(note.Visibility).Label())}
+	facts := []Fact{stays(visibilityLabel, post.Visibility(note.Visibility).Label())}
 	if !note.ScheduledAt.IsZero() {
 		facts = append(facts, stays(messages.New("When"), post.TimeLabel(note.ScheduledAt)))
 	}

@@ -32,14 +32,17 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
-	listedBy := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
-	if p.RepeatKey == "" && time.Now().Before(listedBy) {
+	// The user can post from an opened phone link until it expires, and the site may list that note late.
+	// Until both periods have passed, the draft may have a note that cannot be found.
+	surelyListedAt := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
+	if p.RepeatKey == "" && time.Now().Before(surelyListedAt) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
 	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
 	for _, other := range jobs {
 		switch {
 		case other.ID == job.ID || other.Intent == nil:
+			// Only another job that has been sent can have posted the draft.
 		case other.Status == xhs.StatusDone:
 			return ErrDraftPosted(p.DraftID, other.Subject)
 		default:
@@ -49,13 +52,14 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	return err
 }
 
-// checkNotPostedByHand looks for the note of a draft that the user was given to post by hand.
+// checkNotPostedByHand refuses a draft that the user may already have posted by hand.
+// It searches the site only if the draft was given to the user for that purpose, in a folder or through a phone link.
 func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
 	state, _, err := w.store.Draft(ctx, p.index().DraftID)
 	if err != nil || state.Handoff.FirstAt.IsZero() {
 		return err
 	}
-	// Reading the list links the draft to its note, if that is certain.
+	// Reading the note list also matches the draft to its note, if the match is certain. permitDraft then refuses the draft.
 	_, _, err = w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		return !xhs.ListedFrom(notes, false).After(state.PostableFrom()) || len(notes) >= maxNotesSinceHandoff
 	})
@@ -96,7 +100,8 @@ func ErrDraftPosted(id, noteID string) error {
 		messages.DeleteNote.With("note_id", noteID))
 }
 
-// checkKeepsOverrides refuses to replace a draft's waiting job if that silently drops one of its options, such as visibility.
+// checkKeepsOverrides refuses to replace a draft's waiting job if the new post silently drops an option, such as visibility, that the
+// earlier call gave in addition to the draft.
 func (p postJob) checkKeepsOverrides(earlier postJob) error {
 	var dropped []string
 	for _, option := range post.Options {
@@ -105,7 +110,7 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 			dropped = append(dropped, option.Name)
 		}
 	}
-	if len(dropped) == 0 || !p.sameDraft(earlier) {
+	if len(dropped) == 0 || !p.hasSameDraft(earlier) {
 		return nil
 	}
 	problem := xhs.Problemf(dropped[0], "%s is waiting to publish this draft with its own %s, which this call leaves out",
@@ -121,24 +126,24 @@ func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
 		return false
 	}
 	// Each correction of the job also adds one revision to its draft.
-	var held, latest struct{ Content draft.Content }
-	state, _, _ := w.store.Draft(ctx, job.DraftID) // The job can be decided without this.
-	exists, _ := w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &held)
+	var ofJob, latest struct{ Content draft.Content }
+	state, _, _ := w.store.Draft(ctx, job.DraftID) // Ignore errors, since the user can decide without this warning.
+	revisionExists, _ := w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &ofJob)
 	_, _ = w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
-	if !exists {
+	if !revisionExists {
 		return false
 	}
-	// If a correction was not saved in the draft, that revision came from another change.
-	saved := post.Check(held.Content.Request().Draft, time.Now()).Post
+	// If a correction was not saved in the draft, the revision with its number came from another change, and its text differs.
+	saved := post.Check(ofJob.Content.Request().Draft, time.Now()).Post
 	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
-	return isCorrectionLost || database.JSON(held) != database.JSON(latest)
+	return isCorrectionLost || database.JSON(ofJob) != database.JSON(latest)
 }
 
 // CancelDraft stops the jobs that have not yet sent a draft. They end with the given error.
 func (w *Writer) CancelDraft(ctx context.Context, draftID string, cause error) {
 	for _, job := range w.ledger.Pending() {
 		if job.DraftID == draftID && job.Intent == nil {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The job's own state tells how it ended.
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The result is not needed, since the job records how it ended.
 		}
 	}
 }

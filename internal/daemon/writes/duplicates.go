@@ -27,7 +27,7 @@ type postJob struct {
 
 func (p postJob) isUnsent() bool { return p.job.Status.Pending() && p.job.Intent == nil }
 
-// asRequested returns the post as its call gave it, before any correction by the user.
+// asRequested returns the post as the caller sent it, before any correction by the user.
 func (p postJob) asRequested() postJob {
 	if p.Uncorrected != nil {
 		p.Note.Post = *p.Uncorrected
@@ -63,11 +63,11 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 			replaced = append(replaced, other.ID)
 			continue
 		}
-		isDuplicate, err := w.duplicates(ctx, p, earlier)
+		isDuplicate, err := w.isDuplicate(ctx, p, earlier)
 		switch {
 		case err != nil:
 			return nil, err
-		case p.sameDraft(earlier) && earlier.isUnsent():
+		case p.hasSameDraft(earlier) && earlier.isUnsent():
 			return nil, errDuplicate(earlier)
 		case isDuplicate && p.replacesClientRequest(earlier):
 			replaced = append(replaced, other.ID)
@@ -80,44 +80,45 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 
 // corrects reports whether p is a corrected version of the earlier post: same draft or file, or same title and client.
 func (p postJob) corrects(earlier postJob) bool {
-	sameOwner := p.job.Terms.ClientID == earlier.job.Terms.ClientID
-	switch a, b := p.Note, earlier.Note; {
-	case p.sameDraft(earlier), p.sameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
+	sameAPIClient := p.job.Terms.ClientID == earlier.job.Terms.ClientID
+	switch newer, older := p.Note, earlier.Note; {
+	case p.hasSameDraft(earlier), p.hasSameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
 		// An API client may cancel only its own jobs.
-		return sameOwner || p.job.Terms.ClientID == ""
+		return sameAPIClient || p.job.Terms.ClientID == ""
 	case p.RepeatKey != earlier.RepeatKey, p.DraftID != "" && earlier.DraftID != "":
+		// Different repeat keys, or two different drafts, mean separate posts.
 		return false
-	case !sameOwner || p.job.Client != earlier.job.Client || a.Title != b.Title || a.Title == "":
+	case !sameAPIClient || p.job.Client != earlier.job.Client || newer.Title != older.Title || newer.Title == "":
 		return false
-	case a.Body == b.Body || slices.Equal(p.pictures(), earlier.pictures()) && p.sameArticle(earlier):
+	case newer.Body == older.Body || slices.Equal(p.mediaIdentities(), earlier.mediaIdentities()) && p.hasSameArticle(earlier):
 		return true
 	default:
 		// Only the title matches, as in a series. p replaces the earlier post only if
 		// both have the same schedule and at least one of them is awaiting approval.
 		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
-		return a.ScheduledAt.Equal(b.ScheduledAt) && needsApproval
+		return newer.ScheduledAt.Equal(older.ScheduledAt) && needsApproval
 	}
 }
 
 // isOlderThan reports whether p is an older version than other. That is possible because posts can reach the ledger out of order.
 func (p postJob) isOlderThan(other postJob) bool {
-	if p.sameDraft(other) && p.Revision != other.Revision {
+	if p.hasSameDraft(other) && p.Revision != other.Revision {
 		return p.Revision < other.Revision
 	}
 	return other.job.CreatedAt.After(p.job.CreatedAt)
 }
 
-func (p postJob) sameDraft(earlier postJob) bool {
+func (p postJob) hasSameDraft(earlier postJob) bool {
 	return p.DraftID != "" && p.DraftID == earlier.DraftID
 }
 
-// sameArticle reports whether the posts have the same article, or neither has one.
+// hasSameArticle reports whether the posts have the same article, or neither has one.
 // Comparing their files is not enough, because the site generates an article's pictures.
-func (p postJob) sameArticle(earlier postJob) bool {
+func (p postJob) hasSameArticle(earlier postJob) bool {
 	return reflect.DeepEqual(p.Note.Article, earlier.Note.Article)
 }
 
-func (p postJob) sameFile(earlier postJob) bool {
+func (p postJob) hasSameFile(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
@@ -127,9 +128,12 @@ func (p postJob) replacesClientRequest(earlier postJob) bool {
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
 }
 
-// duplicates reports whether p is a duplicate of the earlier post. There are three cases: p is the same post with another schedule,
-// p matches an edited version of that post, or p is a correction of a post that is still scheduled on the site.
-func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, error) {
+// isDuplicate reports whether p is a duplicate of the earlier post. There are three cases:
+//
+//   - p is the same post with another schedule.
+//   - p matches an edited version of the earlier post.
+//   - p corrects the earlier post, which the site still has scheduled.
+func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, error) {
 	if p.RepeatKey != "" && p.RepeatKey != earlier.RepeatKey {
 		return false, nil
 	}
@@ -138,12 +142,12 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 		return false, err
 	}
 	changes, err := w.store.JobsOnNote(ctx, noteID)
-	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return deletes(job, noteID) }) {
+	if err != nil || slices.ContainsFunc(changes, func(job xhs.Job) bool { return deletesNote(job, noteID) }) {
 		return false, err
 	}
 	versions := w.possibleVersions(earlier.job, changes)
 	if earlier.Uncorrected != nil {
-		versions = append(versions, noteVersion{Post: *earlier.Uncorrected, media: earlier.pictures()})
+		versions = append(versions, noteVersion{Post: *earlier.Uncorrected, media: earlier.mediaIdentities()})
 	}
 	if noteID == "" && earlier.job.Intent != nil {
 		edited, err := w.versionsOfUnconfirmed(ctx, earlier)
@@ -156,16 +160,17 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	// The title, body and pictures may each match a different version, since a waiting or unconfirmed edit might not take effect.
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
-	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.pictures()) })
+	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.mediaIdentities()) })
 	// An automatic caption is derived from the cards, and another release of this program may derive a different one.
 	// So if the cards are the same, the bodies count as the same.
-	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.sameArticle(earlier)
-	// Cards contain the post's text, so editing the text changes them. So does rendering them with another release.
-	bothCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
-	redrawn := bothCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
+	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
+	// Cards contain the post's text, so editing the text changes their files. Drawing them with another release also changes them.
+	// In those cases, different cards do not show that the posts differ.
+	bothAreCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
+	mayBeRedrawn := bothAreCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
-	if sameTitle && sameBody && (samePictures || redrawn) {
+	if sameTitle && sameBody && (samePictures || mayBeRedrawn) {
 		// If neither post is visible yet, they are duplicates even with different settings.
 		neitherIsVisible := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
 		return neitherIsVisible || p.hasSettingsOf(versions, earlier.publication), nil
@@ -173,9 +178,10 @@ func (w *Writer) duplicates(ctx context.Context, p, earlier postJob) (bool, erro
 	if !isScheduled || earlier.isUnsent() {
 		return false, nil
 	}
-	sameFile := p.sameFile(earlier)
+	// The last case: p corrects a post that is scheduled on the site. They must share content, and two of file, time and title.
+	sameFile := p.hasSameFile(earlier)
 	sameTime := p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
-	sharesContent := sameBody || samePictures || bothCards && sameTime
+	sharesContent := sameBody || samePictures || bothAreCards && sameTime
 	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
 }
 
@@ -225,7 +231,7 @@ func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 	if err != nil || position < 0 {
 		return err
 	}
-	// A note without a title can be published again only with one, so that title is no sign of a new note.
+	// If the original has no title, the user had to add one to publish it again. So in that case a different title proves nothing.
 	if title := notes[position].Title; title != "" && title != p.Note.Title {
 		return nil
 	}
@@ -234,15 +240,16 @@ func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", noteID))
 }
 
-// hasSettingsOf compares all of a post's settings, but not its text, mentions, images or schedule.
-func (p publication) hasSettingsOf(versions []noteVersion, first publication) bool {
-	settings := func(p publication) string {
+// hasSettingsOf reports whether p has the same settings as the earlier post. It ignores the text, mentions, images and schedule.
+// The collection, topics and visibility can be changed after posting, so each may match any of the earlier post's versions.
+func (p publication) hasSettingsOf(versions []noteVersion, earlier publication) bool {
+	fixedSettings := func(p publication) string {
 		note := p.Note.Post
 		note.Title, note.Body, note.Topics, note.Visibility, note.ScheduledAt = "", "", nil, "", time.Time{}
 		note.Collection, note.CreateCollection, note.Mentions = "", false, nil
 		return database.JSON([]any{note, p.Fit, p.coverIdentity()})
 	}
-	return settings(p) == settings(first) &&
+	return fixedSettings(p) == fixedSettings(earlier) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Collection == p.Note.Collection }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.Topics, p.Note.Topics) }) &&
 		slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Visibility == p.Note.Visibility })

@@ -40,13 +40,14 @@ type edit struct {
 	Mode  draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir,omitempty"`
-	// Title is the note's title, if known. Seen is the note as the approval shows it, if approval is needed.
-	Title string        `json:"title,omitempty"`
-	Seen  *xhs.Snapshot `json:"seen,omitempty"`
+	// Title is the note's title, if known.
+	Title string `json:"title,omitempty"`
+	// Seen is the note as the approval shows it. It is nil if no approval is needed.
+	Seen *xhs.Snapshot `json:"seen,omitempty"`
 
-	// asked and text are the input of [checkEdit].
-	asked draft.Edit
-	text  draft.Checked
+	// input and checkedText are for [checkEdit]. They are not stored.
+	input       draft.Edit
+	checkedText draft.Checked
 }
 
 // Edit changes the text or images of one of the user's notes. The job's intent stores the old version.
@@ -54,7 +55,7 @@ var Edit = declare(Kind[edit, Edited]{
 	Traits: Traits{Action: actionEdit, Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
-			return nil // A text-only edit just sets a state.
+			return nil // Making a text-only edit twice is harmless, so it is never a repeat.
 		}
 		e.Change.CreateCollection = false // It is not part of the identity.
 		return []any{e.NoteID, e.Change, e.Media}
@@ -65,8 +66,8 @@ var Edit = declare(Kind[edit, Edited]{
 	Check:         checkEdit,
 	Folder:        func(e edit) string { return e.Dir },
 	Preview:       previewEdit,
-	Refresh: func(e edit, now xhs.Intent) edit {
-		e.Title, e.Seen = now.Revision.Before.Title, &now.Revision.Before
+	Refresh: func(e edit, current xhs.Intent) edit {
+		e.Title, e.Seen = current.Revision.Before.Title, &current.Revision.Before
 		return e
 	},
 	NoLongerRepeats: imagesHaveChanged,
@@ -95,7 +96,7 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 })
 
-// advice checks the edit's new text.
+// advice returns the advice on the wording of the edit's new text.
 func (e edit) advice() []post.Advice {
 	return post.Advise(post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}, "")
 }
@@ -113,13 +114,14 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		return "", Edited{}, err
 	}
 	edited, err := w.creatorSite.Edit(ctx, creator.Edit{
-		Note: choice, Add: w.currentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
+		Note: choice, Add: w.withCurrentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
 		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
 	result := e.result(edited.Revision)
 	result.CreatedCollection = edited.CreatedCollection
 	switch {
 	case err != nil:
+		// The caller ignores the result of a failed edit.
 	case !post.Differs(edited.Before, edited.After):
 		result.Changed, result.Message = false, messages.New("The note is already as you asked; nothing was sent.")
 	case e.Mode == draft.DryRun:
@@ -134,20 +136,20 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 }
 
 // plan returns the change to make to the note as it is now.
-func (e edit) plan(ctx context.Context, w *Writer, run Run, now xhs.Snapshot) (post.Change, error) {
-	asked, err := e.imagesWhenAsked(ctx, w, run.Job, now)
+func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.Snapshot) (post.Change, error) {
+	originalImages, err := e.imagesWhenAsked(ctx, w, run.Job, current)
 	if err != nil {
 		return post.Change{}, err
 	}
-	change, problems := e.Change.Rebased(asked, now.Files)
+	change, problems := e.Change.Rebased(originalImages, current.Files)
 	if len(problems) > 0 {
-		return change, invalid(problems)
+		return change, errIfProblems(problems)
 	}
-	if after, _ := change.Apply(now, len(e.Add)); !post.Differs(now, after) {
-		return change, nil
+	if after, _ := change.Apply(current, len(e.Add)); !post.Differs(current, after) {
+		return change, nil // Nothing will be sent, so the checks below do not apply.
 	}
 	// The approval is checked here too, so that nothing is uploaded for an edit that cannot be sent.
-	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: now}}), checkEditable(now))
+	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: current}}), checkEditable(current))
 }
 
 var appOnlyNames = map[xhs.AppOnlyPart]messages.Text{
@@ -167,7 +169,7 @@ func checkEditable(note xhs.Snapshot) error {
 // Edit checks a change to one of the user's notes, and queues it.
 func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
 	change, text := draft.CheckEdit(request)
-	e := edit{Change: change, Media: request.Media, Mode: text.Mode, asked: request, text: text}
+	e := edit{Change: change, Media: request.Media, Mode: text.Mode, input: request, checkedText: text}
 	e.NoteID, err = reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return Ticket{}, err
@@ -176,10 +178,12 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 	if len(request.Media) > 0 || len(change.Remove) > 0 {
 		e.Dir = rand.Text()
 	}
-	return Edit.submit(ctx, w, submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, invalid: invalid(text.Problems)})
+	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, invalid: errIfProblems(text.Problems)}
+	return Edit.submit(ctx, w, s)
 }
 
-func invalid(problems []xhs.Problem) error {
+// errIfProblems returns the error for the problems, or nil if there are none.
+func errIfProblems(problems []xhs.Problem) error {
 	if len(problems) == 0 {
 		return nil
 	}
@@ -187,9 +191,9 @@ func invalid(problems []xhs.Problem) error {
 }
 
 func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
-	checked, err := w.drafts.CheckAdded(ctx, e.text, e.asked, policy, e.Dir)
+	checked, err := w.drafts.CheckAdded(ctx, e.checkedText, e.input, policy, e.Dir)
 	e.Add, e.Media = checked.Files, checked.Identities
-	return e, checked.Warnings, cmp.Or(err, invalid(checked.Problems))
+	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }
 
 func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
@@ -203,7 +207,7 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	}
 	e.Title, e.Seen = seen.Title, &seen
 	_, problems := e.Change.Apply(seen, len(e.Add))
-	if err := cmp.Or(checkEditable(seen), invalid(problems)); err != nil {
+	if err := cmp.Or(checkEditable(seen), errIfProblems(problems)); err != nil {
 		return e, err
 	}
 	w.saveThumbnails(ctx, e.Dir, seen.Files)

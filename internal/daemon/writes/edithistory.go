@@ -18,7 +18,7 @@ func changesImages(job xhs.Job) bool {
 	return hasRevision(job) && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
 }
 
-// wasRetitled reports whether an edit may have changed a note's title, so that the title does not show which post made it.
+// wasRetitled reports whether an edit may have changed a note's title. If so, the title does not show which post made the note.
 func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 	jobs, err := w.store.JobsOnNote(ctx, noteID)
 	return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool {
@@ -26,9 +26,9 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 	})
 }
 
-// imagesWhenAsked returns the note's images as the caller saw them, which the edit's image positions refer to.
-// Without a preview these are the current images, unless another job has changed them since the call.
-func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now xhs.Snapshot) ([]xhs.StoredImage, error) {
+// imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image positions refer to that list.
+// If the edit has no preview, it returns the current images, unless another job has changed them since the call.
+func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
 	if e.Seen != nil {
 		return e.Seen.Files, nil
 	}
@@ -38,11 +38,12 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, now x
 			return other.Intent.Revision.Before.Files, nil
 		}
 	}
-	return now.Files, err
+	return current.Files, err
 }
 
-// imagesHaveChanged reports whether the same edit is now a new request. That is so if an image that it added
-// has been removed since, or if it only removes images and a later call has changed their positions.
+// imagesHaveChanged reports whether the same edit is now a new request, instead of a repeat of the job. For an edit that adds images, it is
+// new if one of those images has been removed since. For an edit that only removes images, it is new if a later call has changed the
+// images, and so their positions.
 func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
@@ -50,11 +51,11 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 	after := job.Intent.Revision.After.Files
 	added := after[max(0, len(after)-len(e.Add)):]
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
-	later := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
+	laterJobs := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
 	if err != nil {
 		return false, err
 	}
-	hasChanged := slices.ContainsFunc(later, func(other xhs.Job) bool {
+	hasChanged := slices.ContainsFunc(laterJobs, func(other xhs.Job) bool {
 		switch {
 		case !changesImages(other) || other.Status != xhs.StatusDone:
 			return false
@@ -68,20 +69,20 @@ func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (boo
 	if hasChanged {
 		return true, nil
 	}
-	return false, e.checkTextUnchanged(job, later)
+	return false, e.checkTextUnchanged(job, laterJobs)
 }
 
 // checkTextUnchanged refuses to repeat an edit of both text and images once a later edit has replaced the
 // text. The old result would be wrong, and a new job would change the images twice.
-func (e edit) checkTextUnchanged(job xhs.Job, later []xhs.Job) error {
-	for _, other := range slices.Backward(later) {
+func (e edit) checkTextUnchanged(job xhs.Job, laterJobs []xhs.Job) error {
+	for _, other := range slices.Backward(laterJobs) {
 		if other.Status != xhs.StatusDone || !hasRevision(other) {
 			continue
 		}
-		now := other.Intent.Revision.After
+		current := other.Intent.Revision.After
 		textOnly := e.Change
 		textOnly.Remove = nil
-		if after, _ := textOnly.Apply(now, 0); !post.Differs(now, after) {
+		if after, _ := textOnly.Apply(current, 0); !post.Differs(current, after) {
 			return nil
 		}
 		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; "+
@@ -101,11 +102,11 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	switch {
 	case hasRevision(job):
 		text = job.Intent.Revision.After.NoteState
-		note = note.withImagesOf(*job.Intent.Revision, identities(e.Add))
+		note = note.withImagesOf(*job.Intent.Revision, fileIdentities(e.Add))
 	case job.Status == xhs.StatusDone:
 		// Nothing was sent, but the note was read.
 		var result Edited
-		_ = json.Unmarshal(job.Result, &result) // Without a result the text is not known.
+		_ = json.Unmarshal(job.Result, &result) // If this fails, the text stays empty and counts as not known.
 		text = result.Before
 	case e.Mode == draft.DryRun:
 		return note
@@ -119,7 +120,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 		for _, image := range after.Files {
 			note.media = append(note.media, image.ID)
 		}
-		note.media = append(note.media, identities(e.Add)...)
+		note.media = append(note.media, fileIdentities(e.Add)...)
 	}
 	note.Title, note.Body, note.Topics = text.Title, text.Content, text.Topics
 	note.isTextKnown = text.Topics != nil
@@ -139,6 +140,7 @@ func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
 		}
 	}
 	n.media = nil
+	// The added images are the last ones.
 	for i, image := range r.After.Files {
 		if j := i - (len(r.After.Files) - len(added)); j >= 0 {
 			n.mediaByID[image.ID] = added[j]

@@ -140,7 +140,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	for earlier, want := range map[*postJob]bool{
 		&edited: true, new(stored("old", old)): true, new(stored("series", withCards("新标题", "card1.png"))): false,
 	} {
-		if got := must(w.duplicates(t.Context(), withCards("新标题", "card2.png"), *earlier)); got != want {
+		if got := must(w.isDuplicate(t.Context(), withCards("新标题", "card2.png"), *earlier)); got != want {
 			t.Errorf("after %s, a duplicate: %v", earlier.job.ID, got)
 		}
 	}
@@ -155,7 +155,7 @@ func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
 	}
 	earlier := post("小标题\n正文", false)
 	for _, isAutomatic := range []bool{true, false} {
-		if got := must(w.duplicates(t.Context(), post("正文", isAutomatic), earlier)); got != isAutomatic {
+		if got := must(w.isDuplicate(t.Context(), post("正文", isAutomatic), earlier)); got != isAutomatic {
 			t.Errorf("with an automatic caption %v, a duplicate is %v", isAutomatic, got)
 		}
 	}

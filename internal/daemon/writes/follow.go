@@ -28,7 +28,7 @@ type followRequest struct {
 var Follow = declare(Kind[followRequest, Followed]{
 	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
 	Describe: func(w *Writer, f followRequest) Proposal {
-		target := named(messages.Term("user"), f.Name, f.User.ID)
+		target := describeByName(messages.Term("user"), f.Name, f.User.ID)
 		p := Proposal{
 			Verb: messages.New("follow %v", target), Summary: target,
 			Facts: []Fact{{Label: messages.New("Profile"), Link: w.mainSite.ProfileURL(f.User)}},
@@ -49,8 +49,8 @@ var Follow = declare(Kind[followRequest, Followed]{
 		return "", f.result(changed), err
 	},
 	Find: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
-		follows, err := w.mainSite.Follows(ctx, f.User, job.UserID)
-		return "", follows != f.Undo && err == nil, err
+		isFollowing, err := w.mainSite.Follows(ctx, f.User, job.UserID)
+		return "", err == nil && isFollowing != f.Undo, err
 	},
 	Done: func(_ context.Context, _ *Writer, f followRequest, _ xhs.Job, _ string) Followed {
 		return f.result(true)
@@ -72,7 +72,7 @@ func (f followRequest) result(changed bool) Followed {
 	return result
 }
 
-// FollowUser queues following one user or, with undo, unfollowing them.
+// FollowUser queues a job that follows a user. If undo is set, the job unfollows that user.
 func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user reads.Target, undo bool) (Ticket, error) {
 	ref, err := w.reads.ResolveUser(ctx, user)
 	if err != nil {
@@ -83,9 +83,6 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the user's own"))
 	}
-	return Follow.submit(
-		ctx,
-		w,
-		submission[followRequest]{caller: caller, request: followRequest{ref, w.reads.Names.Of(ref.ID).Text, undo}},
-	)
+	request := followRequest{User: ref, Name: w.reads.Names.Of(ref.ID).Text, Undo: undo}
+	return Follow.submit(ctx, w, submission[followRequest]{caller: caller, request: request})
 }

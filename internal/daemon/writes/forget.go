@@ -7,12 +7,13 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// forgetPage is how many jobs are loaded at a time when searching for quoted text.
-const forgetPage = 1000
+// forgetPageSize is how many jobs are loaded at a time when searching for quoted text.
+const forgetPageSize = 1000
 
-// ForgetQuotes erases the matching names from stored jobs, which then show ids. The user's own text stays.
+// ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, where isForgotten matches them.
+// Those jobs then show ids instead. The user's own text stays. It returns the number of jobs that it changed.
 func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name names.Name) bool) (count int, err error) {
-	for window := (xhs.Window{Limit: forgetPage}); ; {
+	for window := (xhs.Window{Limit: forgetPageSize}); ; {
 		page, err := w.store.RecentJobs(ctx, "", window)
 		if err != nil {
 			return count, err
@@ -20,7 +21,7 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 		for _, job := range page.Items {
 			write, err := w.writeOf(job)
 			if err != nil {
-				continue // A newer release created it.
+				continue // A newer release created this job, so its request cannot be read.
 			}
 			if erased, changed := write.withoutQuotes(isForgotten); changed {
 				count++

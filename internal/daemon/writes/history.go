@@ -19,7 +19,7 @@ type noteVersion struct {
 	post.Post
 	// media holds the hash of each file, if the note was posted with this program.
 	media []string
-	// mediaByID maps the site's image ids to those hashes. The first edit that is sent fills it in.
+	// mediaByID maps the site's image ids to those hashes. It is nil until an edit has been sent, which reveals the ids.
 	mediaByID map[string]string
 	// isTextKnown is false if the user submitted the form by hand, since they may have changed the text.
 	isTextKnown bool
@@ -37,12 +37,13 @@ func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 	return versions
 }
 
-// possibleVersions returns every version that a post's note has had, and those that waiting changes may give it.
+// possibleVersions returns every version that a post's note has had, and the versions that unsent changes may still give it.
 func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersion {
 	var sent, unsent []xhs.Job
 	for _, job := range changes {
 		switch {
 		case job.ID == posted.ID:
+			// The post itself is put first, below.
 		case job.Intent != nil:
 			sent = append(sent, job)
 		default:
@@ -54,7 +55,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	sent = slices.Insert(sent, 0, posted)
 	versions := w.versionsAfter(slices.Concat(sent, unsent))
 
-	// A waiting change may also run without the ones before it, if those are rejected or were never received.
+	// A waiting change may also run without the changes before it, if those are rejected or were never received.
 	for _, version := range w.versionsAfter(sent) {
 		for _, job := range unsent {
 			if write, err := w.writeOf(job); err == nil {
@@ -87,17 +88,17 @@ func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]n
 			return nil, err
 		}
 		// Skip a note that another post made, or that has been deleted.
-		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action || deletes(job, id) }) {
+		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action || deletesNote(job, id) }) {
 			versions = append(versions, w.possibleVersions(posted.job, jobs)...)
 		}
 	}
 	return versions, nil
 }
 
-func deletes(job xhs.Job, noteID string) bool { return job.Removes && job.Subject == noteID }
+func deletesNote(job xhs.Job, noteID string) bool { return job.Removes && job.Subject == noteID }
 
-// LastWrittenText returns a note's text as it was last posted or edited from here. If the listed title
-// differs, the note was edited elsewhere and its text is not known.
+// LastWrittenText returns a note's text as this program last posted or edited it. If the site lists the note with a different title, the
+// note was edited elsewhere and its text is not known.
 func (w *Writer) LastWrittenText(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
 	jobs, err := w.store.JobsAbout(ctx, note.ID)
 	versions := w.versionsAfter(jobs)

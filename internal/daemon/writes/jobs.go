@@ -17,7 +17,7 @@ func (w *Writer) Jobs(ctx context.Context, window xhs.Window) (xhs.Page[xhs.Job]
 	return w.JobsOf(ctx, "", window)
 }
 
-// JobsOf lists the writes of one API client, or all if clientID is empty.
+// JobsOf lists the writes of one API client, or all writes if clientID is empty.
 func (w *Writer) JobsOf(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
 	w.CancelRevoked(ctx)
 	if window.Cursor != "" {
@@ -33,12 +33,12 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// repeatedByClient is set if an API client's call repeated another caller's job.
+// repeatedByClient returns the stored flag that says that an API client's call repeated another caller's job.
 func repeatedByClient(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
 
-// Join lets an API client follow the job that its call repeated.
+// Join records that an API client's call repeated another caller's job. The API client may then follow that job, but not cancel it.
 func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
 	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
@@ -46,12 +46,13 @@ func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
 	return repeatedByClient(clientID, job.ID).Set(ctx, w.store, true)
 }
 
-// CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job or, if toFollow is set, has joined it.
-func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFollow bool) error {
+// CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job.
+// If onlyToFollow is set, it also accepts a job that the API client has joined with [Writer.Join].
+func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyToFollow bool) error {
 	if clientID == "" {
 		return nil
 	}
-	job, err := w.ledger.Get(ctx, jobID(id))
+	job, err := w.ledger.Get(ctx, normalizeJobID(id))
 	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
@@ -59,34 +60,35 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, toFoll
 	if err != nil {
 		return err
 	}
-	if hasJoined && toFollow {
+	if hasJoined && onlyToFollow {
 		return nil
 	}
 	return ledger.ErrNoJob(job.ID)
 }
 
-func jobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+func normalizeJobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// Follow is [ledger.Ledger.Poll], but switches to the earlier job if this one turns out to repeat it.
-func (w *Writer) Follow(ctx context.Context, id string, see func(xhs.Job) (enough bool)) (xhs.Job, error) {
+// Follow is like [ledger.Ledger.Follow]. If another job performs the same write in place of this job, it follows that job instead.
+func (w *Writer) Follow(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
-	job, err := w.ledger.Follow(ctx, jobID(id), see)
-	if other, ok := ledger.SupersededBy(job); ok && err == nil {
-		return w.Follow(ctx, other, see)
+	job, err := w.ledger.Follow(ctx, normalizeJobID(id), onState)
+	if otherID, ok := ledger.SupersededBy(job); ok && err == nil {
+		return w.Follow(ctx, otherID, onState)
 	}
 	return job, err
 }
 
 // Cancel stops a job that has not been submitted, and returns its final state.
 func (w *Writer) Cancel(ctx context.Context, id string) (xhs.Job, error) {
-	return w.ledger.Cancel(ctx, jobID(id))
+	return w.ledger.Cancel(ctx, normalizeJobID(id))
 }
 
-func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, error) {
-	if !v.Done {
-		return w.ledger.ResolveNotSent(ctx, jobID(v.JobID))
+// Resolve records what the user found out about a job whose outcome was unknown.
+func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (xhs.Job, error) {
+	if !resolution.Done {
+		return w.ledger.ResolveNotSent(ctx, normalizeJobID(resolution.JobID))
 	}
-	job, err := w.ledger.Get(ctx, jobID(v.JobID))
+	job, err := w.ledger.Get(ctx, normalizeJobID(resolution.JobID))
 	if err != nil {
 		return job, err
 	}
@@ -94,14 +96,14 @@ func (w *Writer) Resolve(ctx context.Context, v protocol.Resolution) (xhs.Job, e
 	if err != nil {
 		return job, err
 	}
-	subject, err := subjectOf(job, v)
+	subject, err := subjectOf(job, resolution)
 	if err != nil {
 		return job, err
 	}
 	return w.ledger.ResolveDone(ctx, job.ID, write.done(ctx, job, subject))
 }
 
-// subjectOf returns the id of what the job acted on. The user must supply it only if the write created something.
+// subjectOf returns the id of what the job acted on. The user must supply that id only if the write created something.
 func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
 	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))

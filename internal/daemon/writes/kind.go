@@ -21,8 +21,8 @@ const (
 	Creates Effect = iota + 1
 	// Removes deletes its subject permanently.
 	Removes
-	// Changes sets a state. It is never a repeat, so that a change from A to B and back to A is carried out.
-	// Its driver sends nothing if the state is already right.
+	// Changes sets a state, such as a like. Such a write is never a repeat, so that a change from A to B and back to A is carried out.
+	// The driver sends nothing if the site already has the requested state.
 	Changes
 )
 
@@ -49,7 +49,7 @@ type Kind[Request, Result any] struct {
 	Describe func(*Writer, Request) Proposal
 	// Perform makes the write, and returns the id of what it made or removed.
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
-	// Find looks on the site for the result of a submit whose reply was lost.
+	// Find searches the site for the result of a write that was submitted, but whose response was lost.
 	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
 	// Done builds the result of a write that was found on the site, or that the user confirmed.
 	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
@@ -61,16 +61,17 @@ type Kind[Request, Result any] struct {
 	// Check downloads and validates a request's media into the request's Folder, which is kept until the job ends.
 	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string
-	// Preview adds to a request what the user must see to approve it, and refuses one that cannot be done.
+	// Preview adds to a request the details that the user must see to approve it. It refuses a request that cannot be carried out.
 	Preview func(ctx context.Context, w *Writer, r Request, userID string) (Request, error)
 	// Refresh replaces the data from Preview with what the driver found just before sending. If that
 	// changes the write's description, the approval no longer applies and nothing is sent.
 	Refresh func(Request, xhs.Intent) Request
 	// Correct applies the user's correction of the text that an approval showed, with the same checks as a call.
 	Correct func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
-	// RetryIdentity is like Identity, for a request that has none but can be corrected. It recognises a retry of the uncorrected call.
+	// RetryIdentity is like Identity, for a request that has no identity but that the user can correct.
+	// It is used to recognise a retry of the original call after such a correction.
 	RetryIdentity func(Request) []any
-	// Compare is [ledger.Performer.Compare] among the user's jobs of this kind.
+	// Compare is like [ledger.Performer.Compare], but pending holds only the same user's jobs of this kind.
 	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// Permit may refuse a job when it starts, and again just before it is sent.
 	Permit func(context.Context, *Writer, Request, xhs.Job) error
@@ -86,7 +87,8 @@ type Kind[Request, Result any] struct {
 type Run struct {
 	xhs.Attempt
 	Job xhs.Job
-	// checkApproval runs the comparison that [Kind.Refresh] describes. Committing the attempt also runs it.
+	// checkApproval fails if the write no longer matches what the user approved; see [Kind.Refresh].
+	// It also runs when the attempt is committed.
 	checkApproval func(xhs.Intent) error
 }
 
@@ -103,7 +105,7 @@ type write interface {
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
 	outcome(xhs.Job) Completion
-	// cost returns what the write is charged to the budgets before it starts. Its own activity comes first.
+	// cost returns what is charged to the budgets before the write starts. The first element is the write's own activity.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
@@ -120,6 +122,7 @@ type write interface {
 
 var kinds = map[xhs.Action]kind{}
 
+// declare registers a kind under its action, so that stored jobs of that kind can be opened.
 func declare[Request, Result any](k Kind[Request, Result]) *Kind[Request, Result] {
 	kinds[k.Action] = &k
 	return &k

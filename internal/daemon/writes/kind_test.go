@@ -174,11 +174,11 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		return job
 	}
 	done(Like.Action)
-	if w.createdByJobs(ctx)("x") {
+	if w.isCreatedByJobFunc(ctx)("x") {
 		t.Error("a job that only changed something claims to have made it")
 	}
 	made := done(Comment.Action)
-	if !w.createdByJobs(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
+	if !w.isCreatedByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what a job made is not its own, or can be made again")
 	}
 	old := made

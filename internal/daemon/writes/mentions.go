@@ -14,9 +14,9 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// mentionLookup is stored with a job, so that a retry finds its users without asking the site again.
+// mentionLookup records the users that a text mentions. It is stored with the job, so that a retry need not ask the site again.
 type mentionLookup struct {
-	// TextHash identifies the text as the call gave it.
+	// TextHash identifies the text as the caller sent it.
 	TextHash string          `json:"textHash"`
 	Users    []mentionedUser `json:"users"`
 }
@@ -55,15 +55,15 @@ func (w *Writer) lookUpMentions(
 			users = append(users, user.Mention)
 		}
 	}
-	_, missing := post.PlaceMentions(text, users)
+	_, notInText := post.PlaceMentions(text, users)
 	var problems []xhs.Problem
-	for _, user := range missing {
+	for _, user := range notInText {
 		problems = append(problems, xhs.Problemf("mentions", "the user %s is not in the text; write %s there", user.User, user.Text()))
 	}
-	return post.MentionsIn(text, users), lookup, invalid(problems)
+	return post.MentionsIn(text, users), lookup, errIfProblems(problems)
 }
 
-// usersMentionedBefore returns the users of the jobs that a write with this text may repeat.
+// usersMentionedBefore returns the users that were looked up for pending and recent jobs with the same text.
 func (w *Writer) usersMentionedBefore(ctx context.Context, action xhs.Action, textHash string) (users []mentionedUser, _ error) {
 	userID, _ := w.session.LastUser()
 	pending := w.ledger.Pending()
@@ -77,7 +77,7 @@ func (w *Writer) usersMentionedBefore(ctx context.Context, action xhs.Action, te
 	return users, err
 }
 
-// lookUpUser asks the site only about a user who is not among the known ones.
+// lookUpUser finds a user by id, link or Xiaohongshu number. It asks the site only if the user is not in known.
 func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentionedUser) (mentionedUser, error) {
 	if number, isNumber := reads.ParseUserNumber(given); isNumber {
 		if i := slices.IndexFunc(known, func(user mentionedUser) bool { return strings.EqualFold(user.Number, number) }); i >= 0 {
@@ -100,9 +100,9 @@ func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentioned
 	return mentionedUser{Mention: post.Mention{User: ref.ID, Nickname: nickname}}, err
 }
 
-// nicknameOf loads the user's profile, unless an earlier read has shown their nickname.
+// nicknameOf returns a user's nickname. It loads their profile unless an earlier read has cached the nickname.
 func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err error) {
-	// A name with an author is that of a note or a comment.
+	// A cached name that has an author belongs to a note or a comment, so it is not a nickname.
 	if known := w.reads.Names.Of(user.ID); known.Text == "" || known.AuthorID != "" {
 		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, "", xhs.Window{Limit: 1})
 	}
@@ -126,9 +126,7 @@ func asProblemOfMentions(err error) error {
 func (w *Writer) mentionFacts(mentions []post.Mention) (facts []Fact) {
 	for _, mention := range mentions {
 		facts = append(facts, Fact{
-			Label: messages.New(
-				"Mentions",
-			),
+			Label:  messages.New("Mentions"),
 			Values: []messages.Text{mention.Label()},
 			Link:   w.mainSite.ProfileURL(xhs.Ref{ID: mention.User}),
 		})

@@ -27,7 +27,7 @@ type NoteImage struct {
 	Number    int
 	URL       string
 	IsRemoved bool
-	// Path is where its thumbnail is while the job is pending, if one could be downloaded.
+	// Path is the file of the image's thumbnail. It is empty if the download failed, and after the job has ended.
 	Path string
 }
 
@@ -56,7 +56,7 @@ func (w *Writer) thumbnailDir(jobDir string) string {
 }
 
 // saveThumbnails downloads small copies of a note's images, so that showing the approval sends nothing to the site.
-// An image that fails is shown as a link instead.
+// An image whose download fails is shown as a link instead.
 func (w *Writer) saveThumbnails(ctx context.Context, jobDir string, images []xhs.StoredImage) {
 	dir := w.thumbnailDir(jobDir)
 	if dir == "" || os.MkdirAll(dir, 0o700) != nil {
@@ -91,7 +91,7 @@ type noteDetails struct {
 func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 	details := noteDetails{PostedAt: note.Time}
 	if note.Title == "" {
-		// Without its text, the note is still shown by its time.
+		// Ignore a failure, since the user can still recognise the note by its date.
 		if seen, err := w.creatorSite.Snapshot(ctx, note); err == nil {
 			details.Opening = fmt.Sprintf("%.60s", xhs.CollapseSpaces(seen.Content))
 		}

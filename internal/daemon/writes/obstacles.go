@@ -32,9 +32,10 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	for _, balance := range balances {
 		switch label := balance.Name.Row().Label; {
 		case balance.Remaining > 0 || !slices.Contains(write.cost(), balance.Name):
+			// This budget has room, or does not apply to the write.
 		case balance.Limit == 0:
 			reasons = append(reasons, messages.New("The budget “%v” is set to zero.", label))
-		case time.Until(balance.RetryAt) > approvedWait:
+		case time.Until(balance.RetryAt) > approvedBudgetWait:
 			until := post.TimeLabel(balance.RetryAt.Add(time.Minute))
 			reasons = append(reasons, messages.New("The budget “%v” is used up until %v.", label, until))
 		}
@@ -42,7 +43,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	return reasons
 }
 
-// describeObstacle leaves out the name of the argument that a problem is about, since the user gave no arguments.
+// describeObstacle returns an error's message for the user who approves. It omits the argument's name, which that user never typed.
 func describeObstacle(e *xhs.Error) messages.Text {
 	if len(e.Context.Problems) > 0 {
 		return e.Context.Problems[0].Message

@@ -34,7 +34,7 @@ type Session interface {
 	reads.Session
 	// AwaitResume returns once the account is not paused.
 	AwaitResume(context.Context) error
-	// NicknameOf returns a user's nickname, if they were the last to be logged in.
+	// NicknameOf returns the nickname of the user who was last logged in, or "" if userID is another user.
 	NicknameOf(userID string) string
 }
 
@@ -51,10 +51,11 @@ type Drafts interface {
 	SweepMedia(keep []string) error
 }
 
-// MainSite is what a writer needs of [www.Driver]. A method that takes an attempt commits it before it sends anything.
+// MainSite is what a writer needs of [www.Driver].
+// A method that takes an [xhs.Attempt] commits the attempt, which records it on disk, before it sends anything to the site.
 type MainSite interface {
 	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
-	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, claimed func(id string) bool) (string, bool, error)
+	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)
 	DeleteComment(ctx context.Context, note xhs.Ref, commentID, userID string, attempt xhs.Attempt) error
 	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
 	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)

@@ -12,13 +12,14 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// approvedWait is how long an approved write waits for a budget. Its preview may have used up the per-minute limit.
-const approvedWait = 90 * time.Second
+// approvedBudgetWait is how long an approved write waits for a budget to have room.
+// It is over a minute, because loading the write's preview may have used up the per-minute budget.
+const approvedBudgetWait = 90 * time.Second
 
 // performer adapts the writer to [ledger.Performer].
 type performer struct{ *Writer }
 
-// writeIfSameUser refuses a job whose user is no longer the one logged in.
+// writeIfSameUser returns a job's write. It fails if the job's user is no longer the user who is logged in.
 func (p performer) writeIfSameUser(job xhs.Job) (write, error) {
 	if userID, _ := p.session.LastUser(); userID != job.UserID {
 		return nil, site.ErrOtherUser()
@@ -38,11 +39,11 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 	}
 	maxWait := guard.ShortWait
 	if job.Terms.Approved {
-		maxWait = approvedWait
+		maxWait = approvedBudgetWait
 	}
 	cost := write.cost()
-	ctx, reserved, err := p.guard.Reserve(guard.WithBudgets(ctx, job.Terms.Budgets), maxWait, cost...)
-	defer reserved.Close()
+	ctx, reservation, err := p.guard.Reserve(guard.WithBudgets(ctx, job.Terms.Budgets), maxWait, cost...)
+	defer reservation.Close()
 	if err != nil {
 		return ledger.Outcome{}, err
 	}
@@ -51,7 +52,9 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 		if err := cmp.Or(p.permitJob(ctx, job, write), run.checkApproval(intent)); err != nil {
 			return err
 		}
-		return p.guard.Admit(ctx, cost[0])
+		// Use the budget that was reserved for the write itself. This also fails if the account has been paused meanwhile.
+		ownActivity := cost[0]
+		return p.guard.Admit(ctx, ownActivity)
 	}}
 	return write.perform(ctx, run)
 }
@@ -73,7 +76,7 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 	return nil
 }
 
-// checkApproval fails if the user approved the write, and would now be shown something else.
+// checkApproval fails if the write's description has changed since the user approved it.
 func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
 	if !job.Terms.Approved || write.describe().showsTheSameAs(write.describeAt(intent)) {
 		return nil
@@ -119,7 +122,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}
-	// The check is part of the write, so no budget refuses it.
+	// The search is part of the write. Run it under a reservation with no cost, so that no budget refuses it.
 	ctx, _, err = p.guard.Reserve(ctx, 0)
 	if err != nil {
 		return ledger.Outcome{}, false, err

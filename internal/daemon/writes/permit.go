@@ -11,11 +11,11 @@ import (
 // permit says whether a write is allowed and whether it needs approval. It checks the given
 // policy, the current config.toml, and whether the API client still exists.
 func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
-	file, err := config.FilePolicy(w.config.Paths)
+	filePolicy, err := config.FilePolicy(w.config.Paths)
 	if err != nil {
 		return false, err
 	}
-	policy = policy.Intersect(file)
+	policy = policy.Intersect(filePolicy)
 	if policy.ReadOnly {
 		return false, config.ErrReadOnly()
 	}
@@ -34,23 +34,23 @@ func (w *Writer) checkClient(ctx context.Context, id string) error {
 		Then("Do not try it again.")
 }
 
-// CancelRevoked cancels the unsent jobs of API clients that have been revoked. Another process can
-// revoke one, so the daemon calls this regularly. Each job is also checked just before it is sent.
+// CancelRevoked cancels the unsent jobs of API clients that have been revoked. Another process can revoke an API client, so the daemon
+// calls this regularly. Each job is also checked just before it is sent.
 func (w *Writer) CancelRevoked(ctx context.Context) {
-	checked := map[string]error{}
+	errByClient := map[string]error{}
 	for _, job := range w.ledger.Pending() {
 		client := job.Terms.ClientID
-		if _, known := checked[client]; !known {
-			checked[client] = w.checkClient(ctx, client)
+		if _, known := errByClient[client]; !known {
+			errByClient[client] = w.checkClient(ctx, client)
 		}
-		if xhs.ReasonOf(checked[client]) == xhs.ReasonClientRevoked {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, checked[client]) // The job's own state tells how it ended.
+		if xhs.ReasonOf(errByClient[client]) == xhs.ReasonClientRevoked {
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, errByClient[client]) // The result is not needed, since the job records how it ended.
 		}
 	}
 }
 
-// HistoryGap returns an error that explains why the ledger may have lost the record of a write, or nil if there is no such gap.
-// Without that record, a retry would send the write a second time.
+// HistoryGap returns an error if damage to the database may have lost the record of a write, and otherwise nil.
+// Without that record, a retry would send the write a second time, so nothing is sent until the user clears the gap.
 func (w *Writer) HistoryGap() *xhs.Error {
 	why := w.store.HistoryGap()
 	if why.IsZero() {
@@ -61,6 +61,7 @@ func (w *Writer) HistoryGap() *xhs.Error {
 		Then("Stop and tell the user. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
 }
 
+// historyGapError is [Writer.HistoryGap] as a plain error. It avoids returning a nil pointer inside a non-nil error.
 func (w *Writer) historyGapError() error {
 	if gap := w.HistoryGap(); gap != nil {
 		return gap
@@ -68,5 +69,5 @@ func (w *Writer) historyGapError() error {
 	return nil
 }
 
-// ClearHistoryGap lets writes go on, once the user has checked what was posted.
+// ClearHistoryGap allows writes again, after the user has checked what was posted.
 func (w *Writer) ClearHistoryGap() error { return w.store.ClearHistoryGap() }

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// handOverLimit is how long the user has to submit a filled-in form by hand.
-	handOverLimit = 30 * time.Minute
-	// searchedNotes is how many of the user's notes are searched for a post whose reply was lost.
-	searchedNotes = 20
+	// handOverTimeout is how long the user has to submit a filled-in form by hand.
+	handOverTimeout = 30 * time.Minute
+	// maxSearchedNotes is how many of the user's notes are searched for a post whose response was lost.
+	maxSearchedNotes = 20
 )
 
 type Published struct {
@@ -76,7 +76,7 @@ type publication struct {
 	Revision int    `json:"revision,omitempty"`
 	// BackupOfNote is the id of the note that a backup saved this post from.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
-	// Overrides names the options that the call gave in addition to that draft.
+	// Overrides names the options that the call gave in addition to the stored draft.
 	Overrides []string `json:"overrides,omitempty"`
 	// Media identify the files in the fingerprint: by content hash, or by name until they are
 	// downloaded. Earlier releases did not store them.
@@ -85,13 +85,13 @@ type publication struct {
 	HasCards bool `json:"hasCards,omitempty"`
 	// Pictured is text that is not in the title or the caption, such as the text on cards. The advice checks it too.
 	Pictured string `json:"pictured,omitempty"`
-	// Uncorrected is the post as the call gave it, if the user has corrected it.
+	// Uncorrected is the post as the caller sent it. It is set only if the user has corrected the post.
 	Uncorrected   *post.Post    `json:"uncorrected,omitempty"`
 	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 
-	// asked and text are the input of [checkPost].
-	asked draft.Request
-	text  draft.Checked
+	// input and checkedText are for [checkPost]. They are not stored.
+	input       draft.Request
+	checkedText draft.Checked
 	// cover identifies the cover in the fingerprint, as Media does for the other files.
 	cover string
 }
@@ -106,7 +106,7 @@ var Post = declare(Kind[publication, Published]{
 	Compare:  comparePost,
 	Correct:  correctPost,
 	Apply: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
-		return noteVersion{Post: p.Note.Post, media: p.pictures(), isTextKnown: p.Mode == draft.Publish}
+		return noteVersion{Post: p.Note.Post, media: p.mediaIdentities(), isTextKnown: p.Mode == draft.Publish}
 	},
 	Describe: describePost,
 	Perform:  performPost,
@@ -142,38 +142,38 @@ func (p publication) coverIdentity() string {
 	return p.Note.Cover.Identity()
 }
 
-// pictures identifies the post's media. Cards that were drawn again from the same draft count as the same.
-func (p publication) pictures() []string {
+// mediaIdentities identifies the post's media. Cards that were drawn again from the same draft count as the same.
+func (p publication) mediaIdentities() []string {
 	if p.Media == nil {
-		return identities(p.Note.Files)
+		return fileIdentities(p.Note.Files)
 	}
 	return p.Media
 }
 
-func identities(files []media.File) (all []string) {
+func fileIdentities(files []media.File) (all []string) {
 	for _, file := range files {
 		all = append(all, file.Identity())
 	}
 	return all
 }
 
-// currentPaths returns a job's files where they are now, since the data folder may have moved while it waited.
-func (w *Writer) currentPaths(dir string, files ...media.File) (moved []media.File) {
+// withCurrentPaths returns a job's files where they are now, since the data folder may have moved while the job waited.
+func (w *Writer) withCurrentPaths(dir string, files ...media.File) (updated []media.File) {
 	for _, file := range files {
-		if _, inside, ours := strings.Cut(file.Path, dir); ours && dir != "" {
+		if _, inside, isInDir := strings.Cut(file.Path, dir); isInDir && dir != "" {
 			file.Path = filepath.Join(w.config.Media(), dir, inside)
 		}
-		moved = append(moved, file)
+		updated = append(updated, file)
 	}
-	return moved
+	return updated
 }
 
 // formInput returns the note to enter in the form, with the current paths of its files.
 func (p publication) formInput(w *Writer) creator.FormContent {
 	note := p.Note
-	note.Files = w.currentPaths(p.Dir, note.Files...)
+	note.Files = w.withCurrentPaths(p.Dir, note.Files...)
 	if note.Cover != nil {
-		note.Cover = &w.currentPaths(p.Dir, *note.Cover)[0]
+		note.Cover = &w.withCurrentPaths(p.Dir, *note.Cover)[0]
 	}
 	return note
 }
@@ -184,26 +184,26 @@ var fitLabels = map[media.Fit]messages.Text{
 }
 
 func describePost(w *Writer, p publication) Proposal {
-	n := p.formInput(w)
-	kind := map[post.Type]messages.Text{
+	note := p.formInput(w)
+	typeLabel := map[post.Type]messages.Text{
 		post.Image: messages.New("image"), post.Video: messages.New("video"), post.Article: messages.New("long article"),
-	}[n.Type]
+	}[note.Type]
 	proposal := Proposal{
 		Verb: map[draft.Mode]messages.Text{
-			draft.Publish:  messages.New("publish this %s note", kind),
-			draft.DryRun:   messages.New("upload and fill in, without publishing, this %s note", kind),
-			draft.HandOver: messages.New("fill in, for you to publish, this %s note", kind),
+			draft.Publish:  messages.New("publish this %s note", typeLabel),
+			draft.DryRun:   messages.New("upload and fill in, without publishing, this %s note", typeLabel),
+			draft.HandOver: messages.New("fill in, for you to publish, this %s note", typeLabel),
 		}[p.Mode],
-		Summary: messages.Plain(n.Title), Title: n.Title, Text: n.Body, Topics: n.Topics, Media: n.Files, Cover: n.Cover,
-		Article: n.Article, Mentions: n.Mentions,
+		Summary: messages.Plain(note.Title), Title: note.Title, Text: note.Body, Topics: note.Topics, Media: note.Files, Cover: note.Cover,
+		Article: note.Article, Mentions: note.Mentions,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
-		HasCards: p.HasCards || w.areCards(n.Files[:min(1, len(n.Files))]), advice: post.Advise(n.Post, p.Pictured),
+		HasCards: p.HasCards || w.areCards(note.Files[:min(1, len(note.Files))]), advice: post.Advise(note.Post, p.Pictured),
 	}
 	for _, option := range post.Options {
 		if option.Name == "mentions" {
-			proposal.Facts = append(proposal.Facts, w.mentionFacts(n.Mentions)...)
-		} else if values := option.Values(n.Post); values != nil {
+			proposal.Facts = append(proposal.Facts, w.mentionFacts(note.Mentions)...)
+		} else if values := option.Values(note.Post); values != nil {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: values})
 		} else if !option.Default.IsZero() && (option.Name != "schedule_at" || !proposal.IsDryRun) {
 			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
@@ -212,7 +212,7 @@ func describePost(w *Writer, p publication) Proposal {
 	if shape, fitted := fitLabels[p.Fit]; fitted {
 		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Shape"), Values: []messages.Text{shape}})
 	}
-	if n.KeepMetadata {
+	if note.KeepMetadata {
 		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Metadata"), Values: []messages.Text{
 			messages.New("kept, so the files may tell where and with what they were taken"),
 		}})
@@ -234,10 +234,10 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	var posted creator.PublishResult
 	switch p.Mode {
 	case draft.DryRun:
-		result, err = dryRun(ctx, w, p, run)
+		result, err = performDryRun(ctx, w, p, run)
 		return "", result, err
 	case draft.HandOver:
-		posted, err = w.creatorSite.HandOver(ctx, p.Note, run, handOverLimit)
+		posted, err = w.creatorSite.HandOver(ctx, p.Note, run, handOverTimeout)
 	default:
 		posted, err = w.creatorSite.Publish(ctx, p.Note, run)
 	}
@@ -245,11 +245,11 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 		return "", result, err
 	}
 	p.Note.ScheduledAt = posted.ScheduledAt
-	return posted.ID, postResult(ctx, w, p, xhs.Job{}, posted.ID).with(posted), nil
+	return posted.ID, postResult(ctx, w, p, xhs.Job{}, posted.ID).withFormDetails(posted), nil
 }
 
-// with adds the details that only the site's form shows.
-func (p Published) with(posted creator.PublishResult) Published {
+// withFormDetails adds the details that only the site's form shows.
+func (p Published) withFormDetails(posted creator.PublishResult) Published {
 	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
 	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
 	if posted.Topics != nil {
@@ -258,14 +258,14 @@ func (p Published) with(posted creator.PublishResult) Published {
 	return p
 }
 
-func dryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
+func performDryRun(ctx context.Context, w *Writer, p publication, run Run) (Published, error) {
 	posted, err := w.creatorSite.DryRun(ctx, p.Note, run)
 	if err != nil {
 		return Published{}, err
 	}
 	result := p.result(w, messages.New("Dry run: the form was filled in and checked, but not submitted, so nothing was posted. "+
 		"The media was uploaded to the site, and a local draft may remain in the browser."))
-	result = result.with(posted)
+	result = result.withFormDetails(posted)
 	result.ScreenshotPath, err = w.saveDryRunScreenshot(posted.Picture)
 	return result, err
 }
@@ -280,15 +280,15 @@ func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err err
 }
 
 func (p publication) result(w *Writer, message messages.Text) Published {
-	n := p.Note
+	note := p.Note
 	result := Published{
-		Message: message, DraftID: p.DraftID, Title: n.Title, Content: p.Content, Tags: p.Tags,
-		Topics:     append([]string{}, n.Topics...),
-		Visibility: n.Visibility, ScheduledAt: n.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creatorSite.EditorURL(n.Type),
-		Template: n.Template, Mentions: post.MentionedIDs(n.Mentions), Collection: n.Collection,
+		Message: message, DraftID: p.DraftID, Title: note.Title, Content: p.Content, Tags: p.Tags,
+		Topics:     append([]string{}, note.Topics...),
+		Visibility: note.Visibility, ScheduledAt: note.ScheduledAt, Mode: p.Mode, Advice: p.Advice, URL: w.creatorSite.EditorURL(note.Type),
+		Template: note.Template, Mentions: post.MentionedIDs(note.Mentions), Collection: note.Collection,
 	}
-	if n.Type == post.Image {
-		result.ImageCount = len(n.Files)
+	if note.Type == post.Image {
+		result.ImageCount = len(note.Files)
 	}
 	return result
 }
@@ -315,35 +315,36 @@ func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id s
 }
 
 func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (string, bool, error) {
-	isAmbiguous, err := w.hasUnknownWithTitle(ctx, job)
+	isAmbiguous, err := w.hasUnconfirmedPostWithTitle(ctx, job)
 	if err != nil {
 		return "", false, err
 	}
-	byHand, err := w.store.HandedOffDrafts(ctx)
+	handedOffDrafts, err := w.store.HandedOffDrafts(ctx)
 	if err != nil {
 		return "", false, err
 	}
 	mayBeByHand := func(note xhs.OwnNote) bool {
 		dated := store.DatedNote{ID: note.ID, Title: note.Title}
-		return slices.ContainsFunc(byHand, func(d store.DraftState) bool { return d.MayMatch(dated) })
+		return slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
-	claimed := w.createdByJobs(ctx)
-	isOtherNote := func(id string) bool { return claimed(id) || w.wasRetitled(ctx, id) }
+	isSameTitleByHand := func(note xhs.OwnNote) bool { return note.Title == p.Note.Title && mayBeByHand(note) }
+	isClaimed := w.isCreatedByJobFunc(ctx)
+	isOtherNote := func(id string) bool { return isClaimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
-		byTime := !isAmbiguous && !slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.Title == p.Note.Title && mayBeByHand(n) })
-		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, byTime)
+		canMatchByTime := !isAmbiguous && !slices.ContainsFunc(notes, isSameTitleByHand)
+		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, canMatchByTime)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
 		_, found := match(notes)
-		return found || len(notes) >= searchedNotes
+		return found || len(notes) >= maxSearchedNotes
 	})
 	note, found := match(notes)
 	return note.ID, found, err
 }
 
-// hasUnknownWithTitle reports whether another post with the same title may have made a note whose id is not known.
-func (w *Writer) hasUnknownWithTitle(ctx context.Context, job xhs.Job) (bool, error) {
+// hasUnconfirmedPostWithTitle reports whether another post with the same title may have made a note whose id is not known.
+func (w *Writer) hasUnconfirmedPostWithTitle(ctx context.Context, job xhs.Job) (bool, error) {
 	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.MaxListingDelay))
 	return slices.ContainsFunc(sent, func(other xhs.Job) bool {
 		return other.ID != job.ID && other.Summary == job.Summary && other.Intent != nil && other.Subject == ""

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Proposal is exactly what a write will do. Views of a job use only this, so they work for every kind.
+// Proposal describes exactly what a write will do. Approvals and job lists show only the proposal, so they work for every kind.
 type Proposal struct {
 	// Label, if set, replaces the kind's label with a more specific one.
 	Label messages.Text
@@ -25,11 +25,12 @@ type Proposal struct {
 	// Article is the long text that the site draws as a new note's pictures, if there is one.
 	Article *post.LongArticle
 	Facts   []Fact
-	// Media exist only while the job is pending.
+	// Media are the files to upload. They are on disk only while the job is pending.
 	Media []media.File
 	Cover *media.File
-	// Images are those that the note has on the site. Removed holds the positions of those that the write removes, from 1.
-	Images       []xhs.StoredImage
+	// Images are the images that the note has on the site.
+	Images []xhs.StoredImage
+	// Removed holds the positions in Images that the write removes, counted from 1.
 	Removed      []int
 	thumbnailDir string
 	// DraftID and DraftRevision name the stored draft that the write was made from, if any.
@@ -38,7 +39,7 @@ type Proposal struct {
 	// advice is about the wording. Only an approval shows it.
 	advice []post.Advice
 
-	// IsNewNote is set if the title, the text and Media are a whole note.
+	// IsNewNote is set if the write creates a note. Title, Text and Media are then the note's whole content.
 	IsNewNote bool
 	// IsHandedOver is set if the user submits the form themselves.
 	IsHandedOver bool
@@ -48,7 +49,7 @@ type Proposal struct {
 	IsIrreversible bool
 	// IsDryRun is set if nothing is submitted. It then costs only a read, and is never a repeat.
 	IsDryRun bool
-	// NeedsPreview is set if the target is chosen only when the job runs, so that it cannot be approved.
+	// NeedsPreview is set if the write's effect cannot be shown until its note is loaded. The user cannot approve such a write.
 	NeedsPreview bool
 }
 
@@ -66,7 +67,7 @@ func (p Proposal) showsTheSameAs(other Proposal) bool {
 type Fact struct {
 	Label  messages.Text
 	Values []messages.Text
-	// Link, if set, is an address on the site.
+	// Link, if set, is a URL on the site.
 	Link string
 }
 

@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// maxEchoed is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
-const maxEchoed = 4000
+// maxEchoedLength is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
+const maxEchoedLength = 4000
 
 func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request) (_ Ticket, err error) {
 	text := w.drafts.CheckText(request)
@@ -28,7 +28,8 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	s := submission[publication]{caller: caller, repeatKey: request.RepeatKey, request: newPublication(request, text)}
 	s.request.MentionLookup = lookup
 	if text.OnlyScheduleInvalid() {
-		// The time may have been valid at the first call. If a retry were told to pick another time, it would post twice.
+		// The scheduled time may have been valid at the first call, so refuse this call only if it is not a repeat.
+		// A retry that was told to choose another time would post twice.
 		s.refusal = text.Refusal()
 	} else {
 		s.invalid = text.Refusal()
@@ -36,22 +37,22 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	return Post.submit(ctx, w, s)
 }
 
-// newPublication identifies the media by name until [checkPost] has read their content.
+// newPublication builds a post's request. Its media are identified by name until [checkPost] has read their content.
 func newPublication(request draft.Request, text draft.Checked) publication {
 	return publication{
 		Note: creator.FormContent{Post: text.Post, KeepMetadata: request.KeepMetadata},
 		Mode: text.Mode, Fit: text.Fit, Dir: rand.Text(), RepeatKey: request.RepeatKey,
 		File: request.File, DraftID: request.DraftID, Revision: request.Revision, HasAutomaticCaption: request.HasAutomaticCaption,
 		Overrides: request.Overrides, BackupOfNote: request.BackupOfNote,
-		Content: fmt.Sprintf("%.*s", maxEchoed, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
+		Content: fmt.Sprintf("%.*s", maxEchoedLength, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: text.Advice(request), HasCards: request.CardCount > 0 || request.HasDrawnCover,
 		Pictured: strings.TrimSpace(request.Pictured + "\n" + request.FirstComment),
-		asked:    request, text: text, Media: request.Media, cover: request.Cover,
+		input:    request, checkedText: text, Media: request.Media, cover: request.Cover,
 	}
 }
 
 func checkPost(ctx context.Context, w *Writer, p publication, policy config.Policy) (publication, []messages.Text, error) {
-	checked, err := w.drafts.CheckMedia(ctx, p.text, p.asked, policy, p.Dir)
+	checked, err := w.drafts.CheckMedia(ctx, p.checkedText, p.input, policy, p.Dir)
 	if err == nil && !checked.OnlyScheduleInvalid() {
 		err = checked.Refusal()
 	}

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// reacted is what the results of a like and a collect share.
+// reacted holds the fields that the results of Like and Collect share.
 type reacted struct {
 	Message messages.Text `json:"message"`
 	FeedID  string        `json:"feedId"`
@@ -43,7 +43,7 @@ var Collect = declareReaction("collect", messages.New("Collect"), func(r reactio
 	return Collected{shared, r.On}
 })
 
-// wording returns the reaction's label, what it asks for, and the state that it leaves its target in.
+// wording returns the reaction's label, its action for an approval, and the state of the note or comment afterwards.
 func (r reaction) wording() (label, verb, state messages.Text) {
 	target := r.target(r.Note.ID, r.CommentID)
 	switch {
@@ -77,8 +77,8 @@ func declareReaction[Result any](
 			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpen(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
-			reacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
-			return "", reacted, err
+			hasReacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
+			return "", hasReacted, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
 			return result(r, reactedWith(r, true))
@@ -98,13 +98,13 @@ func reactedWith(r reaction, changed bool) reacted {
 	return reacted{messages.New("The %s %s is now %s.", target, id, state), r.Note.ID, true}
 }
 
-// Like queues a like of a note or, given its id, of one of its comments.
+// Like queues a like of a note. If comment is the id of one of the note's comments, the like is for that comment instead.
 func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Target, comment string, on bool) (Ticket, error) {
-	id, err := commentID("comment_id", comment)
+	id, err := parseCommentID("comment_id", comment)
 	if err != nil {
 		return Ticket{}, err
 	}
-	r, err := w.reaction(ctx, note, www.Reaction{CommentID: id, On: on})
+	r, err := w.newReaction(ctx, note, www.Reaction{CommentID: id, On: on})
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -112,14 +112,14 @@ func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Ta
 }
 
 func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads.Target, on bool) (Ticket, error) {
-	r, err := w.reaction(ctx, note, www.Reaction{Collect: true, On: on})
+	r, err := w.newReaction(ctx, note, www.Reaction{Collect: true, On: on})
 	if err != nil {
 		return Ticket{}, err
 	}
 	return Collect.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
-func (w *Writer) reaction(ctx context.Context, note reads.Target, wanted www.Reaction) (r reaction, err error) {
+func (w *Writer) newReaction(ctx context.Context, note reads.Target, wanted www.Reaction) (r reaction, err error) {
 	r.Reaction = wanted
 	r.Note, err = w.reads.ResolveNote(ctx, note)
 	r.targetNames = w.knownNames(r.Note.ID, r.CommentID)

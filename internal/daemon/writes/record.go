@@ -19,26 +19,27 @@ type Record struct {
 	Candidates []store.DatedNote
 }
 
-// RecordOf describes a job with what it found on the site. It does not contact the site.
+// RecordOf describes a job, and adds what earlier reads have shown of its note or comment. It does not contact the site.
 func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
-	record, traits := Record{DescribedJob: w.Describe(job)}, traitsOf(job.Action)
+	record := Record{DescribedJob: w.Describe(job)}
+	traits := traitsOf(job.Action)
 	// An edit that needed no approval has no preview, so use the note in its intent.
 	if write, err := w.writeOf(job); err == nil && job.Action == actionEdit && hasRevision(job) {
 		record.Proposal = write.describeAt(*job.Intent)
 	}
 	if record.Outcome == Scheduled && job.ScheduledAt.Before(time.Now()) {
-		record.Outcome = ""
+		record.Outcome = "" // The scheduled time has passed, so the job is simply done.
 	}
-	notes := w.store.ReadingsOf(job.UserID)
+	readings := w.store.ReadingsOf(job.UserID)
 	switch {
 	case job.Status == xhs.StatusDone && traits.Effect == Creates && job.Subject != "":
-		isDeleted, err := notes.IsDeleted(ctx, job.Subject)
+		isDeleted, err := readings.IsDeleted(ctx, job.Subject)
 		if isDeleted {
 			record.Outcome = DoneAndDeleted
 		}
 		return record, err
 	case job.Status == xhs.StatusUnknown && traits.makesNote():
-		unlinked, err := notes.UnlinkedNotes(ctx, job.CreatedAt)
+		unlinked, err := readings.UnlinkedNotes(ctx, job.CreatedAt)
 		record.Candidates = slices.DeleteFunc(unlinked, func(note store.DatedNote) bool { return note.Title != record.Proposal.Title })
 		return record, err
 	}

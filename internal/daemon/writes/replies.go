@@ -6,8 +6,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Replies returns the latest job that answers each waiting comment, by the comment's id, and what [Writer.HandledIDs] returns.
-// It is about the user who was last logged in, and does not contact the site.
+// Replies returns the latest job that replies to each comment in the inbox, by comment id. handled is as in [Writer.HandledIDs].
+// Both are for the user who was last logged in. Replies does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
 	jobs, err := w.store.RepliesToInbox(ctx, userID)
@@ -16,7 +16,7 @@ func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handle
 	}
 	latest = map[string]xhs.Job{}
 	for _, job := range jobs {
-		// A failed attempt does not replace a successful or pending one.
+		// A failed attempt does not replace a successful or pending attempt.
 		if earlier, found := latest[job.ReplyTo]; !found || earlier.Status.ChangedNothing() || !job.Status.ChangedNothing() {
 			latest[job.ReplyTo] = job
 		}

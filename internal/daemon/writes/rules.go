@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// repeatWindow is how long an identical write counts as a repeat. A scheduled post also counts until its time.
+// repeatWindow is how long an identical write counts as a repeat. For a scheduled post, this lasts at least until the scheduled time.
 const repeatWindow = 24 * time.Hour
 
 func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error) {
@@ -28,14 +28,14 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 	return !isNew, err
 }
 
-// createdByJobs returns a function that reports whether a job created the id.
-func (w *Writer) createdByJobs(ctx context.Context) func(id string) bool {
+// isCreatedByJobFunc returns a function that reports whether a job created the note or comment with an id. On an error, it reports true.
+func (w *Writer) isCreatedByJobFunc(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		if id == "" {
 			return false
 		}
-		about, err := w.store.JobsAbout(ctx, id)
-		return err != nil || slices.ContainsFunc(about, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == Creates })
+		jobs, err := w.store.JobsAbout(ctx, id)
+		return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == Creates })
 	}
 }
 

@@ -25,7 +25,7 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// invalid holds the problems with the request's text. The kind's Check still runs, to report all problems together.
+	// invalid is the error for problems in the request's text. The kind's Check still runs, so that all problems are reported together.
 	invalid error
 	// refusal, if set, is returned as the error unless the write repeats an earlier one.
 	refusal error
@@ -39,9 +39,9 @@ type submission[Request any] struct {
 //  4. If approval is required, the kind's Preview loads the details to show the user.
 //  5. If the write is a repeat, the earlier job is returned. Otherwise it is checked against other jobs and queued.
 //
-// If the media are too slow for the call, the job is made first, and does steps 3 to 5 itself.
+// If checking the media takes longer than the call can wait, the job is created first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
-	p := permitted[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
+	p := permittedSubmission[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
 	p.needsApproval, err = w.permit(ctx, s.caller.Policy)
 	if err != nil {
 		return Ticket{}, err
@@ -59,7 +59,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 
 	check := p.startCheck(ctx)
 	defer func() {
-		// A new job owns the check and its files from here on.
+		// A new job takes over the check and its files. If no job was created, clean them up here.
 		if err != nil || ticket.Repeated {
 			check.stop()
 			w.drafts.RemoveMedia(k.bind(w, s.request).folder())
@@ -77,18 +77,18 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		return Ticket{}, err
 	}
 
-	asked := p.forLedger(s.request, userID)
+	ledgerSubmission := p.forLedger(s.request, userID)
 	complete := func(ctx context.Context) (ledger.Content, error) { return p.complete(ctx, check, userID) }
 	if isSlow {
-		asked.Prepare = complete
+		ledgerSubmission.Prepare = complete
 	} else {
-		asked.Content, err = complete(ctx)
+		ledgerSubmission.Content, err = complete(ctx)
 		if err != nil {
 			return Ticket{}, err
 		}
 	}
-	asked.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
-	job, repeated, err := w.ledger.Submit(ctx, asked)
+	ledgerSubmission.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
+	job, repeated, err := w.ledger.Submit(ctx, ledgerSubmission)
 	return Ticket{job, repeated}, err
 }
 
@@ -110,8 +110,8 @@ func (w *Writer) cancelOutdated(ctx context.Context, s ledger.Submission) {
 	}
 }
 
-// permitted is a submission that the caller's policy allows.
-type permitted[Request, Result any] struct {
+// permittedSubmission is a submission that the caller's policy allows.
+type permittedSubmission[Request, Result any] struct {
 	*Kind[Request, Result]
 	submission[Request]
 	writer        *Writer
@@ -119,7 +119,7 @@ type permitted[Request, Result any] struct {
 	needsApproval bool
 }
 
-func (p permitted[Request, _]) forLedger(request Request, userID string) ledger.Submission {
+func (p permittedSubmission[Request, _]) forLedger(request Request, userID string) ledger.Submission {
 	return ledger.Submission{
 		Action: p.Action, UserID: userID, Content: p.bind(p.writer, request).content(userID, p.repeatKey),
 		CallID: p.caller.CallID, Client: p.caller.Client, AskedAt: p.askedAt, Deadline: p.caller.Deadline,
@@ -128,7 +128,7 @@ func (p permitted[Request, _]) forLedger(request Request, userID string) ledger.
 }
 
 // complete waits for the media, and adds the details for an approval.
-func (p permitted[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
+func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
 	request, warnings, err := c.result(ctx)
 	if err == nil && p.needsApproval && p.Preview != nil {
 		request, err = p.preview(ctx, request, userID)
@@ -138,8 +138,8 @@ func (p permitted[Request, _]) complete(ctx context.Context, c *check[Request], 
 	return content, err
 }
 
-// preview loads the details for an approval. A repeat gets none, since the first job may have changed or deleted the target.
-func (p permitted[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
+// preview loads the details for an approval. It skips a repeat, since the first job may have changed or deleted the target.
+func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := p.writer
 	if s := p.forLedger(request, userID); s.Fingerprint != "" {
 		if _, repeated, err := w.ledger.Repeats(ctx, s); repeated || err != nil {
@@ -151,7 +151,7 @@ func (p permitted[Request, _]) preview(ctx context.Context, request Request, use
 	return p.Preview(ctx, w, request, userID)
 }
 
-func (p permitted[Request, _]) startCheck(ctx context.Context) *check[Request] {
+func (p permittedSubmission[Request, _]) startCheck(ctx context.Context) *check[Request] {
 	return startCheck(ctx, p.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
 		if p.Check == nil {
 			return p.request, nil, nil

@@ -28,7 +28,7 @@ func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) 
 	return w.knownNames(note.ID, commentID), err
 }
 
-// facts show the note and, under the given label, the comment.
+// facts returns a fact for the note and, if there is a comment, a second fact with the given label.
 func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
 	if n.NoteName != (names.Name{}) {
@@ -43,18 +43,20 @@ func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, label mess
 	return facts
 }
 
-// target names the comment if there is one, and else the note.
+// target returns a phrase that names the comment or, if parseCommentID is empty, the note.
 func (n targetNames) target(noteID, commentID string) messages.Text {
 	if commentID != "" {
-		return named(messages.Term("comment"), n.CommentName.Text, commentID)
+		return describeByName(messages.Term("comment"), n.CommentName.Text, commentID)
 	}
-	return namedNote(noteID, n.NoteName.Text)
+	return describeNote(noteID, n.NoteName.Text)
 }
 
-func namedNote(id, title string) messages.Text { return named(messages.Term("note"), title, id) }
+func describeNote(id, title string) messages.Text {
+	return describeByName(messages.Term("note"), title, id)
+}
 
-// named refers to a note, comment or user by its name or, if that is not known, by its id.
-func named(kind messages.Text, name, id string) messages.Text {
+// describeByName refers to a note, comment or user by its name or, if that is not known, by its id.
+func describeByName(kind messages.Text, name, id string) messages.Text {
 	if name == "" {
 		return messages.New("%v %s", kind, id)
 	}

@@ -24,10 +24,11 @@ func (v VisibilitySet) outcome() Completion { return outcomeOfChange(v.Changed) 
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
 	To     post.Visibility `json:"to"`
-	// Title is the note's title, if known. From is the old visibility, known only if approval is needed.
-	Title string          `json:"title,omitempty"`
-	From  post.Visibility `json:"from,omitempty"`
-	// Seen is the note as the approval shows it, if the change lets more people see it.
+	// Title is the note's title, if known.
+	Title string `json:"title,omitempty"`
+	// From is the old visibility. It is known only if approval is needed.
+	From post.Visibility `json:"from,omitempty"`
+	// Seen is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
 	Seen *xhs.Snapshot `json:"seen,omitempty"`
 	noteDetails
 }
@@ -38,12 +39,12 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	},
 	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
 	Preview: previewVisibility,
-	Refresh: func(v visibilityChange, now xhs.Intent) visibilityChange {
+	Refresh: func(v visibilityChange, current xhs.Intent) visibilityChange {
 		if v.From != "" {
-			v.Title, v.From = now.Title, post.Visibility(now.Visibility)
+			v.Title, v.From = current.Title, post.Visibility(current.Visibility)
 		}
 		if v.Seen != nil {
-			v.Seen = &now.Revision.Before
+			v.Seen = &current.Revision.Before
 		}
 		return v
 	},
@@ -69,15 +70,16 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 })
 
 func describeVisibility(_ *Writer, v visibilityChange) Proposal {
-	note, to := namedNote(v.NoteID, v.Title), v.To.Label()
+	note, to := describeNote(v.NoteID, v.Title), v.To.Label()
 	change := to
 	if v.From != "" {
 		change = describeChange(v.From.Label(), to)
 	}
+	changeFact := Fact{Label: visibilityLabel, Values: []messages.Text{change}}
 	p := Proposal{
 		Verb:         messages.New("make %v %v", note, to),
 		Summary:      messages.New("%v: %v", note, to),
-		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), {Label: audienceLabel, Values: []messages.Text{change}}}, v.facts()...),
+		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), changeFact}, v.facts()...),
 		NeedsPreview: v.Seen == nil && v.To != post.Private,
 	}
 	if v.Seen != nil {
@@ -86,7 +88,8 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	return p
 }
 
-// previewVisibility loads the whole note before it is shown to others, since the note list has only its title.
+// previewVisibility loads the details for an approval. If other people will see the note, it loads the note's whole content, since the note
+// list has only the title.
 func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
 	chosen, err := w.lookUpNote(ctx, v.NoteID, userID)
 	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
@@ -114,11 +117,12 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 		}
 		run.Attempt = attemptOnNote{run.Attempt, current}
 	}
-	was, err := w.creatorSite.SetVisibility(ctx, choice, v.To, run)
-	return v.NoteID, v.result(was.Title, was.Visibility != string(v.To)), err
+	before, err := w.creatorSite.SetVisibility(ctx, choice, v.To, run)
+	return v.NoteID, v.result(before.Title, before.Visibility != string(v.To)), err
 }
 
-// attemptOnNote adds a note's content to the intent, for a driver that reads only the note list.
+// attemptOnNote adds a note's content to the intent, so that it can be compared with what the user approved.
+// The driver cannot add the content, because it reads only the note list.
 type attemptOnNote struct {
 	xhs.Attempt
 	note xhs.Snapshot

@@ -1,5 +1,6 @@
-// Package writes implements each write to the site. Each [Kind] has its own file; the rest of the package treats all
-// kinds alike. submit.go turns a call into a job, and perform.go sends a job to the site.
+// Package writes implements each write: an action that changes something on the site, such as a post, a comment or a like.
+// Each [Kind] of write has its own file, and the rest of the package treats all kinds alike.
+// submit.go turns a call into a job, and perform.go sends a job to the site.
 package writes
 
 import (
@@ -49,19 +50,19 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	return w, nil
 }
 
-// sweepMedia removes the files of jobs that have ended. Only those that await approval survive a restart.
+// sweepMedia removes the media of earlier jobs. It keeps the media of jobs that await approval, since only those jobs survive a restart.
 func (w *Writer) sweepMedia(ctx context.Context) error {
 	waiting, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
 	if err != nil {
 		return err
 	}
-	var held []string
+	var foldersToKeep []string
 	for _, job := range waiting {
 		if write, err := w.writeOf(job); err == nil {
-			held = append(held, write.folder())
+			foldersToKeep = append(foldersToKeep, write.folder())
 		}
 	}
-	return w.drafts.SweepMedia(held)
+	return w.drafts.SweepMedia(foldersToKeep)
 }
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
