@@ -2,6 +2,7 @@ package media
 
 import (
 	"context"
+	"encoding/binary"
 	"image"
 	"image/draw"
 	"math"
@@ -77,20 +78,27 @@ func (c *canvas) locate(y int) (from, to, origin, step int) {
 
 // copyBand takes the next rows of a picture that is not scaled.
 func (c *canvas) copyBand(band *image.RGBA) {
-	// A rotation turns rows into columns. Narrow strips keep the memory that those are written to in the processor's cache.
+	// A rotation turns rows into columns. Narrow strips keep the memory that those columns are written to in the processor's cache.
 	const strip = 128
 	for left := 0; left < c.source.X; left += strip {
 		for y := range band.Rect.Dy() {
 			from, to, origin, step := c.locate(c.rows + y)
-			row := band.Pix[y*band.Stride:]
-			for x := max(from, left); x < min(to, left+strip); x++ {
-				source, pixel := row[4*x:][:4], c.Pix[origin+x*step:][:3]
-				white := 0xff - source[3]
-				pixel[0], pixel[1], pixel[2] = source[0]+white, source[1]+white, source[2]+white
+			from, to = max(from, left), min(to, left+strip)
+			if from < to {
+				copyOnWhite(c.Pix, origin+from*step, step, band.Pix[y*band.Stride:][4*from:4*to])
 			}
 		}
 	}
 	c.rows += band.Rect.Dy()
+}
+
+// copyOnWhite puts premultiplied pixels on a white background. It writes them to out, from the offset at, and step bytes apart.
+func copyOnWhite(out []byte, at, step int, pixels []byte) {
+	const everyChannel = 0x01010101
+	for ; len(pixels) >= 4; pixels, at = pixels[4:], at+step {
+		white := uint32(0xff - pixels[3])
+		binary.LittleEndian.PutUint32(out[at:at+4], binary.LittleEndian.Uint32(pixels)+white*everyChannel)
+	}
 }
 
 // addRow takes the next row, whose colours are premultiplied.

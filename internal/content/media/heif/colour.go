@@ -2,6 +2,7 @@ package heif
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"image"
 	"math"
@@ -24,12 +25,12 @@ func parseNCLX(body []byte) (colours colourDescription, ok bool) {
 
 const (
 	matrixGBR   = 0
-	matrixYCgCo = 8
 	matrixBT601 = 6
+	matrixYCgCo = 8
 )
 
-// lumaWeights are the shares of red and blue in luma, by matrix number. Any other number means BT.601.
-var lumaWeights = map[int]struct{ red, blue float64 }{
+// lumaShares are the shares of red and blue in luma, by matrix number. Any other number means BT.601.
+var lumaShares = map[int]struct{ red, blue float64 }{
 	1:           {0.2126, 0.0722}, // BT.709
 	4:           {0.30, 0.11},     // FCC
 	matrixBT601: {0.299, 0.114},
@@ -37,51 +38,63 @@ var lumaWeights = map[int]struct{ red, blue float64 }{
 	9:           {0.2627, 0.0593}, // BT.2020
 }
 
-// fractionBits is the precision of the fixed-point numbers in a [channelWeights].
-const fractionBits = 16
+// packedRGB holds red, green and blue as three fixed-point numbers in one integer. One multiplication or addition then acts on
+// all three, which halves the time that a conversion takes.
+type packedRGB int64
 
-// channelWeights gives red, green or blue as a weighted sum of a pixel's three samples, plus an offset.
-type channelWeights struct{ luma, cb, cr, offset int32 }
+const (
+	// Each channel of a packedRGB has channelBits, of which the lowest fractionBits follow the point.
+	channelBits, fractionBits = 21, 10
+	// channelLevels is the number of whole values that a channel can hold.
+	channelLevels = 1 << (channelBits - fractionBits)
+	// channelBias is added to each channel of a pixel, so that a colour darker than black does not borrow from the next channel.
+	channelBias = channelLevels / 2
+)
 
-type colourMatrix struct{ red, green, blue channelWeights }
+func pack(red, green, blue float64) packedRGB {
+	fixedPoint := func(value float64) packedRGB { return packedRGB(math.Round(value * (1 << fractionBits))) }
+	return fixedPoint(red) + fixedPoint(green)<<channelBits + fixedPoint(blue)<<(2*channelBits)
+}
+
+// clamped maps a channel's biased value to the nearest value from 0 to 255.
+var clamped = func() (table [channelLevels]byte) {
+	for biased := range table {
+		table[biased] = byte(min(max(biased-channelBias, 0), 0xff))
+	}
+	return table
+}()
+
+// channel returns red for index 0, green for 1 and blue for 2.
+func (c packedRGB) channel(index int) byte {
+	return clamped[(c>>(index*channelBits+fractionBits))&(channelLevels-1)]
+}
+
+// colourMatrix holds what each step of a pixel's luma, Cb and Cr adds to its colour, and the colour when all three are zero.
+type colourMatrix struct{ luma, cb, cr, base packedRGB }
 
 func newColourMatrix(colours colourDescription) colourMatrix {
-	black, lumaScale, chromaZero, chromaScale := 0.0, 1.0, 128.0, 1.0
+	black, lumaScale := packedRGB(0), 1.0
+	chromaZero, chromaScale := packedRGB(128), 1.0
 	if !colours.fullRange {
 		black, lumaScale, chromaScale = 16, 255.0/219, 255.0/224
 	}
-	if colours.matrix == matrixGBR { // All three samples are stored as luma is.
-		chromaZero, chromaScale = black, lumaScale
-	}
-	weigh := func(luma, cb, cr float64) channelWeights {
-		luma, cb, cr = luma*lumaScale, cb*chromaScale, cr*chromaScale
-		const rounding = 0.5
-		offset := rounding - luma*black - (cb+cr)*chromaZero
-		return channelWeights{luma: fixedPoint(luma), cb: fixedPoint(cb), cr: fixedPoint(cr), offset: fixedPoint(offset)}
-	}
+	m := colourMatrix{luma: pack(lumaScale, lumaScale, lumaScale)}
 	switch colours.matrix {
-	case matrixGBR:
-		return colourMatrix{red: weigh(0, 0, 1), green: weigh(1, 0, 0), blue: weigh(0, 1, 0)}
+	case matrixGBR: // The three samples are green, blue and red, and all have the range of luma.
+		m.luma, m.cb, m.cr = pack(0, lumaScale, 0), pack(0, 0, lumaScale), pack(lumaScale, 0, 0)
+		chromaZero = black
 	case matrixYCgCo:
-		return colourMatrix{red: weigh(1, -1, 1), green: weigh(1, 1, 0), blue: weigh(1, -1, -1)}
+		m.cb, m.cr = pack(-chromaScale, chromaScale, -chromaScale), pack(chromaScale, 0, -chromaScale)
+	default:
+		share := cmp.Or(lumaShares[colours.matrix], lumaShares[matrixBT601])
+		greenShare := 1 - share.red - share.blue
+		blueFromCb, redFromCr := 2*(1-share.blue)*chromaScale, 2*(1-share.red)*chromaScale
+		m.cb = pack(0, -blueFromCb*share.blue/greenShare, blueFromCb)
+		m.cr = pack(redFromCr, -redFromCr*share.red/greenShare, 0)
 	}
-	share, known := lumaWeights[colours.matrix]
-	if !known {
-		share = lumaWeights[matrixBT601]
-	}
-	greenShare := 1 - share.red - share.blue
-	redFromCr, blueFromCb := 2*(1-share.red), 2*(1-share.blue)
-	return colourMatrix{
-		red:   weigh(1, 0, redFromCr),
-		green: weigh(1, -blueFromCb*share.blue/greenShare, -redFromCr*share.red/greenShare),
-		blue:  weigh(1, blueFromCb, 0),
-	}
-}
-
-func fixedPoint(value float64) int32 { return int32(math.Round(value * (1 << fractionBits))) }
-
-func (w *channelWeights) apply(luma, cb, cr int32) uint8 {
-	return uint8(min(max((w.luma*luma+w.cb*cb+w.cr*cr+w.offset)>>fractionBits, 0), 0xff))
+	const start = channelBias + 0.5 // The half rounds each channel to the nearest value.
+	m.base = pack(start, start, start) - m.luma*black - (m.cb+m.cr)*chromaZero
+	return m
 }
 
 // plane holds one 8-bit sample for each pixel, or for each group of pixels.
@@ -119,13 +132,10 @@ func (p *ycbcrPixels) drawInto(band *image.RGBA, area image.Rectangle) {
 
 func (p *ycbcrPixels) drawRow(out []byte, y int) {
 	cbRow, crRow := p.cb.row(y>>p.chromaShift.Y), p.cr.row(y>>p.chromaShift.Y)
-	shift, matrix := p.chromaShift.X&1, &p.toRGB
-	for x, sample := range p.luma.row(y)[:len(out)/4] {
-		luma, cb, cr := int32(sample), int32(cbRow[x>>shift]), int32(crRow[x>>shift])
-		pixel := out[4*x:][:4]
-		pixel[0] = matrix.red.apply(luma, cb, cr)
-		pixel[1] = matrix.green.apply(luma, cb, cr)
-		pixel[2] = matrix.blue.apply(luma, cb, cr)
-		pixel[3] = 0xff
+	shift, m := p.chromaShift.X&1, p.toRGB
+	for x, luma := range p.luma.row(y)[:len(out)/4] {
+		colour := m.base + m.luma*packedRGB(luma) + m.cb*packedRGB(cbRow[x>>shift]) + m.cr*packedRGB(crRow[x>>shift])
+		pixel := out[4*x : 4*x+4 : 4*x+4]
+		pixel[0], pixel[1], pixel[2], pixel[3] = colour.channel(0), colour.channel(1), colour.channel(2), 0xff
 	}
 }
