@@ -23,7 +23,7 @@ const beijingTime = (time) => say("%s Beijing", time.slice(0, 16).replace("T", "
 
 show(({ keyword, feeds, hasMore, seenAt }, covers) => [
   element("h1", say("Notes on “%s”", keyword)),
-  seenAt && element("p.quiet", say("From the library, as it was at %s time.", beijingTime(seenAt))),
+  seenAt && element("p.quiet", say("This list comes from your library, and was saved at %s time.", beijingTime(seenAt))),
   feeds.length ? element("div.grid", feeds.map((feed, i) => tile(rowOf(feed), covers[i]))) : element("p", say("Nothing was found.")),
   covers.length < feeds.length && element("p.quiet", say("Ask the assistant for the covers that are not shown.")),
   hasMore && element("p.quiet", say("There are more results.")),
