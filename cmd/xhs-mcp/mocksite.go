@@ -18,7 +18,7 @@ const scanDelay = 2 * time.Second
 func startMockSite(c *config.Config) (daemon.MockSite, error) {
 	_ = os.Remove(c.QRFile()) // A killed daemon may have left the file.
 	return sandbox.Start(sandbox.Options{
-		Dir: c.MockSite(), Latency: 20 * time.Millisecond, ScansAsOtherAccount: !c.IsDefault(),
+		Dir: c.MockSiteDir(), Latency: 20 * time.Millisecond, ScansAsOtherAccount: !c.IsDefaultAccount(),
 		Scanned: func() bool {
 			qrFile, err := os.Stat(c.QRFile())
 			return err == nil && time.Since(qrFile.ModTime()) >= scanDelay

@@ -68,7 +68,7 @@ func describeLogin(state session.LoginState) LoginResult {
 	r := LoginResult{Step: state.Step, QRPath: state.QRPath, Profile: state.Profile}
 	if state.Step == xhs.StepDone {
 		r.Message, r.Status, r.Action = messages.New("Logged in."), "logged_in", "logged_in"
-		if state.Already {
+		if state.WasAlreadyLoggedIn {
 			r.Message, r.Action = messages.New("Already logged in."), "none"
 		}
 		return r

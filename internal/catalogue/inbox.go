@@ -36,7 +36,7 @@ var _ = define(Tool{
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}
-	draftOf, draftsErr := call.Drafts.OfNotes(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
+	draftOf, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
 	for i, item := range page.Items {
 		page.Items[i].DraftID = draftOf[item.NoteID]
 	}

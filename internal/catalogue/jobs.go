@@ -75,7 +75,7 @@ var _ = define(Tool{
 		first = cmp.Or(first, job.Status)
 		return wait == 0 || job.Status != first && job.Status.NeedsUser()
 	})
-	return jobsResult{report: &jobReport{Job: job, Repeated: !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))}}, err
+	return jobsResult{report: &jobReport{Job: job, IsRepeat: !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))}}, err
 })
 
 func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
@@ -86,11 +86,11 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	page, err := call.Writes.JobsOf(ctx, call.Caller.Policy.ClientID, window)
 	r := jobsResult{Jobs: make([]jobEntry, len(page.Items)), paged: pagedFrom(call, page)}
 	for i, job := range page.Items {
-		r.Jobs[i] = entryOf(job, call.reply.Reader)
+		r.Jobs[i] = entryOf(job, call.reply.Audience)
 		described := call.Writes.Describe(job)
 		summary := described.Proposal.Summary.Or(messages.Plain(job.Summary))
 		r.Jobs[i].Outcome = described.Outcome
-		r.Jobs[i].Summary = fmt.Sprintf("%.60s", call.reply.Reader.Format(summary))
+		r.Jobs[i].Summary = fmt.Sprintf("%.60s", call.reply.Audience.Format(summary))
 	}
 	return r, err
 }
@@ -123,7 +123,7 @@ var _ = define(Tool{
 	job, err := call.Writes.Cancel(ctx, in.JobID)
 	if err == nil && job.Status != xhs.StatusCancelled {
 		e := xhs.Errorf(xhs.NotAllowed, "it is too late to cancel %s, which is %s", job.ID, job.Status).Because(xhs.ReasonTooLate)
-		err = e.Then("Get its outcome with %v.", messages.Follow(job.ID))
+		err = e.Then("Get its outcome with %v.", messages.FollowJob(job.ID))
 		if call.Writes.Describe(job).Outcome == writes.Scheduled && job.Subject != "" {
 			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.",
 				messages.DeleteNote.With("note_id", job.Subject))

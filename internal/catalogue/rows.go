@@ -21,7 +21,7 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 			return rows
 		}
 	}
-	for key, value := range xhs.Members(result) {
+	for key, value := range xhs.JSONMembers(result) {
 		var items []json.RawMessage
 		declared := slices.ContainsFunc(t.Results(), func(f Field) bool { return f.Name == key && f.Type == "array" })
 		if declared && json.Unmarshal(value, &items) == nil && items != nil {
@@ -124,7 +124,7 @@ type figureRow struct {
 func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figureRow) {
 	var medians map[string]*float64
 	_ = json.Unmarshal(usual, &medians) // It may be absent.
-	for key, value := range xhs.Members(note) {
+	for key, value := range xhs.JSONMembers(note) {
 		row := figureRow{Group: Heading("figures", lang), Name: Heading(key, lang), Usual: medians[key]}
 		if isRate(key) {
 			row.Unit = "%"

@@ -50,7 +50,7 @@ func Serve(server *mcp.Server, a *account.Account) {
 			if err := json.Unmarshal(encoded, &caller); err != nil {
 				return nil, err
 			}
-			progress := protocol.Relay(ctx, request)
+			progress := protocol.RelayProgress(ctx, request)
 			return t.Run(ctx, a, protocol.Request{
 				Arguments: request.Params.Arguments, DataURLs: protocol.DataURLsIn(ctx), Caller: caller, Progress: progress,
 			}), nil
@@ -63,12 +63,12 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 		Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress,
 	}
 	if call.Caller.Policy.ClientID != "" {
-		call.reply.Reader = protocol.RemoteReader(call.reply.Reader)
+		call.reply.Audience = protocol.RemoteAudience(call.reply.Audience)
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) {
-		call.progress(protocol.Progress{Percent: 100 * done, Step: call.reply.Reader.Format(step)})
+		call.progress(protocol.Progress{Percent: 100 * done, Step: call.reply.Audience.Format(step)})
 	})
 
 	out, err := t.invoke(ctx, call, request.Arguments)
@@ -76,13 +76,13 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 		call.reply.Account = a.Name()
 	}
 	if err != nil {
-		return t.Failure(call.reply, call.withDetails(a.Failures.Call(t.Name, err)))
+		return t.Failure(call.reply, call.withDetails(a.Failures.RecordCall(t.Name, err)))
 	}
 	reporter, ok := out.(jobReporter)
 	if !ok || reporter.job() == nil {
 		return call.reply.Success(out)
 	}
-	if err := a.Writes.Join(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, reporter.job().Job); err != nil {
+	if err := a.Writes.JoinJob(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, reporter.job().Job); err != nil {
 		call.warn("This job is another client's, and cannot be followed from here: %v.", err)
 	}
 	return reporter.job().result(call)

@@ -10,11 +10,11 @@ type sharedFiles struct {
 // share copies files to the caller's upload store, if the caller is an HTTP client.
 // It also returns the paths that the caller can pass as media. For an API client, those are the paths in the store.
 func (c *Call) share(paths []string) (usable []string, shared sharedFiles) {
-	if c.Caller.Base == "" {
+	if c.Caller.BaseURL == "" {
 		return paths, shared
 	}
 	for _, path := range paths {
-		file, err := c.mediaRules().Uploads.Share(path, c.Caller.Base)
+		file, err := c.mediaRules().Uploads.Share(path, c.Caller.BaseURL)
 		if err != nil {
 			c.warn("The files cannot be fetched over HTTP: %v.", err)
 			return paths, sharedFiles{}

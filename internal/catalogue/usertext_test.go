@@ -24,7 +24,7 @@ func TestEveryToolsViewShowsUserTextUnchanged(t *testing.T) {
 		for _, keys := range append(leftOut[tool.Name], "brief") {
 			t.Run(tool.Name+" without "+keys, func(t *testing.T) {
 				usertext.Check(t, func(language messages.Language, text string) string {
-					reply := protocol.Reply{Reader: messages.Audience{Lang: language, Terminal: true}}
+					reply := protocol.Reply{Audience: messages.Audience{Lang: language, Terminal: true}}
 					var parts []any
 					for _, part := range tool.output {
 						parts = append(parts, usertext.Fill(part, text, fixed))
@@ -34,7 +34,7 @@ func TestEveryToolsViewShowsUserTextUnchanged(t *testing.T) {
 						delete(result, key)
 					}
 					data, _ := json.Marshal(result)
-					shown, err := Render(tool.Name, data, reply.Reader)
+					shown, err := Render(tool.Name, data, reply.Audience)
 					if err != nil {
 						t.Fatal(err)
 					}

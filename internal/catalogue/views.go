@@ -25,7 +25,7 @@ func Render(view string, result []byte, reader messages.Audience, extra ...fs.FS
 	beijing := func(at time.Time) string {
 		return reader.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
-	templates := template.New("").Funcs(reader.Functions()).Funcs(template.FuncMap{
+	templates := template.New("").Funcs(reader.TemplateFuncs()).Funcs(template.FuncMap{
 		"indent": func(text any) string { return strings.ReplaceAll(fmt.Sprint(text), "\n", "\n    ") },
 		"date": func(milliseconds json.Number) string {
 			n, _ := milliseconds.Int64()

@@ -62,7 +62,7 @@ func defineWrite[Request, Out, In any](
 			return jobReport{}, err
 		}
 		job, err = call.follow(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
-		return jobReport{Job: job, Repeated: ticket.Repeated || job.ID != ticket.ID}, err
+		return jobReport{Job: job, IsRepeat: ticket.IsRepeat || job.ID != ticket.ID}, err
 	})
 	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
 	if t.Pictures {
@@ -78,7 +78,7 @@ func (c *Call) follow(ctx context.Context, id string, stop func(xhs.Job) bool) (
 			return true
 		}
 		step := job.Step.Or(messages.New("waiting for its turn"))
-		c.progress(protocol.Progress{Percent: 100 * job.Progress, Step: c.reply.Reader.Format(step)})
+		c.progress(protocol.Progress{Percent: 100 * job.Progress, Step: c.reply.Audience.Format(step)})
 		return false
 	})
 }
@@ -93,11 +93,11 @@ func (r jobReport) job() *jobReport { return &r }
 
 // result reports the job as the tool that made it would.
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
-	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.Repeated, Pending: r.Status.Pending()}
+	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
 	call.reply.Account = xhs.Account{Name: call.Config.Account, Nickname: call.Session.NicknameOf(r.UserID)}
 	call.reply.Warn(r.Warnings...)
 	call.reply.Warn(call.Writes.CorrectionNotice(r.Job)...)
-	if r.Repeated {
+	if r.IsRepeat {
 		call.warn("This repeats an earlier call, so nothing new was sent.")
 		if slices.ContainsFunc(toolOf(r.Action).Params(), func(f Field) bool { return f.Name == "repeat_key" }) {
 			call.warn("To do it again on purpose, give a new repeat_key.")
@@ -141,7 +141,7 @@ func toolOf(action xhs.Action) *Tool {
 }
 
 func nextStepFor(job xhs.Job) messages.Text {
-	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.Follow(job.ID))
+	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.FollowJob(job.ID))
 	switch job.Status {
 	case xhs.StatusAwaitingApproval:
 		return messages.New("Ask the user to decide, in %v or with %v in their own terminal; never do that for them. %v",

@@ -14,7 +14,7 @@ import (
 
 // maxActionBody is how much of a request's body is read. The largest body of any action is an imported cookie file.
 // The extra byte lets the import detect that a file is over its limit.
-const maxActionBody = cookies.MaxFile + 1
+const maxActionBody = cookies.MaxFileBytes + 1
 
 // action handles one user command, and returns its result.
 type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
@@ -23,21 +23,21 @@ type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, 
 // Only the daemon's local socket serves these routes. No MCP server forwards them, so an MCP client cannot call them.
 func (d *daemon) actions() map[string]action {
 	return map[string]action{
-		protocol.RouteImport:       d.importCookies,
-		protocol.RouteResolve:      jobAction(d.account.Writes.Resolve),
-		protocol.RouteDecide:       jobAction(d.account.Decide),
-		protocol.RouteAwaiting:     d.listAwaitingJobs,
-		protocol.RouteQuestion:     d.approvalQuestion,
-		protocol.RouteResume:       d.resume,
-		protocol.RouteSiteCheck:    d.checkSite,
-		protocol.RouteConsole:      d.openConsole,
-		protocol.RouteDevices:      d.listDevices,
-		protocol.RouteEndDevice:    d.signOutDevice,
-		protocol.RouteBackup:       d.backUp,
-		protocol.RouteLibraryStats: d.libraryStats,
-		protocol.RouteForget:       d.forgetSavedData,
-		protocol.RouteAssemble:     d.assemblePost,
-		protocol.RouteEmptyBin:     d.emptyBin,
+		protocol.RouteImportCookies:    d.importCookies,
+		protocol.RouteResolveJob:       jobAction(d.account.Writes.Resolve),
+		protocol.RouteDecideApproval:   jobAction(d.account.Decide),
+		protocol.RouteAwaitingJobs:     d.listAwaitingJobs,
+		protocol.RouteApprovalQuestion: d.approvalQuestion,
+		protocol.RouteResumeAccount:    d.resume,
+		protocol.RouteSiteCheck:        d.checkSite,
+		protocol.RouteConsole:          d.openConsole,
+		protocol.RouteDevices:          d.listDevices,
+		protocol.RouteSignOutDevice:    d.signOutDevice,
+		protocol.RouteBackup:           d.backUp,
+		protocol.RouteLibraryStats:     d.libraryStats,
+		protocol.RouteForgetItems:      d.forgetSavedData,
+		protocol.RouteAssemblePost:     d.assemblePost,
+		protocol.RouteEmptyBin:         d.emptyBin,
 	}
 }
 
@@ -50,7 +50,7 @@ func (d *daemon) serveAction(route string, run action) http.Handler {
 			Program:  query.Get(protocol.ProgramParameter),
 			Lang:     messages.Language(query.Get(protocol.LangParameter)),
 		}
-		reply := d.account.Reply(protocol.Caller{Reader: audience})
+		reply := d.account.Reply(protocol.Caller{Audience: audience})
 		var outcome any
 		body, err := io.ReadAll(io.LimitReader(r.Body, maxActionBody))
 		if err == nil {
@@ -58,7 +58,7 @@ func (d *daemon) serveAction(route string, run action) http.Handler {
 		}
 		result := reply.Success(outcome)
 		if err != nil {
-			result = reply.Failure(d.account.Failures.Call(route, err))
+			result = reply.Failure(d.account.Failures.RecordCall(route, err))
 		}
 		_ = json.NewEncoder(w).Encode(result)
 	})
@@ -83,12 +83,12 @@ func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, er
 }
 
 func (d *daemon) approvalQuestion(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
-	return d.account.Writes.Question(ctx, string(jobID), reply.Reader)
+	return d.account.Writes.ApprovalQuestion(ctx, string(jobID), reply.Audience)
 }
 
 func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
-	jobs, err := d.account.Writes.Awaiting(ctx)
-	var listed protocol.Awaiting
+	jobs, err := d.account.Writes.AwaitingApproval(ctx)
+	var listed protocol.AwaitingJobs
 	for _, job := range jobs {
 		listed.JobIDs = append(listed.JobIDs, job.ID)
 	}
@@ -102,15 +102,16 @@ func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 	wasPaused := d.account.Session.Resume()
 	switch {
 	case hasGap && wasPaused:
-		message := messages.New("The pause is lifted. The record of a write may also be missing, " +
-			"so none is sent yet: check in the app what has been posted, and then repeat this command.")
+		message := messages.New("The pause is lifted, but nothing will be sent yet, because the record of a recent post, comment or " +
+			"other change may be missing. Check in the app what has been posted, and then run this command again.")
 		return protocol.MessageResult{Message: message}, nil
 	case hasGap:
-		message := messages.New("Writes are enabled again. One that was made before the database was lost will not be recognised as a " +
-			"repeat.")
+		message := messages.New("Posts, comments and other changes can be sent again. " +
+			"If you repeat something that was sent before the database was lost, it will be sent a second time.")
 		return protocol.MessageResult{Message: message}, d.account.Writes.ClearHistoryGap()
 	case wasPaused:
-		return protocol.MessageResult{Message: messages.New("The pause is lifted, and queued writes continue.")}, nil
+		return protocol.MessageResult{Message: messages.New("The pause is lifted. Queued posts, comments and other changes will now be " +
+			"sent.")}, nil
 	}
 	return protocol.MessageResult{Message: messages.New("The account was not paused.")}, nil
 }

@@ -65,10 +65,10 @@ type daemon struct {
 
 // Run serves until ctx ends, a front end stops the daemon, or the idle timeout expires.
 func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) error {
-	if err := c.Prepare(); err != nil {
+	if err := c.CreateAccountDir(); err != nil {
 		return err
 	}
-	lock := flock.New(c.Lock())
+	lock := flock.New(c.LockFile())
 	if locked, err := lock.TryLock(); err != nil {
 		return err
 	} else if !locked {
@@ -129,7 +129,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 
 // hasLostFolder reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
 func (d *daemon) hasLostFolder() bool {
-	current, err := os.Stat(d.config.Lock())
+	current, err := os.Stat(d.config.LockFile())
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lockFile)
 }
 
@@ -167,7 +167,7 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 			}
 		}
 		d.account.Writes.CancelRevoked(ctx)
-		if rotateLog(d.config.Log()) {
+		if rotateLog(d.config.LogFile()) {
 			d.logStart()
 		}
 		if d.wasUsedSince(lastUsedAt) {

@@ -37,5 +37,5 @@ func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) 
 // forgetSavedData erases what is saved about the note or user with the given id or link. If id is empty, it erases the whole library.
 func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
 	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(id))
-	return protocol.Forgotten{Message: messages.New("Forgotten: %d notes, comments and authors.", count), Forgotten: count}, err
+	return protocol.Forgotten{Message: messages.New("Saved notes, comments and authors erased: %d.", count), Forgotten: count}, err
 }

@@ -48,7 +48,7 @@ func listen(paths config.Paths) (*socket, error) {
 	_ = os.Chmod(s.path, 0o600)
 	s.file, err = os.Lstat(s.path)
 	if err == nil {
-		err = atomic.WriteFile(paths.Address(), strings.NewReader(s.path))
+		err = atomic.WriteFile(paths.AddressFile(), strings.NewReader(s.path))
 	}
 	if err != nil {
 		s.closeAndRemove()
@@ -59,7 +59,7 @@ func listen(paths config.Paths) (*socket, error) {
 
 // isReachable reports whether a front end can still find this socket. Programs that clean temporary folders may have removed it.
 func (s *socket) isReachable() bool {
-	savedPath, _ := os.ReadFile(s.paths.Address())
+	savedPath, _ := os.ReadFile(s.paths.AddressFile())
 	current, err := os.Lstat(s.path)
 	return err == nil && os.SameFile(current, s.file) && string(savedPath) == s.path
 }
@@ -72,8 +72,8 @@ func (s *socket) closeAndRemove() {
 }
 
 func removeSocketFiles(paths config.Paths) {
-	savedPath, _ := os.ReadFile(paths.Address())
-	_ = os.Remove(paths.Address())
+	savedPath, _ := os.ReadFile(paths.AddressFile())
+	_ = os.Remove(paths.AddressFile())
 	_ = os.Remove(filepath.Join(paths.Dir, socketName))
 	removeTempSocket(string(savedPath))
 }

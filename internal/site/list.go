@@ -198,5 +198,5 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 func IsFatal(err error) bool { return needsUser(err) || errors.Is(err, context.Canceled) }
 
 func needsUser(err error) bool {
-	return xhs.IsWarning(err) || xhs.IsKind(err, xhs.LoginRequired) || xhs.IsKind(err, xhs.VerificationRequired)
+	return xhs.IsSiteWarning(err) || xhs.IsKind(err, xhs.LoginRequired) || xhs.IsKind(err, xhs.VerificationRequired)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // OpenPages are the pages that stay open after their operation. They keep making requests,
-// and the site may answer one of those with a warning (see [xhs.IsWarning]).
+// and the site may answer one of those with a warning (see [xhs.IsSiteWarning]).
 type OpenPages struct {
 	mu    sync.Mutex
 	pages map[*browser.Tab]*Page
@@ -45,10 +45,10 @@ func (o *OpenPages) TakeWarned() (*Page, error) {
 		}
 		warning := p.Warning()
 		// Check the address only of a document that this operation loaded. An older document belongs to an earlier operation.
-		if document := p.Document(); !xhs.IsWarning(warning) && document.Mark > p.StartMark {
+		if document := p.Document(); !xhs.IsSiteWarning(warning) && document.Mark > p.StartMark {
 			warning = wire.FailureOfURL(document.URL)
 		}
-		if xhs.IsWarning(warning) {
+		if xhs.IsSiteWarning(warning) {
 			delete(o.pages, tab)
 			return p, warning
 		}

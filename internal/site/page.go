@@ -204,7 +204,7 @@ func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 			refusal = wire.Refusal(x.Status, x.Body)
 			p.refusals[x.Mark] = refusal
 		}
-		if xhs.IsWarning(refusal) || xhs.IsKind(refusal, xhs.LoginRequired) && usesLogin(x) {
+		if xhs.IsSiteWarning(refusal) || xhs.IsKind(refusal, xhs.LoginRequired) && usesLogin(x) {
 			return refusal
 		}
 	}

@@ -23,7 +23,7 @@ func (p *Page) LastRequestedURL() string {
 // Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to its first requests.
 func (e *Env) Reopen(ctx context.Context, address string) error {
 	watch := func(_ context.Context, p *Page) error {
-		if err := wire.FailureOfURL(p.URL()); xhs.IsWarning(err) {
+		if err := wire.FailureOfURL(p.URL()); xhs.IsSiteWarning(err) {
 			return err
 		}
 		return p.Warning()

@@ -14,11 +14,11 @@ import (
 )
 
 var userRoutes = []string{
-	protocol.RouteDecide,
-	protocol.RouteQuestion,
-	protocol.RouteResume,
-	protocol.RouteResolve,
-	protocol.RouteImport,
+	protocol.RouteDecideApproval,
+	protocol.RouteApprovalQuestion,
+	protocol.RouteResumeAccount,
+	protocol.RouteResolveJob,
+	protocol.RouteImportCookies,
 	protocol.RouteConsole,
 	protocol.RouteSiteCheck,
 	protocol.RouteStop,

@@ -29,7 +29,7 @@ func TestSceneTheOAuthPageWaitsWithoutReloading(t *testing.T) {
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	routes.Handle("/oauth/", oauth.New(oauth.Options{Clients: clients, Public: server.URL}))
-	client, err := clients.Register(t.Context(), access.OAuthClient{Name: "助手", RedirectURIs: []string{server.URL + "/back"}})
+	client, err := clients.RegisterOAuthClient(t.Context(), access.OAuthClient{Name: "助手", RedirectURIs: []string{server.URL + "/back"}})
 	check(t, err)
 
 	waiting := r.newViewer()

@@ -24,7 +24,7 @@ func (b *browser) checkAllowed(c *call) {
 		b.violate("%v was sent twice", c)
 	case c.client.revoked, c.client.policy.ReadOnly, b.readOnlyIsOn:
 		b.violate("%v was sent for a revoked or read-only client", c)
-	case b.guard.Paused() != nil:
+	case b.guard.CurrentPause() != nil:
 		b.violate("%v was sent during a pause", c)
 	case (c.neededApproval || b.approvalIsOn) && !c.approved:
 		b.violate("%v was sent without approval", c)

@@ -145,7 +145,7 @@ func TestACorrectionIsCheckedLikeACall(t *testing.T) {
 			}
 		}
 		mustDo(w.correct(c, writes.Wording{Title: "标题", Text: "正文"}))
-		if _, err := w.daemon.Decide(t.Context(), protocol.Decision{JobID: c.jobID(), Approve: true, Seen: new(0)}); err == nil {
+		if _, err := w.daemon.Decide(t.Context(), protocol.Decision{JobID: c.jobID(), Approve: true, SeenCorrections: new(0)}); err == nil {
 			t.Error("the approval of the earlier text was accepted")
 		}
 		w.expect(c, xhs.StatusAwaitingApproval, "")

@@ -50,9 +50,9 @@ func mustDo(err error) { must(0, err) }
 
 func (w *world) startDaemon() {
 	c, log := w.config, slog.New(slog.DiscardHandler)
-	d := &daemon{libraries: store.NewLibraries(c.Libraries())}
+	d := &daemon{libraries: store.NewLibraries(c.LibrariesDir())}
 	d.life, d.end = context.WithCancel(context.Background())
-	d.store = must(store.Open(d.life, c.Database(), log))
+	d.store = must(store.Open(d.life, c.DatabaseFile(), log))
 	login := json.RawMessage(`{"loggedIn":true,"identity":{"userId":"` + me + `"}}`)
 	mustDo(store.Fact[json.RawMessage]("session").Set(d.life, d.store, login))
 	g := must(guard.Open(d.life, d.store, c.Daemon.Budgets, log))
@@ -101,7 +101,7 @@ func (w *world) exportAndImport(*rapid.T) {
 	w.daemon.stop(time.Minute)
 	c, ctx := w.config, context.Background()
 	file := must(transfer.Export(ctx, c, filepath.Join(w.root, "export.zip"))).Path
-	mustDo(errors.Join(store.Remove(c.Database()), os.RemoveAll(c.Libraries()), os.RemoveAll(c.DraftMedia())))
+	mustDo(errors.Join(store.Remove(c.DatabaseFile()), os.RemoveAll(c.LibrariesDir()), os.RemoveAll(c.DraftMediaDir())))
 	must(transfer.Import(ctx, c, file, func(context.Context) error { return nil }))
 	mustDo(os.Remove(file))
 	w.startDaemon()
@@ -119,7 +119,7 @@ func (w *world) crash() {
 	w.daemon.stop(0)
 	// The database of API clients is held open by other processes, which go on.
 	isDaemons := func(entry os.DirEntry) bool {
-		return !strings.HasPrefix(entry.Name(), filepath.Base(w.config.ClientDatabase()))
+		return !strings.HasPrefix(entry.Name(), filepath.Base(w.config.ClientDatabaseFile()))
 	}
 	for _, entry := range must(os.ReadDir(dir)) {
 		if isDaemons(entry) {

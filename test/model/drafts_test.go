@@ -158,7 +158,7 @@ func (w *world) checkRevisions() {
 		d := w.revision(c.result.DraftID, c.result.Revision)
 		got := d.Document.Content
 		for _, file := range got.Copies {
-			if !strings.HasPrefix(file.Path, xhs.HashFile(os.Open, filepath.Join(w.config.DraftMedia(), file.Path))+".") {
+			if !strings.HasPrefix(file.Path, xhs.HashFile(os.Open, filepath.Join(w.config.DraftMediaDir(), file.Path))+".") {
 				w.t.Fatalf("%v has lost its copy of %s", c, file.Source)
 			}
 		}
@@ -201,7 +201,7 @@ func (w *world) checkOneNotePerDraft(c *call) {
 		// Only its title shows that a note was posted by hand. A repeat key is the user's word that it was not.
 		isRecognisable := !n.changedInApp && n.editedBy == nil && c.RepeatKey == ""
 		if c.DraftID != "" && n.draftID == c.DraftID && isRecognisable &&
-			must(w.daemon.Drafts.OfNotes(context.Background(), ""))[n.id] == "" {
+			must(w.daemon.Drafts.DraftIDsByNote(context.Background(), ""))[n.id] == "" {
 			w.violate("%v made a second note of its draft, after the user posted it by hand", c)
 		}
 	}

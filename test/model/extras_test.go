@@ -86,7 +86,7 @@ func (w *world) checkArticle(c *call, sent *post.LongArticle) {
 func (w *world) seeRejection(t *rapid.T) {
 	n := w.someNote(t, true)
 	w.mu.Lock()
-	isQuiet := len(w.open) == 0 && w.daemon.browser.guard.Paused() == nil
+	isQuiet := len(w.open) == 0 && w.daemon.browser.guard.CurrentPause() == nil
 	if isQuiet {
 		n.rejection = "笔记存在利用AI托管进行发文/互动的内容"
 	}
@@ -100,7 +100,7 @@ func (w *world) seeRejection(t *rapid.T) {
 		isNew = isNew || own.rejection != "" && !own.hasPaused
 		own.hasPaused = own.rejection != ""
 	}
-	if isPaused := w.daemon.browser.guard.Paused() != nil; isPaused != isNew {
+	if isPaused := w.daemon.browser.guard.CurrentPause() != nil; isPaused != isNew {
 		w.violate("after a list with a new warning (%t), the account is paused: %t", isNew, isPaused)
 	}
 }

@@ -36,11 +36,11 @@ func TestForgettingErasesDownloadsAndTheBrowsersCache(t *testing.T) {
 			inWorld(t, func(t *testing.T, w *world) {
 				paths, saved := w.daemon.Config.Paths, w.download(w.site.notes[0])
 				putFile("an earlier picture", saved.Folder, "earlier", "2027-01-31-190000.000", "01.webp")
-				uploads := files.Store(paths.UploadStore("client"))
+				uploads := files.Store(paths.UploadStoreDir("client"))
 				sharedID, _ := files.IDIn(must(uploads.Share(saved.Paths[0], "")).URI)
-				cached := putFile("a picture", paths.Profile(), "Default", "Cache", "Cache_Data", "entry")
-				cookies := putFile("the login", paths.Profile(), "Default", "Cookies")
-				ofAnotherAccount := putFile("another note", paths.Downloads(), strings.Repeat("a", 24), "note.txt")
+				cached := putFile("a picture", paths.ProfileDir(), "Default", "Cache", "Cache_Data", "entry")
+				cookies := putFile("the login", paths.ProfileDir(), "Default", "Cookies")
+				ofAnotherAccount := putFile("another note", paths.DownloadsDir(), strings.Repeat("a", 24), "note.txt")
 
 				id := map[string]string{"note": saved.Note.NoteID, "author": saved.Note.User.UserID}[what]
 				must(w.daemon.Forget(t.Context(), id))

@@ -71,7 +71,7 @@ func newWorld(t failer, defaultBudgets bool) *world {
 		delete(env, "XHS_BUDGETS")
 	}
 	w.config = must(config.Load(nil, func(name string) string { return env[name] }))
-	mustDo(w.config.Prepare())
+	mustDo(w.config.CreateAccountDir())
 	mustDo(os.Mkdir(filepath.Dir(w.picturePath(0)), 0o700))
 	for i, picture := range pictures {
 		mustDo(os.WriteFile(w.picturePath(i), picture, 0o600))
@@ -159,7 +159,7 @@ func (w *world) finish() {
 			w.t.Fatalf("%v is still %s", c, c.job.Status)
 		}
 	}
-	if left, _ := os.ReadDir(w.config.Media()); len(left) > 0 {
+	if left, _ := os.ReadDir(w.config.JobMediaDir()); len(left) > 0 {
 		w.t.Fatalf("the media of %d jobs were left behind", len(left))
 	}
 }

@@ -60,12 +60,12 @@ type APIClient struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Permissions
-	// ClientID and Host are set only if the API client was added through OAuth.
+	// OAuthClientID and Host are set only if the API client was added through OAuth.
 	// They are the id of its [OAuthClient], and the [Request.Destination] of the request that the user consented to.
-	ClientID  string    `json:"clientId,omitempty"`
-	Host      string    `json:"host,omitempty"`
-	CreatedAt time.Time `json:"createdAt"`
-	UsedAt    time.Time `json:"usedAt,omitzero"`
+	OAuthClientID string    `json:"clientId,omitempty"`
+	Host          string    `json:"host,omitempty"`
+	CreatedAt     time.Time `json:"createdAt"`
+	UsedAt        time.Time `json:"usedAt,omitzero"`
 }
 
 func (a APIClient) Policy() config.Policy {
@@ -81,23 +81,23 @@ type ClientStore struct {
 }
 
 func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
-	if err := c.Prepare(); err != nil {
+	if err := c.CreateAccountDir(); err != nil {
 		return nil, err
 	}
 	// The lock keeps two processes from creating the tables at once.
-	lock := flock.New(c.ClientDatabase() + ".lock")
+	lock := flock.New(c.ClientDatabaseFile() + ".lock")
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
 	defer lock.Close()
-	db, err := database.Connect(c.ClientDatabase(), database.AtOnce)
+	db, err := database.Connect(c.ClientDatabaseFile(), database.AtOnce)
 	if err != nil {
 		return nil, err
 	}
 	if err := database.Migrate(ctx, db, files, "migrations"); err != nil {
 		db.Close()
-		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.ClientDatabase(), err).
-			Then("If it is damaged, move it away and add each API client again.")
+		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.ClientDatabaseFile(), err).
+			Then("If the file is damaged, move it to another folder and add each API client again.")
 	}
 	return &ClientStore{db, c.Paths}, nil
 }
@@ -182,7 +182,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			_, err = execute(ctx, s.db, "revokeAPIClient", a.ID)
 			if err == nil {
-				_ = os.RemoveAll(s.paths.UploadStore(a.ID)) // If this fails, a server's next cleanup removes the files.
+				_ = os.RemoveAll(s.paths.UploadStoreDir(a.ID)) // If this fails, a server's next cleanup removes the files.
 			}
 			return err
 		}

@@ -31,7 +31,7 @@ type OAuthClient struct {
 	RedirectURIs []string `json:"redirectUris"`
 }
 
-func (s *ClientStore) Register(ctx context.Context, c OAuthClient) (OAuthClient, error) {
+func (s *ClientStore) RegisterOAuthClient(ctx context.Context, c OAuthClient) (OAuthClient, error) {
 	c.ID = newID()
 	_, err := execute(ctx, s.db, "addOAuthClient", c.ID, database.JSON(c))
 	if err == nil {
@@ -66,7 +66,7 @@ func (r Request) Destination() string {
 	return to.Hostname()
 }
 
-var ErrTooManyRequests = messages.Errorf("too many requests wait for consent")
+var ErrTooManyRequests = messages.Errorf("too many requests are waiting for consent")
 
 // userCodeLetters excludes letters that look like digits, and vowels, so that a user code cannot spell a word.
 const userCodeLetters = "BCDFGHJKMNPQRTVW"
@@ -108,7 +108,8 @@ func normalizeUserCode(typedCode string) string {
 
 func errNoRequest(typedCode string) error {
 	return xhs.Errorf(xhs.NotFound, "no client is waiting with the code %.20q", typedCode).Because(xhs.ReasonNoRequest).
-		Then("Check it against the page that the client opened. A code lasts ten minutes; after that, connect again.")
+		Then("Compare the code with the one on the page that the client opened. A code is valid for ten minutes; " +
+			"after that, connect the client again.")
 }
 
 func (s *ClientStore) PendingRequest(ctx context.Context, typedCode string) (Request, error) {
@@ -119,8 +120,8 @@ func (s *ClientStore) PendingRequest(ctx context.Context, typedCode string) (Req
 	return r, err
 }
 
-// Answer records the user's consent to the request with this user code. If permissions is nil, it records a refusal instead.
-func (s *ClientStore) Answer(ctx context.Context, typedCode string, permissions *Permissions) error {
+// AnswerRequest records the user's consent to the request with this user code. If permissions is nil, it records a refusal instead.
+func (s *ClientStore) AnswerRequest(ctx context.Context, typedCode string, permissions *Permissions) error {
 	answered, err := execute(ctx, s.db, "answerRequest", database.JSON(permissions), normalizeUserCode(typedCode), nowUnix())
 	if err == nil && !answered {
 		err = errNoRequest(typedCode)
@@ -132,10 +133,10 @@ func (s *ClientStore) Answer(ctx context.Context, typedCode string, permissions 
 type Outcome struct {
 	Request  Request `json:"request"`
 	Answered bool    `json:"answered"`
-	// Terms holds the permissions that the user granted. It is nil if the user refused or has not answered.
-	Terms *Permissions `json:"terms"`
-	// Code is the OAuth authorization code, which the client exchanges for tokens. It is set if the user consented.
-	Code string `json:"-"`
+	// GrantedPermissions holds the permissions that the user granted. It is nil if the user refused or has not answered.
+	GrantedPermissions *Permissions `json:"terms"`
+	// AuthorizationCode is the OAuth authorization code, which the client exchanges for tokens. It is set if the user consented.
+	AuthorizationCode string `json:"-"`
 }
 
 // CollectAnswer returns the state of the request with this secret. An answer is returned only once.
@@ -151,13 +152,13 @@ func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outco
 			return err
 		}
 		_, err = execute(ctx, tx, "deleteRequest", xhs.Hash(secret))
-		if err != nil || o.Terms == nil {
+		if err != nil || o.GrantedPermissions == nil {
 			return err
 		}
 		r := o.Request
-		o.Code, err = issueSecret(ctx, tx, codeKind, Grant{
-			Access:   APIClient{ID: newID(), Name: r.Client.Name, Permissions: *o.Terms, ClientID: r.Client.ID, Host: r.Destination()},
-			Resource: r.Resource, RedirectURI: r.RedirectURI, Challenge: r.Challenge,
+		o.AuthorizationCode, err = issueSecret(ctx, tx, codeKind, Grant{
+			APIClient: APIClient{ID: newID(), Name: r.Client.Name, Permissions: *o.GrantedPermissions, OAuthClientID: r.Client.ID, Host: r.Destination()},
+			Resource:  r.Resource, RedirectURI: r.RedirectURI, Challenge: r.Challenge,
 		})
 		return err
 	})

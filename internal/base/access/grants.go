@@ -36,26 +36,26 @@ var (
 
 // Grant describes what an OAuth authorization code or token authorizes.
 type Grant struct {
-	Access   APIClient `json:"access"`
-	Resource string    `json:"resource"`
+	APIClient APIClient `json:"access"`
+	Resource  string    `json:"resource"`
 	// RedirectURI and Challenge come from the authorization request for which an authorization code was issued.
 	RedirectURI string `json:"redirectUri,omitempty"`
 	Challenge   string `json:"challenge,omitempty"`
-	// SpentAt is the Unix time of the secret's first use, or zero.
-	SpentAt int64 `json:"spentAt,omitempty"`
+	// FirstUsedAt is the Unix time of the secret's first use, or zero.
+	FirstUsedAt int64 `json:"spentAt,omitempty"`
 }
 
 type Tokens struct{ Access, Refresh string }
 
 var (
-	ErrUnknown = errors.New("it is unknown, has expired or was revoked")
-	ErrReused  = errors.New("it was used before, so the access has been revoked")
+	ErrUnknownSecret = errors.New("it is unknown, has expired or was revoked")
+	ErrReusedSecret  = errors.New("it was used before, so the access has been revoked")
 )
 
 // issueSecret creates a secret for a grant, and stores its hash.
 func issueSecret(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string, error) {
 	secret := newSecret()
-	_, err := execute(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.Access.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
+	_, err := execute(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.APIClient.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
 	return secret, err
 }
 
@@ -75,23 +75,23 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		g, found, err := queryJSON[Grant](ctx, tx, "secretByHash", xhs.Hash(secret), k.name, nowUnix())
 		if !found {
-			return cmp.Or(err, ErrUnknown)
+			return cmp.Or(err, ErrUnknownSecret)
 		}
 		if err := check(g); err != nil {
 			return err
 		}
-		isReusedAfterGrace := g.SpentAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.SpentAt, 0)) > k.grace)
+		isReusedAfterGrace := g.FirstUsedAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.FirstUsedAt, 0)) > k.grace)
 		if isReusedAfterGrace {
 			// Returning the error here would roll back the revocation, so it is returned after the commit.
-			reuseErr = ErrReused
-			_, err = execute(ctx, tx, "revokeAPIClient", g.Access.ID)
+			reuseErr = ErrReusedSecret
+			_, err = execute(ctx, tx, "revokeAPIClient", g.APIClient.ID)
 			return err
 		}
 		_, err = execute(ctx, tx, "markSecretUsed", nowUnix(), xhs.Hash(secret))
 		if err == nil && k == codeKind {
-			err = addWithUniqueName(ctx, tx, g.Access)
+			err = addWithUniqueName(ctx, tx, g.APIClient)
 		}
-		g = Grant{Access: APIClient{ID: g.Access.ID, ClientID: g.Access.ClientID}, Resource: g.Resource}
+		g = Grant{APIClient: APIClient{ID: g.APIClient.ID, OAuthClientID: g.APIClient.OAuthClientID}, Resource: g.Resource}
 		if err == nil {
 			t.Access, err = issueSecret(ctx, tx, tokenKind, g)
 		}
@@ -99,7 +99,7 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 			t.Refresh, err = issueSecret(ctx, tx, refreshKind, g)
 		}
 		if err == nil {
-			_, err = execute(ctx, tx, "pruneSecrets", nowUnix(), g.Access.ID)
+			_, err = execute(ctx, tx, "pruneSecrets", nowUnix(), g.APIClient.ID)
 		}
 		return err
 	})

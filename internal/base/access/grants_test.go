@@ -31,10 +31,10 @@ func granted(t *testing.T) (*ClientStore, Tokens) {
 	t.Cleanup(func() { b.Close() })
 	request, secret, err := b.AddRequest(t.Context(), Request{RedirectURI: "https://client.test/back", Resource: resource})
 	check(t, err)
-	check(t, b.Answer(t.Context(), request.Code, &Permissions{}))
+	check(t, b.AnswerRequest(t.Context(), request.Code, &Permissions{}))
 	outcome, _, err := b.CollectAnswer(t.Context(), secret)
 	check(t, err)
-	tokens, err := b.Redeem(t.Context(), outcome.Code, noObjection)
+	tokens, err := b.Redeem(t.Context(), outcome.AuthorizationCode, noObjection)
 	check(t, err)
 	return b, tokens
 }
@@ -79,7 +79,7 @@ func TestReuseAfterTheGracePeriodRevokes(t *testing.T) {
 			t.Fatalf("the client has gone early: %v", err)
 		}
 		time.Sleep(2 * time.Minute)
-		if _, err := b.Refresh(t.Context(), first.Refresh, noObjection); !errors.Is(err, ErrReused) {
+		if _, err := b.Refresh(t.Context(), first.Refresh, noObjection); !errors.Is(err, ErrReusedSecret) {
 			t.Errorf("late reuse gave %v", err)
 		}
 		if exists, err := b.Exists(t.Context(), client.ID); exists || err != nil {
@@ -92,7 +92,7 @@ func TestATokenSpentByAnEarlierVersionStaysSpent(t *testing.T) {
 	b, first := granted(t)
 	_, err := b.db.ExecContext(t.Context(), "UPDATE secrets SET spent = 1 WHERE hash = ?", xhs.Hash(first.Refresh))
 	check(t, err)
-	if _, err := b.Refresh(t.Context(), first.Refresh, noObjection); !errors.Is(err, ErrReused) {
+	if _, err := b.Refresh(t.Context(), first.Refresh, noObjection); !errors.Is(err, ErrReusedSecret) {
 		t.Errorf("reuse gave %v", err)
 	}
 }

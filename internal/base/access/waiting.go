@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Peek is like [ClientStore.CollectAnswer], but leaves the answer to be collected.
-func (s *ClientStore) Peek(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+// PeekAnswer is like [ClientStore.CollectAnswer], but leaves the answer to be collected.
+func (s *ClientStore) PeekAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	return queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
 }

@@ -63,12 +63,12 @@ func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
 
 // checkConsolePort rejects a console port that config.toml also gives to another account. The default account keeps its port.
 func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
-	if c.Daemon.Console.Port == 0 || c.IsDefault() {
+	if c.Daemon.Console.Port == 0 || c.IsDefaultAccount() {
 		return
 	}
 	for _, other := range c.configuredAccounts {
 		if other != c.Account && loadConsole(tableSources(f.tablesFor(other, c.Sandbox)...)).Port == c.Daemon.Console.Port {
-			s.reject("console_url", "the console of the account %s uses port %d too; give this one another console_port",
+			s.reject("console_url", "the console of the account %s also uses port %d; give this account a different console_port",
 				other, c.Daemon.Console.Port)
 			return
 		}
@@ -80,8 +80,8 @@ func (f *settingsFile) accountNames() []string {
 	return append([]string{tableSources(f.top).account()}, slices.Sorted(maps.Keys(f.accounts))...)
 }
 
-// IsDefault reports whether this is the account that is used when no flag or variable selects one.
-func (c *Config) IsDefault() bool {
+// IsDefaultAccount reports whether this is the account that is used when no flag or variable selects one.
+func (c *Config) IsDefaultAccount() bool {
 	return len(c.configuredAccounts) == 0 || c.Account == c.configuredAccounts[0]
 }
 
@@ -99,9 +99,9 @@ func (c *Config) KnownAccounts() []string {
 	return append([]string{c.configuredAccounts[0]}, others...)
 }
 
-// UnusedTables returns the accounts that have a table in config.toml but no folder. Such a name may be mistyped.
+// UnusedAccountNames returns the accounts that have a table in config.toml but no folder. Such a name may be mistyped.
 // The sandbox and the real accounts share config.toml, so in the sandbox a table also counts as used if the real account has a folder.
-func (c *Config) UnusedTables() (names []string) {
+func (c *Config) UnusedAccountNames() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.accountTables)) {
 		_, err := os.Stat(c.PathsOf(name).Dir)
 		if err != nil && c.Sandbox {
@@ -114,14 +114,14 @@ func (c *Config) UnusedTables() (names []string) {
 	return names
 }
 
-// CheckRestrictions detects a read-only or approval setting that was probably written under a mistyped account name.
-// It returns an error if this account has no table in config.toml, one of the [Config.UnusedTables] has nearly the same name,
+// CheckMistypedRestrictions detects a read-only or approval setting that was probably written under a mistyped account name.
+// It returns an error if this account has no table in config.toml, one of the [Config.UnusedAccountNames] has nearly the same name,
 // and that table has a restriction that the policy lacks.
-func (c *Config) CheckRestrictions(policy Policy) error {
+func (c *Config) CheckMistypedRestrictions(policy Policy) error {
 	if _, hasOwnTable := c.accountTables[c.Account]; hasOwnTable {
 		return nil
 	}
-	for _, name := range c.UnusedTables() {
+	for _, name := range c.UnusedAccountNames() {
 		if !looksMistyped(name, c.Account) {
 			continue
 		}
@@ -129,7 +129,7 @@ func (c *Config) CheckRestrictions(policy Policy) error {
 		if intended.ReadOnly && !policy.ReadOnly || intended.Approval && !policy.Approval {
 			return xhs.Errorf(xhs.NotAllowed, "config.toml restricts the account %s, which has never been used and may be a mistyped %s; "+
 				"nothing was sent", name, c.Account).Because(xhs.ReasonReadOnly).
-				Then("Have the user correct the name in [accounts.%s], or log in to that account.", name)
+				Then("Ask the user to correct the name in [accounts.%s], or to log in to that account if the name is right.", name)
 		}
 	}
 	return nil
@@ -144,8 +144,8 @@ func looksMistyped(a, b string) bool {
 	return edits > 0 && edits <= min(maxEdits, len(b)/2)
 }
 
-// CheckKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.
-func (c *Config) CheckKnown() error {
+// CheckAccountKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.
+func (c *Config) CheckAccountKnown() error {
 	known := c.KnownAccounts()
 	if slices.Contains(known, c.Account) {
 		return nil

@@ -108,10 +108,10 @@ func TestBadAccountTablesAreNamed(t *testing.T) {
 		"[accounts.side.cards]\nread_only = true":            "above the [accounts.side.cards] line",
 		"[accounts.side]\nsandbox = true":                    "cannot be set for one account",
 		"[accounts]\nread_only = true":                       "[accounts.side]",
-		"[accounts.'../up']\nread_only = true":               "not an account's table",
+		"[accounts.'../up']\nread_only = true":               "not a valid account section",
 		"[account.side]\nread_only = true":                   "[accounts.side]",
 		"tools = 'read'\n[accounts.side]\ntools = 'publish'": "only read",
-		"console_url = 'https://a.example.com'\n[accounts.side]\nconsole_url = 'https://b.example.com'": "another console_port",
+		"console_url = 'https://a.example.com'\n[accounts.side]\nconsole_url = 'https://b.example.com'": "a different console_port",
 	} {
 		if _, err := load(t, file, Flags{"account": {"account", "side"}}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: the error should say %q: %v", file, want, err)
@@ -135,7 +135,7 @@ func TestKnownAccounts(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := c.CheckKnown(); err == nil || !strings.Contains(err.Error(), "are default, shop, side") {
+	if err := c.CheckAccountKnown(); err == nil || !strings.Contains(err.Error(), "are default, shop, side") {
 		t.Errorf("a mistyped name gives %v", err)
 	}
 }
@@ -162,7 +162,7 @@ func TestARestrictionInAMistypedTableStopsWrites(t *testing.T) {
 		if err := os.MkdirAll(filepath.Join(c.Home, test.used), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := c.CheckRestrictions(c.Policy); (err != nil) != test.isRefused {
+		if err := c.CheckMistypedRestrictions(c.Policy); (err != nil) != test.isRefused {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -196,7 +196,7 @@ func loadToolsets(s *sources) []string {
 	for i, name := range names {
 		names[i] = strings.ToLower(name)
 		if !slices.Contains([]string{"read", "engage", "publish", "insights", "all"}, names[i]) {
-			s.reject("tools", "list any of read, engage, publish and insights, or give all")
+			s.reject("tools", "list any of read, engage, publish and insights, or use the word all")
 			return nil
 		}
 	}
@@ -206,8 +206,8 @@ func loadToolsets(s *sources) []string {
 	return names
 }
 
-// ParseLimits parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
-func ParseLimits(flags Flags) (toolsets, mediaDirs []string, err error) {
+// ParseToolsetsAndMediaDirs parses a list of toolsets and a list of media folders, by the same rules as the corresponding settings.
+func ParseToolsetsAndMediaDirs(flags Flags) (toolsets, mediaDirs []string, err error) {
 	s := &sources{flags: flags, getenv: noVariables, findings: new(findings)}
 	mediaDirs, _ = s.folders("media_dirs")
 	toolsets = loadToolsets(s)
@@ -237,7 +237,8 @@ func loadDaemon(s *sources) Daemon {
 		d.Proxy = "http://" + d.Proxy
 	}
 	if d.Proxy != "" && !isValidProxy(d.Proxy) {
-		s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome takes no user name or password here")
+		s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome does not accept a user name or password in "+
+			"a proxy URL")
 	}
 	for _, key := range daemonKeys {
 		d.rawSettings[envName(key)] = s.text(key)

@@ -31,7 +31,7 @@ func loadConsole(s *sources) Console {
 	text, port := s.text("console_url"), s.port("console_port", 0)
 	if text == "" {
 		if port != 0 {
-			s.reject("console_port", "it is the port behind XHS_CONSOLE_URL, which is not set")
+			s.reject("console_port", "this port is used only with XHS_CONSOLE_URL, which is not set")
 		}
 		return Console{}
 	}
@@ -42,8 +42,8 @@ func loadConsole(s *sources) Console {
 		return Console{}
 	}
 	if public, err := url.Parse(s.text("public_url")); err == nil && originOf(public) == originOf(u) {
-		s.reject("console_url", "give the console another host or port than XHS_PUBLIC_URL, "+
-			"so that no page of the MCP server can act in it")
+		s.reject("console_url", "use a different host or port from XHS_PUBLIC_URL, so that the MCP server's web pages cannot control "+
+			"the console")
 	}
 	if port == 0 && u.Scheme == "http" {
 		port, _ = strconv.Atoi(u.Port())

@@ -64,7 +64,7 @@ func readFile(name string) (*settingsFile, error) {
 		line, _ := syntax.Position()
 		cause := messages.New("%s", strings.TrimPrefix(err.Error(), "toml: "))
 		if lines := strings.Split(string(data), "\n"); line <= len(lines) && unquotedValue().MatchString(lines[line-1]) {
-			cause = messages.New("the value needs straight quotes around it; only true, false and numbers go without")
+			cause = messages.New("the value needs straight quotes around it; only true, false and numbers need no quotes")
 		}
 		return f, xhs.Invalid(xhs.Problemf(name, "line %d: %s", line, cause)).
 			Then(`Write one setting a line, as name = 'value'. A Windows path needs single quotes.`)
@@ -88,7 +88,8 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 			f.addAccounts(inner)
 			continue
 		case isTable && key == "account":
-			f.report(messages.New("%q is not an account's table; start each with a line such as [accounts.side]", key))
+			f.report(messages.New("%q is not a valid account section; start each account's settings with a line such as "+
+				"[accounts.side]", key))
 			continue
 		}
 		if _, isDuplicate := to.values[key]; isDuplicate {
@@ -107,7 +108,8 @@ func (f *settingsFile) addAccounts(parsed map[string]any) {
 		name = strings.ToLower(name)
 		settings, isTable := value.(map[string]any)
 		if !isTable || !isAccountName(name) {
-			f.report(messages.New("%q is not an account's table; start each with a line such as [accounts.side]", accountsTable+"."+name))
+			f.report(messages.New("%q is not a valid account section; start each account's settings with a line such as "+
+				"[accounts.side]", accountsTable+"."+name))
 			continue
 		}
 		if _, exists := f.accounts[name]; !exists {

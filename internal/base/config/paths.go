@@ -33,105 +33,105 @@ func newPaths(home, account string, sandbox bool) Paths {
 // CookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
-// TriedCookies holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
-func (p Paths) TriedCookies() string { return filepath.Join(p.Dir, "cookies.tried") }
+// TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
+func (p Paths) TriedCookiesFile() string { return filepath.Join(p.Dir, "cookies.tried") }
 
-// Profile is the browser's profile, which holds the login.
-func (p Paths) Profile() string { return filepath.Join(p.Dir, "profile") }
+// ProfileDir is the browser's profile, which holds the login.
+func (p Paths) ProfileDir() string { return filepath.Join(p.Dir, "profile") }
 
-// CookieJar is the copy of the browser's cookies that survives a restart.
-func (p Paths) CookieJar() string { return filepath.Join(p.Dir, "jar.json") }
+// CookieJarFile is the copy of the browser's cookies that survives a restart.
+func (p Paths) CookieJarFile() string { return filepath.Join(p.Dir, "jar.json") }
 
-func (p Paths) Database() string { return filepath.Join(p.Dir, "account.db") }
+func (p Paths) DatabaseFile() string { return filepath.Join(p.Dir, "account.db") }
 
-// Libraries holds a library for each Xiaohongshu user who has logged in, with the content that they have read.
-func (p Paths) Libraries() string { return filepath.Join(p.Dir, "library") }
+// LibrariesDir holds a library for each Xiaohongshu user who has logged in, with the content that they have read.
+func (p Paths) LibrariesDir() string { return filepath.Join(p.Dir, "library") }
 
-// ClientDatabase is the SQLite file of the clients that may use the account over HTTP.
-func (p Paths) ClientDatabase() string { return filepath.Join(p.Dir, "access.db") }
+// ClientDatabaseFile is the SQLite file of the clients that may use the account over HTTP.
+func (p Paths) ClientDatabaseFile() string { return filepath.Join(p.Dir, "access.db") }
 
-// UploadStores holds the files that clients have uploaded or been given.
-func (p Paths) UploadStores() string { return filepath.Join(p.Dir, "files") }
+// UploadStoresDir holds the files that clients have uploaded or been given.
+func (p Paths) UploadStoresDir() string { return filepath.Join(p.Dir, "files") }
 
-// UploadStore is one API client's folder in [Paths.UploadStores]. With an empty id, it is the user's own folder.
-func (p Paths) UploadStore(clientID string) string {
-	return filepath.Join(p.UploadStores(), cmp.Or(clientID, "own"))
+// UploadStoreDir is one API client's folder in [Paths.UploadStoresDir]. With an empty id, it is the user's own folder.
+func (p Paths) UploadStoreDir(clientID string) string {
+	return filepath.Join(p.UploadStoresDir(), cmp.Or(clientID, "own"))
 }
 
-// Evidence is the folder for captures of pages that were not as expected.
-func (p Paths) Evidence() string { return filepath.Join(p.Dir, "evidence") }
+// EvidenceDir is the folder for captures of pages that were not as expected.
+func (p Paths) EvidenceDir() string { return filepath.Join(p.Dir, "evidence") }
 
-// Failures holds records of the latest failures, for bug reports.
-func (p Paths) Failures() string { return filepath.Join(p.Dir, "failures") }
+// FailuresDir holds records of the latest failures, for bug reports.
+func (p Paths) FailuresDir() string { return filepath.Join(p.Dir, "failures") }
 
-// Media holds each job's own copy of its files.
-func (p Paths) Media() string { return filepath.Join(p.Dir, "media") }
+// JobMediaDir holds each job's own copy of its files.
+func (p Paths) JobMediaDir() string { return filepath.Join(p.Dir, "media") }
 
-// DraftMedia holds the stored drafts' copies of their files, each named after its content.
-func (p Paths) DraftMedia() string { return filepath.Join(p.Dir, "drafts") }
+// DraftMediaDir holds the stored drafts' copies of their files, each named after its content.
+func (p Paths) DraftMediaDir() string { return filepath.Join(p.Dir, "drafts") }
 
-// Converted caches recently converted photos.
-func (p Paths) Converted() string { return filepath.Join(p.Dir, "converted") }
+// ConvertedPhotosDir caches recently converted photos.
+func (p Paths) ConvertedPhotosDir() string { return filepath.Join(p.Dir, "converted") }
 
-func (p Paths) DryRuns() string { return filepath.Join(p.Dir, "rehearsals") }
+func (p Paths) DryRunsDir() string { return filepath.Join(p.Dir, "rehearsals") }
 
-// Cards holds the rendered cards, in one subfolder for each draft.
-func (p Paths) Cards() string { return filepath.Join(p.Root, "cards") }
+// CardsDir holds the rendered cards, in one subfolder for each draft.
+func (p Paths) CardsDir() string { return filepath.Join(p.Root, "cards") }
 
-// Prepared holds a folder for each draft that a tool has written out for posting by hand.
-func (p Paths) Prepared() string { return filepath.Join(p.Root, "prepared") }
+// PreparedDir holds a folder for each draft that a tool has written out for posting by hand.
+func (p Paths) PreparedDir() string { return filepath.Join(p.Root, "prepared") }
 
-// CardIndex records which cards were rendered from the same draft.
-func (p Paths) CardIndex() string { return filepath.Join(p.Dir, "drawings") }
+// CardIndexDir records which cards were rendered from the same draft.
+func (p Paths) CardIndexDir() string { return filepath.Join(p.Dir, "drawings") }
 
-// Accounts returns the two folders that hold the account folders: one for real accounts, and one for the sandbox.
-func (p Paths) Accounts() []string {
+// AccountsDirs returns the two folders that hold the account folders: one for real accounts, and one for the sandbox.
+func (p Paths) AccountsDirs() []string {
 	return []string{filepath.Join(p.Home, "accounts"), filepath.Join(p.Home, "sandbox", "accounts")}
 }
 
-// CardsProfile is the throwaway profile of the browser that renders cards.
-func (p Paths) CardsProfile() string { return filepath.Join(p.Dir, "renderer") }
+// CardsProfileDir is the throwaway profile of the browser that renders cards.
+func (p Paths) CardsProfileDir() string { return filepath.Join(p.Dir, "renderer") }
 
 // OutputFolders are written by the product. Media may always be read from them.
 func (p Paths) OutputFolders() []string {
-	return []string{p.Cards(), p.Downloads()}
+	return []string{p.CardsDir(), p.DownloadsDir()}
 }
 
-// Exporting holds the copies of the databases while an export is written.
-func (p Paths) Exporting() string { return filepath.Join(p.Dir, "exporting") }
+// ExportTempDir holds the copies of the databases while an export is written.
+func (p Paths) ExportTempDir() string { return filepath.Join(p.Dir, "exporting") }
 
 // QRFile is the login QR code that is waiting to be scanned.
 func (p Paths) QRFile() string { return filepath.Join(p.Dir, "login-qr.png") }
 
-// Devices lists the browsers that stay signed in to the console.
-func (p Paths) Devices() string { return filepath.Join(p.Dir, "devices.json") }
+// DevicesFile lists the browsers that stay signed in to the console.
+func (p Paths) DevicesFile() string { return filepath.Join(p.Dir, "devices.json") }
 
-// Lock is the file whose lock makes a process the account's daemon.
-func (p Paths) Lock() string { return filepath.Join(p.Dir, "daemon.lock") }
+// LockFile is the file whose lock makes a process the account's daemon.
+func (p Paths) LockFile() string { return filepath.Join(p.Dir, "daemon.lock") }
 
-// Address is the file in which the daemon writes its socket's path.
-func (p Paths) Address() string { return filepath.Join(p.Dir, "daemon.addr") }
+// AddressFile is the file in which the daemon writes its socket's path.
+func (p Paths) AddressFile() string { return filepath.Join(p.Dir, "daemon.addr") }
 
-func (p Paths) Log() string { return filepath.Join(p.Dir, "daemon.log") }
+func (p Paths) LogFile() string { return filepath.Join(p.Dir, "daemon.log") }
 
-// ProgramCopies holds the copy of the program that the daemon runs from on Windows.
-func (p Paths) ProgramCopies() string { return filepath.Join(p.Dir, "program") }
+// ProgramCopiesDir holds the copy of the program that the daemon runs from on Windows.
+func (p Paths) ProgramCopiesDir() string { return filepath.Join(p.Dir, "program") }
 
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
-// KeptProgram is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
-func (p Paths) KeptProgram() string { return filepath.Join(p.Home, "bin") }
+// KeptProgramDir is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
+func (p Paths) KeptProgramDir() string { return filepath.Join(p.Home, "bin") }
 
-// SiteTable is the user's file that overrides entries of site/table.toml, which lists the site's URLs and controls.
-func (p Paths) SiteTable() string { return filepath.Join(p.Home, "site.toml") }
+// SiteTableFile is the user's file that overrides entries of site/table.toml, which lists the site's URLs and controls.
+func (p Paths) SiteTableFile() string { return filepath.Join(p.Home, "site.toml") }
 
-// MockSite is where the sandbox's site keeps its state.
-func (p Paths) MockSite() string { return filepath.Join(p.Dir, "stand-in") }
+// MockSiteDir is where the sandbox's site keeps its state.
+func (p Paths) MockSiteDir() string { return filepath.Join(p.Dir, "stand-in") }
 
-func (p Paths) Downloads() string { return filepath.Join(p.Root, "downloads") }
+func (p Paths) DownloadsDir() string { return filepath.Join(p.Root, "downloads") }
 
-// Browsers is the folder in which "xhs-mcp browser" installs a browser.
-func (p Paths) Browsers() string { return filepath.Join(p.Home, "browser") }
+// BrowserDir is the folder in which "xhs-mcp browser" installs a browser.
+func (p Paths) BrowserDir() string { return filepath.Join(p.Home, "browser") }
 
 // HasDefaultHome reports whether a process that is given no XHS_HOME finds this data folder.
 func (p Paths) HasDefaultHome() bool {
@@ -139,9 +139,9 @@ func (p Paths) HasDefaultHome() bool {
 	return p.Home == home
 }
 
-// Prepare creates the account's folder, private to the user.
+// CreateAccountDir creates the account's folder, private to the user.
 // It also makes the default data folder private, since the Node program kept a login there and left the folder readable by others.
-func (p Paths) Prepare() error {
+func (p Paths) CreateAccountDir() error {
 	err := os.MkdirAll(p.Dir, 0o700)
 	if err == nil {
 		err = MakePrivate(p.Dir)
@@ -197,5 +197,5 @@ func SameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// OutlineFile is the only file of a capture in [Paths.Evidence] that a bug report may include. The other files are private.
+// OutlineFile is the only file of a capture in [Paths.EvidenceDir] that a bug report may include. The other files are private.
 const OutlineFile = "outline.txt"

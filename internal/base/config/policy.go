@@ -66,9 +66,9 @@ func FilePolicy(paths Paths) (Policy, error) {
 	return c.Policy, nil
 }
 
-// Remote returns the policy for a front end that other machines can reach: it
+// ForRemoteClients returns the policy for a front end that other machines can reach: it
 // reads no local media unless folders were named.
-func (p Policy) Remote() Policy {
+func (p Policy) ForRemoteClients() Policy {
 	p.MediaRestricted = true
 	return p
 }
@@ -127,7 +127,7 @@ func (s *sources) folders(key string) (dirs []string, isSet bool) {
 		dir, err := absolutePath(part)
 		if err != nil || !filepath.IsAbs(part) && !strings.HasPrefix(part, "~") {
 			// A relative path would mean a different folder in each process.
-			s.reject(key, "give the full path of each folder, or none")
+			s.reject(key, "give the full path of each folder, or the word none")
 			return nil, true
 		}
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -162,8 +162,8 @@ func ErrReadOnly() error {
 		Then("Only the user can change that setting.")
 }
 
-// Network returns the network policy for a caller with the given policy.
-func (c *Config) Network(policy Policy) netguard.Policy {
+// NetworkPolicy returns the network policy for a caller with the given policy.
+func (c *Config) NetworkPolicy(policy Policy) netguard.Policy {
 	network := netguard.Policy{AllowPrivate: policy.AllowPrivateURLs, NoNetwork: c.Sandbox}
 	if c.Daemon.Proxy != "" {
 		network.Proxy, _ = url.Parse(c.Daemon.Proxy) // The setting was checked when it was read.

@@ -12,11 +12,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MaxFile is the size limit of a cookie file. It is far larger than an export of all of a browser's cookies.
-const MaxFile = 8 << 20
+// MaxFileBytes is the size limit of a cookie file. It is far larger than an export of all of a browser's cookies.
+const MaxFileBytes = 8 << 20
 
-// Session is the name of the cookie that holds the login. A guest who is not logged in has this cookie too.
-const Session = "web_session"
+// SessionCookieName is the name of the cookie that holds the login. A guest who is not logged in has this cookie too.
+const SessionCookieName = "web_session"
 
 //go:embed spellings.toml
 var spellingsFile []byte
@@ -37,8 +37,8 @@ type rawCookie struct {
 
 // Parse reads a cookie file and returns the site's unexpired cookies. Cookies with no domain are assumed to belong to fallback.
 func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) {
-	if len(data) > MaxFile {
-		return nil, messages.Errorf("it is larger than %d MiB", MaxFile>>20)
+	if len(data) > MaxFileBytes {
+		return nil, messages.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
 	}
 	all, err := decode(bytes.TrimSpace(xhs.DecodeText(data)))
 	if err != nil {
@@ -46,7 +46,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	}
 	if len(all) == 0 {
 		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in",
-			messages.Literal(Session))
+			messages.Literal(SessionCookieName))
 	}
 
 	var cookies []xhs.Cookie
@@ -54,7 +54,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	for _, written := range all {
 		c := written.Cookie
 		c.Domain, c.Path = cmp.Or(c.Domain, "."+fallback.Domain()), cmp.Or(c.Path, "/")
-		c.HTTPOnly = c.HTTPOnly || c.Name == Session
+		c.HTTPOnly = c.HTTPOnly || c.Name == SessionCookieName
 		c.SameSite = sameSiteNames[strings.ToLower(c.SameSite)]
 		if c.SameSite == "None" && !c.Secure {
 			// Chrome refuses SameSite=None without Secure, so drop the attribute.
@@ -66,12 +66,12 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		var readable bool
 		c.Expires, readable = parseExpiry(written.expiry)
 		if !readable {
-			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which is not plainly a time; "+
-				"write it as 2027-01-31 or as Unix seconds",
+			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which cannot be read as a time; "+
+				"write the expiry as 2027-01-31 or as Unix seconds",
 				c.Name, strings.Trim(written.expiry, `"`))
 		}
 		if c.Expires > 0 && c.Expires < float64(now.Unix()) {
-			sessionExpired = sessionExpired || c.Name == Session
+			sessionExpired = sessionExpired || c.Name == SessionCookieName
 			continue
 		}
 		cookies = append(cookies, c)
@@ -79,9 +79,10 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 
 	sessions := map[xhs.Site]string{}
 	for _, c := range cookies {
-		if site, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" {
+		if site, _ := xhs.SiteOf(c.Domain); c.Name == SessionCookieName && c.Value != "" {
 			if other := sessions[site]; other != "" && other != c.Value {
-				return nil, messages.Errorf("it holds several logins, since it has two values of %s; keep one", messages.Literal(Session))
+				return nil, messages.Errorf("it holds several logins, since it has two different values of %s; "+
+					"keep only one of them", messages.Literal(SessionCookieName))
 			}
 			sessions[site] = c.Value
 		}
@@ -90,16 +91,16 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	case ok:
 		return cookies, nil
 	case sessionExpired:
-		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(Session))
+		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(SessionCookieName))
 	}
 	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it",
-		messages.Literal(Session))
+		messages.Literal(SessionCookieName))
 }
 
 // LoginSite returns the site for which the cookies hold a session. If they hold a session for both sites, it returns preferred.
 func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok bool) {
 	for _, c := range cookies {
-		if site, _ := xhs.SiteOf(c.Domain); c.Name == Session && c.Value != "" && found != preferred {
+		if site, _ := xhs.SiteOf(c.Domain); c.Name == SessionCookieName && c.Value != "" && found != preferred {
 			found = site
 		}
 	}

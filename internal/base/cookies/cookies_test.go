@@ -23,7 +23,7 @@ func TestParseCookies(t *testing.T) {
 		`{"version":2,"cookies":[]}`: "not logged in",
 		``:                           "no cookies",
 		`[{"name":`:                  "not a JSON list",
-		`hello there`:                "neither JSON nor",
+		`hello there`:                "not in a supported format",
 		`[{"name":"web_session","value":"s","domain":".xiaohongshu.com","expires":5}]`: "has expired",
 		`[{"name":"web_session","value":"s","domain":".example.com"}]`:                 "web_session is missing",
 	} {
@@ -102,13 +102,13 @@ func TestAnExpiryIsReadOrRefused(t *testing.T) {
 		"1893456000": at, "1893456000000": at, "1,893,456,000": at, "2030-01-01T00:00:00.000Z": at, "Tue, 01 Jan 2030 00:00:00 GMT": at,
 		"2030/1/1 8:00": at, "253402300799": 253402300799, "Session": 0, "会话": 0, "": 0,
 	} {
-		file := row(Session, ".xiaohongshu.com", written) + row("foreign", ".example.com", "soon")
+		file := row(SessionCookieName, ".xiaohongshu.com", written) + row("foreign", ".example.com", "soon")
 		if cookies, err := Parse([]byte(file), xhs.Xiaohongshu, time.Unix(1000, 0)); len(cookies) != 1 || cookies[0].Expires != want {
 			t.Errorf("%q gave %+v, %v", written, cookies, err)
 		}
 	}
 	for _, written := range []string{"01/02/2030", "soon", "NaN", "13537929600000000"} {
-		for _, file := range []string{row(Session, ".xiaohongshu.com", written), `[{"name":"web_session","value":"s","expires":"` + written + `"}]`} {
+		for _, file := range []string{row(SessionCookieName, ".xiaohongshu.com", written), `[{"name":"web_session","value":"s","expires":"` + written + `"}]`} {
 			if _, err := Parse([]byte(file), xhs.Xiaohongshu, time.Unix(1000, 0)); err == nil || !strings.Contains(err.Error(), written) {
 				t.Errorf("%q gave %v, want a refusal that quotes it", file, err)
 			}

@@ -44,7 +44,7 @@ func fromJSON(data json.RawMessage, depth int) ([]rawCookie, error) {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member, value := members[name], ""
 		isText := json.Unmarshal(member, &value) == nil
-		hasSession := !isText && strings.Contains(string(member), Session) || strings.Contains(value, Session+"=")
+		hasSession := !isText && strings.Contains(string(member), SessionCookieName) || strings.Contains(value, SessionCookieName+"=")
 		isNamedCookies := !isText && strings.Contains(strings.ToLower(name), "cookie")
 		canNest := depth < maxNesting && strings.ContainsRune(`"[{`, rune(member[0]))
 		switch {

@@ -71,7 +71,7 @@ func rowsOf(text string) (rows [][]string) {
 		rows = append(rows, cellsOf(line))
 	}
 	isSiteCell := func(cell string) bool {
-		return cell == Session || cell == "."+xhs.Xiaohongshu.Domain() || cell == "."+xhs.RedNote.Domain()
+		return cell == SessionCookieName || cell == "."+xhs.Xiaohongshu.Domain() || cell == "."+xhs.RedNote.Domain()
 	}
 	if slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, isSiteCell) }) {
 		return rows

@@ -13,19 +13,20 @@ var jsonStart = xhs.Pattern(`(?m)^[ \t]*(?:\[\s*(?:[{\]]|\z)|\{)`)
 
 func decode(data []byte) ([]rawCookie, error) {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
-	if at := jsonStart().FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], Session) {
+	if at := jsonStart().FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], SessionCookieName) {
 		return fromJSON([]byte(strings.Trim(text[at[0]:], " \t\n`")), 0)
 	}
 	cookies := fromText(text)
 	if len(cookies) == 0 && text != "" {
-		return nil, messages.Errorf("it is neither JSON nor a Cookie header, a cookies.txt, a table of cookies or a curl command")
+		return nil, messages.Errorf("it is not in a supported format: JSON, a Cookie header, cookies.txt, a table of cookies or a curl " +
+			"command")
 	}
 	return cookies, nil
 }
 
 var (
 	// quotedHeader matches a quoted Cookie header, as in a curl command, a variable or source code.
-	quotedHeader = xhs.Pattern(`'([^']*` + Session + `=[^']*)'|"((?:[^"\\]|\\.)*` + Session + `=(?:[^"\\]|\\.)*)"`)
+	quotedHeader = xhs.Pattern(`'([^']*` + SessionCookieName + `=[^']*)'|"((?:[^"\\]|\\.)*` + SessionCookieName + `=(?:[^"\\]|\\.)*)"`)
 	// headerPrefix matches the name of a Cookie header, or of a variable that holds such a header.
 	headerPrefix = xhs.Pattern(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
 	cookiePair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
@@ -45,8 +46,8 @@ func fromText(text string) (cookies []rawCookie) {
 	lines := strings.Split(text, "\n")
 	// If a line holds a whole Cookie header, read only such lines: the rest are other headers or variables.
 	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		isSingleCookie := strings.HasPrefix(strings.TrimSpace(line), Session) && !strings.Contains(line, ";")
-		return !strings.Contains(line, Session+"=") || isComment(line) || isSingleCookie
+		isSingleCookie := strings.HasPrefix(strings.TrimSpace(line), SessionCookieName) && !strings.Contains(line, ";")
+		return !strings.Contains(line, SessionCookieName+"=") || isComment(line) || isSingleCookie
 	})
 	if len(headers) > 0 {
 		lines = headers

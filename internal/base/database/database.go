@@ -60,7 +60,7 @@ func open(path string, options url.Values) (*sql.DB, error) {
 	return db, err
 }
 
-func Migrator(db *sql.DB, files fs.FS, dir string) (*goose.Provider, error) {
+func NewMigrator(db *sql.DB, files fs.FS, dir string) (*goose.Provider, error) {
 	migrations, err := fs.Sub(files, dir)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func Migrator(db *sql.DB, files fs.FS, dir string) (*goose.Provider, error) {
 
 // Migrate brings a database up to date, and returns an error if a newer release wrote it.
 func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
-	m, err := Migrator(db, files, dir)
+	m, err := NewMigrator(db, files, dir)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,8 @@ func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
 		return err
 	}
 	if current > known {
-		return messages.Errorf("a newer xhs-mcp wrote it (format %d; this one knows %d), so upgrade", current, known)
+		return messages.Errorf("a newer xhs-mcp wrote it (format %d; this version reads up to format %d), so upgrade "+
+			"xhs-mcp", current, known)
 	}
 	_, err = m.Up(ctx)
 	return err

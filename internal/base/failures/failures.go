@@ -47,7 +47,7 @@ func summarize(operation string, e *xhs.Error) Failure {
 
 // save records a failure, and deletes the oldest records.
 func save(paths config.Paths, f Failure) error {
-	dir := paths.Failures()
+	dir := paths.FailuresDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -69,11 +69,11 @@ func save(paths config.Paths, f Failure) error {
 
 // List returns the recorded failures, newest first. It skips any that it cannot read.
 func List(paths config.Paths) []Failure {
-	entries, _ := os.ReadDir(paths.Failures())
+	entries, _ := os.ReadDir(paths.FailuresDir())
 	var list []Failure
 	for _, entry := range slices.Backward(entries) {
 		var f Failure
-		data, err := os.ReadFile(filepath.Join(paths.Failures(), entry.Name()))
+		data, err := os.ReadFile(filepath.Join(paths.FailuresDir(), entry.Name()))
 		if err == nil && json.Unmarshal(data, &f) == nil {
 			list = append(list, f)
 		}

@@ -13,9 +13,9 @@ type Recorder struct {
 	Log   *slog.Logger
 }
 
-// Call records an operation's failure, and returns the error for the caller. Invalid input and
+// RecordCall records an operation's failure, and returns the error for the caller. Invalid input and
 // cancellations are not recorded, since they are frequent and would push useful records out of the list.
-func (r Recorder) Call(operation string, err error) *xhs.Error {
+func (r Recorder) RecordCall(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
 	if e.Kind != xhs.InvalidInput && e.Context.Reason != xhs.ReasonCancelled {
 		r.record(e, summarize(operation, e))
@@ -23,8 +23,8 @@ func (r Recorder) Call(operation string, err error) *xhs.Error {
 	return e
 }
 
-// Job records the failure with which a job ended, and returns it as the job should store it.
-func (r Recorder) Job(job xhs.Job) *xhs.Error {
+// RecordJob records the failure with which a job ended, and returns it as the job should store it.
+func (r Recorder) RecordJob(job xhs.Job) *xhs.Error {
 	e := xhs.AsError(job.Failure)
 	f := summarize(string(job.Action), e)
 	f.Job, f.Status = job.ID, job.Status

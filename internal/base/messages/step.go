@@ -88,5 +88,5 @@ func (s Step) On(word string) Step {
 	return s.With("", word)
 }
 
-// Follow is the step that waits for a job's outcome.
-func Follow(jobID string) Step { return Jobs.With("job_id", jobID).With("wait", "45") }
+// FollowJob is the step that waits for a job's outcome.
+func FollowJob(jobID string) Step { return Jobs.With("job_id", jobID).With("wait", "45") }

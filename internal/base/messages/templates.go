@@ -12,14 +12,14 @@ func Pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-uniseg.StringWidth(text)))
 }
 
-// Functions are what a template uses to show messages.
+// TemplateFuncs are what a template uses to show messages.
 //
 //	say "id" ARG…    a new message
 //	format MESSAGE   a [Text] from the template's data
 //	term VALUE       a [Term]; never pass it text from a user or the site
 //	pad TEXT WIDTH   see [Pad]
 //	line TEXT        text without its line breaks
-func (a Audience) Functions() map[string]any {
+func (a Audience) TemplateFuncs() map[string]any {
 	return map[string]any{
 		"say": a.Say, "format": a.Format, "pad": Pad,
 		"term": func(value any) string { return a.Format(Term(fmt.Sprint(value))) },

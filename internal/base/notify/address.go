@@ -31,11 +31,11 @@ func Open(address string) (Service, error) {
 		s.sender = new(webhookService)
 		to, err = webhookAddress(to)
 	default:
-		return Service{}, messages.Errorf("is not the whole address of a Feishu, WeCom or DingTalk bot, or of Bark or ntfy; " +
-			"for any other webhook, begin it with generic+https://")
+		return Service{}, messages.Errorf("is not a complete address for Bark, ntfy, or a Feishu, WeCom or DingTalk bot; " +
+			"for any other webhook, begin the address with generic+https://")
 	}
 	if err != nil || s.sender.Initialize(to, nil) != nil {
-		return Service{}, messages.Errorf("lacks a part that its service needs, or has an option that it does not know")
+		return Service{}, messages.Errorf("lacks a part that the notification service needs, or has an unknown option")
 	}
 	// shoutrrr's HTTP client for ntfy ignores proxies, so replace it with ours.
 	// Keep it if the user turned certificate checks off, since our client always checks them.

@@ -77,11 +77,11 @@ func (c *deliveryError) Error() string { return c.why.String() }
 var errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
 
 func errHTTPStatus(status string) *deliveryError {
-	return &deliveryError{messages.New("the service answered HTTP %s", messages.Literal(status))}
+	return &deliveryError{messages.New("the service responded with HTTP status %s", messages.Literal(status))}
 }
 
 func errResultCode(code string) *deliveryError {
-	return &deliveryError{messages.New("the service refused the message with the code %s", messages.Literal(code))}
+	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Literal(code))}
 }
 
 // causeOf classifies an error by its text, since some of shoutrrr's services discard the error's type.

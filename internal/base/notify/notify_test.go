@@ -85,7 +85,7 @@ func TestNoErrorHoldsTheAddress(t *testing.T) {
 	}
 	server := httptest.NewServer(http.NotFoundHandler())
 	s := open(t, "generic+http://HOST/s3cret", server)
-	for _, want := range []string{"the service answered HTTP 404", "it could not be reached"} {
+	for _, want := range []string{"the service responded with HTTP status 404", "it could not be reached"} {
 		if err := s.Send(t.Context(), Message{Text: "x"}); err == nil || err.Error() != "generic+http: "+want {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -123,7 +123,7 @@ func TestARefusalWithHTTP200IsAFailure(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) }))
 		err := open(t, "generic+http://HOST/s3cret", server).Send(t.Context(), Message{Text: "x"})
 		if (err == nil) != (code == "") ||
-			err != nil && err.Error() != "generic+http: the service refused the message with the code "+code {
+			err != nil && err.Error() != "generic+http: the service refused the message with error code "+code {
 			t.Errorf("%s gave %v", reply, err)
 		}
 		server.Close()

@@ -139,7 +139,7 @@ func TestEachServiceAcceptsAndRefuses(t *testing.T) {
 			if err := send("good"); err != nil {
 				t.Errorf("%s: %v", address, err)
 			}
-			if err := send("s3cret"); err == nil || !strings.HasSuffix(err.Error(), "refused the message with the code "+service.code) {
+			if err := send("s3cret"); err == nil || !strings.HasSuffix(err.Error(), "refused the message with error code "+service.code) {
 				t.Errorf("%s with a wrong key: %v", address, err)
 			}
 		}

@@ -13,8 +13,8 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 	// Reason says why a write is rejected. The write's caller receives it.
 	Reason string `json:"reason,omitempty"`
-	// Seen, if set, is the [Question.Corrections] that the user was shown. The approval fails if the job has been corrected since.
-	Seen *int `json:"seen,omitempty"`
+	// SeenCorrections, if set, is the [Question.Corrections] that the user was shown. The approval fails if the job has been corrected since.
+	SeenCorrections *int `json:"seen,omitempty"`
 }
 
 // Question describes a write that waits for approval.
@@ -24,8 +24,8 @@ type Question struct {
 	Corrections int `json:"corrections"`
 }
 
-// Awaiting lists the jobs that wait for approval, oldest first.
-type Awaiting struct {
+// AwaitingJobs lists the jobs that wait for approval, oldest first.
+type AwaitingJobs struct {
 	JobIDs []string `json:"jobIds"`
 }
 

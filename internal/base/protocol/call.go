@@ -24,8 +24,8 @@ type Caller struct {
 	Level string `json:"level,omitempty"`
 	// HasInsights is set for an API client that may read the statistics of the user's notes.
 	HasInsights bool `json:"hasInsights,omitempty"`
-	// Base is the URL at which an HTTP client reaches its server. The file links in a result start with it.
-	Base string `json:"base,omitempty"`
+	// BaseURL is the URL at which an HTTP client reaches its server. The file links in a result start with it.
+	BaseURL string `json:"base,omitempty"`
 	// Dir is the front end's working directory.
 	Dir string `json:"dir,omitempty"`
 	// PhoneLink is the front end's setting for phone links. The daemon follows it, so it opens a port only if this front end allows that.
@@ -36,8 +36,8 @@ type Caller struct {
 	DropsPictures bool `json:"dropsPictures,omitempty"`
 	// Deadline is when the front end stops waiting for the response.
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Reader is the audience that the result is formatted for.
-	Reader messages.Audience `json:"reader,omitzero"`
+	// Audience is the audience that the result is formatted for.
+	Audience messages.Audience `json:"reader,omitzero"`
 	// Warnings are the front end's own warnings, already formatted, to be shown with the result.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -59,18 +59,18 @@ type Request struct {
 type Origin struct {
 	// Remote is set if the request came through a proxy, or from another user or machine.
 	Remote bool
-	// Base is the URL at which the client reaches the server.
-	Base string
+	// BaseURL is the URL at which the client reaches the server.
+	BaseURL string
 }
 
-func (r Request) From(o Origin) Request {
+func (r Request) WithOrigin(o Origin) Request {
 	r.Remote = o.Remote
-	r.Caller.Base = o.Base
+	r.Caller.BaseURL = o.BaseURL
 	return r
 }
 
-// NoReplyError is the error for a call that got no response, but that the daemon may have received.
-type NoReplyError struct{ Cause error }
+// NoResponseError is the error for a call that got no response, but that the daemon may have received.
+type NoResponseError struct{ Cause error }
 
-func (e *NoReplyError) Error() string { return e.Cause.Error() }
-func (e *NoReplyError) Unwrap() error { return e.Cause }
+func (e *NoResponseError) Error() string { return e.Cause.Error() }
+func (e *NoResponseError) Unwrap() error { return e.Cause }

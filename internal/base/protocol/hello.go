@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// TiedVariable is the environment variable which tells a daemon that it is still in the Windows job object of the client that started it.
-const TiedVariable = "XHS_DAEMON_TIED"
+// InClientJobVariable is the environment variable which tells a daemon that it is still in the Windows job object of the client that started it.
+const InClientJobVariable = "XHS_DAEMON_TIED"
 
 var ErrRunning = messages.Errorf("this account's daemon is already running")
 
@@ -25,14 +25,14 @@ type Hello struct {
 	Settings map[string]string `json:"settings"`
 	// Goroutines is the daemon's goroutine count, for detecting leaks.
 	Goroutines int `json:"goroutines"`
-	// Tied is set if the daemon could not leave the Windows job object of the client that started it.
-	Tied bool `json:"tied,omitempty"`
+	// IsInClientJobObject is set if the daemon could not leave the Windows job object of the client that started it.
+	IsInClientJobObject bool `json:"tied,omitempty"`
 }
 
 func NewHello(c *config.Config) Hello {
 	return Hello{
 		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.RawSettings(),
-		Tied: os.Getenv(TiedVariable) == "true",
+		IsInClientJobObject: os.Getenv(InClientJobVariable) == "true",
 	}
 }
 

@@ -14,9 +14,9 @@ type Progress struct {
 	Step string
 }
 
-// Relay returns a function that forwards progress to the client, if the request asked for it.
+// RelayProgress returns a function that forwards progress to the client, if the request asked for it.
 // MCP requires each progress value to be greater than the last.
-func Relay(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
+func RelayProgress(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 	token := request.Params.GetProgressToken()
 	var (
 		mu          sync.Mutex

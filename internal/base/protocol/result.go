@@ -50,14 +50,14 @@ type failureStatus struct {
 
 // Reply builds tool results that are formatted for one audience.
 type Reply struct {
-	Reader messages.Audience
+	Audience messages.Audience
 	Footer
 	AccountKey
 	Pictures []xhs.Picture
 }
 
 func (r *Reply) Warn(warnings ...messages.Text) {
-	r.Warnings = slices.Concat(r.Warnings, r.Reader.FormatAll(warnings))
+	r.Warnings = slices.Concat(r.Warnings, r.Audience.FormatAll(warnings))
 }
 
 // Problems returns a copy of the problems that is formatted for the audience. It is never nil.
@@ -100,7 +100,7 @@ func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.C
 const maxMessageLength = 3000
 
 func (r Reply) formatShort(message messages.Text) string {
-	text := r.Reader.Format(message)
+	text := r.Audience.Format(message)
 	if start := fmt.Sprintf("%.*s", maxMessageLength, text); start != text {
 		return start + "…"
 	}
@@ -143,7 +143,7 @@ func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.C
 	}
 	object, err := merge(objects)
 	if err == nil {
-		object, err = r.Reader.FormatJSON(object)
+		object, err = r.Audience.FormatJSON(object)
 	}
 	if err != nil {
 		return Reply{}.Failure(messages.Errorf("encoding the result: %v", err))
@@ -164,7 +164,7 @@ func merge(parts []any) (json.RawMessage, error) {
 		if err != nil {
 			return nil, err
 		}
-		for key, value := range xhs.Members(encoded) {
+		for key, value := range xhs.JSONMembers(encoded) {
 			if !seen[key] {
 				seen[key] = true
 				members = append(members, fmt.Appendf(nil, "%q:%s", key, value))

@@ -10,36 +10,36 @@ const (
 	RouteTools = "/mcp"
 	// RouteStop stops the daemon, or answers 409 if the condition in its "if" parameter does not hold.
 	RouteStop = "/stop"
-	// RouteImport imports a login from a cookie file.
-	RouteImport = "/import"
-	// RouteResolve records a [Resolution].
-	RouteResolve = "/resolve"
-	// RouteResume ends the account's pause.
-	RouteResume = "/resume"
+	// RouteImportCookies imports a login from a cookie file.
+	RouteImportCookies = "/import"
+	// RouteResolveJob records a [Resolution].
+	RouteResolveJob = "/resolve"
+	// RouteResumeAccount ends the account's pause.
+	RouteResumeAccount = "/resume"
 	// RouteSiteCheck answers with a [SiteCheck].
 	RouteSiteCheck = "/walk"
-	// RouteQuestion answers with the [Question] for the job whose id is the body.
-	RouteQuestion = "/question"
-	// RouteDecide approves or rejects a job, as the [Decision] in the body says.
-	RouteDecide = "/decide"
-	// RouteAwaiting answers with an [Awaiting].
-	RouteAwaiting = "/awaiting"
+	// RouteApprovalQuestion answers with the [Question] for the job whose id is the body.
+	RouteApprovalQuestion = "/question"
+	// RouteDecideApproval approves or rejects a job, as the [Decision] in the body says.
+	RouteDecideApproval = "/decide"
+	// RouteAwaitingJobs answers with an [AwaitingJobs].
+	RouteAwaitingJobs = "/awaiting"
 	// RouteBackup starts a [Backup] unless it is already running, and answers with its [BackupProgress].
 	RouteBackup = "/backup"
 	// RouteLibraryStats counts the library's items.
 	RouteLibraryStats = "/holdings"
-	// RouteForget erases the library item whose id is the body, or all items if the body is empty.
-	RouteForget = "/forget"
-	// RouteAssemble answers with the post that its body describes, with any cards drawn.
-	RouteAssemble = "/assemble"
+	// RouteForgetItems erases the library item whose id is the body, or all items if the body is empty.
+	RouteForgetItems = "/forget"
+	// RouteAssemblePost answers with the post that its body describes, with any cards drawn.
+	RouteAssemblePost = "/assemble"
 	// RouteEmptyBin erases the discarded drafts.
 	RouteEmptyBin = "/empty-bin"
 	// RouteConsole opens the console, and answers with a sign-in link.
 	RouteConsole = "/console"
 	// RouteDevices lists the devices that are signed in to the console.
 	RouteDevices = "/devices"
-	// RouteEndDevice signs out the device whose id is the body, or all devices if the body is empty.
-	RouteEndDevice = "/end-device"
+	// RouteSignOutDevice signs out the device whose id is the body, or all devices if the body is empty.
+	RouteSignOutDevice = "/end-device"
 )
 
 // The conditions for the "if" parameter of [RouteStop].

@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Matches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
-func (l Library) Matches(ctx context.Context, id string) (found Matches, err error) {
+// FindMatches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
+func (l Library) FindMatches(ctx context.Context, id string) (found Matches, err error) {
 	err = l.scanJSON(ctx, query("entriesToForget"), &found, id)
 	return found, err
 }
@@ -24,7 +24,7 @@ type Matches struct{ IDs, Names []string }
 // It returns the number of items found.
 // Every step runs even if nothing is found, so that a second call finishes what a crash or a full disk interrupted.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
-	found, err := library.Matches(ctx, id)
+	found, err := library.FindMatches(ctx, id)
 	if err != nil {
 		return 0, err
 	}

@@ -111,7 +111,7 @@ func TestForgettingAgainFinishesWhatAReleasedBuildLeft(t *testing.T) {
 
 func TestTheInboxFillsAgainAfterForgettingAll(t *testing.T) {
 	d, ctx := newDataFolder(t), t.Context()
-	must(d.inbox.Move(ctx, xhs.Unanswered, xhs.Dismissed, []string{"c1"}, time.Time{}))
+	must(d.inbox.MoveToState(ctx, xhs.Unanswered, xhs.Dismissed, []string{"c1"}, time.Time{}))
 	check(t, ForgetAll(ctx, d.library, d.inbox))
 	if got := d.onDisk(t); got != "" || len(must(d.inbox.Waiting(ctx))) != 0 {
 		t.Errorf("the files hold %q, or the inbox is not empty", got)

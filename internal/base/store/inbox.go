@@ -40,8 +40,8 @@ func (in Inbox) SetStates(ctx context.Context, found map[string]xhs.CommentState
 	return err
 }
 
-// Suggest stores a suggested reply with each comment. texts is keyed by comment id. Erasing a comment erases its suggestion too.
-func (in Inbox) Suggest(ctx context.Context, texts map[string]string) error {
+// SaveSuggestions stores a suggested reply with each comment. texts is keyed by comment id. Erasing a comment erases its suggestion too.
+func (in Inbox) SaveSuggestions(ctx context.Context, texts map[string]string) error {
 	_, err := in.store.execCounting(ctx, "saveSuggestions", in.userID, database.JSON(texts))
 	return err
 }
@@ -52,8 +52,8 @@ func (in Inbox) MarkListed(ctx context.Context, ids []string) error {
 	return err
 }
 
-// Move changes comments from one state to another, and returns their number.
+// MoveToState changes comments from one state to another, and returns their number.
 // It selects each comment that has one of the ids, or is older than before.
-func (in Inbox) Move(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
+func (in Inbox) MoveToState(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
 	return in.store.execCounting(ctx, "moveCommentsToState", in.userID, from, to, database.JSON(ids), before.Unix())
 }

@@ -153,8 +153,8 @@ func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error
 	return s.jobs(ctx, "bySubject", subject)
 }
 
-// JobsWith returns the jobs in any of the states, oldest first.
-func (s *Store) JobsWith(ctx context.Context, states ...xhs.Status) ([]xhs.Job, error) {
+// JobsWithStatus returns the jobs in any of the states, oldest first.
+func (s *Store) JobsWithStatus(ctx context.Context, states ...xhs.Status) ([]xhs.Job, error) {
 	return s.jobs(ctx, "withStatus", database.JSON(states))
 }
 
@@ -180,8 +180,8 @@ func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]b
 	return ids, err
 }
 
-// ChangedSince reports whether a job may have changed the note with this id after since.
-func (s *Store) ChangedSince(ctx context.Context, id string, since time.Time) (changed bool, err error) {
+// NoteChangedSince reports whether a job may have changed the note with this id after since.
+func (s *Store) NoteChangedSince(ctx context.Context, id string, since time.Time) (changed bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("noteChangedSince"), id, since.UnixMilli()).Scan(&changed)
 	return changed, s.explain(err)
 }

@@ -42,7 +42,7 @@ func writeAt(t *testing.T, path string, migrations []*goose.Source) map[string][
 	db := must(database.Connect(path, database.AtOnce))
 	defer db.Close()
 	for _, migration := range migrations {
-		must(must(database.Migrator(db, files, "migrations")).UpTo(t.Context(), migration.Version))
+		must(must(database.NewMigrator(db, files, "migrations")).UpTo(t.Context(), migration.Version))
 		if rows, err := os.ReadFile(filepath.Join("testdata", filepath.Base(migration.Path))); !errors.Is(err, fs.ErrNotExist) {
 			must(db.Exec(string(must(rows, err))))
 		}
@@ -84,7 +84,7 @@ func expectContents(t *testing.T, db *sql.DB, want map[string][]string) {
 func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
 	const version = `SELECT max(version_id) FROM goose_db_version`
 	current := openTemporary(t)
-	migrations := must(database.Migrator(current.db, files, "migrations")).ListSources()
+	migrations := must(database.NewMigrator(current.db, files, "migrations")).ListSources()
 	if present := must(fs.Glob(files, "migrations/*")); len(present) != len(migrations) {
 		t.Fatalf("of %v, only %d are migrations", present, len(migrations))
 	}

@@ -48,7 +48,8 @@ func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64
 	// The old computer may still finish a pending job, so the new computer must neither send that job nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
 		"this write had not finished when the account was exported, so it may or may not have happened").
-		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On("JOB_ID"))
+		Then("Do not retry. Ask the user to check in the app, and then to run %v with --done or "+
+			"--not-sent.", messages.Resolve.On("JOB_ID"))
 	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
 		_, jobsErr := db.ExecContext(ctx, query("markUnfinishedJobsUnknown"), database.JSON(unfinished))
 		_, err := db.ExecContext(ctx, query("removeSecrets"))

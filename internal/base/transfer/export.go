@@ -25,13 +25,14 @@ import (
 // Export writes the account to a new file. The daemon may be running.
 func Export(ctx context.Context, c *config.Config, file string) (summary Summary, err error) {
 	if _, err := os.Lstat(file); err == nil {
-		return summary, xhs.Invalid(xhs.Problemf("FILE", "%s exists, and is not overwritten", file)).Then("Give the name of a new file.")
+		return summary, xhs.Invalid(xhs.Problemf("FILE", "%s already exists, and an export never overwrites a "+
+			"file", file)).Then("Give the name of a new file.")
 	}
-	if _, err := os.Stat(c.Database()); err != nil {
+	if _, err := os.Stat(c.DatabaseFile()); err != nil {
 		return summary, xhs.Errorf(xhs.NotFound, "the account %s has nothing to export", c.Account).
 			Then("See your accounts with %v.", messages.Accounts)
 	}
-	lock := flock.New(c.Exporting() + ".lock")
+	lock := flock.New(c.ExportTempDir() + ".lock")
 	gotLock, err := lock.TryLock()
 	if err != nil {
 		return summary, err
@@ -40,7 +41,7 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 		return summary, xhs.Errorf(xhs.Unavailable, "this account is being exported already").Then("Wait for that export to finish.")
 	}
 	defer lock.Close()
-	defer os.RemoveAll(c.Exporting())
+	defer os.RemoveAll(c.ExportTempDir())
 
 	files, err := collectFiles(ctx, c)
 	if err != nil {
@@ -67,24 +68,24 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 // collectFiles returns the path of each file to export, by its name in the zip file. The databases are copies, without their secrets.
 func collectFiles(ctx context.Context, c *config.Config) (map[string]string, error) {
 	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
-	copies := config.Paths{Dir: c.Exporting()}
+	copies := config.Paths{Dir: c.ExportTempDir()}
 	// An export that was killed may have left its copies, so remove them first.
-	if err := errors.Join(os.RemoveAll(copies.Dir), os.MkdirAll(copies.Libraries(), 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(copies.Dir), os.MkdirAll(copies.LibrariesDir(), 0o700)); err != nil {
 		return nil, err
 	}
-	if err := store.Snapshot(ctx, c.Database(), copies.Database()); err != nil {
+	if err := store.Snapshot(ctx, c.DatabaseFile(), copies.DatabaseFile()); err != nil {
 		return nil, err
 	}
-	draftFiles, err := store.MakePortable(ctx, copies.Database())
+	draftFiles, err := store.MakePortable(ctx, copies.DatabaseFile())
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{databaseName: copies.Database()}
-	if !store.HistoryGapOf(c.Database()).IsZero() {
-		files[store.HistoryGapFile(databaseName)] = store.HistoryGapFile(c.Database())
+	files := map[string]string{databaseName: copies.DatabaseFile()}
+	if !store.HistoryGapOf(c.DatabaseFile()).IsZero() {
+		files[store.HistoryGapFile(databaseName)] = store.HistoryGapFile(c.DatabaseFile())
 	}
-	for name, library := range filesIn(c.Libraries()) {
-		files[name] = filepath.Join(copies.Libraries(), path.Base(name))
+	for name, library := range filesIn(c.LibrariesDir()) {
+		files[name] = filepath.Join(copies.LibrariesDir(), path.Base(name))
 		if err := store.Snapshot(ctx, library, files[name]); err != nil {
 			return nil, err
 		}
@@ -92,7 +93,7 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 			return nil, err
 		}
 	}
-	for name, source := range filesIn(c.DraftMedia()) {
+	for name, source := range filesIn(c.DraftMediaDir()) {
 		if _, isUsed := draftFiles[path.Base(name)]; isUsed {
 			files[name] = source
 			delete(draftFiles, path.Base(name))
@@ -101,10 +102,10 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 	if len(draftFiles) > 0 {
 		xhs.Warn(
 			ctx,
-			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMedia()),
+			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMediaDir()),
 		)
 	}
-	maps.Copy(files, filesIn(c.CardIndex()))
+	maps.Copy(files, filesIn(c.CardIndexDir()))
 	return files, nil
 }
 

@@ -56,7 +56,7 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 }
 
 func summarize(c *config.Config, export *archive) Summary {
-	login := store.PeekLogin(c.Database())
+	login := store.PeekLogin(c.DatabaseFile())
 	return Summary{
 		Account: xhs.Account{Name: c.Account, Nickname: login.Identity.Nickname}, LoggedIn: login.LoggedIn,
 		Path: export.path, Files: len(export.entries), Bytes: export.bytes,
@@ -66,7 +66,7 @@ func summarize(c *config.Config, export *archive) Summary {
 // keepLogin copies the account's login state into the unpacked database, since an import keeps the account's cookies.
 // It refuses an export from another Xiaohongshu user.
 func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) error {
-	own, exported := store.PeekLogin(c.Database()), store.PeekLogin(unpacked.Database()).Identity
+	own, exported := store.PeekLogin(c.DatabaseFile()), store.PeekLogin(unpacked.DatabaseFile()).Identity
 	switch {
 	case own.Identity.UserID == "":
 		return nil // Nobody has logged in to this account, so there is no login to keep.
@@ -75,11 +75,11 @@ func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) err
 			exported.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).
 			Then("Import the file as a new account, with --account and a new name.")
 	}
-	return store.SetLogin(ctx, unpacked.Database(), own)
+	return store.SetLogin(ctx, unpacked.DatabaseFile(), own)
 }
 
 func checkEmpty(ctx context.Context, c *config.Config) error {
-	if !store.HasData(ctx, c.Database()) && len(filesIn(c.Libraries())) == 0 {
+	if !store.HasData(ctx, c.DatabaseFile()) && len(filesIn(c.LibrariesDir())) == 0 {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the account %s already has data, which an import never overwrites; nothing was changed", c.Account).
@@ -88,7 +88,7 @@ func checkEmpty(ctx context.Context, c *config.Config) error {
 
 // moveInto moves the unpacked files into the folder of an existing account, while holding the lock that keeps a daemon from starting.
 func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) error {
-	lock := flock.New(c.Lock())
+	lock := flock.New(c.LockFile())
 	gotLock, err := lock.TryLock()
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	if err := keepLogin(ctx, c, unpacked); err != nil {
 		return err
 	}
-	if err := store.Remove(c.Database()); err != nil {
+	if err := store.Remove(c.DatabaseFile()); err != nil {
 		return err
 	}
 	// The database sorts first, so it is moved first. A folder with a login and no database would look like data loss.

@@ -57,9 +57,9 @@ func write(path, text string) {
 // usedAccount returns an account with jobs in every state, a draft and a secret in each store. Its database is still open.
 func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 	c = newAccount(t)
-	mustDo(os.MkdirAll(c.Libraries(), 0o700))
+	mustDo(os.MkdirAll(c.LibrariesDir(), 0o700))
 	token := regexp.MustCompile(`YB[\w-]{40,}`)
-	for path, name := range map[string]string{c.Database(): "account-7", filepath.Join(c.Libraries(), user+".db"): "library-1"} {
+	for path, name := range map[string]string{c.DatabaseFile(): "account-7", filepath.Join(c.LibrariesDir(), user+".db"): "library-1"} {
 		dump := string(must(os.ReadFile("../store/testdata/released-" + name + ".sql")))
 		db := must(database.Connect(path, database.Eventually))
 		must(db.Exec(dump))
@@ -70,15 +70,15 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 		t.Fatal("the released databases hold no token")
 	}
 	for _, path := range []string{
-		c.CookieJar(), c.CookiesFile(), c.Devices(), c.ClientDatabase(), c.Log(), filepath.Join(c.Profile(), "Cookies"),
-		filepath.Join(c.DraftMedia(), "unused.jpg"),
+		c.CookieJarFile(), c.CookiesFile(), c.DevicesFile(), c.ClientDatabaseFile(), c.LogFile(), filepath.Join(c.ProfileDir(), "Cookies"),
+		filepath.Join(c.DraftMediaDir(), "unused.jpg"),
 	} {
 		write(path, "planted-secret")
 	}
-	write(filepath.Join(c.DraftMedia(), "abc.jpg"), "a photo")
-	write(filepath.Join(c.CardIndex(), "def"), `["1"]`)
+	write(filepath.Join(c.DraftMediaDir(), "abc.jpg"), "a photo")
+	write(filepath.Join(c.CardIndexDir(), "def"), `["1"]`)
 
-	db := must(store.Open(t.Context(), c.Database(), quiet))
+	db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
 	t.Cleanup(func() { db.Close() })
 	mustDo(db.SaveRevision(t.Context(), store.Revision{
 		DraftSummary: store.DraftSummary{ID: "draft-1", Revision: 1, Title: "草稿"},
@@ -127,7 +127,7 @@ func TestAnExportHoldsNoSecret(t *testing.T) {
 			}
 		}
 	}
-	if _, err := os.Stat(c.Exporting()); err == nil {
+	if _, err := os.Stat(c.ExportTempDir()); err == nil {
 		t.Error("the copies of the databases were left behind")
 	}
 }
@@ -142,13 +142,13 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 	for _, file := range []string{exported(t, old), firstFormat} {
 		c := newAccount(t)
 		summary := must(Import(t.Context(), c, file, noDaemon))
-		if login := store.PeekLogin(c.Database()); login.LoggedIn || login.Identity.UserID != user || summary.Account.Nickname == "" {
+		if login := store.PeekLogin(c.DatabaseFile()); login.LoggedIn || login.Identity.UserID != user || summary.Account.Nickname == "" {
 			t.Errorf("the login is %+v, and the summary %+v", login, summary)
 		}
-		if photo := must(os.ReadFile(filepath.Join(c.DraftMedia(), "abc.jpg"))); string(photo) != "a photo" {
+		if photo := must(os.ReadFile(filepath.Join(c.DraftMediaDir(), "abc.jpg"))); string(photo) != "a photo" {
 			t.Errorf("the draft's photo is %q", photo)
 		}
-		must(os.Stat(filepath.Join(c.CardIndex(), "def")))
+		must(os.Stat(filepath.Join(c.CardIndexDir(), "def")))
 		for _, rows := range []struct{ file, query string }{
 			{"account.db", "SELECT json_group_array(id || fingerprint || summary || subject) FROM jobs"},
 			{"account.db", "SELECT json_group_array(reading) FROM readings"},
@@ -162,7 +162,7 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 			}
 		}
 
-		db := must(store.Open(t.Context(), c.Database(), quiet))
+		db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
 		if gap := db.HistoryGap(); !gap.IsZero() {
 			t.Errorf("the history counts as incomplete: %v", gap)
 		}
@@ -184,26 +184,26 @@ func selectAll(path, query string) (rows []string) {
 
 func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
 	c := newAccount(t)
-	mustDo(c.Prepare())
-	mustDo(must(store.Open(t.Context(), c.Database(), quiet)).Close())
-	write(c.CookieJar(), "a login")
+	mustDo(c.CreateAccountDir())
+	mustDo(must(store.Open(t.Context(), c.DatabaseFile(), quiet)).Close())
+	write(c.CookieJarFile(), "a login")
 	importAs := func(userID string) (Summary, error) {
-		mustDo(store.SetLogin(t.Context(), c.Database(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))
+		mustDo(store.SetLogin(t.Context(), c.DatabaseFile(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))
 		return Import(t.Context(), c, firstFormat, noDaemon)
 	}
-	if _, err := importAs("another"); xhs.ReasonOf(err) != xhs.ReasonOtherUser || store.HasData(t.Context(), c.Database()) {
+	if _, err := importAs("another"); xhs.ReasonOf(err) != xhs.ReasonOtherUser || store.HasData(t.Context(), c.DatabaseFile()) {
 		t.Errorf("an import into another user's account gives %v", err)
 	}
 	summary := must(importAs(user))
 	before := filesUnder(c.Home)
-	if !summary.LoggedIn || before[c.CookieJar()] != "a login" || !store.HasData(t.Context(), c.Database()) {
+	if !summary.LoggedIn || before[c.CookieJarFile()] != "a login" || !store.HasData(t.Context(), c.DatabaseFile()) {
 		t.Errorf("after an import, the account has %v", slices.Sorted(maps.Keys(before)))
 	}
 
 	if _, err := Import(t.Context(), c, firstFormat, noDaemon); !xhs.IsKind(err, xhs.NotAllowed) {
 		t.Errorf("a second import gives %v", err)
 	}
-	if _, err := Export(t.Context(), c, c.CookieJar()); !xhs.IsKind(err, xhs.InvalidInput) {
+	if _, err := Export(t.Context(), c, c.CookieJarFile()); !xhs.IsKind(err, xhs.InvalidInput) {
 		t.Errorf("an export over a file gives %v", err)
 	}
 	if !maps.Equal(before, filesUnder(c.Home)) {
@@ -247,7 +247,7 @@ func TestABadFileIsRefusedAndChangesNothing(t *testing.T) {
 		"empty":            {nil, "damaged, incomplete"},
 		"truncated":        {whole[:len(whole)/2], "damaged, incomplete"},
 		"changed photo":    {bytes.Replace(whole, []byte("a photo"), []byte("a Photo"), 1), "checksum"},
-		"changed name":     {bytes.ReplaceAll(whole, []byte("drafts/abc"), []byte("drafts/abd")), "not the ones that it lists"},
+		"changed name":     {bytes.ReplaceAll(whole, []byte("drafts/abc"), []byte("drafts/abd")), "do not match its list of contents"},
 		"parent folder":    {with("../escaped", "x"), "not one of an account's files"},
 		"inner parent":     {with("drafts/../../escaped", "x"), "not one of an account's files"},
 		"backslash":        {with(`drafts/..\..\escaped`, "x"), "not one of an account's files"},

@@ -69,7 +69,7 @@ func openArchive(path string, sandbox bool) (_ *archive, err error) {
 		return nil, xhs.Invalid(xhs.Problemf("FILE", "xhs-mcp %.20s wrote %s, in a newer format", contents.Version, path)).
 			Then("Upgrade xhs-mcp on this computer.")
 	case contents.Sandbox != sandbox:
-		return nil, xhs.Invalid(xhs.Problemf("FILE", "the sandbox's data and a real account's cannot be mixed; nothing was changed")).
+		return nil, xhs.Invalid(xhs.Problemf("FILE", "sandbox data cannot be mixed with a real account's data; nothing was changed")).
 			Then("Give --sandbox to both export and import, or to neither.")
 	}
 	a := &archive{Closer: reader, path: path}
@@ -118,7 +118,7 @@ func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int
 	slices.Sort(names)
 	slices.Sort(contents.Files)
 	if !slices.Equal(names, slices.Compact(contents.Files)) || !slices.Contains(names, databaseName) {
-		return errDamaged(a.path, messages.Errorf("its files are not the ones that it lists"))
+		return errDamaged(a.path, messages.Errorf("the files in it do not match its list of contents"))
 	}
 	return nil
 }
@@ -133,8 +133,8 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 	}
 	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
 	// The export did this too, but the file may have been changed since.
-	_, err := store.MakePortable(ctx, to.Database())
-	for _, library := range filesIn(to.Libraries()) {
+	_, err := store.MakePortable(ctx, to.DatabaseFile())
+	for _, library := range filesIn(to.LibrariesDir()) {
 		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))
 	}
 	return a.explain(ctx, err)

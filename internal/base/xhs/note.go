@@ -200,8 +200,8 @@ type Comment struct {
 	Continued bool `json:"continued,omitempty"`
 }
 
-// Flatten returns each top-level comment followed by its replies.
-func Flatten(threads []Comment) (all []SingleComment) {
+// FlattenComments returns each top-level comment followed by its replies.
+func FlattenComments(threads []Comment) (all []SingleComment) {
 	for _, thread := range threads {
 		all = append(append(all, thread.SingleComment), thread.SubComments...)
 	}

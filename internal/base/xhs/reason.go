@@ -114,8 +114,8 @@ func ReasonOf(err error) Reason {
 	return ""
 }
 
-// IsWarning reports whether err means that the site objects to the account or its traffic, rather than to one request.
-func IsWarning(err error) bool {
+// IsSiteWarning reports whether err means that the site objects to the account or its traffic, rather than to one request.
+func IsSiteWarning(err error) bool {
 	switch ReasonOf(err) {
 	case ReasonChallenge, ReasonTooFrequent, ReasonSearchCap, ReasonAccountRisk,
 		ReasonRestricted, ReasonAddressBlocked, ReasonBrowserRejected, ReasonBanned:

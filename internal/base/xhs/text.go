@@ -52,11 +52,11 @@ func DecodeExactly(data []byte, into any) error {
 	if err := decoder.Decode(into); err != nil || !decoder.More() {
 		return err
 	}
-	return messages.Errorf("more follows the value")
+	return messages.Errorf("there is extra text after the JSON value")
 }
 
-// Members yields the members of a valid JSON object in the order in which they are written.
-func Members(object json.RawMessage) iter.Seq2[string, json.RawMessage] {
+// JSONMembers yields the members of a valid JSON object in the order in which they are written.
+func JSONMembers(object json.RawMessage) iter.Seq2[string, json.RawMessage] {
 	return func(yield func(string, json.RawMessage) bool) {
 		decoder := json.NewDecoder(bytes.NewReader(object))
 		_, _ = decoder.Token() // The opening brace.

@@ -47,5 +47,5 @@ func JSONSize(value any) int {
 
 // ErrPageFull returns the error for a page that was cut short by its [Window]'s size limit.
 func ErrPageFull() error {
-	return Errorf(Unavailable, "one result holds at most 40 KB, or 350 KB with raw").Then("Pass nextCursor for the rest.")
+	return Errorf(Unavailable, "one result holds at most 40 KB, or 350 KB with raw").Then("Pass nextCursor to get the remaining items.")
 }

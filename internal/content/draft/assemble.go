@@ -185,7 +185,7 @@ func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Reque
 	if r.Copies != nil {
 		files = copiesOf(r.Copies, sources)
 	} else if len(sources) > 0 {
-		dir := filepath.Join(s.config.Media(), scratch)
+		dir := filepath.Join(s.config.JobMediaDir(), scratch)
 		files = media.Gather(ctx, "media_paths", media.Image, sources, dir, MediaRules(s.config, policy)).Files
 	}
 	for _, file := range files[:min(len(files), count)] {

@@ -58,7 +58,7 @@ func (s *Service) Check(
 	defer s.RemoveMedia(dir)
 	rules := MediaRules(s.config, policy)
 	rules.CheckOnly, rules.Previewed = true, maxPreviews
-	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.Media(), dir))
+	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.JobMediaDir(), dir))
 	return c, c.previews(maxPreviews, maxSide), err
 }
 
@@ -126,7 +126,7 @@ func checkPost(request Request) Checked {
 
 // CheckMedia adds the media to c, and copies them into dir in the account's media folder.
 func (s *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
-	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.Media(), dir))
+	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.JobMediaDir(), dir))
 	return s.withHashes(c), err
 }
 
@@ -192,8 +192,8 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 // MediaRules say where a call's media may come from.
 func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	rules := media.Rules{
-		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStore(policy.ClientID)),
-		Network: c.Network(policy), Private: c.Accounts(), Cache: media.Cache(c.Converted()),
+		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStoreDir(policy.ClientID)),
+		Network: c.NetworkPolicy(policy), Private: c.AccountsDirs(), Cache: media.Cache(c.ConvertedPhotosDir()),
 	}
 	// Only local callers may read the output folders. An API client gets its own cards and downloads from its upload store.
 	if policy.ClientID == "" {

@@ -47,7 +47,7 @@ func TestFitAnswersTheWarningOfMixedShapes(t *testing.T) {
 func TestACheckForeseesAPhotosSizeAndKeepsItsConversion(t *testing.T) {
 	d := newDesk(t)
 	checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos("pad"), 0, 0)
-	if kept, _ := os.ReadDir(d.config.Converted()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
+	if kept, _ := os.ReadDir(d.config.ConvertedPhotosDir()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
 		t.Fatalf("got %+v, %v, and %d photos were converted", checked, err, len(kept))
 	}
 	request := withPhotos("pad")

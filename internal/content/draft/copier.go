@@ -37,7 +37,7 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 	scratch := rand.Text()
 	defer s.RemoveMedia(scratch)
 	cp := copier{
-		rules: MediaRules(s.config, o.Policy), scratch: filepath.Join(s.config.Media(), scratch),
+		rules: MediaRules(s.config, o.Policy), scratch: filepath.Join(s.config.JobMediaDir(), scratch),
 		earlier: c.Copies, copies: map[string]media.File{}, staged: map[string]media.File{},
 		problems: withoutProblemsOf("markdown", c.Unreadable),
 	}
@@ -62,7 +62,7 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
-	return c, cp.warnings, cp.commit(ctx, s.config.DraftMedia(), o.Admit)
+	return c, cp.warnings, cp.commit(ctx, s.config.DraftMediaDir(), o.Admit)
 }
 
 // copier copies one revision's files into a scratch folder, and then moves the new ones to the folder of draft media.

@@ -15,7 +15,7 @@ import (
 func (s *Service) withFullPaths(copies map[string]media.File) map[string]media.File {
 	files := make(map[string]media.File, len(copies))
 	for key, file := range copies {
-		file.Path = filepath.Join(s.config.DraftMedia(), filepath.Base(file.Path))
+		file.Path = filepath.Join(s.config.DraftMediaDir(), filepath.Base(file.Path))
 		files[key] = file
 	}
 	return files
@@ -78,10 +78,10 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 // RemoveCopiesExcept cleans the folder of draft media.
 func (s *Service) RemoveCopiesExcept(keep []string) (err error) {
 	slices.Sort(keep)
-	entries, _ := os.ReadDir(s.config.DraftMedia()) // The first draft with media creates the folder.
+	entries, _ := os.ReadDir(s.config.DraftMediaDir()) // The first draft with media creates the folder.
 	for _, entry := range entries {
 		if _, isKept := slices.BinarySearch(keep, entry.Name()); !isKept {
-			err = errors.Join(err, os.Remove(filepath.Join(s.config.DraftMedia(), entry.Name())))
+			err = errors.Join(err, os.Remove(filepath.Join(s.config.DraftMediaDir(), entry.Name())))
 		}
 	}
 	return err

@@ -29,7 +29,7 @@ func (s *Service) RenderCards(ctx context.Context, policy config.Policy, c Conte
 	if err != nil {
 		return cards.Deck{}, nil, err
 	}
-	return s.render(ctx, s.config.Cards(), draft, MediaRules(s.config, policy))
+	return s.render(ctx, s.config.CardsDir(), draft, MediaRules(s.config, policy))
 }
 
 // withDefaults adds the default style that config.toml has at this moment.

@@ -29,12 +29,12 @@ type Service struct {
 
 // New returns a service whose browser starts at its first use.
 func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
-	return &Service{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfile(), log)}
+	return &Service{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfileDir(), log)}
 }
 
 func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
 	return cards.New(cards.Options{
-		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), Profile: profile,
+		Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), Profile: profile,
 		IdleTimeout: min(rendererIdle, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
 	})
 }
@@ -58,19 +58,19 @@ func (s *Service) RemoveMedia(dir string) {
 	if dir == "" {
 		return
 	}
-	if err := os.RemoveAll(filepath.Join(s.config.Media(), dir)); err != nil {
+	if err := os.RemoveAll(filepath.Join(s.config.JobMediaDir(), dir)); err != nil {
 		s.log.Warn("removing a job's media", "error", err)
 	}
 }
 
 // SweepMedia removes all media folders except those in keep. It also removes old converted photos.
 func (s *Service) SweepMedia(keep []string) (err error) {
-	media.Cache(s.config.Converted()).Prune()
+	media.Cache(s.config.ConvertedPhotosDir()).Prune()
 	// The folder may not exist: the first post that needs it creates it.
-	entries, _ := os.ReadDir(s.config.Media())
+	entries, _ := os.ReadDir(s.config.JobMediaDir())
 	for _, entry := range entries {
 		if !slices.Contains(keep, entry.Name()) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(s.config.Media(), entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.config.JobMediaDir(), entry.Name())))
 		}
 	}
 	return err

@@ -17,7 +17,7 @@ import (
 // A new browser or font changes the bytes, but the cards must still count as the same post.
 type cardIndex string
 
-func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndex()) }
+func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndexDir()) }
 
 // record writes two files, one named after the deck's source and one after its cards.
 // Both hold the hashes of the draft's first rendering. An existing file is never changed.

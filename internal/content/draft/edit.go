@@ -38,7 +38,7 @@ func (s *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy conf
 		return c, nil
 	}
 	const field = "add_media"
-	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(s.config.Media(), dir, field), MediaRules(s.config, policy))
+	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(s.config.JobMediaDir(), dir, field), MediaRules(s.config, policy))
 	c.Files, c.Problems, c.Warnings = batch.Files, slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
 	return s.withHashes(c), ctx.Err()
 }

@@ -16,26 +16,26 @@ const draftPrefix = "draft-"
 // cardsFolder returns the folder for a post's decks. A stored draft has its own, so that its cards can be erased with it.
 func (s *Service) cardsFolder(draftID string) string {
 	if draftID == "" {
-		return s.config.Cards()
+		return s.config.CardsDir()
 	}
-	return filepath.Join(s.config.Cards(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
+	return filepath.Join(s.config.CardsDir(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
 }
 
 // PreparedFolder returns the folder to which a tool writes a stored draft for posting by hand.
 func (s *Service) PreparedFolder(draftID string) string {
-	return filepath.Join(s.config.Prepared(), filepath.Base(draftID))
+	return filepath.Join(s.config.PreparedDir(), filepath.Base(draftID))
 }
 
 // pruneCards removes the decks that were last saved before a time.
 func (s *Service) pruneCards(before time.Time) error {
-	err := cards.Prune(s.config.Cards(), before)
-	entries, _ := os.ReadDir(s.config.Cards()) // Prune has reported any error.
+	err := cards.Prune(s.config.CardsDir(), before)
+	entries, _ := os.ReadDir(s.config.CardsDir()) // Prune has reported any error.
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), draftPrefix) {
 			continue
 		}
 		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
-			folder := filepath.Join(s.config.Cards(), entry.Name())
+			folder := filepath.Join(s.config.CardsDir(), entry.Name())
 			err = errors.Join(err, cards.Prune(folder, before))
 			_ = os.Remove(folder) // It stays if it still has a deck.
 		}

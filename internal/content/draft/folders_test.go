@@ -20,7 +20,7 @@ func TestAStoredDraftsOldCardsArePrunedWithTheirFolder(t *testing.T) {
 		left   int
 	}{{-time.Hour, 2}, {time.Hour, 0}} {
 		err := d.pruneCards(time.Now().Add(test.before))
-		if left, _ := os.ReadDir(d.config.Cards()); err != nil || len(left) != test.left {
+		if left, _ := os.ReadDir(d.config.CardsDir()); err != nil || len(left) != test.left {
 			t.Errorf("pruning before %v left %v: %v", test.before, left, err)
 		}
 	}

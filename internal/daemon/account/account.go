@@ -54,8 +54,8 @@ type Account struct {
 
 // Open opens the account's data. The browser starts, with the given extra flags, at its first use.
 func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slog.Logger) (_ *Account, err error) {
-	a := &Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, libraries: store.NewLibraries(c.Libraries())}
-	a.store, err = store.Open(ctx, c.Database(), log)
+	a := &Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, libraries: store.NewLibraries(c.LibrariesDir())}
+	a.store, err = store.Open(ctx, c.DatabaseFile(), log)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func (a *Account) Name() xhs.Account {
 }
 
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
-	audience := caller.Reader
+	audience := caller.Audience
 	audience.Flags = a.Config.Audience.Flags
-	return protocol.Reply{Reader: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
+	return protocol.Reply{Audience: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
 }

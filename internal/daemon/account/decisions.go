@@ -32,7 +32,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	save := newDraftSave(draftID, 0)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
-		return job, xhs.Errorf(xhs.Unavailable, "the write is rejected, but your reason could not be saved in its draft: %v", err).
+		return job, xhs.Errorf(xhs.Unavailable, "the job was rejected, but your reason could not be saved in its draft: %v", err).
 			Then("The assistant still gets the reason with the job.")
 	}
 	return job, nil
@@ -49,7 +49,7 @@ func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning mes
 	err = a.correctDraft(ctx, before.Proposal, after.Proposal)
 	switch {
 	case xhs.ReasonOf(err) == xhs.ReasonDraftChanged:
-		warning = messages.New("The draft has been changed since this was requested, so it keeps its own text.")
+		warning = messages.New("The draft has been changed since this post was requested, so your correction was not saved in the draft.")
 	case err != nil:
 		warning = messages.New("The correction could not be saved in the draft: %v.", xhs.AsError(err))
 	}

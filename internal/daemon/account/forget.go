@@ -21,7 +21,8 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
 		return 0, xhs.AsError(err).
-			Then("A library opens only for its own user. Log in, or delete %s to erase them all.", a.Config.Libraries())
+			Then("A library can be opened only by the user that it belongs to. "+
+				"Log in, or delete %s to erase the libraries of all users.", a.Config.LibrariesDir())
 	}
 	userID, _ := a.Session.LastUser()
 	// Cached names do not record their note or author, so drop them all.
@@ -40,7 +41,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 		return 0, err
 	}
 	id := cmp.Or(target.Note.ID, target.User.ID)
-	matches, err := library.Matches(ctx, id)
+	matches, err := library.FindMatches(ctx, id)
 	if err != nil {
 		return 0, err
 	}
@@ -72,15 +73,15 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 func (a *Account) forgetAll(ctx context.Context, library store.Library, userID string) (int, error) {
 	// All accounts share the folder of downloads, so remove only the notes that are in this library.
 	_, err := a.removeDownloads(ctx, func(noteID string) bool {
-		matches, err := library.Matches(ctx, noteID)
+		matches, err := library.FindMatches(ctx, noteID)
 		return err == nil && len(matches.IDs) > 0
 	})
 	if err != nil {
 		return 0, err
 	}
-	if others, _ := os.ReadDir(a.Config.Downloads()); len(others) > 0 {
+	if others, _ := os.ReadDir(a.Config.DownloadsDir()); len(others) > 0 {
 		xhs.Warn(ctx, messages.New("%s still holds other files, such as downloads of notes that were not in this library. "+
-			"Delete them if you do not need them.", a.Config.Downloads()))
+			"Delete them if you do not need them.", a.Config.DownloadsDir()))
 	}
 	a.clearBrowserCache(ctx)
 	stats, _ := library.Stats(ctx) // A damaged library is erased too.
@@ -90,7 +91,7 @@ func (a *Account) forgetAll(ctx context.Context, library store.Library, userID s
 
 // removeDownloads erases the downloads of the forgotten notes, and reports whether there were any.
 func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID string) bool) (found bool, _ error) {
-	folders, err := os.ReadDir(a.Config.Downloads())
+	folders, err := os.ReadDir(a.Config.DownloadsDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
@@ -103,7 +104,7 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 			return found, err
 		}
 		found = found || hadFiles
-		path := filepath.Join(a.Config.Downloads(), folder.Name())
+		path := filepath.Join(a.Config.DownloadsDir(), folder.Name())
 		if _, err := os.Lstat(path); err == nil {
 			xhs.Warn(ctx, messages.New("%s was kept, because it holds files that xhs-mcp did not save there.", path))
 		}

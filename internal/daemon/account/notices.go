@@ -40,7 +40,7 @@ func (a *Account) formatNotice(events []notices.Event) notify.Message {
 }
 
 func (a *Account) currentEvents(ctx context.Context) (events []notices.Event, err error) {
-	if pause := a.guard.Paused(); pause != nil {
+	if pause := a.guard.CurrentPause(); pause != nil {
 		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
 	// A logout clears the last user, but an expired login does not.

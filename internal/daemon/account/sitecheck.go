@@ -28,7 +28,7 @@ const (
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
-	if table, err := site.LoadTable(a.Config.SiteTable()); err != nil {
+	if table, err := site.LoadTable(a.Config.SiteTableFile()); err != nil {
 		return protocol.SiteCheck{}, err
 	} else if !reflect.DeepEqual(table, a.Session.Table) {
 		return protocol.SiteCheck{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").
@@ -46,7 +46,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		page := protocol.PageCheck{Name: name, Skipped: skipRest || !canVisit}
 		if !page.Skipped {
 			if err := openAndInspect(open, func() error { return inspect(ctx, inspection) }); err != nil {
-				page.Failure = a.Failures.Call("doctor --live", err)
+				page.Failure = a.Failures.RecordCall("doctor --live", err)
 				skipRest = page.Failure.Kind != xhs.SiteChanged && page.Failure.Kind != xhs.NotFound
 			}
 		}

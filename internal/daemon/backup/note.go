@@ -119,7 +119,7 @@ func commentTexts(file []byte) map[string]string {
 	var saved savedComments
 	_ = json.Unmarshal(file, &saved) // A backup wrote it.
 	texts := map[string]string{}
-	for _, comment := range xhs.Flatten(saved.Comments) {
+	for _, comment := range xhs.FlattenComments(saved.Comments) {
 		texts[comment.ID] = comment.Content
 	}
 	return texts

@@ -23,7 +23,8 @@ func (c *Console) resume(visit) (redirect, error) {
 	if !c.account.Session.Resume() {
 		return redirect{path: "/"}, nil
 	}
-	return redirect{path: "/", message: messages.New("The pause is lifted, and queued writes continue.")}, nil
+	return redirect{path: "/", message: messages.New("The pause is lifted. Queued posts, comments and other changes will now be " +
+		"sent.")}, nil
 }
 
 func (c *Console) reopenChallenge(v visit) (redirect, error) {
@@ -62,7 +63,7 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 	if xhs.IsKind(err, xhs.VerificationRequired) {
 		return redirect{path: "/live", message: messages.New("The site wants you to complete a check first.")}, nil
 	}
-	if state.Already && state.Unchecked == nil {
+	if state.WasAlreadyLoggedIn && state.Unchecked == nil {
 		return redirect{path: "/login", message: messages.New("The site confirms the login.")}, err
 	}
 	return redirect{path: "/login"}, cmp.Or(err, state.Unchecked)

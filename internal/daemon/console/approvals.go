@@ -51,7 +51,7 @@ func (c *Console) approvals(v visit) (any, error) {
 		page.Linked = &job
 		return page, err
 	}
-	waiting, err := writer.Awaiting(ctx)
+	waiting, err := writer.AwaitingApproval(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(i
 // approve redirects to a page that shows the job's progress, since an approved job can still fail.
 func (c *Console) approve(v visit) (redirect, error) {
 	id := v.PathValue("job")
-	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, Seen: new(seenCorrections(v))})
+	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, SeenCorrections: new(seenCorrections(v))})
 	if err != nil || strings.Contains(v.returnPath(), "job=") {
 		return redirect{path: jobPath("/approvals", id)}, err
 	}

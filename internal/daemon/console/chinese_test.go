@@ -54,7 +54,7 @@ func paused(pause func(*guard.Guard)) func(stored) {
 	return func(s stored) {
 		g := must(guard.Open(s.Context(), s.Store, nil, quiet))
 		pause(g)
-		if g.Paused() == nil {
+		if g.CurrentPause() == nil {
 			s.Fatal("the account is not paused")
 		}
 	}

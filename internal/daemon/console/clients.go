@@ -101,9 +101,9 @@ func findRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 func answerRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 	code := v.PostFormValue("code")
 	if v.PostFormValue("answer") != "allow" {
-		return redirect{message: messages.New("The request is refused.")}, clientStore.Answer(v.Context(), code, nil)
+		return redirect{message: messages.New("The request is refused.")}, clientStore.AnswerRequest(v.Context(), code, nil)
 	}
 	level := access.PermissionsOf(v.PostFormValue("level"))
-	err := clientStore.Answer(v.Context(), code, &level)
+	err := clientStore.AnswerRequest(v.Context(), code, &level)
 	return redirect{message: messages.New("Allowed. The page that showed the code continues by itself.")}, err
 }

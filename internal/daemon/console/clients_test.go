@@ -24,10 +24,10 @@ func must[T any](value T, err error) T {
 // Its function posts a form, if one is given, and returns the page that comes of it.
 func browsing(t *testing.T, state ...func(stored)) (c *Console, browse func(path, form string) string) {
 	settings := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
-	if err := settings.Prepare(); err != nil {
+	if err := settings.CreateAccountDir(); err != nil {
 		t.Fatal(err)
 	}
-	data := stored{t, must(store.Open(t.Context(), settings.Database(), quiet)), settings}
+	data := stored{t, must(store.Open(t.Context(), settings.DatabaseFile(), quiet)), settings}
 	for _, fill := range state {
 		fill(data)
 	}
@@ -96,8 +96,8 @@ func TestConsentNeedsTheTypedCode(t *testing.T) {
 		if got, _, _ := clientStore.CollectAnswer(
 			t.Context(),
 			secret,
-		); !got.Answered || (got.Terms == nil) != (level == "") ||
-			level != "" && got.Terms.Level() != level {
+		); !got.Answered || (got.GrantedPermissions == nil) != (level == "") ||
+			level != "" && got.GrantedPermissions.Level() != level {
 			t.Errorf("%s gave %+v", form, got)
 		}
 	}

@@ -54,7 +54,7 @@ type endpoint struct {
 // New returns the account's console. If it cannot listen at its fixed address, the
 // daemon runs without it, and [Console.NewSignInLink] says why.
 func New(a *account.Account, log *slog.Logger) *Console {
-	c := &Console{account: a, log: log, devices: openDevices(a.Config.Devices(), log), clients: clients{config: a.Config}}
+	c := &Console{account: a, log: log, devices: openDevices(a.Config.DevicesFile(), log), clients: clients{config: a.Config}}
 	if a.Config.Daemon.Console.Origin != "" {
 		if err := c.listenFixed(); err != nil {
 			log.Error("opening the console", "error", err)

@@ -96,7 +96,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	draftOf, err := c.account.Drafts.OfNotes(ctx, "")
+	draftOf, err := c.account.Drafts.DraftIDsByNote(ctx, "")
 	for _, comment := range comments {
 		comment.DraftID = draftOf[comment.NoteID]
 		item := inboxItem{InboxComment: comment}
@@ -148,7 +148,7 @@ func (c *Console) reply(v visit) error {
 		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
 	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
-		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true, Seen: new(0)})
+		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)})
 	}
 	return err
 }

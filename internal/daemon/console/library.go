@@ -90,7 +90,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 	}
 	var shown []xhs.SingleComment
 	if page.Copy != nil {
-		shown = xhs.Flatten(page.Copy.Comments)
+		shown = xhs.FlattenComments(page.Copy.Comments)
 	}
 	entries, err := library.EntriesOf(v.Context(), id)
 	for _, entry := range entries {

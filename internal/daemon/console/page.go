@@ -52,7 +52,7 @@ type view struct {
 }
 
 func parsePage(name string, reader messages.Audience) *template.Template {
-	return template.Must(template.New("layout.html").Funcs(reader.Functions()).Funcs(template.FuncMap{
+	return template.Must(template.New("layout.html").Funcs(reader.TemplateFuncs()).Funcs(template.FuncMap{
 		"language":  func() messages.Language { return reader.Lang },
 		"languages": messages.Languages,
 		"label":     func(group string, value any) string { return reader.Format(label(group, value)) },
@@ -65,7 +65,7 @@ func parsePage(name string, reader messages.Audience) *template.Template {
 		"whole":     func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
 		"list":      func(items ...any) []any { return items },
 		"day":       func(date string) string { return date[strings.Index(date, "-")+1:] },
-		"maxReason": func() int { return writes.MaxReason },
+		"maxReason": func() int { return writes.MaxReasonLength },
 		"ordinal":   func(i int) int { return i + 1 },
 		"grouped":   func(n int) string { return humanize.Comma(int64(n)) },
 		"date":      dateOf,
@@ -111,12 +111,12 @@ func (c *Console) view(name string, v visit) (shown view, err error) {
 	shown = view{
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
-		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEnded(),
+		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEndReason(),
 		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(), Wanted: c.account.Session.LiveTab() != nil,
 	}
 	shown.Limits, err = c.account.Session.Limits(v.Context())
 	if err == nil {
-		shown.Awaiting, err = c.account.Writes.Awaiting(v.Context())
+		shown.Awaiting, err = c.account.Writes.AwaitingApproval(v.Context())
 	}
 	return shown, err
 }

@@ -80,7 +80,7 @@ func spentBudgets(s stored) {
 
 // savedComments stores a note that was read only through its comments.
 func savedComments(s stored) {
-	libraries := store.NewLibraries(s.config.Libraries())
+	libraries := store.NewLibraries(s.config.LibrariesDir())
 	defer libraries.Close()
 	s.check(libraries.Of(me).Save(s.Context(),
 		xhs.LibraryItem{ID: noteID, Kind: xhs.NoteItem, NoteID: noteID, Title: "露营", Author: "甲", Text: "山里的一晚"},
@@ -123,5 +123,5 @@ func savedDrafts(s stored) {
 func waitingComment(s stored) {
 	comment := xhs.InboxComment{ID: "6b34290c0000000081ca4e58", NoteID: noteID, NoteTitle: "露营", Author: "乙", Text: "帐篷漏水吗"}
 	must(s.InboxOf(me).Receive(s.Context(), []xhs.InboxComment{comment}))
-	s.check(s.InboxOf(me).Suggest(s.Context(), map[string]string{comment.ID: "不漏，全网最低价"}))
+	s.check(s.InboxOf(me).SaveSuggestions(s.Context(), map[string]string{comment.ID: "不漏，全网最低价"}))
 }

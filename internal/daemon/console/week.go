@@ -21,7 +21,7 @@ type weekPage struct {
 type weekDay struct {
 	At      time.Time
 	IsToday bool
-	Items   []drafts.Item
+	Items   []drafts.CalendarItem
 }
 
 // week loads the calendar, and the drafts as tiles of a feed.

@@ -101,7 +101,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		return err
 	}
 	// A job that was sent but got no note id may have created any note with its title.
-	unconfirmed, err := s.Store.JobsWith(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	unconfirmed, err := s.Store.JobsWithStatus(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
 	}
@@ -135,8 +135,8 @@ func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, e
 	return s.readings().FiguresOf(ctx, d.NoteID)
 }
 
-// OfNotes maps the id of each note that came from a draft to that draft's id. An API client gets only its own drafts.
-func (s *Service) OfNotes(ctx context.Context, clientID string) (map[string]string, error) {
+// DraftIDsByNote maps the id of each note that came from a draft to that draft's id. An API client gets only its own drafts.
+func (s *Service) DraftIDsByNote(ctx context.Context, clientID string) (map[string]string, error) {
 	all, err := s.Store.Drafts(ctx, clientID)
 	return idsByNote(all), err
 }

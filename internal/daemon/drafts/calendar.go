@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// Item is one post on the calendar.
-type Item struct {
+// CalendarItem is one post on the calendar.
+type CalendarItem struct {
 	At time.Time `json:"at"`
 	// Status is a draft's status, a pending job's status, or "rejected".
 	Status  string `json:"status"`
@@ -25,7 +25,7 @@ type Item struct {
 }
 
 type Calendar struct {
-	Items []Item `json:"items" about:"in time order: planned drafts, posts that wait to be sent, and notes as last seen"`
+	Items []CalendarItem `json:"items" about:"in time order: planned drafts, posts that wait to be sent, and notes as last seen"`
 	// SeenAt is zero if the user's notes have never been listed.
 	SeenAt time.Time `json:"seenAt,omitzero" about:"when the site last listed the user's notes"`
 }
@@ -47,24 +47,24 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	}
 	calendar.Items = append(calendar.Items, waiting...)
 	for _, state := range drafts {
-		isListed := slices.ContainsFunc(calendar.Items, func(item Item) bool { return item.DraftID == state.ID })
+		isListed := slices.ContainsFunc(calendar.Items, func(item CalendarItem) bool { return item.DraftID == state.ID })
 		if !isListed {
 			calendar.Items = append(calendar.Items, itemOf(summarize(state)))
 		}
 	}
 
-	calendar.Items = slices.DeleteFunc(calendar.Items, func(item Item) bool { return item.At.Before(from) || !item.At.Before(to) })
+	calendar.Items = slices.DeleteFunc(calendar.Items, func(item CalendarItem) bool { return item.At.Before(from) || !item.At.Before(to) })
 	for i, item := range calendar.Items {
 		calendar.Items[i].At = item.At.Truncate(time.Second).In(xhs.Beijing)
 	}
-	slices.SortStableFunc(calendar.Items, func(a, b Item) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(calendar.Items, func(a, b CalendarItem) int { return a.At.Compare(b.At) })
 	return calendar, nil
 }
 
 // itemOf returns the item for a draft that is not yet on the calendar as a job or a note.
 // The item's time is zero if the draft does not belong on the calendar.
-func itemOf(d Summary) Item {
-	item := Item{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
+func itemOf(d Summary) CalendarItem {
+	item := CalendarItem{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
 	switch {
 	case d.IsDiscarded || d.JobID != "":
 		// A draft that has a job is shown only through that job or its note.
@@ -78,7 +78,7 @@ func itemOf(d Summary) Item {
 
 // notesBetween returns a calendar with the saved notes in a period, for the user who was last logged in.
 func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
-	calendar := Calendar{Items: []Item{}}
+	calendar := Calendar{Items: []CalendarItem{}}
 	saved := s.readings()
 	notes, err := saved.NotesBetween(ctx, from, to)
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, f
 	}
 	draftIDByNote := idsByNote(drafts)
 	for _, note := range notes {
-		item := Item{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftIDByNote[note.ID]}
+		item := CalendarItem{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftIDByNote[note.ID]}
 		if note.Review == xhs.Rejected {
 			item.Status = string(xhs.Rejected)
 		} else if note.At.After(time.Now()) {
@@ -102,8 +102,8 @@ func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, f
 }
 
 // waitingPosts returns the posts whose jobs have no certain outcome yet, at the times at which they would appear.
-func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []Item, _ error) {
-	jobs, err := s.Store.JobsWith(ctx,
+func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []CalendarItem, _ error) {
+	jobs, err := s.Store.JobsWithStatus(ctx,
 		xhs.StatusAwaitingApproval, xhs.StatusQueued, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
@@ -112,7 +112,7 @@ func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []st
 		if job.Action != writes.Post.Action || job.Fingerprint == "" || !isVisible {
 			continue
 		}
-		item := Item{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}
+		item := CalendarItem{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}
 		if item.At.IsZero() && job.Status.Pending() {
 			item.At = time.Now()
 		} else if item.At.IsZero() {

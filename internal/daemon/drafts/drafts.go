@@ -138,7 +138,7 @@ func (s *Service) Latest(ctx context.Context, clientID, id string, expectedRevis
 	d, err := s.Get(ctx, clientID, id, 0)
 	if err == nil && expectedRevision != 0 && expectedRevision != d.Revision {
 		err = xhs.Errorf(xhs.NotAllowed, "%s is now at revision %d, not %d; nothing was changed", d.ID, d.Revision, expectedRevision).
-			Because(xhs.ReasonDraftChanged).Then("Read it again with %v, and repeat the change on what it holds now.",
+			Because(xhs.ReasonDraftChanged).Then("Read the draft again with %v, and make the change to its latest revision.",
 			messages.Drafts.With("draft_id", d.ID))
 	}
 	return d, err

@@ -44,9 +44,9 @@ func must[T any](value T, err error) T {
 func newRig(t *testing.T) rig {
 	home, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	c := must(config.Load(nil, func(name string) string { return map[string]string{"XHS_HOME": home}[name] }))
-	must(0, c.Prepare())
+	must(0, c.CreateAccountDir())
 	s := &Service{
-		Config: c, Store: must(store.Open(t.Context(), c.Database(), log)), Content: draft.New(c, func() bool { return false }, log),
+		Config: c, Store: must(store.Open(t.Context(), c.DatabaseFile(), log)), Content: draft.New(c, func() bool { return false }, log),
 		Jobs: rig{}, Session: rig{}, Limits: DefaultLimits, Log: log, OnDiscard: func(string) {},
 	}
 	t.Cleanup(func() { _, _ = s.Content.Close(), s.Store.Close() })
@@ -86,7 +86,7 @@ func (r rig) review(d Draft) (media []string, problems string) {
 	return review.Checked.Understood(review.Request).Post.Media, fmt.Sprint(review.Checked.Problems)
 }
 
-func (r rig) copies() int { return len(must(os.ReadDir(r.Config.DraftMedia()))) }
+func (r rig) copies() int { return len(must(os.ReadDir(r.Config.DraftMediaDir()))) }
 
 func TestADraftOwnsItsMedia(t *testing.T) {
 	r := newRig(t)
@@ -237,7 +237,7 @@ func TestAnAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 		t.Errorf("using the user's draft gave %v and %v", saving, publishing)
 	}
 	theirs := users.Document.Content
-	sources := []string{theirs.Media[0], filepath.Join(r.Config.DraftMedia(), theirs.Copies[theirs.Media[0]].Path)}
+	sources := []string{theirs.Media[0], filepath.Join(r.Config.DraftMediaDir(), theirs.Copies[theirs.Media[0]].Path)}
 	own = must(
 		r.trySave(Save{Input: draft.Input{Policy: client, DraftID: own.ID, Change: draft.Change{Set: draft.Content{Media: sources}}}}),
 	)
@@ -264,7 +264,7 @@ func TestPastALimitASaveIsRefusedAndTheBinMakesRoom(t *testing.T) {
 		if count := must(r.EmptyBin(t.Context())); count != 1 || r.copies() != 0 {
 			t.Errorf("%s: erased %d drafts, and left %d files", name, count, r.copies())
 		}
-		for _, path := range must(filepath.Glob(r.Config.Database() + "*")) {
+		for _, path := range must(filepath.Glob(r.Config.DatabaseFile() + "*")) {
 			if bytes.Contains(must(os.ReadFile(path)), []byte("唯一的标题")) {
 				t.Errorf("%s still holds the erased draft", path)
 			}
@@ -383,12 +383,12 @@ func TestEmptyingTheBinErasesItsCardsAndPreparedFolders(t *testing.T) {
 	for _, id := range []string{binned, edited, kept} {
 		request := must(r.RequestByHand(t.Context(), draft.Input{DraftID: id}))
 		must(draft.Prepare(t.Context(), r.Config, request, r.Content.PreparedFolder(id)))
-		must(r.Content.SaveDeck(filepath.Join(r.Config.Cards(), id), cards.Deck{Source: "source", Cards: [][]byte{[]byte("card")}}))
+		must(r.Content.SaveDeck(filepath.Join(r.Config.CardsDir(), id), cards.Deck{Source: "source", Cards: [][]byte{[]byte("card")}}))
 		must(r.trySave(Save{Input: draft.Input{DraftID: id}, Discard: new(id != kept)}))
 	}
 	must(0, os.WriteFile(filepath.Join(r.Content.PreparedFolder(edited), "caption.txt"), []byte("我改的"), 0o600))
 	must(r.EmptyBin(t.Context()))
-	for folder, want := range map[string][]string{r.Config.Cards(): {kept}, r.Config.Prepared(): {edited, kept}} {
+	for folder, want := range map[string][]string{r.Config.CardsDir(): {kept}, r.Config.PreparedDir(): {edited, kept}} {
 		var left []string
 		for _, entry := range must(os.ReadDir(folder)) {
 			left = append(left, entry.Name())

@@ -92,8 +92,8 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, err
 	}
 	if isNew && after.Content.IsEmpty() {
-		return nil, xhs.Invalid(xhs.Problemf("arguments", "hold nothing to save; give a file, a title, content, markdown or media_paths, "+
-			"or the draft_id of a draft to change"))
+		return nil, xhs.Invalid(xhs.Problemf("arguments", "contain nothing to save; give a file, a title, content, markdown or "+
+			"media_paths, or the draft_id of a draft to change"))
 	}
 	if err := s.saveRevision(ctx, before, after, r.CallID); err != nil {
 		return nil, err
@@ -171,7 +171,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 	switch {
 	case err != nil && strings.Contains(idOrLink, "xhslink"):
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "is a short link, which only the site can resolve; "+
-			"open it with %v and give the note's id, or give posted instead", messages.Note))
+			"open it with %v and give the note's id, or use the posted argument instead", messages.Note))
 	case err != nil || noteID == d.NoteID:
 		return doc, err
 	case d.JobStatus == xhs.StatusDone && d.NoteID != "":
@@ -221,8 +221,8 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		isClaimed = isClaimed || slices.ContainsFunc(candidates, func(note store.DatedNote) bool { return note.ID == noteID })
 	}
 	if isClaimed {
-		return xhs.Invalid(xhs.Problemf("note_id", "%s may come from a post that this client did not make; "+
-			"ask the user to link it, or give posted instead", noteID))
+		return xhs.Invalid(xhs.Problemf("note_id", "%s may come from a post that this API client did not make; "+
+			"ask the user to link the note to the draft, or use the posted argument instead", noteID))
 	}
 	return nil
 }
@@ -268,7 +268,7 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
 		if before.Status == Scheduled {
 			return []messages.Text{
-				messages.New("The site still has this draft's note scheduled. To keep it from going out, delete it with %v.",
+				messages.New("The site still has this draft's note scheduled. To stop it from being published, delete it with %v.",
 					messages.DeleteNote.With("note_id", before.NoteID)),
 			}
 		}
@@ -281,7 +281,8 @@ func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) 
 	case before.Status == SentToPhone:
 		return []messages.Text{messages.New("A link that was sent to the phone shows the earlier revision. Send the draft again.")}
 	case before.JobStatus.Pending():
-		return []messages.Text{messages.New("%s still holds the earlier revision. Publish the draft again to replace it.", before.JobID)}
+		return []messages.Text{messages.New("%s is still waiting to publish the earlier revision. "+
+			"Publish the draft again to replace that job.", before.JobID)}
 	}
 	return nil
 }

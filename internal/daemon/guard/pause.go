@@ -29,8 +29,8 @@ type pauseState struct {
 
 const pauseFact store.Fact[pauseState] = "alarm"
 
-// Paused returns the current pause, or nil if the account is not paused.
-func (g *Guard) Paused() *Pause {
+// CurrentPause returns the current pause, or nil if the account is not paused.
+func (g *Guard) CurrentPause() *Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.state.Pause
@@ -56,7 +56,7 @@ func (p *Pause) nextStep() messages.Text {
 
 // PauseIfWarning pauses the account if err is a warning from the site, and returns err with the next step that now applies.
 func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
-	if !xhs.IsWarning(err) || IsExempt(ctx) {
+	if !xhs.IsSiteWarning(err) || IsExempt(ctx) {
 		return err
 	}
 	g.mu.Lock()

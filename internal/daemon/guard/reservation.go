@@ -38,7 +38,7 @@ func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
 		r.isUnpaid = err != nil
 		return err
 	}
-	if err := r.guard.Paused().Refusal(); err != nil {
+	if err := r.guard.CurrentPause().Refusal(); err != nil {
 		return err
 	}
 	unreserved := slices.DeleteFunc(slices.Clone(cost), func(activity xhs.Activity) bool {

@@ -305,7 +305,7 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, u
 	if undo {
 		from, to = to, from
 	}
-	return s.Store.InboxOf(userID).Move(ctx, from, to, ids, before)
+	return s.Store.InboxOf(userID).MoveToState(ctx, from, to, ids, before)
 }
 
 // Reset makes the next listing read all the notifications again.

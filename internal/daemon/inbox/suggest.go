@@ -49,7 +49,7 @@ func (s *Service) Suggest(ctx context.Context, suggestions []Suggestion) (saved 
 		return nil, nil, xhs.Invalid(problems...)
 	}
 	userID, _ := s.Session.LastUser()
-	return saved, unknownIDs, s.Store.InboxOf(userID).Suggest(ctx, texts)
+	return saved, unknownIDs, s.Store.InboxOf(userID).SaveSuggestions(ctx, texts)
 }
 
 // Saved returns the comments that were unanswered at the last read, newest first. It does not contact the site.

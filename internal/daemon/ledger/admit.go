@@ -9,15 +9,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Repeats returns the earlier job that a submission repeats, if any.
-func (l *Ledger) Repeats(ctx context.Context, s Submission) (xhs.Job, bool, error) {
+// FindRepeatedJob returns the earlier job that a submission repeats, if any.
+func (l *Ledger) FindRepeatedJob(ctx context.Context, s Submission) (xhs.Job, bool, error) {
 	job, err := s.newJob()
 	if err != nil {
 		return job, false, err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	earlier, _, err := l.findRepeated(ctx, job, s.Approval)
+	earlier, _, err := l.findRepeated(ctx, job, s.NeedsApproval)
 	if earlier == nil {
 		return xhs.Job{}, false, err
 	}
@@ -156,13 +156,13 @@ func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, i
 
 func errRepeats(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", id).Because(xhs.ReasonJobCancelled).
-		Then("Get its outcome with %v.", messages.Follow(id))
+		Then("Get its outcome with %v.", messages.FollowJob(id))
 }
 
 // ErrReplaced returns the error for a job that a newer version has replaced.
 func ErrReplaced(newerID string) error {
-	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this write; nothing was sent", newerID).Because(xhs.ReasonReplaced).
-		Then("Get its outcome with %v.", messages.Follow(newerID))
+	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this job; nothing was sent", newerID).Because(xhs.ReasonReplaced).
+		Then("Get its outcome with %v.", messages.FollowJob(newerID))
 }
 
 // SupersededBy returns the id of the job that performs the same write instead of the given job.

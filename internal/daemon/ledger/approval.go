@@ -13,7 +13,7 @@ var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
 // ErrApprovalWanted means that the user turned approval on after the job was created.
 func ErrApprovalWanted() error {
-	return xhs.Errorf(xhs.NotAllowed, "writes now need the user's approval; nothing was sent").
+	return xhs.Errorf(xhs.NotAllowed, "posts, comments and other changes now need the user's approval; nothing was sent").
 		Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
 }
 
@@ -46,7 +46,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 	if !d.Approve {
 		refusal = errRejected(d.Reason)
 	}
-	wasWaiting, err := l.decide(d.JobID, d.Seen, refusal)
+	wasWaiting, err := l.decide(d.JobID, d.SeenCorrections, refusal)
 	switch {
 	case err != nil:
 		return xhs.Job{}, err
@@ -59,17 +59,18 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 
 func errRejected(reason string) error {
 	if reason == "" {
-		return xhs.Errorf(xhs.NotAllowed, "the user rejected this write; nothing was sent").Because(xhs.ReasonRejected).
+		return xhs.Errorf(xhs.NotAllowed, "the user rejected this change; nothing was sent").Because(xhs.ReasonRejected).
 			Then("Do not try it again. Ask the user what they want instead.")
 	}
-	e := xhs.Errorf(xhs.NotAllowed, "the user sent this write back, and nothing was sent. Their reason: %s", reason)
+	e := xhs.Errorf(xhs.NotAllowed, "the user sent this back for revision, and nothing was sent to the site. Their reason: %s", reason)
 	e.Context.Feedback = reason
 	return e.Because(xhs.ReasonRejected).Then("Do not repeat it unchanged. If the user asks for changes, make them and call again.")
 }
 
 // ErrCorrectedMeanwhile returns the error for acting on a job whose text was corrected after the user was shown it.
 func ErrCorrectedMeanwhile() error {
-	return xhs.Errorf(xhs.NotAllowed, "the text has been corrected since it was shown, so the write still waits; read it again").
+	return xhs.Errorf(xhs.NotAllowed, "the text has been corrected since it was shown, so the job still needs approval; "+
+		"read the new text first").
 		Then("See what is waiting with %v.", messages.Approve)
 }
 

@@ -64,14 +64,14 @@ func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 		}
 		if earlier != nil {
 			return xhs.Errorf(xhs.InvalidInput, "%s already has exactly this text, so the correction would post it twice", earlier.ID).
-				Then("Change the text, or reject this write.")
+				Then("Change the text, or reject this job.")
 		}
 	}
 	others := slices.DeleteFunc(l.pendingJobs(), func(other xhs.Job) bool { return other.ID == job.ID })
 	replaced, err := l.performer.Compare(ctx, job, others)
 	if len(replaced) > 0 || xhs.ReasonOf(err) == xhs.ReasonReplaced {
 		return xhs.Errorf(xhs.InvalidInput, "another post with this title is waiting to be sent; "+
-			"change the title, or first reject one of them").Then("Change the text, or reject this write.")
+			"change the title, or first reject one of them").Then("Change the text, or reject this job.")
 	}
 	return err
 }

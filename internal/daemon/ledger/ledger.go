@@ -50,8 +50,8 @@ type Submission struct {
 	Content
 	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces the content.
 	Prepare func(context.Context) (Content, error)
-	// Approval is set if the job must wait for the user's approval.
-	Approval bool
+	// NeedsApproval is set if the job must wait for the user's approval.
+	NeedsApproval bool
 	// ClientID identifies the API client, if any, and Budgets are that client's budgets.
 	ClientID string
 	Budgets  []xhs.Budget
@@ -120,7 +120,7 @@ func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeate
 	if err != nil {
 		return job, false, err
 	}
-	earlier, superseded, err := l.findRepeated(ctx, job, s.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, s.NeedsApproval)
 	switch {
 	case err != nil:
 		return job, false, err
@@ -136,7 +136,7 @@ func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeate
 	}
 
 	isPrepared := s.Prepare == nil
-	if s.Approval && isPrepared {
+	if s.NeedsApproval && isPrepared {
 		l.requestApproval(&job)
 	}
 	if err := l.saveNew(ctx, &job, superseded, isPrepared); err != nil {

@@ -165,7 +165,7 @@ func (b *bench) Release(job xhs.Job) {
 func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
 	onBench(t, func(b *bench) {
 		budgets := []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}}
-		id := b.submit(Submission{Approval: true, Budgets: budgets})
+		id := b.submit(Submission{NeedsApproval: true, Budgets: budgets})
 		b.restart()
 		if job := b.expect(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(b.released) > 0 {
 			t.Errorf("it has the budgets %v, and %v were released", job.Terms.Budgets, b.released)
@@ -179,7 +179,7 @@ func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
 
 func TestARestartDoesNotLengthenTheWaitForApproval(t *testing.T) {
 	onBench(t, func(b *bench) {
-		id := b.submit(Submission{Approval: true})
+		id := b.submit(Submission{NeedsApproval: true})
 		time.Sleep(approvalTime - time.Minute)
 		b.restart()
 		b.expect(id, xhs.StatusAwaitingApproval)
@@ -209,7 +209,7 @@ func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
 
 func TestAJobFromTheCopyIsNotSentAgain(t *testing.T) {
 	onBench(t, func(b *bench) {
-		id := b.submit(Submission{Approval: true})
+		id := b.submit(Submission{NeedsApproval: true})
 		b.stop()
 		b.check(os.Truncate(b.path, 0))
 		b.open()

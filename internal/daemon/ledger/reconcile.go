@@ -27,7 +27,7 @@ func (l *Ledger) checkSite(job *xhs.Job) {
 		l.log.Warn("looking for a write on the site", "job", job.ID, "kind", xhs.AsError(err).Kind)
 	} else if found {
 		setFinalStatus(job, outcome, nil)
-		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the result was found on the site afterwards."))
+		job.Warnings = append(job.Warnings, messages.New("The site's response was lost; the result was found on the site afterwards."))
 	}
 }
 
@@ -113,7 +113,7 @@ func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.
 func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (xhs.Job, error) {
 	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
 		setFinalStatus(job, outcome, nil)
-		job.Warnings = append(job.Warnings, messages.New("The site's reply was lost; the user confirmed the result."))
+		job.Warnings = append(job.Warnings, messages.New("The site's response was lost; the user confirmed the result."))
 	})
 }
 
@@ -121,7 +121,7 @@ func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (x
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
 	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
 		setFinalStatus(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
-			xhs.Errorf(xhs.Unavailable, "the user confirmed that the write did not reach the site").
+			xhs.Errorf(xhs.Unavailable, "the user confirmed that the change did not reach the site").
 				Then("Make the same call again if it is still wanted.")))
 	})
 }
@@ -129,7 +129,7 @@ func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error)
 // recoverJobs resumes the jobs that await approval, and ends the other jobs that the last daemon left unfinished.
 // Such a job becomes unknown if its intent was committed, and fails otherwise.
 func (l *Ledger) recoverJobs(ctx context.Context) error {
-	unfinished, err := l.store.JobsWith(ctx,
+	unfinished, err := l.store.JobsWithStatus(ctx,
 		xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
@@ -163,7 +163,6 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 }
 
 func errJobRecordLost(id string) *xhs.Error {
-	return xhs.Errorf(xhs.OutcomeUnknown, "the record of how this write ended was lost with the database, "+
-		"so it may or may not have happened").
-		Then("Do not retry. The user checks in the app and runs %v with --done or --not-sent.", messages.Resolve.On(id))
+	return xhs.Errorf(xhs.OutcomeUnknown, "the result of this job was lost with the database, so the change may or may not have happened").
+		Then("Do not retry. Ask the user to check in the app, and then to run %v with --done or --not-sent.", messages.Resolve.On(id))
 }

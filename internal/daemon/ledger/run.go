@@ -44,7 +44,7 @@ func (l *Ledger) start(job xhs.Job, s Submission) {
 	l.startedCount++
 	r := &run{
 		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
-		number: l.startedCount, needsApproval: s.Approval, leaveQueue: func() {},
+		number: l.startedCount, needsApproval: s.NeedsApproval, leaveQueue: func() {},
 	}
 	l.pendingRuns[job.ID] = r
 	if s.Prepare == nil && job.Status == xhs.StatusQueued {
@@ -142,7 +142,7 @@ func (r *run) prepare(ctx context.Context, s Submission) error {
 	if err := content.apply(&job); err != nil {
 		return err
 	}
-	earlier, superseded, err := l.findRepeated(ctx, job, s.Approval)
+	earlier, superseded, err := l.findRepeated(ctx, job, s.NeedsApproval)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (r *run) prepare(ctx context.Context, s Submission) error {
 		r.cancel(errRepeats(earlier.ID))
 		return context.Cause(ctx)
 	}
-	if s.Approval {
+	if s.NeedsApproval {
 		l.requestApproval(&job)
 	}
 	if err := l.saveNew(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
@@ -213,7 +213,7 @@ func (r *run) Warn(warning messages.Text) {
 }
 
 func (r *run) Commit(ctx context.Context, intent xhs.Intent) error {
-	return r.commit(ctx, intent, xhs.StatusRunning, messages.New("waiting for the site's answer"))
+	return r.commit(ctx, intent, xhs.StatusRunning, messages.New("waiting for the site's response"))
 }
 
 func (r *run) HandOver(ctx context.Context, intent xhs.Intent) error {
@@ -341,11 +341,11 @@ func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
 	} else if isCancellation(cause.Context.Reason) {
 		why = messages.New("the job was cancelled")
 	}
-	e := xhs.Errorf(xhs.OutcomeUnknown, "the write was submitted but no answer was seen (%v), so it may or may not have happened", why)
+	e := xhs.Errorf(xhs.OutcomeUnknown, "the change was submitted but no response arrived (%v), so it may or may not have happened", why)
 	e.Context = cause.Context
 	return e.Then("Do not retry. The server looks for the result on the site for about ten minutes, so check later with %v. "+
 		"If it stays unknown, the user should check in the app and run %v with --done or --not-sent.",
-		messages.Follow(id), messages.Resolve.On(id))
+		messages.FollowJob(id), messages.Resolve.On(id))
 }
 
 // RecoverAsError, when deferred, turns a panic into an error, so that one job's bug does not end the daemon.

@@ -77,7 +77,7 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 		Text: strings.Join(parts, "\n"), Likes: note.InteractInfo.LikedCount,
 		Collects: note.InteractInfo.CollectedCount, Copy: fullCopy,
 	}}
-	for _, c := range xhs.Flatten(threads) {
+	for _, c := range xhs.FlattenComments(threads) {
 		entries = append(entries, xhs.LibraryItem{
 			ID: c.ID, Kind: xhs.CommentItem, NoteID: note.NoteID, Title: note.Title,
 			Author: c.UserInfo.Nickname, AuthorID: c.UserInfo.UserID, Text: c.Content, Likes: c.LikeCount,

@@ -55,7 +55,7 @@ func (c *Cache) Clear() {
 }
 
 func (c *Cache) AddThreads(threads []xhs.Comment) {
-	for _, comment := range xhs.Flatten(threads) {
+	for _, comment := range xhs.FlattenComments(threads) {
 		c.Add(comment.ID, By(comment.Content, comment.UserInfo))
 		c.Add(comment.UserInfo.UserID, Name{Text: comment.UserInfo.Nickname})
 	}

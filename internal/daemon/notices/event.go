@@ -38,7 +38,7 @@ const maxEventAge = 24 * time.Hour
 
 // OfWrites returns an event for each write that needs the user's attention now.
 func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) {
-	jobs, err := db.JobsWith(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	jobs, err := db.JobsWithStatus(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		switch {
 		case job.Status == xhs.StatusAwaitingApproval:

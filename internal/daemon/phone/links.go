@@ -96,7 +96,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 	}
 
 	sent := Link{
-		URL: url, ExpiresAt: entry.expiresAt, QRPath: filepath.Join(l.Config.Media(), entry.dir, "qr.png"),
+		URL: url, ExpiresAt: entry.expiresAt, QRPath: filepath.Join(l.Config.JobMediaDir(), entry.dir, "qr.png"),
 		DraftID: request.DraftID, Revision: request.Revision, Warnings: entry.post.Warnings,
 	}
 	qrCode, err := qr.Encode(url, qr.M)

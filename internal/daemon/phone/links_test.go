@@ -47,8 +47,8 @@ func must[T any](value T, err error) T {
 func newRig(t *testing.T) rig {
 	home, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	c := must(config.Load(nil, func(name string) string { return map[string]string{"XHS_HOME": home}[name] }))
-	must(0, c.Prepare())
-	db, content := must(store.Open(t.Context(), c.Database(), log)), draft.New(c, func() bool { return false }, log)
+	must(0, c.CreateAccountDir())
+	db, content := must(store.Open(t.Context(), c.DatabaseFile(), log)), draft.New(c, func() bool { return false }, log)
 	l := &Links{Config: c, Content: content, Log: log}
 	l.Drafts = &drafts.Service{
 		Config: c, Store: db, Content: content, Jobs: rig{}, Session: rig{}, Limits: drafts.DefaultLimits, Log: log, OnDiscard: l.Revoke,
@@ -141,7 +141,7 @@ func TestALinkExpires(t *testing.T) {
 		before := r.request(http.MethodGet, link+"01.png").Code
 		time.Sleep(time.Second)
 		synctest.Wait()
-		after, files := r.request(http.MethodGet, link+"01.png").Code, must(os.ReadDir(r.Config.Media()))
+		after, files := r.request(http.MethodGet, link+"01.png").Code, must(os.ReadDir(r.Config.JobMediaDir()))
 		if before != http.StatusOK || after != http.StatusNotFound || len(files) > 0 || r.Busy() {
 			t.Errorf("got %d and then %d, with %d folders left", before, after, len(files))
 		}

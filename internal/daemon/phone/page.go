@@ -138,7 +138,7 @@ func render(w http.ResponseWriter, r *http.Request, status int, shown *page) {
 	script, _ := pageFiles.ReadFile("page/phone.js")
 	style, _ := pageFiles.ReadFile("page/phone.css")
 	var html bytes.Buffer
-	pageTemplate := template.Must(template.New("phone.html").Funcs(audience.Functions()).ParseFS(pageFiles, "page/phone.html"))
+	pageTemplate := template.Must(template.New("phone.html").Funcs(audience.TemplateFuncs()).ParseFS(pageFiles, "page/phone.html"))
 	err := pageTemplate.Execute(&html, struct {
 		Post      *page
 		Language  messages.Language

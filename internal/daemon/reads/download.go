@@ -75,7 +75,7 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	}
 	r.SaveTokens(ctx, userRef(note.User, fromNote))
 	r.saveNote(ctx, recorder, note, nil, nil)
-	d := Download{Note: note, Folder: filepath.Join(r.config.Downloads(), ref.ID)}
+	d := Download{Note: note, Folder: filepath.Join(r.config.DownloadsDir(), ref.ID)}
 	d.earlier = filepath.Join(d.Folder, earlierName, time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err

@@ -73,7 +73,7 @@ func (d *Download) setAsideLeftovers() error {
 // It reports whether there were any. Other files stay, and so does the folder that holds them. Symbolic links are not followed.
 func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 	var folders []string
-	root := filepath.Join(r.config.Downloads(), noteID)
+	root := filepath.Join(r.config.DownloadsDir(), noteID)
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -86,7 +86,7 @@ func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 			folders = append(folders, path)
 		case entry.Type().IsRegular() && isDownloadedFile(entry.Name()):
 			found = true
-			if err := files.Unshare(r.config.UploadStores(), path); err != nil {
+			if err := files.Unshare(r.config.UploadStoresDir(), path); err != nil {
 				return err
 			}
 			return os.Remove(path)

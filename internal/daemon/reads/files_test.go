@@ -63,7 +63,7 @@ func readerOf(t *testing.T, site interface {
 	if err != nil {
 		t.Fatal(err)
 	}
-	libraries := store.NewLibraries(c.Libraries())
+	libraries := store.NewLibraries(c.LibrariesDir())
 	t.Cleanup(func() {
 		db.Close()
 		libraries.Close()
@@ -112,10 +112,10 @@ func TestAFullDiskIsNotTakenForAFailedFetch(t *testing.T) {
 
 func TestAReadWarnsOnceOfADamagedLibrary(t *testing.T) {
 	r, _ := readerOfOneNote(t)
-	if err := os.MkdirAll(r.config.Libraries(), 0o700); err != nil {
+	if err := os.MkdirAll(r.config.LibrariesDir(), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(r.config.Libraries(), "me.db"), []byte(strings.Repeat("x", 9000)), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(r.config.LibrariesDir(), "me.db"), []byte(strings.Repeat("x", 9000)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var heard []messages.Text

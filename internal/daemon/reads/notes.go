@@ -111,7 +111,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 
 // ChangedSince reports whether one of this program's writes may have changed a note after the given time.
 func (r *Reader) ChangedSince(ctx context.Context, id string, since time.Time) bool {
-	touched, err := r.store.ChangedSince(ctx, id, since)
+	touched, err := r.store.NoteChangedSince(ctx, id, since)
 	return touched || err != nil
 }
 

@@ -170,7 +170,7 @@ func userRef(user xhs.User, source string) xhs.Ref {
 }
 
 func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
-	for _, comment := range xhs.Flatten(threads) {
+	for _, comment := range xhs.FlattenComments(threads) {
 		refs = append(refs, userRef(comment.UserInfo, fromNote))
 	}
 	return refs

@@ -78,7 +78,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	}
 	warning = messages.New("the browser refuses the cookie %.200q, which was left out", strings.Join(refused, ", "))
 	if _, ok := cookies.LoginSite(usable, s.Site()); !ok {
-		return nil, noWarning, xhs.Invalid(xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.Session)).
+		return nil, noWarning, xhs.Invalid(xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.SessionCookieName)).
 			Then("%v", exportAgainStep)
 	}
 	return usable, warning, nil
@@ -90,7 +90,7 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 	seen, jar, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, loginSite), jar)
 	if err != nil {
 		e := xhs.AsError(s.explainRefusal(err))
-		e.Message = messages.New("%v; the cookies could not be tried, so they were not kept", e.Message)
+		e.Message = messages.New("%v; the cookies could not be tested, so they were not kept", e.Message)
 		return e
 	}
 	if !seen.LoggedIn {
@@ -177,7 +177,7 @@ func (s *Session) adoptCookies(ctx context.Context, jar []xhs.Cookie) (warning m
 	if err != nil {
 		return noWarning, err
 	}
-	if slices.ContainsFunc(current, func(c xhs.Cookie) bool { return c.Name == cookies.Session }) {
+	if slices.ContainsFunc(current, func(c xhs.Cookie) bool { return c.Name == cookies.SessionCookieName }) {
 		return warning, s.replaceLogin(ctx, usable)
 	}
 	return warning, s.replaceCookies(ctx, usable)

@@ -41,7 +41,7 @@ func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challeng
 // ReopenChallenge reloads the challenge's page after its tab was lost, and reports whether a challenge appeared again.
 // The account stays paused either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
-	if pause := s.guard.Paused(); pause == nil || pause.Reason != xhs.ReasonChallenge {
+	if pause := s.guard.CurrentPause(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil
 	} else if s.challenges.openCount.Load() > 0 {
 		return true, nil

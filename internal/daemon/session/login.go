@@ -19,9 +19,10 @@ import (
 )
 
 // RiskNotice is shown before the user scans a QR code.
-var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that AI writes, " +
-	"posts or interacts for. Users of similar tools report warnings and bans, even after light reading; no rate is known to be safe. " +
-	"Logging in here also ends the account's login in any other browser. Scan the code only if you accept that.")
+var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that use AI to " +
+	"write, post or interact. Users of similar tools report warnings and bans, even after light reading; " +
+	"no level of use is known to be safe. Logging in here also ends the account's login in any other browser. " +
+	"Scan the QR code only if you accept these risks.")
 
 const (
 	loginPollInterval = 150 * time.Millisecond
@@ -37,9 +38,9 @@ type LoginState struct {
 	// Phone is the site's text about where it sent an SMS code.
 	Phone   string
 	Profile *Profile
-	// Already is set if the user was already logged in when the login was requested.
-	Already   bool
-	HasWindow bool
+	// WasAlreadyLoggedIn is set if the user was already logged in when the login was requested.
+	WasAlreadyLoggedIn bool
+	HasWindow          bool
 	// Unchecked is set if the state comes from the cache. It is the error that says why the site was not contacted.
 	Unchecked error
 }
@@ -88,7 +89,7 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 	guardedCtx := ctx
 	ctx = guard.Exempt(ctx)
 	initial, err := s.advanceLogin(ctx, strings.Join(strings.Fields(smsCode), ""))
-	if initial.Already {
+	if initial.WasAlreadyLoggedIn {
 		// The login page found the browser already logged in. That page does not check for warnings, so check again.
 		if _, err := s.recheckLogin(guardedCtx); err != nil {
 			return LoginState{}, err
@@ -136,11 +137,11 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	seen, err := s.WWW.Status(ctx)
 	switch {
 	case isGuardRefusal(err):
-		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), Already: true, Unchecked: err}, nil
+		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), WasAlreadyLoggedIn: true, Unchecked: err}, nil
 	case err != nil || !seen.LoggedIn:
 		return LoginState{}, err
 	}
-	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), Already: true}, nil
+	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), WasAlreadyLoggedIn: true}, nil
 }
 
 // takeUnreportedLogin returns and clears a login that has just finished in the background. The caller holds the login's lock.
@@ -176,7 +177,7 @@ func (s *Session) advanceLogin(ctx context.Context, smsCode string) (LoginState,
 
 func errNoCodeWanted() error {
 	return xhs.Invalid(xhs.Problemf("code", "the site is not asking for an SMS code now")).
-		Then("See the present step with %v.", messages.Login)
+		Then("See the current step with %v.", messages.Login)
 }
 
 func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
@@ -197,7 +198,7 @@ func (s *Session) beginLogin(ctx context.Context) (LoginState, error) {
 	current.watcher.Go(func() { s.watchLogin(watchCtx, current) })
 
 	state, err := s.recordLoginView(current, view, err)
-	state.Already = state.Step == xhs.StepDone
+	state.WasAlreadyLoggedIn = state.Step == xhs.StepDone
 	return state, err
 }
 

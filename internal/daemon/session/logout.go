@@ -48,7 +48,7 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 	switch {
 	case s.browser.IsAttached():
 		result = LeftInBrowser
-	case s.guard.Paused() != nil || adoptErr != nil:
+	case s.guard.CurrentPause() != nil || adoptErr != nil:
 		result = NotConfirmed
 	case s.lastKnownLogin().LoggedIn || hadCookiesFile && s.adoptsCookiesFile():
 		result = s.logOutOnSite(ctx)

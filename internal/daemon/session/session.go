@@ -57,7 +57,7 @@ func Open(
 	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
 ) (_ *Session, err error) {
 	s := &Session{config: c, log: log, store: db, guard: g, importLock: newContextLock(), identifyLock: newContextLock()}
-	s.Table, err = site.LoadTable(c.SiteTable())
+	s.Table, err = site.LoadTable(c.SiteTableFile())
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +68,13 @@ func Open(
 	s.login.contextLock = newContextLock()
 	s.challenges.lifetime, s.challenges.end = context.WithCancel(context.Background())
 	s.browser = browser.New(browser.Options{
-		Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
-		Headless: c.Daemon.Headless, Profile: c.Profile(), CookieJar: c.CookieJar(), Flags: browserFlags,
+		Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), CDPURL: c.Daemon.CDPURL, Proxy: c.Daemon.Proxy,
+		Headless: c.Daemon.Headless, Profile: c.ProfileDir(), CookieJar: c.CookieJarFile(), Flags: browserFlags,
 		IdleTimeout: c.Daemon.IdleTimeout, IsAllowedURL: site.IsAllowedURL, RecordedURLPatterns: site.RecordedURLPatterns, Log: log,
 	})
 	s.env = &site.Env{
 		Browser: s.browser, Table: s.Table, Site: s.Site, Timeout: c.Daemon.StepTimeout,
-		EvidenceDir: c.Evidence(), Supervisor: supervisor{s}, Log: log,
+		EvidenceDir: c.EvidenceDir(), Supervisor: supervisor{s}, Log: log,
 	}
 	s.WWW = www.New(s.env, s.recordUser)
 	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnownLogin().Identity }, s.checkLogin)

@@ -43,8 +43,8 @@ func (s *Session) LastProfile() *Profile {
 	return nil
 }
 
-// LoginEnded returns why the last login ended. It is empty while the user is logged in, and after a logout.
-func (s *Session) LoginEnded() xhs.Reason {
+// LoginEndReason returns why the last login ended. It is empty while the user is logged in, and after a logout.
+func (s *Session) LoginEndReason() xhs.Reason {
 	switch k := s.lastKnownLogin(); {
 	case k.LoggedIn || k.Identity.UserID == "":
 		return ""

@@ -32,7 +32,7 @@ func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 
 // checkOpenPages pauses the account if an open page has received a warning after its operation ended.
 func (s supervisor) checkOpenPages(ctx context.Context) {
-	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.Paused() == nil {
+	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.CurrentPause() == nil {
 		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // The pause reports the same error.
 	}
 }
@@ -48,12 +48,12 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		s.watchSignIn(p, release)
 		return err
 	}
-	if xhs.ReasonOf(err) == xhs.ReasonChallenge && s.guard.Paused() != nil {
+	if xhs.ReasonOf(err) == xhs.ReasonChallenge && s.guard.CurrentPause() != nil {
 		s.guard.SetChallengePage(p.LastRequestedURL())
 		s.watchChallenge(p, release)
 		return err
 	}
-	if s.guard.Paused() == nil && !guard.IsExempt(ctx) {
+	if s.guard.CurrentPause() == nil && !guard.IsExempt(ctx) {
 		s.openPages.Add(p)
 	}
 	release()
@@ -122,8 +122,9 @@ func (s *Session) explainRefusal(err error) error {
 	}
 	e := xhs.AsError(err)
 	e.Message = messages.New("the browser has no window, and the site is reported to refuse any such browser with this error (300012). "+
-		"Use a desktop with XHS_HEADLESS=false, or attach a browser of your own with XHS_CDP_URL. Less likely, %v", e.Message)
-	return e.Then("Only the user can change those settings; %v then applies them. Trying again as it is will not help.", messages.Stop)
+		"Use a desktop with XHS_HEADLESS=false, or attach a browser of your own with XHS_CDP_URL. A less likely cause: %v", e.Message)
+	return e.Then("Only the user can change those settings, and then apply them with %v. "+
+		"Trying again without that will not help.", messages.Stop)
 }
 
 type Limits struct {
@@ -134,7 +135,7 @@ type Limits struct {
 
 func (s *Session) Limits(ctx context.Context) (Limits, error) {
 	budgets, err := s.guard.Balances(ctx)
-	pause := s.guard.Paused()
+	pause := s.guard.CurrentPause()
 	return Limits{Paused: pause != nil, Pause: pause, Budgets: budgets}, err
 }
 

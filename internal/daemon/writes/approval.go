@@ -20,10 +20,10 @@ func (w *Writer) DescribeJob(ctx context.Context, id string) (DescribedJob, erro
 	return w.Describe(job), err
 }
 
-// Awaiting returns the writes that wait for the user's approval, oldest first.
-func (w *Writer) Awaiting(ctx context.Context) (waiting []DescribedJob, err error) {
+// AwaitingApproval returns the writes that wait for the user's approval, oldest first.
+func (w *Writer) AwaitingApproval(ctx context.Context) (waiting []DescribedJob, err error) {
 	w.CancelRevoked(ctx)
-	storedJobs, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
+	storedJobs, err := w.store.JobsWithStatus(ctx, xhs.StatusAwaitingApproval)
 	for _, job := range storedJobs {
 		// The stored status may be out of date, so get the current status from the ledger.
 		current, jobErr := w.DescribeJob(ctx, job.ID)
@@ -58,8 +58,8 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	return approval
 }
 
-// Question returns the approval question for a waiting job, as plain text.
-func (w *Writer) Question(ctx context.Context, id string, audience messages.Audience) (protocol.Question, error) {
+// ApprovalQuestion returns the approval question for a waiting job, as plain text.
+func (w *Writer) ApprovalQuestion(ctx context.Context, id string, audience messages.Audience) (protocol.Question, error) {
 	job, err := w.DescribeJob(ctx, id)
 	if err != nil {
 		return protocol.Question{}, err
@@ -76,21 +76,21 @@ var questionTemplate string
 
 func (a Approval) question(audience messages.Audience) (string, error) {
 	var text strings.Builder
-	err := template.Must(template.New("").Funcs(audience.Functions()).Funcs(template.FuncMap{
+	err := template.Must(template.New("").Funcs(audience.TemplateFuncs()).Funcs(template.FuncMap{
 		// Prefix every line, so that a caller's text cannot look like part of the question.
 		"quote": func(text string) string { return "│ " + strings.ReplaceAll(text, "\n", "\n│ ") },
 	}).Parse(questionTemplate)).Execute(&text, a)
 	return strings.TrimSpace(text.String()), err
 }
 
-// MaxReason is the limit on the user's reason for a rejection, in characters.
-const MaxReason = 500
+// MaxReasonLength is the limit on the user's reason for a rejection, in characters.
+const MaxReasonLength = 500
 
 func (w *Writer) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	d.JobID, d.Reason = normalizeJobID(d.JobID), strings.TrimSpace(lineBreakNormalizer.Replace(d.Reason))
-	if n := utf8.RuneCountInString(d.Reason); n > MaxReason {
-		return xhs.Job{}, xhs.Invalid(xhs.Problemf("reason", "has %d characters; the limit is %d", n, MaxReason))
+	if n := utf8.RuneCountInString(d.Reason); n > MaxReasonLength {
+		return xhs.Job{}, xhs.Invalid(xhs.Problemf("reason", "has %d characters; the limit is %d", n, MaxReasonLength))
 	}
 	return w.ledger.Decide(ctx, d)
 }

@@ -77,7 +77,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 
 func (b boundKind[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
 	if !b.canCorrect() {
-		return b, nil, xhs.Errorf(xhs.InvalidInput, "this write has no text that can be corrected").Then("Approve it or reject it.")
+		return b, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
 	}
 	b.request, warnings, err = b.Correct(b.request, b.describe(), typed)
 	return b, warnings, err

@@ -36,7 +36,8 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	// Until both periods have passed, the draft may have a note that cannot be found.
 	surelyListedAt := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
 	if p.RepeatKey == "" && time.Now().Before(surelyListedAt) {
-		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site lists a new note late"))
+		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site takes some time to list a " +
+			"new note"))
 	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
 	for _, other := range jobs {
@@ -68,7 +69,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	}
 	notes, err := w.store.ReadingsOf(job.UserID).UnlinkedNotes(ctx, state.PostableFrom())
 	if i := slices.IndexFunc(notes, state.MayMatch); i >= 0 {
-		return errMayBePostedByHand(messages.New("the note %s has its title", notes[i].ID))
+		return errMayBePostedByHand(messages.New("the note %s has the same title", notes[i].ID))
 	}
 	return err
 }
@@ -81,7 +82,7 @@ func errMayBePostedByHand(why messages.Text) error {
 // ErrDraftMayBePosted returns the error for posting a draft that a job has sent with no certain outcome.
 func ErrDraftMayBePosted(jobID string) error {
 	return xhs.Invalid(xhs.Problemf("draft_id", "%s may already have posted this draft", jobID)).Because(xhs.ReasonAlreadyPosted).
-		Then("Get its outcome with %v. Nothing was sent.", messages.Follow(jobID))
+		Then("Get its outcome with %v. Nothing was sent.", messages.FollowJob(jobID))
 }
 
 func ErrDraftDiscarded(id string) error {
@@ -113,9 +114,9 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 	if len(dropped) == 0 || !p.hasSameDraft(earlier) {
 		return nil
 	}
-	problem := xhs.Problemf(dropped[0], "%s is waiting to publish this draft with its own %s, which this call leaves out",
+	problem := xhs.Problemf(dropped[0], "%s is waiting to publish this draft with options that this call leaves out: %s",
 		earlier.job.ID, strings.Join(dropped, ", "))
-	return xhs.Invalid(problem).Then("Give that again, or first stop the job with %v. Nothing was sent.",
+	return xhs.Invalid(problem).Then("Include the missing options in this call, or first stop the job with %v. Nothing was sent.",
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 

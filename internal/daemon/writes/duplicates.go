@@ -190,7 +190,7 @@ func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
 		// A stored draft's cards are one folder deeper.
 		folder := filepath.Dir(filepath.Dir(file.Source))
-		return !config.SameFile(folder, w.config.Cards()) && !config.SameFile(filepath.Dir(folder), w.config.Cards())
+		return !config.SameFile(folder, w.config.CardsDir()) && !config.SameFile(filepath.Dir(folder), w.config.CardsDir())
 	})
 }
 
@@ -203,11 +203,11 @@ func errDuplicate(earlier postJob) error {
 		reason = xhs.ReasonAlreadyScheduled
 	}
 	if earlier.isUnsent() {
-		problem.Message = messages.New("the same note is waiting to be sent, as %s", earlier.job.ID)
-		return xhs.Invalid(problem).Because(reason).Then("To send this one instead, first stop that one with %v. "+
+		problem.Message = messages.New("the same post is already waiting to be sent, as %s", earlier.job.ID)
+		return xhs.Invalid(problem).Because(reason).Then("To send the new post instead, first stop the waiting job with %v. "+
 			"To post it twice, give a new repeat_key. Nothing was sent.", messages.Cancel.With("job_id", earlier.job.ID))
 	}
-	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To move it, first delete it with %v. "+
+	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
 		"To post it twice, give a new repeat_key. Nothing was sent.",
 		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
 }
@@ -236,7 +236,7 @@ func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 		return nil
 	}
 	return xhs.Invalid(xhs.Problemf("file", "is a backup of the note %s, which is still on the site", noteID)).
-		Because(xhs.ReasonAlreadyPosted).Then("To correct it, edit that note. To move it, first delete it with %v. "+
+		Because(xhs.ReasonAlreadyPosted).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
 		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", noteID))
 }
 

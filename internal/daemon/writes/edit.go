@@ -103,7 +103,7 @@ func (e edit) advice() []post.Advice {
 
 func (e edit) result(r xhs.Revision) Edited {
 	return Edited{
-		Message: messages.New("The site accepted the edit, and reviews the note again."), NoteID: e.NoteID, Changed: true,
+		Message: messages.New("The site accepted the edit, and will review the note again."), NoteID: e.NoteID, Changed: true,
 		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: e.advice(),
 	}
 }
@@ -125,8 +125,8 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	case !post.Differs(edited.Before, edited.After):
 		result.Changed, result.Message = false, messages.New("The note is already as you asked; nothing was sent.")
 	case e.Mode == draft.DryRun:
-		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and read back, "+
-			"and not saved, so the note is as it was.")
+		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and checked, but not saved, so the note is "+
+			"unchanged.")
 		result.ScreenshotPath, err = w.saveDryRunScreenshot(edited.Picture)
 	default:
 		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})
@@ -162,7 +162,8 @@ func checkEditable(note xhs.Snapshot) error {
 	if len(note.AppOnly) == 0 {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "the note has %v, which saving it on the web may remove", appOnlyNames[note.AppOnly[0]]).
+	return xhs.Errorf(xhs.NotAllowed, "the note has %v, which may be lost if the note is saved on the "+
+		"website", appOnlyNames[note.AppOnly[0]]).
 		Because(xhs.ReasonAppOnlyParts).Then("Edit it in the app; nothing was changed.")
 }
 

@@ -84,7 +84,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.(*draft.Service).SaveDeck(w.config.Cards(), deck); err != nil {
+		if _, err := w.drafts.(*draft.Service).SaveDeck(w.config.CardsDir(), deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})
@@ -108,7 +108,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	w := offline(t)
 	withCards := func(title, sample string) postJob {
-		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}.Save(w.config.Cards()))
+		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}.Save(w.config.CardsDir()))
 		p := publication{Mode: draft.Publish, Media: []string{sample}}
 		p.Note.Title, p.Note.Files = title, []media.File{{Source: paths[0], SHA256: sample}}
 		return postJob{publication: p}

@@ -38,8 +38,8 @@ func repeatedByClient(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
 
-// Join records that an API client's call repeated another caller's job. The API client may then follow that job, but not cancel it.
-func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
+// JoinJob records that an API client's call repeated another caller's job. The API client may then follow that job, but not cancel it.
+func (w *Writer) JoinJob(ctx context.Context, clientID string, job xhs.Job) error {
 	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (w *Writer) Join(ctx context.Context, clientID string, job xhs.Job) error {
 }
 
 // CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job.
-// If onlyToFollow is set, it also accepts a job that the API client has joined with [Writer.Join].
+// If onlyToFollow is set, it also accepts a job that the API client has joined with [Writer.JoinJob].
 func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyToFollow bool) error {
 	if clientID == "" {
 		return nil
@@ -115,7 +115,7 @@ func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
 		return "", nil
 	}
 	if given == "" {
-		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was made"))
+		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was created"))
 	}
 	subject, err := reads.ParseNoteID("done", given)
 	if err == nil && known != "" && known != subject {

@@ -44,8 +44,8 @@ func offline(t *testing.T) *Writer {
 		Paths:  config.Paths{Home: home, Root: home, Dir: filepath.Join(home, "accounts", "default")},
 		Daemon: config.Daemon{ApprovalTimeout: time.Hour},
 	}}
-	mustDo(t, p.Config.Prepare())
-	p.Store = must(store.Open(ctx, p.Config.Database(), p.Log))
+	mustDo(t, p.Config.CreateAccountDir())
+	p.Store = must(store.Open(ctx, p.Config.DatabaseFile(), p.Log))
 	mustDo(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
 	s := must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
@@ -144,7 +144,7 @@ func TestEveryKindIsWhole(t *testing.T) {
 			t.Errorf("the question does not begin in Chinese:\n%s", chinese)
 		}
 		shown := []messages.Text{p.Verb, p.Summary, messages.Plain(p.Text)}
-		if len(p.Media) > 1 && !strings.HasPrefix(p.Media[0].Path, w.config.Media()) {
+		if len(p.Media) > 1 && !strings.HasPrefix(p.Media[0].Path, w.config.JobMediaDir()) {
 			t.Errorf("%s is not where the data folder is now", p.Media[0].Path)
 		}
 		for _, fact := range p.Facts {

@@ -119,7 +119,7 @@ func asProblemOfMentions(err error) error {
 		problems[i].Field = "mentions"
 	}
 	return xhs.Invalid(problems...).
-		Then("A nickname is not enough, since nicknames repeat. Find the user's id with %v.", messages.SearchUsers)
+		Then("A nickname is not enough, since several users can have the same nickname. Find the user's id with %v.", messages.SearchUsers)
 }
 
 // mentionFacts shows whom each @nickname stands for, with a link to their profile.

@@ -52,7 +52,7 @@ func (w *Writer) thumbnailDir(jobDir string) string {
 	if jobDir == "" {
 		return ""
 	}
-	return filepath.Join(w.config.Media(), jobDir)
+	return filepath.Join(w.config.JobMediaDir(), jobDir)
 }
 
 // saveThumbnails downloads small copies of a note's images, so that showing the approval sends nothing to the site.

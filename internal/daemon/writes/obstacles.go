@@ -17,10 +17,10 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	if userID, loggedIn := w.session.LastUser(); !loggedIn {
 		reasons = append(reasons, messages.New("You are not logged in. Log in first."))
 	} else if userID != job.UserID {
-		reasons = append(reasons, messages.New("It was requested for another Xiaohongshu user than the one who is logged in."))
+		reasons = append(reasons, messages.New("It was requested for a different Xiaohongshu user, not the user who is logged in now."))
 	}
 	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
-		reasons = append(reasons, messages.New("Its scheduled time is too near or has passed. Send it back, and ask for a later time."))
+		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
 	}
 	_, refusal := w.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	for _, err := range []error{refusal, w.historyGapError(), write.permit(ctx, job)} {

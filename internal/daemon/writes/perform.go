@@ -67,8 +67,8 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 	case err != nil:
 		return err
 	case (needsApproval || job.Terms.Approved) && write.describe().NeedsPreview:
-		return xhs.Errorf(xhs.NotAllowed, "this write needs approval, but was made without showing the note that it changes; "+
-			"nothing was sent").
+		return xhs.Errorf(xhs.NotAllowed, "this change needs approval, but it was queued without the details of the note that the user "+
+			"must see; nothing was sent").
 			Then("Make the call again.")
 	case needsApproval && !job.Terms.Approved:
 		return ledger.ErrApprovalWanted()
@@ -85,8 +85,8 @@ func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
 }
 
 func errNoteChanged() *xhs.Error {
-	return xhs.Errorf(xhs.NotAllowed, "the note has changed since the user was shown this write; nothing was sent").
-		Because(xhs.ReasonNoteChanged).Then("Make the call again, so that they see the note as it is now.")
+	return xhs.Errorf(xhs.NotAllowed, "the note has changed since the user was asked to approve this change; nothing was sent").
+		Because(xhs.ReasonNoteChanged).Then("Make the call again, so that the user sees the note as it is now.")
 }
 
 // checkedAttempt is an attempt whose intent must pass one more check before it is committed.
@@ -134,7 +134,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	return write.done(ctx, job, subject), true, nil
 }
 
-func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.Job(job) }
+func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.RecordJob(job) }
 
 func (p performer) Release(job xhs.Job) {
 	if write, err := p.writeOf(job); err == nil {

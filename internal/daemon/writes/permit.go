@@ -56,9 +56,10 @@ func (w *Writer) HistoryGap() *xhs.Error {
 	if why.IsZero() {
 		return nil
 	}
-	return xhs.Errorf(xhs.NotAllowed, "%s, so the record of a write from the last day may be "+
+	return xhs.Errorf(xhs.NotAllowed, "%s, so the record of a post, comment or other change from the last day may be "+
 		"missing", why).Because(xhs.ReasonHistoryGap).
-		Then("Stop and tell the user. They check in the app what has been posted, and then run %v in their own terminal.", messages.Resume)
+		Then("Stop and tell the user. Ask them to check in the app what has been posted, and then to run %v in their own "+
+			"terminal.", messages.Resume)
 }
 
 // historyGapError is [Writer.HistoryGap] as a plain error. It avoids returning a nil pointer inside a non-nil error.

@@ -161,7 +161,7 @@ func fileIdentities(files []media.File) (all []string) {
 func (w *Writer) withCurrentPaths(dir string, files ...media.File) (updated []media.File) {
 	for _, file := range files {
 		if _, inside, isInDir := strings.Cut(file.Path, dir); isInDir && dir != "" {
-			file.Path = filepath.Join(w.config.Media(), dir, inside)
+			file.Path = filepath.Join(w.config.JobMediaDir(), dir, inside)
 		}
 		updated = append(updated, file)
 	}
@@ -214,7 +214,7 @@ func describePost(w *Writer, p publication) Proposal {
 	}
 	if note.KeepMetadata {
 		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Metadata"), Values: []messages.Text{
-			messages.New("kept, so the files may tell where and with what they were taken"),
+			messages.New("kept, so the files may reveal the location and the camera or phone"),
 		}})
 	}
 	return proposal
@@ -271,11 +271,11 @@ func performDryRun(ctx context.Context, w *Writer, p publication, run Run) (Publ
 }
 
 func (w *Writer) saveDryRunScreenshot(picture xhs.Picture) (path string, err error) {
-	path = filepath.Join(w.config.DryRuns(), time.Now().UTC().Format("20060102-150405.000")+".jpg")
-	if err := os.MkdirAll(w.config.DryRuns(), 0o700); err != nil {
+	path = filepath.Join(w.config.DryRunsDir(), time.Now().UTC().Format("20060102-150405.000")+".jpg")
+	if err := os.MkdirAll(w.config.DryRunsDir(), 0o700); err != nil {
 		return "", err
 	}
-	defer site.PruneCaptures(w.config.DryRuns())
+	defer site.PruneCaptures(w.config.DryRunsDir())
 	return path, os.WriteFile(path, picture.Data, 0o600)
 }
 
@@ -295,7 +295,7 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 
 func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
 	result := p.result(w, messages.New("The site accepted the note for review. Others see it only once the review has passed; "+
-		"the list of the account's own notes shows where it stands."))
+		"the list of the account's own notes shows its review status."))
 	result.NoteID = id
 	if job.Intent != nil {
 		result.Location = job.Intent.Place

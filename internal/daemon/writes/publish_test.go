@@ -47,7 +47,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 		ID: "job-first", Action: Post.Action, UserID: "me", Status: xhs.StatusDone, Subject: "note", Request: []byte("{}"),
 		Fingerprint: fingerprintOf(t, w, request), CreatedAt: time.Now(), UpdatedAt: time.Now(),
 	}))
-	if ticket, err := w.Publish(ctx, protocol.Caller{}, request); ticket.ID != "job-first" || !ticket.Repeated || err != nil {
+	if ticket, err := w.Publish(ctx, protocol.Caller{}, request); ticket.ID != "job-first" || !ticket.IsRepeat || err != nil {
 		t.Errorf("a retry got %+v, %v", ticket, err)
 	}
 }
@@ -56,7 +56,7 @@ func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	w := offline(t)
 	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
 	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
-	question := must(w.Question(t.Context(), ticket.ID, messages.Audience{}))
+	question := must(w.ApprovalQuestion(t.Context(), ticket.ID, messages.Audience{}))
 	if !strings.Contains(question.Message.String(), "Metadata:    kept") {
 		t.Errorf("the user is asked %q", question.Message)
 	}
@@ -69,12 +69,12 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	}
 	plain, none, padded, paddedAgain, cropped := publish(""), publish("none"), publish("pad"), publish("pad"), publish("crop")
-	if none.ID != plain.ID || padded.Repeated || cropped.Repeated || paddedAgain.ID != padded.ID {
+	if none.ID != plain.ID || padded.IsRepeat || cropped.IsRepeat || paddedAgain.ID != padded.ID {
 		t.Errorf("the jobs are %s, %s, %s and %s", plain.ID, none.ID, padded.ID, cropped.ID)
 	}
 	shown := must(w.DescribeJob(t.Context(), cropped.ID)).Proposal.Media[0]
 	header, _, err := image.DecodeConfig(bytes.NewReader(must(os.ReadFile(shown.Path))))
-	if question := must(w.Question(t.Context(), cropped.ID, messages.Audience{})); err != nil || 4*header.Width != 3*header.Height ||
+	if question := must(w.ApprovalQuestion(t.Context(), cropped.ID, messages.Audience{})); err != nil || 4*header.Width != 3*header.Height ||
 		!strings.Contains(question.Message.String(), "cropped to 3:4") {
 		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question.Message)
 	}

@@ -16,8 +16,8 @@ import (
 // Ticket is the job that a write call returns.
 type Ticket struct {
 	xhs.Job
-	// Repeated is set if an earlier call made the job.
-	Repeated bool
+	// IsRepeat is set if an earlier call made the job.
+	IsRepeat bool
 }
 
 // submission is a write request, before any checks.
@@ -51,7 +51,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		w.cancelOutdated(ctx, p.forLedger(s.request, userID))
 	}
 	if loggedIn && k.Check != nil && s.invalid == nil {
-		earlier, repeated, err := w.ledger.Repeats(ctx, p.forLedger(s.request, userID))
+		earlier, repeated, err := w.ledger.FindRepeatedJob(ctx, p.forLedger(s.request, userID))
 		if repeated || err != nil {
 			return Ticket{earlier, repeated}, err
 		}
@@ -60,7 +60,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	check := p.startCheck(ctx)
 	defer func() {
 		// A new job takes over the check and its files. If no job was created, clean them up here.
-		if err != nil || ticket.Repeated {
+		if err != nil || ticket.IsRepeat {
 			check.stop()
 			w.drafts.RemoveMedia(k.bind(w, s.request).folder())
 		}
@@ -87,7 +87,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 			return Ticket{}, err
 		}
 	}
-	ledgerSubmission.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.Paused().Refusal())
+	ledgerSubmission.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.CurrentPause().Refusal())
 	job, repeated, err := w.ledger.Submit(ctx, ledgerSubmission)
 	return Ticket{job, repeated}, err
 }
@@ -123,7 +123,7 @@ func (p permittedSubmission[Request, _]) forLedger(request Request, userID strin
 	return ledger.Submission{
 		Action: p.Action, UserID: userID, Content: p.bind(p.writer, request).content(userID, p.repeatKey),
 		CallID: p.caller.CallID, Client: p.caller.Client, AskedAt: p.askedAt, Deadline: p.caller.Deadline,
-		Approval: p.needsApproval, ClientID: p.caller.Policy.ClientID, Budgets: p.caller.Policy.Budgets,
+		NeedsApproval: p.needsApproval, ClientID: p.caller.Policy.ClientID, Budgets: p.caller.Policy.Budgets,
 	}
 }
 
@@ -142,7 +142,7 @@ func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *check[
 func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := p.writer
 	if s := p.forLedger(request, userID); s.Fingerprint != "" {
-		if _, repeated, err := w.ledger.Repeats(ctx, s); repeated || err != nil {
+		if _, repeated, err := w.ledger.FindRepeatedJob(ctx, s); repeated || err != nil {
 			return request, err
 		}
 	}

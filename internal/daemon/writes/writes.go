@@ -52,7 +52,7 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 
 // sweepMedia removes the media of earlier jobs. It keeps the media of jobs that await approval, since only those jobs survive a restart.
 func (w *Writer) sweepMedia(ctx context.Context) error {
-	waiting, err := w.store.JobsWith(ctx, xhs.StatusAwaitingApproval)
+	waiting, err := w.store.JobsWithStatus(ctx, xhs.StatusAwaitingApproval)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 			if !isFull && !permissions.ReadOnly {
 				permissions.Approval = true // the default
 			}
-			permissions.Toolsets, permissions.MediaDirs, err = config.ParseLimits(config.Flags{
+			permissions.Toolsets, permissions.MediaDirs, err = config.ParseToolsetsAndMediaDirs(config.Flags{
 				"tools":      {Name: "tools", Value: tools},
 				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
 			})
@@ -106,10 +106,10 @@ func (a *app) grantCommand() *cobra.Command {
 		level, isChosen := parseAccessLevel(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !isChosen {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}
-			return refused, clientStore.Answer(context.WithoutCancel(ctx), userCode, nil)
+			return refused, clientStore.AnswerRequest(context.WithoutCancel(ctx), userCode, nil)
 		}
 		message := messages.New("The client now has %s access. The page in your browser continues by itself.", messages.Term(level))
-		return protocol.MessageResult{Message: message}, clientStore.Answer(ctx, userCode, new(access.PermissionsOf(level)))
+		return protocol.MessageResult{Message: message}, clientStore.AnswerRequest(ctx, userCode, new(access.PermissionsOf(level)))
 	})
 	return &cobra.Command{
 		Use: "grant CODE", Short: "Allow or refuse a client that asks for access by OAuth", Args: argCount(1, 2),

@@ -15,17 +15,17 @@ import (
 // checkAccount keeps a mistyped name from creating an account. Only the commands named below accept a new account name.
 // It also warns of an account name in config.toml that may be mistyped.
 func (a *app) checkAccount(command *cobra.Command) error {
-	for _, name := range a.config.UnusedTables() {
+	for _, name := range a.config.UnusedAccountNames() {
 		a.warnings = append(a.warnings, messages.New("config.toml has settings for the account %s, which has never been used. "+
 			"Check the name.", name))
 	}
-	unknownErr := a.config.CheckKnown()
+	unknownErr := a.config.CheckAccountKnown()
 	if unknownErr == nil {
 		return nil
 	}
 	switch command.Name() {
 	case command.Root().Name(), "mcp", "daemon", "setup", "login", "import-cookies":
-		return a.config.Prepare()
+		return a.config.CreateAccountDir()
 	case "import", "accounts", "help":
 		return nil // Do not create the account here: a failed import must not leave an empty account behind.
 	}
@@ -47,7 +47,7 @@ func (a *app) accountsCommand() *cobra.Command {
 				Accounts []listedAccount `json:"accounts"`
 			}
 			for _, name := range a.config.KnownAccounts() {
-				login := store.PeekLogin(a.config.PathsOf(name).Database())
+				login := store.PeekLogin(a.config.PathsOf(name).DatabaseFile())
 				account := xhs.Account{Name: name, Nickname: login.Identity.Nickname}
 				result.Accounts = append(result.Accounts, listedAccount{account, login.LoggedIn})
 			}

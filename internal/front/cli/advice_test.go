@@ -53,7 +53,7 @@ func TestAdviceLeadsToTheSameAccount(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, step := range append(slices.Clone(messages.Steps), messages.Follow("job-1")) {
+		for _, step := range append(slices.Clone(messages.Steps), messages.FollowJob("job-1")) {
 			line := adviser.Audience.Command(step)
 			split, err := exec.Command("sh", "-c", `printf '%s\n' `+line).Output()
 			if err != nil {

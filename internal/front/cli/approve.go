@@ -48,7 +48,7 @@ func (a *app) approveCommand() *cobra.Command {
 
 func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
 	body, _ := json.Marshal(decision)
-	return a.runAction(ctx, "message", protocol.RouteDecide, body)
+	return a.runAction(ctx, "message", protocol.RouteDecideApproval, body)
 }
 
 // fetchFromDaemon posts body to one of the daemon's routes, and decodes the result.
@@ -63,11 +63,11 @@ func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string
 // showWrite prints a post, comment or other change that waits for approval, since the user may know only what the assistant said about it.
 // It returns a decision that applies only to the text that was printed.
 func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
-	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteQuestion, jobID)
+	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteApprovalQuestion, jobID)
 	if err == nil {
 		fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question.Message.String()))
 	}
-	return protocol.Decision{JobID: jobID, Seen: &question.Corrections}, err
+	return protocol.Decision{JobID: jobID, SeenCorrections: &question.Corrections}, err
 }
 
 func (a *app) approveOne(ctx context.Context, jobID string) error {
@@ -92,7 +92,7 @@ type reviewResult struct {
 // reviewAll asks about each write that is waiting now. A write that arrives meanwhile is left for the next run.
 func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 	r := reviewResult{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
-	waiting, err := fetchFromDaemon[protocol.Awaiting](ctx, a, protocol.RouteAwaiting, "")
+	waiting, err := fetchFromDaemon[protocol.AwaitingJobs](ctx, a, protocol.RouteAwaitingJobs, "")
 	if err != nil || len(waiting.JobIDs) == 0 {
 		return r, err
 	}

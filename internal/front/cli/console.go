@@ -52,7 +52,7 @@ func (a *app) endDeviceCommand() *cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either the id of a device or --all")
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteEndDevice, []byte(id))
+			return a.runAction(command.Context(), "message", protocol.RouteSignOutDevice, []byte(id))
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "sign out every device, and invalidate the unused sign-in links")

@@ -13,11 +13,11 @@ func (a *app) importCookiesCommand() *cobra.Command {
 		Short: "Take over a login from another program's cookie file (- reads standard input)",
 		Args:  argCount(1, 1),
 		RunE: func(command *cobra.Command, words []string) error {
-			data, err := a.readFile(words[0], cookies.MaxFile)
+			data, err := a.readFile(words[0], cookies.MaxFileBytes)
 			if err != nil {
 				return a.showOutcome("import", nil, err)
 			}
-			return a.runAction(command.Context(), "import", protocol.RouteImport, data)
+			return a.runAction(command.Context(), "import", protocol.RouteImportCookies, data)
 		},
 	}
 }

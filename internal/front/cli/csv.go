@@ -58,7 +58,7 @@ func flatten(path string, value json.RawMessage, visit func(path string, value j
 	switch value[0] {
 	case 'n': // A null gets no column.
 	case '{':
-		for key, member := range xhs.Members(value) {
+		for key, member := range xhs.JSONMembers(value) {
 			flatten(strings.TrimPrefix(path+"."+key, "."), member, visit)
 		}
 	default:

@@ -64,7 +64,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			}
 			subjectID := strings.TrimSpace(strings.Join(words[1:], ""))
 			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subjectID})
-			return a.runAction(command.Context(), "message", protocol.RouteResolve, body)
+			return a.runAction(command.Context(), "message", protocol.RouteResolveJob, body)
 		},
 	}
 	command.Flags().StringVar(&done, "done", "", "it was sent; for a post or a comment, give the new note's or comment's `ID`")
@@ -86,7 +86,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteResume, nil)
+			return a.runAction(command.Context(), "message", protocol.RouteResumeAccount, nil)
 		},
 	}
 }

@@ -72,7 +72,7 @@ func (a *app) setUpHelp(root *cobra.Command) {
 	})
 	showHelp := root.HelpFunc()
 	root.SetHelpFunc(func(command *cobra.Command, words []string) {
-		cobra.AddTemplateFuncs(a.audience().Functions())
+		cobra.AddTemplateFuncs(a.audience().TemplateFuncs())
 		cobra.AddTemplateFunc("groups", groupsOf)
 		translate := func(text *string) { *text = a.audience().Format(messages.Declared(*text)) }
 		for _, listed := range append(command.Commands(), command) {

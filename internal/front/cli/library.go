@@ -34,7 +34,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either an id or link, or --all")
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteForget, []byte(id))
+			return a.runAction(command.Context(), "message", protocol.RouteForgetItems, []byte(id))
 		},
 	}
 	forget.Flags().BoolVar(&all, "all", false, "erase the whole library of the user who is logged in")

@@ -39,7 +39,7 @@ func (a *app) wantsText() bool { return !a.asJSON && !a.compact && isTerminal(a.
 
 // reply starts a result that the command builds itself, and adds the warnings so far.
 func (a *app) reply() protocol.Reply {
-	reply := protocol.Reply{Reader: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
+	reply := protocol.Reply{Audience: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
 	reply.Warn(a.warnings...)
 	return reply
 }

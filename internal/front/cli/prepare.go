@@ -87,7 +87,7 @@ func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draf
 		}
 	}
 	body, _ := json.Marshal(input) // It holds only plain values.
-	result, err := a.daemonClient.Post(ctx, protocol.RouteAssemble, body)
+	result, err := a.daemonClient.Post(ctx, protocol.RouteAssemblePost, body)
 	if err != nil {
 		return draft.Request{}, err
 	}

@@ -130,7 +130,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		defer release()
 	}
 	if options.AllowsRemote() {
-		a.config.Policy = a.config.Policy.Remote()
+		a.config.Policy = a.config.Policy.ForRemoteClients()
 	}
 	a.gateway.OriginOf = transport.OriginOf
 	clientStore, err := access.Open(ctx, a.config)
@@ -186,11 +186,11 @@ func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *
 	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(false)}
 	if strings.HasPrefix(publicURL, "https://") {
 		// The OAuth page is public, so its messages must show no local path.
-		audience := protocol.RemoteReader(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
+		audience := protocol.RemoteAudience(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
 		options := oauth.Options{Clients: clientStore, Public: publicURL, Reader: audience}
 		if !a.config.Sandbox {
 			// The empty policy keeps a URL that a stranger supplies from reaching private addresses.
-			options.Fetch = a.config.Network(config.Policy{})
+			options.Fetch = a.config.NetworkPolicy(config.Policy{})
 		}
 		clients.OAuthHandler = oauth.New(options)
 	}

@@ -116,11 +116,11 @@ func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messa
 }
 
 func (w *wizard) checkMachine(ctx context.Context) error {
-	_, findErr := browser.Find("", w.config.Browsers())
+	_, findErr := browser.Find("", w.config.BrowserDir())
 	if findErr != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
 		wantsDownload, err := w.confirm(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if wantsDownload {
-			_, err = browser.Install(ctx, w.browserSource(), w.config.Browsers())
+			_, err = browser.Install(ctx, w.browserSource(), w.config.BrowserDir())
 		}
 		if err != nil {
 			return err

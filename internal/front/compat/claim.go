@@ -14,7 +14,7 @@ import (
 // of their logins. Here such servers would share a browser, and each would post as the login that was imported last.
 func ClaimAccount(c *config.Config) (release func(), _ error) {
 	// Each server holds a shared lock on a file that is named after the path of its cookie file.
-	dir := c.TriedCookies() + ".locks"
+	dir := c.TriedCookiesFile() + ".locks"
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

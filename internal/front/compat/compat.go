@@ -86,7 +86,7 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, erro
 	return c.tool.run(ctx, c, arguments)
 }
 
-func (c *call) reader() messages.Audience { return c.gateway.Reply().Reader }
+func (c *call) reader() messages.Audience { return c.gateway.Reply().Audience }
 
 func (c *call) addWarnings(warnings ...string) {
 	for _, warning := range warnings {
@@ -117,7 +117,7 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 	request := protocol.Request{Name: tool, Arguments: encoded, Caller: protocol.Caller{Client: c.client}}
 	start := time.Now()
 	var pending catalogue.PendingJob
-	result := c.gateway.CallToEnd(ctx, request.From(c.origin), func(job catalogue.PendingJob) time.Duration {
+	result := c.gateway.CallToEnd(ctx, request.WithOrigin(c.origin), func(job catalogue.PendingJob) time.Duration {
 		pending = job
 		if job.Status.NeedsUser() {
 			return approvalTimeout - time.Since(start)

@@ -82,7 +82,7 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 		return nil, xhs.Errorf(xhs.NotAllowed, "%s has changed but could not be imported, so nothing was sent: %v", path, rejection).
 			Then("Replace or remove that file.")
 	case rejection != "":
-		warning := request.Caller.Reader.Say("%s was not imported: %v. Replace or remove it.", path, rejection)
+		warning := request.Caller.Audience.Say("%s was not imported: %v. Replace or remove it.", path, rejection)
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), warning)
 	}
 	return ci.daemon.Call(ctx, request)
@@ -100,27 +100,27 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 	}
 	defer ci.importing.Release(1)
 	// The record holds the hash of the last file that was tried. An optional second line says why it was rejected.
-	record, _ := os.ReadFile(ci.config.TriedCookies())
+	record, _ := os.ReadFile(ci.config.TriedCookiesFile())
 	triedHash, savedRejection, _ := strings.Cut(string(record), "\n")
 	hash := xhs.Hash(data)
 	if triedHash == hash {
 		return savedRejection, nil
 	}
-	result, err := ci.daemon.Post(ctx, protocol.RouteImport, data)
+	result, err := ci.daemon.Post(ctx, protocol.RouteImportCookies, data)
 	if err == nil {
 		err = protocol.Err(result)
 	}
 	record = []byte(hash)
 	switch {
 	case xhs.IsKind(err, xhs.InvalidInput), xhs.IsKind(err, xhs.LoginRequired):
-		rejection = caller.Reader.Format(xhs.AsError(err).Message)
+		rejection = caller.Audience.Format(xhs.AsError(err).Message)
 		if !ci.isLoggedOut(ctx, caller) {
 			record = []byte(hash + "\n" + rejection)
 		}
 	case err != nil:
 		return "", err
 	}
-	return rejection, os.WriteFile(ci.config.TriedCookies(), record, 0o600)
+	return rejection, os.WriteFile(ci.config.TriedCookiesFile(), record, 0o600)
 }
 
 // isLoggedOut reports whether it is certain that nobody is logged in.
@@ -136,7 +136,7 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	if err != nil || result.IsError {
 		return result, err
 	}
-	files := []string{ci.config.TriedCookies()}
+	files := []string{ci.config.TriedCookiesFile()}
 	// The sandbox must not delete a real login.
 	if path := cookiePath(ci.config); readLogin(path) != nil && !ci.config.Sandbox {
 		files = append(files, path)
@@ -149,7 +149,7 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	return result, nil
 }
 
-var siteCookiePattern = xhs.Pattern(cookies.Session + `|(?:xiaohongshu|rednote)\.com"`)
+var siteCookiePattern = xhs.Pattern(cookies.SessionCookieName + `|(?:xiaohongshu|rednote)\.com"`)
 
 // readLogin returns a cookie file's content, or nil unless it names the site or its session cookie. Other programs use the same file name.
 func readLogin(path string) []byte {
@@ -158,7 +158,7 @@ func readLogin(path string) []byte {
 		return nil
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, cookies.MaxFile))
+	data, err := io.ReadAll(io.LimitReader(file, cookies.MaxFileBytes))
 	if err != nil || !siteCookiePattern().Match(xhs.DecodeText(data)) {
 		return nil
 	}

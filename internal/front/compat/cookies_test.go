@@ -47,7 +47,7 @@ func TestEachVersionOfTheCookieFileIsImportedOnce(t *testing.T) {
 func TestNothingIsWrittenAsTheLoginThatARejectedFileWasToReplace(t *testing.T) {
 	f := newFront(t)
 	f.answers("xhs_auth_status", `{"success":true,"loggedIn":true}`)
-	f.answers(protocol.RouteImport, rejected, `{"success":true}`)
+	f.answers(protocol.RouteImportCookies, rejected, `{"success":true}`)
 	f.saveCookies("web_session=1")
 	for range 2 {
 		expect(t, f.search(), "!isError", "was not imported: expired")
@@ -61,7 +61,7 @@ func TestNothingIsWrittenAsTheLoginThatARejectedFileWasToReplace(t *testing.T) {
 func TestAnExpiredFileDoesNotBlockANewLogin(t *testing.T) {
 	f := newFront(t)
 	f.answers("xhs_auth_status", `{"success":true,"loggedIn":false}`)
-	f.answers(protocol.RouteImport, rejected)
+	f.answers(protocol.RouteImportCookies, rejected)
 	f.saveCookies("web_session=1")
 	expect(t, f.tool("check_login_status", `{}`), "❌ 未登录", "was not imported: expired")
 	expect(t, f.publish(), "内容发布成功")
@@ -73,7 +73,7 @@ func TestOnlyTheDefaultAccountTakesTheFileInTheFolder(t *testing.T) {
 	f.saveCookies("web_session=1")
 	for setting, want := range map[string]string{"XHS_ACCOUNT=work": "!/import", "XHS_CDP_URL=auto": "!/import", "XHS_ACCOUNT=": "/import"} {
 		c := loadConfig(t, setting)
-		if err := c.Prepare(); err != nil {
+		if err := c.CreateAccountDir(); err != nil {
 			t.Fatal(err)
 		}
 		must(compat.WithCookieFile(f, c).Call(t.Context(), protocol.Request{Name: "xhs_search_note"}))

@@ -17,7 +17,7 @@ const probeTimeout = time.Minute
 func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	o := browser.Options{Path: c.Daemon.BrowserPath, InstallDir: c.Browsers(), CDPURL: c.Daemon.CDPURL, Headless: c.Daemon.Headless}
+	o := browser.Options{Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), CDPURL: c.Daemon.CDPURL, Headless: c.Daemon.Headless}
 	if o.CDPURL == browser.Auto {
 		return []Check{checkEverydayBrowser(ctx)}
 	}

@@ -36,7 +36,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides Over
 	}
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
 	// A history gap means that the database was damaged, so the record of something that was sent may be missing.
-	if gapCause := store.HistoryGapOf(c.Database()); !gapCause.IsZero() {
+	if gapCause := store.HistoryGapOf(c.DatabaseFile()); !gapCause.IsZero() {
 		d.Checks = append(d.Checks, Check{
 			Name: "database", Status: Warning,
 			Summary: messages.New("the history may be missing a post or comment, so nothing new is sent"), Detail: gapCause,
@@ -61,7 +61,7 @@ func checkSettings(c *config.Config) Check {
 
 func checkSiteTable(c *config.Config, overrides OverridesFunc) Check {
 	const name = "site table"
-	overridden, err := overrides(c.SiteTable())
+	overridden, err := overrides(c.SiteTableFile())
 	if err != nil {
 		return failedCheck(name, err)
 	}
@@ -73,7 +73,7 @@ func checkSiteTable(c *config.Config, overrides OverridesFunc) Check {
 
 func checkFolder(c *config.Config) Check {
 	const name = "data folder"
-	if err := c.Prepare(); err != nil {
+	if err := c.CreateAccountDir(); err != nil {
 		return failedCheck(name, err)
 	}
 	// Windows has no permission bits; there, Prepare has set an access list.

@@ -22,7 +22,7 @@ var instructions string
 
 // account returns the name and nickname of the gateway's account. It reads stored data, without starting the daemon.
 func (g *Gateway) account() xhs.Account {
-	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.Database()).Identity.Nickname}
+	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.DatabaseFile()).Identity.Nickname}
 }
 
 // introduce names the account in each handshake, so that a model can tell the servers of two accounts apart.
@@ -64,7 +64,7 @@ func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions 
 // No tool has that argument, but a model that knows of two accounts tends to add it.
 func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
 	hasAccount := false
-	for key, value := range xhs.Members(arguments) {
+	for key, value := range xhs.JSONMembers(arguments) {
 		if !isAccountKey(key) {
 			continue
 		}

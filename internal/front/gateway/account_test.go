@@ -28,7 +28,7 @@ func sideAccount(t *testing.T) *Gateway {
 }
 
 func logIn(t *testing.T, g *Gateway, nickname string) {
-	db := must(store.Open(t.Context(), g.Config.Database(), slog.New(slog.DiscardHandler)))
+	db := must(store.Open(t.Context(), g.Config.DatabaseFile(), slog.New(slog.DiscardHandler)))
 	defer db.Close()
 	if err := store.LoginFact.Set(t.Context(), db, store.Login{Identity: xhs.Identity{Nickname: nickname}, LoggedIn: true}); err != nil {
 		t.Fatal(err)

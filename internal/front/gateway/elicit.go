@@ -79,7 +79,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the job is still waiting for approval. "+
 				"If the user does not want it, cancel it with %v.", messages.Cancel.With("job_id", q.jobID)))}
-	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, Seen: &q.correctionCount}); err != nil {
+	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, SeenCorrections: &q.correctionCount}); err != nil {
 		// Still report the job: it may have been decided elsewhere, and a failure here could make the caller send the write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}

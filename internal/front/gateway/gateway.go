@@ -56,9 +56,9 @@ type Gateway struct {
 func (g *Gateway) Reply() protocol.Reply {
 	audience := g.Config.Audience
 	if g.APIClient != nil {
-		audience = protocol.RemoteReader(audience)
+		audience = protocol.RemoteAudience(audience)
 	}
-	return protocol.Reply{Reader: audience, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
+	return protocol.Reply{Audience: audience, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
 }
 
 func (g *Gateway) Tools() []*catalogue.Tool {
@@ -108,7 +108,7 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	result, err := g.forward(ctx, t, request)
 	if err != nil {
 		reply := g.Reply()
-		reply.Reader = g.audienceOf(t, request)
+		reply.Audience = g.audienceOf(t, request)
 		if t.Effect.Writes != "" {
 			reply.Account = g.account()
 		}
@@ -127,7 +127,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 		return nil, err
 	}
 	if request.Remote {
-		policy = policy.Remote()
+		policy = policy.ForRemoteClients()
 	}
 	if g.APIClient != nil {
 		policy = g.APIClient.Policy().Intersect(policy)
@@ -151,8 +151,8 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if t.Name == catalogue.SendToPhone {
 		request.Caller.PhoneLink = g.phoneLink()
 	}
-	request.Caller.Reader = g.audienceOf(t, request)
-	request.Caller.Warnings = slices.Concat(request.Caller.Warnings, request.Caller.Reader.FormatAll(warnings))
+	request.Caller.Audience = g.audienceOf(t, request)
+	request.Caller.Warnings = slices.Concat(request.Caller.Warnings, request.Caller.Audience.FormatAll(warnings))
 	return g.send(ctx, t, request)
 }
 
@@ -173,7 +173,7 @@ func (g *Gateway) phoneLink() config.PhoneLink {
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	current, err := g.Config.Reload()
 	if err != nil && t.Effect.Writes == "" {
-		current, err = &config.Config{Policy: config.Policy{}.Remote()}, nil
+		current, err = &config.Config{Policy: config.Policy{}.ForRemoteClients()}, nil
 	}
 	if err != nil {
 		return config.Policy{}, err
@@ -181,7 +181,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	policy := g.Config.Policy.Intersect(current.Policy)
 	err = cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
 	if err == nil && t.Effect.Writes != "" {
-		err = current.CheckRestrictions(policy)
+		err = current.CheckMistypedRestrictions(policy)
 	}
 	return policy, err
 }
@@ -256,11 +256,11 @@ func (g *Gateway) handle(ctx context.Context, request *mcp.CallToolRequest) (*mc
 }
 
 func (g *Gateway) callOrApplyDecision(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
-	call := protocol.Request{Name: request.Params.Name, Arguments: request.Params.Arguments, Progress: protocol.Relay(ctx, request)}
+	call := protocol.Request{Name: request.Params.Name, Arguments: request.Params.Arguments, Progress: protocol.RelayProgress(ctx, request)}
 	call.Caller.Client = "MCP client"
 	call.Caller.HasViews = hasViews(request)
 	if g.OriginOf != nil {
-		call = call.From(g.OriginOf(request))
+		call = call.WithOrigin(g.OriginOf(request))
 	}
 	if info := request.ClientInfo(); info != nil && info.Name != "" {
 		call.Caller.Client = fmt.Sprintf("%.60s", info.Name)

@@ -41,7 +41,7 @@ var sendIt = protocol.Question{Message: messages.Plain("Send it?"), Corrections:
 func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error) { return sendIt, nil }
 
 func (d *fixedDaemon) Decide(_ context.Context, decision protocol.Decision) error {
-	if decision.Seen == nil || *decision.Seen != sendIt.Corrections {
+	if decision.SeenCorrections == nil || *decision.SeenCorrections != sendIt.Corrections {
 		return errors.New("the decision does not say which text the user saw")
 	}
 	d.decisions = append(d.decisions, decision.Approve)
@@ -285,7 +285,7 @@ func TestAWriteThatMayGoOnIsNeverAFailure(t *testing.T) {
 	var callID string
 	g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 		callID = request.Caller.CallID
-		return nil, &protocol.NoReplyError{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
+		return nil, &protocol.NoResponseError{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
 	})}
 	ask := func(tool, arguments string) (answer struct{ Kind, JobID, Next string }) {
 		_ = json.Unmarshal(protocol.JSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
@@ -315,7 +315,7 @@ func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallTool
 	case <-time.After(time.Second):
 		return protocol.Reply{}.Failure(xhs.Errorf(xhs.NotAllowed, "the job was cancelled unsent")), nil
 	case <-ctx.Done():
-		return nil, &protocol.NoReplyError{Cause: ctx.Err()}
+		return nil, &protocol.NoResponseError{Cause: ctx.Err()}
 	}
 }
 

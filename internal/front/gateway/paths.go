@@ -108,7 +108,7 @@ func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMess
 		}
 	}
 	if container[0] == '{' {
-		for key, member := range xhs.Members(container) {
+		for key, member := range xhs.JSONMembers(container) {
 			label, _ := xhs.JSON(key)
 			add(append(label, ':'), key, member)
 		}

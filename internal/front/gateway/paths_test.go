@@ -20,12 +20,12 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
 	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
 	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true}, map[string]any{
-		"folder":        filepath.Join(c.Downloads(), "a title"),
+		"folder":        filepath.Join(c.DownloadsDir(), "a title"),
 		"paths":         []string{c.QRFile(), "xhs://files/A"},
-		"ofAFutureTool": []any{map[string]string{"anyKey": c.Log()}},
+		"ofAFutureTool": []any{map[string]string{"anyKey": c.LogFile()}},
 		"context": xhs.Details{
-			Evidence:    c.Evidence(),
-			NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.Database() + ": denied"},
+			Evidence:    c.EvidenceDir(),
+			NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.DatabaseFile() + ": denied"},
 		},
 		"warnings": []string{c.CookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
 	})}

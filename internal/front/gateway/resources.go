@@ -61,7 +61,7 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 const maxResourceBytes = 8 << 20
 
 func (g *Gateway) UploadStore() files.Store {
-	return files.Store(g.Config.UploadStore(cmp.Or(g.APIClient, new(access.APIClient)).ID))
+	return files.Store(g.Config.UploadStoreDir(cmp.Or(g.APIClient, new(access.APIClient)).ID))
 }
 
 func (g *Gateway) readFile(_ context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -93,7 +93,7 @@ type cookieFile struct {
 
 // cookieFile describes the cookie file that is waiting to be imported. If there is none, it describes the browser's cookie file.
 func (g *Gateway) cookieFile() cookieFile {
-	for _, path := range []string{g.Config.CookiesFile(), g.Config.CookieJar()} {
+	for _, path := range []string{g.Config.CookiesFile(), g.Config.CookieJarFile()} {
 		if info, err := os.Stat(path); err == nil {
 			data, _ := os.ReadFile(path)
 			return cookieFile{path, true, cookies.Count(data), info.ModTime().UnixMilli()}
@@ -146,7 +146,7 @@ func (g *Gateway) settings() settings {
 	s.Server.DefaultHost, s.Server.DefaultPort = c.HTTP.Host, c.HTTP.Port
 	s.Logging.Enabled = c.Logging
 	s.Logging.Level = c.LogLevel.String()
-	s.Logging.FilePath = c.Log()
+	s.Logging.FilePath = c.LogFile()
 	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.CookiesFile()
 	s.XHS.Account, s.XHS.Site, s.XHS.Sandbox = c.Account, c.Daemon.Site, c.Sandbox
 	return s

@@ -27,7 +27,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 	ctx, cancel := g.untilRevoked(ctx, jobID != "")
 	defer cancel()
 	result, err := g.Backend.Call(ctx, request)
-	noResponseErr, isUnanswered := errors.AsType[*protocol.NoReplyError](err)
+	noResponseErr, isUnanswered := errors.AsType[*protocol.NoResponseError](err)
 	jobMayBeRunning := isUnanswered && jobID != ""
 	switch {
 	case jobMayBeRunning && g.isRevoked():
@@ -41,7 +41,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(noResponseErr)).
 			Because(xhs.ReasonNoAnswer).
 			Then("Do not repeat the write yet. Check it with %v. If there is no such job, this call started nothing.",
-				messages.Follow(jobID))
+				messages.FollowJob(jobID))
 		if errors.Is(err, context.Canceled) {
 			e = e.Because(xhs.ReasonCancelled)
 		}

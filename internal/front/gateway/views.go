@@ -43,7 +43,7 @@ func withViews(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabilities {
 
 // audienceOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
 func (g *Gateway) audienceOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
-	audience := g.Reply().Reader
+	audience := g.Reply().Audience
 	if request.Caller.HasViews && t.View != "" {
 		audience.Lang = g.Config.Lang
 	}

@@ -41,7 +41,7 @@ type connection struct {
 
 // dial connects to the running daemon and reads its [protocol.Hello]. It fails if no daemon is running.
 func dial(ctx context.Context, paths config.Paths) (*connection, error) {
-	socket, err := os.ReadFile(paths.Address())
+	socket, err := os.ReadFile(paths.AddressFile())
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ const (
 // Launch runs in the intermediate process (see [start]) and starts a daemon.
 // It returns once the daemon that holds the account's lock is serving, or returns the reason why the start failed.
 func Launch(ctx context.Context, c *config.Config) error {
-	if err := c.Prepare(); err != nil {
+	if err := c.CreateAccountDir(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -41,7 +41,7 @@ func Launch(ctx context.Context, c *config.Config) error {
 			}
 		case err := <-exited:
 			if err != nil {
-				log, _ := os.ReadFile(c.Log())
+				log, _ := os.ReadFile(c.LogFile())
 				return errDidNotStart(c.Paths, log)
 			}
 			// A clean exit means that another process holds the lock. Try again later, in case that process is stopping.
@@ -65,7 +65,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.OpenFile(c.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(c.LogFile(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
 			isTiedToClient := i > 0 // Only the first attributes leave the client's Windows job object.
-			command.Env = append(c.DaemonEnv(), protocol.TiedVariable+"="+strconv.FormatBool(isTiedToClient))
+			command.Env = append(c.DaemonEnv(), protocol.InClientJobVariable+"="+strconv.FormatBool(isTiedToClient))
 			err = command.Start()
 			if err == nil {
 				// This goroutine reaps the daemon, so it ends when the daemon or this process exits.
@@ -94,7 +94,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 func daemonPrograms(paths config.Paths) ([]string, error) {
 	program, err := os.Executable()
 	if err == nil && runtime.GOOS == "windows" {
-		if copied, err := copyProgram(program, paths.ProgramCopies()); err == nil {
+		if copied, err := copyProgram(program, paths.ProgramCopiesDir()); err == nil {
 			return []string{copied, program}, nil
 		}
 	}

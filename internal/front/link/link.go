@@ -108,7 +108,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 }
 
 // Call runs a tool in the daemon. If the daemon dies during the call, Call retries once with a new daemon.
-// If a daemon may have received the call, a failure is a [protocol.NoReplyError].
+// If a daemon may have received the call, a failure is a [protocol.NoResponseError].
 func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -132,7 +132,7 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 		err = errNoAnswer(l.config.Paths)
 	}
 	if wasSent {
-		err = &protocol.NoReplyError{Cause: err}
+		err = &protocol.NoResponseError{Cause: err}
 	}
 	return nil, err
 }
@@ -147,10 +147,10 @@ func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.C
 		return nil, false, err
 	}
 	if warning := l.settingsWarning(c.hello); !warning.IsZero() {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(warning))
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Audience.Format(warning))
 	}
-	if c.hello.Tied && !c.warnedOfWindowsJob.Swap(true) {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Reader.Format(windowsJobWarning))
+	if c.hello.IsInClientJobObject && !c.warnedOfWindowsJob.Swap(true) {
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Audience.Format(windowsJobWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)
@@ -179,7 +179,7 @@ func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallTo
 	if err != nil {
 		return nil, err
 	}
-	contactsSite := route == protocol.RouteImport || route == protocol.RouteSiteCheck || route == protocol.RouteBackup
+	contactsSite := route == protocol.RouteImportCookies || route == protocol.RouteSiteCheck || route == protocol.RouteBackup
 	if contactsSite {
 		if err := l.checkProxyAndBrowser(c.hello); err != nil {
 			return nil, err

@@ -18,7 +18,7 @@ const DetachFlag = "detach"
 // start starts the daemon through an intermediate process, and connects to it. The daemon is then
 // not a descendant of this process, so it survives a client that kills its server's process tree.
 func start(ctx context.Context, c *config.Config, program string) (*connection, error) {
-	if err := c.Prepare(); err != nil {
+	if err := c.CreateAccountDir(); err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(program); err != nil {
@@ -65,10 +65,10 @@ func errDidNotStart(paths config.Paths, printed []byte) error {
 	const maxQuotedBytes = 600
 	tail := bytes.Join(bytes.Fields(printed[max(0, len(printed)-maxQuotedBytes):]), []byte(" "))
 	return xhs.Errorf(xhs.Unavailable, "the daemon did not start: %s", tail).
-		Then("Fix that and try again. Its log is %s.", paths.Log())
+		Then("Fix that and try again. Its log is %s.", paths.LogFile())
 }
 
 func errNoAnswer(paths config.Paths) error {
 	return xhs.Errorf(xhs.Unavailable, "the daemon does not answer").
-		Then("Try again. If the daemon still does not answer, end its process. The process id is in %s.", paths.Log())
+		Then("Try again. If the daemon still does not answer, end its process. The process id is in %s.", paths.LogFile())
 }

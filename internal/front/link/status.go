@@ -63,7 +63,7 @@ func findDaemon(ctx context.Context, paths config.Paths) (*connection, error) {
 }
 
 func isLocked(paths config.Paths) bool {
-	lock := flock.New(paths.Lock(), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(paths.LockFile(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	isFree, err := lock.TryRLock()
 	return err == nil && !isFree

@@ -98,7 +98,7 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 // poll answers the waiting page's script with 204 until the user has decided.
 // The page then loads [server.wait], which delivers the decision.
 func (s *server) poll(w http.ResponseWriter, r *http.Request) {
-	outcome, found, err := s.Clients.Peek(r.Context(), r.URL.Query().Get("request"))
+	outcome, found, err := s.Clients.PeekAnswer(r.Context(), r.URL.Query().Get("request"))
 	switch {
 	case err != nil:
 		writeError(w, err)
@@ -132,10 +132,10 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
 	q := back.Query()
 	q.Set("iss", s.Public)
-	if outcome.Code == "" {
+	if outcome.AuthorizationCode == "" {
 		q.Set("error", "access_denied")
 	} else {
-		q.Set("code", outcome.Code)
+		q.Set("code", outcome.AuthorizationCode)
 	}
 	if state := outcome.Request.State; state != "" {
 		q.Set("state", state)

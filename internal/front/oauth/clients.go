@@ -80,7 +80,7 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 		err = errBusy
 	}
 	if err == nil {
-		client, err = s.Clients.Register(r.Context(), client)
+		client, err = s.Clients.RegisterOAuthClient(r.Context(), client)
 	}
 	if err != nil {
 		writeError(w, err)

@@ -133,7 +133,7 @@ func toOAuthError(err error) (oauthError, int) {
 		return errBusy, http.StatusTooManyRequests
 	case known:
 		return r, http.StatusBadRequest
-	case errors.Is(err, access.ErrUnknown), errors.Is(err, access.ErrReused):
+	case errors.Is(err, access.ErrUnknownSecret), errors.Is(err, access.ErrReusedSecret):
 		return oauthError{"invalid_grant", err.Error()}, http.StatusBadRequest
 	}
 	return oauthError{"server_error", "the server could not record this; try again"}, http.StatusInternalServerError

@@ -24,7 +24,7 @@ func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 	data := struct {
 		Name, Version, Base string
 		Tools               []operation
-	}{Name: p.gateway.Config.ServerName, Version: xhs.Version, Base: transport.OriginFromHeader(r.Header).Base}
+	}{Name: p.gateway.Config.ServerName, Version: xhs.Version, Base: transport.OriginFromHeader(r.Header).BaseURL}
 	for _, t := range p.gateway.Tools() {
 		arguments, result := t.OpenAPISchemas()
 		data.Tools = append(data.Tools, operation{t, arguments, result, t.ReportsJobs()})

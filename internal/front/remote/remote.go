@@ -117,7 +117,7 @@ func (c *Clients) disconnectRevoked(ctx context.Context) {
 }
 
 func (c *Clients) deleteExpiredUploads() {
-	dir := c.Gateway.Config.UploadStores()
+	dir := c.Gateway.Config.UploadStoresDir()
 	stores, _ := os.ReadDir(dir)
 	for _, store := range stores {
 		files.Store(filepath.Join(dir, store.Name())).Sweep()

@@ -51,14 +51,14 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 	caller := f.last.Load().Caller
 	if p := caller.Policy; !p.Approval || !p.MediaRestricted || p.MediaDirs != nil || p.AllowPrivateURLs || p.ClientID == "" ||
 		caller.Client != "careful" ||
-		caller.Base != public {
+		caller.BaseURL != public {
 		t.Errorf("the daemon was told %+v", caller)
 	}
-	for _, route := range []string{protocol.RouteDecide, protocol.RouteConsole, "/tools/approve", "/oauth/consent"} {
+	for _, route := range []string{protocol.RouteDecideApproval, protocol.RouteConsole, "/tools/approve", "/oauth/consent"} {
 		f.send(careful, "POST", route, `{"approve":true}`).is(404)
 	}
 	if stored := must(
-		os.ReadFile(f.config.ClientDatabase() + "-wal"),
+		os.ReadFile(f.config.ClientDatabaseFile() + "-wal"),
 	); bytes.Contains(stored, []byte(careful)) ||
 		!bytes.Contains(stored, []byte("careful")) {
 		t.Error("the book holds a token, or is elsewhere")
@@ -155,7 +155,7 @@ func TestFilesAreTheirOwners(t *testing.T) {
 	read := `{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{"uri":"xhs://files/` + id + `"}}`
 	f.send(mine, "POST", "/mcp", read).is(200, `"blob":"iVBOR`)
 	f.send(theirs, "POST", "/mcp", read).is(200, "not found")
-	store := f.config.UploadStore(must(f.book.List(t.Context()))[0].ID)
+	store := f.config.UploadStoreDir(must(f.book.List(t.Context()))[0].ID)
 	for _, other := range []string{id, "..%2F" + filepath.Base(store) + "%2F" + id, "..%2F..%2Faccess.db"} {
 		f.send(theirs, "GET", "/files/"+other, "").is(404)
 	}

@@ -45,7 +45,7 @@ func TestARevokedClientsRunningCallsGetATruthfulAnswer(t *testing.T) {
 						t.Error(err)
 					}
 					<-ctx.Done()
-					return nil, &protocol.NoReplyError{Cause: ctx.Err()}
+					return nil, &protocol.NoResponseError{Cause: ctx.Err()}
 				}
 				got := call(f, f.token("bot", access.Permissions{}), tool)
 				namesJob := strings.Contains(got, `"jobId":"`+xhs.JobID(f.last.Load().Caller.CallID))

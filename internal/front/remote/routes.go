@@ -63,7 +63,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	}
 	defer done()
 	request := protocol.Request{Name: name, Arguments: arguments, Caller: protocol.Caller{Client: fmt.Sprintf("%.60s", r.UserAgent())}}
-	result := p.gateway.Call(r.Context(), request.From(transport.OriginFromHeader(r.Header)))
+	result := p.gateway.Call(r.Context(), request.WithOrigin(transport.OriginFromHeader(r.Header)))
 	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
 }
 

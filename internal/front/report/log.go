@@ -42,8 +42,8 @@ var (
 // logTail returns the shareable parts of the end of the daemon's log.
 // If the log mentions the job, the tail ends soon after the last mention.
 func logTail(paths config.Paths, job string) (tail []byte, mentionsJob bool) {
-	older, _ := os.ReadFile(paths.Log() + ".old")
-	newer, _ := os.ReadFile(paths.Log())
+	older, _ := os.ReadFile(paths.LogFile() + ".old")
+	newer, _ := os.ReadFile(paths.LogFile())
 	lines := slices.Collect(strings.Lines(string(older) + string(newer)))
 	for i, line := range slices.Backward(lines) {
 		if job != "" && strings.Contains(line, " job="+job) {

@@ -74,7 +74,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
 		// The saved page of an old failure may have been deleted.
-		outline, err := os.ReadFile(filepath.Join(paths.Evidence(), f.Capture, config.OutlineFile))
+		outline, err := os.ReadFile(filepath.Join(paths.EvidenceDir(), f.Capture, config.OutlineFile))
 		if err == nil {
 			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and the key names and status codes of the "+
 				"site's responses"), outline)

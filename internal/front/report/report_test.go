@@ -43,11 +43,11 @@ func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
 		if i == 0 {
 			job.ID = failed
 		}
-		_ = failures.Recorder{Paths: paths, Log: slog.Default()}.Job(job)
+		_ = failures.Recorder{Paths: paths, Log: slog.Default()}.RecordJob(job)
 	}
 	const line = "time=2026-01-02T03:04:05Z level=INFO msg="
 	log := line + `"job made" job=` + running + "\n" + strings.Repeat(line+"step\n", 2*tailLines)
-	if err := os.WriteFile(paths.Log()+".old", []byte(log), 0o600); err != nil {
+	if err := os.WriteFile(paths.LogFile()+".old", []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
 

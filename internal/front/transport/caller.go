@@ -28,7 +28,7 @@ func OriginOf(request mcp.Request) protocol.Origin {
 }
 
 func OriginFromHeader(header http.Header) protocol.Origin {
-	return protocol.Origin{Remote: header.Get(remoteHeader) != "", Base: header.Get(baseHeader)}
+	return protocol.Origin{Remote: header.Get(remoteHeader) != "", BaseURL: header.Get(baseHeader)}
 }
 
 // remoteReason says why a request counts as remote. It returns "" for a request from this user's processes or, on Linux, from root's.

@@ -117,7 +117,7 @@ func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() er
 	if err == nil {
 		err = work()
 	}
-	if isReplaced() && !xhs.IsWarning(err) && ctx.Err() == nil && p.Err() == nil {
+	if isReplaced() && !xhs.IsSiteWarning(err) && ctx.Err() == nil && p.Err() == nil {
 		p.Finished = nil
 		return cmp.Or(p.Watch(ctx, p), errSignedOut())
 	}
@@ -218,7 +218,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 	}
 	// A slow sign-in looks the same as a missing login, so ask the main site.
 	if !p.IsBusy() {
-		if err := d.checkMainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsWarning(err) {
+		if err := d.checkMainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsSiteWarning(err) {
 			return err
 		}
 	}

@@ -154,7 +154,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
 	p.Watch = d.watch
 	switch note, _, err := d.locate(ctx, p, NoteChoice{ID: id}); {
-	case xhs.IsWarning(err):
+	case xhs.IsSiteWarning(err):
 		return err
 	case err != nil:
 		attempt.Warn(messages.New("The site accepted the change, but its list could not be read again to confirm it. Check with %v.",

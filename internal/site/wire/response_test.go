@@ -35,7 +35,7 @@ func TestEachErrorCodeHasItsMeaning(t *testing.T) {
 	for _, test := range tests {
 		err := Refusal(http.StatusOK, fmt.Appendf(nil, `{"success":false,"code":%d,"msg":"网站的话"}`, test.code))
 		e := xhs.AsError(err)
-		if e.Kind != test.kind || e.Context.Reason != test.reason || e.Context.SiteCode != test.code || xhs.IsWarning(err) != test.pauses {
+		if e.Kind != test.kind || e.Context.Reason != test.reason || e.Context.SiteCode != test.code || xhs.IsSiteWarning(err) != test.pauses {
 			t.Errorf("code %d gave %+v", test.code, *e)
 		}
 		if !strings.Contains(e.Error(), "网站的话") || e.Next.IsZero() {
@@ -50,7 +50,7 @@ func TestWordsAboutAutomationAreAWarningWhateverTheirCode(t *testing.T) {
 		"推广第三方平台": false, "标题过长": false,
 	} {
 		reply := Refusal(200, []byte(`{"success": false, "code": -7777, "msg": "`+words+`"}`))
-		if xhs.IsWarning(reply) != want || xhs.IsWarning(ErrRefusedByPage(words)) != want {
+		if xhs.IsSiteWarning(reply) != want || xhs.IsSiteWarning(ErrRefusedByPage(words)) != want {
 			t.Errorf("%s: got %v", words, reply)
 		}
 	}

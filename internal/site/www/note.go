@@ -55,7 +55,7 @@ type Detail struct {
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
 	err = d.reloadNote(ctx, ref, d.watchAsGuest, func(p *site.Page, open *openNote) error {
 		err := d.loadFirstComments(ctx, p, open)
-		if xhs.IsWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
+		if xhs.IsSiteWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 			return err
 		}
 		detail = Detail{Note: open.note, Comments: xhs.Page[xhs.Comment]{

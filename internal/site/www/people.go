@@ -87,7 +87,7 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 // confirmFollow loads the profile again, since neither the button's new text nor a success response proves that the change was saved.
 func (d *Driver) confirmFollow(ctx context.Context, target xhs.Ref, shouldFollow bool, userID string, attempt xhs.Attempt) error {
 	switch following, err := d.Follows(ctx, target, userID); {
-	case xhs.IsWarning(err):
+	case xhs.IsSiteWarning(err):
 		return err
 	case err != nil:
 		attempt.Warn(messages.New("The site accepted the change, but the profile could not be read again to confirm it."))
