@@ -62,7 +62,7 @@ func TestLogin(t *testing.T) {
 		first := c.call("xhs_auth_login", nil).
 			ok("step", "scan", "status", "login_started", "action", "qr_shown").
 			has("instructions.3", "note", "message")
-		contains(t, "the notice", first.get("notice"), "no rate is known to be safe")
+		contains(t, "the notice", first.get("notice"), "no rate of use is known to be safe")
 		equal(t, "the code", scanned(t, first), site.QRText())
 		if saved, _ := os.ReadFile(first.get("qrPath")); !bytes.Equal(saved, first.images[0]) {
 			t.Error("qrPath does not hold the code")
@@ -118,6 +118,6 @@ func TestLogin(t *testing.T) {
 		out := r.run("login", "-t", "1")
 		out.fails("login_required", "not finished").is("status", "error")
 		equal(t, "exit code", out.exit, 3)
-		contains(t, "stderr", out.stderr, "no rate is known to be safe", "█▀", "login-qr.png")
+		contains(t, "stderr", out.stderr, "no rate of use is known to be safe", "█▀", "login-qr.png")
 	})
 }

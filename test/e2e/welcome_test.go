@@ -30,7 +30,7 @@ func TestSceneANewcomersSetup(t *testing.T) {
 	r.step("neither Enter nor the end of input accepts the risk", func(t *testing.T) {
 		declined := r.asUser("2\n\n", "setup")
 		equal(t, "exit code", declined.exit, 6)
-		contains(t, "the talk", declined.stderr, "no rate is known to be safe")
+		contains(t, "the talk", declined.stderr, "no rate of use is known to be safe")
 		equal(t, "exit code at the end of input", r.asUser("\x04", "setup").exit, 130)
 		equal(t, "config.toml", text(settings), "")
 		equal(t, "Cursor has an entry", strings.Contains(text(cursor), "xhs"), false)

@@ -31,7 +31,7 @@ func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error)
 }
 
 // ReplaceCookies replaces all of the site's cookies.
-// The saved copy in [Options].CookieJarFile always holds either the complete old set or the complete new set.
+// The saved copy in [Options].CookieJar always holds either the complete old set or the complete new set.
 func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) error {
 	ctx = context.WithoutCancel(ctx)
 	if err := b.CheckCookieChangesAllowed(ctx); err != nil {
@@ -174,7 +174,7 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 
 func (p *process) keepsJar() bool { return p.options.CookieJar != "" && !p.isAttached() }
 
-// saveCookies copies the cookies to the jar, the file [Options].CookieJarFile, if they changed. Chrome drops
+// saveCookies copies the cookies to the jar, the file [Options].CookieJar, if they changed. Chrome drops
 // session cookies when it exits and writes other cookies to disk only after a delay,
 // so the jar is what keeps a login across a restart or a crash.
 func (p *process) saveCookies() {

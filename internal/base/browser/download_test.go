@@ -47,7 +47,7 @@ func TestDownload(t *testing.T) {
 		{"/video", 1 << 20, nil, "larger than 1 MiB"},
 		{"/cut", 4 << 20, nil, "cut off"},
 		{"/missing", 4 << 20, nil, "HTTP 404"},
-		{"/away", 4 << 20, nil, "not followed"},
+		{"/away", 4 << 20, nil, "not an allowed address"},
 	} {
 		var got bytes.Buffer
 		allowed := func(u *url.URL) bool { return "http://"+u.Host == host.URL }

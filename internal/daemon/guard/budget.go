@@ -125,7 +125,7 @@ func (b Balance) refusal() error {
 	e.Context.RetryAt = b.RetryAt.Add(time.Second).Truncate(time.Second)
 	// This budget stays exhausted longer than any other that blocks the call, so a short wait clears them all.
 	if b.period <= time.Minute {
-		return e.Then("Only this short-term budget is used up, so a short wait is enough. Repeat the call in %d seconds, at %s.",
+		return e.Then("Only this short-term budget is used up, so waiting is right. Repeat the call in %d seconds, at %s.",
 			int(math.Ceil(time.Until(e.Context.RetryAt).Seconds())), e.Context.RetryAt.Format(time.RFC3339))
 	}
 	return e.Then("Work with what you have, or try again after %s. "+

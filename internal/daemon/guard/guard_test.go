@@ -64,7 +64,7 @@ func TestARefusalSaysWhetherToWait(t *testing.T) {
 	budgets := []xhs.Budget{{Activity: xhs.Reads, Limit: 1, Period: time.Minute}, {Activity: xhs.Reads, Limit: 2, Period: 24 * time.Hour}}
 	onGuard(t, budgets, func(t *testing.T, open func() *Guard) {
 		g := open()
-		for _, want := range []string{"waiting is right: repeat the call in 41 seconds", "Work with what you have"} {
+		for _, want := range []string{"waiting is right. Repeat the call in 41 seconds", "Work with what you have"} {
 			expect(t, "a read", g.Admit(t.Context(), xhs.Reads), "")
 			time.Sleep(20 * time.Second)
 			if next := xhs.AsError(g.Admit(t.Context(), xhs.Reads)).Next.String(); !strings.Contains(next, want) {

@@ -21,7 +21,7 @@ import (
 // RiskNotice is shown before the user scans a QR code.
 var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-party software, and it penalises accounts that use AI to " +
 	"write, post or interact. Users of similar tools report warnings and bans, even after light reading; " +
-	"no level of use is known to be safe. Logging in here also ends the account's login in any other browser. " +
+	"no rate of use is known to be safe. Logging in here also ends the account's login in any other browser. " +
 	"Scan the QR code only if you accept these risks.")
 
 const (

@@ -177,7 +177,7 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 	return err
 }
 
-// saveSettings writes to config.toml, since this shell's variables would not reach a client.
+// saveSettings writes to config.toml, because an assistant does not inherit this shell's environment variables.
 // Approval is always turned on, even for posting by hand: if the user logs in later, an assistant must still ask first.
 func (w *wizard) saveSettings(ctx context.Context) error {
 	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
