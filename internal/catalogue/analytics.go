@@ -45,7 +45,9 @@ func (in analyticsInput) days() int {
 	return *in.Days
 }
 
-func (in analyticsInput) age() time.Duration { return time.Duration(in.SinceDays) * 24 * time.Hour }
+func (in analyticsInput) comparisonAge() time.Duration {
+	return time.Duration(in.SinceDays) * 24 * time.Hour
+}
 
 func (in analyticsInput) check() (xhs.Window, error) {
 	var problems []xhs.Problem
@@ -131,7 +133,7 @@ var analyticsTool = define(Tool{
 
 func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
 	days := in.days()
-	found, err := call.Analytics.AccountFigures(ctx, days, in.age())
+	found, err := call.Analytics.AccountFigures(ctx, days, in.comparisonAge())
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -164,7 +166,7 @@ func reportWeek(ctx context.Context, call *Call, in analyticsInput) (analyticsRe
 }
 
 func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.Window) (analyticsResult, error) {
-	page, err := call.Analytics.NoteFigures(ctx, window, in.age())
+	page, err := call.Analytics.NoteFigures(ctx, window, in.comparisonAge())
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -172,7 +174,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 		call.warn("days is ignored: a note's statistics run from its posting. To see what it gained lately, give since_days.")
 	}
 	switch span := page.Posted; {
-	case page.HasMore:
+	case page.HasMore: // Warn about missing older notes only on the last page.
 	case span == nil:
 		call.warn("The site's table is reported to have only the notes of about the last 30 days; "+
 			"%v gives the counts of older ones.", messages.OwnNotes)
@@ -186,7 +188,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 	}, nil
 }
 
-// totalChange sums the notes' changes. The sum has the date of the earliest change.
+// totalChange sums the notes' changes. The sum's Since is the earliest Since among those changes.
 func totalChange(notes []analytics.NoteReport) (total *xhs.Change) {
 	for _, note := range notes {
 		if note.Change == nil {

@@ -13,7 +13,7 @@ type waitOption struct {
 	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, up to 45."`
 }
 
-func (w waitOption) duration() (time.Duration, error) {
+func (w waitOption) waitDuration() (time.Duration, error) {
 	if w.Wait < 0 || w.Wait > 45 {
 		return 0, xhs.Invalid(xhs.Problemf("wait", "must be from 0 to 45 seconds, not %d", w.Wait))
 	}
@@ -44,9 +44,9 @@ var _ = define(Tool{
 	Name: "xhs_auth_login", Title: "Log in", Command: "login", Pictures: true, View: "login",
 	About:  "Log in, after login_required. Show the user the notice and the QR code, then call again with wait until step is done.",
 	Effect: Effect{Idempotent: true},
-	codes:  codes{other: "AuthenticationError"},
+	codes:  nodeErrorCodes{other: "AuthenticationError"},
 }, func(ctx context.Context, call *Call, in loginInput) (LoginResult, error) {
-	wait, err := in.duration()
+	wait, err := in.waitDuration()
 	if err != nil {
 		return LoginResult{}, err
 	}
@@ -58,6 +58,7 @@ var _ = define(Tool{
 	return describeLogin(state), err
 })
 
+// warnUnchecked warns that the login state was not checked with the site. It does nothing if why is nil.
 func (c *Call) warnUnchecked(why error) {
 	if why != nil {
 		c.warn("The site was not contacted, so this is its last known answer: %v.", why)
@@ -101,9 +102,9 @@ const AuthStatus = "xhs_auth_status"
 
 var _ = define(Tool{
 	Name: AuthStatus, Title: "Check the login", Command: "status",
-	About:  "See who is logged in, any pause, and the budgets left. No need to call it first." + untrusted,
+	About:  "See who is logged in, any pause, and the budgets left. No need to call it first." + untrustedNotice,
 	Effect: readsSite,
-	codes:  codes{other: "StatusCheckError"},
+	codes:  nodeErrorCodes{other: "StatusCheckError"},
 }, func(ctx context.Context, call *Call, _ nodeArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)
 	call.warnUnchecked(status.Unchecked)

@@ -28,8 +28,8 @@ func mapSlice[T, Row any](items []T, row func(T) Row) []Row {
 	return rows
 }
 
-// excerpt returns the first 100 characters of a text, on one line.
-func excerpt(text string) string {
+// excerptOf returns the first 100 characters of a text, on one line.
+func excerptOf(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if start := fmt.Sprintf("%.100s", text); start != text {
 		return start + "…"
@@ -65,7 +65,7 @@ func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
 	return cardRows{mapSlice(cards, func(card rawOr[xhs.Card]) cardRow {
 		c, counts := card.trimmed.NoteCard, card.trimmed.NoteCard.InteractInfo
 		return cardRow{
-			ID: card.trimmed.ID, Title: excerpt(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
+			ID: card.trimmed.ID, Title: excerptOf(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
 			Likes: counts.LikedCount, Collects: counts.CollectedCount, Comments: counts.CommentCount, Published: card.trimmed.Date(),
 		}
 	}), briefPage{true, page}}
@@ -188,7 +188,7 @@ func (r notificationsResult) brief() any {
 		briefPage
 	}{r.Unread, mapSlice(r.Notifications, func(n xhs.Notification) row {
 		date := beijingDate(time.UnixMilli(n.Time))
-		return row{n.ID, n.Title, n.User.Nickname, excerpt(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
+		return row{n.ID, n.Title, n.User.Nickname, excerptOf(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
 	}), briefPage{true, *r.paged}}
 }
 

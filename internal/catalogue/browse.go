@@ -25,9 +25,9 @@ type feedsResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_discover_feeds", Title: "Read the home feed", Command: "feeds",
-	About:   "List the home feed's notes." + untrusted,
+	About:   "List the home feed's notes." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
+	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
 	window, err := in.boundedWindow(in.Raw)
 	if err != nil {
@@ -82,9 +82,9 @@ type searchResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_search_note", Title: "Search notes", Command: "search", Pictures: true, View: "search",
-	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrusted,
+	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: codes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
+	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
 	window, err := in.boundedWindow(in.Raw)
 	if err != nil {

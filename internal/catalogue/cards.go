@@ -44,7 +44,7 @@ var _ = define(Tool{
 		return CardsResult{}, err
 	}
 	drawn := CardsResult{Count: len(paths), Title: deck.Title, Theme: deck.Theme, Advice: content.CardAdvice()}
-	drawn.Paths, drawn.sharedFiles = call.share(paths)
+	drawn.Paths, drawn.sharedFiles = call.shareFiles(paths)
 	if deck.Title == "" {
 		call.warn("There is no cover, since there is no title. Give one, or start the draft with a # heading.")
 	}

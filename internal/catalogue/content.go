@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// contentInput holds a post's content. Publishing, checking and saving a draft share them.
+// contentInput holds the arguments that give a post's content. The tools that publish, check and save a draft share them.
 type contentInput struct {
 	sourceInput
 	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article: long text in markdown."`
@@ -59,7 +59,8 @@ func (postOptions) Fields() (fields []Field) {
 	return fields
 }
 
-// readOptions reads the options, which have no struct fields, from arguments that have been coerced to their types.
+// readOptions fills in.Options from arguments that have been coerced to their types.
+// The options have no struct fields, so json.Unmarshal does not decode them.
 func (in *contentInput) readOptions(arguments json.RawMessage) {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(arguments, &members) // The other fields have been decoded from the same JSON.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	// It scans a long string about ten times as fast as encoding/json.
+	// This package scans a long string about ten times as fast as encoding/json.
 	fastjson "github.com/segmentio/encoding/json"
 
 	"xhs-mcp/internal/base/protocol"
@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// A data: URL of longDataURL bytes or more is sent outside the JSON.
-	longDataURL = 16 << 10
+	// A data: URL of longDataURLBytes bytes or more is sent outside the JSON.
+	longDataURLBytes = 16 << 10
 	// maxBrackets limits nesting, since fastjson has no limit.
 	maxBrackets = 1000
 )
@@ -30,7 +30,7 @@ func mediaFields(input reflect.Type) []Field {
 // ExtractDataURLs replaces the long data: URLs in a call's media arguments with placeholders.
 // It leaves malformed arguments, and unusual forms of a list, for the parser.
 func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls protocol.DataURLs) {
-	if len(raw) < longDataURL || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxBrackets {
+	if len(raw) < longDataURLBytes || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxBrackets {
 		return raw, nil
 	}
 	var members map[string]json.RawMessage
@@ -39,8 +39,8 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 	}
 	for _, f := range mediaFields(t.input) {
 		for _, name := range []string{f.Name, f.Alias} {
-			// If a call has both names, the parser compares their values.
-			if len(members[name]) >= longDataURL && (members[f.Name] == nil || members[f.Alias] == nil) {
+			// If a call gives both the name and the alias, leave both unchanged, since the parser compares their values.
+			if len(members[name]) >= longDataURLBytes && (members[f.Name] == nil || members[f.Alias] == nil) {
 				members[name] = extractFrom(members[name], &urls)
 			}
 		}
@@ -52,13 +52,13 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 	return shortened, urls
 }
 
-// extractFrom takes the URLs out of a string or a list of strings.
+// extractFrom moves the long data: URLs in a string or a list of strings to urls, and returns the value with placeholders.
 func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessage {
 	extract := func(source string) string {
 		header, data, _ := strings.Cut(source, ",")
 		isOneURL := strings.HasPrefix(header, "data:") && strings.HasSuffix(header, ";base64") &&
 			!slices.ContainsFunc([]string{",", "，", "\n", "\r"}, func(separator string) bool { return strings.Contains(data, separator) })
-		if isOneURL && len(source) >= longDataURL {
+		if isOneURL && len(source) >= longDataURLBytes {
 			return urls.Add(source)
 		}
 		return source

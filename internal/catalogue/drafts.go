@@ -43,7 +43,7 @@ type DraftState struct {
 	Feedback  string        `json:"feedback,omitempty" about:"what the user asks to have changed; clear it once that is done"`
 }
 
-func stateOf(d drafts.Summary) DraftState {
+func draftStateOf(d drafts.Summary) DraftState {
 	return DraftState{
 		DraftID: d.ID, Revision: d.Revision, Status: d.Status, PlannedAt: inBeijing(d.PlannedAt),
 		NoteID: d.NoteID, JobID: d.JobID, JobStatus: d.JobStatus, Feedback: d.Feedback,
@@ -62,11 +62,11 @@ type SavedDraft struct {
 	Verdict
 }
 
-// review checks a draft, and attaches previews of its first pictures.
-func (c *Call) review(ctx context.Context, d drafts.Draft, previews int) (SavedDraft, error) {
+// reviewDraft checks a draft, and attaches previews of its first pictures.
+func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previews int) (SavedDraft, error) {
 	review, err := c.Drafts.Review(ctx, c.Caller.Policy, d, previews, previewSide)
 	c.reply.Pictures = review.Previews
-	saved := SavedDraft{stateOf(d.Summary), c.verdict(review.Request, review.Checked)}
+	saved := SavedDraft{draftStateOf(d.Summary), c.verdict(review.Request, review.Checked)}
 	saved.Revision, saved.PlannedAt = d.Number, inBeijing(d.Document.PlannedAt)
 	return saved, err
 }
@@ -90,7 +90,7 @@ var _ = define(Tool{
 		return SavedDraft{}, err
 	}
 	call.reply.Warn(warnings...)
-	return call.review(ctx, d, call.previewsForView())
+	return call.reviewDraft(ctx, d, call.viewPreviewCount())
 })
 
 type draftsInput struct {
@@ -120,10 +120,10 @@ type WholeDraft struct {
 	Subtitle   string             `json:"subtitle,omitempty"`
 	Style      cards.Style        `json:"style,omitzero"`
 	Figures    *store.NoteFigures `json:"figures,omitempty" about:"of its note, as last seen"`
-	Candidates []candidate        `json:"candidates,omitempty" about:"notes that may be this draft, posted by hand; note_id confirms one"`
+	Candidates []candidateNote    `json:"candidates,omitempty" about:"notes that may be this draft, posted by hand; note_id confirms one"`
 }
 
-type candidate struct {
+type candidateNote struct {
 	NoteID string    `json:"noteId"`
 	Title  string    `json:"title"`
 	At     time.Time `json:"at"`
@@ -149,10 +149,11 @@ var _ = define(Tool{
 	if err != nil {
 		return draftsResult{}, err
 	}
-	if d.Number != d.Revision {
+	isEarlierRevision := d.Number != d.Revision
+	if isEarlierRevision {
 		call.warn("This is revision %d; the latest is %d.", d.Number, d.Revision)
 	}
-	previews := call.previewsForView()
+	previews := call.viewPreviewCount()
 	if in.Previews != nil && !call.Caller.DropsPictures {
 		previews = max(0, *in.Previews)
 	}
@@ -160,7 +161,7 @@ var _ = define(Tool{
 	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.ShownStyle()}
 	notes, notesErr := call.Drafts.Candidates(ctx, d.Summary)
 	for _, note := range notes {
-		whole.Candidates = append(whole.Candidates, candidate{note.ID, note.Title, inBeijing(note.At)})
+		whole.Candidates = append(whole.Candidates, candidateNote{note.ID, note.Title, inBeijing(note.At)})
 		call.warn("The note %s may be this draft, posted by hand. If the user confirms that, link it with %v.",
 			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
 	}
@@ -168,7 +169,7 @@ var _ = define(Tool{
 	if call.Caller.Policy.ClientID == "" || call.Caller.HasInsights {
 		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	}
-	whole.SavedDraft, err = call.review(ctx, d, previews)
+	whole.SavedDraft, err = call.reviewDraft(ctx, d, previews)
 	return draftsResult{WholeDraft: &whole}, cmp.Or(err, notesErr, figuresErr)
 })
 
@@ -178,6 +179,8 @@ func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, err
 		return DraftList{}, err
 	}
 	page, err := call.Drafts.List(ctx, call.Caller.Policy.ClientID, in.Status, window)
-	entries := mapSlice(page.Items, func(d drafts.Summary) draftEntry { return draftEntry{stateOf(d), d.Title, inBeijing(d.UpdatedAt)} })
+	entries := mapSlice(page.Items, func(d drafts.Summary) draftEntry {
+		return draftEntry{draftStateOf(d), d.Title, inBeijing(d.UpdatedAt)}
+	})
 	return DraftList{entries, pagedFrom(call, page)}, err
 }

@@ -10,8 +10,8 @@ import (
 // figure is one statistic, formatted for a terminal.
 type figure struct{ Label, Value, Change, Other string }
 
-// figures formats the statistics named by keys, and skips absent ones. The three arguments before keys are decoded JSON
-// objects: the current values, their changes, and values to compare with.
+// figures formats the statistics named by keys, and skips absent ones. The other arguments are decoded JSON objects:
+// current holds the values, change holds their changes, and other holds values to compare with.
 func figures(current, change, other any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(current, key)

@@ -18,7 +18,7 @@ type ideasResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_ideas", Title: "Get ideas for a post", Command: "ideas", Toolset: toolsetRead, Effect: readsSite,
-	About: "Find what to write about: suggested searches and topics." + untrusted,
+	About: "Find what to write about: suggested searches and topics." + untrustedNotice,
 }, func(ctx context.Context, call *Call, in ideasInput) (ideasResult, error) {
 	ideas, err := call.Reads.Ideas(ctx, strings.TrimSpace(in.Keyword))
 	if ideas.Suggestions == nil && err == nil {

@@ -20,8 +20,8 @@ type inboxResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
-	About: "List unanswered comments. Then use xhs_draft_replies or xhs_dismiss." + untrusted,
-	// It is not read-only, since the site marks the notifications as read.
+	About: "List unanswered comments. Then use xhs_draft_replies or xhs_dismiss." + untrustedNotice,
+	// The tool is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
 	window, err := in.boundedWindow(false)
@@ -36,9 +36,9 @@ var _ = define(Tool{
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}
-	draftOf, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
+	draftIDByNote, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
 	for i, item := range page.Items {
-		page.Items[i].DraftID = draftOf[item.NoteID]
+		page.Items[i].DraftID = draftIDByNote[item.NoteID]
 	}
 	return inboxResult{page.Waiting, page.Items, pagedFrom(call, page.Page)}, cmp.Or(err, draftsErr)
 })
@@ -114,12 +114,12 @@ var _ = define(Tool{
 			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
 		}
 	}
-	moved, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
-	if moved < len(ids) {
-		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists it.", len(ids)-moved, messages.Inbox)
+	movedCount, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
+	if movedCount < len(ids) {
+		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists it.", len(ids)-movedCount, messages.Inbox)
 	}
 	if in.Undo {
-		return dismissResult{messages.New("Put back: %d.", moved), moved}, err
+		return dismissResult{messages.New("Put back: %d.", movedCount), movedCount}, err
 	}
-	return dismissResult{messages.New("Dismissed: %d.", moved), moved}, err
+	return dismissResult{messages.New("Dismissed: %d.", movedCount), movedCount}, err
 })

@@ -60,7 +60,7 @@ var _ = define(Tool{
 	if in.JobID == "" {
 		return listJobs(ctx, call, in.paging)
 	}
-	wait, err := in.duration()
+	wait, err := in.waitDuration()
 	if err != nil {
 		return jobsResult{}, err
 	}
@@ -70,10 +70,10 @@ var _ = define(Tool{
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	// Also return early when the job starts waiting for the user.
-	var first xhs.Status
-	job, err := call.follow(ctx, in.JobID, func(job xhs.Job) bool {
-		first = cmp.Or(first, job.Status)
-		return wait == 0 || job.Status != first && job.Status.NeedsUser()
+	var firstStatus xhs.Status
+	job, err := call.followJob(ctx, in.JobID, func(job xhs.Job) bool {
+		firstStatus = cmp.Or(firstStatus, job.Status)
+		return wait == 0 || job.Status != firstStatus && job.Status.NeedsUser()
 	})
 	return jobsResult{report: &jobReport{Job: job, IsRepeat: !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))}}, err
 })
@@ -86,7 +86,7 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	page, err := call.Writes.JobsOf(ctx, call.Caller.Policy.ClientID, window)
 	r := jobsResult{Jobs: make([]jobEntry, len(page.Items)), paged: pagedFrom(call, page)}
 	for i, job := range page.Items {
-		r.Jobs[i] = entryOf(job, call.reply.Audience)
+		r.Jobs[i] = jobEntryOf(job, call.reply.Audience)
 		described := call.Writes.Describe(job)
 		summary := described.Proposal.Summary.Or(messages.Plain(job.Summary))
 		r.Jobs[i].Outcome = described.Outcome
@@ -95,7 +95,7 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	return r, err
 }
 
-func entryOf(job xhs.Job, reader messages.Audience) jobEntry {
+func jobEntryOf(job xhs.Job, audience messages.Audience) jobEntry {
 	var ids struct{ NoteID, CommentID string }
 	_ = json.Unmarshal(job.Result, &ids) // A job without a result has no ids.
 	entry := jobEntry{
@@ -103,7 +103,7 @@ func entryOf(job xhs.Job, reader messages.Audience) jobEntry {
 		CreatedAt: inBeijing(job.CreatedAt), NoteID: ids.NoteID, CommentID: ids.CommentID,
 	}
 	if job.Failure != nil {
-		entry.Message = fmt.Sprintf("%.100s", reader.Format(job.Failure.Message))
+		entry.Message = fmt.Sprintf("%.100s", audience.Format(job.Failure.Message))
 	}
 	return entry
 }

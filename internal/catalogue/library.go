@@ -53,7 +53,7 @@ type libraryResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_search_library", Title: "Search the local library", Command: "library search", Toolset: toolsetRead,
-	About:  "Search notes and comments seen before, offline. Try it before xhs_search_note." + untrusted,
+	About:  "Search notes and comments seen before, offline. Try it before xhs_search_note." + untrustedNotice,
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in libraryInput) (libraryResult, error) {
 	window, err := in.boundedWindow(false)

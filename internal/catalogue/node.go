@@ -14,16 +14,17 @@ var nodeTools = []string{
 	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
 }
 
-// codes holds the Node program's error codes for one tool.
-type codes struct {
+// nodeErrorCodes holds the Node program's error codes for one tool.
+type nodeErrorCodes struct {
 	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
 	input, page, other string
-	operation          string
+	// operation is reported in the context of a failure.
+	operation string
 	// keys is a struct whose fields are added to every failure.
 	keys any
 }
 
-func (c codes) of(e *xhs.Error) string {
+func (c nodeErrorCodes) codeFor(e *xhs.Error) string {
 	switch {
 	case e.Context.Reason == xhs.ReasonMalformedCall:
 		return ""

@@ -18,6 +18,7 @@ type noteTarget struct {
 	tokenOption
 }
 
+// target returns the note that the arguments name. It also records that note in the call, for the details of a failure.
 func (n noteTarget) target(call *Call) reads.Target {
 	target := reads.Target{Text: n.FeedID, Token: n.XsecToken}
 	call.failureDetails.FeedID = target.Name()
@@ -64,9 +65,9 @@ func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error
 
 var _ = define(Tool{
 	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", Pictures: true,
-	About:   "Read a note with its subtitles and first comments. Open only a few." + untrusted,
+	About:   "Read a note with its subtitles and first comments. Open only a few." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: codes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
+	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
 }, func(ctx context.Context, call *Call, in detailInput) (detailResult, error) {
 	found, err := in.read(ctx, call)
 	if err != nil {
@@ -77,9 +78,10 @@ var _ = define(Tool{
 	}
 	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, origin: originAt(found.SeenAt)}
 	r.Detail.Note = rawOrTrimmed(in.rawOption, found.Note, found.Note.Raw)
-	r.Subtitles = subtitles(call, found)
+	r.Subtitles = truncatedSubtitles(call, found)
 	threads := found.Comments.Items
-	for !in.Raw && len(threads) > 0 && xhs.JSONSize(r)+xhs.JSONSize(threads) > listBytes {
+	// Drop threads from the end until the result fits its size limit.
+	for !in.Raw && len(threads) > 0 && xhs.JSONSize(r)+xhs.JSONSize(threads) > maxListBytes {
 		threads = threads[:len(threads)-1]
 	}
 	r.Detail.Comments.List = in.comments(threads)
@@ -91,7 +93,7 @@ var _ = define(Tool{
 // maxSubtitles, in characters, is about half an hour of speech.
 const maxSubtitles = 7000
 
-func subtitles(call *Call, found reads.Detail) string {
+func truncatedSubtitles(call *Call, found reads.Detail) string {
 	text, note := found.Subtitles, found.Note
 	if err := found.SubtitlesErr; err != nil {
 		call.warn("The subtitles did not load: %v.", xhs.AsError(err))
@@ -135,7 +137,7 @@ type commentsResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_comments", Title: "Read a note's comments", Command: "comments",
-	About:   "Read a note's comments as threads." + untrusted,
+	About:   "Read a note's comments as threads." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in commentsInput) (commentsResult, error) {
 	window, err := in.boundedWindow(false)
@@ -164,11 +166,11 @@ type downloadResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_download_note", Title: "Save a note", Command: "download",
-	About: "Save a note's text, pictures and video as files." + untrusted,
+	About: "Save a note's text, pictures and video as files." + untrustedNotice,
 	// The tool writes local files, but changes nothing on the site.
 	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))
-	paths, shared := call.share(saved.Paths)
+	paths, shared := call.shareFiles(saved.Paths)
 	return downloadResult{saved.Note.NoteID, saved.Note.Title, saved.Folder, paths, shared}, err
 })

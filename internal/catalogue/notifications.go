@@ -23,8 +23,8 @@ type notificationsResult struct {
 var _ = define(Tool{
 	Name: "xhs_get_notifications", Title: "Read notifications", Command: "notifications",
 	About: "Count unread notifications, or list a tab, which marks it read. " +
-		"To answer comments, use xhs_get_inbox." + untrusted,
-	// It is not read-only, since opening a tab clears its unread count.
+		"To answer comments, use xhs_get_inbox." + untrustedNotice,
+	// The tool is not read-only, since opening a tab clears its unread count.
 	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {
 	window, err := in.boundedWindow(false)
@@ -41,11 +41,11 @@ var _ = define(Tool{
 		counts, err := call.Inbox.Unread(ctx)
 		return notificationsResult{Unread: &counts}, err
 	}
-	inbox, err := in.read(ctx, call, window)
-	if other := inbox.AlsoOpened; other != "" && (inbox.Unread == nil || inbox.Unread.Of(other) > 0) {
-		call.warn("The site opened its %s tab first, which marked that as read too.", other)
+	list, err := in.read(ctx, call, window)
+	if otherTab := list.AlsoOpened; otherTab != "" && (list.Unread == nil || list.Unread.Of(otherTab) > 0) {
+		call.warn("The site opened its %s tab first, which marked that as read too.", otherTab)
 	}
-	return notificationsResult{inbox.Unread, append([]xhs.Notification{}, inbox.Items...), new(pagedFrom(call, inbox.Page))}, err
+	return notificationsResult{list.Unread, append([]xhs.Notification{}, list.Items...), new(pagedFrom(call, list.Page))}, err
 })
 
 func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (inbox.Notifications, error) {

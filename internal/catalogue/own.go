@@ -52,7 +52,7 @@ type ownNote struct {
 	URL            string        `json:"url"`
 }
 
-func describeOwn(n xhs.OwnNote, url string) ownNote {
+func describeOwnNote(n xhs.OwnNote, url string) ownNote {
 	note := ownNote{
 		ID: n.ID, Title: n.Title, Type: n.Type, Images: n.Images, ScheduledAt: n.ScheduledAt,
 		ViewCount: n.Views, LikeCount: n.Likes, CommentCount: n.Comments, ShareCount: n.Shares, CollectCount: n.Collects,
@@ -88,7 +88,7 @@ var _ = define(Tool{
 	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
 	About:  "List the user's own notes, with counts and review status.",
 	Effect: readsSite,
-	codes:  codes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: listOperation}},
+	codes:  nodeErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: listOperation}},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
 	window, err := in.window()
 	if err != nil {
@@ -106,7 +106,7 @@ var _ = define(Tool{
 	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: listOperation}
 	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {
-		r.Data[i] = describeOwn(note, call.Reads.NoteURL(note.Ref))
+		r.Data[i] = describeOwnNote(note, call.Reads.NoteURL(note.Ref))
 		if written, known, err := call.Writes.LastWrittenText(ctx, note); err == nil && known {
 			r.Data[i].setText(written)
 		}
@@ -124,7 +124,7 @@ type deleteInput struct {
 var _ = defineWrite(writes.Delete, Tool{
 	Name: "xhs_delete_note", Title: "Delete a note", Command: "usernote delete", Toolset: toolsetPublish,
 	About: "Delete the user's note for good. Only when asked; a typo needs only xhs_edit_note.",
-	codes: codes{input: "DeleteError", other: "DeleteError", keys: struct {
+	codes: nodeErrorCodes{input: "DeleteError", other: "DeleteError", keys: struct {
 		Data      *struct{} `json:"data"`
 		DeletedAt int64     `json:"deletedAt"`
 		Operation string    `json:"operation"`

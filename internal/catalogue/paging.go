@@ -9,13 +9,14 @@ import (
 const defaultLimit, maxLimit = 20, 100
 
 const (
-	// listBytes limits the size of a list, so that the result's other keys also fit in 40 KB.
-	listBytes = 38_500
-	// rawListBytes limits the size of a raw list.
+	// maxListBytes limits the size of a list, so that the result's other keys also fit in 40 KB.
+	maxListBytes = 38_500
+	// maxRawListBytes limits the size of a raw list.
 	// A result holds the list twice, once as escaped text, and both copies must fit in [protocol.MaxResultBytes].
-	rawListBytes = 350_000
+	maxRawListBytes = 350_000
 )
 
+// paging holds the arguments that select a page of a list.
 type paging struct {
 	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"1 to 100."`
 	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"A nextCursor."`
@@ -41,13 +42,14 @@ func (p paging) window() (xhs.Window, error) {
 // boundedWindow is like window, but also limits the result's size. The limit is higher for raw objects.
 func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
 	w, err := p.window()
-	w.MaxBytes = listBytes
+	w.MaxBytes = maxListBytes
 	if raw {
-		w.MaxBytes, w.Raw = rawListBytes, true
+		w.MaxBytes, w.Raw = maxRawListBytes, true
 	}
 	return w, err
 }
 
+// paged holds the result keys that describe a page of a list.
 type paged struct {
 	Count      int    `json:"count"`
 	HasMore    bool   `json:"hasMore"`

@@ -49,7 +49,7 @@ func (t *Tool) paramsForModel() []Field {
 }
 
 // Normalise validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
-// It drops unknown arguments and warns of them.
+// It drops unknown arguments and returns warnings about them.
 func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, warnings []messages.Text, _ error) {
 	args, err := t.parse(raw, rules)
 	if err != nil {

@@ -82,6 +82,6 @@ func prepareFolder(ctx context.Context, call *Call, input draft.Input) (PhoneRes
 		r.Next = messages.New("This computer has no address on a local network. The user can connect it to the phone's Wi-Fi, " +
 			"or set XHS_PHONE_LINK to one of its IP addresses.")
 	}
-	_, r.sharedFiles = call.share(append(prepared.Paths, prepared.CaptionPath))
+	_, r.sharedFiles = call.shareFiles(append(prepared.Paths, prepared.CaptionPath))
 	return r, call.Drafts.MarkPrepared(ctx, request)
 }

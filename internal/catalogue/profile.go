@@ -31,7 +31,7 @@ type profileResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_get_user_profile", Title: "Read a profile", Command: "profile",
-	About:   "Read a user's profile, notes and their summary. To compare users: brief, limit 1, max_age." + untrusted,
+	About:   "Read a user's profile, notes and their summary. To compare users: brief, limit 1, max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in profileInput) (profileResult, error) {
 	window, err := in.boundedWindow(in.Raw)

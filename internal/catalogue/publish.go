@@ -48,7 +48,7 @@ func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawi
 	return call.Drafts.RequestOf(ctx, input, drawing)
 }
 
-var publishCodes = codes{input: "PublishError", other: "PublishError"}
+var publishCodes = nodeErrorCodes{input: "PublishError", other: "PublishError"}
 
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, Pictures: true,
@@ -97,8 +97,8 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// previewsForView returns the number of pictures that a view gets. It is small because the model receives them too, at every call.
-func (c *Call) previewsForView() int {
+// viewPreviewCount returns the number of pictures that a view gets. It is small because the model receives them too, at every call.
+func (c *Call) viewPreviewCount() int {
 	if c.Caller.HasViews {
 		return 3
 	}
@@ -120,7 +120,7 @@ var _ = define(Tool{
 	hiddenFromModel:         draftOnlyArguments,
 	describedBy:             Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
-	previews := call.previewsForView()
+	previews := call.viewPreviewCount()
 	request, err := in.request(ctx, call, previews > 0)
 	if err != nil {
 		return CheckResult{}, err

@@ -31,7 +31,7 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 	return []json.RawMessage{result}
 }
 
-// columnTerms holds the term to translate for each key whose own word would be mistranslated.
+// columnTerms maps a key to the term to translate in its place, where the key itself would get the wrong translation.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
 // Heading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
@@ -44,7 +44,7 @@ func Heading(path string, lang messages.Language) string {
 		term := cmp.Or(columnTerms[key], toWords(key))
 		switch word := lang.Format(messages.Term(term)); {
 		case key == "noteCard" || key == "interactInfo": // These only group the site's keys.
-		case word == term:
+		case word == term: // There is no translation.
 			words = append(words, key)
 		default:
 			words = append(words, word)
@@ -123,7 +123,7 @@ type figureRow struct {
 
 func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figureRow) {
 	var medians map[string]*float64
-	_ = json.Unmarshal(usual, &medians) // It may be absent.
+	_ = json.Unmarshal(usual, &medians) // The result may have no medians.
 	for key, value := range xhs.JSONMembers(note) {
 		row := figureRow{Group: Heading("figures", lang), Name: Heading(key, lang), Usual: medians[key]}
 		if isRate(key) {
@@ -134,7 +134,7 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 		}
 	}
 	var analysis xhs.Analysis
-	_ = json.Unmarshal(note, &analysis) // It was encoded from one.
+	_ = json.Unmarshal(note, &analysis) // note was encoded from an Analysis.
 	return append(rows, shareRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 

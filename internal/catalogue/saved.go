@@ -12,8 +12,8 @@ type maxAgeOption struct {
 	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Seconds; allows a saved copy."`
 }
 
-// maxAge returns 0 if the call needs the site, as it does for raw objects and pictures.
-// The library stores neither, and picture URLs expire.
+// maxAge returns how old the library's copy may be. It returns 0 if needsSite is set, as it is for raw objects and pictures:
+// the library stores neither, and picture URLs expire.
 func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
 	switch {
 	case o.MaxAge < 0:

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/daemon/account"
 )
 
-// callTimeout keeps every answer inside 45 s, well before clients give up at 60.
+// callTimeout keeps every response within 45 s, well before clients give up at 60 s.
 const callTimeout = 43 * time.Second
 
 // Call is one run of a tool in the daemon.
@@ -103,7 +103,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.Writes == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
-	// Logout handles cookies.json itself.
+	// Begin imports cookies.json unless the call is offline. Logout handles that file itself, so it counts as offline here.
 	offline := t.Effect.Offline || t.Name == Logout
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {

@@ -7,9 +7,9 @@ type sharedFiles struct {
 	Files []files.File `json:"files,omitempty" about:"over HTTP"`
 }
 
-// share copies files to the caller's upload store, if the caller is an HTTP client.
+// shareFiles copies files to the caller's upload store, if the caller is an HTTP client.
 // It also returns the paths that the caller can pass as media. For an API client, those are the paths in the store.
-func (c *Call) share(paths []string) (usable []string, shared sharedFiles) {
+func (c *Call) shareFiles(paths []string) (usable []string, shared sharedFiles) {
 	if c.Caller.BaseURL == "" {
 		return paths, shared
 	}

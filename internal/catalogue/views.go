@@ -19,13 +19,13 @@ import (
 var views embed.FS
 
 // Render formats a result for a terminal. It looks for the template among the tools' views and in each extra file system.
-// If there is no template, it shows a write's outcome or any other result's message.
-func Render(view string, result []byte, reader messages.Audience, extra ...fs.FS) (string, error) {
+// If there is no template, it shows the job's outcome for a write, and the result's message for any other tool.
+func Render(view string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
 	// Format times as the site and its app do.
 	beijing := func(at time.Time) string {
-		return reader.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
+		return audience.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
-	templates := template.New("").Funcs(reader.TemplateFuncs()).Funcs(template.FuncMap{
+	templates := template.New("").Funcs(audience.TemplateFuncs()).Funcs(template.FuncMap{
 		"indent": func(text any) string { return strings.ReplaceAll(fmt.Sprint(text), "\n", "\n    ") },
 		"date": func(milliseconds json.Number) string {
 			n, _ := milliseconds.Int64()
@@ -43,11 +43,11 @@ func Render(view string, result []byte, reader messages.Audience, extra ...fs.FS
 		"week": groupByDay,
 		"picture": func(name string) string {
 			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") {
-				return reader.Say("card %s", number)
+				return audience.Say("card %s", number)
 			}
 			return name
 		},
-		"command": func(words string) string { return "`" + reader.Command(messages.Step{Command: words}) + "`" },
+		"command": func(words string) string { return "`" + audience.Command(messages.Step{Command: words}) + "`" },
 		"figures": figures,
 		"megabytes": func(bytes json.Number) string {
 			n, _ := bytes.Float64()
@@ -64,7 +64,7 @@ func Render(view string, result []byte, reader messages.Audience, extra ...fs.FS
 	switch t := Lookup(view); {
 	case form.Brief:
 		view = "brief"
-	case templates.Lookup(view) != nil:
+	case templates.Lookup(view) != nil: // The view has its own template.
 	case t != nil && t.Effect.Writes != "":
 		view = "outcome"
 	default:

@@ -61,7 +61,7 @@ func defineWrite[Request, Out, In any](
 		if err != nil {
 			return jobReport{}, err
 		}
-		job, err = call.follow(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
+		job, err = call.followJob(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
 		return jobReport{Job: job, IsRepeat: ticket.IsRepeat || job.ID != ticket.ID}, err
 	})
 	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
@@ -71,8 +71,8 @@ func defineWrite[Request, Out, In any](
 	return tool
 }
 
-// follow reports a job's progress until the job ends, stop returns true, or ctx ends.
-func (c *Call) follow(ctx context.Context, id string, stop func(xhs.Job) bool) (xhs.Job, error) {
+// followJob reports a job's progress until the job ends, stop returns true, or ctx ends.
+func (c *Call) followJob(ctx context.Context, id string, stop func(xhs.Job) bool) (xhs.Job, error) {
 	return c.Writes.Follow(ctx, id, func(job xhs.Job) bool {
 		if stop(job) {
 			return true
@@ -91,7 +91,7 @@ type jobReporter interface{ job() *jobReport }
 
 func (r jobReport) job() *jobReport { return &r }
 
-// result reports the job as the tool that made it would.
+// result returns the job's state in the result format of the tool that created the job.
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
 	call.reply.Account = xhs.Account{Name: call.Config.Account, Nickname: call.Session.NicknameOf(r.UserID)}
@@ -134,8 +134,8 @@ func legacyMessage(result json.RawMessage) any {
 
 // toolOf returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
 func toolOf(action xhs.Action) *Tool {
-	if i := slices.IndexFunc(declared, func(t *Tool) bool { return t.Effect.Writes == action }); i >= 0 {
-		return declared[i]
+	if i := slices.IndexFunc(declaredTools, func(t *Tool) bool { return t.Effect.Writes == action }); i >= 0 {
+		return declaredTools[i]
 	}
 	return new(Tool)
 }
@@ -158,7 +158,7 @@ func (c *Call) showScreenshot(outcome json.RawMessage) (shared sharedFiles) {
 	if json.Unmarshal(outcome, &named) == nil && named.ScreenshotPath != "" {
 		if data, err := os.ReadFile(named.ScreenshotPath); err == nil {
 			c.attach(xhs.Picture{Data: data, MIME: "image/jpeg"})
-			_, shared = c.share([]string{named.ScreenshotPath})
+			_, shared = c.shareFiles([]string{named.ScreenshotPath})
 		}
 	}
 	return shared

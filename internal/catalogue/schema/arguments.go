@@ -47,7 +47,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	args := Arguments{Values: map[string]any{}, Unknown: given}
 	required := p.EnforcesRequired(given)
 	var problems []xhs.Problem
-	isMissingOne := false
+	lacksRequired := false
 	for _, f := range p.Fields {
 		value, present := given[f.Name]
 		if other, aliased := given[f.Alias]; aliased && f.Alias != "" {
@@ -64,19 +64,19 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		isEmpty := ok && (isList && len(list) == 0 || coerced == "")
 		switch isAbsent := !present || isEmpty; {
 		case isAbsent && required && f.Required:
-			isMissingOne = true
+			lacksRequired = true
 			problems = append(problems, p.missingProblem(f.Name, sent[f.Name]))
-		case isAbsent:
+		case isAbsent: // An optional argument was left out.
 		case ok:
 			args.Values[f.Name] = coerced
 		default:
 			shown, _ := json.Marshal(value)
-			problems = append(problems, xhs.Problemf(f.Name, "must be %s, not %.60s", f.expected(), shown))
+			problems = append(problems, xhs.Problemf(f.Name, "must be %s, not %.60s", f.describeExpectedType(), shown))
 		}
 	}
 	problems = append(problems, args.findGarbled(p.Fields)...)
 	// An unknown argument is probably the missing one under another name.
-	if p.Strict || isMissingOne {
+	if p.Strict || lacksRequired {
 		problems = append(problems, p.UnknownProblems(args)...)
 	}
 	if len(problems) > 0 {
@@ -124,7 +124,7 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 		i := slices.IndexFunc(p.Fields, func(f Field) bool { return name == f.Name || name != "" && name == f.Alias })
 		if len(member) > maxArgumentBytes {
 			if i < 0 {
-				given[name] = true // Only its name matters.
+				given[name] = true // The argument is unknown, so only its name matters.
 				continue
 			}
 			if problem := p.Fields[i].sizeProblem(member); !problem.IsZero() {
@@ -132,7 +132,7 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 			}
 		}
 		var value any
-		_ = xhs.DecodeExactly(member, &value) // It is a part of valid JSON.
+		_ = xhs.DecodeExactly(member, &value) // member is a part of valid JSON.
 		given[name] = value
 	}
 	return given, nil
@@ -150,7 +150,7 @@ func (f Field) sizeProblem(value json.RawMessage) (problem messages.Text) {
 	return messages.Text{}
 }
 
-func (f Field) expected() messages.Text {
+func (f Field) describeExpectedType() messages.Text {
 	switch f.Type {
 	case "string":
 		return messages.New("text")
@@ -160,7 +160,7 @@ func (f Field) expected() messages.Text {
 		return messages.New("a whole number")
 	case "array":
 		if item, isObject := f.itemField(); isObject {
-			return messages.New("a list, each item %v", item.expected())
+			return messages.New("a list, each item %v", item.describeExpectedType())
 		}
 		return messages.New("a list of text")
 	}

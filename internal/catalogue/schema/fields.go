@@ -46,9 +46,10 @@ type Field struct {
 	options []string
 }
 
+// Has reports whether the field's arg tag has the option.
 func (f Field) Has(option string) bool { return slices.Contains(f.options, option) }
 
-// FieldsOf returns the fields of a struct type. A member with a Fields method supplies more.
+// FieldsOf returns the fields of a struct type. If a field's type has a Fields method, the fields that it returns are included.
 func FieldsOf(t reflect.Type) []Field {
 	var fields []Field
 	for _, sf := range reflect.VisibleFields(t) {

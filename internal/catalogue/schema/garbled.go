@@ -12,7 +12,7 @@ import (
 func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 	for _, f := range fields {
 		text, _ := a.Values[f.Name].(string)
-		if f.Has("prose") && (onlyMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
+		if f.Has("prose") && (onlyQuestionMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
 			problems = append(problems, xhs.Problemf(f.Name,
 				"has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
 					"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
@@ -21,14 +21,14 @@ func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 	return problems
 }
 
-// onlyMarks matches a text or a list item that is only question marks.
-var onlyMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
+// onlyQuestionMarks matches a text or a list item that is only question marks.
+var onlyQuestionMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 
-// strayMarks matches question marks that end no question: they start a word or a value, or form a long run.
+// strayQuestionMarks matches question marks that do not end a question: they start a word or a value, or form a long run.
 // The ?? operator in program code does not match.
-var strayMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
+var strayQuestionMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
 
 // IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.
 func IsGarbled(text string) bool {
-	return strings.Contains(text, "?") && xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayMarks().MatchString(text)
+	return strings.Contains(text, "?") && xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayQuestionMarks().MatchString(text)
 }

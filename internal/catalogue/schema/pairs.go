@@ -10,7 +10,7 @@ import (
 // pairSeparator divides the two values of an object that is written as text, as on the command line.
 const pairSeparator = "=>"
 
-// itemField returns the field of a list's items, if they are objects.
+// itemField returns a Field that describes one item of a list, if the items are objects.
 func (f Field) itemField() (_ Field, isObject bool) {
 	if f.Type != "array" || f.goType == nil || f.goType.Elem().Kind() != reflect.Struct {
 		return Field{}, false

@@ -17,7 +17,7 @@ import (
 var clientExtras = []string{"tool", "toolCallId", "sessionId", "chatInput", "wait_for_previous"}
 
 func (a Arguments) isClientExtra(name string) bool {
-	// n8n adds this one too. From another caller it may be an instruction, such as "unlike" or "save_draft".
+	// n8n also adds "action". From another caller, that argument may be an instruction, such as "unlike" or "save_draft".
 	if name == "action" {
 		return a.Unknown[name] == "sendMessage" || a.Unknown["toolCallId"] != nil
 	}
@@ -33,7 +33,7 @@ func (a Arguments) unknownNames() []string {
 func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
 		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool)
-		if nearest := p.nearest(name); nearest != "" {
+		if nearest := p.nearestArgument(name); nearest != "" {
 			problem.Message = messages.New("%v (the nearest is %s)", problem.Message, nearest)
 		}
 		problems = append(problems, problem)
@@ -51,7 +51,7 @@ func (p Parser) UnknownWarnings(args Arguments) []messages.Text {
 	var listed []messages.Text
 	for _, name := range names[:min(len(names), limit)] {
 		item := messages.Plain(fmt.Sprintf("%.60s", name))
-		if nearest := p.nearest(name); nearest != "" {
+		if nearest := p.nearestArgument(name); nearest != "" {
 			item = messages.New("%v (the nearest is %s)", item, nearest)
 		}
 		listed = append(listed, item)
@@ -62,7 +62,7 @@ func (p Parser) UnknownWarnings(args Arguments) []messages.Text {
 	return []messages.Text{messages.New("Ignored, since %s has no such argument: %v.", p.Tool, messages.Join(", ", listed...))}
 }
 
-// synonyms groups the names that other programs and models give to the same argument. Within a group, ours come first.
+// synonyms groups the names that other programs and models give to the same argument. Within a group, our own names come first.
 var synonyms = [][]string{
 	{
 		"media_paths", "add_media", "images", "video", "image", "image_paths", "image_urls", "photos", "pictures", "files",
@@ -85,41 +85,43 @@ var synonyms = [][]string{
 	{"mode", "draft", "is_draft", "preview", "test"},
 }
 
-// nearest returns the argument that an unknown name most likely stands for, or "" if the tool has none.
-func (p Parser) nearest(name string) string {
+// nearestArgument returns the argument that an unknown name most likely stands for, or "" if the tool has none.
+func (p Parser) nearestArgument(name string) string {
 	fields := slices.DeleteFunc(slices.Clone(p.Fields), func(f Field) bool { return f.Has("unlisted") })
 	if len(fields) == 0 {
 		return ""
 	}
-	name = fold(fmt.Sprintf("%.60s", name))
+	name = foldName(fmt.Sprintf("%.60s", name))
 	return slices.MinFunc(fields, func(a, b Field) int { return cmp.Compare(distance(name, a), distance(name, b)) }).Name
 }
 
 // distance rates how far a folded name is from a field. From near to far: a typo, a synonym, one of the field's values,
 // a name that contains the other, and anything else.
 func distance(name string, f Field) float64 {
-	ours := fold(f.Name)
+	ours := foldName(f.Name)
 	edits := levenshtein.ComputeDistance(name, ours)
-	isName := func(other string) bool { return fold(other) == name }
+	isName := func(other string) bool { return foldName(other) == name }
+	// Each kind of match has its own range of scores. A fraction orders the matches of one kind.
+	const synonymScore, enumValueScore, substringScore, unrelatedScore = 2, 3, 4, 5
 	if edits <= 1 && len(ours) > 3 {
 		return float64(edits)
 	}
 	for _, group := range synonyms {
 		if i := slices.Index(group, f.Name); i >= 0 && slices.ContainsFunc(group, isName) {
-			return 2 + float64(i)/float64(len(group))
+			return synonymScore + float64(i)/float64(len(group))
 		}
 	}
 	ratio := float64(edits) / float64(max(len(name), len(ours)))
 	switch {
 	case slices.ContainsFunc(f.Enum, isName):
-		return 3
+		return enumValueScore
 	case len(name) > 2 && (strings.Contains(name, ours) || strings.Contains(ours, name)):
-		return 4 + ratio
+		return substringScore + ratio
 	}
-	return 5 + ratio
+	return unrelatedScore + ratio
 }
 
-// fold removes the differences between snake_case, kebab-case and camelCase.
-func fold(name string) string {
+// foldName removes the differences between snake_case, kebab-case and camelCase.
+func foldName(name string) string {
 	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
 }

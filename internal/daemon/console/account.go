@@ -13,10 +13,10 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-const recentJobs = 5
+const recentJobCount = 5
 
 func (c *Console) overview(v visit) (any, error) {
-	return c.jobs(v, xhs.Window{Limit: recentJobs})
+	return c.jobs(v, xhs.Window{Limit: recentJobCount})
 }
 
 func (c *Console) resume(visit) (redirect, error) {
@@ -53,7 +53,7 @@ func pngURL(png []byte) template.URL {
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 }
 
-// advanceLogin starts a login, renews its code, or enters the SMS code.
+// advanceLogin starts a login, renews its QR code, or enters the SMS code.
 func (c *Console) advanceLogin(v visit) (redirect, error) {
 	ctx, err := c.account.Begin(v.Context(), account.Scope{})
 	if err != nil {

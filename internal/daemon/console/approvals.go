@@ -14,19 +14,21 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// The approvals page shows an approved job for followedFor after its last change, if it is among the newest followedJobs.
+// The approvals page looks for approved jobs among the newest recentJobsSearched jobs.
+// It shows each one until approvedShownFor has passed since the job ended.
 const (
-	followedFor  = 10 * time.Minute
-	followedJobs = 30
+	approvedShownFor   = 10 * time.Minute
+	recentJobsSearched = 30
 )
 
 type approvalsPage struct {
 	Waiting []writes.Approval
 	// Linked is the job that the page's address names, if any.
 	Linked *writes.DescribedJob
-	// Approved are the jobs that were approved lately. Latest is the one that the user has just approved.
+	// Approved are the jobs that were approved recently.
 	Approved []writes.DescribedJob
-	Latest   *writes.DescribedJob
+	// Latest is the job that the user has just approved.
+	Latest *writes.DescribedJob
 }
 
 // Failures counts the approved jobs that did not succeed.
@@ -58,9 +60,9 @@ func (c *Console) approvals(v visit) (any, error) {
 	for _, job := range waiting {
 		page.Waiting = append(page.Waiting, writer.ApprovalOf(ctx, job))
 	}
-	recent, err := writer.Jobs(ctx, xhs.Window{Limit: followedJobs})
+	recent, err := writer.Jobs(ctx, xhs.Window{Limit: recentJobsSearched})
 	for _, job := range recent.Items {
-		if job.Terms.Approved && (job.Status.Pending() || time.Since(job.UpdatedAt) < followedFor) {
+		if job.Terms.Approved && (job.Status.Pending() || time.Since(job.UpdatedAt) < approvedShownFor) {
 			page.Approved = append(page.Approved, writer.Describe(job))
 		}
 	}
@@ -146,17 +148,18 @@ func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 	http.ServeFile(w, r, path)
 }
 
-// fileOf returns the file with that index, the cover, or the thumbnail of the note's image "old-N". The path is empty if there is none.
-func fileOf(p writes.Proposal, which string) (path, mime string) {
-	if which == "cover" && p.Cover != nil {
+// fileOf returns one of a proposal's files. name is an index into its media, "cover", or "old-N" for the thumbnail of
+// the existing note's image N. The path is empty if there is no such file.
+func fileOf(p writes.Proposal, name string) (path, mime string) {
+	if name == "cover" && p.Cover != nil {
 		return p.Cover.Path, p.Cover.MIME
 	}
 	for _, image := range p.NoteImages() {
-		if which == "old-"+strconv.Itoa(image.Number) {
+		if name == "old-"+strconv.Itoa(image.Number) {
 			return image.Path, "image/jpeg"
 		}
 	}
-	if i, err := strconv.Atoi(which); err == nil && i >= 0 && i < len(p.Media) {
+	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(p.Media) {
 		return p.Media[i].Path, p.Media[i].MIME
 	}
 	return "", ""

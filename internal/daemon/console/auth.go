@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	maxBody    = 256 << 10
-	csrfHeader = "X-Csrf-Token"
+	maxBodyBytes = 256 << 10
+	csrfHeader   = "X-Csrf-Token"
 )
 
-var headers = map[string]string{
+var securityHeaders = map[string]string{
 	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; media-src 'self'; " +
 		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
 	"Cache-Control":                "no-store",
@@ -47,7 +47,7 @@ type authMiddleware struct {
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
-	// lastUse is the last use of a link, which the same browser may repeat.
+	// lastUse records the latest sign-in, so that the same browser can use its link again after a double tap.
 	lastUse linkUse
 }
 
@@ -59,25 +59,26 @@ type visitor struct {
 	auth       *authMiddleware
 }
 
-func (m *authMiddleware) secure() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
+func (m *authMiddleware) usesHTTPS() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
 
-// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret. A browser sends a cookie to
-// every port of its host, where any local program can listen, but only for URLs under the cookie's path.
+// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret, to protect the cookie:
+// a browser sends a cookie to every port of its host, and any local program can listen on such a port.
+// But the browser sends it only for URLs under the cookie's path, which that program cannot guess.
 func (m *authMiddleware) homeOf(secret string) string {
-	if m.secure() {
+	if m.usesHTTPS() {
 		return m.fixed.Prefix
 	}
-	return m.fixed.Prefix + "/" + derive("home", secret)[:32]
+	return m.fixed.Prefix + "/" + deriveSecret("home", secret)[:32]
 }
 
 func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, visitor)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range headers {
+		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
-		limit := int64(maxBody)
+		limit := int64(maxBodyBytes)
 		if isPhotoUpload(r) {
-			limit = maxPhoto
+			limit = maxPhotoBytes
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		prefix := m.fixed.Prefix
@@ -121,14 +122,14 @@ func (m *authMiddleware) isTrusted(r *http.Request) bool {
 
 func (m *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
 	secret, s, found := m.cookieOf(r)
-	return visitor{s, m.homeOf(secret), derive("csrf", secret), m}, found
+	return visitor{s, m.homeOf(secret), deriveSecret("csrf", secret), m}, found
 }
 
 // cookieOf returns the request's sign-in cookie, if it has one that is valid for the request's path.
 func (m *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
 	for _, cookie := range r.CookiesNamed(m.cookieName()) {
 		if strings.HasPrefix(r.URL.Path, m.homeOf(cookie.Value)+"/") {
-			s, found = m.devices.use(derive(m.realm, cookie.Value))
+			s, found = m.devices.use(deriveSecret(m.realm, cookie.Value))
 			if found {
 				return cookie.Value, s, true
 			}

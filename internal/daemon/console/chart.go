@@ -23,25 +23,27 @@ type chart struct {
 	Low, High int
 	// Last is the latest sample that has a value.
 	Last sample
-	// Known counts the samples that have a value, and Total is their sum.
-	// Adds is set for daily counts, whose sum is meaningful. It is false for a running total.
-	Total, Known int
-	Adds         bool
+	// KnownCount counts the samples that have a value, and Total is their sum.
+	Total, KnownCount int
+	// IsSummable is set for daily counts, whose sum is meaningful. It is false for a running total.
+	IsSummable bool
 	// Line is SVG path data. Dots marks each value, since a value between two gaps has no line.
 	Line, Dots string
 }
 
 const plotHeight = 100
 
-// plot builds a chart. The scale starts at zero if fromZero is set, as for daily counts.
+// buildChart builds a chart. The scale starts at zero if fromZero is set, as for daily counts.
 // Otherwise it spans the range of the values, as for a running total. ok is false if there are no values.
-func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
-	c = chart{Name: name, Adds: fromZero, Samples: samples, From: samples[0].Date, To: samples[len(samples)-1].Date}
+func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool) {
+	c = chart{Name: name, IsSummable: fromZero, Samples: samples, From: samples[0].Date, To: samples[len(samples)-1].Date}
 	var values []int
 	for _, s := range samples {
 		if s.Value != nil {
-			values, c.Last = append(values, *s.Value), s
-			c.Total, c.Known = c.Total+*s.Value, c.Known+1
+			values = append(values, *s.Value)
+			c.Last = s
+			c.Total += *s.Value
+			c.KnownCount++
 		}
 	}
 	if len(values) == 0 {
@@ -54,7 +56,7 @@ func plot(name string, samples []sample, fromZero bool) (c chart, ok bool) {
 	c.High = max(c.High, c.Low+1)
 
 	var line, dots strings.Builder
-	command := "M"
+	command := "M" // In an SVG path, M starts a new line and L continues it.
 	for i, s := range samples {
 		if s.Value == nil {
 			command = "M"

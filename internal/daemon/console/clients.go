@@ -44,7 +44,7 @@ type clientsPage struct {
 	Level, Meanings string
 	// Revoking is the client that the user is asked to confirm revoking.
 	Revoking *access.APIClient
-	// Request and Added are each shown once, in response to a form. No link can show either.
+	// Request and Added are each shown once, in response to a form. Opening a URL never shows them.
 	Request *access.Request
 	Added   *newClient
 }

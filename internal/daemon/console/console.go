@@ -44,7 +44,7 @@ type Console struct {
 	current *endpoint
 }
 
-// endpoint is the console's listener at one address. Closing it invalidates its links and the sign-ins of unpaired devices.
+// endpoint is the console's listener at one address. Closing it invalidates its sign-in links and the sign-ins of unpaired devices.
 type endpoint struct {
 	addr *net.TCPAddr
 	auth *authMiddleware

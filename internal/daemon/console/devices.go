@@ -20,8 +20,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// useInterval is how often a device's last-use time is updated, which limits how often the file is written.
-const useInterval = time.Minute
+// lastUseUpdateInterval is how often a device's last-use time is updated, which limits how often the file is written.
+const lastUseUpdateInterval = time.Minute
 
 // signIn is one cookie that opens the console. A browser that has used several links has several sign-ins with one device id.
 type signIn struct {
@@ -65,12 +65,12 @@ func openDevices(file string, log *slog.Logger) *devices {
 	return d
 }
 
-// derive hashes secrets to produce a new secret.
-func derive(parts ...string) string {
+// deriveSecret hashes secrets to produce a new secret.
+func deriveSecret(parts ...string) string {
 	return xhs.Hash(strings.Join(parts, "\n"))
 }
 
-// lock also drops expired sign-ins.
+// lock locks the list, drops its expired sign-ins, and returns the function that unlocks it.
 func (d *devices) lock() (unlock func()) {
 	d.mu.Lock()
 	d.all = slices.DeleteFunc(d.all, func(s signIn) bool { return time.Now().After(s.ExpiresAt) })
@@ -116,7 +116,7 @@ func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) 
 	return until, !until.IsZero()
 }
 
-// update applies an edit to a sign-in, if it is still there, and returns it.
+// update applies an edit to a sign-in, if that sign-in still exists, and returns the edited sign-in.
 func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool) {
 	defer d.lock()()
 	i := slices.IndexFunc(d.all, func(s signIn) bool { return s.Hash == hash })
@@ -134,19 +134,20 @@ func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool)
 // use returns the sign-in with this hash, and records its use.
 func (d *devices) use(hash string) (signIn, bool) {
 	return d.update(hash, func(s *signIn) {
-		if time.Since(s.UsedAt) > useInterval {
+		if time.Since(s.UsedAt) > lastUseUpdateInterval {
 			s.UsedAt = time.Now().Truncate(time.Second)
 		}
 	})
 }
 
-// remove ends the matching sign-ins. If the file cannot be rewritten, remove deletes it, so that they cannot come back.
+// remove ends the matching sign-ins.
+// If the file cannot be rewritten, remove deletes the file, so that those sign-ins do not return after a restart.
 func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	defer d.lock()()
 	found = slices.ContainsFunc(d.all, matches)
-	paired := slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
+	matchesPaired := slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
 	d.all = slices.DeleteFunc(d.all, matches)
-	if paired && d.save() != nil && os.Remove(d.file) != nil {
+	if matchesPaired && d.save() != nil && os.Remove(d.file) != nil {
 		err = xhs.Errorf(xhs.Unavailable, "%s cannot be changed, so the device is signed out only until the daemon stops", d.file).
 			Then("Delete that file.")
 	}
@@ -176,7 +177,7 @@ func (c *Console) SignOut(id string) error {
 	return err
 }
 
-// SignOutAll also invalidates unused sign-in links.
+// SignOutAll signs out every device, and invalidates unused sign-in links.
 func (c *Console) SignOutAll() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -189,13 +190,14 @@ func (c *Console) SignOutAll() error {
 
 func (c *Console) deviceList(visit) (any, error) { return c.Devices(), nil }
 
-func (c *Console) endDevice(v visit) (redirect, error) {
+func (c *Console) signOutDevice(v visit) (redirect, error) {
 	return redirect{path: "/devices", message: messages.New("That device is signed out.")}, c.SignOut(v.PathValue("device"))
 }
 
 // deviceName builds a device's name from fixed strings only, since the User-Agent is untrusted.
 func deviceName(userAgent string) string {
-	first := func(keywordsAndNames ...string) string {
+	// firstMatch takes pairs of a keyword and a name. It returns the name of the first keyword that the User-Agent contains.
+	firstMatch := func(keywordsAndNames ...string) string {
 		for pair := range slices.Chunk(keywordsAndNames, 2) {
 			if strings.Contains(userAgent, pair[0]) {
 				return pair[1]
@@ -203,9 +205,9 @@ func deviceName(userAgent string) string {
 		}
 		return ""
 	}
-	system := first("iPhone", "iPhone", "iPad", "iPad", "Harmony", "HarmonyOS", "Android", "Android",
+	system := firstMatch("iPhone", "iPhone", "iPad", "iPad", "Harmony", "HarmonyOS", "Android", "Android",
 		"Windows", "Windows", "Macintosh", "Mac", "Linux", "Linux")
-	browser := first("wxwork", "WeCom", "MicroMessenger", "WeChat", "Lark", "Feishu", "Edg", "Edge",
+	browser := firstMatch("wxwork", "WeCom", "MicroMessenger", "WeChat", "Lark", "Feishu", "Edg", "Edge",
 		"Firefox", "Firefox", "FxiOS", "Firefox", "CriOS", "Chrome", "Chrome", "Chrome", "Safari", "Safari")
 	return cmp.Or(strings.TrimSpace(system+" "+browser), "?")
 }

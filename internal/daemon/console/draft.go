@@ -22,7 +22,7 @@ import (
 // pictureSide is the longest side of a picture on a page, in pixels.
 const pictureSide = 900
 
-// draftPolicy lets the console use a draft's own copies, and no other file on the computer.
+// draftPolicy lets the console use a draft's own copies of its media, and no other file on the computer.
 var draftPolicy = config.Policy{MediaRestricted: true}
 
 func (c *Console) draftRoutes() map[string]http.HandlerFunc {
@@ -64,9 +64,9 @@ type draftPage struct {
 	Candidates []store.DatedNote
 	Figures    *store.NoteFigures
 	FailedJob  *xhs.Job
-	// Code is the QR code of Link, a phone link that was just created.
-	Code template.URL
-	Link phone.Link
+	// QRCode is the QR code of Link, a phone link that was just created.
+	QRCode template.URL
+	Link   phone.Link
 }
 
 type picture struct {
@@ -108,7 +108,7 @@ func (c *Console) draft(v visit) (any, error) {
 		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
 	}
 	if !d.IsOnSite() {
-		// The page shows each held section with its own buttons, not as a problem.
+		// The page shows each section that may not belong in the post with its own buttons, not as a problem.
 		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Unsure != nil })
 	}
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
@@ -123,7 +123,7 @@ func (c *Console) draft(v visit) (any, error) {
 		page.Link, _ = v.flash.once.(phone.Link)
 	}
 	if page.Link.QR != nil {
-		page.Code = pngURL(page.Link.QR)
+		page.QRCode = pngURL(page.Link.QR)
 	}
 	var candidatesErr, figuresErr, jobErr error
 	page.Candidates, candidatesErr = service.Candidates(ctx, d.Summary)

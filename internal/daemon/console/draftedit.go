@@ -21,11 +21,11 @@ import (
 )
 
 const (
-	// maxPhoto and photoTimeout limit the upload of one photo.
-	maxPhoto     = 100 << 20
-	photoTimeout = 5 * time.Minute
-	// formTime is the layout of a datetime-local field.
-	formTime = "2006-01-02T15:04"
+	// maxPhotoBytes and photoTimeout limit the upload of one photo.
+	maxPhotoBytes = 100 << 20
+	photoTimeout  = 5 * time.Minute
+	// formTimeLayout is the layout of a datetime-local field.
+	formTimeLayout = "2006-01-02T15:04"
 )
 
 func draftPath(id string) string { return "/draft?id=" + url.QueryEscape(id) }
@@ -58,7 +58,7 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 		}
 		_, warnings, err := c.account.Drafts.Save(v.Context(), save)
 		next.message = messages.Join(" ", append([]messages.Text{next.message}, warnings...)...)
-		return next, inUsersWords(err)
+		return next, rewordForUser(err)
 	})
 }
 
@@ -70,7 +70,7 @@ func formOf(d drafts.Document) map[string]string {
 		"theme": strings.ToLower(c.Style.Theme), "planned_at": "",
 	}
 	if !d.PlannedAt.IsZero() {
-		form["planned_at"] = d.PlannedAt.In(xhs.Beijing).Format(formTime)
+		form["planned_at"] = d.PlannedAt.In(xhs.Beijing).Format(formTimeLayout)
 	}
 	for name, value := range form {
 		form[name] = normalizeFormText(value)
@@ -78,7 +78,7 @@ func formOf(d drafts.Document) map[string]string {
 	return form
 }
 
-// normalizeFormText trims a text and normalizes its line breaks, which a form changes.
+// normalizeFormText trims a text and normalizes its line breaks, since a browser submits them as CRLF.
 func normalizeFormText(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
@@ -92,7 +92,7 @@ func (*Console) editText(f draftForm, save *drafts.Save) (messages.Text, error) 
 	}
 	for name, seen := range formOf(f.seen.Document) {
 		switch typed := normalizeFormText(f.PostFormValue(name)); {
-		case !f.PostForm.Has(name) || typed == seen || typed == latest[name]:
+		case !f.PostForm.Has(name) || typed == seen || typed == latest[name]: // There is nothing to save for this field.
 		case latest[name] != seen:
 			return messages.Text{}, errChangedMeanwhile()
 		case typed == "":
@@ -114,7 +114,7 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 	photos := slices.Clone(f.latest.Document.Content.Media)
 	action, number, _ := strings.Cut(f.PostFormValue("do"), " ")
 	i, _ := strconv.Atoi(number)
-	i--
+	i-- // The form counts from 1.
 	if !slices.Equal(photos, f.seen.Document.Content.Media) || i < 0 || i >= len(photos) {
 		return messages.Text{}, errChangedMeanwhile()
 	}
@@ -187,9 +187,9 @@ func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), photoTimeout)
 	defer cancel()
 	if err := c.savePhoto(ctx, r.PathValue("draft"), r.URL.Query().Get("name"), r.Body); err != nil {
-		reader := c.account.Config.Audience
-		reader.Lang = visitOf(r).visitor.Language
-		http.Error(w, explain(reader, xhs.AsError(err)), statusOf(err))
+		audience := c.account.Config.Audience
+		audience.Lang = visitOf(r).visitor.Language
+		http.Error(w, explain(audience, xhs.AsError(err)), statusOf(err))
 	}
 }
 
@@ -211,7 +211,7 @@ func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reade
 	}
 	_, err = io.Copy(file, photo)
 	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
-		err = xhs.Errorf(xhs.InvalidInput, "the photo is larger than %d MiB", maxPhoto>>20)
+		err = xhs.Errorf(xhs.InvalidInput, "the photo is larger than %d MiB", maxPhotoBytes>>20)
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/phone"
 )
 
-// shownRevision selects the revision that the user saw, so that no other is posted.
+// shownRevision selects the revision that the user saw, so that no other revision is posted.
 func shownRevision(v visit) draft.Input {
 	revision, _ := strconv.Atoi(v.PostFormValue("revision"))
 	return draft.Input{Policy: draftPolicy, DraftID: v.PathValue("draft"), Revision: revision}
@@ -31,17 +31,17 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	}
 	request, err := c.account.Drafts.RequestOf(ctx, in, draft.Draw)
 	if err != nil {
-		return back, inUsersWords(err)
+		return back, rewordForUser(err)
 	}
 	ticket, err := c.account.Writes.Publish(ctx, caller, request)
 	if err != nil {
-		return back, inUsersWords(err)
+		return back, rewordForUser(err)
 	}
 	return redirect{path: "/approvals?job=" + ticket.ID}, nil
 }
 
-// inUsersWords rewrites the errors whose advice is meant for a model.
-func inUsersWords(err error) error {
+// rewordForUser rewrites the errors whose advice is meant for a model.
+func rewordForUser(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonDraftChanged:
 		return errChangedMeanwhile()
@@ -64,7 +64,7 @@ func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c.formHandler(func(visit) (redirect, error) {
-		return redirect{path: draftPath(v.PathValue("draft"))}, inUsersWords(err)
+		return redirect{path: draftPath(v.PathValue("draft"))}, rewordForUser(err)
 	})(w, r)
 }
 
@@ -81,5 +81,5 @@ func (c *Console) showQRCode(v visit) (redirect, error) {
 			"or run %v in a terminal", messages.SendDraft.On(v.PathValue("draft")))
 	}
 	next.once, err = c.account.Phone.Send(v.Context(), shownRevision(v), route)
-	return next, inUsersWords(err)
+	return next, rewordForUser(err)
 }

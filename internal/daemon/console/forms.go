@@ -40,7 +40,7 @@ func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc
 		v := visitOf(r)
 		next, err := do(v)
 		if errors.Is(r.Context().Err(), context.Canceled) {
-			return // A second tap replaced this request, and gets its own response.
+			return // A second tap cancelled this request. The second request gets its own response.
 		}
 		to, _ := url.Parse(next.path) // Every path is our own.
 		result := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}

@@ -40,7 +40,7 @@ func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
 	return page, nil
 }
 
-func (c *Console) cancel(v visit) (redirect, error) {
+func (c *Console) cancelJob(v visit) (redirect, error) {
 	job, err := c.account.Writes.Cancel(v.Context(), v.PathValue("job"))
 	if job.Status != xhs.StatusCancelled {
 		return redirect{path: "/history", message: messages.New("It was too late to cancel. Its outcome is below.")}, err
@@ -48,8 +48,9 @@ func (c *Console) cancel(v visit) (redirect, error) {
 	return redirect{path: "/history", message: messages.New("Cancelled. Nothing was sent.")}, err
 }
 
-// resolve records what the user found in the app. A note's link is optional, since the app does not show a comment's id at all.
-func (c *Console) resolve(v visit) (redirect, error) {
+// resolveJob records what the user found in the app.
+// The user need not say what the job created, since the app does not show a comment's id at all.
+func (c *Console) resolveJob(v visit) (redirect, error) {
 	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
 	verdict := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}
 	if pasted := strings.TrimSpace(v.PostFormValue("subject")); pasted != "" && verdict.Done {

@@ -19,11 +19,11 @@ import (
 
 const (
 	commentsPerPage = 50
-	// answeredFor is how long an answered comment stays listed, so that the list does not shift while the user is tapping.
-	answeredFor = 15 * time.Minute
+	// answeredShownFor is how long an answered comment stays listed, so that the list does not shift while the user is tapping.
+	answeredShownFor = 15 * time.Minute
 )
 
-// inboxRoutes has no route that sends more than one reply.
+// inboxRoutes returns the inbox's routes. By design, no route sends more than one reply.
 func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"GET /inbox":                    c.page("inbox", c.inbox),
@@ -56,11 +56,12 @@ type commentFailure struct {
 	err *xhs.Error
 }
 
+// onComment wraps an action on one comment. It redirects back to that comment, and shows any error beside it.
 func onComment(do func(visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		id := v.PathValue("comment")
 		next := redirect{path: "/inbox"}
-		if isID().MatchString(id) {
+		if commentIDPattern().MatchString(id) {
 			next.path += "#comment-" + id
 		}
 		if err := do(v); err != nil {
@@ -70,7 +71,7 @@ func onComment(do func(visit) error) func(visit) (redirect, error) {
 	}
 }
 
-var isID = xhs.Pattern(`^[0-9a-f]+$`)
+var commentIDPattern = xhs.Pattern(`^[0-9a-f]+$`)
 
 func (c *Console) inbox(v visit) (any, error) {
 	items, err := c.inboxItems(v.Context())
@@ -96,14 +97,14 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	draftOf, err := c.account.Drafts.DraftIDsByNote(ctx, "")
+	draftIDByNote, err := c.account.Drafts.DraftIDsByNote(ctx, "")
 	for _, comment := range comments {
-		comment.DraftID = draftOf[comment.NoteID]
+		comment.DraftID = draftIDByNote[comment.NoteID]
 		item := inboxItem{InboxComment: comment}
 		if job, found := replies[comment.ID]; found && (job.Status != xhs.StatusDone || handled[comment.ID]) {
 			item.Job = &job
 		}
-		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredFor
+		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredShownFor
 		if isJustAnswered || !handled[comment.ID] && !handled[comment.NoteID] {
 			items = append(items, item)
 		}
@@ -133,7 +134,7 @@ func (c *Console) reply(v visit) error {
 	items, err := c.inboxItems(v.Context())
 	i := slices.IndexFunc(items, func(item inboxItem) bool { return item.ID == v.PathValue("comment") })
 	if err != nil || i < 0 || !items[i].CanBeAnswered() {
-		return err // The page shows what has become of the comment.
+		return err // A comment that is gone or already answered is not an error: the reloaded page shows its state.
 	}
 	comment := items[i].InboxComment
 	caller := c.caller()

@@ -111,13 +111,13 @@ func (c *Console) insights(v visit) (any, error) {
 
 // addCharts adds a chart per statistic. Daily statistics end yesterday, the last full day. The follower count ends today.
 func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
-	add := func(name string, last time.Time, fromZero bool, on func(date string) *int) {
+	add := func(name string, last time.Time, fromZero bool, valueOn func(date string) *int) {
 		samples := make([]sample, p.Days)
 		for i := range samples {
 			date := dateOf(last.AddDate(0, 0, i+1-p.Days))
-			samples[i] = sample{date, on(date)}
+			samples[i] = sample{date, valueOn(date)}
 		}
-		if c, ok := plot(name, samples, fromZero); ok {
+		if c, ok := buildChart(name, samples, fromZero); ok {
 			p.Charts = append(p.Charts, c)
 		}
 	}
@@ -156,7 +156,7 @@ func (p *insightsPage) addTable(notes []xhs.NoteReading, sort string) {
 	p.Sort = sort
 	slices.SortStableFunc(p.Notes, func(a, b noteRow) int {
 		switch x, y := a.Cells[column], b.Cells[column]; {
-		case x == y:
+		case x == y: // Both are nil.
 			return 0
 		case x == nil:
 			return 1

@@ -25,12 +25,12 @@ func TestAnAbsentFigureIsAGapAndZeroIsAPoint(t *testing.T) {
 	if len(page.Charts) != 1 {
 		t.Fatalf("got %d charts, want only that of views", len(page.Charts))
 	}
-	if c := page.Charts[0]; c.Line != "M0.5 100.0L1.5 10.0M4.5 50.0" || c.High != 20 || c.Total != 28 || c.Known != 3 ||
+	if c := page.Charts[0]; c.Line != "M0.5 100.0L1.5 10.0M4.5 50.0" || c.High != 20 || c.Total != 28 || c.KnownCount != 3 ||
 		c.To != "2026-03-07" ||
 		c.Last.Date != "2026-03-05" {
 		t.Errorf("got %+v", c)
 	}
-	if flat, _ := plot("", []sample{{Value: new(0)}}, true); flat.Dots != "M0.5 100.0h0" {
+	if flat, _ := buildChart("", []sample{{Value: new(0)}}, true); flat.Dots != "M0.5 100.0h0" {
 		t.Errorf("a lone zero is drawn as %q", flat.Dots)
 	}
 }

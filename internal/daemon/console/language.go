@@ -33,7 +33,7 @@ func periodLabel(period string) messages.Text {
 }
 
 // explain describes a failure. A job that the user ended needs only a short label.
-func explain(reader messages.Audience, e *xhs.Error) string {
+func explain(audience messages.Audience, e *xhs.Error) string {
 	text := labels["ended"][string(e.Context.Reason)].Or(e.Message)
 	switch {
 	case e.Context.Feedback != "":
@@ -43,14 +43,15 @@ func explain(reader messages.Audience, e *xhs.Error) string {
 	case len(e.Context.Problems) > 0:
 		text = describeProblems(e.Context.Problems)
 	}
-	sentence := capitalize(reader.Format(text))
+	sentence := capitalize(audience.Format(text))
 	if e.Context.Reason == xhs.ReasonUploadFailed {
 		return folderInBrackets().ReplaceAllString(sentence, "$1")
 	}
 	return sentence
 }
 
-// folderInBrackets matches the folder of a path that follows an opening bracket. It may be a temporary one, and means nothing on a phone.
+// folderInBrackets matches the folder of a path that follows an opening bracket.
+// The folder may be temporary, and means nothing to a user on a phone.
 var folderInBrackets = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
 // describeProblems starts each problem with its field's label, if any. An argument's name means nothing to the user.

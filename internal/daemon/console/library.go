@@ -70,13 +70,13 @@ type savedNotePage struct {
 	Copy     *xhs.Copy
 	Text     string
 	PostedAt time.Time
-	// Later are the saved comments that Copy lacks.
-	Later []xhs.LibraryItem
+	// ExtraComments are the saved comments that Copy lacks.
+	ExtraComments []xhs.LibraryItem
 	// Search is the query string of the search that led here.
 	Search template.URL
 }
 
-// savedNote omits the note's pictures, since they would come from the site.
+// savedNote loads a note from the library. It omits the note's pictures, since they would come from the site.
 func (c *Console) savedNote(v visit) (any, error) {
 	library, err := c.account.Library.Open()
 	if err != nil {
@@ -98,7 +98,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 		case entry.Kind == xhs.NoteItem:
 			page.Entry, page.Text = &entry, entry.Text
 		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(shown, func(r xhs.SingleComment) bool { return r.ID == entry.ID }):
-			page.Later = append(page.Later, entry)
+			page.ExtraComments = append(page.ExtraComments, entry)
 		}
 	}
 	if page.Copy != nil {

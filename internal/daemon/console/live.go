@@ -12,7 +12,8 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// liveTimeout is shorter than the browser's timeout, which treats a slow tab as dead and would close it while the user is using it.
+// liveTimeout is shorter than the browser's own timeout. When that one expires, the tab counts as dead and is closed,
+// even if the user is using it.
 const liveTimeout = 10 * time.Second
 
 // resultShownFor is how long the live page shows the result of the user's last task.
@@ -40,7 +41,7 @@ func (c *Console) live(v visit) (any, error) {
 	if at := s.PassedChallengeAt(); at.After(newest) {
 		page.Result, newest = liveResult{HasPassedCheck: true}, at
 	}
-	recent, err := c.account.Writes.Jobs(v.Context(), xhs.Window{Limit: recentJobs})
+	recent, err := c.account.Writes.Jobs(v.Context(), xhs.Window{Limit: recentJobCount})
 	for _, job := range recent.Items {
 		if described := c.account.Writes.Describe(job); described.Proposal.IsHandedOver && job.UpdatedAt.After(newest) {
 			page.Result, newest = liveResult{HandedOver: &described}, job.UpdatedAt
@@ -71,8 +72,8 @@ func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(frame.Data)
 }
 
-// relay forwards the user's input events in order, and only to the tab that the user was looking at.
-func (c *Console) relay(w http.ResponseWriter, r *http.Request) {
+// relayInput forwards the user's input events in order, and only to the tab that the user was looking at.
+func (c *Console) relayInput(w http.ResponseWriter, r *http.Request) {
 	var batch struct {
 		Tab      string            `json:"tab"`
 		Gestures []browser.Gesture `json:"gestures"`

@@ -39,9 +39,9 @@ type view struct {
 	Awaiting []writes.DescribedJob
 	// WritesBlocked is set during a history gap, when writes are blocked because the record of a write may be missing.
 	WritesBlocked *xhs.Error
-	// Wanted is set while the user must act in the live view.
-	Wanted bool
-	Flash  *flash
+	// NeedsUser is set while the user must act in the live view.
+	NeedsUser bool
+	Flash     *flash
 	// Refused holds what was typed into the form that has just failed, if any.
 	Refused url.Values
 	// LoginEnded says why the user is no longer logged in, unless they logged out.
@@ -51,16 +51,16 @@ type view struct {
 	Failure *xhs.Error
 }
 
-func parsePage(name string, reader messages.Audience) *template.Template {
-	return template.Must(template.New("layout.html").Funcs(reader.TemplateFuncs()).Funcs(template.FuncMap{
-		"language":  func() messages.Language { return reader.Lang },
+func parsePage(name string, audience messages.Audience) *template.Template {
+	return template.Must(template.New("layout.html").Funcs(audience.TemplateFuncs()).Funcs(template.FuncMap{
+		"language":  func() messages.Language { return audience.Lang },
 		"languages": messages.Languages,
-		"label":     func(group string, value any) string { return reader.Format(label(group, value)) },
-		"heading":   func(t messages.Text) string { return capitalize(reader.Format(t)) },
+		"label":     func(group string, value any) string { return audience.Format(label(group, value)) },
+		"heading":   func(t messages.Text) string { return capitalize(audience.Format(t)) },
 		"risk":      func() messages.Text { return session.RiskNotice },
-		"per":       func(period string) string { return reader.Format(periodLabel(period)) },
-		"explain":   func(e *xhs.Error) string { return explain(reader, e) },
-		"command":   func(words string) string { return reader.Command(messages.Step{Command: words}) },
+		"per":       func(period string) string { return audience.Format(periodLabel(period)) },
+		"explain":   func(e *xhs.Error) string { return explain(audience, e) },
+		"command":   func(words string) string { return audience.Command(messages.Step{Command: words}) },
 		"percent":   func(x float64) string { return humanize.FtoaWithDigits(math.Round(x*10)/10, 1) + "%" },
 		"whole":     func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
 		"list":      func(items ...any) []any { return items },
@@ -78,9 +78,9 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 	templates := map[messages.Language]func() *template.Template{}
 	for _, language := range messages.Languages() {
 		templates[language] = sync.OnceValue(func() *template.Template {
-			reader := c.account.Config.Audience
-			reader.Lang = language
-			return parsePage(name, reader)
+			audience := c.account.Config.Audience
+			audience.Lang = language
+			return parsePage(name, audience)
 		})
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -112,7 +112,8 @@ func (c *Console) view(name string, v visit) (shown view, err error) {
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
 		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEndReason(),
-		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(), Wanted: c.account.Session.LiveTab() != nil,
+		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(),
+		NeedsUser: c.account.Session.LiveTab() != nil,
 	}
 	shown.Limits, err = c.account.Session.Limits(v.Context())
 	if err == nil {

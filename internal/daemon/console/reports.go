@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// notesPerRefresh limits the cost of one click: the site's table has ten notes per page.
+	// notesPerRefresh limits the requests that one click causes: the site lists the statistics of ten notes per page.
 	notesPerRefresh = 50
 	audienceDays    = 30
 )
@@ -85,7 +85,7 @@ func hoursChart(hours []xhs.HourViews) *chart {
 			samples[hour].Value = new(int(math.Round(hours[i].Views)))
 		}
 	}
-	if c, ok := plot("hours", samples, true); ok {
+	if c, ok := buildChart("hours", samples, true); ok {
 		return &c
 	}
 	return nil

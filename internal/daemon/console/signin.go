@@ -23,13 +23,13 @@ const (
 )
 
 // cookieName returns a different name for each console. Otherwise consoles on two ports of one host would overwrite each other's cookie.
-func (m *authMiddleware) cookieName() string { return "xhs_console_" + derive(m.fixed.URL())[:8] }
+func (m *authMiddleware) cookieName() string { return "xhs_console_" + deriveSecret(m.fixed.URL())[:8] }
 
 func (m *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
 	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notice.
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, Secure: m.secure(), SameSite: http.SameSiteLaxMode,
+		HttpOnly: true, Secure: m.usesHTTPS(), SameSite: http.SameSiteLaxMode,
 	})
 }
 
@@ -41,7 +41,7 @@ func (m *authMiddleware) newLinkKey() (key string, expiry time.Time) {
 	}
 	maps.DeleteFunc(m.links, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
 	key, expiry = rand.Text(), time.Now().Add(linkLifetime)
-	m.links[derive(key)] = expiry
+	m.links[deriveSecret(key)] = expiry
 	return key, expiry
 }
 
@@ -53,21 +53,22 @@ type linkUse struct {
 	at      time.Time
 }
 
-func (m *authMiddleware) isUnused(key string) bool {
+func (m *authMiddleware) isLinkUnused(key string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return time.Now().Before(m.links[derive(key)])
+	return time.Now().Before(m.links[deriveSecret(key)])
 }
 
-// redeemLink consumes a sign-in link, and returns the secret of the browser's cookie. That is the given one, except for a double tap.
-func (m *authMiddleware) redeemLink(key, browser, secret string) (_ string, good bool) {
+// redeemLink consumes a sign-in link, and returns the secret for the browser's cookie. That is normally the given secret.
+// After a double tap, it is the secret that the first tap got.
+func (m *authMiddleware) redeemLink(key, browser, secret string) (_ string, isValid bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if time.Now().Before(m.links[derive(key)]) {
-		delete(m.links, derive(key))
-		m.lastUse = linkUse{derive(key, browser), secret, time.Now()}
+	if time.Now().Before(m.links[deriveSecret(key)]) {
+		delete(m.links, deriveSecret(key))
+		m.lastUse = linkUse{deriveSecret(key, browser), secret, time.Now()}
 	}
-	return m.lastUse.secret, m.lastUse.request == derive(key, browser) && time.Since(m.lastUse.at) < doubleTapTime
+	return m.lastUse.secret, m.lastUse.request == deriveSecret(key, browser) && time.Since(m.lastUse.at) < doubleTapTime
 }
 
 func (m *authMiddleware) revokeLinks() {
@@ -88,14 +89,15 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		browser = cookie.Value
 	}
-	if r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed {
-		if secret, good := m.redeemLink(key, browser, cmp.Or(secret, rand.Text())); good {
+	consumesLink := r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed
+	if consumesLink {
+		if secret, isValid := m.redeemLink(key, browser, cmp.Or(secret, rand.Text())); isValid {
 			m.completeSignIn(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
 			return
 		}
 	}
 	switch {
-	case fixed && m.isUnused(key):
+	case fixed && m.isLinkUnused(key):
 		if cookie == nil {
 			m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, 0)
 		}
@@ -113,13 +115,13 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 
 func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
-	device := protocol.Device{ID: derive(browser)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
+	device := protocol.Device{ID: deriveSecret(browser)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
 	device.ExpiresAt = now.Add(sessionLifetime)
-	hash := derive(m.realm, secret)
+	hash := deriveSecret(m.realm, secret)
 	if wantsPairing {
 		device.Paired, device.ExpiresAt = true, now.Add(pairingLifetime)
 	} else if until, isPaired := m.devices.pairedUntil(device.ID, hash); isPaired {
-		// Only signing out ends a pairing.
+		// A device that is already paired stays paired until it signs out or the pairing expires.
 		device.Paired, device.ExpiresAt = true, until
 	}
 	language, _ := messages.ParseLanguage(r.Header.Get("Accept-Language"))

@@ -17,7 +17,8 @@ type standalonePage struct {
 	Pairing bool
 	// Home, if set, is the target of a link back to the console.
 	Home string
-	// Bare, if set, is the path from which a script redirects a signed-in browser to its secret path.
+	// Bare, if set, is the console's path without the secret part (see [authMiddleware.homeOf]).
+	// A script redirects a signed-in browser from there to its secret path.
 	Bare  string
 	Nonce string
 }
@@ -36,8 +37,8 @@ func languagesOf(r *http.Request) []messages.Language {
 
 func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	page.Nonce = rand.Text()
-	own := "'nonce-" + page.Nonce + "'"
-	policy := "default-src 'none'; script-src " + own + "; style-src " + own + "; form-action 'self'; frame-ancestors 'none'"
+	nonceSource := "'nonce-" + page.Nonce + "'"
+	policy := "default-src 'none'; script-src " + nonceSource + "; style-src " + nonceSource + "; form-action 'self'; frame-ancestors 'none'"
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
@@ -46,7 +47,7 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 
 func (m *authMiddleware) refuse(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
 	page := standalonePage{Languages: languagesOf(r), Message: message}
-	if !m.secure() {
+	if !m.usesHTTPS() {
 		page.Bare = m.fixed.Prefix + "/"
 	}
 	showStandalone(w, status, page)

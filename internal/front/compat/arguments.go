@@ -15,9 +15,9 @@ var argumentGroups = []string{"filters", "comment_config"}
 
 // A write ignores these undeclared arguments. It refuses any other undeclared argument, which could change what is sent.
 var (
-	harmless        = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
-	harmlessIfFalse = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
-	// noteTypes are harmless as the value of "type", since the tool and its media decide that.
+	harmlessArguments = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
+	harmlessIfFalse   = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
+	// noteTypes are harmless as the value of "type", since the tool and its media decide the note's type.
 	noteTypes = []string{"normal", "image", "video", "图文", "视频"}
 )
 
@@ -35,7 +35,7 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 		}
 	}
 	if !c.tool.changesAccount() {
-		c.addWarnings(c.reader().FormatAll(parser.UnknownWarnings(args))...)
+		c.addWarnings(c.audience().FormatAll(parser.UnknownWarnings(args))...)
 		return xhs.JSON(args.Values)
 	}
 	maps.DeleteFunc(args.Unknown, isHarmless)
@@ -48,7 +48,7 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 func errMissing(argument string) badRequest { return badRequest("缺少" + argument + "参数") }
 
 func isHarmless(name string, value any) bool {
-	if slices.Contains(harmless, name) {
+	if slices.Contains(harmlessArguments, name) {
 		return true
 	}
 	switch value := value.(type) {

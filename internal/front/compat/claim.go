@@ -11,7 +11,7 @@ import (
 )
 
 // ClaimAccount fails if a running server uses the same account with another cookie file. The original's users run one server for each
-// of their logins. Here such servers would share a browser, and each would post as the login that was imported last.
+// of their logins. With this program, such servers would share a browser, and each would post as the login that was imported last.
 func ClaimAccount(c *config.Config) (release func(), _ error) {
 	// Each server holds a shared lock on a file that is named after the path of its cookie file.
 	dir := c.TriedCookiesFile() + ".locks"

@@ -86,7 +86,7 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, erro
 	return c.tool.run(ctx, c, arguments)
 }
 
-func (c *call) reader() messages.Audience { return c.gateway.Reply().Audience }
+func (c *call) audience() messages.Audience { return c.gateway.Reply().Audience }
 
 func (c *call) addWarnings(warnings ...string) {
 	for _, warning := range warnings {
@@ -96,11 +96,11 @@ func (c *call) addWarnings(warnings ...string) {
 	}
 }
 
-// arguments are those of one of our tools. An empty string counts as absent.
+// arguments holds the arguments for a call to one of our tools. An empty string counts as absent.
 type arguments map[string]any
 
-// ask is like [call.send], but decodes the result into a T.
-func ask[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
+// callOurTool is like [call.send], but decodes the result into a T.
+func callOurTool[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
 	result, err := c.send(ctx, tool, given)
 	if err != nil {
 		return value, err
@@ -139,13 +139,13 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 	failure := xhs.AsError(protocol.Err(result))
 	// If waiting for the job failed, the result has no job id, so use the last one seen.
 	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
-		return nil, withJob(failure, jobID)
+		return nil, withJobAdvice(failure, jobID)
 	}
 	return nil, failure
 }
 
-// withJob replaces a failure's advice, which may be to try again, with advice to check the job.
-func withJob(failure *xhs.Error, jobID string) error {
+// withJobAdvice replaces a failure's advice, which may be to try again, with advice to check the job.
+func withJobAdvice(failure *xhs.Error, jobID string) error {
 	return failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
 }
 
@@ -155,7 +155,8 @@ func errUnfinished(job catalogue.PendingJob) error {
 			Then("Do not repeat this call. The job is sent once the user approves it, in %v or with %v in their own terminal.",
 				messages.Console, messages.Approve.On(job.JobID))
 	}
-	return withJob(xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID), job.JobID)
+	failure := xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID)
+	return withJobAdvice(failure, job.JobID)
 }
 
 // notLoggedIn holds the words by which the original's callers recognise a missing login.
@@ -175,7 +176,7 @@ func (c *call) explain(err error) string {
 		}
 		message = xhs.Invalid(problems...).Message
 	}
-	text := strings.TrimSpace(c.reader().Format(message) + "\n" + c.reader().Format(e.Next))
+	text := strings.TrimSpace(c.audience().Format(message) + "\n" + c.audience().Format(e.Next))
 	if e.Kind == xhs.LoginRequired {
 		return notLoggedIn + "\n" + text
 	}

@@ -36,7 +36,7 @@ func cookiePath(c *config.Config) string {
 		return ""
 	}
 	if c.Sandbox {
-		return c.CookiesFile() // A file in the usual places holds a real login.
+		return c.CookiesFile() // The sandbox must not use a file in the usual places, which holds a real login.
 	}
 	// Anyone can write to the temporary folder, and another user's file there would make the caller post to that user's account.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)
@@ -91,7 +91,7 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 // importIfChanged tries to import each version of the file once. If the file cannot be used, it returns the reason.
 // If an earlier login is still in use, later calls return the same reason until the file changes.
 func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
-	data := readLogin(path)
+	data := readCookieFile(path)
 	if data == nil {
 		return "", nil
 	}
@@ -130,7 +130,7 @@ func (ci *cookieImporter) isLoggedOut(ctx context.Context, caller protocol.Calle
 	return err == nil && !result.IsError && !protocol.Read[struct{ LoggedIn bool }](result).LoggedIn
 }
 
-// logOut also deletes the cookie file, as the original does.
+// logOut logs out and deletes the cookie file, as the original does.
 func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	result, err := ci.daemon.Call(ctx, request)
 	if err != nil || result.IsError {
@@ -138,7 +138,7 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	}
 	files := []string{ci.config.TriedCookiesFile()}
 	// The sandbox must not delete a real login.
-	if path := cookiePath(ci.config); readLogin(path) != nil && !ci.config.Sandbox {
+	if path := cookiePath(ci.config); readCookieFile(path) != nil && !ci.config.Sandbox {
 		files = append(files, path)
 	}
 	for _, file := range files {
@@ -151,8 +151,9 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 
 var siteCookiePattern = xhs.Pattern(cookies.SessionCookieName + `|(?:xiaohongshu|rednote)\.com"`)
 
-// readLogin returns a cookie file's content, or nil unless it names the site or its session cookie. Other programs use the same file name.
-func readLogin(path string) []byte {
+// readCookieFile returns a cookie file's content, if it mentions the site or its session cookie.
+// Otherwise it returns nil, since other programs use the same file name.
+func readCookieFile(path string) []byte {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil

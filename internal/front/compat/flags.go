@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// flagNames maps the original's flags to ours. Older versions of it have -bin.
+// flagNames maps the original's flags to ours. Only older versions of the original have -bin.
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
 // Flags rewrites the original's flags in a command line that starts a server.

@@ -19,7 +19,7 @@ type loginState struct {
 }
 
 func loginStatus(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	status, err := ask[struct {
+	status, err := callOurTool[struct {
 		LoggedIn bool
 		Profile  xhs.User
 	}](ctx, c, catalogue.AuthStatus, nil)
@@ -39,7 +39,7 @@ type qrCode struct {
 	Image      string `json:"img,omitempty"`
 }
 
-func loginCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
+func loginQRCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	result, err := c.send(ctx, ourLogin, nil)
 	if err != nil {
 		return answer{}, err
@@ -53,7 +53,7 @@ func loginCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 			Then("The user can finish the login with %v.", messages.LoginCommand)
 	}
 	if !login.Notice.IsZero() {
-		c.addWarnings(c.reader().Format(login.Notice))
+		c.addWarnings(c.audience().Format(login.Notice))
 	}
 	code, timeout := pictures[0], min(scanTimeout, c.gateway.Config.LoginTimeout)
 	return answer{

@@ -13,7 +13,7 @@ import (
 const mentionsTab = "mentions"
 
 func unreadCount(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	found, err := ask[struct{ Unread xhs.Unread }](ctx, c, ourNotifications, nil)
+	found, err := callOurTool[struct{ Unread xhs.Unread }](ctx, c, ourNotifications, nil)
 	u := found.Unread
 	return answer{data: struct {
 		Mentions    int `json:"mentions"`
@@ -58,7 +58,7 @@ type notificationsInput struct {
 func listNotifications(ctx context.Context, c *call, in notificationsInput) (answer, error) {
 	limit := limitOrDefault(in.Limit)
 	isFull := func(list notificationList) bool { return len(list.Items) >= limit }
-	list, err := readNotifications(ctx, c, cmp.Or(in.Tab, mentionsTab), min(limit, pageLimit), isFull)
+	list, err := readNotifications(ctx, c, cmp.Or(in.Tab, mentionsTab), min(limit, maxItemsPerCall), isFull)
 	list.Items = list.Items[:min(limit, len(list.Items))]
 	return answer{data: list}, err
 }
@@ -73,7 +73,7 @@ func readNotifications(
 ) (notificationList, error) {
 	list := notificationList{Tab: tab, Items: []notification{}}
 	for cursor := ""; ; {
-		page, err := ask[struct {
+		page, err := callOurTool[struct {
 			Notifications []struct {
 				xhs.Notification
 				Liked bool
@@ -129,7 +129,7 @@ func (cache *notificationCache) get(commentID string) (notification, bool) {
 
 type commentTarget struct {
 	CommentID string `json:"comment_id" arg:"required" about:"The comment_id of an item of list_notifications."`
-	// FeedID is accepted because callers pass on more of the item. The comment's id decides the note.
+	// FeedID is accepted because callers often copy it from the notification. It is ignored: the comment's id identifies the note.
 	FeedID string `json:"feed_id" alias:"note_id" arg:"unlisted"`
 }
 
@@ -139,7 +139,7 @@ func (t commentTarget) find(ctx context.Context, c *call) (notification, error) 
 	if !found {
 		_, err := readNotifications(ctx, c, mentionsTab, defaultLimit, func(list notificationList) bool {
 			_, found := c.notifications.get(id)
-			return found || len(list.Items) >= pageLimit
+			return found || len(list.Items) >= maxItemsPerCall
 		})
 		if err != nil {
 			return n, err
@@ -181,8 +181,8 @@ func likeNotification(ctx context.Context, c *call, in notificationLikeInput) (a
 	if err != nil {
 		return answer{}, err
 	}
-	given := n.note().with(arguments{"comment_id": n.CommentID, "undo": in.Unlike})
-	like, err := ask[struct{ Liked, Changed bool }](ctx, c, ourLike, given)
+	given := n.note().addTo(arguments{"comment_id": n.CommentID, "undo": in.Unlike})
+	like, err := callOurTool[struct{ Liked, Changed bool }](ctx, c, ourLike, given)
 	return answer{data: struct {
 		CommentID string `json:"comment_id"`
 		Nickname  string `json:"nickname"`

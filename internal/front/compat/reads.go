@@ -9,8 +9,8 @@ import (
 const (
 	// defaultLimit is the original's default number of comments and of notifications.
 	defaultLimit = 20
-	// pageLimit is the most items that one of our calls returns.
-	pageLimit = 100
+	// maxItemsPerCall is the most items that one of our calls returns.
+	maxItemsPerCall = 100
 	// maxItems bounds a list that takes several calls, since each page costs requests to the site.
 	maxItems = 500
 )
@@ -34,7 +34,7 @@ type feedList struct {
 
 func readFeeds(ctx context.Context, c *call, tool string, given arguments) (answer, error) {
 	given["raw"] = true
-	found, err := ask[struct{ Feeds []siteFeed }](ctx, c, tool, given)
+	found, err := callOurTool[struct{ Feeds []siteFeed }](ctx, c, tool, given)
 	return answer{data: feedList{feedsOf(found.Feeds), len(found.Feeds)}}, err
 }
 
@@ -69,8 +69,8 @@ type noteTarget struct {
 	XsecToken string `json:"xsec_token" alias:"xsecToken" arg:"required" about:"The note's xsecToken, from the same list."`
 }
 
-// with adds the note's id and token to the arguments, and returns them.
-func (n noteTarget) with(more arguments) arguments {
+// addTo adds the note's id and token to the arguments, and returns them.
+func (n noteTarget) addTo(more arguments) arguments {
 	more["feed_id"], more["xsec_token"] = n.FeedID, n.XsecToken
 	return more
 }
@@ -80,7 +80,7 @@ type detailInput struct {
 	LoadAllComments  bool `json:"load_all_comments" about:"Load more than the first comments."`
 	Limit            int  `json:"limit" alias:"max_comment_items" about:"With load_all_comments, how many threads (default 20)."`
 	ClickMoreReplies bool `json:"click_more_replies" about:"With load_all_comments, unfold the replies."`
-	// These two tune the original's scrolling.
+	// ReplyLimit and ScrollSpeed tune the original's scrolling. They are accepted and ignored.
 	ReplyLimit  int    `json:"reply_limit" alias:"max_replies_threshold" about:"Has no effect."`
 	ScrollSpeed string `json:"scroll_speed" about:"Has no effect."`
 }
@@ -91,7 +91,7 @@ type noteDetail struct {
 }
 
 func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
-	found, err := ask[struct{ Detail noteDetail }](ctx, c, ourNote, in.with(arguments{"raw": true}))
+	found, err := callOurTool[struct{ Detail noteDetail }](ctx, c, ourNote, in.addTo(arguments{"raw": true}))
 	detail := found.Detail
 	if err == nil && in.LoadAllComments {
 		detail.Comments, err = readComments(ctx, c, in.noteTarget, limitOrDefault(in.Limit), in.ClickMoreReplies)
@@ -107,8 +107,8 @@ func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
 // readComments reads up to limit threads of a note.
 func readComments(ctx context.Context, c *call, note noteTarget, limit int, withReplies bool) (all commentList, _ error) {
 	for cursor := ""; len(all.List) < limit; {
-		given := note.with(arguments{"limit": min(limit-len(all.List), pageLimit), "replies": withReplies, "cursor": cursor})
-		page, err := ask[struct {
+		given := note.addTo(arguments{"limit": min(limit-len(all.List), maxItemsPerCall), "replies": withReplies, "cursor": cursor})
+		page, err := callOurTool[struct {
 			Comments []comment
 			pagination
 		}](ctx, c, ourComments, given)
@@ -149,10 +149,10 @@ func userProfile(ctx context.Context, c *call, in profileInput) (answer, error) 
 		Feeds   []siteFeed
 	}
 	given := arguments{"user_id": in.UserID, "tab": in.Tab, "raw": true, "limit": profileLimit}
-	found, err := ask[result](ctx, c, ourProfile, given)
+	found, err := callOurTool[result](ctx, c, ourProfile, given)
 	if in.XsecToken != "" && (xhs.IsKind(err, xhs.NotFound) || xhs.IsKind(err, xhs.InvalidInput)) {
 		given["xsec_token"] = in.XsecToken
-		found, err = ask[result](ctx, c, ourProfile, given)
+		found, err = callOurTool[result](ctx, c, ourProfile, given)
 	}
 	return answer{data: profileOf(found.Profile, feedsOf(found.Feeds))}, err
 }

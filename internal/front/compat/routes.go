@@ -75,7 +75,7 @@ func notFound(w http.ResponseWriter, advice messages.Text) {
 }
 
 func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
-	// The original reads any body as JSON, and curl labels a body as a form by default.
+	// Treat every body as JSON, as the original does. By default, curl labels a body as a form.
 	r.Header.Set("Content-Type", "application/json")
 	body, done, ok := transport.ReadJSON(w, r)
 	if !ok {

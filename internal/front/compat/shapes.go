@@ -182,11 +182,11 @@ type profileCount struct {
 	Count xhs.Count `json:"count"`
 }
 
-var genders = map[string]int{"male": 0, "female": 1, "": 2}
+var genderCodes = map[string]int{"male": 0, "female": 1, "": 2}
 
 func profileOf(p xhs.Profile, feeds []feed) profile {
 	return profile{
-		basicInfo{genders[p.Gender], p.IPLocation, p.Desc, p.Avatar, p.Nickname, p.Avatar, p.RedID},
+		basicInfo{genderCodes[p.Gender], p.IPLocation, p.Desc, p.Avatar, p.Nickname, p.Avatar, p.RedID},
 		[]profileCount{{"follows", "关注", p.Follows}, {"fans", "粉丝", p.Fans}, {"interaction", "获赞与收藏", p.Interaction}},
 		feeds,
 	}

@@ -38,7 +38,7 @@ type publishedPost struct {
 }
 
 func (in postInput) publish(ctx context.Context, c *call, kind string, sources []string) (publishedPost, error) {
-	posted, err := ask[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
+	posted, err := callOurTool[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
 		"type": kind, "title": in.Title, "content": in.Content, "media_paths": sources, "tags": in.Tags, "schedule_at": in.ScheduleAt,
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,
 		"repeat_key": in.RepeatKey,
@@ -85,7 +85,7 @@ type commentText struct {
 }
 
 func (t commentText) post(ctx context.Context, c *call, note noteTarget, replyTo string) error {
-	_, err := c.send(ctx, ourComment, note.with(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
+	_, err := c.send(ctx, ourComment, note.addTo(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
 	return err
 }
 
@@ -125,7 +125,7 @@ func replyToComment(ctx context.Context, c *call, in replyInput) (_ answer, err 
 
 // onlyCommentBy returns the id of a user's comment on a note, if it is certain that they have no other.
 func onlyCommentBy(ctx context.Context, c *call, note noteTarget, userID string) (string, error) {
-	comments, err := readComments(ctx, c, note, pageLimit, true)
+	comments, err := readComments(ctx, c, note, maxItemsPerCall, true)
 	if err != nil {
 		return "", err
 	}
@@ -179,7 +179,7 @@ func react(ctx context.Context, c *call, note noteTarget, verb string, undo bool
 		action, state = "取消"+verb, "未"+verb
 	}
 	c.failurePrefix = action + "失败"
-	_, err := c.send(ctx, c.tool.ourTool, note.with(arguments{"undo": undo}))
+	_, err := c.send(ctx, c.tool.ourTool, note.addTo(arguments{"undo": undo}))
 	result := actionResult{FeedID: note.FeedID, Success: true, Message: action + "成功或" + state}
 	return answer{data: result, message: result.Message, text: action + "成功 - Feed ID: " + note.FeedID}, err
 }

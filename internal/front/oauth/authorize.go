@@ -16,14 +16,14 @@ import (
 //go:embed consent.html
 var consentPage string
 
-var consent = sync.OnceValue(func() *template.Template {
+var consentTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Parse(consentPage))
 })
 
 // maxQueryBytes leaves plenty of room for a client's state parameter.
 const maxQueryBytes = 8 << 10
 
-var isChallenge = xhs.Pattern(`^[\w-]{43}$`)
+var pkceChallengePattern = xhs.Pattern(`^[\w-]{43}$`)
 
 var (
 	errWrongRedirect = oauthError{"invalid_request", "the redirect address is not one that the client named"}
@@ -55,7 +55,8 @@ func (e oauthError) explanation() messages.Text {
 	return messages.New("The client sent a request that this server does not accept. Update the client, or give it a fixed token.")
 }
 
-// authorize handles an authorization request. For an invalid request it shows an error, since a redirect would be an open redirect.
+// authorize handles an authorization request. For an invalid request it shows an error page.
+// Redirecting instead would let anyone use this server to send a browser to any address.
 func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, err := s.readRequest(r)
 	var secret string
@@ -74,7 +75,7 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 		return request, oauthError{"invalid_request", "the request is too long"}
 	case q.Get("response_type") != "code":
 		return request, oauthError{"unsupported_response_type", "response_type must be code"}
-	case q.Get("code_challenge_method") != "S256" || !isChallenge().MatchString(q.Get("code_challenge")):
+	case q.Get("code_challenge_method") != "S256" || !pkceChallengePattern().MatchString(q.Get("code_challenge")):
 		return request, oauthError{"invalid_request", "PKCE with S256 is required"}
 	case !s.isOwnResource(q["resource"]):
 		return request, oauthError{"invalid_target", "the resource is not this server"}
@@ -82,7 +83,7 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	request = access.Request{
 		RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public,
 	}
-	request.Client, err = s.client(r.Context(), q.Get("client_id"))
+	request.Client, err = s.findClient(r.Context(), q.Get("client_id"))
 	if err != nil {
 		return request, err
 	}
@@ -102,7 +103,7 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		writeError(w, err)
-	case outcome.Answered:
+	case outcome.Answered: // The default status, 200, tells the script to continue.
 	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
 		writeError(w, errBusy)
 	case found:
@@ -110,13 +111,13 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// wait shows the code until the user has decided, and then redirects the browser to the client.
+// wait shows the user code until the user has decided, and then redirects the browser to the client.
 // Delivering a decision is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
 	outcome, found, err := s.Clients.CollectAnswer(r.Context(), secret)
 	switch {
-	case err != nil, outcome.Answered:
+	case err != nil, outcome.Answered: // Neither is rate-limited. Both are handled below.
 	case found && !s.polls.Allow():
 		w.Header().Set("Refresh", "3") // The request is still valid, so its page must keep reloading.
 		err = errBusy
@@ -165,5 +166,5 @@ func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access
 		page.Refusal, page.Explanation = &refused, refused.explanation()
 		w.WriteHeader(status)
 	}
-	_ = consent().Execute(w, page) // It fails only if the browser has disconnected.
+	_ = consentTemplate().Execute(w, page) // It fails only if the browser has disconnected.
 }

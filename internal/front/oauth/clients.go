@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-const maxRedirects = 10
+const maxRedirectURIs = 10
 
 // metadata is a client's description, from its registration or its metadata document.
 type metadata struct {
@@ -34,8 +34,8 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 		return access.OAuthClient{}, oauthError{"invalid_client_metadata", reason}
 	}
 	hasInvalid := slices.ContainsFunc(m.RedirectURIs, func(uri string) bool { return !isAllowedURI(uri) })
-	if n := len(m.RedirectURIs); n == 0 || n > maxRedirects || hasInvalid {
-		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirects)
+	if n := len(m.RedirectURIs); n == 0 || n > maxRedirectURIs || hasInvalid {
+		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirectURIs)
 		return access.OAuthClient{}, oauthError{"invalid_redirect_uri", reason}
 	}
 	// The user sees the name, so it must not be able to fake extra lines.
@@ -95,8 +95,8 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// client returns the client with this id. The id is either registered or the URL of the client's metadata.
-func (s *server) client(ctx context.Context, id string) (access.OAuthClient, error) {
+// findClient returns the client with this id. The id is either registered or the URL of the client's metadata.
+func (s *server) findClient(ctx context.Context, id string) (access.OAuthClient, error) {
 	if strings.HasPrefix(id, "https://") {
 		return s.documents.get(ctx, id)
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	fetchTimeout = 5 * time.Second
-	// A fetched document is used for freshFor, and for usableFor if it cannot be fetched again.
+	// A fetched document is reused for freshFor. If it cannot be fetched again, it is reused until its age reaches usableFor.
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
 	// pauseAfterFailure is how long clients are asked to register instead, after a document's site could not be reached.

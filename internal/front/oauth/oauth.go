@@ -1,7 +1,7 @@
 // Package oauth lets a hosted assistant become an API client, as the MCP specification describes: OAuth 2.1 with
 // discovery, PKCE, tokens bound to this server and rotating refresh tokens.
 //
-// No route here can grant access. The browser only shows a code, which the user confirms in their terminal or console.
+// No route here can grant access. The browser only shows a user code, which the user confirms in their terminal or console.
 package oauth
 
 import (
@@ -24,9 +24,9 @@ import (
 
 // The limits on unauthenticated requests, as docs/reference/remote.md states them.
 const (
-	// perMinute is the rate limit for each of these: registrations, consent requests, refused token requests, and polls
+	// requestsPerMinute is the rate limit for each of these: registrations, consent requests, refused token requests, and polls
 	// for an unknown request.
-	perMinute = 30
+	requestsPerMinute = 30
 	// pollsPerMinute lets the page of every waiting request poll every three seconds.
 	pollsPerMinute = 20 * access.MaxRequests
 	maxBodyBytes   = 16 << 10
@@ -36,9 +36,9 @@ type Options struct {
 	Clients *access.ClientStore
 	// Public is the server's https address. It is both the issuer and the audience of the tokens.
 	Public string
-	// Reader formats the command with which the user consents.
+	// Reader formats the command that the user runs to give consent.
 	Reader messages.Audience
-	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses. If it is nil, clients register.
+	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses. If it is nil, clients must register.
 	Fetch http.RoundTripper
 }
 
@@ -49,10 +49,13 @@ type server struct {
 }
 
 func New(o Options) http.Handler {
-	limiter := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), perMinute) }
+	limiter := func(n int) *rate.Limiter {
+		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), requestsPerMinute)
+	}
 	s := &server{
-		Options: o, registrations: limiter(perMinute), requests: limiter(perMinute), tokenFailures: limiter(perMinute),
-		unknownPolls: limiter(perMinute), polls: limiter(pollsPerMinute), documents: documentCache{transport: o.Fetch},
+		Options: o, registrations: limiter(requestsPerMinute), requests: limiter(requestsPerMinute),
+		tokenFailures: limiter(requestsPerMinute), unknownPolls: limiter(requestsPerMinute),
+		polls: limiter(pollsPerMinute), documents: documentCache{transport: o.Fetch},
 	}
 	mux := http.NewServeMux()
 	// A client appends the path of the resource or the issuer to these names.
@@ -97,7 +100,7 @@ var grantTypes = []string{"authorization_code", "refresh_token"}
 func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, struct {
 		oauthex.AuthServerMeta
-		// The SDK's field would be written even when empty, and there are no keys.
+		// This hides the SDK's field, which would be written even when empty. This server has no signing keys.
 		JWKSURI string `json:"jwks_uri,omitempty"`
 	}{AuthServerMeta: oauthex.AuthServerMeta{
 		Issuer:                s.Public,

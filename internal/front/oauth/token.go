@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/access"
 )
 
-// token rate-limits only failed exchanges, so that a stranger cannot keep a client from refreshing.
+// token issues tokens. It rate-limits only failed exchanges, so that a stranger cannot keep a client from refreshing.
 func (s *server) token(w http.ResponseWriter, r *http.Request) {
 	tokens, err := s.exchange(r)
 	if err != nil && !s.tokenFailures.Allow() {
@@ -33,13 +33,13 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 		return access.Tokens{}, oauthError{"invalid_request", "the body is not a form"}
 	}
 	form := r.PostForm
-	user, _, _ := r.BasicAuth()
-	user, _ = url.QueryUnescape(user)
+	basicAuthID, _, _ := r.BasicAuth()
+	basicAuthID, _ = url.QueryUnescape(basicAuthID)
 	check := func(g access.Grant) error {
 		if !s.isOwnResource(form["resource"]) {
 			return oauthError{"invalid_target", "the resource is not this server"}
 		}
-		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), user) || g.Resource != s.Public {
+		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), basicAuthID) || g.Resource != s.Public {
 			return oauthError{"invalid_grant", "it was issued to another client, or for another address"}
 		}
 		return nil

@@ -1,4 +1,4 @@
-// Reads out the point of a chart that is under the finger or pointer, or that the arrow keys have reached.
+// Shows the value of the chart point that is under the finger or pointer, or that the arrow keys have reached.
 
 function pick(plot, index) {
   const points = [...plot.querySelectorAll('rect')];
@@ -7,7 +7,7 @@ function pick(plot, index) {
   plot.querySelector('output').value = point.textContent;
 }
 
-// The charts are replaced when new figures come, so the document listens for them.
+// A refresh replaces the charts, so the listeners are on the document.
 document.onpointerdown = document.onpointermove = event => {
   const chart = event.target.closest?.('.plot svg');
   if (!chart) return;

@@ -14,16 +14,16 @@ async function addPhotos(chooser) {
   const headers = { 'X-Csrf-Token': chooser.form.elements.csrf.value };
   const photos = [...chooser.files];
   const problems = [];
-  let added = 0;
+  let addedCount = 0;
   chooser.disabled = true;
   for (const [i, photo] of photos.entries()) {
     status.textContent = chooser.dataset.sending.replace('#', `${i + 1}/${photos.length}`);
     const address = `${chooser.dataset.action}?name=${encodeURIComponent(photo.name)}`;
-    const reply = await fetch(address, { method: 'POST', headers, body: photo }).catch(() => null);
-    if (reply?.ok) {
-      added++;
-    } else if (reply?.headers.get('Content-Type')?.startsWith('text/plain')) {
-      problems.push(await reply.text());
+    const response = await fetch(address, { method: 'POST', headers, body: photo }).catch(() => null);
+    if (response?.ok) {
+      addedCount++;
+    } else if (response?.headers.get('Content-Type')?.startsWith('text/plain')) {
+      problems.push(await response.text());
     } else {
       problems.push(chooser.dataset.failed);
       break;
@@ -32,8 +32,8 @@ async function addPhotos(chooser) {
   status.textContent = problems.join(' ');
   chooser.value = '';
   chooser.disabled = false;
-  if (added === 0) return;
-  // Reloading shows the new photos, but clears the status.
+  if (addedCount === 0) return;
+  // Reloading shows the new photos, but clears the status, so show any problems in an alert first.
   if (problems.length > 0) alert(status.textContent);
   location.reload();
 }
@@ -46,7 +46,7 @@ document.getElementById('photos')?.addEventListener('change', event => addPhotos
 for (const button of document.querySelectorAll('[data-confirm]')) {
   button.addEventListener('click', event => confirm(button.dataset.confirm) || event.preventDefault());
 }
-// Posting uses the saved draft, which lacks any correction that is only typed.
+// Posting uses the saved draft, so block it while the edit form has unsaved changes.
 document.querySelector('[data-needs-saving]')?.addEventListener('submit', event => {
   const unsaved = fieldsOf(document.getElementById('edit')).find(isChanged);
   if (!unsaved) return;

@@ -4,34 +4,34 @@ const [live, nothing, frame, address, keys, zoom, map] =
   ['live', 'nothing', 'frame', 'address', 'keys', 'zoom', 'map'].map(id => document.getElementById(id));
 const screen = frame.parentElement, [miniature, outline] = map.children;
 const namedKeys = /^(Enter|Escape|Backspace|Tab|Delete|Home|End|Page(Up|Down)|Arrow(Left|Right|Up|Down))$/;
-const frameGap = 120, idleGap = 700, maxBatch = 100;
+const frameDelayMs = 120, idleDelayMs = 700, maxBatch = 100;
 
-// The tab that the picture is of, and its size in its own pixels.
+// The tab that the picture shows, and the tab's size in its own pixels.
 let shown = null;
-// The view is centred once on each tab, as soon as that shows anything.
+// The view is centred once on each tab, as soon as the tab shows any content.
 let centred = false;
 
 async function showFrame() {
-  const reply = await fetch('live/frame');
-  if (!reply.ok) return false;
-  live.hidden = reply.status === 204;
+  const response = await fetch('live/frame');
+  if (!response.ok) return false;
+  live.hidden = response.status === 204;
   nothing.hidden = !live.hidden;
   if (live.hidden) return false;
-  const picture = await reply.blob();
+  const picture = await response.blob();
   const previous = frame.src;
   frame.src = miniature.src = URL.createObjectURL(picture);
   await Promise.all([frame.decode(), miniature.decode()]).finally(() => URL.revokeObjectURL(previous));
-  const [width, height] = reply.headers.get('X-Size').split(' ').map(Number);
-  if (shown?.tab !== reply.headers.get('X-Tab')) centred = false;
+  const [width, height] = response.headers.get('X-Size').split(' ').map(Number);
+  if (shown?.tab !== response.headers.get('X-Tab')) centred = false;
   centred ||= centre();
-  shown = { tab: reply.headers.get('X-Tab'), width, height };
-  address.textContent = reply.headers.get('X-Address');
+  shown = { tab: response.headers.get('X-Tab'), width, height };
+  address.textContent = response.headers.get('X-Address');
   return true;
 }
 
 async function watch() {
   const showing = !document.hidden && await showFrame().catch(() => false);
-  setTimeout(watch, showing ? frameGap : idleGap);
+  setTimeout(watch, showing ? frameDelayMs : idleDelayMs);
 }
 
 const batches = [];
@@ -42,7 +42,7 @@ async function send(gesture) {
   const last = batches.at(-1);
   if (last?.tab !== shown.tab || last.gestures.length >= maxBatch) batches.push({ tab: shown.tab, gestures: [] });
   const { gestures } = batches.at(-1);
-  // Of a pointer that only hovers, the latest place is enough.
+  // While the pointer only hovers, send only its latest position.
   if (gesture.kind === 'move' && gestures.at(-1)?.kind === 'move') gestures.pop();
   gestures.push(gesture);
   if (sending) return;
@@ -59,7 +59,7 @@ function point(kind, event, more) {
   send({ kind, x: (event.clientX - box.left) / box.width * shown.width, y: (event.clientY - box.top) / box.height * shown.height, ...more });
 }
 
-// Where the pressed pointer last was, which a cancelled one no longer says.
+// The last event of the pressed pointer. It is kept because a pointercancel event has no position.
 let pressed = null;
 
 frame.onpointerdown = event => {
@@ -102,7 +102,7 @@ keys.onkeydown = event => {
 };
 for (const button of live.querySelectorAll('[data-key]')) button.onclick = () => send({ kind: 'key', text: button.dataset.key });
 
-// A touch on the picture goes to the page, so the enlarged picture is moved by a miniature of the whole.
+// A touch on the picture goes to the page, so the user scrolls the enlarged picture with a miniature of the page.
 function lookAt(across, down) {
   screen.scrollTo(across * screen.scrollWidth - screen.clientWidth / 2, down * screen.scrollHeight - screen.clientHeight / 2);
   drawOutline();
@@ -113,7 +113,7 @@ function drawOutline() {
   Object.assign(outline.style, { left: across(screen.scrollLeft), width: across(screen.clientWidth), top: down(screen.scrollTop), height: down(screen.clientHeight) });
 }
 
-// Looks at the middle of all that differs from the page's background, and reports whether anything does.
+// Centres the view on the pixels that differ from the page's background, and reports whether there are any.
 function centre() {
   const side = 96, canvas = Object.assign(document.createElement('canvas'), { width: side, height: side }).getContext('2d');
   canvas.drawImage(frame, 0, 0, side, side);

@@ -1,4 +1,4 @@
-// Keeps what the user types in the browser until the server has it.
+// Stores the user's unsaved text in the browser, until the server has it.
 
 // The value of each field as the server sent it.
 const served = new Map();
@@ -35,7 +35,7 @@ export function forgetTyping(form) {
 }
 
 // submitInPlace sends a form without leaving the page, so that a lost connection leaves the text on the screen.
-// It calls done with the reply and the button. With redirect set to 'manual', the page that the form leads to is not loaded.
+// It calls done with the response and the button. With redirect set to 'manual', the page that the form leads to is not loaded.
 export function submitInPlace(form, redirect, done) {
   let isSending = false;
   form.addEventListener('submit', async event => {
@@ -48,9 +48,9 @@ export function submitInPlace(form, redirect, done) {
     const body = new URLSearchParams(new FormData(form));
     if (button.name) body.set(button.name, button.value);
     const address = button.getAttribute('formaction') ?? form.action;
-    const reply = await fetch(address, { method: 'POST', body, redirect }).catch(() => null);
-    if (reply?.status === 403) location.reload();
-    else if (reply?.ok || reply?.type === 'opaqueredirect') await done(reply, button);
+    const response = await fetch(address, { method: 'POST', body, redirect }).catch(() => null);
+    if (response?.status === 403) location.reload();
+    else if (response?.ok || response?.type === 'opaqueredirect') await done(response, button);
     else document.getElementById('offline').hidden = false;
     isSending = false;
     button.removeAttribute('aria-busy');
