@@ -59,7 +59,7 @@ func timeFloor(b *testing.B, r *Renderer, draft Draft) (took time.Duration) {
 	check(b, r.inTab(b.Context(), func(tab *browser.Tab) error {
 		_, err := layOut(b.Context(), tab, composed(b, draft))
 		check(b, err)
-		_, err = capture(b.Context(), tab, 2)
+		_, err = captureCard(b.Context(), tab, 2)
 		start := time.Now()
 		for i := 0; i < 9 && err == nil; i++ {
 			_, err = tab.ScreenshotPNG(b.Context())

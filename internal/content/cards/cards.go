@@ -23,8 +23,8 @@ const (
 	maxCards = 18
 )
 
-// flags make the pixels depend only on the page, not on the screen, earlier frames or time.
-const flags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
+// repeatableFlags are browser flags that make the pixels depend only on the page, not on the screen, earlier frames or time.
+const repeatableFlags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
 	--disable-checker-imaging --blink-settings=imageAnimationPolicy=2`
 
 type Options struct {
@@ -42,7 +42,7 @@ type Renderer struct{ browser *browser.Browser }
 func New(o Options) *Renderer {
 	return &Renderer{browser.New(browser.Options{
 		Path: o.Path, InstallDir: o.InstallDir, Profile: o.Profile, IdleTimeout: o.IdleTimeout, Log: o.Log,
-		Headless: true, Flags: append(strings.Fields(flags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
+		Headless: true, Flags: append(strings.Fields(repeatableFlags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
 		// A wrapper script may override any flag, so the tab also blocks every request.
 		RecordedURLPatterns: []string{"*"}, IsAllowedURL: func(*url.URL) bool { return false },
 	})}
@@ -58,7 +58,7 @@ func (r *Renderer) Close() error {
 type Deck struct {
 	// Title is the cover's title, without Markdown markup. If it is empty, there is no cover.
 	Title, Theme string
-	// Source is a hash of the draft, its images and its style. It is stored, so its inputs must not change.
+	// Source is a hash of the draft, its images and its style. The hash is stored, so a new release must compute it in the same way.
 	Source string
 	// Cards are PNG files.
 	Cards    [][]byte
@@ -92,13 +92,13 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 
 // draw lays out a page, and captures at most limit cards.
 func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
-	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.source}
+	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.sourceHash}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
 		deck.Warnings = slices.Concat(p.warnings, l.warnings())
 		for i := 0; i < min(l.Cards, limit) && err == nil; i++ {
 			var card []byte
-			card, err = capture(ctx, tab, i)
+			card, err = captureCard(ctx, tab, i)
 			deck.Cards = append(deck.Cards, card)
 		}
 		return err
@@ -106,8 +106,8 @@ func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
 	return deck, err
 }
 
-// inTab runs use in the renderer's tab, which keeps its fonts loaded.
-// It then clears the tab, so that no image or interrupted script survives.
+// inTab runs use in the renderer's tab. The tab is reused, so that its fonts stay loaded.
+// Afterwards inTab clears the tab, or closes it after an error, so that no image or interrupted script is left for the next draft.
 func (r *Renderer) inTab(ctx context.Context, use func(*browser.Tab) error) error {
 	return r.browser.Use(ctx, "cards", func(tab *browser.Tab) error {
 		// Raise the tab, since a background tab occasionally never answers a screenshot request.

@@ -188,7 +188,7 @@ func TestOnABareMachine(t *testing.T) {
 			server.URL,
 		)
 		inspect(t, r, p, func(v view) {
-			_, err := capture(t.Context(), v.tab, 0)
+			_, err := captureCard(t.Context(), v.tab, 0)
 			check(t, err)
 			same(t, "elements made by the stylesheet", v.texts("h6, script"), nil)
 		})

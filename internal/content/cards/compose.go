@@ -15,6 +15,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
+// Draft is the text and style that cards are drawn from.
 type Draft struct {
 	Markdown string
 	// Title is the cover's title. If it is empty, the level-one heading that starts the Markdown is used.
@@ -45,8 +46,8 @@ type composer struct {
 
 func (c *composer) report(problem xhs.Problem) { c.problems = append(c.problems, problem) }
 
-// fail reports a file that could not be read.
-func (c *composer) fail(field messages.Text, err error) {
+// reportUnreadable reports a file that could not be read.
+func (c *composer) reportUnreadable(field messages.Text, err error) {
 	if xhs.IsKind(err, xhs.NotAllowed) || xhs.IsKind(err, xhs.Unavailable) {
 		c.fatalErr = cmp.Or(c.fatalErr, err)
 	}
@@ -82,32 +83,33 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	p := page{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), resolvedStyle: c.resolveStyle()}
 	p.font = settingOf("font", d.Style.Font, d.Defaults.Font)
 	c.checkHeadlines(p.Title, p.Subtitle)
-	addresses, pictures := c.pictures(document.Images())
-	p.Body, err = document.HTML(addresses)
+	imageURLs, pictures := c.readPictures(document.Images())
+	p.Body, err = document.HTML(imageURLs)
 	if err != nil {
 		return page{}, err
 	}
 	p.cover = cover{Layout: plain}
 	if len(p.Title) > 0 {
-		p.cover = c.cover(coverMaterial{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
-		p.Position = c.position(p.Layout)
+		p.cover = c.chooseCover(coverMaterial{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
+		p.Position = c.titlePosition(p.Layout)
 	}
 	p.warnings = c.warnings
-	p.source = c.sourceOf(p.Title, d.Subtitle, body, addresses, p.resolvedStyle)
+	p.sourceHash = c.sourceHash(p.Title, d.Subtitle, body, imageURLs, p.resolvedStyle)
 	return p, cmp.Or(c.fatalErr, ctx.Err(), c.err())
 }
 
-// sourceOf returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
+// sourceHash returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
 // reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
 // is represented by its source file, since another release may encode it differently.
-func (c *composer) sourceOf(title headline, subtitle, body string, addresses map[string]string, style resolvedStyle) string {
-	parts := []any{title.String(), strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), addresses}
-	if !reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}}) {
+func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs map[string]string, style resolvedStyle) string {
+	parts := []any{title.String(), strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), imageURLs}
+	setsOnlyTheme := reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}})
+	if !setsOnlyTheme {
 		parts = append(parts, style)
 	}
 	encoded, _ := json.Marshal(parts) // Strings always encode.
-	for address, file := range c.converted {
-		encoded = bytes.ReplaceAll(encoded, []byte(address), []byte(file))
+	for imageURL, sourceHash := range c.converted {
+		encoded = bytes.ReplaceAll(encoded, []byte(imageURL), []byte(sourceHash))
 	}
 	return xhs.Hash(append(encoded, '\n'))
 }

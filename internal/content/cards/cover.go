@@ -11,8 +11,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxHeadline is the maximum length in characters of a cover's title, and of its subtitle.
-const maxHeadline = 80
+// maxHeadlineLength is the maximum length in characters of a cover's title, and of its subtitle.
+const maxHeadlineLength = 80
 
 // The layouts that the Go code refers to by name. Each layout is a class in page/covers.css.
 const (
@@ -46,7 +46,7 @@ func (s Style) AsksForCover() bool {
 	return s.CoverLayout != "" || len(s.CoverImages) > 0 || s.TitlePosition != ""
 }
 
-// PhotosWanted returns the number of photos that the cover of a photo post can show.
+// PhotosWanted returns the largest number of a post's photos that the style's cover layout can show.
 func (s Style) PhotosWanted() int {
 	return photoCounts[cmp.Or(strings.ToLower(strings.TrimSpace(s.CoverLayout)), photo)].most
 }
@@ -67,8 +67,8 @@ type coverMaterial struct {
 // checkHeadlines reports a title or subtitle that is too long, and cover settings without a title.
 func (c *composer) checkHeadlines(title, subtitle headline) {
 	check := func(field, text string) {
-		if n := utf8.RuneCountInString(text); n > maxHeadline {
-			c.report(xhs.Problemf(field, "has %d characters, and a cover holds %d; shorten it", n, maxHeadline))
+		if n := utf8.RuneCountInString(text); n > maxHeadlineLength {
+			c.report(xhs.Problemf(field, "has %d characters, and a cover holds %d; shorten it", n, maxHeadlineLength))
 		}
 	}
 	check("title", title.String())
@@ -85,62 +85,62 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)
 }
 
-// cover chooses the layout and its photos. An impossible layout is an error if the call asked for it.
-// If it is only the user's default, another layout replaces it.
-func (c *composer) cover(from coverMaterial) cover {
+// chooseCover chooses the layout and its photos. If the draft lacks the photos or headings that a layout needs, that is a problem only if
+// the call asked for the layout. A layout that is only the user's default is replaced by another.
+func (c *composer) chooseCover(material coverMaterial) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
-	wanted := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
-	layout := c.choice(wanted, CoverLayouts)
-	images, sources := settingOf("cover_image", strings.Join(given.CoverImages, ""), ""), given.CoverImages
-	if images.isDefault {
+	layoutSetting := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
+	layout := c.choice(layoutSetting, CoverLayouts)
+	imageSetting, sources := settingOf("cover_image", strings.Join(given.CoverImages, ""), ""), given.CoverImages
+	if imageSetting.isDefault {
 		sources = defaults.CoverImages
 	}
 	count := photoCounts[layout]
 	imagesFit := len(sources) >= count.fewest && len(sources) <= count.most
-	if layout == "" || wanted.isDefault && !images.isDefault && !imagesFit {
+	if layout == "" || layoutSetting.isDefault && !imageSetting.isDefault && !imagesFit {
 		// Choose the layout by the number of images: none, one or more.
 		layout = []string{plain, photo, collage}[min(len(sources), 2)]
 		count = photoCounts[layout]
 	}
-	if len(sources) > count.most && !images.isDefault {
-		c.report(xhs.ProblemIn(images.field,
+	if len(sources) > count.most && !imageSetting.isDefault {
+		c.report(xhs.ProblemIn(imageSetting.field,
 			"names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
 			len(sources), layout, count.most))
 	}
 
 	var photos []template.URL
 	for _, source := range sources[:min(len(sources), count.most)] {
-		photos = append(photos, c.picture(images.field, source, images.rules(c.rules)))
+		photos = append(photos, c.readPicture(imageSetting.field, source, imageSetting.mediaRules(c.rules)))
 	}
 	if len(photos) < count.fewest {
-		for _, picture := range from.pictures {
-			if len(photos) < count.most && !slices.Contains(photos, picture) && c.hasRoomFor(images.field, picture) {
+		for _, picture := range material.pictures {
+			if len(photos) < count.most && !slices.Contains(photos, picture) && c.reserveRoomFor(imageSetting.field, picture) {
 				photos = append(photos, picture)
 			}
 		}
 	}
 
-	switch lacksPhotos, lacksHeadings := len(photos) < count.fewest, layout == outline && !from.hasHeadings; {
-	case (lacksPhotos || lacksHeadings) && wanted.isDefault:
+	switch lacksPhotos, lacksHeadings := len(photos) < count.fewest, layout == outline && !material.hasHeadings; {
+	case (lacksPhotos || lacksHeadings) && layoutSetting.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:
-		c.report(xhs.ProblemIn(wanted.field,
+		c.report(xhs.ProblemIn(layoutSetting.field,
 			"%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
-		c.report(xhs.ProblemIn(wanted.field,
+		c.report(xhs.ProblemIn(layoutSetting.field,
 			"outline lists the headings on the cards, and there are none; choose another layout, or add headings to the cards' text"))
 	}
 	return cover{Layout: layout, Photos: photos}
 }
 
-// position returns the title's position in a layout, or "" for the usual one. Only a layout with photos lets the title move.
-func (c *composer) position(layout string) string {
-	wanted := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
-	wanted.value = cmp.Or(positionAliases[strings.ToLower(wanted.value)], wanted.value)
-	position := c.choice(wanted, TitlePositions)
+// titlePosition returns the title's position in a layout, or "" for the usual one. Only a layout with photos lets the title move.
+func (c *composer) titlePosition(layout string) string {
+	positionSetting := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
+	positionSetting.value = cmp.Or(positionAliases[strings.ToLower(positionSetting.value)], positionSetting.value)
+	position := c.choice(positionSetting, TitlePositions)
 	usual, hasPhotos := defaultPositions[layout]
-	if !hasPhotos && position != "" && !wanted.isDefault {
+	if !hasPhotos && position != "" && !positionSetting.isDefault {
 		c.warnings = append(c.warnings, messages.New("title_position was not used, since the cover layout %s has no photo.", layout))
 	}
 	if !hasPhotos || position == usual {

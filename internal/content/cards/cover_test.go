@@ -67,7 +67,7 @@ func TestChoosingACover(t *testing.T) {
 
 func TestTitlePosition(t *testing.T) {
 	one := []string{lake}
-	usual := composed(t, Draft{Title: "标题", Style: Style{CoverImages: one}}).source
+	usual := composed(t, Draft{Title: "标题", Style: Style{CoverImages: one}}).sourceHash
 	for name, test := range map[string]struct {
 		given, defaults Style
 		want            string
@@ -79,13 +79,13 @@ func TestTitlePosition(t *testing.T) {
 		test.given.CoverImages = one
 		p := composed(t, Draft{Title: "标题", Style: test.given, Defaults: test.defaults})
 		same(t, name, p.Position, test.want)
-		same(t, name+" is the same post", p.source == usual, test.want == "")
+		same(t, name+" is the same post", p.sourceHash == usual, test.want == "")
 	}
 
 	byDefault := composed(t, Draft{Title: "标题", Defaults: Style{TitlePosition: top}})
 	asked := composed(t, Draft{Title: "标题", Style: Style{TitlePosition: top}})
 	same(t, "warnings without a photo", []int{len(byDefault.warnings), len(asked.warnings)}, []int{0, 1})
-	same(t, "the hash without a photo", byDefault.source, composed(t, Draft{Title: "标题"}).source)
+	same(t, "the hash without a photo", byDefault.sourceHash, composed(t, Draft{Title: "标题"}).sourceHash)
 
 	_, err := compose(t.Context(), Draft{Title: "标题", Style: Style{TitlePosition: "left"}}, media.Rules{})
 	fails(t, err, xhs.InvalidInput, "title_position", "top, middle, bottom")
@@ -180,9 +180,9 @@ func testCovers(t *testing.T, r *Renderer) {
 	})
 
 	t.Run("the longest words fit every layout, clear of each other", func(t *testing.T) {
-		long := strings.Repeat("周末去山里看**日落**，", maxHeadline/9)
+		long := strings.Repeat("周末去山里看**日落**，", maxHeadlineLength/9)
 		for i, layout := range CoverLayouts {
-			style := Style{Theme: Themes[i%len(Themes)], CoverLayout: layout, Author: strings.Repeat("名", maxAuthor)}
+			style := Style{Theme: Themes[i%len(Themes)], CoverLayout: layout, Author: strings.Repeat("名", maxAuthorLength)}
 			d := Draft{Markdown: strings.Repeat("## 小节\n", 7), Title: long, Subtitle: long, Style: style}
 			d.Style.CoverImages = slices.Repeat([]string{lake}, photoCounts[layout].most)
 			inspect(t, r, composed(t, d), func(v view) {

@@ -35,12 +35,12 @@ var embeddedFonts = []string{"Smiley Sans", "ZCOOL KuaiLe", "STIX Two Math"}
 func (c *composer) font(s setting) string {
 	name := strings.ToLower(s.value)
 	if name != "" && !familyName().MatchString(name) {
-		c.report(notAFont(s))
+		c.report(unknownFontProblem(s))
 	}
 	return cmp.Or(typefaceAliases[name], name)
 }
 
-func notAFont(s setting) xhs.Problem {
+func unknownFontProblem(s setting) xhs.Problem {
 	return xhs.ProblemIn(s.field, "%.70q is not a font on this machine; "+
 		"use sans, serif, smiley, kuaile or the family name of one that is. "+
 		"After installing a font, run %v", s.value, messages.Stop)
@@ -55,7 +55,7 @@ func (s resolvedStyle) typeface() (_ typeface, family string) {
 	return typeface{text: families, title: families}, s.Font
 }
 
-// addFonts loads the embedded fonts that the CSS names and the tab lacks. Each is slow to load.
+// addFonts loads the embedded fonts that the CSS uses and the tab does not have yet. It loads no others, because each is slow to load.
 func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
@@ -64,7 +64,7 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	if len(named) == 0 {
 		return nil
 	}
-	present, err := add(nil)
+	present, err := add(nil) // With no files, the script only lists the tab's fonts.
 	for _, family := range named {
 		if err == nil && !slices.Contains(present, family) {
 			_, err = add(map[string][]byte{family: embedded("third_party/" + strings.ReplaceAll(family, " ", "") + ".woff2")})
@@ -73,19 +73,19 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// errNoFont returns the error for characters that would be drawn as boxes. glyphs.js always tests 们 and 🍰 too,
-// which distinguishes a missing font from a rare character.
+// errNoFont returns the error for characters that would be drawn as boxes. If a Chinese character or an emoji is missing, glyphs.js also
+// tests 们 or 🍰. If that common character is missing too, the machine lacks the whole font.
 func errNoFont(missing string) error {
-	install := func(what, debian, fedora, alpine string) error {
+	errInstall := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).
 			Then("Install one: `apt install %s`, `dnf install %s` or `apk add %s`. Then run %v and try again.",
 				debian, fedora, alpine, messages.Stop)
 	}
 	switch {
 	case strings.Contains(missing, "们"):
-		return install("Chinese", "fonts-noto-cjk", "google-noto-sans-cjk-fonts", "font-noto-cjk")
+		return errInstall("Chinese", "fonts-noto-cjk", "google-noto-sans-cjk-fonts", "font-noto-cjk")
 	case strings.Contains(missing, "🍰"):
-		return install("emoji", "fonts-noto-color-emoji", "google-noto-color-emoji-fonts", "font-noto-emoji")
+		return errInstall("emoji", "fonts-noto-color-emoji", "google-noto-color-emoji-fonts", "font-noto-emoji")
 	}
 	return errInMarkdown("no font on this machine has %.10q (%U), which would show as a box; remove it, or install a font that has it",
 		missing, []rune(missing)[0])

@@ -24,7 +24,7 @@ type layoutOptions struct {
 	OnlyCount bool `json:"onlyCount"`
 }
 
-// layoutScript stays in the tab after its first run, so that its patterns, segmenters and compiled code are used again.
+// layoutScript stays in the tab after its first run, so that later runs reuse its regular expressions, word segmenters and compiled code.
 var layoutScript = sync.OnceValue(func() browser.Script {
 	return "(options) => (window.layOut ??= " + script("page/scripts/layout", "page/scripts/nodes", "page/scripts/words",
 		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
@@ -32,7 +32,7 @@ var layoutScript = sync.OnceValue(func() browser.Script {
 
 // layOut loads the page in the tab, and fails unless all of its content is legible.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
-	if err := load(ctx, tab, p); err != nil {
+	if err := loadPage(ctx, tab, p); err != nil {
 		return layout{}, err
 	}
 	badFormulas, err := drawFormulas(ctx, tab, p)
@@ -54,25 +54,25 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	return l, l.refusal()
 }
 
-func load(ctx context.Context, tab *browser.Tab, p page) error {
+func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
 	html, err := executeTemplate("page/page.html", p)
 	if err != nil {
 		return err
 	}
-	tab.SetGate(func(browser.Exchange) bool { return false })
+	tab.SetGate(func(browser.Exchange) bool { return false }) // Block every request.
 	if err := tab.Resize(ctx, Width, Height); err != nil {
 		return err
 	}
 	if err := tab.SetDocument(ctx, html); err != nil {
 		return err
 	}
-	own := p.userStyle()
-	if err := addFonts(ctx, tab, string(p.Sheets())+own.CSS+own.Properties["--title-font"]); err != nil {
+	style := p.userStyle()
+	if err := addFonts(ctx, tab, string(p.Sheets())+style.CSS+style.Properties["--title-font"]); err != nil {
 		return err
 	}
-	hasFont, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), own)
+	hasFont, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), style)
 	if err == nil && !hasFont {
-		return xhs.Invalid(notAFont(p.font))
+		return xhs.Invalid(unknownFontProblem(p.font))
 	}
 	return err
 }
@@ -110,7 +110,7 @@ func (l layout) refusal() error {
 	return nil
 }
 
-func capture(ctx context.Context, tab *browser.Tab, index int) ([]byte, error) {
+func captureCard(ctx context.Context, tab *browser.Tab, index int) ([]byte, error) {
 	if _, err := browser.Run[any](ctx, tab, script("page/scripts/show"), index); err != nil {
 		return nil, err
 	}

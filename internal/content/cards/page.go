@@ -46,9 +46,9 @@ type page struct {
 	Body            template.HTML
 	resolvedStyle
 	// font is the setting that chose the font. Only the browser can tell whether it is installed.
-	font     setting
-	source   string
-	warnings []messages.Text
+	font       setting
+	sourceHash string
+	warnings   []messages.Text
 	// onlyCount is set if no card will be captured.
 	onlyCount bool
 }

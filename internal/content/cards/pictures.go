@@ -20,47 +20,48 @@ const (
 	maxImageBytes = 48 << 20
 )
 
-// pictures reads the draft's images, and returns their data: URLs by source and in order.
-func (c *composer) pictures(sources []string) (bySource map[string]string, inOrder []template.URL) {
+// readPictures reads the draft's images. It returns their data: URLs twice: keyed by source, and as a list in the draft's order.
+func (c *composer) readPictures(sources []string) (bySource map[string]string, inOrder []template.URL) {
 	if len(sources) > MaxImages {
 		c.report(xhs.Problemf("markdown", "has %d images, and the limit is %d; remove some", len(sources), MaxImages))
 		return nil, nil
 	}
 	bySource = map[string]string{}
 	for _, source := range sources {
-		address := c.picture(messages.Literal("markdown"), source, c.rules)
-		bySource[source], inOrder = string(address), append(inOrder, address)
+		imageURL := c.readPicture(messages.Literal("markdown"), source, c.rules)
+		bySource[source], inOrder = string(imageURL), append(inOrder, imageURL)
 	}
 	return bySource, inOrder
 }
 
-// picture returns an image as a data: URL, or reports why it cannot.
-func (c *composer) picture(field messages.Text, source string, rules media.Rules) template.URL {
+// readPicture returns an image as a data: URL, or reports why it cannot.
+func (c *composer) readPicture(field messages.Text, source string, rules media.Rules) template.URL {
 	if c.imageBytes > maxImageBytes {
 		return ""
 	}
 	source, rules = c.preferCopy(source, rules)
 	picture, err := readImage(c.ctx, source, c.draft.Dir, rules)
 	if err != nil {
-		c.fail(field, err)
+		c.reportUnreadable(field, err)
 		return ""
 	}
-	address := dataURL(picture.MIME, picture.Data)
-	if !c.hasRoomFor(field, address) {
+	imageURL := dataURL(picture.MIME, picture.Data)
+	if !c.reserveRoomFor(field, imageURL) {
 		return ""
 	}
 	if picture.SourceSHA256 != "" {
-		c.converted[address] = picture.SourceSHA256
+		c.converted[imageURL] = picture.SourceSHA256
 	}
-	return address
+	return imageURL
 }
 
-// hasRoomFor adds an image to the page's size, and reports a problem when the limit is first passed.
-func (c *composer) hasRoomFor(field messages.Text, address template.URL) bool {
+// reserveRoomFor adds an image to the page's size, and reports whether the page is still within the limit. It adds a problem when the
+// limit is first passed.
+func (c *composer) reserveRoomFor(field messages.Text, imageURL template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false
 	}
-	c.imageBytes += base64.StdEncoding.DecodedLen(len(address))
+	c.imageBytes += base64.StdEncoding.DecodedLen(len(imageURL))
 	if c.imageBytes > maxImageBytes {
 		c.report(xhs.ProblemIn(field, "has more than %d MiB of images; scale them down, since a card is %d pixels wide",
 			maxImageBytes>>20, Width))

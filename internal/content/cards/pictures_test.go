@@ -25,8 +25,8 @@ func TestAConvertedPhotoCountsAsItsFile(t *testing.T) {
 	other, err := os.ReadFile(filepath.Join("testdata", "lake view.png"))
 	check(t, err)
 	check(t, os.WriteFile(kept[0], other, 0o600))
-	if second := draw(); second.Body == first.Body || second.source != first.source {
-		t.Errorf("the picture changed: %v; the source went from %s to %s", second.Body != first.Body, first.source, second.source)
+	if second := draw(); second.Body == first.Body || second.sourceHash != first.sourceHash {
+		t.Errorf("the picture changed: %v; the source went from %s to %s", second.Body != first.Body, first.sourceHash, second.sourceHash)
 	}
 }
 

@@ -47,7 +47,7 @@ func Prune(root string, before time.Time) error {
 		info, err := entry.Info()
 		return err == nil && info.ModTime().Before(before)
 	}
-	mustKeep := func(entry fs.DirEntry) bool {
+	isUsersFile := func(entry fs.DirEntry) bool {
 		return !entry.Type().IsRegular() || !cardName().MatchString(entry.Name()) || !isOld(entry)
 	}
 	for _, entry := range entries {
@@ -56,7 +56,7 @@ func Prune(root string, before time.Time) error {
 		}
 		dir := filepath.Join(root, entry.Name())
 		cards, readErr := os.ReadDir(dir)
-		if readErr == nil && !slices.ContainsFunc(cards, mustKeep) {
+		if readErr == nil && !slices.ContainsFunc(cards, isUsersFile) {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}

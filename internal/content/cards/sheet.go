@@ -15,7 +15,8 @@ type sheetEntry struct {
 	Cards           []template.URL
 }
 
-// ContactSheet returns a PNG with a cover and a page in every theme, and a cover in every layout, in the user's default style.
+// ContactSheet returns one PNG of samples: a cover and a page in every theme, and a cover in every layout. The other settings come from
+// the user's default style.
 func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media.Rules) ([]byte, error) {
 	p, err := compose(ctx, Draft{
 		Markdown: string(embedded("page/sheet/sample.md")), Title: "周末去山里，走一条**小众路线**", Subtitle: "新手也能走完的一日徒步",
@@ -24,14 +25,14 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 	if err != nil {
 		return nil, err
 	}
-	scenes, err := scenes()
+	photos, err := samplePhotos()
 	if err != nil {
 		return nil, err
 	}
 
 	var entries []sheetEntry
-	add := func(argument, value string, p page, count int) error {
-		deck, err := r.draw(ctx, p, count)
+	add := func(argument, value string, p page, cardCount int) error {
+		deck, err := r.draw(ctx, p, cardCount)
 		s := sheetEntry{Argument: argument, Value: value}
 		for _, card := range deck.Cards {
 			s.Cards = append(s.Cards, dataURL("image/png", card))
@@ -47,7 +48,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 		}
 	}
 	for _, layout := range CoverLayouts {
-		p.cover = cover{Layout: layout, Photos: scenes[:min(len(scenes), photoCounts[layout].most)]}
+		p.cover = cover{Layout: layout, Photos: photos[:min(len(photos), photoCounts[layout].most)]}
 		if err := add("cover_layout", layout, p, 1); err != nil {
 			return nil, err
 		}
@@ -55,8 +56,8 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 	return r.arrange(ctx, entries)
 }
 
-// scenes returns placeholder drawings that stand in for the user's photos.
-func scenes() (pictures []template.URL, err error) {
+// samplePhotos returns placeholder drawings that stand in for the user's photos.
+func samplePhotos() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
 		svg, err := executeTemplate("page/sheet/scene.svg", hue)
 		if err != nil {

@@ -17,8 +17,8 @@ import (
 // Themes lists the card themes. The first is the default.
 var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo", "ink"}
 
-// maxAuthor is the maximum length of a nickname, in characters.
-const maxAuthor = 24
+// maxAuthorLength is the maximum length of a nickname, in characters.
+const maxAuthorLength = 24
 
 // Style sets the appearance of a draft. An empty field falls back to the user's defaults, and then to the theme.
 // Its JSON is stored with drafts.
@@ -69,10 +69,10 @@ func (s setting) unlessNone() setting {
 	return s
 }
 
-// rules returns the media rules for the setting's files. The media folder restriction applies to callers, not to the user's defaults.
-func (s setting) rules(callers media.Rules) media.Rules {
-	callers.Restricted = callers.Restricted && !s.isDefault
-	return callers
+// mediaRules returns the media rules for the setting's files. The media folder restriction applies to callers, not to the user's defaults.
+func (s setting) mediaRules(callerRules media.Rules) media.Rules {
+	callerRules.Restricted = callerRules.Restricted && !s.isDefault
+	return callerRules
 }
 
 // resolveStyle resolves every setting but the cover.
@@ -87,7 +87,7 @@ func (c *composer) resolveStyle() resolvedStyle {
 	}
 }
 
-// choice returns "" for a setting that is empty or invalid.
+// choice returns the setting's value in lower case. It returns "" if the value is empty, or is reported as not one of the choices.
 func (c *composer) choice(s setting, choices []string) string {
 	value := strings.ToLower(s.value)
 	if value != "" && !slices.Contains(choices, value) {
@@ -120,15 +120,16 @@ func (c *composer) accent(s setting) string {
 
 func (c *composer) author(s setting) string {
 	name := strings.Join(strings.Fields(s.value), " ")
-	if n := utf8.RuneCountInString(name); n > maxAuthor {
-		c.report(xhs.ProblemIn(s.field, "has %d characters, and a card holds %d; shorten it", n, maxAuthor))
+	if n := utf8.RuneCountInString(name); n > maxAuthorLength {
+		c.report(xhs.ProblemIn(s.field, "has %d characters, and a card holds %d; shorten it", n, maxAuthorLength))
 	}
 	return name
 }
 
 var (
 	cssComment = xhs.Pattern(`(?s)/\*.*?\*/`)
-	cssAddress = xhs.Pattern(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
+	// cssURL matches an @import or a url(…). Group 1 is the URL inside url(…).
+	cssURL = xhs.Pattern(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
 	// cssInline matches URLs that refer to nothing outside the stylesheet.
 	cssInline = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
@@ -138,15 +139,15 @@ func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""
 	}
-	source, rules := c.preferCopy(s.value, s.rules(c.rules))
+	source, rules := c.preferCopy(s.value, s.mediaRules(c.rules))
 	css, err := rules.ReadText(media.Absolute(source, c.draft.Dir), ".css")
 	if err != nil {
-		c.fail(s.field, err)
+		c.reportUnreadable(s.field, err)
 		return ""
 	}
-	for _, address := range cssAddress().FindAllStringSubmatch(cssComment().ReplaceAllString(css, ""), -1) {
-		if !cssInline().MatchString(address[1]) {
-			c.report(xhs.ProblemIn(s.field, "has %.60q, and a stylesheet can load nothing; remove it, or use a data: URL", address[0]))
+	for _, match := range cssURL().FindAllStringSubmatch(cssComment().ReplaceAllString(css, ""), -1) {
+		if !cssInline().MatchString(match[1]) {
+			c.report(xhs.ProblemIn(s.field, "has %.60q, and a stylesheet can load nothing; remove it, or use a data: URL", match[0]))
 			break
 		}
 	}

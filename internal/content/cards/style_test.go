@@ -74,7 +74,7 @@ func TestOnlyThePersonsOwnFilesMayLieOutsideTheMediaFolders(t *testing.T) {
 
 func TestWhatMakesAnotherPost(t *testing.T) {
 	source := func(style Style) string {
-		return composed(t, Draft{Markdown: "# **咖啡**时间\n\n正文", Style: style}).source
+		return composed(t, Draft{Markdown: "# **咖啡**时间\n\n正文", Style: style}).sourceHash
 	}
 	stored := fmt.Sprintf("%x", sha256.Sum256([]byte(`["咖啡时间","","paper","正文",{}]`+"\n")))
 	same(t, "a draft with no style", source(Style{}), stored)

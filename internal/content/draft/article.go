@@ -23,7 +23,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	if c.hasTitledCover() {
 		r.Warnings = append(r.Warnings, messages.New("The site's template draws an article's cover, so the cover settings are not used."))
 	}
-	article, _ := markdown.ParseArticle(c.Markdown) // The check reports a text that cannot be read.
+	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
 	r.Pictured = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
 	for _, source := range article.Pictures {
 		if r.Copies == nil {
@@ -40,12 +40,12 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	return r
 }
 
-// articleCaption returns the note's own text or, if it has none, the article's opening.
+// articleCaption returns the caption that was given, or else the article's opening.
 func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 	if c.Text != "" || c.Markdown == "" {
 		return c.Text, nil
 	}
-	article, _ := markdown.ParseArticle(c.Markdown) // The check reports a text that cannot be read.
+	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
 	caption = cmp.Or(openingOf(article.Prose), c.Title)
 	return caption, []messages.Text{messages.New("The note's own text is the article's opening. To write your own, give content.")}
 }

@@ -32,7 +32,7 @@ type Request struct {
 	// HasAutomaticCaption is set if the caption was taken from the cards.
 	HasAutomaticCaption bool
 	FirstComment        string
-	// Pictured is the text that is known to appear in the media.
+	// Pictured is the text that is known to appear in the pictures, such as the words on the cards.
 	Pictured string
 	// Copies holds the files of a stored draft, by the names that Media and Cover use. They have been checked already.
 	Copies map[string]media.File
@@ -42,13 +42,14 @@ type Request struct {
 	Problems []xhs.Problem
 	Warnings []messages.Text
 
-	// File is the path of the post file, and DraftID and Revision name the stored draft, if the post came from one.
-	File     string
+	// File is the path of the post file, if the post came from a file.
+	File string
+	// DraftID and Revision name the stored draft, if the post came from a draft.
 	DraftID  string
 	Revision int
-	// Overrides names the options that the call gave in addition to that draft.
+	// Overrides names the options that the call gave in addition to the stored draft.
 	Overrides []string
-	// IsPosted is set if that draft is already a note.
+	// IsPosted is set if the stored draft has already been published as a note.
 	IsPosted bool
 	// BackupOfNote is the id of the note that a backup saved this post from.
 	BackupOfNote string
@@ -68,7 +69,8 @@ const (
 	OnlyCount Drawing = false
 )
 
-// NeedsDrawing reports whether the post has cards or a titled cover. A file with only a title gets a cover as its one picture.
+// NeedsDrawing reports whether the post has cards or a titled cover (a cover that is drawn from the title). A file that has only a title
+// gets such a cover as its only picture.
 func (c Content) NeedsDrawing() bool {
 	if c.namesMedia() {
 		return c.Markdown != "" || c.hasTitledCover()
@@ -77,7 +79,7 @@ func (c Content) NeedsDrawing() bool {
 	return c.CardText() != "" || c.hasTitledCover() || isOnlyTitle
 }
 
-// Request returns the post without any cards. It is complete unless the content needs drawing or is stored.
+// Request returns the post without any cards. For a stored draft, or content that needs drawing, use [Service.Assemble] instead.
 func (c Content) Request() Request {
 	caption, warnings := c.caption()
 	r := Request{
@@ -115,13 +117,14 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 		r.Problems = append(r.Problems, cardsInVideoProblem(c))
 		return r, nil
 	}
-	if !c.NeedsDrawing() || slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable) {
+	lacksCardFiles := slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable)
+	if !c.NeedsDrawing() || lacksCardFiles {
 		return r, nil
 	}
 
 	scratch := rand.Text()
 	defer s.RemoveMedia(scratch)
-	deck := c.deck()
+	deck := c.cardsDraft()
 	if deck.Markdown == "" && len(deck.Style.CoverImages) == 0 {
 		deck.Style.CoverImages = s.coverPhotos(ctx, policy, r, deck.Style.PhotosWanted(), scratch)
 		for _, path := range deck.Style.CoverImages {
@@ -161,13 +164,13 @@ func cardsInVideoProblem(c Content) xhs.Problem {
 	return xhs.Problemf("markdown", "is the text of cards, which a video note cannot have; give the caption as content, and clear markdown")
 }
 
-// deck returns what there is to draw: a cover and cards, or only a cover.
-func (c Content) deck() cards.Draft {
+// cardsDraft returns what there is to draw: a cover and cards, or only a cover.
+func (c Content) cardsDraft() cards.Draft {
 	deck := cards.Draft{
 		Markdown: c.CardText(), Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir, Copies: map[string]string{},
 	}
 	if deck.Title == "" && c.hasTitledCover() {
-		// The missing title is reported once, by the post's check. The rest of the cover can be checked without it.
+		// The post's check reports the missing title. Use a dummy title here, so that the rest of the cover can still be checked.
 		deck.Title = "…"
 	}
 	return deck

@@ -23,8 +23,8 @@ func (c Content) CardText() string {
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. For a note of cards it is taken from the cards' prose, unless the note has
-// a separate caption, or its text is already short and plain enough.
+// caption returns the note's text. For a note of cards, the caption is taken from the cards' prose. The exceptions are a note with a
+// separate caption, and a text that is already short and plain enough.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.postType() == post.Article {
 		return c.articleCaption()
@@ -78,32 +78,33 @@ func plainText(source string) string {
 }
 
 // The length limits of an opening, in characters.
-const shortestOpening, longestOpening = 15, 300
+const minOpeningLength, maxOpeningLength = 15, 300
 
+// wholeSentences matches a text up to the end of its last complete sentence, if that leaves more than 15 characters.
 var wholeSentences = xhs.Pattern(`^.{15,}[。！？!?]`)
 
-// openingOf returns a text's first paragraphs. It drops a label that is on a line of its own at their start or end.
+// openingOf returns a text's first paragraphs. At their start and end, it drops a line that only introduces something, such as "材料：".
 func openingOf(text string) string {
 	var lines []string
 	length := 0
-	isLabel := func(line string) bool {
+	isBlankOrLeadIn := func(line string) bool {
 		return line == "" || strings.HasSuffix(line, "：") || strings.HasSuffix(line, ":")
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		size := utf8.RuneCountInString(line)
-		if len(lines) == 0 && isLabel(line) && size < shortestOpening {
+		if len(lines) == 0 && isBlankOrLeadIn(line) && size < minOpeningLength {
 			continue
 		}
-		enough := length >= shortestOpening
-		if enough && (length+size > longestOpening || line == "" && !isLabel(lines[len(lines)-1])) {
+		isLongEnough := length >= minOpeningLength
+		if isLongEnough && (length+size > maxOpeningLength || line == "" && !isBlankOrLeadIn(lines[len(lines)-1])) {
 			break
 		}
-		if start := fmt.Sprintf("%.*s", longestOpening, line); start != line {
+		if start := fmt.Sprintf("%.*s", maxOpeningLength, line); start != line {
 			line = cmp.Or(wholeSentences().FindString(start), start+"…")
 		}
 		lines, length = append(lines, line), length+size
 	}
-	for len(lines) > 1 && isLabel(lines[len(lines)-1]) {
+	for len(lines) > 1 && isBlankOrLeadIn(lines[len(lines)-1]) {
 		lines = lines[:len(lines)-1]
 	}
 	return strings.Join(lines, "\n")

@@ -26,7 +26,7 @@ type Input struct {
 
 // Change is what one call does to a post's content. Everything else stays as it is.
 type Change struct {
-	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, on the content's earlier source.
+	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, to correct how the earlier source was read.
 	Source Source
 	// Set holds new values, which override those of Source.
 	Set Content
@@ -46,7 +46,7 @@ type Replacement struct {
 // FileArguments returns the names of the change's arguments that bring in files.
 func (change Change) FileArguments() (names []string) {
 	if change.Source.Text != "" {
-		names = append(names, change.Source.argument())
+		names = append(names, change.Source.argumentName())
 	}
 	for _, f := range fields {
 		if f.Path && len(f.get(&change.Set)) > 0 {
@@ -74,7 +74,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		change.Set.Media = c.resolveNames(change.Set.Media, change.Dir)
 	}
 	for _, name := range change.Clear {
-		if err := c.clear(name); err != nil {
+		if err := c.clearField(name); err != nil {
 			return c, nil, err
 		}
 	}
@@ -102,6 +102,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		}
 	}
 	if c.Reading != nil && c.Title != "" {
+		// The post now has a title, so drop the title's problems. Copy Reading first, because the old content shares it.
 		c.Reading = new(*c.Reading)
 		c.Reading.Problems = withoutProblemsOf("title", c.Reading.Problems)
 	}
@@ -110,7 +111,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 
 var cardName = xhs.Pattern(`^card \d+$`)
 
-// resolveNames maps the picture names that results show back to the content's media. It drops names such as "card 1".
+// resolveNames maps the picture names that results show back to the content's media. Any other name is a path relative to dir.
 func (c Content) resolveNames(sources []string, dir string) (resolved []string) {
 	files := copiesOf(c.Copies, c.Media)
 	names := fileNames(files)
@@ -118,6 +119,7 @@ func (c Content) resolveNames(sources []string, dir string) (resolved []string) 
 		path := media.Absolute(source, dir)
 		switch i := slices.Index(names, source); {
 		case cardName().MatchString(source):
+			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
 		case i >= 0 && files[i].Source != filepath.Clean(path):
 			resolved = append(resolved, c.Media[i])
 		default:
@@ -145,18 +147,18 @@ func (c *Content) detachCards() {
 
 var (
 	camelCaseBoundary = xhs.Pattern(`([a-z])([A-Z])`)
-	// argumentOf maps result keys to the arguments that set them.
-	argumentOf = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
+	// argumentByResultKey maps result keys to the arguments that set them.
+	argumentByResultKey = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
 )
 
 // ArgumentName returns the argument that a caller means by a field's name, which may be written as a flag or a result key.
 func ArgumentName(typed string) string {
 	name := strings.ToLower(camelCaseBoundary().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
 	name = strings.ReplaceAll(name, "-", "_")
-	return cmp.Or(argumentOf[name], name)
+	return cmp.Or(argumentByResultKey[name], name)
 }
 
-func (c *Content) clear(name string) error {
+func (c *Content) clearField(name string) error {
 	if name == "markdown" {
 		// Keep the caption, which may have come from the cards.
 		if c.Markdown != "" {
@@ -182,12 +184,12 @@ func (c *Content) replace(number int, r Replacement) error {
 		*text = strings.ReplaceAll(*text, "\r\n", "\n")
 		count += strings.Count(*text, old)
 	}
-	// A caption that repeats the cards' words is changed with them.
+	// A caption that repeats the cards' words is changed together with the cards.
 	if strings.Count(c.Text, old) == 1 && strings.Count(c.Markdown, old) == 1 && count == 2 {
 		c.Text, c.Markdown = strings.Replace(c.Text, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
 		return nil
 	}
-	// So is a title that repeats an article's heading.
+	// A title that repeats an article's heading is changed together with the heading.
 	if heading, _, _ := strings.Cut(c.Markdown, "\n"); heading == "# "+c.Title && strings.Count(c.Title, old) == 1 && count == 2 {
 		c.Title, c.Markdown = strings.Replace(c.Title, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
 		return nil

@@ -45,8 +45,8 @@ type Checked struct {
 	Cover *media.File
 	// Identities has one hash for each of Files. The hashes go into the job's fingerprint.
 	Identities []string
-	// failed holds the media sources that failed their checks.
-	failed []string
+	// failedSources holds the paths and URLs of the media that failed their checks.
+	failedSources []string
 }
 
 // Check applies every publishing rule without contacting the site. It also returns up to maxPreviews previews of the
@@ -73,7 +73,7 @@ func (c Checked) Pictures() []media.File {
 	return c.Files
 }
 
-// previews shrinks the first pictures. It stops at a failure, so that the numbering stays right.
+// previews returns small copies of the first pictures. It stops at a failure, so that each preview keeps its picture's position.
 func (c Checked) previews(limit, side int) (pictures []xhs.Picture) {
 	shown := c.Pictures()
 	for _, file := range shown[:min(limit, len(shown))] {
@@ -114,9 +114,9 @@ func checkPost(request Request) Checked {
 		c.Problems = withoutProblemsOf("title", c.Problems)
 	}
 	c.Problems, c.Warnings = slices.Concat(request.Problems, c.Problems), slices.Concat(request.Warnings, c.Warnings)
-	var known bool
-	c.Fit, known = media.ParseFit(request.Fit)
-	if !known {
+	var isKnownFit bool
+	c.Fit, isKnownFit = media.ParseFit(request.Fit)
+	if !isKnownFit {
 		c.Problems = append(c.Problems, xhs.Problemf("fit", "must be none, pad or crop, not %.40q", request.Fit))
 	} else if c.Fit != media.NoFit && c.Post.Type == post.Video && !request.HasCover {
 		c.Problems = append(c.Problems, xhs.Problemf("fit", "is for images and a video's cover, and cannot change a video; leave it out"))
@@ -148,13 +148,14 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 			batch = media.Gather(ctx, field, kind, sources, filepath.Join(dir, field), rules)
 		}
 		c.Problems, c.Warnings = slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
-		c.failed = slices.Concat(c.failed, batch.Failed)
+		c.failedSources = slices.Concat(c.failedSources, batch.Failed)
 		return batch.Files
 	}
 	switch {
 	case c.Post.Type == "":
 		// It is unknown what kind of files to expect.
 	case c.Post.Type == post.Article && len(request.Media) == 0:
+		// An article needs no pictures.
 	case c.Post.Type == post.Article:
 		rules.PathsOnly = true
 		c.Files = gather("markdown", media.Image, request.Media)
@@ -172,11 +173,12 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	default:
 		c.Files = gather("media_paths", mediaKind(c.Post.Type), request.Media)
 	}
-	if request.CardCount > 0 && len(media.CheckCount("", media.Image, len(c.Files))) > 0 {
+	hasWrongImageCount := len(media.CheckCount("", media.Image, len(c.Files))) > 0
+	if request.CardCount > 0 && hasWrongImageCount {
 		c.Warnings = append(c.Warnings, messages.New("The first %d of the images are the cover and the cards.", request.CardCount))
 	}
 	// The warning about mixed shapes names images by position, so it is skipped if any image failed.
-	if c.Post.Type == post.Image && c.failed == nil && c.Fit == media.NoFit {
+	if c.Post.Type == post.Image && c.failedSources == nil && c.Fit == media.NoFit {
 		c.Warnings = slices.Concat(c.Warnings, media.MixedShapes(c.Files))
 	}
 	if request.Cover != "" && c.Post.Type == post.Video {
@@ -189,7 +191,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	return c, ctx.Err()
 }
 
-// MediaRules say where a call's media may come from.
+// MediaRules returns the rules for where a call's media may come from.
 func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	rules := media.Rules{
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStoreDir(policy.ClientID)),
@@ -226,11 +228,12 @@ func (c Checked) Refusal() error {
 			DisplayWidth: details.Width, MaxDisplayWidth: details.MaxWidth, Exceeded: details.Width - details.MaxWidth,
 		}
 	}
-	for _, source := range c.failed {
+	for _, source := range c.failedSources {
 		source = messages.Shorten(source)
 		if strings.Contains(source, "://") {
 			details.FailedURLs = append(details.FailedURLs, source)
-			details.TotalCount, details.FailedCount, details.SuccessCount = len(c.Files)+len(c.failed), len(c.failed), new(len(c.Files))
+			details.TotalCount = len(c.Files) + len(c.failedSources)
+			details.FailedCount, details.SuccessCount = len(c.failedSources), new(len(c.Files))
 		} else if details.Path == "" {
 			details.Path, details.Suggestion = source, "Give a supported file, by its path on the machine that runs xhs-mcp."
 		}

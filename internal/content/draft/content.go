@@ -50,8 +50,8 @@ type Content struct {
 	// Reading records how the source was parsed. It is set if the content came from a post file or from Markdown.
 	Reading *Reading `json:"reading,omitempty"`
 
-	// Copies holds a stored draft's own copies of its files, by the names that the other fields use.
-	// It is nil if the content is not stored. Each Path is a name in the account's folder of draft media.
+	// Copies holds a stored draft's own copies of its files, by the names that the other fields use. It is nil if the content is not
+	// stored. Each Path is a file name in the account's folder of draft media.
 	Copies map[string]media.File `json:"copies,omitzero"`
 	// Unreadable describes the files that could not be copied. Each stays a problem until its field is set again.
 	Unreadable []xhs.Problem `json:"unreadable,omitempty"`
@@ -71,7 +71,8 @@ func (c Content) postType() post.Type {
 	return post.Image
 }
 
-// hasTitledCover reports whether the content asks for a drawn cover. A note of cards gets one anyway.
+// hasTitledCover reports whether the content asks for a cover that is drawn from its title. A note of cards gets such a cover without
+// asking.
 func (c Content) hasTitledCover() bool {
 	return c.Subtitle != "" || c.CoverText != "" || c.Style.AsksForCover()
 }
@@ -84,7 +85,7 @@ func (c Content) coverTitle() string {
 	return cmp.Or(c.CoverText, c.Title)
 }
 
-// namesMedia reports whether the content has media, even unreadable ones.
+// namesMedia reports whether the content names any media files, including files that could not be read.
 func (c Content) namesMedia() bool { return len(c.Media) > 0 || c.hasUnreadable("media_paths") }
 
 func (c Content) hasUnreadable(field string) bool { return hasProblemOf(field, c.Unreadable) }

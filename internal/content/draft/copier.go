@@ -18,14 +18,14 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// copyScheme starts the key of a draft's copy of a file. A hash of the original's name follows, so that identical files keep
-// their own names, and then the copy's name.
+// copyScheme starts the key of a draft's copy of a file: copy://<hash of the original's name>/<the copy's name>.
+// The hash lets two identical files keep their own names.
 const copyScheme = "copy://"
 
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
-	// EarlierImages were named by an earlier call. They are not read now, since that call may have had a stricter policy.
+	// EarlierImages are images that an earlier call named. They are not read now, since that call may have had a stricter policy.
 	EarlierImages []string
 	// Admit returns an error if there is no room for the new copies.
 	Admit func(bytes int64) error
@@ -67,10 +67,10 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 
 // copier copies one revision's files into a scratch folder, and then moves the new ones to the folder of draft media.
 type copier struct {
-	rules   media.Rules
-	scratch string
-	batches int
-	// earlier holds the copies of the previous revision, and copies those of the new revision.
+	rules      media.Rules
+	scratch    string
+	batchCount int
+	// earlier holds the previous revision's copies, and copies holds the new revision's.
 	earlier, copies map[string]media.File
 	// staged holds the files that were read in this call, by the names that their copies get.
 	staged   map[string]media.File
@@ -110,7 +110,8 @@ func (cp *copier) add(file media.File) (key string) {
 	return key
 }
 
-// earlierCopy finds a source among the draft's copies, by its key or by the path of a file that is gone.
+// earlierCopy finds a source among the draft's copies. The source is a copy's key, or the path of an original that can no longer be
+// opened.
 func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
 	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.Has(source) {
 		return file, found
@@ -125,10 +126,10 @@ func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
 
 // gather reads sources into the scratch folder. Each returned Path is the name of the file's copy.
 func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sources []string) ([]media.File, []xhs.Problem) {
-	cp.batches++
+	cp.batchCount++
 	rules := cp.rules
 	rules.PathsOnly = field == "markdown"
-	batch := media.Gather(ctx, field, kind, sources, filepath.Join(cp.scratch, strconv.Itoa(cp.batches)), rules)
+	batch := media.Gather(ctx, field, kind, sources, filepath.Join(cp.scratch, strconv.Itoa(cp.batchCount)), rules)
 	cp.warnings = append(cp.warnings, batch.Warnings...)
 	for i, file := range batch.Files {
 		batch.Files[i] = cp.stage(file)
@@ -139,6 +140,7 @@ func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sou
 	return batch.Files, batch.Problems
 }
 
+// stage records a file for [copier.commit] to move. It returns the file with the name of its copy as its Path.
 func (cp *copier) stage(file media.File) media.File {
 	name := file.SHA256 + strings.ToLower(filepath.Ext(file.Path))
 	cp.staged[name], file.Path = file, name
@@ -154,6 +156,7 @@ func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []str
 		path, err := cards.Locate(source, c.Dir, cp.rules)
 		switch {
 		case wasCopied && (!isNew || err != nil || !cp.rules.Has(path)):
+			// Keep the earlier copy, because the image was not given again or its original cannot be opened.
 			cp.copies[source] = earlier
 		case !isNew:
 			cp.problems = append(cp.problems, xhs.Problemf("markdown",
@@ -191,20 +194,20 @@ func (cp *copier) copyStylesheet(source string) (key string) {
 	return cp.add(cp.stage(file))
 }
 
-// commit moves the staged files that dir lacks into dir.
-func (cp *copier) commit(ctx context.Context, dir string, admit func(bytes int64) error) error {
-	var bytes int64
+// commit moves the staged files into dir, except those that are already there.
+func (cp *copier) commit(ctx context.Context, dir string, admit func(newBytes int64) error) error {
+	var newBytes int64
 	for name, file := range cp.staged {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			delete(cp.staged, name)
 		} else {
-			bytes += file.Size
+			newBytes += file.Size
 		}
 	}
 	if len(cp.staged) == 0 {
 		return nil
 	}
-	if err := errors.Join(admit(bytes), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := errors.Join(admit(newBytes), os.MkdirAll(dir, 0o700)); err != nil {
 		return err
 	}
 	for name, file := range cp.staged {

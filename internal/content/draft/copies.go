@@ -28,7 +28,8 @@ func copiesOf(copies map[string]media.File, sources []string) (files []media.Fil
 	return files
 }
 
-// gatherCopies is [media.Gather] for the files of a stored draft, which need no checking or converting unless they must be fitted.
+// gatherCopies is [media.Gather] for the files of a stored draft. Those files are already checked and converted, so they are processed
+// again only if they must be padded or cropped.
 func gatherCopies(ctx context.Context, field string, kind media.Kind, files []media.File, dir string, rules media.Rules) media.Batch {
 	batch := media.Batch{Files: files, Problems: media.CheckCount(field, kind, len(files))}
 	for _, file := range files {
@@ -65,6 +66,7 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 	for _, file := range files {
 		paths = append(paths, file.Path)
 	}
+	// The copies are in the account's own folder, which the rules would otherwise forbid.
 	rules.Restricted, rules.Private = false, nil
 	batch := media.Gather(ctx, field, media.Image, paths, dir, rules)
 	if len(batch.Problems) == 0 {
@@ -75,10 +77,10 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 	return batch
 }
 
-// RemoveCopiesExcept cleans the folder of draft media.
+// RemoveCopiesExcept removes every file in the folder of draft media whose name is not in keep.
 func (s *Service) RemoveCopiesExcept(keep []string) (err error) {
 	slices.Sort(keep)
-	entries, _ := os.ReadDir(s.config.DraftMediaDir()) // The first draft with media creates the folder.
+	entries, _ := os.ReadDir(s.config.DraftMediaDir()) // The folder does not exist until a draft has media.
 	for _, entry := range entries {
 		if _, isKept := slices.BinarySearch(keep, entry.Name()); !isKept {
 			err = errors.Join(err, os.Remove(filepath.Join(s.config.DraftMediaDir(), entry.Name())))

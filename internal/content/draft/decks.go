@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// cardsLife is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
-	cardsLife = 30 * 24 * time.Hour
+	// cardsRetention is how long cards are kept after they were last rendered. A job has its own copy of the cards that it posts.
+	cardsRetention = 30 * 24 * time.Hour
 	// maxCachedDecks is the number of entries at which the deck cache is emptied.
 	maxCachedDecks = 1000
 )
@@ -32,7 +32,7 @@ func (s *Service) RenderCards(ctx context.Context, policy config.Policy, c Conte
 	return s.render(ctx, s.config.CardsDir(), draft, MediaRules(s.config, policy))
 }
 
-// withDefaults adds the default style that config.toml has at this moment.
+// withDefaults adds the default style. It reads config.toml again, so that a change to the file applies without a restart.
 func (s *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
 	reloaded, err := s.config.Reload()
 	if err == nil {
@@ -50,7 +50,7 @@ func (s *Service) render(ctx context.Context, folder string, draft cards.Draft, 
 	if err != nil {
 		return deck, nil, err
 	}
-	if err := s.pruneCards(time.Now().Add(-cardsLife)); err != nil {
+	if err := s.pruneCards(time.Now().Add(-cardsRetention)); err != nil {
 		s.log.Warn("removing old cards", "error", err)
 	}
 	return deck, paths, nil
@@ -78,7 +78,7 @@ func (s *Service) cardFiles(
 		return drawn.files, drawn.warnings, err
 	}
 
-	// A stored draft reads only its own copies. Their paths are named after their content, so the draft alone identifies the cards.
+	// A stored draft may read only its own copies. The copies are named after their content, so a hash of the draft is a safe cache key.
 	rules.Restricted, rules.Dirs, rules.Uploads = true, nil, ""
 	for _, source := range slices.Concat(imagesIn(draft.Markdown), draft.Style.CoverImages, []string{draft.Style.CSS}) {
 		if file, isCopied := copies[source]; isCopied {
@@ -137,7 +137,7 @@ func (c cachedDeck) isOnDisk() bool {
 	})
 }
 
-// deckCache avoids drawing the same cards again when a draft is shown or saved.
+// deckCache avoids drawing the same deck (the cards of one post) again when a draft is shown or saved.
 type deckCache struct {
 	mu    sync.Mutex
 	decks map[string]cachedDeck

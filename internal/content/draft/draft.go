@@ -15,14 +15,14 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// rendererIdle is how long the card renderer's browser stays open while idle.
-const rendererIdle = 2 * time.Minute
+// rendererIdleTimeout is how long the card renderer's browser stays open while idle.
+const rendererIdleTimeout = 2 * time.Minute
 
 type Service struct {
 	config *config.Config
 	cards  *cards.Renderer
 	decks  deckCache
-	// hasWindow reports whether a post could be handed over to the user.
+	// hasWindow reports whether the browser has a visible window, in which a post can be handed over to the user.
 	hasWindow func() bool
 	log       *slog.Logger
 }
@@ -35,7 +35,7 @@ func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
 func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
 	return cards.New(cards.Options{
 		Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), Profile: profile,
-		IdleTimeout: min(rendererIdle, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
+		IdleTimeout: min(rendererIdleTimeout, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
 	})
 }
 

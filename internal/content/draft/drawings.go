@@ -13,14 +13,14 @@ import (
 	"xhs-mcp/internal/content/cards"
 )
 
-// cardIndex is a folder that records the hashes of each draft's cards from their first rendering.
-// A new browser or font changes the bytes, but the cards must still count as the same post.
+// cardIndex is a folder that records the hashes of each draft's cards from their first rendering. A new browser or font changes the
+// cards' bytes, but publishing them again must still be recognised as a repeat.
 type cardIndex string
 
 func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndexDir()) }
 
-// record writes two files, one named after the deck's source and one after its cards.
-// Both hold the hashes of the draft's first rendering. An existing file is never changed.
+// record writes two files. One is named after the hash of the deck's source, and the other after the hash of its cards. Both hold the
+// hashes of the draft's first rendering. An existing file is never changed.
 func (i cardIndex) record(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {

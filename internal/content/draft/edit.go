@@ -18,7 +18,7 @@ type Edit struct {
 	Mode, RepeatKey string
 }
 
-// CheckEdit applies the rules that need neither a file nor the note. The result's Post is empty.
+// CheckEdit applies the rules that need neither a file nor the existing note. It leaves c.Post empty.
 func CheckEdit(e Edit) (change post.Change, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.ChangeDraft)
 	c.Mode = parseMode(e.Mode)

@@ -66,25 +66,25 @@ func FileKeys() []postfile.Key {
 	return keys
 }
 
-func textField(name string, of func(*Content) *string) field {
+func textField(name string, pointerIn func(*Content) *string) field {
 	return field{
 		Key: postfile.Key{Name: name},
-		get: func(c *Content) []string { return valueIf(*of(c) != "", *of(c)) },
-		set: func(c *Content, values []string) { *of(c) = strings.Join(values, " ") },
+		get: func(c *Content) []string { return valueIf(*pointerIn(c) != "", *pointerIn(c)) },
+		set: func(c *Content, values []string) { *pointerIn(c) = strings.Join(values, " ") },
 	}
 }
 
-func pathField(name string, of func(*Content) *string) field {
-	f := textField(name, of)
+func pathField(name string, pointerIn func(*Content) *string) field {
+	f := textField(name, pointerIn)
 	f.Path = true
 	return f
 }
 
-func pathsField(name string, of func(*Content) *[]string) field {
+func pathsField(name string, pointerIn func(*Content) *[]string) field {
 	return field{
 		Key: postfile.Key{Name: name, List: true, Path: true},
-		get: func(c *Content) []string { return *of(c) },
-		set: func(c *Content, values []string) { *of(c) = values },
+		get: func(c *Content) []string { return *pointerIn(c) },
+		set: func(c *Content, values []string) { *pointerIn(c) = values },
 	}
 }
 
@@ -120,7 +120,7 @@ func optionFields() (all []field) {
 			Key: postfile.Key{Name: option.Name, List: option.Type == "array"}, isBoolean: option.Type == "boolean",
 			get: func(c *Content) []string { return c.Options[option.Name] },
 			set: func(c *Content, values []string) {
-				// Other copies of the content share the old map.
+				// Make a new map, because other copies of the content share the old one.
 				options := post.Given{}
 				maps.Copy(options, c.Options)
 				options[option.Name] = values
@@ -139,7 +139,7 @@ func valueIf(isSet bool, value string) []string {
 	return nil
 }
 
-// setField also clears any problem with the files that the field named before.
+// setField sets a field, and clears any problem with the files that the field named before.
 func (c *Content) setField(f field, values []string) {
 	f.set(c, values)
 	c.Unreadable = withoutProblemsOf(f.Name, c.Unreadable)
@@ -180,6 +180,7 @@ func contentOf(settings postfile.Arguments) (c Content, err error) {
 		case isList && f.Name == "tags":
 			values = []string{post.JoinTopics(values)}
 		case isList:
+			// The list is used as it is.
 		case text == "":
 			continue
 		case f.isBoolean:

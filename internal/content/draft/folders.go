@@ -13,7 +13,7 @@ import (
 // draftPrefix starts the name of each stored draft's folder of cards.
 const draftPrefix = "draft-"
 
-// cardsFolder returns the folder for a post's decks. A stored draft has its own, so that its cards can be erased with it.
+// cardsFolder returns the folder for a post's cards. A stored draft has its own folder, so that its cards can be erased with it.
 func (s *Service) cardsFolder(draftID string) string {
 	if draftID == "" {
 		return s.config.CardsDir()
@@ -37,7 +37,7 @@ func (s *Service) pruneCards(before time.Time) error {
 		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
 			folder := filepath.Join(s.config.CardsDir(), entry.Name())
 			err = errors.Join(err, cards.Prune(folder, before))
-			_ = os.Remove(folder) // It stays if it still has a deck.
+			_ = os.Remove(folder) // This fails, as intended, if the folder still has a deck.
 		}
 	}
 	return err
@@ -55,6 +55,6 @@ func (s *Service) RemoveOutput(draftID string) error {
 	for _, path := range append(written, filepath.Join(folder, manifestFile)) {
 		err = errors.Join(err, os.Remove(path))
 	}
-	_ = os.Remove(folder) // It stays if it has other files.
+	_ = os.Remove(folder) // This fails, as intended, if the folder has other files.
 	return err
 }

@@ -13,11 +13,11 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// textExtensions are those of the post files that a tool may read.
+// textExtensions are the extensions of the post files that a tool may read.
 var textExtensions = []string{".md", ".markdown", ".txt", ".json"}
 
-// maxNamed is how many files a message names.
-const maxNamed = 5
+// maxListedFiles is the largest number of files that one message lists.
+const maxListedFiles = 5
 
 // OpenSource reads a post file, or the only post file in a folder.
 func OpenSource(path string, rules media.Rules) (Source, error) {
@@ -67,7 +67,7 @@ func CheckIsText(name string, data []byte) error {
 		}
 	}
 	if detected.Extension() == "" {
-		return nil // Reading it as text says what is wrong.
+		return nil // The format is unknown. Any problem is reported when the file is read as text.
 	}
 	if extension := filepath.Ext(name); extension != "" && !isPostFile(name) {
 		return errNotText(name, extension)
@@ -92,23 +92,24 @@ func unusedMedia(c Content, rules media.Rules) (paths []string) {
 	names, _ := rules.List(c.Dir)
 	for _, name := range names {
 		isUsed := strings.Contains(used, name) || strings.Contains(used, strings.ReplaceAll(name, " ", "%20"))
-		if !isUsed && (media.HasImageName(name) || videoName().MatchString(name) && !strings.HasSuffix(name, ".ts")) {
+		isVideo := videoName().MatchString(name) && !strings.HasSuffix(name, ".ts") // A .ts file is more likely TypeScript.
+		if !isUsed && (media.HasImageName(name) || isVideo) {
 			paths = append(paths, filepath.Join(c.Dir, name))
 		}
 	}
 	return paths
 }
 
-func warnOfUnused(paths []string) messages.Text {
+func unusedMediaWarning(paths []string) messages.Text {
 	return messages.New("The post does not use these files beside it: %s. To post them, give them as media_paths.", listNames(paths))
 }
 
 func listNames(paths []string) string {
 	var names []string
-	for _, path := range paths[:min(len(paths), maxNamed)] {
+	for _, path := range paths[:min(len(paths), maxListedFiles)] {
 		names = append(names, filepath.Base(path))
 	}
-	if len(paths) > maxNamed {
+	if len(paths) > maxListedFiles {
 		names = append(names, "…")
 	}
 	return strings.Join(names, ", ")

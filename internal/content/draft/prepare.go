@@ -37,8 +37,8 @@ type Prepared struct {
 	Warnings []messages.Text `json:"-"`
 }
 
-// Prepare checks a post as publishing does, and writes its media and caption
-// into a folder. It needs no daemon, and replaces only what it wrote before.
+// Prepare checks a post as publishing does, and writes its media and caption into a folder. It needs no daemon, and replaces only the
+// files that an earlier Prepare wrote.
 func Prepare(ctx context.Context, c *config.Config, request Request, folder string) (Prepared, error) {
 	stale, err := previousFiles(folder)
 	if err != nil {
@@ -78,11 +78,11 @@ func previousFiles(folder string) (stale []string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%v; choose another folder", err))
 	}
-	written, err := os.ReadFile(filepath.Join(folder, manifestFile))
+	manifest, err := os.ReadFile(filepath.Join(folder, manifestFile))
 	if err != nil && len(entries) > 0 {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%s has other files in it; choose a new or empty folder with --out", folder))
 	}
-	for line := range strings.Lines(string(written)) {
+	for line := range strings.Lines(string(manifest)) {
 		name, sum, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
 			continue
@@ -112,18 +112,18 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	for _, path := range stale {
 		errs = append(errs, os.Remove(path))
 	}
-	errs = append(errs, os.WriteFile(p.CaptionPath, caption(c.Post), 0o644))
-	written := []string{captionFile + " " + xhs.HashFile(os.Open, p.CaptionPath)}
+	errs = append(errs, os.WriteFile(p.CaptionPath, captionFileText(c.Post), 0o644))
+	manifestLines := []string{captionFile + " " + xhs.HashFile(os.Open, p.CaptionPath)}
 	if article := c.Post.Article; article != nil {
 		path := filepath.Join(folder, articleFile)
 		errs = append(errs, os.WriteFile(path, []byte(article.Title+"\n\n"+article.Text()+"\n"), 0o644))
-		p.Paths, written = append(p.Paths, path), append(written, articleFile+" "+xhs.HashFile(os.Open, path))
+		p.Paths, manifestLines = append(p.Paths, path), append(manifestLines, articleFile+" "+xhs.HashFile(os.Open, path))
 	}
 	add := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)
 		if !errors.Is(err, fs.ErrExist) {
-			written = append(written, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
+			manifestLines = append(manifestLines, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
 		}
 		p.Paths, errs = append(p.Paths, path), append(errs, err)
 	}
@@ -133,11 +133,11 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 	if c.Cover != nil {
 		add("cover", c.Cover.Path)
 	}
-	errs = append(errs, os.WriteFile(filepath.Join(folder, manifestFile), []byte(strings.Join(written, "\n")), 0o644))
+	errs = append(errs, os.WriteFile(filepath.Join(folder, manifestFile), []byte(strings.Join(manifestLines, "\n")), 0o644))
 	return p, errors.Join(errs...)
 }
 
-// copyFile never overwrites.
+// copyFile copies a file. It fails if the destination exists.
 func copyFile(to, from string) error {
 	src, err := os.Open(from)
 	if err != nil {
@@ -162,6 +162,6 @@ func manualSettings(p post.Post) (settings []messages.Text) {
 	return settings
 }
 
-func caption(p post.Post) []byte {
+func captionFileText(p post.Post) []byte {
 	return []byte(strings.TrimSpace(p.Title+"\n\n"+p.TextWithTopics()) + "\n")
 }

@@ -18,8 +18,8 @@ import (
 
 // Limits on what a result repeats of a post. A valid post is well inside them.
 const (
-	maxShownText   = 4000
-	maxShownTopics = 30
+	maxShownText  = 4000
+	maxShownItems = 30
 )
 
 // Understood is the part of a result that shows how a post was read.
@@ -35,7 +35,7 @@ type Shown struct {
 	Title   string    `json:"title"`
 	Content string    `json:"content"`
 	Topics  []string  `json:"topics"`
-	// Media has the name of each file, or the number of each card.
+	// Media has each file's name. A card is listed by its number, as "card 1".
 	Media []string `json:"media"`
 	Cover string   `json:"cover,omitempty"`
 	// FirstComment is for the user to post. It is never sent automatically.
@@ -69,7 +69,7 @@ func shownArticle(p post.Post) *ShownArticle {
 	}
 	shown := &ShownArticle{Title: messages.Shorten(p.Article.Title), Length: p.Article.Length(), Template: messages.Shorten(p.Template)}
 	for _, block := range p.Article.Blocks {
-		if block.Kind == markdown.Heading && len(shown.Headings) < maxShownTopics {
+		if block.Kind == markdown.Heading && len(shown.Headings) < maxShownItems {
 			shown.Headings = append(shown.Headings, messages.Shorten(block.Lines[0]))
 		}
 	}
@@ -89,10 +89,10 @@ func (c Checked) Understood(r Request) Understood {
 	for _, mention := range p.Mentions {
 		shown.Mentions = append(shown.Mentions, messages.Shorten(mention.User))
 	}
-	for _, topic := range p.Topics[:min(len(p.Topics), maxShownTopics)] {
+	for _, topic := range p.Topics[:min(len(p.Topics), maxShownItems)] {
 		shown.Topics = append(shown.Topics, messages.Shorten(topic))
 	}
-	for _, product := range p.Products[:min(len(p.Products), maxShownTopics)] {
+	for _, product := range p.Products[:min(len(p.Products), maxShownItems)] {
 		shown.Products = append(shown.Products, messages.Shorten(product))
 	}
 	cardCount := min(r.CardCount, len(c.Files))
@@ -126,7 +126,7 @@ type UnsureSection struct {
 }
 
 // UnsureSections returns the sections that wait for the user's decision.
-func (c Content) UnsureSections() (held []UnsureSection) {
+func (c Content) UnsureSections() (unsure []UnsureSection) {
 	if c.Reading == nil {
 		return nil
 	}
@@ -139,9 +139,10 @@ func (c Content) UnsureSections() (held []UnsureSection) {
 		if i+1 < len(sections) {
 			end = min(max(start, sections[i+1].Line-1), end)
 		}
-		held = append(held, UnsureSection{section.Index, cmp.Or(strings.TrimSpace(strings.Join(lines[start:end], "\n")), section.Heading)})
+		text := strings.TrimSpace(strings.Join(lines[start:end], "\n"))
+		unsure = append(unsure, UnsureSection{Index: section.Index, Text: cmp.Or(text, section.Heading)})
 	}
-	return held
+	return unsure
 }
 
 // ShownStyle returns the style with the names that its files had when the user gave them.
@@ -157,7 +158,7 @@ func (c Content) ShownStyle() cards.Style {
 	return style
 }
 
-// fileNames returns a different name for each file, by numbering those with the same name.
+// fileNames returns a unique name for each file. A repeated name gets a number: "a.jpg", "a.jpg (2)".
 func fileNames(files []media.File) (names []string) {
 	seen := map[string]int{}
 	for _, file := range files {

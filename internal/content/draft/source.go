@@ -21,7 +21,7 @@ type Source struct {
 	Path string `json:"path,omitempty"`
 	// IsMarkdown is set if the text was given as the cards' Markdown, and so is not a whole post.
 	IsMarkdown bool `json:"isMarkdown,omitempty"`
-	// IsFolder is set if the caller named the file's folder, whose pictures are then the post's.
+	// IsFolder is set if the caller named the file's folder. The pictures in that folder then become the post's media.
 	IsFolder bool `json:"isFolder,omitempty"`
 
 	Pick int      `json:"pick,omitempty"`
@@ -29,7 +29,7 @@ type Source struct {
 	Omit []string `json:"omit,omitempty"`
 	// Choices holds the sections that earlier calls have kept or omitted, by index.
 	Choices map[int]bool `json:"choices,omitempty"`
-	// Title is the title that the caller gave, which may pick a post.
+	// Title is the title that the caller gave. In a file with several posts, it selects the post that has this title.
 	Title string `json:"title,omitempty"`
 }
 
@@ -54,7 +54,7 @@ func (r Reading) CardsRefusal() error {
 	return xhs.Invalid(problems...)
 }
 
-func (s Source) argument() string {
+func (s Source) argumentName() string {
 	if s.IsMarkdown {
 		return "markdown"
 	}
@@ -77,7 +77,7 @@ func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, err
 	}
 	switch {
 	case c.postType() != post.Article:
-		delete(c.Options, "template") // Other tools' front matter has this key too.
+		delete(c.Options, "template") // Only an article has a template, so this key was meant for another tool.
 	case file.Heading != "":
 		c.Markdown = "# " + file.Heading + "\n\n" + c.Markdown
 	}
@@ -86,7 +86,7 @@ func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, err
 	return c, err
 }
 
-// ReadCards reads a source as the text of cards, whatever media it names. The fields that are set in overrides take precedence.
+// ReadCards reads a source as the text of cards, even if it names media. The fields that are set in overrides take precedence.
 func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
 	s.Title = cmp.Or(overrides.Title, s.Title)
 	file, err := s.read(overrides, rules)
@@ -117,50 +117,52 @@ func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messa
 	case len(unused) == 0:
 		return c, file.Warnings, nil
 	case s.IsFolder && len(imagesIn(c.Markdown)) == 0:
+		// Read the post again with the folder's pictures as its media, so that its body becomes the caption.
 		overrides.Media = unused
 		return s.readPost(overrides, rules)
 	}
-	return c, append(file.Warnings, warnOfUnused(unused)), nil
+	return c, append(file.Warnings, unusedMediaWarning(unused)), nil
 }
 
 // withSource reads the change's source. The source's body takes the place of the content's body.
 func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
-	source, read := change.Source, Content{}
+	source, parsed := change.Source, Content{}
 	if c.postType() == post.Article {
 		change.Set.Type = cmp.Or(change.Set.Type, c.Type)
 	}
 	switch {
 	case source.IsMarkdown:
 		source.Title = c.Title
-		read, warnings, err = source.ReadCards(change.Set, rules)
+		parsed, warnings, err = source.ReadCards(change.Set, rules)
 	case c.Markdown != "" && len(c.Media) > 0:
 		// The draft has cards followed by photos, so the new body is for the cards too.
-		read, warnings, err = source.ReadCards(change.Set, rules)
+		parsed, warnings, err = source.ReadCards(change.Set, rules)
 	default:
-		read, warnings, err = source.readPost(change.Set, rules)
-		if err == nil && len(read.Media) == 0 && len(c.Media) > 0 {
+		parsed, warnings, err = source.readPost(change.Set, rules)
+		if err == nil && len(parsed.Media) == 0 && len(c.Media) > 0 {
+			// The file names no media, so read it again with the draft's media. Its body then becomes the caption.
 			change.Set.Media = c.Media
-			read, warnings, err = source.readPost(change.Set, rules)
+			parsed, warnings, err = source.readPost(change.Set, rules)
 		}
 	}
 	if err != nil {
 		return c, nil, err
 	}
 	textWasBody := c.Markdown == "" && (!source.IsMarkdown || len(c.Media) == 0 && !c.fitsCaption(c.Text))
-	if textWasBody { // Otherwise it stays, as the caption of the new cards.
+	if textWasBody { // Otherwise the text stays, as the caption of the new cards.
 		c.Text = ""
 	}
-	c.overlay(read)
-	c.Markdown, c.Dir, c.Reading = read.Markdown, read.Dir, read.Reading
-	c.TitleMarkup = cmp.Or(read.TitleMarkup, c.TitleMarkup)
+	c.overlay(parsed)
+	c.Markdown, c.Dir, c.Reading = parsed.Markdown, parsed.Dir, parsed.Reading
+	c.TitleMarkup = cmp.Or(parsed.TitleMarkup, c.TitleMarkup)
 	return c, warnings, nil
 }
 
 // withCorrections reads the content's source again with the change's corrections, and applies the difference to the content.
 // Edits that were made since the first reading stay.
 func (c Content) withCorrections(change Change, rules media.Rules) (Content, error) {
-	asked := change.Source
-	isCorrected := asked.Pick != 0 || len(asked.Keep) > 0 || len(asked.Omit) > 0
+	corrections := change.Source
+	isCorrected := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
 	if c.Reading == nil && isCorrected {
 		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections correct how a file is read"))
 	}
@@ -176,7 +178,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	if addsTitle {
 		source.Title = change.Set.Title
 	}
-	after, _, err := source.corrected(asked).ReadCards(sameType, rules)
+	after, _, err := source.corrected(corrections).ReadCards(sameType, rules)
 	if err != nil {
 		return c, err
 	}
@@ -196,15 +198,15 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 }
 
 // corrected adds further corrections to a source. The newer decision about a section wins.
-func (s Source) corrected(asked Source) Source {
-	if asked.Pick != 0 && asked.Pick != s.Pick {
-		s.Pick, s.Title = asked.Pick, ""
+func (s Source) corrected(corrections Source) Source {
+	if corrections.Pick != 0 && corrections.Pick != s.Pick {
+		s.Pick, s.Title = corrections.Pick, ""
 	}
-	s.Keep, s.Omit = asked.Keep, asked.Omit
+	s.Keep, s.Omit = corrections.Keep, corrections.Omit
 	return s
 }
 
-// applyDiff applies the difference between before and after to text, which is before with any later edits.
+// applyDiff applies the difference between before and after to text. The text started as before, and may have been edited since.
 func applyDiff(text, before, after string) (string, error) {
 	if before == after {
 		return text, nil

@@ -48,14 +48,14 @@ type Article struct {
 	Prose string
 	// Pictures holds the source of each picture block, as written.
 	Pictures []string
-	// Flattened lists the formats whose text was kept without its formatting.
+	// Flattened lists the formats that were lost. The text that had them was kept.
 	Flattened []Format
 }
 
 // pictureMark stands for a picture while the text around it is read.
 const pictureMark = "\ufffc"
 
-// ParseArticle reads a draft as an article. It keeps every word, and its error is that of [Parse].
+// ParseArticle reads a draft as an article, and keeps every word. It returns the same errors as [Parse].
 func ParseArticle(source string) (a Article, _ error) {
 	whole, err := Parse(strings.ReplaceAll(source, pictureMark, ""))
 	if err != nil {
@@ -151,7 +151,8 @@ func (d Document) blockOf(node ast.Node, topHeadingLevel int) Block {
 	return Block{Paragraphs, d.linesOf(node)}
 }
 
-// itemsOf returns the items of a list that the editor would show as it is written: one line each, numbered from 1 if at all.
+// itemsOf returns a list's items if the editor would show the list as it is written. For that, each item must be one line, and any
+// numbers must count up from 1.
 func (d Document) itemsOf(list *ast.List) (items []string, isSimple bool) {
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		only := item.FirstChild()
@@ -159,7 +160,7 @@ func (d Document) itemsOf(list *ast.List) (items []string, isSimple bool) {
 		if !isText || list.IsOrdered() && numberOf(item) != strconv.Itoa(len(items)+1) {
 			return nil, false
 		}
-		text := d.inline(only)
+		text := d.inlineText(only)
 		if strings.Contains(text, "\n") {
 			return nil, false
 		}
@@ -180,18 +181,18 @@ func (d Document) linesOf(top ast.Node) (lines []string) {
 
 // add appends a block, which it splits at each picture.
 func (a *Article) add(block Block) {
-	isOpen := false
+	isBlockOpen := false
 	for _, line := range block.Lines {
 		for i, text := range strings.Split(line, pictureMark) {
 			if i > 0 {
-				a.Blocks, isOpen = append(a.Blocks, Block{Kind: Picture}), false
+				a.Blocks, isBlockOpen = append(a.Blocks, Block{Kind: Picture}), false
 			}
 			// A list item or a table row with only pictures leaves just its marker or its separators.
 			if strings.Trim(text, " \t•|") == "" {
 				continue
 			}
-			if !isOpen {
-				a.Blocks, isOpen = append(a.Blocks, Block{Kind: block.Kind}), true
+			if !isBlockOpen {
+				a.Blocks, isBlockOpen = append(a.Blocks, Block{Kind: block.Kind}), true
 			}
 			last := &a.Blocks[len(a.Blocks)-1]
 			last.Lines = append(last.Lines, strings.TrimRight(strings.ReplaceAll(text, "\t", "    "), " "))

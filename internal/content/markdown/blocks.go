@@ -22,11 +22,12 @@ var (
 	// number whose leading zero would be lost.
 	notAList = xhs.Pattern(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
 	// notAQuote matches a comparison, an emoticon or an arrow: >100元, >_<, >>>.
-	notAQuote  = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
+	notAQuote = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
+	// notHeading matches a line of only # signs, which would be an empty heading.
 	notHeading = xhs.Pattern(`^[\s#]*$`)
-	// notUnderline rules out every heading underline except a line of = signs. People put dashes under a paragraph to end it.
+	// notUnderline matches every heading underline except three or more = signs. People put dashes under a paragraph to end it.
 	notUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
-	// notCode matches an indented paragraph of Chinese.
+	// notCode matches a line that starts with non-ASCII text. If it is indented, it is a Chinese paragraph rather than code.
 	notCode = xhs.Pattern(`^\s*[^\x00-\x7f]`)
 	// notFence matches a divider made of tildes, which would open a code fence that never closes.
 	notFence = xhs.Pattern(`^\s*~+\s*$`)
@@ -79,7 +80,7 @@ func (u underlineParser) Open(parent ast.Node, reader text.Reader, pc parser.Con
 	return u.skippingParser.Open(parent, reader, pc)
 }
 
-// listParser also ends a list at a line that could not have started one.
+// listParser parses lists. It also ends a list at a line that only looks like an item, such as "2027. 新的一年".
 type listParser struct{ skippingParser }
 
 func (l listParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
@@ -124,9 +125,10 @@ func numberOf(item ast.Node) string {
 	return string(number)
 }
 
-// quoteParser also reads the callouts of Obsidian and GitHub: > [!tip] A title.
+// quoteParser parses quotes, including the callouts of Obsidian and GitHub: "> [!tip] A title".
 type quoteParser struct{ skippingParser }
 
+// calloutMark matches "[!tip]" or "[!提示]-" at the start of a quote.
 var calloutMark = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
 func (q quoteParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
@@ -169,6 +171,7 @@ func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 // wideRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
 type wideRows struct{}
 
+// tableRule matches the row under a table's header: "|---|:--|".
 var tableRule = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 
 func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
@@ -177,11 +180,11 @@ func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Con
 		return // A line of dashes without a bar is not a table.
 	}
 	extension.NewTableParagraphTransformer().Transform(node, reader, pc)
-	made := parent.LastChild()
+	transformed := parent.LastChild()
 	if next != nil {
-		made = next.PreviousSibling()
+		transformed = next.PreviousSibling()
 	}
-	table, ok := made.(*east.Table)
+	table, ok := transformed.(*east.Table)
 	if !ok {
 		return
 	}
@@ -199,13 +202,15 @@ func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Con
 type urlDefinitions struct{ parser.ParagraphTransformer }
 
 var (
-	labelled   = xhs.Pattern(`^\s*\[[^\]]+\]:`)
-	definition = xhs.Pattern(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
+	// definitionStart matches the start of anything that CommonMark may read as a link definition, such as "[1]:".
+	definitionStart = xhs.Pattern(`^\s*\[[^\]]+\]:`)
+	// urlDefinition matches a real link definition, whose target is a URL or a path: "[1]: https://example.com".
+	urlDefinition = xhs.Pattern(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
 )
 
 func (d urlDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
-		if line := segment.Value(reader.Source()); labelled().Match(line) && !definition().Match(line) {
+		if line := segment.Value(reader.Source()); definitionStart().Match(line) && !urlDefinition().Match(line) {
 			return
 		}
 	}

@@ -10,8 +10,9 @@ import (
 	"sync"
 )
 
+// stringLiteral matches a string in double quotes, single quotes or backticks.
 // Syntax highlighting is approximate: it knows only the syntax that most languages share.
-const quoted = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
+const stringLiteral = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
 
 //go:embed keywords.txt
 var keywordList string
@@ -19,13 +20,15 @@ var keywordList string
 // tokenClasses are the CSS classes for the capture groups of a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
-// patterns has one pattern per comment syntax. To avoid quadratic time,
-// an unclosed comment runs to the end, and an escaped quote is skipped.
-var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+// tokenPatterns has one pattern for each comment syntax. To avoid quadratic time, an unclosed comment runs to the end of the code, and an
+// escaped quote is skipped.
+var tokenPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	keywords := strings.Join(strings.Fields(keywordList), "|")
 	compiled := map[string]*regexp.Regexp{}
 	for comment := range syntax().Comments {
-		compiled[comment] = regexp.MustCompile(`(` + comment + `)|(` + quoted + `)|\b(` + keywords + `)\b|\b(\d[\d_.]*)\b|(\w+)\(|\\["'\\]`)
+		compiled[comment] = regexp.MustCompile(
+			`(` + comment + `)|(` + stringLiteral + `)|\b(` + keywords + `)\b|\b(\d[\d_.]*)\b|(\w+)\(|\\["'\\]`,
+		)
 	}
 	return compiled
 })
@@ -34,7 +37,7 @@ var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 func tokenPattern(language string) *regexp.Regexp {
 	for comment, languages := range syntax().Comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {
-			return patterns()[comment]
+			return tokenPatterns()[comment]
 		}
 	}
 	return nil
@@ -56,18 +59,19 @@ func highlight(code, language string) string {
 			out.WriteString(part)
 		}
 	}
-	done := 0
+	writtenEnd := 0
 	if pattern := tokenPattern(language); pattern != nil {
 		for _, match := range pattern.FindAllStringSubmatchIndex(code, -1) {
 			for i, class := range tokenClasses {
-				if start, end := match[2*i+2], match[2*i+3]; start >= 0 {
-					write("", code[done:start])
+				group := i + 1
+				if start, end := match[2*group], match[2*group+1]; start >= 0 {
+					write("", code[writtenEnd:start])
 					write(class, code[start:end])
-					done = end
+					writtenEnd = end
 				}
 			}
 		}
 	}
-	write("", code[done:])
+	write("", code[writtenEnd:])
 	return "<pre><div>" + out.String() + "</div></pre>\n"
 }

@@ -10,33 +10,33 @@ import (
 // opener matches the start of the next comment, or of the next code span or block. Comment markers inside code are ignored.
 var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 
-// CutComments removes what no reader is meant to see: HTML comments and style elements, and Obsidian's %%comments%%.
-// It also removes a line that held nothing else.
-func CutComments(source string) (rest string, cut int, err error) {
+// CutComments removes text that is not meant to be shown: HTML comments, style elements and Obsidian's %%comments%%. If a comment was
+// alone on its line, the line is removed too.
+func CutComments(source string) (rest string, cutCount int, err error) {
 	var out strings.Builder
 	// unclosed holds the closing marks that the rest of the source lacks, so that a failed search is not repeated.
 	unclosed := map[string]bool{}
 	for rest = source; ; {
 		at := opener().FindStringIndex(rest)
 		if at == nil {
-			return out.String() + rest, cut, nil
+			return out.String() + rest, cutCount, nil
 		}
 		mark, after := rest[at[0]:at[1]], rest[at[1]:]
 		out.WriteString(rest[:at[0]])
 		kept := out.String()
 		closer, isComment := closerOf(mark)
-		inside, tail, closed := "", after, false
+		inside, tail, isClosed := "", after, false
 		afterDigit := strings.ContainsRune("0123456789", lastRune([]byte(kept[max(0, len(kept)-1):])))
 		isPercentage := mark == "%%" && afterDigit // as in 100%%
 		if closer != "" && !unclosed[closer] && !isPercentage {
-			inside, tail, closed = strings.Cut(after, closer)
-			unclosed[closer] = !closed
+			inside, tail, isClosed = strings.Cut(after, closer)
+			unclosed[closer] = !isClosed
 		}
 		indent := len(kept) - len(strings.TrimRight(kept, " \t"))
 		startsLine := len(kept) == indent || kept[len(kept)-indent-1] == '\n'
 		switch {
-		case closed && isComment:
-			cut, rest = cut+1, tail
+		case isClosed && isComment:
+			cutCount, rest = cutCount+1, tail
 			// If the comment was alone on its line, remove the line too.
 			if next, endsLine := strings.CutPrefix(strings.TrimLeft(tail, " \t"), "\n"); startsLine && endsLine {
 				rest = strings.TrimLeft(next, " \t")
@@ -47,7 +47,8 @@ func CutComments(source string) (rest string, cut int, err error) {
 					rest = strings.TrimLeft(rest, "\n")
 				}
 			}
-		case closed:
+		case isClosed:
+			// It is code, so copy it unchanged.
 			out.WriteString(mark + inside + closer)
 			rest = tail
 		case isComment && startsLine:
@@ -60,6 +61,7 @@ func CutComments(source string) (rest string, cut int, err error) {
 	}
 }
 
+// closerOf returns the mark that closes what mark opens. It is empty for an inline code span, which [opener] matches whole.
 func closerOf(mark string) (closer string, isComment bool) {
 	switch {
 	case mark == "<!--":

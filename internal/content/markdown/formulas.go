@@ -23,24 +23,26 @@ func formulaHTML(tex string, display bool) string {
 }
 
 var (
-	// texMark matches TeX syntax. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
+	// texMark matches TeX syntax, such as \frac or x^2. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
 	texMark = xhs.Pattern(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
-	// prose matches text that is not a formula, such as the Chinese between two prices. Chinese inside braces does not count.
-	prose = xhs.Pattern(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
+	// notFormula matches text between $ signs that is not a formula, as in "$5，原价$8" or "$5~$8". Chinese inside braces can be TeX.
+	notFormula = xhs.Pattern(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
 )
 
 // formulas parses $…$ and $$…$$, and also \(…\) and \[…\], which chat assistants write. It skips prices and shell variables.
 var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
-		double, bracketed, single, after := m[1], m[2]+m[3], m[4], m[5] // double is in $$…$$, and single is in $…$.
-		switch {
-		case strings.Trim(double, "$ ") != "" && (!prose().MatchString(double) || texMark().MatchString(double)):
-		case texMark().MatchString(bracketed):
-		case single != "" && after == "" && !isLatin(lastRune(before)) && (!prose().MatchString(single) || strings.Contains(single, `\`)):
-		default:
+		// Only one of the four forms matched, so the groups of the others are empty.
+		double, square, round, single, after := m[1], m[2], m[3], m[4], m[5] // $$…$$, \[…\], \(…\), $…$, and a letter or digit after it
+		bracketed := square + round
+		isDoubleFormula := strings.Trim(double, "$ ") != "" && (!notFormula().MatchString(double) || texMark().MatchString(double))
+		isSingleFormula := single != "" && after == "" && !isLatin(lastRune(before)) &&
+			(!notFormula().MatchString(single) || strings.Contains(single, `\`))
+		if !isDoubleFormula && !isSingleFormula && !texMark().MatchString(bracketed) {
 			return nil
 		}
-		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, double+m[2] != "")}
+		isDisplay := double != "" || square != ""
+		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, isDisplay)}
 	},
 }
 
@@ -64,14 +66,15 @@ func (f *formula) html(source []byte) string {
 // formulaBlock parses a multi-line formula, so that its lines are not read as lists or headings.
 type formulaBlock struct{}
 
-// opensFormula requires the formula to end before any blank line, so that the text after each opening delimiter is scanned only once.
-var opensFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
+// multilineFormula matches a multi-line formula in $$…$$ or \[…\], and captures its closing delimiter.
+// The formula must end before any blank line, so that the text after each opening delimiter is scanned only once.
+var multilineFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
 func (formulaBlock) Trigger() []byte { return []byte(`$\`) }
 
 func (formulaBlock) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	_, segment := reader.PeekLine()
-	match := opensFormula().FindSubmatch(reader.Source()[segment.Start:])
+	match := multilineFormula().FindSubmatch(reader.Source()[segment.Start:])
 	if match == nil {
 		return nil, parser.NoChildren
 	}

@@ -16,13 +16,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// HTML returns the draft as safe markup, in which nothing that the writer typed can run or load. A link
-// becomes its text. An image gets its URL from addresses, and its caption as alt.
-// A formula is TeX in a span of class math. Every line break is kept.
-func (d Document) HTML(addresses map[string]string) (template.HTML, error) {
+// HTML returns the draft as safe markup, in which nothing that the writer typed can run or load. A link becomes its text. An image gets
+// the URL that imageURLs has for its source, and gets its caption as alt text. A formula is TeX in a span of class math. Every line break
+// is kept.
+func (d Document) HTML(imageURLs map[string]string) (template.HTML, error) {
 	var out strings.Builder
 	err := renderer.NewRenderer(renderer.WithNodeRenderers(
-		util.Prioritized(safeRenderer{d, addresses}, 0),
+		util.Prioritized(safeRenderer{d, imageURLs}, 0),
 		util.Prioritized(extension.NewTableHTMLRenderer(), 1),
 		util.Prioritized(extension.NewTaskCheckBoxHTMLRenderer(), 1),
 		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1),
@@ -34,7 +34,7 @@ func (d Document) HTML(addresses map[string]string) (template.HTML, error) {
 // safeRenderer renders our own node types, and the nodes for which the standard renderer would output a URL from the draft.
 type safeRenderer struct {
 	Document
-	addresses map[string]string
+	imageURLs map[string]string
 }
 
 func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
@@ -42,7 +42,7 @@ func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer
 	for _, kind := range leaves {
 		registry.Register(kind, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 			if entering {
-				_, err = w.WriteString(r.leaf(node))
+				_, err = w.WriteString(r.leafHTML(node))
 			}
 			return ast.WalkSkipChildren, err
 		})
@@ -60,7 +60,7 @@ func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer
 	})
 }
 
-func (r safeRenderer) leaf(node ast.Node) string {
+func (r safeRenderer) leafHTML(node ast.Node) string {
 	switch n := node.(type) {
 	case *piece:
 		return n.html
@@ -69,25 +69,25 @@ func (r safeRenderer) leaf(node ast.Node) string {
 	case *ast.AutoLink:
 		return html.EscapeString(string(n.Label(r.source)))
 	case *ast.Image:
-		address := r.addresses[string(n.Destination)]
-		return fmt.Sprintf(`<img src="%s" alt="%s">`, html.EscapeString(address), html.EscapeString(r.caption(n)))
+		imageURL := r.imageURLs[string(n.Destination)]
+		return fmt.Sprintf(`<img src="%s" alt="%s">`, html.EscapeString(imageURL), html.EscapeString(r.caption(n)))
 	case *ast.FencedCodeBlock:
 		language := string(n.Language(r.source))
 		if language == "math" {
-			return "<p>" + formulaHTML(r.code(n), true) + "</p>\n"
+			return "<p>" + formulaHTML(r.codeText(n), true) + "</p>\n"
 		}
-		return highlight(r.code(n), language)
+		return highlight(r.codeText(n), language)
 	}
-	return highlight(r.code(node), "")
+	return highlight(r.codeText(node), "")
 }
 
-// placeholder matches the default alt text that editors insert: a file name, a size, or a word for "picture".
-var placeholder = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
+// defaultAltText matches the default alt text that editors insert: a file name, a size, or a word for "picture".
+var defaultAltText = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
 	`图|图片|配图|照片|截图|截屏.*|封面|(?:在这里插入)?图片描述|.*` + imageSuffix + `)?[\s\dx_-]*$`)
 
 func (r safeRenderer) caption(image *ast.Image) string {
-	caption, _, _ := strings.Cut(cmp.Or(string(image.Title), r.inline(image)), "|")
-	if placeholder().MatchString(caption) {
+	caption, _, _ := strings.Cut(cmp.Or(string(image.Title), r.inlineText(image)), "|")
+	if defaultAltText().MatchString(caption) {
 		return ""
 	}
 	return caption

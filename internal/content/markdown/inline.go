@@ -31,6 +31,7 @@ func (p *piece) Dump(source []byte, level int) { ast.DumpHelper(p, source, level
 
 func literal(text string) *piece { return &piece{text: text, html: html.EscapeString(text)} }
 
+// styled is a node that wraps its children in an HTML element, such as <mark>.
 type styled struct {
 	ast.BaseInline
 	element string
@@ -104,7 +105,8 @@ var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]b
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
 var bracketedRemarks = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	// The brackets may hold a sticker, as in [笑哭R](真的), which a card still shows as an emoji.
-	if at := strings.IndexByte(m[0], ']') + 1; stickers.pattern().MatchString(m[0]) {
+	if stickers.pattern().MatchString(m[0]) {
+		at := strings.IndexByte(m[0], ']') + 1
 		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
 			return &piece{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
 		}
@@ -127,10 +129,10 @@ var stickerEmoji = sync.OnceValue(func() map[string]string {
 // A card shows the closest Unicode emoji, or nothing.
 var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
 	name := strings.TrimSuffix(m[1], "]")
-	bare, marked := strings.CutSuffix(name, "R")
+	bare, hasSuffixR := strings.CutSuffix(name, "R")
 	emoji, known := stickerEmoji()[bare]
-	endsTopic := name == "话题]#"
-	if endsTopic || name == "doge" || marked && (known || !xhs.IsASCII(bare)) {
+	endsTopic := name == "话题]#" // The site stores a topic as #咖啡[话题]#.
+	if endsTopic || name == "doge" || hasSuffixR && (known || !xhs.IsASCII(bare)) {
 		return &piece{text: m[0], html: emoji}
 	}
 	return nil

@@ -28,10 +28,10 @@ type budget struct {
 	source []byte
 	err    error
 
-	cells, marks, links int
-	// paragraph is the block being parsed. earlierMarks is the number of markup characters in earlier blocks.
-	paragraph    ast.Node
-	earlierMarks int
+	cellCount, markCount, linkCount int
+	// paragraph is the block being parsed. earlierMarkCount is the number of markup characters in earlier blocks.
+	paragraph        ast.Node
+	earlierMarkCount int
 }
 
 // refuse records the first problem, and quotes the start of its line so that the writer can find it.
@@ -79,10 +79,10 @@ func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc pars
 			columns, rows = max(columns, 1+bytes.Count(bytes.Trim(line, "|"), []byte("|"))), max(rows, lines.Len()-i)
 		}
 	}
-	l.cells += columns * rows
+	l.cellCount += columns * rows
 	if columns > maxColumns {
 		l.refuse(lines.At(0).Start, "has a table of %d columns, and the limit is %d; split the table", columns, maxColumns)
-	} else if l.cells > maxCells {
+	} else if l.cellCount > maxCells {
 		l.refuse(lines.At(0).Start, "has more table cells than the limit of %d; shorten the tables", maxCells)
 	}
 	if l.err == nil {
@@ -98,22 +98,22 @@ func (markLimiter) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
 func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	if parent != l.paragraph {
-		l.paragraph, l.earlierMarks = parent, l.marks
+		l.paragraph, l.earlierMarkCount = parent, l.markCount
 	}
 	// "!", "]" and "=" are plain punctuation unless they begin "![", "](" or "==".
 	if bytes.HasPrefix(line, []byte("](")) {
-		l.links++
+		l.linkCount++
 	} else if !bytes.ContainsRune([]byte("!]="), rune(line[0])) ||
 		bytes.HasPrefix(line, []byte("==")) || bytes.HasPrefix(line, []byte("![")) {
-		l.marks++
+		l.markCount++
 	}
 	switch {
-	case l.links > maxLinks:
+	case l.linkCount > maxLinks:
 		l.refuse(segment.Start, "has more links and images than the limit of %d; remove some", maxLinks)
-	case l.marks-l.earlierMarks > maxParagraphMarks:
+	case l.markCount-l.earlierMarkCount > maxParagraphMarks:
 		l.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) in one paragraph than the limit of %d; add blank lines",
 			maxParagraphMarks)
-	case l.marks > maxMarks:
+	case l.markCount > maxMarks:
 		l.refuse(segment.Start, "has more inline marks (* _ ~ ` [ < $ = \\) than the limit of %d; split it into several notes", maxMarks)
 	}
 	if l.err == nil {
@@ -123,9 +123,10 @@ func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	return ast.NewText()
 }
 
-// checkInline applies the limits that can be checked only on the parsed tree. A URL that many links refer to counts once per link.
+// checkInline applies the limits that can be checked only on the parsed tree. If many links share one URL, its size is counted once for
+// each link.
 func checkInline(root ast.Node) error {
-	depth, links, addressBytes := 0, 0, 0
+	depth, linkCount, urlBytes := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if node.Type() != ast.TypeInline {
 			return ast.WalkContinue, nil
@@ -136,18 +137,18 @@ func checkInline(root ast.Node) error {
 		}
 		switch n := node.(type) {
 		case *ast.Link:
-			links, addressBytes = links+1, addressBytes+len(n.Destination)
+			linkCount, urlBytes = linkCount+1, urlBytes+len(n.Destination)
 		case *ast.Image:
-			links, addressBytes = links+1, addressBytes+len(n.Destination)
+			linkCount, urlBytes = linkCount+1, urlBytes+len(n.Destination)
 		}
 		depth++
 		if depth > maxNesting && node.HasChildren() {
 			return ast.WalkStop, messages.Errorf("nests inline marks deeper than the limit of %d levels; remove some", maxNesting)
 		}
-		if links > maxLinks {
+		if linkCount > maxLinks {
 			return ast.WalkStop, messages.Errorf("has more links and images than the limit of %d; remove some", maxLinks)
 		}
-		if addressBytes > MaxSize {
+		if urlBytes > MaxSize {
 			return ast.WalkStop, messages.Errorf("has links whose addresses add up to more than the limit of %d KiB; remove some",
 				MaxSize>>10)
 		}

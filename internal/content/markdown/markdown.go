@@ -29,6 +29,7 @@ var syntax = xhs.Table[struct {
 	Comments, Elements map[string]string
 }](syntaxFile)
 
+// Document is a parsed draft.
 type Document struct {
 	source []byte
 	root   ast.Node
@@ -47,8 +48,8 @@ func Parse(source string) (Document, error) {
 		return Document{}, err
 	}
 	d := Document{source: []byte(source)}
-	if lines := bytes.Count(d.source, []byte("\n")); lines > maxLines {
-		return Document{}, messages.Errorf("has %d lines, and the limit is %d; split it into several notes", lines, maxLines)
+	if lineCount := bytes.Count(d.source, []byte("\n")); lineCount > maxLines {
+		return Document{}, messages.Errorf("has %d lines, and the limit is %d; split it into several notes", lineCount, maxLines)
 	}
 	b := &budget{source: d.source}
 	var inline []util.PrioritizedValue
@@ -112,12 +113,12 @@ func (d Document) CutTitle(given string) (title, rest string) {
 		return given, rest
 	}
 	last := heading.Lines().At(heading.Lines().Len() - 1)
-	underlined := !strings.HasSuffix(strings.TrimRight(rest[:last.Start], " \t"), "#")
+	isUnderlined := !strings.HasSuffix(strings.TrimRight(rest[:last.Start], " \t"), "#")
 	_, rest, _ = strings.Cut(rest[last.Start:], "\n")
-	if underlined {
+	if isUnderlined {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
-	// The two have the same words. Prefer the given title if it has markup of its own.
+	// The heading and the given title have the same words. Prefer the given title if it has its own markup.
 	if given != Plain(given) {
 		title = given
 	}

@@ -38,10 +38,10 @@ func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 }
 
 var (
-	// word matches the start of ordinary text, as opposed to an emoticon such as (*ω*) or (*T_T*).
-	word = xhs.Pattern(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
-	// dunder is the rest of a name such as __init__.
-	dunder = xhs.Pattern(`^[a-z_]+__`)
+	// wordStart matches the start of ordinary text, as opposed to an emoticon such as (*ω*) or (*T_T*).
+	wordStart = xhs.Pattern(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
+	// dunderRest matches what follows the first two underscores of a Python name such as __init__.
+	dunderRest = xhs.Pattern(`^[a-z_]+__`)
 )
 
 // opensOrCloses reports whether a run of delimiters can open emphasis, and whether it can close emphasis.
@@ -50,11 +50,11 @@ func opensOrCloses(char byte, length int, before rune, rest []byte) (opens, clos
 	opens, closes = !unicode.IsSpace(after), !unicode.IsSpace(before)
 	switch {
 	case char == '~' || char == '=':
-		// A single ~ is a range or a tone of voice, and a==b a comparison.
-		opens = opens && length == 2 && (char == '~' || !isLatin(before) && word().Match(rest))
+		// Only ~~ and == count. A single ~ is a range (3~5) or a tone of voice (好喝~), and a==b is a comparison.
+		opens = opens && length == 2 && (char == '~' || !isLatin(before) && wordStart().Match(rest))
 		return opens, closes && length == 2
 	case char == '_':
-		opens = opens && !isAlphanumeric(before) && word().Match(rest) && !dunder().Match(rest) && length <= 3
+		opens = opens && !isAlphanumeric(before) && wordStart().Match(rest) && !dunderRest().Match(rest) && length <= 3
 		return opens, closes && !isAlphanumeric(after)
 	case unicode.IsDigit(before) && unicode.IsDigit(after):
 		return false, false // 30*20, 138****0000
@@ -63,7 +63,7 @@ func opensOrCloses(char byte, length int, before rune, rest []byte) (opens, clos
 	}
 	followsText := isAlphanumeric(before) || strings.ContainsRune("。，：；！？…”’」』》】）.,:!?)]\"%*`~", before) ||
 		unicode.Is(unicode.So, before)
-	return opens && !isLatin(before) && word().Match(rest), followsText && !unicode.IsDigit(after)
+	return opens && !isLatin(before) && wordStart().Match(rest), followsText && !unicode.IsDigit(after)
 }
 
 // pairing decides whether an opening and a closing delimiter form a pair.

@@ -10,8 +10,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Prose returns the part of a draft that reads well as plain text, in the form of [Document.Text].
-// It leaves out tables, code blocks, text with formulas, the lines that only introduce them, and the headings at the start.
+// Prose returns the part of a draft that reads well as plain text, in the form of [Document.Text]. It leaves out tables, code blocks and
+// text with formulas, along with the lines that only introduce those. It also leaves out the headings at the start.
 func Prose(source string) (string, error) {
 	d, err := Parse(source)
 	if err != nil {
@@ -40,7 +40,7 @@ func needsDrawing(block ast.Node) bool {
 	return false
 }
 
-// leadIn matches a line that only introduces the next block.
+// leadIn matches a line that only introduces the next block, such as "价格如下：".
 var leadIn = xhs.Pattern(`^[^\n。！？]*[:：]$`)
 
 // removeWithLeadIn removes a block, the line that introduces it, and any heading that is left with nothing under it.
@@ -52,40 +52,41 @@ func (d Document) removeWithLeadIn(block ast.Node) {
 		return before
 	}
 	remove(block)
-	if previous != nil && previous.Kind() == ast.KindParagraph && leadIn().MatchString(strings.TrimSpace(d.inline(previous))) {
+	if previous != nil && previous.Kind() == ast.KindParagraph && leadIn().MatchString(strings.TrimSpace(d.inlineText(previous))) {
 		previous = remove(previous)
 	}
 	for next != nil && next.Kind() == ast.KindThematicBreak {
 		next = next.NextSibling()
 	}
-	for levelOf(previous) > 0 && (next == nil || levelOf(next) > 0 && levelOf(next) <= levelOf(previous)) {
+	for headingLevel(previous) > 0 && (next == nil || headingLevel(next) > 0 && headingLevel(next) <= headingLevel(previous)) {
 		previous = remove(previous)
 	}
 }
 
-// levelOf returns 0 for a node that is not a heading.
-func levelOf(node ast.Node) int {
+// headingLevel returns a heading's level, or 0 for any other node.
+func headingLevel(node ast.Node) int {
 	if heading, ok := node.(*ast.Heading); ok {
 		return heading.Level
 	}
 	return 0
 }
 
-var numberedOne = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
+// firstOfSeries matches the first heading of a numbered series: "1. ", "一、", "①", "第一" or "Step 1".
+var firstOfSeries = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
 
-// removeFirstHeadings removes the headings before the first text. If one is numbered, the others of its level go too,
-// so that the numbers do not start from two.
+// removeFirstHeadings removes the headings before the first text. If one of them starts a numbered series, all headings of its level are
+// removed, so that the numbers do not start from two.
 func (d Document) removeFirstHeadings() {
 	var numberedLevels []int
 	hasStarted := false
 	for _, node := range slices.Collect(descendants(d.root)) {
-		level := levelOf(node)
+		level := headingLevel(node)
 		if level == 0 {
 			_, _, isLeaf := d.lineRange(node)
 			hasStarted = hasStarted || isLeaf && strings.TrimSpace(d.leafText(node)) != ""
 			continue
 		}
-		if !hasStarted && numberedOne().MatchString(d.inline(node)) {
+		if !hasStarted && firstOfSeries().MatchString(d.inlineText(node)) {
 			numberedLevels = append(numberedLevels, level)
 		}
 		if !hasStarted || slices.Contains(numberedLevels, level) {

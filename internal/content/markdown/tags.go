@@ -31,7 +31,8 @@ func (d Document) replaceTags(root ast.Node) {
 	}
 }
 
-// replaceTagsIn treats a tag as markup only if the draft closes it somewhere, so that "the <b> tag" stays text.
+// replaceTagsIn replaces the HTML tags among a node's children. A tag without attributes is markup only if the draft closes it somewhere,
+// so that "the <b> tag" stays text.
 func (d Document) replaceTagsIn(parent ast.Node, closed map[string]bool) {
 	open := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -54,7 +55,7 @@ func (d Document) replaceTagsIn(parent ast.Node, closed map[string]bool) {
 		case !known || !closed[tag.Data] && len(tag.Attr) == 0:
 			node = literal(string(typed))
 		case tag.Type != html.EndTagToken:
-			node = openingOf(tag, raw)
+			node = openingTagNode(tag, raw)
 			open[tag.Data] = node
 		case slices.Contains(syntax().EndsLine, tag.Data):
 			node = lineBreak(raw, d.source)
@@ -74,9 +75,10 @@ func attribute(tag html.Token, name string) string {
 	return ""
 }
 
-func openingOf(tag html.Token, raw ast.Node) ast.Node {
-	if _, follows := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && follows {
-		if _, first := raw.PreviousSibling().AttributeString("row"); !first {
+// openingTagNode returns the node for an opening tag: " | " between table cells, a bullet for a list item, and otherwise an empty node.
+func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
+	if _, followsPiece := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && followsPiece {
+		if _, isFirstCell := raw.PreviousSibling().AttributeString("row"); !isFirstCell {
 			return literal(" | ")
 		}
 	}
@@ -98,6 +100,7 @@ func lineBreak(raw *ast.RawHTML, source []byte) ast.Node {
 	return &piece{text: "\n", html: "<br>"}
 }
 
+// lineEnd matches the rest of a line if it has only spaces and closing tags.
 var lineEnd = xhs.Pattern(`^(?:[ \t]|</\w+>){0,20}(?:\n|$)`)
 
 // wrap moves what lies between two siblings into the wrapper.
@@ -112,23 +115,23 @@ func wrap(start, end, wrapper ast.Node) {
 // dropEmptyLines removes the lines that held only tags.
 func dropEmptyLines(parent ast.Node, source []byte) {
 	var lastBreak *ast.Text
-	empty := true
+	isLineEmpty := true
 	for node := range descendants(parent) {
 		switch n := node.(type) {
 		case *piece:
-			empty = empty && n.html == ""
+			isLineEmpty = isLineEmpty && n.html == ""
 		case *ast.Text:
-			empty = empty && len(bytes.TrimSpace(n.Value(source))) == 0
-			if n.SoftLineBreak() && empty {
+			isLineEmpty = isLineEmpty && len(bytes.TrimSpace(n.Value(source))) == 0
+			if n.SoftLineBreak() && isLineEmpty {
 				n.SetSoftLineBreak(false)
 			} else if n.SoftLineBreak() || n.HardLineBreak() {
-				lastBreak, empty = n, true
+				lastBreak, isLineEmpty = n, true
 			}
 		case *ast.Image, *ast.AutoLink:
-			empty = false
+			isLineEmpty = false
 		}
 	}
-	if empty && lastBreak != nil && parent.Type() == ast.TypeBlock {
+	if isLineEmpty && lastBreak != nil && parent.Type() == ast.TypeBlock {
 		lastBreak.SetSoftLineBreak(false)
 	}
 }

@@ -37,7 +37,8 @@ func (d Document) Text() string {
 	return out.String()
 }
 
-// lineRange returns the start and end offsets of the lines of a text block.
+// lineRange returns the start and end offsets of a block's lines. isLeaf is false for a node that has no lines of text itself, such as a
+// list.
 func (d Document) lineRange(node ast.Node) (start, stop int, isLeaf bool) {
 	block := node
 	switch node.Kind() {
@@ -64,7 +65,7 @@ var (
 )
 
 // spacing returns the line breaks between two blocks. Where lines were removed, at most one blank line remains.
-func (d Document) spacing(end, start int, apart bool) string {
+func (d Document) spacing(end, start int, needsBlankLine bool) string {
 	gap := d.source[min(end, start):start]
 	breaks := 1
 	if blankLines().Match(gap) {
@@ -72,7 +73,7 @@ func (d Document) spacing(end, start int, apart bool) string {
 	} else if divider().Match(gap) {
 		breaks = 2
 	}
-	if apart {
+	if needsBlankLine {
 		breaks = max(breaks, 2)
 	}
 	return strings.Repeat("\n", breaks)
@@ -83,32 +84,33 @@ func (d Document) leafText(node ast.Node) string {
 	case east.KindTableHeader, east.KindTableRow:
 		var cells []string
 		for cell := node.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			cells = append(cells, strings.TrimSpace(d.inline(cell)))
+			cells = append(cells, strings.TrimSpace(d.inlineText(cell)))
 		}
 		return strings.Join(cells, " | ")
 	case ast.KindCodeBlock:
-		return "    " + strings.ReplaceAll(d.code(node), "\n", "\n    ")
+		return "    " + strings.ReplaceAll(d.codeText(node), "\n", "\n    ")
 	case ast.KindFencedCodeBlock, kindFormula:
-		return d.code(node)
+		return d.codeText(node)
 	}
-	text := strings.Trim(d.inline(node), " \n")
+	text := strings.Trim(d.inlineText(node), " \n")
 	if text == "" {
 		return ""
 	}
 	return d.linePrefix(node, node.Lines().At(0).Start) + text
 }
 
-func (d Document) code(node ast.Node) string {
+func (d Document) codeText(node ast.Node) string {
 	return strings.TrimRight(string(node.Lines().Value(d.source)), "\n")
 }
 
 var (
+	// blockMarks matches the marker of a quote, a heading or a callout.
 	blockMarks = xhs.Pattern(`> ?|#+[ \t]+|\[!.*`)
 	bullet     = xhs.Pattern(`[-+*]`)
 	lastNumber = xhs.Pattern(`\d+([.)]\s*)$`)
 )
 
-// linePrefix returns the prefix before a line's text, without quote and heading markers.
+// linePrefix returns the indent and list marker before a line's text. Quote and heading markers are removed, and a bullet becomes •.
 func (d Document) linePrefix(block ast.Node, textStart int) string {
 	typed := blockMarks().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
 	if number := numberOf(block.Parent()); number != "" {
@@ -119,7 +121,7 @@ func (d Document) linePrefix(block ast.Node, textStart int) string {
 
 var checkBoxes = map[bool]string{false: "☐ ", true: "☑ "}
 
-func (d Document) inline(parent ast.Node) string {
+func (d Document) inlineText(parent ast.Node) string {
 	var out strings.Builder
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch n := node.(type) {
@@ -137,7 +139,7 @@ func (d Document) inline(parent ast.Node) string {
 		case *ast.AutoLink:
 			out.Write(n.Label(d.source))
 		case *ast.Link:
-			label := d.inline(n)
+			label := d.inlineText(n)
 			out.WriteString(label)
 			if len(n.Destination) > 0 && label != string(n.Destination) {
 				fmt.Fprintf(&out, " (%s)", n.Destination)
@@ -145,6 +147,7 @@ func (d Document) inline(parent ast.Node) string {
 		case *east.TaskCheckBox:
 			out.WriteString(checkBoxes[n.IsChecked])
 		case *ast.Image:
+			// An image has no plain text.
 		default:
 			out.WriteString(d.spanText(n))
 		}
@@ -156,7 +159,7 @@ var entity = xhs.Pattern(`&#?\w+;`)
 
 // spanText returns the text of an inline span. It keeps the markup that changes the meaning: strikethrough and superscript.
 func (d Document) spanText(node ast.Node) string {
-	text := d.inline(node)
+	text := d.inlineText(node)
 	switch s, _ := node.(*styled); {
 	case node.Kind() == east.KindStrikethrough, s != nil && s.element == "del":
 		return "~~" + text + "~~"
@@ -166,7 +169,7 @@ func (d Document) spanText(node ast.Node) string {
 	return text
 }
 
-// nextLinePrefix returns the prefix of the line after the one that end is on.
+// nextLinePrefix returns the [Document.linePrefix] of the line that follows end, which is the last text node of its own line.
 func (d Document) nextLinePrefix(end *ast.Text) string {
 	var block ast.Node = end
 	for block.Type() != ast.TypeBlock {

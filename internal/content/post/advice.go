@@ -27,7 +27,7 @@ type adviceRule struct {
 	Rule, Why string
 	// CaptionOnly is set for a rule about how the site displays text. Such a rule does not apply to a picture or a comment.
 	CaptionOnly bool `toml:"caption_only"`
-	// SettledBy is set for a rule that asks for a declaration. It does not apply to a post that has it, or to a comment.
+	// SettledBy is set for a rule that asks for a declaration. The rule does not apply to a post with that declaration, or to a comment.
 	SettledBy Declaration `toml:"settled_by"`
 	// SettledByMentions is set for a rule that does not apply to a post that lists the users it mentions.
 	SettledByMentions bool `toml:"settled_by_mentions"`
@@ -96,6 +96,7 @@ func (r adviceRule) quotes(text string) (quotes []string) {
 	}
 	for _, pattern := range patterns {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, 10*maxQuotes) {
+			// Quote the first capture group, if the pattern has one.
 			if len(at) > 2 {
 				at = at[2:]
 			}

@@ -15,7 +15,7 @@ const (
 	articleTextLimit  = 10_000
 )
 
-// LongArticle is the text that the site draws as the pictures of a note. The note has a title and a body of its own.
+// LongArticle is the text that the site draws as the pictures of a note. The note also has its own, separate title and body.
 type LongArticle struct {
 	Title string `json:"title"`
 	// Blocks has a picture block for each of the post's files, in the same order.

@@ -76,8 +76,8 @@ func (c Change) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0 && c.Collection == ""
 }
 
-// Apply returns the note as it would be after the change. added is the number of new images, which have no ids yet and are only counted.
-func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Problem) {
+// Apply returns the note as it would be after the change. New images have no ids yet, so only their number is given.
+func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.Problem) {
 	var r Report
 	after := before
 	after.Title = cmp.Or(c.Title, before.Title)
@@ -87,7 +87,7 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	if c.ReplaceTopics {
 		after.Topics = append([]string{}, c.Topics...)
 	} else if c.Topics != nil {
-		after.Topics = r.distinct("topics", slices.Concat(before.Topics, c.Topics))
+		after.Topics = r.removeRepeats("topics", slices.Concat(before.Topics, c.Topics))
 	}
 	if TextDiffers(before, after) {
 		if n := len(after.Topics); n > topicLimit {
@@ -110,9 +110,10 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 			after.Files = append(after.Files, file)
 		}
 	}
-	after.Images = len(after.Files) + added
+	after.Images = len(after.Files) + addedCount
 	switch {
-	case added == 0 && len(c.Remove) == 0:
+	case addedCount == 0 && len(c.Remove) == 0:
+		// The images do not change.
 	case before.Type == string(Video):
 		r.refuse("note_id", "is a video, which has no images to add to or remove")
 	case len(c.Remove) > 0 && slices.Max(c.Remove) > before.Images:
@@ -125,7 +126,7 @@ func (c Change) Apply(before xhs.Snapshot, added int) (xhs.Snapshot, []xhs.Probl
 	return after, r.Problems
 }
 
-// TextDiffers reports whether the body or the topics differ, so that the editor has to be refilled.
+// TextDiffers reports whether the body or the topics differ. If they do, the text has to be typed into the editor again.
 func TextDiffers(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
@@ -143,14 +144,14 @@ func SameImages(a, b xhs.Snapshot) bool {
 
 // Rebased converts the positions in Remove from the image list at the time of the request to the current list.
 // It drops the position of an image that is already gone.
-func (c Change) Rebased(atRequest, now []xhs.StoredImage) (Change, []xhs.Problem) {
+func (c Change) Rebased(atRequest, current []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report
 	positions := c.Remove
 	c.Remove = nil
 	for _, n := range positions {
 		if n > len(atRequest) {
 			r.refuse("remove_images", "names image %d, and the note has %d", n, len(atRequest))
-		} else if i := slices.IndexFunc(now, func(image xhs.StoredImage) bool { return image.ID == atRequest[n-1].ID }); i >= 0 {
+		} else if i := slices.IndexFunc(current, func(image xhs.StoredImage) bool { return image.ID == atRequest[n-1].ID }); i >= 0 {
 			c.Remove = append(c.Remove, i+1)
 		}
 	}

@@ -19,7 +19,7 @@ const (
 // TypeChoices lists the types, for an error message.
 var TypeChoices = messages.New("image, video or article")
 
-// ParseType returns the type that is spelt as given, or "" if there is none.
+// ParseType returns the type that a word names, such as "video" or "视频". It returns "" for an unknown word.
 func ParseType(given string) Type { return types[strings.ToLower(tidy(given))] }
 
 type Visibility string
@@ -51,7 +51,7 @@ func ParseVisibility(given string) (Visibility, error) {
 	return "", xhs.Invalid(xhs.Problemf("visibility", "%.40q is not a choice; use public, private or friends", given))
 }
 
-// Declaration is the label that a note's content carries. Empty means none.
+// Declaration is the label that the site shows on a note, such as "made with AI". Empty means no label.
 type Declaration string
 
 const (
@@ -80,6 +80,7 @@ var (
 	}
 )
 
+// choose returns the value for a spelling that the caller gave. If the spelling is unknown, it adds a problem that lists the choices.
 func choose[T ~string](r *Report, field, given string, spellings map[string]T, choices messages.Text) T {
 	value, ok := spellings[strings.ToLower(tidy(given))]
 	switch {

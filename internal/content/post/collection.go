@@ -2,7 +2,7 @@ package post
 
 import "xhs-mcp/internal/base/messages"
 
-// collectionNameLimit is the length of a new collection's name, in UTF-16 units.
+// collectionNameLimit is the maximum length of a new collection's name, in UTF-16 units.
 const collectionNameLimit = 20
 
 // CreatesCollection describes the option create_collection to the user.

@@ -2,5 +2,5 @@ package post
 
 import "time"
 
-// LastTimeToSchedule returns the last moment at which the site accepts a note that is scheduled for at.
-func LastTimeToSchedule(at time.Time) time.Time { return at.Add(-minLeadTime) }
+// LastTimeToSchedule returns the last moment at which a note can still be submitted with this scheduled time.
+func LastTimeToSchedule(scheduledAt time.Time) time.Time { return scheduledAt.Add(-minLeadTime) }

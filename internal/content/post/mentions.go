@@ -54,8 +54,8 @@ type PlacedMention struct {
 // End is the offset just after the mention.
 func (m PlacedMention) End() int { return m.At + len(m.Text()) }
 
-// PlaceMentions finds each mention in a text, and returns them in the text's order. Each takes the first @nickname that is free,
-// so users who share a nickname are placed in the order in which they are listed.
+// PlaceMentions finds each mention in a text, and returns them in the text's order. Each mention takes the first @nickname that no other
+// mention has taken, so users who share a nickname are placed in the order in which they are listed.
 func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, missing []Mention) {
 	// One nickname can be the start of another, so longer nicknames are placed first.
 	longestFirst := slices.Clone(mentions)
@@ -76,14 +76,15 @@ var (
 	startsInLatin = xhs.Pattern(`^\w`)
 )
 
-// findFreeMention returns the offset of the first occurrence of written that is neither taken nor the start of a longer word, or -1.
-func findFreeMention(text, written string, taken []PlacedMention) int {
+// findFreeMention returns the offset of the first usable occurrence of atNickname, or -1. An occurrence is unusable if another mention
+// has taken it, or if it is the start of a longer word, as @Tom is in @Tommy.
+func findFreeMention(text, atNickname string, taken []PlacedMention) int {
 	for at := range len(text) {
-		rest, found := strings.CutPrefix(text[at:], written)
-		if !found || endsInLatin().MatchString(written) && startsInLatin().MatchString(rest) {
+		rest, found := strings.CutPrefix(text[at:], atNickname)
+		if !found || endsInLatin().MatchString(atNickname) && startsInLatin().MatchString(rest) {
 			continue
 		}
-		if !slices.ContainsFunc(taken, func(m PlacedMention) bool { return m.At < at+len(written) && at < m.End() }) {
+		if !slices.ContainsFunc(taken, func(m PlacedMention) bool { return m.At < at+len(atNickname) && at < m.End() }) {
 			return at
 		}
 	}
@@ -99,7 +100,7 @@ func MentionsIn(text string, mentions []Mention) (kept []Mention) {
 	return kept
 }
 
-// MentionedIDs returns the users' ids, sorted, for comparing with those of a request.
+// MentionedIDs returns the users' ids, sorted, so that they can be compared with the ids in a request to the site.
 func MentionedIDs(mentions []Mention) (ids []string) {
 	for _, m := range mentions {
 		ids = append(ids, m.User)

@@ -33,7 +33,7 @@ type Post struct {
 	// They correspond to the first entries of Topics. Only a verbatim draft has inline topics.
 	InlineTopics []int `json:"inlineTopics,omitempty"`
 
-	// Article is set for that type only.
+	// Article is set only if Type is [Article].
 	Article *LongArticle `json:"article,omitempty"`
 	// The rest are the values of further [Options].
 	Template         string    `json:"template,omitempty"`
@@ -44,9 +44,9 @@ type Post struct {
 // Given holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
 type Given map[string][]string
 
-// Option is one setting of a post. It defines the tool argument, the command flag, the post file key, the line
-// shown for approval, and the instruction to set it by hand after `prepare`. The creator site's driver must have
-// an option of the same name, or a post that sets this option is refused.
+// Option is one setting of a post. It defines the tool argument, the command flag, the post file key, the line shown for approval, and
+// the instruction to set it by hand after `prepare`. The creator site's driver must have an option of the same name, or a post that sets
+// this option is refused.
 type Option struct {
 	Name string
 	// Type is the argument's JSON Schema type. Choices lists its values, if they are a fixed set.
@@ -149,7 +149,7 @@ var Options = []Option{
 					products = append(products, product)
 				}
 			}
-			r.Post.Products = r.distinct("products", products)
+			r.Post.Products = r.removeRepeats("products", products)
 			r.requireOneLine("products", strings.Join(r.Post.Products, " "))
 		},
 	},

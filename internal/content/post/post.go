@@ -21,7 +21,7 @@ const (
 // Draft is a post as the caller wrote it, before it is checked.
 type Draft struct {
 	Type, Title, Content string
-	// Article is the Markdown of a long article. It is read only for that type.
+	// Article is the Markdown of a long article. It is ignored unless Type is "article".
 	Article  string
 	Tags     []string
 	HasCover bool
@@ -76,8 +76,8 @@ func (r *Report) warn(id string, args ...any) {
 	r.Warnings = append(r.Warnings, messages.New(id, args...))
 }
 
-// distinct removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.
-func (r *Report) distinct(what string, names []string) []string {
+// removeRepeats removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.
+func (r *Report) removeRepeats(noun string, names []string) []string {
 	var kept, dropped []string
 	seen := map[string]bool{}
 	for _, name := range names {
@@ -89,7 +89,7 @@ func (r *Report) distinct(what string, names []string) []string {
 		}
 	}
 	if len(dropped) > 0 {
-		r.warn("Repeated %s are used once: %.200q.", messages.Term(what), strings.Join(slices.Compact(dropped), ", "))
+		r.warn("Repeated %s are used once: %.200q.", messages.Term(noun), strings.Join(slices.Compact(dropped), ", "))
 	}
 	return kept
 }

@@ -23,16 +23,15 @@ func latestSchedule(now time.Time) time.Time {
 
 const minuteLayout = "2006-01-02 15:04"
 
-// CheckSchedule returns the problems that the site would have with scheduling a note for at, given the current time.
-// The zero time means no schedule, and passes.
+// CheckSchedule returns the reasons why the site would refuse a scheduled time now. The zero time means no schedule, and passes.
 func CheckSchedule(at, now time.Time) []xhs.Problem {
 	if at.IsZero() {
 		return nil
 	}
-	return checkWindow(at, now)
+	return checkScheduleWindow(at, now)
 }
 
-func checkWindow(at, now time.Time) []xhs.Problem {
+func checkScheduleWindow(at, now time.Time) []xhs.Problem {
 	var problem messages.Text
 	switch ahead := at.Sub(now); {
 	case ahead < 0:
@@ -45,10 +44,10 @@ func checkWindow(at, now time.Time) []xhs.Problem {
 		return nil
 	}
 	show := func(t time.Time) string { return t.In(xhs.Beijing).Format(minuteLayout) }
-	roundedUp := now.Add(minLeadTime + time.Minute - 1)
+	earliestMinute := now.Add(minLeadTime + time.Minute - 1)
 	return []xhs.Problem{xhs.Problemf("schedule_at",
 		"%s Beijing time %s; the site schedules 1 hour to 13 days ahead, so choose from %s to %s Beijing time",
-		show(at), problem, show(roundedUp), show(latestSchedule(now)))}
+		show(at), problem, show(earliestMinute), show(latestSchedule(now)))}
 }
 
 func (r *Report) readSchedule(given string, now time.Time) {
@@ -67,7 +66,7 @@ func (r *Report) readSchedule(given string, now time.Time) {
 		r.warn("The site schedules by the minute, so the seconds were dropped: %s Beijing time.", at.Format(minuteLayout))
 	}
 	r.Post.ScheduledAt = at
-	r.Problems = append(r.Problems, checkWindow(at, now)...)
+	r.Problems = append(r.Problems, checkScheduleWindow(at, now)...)
 }
 
 const (
@@ -77,8 +76,10 @@ const (
 )
 
 var (
+	// dateTime matches "2027-01-31 19:00", "2027年1月31日 19:00" or "2027-01-31T11:00:00Z".
 	dateTime = xhs.Pattern(`^` + datePattern + `(?: ?[日号] ?|[T ])` + clockPattern + ` ?` + zonePattern + `$`)
 	dateOnly = xhs.Pattern(`^` + datePattern + ` ?[日号]?$`)
+	// yearLast matches a date that starts with the day or month, such as "1/2/2027".
 	yearLast = xhs.Pattern(`^\d\d?[-/.]\d\d?\b`)
 )
 
@@ -95,13 +96,17 @@ func parseTime(text string) (time.Time, error) {
 	default:
 		return time.Time{}, messages.Errorf("is not a date and time")
 	}
+	year, month, day := m[1], m[2], m[3]
+	hour, minute, second, fraction := m[4], m[5], m[6], m[7]
+	utc, sign, zoneHours, zoneMinutes := m[8], m[9], m[10], m[11]
 	zone := "+08:00"
-	if utc, sign, hours, minutes := m[8], m[9], m[10], m[11]; sign != "" {
-		zone = fmt.Sprintf("%s%02s:%02s", sign, hours, minutes)
+	if sign != "" {
+		zone = fmt.Sprintf("%s%02s:%02s", sign, zoneHours, zoneMinutes)
 	} else if utc != "" {
 		zone = "Z"
 	}
-	at, err := time.Parse(time.RFC3339, fmt.Sprintf("%s-%02s-%02sT%02s:%s:%02s%s%s", m[1], m[2], m[3], m[4], m[5], m[6], m[7], zone))
+	normalized := fmt.Sprintf("%s-%02s-%02sT%02s:%s:%02s%s%s", year, month, day, hour, minute, second, fraction, zone)
+	at, err := time.Parse(time.RFC3339, normalized)
 	if err != nil {
 		return time.Time{}, messages.Errorf("names a day, time or zone that does not exist")
 	}
@@ -112,7 +117,7 @@ func parseTime(text string) (time.Time, error) {
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	text = tidy(text)
 	if strings.EqualFold(text, "now") || text == "现在" {
-		// The site gives times in whole seconds.
+		// The site gives times in whole seconds, so add one to include the current second.
 		return now.Add(time.Second), nil
 	}
 	if dateOnly().MatchString(width.Fold.String(text)) {

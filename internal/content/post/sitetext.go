@@ -8,11 +8,13 @@ import (
 )
 
 var (
-	// TopicMark matches a topic in a note's text as the site stores it.
-	TopicMark    = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
+	// TopicMark matches a topic in a note's text as the site stores it: #咖啡[话题]#.
+	TopicMark = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
+	// closingMarks matches the run of such topics at the end of a text.
 	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
+// MarkTopic returns a topic as the site stores it: #咖啡[话题]#.
 func MarkTopic(name string) string { return "#" + name + topicMarker + "#" }
 
 // CutClosingTopics splits a note's stored text into the body and its trailing topics.

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// TitleLength counts a title as the site does: a UTF-16 unit weighs 2, or 1 if
-// it is ASCII other than ^, and the sum is halved and rounded up.
+// TitleLength counts a title as the site does. Each UTF-16 unit counts 1, except that an ASCII character other than ^ counts a half. The
+// sum is rounded up.
 func TitleLength(title string) int {
 	weight := 0
 	for _, c := range title {
@@ -88,7 +88,7 @@ func (r *Report) readBody(content string, tags []string) {
 	body := lineBreaks.Replace(content)
 	var trailing []string
 	if len(body) <= maxParsedBytes {
-		body, trailing = cutTopics(r.normalize(body))
+		body, trailing = cutTopics(r.normalizeBody(body))
 		r.requireTypable("content", body+" "+strings.Join(trailing, " "))
 		if hashtag := plainHashtag(body); hashtag != "" {
 			r.warn("%.40q stays plain text. To make it a topic, put it on the body's last line or in tags.", hashtag)
@@ -103,14 +103,14 @@ func (r *Report) readBody(content string, tags []string) {
 }
 
 func (r *Report) countBody() {
-	text, topics := utf16Length(r.Post.Body), 0
+	textLength, topicsLength := utf16Length(r.Post.Body), 0
 	for _, name := range r.Post.ClosingTopics() {
-		topics += utf16Length(name) + len("# ")
+		topicsLength += utf16Length(name) + len("# ")
 	}
-	r.Counts.Body = text + topics
+	r.Counts.Body = textLength + topicsLength
 	if n := r.Counts.Body; n > bodyLimit {
 		r.refuse("content", "counts %d of %d (%d of text and %d of topics; most emoji count 2); shorten it by %d",
-			n, bodyLimit, text, topics, n-bodyLimit)
+			n, bodyLimit, textLength, topicsLength, n-bodyLimit)
 	}
 }
 
@@ -118,8 +118,8 @@ func (r *Report) countBody() {
 // Windows path, so that the \n in C:\notes is skipped.
 var escapedBreak = xhs.Pattern(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
 
-// normalize rewrites a body so that the site's editor will not change it when it is typed.
-func (r *Report) normalize(body string) string {
+// normalizeBody rewrites a body so that the site's editor will not change it when it is typed.
+func (r *Report) normalizeBody(body string) string {
 	if !strings.Contains(strings.TrimSpace(body), "\n") {
 		unescaped := escapedBreak().ReplaceAllStringFunc(body, func(match string) string {
 			if match[0] == '\\' {

@@ -22,8 +22,9 @@ const (
 )
 
 var (
-	topicRun  = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
-	nextTopic = xhs.Pattern(topic)
+	// trailingTopics matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
+	trailingTopics = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
+	nextTopic      = xhs.Pattern(topic)
 	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
 	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
@@ -33,8 +34,9 @@ const separators = ",，、;；#＃"
 // latinGap matches a space that is part of a name, as in Visual Studio or iPhone 摄影. A space between Chinese words separates names.
 var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 
-// splitTopics returns the names in a list with any usual separators. A topic cannot contain a space,
-// so latinGap spaces are removed if the list has other separators. All other spaces separate names.
+// splitTopics returns the names in a list that uses any of the usual separators. A topic cannot contain a space. So if the list has other
+// separators, the spaces that [latinGap] matches are removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡. All other spaces separate
+// names.
 func splitTopics(text string) []string {
 	text = strings.ReplaceAll(text, topicMarker, ",")
 	hasSeparators := strings.ContainsAny(text, separators)
@@ -57,7 +59,7 @@ func JoinTopics(names []string) string {
 	return strings.Join(names, ",")
 }
 
-// cutTopics takes the topics off the end of a normalized body.
+// cutTopics takes the topics off the end of a normalized body. They may fill several lines.
 func cutTopics(body string) (rest string, topics []string) {
 	rest = body
 	for rest != "" {
@@ -74,7 +76,7 @@ func cutTopics(body string) (rest string, topics []string) {
 
 // topicsStart returns the offset of a line's trailing topics, or the line's length if it has none.
 func topicsStart(line string) int {
-	run := topicRun().FindStringIndex(line)
+	run := trailingTopics().FindStringIndex(line)
 	if run == nil {
 		return len(line)
 	}
@@ -96,15 +98,15 @@ func isTopic(before, name string, isLast bool) bool {
 	switch {
 	case strings.TrimSpace(before) == "", strings.HasSuffix(name, topicMarker):
 		return true
-	case withinWord(before), rankOrColour().MatchString(name):
+	case isWithinWord(before), rankOrColour().MatchString(name):
 		return false
 	}
 	// Chinese has no spaces, so 去了#咖啡店喝了一杯 and 排名 #1的店 are sentences.
 	return !isLast || !unicode.IsLetter(previous) && !unicode.IsDigit(first)
 }
 
-// withinWord reports whether a # after this text belongs to a Latin word, as in C#, or to a URL.
-func withinWord(before string) bool {
+// isWithinWord reports whether a # after this text belongs to a Latin word, as in C#, or to a URL.
+func isWithinWord(before string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	if last <= unicode.MaxASCII && (unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("/#&=", last)) {
 		return true
@@ -116,7 +118,7 @@ func withinWord(before string) bool {
 // plainHashtag returns the first #word in a body that the writer may have meant as a topic.
 func plainHashtag(body string) string {
 	for _, at := range nextTopic().FindAllStringSubmatchIndex(body, -1) {
-		if !withinWord(body[:at[0]]) && !rankOrColour().MatchString(body[at[2]:at[3]]) {
+		if !isWithinWord(body[:at[0]]) && !rankOrColour().MatchString(body[at[2]:at[3]]) {
 			return body[at[0]:at[1]]
 		}
 	}
@@ -129,7 +131,7 @@ func (r *Report) readTopics(trailing, tags []string) {
 		tagged = append(tagged, splitTopics(tidy(text))...)
 	}
 	r.requireTypable("tags", strings.Join(tagged, " "))
-	r.Post.Topics = r.distinct("topics", slices.DeleteFunc(slices.Concat(trailing, tagged), isBlank))
+	r.Post.Topics = r.removeRepeats("topics", slices.DeleteFunc(slices.Concat(trailing, tagged), isBlank))
 
 	n := len(r.Post.Topics)
 	r.Counts.Topics = n

@@ -6,12 +6,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// preambleLines is the number of lines of text, such as an assistant's greeting, that may come before an article's heading.
-const preambleLines = 3
+// maxPreambleLines is the number of lines of text, such as an assistant's greeting, that may come before an article's heading.
+const maxPreambleLines = 3
 
 var (
+	// pictureOnly matches a line that has only images: ![[…]], ![](…) or <img …>.
 	pictureOnly = xhs.Pattern(`^\s*(?:(?:!\[\[[^\]]*\]\]|!\[[^\]]*\]\(.*\)|<img[^>]*>)\s*)+$`)
-	fullStop    = xhs.Pattern(`。|\pL\.\s*$`)
+	// fullStop matches a Chinese full stop anywhere in a line, or a full stop after the line's last word.
+	fullStop = xhs.Pattern(`。|\pL\.\s*$`)
 )
 
 func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().MatchString(l.text) }
@@ -19,7 +21,7 @@ func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().Ma
 func (l line) isTopLevel() bool { return l.level == 1 }
 
 // dropChapterLabels turns headings such as "## 标题" and "## 正文" back into ordinary headings if they are chapters of a long article.
-// That is the case if the article has its own title, and has prose where a labelled draft would have a title or topics.
+// They are chapters if the article has its own title, and has prose where a labelled draft would have a title or topics.
 // givenTitle is the title from the call or the front matter, if there is one.
 func dropChapterLabels(lines []line, givenTitle string) {
 	top := slices.IndexFunc(lines, line.isTopLevel)
@@ -45,8 +47,9 @@ func dropChapterLabels(lines []line, givenTitle string) {
 	}
 }
 
-// isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its
-// candidate titles in the same way. So if a body label follows, it is a chapter only if the article's heading is known to be the title.
+// isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its candidate
+// titles in the same way. So if a body label follows, the list counts as a chapter only if the article's heading is known to be the
+// title.
 func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
 	items := listUnderHeading(rest)
 	title := bareTitle(articleHeading.text)
@@ -95,14 +98,14 @@ func headingAfterPreamble(lines []line) int {
 		if l.isText() && !pictureOnly().MatchString(l.text) {
 			count++
 		}
-		if l.level > 0 || l.isCode || l.role != "" || count > preambleLines {
+		if l.level > 0 || l.isCode || l.role != "" || count > maxPreambleLines {
 			return -1
 		}
 	}
 	return at
 }
 
-// preambleSections divides the lines above an article's heading. Pictures are body, and text is unsure.
+// preambleSections divides the lines above an article's heading into sections. Pictures get [RoleBody], and text gets [RoleUnsure].
 func preambleSections(lines []line) (sections []section) {
 	for _, l := range lines {
 		role := RoleUnsure

@@ -18,31 +18,33 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 	isBody := func(s section) bool {
 		return s.Role == RoleBody || choices[s.Index] && s.Role != RoleTitle && s.Role != RoleTopics
 	}
-	onlyBody := len(slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return !isBody(s) })) == 1
-	plain := false
+	hasOneBodySection := len(slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return !isBody(s) })) == 1
+	isPlain := false
 	for i, s := range sections {
-		_, named := choices[s.Index]
+		_, isDecided := choices[s.Index]
 		switch {
 		case isBody(s):
 			lines := s.content()
-			if s.Role != RoleBody && s.head.style != "" && (!onlyBody || s.head.value != "") {
+			if s.Role != RoleBody && s.head.style != "" && (!hasOneBodySection || s.head.value != "") {
 				lines = slices.Concat([]line{s.head}, s.lines) // The label is a sub-heading, unless it labels the whole body.
 			}
-			if i > 0 && (sections[i-1].Role != RoleBody || s.plain) && len(body) > 0 {
-				body = append(trimmed(body), line{})
+			if i > 0 && (sections[i-1].Role != RoleBody || s.isPlain) && len(body) > 0 {
+				body = append(trimLines(body), line{})
 			}
-			body, plain, sections[i].Role = append(body, lines...), s.plain, RoleBody
+			body, isPlain, sections[i].Role = append(body, lines...), s.isPlain, RoleBody
 		case s.Role == RoleTopics:
 			tags = append(tags, s.topics()...)
 		case s.Role == RoleUnsure:
 			unsure = append(unsure, s)
-		case s.Role == RoleOmitted && !named:
+		case s.Role == RoleOmitted && !isDecided:
 			omitted = append(omitted, s.Heading)
 			f.addPictures(s, dir)
 		case s.Role == RoleOmitted, s.Role == RoleTitle:
+			// The caller asked to omit the section, so it needs no warning. The title has been read already.
 		case f.settings[string(s.Role)] == nil && !s.isEmpty():
-			f.settings[string(s.Role)] = s.setting()
+			f.settings[string(s.Role)] = s.settingValue()
 		default:
+			// The section is empty, or its setting already has a value.
 			sections[i].Role, omitted = RoleOmitted, append(omitted, s.Heading)
 		}
 	}
@@ -52,26 +54,29 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 	if len(omitted) > 0 {
 		f.warn("These were left out, as notes to yourself: %s.", quoteList(omitted))
 	}
-	body = trimmed(body)
-	for plain && len(body) > 0 && body[len(body)-1].isTopics() {
-		tags, body = slices.Insert(tags, 0, topicsOf(body[len(body)-1].text)), trimmed(body[:len(body)-1])
+	body = trimLines(body)
+	// Plain text was not split into sections, so its closing lines of topics are still in the body.
+	for isPlain && len(body) > 0 && body[len(body)-1].isTopics() {
+		tags, body = slices.Insert(tags, 0, topicsOf(body[len(body)-1].text)), trimLines(body[:len(body)-1])
 	}
-	if len(body) > 1 && !plain && !IsVerbatim(f.settings) && repeatsTitle(body[0], sections, titles) {
+	if len(body) > 1 && !isPlain && !IsVerbatim(f.settings) && repeatsTitle(body[0], sections, titles) {
 		body = body[1:]
 	}
-	f.setBody(body, plain)
+	f.setBody(body, isPlain)
 	f.addTopics(tags)
 }
 
 // repeatsTitle reports whether the body's first line only repeats a title.
-// A line that is a section of its own was put in the body on purpose.
+// It returns false for a line that is a section by itself, because that line was put in the body on purpose.
 func repeatsTitle(first line, sections []section, titles []string) bool {
-	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimmed(s.lines)) == 1 })
+	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimLines(s.lines)) == 1 })
 	return !first.isCode && !isSection &&
 		slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
 }
 
-func (f *File) setBody(lines []line, plain bool) {
+// setBody sets the body, without its picture placeholders. Plain text is escaped, so that it is not read as Markdown. If escaping cannot
+// preserve the text, the text is also used directly as the caption.
+func (f *File) setBody(lines []line, isPlain bool) {
 	if !IsVerbatim(f.settings) {
 		var placeholders []string
 		lines, placeholders = cutPlaceholders(lines)
@@ -79,9 +84,9 @@ func (f *File) setBody(lines []line, plain bool) {
 			f.warn("These picture placeholders were left out: %s. To show a picture there, write ![](its path).", quoteList(placeholders))
 		}
 	}
-	f.Body = textOfLines(trimmed(lines))
-	if text := f.Body; plain && !rendersAs(text, text) {
-		f.Body = escaped(text)
+	f.Body = textOfLines(trimLines(lines))
+	if text := f.Body; isPlain && !rendersAs(text, text) {
+		f.Body = escapeMarkdown(text)
 		if !rendersAs(f.Body, text) {
 			f.settings["content"] = text
 		}
@@ -115,9 +120,9 @@ func (f *File) addPictures(s section, dir string) {
 	}
 }
 
-// setting returns the text of a subtitle, a cover or a first comment. The cover's words keep their emphasis.
-func (s section) setting() string {
-	text := textOfLines(trimmed(s.content()))
+// settingValue returns the text of a subtitle, a cover or a first comment. The cover's words keep their emphasis.
+func (s section) settingValue() string {
+	text := textOfLines(trimLines(s.content()))
 	if s.Role != RoleFirstComment {
 		return strings.Join(s.titles(), "\n")
 	}
@@ -140,6 +145,7 @@ func (s section) topics() (topics []string) {
 	return topics
 }
 
+// topicsOf returns a line of topics without the decoration around it: "🏷 `#咖啡` `#探店`" becomes "#咖啡 #探店".
 func topicsOf(text string) string {
 	if (line{text: text}).isTopics() {
 		text = text[strings.IndexAny(text, "#＃"):]

@@ -16,13 +16,13 @@ import (
 // The front-matter keys that correct how the file is read. They are not settings of the post.
 const pickKey, keepKey, omitKey = "pick", "keep_sections", "omit_sections"
 
-// sectionsOf returns a copy of the sections that a post is made from.
+// sectionsOf returns a copy of the sections of the post with this number, including those that all posts share.
 func (d document) sectionsOf(number int) []section {
-	return slices.DeleteFunc(slices.Clone(d.sections), func(s section) bool { return s.post != 0 && s.post != number })
+	return slices.DeleteFunc(slices.Clone(d.sections), func(s section) bool { return s.postNumber != 0 && s.postNumber != number })
 }
 
-// pick returns the number of the post that the caller chose, from 1.
-func (d document) pick(s Source) (int, error) {
+// pickPost returns the number of the post that the caller chose, from 1. The caller can choose by number, or by giving a post's title.
+func (d document) pickPost(s Source) (int, error) {
 	given := keys(s.Keys).valueIn(d.posts[0], pickKey)
 	if s.Pick != 0 {
 		given = strconv.Itoa(s.Pick)
@@ -32,76 +32,80 @@ func (d document) pick(s Source) (int, error) {
 		return 1, nil
 	}
 	var names []string
-	var titled []int
+	var matchingPosts []int
 	for i, settings := range d.posts {
 		sections := d.sectionsOf(i + 1)
 		titles, _ := titleCandidates(sections)
-		if own := keys(s.Keys).valueIn(settings, "title"); own != "" {
-			titles = []string{own}
+		if ownTitle := keys(s.Keys).valueIn(settings, "title"); ownTitle != "" {
+			titles = []string{ownTitle}
 		}
 		if slices.ContainsFunc(titles, func(title string) bool { return sameTitle(title, textIn(s.Overrides["title"])) }) {
-			titled = append(titled, i+1)
+			matchingPosts = append(matchingPosts, i+1)
 		}
 		name := ""
 		if at := slices.IndexFunc(sections, func(s section) bool { return s.Role == RoleBody }); at >= 0 {
 			name = firstText(sections[at].content()).summary()
 		}
-		if len(titles) > 0 && !slices.ContainsFunc(sections, func(s section) bool { return s.post == 0 && s.head.isTitleLabel() }) {
+		if len(titles) > 0 && !slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isTitleLabel() }) {
 			name = markdown.Plain(titles[0])
 		}
 		names = append(names, fmt.Sprintf("%d “%.40s”", i+1, name))
 	}
 	switch {
-	case s.Pick == 0 && len(titled) == 1:
-		return titled[0], nil
+	case s.Pick == 0 && len(matchingPosts) == 1:
+		return matchingPosts[0], nil
 	case number >= 1 && number <= len(d.posts):
 		return number, nil
 	case given != "":
 		return 0, refuse(pickKey, "is %.20s, which is not one of the file's posts: %s", given, strings.Join(names, ", "))
 	}
-	several := xhs.Problemf("file", "holds %d posts: %s; give pick with the number of one", len(names), strings.Join(names, ", "))
-	return 0, xhs.Invalid(append([]xhs.Problem{several}, d.problemsAfterPick(s)...)...)
+	problem := xhs.Problemf("file", "holds %d posts: %s; give pick with the number of one", len(names), strings.Join(names, ", "))
+	return 0, xhs.Invalid(append([]xhs.Problem{problem}, d.problemsAfterPick(s)...)...)
 }
 
-// previewedPosts limits the posts whose problems are listed in one error.
-const previewedPosts = 10
+// maxPreviewedPosts limits the posts whose problems are listed in one error.
+const maxPreviewedPosts = 10
 
 // problemsAfterPick returns each post's other problems, so that the call that picks a post can fix them too.
 func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
-	for number := 1; number <= min(len(d.posts), previewedPosts); number++ {
-		f, err := d.read(number, s)
+	for number := 1; number <= min(len(d.posts), maxPreviewedPosts); number++ {
+		f, err := d.readPost(number, s)
 		if err != nil {
-			continue // Picking the post reports it.
+			continue // The error is reported if the caller picks this post.
 		}
 		draft := post.Draft{Type: string(post.Image), Title: cmp.Or(markdown.Plain(f.title()), "?"), Tags: listOf(f.settings["tags"])}
-		limits := slices.DeleteFunc(
+		limitProblems := slices.DeleteFunc(
 			post.Check(draft, time.Time{}).Problems,
 			func(p xhs.Problem) bool { return p.Field != "title" && p.Field != "tags" },
 		)
-		for _, p := range slices.Concat(f.Problems, limits) {
+		for _, p := range slices.Concat(f.Problems, limitProblems) {
 			problems = append(problems, xhs.Problemf(p.Field, "%v (for pick %d)", p.Message, number))
 		}
 	}
 	return problems
 }
 
-// parseChoices maps the index of each section that the lists name to true if it is kept, and to false if it is omitted.
+// parseChoices returns the decision on each section that keep or omit names, by the section's index. True means that it is kept.
 func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 	choices := map[int]bool{}
-	for i, values := range [][]string{keep, omit} {
-		field, kept := []string{keepKey, omitKey}[i], i == 0
-		for _, value := range values {
+	lists := []struct {
+		field  string
+		values []string
+	}{{keepKey, keep}, {omitKey, omit}}
+	for _, list := range lists {
+		field, isKept := list.field, list.field == keepKey
+		for _, value := range list.values {
 			indexes := d.findSections(value)
 			if indexes == nil && strings.TrimSpace(value) != "" {
 				return nil, refuse(field, "has %.60q, which is not a section of the file; give a heading or an index from: %s",
 					value, listHeadings(d.sections))
 			}
 			for _, index := range indexes {
-				if choices[index] && !kept {
+				if choices[index] && !isKept {
 					return nil, refuse(field, "has %.60q, which keep_sections names too; put each section in one list: %s",
 						value, listHeadings(d.sections))
 				}
-				choices[index] = kept
+				choices[index] = isKept
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	// openingRule matches the start of the front matter, which may follow a title or a comment.
+	// openingRule matches the --- or +++ that opens the front matter. Group 1 is an optional line above it, such as a title.
 	openingRule = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
 	closingRule = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
@@ -26,6 +26,7 @@ func refuseFrontMatter(id string, args ...any) error {
 	return xhs.Invalid(xhs.ProblemIn(frontMatter, id, args...))
 }
 
+// entry is one setting of the front matter, with its value not yet parsed.
 type entry struct {
 	line       int
 	key, value string
@@ -44,20 +45,21 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	if end != nil {
 		block = rest[:end[0]]
 	}
-	entries, stray := splitEntries(block, 1+strings.Count(open[0], "\n"))
-	ours := known.anyIn(entries)
+	entries, strayLine := splitEntries(block, 1+strings.Count(open[0], "\n"))
+	hasOurKey := known.anyIn(entries)
 	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
 	precedesHeading := end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
-	ofOtherTool := !hasNonASCIIKey || precedesHeading
+	isForOtherTool := !hasNonASCIIKey || precedesHeading
 	switch {
-	case above != "" && (!ours || end == nil || stray > 0),
-		len(entries) == 0 && (stray > 0 || end == nil),
-		!ours && (!ofOtherTool || stray > 0):
+	case above != "" && (!hasOurKey || end == nil || strayLine > 0),
+		len(entries) == 0 && (strayLine > 0 || end == nil),
+		!hasOurKey && (!isForOtherTool || strayLine > 0):
+		// The lines after the rule are ordinary text, not front matter.
 		return nil, text, nil
 	case end == nil:
 		return nil, "", refuseFrontMatter("must have a line of --- before it and another after it")
-	case stray > 0:
-		return nil, "", refuseFrontMatter("line %d is not a setting; write each as name: value", stray)
+	case strayLine > 0:
+		return nil, "", refuseFrontMatter("line %d is not a setting; write each as name: value", strayLine)
 	}
 	// Blank lines take the place of the front matter, so that the other lines keep their numbers.
 	start := strings.Index(text, above) + len(above)
@@ -67,22 +69,22 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
 // Each setting is parsed separately, so that another tool's settings need not be valid.
-func splitEntries(block string, firstLine int) (entries []entry, stray int) {
+func splitEntries(block string, firstLine int) (entries []entry, strayLine int) {
 	number, start, offset := firstLine, 0, 0
 	for line := range strings.Lines(block) {
 		trimmed := strings.TrimSpace(line)
 		if key := keyLine().FindStringSubmatch(line); key != nil {
 			entries, start = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])
 		} else if trimmed != "" && trimmed[0] != '#' &&
-			(len(entries) == 0 || !strings.ContainsRune(" \t-[]", rune(line[0]))) && stray == 0 {
-			stray = number
+			(len(entries) == 0 || !strings.ContainsRune(" \t-[]", rune(line[0]))) && strayLine == 0 {
+			strayLine = number
 		}
 		number, offset = number+1, offset+len(line)
 		if len(entries) > 0 {
 			entries[len(entries)-1].value = block[start:offset]
 		}
 	}
-	return entries, stray
+	return entries, strayLine
 }
 
 // maxProblems limits the problems that are reported, so that the error for a file that is not a post stays readable.
@@ -94,12 +96,14 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 	var ignored []string
 	seen := map[string]string{} // The name under which each key was set.
 	for _, e := range entries {
-		key, value, err := f.interpret(e, now)
+		key, value, err := f.parseEntry(e, now)
 		switch {
 		case err != nil:
+			// It is reported below.
 		case key.Name == "":
 			ignored = append(ignored, e.key)
-		case key.Name == "tags" && seen[key.Name] != "" && fold(seen[key.Name]) != fold(e.key):
+		case key.Name == "tags" && seen[key.Name] != "" && foldKey(seen[key.Name]) != foldKey(e.key):
+			// Topics under two different names, such as tags and 话题, are combined.
 			f.settings[key.Name], seen[key.Name] = slices.Concat(listOf(f.settings[key.Name]), listOf(value)), e.key
 		case seen[key.Name] != "" && value != nil:
 			err = messages.Errorf("is set twice; keep one")
@@ -122,12 +126,12 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 	return nil
 }
 
-// interpret returns a setting's key and value, or no key for another tool's setting.
-// It refuses such a setting if it may be meant to delay or hide the note.
-func (f *File) interpret(e entry, now time.Time) (Key, any, error) {
+// parseEntry returns a setting's key and value. The key is empty for another tool's setting.
+// Another tool's setting is refused if it may be meant to delay or hide the note, because ignoring it would publish the note now.
+func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
-	key, ours := f.keys.find(e.key)
-	if whenPrivate, isSwitch := privateSwitches[fold(e.key)]; isSwitch {
+	key, isOurs := f.keys.find(e.key)
+	if whenPrivate, isSwitch := privateSwitches[foldKey(e.key)]; isSwitch {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
@@ -137,19 +141,21 @@ func (f *File) interpret(e entry, now time.Time) (Key, any, error) {
 		}
 		return Key{Name: "visibility"}, string(post.Private), nil
 	}
-	switch near := f.keys.nearest(e.key); {
-	case ours && key.Name == "type" && post.Check(post.Draft{Type: typed}, time.Time{}).Post.Type == "" && !strings.HasPrefix(typed, "vi"):
+	switch similarKey := f.keys.similarKey(e.key); {
+	case isOurs && key.Name == "type" && post.Check(post.Draft{Type: typed}, time.Time{}).Post.Type == "" &&
+		!strings.HasPrefix(typed, "vi"):
+		// Other tools also have a type, such as "type: blog", so an unknown one is ignored unless it may be a misspelt "video".
 		return Key{}, nil, nil
-	case ours:
-		value, err := decode(e.value, key.List)
+	case isOurs:
+		value, err := decodeYAML(e.value, key.List)
 		return key, value, err
-	case near != "":
+	case similarKey != "":
 		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
-			"correct or remove it", messages.Literal(near))
+			"correct or remove it", messages.Literal(similarKey))
 	case restrictiveValue().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
-	case slices.Contains(publishingTimes, fold(e.key)) && isFuture(typed, now):
+	case slices.Contains(publishingTimes, foldKey(e.key)) && isFuture(typed, now):
 		return key, nil, messages.Errorf("could be a remark or a schedule; rename it schedule_at to have the site publish then, " +
 			"or remove it to publish now")
 	}
@@ -164,15 +170,16 @@ func isFuture(typed string, now time.Time) bool {
 const hashMask = "\ufdd0"
 
 var (
-	// hashWord matches a # that starts a word, which YAML would drop as a comment: "tags: #咖啡".
-	// A # that starts a line is a real comment, unless that line is the value's first line and holds only topics.
-	hashWord  = xhs.Pattern(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
-	hashFirst = xhs.Pattern(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
+	// hashWord matches a # that starts a word, which YAML would drop as a comment: "tags: #咖啡". A # that starts a line is a real
+	// comment.
+	hashWord = xhs.Pattern(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
+	// topicsFirstLine matches a value whose first line holds only topics: "#咖啡 #探店". That line is not a comment.
+	topicsFirstLine = xhs.Pattern(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
 )
 
-// decode parses a value as YAML. A one-line value that is not valid YAML is returned as it was typed.
-func decode(typed string, isList bool) (any, error) {
-	if topics := hashFirst().FindStringSubmatch(typed); topics != nil && isList {
+// decodeYAML parses a value as YAML. A one-line value that is not valid YAML is returned as it was typed.
+func decodeYAML(typed string, isList bool) (any, error) {
+	if topics := topicsFirstLine().FindStringSubmatch(typed); topics != nil && isList {
 		return strings.TrimSpace(topics[1]), nil
 	}
 	source := "key: " + strings.ReplaceAll(typed, "\n\t", "\n  ")
@@ -185,7 +192,7 @@ func decode(typed string, isList bool) (any, error) {
 	if err != nil {
 		err = messages.Errorf("is not valid YAML; indent with spaces, and put 'single quotes' around text that starts with punctuation")
 	} else if node := document.Content[0].Content[1]; strings.HasPrefix(strings.ToLower(typed), `"\u`) && node.Kind == yaml.ScalarNode {
-		// Keep whitespace that is written as an escape.
+		// Do not trim the text. [quote] starts a text with an escape when its surrounding whitespace must be kept.
 		value = strings.ReplaceAll(node.Value, hashMask, "#")
 	} else {
 		value, err = valueOf(node)

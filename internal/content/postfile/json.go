@@ -12,13 +12,14 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// jsonStart matches a text that is meant as a JSON object or a list, even if it is not valid.
+// jsonStart matches a text that is meant as a JSON object or list, even if it is not valid: {"title", [{'title' or {title:.
 var jsonStart = xhs.Pattern(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
 
-// commentLine matches a comment that an editor allows in a JSON file. It cannot be inside a string, which has only one line.
+// commentLine matches a line that is a // or /* */ comment, which editors allow in JSON files. Such a line is never part of a string,
+// because a JSON string cannot span lines.
 var commentLine = xhs.Pattern(`(?m)^[ \t]*(?://.*|/\*.*\*/[ \t]*)$`)
 
-// node is a JSON value. Unlike a map, it keeps the order, the repeats and the lines of an object's keys.
+// node is a JSON value. Unlike a map, it keeps the order and line numbers of an object's keys, and keeps repeated keys.
 type node struct {
 	key      string
 	line     int
@@ -104,11 +105,12 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 	var sections []section
 	body := ""
 	for _, c := range n.children {
-		role, words := c.role(known), c.words()
+		role, words := c.role(known), c.allText()
 		switch {
 		case role == "" && c.key != "" && (isPost || c.kind == 0):
-			settings = append(settings, entry{line: c.line, key: c.key, value: c.yaml()})
+			settings = append(settings, entry{line: c.line, key: c.key, value: c.asYAML()})
 		case role == "", words == "", role == RoleBody && words == body:
+			// Skip a member that is empty or repeats the body. A member that may wrap posts is read below.
 		case role == RoleBody && body != "":
 			sections = append(sections, c.section(RoleUnsure))
 		case role == RoleBody:
@@ -127,7 +129,7 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 }
 
 var (
-	// prose matches a value that is long enough to be part of a post's text.
+	// prose matches a value that is long enough to be part of a post's text: 10 Chinese characters or 8 English words.
 	prose = xhs.Pattern(`(?:\p{Han}\PL*){10}|(?:[A-Za-z]+[ ,.]+){8}`)
 	// pictureKey matches a key that is about pictures, and so does not hold the post's text.
 	pictureKey = xhs.Pattern(`image|cover|prompt|图`)
@@ -135,37 +137,37 @@ var (
 
 // role returns the role of an object's member, or nothing if the member is a setting.
 func (n node) role(known keys) Role {
-	key, ours := known.find(n.key)
+	key, isOurs := known.find(n.key)
 	name := letters(n.key)
-	label := roleOf(name)
+	labelRole := roleOf(name)
 	isText := n.kind != '{' && !slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 })
 	switch {
-	case isText && (key.Name == "title" || label == RoleTitle) && n.kind == 0:
+	case isText && (key.Name == "title" || labelRole == RoleTitle) && n.kind == 0:
 		return RoleTitle
-	case isText && (label == RoleTitle || label == roleAltTitle):
+	case isText && (labelRole == RoleTitle || labelRole == roleAltTitle):
 		return roleAltTitle
-	case isText && (key.Name == "content" || label == RoleBody || name == "text"):
+	case isText && (key.Name == "content" || labelRole == RoleBody || name == "text"):
 		return RoleBody
 	case name == "topic" && n.kind == 0 && !strings.Contains(n.text, "#"):
-		return RoleOmitted // It is the post's subject.
-	case key.Name == "content", n.key != "" && !ours && !pictureKey().MatchString(name) && prose().MatchString(n.words()):
+		return RoleOmitted // Without a #, "topic" says what the post is about, and is not a hashtag.
+	case key.Name == "content", n.key != "" && !isOurs && !pictureKey().MatchString(name) && prose().MatchString(n.allText()):
 		return RoleUnsure
 	}
 	return ""
 }
 
-// words returns all the text in a value, one piece on each line.
-func (n node) words() string {
+// allText returns all the text in a value, one piece on each line.
+func (n node) allText() string {
 	pieces := []string{n.text}
 	for _, c := range n.children {
-		pieces = append(pieces, c.words())
+		pieces = append(pieces, c.allText())
 	}
 	return strings.TrimSpace(strings.Join(pieces, "\n"))
 }
 
 func (n node) section(role Role) section {
-	s := section{Section: Section{Heading: n.key, Line: n.line, Role: role}, plain: true}
-	text := markdown.Tidy(n.words())
+	s := section{Section: Section{Heading: n.key, Line: n.line, Role: role}, isPlain: true}
+	text := markdown.Tidy(n.allText())
 	if role == RoleTitle && n.kind == 0 {
 		s.lines = []line{{text: text}}
 		return s
@@ -179,19 +181,19 @@ func (n node) section(role Role) section {
 // itemKeys are the keys under which other tools keep a topic's name or a picture's address.
 var itemKeys = []string{"name", "path", "url"}
 
-// yaml returns a value as front matter would hold it.
-func (n node) yaml() string {
+// asYAML returns a value as front matter would hold it.
+func (n node) asYAML() string {
 	switch n.kind {
 	case '[':
 		items := make([]string, len(n.children))
 		for i, c := range n.children {
-			items[i] = cmp.Or(c.yaml(), `""`)
+			items[i] = cmp.Or(c.asYAML(), `""`)
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	case '{':
 		for _, key := range slices.Backward(itemKeys) {
-			if at := slices.IndexFunc(n.children, func(c node) bool { return fold(c.key) == key }); at >= 0 {
-				return n.children[at].yaml()
+			if at := slices.IndexFunc(n.children, func(c node) bool { return foldKey(c.key) == key }); at >= 0 {
+				return n.children[at].asYAML()
 			}
 		}
 		return "\n  {}" // On a line of its own, it is refused as a value instead of being read as text.
@@ -199,11 +201,12 @@ func (n node) yaml() string {
 	return quote(strings.TrimSpace(n.text))
 }
 
-// markup matches the characters that Markdown could take for marks.
+// markup matches the characters that Markdown could read as formatting.
 var markup = xhs.Pattern("(?m)[\\\\`*_\\[\\]<>#|~$&]|%%|==|^ *[-+=]|^ *\\d+[.)]")
 
-// escaped returns Markdown that shows a plain text as it is. It uses character references, as a backslash does not escape every mark.
-func escaped(text string) string {
+// escapeMarkdown returns Markdown that shows a plain text as it is.
+// It uses character references such as &#42;, because a backslash does not escape every mark.
+func escapeMarkdown(text string) string {
 	return markup().ReplaceAllStringFunc(text, func(mark string) string {
 		return fmt.Sprintf("%s&#%d;", mark[:len(mark)-1], mark[len(mark)-1])
 	})

@@ -16,8 +16,8 @@ type Key struct {
 	List, Path bool
 }
 
-// otherNames holds the aliases that people and other tools use for our keys, normalized by [fold].
-var otherNames = map[string]string{
+// keyAliases holds the aliases that people and other tools use for our keys, normalized by [foldKey].
+var keyAliases = map[string]string{
 	"title":         "标题 笔记标题 题目",
 	"subtitle":      "副标题",
 	"cover_text":    "封面文案 封面文字 封面标题 covertitle",
@@ -41,9 +41,9 @@ var otherNames = map[string]string{
 }
 
 var (
-	// lookAlikes are other tools' keys that differ from one of our keys by only one letter.
+	// lookAlikes are other tools' keys that differ from one of our keys by only one letter. They are not reported as misspellings.
 	lookAlikes = strings.Fields("model code node context covers types color front file style styles time fonts authors them css fit")
-	// privateSwitches are the keys by which other tools make a note private, with the value that does so.
+	// privateSwitches maps each key that other tools use for privacy to the value that makes the note private.
 	privateSwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
 	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
 	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
@@ -53,15 +53,15 @@ var (
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 
-// fold normalizes a key, so that schedule_at, Schedule-At and scheduleAt are equal.
-func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
+// foldKey normalizes a key, so that schedule_at, Schedule-At and scheduleAt are equal.
+func foldKey(key string) string { return separators.Replace(strings.ToLower(key)) }
 
 type keys []Key
 
 func (known keys) find(name string) (Key, bool) {
-	name = fold(name)
+	name = foldKey(name)
 	i := slices.IndexFunc(known, func(k Key) bool {
-		return fold(k.Name) == name || slices.Contains(strings.Fields(otherNames[k.Name]), name)
+		return foldKey(k.Name) == name || slices.Contains(strings.Fields(keyAliases[k.Name]), name)
 	})
 	if i < 0 {
 		return Key{}, false
@@ -77,27 +77,28 @@ func (known keys) anyIn(settings []entry) bool {
 func (known keys) valueIn(settings []entry, name string) string {
 	for _, e := range settings {
 		if key, _ := known.find(e.key); key.Name == name {
-			value, _ := decode(e.value, false)
+			value, _ := decodeYAML(e.value, false)
 			return textIn(value)
 		}
 	}
 	return ""
 }
 
-// nearest returns the known key that name may be a misspelling of, if any.
-func (known keys) nearest(name string) string {
-	name = fold(name)
+// similarKey returns the known key that name may be a misspelling of, if any.
+func (known keys) similarKey(name string) string {
+	name = foldKey(name)
 	if slices.Contains(lookAlikes, name) || len(name) > 40 {
 		return ""
 	}
-	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
+	sortedLetters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
 	for _, k := range known {
-		ours := fold(k.Name)
-		distance := levenshtein.ComputeDistance(name, ours)
-		if name == ours+"s" {
+		ourName := foldKey(k.Name)
+		distance := levenshtein.ComputeDistance(name, ourName)
+		if name == ourName+"s" {
 			continue // It is another tool's list, such as cover_texts.
 		}
-		if distance <= 1 || distance == 2 && (len(ours) >= 8 || slices.Equal(letters(name), letters(ours))) {
+		// Two edits count as a misspelling only in a long name, or if letters were swapped.
+		if distance <= 1 || distance == 2 && (len(ourName) >= 8 || slices.Equal(sortedLetters(name), sortedLetters(ourName))) {
 			return k.Name
 		}
 	}

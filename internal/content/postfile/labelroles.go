@@ -26,14 +26,15 @@ func (s *splitter) labelRole(l line, rest []line) Role {
 	return s.roleByPosition(l, rest)
 }
 
-func (s *splitter) isInBody() bool { return s.current().Role == RoleBody && s.bodyOpen }
+func (s *splitter) isInBody() bool { return s.current().Role == RoleBody && s.isBodyOpen }
 
-// introducesHashtags reports whether a label is followed by #topics, on its own line or the next.
+// introducesHashtags reports whether a label is followed by #topics, on the same line or the next.
 func introducesHashtags(l line, rest []line) bool {
 	return line{text: cmp.Or(l.value, firstText(rest).text)}.isTopics()
 }
 
-// belongsToOuterSection reports whether a line is only a sub-label of the section that a heading above it has opened.
+// belongsToOuterSection reports whether a line is only a sub-label in the section that a heading above it has opened. An example is
+// "**图1**：阳台" under "## 配图建议".
 func (s *splitter) belongsToOuterSection(l line) bool {
 	current := s.current()
 	isUnderHeading := current.head.level > 0 && (l.level == 0 || l.level > current.head.level)
@@ -45,23 +46,23 @@ func (s *splitter) belongsToOuterSection(l line) bool {
 	return l.role == "" || current.Role == RoleUnsure && !s.looksLikeLabel(l) && !isFirstTopics
 }
 
-// roleByWords returns the role that a label's words give it, if they count at this place.
+// roleByWords returns the role that a label's words give it. It returns nothing if the words are ordinary text at this position.
 func (s *splitter) roleByWords(l line, rest []line) Role {
-	likeLabel, isHeading := s.looksLikeLabel(l), l.level > 0
+	looksLikeLabel, isHeading := s.looksLikeLabel(l), l.level > 0
 	switch {
 	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
 		return l.role
 	case l.role == RoleTopics && (introducesHashtags(l, rest) || isHeading && l.value == "" && l.name != "话题"):
 		return l.role
-	case likeLabel && s.isInBody() && isPlaceholder(l.text):
+	case looksLikeLabel && s.isInBody() && isPlaceholder(l.text):
 		return RoleUnsure // The text below it may describe the picture, or continue the post.
-	case l.role == rolePlan && (likeLabel || !s.bodyOpen || isHeading && l.name == "发布时间"):
+	case l.role == rolePlan && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
 		return RoleOmitted
 	case l.role == "", l.role == rolePlan:
 		return ""
-	case l.role == RoleBody, l.isTitleLabel() && s.bodyHasText && !likeLabel:
+	case l.role == RoleBody, l.isTitleLabel() && s.bodyHasText && !looksLikeLabel:
 		return "" // Only the draft's main body label starts the body.
-	case likeLabel, !s.bodyOpen, !s.isInBody() && (s.labelled() || l.role == RoleSubtitle):
+	case looksLikeLabel, !s.isBodyOpen, !s.isInBody() && (s.isLabelled() || l.role == RoleSubtitle):
 		return l.role
 	}
 	return ""
@@ -69,21 +70,22 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 
 // roleByPosition returns the role of a line whose words do not give it one, from its format and position.
 func (s *splitter) roleByPosition(l line, rest []line) Role {
-	current, likeLabel := s.current(), s.looksLikeLabel(l)
+	current, looksLikeLabel := s.current(), s.looksLikeLabel(l)
 	switch {
 	case s.isTopHeading(l, rest):
 		return ""
 	case current.head.isTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
-		return "" // It is a title, or a candidate for one.
-	case likeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
+		return "" // The line is the title under its label, or a candidate title.
+	case looksLikeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
+		// An unknown label above the body that has the word for "title", such as "## 吸睛标题".
 		return RoleTitle
 	case s.isInBody() && current.isEmpty():
 		return "" // It is the body's first line.
 	case current.Role == RoleTopics && introducesHashtags(l, rest) && l.level == 0:
-		return "" // It names a group of topics.
-	case likeLabel && l.style == colonStyle && s.bodyOpen && l.number < s.lastBareTopics && l.role == "":
-		return "" // Text such as "地址：…" is common in a caption, which runs up to its topics.
-	case likeLabel, l.level > 0 && !l.inCopyFence && (!s.bodyOpen || s.endsBody(l, rest)):
+		return "" // The line names a group of topics, as in "**大词**：#咖啡 #探店".
+	case looksLikeLabel && l.style == colonStyle && s.isBodyOpen && l.number < s.lastBareTopics && l.role == "":
+		return "" // Text such as "地址：…" is common in a caption, and the caption continues until its topics.
+	case looksLikeLabel, l.level > 0 && !l.inCopyFence && (!s.isBodyOpen || s.endsBody(l, rest)):
 		return RoleUnsure
 	}
 	return ""
@@ -93,22 +95,24 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 // It applies to a draft whose labels are not sub-headings themselves. The heading must either introduce the topics,
 // or follow a rule after the last topics.
 func (s *splitter) endsBody(l line, rest []line) bool {
-	return s.labelled() && s.level < 2 &&
+	return s.isLabelled() && s.level < 2 &&
 		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastAnyTopics)
 }
 
-// isTopHeading reports whether a line is a heading above all of the post's text, which may be the title or the name of the file.
+// isTopHeading reports whether a line is a heading above all of the post's text. Such a heading may be the title, or may only name the
+// file.
 func (s *splitter) isTopHeading(l line, rest []line) bool {
 	if l.level == 0 || s.bodyHasText || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
 		return false
 	}
-	if s.labelled() {
+	if s.isLabelled() {
 		next := firstText(rest)
 		return l.level == 1 || mayNameFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
 		return other.level == l.level && other.role == "" && (s.lastBareTopics == 0 || other.number < s.lastBareTopics)
 	})
-	untitled := len(s.sections) == 1 || mayNameFile(firstText(s.current().lines))
-	return untitled && !strings.Contains(l.text, "![") && (l.level == 1 || mayNameFile(l) || s.firstLineMayBeTitle && !hasSibling)
+	isUntitled := len(s.sections) == 1 || mayNameFile(firstText(s.current().lines))
+	hasImage := strings.Contains(l.text, "![")
+	return isUntitled && !hasImage && (l.level == 1 || mayNameFile(l) || s.firstLineMayBeTitle && !hasSibling)
 }

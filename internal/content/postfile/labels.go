@@ -12,7 +12,7 @@ import (
 type label struct {
 	// name is the label's words, normalized by [letters]. value is the text after them.
 	name, value string
-	// style is the line's format: its marks without its words. It is empty for ordinary text.
+	// style is the line's format without its words: "##" for "## 标题", and "**:" for "**标题**：". It is empty for ordinary text.
 	style string
 	// role is empty if the name is not a known label.
 	role Role
@@ -22,7 +22,8 @@ type label struct {
 const (
 	// roleAltTitle is for alternative titles.
 	roleAltTitle Role = "spare title"
-	// rolePlan is a private note if it is formatted like the draft's other labels. Otherwise it is ordinary text.
+	// rolePlan is for a label such as "配图" (pictures) or "发布时间" (publishing time). It starts a private note if it is formatted like
+	// the draft's other labels. Otherwise it is ordinary text.
 	rolePlan Role = "plan"
 	// roleHeading and roleFirstLine are for a line at the top of a draft that may be its title.
 	roleHeading   Role = "heading"
@@ -32,11 +33,12 @@ const (
 const (
 	numeral = `(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
 	// qualifier matches the words that may surround any label without changing its meaning.
-	qualifier   = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
+	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
+	// alternative matches the words that mark a title as one of several, as in "备选标题" or "标题2".
 	alternative = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
 )
 
-// knownLabels is deliberately short. A label that is not here makes its section unsure, and the caller decides on it.
+// knownLabels is deliberately short. A section with any other label gets [RoleUnsure], and the caller decides whether to post it.
 var knownLabels = []struct {
 	role  Role
 	words func() *regexp.Regexp
@@ -73,6 +75,8 @@ var (
 		`([\pL\d][^*:：【】\[\]（(，。！？]{0,50})((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,40}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
 	// afterName matches a remark or a translation after a label's name, as in "正文 · 可直接复制" or "标题 Title".
 	afterName = xhs.Pattern(`(\p{Han}) *(?:[-—·|｜].*|[/ ] *[A-Z][a-z]+)$`)
+	// ornament matches the emoji or number before a label's name. In a style it becomes "+", so "📌 标题：" and "📝 正文：" have the same
+	// style.
 	ornament  = xhs.Pattern(`[^*【\[ ]+`)
 	notLetter = xhs.Pattern(`[^\pL\pN]+`)
 )
@@ -80,7 +84,7 @@ var (
 // letters normalizes a heading, so that case, marks and emoji do not matter.
 func letters(text string) string { return strings.ToLower(notLetter().ReplaceAllString(text, "")) }
 
-// Styles that have no marks.
+// The styles of labels without marks: "正文" alone on a line, and "正文：".
 const bareStyle, colonStyle = "word", ":"
 
 func readLabel(l line) (found label) {
@@ -91,7 +95,8 @@ func readLabel(l line) (found label) {
 	if parts == nil || isPlaceholder(l.text) && strings.ContainsAny(l.text, ":：") {
 		return found
 	}
-	block, before, name, after, value := parts[1], parts[2], parts[3], parts[4], strings.TrimSpace(parts[5])
+	blockMark, before, name, after, value := parts[1], parts[2], parts[3], parts[4], strings.TrimSpace(parts[5])
+	// It is not a label if words follow the name without a colon or closing bracket, or if it is a URL or a Markdown link.
 	if letters(value) != "" && !strings.ContainsAny(after, ":：】]") || strings.HasPrefix(value, "//") || strings.HasPrefix(value, "(") {
 		return found
 	}
@@ -100,15 +105,16 @@ func readLabel(l line) (found label) {
 	}
 	found.name, found.value = letters(afterName().ReplaceAllString(strings.TrimSpace(name), "$1")), value
 	found.role = roleOf(found.name)
-	marks := strings.ContainsAny(before, "*【[")
-	style := strings.ReplaceAll(block+ornament().ReplaceAllString(before, "+"), " ", "")
+	hasMarks := strings.ContainsAny(before, "*【[")
+	style := strings.ReplaceAll(blockMark+ornament().ReplaceAllString(before, "+"), " ", "")
 	switch {
 	case l.level > 0:
-	case strings.ContainsAny(after, ":：") && (marks || found.role != "" || len([]rune(name)) <= longestPlainLabel(name)):
+		// A heading's style was set above.
+	case strings.ContainsAny(after, ":：") && (hasMarks || found.role != "" || len([]rune(name)) <= maxPlainLabelLength(name)):
 		found.style = style + colonStyle
-	case marks:
+	case hasMarks:
 		found.style = style
-	case found.role != "" && block == "":
+	case found.role != "" && blockMark == "":
 		found.style = style + bareStyle
 	default:
 		return label{}
@@ -116,8 +122,8 @@ func readLabel(l line) (found label) {
 	return found
 }
 
-// longestPlainLabel returns how many characters a label without marks can have. More words before a colon are a sentence.
-func longestPlainLabel(name string) int {
+// maxPlainLabelLength returns how many characters a label without marks can have. Longer text before a colon is a sentence.
+func maxPlainLabelLength(name string) int {
 	if xhs.IsASCII(name) {
 		return 20
 	}
@@ -126,16 +132,17 @@ func longestPlainLabel(name string) int {
 
 func (l line) isTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
 
-const picture = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
+const pictureWord = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
 
 var (
 	// placeholderLine matches a line that stands for a picture, such as "**【图1：阳台】**" or "配图2：傍晚".
 	placeholderLine = xhs.Pattern(
-		`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + picture + `.{0,40}|` +
-			picture + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`,
+		`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + pictureWord + `.{0,40}|` +
+			pictureWord + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`,
 	)
-	// placeholderWords matches a placeholder inside a sentence. A plain "（图1）" is not one: captions use it to refer to their photos.
-	placeholderWords = xhs.Pattern(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + picture +
+	// placeholderWords matches a placeholder inside a sentence, such as "（此处插入图片）". It does not match a plain "（图1）", because
+	// captions use that to refer to their photos.
+	placeholderWords = xhs.Pattern(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + pictureWord +
 		`[^】\]）)]{0,20})[】\]）)]\**(\(|\[)?`)
 )
 
@@ -147,10 +154,12 @@ func cutPlaceholders(lines []line) (kept []line, cut []string) {
 	for _, l := range lines {
 		switch {
 		case l.isCode:
+			// Code is kept as it is.
 		case isPlaceholder(l.text):
 			cut, afterCut = append(cut, fmt.Sprintf("%.40s", strings.Trim(l.text, "*_>- "))), true
 			continue
 		case afterCut && (l.isBlank() && (len(kept) == 0 || kept[len(kept)-1].isBlank()) || l.isRule() && endsWithRule(kept)):
+			// Avoid two blank lines or two rules in a row where a placeholder was removed.
 			continue
 		default:
 			l.text = placeholderWords().ReplaceAllStringFunc(l.text, func(found string) string {
@@ -158,6 +167,7 @@ func cutPlaceholders(lines []line) (kept []line, cut []string) {
 					return found // It is the text of a link or an image.
 				}
 				cut = append(cut, strings.Trim(found, "*"))
+				// Remove the placeholder's own **bold** marks (four asterisks), but keep marks that pair with others in the sentence.
 				return strings.Repeat("*", strings.Count(found, "*")%4)
 			})
 		}

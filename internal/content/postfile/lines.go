@@ -15,20 +15,23 @@ type line struct {
 	text string
 	// number is the line's number in the original file. level is its heading level, or 0.
 	number, level int
-	// isCode is set in a code block. inCopyFence is set in a code fence that only marks ordinary text for copying.
+	// isCode is set in a code block. inCopyFence is set in a "copy fence": a code fence that an assistant put around ordinary text, so
+	// that the user can copy the text with one click.
 	isCode, inCopyFence bool
 	startsParagraph     bool
 	label
 }
 
 var (
-	fence   = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
-	heading = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+\S`)
-	rule    = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
+	fence          = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
+	heading        = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+\S`)
+	horizontalRule = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
 	// underlined matches a first line that is made a heading by a line of = below it.
 	underlined = xhs.Pattern(`^(\s*)([^\s#=].*\n)=+[ \t]*(\n|$)`)
-	listItem   = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
+	// listItem matches the marker of a list item, such as "- ", "1. ", "1、" or "①".
+	listItem = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
 
+	// topicsOnly matches a line of topics, with optional decoration before them: "#咖啡 #探店" or "🏷 #咖啡，#探店".
 	topicsOnly = xhs.Pattern("^[\\s*`>\\p{So}\\x{fe0f}]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
 	// spacedName matches the space in a topic such as #Visual Studio.
 	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
@@ -65,6 +68,7 @@ func readLines(text string, numbers []int) []line {
 // fenceEnd returns the index of the last line of the fenced block that starts at a line, or -1 if none starts there.
 func fenceEnd(lines []line, start int) int {
 	open := fence().FindStringSubmatch(lines[start].text)
+	// ```text``` on one line is inline code, and ~~~ without a language is a divider.
 	if open == nil || strings.Contains(open[2], "`") || open[1][0] == '~' && open[2] == "" {
 		return -1
 	}
@@ -76,24 +80,25 @@ func fenceEnd(lines []line, start int) int {
 	return len(lines) - 1
 }
 
+// proseFence matches a fence that names no programming language: ```, ```text or ```markdown.
 var proseFence = xhs.Pattern("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
 
-// unwrapCopyFence removes a fence that an assistant added for copying, and reports whether it did. Otherwise it marks the block as code.
-// Such a fence follows a label, or holds a post's topics.
+// unwrapCopyFence removes a fence that an assistant added for copying, and reports whether it did. Such a fence follows a label, or holds
+// a post's topics. Any other block is marked as code.
 func unwrapCopyFence(block []line, previous line) bool {
 	last := len(block) - 1
-	copied := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].inCopyFence &&
+	isCopyFence := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].inCopyFence &&
 		(previous.role != "" && previous.value == "" || slices.ContainsFunc(block, line.hasManyTopics))
 	for i := range block {
-		block[i].isCode, block[i].inCopyFence = !copied, copied || block[i].inCopyFence
+		block[i].isCode, block[i].inCopyFence = !isCopyFence, isCopyFence || block[i].inCopyFence
 	}
-	if copied {
+	if isCopyFence {
 		block[0].text, block[last].text = "", ""
 	}
-	return copied
+	return isCopyFence
 }
 
-// stripOuterFence blanks a code fence around the whole text, if the fence has one of the languages.
+// stripOuterFence removes a code fence around the whole text, if the fence names one of the languages. Line numbers do not change.
 func stripOuterFence(text string, languages ...string) string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	mark := fence().FindStringSubmatch(first)
@@ -108,33 +113,33 @@ func stripOuterFence(text string, languages ...string) string {
 	return above + "\n" + inside
 }
 
-// lineNumbers returns the original number of each line of cut, which is source without its comments. A blank line gets 0.
-// It cuts the comments from a copy of source in which each line ends with its number.
-func lineNumbers(source, cut string) []int {
+// lineNumbers returns the number that each line of withoutComments had in source. A blank line gets 0.
+// To find the numbers, it appends each line's number to the line, and then removes the comments from that copy.
+func lineNumbers(source, withoutComments string) []int {
 	var numbered strings.Builder
 	for i, text := range strings.Split(source, "\n") {
 		fmt.Fprintf(&numbered, "%s\x00%d\n", text, i+1)
 	}
 	kept, _, _ := markdown.CutComments(numbered.String()) // The caller has already reported any error.
-	var filled []int
+	var textLineNumbers []int
 	for text := range strings.SplitSeq(kept, "\n") {
 		text, digits, _ := strings.Cut(text, "\x00")
 		if strings.TrimSpace(text) != "" {
 			number, _ := strconv.Atoi(digits)
-			filled = append(filled, number)
+			textLineNumbers = append(textLineNumbers, number)
 		}
 	}
-	numbers := make([]int, 1+strings.Count(cut, "\n"))
-	for i, text := range strings.Split(cut, "\n") {
-		if strings.TrimSpace(text) != "" && len(filled) > 0 {
-			numbers[i], filled = filled[0], filled[1:]
+	numbers := make([]int, 1+strings.Count(withoutComments, "\n"))
+	for i, text := range strings.Split(withoutComments, "\n") {
+		if strings.TrimSpace(text) != "" && len(textLineNumbers) > 0 {
+			numbers[i], textLineNumbers = textLineNumbers[0], textLineNumbers[1:]
 		}
 	}
 	return numbers
 }
 
 func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
-func (l line) isRule() bool  { return !l.isCode && rule().MatchString(l.text) }
+func (l line) isRule() bool  { return !l.isCode && horizontalRule().MatchString(l.text) }
 func (l line) isText() bool  { return !l.isBlank() && !l.isRule() }
 
 // isTopics reports whether the line holds only #topics.
@@ -170,8 +175,8 @@ func firstText(lines []line) line {
 	return line{}
 }
 
-// trimmed removes the blank lines and rules at either end.
-func trimmed(lines []line) []line {
+// trimLines removes the blank lines and rules at either end.
+func trimLines(lines []line) []line {
 	for len(lines) > 0 && !lines[len(lines)-1].isText() {
 		lines = lines[:len(lines)-1]
 	}

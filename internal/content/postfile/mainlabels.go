@@ -13,12 +13,12 @@ type mainLabels struct {
 	level int
 }
 
-func (m mainLabels) labelled() bool { return m.title.role != "" || m.body.role != "" }
+func (m mainLabels) isLabelled() bool { return m.title.role != "" || m.body.role != "" }
 
-// findMainLabels finds a draft's title and body labels. An article can use the same words, so they count only if they are
-// at the top of the draft, or if one of them is unambiguous.
-func findMainLabels(lines []line) (f mainLabels) {
-	pick := func(tests ...func(line) bool) line {
+// findMainLabels finds a draft's title and body labels. An article can use the same words as ordinary headings. So the labels count only
+// if they are at the top of the draft, or if one of them is unambiguous.
+func findMainLabels(lines []line) (labels mainLabels) {
+	firstMatch := func(tests ...func(line) bool) line {
 		for _, test := range tests {
 			if at := slices.IndexFunc(lines, test); at >= 0 {
 				return lines[at]
@@ -26,43 +26,45 @@ func findMainLabels(lines []line) (f mainLabels) {
 		}
 		return line{}
 	}
-	f.body = pick(isBodyLabel, func(l line) bool { return l.role == RoleBody })
-	f.title = pick(func(l line) bool { return l.isTitleLabel() && l.style == f.body.style }, line.isTitleLabel)
-	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == f.title || l == f.body) })
+	labels.body = firstMatch(isBodyLabel, func(l line) bool { return l.role == RoleBody })
+	labels.title = firstMatch(func(l line) bool { return l.isTitleLabel() && l.style == labels.body.style }, line.isTitleLabel)
+	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == labels.title || l == labels.body) })
 	if first < 0 {
 		return mainLabels{}
 	}
 	above := lines[:first]
-	atTop := !slices.ContainsFunc(above, func(l line) bool { return l.isText() && l.style == "" && l.text[0] != '>' })
-	titled := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !mayNameFile(l) })
-	paired := f.title.role != "" && f.body.role != "" && f.body.value == "" && f.title.number < f.body.number
+	isAtTop := !slices.ContainsFunc(above, func(l line) bool { return l.isText() && l.style == "" && l.text[0] != '>' })
+	hasOwnTitle := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !mayNameFile(l) })
+	isPair := labels.title.role != "" && labels.body.role != "" && labels.body.value == "" && labels.title.number < labels.body.number
 	underFileName := slices.ContainsFunc(above, mayNameFile)
-	tagged := slices.ContainsFunc(lines, line.hasManyTopics)
-	repeated := f.body.level > 0 && slices.ContainsFunc(lines, func(l line) bool { return l.label == f.body.label && l != f.body })
-	unambiguous := isBodyLabel(f.body) || paired || repeated || underFileName
+	hasTopics := slices.ContainsFunc(lines, line.hasManyTopics)
+	isRepeated := labels.body.level > 0 &&
+		slices.ContainsFunc(lines, func(l line) bool { return l.label == labels.body.label && l != labels.body })
+	isUnambiguous := isBodyLabel(labels.body) || isPair || isRepeated || underFileName
 	// Under a title of its own, and with no topics, the text is more likely an article.
-	opensDraft := atTop && (!titled || tagged)
-	if !unambiguous && !opensDraft {
+	opensDraft := isAtTop && (!hasOwnTitle || hasTopics)
+	if !isUnambiguous && !opensDraft {
 		return mainLabels{}
 	}
-	f.level = max(f.title.level, f.body.level)
-	if f.body.level == 0 && f.title.level == 0 {
+	labels.level = max(labels.title.level, labels.body.level)
+	if labels.body.level == 0 && labels.title.level == 0 {
 		for _, l := range above {
-			f.level = max(f.level, l.level)
+			labels.level = max(labels.level, l.level)
 		}
 	}
-	f.level = cmp.Or(f.body.level, f.level)
-	return f
+	labels.level = cmp.Or(labels.body.level, labels.level)
+	return labels
 }
 
-// isBodyLabel reports whether a line is an unambiguous body label.
+// isBodyLabel reports whether a line is an unambiguous body label, such as "正文". Words such as "内容" and "文案" may be ordinary
+// headings.
 func isBodyLabel(l line) bool {
 	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
 }
 
 // looksLikeLabel reports whether a line is formatted like the draft's labels.
 func (m mainLabels) looksLikeLabel(l line) bool {
-	like := func(known line) bool {
+	resembles := func(known line) bool {
 		if known.role == "" || l.inCopyFence != known.inCopyFence {
 			return false
 		}
@@ -71,7 +73,7 @@ func (m mainLabels) looksLikeLabel(l line) bool {
 		}
 		return l.style == known.style && (l.startsParagraph || !known.startsParagraph || l.role != "")
 	}
-	return like(m.body) || like(m.title)
+	return resembles(m.body) || resembles(m.title)
 }
 
 // dropDoubtfulLabels clears the role of each label whose position shows that it does not label a part of the post.
@@ -82,11 +84,11 @@ func dropDoubtfulLabels(lines []line) {
 			styleCounts[l.style]++
 		}
 	}
-	var note line // The heading of the private note that the line is in.
+	var privateNote line // The heading of the private note that the line is in.
 	for i, l := range lines {
-		endsNote := l.level > 0 && l.level <= note.level || l.isRule() || isBodyLabel(l) || l.role == RoleTopics
-		if endsNote {
-			note = line{}
+		endsPrivateNote := l.level > 0 && l.level <= privateNote.level || l.isRule() || isBodyLabel(l) || l.role == RoleTopics
+		if endsPrivateNote {
+			privateNote = line{}
 		}
 		if l.role == "" {
 			continue
@@ -96,12 +98,12 @@ func dropDoubtfulLabels(lines []line) {
 		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isTitleLabel() || isBodyLabel(next)))
 		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
 			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
-		inNote := note.level > 0
+		inPrivateNote := privateNote.level > 0
 		isFileHeading := l.level == 1 && l.value == "" && !isBodyLabel(l) && mayNameFile(l)
-		if labelsNothing || onlyOneInStyle || inNote || isFileHeading {
+		if labelsNothing || onlyOneInStyle || inPrivateNote || isFileHeading {
 			lines[i].role = ""
 		} else if l.level > 0 && (l.role == RoleOmitted || l.role == rolePlan || l.role == RoleCoverText) {
-			note = l
+			privateNote = l
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// Plan is a file's settings, with its body put to use as either a caption or cards.
+// Plan holds a file's settings, and says whether its body becomes the caption or the cards.
 type Plan struct {
 	// Settings has the title as plain text. If the body is the caption, it is under "content".
 	Settings Arguments
@@ -17,7 +17,8 @@ type Plan struct {
 	Markdown string
 }
 
-// misplacedSetting matches a setting in the body that was meant to delay or hide the note, but would be published as text.
+// misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". It was meant to hide or
+// delay the note, but would be published as text.
 var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 
@@ -35,9 +36,9 @@ func (f *File) CardsPlan() Plan {
 
 // Plan uses the body as the caption if the file names media, and otherwise as cards.
 func (f *File) Plan() (Plan, error) {
-	if f.misplaced != "" {
+	if f.misplacedLine != "" {
 		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
-			"put it at the very top of the file, between two lines of ---", f.misplaced)
+			"put it at the very top of the file, between two lines of ---", f.misplacedLine)
 	}
 	p := f.CardsPlan()
 	if len(listOf(p.Settings["media_paths"])) == 0 {

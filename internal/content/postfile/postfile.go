@@ -3,6 +3,13 @@
 //
 // A file is divided into posts, and each post into sections, by its structure. A section that is not known
 // to be part of the post is left out, and is a problem until the caller keeps or omits it.
+//
+// Terms used in this package:
+//   - A label is a line that names the section below it, such as "## 标题" (title) or "**正文**：" (body).
+//   - A draft is labelled if it has a label for its title or its body.
+//   - A private note is text that the author wrote for themselves, such as "## 配图建议" (picture ideas). It is not posted.
+//   - A rule is a horizontal line, such as "---".
+//   - Topics are hashtags, such as "#咖啡 #探店".
 package postfile
 
 import (
@@ -21,6 +28,7 @@ import (
 // The tool converts it to the argument's type, as it does for flags.
 type Arguments = map[string]any
 
+// Source is the text of a post file, with the options for reading it.
 type Source struct {
 	Text string
 	// Dir is the folder that the file's relative paths start from.
@@ -30,7 +38,7 @@ type Source struct {
 	Overrides Arguments
 	// IsFile reports whether a file exists. It distinguishes a path that contains a comma from a list of paths.
 	IsFile func(path string) bool
-	// Whole is set for a complete post, whose first line may be an unmarked title.
+	// Whole is set if the text is a complete post, and not only the text of cards. Its first line may then be an unmarked title.
 	Whole bool
 	// Pick chooses one post of a file that holds several, from 1. It is 0 if not given.
 	Pick int
@@ -38,7 +46,7 @@ type Source struct {
 	Keep, Omit []string
 	// Earlier holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
 	Earlier map[int]bool
-	// Now decides whether a publishing time in the front matter is in the future. If it is zero, every time is.
+	// Now decides whether a publishing time in the front matter is in the future. If Now is zero, every time counts as future.
 	Now time.Time
 }
 
@@ -66,6 +74,7 @@ type Section struct {
 	Role Role `json:"role"`
 }
 
+// File is one post, as it was read from a post file.
 type File struct {
 	// Body is the Markdown, without the title, the topics or anything private.
 	Body string
@@ -84,10 +93,10 @@ type File struct {
 	pictures []string
 	// hasContent is set if the file gives its caption separately from its body.
 	hasContent bool
-	// titleIsPlain is set if the title is plain text: an override, or from JSON.
+	// titleIsPlain is set if the title is not Markdown, because it came from an override or from JSON.
 	titleIsPlain bool
-	// misplaced is a line of the text that was meant as a setting.
-	misplaced string
+	// misplacedLine is a line of the body that was meant as a setting, such as "visibility: private".
+	misplacedLine string
 }
 
 // These limit the work that a file can cause, and the length of an error that lists its sections or titles.
@@ -119,17 +128,17 @@ func Read(s Source) (*File, error) {
 	for i := range d.sections {
 		d.sections[i].Index = i + 1
 	}
-	number, err := d.pick(s)
+	number, err := d.pickPost(s)
 	if err != nil {
 		return nil, err
 	}
-	return d.read(number, s)
+	return d.readPost(number, s)
 }
 
 func readDocument(text string, s Source) (document, error) {
 	inside := commentLine().ReplaceAllString(stripOuterFence(text, "json", "jsonc", ""), "")
 	if jsonStart().MatchString(inside) {
-		// Text for cards may simply show some JSON.
+		// Invalid JSON is an error only for a whole post. The text of cards may simply show some JSON, so it is then read as Markdown.
 		d, err := readJSON(inside, s.Keys)
 		if err == nil || s.Whole {
 			return d, err
@@ -138,9 +147,9 @@ func readDocument(text string, s Source) (document, error) {
 	return readMarkdown(text, s)
 }
 
-// read returns one of the document's posts, by its number.
-func (d document) read(number int, s Source) (*File, error) {
-	f := &File{keys: s.Keys, settings: Arguments{}, misplaced: d.misplaced}
+// readPost returns one of the document's posts, by its number.
+func (d document) readPost(number int, s Source) (*File, error) {
+	f := &File{keys: s.Keys, settings: Arguments{}, misplacedLine: d.misplacedLine}
 	if d.hasComments {
 		f.warn("The draft's comments were left out.")
 	}
@@ -151,16 +160,16 @@ func (d document) read(number int, s Source) (*File, error) {
 	f.hasContent = f.settings["content"] != nil
 
 	choices, fileErr := d.parseChoices(listOf(f.settings[keepKey]), listOf(f.settings[omitKey]))
-	given, err := d.parseChoices(s.Keep, s.Omit)
+	callChoices, err := d.parseChoices(s.Keep, s.Omit)
 	if err := cmp.Or(fileErr, err); err != nil {
 		return nil, err
 	}
 	maps.Copy(choices, s.Earlier)
-	maps.Copy(choices, given)
+	maps.Copy(choices, callChoices)
 	f.Choices = choices
 	sections := d.sectionsOf(number)
 	for i, section := range sections {
-		if kept, named := choices[section.Index]; named && !kept {
+		if isKept, isDecided := choices[section.Index]; isDecided && !isKept {
 			sections[i].Role = RoleOmitted
 		}
 	}
@@ -170,6 +179,7 @@ func (d document) read(number int, s Source) (*File, error) {
 		return nil, refuse("file", "%v", err)
 	}
 
+	// List every section of the file. Those that belong to other posts count as omitted.
 	for _, other := range d.sections {
 		other.Role = RoleOmitted
 		f.Sections = append(f.Sections, other.Section)
@@ -224,26 +234,26 @@ func listOf(value any) []string {
 	return list
 }
 
-// wikiPath is how Obsidian writes a file's name in front matter.
+// wikiPath matches a file name in [[double square brackets]], as Obsidian writes it in front matter.
 var wikiPath = xhs.Pattern(`^!?\[\[(.+)\]\]$`)
 
 func (f *File) resolvePaths(dir string, isFile func(string) bool) {
-	anchor := func(source string) string { return media.Absolute(wikiPath().ReplaceAllString(source, "$1"), dir) }
+	absolute := func(source string) string { return media.Absolute(wikiPath().ReplaceAllString(source, "$1"), dir) }
 	for _, key := range f.keys {
 		value := f.settings[key.Name]
 		if !key.Path || value == nil {
 			continue
 		}
 		if !key.List {
-			f.settings[key.Name] = anchor(textIn(value))
+			f.settings[key.Name] = absolute(textIn(value))
 			continue
 		}
 		sources := listOf(value)
 		if text, ok := value.(string); ok {
-			sources = media.SplitList(text, func(name string) bool { return isFile(anchor(name)) })
+			sources = media.SplitList(text, func(name string) bool { return isFile(absolute(name)) })
 		}
 		for i, source := range sources {
-			sources[i] = anchor(source)
+			sources[i] = absolute(source)
 		}
 		f.settings[key.Name] = sources
 	}

@@ -7,13 +7,13 @@ import (
 
 type section struct {
 	Section
-	// head is the line that labels the section, if one does. lines holds the rest.
+	// head is the line that labels the section, if it has a label. lines holds the section's other lines.
 	head  line
 	lines []line
-	// post is the number of the post that the section belongs to, or 0 if all of the file's posts share it.
-	post int
-	// plain is set if the text is not Markdown.
-	plain bool
+	// postNumber is the number of the post that the section belongs to, or 0 if all of the file's posts share it.
+	postNumber int
+	// isPlain is set if the text is not Markdown.
+	isPlain bool
 }
 
 // content returns the section's lines without its label.
@@ -34,22 +34,23 @@ type splitter struct {
 	sections []section
 	// firstLineMayBeTitle is set if an unmarked first line may be the title.
 	firstLineMayBeTitle bool
-	// bodyOpen is set while text without a label belongs to the body.
-	bodyOpen    bool
+	// isBodyOpen is set while text without a label belongs to the body.
+	isBodyOpen  bool
 	bodyHasText bool
 	// topicsFound is set once topics have been read, or if the draft has a label for them.
 	topicsFound bool
-	// lastBareTopics is the number of the last line that has several topics, no other text and no label above it.
+	// lastBareTopics is the number of the last line that has several topics, no other text and no topics label above it.
 	lastBareTopics int
 	// lastAnyTopics is the number of the last line that has several topics, even after a label or other text.
 	lastAnyTopics int
 }
 
-func splitSections(lines []line, firstLine bool) []section {
+func splitSections(lines []line, firstLineMayBeTitle bool) []section {
 	s := splitter{mainLabels: findMainLabels(lines)}
-	s.firstLineMayBeTitle, s.bodyOpen = firstLine && !s.labelled(), !s.labelled()
+	s.firstLineMayBeTitle = firstLineMayBeTitle && !s.isLabelled()
+	s.isBodyOpen = !s.isLabelled()
 	s.findTopics(lines)
-	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // It takes any blank lines at the top.
+	s.sections = []section{{Section: Section{Role: RoleOmitted}}} // This dummy section takes any blank lines at the top.
 	var previous line
 	for i, l := range lines {
 		if len(s.sections) > maxSections+1 {
@@ -110,12 +111,12 @@ func (s *splitter) readLabelLine(l line, role Role) {
 	s.sections = append(s.sections, section{Section: Section{Heading: name.summary(), Line: l.number, Role: role}, head: l})
 	// If the draft has no body label, the body starts after the title.
 	opensBody := role == RoleBody || l.isTitleLabel() && s.body.role == "" && !s.bodyHasText
-	closesBody := role == RoleTopics || l.level > 0 || s.labelled() && (l.value == "" || s.looksLikeLabel(l))
+	closesBody := role == RoleTopics || l.level > 0 || s.isLabelled() && (l.value == "" || s.looksLikeLabel(l))
 	switch {
 	case opensBody:
-		s.bodyOpen = true
+		s.isBodyOpen = true
 	case closesBody && s.bodyHasText:
-		s.bodyOpen = false
+		s.isBodyOpen = false
 	}
 	if role == RoleTopics {
 		s.topicsFound = true
@@ -140,7 +141,7 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 	}
 	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopics && l.hasManyTopics() && !l.isTopics()
 	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
-		s.bodyOpen = false
+		s.isBodyOpen = false
 	}
 }
 
@@ -156,31 +157,32 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	case s.startsTopics(l, previous, rest):
 		return RoleTopics, true
 	case current.Role == RoleBody && leftFence:
-		s.bodyOpen = false
-	case current.Role == RoleBody && s.bodyOpen, current.Role == RoleUnsure && (!previous.isRule() || !s.bodyOpen):
+		// The body was inside a copy fence, so it ends with the fence.
+		s.isBodyOpen = false
+	case current.Role == RoleBody && s.isBodyOpen, current.Role == RoleUnsure && (!previous.isRule() || !s.isBodyOpen):
 		return current.Role, false
 	case current.head.role != "" || current.head.style != "":
-		if s.continues(*current, l, previous) {
+		if s.continuesSection(*current, l, previous) {
 			return current.Role, false
 		}
 		if current.head.value != "" && !l.startsParagraph && s.bodyHasText {
-			return RoleUnsure, true // It may continue the note on the line above.
+			return RoleUnsure, true // It may continue the private note on the line above.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !leftFence
 	switch {
-	case s.firstLineMayBeTitle && !s.bodyHasText && s.bodyOpen && s.mayBeTitle(l, rest):
+	case s.firstLineMayBeTitle && !s.bodyHasText && s.isBodyOpen && s.mayBeTitle(l, rest):
 		return roleFirstLine, true
-	case s.bodyOpen:
+	case s.isBodyOpen:
 		return RoleBody, current.Role != RoleBody
-	case !s.labelled() && followsPost && isClosing(l, previous, rest):
+	case !s.isLabelled() && followsPost && isClosing(l, previous, rest):
 		return RoleBody, current.Role != RoleBody
 	}
 	return RoleUnsure, true
 }
 
-// continues reports whether a line belongs to a labelled section other than the body.
-func (s *splitter) continues(current section, l, previous line) bool {
+// continuesSection reports whether a line belongs to a labelled section other than the body.
+func (s *splitter) continuesSection(current section, l, previous line) bool {
 	switch {
 	case current.Role == RoleBody, current.Role == RoleTopics, previous.isRule() && !current.isEmpty():
 		return false
@@ -191,47 +193,48 @@ func (s *splitter) continues(current section, l, previous line) bool {
 	case l.level > 0 && (l.level <= current.head.level || current.head.level == 0) && !l.inCopyFence:
 		return false
 	}
-	return current.head.value == "" || current.head.level > 0 || !s.bodyOpen && (current.Role == RoleOmitted || !l.startsParagraph)
+	return current.head.value == "" || current.head.level > 0 || !s.isBodyOpen && (current.Role == RoleOmitted || !l.startsParagraph)
 }
 
 // continuesTitles reports whether a line belongs to a section of titles, which may list several options with remarks.
 func (s *splitter) continuesTitles(current section, l, previous line) bool {
 	if current.head.value != "" {
-		return remark().MatchString(l.text) && !s.bodyOpen
+		return remark().MatchString(l.text) && !s.isBodyOpen
 	}
-	listed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
+	isListed := listItem().MatchString(l.text) || optionLabel().MatchString(l.text) || remark().MatchString(l.text)
 	afterOption := optionLabel().MatchString(previous.text) && bareTitle(previous.text) == ""
-	if current.isEmpty() || listed || afterOption {
+	if current.isEmpty() || isListed || afterOption {
 		return true
 	}
 	afterList := previous != current.head && listItem().MatchString(previous.text)
 	inParagraphUnderHeading := !l.startsParagraph && current.head.level > 0
-	return !afterList && l.style == "" && (!s.bodyOpen || inParagraphUnderHeading)
+	return !afterList && l.style == "" && (!s.isBodyOpen || inParagraphUnderHeading)
 }
 
-// startsTopics reports whether a line begins the post's topics, and is not a line about topics or a topic used as a heading.
+// startsTopics reports whether a line begins the post's topics. Hashtags that a sentence introduces as examples do not count, and neither
+// does a single hashtag that is used as a heading.
 func (s *splitter) startsTopics(l, previous line, rest []line) bool {
-	if !l.isTopics() || s.current().Role != RoleBody && !s.bodyOpen && s.topicsFound {
+	if !l.isTopics() || s.current().Role != RoleBody && !s.isBodyOpen && s.topicsFound {
 		return false
 	}
 	next := firstText(rest)
-	introduced := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
+	followsColon := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
 	endsSection := next.isBlank() || next.role != "" || s.looksLikeLabel(next)
-	return endsSection || !introduced && (l.hasManyTopics() || next.isTopics())
+	return endsSection || !followsColon && (l.hasManyTopics() || next.isTopics())
 }
 
 func continuesTopics(current section, l, previous line, rest []line) bool {
-	hashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
+	hasHashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
 	next := firstText(rest)
 	switch {
 	case previous.isRule() && !current.isEmpty():
 		return false
-	case hashtags(l):
+	case hasHashtags(l):
 		return true
 	case current.head.role == "" || current.head.value != "":
 		return false
-	case l.style != "" && l.value == "" && hashtags(next):
-		return true // It names a group of topics.
+	case l.style != "" && l.value == "" && hasHashtags(next):
+		return true // The line names a group of topics, which is on the next line.
 	}
 	words := listItem().ReplaceAllString(l.text, "")
 	if (line{text: words}).isTopics() {
@@ -239,24 +242,24 @@ func continuesTopics(current section, l, previous line, rest []line) bool {
 	}
 	// Topics may also be written without #, right below the label or as a list.
 	isListItem, isProse := words != l.text, strings.ContainsAny(words, "。：:（|")
-	return (current.isEmpty() || isListItem) && !isProse && !hashtags(next)
+	return (current.isEmpty() || isListItem) && !isProse && !hasHashtags(next)
 }
 
-// closingLines is the number of lines, such as thanks or a question, that may follow the topics of an unlabelled draft.
-const closingLines = 3
+// maxClosingLines is the number of lines, such as thanks or a question, that may follow the topics of an unlabelled draft.
+const maxClosingLines = 3
 
 // isClosing reports whether a line after the topics is one of a few plain lines that close the post.
 func isClosing(l, previous line, rest []line) bool {
 	count := 1
 	for _, next := range rest {
-		if next.role != "" || next.level > 0 || next.isRule() || count > closingLines {
+		if next.role != "" || next.level > 0 || next.isRule() || count > maxClosingLines {
 			break
 		}
 		if next.isText() {
 			count++
 		}
 	}
-	return count <= closingLines && !previous.isRule() && l.style == "" && !l.isCode && !remark().MatchString(l.text)
+	return count <= maxClosingLines && !previous.isRule() && l.style == "" && !l.isCode && !remark().MatchString(l.text)
 }
 
 func endsWithRule(lines []line) bool {

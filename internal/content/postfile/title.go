@@ -10,24 +10,31 @@ import (
 )
 
 const (
-	fileWords  = `(?:小红书|xiaohongshu|xhs|rednote|文案|草稿|初稿|终稿|待发|发布|稿|笔记|帖子|图文|内容|推广|种草|版|draft|post|copy)+`
+	// fileWords matches the words that authors use to name a draft, as in "小红书文案" or "发布稿".
+	fileWords = `(?:小红书|xiaohongshu|xhs|rednote|文案|草稿|初稿|终稿|待发|发布|稿|笔记|帖子|图文|内容|推广|种草|版|draft|post|copy)+`
+	// postNumber matches the number of one post among several: "第一篇", "版本2" or "post 3".
 	postNumber = `第 ?` + numeral + ` ?篇|(?:笔记|文案|帖子|版本|post) ?` + numeral + `(?:[^\pL\d]|$)`
-	option     = `[\s*#【\p{So}\x{fe0f}-]*(?:(?:方案|选项|备选|标题|版本|option) ?` + numeral + `|推荐|首选|备选)\**(?:[（(][^)）]*[)）])?\**(?:[:：】]\**\s*|$)`
+	// optionPrefix matches the prefix of a candidate title: "方案一：" or "**推荐**：".
+	optionPrefix = `[\s*#【\p{So}\x{fe0f}-]*(?:(?:方案|选项|备选|标题|版本|option) ?` + numeral +
+		`|推荐|首选|备选)\**(?:[（(][^)）]*[)）])?\**(?:[:：】]\**\s*|$)`
 )
 
 var (
-	// onlyFileName matches the letters of a heading that is certainly not a title. fileName matches a heading that may not be one.
+	// onlyFileName matches the [letters] of a heading that only names the file, and so is certainly not a title: "小红书文案".
 	onlyFileName = xhs.Pattern(`^(?:` + fileWords + `|` + postNumber + `)+$`)
-	fileName     = xhs.Pattern(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
+	// fileName matches a heading that may name the file but may also be a title: "咖啡探店 | 小红书文案".
+	fileName = xhs.Pattern(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
+	// numberedPost matches a heading that starts with a post's number: "## 第一篇：周末去哪".
 	numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:小红书)?(?:` + postNumber + `)`)
 
 	// optionLabel matches the words that number a candidate title, such as "**选项一（推荐）：**".
-	optionLabel = xhs.Pattern(`(?i)^` + option)
-	// titleTrim matches a title's markup or character count.
-	titleTrim = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + option + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
-	// remark matches a line that comments on the line above it.
+	optionLabel = xhs.Pattern(`(?i)^` + optionPrefix)
+	// titleTrim matches what surrounds a title: a prefix such as "# " or "方案一：", or a suffix such as "（18字）" or "（推荐）".
+	titleTrim = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
+	// remark matches a line that comments on the line above it: an indented list item, a quote, or text in parentheses.
 	remark = xhs.Pattern(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
-	// notTitle matches a first line that is body text rather than a title.
+	// notTitle matches a first line that is body text rather than a title. It ends in punctuation such as a comma or a full stop, or it
+	// starts a list, quote, table, image, code block or formula.
 	notTitle = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
 )
 
@@ -37,12 +44,13 @@ func mayNameFile(l line) bool {
 		(onlyFileName().MatchString(letters(l.text)) || fileName().MatchString(l.text) || numberedPost().MatchString(l.text))
 }
 
-// mayBeTitle reports whether a line is the post's first, and reads like a title. A long one must be a paragraph of its own.
+// mayBeTitle reports whether a line is the post's first line and looks like a title.
+// A line that is over the title limit must also be a paragraph by itself.
 func (s *splitter) mayBeTitle(l line, rest []line) bool {
-	titled := slices.ContainsFunc(s.sections, func(s section) bool {
+	hasTitle := slices.ContainsFunc(s.sections, func(s section) bool {
 		return s.Role == roleFirstLine || s.Role == roleHeading && !mayNameFile(s.lines[0])
 	})
-	if titled || l.isCode || firstText(rest).isBlank() || notTitle().MatchString(l.text) || isPlaceholder(l.text) {
+	if hasTitle || l.isCode || firstText(rest).isBlank() || notTitle().MatchString(l.text) || isPlaceholder(l.text) {
 		return false
 	}
 	length := titleLength(l.text)
@@ -61,12 +69,13 @@ func bareTitle(text string) string {
 }
 
 func (s section) titles() (titles []string) {
-	quoted := strings.HasPrefix(firstText(s.lines).text, ">")
+	isQuoted := strings.HasPrefix(firstText(s.lines).text, ">")
 	for _, l := range s.content() {
 		text := l.text
 		switch {
-		case s.plain:
-		case !l.isText(), l.isCode, len(titles) > 0 && remark().MatchString(text) && !quoted:
+		case s.isPlain:
+			// Plain text has no markup to strip.
+		case !l.isText(), l.isCode, len(titles) > 0 && remark().MatchString(text) && !isQuoted:
 			continue
 		case s.head.style != "" && s.head.value == "":
 			text = bareTitle(listItem().ReplaceAllString(text, ""))
@@ -75,7 +84,7 @@ func (s section) titles() (titles []string) {
 		default:
 			text = bareTitle(text)
 		}
-		if text != "" && (s.plain || !strings.HasSuffix(strings.TrimRight(text, "*"), "：")) {
+		if text != "" && (s.isPlain || !strings.HasSuffix(strings.TrimRight(text, "*"), "：")) {
 			titles = append(titles, text)
 		}
 	}
@@ -93,7 +102,7 @@ var titleSources = []func(section) bool{
 	},
 }
 
-// titleCandidates returns the titles in the best source that has any, and that source.
+// titleCandidates returns the titles from the first of [titleSources] that has any. It also returns that source's test.
 func titleCandidates(sections []section) (candidates []string, isSource func(section) bool) {
 	for _, isSource := range titleSources {
 		for _, s := range sections {
@@ -115,11 +124,11 @@ func titleCandidates(sections []section) (candidates []string, isSource func(sec
 
 func sameTitle(a, b string) bool { return b != "" && markdown.Plain(a) == markdown.Plain(b) }
 
-// readTitle sets the title, or reports why it cannot. It gives each section that might have held the title its final role,
-// and returns every title that the post has been given.
-func (f *File) readTitle(sections []section, override string, whole bool) []string {
-	own := f.title()
-	given := override != "" || own != ""
+// readTitle sets the title, or reports why it cannot. It gives a final role to each section that might have held the title. It returns
+// all the titles that it saw: the candidates, the front matter's title and the override.
+func (f *File) readTitle(sections []section, override string, isWholePost bool) []string {
+	ownTitle := f.title()
+	hasGivenTitle := override != "" || ownTitle != ""
 	candidates, isSource := titleCandidates(sections)
 	var problems []xhs.Problem
 	for i, s := range sections {
@@ -133,18 +142,18 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 			if override != "" {
 				role = RoleOmitted
 			}
-		case s.Role == roleFirstLine && (!isSource(s) || given && !sameTitle(bareTitle(text), override)):
+		case s.Role == roleFirstLine && (!isSource(s) || hasGivenTitle && !sameTitle(bareTitle(text), override)):
 			role = RoleBody
 		case s.Role == roleHeading && mayNameFile(s.lines[0]):
 			if isSource(s) {
 				problems = append(problems,
 					xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)))
 			}
-		case s.Role == roleHeading && isSource(s) && own != "" && !sameTitle(bareTitle(text), own):
+		case s.Role == roleHeading && isSource(s) && ownTitle != "" && !sameTitle(bareTitle(text), ownTitle):
 			role = RoleBody
-		case isSource(s) && (s.Role != RoleCoverText || !given):
+		case isSource(s) && (s.Role != RoleCoverText || !hasGivenTitle):
 			role = RoleTitle
-			f.titleIsPlain = s.plain
+			f.titleIsPlain = s.isPlain
 			if s.Role == roleHeading && s.lines[0].level == 1 && f.Heading == "" {
 				f.Heading = bareTitle(text)
 			}
@@ -153,12 +162,14 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 		}
 		sections[i].Role = role
 	}
-	chosen := slices.IndexFunc(candidates, func(title string) bool { return sameTitle(title, override) || sameTitle(title, own) })
+	chosen := slices.IndexFunc(candidates, func(title string) bool { return sameTitle(title, override) || sameTitle(title, ownTitle) })
 	switch {
-	case own != "" && (chosen < 0 || own != markdown.Plain(own) || !sameTitle(candidates[chosen], own)):
+	case ownTitle != "" && (chosen < 0 || ownTitle != markdown.Plain(ownTitle) || !sameTitle(candidates[chosen], ownTitle)):
+		// Keep the front matter's title. It matches no candidate, or it has its own markup.
 	case chosen >= 0:
 		f.settings["title"] = candidates[chosen] // It has the markup that the cover uses.
-	case given:
+	case hasGivenTitle:
+		// The override is applied later, by [document.readPost].
 	case len(candidates) > 1:
 		f.Problems = append(f.Problems,
 			xhs.Problemf("title", "has %d candidates: %s; keep one, or give the title", len(candidates), quoteList(candidates)))
@@ -166,9 +177,9 @@ func (f *File) readTitle(sections []section, override string, whole bool) []stri
 		f.Problems = append(f.Problems, problems[0])
 	case len(candidates) == 1:
 		f.settings["title"] = candidates[0]
-	case whole:
+	case isWholePost:
 		f.Problems = append(f.Problems,
 			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
 	}
-	return append(candidates, own, override)
+	return append(candidates, ownTitle, override)
 }

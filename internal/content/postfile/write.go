@@ -19,10 +19,11 @@ func IsVerbatim(arguments Arguments) bool {
 	return on
 }
 
+// Note is a note from the site, which [Write] turns into a post file.
 type Note struct {
 	ID   string
 	Type post.Type
-	// Text has each topic as #name[话题]#.
+	// Title and Text are as the site stores them. In Text, each topic is written as #name[话题]#.
 	Title, Text string
 	Visibility  post.Visibility
 	ScheduledAt time.Time
@@ -60,6 +61,7 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 	if text != "" && !hasUnusualName {
 		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: closing}, textLayout{content: text, tags: closing})
 	}
+	// Use the first layout that parses back to the same note.
 	for _, layout := range layouts {
 		file = n.write(layout)
 		if parsesAs(file, want.Post) {
@@ -71,11 +73,11 @@ func Write(n Note) (file string, problems []xhs.Problem) {
 
 func (n Note) write(text textLayout) string {
 	var head strings.Builder
-	set := func(key, value string) { head.WriteString(setting(key, value)) }
+	set := func(key, value string) { head.WriteString(settingLine(key, value)) }
 	set("title", quote(n.Title))
 	set("type", string(n.Type))
 	set("tags", quoteAll(text.tags))
-	head.WriteString(audience(n.Visibility, n.ScheduledAt))
+	head.WriteString(visibilityLines(n.Visibility, n.ScheduledAt))
 	set("declaration", string(n.Declaration))
 	if n.Original {
 		set("original", "true")
@@ -92,30 +94,30 @@ func (n Note) write(text textLayout) string {
 	return "---\n" + head.String() + "---\n\n" + text.body + "\n"
 }
 
-func setting(key, value string) string {
+func settingLine(key, value string) string {
 	if value == "" {
 		return ""
 	}
 	return key + ": " + value + "\n"
 }
 
-func audience(visibility post.Visibility, scheduledAt time.Time) string {
-	lines := setting("visibility", string(visibility))
+func visibilityLines(visibility post.Visibility, scheduledAt time.Time) string {
+	lines := settingLine("visibility", string(visibility))
 	if !scheduledAt.IsZero() {
-		lines += setting("schedule_at", scheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
+		lines += settingLine("schedule_at", scheduledAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	return lines
 }
 
-var audienceLines = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
+var visibilityLinesPattern = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
 
 // WithAudience returns a file that [Write] made, with another visibility and scheduled time.
 func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time) string {
-	at := audienceLines().FindStringIndex(file)
+	at := visibilityLinesPattern().FindStringIndex(file)
 	if at == nil {
 		return file
 	}
-	return file[:at[0]] + audience(visibility, scheduledAt) + file[at[1]:]
+	return file[:at[0]] + visibilityLines(visibility, scheduledAt) + file[at[1]:]
 }
 
 // parsesAs reports whether parsing a file gives the post's title, text and topics.
@@ -125,7 +127,7 @@ func parsesAs(text string, p post.Post) bool {
 		return false
 	}
 	if p.Title == "" {
-		f.settings["title"] = "?" // The user will have to give one.
+		f.settings["title"] = "?" // The user will have to give a title.
 	}
 	plan, err := f.Plan()
 	if err != nil {
@@ -136,7 +138,8 @@ func parsesAs(text string, p post.Post) bool {
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
-// quoteEscaper escapes what would open a comment or code even inside quotes, and U+FFFD, which would look like an encoding error.
+// quoteEscaper escapes the marks that would open a comment or code even inside quotes. It also escapes U+FFFD, which would look like an
+// encoding error.
 var quoteEscaper = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )

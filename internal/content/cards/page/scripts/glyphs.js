@@ -1,5 +1,5 @@
-// Returns the page's characters that no font has. If one is Chinese or an emoji,
-// a common one of its kind is tried too, to tell whether the whole font is missing.
+// Returns the page's characters that no font has. If a missing character is Chinese or an emoji,
+// a common character of the same kind is tested too, to tell whether the whole font is missing.
 () => {
   const pen = new OffscreenCanvas(48, 48).getContext("2d", { willReadFrequently: true });
   const invisible = /[\s\p{M}\p{Default_Ignorable_Code_Point}]/u;

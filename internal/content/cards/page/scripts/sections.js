@@ -1,4 +1,4 @@
-// A section is the text between two breaks. It flows through columns of its own, one to a card.
+// A section is the text between two page breaks. It flows through its own CSS columns, and each column is one card.
 
 // isRule reports whether a block is a line drawn with characters, such as ━━━.
 const isRule = (block) =>
@@ -52,7 +52,7 @@ const flow = (section, tightness) => {
   return extentOf(section);
 };
 
-// paginate tightens a section if that saves a last card of a few lines.
+// paginate tightens a section's spacing if that avoids a last card with only a few lines.
 const paginate = (section) => {
   const loose = flow(section, 0);
   if (loose.cards > 1 && loose.filled < 0.45 && ![1, 2, 3].some((tightness) => flow(section, tightness).cards < loose.cards)) {
@@ -65,7 +65,7 @@ const paginate = (section) => {
   }
 };
 
-// enlarge gives sections the largest of the zooms at which each still fits well on one card, and reports whether there is one.
+// enlarge applies the largest zoom at which each section still fits well on one card. It reports whether any zoom fits.
 const enlarge = (sections, zooms) => {
   const fits = (section) => {
     const { cards, filled } = extentOf(section);

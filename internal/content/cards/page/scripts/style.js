@@ -1,5 +1,5 @@
-// Applies the user's style, waits for the fonts, and reports whether the font family that they named is installed.
-// Their stylesheet never passes through the HTML parser, so nothing in it can become markup.
+// Applies the user's style, waits for the fonts, and reports whether the font family that the user named is installed.
+// The user's stylesheet never passes through the HTML parser, so nothing in it can become markup.
 async ({ css, properties, family }) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);

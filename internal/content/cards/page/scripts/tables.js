@@ -3,7 +3,7 @@
 // A short cell is at most as wide as six Chinese characters.
 const isShort = (cell) => cell.textContent.trim().replace(/[^ -\u024f]/gu, "xx").length <= 12;
 
-// fitTable tries smaller text before it wraps a short cell, and that before it splits a word or a number.
+// fitTable first tries smaller text, then wrapping short cells, and only then splitting a word or a number.
 const fitTable = (table) => {
   for (const cell of table.querySelectorAll("th, td")) cell.classList.add(isShort(cell) ? "short" : "long");
   for (const remedy of ["small", "smaller", "wrapped", "split"]) {

@@ -21,13 +21,13 @@ const costBetween = (before, previous, next) => {
   const opens = /[\p{Ps}\p{Pi}#@¥￥$]\s*$/u;
   const quoteIsOpen = before.split('"').length % 2 === 0;
   if (closes.test(next) || opens.test(before) || (quoteIsOpen && (next === '"' || previous === '"'))) return breakCost.never;
-  // Such as 10:30, 3-5 and C++20.
+  // Avoid a break inside text such as 10:30, 3-5 or C++20.
   if (/[!-~]$/.test(before) && /^[!-~]/.test(next) && !/[,;!?]$/.test(before)) return breakCost.letter / 2;
   if (/^\p{Extended_Pictographic}/u.test(next)) return breakCost.phrase;
 
   const quoted = /[\p{Ps}\p{Pi}][^\p{Pe}\p{Pf}]*$/u.test(before) ? breakCost.word : 0;
   if (/([，。！？：；…|｜—!?:,;]|\p{Extended_Pictographic}\ufe0f?)\s*$/u.test(before)) return breakCost.clause + quoted;
-  // A number keeps its unit, and a particle its word. Two lone characters are often a word that the dictionary lacks.
+  // Keep a number with its unit, and a particle with its word. Two lone characters are often a word that the dictionary lacks.
   const leads = /(\d|^[不没第这那每很最超太小大老一二两三四五六七八九十几]|[-~～/·+&])$/.test(previous) && !/^[a-z]/i.test(next);
   const trails = /^[的地得了着过吗呢吧啊呀们里上中]$/.test(next);
   if (leads || trails || /^\p{Script=Han}{2}$/u.test(previous + next)) return breakCost.phrase + quoted;
