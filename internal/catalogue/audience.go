@@ -25,7 +25,7 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 	usual := insights.UsualExcept(id, notes)
 	if usual == nil {
 		call.warn("To compare it with the usual, first fetch the other notes' statistics with %v. It takes %d public notes.",
-			messages.Analytics.With("report", notesReport), insights.MinGroup)
+			messages.Analytics.With("report", notesReport), insights.MinGroupSize)
 	}
 	return analyticsResult{Report: noteReport, Note: &noteAnalysis{analysis, insights.EngagementRate(analysis.Figures)}, Usual: usual}, err
 }
@@ -58,15 +58,15 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	if err != nil {
 		return analyticsResult{}, err
 	}
-	found := insights.Of(notes)
+	found := insights.Analyze(notes)
 	switch {
 	case found.Notes == 0:
 		call.warn("No note's statistics have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
 	case found.Best == nil:
 		call.warn("Only %d notes are public and have %d views or more. A group needs %d, and the best and worst need %d.",
-			found.Compared, insights.MinViews, insights.MinGroup, insights.MinRanked)
-	case found.Undescribed > 0:
-		call.warn("The topics of %d notes are not known. Opening a note, or a backup, supplies them.", found.Undescribed)
+			found.Compared, insights.MinViews, insights.MinGroupSize, insights.MinRankedNotes)
+	case found.WithUnknownTopics > 0:
+		call.warn("The topics of %d notes are not known. Opening a note, or a backup, supplies them.", found.WithUnknownTopics)
 	}
 	from = min(from, len(notes))
 	to := min(from+window.Limit, len(notes))

@@ -65,7 +65,7 @@ var _ = define(Tool{
 	About:  "Store replies to inbox comments, for the user to send from their console. Nothing is sent.",
 	Effect: Effect{Idempotent: true, Offline: true}, strict: true,
 }, func(ctx context.Context, call *Call, in suggestInput) (suggestResult, error) {
-	saved, unknownIDs, err := call.Inbox.Suggest(ctx, in.Replies)
+	saved, unknownIDs, err := call.Inbox.SaveSuggestions(ctx, in.Replies)
 	if err != nil {
 		return suggestResult{}, err
 	}

@@ -21,7 +21,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	if err != nil {
 		return nil, err
 	}
-	progress, err := d.account.Backups.Poll(ctx, request)
+	progress, err := d.account.Backups.StartOrPoll(ctx, request)
 	reply.Warn(progress.Warnings...)
 	return progress, err
 }

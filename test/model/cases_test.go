@@ -277,7 +277,7 @@ func TestForgettingClearsNames(t *testing.T) {
 		id := w.site.notes[0].id
 		w.daemon.Reads.Names.Add(id, names.Name{Text: "标题"})
 		_, _ = w.daemon.Forget(t.Context(), id) // The library has nothing of it.
-		if name := w.daemon.Reads.Names.Of(id); name.Text != "" {
+		if name := w.daemon.Reads.Names.Lookup(id); name.Text != "" {
 			t.Errorf("the name is %+v", name)
 		}
 	})

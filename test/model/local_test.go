@@ -86,7 +86,7 @@ func (w *world) backUp() {
 		err      error
 	)
 	for err == nil && !progress.Finished {
-		progress, err = w.daemon.Backups.Poll(ctx, wanted)
+		progress, err = w.daemon.Backups.StartOrPoll(ctx, wanted)
 	}
 	versions := savedVersions(wanted.Dir)
 	for version := range w.backedUp {

@@ -36,7 +36,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 		}
 		return a.forgetAll(ctx, library, userID)
 	}
-	target, err := a.Reads.ReadTarget(ctx, "ID", idOrLink)
+	target, err := a.Reads.ResolveLink(ctx, "ID", idOrLink)
 	if err != nil {
 		return 0, err
 	}

@@ -20,7 +20,7 @@ func (a *Account) ConsoleURL() string {
 
 // SendNotices sends notices to the user's notification services until ctx ends. It returns at once if none is configured.
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
-	w := notices.Watcher{Events: a.currentEvents, Message: a.formatNotice, Store: a.store, Log: log}
+	w := notices.Watcher{Events: a.currentEvents, Format: a.formatNotice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {
 		if service, err := notify.Open(address); err == nil { // A bad address was already refused when the settings were loaded.
 			w.Services = append(w.Services, service)
@@ -47,6 +47,6 @@ func (a *Account) currentEvents(ctx context.Context) (events []notices.Event, er
 	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
 		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}
-	writeEvents, err := notices.OfWrites(ctx, a.store)
+	writeEvents, err := notices.EventsForWrites(ctx, a.store)
 	return append(events, writeEvents...), err
 }

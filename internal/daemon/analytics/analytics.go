@@ -19,7 +19,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Service serves one account. It is safe for concurrent use.
+// Service reads and saves the statistics of one account. It is safe for concurrent use.
 type Service struct {
 	Store   *store.Store
 	Session Session
@@ -27,8 +27,8 @@ type Service struct {
 	Notes   NoteLister
 	Names   *names.Cache
 	Log     *slog.Logger
-	// OnListed is called after the first page of the user's notes has been saved. Every note posted since from is on that page.
-	// It is atomic because jobs resumed from an earlier daemon may already be running when it is set.
+	// OnListed is called after the first page of the user's notes has been saved. That page has every note posted since the time from.
+	// The field is atomic because jobs resumed from an earlier daemon may already be running when it is set.
 	OnListed atomic.Pointer[func(ctx context.Context, from time.Time)]
 }
 
@@ -60,7 +60,7 @@ type Report struct {
 // AccountFigures reads and saves the account's statistics.
 // The change compares the period of the given number of days with the snapshot that was saved closest to snapshotAge ago.
 func (s *Service) AccountFigures(ctx context.Context, days int, snapshotAge time.Duration) (Report, error) {
-	reading, saved, err := takeReading(ctx, s, s.Site.Overview)
+	reading, saved, err := readFromSite(ctx, s, s.Site.Overview)
 	if err != nil {
 		return Report{}, err
 	}
@@ -78,6 +78,7 @@ func (s *Service) AccountFigures(ctx context.Context, days int, snapshotAge time
 	return report, saved.SaveAccount(ctx, reading)
 }
 
+// NoteReport is like [Report], for one note.
 type NoteReport struct {
 	xhs.NoteReading
 	Change *xhs.Change `json:"change,omitempty"`
@@ -93,16 +94,16 @@ type NoteReports struct {
 // NoteFigures reads and saves the statistics of one page of notes.
 // Each note is compared with its snapshot that was saved closest to snapshotAge ago.
 func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAge time.Duration) (NoteReports, error) {
-	page, saved, err := takeReading(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
+	page, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
 	})
 	if err != nil {
 		return NoteReports{}, err
 	}
-	if err := s.learnVisibility(ctx, saved, page.Items); err != nil {
+	if err := s.fetchMissingVisibility(ctx, saved, page.Items); err != nil {
 		return NoteReports{}, err
 	}
-	// A page that the deadline cut short is still compared and saved.
+	// Compare and save the page even if the deadline has cut it short.
 	ctx = context.WithoutCancel(ctx)
 	reports := make([]NoteReport, len(page.Items))
 	for i, note := range page.Items {
@@ -115,7 +116,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 			reports[i].Change = &xhs.Change{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
 		}
 	}
-	reported := xhs.Page[NoteReport]{
+	reportPage := xhs.Page[NoteReport]{
 		Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort,
 	}
 	listed := make([]xhs.OwnNote, len(page.Items))
@@ -125,28 +126,28 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 	s.SaveListed(ctx, listed...)
 	if window.Cursor == "" {
 		s.markMissingFromTable(ctx, page)
-		s.reportListed(ctx, listed, !page.HasMore)
+		s.callOnListed(ctx, listed, !page.HasMore)
 	}
-	return NoteReports{reported, page.Posted}, saved.SaveNotes(ctx, page.Items)
+	return NoteReports{reportPage, page.Posted}, saved.SaveNotes(ctx, page.Items)
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.
 func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []messages.Text, _ error) {
-	a, saved, err := takeReading(ctx, s, func(ctx context.Context) (a xhs.Analysis, err error) {
-		a, gaps, err = s.Site.Analysis(ctx, id)
-		return a, err
+	analysis, saved, err := readFromSite(ctx, s, func(ctx context.Context) (analysis xhs.Analysis, err error) {
+		analysis, gaps, err = s.Site.Analysis(ctx, id)
+		return analysis, err
 	})
 	if err != nil {
-		return a, nil, err
+		return analysis, nil, err
 	}
-	a.Title = cmp.Or(s.Names.Of(id).Text, a.Title)
-	saveReport(ctx, s, id, a)
-	s.SaveTraits(ctx, map[string]xhs.Traits{id: {Type: a.Type, Topics: a.Topics}})
+	analysis.Title = cmp.Or(s.Names.Lookup(id).Text, analysis.Title)
+	saveReport(ctx, s, id, analysis)
+	s.SaveTraits(ctx, map[string]xhs.Traits{id: {Type: analysis.Type, Topics: analysis.Topics}})
 	reading := xhs.NoteReading{
-		ID: id, Title: a.Title, PostedAt: a.PostedAt, Figures: a.WithClickRate(),
+		ID: id, Title: analysis.Title, PostedAt: analysis.PostedAt, Figures: analysis.WithClickRate(),
 		ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
 	}
-	return a, gaps, saved.SaveNotes(ctx, []xhs.NoteReading{reading})
+	return analysis, gaps, saved.SaveNotes(ctx, []xhs.NoteReading{reading})
 }
 
 // AudienceReport describes the account's audience, and explains any missing parts.
@@ -159,7 +160,7 @@ type AudienceReport struct {
 
 // Audience reads who follows the account, and how and when its notes were viewed over the last 7 or 30 days.
 func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
-	report, _, err := takeReading(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
+	report, _, err := readFromSite(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
 		var tooFew bool
 		report.Audience, tooFew, report.Gaps, err = s.Site.Audience(ctx, days)
 		if tooFew {
@@ -173,8 +174,9 @@ func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error
 	return report, err
 }
 
-// takeReading reads from the creator site, and also returns the same user's saved snapshots.
-func takeReading[T any](
+// readFromSite signs in to the creator site and calls read. It also returns the store of the logged-in user's snapshots.
+// It fails if another user logs in during the read.
+func readFromSite[T any](
 	ctx context.Context, s *Service, read func(context.Context) (T, error),
 ) (reading T, saved store.Readings, err error) {
 	if err := s.Session.ReadyCreator(ctx); err != nil {
@@ -192,8 +194,8 @@ func takeReading[T any](
 // History holds an account's saved statistics. Both lists are oldest first.
 type History struct {
 	Readings []xhs.AccountReading
-	// Days has an entry for each day that a snapshot covers, taken from the latest such snapshot.
-	// Snapshots more than 30 days apart leave a gap.
+	// Days has an entry for each day that a snapshot covers. If several snapshots cover a day, the latest is used.
+	// A snapshot covers 30 days, so days are missing between snapshots that are further apart.
 	Days []xhs.Day
 }
 

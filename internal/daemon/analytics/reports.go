@@ -8,30 +8,34 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Saved is the last report of one kind.
-type Saved[Report any] struct {
+// SavedReport is the most recently read report of one kind.
+type SavedReport[Report any] struct {
 	Report Report    `json:"report"`
 	ReadAt time.Time `json:"readAt"`
 }
 
-func reportFact[Report any](s *Service, subject string) store.Fact[*Saved[Report]] {
+// reportFact returns where the logged-in user's report is stored. subject is a note's id, or audienceSubject.
+func reportFact[Report any](s *Service, subject string) store.Fact[*SavedReport[Report]] {
 	userID, _ := s.Session.LastUser()
-	return store.Fact[*Saved[Report]]("report/" + userID + "/" + subject)
+	return store.Fact[*SavedReport[Report]]("report/" + userID + "/" + subject)
 }
 
-// saveReport only logs a failure: the caller still gets what was read.
+// saveReport stores a report. A failure is only logged, so that the caller still gets the report.
 func saveReport[Report any](ctx context.Context, s *Service, subject string, report Report) {
-	if err := reportFact[Report](s, subject).Set(context.WithoutCancel(ctx), s.Store, &Saved[Report]{report, time.Now()}); err != nil {
-		s.Log.Error("keeping a report", "error", err)
+	saved := &SavedReport[Report]{report, time.Now()}
+	if err := reportFact[Report](s, subject).Set(context.WithoutCancel(ctx), s.Store, saved); err != nil {
+		s.Log.Error("saving a report", "error", err)
 	}
 }
 
 const audienceSubject = "audience"
 
-func (s *Service) SavedAudience(ctx context.Context) (*Saved[AudienceReport], error) {
+// SavedAudience returns the last result of [Service.Audience], or nil if there is none.
+func (s *Service) SavedAudience(ctx context.Context) (*SavedReport[AudienceReport], error) {
 	return reportFact[AudienceReport](s, audienceSubject).Get(ctx, s.Store)
 }
 
-func (s *Service) SavedAnalysis(ctx context.Context, id string) (*Saved[xhs.Analysis], error) {
+// SavedAnalysis returns the last result of [Service.NoteAnalysis] for a note, or nil if there is none.
+func (s *Service) SavedAnalysis(ctx context.Context, id string) (*SavedReport[xhs.Analysis], error) {
 	return reportFact[xhs.Analysis](s, id).Get(ctx, s.Store)
 }

@@ -15,12 +15,12 @@ import (
 
 // SaveTraits saves the types, topics and visibility of the user's notes.
 func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) {
-	s.save(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
+	s.saveOrLog(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
 }
 
-// learnVisibility reads the list of the user's notes if a note has enough views to be ranked, but its visibility is unknown.
+// fetchMissingVisibility reads the list of the user's notes if a note has enough views to be ranked, but its visibility is unknown.
 // The table of statistics includes private notes, but does not mark them.
-func (s *Service) learnVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
+func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
 	traits, err := saved.Traits(context.WithoutCancel(ctx))
 	if err != nil {
 		return err
@@ -38,7 +38,8 @@ func (s *Service) learnVisibility(ctx context.Context, saved store.Readings, not
 	return s.listNotesSince(ctx, oldest)
 }
 
-// listNotesSince reads the list of the user's notes back to a time. A report is useful without it, so most failures are only warnings.
+// listNotesSince reads the list of the user's notes until it reaches a note older than from.
+// A report is still useful without the list, so most failures are only warnings.
 func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
 	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, false).Before(from) })
 	if err == nil || site.IsFatal(err) {
@@ -50,50 +51,51 @@ func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
 
 // SaveListed saves the titles and times of the user's notes, for the calendar.
 func (s *Service) SaveListed(ctx context.Context, notes ...xhs.OwnNote) {
-	s.save(func(saved store.Readings) error { return saved.SaveListed(context.WithoutCancel(ctx), notes) })
+	s.saveOrLog(func(saved store.Readings) error { return saved.SaveListed(context.WithoutCancel(ctx), notes) })
 }
 
 // SaveFirstPage saves the first page of the user's note list. A saved note that belongs on that page, but is missing, is marked as gone.
 func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) {
-	s.save(func(saved store.Readings) error {
+	s.saveOrLog(func(saved store.Readings) error {
 		return saved.SaveFirstPage(context.WithoutCancel(ctx), notes, isComplete)
 	})
 	if isComplete {
 		s.MarkMissing(ctx, notes)
 	}
-	s.reportListed(ctx, notes, isComplete)
+	s.callOnListed(ctx, notes, isComplete)
 }
 
-// SaveWholeList is like [Service.SaveFirstPage], for a list whose last page has been reached.
+// SaveWholeList is like [Service.SaveFirstPage], for a list that has been read to its last page.
 func (s *Service) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) {
-	s.save(func(saved store.Readings) error {
+	s.saveOrLog(func(saved store.Readings) error {
 		return saved.SaveWholeList(context.WithoutCancel(ctx), notes, openedAt)
 	})
 }
 
-func (s *Service) reportListed(ctx context.Context, firstPage []xhs.OwnNote, isComplete bool) {
+func (s *Service) callOnListed(ctx context.Context, firstPage []xhs.OwnNote, isComplete bool) {
 	if onListed := s.OnListed.Load(); onListed != nil {
 		(*onListed)(ctx, xhs.ListedFrom(firstPage, isComplete))
 	}
 }
 
-func (s *Service) Retitled(ctx context.Context, noteID, title string) {
-	s.save(func(saved store.Readings) error { return saved.SetTitle(context.WithoutCancel(ctx), noteID, title) })
+// SaveTitle saves the new title of an edited note.
+func (s *Service) SaveTitle(ctx context.Context, noteID, title string) {
+	s.saveOrLog(func(saved store.Readings) error { return saved.SetTitle(context.WithoutCancel(ctx), noteID, title) })
 }
 
-// save only logs a failure: the caller still gets what was read or written.
-func (s *Service) save(write func(store.Readings) error) {
+// saveOrLog calls write with the user's saved statistics. A failure is only logged, since the read or write on the site has succeeded.
+func (s *Service) saveOrLog(write func(store.Readings) error) {
 	saved, err := s.savedReadings()
 	if err == nil {
 		err = write(saved)
 	}
 	if err != nil {
-		s.Log.Error("keeping what is known of the user's notes", "error", err)
+		s.Log.Error("saving details of the user's notes", "error", err)
 	}
 }
 
-// Posted records a note that a job created. The site lists a new note only after a delay, and its list has no topics.
-func (s *Service) Posted(ctx context.Context, note xhs.OwnNote, topics []string) {
+// SavePosted saves a note that a job created. The site lists a new note only after a delay, and its list has no topics.
+func (s *Service) SavePosted(ctx context.Context, note xhs.OwnNote, topics []string) {
 	s.SaveTraits(ctx, map[string]xhs.Traits{note.ID: {Type: note.Type, Topics: topics}})
 	s.SaveListed(ctx, note)
 }
@@ -104,7 +106,7 @@ func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	for _, note := range all {
 		listed[note.ID] = true
 	}
-	s.markGone(ctx, listed, time.Time{})
+	s.updateGone(ctx, listed, time.Time{})
 }
 
 // markMissingFromTable is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
@@ -119,10 +121,12 @@ func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTa
 	if !table.HasMore && table.Posted != nil {
 		from = table.Posted.From
 	}
-	s.markGone(ctx, listed, from)
+	s.updateGone(ctx, listed, from)
 }
 
-func (s *Service) markGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
+// updateGone updates the Gone flag of the saved notes. It clears the flag of a listed note,
+// and sets the flag of an unlisted note that was posted after postedAfter.
+func (s *Service) updateGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
 	saved, err := s.savedReadings()
 	if err != nil {
 		return

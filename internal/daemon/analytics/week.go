@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// tablePage is the number of notes on a page of the site's table.
-	tablePage = 10
-	// maxTablePages bounds the cost of a weekly review. It covers five notes a day.
+	// tablePageSize is the number of notes on a page of the site's table.
+	tablePageSize = 10
+	// maxTablePages limits the cost of a weekly review. It is enough for two weeks of five notes a day.
 	maxTablePages = 8
 )
 
@@ -28,12 +28,14 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 	if err := s.listNotesSince(ctx, from); err != nil {
 		return insights.Review{}, err
 	}
-	if err := s.readTableSince(ctx, from); site.IsFatal(err) {
+	err = s.readTableSince(ctx, from)
+	if site.IsFatal(err) {
 		return insights.Review{}, err
-	} else if err != nil {
+	}
+	if err != nil {
 		xhs.Warn(ctx, messages.New("Some statistics are missing: %.200s", xhs.AsError(err).Message))
 	}
-	// What was read before the deadline is still reported.
+	// Even if the deadline has passed, report the statistics that were read.
 	ctx = context.WithoutCancel(ctx)
 	history, err := s.AccountHistory(ctx, from)
 	if err != nil {
@@ -44,7 +46,7 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 
 // readTableSince saves the statistics of the notes that were posted since a time. The table has the newest note first.
 func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
-	window := xhs.Window{Limit: tablePage}
+	window := xhs.Window{Limit: tablePageSize}
 	for range maxTablePages {
 		page, err := s.NoteFigures(ctx, window, 0)
 		if err != nil {
@@ -58,24 +60,24 @@ func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
 	return nil
 }
 
-// SavedReview compares the last two weeks of a snapshot, and adds the saved notes of each. It does not contact the site.
+// SavedReview compares the last two weeks of a snapshot, and adds each week's saved notes. It does not contact the site.
 func (s *Service) SavedReview(ctx context.Context, latest xhs.AccountReading, days []xhs.Day) (insights.Review, error) {
 	review := insights.ReviewOf(latest, days)
 	saved, err := s.savedReadings()
 	if err != nil {
 		return review, err
 	}
-	review.Previous.Notes, err = notesPosted(ctx, saved, review.Previous.Start(), review.Week.Start())
+	review.Previous.Notes, err = notesPostedBetween(ctx, saved, review.Previous.Start(), review.Week.Start())
 	if err != nil {
 		return review, err
 	}
 	// The site's daily figures end yesterday, but a note that was posted today belongs in this review.
-	review.Week.Notes, err = notesPosted(ctx, saved, review.Week.Start(), latest.ReadAt.Add(time.Millisecond))
+	review.Week.Notes, err = notesPostedBetween(ctx, saved, review.Week.Start(), latest.ReadAt.Add(time.Millisecond))
 	return review, err
 }
 
-// notesPosted returns the notes of a period with their latest figures, oldest first.
-func notesPosted(ctx context.Context, saved store.Readings, from, to time.Time) ([]insights.PostedNote, error) {
+// notesPostedBetween returns the notes of a period with their latest figures, oldest first.
+func notesPostedBetween(ctx context.Context, saved store.Readings, from, to time.Time) ([]insights.PostedNote, error) {
 	traits, err := saved.Traits(ctx)
 	if err != nil {
 		return nil, err

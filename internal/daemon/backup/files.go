@@ -39,6 +39,7 @@ func (f *folder) writeSynced(name string, content io.Reader) (string, error) {
 // hashOf returns a file's hash, or "" if the file cannot be read.
 func (f *folder) hashOf(name string) string { return xhs.HashFile(f.root.Open, f.path(name)) }
 
+// isIntact reports whether a file is exactly as a backup wrote it.
 func (f *folder) isIntact(name string) bool { return slices.Contains(f.Files[name], f.hashOf(name)) }
 
 // isEdited reports whether the user has changed a text file.
@@ -53,8 +54,8 @@ func (f *folder) isEdited(name string) bool {
 	return err != nil || !isDamaged
 }
 
-// numbered is the nth name for a file: post.md, post (2).md and so on.
-func numbered(name string, n int) string {
+// numberedName returns the nth name for a file: post.md, post (2).md and so on.
+func numberedName(name string, n int) string {
 	if n == 1 {
 		return name
 	}
@@ -73,10 +74,10 @@ func (f *folder) setAside(name string) error {
 	}
 	dated := strings.TrimSuffix(name, path.Ext(name)) + "." + info.ModTime().In(xhs.Beijing).Format(time.DateOnly) + path.Ext(name)
 	n := 1
-	for f.has(numbered(dated, n)) {
+	for f.has(numberedName(dated, n)) {
 		n++
 	}
-	return f.root.Rename(f.path(name), f.path(numbered(dated, n)))
+	return f.root.Rename(f.path(name), f.path(numberedName(dated, n)))
 }
 
 type textFile struct {
@@ -89,12 +90,13 @@ type textFile struct {
 func (f *folder) putText(file textFile, content []byte) (name string, err error) {
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
-		name = numbered(file.name, n)
+		name = numberedName(file.name, n)
 		hashes := f.Files[name]
-		// Without a recorded hash, an edited file cannot be told from an outdated one. The unnumbered file then counts as outdated.
+		// Without a recorded hash, an edited file looks the same as an outdated file. The unnumbered file is then treated as outdated.
 		edited := f.isEdited(name) && (n > 1 || len(hashes) > 0)
+		isEditOfSameContent := edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum
 		switch {
-		case f.hashOf(name) == sum, edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum:
+		case f.hashOf(name) == sum, isEditOfSameContent:
 			f.Files[name] = []string{sum}
 			f.markCurrent(name)
 		case edited:
@@ -126,10 +128,10 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	return f.commitFile(name)
 }
 
-// setAsideHigherNumbers sets aside the versions numbered above n, so that none looks like the current version.
+// setAsideHigherNumbers sets aside the versions numbered above n, so that the user does not mistake them for the current version.
 func (f *folder) setAsideHigherNumbers(file textFile, n int) error {
-	for n++; f.Files[numbered(file.name, n)] != nil; n++ {
-		name := numbered(file.name, n)
+	for n++; f.Files[numberedName(file.name, n)] != nil; n++ {
+		name := numberedName(file.name, n)
 		if f.isIntact(name) {
 			if err := f.setAside(name); err != nil {
 				return err
@@ -141,29 +143,30 @@ func (f *folder) setAsideHigherNumbers(file textFile, n int) error {
 	return nil
 }
 
-// putMedia saves one media file. Different sources never overwrite each other, so a picture that a note no longer has stays saved.
-func (f *folder) putMedia(source, preferredName string, content io.Reader) error {
+// putMedia saves the media file with the given [mediaKey].
+// Files with different keys never overwrite each other, so a picture stays saved after it is removed from the note.
+func (f *folder) putMedia(key, preferredName string, content io.Reader) error {
 	sum, err := f.writeSynced(tempName, content)
 	if err != nil {
 		return err
 	}
-	name := f.Media[source]
+	name := f.Media[key]
 	if name == "" {
-		name = f.nameFor(preferredName, sum)
+		name = f.chooseMediaName(preferredName, sum)
 	} else if f.hashOf(name) != sum {
 		if err := f.setAside(name); err != nil {
 			return err
 		}
 	}
-	f.Media[source], f.Files[name] = name, []string{sum}
+	f.Media[key], f.Files[name] = name, []string{sum}
 	return f.commitFile(name)
 }
 
-// nameFor returns the first name that is unused or whose file already has the hash sum.
-func (f *folder) nameFor(preferredName, sum string) string {
+// chooseMediaName returns the first numbered form of preferredName that is unused, or whose file already has the hash sum.
+func (f *folder) chooseMediaName(preferredName, sum string) string {
 	taken := slices.Collect(maps.Values(f.Media))
 	for n := 1; ; n++ {
-		if name := numbered(preferredName, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
+		if name := numberedName(preferredName, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
 			return name
 		}
 	}

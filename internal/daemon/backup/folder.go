@@ -30,20 +30,20 @@ type folder struct {
 	// Version is the note's version at the last complete save. SavedAt is when the note's text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
-	// Closed is set if the site refused to open that version of the note.
-	Closed bool `json:"closed,omitempty"`
+	// Unopenable is set if the site refused to open that version of the note.
+	Unopenable bool `json:"closed,omitempty"`
 	// Reread is set when the user asks for the note to be read again, and cleared after that read.
 	Reread bool `json:"reread,omitempty"`
-	// Labels, the note's declarations, is nil until they have been read. EditedAt is the note's edit time at that read.
+	// Labels holds the note's declarations, and is nil until they have been read. EditedAt is the note's edit time at that read.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
-	// Problems say why post.md does not publish as the same note.
+	// Problems say why publishing post.md would not give exactly the same note.
 	Problems []messages.Text `json:"problems,omitempty"`
 	// Current lists the files of the saved version.
 	Current []string `json:"current"`
 	// Files maps each file name to the hashes last written under it, oldest first.
 	Files map[string][]string `json:"files"`
-	// Media maps the source of each picture and video to its file name.
+	// Media maps the [mediaKey] of each picture and video to its file name.
 	Media map[string]string `json:"media"`
 }
 
@@ -77,7 +77,8 @@ func emptyFolder(root *os.Root, dir, id string) *folder {
 	return &folder{root: root, dir: dir, ID: id, Files: map[string][]string{}, Media: map[string]string{}}
 }
 
-// newFolder returns a folder whose name is valid on every system: a date, the title's letters and digits, and the note's id.
+// newFolder returns a folder whose name is valid on every system, such as "2027-01-31 周末 咖啡 <note id>".
+// The name has only the letters and digits from the first 30 characters of the title.
 func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 	words := func(text string) []string {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -99,8 +100,8 @@ func (f *folder) isUpToDate(note xhs.OwnNote) bool {
 	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, isLost)
 }
 
-// priority orders the folders for saving: new notes first, then saved notes, and last the notes whose save was interrupted.
-func (f *folder) priority() int {
+// saveOrder returns a sort key: new notes first, then saved notes, and last the notes whose save was interrupted.
+func (f *folder) saveOrder() int {
 	switch {
 	case len(f.Files) == 0:
 		return 0
@@ -111,9 +112,9 @@ func (f *folder) priority() int {
 }
 
 func (f *folder) saveRecord() error {
-	const part = recordName + ".part"
-	if _, err := f.writeSynced(part, bytes.NewReader(indentedJSON(f))); err != nil {
+	const tempRecordName = recordName + ".part"
+	if _, err := f.writeSynced(tempRecordName, bytes.NewReader(indentedJSON(f))); err != nil {
 		return err
 	}
-	return f.root.Rename(f.path(part), f.path(recordName))
+	return f.root.Rename(f.path(tempRecordName), f.path(recordName))
 }

@@ -28,7 +28,7 @@ func put(t *testing.T, f *folder, text string) {
 }
 
 func openFolder(t *testing.T, title string) *folder {
-	root, err := openDir(t.TempDir())
+	root, err := createAndOpenDir(t.TempDir())
 	check(t, err)
 	t.Cleanup(func() { root.Close() })
 	return newFolder(root, xhs.OwnNote{Ref: xhs.Ref{ID: "ab12"}, Title: title, Time: time.Date(2027, 1, 31, 9, 0, 0, 0, xhs.Beijing)})
@@ -90,7 +90,7 @@ func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
 	put(t, unfinished, "one")
 	put(t, finished, "one")
 	finished.Version = "earlier"
-	if first, second, last := openFolder(t, "新").priority(), finished.priority(), unfinished.priority(); first >= second || second >= last {
+	if first, second, last := openFolder(t, "新").saveOrder(), finished.saveOrder(), unfinished.saveOrder(); first >= second || second >= last {
 		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
 	}
 }

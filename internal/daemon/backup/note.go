@@ -15,6 +15,7 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
+// maxThreads is the number of a note's comment threads at which a backup stops reading more.
 const maxThreads = 10_000
 
 var (
@@ -23,27 +24,27 @@ var (
 )
 
 func (r *run) readNote(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
-	return withinBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
+	return retryOnBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
 }
 
-// save reads a note and updates its folder. The folder counts as done only once the whole note is saved.
-func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
+// saveNote reads a note and updates its folder. The folder counts as done only once the whole note is saved.
+func (r *run) saveNote(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
 	detail, err := r.readNote(ctx, listed)
-	f.Closed = xhs.IsKind(err, xhs.NotFound) && !listed.IsPublic()
-	if err != nil && !f.Closed {
+	f.Unopenable = xhs.IsKind(err, xhs.NotFound) && !listed.IsPublic()
+	if err != nil && !f.Unopenable {
 		return err
 	}
 	f.Version, f.Current = "", nil
 	if err := f.putFigures(listed); err != nil {
 		return err
 	}
-	if f.Closed {
+	if f.Unopenable {
 		err = f.updateVisibility(listed)
 	} else {
 		_, err = r.savePost(ctx, f, detail.Note, listed)
 	}
-	if err == nil && !f.Closed {
+	if err == nil && !f.Unopenable {
 		err = r.saveComments(ctx, f, detail)
 	}
 	if err != nil {
@@ -53,8 +54,9 @@ func (r *run) save(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	return f.saveRecord()
 }
 
-// compare rereads a note that the site's list shows as unchanged, to detect an edit of only its text. It does not update comments.
-func (r *run) compare(ctx context.Context, f *folder, listed xhs.OwnNote) (changed bool, err error) {
+// recheckPost rereads a note that the site's list shows as unchanged, and updates its post file and media, but not its comments.
+// This finds an edit that changed only the note's text.
+func (r *run) recheckPost(ctx context.Context, f *folder, listed xhs.OwnNote) (changed bool, err error) {
 	began := time.Now()
 	detail, err := r.readNote(ctx, listed)
 	if err != nil {
@@ -74,14 +76,14 @@ func versionOf(n xhs.OwnNote) string {
 	_, scheduledAt := visibilityOf(n)
 	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, scheduledAt.Unix(), n.Review, n.Comments}
 	for _, address := range n.Images {
-		parts = append(parts, sourceOf(address))
+		parts = append(parts, mediaKey(address))
 	}
-	data, _ := json.Marshal(parts) // They are plain values.
+	data, _ := json.Marshal(parts) // Plain values always encode.
 	return xhs.Hash(data)
 }
 
-// sourceOf returns the part of a file's URL that stays the same between reads.
-func sourceOf(address string) string {
+// mediaKey returns the part of a media URL that stays the same between reads: for "https://host/2027/abc!webp?t=1", it is "abc".
+func mediaKey(address string) string {
 	if parsed, err := url.Parse(address); err == nil {
 		address, _, _ = strings.Cut(path.Base(parsed.Path), "!")
 	}
@@ -104,9 +106,9 @@ func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) 
 	return cmp.Or(err, readErr)
 }
 
-// losesComments reports whether an earlier comment is missing or edited.
-func losesComments(earlier, now []byte) bool {
-	remaining := commentTexts(now)
+// losesComments reports whether a comment in the earlier file is missing from the current file, or has another text there.
+func losesComments(earlier, current []byte) bool {
+	remaining := commentTexts(current)
 	for id, text := range commentTexts(earlier) {
 		if kept, ok := remaining[id]; !ok || kept != text {
 			return true
@@ -117,7 +119,7 @@ func losesComments(earlier, now []byte) bool {
 
 func commentTexts(file []byte) map[string]string {
 	var saved savedComments
-	_ = json.Unmarshal(file, &saved) // A backup wrote it.
+	_ = json.Unmarshal(file, &saved) // A backup wrote the file, so it is valid.
 	texts := map[string]string{}
 	for _, comment := range xhs.FlattenComments(saved.Comments) {
 		texts[comment.ID] = comment.Content
@@ -125,6 +127,7 @@ func commentTexts(file []byte) map[string]string {
 	return texts
 }
 
+// allComments returns a note's threads with all their replies. After an error, it returns the threads read so far.
 func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []xhs.Comment, err error) {
 	first := detail.Comments
 	hasMoreReplies := slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
@@ -134,6 +137,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
 		found, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, true, window)
 		for _, thread := range found.Items {
+			// A thread with many replies may continue from the previous page.
 			if last := len(threads) - 1; thread.Continued && last >= 0 && threads[last].ID == thread.ID {
 				threads[last].SubComments = append(threads[last].SubComments, thread.SubComments...)
 				threads[last].SubCommentHasMore = thread.SubCommentHasMore

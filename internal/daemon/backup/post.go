@@ -16,6 +16,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
+// Every earlier version of postFile is kept.
 var postFile = textFile{"post.md", func(_, _ []byte) bool { return true }}
 
 // savePost saves a note's media and its post file, and reports whether that file changed.
@@ -38,12 +39,12 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	var hasAllMentions bool
 	saved.Mentions, hasAllMentions = mentionsOf(note)
 	for _, image := range note.ImageList {
-		saved.MediaPaths = append(saved.MediaPaths, f.Media[sourceOf(image.URLDefault)])
+		saved.MediaPaths = append(saved.MediaPaths, f.Media[mediaKey(image.URLDefault)])
 	}
 	if note.Video != nil {
 		saved.Type = post.Video
 		saved.Cover = cmp.Or(saved.MediaPaths...)
-		saved.MediaPaths = []string{f.Media[sourceOf(note.Video.URL)]}
+		saved.MediaPaths = []string{f.Media[mediaKey(note.Video.URL)]}
 	}
 	text, problems := postfile.Write(saved)
 	earlier, _ := f.postText()
@@ -77,8 +78,8 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 
 // postText returns the text of the first post file that the user has not edited.
 func (f *folder) postText() (text string, found bool) {
-	for n := 1; n == 1 || f.Files[numbered(postFile.name, n)] != nil; n++ {
-		name := numbered(postFile.name, n)
+	for n := 1; n == 1 || f.Files[numberedName(postFile.name, n)] != nil; n++ {
+		name := numberedName(postFile.name, n)
 		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isIntact(name) {
 			return string(data), true
 		}
@@ -87,7 +88,7 @@ func (f *folder) postText() (text string, found bool) {
 }
 
 // updateVisibility updates the visibility in the post file of a note that no longer opens.
-// The file must not publish the note to more people than can see it now.
+// Otherwise, publishing the file could show the note to people who cannot see it now.
 func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 	text, found := f.postText()
 	if !found {
@@ -98,7 +99,7 @@ func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 	return err
 }
 
-// visibilityOf returns a note's visibility and scheduled time. It returns private if a post file cannot express either of them.
+// visibilityOf returns a note's visibility and scheduled time. If a post file cannot express one of them, the visibility is private.
 func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
 	visibility = post.Visibility(listed.Visibility)
 	isTimeUnknown := listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero()
@@ -112,7 +113,7 @@ func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt t
 	return visibility, scheduledAt
 }
 
-// textOf returns a note's text, followed by the topics that the site lists separately and the text lacks.
+// textOf returns a note's text, followed by any of the note's topics that are not already in the text.
 func textOf(note xhs.Note) string {
 	text, marked := note.Desc, post.ReadSiteText(note.Desc).Topics
 	for _, name := range note.Topics() {
@@ -124,7 +125,7 @@ func textOf(note xhs.Note) string {
 }
 
 // mentionsOf returns the ids of the users whom a note mentions, in the order of its text.
-// It leaves out a user who has no id, or whose nickname is no longer the one in the text.
+// It leaves out a user who has no id, or whose current nickname is not in the text. isComplete is then false.
 func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
 	var users []post.Mention
 	isComplete = true
@@ -145,11 +146,11 @@ func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
 
 func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
-		if name := f.Media[sourceOf(address)]; name != "" && f.isIntact(name) {
+		if name := f.Media[mediaKey(address)]; name != "" && f.isIntact(name) {
 			f.markCurrent(name)
 			return nil
 		}
-		return func(name string, content io.Reader) error { return f.putMedia(sourceOf(address), name, content) }
+		return func(name string, content io.Reader) error { return f.putMedia(mediaKey(address), name, content) }
 	})
 	if err == nil {
 		return nil
@@ -159,14 +160,14 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	return e
 }
 
-// readLabels reads a note's labels. That costs a page load, so it is skipped if the note's edit time is unchanged.
-// The rest of the note is worth saving even without its labels.
+// readLabels reads a note's declarations into f. This costs a page load, so it is skipped if the note's edit time is unchanged.
+// Most failures are ignored, because the rest of the note is still worth saving.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
-	known := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
-	if known || r.labelFailures == maxFailures {
+	isUpToDate := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
+	if isUpToDate || r.labelFailures == maxFailuresInARow {
 		return nil
 	}
-	labels, err := withinBudget(ctx, r, func() (creator.Labels, error) { return r.reads.Labels(ctx, listed) })
+	labels, err := retryOnBudget(ctx, r, func() (creator.Labels, error) { return r.reads.Labels(ctx, listed) })
 	switch {
 	case err == nil:
 		f.Labels, f.EditedAt, r.labelFailures = &labels, note.LastUpdateTime, 0

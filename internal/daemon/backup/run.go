@@ -18,15 +18,15 @@ import (
 )
 
 const (
-	// maxBudgetWait is how long a backup waits for a budget. It is enough for a per-minute budget, but not for a daily one.
+	// maxBudgetWait is the longest that a backup waits for a used-up budget. It is enough for a per-minute budget, but not a daily one.
 	maxBudgetWait = 2 * time.Minute
-	// maxFailures is how many notes in a row may fail before the backup stops.
-	maxFailures = 3
-	pageSize    = 100
-	// A backup rereads up to maxCompared notes that the site's list shows as unchanged, to compare their text.
-	// Only notes last read at least compareAfter ago qualify.
-	maxCompared  = 10
-	compareAfter = 20 * time.Hour
+	// maxFailuresInARow is how many notes in a row may fail before the backup stops.
+	maxFailuresInARow = 3
+	pageSize          = 100
+	// A backup rereads up to maxRechecked notes that the site's list shows as unchanged, in case their text was edited.
+	// It skips a note that was read less than recheckAfter ago.
+	maxRechecked = 10
+	recheckAfter = 20 * time.Hour
 )
 
 // run is one backup in progress.
@@ -45,7 +45,7 @@ type run struct {
 	progress protocol.BackupProgress
 }
 
-func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *run {
+func startRun(ctx context.Context, reader *reads.Reader, request protocol.Backup) *run {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &run{
 		Backup: request, reads: reader, cancel: cancel, wasStopped: func() bool { return ctx.Err() != nil }, ended: make(chan struct{}),
@@ -54,7 +54,7 @@ func start(ctx context.Context, reader *reads.Reader, request protocol.Backup) *
 	go func() {
 		defer close(r.ended)
 		if err := r.saveAll(xhs.WithWarnings(ctx, r.warn)); err != nil {
-			r.err = r.explain(err)
+			r.err = r.withResumeAdvice(err)
 		}
 	}()
 	return r
@@ -69,24 +69,24 @@ func (r *run) hasEnded() bool {
 	}
 }
 
-func (r *run) update(change func(*protocol.BackupProgress)) {
+func (r *run) updateProgress(change func(*protocol.BackupProgress)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.progress)
 }
 
-func (r *run) report() (progress protocol.BackupProgress) {
-	r.update(func(p *protocol.BackupProgress) { progress = *p })
+func (r *run) currentProgress() (progress protocol.BackupProgress) {
+	r.updateProgress(func(p *protocol.BackupProgress) { progress = *p })
 	return progress
 }
 
 func (r *run) warn(warnings ...messages.Text) {
-	r.update(func(p *protocol.BackupProgress) { p.Warnings = slices.Concat(p.Warnings, warnings) })
+	r.updateProgress(func(p *protocol.BackupProgress) { p.Warnings = slices.Concat(p.Warnings, warnings) })
 }
 
-// explain adds to an error how far the backup got and how to continue it.
-func (r *run) explain(err error) error {
-	e, p := xhs.AsError(err), r.report()
+// withResumeAdvice extends an error to say how many notes are saved, and how to continue the backup.
+func (r *run) withResumeAdvice(err error) error {
+	e, p := xhs.AsError(err), r.currentProgress()
 	if e.Kind == xhs.InvalidInput && p.Notes == 0 {
 		return e // Repeating the same command would fail again.
 	}
@@ -106,7 +106,7 @@ func (r *run) explain(err error) error {
 
 func (r *run) saveAll(ctx context.Context) (err error) {
 	defer r.reads.RecoverAsError(&err)
-	root, err := openDir(r.Dir)
+	root, err := createAndOpenDir(r.Dir)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	notes, err := r.list(ctx)
+	notes, err := r.listNotes(ctx)
 	if err != nil {
 		return err
 	}
@@ -129,10 +129,10 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			folders[note.ID] = newFolder(root, note)
 		}
 	}
-	// A note with too many comments for one day's budget must not block the other notes every day.
+	// Interrupted notes go last. Otherwise a note with too many comments for one day's budget would block the other notes every day.
 	slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int {
 		first, second := folders[a.ID], folders[b.ID]
-		return cmp.Or(first.priority()-second.priority(), first.SavedAt.Compare(second.SavedAt))
+		return cmp.Or(first.saveOrder()-second.saveOrder(), first.SavedAt.Compare(second.SavedAt))
 	})
 	var outdated, unchanged []xhs.OwnNote
 	for _, note := range notes {
@@ -148,15 +148,15 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			return err
 		}
 		unchanged = append(unchanged, note)
-		r.count(f, note, false)
+		r.countNote(f, note, false)
 	}
 	if err := r.saveEach(ctx, folders, outdated); err != nil {
 		return err
 	}
-	if err := r.compareOldest(ctx, folders, unchanged); err != nil {
+	if err := r.recheckOldest(ctx, folders, unchanged); err != nil {
 		return err
 	}
-	r.listProblems(folders, notes)
+	r.reportInexactNotes(folders, notes)
 	return nil
 }
 
@@ -173,16 +173,16 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// compareOldest looks for edits that the site's list cannot show.
-// The notes are already saved, so an exhausted budget ends the comparison without failing the backup.
-func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
-	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Closed })
-	for _, note := range notes[:min(len(notes), maxCompared)] {
-		if time.Since(folders[note.ID].SavedAt) < compareAfter {
+// recheckOldest rereads the notes that were read longest ago, to find edits that the site's list does not show.
+// The notes are already saved, so an exhausted budget ends this step without failing the backup.
+func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
+	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Unopenable })
+	for _, note := range notes[:min(len(notes), maxRechecked)] {
+		if time.Since(folders[note.ID].SavedAt) < recheckAfter {
 			break
 		}
-		r.update(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
-		changed, err := r.compare(ctx, folders[note.ID], note)
+		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
+		changed, err := r.recheckPost(ctx, folders[note.ID], note)
 		if xhs.ReasonOf(err) == xhs.ReasonBudget {
 			break
 		}
@@ -192,30 +192,32 @@ func (r *run) compareOldest(ctx context.Context, folders map[string]*folder, not
 		if err != nil {
 			continue
 		}
-		r.update(func(p *protocol.BackupProgress) {
+		r.updateProgress(func(p *protocol.BackupProgress) {
 			p.NotCompared--
 			if changed {
 				p.Saved, p.Unchanged = p.Saved+1, p.Unchanged-1
 			}
 		})
 	}
-	if n := r.report().NotCompared; n > 0 {
+	if n := r.currentProgress().NotCompared; n > 0 {
 		r.warn(messages.New("%d unchanged notes were not opened, so an edit made in the app to their text alone may be missing. "+
 			"%v reads them all.", n, messages.Backup.On(r.Dir).With("reread", "")))
 	}
 	return nil
 }
 
-func (r *run) listProblems(folders map[string]*folder, notes []xhs.OwnNote) {
+// reportInexactNotes adds to the progress the notes whose post file would not publish as exactly the same note.
+func (r *run) reportInexactNotes(folders map[string]*folder, notes []xhs.OwnNote) {
 	var all []protocol.InexactNote
 	for _, note := range notes {
-		if f := folders[note.ID]; len(f.Problems) > 0 && !f.Closed {
+		if f := folders[note.ID]; len(f.Problems) > 0 && !f.Unopenable {
 			all = append(all, protocol.InexactNote{ID: note.ID, Title: note.Title, Problems: f.Problems})
 		}
 	}
-	r.update(func(p *protocol.BackupProgress) { p.Inexact = all })
+	r.updateProgress(func(p *protocol.BackupProgress) { p.Inexact = all })
 }
 
+// endsBackup reports whether err would also make the remaining notes fail.
 func endsBackup(ctx context.Context, err error) bool {
 	_, isFileError := errors.AsType[*fs.PathError](err)
 	_, isRenameError := errors.AsType[*os.LinkError](err)
@@ -223,7 +225,7 @@ func endsBackup(ctx context.Context, err error) bool {
 	return err != nil && (isFileError || isRenameError || refused || ctx.Err() != nil)
 }
 
-func openDir(dir string) (*os.Root, error) {
+func createAndOpenDir(dir string) (*os.Root, error) {
 	err := os.MkdirAll(dir, 0o700)
 	if err != nil && xhs.AsError(err).Context.Reason == xhs.ReasonDiskFull {
 		return nil, err
@@ -234,18 +236,19 @@ func openDir(dir string) (*os.Root, error) {
 	return os.OpenRoot(dir)
 }
 
+// saveEach saves the notes, and returns the last error. It continues after a note fails, unless the others are likely to fail too.
 func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) (failure error) {
-	inARow := 0
+	failuresInARow := 0
 	for _, note := range notes {
-		r.update(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
-		err := r.save(ctx, folders[note.ID], note)
+		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
+		err := r.saveNote(ctx, folders[note.ID], note)
 		if err == nil {
-			inARow = 0
-			r.count(folders[note.ID], note, true)
+			failuresInARow = 0
+			r.countNote(folders[note.ID], note, true)
 			continue
 		}
-		inARow++
-		if inARow == maxFailures || endsBackup(ctx, err) {
+		failuresInARow++
+		if failuresInARow == maxFailuresInARow || endsBackup(ctx, err) {
 			return err
 		}
 		e := xhs.AsError(err)
@@ -255,12 +258,12 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 	return failure
 }
 
-func (r *run) count(f *folder, note xhs.OwnNote, read bool) {
-	r.update(func(p *protocol.BackupProgress) {
+func (r *run) countNote(f *folder, note xhs.OwnNote, wasRead bool) {
+	r.updateProgress(func(p *protocol.BackupProgress) {
 		switch {
-		case f.Closed:
+		case f.Unopenable:
 			p.Unopened = append(slices.Clip(p.Unopened), protocol.UnopenedNote{ID: note.ID, Title: note.Title, Review: note.Review})
-		case read:
+		case wasRead:
 			p.Saved++
 		default:
 			p.Unchanged++
@@ -269,7 +272,8 @@ func (r *run) count(f *folder, note xhs.OwnNote, read bool) {
 	})
 }
 
-func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
+// listNotes reads the whole list of the user's notes, and tells the analytics service which notes no longer exist.
+func (r *run) listNotes(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	for window := (xhs.Window{Limit: pageSize}); ; {
 		found, err := r.reads.OwnNotes(ctx, "", window)
 		notes = append(notes, found.Items...)
@@ -285,12 +289,12 @@ func (r *run) list(ctx context.Context) (notes []xhs.OwnNote, err error) {
 		}
 	}
 	r.reads.Analytics.MarkMissing(ctx, notes)
-	r.update(func(p *protocol.BackupProgress) { p.Notes = len(notes) })
+	r.updateProgress(func(p *protocol.BackupProgress) { p.Notes = len(notes) })
 	return notes, nil
 }
 
-// withinBudget retries a read that a budget refused, if the budget will soon have room.
-func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
+// retryOnBudget retries calls read. If a budget refuses the read but will soon allow it, retryOnBudget waits and tries again.
+func retryOnBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
 	for {
 		value, err := read()
 		if xhs.ReasonOf(err) != xhs.ReasonBudget {
@@ -302,7 +306,7 @@ func withinBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T
 	}
 }
 
-// waitForBudget waits and returns nil if err comes from a budget that will soon have room. It returns any other error unchanged.
+// waitForBudget waits and returns nil if err comes from a budget that will soon allow another read. Otherwise it returns err.
 func (r *run) waitForBudget(ctx context.Context, err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonBudget {
 		return err
@@ -311,7 +315,7 @@ func (r *run) waitForBudget(ctx context.Context, err error) error {
 	if retryAt.IsZero() || time.Until(retryAt) > maxBudgetWait {
 		return err
 	}
-	r.update(func(p *protocol.BackupProgress) {
+	r.updateProgress(func(p *protocol.BackupProgress) {
 		p.Step = messages.New("waiting %d s for the budget", int(time.Until(retryAt).Seconds()))
 	})
 	return xhs.Sleep(ctx, time.Until(retryAt))

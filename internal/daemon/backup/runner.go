@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// idleTimeout is how long a backup continues after the last call to Poll.
+	// idleTimeout is how long a backup continues after the last call to StartOrPoll.
 	idleTimeout = 2 * time.Second
-	// reportInterval is how long Poll waits before it reports progress.
+	// reportInterval is how long StartOrPoll waits before it reports progress.
 	reportInterval = 300 * time.Millisecond
 )
 
-// Runner runs one backup at a time. The backup stops when the command stops calling Poll. It is safe for concurrent use.
+// Runner runs one backup at a time. The backup stops when the command stops calling StartOrPoll. It is safe for concurrent use.
 type Runner struct {
 	reads *reads.Reader
 
@@ -33,25 +33,27 @@ type Runner struct {
 
 func New(r *reads.Reader) *Runner { return &Runner{reads: r} }
 
-// Poll starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
-func (b *Runner) Poll(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
-	r, err := b.join(ctx, request)
+// StartOrPoll starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
+func (b *Runner) StartOrPoll(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
+	r, err := b.addPoller(ctx, request)
 	if err != nil {
 		return protocol.BackupProgress{}, err
 	}
-	defer b.leave()
+	defer b.removePoller()
 	select {
 	case <-r.ended:
-		progress := r.report()
+		progress := r.currentProgress()
 		progress.Finished, progress.Step = true, messages.Text{}
 		return progress, r.err
 	case <-time.After(reportInterval):
 	case <-ctx.Done():
 	}
-	return r.report(), nil
+	return r.currentProgress(), nil
 }
 
-func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error) {
+// addPoller counts a waiting caller and returns the requested backup, which it starts if necessary.
+// It stops any other backup first, but fails if a caller is still waiting for that backup.
+func (b *Runner) addPoller(ctx context.Context, request protocol.Backup) (*run, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.current == nil || b.current.ID != request.ID || b.current.wasStopped() {
@@ -59,8 +61,8 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is under way", b.current.Dir).
 				Then("Wait for it to end, or stop it with Ctrl-C.")
 		}
-		b.stop()
-		b.current = start(context.WithoutCancel(ctx), b.reads, request)
+		b.stopCurrent()
+		b.current = startRun(context.WithoutCancel(ctx), b.reads, request)
 	}
 	b.pollers++
 	if b.idleTimer != nil {
@@ -69,7 +71,8 @@ func (b *Runner) join(ctx context.Context, request protocol.Backup) (*run, error
 	return b.current, nil
 }
 
-func (b *Runner) leave() {
+// removePoller undoes addPoller. If no caller is left, the backup is cancelled after idleTimeout.
+func (b *Runner) removePoller() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.pollers--
@@ -78,7 +81,7 @@ func (b *Runner) leave() {
 	}
 }
 
-func (b *Runner) stop() {
+func (b *Runner) stopCurrent() {
 	if b.current != nil {
 		b.current.cancel()
 		<-b.current.ended
@@ -94,5 +97,5 @@ func (b *Runner) Busy() bool {
 func (b *Runner) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.stop()
+	b.stopCurrent()
 }

@@ -141,7 +141,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) try(reread bool) (protocol.BackupProgress, error) {
 	request := protocol.Backup{ID: rand.Text(), Dir: r.dir, Reread: reread}
 	for {
-		if progress, err := r.runner.Poll(r.t.Context(), request); err != nil || progress.Finished {
+		if progress, err := r.runner.StartOrPoll(r.t.Context(), request); err != nil || progress.Finished {
 			return progress, err
 		}
 	}

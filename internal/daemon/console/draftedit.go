@@ -156,7 +156,7 @@ func (c *Console) markPosted(f draftForm, save *drafts.Save) (messages.Text, err
 	if pasted == "" {
 		return messages.New("Marked as posted."), nil
 	}
-	link, err := c.account.Reads.ReadTarget(f.Context(), "note_id", pasted)
+	link, err := c.account.Reads.ResolveLink(f.Context(), "note_id", pasted)
 	switch {
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return messages.Text{}, err

@@ -54,7 +54,7 @@ func (c *Console) resolveJob(v visit) (redirect, error) {
 	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
 	verdict := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}
 	if pasted := strings.TrimSpace(v.PostFormValue("subject")); pasted != "" && verdict.Done {
-		link, err := c.account.Reads.ReadTarget(v.Context(), "note_id", pasted)
+		link, err := c.account.Reads.ResolveLink(v.Context(), "note_id", pasted)
 		if err != nil {
 			return next, err
 		}

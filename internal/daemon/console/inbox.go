@@ -89,7 +89,7 @@ func (c *Console) inbox(v visit) (any, error) {
 }
 
 func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
-	comments, err := c.account.Inbox.Saved(ctx)
+	comments, err := c.account.Inbox.SavedComments(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ type insightsPage struct {
 	Findings insights.Insights
 	// Needs holds the minimum amounts of data for a finding.
 	Needs    struct{ Views, Group, Ranked int }
-	Audience *analytics.Saved[analytics.AudienceReport]
+	Audience *analytics.SavedReport[analytics.AudienceReport]
 	Hours    *chart
 }
 
@@ -100,8 +100,8 @@ func (c *Console) insights(v visit) (any, error) {
 		readings[i] = note.NoteReading
 	}
 	page.addTable(readings, v.FormValue("sort"))
-	page.Findings = insights.Of(notes)
-	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroup, insights.MinRanked
+	page.Findings = insights.Analyze(notes)
+	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroupSize, insights.MinRankedNotes
 	page.Audience, err = c.account.Analytics.SavedAudience(v.Context())
 	if page.Audience != nil {
 		page.Hours = hoursChart(page.Audience.Report.Hours)

@@ -58,7 +58,7 @@ type analysisPage struct {
 	Usual   *insights.Usual
 	Rates   insights.Rates
 	// Saved is the note's saved report. It is nil until the report has been read from the site.
-	Saved *analytics.Saved[xhs.Analysis]
+	Saved *analytics.SavedReport[xhs.Analysis]
 }
 
 func (c *Console) analysis(v visit) (any, error) {

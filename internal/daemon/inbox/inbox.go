@@ -19,9 +19,10 @@ import (
 )
 
 const (
-	// maxRead is the maximum number of notifications that one call reads.
-	maxRead = 1000
-	// maxCheckedNotes is how many notes one call opens, to see what was answered in the app.
+	maxNotificationsPerCall = 1000
+	// maxBatchSize is the largest number of notifications that readNew asks for at once.
+	maxBatchSize = 20
+	// maxCheckedNotes is how many notes one call opens, to find the comments that were answered in the app.
 	maxCheckedNotes = 6
 	// returnMargin is the part of a call's time that is reserved for returning the result.
 	returnMargin = 5 * time.Second
@@ -30,17 +31,17 @@ const (
 	maxUnavailableTime = 7 * 24 * time.Hour
 )
 
-// fromInbox is the site's name for the source of a token from the notifications.
-const fromInbox = "pc_notice"
+// inboxTokenSource is the site's name for the source of a token from the notifications.
+const inboxTokenSource = "pc_notice"
 
-// Service serves one account. It is safe for concurrent use.
+// Service manages the inbox of one account. It is safe for concurrent use.
 type Service struct {
 	Store   *store.Store
 	Session reads.Session
 	Site    Site
 	Reads   *reads.Reader
 
-	backlog atomic.Pointer[backlog]
+	interruptedRead atomic.Pointer[readPosition]
 }
 
 // Site is what the service needs of [www.Driver].
@@ -51,33 +52,36 @@ type Site interface {
 	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
 }
 
-// progress is how far a user's inbox has been brought up to date.
-type progress struct {
-	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that one.
+// syncState records how much of the site's data a user's inbox already has.
+type syncState struct {
+	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that notification.
 	CompleteUntil int64 `json:"whole"`
-	// CompleteUntilID is that notification's id, since many can share one second.
-	// It is empty if more could still arrive in that second.
+	// CompleteUntilID is that notification's id. It is needed because several notifications can have the same time in seconds.
+	// It is empty if more notifications could still arrive in that second.
 	CompleteUntilID string `json:"wholeId,omitempty"`
 	// Notes records the last read of each note with waiting comments.
-	// Count is set only if that read checked all of the note's waiting comments.
 	Notes map[string]lastRead `json:"notes"`
 }
 
 type lastRead struct {
-	At    time.Time `json:"at"`
+	At time.Time `json:"at"`
+	// Count is the note's number of comments. It is set only if the read checked all of the note's waiting comments.
 	Count xhs.Count `json:"count,omitempty"`
 	// UnavailableSince is set while the site does not show the note.
 	UnavailableSince time.Time `json:"closedSince,omitzero"`
 }
 
 // isNoteUnavailable reports whether a comment's note was found unavailable after the comment was written.
-func (p progress) isNoteUnavailable(c xhs.InboxComment) bool {
-	read := p.Notes[c.NoteID]
+func (s syncState) isNoteUnavailable(c xhs.InboxComment) bool {
+	read := s.Notes[c.NoteID]
 	return !read.UnavailableSince.IsZero() && !c.Time.After(read.At)
 }
 
-func progressOf(userID string) store.Fact[progress] { return store.Fact[progress]("inbox " + userID) }
+func syncStateFact(userID string) store.Fact[syncState] {
+	return store.Fact[syncState]("inbox " + userID)
+}
 
+// Page is one page of the comments that wait for an answer.
 type Page struct {
 	xhs.Page[xhs.InboxComment]
 	// Waiting counts the waiting comments on all pages. StaleReason says why the list may be out of date.
@@ -86,24 +90,24 @@ type Page struct {
 }
 
 // List returns the unanswered comments, except those whose id or note id is in handledIDs.
-// The first page also updates the inbox from the site.
+// For the first page, List first updates the inbox from the site.
 func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (inbox Page, err error) {
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
 	if window.Cursor == "" {
-		bounded, cancel := withEarlyDeadline(ctx)
+		readCtx, cancel := withEarlyDeadline(ctx)
 		defer cancel()
-		added, staleErr, err := s.readNew(bounded, userID)
+		added, staleErr, err := s.readNew(readCtx, userID)
 		if err != nil {
 			return inbox, err
 		}
-		waiting, inbox.StaleReason, err = s.checkThreads(bounded, userID, handledIDs, added > 0)
+		waiting, inbox.StaleReason, err = s.checkThreads(readCtx, userID, handledIDs, added > 0)
 		if err != nil {
 			return inbox, err
 		}
 		inbox.StaleReason = cmp.Or(staleErr, inbox.StaleReason)
 	} else {
-		waiting, err = s.answerable(ctx, userID, handledIDs)
+		waiting, err = s.answerableComments(ctx, userID, handledIDs)
 		if err != nil {
 			return inbox, err
 		}
@@ -130,7 +134,8 @@ func withEarlyDeadline(ctx context.Context) (context.Context, context.CancelFunc
 	return context.WithCancel(ctx)
 }
 
-// pageOf uses time-based cursors, so that answering a comment does not shift the next page.
+// pageOf returns one page of the comments. A cursor is "<Unix time>.<comment id>" instead of an offset,
+// so that answering a comment does not shift the next page.
 func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.InboxComment], err error) {
 	if window.Cursor != "" {
 		var seconds int64
@@ -151,21 +156,24 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 	return page, nil
 }
 
-func (s *Service) answerable(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
-	waiting, saved, err := s.unanswered(ctx, userID, handledIDs)
+// answerableComments returns the saved comments that wait for an answer, except those on unavailable notes.
+func (s *Service) answerableComments(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
+	waiting, saved, err := s.unansweredComments(ctx, userID, handledIDs)
 	return slices.DeleteFunc(waiting, saved.isNoteUnavailable), err
 }
 
-// unanswered is like answerable, but includes the comments on unavailable notes.
-func (s *Service) unanswered(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, progress, error) {
-	saved, progressErr := progressOf(userID).Get(context.WithoutCancel(ctx), s.Store)
+// unansweredComments is like answerableComments, but includes the comments on unavailable notes.
+func (s *Service) unansweredComments(
+	ctx context.Context, userID string, handledIDs map[string]bool,
+) ([]xhs.InboxComment, syncState, error) {
+	saved, stateErr := syncStateFact(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
 	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return handledIDs[c.ID] || handledIDs[c.NoteID] })
-	return waiting, saved, cmp.Or(err, progressErr)
+	return waiting, saved, cmp.Or(err, stateErr)
 }
 
-// backlog is the position of an interrupted read of the notifications. It can resume while the browser tab is open.
-type backlog struct {
+// readPosition is how far a read of the notifications has got. An interrupted read can resume from it while the browser tab is open.
+type readPosition struct {
 	userID, cursor string
 	began          time.Time
 	newest         xhs.Notification
@@ -173,26 +181,27 @@ type backlog struct {
 
 // readNew reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
 func (s *Service) readNew(ctx context.Context, userID string) (added int, staleErr, err error) {
-	saved, err := progressOf(userID).Get(ctx, s.Store)
+	saved, err := syncStateFact(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
 	}
-	position := backlog{userID: userID, began: time.Now()}
-	if interrupted := s.backlog.Swap(nil); interrupted != nil && interrupted.userID == userID {
+	position := readPosition{userID: userID, began: time.Now()}
+	interrupted := s.interruptedRead.Swap(nil)
+	if interrupted != nil && interrupted.userID == userID {
 		position = *interrupted
 	}
 	// Start with one item and double the limit, so that a further page is loaded from the site only if all items so far are new.
-	for read, limit := 0, 1; read < maxRead; limit = min(2*limit, 20) {
-		page, newComments, err := s.notifications(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
+	for readCount, limit := 0, 1; readCount < maxNotificationsPerCall; limit = min(2*limit, maxBatchSize) {
+		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
 		added += newComments
 		switch {
-		case read == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
-			position = backlog{userID: userID, began: time.Now()} // The tab was closed, so start again.
+		case readCount == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
+			position = readPosition{userID: userID, began: time.Now()} // The tab was closed, so start again.
 			continue
-		case err != nil && (read == 0 || site.IsFatal(err)):
+		case err != nil && (readCount == 0 || site.IsFatal(err)):
 			return 0, nil, err
 		case err != nil:
-			s.backlog.Store(&position)
+			s.interruptedRead.Store(&position)
 			return added, err, nil
 		}
 		caughtUp := false
@@ -203,7 +212,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			isKnown := n.Time < saved.CompleteUntil || n.Time == saved.CompleteUntil && n.ID == saved.CompleteUntilID
 			caughtUp = caughtUp || isKnown
 		}
-		read, position.cursor = read+len(page.Items), page.NextCursor
+		readCount, position.cursor = readCount+len(page.Items), page.NextCursor
 		if caughtUp || !page.HasMore {
 			break
 		}
@@ -214,43 +223,43 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			saved.CompleteUntilID = position.newest.ID
 		}
 	}
-	return added, nil, progressOf(userID).Set(context.WithoutCancel(ctx), s.Store, saved)
+	return added, nil, syncStateFact(userID).Set(context.WithoutCancel(ctx), s.Store, saved)
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
-// If there are new comments, it opens the notes with unchecked comments. Otherwise it opens the least recently read note.
+// If hasNew is set, it opens the notes that have unchecked comments. Otherwise it opens only the least recently read note.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, staleErr, err error) {
 	saveCtx := context.WithoutCancel(ctx)
-	waiting, saved, err := s.unanswered(ctx, userID, handledIDs)
+	waiting, saved, err := s.unansweredComments(ctx, userID, handledIDs)
 	if err != nil {
 		return nil, nil, err
 	}
-	var notes []string
-	comments, unchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
+	var noteIDs []string
+	commentIDs, unchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
 	for _, c := range waiting {
-		if comments[c.NoteID] == nil {
-			notes = append(notes, c.NoteID)
+		if commentIDs[c.NoteID] == nil {
+			noteIDs = append(noteIDs, c.NoteID)
 			lastReads[c.NoteID] = saved.Notes[c.NoteID]
 		}
-		comments[c.NoteID] = append(comments[c.NoteID], c.ID)
+		commentIDs[c.NoteID] = append(commentIDs[c.NoteID], c.ID)
 		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !saved.isNoteUnavailable(c)
 	}
-	slices.SortStableFunc(notes, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
-	toCheck := slices.DeleteFunc(slices.Clone(notes), func(id string) bool { return !unchecked[id] })
+	slices.SortStableFunc(noteIDs, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
+	toCheck := slices.DeleteFunc(slices.Clone(noteIDs), func(id string) bool { return !unchecked[id] })
 	if hasNew && len(toCheck) > 0 {
-		notes = toCheck[:min(len(toCheck), maxCheckedNotes)]
+		noteIDs = toCheck[:min(len(toCheck), maxCheckedNotes)]
 	} else {
-		notes = notes[:min(len(notes), 1)]
+		noteIDs = noteIDs[:min(len(noteIDs), 1)]
 	}
 
-	for _, id := range notes {
+	for _, id := range noteIDs {
 		last := lastReads[id]
 		if unchecked[id] {
 			last.Count = ""
 		}
-		read, failure := s.checkNote(ctx, userID, id, comments[id], last)
+		read, failure := s.checkNote(ctx, userID, id, commentIDs[id], last)
 		if site.IsFatal(failure) {
 			return nil, nil, failure
 		}
@@ -260,28 +269,28 @@ func (s *Service) checkThreads(
 		}
 	}
 	saved.Notes = lastReads
-	if err := progressOf(userID).Set(saveCtx, s.Store, saved); err != nil {
+	if err := syncStateFact(userID).Set(saveCtx, s.Store, saved); err != nil {
 		return nil, nil, err
 	}
-	waiting, err = s.answerable(ctx, userID, handledIDs)
+	waiting, err = s.answerableComments(ctx, userID, handledIDs)
 	return waiting, staleErr, err
 }
 
-// checkNote returns what it learned about the note, even with an error. Count is set only if all the comments were checked.
-func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []string, last lastRead) (lastRead, error) {
+// checkNote opens a note, and saves the states of the given comments. Its result is valid even if there is an error.
+func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentIDs []string, last lastRead) (lastRead, error) {
 	read := lastRead{At: time.Now(), UnavailableSince: last.UnavailableSince}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
 	if err != nil {
 		return read, err
 	}
-	review, err := s.Site.ReviewComments(ctx, ref, ids, userID, last.Count)
-	err = s.Reads.RecordOpen(ctx, ref, err)
+	review, err := s.Site.ReviewComments(ctx, ref, commentIDs, userID, last.Count)
+	err = s.Reads.RecordOpenResult(ctx, ref, err)
 	if xhs.ReasonOf(err) == xhs.ReasonGone {
 		read.UnavailableSince = cmp.Or(read.UnavailableSince, read.At)
 		if time.Since(read.UnavailableSince) < maxUnavailableTime {
 			return read, nil
 		}
-		for _, id := range ids {
+		for _, id := range commentIDs {
 			review.Found[id] = xhs.Removed
 		}
 		err = nil
@@ -295,7 +304,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, ids []st
 	return read, err
 }
 
-// Dismiss removes comments from the inbox, or restores them if undo is set, and returns their number. It does not contact the site.
+// Dismiss removes comments from the inbox, or restores them if undo is set, and returns how many it changed.
+// It does not contact the site.
 func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {
@@ -310,6 +320,6 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, u
 
 // Reset makes the next listing read all the notifications again.
 func (s *Service) Reset(ctx context.Context, userID string) error {
-	s.backlog.Store(nil)
-	return progressOf(userID).Set(ctx, s.Store, progress{})
+	s.interruptedRead.Store(nil)
+	return syncStateFact(userID).Set(ctx, s.Store, syncState{})
 }

@@ -17,11 +17,12 @@ func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Sit
 
 // Notifications reads one tab of the notifications, which the site then marks as read.
 func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
-	page, _, err := s.notifications(ctx, tabName, nil, window)
+	page, _, err := s.readAndSaveTab(ctx, tabName, nil, window)
 	return page, err
 }
 
-// UnhandledNotifications is [Service.Notifications] without the comments that are in handledIDs, removed or answered.
+// UnhandledNotifications is like [Service.Notifications], but leaves out the comments that need no answer:
+// those that are answered, dismissed or removed, and those whose id or note id is in handledIDs.
 func (s *Service) UnhandledNotifications(
 	ctx context.Context,
 	tabName string,
@@ -34,10 +35,10 @@ func (s *Service) UnhandledNotifications(
 	if err != nil {
 		return www.Inbox{}, err
 	}
-	isOpen := func(n xhs.Notification) bool {
+	isUnhandled := func(n xhs.Notification) bool {
 		return n.CommentID == "" || !n.Removed && !handledIDs[n.CommentID] && !handledIDs[n.FeedID] && states[n.CommentID] == ""
 	}
-	page, added, err := s.notifications(ctx, tabName, isOpen, window)
+	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, window)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
 		return page, err
 	}
@@ -45,13 +46,13 @@ func (s *Service) UnhandledNotifications(
 	if err == nil {
 		states, err = inbox.Handled(context.WithoutCancel(ctx))
 	}
-	page.Items = slices.DeleteFunc(page.Items, func(n xhs.Notification) bool { return !isOpen(n) })
+	page.Items = slices.DeleteFunc(page.Items, func(n xhs.Notification) bool { return !isUnhandled(n) })
 	page.CutShort = cmp.Or(page.CutShort, cutShort)
 	return page, err
 }
 
-// notifications reads one tab, adds its comments to the inbox, and counts the comments that were not there yet.
-func (s *Service) notifications(
+// readAndSaveTab reads one tab, adds its comments to the inbox, and counts the comments that were not there yet.
+func (s *Service) readAndSaveTab(
 	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (_ www.Inbox, added int, _ error) {
 	tab, err := s.Site.InboxTabNamed(tabName)
@@ -64,15 +65,16 @@ func (s *Service) notifications(
 	removed := map[string]xhs.CommentState{}
 	for _, n := range page.Items {
 		refs = append(refs,
-			xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: fromInbox},
-			xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: fromInbox})
+			xhs.Ref{ID: n.FeedID, Token: n.XsecToken, Source: inboxTokenSource},
+			xhs.Ref{ID: n.User.UserID, Token: n.User.Token, Source: inboxTokenSource})
 		s.Reads.Names.Add(n.FeedID, names.Name{Text: n.NoteTitle})
 		switch {
 		case tab.Name != www.MentionsTab || n.CommentID == "" || n.FeedID == "":
+			// This notification is not a comment on a note.
 		case n.Removed:
 			removed[n.CommentID] = xhs.Removed
 		default:
-			s.Reads.Names.Add(n.CommentID, names.By(n.Content, n.User))
+			s.Reads.Names.Add(n.CommentID, names.New(n.Content, n.User))
 			comments = append(comments, xhs.InboxComment{
 				ID: n.CommentID, NoteID: n.FeedID, NoteTitle: n.NoteTitle, Author: n.User.Nickname, AuthorID: n.User.UserID,
 				Text: n.Content, Time: time.UnixMilli(n.Time).In(xhs.Beijing), ReplyTo: n.ReplyTo,
@@ -80,7 +82,8 @@ func (s *Service) notifications(
 		}
 	}
 	s.Reads.SaveTokens(ctx, refs...)
-	if userID, loggedIn := s.Session.LastUser(); loggedIn && err == nil {
+	userID, loggedIn := s.Session.LastUser()
+	if loggedIn && err == nil {
 		ctx, inbox := context.WithoutCancel(ctx), s.Store.InboxOf(userID)
 		added, err = inbox.Receive(ctx, comments)
 		err = cmp.Or(err, inbox.SetStates(ctx, removed))

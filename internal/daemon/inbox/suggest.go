@@ -17,14 +17,14 @@ type Suggestion struct {
 	Text      string `json:"text"`
 }
 
-// Suggest stores each suggestion with its comment, in place of any earlier one. An empty text removes the earlier one.
-// It returns the suggestions whose comments are waiting, and the ids of the others.
-func (s *Service) Suggest(ctx context.Context, suggestions []Suggestion) (saved []Suggestion, unknownIDs []string, _ error) {
+// SaveSuggestions stores each suggestion with its comment, replacing any earlier suggestion. An empty text removes the suggestion.
+// It saves only the suggestions for comments that wait for an answer, and returns the other comment ids as unknownIDs.
+func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion) (saved []Suggestion, unknownIDs []string, _ error) {
 	if len(suggestions) > maxSuggestions {
 		return nil, nil, xhs.Invalid(xhs.Problemf("replies", "has %d items, and the limit is %d; give the rest in another call",
 			len(suggestions), maxSuggestions))
 	}
-	waiting, err := s.Saved(ctx)
+	waiting, err := s.SavedComments(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,9 +52,9 @@ func (s *Service) Suggest(ctx context.Context, suggestions []Suggestion) (saved 
 	return saved, unknownIDs, s.Store.InboxOf(userID).SaveSuggestions(ctx, texts)
 }
 
-// Saved returns the comments that were unanswered at the last read, newest first. It does not contact the site.
-// It includes those that a job has answered since.
-func (s *Service) Saved(ctx context.Context) ([]xhs.InboxComment, error) {
+// SavedComments returns the comments that were unanswered at the last read, newest first. It does not contact the site.
+// The result still includes a comment that a job has answered since that read.
+func (s *Service) SavedComments(ctx context.Context) ([]xhs.InboxComment, error) {
 	userID, _ := s.Session.LastUser()
-	return s.answerable(ctx, userID, nil)
+	return s.answerableComments(ctx, userID, nil)
 }

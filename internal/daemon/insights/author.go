@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	week     = 7 * 24 * time.Hour
-	topNotes = 3
+	week        = 7 * 24 * time.Hour
+	maxTopNotes = 3
 )
 
 // Summary describes a user by the notes that their profile page has loaded.
@@ -48,13 +48,13 @@ func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
 		summary.Top = append(summary.Top, TopNote{card.ID, card.NoteCard.DisplayTitle, count, card.Date()})
 	}
 	slices.SortStableFunc(summary.Top, func(a, b TopNote) int { return cmp.Compare(b.Likes.LowerBound(), a.Likes.LowerBound()) })
-	summary.Top = summary.Top[:min(topNotes, len(summary.Top))]
+	summary.Top = summary.Top[:min(maxTopNotes, len(summary.Top))]
 	summary.MedianLikes, summary.VideoShare = median(likes), percentage(&videos, &summary.Notes)
 	return summary
 }
 
-// postsPerWeek counts the notes since the oldest one. The time up to seenAt counts too, so that an account that has stopped
-// posting gets a low figure.
+// postsPerWeek returns the posting rate between the oldest loaded note and seenAt.
+// The period ends at seenAt, not at the newest note, so that an account that has stopped posting gets a low rate.
 func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
 	var times []time.Time
 	from := seenAt
@@ -64,7 +64,7 @@ func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
 			continue
 		}
 		times = append(times, at)
-		// A pinned note may be much older than the notes that were not loaded.
+		// A pinned note does not start the period of an incomplete list, since newer notes may not have been loaded.
 		if at.Before(from) && (!card.NoteCard.InteractInfo.Sticky || !list.HasMore) {
 			from = at
 		}

@@ -16,15 +16,15 @@ import (
 const (
 	// MinViews is the minimum number of views for a note to be compared. Below it, one like changes a rate by over a percentage point.
 	MinViews = 100
-	// MinGroup is the minimum number of notes in a group.
-	MinGroup = 3
-	// MinRanked is the minimum number of notes for a ranking.
-	MinRanked = 5
+	// MinGroupSize is the minimum number of notes in a group.
+	MinGroupSize = 3
+	// MinRankedNotes is the minimum number of notes for a ranking.
+	MinRankedNotes = 5
 )
 
 const (
-	shownAtEachEnd = 3
-	// bandHours is the width, in hours, of a time-of-day group. One hour is too narrow: few users post three times in the same hour.
+	maxRankingItems = 3
+	// bandHours is the width, in hours, of a time-of-day group. With one hour, few groups would reach MinGroupSize.
 	bandHours = 3
 )
 
@@ -72,11 +72,12 @@ type Insights struct {
 	ByType   []Group  `json:"byType,omitempty"`
 	ByHour   []Group  `json:"byHour,omitempty" about:"when they were posted, in Beijing"`
 	Rates    []Rates  `json:"rates" about:"each note's, newest first"`
-	// Undescribed counts the compared notes whose topics are not known.
-	Undescribed int `json:"-"`
+	// WithUnknownTopics counts the compared notes whose topics are not known.
+	WithUnknownTopics int `json:"-"`
 }
 
-func Of(notes []Note) Insights {
+// Analyze computes each note's rates, and ranks and groups the public notes that have enough views.
+func Analyze(notes []Note) Insights {
 	found := Insights{Notes: len(notes), Rates: make([]Rates, len(notes))}
 	var compared []Rates
 	topics, types, hours := groups{}, groups{}, groups{}
@@ -93,25 +94,25 @@ func Of(notes []Note) Insights {
 			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", from, from+bandHours))
 		}
 		if note.Topics == nil {
-			found.Undescribed++
+			found.WithUnknownTopics++
 		}
 	}
 	found.Compared = len(compared)
-	found.ByTopic, found.ByType, found.ByHour = topics.findings(), types.findings(), hours.findings()
-	if len(compared) >= MinGroup {
+	found.ByTopic, found.ByType, found.ByHour = topics.summaries(), types.summaries(), hours.summaries()
+	if len(compared) >= MinGroupSize {
 		found.Overall = new(groupOf("all", compared))
 	}
-	if len(compared) >= MinRanked {
+	if len(compared) >= MinRankedNotes {
 		found.Best, found.Worst = rank(compared, found.Overall.Views)
 	}
 	return found
 }
 
 // rank finds the notes with the highest and the lowest engagement rates.
-// A rate falls as a note reaches beyond its followers, so a note with more than the median views is never among the worst.
+// A note's rate falls as more non-followers see it, so a note with more than the median views is never ranked among the worst.
 func rank(notes []Rates, medianViews float64) (best, worst *Ranking) {
 	slices.SortStableFunc(notes, func(a, b Rates) int { return cmp.Compare(*b.EngagementRate, *a.EngagementRate) })
-	shown := min(shownAtEachEnd, len(notes)/2)
+	shown := min(maxRankingItems, len(notes)/2)
 	lowest := slices.DeleteFunc(slices.Clone(notes[shown:]), func(r Rates) bool { return float64(*r.Views) > medianViews })
 	slices.Reverse(lowest)
 	best = &Ranking{len(notes), notes[:shown]}
@@ -146,6 +147,7 @@ func percentage(part, whole *int) *float64 {
 	return new(rounded(100 * float64(*part) / float64(*whole)))
 }
 
+// groups maps a group's name, such as a topic, to its notes.
 type groups map[string][]Rates
 
 func (g groups) add(note Rates, names ...string) {
@@ -156,10 +158,10 @@ func (g groups) add(note Rates, names ...string) {
 	}
 }
 
-// findings returns the groups that have at least MinGroup notes, highest engagement rate first.
-func (g groups) findings() (found []Group) {
+// summaries returns the groups that have at least MinGroupSize notes, highest engagement rate first.
+func (g groups) summaries() (found []Group) {
 	for _, name := range slices.Sorted(maps.Keys(g)) {
-		if len(g[name]) >= MinGroup {
+		if len(g[name]) >= MinGroupSize {
 			found = append(found, groupOf(name, g[name]))
 		}
 	}
@@ -176,7 +178,7 @@ func groupOf(name string, notes []Rates) Group {
 	return Group{Name: name, Notes: len(notes), Views: *median(views), EngagementRate: *median(rates)}
 }
 
-// median sorts the values. It returns nil if there are none.
+// median returns nil if there are no values. It sorts the values in place.
 func median(values []float64) *float64 {
 	if len(values) == 0 {
 		return nil
@@ -185,4 +187,5 @@ func median(values []float64) *float64 {
 	return new(rounded((values[(len(values)-1)/2] + values[len(values)/2]) / 2))
 }
 
+// rounded rounds x to two decimal places.
 func rounded(x float64) float64 { return math.Round(x*100) / 100 }

@@ -21,7 +21,7 @@ func note(views, likes, hour int, kind string, topics ...string) Note {
 }
 
 func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
-	got := Of([]Note{
+	got := Analyze([]Note{
 		note(100, 1, 19, "normal", "茶"), note(100, 2, 20, "normal", "茶", "茶"), note(100, 90, 18, "normal", "茶", "酒"),
 		note(100, 4, 8, "video", "酒"), note(100, 5, 8, "video"), note(10, 10, 8, "video", "酒"), {},
 	})
@@ -34,7 +34,7 @@ func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
 		[]any{
 			got.Notes,
 			got.Compared,
-			got.Undescribed,
+			got.WithUnknownTopics,
 			got.Overall,
 			got.ByTopic,
 			got.ByType,
@@ -50,7 +50,7 @@ func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
 }
 
 func TestTooFewNotesGiveOnlyTheirRates(t *testing.T) {
-	got := Of([]Note{note(500, 1, 9, "normal", "茶"), note(500, 50, 9, "normal", "茶"), note(0, 0, 9, "normal", "茶")})
+	got := Analyze([]Note{note(500, 1, 9, "normal", "茶"), note(500, 50, 9, "normal", "茶"), note(0, 0, 9, "normal", "茶")})
 	if diff := cmp.Diff(Insights{Notes: 3, Compared: 2, Rates: got.Rates}, got); diff != "" || got.Rates[2].LikeRate != nil {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -69,7 +69,7 @@ func TestRankingsAreFair(t *testing.T) {
 		note(140, 4, 9, ""),
 		note(150, 3, 9, ""),
 	}
-	got := Of(notes)
+	got := Analyze(notes)
 	if got.Compared != 7 || got.Best.Items[0].ID != "8" || len(got.Worst.Items) != 1 || got.Worst.Items[0].ID != "5" {
 		t.Errorf("of %d, the best are %+v and the worst %+v", got.Compared, got.Best, got.Worst)
 	}

@@ -21,10 +21,10 @@ type Usual struct {
 	EngagementRate  *float64 `json:"engagementRate,omitempty"`
 }
 
-// UsualExcept returns the medians of the public notes except id, or nil if there are fewer than MinGroup.
+// UsualExcept returns the medians of the public notes other than the note id, or nil if there are fewer than MinGroupSize.
 func UsualExcept(id string, notes []Note) *Usual {
 	others := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.ID == id || n.IsRestricted() })
-	if len(others) < MinGroup {
+	if len(others) < MinGroupSize {
 		return nil
 	}
 	return &Usual{
@@ -49,7 +49,7 @@ func medianOf[T int | float64](notes []Note, figure func(xhs.Figures) *T) *float
 			values = append(values, float64(*value))
 		}
 	}
-	if len(values) < MinGroup {
+	if len(values) < MinGroupSize {
 		return nil
 	}
 	return median(values)

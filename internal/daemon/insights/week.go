@@ -21,7 +21,7 @@ func PerformanceOf(f xhs.Figures) Performance {
 	return Performance{f, EngagementRate(f)}
 }
 
-// PostedNote is a note of a week, with its figures since it was posted.
+// PostedNote is a note that was posted in a reviewed week, with its total figures so far.
 type PostedNote struct {
 	ID           string     `json:"id"`
 	Title        string     `json:"title"`
@@ -40,7 +40,7 @@ type Week struct {
 	Notes []PostedNote `json:"notes" about:"those posted in it, oldest first; the latest week also has those posted since"`
 }
 
-// Start returns the week's first midnight.
+// Start returns 00:00 on the week's first day.
 func (w Week) Start() time.Time {
 	start, _ := time.ParseInLocation(time.DateOnly, w.From, xhs.Beijing)
 	return start
@@ -53,17 +53,18 @@ type Review struct {
 	Change *xhs.Change
 }
 
-// ReviewOf compares a snapshot's last week with the week before. days holds the daily figures. It adds no notes.
+// ReviewOf compares a snapshot's last week with the week before. days holds the daily figures.
+// The Notes of both weeks are left empty.
 func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
 	last := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
-	period, given := latest.Periods[WeekDays]
-	// The site may not have counted yesterday yet.
+	period, hasPeriod := latest.Periods[WeekDays]
+	// Prefer the last day that has figures, since the site may not have counted yesterday yet.
 	if n := len(period.Daily); n > 0 {
 		last, _ = time.ParseInLocation(time.DateOnly, period.Daily[n-1].Date, xhs.Beijing)
 	}
 	r := Review{Week: weekEnding(last, days), Previous: weekEnding(last.AddDate(0, 0, -WeekDays), days)}
-	if given && period.Figures != (xhs.Figures{}) {
-		// The site's own totals keep this report equal to the account report.
+	if hasPeriod && period.Figures != (xhs.Figures{}) {
+		// Use the site's own totals, so that this report agrees with the account report.
 		r.Week.Performance, r.Week.Days = PerformanceOf(period.Figures), WeekDays
 	}
 	if r.Week.Days == WeekDays && r.Previous.Days == WeekDays {
@@ -86,10 +87,10 @@ func weekEnding(last time.Time, days []xhs.Day) Week {
 }
 
 // weightedMean combines the days' rates or averages. It is nil if any day lacks its value or its weight.
-func weightedMean(days []xhs.Day, of func(xhs.Day) (value *float64, weight *int)) *float64 {
+func weightedMean(days []xhs.Day, valueAndWeight func(xhs.Day) (value *float64, weight *int)) *float64 {
 	var sum, weights float64
 	for _, day := range days {
-		value, weight := of(day)
+		value, weight := valueAndWeight(day)
 		if value == nil || weight == nil {
 			return nil
 		}

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-const maxQuery = 200
+const maxQueryLength = 200
 
 // Service manages one library for each user who has logged in to the account. It is safe for concurrent use.
 type Service struct {
@@ -46,8 +46,8 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	if err != nil {
 		return page, site.ErrNotACursor(window.Cursor)
 	}
-	if n := len([]rune(q.Text)); n > maxQuery {
-		return page, xhs.Invalid(xhs.Problemf("query", "has %d characters; the limit is %d", n, maxQuery))
+	if n := len([]rune(q.Text)); n > maxQueryLength {
+		return page, xhs.Invalid(xhs.Problemf("query", "has %d characters; the limit is %d", n, maxQueryLength))
 	}
 	library, err := s.Open()
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	return page, err
 }
 
-// AuthorByNumber returns the id of the user whose saved profile has a Xiaohongshu number. It is "" if the library cannot tell.
+// AuthorByNumber returns the id of the user whose saved profile has a Xiaohongshu number. It returns "" if the user is not known.
 func (s *Service) AuthorByNumber(ctx context.Context, number string) (id string) {
 	if library, err := s.Open(); err == nil {
 		id, _ = library.AuthorByNumber(ctx, number)

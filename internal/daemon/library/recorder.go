@@ -26,8 +26,8 @@ func (s *Service) NewRecorder() Recorder {
 	return Recorder{s, userID}
 }
 
-// allows reports whether ownerID's content is the user's own, and whether it may be saved.
-func (r Recorder) allows(ctx context.Context, ownerID string) (mine, allowed bool) {
+// maySave reports whether ownerID's content is the user's own, and whether it may be saved.
+func (r Recorder) maySave(ctx context.Context, ownerID string) (mine, allowed bool) {
 	userID, loggedIn := r.service.Session.LastUser()
 	mode, isUserRead := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine = ownerID == userID
@@ -36,11 +36,11 @@ func (r Recorder) allows(ctx context.Context, ownerID string) (mine, allowed boo
 	return mine, isUserRead && loggedIn && !userChanged && !excluded
 }
 
-// write changes the user's library. A failure is only a warning: the caller still gets what was read.
+// write changes the user's library. A failure is only a warning, so that the caller still gets the result of the read.
 func (r Recorder) write(ctx context.Context, change func(context.Context, store.Library) error) {
 	userID, _ := r.service.Session.LastUser()
 	if err := change(context.WithoutCancel(ctx), r.service.Libraries.Of(cmp.Or(r.userID, userID))); err != nil {
-		r.service.Log.Error("keeping what was read", "error", err)
+		r.service.Log.Error("saving to the library", "error", err)
 		e := xhs.AsError(err)
 		xhs.Warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))
 	}
@@ -48,7 +48,7 @@ func (r Recorder) write(ctx context.Context, change func(context.Context, store.
 
 // save stores entries about ownerID's content.
 func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
-	mine, allowed := r.allows(ctx, ownerID)
+	mine, allowed := r.maySave(ctx, ownerID)
 	if !allowed {
 		return
 	}
@@ -58,8 +58,8 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 	r.write(ctx, func(ctx context.Context, library store.Library) error { return library.Save(ctx, entries...) })
 }
 
-// Note saves a note and the given comments. fullCopy is nil unless the note was read in full.
-func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
+// SaveNote saves a note and the given comments. fullCopy is nil unless the note was read in full.
+func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
 	if note.NoteID == "" {
 		return
 	}
@@ -67,7 +67,7 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 	parts := append([]string{note.PlainText()}, topics...)
 	withSubtitles := fullCopy
 	if withSubtitles == nil {
-		withSubtitles = r.copyOf(ctx, note)
+		withSubtitles = r.savedVideoCopy(ctx, note)
 	}
 	if withSubtitles != nil {
 		parts = append(parts, withSubtitles.Subtitles)
@@ -86,27 +86,27 @@ func (r Recorder) Note(ctx context.Context, note xhs.Note, threads []xhs.Comment
 	r.save(ctx, note.User.UserID, entries...)
 }
 
-// copyOf returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
-func (r Recorder) copyOf(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
+// savedVideoCopy returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
+func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
-		earlier, _ = library.Copy(ctx, note.NoteID) // Saving gets the same error, and logs it.
+		earlier, _ = library.Copy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
 	}
 	return earlier
 }
 
-func (r Recorder) Author(ctx context.Context, p xhs.Profile) {
+func (r Recorder) SaveAuthor(ctx context.Context, p xhs.Profile) {
 	r.save(ctx, p.UserID, xhs.LibraryItem{
 		ID: p.UserID, Kind: xhs.AuthorItem, NoteID: p.UserID, Title: p.Nickname, Author: p.Nickname, AuthorID: p.UserID, RedID: p.RedID,
 		Text: strings.Join(append([]string{p.Desc, p.RedID}, p.Tags...), "\n"),
 	})
 }
 
-// Cards saves the notes that a list showed, so that a search of the library finds them.
-func (r Recorder) Cards(ctx context.Context, cards []xhs.Card) {
+// SaveCards saves the notes that a list showed, so that a search of the library finds them.
+func (r Recorder) SaveCards(ctx context.Context, cards []xhs.Card) {
 	var notes []xhs.LibraryItem
 	for _, card := range cards {
 		shown := card.NoteCard
-		if mine, allowed := r.allows(ctx, shown.User.UserID); allowed {
+		if mine, allowed := r.maySave(ctx, shown.User.UserID); allowed {
 			notes = append(notes, xhs.LibraryItem{
 				ID: card.ID, Kind: xhs.NoteItem, NoteID: card.ID, Title: shown.DisplayTitle,
 				Author: shown.User.Nickname, AuthorID: shown.User.UserID, Mine: mine, SeenAt: now(),
@@ -119,9 +119,9 @@ func (r Recorder) Cards(ctx context.Context, cards []xhs.Card) {
 	}
 }
 
-// List saves a list under a key, without its tokens. ownerID is set if all the notes in it are one user's.
-func (r Recorder) List(ctx context.Context, key, ownerID string, list xhs.CardList) {
-	mine, allowed := r.allows(ctx, ownerID)
+// SaveList saves a list under a key, without its tokens. ownerID is set if all its notes belong to one user.
+func (r Recorder) SaveList(ctx context.Context, key, ownerID string, list xhs.CardList) {
+	mine, allowed := r.maySave(ctx, ownerID)
 	if !allowed {
 		return
 	}

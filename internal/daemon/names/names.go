@@ -16,14 +16,15 @@ type Name struct {
 	AuthorID string `json:"authorId,omitempty"`
 }
 
-func By(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
+// New returns the name of a note or comment that author wrote.
+func New(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
 
 // OfNote names a note by its title or, if it has none, by the start of its text.
 func OfNote(note xhs.Note) Name {
-	return By(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.CollapseSpaces(note.Desc))), note.User)
+	return New(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.CollapseSpaces(note.Desc))), note.User)
 }
 
-// maxNames is far more than a user reads in a day.
+// maxNames is the size at which the cache is emptied. It is far more than a user reads in a day.
 const maxNames = 20_000
 
 // Cache holds names by id while the daemon runs. The zero value is ready to use.
@@ -32,7 +33,7 @@ type Cache struct {
 	byID map[string]Name
 }
 
-// Add records the name of an id. An empty field of name keeps its cached value.
+// Add caches the name of an id, with at most 200 characters of its text. If a field of name is empty, the cached value is kept.
 func (c *Cache) Add(id string, name Name) {
 	if id == "" {
 		return
@@ -54,14 +55,16 @@ func (c *Cache) Clear() {
 	c.byID = nil
 }
 
+// AddThreads caches the names of comments, of their replies and of their authors.
 func (c *Cache) AddThreads(threads []xhs.Comment) {
 	for _, comment := range xhs.FlattenComments(threads) {
-		c.Add(comment.ID, By(comment.Content, comment.UserInfo))
+		c.Add(comment.ID, New(comment.Content, comment.UserInfo))
 		c.Add(comment.UserInfo.UserID, Name{Text: comment.UserInfo.Nickname})
 	}
 }
 
-func (c *Cache) Of(id string) Name {
+// Lookup returns the zero Name if the id is not cached.
+func (c *Cache) Lookup(id string) Name {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.byID[id]

@@ -17,11 +17,11 @@ import (
 type Kind string
 
 const (
-	Paused    Kind = "paused"
-	LoggedOut Kind = "logged_out"
-	Unknown   Kind = "unknown"
-	HandOver  Kind = "hand_over"
-	Approval  Kind = "approval"
+	Paused         Kind = "paused"
+	LoggedOut      Kind = "logged_out"
+	UnknownOutcome Kind = "unknown"
+	HandOver       Kind = "hand_over"
+	Approval       Kind = "approval"
 )
 
 // Event is one thing that needs the user's attention. It has no field for a draft or a secret, so a notice cannot leak either.
@@ -33,11 +33,11 @@ type Event struct {
 
 func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
-// maxEventAge is the maximum age of an unknown outcome that gets a notice, so that turning notices on does not report old jobs.
+// maxEventAge is how long a job with an unknown outcome counts as an event. Without it, turning notices on would report old jobs.
 const maxEventAge = 24 * time.Hour
 
-// OfWrites returns an event for each write that needs the user's attention now.
-func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) {
+// EventsForWrites returns an event for each write that needs the user's attention now.
+func EventsForWrites(ctx context.Context, db *store.Store) (events []Event, err error) {
 	jobs, err := db.JobsWithStatus(ctx, xhs.StatusAwaitingApproval, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		switch {
@@ -46,48 +46,48 @@ func OfWrites(ctx context.Context, db *store.Store) (events []Event, err error) 
 		case job.Status == xhs.StatusAwaitingUser:
 			events = append(events, Event{HandOver, job.ID})
 		case time.Since(job.UpdatedAt) < maxEventAge:
-			events = append(events, Event{Unknown, job.ID})
+			events = append(events, Event{UnknownOutcome, job.ID})
 		}
 	}
 	return events, err
 }
 
-// wordings has each kind's text and console page.
-var wordings = []struct {
-	kind  Kind
-	words messages.Text
-	page  string
+// noticeTexts has each kind's text and console page.
+var noticeTexts = []struct {
+	kind Kind
+	text messages.Text
+	page string
 }{
 	{Paused, messages.New("The account is paused"), "/"},
 	{LoggedOut, messages.New("The login has expired"), "/login"},
-	{Unknown, messages.New("The outcome of a write is unknown"), "/history"},
+	{UnknownOutcome, messages.New("The outcome of a write is unknown"), "/history"},
 	{HandOver, messages.New("A post is waiting for you to publish it"), "/live"},
 	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 
-// Format combines the events into one notice, in every language. sender names the account, and console is the console's address, if any.
+// Format combines the events into one notice, in every language. sender names the account. consoleURL may be empty.
 // The notice never includes a command, because the command's flags could reveal a path.
-func Format(events []Event, sender, console string) notify.Message {
+func Format(events []Event, sender, consoleURL string) notify.Message {
 	var lines, pages []string
-	for _, w := range wordings {
-		count := len(slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Kind != w.kind }))
+	for _, entry := range noticeTexts {
+		count := len(slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Kind != entry.kind }))
 		if count == 0 {
 			continue
 		}
-		line := messages.InEveryLanguage(w.words)
+		line := messages.InEveryLanguage(entry.text)
 		if count > 1 {
 			line += fmt.Sprintf(" (×%d)", count)
 		}
-		lines, pages = append(lines, line), append(pages, w.page)
+		lines, pages = append(lines, line), append(pages, entry.page)
 	}
-	m := notify.Message{Text: sender + ": " + strings.Join(lines, "\n"), Link: console + "/"}
+	m := notify.Message{Text: sender + ": " + strings.Join(lines, "\n"), Link: consoleURL + "/"}
 	switch {
-	case console == "":
+	case consoleURL == "":
 		m.Text, m.Link = m.Text+"\n"+messages.InEveryLanguage(messages.New("Open the console on your computer")), ""
 	case len(events) == 1 && events[0].Kind == Approval:
-		m.Link = console + pages[0] + "?job=" + events[0].ID
+		m.Link = consoleURL + pages[0] + "?job=" + events[0].ID
 	case len(pages) == 1:
-		m.Link = console + pages[0]
+		m.Link = consoleURL + pages[0]
 	}
 	return m
 }

@@ -18,7 +18,7 @@ import (
 
 const (
 	pollInterval = time.Second
-	// batchDelay is how long a new event is held, in case more events arrive or it resolves itself.
+	// batchDelay is how long the notice of a new event is delayed, in case more events arrive or the event ends.
 	batchDelay = 3 * time.Second
 	// minInterval is the minimum time between two notices.
 	minInterval = 30 * time.Second
@@ -26,9 +26,10 @@ const (
 	maxTries = 3
 )
 
-// notifiedFact has the keys of the events already sent, so that a restart repeats none.
+// notifiedFact has the keys of the events already sent, so that no notice is repeated after a restart.
 const notifiedFact store.Fact[[]string] = "told"
 
+// Sender is a notification service.
 type Sender interface {
 	Send(context.Context, notify.Message) error
 }
@@ -37,14 +38,15 @@ type Sender interface {
 type Watcher struct {
 	// Events returns the events that need the user's attention now.
 	Events   func(context.Context) ([]Event, error)
-	Message  func([]Event) notify.Message
+	Format   func([]Event) notify.Message
 	Services []Sender
 	Store    *store.Store
 	Log      *slog.Logger
 }
 
+// Run polls for events and sends notices until ctx ends.
 func (w Watcher) Run(ctx context.Context) {
-	notified, _ := notifiedFact.Get(ctx, w.Store) // At worst a notice is repeated.
+	notified, _ := notifiedFact.Get(ctx, w.Store) // If this fails, a notice may be repeated.
 
 	var batchStart, sentAt time.Time
 	for tries := 0; ; {
@@ -54,14 +56,15 @@ func (w Watcher) Run(ctx context.Context) {
 			batchStart, tries = time.Now(), 0
 		}
 		if err == nil && time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval {
-			accepted := w.send(ctx, w.Message(unsent))
+			accepted := w.send(ctx, w.Format(unsent))
 			sentAt, tries = time.Now(), tries+1
 			if accepted || tries == maxTries {
 				unsent, batchStart = nil, time.Time{}
 			}
 		}
-		// Forget an event that is over, so that it is sent if it happens again.
-		if sent := keysExcept(events, unsent); err == nil && !slices.Equal(sent, notified) {
+		// Forget an event that has ended, so that it gets a new notice if it happens again.
+		sent := keysExcept(events, unsent)
+		if err == nil && !slices.Equal(sent, notified) {
 			notified = sent
 			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
 		}
@@ -88,7 +91,8 @@ func (w Watcher) send(ctx context.Context, m notify.Message) bool {
 	)
 	for _, service := range w.Services {
 		sending.Go(func() {
-			if err := service.Send(ctx, m); err == nil {
+			err := service.Send(ctx, m)
+			if err == nil {
 				accepted.Store(true)
 			} else if ctx.Err() == nil {
 				w.Log.Warn("sending a notice", "error", err)

@@ -92,7 +92,7 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 			"c/approvals?job=a",
 		)
 		w.down = true
-		expect("a service that is down", w.after(time.Hour, Event{Unknown, "d"}), "c/history c/history c/history")
+		expect("a service that is down", w.after(time.Hour, Event{UnknownOutcome, "d"}), "c/history c/history c/history")
 		expect("a write that is decided before the next try", w.after(5*time.Second, c)+w.after(time.Hour), "c/approvals?job=c")
 	})
 }
@@ -119,7 +119,7 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 		if err := db.SaveJob(t.Context(), xhs.Job{ID: "a", Status: c.status, CreatedAt: at, UpdatedAt: at}); err != nil {
 			t.Fatal(err)
 		}
-		events, err := OfWrites(t.Context(), db)
+		events, err := EventsForWrites(t.Context(), db)
 		var link string
 		if len(events) > 0 {
 			link = Format(events, "xhs-mcp", "c").Link

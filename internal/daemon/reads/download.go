@@ -24,8 +24,8 @@ const (
 	maxImageBytes    = 32 << 20
 	maxSubtitleBytes = 2 << 20
 	maxVideoBytes    = 2 << 30
-	// previewSide keeps the words in a picture legible to a model.
-	previewSide = 1024
+	// maxPreviewSide is the largest width or height of a preview, in pixels. At this size a model can still read a picture's text.
+	maxPreviewSide = 1024
 )
 
 func (r *Reader) fetch(ctx context.Context, address string, maxBytes int64) ([]byte, error) {
@@ -34,12 +34,13 @@ func (r *Reader) fetch(ctx context.Context, address string, maxBytes int64) ([]b
 	return data.Bytes(), err
 }
 
+// Picture fetches an image, and scales it down to a preview.
 func (r *Reader) Picture(ctx context.Context, image xhs.Image) (xhs.Picture, error) {
 	data, err := r.fetch(ctx, image.URLDefault, maxImageBytes)
 	if err != nil {
 		return xhs.Picture{}, err
 	}
-	return media.Shrink(data, previewSide)
+	return media.Shrink(data, maxPreviewSide)
 }
 
 // subtitles returns a video's subtitles as text, or "" if the site has none.
@@ -54,15 +55,16 @@ func (r *Reader) subtitles(ctx context.Context, video *xhs.Video) (string, error
 	return wire.SubtitleText(srt), nil
 }
 
+// Download describes the files that were saved for a note.
 type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
-	// earlier is the folder that receives files from an earlier download, so that this download does not overwrite them.
-	earlier string
+	// earlierFolder receives the files of an earlier download, so that this download does not overwrite them.
+	earlierFolder string
 }
 
-// Download saves a note's text and media in a folder named by its id. No name comes from the site's text.
+// Download saves a note's text and media in a folder named by its id. File names never contain text from the site.
 func (r *Reader) Download(ctx context.Context, target Target) (Download, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
@@ -76,14 +78,15 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	r.SaveTokens(ctx, userRef(note.User, fromNote))
 	r.saveNote(ctx, recorder, note, nil, nil)
 	d := Download{Note: note, Folder: filepath.Join(r.config.DownloadsDir(), ref.ID)}
-	d.earlier = filepath.Join(d.Folder, earlierName, time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
+	d.earlierFolder = filepath.Join(d.Folder, earlierFolderName, time.Now().In(xhs.Beijing).Format("2006-01-02-150405.000"))
 	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
 		return d, err
 	}
-	if err := d.save(textName, strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
+	if err := d.save(textFileName, strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
 		return d, err
 	}
-	if part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save }); err != nil {
+	part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save })
+	if err != nil {
 		e := xhs.AsError(err)
 		e.Message = messages.New("%s was not saved: %v (the %d files before it are in %s)", part, e.Message, len(d.Paths), d.Folder)
 		return d, e
@@ -100,13 +103,13 @@ func noteText(note xhs.Note, address string) string {
 type Saver func(name string, content io.Reader) error
 
 // SaveMedia fetches a note's pictures, video and subtitles. It stops at the first failure, and returns the part that failed.
-// Before each fetch it calls pick, which returns the Saver for that address, or nil to skip the file.
-func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address string) Saver) (part messages.Text, err error) {
+// Before each fetch it calls saverFor, which returns the Saver for that address, or nil to skip the file.
+func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, saverFor func(address string) Saver) (failedPart messages.Text, err error) {
 	for i, image := range note.ImageList {
 		name := fmt.Sprintf("%02d", i+1)
-		err = r.saveImage(ctx, pick(image.URLDefault), name, image.URLDefault)
+		err = r.saveImage(ctx, saverFor(image.URLDefault), name, image.URLDefault)
 		if err == nil && image.VideoURL != "" {
-			err = r.saveFile(ctx, pick(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
+			err = r.saveFile(ctx, saverFor(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
 		}
 		if err != nil {
 			return messages.New("image %d", i+1), err
@@ -116,11 +119,12 @@ func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, pick func(address
 	if video == nil {
 		return messages.Text{}, nil
 	}
-	err = r.saveFile(ctx, pick(video.URL), "video.mp4", maxVideoBytes, append([]string{video.URL}, video.BackupURLs...)...)
+	err = r.saveFile(ctx, saverFor(video.URL), "video.mp4", maxVideoBytes, append([]string{video.URL}, video.BackupURLs...)...)
 	if err != nil || video.SubtitleURL == "" {
 		return messages.New("the video"), err
 	}
-	return messages.New("the subtitle file"), r.saveFile(ctx, pick(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
+	err = r.saveFile(ctx, saverFor(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
+	return messages.New("the subtitle file"), err
 }
 
 func (r *Reader) saveImage(ctx context.Context, save Saver, name, address string) error {
@@ -153,13 +157,13 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 		}()
 		err = r.saveFrom(save, name, content)
 		content.CloseWithError(err)
-		failure := <-fetched
+		fetchErr := <-fetched
 		// A disk error also fails the fetch, and another address would not help.
-		if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+		if _, isDiskError := errors.AsType[*fs.PathError](err); isDiskError {
 			return err
 		}
-		if failure != nil {
-			err = failure
+		if fetchErr != nil {
+			err = fetchErr
 		}
 		if err == nil || ctx.Err() != nil {
 			break
@@ -168,7 +172,7 @@ func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes
 	return err
 }
 
-// fetchInto and saveFrom are the two ends of a pipe. A panic in either must not leave the other waiting.
+// fetchInto and saveFrom are the two ends of a pipe. Each recovers from a panic, so that the other does not wait forever.
 func (r *Reader) fetchInto(ctx context.Context, address string, maxBytes int64, to io.Writer) (err error) {
 	defer r.RecoverAsError(&err)
 	return r.mainSite.Fetch(ctx, address, maxBytes, to)

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	textName = "note.txt"
-	// earlierName is the subfolder for the files of earlier downloads.
-	earlierName = "earlier"
+	textFileName = "note.txt"
+	// earlierFolderName is the subfolder for the files of earlier downloads.
+	earlierFolderName = "earlier"
 	// partPrefix starts the name of a file that is still being written.
 	partPrefix = ".part-"
 )
@@ -32,7 +32,7 @@ func (d *Download) save(name string, content io.Reader) error {
 	hash, _, err := xhs.CopyHashed(part, content)
 	err = cmp.Or(err, part.Sync(), part.Close())
 	path := filepath.Join(d.Folder, name)
-	if err == nil && differs(path, hash) {
+	if err == nil && existsWithOtherHash(path, hash) {
 		err = d.setAside(name)
 	}
 	if err == nil {
@@ -44,25 +44,27 @@ func (d *Download) save(name string, content io.Reader) error {
 	return err
 }
 
-// differs reports whether a file exists at path and has a different hash.
-func differs(path, hash string) bool {
+// existsWithOtherHash reports whether a file exists at path and has a different hash.
+func existsWithOtherHash(path, hash string) bool {
 	_, err := os.Stat(path)
 	return !errors.Is(err, os.ErrNotExist) && xhs.HashFile(os.Open, path) != hash
 }
 
 func (d *Download) setAside(name string) error {
-	if err := os.MkdirAll(d.earlier, 0o700); err != nil {
+	if err := os.MkdirAll(d.earlierFolder, 0o700); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(d.Folder, name), filepath.Join(d.earlier, name))
+	return os.Rename(filepath.Join(d.Folder, name), filepath.Join(d.earlierFolder, name))
 }
 
-var mediaName = xhs.Pattern(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
+// mediaFileName matches the names that [Reader.SaveMedia] chooses: "01.webp", "01-live.mp4", "video.mp4" or "subtitles.srt".
+var mediaFileName = xhs.Pattern(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
 
+// setAsideLeftovers moves aside the media files of an earlier download that the note no longer has.
 func (d *Download) setAsideLeftovers() error {
 	entries, err := os.ReadDir(d.Folder)
 	for _, entry := range entries {
-		if err == nil && mediaName().MatchString(entry.Name()) && !slices.Contains(d.Paths, filepath.Join(d.Folder, entry.Name())) {
+		if err == nil && mediaFileName().MatchString(entry.Name()) && !slices.Contains(d.Paths, filepath.Join(d.Folder, entry.Name())) {
 			err = d.setAside(entry.Name())
 		}
 	}
@@ -70,7 +72,7 @@ func (d *Download) setAsideLeftovers() error {
 }
 
 // RemoveDownload erases the files that downloads of a note have written, and the copies that were shared with clients.
-// It reports whether there were any. Other files stay, and so does the folder that holds them. Symbolic links are not followed.
+// It reports whether there were any. It keeps other files and their folders, and does not follow symbolic links.
 func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 	var folders []string
 	root := filepath.Join(r.config.DownloadsDir(), noteID)
@@ -99,12 +101,12 @@ func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 	return found, err
 }
 
-// isDownloadFolder reports whether a download has made a folder: the note's own folder, or one for earlier files.
+// isDownloadFolder reports whether path is a folder that downloads create: the note's folder, or a folder for earlier files.
 func isDownloadFolder(noteFolder, path string) bool {
-	earlier := filepath.Join(noteFolder, earlierName)
+	earlier := filepath.Join(noteFolder, earlierFolderName)
 	return path == noteFolder || path == earlier || filepath.Dir(path) == earlier
 }
 
 func isDownloadedFile(name string) bool {
-	return name == textName || strings.HasPrefix(name, partPrefix) || mediaName().MatchString(name)
+	return name == textFileName || strings.HasPrefix(name, partPrefix) || mediaFileName().MatchString(name)
 }

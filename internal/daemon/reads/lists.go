@@ -28,7 +28,7 @@ type Cards struct {
 type cardSource struct {
 	// key identifies the list in the library.
 	key string
-	// ownerID is set if all the notes are one user's.
+	// ownerID is set if all the notes belong to one user.
 	ownerID string
 	// tokenSource is the site's name for where the notes' tokens come from.
 	tokenSource string
@@ -39,12 +39,12 @@ type cardSource struct {
 	read             func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
 }
 
-// savedCursor starts each cursor that points into a list in the library. The site's cursors have no lower-case letters.
-const savedCursor = "saved-"
+// savedCursorPrefix starts each cursor that points into a list in the library. The site's cursors have no lower-case letters.
+const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if the window's MaxAge allows that, and otherwise from the site.
 func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
-	continuesSaved := strings.HasPrefix(window.Cursor, savedCursor)
+	continuesSaved := strings.HasPrefix(window.Cursor, savedCursorPrefix)
 	if !continuesSaved && (window.Cursor != "" || window.MaxAge == 0) {
 		return r.readListFromSite(ctx, window, source)
 	}
@@ -52,7 +52,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 	offset := 0
 	if continuesSaved {
 		var err error
-		offset, err = offsetIn(saved, source.key, window.Cursor)
+		offset, err = parseSavedCursor(saved, source.key, window.Cursor)
 		if err != nil {
 			return Cards{}, err
 		}
@@ -69,7 +69,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 	if err != nil {
 		return Cards{}, err
 	}
-	// The site has to supply what was not saved. A later page may be short, but a first page may not.
+	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
 	isShort := len(page.Items) == 0 || offset == 0 && len(page.Items) < window.Limit
 	if isShort && saved.HasMore && page.End == len(saved.Cards) {
 		return r.readListFromSite(ctx, window, source)
@@ -95,21 +95,23 @@ func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSo
 	if age := time.Since(list.SeenAt); age < 0 || age >= maxAge {
 		return false
 	}
-	touched, err := r.store.ListChanged(ctx, list, source.dependsOnFollows)
-	return !touched && err == nil
+	changed, err := r.store.ListChanged(ctx, list, source.dependsOnFollows)
+	return !changed && err == nil
 }
 
-// cursorPrefix ties a cursor to one read of one list.
-func cursorPrefix(list xhs.CardList, key string) string {
-	return fmt.Sprintf("%s%.8s.", savedCursor, xhs.Hash(fmt.Sprint(key, list.SeenAt.UnixNano())))
+// listCursorPrefix returns the prefix of a saved list's cursors. It has a hash of the list's key and read time,
+// so that a cursor is invalid for any other list, or after the list is read again.
+func listCursorPrefix(list xhs.CardList, key string) string {
+	return fmt.Sprintf("%s%.8s.", savedCursorPrefix, xhs.Hash(fmt.Sprint(key, list.SeenAt.UnixNano())))
 }
 
-func offsetIn(list *xhs.CardList, key, cursor string) (int, error) {
-	if list == nil || !strings.HasPrefix(cursor, cursorPrefix(*list, key)) {
+// parseSavedCursor returns the offset in a saved list that a cursor points to.
+func parseSavedCursor(list *xhs.CardList, key, cursor string) (int, error) {
+	if list == nil || !strings.HasPrefix(cursor, listCursorPrefix(*list, key)) {
 		return 0, xhs.Invalid(xhs.Problemf("cursor", "it belongs to another list, or to a saved list that has since been replaced")).
 			Because(xhs.ReasonCursorExpired).Then("Call again without a cursor, with a limit large enough for all that you need.")
 	}
-	offset, err := strconv.Atoi(strings.TrimPrefix(cursor, cursorPrefix(*list, key)))
+	offset, err := strconv.Atoi(strings.TrimPrefix(cursor, listCursorPrefix(*list, key)))
 	if err != nil || offset < 0 || offset > len(list.Cards) {
 		return 0, site.ErrNotACursor(cursor)
 	}
@@ -131,7 +133,7 @@ func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, o
 	page.End, page.HasMore = offset+len(page.Items), page.HasMore || list.HasMore
 	page.Loaded, page.LoadedAt = xhs.Batch[xhs.Card]{Items: list.Cards, HasMore: list.HasMore}, list.SeenAt
 	if page.HasMore {
-		page.NextCursor = cursorPrefix(list, key) + strconv.Itoa(page.End)
+		page.NextCursor = listCursorPrefix(list, key) + strconv.Itoa(page.End)
 	}
 	if len(page.Items) < len(candidates) {
 		page.CutShort = xhs.ErrPageFull()
@@ -139,7 +141,7 @@ func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, o
 	return page, nil
 }
 
-// readListFromSite saves all that the site's page has loaded, which may be more than the window selects.
+// readListFromSite returns a page of a list. It saves every card that the site has loaded, including those outside the window.
 func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
 	recorder := r.Library.NewRecorder()
 	profile, page, err := source.read(window)
@@ -148,7 +150,7 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	}
 	loaded := page.Loaded.Items
 	if window.Cursor != "" {
-		// Do not save a list again once it has left the library: the user may have erased one of its notes.
+		// If the list was removed from the library, do not save it again: the user may have erased one of its notes.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return Cards{Page: page, Profile: profile}, nil
@@ -162,12 +164,12 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	}
 	r.saveCards(ctx, recorder, loaded, source.tokenSource)
 	if page.Loaded.Withheld == 0 && (profile != nil || !source.hasHeader) {
-		recorder.List(ctx, source.key, source.ownerID, xhs.CardList{
+		recorder.SaveList(ctx, source.key, source.ownerID, xhs.CardList{
 			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
 		})
 	}
 	if profile != nil && window.Cursor == "" {
-		recorder.Author(ctx, *profile)
+		recorder.SaveAuthor(ctx, *profile)
 	}
 	return Cards{Page: page, Profile: profile}, nil
 }
@@ -180,12 +182,12 @@ func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards
 	}
 	r.cacheNames(cards)
 	r.SaveTokens(ctx, refs...)
-	recorder.Cards(ctx, cards)
+	recorder.SaveCards(ctx, cards)
 }
 
 func (r *Reader) cacheNames(cards []xhs.Card) {
 	for _, card := range cards {
-		r.Names.Add(card.ID, names.By(card.NoteCard.DisplayTitle, card.NoteCard.User))
+		r.Names.Add(card.ID, names.New(card.NoteCard.DisplayTitle, card.NoteCard.User))
 		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})
 	}
 }

@@ -26,21 +26,22 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	return r.note(ctx, ref, false)
+	return r.readNote(ctx, ref, false)
 }
 
+// OwnNote reads a note from the list of the user's notes. The site may refuse to open a note that is not public.
 func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
-	return r.note(ctx, listed.Ref, !listed.IsPublic())
+	return r.readNote(ctx, listed.Ref, !listed.IsPublic())
 }
 
-// note reads a note. If mayNotOpen is set, a failure to open the note does not count towards a pause.
-func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Detail, err error) {
+// readNote reads a note. If mayNotOpen is set, a failure to open the note does not count towards a pause.
+func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.mainSite.Note(ctx, ref)
 	r.Names.Add(d.Note.NoteID, names.OfNote(d.Note))
 	r.Names.AddThreads(d.Comments.Items)
-	users := append(commenters(d.Comments.Items), userRef(d.Note.User, fromNote))
+	users := append(commenterRefs(d.Comments.Items), userRef(d.Note.User, fromNote))
 	for _, mentioned := range d.Note.AtUserList {
 		users = append(users, userRef(mentioned, fromNote))
 	}
@@ -48,7 +49,7 @@ func (r *Reader) note(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Deta
 	if mayNotOpen && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
-	if err := r.RecordOpen(ctx, ref, err); err != nil {
+	if err := r.RecordOpenResult(ctx, ref, err); err != nil {
 		return d, err
 	}
 	d.URL = r.NoteURL(ref)
@@ -70,9 +71,9 @@ func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, windo
 	recorder := r.Library.NewRecorder()
 	found, err := r.mainSite.Comments(ctx, ref, unfold, window)
 	r.Names.AddThreads(found.Items)
-	r.SaveTokens(ctx, commenters(found.Items)...)
+	r.SaveTokens(ctx, commenterRefs(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
-	return found, r.RecordOpen(ctx, ref, err)
+	return found, r.RecordOpenResult(ctx, ref, err)
 }
 
 // NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.
@@ -82,7 +83,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	} else {
 		note, comment, err = r.mainSite.ReadComment(ctx, ref, commentID)
 	}
-	err = r.RecordOpen(ctx, ref, err)
+	err = r.RecordOpenResult(ctx, ref, err)
 	if err == nil {
 		r.Names.Add(note.NoteID, names.OfNote(note))
 		r.Names.AddThreads([]xhs.Comment{{SingleComment: comment}})
@@ -90,7 +91,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	return note, comment, err
 }
 
-// CachedNote is like [Reader.Note], but uses the library's copy if that is no older than maxAge and none of our writes has outdated it.
+// CachedNote is like [Reader.Note], but returns the library's copy if it is at most maxAge old and no write has changed the note since.
 func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
@@ -101,7 +102,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 		saved, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
 	if saved == nil || time.Since(saved.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, saved.SeenAt) {
-		return r.note(ctx, ref, false)
+		return r.readNote(ctx, ref, false)
 	}
 	return Detail{
 		Detail:    www.Detail{Note: saved.Note, Comments: xhs.Page[xhs.Comment]{Items: saved.Comments, HasMore: saved.HasMore}},
@@ -111,13 +112,13 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 
 // ChangedSince reports whether one of this program's writes may have changed a note after the given time.
 func (r *Reader) ChangedSince(ctx context.Context, id string, since time.Time) bool {
-	touched, err := r.store.NoteChangedSince(ctx, id, since)
-	return touched || err != nil
+	changed, err := r.store.NoteChangedSince(ctx, id, since)
+	return changed || err != nil
 }
 
 // saveNote adds a note to the library. If it is the user's own note, saveNote also passes it to the analytics service.
 func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
-	recorder.Note(ctx, note, threads, fullCopy)
+	recorder.SaveNote(ctx, note, threads, fullCopy)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {
 		r.Analytics.SaveTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})

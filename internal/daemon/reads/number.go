@@ -11,7 +11,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// userNumber matches a Xiaohongshu number (小红书号), alone or after its label. Its owner may have chosen one with letters.
+// userNumber matches a Xiaohongshu number (小红书号), alone or after its label: "95012345", "小红书号: 95012345" or "rednote ID: cafe_lin".
+// Despite its name, the number may contain letters.
 var userNumber = xhs.Pattern(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
 
 // ParseUserNumber returns the Xiaohongshu number that text consists of. An id or a link is not a number.
@@ -30,7 +31,7 @@ func ParseAuthor(text string) string {
 	if links := wire.Links(text); len(links) == 1 && links[0].User.ID != "" {
 		return links[0].User.ID
 	}
-	// Without a label, the text may be a nickname, whose full-width letters must stay.
+	// Use the number only if it had a label. Otherwise the text may be a nickname, whose full-width letters must not be changed.
 	if number, isNumber := ParseUserNumber(text); isNumber && number != width.Fold.String(text) {
 		return number
 	}

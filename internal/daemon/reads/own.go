@@ -23,9 +23,10 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 		return OwnListing{}, err
 	}
 	found, err := r.creatorSite.Notes(ctx, review, window)
-	r.saveOwn(ctx, found.Items)
+	r.saveOwnNotes(ctx, found.Items)
 	switch {
 	case err != nil || review != "":
+		// A failed or filtered list does not show which notes are gone.
 	case window.Cursor == "":
 		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
 	case !found.HasMore && len(found.Loaded.Items) > 0:
@@ -34,20 +35,20 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	return OwnListing{found, r.pauseForRejections(ctx, found.Items)}, err
 }
 
-// RecentNotes reloads the list of the user's notes, and reads on until enough returns true.
+// RecentNotes reloads the list of the user's notes, and reads more pages until enough returns true.
 func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err
 	}
 	notes, complete, err = r.creatorSite.Recent(ctx, enough)
-	r.saveOwn(ctx, notes)
+	r.saveOwnNotes(ctx, notes)
 	if err == nil {
 		r.Analytics.SaveFirstPage(ctx, notes, complete)
 	}
 	return notes, complete, err
 }
 
-func (r *Reader) saveOwn(ctx context.Context, notes []xhs.OwnNote) {
+func (r *Reader) saveOwnNotes(ctx context.Context, notes []xhs.OwnNote) {
 	refs := make([]xhs.Ref, len(notes))
 	traits := map[string]xhs.Traits{}
 	for i, note := range notes {
@@ -62,11 +63,12 @@ func (r *Reader) saveOwn(ctx context.Context, notes []xhs.OwnNote) {
 
 func (r *Reader) NoteURL(note xhs.Ref) string { return r.mainSite.NoteURL(note) }
 
-var idInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
+// noteIDInText matches a note's id, alone or in a path: "/explore/<id>", "/item/<id>" or "/profile/<user id>/<id>".
+var noteIDInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 
-// ParseNoteID parses a note id, given alone or in a note's URL. The creator site needs no token.
+// ParseNoteID parses a note id, given alone or in a note's URL. It ignores any token, since the creator site needs none.
 func ParseNoteID(field, text string) (string, error) {
-	if match := idInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
+	if match := noteIDInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		return match[1], nil
 	}
 	if links := wire.Links(text); len(links) == 1 && links[0].Note.ID != "" {

@@ -26,7 +26,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 		return UserPage{}, err
 	}
 	if number, isNumber := ParseUserNumber(target.Text); isNumber {
-		return r.userPageByNumber(ctx, number, tab, window)
+		return r.readUserPageByNumber(ctx, number, tab, window)
 	}
 	var user xhs.Ref
 	switch lastID, _ := r.session.LastUser(); {
@@ -40,23 +40,24 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	if err != nil {
 		return UserPage{}, err
 	}
-	return r.userPage(ctx, user, tab, window)
+	return r.readUserPage(ctx, user, tab, window)
 }
 
-// userPageByNumber first tries the user who had the number when their profile was last read, which saves a search.
-func (r *Reader) userPageByNumber(ctx context.Context, number string, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+// readUserPageByNumber first tries the user who had the number when their profile was last read, to avoid a search.
+func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
 	read := func(id string) (UserPage, error) {
 		user, err := r.store.SavedToken(ctx, id)
 		if err != nil {
 			return UserPage{}, err
 		}
-		return r.userPage(ctx, user, tab, window)
+		return r.readUserPage(ctx, user, tab, window)
 	}
 	if id := r.Library.AuthorByNumber(ctx, number); id != "" {
 		page, err := read(id)
 		// Users can change their number, and a saved token can expire. A search fixes both.
 		renumbered := page.Profile != nil && !strings.EqualFold(page.Profile.RedID, number)
-		if reason := xhs.ReasonOf(err); !renumbered && reason != xhs.ReasonNoToken && reason != xhs.ReasonUnopenable {
+		needsToken := xhs.ReasonOf(err) == xhs.ReasonNoToken || xhs.ReasonOf(err) == xhs.ReasonUnopenable
+		if !renumbered && !needsToken {
 			return page, err
 		}
 	}
@@ -67,10 +68,10 @@ func (r *Reader) userPageByNumber(ctx context.Context, number string, tab www.Pr
 	return read(person.ID)
 }
 
-func (r *Reader) userPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
 	source := cardSource{
 		key: "profile " + user.ID + " " + tab.Name, hasHeader: true,
-		// The site's source name for the liked tab is unknown. The feed's source name is reported to open any note.
+		// The site's source name for the liked tab is unknown. Use the feed's name, which is reported to work for any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			return r.mainSite.Profile(ctx, user, tab, window)

@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
+// Parts holds the dependencies of a [Reader].
 type Parts struct {
 	Config    *config.Config
 	Store     *store.Store
@@ -23,9 +24,9 @@ type Parts struct {
 	Log       *slog.Logger
 }
 
-// Reader reads for one account. It is safe for concurrent use.
+// Reader reads the site for one account. It is safe for concurrent use.
 type Reader struct {
-	// Reads keep these three up to date.
+	// Each read saves its results in Names, Library and Analytics.
 	Names     *names.Cache
 	Library   *library.Service
 	Analytics *analytics.Service

@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// maxKeyword is the length limit of a keyword, well above that of any real search.
-const maxKeyword = 200
+// maxKeywordLength is the length limit of a keyword, well above that of any real search.
+const maxKeywordLength = 200
 
 func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {
 	channel, err := www.ChannelNamed(channelName)
@@ -54,8 +54,8 @@ func checkKeyword(keyword string) []xhs.Problem {
 	if keyword == "" {
 		return []xhs.Problem{xhs.Problemf("keyword", "is blank")}
 	}
-	if n := utf8.RuneCountInString(keyword); n > maxKeyword {
-		return []xhs.Problem{xhs.Problemf("keyword", "has %d characters; the limit is %d", n, maxKeyword)}
+	if n := utf8.RuneCountInString(keyword); n > maxKeywordLength {
+		return []xhs.Problem{xhs.Problemf("keyword", "has %d characters; the limit is %d", n, maxKeywordLength)}
 	}
 	return nil
 }

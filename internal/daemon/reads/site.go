@@ -11,6 +11,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
+// Session provides the account's login state.
 type Session interface {
 	// LastUser returns the cached login state. User contacts the site if necessary.
 	LastUser() (id string, loggedIn bool)

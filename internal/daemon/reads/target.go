@@ -15,8 +15,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// maxPasted is the size limit of a pasted target, far above the size of any share text.
-const maxPasted = 8 << 10
+// maxTargetBytes is the size limit of a pasted target, far above the size of any share text.
+const maxTargetBytes = 8 << 10
 
 // The site's names for where a token came from.
 const (
@@ -35,14 +35,15 @@ type Target struct {
 
 // Name returns the target as shown in a message. It omits the rest of a link, which may reveal who shared it.
 func (t Target) Name() string {
-	if links := wire.Links(t.Text[:min(len(t.Text), maxPasted)]); len(links) > 0 {
+	if links := wire.Links(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)
 	}
 	return fmt.Sprintf("%.200s", t.Text)
 }
 
+// ResolveNote returns the id and the token of the note that a target names. It fails if no token is known.
 func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error) {
-	link, err := r.ReadTarget(ctx, "feed_id", target.Text)
+	link, err := r.ResolveLink(ctx, "feed_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
 	}
@@ -52,16 +53,16 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 	}
 	ref, err := r.withToken(ctx, link.Note, target.Token, fromFeed)
 	if err == nil && ref.Token == "" {
-		return r.refOfPosted(ctx, ref.ID)
+		return r.resolvePostedNote(ctx, ref.ID)
 	}
 	return ref, err
 }
 
-// searchedOwnNotes is how many of the user's notes are searched for a note that this program posted.
-const searchedOwnNotes = 60
+// maxOwnNotesSearched is how many of the user's notes are searched for a note that this program posted.
+const maxOwnNotesSearched = 60
 
-// refOfPosted finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
-func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
+// resolvePostedNote finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
+func (r *Reader) resolvePostedNote(ctx context.Context, id string) (xhs.Ref, error) {
 	userID, _ := r.session.LastUser()
 	jobs, err := r.store.JobsAbout(ctx, id)
 	if err != nil || len(jobs) == 0 || jobs[0].UserID != userID {
@@ -69,14 +70,14 @@ func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
 	}
 	if time.Since(jobs[0].UpdatedAt) > xhs.MaxListingDelay {
 		_, _, err = r.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-			return len(notes) >= searchedOwnNotes || slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.ID == id })
+			return len(notes) >= maxOwnNotesSearched || slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.ID == id })
 		})
 	} else {
 		err = r.session.ReadyCreator(ctx)
 		if err == nil {
 			var note xhs.OwnNote
 			note, err = r.creatorSite.Choose(ctx, creator.NoteChoice{ID: id, JustPostedID: id})
-			r.saveOwn(ctx, []xhs.OwnNote{note})
+			r.saveOwnNotes(ctx, []xhs.OwnNote{note})
 		}
 	}
 	ref, tokenErr := r.store.SavedToken(ctx, id)
@@ -89,7 +90,7 @@ func (r *Reader) refOfPosted(ctx context.Context, id string) (xhs.Ref, error) {
 
 // ResolveUser returns the id of the user that a target names, with a token if one is known.
 func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error) {
-	link, err := r.ReadTarget(ctx, "user_id", target.Text)
+	link, err := r.ResolveLink(ctx, "user_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
 	}
@@ -105,10 +106,10 @@ func errNoToken(what, id string) error {
 		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 
-// ReadTarget parses an id, link or share text. A bare id may belong to a note or a user.
-func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link, error) {
-	if len(text) > maxPasted {
-		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "has %d bytes; the limit is %d", len(text), maxPasted))
+// ResolveLink parses an id, link or share text, and follows a short link. A bare id is returned as both a note and a user.
+func (r *Reader) ResolveLink(ctx context.Context, field, text string) (wire.Link, error) {
+	if len(text) > maxTargetBytes {
+		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "has %d bytes; the limit is %d", len(text), maxTargetBytes))
 	}
 	if id := strings.ToLower(strings.TrimSpace(text)); wire.IsID(id) {
 		return wire.Link{Note: xhs.Ref{ID: id}, User: xhs.Ref{ID: id}}, nil
@@ -121,14 +122,14 @@ func (r *Reader) ReadTarget(ctx context.Context, field, text string) (wire.Link,
 	case len(links) > 1:
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field, "holds %d different links; give one at a time", len(links)))
 	case links[0].Short != "":
-		return r.expand(ctx, links[0].Short)
+		return r.expandShortLink(ctx, links[0].Short)
 	default:
 		return links[0], nil
 	}
 }
 
-// expand resolves a short link's redirect. The result is cached, so the site is asked only once.
-func (r *Reader) expand(ctx context.Context, short string) (wire.Link, error) {
+// expandShortLink resolves a short link's redirect. The result is cached, so the site is asked only once.
+func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, error) {
 	fact := store.Fact[wire.Link]("link " + short)
 	link, err := fact.Get(ctx, r.store)
 	if err != nil || link != (wire.Link{}) {
@@ -153,9 +154,9 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource 
 	return ref, nil
 }
 
-// RecordOpen records the outcome of an operation on a note's page, and saves the token if it worked.
-// A note that does not open is reported to the guard only if its token came from the site, since a caller's token may simply be wrong.
-func (r *Reader) RecordOpen(ctx context.Context, ref xhs.Ref, err error) error {
+// RecordOpenResult tells the guard whether a note's page opened, and saves the token that opened it. It returns the error to report.
+// A failure counts only if the token came from the site, since a caller's token may simply be wrong.
+func (r *Reader) RecordOpenResult(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.NoteOpened()
 	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
@@ -169,7 +170,7 @@ func userRef(user xhs.User, source string) xhs.Ref {
 	return xhs.Ref{ID: user.UserID, Token: user.Token, Source: source}
 }
 
-func commenters(threads []xhs.Comment) (refs []xhs.Ref) {
+func commenterRefs(threads []xhs.Comment) (refs []xhs.Ref) {
 	for _, comment := range xhs.FlattenComments(threads) {
 		refs = append(refs, userRef(comment.UserInfo, fromNote))
 	}

@@ -53,7 +53,7 @@ var Comment = declare(Kind[comment, Commented]{
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.mainSite.PostComment(ctx, c.Comment, run.Job.UserID, run)
-		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpen(ctx, c.Note, err)
+		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpenResult(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
 		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.isCreatedByJobFunc(ctx))

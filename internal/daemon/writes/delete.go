@@ -85,7 +85,7 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 			return Ticket{}, err
 		}
 	}
-	d.Title = w.reads.Names.Of(d.NoteID).Text
+	d.Title = w.reads.Names.Lookup(d.NoteID).Text
 	return Delete.submit(ctx, w, submission[deletion]{caller: caller, request: d, repeatKey: repeatKey})
 }
 

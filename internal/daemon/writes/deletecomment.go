@@ -43,7 +43,7 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 	},
 	Perform: func(ctx context.Context, w *Writer, d commentDeletion, run Run) (string, CommentDeleted, error) {
 		err := w.mainSite.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
-		return d.CommentID, d.result(), w.reads.RecordOpen(ctx, d.Note, err)
+		return d.CommentID, d.result(), w.reads.RecordOpenResult(ctx, d.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
 		review, err := w.mainSite.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")

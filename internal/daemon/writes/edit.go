@@ -130,7 +130,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 		result.ScreenshotPath, err = w.saveDryRunScreenshot(edited.Picture)
 	default:
 		w.reads.Names.Add(e.NoteID, names.Name{Text: edited.After.Title})
-		w.reads.Analytics.Retitled(ctx, e.NoteID, edited.After.Title)
+		w.reads.Analytics.SaveTitle(ctx, e.NoteID, edited.After.Title)
 	}
 	return e.NoteID, result, err
 }
@@ -175,7 +175,7 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 	if err != nil {
 		return Ticket{}, err
 	}
-	e.Title = w.reads.Names.Of(e.NoteID).Text
+	e.Title = w.reads.Names.Lookup(e.NoteID).Text
 	if len(request.Media) > 0 || len(change.Remove) > 0 {
 		e.Dir = rand.Text()
 	}

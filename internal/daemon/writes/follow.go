@@ -83,6 +83,6 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 	} else if userID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the id of the logged-in user"))
 	}
-	request := followRequest{User: ref, Name: w.reads.Names.Of(ref.ID).Text, Undo: undo}
+	request := followRequest{User: ref, Name: w.reads.Names.Lookup(ref.ID).Text, Undo: undo}
 	return Follow.submit(ctx, w, submission[followRequest]{caller: caller, request: request})
 }

@@ -103,10 +103,10 @@ func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentioned
 // nicknameOf returns a user's nickname. It loads their profile unless an earlier read has cached the nickname.
 func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err error) {
 	// A cached name that has an author belongs to a note or a comment, so it is not a nickname.
-	if known := w.reads.Names.Of(user.ID); known.Text == "" || known.AuthorID != "" {
+	if known := w.reads.Names.Lookup(user.ID); known.Text == "" || known.AuthorID != "" {
 		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, "", xhs.Window{Limit: 1})
 	}
-	return w.reads.Names.Of(user.ID).Text, err
+	return w.reads.Names.Lookup(user.ID).Text, err
 }
 
 // asProblemOfMentions reports an invalid user as a problem of the mentions argument.

@@ -306,7 +306,7 @@ func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id s
 		if job.Intent != nil && !job.Intent.SiteTime.IsZero() {
 			note.Time = job.Intent.SiteTime
 		}
-		w.reads.Analytics.Posted(ctx, note, result.Topics)
+		w.reads.Analytics.SavePosted(ctx, note, result.Topics)
 	}
 	if ref, _ := w.store.SavedToken(ctx, id); ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)

@@ -74,7 +74,7 @@ func declareReaction[Result any](
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
 			changed, err := w.mainSite.React(ctx, r.Reaction, run.Job.UserID, run)
-			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpen(ctx, r.Note, err)
+			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpenResult(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
 			hasReacted, err := w.mainSite.HasReacted(ctx, r.Reaction)

@@ -15,7 +15,7 @@ type targetNames struct {
 }
 
 func (w *Writer) knownNames(noteID, commentID string) targetNames {
-	return targetNames{w.reads.Names.Of(noteID), w.reads.Names.Of(commentID)}
+	return targetNames{w.reads.Names.Lookup(noteID), w.reads.Names.Lookup(commentID)}
 }
 
 // readNames is like [Writer.knownNames], but asks the site for a name or an author that is not cached.

@@ -152,6 +152,6 @@ func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note
 	if err != nil {
 		return Ticket{}, err
 	}
-	v.Title = w.reads.Names.Of(v.NoteID).Text
+	v.Title = w.reads.Names.Lookup(v.NoteID).Text
 	return SetVisibility.submit(ctx, w, submission[visibilityChange]{caller: caller, request: v})
 }
