@@ -18,7 +18,7 @@ func main() {
 	// The first signal starts a graceful shutdown. A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	parts := cli.Parts{
-		Daemon:    daemon.Parts{Tools: catalogue.Serve, MockSite: startMockSite}.Run,
+		Daemon:    daemon.Parts{Tools: catalogue.RegisterTools, MockSite: startMockSite}.Run,
 		Overrides: site.OverriddenEntries,
 	}
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, parts))

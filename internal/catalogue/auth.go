@@ -41,7 +41,7 @@ type LoginResult struct {
 }
 
 var _ = define(Tool{
-	Name: "xhs_auth_login", Title: "Log in", Command: "login", Pictures: true, View: "login",
+	Name: "xhs_auth_login", Title: "Log in", Command: "login", AttachesPictures: true, View: "login",
 	About:  "Log in, after login_required. Show the user the notice and the QR code, then call again with wait until step is done.",
 	Effect: Effect{Idempotent: true},
 	codes:  nodeErrorCodes{other: "AuthenticationError"},

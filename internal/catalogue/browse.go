@@ -81,7 +81,7 @@ type searchResult struct {
 }
 
 var _ = define(Tool{
-	Name: "xhs_search_note", Title: "Search notes", Command: "search", Pictures: true, View: "search",
+	Name: "xhs_search_note", Title: "Search notes", Command: "search", AttachesPictures: true, View: "search",
 	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},

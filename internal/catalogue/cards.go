@@ -30,7 +30,7 @@ type CardsResult struct {
 }
 
 var _ = define(Tool{
-	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, Pictures: true,
+	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, AttachesPictures: true,
 	About:           "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
 	Effect:          Effect{Incidental: true, Idempotent: true, Offline: true},
 	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
@@ -75,5 +75,5 @@ func (in cardsInput) read(call *Call) (draft.Content, error) {
 	if err != nil {
 		return content, err
 	}
-	return content, content.Reading.CardsRefusal()
+	return content, content.Reading.CardsErr()
 }

@@ -50,7 +50,7 @@ type coverInput struct {
 	cardStyle
 }
 
-type postOptions post.Given
+type postOptions post.RawOptions
 
 func (postOptions) Fields() (fields []Field) {
 	for _, o := range post.Options {
@@ -87,7 +87,7 @@ func (in contentInput) change(rules media.Rules) (change draft.Change, err error
 		change.Source.Text, change.Source.Dir, in.Content = in.Content, in.ImageDir, ""
 	}
 	set := in.content()
-	set.Type, set.Title, set.Text, set.Tags, set.Options = in.Type, in.Title, in.Content, in.Tags, post.Given(in.Options)
+	set.Type, set.Title, set.Text, set.Tags, set.Options = in.Type, in.Title, in.Content, in.Tags, post.RawOptions(in.Options)
 	set.Media, set.Cover, set.Fit = in.MediaPaths, in.Cover, in.Fit
 	change.Set = set
 	return change, err

@@ -137,7 +137,8 @@ type draftsResult struct {
 func (r draftsResult) brief() any { return r }
 
 var _ = define(Tool{
-	Name: GetDrafts, Title: "List drafts, or show one", Command: "draft list", Toolset: toolsetPublish, View: "post", Pictures: true,
+	Name: GetDrafts, Title: "List drafts, or show one", Command: "draft list", Toolset: toolsetPublish,
+	View: "post", AttachesPictures: true,
 	About:  "List stored drafts, or read one as it would be posted.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in draftsInput) (draftsResult, error) {
@@ -158,7 +159,7 @@ var _ = define(Tool{
 		previews = max(0, *in.Previews)
 	}
 	c := d.Document.Content
-	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.ShownStyle()}
+	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.StyleWithOriginalNames()}
 	notes, notesErr := call.Drafts.Candidates(ctx, d.Summary)
 	for _, note := range notes {
 		whole.Candidates = append(whole.Candidates, candidateNote{note.ID, note.Title, inBeijing(note.At)})

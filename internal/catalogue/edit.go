@@ -27,12 +27,12 @@ type editInput struct {
 }
 
 var _ = defineWrite(writes.Edit, Tool{
-	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, Pictures: true,
+	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, AttachesPictures: true,
 	Effect: Effect{Destructive: true},
 	About:  "Change the user's note, keeping its likes and whatever is not given.",
 }, func(ctx context.Context, call *Call, in editInput) (writes.Ticket, error) {
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
-		ChangeDraft: post.ChangeDraft{
+		RawChange: post.RawChange{
 			Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages,
 			Collection: in.Collection, CreateCollection: in.CreateCollection,
 		},

@@ -16,23 +16,23 @@ type Effect struct {
 	Idempotent  bool
 	// Offline tools never reach the site.
 	Offline bool
-	// Writes is the kind of job that the tool creates, if the tool changes anything on the site. [defineWrite] sets it.
-	Writes xhs.Action
+	// JobAction is the kind of job that the tool creates, if the tool changes anything on the site. [defineWrite] sets it.
+	JobAction xhs.Action
 }
 
 // ChangesState reports whether the tool changes the user's state, on the site or locally.
-func (e Effect) ChangesState() bool { return e.Writes != "" || !e.ReadOnly && !e.Incidental }
+func (e Effect) ChangesState() bool { return e.JobAction != "" || !e.ReadOnly && !e.Incidental }
 
 // CheckClient returns an error if an API client with these permissions may not call the tool.
 func (t *Tool) CheckClient(permissions access.Permissions) error {
 	var refusal *xhs.Error
 	switch e := t.Effect; {
-	case permissions.ReadOnly && e.Writes != "":
+	case permissions.ReadOnly && e.JobAction != "":
 		refusal = xhs.Errorf(xhs.NotAllowed, "this writes to the site, and this client's access is read-only; nothing was sent")
 	case permissions.ReadOnly && e.ChangesState():
 		refusal = xhs.Errorf(xhs.NotAllowed,
 			"%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
-	case permissions.Approval && e.Destructive && e.Writes == "":
+	case permissions.Approval && e.Destructive && e.JobAction == "":
 		// Only a job can wait for approval.
 		refusal = xhs.Errorf(xhs.NotAllowed, "%s cannot wait for approval, so only a client with full access may call it", t.Name)
 	default:

@@ -24,7 +24,7 @@ func TestTheDaemonLimitsAClientByEachToolsEffect(t *testing.T) {
 		"the user's own read-only server":     {protocol.Caller{Policy: config.Policy{ReadOnly: true}}, false, nil},
 	} {
 		for _, tool := range All() {
-			want := test.refusesWrites && tool.Effect.Writes != "" || slices.Contains(test.refusesLocal, tool.Name)
+			want := test.refusesWrites && tool.Effect.JobAction != "" || slices.Contains(test.refusesLocal, tool.Name)
 			// The call has no account, so one that went on to its handler would panic. The malformed arguments stop the others.
 			_, err := tool.invoke(t.Context(), &Call{Caller: test.caller}, []byte("[]"))
 			if xhs.IsKind(err, xhs.NotAllowed) != want {

@@ -53,7 +53,7 @@ type jobsResult struct {
 func (r jobsResult) job() *jobReport { return r.report }
 
 var _ = define(Tool{
-	Name: GetJob, Title: "Check a job, or list recent jobs", Command: "jobs", Pictures: true,
+	Name: GetJob, Title: "Check a job, or list recent jobs", Command: "jobs", AttachesPictures: true,
 	About:  "Follow a pending write, or list recent writes.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in jobInput) (jobsResult, error) {

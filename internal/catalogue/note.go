@@ -64,7 +64,7 @@ func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error
 }
 
 var _ = define(Tool{
-	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", Pictures: true,
+	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", AttachesPictures: true,
 	About:   "Read a note with its subtitles and first comments. Open only a few." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},

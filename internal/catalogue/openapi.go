@@ -9,21 +9,21 @@ import (
 
 // OpenAPISchemas returns the schemas of the tool's arguments and result in OpenAPI 3.0, the dialect that workflow tools read.
 func (t *Tool) OpenAPISchemas() (arguments, result any) {
-	output := schema.Output(t.Results())
+	output := schema.Output(t.ResultFields())
 	if t.ReportsJobs() {
-		output = schema.Output(slices.Concat(schema.FieldsOf(reflect.TypeFor[PendingJob]()), t.Results()))
+		output = schema.Output(slices.Concat(schema.FieldsOf(reflect.TypeFor[PendingJob]()), t.ResultFields()))
 	}
-	if t.Pictures {
-		output.Properties["images"] = schema.Of(reflect.TypeFor[[]Attached](), nil)
+	if t.AttachesPictures {
+		output.Properties["images"] = schema.Of(reflect.TypeFor[[]AttachedPicture](), nil)
 	}
 	return schema.Input(t.Params()), output.ForOpenAPI()
 }
 
 // ReportsJobs reports whether the tool may answer with a job that has not ended.
-func (t *Tool) ReportsJobs() bool { return t.Effect.Writes != "" || t.Name == GetJob }
+func (t *Tool) ReportsJobs() bool { return t.Effect.JobAction != "" || t.Name == GetJob }
 
-// Attached is a picture in the response of a REST route.
-type Attached struct {
+// AttachedPicture is a picture in the response of a REST route.
+type AttachedPicture struct {
 	MIMEType string `json:"mimeType"`
 	Data     string `json:"data" about:"base64"`
 }

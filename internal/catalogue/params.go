@@ -22,7 +22,7 @@ func (t *Tool) Params() []Field {
 	return fields
 }
 
-func (t *Tool) Results() (fields []Field) {
+func (t *Tool) ResultFields() (fields []Field) {
 	for _, part := range t.output {
 		fields = append(fields, schema.FieldsOf(part)...)
 	}
@@ -82,6 +82,6 @@ func (t *Tool) parser() schema.Parser {
 	}
 	return schema.Parser{
 		Tool: t.Name, Fields: schema.FieldsOf(t.input), Strict: t.strict, EnforcesRequired: enforcesRequired,
-		IfMissing: map[string]messages.Text{"media_paths": draft.NoMedia},
+		IfMissing: map[string]messages.Text{"media_paths": draft.NoMediaMessage},
 	}
 }

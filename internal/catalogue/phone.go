@@ -32,7 +32,7 @@ type PhoneResult struct {
 var _ = define(Tool{
 	Name: SendToPhone, Title: "Send a draft to your phone, to post it by hand", Command: "draft send", Toolset: toolsetPublish,
 	About:  "Get a QR code to show the user: it opens a draft on their phone, to post by hand. Needs no login.",
-	Effect: Effect{Offline: true}, Pictures: true,
+	Effect: Effect{Offline: true}, AttachesPictures: true,
 }, func(ctx context.Context, call *Call, in phoneInput) (PhoneResult, error) {
 	input := draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID}
 	route, found := phone.RouteFor(call.Caller.PhoneLink, call.ConsoleURL())

@@ -51,7 +51,7 @@ func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawi
 var publishCodes = nodeErrorCodes{input: "PublishError", other: "PublishError"}
 
 var _ = defineWrite(writes.Post, Tool{
-	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, Pictures: true,
+	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
 	codes: publishCodes, takesFile: true, hiddenFromModel: draftOnlyArguments,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
@@ -71,14 +71,14 @@ type Verdict struct {
 		Media int `json:"media"`
 	} `json:"counts" about:"title, body and topics beside their limits, and media"`
 	Advice []post.Advice `json:"advice,omitempty" about:"wording that may break the site's rules; it never makes a post invalid"`
-	draft.Understood
+	draft.Interpretation
 }
 
 func (c *Call) verdict(request draft.Request, checked draft.Checked) Verdict {
 	c.reply.Warn(checked.Warnings...)
 	v := Verdict{
 		Valid: len(checked.Problems) == 0, Problems: c.reply.Problems(checked.Problems),
-		Advice: checked.Advice(request), Understood: checked.Understood(request),
+		Advice: checked.Advice(request), Interpretation: checked.Interpretation(request),
 	}
 	v.Counts.Counts, v.Counts.Media = checked.Counts, len(checked.Files)
 	return v

@@ -23,7 +23,7 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 	}
 	for key, value := range xhs.JSONMembers(result) {
 		var items []json.RawMessage
-		declared := slices.ContainsFunc(t.Results(), func(f Field) bool { return f.Name == key && f.Type == "array" })
+		declared := slices.ContainsFunc(t.ResultFields(), func(f Field) bool { return f.Name == key && f.Type == "array" })
 		if declared && json.Unmarshal(value, &items) == nil && items != nil {
 			return items
 		}
@@ -34,8 +34,8 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 // columnTerms maps a key to the term to translate in its place, where the key itself would get the wrong translation.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
-// Heading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
-func Heading(path string, lang messages.Language) string {
+// ColumnHeading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
+func ColumnHeading(path string, lang messages.Language) string {
 	if lang == messages.English {
 		return path
 	}
@@ -100,11 +100,11 @@ type weekRow struct {
 }
 
 func weekRows(period string, week insights.Week, lang messages.Language) []weekRow {
-	row := weekRow{Period: Heading(period, lang), From: week.From, To: week.To}
-	row.Subject, row.Performance = Heading("account", lang), week.Performance
+	row := weekRow{Period: ColumnHeading(period, lang), From: week.From, To: week.To}
+	row.Subject, row.Performance = ColumnHeading("account", lang), week.Performance
 	rows := []weekRow{row}
 	for _, note := range week.Notes {
-		row.Subject, row.Performance = Heading("note", lang), note.Performance
+		row.Subject, row.Performance = ColumnHeading("note", lang), note.Performance
 		row.ID, row.Title, row.PostedAt = note.ID, note.Title, note.PostedAt
 		row.ReviewStatus, row.Visibility = note.ReviewStatus, note.Visibility
 		rows = append(rows, row)
@@ -125,7 +125,7 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 	var medians map[string]*float64
 	_ = json.Unmarshal(usual, &medians) // The result may have no medians.
 	for key, value := range xhs.JSONMembers(note) {
-		row := figureRow{Group: Heading("figures", lang), Name: Heading(key, lang), Usual: medians[key]}
+		row := figureRow{Group: ColumnHeading("figures", lang), Name: ColumnHeading(key, lang), Usual: medians[key]}
 		if isRate(key) {
 			row.Unit = "%"
 		}
@@ -140,14 +140,16 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 
 func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
 	return append(shareRows(audience.Sources, audience.Demographics, lang), mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
-		return figureRow{Group: Heading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: Heading("views", lang)}
+		return figureRow{
+			Group: ColumnHeading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: ColumnHeading("views", lang),
+		}
 	})...)
 }
 
 func shareRows(sources []xhs.Share, viewers xhs.Demographics, lang messages.Language) (rows []figureRow) {
 	add := func(group string, shares []xhs.Share) {
 		for _, share := range shares {
-			rows = append(rows, figureRow{Group: Heading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})
+			rows = append(rows, figureRow{Group: ColumnHeading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})
 		}
 	}
 	add("sources", sources)

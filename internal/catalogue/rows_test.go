@@ -32,8 +32,8 @@ func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 		if !isList || tool.Toolset == "" || tool.Toolset == toolsetPublish {
 			continue
 		}
-		results := schema.Output(tool.Results()).Properties
-		for _, f := range tool.Results() {
+		results := schema.Output(tool.ResultFields()).Properties
+		for _, f := range tool.ResultFields() {
 			if items := results[f.Name].Items; items != nil {
 				addKeys(items)
 			}
@@ -42,7 +42,7 @@ func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 	for _, lang := range messages.Languages() {
 		missing := slices.DeleteFunc(
 			slices.Clone(keys),
-			func(key string) bool { return lang == messages.English || Heading(key, lang) != key },
+			func(key string) bool { return lang == messages.English || ColumnHeading(key, lang) != key },
 		)
 		if len(missing) > 0 {
 			t.Errorf("%s.toml lacks terms for %s", lang, strings.Join(slices.Compact(slices.Sorted(slices.Values(missing))), ", "))

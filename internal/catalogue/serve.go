@@ -41,8 +41,8 @@ func (c *Call) withDetails(err error) error {
 	return e
 }
 
-// Serve registers the tools with the daemon's server. They run on the given account.
-func Serve(server *mcp.Server, a *account.Account) {
+// RegisterTools registers the tools with the daemon's server. They run on the given account.
+func RegisterTools(server *mcp.Server, a *account.Account) {
 	for _, t := range All() {
 		server.AddTool(t.Listing(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			var caller protocol.Caller
@@ -72,11 +72,11 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	})
 
 	out, err := t.invoke(ctx, call, request.Arguments)
-	if t.Effect.Writes != "" {
+	if t.Effect.JobAction != "" {
 		call.reply.Account = a.Name()
 	}
 	if err != nil {
-		return t.Failure(call.reply, call.withDetails(a.Failures.RecordCall(t.Name, err)))
+		return t.ErrorResult(call.reply, call.withDetails(a.Failures.RecordCall(t.Name, err)))
 	}
 	reporter, ok := out.(jobReporter)
 	if !ok || reporter.job() == nil {
@@ -100,7 +100,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if args.Values["browser_path"] != nil {
 		call.warn("browser_path is ignored. The user chooses the browser, with XHS_BROWSER_PATH.")
 	}
-	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.Writes == "" {
+	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.JobAction == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
 	// Begin imports cookies.json unless the call is offline. Logout handles that file itself, so it counts as offline here.

@@ -61,10 +61,10 @@ type Tool struct {
 	// Toolset is the group by which XHS_TOOLS selects the tool. A tool with no toolset is always offered.
 	Toolset string
 	Effect  Effect
-	// Pictures is set if a result may attach pictures for the model. Pictures that are only for a view do not count.
-	Pictures bool
-	View     View
-	codes    nodeErrorCodes
+	// AttachesPictures is set if a result may attach pictures for the model. Pictures that are only for a view do not count.
+	AttachesPictures bool
+	View             View
+	codes            nodeErrorCodes
 	// strict is set if the tool rejects unknown arguments.
 	strict bool
 	// reportsMissingArguments is set if the tool reports missing arguments itself, so that the parser requires none.
@@ -82,8 +82,8 @@ type Tool struct {
 	run    func(context.Context, *Call, json.RawMessage) (any, error)
 }
 
-// Failure returns the tool's result for an error. The fields of the given objects are added to the result.
-func (t *Tool) Failure(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
+// ErrorResult returns the tool's result for an error. The fields of the given objects are added to the result.
+func (t *Tool) ErrorResult(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
 	e.Context.Operation = t.codes.operation
 	return reply.FailureWithCode(t.codes.codeFor(e), e, append(objects, t.codes.keys)...)
@@ -131,8 +131,8 @@ var (
 	toolNamePattern = xhs.Pattern(`xhs_[a-z_]+`)
 )
 
-// OnlyOffered removes each sentence that names a tool which is not offered, so that a model does not call it.
-func OnlyOffered(text string, offers func(tool string) bool) string {
+// RemoveUnofferedTools removes each sentence that names a tool which is not offered, so that a model does not call it.
+func RemoveUnofferedTools(text string, offers func(tool string) bool) string {
 	isWithheld := func(name string) bool { return Lookup(name) != nil && !offers(name) }
 	return sentencePattern().ReplaceAllStringFunc(text, func(s string) string {
 		if slices.ContainsFunc(toolNamePattern().FindAllString(s, -1), isWithheld) {
@@ -145,9 +145,9 @@ func OnlyOffered(text string, offers func(tool string) bool) string {
 // ListingAmong is like [Tool.Listing], for a client that is offered only some of the tools.
 func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
 	tool := *t
-	tool.About = strings.TrimSpace(OnlyOffered(t.About, offers))
+	tool.About = strings.TrimSpace(RemoveUnofferedTools(t.About, offers))
 	// If the first sentence was removed, the title must say what the tool does.
-	if OnlyOffered(sentencePattern().FindString(t.About), offers) == "" {
+	if RemoveUnofferedTools(sentencePattern().FindString(t.About), offers) == "" {
 		tool.About = t.Title + ". " + tool.About
 	}
 	if !offers(t.describedBy) {
@@ -164,7 +164,7 @@ func (t *Tool) Listing() *mcp.Tool {
 	return &mcp.Tool{
 		Meta: meta,
 		Name: t.Name, Title: t.Title, Description: t.About,
-		InputSchema: schema.Input(t.paramsForModel()), OutputSchema: schema.Output(t.Results()),
+		InputSchema: schema.Input(t.paramsForModel()), OutputSchema: schema.Output(t.ResultFields()),
 		Annotations: &mcp.ToolAnnotations{
 			Title: t.Title, ReadOnlyHint: t.Effect.ReadOnly, IdempotentHint: t.Effect.Idempotent,
 			DestructiveHint: new(t.Effect.Destructive), OpenWorldHint: new(!t.Effect.Offline),

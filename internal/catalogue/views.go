@@ -65,7 +65,7 @@ func Render(view string, result []byte, audience messages.Audience, extra ...fs.
 	case form.Brief:
 		view = "brief"
 	case templates.Lookup(view) != nil: // The view has its own template.
-	case t != nil && t.Effect.Writes != "":
+	case t != nil && t.Effect.JobAction != "":
 		view = "outcome"
 	default:
 		view = "message"

@@ -23,8 +23,8 @@ type repeatOption struct {
 	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"Change it to repeat."`
 }
 
-// JobKeys are in every result that reports a job.
-type JobKeys struct {
+// JobFields are in every result that reports a job.
+type JobFields struct {
 	JobID    string     `json:"jobId"`
 	Status   xhs.Status `json:"status"`
 	Repeated bool       `json:"repeated,omitempty" about:"an earlier call made this job"`
@@ -32,7 +32,7 @@ type JobKeys struct {
 }
 
 type PendingJob struct {
-	JobKeys
+	JobFields
 	Message  messages.Text `json:"message"`
 	Step     messages.Text `json:"step"`
 	Progress float64       `json:"progress"`
@@ -49,7 +49,7 @@ func defineWrite[Request, Out, In any](
 ) *Tool {
 	t.About += aboutWrites
 	t.strict = true // A misspelt argument must not change where a write goes, or who sees it.
-	t.Effect.Writes, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
+	t.Effect.JobAction, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
 		// A front end retries a call if the daemon died during it, so the job may already exist.
@@ -64,8 +64,8 @@ func defineWrite[Request, Out, In any](
 		job, err = call.followJob(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
 		return jobReport{Job: job, IsRepeat: ticket.IsRepeat || job.ID != ticket.ID}, err
 	})
-	tool.output = []reflect.Type{reflect.TypeFor[JobKeys](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
-	if t.Pictures {
+	tool.output = []reflect.Type{reflect.TypeFor[JobFields](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
+	if t.AttachesPictures {
 		tool.output = append(tool.output, reflect.TypeFor[sharedFiles]())
 	}
 	return tool
@@ -93,7 +93,7 @@ func (r jobReport) job() *jobReport { return &r }
 
 // result returns the job's state in the result format of the tool that created the job.
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
-	keys := JobKeys{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
+	keys := JobFields{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
 	call.reply.Account = xhs.Account{Name: call.Config.Account, Nickname: call.Session.NicknameOf(r.UserID)}
 	call.reply.Warn(r.Warnings...)
 	call.reply.Warn(call.Writes.CorrectionNotice(r.Job)...)
@@ -107,7 +107,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	case keys.Pending:
 		step := r.Step.Or(messages.New("waiting for its turn, and for any pause to be lifted"))
 		message := messages.New("The job has not finished: %s.", step)
-		pending := PendingJob{JobKeys: keys, Message: message, Step: step, Progress: r.Progress, Next: nextStepFor(r.Job)}
+		pending := PendingJob{JobFields: keys, Message: message, Step: step, Progress: r.Progress, Next: nextStepFor(r.Job)}
 		if r.Status == xhs.StatusAwaitingApproval {
 			pending.ExpiresAt = inBeijing(r.Terms.ApproveBy)
 		}
@@ -117,7 +117,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 		}
 		return call.reply.Pending(pending)
 	case r.Status != xhs.StatusDone:
-		return toolOf(r.Action).Failure(call.reply, call.withDetails(r.Failure), keys)
+		return toolOf(r.Action).ErrorResult(call.reply, call.withDetails(r.Failure), keys)
 	}
 	screenshot := call.showScreenshot(r.Result)
 	return call.reply.Success(keys, legacyMessage(r.Result), r.Result, screenshot)
@@ -134,7 +134,7 @@ func legacyMessage(result json.RawMessage) any {
 
 // toolOf returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
 func toolOf(action xhs.Action) *Tool {
-	if i := slices.IndexFunc(declaredTools, func(t *Tool) bool { return t.Effect.Writes == action }); i >= 0 {
+	if i := slices.IndexFunc(declaredTools, func(t *Tool) bool { return t.Effect.JobAction == action }); i >= 0 {
 		return declaredTools[i]
 	}
 	return new(Tool)

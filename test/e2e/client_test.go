@@ -72,7 +72,7 @@ func (c *client) send(params *mcp.CallToolParams) result {
 	for _, item := range answer.Content[1:] {
 		r.images = append(r.images, item.(*mcp.ImageContent).Data)
 	}
-	if len(r.images) > 0 && !catalogue.Lookup(params.Name).Pictures {
+	if len(r.images) > 0 && !catalogue.Lookup(params.Name).AttachesPictures {
 		t.Errorf("%s attaches pictures without declaring it", params.Name)
 	}
 	if encoded, _ := json.Marshal(answer); len(encoded) > protocol.MaxResultBytes {

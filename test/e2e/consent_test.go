@@ -28,7 +28,7 @@ func TestSceneTheOAuthPageWaitsWithoutReloading(t *testing.T) {
 	routes := http.NewServeMux()
 	server := httptest.NewServer(routes)
 	defer server.Close()
-	routes.Handle("/oauth/", oauth.New(oauth.Options{Clients: clients, Public: server.URL}))
+	routes.Handle("/oauth/", oauth.New(oauth.Options{Clients: clients, PublicURL: server.URL}))
 	client, err := clients.RegisterOAuthClient(t.Context(), access.OAuthClient{Name: "助手", RedirectURIs: []string{server.URL + "/back"}})
 	check(t, err)
 

@@ -108,7 +108,7 @@ func reactionKind(tool string, list func(*sandbox.Site) []string, press string) 
 
 func TestEveryKindOfWriteMeetsTheFaultsAndThePause(t *testing.T) {
 	for _, kind := range writes.Kinds() {
-		if tool := catalogue.Lookup(writeKinds[kind.Action].tool); tool == nil || tool.Effect.Writes != kind.Action {
+		if tool := catalogue.Lookup(writeKinds[kind.Action].tool); tool == nil || tool.Effect.JobAction != kind.Action {
 			t.Errorf("writeKinds has no row for %s", kind.Action)
 		}
 	}

@@ -125,7 +125,7 @@ func (c *call) String() string {
 	)
 }
 
-func (c *call) isWrite() bool { return catalogue.Lookup(c.tool).Effect.Writes != "" }
+func (c *call) isWrite() bool { return catalogue.Lookup(c.tool).Effect.JobAction != "" }
 func (c *call) jobID() string { return xhs.JobID(c.id) }
 
 type callKey struct{}

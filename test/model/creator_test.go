@@ -144,7 +144,7 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 	edited.After, problems = change.Apply(edited.Before, len(edit.Add))
 	if len(problems) > 0 {
 		return edited, xhs.Invalid(problems...)
-	} else if !post.Differs(edited.Before, edited.After) {
+	} else if !post.EditableFieldsDiffer(edited.Before, edited.After) {
 		return edited, nil
 	}
 	added, err := d.uploadFiles(ctx, edit.Add)

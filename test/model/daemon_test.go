@@ -145,7 +145,7 @@ func awaitMedia(ctx context.Context) {
 	}
 }
 
-func (d slowDrafts) CheckMedia(
+func (d slowDrafts) CheckAndCopyMedia(
 	ctx context.Context,
 	text draft.Checked,
 	r draft.Request,
@@ -153,12 +153,12 @@ func (d slowDrafts) CheckMedia(
 	dir string,
 ) (draft.Checked, error) {
 	awaitMedia(ctx)
-	return d.Service.CheckMedia(ctx, text, r, p, dir)
+	return d.Service.CheckAndCopyMedia(ctx, text, r, p, dir)
 }
 
-func (d slowDrafts) CheckAdded(ctx context.Context, text draft.Checked, e draft.Edit, p config.Policy, dir string) (draft.Checked, error) {
+func (d slowDrafts) CheckAndCopyAdded(ctx context.Context, text draft.Checked, e draft.Edit, p config.Policy, dir string) (draft.Checked, error) {
 	if len(e.Media) > 0 {
 		awaitMedia(ctx)
 	}
-	return d.Service.CheckAdded(ctx, text, e, p, dir)
+	return d.Service.CheckAndCopyAdded(ctx, text, e, p, dir)
 }

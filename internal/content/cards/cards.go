@@ -58,8 +58,8 @@ func (r *Renderer) Close() error {
 type Deck struct {
 	// Title is the cover's title, without Markdown markup. If it is empty, there is no cover.
 	Title, Theme string
-	// Source is a hash of the draft, its images and its style. The hash is stored, so a new release must compute it in the same way.
-	Source string
+	// SourceHash is a hash of the draft, its images and its style. The hash is stored, so a new release must compute it in the same way.
+	SourceHash string
 	// Cards are PNG files.
 	Cards    [][]byte
 	Warnings []messages.Text
@@ -92,7 +92,7 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 
 // draw lays out a page, and captures at most limit cards.
 func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
-	deck := Deck{Title: p.Title.String(), Theme: p.Theme, Source: p.sourceHash}
+	deck := Deck{Title: p.Title.String(), Theme: p.Theme, SourceHash: p.sourceHash}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
 		deck.Warnings = slices.Concat(p.warnings, l.warnings())

@@ -98,7 +98,7 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	return p, cmp.Or(c.fatalErr, ctx.Err(), c.err())
 }
 
-// sourceHash returns [Deck.Source]. The hashes are stored, so a draft's hash must never change between releases. For that
+// sourceHash returns [Deck.SourceHash]. The hashes are stored, so a draft's hash must never change between releases. For that
 // reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
 // is represented by its source file, since another release may encode it differently.
 func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs map[string]string, style resolvedStyle) string {

@@ -41,20 +41,20 @@ var positionAliases = map[string]string{
 	"下": bottom, "下方": bottom, "下面": bottom, "下部": bottom, "底部": bottom, "靠下": bottom, "居下": bottom,
 }
 
-// AsksForCover reports whether the style has a setting that only a cover uses.
-func (s Style) AsksForCover() bool {
+// HasCoverSettings reports whether the style has a setting that only a cover uses.
+func (s Style) HasCoverSettings() bool {
 	return s.CoverLayout != "" || len(s.CoverImages) > 0 || s.TitlePosition != ""
 }
 
-// PhotosWanted returns the largest number of a post's photos that the style's cover layout can show.
-func (s Style) PhotosWanted() int {
+// MaxCoverPhotos returns the largest number of a post's photos that the style's cover layout can show.
+func (s Style) MaxCoverPhotos() int {
 	return photoCounts[cmp.Or(strings.ToLower(strings.TrimSpace(s.CoverLayout)), photo)].most
 }
 
 type cover struct {
 	Layout string         `json:"layout"`
 	Photos []template.URL `json:"photos,omitempty"`
-	// Position is empty if the title is in the layout's usual position, so that naming that position does not change [Deck.Source].
+	// Position is empty if the title is in the layout's usual position, so that naming that position does not change [Deck.SourceHash].
 	Position string `json:"position,omitempty"`
 }
 

@@ -78,16 +78,16 @@ func (c *composer) preferCopy(source string, rules media.Rules) (string, media.R
 }
 
 func readImage(ctx context.Context, source, dir string, rules media.Rules) (media.Picture, error) {
-	path, err := Locate(source, dir, rules)
+	path, err := LocateImage(source, dir, rules)
 	if err != nil {
 		return media.Picture{}, err
 	}
 	return rules.ReadImage(ctx, path)
 }
 
-// Locate returns the path of an image that a draft in dir refers to.
+// LocateImage returns the path of an image that a draft in dir refers to.
 // It tries the source as written, and then percent-decoded, as editors write it: my%20photo.jpg.
-func Locate(source, dir string, rules media.Rules) (string, error) {
+func LocateImage(source, dir string, rules media.Rules) (string, error) {
 	path := media.Absolute(source, dir)
 	if media.IsUpload(path) {
 		return path, nil

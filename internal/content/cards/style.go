@@ -35,7 +35,7 @@ type Style struct {
 	CSS string `json:"css,omitempty"`
 }
 
-// resolvedStyle is a checked [Style], with its files read. Its JSON goes into [Deck.Source].
+// resolvedStyle is a checked [Style], with its files read. Its JSON goes into [Deck.SourceHash].
 type resolvedStyle struct {
 	Theme string `json:"-"`
 	cover

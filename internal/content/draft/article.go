@@ -27,7 +27,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	r.Pictured = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
 	for _, source := range article.Pictures {
 		if r.Copies == nil {
-			path, err := cards.Locate(source, c.Dir, rules)
+			path, err := cards.LocateImage(source, c.Dir, rules)
 			if err != nil {
 				r.Problems = append(r.Problems, xhs.Problemf("markdown", "%v", err))
 				continue
@@ -57,7 +57,7 @@ func (c *Content) convertToArticle() {
 		c.Text = ""
 	}
 	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
-	isLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.Plain(c.Title) != c.Title
+	isLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.StripMarkup(c.Title) != c.Title
 	if isLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
 		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
 	}

@@ -93,7 +93,7 @@ func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
 		}
 	}
 	given := Content{Type: "article", Title: "题", Markdown: "文字\n\n![](" + filepath.ToSlash(folder) + ")"}
-	stored, _, err := d.CopyMedia(t.Context(), given, CopyOptions{Admit: func(int64) error { return nil }})
+	stored, _, err := d.CopyMedia(t.Context(), given, CopyOptions{CheckSpace: func(int64) error { return nil }})
 	if err != nil {
 		t.Fatal(err)
 	}

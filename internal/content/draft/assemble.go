@@ -126,7 +126,7 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	defer s.RemoveMedia(scratch)
 	deck := c.cardsDraft()
 	if deck.Markdown == "" && len(deck.Style.CoverImages) == 0 {
-		deck.Style.CoverImages = s.coverPhotos(ctx, policy, r, deck.Style.PhotosWanted(), scratch)
+		deck.Style.CoverImages = s.coverPhotos(ctx, policy, r, deck.Style.MaxCoverPhotos(), scratch)
 		for _, path := range deck.Style.CoverImages {
 			deck.Copies[path] = path
 		}

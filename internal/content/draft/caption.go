@@ -59,7 +59,7 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 // CardAdvice returns the advice on the words that the content's cover and cards show.
 func (c Content) CardAdvice() []post.Advice {
 	declaration := post.Check(post.Draft{Options: c.Options}, time.Time{}).Post.Declaration
-	shown := []string{markdown.Plain(c.coverTitle()), markdown.Plain(c.Subtitle), c.Style.Author, plainText(c.CardText())}
+	shown := []string{markdown.StripMarkup(c.coverTitle()), markdown.StripMarkup(c.Subtitle), c.Style.Author, plainText(c.CardText())}
 	return post.Advise(post.Post{Declaration: declaration}, strings.Join(shown, "\n"))
 }
 

@@ -72,7 +72,7 @@ func TestCardAdviceReadsEverythingThatIsDrawn(t *testing.T) {
 	if got := rules(); got != "contact_details absolute_claim engagement_bait sponsorship " {
 		t.Errorf("got %q", got)
 	}
-	c.Options = post.Given{"declaration": {"ad"}}
+	c.Options = post.RawOptions{"declaration": {"ad"}}
 	if got := rules(); got != "contact_details absolute_claim engagement_bait " {
 		t.Errorf("with the declaration, got %q", got)
 	}

@@ -49,7 +49,7 @@ func (change Change) FileArguments() (names []string) {
 		names = append(names, change.Source.argumentName())
 	}
 	for _, f := range fields {
-		if f.Path && len(f.get(&change.Set)) > 0 {
+		if f.IsPath && len(f.get(&change.Set)) > 0 {
 			names = append(names, f.Name)
 		}
 	}
@@ -59,8 +59,8 @@ func (change Change) FileArguments() (names []string) {
 // OptionNames returns the names of the publishing options that the change sets.
 func (change Change) OptionNames() []string { return slices.Sorted(maps.Keys(change.Set.Options)) }
 
-// ImagesBefore returns the images that the content names and that the change does not name again.
-func (c Content) ImagesBefore(change Change) []string {
+// ImagesNotNamedBy returns the images that the content names and that the change does not name again.
+func (c Content) ImagesNotNamedBy(change Change) []string {
 	if change.Source.Text != "" {
 		return nil
 	}

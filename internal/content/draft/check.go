@@ -32,8 +32,8 @@ func parseMode(given string) Mode {
 	return cmp.Or(Mode(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))), Publish)
 }
 
-// NoMedia is the error message for a post that has text but no pictures.
-var NoMedia = messages.New("is required; a text with no pictures can become cards: give it as markdown instead, "+
+// NoMediaMessage is the error message for a post that has text but no pictures.
+var NoMediaMessage = messages.New("is required; a text with no pictures can become cards: give it as markdown instead, "+
 	"or store it with %v", messages.SaveDraft)
 
 // Checked is the result of checking a post and its media.
@@ -124,8 +124,8 @@ func checkPost(request Request) Checked {
 	return c
 }
 
-// CheckMedia adds the media to c, and copies them into dir in the account's media folder.
-func (s *Service) CheckMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
+// CheckAndCopyMedia adds the media to c, and copies them into dir in the account's media folder.
+func (s *Service) CheckAndCopyMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.JobMediaDir(), dir))
 	return s.withHashes(c), err
 }
@@ -165,7 +165,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
 		// request.Problems already explains why there is no media, so that is not reported again.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
-		problem := xhs.Problem{Field: "media_paths", Message: NoMedia}
+		problem := xhs.Problem{Field: "media_paths", Message: NoMediaMessage}
 		if request.DraftID != "" {
 			problem.Message = messages.New("is missing; add a photo or a video, or write a text, which becomes cards")
 		}
@@ -209,9 +209,9 @@ func (c Checked) OnlyScheduleInvalid() bool {
 	return len(c.Problems) == 1 && len(post.CheckSchedule(c.Post.ScheduledAt, time.Now())) == 1
 }
 
-// Refusal combines the problems into one error, or returns nil if there are none.
+// Err combines the problems into one error, or returns nil if there are none.
 // The error's details use the same JSON keys as the Node.js program that this one replaces.
-func (c Checked) Refusal() error {
+func (c Checked) Err() error {
 	if len(c.Problems) == 0 {
 		return nil
 	}

@@ -51,7 +51,7 @@ func TestACheckForeseesAPhotosSizeAndKeepsItsConversion(t *testing.T) {
 		t.Fatalf("got %+v, %v, and %d photos were converted", checked, err, len(kept))
 	}
 	request := withPhotos("pad")
-	converted, err := d.CheckMedia(t.Context(), d.CheckText(request), request, config.Policy{}, "job")
+	converted, err := d.CheckAndCopyMedia(t.Context(), d.CheckText(request), request, config.Policy{}, "job")
 	if err != nil || len(converted.Files) != 2 {
 		t.Fatalf("got %+v, %v", converted, err)
 	}

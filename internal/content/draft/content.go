@@ -38,10 +38,10 @@ type Content struct {
 	CoverText string      `json:"coverText,omitempty"`
 	Style     cards.Style `json:"style,omitzero"`
 
-	Options      post.Given `json:"options,omitempty"`
-	Mode         string     `json:"mode,omitempty"`
-	RepeatKey    string     `json:"repeatKey,omitempty"`
-	KeepMetadata *bool      `json:"keepMetadata,omitempty"`
+	Options      post.RawOptions `json:"options,omitempty"`
+	Mode         string          `json:"mode,omitempty"`
+	RepeatKey    string          `json:"repeatKey,omitempty"`
+	KeepMetadata *bool           `json:"keepMetadata,omitempty"`
 	// Verbatim is set if the title and the text are as the site stores them.
 	Verbatim bool `json:"verbatim,omitempty"`
 	// BackupOfNote is the id of the note that a backup saved this content from.
@@ -74,12 +74,12 @@ func (c Content) postType() post.Type {
 // hasTitledCover reports whether the content asks for a cover that is drawn from its title. A note of cards gets such a cover without
 // asking.
 func (c Content) hasTitledCover() bool {
-	return c.Subtitle != "" || c.CoverText != "" || c.Style.AsksForCover()
+	return c.Subtitle != "" || c.CoverText != "" || c.Style.HasCoverSettings()
 }
 
 // coverTitle returns the cover's words, with their markup.
 func (c Content) coverTitle() string {
-	if c.CoverText == "" && c.TitleMarkup != "" && markdown.Plain(c.TitleMarkup) == c.Title {
+	if c.CoverText == "" && c.TitleMarkup != "" && markdown.StripMarkup(c.TitleMarkup) == c.Title {
 		return c.TitleMarkup
 	}
 	return cmp.Or(c.CoverText, c.Title)

@@ -27,8 +27,8 @@ type CopyOptions struct {
 	Policy config.Policy
 	// EarlierImages are images that an earlier call named. They are not read now, since that call may have had a stricter policy.
 	EarlierImages []string
-	// Admit returns an error if there is no room for the new copies.
-	Admit func(bytes int64) error
+	// CheckSpace returns an error if there is no room for the new copies.
+	CheckSpace func(bytes int64) error
 }
 
 // CopyMedia returns the content with its own copy of every file that it uses, converted and without metadata.
@@ -62,7 +62,7 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
-	return c, cp.warnings, cp.commit(ctx, s.config.DraftMediaDir(), o.Admit)
+	return c, cp.warnings, cp.commit(ctx, s.config.DraftMediaDir(), o.CheckSpace)
 }
 
 // copier copies one revision's files into a scratch folder, and then moves the new ones to the folder of draft media.
@@ -153,7 +153,7 @@ func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []str
 	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
 		earlier, wasCopied := cp.earlier[source]
 		isNew := !slices.Contains(earlierImages, source)
-		path, err := cards.Locate(source, c.Dir, cp.rules)
+		path, err := cards.LocateImage(source, c.Dir, cp.rules)
 		switch {
 		case wasCopied && (!isNew || err != nil || !cp.rules.Has(path)):
 			// Keep the earlier copy, because the image was not given again or its original cannot be opened.

@@ -53,7 +53,7 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 
 func (s *Service) Close() error { return s.cards.Close() }
 
-// RemoveMedia removes a folder that [Service.CheckMedia] filled.
+// RemoveMedia removes a folder that [Service.CheckAndCopyMedia] filled.
 func (s *Service) RemoveMedia(dir string) {
 	if dir == "" {
 		return
@@ -63,8 +63,8 @@ func (s *Service) RemoveMedia(dir string) {
 	}
 }
 
-// SweepMedia removes all media folders except those in keep. It also removes old converted photos.
-func (s *Service) SweepMedia(keep []string) (err error) {
+// RemoveMediaExcept removes all media folders except those in keep. It also removes old converted photos.
+func (s *Service) RemoveMediaExcept(keep []string) (err error) {
 	media.Cache(s.config.ConvertedPhotosDir()).Prune()
 	// The folder may not exist: the first post that needs it creates it.
 	entries, _ := os.ReadDir(s.config.JobMediaDir())

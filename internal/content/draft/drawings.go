@@ -26,7 +26,7 @@ func (i cardIndex) record(deck cards.Deck) error {
 	for _, card := range deck.Cards {
 		hashes = append(hashes, xhs.Hash(card))
 	}
-	first, known := i.read(deck.Source)
+	first, known := i.read(deck.SourceHash)
 	if !known {
 		first = i.firstHashes(hashes)
 	}
@@ -34,7 +34,7 @@ func (i cardIndex) record(deck cards.Deck) error {
 	if err := os.MkdirAll(string(i), 0o700); err != nil {
 		return err
 	}
-	for _, name := range []string{deck.Source, indexKey(hashes)} {
+	for _, name := range []string{deck.SourceHash, indexKey(hashes)} {
 		if _, known := i.read(name); !known {
 			if err := atomic.WriteFile(filepath.Join(string(i), name), bytes.NewReader(data)); err != nil {
 				return err

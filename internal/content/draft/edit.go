@@ -13,14 +13,14 @@ import (
 
 // Edit is a change to a note as the caller asked for it. Its paths are absolute.
 type Edit struct {
-	post.ChangeDraft
+	post.RawChange
 	Media           []string
 	Mode, RepeatKey string
 }
 
 // CheckEdit applies the rules that need neither a file nor the existing note. It leaves c.Post empty.
 func CheckEdit(e Edit) (change post.Change, c Checked) {
-	change, c.Problems, c.Warnings = post.CheckChange(e.ChangeDraft)
+	change, c.Problems, c.Warnings = post.CheckChange(e.RawChange)
 	c.Mode = parseMode(e.Mode)
 	if c.Mode != Publish && c.Mode != DryRun {
 		c.Problems = append(c.Problems, xhs.Problemf("mode", "must be publish or dry_run, not %.40q", e.Mode))
@@ -32,8 +32,8 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 	return change, c
 }
 
-// CheckAdded is [Service.CheckMedia] for the images that an edit adds.
-func (s *Service) CheckAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
+// CheckAndCopyAdded is [Service.CheckAndCopyMedia] for the images that an edit adds.
+func (s *Service) CheckAndCopyAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil
 	}

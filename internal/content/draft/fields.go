@@ -59,7 +59,7 @@ func fieldNamed(name string) (field, bool) {
 
 // FileKeys returns the keys that a post file's front matter may have.
 func FileKeys() []postfile.Key {
-	keys := []postfile.Key{{Name: "pick"}, {Name: "keep_sections", List: true}, {Name: "omit_sections", List: true}}
+	keys := []postfile.Key{{Name: "pick"}, {Name: "keep_sections", IsList: true}, {Name: "omit_sections", IsList: true}}
 	for _, f := range fields {
 		keys = append(keys, f.Key)
 	}
@@ -76,13 +76,13 @@ func textField(name string, pointerIn func(*Content) *string) field {
 
 func pathField(name string, pointerIn func(*Content) *string) field {
 	f := textField(name, pointerIn)
-	f.Path = true
+	f.IsPath = true
 	return f
 }
 
 func pathsField(name string, pointerIn func(*Content) *[]string) field {
 	return field{
-		Key: postfile.Key{Name: name, List: true, Path: true},
+		Key: postfile.Key{Name: name, IsList: true, IsPath: true},
 		get: func(c *Content) []string { return *pointerIn(c) },
 		set: func(c *Content, values []string) { *pointerIn(c) = values },
 	}
@@ -90,7 +90,7 @@ func pathsField(name string, pointerIn func(*Content) *[]string) field {
 
 func tagsField() field {
 	f := textField("tags", func(c *Content) *string { return &c.Tags })
-	f.List = true
+	f.IsList = true
 	return f
 }
 
@@ -117,11 +117,11 @@ func verbatimField() field {
 func optionFields() (all []field) {
 	for _, option := range post.Options {
 		all = append(all, field{
-			Key: postfile.Key{Name: option.Name, List: option.Type == "array"}, isBoolean: option.Type == "boolean",
+			Key: postfile.Key{Name: option.Name, IsList: option.Type == "array"}, isBoolean: option.Type == "boolean",
 			get: func(c *Content) []string { return c.Options[option.Name] },
 			set: func(c *Content, values []string) {
 				// Make a new map, because other copies of the content share the old one.
-				options := post.Given{}
+				options := post.RawOptions{}
 				maps.Copy(options, c.Options)
 				options[option.Name] = values
 				maps.DeleteFunc(options, func(_ string, values []string) bool { return len(values) == 0 })
@@ -161,7 +161,7 @@ func (c Content) asSettings() postfile.Arguments {
 	for _, f := range fields {
 		switch values := f.get(&c); {
 		case len(values) == 0:
-		case f.List && f.Name != "tags":
+		case f.IsList && f.Name != "tags":
 			settings[f.Name] = values
 		default:
 			settings[f.Name] = values[0]
@@ -189,7 +189,7 @@ func contentOf(settings postfile.Arguments) (c Content, err error) {
 				problems = append(problems, xhs.Problemf(f.Name, "must be true or false, not %.60q", text))
 			}
 			values = []string{strconv.FormatBool(isOn)}
-		case f.List && f.Name != "tags":
+		case f.IsList && f.Name != "tags":
 			values = media.SplitList(text, func(string) bool { return false })
 		default:
 			values = []string{text}

@@ -11,7 +11,7 @@ import (
 func TestAStoredDraftsOldCardsArePrunedWithTheirFolder(t *testing.T) {
 	d := newDesk(t)
 	for _, id := range []string{"", "draft-1"} {
-		if _, err := d.SaveDeck(d.cardsFolder(id), cards.Deck{Source: "source", Cards: [][]byte{[]byte("card")}}); err != nil {
+		if _, err := d.SaveDeck(d.cardsFolder(id), cards.Deck{SourceHash: "source", Cards: [][]byte{[]byte("card")}}); err != nil {
 			t.Fatal(err)
 		}
 	}

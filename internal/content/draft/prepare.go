@@ -30,10 +30,10 @@ type Prepared struct {
 	Folder      string   `json:"folder"`
 	Paths       []string `json:"paths"`
 	CaptionPath string   `json:"captionPath"`
-	// ByHand are the settings that the user must set in the app.
-	ByHand []messages.Text `json:"byHand,omitempty"`
-	Advice []post.Advice   `json:"advice,omitempty"`
-	Understood
+	// ManualSettings are the settings that the user must set in the app.
+	ManualSettings []messages.Text `json:"byHand,omitempty"`
+	Advice         []post.Advice   `json:"advice,omitempty"`
+	Interpretation
 	Warnings []messages.Text `json:"-"`
 }
 
@@ -51,7 +51,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	defer os.RemoveAll(scratch)
 	checked, err := checkPost(request).withMedia(ctx, request, MediaRules(c, c.Policy), scratch)
 	if err == nil {
-		err = checked.Refusal()
+		err = checked.Err()
 	}
 	if err != nil {
 		return Prepared{}, err
@@ -66,8 +66,8 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	if err != nil {
 		return Prepared{}, xhs.Errorf(xhs.Unavailable, "cannot write the folder: %v", err).Then("Choose another with --out.")
 	}
-	prepared.ByHand = manualSettings(checked.Post)
-	prepared.Advice, prepared.Understood = checked.Advice(request), checked.Understood(request)
+	prepared.ManualSettings = manualSettings(checked.Post)
+	prepared.Advice, prepared.Interpretation = checked.Advice(request), checked.Interpretation(request)
 	return prepared, nil
 }
 
@@ -97,10 +97,10 @@ func previousFiles(folder string) (stale []string, err error) {
 	return stale, nil
 }
 
-// CheckByHand checks a post that the user will post by hand, and copies its media into dir in the account's media folder.
-func (s *Service) CheckByHand(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
-	checked, err := s.CheckMedia(ctx, checkPost(request), request, policy, dir)
-	return checked, cmp.Or(err, checked.Refusal())
+// CheckAndCopyForManualPost checks a post that the user will post by hand, and copies its media into dir in the account's media folder.
+func (s *Service) CheckAndCopyForManualPost(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
+	checked, err := s.CheckAndCopyMedia(ctx, checkPost(request), request, policy, dir)
+	return checked, cmp.Or(err, checked.Err())
 }
 
 func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {

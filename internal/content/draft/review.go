@@ -22,15 +22,15 @@ const (
 	maxShownItems = 30
 )
 
-// Understood is the part of a result that shows how a post was read.
-type Understood struct {
-	Post      Shown              `json:"post" about:"exactly as it would be sent"`
+// Interpretation is the part of a result that shows how a post was read.
+type Interpretation struct {
+	Post      PostView           `json:"post" about:"exactly as it would be sent"`
 	Sections  []postfile.Section `json:"sections,omitempty" about:"the parts of the file, each with its role; an unsure one is not posted"`
 	Unchecked []string           `json:"unchecked,omitempty" about:"the arguments that only the site can confirm"`
 }
 
-// Shown is a post as it would be sent.
-type Shown struct {
+// PostView is a post as it would be sent.
+type PostView struct {
 	Type    post.Type `json:"type"`
 	Title   string    `json:"title"`
 	Content string    `json:"content"`
@@ -50,24 +50,24 @@ type Shown struct {
 	Location         string           `json:"location,omitempty"`
 	Mentions         []string         `json:"mentions,omitempty"`
 	CreateCollection bool             `json:"createCollection,omitempty"`
-	Article          *ShownArticle    `json:"article,omitempty"`
+	Article          *ArticleView     `json:"article,omitempty"`
 	// Mode is set only if the post or its file names one.
 	Mode string `json:"mode,omitempty"`
 }
 
-// ShownArticle summarizes a long article. It leaves out the text, which the caller already has.
-type ShownArticle struct {
+// ArticleView summarizes a long article. It leaves out the text, which the caller already has.
+type ArticleView struct {
 	Title    string   `json:"title"`
 	Length   int      `json:"length"`
 	Headings []string `json:"headings,omitempty"`
 	Template string   `json:"template,omitempty"`
 }
 
-func shownArticle(p post.Post) *ShownArticle {
+func shownArticle(p post.Post) *ArticleView {
 	if p.Article == nil {
 		return nil
 	}
-	shown := &ShownArticle{Title: messages.Shorten(p.Article.Title), Length: p.Article.Length(), Template: messages.Shorten(p.Template)}
+	shown := &ArticleView{Title: messages.Shorten(p.Article.Title), Length: p.Article.Length(), Template: messages.Shorten(p.Template)}
 	for _, block := range p.Article.Blocks {
 		if block.Kind == markdown.Heading && len(shown.Headings) < maxShownItems {
 			shown.Headings = append(shown.Headings, messages.Shorten(block.Lines[0]))
@@ -76,10 +76,10 @@ func shownArticle(p post.Post) *ShownArticle {
 	return shown
 }
 
-// Understood returns how the checked request was read.
-func (c Checked) Understood(r Request) Understood {
+// Interpretation returns how the checked request was read.
+func (c Checked) Interpretation(r Request) Interpretation {
 	p := c.Post
-	shown := Shown{
+	shown := PostView{
 		Type: p.Type, Title: messages.Shorten(p.Title), Content: fmt.Sprintf("%.*s", maxShownText, p.Body),
 		Topics: []string{}, Media: []string{}, FirstComment: fmt.Sprintf("%.*s", maxShownText, r.FirstComment),
 		Visibility: p.Visibility, ScheduledAt: p.ScheduledAt, Declaration: p.Declaration, Original: p.Original,
@@ -106,7 +106,7 @@ func (c Checked) Understood(r Request) Understood {
 		shown.Cover = fileName(*c.Cover)
 	}
 
-	u := Understood{Post: shown, Sections: r.Sections}
+	u := Interpretation{Post: shown, Sections: r.Sections}
 	for _, option := range post.Options {
 		if option.NeedsSite && len(option.Values(p)) > 0 {
 			u.Unchecked = append(u.Unchecked, option.Name)
@@ -130,7 +130,7 @@ func (c Content) UnsureSections() (unsure []UnsureSection) {
 	if c.Reading == nil {
 		return nil
 	}
-	lines, sections := strings.Split(markdown.Tidy(c.Reading.Source.Text), "\n"), c.Reading.Sections
+	lines, sections := strings.Split(markdown.NormalizeSource(c.Reading.Source.Text), "\n"), c.Reading.Sections
 	for i, section := range sections {
 		if section.Role != postfile.RoleUnsure {
 			continue
@@ -145,8 +145,8 @@ func (c Content) UnsureSections() (unsure []UnsureSection) {
 	return unsure
 }
 
-// ShownStyle returns the style with the names that its files had when the user gave them.
-func (c Content) ShownStyle() cards.Style {
+// StyleWithOriginalNames returns the style with the names that its files had when the user gave them.
+func (c Content) StyleWithOriginalNames() cards.Style {
 	style := c.Style
 	style.CoverImages = nil
 	for _, file := range copiesOf(c.Copies, c.Style.CoverImages) {

@@ -41,9 +41,9 @@ type Reading struct {
 	Problems []xhs.Problem `json:"problems,omitempty"`
 }
 
-// CardsRefusal returns the problems that keep cards from being drawn, or nil.
+// CardsErr returns the problems that keep cards from being drawn, or nil.
 // Cards need no title, so a problem with the title counts only if the source has a title section.
-func (r Reading) CardsRefusal() error {
+func (r Reading) CardsErr() error {
 	problems := r.Problems
 	if !slices.ContainsFunc(r.Sections, func(s postfile.Section) bool { return s.Role == postfile.RoleTitle }) {
 		problems = withoutProblemsOf("title", problems)
@@ -64,8 +64,8 @@ func (s Source) argumentName() string {
 func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, error) {
 	overrides.Title = s.Title
 	return postfile.Read(postfile.Source{
-		Text: s.Text, Dir: s.Dir, Keys: FileKeys(), Overrides: overrides.asSettings(), IsFile: rules.Has, Whole: !s.IsMarkdown,
-		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit, Earlier: s.Choices, Now: time.Now(),
+		Text: s.Text, Dir: s.Dir, Keys: FileKeys(), Overrides: overrides.asSettings(), IsFile: rules.Has, IsWholePost: !s.IsMarkdown,
+		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit, EarlierChoices: s.Choices, Now: time.Now(),
 	})
 }
 

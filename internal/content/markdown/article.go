@@ -13,13 +13,13 @@ import (
 type BlockKind string
 
 const (
-	Heading    BlockKind = "heading"
-	Subheading BlockKind = "subheading"
-	Paragraphs BlockKind = "paragraphs"
-	Bullets    BlockKind = "bullets"
-	Numbers    BlockKind = "numbers"
-	Quote      BlockKind = "quote"
-	Picture    BlockKind = "picture"
+	Heading      BlockKind = "heading"
+	Subheading   BlockKind = "subheading"
+	Paragraphs   BlockKind = "paragraphs"
+	BulletList   BlockKind = "bullets"
+	NumberedList BlockKind = "numbers"
+	Quote        BlockKind = "quote"
+	Picture      BlockKind = "picture"
 )
 
 // Block is a part of an article. Each line is plain text, and is a paragraph or an item of its own. A picture has no lines.
@@ -48,8 +48,8 @@ type Article struct {
 	Prose string
 	// Pictures holds the source of each picture block, as written.
 	Pictures []string
-	// Flattened lists the formats that were lost. The text that had them was kept.
-	Flattened []Format
+	// LostFormats lists the formats that were lost. The text that had them was kept.
+	LostFormats []Format
 }
 
 // pictureMark stands for a picture while the text around it is read.
@@ -66,7 +66,7 @@ func ParseArticle(source string) (a Article, _ error) {
 	if err != nil {
 		return a, err
 	}
-	a.Title = Plain(title)
+	a.Title = StripMarkup(title)
 	a.simplify(d)
 	topLevel := d.topHeadingLevel()
 	var paragraphs []string
@@ -94,11 +94,11 @@ func (a *Article) simplify(d Document) {
 		case *ast.Link:
 			n.Destination = nil
 		}
-		if format := formatOf(node); format != 0 && !slices.Contains(a.Flattened, format) {
-			a.Flattened = append(a.Flattened, format)
+		if format := formatOf(node); format != 0 && !slices.Contains(a.LostFormats, format) {
+			a.LostFormats = append(a.LostFormats, format)
 		}
 	}
-	slices.Sort(a.Flattened)
+	slices.Sort(a.LostFormats)
 }
 
 func isInside(node, root ast.Node) bool {
@@ -143,9 +143,9 @@ func (d Document) blockOf(node ast.Node, topHeadingLevel int) Block {
 		return Block{Quote, d.linesOf(n)}
 	case *ast.List:
 		if items, isSimple := d.itemsOf(n); isSimple && n.IsOrdered() {
-			return Block{Numbers, items}
+			return Block{NumberedList, items}
 		} else if isSimple {
-			return Block{Bullets, items}
+			return Block{BulletList, items}
 		}
 	}
 	return Block{Paragraphs, d.linesOf(node)}

@@ -25,7 +25,7 @@ func TestParseArticle(t *testing.T) {
 		{"CRLF and a byte-order mark", "\ufeff# 题\r\n\r\n文\r\n", "题 [{paragraphs [文]}] [] []"},
 	} {
 		a, err := ParseArticle(test.source)
-		if got := fmt.Sprint(a.Title, " ", a.Blocks, " ", a.Pictures, " ", a.Flattened); got != test.want || err != nil {
+		if got := fmt.Sprint(a.Title, " ", a.Blocks, " ", a.Pictures, " ", a.LostFormats); got != test.want || err != nil {
 			t.Errorf("%s: %s, %v\nwant %s", test.name, got, err, test.want)
 		}
 	}

@@ -37,13 +37,13 @@ type Document struct {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
-// Tidy converts line breaks to LF and removes byte-order marks.
-func Tidy(source string) string { return lineBreaks.Replace(source) }
+// NormalizeSource converts line breaks to LF and removes byte-order marks.
+func NormalizeSource(source string) string { return lineBreaks.Replace(source) }
 
 // Parse reads CommonMark with tables, task lists, formulas, Obsidian's syntax and the HTML that people use for styling.
 // The error is a phrase that follows the draft's name, such as "has too many lines".
 func Parse(source string) (Document, error) {
-	source, _, err := CutComments(Tidy(source))
+	source, _, err := CutComments(NormalizeSource(source))
 	if err != nil {
 		return Document{}, err
 	}
@@ -89,8 +89,8 @@ func (d Document) keepBackslashes() {
 	}
 }
 
-// Plain returns one line, such as a title, without its markup. A line that cannot be parsed is returned unchanged.
-func Plain(line string) string {
+// StripMarkup returns one line, such as a title, without its markup. A line that cannot be parsed is returned unchanged.
+func StripMarkup(line string) string {
 	// The prefix keeps the line from being parsed as a list item or a quote.
 	const lead = "x "
 	d, err := Parse(lead + line)
@@ -109,7 +109,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 		return given, rest
 	}
 	title = xhs.CollapseSpaces(string(heading.Lines().Value(d.source)))
-	if given != "" && Plain(given) != Plain(title) {
+	if given != "" && StripMarkup(given) != StripMarkup(title) {
 		return given, rest
 	}
 	last := heading.Lines().At(heading.Lines().Len() - 1)
@@ -119,7 +119,7 @@ func (d Document) CutTitle(given string) (title, rest string) {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	// The heading and the given title have the same words. Prefer the given title if it has its own markup.
-	if given != Plain(given) {
+	if given != StripMarkup(given) {
 		title = given
 	}
 	return title, rest

@@ -41,11 +41,11 @@ func (a LongArticle) Text() string {
 }
 
 var linePrefixes = map[markdown.BlockKind]string{
-	markdown.Heading: "# ", markdown.Subheading: "## ", markdown.Bullets: "• ", markdown.Quote: "> ",
+	markdown.Heading: "# ", markdown.Subheading: "## ", markdown.BulletList: "• ", markdown.Quote: "> ",
 }
 
 func linePrefix(kind markdown.BlockKind, index int) string {
-	if kind == markdown.Numbers {
+	if kind == markdown.NumberedList {
 		return fmt.Sprint(index+1, ". ")
 	}
 	return linePrefixes[kind]
@@ -88,7 +88,7 @@ func (r *Report) readArticle(source string) {
 			n, articleTextLimit, n-articleTextLimit)
 	}
 	var lost []messages.Text
-	for _, format := range parsed.Flattened {
+	for _, format := range parsed.LostFormats {
 		lost = append(lost, formatNames[format])
 	}
 	if len(lost) > 0 {

@@ -12,8 +12,8 @@ import (
 
 const imageLimit = 18
 
-// ChangeDraft is an edit of a note as the caller gave it. An empty field leaves that part of the note unchanged.
-type ChangeDraft struct {
+// RawChange is an edit of a note as the caller gave it. An empty field leaves that part of the note unchanged.
+type RawChange struct {
 	Title, Content, Tags string
 	ClearTags            bool
 	RemoveImages         []string
@@ -37,7 +37,7 @@ type Change struct {
 }
 
 // CheckChange applies the rules that do not depend on the note.
-func CheckChange(d ChangeDraft) (Change, []xhs.Problem, []messages.Text) {
+func CheckChange(d RawChange) (Change, []xhs.Problem, []messages.Text) {
 	var r Report
 	if d.Title != "" {
 		r.checkTitle(tidy(d.Title))
@@ -131,8 +131,8 @@ func TextDiffers(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
 
-// Differs reports whether before and after differ in anything that an edit can change.
-func Differs(before, after xhs.Snapshot) bool {
+// EditableFieldsDiffer reports whether before and after differ in anything that an edit can change.
+func EditableFieldsDiffer(before, after xhs.Snapshot) bool {
 	return before.Title != after.Title || TextDiffers(before, after) || before.Images != after.Images || !SameImages(before, after) ||
 		before.Collection != after.Collection
 }

@@ -14,22 +14,22 @@ func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
 		Files:     []xhs.StoredImage{{ID: "a"}, {ID: "b"}},
 	}
 	for _, test := range []struct {
-		draft ChangeDraft
+		draft RawChange
 		added int
 		want  string
 	}{
-		{ChangeDraft{Title: "新"}, 0, "新 文 [甲] 2"},
-		{ChangeDraft{Content: "新"}, 0, "题 新 [甲] 2"},
-		{ChangeDraft{Content: "喝 #甲[话题]# 去\n#乙 #甲"}, 0, "题 喝 #甲 去 [甲 乙] 2"},
-		{ChangeDraft{Tags: "乙"}, 0, "题 文 [乙] 2"},
-		{ChangeDraft{ClearTags: true}, 0, "题 文 [] 2"},
-		{ChangeDraft{RemoveImages: []string{"2", "1", "2"}}, 1, "题 文 [甲] 1"},
-		{ChangeDraft{RemoveImages: []string{"1", "2"}}, 0, "would leave no image"},
-		{ChangeDraft{RemoveImages: []string{"3"}}, 0, "the note has 2"},
-		{ChangeDraft{RemoveImages: []string{"0"}}, 0, "count from 1"},
-		{ChangeDraft{}, 17, "makes 19 images"},
-		{ChangeDraft{Tags: "乙", ClearTags: true}, 0, "contradict"},
-		{ChangeDraft{Content: strings.Repeat("字", 999)}, 0, "counts 1002 of 1000"},
+		{RawChange{Title: "新"}, 0, "新 文 [甲] 2"},
+		{RawChange{Content: "新"}, 0, "题 新 [甲] 2"},
+		{RawChange{Content: "喝 #甲[话题]# 去\n#乙 #甲"}, 0, "题 喝 #甲 去 [甲 乙] 2"},
+		{RawChange{Tags: "乙"}, 0, "题 文 [乙] 2"},
+		{RawChange{ClearTags: true}, 0, "题 文 [] 2"},
+		{RawChange{RemoveImages: []string{"2", "1", "2"}}, 1, "题 文 [甲] 1"},
+		{RawChange{RemoveImages: []string{"1", "2"}}, 0, "would leave no image"},
+		{RawChange{RemoveImages: []string{"3"}}, 0, "the note has 2"},
+		{RawChange{RemoveImages: []string{"0"}}, 0, "count from 1"},
+		{RawChange{}, 17, "makes 19 images"},
+		{RawChange{Tags: "乙", ClearTags: true}, 0, "contradict"},
+		{RawChange{Content: strings.Repeat("字", 999)}, 0, "counts 1002 of 1000"},
 	} {
 		change, problems, _ := CheckChange(test.draft)
 		after, late := change.Apply(before, test.added)

@@ -5,8 +5,8 @@ import "xhs-mcp/internal/base/messages"
 // collectionNameLimit is the maximum length of a new collection's name, in UTF-16 units.
 const collectionNameLimit = 20
 
-// CreatesCollection describes the option create_collection to the user.
-var CreatesCollection = messages.New("created if you have none of that name")
+// CreateCollectionLabel describes the option create_collection to the user.
+var CreateCollectionLabel = messages.New("created if you have none of that name")
 
 func (r *Report) readCollection(given string) {
 	r.Post.Collection = tidy(given)

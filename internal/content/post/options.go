@@ -41,8 +41,8 @@ type Post struct {
 	CreateCollection bool      `json:"createCollection,omitempty"`
 }
 
-// Given holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
-type Given map[string][]string
+// RawOptions holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
+type RawOptions map[string][]string
 
 // Option is one setting of a post. It defines the tool argument, the command flag, the post file key, the line shown for approval, and
 // the instruction to set it by hand after `prepare`. The creator site's driver must have an option of the same name, or a post that sets
@@ -128,7 +128,7 @@ var Options = []Option{
 		Hint:   "If it is missing.",
 		About:  "Create the collection if you have none of that name.",
 		Label:  messages.New("New collection"),
-		Values: func(p Post) []messages.Text { return valueIf(p.CreateCollection, CreatesCollection) },
+		Values: func(p Post) []messages.Text { return valueIf(p.CreateCollection, CreateCollectionLabel) },
 		read:   func(r *Report, given []string, _ time.Time) { r.readCreateCollection(singleValue(given) == "true") },
 	},
 	{

@@ -25,7 +25,7 @@ type Draft struct {
 	Article  string
 	Tags     []string
 	HasCover bool
-	Options  Given
+	Options  RawOptions
 	// Verbatim is set if the title and the content are as the site stores them, and so need no cleaning.
 	Verbatim bool
 }

@@ -87,20 +87,20 @@ func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 		{Draft{Content: "#" + strings.Join(numbered(11), " #")}, "content", "11 topics"},
 		{Draft{Content: "#咖啡", Tags: numbered(10)}, "tags", "11 topics"},
 		{Draft{Tags: []string{"a\x00"}}, "tags", "U+0000"},
-		{Draft{Options: Given{"visibility": {"secret"}}}, "visibility", "public, private or friends"},
-		{Draft{Options: Given{"declaration": {"yes"}}}, "declaration", "ai, fiction or ad"},
-		{Draft{Options: Given{"visibility": {"仅自己可见"}, "collection": {"旅行"}}}, "collection", "private"},
-		{Draft{Options: Given{"products": {"杯\n子"}}}, "products", "line break"},
+		{Draft{Options: RawOptions{"visibility": {"secret"}}}, "visibility", "public, private or friends"},
+		{Draft{Options: RawOptions{"declaration": {"yes"}}}, "declaration", "ai, fiction or ad"},
+		{Draft{Options: RawOptions{"visibility": {"仅自己可见"}, "collection": {"旅行"}}}, "collection", "private"},
+		{Draft{Options: RawOptions{"products": {"杯\n子"}}}, "products", "line break"},
 		{Draft{HasCover: true}, "cover", "only for a video"},
-		{Draft{Options: Given{"schedule_at": {"2026-12-26"}}}, "schedule_at", "no time of day"},
-		{Draft{Options: Given{"schedule_at": {"2026年12月26日"}}}, "schedule_at", "no time of day"},
-		{Draft{Options: Given{"schedule_at": {"01/02/2027 19:00"}}}, "schedule_at", "day and month"},
-		{Draft{Options: Given{"schedule_at": {"明天晚上"}}}, "schedule_at", "write it as 2026-12-26 19:00"},
-		{Draft{Options: Given{"schedule_at": {"2026-12-26 7:00 PM"}}}, "schedule_at", "24-hour"},
-		{Draft{Options: Given{"schedule_at": {"2026-12-32 19:00"}}}, "schedule_at", "does not exist"},
-		{Draft{Options: Given{"schedule_at": {"0001-01-01T00:00:00Z"}}}, "schedule_at", "past"},
-		{Draft{Options: Given{"schedule_at": {"2026-12-25 12:59"}}}, "schedule_at", "from 2026-12-25 13:00 to 2027-01-07 23:59"},
-		{Draft{Options: Given{"schedule_at": {"2027-01-08 00:00"}}}, "schedule_at", "more than 13 days"},
+		{Draft{Options: RawOptions{"schedule_at": {"2026-12-26"}}}, "schedule_at", "no time of day"},
+		{Draft{Options: RawOptions{"schedule_at": {"2026年12月26日"}}}, "schedule_at", "no time of day"},
+		{Draft{Options: RawOptions{"schedule_at": {"01/02/2027 19:00"}}}, "schedule_at", "day and month"},
+		{Draft{Options: RawOptions{"schedule_at": {"明天晚上"}}}, "schedule_at", "write it as 2026-12-26 19:00"},
+		{Draft{Options: RawOptions{"schedule_at": {"2026-12-26 7:00 PM"}}}, "schedule_at", "24-hour"},
+		{Draft{Options: RawOptions{"schedule_at": {"2026-12-32 19:00"}}}, "schedule_at", "does not exist"},
+		{Draft{Options: RawOptions{"schedule_at": {"0001-01-01T00:00:00Z"}}}, "schedule_at", "past"},
+		{Draft{Options: RawOptions{"schedule_at": {"2026-12-25 12:59"}}}, "schedule_at", "from 2026-12-25 13:00 to 2027-01-07 23:59"},
+		{Draft{Options: RawOptions{"schedule_at": {"2027-01-08 00:00"}}}, "schedule_at", "more than 13 days"},
 	} {
 		got := check(tc.draft).Problems
 		if len(got) != 1 || got[0].Field != tc.field || !strings.Contains(got[0].Message.String(), tc.says) {
@@ -188,8 +188,8 @@ func TestTagsFollowTheBodysTopics(t *testing.T) {
 func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
 	const want = `{"type":"video","title":"标题","body":"正文","topics":["咖啡"],"visibility":"friends",` +
 		`"scheduledAt":"2026-12-26T19:00:00+08:00","declaration":"ai","original":true,"collection":"旅行","products":["杯子"]}`
-	given := func(visibility, at, declaration, collection string, products ...string) Given {
-		return Given{
+	given := func(visibility, at, declaration, collection string, products ...string) RawOptions {
+		return RawOptions{
 			"visibility": {
 				visibility,
 			},
@@ -239,7 +239,7 @@ func TestScheduleIgnoresTheMachinesZone(t *testing.T) {
 			"2026.12.26 19:00": 0, "2026年12月26日 19:00": 0, "２０２６年12月26日19：00": 0,
 			"2026-12-26 19:00:59": 1, "2026-12-26T11:00:00.5Z": 1,
 		} {
-			r := Check(Draft{Type: "image", Title: "题", Content: "文", Options: Given{"schedule_at": {text}}}, now.Local())
+			r := Check(Draft{Type: "image", Title: "题", Content: "文", Options: RawOptions{"schedule_at": {text}}}, now.Local())
 			got := r.Post.ScheduledAt.Format(time.RFC3339Nano)
 			if got != "2026-12-26T19:00:00+08:00" || r.Problems != nil || len(r.Warnings) != warnings {
 				t.Errorf("%q at UTC%+d: %s, %v, %v", text, hours, got, r.Problems, r.Warnings)
@@ -294,7 +294,7 @@ func TestAnyZoneGivesTheSameInstant(t *testing.T) {
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*900)
 		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04Z07:00"}).Draw(t, "layout")
 		if r := check(
-			Draft{Options: Given{"schedule_at": {at.In(zone).Format(layout)}}},
+			Draft{Options: RawOptions{"schedule_at": {at.In(zone).Format(layout)}}},
 		); !r.Post.ScheduledAt.Equal(at) ||
 			r.Problems != nil {
 			t.Fatalf("got %v, %v; want %v", r.Post.ScheduledAt, r.Problems, at)
@@ -332,7 +332,7 @@ func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
 		} else if len(o.Choices) > 0 {
 			value = o.Choices[len(o.Choices)-1]
 		}
-		set := check(Draft{Options: Given{o.Name: {value}}}).Post
+		set := check(Draft{Options: RawOptions{o.Name: {value}}}).Post
 		if o.Label.IsZero() || o.About == "" || o.Values(plain) != nil || o.Values(set) == nil {
 			t.Errorf("%s has the label %v, and shows %v unset and %v set", o.Name, o.Label, o.Values(plain), o.Values(set))
 		}

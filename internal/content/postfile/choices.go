@@ -47,7 +47,7 @@ func (d document) pickPost(s Source) (int, error) {
 			name = firstText(sections[at].content()).summary()
 		}
 		if len(titles) > 0 && !slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isTitleLabel() }) {
-			name = markdown.Plain(titles[0])
+			name = markdown.StripMarkup(titles[0])
 		}
 		names = append(names, fmt.Sprintf("%d “%.40s”", i+1, name))
 	}
@@ -73,7 +73,7 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 		if err != nil {
 			continue // The error is reported if the caller picks this post.
 		}
-		draft := post.Draft{Type: string(post.Image), Title: cmp.Or(markdown.Plain(f.title()), "?"), Tags: listOf(f.settings["tags"])}
+		draft := post.Draft{Type: string(post.Image), Title: cmp.Or(markdown.StripMarkup(f.title()), "?"), Tags: listOf(f.settings["tags"])}
 		limitProblems := slices.DeleteFunc(
 			post.Check(draft, time.Time{}).Problems,
 			func(p xhs.Problem) bool { return p.Field != "title" && p.Field != "tags" },

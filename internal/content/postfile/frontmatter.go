@@ -147,7 +147,7 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 		// Other tools also have a type, such as "type: blog", so an unknown one is ignored unless it may be a misspelt "video".
 		return Key{}, nil, nil
 	case isOurs:
-		value, err := decodeYAML(e.value, key.List)
+		value, err := decodeYAML(e.value, key.IsList)
 		return key, value, err
 	case similarKey != "":
 		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
@@ -163,7 +163,7 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 }
 
 func isFuture(typed string, now time.Time) bool {
-	return post.Check(post.Draft{Options: post.Given{"schedule_at": {typed}}}, now).Post.ScheduledAt.After(now)
+	return post.Check(post.Draft{Options: post.RawOptions{"schedule_at": {typed}}}, now).Post.ScheduledAt.After(now)
 }
 
 // hashMask replaces a # while YAML is read. It is a code point that no text may hold.

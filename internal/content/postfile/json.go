@@ -167,7 +167,7 @@ func (n node) allText() string {
 
 func (n node) section(role Role) section {
 	s := section{Section: Section{Heading: n.key, Line: n.line, Role: role}, isPlain: true}
-	text := markdown.Tidy(n.allText())
+	text := markdown.NormalizeSource(n.allText())
 	if role == RoleTitle && n.kind == 0 {
 		s.lines = []line{{text: text}}
 		return s

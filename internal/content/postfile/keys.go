@@ -12,8 +12,8 @@ import (
 // Key is a setting that a post file can hold: an argument of publishing, or of rendering cards.
 type Key struct {
 	Name string
-	// List is set if the key takes several values. Path is set if the values are file paths.
-	List, Path bool
+	// IsList is set if the key takes several values. IsPath is set if the values are file paths.
+	IsList, IsPath bool
 }
 
 // keyAliases holds the aliases that people and other tools use for our keys, normalized by [foldKey].

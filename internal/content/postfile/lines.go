@@ -164,7 +164,7 @@ func (l line) summary() string {
 		text = strings.TrimLeft(text, "# \t")
 	}
 	text = strings.TrimLeft(text, "> \t")
-	return strings.TrimRight(fmt.Sprintf("%.40s", cmp.Or(markdown.Plain(text), text)), ":： ")
+	return strings.TrimRight(fmt.Sprintf("%.40s", cmp.Or(markdown.StripMarkup(text), text)), ":： ")
 }
 
 // firstText returns the first line that is neither blank nor a rule, or an empty line.

@@ -26,7 +26,7 @@ var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|�
 func (f *File) CardsPlan() Plan {
 	p := Plan{Settings: maps.Clone(f.settings), TitleMarkup: f.title(), Markdown: f.Body}
 	if f.title() != "" && !f.titleIsPlain && !IsVerbatim(f.settings) {
-		p.Settings["title"] = markdown.Plain(f.title())
+		p.Settings["title"] = markdown.StripMarkup(f.title())
 	}
 	if p.Settings["media_paths"] == nil && len(f.pictures) > 0 {
 		p.Settings["media_paths"] = f.pictures

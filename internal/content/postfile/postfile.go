@@ -38,14 +38,14 @@ type Source struct {
 	Overrides Arguments
 	// IsFile reports whether a file exists. It distinguishes a path that contains a comma from a list of paths.
 	IsFile func(path string) bool
-	// Whole is set if the text is a complete post, and not only the text of cards. Its first line may then be an unmarked title.
-	Whole bool
+	// IsWholePost is set if the text is a complete post, and not only the text of cards. Its first line may then be an unmarked title.
+	IsWholePost bool
 	// Pick chooses one post of a file that holds several, from 1. It is 0 if not given.
 	Pick int
 	// Keep and Omit name the sections to post and to leave out, by heading or index.
 	Keep, Omit []string
-	// Earlier holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
-	Earlier map[int]bool
+	// EarlierChoices holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
+	EarlierChoices map[int]bool
 	// Now decides whether a publishing time in the front matter is in the future. If Now is zero, every time counts as future.
 	Now time.Time
 }
@@ -114,7 +114,7 @@ func Read(s Source) (*File, error) {
 	if at := strings.IndexAny(s.Text, "\ufffd\x00"); at >= 0 {
 		return nil, refuse("file", "line %d is not UTF-8 text; save the file as UTF-8", 1+strings.Count(s.Text[:at], "\n"))
 	}
-	text := markdown.Tidy(s.Text)
+	text := markdown.NormalizeSource(s.Text)
 	if lines := strings.Count(text, "\n"); lines > maxLines {
 		return nil, refuse("file", "has %d lines, and the limit is %d; split it into several", lines, maxLines)
 	}
@@ -140,7 +140,7 @@ func readDocument(text string, s Source) (document, error) {
 	if jsonStart().MatchString(inside) {
 		// Invalid JSON is an error only for a whole post. The text of cards may simply show some JSON, so it is then read as Markdown.
 		d, err := readJSON(inside, s.Keys)
-		if err == nil || s.Whole {
+		if err == nil || s.IsWholePost {
 			return d, err
 		}
 	}
@@ -164,7 +164,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 	if err := cmp.Or(fileErr, err); err != nil {
 		return nil, err
 	}
-	maps.Copy(choices, s.Earlier)
+	maps.Copy(choices, s.EarlierChoices)
 	maps.Copy(choices, callChoices)
 	f.Choices = choices
 	sections := d.sectionsOf(number)
@@ -173,7 +173,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 			sections[i].Role = RoleOmitted
 		}
 	}
-	titles := f.readTitle(sections, textIn(s.Overrides["title"]), s.Whole)
+	titles := f.readTitle(sections, textIn(s.Overrides["title"]), s.IsWholePost)
 	f.readSections(sections, choices, titles, s.Dir)
 	if _, err := markdown.Parse(f.Body); err != nil {
 		return nil, refuse("file", "%v", err)
@@ -190,7 +190,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 	for name, value := range s.Overrides {
 		// Ignore empty overrides, so that an unset shell variable cannot undo visibility: private.
 		// If the override only repeats the title, keep the file's title, whose markup the cover uses.
-		if value != "" && (name != "title" || f.titleIsPlain || value != markdown.Plain(f.title())) {
+		if value != "" && (name != "title" || f.titleIsPlain || value != markdown.StripMarkup(f.title())) {
 			f.settings[name], f.titleIsPlain = value, f.titleIsPlain || name == "title"
 		}
 	}
@@ -200,7 +200,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 
 // HasFrontMatter reports whether a text begins with front matter that has our keys, and so is a post file.
 func HasFrontMatter(text string, known []Key) bool {
-	entries, _, err := cutFrontMatter(markdown.Tidy(text), known)
+	entries, _, err := cutFrontMatter(markdown.NormalizeSource(text), known)
 	return err != nil || keys(known).anyIn(entries)
 }
 
@@ -241,10 +241,10 @@ func (f *File) resolvePaths(dir string, isFile func(string) bool) {
 	absolute := func(source string) string { return media.Absolute(wikiPath().ReplaceAllString(source, "$1"), dir) }
 	for _, key := range f.keys {
 		value := f.settings[key.Name]
-		if !key.Path || value == nil {
+		if !key.IsPath || value == nil {
 			continue
 		}
-		if !key.List {
+		if !key.IsList {
 			f.settings[key.Name] = absolute(textIn(value))
 			continue
 		}

@@ -23,19 +23,19 @@ var (
 		{Name: "type"},
 		{Name: "title"},
 		{Name: "content"},
-		{Name: "tags", List: true},
+		{Name: "tags", IsList: true},
 		{Name: "visibility"},
 		{Name: "schedule_at"},
 		{Name: "mode"},
-		{Name: "cover", Path: true},
-		{Name: "media_paths", List: true, Path: true},
+		{Name: "cover", IsPath: true},
+		{Name: "media_paths", IsList: true, IsPath: true},
 		{Name: "subtitle"},
 		{Name: "theme"},
 		{Name: "cover_text"},
 		{Name: "first_comment"},
 		{Name: "pick"},
-		{Name: "keep_sections", List: true},
-		{Name: "omit_sections", List: true},
+		{Name: "keep_sections", IsList: true},
+		{Name: "omit_sections", IsList: true},
 	}
 )
 
@@ -54,7 +54,7 @@ type planned struct {
 
 func plan(text string, overrides Arguments) (p planned, err error) {
 	p.File, err = Read(
-		Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, Whole: true},
+		Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, IsWholePost: true},
 	)
 	if err == nil && len(p.File.Problems) > 0 {
 		err = xhs.Invalid(p.File.Problems...)
@@ -87,7 +87,7 @@ func outcome(t *testing.T, text string) (post.Post, string) {
 	}
 	report := post.Check(post.Draft{
 		Type: "image", Title: get("title"), Content: get("content"), Tags: listOf(p.Settings["tags"]),
-		Options: post.Given{"visibility": {get("visibility")}, "schedule_at": {get("schedule_at")}},
+		Options: post.RawOptions{"visibility": {get("visibility")}, "schedule_at": {get("schedule_at")}},
 	}, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
 	if len(report.Problems) > 0 {
 		t.Fatal(report.Problems)

@@ -79,7 +79,7 @@ func readMarkdown(source string, s Source) (d document, err error) {
 		if at := headingAfterPreamble(lines[:end]); isArticle && !hasTitle && len(starts) < 2 && at > 0 {
 			d.addPost(settings, append(preambleSections(lines[:at]), splitSections(lines[at:end], false)...))
 		} else {
-			d.addPosts(settings, lines[:end], starts, s.Whole && !hasTitle)
+			d.addPosts(settings, lines[:end], starts, s.IsWholePost && !hasTitle)
 		}
 	}
 	return d, nil

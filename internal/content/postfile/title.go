@@ -57,7 +57,7 @@ func (s *splitter) mayBeTitle(l line, rest []line) bool {
 	return length <= post.TitleLimit || length <= 2*post.TitleLimit && rest[0].isBlank() && !strings.Contains(l.text, "。")
 }
 
-func titleLength(text string) int { return post.TitleLength(markdown.Plain(bareTitle(text))) }
+func titleLength(text string) int { return post.TitleLength(markdown.StripMarkup(bareTitle(text))) }
 
 // bareTitle strips the markup around a title. It keeps emphasis on a part of the title, for the cover.
 func bareTitle(text string) string {
@@ -122,7 +122,9 @@ func titleCandidates(sections []section) (candidates []string, isSource func(sec
 	return nil, func(section) bool { return false }
 }
 
-func sameTitle(a, b string) bool { return b != "" && markdown.Plain(a) == markdown.Plain(b) }
+func sameTitle(a, b string) bool {
+	return b != "" && markdown.StripMarkup(a) == markdown.StripMarkup(b)
+}
 
 // readTitle sets the title, or reports why it cannot. It gives a final role to each section that might have held the title. It returns
 // all the titles that it saw: the candidates, the front matter's title and the override.
@@ -164,7 +166,7 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 	}
 	chosen := slices.IndexFunc(candidates, func(title string) bool { return sameTitle(title, override) || sameTitle(title, ownTitle) })
 	switch {
-	case ownTitle != "" && (chosen < 0 || ownTitle != markdown.Plain(ownTitle) || !sameTitle(candidates[chosen], ownTitle)):
+	case ownTitle != "" && (chosen < 0 || ownTitle != markdown.StripMarkup(ownTitle) || !sameTitle(candidates[chosen], ownTitle)):
 		// Keep the front matter's title. It matches no candidate, or it has its own markup.
 	case chosen >= 0:
 		f.settings["title"] = candidates[chosen] // It has the markup that the cover uses.

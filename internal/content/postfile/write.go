@@ -19,7 +19,7 @@ func IsVerbatim(arguments Arguments) bool {
 	return on
 }
 
-// Note is a note from the site, which [Write] turns into a post file.
+// Note is a note from the site, which [Format] turns into a post file.
 type Note struct {
 	ID   string
 	Type post.Type
@@ -36,9 +36,9 @@ type Note struct {
 }
 
 var writtenKeys = []Key{
-	{Name: "title"}, {Name: "type"}, {Name: "tags", List: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
-	{Name: "original"}, {Name: "media_paths", List: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
-	{Name: "mentions", List: true}, {Name: "backup_of_note"},
+	{Name: "title"}, {Name: "type"}, {Name: "tags", IsList: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
+	{Name: "original"}, {Name: "media_paths", IsList: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
+	{Name: "mentions", IsList: true}, {Name: "backup_of_note"},
 }
 
 // textLayout says where a file holds a note's text and its closing topics.
@@ -50,10 +50,10 @@ type textLayout struct {
 // plainName matches a topic name that is not split or changed when a topic list is parsed.
 var plainName = xhs.Pattern(`^[\pL\pN]+$`)
 
-// Write returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
+// Format returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
 // The note's text goes in the file's body, unless part of it would be parsed there as markup or a label.
-func Write(n Note) (file string, problems []xhs.Problem) {
-	options := post.Given{"mentions": n.Mentions}
+func Format(n Note) (file string, problems []xhs.Problem) {
+	options := post.RawOptions{"mentions": n.Mentions}
 	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Options: options, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
 	text, closing := post.CutClosingTopics(n.Text)
@@ -111,8 +111,8 @@ func visibilityLines(visibility post.Visibility, scheduledAt time.Time) string {
 
 var visibilityLinesPattern = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
 
-// WithAudience returns a file that [Write] made, with another visibility and scheduled time.
-func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time) string {
+// WithVisibility returns a file that [Format] made, with another visibility and scheduled time.
+func WithVisibility(file string, visibility post.Visibility, scheduledAt time.Time) string {
 	at := visibilityLinesPattern().FindStringIndex(file)
 	if at == nil {
 		return file
@@ -122,7 +122,7 @@ func WithAudience(file string, visibility post.Visibility, scheduledAt time.Time
 
 // parsesAs reports whether parsing a file gives the post's title, text and topics.
 func parsesAs(text string, p post.Post) bool {
-	f, err := Read(Source{Text: text, Keys: writtenKeys, Whole: true})
+	f, err := Read(Source{Text: text, Keys: writtenKeys, IsWholePost: true})
 	if err != nil || f.title() != p.Title {
 		return false
 	}

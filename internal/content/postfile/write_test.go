@@ -11,7 +11,7 @@ import (
 // The round trip through the tools' own reading of a file is tested in package backup.
 
 func TestPlainTextIsWrittenAsTheBody(t *testing.T) {
-	got, problems := Write(Note{
+	got, problems := Format(Note{
 		Type: post.Video, Title: "*题*", Text: "第一行\n\t\n第二行 (*^▽^*) #茶[话题]# ", Visibility: post.Friends, Declaration: post.AI,
 		ScheduledAt: time.Date(2027, 1, 31, 11, 0, 0, 0, time.UTC), MediaPaths: []string{"video.mp4"}, Cover: "01.webp",
 	})
@@ -35,7 +35,7 @@ verbatim: true
 		t.Errorf("got %v and\n%s", problems, got)
 	}
 	hidden := strings.Replace(want, "friends\nschedule_at: 2027-01-31 19:00", "private", 1)
-	if got := WithAudience(want, post.Private, time.Time{}); got != hidden {
+	if got := WithVisibility(want, post.Private, time.Time{}); got != hidden {
 		t.Errorf("hidden, it is\n%s", got)
 	}
 }

@@ -77,7 +77,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 		set.Text, set.Tags = after.Text, post.JoinTopics(after.Topics)
 		if len(after.Mentions) < len(before.Mentions) {
 			save.Change.Clear = append(save.Change.Clear, "mentions")
-			set.Options = post.Given{"mentions": userIDs(after.Mentions)}
+			set.Options = post.RawOptions{"mentions": userIDs(after.Mentions)}
 		}
 		if after.Text == "" {
 			set.Text = after.Wording().Topics

@@ -46,7 +46,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 		saved.Cover = cmp.Or(saved.MediaPaths...)
 		saved.MediaPaths = []string{f.Media[mediaKey(note.Video.URL)]}
 	}
-	text, problems := postfile.Write(saved)
+	text, problems := postfile.Format(saved)
 	earlier, _ := f.postText()
 	name, err := f.putText(postFile, []byte(text))
 
@@ -95,7 +95,7 @@ func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 		return nil
 	}
 	visibility, scheduledAt := visibilityOf(listed)
-	_, err := f.putText(postFile, []byte(postfile.WithAudience(text, visibility, scheduledAt)))
+	_, err := f.putText(postFile, []byte(postfile.WithVisibility(text, visibility, scheduledAt)))
 	return err
 }
 

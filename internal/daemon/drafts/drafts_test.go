@@ -83,7 +83,7 @@ func (r rig) photoDraft(title string) Draft {
 
 func (r rig) review(d Draft) (media []string, problems string) {
 	review := must(r.Review(r.t.Context(), config.Policy{}, d, 0, 0))
-	return review.Checked.Understood(review.Request).Post.Media, fmt.Sprint(review.Checked.Problems)
+	return review.Checked.Interpretation(review.Request).Post.Media, fmt.Sprint(review.Checked.Problems)
 }
 
 func (r rig) copies() int { return len(must(os.ReadDir(r.Config.DraftMediaDir()))) }
@@ -383,7 +383,7 @@ func TestEmptyingTheBinErasesItsCardsAndPreparedFolders(t *testing.T) {
 	for _, id := range []string{binned, edited, kept} {
 		request := must(r.RequestByHand(t.Context(), draft.Input{DraftID: id}))
 		must(draft.Prepare(t.Context(), r.Config, request, r.Content.PreparedFolder(id)))
-		must(r.Content.SaveDeck(filepath.Join(r.Config.CardsDir(), id), cards.Deck{Source: "source", Cards: [][]byte{[]byte("card")}}))
+		must(r.Content.SaveDeck(filepath.Join(r.Config.CardsDir(), id), cards.Deck{SourceHash: "source", Cards: [][]byte{[]byte("card")}}))
 		must(r.trySave(Save{Input: draft.Input{DraftID: id}, Discard: new(id != kept)}))
 	}
 	must(0, os.WriteFile(filepath.Join(r.Content.PreparedFolder(edited), "caption.txt"), []byte("我改的"), 0o600))

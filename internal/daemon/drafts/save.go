@@ -156,8 +156,8 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 	}
 	var copyWarnings []messages.Text
 	doc.Content, copyWarnings, err = s.Content.CopyMedia(ctx, doc.Content, draft.CopyOptions{
-		Policy: r.Policy, EarlierImages: d.Document.Content.ImagesBefore(change),
-		Admit: func(bytes int64) error { return s.checkMediaLimit(ctx, bytes) },
+		Policy: r.Policy, EarlierImages: d.Document.Content.ImagesNotNamedBy(change),
+		CheckSpace: func(bytes int64) error { return s.checkMediaLimit(ctx, bytes) },
 	})
 	if err == nil && r.AddPhoto != "" && len(doc.Content.Unreadable) > unreadableBefore {
 		err = xhs.Invalid(doc.Content.Unreadable[unreadableBefore:]...)

@@ -84,7 +84,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 		return Link{}, err
 	}
 	entry := &link{draftID: request.DraftID, via: route.Listen, dir: rand.Text(), request: request}
-	entry.post, err = l.Content.CheckByHand(ctx, request, in.Policy, entry.dir)
+	entry.post, err = l.Content.CheckAndCopyForManualPost(ctx, request, in.Policy, entry.dir)
 	var url string
 	secret := rand.Text() // It has 128 random bits.
 	if err == nil {

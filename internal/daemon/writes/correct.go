@@ -137,7 +137,7 @@ func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messag
 func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
 	// In an edit, an empty field means "no change". Add a space to each changed field, so that the check refuses a field that the user has
 	// emptied.
-	var asked post.ChangeDraft
+	var asked post.RawChange
 	titleChanged, bodyChanged := typed.changesFrom(shown.Wording())
 	if titleChanged {
 		asked.Title = typed.Title + " "

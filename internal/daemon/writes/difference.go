@@ -107,7 +107,7 @@ func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
 	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(noneLabel)
 	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{describeChange(from, messages.Plain(change.Collection))}}
 	if change.CreateCollection {
-		fact.Values = append(fact.Values, post.CreatesCollection)
+		fact.Values = append(fact.Values, post.CreateCollectionLabel)
 	}
 	return []Fact{fact}
 }

@@ -122,7 +122,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	switch {
 	case err != nil:
 		// The caller ignores the result of a failed edit.
-	case !post.Differs(edited.Before, edited.After):
+	case !post.EditableFieldsDiffer(edited.Before, edited.After):
 		result.Changed, result.Message = false, messages.New("The note is already as you asked; nothing was sent.")
 	case e.Mode == draft.DryRun:
 		result.Changed, result.Message = false, messages.New("Dry run: the form was changed and checked, but not saved, so the note is "+
@@ -145,7 +145,7 @@ func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.Snapshot
 	if len(problems) > 0 {
 		return change, errIfProblems(problems)
 	}
-	if after, _ := change.Apply(current, len(e.Add)); !post.Differs(current, after) {
+	if after, _ := change.Apply(current, len(e.Add)); !post.EditableFieldsDiffer(current, after) {
 		return change, nil // Nothing will be sent, so the checks below do not apply.
 	}
 	// The approval is checked here too, so that nothing is uploaded for an edit that cannot be sent.
@@ -192,7 +192,7 @@ func errIfProblems(problems []xhs.Problem) error {
 }
 
 func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
-	checked, err := w.drafts.CheckAdded(ctx, e.checkedText, e.input, policy, e.Dir)
+	checked, err := w.drafts.CheckAndCopyAdded(ctx, e.checkedText, e.input, policy, e.Dir)
 	e.Add, e.Media = checked.Files, checked.Identities
 	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }

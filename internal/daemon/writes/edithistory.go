@@ -82,7 +82,7 @@ func (e edit) checkTextUnchanged(job xhs.Job, laterJobs []xhs.Job) error {
 		current := other.Intent.Revision.After
 		textOnly := e.Change
 		textOnly.Remove = nil
-		if after, _ := textOnly.Apply(current, 0); !post.Differs(current, after) {
+		if after, _ := textOnly.Apply(current, 0); !post.EditableFieldsDiffer(current, after) {
 			return nil
 		}
 		return xhs.Errorf(xhs.NotAllowed, "%s has already made this change to the images, and the text has been edited since; "+

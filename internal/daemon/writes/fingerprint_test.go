@@ -31,7 +31,7 @@ var released = map[string]struct {
 	"cards": {draft.Request{Draft: plainDraft("image"), Media: samples("card1.png", "card2.png")},
 		"b73ec62a7e77d9f910641daf2046b760d6f69c81267603f38b00e4529c935c3c"},
 	"every option": {draft.Request{Media: samples("photo.jpg"), Draft: post.Draft{
-		Type: "image", Title: "全部 <选项>", Content: "正文\n#探店", Tags: []string{"咖啡,手冲"}, Options: post.Given{
+		Type: "image", Title: "全部 <选项>", Content: "正文\n#探店", Tags: []string{"咖啡,手冲"}, Options: post.RawOptions{
 			"visibility": {"friends"}, "schedule_at": {"2027-01-31 19:00"}, "declaration": {"ai"}, "original": {"true"},
 			"collection": {"旅行"}, "products": {"杯子", "豆子"},
 		},
@@ -76,7 +76,7 @@ func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
 func TestCardsAreKnownByTheirDraft(t *testing.T) {
 	w := offline(t)
 	publish := func(source string, drawn ...string) string {
-		deck := cards.Deck{Source: source}
+		deck := cards.Deck{SourceHash: source}
 		for _, path := range samples(drawn...) {
 			card, err := os.ReadFile(path)
 			if err != nil {

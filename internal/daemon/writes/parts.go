@@ -45,10 +45,10 @@ type Clients interface {
 // Drafts checks text and media, and keeps each job's copy of its media in a folder.
 type Drafts interface {
 	CheckText(draft.Request) draft.Checked
-	CheckMedia(ctx context.Context, text draft.Checked, request draft.Request, policy config.Policy, dir string) (draft.Checked, error)
-	CheckAdded(ctx context.Context, text draft.Checked, edit draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
+	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
+	CheckAndCopyAdded(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
 	RemoveMedia(dir string)
-	SweepMedia(keep []string) error
+	RemoveMediaExcept(keep []string) error
 }
 
 // MainSite is what a writer needs of [www.Driver].

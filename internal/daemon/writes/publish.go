@@ -30,9 +30,9 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	if text.OnlyScheduleInvalid() {
 		// The scheduled time may have been valid at the first call, so refuse this call only if it is not a repeat.
 		// A retry that was told to choose another time would post twice.
-		s.refusal = text.Refusal()
+		s.refusal = text.Err()
 	} else {
-		s.invalid = text.Refusal()
+		s.invalid = text.Err()
 	}
 	return Post.submit(ctx, w, s)
 }
@@ -52,9 +52,9 @@ func newPublication(request draft.Request, text draft.Checked) publication {
 }
 
 func checkPost(ctx context.Context, w *Writer, p publication, policy config.Policy) (publication, []messages.Text, error) {
-	checked, err := w.drafts.CheckMedia(ctx, p.checkedText, p.input, policy, p.Dir)
+	checked, err := w.drafts.CheckAndCopyMedia(ctx, p.checkedText, p.input, policy, p.Dir)
 	if err == nil && !checked.OnlyScheduleInvalid() {
-		err = checked.Refusal()
+		err = checked.Err()
 	}
 	p.Note.Files, p.Note.Cover = checked.Files, checked.Cover
 	p.Media, p.cover = checked.Identities, p.coverIdentity()

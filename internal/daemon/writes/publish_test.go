@@ -35,7 +35,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 			Type:    "image",
 			Title:   "定时",
 			Content: "正文",
-			Options: post.Given{"schedule_at": {time.Now().Add(58 * time.Minute).Format(time.RFC3339)}},
+			Options: post.RawOptions{"schedule_at": {time.Now().Add(58 * time.Minute).Format(time.RFC3339)}},
 		},
 		Media: []string{"data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes())},
 	}
@@ -85,7 +85,7 @@ func TestArticlesOfASeriesAreNotOnePost(t *testing.T) {
 	publish := func(text string, days int) Ticket {
 		request := draft.Request{HasAutomaticCaption: true, Draft: post.Draft{
 			Type: "article", Title: "每日读书", Content: text, Article: text,
-			Options: post.Given{"schedule_at": {time.Now().AddDate(0, 0, days).Format(time.RFC3339)}},
+			Options: post.RawOptions{"schedule_at": {time.Now().AddDate(0, 0, days).Format(time.RFC3339)}},
 		}}
 		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	}

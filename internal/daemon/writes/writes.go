@@ -62,7 +62,7 @@ func (w *Writer) sweepMedia(ctx context.Context) error {
 			foldersToKeep = append(foldersToKeep, write.folder())
 		}
 	}
-	return w.drafts.SweepMedia(foldersToKeep)
+	return w.drafts.RemoveMediaExcept(foldersToKeep)
 }
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }

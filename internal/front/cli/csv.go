@@ -97,7 +97,7 @@ func formatCSV(items []json.RawMessage, lang messages.Language) string {
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
-	writeRow(func(column string) string { return escapeCell(catalogue.Heading(column, lang)) })
+	writeRow(func(column string) string { return escapeCell(catalogue.ColumnHeading(column, lang)) })
 	for _, row := range rows {
 		writeRow(func(column string) string { return row[column] })
 	}

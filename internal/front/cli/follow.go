@@ -27,7 +27,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	request.Caller.DropsPictures = true
 	request.Caller.Warnings = a.reply().Warnings
 	t := catalogue.Lookup(tool)
-	reportsProgress := t != nil && (t.Effect.Writes != "" || slices.Contains(progressTools, tool))
+	reportsProgress := t != nil && (t.Effect.JobAction != "" || slices.Contains(progressTools, tool))
 	if !reportsProgress {
 		return a.gateway.Call(ctx, request)
 	}

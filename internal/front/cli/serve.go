@@ -71,9 +71,9 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-// withCompatFlags applies [compat.Flags] if the command line starts a server. In other commands, -port may be the user's text.
+// withCompatFlags applies [compat.RewriteFlags] if the command line starts a server. In other commands, -port may be the user's text.
 func withCompatFlags(root *cobra.Command, args []string) []string {
-	rewritten := compat.Flags(args)
+	rewritten := compat.RewriteFlags(args)
 	if command, _, _ := root.Find(rewritten); command.Flags().Lookup("compat") == nil {
 		return args
 	}
@@ -82,7 +82,9 @@ func withCompatFlags(root *cobra.Command, args []string) []string {
 
 func (a *app) newMCPServer(g *gateway.Gateway) *mcp.Server {
 	if a.config.Compat.Enabled {
-		return transport.NewMCPServer(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) { compat.Register(s, g) })
+		return transport.NewMCPServer(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) {
+			compat.Register(s, g)
+		})
 	}
 	return transport.NewMCPServer(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
 }
@@ -183,14 +185,16 @@ func (a *app) serveHTTP(ctx context.Context) error {
 
 // newAPIClients sets up the API clients. It offers OAuth only over https, since OAuth's secrets would otherwise travel unencrypted.
 func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *remote.Clients {
-	clients := &remote.Clients{Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(false)}
+	clients := &remote.Clients{
+		Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(false),
+	}
 	if strings.HasPrefix(publicURL, "https://") {
 		// The OAuth page is public, so its messages must show no local path.
 		audience := protocol.RemoteAudience(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		options := oauth.Options{Clients: clientStore, Public: publicURL, Reader: audience}
+		options := oauth.Options{Clients: clientStore, PublicURL: publicURL, Reader: audience}
 		if !a.config.Sandbox {
 			// The empty policy keeps a URL that a stranger supplies from reaching private addresses.
-			options.Fetch = a.config.NetworkPolicy(config.Policy{})
+			options.MetadataTransport = a.config.NetworkPolicy(config.Policy{})
 		}
 		clients.OAuthHandler = oauth.New(options)
 	}

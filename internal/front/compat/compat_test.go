@@ -91,7 +91,7 @@ func newFront(t *testing.T, settings ...string) *front {
 	f := &front{t: t, results: map[string][]string{}, cookie: filepath.Join(t.TempDir(), "cookies.json")}
 	c := loadConfig(t, append(settings, "COOKIES_PATH="+f.cookie)...)
 	store := must(access.Open(t.Context(), c))
-	g := &gateway.Gateway{Config: c, Backend: compat.WithCookieFile(f, c), OriginOf: transport.OriginOf, Advice: compat.Advice}
+	g := &gateway.Gateway{Config: c, Backend: compat.WithCookieFile(f, c), OriginOf: transport.OriginOf, Advice: compat.AdviceForTool}
 	clients := &remote.Clients{Store: store, Gateway: g, Log: slog.New(slog.DiscardHandler)}
 	options, register := transport.Options{Token: c.HTTP.Token, Clients: clients}, g.Register
 	if c.Compat.Enabled {
@@ -340,7 +340,7 @@ func TestWithoutTheFlagItsNamesGetAdvice(t *testing.T) {
 }
 
 func TestFlagsAndAddress(t *testing.T) {
-	got := compat.Flags([]string{"--compat", "xpzouying", "-port", ":9", "-headless=false", "-token=a=b", "-p", "1"})
+	got := compat.RewriteFlags([]string{"--compat", "xpzouying", "-port", ":9", "-headless=false", "-token=a=b", "-p", "1"})
 	expect(t, strings.Join(got, " "), "--compat xpzouying --port :9 --headless=false --token=a=b -p 1")
 	for port, want := range map[string]config.HTTP{
 		"": {Host: "127.0.0.1", Port: 18060}, ":9": {Host: "127.0.0.1", Port: 9}, "9": {Host: "127.0.0.1", Port: 9},

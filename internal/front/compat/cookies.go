@@ -77,7 +77,7 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	switch {
 	case err != nil:
 		return nil, err
-	case rejection != "" && effect.Writes != "":
+	case rejection != "" && effect.JobAction != "":
 		// The earlier login is still in use, but the write may be meant for another account.
 		return nil, xhs.Errorf(xhs.NotAllowed, "%s has changed but could not be imported, so nothing was sent: %v", path, rejection).
 			Then("Replace or remove that file.")

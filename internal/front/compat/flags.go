@@ -8,9 +8,9 @@ import (
 // flagNames maps the original's flags to ours. Only older versions of the original have -bin.
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
-// Flags rewrites the original's flags in a command line that starts a server.
+// RewriteFlags rewrites the original's flags in a command line that starts a server.
 // They have one dash, so -port would be read as -p with a value.
-func Flags(args []string) []string {
+func RewriteFlags(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")

@@ -54,7 +54,7 @@ func Routes(g *gateway.Gateway) http.Handler {
 	for _, t := range tools {
 		serve := func(w http.ResponseWriter, r *http.Request) { s.serveRoute(w, r, t) }
 		if !g.Config.Compat.Enabled {
-			serve = func(w http.ResponseWriter, _ *http.Request) { notFound(w, Advice(t.name)) }
+			serve = func(w http.ResponseWriter, _ *http.Request) { notFound(w, AdviceForTool(t.name)) }
 		}
 		for method := range strings.FieldsSeq(t.route.methods) {
 			path := strings.TrimSuffix(transport.CompatRoutePrefix, "/") + t.route.path

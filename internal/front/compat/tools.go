@@ -174,7 +174,7 @@ func (t *tool) counterpart() *catalogue.Tool { return catalogue.Lookup(t.ourTool
 // changesAccount reports whether the tool writes to the site or ends the login.
 func (t *tool) changesAccount() bool {
 	effect := t.counterpart().Effect
-	return effect.Writes != "" || effect.Destructive
+	return effect.JobAction != "" || effect.Destructive
 }
 
 // handler runs a tool. Its input type declares the tool's arguments, as in the catalogue.
@@ -200,9 +200,9 @@ func lookup(name string) *tool {
 	return nil
 }
 
-// Advice says what to do when one of the original's tools is called while compatibility mode is off.
+// AdviceForTool says what to do when one of the original's tools is called while compatibility mode is off.
 // For any other name, it returns the zero Text.
-func Advice(name string) messages.Text {
+func AdviceForTool(name string) messages.Text {
 	t := lookup(name)
 	if t == nil {
 		return messages.Text{}

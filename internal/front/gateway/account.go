@@ -57,7 +57,7 @@ func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions 
 	if g.Config.Sandbox {
 		server.Title += " [sandbox]"
 	}
-	return server, modelInstructions + ". " + strings.Join(strings.Fields(catalogue.OnlyOffered(instructions, g.offers)), " ")
+	return server, modelInstructions + ". " + strings.Join(strings.Fields(catalogue.RemoveUnofferedTools(instructions, g.offers)), " ")
 }
 
 // WithoutAccount removes an "account" argument that names this account. If it names another account, the call is refused.

@@ -25,7 +25,7 @@ func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 // For a client that [hidesPictures], those tools return no structuredContent, which a schema would require.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
-		if t := catalogue.Lookup(listed.Name); t != nil && t.Pictures {
+		if t := catalogue.Lookup(listed.Name); t != nil && t.AttachesPictures {
 			// Copy the entry, which other clients share.
 			list.Tools[i] = new(*listed)
 			list.Tools[i].OutputSchema = nil

@@ -34,10 +34,10 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	t, capabilities := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
 	showsForms := capabilities != nil && capabilities.Elicitation != nil &&
 		(capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil)
-	if g.Approver == nil || t == nil || t.Effect.Writes == "" || !showsForms {
+	if g.Approver == nil || t == nil || t.Effect.JobAction == "" || !showsForms {
 		return result
 	}
-	job := protocol.Read[catalogue.JobKeys](result)
+	job := protocol.Read[catalogue.JobFields](result)
 	if job.Status != xhs.StatusAwaitingApproval {
 		return result
 	}
@@ -75,11 +75,12 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	}
 	waitSeconds := 0
 	approve, decided := readDecision(params.InputResponses[approvalField])
+	decision := protocol.Decision{JobID: q.jobID, Approve: approve, SeenCorrections: &q.correctionCount}
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the job is still waiting for approval. "+
 				"If the user does not want it, cancel it with %v.", messages.Cancel.With("job_id", q.jobID)))}
-	} else if err := g.Approver.Decide(ctx, protocol.Decision{JobID: q.jobID, Approve: approve, SeenCorrections: &q.correctionCount}); err != nil {
+	} else if err := g.Approver.Decide(ctx, decision); err != nil {
 		// Still report the job: it may have been decided elsewhere, and a failure here could make the caller send the write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}

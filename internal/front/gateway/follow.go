@@ -28,7 +28,7 @@ func (g *Gateway) CallToEnd(
 	for i := 0; i < maxConversionCalls && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
-	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.Writes == "" {
+	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.JobAction == "" {
 		return result
 	}
 	first := protocol.Read[catalogue.PendingJob](result)

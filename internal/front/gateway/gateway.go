@@ -78,7 +78,7 @@ func (g *Gateway) CheckAllowed(t *catalogue.Tool) error {
 }
 
 func checkSettings(c *config.Config, t *catalogue.Tool) error {
-	if c.Policy.ReadOnly && t.Effect.Writes != "" {
+	if c.Policy.ReadOnly && t.Effect.JobAction != "" {
 		return config.ErrReadOnly()
 	}
 	if offered := c.Toolsets; t.Toolset != "" && len(offered) > 0 && !slices.Contains(offered, t.Toolset) {
@@ -109,10 +109,10 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	if err != nil {
 		reply := g.Reply()
 		reply.Audience = g.audienceOf(t, request)
-		if t.Effect.Writes != "" {
+		if t.Effect.JobAction != "" {
 			reply.Account = g.account()
 		}
-		result = t.Failure(reply, err)
+		result = t.ErrorResult(reply, err)
 	}
 	object := g.withoutPaths(protocol.JSON(result))
 	attachments := result.Content[min(1, len(result.Content)):] // The first item is the JSON text, which is replaced.
@@ -172,7 +172,7 @@ func (g *Gateway) phoneLink() config.PhoneLink {
 // If that file cannot be read, only reads are allowed.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	current, err := g.Config.Reload()
-	if err != nil && t.Effect.Writes == "" {
+	if err != nil && t.Effect.JobAction == "" {
 		current, err = &config.Config{Policy: config.Policy{}.ForRemoteClients()}, nil
 	}
 	if err != nil {
@@ -180,7 +180,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	}
 	policy := g.Config.Policy.Intersect(current.Policy)
 	err = cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
-	if err == nil && t.Effect.Writes != "" {
+	if err == nil && t.Effect.JobAction != "" {
 		err = current.CheckMistypedRestrictions(policy)
 	}
 	return policy, err
@@ -249,7 +249,7 @@ func (g *Gateway) refuseTool(ctx context.Context, request *mcp.CallToolRequest) 
 
 func (g *Gateway) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	result := g.callOrApplyDecision(ctx, request)
-	if catalogue.Lookup(request.Params.Name).Pictures && hidesPictures(request) {
+	if catalogue.Lookup(request.Params.Name).AttachesPictures && hidesPictures(request) {
 		result.StructuredContent = nil
 	}
 	return fitResult(result), nil

@@ -196,7 +196,7 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 					false,
 					nil,
 					protocol.Header{},
-					catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval},
+					catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval},
 				),
 			}
 			near, far := mcp.NewInMemoryTransports()
@@ -237,7 +237,7 @@ func (failingApprover) Decide(context.Context, protocol.Decision) error {
 func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 	daemon := backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 		reply := protocol.Reply{Footer: protocol.Footer{Warnings: request.Caller.Warnings}}
-		return reply.Pending(catalogue.JobKeys{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
+		return reply.Pending(catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
 	})
 	for want, approver := range map[string]failingApprover{"the disk is full": {}, "no description": {errors.New("no description")}} {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)

@@ -68,6 +68,6 @@ func (g *Gateway) registerPrompts(server *mcp.Server) {
 func (p prompt) get(arguments map[string]string, offers func(tool string) bool) (*mcp.GetPromptResult, error) {
 	var text strings.Builder
 	err := promptTexts.ExecuteTemplate(&text, p.Name+".tmpl", arguments)
-	message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: catalogue.OnlyOffered(text.String(), offers)}}
+	message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: catalogue.RemoveUnofferedTools(text.String(), offers)}}
 	return &mcp.GetPromptResult{Description: p.Description, Messages: []*mcp.PromptMessage{message}}, err
 }

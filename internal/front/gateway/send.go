@@ -52,7 +52,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 
 // jobIDOf returns the id of the job that a call creates or refers to, if any.
 func jobIDOf(t *catalogue.Tool, request protocol.Request) string {
-	if t.Effect.Writes != "" {
+	if t.Effect.JobAction != "" {
 		return xhs.JobID(request.Caller.CallID)
 	}
 	var named struct {
@@ -65,7 +65,7 @@ func jobIDOf(t *catalogue.Tool, request protocol.Request) string {
 func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) *mcp.CallToolResult {
 	reply := g.Reply()
 	reply.Account = g.account()
-	return t.Failure(reply, e, catalogue.JobKeys{JobID: jobID, Status: xhs.StatusUnknown})
+	return t.ErrorResult(reply, e, catalogue.JobFields{JobID: jobID, Status: xhs.StatusUnknown})
 }
 
 func errRevoked() error {

@@ -81,7 +81,7 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 		return request, oauthError{"invalid_target", "the resource is not this server"}
 	}
 	request = access.Request{
-		RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.Public,
+		RedirectURI: q.Get("redirect_uri"), State: q.Get("state"), Challenge: q.Get("code_challenge"), Resource: s.PublicURL,
 	}
 	request.Client, err = s.findClient(r.Context(), q.Get("client_id"))
 	if err != nil {
@@ -132,7 +132,7 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	}
 	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
 	q := back.Query()
-	q.Set("iss", s.Public)
+	q.Set("iss", s.PublicURL)
 	if outcome.AuthorizationCode == "" {
 		q.Set("error", "access_denied")
 	} else {
@@ -154,7 +154,7 @@ func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access
 		Explanation                messages.Text
 	}{
 		Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)),
-		Next: s.Public + "/oauth/wait?request=" + url.QueryEscape(secret), Poll: "poll?request=" + url.QueryEscape(secret),
+		Next: s.PublicURL + "/oauth/wait?request=" + url.QueryEscape(secret), Poll: "poll?request=" + url.QueryEscape(secret),
 		Languages: messages.LanguagesFor(r.Header.Get("Accept-Language")), Nonce: rand.Text(),
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

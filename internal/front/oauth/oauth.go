@@ -34,12 +34,12 @@ const (
 
 type Options struct {
 	Clients *access.ClientStore
-	// Public is the server's https address. It is both the issuer and the audience of the tokens.
-	Public string
+	// PublicURL is the server's https address. It is both the issuer and the audience of the tokens.
+	PublicURL string
 	// Reader formats the command that the user runs to give consent.
 	Reader messages.Audience
-	// Fetch is the transport for fetching clients' metadata. It must not reach private addresses. If it is nil, clients must register.
-	Fetch http.RoundTripper
+	// MetadataTransport fetches clients' metadata. It must not reach private addresses. If it is nil, clients must register.
+	MetadataTransport http.RoundTripper
 }
 
 type server struct {
@@ -55,7 +55,7 @@ func New(o Options) http.Handler {
 	s := &server{
 		Options: o, registrations: limiter(requestsPerMinute), requests: limiter(requestsPerMinute),
 		tokenFailures: limiter(requestsPerMinute), unknownPolls: limiter(requestsPerMinute),
-		polls: limiter(pollsPerMinute), documents: documentCache{transport: o.Fetch},
+		polls: limiter(pollsPerMinute), documents: documentCache{transport: o.MetadataTransport},
 	}
 	mux := http.NewServeMux()
 	// A client appends the path of the resource or the issuer to these names.
@@ -79,7 +79,7 @@ func New(o Options) http.Handler {
 
 func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 	auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: s.Public + transport.ResourceRoute(r.URL.Path), AuthorizationServers: []string{s.Public},
+		Resource: s.PublicURL + transport.ResourceRoute(r.URL.Path), AuthorizationServers: []string{s.PublicURL},
 		BearerMethodsSupported: []string{"header"}, ResourceName: "xhs-mcp",
 	}).ServeHTTP(w, r)
 }
@@ -87,7 +87,9 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 // isOwnResource reports whether a client names this server as the resource, or names no resource.
 func (s *server) isOwnResource(resources []string) bool {
 	for _, resource := range resources {
-		matches := func(route string) bool { return strings.EqualFold(strings.TrimSuffix(resource, "/"), s.Public+route) }
+		matches := func(route string) bool {
+			return strings.EqualFold(strings.TrimSuffix(resource, "/"), s.PublicURL+route)
+		}
 		if !slices.ContainsFunc([]string{"", "/mcp", "/sse"}, matches) {
 			return false
 		}
@@ -103,10 +105,10 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 		// This hides the SDK's field, which would be written even when empty. This server has no signing keys.
 		JWKSURI string `json:"jwks_uri,omitempty"`
 	}{AuthServerMeta: oauthex.AuthServerMeta{
-		Issuer:                s.Public,
-		AuthorizationEndpoint: s.Public + "/oauth/authorize",
-		TokenEndpoint:         s.Public + "/oauth/token",
-		RegistrationEndpoint:  s.Public + "/oauth/register",
+		Issuer:                s.PublicURL,
+		AuthorizationEndpoint: s.PublicURL + "/oauth/authorize",
+		TokenEndpoint:         s.PublicURL + "/oauth/token",
+		RegistrationEndpoint:  s.PublicURL + "/oauth/register",
 
 		ResponseTypesSupported: []string{"code"}, GrantTypesSupported: grantTypes, CodeChallengeMethodsSupported: []string{"S256"},
 		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: s.documents.areAdvertised(),

@@ -39,7 +39,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 		if !s.isOwnResource(form["resource"]) {
 			return oauthError{"invalid_target", "the resource is not this server"}
 		}
-		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), basicAuthID) || g.Resource != s.Public {
+		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), basicAuthID) || g.Resource != s.PublicURL {
 			return oauthError{"invalid_grant", "it was issued to another client, or for another address"}
 		}
 		return nil

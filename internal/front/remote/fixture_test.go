@@ -83,7 +83,7 @@ func (f *front) start(publicURL string) {
 	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
 	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {
-		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.book, Public: publicURL, Fetch: f})
+		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.book, PublicURL: publicURL, MetadataTransport: f})
 	}
 	server := must(transport.Listen(newServer(g), transport.Options{Port: f.port, PublicURL: publicURL, Clients: clients}))
 	f.url, f.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))

@@ -199,7 +199,7 @@ func TestPlainRoutesHaveRealStatuses(t *testing.T) {
 	f.send("", "POST", "/tools/xhs_auth_status", "{}", "Origin", "https://elsewhere.test").is(403)
 	f.answer = protocol.Reply{Pictures: []xhs.Picture{{Data: []byte("qr"), MIME: "image/png"}}}.Success()
 	f.send("", "POST", "/tools/xhs_auth_login", "").is(200, `"images":[{"mimeType":"image/png","data":"cXI="}]`)
-	f.answer = protocol.Reply{}.Pending(catalogue.JobKeys{Pending: true})
+	f.answer = protocol.Reply{}.Pending(catalogue.JobFields{Pending: true})
 	f.send("", "POST", "/tools/xhs_like", like).is(202)
 	f.answer = protocol.Reply{}.Failure(xhs.Errorf(xhs.OutcomeUnknown, "lost"))
 	f.send("", "POST", "/tools/xhs_like", like).is(424, "outcome_unknown")

@@ -69,7 +69,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 
 // statusOf returns a result's HTTP status. If the client is over a limit, it also sets the header that says when to retry.
 func statusOf(result *mcp.CallToolResult, header http.Header) int {
-	if !result.IsError && protocol.Read[catalogue.JobKeys](result).Pending {
+	if !result.IsError && protocol.Read[catalogue.JobFields](result).Pending {
 		return http.StatusAccepted
 	}
 	if !result.IsError {
@@ -85,11 +85,11 @@ func statusOf(result *mcp.CallToolResult, header http.Header) int {
 // withPictures returns a result's JSON, with its attached pictures added as base64 under "images".
 func withPictures(result *mcp.CallToolResult) []byte {
 	var attached struct {
-		Images []catalogue.Attached `json:"images,omitempty"`
+		Images []catalogue.AttachedPicture `json:"images,omitempty"`
 	}
 	for _, picture := range protocol.Pictures(result) {
 		data := base64.StdEncoding.EncodeToString(picture.Data)
-		attached.Images = append(attached.Images, catalogue.Attached{MIMEType: picture.MIME, Data: data})
+		attached.Images = append(attached.Images, catalogue.AttachedPicture{MIMEType: picture.MIME, Data: data})
 	}
 	return protocol.JSON(protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), attached))
 }

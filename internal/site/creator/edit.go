@@ -129,7 +129,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		err = f.fillAndCreateCollection(ctx, func() error {
 			return d.visit(ctx, p, editPath(f.listed), func() error { return f.applyChanges(ctx) })
 		})
-		if err != nil || !post.Differs(f.Before, f.After) {
+		if err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
 			return err
 		}
 		if edit.DryRun {
@@ -143,7 +143,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 }
 
 func (f *editForm) applyChanges(ctx context.Context) error {
-	if err := f.plan(ctx); err != nil || !post.Differs(f.Before, f.After) {
+	if err := f.plan(ctx); err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
 		return err
 	}
 	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.awaitSubmitButton)

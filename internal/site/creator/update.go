@@ -130,5 +130,6 @@ func IsSaved(current xhs.Snapshot, r xhs.Revision) bool {
 	}
 	current.Collection = r.Before.Collection
 	return xhs.CollapseSpaces(current.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(current.Content, r.After.Content) &&
-		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) && (isMoved || post.Differs(r.Before, current))
+		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) &&
+		(isMoved || post.EditableFieldsDiffer(r.Before, current))
 }
