@@ -159,7 +159,8 @@ func reportWeek(ctx context.Context, call *Call, in analyticsInput) (analyticsRe
 		call.warn("days and since_days are ignored: this report compares the last seven days with the seven before them.")
 	}
 	if review.Change == nil {
-		call.warn("The weeks are not compared, because the site gave figures for only %d and %d of their days.",
+		call.warn("The weeks are not compared, "+
+			"because the site gave figures for only %d days of the latest week and %d days of the week before.",
 			review.Week.Days, review.Previous.Days)
 	}
 	return analyticsResult{Report: weekReport, Week: &review.Week, Previous: &review.Previous, Change: review.Change}, nil
@@ -171,7 +172,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 		return analyticsResult{}, err
 	}
 	if in.Days != nil {
-		call.warn("days is ignored: a note's statistics run from its posting. To see what it gained lately, give since_days.")
+		call.warn("days is ignored: a note's statistics are totals since it was posted. To see its recent growth, give since_days.")
 	}
 	switch span := page.Posted; {
 	case page.HasMore: // Warn about missing older notes only on the last page.

@@ -24,7 +24,7 @@ func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, 
 	notes, err := call.Analytics.SavedNotes(ctx)
 	usual := insights.UsualExcept(id, notes)
 	if usual == nil {
-		call.warn("To compare it with the usual, first fetch the other notes' statistics with %v. It takes %d public notes.",
+		call.warn("To compare this note with the other notes, first fetch their statistics with %v. At least %d public notes are needed.",
 			messages.Analytics.With("report", notesReport), insights.MinGroupSize)
 	}
 	return analyticsResult{Report: noteReport, Note: &noteAnalysis{analysis, insights.EngagementRate(analysis.Figures)}, Usual: usual}, err
@@ -34,7 +34,7 @@ func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult,
 	found, err := call.Analytics.Audience(ctx, days)
 	warnOfGaps(call, found.Gaps)
 	if found.FollowersNeeded > 0 {
-		call.warn("The site says who an account's followers are only once it has %d.", found.FollowersNeeded)
+		call.warn("The site describes an account's followers only if there are at least %d.", found.FollowersNeeded)
 	}
 	if found.PeakHour == nil && err == nil {
 		call.warn("The site gave no views by the hour for the last %d days.", days)
@@ -63,10 +63,10 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 	case found.Notes == 0:
 		call.warn("No note's statistics have been fetched yet. Fetch them with %v.", messages.Analytics.With("report", notesReport))
 	case found.Best == nil:
-		call.warn("Only %d notes are public and have %d views or more. A group needs %d, and the best and worst need %d.",
+		call.warn("Only %d notes are public and have %d views or more. A group needs %d such notes, and a ranking needs %d.",
 			found.Compared, insights.MinViews, insights.MinGroupSize, insights.MinRankedNotes)
 	case found.WithUnknownTopics > 0:
-		call.warn("The topics of %d notes are not known. Opening a note, or a backup, supplies them.", found.WithUnknownTopics)
+		call.warn("The topics of %d notes are not known. To get them, open those notes or run a backup.", found.WithUnknownTopics)
 	}
 	from = min(from, len(notes))
 	to := min(from+window.Limit, len(notes))

@@ -96,7 +96,7 @@ func (in contentInput) change(rules media.Rules) (change draft.Change, err error
 func (in sourceInput) source(rules media.Rules) (source draft.Source, err error) {
 	switch {
 	case in.Markdown != "" && cmp.Or(in.File, in.FileText) != "":
-		err = xhs.Invalid(xhs.Problemf("file", "and markdown are two drafts; give one"))
+		err = xhs.Invalid(xhs.Problemf("file", "cannot be used with markdown; give only one of them"))
 	case in.Markdown != "":
 		source = draft.Source{Text: in.Markdown, Dir: in.ImageDir, IsMarkdown: true}
 	case in.FileText != "" && in.File != "":

@@ -22,7 +22,7 @@ var _ = define(Tool{
 }, func(ctx context.Context, call *Call, in ideasInput) (ideasResult, error) {
 	ideas, err := call.Reads.Ideas(ctx, strings.TrimSpace(in.Keyword))
 	if ideas.Suggestions == nil && err == nil {
-		call.warn("The page asked for no suggested searches. Give a keyword to get some.")
+		call.warn("The site's page loaded no suggested searches. Give a keyword to get some.")
 	}
 	if ideas.TopicsErr != nil {
 		call.warn("The creator site's topics did not load: %v.", xhs.AsError(ideas.TopicsErr))

@@ -70,7 +70,7 @@ var _ = define(Tool{
 		return suggestResult{}, err
 	}
 	if len(unknownIDs) > 0 {
-		call.warn("These are not in the inbox, so their replies were not saved: %.400s. %v lists it.",
+		call.warn("These comments are not in the inbox, so their replies were not saved: %.400s. %v lists the inbox.",
 			strings.Join(unknownIDs, ", "), messages.Inbox)
 	}
 	r := suggestResult{Saved: len(saved), Message: messages.New("Saved: %d. Nothing was sent. "+
@@ -106,7 +106,7 @@ var _ = define(Tool{
 	var before time.Time
 	hasIDs, hasBefore := len(ids) > 0, in.Before != ""
 	if hasIDs == hasBefore {
-		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "or before is needed, but not both"))
+		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "give either comment_ids or before, but not both"))
 	}
 	if hasBefore {
 		before, err = post.ParseTime(in.Before, time.Now())
@@ -116,7 +116,8 @@ var _ = define(Tool{
 	}
 	movedCount, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
 	if movedCount < len(ids) {
-		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists it.", len(ids)-movedCount, messages.Inbox)
+		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists the inbox.",
+			len(ids)-movedCount, messages.Inbox)
 	}
 	if in.Undo {
 		return dismissResult{messages.New("Put back: %d.", movedCount), movedCount}, err

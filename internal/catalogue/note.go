@@ -123,7 +123,7 @@ func attachImages(ctx context.Context, call *Call, images []xhs.Image) {
 
 type commentsInput struct {
 	noteTarget
-	Replies bool `json:"replies" about:"Unfold every thread, at one request for ten replies. Otherwise a thread has only its first reply." hint:"Unfold all replies."`
+	Replies bool `json:"replies" about:"Load all replies, which costs one request per ten replies. Otherwise a thread has only its first reply." hint:"Unfold all replies."`
 	paging
 }
 

@@ -36,7 +36,7 @@ var _ = define(Tool{
 			return notificationsResult{}, xhs.Invalid(xhs.Problemf("tab", "is required with a cursor"))
 		}
 		if in.SkipReplied {
-			call.warn("skip_replied applies to a list; pass tab: mentions for one.")
+			call.warn("skip_replied applies only to a list of notifications; pass tab: mentions to get the list.")
 		}
 		counts, err := call.Inbox.Unread(ctx)
 		return notificationsResult{Unread: &counts}, err

@@ -63,7 +63,8 @@ func describeOwnNote(n xhs.OwnNote, url string) ownNote {
 	}
 	if n.Review == xhs.Rejected {
 		note.RejectReason = messages.Plain(n.RejectReason).Or(
-			messages.New("Not read. A list of only the rejected notes gives it, as does 查看修改建议 in the creator site's note manager."))
+			messages.New("The reason was not read. " +
+				"To get it, list only the rejected notes, or click 查看修改建议 in the creator site's note manager."))
 	}
 	return note
 }
@@ -132,7 +133,7 @@ var _ = defineWrite(writes.Delete, Tool{
 }, func(ctx context.Context, call *Call, in deleteInput) (writes.Ticket, error) {
 	call.failureDetails.NoteID = fmt.Sprintf("%.200s", in.NoteID)
 	if in.LastPublished && in.NoteID != "" {
-		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "and last_published name different notes; give only one"))
+		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "cannot be used with last_published; give only one of them"))
 	}
 	if !in.LastPublished && in.NoteID == "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "is required, unless last_published is true")).

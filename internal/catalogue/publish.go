@@ -21,7 +21,7 @@ type postInput struct {
 	DraftID  string `json:"draft_id" about:"A stored draft, in place of the other flags." hint:"A stored draft."`
 	Revision int    `json:"revision" about:"Refuse if the draft has changed since this revision." hint:"Refuse if changed since."`
 	contentInput
-	KeepMetadata *bool  `json:"keep_metadata" about:"Leave the GPS position, camera and owner in the files." hint:"Keep GPS data. Only if asked."`
+	KeepMetadata *bool  `json:"keep_metadata" about:"Keep the files' metadata: GPS position, camera and owner." hint:"Keep GPS data. Only if asked."`
 	Mode         string `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run posts nothing; hand_over: the user submits."`
 	repeatOption
 	nodeArguments

@@ -83,7 +83,7 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 		return call.reply.Success(out)
 	}
 	if err := a.Writes.JoinJob(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, reporter.job().Job); err != nil {
-		call.warn("This job is another client's, and cannot be followed from here: %v.", err)
+		call.warn("This job belongs to another client, so this client cannot check its progress: %v.", err)
 	}
 	return reporter.job().result(call)
 }

@@ -126,7 +126,7 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 		site.AddActivity(read.ID, sandbox.Activity{Followers: -1250})
 		c.call("xhs_get_analytics", args{"report": "audience", "days": 30}).
 			ok("audience.peakHour", sandbox.PeakHour-1, "audience.gender", absent).
-			warns("once it has 50")
+			warns("at least 50")
 	})
 
 	r.step("insights come from what was kept, without what is gone", func(t *testing.T) {

@@ -51,7 +51,11 @@ func (d creatorSite) fill(ctx context.Context, entry creator.FormContent) ([]upl
 	return images, err
 }
 
-func (d creatorSite) Publish(ctx context.Context, entry creator.FormContent, attempt xhs.Attempt) (posted creator.PublishResult, err error) {
+func (d creatorSite) Publish(
+	ctx context.Context,
+	entry creator.FormContent,
+	attempt xhs.Attempt,
+) (posted creator.PublishResult, err error) {
 	defer d.lock()()
 	images, err := d.fill(ctx, entry)
 	if err == nil {

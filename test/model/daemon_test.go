@@ -156,7 +156,13 @@ func (d slowDrafts) CheckAndCopyMedia(
 	return d.Service.CheckAndCopyMedia(ctx, text, r, p, dir)
 }
 
-func (d slowDrafts) CheckAndCopyAdded(ctx context.Context, text draft.Checked, e draft.Edit, p config.Policy, dir string) (draft.Checked, error) {
+func (d slowDrafts) CheckAndCopyAdded(
+	ctx context.Context,
+	text draft.Checked,
+	e draft.Edit,
+	p config.Policy,
+	dir string,
+) (draft.Checked, error) {
 	if len(e.Media) > 0 {
 		awaitMedia(ctx)
 	}

@@ -14,8 +14,8 @@ func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 		text, _ := a.Values[f.Name].(string)
 		if f.Has("prose") && (onlyQuestionMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
 			problems = append(problems, xhs.Problemf(f.Name,
-				"has question marks in place of words, which is what Windows PowerShell 5.1 makes of "+
-					"Chinese in a pipe or a request body; send it as UTF-8, or write the full-width ？ if you mean them"))
+				"has question marks in place of words; Windows PowerShell 5.1 does this to Chinese in a pipe or a request body. "+
+					"Send it as UTF-8, or write the full-width ？ if you mean question marks"))
 		}
 	}
 	return problems

@@ -32,7 +32,8 @@ func (a Arguments) unknownNames() []string {
 // UnknownProblems returns a problem for each unknown argument.
 func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
-		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused in case it is a misspelt one", p.Tool)
+		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused because it may be a misspelling",
+			p.Tool)
 		if nearest := p.nearestArgument(name); nearest != "" {
 			problem.Message = messages.New("%v (the nearest is %s)", problem.Message, nearest)
 		}

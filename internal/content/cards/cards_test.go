@@ -113,7 +113,7 @@ func TestRendering(t *testing.T) {
 
 	t.Run("what cannot be shown is refused", func(t *testing.T) {
 		for words, text := range map[string]string{
-			"makes 19 cards":   "# 封面\n" + strings.Repeat("一页\n\n---\n\n", 18),
+			"needs 19 cards":   "# 封面\n" + strings.Repeat("一页\n\n---\n\n", 18),
 			"table columns":    strings.Repeat("|列", 12) + "|\n" + strings.Repeat("|-", 12) + "|\n",
 			"levels of":        strings.Repeat("> ", 14) + "深",
 			"nothing to show":  "<!-- 待写 -->",

@@ -68,7 +68,7 @@ type coverMaterial struct {
 func (c *composer) checkHeadlines(title, subtitle headline) {
 	check := func(field, text string) {
 		if n := utf8.RuneCountInString(text); n > maxHeadlineLength {
-			c.report(xhs.Problemf(field, "has %d characters, and a cover holds %d; shorten it", n, maxHeadlineLength))
+			c.report(xhs.Problemf(field, "has %d characters, but the limit on a cover is %d; shorten it", n, maxHeadlineLength))
 		}
 	}
 	check("title", title.String())
@@ -104,7 +104,7 @@ func (c *composer) chooseCover(material coverMaterial) cover {
 	}
 	if len(sources) > count.most && !imageSetting.isDefault {
 		c.report(xhs.ProblemIn(imageSetting.field,
-			"names %d, and the layout %s has room for %d; photo and frame take one, and collage two to four",
+			"has %d pictures, but the layout %s shows at most %d; photo and frame take one, and collage takes two to four",
 			len(sources), layout, count.most))
 	}
 
@@ -125,11 +125,11 @@ func (c *composer) chooseCover(material coverMaterial) cover {
 		return cover{Layout: plain}
 	case lacksPhotos:
 		c.report(xhs.ProblemIn(layoutSetting.field,
-			"%s needs %d or more pictures, and there are %d; give cover_image, or put pictures in the draft",
+			"%s needs %d or more pictures, but there are only %d; give cover_image, or put pictures in the draft",
 			layout, count.fewest, len(photos)))
 	case lacksHeadings:
 		c.report(xhs.ProblemIn(layoutSetting.field,
-			"outline lists the headings on the cards, and there are none; choose another layout, or add headings to the cards' text"))
+			"outline lists the cards' headings, but the cards have none; add headings to their text, or choose another layout"))
 	}
 	return cover{Layout: layout, Photos: photos}
 }

@@ -49,7 +49,7 @@ func TestChoosingACover(t *testing.T) {
 		"a layout outranks a default picture":  {Draft{Style: Style{CoverLayout: "poster"}, Defaults: Style{CoverImages: one}}, "poster", 0, ""},
 		"a default that does not suit":         {Draft{Defaults: Style{CoverLayout: collage}}, plain, 0, ""},
 		"too few":                              {draft: Draft{Style: Style{CoverLayout: collage, CoverImages: one}}, refusal: "needs 2"},
-		"too many":                             {draft: Draft{Style: Style{CoverLayout: photo, CoverImages: two}}, refusal: "room for 1"},
+		"too many":                             {draft: Draft{Style: Style{CoverLayout: photo, CoverImages: two}}, refusal: "at most 1"},
 		"no headings":                          {draft: Draft{Style: Style{CoverLayout: outline}}, refusal: "headings"},
 		"a URL":                                {draft: Draft{Style: Style{CoverImages: []string{"https://a.test/b"}}}, refusal: "not a file"},
 	} {

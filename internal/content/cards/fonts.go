@@ -42,8 +42,7 @@ func (c *composer) font(s setting) string {
 
 func unknownFontProblem(s setting) xhs.Problem {
 	return xhs.ProblemIn(s.field, "%.70q is not a font on this machine; "+
-		"use sans, serif, smiley, kuaile or the family name of one that is. "+
-		"After installing a font, run %v", s.value, messages.Stop)
+		"use sans, serif, smiley, kuaile or an installed font's family name. After installing a font, run %v", s.value, messages.Stop)
 }
 
 // typeface returns the style's fonts, and the name of the family that has to be installed for them, if any.

@@ -88,7 +88,7 @@ func (l layout) warnings() []messages.Text {
 	if len(l.badFormulas) == 0 {
 		return nil
 	}
-	return []messages.Text{messages.New("Formulas that could not be read as TeX are shown as written: %d, of which the first is %.60q.",
+	return []messages.Text{messages.New("Formulas that are not valid TeX are shown as plain text (%d in all). The first is %.60q.",
 		len(l.badFormulas), l.badFormulas[0])}
 }
 
@@ -97,7 +97,8 @@ func (l layout) refusal() error {
 	case l.Cards == 0:
 		return errInMarkdown("has nothing to show; write the draft's text")
 	case l.Cards > maxCards:
-		return errInMarkdown("makes %d cards, and a note takes %d; shorten it, remove some --- breaks, or split it into several notes",
+		return errInMarkdown("needs %d cards, but the limit for a note is %d; "+
+			"shorten it, remove some --- breaks, or split it into several notes",
 			l.Cards, maxCards)
 	case l.CoverOverflow != "":
 		return xhs.Invalid(xhs.Problemf("title",

@@ -121,7 +121,7 @@ func (c *composer) accent(s setting) string {
 func (c *composer) author(s setting) string {
 	name := strings.Join(strings.Fields(s.value), " ")
 	if n := utf8.RuneCountInString(name); n > maxAuthorLength {
-		c.report(xhs.ProblemIn(s.field, "has %d characters, and a card holds %d; shorten it", n, maxAuthorLength))
+		c.report(xhs.ProblemIn(s.field, "has %d characters, but the limit on a card is %d; shorten it", n, maxAuthorLength))
 	}
 	return name
 }
@@ -147,7 +147,8 @@ func (c *composer) stylesheet(s setting) string {
 	}
 	for _, match := range cssURL().FindAllStringSubmatch(cssComment().ReplaceAllString(css, ""), -1) {
 		if !cssInline().MatchString(match[1]) {
-			c.report(xhs.ProblemIn(s.field, "has %.60q, and a stylesheet can load nothing; remove it, or use a data: URL", match[0]))
+			c.report(xhs.ProblemIn(s.field, "contains %.60q, but a stylesheet may not load other files; remove it, or use a data: URL",
+				match[0]))
 			break
 		}
 	}

@@ -44,13 +44,13 @@ func testStyle(t *testing.T, r *Renderer) {
 
 func TestABadStyleIsExplained(t *testing.T) {
 	for words, style := range map[string]Style{
-		"not a colour":     {Accent: "red; top: 0"},
-		"not a font":       {Font: `a", serif`},
-		"a card holds 24":  {Author: strings.Repeat("名", 25)},
-		"needs a title":    {CoverLayout: "poster"},
-		"not a .css file":  {CSS: written(t, "notes.txt", "")},
-		`has "@import 'a'`: {CSS: written(t, "a.css", "@import 'a';")},
-		`has "URL( b.png`:  {CSS: written(t, "b.css", "/* url(a.png) */ p { mask: url('data:,'); background: URL( b.png) }")},
+		"not a colour":          {Accent: "red; top: 0"},
+		"not a font":            {Font: `a", serif`},
+		"on a card is 24":       {Author: strings.Repeat("名", 25)},
+		"needs a title":         {CoverLayout: "poster"},
+		"not a .css file":       {CSS: written(t, "notes.txt", "")},
+		`contains "@import 'a'`: {CSS: written(t, "a.css", "@import 'a';")},
+		`contains "URL( b.png`:  {CSS: written(t, "b.css", "/* url(a.png) */ p { mask: url('data:,'); background: URL( b.png) }")},
 	} {
 		_, err := compose(t.Context(), Draft{Markdown: "正文", Style: style}, media.Rules{})
 		fails(t, err, xhs.InvalidInput, words)

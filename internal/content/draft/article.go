@@ -18,7 +18,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	r.Media, r.Problems, r.Warnings = nil, slices.Clone(r.Problems), slices.Clone(r.Warnings)
 	if len(c.Media) > 0 {
 		r.Problems = append(r.Problems, xhs.Problemf("media_paths",
-			"is not for an article; put each picture in the text as ![](its path), and leave media_paths out"))
+			"cannot be used for an article; put each picture in the text as ![](its path), and leave media_paths out"))
 	}
 	if c.hasTitledCover() {
 		r.Warnings = append(r.Warnings, messages.New("The site's template draws an article's cover, so the cover settings are not used."))
@@ -47,7 +47,8 @@ func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 	}
 	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
 	caption = cmp.Or(openingOf(article.Prose), c.Title)
-	return caption, []messages.Text{messages.New("The note's own text is the article's opening. To write your own, give content.")}
+	return caption, []messages.Text{messages.New("The start of the article is used as the note's caption. " +
+		"To write your own caption, give content.")}
 }
 
 // convertToArticle uses the cards' text as the article.
@@ -63,7 +64,7 @@ func (c *Content) convertToArticle() {
 	}
 }
 
-var folderAsImageProblem = xhs.Problemf("markdown", "has a folder as an image; write each picture on its own, as ![](its path)")
+var folderAsImageProblem = xhs.Problemf("markdown", "has an image whose path is a folder; add each picture separately, as ![](its path)")
 
 func mediaKind(kind post.Type) media.Kind {
 	if kind == post.Video {

@@ -70,7 +70,7 @@ func TestADraftOfCardsBecomesAnArticle(t *testing.T) {
 
 	c := applied(t, Content{}, Change{Source: Source{Text: "# " + longHeading + "\n\n正文。"}}, Change{Set: asArticle})
 	problems := checkPost(c.Request()).Problems
-	if len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "heading can stay") {
+	if len(problems) != 1 || !strings.Contains(problems[0].Message.String(), "heading may have up to 64") {
 		t.Errorf("a long title has the problems %v", problems)
 	}
 	if got := checkedArticle(t, applied(t, c, Change{Set: Content{Title: "短"}})); got.Title != "短" || got.Article.Title != longHeading {
@@ -103,7 +103,7 @@ func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
 			t.Fatal(err)
 		}
 		checked, _, err := d.Check(t.Context(), config.Policy{}, request, 0, 0)
-		if err != nil || len(checked.Problems) != 1 || !strings.Contains(checked.Problems[0].Message.String(), "has a folder") {
+		if err != nil || len(checked.Problems) != 1 || !strings.Contains(checked.Problems[0].Message.String(), "path is a folder") {
 			t.Errorf("%s: got %v, %v", name, checked.Problems, err)
 		}
 	}

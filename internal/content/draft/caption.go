@@ -45,8 +45,9 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 	}
 	if !c.fitsCaption(text) {
 		text = openingOf(text)
-		warnings = append(warnings, messages.New("The text is too long for a caption, so the caption is its opening; "+
-			"the cards hold all of it. To write your own, give the caption as content, and the cards' text as markdown or as a file."))
+		warnings = append(warnings, messages.New("The text is too long for a caption, so the caption has only its start. "+
+			"The cards have the whole text. "+
+			"To write your own caption, give it as content, and give the cards' text as markdown or as a file."))
 	}
 	text = cmp.Or(text, c.Title)
 	// Topics at the end of the text are not drawn, so the caption must carry them.

@@ -31,7 +31,12 @@ func applied(t *testing.T, c Content, changes ...Change) Content {
 func TestWhatAChangeDoesNotMentionIsKept(t *testing.T) {
 	before := Content{Title: "旧", Text: "正文", Tags: "甲", Media: []string{"/a.png"}, Options: post.RawOptions{"visibility": {"private"}}}
 	got := applied(t, before, Change{Set: Content{Title: "新", Options: post.RawOptions{"original": {"true"}}}, Clear: []string{"tags"}})
-	want := Content{Title: "新", Text: "正文", Media: []string{"/a.png"}, Options: post.RawOptions{"visibility": {"private"}, "original": {"true"}}}
+	want := Content{
+		Title:   "新",
+		Text:    "正文",
+		Media:   []string{"/a.png"},
+		Options: post.RawOptions{"visibility": {"private"}, "original": {"true"}},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -34,7 +34,8 @@ func gatherCopies(ctx context.Context, field string, kind media.Kind, files []me
 	batch := media.Batch{Files: files, Problems: media.CheckCount(field, kind, len(files))}
 	for _, file := range files {
 		if file.Kind != kind {
-			batch.Problems = append(batch.Problems, xhs.Problemf(field, "%s does not suit the type %v; change the type or the media",
+			batch.Problems = append(batch.Problems, xhs.Problemf(field, "%s does not match the post's type, %v; "+
+				"change the type or the media",
 				file.Source, kind))
 		}
 	}

@@ -27,7 +27,7 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 	}
 	if len(c.Problems) == 0 && change.IsZero() && len(e.Media) == 0 {
 		c.Problems = append(c.Problems, xhs.Problemf("note_id",
-			"comes with nothing to change; give title, content, tags, clear_tags, add_media, remove_images or collection"))
+			"was given without any change; also give title, content, tags, clear_tags, add_media, remove_images or collection"))
 	}
 	return change, c
 }

@@ -101,7 +101,7 @@ func unusedMedia(c Content, rules media.Rules) (paths []string) {
 }
 
 func unusedMediaWarning(paths []string) messages.Text {
-	return messages.New("The post does not use these files beside it: %s. To post them, give them as media_paths.", listNames(paths))
+	return messages.New("These files in the post's folder are not used: %s. To post them, give them as media_paths.", listNames(paths))
 }
 
 func listNames(paths []string) string {

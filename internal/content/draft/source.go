@@ -164,7 +164,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	corrections := change.Source
 	isCorrected := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
 	if c.Reading == nil && isCorrected {
-		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections correct how a file is read"))
+		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections apply only to a file"))
 	}
 	addsTitle := c.Reading != nil && c.Title == "" && change.Set.Title != ""
 	if !isCorrected && !addsTitle {
@@ -228,8 +228,8 @@ func applyDiff(text, before, after string) (string, error) {
 	case removed != "" && strings.Count(text, removed) == 1:
 		return replacePassage(text, removed, inserted), nil
 	case removed != "":
-		return text, xhs.Invalid(xhs.Problemf("draft_id", "has been edited where the reading would change; "+
-			"settle one section at a time, change the text with replace, or save the file again"))
+		return text, xhs.Invalid(xhs.Problemf("draft_id", "has edits in the text that this call would change; "+
+			"keep or omit one section at a time, change the text with replace, or save the file again"))
 	case anchor == "":
 		return inserted + "\n\n" + text, nil
 	case strings.Count(text+"\n", anchor+"\n") == 1:

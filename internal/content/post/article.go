@@ -78,13 +78,14 @@ func (r *Report) readArticle(source string) {
 	r.Post.Article = article
 	r.requireTypable("markdown", parsed.Title+article.Text())
 	if n := utf16Length(parsed.Title); n > articleTitleLimit {
-		r.refuse("markdown", "has a # heading of %d characters, and an article's title may have %d; shorten it", n, articleTitleLimit)
+		r.refuse("markdown", "has a # heading of %d characters, but the limit for an article's title is %d; shorten it",
+			n, articleTitleLimit)
 	}
 	switch n := article.Length(); {
 	case n == 0:
 		r.refuse("markdown", "is required for an article; give the article's text as markdown or as a file")
 	case n > articleTextLimit:
-		r.refuse("markdown", "has %d characters, and an article may have %d; shorten it by %d, or split it",
+		r.refuse("markdown", "has %d characters, but the limit for an article is %d; shorten it by %d, or split it",
 			n, articleTextLimit, n-articleTextLimit)
 	}
 	var lost []messages.Text

@@ -53,7 +53,7 @@ func CheckChange(d RawChange) (Change, []xhs.Problem, []messages.Text) {
 	}
 	c.Topics = r.Post.Topics
 	if d.Tags != "" && d.ClearTags {
-		r.refuse("clear_tags", "and tags contradict each other; tags alone replaces the topics")
+		r.refuse("clear_tags", "cannot be used with tags; to replace the topics, give only tags")
 	} else if d.Tags != "" && len(c.Topics) == 0 {
 		r.refuse("tags", "names no topic; to remove them all, give clear_tags")
 	}
@@ -92,7 +92,7 @@ func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.
 	if TextDiffers(before, after) {
 		if n := len(after.Topics); n > topicLimit {
 			r.refuse("content",
-				"makes %d topics with those that the note keeps, and the limit is %d; give tags to replace them", n, topicLimit)
+				"would give the note %d topics, counting its existing ones, but the limit is %d; give tags to replace them", n, topicLimit)
 		}
 		r.Post.Body, r.Post.Topics = after.Content, after.Topics
 		r.countBody()
@@ -117,11 +117,12 @@ func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.
 	case before.Type == string(Video):
 		r.refuse("note_id", "is a video, which has no images to add to or remove")
 	case len(c.Remove) > 0 && slices.Max(c.Remove) > before.Images:
-		r.refuse("remove_images", "names image %d, and the note has %d", slices.Max(c.Remove), before.Images)
+		r.refuse("remove_images", "names image %d, but the note's last image is number %d", slices.Max(c.Remove), before.Images)
 	case after.Images == 0:
 		r.refuse("remove_images", "would leave no image; keep one, or give add_media")
 	case after.Images > imageLimit:
-		r.refuse("add_media", "makes %d images, and the limit is %d; add fewer, or give remove_images", after.Images, imageLimit)
+		r.refuse("add_media", "would give the note %d images, but the limit is %d; add fewer, or give remove_images",
+			after.Images, imageLimit)
 	}
 	return after, r.Problems
 }
@@ -150,7 +151,7 @@ func (c Change) Rebased(atRequest, current []xhs.StoredImage) (Change, []xhs.Pro
 	c.Remove = nil
 	for _, n := range positions {
 		if n > len(atRequest) {
-			r.refuse("remove_images", "names image %d, and the note has %d", n, len(atRequest))
+			r.refuse("remove_images", "names image %d, but the note's last image is number %d", n, len(atRequest))
 		} else if i := slices.IndexFunc(current, func(image xhs.StoredImage) bool { return image.ID == atRequest[n-1].ID }); i >= 0 {
 			c.Remove = append(c.Remove, i+1)
 		}

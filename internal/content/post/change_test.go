@@ -25,11 +25,11 @@ func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
 		{RawChange{ClearTags: true}, 0, "题 文 [] 2"},
 		{RawChange{RemoveImages: []string{"2", "1", "2"}}, 1, "题 文 [甲] 1"},
 		{RawChange{RemoveImages: []string{"1", "2"}}, 0, "would leave no image"},
-		{RawChange{RemoveImages: []string{"3"}}, 0, "the note has 2"},
+		{RawChange{RemoveImages: []string{"3"}}, 0, "last image is number 2"},
 		{RawChange{RemoveImages: []string{"0"}}, 0, "count from 1"},
-		{RawChange{}, 17, "makes 19 images"},
-		{RawChange{Tags: "乙", ClearTags: true}, 0, "contradict"},
-		{RawChange{Content: strings.Repeat("字", 999)}, 0, "counts 1002 of 1000"},
+		{RawChange{}, 17, "the note 19 images"},
+		{RawChange{Tags: "乙", ClearTags: true}, 0, "cannot be used with tags"},
+		{RawChange{Content: strings.Repeat("字", 999)}, 0, "length 1002, but the limit is 1000"},
 	} {
 		change, problems, _ := CheckChange(test.draft)
 		after, late := change.Apply(before, test.added)

@@ -21,6 +21,6 @@ func (r *Report) readCreateCollection(create bool) {
 	case n == 0:
 		r.refuse("create_collection", "needs the collection's name; give collection too")
 	case n > collectionNameLimit:
-		r.refuse("collection", "has %d characters, and a new collection's name may have %d; shorten it", n, collectionNameLimit)
+		r.refuse("collection", "has %d characters, but the limit for a new collection's name is %d; shorten it", n, collectionNameLimit)
 	}
 }

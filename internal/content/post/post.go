@@ -89,7 +89,8 @@ func (r *Report) removeRepeats(noun string, names []string) []string {
 		}
 	}
 	if len(dropped) > 0 {
-		r.warn("Repeated %s are used once: %.200q.", messages.Term(noun), strings.Join(slices.Compact(dropped), ", "))
+		r.warn("These %s were given more than once, and are used only once: %.200q.",
+			messages.Term(noun), strings.Join(slices.Compact(dropped), ", "))
 	}
 	return kept
 }

@@ -73,10 +73,11 @@ func (r *Report) checkTitle(title string) {
 	}
 	r.requireOneLine("title", title)
 	if n := r.Counts.Title; n > TitleLimit && r.Post.Type == Article {
-		r.refuse("title", "counts %d of %d; give a shorter title for the note. "+
-			"The article's own # heading can stay, with up to %d characters", n, TitleLimit, articleTitleLimit)
+		r.refuse("title", "has length %d, but the limit is %d; give a shorter title for the note. "+
+			"The article's own # heading may have up to %d characters", n, TitleLimit, articleTitleLimit)
 	} else if n > TitleLimit {
-		r.refuse("title", "counts %d of %d; shorten it by %d (a Chinese character counts 1, two ASCII characters 1, most emoji 2)",
+		r.refuse("title", "has length %d, but the limit is %d; "+
+			"shorten it by %d (a Chinese character counts as 1, two ASCII characters as 1, most emoji as 2)",
 			n, TitleLimit, n-TitleLimit)
 	}
 }
@@ -109,7 +110,8 @@ func (r *Report) countBody() {
 	}
 	r.Counts.Body = textLength + topicsLength
 	if n := r.Counts.Body; n > bodyLimit {
-		r.refuse("content", "counts %d of %d (%d of text and %d of topics; most emoji count 2); shorten it by %d",
+		r.refuse("content", "has length %d, but the limit is %d (the text is %d and the topics are %d; most emoji count as 2); "+
+			"shorten it by %d",
 			n, bodyLimit, textLength, topicsLength, n-bodyLimit)
 	}
 }
@@ -128,7 +130,7 @@ func (r *Report) normalizeBody(body string) string {
 			return match
 		})
 		if unescaped != body {
-			r.warn(`The body had no real line break, so each literal \n in it became one.`)
+			r.warn(`The body had no real line break, so each literal \n in it became a line break.`)
 			body = unescaped
 		}
 	}

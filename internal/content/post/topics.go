@@ -142,6 +142,7 @@ func (r *Report) readTopics(trailing, tags []string) {
 	case len(trailing) == 0:
 		r.refuse("tags", "has %d topics, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
 	default:
-		r.refuse("tags", "makes %d topics with those that end the body, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
+		r.refuse("tags", "would give the note %d topics, counting those at the end of the body, but the limit is %d; remove %d",
+			n, topicLimit, n-topicLimit)
 	}
 }

@@ -59,7 +59,7 @@ func (d document) pickPost(s Source) (int, error) {
 	case given != "":
 		return 0, refuse(pickKey, "is %.20s, which is not one of the file's posts: %s", given, strings.Join(names, ", "))
 	}
-	problem := xhs.Problemf("file", "holds %d posts: %s; give pick with the number of one", len(names), strings.Join(names, ", "))
+	problem := xhs.Problemf("file", "has %d posts: %s; choose one by giving its number as pick", len(names), strings.Join(names, ", "))
 	return 0, xhs.Invalid(append([]xhs.Problem{problem}, d.problemsAfterPick(s)...)...)
 }
 
@@ -102,7 +102,7 @@ func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 			}
 			for _, index := range indexes {
 				if choices[index] && !isKept {
-					return nil, refuse(field, "has %.60q, which keep_sections names too; put each section in one list: %s",
+					return nil, refuse(field, "has %.60q, which is also in keep_sections; put each section in only one list: %s",
 						value, listHeadings(d.sections))
 				}
 				choices[index] = isKept

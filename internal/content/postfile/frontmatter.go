@@ -121,7 +121,7 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 		return xhs.Invalid(problems...)
 	}
 	if len(ignored) > 0 {
-		f.warn("These keys of the front matter mean nothing here, and were ignored: %s.", strings.Join(ignored, ", "))
+		f.warn("These keys of the front matter are unknown, and were ignored: %s.", strings.Join(ignored, ", "))
 	}
 	return nil
 }
@@ -150,8 +150,8 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 		value, err := decodeYAML(e.value, key.IsList)
 		return key, value, err
 	case similarKey != "":
-		return key, nil, messages.Errorf("is not a key of a post file, and is refused in case it is a misspelt %s; "+
-			"correct or remove it", messages.Literal(similarKey))
+		return key, nil, messages.Errorf("is not a key of a post file, and may be a misspelling of %s; correct or remove it",
+			messages.Literal(similarKey))
 	case restrictiveValue().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")

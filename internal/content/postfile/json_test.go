@@ -65,7 +65,7 @@ func TestBadJSONIsRefused(t *testing.T) {
 		"{'title': '煮粥'}": "not valid JSON",
 		`{"name": "煮粥"}`:  "no post in it",
 		"[]":              "no post in it",
-		`{"title": "煮粥", "visiblity": "private"}`: "misspelt visibility",
+		`{"title": "煮粥", "visiblity": "private"}`: "misspelling of visibility",
 		`{"a":` + strings.Repeat("[", 100_000):    "not valid JSON",
 	} {
 		if _, err := read(Source{Text: text}); !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), words) {

@@ -54,8 +54,8 @@ func (f *File) Plan() (Plan, error) {
 		return Plan{}, refuse("media_paths", "is given, so the body is a caption, which cannot show %.120q; "+
 			"move that image to media_paths, or leave media_paths out to get cards", body.Images()[0])
 	case f.hasContent && text != "":
-		return Plan{}, refuse("content", "is given as well as media_paths, so the body would appear nowhere; "+
-			"keep either content or the body")
+		return Plan{}, refuse("content", "is the caption and media_paths are the pictures, so the file's body would not be posted; "+
+			"remove either content or the body")
 	case p.Settings["content"] == nil:
 		p.Settings["content"] = text
 	}

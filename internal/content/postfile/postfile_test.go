@@ -163,7 +163,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"# 甲\n乙\n\n---\nvisibility: private\n---\n乙":     "sets nothing",
 		"只有正文":                  "title: is missing",
 		"# 甲\n\xbf\xa7\xb7\xc8": "line 2 is not UTF-8",
-		"---\nmedia: a.png\ncontent: 乙\n---\n# 甲\n丙": "appear nowhere",
+		"---\nmedia: a.png\ncontent: 乙\n---\n# 甲\n丙": "would not be posted",
 		"---\nmedia: a.png\n---\n# 甲\n乙 ![](b.png)":  `"b.png"`,
 		"# 甲\n" + strings.Repeat("字", 50_000):        "larger than",
 	} {

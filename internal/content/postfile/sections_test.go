@@ -120,7 +120,7 @@ func TestSectionsAreReadByStructure(t *testing.T) {
 			reading{Title: "煮粥", Body: "米要泡。", Subtitle: "给新手", Problems: "“报价”"},
 		},
 		"a heading that may name the file": {
-			Source{Text: "# 粥铺 小红书推广文案\n\n米要泡。"}, reading{Body: "米要泡。", Problems: "may only name the draft"},
+			Source{Text: "# 粥铺 小红书推广文案\n\n米要泡。"}, reading{Body: "米要泡。", Problems: "may be just the draft's name"},
 		},
 		"a title about the site": {Source{Text: "# 我在小红书学会了煮粥\n\n米要泡。"}, reading{Title: "我在小红书学会了煮粥", Body: "米要泡。"}},
 		"an article stays one body": {
@@ -141,7 +141,7 @@ func TestSectionsAreReadByStructure(t *testing.T) {
 			reading{Body: "米要泡。", Problems: "2 candidates: “煮粥”, “熬粥”;"},
 		},
 		"a title and topics":   {Source{Text: "一碗白粥\n#粥 #早餐"}, reading{Title: "一碗白粥", Topics: "粥 早餐"}},
-		"a long first line":    {Source{Text: longLine + "\n\n米要泡。"}, reading{Body: "米要泡。", Problems: "counts 25, over the limit of 20"}},
+		"a long first line":    {Source{Text: longLine + "\n\n米要泡。"}, reading{Body: "米要泡。", Problems: "length 25, limit 20"}},
 		"a title in its place": {Source{Text: longLine + "\n\n米要泡。", Overrides: titled("煮粥")}, reading{Title: "煮粥", Body: "米要泡。"}},
 		"a title above it": {
 			Source{Text: longLine + "\n\n米要泡。", Overrides: titled("煮粥"), Keep: []string{"1"}}, reading{Title: "煮粥", Body: longLine + "\n\n米要泡。"},
@@ -189,7 +189,7 @@ func TestBadChoicesListTheGoodOnes(t *testing.T) {
 	for words, source := range map[string]Source{
 		`keep_sections: has "结尾", which is not a section`:                  {Text: withScript, Keep: []string{"结尾"}},
 		"from: 1 “标题”, 2 “正文”":                                             {Text: withScript, Omit: []string{"9"}},
-		"keep_sections names too":                                          {Text: withScript, Keep: []string{"3"}, Omit: []string{"私信话术"}},
+		"also in keep_sections":                                            {Text: withScript, Keep: []string{"3"}, Omit: []string{"私信话术"}},
 		"pick: is 3, which is not one of the file's posts: 1 “煮粥”, 2 “蒸蛋”": {Text: twoPosts, Pick: 3},
 		"pick: is -1": {Text: withScript, Pick: -1},
 		"omit_sections: 10 to leave them out, or some in each (for pick 2)": {Text: twoPosts},
@@ -246,7 +246,7 @@ func TestOneFurtherCallSettlesADraftAndNothingLeaks(t *testing.T) {
 		case err == nil:
 			checkNothingLeaks(t, source.Text, first)
 			err = xhs.Invalid(first.Problems...)
-		case strings.Contains(err.Error(), "give pick"):
+		case strings.Contains(err.Error(), "its number as pick"):
 			source.Pick = 1
 		case strings.Contains(err.Error(), "front matter"):
 			t.Skip("a rule made the labels front matter")

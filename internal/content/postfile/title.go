@@ -138,8 +138,8 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 		switch {
 		case s.Role == roleFirstLine && titleLength(text) > post.TitleLimit && isSource(s):
 			role = RoleTitle
-			problems = append(problems, xhs.Problemf("title", "is missing, and the first line “%s” counts %d, over the limit of %d; "+
-				"give a shorter title in its place, with keep_sections: %d if the line is part of the text",
+			problems = append(problems, xhs.Problemf("title", "is missing, and the first line “%s” is too long for a title (length %d, "+
+				"limit %d); give a shorter title, and add keep_sections: %d if the line is part of the text",
 				bareTitle(text), titleLength(text), post.TitleLimit, s.Index))
 			if override != "" {
 				role = RoleOmitted
@@ -149,7 +149,7 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 		case s.Role == roleHeading && mayNameFile(s.lines[0]):
 			if isSource(s) {
 				problems = append(problems,
-					xhs.Problemf("title", "is missing, and the heading “%s” may only name the draft; give the title", bareTitle(text)))
+					xhs.Problemf("title", "is missing, and the heading “%s” may be just the draft's name; give the title", bareTitle(text)))
 			}
 		case s.Role == roleHeading && isSource(s) && ownTitle != "" && !sameTitle(bareTitle(text), ownTitle):
 			role = RoleBody

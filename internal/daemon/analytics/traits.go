@@ -45,7 +45,7 @@ func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
 	if err == nil || site.IsFatal(err) {
 		return err
 	}
-	xhs.Warn(ctx, messages.New("The list of notes did not load, so it is not known which are private: %v.", xhs.AsError(err)))
+	xhs.Warn(ctx, messages.New("The list of notes did not load, so private notes cannot be identified: %v.", xhs.AsError(err)))
 	return nil
 }
 

@@ -90,7 +90,12 @@ func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
 	put(t, unfinished, "one")
 	put(t, finished, "one")
 	finished.Version = "earlier"
-	if first, second, last := openFolder(t, "新").saveOrder(), finished.saveOrder(), unfinished.saveOrder(); first >= second || second >= last {
+	if first, second, last := openFolder(
+		t,
+		"新",
+	).saveOrder(),
+		finished.saveOrder(), unfinished.saveOrder(); first >= second ||
+		second >= last {
 		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
 	}
 }

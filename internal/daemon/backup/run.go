@@ -200,8 +200,9 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 		})
 	}
 	if n := r.currentProgress().NotCompared; n > 0 {
-		r.warn(messages.New("%d unchanged notes were not opened, so an edit made in the app to their text alone may be missing. "+
-			"%v reads them all.", n, messages.Backup.On(r.Dir).With("reread", "")))
+		r.warn(messages.New("%d notes look unchanged and were not opened. "+
+			"If you edited only their text in the app, the backup may lack that edit. %v reads them all.",
+			n, messages.Backup.On(r.Dir).With("reread", "")))
 	}
 	return nil
 }

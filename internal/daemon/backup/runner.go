@@ -58,7 +58,7 @@ func (b *Runner) addPoller(ctx context.Context, request protocol.Backup) (*run, 
 	defer b.mu.Unlock()
 	if b.current == nil || b.current.ID != request.ID || b.current.wasStopped() {
 		if b.pollers > 0 {
-			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is under way", b.current.Dir).
+			return nil, xhs.Errorf(xhs.Unavailable, "a backup to %s is already running", b.current.Dir).
 				Then("Wait for it to end, or stop it with Ctrl-C.")
 		}
 		b.stopCurrent()

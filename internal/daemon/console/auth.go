@@ -88,7 +88,7 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		}
 		switch v, signedIn := m.visitorOf(r); {
 		case !m.isTrusted(r):
-			m.refuse(w, r, http.StatusForbidden, messages.New("The console answers only to its own pages, at its own address."))
+			m.refuse(w, r, http.StatusForbidden, messages.New("The console accepts requests only from its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
 		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && m.phoneLinks != nil:

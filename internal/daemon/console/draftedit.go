@@ -161,7 +161,8 @@ func (c *Console) markPosted(f draftForm, save *drafts.Save) (messages.Text, err
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return messages.Text{}, err
 	case link.Note.ID == "":
-		return messages.New("Marked as posted. The link could not be opened, so the note is looked for when your notes are next read."), nil
+		return messages.New("Marked as posted. " +
+			"The link could not be opened, so the note will be searched for the next time your notes are listed."), nil
 	}
 	save.NoteID = link.Note.ID
 	return messages.New("Marked as posted."), nil

@@ -149,7 +149,10 @@ func (c *Console) reply(v visit) error {
 		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
 	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
-		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)})
+		_, err = c.account.Writes.Decide(
+			context.WithoutCancel(ctx),
+			protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)},
+		)
 	}
 	return err
 }

@@ -102,7 +102,7 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 			m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, 0)
 		}
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
-			"Keep only a device of your own signed in.")
+			"Stay signed in only on your own device.")
 		showStandalone(w, http.StatusOK, standalonePage{Languages: languagesOf(r), Message: question, Pairing: true})
 	case isSignedIn:
 		// The user has gone back to the link that they signed in with.

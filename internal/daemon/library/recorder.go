@@ -42,7 +42,7 @@ func (r Recorder) write(ctx context.Context, change func(context.Context, store.
 	if err := change(context.WithoutCancel(ctx), r.service.Libraries.Of(cmp.Or(r.userID, userID))); err != nil {
 		r.service.Log.Error("saving to the library", "error", err)
 		e := xhs.AsError(err)
-		xhs.Warn(ctx, messages.New("What was read is not kept in the library, because %v. %v", e.Message, e.Next))
+		xhs.Warn(ctx, messages.New("The result was not saved in the library, because %v. %v", e.Message, e.Next))
 	}
 }
 

@@ -181,7 +181,11 @@ func TestTheChinesePageHasNoEnglishAndMarkupStaysText(t *testing.T) {
 	r := newRig(t)
 	const markup = `</title><b>粗</b>`
 	d := r.draftWith(draft.Content{
-		Title: markup, Text: markup, Tags: "话题", FirstComment: markup, Options: post.RawOptions{"visibility": {"private"}, "original": {"true"}},
+		Title:        markup,
+		Text:         markup,
+		Tags:         "话题",
+		FirstComment: markup,
+		Options:      post.RawOptions{"visibility": {"private"}, "original": {"true"}},
 	}, 30)
 	for _, path := range []string{r.link(d), "/"} {
 		page := r.request(http.MethodGet, path).Body.String()

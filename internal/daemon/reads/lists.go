@@ -75,8 +75,8 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 		return r.readListFromSite(ctx, window, source)
 	}
 	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
-		xhs.Warn(ctx, messages.New("The tokens of these notes are not known, as after an import. "+
-			"To open one, repeat the call without max_age."))
+		xhs.Warn(ctx, messages.New("These notes have no saved token, which can happen after an import. "+
+			"To open one, first repeat this call without max_age."))
 	}
 	r.cacheNames(page.Items)
 	return Cards{Page: page, Profile: saved.Profile, FromLibrary: true}, nil

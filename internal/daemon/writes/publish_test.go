@@ -74,7 +74,10 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	}
 	shown := must(w.DescribeJob(t.Context(), cropped.ID)).Proposal.Media[0]
 	header, _, err := image.DecodeConfig(bytes.NewReader(must(os.ReadFile(shown.Path))))
-	if question := must(w.ApprovalQuestion(t.Context(), cropped.ID, messages.Audience{})); err != nil || 4*header.Width != 3*header.Height ||
+	if question := must(
+		w.ApprovalQuestion(t.Context(), cropped.ID, messages.Audience{}),
+	); err != nil ||
+		4*header.Width != 3*header.Height ||
 		!strings.Contains(question.Message.String(), "cropped to 3:4") {
 		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question.Message)
 	}

@@ -294,9 +294,9 @@ func TestAReplyByUserNeverGuesses(t *testing.T) {
 		`{"success":true,`+threads+`}`,
 		`{"success":true,"hasMore":true,`+threads+`}`,
 	)
-	expect(t, reply("u1"), "isError", "fits 2 comments on this note (c1, c3)")
-	expect(t, reply("u3"), "isError", "fits no comment")
-	expect(t, reply("u2"), "isError", "too many to read")
+	expect(t, reply("u1"), "isError", "matches 2 comments on this note (c1, c3)")
+	expect(t, reply("u3"), "isError", "matches no comment")
+	expect(t, reply("u2"), "isError", "too many comments to check")
 	expect(t, reply(""), "回复评论失败: 缺少 comment_id 或 user_id")
 	expect(t, f.called(), "!xhs_comment_on_note")
 	f.answers("xhs_get_comments", `{"success":true,`+threads+`}`)

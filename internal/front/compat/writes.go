@@ -132,11 +132,11 @@ func onlyCommentBy(ctx context.Context, c *call, note noteTarget, userID string)
 	var problem xhs.Problem
 	switch ids := commentsBy(strings.ToLower(strings.TrimSpace(userID)), comments.List); {
 	case len(ids) > 1:
-		problem = xhs.Problemf("user_id", "fits %d comments on this note (%.200s); give comment_id", len(ids), strings.Join(ids, ", "))
+		problem = xhs.Problemf("user_id", "matches %d comments on this note (%.200s); give comment_id", len(ids), strings.Join(ids, ", "))
 	case comments.HasMore:
-		problem = xhs.Problemf("user_id", "may fit several comments, since this note has too many to read; give comment_id")
+		problem = xhs.Problemf("user_id", "may match several comments, and this note has too many comments to check; give comment_id")
 	case len(ids) == 0:
-		problem = xhs.Problemf("user_id", "fits no comment on this note")
+		problem = xhs.Problemf("user_id", "matches no comment on this note")
 	default:
 		return ids[0], nil
 	}

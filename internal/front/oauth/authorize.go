@@ -46,7 +46,7 @@ func (e oauthError) explanation() messages.Text {
 			"need XHS_PROXY. Or remove the connector and add it again now: " +
 			"if that site is blocked, the client will register here instead.")
 	case e == errWrongRedirect:
-		return messages.New("The answer would go to an address that the client has not registered. Remove the connector, and add it again.")
+		return messages.New("The client has not registered its redirect address. Remove the connector, and add it again.")
 	case e.Code == "invalid_target":
 		return messages.New("The client asks for another server. Check the address that you gave it.")
 	case e.Code == "server_error":
