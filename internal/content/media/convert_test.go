@@ -79,8 +79,7 @@ func gatherOne(t *testing.T, rules Rules, source string) (File, []byte) {
 
 func TestPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
 	for name, want := range map[string]string{
-		"plain.heic": "256x128 RGBY", "deep.heic": "256x128 RGBY", "limited.heic": "256x128 RGBY", "clear.heic": "256x128 RGBW",
-		"rgb.heic":   "256x128 RGBY",
+		"plain.heic": "256x128 RGBY", "deep.heic": "256x128 RGBY", "lossless.heic": "256x128 RGBY", "clear.heic": "256x128 RGBW",
 		"plain.avif": "256x128 RGBY", "deep.avif": "256x128 RGBY", "grid.avif": "256x128 RGBY", "clear.avif": "256x128 RGBW",
 		"turn1.avif": "128x256 GYRB", "turn2.avif": "256x128 YBGR", "turn3.avif": "128x256 BRYG",
 		"mirror0.avif": "256x128 BYRG", "mirror1.avif": "256x128 GRYB",

@@ -25,7 +25,7 @@ func (p rgbaPixels) drawInto(band *image.RGBA, area image.Rectangle) {
 }
 
 func (t tile) decodeAV1(ctx context.Context, size image.Point, w *worker) (tilePixels, error) {
-	const flagsOffset, highDepthFlag = 10, 0x40 // in the av1C box
+	const flagsOffset, highDepthFlag = 2, 0x40 // in the body of the av1C box
 	sampleCount, sampleBytes := 4*size.X*size.Y, 1
 	if len(t.config) > flagsOffset && t.config[flagsOffset]&highDepthFlag != 0 {
 		sampleBytes = 2

@@ -6,6 +6,12 @@ import (
 	"testing"
 )
 
+// isNear reports whether two colours differ only by rounding.
+func isNear(got, want color.RGBA) bool {
+	near := func(a, b byte) bool { return max(a, b)-min(a, b) <= 1 }
+	return near(got.R, want.R) && near(got.G, want.G) && near(got.B, want.B) && got.A == want.A
+}
+
 func TestEachMatrixGivesItsStandardsColours(t *testing.T) {
 	red, white, black := color.RGBA{255, 0, 0, 255}, color.RGBA{255, 255, 255, 255}, color.RGBA{0, 0, 0, 255}
 	for name, tc := range map[string]struct {
@@ -29,8 +35,7 @@ func TestEachMatrixGivesItsStandardsColours(t *testing.T) {
 		band := image.NewRGBA(image.Rect(0, 0, 1, 1))
 		pixels.drawInto(band, band.Rect)
 		got := band.RGBAAt(0, 0)
-		near := func(a, b byte) bool { return max(a, b)-min(a, b) <= 1 }
-		if !near(got.R, tc.want.R) || !near(got.G, tc.want.G) || !near(got.B, tc.want.B) || got.A != tc.want.A {
+		if !isNear(got, tc.want) {
 			t.Errorf("%s: got %v, want %v", name, got, tc.want)
 		}
 	}

@@ -56,16 +56,17 @@ func (l layer) workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers, l.c
 // MemoryNeeded estimates the bytes that Decode uses.
 func (p *Picture) MemoryNeeded() int64 {
 	needed := func(l layer) int64 {
-		if l.tiles == nil {
-			return 0
-		}
 		bytes := int64(l.workers()) * int64(l.tiles[0].memoryNeeded(l.tileSize))
 		if len(l.tiles) > 1 {
 			bytes += 4 * int64(l.size.X) * int64(l.tileSize.Y) // the band
 		}
 		return bytes
 	}
-	return needed(p.colour) + needed(p.alpha)
+	total := needed(p.colour)
+	if p.alpha.tiles != nil {
+		total += needed(p.alpha) + int64(p.Bounds.Dx())*int64(p.Bounds.Dy()) // The whole alpha channel is kept, at one byte per pixel.
+	}
+	return total
 }
 
 // decode calls use for each row of tiles, with the part of the row that is within bounds.

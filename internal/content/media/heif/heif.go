@@ -81,6 +81,9 @@ func Parse(data []byte) (*Picture, error) {
 // StoredSize returns the size of the picture before it is cropped or rotated.
 func (p *Picture) StoredSize() image.Point { return p.colour.size }
 
+// configBoxTypes gives the type of the box that sets up the decoder, for each supported codec.
+var configBoxTypes = map[string]string{"hvc1": "hvcC", "av01": "av1C"}
+
 func (f *file) layer(it *item) (l layer, err error) {
 	parts := []*item{it}
 	l.size, l.columns = it.size(), 1
@@ -96,14 +99,14 @@ func (f *file) layer(it *item) (l layer, err error) {
 		if t.nclx == nil {
 			t.nclx = it.colourBox("nclx")
 		}
-		configBoxType, known := map[string]string{"hvc1": "hvcC", "av01": "av1C"}[part.kind]
+		configBoxType, known := configBoxTypes[part.kind]
 		if !known {
 			return l, messages.Errorf("a picture of type %q", part.kind)
 		}
-		if part.property(configBoxType) == nil || len(t.extents) == 0 || part.size() != l.tileSize {
+		t.config = part.property(configBoxType)
+		if t.config == nil || len(t.extents) == 0 || part.size() != l.tileSize {
 			return l, messages.Errorf("an incomplete tile")
 		}
-		t.config = box(configBoxType, part.property(configBoxType))
 		l.tiles = append(l.tiles, t)
 	}
 	switch rows := len(l.tiles) / l.columns; {

@@ -1,9 +1,12 @@
 package heif
 
 import (
+	"context"
 	"errors"
 	"image"
+	"image/color"
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -26,7 +29,8 @@ func tiled(path string, size image.Point, properties ...[]byte) []byte {
 		grid.tiles = append(grid.tiles, 2)
 	}
 	dimensions := box("ispe", uint32s(0, source.tileSize.X, source.tileSize.Y))
-	return write("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{t.config, dimensions}})
+	config := box(configBoxTypes[t.codec], t.config)
+	return write("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{config, dimensions}})
 }
 
 func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
@@ -63,8 +67,12 @@ func TestManyTilesDoNotFillADecodersMemory(t *testing.T) {
 
 func TestADamagedTileIsNotReplacedByTheOneBefore(t *testing.T) {
 	for name, damage := range map[string]func(*tile){
-		"no slice":         func(last *tile) { last.extents = nil },
-		"truncated slice":  func(last *tile) { last.extents = [][]byte{last.extents[0][:20]} },
+		"no slice":        func(last *tile) { last.extents = nil },
+		"truncated slice": func(last *tile) { last.extents = [][]byte{last.extents[0][:20]} },
+		"zeroed end of a slice": func(last *tile) {
+			slice := slices.Concat(last.extents[0][4:40], emptyDiskBlock[:])
+			last.extents = [][]byte{uint32s(len(slice)), slice}
+		},
 		"no parameter set": func(last *tile) { last.config = append(last.config[:lengthSizeOffset+1:lengthSizeOffset+1], 0) },
 	} {
 		p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256))))
@@ -93,5 +101,57 @@ func TestTilesThatReachPastTheEdgeAreCut(t *testing.T) {
 	})
 	if err != nil || len(bands) != 2 || bands[1] != image.Rect(0, 128, 301, 141) {
 		t.Error(bands, err)
+	}
+}
+
+// With a copy for each tile, a file of 2 MB could take over 100 GB to parse.
+func TestTilesShareTheirDecoderConfiguration(t *testing.T) {
+	tiles := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256)))).colour.tiles
+	if &tiles[0].config[0] != &tiles[1].config[0] {
+		t.Error("each tile has its own copy")
+	}
+}
+
+func TestTheMemoryEstimateIncludesTheWholeAlphaChannel(t *testing.T) {
+	p := must(Parse(tiled("testdata/plain.heic", image.Pt(8000, 25000))))
+	p.alpha = p.colour
+	if needed := p.MemoryNeeded(); needed < 8000*25000 {
+		t.Errorf("the estimate is %d bytes", needed)
+	}
+}
+
+func TestCancellingStopsATileBeforeItsNextSlice(t *testing.T) {
+	l := must(Parse(must(os.ReadFile("testdata/plain.heic")))).colour
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var w worker
+	defer w.close(ctx)
+	if _, err := l.tiles[0].decodeHEVC(ctx, l.tileSize, &w); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestColoursFollowTheContainerOrElseTheStream(t *testing.T) {
+	nclx := func(matrix int, rangeFlag byte) []byte {
+		return append([]byte("nclx"), append(uint16s(1, 13, matrix), rangeFlag)...)
+	}
+	// The samples of both files are the same: (200, 40, 40) in BT.601 at full range.
+	asWritten, asLimitedBT709 := color.RGBA{200, 40, 40, 255}, color.RGBA{227, 47, 27, 255}
+	for name, tc := range map[string]struct {
+		path string
+		nclx []byte
+		want color.RGBA
+	}{
+		"full range in the stream":       {"testdata/plain.heic", nil, asWritten},
+		"limited range in the stream":    {"testdata/limited.heic", nil, asLimitedBT709},
+		"full range in the container":    {"testdata/limited.heic", nclx(matrixBT601, 0x80), asWritten},
+		"limited range in the container": {"testdata/plain.heic", nclx(1, 0), asLimitedBT709},
+	} {
+		p := must(Parse(must(os.ReadFile(tc.path))))
+		p.colour.tiles[0].nclx = tc.nclx
+		var got color.RGBA
+		if err := p.Decode(t.Context(), func(band *image.RGBA) { got = band.RGBAAt(5, 5) }); err != nil || !isNear(got, tc.want) {
+			t.Errorf("%s: got %v, want %v; error %v", name, got, tc.want, err)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package heif
 
 import (
+	"bytes"
 	"context"
 	_ "embed" // for the decoder
 	"image"
@@ -15,11 +16,11 @@ var de265Wasm []byte
 
 var hevcDecoder = &program{gzipped: &de265Wasm}
 
-// Offsets in the hvcC box.
+// Offsets in the body of the hvcC box.
 const (
-	chromaFormatOffset = 24
-	extraBitsOffset    = 25
-	lengthSizeOffset   = 29
+	chromaFormatOffset = 16
+	extraBitsOffset    = 17
+	lengthSizeOffset   = 21
 )
 
 // The values of chroma_format_idc in HEVC.
@@ -54,9 +55,15 @@ func (t tile) nalUnits() (units [][]byte, ok bool) {
 	return units, !config.truncated && !data.truncated && len(units) <= maxNALUnits
 }
 
+// emptyDiskBlock is what an interrupted copy or download leaves in a file. An intact HEVC unit never has three zero bytes in a row,
+// but libde265 would decode them into wrong pixels and report no error. Shorter runs are allowed, since an encoder may pad its output.
+var emptyDiskBlock [4096]byte
+
+func hasEmptyDiskBlock(unit []byte) bool { return bytes.Contains(unit, emptyDiskBlock[:]) }
+
 func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tilePixels, error) {
 	units, ok := t.nalUnits()
-	if !ok {
+	if !ok || slices.ContainsFunc(units, hasEmptyDiskBlock) {
 		return nil, errTile
 	}
 	in, err := w.start(ctx, hevcDecoder, t.memoryNeeded(size))
@@ -79,6 +86,9 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tile
 	in.call(ctx, "de265_flush_data", decoder)
 	// Each step parses one unit or decodes one slice, and the last step outputs the picture.
 	for range 2*len(units) + 1 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if status := in.call(ctx, "de265_decode", decoder, in.scratch); status != 0 {
 			break
 		}

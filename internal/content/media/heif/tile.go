@@ -11,7 +11,7 @@ import (
 type tile struct {
 	// codec is hvc1 for HEVC, or av01 for AV1.
 	codec string
-	// config is the whole box that sets up the codec's decoder.
+	// config is the body of the hvcC or av1C box, which sets up the decoder. Thousands of tiles may share it, so it is not a copy.
 	config []byte
 	// nclx is the body of the box that describes the tile's colours, or nil.
 	nclx []byte

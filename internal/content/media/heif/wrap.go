@@ -17,7 +17,7 @@ type entry struct {
 // asAVIF builds a file that holds only this tile. The AV1 decoder reads files, not bare streams.
 func (t tile) asAVIF(size image.Point) []byte {
 	dimensions := box("ispe", uint32s(0, size.X, size.Y))
-	coded := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{t.config, dimensions}}
+	coded := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{box("av1C", t.config), dimensions}}
 	if t.nclx != nil {
 		coded.properties = append(coded.properties, box("colr", t.nclx))
 	}

@@ -11,8 +11,9 @@ heif-enc -o plain.heic "$work/plain.png"
 exiftool -q -overwrite_original -Artist=PRIVATE plain.heic
 heif-enc -o clear.heic "$work/clear.png"
 heif-enc -o deep.heic -b 10 -p chroma=422 "$work/deep.png"
-heif-enc -o limited.heic --matrix_coefficients=1 --full_range_flag=0 "$work/plain.png"
-heif-enc -o rgb.heic --lossless --matrix_coefficients=0 -p chroma=444 "$work/plain.png"
+# heif-enc 1.15 ignores its own options for the matrix and the range. These options of x265 label the samples without changing them.
+heif-enc -o limited.heic -p x265:colormatrix=bt709 -p x265:range=limited "$work/plain.png"
+heif-enc -o lossless.heic --lossless -p chroma=444 "$work/plain.png"
 
 avif() { avifenc --speed 8 --yuv 420 "$@" >/dev/null; }
 avif "$work/plain.png" plain.avif
