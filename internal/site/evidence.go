@@ -19,6 +19,9 @@ const (
 	captureTimeout = 3 * time.Second
 )
 
+// The files of a capture that show the page's content.
+const screenshotFile, pageTextFile = "screenshot.jpg", "page.txt"
+
 // Unexpected returns the error for a page that does not match the [Table]. It also saves evidence: a screenshot and a page outline.
 // id is a format string, as in [messages.New]. Text from the user or the page may appear only in args.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
@@ -93,13 +96,13 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {
-		shotErr = os.WriteFile(filepath.Join(dir, "screenshot.jpg"), shot.Data, 0o600)
+		shotErr = os.WriteFile(filepath.Join(dir, screenshotFile), shot.Data, 0o600)
 	}
 	if err := errors.Join(outlineErr, shotErr); err != nil {
 		text += "\n" + messages.Audience{}.Say("The capture is incomplete: %v", err) + "\n"
 	}
 	return dir, errors.Join(
-		os.WriteFile(filepath.Join(dir, "page.txt"), []byte(text), 0o600),
+		os.WriteFile(filepath.Join(dir, pageTextFile), []byte(text), 0o600),
 		os.WriteFile(filepath.Join(dir, config.OutlineFile), []byte(snapshot.shareable()), 0o600),
 	)
 }
@@ -110,4 +113,17 @@ func PruneCaptures(root string) {
 	for _, entry := range entries[:max(0, len(entries)-maxCaptures)] {
 		_ = os.RemoveAll(filepath.Join(root, entry.Name()))
 	}
+}
+
+// EraseCapturedContent deletes the screenshot and the page text of every capture in root. The outlines stay for bug reports,
+// since they hold none of the page's text.
+func EraseCapturedContent(root string) (err error) {
+	captures, _ := os.ReadDir(root)
+	for _, capture := range captures {
+		if capture.IsDir() {
+			dir := filepath.Join(root, capture.Name())
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, screenshotFile)), os.RemoveAll(filepath.Join(dir, pageTextFile)))
+		}
+	}
+	return err
 }

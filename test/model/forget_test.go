@@ -40,13 +40,17 @@ func TestForgettingErasesDownloadsAndTheBrowsersCache(t *testing.T) {
 				sharedID, _ := files.IDIn(must(uploads.Share(saved.Paths[0], "")).URI)
 				cached := putFile("a picture", paths.ProfileDir(), "Default", "Cache", "Cache_Data", "entry")
 				cookies := putFile("the login", paths.ProfileDir(), "Default", "Cookies")
+				tabs := putFile("a title", paths.ProfileDir(), "Default", "Sessions", "Session_1")
+				inCapture := func(name string) string { return putFile("a page", paths.EvidenceDir(), "20270131-190000.000-1", name) }
+				screenshot, pageText, outline := inCapture("screenshot.jpg"), inCapture("page.txt"), inCapture("outline.txt")
 				ofAnotherAccount := putFile("another note", paths.DownloadsDir(), strings.Repeat("a", 24), "note.txt")
 
 				id := map[string]string{"note": saved.Note.NoteID, "author": saved.Note.User.UserID}[what]
 				must(w.daemon.Forget(t.Context(), id))
 				for path, want := range map[string]bool{
 					saved.Folder: false, filepath.Join(string(uploads), sharedID): false, cached: false,
-					cookies: true, ofAnotherAccount: true,
+					tabs: false, screenshot: false, pageText: false,
+					cookies: true, outline: true, ofAnotherAccount: true,
 				} {
 					if exists(path) != want {
 						t.Errorf("%s exists: %t", path, !want)

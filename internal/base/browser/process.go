@@ -221,5 +221,8 @@ func (p *process) close() {
 	}
 	p.release()
 	p.tabGoroutines.Wait()
+	if !p.isAttached() {
+		removeTabRecords(p.options.Profile)
+	}
 	p.options.Log.Info("browser closed")
 }

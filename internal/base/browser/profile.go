@@ -57,6 +57,7 @@ func disableHistory(profile string) error {
 		_ = os.Remove(filepath.Join(folder, name))
 		_ = os.Remove(filepath.Join(folder, name+"-journal"))
 	}
+	removeTabRecords(profile)
 	path := filepath.Join(folder, "Preferences")
 	var preferences map[string]json.RawMessage
 	data, _ := os.ReadFile(path)
@@ -69,4 +70,16 @@ func disableHistory(profile string) error {
 		return err
 	}
 	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+// removeTabRecords erases the files from which the browser could restore its tabs. They hold the title and address of each page,
+// even when the history is off. On Windows, a file that the browser has open cannot be removed; a later call removes it.
+func removeTabRecords(profile string) {
+	for _, name := range []string{"Sessions", "Sessions_Encrypted"} {
+		folder := filepath.Join(profile, "Default", name)
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
 }

@@ -115,6 +115,9 @@ func TestTheProfileKeepsNoTitles(t *testing.T) {
 			t.Errorf("%s has the page's title", name)
 		}
 	}
+	if records, _ := filepath.Glob(filepath.Join(b.options.Profile, "Default", "Sessions*", "*")); len(records) > 0 {
+		t.Errorf("the tabs are still recorded in %v", records)
+	}
 }
 
 func TestALockFromAnotherHostIsCleared(t *testing.T) {

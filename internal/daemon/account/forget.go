@@ -13,10 +13,11 @@ import (
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/names"
+	"xhs-mcp/internal/site"
 )
 
-// Forget erases a note or user from the library, the inbox, the downloads and the text quoted in jobs, and clears the browser's cache.
-// If idOrLink is empty, Forget erases everything. It returns the number of entries erased.
+// Forget erases a note or user from the library, the inbox, the downloads and the text quoted in jobs. It also erases the browser's
+// cache and the pages saved after failures. If idOrLink is empty, Forget erases everything. It returns the number of entries erased.
 func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	library, err := a.Library.Open()
 	if err != nil {
@@ -50,7 +51,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	a.clearBrowserCache(ctx)
+	a.eraseLoadedPages(ctx)
 	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
 	changedJobCount, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
@@ -83,7 +84,7 @@ func (a *Account) forgetAll(ctx context.Context, library store.Library, userID s
 		xhs.Warn(ctx, messages.New("%s still holds other files, such as downloads of notes that were not in this library. "+
 			"Delete them if you do not need them.", a.Config.DownloadsDir()))
 	}
-	a.clearBrowserCache(ctx)
+	a.eraseLoadedPages(ctx)
 	stats, _ := library.Stats(ctx) // A damaged library is erased too.
 	err = store.ForgetAll(ctx, library, a.store.InboxOf(userID))
 	return stats.Notes + stats.Listed + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
@@ -112,8 +113,12 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 	return found, nil
 }
 
-// clearBrowserCache reports a failure only as a warning, so that the library is erased even if the browser is broken.
-func (a *Account) clearBrowserCache(ctx context.Context) {
+// eraseLoadedPages erases the browser's cache and the pages that were saved after failures. It erases them all, since any page may
+// show the forgotten text. A failure is only a warning, so that the library is erased even if the browser is broken.
+func (a *Account) eraseLoadedPages(ctx context.Context) {
+	if site.EraseCapturedContent(a.Config.EvidenceDir()) != nil {
+		warnIfExists(ctx, a.Config.EvidenceDir())
+	}
 	if err := a.Session.ClearBrowserCache(ctx); err != nil {
 		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.",
 			err, messages.Stop))
