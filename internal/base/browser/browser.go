@@ -35,7 +35,8 @@ type Options struct {
 	IdleTimeout time.Duration
 	// IsAllowedURL reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
 	IsAllowedURL func(*url.URL) bool
-	// RecordedURLPatterns holds URL patterns, with * as the wildcard. Tabs record the matching requests and their responses, with the bodies.
+	// RecordedURLPatterns holds URL patterns, with * as the wildcard.
+	// Tabs record the matching requests and their responses, with the bodies.
 	RecordedURLPatterns []string
 	Log                 *slog.Logger
 }
