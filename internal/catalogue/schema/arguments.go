@@ -188,7 +188,7 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 		if list, ok := ListOf(value); ok || !isScalar {
 			return list, ok
 		}
-		return media.SplitList(text, func(name string) bool { return f.Has("path") && rules.Has(media.Absolute(name, "")) }), true
+		return media.SplitList(text, func(name string) bool { return f.Has("path") && rules.CanOpen(media.Absolute(name, "")) }), true
 	}
 	if list, ok := ListOf(value); ok && f.Has("list") {
 		return post.JoinTopics(list), true

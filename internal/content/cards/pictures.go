@@ -97,7 +97,7 @@ func LocateImage(source, dir string, rules media.Rules) (string, error) {
 			"save it and give its path, or send it to POST /files", source)
 	}
 	path = rules.Attachment(source, dir)
-	if decoded, err := url.PathUnescape(source); err == nil && decoded != source && !rules.Has(path) {
+	if decoded, err := url.PathUnescape(source); err == nil && decoded != source && !rules.CanOpen(path) {
 		return rules.Attachment(decoded, dir), nil
 	}
 	return path, nil

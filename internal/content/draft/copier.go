@@ -113,7 +113,7 @@ func (cp *copier) add(file media.File) (key string) {
 // earlierCopy finds a source among the draft's copies. The source is a copy's key, or the path of an original that can no longer be
 // opened.
 func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
-	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.Has(source) {
+	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
 		return file, found
 	}
 	for key, file := range cp.earlier {
@@ -155,7 +155,7 @@ func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []str
 		isNew := !slices.Contains(earlierImages, source)
 		path, err := cards.LocateImage(source, c.Dir, cp.rules)
 		switch {
-		case wasCopied && (!isNew || err != nil || !cp.rules.Has(path)):
+		case wasCopied && (!isNew || err != nil || !cp.rules.CanOpen(path)):
 			// Keep the earlier copy, because the image was not given again or its original cannot be opened.
 			cp.copies[source] = earlier
 		case !isNew:

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// usualFolders are where editors other than Obsidian keep a draft's pictures, beside the draft.
-var usualFolders = []string{"attachments", "assets", "images", "附件", "图片"}
+// commonAttachmentFolders are where editors other than Obsidian keep a draft's pictures, beside the draft.
+var commonAttachmentFolders = []string{"attachments", "assets", "images", "附件", "图片"}
 
 // maxVaultEntries limits the number of files that are searched in an Obsidian vault.
 const maxVaultEntries = 50_000
@@ -17,7 +17,7 @@ const maxVaultEntries = 50_000
 // It looks beside the draft, and then wherever Obsidian would look. It searches only where the rules allow.
 func (r Rules) Attachment(source, dir string) string {
 	beside := Absolute(source, dir)
-	if !filepath.IsAbs(beside) || r.Has(beside) {
+	if !filepath.IsAbs(beside) || r.CanOpen(beside) {
 		return beside
 	}
 	var places []string
@@ -28,15 +28,15 @@ func (r Rules) Attachment(source, dir string) string {
 		_ = json.Unmarshal([]byte(text), &settings) // Without settings, attachments are at the vault's root.
 		places = []string{filepath.Join(vault, settings.AttachmentFolderPath), filepath.Join(dir, settings.AttachmentFolderPath), vault}
 	}
-	for _, folder := range usualFolders {
+	for _, folder := range commonAttachmentFolders {
 		places = append(places, filepath.Join(dir, folder))
 	}
 	for _, place := range places {
-		if path := filepath.Join(place, source); r.Has(path) {
+		if path := filepath.Join(place, source); r.CanOpen(path) {
 			return path
 		}
 	}
-	if found := r.onlyFileNamed(source, vault); found != "" {
+	if found := r.findUniqueFile(source, vault); found != "" {
 		return found
 	}
 	return beside
@@ -44,7 +44,7 @@ func (r Rules) Attachment(source, dir string) string {
 
 func (r Rules) vaultOf(dir string) string {
 	for ; filepath.IsAbs(dir); dir = filepath.Dir(dir) {
-		if r.Has(filepath.Join(dir, ".obsidian")) {
+		if r.CanOpen(filepath.Join(dir, ".obsidian")) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {
@@ -54,9 +54,9 @@ func (r Rules) vaultOf(dir string) string {
 	return ""
 }
 
-// onlyFileNamed returns the path of the vault's file with this name. It returns "" if several files have the name.
-func (r Rules) onlyFileNamed(name, vault string) string {
-	if vault == "" || !r.Has(vault) {
+// findUniqueFile returns the path of the vault's file with this name. It returns "" if several files have the name.
+func (r Rules) findUniqueFile(name, vault string) string {
+	if vault == "" || !r.CanOpen(vault) {
 		return ""
 	}
 	var found []string

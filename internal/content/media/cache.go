@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	cacheBytes = 512 << 20
-	cacheLife  = 24 * time.Hour
+	cacheBytes    = 512 << 20
+	cacheLifetime = 24 * time.Hour
 )
 
 // Cache is a private folder of converted pictures, so that publishing does not repeat the work of a check.
@@ -56,7 +56,7 @@ func (c Cache) Prune() {
 	total := int64(0)
 	for _, file := range files {
 		total += file.Size()
-		if total > cacheBytes || time.Since(file.ModTime()) > cacheLife {
+		if total > cacheBytes || time.Since(file.ModTime()) > cacheLifetime {
 			_ = os.Remove(filepath.Join(string(c), file.Name()))
 		}
 	}

@@ -27,22 +27,23 @@ const (
 	cacheVersion = 2
 )
 
+// conversion describes the picture that converting a photo should produce.
 type conversion struct {
 	fit Fit
-	// pixels is the maximum number of pixels in the result.
-	pixels int64
+	// maxPixels is the maximum number of pixels in the result.
+	maxPixels int64
 }
 
 // size returns the size that an upright picture should have before it is padded or cropped.
 // The picture is scaled down only if the padded or cropped result would exceed the limits.
 func (c conversion) size(uprightSize image.Point) image.Point {
 	frame := c.fit.fittedSize(uprightSize)
-	scale := min(1, math.Sqrt(float64(c.pixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
+	scale := min(1, math.Sqrt(float64(c.maxPixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
 	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
 		size := scaled(uprightSize, scale)
 		frame = c.fit.fittedSize(size)
-		if area(frame) <= c.pixels && max(frame.X, frame.Y) <= maxJPEGSide {
+		if area(frame) <= c.maxPixels && max(frame.X, frame.Y) <= maxJPEGSide {
 			return size
 		}
 	}
@@ -50,9 +51,9 @@ func (c conversion) size(uprightSize image.Point) image.Point {
 
 // convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile.
 // The caller must already have reserved the memory for this work.
-func (p photo) convert(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
+func (p photo) convert(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
 	identity := xhs.Hash(p.data)
-	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, r.pixels, r.fit)
+	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, target.maxPixels, target.fit)
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil { // The picture is not cached, or its cached copy is damaged.
@@ -61,7 +62,7 @@ func (p photo) convert(ctx context.Context, r conversion, cache Cache, report fu
 		}
 		defer gcDelay.begin()()
 		report(0)
-		pixels, err := p.redraw(ctx, r.fit, r.size(p.uprightSize()), report)
+		pixels, err := p.redraw(ctx, target.fit, target.size(p.uprightSize()), report)
 		if err != nil {
 			return upload{}, err
 		}
@@ -75,14 +76,14 @@ func (p photo) convert(ctx context.Context, r conversion, cache Cache, report fu
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// returnMargin is how long before the call's deadline a check stops, so that the call can still answer.
-const returnMargin = 8 * time.Second
+// replyMargin is how long before the call's deadline a check stops, so that the call can still answer.
+const replyMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
 // A HEIF takes seconds to decode, so check also converts and caches it, to avoid decoding it again for the upload.
 // If time runs out first, check returns the size with a warning instead of an error.
-func (p photo) check(ctx context.Context, r conversion, cache Cache, report func(done float64)) (upload, error) {
-	predicted := upload{size: r.fit.fittedSize(r.size(p.uprightSize()))}
+func (p photo) check(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
+	predicted := upload{size: target.fit.fittedSize(target.size(p.uprightSize()))}
 	if p.heif == nil {
 		defer gcDelay.begin()()
 		_, err := p.decode()
@@ -90,12 +91,12 @@ func (p photo) check(ctx context.Context, r conversion, cache Cache, report func
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-returnMargin))
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-replyMargin))
 		defer cancel()
 	}
-	_, err := p.convert(ctx, r, cache, report)
+	_, err := p.convert(ctx, target, cache, report)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		predicted.warning, err = messages.New("was judged only by its headers, for lack of time; check again to decode it too"), nil
+		predicted.warning, err = messages.New("was only partly checked, because time ran out; run the check again to finish it"), nil
 	}
 	return predicted, err
 }
@@ -105,10 +106,10 @@ func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error
 	var out bytes.Buffer
 	becomesPNG := !pngWarnings[p.mime].IsZero()
 	lossless := p.mime == "image/png" || becomesPNG
-	if lossless && len(p.data) <= maxUpload {
+	if lossless && len(p.data) <= maxUploadBytes {
 		err = png.Encode(&out, pixels)
 		data = metadata.PNGWithProfile(out.Bytes(), p.profile)
-		if err != nil || len(data) <= maxUpload {
+		if err != nil || len(data) <= maxUploadBytes {
 			return data, "png", err
 		}
 		out.Reset()

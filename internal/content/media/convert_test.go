@@ -164,7 +164,7 @@ func TestFit(t *testing.T) {
 
 func TestMixedShapes(t *testing.T) {
 	files := []File{{Width: 3024, Height: 4032}, {Width: 4032, Height: 3024}, {Width: 3072, Height: 4080}, {Width: 9, Height: 16}}
-	if got := fmt.Sprint(MixedShapes(files)); !strings.Contains(got, "(2, 4)") || !strings.Contains(got, "fit") {
+	if got := fmt.Sprint(MixedShapes(files)); !strings.Contains(got, ": 2, 4.") || !strings.Contains(got, "fit") {
 		t.Error(got)
 	}
 	if got := MixedShapes([]File{files[0], files[2]}); got != nil {
@@ -177,7 +177,7 @@ func TestALargerPhotoNeverComesOutSmaller(t *testing.T) {
 		r := conversion{fit, uploadPixels}
 		twelve := area(r.size(image.Pt(4032, 3024)))
 		for _, size := range []image.Point{{4800, 3600}, {5712, 4284}, {6528, 4896}, {8064, 6048}, {16320, 12240}} {
-			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.fittedSize(got)) > uploadPixels || !sameShape(got, size) {
+			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.fittedSize(got)) > uploadPixels || !sameAspectRatio(got, size) {
 				t.Errorf("with the fit %q, %v becomes %v", fit, size, got)
 			}
 		}
@@ -214,9 +214,9 @@ func TestOnlyACamerasJPEGMayHaveTwoHundredMegapixels(t *testing.T) {
 }
 
 func TestAFileOverTheSitesLimitIsCompressedAgain(t *testing.T) {
-	defer func(old int) { maxUpload = old }(maxUpload)
+	defer func(old int) { maxUploadBytes = old }(maxUploadBytes)
 	small := quartered("jpeg", 64, 64)
-	maxUpload = len(small)
+	maxUploadBytes = len(small)
 	if _, data := gatherOne(t, Rules{}, dataURL(append(slices.Clone(small), "a motion photo's clip"...))); !bytes.Equal(data, small) {
 		t.Error("a file that is small enough without its metadata was compressed again")
 	}
@@ -248,10 +248,10 @@ func TestACheckDecodesAPhonePhotoOrSaysThatItDidNot(t *testing.T) {
 	}
 	wantProblem(t, gather(t, Image, Rules{CheckOnly: true}, path), "damaged")
 
-	ctx, cancel := context.WithTimeout(t.Context(), returnMargin)
+	ctx, cancel := context.WithTimeout(t.Context(), replyMargin)
 	defer cancel()
 	b := Gather(ctx, "media_paths", Image, []string{path}, tempDir(t), Rules{CheckOnly: true})
-	if len(b.Problems) > 0 || len(b.Warnings) != 1 || !strings.Contains(b.Warnings[0].String(), "only by its headers") {
+	if len(b.Problems) > 0 || len(b.Warnings) != 1 || !strings.Contains(b.Warnings[0].String(), "only partly checked") {
 		t.Errorf("with no time left it gives %v and %v", b.Problems, b.Warnings)
 	}
 }

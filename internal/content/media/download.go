@@ -64,7 +64,7 @@ type transfer struct {
 
 	stallTimeout   time.Duration
 	stall, overall *time.Timer
-	// recentBytes is reset with stall.
+	// recentBytes counts the bytes received since the stall timer was last reset.
 	recentBytes int
 }
 
@@ -79,7 +79,7 @@ func startTransfer(ctx context.Context, l limit) *transfer {
 func (t *transfer) Read(p []byte) (int, error) {
 	n, err := t.body.Read(p)
 	t.recentBytes += n
-	if t.recentBytes >= progressBytes {
+	if t.recentBytes >= minProgressBytes {
 		t.recentBytes = 0
 		t.stall.Reset(t.stallTimeout)
 	}

@@ -105,7 +105,7 @@ func TestBadDownloadsAreNamedAndBounded(t *testing.T) {
 }
 
 func TestOnlyProgressKeepsATransferAlive(t *testing.T) {
-	for perSecond, want := range map[int]string{1: "stalled for 15s", progressBytes: "still unfinished after 5m0s"} {
+	for perSecond, want := range map[int]string{1: "stalled for 15s", minProgressBytes: "still unfinished after 5m0s"} {
 		synctest.Test(t, func(t *testing.T) {
 			tr := startTransfer(t.Context(), limits[Image])
 			defer tr.Close()

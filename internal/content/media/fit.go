@@ -19,6 +19,7 @@ const (
 	Crop  Fit = "crop"
 )
 
+// ParseFit reads the value of the fit argument, in any letter case.
 func ParseFit(given string) (fit Fit, ok bool) {
 	fit, ok = map[string]Fit{"": NoFit, "none": NoFit, "pad": Pad, "crop": Crop}[strings.ToLower(strings.TrimSpace(given))]
 	return fit, ok
@@ -26,13 +27,14 @@ func ParseFit(given string) (fit Fit, ok bool) {
 
 var portrait = image.Pt(3, 4)
 
-// sameShape reports whether two sizes have the same aspect ratio, within 1%.
+// sameAspectRatio reports whether two sizes have the same aspect ratio, within 1%.
 // The tolerance is for cameras that miss a ratio by a few pixels: 3072×4080 counts as 3:4.
-func sameShape(a, b image.Point) bool {
+func sameAspectRatio(a, b image.Point) bool {
 	return math.Abs(float64(a.X)*float64(b.Y)/(float64(a.Y)*float64(b.X))-1) < 0.01
 }
 
-func (f Fit) isMetBy(size image.Point) bool { return f == NoFit || sameShape(size, portrait) }
+// isMetBy reports whether a picture of this size needs no padding or cropping.
+func (f Fit) isMetBy(size image.Point) bool { return f == NoFit || sameAspectRatio(size, portrait) }
 
 // fittedSize returns the size of an upright picture after fitting.
 func (f Fit) fittedSize(size image.Point) image.Point {
@@ -49,14 +51,14 @@ func (f Fit) fittedSize(size image.Point) image.Point {
 func MixedShapes(images []File) (warnings []messages.Text) {
 	var others []string
 	for i, f := range images {
-		if !sameShape(image.Pt(f.Width, f.Height), image.Pt(images[0].Width, images[0].Height)) {
+		if !sameAspectRatio(image.Pt(f.Width, f.Height), image.Pt(images[0].Width, images[0].Height)) {
 			others = append(others, strconv.Itoa(i+1))
 		}
 	}
 	if others == nil {
 		return nil
 	}
-	return []messages.Text{messages.New("The site shows a note's images in one frame, shaped like the first (%d by %d), so those of "+
-		"another shape (%s) may be cropped or get bars. Set fit to pad or crop to make them all 3:4.",
+	return []messages.Text{messages.New("The site shows all of a note's images in the shape of the first (%d by %d). "+
+		"These images have another shape, and may be cropped or get bars: %s. Set fit to pad or crop to make them all 3:4.",
 		images[0].Width, images[0].Height, strings.Join(others, ", "))}
 }

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxEntries limits the work spent on a folder that clearly holds more than one post's images.
-const maxEntries = 1000
+// maxFolderEntries limits the work spent on a folder that clearly holds more than one post's images.
+const maxFolderEntries = 1000
 
 // expand returns one item per source, or one per image in a folder.
 func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []messages.Text) {
@@ -25,7 +25,7 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 			continue
 		}
 		var folder *os.File
-		if kind == Image && scheme(it.source) == "" && len(items) <= maxChecked {
+		if kind == Image && scheme(it.source) == "" && len(items) <= maxCheckedImages {
 			folder = r.openFolder(it.source)
 		}
 		if folder == nil {
@@ -40,22 +40,22 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 		}
 		items = append(items, images...)
 		if len(skipped) > 0 {
-			warnings = append(warnings, messages.New("Skipped %d in %s as hidden or not images: %s.",
+			warnings = append(warnings, messages.New("Skipped %d of the files in %s, because they are hidden or are not images: %s.",
 				len(skipped), quote(it.label), quote(strings.Join(skipped, ", "))))
 		}
 	}
-	if kind == Image && len(items) <= maxChecked {
-		warnings = append(warnings, r.warnOfClips(items)...)
+	if kind == Image && len(items) <= maxCheckedImages {
+		warnings = append(warnings, r.livePhotoWarnings(items)...)
 	}
 	return items, warnings
 }
 
-// warnOfClips names the images that have a video of the same name beside them, which is how an iPhone exports a Live Photo.
-func (r Rules) warnOfClips(items []*item) []messages.Text {
+// livePhotoWarnings names the images that have a video of the same name beside them, which is how an iPhone exports a Live Photo.
+func (r Rules) livePhotoWarnings(items []*item) []messages.Text {
 	var live []string
 	for _, it := range items {
 		stem := strings.TrimSuffix(it.source, filepath.Ext(it.source))
-		hasClip := func(suffix string) bool { return stem+suffix != it.source && r.Has(stem+suffix) }
+		hasClip := func(suffix string) bool { return stem+suffix != it.source && r.CanOpen(stem+suffix) }
 		if scheme(it.source) == "" && slices.ContainsFunc([]string{".MOV", ".mov", "_HEVC.MOV"}, hasClip) {
 			live = append(live, filepath.Base(it.source))
 		}
@@ -81,12 +81,13 @@ func (r Rules) openFolder(path string) *os.File {
 }
 
 func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped []string, err error) {
-	names, err := folder.Readdirnames(maxEntries + 1)
+	names, err := folder.Readdirnames(maxFolderEntries + 1)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, nil, messages.Errorf("cannot be listed: %v", err)
 	}
-	if len(names) > maxEntries {
-		return nil, nil, messages.Errorf("is a folder of more than %d files; put the post's images in a folder of their own", maxEntries)
+	if len(names) > maxFolderEntries {
+		return nil, nil, messages.Errorf("is a folder of more than %d files; put the post's images in a folder of their own",
+			maxFolderEntries)
 	}
 	slices.SortFunc(names, compareNaturally)
 	for _, name := range names {

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// imageExtensions gives the extension of each type that the site takes.
+// imageExtensions gives the extension of each type that the site accepts.
 var imageExtensions = map[string]string{"image/jpeg": ".jpg", "image/png": ".png", "image/webp": ".webp"}
 
 // pngWarnings holds the warning for each image type that must be converted to PNG for the site.
@@ -25,6 +25,7 @@ var pngWarnings = map[string]messages.Text{
 	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
 }
 
+// upload is an image in the form in which it is sent to the site.
 type upload struct {
 	data []byte
 	mime string
@@ -71,16 +72,17 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
 	if p.heif == nil && !oversized && g.rules.Fit.isMetBy(p.uprightSize()) {
 		u, err := p.uploadAsIs(g.rules.KeepMetadata)
-		if err != nil || len(u.data) <= maxUpload {
+		if err != nil || len(u.data) <= maxUploadBytes {
 			return u, err
 		}
 		oversized = true
 	}
 	var u upload
-	if r := (conversion{g.rules.Fit, uploadPixels}); g.rules.CheckOnly {
-		u, err = p.check(ctx, r, g.rules.Cache, report)
+	target := conversion{fit: g.rules.Fit, maxPixels: uploadPixels}
+	if g.rules.CheckOnly {
+		u, err = p.check(ctx, target, g.rules.Cache, report)
 	} else {
-		u, err = p.convert(ctx, r, g.rules.Cache, report)
+		u, err = p.convert(ctx, target, g.rules.Cache, report)
 	}
 	switch {
 	case !u.warning.IsZero():
@@ -89,7 +91,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
 		u.warning = messages.New("is over %s or %d megapixels; it was compressed again, at %d by %d",
-			humanize.IBytes(uint64(maxUpload)), maxUnscaledPixels/1_000_000, u.size.X, u.size.Y)
+			humanize.IBytes(uint64(maxUploadBytes)), maxUnscaledPixels/1_000_000, u.size.X, u.size.Y)
 	case p.mime == "image/gif":
 		u.warning = pngWarnings[p.mime]
 	}
@@ -116,7 +118,7 @@ func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 	if !keepMetadata {
 		u.data = metadata.Strip(u.mime, u.data)
 	}
-	if !needsPNG && len(u.data) <= maxUpload {
+	if !needsPNG && len(u.data) <= maxUploadBytes {
 		_, err = p.decode()
 	}
 	return u, err

@@ -15,10 +15,11 @@ const (
 	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling.
 	// It limits the memory that decoding allocates.
 	maxUnscaledPixels = 120_000_000
-	// progressBytes is the minimum that a download must receive in each stall period, so that a trickle counts as a stall.
-	progressBytes = 8 << 10
+	// minProgressBytes is the minimum that a download must receive in each stall period, so that a trickle counts as a stall.
+	minProgressBytes = 8 << 10
 )
 
+// limit holds the size and time limits for one kind of media.
 type limit struct {
 	// bytes is the maximum size of one source.
 	bytes int64
@@ -32,11 +33,11 @@ var limits = map[Kind]limit{
 	Video: {bytes: 20 << 30, stall: 30 * time.Second, total: 6 * time.Hour},
 }
 
-// maxUpload is the site's limit on the bytes of an image. Tests lower it.
-var maxUpload = 32 << 20
+// maxUploadBytes is the site's limit on the bytes of an image. Tests lower it.
+var maxUploadBytes = 32 << 20
 
-// tooLarge returns the error for a file over the limit. size is negative if it is unknown.
-func tooLarge(kind Kind, size int64) error {
+// tooLargeError returns the error for a file over the limit. size is negative if it is unknown.
+func tooLargeError(kind Kind, size int64) error {
 	limit := humanize.IBytes(uint64(limits[kind].bytes))
 	if size < 0 {
 		return messages.Errorf("is larger than the limit of %s for one %s; compress it", limit, kind)
@@ -44,14 +45,14 @@ func tooLarge(kind Kind, size int64) error {
 	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), limit, kind)
 }
 
-// capped returns a reader that fails, rather than returning EOF, once src exceeds the kind's size limit.
-func capped(kind Kind, src io.Reader) io.Reader {
+// limitSize returns a reader that fails, rather than returning EOF, once src exceeds the kind's size limit.
+func limitSize(kind Kind, src io.Reader) io.Reader {
 	left := limits[kind].bytes
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := src.Read(p)
 		left -= int64(n)
 		if left < 0 {
-			return 0, tooLarge(kind, -1)
+			return 0, tooLargeError(kind, -1)
 		}
 		return n, err
 	})

@@ -32,7 +32,7 @@ func SplitList(text string, isFile func(name string) bool) []string {
 			return items
 		}
 		var end int
-		if len(items) < maxEntries {
+		if len(items) < maxFolderEntries {
 			end = itemEnd(text, isFile)
 		} else {
 			// A list this long will be refused, and looking ahead from each item would take quadratic time.

@@ -26,7 +26,7 @@ func TestSplitList(t *testing.T) {
 		existing:                            {existing},
 		existing + "\r\nb.jpg":              {existing, "b.jpg"},
 	} {
-		if got := SplitList(text, func(name string) bool { return Rules{}.Has(Absolute(name, "")) }); !slices.Equal(got, want) {
+		if got := SplitList(text, func(name string) bool { return Rules{}.CanOpen(Absolute(name, "")) }); !slices.Equal(got, want) {
 			t.Errorf("SplitList(%q) = %q, want %q", text, got, want)
 		}
 	}

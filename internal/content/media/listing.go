@@ -13,9 +13,10 @@ func (r Rules) List(path string) (names []string, isFolder bool) {
 		return nil, false
 	}
 	defer folder.Close()
-	names, _ = folder.Readdirnames(maxEntries) // An empty or unreadable folder has no names.
+	names, _ = folder.Readdirnames(maxFolderEntries) // An empty or unreadable folder has no names.
 	slices.SortFunc(names, compareNaturally)
 	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }), true
 }
 
+// HasImageName reports whether a file name has the extension of a supported image type.
 func HasImageName(name string) bool { return imageName().MatchString(name) }

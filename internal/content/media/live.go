@@ -12,8 +12,8 @@ import (
 
 const zipType = "application/zip"
 
-// stillOfLivp opens the picture in a .livp file, which is how cloud drives store a Live Photo: a zip of the picture and its clip.
-func stillOfLivp(src io.Reader) (io.ReadCloser, error) {
+// openLivpStill opens the picture in a .livp file, which is how cloud drives store a Live Photo: a zip of the picture and its clip.
+func openLivpStill(src io.Reader) (io.ReadCloser, error) {
 	data, err := io.ReadAll(src)
 	if err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func stillOfLivp(src io.Reader) (io.ReadCloser, error) {
 			}
 		}
 	}
-	return nil, wrongType(Image, zipType)
+	return nil, wrongTypeError(Image, zipType)
 }
 
 // motionFlag matches the XMP property by which an Android phone marks a picture that has a clip appended.

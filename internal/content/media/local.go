@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var errOutside = messages.Errorf("is outside the folders that media may be read from")
+var errOutside = messages.Errorf("the path is outside the folders that media may be read from")
 
 // Open opens a regular file or a folder for reading, if the rules allow it. It does not block on a pipe or device.
 // A path outside Dirs gets the same error whether or not it exists. The error is an [*xhs.Error].
@@ -22,7 +22,7 @@ func (r Rules) Open(path string) (*os.File, error) {
 	f, _, err := r.open(path)
 	switch {
 	case isForbidden(err):
-		return nil, forbidden(path, err)
+		return nil, forbiddenError(path, err)
 	case err != nil:
 		return nil, xhs.Errorf(xhs.InvalidInput, "%s: %v", quote(path), err).Then("Correct the path and try again.")
 	}
@@ -31,22 +31,22 @@ func (r Rules) Open(path string) (*os.File, error) {
 
 func isForbidden(err error) bool { return errors.Is(err, errOutside) || errors.Is(err, errAccountFile) }
 
-func forbidden(path string, why error) error {
+func forbiddenError(path string, why error) error {
 	return xhs.Errorf(xhs.NotAllowed, "%s: %v", quote(path), why).Then("Use a file from an allowed folder.")
 }
 
-// open is like Open, but its errors are phrases that follow the file's name. The returned file's name has no symbolic links.
+// open is like Open, but its errors do not start with the path. The returned file's name has no symbolic links.
 func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	if id, isUpload := files.IDIn(path); isUpload {
 		f, info, err := r.Uploads.Open(id)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = messages.Errorf("is not one of this client's files, or is more than a day old; send it to POST /files again")
+			err = messages.Errorf("this client has no such upload, or it is more than a day old; send the file to POST /files again")
 		}
 		return f, info, err
 	}
 	if !onWindows && windowsPath().MatchString(path) {
-		return nil, nil, messages.Errorf("is a Windows path, and this program is not running on Windows. "+
-			"Give the path as its container or WSL sees it (such as /mnt/c/…)%v", r.urlAdvice())
+		return nil, nil, messages.Errorf("this is a Windows path, but xhs-mcp is not running on Windows. "+
+			"Give the file's path inside the container or WSL (such as /mnt/c/…)%v", r.otherSourcesAdvice())
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -67,17 +67,17 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, errAccountFile
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, messages.Errorf("there is no file at %s. If this program runs in a container or on another machine, "+
-			"give the path as it sees it (mount the folder first)%s", quote(path), r.urlAdvice())
+		return nil, nil, messages.Errorf("there is no file at %s. If xhs-mcp runs in a container or on another machine, "+
+			"mount the folder there and give the file's path there%s", quote(path), r.otherSourcesAdvice())
 	}
 	// macOS grants Desktop, Documents and Downloads to the app that started a process. For the daemon, that may be any client.
 	if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) {
-		return nil, nil, messages.Errorf("is in a folder that macOS withholds from the app that started xhs-mcp's daemon. "+
-			"Move it out of Desktop, Documents and Downloads, or run %v and then %v in a terminal that can read it",
+		return nil, nil, messages.Errorf("macOS does not let the app that started xhs-mcp's daemon read this folder. "+
+			"Move the file out of Desktop, Documents and Downloads, or run %v and then %v in a terminal that can read it",
 			messages.Stop, messages.Daemon.With("detach", ""))
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, nil, messages.Errorf("cannot be read (%v); check the path and its permissions", cause.Err)
+		return nil, nil, messages.Errorf("the file cannot be read (%v); check the path and its permissions", cause.Err)
 	}
 	return f, info, err
 }
@@ -90,6 +90,7 @@ func openAnywhere(path string) (*os.File, fs.FileInfo, error) {
 	return openFileOrFolder(target, os.Stat, os.OpenFile)
 }
 
+// openInside opens path if it is inside one of the allowed folders.
 func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
 	for _, dir := range r.Dirs {
 		if f, info, err := openUnder(dir, path); !errors.Is(err, errOutside) {
@@ -97,13 +98,15 @@ func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
 		}
 	}
 	if len(r.Dirs) == 0 {
-		return nil, nil, messages.Errorf("%v (none); have the user name a folder in XHS_MEDIA_DIRS%s", errOutside, r.urlAdvice())
+		return nil, nil, messages.Errorf("%v (there are none); ask the user to add one to XHS_MEDIA_DIRS%s",
+			errOutside, r.otherSourcesAdvice())
 	}
-	return nil, nil, messages.Errorf("%v (%s); move it there, or have the user add its folder to XHS_MEDIA_DIRS%s",
-		errOutside, strings.Join(r.Dirs, ", "), r.urlAdvice())
+	return nil, nil, messages.Errorf("%v (%s); move the file there, or ask the user to add its folder to XHS_MEDIA_DIRS%s",
+		errOutside, strings.Join(r.Dirs, ", "), r.otherSourcesAdvice())
 }
 
-func (r Rules) Has(path string) bool {
+// CanOpen reports whether a file or folder exists, and the rules allow reading it.
+func (r Rules) CanOpen(path string) bool {
 	f, _, err := r.open(path)
 	if err == nil {
 		f.Close()
@@ -111,11 +114,12 @@ func (r Rules) Has(path string) bool {
 	return err == nil
 }
 
-func (r Rules) urlAdvice() messages.Text {
+// otherSourcesAdvice returns the end of an error message, which lists the ways to give media without a path.
+func (r Rules) otherSourcesAdvice() messages.Text {
 	if r.PathsOnly {
 		return messages.Text{}
 	}
-	return messages.New(", or send a URL, a data: URL or, over HTTP, the file itself to POST /files")
+	return messages.New(". You can also give a URL or a data: URL, or upload the file to POST /files over HTTP")
 }
 
 // openUnder opens path if it resolves to a location inside dir, and fails with errOutside otherwise.
@@ -140,14 +144,14 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	defer root.Close()
 
 	if target, err := filepath.EvalSymlinks(path); err == nil {
-		if name, ok := within(realDir, target); ok {
+		if name, ok := relativeInside(realDir, target); ok {
 			return openFileOrFolder(name, root.Stat, root.OpenFile)
 		}
 		return nil, nil, errOutside
 	}
 	// Report why the path cannot be resolved only if the failure occurs inside the folder.
 	for _, base := range []string{dir, realDir} {
-		if name, ok := within(base, path); ok {
+		if name, ok := relativeInside(base, path); ok {
 			if _, err := root.Stat(name); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 				return nil, nil, err
 			}
@@ -156,7 +160,8 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	return nil, nil, errOutside
 }
 
-func within(dir, path string) (name string, ok bool) {
+// relativeInside returns path relative to dir. ok is false if path is outside dir.
+func relativeInside(dir, path string) (name string, ok bool) {
 	name, err := filepath.Rel(dir, path)
 	return name, err == nil && filepath.IsLocal(name)
 }
@@ -171,7 +176,7 @@ func openFileOrFolder(
 ) (*os.File, fs.FileInfo, error) {
 	checkType := func(info fs.FileInfo, err error) (fs.FileInfo, error) {
 		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-			err = messages.Errorf("is a pipe, socket or device; save the media to a regular file first")
+			err = messages.Errorf("this is a pipe, socket or device; save the media to a regular file first")
 		}
 		return info, err
 	}

@@ -107,7 +107,7 @@ func TestNothingOfAnAccountIsMedia(t *testing.T) {
 	for _, restricted := range []bool{false, true} {
 		rules := Rules{Restricted: restricted, Dirs: []string{top}, Private: []string{top + "/alias/accounts", top + "/absent"}}
 		for _, path := range []string{code, moved, top + "/link.png", top + "/home/accounts/work/rehearsals", top + "/home/accounts/none.png"} {
-			wantProblem(t, gather(t, Image, rules, path), "never media")
+			wantProblem(t, gather(t, Image, rules, path), "cannot be used as media")
 			if _, err := rules.ReadImage(t.Context(), path); !xhs.IsKind(err, xhs.NotAllowed) {
 				t.Errorf("%s as a picture in a draft: %v", path, err)
 			}

@@ -1,4 +1,6 @@
 // Package media turns the user's files and URLs into checked local files. A file's type comes from its content, never its name.
+//
+// [Gather] is the main entry point. Many errors here have no subject, as in "is empty", because the caller puts the file's name first.
 package media
 
 import (
@@ -16,6 +18,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// Kind says whether a file is an image or a video.
 type Kind string
 
 // IsEnum marks a Kind as a fixed value, not user text.
@@ -28,14 +31,14 @@ const (
 
 const (
 	maxImages = 18
-	// maxChecked is the maximum number of images that are checked. For a longer list, only the count is reported.
-	maxChecked  = 2 * maxImages
-	maxParallel = 4
+	// maxCheckedImages is the maximum number of images that are checked. For a longer list, only the count is reported.
+	maxCheckedImages = 2 * maxImages
+	maxParallel      = 4
 )
 
 // Rules say where media may come from, and how they are processed.
 type Rules struct {
-	// Restricted allows local files only from inside Dirs, which may be empty.
+	// Restricted allows only the local files that are inside Dirs. If Dirs is empty, it allows none.
 	Restricted bool
 	Dirs       []string
 	Network    netguard.Policy
@@ -50,12 +53,13 @@ type Rules struct {
 	Cache        Cache
 	// CheckOnly skips hashing and copying a local video, and converting any photo but a HEIF. Such a [File] cannot be uploaded.
 	CheckOnly bool
-	// Previewed is how many of the first photos are converted despite CheckOnly.
+	// Previewed is the number of photos, from the first, that are converted even with CheckOnly, because the check shows them.
 	Previewed int
 	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
 	PathsOnly bool
 }
 
+// File is an image or video that has passed its checks.
 type File struct {
 	// Source is the input, made safe to show: a URL loses its query and credentials, and a data: URL loses its data.
 	Source string `json:"source"`
@@ -74,9 +78,9 @@ type File struct {
 // Identity returns a hash that is the same for the same source, however the source was converted.
 func (f File) Identity() string { return cmp.Or(f.SourceSHA256, f.SHA256) }
 
-// Batch is the result of checking a list of sources. Files holds those that passed, in
-// order, and is the whole list only if there are no Problems.
+// Batch is the result of checking a list of sources.
 type Batch struct {
+	// Files are the sources that passed, in order. The list is complete only if there are no Problems.
 	Files []File
 	// Failed are the sources that did not pass, as [File.Source] would show them.
 	Failed   []string
@@ -84,7 +88,7 @@ type Batch struct {
 	Warnings []messages.Text
 }
 
-// item is one image or video on its way from a source to a [File].
+// item holds one source while it is checked, and then its result.
 type item struct {
 	// source is a URL or an absolute path, and label is how messages name it.
 	source, label string
@@ -95,11 +99,11 @@ type item struct {
 
 // Gather checks every source and reports all problems together under field.
 //
-// Images, 1 to 18 of them, are copied into dir as 01.jpg, 02.png and so on; a
-// folder gives its images in natural order. A video is hashed in place, unless it needs downloading,
-// cleaning or another extension. Gather creates dir and overwrites nothing in it, so one dir serves one call
-// of each kind. The caller removes it. If ctx ends, the unfinished sources are problems.
-// Conversions report to ctx's [xhs.Progress].
+// Up to 18 images are copied into dir as 01.jpg, 02.png and so on. A folder stands for its images, in natural order.
+// A local video is not copied, unless its metadata must be removed or it needs another extension.
+//
+// Gather creates dir, and the caller removes it. Gather overwrites nothing, so a dir can be used once for images and once for a video.
+// If ctx ends, each unfinished source is reported as a problem. Conversions report their progress to ctx's [xhs.Progress].
 func Gather(ctx context.Context, field string, kind Kind, sources []string, dir string, rules Rules) Batch {
 	var b Batch
 	refuse := func(id string, args ...any) {
@@ -109,7 +113,7 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	b.Warnings = warnings
 
 	b.Problems = CheckCount(field, kind, len(items))
-	if len(items) == 0 || len(items) > maxChecked || kind == Video && len(items) > 1 {
+	if len(items) == 0 || len(items) > maxCheckedImages || kind == Video && len(items) > 1 {
 		return b
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -162,12 +166,14 @@ func CheckCount(field string, kind Kind, count int) []xhs.Problem {
 	return nil
 }
 
+// gatherer holds what the items of one [Gather] call share.
 type gatherer struct {
 	rules    Rules
 	dir      string
 	progress *progress
 }
 
+// content is an opened source: a local file, a download or the data of a data: URL.
 type content struct {
 	io.ReadCloser
 	// size is negative if unknown.
@@ -186,7 +192,7 @@ func (g gatherer) gather(ctx context.Context, kind Kind, number int, it *item) e
 	}
 	defer c.Close()
 	if c.size > limits[kind].bytes {
-		return tooLarge(kind, c.size)
+		return tooLargeError(kind, c.size)
 	}
 	if kind == Video {
 		it.file, err = g.gatherVideo(ctx, c)
@@ -235,7 +241,7 @@ func (f File) Verify(ctx context.Context) error {
 	if info.Size() != f.Size {
 		return changed(messages.New("has changed"))
 	}
-	sum, _, err := digest(ctx, io.Discard, file)
+	sum, _, err := copyAndHash(ctx, io.Discard, file)
 	if err != nil {
 		return err
 	}
@@ -245,8 +251,8 @@ func (f File) Verify(ctx context.Context) error {
 	return nil
 }
 
-// digest streams src into dst, and returns the SHA-256 and size of the copied data.
-func digest(ctx context.Context, dst io.Writer, src io.Reader) (sum string, size int64, err error) {
+// copyAndHash streams src into dst, and returns the SHA-256 and size of the copied data.
+func copyAndHash(ctx context.Context, dst io.Writer, src io.Reader) (sum string, size int64, err error) {
 	return xhs.CopyHashed(dst, readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
@@ -265,7 +271,7 @@ func save(ctx context.Context, path string, src io.Reader) (File, error) {
 	if err != nil {
 		return File{}, messages.Errorf("cannot be stored: %v", err)
 	}
-	sum, size, err := digest(ctx, dst, src)
+	sum, size, err := copyAndHash(ctx, dst, src)
 	if err = errors.Join(err, dst.Close()); err != nil {
 		os.Remove(path)
 		return File{}, err

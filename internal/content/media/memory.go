@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// decodingBytes is the memory that the pictures being decoded may take together. It is enough for two 12-megapixel photos
+// decodingBudget is the memory that the pictures being decoded may take together. It is enough for two 12-megapixel photos
 // without tiles, since each such photo can use only one core.
-const decodingBytes = 440 << 20
+const decodingBudget = 440 << 20
 
-var decoding = semaphore.NewWeighted(decodingBytes)
+// decoding counts the bytes of [decodingBudget] that are reserved.
+var decoding = semaphore.NewWeighted(decodingBudget)
 
 // reserveMemory waits until there is room to decode and convert the photo. A very large photo waits until it is alone.
 func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
@@ -26,15 +27,15 @@ func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
 	if p.heif != nil {
 		needed = p.heif.MemoryNeeded()
 	}
-	needed = min(needed+convertedPerPixel*min(area(p.size), uploadPixels), decodingBytes)
+	needed = min(needed+convertedPerPixel*min(area(p.size), uploadPixels), decodingBudget)
 	if err := decoding.Acquire(ctx, needed); err != nil {
 		return nil, err
 	}
 	return func() { gcDelay.release(needed) }, nil
 }
 
-// heapLimit adds room for the rest of the process.
-const heapLimit = decodingBytes + 40<<20
+// heapLimit is the heap size at which garbage is collected during a conversion. It adds room for the rest of the process.
+const heapLimit = decodingBudget + 40<<20
 
 // gcDelayer delays garbage collection until no conversion is running, or the heap reaches [heapLimit].
 // A collection cannot interrupt a WebAssembly decoder, so it would stop every other goroutine until the tile is decoded.
@@ -43,9 +44,9 @@ type gcDelayer struct {
 	running int
 	// uncollected is the memory of the pictures that have finished meanwhile. It is not free until it has been collected.
 	uncollected int64
-	// percent and limit are the runtime's settings from before.
-	percent int
-	limit   int64
+	// savedGCPercent and savedMemoryLimit are the runtime's settings, which are restored when the last conversion ends.
+	savedGCPercent   int
+	savedMemoryLimit int64
 }
 
 var gcDelay gcDelayer
@@ -56,9 +57,9 @@ func (d *gcDelayer) begin() (end func()) {
 	defer d.mu.Unlock()
 	d.running++
 	if d.running == 1 {
-		d.limit = debug.SetMemoryLimit(-1)
-		debug.SetMemoryLimit(min(d.limit, heapLimit))
-		d.percent = debug.SetGCPercent(-1)
+		d.savedMemoryLimit = debug.SetMemoryLimit(-1)
+		debug.SetMemoryLimit(min(d.savedMemoryLimit, heapLimit))
+		d.savedGCPercent = debug.SetGCPercent(-1)
 	}
 	return d.end
 }
@@ -70,19 +71,20 @@ func (d *gcDelayer) end() {
 	if d.running > 0 {
 		return
 	}
-	// Keep the pages if another picture is waiting for them.
+	// Return the freed memory to the system, unless another picture is waiting to use it.
 	noneIsWaiting := decoding.TryAcquire(0)
 	if noneIsWaiting {
 		debug.FreeOSMemory()
 	} else {
 		runtime.GC()
 	}
-	debug.SetGCPercent(d.percent)
-	debug.SetMemoryLimit(d.limit)
+	debug.SetGCPercent(d.savedGCPercent)
+	debug.SetMemoryLimit(d.savedMemoryLimit)
 	decoding.Release(d.uncollected)
 	d.uncollected = 0
 }
 
+// release gives reserved bytes back to the budget. While a conversion is running, that waits for the next collection.
 func (d *gcDelayer) release(bytes int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

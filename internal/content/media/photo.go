@@ -29,27 +29,27 @@ type photo struct {
 	profile []byte
 	// heif is set for HEIC and AVIF.
 	heif *heif.Picture
-	// isLive is set if the file also has a clip.
+	// isLive is set for a Live Photo or motion photo, whose file also holds a short video.
 	isLive bool
 }
 
 // readPhoto reads a picture's headers. It refuses a picture whose declared size is too large, before allocating its pixels.
 func readPhoto(src io.Reader) (p photo, err error) {
-	mime, whole, err := sniff(capped(Image, src))
+	mime, whole, err := sniff(limitSize(Image, src))
 	if mime == zipType {
-		still, zipErr := stillOfLivp(whole)
+		still, zipErr := openLivpStill(whole)
 		if zipErr != nil {
 			return p, zipErr
 		}
 		defer still.Close()
 		p.isLive = true
-		mime, whole, err = sniff(capped(Image, still))
+		mime, whole, err = sniff(limitSize(Image, still))
 	}
 	if err != nil {
 		return p, err
 	}
 	if !isUsableImage(mime) {
-		return p, wrongType(Image, mime)
+		return p, wrongTypeError(Image, mime)
 	}
 	p.mime = mime
 	p.data, err = io.ReadAll(whole)
@@ -68,9 +68,9 @@ func readPhoto(src io.Reader) (p photo, err error) {
 func checkSize(size image.Point, limit int64) error {
 	switch pixels := area(size); {
 	case pixels <= 0:
-		return damaged(messages.Errorf("no pixels"))
+		return damaged(messages.Errorf("it has no pixels"))
 	case pixels > limit:
-		return messages.Errorf("claims %d by %d pixels, over the limit of %d million; scale it down", size.X, size.Y, limit/1_000_000)
+		return messages.Errorf("is %d by %d pixels, over the limit of %d million; scale it down", size.X, size.Y, limit/1_000_000)
 	}
 	return nil
 }
@@ -99,6 +99,7 @@ func (p *photo) readHeaders() error {
 // The transfer functions of HDR pictures, as ITU-T H.273 numbers them.
 const transferPQ, transferHLG = 16, 18
 
+// lossWarnings says what the photo loses when it is posted: its motion, or its HDR brightness.
 func (p photo) lossWarnings() (warnings []messages.Text) {
 	if p.isLive {
 		warnings = append(warnings, messages.New("is a Live Photo, and only its still picture is posted"))
@@ -130,6 +131,7 @@ func (p *photo) readHEIF() (err error) {
 	return checkSize(p.heif.StoredSize(), maxPixels)
 }
 
+// damaged turns a decoder's error into advice for the user.
 func damaged(err error) error {
 	if errors.Is(err, heif.ErrTooManyPixels) {
 		return messages.Errorf("has more than %d million pixels in one piece, which takes too much memory; save it again as JPEG",

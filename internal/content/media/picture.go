@@ -13,6 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// Picture is an image that was read for use on a card.
 type Picture struct {
 	xhs.Picture
 	// SourceSHA256 is the hash of the original file, if the picture had to be converted.
@@ -49,10 +50,10 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 		return Picture{}, err
 	}
 	defer release()
-	if p.heif != nil || area(p.size) > maxUnscaledPixels || len(p.data) > maxUpload {
+	if p.heif != nil || area(p.size) > maxUnscaledPixels || len(p.data) > maxUploadBytes {
 		// The number of remaining pictures is unknown here, so only the step is reported.
 		report := func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) }
-		u, err := p.convert(ctx, conversion{NoFit, cardPixels}, r.Cache, report)
+		u, err := p.convert(ctx, conversion{fit: NoFit, maxPixels: cardPixels}, r.Cache, report)
 		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err
 	}
 	_, err = p.decode()

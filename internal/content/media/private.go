@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-var errAccountFile = messages.Errorf("is among an account's own files, such as its login code and screenshots, " +
-	"which are never media; use another file")
+var errAccountFile = messages.Errorf("an account's private files, such as its login QR code and screenshots, " +
+	"cannot be used as media; use another file")
 
 // isPrivate reports whether a path is inside one of the private folders.
 // It compares file identities rather than names, since links and letter case give one folder many names.

@@ -10,9 +10,9 @@ import (
 
 // progress adds up the progress of one batch's pictures, several of which may be decoded at once.
 type progress struct {
-	mu           sync.Mutex
-	begun, total int
-	done         float64
+	mu             sync.Mutex
+	started, total int
+	done           float64
 }
 
 // next returns the function that reports the next picture's progress, from 0 to 1.
@@ -20,7 +20,7 @@ type progress struct {
 func (p *progress) next(ctx context.Context) (report func(done float64), finish func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.begun++
+	p.started++
 	reported, reportBatch := 0.0, xhs.ProgressOf(ctx)
 	finish = func() {
 		p.mu.Lock()
@@ -31,6 +31,6 @@ func (p *progress) next(ctx context.Context) (report func(done float64), finish 
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.done, reported = p.done+done-reported, done
-		reportBatch(messages.New("converting photo %d of %d", p.begun, p.total), min(1, p.done/float64(p.total)))
+		reportBatch(messages.New("converting photo %d of %d", p.started, p.total), min(1, p.done/float64(p.total)))
 	}, finish
 }

@@ -66,7 +66,8 @@ type canvas struct {
 	line, sums []rgb
 }
 
-// locate maps a row of the scaled picture to the canvas. Its pixels from x = from up to x = to are visible, each at origin + x*step in Pix.
+// locate maps row y of the scaled picture to the canvas. The pixels with from <= x < to are visible.
+// Pixel x goes to the offset origin + x*step in Pix.
 func (c *canvas) locate(y int) (from, to, origin, step int) {
 	offset := func(x int) int {
 		at := c.orientation.Place(image.Pt(x, y).Add(c.margin), c.Rect.Max)
@@ -76,7 +77,7 @@ func (c *canvas) locate(y int) (from, to, origin, step int) {
 	return visible.Min.X, visible.Max.X, offset(0), offset(1) - offset(0)
 }
 
-// copyBand takes the next rows of a picture that is not scaled.
+// copyBand draws the next source rows, if the picture needs no scaling.
 func (c *canvas) copyBand(band *image.RGBA) {
 	// A rotation turns rows into columns. Narrow strips keep the memory that those columns are written to in the processor's cache.
 	const strip = 128
@@ -101,7 +102,7 @@ func copyOnWhite(out []byte, at, step int, pixels []byte) {
 	}
 }
 
-// addRow takes the next row, whose colours are premultiplied.
+// addRow adds the next source row to c.sums, and writes the output row once it is complete. The colours are premultiplied.
 func (c *canvas) addRow(row []byte) {
 	c.scaleLine(row)
 	top := int64(c.rows) * int64(c.reduced.Y)
@@ -119,6 +120,7 @@ func (c *canvas) addRow(row []byte) {
 	}
 }
 
+// scaleLine scales a source row to the new width, on a white background, and stores it in c.line.
 func (c *canvas) scaleLine(row []byte) {
 	var sum rgb
 	for x, unfilled := 0, c.source.X; len(row) >= 4; row = row[4:] {
@@ -134,6 +136,7 @@ func (c *canvas) scaleLine(row []byte) {
 	}
 }
 
+// writeRow turns c.sums into averages, and draws them as row y of the scaled picture.
 func (c *canvas) writeRow(y int) {
 	weight := uint64(area(c.source))
 	from, to, origin, step := c.locate(y)

@@ -60,8 +60,8 @@ func isUsableImage(mime string) bool {
 	return imageExtensions[mime] != "" || !pngWarnings[mime].IsZero() || isHEIF(mime)
 }
 
-// wrongType explains why content of this type is not the wanted kind, and what to do.
-func wrongType(want Kind, mime string) error {
+// wrongTypeError explains why content of this type is not the wanted kind, and what to do.
+func wrongTypeError(want Kind, mime string) error {
 	family, _, _ := strings.Cut(mime, "/")
 	switch {
 	case mime == "text/html":

@@ -10,10 +10,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxText is the size limit of a text file. It is far larger than any draft or stylesheet.
-const maxText = 1 << 20
+// maxTextBytes is the size limit of a text file. It is far larger than any draft or stylesheet.
+const maxTextBytes = 1 << 20
 
-// ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; any other error is a phrase that follows the file's name.
+// ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; other errors do not name the file.
 // Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	wrongKind := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
@@ -24,7 +24,7 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	r.PathsOnly = true
 	file, info, err := r.open(path)
 	if isForbidden(err) {
-		return "", forbidden(path, err)
+		return "", forbiddenError(path, err)
 	}
 	if err != nil {
 		return "", err
@@ -33,9 +33,9 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	if !allowed(file.Name()) || !info.Mode().IsRegular() {
 		return "", wrongKind
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxText+1))
-	if len(data) > maxText {
-		return "", messages.Errorf("is larger than the limit of %d MiB", maxText>>20)
+	data, err := io.ReadAll(io.LimitReader(file, maxTextBytes+1))
+	if len(data) > maxTextBytes {
+		return "", messages.Errorf("is larger than the limit of %d MiB", maxTextBytes>>20)
 	}
 	return string(xhs.DecodeText(data)), err
 }

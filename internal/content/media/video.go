@@ -27,14 +27,14 @@ type videoFormat struct {
 }
 
 func (g gatherer) gatherVideo(ctx context.Context, c content) (File, error) {
-	mime, whole, err := sniff(capped(Video, c))
+	mime, whole, err := sniff(limitSize(Video, c))
 	if err != nil {
 		return File{}, err
 	}
 	formats := videoTable().Formats
 	i := slices.IndexFunc(formats, func(f videoFormat) bool { return slices.Contains(f.Types, mime) })
 	if i < 0 {
-		return File{}, wrongType(Video, mime)
+		return File{}, wrongTypeError(Video, mime)
 	}
 	format := formats[i]
 	if !format.Boxed && !g.rules.KeepMetadata {
@@ -65,6 +65,7 @@ func (g gatherer) gatherVideo(ctx context.Context, c content) (File, error) {
 	return f, err
 }
 
+// video is what examine has read from a video file.
 type video struct {
 	mime          string
 	width, height int
@@ -106,12 +107,12 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 		return File{}, err
 	}
 	f.SourceSHA256 = f.SHA256
-	f.SHA256, f.Size, err = digest(ctx, io.Discard, io.NewSectionReader(file, 0, v.metadata.End))
+	f.SHA256, f.Size, err = copyAndHash(ctx, io.Discard, io.NewSectionReader(file, 0, v.metadata.End))
 	return v.describe(f), err
 }
 
 // useInPlace hashes a local video in place.
-// If the site would refuse its extension, adopt hard-links the video to copyPath, or copies it there if linking fails.
+// If the site would refuse its extension, it hard-links the video to copyPath, or copies it there if linking fails.
 func (v videoFormat) useInPlace(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
 	if !slices.Contains(v.Extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, copyPath); err != nil {
@@ -119,6 +120,6 @@ func (v videoFormat) useInPlace(ctx context.Context, path, copyPath string, whol
 		}
 		path = copyPath
 	}
-	sum, size, err := digest(ctx, io.Discard, whole)
+	sum, size, err := copyAndHash(ctx, io.Discard, whole)
 	return File{Path: path, Size: size, SHA256: sum}, err
 }

@@ -46,11 +46,11 @@ func (t tile) decodeAV1(ctx context.Context, size image.Point, w *worker) (tileP
 
 	decoded := in.call(ctx, "decode", source, uint64(len(file)), 0, 0, width, height, depth, frameCount, duration, out) != 0
 	if !decoded || in.uint32At(duration) == unwritten || (in.uint32At(depth) > 8) != (sampleBytes == 2) {
-		return nil, errTile
+		return nil, errUndecodableTile
 	}
 	samples := in.bytesAt(out, sampleCount*sampleBytes)
 	if in.failed {
-		return nil, errTile
+		return nil, errUndecodableTile
 	}
 	if sampleBytes == 2 {
 		reduceTo8Bits(samples, 16)

@@ -43,9 +43,10 @@ func (c *cursor) ratio() float64 {
 	return float64(numerator) / float64(max(denominator, 1))
 }
 
+// header reads the version and flags with which most boxes start.
 func (c *cursor) header() (version, flags int) { return c.number(1), c.number(3) }
 
-// times yields n times, but stops at the end of the data, so that a false count costs nothing.
+// times yields n times, but stops at the end of the data, so that a huge count in a damaged file takes no time.
 func (c *cursor) times(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range n {
@@ -71,7 +72,8 @@ func boxes(data []byte) iter.Seq2[string, []byte] {
 	}
 }
 
-func find(data []byte, want string) []byte {
+// findBox returns the body of the first box of the wanted type, or nil.
+func findBox(data []byte, want string) []byte {
 	for kind, body := range boxes(data) {
 		if kind == want {
 			return body
@@ -80,6 +82,7 @@ func find(data []byte, want string) []byte {
 	return nil
 }
 
+// box builds a box of the given type, whose body is the parts.
 func box(kind string, parts ...[]byte) []byte {
 	body := slices.Concat(parts...)
 	return slices.Concat(uint32s(8+len(body)), []byte(kind), body)

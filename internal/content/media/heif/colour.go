@@ -69,7 +69,7 @@ func (c packedRGB) channel(index int) byte {
 	return clamped[(c>>(index*channelBits+fractionBits))&(channelLevels-1)]
 }
 
-// colourMatrix holds what each step of a pixel's luma, Cb and Cr adds to its colour, and the colour when all three are zero.
+// colourMatrix converts a pixel with the samples Y, Cb and Cr to the colour base + luma*Y + cb*Cb + cr*Cr.
 type colourMatrix struct{ luma, cb, cr, base packedRGB }
 
 func newColourMatrix(colours colourDescription) colourMatrix {

@@ -18,6 +18,7 @@ const MaxPixelsAtOnce = 26_000_000
 // ErrTooManyPixels means that a picture exceeds [MaxPixelsAtOnce]. Any other error means that the file is damaged or unusual.
 var ErrTooManyPixels = messages.Errorf("too many pixels in one piece")
 
+// Picture is the main image of a file, parsed but not yet decoded.
 type Picture struct {
 	// Bounds is the part of the stored pixels that is shown.
 	Bounds image.Rectangle
@@ -60,12 +61,12 @@ func Parse(data []byte) (*Picture, error) {
 			return nil, err
 		}
 		if p.alpha.size != p.colour.size {
-			return nil, messages.Errorf("its transparency has another size")
+			return nil, messages.Errorf("its alpha channel differs in size from the picture")
 		}
 	}
 	p.applyTransforms(primary.properties)
 	if p.Bounds.Empty() {
-		return nil, messages.Errorf("no pixels")
+		return nil, messages.Errorf("it has no pixels")
 	}
 
 	// Some phones describe the colours on the grid, and others on its tiles.
@@ -84,6 +85,7 @@ func (p *Picture) StoredSize() image.Point { return p.colour.size }
 // configBoxTypes gives the type of the box that sets up the decoder, for each supported codec.
 var configBoxTypes = map[string]string{"hvc1": "hvcC", "av01": "av1C"}
 
+// layer returns the tiles of an image item. An image that is not a grid has one tile.
 func (f *file) layer(it *item) (l layer, err error) {
 	parts := []*item{it}
 	l.size, l.columns = it.size(), 1
@@ -101,19 +103,19 @@ func (f *file) layer(it *item) (l layer, err error) {
 		}
 		configBoxType, known := configBoxTypes[part.kind]
 		if !known {
-			return l, messages.Errorf("a picture of type %q", part.kind)
+			return l, messages.Errorf("the picture type %q is not supported", part.kind)
 		}
 		t.config = part.property(configBoxType)
 		if t.config == nil || len(t.extents) == 0 || part.size() != l.tileSize {
-			return l, messages.Errorf("an incomplete tile")
+			return l, messages.Errorf("a tile is incomplete")
 		}
 		l.tiles = append(l.tiles, t)
 	}
 	switch rows := len(l.tiles) / l.columns; {
 	case float64(l.columns)*float64(l.tileSize.X)*float64(l.tileSize.Y) > MaxPixelsAtOnce:
 		return l, ErrTooManyPixels
-	case tilesFor(l.size.X, l.tileSize.X) != l.columns || tilesFor(l.size.Y, l.tileSize.Y) != rows:
-		return l, messages.Errorf("its tiles do not fit it")
+	case tilesToCover(l.size.X, l.tileSize.X) != l.columns || tilesToCover(l.size.Y, l.tileSize.Y) != rows:
+		return l, messages.Errorf("its tiles do not match its size")
 	}
 	return l, nil
 }
@@ -121,7 +123,7 @@ func (f *file) layer(it *item) (l layer, err error) {
 // grid sets a layer's size and number of columns, and returns its tiles.
 func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
 	if len(it.extents) != 1 {
-		return nil, messages.Errorf("an incomplete grid")
+		return nil, messages.Errorf("its grid of tiles is incomplete")
 	}
 	c := cursor{rest: it.extents[0]}
 	fieldBytes := 2 << (c.number(2) & 1) // The lowest flag selects sizes of two or four bytes.
@@ -132,12 +134,13 @@ func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
 		tiles = append(tiles, f.item(id))
 	}
 	if c.truncated || len(tiles) != rows*l.columns {
-		return nil, messages.Errorf("an incomplete grid")
+		return nil, messages.Errorf("its grid of tiles is incomplete")
 	}
 	return tiles, nil
 }
 
-func tilesFor(length, tile int) int {
+// tilesToCover returns the number of tiles that cover a length, or zero if either length is invalid.
+func tilesToCover(length, tile int) int {
 	if length <= 0 || tile <= 0 {
 		return 0
 	}

@@ -20,7 +20,7 @@ func must[T any](value T, err error) T {
 // tiled repeats the picture of a file to make one as a phone does: a grid of tiles, with further properties.
 func tiled(path string, size image.Point, properties ...[]byte) []byte {
 	source := must(Parse(must(os.ReadFile(path)))).colour
-	t, columns, rows := source.tiles[0], tilesFor(size.X, source.tileSize.X), tilesFor(size.Y, source.tileSize.Y)
+	t, columns, rows := source.tiles[0], tilesToCover(size.X, source.tileSize.X), tilesToCover(size.Y, source.tileSize.Y)
 	grid := entry{
 		kind: "grid", data: uint32s(1<<16|(rows-1)<<8|(columns-1), size.X, size.Y),
 		properties: append([][]byte{box("ispe", uint32s(0, size.X, size.Y))}, properties...),
@@ -30,7 +30,7 @@ func tiled(path string, size image.Point, properties ...[]byte) []byte {
 	}
 	dimensions := box("ispe", uint32s(0, source.tileSize.X, source.tileSize.Y))
 	config := box(configBoxTypes[t.codec], t.config)
-	return write("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{config, dimensions}})
+	return buildFile("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{config, dimensions}})
 }
 
 func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
@@ -77,7 +77,7 @@ func TestADamagedTileIsNotReplacedByTheOneBefore(t *testing.T) {
 	} {
 		p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256))))
 		damage(&p.colour.tiles[1])
-		if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errTile) {
+		if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errUndecodableTile) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestADamagedTileIsNotReplacedByTheOneBefore(t *testing.T) {
 func TestATileThatIsSmallerThanDeclaredIsRefused(t *testing.T) {
 	p := must(Parse(must(os.ReadFile("testdata/plain.heic"))))
 	p.colour.tileSize.Y++
-	if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errTile) {
+	if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errUndecodableTile) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -64,7 +64,7 @@ func hasEmptyDiskBlock(unit []byte) bool { return bytes.Contains(unit, emptyDisk
 func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tilePixels, error) {
 	units, ok := t.nalUnits()
 	if !ok || slices.ContainsFunc(units, hasEmptyDiskBlock) {
-		return nil, errTile
+		return nil, errUndecodableTile
 	}
 	in, err := w.start(ctx, hevcDecoder, t.memoryNeeded(size))
 	if err != nil {
@@ -96,14 +96,14 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tile
 			return t.readPicture(ctx, in, picture, size)
 		}
 	}
-	return nil, errTile
+	return nil, errUndecodableTile
 }
 
 // readPicture returns the planes of a de265_image, which stay in the decoder's memory.
 func (t tile) readPicture(ctx context.Context, in *instance, picture uint64, size image.Point) (tilePixels, error) {
 	width, height := in.call(ctx, "de265_get_image_width", picture, 0), in.call(ctx, "de265_get_image_height", picture, 0)
 	if int(width) < size.X || int(height) < size.Y {
-		return nil, errTile
+		return nil, errUndecodableTile
 	}
 	pixels := &ycbcrPixels{luma: readPlane(ctx, in, picture, 0, size)}
 	format := in.call(ctx, "de265_get_chroma_format", picture)
@@ -130,7 +130,7 @@ func (t tile) readPicture(ctx context.Context, in *instance, picture uint64, siz
 	}
 	pixels.toRGB = newColourMatrix(colours)
 	if in.failed {
-		return nil, errTile
+		return nil, errUndecodableTile
 	}
 	return pixels, nil
 }

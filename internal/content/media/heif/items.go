@@ -9,10 +9,10 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// maxIndex limits the size of the box that lists the items. For a 200-megapixel photo that box is about 40 KB.
-const maxIndex = 2 << 20
+// maxIndexBytes limits the size of the box that lists the items. For a 200-megapixel photo that box is about 40 KB.
+const maxIndexBytes = 2 << 20
 
-var errCutShort = messages.Errorf("a part of it is missing")
+var errTruncated = messages.Errorf("a part of it is missing")
 
 // file is the index of a container: its items, by their ids.
 type file struct {
@@ -20,6 +20,7 @@ type file struct {
 	items   map[int]*item
 }
 
+// item is one entry of the container, such as a tile, a grid or a block of EXIF.
 type item struct {
 	kind       string
 	extents    [][]byte
@@ -28,28 +29,29 @@ type item struct {
 	references map[string][]int
 }
 
+// property is a box that describes an item, such as its size or rotation.
 type property struct {
 	kind string
 	body []byte
 }
 
 func parseFile(data []byte) (*file, error) {
-	meta := cursor{rest: find(data, "meta")}
+	meta := cursor{rest: findBox(data, "meta")}
 	meta.header()
-	if meta.truncated || len(meta.rest) > maxIndex {
-		return nil, messages.Errorf("no still picture")
+	if meta.truncated || len(meta.rest) > maxIndexBytes {
+		return nil, messages.Errorf("it has no still picture")
 	}
 	f := &file{items: map[int]*item{}}
-	primary := cursor{rest: find(meta.rest, "pitm")}
+	primary := cursor{rest: findBox(meta.rest, "pitm")}
 	version, _ := primary.header()
 	f.primary = primary.number(idWidth(version > 0))
-	f.readKinds(find(meta.rest, "iinf"))
-	f.readReferences(find(meta.rest, "iref"))
-	f.readProperties(find(meta.rest, "iprp"))
-	return f, f.readLocations(find(meta.rest, "iloc"), data, find(meta.rest, "idat"))
+	f.readKinds(findBox(meta.rest, "iinf"))
+	f.readReferences(findBox(meta.rest, "iref"))
+	f.readProperties(findBox(meta.rest, "iprp"))
+	return f, f.readLocations(findBox(meta.rest, "iloc"), data, findBox(meta.rest, "idat"))
 }
 
-// item returns a blank item for an id that has not been seen.
+// item returns the item with an id. If there is none yet, it adds an empty one.
 func (f *file) item(id int) *item {
 	if f.items[id] == nil {
 		f.items[id] = &item{}
@@ -73,7 +75,7 @@ func (f *file) readKinds(iinf []byte) {
 		entry := cursor{rest: body}
 		version, _ := entry.header()
 		it := f.item(entry.number(idWidth(version > 2)))
-		entry.skip(2) // its protection
+		entry.skip(2) // item_protection_index
 		it.kind = string(entry.bytes(4))
 	}
 }
@@ -95,10 +97,10 @@ func (f *file) readReferences(iref []byte) {
 
 func (f *file) readProperties(iprp []byte) {
 	var all []property
-	for kind, body := range boxes(find(iprp, "ipco")) {
+	for kind, body := range boxes(findBox(iprp, "ipco")) {
 		all = append(all, property{kind, body})
 	}
-	c := cursor{rest: find(iprp, "ipma")}
+	c := cursor{rest: findBox(iprp, "ipma")}
 	version, flags := c.header()
 	width := 1 + flags&1
 	for range c.times(c.number(4)) {
@@ -126,10 +128,10 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 		} else if c.number(2)&15 == 1 {
 			source = idat
 		}
-		c.skip(2) // which file
+		c.skip(2) // data_reference_index
 		base, extents, total := c.number(baseWidth), c.number(2), 0
 		if extents > 1 && lengthWidth == 0 {
-			return errCutShort
+			return errTruncated
 		}
 		it.extents = nil
 		for range c.times(extents) {
@@ -143,12 +145,12 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 			it.extents = append(it.extents, data.bytes(length))
 			total += length
 			if data.truncated || total > len(source) {
-				return errCutShort
+				return errTruncated
 			}
 		}
 	}
 	if c.truncated {
-		return errCutShort
+		return errTruncated
 	}
 	return nil
 }

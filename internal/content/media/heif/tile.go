@@ -25,7 +25,7 @@ type tilePixels interface {
 	drawInto(band *image.RGBA, area image.Rectangle)
 }
 
-var errTile = messages.Errorf("a tile cannot be decoded")
+var errUndecodableTile = messages.Errorf("a tile cannot be decoded")
 
 // memoryNeeded returns the bytes that a decoder usually needs for the tile.
 func (t tile) memoryNeeded(size image.Point) int {
@@ -33,7 +33,7 @@ func (t tile) memoryNeeded(size image.Point) int {
 	if t.codec == "hvc1" && t.is8Bit420() {
 		bytesPerPixel = 6 // Nearly every phone's photos are of this kind.
 	}
-	return reusableBytes + bytesPerPixel*size.X*size.Y
+	return maxReusedBytes + bytesPerPixel*size.X*size.Y
 }
 
 // decode returns the tile's pixels. They are valid until the worker decodes its next tile.

@@ -50,8 +50,8 @@ func (p *program) compile(ctx context.Context) error {
 	return err
 }
 
-// reusableBytes is the memory size at which an instance is replaced. The AV1 decoder leaks about a tile's pixels for each tile.
-const reusableBytes = 20 << 20
+// maxReusedBytes is the memory size at which an instance is replaced. The AV1 decoder leaks about a tile's pixels for each tile.
+const maxReusedBytes = 20 << 20
 
 // worker decodes one tile at a time. It keeps its instance for several tiles, since starting one takes a sixth of a tile's time.
 type worker struct {
@@ -60,10 +60,10 @@ type worker struct {
 	instance *instance
 }
 
-// start returns an instance of p for a tile that usually needs usualBytes of memory. It may take twice that.
+// start returns an instance of p for a tile that usually needs usualBytes of memory. The instance is limited to twice that.
 func (w *worker) start(ctx context.Context, p *program, usualBytes int) (*instance, error) {
 	m := &w.memory
-	if w.program == p && len(m.bytes) < reusableBytes {
+	if w.program == p && len(m.bytes) < maxReusedBytes {
 		return w.instance, nil
 	}
 	w.close(ctx)
@@ -96,6 +96,7 @@ type memory struct {
 	limit int
 }
 
+// Allocate, Reallocate and Free implement the interfaces of wazero's memory allocator.
 func (m *memory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
 
 func (m *memory) Reallocate(size uint64) []byte {
@@ -137,6 +138,7 @@ func (in *instance) call(ctx context.Context, name string, arguments ...uint64) 
 	return uint64(api.DecodeU32(results[0]))
 }
 
+// reserve allocates size bytes in the instance's memory.
 func (in *instance) reserve(ctx context.Context, size int) (address uint64) {
 	address = in.call(ctx, "malloc", uint64(size))
 	in.failed = address == 0

@@ -21,11 +21,11 @@ func (t tile) asAVIF(size image.Point) []byte {
 	if t.nclx != nil {
 		coded.properties = append(coded.properties, box("colr", t.nclx))
 	}
-	return write("avif", coded)
+	return buildFile("avif", coded)
 }
 
-// write makes a container. The items may have 127 properties in all.
-func write(brand string, entries ...entry) []byte {
+// buildFile builds a HEIF container. The items may have 127 properties in all.
+func buildFile(brand string, entries ...entry) []byte {
 	fileType := box("ftyp", []byte(brand), uint32s(0), []byte("mif1"+brand))
 	var data, kinds, locations, references, properties, associations []byte
 	index := byte(0)

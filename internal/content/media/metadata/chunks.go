@@ -104,7 +104,7 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	for i := range chunks {
 		if runsLeft > 0 && nextRun == int64(i+1) {
 			perChunk = runs.next()
-			runs.next() // which description the samples have
+			runs.next() // sample_description_index
 			runsLeft--
 			if runsLeft > 0 {
 				nextRun = runs.next()
@@ -121,6 +121,7 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	return samplesLeft == 0 && runsLeft == 0 && !runs.truncated
 }
 
+// table reads a sample table as a series of 32-bit numbers.
 type table struct {
 	*bufio.Reader
 	// truncated is set after a read past the end of the table.
@@ -130,7 +131,7 @@ type table struct {
 
 // openTable returns the sample table of the given kind, positioned after its version field, or nil.
 func openTable(ctx context.Context, samples *io.SectionReader, kind string) *table {
-	body := descend(ctx, samples, kind)
+	body := findBox(ctx, samples, kind)
 	if body == nil {
 		return nil
 	}

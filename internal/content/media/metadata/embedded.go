@@ -16,6 +16,7 @@ type Embedded struct {
 	Sequential bool
 }
 
+// EmbeddedIn reads the EXIF and the colour profile of a JPEG, PNG or WebP file.
 func EmbeddedIn(mime string, data []byte) (e Embedded) {
 	switch mime {
 	case "image/jpeg":
@@ -32,9 +33,9 @@ func EmbeddedIn(mime string, data []byte) (e Embedded) {
 		for kind, chunk := range chunksOfWebP(data) {
 			switch kind {
 			case "EXIF":
-				e.Exif = chunk[webpChunkHeader:]
+				e.Exif = chunk[webpChunkHeaderSize:]
 			case "ICCP":
-				e.Profile = chunk[webpChunkHeader:]
+				e.Profile = chunk[webpChunkHeaderSize:]
 			}
 		}
 	}
@@ -72,7 +73,7 @@ func inflateProfile(body []byte) []byte {
 	if err != nil {
 		return nil
 	}
-	profile, err := io.ReadAll(io.LimitReader(r, maxProfile+1))
+	profile, err := io.ReadAll(io.LimitReader(r, maxProfileBytes+1))
 	if err != nil {
 		return nil
 	}

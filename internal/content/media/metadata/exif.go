@@ -41,7 +41,7 @@ var displayFields = []exifField{
 	}},
 }
 
-const exifEntry = 12
+const exifEntrySize = 12
 
 type byteOrder interface {
 	binary.ByteOrder
@@ -54,12 +54,12 @@ type exifCopy struct {
 	from, to []byte
 }
 
-const tiffHeader = 8
+const tiffHeaderSize = 8
 
 // openExif starts a copy of an EXIF block, and returns the offset of the block's first directory.
 func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	c.from = bytes.TrimPrefix(block, exifHeader)
-	if len(c.from) < tiffHeader {
+	if len(c.from) < tiffHeaderSize {
 		return c, 0, false
 	}
 	switch string(c.from[:4]) {
@@ -73,6 +73,7 @@ func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	return c, c.order.Uint32(c.from[4:]), true
 }
 
+// ExifOrientation returns the orientation in an EXIF block, or upright if the block has none.
 func ExifOrientation(block []byte) Orientation {
 	if c, first, ok := openExif(block); ok && c.has(first, orientationField) {
 		return Orientation(c.order.Uint16(c.value(first, orientationField)))
@@ -80,6 +81,7 @@ func ExifOrientation(block []byte) Orientation {
 	return 1
 }
 
+// IsAdobeRGB reports whether an EXIF block marks its photo as Adobe RGB, which cameras do instead of including a profile.
 func IsAdobeRGB(block []byte) bool {
 	c, at, ok := openExif(block)
 	for _, tag := range []uint16{photoDirectory, interoperabilityDirectory} {
@@ -98,7 +100,7 @@ func reduceExif(block []byte) []byte {
 	if !ok {
 		return nil
 	}
-	c.to = c.order.AppendUint32(slices.Clone(c.from[:4]), tiffHeader)
+	c.to = c.order.AppendUint32(slices.Clone(c.from[:4]), tiffHeaderSize)
 	if !c.directory(first, displayFields) {
 		return nil
 	}
@@ -114,7 +116,7 @@ func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
 	c.to = c.order.AppendUint16(c.to, uint16(len(found)))
 	first := len(c.to)
 	// The four bytes after the entries would point to the thumbnail. They stay zero.
-	c.to = append(c.to, make([]byte, len(found)*exifEntry+4)...)
+	c.to = append(c.to, make([]byte, len(found)*exifEntrySize+4)...)
 	for i, f := range found {
 		entry := c.order.AppendUint32(c.order.AppendUint16(c.order.AppendUint16(nil, f.tag), f.kind), f.count)
 		switch value := c.value(at, f); {
@@ -127,7 +129,7 @@ func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
 		default:
 			entry = append(entry, value...)
 		}
-		copy(c.to[first+i*exifEntry:], entry)
+		copy(c.to[first+i*exifEntrySize:], entry)
 	}
 	return true
 }
@@ -148,7 +150,7 @@ func (c *exifCopy) value(at uint32, f exifField) []byte {
 		return nil
 	}
 	for i := range int64(c.order.Uint16(count)) {
-		entry := c.bytes(int64(at)+2+i*exifEntry, exifEntry)
+		entry := c.bytes(int64(at)+2+i*exifEntrySize, exifEntrySize)
 		if entry == nil {
 			break
 		}

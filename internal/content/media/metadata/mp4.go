@@ -17,7 +17,7 @@ const maxDuration = 4 * time.Hour
 
 var errBrokenVideo = messages.Errorf("is cut short or damaged; wait for its export or copy to finish, or export it again")
 
-// ProbeMP4 checks that a video is complete, has a video track and is not too long.
+// ProbeMP4 returns the displayed size of a video. It checks that the file is complete, has a video track and is not too long.
 func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, err error) {
 	movie, err := findMovie(ctx, file)
 	if err != nil {
@@ -29,7 +29,7 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 			return 0, 0, errBrokenVideo
 		case kind == "mvhd":
 			if length := movieLength(body); length > maxDuration {
-				return 0, 0, messages.Errorf("runs %v, over the limit of 4 hours; shorten it", length)
+				return 0, 0, messages.Errorf("is %v long, over the limit of 4 hours; shorten it", length)
 			}
 		case kind == "trak" && isPlayed(ctx, body):
 			if w, h := trackSize(ctx, body); w*h > width*height {
@@ -38,7 +38,7 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 		}
 	}
 	if width == 0 && ctx.Err() == nil {
-		return 0, 0, messages.Errorf("has no picture track; give a video, not a sound file")
+		return 0, 0, messages.Errorf("has no video track; give a video, not an audio file")
 	}
 	return width, height, ctx.Err()
 }

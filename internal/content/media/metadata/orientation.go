@@ -5,6 +5,7 @@ import "image"
 // Orientation says how stored pixels are to be shown. It is numbered from 1 to 8, as in EXIF; any other value is upright.
 type Orientation int
 
+// Transposed reports whether the width and height swap when the picture is shown.
 func (o Orientation) Transposed() bool { return o >= 5 && o <= 8 }
 
 // Turn converts a stored size to the displayed size, or the reverse.

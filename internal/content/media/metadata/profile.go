@@ -11,14 +11,14 @@ import (
 // A converted picture keeps its colour values and their profile, so a wide gamut is neither clipped nor dull.
 
 const (
-	maxProfile    = 1 << 20
-	iccHeaderSize = 128
-	iccSpaceAt    = 16
+	maxProfileBytes      = 1 << 20
+	iccHeaderSize        = 128
+	iccColourSpaceOffset = 16
 )
 
 // UsableProfile returns profile if it can describe converted pixels, which are RGB. Otherwise it returns nil.
 func UsableProfile(profile []byte) []byte {
-	if len(profile) < iccHeaderSize || len(profile) > maxProfile || string(profile[iccSpaceAt:][:4]) != "RGB " {
+	if len(profile) < iccHeaderSize || len(profile) > maxProfileBytes || string(profile[iccColourSpaceOffset:][:4]) != "RGB " {
 		return nil
 	}
 	return profile
@@ -37,6 +37,7 @@ var (
 	WideGamuts = map[int][]byte{9: bt2020, 12: displayP3}
 )
 
+// JPEGWithProfile inserts an ICC profile, which may be nil, into a JPEG file that has none.
 func JPEGWithProfile(data, profile []byte) []byte {
 	const start, partSize = len("\xff\xd8"), 65000
 	parts := slices.Collect(slices.Chunk(profile, partSize))
@@ -48,6 +49,7 @@ func JPEGWithProfile(data, profile []byte) []byte {
 	return slices.Insert(data, start, segments...)
 }
 
+// PNGWithProfile inserts an ICC profile, which may be nil, into a PNG file that has none.
 func PNGWithProfile(data, profile []byte) []byte {
 	const afterHeader = 33
 	if profile == nil {

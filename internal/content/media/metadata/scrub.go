@@ -15,11 +15,12 @@ import (
 )
 
 // A video's metadata is overwritten, in a copy, with padding of the same
-// length. Nothing moves, so every offset in the file stays right.
+// length. Nothing moves, so every offset in the file stays valid.
 
 //go:embed playback.toml
 var playbackFile []byte
 
+// neededChildren lists, for each type of container box, the child boxes that playback needs.
 var neededChildren = xhs.Table[map[string][]string](playbackFile)
 
 // playedTracks are the track types to keep: video, audio and transparency.
@@ -29,12 +30,13 @@ var playedTracks = []string{"vide", "soun", "auxv"}
 // maxBoxes limits the work on a malformed file. No camera's file comes near it.
 const maxBoxes = 100_000
 
-var errFragmentedData = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, "+
+var errFragmentedDataTrack = messages.Errorf("is a fragmented MP4 with a track of data or subtitles, "+
 	"which may hold a location and cannot be removed; %s", RemuxAdvice)
 
 // RemuxAdvice is the next step for a video whose metadata cannot be removed.
 var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
 
+// span is a range of bytes in the file.
 type span struct{ start, end int64 }
 
 // track holds a track's sample table, which is nil if the track has none.
@@ -50,9 +52,10 @@ type Layout struct {
 	unwanted []span
 	// padding holds the contents of the boxes that are already marked as padding.
 	padding []span
-	// End is where the boxes end, and a phone's own trailer may begin.
+	// End is the offset at which the boxes end. Some phones append their own data after it.
 	End int64
 
+	// data holds the contents of the mdat boxes, where the samples are.
 	data       []span
 	tracks     []track
 	fragmented bool
@@ -60,14 +63,14 @@ type Layout struct {
 
 // ReadLayout reads only the headers of a video's boxes.
 func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
-	s := &Layout{file: file}
-	if err := cmp.Or(s.walk(ctx, "", file, 0), ctx.Err()); err != nil {
+	l := &Layout{file: file}
+	if err := cmp.Or(l.walk(ctx, "", file, 0), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if s.fragmented && slices.ContainsFunc(s.tracks, func(t track) bool { return !t.played }) {
-		return nil, errFragmentedData
+	if l.fragmented && slices.ContainsFunc(l.tracks, func(t track) bool { return !t.played }) {
+		return nil, errFragmentedDataTrack
 	}
-	return s, nil
+	return l, nil
 }
 
 // walk classifies the boxes in a parent whose body starts at offset base in the file.
@@ -94,14 +97,14 @@ func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.Section
 		l.fragmented = l.fragmented || kind == "moof"
 		if kind == "trak" && needed {
 			needed = isPlayed(ctx, body)
-			l.tracks = append(l.tracks, track{descend(ctx, body, "mdia", "minf", "stbl"), needed})
+			l.tracks = append(l.tracks, track{findBox(ctx, body, "mdia", "minf", "stbl"), needed})
 		}
 		switch {
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
 			l.padding = append(l.padding, inside)
-		case kind == "udta" && namesOnlyEncoder(ctx, body):
+		case kind == "udta" && holdsOnlyEncoderName(ctx, body):
 			// Keep the box.
-		case !needed, kind == "tref" && refersOnlyToData(ctx, body):
+		case !needed, kind == "tref" && refersOnlyToRemovedTracks(ctx, body):
 			l.unwanted = append(l.unwanted, whole)
 		case kind == "mdat" && !l.fragmented:
 			l.data = append(l.data, inside)
@@ -114,20 +117,22 @@ func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.Section
 	return nil
 }
 
-func descend(ctx context.Context, parent *io.SectionReader, path ...string) *io.SectionReader {
+// findBox returns the body of the box at the end of a path of nested box types, or nil.
+func findBox(ctx context.Context, parent *io.SectionReader, path ...string) *io.SectionReader {
 	if len(path) == 0 || parent == nil {
 		return parent
 	}
 	for kind, body := range Boxes(ctx, parent) {
 		if kind == path[0] {
-			return descend(ctx, body, path[1:]...)
+			return findBox(ctx, body, path[1:]...)
 		}
 	}
 	return nil
 }
 
+// isPlayed reports whether a track is one of the [playedTracks]. A track that does not state its type is kept.
 func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
-	handler := descend(ctx, trak, "mdia", "hdlr")
+	handler := findBox(ctx, trak, "mdia", "hdlr")
 	if handler == nil {
 		return true
 	}
@@ -135,14 +140,14 @@ func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
 	return slices.Contains(playedTracks, string(fields[8:12]))
 }
 
-// refersOnlyToData reports whether a track's references are all to time codes and chapters, which are removed.
-func refersOnlyToData(ctx context.Context, tref *io.SectionReader) bool {
+// refersOnlyToRemovedTracks reports whether a track's references are all to time codes and chapters, which are removed.
+func refersOnlyToRemovedTracks(ctx context.Context, tref *io.SectionReader) bool {
 	return holdsOnly(ctx, tref, "tmcd", "chap")
 }
 
-// namesOnlyEncoder reports whether the user data holds only the encoder's name.
+// holdsOnlyEncoderName reports whether the user data holds only the encoder's name.
 // Editors leave that in every export, and removing it is not worth copying the video.
-func namesOnlyEncoder(ctx context.Context, udta *io.SectionReader) bool {
+func holdsOnlyEncoderName(ctx context.Context, udta *io.SectionReader) bool {
 	const versionSize = 4 // A meta box starts with its version and flags.
 	for kind, body := range Boxes(ctx, udta) {
 		if body == nil || kind != "meta" && kind != "\xa9swr" {
@@ -193,11 +198,11 @@ var zeros [64 << 10]byte
 
 // Erase overwrites the metadata in file, which must be our own copy.
 func (l *Layout) Erase(ctx context.Context, file *os.File) error {
-	unplayed, err := l.unusedRanges(ctx)
+	unused, err := l.unusedRanges(ctx)
 	if err != nil {
 		return err
 	}
-	for _, p := range slices.Concat(unplayed, l.padding, l.unwanted) {
+	for _, p := range slices.Concat(unused, l.padding, l.unwanted) {
 		for ; p.start < p.end && err == nil; p.start += int64(len(zeros)) {
 			_, err = file.WriteAt(zeros[:min(int64(len(zeros)), p.end-p.start)], p.start)
 			err = cmp.Or(err, ctx.Err())

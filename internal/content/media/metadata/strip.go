@@ -102,13 +102,13 @@ var pngChunks = []string{
 	"gAMA", "cHRM", "sRGB", "iCCP", "cICP", "mDCV", "mDCv", "cLLI", "cLLi", "acTL", "fcTL", "fdAT",
 }
 
-const pngSignature = 8
+const pngSignatureSize = 8
 
 func stripPNG(data []byte) []byte {
-	if len(data) < pngSignature {
+	if len(data) < pngSignatureSize {
 		return nil
 	}
-	out := append(make([]byte, 0, len(data)), data[:pngSignature]...)
+	out := append(make([]byte, 0, len(data)), data[:pngSignatureSize]...)
 	for kind, chunk := range chunksOfPNG(data) {
 		if slices.Contains(pngChunks, kind) {
 			out = append(out, chunk...)
@@ -125,7 +125,7 @@ func stripPNG(data []byte) []byte {
 func chunksOfPNG(data []byte) iter.Seq2[string, []byte] {
 	const framing = 12
 	return func(yield func(string, []byte) bool) {
-		for rest := data[min(pngSignature, len(data)):]; len(rest) >= framing; {
+		for rest := data[min(pngSignatureSize, len(data)):]; len(rest) >= framing; {
 			kind, size := string(rest[4:8]), framing+int64(binary.BigEndian.Uint32(rest))
 			if size > int64(len(rest)) || !yield(kind, rest[:size]) || kind == "IEND" {
 				return
@@ -146,41 +146,41 @@ func appendPNGChunk(out []byte, kind string, body []byte) []byte {
 // webpChunks hold pixels, transparency and colours.
 var webpChunks = []string{"VP8X", "VP8 ", "VP8L", "ALPH", "ICCP"}
 
-const webpHeader, webpChunkHeader = 12, 8
+const webpHeaderSize, webpChunkHeaderSize = 12, 8
 
 func stripWebP(data []byte) []byte {
-	const flags, exifFlag, xmpFlag = webpHeader + webpChunkHeader, 0x08, 0x04
-	if len(data) < webpHeader {
+	const flags, exifFlag, xmpFlag = webpHeaderSize + webpChunkHeaderSize, 0x08, 0x04
+	if len(data) < webpHeaderSize {
 		return nil
 	}
-	out := append(make([]byte, 0, len(data)), data[:webpHeader]...)
+	out := append(make([]byte, 0, len(data)), data[:webpHeaderSize]...)
 	absent := byte(exifFlag | xmpFlag)
 	for kind, chunk := range chunksOfWebP(data) {
 		if slices.Contains(webpChunks, kind) {
 			out = append(out, chunk...)
 		} else if kind == "EXIF" {
-			if exif := reduceExif(chunk[webpChunkHeader:]); exif != nil {
+			if exif := reduceExif(chunk[webpChunkHeaderSize:]); exif != nil {
 				out = append(binary.LittleEndian.AppendUint32(append(out, kind...), uint32(len(exif))), exif...)
 				absent &^= exifFlag
 			}
 		}
 	}
-	if len(out) > flags && string(out[webpHeader:webpHeader+4]) == "VP8X" {
+	if len(out) > flags && string(out[webpHeaderSize:webpHeaderSize+4]) == "VP8X" {
 		out[flags] &^= absent
 	}
-	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeader))
+	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeaderSize))
 	return out
 }
 
 // chunksOfWebP yields each chunk with its header, up to the end of the picture.
 func chunksOfWebP(data []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		if len(data) < webpHeader {
+		if len(data) < webpHeaderSize {
 			return
 		}
-		end := min(int64(len(data)), webpChunkHeader+int64(binary.LittleEndian.Uint32(data[4:])))
-		for rest := data[webpHeader:max(webpHeader, end)]; len(rest) >= webpChunkHeader; {
-			size := webpChunkHeader + int64(binary.LittleEndian.Uint32(rest[4:]))
+		end := min(int64(len(data)), webpChunkHeaderSize+int64(binary.LittleEndian.Uint32(data[4:])))
+		for rest := data[webpHeaderSize:max(webpHeaderSize, end)]; len(rest) >= webpChunkHeaderSize; {
+			size := webpChunkHeaderSize + int64(binary.LittleEndian.Uint32(rest[4:]))
 			// A chunk of odd length is followed by one byte of padding.
 			chunk := rest[:min(size+size%2, int64(len(rest)))]
 			rest = rest[len(chunk):]
