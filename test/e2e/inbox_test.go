@@ -127,7 +127,9 @@ func TestSceneInbox(t *testing.T) {
 		c.call("xhs_get_comments", args{"feed_id": note.URL()}).ok("count", 3)
 		late := site.AddComment(note.ID, sandbox.Comment{RootID: site.Comments(note.ID)[1].ID, Content: "后来的"})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-		found := c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).ok().warns("reply was lost")
+		found := c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).
+			ok().
+			warns("response was lost")
 		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).
 			fails("not_found").
 			is("status", "failed")
@@ -156,13 +158,14 @@ func TestSceneInbox(t *testing.T) {
 					}
 					equal(t, test.on+" stands", slices.Contains(test.list(), note.ID) || slices.Contains(test.list(), reply.ID), !undo)
 				}
-				equal(t, test.on+" and its undoing", [2]int{site.CountRequests("POST", test.on), site.CountRequests("POST", test.off)}, [2]int{1, 1})
+				sent := [2]int{site.CountRequests("POST", test.on), site.CountRequests("POST", test.off)}
+				equal(t, test.on+" and its undoing", sent, [2]int{1, 1})
 			}
 		})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteRefused})
 		c.finish("xhs_like", args{"feed_id": note.ID}).fails("refused").is("status", "refused", "liked", absent)
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-		c.finish("xhs_like", args{"feed_id": note.ID}).ok("liked", true).warns("reply was lost")
+		c.finish("xhs_like", args{"feed_id": note.ID}).ok("liked", true).warns("response was lost")
 		equal(t, "likes sent", site.CountRequests("POST", "/note/like"), 3)
 	})
 

@@ -112,7 +112,7 @@ func TestJobs(t *testing.T) {
 		comment("被拒", nil).fails("refused").is("status", "refused")
 	})
 
-	r.step("a post whose reply was lost is found on the site", func(t *testing.T) {
+	r.step("a post whose response was lost is found on the site", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
 		// The note is listed late, so the first look may miss it.
 		id := c.publish("丢了回复", nil).get("jobId")
@@ -121,7 +121,7 @@ func TestJobs(t *testing.T) {
 			job = c.call("xhs_get_job", args{"job_id": id})
 			return job.get("status") != "unknown"
 		})
-		job.ok().is("noteId", r.onlyPost("丢了回复").NoteID).has("noteUrl").warns("reply was lost")
+		job.ok().is("noteId", r.onlyPost("丢了回复").NoteID).has("noteUrl").warns("response was lost")
 	})
 
 	r.step("an older note with the same title is no match, and only the user settles it", func(t *testing.T) {

@@ -136,7 +136,8 @@ func TestPublishing(t *testing.T) {
 		}
 		c.publish("手机", args{"type": "video", "media_paths": video, "cover": cover}).ok()
 		post := r.onlyPost("手机")
-		equal(t, "metadata", personal(r.write("got.mp4", site.UploadContent(post.Video)), r.write("got.png", site.UploadContent(post.Cover))), "")
+		gotVideo, gotCover := r.write("got.mp4", site.UploadContent(post.Video)), r.write("got.png", site.UploadContent(post.Cover))
+		equal(t, "metadata", personal(gotVideo, gotCover), "")
 		contains(t, "the user's own files", personal(video, cover), "Shanghai", "GPS Coordinates", "A1")
 
 		draft := r.write("phone.md", []byte("---\nmedia: phone.png\nkeep_metadata: true\n---\n# 保留\n正文"))

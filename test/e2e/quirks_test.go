@@ -138,7 +138,9 @@ func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
 	c := r.connect()
 	for _, path := range []string{"/service-ticket", "/galaxy/user/info"} {
 		r.step(path, func(*testing.T) {
-			r.site.SetFaults(sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path})
+			r.site.SetFaults(
+				sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path},
+			)
 			c.call("xhs_get_analytics", nil).fails("login_required").is("context.reason", "creator_signed_out")
 		})
 	}

@@ -157,8 +157,16 @@ func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outco
 		}
 		r := o.Request
 		o.AuthorizationCode, err = issueSecret(ctx, tx, codeKind, Grant{
-			APIClient: APIClient{ID: newID(), Name: r.Client.Name, Permissions: *o.GrantedPermissions, OAuthClientID: r.Client.ID, Host: r.Destination()},
-			Resource:  r.Resource, RedirectURI: r.RedirectURI, Challenge: r.Challenge,
+			APIClient: APIClient{
+				ID:            newID(),
+				Name:          r.Client.Name,
+				Permissions:   *o.GrantedPermissions,
+				OAuthClientID: r.Client.ID,
+				Host:          r.Destination(),
+			},
+			Resource:    r.Resource,
+			RedirectURI: r.RedirectURI,
+			Challenge:   r.Challenge,
 		})
 		return err
 	})

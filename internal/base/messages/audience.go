@@ -87,11 +87,12 @@ func quote(word string) string {
 }
 
 func (a Audience) toolCall(s Step) string {
-	call := s.Tool
-	separator := a.Say(" with ")
-	for _, argument := range s.Arguments {
-		call += separator + argument.Name + ": " + cmp.Or(argument.Value, "true")
-		separator = a.Say(" and ")
+	if len(s.Arguments) == 0 {
+		return s.Tool
 	}
-	return call
+	var arguments []string
+	for _, argument := range s.Arguments {
+		arguments = append(arguments, argument.Name+": "+cmp.Or(argument.Value, "true"))
+	}
+	return s.Tool + a.Say(" with ") + strings.Join(arguments, a.Say(" and "))
 }

@@ -13,7 +13,8 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 	// Reason says why a write is rejected. The write's caller receives it.
 	Reason string `json:"reason,omitempty"`
-	// SeenCorrections, if set, is the [Question.Corrections] that the user was shown. The approval fails if the job has been corrected since.
+	// SeenCorrections, if set, is the [Question.Corrections] that the user was shown.
+	// The approval fails if the job has been corrected since.
 	SeenCorrections *int `json:"seen,omitempty"`
 }
 

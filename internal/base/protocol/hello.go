@@ -12,7 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// InClientJobVariable is the environment variable which tells a daemon that it is still in the Windows job object of the client that started it.
+// InClientJobVariable is the environment variable that tells a daemon that it is still in the Windows job object
+// of the client that started it.
 const InClientJobVariable = "XHS_DAEMON_TIED"
 
 var ErrRunning = messages.Errorf("this account's daemon is already running")

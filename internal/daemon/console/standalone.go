@@ -37,8 +37,8 @@ func languagesOf(r *http.Request) []messages.Language {
 
 func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	page.Nonce = rand.Text()
-	nonceSource := "'nonce-" + page.Nonce + "'"
-	policy := "default-src 'none'; script-src " + nonceSource + "; style-src " + nonceSource + "; form-action 'self'; frame-ancestors 'none'"
+	nonce := "'nonce-" + page.Nonce + "'"
+	policy := "default-src 'none'; script-src " + nonce + "; style-src " + nonce + "; form-action 'self'; frame-ancestors 'none'"
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)

@@ -78,8 +78,8 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	}
 	warning = messages.New("the browser refuses the cookie %.200q, which was left out", strings.Join(refused, ", "))
 	if _, ok := cookies.LoginSite(usable, s.Site()); !ok {
-		return nil, noWarning, xhs.Invalid(xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.SessionCookieName)).
-			Then("%v", exportAgainStep)
+		problem := xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.SessionCookieName)
+		return nil, noWarning, xhs.Invalid(problem).Then("%v", exportAgainStep)
 	}
 	return usable, warning, nil
 }

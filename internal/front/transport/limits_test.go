@@ -21,7 +21,12 @@ func TestBatchLimit(t *testing.T) {
 		}
 		return "[" + strings.Join(calls, ",") + "]"
 	}
-	if got := decode[[]message](t, s.do("POST /mcp", batch(maxBatchMessages)).wantStatus(http.StatusOK).text()); len(got) != maxBatchMessages {
+	if got := decode[[]message](
+		t,
+		s.do("POST /mcp", batch(maxBatchMessages)).wantStatus(http.StatusOK).text(),
+	); len(
+		got,
+	) != maxBatchMessages {
 		t.Errorf("%d of %d calls were answered", len(got), maxBatchMessages)
 	}
 	for _, n := range []int{maxBatchMessages + 1, 20_000} {

@@ -329,7 +329,7 @@ func (f *editForm) save(ctx context.Context) error {
 		Step: messages.New("saving the edit"), Button: f.submitButton(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
-			if differences := f.update.differences(body); len(differences) > 0 {
+			if differences := f.differences(body); len(differences) > 0 {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; "+
 					"nothing was saved", messages.Join("; ", differences...)).
 					Then("Do not repeat the same call. Edit this note in the app, and report this error.")

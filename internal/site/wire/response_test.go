@@ -35,7 +35,8 @@ func TestEachErrorCodeHasItsMeaning(t *testing.T) {
 	for _, test := range tests {
 		err := Refusal(http.StatusOK, fmt.Appendf(nil, `{"success":false,"code":%d,"msg":"网站的话"}`, test.code))
 		e := xhs.AsError(err)
-		if e.Kind != test.kind || e.Context.Reason != test.reason || e.Context.SiteCode != test.code || xhs.IsSiteWarning(err) != test.pauses {
+		if e.Kind != test.kind || e.Context.Reason != test.reason || e.Context.SiteCode != test.code ||
+			xhs.IsSiteWarning(err) != test.pauses {
 			t.Errorf("code %d gave %+v", test.code, *e)
 		}
 		if !strings.Contains(e.Error(), "网站的话") || e.Next.IsZero() {
