@@ -40,7 +40,7 @@ func (v Visibility) Label() messages.Text {
 	case Friends:
 		return messages.New("friends (mutual followers)")
 	}
-	return messages.New("for some people")
+	return messages.New("visible to chosen people")
 }
 
 // ParseVisibility parses a required visibility. A blank value does not default to public.

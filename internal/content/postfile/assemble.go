@@ -52,7 +52,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 		f.Problems = append(f.Problems, unsureProblem(unsure))
 	}
 	if len(omitted) > 0 {
-		f.warn("These were left out, as notes to yourself: %s.", quoteList(omitted))
+		f.warn("These sections were left out, because they look like notes to yourself: %s.", quoteList(omitted))
 	}
 	body = trimLines(body)
 	// Plain text was not split into sections, so its closing lines of topics are still in the body.

@@ -63,7 +63,7 @@ func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (current xhs.
 func checkEditable(note xhs.OwnNote) error {
 	nextStep := messages.New("Edit it in the app; nothing was changed.")
 	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
-		return xhs.Errorf(xhs.NotAllowed, "the note's visibility (“%s”) is not one that the edit form is known to keep",
+		return xhs.Errorf(xhs.NotAllowed, "an edit might change the note's visibility (“%s”)",
 			note.VisibilityText).
 			Then("%v", nextStep)
 	}
