@@ -106,6 +106,9 @@ func isInside(node, root ast.Node) bool {
 }
 
 func formatOf(node ast.Node) Format {
+	if inline, ok := node.(*piece); ok && inline.isFormula {
+		return Formulas
+	}
 	switch node.Kind() {
 	case east.KindTable:
 		return Tables

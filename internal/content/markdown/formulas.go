@@ -42,7 +42,7 @@ var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|
 			return nil
 		}
 		isDisplay := double != "" || square != ""
-		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, isDisplay)}
+		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, isDisplay), isFormula: true}
 	},
 }
 

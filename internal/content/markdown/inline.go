@@ -24,6 +24,7 @@ var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
 type piece struct {
 	ast.BaseInline
 	text, html string
+	isFormula  bool
 }
 
 func (*piece) Kind() ast.NodeKind              { return kindPiece }
