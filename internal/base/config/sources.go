@@ -148,7 +148,7 @@ func (s *sources) duration(key string, unit, fallback time.Duration) time.Durati
 		value, err = time.Duration(n)*unit, nil
 	}
 	if err != nil || value <= 0 {
-		s.reject(key, "use a duration such as 90s, or a number in units of %v", unit)
+		s.reject(key, "use a duration such as 90s; a plain 1 means %v", unit)
 	}
 	return value
 }

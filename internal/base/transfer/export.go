@@ -161,7 +161,7 @@ func writeAtomically(name string, write func(io.Writer) error) error {
 	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.partial")
 	if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) {
 		return xhs.Invalid(xhs.Problemf("FILE", "the folder %s is missing, or cannot be written to", filepath.Dir(name))).
-			Then("Give the name of a new file.")
+			Then("Give the path of a file in another folder.")
 	}
 	if err != nil {
 		return err

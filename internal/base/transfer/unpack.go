@@ -79,7 +79,7 @@ func openArchive(path string, sandbox bool) (_ *archive, err error) {
 func readManifest(entries []*zip.File) (contents manifest, _ error) {
 	i := slices.IndexFunc(entries, func(entry *zip.File) bool { return entry.Name == manifestName })
 	if i < 0 || entries[i].UncompressedSize64 > maxManifestBytes {
-		return contents, messages.Errorf("it has no %s", manifestName)
+		return contents, messages.Errorf("its %s is missing or too large", manifestName)
 	}
 	file, err := entries[i].Open()
 	if err != nil {

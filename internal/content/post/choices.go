@@ -40,7 +40,7 @@ func (v Visibility) Label() messages.Text {
 	case Friends:
 		return messages.New("friends (mutual followers)")
 	}
-	return messages.New("visible to chosen people")
+	return messages.New("another setting (see the app)")
 }
 
 // ParseVisibility parses a required visibility. A blank value does not default to public.
