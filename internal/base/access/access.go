@@ -30,6 +30,7 @@ var query = database.Queries(files)
 // Permissions are what the user allows one client to do. They can only restrict the server's own permissions further.
 type Permissions struct {
 	ReadOnly bool `json:"readOnly"`
+	// Approval makes each write wait for the user's approval.
 	Approval bool `json:"approval"`
 	// Toolsets lists the allowed toolsets; empty means all.
 	Toolsets []string `json:"tools,omitempty"`

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The limits on what an unauthenticated client can start.
+// The limits on the registrations and requests that an unauthenticated client can make.
 const (
 	// maxUnusedOAuthClients is the number of unused client registrations that are kept. The oldest are deleted first.
 	maxUnusedOAuthClients = 500
@@ -46,7 +46,7 @@ func (s *ClientStore) FindOAuthClient(ctx context.Context, id string) (OAuthClie
 
 // Request is an OAuth authorization request that waits for the user's consent.
 type Request struct {
-	// Code is the user code: eight letters in two groups, such as BCDF-GHJK. The user sees it, and enters it to give consent.
+	// Code is the user code: eight letters in two groups, such as BCDF-GHJK. The user enters it to give consent.
 	Code        string      `json:"code"`
 	Client      OAuthClient `json:"client"`
 	RedirectURI string      `json:"redirectUri"`

@@ -24,7 +24,7 @@ type secretKind struct {
 
 const TokenLifetime = time.Hour
 
-// refreshGrace is how long a refresh token can be used again. A client does that if a response was lost,
+// refreshGrace is how long a refresh token can be used again. A client reuses one if a response was lost,
 // or if it refreshes once for each call that failed with an expired token.
 const refreshGrace = 5 * time.Minute
 
@@ -59,7 +59,7 @@ func issueSecret(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string
 	return secret, err
 }
 
-// Redeem exchanges an authorization code for tokens if check passes, and creates the API client.
+// Redeem exchanges an authorization code for tokens, and creates the API client. It fails if check rejects the code's grant.
 func (s *ClientStore) Redeem(ctx context.Context, code string, check func(Grant) error) (Tokens, error) {
 	return s.exchange(ctx, codeKind, code, check)
 }
@@ -91,12 +91,12 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 		if err == nil && k == codeKind {
 			err = addWithUniqueName(ctx, tx, g.APIClient)
 		}
-		g = Grant{APIClient: APIClient{ID: g.APIClient.ID, OAuthClientID: g.APIClient.OAuthClientID}, Resource: g.Resource}
+		tokenGrant := Grant{APIClient: APIClient{ID: g.APIClient.ID, OAuthClientID: g.APIClient.OAuthClientID}, Resource: g.Resource}
 		if err == nil {
-			t.Access, err = issueSecret(ctx, tx, tokenKind, g)
+			t.Access, err = issueSecret(ctx, tx, tokenKind, tokenGrant)
 		}
 		if err == nil {
-			t.Refresh, err = issueSecret(ctx, tx, refreshKind, g)
+			t.Refresh, err = issueSecret(ctx, tx, refreshKind, tokenGrant)
 		}
 		if err == nil {
 			_, err = execute(ctx, tx, "pruneSecrets", nowUnix(), g.APIClient.ID)

@@ -38,7 +38,7 @@ const (
 func everydayProfiles() (folders []string) {
 	base, err := os.UserConfigDir()
 	if runtime.GOOS == "windows" {
-		base, err = os.UserCacheDir() // It is %LocalAppData%.
+		base, err = os.UserCacheDir() // On Windows, this is %LocalAppData%.
 	}
 	if err != nil {
 		return nil
@@ -59,8 +59,8 @@ func HasEverydayBrowser() bool {
 	return false
 }
 
-// FindEverydayBrowser returns the address of the user's everyday browser, if that is running and allows remote debugging.
-// It does not make the browser show its prompt.
+// FindEverydayBrowser returns the address of the user's everyday browser, if that browser is running and allows remote debugging.
+// The search does not make the browser ask the user for consent.
 func FindEverydayBrowser(ctx context.Context) (string, error) {
 	for _, folder := range everydayProfiles() {
 		// The file holds the port and the path. It stays when the browser exits, so also check that the port is open.
@@ -112,8 +112,8 @@ func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 	return endpoint{address: given}, nil
 }
 
-// attachment is a connection that is being made. It outlives the call that began it, so that a prompt is not shown twice.
-type attachment struct {
+// attachAttempt is a connection that is being made. It outlives the call that began it, so that a prompt is not shown twice.
+type attachAttempt struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	// process and err are set once done is closed.
@@ -125,7 +125,7 @@ type attachment struct {
 func (b *Browser) attach(ctx context.Context) (*process, error) {
 	if b.attaching == nil {
 		lifetime, cancel := context.WithCancel(context.Background())
-		a := &attachment{cancel: cancel, done: make(chan struct{})}
+		a := &attachAttempt{cancel: cancel, done: make(chan struct{})}
 		b.attaching = a
 		go func() {
 			defer close(a.done)
@@ -146,7 +146,7 @@ func (b *Browser) attach(ctx context.Context) (*process, error) {
 	}
 }
 
-// abandonAttaching ends a connection that no call has taken yet. The caller holds b.launchLock.
+// abandonAttaching cancels or closes a connection that attach has not returned yet. The caller holds b.launchLock.
 func (b *Browser) abandonAttaching() {
 	if a := b.attaching; a != nil {
 		b.attaching = nil

@@ -48,7 +48,7 @@ type Browser struct {
 	// launchLock is held while the process is being started or closed.
 	launchLock *semaphore.Weighted
 	process    *process
-	attaching  *attachment
+	attaching  *attachAttempt
 	shown      shownTabs
 
 	mu            sync.Mutex

@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 )
 
-// ClearCache erases the profile's HTTP cache, which holds the pages and pictures that were loaded, and its record of tabs.
-// The login stays. It does not start the browser, and it never clears the cache of a browser that the user runs.
+// ClearCache erases the profile's HTTP cache, which holds the pages and pictures that were loaded. It also erases the tab records.
+// The login stays. ClearCache does not start the browser, and never clears the cache of a browser that the user runs.
 func (b *Browser) ClearCache(ctx context.Context) error {
 	removeTabRecords(b.options.Profile)
 	if b.IsAttached() {

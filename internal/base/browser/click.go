@@ -27,7 +27,7 @@ type Point struct {
 // ClickTarget holds the point at which to click a control, or the reason that the control cannot be clicked.
 type ClickTarget struct {
 	Point
-	// Middle is the center of the control. A later check uses it to detect whether the control has moved.
+	// Middle is the center of the control. [Tab.Click] uses it to detect whether the control has moved.
 	Middle   Point `json:"middle"`
 	Missing  bool  `json:"missing"`
 	Disabled bool  `json:"disabled"`
@@ -64,14 +64,14 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 	if err := t.Hover(ctx, target.Point); err != nil {
 		return false, err
 	}
-	listener, err := t.evaluateIn(ctx, control.Host, clickScript.withHelpers(targetHelpers), struct {
+	finishClick, err := t.evaluateIn(ctx, control.Host, clickScript.withHelpers(targetHelpers), struct {
 		Locator Locator     `json:"locator"`
 		Aim     ClickTarget `json:"aim"`
 	}{control, target}, false)
 	if errors.Is(err, ErrNavigated) {
 		return false, nil
 	}
-	if err != nil || listener.ObjectID == "" {
+	if err != nil || finishClick.ObjectID == "" {
 		return false, err
 	}
 
@@ -86,9 +86,9 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 			return false, err
 		}
 	}
-	// Calling the listener removes it, and returns whether the click reached the control.
+	// The script returned a function that removes its click listeners, and returns whether the click reached the control.
 	result, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function () { return this() }", ObjectID: listener.ObjectID, ReturnByValue: new(true),
+		FunctionDeclaration: "function () { return this() }", ObjectID: finishClick.ObjectID, ReturnByValue: new(true),
 	})
 	if isProtocolError(err) {
 		// The page has been replaced, most likely by this very click.

@@ -21,7 +21,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Cookies returns the site's cookies.
+// Cookies returns Xiaohongshu's cookies, for both the mainland and the international site.
 func (b *Browser) Cookies(ctx context.Context) (cookies []xhs.Cookie, err error) {
 	err = b.withProcess(ctx, func(p *process) error {
 		cookies, err = p.cookies(ctx, profileStore)
@@ -52,18 +52,18 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 // CheckCookieChangesAllowed returns an error if the browser is the user's everyday one.
 func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	if b.options.CDPURL == Auto {
-		return errUsersCookies() // Auto always means that browser, so do not connect: connecting would prompt the user.
+		return errEverydayBrowserCookies() // Do not connect to check: that would prompt the user.
 	}
 	return b.withProcess(ctx, func(p *process) error {
 		if p.asksConsent {
-			return errUsersCookies()
+			return errEverydayBrowserCookies()
 		}
 		return nil
 	})
 }
 
-// errUsersCookies is the error for anything that would change the cookies of the user's everyday browser.
-func errUsersCookies() error {
+// errEverydayBrowserCookies is the error for anything that would change the cookies of the user's everyday browser.
+func errEverydayBrowserCookies() error {
 	return xhs.Errorf(xhs.NotAllowed, "that would change the cookies of the user's everyday browser, which this program never does").
 		Then("Have the user log in or out in that browser itself, on both the main site and the creator site.")
 }
@@ -213,7 +213,7 @@ func (p *process) restoreCookies(ctx context.Context) error {
 	return err
 }
 
-// setEachCookie returns the cookies that the browser accepted, and the names of the rest.
+// setEachCookie returns the cookies that the browser accepted, and the names of those that it refused.
 // The browser rejects a whole list if one cookie is bad, so after a rejection the cookies are set one at a time.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,

@@ -45,7 +45,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case e := <-paused:
-			proceed, err := t.downloadStep(ctx, e, d, to)
+			proceed, err := t.handleDownloadEvent(ctx, e, d, to)
 			if !proceed {
 				// The download has finished or failed. The page does not need the response, so abort the request.
 				t.abort(e)
@@ -59,13 +59,13 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	}
 }
 
-// downloadStep checks a paused request or response, and reports whether it should continue.
-func (t *Tab) downloadStep(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (proceed bool, err error) {
+// handleDownloadEvent lets an allowed request or a redirect proceed, and copies the final response's body.
+func (t *Tab) handleDownloadEvent(ctx context.Context, e *fetch.EventRequestPaused, d Download, to io.Writer) (proceed bool, err error) {
 	header := headerOf(e)
 	switch status := int(e.ResponseStatusCode); {
 	case e.ResponseErrorReason != "":
 		return false, messages.Errorf("the connection failed (%s)", e.ResponseErrorReason)
-	case status == 0: // It is a request, and not a response.
+	case status == 0: // The request has not been sent yet.
 		if address, err := url.Parse(e.Request.URL); err != nil || !d.IsAllowedURL(address) {
 			return false, messages.Errorf("it leads to %.80s, which is not an allowed address", e.Request.URL)
 		}

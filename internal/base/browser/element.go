@@ -9,24 +9,24 @@ import (
 
 var (
 	//go:embed scripts/look.js
-	lookScript Script
+	readElementsScript Script
 	//go:embed scripts/pictures.js
 	picturesScript Script
 )
 
-// Locator selects visible elements.
+// Locator selects elements, by default only visible ones. The keys in site/table.toml are matched to its field names.
 type Locator struct {
 	CSS string `json:"css"`
 	// Text, if set, must equal the element's whole text.
 	Text string `json:"text,omitempty"`
-	// Contains, if set, must occur in the element's text.
+	// Contains, if set, is a substring that the element's text must have.
 	Contains string `json:"contains,omitempty"`
-	// Within and Has name an ancestor and a descendant that the element must have.
+	// Within, if set, must match an ancestor of the element. Has, if set, must match the element or one of its descendants.
 	Within *Locator `json:"within,omitempty"`
 	Has    *Locator `json:"has,omitempty"`
 	// Nth, if set, keeps only the nth match, counting from 1.
 	Nth int `json:"nth,omitempty"`
-	// Hidden also matches elements that cannot be seen, such as file inputs.
+	// Hidden makes the locator match hidden elements, such as file inputs, as well as visible ones.
 	Hidden bool `json:"hidden,omitempty"`
 	// Host, if set, is the element whose shadow root, open or closed, contains the control to click.
 	Host *Locator `json:"-"`
@@ -44,7 +44,7 @@ func (l Locator) In(outer Locator) Locator {
 	return l
 }
 
-// Containing narrows the locator to elements that contain a match of inner.
+// Having narrows the locator to elements that have a match of inner inside them.
 func (l Locator) Containing(inner Locator) Locator {
 	l.Has = &inner
 	return l
@@ -73,7 +73,7 @@ type Element struct {
 	Text    string   `json:"text"`
 	Value   string   `json:"value"`
 	Classes []string `json:"classes"`
-	// Attribute is the value of the attribute that was asked for.
+	// Attribute is the value of the attribute that was named in [Tab.FindWithAttribute].
 	Attribute string `json:"attribute"`
 }
 
@@ -85,7 +85,7 @@ func JoinText(elements []Element) string {
 	return strings.Join(texts, " ")
 }
 
-// FindAll returns the matches of each locator, all from the same instant. A page that is being replaced has no matches.
+// FindEach returns the matches of each locator, all from the same instant. A page that is being replaced has no matches.
 func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, error) {
 	return t.findElements(ctx, "", locators)
 }
@@ -119,7 +119,7 @@ func (t *Tab) PictureIDs(ctx context.Context, locator Locator) ([]string, error)
 }
 
 func (t *Tab) findElements(ctx context.Context, attribute string, locators []Locator) ([][]Element, error) {
-	found, err := Run[[][]Element](ctx, t, lookScript, struct {
+	found, err := Run[[][]Element](ctx, t, readElementsScript, struct {
 		Locators  []Locator `json:"locators"`
 		Attribute string    `json:"attribute"`
 	}{locators, attribute})

@@ -27,7 +27,7 @@ func Find(configured, installDir string) (string, error) {
 	}
 	var downloaded []string
 	if build, ok := builds[runtime.GOOS+"/"+runtime.GOARCH]; ok {
-		downloaded = []string{build.programPath(installDir)}
+		downloaded = []string{build.executablePath(installDir)}
 	}
 	switch runtime.GOOS {
 	case "darwin":
@@ -81,11 +81,11 @@ func isSnap(program string) bool {
 	return strings.HasPrefix(string(start), "#!") && strings.Contains(string(start), "/snap/bin/")
 }
 
-func windowsPaths(programFolders []string) (places []string) {
+func windowsPaths(programFolders []string) (paths []string) {
 	for _, program := range knownPaths().Windows {
 		for _, folder := range programFolders {
-			places = append(places, folder+`\`+program)
+			paths = append(paths, folder+`\`+program)
 		}
 	}
-	return places
+	return paths
 }

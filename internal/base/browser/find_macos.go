@@ -13,21 +13,21 @@ import (
 // macPaths lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
 // to any running instance of an application, so the user's links could open in our instance of their default browser.
 func macPaths(home, defaultBrowser string) []string {
-	var places, last []string
+	var paths, last []string
 	for _, app := range knownPaths().Mac {
 		for _, root := range []string{"/", home} {
-			place := filepath.Join(root, "Applications", app.Name+".app", "Contents", "MacOS", app.Name)
+			path := filepath.Join(root, "Applications", app.Name+".app", "Contents", "MacOS", app.Name)
 			if strings.EqualFold(app.Bundle, defaultBrowser) {
-				last = append(last, place)
+				last = append(last, path)
 			} else {
-				places = append(places, place)
+				paths = append(paths, path)
 			}
 		}
 	}
-	return append(places, last...)
+	return append(paths, last...)
 }
 
-// defaultBrowser returns the bundle id of the default browser on macOS, or nothing if the user has chosen none.
+// defaultBrowser returns the bundle id of the default browser on macOS, or "" if the user has chosen none.
 func defaultBrowser() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()

@@ -13,10 +13,10 @@ import (
 )
 
 func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
-	for _, places := range [][]string{knownPaths().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
+	for _, paths := range [][]string{knownPaths().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
 		for _, name := range []string{"google", "edge", "chromium", "brave"} {
-			if !slices.ContainsFunc(places, func(place string) bool { return strings.Contains(strings.ToLower(place), name) }) {
-				t.Errorf("%s is not among %v", name, places)
+			if !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(strings.ToLower(path), name) }) {
+				t.Errorf("%s is not among %v", name, paths)
 			}
 		}
 	}
@@ -26,8 +26,8 @@ func TestTheBrowserThatOpensThePersonsLinksComesLast(t *testing.T) {
 	const choices = `{"LSHandlers":[{"LSHandlerURLScheme":"mailto","LSHandlerRoleAll":"com.brave.browser"},
 		{"LSHandlerPreferredVersions":{"LSHandlerRoleAll":"-"},"LSHandlerURLScheme":"https","LSHandlerRoleAll":"com.google.chrome"}]}`
 	for printed, want := range map[string]string{choices: "Google Chrome", "": "Brave Browser"} {
-		places := macPaths("home", httpsHandler([]byte(printed)))
-		if last := filepath.Base(places[len(places)-1]); last != want {
+		paths := macPaths("home", httpsHandler([]byte(printed)))
+		if last := filepath.Base(paths[len(paths)-1]); last != want {
 			t.Errorf("%s comes last, want %s", last, want)
 		}
 	}

@@ -23,7 +23,7 @@ func (t *Tab) Wheel(ctx context.Context, at Point, pixelsDown float64) error {
 }
 
 func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
-	// Chrome requires both deltas, but the library omits a zero value, so send a tiny value instead.
+	// Chrome requires both deltas, but cdproto omits a zero value, so send a tiny value instead.
 	const almostZero = 1e-9
 	return send(ctx, t, input.DispatchMouseEvent, input.DispatchMouseEventParams{
 		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y,
@@ -54,7 +54,7 @@ func (t *Tab) CaretToEnd(ctx context.Context, element Locator) (placed bool, err
 	return t.selectIn(ctx, element, false)
 }
 
-// selectIn selects all of an element's content, or else puts the caret at its end.
+// selectIn selects an element's whole content if all is set, and otherwise puts the caret at its end.
 func (t *Tab) selectIn(ctx context.Context, locator Locator, all bool) (bool, error) {
 	return Run[bool](ctx, t, selectScript, struct {
 		Locator Locator `json:"locator"`

@@ -50,23 +50,24 @@ const (
 	responseTimeout = 30 * time.Second
 	installTimeout  = 20 * time.Minute
 	maxArchiveSize  = 1 << 30
-	macProgram      = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
+	macExecutable   = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
 )
 
 type build struct{ platform, executable string }
 
+// builds is keyed by GOOS/GOARCH.
 var builds = map[string]build{
 	"linux/amd64":   {"linux64", "chrome"},
 	"linux/arm64":   {"linux-arm64", "chrome"},
-	"darwin/amd64":  {"mac-x64", macProgram},
-	"darwin/arm64":  {"mac-arm64", macProgram},
+	"darwin/amd64":  {"mac-x64", macExecutable},
+	"darwin/arm64":  {"mac-arm64", macExecutable},
 	"windows/amd64": {"win64", "chrome.exe"},
 	"windows/arm64": {"win64", "chrome.exe"},
 }
 
 func (b build) folder() string { return "chrome-" + b.platform }
 
-func (b build) programPath(dir string) string {
+func (b build) executablePath(dir string) string {
 	return filepath.Join(dir, b.folder(), filepath.FromSlash(b.executable))
 }
 
@@ -85,7 +86,7 @@ func Install(ctx context.Context, source Source, dir string) (string, error) {
 			Then("If Google cannot be reached from here, set XHS_PROXY, or XHS_BROWSER_MIRROR=%s. "+
 				"Or install Chrome, Edge, Chromium or Brave yourself (on Debian: sudo apt-get install chromium).", chinaMirror)
 	}
-	return b.programPath(dir), nil
+	return b.executablePath(dir), nil
 }
 
 func (b build) install(ctx context.Context, source Source, dir string) error {
@@ -127,7 +128,7 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 
 // allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only the Windows archive contains setup.exe.
 func allowSandbox(ctx context.Context, folder string) {
-	// Ignore the result, since setup.exe does not exit with 0 on success. If it has failed, the browser says so when it starts.
+	// Ignore the result, since setup.exe does not exit with 0 on success. If setup fails, the browser says so when it starts.
 	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
 }
 

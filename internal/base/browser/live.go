@@ -34,7 +34,7 @@ func (s *shownTabs) remove(t *Tab) {
 	s.tabs = slices.DeleteFunc(s.tabs, func(other *Tab) bool { return other == t || other.Err() != nil })
 }
 
-// Show raises the tab for the user, and puts it in the live view until it is hidden or closed.
+// Show brings the tab to the front, and puts it in the live view until it is hidden or closed.
 // The live view shows screenshots of the tab to a user who cannot see the browser's window, and relays their input.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)

@@ -40,9 +40,9 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	}
 	// An error status with an empty body is still the site's answer.
 	if result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
-		if refused := t.refusedHost(); refused != "" {
+		if host := t.blockedHost(); host != "" {
 			return xhs.Errorf(xhs.InvalidInput, "the link was not followed, because it leads to %s, which is not part of the "+
-				"site", refused).
+				"site", host).
 				Because(xhs.ReasonForeignHost).Then("Give a link to a note or profile on xiaohongshu.com or rednote.com.")
 		}
 		// A crash aborts the load, and the crash event may arrive only later. So treat an aborted load as a lost tab.
@@ -55,7 +55,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	return t.awaitCommit(ctx, result.LoaderID)
 }
 
-// awaitCommit waits for a load to replace the page. It has a timeout, since the old page may have hung after its health check.
+// awaitCommit waits for a load to replace the page. It has a timeout, since a hung page would never be replaced.
 func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 	return t.runStep(ctx, func(ctx context.Context) error {
 		// The previous page may have started its own navigation, such as a redirect to a challenge, which can arrive first.
@@ -70,7 +70,7 @@ func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 }
 
 // Unload navigates away from a page that has a [Gate], and waits until the gate has decided on every paused request.
-// Call it before closing the tab: closing removes the gate first, so the browser would send the page's remaining requests.
+// Call it before closing the tab: closing ends the pausing of requests, so the page's last requests would bypass the gate.
 func (t *Tab) Unload() {
 	t.mu.Lock()
 	gated := t.gate != nil

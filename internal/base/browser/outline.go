@@ -25,7 +25,7 @@ type Part struct {
 
 type Attribute struct{ Name, Value string }
 
-// Outline returns the page's elements in document order, without scripts or addresses.
+// Outline returns the page's elements in document order, without scripts or URLs.
 // A shadow root is a part named "shadow-root" under its host.
 func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	found, err := Run[[]struct {
@@ -40,7 +40,7 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 			continue
 		}
 		hostCount++
-		for _, part := range t.outlineRoot(ctx, f.Host) {
+		for _, part := range t.outlineShadowRoot(ctx, f.Host) {
 			part.Depth += f.Depth + 1
 			parts = append(parts, part)
 		}
@@ -48,8 +48,8 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	return parts, err
 }
 
-// outlineRoot returns nil if the host has no readable shadow root. That is not an error: the rest of the outline is still useful.
-func (t *Tab) outlineRoot(ctx context.Context, host *Locator) []Part {
+// outlineShadowRoot returns nil if the host has no readable shadow root. The page's outline is still useful without it.
+func (t *Tab) outlineShadowRoot(ctx context.Context, host *Locator) []Part {
 	object, err := t.evaluateIn(ctx, host, outlineScript, nil, true)
 	if err != nil {
 		return nil

@@ -18,7 +18,7 @@ type Capabilities struct {
 }
 
 // Probe starts the browser without network access on a temporary profile inside dir, and closes it again.
-// It uses only the options that choose the browser.
+// Of the options, it uses only Path, InstallDir, CDPURL and Headless.
 func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 	profile, err := os.MkdirTemp(dir, "probe-")
 	if err != nil {

@@ -134,10 +134,10 @@ func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
 //go:embed flags.txt
 var flagList string
 
-var flagInList = xhs.Pattern(`(?m)^--\S+`)
+var flagPattern = xhs.Pattern(`(?m)^--\S+`)
 
 func standardFlags() []string {
-	return append(flagInList().FindAllString(flagList, -1), "--disable-features="+DisabledFeatures)
+	return append(flagPattern().FindAllString(flagList, -1), "--disable-features="+DisabledFeatures)
 }
 
 // DisabledFeatures lists the browser features that are turned off.
@@ -176,7 +176,7 @@ func (p *process) isAlive() bool { return p.ctx.Err() == nil }
 
 func (p *process) isAttached() bool { return p.options.CDPURL != "" }
 
-// unloadTabs keeps the pages from sending anything more.
+// unloadTabs calls [Tab.Unload] on all open tabs at once.
 func (p *process) unloadTabs() {
 	var unloading sync.WaitGroup
 	for tab := range p.openTabs.Range {
@@ -185,7 +185,7 @@ func (p *process) unloadTabs() {
 	unloading.Wait()
 }
 
-// closeTabs closes every tab that this program opened, and waits until the browser has done so.
+// closeTabs closes every tab that this program opened, and waits until they are gone.
 func (p *process) closeTabs() {
 	p.unloadTabs()
 	// A tab may open a spare tab before it ends, so this repeats until no tab is left.

@@ -10,8 +10,8 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// ownerFile holds the path at which a profile was last used. That path distinguishes a copied profile from the original.
-const ownerFile = "xhs-mcp-path"
+// lastPathFile holds the path at which a profile was last used. That path distinguishes a copied profile from the original.
+const lastPathFile = "xhs-mcp-path"
 
 func isProfileLocked(profile string) bool {
 	_, unixErr := os.Lstat(filepath.Join(profile, "SingletonLock"))
@@ -29,8 +29,8 @@ func claimProfile(profile string) error {
 	}
 	host, _ := os.Hostname()
 	lock, _ := os.Readlink(filepath.Join(profile, "SingletonLock"))
-	owner, _ := os.ReadFile(filepath.Join(profile, ownerFile))
-	moved := string(owner) != profile
+	lastPath, _ := os.ReadFile(filepath.Join(profile, lastPathFile))
+	moved := string(lastPath) != profile
 	lockHost := lock[:max(0, strings.LastIndex(lock, "-"))] // The lock is a symbolic link to "HOST-PID".
 	if moved || lockHost != host {
 		for _, name := range []string{"SingletonLock", "SingletonSocket", "SingletonCookie"} {
@@ -42,10 +42,10 @@ func claimProfile(profile string) error {
 	if !moved {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(profile, ownerFile), []byte(profile), 0o600)
+	return os.WriteFile(filepath.Join(profile, lastPathFile), []byte(profile), 0o600)
 }
 
-// disableHistory keeps the browser from recording the pages that it opens, and erases any record that it has.
+// disableHistory keeps the browser from recording the pages that it opens, and erases the existing history.
 // Otherwise the title and address of a note would stay on disk after the user has erased the note from the library.
 func disableHistory(profile string) error {
 	folder := filepath.Join(profile, "Default")

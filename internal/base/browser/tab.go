@@ -30,10 +30,10 @@ type Tab struct {
 	process *process
 	target  *chromedp.Target
 	// lifetime is cancelled when the tab crashes or closes. Its cause is the reason.
-	lifetime context.Context
-	end      context.CancelCauseFunc
-	close    context.CancelFunc
-	workers  sync.WaitGroup
+	lifetime       context.Context
+	cancelLifetime context.CancelCauseFunc
+	closeTarget    context.CancelFunc
+	workers        sync.WaitGroup
 	// changed is signalled when the address or the traffic changes.
 	changed chan struct{}
 	// fileChooser receives the input for which the page wants a file, while choosers are intercepted.
@@ -56,7 +56,7 @@ type Tab struct {
 // openTab opens a blank tab. It cannot be cancelled, since a half-opened tab would stay in the browser forever.
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1), fileChooser: make(chan cdp.BackendNodeID, 1)}
-	t.lifetime, t.end = context.WithCancelCause(context.Background())
+	t.lifetime, t.cancelLifetime = context.WithCancelCause(context.Background())
 	t.workers.Add(1) // This keeps the count above zero until the tab ends, so that event handlers can safely add workers.
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
@@ -68,8 +68,8 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		return nil, errTabNotOpened
 	}
 	tabCtx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithTargetID(created.TargetID))
-	t.close = sync.OnceFunc(closeTab)
-	stopWatching := context.AfterFunc(ctx, t.close)
+	t.closeTarget = sync.OnceFunc(closeTab)
+	stopWatching := context.AfterFunc(ctx, t.closeTarget)
 	err = chromedp.Do(tabCtx)
 	var detached <-chan struct{}
 	inTime := stopWatching()
@@ -78,7 +78,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		detached, err = chromedp.Detached(tabCtx)
 	}
 	if err != nil || t.target == nil {
-		t.close()
+		t.closeTarget()
 		p.ensureClosed(created.TargetID)
 		return nil, errTabNotOpened
 	}
@@ -94,7 +94,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 			t.stop(errBrowserExited)
 		case <-t.lifetime.Done():
 		}
-		t.close()
+		t.closeTarget()
 		t.workers.Done()
 		t.workers.Wait()
 		p.ensureClosed(created.TargetID)
@@ -127,10 +127,10 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	return t, nil
 }
 
-// askForChinese sets a tab's language to Chinese, because the drivers know only the site's Chinese labels. The user agent does not change.
+// askForChinese sets a tab's language to Chinese, because controls are found by their Chinese labels. The user agent does not change.
 // Only an attached browser needs this: a browser that this program starts gets its language from command-line flags.
 func (t *Tab) askForChinese(ctx context.Context) error {
-	// Ignore the error: the command fails if another of our tabs in the same process has set the locale already.
+	// Ignore the error: the command fails if another of our tabs in the same renderer process has set the locale already.
 	_ = send(ctx, t, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "zh-CN"})
 	return send(ctx, t, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{AcceptLanguage: "zh-CN,zh"})
 }
@@ -198,7 +198,7 @@ func (t *Tab) goWorker(fn func()) {
 func (t *Tab) stop(cause error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.end(cause)
+	t.cancelLifetime(cause)
 }
 
 // update runs change with the tab's lock held, and wakes [Tab.Await].
@@ -244,5 +244,5 @@ func (p *process) ensureSpare() {
 
 func (t *Tab) Close() {
 	t.stop(errTabClosed)
-	t.close()
+	t.closeTarget()
 }

@@ -53,7 +53,7 @@ func (e Exchange) IsSameRequest(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.RequestBody, other.RequestBody)
 }
 
-// Gate decides whether a request that the tab records (see [Options].Recorded) may leave the browser. It cannot alter the request.
+// Gate decides whether a recorded request (see [Options].RecordedURLPatterns) may leave the browser. It cannot alter the request.
 type Gate func(Exchange) bool
 
 type traffic struct {
@@ -66,7 +66,7 @@ type traffic struct {
 
 	// oldPageEnd marks the last request that counts as the old page's. It is set at the start of the period, and again at its end.
 	oldPageEnd Mark
-	// ambiguous holds the requests made during the period.
+	// ambiguous holds the requests made while the page was being replaced.
 	ambiguous []*Exchange
 	// reservedMarkCount is the number of marks left unused after oldPageEnd.
 	// An ambiguous request that turns out to be the new page's moves into that range, which keeps the requests in order.
@@ -176,8 +176,8 @@ func (t *Tab) SetGate(gate Gate) {
 	t.gate = gate
 }
 
-// refusedHost returns the host of a page load that was blocked, or "".
-func (t *Tab) refusedHost() string {
+// blockedHost returns the host of a page load that was blocked, or "".
+func (t *Tab) blockedHost() string {
 	for _, e := range t.ExchangesSince(0) {
 		if e.IsDocument && e.Blocked {
 			return e.URL.Host

@@ -24,7 +24,7 @@ const accountsTable = "accounts"
 var (
 	// defaultAccountKeys are settings that accounts cannot share. At the top level of config.toml, they apply only to the default account.
 	defaultAccountKeys = []string{"cards.author", "cards.cover_image", "console_url", "console_port"}
-	// phoneKeys connect to the user's real phone, so the sandbox uses them only if config.toml itself turns the sandbox on.
+	// phoneKeys are the settings that reach the user's real phone, so the sandbox ignores them unless config.toml turns it on.
 	phoneKeys = []string{"console_url", "console_port", "notify"}
 )
 

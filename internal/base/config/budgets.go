@@ -38,9 +38,9 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 }
 
 func defaultBudgets() (budgets []xhs.Budget) {
-	for _, row := range xhs.Activities {
-		for _, rate := range row.Defaults {
-			b, _ := parseBudget(string(row.Activity) + "=" + rate)
+	for _, info := range xhs.Activities {
+		for _, rate := range info.Defaults {
+			b, _ := parseBudget(string(info.Activity) + "=" + rate)
 			budgets = append(budgets, b)
 		}
 	}
@@ -58,8 +58,8 @@ func (s *sources) budgets() (budgets []xhs.Budget, off bool) {
 			budgets = append(budgets, b)
 		} else if strings.TrimSpace(entry) != "" {
 			var names []string
-			for _, row := range xhs.Activities {
-				names = append(names, string(row.Activity))
+			for _, info := range xhs.Activities {
+				names = append(names, string(info.Activity))
 			}
 			s.reject("budgets", "use off, or a list such as reads=12/m,posts=5/d (activities: %s; periods: s, m, h, d)",
 				strings.Join(names, ", "))

@@ -9,7 +9,7 @@ import (
 // Compat holds the settings for serving programs that were written for xpzouying/xiaohongshu-mcp.
 type Compat struct {
 	Enabled bool
-	// CookiesPath is that program's cookie file, from its COOKIES_PATH variable. It may be empty.
+	// CookiesPath is the cookie file of xpzouying/xiaohongshu-mcp, from its COOKIES_PATH variable. It may be empty.
 	CookiesPath string
 }
 

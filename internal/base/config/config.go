@@ -41,7 +41,7 @@ type Config struct {
 	// BrowserMirror, if set, is the URL that replaces Google's server for downloading a browser.
 	BrowserMirror string
 
-	// Audience formats messages, with commands that select this account. Load sets only its flags; the front end sets the rest.
+	// Audience formats messages, with commands that select this account. Load sets only Audience.Flags.
 	Audience messages.Audience
 
 	// configuredAccounts names the default account, and then each account that has a table in config.toml.
@@ -81,7 +81,6 @@ type Daemon struct {
 	// Notify holds the URLs that notifications are sent to. They are secrets.
 	Notify []string
 
-	// rawSettings is what [Daemon.RawSettings] returns.
 	rawSettings map[string]string
 }
 
@@ -214,6 +213,7 @@ func ParseToolsetsAndMediaDirs(flags Flags) (toolsets, mediaDirs []string, err e
 	return toolsets, mediaDirs, s.err()
 }
 
+// daemonKeys are the settings that a front end passes to the daemon that it starts.
 var daemonKeys = []string{
 	"browser_path", "cdp_url", "proxy", "headless", "site", "browser_timeout", "idle_timeout", "approval_timeout", "budgets",
 	"console_url", "console_port", "notify",
@@ -259,7 +259,7 @@ func isValidMirror(address string) bool {
 	return err == nil && isSecure(u)
 }
 
-// CurrentRawSettings is like [Daemon.RawSettings], but rereads config.toml first if it can.
+// CurrentRawSettings is like [Daemon.RawSettings], but rereads config.toml first. If that fails, it returns the loaded settings.
 func (c *Config) CurrentRawSettings() map[string]string {
 	if reloaded, err := c.Reload(); err == nil {
 		return reloaded.Daemon.rawSettings
@@ -267,7 +267,7 @@ func (c *Config) CurrentRawSettings() map[string]string {
 	return c.Daemon.rawSettings
 }
 
-// RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that has its default value is empty.
+// RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that was not given is empty.
 func (d Daemon) RawSettings() map[string]string { return d.rawSettings }
 
 // DaemonEnv is the environment that makes a new process load this account and

@@ -44,14 +44,14 @@ var unquotedValue = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 // unquotedAccount matches a table header whose account name needs quotes in TOML, such as [accounts.小号].
 var unquotedAccount = xhs.Pattern(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
 
-// spaceFixer normalizes the line endings and no-break spaces that old editors and web pages introduce.
-var spaceFixer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
+// whitespaceFixer normalizes the line endings and no-break spaces that old editors and web pages introduce.
+var whitespaceFixer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")
 
-// readFile reads config.toml. On an error, it also returns empty settings.
+// readFile reads config.toml. If it fails, it returns empty settings with the error.
 func readFile(name string) (*settingsFile, error) {
 	f := &settingsFile{top: table{fileName: name, values: map[string]string{}}, accounts: map[string]table{}}
 	data, err := os.ReadFile(name)
-	data = []byte(spaceFixer.Replace(string(xhs.DecodeText(data))))
+	data = []byte(whitespaceFixer.Replace(string(xhs.DecodeText(data))))
 	data = unquotedAccount().ReplaceAll(data, []byte(`$1"$2"$3`))
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil

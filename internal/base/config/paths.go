@@ -30,7 +30,7 @@ func newPaths(home, account string, sandbox bool) Paths {
 	return Paths{Home: home, Root: root, Dir: filepath.Join(root, "accounts", account)}
 }
 
-// CookiesFile is where the Node program keeps its login.
+// NodeCookiesFile is where the Node program keeps its login.
 func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
 // TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
@@ -50,7 +50,7 @@ func (p Paths) LibrariesDir() string { return filepath.Join(p.Dir, "library") }
 // ClientDatabaseFile is the SQLite file of the clients that may use the account over HTTP.
 func (p Paths) ClientDatabaseFile() string { return filepath.Join(p.Dir, "access.db") }
 
-// UploadStoresDir holds the files that clients have uploaded or been given.
+// UploadStoresDir holds the files that clients have uploaded or may download.
 func (p Paths) UploadStoresDir() string { return filepath.Join(p.Dir, "files") }
 
 // UploadStoreDir is one API client's folder in [Paths.UploadStoresDir]. With an empty id, it is the user's own folder.
@@ -92,7 +92,7 @@ func (p Paths) AccountsDirs() []string {
 // CardsProfileDir is the throwaway profile of the browser that renders cards.
 func (p Paths) CardsProfileDir() string { return filepath.Join(p.Dir, "renderer") }
 
-// OutputFolders are written by the product. Media may always be read from them.
+// OutputFolders returns the folders of cards and downloads. Media may always be read from them.
 func (p Paths) OutputFolders() []string {
 	return []string{p.CardsDir(), p.DownloadsDir()}
 }

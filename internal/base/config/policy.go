@@ -67,7 +67,7 @@ func FilePolicy(paths Paths) (Policy, error) {
 }
 
 // ForRemoteClients returns the policy for a front end that other machines can reach: it
-// reads no local media unless folders were named.
+// reads no local media unless MediaDirs lists folders.
 func (p Policy) ForRemoteClients() Policy {
 	p.MediaRestricted = true
 	return p
@@ -162,7 +162,7 @@ func ErrReadOnly() error {
 		Then("Only the user can change that setting.")
 }
 
-// NetworkPolicy returns the network policy for a caller with the given policy.
+// NetworkPolicy returns which addresses a caller's URLs may reach, and through which proxy.
 func (c *Config) NetworkPolicy(policy Policy) netguard.Policy {
 	network := netguard.Policy{AllowPrivate: policy.AllowPrivateURLs, NoNetwork: c.Sandbox}
 	if c.Daemon.Proxy != "" {

@@ -72,7 +72,7 @@ func (s *sources) eachTable() (perTable []*sources) {
 	return perTable
 }
 
-// add records a problem, unless it has been found before.
+// add records a problem, unless it is a duplicate.
 func (f *findings) add(problem xhs.Problem) {
 	isSame := func(p xhs.Problem) bool { return p.Field == problem.Field && p.Message.Equal(problem.Message) }
 	if !slices.ContainsFunc(f.problems, isSame) {
@@ -85,7 +85,7 @@ func (s *sources) text(key string) string {
 	return value
 }
 
-// reject records that a setting's value is invalid, with advice on what to write instead.
+// reject records that a setting's value is invalid, with advice on what to write instead. id and args are the advice.
 func (s *sources) reject(key, id string, args ...any) {
 	value, origin := s.lookup(key)
 	s.add(xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))

@@ -26,6 +26,7 @@ var spellings = xhs.Table[struct {
 	Headings                     map[string]string
 }](spellingsFile)
 
+// sameSiteNames maps the lower-case SameSite values of exported files to Chrome's spelling.
 var sameSiteNames = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 
 // rawCookie is a cookie whose expiry has not been parsed.
@@ -35,7 +36,7 @@ type rawCookie struct {
 	expiry string
 }
 
-// Parse reads a cookie file and returns the site's unexpired cookies. Cookies with no domain are assumed to belong to fallback.
+// Parse reads a cookie file and returns the site's unexpired cookies. Cookies with no domain are given to the fallback site.
 func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) {
 	if len(data) > MaxFileBytes {
 		return nil, messages.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
@@ -51,8 +52,8 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 
 	var cookies []xhs.Cookie
 	sessionExpired := false
-	for _, written := range all {
-		c := written.Cookie
+	for _, raw := range all {
+		c := raw.Cookie
 		c.Domain, c.Path = cmp.Or(c.Domain, "."+fallback.Domain()), cmp.Or(c.Path, "/")
 		c.HTTPOnly = c.HTTPOnly || c.Name == SessionCookieName
 		c.SameSite = sameSiteNames[strings.ToLower(c.SameSite)]
@@ -64,11 +65,11 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 			continue
 		}
 		var readable bool
-		c.Expires, readable = parseExpiry(written.expiry)
+		c.Expires, readable = parseExpiry(raw.expiry)
 		if !readable {
 			return nil, messages.Errorf("its cookie %.40q has the expiry %.40q, which cannot be read as a time; "+
 				"write the expiry as 2027-01-31 or as Unix seconds",
-				c.Name, strings.Trim(written.expiry, `"`))
+				c.Name, strings.Trim(raw.expiry, `"`))
 		}
 		if c.Expires > 0 && c.Expires < float64(now.Unix()) {
 			sessionExpired = sessionExpired || c.Name == SessionCookieName

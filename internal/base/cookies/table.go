@@ -26,8 +26,8 @@ var (
 func headerOf(cells []string) (header columns) {
 	for _, cell := range cells {
 		heading := headingSeparators.Replace(strings.ToLower(cell))
-		if usual, ok := spellings().Headings[heading]; ok {
-			heading = usual
+		if canonical, ok := spellings().Headings[heading]; ok {
+			heading = canonical
 		}
 		header = append(header, heading)
 	}

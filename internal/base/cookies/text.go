@@ -44,7 +44,7 @@ func fromText(text string) (cookies []rawCookie) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
 	lines := strings.Split(text, "\n")
-	// If a line holds a whole Cookie header, read only such lines: the rest are other headers or variables.
+	// If a line holds a whole Cookie header, read only such lines: the other lines hold other headers or variables.
 	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
 		isSingleCookie := strings.HasPrefix(strings.TrimSpace(line), SessionCookieName) && !strings.Contains(line, ";")
 		return !strings.Contains(line, SessionCookieName+"=") || isComment(line) || isSingleCookie
@@ -60,7 +60,7 @@ func fromText(text string) (cookies []rawCookie) {
 		for part := range strings.SplitSeq(headerPrefix().ReplaceAllString(line, ""), ";") {
 			if match := cookiePair().FindStringSubmatch(part); match != nil {
 				name, value := match[1], unquoted(match[2])
-				cookies = append(cookies, rawCookie{Cookie: xhs.Cookie{Name: name, Value: value, Domain: domainIn(text)}})
+				cookies = append(cookies, rawCookie{Cookie: xhs.Cookie{Name: name, Value: value, Domain: redNoteDomainIn(text)}})
 			}
 		}
 	}
@@ -85,8 +85,8 @@ func unquoted(value string) string {
 	return value
 }
 
-// domainIn returns the international domain if a URL near the start of the text is on that site, as in a curl command, and "" otherwise.
-func domainIn(text string) string {
+// redNoteDomainIn returns RedNote's cookie domain if the text has a RedNote URL near its start, as a curl command does, or else "".
+func redNoteDomainIn(text string) string {
 	if start := text[:min(len(text), 200)]; strings.Contains(start, "."+xhs.RedNote.Domain()+"/") {
 		return "." + xhs.RedNote.Domain()
 	}

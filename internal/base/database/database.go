@@ -32,7 +32,7 @@ const (
 // Connect opens a database with one connection. If the file is missing, it creates one that only this user can read.
 func Connect(path string, durability Durability) (*sql.DB, error) {
 	// Create the file here, since SQLite would make it world-readable.
-	// Do not open an existing file: closing it would drop this process's locks on it.
+	// Do not open an existing file: closing any descriptor of a file drops all of this process's locks on that file.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDONLY, 0o600); err == nil {
 		file.Close()
 	} else if !os.IsExist(err) {
@@ -133,7 +133,7 @@ func ScanJSON(row *sql.Row, into any) error {
 	return json.Unmarshal(data, into)
 }
 
-// JSON encodes a plain value, for which encoding cannot fail.
+// JSON encodes a value as a query argument. It ignores errors, so pass only values that always encode.
 func JSON(value any) string {
 	data, _ := json.Marshal(value)
 	return string(data)

@@ -13,7 +13,7 @@ type Recorder struct {
 	Log   *slog.Logger
 }
 
-// RecordCall records an operation's failure, and returns the error for the caller. Invalid input and
+// RecordCall records an operation's failure, and returns it as an [xhs.Error]. Invalid input and
 // cancellations are not recorded, since they are frequent and would push useful records out of the list.
 func (r Recorder) RecordCall(operation string, err error) *xhs.Error {
 	e := xhs.AsError(err)
@@ -23,7 +23,7 @@ func (r Recorder) RecordCall(operation string, err error) *xhs.Error {
 	return e
 }
 
-// RecordJob records the failure with which a job ended, and returns it as the job should store it.
+// RecordJob records the failure with which a job ended, and returns a copy for the job to store, which may have more advice.
 func (r Recorder) RecordJob(job xhs.Job) *xhs.Error {
 	e := xhs.AsError(job.Failure)
 	f := summarize(string(job.Action), e)

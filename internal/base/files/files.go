@@ -25,7 +25,7 @@ const (
 	URIPrefix    = "xhs://files/"
 )
 
-// Lifetime is how long a file is kept. A job copies the files that it needs, so this limit does not affect it.
+// Lifetime is how long a file is kept. A job copies the files that it needs, so this limit does not affect jobs.
 const Lifetime = 24 * time.Hour
 
 // Store is the folder of one API client's files. Each file is in a subfolder named by its id.
@@ -79,6 +79,7 @@ func isExpired(dir string) bool {
 	return err != nil || time.Since(info.ModTime()) > Lifetime
 }
 
+// uploadName is the base name of every uploaded file. It tells uploads from shared files.
 const uploadName = "upload"
 
 // Put stores an upload, and returns its id once it is complete.
@@ -116,7 +117,7 @@ func (s Store) Share(path, baseURL string) (File, error) {
 	return File{URIPrefix + id, baseURL + "/files/" + id, info.Name(), mimeType.String(), info.Size()}, err
 }
 
-// Unshare removes every shared copy of a file from the stores in a folder. The file itself stays.
+// Unshare removes every shared copy of the file at path from all stores in storesFolder. The file itself stays.
 // Copies are recognised by their name and content, since the file may have been moved or written again after it was shared.
 func Unshare(storesFolder, path string) error {
 	sameName, err := fs.Glob(os.DirFS(storesFolder), "*/*/"+filepath.Base(path))

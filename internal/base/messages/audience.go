@@ -74,12 +74,12 @@ func (a Audience) Command(s Step) string {
 
 // quote quotes a word so that a POSIX shell, or PowerShell on Windows, neither splits nor expands it.
 func quote(word string) string {
-	safeMarks, apostrophe := "-_./:=", `'\''`
+	safePunctuation, apostrophe := "-_./:=", `'\''`
 	if runtime.GOOS == "windows" {
-		safeMarks, apostrophe = safeMarks+`\`, "''"
+		safePunctuation, apostrophe = safePunctuation+`\`, "''"
 	}
 	if !strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(safeMarks, r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(safePunctuation, r)
 	}) {
 		return word
 	}

@@ -83,7 +83,7 @@ func LanguageNamed(name string) (_ Language, known bool) {
 	return English, false
 }
 
-// LanguagesFor returns the language that an Accept-Language header prefers, or every language if that one is not known.
+// LanguagesFor returns the language that an Accept-Language header prefers, or all languages if the preferred one is not supported.
 func LanguagesFor(header string) []Language {
 	if l, known := ParseLanguage(header); known {
 		return []Language{l}

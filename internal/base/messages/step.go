@@ -25,7 +25,7 @@ func step(tool, command string) Step {
 	return Steps[len(Steps)-1]
 }
 
-// The steps that both a model and the user can take.
+// The steps that exist both as a tool and as a command.
 var (
 	Login         = step("xhs_auth_login", "login")
 	Status        = step("xhs_auth_status", "status")

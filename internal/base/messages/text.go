@@ -74,7 +74,7 @@ func newArgument(verb string, value any) argument {
 	return argument{Text: Shorten(fmt.Sprintf(verb, value)), Shared: Withheld}
 }
 
-// Declared returns the message for a sentence that is declared as a plain string:
+// Declared returns a translatable message for a sentence that is declared as a plain string:
 // in a struct tag, a command's help or an embedded file. Never pass it a user's or the site's text.
 func Declared(sentence string) Text { return Text{id: strings.ReplaceAll(sentence, "%", "%%")} }
 
@@ -113,7 +113,7 @@ func Join(separator string, texts ...Text) (joined Text) {
 	return joined
 }
 
-// Shorten truncates an input to the length that a message may quote.
+// Shorten truncates text to the length that a message may quote.
 func Shorten(text string) string {
 	if start := fmt.Sprintf("%.*s", maxQuoted, text); start != text {
 		return start + "…"

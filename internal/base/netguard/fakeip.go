@@ -7,7 +7,7 @@ import (
 )
 
 // singBoxRange is sing-box's default range of fake IPv6 addresses. It is inside the private address range, so a real network may
-// use it too. No proxy assigns it to a network interface, so an interface with such an address shows a real network.
+// use it too. No proxy assigns it to a network interface, so an interface with such an address is on a real network.
 var singBoxRange = netip.MustParsePrefix("fc00::/18")
 
 // fakeRanges are the ranges from which fake-IP proxies answer DNS queries for public names.

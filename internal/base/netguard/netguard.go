@@ -62,7 +62,7 @@ var (
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// checkHost checks the host of a request that goes through a proxy. The dialer cannot check it, since it sees only the proxy's address.
+// checkHost checks the host of a request that goes through a proxy. The dialer cannot, since the dialer sees only the proxy's address.
 func (p Policy) checkHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil

@@ -38,7 +38,7 @@ func Open(address string) (Service, error) {
 		return Service{}, messages.Errorf("lacks a part that the notification service needs, or has an unknown option")
 	}
 	// shoutrrr's HTTP client for ntfy ignores proxies, so replace it with ours.
-	// Keep it if the user turned certificate checks off, since our client always checks them.
+	// Keep shoutrrr's client if the user turned certificate checks off, since our client always checks them.
 	if n, ok := s.sender.(*ntfy.Service); ok && !n.Config.DisableTLSVerification {
 		n.SetHTTPClient(client)
 	}

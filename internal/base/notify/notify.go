@@ -30,7 +30,7 @@ type Message struct {
 	Link string
 }
 
-// sender is one of shoutrrr's services, or our wrapper around such a service.
+// sender is one of shoutrrr's services, our wrapper around one, or a [bot].
 type sender interface {
 	Initialize(*url.URL, types.StdLogger) error
 	types.Sender
@@ -44,7 +44,7 @@ type Service struct {
 	linkKey string
 }
 
-// Send returns when the service has answered or ctx has ended.
+// Send sends a message, and returns when the service has answered or ctx has ended.
 // If ctx ends first, the request continues in the background until its own timeout. A service sends one message at a time.
 func (s Service) Send(ctx context.Context, m Message) error {
 	params := types.Params{}
@@ -58,7 +58,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 		return ctx.Err()
 	case err := <-result:
 		if err != nil {
-			return messages.Errorf("%s: %s", s.Kind, causeOf(err).why)
+			return messages.Errorf("%s: %s", s.Kind, classifyError(err).why)
 		}
 		return nil
 	}
@@ -84,8 +84,8 @@ func errResultCode(code string) *deliveryError {
 	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Literal(code))}
 }
 
-// causeOf classifies an error by its text, since some of shoutrrr's services discard the error's type.
-func causeOf(err error) *deliveryError {
+// classifyError classifies an error by its text, since some of shoutrrr's services discard the error's type.
+func classifyError(err error) *deliveryError {
 	if known, ok := errors.AsType[*deliveryError](err); ok {
 		return known
 	}

@@ -33,7 +33,8 @@ type AwaitingJobs struct {
 // Resolution is the user's verdict on a write whose outcome is unknown.
 type Resolution struct {
 	JobID string `json:"jobId"`
-	Done  bool   `json:"done"`
+	// Done is set if the write did happen.
+	Done bool `json:"done"`
 	// Subject is the id of the note or comment that the write created, if any.
 	Subject string `json:"subject"`
 	// MayLackSubject makes the daemon accept the verdict with an empty Subject, for a user who does not know the id.

@@ -12,7 +12,7 @@ type Backup struct {
 	ID     string        `json:"id"`
 	Dir    string        `json:"dir"`
 	Policy config.Policy `json:"policy"`
-	// Reread makes the backup read every note again, even if the list shows no change.
+	// Reread makes the backup read every note again, even if the site's list of notes shows no change.
 	Reread bool `json:"reread,omitempty"`
 }
 
@@ -25,7 +25,7 @@ type BackupProgress struct {
 	Saved     int            `json:"saved"`
 	Unchanged int            `json:"unchanged"`
 	Unopened  []UnopenedNote `json:"unopened,omitempty"`
-	// NotCompared counts the notes that were judged unchanged from the list alone. The list does not show a note's text.
+	// NotCompared counts the notes that were judged unchanged from the site's list alone, which does not show a note's text.
 	NotCompared int             `json:"notCompared"`
 	Inexact     []InexactNote   `json:"inexact,omitempty"`
 	Warnings    []messages.Text `json:"-"`

@@ -22,13 +22,13 @@ type Caller struct {
 	// Policy combines that level with the server's own restrictions, which apply only to writes to the site.
 	// So a call that does not write to the site checks Level instead. If Level is empty, Policy is used.
 	Level string `json:"level,omitempty"`
-	// HasInsights is set for an API client that may read the statistics of the user's notes.
+	// CanReadInsights is set for an API client that may read the statistics of the user's notes.
 	HasInsights bool `json:"hasInsights,omitempty"`
 	// BaseURL is the URL at which an HTTP client reaches its server. The file links in a result start with it.
 	BaseURL string `json:"base,omitempty"`
 	// Dir is the front end's working directory.
 	Dir string `json:"dir,omitempty"`
-	// PhoneLink is the front end's setting for phone links. The daemon follows it, so it opens a port only if this front end allows that.
+	// PhoneLink is the front end's setting for phone links. The daemon opens a port for one only if this setting allows it.
 	PhoneLink config.PhoneLink `json:"phoneLink,omitempty"`
 	// HasViews is set for a client that can show results as MCP Apps views.
 	HasViews bool `json:"hasViews,omitempty"`
@@ -36,7 +36,7 @@ type Caller struct {
 	DropsPictures bool `json:"dropsPictures,omitempty"`
 	// Deadline is when the front end stops waiting for the response.
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Audience is the audience that the result is formatted for.
+	// Audience is who the result is formatted for.
 	Audience messages.Audience `json:"reader,omitzero"`
 	// Warnings are the front end's own warnings, already formatted, to be shown with the result.
 	Warnings []string `json:"warnings,omitempty"`

@@ -54,7 +54,7 @@ var ThisBuild = sync.OnceValue(func() Build {
 	return build
 })
 
-// OlderThan reports whether b should be replaced by other.
+// OlderThan reports whether b is an earlier release than other, or an earlier build of the same release.
 func (b Build) OlderThan(other Build) bool {
 	if b.Version != other.Version {
 		return b.IsEarlierReleaseThan(other)

@@ -69,7 +69,7 @@ func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 	return formatted
 }
 
-// Success makes a result from the keys of the given objects.
+// Success makes a successful result that has the JSON keys of all the given objects.
 func (r Reply) Success(objects ...any) *mcp.CallToolResult {
 	return r.result(false, r.Pictures, Header{true}, objects, r.AccountKey, r.Footer)
 }
@@ -126,7 +126,7 @@ func shortened(details xhs.Details) xhs.Details {
 	return details
 }
 
-// Result joins objects, and lists of them, into one result. Any message in them is in English.
+// Result merges the keys of its parts into one result. A part is an object or a []any of objects. Any message in them is in English.
 func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	return Reply{}.result(isError, pictures, parts...)
 }

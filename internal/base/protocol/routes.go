@@ -30,7 +30,7 @@ const (
 	RouteLibraryStats = "/holdings"
 	// RouteForgetItems erases the library item whose id is the body, or all items if the body is empty.
 	RouteForgetItems = "/forget"
-	// RouteAssemblePost answers with the post that its body describes, with any cards drawn.
+	// RouteAssemblePost answers with the post that the request's body describes, with any cards drawn.
 	RouteAssemblePost = "/assemble"
 	// RouteEmptyBin erases the discarded drafts.
 	RouteEmptyBin = "/empty-bin"

@@ -12,7 +12,7 @@ func fromWindows(server, override string) settings {
 	for entry := range strings.SplitSeq(server, ";") {
 		switch scheme, address, hasScheme := strings.Cut(strings.TrimSpace(entry), "="); {
 		case !hasScheme && scheme != "":
-			// With no "=", the whole entry is an address, for both HTTP and HTTPS.
+			// With no "=", scheme holds the whole entry, which is an address for both HTTP and HTTPS.
 			s.http, s.https = scheme, scheme
 		case scheme == "http":
 			s.http = address

@@ -60,7 +60,7 @@ func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
 	return r.store.exec(ctx, "saveListed", r.userID, listedRows(notes), time.Now().UnixMilli())
 }
 
-func (r Readings) listedAt() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
+func (r Readings) listedAtFact() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
 
 // SaveFirstPage records that the first page of the user's notes was read. A saved note that should be on that page but is missing
 // is marked as gone. A note that a job has just posted is not marked, since the site may not list it yet.
@@ -73,23 +73,23 @@ func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	return r.markUnlisted(ctx, notes, from, to, now)
 }
 
-// SaveWholeList is like [Readings.SaveFirstPage], for a list that was opened earlier and has been read to its end.
+// SaveWholeList is like [Readings.SaveFirstPage], for a list that was opened at openedAt and has since been read to its end.
 func (r Readings) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) error {
 	return r.markUnlisted(ctx, notes, 0, math.MaxInt64, openedAt)
 }
 
 // markUnlisted marks a saved note as gone if it is dated between from and to (in Unix milliseconds) but is not among notes.
 func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, to int64, openedAt time.Time) error {
-	postedBy := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
-	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBy); err != nil {
+	postedBefore := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
+	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBefore); err != nil {
 		return err
 	}
-	return r.listedAt().Set(ctx, r.store, openedAt)
+	return r.listedAtFact().Set(ctx, r.store, openedAt)
 }
 
 // ListedAt returns when the list of all notes was last read, or the zero time.
 func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
-	return r.listedAt().Get(ctx, r.store)
+	return r.listedAtFact().Get(ctx, r.store)
 }
 
 func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {

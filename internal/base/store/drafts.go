@@ -64,7 +64,7 @@ func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 			milliseconds(r.PostedAt), r.NoteID, r.IsDiscarded, r.UpdatedAt.UnixMilli(), len(r.Document), r.Feedback)
 		return err
 	})
-	s.changed.Store(true)
+	s.backupIsStale.Store(true)
 	return s.explain(err)
 }
 
@@ -81,7 +81,7 @@ func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	}
 	d.PlannedAt, d.UpdatedAt, d.CreatedAt = timeOf(planned), timeOf(updated), timeOf(created)
 	d.PostedAt, d.PublicAt = timeOf(posted), timeOf(public)
-	if posted == 0 { // It was not posted by hand, so its note, if any, comes from its job.
+	if posted == 0 { // The draft was not posted by hand, so its note, if any, comes from its job.
 		d.NoteID, d.PublicAt = jobSubject, timeOf(scheduled)
 	}
 	return d, err

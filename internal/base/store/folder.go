@@ -18,11 +18,11 @@ import (
 // dbPath is the database's path. Small files beside it record its state, and survive if the database is damaged.
 type dbPath string
 
-func (p dbPath) database() string { return string(p) }
-func (p dbPath) copyFile() string { return string(p) + ".copy" }
+func (p dbPath) database() string   { return string(p) }
+func (p dbPath) backupFile() string { return string(p) + ".copy" }
 
-// closedFile holds the database's size and modification time at its last clean close.
-func (p dbPath) closedFile() string { return string(p) + ".closed" }
+// cleanCloseFile holds the database's size and modification time at its last clean close.
+func (p dbPath) cleanCloseFile() string { return string(p) + ".closed" }
 
 // lastSubmitFile holds the id of the last job that was about to be submitted.
 func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
@@ -58,12 +58,12 @@ func (p dbPath) sizeAndModTime() string {
 }
 
 func (p dbPath) recordClose() error {
-	return os.WriteFile(p.closedFile(), []byte(p.sizeAndModTime()), 0o600)
+	return os.WriteFile(p.cleanCloseFile(), []byte(p.sizeAndModTime()), 0o600)
 }
 
 // closedCleanly reports whether the database was closed cleanly, and has not been touched since.
 func (p dbPath) closedCleanly() bool {
-	return p.sizeAndModTime() != "" && readText(p.closedFile()) == p.sizeAndModTime() && !exists(p.database()+"-wal")
+	return p.sizeAndModTime() != "" && readText(p.cleanCloseFile()) == p.sizeAndModTime() && !exists(p.database()+"-wal")
 }
 
 // recordSubmit saves the id of a job that is about to be submitted, and returns once the id is on the disk.
@@ -90,12 +90,12 @@ func (p dbPath) syncDir() {
 }
 
 // wasUsed reports whether a missing or empty database once held data.
-// An empty file does not prove that, since an interrupted first start also leaves one.
+// The empty file itself is no proof, since an interrupted first start also leaves one.
 func (p dbPath) wasUsed() bool {
-	// A saved login alone does not prove it either, since the login may have been copied into a new folder.
+	// A saved login alone is no proof of use, since the login may have been copied into a new folder.
 	existsBeside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
 	loggedIn := existsBeside("jar.json") && (exists(p.database()) || existsBeside("profile"))
-	return loggedIn || exists(p.copyFile()) || exists(p.closedFile()) || exists(p.lastSubmitFile())
+	return loggedIn || exists(p.backupFile()) || exists(p.cleanCloseFile()) || exists(p.lastSubmitFile())
 }
 
 func (p dbPath) markHistoryGap(why messages.Text) error {

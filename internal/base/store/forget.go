@@ -38,12 +38,12 @@ func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count
 	if err != nil {
 		return 0, err
 	}
-	copyCount, err := library.forget(ctx, id, ids)
+	listAndCopyCount, err := library.forget(ctx, id, ids)
 	if err != nil {
 		return 0, err
 	}
 	// An id that appeared only in quotes, lists or saved copies counts as one item.
-	return max(len(found.IDs), commentCount, min(quoteCount+copyCount, 1)), inbox.store.eraseDeleted(ctx)
+	return max(len(found.IDs), commentCount, min(quoteCount+listAndCopyCount, 1)), inbox.store.eraseDeleted(ctx)
 }
 
 // ForgetAll removes a user's library, even a damaged one, and the text of their inbox.
@@ -61,7 +61,7 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 // forget deletes the entries in ids, a JSON array. If a saved list contains id, the whole list is deleted,
 // since a saved list must match what the site showed. forget also removes id from the saved copies of notes.
 // It returns the number of lists and copies that had the id.
-func (l Library) forget(ctx context.Context, id, ids string) (copies int, err error) {
+func (l Library) forget(ctx context.Context, id, ids string) (count int, err error) {
 	err = l.use(ctx, false, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
 			if _, err := tx.ExecContext(ctx, query("forgetEntries"), ids); err != nil {
@@ -73,7 +73,7 @@ func (l Library) forget(ctx context.Context, id, ids string) (copies int, err er
 			}
 			lists, _ := result.RowsAffected() // SQLite always knows.
 			notes, err := forgetInCopies(ctx, tx, id)
-			copies = int(lists) + notes
+			count = int(lists) + notes
 			return err
 		})
 		if err == nil {
@@ -81,7 +81,7 @@ func (l Library) forget(ctx context.Context, id, ids string) (copies int, err er
 		}
 		return err
 	})
-	return copies, err
+	return count, err
 }
 
 func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, err error) {
@@ -133,10 +133,10 @@ func (s *Store) eraseDeleted(ctx context.Context) error {
 	if err := s.exec(ctx, "compact"); err != nil {
 		return err
 	}
-	return s.writeCopy(ctx)
+	return s.writeBackup(ctx)
 }
 
-// DamagedCopies returns the damaged databases that were kept beside this one. Nothing can be erased from them.
+// DamagedCopies returns the paths of the damaged databases that were set aside. Nothing can be erased from them.
 func (s *Store) DamagedCopies() (paths []string) {
 	dir, name := filepath.Split(s.path.database())
 	entries, _ := os.ReadDir(dir) // The folder exists, since the open database is in it.

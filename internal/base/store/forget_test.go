@@ -47,7 +47,7 @@ func newDataFolder(t *testing.T) dataFolder {
 	}
 	d.waiting[1].ReplyTo = &xhs.Quote{ID: "c1", Author: ann.Nickname, Text: first.Content}
 	must(d.inbox.Receive(t.Context(), d.waiting))
-	check(t, s.writeCopy(t.Context()))
+	check(t, s.writeBackup(t.Context()))
 	return d
 }
 

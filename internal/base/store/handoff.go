@@ -24,7 +24,7 @@ type Handoff struct {
 }
 
 func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*Handoff)) error {
-	s.changed.Store(true)
+	s.backupIsStale.Store(true)
 	return s.explain(database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		var h Handoff
 		if err := database.ScanJSON(tx.QueryRowContext(ctx, query("handoff"), draftID), &h); err != nil {

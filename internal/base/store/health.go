@@ -17,8 +17,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// copyInterval is how often a running daemon refreshes the backup copy, if anything has changed.
-const copyInterval = time.Hour
+// backupInterval is how often a running daemon refreshes the backup copy, if anything has changed.
+const backupInterval = time.Hour
 
 type damageError struct{ why messages.Text }
 
@@ -30,7 +30,7 @@ var (
 	errEmptied = &damageError{messages.New("the account's database was emptied or removed")}
 )
 
-// open opens the database. If it is damaged, open uses the backup copy, and if that is damaged or missing too, a new database.
+// open opens the database. If it is damaged, open uses the backup copy. Without a usable copy, it creates a new database.
 func (s *Store) open(ctx context.Context) error {
 	err := s.tryOpen(ctx, s.path.wasUsed())
 	if fault, damaged := errors.AsType[*damageError](err); damaged {
@@ -47,7 +47,7 @@ func (s *Store) restore(ctx context.Context, fault *damageError) error {
 	if err := s.path.setAside(fault.why); err != nil {
 		return err
 	}
-	if copied, err := os.Open(s.path.copyFile()); err == nil {
+	if copied, err := os.Open(s.path.backupFile()); err == nil {
 		defer copied.Close()
 		if err := atomic.WriteFile(s.path.database(), copied); err != nil {
 			return err
@@ -83,7 +83,7 @@ func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 	}
 	if err == nil {
 		// Remove the record of the last clean close. If it is still missing at the next start, this process did not stop cleanly.
-		return remove(s.path.closedFile())
+		return remove(s.path.cleanCloseFile())
 	}
 	s.db.Close()
 	if isCorruption(err) {
@@ -165,18 +165,18 @@ func explainDiskFull(err error, path string) error {
 	return err
 }
 
-// startCopying refreshes the backup copy periodically, until stop is called.
-func (s *Store) startCopying() (stop func()) {
-	s.changed.Store(!exists(s.path.copyFile()))
+// startBackups refreshes the backup copy periodically, until stop is called.
+func (s *Store) startBackups() (stop func()) {
+	s.backupIsStale.Store(!exists(s.path.backupFile()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var copier sync.WaitGroup
 	copier.Go(func() {
-		ticker := time.NewTicker(copyInterval)
+		ticker := time.NewTicker(backupInterval)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-ticker.C:
-				s.copyIfChanged(ctx)
+				s.backUpIfChanged(ctx)
 			case <-ctx.Done():
 				return
 			}
@@ -188,21 +188,21 @@ func (s *Store) startCopying() (stop func()) {
 	}
 }
 
-// copyIfChanged refreshes the backup copy if the database has changed. It only logs a failure, since the earlier copy remains.
-func (s *Store) copyIfChanged(ctx context.Context) {
-	if s.damaged.Load() || !s.changed.Swap(false) {
+// backUpIfChanged refreshes the backup copy if the database has changed. It only logs a failure, since the earlier copy remains.
+func (s *Store) backUpIfChanged(ctx context.Context) {
+	if s.damaged.Load() || !s.backupIsStale.Swap(false) {
 		return
 	}
-	if err := s.writeCopy(ctx); err != nil {
-		s.changed.Store(true)
+	if err := s.writeBackup(ctx); err != nil {
+		s.backupIsStale.Store(true)
 		s.log.Error("copying the database", "error", err)
 	}
 }
 
-func (s *Store) writeCopy(ctx context.Context) error {
-	s.copyMu.Lock()
-	defer s.copyMu.Unlock()
-	temp := s.path.copyFile() + ".new"
+func (s *Store) writeBackup(ctx context.Context) error {
+	s.backupMu.Lock()
+	defer s.backupMu.Unlock()
+	temp := s.path.backupFile() + ".new"
 	defer os.Remove(temp)
 	// Create the file here, since SQLite would make it world-readable.
 	if err := os.WriteFile(temp, nil, 0o600); err != nil {
@@ -211,5 +211,5 @@ func (s *Store) writeCopy(ctx context.Context) error {
 	if err := s.exec(ctx, "copyDatabase", temp); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(temp, s.path.copyFile())
+	return atomic.ReplaceFile(temp, s.path.backupFile())
 }

@@ -65,7 +65,7 @@ func TestWhatRaisesADoubt(t *testing.T) {
 		doubt   bool
 	}{
 		"a clean stop":    {func(*testing.T, string) {}, false},
-		"an unclean stop": {func(t *testing.T, path string) { check(t, os.Remove(dbPath(path).closedFile())) }, false},
+		"an unclean stop": {func(t *testing.T, path string) { check(t, os.Remove(dbPath(path).cleanCloseFile())) }, false},
 		"a removed file":  {func(t *testing.T, path string) { check(t, os.Remove(path)) }, true},
 		"all its files removed from beside a login": {func(t *testing.T, path string) {
 			for _, file := range must(filepath.Glob(path + "*")) {
@@ -77,7 +77,7 @@ func TestWhatRaisesADoubt(t *testing.T) {
 		}, true},
 		"a damaged copy too": {func(t *testing.T, path string) {
 			check(t, os.Truncate(path, 0))
-			check(t, os.WriteFile(dbPath(path).copyFile(), bytes.Repeat([]byte("text"), 4096), 0o600))
+			check(t, os.WriteFile(dbPath(path).backupFile(), bytes.Repeat([]byte("text"), 4096), 0o600))
 		}, true},
 		"an older file put back": {func(t *testing.T, path string) {
 			older := must(os.ReadFile(path))

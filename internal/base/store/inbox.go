@@ -28,7 +28,7 @@ func (in Inbox) Waiting(ctx context.Context) (comments []xhs.InboxComment, err e
 	return comments, err
 }
 
-// Handled returns the comments that are known to be answered or removed.
+// Handled returns the state of each comment that is known to be answered or removed, by comment id.
 func (in Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentState, err error) {
 	err = in.store.scanJSON(ctx, "handledComments", &handled, in.userID)
 	return handled, err
@@ -46,7 +46,7 @@ func (in Inbox) SaveSuggestions(ctx context.Context, texts map[string]string) er
 	return err
 }
 
-// MarkListed records that the comments are no longer new.
+// MarkListed records that the comments have been listed for the user, and so are no longer new.
 func (in Inbox) MarkListed(ctx context.Context, ids []string) error {
 	_, err := in.store.execCounting(ctx, "markListed", in.userID, database.JSON(ids))
 	return err

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveJob adds or updates jobs, all or none. When it returns, they are on disk.
+// SaveJob adds or updates jobs in one transaction. When it returns, they are on disk.
 func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	save, err := s.prepareCached(ctx, query("saveJob"))
 	if err != nil {
@@ -33,7 +33,7 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	if err != nil {
 		return s.explain(err)
 	}
-	s.changed.Store(true)
+	s.backupIsStale.Store(true)
 	for _, job := range jobs {
 		if job.Intent != nil && job.Status.Pending() {
 			return s.path.recordSubmit(job.ID)
@@ -148,7 +148,7 @@ func (s *Store) RepliesToInbox(ctx context.Context, userID string) ([]xhs.Job, e
 	return s.jobs(ctx, "repliesToInbox", userID)
 }
 
-// JobsAbout returns the jobs that made, changed or removed the thing with this id, in the order in which they ended.
+// JobsAbout returns the successful jobs whose [xhs.Job.Subject] is this id, in the order in which they ended.
 func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "bySubject", subject)
 }

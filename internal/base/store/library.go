@@ -128,13 +128,13 @@ func (l Library) scanJSON(ctx context.Context, statement string, into any, args 
 	return l.use(ctx, false, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
 }
 
-// Copy returns the last complete saved copy of a note, or nil.
+// SavedCopy returns the last complete saved copy of a note, or nil.
 func (l Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
 	err = l.scanJSON(ctx, query("copyOf"), &note, noteID)
 	return note, err
 }
 
-// Search returns up to size of the entries that match, after skipping some. Each has a snippet instead of its text.
+// Search returns up to size matching entries, after the first skip matches. Each has a snippet instead of its text.
 func (l Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
 	source := "matching" // The name of the query that selects the candidates.

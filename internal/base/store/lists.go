@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveListed adds the notes that a list showed. For a note that is already saved, it updates only the counts.
+// SaveListedNotes adds the notes that a list showed. For a note that is already saved, it updates only the counts.
 func (l Library) SaveListed(ctx context.Context, notes ...xhs.LibraryItem) error {
 	ids := make([]string, len(notes))
 	for i, note := range notes {
@@ -52,7 +52,7 @@ func (l Library) List(ctx context.Context, key string) (list *xhs.CardList, err 
 	return list, err
 }
 
-// AuthorByNumber returns the id of the author who was last seen with a Xiaohongshu number, or "".
+// AuthorByNumber returns the id of the author who was last seen with this Xiaohongshu number (a RedID), or "".
 func (l Library) AuthorByNumber(ctx context.Context, number string) (id string, err error) {
 	err = l.scanJSON(ctx, query("authorByNumber"), &id, number)
 	return id, err

@@ -28,7 +28,7 @@ func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
 	if err != nil {
 		return err
 	}
-	s.changed.Store(true)
+	s.backupIsStale.Store(true)
 	return s.exec(ctx, "setFact", string(f), string(data))
 }
 

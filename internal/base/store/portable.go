@@ -43,7 +43,7 @@ func Snapshot(ctx context.Context, from, to string) error {
 }
 
 // MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
-// It returns the names of the files that the drafts use.
+// It returns the size of each file that the drafts use, by its name.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
 	// The old computer may still finish a pending job, so the new computer must neither send that job nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
@@ -99,7 +99,7 @@ func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) 
 // Remove deletes the database at path, with the files that record its state. The daemon must not be running.
 func Remove(path string) (err error) {
 	f := dbPath(path)
-	for _, name := range []string{f.copyFile(), f.closedFile(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
+	for _, name := range []string{f.backupFile(), f.cleanCloseFile(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
 		err = errors.Join(err, remove(name))
 	}
 	return err

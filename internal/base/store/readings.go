@@ -13,7 +13,7 @@ import (
 // wholeAccount is the subject of the account's own snapshots. Other subjects are note ids.
 const wholeAccount = "account"
 
-// Readings holds the saved statistics snapshots of one Xiaohongshu user.
+// Readings holds what was read about one Xiaohongshu user's account: statistics snapshots ("readings") and the list of their notes.
 type Readings struct {
 	store  *Store
 	userID string
@@ -32,7 +32,7 @@ func (r Readings) save(ctx context.Context, rows ...readingRow) error {
 	if err != nil {
 		return err
 	}
-	r.store.changed.Store(true)
+	r.store.backupIsStale.Store(true)
 	return r.store.exec(ctx, "saveReadings", r.userID, string(data))
 }
 
@@ -49,7 +49,7 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 	return r.save(ctx, rows...)
 }
 
-// AccountBefore returns the snapshot, older than reading, whose time is closest to reading.ReadAt minus age. It may return nil.
+// AccountBefore returns the earlier snapshot that is closest to being age older than reading, or nil if there is none.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
 	return earlierReading(ctx, r, decodeAccount, wholeAccount, reading.ReadAt, age)
 }

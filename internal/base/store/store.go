@@ -23,13 +23,14 @@ type Store struct {
 	db   *sql.DB
 	path dbPath
 	log  *slog.Logger
-	// changed is set while the backup copy lacks a job, a statistics snapshot or a [Fact] such as the pause.
-	changed atomic.Bool
+	// backupIsStale is set while the backup copy lacks a change that matters, such as a job, a draft or a [Fact].
+	backupIsStale atomic.Bool
 	// damaged is set once SQLite has reported corruption.
 	damaged     atomic.Bool
-	stopCopying func()
-	statements  sync.Map
-	copyMu      sync.Mutex
+	stopBackups func()
+	// statements caches each prepared *sql.Stmt by its SQL text.
+	statements sync.Map
+	backupMu   sync.Mutex
 }
 
 // Open opens or creates the database and migrates it.
@@ -39,14 +40,14 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
 	if err := s.open(ctx); err != nil {
 		return nil, messages.Errorf("opening %s: %v", path, err)
 	}
-	s.stopCopying = s.startCopying()
+	s.stopBackups = s.startBackups()
 	return s, nil
 }
 
 // Close refreshes the backup copy, and closes the database.
 func (s *Store) Close() error {
-	s.stopCopying()
-	s.copyIfChanged(context.Background())
+	s.stopBackups()
+	s.backUpIfChanged(context.Background())
 	if err := s.db.Close(); err != nil || s.damaged.Load() {
 		return err
 	}
@@ -60,7 +61,7 @@ func (s *Store) exec(ctx context.Context, name string, args ...any) error {
 	return s.explain(err)
 }
 
-// execCounting runs a statement, and counts the rows that it changed.
+// execCounting runs a statement, and counts the rows that it changed. Unlike exec, it marks the backup copy as stale.
 func (s *Store) execCounting(ctx context.Context, name string, args ...any) (int, error) {
 	result, err := s.db.ExecContext(ctx, query(name), args...)
 	if err != nil {
@@ -68,7 +69,7 @@ func (s *Store) execCounting(ctx context.Context, name string, args ...any) (int
 	}
 	rows, err := result.RowsAffected()
 	if rows > 0 {
-		s.changed.Store(true)
+		s.backupIsStale.Store(true)
 	}
 	return int(rows), err
 }

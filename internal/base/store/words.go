@@ -75,8 +75,8 @@ func ftsQuery(terms []string) string {
 	phrases := make([]string, len(terms))
 	for i, term := range terms {
 		phrases[i] = `"` + tokenize(term) + `"`
-		beforeStem := strings.TrimRightFunc(term, func(r rune) bool { return classOf(r) == letter })
-		if len(term)-len(beforeStem) >= minPrefixLength {
+		withoutLastLetters := strings.TrimRightFunc(term, func(r rune) bool { return classOf(r) == letter })
+		if len(term)-len(withoutLastLetters) >= minPrefixLength {
 			phrases[i] += "*"
 		}
 	}
@@ -88,20 +88,20 @@ const snippetLength, snippetLead = 90, 20
 
 // snippet returns the part of text around the first term that it contains, or else the start of text.
 func snippet(text string, terms []string) string {
-	shown, start := []rune(strings.Join(strings.Fields(text), " ")), 0
-	folded := fold(string(shown))
+	runes, start := []rune(strings.Join(strings.Fields(text), " ")), 0
+	folded := fold(string(runes))
 	for _, term := range terms {
 		if before, _, found := strings.Cut(folded, term); found {
-			start = max(0, min(len([]rune(before))-snippetLead, len(shown)-snippetLength))
+			start = max(0, min(len([]rune(before))-snippetLead, len(runes)-snippetLength))
 			break
 		}
 	}
-	end := min(start+snippetLength, len(shown))
-	part := string(shown[start:end])
+	end := min(start+snippetLength, len(runes))
+	part := string(runes[start:end])
 	if start > 0 {
 		part = "…" + part
 	}
-	if end < len(shown) {
+	if end < len(runes) {
 		part += "…"
 	}
 	return part

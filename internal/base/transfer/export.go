@@ -84,7 +84,7 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 	if !store.HistoryGapOf(c.DatabaseFile()).IsZero() {
 		files[store.HistoryGapFile(databaseName)] = store.HistoryGapFile(c.DatabaseFile())
 	}
-	for name, library := range filesIn(c.LibrariesDir()) {
+	for name, library := range exportableFilesIn(c.LibrariesDir()) {
 		files[name] = filepath.Join(copies.LibrariesDir(), path.Base(name))
 		if err := store.Snapshot(ctx, library, files[name]); err != nil {
 			return nil, err
@@ -93,7 +93,7 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 			return nil, err
 		}
 	}
-	for name, source := range filesIn(c.DraftMediaDir()) {
+	for name, source := range exportableFilesIn(c.DraftMediaDir()) {
 		if _, isUsed := draftFiles[path.Base(name)]; isUsed {
 			files[name] = source
 			delete(draftFiles, path.Base(name))
@@ -105,12 +105,12 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMediaDir()),
 		)
 	}
-	maps.Copy(files, filesIn(c.CardIndexDir()))
+	maps.Copy(files, exportableFilesIn(c.CardIndexDir()))
 	return files, nil
 }
 
-// filesIn returns the files in one of the account's folders that an export may hold, by their names in the zip file.
-func filesIn(dir string) map[string]string {
+// exportableFilesIn returns the paths of the files in dir that an export may hold, by their names in the zip file.
+func exportableFilesIn(dir string) map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(dir) // Each folder is created at its first use.
 	for _, entry := range entries {

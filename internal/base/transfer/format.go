@@ -27,7 +27,7 @@ type manifest struct {
 	Version    string    `json:"version"`
 	ExportedAt time.Time `json:"exportedAt"`
 	Sandbox    bool      `json:"sandbox"`
-	// Files names every other entry. It detects a damaged name, which a zip file's checksums do not cover.
+	// Files names every entry but the manifest. Import uses it to detect a damaged name, which a zip file's checksums do not cover.
 	Files []string `json:"files"`
 }
 

@@ -79,7 +79,7 @@ func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) err
 }
 
 func checkEmpty(ctx context.Context, c *config.Config) error {
-	if !store.HasData(ctx, c.DatabaseFile()) && len(filesIn(c.LibrariesDir())) == 0 {
+	if !store.HasData(ctx, c.DatabaseFile()) && len(exportableFilesIn(c.LibrariesDir())) == 0 {
 		return nil
 	}
 	return xhs.Errorf(xhs.NotAllowed, "the account %s already has data, which an import never overwrites; nothing was changed", c.Account).
@@ -107,7 +107,7 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	if err := store.Remove(c.DatabaseFile()); err != nil {
 		return err
 	}
-	// The database sorts first, so it is moved first. A folder with a login and no database would look like data loss.
+	// ReadDir lists the database first, so it is moved first. A folder with a login and no database would look like data loss.
 	entries, err := os.ReadDir(unpacked.Dir)
 	for _, entry := range entries {
 		target := filepath.Join(c.Dir, entry.Name())
@@ -116,7 +116,7 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	return err
 }
 
-// missingFolders returns dir and those of its parents that do not exist yet, innermost first.
+// missingFolders returns the folders that creating dir would create, innermost first.
 func missingFolders(dir string) (missing []string) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(dir); err == nil {

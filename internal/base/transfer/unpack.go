@@ -132,9 +132,9 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 		}
 	}
 	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
-	// The export did this too, but the file may have been changed since.
+	// Export made the databases portable already, but the file may have been changed since.
 	_, err := store.MakePortable(ctx, to.DatabaseFile())
-	for _, library := range filesIn(to.LibrariesDir()) {
+	for _, library := range exportableFilesIn(to.LibrariesDir()) {
 		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))
 	}
 	return a.explain(ctx, err)

@@ -12,7 +12,7 @@ type Figures struct {
 	Views       *int `json:"views,omitempty"`
 	// ClickRate is the percentage of impressions that led to a view.
 	ClickRate *float64 `json:"clickRate,omitempty"`
-	// CoverClickRate is ClickRate as a fraction. Programs written for earlier releases read it, and older snapshots have only it.
+	// CoverClickRate is ClickRate as a fraction. Programs written for earlier releases read it, and older snapshots lack ClickRate.
 	CoverClickRate *float64 `json:"coverClickRate,omitempty" about:"deprecated: clickRate as a fraction"`
 	AvgViewSeconds *float64 `json:"avgViewSeconds,omitempty"`
 	Likes          *int     `json:"likes,omitempty"`

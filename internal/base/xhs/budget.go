@@ -41,7 +41,7 @@ var Activities = []ActivityInfo{
 
 // Row returns the activity's entry in [Activities], or the zero value.
 func (a Activity) Row() ActivityInfo {
-	if i := slices.IndexFunc(Activities, func(row ActivityInfo) bool { return row.Activity == a }); i >= 0 {
+	if i := slices.IndexFunc(Activities, func(info ActivityInfo) bool { return info.Activity == a }); i >= 0 {
 		return Activities[i]
 	}
 	return ActivityInfo{}

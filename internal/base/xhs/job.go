@@ -37,7 +37,7 @@ func (s Status) ChangedNothing() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
 
-// Action names a kind of write. Each kind declares its own.
+// Action names a kind of write. Its values are declared with the code for each write.
 type Action string
 
 // IsEnum implements [messages.Enum].
@@ -127,7 +127,7 @@ type Intent struct {
 	Revision *Revision `json:"revision,omitempty"`
 }
 
-// Attempt is the part of a running job that a driver (the code that operates the site's pages) uses to report on its work.
+// Attempt is how a driver (the code that operates the site's pages) reports on a running job.
 type Attempt interface {
 	Step(step messages.Text, progress float64)
 	Warn(messages.Text)

@@ -27,7 +27,7 @@ type LibraryItem struct {
 	Snippet  string `json:"snippet"`
 	Likes    Count  `json:"likes,omitempty"`
 	Collects Count  `json:"collects,omitempty"`
-	// Opened is stored only if it is false. A search sets it on every note.
+	// Opened says whether the note's text was read. Only false is stored, so nil means true. A search result has it for every note.
 	Opened *bool `json:"opened,omitempty" about:"false if a list only showed the note, so that its text is not known"`
 	// RedID is an author's Xiaohongshu number.
 	RedID string `json:"redId,omitempty"`

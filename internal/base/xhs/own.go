@@ -22,7 +22,7 @@ type OwnNote struct {
 	Title  string
 	Type   string
 	Images []string
-	// Time has minute precision. It is zero if the site gave no readable time.
+	// Time is when the note was posted, to the minute. It is zero if the site gave no readable time.
 	Time        time.Time
 	ScheduledAt time.Time
 	Pinned      bool

@@ -55,7 +55,7 @@ type InboxComment struct {
 	DraftID    string    `json:"draftId,omitempty" about:"the stored draft that its note was made from"`
 }
 
-// MaxComment is our own limit on a comment's length, well above what people write. The site's limit is not known.
+// MaxCommentLength is our own limit on a comment's length, well above what people write. The site's limit is not known.
 const MaxComment = 2000
 
 type CommentState string
@@ -80,7 +80,7 @@ func (u Unread) Of(tab string) int {
 	return map[string]int{"mentions": u.Mentions, "likes": u.Likes, "connections": u.Connections}[tab]
 }
 
-// Notification is one message in the inbox. Its JSON keys match the arguments of the other tools.
+// Notification is one message on the site's notifications page. Its JSON keys match the arguments of the tools that act on it.
 type Notification struct {
 	// ID has nineteen digits, more than a JSON number carries safely.
 	ID    string `json:"id"`
