@@ -13,7 +13,7 @@ import (
 const scanDelay = 2 * time.Second
 
 // startMockSite starts the sandbox's mock site.
-// Every logged-out page shows a QR code, and scanning them all would log in unasked.
+// Every logged-out page shows a QR code, and scanning them all would start a login that the user never asked for.
 // So the simulated phone scans only after a login has saved the QR code's image for the user.
 func startMockSite(c *config.Config) (daemon.MockSite, error) {
 	_ = os.Remove(c.QRFile()) // A killed daemon may have left the file.

@@ -155,7 +155,7 @@ type probe struct {
 	mu          sync.Mutex
 	hasResponse bool
 	statusCode  int
-	refusal     messages.Text
+	refusal     messages.Text // describes the first error response
 }
 
 func (p *probe) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -217,7 +217,7 @@ func (p *probe) diagnose(err error) (detail, next messages.Text) {
 	}
 }
 
-// printable shortens text from the server and removes control characters.
+// printable shortens text from the server and replaces unprintable characters with spaces.
 func printable(text string) string {
 	return fmt.Sprintf("%.*s", maxDetailRunes, strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {

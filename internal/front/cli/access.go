@@ -55,15 +55,15 @@ func (a *app) addAccessCommand() *cobra.Command {
 	var (
 		permissions      access.Permissions
 		tools, mediaDirs string
-		isFull           bool
+		hasFullAccess    bool
 	)
 	command := &cobra.Command{
 		Use: "add NAME", Short: "Add an API client, and print its token once", Args: argCount(1, 1),
 		RunE: a.withClientStore("access", func(ctx context.Context, clientStore *access.ClientStore, words []string) (_ any, err error) {
-			if isFull && (permissions.ReadOnly || permissions.Approval) {
+			if hasFullAccess && (permissions.ReadOnly || permissions.Approval) {
 				return nil, xhs.Invalid(xhs.Problemf("full", "cannot be given with --approval or --read-only"))
 			}
-			if !isFull && !permissions.ReadOnly {
+			if !hasFullAccess && !permissions.ReadOnly {
 				permissions.Approval = true // the default
 			}
 			permissions.Toolsets, permissions.MediaDirs, err = config.ParseToolsetsAndMediaDirs(config.Flags{
@@ -85,7 +85,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 		"on the site")
 	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make this client's posts, comments and other changes wait for "+
 		"your approval (the default)")
-	command.Flags().BoolVar(&isFull, "full", false, "allow this client to post and comment without asking, and to log you out")
+	command.Flags().BoolVar(&hasFullAccess, "full", false, "allow this client to post and comment without asking, and to log you out")
 	command.Flags().StringVar(&tools, "tools", "", "give this client only these toolsets: any of read, engage, publish and insights")
 	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders from which this client may read media (default none)")
 	return command
@@ -122,7 +122,8 @@ func (a *app) grantCommand() *cobra.Command {
 	}
 }
 
-// parseAccessLevel parses an access level given by number or name. Enter or "yes" selects the first level, and anything else is a refusal.
+// parseAccessLevel parses an access level given by number or name. An empty line or "yes" selects the first level.
+// Anything else is a refusal.
 func parseAccessLevel(answer string, hasAnswer bool) (level string, isChosen bool) {
 	if !hasAnswer {
 		return "", false

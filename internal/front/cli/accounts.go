@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// checkAccount keeps a mistyped name from creating an account. Only the commands named below accept a new account name.
-// It also warns of an account name in config.toml that may be mistyped.
+// checkAccount keeps a mistyped name from creating an account. Only the commands in its switch accept a new account name.
+// checkAccount also warns of an account name in config.toml that may be mistyped.
 func (a *app) checkAccount(command *cobra.Command) error {
 	for _, name := range a.config.UnusedAccountNames() {
 		a.warnings = append(a.warnings, messages.New("config.toml has settings for the account %s, which has never been used. "+
@@ -27,7 +27,7 @@ func (a *app) checkAccount(command *cobra.Command) error {
 	case command.Root().Name(), "mcp", "daemon", "setup", "login", "import-cookies":
 		return a.config.CreateAccountDir()
 	case "import", "accounts", "help":
-		return nil // Do not create the account here: a failed import must not leave an empty account behind.
+		return nil // These need no folder yet. A failed import must not leave an empty account behind.
 	}
 	return unknownErr
 }
@@ -90,7 +90,7 @@ func (a *app) runTransfer(view string, run func(context.Context, string) (transf
 			return err
 		}
 		bar := a.newProgressBar()
-		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
+		ctx := xhs.WithProgress(command.Context(), func(step messages.Text, fraction float64) { a.showProgress(bar, step, 100*fraction) })
 		ctx = xhs.WithWarnings(ctx, func(warnings ...messages.Text) { a.warnings = append(a.warnings, warnings...) })
 		summary, err := run(ctx, file)
 		_ = bar.Clear()

@@ -48,7 +48,7 @@ func (a *app) approveCommand() *cobra.Command {
 
 func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
 	body, _ := json.Marshal(decision)
-	return a.runAction(ctx, "message", protocol.RouteDecideApproval, body)
+	return a.postAndShow(ctx, "message", protocol.RouteDecideApproval, body)
 }
 
 // fetchFromDaemon posts body to one of the daemon's routes, and decodes the result.
@@ -61,7 +61,7 @@ func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string
 }
 
 // showWrite prints a post, comment or other change that waits for approval, since the user may know only what the assistant said about it.
-// It returns a decision that applies only to the text that was printed.
+// It returns a decision for the caller to fill in, which applies only to the text that was printed.
 func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
 	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteApprovalQuestion, jobID)
 	if err == nil {
@@ -99,14 +99,14 @@ func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 	stdin := bufio.NewReader(a.In)
 	for i, id := range waiting.JobIDs {
 		fmt.Fprintf(a.Err, "\n[%d/%d] %s\n", i+1, len(waiting.JobIDs), id)
-		decision, answer, err := a.review(ctx, stdin, id)
-		if answer == quitReview {
+		decision, choice, err := a.review(ctx, stdin, id)
+		if choice == quitReview {
 			break
 		}
 		switch {
 		case err != nil:
 			a.printMessage("%v", xhs.AsError(err)) // This job may have ended meanwhile. Go on with the other jobs.
-		case answer == skipWrite: // The job keeps waiting, and is in neither list.
+		case choice == skipWrite: // The job keeps waiting, and is in neither list.
 		case decision.Approve:
 			r.Approved = append(r.Approved, id)
 		default:
@@ -117,16 +117,16 @@ func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 	return r, nil
 }
 
-type reviewAnswer int
+type reviewChoice int
 
 const (
-	decideWrite reviewAnswer = iota
+	decideWrite reviewChoice = iota
 	skipWrite
 	quitReview
 )
 
 // review shows one write, and records the user's decision on it. If the input ends, the review stops without a decision.
-func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (protocol.Decision, reviewAnswer, error) {
+func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (protocol.Decision, reviewChoice, error) {
 	decision, err := a.showWrite(ctx, jobID)
 	for err == nil {
 		answer, hasAnswer := a.askOrEOF(ctx, stdin, messages.New("y approve, r reject, s skip, q quit [s] "))

@@ -41,7 +41,7 @@ func (a *app) showFindings(findings []check.Finding) error {
 	return a.showChecks("checks", outcome, failure)
 }
 
-// showChecks is like [app.showOutcome], but shows the whole outcome even if part of it failed.
+// showChecks is like [app.showOutcome], but lists every check even if one of them failed.
 func (a *app) showChecks(view string, outcome any, failure error) error {
 	if failure == nil {
 		return a.showOutcome(view, outcome, nil)

@@ -44,7 +44,7 @@ type app struct {
 	asJSON, asCSV, compact bool
 	// hasStatedRisk is set once the command has shown the risk of automation, so that a login does not repeat it.
 	hasStatedRisk bool
-	// warnings come from this process and not from the daemon. They are shown with the command's result.
+	// warnings holds this process's own warnings, as opposed to the daemon's. They are shown with the command's result.
 	warnings []messages.Text
 
 	// [app.loadSettings] sets these fields before a command runs.
@@ -53,7 +53,7 @@ type app struct {
 	gateway      *gateway.Gateway
 }
 
-// exitCode is the error that a command returns when it has already shown its failure. [Run] only exits with that code.
+// exitCode is the error that a command returns when it has already shown its failure. [Run] prints nothing for it.
 type exitCode int
 
 func (c exitCode) Error() string { return strconv.Itoa(int(c)) }
@@ -155,7 +155,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	root.AddCommand(a.serveCommand(), a.toolsCommand(), a.callCommand(), a.checkCommand(), a.browserCommand(),
 		a.importCookiesCommand(), a.daemonCommand(), a.stopCommand(), a.accountsCommand(), a.exportCommand(), a.importCommand())
-	root.AddCommand(a.userCommands()...)
+	root.AddCommand(a.userOnlyCommands()...)
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.reportCommand(), a.themesCommand(), a.backupCommand(), a.accessCommand())
 	return root
 }
@@ -190,6 +190,7 @@ func (a *app) loadSettings(flags *pflag.FlagSet) error {
 	return nil
 }
 
+// logger returns a logger for standard error. Unless isAlwaysOn is set, it logs only if the settings turn logging on.
 func (a *app) logger(isAlwaysOn bool) *slog.Logger {
 	if !isAlwaysOn && !a.config.Logging {
 		return slog.New(slog.DiscardHandler)

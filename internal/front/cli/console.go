@@ -25,24 +25,24 @@ func (a *app) consoleCommand() *cobra.Command {
 				return a.showOutcome("console", nil, err)
 			}
 			if signIn := protocol.Read[protocol.SignInLink](result); signIn.ForOtherDevices {
-				drawTextQR(a.Err, signIn.URL, qrStyleFor(a.Err))
+				drawQROf(a.Err, signIn.URL, qrStyleFor(a.Err))
 			}
 			return a.showResult("console", result)
 		},
 	}
-	// These flags apply to the console. The host and port settings apply only to the MCP server.
+	// These flags apply to the console. The settings with the same names apply only to the MCP server.
 	command.Flags().StringVar(&address.Host, "host", protocol.Loopback, "the address to listen on")
 	command.Flags().Uint16Var(&address.Port, "port", 0, "the port to listen on (default: a free one)")
-	command.AddCommand(a.endDeviceCommand(), &cobra.Command{
+	command.AddCommand(a.signOutDeviceCommand(), &cobra.Command{
 		Use: "devices", Short: "List the devices that are signed in to the console", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.runAction(command.Context(), "devices", protocol.RouteDevices, nil)
+			return a.postAndShow(command.Context(), "devices", protocol.RouteDevices, nil)
 		},
 	})
 	return command
 }
 
-func (a *app) endDeviceCommand() *cobra.Command {
+func (a *app) signOutDeviceCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use: "end (ID | --all)", Short: "Sign a device out of the console", Args: argCount(0, 1),
@@ -52,7 +52,7 @@ func (a *app) endDeviceCommand() *cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either the id of a device or --all")
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteSignOutDevice, []byte(id))
+			return a.postAndShow(command.Context(), "message", protocol.RouteSignOutDevice, []byte(id))
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "sign out every device, and invalidate the unused sign-in links")

@@ -17,7 +17,7 @@ func (a *app) importCookiesCommand() *cobra.Command {
 			if err != nil {
 				return a.showOutcome("import", nil, err)
 			}
-			return a.runAction(command.Context(), "import", protocol.RouteImportCookies, data)
+			return a.postAndShow(command.Context(), "import", protocol.RouteImportCookies, data)
 		},
 	}
 }

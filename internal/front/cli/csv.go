@@ -32,7 +32,7 @@ func (a *app) addCSVFlag(command *cobra.Command, t *catalogue.Tool) {
 
 // printCSV prints the list in a successful result. Everything else goes to standard error.
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commonKeys) {
-	a.printNotices(keys.Footer)
+	a.printFooter(keys.Footer)
 	lang := a.config.Audience.Lang
 	if items := t.Rows(protocol.JSON(result), lang); len(items) > 0 {
 		fmt.Fprint(a.Out, formatCSV(items, lang))
@@ -53,7 +53,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commo
 	}
 }
 
-// flatten visits each value that is not an object or null, under its dotted path.
+// flatten calls visit with the dotted path of each nested value that is neither an object nor null.
 func flatten(path string, value json.RawMessage, visit func(path string, value json.RawMessage)) {
 	switch value[0] {
 	case 'n': // A null gets no column.
@@ -76,7 +76,7 @@ func formatCSV(items []json.RawMessage, lang messages.Language) string {
 		position := 0
 		flatten("", item, func(path string, value json.RawMessage) {
 			if strings.HasSuffix(path, "coverClickRate") {
-				return // clickRate has the same figure, in the unit of every other rate.
+				return // The clickRate column has the same figure, in the unit that the other rates use.
 			}
 			if existing := slices.Index(columns, path); existing >= 0 {
 				position = existing
@@ -90,10 +90,10 @@ func formatCSV(items []json.RawMessage, lang messages.Language) string {
 
 	var out strings.Builder
 	out.WriteString("\ufeff")
-	writeRow := func(cellUnder func(column string) string) {
+	writeRow := func(cellOf func(column string) string) {
 		cells := make([]string, len(columns))
 		for i, column := range columns {
-			cells[i] = quoteCell(cellUnder(column))
+			cells[i] = quoteCell(cellOf(column))
 		}
 		out.WriteString(strings.Join(cells, ",") + "\r\n")
 	}
@@ -137,7 +137,7 @@ var (
 	unsafeCell = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
-// escapeCell puts an apostrophe before text that would be misread.
+// escapeCell puts an apostrophe before text that a spreadsheet would misread.
 // Text that already begins with an apostrophe gets a second apostrophe, so that a program can always strip the first.
 func escapeCell(text string) string {
 	text = xhs.Printable(text)

@@ -13,8 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// userCommands returns the commands for decisions that only the user may make. No tool offers them.
-func (a *app) userCommands() []*cobra.Command {
+// userOnlyCommands returns the commands for decisions that only the user may make. No tool offers them.
+func (a *app) userOnlyCommands() []*cobra.Command {
 	return []*cobra.Command{a.approveCommand(), a.rejectCommand(), a.resolveCommand(), a.resumeCommand(), a.consoleCommand()}
 }
 
@@ -28,8 +28,8 @@ func (a *app) requireTerminal(command *cobra.Command) error {
 	return a.showOutcome("message", nil, err)
 }
 
-// runAction posts to one of the daemon's routes, and shows the result.
-func (a *app) runAction(ctx context.Context, view, route string, body []byte) error {
+// postAndShow posts to one of the daemon's routes, and shows the result.
+func (a *app) postAndShow(ctx context.Context, view, route string, body []byte) error {
 	result, err := a.daemonClient.Post(ctx, route, body)
 	if err != nil {
 		return a.showOutcome(view, nil, err)
@@ -38,7 +38,7 @@ func (a *app) runAction(ctx context.Context, view, route string, body []byte) er
 }
 
 func (a *app) resolveCommand() *cobra.Command {
-	var done string
+	var doneFlag string
 	var notSent bool
 	// doneWithoutID is the value of a bare --done. pflag accepts an optional value only after an equals sign,
 	// so the id in "--done ID" arrives as a positional argument.
@@ -48,15 +48,15 @@ func (a *app) resolveCommand() *cobra.Command {
 		Short: "Record whether a job with an unknown outcome was sent, after you check in the app",
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
-			isDone := done != ""
+			isDone := doneFlag != ""
 			if isDone == notSent || notSent && len(words) > 1 {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
 			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
-			if done != doneWithoutID {
-				words = append(words, done)
+			if doneFlag != doneWithoutID {
+				words = append(words, doneFlag)
 			}
 			// In "resolve --done ID JOB" the job comes second. Put it first.
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {
@@ -64,10 +64,10 @@ func (a *app) resolveCommand() *cobra.Command {
 			}
 			subjectID := strings.TrimSpace(strings.Join(words[1:], ""))
 			body, _ := json.Marshal(protocol.Resolution{JobID: words[0], Done: !notSent, Subject: subjectID})
-			return a.runAction(command.Context(), "message", protocol.RouteResolveJob, body)
+			return a.postAndShow(command.Context(), "message", protocol.RouteResolveJob, body)
 		},
 	}
-	command.Flags().StringVar(&done, "done", "", "it was sent; for a post or a comment, give the new note's or comment's `ID`")
+	command.Flags().StringVar(&doneFlag, "done", "", "it was sent; for a post or a comment, give the new note's or comment's `ID`")
 	command.Flags().Lookup("done").NoOptDefVal = doneWithoutID
 	command.Flags().BoolVar(&notSent, "not-sent", false, "it was not sent, so it may be sent again")
 	return command
@@ -86,7 +86,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteResumeAccount, nil)
+			return a.postAndShow(command.Context(), "message", protocol.RouteResumeAccount, nil)
 		},
 	}
 }

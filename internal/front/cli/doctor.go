@@ -41,7 +41,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			if reportFile != "" {
-				outcome.Report, err = writeReport(firstOr(words, reportFile), outcome.Diagnosis)
+				outcome.Report, err = writeDiagnosis(firstOr(words, reportFile), outcome.Diagnosis)
 			}
 			return cmp.Or(err, a.showChecks("doctor", outcome, outcome.Err()))
 		},
@@ -55,7 +55,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return command
 }
 
-// loadLeniently loads the settings for a command that must run even if they are invalid. It stores their error in settingsErr.
+// loadLeniently returns a pre-run hook for a command that must run even with invalid settings. It stores any error in settingsErr.
 func (a *app) loadLeniently(settingsErr *error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) error {
 		*settingsErr = a.loadSettings(command.Flags())
@@ -78,7 +78,7 @@ type doctorResult struct {
 	Report string `json:"report,omitempty"`
 }
 
-func writeReport(file string, d *doctor.Diagnosis) (string, error) {
+func writeDiagnosis(file string, d *doctor.Diagnosis) (string, error) {
 	data, err := d.BugReport()
 	if err == nil {
 		err = os.WriteFile(file, data, 0o644)

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
-	command, readArguments := a.newCommand("save", t)
+	command, readArguments := a.commandWithFlags("save", t)
 	command.Use = "save [DRAFT_ID | FILE]"
 	command.Example = `  xhs-mcp draft save post.md --planned-at 2027-01-31
   xhs-mcp draft save DRAFT --replace '周六=>周日'`
@@ -46,7 +46,7 @@ func namesAFile(word string) bool {
 }
 
 func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
-	command, readArguments := a.newCommand("send", t)
+	command, readArguments := a.commandWithFlags("send", t)
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := readArguments(words)
 		if err != nil {
@@ -55,7 +55,7 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 		a.gateway.AllowsLAN = isTerminal(a.In)
 		result := a.call(command.Context(), t.Name, arguments)
 		if url := protocol.Read[catalogue.PhoneResult](result).URL; url != "" {
-			drawTextQR(a.Err, url, qrStyleFor(a.Err))
+			drawQROf(a.Err, url, qrStyleFor(a.Err))
 		}
 		return a.showResult(t.Name, result)
 	}
@@ -76,7 +76,7 @@ func (a *app) draftCommands() []*cobra.Command {
 	emptyBin := &cobra.Command{
 		Use: "empty-bin", Short: "Erase the discarded drafts and their media for good", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.runAction(command.Context(), "message", protocol.RouteEmptyBin, nil)
+			return a.postAndShow(command.Context(), "message", protocol.RouteEmptyBin, nil)
 		},
 	}
 	return []*cobra.Command{show, emptyBin}

@@ -20,7 +20,7 @@ import (
 // progressTools lists the tools, besides writes, that may convert photos and so report their progress.
 var progressTools = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
 
-// callToEnd calls a tool and, if the tool writes to the site, shows its job's progress until the job ends.
+// callToEnd calls a tool and, if the tool writes to the site, follows its job to the end. Slow tools get a progress bar.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	request := protocol.Request{Name: tool, Arguments: arguments}
 	request.Caller.Client = "command line"
@@ -36,15 +36,15 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Plain(p.Step), p.Percent) }
 
 	var announcedStatus xhs.Status
-	result := a.gateway.CallToEnd(ctx, request, func(state catalogue.PendingJob) time.Duration {
-		if state.Status.NeedsUser() && state.Status != announcedStatus {
+	result := a.gateway.CallToEnd(ctx, request, func(job catalogue.PendingJob) time.Duration {
+		if job.Status.NeedsUser() && job.Status != announcedStatus {
 			_ = bar.Clear()
-			a.printMessage("%s is %s.", state.JobID, state.Step)
-			if state.Status == xhs.StatusAwaitingApproval {
+			a.printMessage("%s is %s.", job.JobID, job.Step)
+			if job.Status == xhs.StatusAwaitingApproval {
 				a.printMessage("The user can approve it in another terminal with %v, "+
-					"or in %v.", messages.Approve.On(state.JobID), messages.Console)
+					"or in %v.", messages.Approve.On(job.JobID), messages.Console)
 			}
-			announcedStatus = state.Status
+			announcedStatus = job.Status
 		}
 		return gateway.MaxWait
 	})

@@ -17,7 +17,7 @@ var usageTemplate string
 // helpGroups group the commands in the help, in the order in which a creator needs them.
 var helpGroups = []struct {
 	title    messages.Text
-	commands string
+	commands string // names, separated by spaces
 }{
 	{messages.New("Get started"), "setup login status logout import-cookies console"},
 	{messages.New("Write and publish"), "draft calendar cards themes prepare publish usernote"},
@@ -41,9 +41,9 @@ func groupsOf(parent *cobra.Command) (groups []commandGroup) {
 	if parent.HasParent() {
 		return []commandGroup{{messages.New("Commands"), ungrouped}}
 	}
-	for _, task := range helpGroups {
-		group := commandGroup{Title: task.title}
-		for name := range strings.FieldsSeq(task.commands) {
+	for _, entry := range helpGroups {
+		group := commandGroup{Title: entry.title}
+		for name := range strings.FieldsSeq(entry.commands) {
 			if i := slices.IndexFunc(ungrouped, func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {
 				group.Commands = append(group.Commands, ungrouped[i])
 				ungrouped = slices.Delete(ungrouped, i, i+1)

@@ -20,7 +20,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 	stats := &cobra.Command{
 		Use: "stats", Short: "Count what the library holds", Args: noArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.runAction(command.Context(), "holdings", protocol.RouteLibraryStats, nil)
+			return a.postAndShow(command.Context(), "holdings", protocol.RouteLibraryStats, nil)
 		},
 	}
 	var all bool
@@ -34,7 +34,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 			if all == hasID {
 				return messages.Errorf("give either an id or link, or --all")
 			}
-			return a.runAction(command.Context(), "message", protocol.RouteForgetItems, []byte(id))
+			return a.postAndShow(command.Context(), "message", protocol.RouteForgetItems, []byte(id))
 		},
 	}
 	forget.Flags().BoolVar(&all, "all", false, "erase the whole library of the user who is logged in")
@@ -67,7 +67,7 @@ func (a *app) backupCommand() *cobra.Command {
 	return command
 }
 
-// backUp follows a backup to its end. If the daemon dies, a new daemon continues the backup.
+// backUp runs a backup to its end, repeating the request to get its progress. If the daemon dies, a new daemon continues the backup.
 func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToolResult, error) {
 	body, _ := json.Marshal(request)
 	bar := a.newProgressBar()

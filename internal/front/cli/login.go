@@ -48,9 +48,9 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 	for arguments := (loginArguments{Code: smsCode}); ; {
 		result := a.call(ctx, tool, arguments)
 		state := protocol.Read[catalogue.LoginResult](result)
-		var qr []byte
+		var qrPNG []byte
 		if pictures := protocol.Pictures(result); len(pictures) > 0 {
-			qr = pictures[0].Data
+			qrPNG = pictures[0].Data
 		}
 		isWrongSMSCode := arguments.Code != "" && protocol.Read[commonKeys](result).Kind == xhs.Refused && shownState.Step == xhs.StepSMS
 		switch {
@@ -59,9 +59,9 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 			state = shownState // Stay on the SMS step, so that the user is asked again.
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
-		case state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qr, shownQR):
-			a.showLoginStep(state, qr, shownState.Step == "")
-			shownState, shownQR = state, qr
+		case state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qrPNG, shownQR):
+			a.showLoginStep(state, qrPNG, shownState.Step == "")
+			shownState, shownQR = state, qrPNG
 		}
 		if time.Now().After(deadline) {
 			return a.reply().Failure(xhs.Errorf(xhs.LoginRequired, "the login was not finished within %v", a.config.LoginTimeout).
@@ -81,7 +81,7 @@ func (a *app) ask(ctx context.Context, stdin *bufio.Reader, question messages.Te
 }
 
 // askOrEOF is like ask, but hasAnswer is false at the end of input.
-// If ctx ends first, the read stays blocked until the process exits.
+// If ctx ends first, askOrEOF returns no answer, and its goroutine stays blocked on stdin.
 func (a *app) askOrEOF(ctx context.Context, stdin *bufio.Reader, question messages.Text) (line string, hasAnswer bool) {
 	fmt.Fprint(a.Err, a.audience().Format(question))
 	answer := make(chan string, 1)
@@ -106,7 +106,7 @@ func (a *app) showLoginStep(state catalogue.LoginResult, qr []byte, isFirstStep 
 		a.printMessage("Enter the SMS code from another terminal with %v.", messages.Login.With("code", "CODE"))
 	}
 	if qr != nil {
-		drawQR(a.Err, qr, qrStyleFor(a.Err))
+		redrawQR(a.Err, qr, qrStyleFor(a.Err))
 		a.printMessage("If the QR code does not fit or does not scan, enlarge the window, or open %s", state.QRPath)
 	}
 }

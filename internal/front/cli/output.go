@@ -44,7 +44,7 @@ func (a *app) reply() protocol.Reply {
 	return reply
 }
 
-// audience returns the audience for terminal output. It also applies to what a server prints on standard error.
+// audience returns the audience for terminal output, which includes what the mcp command prints on standard error.
 func (a *app) audience() messages.Audience {
 	audience := a.config.Audience
 	audience.Terminal, audience.Lang = true, a.config.Lang
@@ -56,7 +56,7 @@ func (a *app) printMessage(id string, args ...any) {
 	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(id, args...)))
 }
 
-// showOutcome shows err, or outcome if err is nil.
+// showOutcome builds a result from err, or from outcome if err is nil, and passes it to [app.showResult].
 func (a *app) showOutcome(view string, outcome any, err error) error {
 	if err != nil {
 		return a.showResult(view, a.reply().Failure(err))
@@ -64,7 +64,7 @@ func (a *app) showOutcome(view string, outcome any, err error) error {
 	return a.showResult(view, a.reply().Success(outcome))
 }
 
-// showResult prints a result, as JSON or through the named template, and returns its exit code if it failed.
+// showResult prints a result as CSV, as JSON or through the named template. For a failed result it returns an [exitCode].
 func (a *app) showResult(view string, result *mcp.CallToolResult) error {
 	keys := protocol.Read[commonKeys](result)
 	if keys.Context.Reason == xhs.ReasonCancelled {
@@ -111,7 +111,7 @@ func escapeJSON(text string, asciiOnly bool) string {
 	return safe.String()
 }
 
-func (a *app) printNotices(footer protocol.Footer) {
+func (a *app) printFooter(footer protocol.Footer) {
 	if footer.Sandbox {
 		a.printMessage("(sandbox: nothing here is real)")
 	}
@@ -121,7 +121,7 @@ func (a *app) printNotices(footer protocol.Footer) {
 }
 
 func (a *app) printText(view string, result *mcp.CallToolResult, keys commonKeys) error {
-	a.printNotices(keys.Footer)
+	a.printFooter(keys.Footer)
 	if keys.Account.Name != "" {
 		a.printMessage("Account: %s", keys.Account.String())
 	}

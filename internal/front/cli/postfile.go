@@ -36,7 +36,7 @@ func (a *app) addFileText(arguments map[string]any) error {
 }
 
 func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
-	command, readArguments := a.newCommand(t.Command+" [FILE]", t)
+	command, readArguments := a.commandWithFlags(t.Command+" [FILE]", t)
 	command.Example = "  xhs-mcp cards draft.md --theme night"
 	command.Args = argCount(0, 1)
 	// A terminal shows no pictures, so hide the flag that asks for them.
@@ -65,7 +65,7 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 }
 
 func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
-	command, readArguments := a.newCommand(t.Command, t)
+	command, readArguments := a.commandWithFlags(t.Command, t)
 	command.Example = `  xhs-mcp publish --title 周末咖啡 --content 今天的手冲 -m photos/ --tags 咖啡,手冲
   xhs-mcp publish --file post.md --visibility private
   xhs-mcp publish --draft-id DRAFT`

@@ -30,22 +30,24 @@ func (a *app) prepareCommand() *cobra.Command {
 	}))
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments := readArguments()
-		name, hasDraftID := arguments["draft_id"].(string)
+		draftID, hasDraftID := arguments["draft_id"].(string)
 		hasFile := len(words) == 1
 		if hasDraftID == hasFile {
 			return messages.Errorf("give either a post file (- reads standard input) or --draft-id")
 		}
-		if !hasDraftID {
-			name, arguments["file"] = words[0], words[0]
+		if hasFile {
+			arguments["file"] = words[0]
 		}
-		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*outFolder, preparedFolder(name)))
+		defaultFolder := preparedFolder(firstOr(words, draftID))
+		prepared, err := a.prepare(command.Context(), arguments, cmp.Or(*outFolder, defaultFolder))
 		return a.showOutcome("prepare", prepared, err)
 	}
 	return command
 }
 
-func preparedFolder(file string) string {
-	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+// preparedFolder names the default output folder after source, which is a post file's path or a draft's id.
+func preparedFolder(source string) string {
+	name := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
 	if strings.Trim(name, "-.") == "" {
 		name = "post"
 	}
@@ -62,7 +64,7 @@ func (a *app) prepare(ctx context.Context, arguments map[string]any, folder stri
 	}
 	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) { a.showProgress(bar, step, 100*done) })
+	ctx = xhs.WithProgress(ctx, func(step messages.Text, fraction float64) { a.showProgress(bar, step, 100*fraction) })
 	prepared, err := draft.Prepare(ctx, a.config, request, folder)
 	a.warnings = append(a.warnings, prepared.Warnings...)
 	return prepared, err
@@ -86,7 +88,7 @@ func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draf
 			return request, err
 		}
 	}
-	body, _ := json.Marshal(input) // It holds only plain values.
+	body, _ := json.Marshal(input) // Plain values always encode.
 	result, err := a.daemonClient.Post(ctx, protocol.RouteAssemblePost, body)
 	if err != nil {
 		return draft.Request{}, err

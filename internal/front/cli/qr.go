@@ -21,7 +21,7 @@ const (
 	plainBlocks qrStyle = iota
 	// colouredBlocks look the same in every theme.
 	colouredBlocks
-	// colouredSpaces are twice as large, for a console in which some block characters are twice as wide as others.
+	// colouredSpaces draw a code twice as large. They are for a console in which some block characters are twice as wide as others.
 	colouredSpaces
 )
 
@@ -48,14 +48,14 @@ func qrStyleFor(out io.Writer) qrStyle {
 	return colouredBlocks
 }
 
-// drawQR redraws a PNG QR code as text. It draws nothing if it cannot decode the image.
-func drawQR(out io.Writer, pngData []byte, style qrStyle) {
+// redrawQR decodes the QR code in a PNG and draws it with characters. It draws nothing if it cannot decode the image.
+func redrawQR(out io.Writer, pngData []byte, style qrStyle) {
 	if text, ok := readQR(pngData); ok {
-		drawTextQR(out, text, style)
+		drawQROf(out, text, style)
 	}
 }
 
-func drawTextQR(out io.Writer, text string, style qrStyle) {
+func drawQROf(out io.Writer, text string, style qrStyle) {
 	var drawing strings.Builder
 	if style == colouredSpaces {
 		qrterminal.GenerateWithConfig(text, qrterminal.Config{

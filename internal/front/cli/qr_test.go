@@ -42,7 +42,7 @@ func TestQRIsRedrawnInText(t *testing.T) {
 		}
 
 		var got, want strings.Builder
-		drawQR(&got, picture.Bytes(), plainBlocks)
+		redrawQR(&got, picture.Bytes(), plainBlocks)
 		qrterminal.GenerateHalfBlock(text, qrterminal.L, &want)
 		if got.String() != want.String() {
 			t.Errorf("the code for %s was drawn as:\n%s", text, got.String())
@@ -89,7 +89,7 @@ func TestQRScansFromALightTerminal(t *testing.T) {
 	}
 	for _, style := range []qrStyle{colouredBlocks, colouredSpaces} {
 		var drawn strings.Builder
-		drawQR(&drawn, code.PNG(), style)
+		redrawQR(&drawn, code.PNG(), style)
 		if got, _ := readQR(photograph(drawn.String())); got != text {
 			t.Errorf("style %d was read as %q", style, got)
 		}

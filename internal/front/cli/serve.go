@@ -37,7 +37,7 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			defaultMode := "stdio"
 			if a.config.Compat.Enabled {
-				// This mode offers the other program's tools instead of ours. So the audience stays the terminal:
+				// This mode offers xpzouying/xiaohongshu-mcp's tools instead of ours. So the audience stays the terminal:
 				// next steps name commands, in the user's language.
 				a.gateway.Backend, defaultMode = compat.WithCookieFile(a.daemonClient, a.config), "http"
 			} else {
@@ -156,7 +156,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	}
 	if clients.OAuthHandler != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.PublicURL))
-		// The address is in canonical form, which leaves out port 443.
+		// PublicURL is in canonical form, which leaves out port 443.
 		if public, err := url.Parse(clients.PublicURL); err == nil && public.Port() != "" {
 			a.printMessage("Claude.ai is reported to connect only to port 443. If it cannot connect, use a --public-url without a port.")
 		}

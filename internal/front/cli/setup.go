@@ -54,7 +54,7 @@ func (a *app) setupCommand() *cobra.Command {
 	return command
 }
 
-// connectClient adds the server to a client's file, or shows the link or command that imports it.
+// connectClient adds the server to a client's file, or shows the link or command that imports the server.
 func (a *app) connectClient(client setup.Client, options setupOptions, flags *pflag.FlagSet) error {
 	server, err := a.serverEntry(options.name, flags)
 	if err != nil {
@@ -83,7 +83,7 @@ func (a *app) connectClient(client setup.Client, options setupOptions, flags *pf
 		return a.showOutcome("setup", nil, err)
 	}
 	if options.printOnly {
-		a.printNotices(protocol.Footer{Warnings: a.audience().FormatAll(variableWarnings)})
+		a.printFooter(protocol.Footer{Warnings: a.audience().FormatAll(variableWarnings)})
 		return a.printEntry(client, file, server)
 	}
 	result.Outcome, err = client.Install(file, server)
@@ -151,7 +151,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home": // These three are added separately.
+		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home": // These come from a.config, above and below.
 		case flag.Name == "browser-path":
 			s.Args = append(s.Args, "--browser-path", a.config.Daemon.BrowserPath)
 		case flag.Annotations[settingKey] != nil:

@@ -40,7 +40,7 @@ func (a *app) addToolCommands(root *cobra.Command) {
 			root.AddCommand(a.publishCommand(t))
 		case t.Name == catalogue.RenderCards:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
-		case t.Name != catalogue.CheckPost: // That tool has no command of its own: "publish --check" calls it.
+		case t.Name != catalogue.CheckPost: // CheckPost has no command of its own: "publish --check" calls it.
 			// Record the command as a group, since a later tool may be its subcommand.
 			groups[name] = a.toolCommand(name, t)
 			root.AddCommand(groups[name])
@@ -62,7 +62,7 @@ func group(name, short string) *cobra.Command {
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
 
 func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
-	command, readArguments := a.newCommand(name, t)
+	command, readArguments := a.commandWithFlags(name, t)
 	a.addCSVFlag(command, t)
 	command.RunE = func(command *cobra.Command, words []string) error {
 		arguments, err := readArguments(words)
@@ -78,8 +78,9 @@ func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// newCommand builds a command with a flag for each of a tool's arguments. It also returns a function that reads the arguments' values.
-func (a *app) newCommand(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
+// commandWithFlags builds a command with a flag for each of a tool's arguments, and a function that reads their values.
+// The caller sets RunE.
+func (a *app) commandWithFlags(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
 	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
 	var positional string
@@ -141,7 +142,7 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 	}
 }
 
-// flagText returns a flag's value. A repeated flag gives one line per occurrence.
+// flagText returns a flag's value. The values of a repeated flag are joined by line breaks.
 func flagText(flag *pflag.Flag) string {
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		return strings.Join(list.GetSlice(), "\n")

@@ -42,7 +42,7 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 		w.choosePostingMethod,
 		w.explainRisk,
 		w.checkMachine,
-		w.offerOwnBrowser,
+		w.offerEverydayBrowser,
 		w.saveSettings,
 		w.connectClients,
 		w.logIn,
@@ -128,16 +128,16 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 	}
 	w.printMessage("Checking the browser and its fonts…")
 	diagnosis := w.diagnose(ctx, nil)
-	// Show the browser and the fonts, and any other check only if it found a problem.
+	// Show the browser and the fonts, and those other checks that found a problem.
 	diagnosis.Checks = slices.DeleteFunc(diagnosis.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
 	return w.showChecks("doctor", diagnosis, diagnosis.Err())
 }
 
-// offerOwnBrowser asks whether to use the user's everyday browser.
-// It must run before the daemon starts, since the daemon reads that setting only once.
-func (w *wizard) offerOwnBrowser(ctx context.Context) error {
+// offerEverydayBrowser asks whether to use the user's everyday browser.
+// It must run before the daemon starts, since the daemon reads the cdp_url setting only once.
+func (w *wizard) offerEverydayBrowser(ctx context.Context) error {
 	if w.method != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
 		return nil
 	}

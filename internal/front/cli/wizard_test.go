@@ -62,7 +62,7 @@ func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			err = w.offerOwnBrowser(t.Context())
+			err = w.offerEverydayBrowser(t.Context())
 			w.daemonClient.Close()
 			if (err != nil) != test.isTerminated || strings.Contains(said.String(), "full control") != test.isOffered {
 				t.Errorf("got %v after saying %q", err, said.String())

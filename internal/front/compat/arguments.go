@@ -13,7 +13,7 @@ import (
 // argumentGroups are the objects in which the original nests some arguments. Callers put those arguments at either level.
 var argumentGroups = []string{"filters", "comment_config"}
 
-// A write ignores these undeclared arguments. It refuses any other undeclared argument, which could change what is sent.
+// A write ignores these undeclared arguments (see [isHarmless]), and refuses others, which could change what is sent.
 var (
 	harmlessArguments = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
 	harmlessIfFalse   = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
@@ -62,7 +62,8 @@ func isHarmless(name string, value any) bool {
 	return false
 }
 
-// ungrouped moves the members of each group to the top level. It leaves anything malformed for the parser to report.
+// ungrouped moves the members of each group to the top level. A group may be an object, or JSON inside a string.
+// It leaves anything malformed for the parser to report.
 func ungrouped(raw json.RawMessage) json.RawMessage {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(raw, &members) != nil {
@@ -80,18 +81,18 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 			maps.Copy(members, inner)
 		}
 	}
-	flat, _ := xhs.JSON(members) // It was decoded from JSON.
+	flat, _ := xhs.JSON(members) // Decoded JSON always encodes.
 	return flat
 }
 
-// originalNames lists the original's names for each of our arguments that it names differently.
+// originalNames maps our argument names to the original's, where they differ.
 var originalNames = map[string][]string{
 	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
 }
 
-// argumentFor returns the original's name for one of our arguments, in this tool.
-func (t *tool) argumentFor(ours string) string {
+// originalNameOf returns the name that this tool uses for one of our arguments.
+func (t *tool) originalNameOf(ours string) string {
 	for _, f := range schema.FieldsOf(t.input) {
 		if slices.Contains(originalNames[ours], f.Name) {
 			return f.Name

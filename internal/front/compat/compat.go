@@ -23,7 +23,7 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// The server identifies itself as the original, since callers check that.
+// The server identifies itself as the original, since callers check its name and version.
 const (
 	ServerName    = "xiaohongshu-mcp"
 	ServerVersion = "2.0.0"
@@ -52,9 +52,9 @@ type call struct {
 	warnings      []string
 }
 
-// answer is the outcome of a successful call, in the forms of both of the original's interfaces.
+// answer is the outcome of a successful call, in the form for an MCP tool and in the form for a route.
 type answer struct {
-	// data is what a route returns. A tool returns it as JSON, unless text is set.
+	// A route returns data. A tool returns text, or data as JSON if text is empty.
 	data any
 	text string
 	// message replaces the route's usual message.
@@ -137,7 +137,7 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 		return nil, errUnfinished(pending)
 	}
 	failure := xhs.AsError(protocol.Err(result))
-	// If waiting for the job failed, the result has no job id, so use the last one seen.
+	// If waiting for the job failed, the result has no job id, so use the id of the pending job.
 	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
 		return nil, withJobAdvice(failure, jobID)
 	}
@@ -172,7 +172,7 @@ func (c *call) explain(err error) string {
 	if len(e.Context.Problems) > 0 && e.Kind == xhs.InvalidInput {
 		problems := slices.Clone(e.Context.Problems)
 		for i, p := range problems {
-			problems[i].Field = c.tool.argumentFor(p.Field)
+			problems[i].Field = c.tool.originalNameOf(p.Field)
 		}
 		message = xhs.Invalid(problems...).Message
 	}

@@ -25,7 +25,7 @@ import (
 
 const cookieFileName = "cookies.json"
 
-// cookiePath returns the file in which the original keeps its login. It may not exist.
+// cookiePath returns the file in which the original keeps its login. The file may not exist.
 // Without COOKIES_PATH, it returns "" for a named account, since a file in the usual places may belong to another account.
 // It also returns "" for the user's everyday browser, whose cookies are never changed.
 func cookiePath(c *config.Config) string {
@@ -46,7 +46,7 @@ func cookiePath(c *config.Config) string {
 	return cookieFileName
 }
 
-// Daemon is a gateway's backend that also accepts the actions that only the user may take, such as importing cookies.
+// Daemon is a gateway's backend that can also post to the daemon's routes, such as the route that imports cookies.
 type Daemon interface {
 	gateway.Backend
 	Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error)
@@ -89,7 +89,7 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 }
 
 // importIfChanged tries to import each version of the file once. If the file cannot be used, it returns the reason.
-// If an earlier login is still in use, later calls return the same reason until the file changes.
+// While an earlier login may still be in use, later calls return the same reason until the file changes.
 func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
 	data := readCookieFile(path)
 	if data == nil {
@@ -99,7 +99,7 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 		return "", err
 	}
 	defer ci.importing.Release(1)
-	// The record holds the hash of the last file that was tried. An optional second line says why it was rejected.
+	// The record holds the hash of the last file that was tried. An optional second line says why that file was rejected.
 	record, _ := os.ReadFile(ci.config.TriedCookiesFile())
 	triedHash, savedRejection, _ := strings.Cut(string(record), "\n")
 	hash := xhs.Hash(data)
@@ -110,17 +110,17 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 	if err == nil {
 		err = protocol.Err(result)
 	}
-	record = []byte(hash)
+	newRecord := []byte(hash)
 	switch {
 	case xhs.IsKind(err, xhs.InvalidInput), xhs.IsKind(err, xhs.LoginRequired):
 		rejection = caller.Audience.Format(xhs.AsError(err).Message)
 		if !ci.isLoggedOut(ctx, caller) {
-			record = []byte(hash + "\n" + rejection)
+			newRecord = []byte(hash + "\n" + rejection)
 		}
 	case err != nil:
 		return "", err
 	}
-	return rejection, os.WriteFile(ci.config.TriedCookiesFile(), record, 0o600)
+	return rejection, os.WriteFile(ci.config.TriedCookiesFile(), newRecord, 0o600)
 }
 
 // isLoggedOut reports whether it is certain that nobody is logged in.

@@ -9,7 +9,7 @@ import (
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
 // RewriteFlags rewrites the original's flags in a command line that starts a server.
-// They have one dash, so -port would be read as -p with a value.
+// Those flags have one dash, so -port would otherwise be read as -p with a value.
 func RewriteFlags(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {

@@ -41,7 +41,7 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 
 func (t *tool) listing() *mcp.Tool {
 	input := schema.Input(schema.FieldsOf(t.input))
-	// An argument that belongs to a group is listed only there.
+	// An argument that belongs to a group is listed only in that group, and not at the top level.
 	for _, name := range argumentGroups {
 		if group := input.Properties[name]; group != nil {
 			maps.DeleteFunc(input.Properties, func(member string, _ *schema.Schema) bool { return group.Properties[member] != nil })

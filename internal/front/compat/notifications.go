@@ -83,23 +83,23 @@ func readNotifications(
 		if err != nil {
 			return list, err
 		}
-		for _, ours := range page.Notifications {
-			if ours.Removed {
+		for _, item := range page.Notifications {
+			if item.Removed {
 				list.Filtered++
 				continue
 			}
 			n := notification{
-				ID: ours.ID, Type: ours.Type, Title: ours.Title, Time: time.UnixMilli(ours.Time).Unix(), CommentID: ours.CommentID,
-				CommentText: ours.Content, Liked: ours.Liked, FeedID: ours.FeedID, FeedToken: ours.XsecToken, FeedTitle: ours.NoteTitle,
+				ID: item.ID, Type: item.Type, Title: item.Title, Time: time.UnixMilli(item.Time).Unix(), CommentID: item.CommentID,
+				CommentText: item.Content, Liked: item.Liked, FeedID: item.FeedID, FeedToken: item.XsecToken, FeedTitle: item.NoteTitle,
 			}
-			n.From.UserID, n.From.Nickname = ours.User.UserID, ours.User.Nickname
+			n.From.UserID, n.From.Nickname = item.User.UserID, item.User.Nickname
 			list.Items = append(list.Items, n)
 			if tab == mentionsTab {
 				c.notifications.add(n)
 			}
 		}
 		cursor = page.NextCursor
-		if cursor == "" || len(page.Notifications) == 0 || len(list.Items)+list.Filtered >= maxItems || isEnough(list) {
+		if cursor == "" || len(page.Notifications) == 0 || len(list.Items)+list.Filtered >= maxListItems || isEnough(list) {
 			return list, nil
 		}
 	}
@@ -114,7 +114,7 @@ type notificationCache struct {
 func (cache *notificationCache) add(n notification) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	if cache.byComment == nil || len(cache.byComment) >= 10*maxItems {
+	if cache.byComment == nil || len(cache.byComment) >= 10*maxListItems {
 		cache.byComment = map[string]notification{}
 	}
 	cache.byComment[n.CommentID] = n
@@ -133,6 +133,7 @@ type commentTarget struct {
 	FeedID string `json:"feed_id" alias:"note_id" arg:"unlisted"`
 }
 
+// find returns the comment's notification. If that is not cached, find reads the recent mentions.
 func (t commentTarget) find(ctx context.Context, c *call) (notification, error) {
 	id := strings.ToLower(strings.TrimSpace(t.CommentID))
 	n, found := c.notifications.get(id)

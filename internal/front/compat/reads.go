@@ -11,15 +11,15 @@ const (
 	defaultLimit = 20
 	// maxItemsPerCall is the most items that one of our calls returns.
 	maxItemsPerCall = 100
-	// maxItems bounds a list that takes several calls, since each page costs requests to the site.
-	maxItems = 500
+	// maxListItems bounds a list that takes several calls, since each page costs requests to the site.
+	maxListItems = 500
 )
 
-func limitOrDefault(given int) int {
-	if given <= 0 {
+func limitOrDefault(requested int) int {
+	if requested <= 0 {
 		return defaultLimit
 	}
-	return min(given, maxItems)
+	return min(requested, maxListItems)
 }
 
 type pagination struct {
@@ -44,7 +44,7 @@ func listFeeds(ctx context.Context, c *call, _ struct{}) (answer, error) {
 
 type searchInput struct {
 	Keyword string `json:"keyword" arg:"required" about:"Search terms."`
-	// Filters is only for the tool's schema. Its members are read from the top level.
+	// Filters is only for the tool's schema. [ungrouped] moves its members to the embedded filters.
 	Filters filters `json:"filters"`
 	filters
 }
@@ -70,9 +70,9 @@ type noteTarget struct {
 }
 
 // addTo adds the note's id and token to the arguments, and returns them.
-func (n noteTarget) addTo(more arguments) arguments {
-	more["feed_id"], more["xsec_token"] = n.FeedID, n.XsecToken
-	return more
+func (n noteTarget) addTo(given arguments) arguments {
+	given["feed_id"], given["xsec_token"] = n.FeedID, n.XsecToken
+	return given
 }
 
 type detailInput struct {
@@ -111,7 +111,7 @@ func readComments(ctx context.Context, c *call, note noteTarget, limit int, with
 		page, err := callOurTool[struct {
 			Comments []comment
 			pagination
-		}](ctx, c, ourComments, given)
+		}](ctx, c, ourGetComments, given)
 		if err != nil {
 			return commentList{}, err
 		}
@@ -142,7 +142,8 @@ type profileInput struct {
 	tabInput
 }
 
-// userProfile prefers the token that is remembered for the user. Callers often pass a note's token, which does not open a profile.
+// userProfile first calls without the caller's token, so that the daemon uses the token that it remembers for that profile.
+// Callers often pass a note's token, which does not open a profile.
 func userProfile(ctx context.Context, c *call, in profileInput) (answer, error) {
 	type result struct {
 		Profile xhs.Profile

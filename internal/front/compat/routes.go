@@ -103,7 +103,7 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 }
 
 // withQuery returns the arguments of a request: those of its body, and those of its query that the body lacks.
-// A repeated parameter is a list.
+// A repeated query parameter becomes a list.
 func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
 	var members map[string]json.RawMessage
 	if r.URL.RawQuery == "" || len(body) > 0 && json.Unmarshal(body, &members) != nil {

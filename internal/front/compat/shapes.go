@@ -8,7 +8,7 @@ import (
 )
 
 // The original returns a fixed selection of the site's own keys, and writes each of them even if it is empty.
-// So these types are decoded from our raw results, and encoded as they are.
+// So the types in this file are decoded from our raw results, and encoded again to give that selection.
 
 type user struct {
 	UserID   string `json:"userId"`
@@ -118,6 +118,7 @@ type video struct {
 	MediaV2 string `json:"mediaV2,omitempty"`
 }
 
+// complete fills in a missing token and nickname, and moves a video's subtitles out of MediaV2.
 func (n *note) complete(token string) {
 	n.XsecToken = cmp.Or(n.XsecToken, token)
 	n.User.complete()
@@ -130,7 +131,7 @@ func (n *note) complete(token string) {
 
 type commentList struct {
 	List []comment `json:"list"`
-	// Cursor is always empty. None of the original's tools takes it.
+	// Cursor is always empty, since none of the original's tools takes a cursor.
 	Cursor  string `json:"cursor"`
 	HasMore bool   `json:"hasMore"`
 }

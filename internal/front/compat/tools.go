@@ -13,7 +13,7 @@ import (
 // tool is one of the original's tools, together with the routes that do the same.
 type tool struct {
 	name, about string
-	// ourTool is the tool that does the work.
+	// ourTool names the catalogue's tool that does the work.
 	ourTool string
 	// failurePrefix starts the text of a failure.
 	failurePrefix string
@@ -24,7 +24,7 @@ type tool struct {
 type route struct {
 	// methods is a list separated by spaces. path is relative to /api/v1.
 	methods, path string
-	// successMessage is sent on success. errorCode and errorMessage are sent on failure; errorMessage defaults to the tool's prefix.
+	// successMessage is sent on success. errorCode and errorMessage are sent on failure; errorMessage defaults to failurePrefix.
 	successMessage, errorCode, errorMessage string
 	// wrapped is set if the result is at data.data.
 	wrapped bool
@@ -36,9 +36,9 @@ const (
 	ourFeed          = "xhs_discover_feeds"
 	ourSearch        = "xhs_search_note"
 	ourNote          = "xhs_get_note_detail"
-	ourComments      = "xhs_get_comments"
+	ourGetComments   = "xhs_get_comments"
 	ourProfile       = "xhs_get_user_profile"
-	ourComment       = "xhs_comment_on_note"
+	ourPostComment   = "xhs_comment_on_note"
 	ourLike          = "xhs_like"
 	ourCollect       = "xhs_collect_note"
 	ourNotifications = "xhs_get_notifications"
@@ -116,12 +116,12 @@ var tools = []*tool{
 	},
 	{
 		name: "post_comment_to_feed", about: "Post a public comment on a note." + onlyOnceNotice,
-		ourTool: ourComment, handler: handle(postComment), failurePrefix: "发表评论失败",
+		ourTool: ourPostComment, handler: handle(postComment), failurePrefix: "发表评论失败",
 		route: route{methods: "POST", path: "/feeds/comment", successMessage: "评论发表成功", errorCode: "POST_COMMENT_FAILED"},
 	},
 	{
 		name: "reply_comment_in_feed", about: "Reply in public to a comment on a note. Give comment_id or user_id." + onlyOnceNotice,
-		ourTool: ourComment, handler: handle(replyToComment), failurePrefix: "回复评论失败",
+		ourTool: ourPostComment, handler: handle(replyToComment), failurePrefix: "回复评论失败",
 		route: route{methods: "POST", path: "/feeds/comment/reply", successMessage: "评论回复成功", errorCode: "REPLY_COMMENT_FAILED"},
 	},
 	{
@@ -152,7 +152,7 @@ var tools = []*tool{
 	},
 	{
 		name: "reply_notification", about: "Reply in public to a comment from list_notifications." + onlyOnceNotice,
-		ourTool: ourComment, handler: handle(replyToNotification), failurePrefix: "回复失败",
+		ourTool: ourPostComment, handler: handle(replyToNotification), failurePrefix: "回复失败",
 		route: route{
 			methods: "POST", path: "/notifications/reply", successMessage: "回复成功",
 			errorCode: "REPLY_NOTIFICATION_FAILED", errorMessage: "回复通知失败", wrapped: true,

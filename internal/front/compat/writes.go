@@ -85,7 +85,7 @@ type commentText struct {
 }
 
 func (t commentText) post(ctx context.Context, c *call, note noteTarget, replyTo string) error {
-	_, err := c.send(ctx, ourComment, note.addTo(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
+	_, err := c.send(ctx, ourPostComment, note.addTo(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
 	return err
 }
 
@@ -95,9 +95,10 @@ type commentInput struct {
 }
 
 func postComment(ctx context.Context, c *call, in commentInput) (answer, error) {
-	const done = "评论发表成功"
+	const successMessage = "评论发表成功"
 	err := in.post(ctx, c, in.noteTarget, "")
-	return answer{data: actionResult{FeedID: in.FeedID, Success: true, Message: done}, text: done + " - Feed ID: " + in.FeedID}, err
+	result := actionResult{FeedID: in.FeedID, Success: true, Message: successMessage}
+	return answer{data: result, text: successMessage + " - Feed ID: " + in.FeedID}, err
 }
 
 type replyInput struct {
@@ -107,7 +108,7 @@ type replyInput struct {
 }
 
 func replyToComment(ctx context.Context, c *call, in replyInput) (_ answer, err error) {
-	const done = "评论回复成功"
+	const successMessage = "评论回复成功"
 	if in.CommentID == "" && in.UserID == "" {
 		return answer{}, badRequest("缺少 comment_id 或 user_id")
 	}
@@ -118,8 +119,8 @@ func replyToComment(ctx context.Context, c *call, in replyInput) (_ answer, err 
 		}
 	}
 	return answer{
-		data: actionResult{in.FeedID, in.CommentID, in.UserID, true, done},
-		text: fmt.Sprintf("%s - Feed ID: %s, Comment ID: %s, User ID: %s", done, in.FeedID, in.CommentID, in.UserID),
+		data: actionResult{in.FeedID, in.CommentID, in.UserID, true, successMessage},
+		text: fmt.Sprintf("%s - Feed ID: %s, Comment ID: %s, User ID: %s", successMessage, in.FeedID, in.CommentID, in.UserID),
 	}, in.post(ctx, c, in.noteTarget, in.CommentID)
 }
 
@@ -172,7 +173,7 @@ func favoriteFeed(ctx context.Context, c *call, in favoriteInput) (answer, error
 	return react(ctx, c, in.noteTarget, "收藏", in.Unfavorite)
 }
 
-// react likes or collects a note. The original builds all of its messages for this from the verb.
+// react likes or collects a note. Like the original, it builds every message from the Chinese verb.
 func react(ctx context.Context, c *call, note noteTarget, verb string, undo bool) (answer, error) {
 	action, state := verb, "已"+verb
 	if undo {

@@ -30,7 +30,7 @@ type Check struct {
 	Detail  messages.Text `json:"detail,omitzero"`
 	Next    messages.Text `json:"next,omitzero"`
 
-	cause *xhs.Error
+	cause *xhs.Error // set if Status is Failure
 }
 
 func failedCheck(name string, err error) Check {

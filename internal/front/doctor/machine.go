@@ -25,9 +25,9 @@ const proxyTimeout = 3 * time.Second
 type OverridesFunc func(path string) ([]string, error)
 
 // Examine checks this machine. It does not start a daemon or contact the site.
-func Examine(ctx context.Context, c *config.Config, l *link.Link, overrides OverridesFunc) *Diagnosis {
+func Examine(ctx context.Context, c *config.Config, l *link.Link, readOverrides OverridesFunc) *Diagnosis {
 	folderCheck := checkFolder(c)
-	d := newDiagnosis(checkSettings(c), checkSiteTable(c, overrides), folderCheck)
+	d := newDiagnosis(checkSettings(c), checkSiteTable(c, readOverrides), folderCheck)
 	if folderCheck.Status == Failure {
 		d.Checks = append(d.Checks, Check{Name: "browser", Status: Skipped, Summary: messages.New("not checked, because the browser " +
 			"needs the data folder")})
@@ -59,9 +59,9 @@ func checkSettings(c *config.Config) Check {
 	return check
 }
 
-func checkSiteTable(c *config.Config, overrides OverridesFunc) Check {
+func checkSiteTable(c *config.Config, readOverrides OverridesFunc) Check {
 	const name = "site table"
-	overridden, err := overrides(c.SiteTableFile())
+	overridden, err := readOverrides(c.SiteTableFile())
 	if err != nil {
 		return failedCheck(name, err)
 	}
@@ -76,7 +76,7 @@ func checkFolder(c *config.Config) Check {
 	if err := c.CreateAccountDir(); err != nil {
 		return failedCheck(name, err)
 	}
-	// Windows has no permission bits; there, Prepare has set an access list.
+	// Windows has no permission bits; there, CreateAccountDir has set an access list.
 	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return Check{
 			Name: name, Status: Warning,
@@ -87,7 +87,7 @@ func checkFolder(c *config.Config) Check {
 	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Plain(c.Home)}
 }
 
-// checkProxy only opens a connection. [Diagnosis.CheckSite] tests what is behind the proxy.
+// checkProxy only connects to the proxy. [Diagnosis.CheckSite] tests whether the site can be reached through it.
 func checkProxy(ctx context.Context, proxy string) Check {
 	const name = "proxy"
 	if proxy == "" {

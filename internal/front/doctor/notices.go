@@ -18,8 +18,8 @@ func (d *Diagnosis) SendTestNotification(ctx context.Context, settings config.Da
 		d.Checks = append(d.Checks, failedCheck(name, err))
 	}
 	test := notify.Message{Text: "xhs-mcp: " + messages.InEveryLanguage(messages.New("This is a test"))}
-	if address := settings.Console.URL(); address != "" {
-		test.Link = address + "/"
+	if consoleURL := settings.Console.URL(); consoleURL != "" {
+		test.Link = consoleURL + "/"
 	}
 	for _, address := range settings.Notify {
 		service, err := notify.Open(address)

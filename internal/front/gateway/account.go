@@ -36,12 +36,12 @@ func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 		switch handshake := result.(type) {
 		case *mcp.InitializeResult:
 			handshake.ServerInfo, handshake.Instructions = g.introduction()
-			handshake.Capabilities = withViews(handshake.Capabilities)
+			handshake.Capabilities = withViewsExtension(handshake.Capabilities)
 		case *mcp.DiscoverResult:
 			var server *mcp.Implementation
 			server, handshake.Instructions = g.introduction()
 			handshake.Meta = mcp.Meta{mcp.MetaKeyServerInfo: server}
-			handshake.Capabilities = withViews(handshake.Capabilities)
+			handshake.Capabilities = withViewsExtension(handshake.Capabilities)
 		}
 		return result, nil
 	}
@@ -60,7 +60,7 @@ func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions 
 	return server, modelInstructions + ". " + strings.Join(strings.Fields(catalogue.RemoveUnofferedTools(instructions, g.offers)), " ")
 }
 
-// WithoutAccount removes an "account" argument that names this account. If it names another account, the call is refused.
+// WithoutAccount removes an "account" argument that names this account. It fails if the argument names another account.
 // No tool has that argument, but a model that knows of two accounts tends to add it.
 func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, error) {
 	hasAccount := false
@@ -87,7 +87,7 @@ var accountKeyPattern = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
 func isAccountKey(key string) bool { return accountKeyPattern().MatchString(key) }
 
-// refersTo reports whether a JSON value is empty or stands for the account: its name, its nickname, or the object that results carry.
+// refersTo reports whether a JSON value is empty or stands for the account: its name, its nickname, or an object with its name.
 func refersTo(value json.RawMessage, account xhs.Account) bool {
 	var named xhs.Account
 	if json.Unmarshal(value, &named.Name) != nil {

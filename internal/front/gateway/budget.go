@@ -19,8 +19,8 @@ import (
 const (
 	// warningBytes is the space reserved for the warnings that say what was left out.
 	warningBytes = 2_000
-	// smallestSide is the smallest useful size of a picture, in pixels.
-	smallestSide = 320
+	// minLongSide is the length, in pixels, below which a picture's longer side is not scaled.
+	minLongSide = 320
 )
 
 // fitResult shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
@@ -66,7 +66,7 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 			members[key] = truncate(value, maxItems)
 		}
 		if maxItems == 0 || fits(members) {
-			object, _ = xhs.JSON(members) // It was decoded from JSON.
+			object, _ = xhs.JSON(members) // Decoded JSON always encodes.
 			return object, []string{fmt.Sprintf("This result was too large for one answer, "+
 				"so texts end after %d characters and lists after %d items. "+
 				"The command line prints it whole.", charsPerItem*max(maxItems, 1), maxItems)}
@@ -105,9 +105,9 @@ func fitPictures(originals []xhs.Picture, room int) (pictures []xhs.Picture, war
 	pictures = slices.Clone(originals)
 	longest := longestSide(originals)
 	side := longest
-	for size := picturesSize(pictures); size > room && side > smallestSide; size = picturesSize(pictures) {
+	for size := picturesSize(pictures); size > room && side > minLongSide; size = picturesSize(pictures) {
 		// A JPEG's size is roughly proportional to its area. Aiming 10% lower saves an iteration.
-		side = max(smallestSide, int(0.9*float64(side)*math.Sqrt(float64(max(room, 0))/float64(size))))
+		side = max(minLongSide, int(0.9*float64(side)*math.Sqrt(float64(max(room, 0))/float64(size))))
 		for i, picture := range originals {
 			if smaller, err := media.Shrink(picture.Data, side); err == nil && len(smaller.Data) < len(pictures[i].Data) {
 				pictures[i] = smaller

@@ -22,7 +22,7 @@ func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 }
 
 // dropPictureSchemas removes the output schemas of tools that attach pictures.
-// For a client that [hidesPictures], those tools return no structuredContent, which a schema would require.
+// For a client that [hidesPictures], those tools return no structuredContent, and MCP requires it of a tool with an output schema.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
 		if t := catalogue.Lookup(listed.Name); t != nil && t.AttachesPictures {

@@ -25,7 +25,7 @@ const approvalField = "approve"
 // question is an approval request that the user has not answered yet.
 type question struct {
 	tool, jobID string
-	// correctionCount is how often the write had been corrected when the form was shown. The answer applies only to that text.
+	// correctionCount is how often the write had been corrected when the form was shown. The answer applies only to that version.
 	correctionCount int
 }
 
@@ -49,11 +49,11 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	requestState := rand.Text()
 	g.openQuestions.Store(requestState, question{t.Name, job.JobID, shown.Corrections})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(requestState) })
-	meaning := messages.Audience{Lang: g.Config.Lang}.Say("Choose yes to send exactly this from your account, or no to reject it")
+	description := messages.Audience{Lang: g.Config.Lang}.Say("Choose yes to send exactly this from your account, or no to reject it")
 	return &mcp.CallToolResult{RequestState: requestState, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
 		Message: shown.Message.String(),
 		RequestedSchema: &jsonschema.Schema{Type: "object", Required: []string{approvalField}, Properties: map[string]*jsonschema.Schema{
-			approvalField: {Type: "boolean", Description: meaning},
+			approvalField: {Type: "boolean", Description: description},
 		}},
 	}}}
 }
@@ -100,9 +100,9 @@ func readDecision(response any) (approve, decided bool) {
 	return approve, decided
 }
 
-// dismissUnclearAnswers treats a client's error, or an answer that does not match the form, as a cancelled
+// cancelUnclearAnswers treats a client's error, or an answer that does not match the form, as a cancelled
 // form. Otherwise the SDK fails the whole call, and the caller never learns of its waiting job.
-func dismissUnclearAnswers(next mcp.MethodHandler) mcp.MethodHandler {
+func cancelUnclearAnswers(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		answer, err := next(ctx, method, request)
 		if _, decided := readDecision(answer); method == "elicitation/create" && (err != nil || !decided) {

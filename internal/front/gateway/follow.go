@@ -12,20 +12,20 @@ import (
 )
 
 const (
-	// maxConversionCalls is how often a call is repeated while the daemon is still converting its photos.
-	maxConversionCalls = 5
+	// maxConversionRetries is how many times a call is repeated while the daemon is still converting its photos.
+	maxConversionRetries = 5
 	// MaxWait is the longest that one call waits for a job.
 	MaxWait = 45 * time.Second
 )
 
 // CallToEnd is like [Gateway.Call], but follows a pending job. Whenever the job is still pending, nextWait says how much longer to wait.
-// If that is less than a second, CallToEnd returns the pending result.
+// If nextWait returns less than a second, CallToEnd returns the pending result.
 func (g *Gateway) CallToEnd(
 	ctx context.Context, request protocol.Request, nextWait func(catalogue.PendingJob) time.Duration,
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
 	// Converted photos are kept, so each retry makes progress.
-	for i := 0; i < maxConversionCalls && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
+	for i := 0; i < maxConversionRetries && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
 	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.JobAction == "" {

@@ -41,16 +41,16 @@ type Gateway struct {
 	// AllowsLAN is set if the user has asked for a phone link in their own terminal.
 	// The link may then use the local network even if the phone_link setting is off.
 	AllowsLAN bool
-	// Advice, if set, says what to do about a tool name that is not ours. It returns zero for a name that it does not know.
+	// UnknownToolAdvice, if set, says what to do about a tool name that is not ours. It returns zero if it has no advice.
 	Advice func(tool string) messages.Text
 	// Revoked, if set, is done once APIClient has been revoked.
 	Revoked context.Context
 
 	// openQuestions holds each approval question that a client has not answered yet, by its request state.
 	openQuestions sync.Map
-	// paths removes this machine's paths from results. It is built at its first use, and only for an API client.
-	paths     *pathFilter
-	pathsOnce sync.Once
+	// pathFilter removes this machine's paths from results. It is built at its first use, and only for an API client.
+	pathFilter     *pathFilter
+	pathFilterOnce sync.Once
 }
 
 func (g *Gateway) Reply() protocol.Reply {
@@ -90,7 +90,7 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
-// AdviceOn calls Advice, if it is set.
+// AdviceOn calls UnknownToolAdvice, if that is set.
 func (g *Gateway) AdviceOn(tool string) messages.Text {
 	if g.Advice == nil {
 		return messages.Text{}
@@ -121,6 +121,7 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: result.IsError}
 }
 
+// forward applies the policy, normalises the arguments and describes the caller, and then calls [Gateway.send].
 func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
 	policy, err := g.policyFor(t)
 	if err != nil {
@@ -168,8 +169,8 @@ func (g *Gateway) phoneLink() config.PhoneLink {
 	return current.PhoneLink
 }
 
-// policyFor returns the front end's startup policy, plus any restrictions added to config.toml after startup.
-// If that file cannot be read, only reads are allowed.
+// policyFor returns the front end's startup policy, plus any restrictions added to config.toml since then.
+// If that file is unreadable, tools that write to the site fail, and the others may read no local media.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	current, err := g.Config.Reload()
 	if err != nil && t.Effect.JobAction == "" {
@@ -215,7 +216,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			case *mcp.ListResourcesRequest:
 				listed, err := next(ctx, method, request)
 				if list, ok := listed.(*mcp.ListResourcesResult); ok && err == nil {
-					arrangeViews(list, hasViews(request))
+					moveOrDropViews(list, hasViews(request))
 				}
 				return listed, err
 			}
@@ -223,7 +224,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 		}
 	})
 	server.AddReceivingMiddleware(g.introduce)
-	server.AddSendingMiddleware(dismissUnclearAnswers)
+	server.AddSendingMiddleware(cancelUnclearAnswers)
 	g.registerResources(server)
 	g.registerViews(server)
 	g.registerPrompts(server)

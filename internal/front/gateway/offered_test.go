@@ -30,7 +30,7 @@ func TestNothingPointsToAToolThatIsNotOffered(t *testing.T) {
 				t.Errorf("%s: the arguments of %s are described nowhere", name, tool.Name)
 			}
 		}
-		for _, p := range g.prompts() {
+		for _, p := range g.offeredPrompts() {
 			shown = append(shown, must(session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: p.Name, Arguments: required})))
 		}
 		for _, tool := range regexp.MustCompile(`xhs_[a-z_]+`).FindAllString(string(must(json.Marshal(shown))), -1) {

@@ -17,19 +17,19 @@ import (
 )
 
 // withoutPaths removes the server's file paths from JSON that is sent to an API client.
-// Every result and resource passes through it, so tools need not remove paths themselves. The user's own clients get the JSON unchanged.
+// Every result and resource passes through here, so tools need not remove paths themselves. The user's own clients get the JSON unchanged.
 func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 	if g.APIClient == nil {
 		return value
 	}
-	g.pathsOnce.Do(func() {
+	g.pathFilterOnce.Do(func() {
 		home, _ := os.UserHomeDir() // If this fails, home is empty and is skipped.
 		workDir, _ := os.Getwd()
 		c := g.Config
 		known := []string{c.Home, c.Audience.Program, c.Daemon.BrowserPath, home, workDir, os.TempDir()}
-		g.paths = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.APIClient.MediaDirs))
+		g.pathFilter = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.APIClient.MediaDirs))
 	})
-	filtered, _ := g.paths.filter(value, "", false)
+	filtered, _ := g.pathFilter.filter(value, "", false)
 	return filtered
 }
 
@@ -39,7 +39,7 @@ type pathFilter struct {
 	// roots are the known files and folders, longest first.
 	// A path under a known root is recognised even if it has spaces or only one element.
 	roots []string
-	// pathPattern matches a path. Its three groups are the preceding character, the root if it is a known root, and the rest.
+	// pathPattern matches a path. Its three groups are the preceding character, the root if it is a known root, and what follows the root.
 	pathPattern *regexp.Regexp
 }
 
@@ -71,7 +71,7 @@ func newPathFilter(knownPaths []string) *pathFilter {
 		// A slash that follows a word or another slash is part of a URL or of prose.
 		precedingChar = `(^|[^\pL\pN_./\\…-])`
 		pathChar      = `[^\s"'\x60(),;，。：；（）“”]`
-		// Any other path must have at least two elements, so that a route such as /files does not match.
+		// A path under no known root must have at least two elements, so that a route such as /files does not match.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 	)
 	// No path has a NUL, so \x00 only keeps the pattern from being empty if there are no roots.
@@ -89,7 +89,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 		return f.filterMembers(value, key, isMessage), true
 	}
 	var text string
-	_ = json.Unmarshal(value, &text) // No other kind of value has a slash.
+	_ = json.Unmarshal(value, &text) // Only a string can have a slash, if it is not an object or a list.
 	if f.isPath(text, key) {
 		return nil, false
 	}

@@ -15,7 +15,7 @@ import (
 // prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
 type prompt struct {
 	mcp.Prompt
-	// requiredTools lists the tools that the prompt requires.
+	// The prompt is offered only if all of requiredTools are.
 	requiredTools []string
 }
 
@@ -51,14 +51,14 @@ var promptFiles embed.FS
 
 var promptTexts = template.Must(template.New("").Option("missingkey=zero").ParseFS(promptFiles, "prompts/*.tmpl"))
 
-func (g *Gateway) prompts() []prompt {
+func (g *Gateway) offeredPrompts() []prompt {
 	return slices.DeleteFunc(slices.Clone(prompts), func(p prompt) bool {
 		return slices.ContainsFunc(p.requiredTools, func(tool string) bool { return !g.offers(tool) })
 	})
 }
 
 func (g *Gateway) registerPrompts(server *mcp.Server) {
-	for _, p := range g.prompts() {
+	for _, p := range g.offeredPrompts() {
 		server.AddPrompt(&p.Prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			return p.get(request.Params.Arguments, g.offers)
 		})

@@ -20,6 +20,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
+// framework is the value of the "framework" key in the config and status resources.
 const framework = "MCP Go"
 
 type resource struct {
@@ -173,6 +174,6 @@ func (g *Gateway) status(ctx context.Context) serverStatus {
 	s.Server.Status, s.Server.Framework = "running", framework
 	s.Server.Name, s.Server.Version = g.Config.ServerName, xhs.Version
 	s.Capabilities.Tools, s.Capabilities.Resources = len(g.Tools()), len(resources())
-	s.Capabilities.Prompts = len(g.prompts())
+	s.Capabilities.Prompts = len(g.offeredPrompts())
 	return s
 }

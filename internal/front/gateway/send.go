@@ -15,7 +15,7 @@ import (
 )
 
 // jobStateTimeout is how long the daemon has to report a job's state after its API client was revoked.
-// The daemon cancels the job if it has not been sent yet.
+// The daemon cancels that job if its write has not gone to the site yet.
 const jobStateTimeout = 3 * time.Second
 
 // send forwards a call to the daemon. If a job may still be running, a failure is reported as an unknown outcome.

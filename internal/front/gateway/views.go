@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// A view is an HTML page that a client shows in place of a tool's result. These names come from the MCP Apps extension.
+// A view is an HTML page that a client shows in place of a tool's result. The MCP Apps extension defines these two values.
 const (
 	viewsExtension = "io.modelcontextprotocol/ui"
 	viewType       = "text/html;profile=mcp-app"
@@ -34,8 +34,8 @@ func hasViews[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	return capabilities != nil && capabilities.Extensions[viewsExtension] != nil
 }
 
-// withViews returns a copy of a server's capabilities that declares the extension.
-func withViews(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabilities {
+// withViewsExtension returns a copy of a server's capabilities that declares the extension.
+func withViewsExtension(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabilities {
 	declared := *capabilities
 	declared.Extensions = map[string]any{viewsExtension: struct{}{}}
 	return &declared
@@ -55,7 +55,7 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 		if t.View == "" {
 			continue
 		}
-		// The view declares no domain, so the client gives it no network access.
+		// meta lists no allowed domains, so the client gives the view no network access.
 		meta := mcp.Meta{"ui": map[string]bool{"prefersBorder": true}}
 		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewType, Meta: meta},
 			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -102,8 +102,8 @@ func translationsFor(script string) string {
 	return string(data)
 }
 
-// arrangeViews lists the views after the other resources, or omits them for a client that cannot show them.
-func arrangeViews(list *mcp.ListResourcesResult, showsViews bool) {
+// moveOrDropViews lists the views after the other resources, or omits them for a client that cannot show them.
+func moveOrDropViews(list *mcp.ListResourcesResult, showsViews bool) {
 	var views, others []*mcp.Resource
 	for _, r := range list.Resources {
 		if r.MIMEType != viewType {

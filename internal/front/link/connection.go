@@ -31,7 +31,7 @@ type connection struct {
 	hello  protocol.Hello
 	client *http.Client
 	tools  *mcp.ClientSession
-	// gone is closed once the daemon has exited, or hangUp was called.
+	// gone is closed once the daemon has exited or hangUp has been called. hangUp ends the open hello request.
 	gone   chan struct{}
 	hangUp context.CancelFunc
 	// warnedOfWindowsJob is set once a result has said that the daemon is in a client's Windows job object,
@@ -82,7 +82,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 	return c, nil
 }
 
-func (c *connection) openTools(ctx context.Context, options *mcp.ClientOptions) (err error) {
+func (c *connection) openToolSession(ctx context.Context, options *mcp.ClientOptions) (err error) {
 	if c.tools == nil {
 		client := mcp.NewClient(&mcp.Implementation{Name: "xhs-mcp front", Version: xhs.Version}, options)
 		c.tools, err = client.Connect(ctx, &mcp.StreamableClientTransport{
@@ -101,7 +101,8 @@ func (c *connection) send(ctx context.Context, method, route string, body io.Rea
 	return c.client.Do(request)
 }
 
-// stop asks the daemon to stop if the condition holds, and waits until it has stopped.
+// stop asks the daemon to stop and waits until it has stopped.
+// condition is [protocol.IfIdle], [protocol.IfAlone], or "" to stop in any case.
 func (c *connection) stop(ctx context.Context, condition string) (stopped bool, err error) {
 	response, err := c.send(ctx, http.MethodPost, protocol.RouteStop+"?if="+condition, nil)
 	if err == nil {

@@ -15,7 +15,7 @@ import (
 const (
 	startTimeout = 20 * time.Second
 	dialInterval = 5 * time.Millisecond
-	// respawnInterval is the delay between attempts while another process holds the lock but is not serving.
+	// respawnInterval is the delay between attempts while another process holds the account's lock but is not serving.
 	respawnInterval = 300 * time.Millisecond
 )
 
@@ -37,12 +37,12 @@ func Launch(ctx context.Context, c *config.Config) error {
 			var err error
 			exited, err = spawn(c)
 			if err != nil {
-				return errCannotStart(err)
+				return errCannotSpawn(err)
 			}
 		case err := <-exited:
 			if err != nil {
 				log, _ := os.ReadFile(c.LogFile())
-				return errDidNotStart(c.Paths, log)
+				return errExitedAtStart(c.Paths, log)
 			}
 			// A clean exit means that another process holds the lock. Try again later, in case that process is stopping.
 			exited = nil
@@ -59,7 +59,7 @@ func Launch(ctx context.Context, c *config.Config) error {
 }
 
 // spawn starts a daemon that shares no stream, folder or process group with this process.
-// If the lock is already held, that daemon exits without an error.
+// If the account's lock is already held, that daemon exits without an error.
 func spawn(c *config.Config) (exited <-chan error, err error) {
 	programs, err := daemonPrograms(c.Paths)
 	if err != nil {
@@ -75,7 +75,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 		for i, attributes := range detachAttributes() {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
-			isTiedToClient := i > 0 // Only the first attributes leave the client's Windows job object.
+			isTiedToClient := i > 0 // Only the first set of attributes breaks away from the client's Windows job object.
 			command.Env = append(c.DaemonEnv(), protocol.InClientJobVariable+"="+strconv.FormatBool(isTiedToClient))
 			err = command.Start()
 			if err == nil {

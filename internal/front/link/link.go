@@ -38,7 +38,7 @@ type Link struct {
 	// connectLock guards current and startedHere. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
 	connectLock *semaphore.Weighted
 	current     *connection
-	// startedHere is set if this front end started the current daemon, which then never needs replacing.
+	// startedHere is set if this front end started the current daemon. Such a daemon is never replaced as too old.
 	startedHere bool
 
 	progress progressListeners
@@ -100,7 +100,7 @@ func (l *Link) connect(ctx context.Context) (*connection, error) {
 		}
 		l.current, l.startedHere = c, true
 	}
-	if err := l.current.openTools(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.notify}); err != nil {
+	if err := l.current.openToolSession(ctx, &mcp.ClientOptions{ProgressNotificationHandler: l.progress.notify}); err != nil {
 		l.dropConnection()
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Post runs an action that only the user may take, and returns the result in the form of a tool result.
+// Post posts to one of the daemon's routes, which serve the user's actions that no tool offers. The response is a tool result.
 func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -62,7 +62,7 @@ func copyAtomically(from, to string, modified time.Time) error {
 }
 
 // startedAsPath returns the path by which this process was started.
-// An upgrade puts the next build at that path. os.Executable is not enough: it resolves symbolic links, and follows a renamed file.
+// An upgrade puts the new build at that path. os.Executable may not name it, since it resolves symbolic links and follows a renamed file.
 func startedAsPath() string {
 	program, _ := os.Executable() // If this fails, the path is empty, and starting the daemon reports that.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {

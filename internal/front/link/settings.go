@@ -26,7 +26,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	if sameBudgets && slices.Equal(policy.Budgets, l.config.Daemon.Budgets) {
 		policy.Budgets = nil // The daemon applies these budgets already.
 	}
-	// An older daemon may ignore a restriction that it does not know. So it may only report on or cancel its jobs.
+	// An older daemon may ignore a restriction that it does not know. So it gets only calls that report on or cancel a job.
 	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
@@ -36,7 +36,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 }
 
 // checkProxyAndBrowser rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
-// The call could otherwise come from another IP address or run as another user.
+// The call could otherwise come from another IP address or use another Xiaohongshu login.
 func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
 	ownSettings := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {

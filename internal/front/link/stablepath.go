@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	homebrewVersion = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
-	caskVersion     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
-	scoopVersion    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
-	// Only a global npm install puts the platform package inside the launcher package, where an upgrade replaces it.
+	homebrewVersionDir = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
+	caskVersionDir     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
+	scoopVersionDir    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
+	// Only a global npm install puts the platform package inside the launcher package, and that path survives an upgrade.
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
@@ -22,9 +22,9 @@ var (
 func StableProgramPath(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
 	for _, stablePath := range []string{
-		homebrewVersion().ReplaceAllString(path, "/opt/$1/"),
-		caskVersion().ReplaceAllString(path, "/bin/"),
-		scoopVersion().ReplaceAllString(path, "/apps/$1/current/"),
+		homebrewVersionDir().ReplaceAllString(path, "/opt/$1/"),
+		caskVersionDir().ReplaceAllString(path, "/bin/"),
+		scoopVersionDir().ReplaceAllString(path, "/apps/$1/current/"),
 	} {
 		if stablePath != path && config.SameFile(stablePath, program) {
 			return filepath.FromSlash(stablePath), nil

@@ -22,10 +22,10 @@ func start(ctx context.Context, c *config.Config, program string) (*connection, 
 		return nil, err
 	}
 	if _, err := os.Stat(program); err != nil {
-		// The program was moved, and nothing has replaced it. Use its new path.
+		// The program was moved, and nothing has replaced it. Use the path that it was moved to.
 		program, _ = os.Executable()
 	}
-	// Allow more time than the intermediate process has, so that it times out first and reports a cause.
+	// Wait longer than startTimeout, so that the intermediate process times out first and reports a cause.
 	ctx, cancel := context.WithTimeout(ctx, startTimeout+helloTimeout)
 	defer cancel()
 	intermediate := exec.CommandContext(ctx, program, "daemon", "--"+DetachFlag, "--json")
@@ -47,18 +47,18 @@ func launchFailure(ctx context.Context, paths config.Paths, output []byte, err e
 	case ctx.Err() != nil:
 		return errNoAnswer(paths)
 	case exited && len(exit.Stderr) > 0:
-		return errDidNotStart(paths, exit.Stderr)
+		return errExitedAtStart(paths, exit.Stderr)
 	}
-	return errCannotStart(err)
+	return errCannotSpawn(err)
 }
 
-func errCannotStart(cause error) error {
+func errCannotSpawn(cause error) error {
 	return xhs.Errorf(xhs.Unavailable, "cannot start the daemon: %v", cause).
 		Then("Check that the program file still exists and the data folder can be written to.")
 }
 
-// errDidNotStart quotes the error that a process printed before it exited.
-func errDidNotStart(paths config.Paths, printed []byte) error {
+// errExitedAtStart quotes the error that a process printed before it exited.
+func errExitedAtStart(paths config.Paths, printed []byte) error {
 	if i := bytes.LastIndex(printed, []byte("Error: ")); i >= 0 {
 		printed = printed[i+len("Error: "):]
 	}

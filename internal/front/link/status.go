@@ -13,10 +13,9 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// RunningDaemon describes a running daemon.
 type RunningDaemon struct {
 	protocol.Hello
-	// SettingsWarning is a warning about the settings that differ between the daemon and this front end.
+	// SettingsWarning names the settings that differ between the daemon and this front end. It is zero if none do.
 	SettingsWarning messages.Text
 }
 

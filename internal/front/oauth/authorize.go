@@ -32,7 +32,7 @@ var (
 	errNoMetadata    = oauthError{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
 )
 
-// explanation describes the error for the user. Reason is for the client's developer.
+// explanation describes the error for the user, whereas e.Reason is written for the client's developer.
 func (e oauthError) explanation() messages.Text {
 	switch {
 	case e == errBusy:
@@ -106,7 +106,7 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	case outcome.Answered: // The default status, 200, tells the script to continue.
 	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
 		writeError(w, errBusy)
-	case found:
+	case found: // An unknown request gets 200 instead, so that the page goes on to say that it has expired.
 		w.WriteHeader(http.StatusNoContent)
 	}
 }
@@ -130,8 +130,8 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 		s.showPage(w, r, outcome.Request, secret, err)
 		return
 	}
-	back, _ := url.Parse(outcome.Request.RedirectURI) // It was checked before it was stored.
-	q := back.Query()
+	redirect, _ := url.Parse(outcome.Request.RedirectURI) // The URI was checked before it was stored.
+	q := redirect.Query()
 	q.Set("iss", s.PublicURL)
 	if outcome.AuthorizationCode == "" {
 		q.Set("error", "access_denied")
@@ -141,8 +141,8 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	if state := outcome.Request.State; state != "" {
 		q.Set("state", state)
 	}
-	back.RawQuery = q.Encode()
-	http.Redirect(w, r, back.String(), http.StatusFound)
+	redirect.RawQuery = q.Encode()
+	http.Redirect(w, r, redirect.String(), http.StatusFound)
 }
 
 func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access.Request, secret string, err error) {

@@ -14,8 +14,8 @@ const (
 	// A fetched document is reused for freshFor. If it cannot be fetched again, it is reused until its age reaches usableFor.
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
-	// pauseAfterFailure is how long clients are asked to register instead, after a document's site could not be reached.
-	// A discovery request does not name its client, so this affects all clients. It is just long enough to add a connector again.
+	// pauseAfterFailure is how long clients are told to register rather than use a document, after a document's site could not be reached.
+	// A discovery request does not name its client, so this affects all clients. It gives the user time to add a connector again.
 	pauseAfterFailure = 10 * time.Minute
 )
 
@@ -34,9 +34,9 @@ type document struct {
 	fetchedAt time.Time
 }
 
-// areAdvertised reports whether clients should identify themselves by a document. Such a client does not register,
-// so it cannot connect if this server cannot reach its site, as is usual in mainland China.
-func (d *documentCache) areAdvertised() bool {
+// shouldAdvertise reports whether to tell clients that they may identify themselves by a document.
+// Such a client does not register, so it cannot connect if this server cannot reach the document, as is usual in mainland China.
+func (d *documentCache) shouldAdvertise() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.transport != nil && time.Since(d.failedAt) > pauseAfterFailure

@@ -47,11 +47,11 @@ func TestOnlyABlockedSiteMakesClientsRegisterForAWhile(t *testing.T) {
 				cancel()
 			}
 			d := documentCache{transport: test.site}
-			if _, err := d.get(ctx, test.address); !errors.Is(err, errNoMetadata) || d.areAdvertised() == test.isBlocked {
-				t.Errorf("%s: got %v; documents are advertised: %t", name, err, d.areAdvertised())
+			if _, err := d.get(ctx, test.address); !errors.Is(err, errNoMetadata) || d.shouldAdvertise() == test.isBlocked {
+				t.Errorf("%s: got %v; documents are advertised: %t", name, err, d.shouldAdvertise())
 			}
 			time.Sleep(11 * time.Minute)
-			if !d.areAdvertised() {
+			if !d.shouldAdvertise() {
 				t.Errorf("%s: documents are still not advertised", name)
 			}
 		})
@@ -61,8 +61,8 @@ func TestOnlyABlockedSiteMakesClientsRegisterForAWhile(t *testing.T) {
 func TestOtherClientsDocumentsAreAcceptedWhileOneSiteIsBlocked(t *testing.T) {
 	const reachable = "https://b.test/client.json"
 	cache := documentCache{transport: fixedSite{}}
-	if _, err := cache.get(t.Context(), "https://a.test/client.json"); err == nil || cache.areAdvertised() {
-		t.Fatalf("the blocked site gave %v; documents are advertised: %t", err, cache.areAdvertised())
+	if _, err := cache.get(t.Context(), "https://a.test/client.json"); err == nil || cache.shouldAdvertise() {
+		t.Fatalf("the blocked site gave %v; documents are advertised: %t", err, cache.shouldAdvertise())
 	}
 	cache.transport = fixedSite{http.StatusOK, `{"client_id":"` + reachable + `","redirect_uris":["https://b.test/"]}`}
 	if client, err := cache.get(t.Context(), reachable); err != nil || client.ID != reachable {

@@ -36,7 +36,7 @@ type Options struct {
 	Clients *access.ClientStore
 	// PublicURL is the server's https address. It is both the issuer and the audience of the tokens.
 	PublicURL string
-	// Reader formats the command that the user runs to give consent.
+	// Audience formats the command that the user runs to give consent.
 	Reader messages.Audience
 	// MetadataTransport fetches clients' metadata. It must not reach private addresses. If it is nil, clients must register.
 	MetadataTransport http.RoundTripper
@@ -49,8 +49,8 @@ type server struct {
 }
 
 func New(o Options) http.Handler {
-	limiter := func(n int) *rate.Limiter {
-		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(n)), requestsPerMinute)
+	limiter := func(perMinute int) *rate.Limiter {
+		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute)), requestsPerMinute)
 	}
 	s := &server{
 		Options: o, registrations: limiter(requestsPerMinute), requests: limiter(requestsPerMinute),
@@ -58,10 +58,10 @@ func New(o Options) http.Handler {
 		polls: limiter(pollsPerMinute), documents: documentCache{transport: o.MetadataTransport},
 	}
 	mux := http.NewServeMux()
-	// A client appends the path of the resource or the issuer to these names.
-	for _, rest := range []string{"", "/"} {
-		mux.HandleFunc("GET /.well-known/oauth-protected-resource"+rest, s.describeResource)
-		mux.HandleFunc("GET /.well-known/oauth-authorization-server"+rest, s.describeServer)
+	// A client may append the path of the resource or the issuer to a well-known route, so serve its subpaths too.
+	for _, suffix := range []string{"", "/"} {
+		mux.HandleFunc("GET /.well-known/oauth-protected-resource"+suffix, s.describeResource)
+		mux.HandleFunc("GET /.well-known/oauth-authorization-server"+suffix, s.describeServer)
 	}
 	mux.HandleFunc("POST /oauth/register", s.register)
 	mux.HandleFunc("GET /oauth/authorize", s.authorize)
@@ -84,7 +84,7 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 	}).ServeHTTP(w, r)
 }
 
-// isOwnResource reports whether a client names this server as the resource, or names no resource.
+// isOwnResource reports whether every resource that a client names is this server. Naming none is allowed.
 func (s *server) isOwnResource(resources []string) bool {
 	for _, resource := range resources {
 		matches := func(route string) bool {
@@ -111,7 +111,7 @@ func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 		RegistrationEndpoint:  s.PublicURL + "/oauth/register",
 
 		ResponseTypesSupported: []string{"code"}, GrantTypesSupported: grantTypes, CodeChallengeMethodsSupported: []string{"S256"},
-		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: s.documents.areAdvertised(),
+		TokenEndpointAuthMethodsSupported: []string{"none"}, ClientIDMetadataDocumentSupported: s.documents.shouldAdvertise(),
 		AuthorizationResponseIssParameterSupported: true,
 	}})
 }
@@ -130,14 +130,14 @@ func (e oauthError) Error() string { return e.Reason }
 
 var errBusy = oauthError{"temporarily_unavailable", "too many requests; try again in a minute"}
 
-// toOAuthError hides internal details. It also returns the HTTP status.
+// toOAuthError returns the error to send, without internal details, and its HTTP status.
 func toOAuthError(err error) (oauthError, int) {
-	r, known := errors.AsType[oauthError](err)
+	e, known := errors.AsType[oauthError](err)
 	switch {
-	case r == errBusy, errors.Is(err, access.ErrTooManyRequests):
+	case e == errBusy, errors.Is(err, access.ErrTooManyRequests):
 		return errBusy, http.StatusTooManyRequests
 	case known:
-		return r, http.StatusBadRequest
+		return e, http.StatusBadRequest
 	case errors.Is(err, access.ErrUnknownSecret), errors.Is(err, access.ErrReusedSecret):
 		return oauthError{"invalid_grant", err.Error()}, http.StatusBadRequest
 	}
@@ -145,6 +145,6 @@ func toOAuthError(err error) (oauthError, int) {
 }
 
 func writeError(w http.ResponseWriter, err error) {
-	r, status := toOAuthError(err)
-	writeJSON(w, status, r)
+	e, status := toOAuthError(err)
+	writeJSON(w, status, e)
 }

@@ -35,7 +35,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	form := r.PostForm
 	basicAuthID, _, _ := r.BasicAuth()
 	basicAuthID, _ = url.QueryUnescape(basicAuthID)
-	check := func(g access.Grant) error {
+	checkGrant := func(g access.Grant) error {
 		if !s.isOwnResource(form["resource"]) {
 			return oauthError{"invalid_target", "the resource is not this server"}
 		}
@@ -46,7 +46,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	}
 	switch form.Get("grant_type") {
 	case "refresh_token":
-		return s.Clients.Refresh(r.Context(), form.Get("refresh_token"), check)
+		return s.Clients.Refresh(r.Context(), form.Get("refresh_token"), checkGrant)
 	case "authorization_code":
 		return s.Clients.Redeem(r.Context(), form.Get("code"), func(g access.Grant) error {
 			if oauth2.S256ChallengeFromVerifier(form.Get("code_verifier")) != g.Challenge {
@@ -55,7 +55,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 			if cmp.Or(form.Get("redirect_uri"), g.RedirectURI) != g.RedirectURI {
 				return oauthError{"invalid_grant", "the redirect address is not that of the request"}
 			}
-			return check(g)
+			return checkGrant(g)
 		})
 	}
 	return access.Tokens{}, oauthError{"unsupported_grant_type", "grant_type must be authorization_code or refresh_token"}

@@ -45,7 +45,7 @@ var (
 			Then("Send one file, as the raw body or as a file field of a form.")
 )
 
-// recountInterval is how long the running totals are trusted. Meanwhile files expire, and other servers may add some.
+// recountInterval is how long the running totals are trusted. They drift, since files expire and other servers may add files.
 const recountInterval = time.Minute
 
 // uploadTotals keeps running totals of a client's files, since counting all files takes longer than storing a small file.
@@ -58,7 +58,7 @@ type uploadTotals struct {
 	countedAt time.Time
 }
 
-// tryBegin counts a new upload, or returns false if there is no room for it. It recounts the stored files before it refuses an upload.
+// tryBegin counts a new upload, or returns false if there is no room for it. If the totals look full, it recounts the files first.
 func (u *uploadTotals) tryBegin(store files.Store, size int64) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -164,12 +164,12 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 		return u, err
 	}
 	content := bufio.NewReaderSize(body, sniffBytes)
-	start, err := content.Peek(sniffBytes)
+	head, err := content.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return u, err
 	}
 	// Detect the type from the content. Refuse SVG, which can run scripts.
-	mimeType := mimetype.Detect(start)
+	mimeType := mimetype.Detect(head)
 	if family, _, _ := strings.Cut(mimeType.String(), "/"); family != "image" && family != "video" || mimeType.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
@@ -199,7 +199,7 @@ func nextFile(form *multipart.Reader) (*multipart.Part, error) {
 	}
 }
 
-// formEnd is an empty reader that follows the form's file. Reading it fails if the form has a second file,
+// formEnd is an empty reader that is read after the form's file. Reading it fails if the form has a second file,
 // which would otherwise be dropped silently.
 type formEnd struct{ form *multipart.Reader }
 
@@ -208,7 +208,7 @@ func (e formEnd) Read([]byte) (int, error) {
 	return 0, cmp.Or(err, messages.Errorf("the form has several files; send one in each request"))
 }
 
-// writeTimeout is how long a downloading client may stop reading.
+// writeTimeout is how long a download may stall before it is cut off.
 const writeTimeout = time.Minute
 
 func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
@@ -234,6 +234,6 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 type stallGuard struct{ http.ResponseWriter }
 
 func (g stallGuard) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(g.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // It fails only if the write will.
+	_ = http.NewResponseController(g.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will Write.
 	return g.ResponseWriter.Write(data)
 }

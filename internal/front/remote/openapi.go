@@ -17,7 +17,7 @@ var openAPITemplate string
 type operation struct {
 	*catalogue.Tool
 	Arguments, Result any
-	MayPend           bool
+	MayPend           bool // the result may be a pending job
 }
 
 func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {

@@ -33,7 +33,7 @@ type Clients struct {
 	// Gateway serves the user's own client, and is the template for the API clients' gateways.
 	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
-	// PublicURL is the server's public address, and Authorize its OAuth routes. Either may be absent.
+	// PublicURL is the server's public address, and OAuthHandler serves its OAuth routes. Either may be unset.
 	PublicURL    string
 	OAuthHandler http.Handler
 	Log          *slog.Logger

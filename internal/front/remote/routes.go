@@ -67,7 +67,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
 }
 
-// statusOf returns a result's HTTP status. If the client is over a limit, it also sets the header that says when to retry.
+// statusOf returns a result's HTTP status. If the failure says when to retry, statusOf also sets Retry-After in header.
 func statusOf(result *mcp.CallToolResult, header http.Header) int {
 	if !result.IsError && protocol.Read[catalogue.JobFields](result).Pending {
 		return http.StatusAccepted

@@ -41,25 +41,25 @@ var (
 
 // logTail returns the shareable parts of the end of the daemon's log.
 // If the log mentions the job, the tail ends soon after the last mention.
-func logTail(paths config.Paths, job string) (tail []byte, mentionsJob bool) {
+func logTail(paths config.Paths, jobID string) (tail []byte, mentionsJob bool) {
 	older, _ := os.ReadFile(paths.LogFile() + ".old")
 	newer, _ := os.ReadFile(paths.LogFile())
 	lines := slices.Collect(strings.Lines(string(older) + string(newer)))
 	for i, line := range slices.Backward(lines) {
-		if job != "" && strings.Contains(line, " job="+job) {
+		if jobID != "" && strings.Contains(line, " job="+jobID) {
 			lines, mentionsJob = lines[:min(len(lines), i+1+linesAfterJob)], true
 			break
 		}
 	}
-	var shared []string
+	var safeLines []string
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
 		line = redactLine(strings.TrimRight(line, "\r\n"))
-		isRepeatedPlaceholder := line == withheldLine && len(shared) > 0 && shared[len(shared)-1] == line
+		isRepeatedPlaceholder := line == withheldLine && len(safeLines) > 0 && safeLines[len(safeLines)-1] == line
 		if !isRepeatedPlaceholder {
-			shared = append(shared, line)
+			safeLines = append(safeLines, line)
 		}
 	}
-	return []byte(strings.Join(shared, "\n") + "\n"), mentionsJob
+	return []byte(strings.Join(safeLines, "\n") + "\n"), mentionsJob
 }
 
 // redactLine rebuilds a line from its harmless parts. From a stack trace it keeps only our source locations.
@@ -80,7 +80,7 @@ func redactLine(line string) string {
 	}
 	message := unquote(attributes[0][2])
 	// Use UTC, since the time zone would say where the user lives.
-	shared := []string{at.UTC().Format("2006-01-02T15:04:05.000Z"), level, message}
+	safeParts := []string{at.UTC().Format("2006-01-02T15:04:05.000Z"), level, message}
 	for _, a := range attributes[1:] {
 		key, rawValue := a[1], a[2]
 		value := messages.Withheld
@@ -89,9 +89,9 @@ func redactLine(line string) string {
 		} else if isSafeAttribute(message, key, unquote(rawValue)) {
 			value = rawValue
 		}
-		shared = append(shared, key+"="+value)
+		safeParts = append(safeParts, key+"="+value)
 	}
-	return strings.Join(shared, " ")
+	return strings.Join(safeParts, " ")
 }
 
 func isSafeMessage(message string) bool {
@@ -111,7 +111,7 @@ func isSafeAttribute(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// A call can return a stored job, and steps stored by older versions may quote the user. So withhold a request's step.
+		// An "mcp request" line may log the step of a stored job, and a step stored by an older version may quote the user.
 		return message != "mcp request"
 	}
 	return false

@@ -1,6 +1,6 @@
 // Package report writes the zip that the user attaches to a bug report.
 //
-// It does not search for secrets. Each part is built only from what is known
+// It does not search for secrets to remove. Each part is built only from what is known
 // to be harmless: the product's own messages, numbers, and the site's element, class and JSON key names.
 package report
 
@@ -26,7 +26,7 @@ import (
 	"xhs-mcp/internal/front/doctor"
 )
 
-// maxFailures is how many failures a report covers. One is not enough, since the latest failure is often caused by an earlier one.
+// maxFailures is how many failures a report covers. A single failure is not enough, since it is often caused by an earlier one.
 const maxFailures = 5
 
 //go:embed README.txt

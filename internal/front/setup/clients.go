@@ -22,7 +22,7 @@ type Client struct {
 	// Advice tells the user how to make the client load a new server. Next is the same text as a translatable message.
 	Advice string
 	Next   messages.Text `toml:"-"`
-	// Path is the configuration file. It is empty for a client in [importers].
+	// Path is the template for the configuration file's path. It is empty for a client in [importers].
 	Path string
 	// InstalledAt is a path that exists once the client has run. The default is the folder of Path.
 	InstalledAt string
@@ -95,7 +95,7 @@ type System struct {
 	Getenv              func(string) string
 }
 
-// expandPath executes a template from clients.toml.
+// expandPath fills in a path template from clients.toml.
 func (s System) expandPath(path string) string {
 	var out strings.Builder
 	if err := template.Must(template.New("").Parse(path)).Execute(&out, s); err != nil {
@@ -117,7 +117,7 @@ func ThisSystem() (System, error) {
 	return s, nil
 }
 
-// ClaudeDesktopDir prefers the private folder of the packaged Windows app, which cannot see the documented folder.
+// ClaudeDesktopDir returns Claude Desktop's settings folder. The packaged Windows app has a private folder, and cannot see the usual one.
 func (s System) ClaudeDesktopDir() string {
 	if s.OS == "windows" {
 		packaged := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude")
@@ -131,11 +131,11 @@ func (s System) ClaudeDesktopDir() string {
 // ClineFile returns the file that all editions of Cline share.
 // If only the older extension's file in VS Code's storage exists, it returns that file.
 func (s System) ClineFile() string {
-	data := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
-	settings := filepath.Join(data, "settings")
-	older := filepath.Join(s.ConfigDir, "Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings")
-	if !exists(settings) && exists(older) {
-		settings = older
+	dataDir := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
+	settings := filepath.Join(dataDir, "settings")
+	legacySettings := filepath.Join(s.ConfigDir, "Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings")
+	if !exists(settings) && exists(legacySettings) {
+		settings = legacySettings
 	}
 	return cmp.Or(s.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(settings, "cline_mcp_settings.json"))
 }

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxFileBytes leaves room for Claude Code, which keeps its history in the same file.
+// maxFileBytes leaves room for Claude Code, which keeps its history in its configuration file.
 const maxFileBytes = 64 << 20
 
 // readConfigFile returns a file's raw bytes and its decoded text. Both are empty if the file does not exist.
@@ -58,7 +58,7 @@ func writeConfigFile(file string, raw, edited []byte) (backup string, err error)
 	return backup, atomic.WriteFile(file, bytes.NewReader(edited))
 }
 
-// backUp writes a backup, and never overwrites an earlier one. The backup is private, since such files hold other servers' keys.
+// backUp writes a backup, and never overwrites an earlier one. The backup is private, since the file may hold other servers' secrets.
 func backUp(file string, raw []byte) (string, error) {
 	backup, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+time.Now().Format(".20060102-150405")+"-*.bak")
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// importers holds the clients that import servers themselves, by name.
+// importers maps the name of a client that imports servers itself to the function that builds its link or command.
 var importers = map[string]func(Server) string{
 	"cherry-studio": cherryLink, "trae": traeLink("trae"), "trae-cn": traeLink("trae-cn"), "openclaw": openClawCommand,
 }
@@ -47,7 +47,7 @@ func traeLink(scheme string) func(Server) string {
 	}
 }
 
-// openClawCommand returns a command that makes OpenClaw edit its own settings. They are JSON5, which this package cannot parse.
+// openClawCommand returns a command that makes OpenClaw edit its own settings. Those are JSON5, which this package cannot parse.
 func openClawCommand(s Server) string {
 	add := messages.Step{Command: "mcp add"}.On(s.Name).With("command", s.Command)
 	for _, arg := range s.Args {

@@ -12,7 +12,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// jsonc is JSON that may have comments and trailing commas. An edit keeps them, but does not introduce them.
+// jsonc is JSON that may have comments and trailing commas. An edit keeps both, but adds neither to a file that has none.
 type jsonc struct{}
 
 func parseJSONC(text []byte) (hujson.Value, error) {
@@ -58,15 +58,15 @@ func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
 		}
 		node = findOrAddMember(object, key, lineBreakOf(text)+strings.Repeat(indentUnit, depth), indentUnit)
 	}
-	// Pack writes a literal unchanged, so this also works for a list.
+	// Pack writes a literal unchanged, so even a list can be stored as a literal.
 	node.Value = hujson.Literal(toJSON(value))
 	return root.Pack(), nil
 }
 
 func indentOf(m hujson.ObjectMember) string {
 	before := string(m.Name.BeforeExtra)
-	lineBreak := strings.LastIndexByte(before, '\n')
-	if indent := before[lineBreak+1:]; lineBreak >= 0 && strings.TrimSpace(indent) == "" {
+	lastNewline := strings.LastIndexByte(before, '\n')
+	if indent := before[lastNewline+1:]; lastNewline >= 0 && strings.TrimSpace(indent) == "" {
 		return indent
 	}
 	return ""

@@ -24,13 +24,13 @@ func SaveSetting(file, key, value string) error {
 }
 
 func withSetting(text []byte, key, value string) []byte {
-	value = " = '" + value + "'"
+	assignment := " = '" + value + "'"
 	for _, s := range parseStatements(text) {
 		// The file may name a setting by its environment variable.
 		if len(s.key) == 1 && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == key {
-			return slices.Concat(text[:s.keyEnd], []byte(value), text[s.valueEnd:])
+			return slices.Concat(text[:s.keyEnd], []byte(assignment), text[s.valueEnd:])
 		}
 	}
 	// Only the first line is sure to be outside every TOML table, so put a new setting there.
-	return slices.Concat([]byte(key+value+lineBreakOf(text)), text)
+	return slices.Concat([]byte(key+assignment+lineBreakOf(text)), text)
 }

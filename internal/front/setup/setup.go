@@ -120,7 +120,7 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	return text, warnings, nil
 }
 
-func (c Client) fields(s Server, old map[string]any) []field {
+func (c Client) fields(s Server, oldEntry map[string]any) []field {
 	var fields []field
 	add := func(value any, path ...string) { fields = append(fields, field{path, value}) }
 	if c.NeedsType {
@@ -128,7 +128,7 @@ func (c Client) fields(s Server, old map[string]any) []field {
 	}
 	add(s.Command, "command")
 	add(s.Args, "args")
-	if c.ForwardKey != "" && len(s.ForwardedVariables) > 0 && old[c.ForwardKey] == nil {
+	if c.ForwardKey != "" && len(s.ForwardedVariables) > 0 && oldEntry[c.ForwardKey] == nil {
 		add(s.ForwardedVariables, c.ForwardKey)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
@@ -147,7 +147,7 @@ func lookUp(value any, path ...string) any {
 
 func sameJSON(a, b any) bool { return toJSON(a) == toJSON(b) }
 
-// toJSON also gives valid TOML for a string or a list of strings.
+// toJSON encodes a value as JSON. For a string or a list of strings, the result is valid TOML too.
 func toJSON(value any) string {
 	text, _ := xhs.JSON(value) // A value that cannot be encoded gives "", which equals no value that setup writes.
 	return string(text)

@@ -29,9 +29,9 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 	splice := func(from, to int, with string) ([]byte, error) {
 		return slices.Concat(text[:from], []byte(with), text[to:]), nil
 	}
-	assign := func(key []string) string { return strings.Join(key, ".") + " = " + toJSON(value) }
+	assignment := func(key []string) string { return strings.Join(key, ".") + " = " + toJSON(value) }
 
-	// The new line goes last in the innermost table that is part of the server's entry.
+	// A new key goes last in the innermost table that is part of the server's entry.
 	const entryDepth = 2 // the section and the server's name
 	var last *statement
 	for _, s := range parseStatements(text) {
@@ -44,10 +44,10 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 		}
 	}
 	if last != nil {
-		return splice(last.end, last.end, lineBreak+assign(path[len(last.table):]))
+		return splice(last.end, last.end, lineBreak+assignment(path[len(last.table):]))
 	}
 	end := len(bytes.TrimRight(text, whitespace))
-	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + lineBreak + assign(path[entryDepth:]) + lineBreak
+	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + lineBreak + assignment(path[entryDepth:]) + lineBreak
 	if end > 0 {
 		table = lineBreak + lineBreak + table
 	}
@@ -75,14 +75,14 @@ type statement struct {
 func parseStatements(text []byte) []statement {
 	var list []statement
 	var table []string
-	isOpen := false
+	lastNeedsEnd := false
 	endLastStatement := func(nextStart int) {
-		if isOpen {
+		if lastNeedsEnd {
 			s := &list[len(list)-1]
 			s.end = len(bytes.TrimRight(text[:nextStart], whitespace))
 			s.valueEnd = len(bytes.TrimRight(text[:min(s.valueEnd, s.end)], whitespace))
 		}
-		isOpen = false
+		lastNeedsEnd = false
 	}
 	lineStartOf := func(n *unstable.Node) int { return bytes.LastIndexByte(text[:n.Raw.Offset], '\n') + 1 }
 
@@ -109,7 +109,7 @@ func parseStatements(text []byte) []statement {
 			s.valueEnd = int(comment.Raw.Offset)
 		}
 		s.table = table
-		list, isOpen = append(list, s), true
+		list, lastNeedsEnd = append(list, s), true
 	}
 	endLastStatement(len(text))
 	return list

@@ -66,12 +66,12 @@ func (b bodyReader) readJSON(w http.ResponseWriter, r *http.Request) (body []byt
 	return trimJSON(body), done, err == nil
 }
 
-type bodiesKey struct{}
+type bodyReaderKey struct{}
 
 // ReadJSON reads the body of a request to a [Client]'s routes, under the same limits and budget as /mcp.
 // The body holds its share of the budget until done is called. If the body is invalid, ReadJSON sends the error response and returns false.
 func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(), ok bool) {
-	body, done, ok = r.Context().Value(bodiesKey{}).(bodyReader).readJSON(w, r)
+	body, done, ok = r.Context().Value(bodyReaderKey{}).(bodyReader).readJSON(w, r)
 	if ok && countValues(body) > maxValues {
 		done()
 		refuse(w, http.StatusBadRequest, "the body has more than the limit of %d values", maxValues)
@@ -143,12 +143,12 @@ func BodyWithTimeout(w http.ResponseWriter, r *http.Request) io.Reader {
 }
 
 func (r *timeoutReader) Read(into []byte) (int, error) {
-	// Setting a deadline fails only if the read will.
+	// If setting the deadline fails, so will the read.
 	_ = r.connection.SetReadDeadline(time.Now().Add(min(time.Until(r.due), maxBodySilence)))
 	n, err := r.body.Read(into)
 	r.due = r.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http keeps reading to detect a disconnect, and would mistake an expired deadline for one. So clear the deadline.
+		// net/http keeps reading to detect a disconnect, and would take an expired deadline for a disconnect. So clear the deadline.
 		_ = r.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

@@ -31,7 +31,8 @@ func OriginFromHeader(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", BaseURL: header.Get(baseHeader)}
 }
 
-// remoteReason says why a request counts as remote. It returns "" for a request from this user's processes or, on Linux, from root's.
+// remoteReason says why a request counts as remote. It returns "" for a direct request from this user or, on Linux, from root.
+// If the system cannot identify a socket's owner, every direct request counts as local.
 func remoteReason(r *http.Request) string {
 	// By default nginx adds no forwarding header, but it uses HTTP/1.0, which no MCP client does.
 	if !r.ProtoAtLeast(1, 1) {
@@ -42,7 +43,7 @@ func remoteReason(r *http.Request) string {
 			return "through a proxy or a tunnel"
 		}
 	}
-	if isOwnProcess, canCheck := r.Context().Value(peerKey{}).(func() bool); canCheck && !isOwnProcess() {
+	if isOwnProcess, canCheck := r.Context().Value(peerCheckKey{}).(func() bool); canCheck && !isOwnProcess() {
 		return "from another user's process"
 	}
 	return ""

@@ -59,7 +59,7 @@ type authMiddleware struct {
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
-// The calls end by themselves, and cutting them off would hide the outcome of the client's writes.
+// The gateway ends those calls by itself, and cutting them off at once would hide the outcome of a write.
 const revokedTimeout = 10 * time.Second
 
 // UntilRevoked cancels a request as soon as its client is revoked. It is for requests that are not tool calls, such as uploads.
@@ -73,7 +73,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// admit serves a request as the client that owns its token.
+// admit identifies a request's client by its token, and puts the client in the request's context. It refuses any other request.
 func (m authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		whyRemote := remoteReason(r)
@@ -110,7 +110,7 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 }
 
 // identify returns the request's client, or advice on which credentials to send.
-// It compares digests, so that timing reveals neither the token nor its length.
+// It compares the tokens by their digests, so that timing reveals neither the server's token nor its length.
 func (m authMiddleware) identify(r *http.Request, whyRemote string) (_ *Client, advice string, _ error) {
 	scheme, sentToken, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	sentToken = strings.TrimSpace(sentToken)

@@ -19,7 +19,7 @@ import (
 type conn struct {
 	id        string
 	incoming  chan jsonrpc.Message
-	callSlots *semaphore.Weighted // limits the unanswered calls
+	callSlots *semaphore.Weighted // one slot for each unanswered call
 	closedCtx context.Context
 	close     context.CancelCauseFunc
 
@@ -27,7 +27,7 @@ type conn struct {
 	writePacket func(data []byte) error
 
 	receiveMu sync.Mutex
-	version   string // empty until the client has sent its first call
+	version   string // the client's protocol version; empty until its first call
 
 	largeCalls largeCalls
 
@@ -46,11 +46,11 @@ type pendingAnswer struct {
 	release func()
 }
 
-// newConn returns a connection that passes outgoing packets to out, one at a time.
-func newConn(id string, out func(data []byte) error) *conn {
+// newConn returns a connection that passes outgoing packets to writePacket, one at a time.
+func newConn(id string, writePacket func(data []byte) error) *conn {
 	c := &conn{
 		id:          id,
-		writePacket: out,
+		writePacket: writePacket,
 		incoming:    make(chan jsonrpc.Message),
 		callSlots:   semaphore.NewWeighted(maxUnansweredCalls),
 		pending:     map[jsonrpc.ID]*pendingAnswer{},
@@ -76,7 +76,7 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	}
 	c.receiveMu.Lock()
 	defer c.receiveMu.Unlock()
-	if p.isBatch && c.version >= versionNoBatches {
+	if p.isBatch && c.version >= firstVersionWithoutBatches {
 		release()
 		return rpcError(jsonrpc.CodeInvalidRequest, "protocol %s has no batches; send one message at a time", c.version)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// CompatRoutePrefix is the prefix of another program's routes, which a [Client]'s Routes serve too.
+// CompatRoutePrefix is the prefix of the routes of compatibility mode, which imitates another program. [Client.Routes] serves them.
 const CompatRoutePrefix = "/api/v1/"
 
 // A Dialect makes the server answer like another program, whose callers are scripts rather than MCP clients.
@@ -16,8 +16,8 @@ type Dialect struct {
 	Health, Unauthorized []byte
 }
 
-// forScripts adapts a sessionless /mcp handler to scripts. They parse every response as plain JSON, whatever they claim to accept.
-// Some scripts fail without a session id, and others send an expired id. So an id is always given, and never checked.
+// forScripts adapts a sessionless /mcp handler to scripts. They parse every response as plain JSON, whatever their Accept header says.
+// Some scripts fail without a session id, and others send an expired id. So a request without an id gets one, and no id is checked.
 func forScripts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {

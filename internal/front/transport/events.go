@@ -26,10 +26,10 @@ var errEventsGone = errors.New("the stream's events are no longer kept")
 type eventStore struct {
 	limit int
 
-	mu       sync.Mutex
-	size     int
-	byAge    list.List // of *storedStream
-	sessions map[string]map[string]*storedStream
+	mu        sync.Mutex
+	size      int
+	byLastUse list.List                           // of *storedStream, least recently used first
+	sessions  map[string]map[string]*storedStream // by session id, then by stream id
 }
 
 type storedStream struct {
@@ -106,7 +106,7 @@ func (e *eventStore) open(session, id string) {
 		e.sessions[session] = map[string]*storedStream{}
 	}
 	s := &storedStream{session: session, id: id}
-	s.element = e.byAge.PushBack(s)
+	s.element = e.byLastUse.PushBack(s)
 	e.sessions[session][id] = s
 	e.grow(s, streamOverhead)
 }
@@ -115,18 +115,18 @@ func (e *eventStore) open(session, id string) {
 func (e *eventStore) grow(s *storedStream, n int) {
 	s.size += n
 	e.size += n
-	e.byAge.MoveToBack(s.element)
+	e.byLastUse.MoveToBack(s.element)
 	if s.size > e.limit { // evicting other streams would not make it fit
 		e.forget(s)
 	}
 	for e.size > e.limit {
-		e.forget(e.byAge.Front().Value.(*storedStream))
+		e.forget(e.byLastUse.Front().Value.(*storedStream))
 	}
 }
 
 func (e *eventStore) forget(s *storedStream) {
 	e.size -= s.size
-	e.byAge.Remove(s.element)
+	e.byLastUse.Remove(s.element)
 	delete(e.sessions[s.session], s.id)
 	if len(e.sessions[s.session]) == 0 {
 		delete(e.sessions, s.session)

@@ -16,7 +16,7 @@ var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
 // It answers preflight requests itself, since browsers send those without the token.
 func guard(allowed exposure, routes *http.ServeMux) http.Handler {
-	next := cors.New(cors.Options{
+	withCORS := cors.New(cors.Options{
 		AllowOriginFunc: allowed.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
 		AllowedHeaders:  []string{"*"}, // The protocol's Mcp-Param-* headers cannot be listed in advance.
@@ -34,7 +34,7 @@ func guard(allowed exposure, routes *http.ServeMux) http.Handler {
 		case origin != "" && !allowed.allowsOrigin(origin):
 			refuse(w, http.StatusForbidden, "origin %q is not allowed; start the server with --allow-origin for that origin", origin)
 		default:
-			next.ServeHTTP(w, r)
+			withCORS.ServeHTTP(w, r)
 		}
 	})
 }
@@ -42,9 +42,9 @@ func guard(allowed exposure, routes *http.ServeMux) http.Handler {
 // logRequests logs each request. It logs the matched route rather than the URL, where a caller may have put a token.
 func logRequests(log *slog.Logger, routes *http.ServeMux, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		served := httpsnoop.CaptureMetrics(next, w, r)
+		metrics := httpsnoop.CaptureMetrics(next, w, r)
 		_, route := routes.Handler(r)
-		log.Info("http request", "method", r.Method, "route", route, "status", served.Code,
-			"from", r.RemoteAddr, "duration", served.Duration)
+		log.Info("http request", "method", r.Method, "route", route, "status", metrics.Code,
+			"from", r.RemoteAddr, "duration", metrics.Duration)
 	})
 }

@@ -35,7 +35,7 @@ type HTTP struct {
 	sessions *sessions
 }
 
-// Listen checks the options and binds the port, which Serve releases.
+// Listen checks the options and binds the port. [HTTP.Serve] releases the port when it returns.
 func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	allowed, err := o.exposure()
 	if err != nil {
@@ -58,7 +58,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	}
 	h := newHTTP(s, o, allowed, listener)
 	if canIdentifySocketOwners() {
-		h.server.ConnContext = withPeer
+		h.server.ConnContext = withPeerCheck
 	}
 	if o.Clients != nil && !o.Stateless {
 		h.sessions.store, err = o.Clients.Sessions(listener.Addr().(*net.TCPAddr).Port)
@@ -97,7 +97,7 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 	if o.Clients != nil {
 		auth.owner.Routes = o.Clients.OwnerRoutes()
 		clientRoutes := auth.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			clientOf(r).Routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), bodiesKey{}, bodies)))
+			clientOf(r).Routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), bodyReaderKey{}, bodies)))
 		}))
 		for _, route := range []string{"/files", "/files/", "/tools/", "/openapi.json"} {
 			routes.Handle(route, clientRoutes)
@@ -140,13 +140,13 @@ func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 // running calls finish, under a deadline, and closes the open streams.
 func (h *HTTP) Serve(ctx context.Context) error {
 	var serveErr error
-	served := make(chan struct{})
+	serveEnded := make(chan struct{})
 	go func() {
-		defer close(served)
+		defer close(serveEnded)
 		serveErr = h.server.Serve(h.listener)
 	}()
 	select {
-	case <-served:
+	case <-serveEnded:
 	case <-ctx.Done():
 	}
 
@@ -155,7 +155,7 @@ func (h *HTTP) Serve(ctx context.Context) error {
 	if h.server.Shutdown(graceCtx) != nil {
 		h.server.Close()
 	}
-	<-served
+	<-serveEnded
 	// Close the sessions last: the SDK drops the results of a session that is closing.
 	waitUntilDone(graceCtx, h.sessions.close)
 
@@ -226,7 +226,7 @@ func WriteJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // It fails only if the write will.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will the write.
 	w.WriteHeader(status)
 	fmt.Fprintf(w, "%s\n", body)
 }

@@ -16,7 +16,7 @@ const codeTransport = -32000
 type packet struct {
 	messages []jsonrpc.Message
 	isBatch  bool
-	// done releases the memory reserved for the packet. It may be called twice.
+	// done releases the memory reserved for the packet. Calling it again does nothing.
 	done func()
 }
 
@@ -57,7 +57,7 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	return p, nil
 }
 
-// countValues counts the values in valid JSON. They are limited because a decoded value takes far more memory than its text.
+// countValues counts the values in valid JSON. Their number is limited because a decoded value takes far more memory than its text.
 func countValues(data []byte) (count int) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {

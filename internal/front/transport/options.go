@@ -23,7 +23,7 @@ type Options struct {
 	Port          int    // 0 picks a free one
 	Token         string // if set, every route but /health needs it
 
-	// AllowHosts and AllowOrigins are accepted besides loopback; "*" is any.
+	// AllowHosts and AllowOrigins list the hosts and origins to accept besides loopback. "*" accepts any.
 	AllowHosts, AllowOrigins []string
 
 	// PublicURL is the address that clients reach, with any path prefix.
@@ -59,7 +59,7 @@ func (o Options) CanonicalPublicURL() string {
 	return allowed.publicURL
 }
 
-// parsePublicURL parses the public address. Users often paste it with the route at the end, so that is accepted.
+// parsePublicURL parses the public address. It drops a trailing /mcp, which users often paste too.
 func (e *exposure) parsePublicURL(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {

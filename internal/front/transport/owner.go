@@ -10,16 +10,16 @@ import (
 // socket is one end of a TCP connection: near is its own address, and far is its peer's.
 type socket struct{ near, far netip.AddrPort }
 
-type peerKey struct{}
+type peerCheckKey struct{}
 
-// withPeer lets a connection's requests check whether the peer is one of this user's processes.
-func withPeer(ctx context.Context, c net.Conn) context.Context {
-	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() bool {
+// withPeerCheck lets a connection's requests check whether the peer is one of this user's processes.
+func withPeerCheck(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, peerCheckKey{}, sync.OnceValue(func() bool {
 		return isOwnSocket(socket{addressOf(c.RemoteAddr()), addressOf(c.LocalAddr())})
 	}))
 }
 
-// canIdentifySocketOwners reports whether the operating system can identify a socket's owner. It tests that on a connection to itself.
+// canIdentifySocketOwners reports whether the operating system can identify a socket's owner. It finds out by opening a test connection.
 func canIdentifySocketOwners() bool {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -39,6 +39,7 @@ func addressOf(address net.Addr) netip.AddrPort {
 	return plainAddress(tcp.AddrPort())
 }
 
+// plainAddress drops the IPv4-in-IPv6 mapping and the zone, so that equal addresses compare equal.
 func plainAddress(at netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(at.Addr().Unmap().WithZone(""), at.Port())
 }

@@ -75,12 +75,12 @@ func askKernel(query socketQuery) (response socketResponse, err error) {
 		return response, err
 	}
 	// The kernel's response is ready by the time the send returns.
-	message = make([]byte, 1024)
-	n, _, err := unix.Recvfrom(kernel, message, unix.MSG_DONTWAIT)
+	reply := make([]byte, 1024)
+	n, _, err := unix.Recvfrom(kernel, reply, unix.MSG_DONTWAIT)
 	if err != nil {
 		return response, err
 	}
-	_, err = binary.Decode(message[:n], binary.NativeEndian, &response)
+	_, err = binary.Decode(reply[:n], binary.NativeEndian, &response)
 	if err != nil || response.Type != unix.SOCK_DIAG_BY_FAMILY {
 		return response, errNoSuchSocket
 	}

@@ -14,7 +14,7 @@ func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) ht
 	stripped := http.StripPrefix(e.prefix, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The prefix may collide with a route: with the prefix /tools, the path /tools/NAME must stay as it is.
-		// So it is stripped only from a path that matches no route, or that has more than two elements.
+		// So the prefix is stripped only from a path that matches no route, or that has more than two elements.
 		_, route := routes.Handler(r)
 		hasPrefix := e.prefix != "" && strings.HasPrefix(r.URL.Path, e.prefix+"/")
 		if hasPrefix && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {

@@ -20,7 +20,7 @@ type responseWriter struct {
 	isBatch      bool
 	wantsJSON    bool   // the client wants a JSON body
 	isResuming   bool   // the client asks for the rest of a stream
-	beforeHeader func() // optional
+	beforeHeader func() // if set, called just before the header is written
 
 	mu          sync.Mutex
 	status      int           // 0 until the header is written
@@ -81,7 +81,7 @@ func (r *responseWriter) begin(status int) {
 
 func (r *responseWriter) write(data []byte) (int, error) {
 	control := http.NewResponseController(r.w)
-	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // fails only if the write will
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will the write.
 	n, err := r.w.Write(data)
 	if err == nil && r.isStreaming {
 		err = control.Flush()

@@ -14,7 +14,7 @@ import (
 
 // This file works around the MCP SDK. sdk_test.go fails if the SDK no longer behaves as this file assumes.
 
-// The SDK's HTTP errors are plain text.
+// The texts of two of the SDK's plain-text HTTP errors.
 const (
 	sdkUnknownMethod = "JSON RPC not handled: "
 	sdkNoReplay      = "failed to replay events"
@@ -71,11 +71,12 @@ func (t *streamable) evictLargeBodyFromSDK(r *http.Request) {
 	forward(r.Context(), t.sessionHandler, newResponseWriter(discardResponse{}, r, packet{}), r, []byte(noOpNotification))
 }
 
-type callerKey struct{}
+type requestContextKey struct{}
 
-// cancelOnDisconnect marks the context of a request whose response cannot be retrieved once its connection has closed.
+// cancelOnDisconnect returns the request's context, marked for [cancelAbandoned].
+// It is for a request whose response cannot be retrieved once its connection has closed.
 func cancelOnDisconnect(r *http.Request) context.Context {
-	return context.WithValue(r.Context(), callerKey{}, r.Context())
+	return context.WithValue(r.Context(), requestContextKey{}, r.Context())
 }
 
 // cancelAbandoned cancels a request marked by cancelOnDisconnect when its caller disconnects.
@@ -84,8 +85,8 @@ func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		if caller, ok := ctx.Value(callerKey{}).(context.Context); ok {
-			defer context.AfterFunc(caller, cancel)()
+		if requestCtx, ok := ctx.Value(requestContextKey{}).(context.Context); ok {
+			defer context.AfterFunc(requestCtx, cancel)()
 		}
 		return next(ctx, method, req)
 	}

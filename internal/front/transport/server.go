@@ -29,10 +29,10 @@ const (
 
 // Protocol revisions are dates, so they compare as strings.
 const (
-	versionAssumed          = "2025-03-26" // for a client that names no version
-	versionNoBatches        = "2025-06-18"
-	lastVersionWithSessions = "2025-11-25"
-	versionSessionless      = "2026-07-28"
+	versionAssumed             = "2025-03-26" // for a client that names no version
+	firstVersionWithoutBatches = "2025-06-18"
+	lastVersionWithSessions    = "2025-11-25"
+	versionSessionless         = "2026-07-28"
 )
 
 // NewMCPServer returns a server with what every transport needs. register adds its tools. A nil log discards the output.

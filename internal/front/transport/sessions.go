@@ -53,8 +53,8 @@ func (s *session) transport() string {
 	return transportStreamable
 }
 
-// evictsBefore orders sessions for eviction. Sessions with an open request or stream are evicted last.
-func (s *session) evictsBefore(other *session) bool {
+// isEvictedBefore orders sessions for eviction. Sessions with an open request or stream are evicted last.
+func (s *session) isEvictedBefore(other *session) bool {
 	if (s.holdCount == 0) != (other.holdCount == 0) {
 		return s.holdCount == 0
 	}
@@ -103,15 +103,15 @@ func (t *sessions) evictionCandidate() (candidate *session) {
 		if candidate == nil {
 			candidate = s
 		}
-		ownCount, candidateCount := countByClient[s.client], countByClient[candidate.client]
-		if ownCount > candidateCount || ownCount == candidateCount && s.evictsBefore(candidate) {
+		count, candidateCount := countByClient[s.client], countByClient[candidate.client]
+		if count > candidateCount || count == candidateCount && s.isEvictedBefore(candidate) {
 			candidate = s
 		}
 	}
 	return candidate
 }
 
-// save stores an active session from time to time, so that it survives a restart.
+// save stores an active session, so that it survives a restart. It does nothing if the session was stored recently.
 func (t *sessions) save(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -122,7 +122,7 @@ func (t *sessions) save(s *session) {
 
 func (t *sessions) saveLocked(s *session) {
 	if t.store != nil && s.legacy == nil {
-		handshake, _ := json.Marshal(s.sdk.InitializeParams()) // It was decoded from JSON.
+		handshake, _ := json.Marshal(s.sdk.InitializeParams()) // Decoded JSON always encodes.
 		s.savedAt = time.Now()
 		t.logStoreError(t.store.Save(s.id, s.client.ID, handshake))
 	}

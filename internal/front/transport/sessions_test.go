@@ -264,7 +264,7 @@ func TestEventStoreReplaysAllOrNothing(t *testing.T) {
 			t.Fatalf("a plain GET would fail: %v", err)
 		}
 		_, _ = store.SessionClosed(ctx, "0"), store.SessionClosed(ctx, "1")
-		if store.size != 0 || len(store.sessions) != 0 || store.byAge.Len() != 0 {
+		if store.size != 0 || len(store.sessions) != 0 || store.byLastUse.Len() != 0 {
 			t.Fatalf("%d bytes outlived their sessions", store.size)
 		}
 	})

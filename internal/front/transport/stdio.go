@@ -39,7 +39,7 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 	log.Info("session opened", "transport", "stdio")
 	defer log.Info("session ended", "transport", "stdio")
 
-	go func() { c.close(readAll(c, bufio.NewReader(in), log)) }()
+	go func() { c.close(receiveLines(c, bufio.NewReader(in), log)) }()
 	<-c.closedCtx.Done()
 
 	graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
@@ -51,7 +51,7 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 	return nil
 }
 
-func readAll(c *conn, in *bufio.Reader, log *slog.Logger) error {
+func receiveLines(c *conn, in *bufio.Reader, log *slog.Logger) error {
 	for c.closedCtx.Err() == nil {
 		line, err := readLine(in)
 		var refusal *jsonrpc.Error

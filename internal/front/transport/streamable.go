@@ -108,7 +108,7 @@ func (t *streamable) initialize(out *responseWriter, r *http.Request, body []byt
 }
 
 // restore reopens a session from before a restart by repeating its handshake.
-// It returns the session, which the caller must release, or nil.
+// The caller must release the session. restore returns nil if no such session was saved.
 func (t *streamable) restore(r *http.Request, id string) *session {
 	t.restoreMu.Lock()
 	defer t.restoreMu.Unlock()
