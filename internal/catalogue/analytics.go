@@ -49,6 +49,7 @@ func (in analyticsInput) comparisonAge() time.Duration {
 	return time.Duration(in.SinceDays) * 24 * time.Hour
 }
 
+// check validates the arguments, and returns the page that they select.
 func (in analyticsInput) check() (xhs.Window, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {

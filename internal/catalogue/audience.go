@@ -48,7 +48,7 @@ func warnOfGaps(call *Call, gaps []messages.Text) {
 	}
 }
 
-// reportInsights returns the findings from all the notes, and one page of per-note rates.
+// reportInsights returns the findings from all the saved notes, and one page of per-note rates.
 func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyticsResult, error) {
 	from, err := strconv.Atoi("0" + window.Cursor) // The "0" accepts an empty cursor, and rejects a sign.
 	if err != nil {

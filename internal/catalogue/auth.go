@@ -58,10 +58,10 @@ var _ = define(Tool{
 	return describeLogin(state), err
 })
 
-// warnUnchecked warns that the login state was not checked with the site. It does nothing if why is nil.
-func (c *Call) warnUnchecked(why error) {
-	if why != nil {
-		c.warn("The site was not contacted, so this is its last known answer: %v.", why)
+// warnUnchecked warns that the login state was not checked with the site. It does nothing if reason is nil.
+func (c *Call) warnUnchecked(reason error) {
+	if reason != nil {
+		c.warn("The site was not contacted, so this is its last known answer: %v.", reason)
 	}
 }
 

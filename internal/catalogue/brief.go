@@ -111,7 +111,7 @@ type commentRow struct {
 	ReplyTo string    `json:"replyTo,omitempty"`
 }
 
-func rowOfComment(c xhs.Comment) commentRow {
+func commentRowOf(c xhs.Comment) commentRow {
 	return commentRow{ID: c.ID, Text: c.Content, Author: c.UserInfo.Nickname, Likes: c.LikeCount, Replies: c.SubCommentCount}
 }
 
@@ -119,10 +119,10 @@ func (r commentsResult) brief() any {
 	rows := []commentRow{}
 	for _, thread := range r.Comments {
 		if !thread.Continued {
-			rows = append(rows, rowOfComment(thread))
+			rows = append(rows, commentRowOf(thread))
 		}
 		for _, reply := range thread.SubComments {
-			row := rowOfComment(xhs.Comment{SingleComment: reply})
+			row := commentRowOf(xhs.Comment{SingleComment: reply})
 			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.ReplyTarget{ID: thread.ID}).ID
 			rows = append(rows, row)
 		}
@@ -155,7 +155,7 @@ func (r detailResult) brief() any {
 		Text: n.PlainText(), Topics: n.Topics(), Shares: n.InteractInfo.ShareCount, Images: len(n.ImageList),
 	}
 	comments := mapSlice(threads[:min(maxBriefComments, len(threads))], func(thread rawOr[xhs.Comment]) commentRow {
-		return rowOfComment(thread.trimmed)
+		return commentRowOf(thread.trimmed)
 	})
 	return struct {
 		FeedID    string       `json:"feedId"`

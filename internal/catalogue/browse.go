@@ -52,9 +52,10 @@ type searchInput struct {
 	nodeArguments
 }
 
-// maxCovers is the number of covers in one page of results.
+// maxCovers is the most covers that a search attaches: one page of results.
 const maxCovers = 20
 
+// compatFilters holds the search filters under the names that other programs give them.
 type compatFilters struct {
 	SortBy      string `json:"sort_by"`
 	NoteType    string `json:"note_type"`

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/daemon/drafts"
 )
 
-const defaultDays, maxDays = 7, 92
+const defaultCalendarDays, maxCalendarDays = 7, 92
 
 type calendarInput struct {
 	From string `json:"from" about:"The first day, as 2027-01-31; by default today in Beijing." hint:"A date; default today."`
@@ -31,9 +31,9 @@ var _ = define(Tool{
 	if err != nil {
 		return calendarResult{}, err
 	}
-	days := cmp.Or(in.Days, defaultDays)
-	if days < 1 || days > maxDays {
-		return calendarResult{}, xhs.Invalid(xhs.Problemf("days", "must be from 1 to %d, not %d", maxDays, days))
+	days := cmp.Or(in.Days, defaultCalendarDays)
+	if days < 1 || days > maxCalendarDays {
+		return calendarResult{}, xhs.Invalid(xhs.Problemf("days", "must be from 1 to %d, not %d", maxCalendarDays, days))
 	}
 	from := drafts.StartOfDay(at)
 	calendar, err := call.Drafts.Calendar(ctx, call.Caller.Policy.ClientID, from, from.AddDate(0, 0, days))

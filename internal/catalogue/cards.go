@@ -62,13 +62,13 @@ var _ = define(Tool{
 	return drawn, nil
 })
 
-// read reads the draft as a post file. The call's arguments override its front matter.
+// read parses the file or the Markdown as a post file. The other arguments override its front matter.
 func (in cardsInput) read(call *Call) (draft.Content, error) {
 	source, err := in.source(call.mediaRules())
 	if err != nil {
 		return draft.Content{}, err
 	}
-	overrides := in.content()
+	overrides := in.coverContent()
 	overrides.Title = in.Title
 	content, warnings, err := source.ReadCards(overrides, call.mediaRules())
 	call.reply.Warn(warnings...)

@@ -32,12 +32,12 @@ type contentInput struct {
 	coverInput
 }
 
-// sourceInput holds the arguments that give a post file or the Markdown of cards, and that correct how it is read.
+// sourceInput holds the arguments that give a post file or the Markdown of cards, and those that choose which parts of it to use.
 type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
 	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
 	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base of image paths."`
-	// FileText is the text of File. The command line reads it, since the user may name any file.
+	// FileText is the text of File. The command line reads the file itself, since the user may name any file there.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`
 	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Post number in file."`
 	KeepSections []string `json:"keep_sections" about:"Sections of the file to post, by heading or index." hint:"Headings or indexes to post."`
@@ -76,17 +76,18 @@ func (in *contentInput) readOptions(arguments json.RawMessage) {
 	}
 }
 
-func (in coverInput) content() draft.Content {
+func (in coverInput) coverContent() draft.Content {
 	return draft.Content{CoverText: in.CoverText, Subtitle: in.Subtitle, Style: cards.Style(in.cardStyle)}
 }
 
 // change returns what the arguments do to a post. It reads the post file, if they name one.
 func (in contentInput) change(rules media.Rules) (change draft.Change, err error) {
 	change.Source, err = in.source(rules)
+	// A content argument that has front matter is read as a post file.
 	if change.Source.Text == "" && postfile.HasFrontMatter(in.Content, draft.FileKeys()) {
 		change.Source.Text, change.Source.Dir, in.Content = in.Content, in.ImageDir, ""
 	}
-	set := in.content()
+	set := in.coverContent()
 	set.Type, set.Title, set.Text, set.Tags, set.Options = in.Type, in.Title, in.Content, in.Tags, post.RawOptions(in.Options)
 	set.Media, set.Cover, set.Fit = in.MediaPaths, in.Cover, in.Fit
 	change.Set = set

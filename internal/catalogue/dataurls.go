@@ -18,7 +18,7 @@ import (
 const (
 	// A data: URL of longDataURLBytes bytes or more is sent outside the JSON.
 	longDataURLBytes = 16 << 10
-	// maxBrackets limits nesting, since fastjson has no limit.
+	// maxBrackets limits the opening brackets, and so the nesting depth, for which fastjson has no limit.
 	maxBrackets = 1000
 )
 
@@ -75,7 +75,7 @@ func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessag
 	return member
 }
 
-// resolveDataURLs puts the URLs back into the input struct that in points to.
+// resolveDataURLs undoes [Tool.ExtractDataURLs] in a decoded input. in is a pointer to the input struct.
 func resolveDataURLs(in any, urls protocol.DataURLs) {
 	if len(urls) == 0 {
 		return

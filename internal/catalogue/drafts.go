@@ -18,7 +18,7 @@ const (
 	GetDrafts = "xhs_get_drafts"
 )
 
-type saveInput struct {
+type saveDraftInput struct {
 	DraftID  string `json:"draft_id" arg:"positional" about:"The draft to change. Without it, a new draft is made." hint:"Absent: a new draft."`
 	Revision int    `json:"revision" about:"Refuse if the draft has changed since this revision." hint:"Refuse if changed since."`
 	contentInput
@@ -76,7 +76,7 @@ var _ = define(Tool{
 	About: "Store or change a draft, with no login; absent fields are kept. Text without pictures becomes cards. " +
 		"Show the user its post before publishing.",
 	Effect: Effect{Offline: true}, strict: true, reportsMissingArguments: true, describedBy: Publish,
-}, func(ctx context.Context, call *Call, in saveInput) (SavedDraft, error) {
+}, func(ctx context.Context, call *Call, in saveDraftInput) (SavedDraft, error) {
 	change, err := in.change(call.mediaRules())
 	if err != nil {
 		return SavedDraft{}, err
@@ -160,7 +160,7 @@ var _ = define(Tool{
 	}
 	c := d.Document.Content
 	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.StyleWithOriginalNames()}
-	notes, notesErr := call.Drafts.Candidates(ctx, d.Summary)
+	notes, candidatesErr := call.Drafts.Candidates(ctx, d.Summary)
 	for _, note := range notes {
 		whole.Candidates = append(whole.Candidates, candidateNote{note.ID, note.Title, inBeijing(note.At)})
 		call.warn("The note %s may be this draft, posted by hand. If the user confirms that, link it with %v.",
@@ -171,7 +171,7 @@ var _ = define(Tool{
 		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	}
 	whole.SavedDraft, err = call.reviewDraft(ctx, d, previews)
-	return draftsResult{WholeDraft: &whole}, cmp.Or(err, notesErr, figuresErr)
+	return draftsResult{WholeDraft: &whole}, cmp.Or(err, candidatesErr, figuresErr)
 })
 
 func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, error) {

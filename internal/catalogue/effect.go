@@ -7,7 +7,7 @@ import (
 )
 
 // Effect describes what a tool changes, on the site and on this machine. It determines the tool's annotations and which
-// API clients may call it. A tool that is neither ReadOnly nor Incidental changes state, which may be local, such as the login.
+// API clients may call it. A tool that is neither ReadOnly nor Incidental changes state, if only local state such as the login.
 type Effect struct {
 	ReadOnly bool
 	// Incidental tools have only minor side effects: they write files for the caller, or clear the site's unread marks.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// figure is one statistic, formatted for a terminal.
+// figure is one statistic, formatted for a terminal. Other is the value that it is compared with.
 type figure struct{ Label, Value, Change, Other string }
 
 // figures formats the statistics named by keys, and skips absent ones. The other arguments are decoded JSON objects:
@@ -24,8 +24,8 @@ func figures(current, change, other any, keys ...string) (shown []figure) {
 		} else if delta < 0 {
 			f.Change = formatFigure(key, delta)
 		}
-		if value, given := numberIn(other, key); given {
-			f.Other = formatFigure(key, value)
+		if otherValue, given := numberIn(other, key); given {
+			f.Other = formatFigure(key, otherValue)
 		}
 		shown = append(shown, f)
 	}
@@ -49,7 +49,7 @@ func formatFigure(key string, value float64) string {
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// toWords turns a camelCase key into the words that name it as a [messages.Term].
+// toWords turns a camelCase key into lower-case words, the form in which [messages.Term] translates it.
 func toWords(key string) string {
 	var words strings.Builder
 	for _, r := range key {

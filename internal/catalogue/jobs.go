@@ -69,7 +69,7 @@ var _ = define(Tool{
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Also return early when the job starts waiting for the user.
+	// Stop waiting if the job comes to need the user. A job that needed the user from the start is still waited for.
 	var firstStatus xhs.Status
 	job, err := call.followJob(ctx, in.JobID, func(job xhs.Job) bool {
 		firstStatus = cmp.Or(firstStatus, job.Status)

@@ -24,10 +24,10 @@ type libraryInput struct {
 }
 
 func (in libraryInput) query() (xhs.Query, error) {
-	word := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+	normalize := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	q := xhs.Query{
 		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: reads.ParseAuthor(in.Author),
-		Kind: xhs.ItemKind(strings.TrimSuffix(word(in.Kind), "s")), Sort: cmp.Or(xhs.Order(word(in.Sort)), xhs.ByRelevance),
+		Kind: xhs.ItemKind(strings.TrimSuffix(normalize(in.Kind), "s")), Sort: cmp.Or(xhs.Order(normalize(in.Sort)), xhs.ByRelevance),
 	}
 	if !slices.Contains([]xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem, xhs.AuthorItem}, q.Kind) {
 		return q, xhs.Invalid(xhs.Problemf("kind", "must be note, comment or author, not %.40q", in.Kind))

@@ -18,12 +18,13 @@ var nodeTools = []string{
 type nodeErrorCodes struct {
 	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
 	input, page, other string
-	// operation is reported in the context of a failure.
+	// operation is the value of a failure's context.operation key.
 	operation string
 	// keys is a struct whose fields are added to every failure.
 	keys any
 }
 
+// codeFor returns the Node program's code for an error, or "" if it has none.
 func (c nodeErrorCodes) codeFor(e *xhs.Error) string {
 	switch {
 	case e.Context.Reason == xhs.ReasonMalformedCall:

@@ -90,23 +90,23 @@ var _ = define(Tool{
 	return r, nil
 })
 
-// maxSubtitles, in characters, is about half an hour of speech.
-const maxSubtitles = 7000
+// maxSubtitleLength, in characters, is about half an hour of speech.
+const maxSubtitleLength = 7000
 
 func truncatedSubtitles(call *Call, found reads.Detail) string {
 	text, note := found.Subtitles, found.Note
 	if err := found.SubtitlesErr; err != nil {
 		call.warn("The subtitles did not load: %v.", xhs.AsError(err))
 	}
-	shown := fmt.Sprintf("%.*s", maxSubtitles, text)
+	shown := fmt.Sprintf("%.*s", maxSubtitleLength, text)
 	if shown != text {
 		call.warn("These are the first %d characters of the subtitles; %v saves them all.",
-			maxSubtitles, messages.Download.With("feed_id", note.NoteID))
+			maxSubtitleLength, messages.Download.With("feed_id", note.NoteID))
 	}
 	return shown
 }
 
-// attachImages stops at the first failure, so that the nth attachment is always the note's nth picture.
+// attachImages stops at the first failure, so that the nth attachment is always the nth image.
 func attachImages(ctx context.Context, call *Call, images []xhs.Image) {
 	if call.Caller.DropsPictures {
 		return

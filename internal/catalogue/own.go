@@ -83,13 +83,13 @@ type ownNotesResult struct {
 	Operation string `json:"operation"`
 }
 
-const listOperation = "getUserNotes"
+const ownNotesOp = "getUserNotes"
 
 var _ = define(Tool{
 	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
 	About:  "List the user's own notes, with counts and review status.",
 	Effect: readsSite,
-	codes:  nodeErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: listOperation}},
+	codes:  nodeErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOp}},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
 	window, err := in.window()
 	if err != nil {
@@ -104,7 +104,7 @@ var _ = define(Tool{
 		warning := xhs.AsError(found.Warning)
 		call.warn("A note was rejected, and %v. %v", warning.Message, warning.Next)
 	}
-	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: listOperation}
+	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: ownNotesOp}
 	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {
 		r.Data[i] = describeOwnNote(note, call.Reads.NoteURL(note.Ref))
@@ -115,7 +115,7 @@ var _ = define(Tool{
 	return r, err
 })
 
-type deleteInput struct {
+type deleteNoteInput struct {
 	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"Own note's id."`
 	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"Instead of note_id."`
 	repeatOption
@@ -130,7 +130,7 @@ var _ = defineWrite(writes.Delete, Tool{
 		DeletedAt int64     `json:"deletedAt"`
 		Operation string    `json:"operation"`
 	}{Operation: "deleteNote"}},
-}, func(ctx context.Context, call *Call, in deleteInput) (writes.Ticket, error) {
+}, func(ctx context.Context, call *Call, in deleteNoteInput) (writes.Ticket, error) {
 	call.failureDetails.NoteID = fmt.Sprintf("%.200s", in.NoteID)
 	if in.LastPublished && in.NoteID != "" {
 		return writes.Ticket{}, xhs.Invalid(xhs.Problemf("note_id", "cannot be used with last_published; give only one of them"))

@@ -39,7 +39,7 @@ func (p paging) window() (xhs.Window, error) {
 	return w, nil
 }
 
-// boundedWindow is like window, but also limits the result's size. The limit is higher for raw objects.
+// boundedWindow is like window, but also limits the page's size in bytes. Raw objects may take more.
 func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
 	w, err := p.window()
 	w.MaxBytes = maxListBytes

@@ -17,7 +17,7 @@ type Field = schema.Field
 func (t *Tool) Params() []Field {
 	fields := slices.DeleteFunc(schema.FieldsOf(t.input), func(f Field) bool { return f.Has("unlisted") })
 	for i := range fields {
-		fields[i].Required = fields[i].Required && !t.reportsMissingArguments && !t.takesFile
+		fields[i].Required = fields[i].Required && !t.reportsMissingArguments && !t.acceptsWholePost
 	}
 	return fields
 }
@@ -55,10 +55,10 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	if err != nil {
 		return nil, nil, err
 	}
-	fields := schema.FieldsOf(t.input)
+	toResolve := schema.FieldsOf(t.input)
 	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
 		// A bare file name is not made absolute, since only the daemon knows if it names one of the draft's pictures.
-		fields = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Name == "media_paths" })
+		toResolve = slices.DeleteFunc(slices.Clone(toResolve), func(f Field) bool { return f.Name == "media_paths" })
 		sources, _ := args.Values["media_paths"].([]string)
 		for i, source := range sources {
 			if filepath.Base(source) != source {
@@ -66,7 +66,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 			}
 		}
 	}
-	args.MakePathsAbsolute(fields, dir)
+	args.MakePathsAbsolute(toResolve, dir)
 	raw, err = xhs.JSON(args.Values)
 	return raw, t.parser().UnknownWarnings(args), err
 }
@@ -77,7 +77,7 @@ func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, 
 
 func (t *Tool) parser() schema.Parser {
 	enforcesRequired := func(given map[string]any) bool {
-		hasWholePost := t.takesFile && givesWholePost(given)
+		hasWholePost := t.acceptsWholePost && givesWholePost(given)
 		return !t.reportsMissingArguments && !hasWholePost
 	}
 	return schema.Parser{

@@ -39,7 +39,7 @@ type followInput struct {
 
 var _ = defineWrite(writes.Follow, Tool{
 	Name: "xhs_follow", Title: "Follow a user", Command: "follow", Toolset: toolsetEngage,
-	About: "Follow one user." + aboutReactions,
+	About: "Follow one user." + reactionNotice,
 }, func(ctx context.Context, call *Call, in followInput) (writes.Ticket, error) {
 	return call.Writes.FollowUser(ctx, call.Caller, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Undo)
 })

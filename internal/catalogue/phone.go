@@ -37,7 +37,7 @@ var _ = define(Tool{
 	input := draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID}
 	route, found := phone.RouteFor(call.Caller.PhoneLink, call.ConsoleURL())
 	if !found {
-		return prepareFolder(ctx, call, input)
+		return sendToFolder(ctx, call, input)
 	}
 	link, err := call.Phone.Send(ctx, input, route)
 	if err != nil {
@@ -61,8 +61,8 @@ var _ = define(Tool{
 	}, nil
 })
 
-// prepareFolder writes a draft to a folder, for a user whose phone cannot be reached.
-func prepareFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResult, error) {
+// sendToFolder writes a draft to a folder, for a user whose phone cannot be reached.
+func sendToFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResult, error) {
 	request, err := call.Drafts.RequestByHand(ctx, input)
 	if err != nil {
 		return PhoneResult{}, err

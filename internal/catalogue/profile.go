@@ -26,6 +26,7 @@ type profileResult struct {
 	URL string `json:"url"`
 	origin
 
+	// listsOwnersNotes is set if Feeds holds the notes that the profile's owner wrote.
 	listsOwnersNotes bool
 }
 

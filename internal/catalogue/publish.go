@@ -27,12 +27,12 @@ type postInput struct {
 	nodeArguments
 }
 
-// draftOnlyArguments are shown to a model only for saving a draft, where it can see their effect before anything is sent.
+// draftOnlyArguments are shown to a model only for saving a draft, since a draft shows their effect before anything is sent.
 var draftOnlyArguments = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
 	change, err := in.change(rules)
-	// An upload has no name from which to tell the type.
+	// An upload has no file extension, so its content must tell whether it is a video.
 	if in.Type == "" && change.Source.Text == "" && len(in.MediaPaths) == 1 && rules.HoldsVideo(in.MediaPaths[0]) {
 		change.Set.Type = string(post.Video)
 	}
@@ -53,7 +53,7 @@ var publishCodes = nodeErrorCodes{input: "PublishError", other: "PublishError"}
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
-	codes: publishCodes, takesFile: true, hiddenFromModel: draftOnlyArguments,
+	codes: publishCodes, acceptsWholePost: true, hiddenFromModel: draftOnlyArguments,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
 	request, err := in.request(ctx, call, draft.Draw)
 	if err != nil {
@@ -97,7 +97,7 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// viewPreviewCount returns the number of pictures that a view gets. It is small because the model receives them too, at every call.
+// viewPreviewCount returns the number of pictures to attach for a [View]. It is small because the model receives them too.
 func (c *Call) viewPreviewCount() int {
 	if c.Caller.HasViews {
 		return 3
@@ -116,7 +116,7 @@ var _ = define(Tool{
 	codes:                   publishCodes,
 	strict:                  true,
 	reportsMissingArguments: true,
-	takesFile:               true,
+	acceptsWholePost:        true,
 	hiddenFromModel:         draftOnlyArguments,
 	describedBy:             Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {

@@ -17,9 +17,9 @@ type rawOr[T any] struct {
 	raw     json.RawMessage
 }
 
-func rawOrTrimmed[T any](r rawOption, trimmed T, whole json.RawMessage) rawOr[T] {
+func rawOrTrimmed[T any](r rawOption, trimmed T, raw json.RawMessage) rawOr[T] {
 	if r.Raw {
-		return rawOr[T]{trimmed, whole}
+		return rawOr[T]{trimmed, raw}
 	}
 	return rawOr[T]{trimmed: trimmed}
 }
@@ -31,7 +31,7 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 	return xhs.JSON(r.trimmed)
 }
 
-// UsualType tells package schema which type to describe.
+// UsualType tells package schema the type of the trimmed form.
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (r rawOption) cards(cards []xhs.Card) []rawOr[xhs.Card] {

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-const aboutReactions = " Only when asked, never in bulk."
+const reactionNotice = " Only when asked, never in bulk."
 
 type likeInput struct {
 	noteTarget
@@ -16,7 +16,7 @@ type likeInput struct {
 
 var _ = defineWrite(writes.Like, Tool{
 	Name: "xhs_like", Title: "Like a note or comment", Command: "like", Toolset: toolsetEngage,
-	About: "Like a note or comment." + aboutReactions,
+	About: "Like a note or comment." + reactionNotice,
 }, func(ctx context.Context, call *Call, in likeInput) (writes.Ticket, error) {
 	return call.Writes.Like(ctx, call.Caller, in.target(call), in.CommentID, !in.Undo)
 })
@@ -28,7 +28,7 @@ type collectInput struct {
 
 var _ = defineWrite(writes.Collect, Tool{
 	Name: "xhs_collect_note", Title: "Collect a note", Command: "collect", Toolset: toolsetEngage,
-	About: "Collect (bookmark) a note." + aboutReactions,
+	About: "Collect (bookmark) a note." + reactionNotice,
 }, func(ctx context.Context, call *Call, in collectInput) (writes.Ticket, error) {
 	return call.Writes.Collect(ctx, call.Caller, in.target(call), !in.Undo)
 })

@@ -17,7 +17,7 @@ import (
 // The rows are the items of its first list, or the whole result if it has no list. Some analytics reports have their own rows.
 func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMessage {
 	if t == analyticsTool {
-		if rows, hasTable := reportRows(result, lang); hasTable {
+		if rows, hasTable := analyticsRows(result, lang); hasTable {
 			return rows
 		}
 	}
@@ -31,7 +31,7 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 	return []json.RawMessage{result}
 }
 
-// columnTerms maps a key to the term to translate in its place, where the key itself would get the wrong translation.
+// columnTerms gives the term to translate for each key whose own words would get the wrong translation.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
 // ColumnHeading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
@@ -42,18 +42,18 @@ func ColumnHeading(path string, lang messages.Language) string {
 	var words []string
 	for key := range strings.SplitSeq(path, ".") {
 		term := cmp.Or(columnTerms[key], toWords(key))
-		switch word := lang.Format(messages.Term(term)); {
+		switch translated := lang.Format(messages.Term(term)); {
 		case key == "noteCard" || key == "interactInfo": // These only group the site's keys.
-		case word == term: // There is no translation.
+		case translated == term: // There is no translation.
 			words = append(words, key)
 		default:
-			words = append(words, word)
+			words = append(words, translated)
 		}
 	}
 	return strings.Join(words, "·")
 }
 
-func reportRows(result json.RawMessage, lang messages.Language) (rows []json.RawMessage, hasTable bool) {
+func analyticsRows(result json.RawMessage, lang messages.Language) (rows []json.RawMessage, hasTable bool) {
 	var r struct {
 		Account, Note, Usual json.RawMessage
 		Daily                []json.RawMessage
@@ -71,7 +71,7 @@ func reportRows(result json.RawMessage, lang messages.Language) (rows []json.Raw
 	case r.Week != nil:
 		return encodeRows(slices.Concat(weekRows("week", *r.Week, lang), weekRows("previous", *r.Previous, lang))), true
 	case r.Note != nil:
-		return encodeRows(noteRows(r.Note, r.Usual, lang)), true
+		return encodeRows(noteAnalysisRows(r.Note, r.Usual, lang)), true
 	case r.Audience != nil:
 		return encodeRows(audienceRows(*r.Audience, lang)), true
 	}
@@ -85,7 +85,7 @@ func encodeRows[Row any](rows []Row) []json.RawMessage {
 	})
 }
 
-// weekRow is the whole account in a week, or one note that was posted in it.
+// weekRow holds the statistics of the whole account for a week, or of one note that was posted in that week.
 type weekRow struct {
 	Period       string     `json:"period"`
 	From         string     `json:"from"`
@@ -121,7 +121,7 @@ type figureRow struct {
 	Usual *float64 `json:"usual,omitempty"`
 }
 
-func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figureRow) {
+func noteAnalysisRows(note, usual json.RawMessage, lang messages.Language) (rows []figureRow) {
 	var medians map[string]*float64
 	_ = json.Unmarshal(usual, &medians) // The result may have no medians.
 	for key, value := range xhs.JSONMembers(note) {
@@ -135,18 +135,18 @@ func noteRows(note, usual json.RawMessage, lang messages.Language) (rows []figur
 	}
 	var analysis xhs.Analysis
 	_ = json.Unmarshal(note, &analysis) // note was encoded from an Analysis.
-	return append(rows, shareRows(analysis.Sources, analysis.Demographics, lang)...)
+	return append(rows, percentageRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 
 func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
-	return append(shareRows(audience.Sources, audience.Demographics, lang), mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
+	return append(percentageRows(audience.Sources, audience.Demographics, lang), mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
 		return figureRow{
 			Group: ColumnHeading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: ColumnHeading("views", lang),
 		}
 	})...)
 }
 
-func shareRows(sources []xhs.Share, viewers xhs.Demographics, lang messages.Language) (rows []figureRow) {
+func percentageRows(sources []xhs.Share, viewers xhs.Demographics, lang messages.Language) (rows []figureRow) {
 	add := func(group string, shares []xhs.Share) {
 		for _, share := range shares {
 			rows = append(rows, figureRow{Group: ColumnHeading(group, lang), Name: share.Name, Value: share.Percent, Unit: "%"})

@@ -30,7 +30,7 @@ type origin struct {
 	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
 }
 
-// originAt takes the time at which the library's copy was read, or the zero time for a result from the site.
+// originAt returns the origin of a copy that the library saved at seenAt. A zero time means that the result came from the site.
 func originAt(seenAt time.Time) origin { return origin{!seenAt.IsZero(), seenAt.Truncate(time.Second)} }
 
 func originOf(cards reads.Cards) origin {

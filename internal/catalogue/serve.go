@@ -92,7 +92,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err := t.checkCaller(call.Caller); err != nil {
 		return nil, err
 	}
-	// The front end has already split the lists, so parsing does not need to check any file.
+	// The front end has already split comma-separated paths, so parsing need not check whether any file exists.
 	args, err := t.parse(raw, media.Rules{Restricted: true})
 	if err != nil {
 		return nil, err
@@ -103,7 +103,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.JobAction == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
-	// Begin imports cookies.json unless the call is offline. Logout handles that file itself, so it counts as offline here.
+	// Begin imports the Node program's cookies.json unless the call is offline.
+	// The logout tool handles that file itself, so it counts as offline here.
 	offline := t.Effect.Offline || t.Name == Logout
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {

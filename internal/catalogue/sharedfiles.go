@@ -8,8 +8,8 @@ type sharedFiles struct {
 }
 
 // shareFiles copies files to the caller's upload store, if the caller is an HTTP client.
-// It also returns the paths that the caller can pass as media. For an API client, those are the paths in the store.
-func (c *Call) shareFiles(paths []string) (usable []string, shared sharedFiles) {
+// It also returns the paths that the caller can pass as media. For an API client, those are the copies' URIs.
+func (c *Call) shareFiles(paths []string) (mediaPaths []string, shared sharedFiles) {
 	if c.Caller.BaseURL == "" {
 		return paths, shared
 	}
@@ -19,10 +19,10 @@ func (c *Call) shareFiles(paths []string) (usable []string, shared sharedFiles) 
 			c.warn("The files cannot be fetched over HTTP: %v.", err)
 			return paths, sharedFiles{}
 		}
-		shared.Files, usable = append(shared.Files, file), append(usable, file.URI)
+		shared.Files, mediaPaths = append(shared.Files, file), append(mediaPaths, file.URI)
 	}
 	if c.Caller.Policy.ClientID == "" {
 		return paths, shared
 	}
-	return usable, shared
+	return mediaPaths, shared
 }

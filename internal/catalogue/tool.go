@@ -69,11 +69,11 @@ type Tool struct {
 	strict bool
 	// reportsMissingArguments is set if the tool reports missing arguments itself, so that the parser requires none.
 	reportsMissingArguments bool
-	// takesFile is set if a post file or a stored draft can replace the required arguments.
-	takesFile bool
+	// acceptsWholePost is set if a post file or a stored draft can replace the required arguments.
+	acceptsWholePost bool
 	// hiddenFromModel names arguments that the tool accepts, but that are left out of the listing that a model sees.
 	hiddenFromModel []string
-	// describedBy names another tool with the same arguments. This tool's listing leaves out the descriptions that they share.
+	// describedBy names a tool that shares arguments with this one. This tool's listing leaves out the hints that both have.
 	describedBy string
 
 	input reflect.Type
@@ -102,7 +102,7 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 		}
 		resolveDataURLs(&in, call.dataURLs)
 		out, err := run(ctx, call, in)
-		if list, ok := any(in).(interface{ isBrief() bool }); ok && list.isBrief() && err == nil {
+		if option, ok := any(in).(interface{ isBrief() bool }); ok && option.isBrief() && err == nil {
 			return any(out).(briefer).brief(), nil
 		}
 		return out, err

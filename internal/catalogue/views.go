@@ -18,9 +18,9 @@ import (
 //go:embed views
 var views embed.FS
 
-// Render formats a result for a terminal. It looks for the template among the tools' views and in each extra file system.
+// Render formats a result for a terminal. It looks for the named template in [views] and in each extra file system.
 // If there is no template, it shows the job's outcome for a write, and the result's message for any other tool.
-func Render(view string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
+func Render(name string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
 	// Format times as the site and its app do.
 	beijing := func(at time.Time) string {
 		return audience.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
@@ -37,7 +37,7 @@ func Render(view string, result []byte, audience messages.Audience, extra ...fs.
 		},
 		"clock": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)
-			// Midnight means that the plan has only a date.
+			// A draft that is planned for midnight has only a date, so its time is left blank.
 			return strings.Replace(at.In(xhs.Beijing).Format("15:04"), "00:00", "     ", 1)
 		},
 		"week": groupByDay,
@@ -61,20 +61,20 @@ func Render(view string, result []byte, audience messages.Audience, extra ...fs.
 	}
 	var form struct{ Brief bool }
 	_ = json.Unmarshal(result, &form) // A result that is not JSON fails below.
-	switch t := Lookup(view); {
+	switch t := Lookup(name); {
 	case form.Brief:
-		view = "brief"
-	case templates.Lookup(view) != nil: // The view has its own template.
+		name = "brief"
+	case templates.Lookup(name) != nil: // A template has this name.
 	case t != nil && t.Effect.JobAction != "":
-		view = "outcome"
+		name = "outcome"
 	default:
-		view = "message"
+		name = "message"
 	}
 	var data any
 	if err := xhs.DecodeExactly(result, &data); err != nil {
 		return "", err
 	}
 	var text strings.Builder
-	err := templates.ExecuteTemplate(&text, view, data)
+	err := templates.ExecuteTemplate(&text, name, data)
 	return xhs.Printable(strings.TrimSpace(text.String())) + "\n", err
 }

@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// aboutWrites ends the description of every write.
-const aboutWrites = " If pending, use xhs_get_job; never retry."
+// pendingNotice ends the description of every write.
+const pendingNotice = " If pending, use xhs_get_job; never retry."
 
 type repeatOption struct {
 	RepeatKey string `json:"repeat_key" about:"Repeating a write returns the first job. Give a new key to send it again on purpose." hint:"Change it to repeat."`
@@ -47,7 +47,7 @@ type PendingJob struct {
 func defineWrite[Request, Out, In any](
 	kind *writes.Kind[Request, Out], t Tool, submit func(context.Context, *Call, In) (writes.Ticket, error),
 ) *Tool {
-	t.About += aboutWrites
+	t.About += pendingNotice
 	t.strict = true // A misspelt argument must not change where a write goes, or who sees it.
 	t.Effect.JobAction, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
@@ -86,7 +86,7 @@ func (c *Call) followJob(ctx context.Context, id string, stop func(xhs.Job) bool
 // jobReport presents a job as a tool result. The result is a success only when the job is done.
 type jobReport writes.Ticket
 
-// jobReporter is implemented by a tool's output that may report a job instead of its own keys.
+// jobReporter is implemented by a tool's output that may report a job instead of its own keys. If it does not, job returns nil.
 type jobReporter interface{ job() *jobReport }
 
 func (r jobReport) job() *jobReport { return &r }
@@ -119,7 +119,7 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	case r.Status != xhs.StatusDone:
 		return toolOf(r.Action).ErrorResult(call.reply, call.withDetails(r.Failure), keys)
 	}
-	screenshot := call.showScreenshot(r.Result)
+	screenshot := call.attachScreenshot(r.Result)
 	return call.reply.Success(keys, legacyMessage(r.Result), r.Result, screenshot)
 }
 
@@ -152,13 +152,13 @@ func nextStepFor(job xhs.Job) messages.Text {
 	return next
 }
 
-// showScreenshot attaches and shares the screenshot of a dry run, if its file still exists.
-func (c *Call) showScreenshot(outcome json.RawMessage) (shared sharedFiles) {
-	var named struct{ ScreenshotPath string }
-	if json.Unmarshal(outcome, &named) == nil && named.ScreenshotPath != "" {
-		if data, err := os.ReadFile(named.ScreenshotPath); err == nil {
+// attachScreenshot attaches and shares the screenshot of a dry run, if its file still exists.
+func (c *Call) attachScreenshot(result json.RawMessage) (shared sharedFiles) {
+	var stored struct{ ScreenshotPath string }
+	if json.Unmarshal(result, &stored) == nil && stored.ScreenshotPath != "" {
+		if data, err := os.ReadFile(stored.ScreenshotPath); err == nil {
 			c.attach(xhs.Picture{Data: data, MIME: "image/jpeg"})
-			_, shared = c.shareFiles([]string{named.ScreenshotPath})
+			_, shared = c.shareFiles([]string{stored.ScreenshotPath})
 		}
 	}
 	return shared

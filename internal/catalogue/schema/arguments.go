@@ -41,11 +41,12 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	if err != nil {
 		return Arguments{}, err
 	}
-	sent := maps.Clone(given)
+	asSent := maps.Clone(given)
 	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil || value == "" || isNullWord(value) })
 
+	// The loop deletes each declared argument from given, which leaves the unknown ones.
 	args := Arguments{Values: map[string]any{}, Unknown: given}
-	required := p.EnforcesRequired(given)
+	enforcesRequired := p.EnforcesRequired(given)
 	var problems []xhs.Problem
 	lacksRequired := false
 	for _, f := range p.Fields {
@@ -63,9 +64,9 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		list, isList := coerced.([]string)
 		isEmpty := ok && (isList && len(list) == 0 || coerced == "")
 		switch isAbsent := !present || isEmpty; {
-		case isAbsent && required && f.Required:
+		case isAbsent && enforcesRequired && f.Required:
 			lacksRequired = true
-			problems = append(problems, p.missingProblem(f.Name, sent[f.Name]))
+			problems = append(problems, p.missingProblem(f.Name, asSent[f.Name]))
 		case isAbsent: // An optional argument was left out.
 		case ok:
 			args.Values[f.Name] = coerced
@@ -75,7 +76,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 		}
 	}
 	problems = append(problems, args.findGarbled(p.Fields)...)
-	// An unknown argument is probably the missing one under another name.
+	// If a required argument is missing, an unknown one is probably that argument under another name.
 	if p.Strict || lacksRequired {
 		problems = append(problems, p.UnknownProblems(args)...)
 	}
@@ -99,16 +100,16 @@ func isNullWord(value any) bool {
 	return text == "null" || text == "undefined"
 }
 
-// The limits on one argument, far above those of any post or search.
+// The limits on the arguments, far above what any post or search needs.
 const (
 	maxArgumentBytes = 128 << 10
 	maxListItems     = 10_000
-	// maxDraftBytes is large enough for the largest draft with every character escaped.
-	maxDraftBytes = 1 << 20
-	maxArguments  = 1000
+	// maxLongArgumentBytes is large enough for the largest draft with every character escaped.
+	maxLongArgumentBytes = 1 << 20
+	maxArguments         = 1000
 )
 
-// decode checks each argument's size before decoding it. Only drafts and media may be long.
+// decode checks each argument's size before decoding it. Only an argument with the "long" option may exceed maxArgumentBytes.
 func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	keyCount := bytes.Count(raw, []byte(`":`)) - bytes.Count(raw, []byte(`\":`))
 	if keyCount > maxArguments {
@@ -142,8 +143,8 @@ func (f Field) sizeProblem(value json.RawMessage) (problem messages.Text) {
 	switch isList := f.Type == "array" || value[0] != '"'; {
 	case !f.Has("long"):
 		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
-	case len(value) > maxDraftBytes && (!f.Has("path") || !bytes.Contains(value[:maxDraftBytes], []byte("data:"))):
-		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxDraftBytes>>20)
+	case len(value) > maxLongArgumentBytes && (!f.Has("path") || !bytes.Contains(value[:maxLongArgumentBytes], []byte("data:"))):
+		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxLongArgumentBytes>>20)
 	case isList && bytes.Count(value, []byte(",")) > maxListItems:
 		return messages.New("has more than the limit of %d items", maxListItems)
 	}

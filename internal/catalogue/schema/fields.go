@@ -24,7 +24,7 @@ type Field struct {
 	// Required arguments count as missing when absent, null or "".
 	Required bool
 	Alias    string
-	// Short is the one-letter form of its command-line flag.
+	// Short is the one-letter form of the argument's command-line flag.
 	Short string
 	// Positional arguments may be given on the command line without their flag.
 	Positional bool
@@ -53,10 +53,10 @@ func (f Field) Has(option string) bool { return slices.Contains(f.options, optio
 func FieldsOf(t reflect.Type) []Field {
 	var fields []Field
 	for _, sf := range reflect.VisibleFields(t) {
-		if table, ok := reflect.Zero(sf.Type).Interface().(interface{ Fields() []Field }); ok {
-			fields = append(fields, table.Fields()...)
+		if provider, ok := reflect.Zero(sf.Type).Interface().(interface{ Fields() []Field }); ok {
+			fields = append(fields, provider.Fields()...)
 		}
-		name, omission, _ := strings.Cut(sf.Tag.Get("json"), ",")
+		name, jsonOptions, _ := strings.Cut(sf.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
 			continue
 		}
@@ -66,7 +66,7 @@ func FieldsOf(t reflect.Type) []Field {
 		}
 		f.Hint = sf.Tag.Get("hint")
 		f.Required, f.Positional = f.Has("required"), f.Has("positional")
-		f.nullable = omission == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, sf.Type.Kind())
+		f.nullable = jsonOptions == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, sf.Type.Kind())
 		if enum := sf.Tag.Get("enum"); enum != "" {
 			f.Enum = strings.Split(enum, ",")
 		}

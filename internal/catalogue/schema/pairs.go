@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// pairSeparator divides the two values of an object that is written as text, as on the command line.
+// pairSeparator separates the values of a two-key object that is written as FIRST=>SECOND.
 const pairSeparator = "=>"
 
 // itemField returns a Field that describes one item of a list, if the items are objects.

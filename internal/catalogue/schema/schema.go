@@ -20,18 +20,18 @@ type Schema struct {
 	AnyOf       []*Schema          `json:"anyOf,omitempty"`
 }
 
-func ofType(kind string) *Schema {
+func emptySchema(kind string) *Schema {
 	switch kind {
 	case "object":
 		return &Schema{Type: kind, Properties: map[string]*Schema{}}
 	case "array":
-		return &Schema{Type: kind, Items: ofType("string")}
+		return &Schema{Type: kind, Items: emptySchema("string")}
 	}
 	return &Schema{Type: kind}
 }
 
 func objectOf(fields []Field, describe func(Field) *Schema) *Schema {
-	object := ofType("object")
+	object := emptySchema("object")
 	for _, f := range fields {
 		if f.Has("unlisted") {
 			continue
@@ -55,43 +55,43 @@ func Input(fields []Field) *Schema {
 			return &Schema{Type: f.Type, Items: Input(FieldsOf(item.goType))}
 		}
 		if f.Has("numbers") {
-			return &Schema{Type: f.Type, Items: ofType("integer")}
+			return &Schema{Type: f.Type, Items: emptySchema("integer")}
 		}
-		return ofType(f.Type)
+		return emptySchema(f.Type)
 	})
 }
 
 // Output returns a tool's output schema. Only the "success" key is required, so that failures match the schema too.
-func Output(results []Field) *Schema {
+func Output(resultFields []Field) *Schema {
 	shared := FieldsOf(reflect.TypeFor[struct {
 		protocol.Failure
 		protocol.Header
 		protocol.Footer
 	}]())
-	return objectOf(slices.Concat(shared, results), func(f Field) *Schema {
+	return objectOf(slices.Concat(shared, resultFields), func(f Field) *Schema {
 		if f.Has("opaque") {
-			return ofType(f.Type)
+			return emptySchema(f.Type)
 		}
 		return Of(f.goType, nil)
 	})
 }
 
-// Of returns a type's full schema. within lists the enclosing types, so that a recursive type ends as a plain object.
-func Of(t reflect.Type, within []reflect.Type) *Schema {
+// Of returns a type's full schema. enclosing lists the types that contain t, so that a recursive type ends as a plain object.
+func Of(t reflect.Type, enclosing []reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	s := ofType(jsonType(t))
+	s := emptySchema(jsonType(t))
 	if raw, ok := reflect.Zero(t).Interface().(interface{ UsualType() reflect.Type }); ok {
-		s.AnyOf = []*Schema{Of(raw.UsualType(), within), {Type: "object", Description: "with raw, the site's whole object"}}
+		s.AnyOf = []*Schema{Of(raw.UsualType(), enclosing), {Type: "object", Description: "with raw, the site's whole object"}}
 		return s
 	}
 	switch {
 	case s.Type == "array":
-		s.Items = Of(t.Elem(), within)
-	case s.Type == "object" && t.Kind() == reflect.Struct && !slices.Contains(within, t):
+		s.Items = Of(t.Elem(), enclosing)
+	case s.Type == "object" && t.Kind() == reflect.Struct && !slices.Contains(enclosing, t):
 		return objectOf(FieldsOf(t), func(f Field) *Schema {
-			property := Of(f.goType, append(within, t))
+			property := Of(f.goType, append(enclosing, t))
 			if f.nullable {
 				return &Schema{AnyOf: []*Schema{property, {Type: "null"}}}
 			}

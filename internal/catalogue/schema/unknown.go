@@ -16,8 +16,8 @@ import (
 // clientExtras are arguments that some clients add to every call. The last comes from Gemini CLI, and the others from n8n.
 var clientExtras = []string{"tool", "toolCallId", "sessionId", "chatInput", "wait_for_previous"}
 
-func (a Arguments) isClientExtra(name string) bool {
-	// n8n also adds "action". From another caller, that argument may be an instruction, such as "unlike" or "save_draft".
+func (a Arguments) isAddedByClient(name string) bool {
+	// n8n also adds "action". Another caller may mean it as an instruction, such as "unlike", which must not be ignored.
 	if name == "action" {
 		return a.Unknown[name] == "sendMessage" || a.Unknown["toolCallId"] != nil
 	}
@@ -26,10 +26,10 @@ func (a Arguments) isClientExtra(name string) bool {
 
 // unknownNames lists the arguments that the tool does not have, except those that the client added.
 func (a Arguments) unknownNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), a.isClientExtra)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), a.isAddedByClient)
 }
 
-// UnknownProblems returns a problem for each unknown argument.
+// UnknownArgumentProblems returns a problem for each unknown argument.
 func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
 		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused because it may be a misspelling",
@@ -42,7 +42,7 @@ func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 	return problems
 }
 
-// UnknownWarnings warns of the unknown arguments, if there are any.
+// UnknownArgumentWarnings returns one warning that lists the unknown arguments, or nil if there are none.
 func (p Parser) UnknownWarnings(args Arguments) []messages.Text {
 	const limit = 10
 	names := args.unknownNames()
@@ -86,7 +86,7 @@ var synonyms = [][]string{
 	{"mode", "draft", "is_draft", "preview", "test"},
 }
 
-// nearestArgument returns the argument that an unknown name most likely stands for, or "" if the tool has none.
+// nearestArgument returns the argument that an unknown name most likely stands for, or "" if the tool has no arguments.
 func (p Parser) nearestArgument(name string) string {
 	fields := slices.DeleteFunc(slices.Clone(p.Fields), func(f Field) bool { return f.Has("unlisted") })
 	if len(fields) == 0 {
@@ -97,24 +97,24 @@ func (p Parser) nearestArgument(name string) string {
 }
 
 // distance rates how far a folded name is from a field. From near to far: a typo, a synonym, one of the field's values,
-// a name that contains the other, and anything else.
+// a name that contains the field's name or is part of it, and anything else.
 func distance(name string, f Field) float64 {
 	ours := foldName(f.Name)
 	edits := levenshtein.ComputeDistance(name, ours)
-	isName := func(other string) bool { return foldName(other) == name }
+	matchesName := func(other string) bool { return foldName(other) == name }
 	// Each kind of match has its own range of scores. A fraction orders the matches of one kind.
 	const synonymScore, enumValueScore, substringScore, unrelatedScore = 2, 3, 4, 5
 	if edits <= 1 && len(ours) > 3 {
 		return float64(edits)
 	}
 	for _, group := range synonyms {
-		if i := slices.Index(group, f.Name); i >= 0 && slices.ContainsFunc(group, isName) {
+		if i := slices.Index(group, f.Name); i >= 0 && slices.ContainsFunc(group, matchesName) {
 			return synonymScore + float64(i)/float64(len(group))
 		}
 	}
 	ratio := float64(edits) / float64(max(len(name), len(ours)))
 	switch {
-	case slices.ContainsFunc(f.Enum, isName):
+	case slices.ContainsFunc(f.Enum, matchesName):
 		return enumValueScore
 	case len(name) > 2 && (strings.Contains(name, ours) || strings.Contains(ours, name)):
 		return substringScore + ratio

@@ -23,8 +23,8 @@ const (
 	maxCards = 18
 )
 
-// repeatableFlags are browser flags that make the pixels depend only on the page, not on the screen, earlier frames or time.
-const repeatableFlags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
+// deterministicFlags are browser flags that make the pixels depend only on the page, not on the screen, earlier frames or time.
+const deterministicFlags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
 	--disable-checker-imaging --blink-settings=imageAnimationPolicy=2`
 
 type Options struct {
@@ -42,8 +42,8 @@ type Renderer struct{ browser *browser.Browser }
 func New(o Options) *Renderer {
 	return &Renderer{browser.New(browser.Options{
 		Path: o.Path, InstallDir: o.InstallDir, Profile: o.Profile, IdleTimeout: o.IdleTimeout, Log: o.Log,
-		Headless: true, Flags: append(strings.Fields(repeatableFlags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
-		// A wrapper script may override any flag, so the tab also blocks every request.
+		Headless: true, Flags: append(strings.Fields(deterministicFlags), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
+		// The browser's path may be a wrapper script that overrides these flags, so the tab also blocks every request.
 		RecordedURLPatterns: []string{"*"}, IsAllowedURL: func(*url.URL) bool { return false },
 	})}
 }
@@ -60,7 +60,7 @@ type Deck struct {
 	Title, Theme string
 	// SourceHash is a hash of the draft, its images and its style. The hash is stored, so a new release must compute it in the same way.
 	SourceHash string
-	// Cards are PNG files.
+	// Cards holds each card as PNG data.
 	Cards    [][]byte
 	Warnings []messages.Text
 }

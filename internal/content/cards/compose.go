@@ -31,10 +31,11 @@ type Draft struct {
 
 // composer reads a draft's files and settings, and collects their problems.
 type composer struct {
-	// ctx is the context of the call to compose, which may need to convert photos.
-	ctx        context.Context
-	draft      Draft
-	rules      media.Rules
+	// ctx is the context that compose was given. It bounds the conversion of photos.
+	ctx   context.Context
+	draft Draft
+	rules media.Rules
+	// imageBytes is the total size of the images embedded so far.
 	imageBytes int
 	problems   []xhs.Problem
 	warnings   []messages.Text
@@ -46,7 +47,6 @@ type composer struct {
 
 func (c *composer) report(problem xhs.Problem) { c.problems = append(c.problems, problem) }
 
-// reportUnreadable reports a file that could not be read.
 func (c *composer) reportUnreadable(field messages.Text, err error) {
 	if xhs.IsKind(err, xhs.NotAllowed) || xhs.IsKind(err, xhs.Unavailable) {
 		c.fatalErr = cmp.Or(c.fatalErr, err)
@@ -90,7 +90,7 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	}
 	p.cover = cover{Layout: plain}
 	if len(p.Title) > 0 {
-		p.cover = c.chooseCover(coverMaterial{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
+		p.cover = c.chooseCover(bodyFeatures{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
 		p.Position = c.titlePosition(p.Layout)
 	}
 	p.warnings = c.warnings

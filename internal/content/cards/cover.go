@@ -25,7 +25,7 @@ const (
 
 var CoverLayouts = []string{plain, "marker", "poster", outline, photo, frame, collage}
 
-// photoCounts gives the number of photos in each layout that has any.
+// photoCounts gives the number of photos that a layout shows. A layout that is not listed shows none.
 var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, frame: {1, 1}, collage: {2, 4}}
 
 const top, middle, bottom = "top", "middle", "bottom"
@@ -54,12 +54,12 @@ func (s Style) MaxCoverPhotos() int {
 type cover struct {
 	Layout string         `json:"layout"`
 	Photos []template.URL `json:"photos,omitempty"`
-	// Position is empty if the title is in the layout's usual position, so that naming that position does not change [Deck.SourceHash].
+	// Position is empty if the title is in the layout's default position, so that naming that position does not change [Deck.SourceHash].
 	Position string `json:"position,omitempty"`
 }
 
-// coverMaterial is what the draft's body offers for a cover.
-type coverMaterial struct {
+// bodyFeatures is what a cover can take from the draft's body.
+type bodyFeatures struct {
 	pictures    []template.URL
 	hasHeadings bool
 }
@@ -87,7 +87,7 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 
 // chooseCover chooses the layout and its photos. If the draft lacks the photos or headings that a layout needs, that is a problem only if
 // the call asked for the layout. A layout that is only the user's default is replaced by another.
-func (c *composer) chooseCover(material coverMaterial) cover {
+func (c *composer) chooseCover(body bodyFeatures) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	layoutSetting := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
 	layout := c.choice(layoutSetting, CoverLayouts)
@@ -95,38 +95,38 @@ func (c *composer) chooseCover(material coverMaterial) cover {
 	if imageSetting.isDefault {
 		sources = defaults.CoverImages
 	}
-	count := photoCounts[layout]
-	imagesFit := len(sources) >= count.fewest && len(sources) <= count.most
+	allowed := photoCounts[layout]
+	imagesFit := len(sources) >= allowed.fewest && len(sources) <= allowed.most
 	if layout == "" || layoutSetting.isDefault && !imageSetting.isDefault && !imagesFit {
 		// Choose the layout by the number of images: none, one or more.
 		layout = []string{plain, photo, collage}[min(len(sources), 2)]
-		count = photoCounts[layout]
+		allowed = photoCounts[layout]
 	}
-	if len(sources) > count.most && !imageSetting.isDefault {
+	if len(sources) > allowed.most && !imageSetting.isDefault {
 		c.report(xhs.ProblemIn(imageSetting.field,
 			"has %d pictures, but the layout %s shows at most %d; photo and frame take one, and collage takes two to four",
-			len(sources), layout, count.most))
+			len(sources), layout, allowed.most))
 	}
 
 	var photos []template.URL
-	for _, source := range sources[:min(len(sources), count.most)] {
+	for _, source := range sources[:min(len(sources), allowed.most)] {
 		photos = append(photos, c.readPicture(imageSetting.field, source, imageSetting.mediaRules(c.rules)))
 	}
-	if len(photos) < count.fewest {
-		for _, picture := range material.pictures {
-			if len(photos) < count.most && !slices.Contains(photos, picture) && c.reserveRoomFor(imageSetting.field, picture) {
+	if len(photos) < allowed.fewest {
+		for _, picture := range body.pictures {
+			if len(photos) < allowed.most && !slices.Contains(photos, picture) && c.reserveRoomFor(imageSetting.field, picture) {
 				photos = append(photos, picture)
 			}
 		}
 	}
 
-	switch lacksPhotos, lacksHeadings := len(photos) < count.fewest, layout == outline && !material.hasHeadings; {
+	switch lacksPhotos, lacksHeadings := len(photos) < allowed.fewest, layout == outline && !body.hasHeadings; {
 	case (lacksPhotos || lacksHeadings) && layoutSetting.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:
 		c.report(xhs.ProblemIn(layoutSetting.field,
 			"%s needs %d or more pictures, but there are only %d; give cover_image, or put pictures in the draft",
-			layout, count.fewest, len(photos)))
+			layout, allowed.fewest, len(photos)))
 	case lacksHeadings:
 		c.report(xhs.ProblemIn(layoutSetting.field,
 			"outline lists the cards' headings, but the cards have none; add headings to their text, or choose another layout"))
@@ -134,16 +134,16 @@ func (c *composer) chooseCover(material coverMaterial) cover {
 	return cover{Layout: layout, Photos: photos}
 }
 
-// titlePosition returns the title's position in a layout, or "" for the usual one. Only a layout with photos lets the title move.
+// titlePosition returns the title's position in a layout, or "" for the default one. Only a layout with photos lets the title move.
 func (c *composer) titlePosition(layout string) string {
 	positionSetting := settingOf("title_position", c.draft.Style.TitlePosition, c.draft.Defaults.TitlePosition)
 	positionSetting.value = cmp.Or(positionAliases[strings.ToLower(positionSetting.value)], positionSetting.value)
 	position := c.choice(positionSetting, TitlePositions)
-	usual, hasPhotos := defaultPositions[layout]
+	defaultPosition, hasPhotos := defaultPositions[layout]
 	if !hasPhotos && position != "" && !positionSetting.isDefault {
 		c.warnings = append(c.warnings, messages.New("title_position was not used, since the cover layout %s has no photo.", layout))
 	}
-	if !hasPhotos || position == usual {
+	if !hasPhotos || position == defaultPosition {
 		return ""
 	}
 	return position

@@ -59,13 +59,13 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
 	}
-	named := slices.DeleteFunc(slices.Clone(embeddedFonts), func(family string) bool { return !strings.Contains(css, family) })
-	if len(named) == 0 {
+	used := slices.DeleteFunc(slices.Clone(embeddedFonts), func(family string) bool { return !strings.Contains(css, family) })
+	if len(used) == 0 {
 		return nil
 	}
-	present, err := add(nil) // With no files, the script only lists the tab's fonts.
-	for _, family := range named {
-		if err == nil && !slices.Contains(present, family) {
+	loaded, err := add(nil) // With no files, the script only lists the tab's fonts.
+	for _, family := range used {
+		if err == nil && !slices.Contains(loaded, family) {
 			_, err = add(map[string][]byte{family: embedded("third_party/" + strings.ReplaceAll(family, " ", "") + ".woff2")})
 		}
 	}
@@ -73,7 +73,7 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 }
 
 // errNoFont returns the error for characters that would be drawn as boxes. If a Chinese character or an emoji is missing, glyphs.js also
-// tests 们 or 🍰. If that common character is missing too, the machine lacks the whole font.
+// tests a common one, 们 or 🍰. If that is missing too, the machine lacks the whole font.
 func errNoFont(missing string) error {
 	errInstall := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).

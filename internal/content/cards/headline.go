@@ -24,20 +24,20 @@ const delimiter = "\ufdd0"
 // parseHeadline reads one line of Markdown as [markdown.StripMarkup] does, and marks its bold and highlighted phrases.
 func parseHeadline(line string) (h headline) {
 	line = strings.ReplaceAll(strings.TrimSpace(line), delimiter, "")
-	words := markdown.StripMarkup(line)
+	plainText := markdown.StripMarkup(line)
 	var delimited strings.Builder
-	copied := 0
+	copiedUpTo := 0
 	for _, match := range emphasisPattern().FindAllStringSubmatchIndex(line, maxHeadlineLength) {
 		// One of the two groups did not match, so its indexes are -1.
 		start, end, inner := match[0], match[1], line[max(match[2], match[4]):max(match[3], match[5])]
 		// The ** or == marks are emphasis, and not code or arithmetic, if the line's plain text is the same without them.
-		if markdown.StripMarkup(line[:start]+inner+line[end:]) == words {
-			delimited.WriteString(line[copied:start] + delimiter + inner + delimiter)
-			copied = end
+		if markdown.StripMarkup(line[:start]+inner+line[end:]) == plainText {
+			delimited.WriteString(line[copiedUpTo:start] + delimiter + inner + delimiter)
+			copiedUpTo = end
 		}
 	}
 	// The delimiters come in pairs, so every second piece is a marked phrase.
-	for i, text := range strings.Split(markdown.StripMarkup(delimited.String()+line[copied:]), delimiter) {
+	for i, text := range strings.Split(markdown.StripMarkup(delimited.String()+line[copiedUpTo:]), delimiter) {
 		if text != "" {
 			h = append(h, phrase{Text: text, Marked: i%2 == 1})
 		}

@@ -30,7 +30,7 @@ var layoutScript = sync.OnceValue(func() browser.Script {
 		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
 })
 
-// layOut loads the page in the tab, and fails unless all of its content is legible.
+// layOut loads the page in the tab, and splits it into cards. It fails if anything would be cut off, or drawn as a box.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := loadPage(ctx, tab, p); err != nil {
 		return layout{}, err
@@ -51,7 +51,7 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 		return layout{}, err
 	}
 	l.badFormulas = badFormulas
-	return l, l.refusal()
+	return l, l.err()
 }
 
 func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
@@ -92,7 +92,7 @@ func (l layout) warnings() []messages.Text {
 		len(l.badFormulas), l.badFormulas[0])}
 }
 
-func (l layout) refusal() error {
+func (l layout) err() error {
 	switch {
 	case l.Cards == 0:
 		return errInMarkdown("has nothing to show; write the draft's text")

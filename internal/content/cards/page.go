@@ -73,7 +73,8 @@ type userStyle struct {
 	CSS string `json:"css"`
 	// Properties override the CSS properties of the theme and the stylesheet. Empty values are not set.
 	Properties map[string]string `json:"properties"`
-	Family     string            `json:"family"`
+	// Family is the font family that must be installed, if any.
+	Family string `json:"family"`
 }
 
 func (p page) userStyle() userStyle {

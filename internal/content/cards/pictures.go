@@ -34,7 +34,7 @@ func (c *composer) readPictures(sources []string) (bySource map[string]string, i
 	return bySource, inOrder
 }
 
-// readPicture returns an image as a data: URL, or reports why it cannot.
+// readPicture returns an image as a data: URL. If it cannot, it reports a problem and returns "".
 func (c *composer) readPicture(field messages.Text, source string, rules media.Rules) template.URL {
 	if c.imageBytes > maxImageBytes {
 		return ""

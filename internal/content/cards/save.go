@@ -39,7 +39,7 @@ var (
 	cardName = xhs.Pattern(`^\d\d\.png$`)
 )
 
-// Prune removes the decks under root that were last saved before a time.
+// Prune removes the decks under root that were last saved before the given time.
 // It does not follow symbolic links, and skips a folder in which the user has since added or changed a file.
 func Prune(root string, before time.Time) error {
 	entries, err := os.ReadDir(root)
@@ -47,7 +47,7 @@ func Prune(root string, before time.Time) error {
 		info, err := entry.Info()
 		return err == nil && info.ModTime().Before(before)
 	}
-	isUsersFile := func(entry fs.DirEntry) bool {
+	mustKeep := func(entry fs.DirEntry) bool {
 		return !entry.Type().IsRegular() || !cardName().MatchString(entry.Name()) || !isOld(entry)
 	}
 	for _, entry := range entries {
@@ -56,7 +56,7 @@ func Prune(root string, before time.Time) error {
 		}
 		dir := filepath.Join(root, entry.Name())
 		cards, readErr := os.ReadDir(dir)
-		if readErr == nil && !slices.ContainsFunc(cards, isUsersFile) {
+		if readErr == nil && !slices.ContainsFunc(cards, mustKeep) {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}

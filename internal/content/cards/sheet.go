@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// sheetEntry is one sample on the contact sheet. It shows one value of a card argument.
+// sheetEntry is one sample on the contact sheet. It shows the effect of one value of theme or cover_layout.
 type sheetEntry struct {
 	Argument, Value string
 	Cards           []template.URL
@@ -53,7 +53,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 			return nil, err
 		}
 	}
-	return r.arrange(ctx, entries)
+	return r.drawSheet(ctx, entries)
 }
 
 // samplePhotos returns placeholder drawings that stand in for the user's photos.
@@ -68,7 +68,7 @@ func samplePhotos() (pictures []template.URL, err error) {
 	return pictures, nil
 }
 
-func (r *Renderer) arrange(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
+func (r *Renderer) drawSheet(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
 	html, err := executeTemplate("page/sheet/sheet.html", struct {
 		Columns   int
 		Specimens []sheetEntry

@@ -17,7 +17,7 @@ import (
 // Themes lists the card themes. The first is the default.
 var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo", "ink"}
 
-// maxAuthorLength is the maximum length of a nickname, in characters.
+// maxAuthorLength is the maximum length of [Style.Author] in characters, which is that of a nickname.
 const maxAuthorLength = 24
 
 // Style sets the appearance of a draft. An empty field falls back to the user's defaults, and then to the theme.
@@ -61,8 +61,8 @@ func settingOf(name, given, fallback string) setting {
 	return setting{field: messages.New("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
 }
 
-// unlessNone lets a call turn a default off with "none".
-func (s setting) unlessNone() setting {
+// noneAsEmpty lets a call turn a default off with "none".
+func (s setting) noneAsEmpty() setting {
 	if strings.EqualFold(s.value, "none") {
 		s.value = ""
 	}
@@ -80,14 +80,14 @@ func (c *composer) resolveStyle() resolvedStyle {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	return resolvedStyle{
 		Theme:  cmp.Or(c.choice(settingOf("theme", given.Theme, defaults.Theme), Themes), Themes[0]),
-		Accent: c.accent(settingOf("accent", given.Accent, defaults.Accent).unlessNone()),
-		Font:   c.font(settingOf("font", given.Font, defaults.Font).unlessNone()),
-		Author: c.author(settingOf("author", given.Author, defaults.Author).unlessNone()),
+		Accent: c.accent(settingOf("accent", given.Accent, defaults.Accent).noneAsEmpty()),
+		Font:   c.font(settingOf("font", given.Font, defaults.Font).noneAsEmpty()),
+		Author: c.author(settingOf("author", given.Author, defaults.Author).noneAsEmpty()),
 		CSS:    c.stylesheet(settingOf("css", given.CSS, defaults.CSS)),
 	}
 }
 
-// choice returns the setting's value in lower case. It returns "" if the value is empty, or is reported as not one of the choices.
+// choice returns the setting's value in lower case. If that is not one of the choices, it reports a problem and returns "".
 func (c *composer) choice(s setting, choices []string) string {
 	value := strings.ToLower(s.value)
 	if value != "" && !slices.Contains(choices, value) {
@@ -130,11 +130,11 @@ var (
 	cssComment = xhs.Pattern(`(?s)/\*.*?\*/`)
 	// cssURL matches an @import or a url(…). Group 1 is the URL inside url(…).
 	cssURL = xhs.Pattern(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
-	// cssInline matches URLs that refer to nothing outside the stylesheet.
-	cssInline = xhs.Pattern(`(?i)^(data:|#|%23)`)
+	// internalURL matches URLs that refer to nothing outside the stylesheet.
+	internalURL = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the user's CSS, and rejects external URLs. The page cannot load them anyway, so the check only informs the user.
+// stylesheet reads the user's CSS, and rejects external URLs. The page could not load them, and would give no sign of it.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""
@@ -146,7 +146,7 @@ func (c *composer) stylesheet(s setting) string {
 		return ""
 	}
 	for _, match := range cssURL().FindAllStringSubmatch(cssComment().ReplaceAllString(css, ""), -1) {
-		if !cssInline().MatchString(match[1]) {
+		if !internalURL().MatchString(match[1]) {
 			c.report(xhs.ProblemIn(s.field, "contains %.60q, but a stylesheet may not load other files; remove it, or use a data: URL",
 				match[0]))
 			break

@@ -20,13 +20,13 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 		r.Problems = append(r.Problems, xhs.Problemf("media_paths",
 			"cannot be used for an article; put each picture in the text as ![](its path), and leave media_paths out"))
 	}
-	if c.hasTitledCover() {
+	if c.asksForCover() {
 		r.Warnings = append(r.Warnings, messages.New("The site's template draws an article's cover, so the cover settings are not used."))
 	}
 	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
 	r.Pictured = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
 	for _, source := range article.Pictures {
-		if r.Copies == nil {
+		if r.Copies == nil { // The post is not a stored draft.
 			path, err := cards.LocateImage(source, c.Dir, rules)
 			if err != nil {
 				r.Problems = append(r.Problems, xhs.Problemf("markdown", "%v", err))
@@ -51,15 +51,15 @@ func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 		"To write your own caption, give content.")}
 }
 
-// convertToArticle uses the cards' text as the article.
+// convertToArticle makes the cards' text the article's Markdown.
 func (c *Content) convertToArticle() {
 	if c.Markdown == "" && c.CardText() != "" {
 		c.detachCards()
 		c.Text = ""
 	}
 	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
-	isLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.StripMarkup(c.Title) != c.Title
-	if isLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
+	isTooLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.StripMarkup(c.Title) != c.Title
+	if isTooLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
 		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
 	}
 }

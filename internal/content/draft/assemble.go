@@ -22,7 +22,7 @@ type Request struct {
 	post.Draft
 	// HasDrawnCover is set if a video's Cover is a card.
 	HasDrawnCover bool
-	// Media begins with the cards, if there are any. CardCount is their number.
+	// Media begins with CardCount cards.
 	Media                       []string
 	CardCount                   int
 	Cover, Fit, Mode, RepeatKey string
@@ -65,18 +65,18 @@ type Drawing bool
 
 const (
 	Draw Drawing = true
-	// OnlyCount finds the number of a stored draft's cards and their problems. The result can be checked, but not shown or posted.
+	// OnlyCount counts a stored draft's cards, and finds their problems. The result can be checked, but not shown or posted.
 	OnlyCount Drawing = false
 )
 
-// NeedsDrawing reports whether the post has cards or a titled cover (a cover that is drawn from the title). A file that has only a title
+// NeedsDrawing reports whether the post has cards, or a cover that is drawn from its title. A post file that has only a title
 // gets such a cover as its only picture.
 func (c Content) NeedsDrawing() bool {
 	if c.namesMedia() {
-		return c.Markdown != "" || c.hasTitledCover()
+		return c.Markdown != "" || c.asksForCover()
 	}
 	isOnlyTitle := c.Reading != nil && c.Title != "" && c.postType() == post.Image
-	return c.CardText() != "" || c.hasTitledCover() || isOnlyTitle
+	return c.CardText() != "" || c.asksForCover() || isOnlyTitle
 }
 
 // Request returns the post without any cards. For a stored draft, or content that needs drawing, use [Service.Assemble] instead.
@@ -102,7 +102,7 @@ func (c Content) Request() Request {
 	return r
 }
 
-// Assemble returns the post with its cards, or with its titled cover. Invalid content is reported in the request's Problems.
+// Assemble returns the post with its cards, or with only a drawn cover. Invalid content is reported in the request's Problems.
 // draftID is empty unless the content is a stored draft.
 func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
 	r := c.Request()
@@ -124,14 +124,14 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 
 	scratch := rand.Text()
 	defer s.RemoveMedia(scratch)
-	deck := c.cardsDraft()
-	if deck.Markdown == "" && len(deck.Style.CoverImages) == 0 {
-		deck.Style.CoverImages = s.coverPhotos(ctx, policy, r, deck.Style.MaxCoverPhotos(), scratch)
-		for _, path := range deck.Style.CoverImages {
-			deck.Copies[path] = path
+	toDraw := c.cardsDraft()
+	if toDraw.Markdown == "" && len(toDraw.Style.CoverImages) == 0 {
+		toDraw.Style.CoverImages = s.coverPhotos(ctx, policy, r, toDraw.Style.MaxCoverPhotos(), scratch)
+		for _, path := range toDraw.Style.CoverImages {
+			toDraw.Copies[path] = path
 		}
 	}
-	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), deck, r.Copies, drawing)
+	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), toDraw, r.Copies, drawing)
 	if xhs.IsKind(err, xhs.InvalidInput) && len(xhs.AsError(err).Context.Problems) > 0 {
 		r.Problems = slices.Concat(r.Problems, xhs.AsError(err).Context.Problems)
 		return r, nil
@@ -152,7 +152,7 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	} else {
 		r.Media, r.CardCount = slices.Concat(paths, r.Media), len(paths)
 	}
-	r.Pictured = strings.Join([]string{c.CoverText, c.Subtitle, c.Style.Author, plainText(deck.Markdown)}, "\n")
+	r.Pictured = strings.Join([]string{c.CoverText, c.Subtitle, c.Style.Author, plainText(toDraw.Markdown)}, "\n")
 	r.Warnings = slices.Concat(r.Warnings, warnings)
 	return r, nil
 }
@@ -166,22 +166,22 @@ func cardsInVideoProblem(c Content) xhs.Problem {
 
 // cardsDraft returns what there is to draw: a cover and cards, or only a cover.
 func (c Content) cardsDraft() cards.Draft {
-	deck := cards.Draft{
+	d := cards.Draft{
 		Markdown: c.CardText(), Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir, Copies: map[string]string{},
 	}
-	if deck.Title == "" && c.hasTitledCover() {
-		// The post's check reports the missing title. Use a dummy title here, so that the rest of the cover can still be checked.
-		deck.Title = "…"
+	if d.Title == "" && c.asksForCover() {
+		// post.Check reports the missing title. A dummy title lets the other cover settings still be checked.
+		d.Title = "…"
 	}
-	return deck
+	return d
 }
 
 // coverPhotos returns the paths of the post's first photos, for a cover without cover_image.
-// A photo that cannot be read is left out; the check of the media reports it.
+// A photo that cannot be read is left out; [Checked.withMedia] reports it later.
 func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
 	sources := r.Media
 	if post.ParseType(r.Type) == post.Video {
-		sources = valueIf(r.Cover != "", r.Cover)
+		sources = listIf(r.Cover != "", r.Cover)
 	}
 	sources = sources[:min(len(sources), count)]
 	var files []media.File

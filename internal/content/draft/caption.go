@@ -19,12 +19,12 @@ func (c Content) CardText() string {
 	if c.Markdown != "" || c.namesMedia() || c.postType() != post.Image || !isDraftOrFile {
 		return c.Markdown
 	}
-	// Check removes the topics from the end of the text.
+	// post.Check removes the topics from the end of the text.
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. For a note of cards, the caption is taken from the cards' prose. The exceptions are a note with a
-// separate caption, and a text that is already short and plain enough.
+// caption returns the note's text. For a note of cards, the caption is taken from the cards' prose. But Text is used unchanged if
+// it is separate from the cards, or if it fits a caption and has only prose.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.postType() == post.Article {
 		return c.articleCaption()
@@ -84,7 +84,7 @@ const minOpeningLength, maxOpeningLength = 15, 300
 // wholeSentences matches a text up to the end of its last complete sentence, if that leaves more than 15 characters.
 var wholeSentences = xhs.Pattern(`^.{15,}[。！？!?]`)
 
-// openingOf returns a text's first paragraphs. At their start and end, it drops a line that only introduces something, such as "材料：".
+// openingOf returns a text's first paragraphs. It drops lead-in lines, such as "材料：", from the start and the end.
 func openingOf(text string) string {
 	var lines []string
 	length := 0
@@ -92,18 +92,18 @@ func openingOf(text string) string {
 		return line == "" || strings.HasSuffix(line, "：") || strings.HasSuffix(line, ":")
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		size := utf8.RuneCountInString(line)
-		if len(lines) == 0 && isBlankOrLeadIn(line) && size < minOpeningLength {
+		lineLength := utf8.RuneCountInString(line)
+		if len(lines) == 0 && isBlankOrLeadIn(line) && lineLength < minOpeningLength {
 			continue
 		}
 		isLongEnough := length >= minOpeningLength
-		if isLongEnough && (length+size > maxOpeningLength || line == "" && !isBlankOrLeadIn(lines[len(lines)-1])) {
+		if isLongEnough && (length+lineLength > maxOpeningLength || line == "" && !isBlankOrLeadIn(lines[len(lines)-1])) {
 			break
 		}
 		if start := fmt.Sprintf("%.*s", maxOpeningLength, line); start != line {
 			line = cmp.Or(wholeSentences().FindString(start), start+"…")
 		}
-		lines, length = append(lines, line), length+size
+		lines, length = append(lines, line), length+lineLength
 	}
 	for len(lines) > 1 && isBlankOrLeadIn(lines[len(lines)-1]) {
 		lines = lines[:len(lines)-1]

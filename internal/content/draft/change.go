@@ -26,7 +26,7 @@ type Input struct {
 
 // Change is what one call does to a post's content. Everything else stays as it is.
 type Change struct {
-	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, to correct how the earlier source was read.
+	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, to correct how the content's own source was read.
 	Source Source
 	// Set holds new values, which override those of Source.
 	Set Content
@@ -59,7 +59,7 @@ func (change Change) FileArguments() (names []string) {
 // OptionNames returns the names of the publishing options that the change sets.
 func (change Change) OptionNames() []string { return slices.Sorted(maps.Keys(change.Set.Options)) }
 
-// ImagesNotNamedBy returns the images that the content names and that the change does not name again.
+// ImagesNotNamedBy returns the Markdown images in the content's text that the change does not name again.
 func (c Content) ImagesNotNamedBy(change Change) []string {
 	if change.Source.Text != "" {
 		return nil
@@ -71,7 +71,7 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 // Apply returns the content after a change. rules says which files a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
 	if change.Dir != "" {
-		change.Set.Media = c.resolveNames(change.Set.Media, change.Dir)
+		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
 	}
 	for _, name := range change.Clear {
 		if err := c.clearField(name); err != nil {
@@ -111,8 +111,8 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 
 var cardName = xhs.Pattern(`^card \d+$`)
 
-// resolveNames maps the picture names that results show back to the content's media. Any other name is a path relative to dir.
-func (c Content) resolveNames(sources []string, dir string) (resolved []string) {
+// resolveMediaNames maps the picture names that results show back to the content's media. Any other name is a path relative to dir.
+func (c Content) resolveMediaNames(sources []string, dir string) (resolved []string) {
 	files := copiesOf(c.Copies, c.Media)
 	names := fileNames(files)
 	for _, source := range sources {
@@ -121,6 +121,7 @@ func (c Content) resolveNames(sources []string, dir string) (resolved []string) 
 		case cardName().MatchString(source):
 			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
 		case i >= 0 && files[i].Source != filepath.Clean(path):
+			// Keep the copy. If its original is the file in dir, the default case has that file read again.
 			resolved = append(resolved, c.Media[i])
 		default:
 			resolved = append(resolved, path)
@@ -137,7 +138,7 @@ func (c Content) replacesOnlyCaption(text string) bool {
 	return c.Markdown != "" || c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(text)
 }
 
-// detachCards makes the text that is drawn as cards independent of the caption.
+// detachCards copies the cards' text from Text to Markdown, and its topics to Tags, so that Text can change on its own.
 func (c *Content) detachCards() {
 	if c.Markdown == "" {
 		topics := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post.Topics
@@ -151,7 +152,7 @@ var (
 	argumentByResultKey = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
 )
 
-// ArgumentName returns the argument that a caller means by a field's name, which may be written as a flag or a result key.
+// ArgumentName returns the argument that a typed name stands for. The name may be written as a flag or as a result key.
 func ArgumentName(typed string) string {
 	name := strings.ToLower(camelCaseBoundary().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
 	name = strings.ReplaceAll(name, "-", "_")

@@ -54,11 +54,11 @@ type Checked struct {
 func (s *Service) Check(
 	ctx context.Context, policy config.Policy, request Request, maxPreviews, maxSide int,
 ) (Checked, []xhs.Picture, error) {
-	dir := rand.Text()
-	defer s.RemoveMedia(dir)
+	scratch := rand.Text()
+	defer s.RemoveMedia(scratch)
 	rules := MediaRules(s.config, policy)
 	rules.CheckOnly, rules.Previewed = true, maxPreviews
-	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.JobMediaDir(), dir))
+	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.JobMediaDir(), scratch))
 	return c, c.previews(maxPreviews, maxSide), err
 }
 
@@ -109,7 +109,7 @@ func (s *Service) CheckText(request Request) Checked {
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
-	// Prefer the post file parser's error. If it finds two titles it leaves the title empty, and "is required" would mislead.
+	// Prefer the post file parser's error. If the parser finds two titles it leaves the title empty, and "is required" would mislead.
 	if hasProblemOf("title", request.Problems) {
 		c.Problems = withoutProblemsOf("title", c.Problems)
 	}
@@ -124,13 +124,13 @@ func checkPost(request Request) Checked {
 	return c
 }
 
-// CheckAndCopyMedia adds the media to c, and copies them into dir in the account's media folder.
+// CheckAndCopyMedia checks the request's media, adds them to c, and copies them into dir under the folder of job media.
 func (s *Service) CheckAndCopyMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.JobMediaDir(), dir))
-	return s.withHashes(c), err
+	return s.withIdentities(c), err
 }
 
-func (s *Service) withHashes(c Checked) Checked {
+func (s *Service) withIdentities(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
@@ -153,7 +153,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	}
 	switch {
 	case c.Post.Type == "":
-		// It is unknown what kind of files to expect.
+		// The type is invalid, so there is no telling whether to expect images or a video.
 	case c.Post.Type == post.Article && len(request.Media) == 0:
 		// An article needs no pictures.
 	case c.Post.Type == post.Article:

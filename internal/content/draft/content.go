@@ -16,12 +16,12 @@ import (
 // Content is a post as its author works on it. Tool arguments and post files are read into this type, and checking, previewing,
 // preparing and publishing all start from it. Its JSON is stored with each revision of a draft.
 type Content struct {
-	// Type is empty if the media decide it.
+	// Type is empty if it is to be inferred from the media.
 	Type  string `json:"type,omitempty"`
 	Title string `json:"title,omitempty"`
-	// TitleMarkup is the title with the emphasis that its file gave it. A cover uses it as long as it matches Title.
+	// TitleMarkup is the title with the emphasis that its file gave it. A cover uses it as long as its words match Title.
 	TitleMarkup string `json:"titleMarkup,omitempty"`
-	// Text is the caption, and Markdown is the text of the cards.
+	// Text is the caption, and Markdown is the text of the cards or the article. But see [Content.CardText].
 	Text         string `json:"text,omitempty"`
 	Markdown     string `json:"markdown,omitempty"`
 	Tags         string `json:"tags,omitempty"`
@@ -42,7 +42,7 @@ type Content struct {
 	Mode         string          `json:"mode,omitempty"`
 	RepeatKey    string          `json:"repeatKey,omitempty"`
 	KeepMetadata *bool           `json:"keepMetadata,omitempty"`
-	// Verbatim is set if the title and the text are as the site stores them.
+	// Verbatim is set if the title and the text are exactly as the site stores them, as in a backup.
 	Verbatim bool `json:"verbatim,omitempty"`
 	// BackupOfNote is the id of the note that a backup saved this content from.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
@@ -71,9 +71,9 @@ func (c Content) postType() post.Type {
 	return post.Image
 }
 
-// hasTitledCover reports whether the content asks for a cover that is drawn from its title. A note of cards gets such a cover without
+// asksForCover reports whether the content asks for a cover that is drawn from its title. A note of cards gets such a cover without
 // asking.
-func (c Content) hasTitledCover() bool {
+func (c Content) asksForCover() bool {
 	return c.Subtitle != "" || c.CoverText != "" || c.Style.HasCoverSettings()
 }
 

@@ -45,14 +45,14 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, post.TypeChoices))
 	}
 	c.Media = cp.copyAll(ctx, "media_paths", mediaKind(c.postType()), c.Media)
-	covers := cp.copyAll(ctx, "cover", media.Image, valueIf(c.Cover != "", c.Cover))
+	covers := cp.copyAll(ctx, "cover", media.Image, listIf(c.Cover != "", c.Cover))
 	if len(covers) > 1 {
 		return c, nil, xhs.Invalid(xhs.Problemf("cover", "names %d images; give one", len(covers)))
 	}
 	c.Cover, c.Copies = strings.Join(covers, ""), cp.copies
 	c.Style.CoverImages = cp.copyAll(ctx, "cover_image", media.Image, c.Style.CoverImages)
 	c.Style.CSS = cp.copyStylesheet(c.Style.CSS)
-	cp.copyImages(ctx, c, o.EarlierImages)
+	cp.copyMarkdownImages(ctx, c, o.EarlierImages)
 	if ctx.Err() != nil {
 		return c, nil, xhs.Errorf(xhs.Unavailable, "the call ran out of time while it copied the media; nothing was saved").
 			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
@@ -104,6 +104,7 @@ func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, so
 	return keys
 }
 
+// add records a file as one of the new revision's copies.
 func (cp *copier) add(file media.File) (key string) {
 	key = copyScheme + xhs.Hash(fileName(file))[:8] + "/" + file.Path
 	cp.copies[key] = file
@@ -135,7 +136,7 @@ func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sou
 		batch.Files[i] = cp.stage(file)
 	}
 	if len(batch.Failed) == 0 && len(batch.Files) > 0 {
-		return batch.Files, nil // Only the number of files can be wrong, and every check reports that.
+		return batch.Files, nil // Only the number of files can be wrong, which gatherCopies reports at every check.
 	}
 	return batch.Files, batch.Problems
 }
@@ -147,18 +148,18 @@ func (cp *copier) stage(file media.File) media.File {
 	return file
 }
 
-// copyImages copies the images in the cards' Markdown. Each copy's key is the image's path as written.
-func (cp *copier) copyImages(ctx context.Context, c Content, earlierImages []string) {
+// copyMarkdownImages copies the images in the cards' Markdown. Each copy's key is the image's path as written.
+func (cp *copier) copyMarkdownImages(ctx context.Context, c Content, earlierImages []string) {
 	sources := imagesIn(c.CardText())
 	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
 		earlier, wasCopied := cp.earlier[source]
-		isNew := !slices.Contains(earlierImages, source)
+		isGivenNow := !slices.Contains(earlierImages, source)
 		path, err := cards.LocateImage(source, c.Dir, cp.rules)
 		switch {
-		case wasCopied && (!isNew || err != nil || !cp.rules.CanOpen(path)):
+		case wasCopied && (!isGivenNow || err != nil || !cp.rules.CanOpen(path)):
 			// Keep the earlier copy, because the image was not given again or its original cannot be opened.
 			cp.copies[source] = earlier
-		case !isNew:
+		case !isGivenNow:
 			cp.problems = append(cp.problems, xhs.Problemf("markdown",
 				"the image %.100q was not copied when the text was saved; give the text or its file again, or remove the image", source))
 		case err != nil:
@@ -195,7 +196,7 @@ func (cp *copier) copyStylesheet(source string) (key string) {
 }
 
 // commit moves the staged files into dir, except those that are already there.
-func (cp *copier) commit(ctx context.Context, dir string, admit func(newBytes int64) error) error {
+func (cp *copier) commit(ctx context.Context, dir string, checkSpace func(newBytes int64) error) error {
 	var newBytes int64
 	for name, file := range cp.staged {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
@@ -207,7 +208,7 @@ func (cp *copier) commit(ctx context.Context, dir string, admit func(newBytes in
 	if len(cp.staged) == 0 {
 		return nil
 	}
-	if err := errors.Join(admit(newBytes), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := errors.Join(checkSpace(newBytes), os.MkdirAll(dir, 0o700)); err != nil {
 		return err
 	}
 	for name, file := range cp.staged {
@@ -219,7 +220,7 @@ func (cp *copier) commit(ctx context.Context, dir string, admit func(newBytes in
 }
 
 func (cp *copier) move(ctx context.Context, file media.File, to string) error {
-	// A video without metadata was checked in place, so it has no copy yet.
+	// A video with no metadata to remove was checked where it is, so the scratch folder has no copy of it yet.
 	if !strings.HasPrefix(file.Path, cp.scratch) {
 		copied := filepath.Join(cp.scratch, filepath.Base(to))
 		if err := copyFile(copied, file.Path); err != nil {

@@ -48,7 +48,7 @@ func gatherCopies(ctx context.Context, field string, kind media.Kind, files []me
 	case rules.CheckOnly:
 		return batch
 	}
-	// The job gets its own hard links, so that it does not depend on the draft.
+	// The job that posts the files gets its own hard links, so that it does not depend on the draft.
 	err := os.MkdirAll(dir, 0o700)
 	for i, file := range files {
 		files[i].Path = filepath.Join(dir, fmt.Sprintf("%02d%s", i+1, filepath.Ext(file.Path)))

@@ -56,7 +56,7 @@ func (s *Service) render(ctx context.Context, folder string, draft cards.Draft, 
 	return deck, paths, nil
 }
 
-// SaveDeck saves a deck under a folder, and records which draft its cards came from.
+// SaveDeck saves a deck under a folder, and records it in the [cardIndex].
 func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
 	if err := s.cardIndex().record(deck); err != nil {
 		return nil, err
@@ -100,9 +100,9 @@ func (s *Service) cardFiles(
 	return deck.files, deck.warnings, err
 }
 
-func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (deckFiles, error) {
 	deck, paths, err := s.render(ctx, folder, draft, rules)
-	drawn := cachedDeck{warnings: deck.Warnings}
+	drawn := deckFiles{warnings: deck.Warnings}
 	for i, path := range paths {
 		file := cardFile(path)
 		file.Size, file.SHA256 = int64(len(deck.Cards[i])), xhs.Hash(deck.Cards[i])
@@ -111,9 +111,9 @@ func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft
 	return drawn, err
 }
 
-func (s *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (cachedDeck, error) {
+func (s *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (deckFiles, error) {
 	count, warnings, err := s.cards.Count(ctx, draft, rules)
-	counted := cachedDeck{warnings: warnings}
+	counted := deckFiles{warnings: warnings}
 	for i := range count {
 		counted.files = append(counted.files, cardFile(fmt.Sprint("card ", i+1)))
 	}
@@ -124,14 +124,14 @@ func cardFile(path string) media.File {
 	return media.File{Source: path, Path: path, Kind: media.Image, MIME: "image/png", Width: cards.Width, Height: cards.Height}
 }
 
-// cachedDeck describes a stored draft's cards. If they were only counted, the files have no hash and do not exist.
-type cachedDeck struct {
+// deckFiles describes a post's cards. If they were only counted, the files have no hash and do not exist.
+type deckFiles struct {
 	files    []media.File
 	warnings []messages.Text
 }
 
 // isOnDisk reports whether the cards have been drawn, and are still as they were saved.
-func (c cachedDeck) isOnDisk() bool {
+func (c deckFiles) isOnDisk() bool {
 	return len(c.files) > 0 && !slices.ContainsFunc(c.files, func(file media.File) bool {
 		return file.SHA256 == "" || file.SHA256 != xhs.HashFile(os.Open, file.Path)
 	})
@@ -140,21 +140,21 @@ func (c cachedDeck) isOnDisk() bool {
 // deckCache avoids drawing the same deck (the cards of one post) again when a draft is shown or saved.
 type deckCache struct {
 	mu    sync.Mutex
-	decks map[string]cachedDeck
+	decks map[string]deckFiles
 }
 
-func (c *deckCache) get(key string) (cachedDeck, bool) {
+func (c *deckCache) get(key string) (deckFiles, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	deck, found := c.decks[key]
 	return deck, found
 }
 
-func (c *deckCache) put(key string, deck cachedDeck) {
+func (c *deckCache) put(key string, deck deckFiles) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.decks == nil || len(c.decks) >= maxCachedDecks {
-		c.decks = map[string]cachedDeck{}
+		c.decks = map[string]deckFiles{}
 	}
 	c.decks[key] = deck
 }

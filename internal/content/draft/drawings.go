@@ -20,7 +20,7 @@ type cardIndex string
 func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndexDir()) }
 
 // record writes two files. One is named after the hash of the deck's source, and the other after the hash of its cards. Both hold the
-// hashes of the draft's first rendering. An existing file is never changed.
+// card hashes from that source's first rendering. An existing file is never changed.
 func (i cardIndex) record(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {
@@ -44,7 +44,7 @@ func (i cardIndex) record(deck cards.Deck) error {
 	return nil
 }
 
-// firstHashes returns the hashes of the first rendering of the same draft. Unknown hashes are returned unchanged.
+// firstHashes maps a deck's card hashes to those of its first rendering. A list that is not recorded is returned unchanged.
 func (i cardIndex) firstHashes(hashes []string) []string {
 	if first, known := i.read(indexKey(hashes)); known {
 		return first

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Edit is a change to a note as the caller asked for it. Its paths are absolute.
+// Edit is a change to a published note, as the caller asked for it. Its paths are absolute.
 type Edit struct {
 	post.RawChange
 	Media           []string
@@ -40,5 +40,5 @@ func (s *Service) CheckAndCopyAdded(ctx context.Context, c Checked, e Edit, poli
 	const field = "add_media"
 	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(s.config.JobMediaDir(), dir, field), MediaRules(s.config, policy))
 	c.Files, c.Problems, c.Warnings = batch.Files, slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
-	return s.withHashes(c), ctx.Err()
+	return s.withIdentities(c), ctx.Err()
 }

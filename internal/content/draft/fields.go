@@ -66,25 +66,25 @@ func FileKeys() []postfile.Key {
 	return keys
 }
 
-func textField(name string, pointerIn func(*Content) *string) field {
+func textField(name string, fieldOf func(*Content) *string) field {
 	return field{
 		Key: postfile.Key{Name: name},
-		get: func(c *Content) []string { return valueIf(*pointerIn(c) != "", *pointerIn(c)) },
-		set: func(c *Content, values []string) { *pointerIn(c) = strings.Join(values, " ") },
+		get: func(c *Content) []string { return listIf(*fieldOf(c) != "", *fieldOf(c)) },
+		set: func(c *Content, values []string) { *fieldOf(c) = strings.Join(values, " ") },
 	}
 }
 
-func pathField(name string, pointerIn func(*Content) *string) field {
-	f := textField(name, pointerIn)
+func pathField(name string, fieldOf func(*Content) *string) field {
+	f := textField(name, fieldOf)
 	f.IsPath = true
 	return f
 }
 
-func pathsField(name string, pointerIn func(*Content) *[]string) field {
+func pathsField(name string, fieldOf func(*Content) *[]string) field {
 	return field{
 		Key: postfile.Key{Name: name, IsList: true, IsPath: true},
-		get: func(c *Content) []string { return *pointerIn(c) },
-		set: func(c *Content, values []string) { *pointerIn(c) = values },
+		get: func(c *Content) []string { return *fieldOf(c) },
+		set: func(c *Content, values []string) { *fieldOf(c) = values },
 	}
 }
 
@@ -98,7 +98,7 @@ func keepMetadataField() field {
 	return field{
 		Key: postfile.Key{Name: "keep_metadata"}, isBoolean: true,
 		get: func(c *Content) []string {
-			return valueIf(c.KeepMetadata != nil, strconv.FormatBool(c.keepsMetadata()))
+			return listIf(c.KeepMetadata != nil, strconv.FormatBool(c.keepsMetadata()))
 		},
 		set: func(c *Content, values []string) { c.KeepMetadata = new(slices.Contains(values, "true")) },
 	}
@@ -109,7 +109,7 @@ func (c Content) keepsMetadata() bool { return c.KeepMetadata != nil && *c.KeepM
 func verbatimField() field {
 	return field{
 		Key: postfile.Key{Name: "verbatim"}, isBoolean: true,
-		get: func(c *Content) []string { return valueIf(c.Verbatim, "true") },
+		get: func(c *Content) []string { return listIf(c.Verbatim, "true") },
 		set: func(c *Content, values []string) { c.Verbatim = slices.Contains(values, "true") },
 	}
 }
@@ -132,7 +132,7 @@ func optionFields() (all []field) {
 	return all
 }
 
-func valueIf(isSet bool, value string) []string {
+func listIf(isSet bool, value string) []string {
 	if isSet {
 		return []string{value}
 	}
@@ -160,7 +160,7 @@ func (c Content) asSettings() postfile.Arguments {
 	settings := postfile.Arguments{}
 	for _, f := range fields {
 		switch values := f.get(&c); {
-		case len(values) == 0:
+		case len(values) == 0: // The field is not set.
 		case f.IsList && f.Name != "tags":
 			settings[f.Name] = values
 		default:

@@ -10,15 +10,15 @@ import (
 	"xhs-mcp/internal/content/cards"
 )
 
-// draftPrefix starts the name of each stored draft's folder of cards.
-const draftPrefix = "draft-"
+// draftFolderPrefix starts the name of each stored draft's folder of cards.
+const draftFolderPrefix = "draft-"
 
 // cardsFolder returns the folder for a post's cards. A stored draft has its own folder, so that its cards can be erased with it.
 func (s *Service) cardsFolder(draftID string) string {
 	if draftID == "" {
 		return s.config.CardsDir()
 	}
-	return filepath.Join(s.config.CardsDir(), draftPrefix+strings.TrimPrefix(filepath.Base(draftID), draftPrefix))
+	return filepath.Join(s.config.CardsDir(), draftFolderPrefix+strings.TrimPrefix(filepath.Base(draftID), draftFolderPrefix))
 }
 
 // PreparedFolder returns the folder to which a tool writes a stored draft for posting by hand.
@@ -26,12 +26,12 @@ func (s *Service) PreparedFolder(draftID string) string {
 	return filepath.Join(s.config.PreparedDir(), filepath.Base(draftID))
 }
 
-// pruneCards removes the decks that were last saved before a time.
+// pruneCards removes the decks that were last saved before the given time.
 func (s *Service) pruneCards(before time.Time) error {
 	err := cards.Prune(s.config.CardsDir(), before)
 	entries, _ := os.ReadDir(s.config.CardsDir()) // Prune has reported any error.
 	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), draftPrefix) {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), draftFolderPrefix) {
 			continue
 		}
 		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
@@ -48,7 +48,7 @@ func (s *Service) pruneCards(before time.Time) error {
 func (s *Service) RemoveOutput(draftID string) error {
 	err := os.RemoveAll(s.cardsFolder(draftID))
 	folder := s.PreparedFolder(draftID)
-	written, _ := previousFiles(folder) // It returns no files for a folder that must stay.
+	written, _ := earlierPreparedFiles(folder) // It returns no files for a folder that must stay.
 	if len(written) == 0 {
 		return err
 	}

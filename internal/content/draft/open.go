@@ -24,7 +24,7 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 	source := Source{Path: path}
 	if names, isFolder := rules.List(path); isFolder {
 		names = slices.DeleteFunc(names, func(name string) bool { return !isPostFile(name) })
-		// A JSON file beside a text usually holds another program's data about the post.
+		// A JSON file beside a text file usually holds another program's data about the post.
 		if texts := slices.DeleteFunc(slices.Clone(names), isJSON); len(texts) > 0 {
 			names = texts
 		}

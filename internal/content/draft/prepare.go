@@ -40,7 +40,7 @@ type Prepared struct {
 // Prepare checks a post as publishing does, and writes its media and caption into a folder. It needs no daemon, and replaces only the
 // files that an earlier Prepare wrote.
 func Prepare(ctx context.Context, c *config.Config, request Request, folder string) (Prepared, error) {
-	stale, err := previousFiles(folder)
+	stale, err := earlierPreparedFiles(folder)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -71,9 +71,9 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 	return prepared, nil
 }
 
-// previousFiles returns the files that an earlier run left in the folder.
+// earlierPreparedFiles returns the files that an earlier [Prepare] left in the folder.
 // It refuses a folder that Prepare did not create, or in which the user has changed those files.
-func previousFiles(folder string) (stale []string, err error) {
+func earlierPreparedFiles(folder string) (stale []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%v; choose another folder", err))
@@ -97,7 +97,7 @@ func previousFiles(folder string) (stale []string, err error) {
 	return stale, nil
 }
 
-// CheckAndCopyForManualPost checks a post that the user will post by hand, and copies its media into dir in the account's media folder.
+// CheckAndCopyForManualPost checks a post that the user will post by hand, and copies its media into dir under the folder of job media.
 func (s *Service) CheckAndCopyForManualPost(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
 	checked, err := s.CheckAndCopyMedia(ctx, checkPost(request), request, policy, dir)
 	return checked, cmp.Or(err, checked.Err())

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// Limits on what a result repeats of a post. A valid post is well inside them.
+// Limits on how much of a post a result shows. A valid post is well inside them.
 const (
 	maxShownText  = 4000
 	maxShownItems = 30
@@ -63,7 +63,7 @@ type ArticleView struct {
 	Template string   `json:"template,omitempty"`
 }
 
-func shownArticle(p post.Post) *ArticleView {
+func articleViewOf(p post.Post) *ArticleView {
 	if p.Article == nil {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (c Checked) Interpretation(r Request) Interpretation {
 		Topics: []string{}, Media: []string{}, FirstComment: fmt.Sprintf("%.*s", maxShownText, r.FirstComment),
 		Visibility: p.Visibility, ScheduledAt: p.ScheduledAt, Declaration: p.Declaration, Original: p.Original,
 		Collection: messages.Shorten(p.Collection), Location: messages.Shorten(p.Location), Mode: messages.Shorten(r.Mode),
-		CreateCollection: p.CreateCollection, Article: shownArticle(p),
+		CreateCollection: p.CreateCollection, Article: articleViewOf(p),
 	}
 	for _, mention := range p.Mentions {
 		shown.Mentions = append(shown.Mentions, messages.Shorten(mention.User))
@@ -106,27 +106,27 @@ func (c Checked) Interpretation(r Request) Interpretation {
 		shown.Cover = fileName(*c.Cover)
 	}
 
-	u := Interpretation{Post: shown, Sections: r.Sections}
+	result := Interpretation{Post: shown, Sections: r.Sections}
 	for _, option := range post.Options {
 		if option.NeedsSite && len(option.Values(p)) > 0 {
-			u.Unchecked = append(u.Unchecked, option.Name)
+			result.Unchecked = append(result.Unchecked, option.Name)
 		}
 	}
-	return u
+	return result
 }
 
 func (c Checked) Advice(r Request) []post.Advice {
 	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
 }
 
-// UnsureSection is a section of a post's source that has [postfile.RoleUnsure].
+// UndecidedSection is a section of a post's source that has [postfile.RoleUndecided].
 type UnsureSection struct {
 	Index int
 	Text  string
 }
 
-// UnsureSections returns the sections that wait for the user's decision.
-func (c Content) UnsureSections() (unsure []UnsureSection) {
+// UndecidedSections returns the sections that the user has yet to keep or omit.
+func (c Content) UnsureSections() (undecided []UnsureSection) {
 	if c.Reading == nil {
 		return nil
 	}
@@ -140,9 +140,9 @@ func (c Content) UnsureSections() (unsure []UnsureSection) {
 			end = min(max(start, sections[i+1].Line-1), end)
 		}
 		text := strings.TrimSpace(strings.Join(lines[start:end], "\n"))
-		unsure = append(unsure, UnsureSection{Index: section.Index, Text: cmp.Or(text, section.Heading)})
+		undecided = append(undecided, UnsureSection{Index: section.Index, Text: cmp.Or(text, section.Heading)})
 	}
-	return unsure
+	return undecided
 }
 
 // StyleWithOriginalNames returns the style with the names that its files had when the user gave them.

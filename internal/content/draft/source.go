@@ -24,10 +24,11 @@ type Source struct {
 	// IsFolder is set if the caller named the file's folder. The pictures in that folder then become the post's media.
 	IsFolder bool `json:"isFolder,omitempty"`
 
+	// Pick selects one of several posts, from 1. Keep and Omit name sections, by heading or index.
 	Pick int      `json:"pick,omitempty"`
 	Keep []string `json:"keep,omitempty"`
 	Omit []string `json:"omit,omitempty"`
-	// Choices holds the sections that earlier calls have kept or omitted, by index.
+	// Choices holds, by section index, whether an earlier call kept the section (true) or omitted it (false).
 	Choices map[int]bool `json:"choices,omitempty"`
 	// Title is the title that the caller gave. In a file with several posts, it selects the post that has this title.
 	Title string `json:"title,omitempty"`
@@ -69,7 +70,7 @@ func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, erro
 	})
 }
 
-func (s Source) contentOf(file *postfile.File, plan postfile.Plan) (Content, error) {
+func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Content, error) {
 	c, err := contentOf(plan.Settings)
 	c.TitleMarkup, c.Dir = plan.TitleMarkup, s.Dir
 	if strings.TrimSpace(plan.Markdown) != "" {
@@ -93,7 +94,7 @@ func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []mess
 	if err != nil {
 		return Content{}, nil, err
 	}
-	c, err := s.contentOf(file, file.CardsPlan())
+	c, err := s.contentFromPlan(file, file.CardsPlan())
 	return c, file.Warnings, err
 }
 
@@ -108,7 +109,7 @@ func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messa
 	if err != nil {
 		return Content{}, nil, err
 	}
-	c, err := s.contentOf(file, plan)
+	c, err := s.contentFromPlan(file, plan)
 	if err != nil || len(c.Media) > 0 || s.Path == "" || c.postType() == post.Article {
 		return c, file.Warnings, err
 	}
@@ -214,16 +215,16 @@ func applyDiff(text, before, after string) (string, error) {
 	if text == before {
 		return after, nil
 	}
-	old, added := strings.Split(before, "\n"), strings.Split(after, "\n")
-	var anchor string // The last line with text above the change.
-	for len(old) > 0 && len(added) > 0 && old[0] == added[0] {
-		anchor = cmp.Or(strings.TrimSpace(old[0]), anchor)
-		old, added = old[1:], added[1:]
+	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
+	var anchor string // The last non-blank line above the change.
+	for len(oldLines) > 0 && len(newLines) > 0 && oldLines[0] == newLines[0] {
+		anchor = cmp.Or(strings.TrimSpace(oldLines[0]), anchor)
+		oldLines, newLines = oldLines[1:], newLines[1:]
 	}
-	for len(old) > 0 && len(added) > 0 && old[len(old)-1] == added[len(added)-1] {
-		old, added = old[:len(old)-1], added[:len(added)-1]
+	for len(oldLines) > 0 && len(newLines) > 0 && oldLines[len(oldLines)-1] == newLines[len(newLines)-1] {
+		oldLines, newLines = oldLines[:len(oldLines)-1], newLines[:len(newLines)-1]
 	}
-	removed, inserted := strings.TrimSpace(strings.Join(old, "\n")), strings.Trim(strings.Join(added, "\n"), "\n")
+	removed, inserted := strings.TrimSpace(strings.Join(oldLines, "\n")), strings.Trim(strings.Join(newLines, "\n"), "\n")
 	switch {
 	case removed != "" && strings.Count(text, removed) == 1:
 		return replacePassage(text, removed, inserted), nil

@@ -36,6 +36,7 @@ func (c *Console) reopenChallenge(v visit) (redirect, error) {
 }
 
 type loginPage struct {
+	// Lapsed is set if a login attempt timed out.
 	Lapsed  bool
 	Pending *www.LoginView
 	QR      template.URL

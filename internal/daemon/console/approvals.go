@@ -41,7 +41,7 @@ func (p approvalsPage) Failures() (count int) {
 	return count
 }
 
-// approvals loads the job that a notice or a result links to. If the link names no job, the page lists all jobs that await approval.
+// approvals loads the job that the page's URL names. If it names none, the page lists all jobs that await approval.
 func (c *Console) approvals(v visit) (any, error) {
 	ctx, writer := v.Context(), c.account.Writes
 	var page approvalsPage
@@ -66,10 +66,10 @@ func (c *Console) approvals(v visit) (any, error) {
 			page.Approved = append(page.Approved, writer.Describe(job))
 		}
 	}
-	if latest, err := writer.DescribeJob(ctx, v.FormValue("approved")); err == nil && latest.Terms.Approved {
-		page.Latest = &latest
-		if !slices.ContainsFunc(page.Approved, func(job writes.DescribedJob) bool { return job.ID == latest.ID }) {
-			page.Approved = append(page.Approved, latest)
+	if justApproved, err := writer.DescribeJob(ctx, v.FormValue("approved")); err == nil && justApproved.Terms.Approved {
+		page.Latest = &justApproved
+		if !slices.ContainsFunc(page.Approved, func(job writes.DescribedJob) bool { return job.ID == justApproved.ID }) {
+			page.Approved = append(page.Approved, justApproved)
 		}
 	}
 	return page, err
@@ -117,7 +117,7 @@ func wordingOf(form url.Values) writes.Wording {
 	return writes.Wording{Title: form.Get("title"), Text: form.Get("text"), Topics: form.Get("topics")}
 }
 
-func (c *Console) correction(v visit) (any, error) {
+func (c *Console) correctionForm(v visit) (any, error) {
 	job, err := c.account.Writes.DescribeJob(v.Context(), v.FormValue("job"))
 	page := correctionPage{DescribedJob: job, Form: job.Proposal.Wording()}
 	if typed := v.refusedForm(); typed != nil {

@@ -34,7 +34,7 @@ var securityHeaders = map[string]string{
 
 // authMiddleware admits only the browsers that have used a sign-in link.
 type authMiddleware struct {
-	// host is the only host name that the console accepts besides localhost.
+	// host is the only host name that the console accepts besides localhost and IP addresses.
 	host string
 	// fixed is the console's fixed address, if it has one.
 	fixed config.Console
@@ -47,8 +47,8 @@ type authMiddleware struct {
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
-	// lastUse records the latest sign-in, so that the same browser can use its link again after a double tap.
-	lastUse linkUse
+	// lastLinkUse records the latest sign-in, so that the same browser can use its link again after a double tap.
+	lastLinkUse linkUse
 }
 
 // visitor is a signed-in browser during one request.
@@ -63,7 +63,7 @@ func (m *authMiddleware) usesHTTPS() bool { return strings.HasPrefix(m.fixed.Ori
 
 // homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret, to protect the cookie:
 // a browser sends a cookie to every port of its host, and any local program can listen on such a port.
-// But the browser sends it only for URLs under the cookie's path, which that program cannot guess.
+// But the browser sends the cookie only for URLs under the cookie's path, which that program cannot guess.
 func (m *authMiddleware) homeOf(secret string) string {
 	if m.usesHTTPS() {
 		return m.fixed.Prefix
@@ -88,7 +88,8 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		}
 		switch v, signedIn := m.visitorOf(r); {
 		case !m.isTrusted(r):
-			m.refuse(w, r, http.StatusForbidden, messages.New("The console accepts requests only from its own pages, at its own address."))
+			m.showMessage(w, r, http.StatusForbidden,
+				messages.New("The console accepts requests only from its own pages, at its own address."))
 		case r.URL.Path == prefix:
 			http.Redirect(w, r, prefix+"/", http.StatusSeeOther)
 		case strings.HasPrefix(r.URL.Path, prefix+phone.Prefix) && m.phoneLinks != nil:
@@ -97,11 +98,11 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 		case r.URL.Path == prefix+signInPath:
 			m.signIn(w, r)
 		case !signedIn:
-			m.refuse(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
+			m.showMessage(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
 				"Run the console command on your computer, and open the link that it prints. "+
 				"If you paired another browser on this device, open this address there."))
 		case r.Method != http.MethodGet && r.Method != http.MethodHead && !v.hasCSRFToken(r):
-			m.refuse(w, r, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
+			m.showMessage(w, r, http.StatusForbidden, messages.New("This form is out of date, and nothing was changed. "+
 				"Go back and reload the page."))
 		default:
 			http.StripPrefix(v.home, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next(w, r, v) })).ServeHTTP(w, r)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// sample is one day's value of a statistic. The value is nil if no snapshot covers that day.
+// sample is a statistic's value for one day, or for one hour in [hoursChart]. The value is nil if it is unknown.
 type sample struct {
 	Date  string
 	Value *int
@@ -51,7 +51,7 @@ func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool)
 	}
 	c.Low, c.High = slices.Min(values), slices.Max(values)
 	if fromZero {
-		c.Low, c.High = min(0, c.Low), roundUp(c.High)
+		c.Low, c.High = min(0, c.Low), roundUpScale(c.High)
 	}
 	c.High = max(c.High, c.Low+1)
 
@@ -71,8 +71,8 @@ func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool)
 	return c, true
 }
 
-// roundUp rounds up to a multiple of half the leading digit's place value: 1,280 becomes 1,500.
-func roundUp(n int) int {
+// roundUpScale rounds up to a multiple of half the leading digit's place value: 1,280 becomes 1,500.
+func roundUpScale(n int) int {
 	if n < 10 {
 		return n
 	}

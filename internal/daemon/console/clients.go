@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// clients serves the API clients page. It opens their database at first use.
+// clients serves the API clients page. It opens the clients' database at first use.
 type clients struct {
 	config *config.Config
 
@@ -36,7 +36,7 @@ func (c *clients) close() {
 }
 
 // clientsPage is the data of the API clients page.
-// It never lists pending requests: the user must enter the code from the client's own page.
+// It never lists pending requests for access: the user must enter the code from the client's own page.
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
@@ -46,20 +46,20 @@ type clientsPage struct {
 	Revoking *access.APIClient
 	// Request and Added are each shown once, in response to a form. Opening a URL never shows them.
 	Request *access.Request
-	Added   *newClient
+	Added   *addedClient
 }
 
-type newClient struct{ Name, Token string }
+type addedClient struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
 	// The error is ignored: while config.toml cannot be read, every write is refused, so the approval setting does not matter.
-	if file, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Intersect(file).Approval {
+	if filePolicy, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Intersect(filePolicy).Approval {
 		page.Meanings = "means with approval on"
 	}
 	if v.flash != nil {
 		page.Request, _ = v.flash.once.(*access.Request)
-		page.Added, _ = v.flash.once.(*newClient)
+		page.Added, _ = v.flash.once.(*addedClient)
 	}
 	clientStore, err := c.open(v.Context())
 	if err == nil {
@@ -86,24 +86,24 @@ func (c *clients) editing(edit func(*access.ClientStore, visit) (redirect, error
 func addClient(clientStore *access.ClientStore, v visit) (redirect, error) {
 	name := strings.TrimSpace(v.PostFormValue("name"))
 	client, token, err := clientStore.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
-	return redirect{once: &newClient{client.Name, token}}, err
+	return redirect{once: &addedClient{client.Name, token}}, err
 }
 
 func revokeClient(clientStore *access.ClientStore, v visit) (redirect, error) {
 	return redirect{message: messages.New("The API client is revoked.")}, clientStore.Revoke(v.Context(), v.PostFormValue("name"))
 }
 
-func findRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
+func findAccessRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 	request, err := clientStore.PendingRequest(v.Context(), v.PostFormValue("code"))
 	return redirect{once: &request}, err
 }
 
-func answerRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
+func answerAccessRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
 	code := v.PostFormValue("code")
 	if v.PostFormValue("answer") != "allow" {
 		return redirect{message: messages.New("The request is refused.")}, clientStore.AnswerRequest(v.Context(), code, nil)
 	}
-	level := access.PermissionsOf(v.PostFormValue("level"))
-	err := clientStore.AnswerRequest(v.Context(), code, &level)
+	permissions := access.PermissionsOf(v.PostFormValue("level"))
+	err := clientStore.AnswerRequest(v.Context(), code, &permissions)
 	return redirect{message: messages.New("Allowed. The page that showed the code continues by itself.")}, err
 }

@@ -28,8 +28,8 @@ import (
 const (
 	// requestTimeout bounds each request. The slowest is the one that starts a login.
 	requestTimeout = 45 * time.Second
-	// inViewFor is how long the console counts as on screen after a request. It spans several refresh intervals of a visible page.
-	inViewFor = 10 * time.Second
+	// inViewDuration is how long the console counts as on screen after a request. It spans several refresh intervals of a visible page.
+	inViewDuration = 10 * time.Second
 )
 
 // Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.NewSignInLink].
@@ -64,7 +64,7 @@ func New(a *account.Account, log *slog.Logger) *Console {
 }
 
 // NewSignInLink returns a new sign-in link.
-// If the console has no fixed address and listens at a different one, it moves to the given address, which signs everybody out.
+// A console with no fixed address moves to the given address if it is listening elsewhere. That signs out every unpaired device.
 func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -121,7 +121,7 @@ func (c *Console) listenFixed() error {
 			Then("Stop the program that uses the port, which may be the daemon of another account or of the sandbox. "+
 				"Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
-	origin, _ := url.Parse(fixed.Origin) // The settings have checked it.
+	origin, _ := url.Parse(fixed.Origin) // It was validated when the settings were loaded.
 	c.open(listener, &authMiddleware{host: origin.Hostname(), fixed: fixed, realm: fixed.URL(), devices: c.devices})
 	c.account.ConsoleListening.Store(true)
 	return nil
@@ -149,7 +149,7 @@ func (c *Console) open(listener net.Listener, auth *authMiddleware) {
 
 // serve serves until stop is called, which cancels the requests in progress and waits for them.
 func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func()) {
-	lifetime, end := context.WithCancel(context.Background())
+	lifetime, endLifetime := context.WithCancel(context.Background())
 	// Each request holds the read lock, so stop waits for them all by taking the write lock.
 	var handling sync.RWMutex
 	server := &http.Server{
@@ -169,7 +169,7 @@ func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func(
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) })
 	return func() {
-		end()
+		endLifetime()
 		_ = server.Close()
 		serving.Wait()
 		handling.Lock()
@@ -195,4 +195,4 @@ func (c *Console) Close() {
 func (c *Console) LastUsed() time.Time { return time.Unix(0, c.lastUsed.Load()) }
 
 // IsInView reports whether a page of the console is on somebody's screen.
-func (c *Console) IsInView() bool { return time.Since(c.LastUsed()) < inViewFor }
+func (c *Console) IsInView() bool { return time.Since(c.LastUsed()) < inViewDuration }

@@ -31,11 +31,11 @@ type signIn struct {
 	Language messages.Language `json:"language"`
 	// Chinese is how release 1.1 stored the language.
 	Chinese bool `json:"chinese,omitempty"`
-	// flash is shown once, on its target page.
+	// flash is the outcome of this browser's last form, until its page has shown it.
 	flash *flash
 }
 
-// devices holds the sign-ins, and saves those of paired devices in a file.
+// devices holds the sign-ins. Those of paired devices, which stay signed in across restarts, are saved in a file.
 // They are not in the database, since restoring a database backup would let a signed-out device back in.
 type devices struct {
 	file string

@@ -32,7 +32,7 @@ func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 		"GET /drafts/{draft}/picture/{index}": c.servePicture,
 		"GET /drafts/{draft}/video":           c.serveVideo,
 
-		"POST /drafts/{draft}/edit":     c.changeDraft(c.editText),
+		"POST /drafts/{draft}/edit":     c.changeDraft(c.editFields),
 		"POST /drafts/{draft}/pictures": c.changeDraft(c.arrangePictures),
 		"POST /drafts/{draft}/section":  c.changeDraft(c.keepOrOmit),
 		"POST /drafts/{draft}/feedback": c.changeDraft(c.leaveFeedback),
@@ -108,7 +108,7 @@ func (c *Console) draft(v visit) (any, error) {
 		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
 	}
 	if !d.IsOnSite() {
-		// The page shows each section that may not belong in the post with its own buttons, not as a problem.
+		// An undecided section has its own buttons on the page, so it is not also listed as a problem.
 		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Unsure != nil })
 	}
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0

@@ -36,7 +36,7 @@ type draftForm struct {
 	seen, latest drafts.Draft
 }
 
-// changeDraft handles a form that changes a draft. fill completes the save request, and returns the success message.
+// changeDraft handles a form that changes a draft. fill sets the change in the save request, and returns the success message.
 func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
 	return c.formHandler(func(v visit) (next redirect, err error) {
 		form, id := draftForm{visit: v}, v.PathValue("draft")
@@ -53,7 +53,7 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 		if err != nil {
 			return next, err
 		}
-		if v.PostForm.Has("do") {
+		if v.PostForm.Has("do") { // Only the form of arrangePictures has this field.
 			next.path += "#pictures" // The user is likely to move another picture.
 		}
 		_, warnings, err := c.account.Drafts.Save(v.Context(), save)
@@ -83,17 +83,17 @@ func normalizeFormText(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-// editText saves only the fields that the user changed. It refuses if the assistant has changed one of the same fields meanwhile.
-func (*Console) editText(f draftForm, save *drafts.Save) (messages.Text, error) {
+// editFields saves only the fields that the user changed. It refuses if the assistant has changed one of the same fields meanwhile.
+func (*Console) editFields(f draftForm, save *drafts.Save) (messages.Text, error) {
 	set, latest := &save.Change.Set, formOf(f.latest.Document)
 	targets := map[string]*string{
 		"title": &set.Title, "content": &set.Text, "markdown": &set.Markdown, "tags": &set.Tags, "first_comment": &set.FirstComment,
 		"theme": &set.Style.Theme, "planned_at": &save.PlannedAt,
 	}
-	for name, seen := range formOf(f.seen.Document) {
+	for name, shown := range formOf(f.seen.Document) {
 		switch typed := normalizeFormText(f.PostFormValue(name)); {
-		case !f.PostForm.Has(name) || typed == seen || typed == latest[name]: // There is nothing to save for this field.
-		case latest[name] != seen:
+		case !f.PostForm.Has(name) || typed == shown || typed == latest[name]: // There is nothing to save for this field.
+		case latest[name] != shown:
 			return messages.Text{}, errChangedMeanwhile()
 		case typed == "":
 			save.Change.Clear = append(save.Change.Clear, name)

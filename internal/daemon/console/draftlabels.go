@@ -2,7 +2,7 @@ package console
 
 import "xhs-mcp/internal/base/messages"
 
-// draftStatusLabels also has the states that the calendar shows for jobs and notes.
+// draftStatusLabels names a draft's states, and the states that the calendar shows for jobs and notes.
 var draftStatusLabels = map[string]messages.Text{
 	"draft":             messages.New("Draft"),
 	"awaiting_approval": messages.New("Waiting for approval"),

@@ -22,6 +22,7 @@ func shownRevision(v visit) draft.Input {
 func (c *Console) publishDraft(v visit) (redirect, error) {
 	in, back := shownRevision(v), redirect{path: draftPath(v.PathValue("draft"))}
 	if v.PostFormValue("not_posted") != "" {
+		// The user says that they did not post it by hand. A repeat key lets it be published.
 		in.Change.Set.RepeatKey = "not posted by hand"
 	}
 	caller := c.caller()
@@ -68,7 +69,7 @@ func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	})(w, r)
 }
 
-// showQRCode creates a phone link and its QR code. It opens a port only if the user's settings allow that.
+// showQRCode creates a phone link and its QR code. It opens a port on the local network only if the user's settings allow that.
 func (c *Console) showQRCode(v visit) (redirect, error) {
 	next := redirect{path: draftPath(v.PathValue("draft"))}
 	settings, err := c.account.Config.Reload()

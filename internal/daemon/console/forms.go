@@ -23,15 +23,15 @@ type redirect struct {
 	once any
 }
 
-// flash is the message shown after the last action.
+// flash is the outcome of a form's action. It is shown once, on the page that the form redirects to.
 type flash struct {
 	Message messages.Text
 	Failure *xhs.Error
 	once    any
 	// refused is the form that failed, so that its page can show what was typed.
-	refused url.Values
-	page    string
-	at      time.Time
+	refused  url.Values
+	pagePath string
+	at       time.Time
 }
 
 // formHandler answers a form with a redirect, so that reloading repeats nothing.
@@ -43,7 +43,7 @@ func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc
 			return // A second tap cancelled this request. The second request gets its own response.
 		}
 		to, _ := url.Parse(next.path) // Every path is our own.
-		result := &flash{Message: next.message, once: next.once, page: to.Path, at: time.Now()}
+		result := &flash{Message: next.message, once: next.once, pagePath: to.Path, at: time.Now()}
 		if err != nil {
 			result.Message, result.once = messages.Text{}, nil
 			result.Failure, result.refused = xhs.AsError(err), r.PostForm
@@ -59,7 +59,7 @@ func takeFlash(v visit) (taken *flash) {
 		switch {
 		case s.flash == nil || time.Since(s.flash.at) > flashLifetime:
 			s.flash = nil
-		case s.flash.page == v.URL.Path:
+		case s.flash.pagePath == v.URL.Path:
 			taken, s.flash = s.flash, nil
 		}
 	})
@@ -74,13 +74,14 @@ func (v visit) refusedForm() url.Values {
 	return v.flash.refused
 }
 
-var pagePath = xhs.Pattern(`^/[a-z]*$`)
+var pagePathPattern = xhs.Pattern(`^/[a-z]*$`)
 
-// returnPath returns the path and query of the page that submitted a form, as the form reports them. The path is always inside the console.
+// returnPath returns the path and query of the page that submitted a form, as its "back" field gives them.
+// The path is always inside the console.
 func (v visit) returnPath() string {
 	path, query, _ := strings.Cut(v.PostFormValue("back"), "?")
 	values, _ := url.ParseQuery(query)
-	if !pagePath().MatchString(path) {
+	if !pagePathPattern().MatchString(path) {
 		return "/"
 	}
 	return strings.TrimSuffix(path+"?"+values.Encode(), "?")

@@ -48,18 +48,18 @@ func (c *Console) cancelJob(v visit) (redirect, error) {
 	return redirect{path: "/history", message: messages.New("Cancelled. Nothing was sent.")}, err
 }
 
-// resolveJob records what the user found in the app.
-// The user need not say what the job created, since the app does not show a comment's id at all.
+// resolveJob records whether a job with an unknown outcome was sent, as the user found in the app.
+// The user need not give the id of what the job created, since the app does not show a comment's id at all.
 func (c *Console) resolveJob(v visit) (redirect, error) {
 	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
-	verdict := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}
-	if pasted := strings.TrimSpace(v.PostFormValue("subject")); pasted != "" && verdict.Done {
+	resolution := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}
+	if pasted := strings.TrimSpace(v.PostFormValue("subject")); pasted != "" && resolution.Done {
 		link, err := c.account.Reads.ResolveLink(v.Context(), "note_id", pasted)
 		if err != nil {
 			return next, err
 		}
-		verdict.Subject = cmp.Or(link.Note.ID, pasted)
+		resolution.Subject = cmp.Or(link.Note.ID, pasted)
 	}
-	_, err := c.account.Writes.Resolve(v.Context(), verdict)
+	_, err := c.account.Writes.Resolve(v.Context(), resolution)
 	return next, err
 }

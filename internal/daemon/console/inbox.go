@@ -27,7 +27,7 @@ const (
 func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"GET /inbox":                    c.page("inbox", c.inbox),
-		"POST /inbox/read":              c.formHandler(c.readInbox),
+		"POST /inbox/read":              c.formHandler(c.refreshInbox),
 		"POST /inbox/{comment}/reply":   c.formHandler(onComment(c.reply)),
 		"POST /inbox/{comment}/dismiss": c.formHandler(onComment(c.dismiss)),
 	}
@@ -42,7 +42,7 @@ type inboxPage struct {
 type inboxItem struct {
 	xhs.InboxComment
 	Advice []post.Advice
-	// Job is the latest reply that was made here or by an assistant, if there is one.
+	// Job is the latest job that replies to the comment, from the console or from an assistant, if there is one.
 	Job *xhs.Job
 	// Failure is why the user's last action on the comment failed.
 	Failure *xhs.Error
@@ -112,7 +112,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	return items, err
 }
 
-func (c *Console) readInbox(v visit) (redirect, error) {
+func (c *Console) refreshInbox(v visit) (redirect, error) {
 	next := redirect{path: "/inbox", message: messages.New("The inbox is up to date.")}
 	ctx, err := c.account.Begin(v.Context(), account.Scope{})
 	if err != nil {
@@ -142,7 +142,7 @@ func (c *Console) reply(v visit) error {
 	if err != nil {
 		return err
 	}
-	// Cache the names, so that the approval need not open the note.
+	// Cache the note's title and the comment's text, so that describing the job for approval need not open the note.
 	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
 	ticket, err := c.account.Writes.Comment(ctx, caller, writes.NewComment{

@@ -11,8 +11,8 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// chartDays lists the periods, in days, that the charts can cover.
-var chartDays = []int{7, 30, 90}
+// chartSpans lists the periods, in days, that the charts can cover.
+var chartSpans = []int{7, 30, 90}
 
 // measure is a statistic that has a chart and a table column.
 type measure struct {
@@ -46,7 +46,7 @@ type insightsPage struct {
 	Notes     []noteRow
 
 	Findings insights.Insights
-	// Needs holds the minimum amounts of data for a finding.
+	// Needs holds the minimums for a finding: a note's views, the notes in a group, and the notes in a ranking.
 	Needs    struct{ Views, Group, Ranked int }
 	Audience *analytics.SavedReport[analytics.AudienceReport]
 	Hours    *chart
@@ -73,13 +73,13 @@ func measureNames() (names []string) {
 }
 
 func (c *Console) insights(v visit) (any, error) {
-	page := insightsPage{Days: 30, Spans: chartDays, Ascending: v.FormValue("order") == "asc"}
-	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartDays, days) {
+	page := insightsPage{Days: 30, Spans: chartSpans, Ascending: v.FormValue("order") == "asc"}
+	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartSpans, days) {
 		page.Days = days
 	}
-	// A snapshot covers the days before it was taken, so snapshots older than the span add nothing to the charts.
+	// A reading of the account covers the days before it was taken, so readings older than the span add nothing to the charts.
 	now := time.Now()
-	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -max(page.Days, reviewedDays)-1))
+	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -max(page.Days, minHistoryDays)-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		return page, nil
 	}
@@ -139,7 +139,7 @@ func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
 
 func dateOf(t time.Time) string { return t.In(xhs.Beijing).Format(time.DateOnly) }
 
-// addTable builds the table from notes, which are newest first. A note that lacks the sorted statistic goes last in either order.
+// addTable builds the table from notes, which are newest first. A note with no value in the sort column goes last in either order.
 func (p *insightsPage) addTable(notes []xhs.NoteReading, sort string) {
 	p.Columns = append(measureNames(), postedColumn)
 	for _, note := range notes {

@@ -116,7 +116,7 @@ var labels = map[string]map[string]messages.Text{
 		"read-only": messages.New("Read-only"),
 		"full":      messages.New("Full"),
 	},
-	// These two groups describe each access level, with and without approval for the whole server.
+	// These two groups describe each access level, when approval is on for the whole server and when it is off.
 	"means with approval on": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),

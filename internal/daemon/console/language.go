@@ -16,7 +16,7 @@ func label(group string, value any) messages.Text {
 	return labels[group][fmt.Sprint(value)].Or(messages.Plain(fmt.Sprint(value)))
 }
 
-// periodLabel describes a budget's period: a name, or a duration such as 10m0s in the largest unit that divides it.
+// periodLabel describes a budget's period, which is a name or a duration such as 10m0s. A duration gets the largest unit that divides it.
 func periodLabel(period string) messages.Text {
 	length, err := time.ParseDuration(period)
 	switch {
@@ -32,7 +32,7 @@ func periodLabel(period string) messages.Text {
 	return messages.New("per %d seconds", int(length.Seconds()))
 }
 
-// explain describes a failure. A job that the user ended needs only a short label.
+// explain describes a failure. A job that was rejected, was cancelled or expired gets only a short label.
 func explain(audience messages.Audience, e *xhs.Error) string {
 	text := labels["ended"][string(e.Context.Reason)].Or(e.Message)
 	switch {

@@ -55,10 +55,10 @@ func (c *Console) library(v visit) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	next := v.URL.Query()
-	page.Search = next.Encode()
-	next.Set("from", page.NextCursor)
-	page.Next = template.URL(next.Encode())
+	params := v.URL.Query()
+	page.Search = params.Encode()
+	params.Set("from", page.NextCursor)
+	page.Next = template.URL(params.Encode())
 	page.Holdings, err = library.Stats(v.Context())
 	return page, err
 }

@@ -12,11 +12,11 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// liveTimeout is shorter than the browser's own timeout. When that one expires, the tab counts as dead and is closed,
+// liveTimeout is shorter than the browser's own timeout. When the browser's timeout expires, the tab counts as dead and is closed,
 // even if the user is using it.
 const liveTimeout = 10 * time.Second
 
-// resultShownFor is how long the live page shows the result of the user's last task.
+// resultShownFor is how long the live page shows the result of a login, a check or a hand-over.
 const resultShownFor = 2 * time.Minute
 
 type livePage struct {
@@ -50,7 +50,7 @@ func (c *Console) live(v visit) (any, error) {
 	return page, err
 }
 
-// serveFrame serves a screenshot of the page that needs the user, or no content.
+// serveFrame serves a screenshot of the tab that needs the user, or status 204 if no tab does.
 func (c *Console) serveFrame(w http.ResponseWriter, r *http.Request) {
 	tab := c.account.Session.LiveTab()
 	if tab == nil {

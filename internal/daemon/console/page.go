@@ -37,7 +37,7 @@ type view struct {
 	Profile  *session.Profile
 	Limits   session.Limits
 	Awaiting []writes.DescribedJob
-	// WritesBlocked is set during a history gap, when writes are blocked because the record of a write may be missing.
+	// WritesBlocked is set while writes are blocked because the record of an earlier write may be missing.
 	WritesBlocked *xhs.Error
 	// NeedsUser is set while the user must act in the live view.
 	NeedsUser bool

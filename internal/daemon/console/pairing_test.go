@@ -121,7 +121,7 @@ func TestADoubleTapPairsOneDevice(t *testing.T) {
 		expect(t, "the device", ask(d, "GET", fixedURL+"/", "Cookie", held), 200)
 		expect(t, "going back to the link", ask(d, "GET", link, "Cookie", held), 303)
 		expect(t, "another browser", ask(d, "POST", link, "Cookie", browserCookie+"=other"), 403)
-		time.Sleep(doubleTapTime)
+		time.Sleep(doubleTapWindow)
 		expect(t, "a much later tap", ask(d, "POST", link, "Cookie", browser), 403)
 	})
 }

@@ -31,20 +31,20 @@ func (c *Console) refreshAction(read func(context.Context, visit) error) func(vi
 	}
 }
 
-func (c *Console) readFigures(ctx context.Context, _ visit) error {
-	_, err := c.account.Analytics.AccountFigures(ctx, chartDays[0], 0)
+func (c *Console) fetchFigures(ctx context.Context, _ visit) error {
+	_, err := c.account.Analytics.AccountFigures(ctx, chartSpans[0], 0)
 	if err == nil {
 		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerRefresh}, 0)
 	}
 	return err
 }
 
-func (c *Console) readAudience(ctx context.Context, _ visit) error {
+func (c *Console) fetchAudience(ctx context.Context, _ visit) error {
 	_, err := c.account.Analytics.Audience(ctx, audienceDays)
 	return err
 }
 
-func (c *Console) readAnalysis(ctx context.Context, v visit) error {
+func (c *Console) fetchAnalysis(ctx context.Context, v visit) error {
 	id, err := reads.ParseNoteID("note", v.PostFormValue("note"))
 	if err == nil {
 		_, _, err = c.account.Analytics.NoteAnalysis(ctx, id)

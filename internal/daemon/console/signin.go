@@ -16,8 +16,8 @@ const (
 	linkLifetime    = 5 * time.Minute
 	sessionLifetime = 12 * time.Hour
 	pairingLifetime = 30 * 24 * time.Hour
-	// doubleTapTime is how long the browser that used a link can use it again.
-	doubleTapTime = 30 * time.Second
+	// doubleTapWindow is how long the browser that used a link can use it again.
+	doubleTapWindow = 30 * time.Second
 	// browserCookie identifies a browser, so that signing out ends all of its sign-ins. It grants no access.
 	browserCookie = "xhs_browser"
 )
@@ -26,7 +26,7 @@ const (
 func (m *authMiddleware) cookieName() string { return "xhs_console_" + deriveSecret(m.fixed.URL())[:8] }
 
 func (m *authMiddleware) setCookie(w http.ResponseWriter, name, value, path string, lifetime time.Duration) {
-	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notice.
+	// SameSite=Strict would withhold the cookie when a link is opened from elsewhere, such as a notification.
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
 		HttpOnly: true, Secure: m.usesHTTPS(), SameSite: http.SameSiteLaxMode,
@@ -47,10 +47,10 @@ func (m *authMiddleware) newLinkKey() (key string, expiry time.Time) {
 
 // linkUse is a browser's use of a sign-in link. A double tap loses the first response, so the second request must get the same cookie.
 type linkUse struct {
-	// request is the hash of the link and the browser's id.
-	request string
-	secret  string
-	at      time.Time
+	// hash is the hash of the link's key and the browser's id.
+	hash   string
+	secret string
+	at     time.Time
 }
 
 func (m *authMiddleware) isLinkUnused(key string) bool {
@@ -61,45 +61,45 @@ func (m *authMiddleware) isLinkUnused(key string) bool {
 
 // redeemLink consumes a sign-in link, and returns the secret for the browser's cookie. That is normally the given secret.
 // After a double tap, it is the secret that the first tap got.
-func (m *authMiddleware) redeemLink(key, browser, secret string) (_ string, isValid bool) {
+func (m *authMiddleware) redeemLink(key, browserID, secret string) (_ string, isValid bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Now().Before(m.links[deriveSecret(key)]) {
 		delete(m.links, deriveSecret(key))
-		m.lastUse = linkUse{deriveSecret(key, browser), secret, time.Now()}
+		m.lastLinkUse = linkUse{deriveSecret(key, browserID), secret, time.Now()}
 	}
-	return m.lastUse.secret, m.lastUse.request == deriveSecret(key, browser) && time.Since(m.lastUse.at) < doubleTapTime
+	return m.lastLinkUse.secret, m.lastLinkUse.hash == deriveSecret(key, browserID) && time.Since(m.lastLinkUse.at) < doubleTapWindow
 }
 
 func (m *authMiddleware) revokeLinks() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	clear(m.links)
-	m.lastUse = linkUse{}
+	m.lastLinkUse = linkUse{}
 }
 
 // signIn serves a sign-in link.
-// At a fixed address, only a button click consumes the link, since scanner and chat apps fetch links to preview them.
+// At a fixed address, only a button click consumes the link, since QR scanners and chat apps fetch links to preview them.
 func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
-	key, fixed := r.URL.Query().Get("key"), m.fixed.Origin != ""
+	key, isFixed := r.URL.Query().Get("key"), m.fixed.Origin != ""
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
 	secret, _, isSignedIn := m.cookieOf(r)
-	browser := rand.Text()
+	browserID := rand.Text()
 	cookie, err := r.Cookie(browserCookie)
 	if err == nil {
-		browser = cookie.Value
+		browserID = cookie.Value
 	}
-	consumesLink := r.Method == http.MethodPost && fixed || r.Method == http.MethodGet && !fixed
+	consumesLink := r.Method == http.MethodPost && isFixed || r.Method == http.MethodGet && !isFixed
 	if consumesLink {
-		if secret, isValid := m.redeemLink(key, browser, cmp.Or(secret, rand.Text())); isValid {
-			m.completeSignIn(w, r, browser, secret, fixed && r.PostFormValue("keep") != "")
+		if secret, isValid := m.redeemLink(key, browserID, cmp.Or(secret, rand.Text())); isValid {
+			m.completeSignIn(w, r, browserID, secret, isFixed && r.PostFormValue("keep") != "")
 			return
 		}
 	}
 	switch {
-	case fixed && m.isLinkUnused(key):
+	case isFixed && m.isLinkUnused(key):
 		if cookie == nil {
-			m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, 0)
+			m.setCookie(w, browserCookie, browserID, m.fixed.Prefix+signInPath, 0)
 		}
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
 			"Stay signed in only on your own device.")
@@ -108,14 +108,14 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 		// The user has gone back to the link that they signed in with.
 		http.Redirect(w, r, m.homeOf(secret)+"/", http.StatusSeeOther)
 	default:
-		m.refuse(w, r, http.StatusForbidden, messages.New("This link was already used or has expired. "+
+		m.showMessage(w, r, http.StatusForbidden, messages.New("This link was already used or has expired. "+
 			"Repeat the console command in your terminal for a new one."))
 	}
 }
 
-func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browser, secret string, wantsPairing bool) {
+func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browserID, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
-	device := protocol.Device{ID: deriveSecret(browser)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
+	device := protocol.Device{ID: deriveSecret(browserID)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
 	device.ExpiresAt = now.Add(sessionLifetime)
 	hash := deriveSecret(m.realm, secret)
 	if wantsPairing {
@@ -126,7 +126,7 @@ func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, 
 	}
 	language, _ := messages.ParseLanguage(r.Header.Get("Accept-Language"))
 	if err := m.devices.add(signIn{Hash: hash, Language: language, Device: device}); err != nil {
-		m.refuse(w, r, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
+		m.showMessage(w, r, http.StatusServiceUnavailable, messages.New("The pairing could not be saved; "+
 			"the computer's disk may be full. Make room, and repeat the console command."))
 		return
 	}
@@ -135,7 +135,7 @@ func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, 
 		cookieLifetime = device.ExpiresAt.Sub(now)
 	}
 	m.setCookie(w, m.cookieName(), secret, m.homeOf(secret)+"/", cookieLifetime)
-	m.setCookie(w, browserCookie, browser, m.fixed.Prefix+signInPath, cookieLifetime)
+	m.setCookie(w, browserCookie, browserID, m.fixed.Prefix+signInPath, cookieLifetime)
 	http.Redirect(w, r, m.homeOf(secret)+"/", http.StatusSeeOther)
 }
 
@@ -143,6 +143,6 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r).visitor
 	_ = c.SignOut(v.ID) // Even if this fails, the browser loses its cookie.
 	v.auth.setCookie(w, v.auth.cookieName(), "", v.home+"/", -time.Second)
-	v.auth.refuse(w, r, http.StatusOK, messages.New("You have left the console; "+
+	v.auth.showMessage(w, r, http.StatusOK, messages.New("You have left the console; "+
 		"the account is still logged in. Repeat the console command to come back."))
 }

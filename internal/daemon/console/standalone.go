@@ -45,7 +45,7 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 	_ = standaloneTemplate().Execute(w, page)
 }
 
-func (m *authMiddleware) refuse(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
+func (m *authMiddleware) showMessage(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
 	page := standalonePage{Languages: languagesOf(r), Message: message}
 	if !m.usesHTTPS() {
 		page.Bare = m.fixed.Prefix + "/"

@@ -24,7 +24,7 @@ type weekDay struct {
 	Items   []drafts.CalendarItem
 }
 
-// week loads the calendar, and the drafts as tiles of a feed.
+// week loads the drafts page: one week of the calendar, and the drafts as tiles.
 func (c *Console) week(v visit) (any, error) {
 	at, err := drafts.ParseDay("from", cmp.Or(v.FormValue("from"), "today"))
 	if err != nil {

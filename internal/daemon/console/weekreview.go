@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// reviewedDays is the minimum number of days of snapshots that the page loads.
-const reviewedDays = 30
+// minHistoryDays is the minimum number of days of account readings that the insights page loads, so that it can compare two weeks.
+const minHistoryDays = 30
 
 // weekReview is the latest saved week beside the one before it.
 type weekReview struct {
@@ -23,7 +23,7 @@ type weekCount struct {
 	Week, Previous *int
 }
 
-// weekReview returns nil if there is no recent snapshot.
+// weekReview returns nil if there is no recent reading.
 func (c *Console) weekReview(ctx context.Context, history analytics.History) (*weekReview, error) {
 	if len(history.Readings) == 0 {
 		return nil, nil
