@@ -57,7 +57,8 @@ func (c *loadCheck) succeeded(p *Page) bool {
 	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy() {
 		return false
 	}
-	sinceStart := *p
-	sinceStart.StartMark = c.documentStart
-	return sinceStart.Warning() == nil
+	// Ignore the warnings that earlier documents got, such as the challenge itself.
+	pageCopy := *p
+	pageCopy.StartMark = c.documentStart
+	return pageCopy.Warning() == nil
 }

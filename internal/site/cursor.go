@@ -28,7 +28,7 @@ type cursorList[T any] struct {
 	except []string
 }
 
-// Page returns the next part of the list that the cursor refers to. Without a cursor, it calls open to start a new list.
+// Page returns the next part of the list that window.Cursor refers to. Without a cursor, it calls open to start a new list.
 // The query identifies the list, so that a cursor cannot be used with another query. If wanted is nil, every item is selected.
 func (c *Cursors[T]) Page(
 	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),

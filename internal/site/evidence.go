@@ -92,7 +92,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 
 	parts, outlineErr := p.Outline(ctx)
 	exchanges := p.ExchangesSince(0)
-	snapshot := pageSnapshot{p.URL(), parts, exchanges[max(0, len(exchanges)-outlinedExchanges):]}
+	snapshot := pageSnapshot{p.URL(), parts, exchanges[max(0, len(exchanges)-maxOutlineExchanges):]}
 	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {

@@ -20,7 +20,7 @@ const (
 	// Missing means that the entry was not found on a page that must have it.
 	Missing EntryState = "missing"
 	// NotChecked means that the entry was not seen, and that no inspected page had to show it.
-	// Examples are error texts and the form that follows an upload.
+	// Examples are error texts, and the form that appears only after an upload.
 	NotChecked EntryState = "not_met"
 )
 

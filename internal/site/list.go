@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxEmptyPages is the number of batches in a row that may add no new item before loading fails.
-const maxEmptyPages = 3
+// maxEmptyBatches is the number of batches in a row that may add no new item before loading fails.
+const maxEmptyBatches = 3
 
 // Source says how a page loads one of its lists.
 type Source[T any] struct {
@@ -34,6 +34,7 @@ type List[T any] struct {
 	Items   []T
 	HasMore bool
 
+	// tab and document identify the page that the list is loaded from.
 	tab      *browser.Tab
 	document browser.Mark
 	// lastAdded marks the last request whose response was added to the list.
@@ -137,16 +138,16 @@ func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
 
 // ExtendUntil loads batches until enough reports true or the list ends.
 func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) error {
-	for emptyPages := 0; l.HasMore && !enough(); {
+	for emptyBatches := 0; l.HasMore && !enough(); {
 		countBefore := len(l.Items)
 		if err := l.Extend(ctx, p); err != nil {
 			return err
 		}
-		emptyPages++
+		emptyBatches++
 		if len(l.Items) > countBefore {
-			emptyPages = 0
+			emptyBatches = 0
 		}
-		if emptyPages == maxEmptyPages && l.HasMore {
+		if emptyBatches == maxEmptyBatches && l.HasMore {
 			return xhs.Errorf(xhs.Unavailable, "the site keeps sending the same items").Then("Start the list again later.")
 		}
 	}
@@ -154,7 +155,7 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 }
 
 // Select returns the wanted items from the offset on, loading more as needed. If loading fails, it returns a
-// partial page with the error in CutShort, unless there are no items or [IsFatal] is true.
+// partial page with the error in CutShort, unless it got no further than the offset or [IsFatal] is true.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
 	next := offset
 	isPageFull := false

@@ -22,7 +22,7 @@ func (o *OpenPages) Add(p *Page) {
 	if o.pages == nil {
 		o.pages = map[*browser.Tab]*Page{}
 	}
-	// If the document is the same, keep the older Page. It covers more requests, and some of them may still be unanswered.
+	// If the document is the same, keep the older Page: its StartMark is earlier, so it also sees older, unanswered requests.
 	if o.pages[p.Tab] == nil || p.Document().Mark > p.StartMark {
 		o.pages[p.Tab] = p
 	}

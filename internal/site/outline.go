@@ -14,10 +14,10 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// outlinedExchanges is the number of recent requests that an outline describes.
-const outlinedExchanges = 60
+// maxOutlineExchanges is the number of recent requests that an outline describes.
+const maxOutlineExchanges = 60
 
-// pageSnapshot is a snapshot of a tab's content and requests.
+// pageSnapshot holds a tab's address, elements and requests at one moment.
 type pageSnapshot struct {
 	address   *url.URL
 	parts     []browser.Part
@@ -39,7 +39,7 @@ func (s pageSnapshot) forUser() string {
 }
 
 // shareable describes the snapshot without private data: it has only names, types, and status and error codes.
-// It includes page text only if table.toml has that text.
+// It includes a text from the page only if that text is a value in table.toml.
 func (s pageSnapshot) shareable() string {
 	mask := s.mask()
 	var out strings.Builder

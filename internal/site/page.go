@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Page is a tab during one operation. Every wait also ends when Watch returns an error.
+// Page is a tab during one operation. Its waits end early if Watch returns an error.
 type Page struct {
 	*browser.Tab
 	Watch Watch
@@ -24,7 +24,7 @@ type Page struct {
 	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
 	Finished func() bool
 	step     messages.Text
-	// refusals caches the result of [Page.PageRefusal] for each response.
+	// refusals caches the result of [wire.Refusal] for each response, keyed by the mark of its request.
 	refusals map[browser.Mark]error
 }
 
@@ -53,7 +53,7 @@ func (p *Page) Charge(ctx context.Context, further ...xhs.Activity) error {
 	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
 }
 
-// Load navigates and returns the document that the server sent.
+// Load navigates and returns the document that the server sent. It charges one read plus cost, as [Page.Charge] does.
 func (p *Page) Load(ctx context.Context, address string, cost ...xhs.Activity) (browser.Exchange, error) {
 	return p.LoadWithin(ctx, p.Timeout(), address, cost...)
 }

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// maxTries is how often an action is tried, if repeating it is harmless.
+// maxTries is the number of times that [Page.RetryUntil] tries an action.
 const maxTries = 3
 
 // Dismiss closes any known, harmless onboarding tip or banner that can be clicked right now.
@@ -102,7 +102,7 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 		}
 		return p.Insert(ctx, text)
 	}, func() (bool, error) {
-		// The page may reformat the text, so comparing it is left to the caller. An empty field means that the focus was lost.
+		// The page may reformat the text, so only the caller can compare it. An empty field means that the focus was lost.
 		fields, err := p.Find(ctx, field)
 		isEmpty := len(fields) > 0 && fields[0].Value+fields[0].Text == ""
 		return !isEmpty || text == "", err

@@ -1,7 +1,8 @@
 // Package site holds the code shared by the drivers of the main site and the creator site: the selectors and
 // endpoints of the site's pages ([Table]), waits that end early when the page shows a failure, and paged lists.
 //
-// A write is a change on the site, such as a post, a comment or a like. [Page.Submit] sends every write that the user does not click.
+// A write is a change on the site, such as a post, a comment or a like. [Page.Submit] sends every write,
+// except those that [Page.HandOver] leaves to the user.
 package site
 
 import (
@@ -91,8 +92,8 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.withStep(fn(p))))
 }
 
-// Isolated runs fn on an isolated tab with only the given cookies, and returns its final cookies. The site's
-// responses there are not about the account, so the supervisor only counts the requests.
+// Isolated runs fn on an isolated tab with only the given cookies, and returns the tab's final cookies.
+// The site's responses there are not about the account, so the result is not passed to [Supervisor.Finish].
 func (e *Env) Isolated(ctx context.Context, cookies []xhs.Cookie, watch Watch, fn func(*Page) error) ([]xhs.Cookie, error) {
 	return e.Browser.InIsolatedTab(ctx, cookies, func(tab *browser.Tab) error {
 		p := e.newPage(tab, watch)
@@ -109,7 +110,7 @@ func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page)
 	return err
 }
 
-// Open returns a page in a new tab that belongs to the caller. Calling done closes the tab.
+// Open returns a page in a new tab that belongs to the caller. The caller must close the tab by calling done.
 func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, done func(), err error) {
 	tab, done, err := e.Browser.Open(ctx)
 	if err != nil {

@@ -38,7 +38,8 @@ type Submission struct {
 // gate allows only the first request of a write, and only if it passes Check. It blocks retries by the page.
 type gate struct {
 	Submission
-	mu             sync.Mutex
+	mu sync.Mutex
+	// closed is set once the first request has been allowed or blocked, or close has been called.
 	closed         bool
 	allowedRequest browser.Mark
 	blockErr       error
@@ -83,7 +84,7 @@ func (g *gate) close() (browser.Mark, error) {
 	return g.allowedRequest, g.blockErr
 }
 
-// Submit saves the intent through attempt, clicks once, and returns the data of the site's response.
+// Submit commits s.Intent to attempt, clicks s.Button once, and returns the data of the site's response.
 // An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	target, err := p.AwaitClickable(ctx, s.Step, s.Button)
@@ -187,7 +188,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 	return slices.Concat(found...), err
 }
 
-// awaitRequest waits until the gate sees the request, or a new notice appears and no request follows.
+// awaitRequest waits until the gate sees the write's request, or a new notice appears and no request follows.
 func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.hasDecided() {
@@ -228,13 +229,13 @@ func (p *Page) StopWrites() { p.SetGate(func(x browser.Exchange) bool { return !
 func (p *Page) awaitSubmitResponse(ctx context.Context, step messages.Text, request browser.Mark) (json.RawMessage, error) {
 	p.Watch = nil
 	var response browser.Exchange
-	answered := func() (bool, error) {
+	isAnswered := func() (bool, error) {
 		response, _ = p.FirstRequest(request-1, func(x browser.Exchange) bool { return x.Mark == request })
 		return response.Done, nil
 	}
 	limit := responseTimeoutFactor * p.env.Timeout
-	_, err := p.AwaitWithin(ctx, limit, answered)
-	if done, _ := answered(); !done {
+	_, err := p.AwaitWithin(ctx, limit, isAnswered)
+	if done, _ := isAnswered(); !done {
 		return nil, cmp.Or(err, ErrTimeout(step, limit))
 	}
 	data, err := Data(response)
@@ -257,7 +258,7 @@ func asRefusal(err error) error {
 func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.ExchangesSince(0) {
-		// Each Date header is rounded down to the second, so the latest estimate is the most accurate.
+		// Each Date header is rounded down to the second, so the greatest estimate is the most accurate.
 		date, err := http.ParseTime(x.Header.Get("Date"))
 		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {
 			now = estimate

@@ -19,7 +19,7 @@ const watchInterval = 250 * time.Millisecond
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
 // UpdateTimeout is how long a page has to update itself without the server.
-// It has a minimum, since a short timeout setting implies a fast network, not a fast machine.
+// It is at least 5 seconds if Timeout allows, since a short Timeout implies a fast network, not a fast machine.
 func (p *Page) UpdateTimeout() time.Duration {
 	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
 }
@@ -62,7 +62,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 	)
 	lastCheck := time.Now()
 	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
-		// Check the condition once more after the limit, since a slow page may have delayed the last check.
+		// Test the limit first, so that the condition is checked once more after it. A slow page may have delayed the last check.
 		isPastLimit := idleTime > limit
 		isMet, err = condition()
 		wasBusy := isBusy

@@ -43,8 +43,8 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 			if err == nil && requested(totals) {
 				var response browser.Exchange
 				response, err = p.AwaitResponse(ctx, step, p.DocumentStart(), totals.Matches)
-				// The periods are useful without this response, so its error is ignored.
-				// If the refusal concerns the whole account, the page's Watch reports it.
+				// The periods are useful without the totals, so an error in this response is ignored.
+				// If that error concerns the whole account, the page's Watch reports it.
 				data, _ := site.Data(response)
 				reading.Totals = wire.Totals(data)
 			}
@@ -71,7 +71,7 @@ type NoteTable struct {
 
 func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table NoteTable, err error) {
 	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
-		table.Page, err = d.analyses.Page(ctx, p, "", window, nil, func() (*site.List[xhs.NoteReading], error) {
+		table.Page, err = d.noteFigures.Page(ctx, p, "", window, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openAnalysis(ctx, p)
 		})
 		if request, asked := p.LastFinished(d.table.Analytics.Notes.Matches); asked {
@@ -82,8 +82,8 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 	return table, err
 }
 
-// tablePager holds the pages of the note statistics table that have been loaded so far.
-type tablePager struct {
+// statisticsPager holds the pages of the note statistics table that have been loaded so far.
+type statisticsPager struct {
 	*site.List[xhs.NoteReading]
 	// siteTable holds the site's selectors and endpoints.
 	siteTable           *site.Table
@@ -93,7 +93,7 @@ type tablePager struct {
 func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
-		pager := &tablePager{siteTable: d.table}
+		pager := &statisticsPager{siteTable: d.table}
 		pager.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
 			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.nextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
@@ -112,11 +112,11 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 }
 
 // isNextRequest compares page numbers, so that no page is skipped or counted twice.
-func (t *tablePager) isNextRequest(x browser.Exchange) bool {
+func (t *statisticsPager) isNextRequest(x browser.Exchange) bool {
 	return t.siteTable.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(t.pageCount+1)
 }
 
-func (t *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
+func (t *statisticsPager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
 	page, err := wire.NoteFigures(data, readingTime())
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
@@ -128,7 +128,7 @@ func (t *tablePager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], er
 }
 
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
-func (t *tablePager) nextPage(ctx context.Context, p *site.Page) error {
+func (t *statisticsPager) nextPage(ctx context.Context, p *site.Page) error {
 	controls := t.siteTable.Analytics
 	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(t.pageCount+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
@@ -163,7 +163,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	return d.watch(ctx, p)
 }
 
-// verifyDataAccess checks that the statistics belong to this account and are real. The site sends zeros to an account without access.
+// verifyDataAccess checks that the right account is signed in and may see its statistics. The site sends zeros to an account that may not.
 func (d *Driver) verifyDataAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
 		isPending := func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }

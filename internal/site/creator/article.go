@@ -122,7 +122,7 @@ func (f *form) addParagraph(ctx context.Context, step messages.Text) (articleCon
 	return f.readArticle(ctx)
 }
 
-// articleBlock returns the editor's nth block, or the editor itself if n is 0.
+// articleBlock returns the editor's nth block, counting from 1, or the editor itself if n is 0.
 func (f *form) articleBlock(n int) site.Control {
 	if n == 0 {
 		return f.table.Article.Editor
@@ -179,8 +179,8 @@ func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 	return f.caretToEndOf(ctx, step, f.articleBlock(placeholderBlock))
 }
 
-// choosePicture gives the file to the file chooser that a toolbar button opens. The buttons' markup is not known.
-// If no button is labelled as the picture button, all are tried from last to first, since undo and redo come first.
+// choosePicture gives the file to the file chooser that a toolbar button opens. The toolbar's HTML is not known.
+// If no button is labelled as the picture button, all are tried from last to first, so that undo and redo are tried last.
 // readBackArticle detects any damage done by a wrong button.
 func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
 	t := &f.table.Article

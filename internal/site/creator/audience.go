@@ -24,7 +24,7 @@ const (
 // Gaps say why parts of a report are missing.
 type Gaps []messages.Text
 
-// readOptional returns the data of a request's response, or nil if the page does not make the request.
+// readOptional returns the data of the endpoint's response, or nil if the page does not call the endpoint.
 // If the site refuses or has no data, the reason is added to g.
 func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
 	requested, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))

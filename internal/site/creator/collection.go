@@ -21,26 +21,27 @@ type chosenCollection struct {
 	isCreated bool
 }
 
-func (f *form) showsCollection(ctx context.Context) func() (bool, error) {
+// collectionShown returns a condition that is true while the form shows the note's collection as chosen.
+func (f *form) collectionShown(ctx context.Context) func() (bool, error) {
 	return f.Visible(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
-// hasCollection is like [form.showsCollection], but is also true for a collection that is still to be created.
-func (f *form) hasCollection(ctx context.Context) func() (bool, error) {
+// collectionChosenOrPending returns a condition that is true if the form shows the collection, or it is marked to be created later.
+func (f *form) collectionChosenOrPending(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		if f.collection.isMissing {
 			return true, nil
 		}
-		return f.showsCollection(ctx)()
+		return f.collectionShown(ctx)()
 	}
 }
 
-// chooseCollection picks the note's collection. A missing collection is only marked, since filling a form must send nothing.
-// [form.fillAndCreateCollection] creates it later.
+// chooseCollection picks the note's collection. Filling a form must send nothing, so a collection that does not exist
+// is only marked as missing. [form.fillThenCreateMissingCollection] creates it later.
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	f.collection = chosenCollection{}
-	open, item := f.pickerOpener(ctx, step), named(t.CollectionItem, f.note.Collection)
+	open, item := f.collectionOpener(ctx, step), named(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
 		// An account with no collections shows no items.
 		found, err := f.FindAll(ctx, t.CollectionItem, f.table.Collections.New)
@@ -54,7 +55,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	case err != nil:
 		return err
 	case isFound:
-		_, err := f.ChooseFromMenu(ctx, step, open, item, f.showsCollection(ctx))
+		_, err := f.ChooseFromMenu(ctx, step, open, item, f.collectionShown(ctx))
 		return err
 	}
 	canCreate, err := f.IsVisible(ctx, f.table.Collections.New)
@@ -73,8 +74,8 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	return notFoundErr.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
 }
 
-// pickerOpener clicks the collection picker's button, or the chosen collection if that has replaced the button.
-func (f *form) pickerOpener(ctx context.Context, step messages.Text) site.Opener {
+// collectionOpener clicks the collection picker's button, or the chosen collection if that has replaced the button.
+func (f *form) collectionOpener(ctx context.Context, step messages.Text) site.Opener {
 	button := f.table.Options.Collection
 	button.CSS += ", " + f.table.Options.CollectionChosen.CSS
 	return f.ClickOpener(ctx, step, button)
@@ -97,7 +98,7 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		}
 		isRequested := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
 		// The last rows may still be rendering, which moves the end of the list, so scroll repeatedly.
-		hasMore, err := f.AwaitOptionalUpdate(ctx, func() (bool, error) {
+		requestedMore, err := f.AwaitOptionalUpdate(ctx, func() (bool, error) {
 			if err := f.ScrollToEnd(ctx, f.table.Options.CollectionItem); err != nil {
 				return false, err
 			}
@@ -106,9 +107,9 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		switch {
 		case err != nil:
 			return false, err
-		case !hasMore && loaded.HasMore:
+		case !requestedMore && loaded.HasMore:
 			return false, f.Unexpected(ctx, step, "the page could not be made to load more")
-		case !hasMore:
+		case !requestedMore:
 			return f.IsVisible(ctx, item)
 		}
 	}
@@ -165,9 +166,9 @@ func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	return err
 }
 
-// fillAndCreateCollection fills the form, and then creates the collection if it is missing.
+// fillThenCreateMissingCollection calls fill, and then creates the collection if fill marked it as missing.
 // The collection is created last, so that no empty collection is left behind if the form cannot be filled.
-func (f *form) fillAndCreateCollection(ctx context.Context, fill func() error) error {
+func (f *form) fillThenCreateMissingCollection(ctx context.Context, fill func() error) error {
 	if err := fill(); err != nil || !f.collection.isMissing {
 		return err
 	}
@@ -198,7 +199,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
 	f.beginStep(step, 0.92)
-	_, err := f.ChooseFromMenu(ctx, step, f.pickerOpener(ctx, step), t.New, f.Visible(ctx, t.Name))
+	_, err := f.ChooseFromMenu(ctx, step, f.collectionOpener(ctx, step), t.New, f.Visible(ctx, t.Name))
 	if err == nil {
 		err = f.Fill(ctx, step, t.Name, name)
 	}
@@ -225,7 +226,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	if err := f.Expect(
 		ctx,
 		step,
-		f.showsCollection(ctx),
+		f.collectionShown(ctx),
 		"the collection was created, but the form does not show it as chosen",
 	); err != nil {
 		return true, err
@@ -234,7 +235,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 }
 
 // preliminaryWrite is the [xhs.Attempt] for creating a collection before the job's own write. It records no intent, since the job itself
-// has sent nothing yet. It is safe to repeat after a crash, because the list of collections is read first.
+// has sent nothing yet. A retry after a crash creates no duplicate, because it reads the list of collections first.
 type preliminaryWrite struct {
 	xhs.Attempt
 	page        *site.Page

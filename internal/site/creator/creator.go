@@ -22,7 +22,8 @@ type Driver struct {
 	// checkMainLogin checks the login on the main site, and fails if nobody is logged in there.
 	checkMainLogin func(context.Context) error
 
-	analyses site.Cursors[xhs.NoteReading]
+	// noteFigures holds the cursors of [Driver.NoteFigures].
+	noteFigures site.Cursors[xhs.NoteReading]
 
 	mu       sync.Mutex
 	signedIn *bool
@@ -32,8 +33,8 @@ type Driver struct {
 	listChangeCount int
 }
 
-func New(env *site.Env, owner func() xhs.Identity, mainLogin func(context.Context) error) *Driver {
-	return &Driver{env: env, table: env.Table, owner: owner, checkMainLogin: mainLogin}
+func New(env *site.Env, owner func() xhs.Identity, checkMainLogin func(context.Context) error) *Driver {
+	return &Driver{env: env, table: env.Table, owner: owner, checkMainLogin: checkMainLogin}
 }
 
 // SignedIn reports whether the creator site last accepted the session, or nil if the site has not been visited yet.
@@ -49,7 +50,7 @@ func (d *Driver) Forget() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.signedIn = nil
-	d.analyses.Forget()
+	d.noteFigures.Forget()
 }
 
 func (d *Driver) address(path string) string {
@@ -82,7 +83,7 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 	return p.Unexpected(ctx, step, "an unexpected dialog says “%s”", dialogs[0].Text)
 }
 
-// tryClosing clicks the dialog's close icon, or a button that only dismisses it. It does nothing if there is neither.
+// tryClosing clicks the dialog's close icon, or a button that only dismisses the dialog. It does nothing if there is neither.
 func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Control) (isClicked bool, _ error) {
 	t := &d.table.Creator
 	found, err := p.FindAll(ctx, t.Cross.In(dialog), t.Button.In(dialog))

@@ -96,11 +96,11 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 }
 
 // quotesTitle reports whether the dialog quotes the title. The dialog shows only the title's first ten characters.
-func (d *Driver) quotesTitle(dialog, title string) bool {
-	_, quoted, _ := strings.Cut(dialog, "《")
+func (d *Driver) quotesTitle(dialogText, title string) bool {
+	_, quoted, _ := strings.Cut(dialogText, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]
 	if title == "" {
-		return d.table.Manager.Untitled.Match(dialog)
+		return d.table.Manager.Untitled.Match(dialogText)
 	}
 	title = xhs.CollapseSpaces(title)
 	quoted = strings.TrimSpace(quoted)

@@ -38,7 +38,7 @@ func editPath(note xhs.OwnNote) string {
 	return "/publish/update?id=" + url.QueryEscape(note.ID) + "&noteType=" + url.QueryEscape(cmp.Or(note.Type, "normal"))
 }
 
-// Preview returns a note's current state, if the note belongs to the user and can be edited.
+// Preview returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
 func (d *Driver) Preview(ctx context.Context, which NoteChoice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
@@ -101,8 +101,9 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 // editForm is the publish form, loaded with an existing note.
 type editForm struct {
 	form
-	update
-	edit   Edit
+	noteRecord
+	// args is what the caller of [Driver.Edit] passed, and change is what args.Plan returned.
+	args   Edit
 	change post.Change
 }
 
@@ -110,7 +111,7 @@ type editForm struct {
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
 	attempt.Step(messages.New("finding the note"), 0.02)
 	defer d.invalidateNoteListCache()
-	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit, isDryRun: edit.DryRun}, edit: edit}
+	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit, isDryRun: edit.DryRun}, args: edit}
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)
@@ -126,7 +127,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 				return err
 			}
 		}
-		err = f.fillAndCreateCollection(ctx, func() error {
+		err = f.fillThenCreateMissingCollection(ctx, func() error {
 			return d.visit(ctx, p, editPath(f.listed), func() error { return f.applyChanges(ctx) })
 		})
 		if err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
@@ -157,12 +158,12 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 	}
 	f.Before = snapshotOf(f.loaded, f.listed)
 	f.shownSettings = map[wire.Setting]bool{}
-	f.change, err = f.edit.Plan(f.Before)
+	f.change, err = f.args.Plan(f.Before)
 	if err != nil {
 		return err
 	}
 	var problems []xhs.Problem
-	f.After, problems = f.change.Apply(f.Before, len(f.edit.Add))
+	f.After, problems = f.change.Apply(f.Before, len(f.args.Add))
 	if len(problems) > 0 {
 		return xhs.Invalid(problems...)
 	}
@@ -174,7 +175,7 @@ func (f *editForm) plan(ctx context.Context) (err error) {
 // awaitForm waits for the form and the note's existing text. That text loads after the form, and would replace anything typed earlier.
 func (f *editForm) awaitForm(ctx context.Context) error {
 	step := messages.New("waiting for the note in the form")
-	text, topicCount := wire.WithoutTopics(f.loaded.Desc)
+	loadedText, topicCount := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
 		fields, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.Editor)
 		if err != nil {
@@ -184,13 +185,13 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		if len(titles) == 0 || len(editors) == 0 || withoutSpaces(titles[0].Value) != withoutSpaces(f.Before.Title) {
 			return false, nil
 		}
-		body, err := f.readEditor(ctx)
+		editor, err := f.readEditor(ctx)
 		if err != nil {
 			return false, err
 		}
-		shown, topicsAsText := wire.WithoutTopics(strings.Join(body.Lines, "\n"))
+		shown, topicsAsText := wire.WithoutTopics(strings.Join(editor.Lines, "\n"))
 		settings := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
-		hasText := withoutSpaces(shown) == withoutSpaces(text) && len(body.Topics)+topicsAsText == topicCount
+		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+topicsAsText == topicCount
 		areSettingsLoading := settings.Mark > 0 && !settings.Done
 		if !hasText || areSettingsLoading {
 			return false, nil
@@ -205,11 +206,11 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.readSettings(ctx)
+	return f.recordShownSettings(ctx)
 }
 
-// readSettings records which settings the form shows, so that the edit preserves them.
-func (f *editForm) readSettings(ctx context.Context) error {
+// recordShownSettings records which settings the form shows as set, so that a save request that drops one can be blocked.
+func (f *editForm) recordShownSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
 	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
@@ -249,7 +250,7 @@ func (f *editForm) changeText(ctx context.Context) error {
 	// A mention stays for as long as the text has its @nickname.
 	f.note.Mentions = post.MentionsIn(f.note.Body, old.Mentions)
 	f.mentionedIDs = post.MentionedIDs(f.note.Mentions)
-	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.lines()) == 0 {
+	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.wantedLines()) == 0 {
 		return err
 	}
 	return f.enterText(ctx)
@@ -261,7 +262,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 		return nil
 	}
 	f.beginStep(step, 0.88)
-	if isAlreadyChosen, err := f.showsCollection(ctx)(); isAlreadyChosen || err != nil {
+	if isAlreadyChosen, err := f.collectionShown(ctx)(); isAlreadyChosen || err != nil {
 		f.After.Collection = f.Before.Collection // The note was already in this collection, though the loaded data did not say so.
 		return err
 	}
@@ -271,7 +272,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if err := f.chooseCollection(ctx, step); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.hasCollection(ctx), "the form does not show the option as set")
+	return f.Expect(ctx, step, f.collectionChosenOrPending(ctx), "the form does not show the option as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
@@ -287,13 +288,14 @@ func (f *editForm) readBackEdit(ctx context.Context) error {
 	if !difference.IsZero() {
 		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 	}
-	if err := f.readSettings(ctx); err != nil {
+	if err := f.recordShownSettings(ctx); err != nil {
 		return err
 	}
 	return f.d.verifyLoggedInAccount(ctx, f.Page)
 }
 
-// compareForm checks the edited parts and the visibility. The rest is checked in the request.
+// compareForm describes how the form's visibility, images, title or rewritten text differ from the wanted note.
+// Other settings are checked when the page sends its save request, by [noteRecord.requestDifferences].
 func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	dropdown := f.table.Options.Visibility
 	dropdownWithOldValue := dropdownShowing(dropdown, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
@@ -329,7 +331,7 @@ func (f *editForm) save(ctx context.Context) error {
 		Step: messages.New("saving the edit"), Button: f.submitButton(), Request: f.table.Edit.Save, Dialog: f.table.Creator.Dialog,
 		Intent: xhs.Intent{NoteID: f.listed.ID, Title: f.Before.Title, Revision: new(f.Revision)},
 		Check: func(body []byte) error {
-			if differences := f.differences(body); len(differences) > 0 {
+			if differences := f.requestDifferences(body); len(differences) > 0 {
 				return xhs.Errorf(xhs.SiteChanged, "the page's request was not the edit that was asked for (%s), so it was stopped; "+
 					"nothing was saved", messages.Join("; ", differences...)).
 					Then("Do not repeat the same call. Edit this note in the app, and report this error.")

@@ -25,12 +25,12 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		}
 		return nil
 	}
-	for i, file := range f.edit.Add {
+	for i, file := range f.args.Add {
 		if err := removeAllButOne(); err != nil {
 			return err
 		}
 		began := f.Mark()
-		if err := f.addImage(ctx, file, i, len(f.edit.Add), count); err != nil {
+		if err := f.addImage(ctx, file, i, len(f.args.Add), count); err != nil {
 			return err
 		}
 		uploads := f.uploadsSince(began)
@@ -40,7 +40,8 @@ func (f *editForm) changeImages(ctx context.Context) error {
 	return removeAllButOne()
 }
 
-// removeImage clicks only once: a second click would remove the image that has moved into this position.
+// removeImage removes one of the form's count images. It clicks only once:
+// a second click would remove the image that has moved into this position.
 func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	step := messages.New("removing image %d", position)
 	f.beginStep(step, uploadStart)

@@ -36,7 +36,7 @@ func (f *form) inlineNodes() (nodes []inlineNode) {
 	return nodes
 }
 
-// textUpTo returns the start of the body as [form.readEditor] reads it: with its mentions, but without its topics.
+// textUpTo returns the body up to the offset end, as [form.readEditor] reads it: with its mentions, but without its topics.
 func (f *form) textUpTo(end int) string {
 	var text strings.Builder
 	from := 0
@@ -61,7 +61,7 @@ func (f *form) paragraphAt(offset int) int { return 1 + strings.Count(f.note.Bod
 
 // lineStarts returns the editor's paragraphs, each cut off at its first inline node.
 func (f *form) lineStarts() []string {
-	lines := f.lines()
+	lines := f.wantedLines()
 	for _, node := range slices.Backward(f.inlineNodes()) {
 		lines[f.paragraphAt(node.at)-1] = f.lineUpTo(node.at)
 	}
@@ -109,7 +109,7 @@ func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlin
 	if editorAddedSpace && strings.HasPrefix(text, " ") {
 		text = text[1:]
 	} else if editorAddedSpace {
-		if err := f.caretTo(ctx, step, paragraph); err != nil {
+		if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 			return err
 		}
 		if err := f.Press(ctx, browser.Backspace); err != nil {

@@ -16,8 +16,8 @@ import (
 // The site is slow to prepare an article's templates, and slower to draw its cards. These limits are multiples of [site.Page.Timeout].
 const layoutTimeoutFactor, drawingTimeoutFactor = 4, 12
 
-// stepButton returns a button at the bottom of an article's page, which is either in the page itself or inside the submit bar.
-func (f *form) stepButton(ctx context.Context, button site.Control) (site.Control, error) {
+// footerButton returns a button at the bottom of an article's page, which is either in the page itself or inside the submit bar.
+func (f *form) footerButton(ctx context.Context, button site.Control) (site.Control, error) {
 	isInPage, err := f.IsVisible(ctx, button)
 	if isInPage {
 		return button, nil
@@ -25,12 +25,12 @@ func (f *form) stepButton(ctx context.Context, button site.Control) (site.Contro
 	return button.InShadowRootOf(f.table.Form.SubmitBar), err
 }
 
-// layOut opens the list of templates.
+// layOut clicks the editor's layout button, and waits for the list of templates.
 func (f *form) layOut(ctx context.Context) error {
 	step := messages.New("laying out the article")
 	t := &f.table.Article
 	f.beginStep(step, 0.45)
-	button, err := f.stepButton(ctx, t.LayOut)
+	button, err := f.footerButton(ctx, t.LayOut)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (f *form) layOut(ctx context.Context) error {
 		return err
 	}
 	return f.awaitLayout(ctx, step, began, layoutTimeoutFactor, func() (bool, error) {
-		// Blank cards stand in for the templates while they load.
+		// Blank placeholders stand in for the templates while they load.
 		names, err := f.Find(ctx, t.TemplateName)
 		return slices.ContainsFunc(names, func(name browser.Element) bool { return name.Text != "" }), err
 	})
@@ -94,12 +94,12 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 	if isAlreadyChosen, err := isChosen(); isAlreadyChosen || err != nil {
 		return err
 	}
-	card := t.Template.Containing(t.TemplateName.Labelled(name))
-	if err := f.awaitChoice(ctx, "template", name, card, t.TemplateName); err != nil {
+	templateTile := t.Template.Containing(t.TemplateName.Labelled(name))
+	if err := f.awaitChoice(ctx, "template", name, templateTile, t.TemplateName); err != nil {
 		return err
 	}
 	beforeClick := f.Mark()
-	wasChosen, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, card), isChosen)
+	wasChosen, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, templateTile), isChosen)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (f *form) drawCards(ctx context.Context) error {
 		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.IsBusy() || time.Since(clickedAt) < f.OptionalUpdateTimeout() {
 			return false, err
 		}
-		button, err := f.stepButton(ctx, t.Next)
+		button, err := f.footerButton(ctx, t.Next)
 		if err != nil {
 			return false, err
 		}
@@ -150,7 +150,7 @@ func (f *form) drawCards(ctx context.Context) error {
 }
 
 // holdsAllCards reports whether all of the article's cards are in the form, and records their number.
-// A note that is published while cards are still arriving loses the rest.
+// A note that is published while cards are still arriving loses those that have not arrived.
 func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	t := &f.table.Article
 	if _, err := f.d.tryClosing(ctx, f.Page, t.Location); err != nil {

@@ -45,8 +45,8 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which NoteChoice) (no
 	return l.Items[position], position, nil
 }
 
-// openManagerWith loads the note manager up to maxLoads times, until it lists the note that was just posted. freshID may be empty.
-func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID string, maxLoads int) (*listing, error) {
+// openManagerWith loads the note manager up to maxLoads times, until it lists the note that was just posted. justPostedID may be empty.
+func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, justPostedID string, maxLoads int) (*listing, error) {
 	for try := range maxLoads {
 		if try > 0 {
 			p.BeginStep(messages.New("waiting for the site to list the new note"))
@@ -57,19 +57,20 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, freshID stri
 			}
 		}
 		l, err := d.openManager(ctx, p)
-		if err != nil || freshID == "" {
+		if err != nil || justPostedID == "" {
 			return l, err
 		}
-		createdAt, _ := xhs.IDTime(freshID)
+		createdAt, _ := xhs.IDTime(justPostedID)
 		err = l.ExtendUntil(ctx, p, func() bool {
-			reachedOlderNotes := showsNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(createdAt.Add(-time.Minute))
-			return l.index(freshID) >= 0 || reachedOlderNotes
+			reachedOlderNotes := includesNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(createdAt.Add(-time.Minute))
+			return l.index(justPostedID) >= 0 || reachedOlderNotes
 		})
-		if err != nil || l.index(freshID) >= 0 {
+		if err != nil || l.index(justPostedID) >= 0 {
 			return l, err
 		}
 	}
-	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed", freshID).
+	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed",
+		justPostedID).
 		Because(xhs.ReasonNotListedYet).
 		Then("A new note can take minutes to be listed. Check with %v, and then give its id as note_id.", messages.OwnNotes)
 }
@@ -84,7 +85,7 @@ func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, err
 		}
 		return position, err
 	}
-	if err := l.ExtendUntil(ctx, p, func() bool { return showsNewest(l.Items) }); err != nil {
+	if err := l.ExtendUntil(ctx, p, func() bool { return includesNewest(l.Items) }); err != nil {
 		return 0, err
 	}
 	posted := slices.DeleteFunc(slices.Clone(l.Items), isScheduled)
@@ -103,9 +104,9 @@ func isScheduled(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
 // byTime orders notes by time. Listed times have only minutes, so ties are broken by the id, which starts with a timestamp in seconds.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }
 
-// showsNewest reports whether the notes loaded so far are certain to include the newest note.
+// includesNewest reports whether the notes loaded so far are certain to include the newest note.
 // After the pinned notes, the list runs from newest to oldest.
-func showsNewest(notes []xhs.OwnNote) bool {
+func includesNewest(notes []xhs.OwnNote) bool {
 	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || isScheduled(note) })
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
 }

@@ -55,7 +55,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 	return l, err
 }
 
-// returnToManager clicks the sidebar's link if the page's router has left the note manager, as it can on rednote.com.
+// returnToManager clicks the sidebar's link if the page has navigated away from the note manager, as it can on rednote.com.
 func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) error {
 	link, isRequested := d.table.Manager.Link, l.BatchRequested(p)
 	hasLeft := false
@@ -95,7 +95,7 @@ func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error
 	return l.index(id), err
 }
 
-// takeListing removes and returns the cached listing, if any. Call keep to cache a listing for the next page.
+// takeListing removes and returns the cached listing, if any. Call keep to cache a listing for the next call of [Driver.Notes].
 // keep does nothing if the user's notes have changed meanwhile.
 func (d *Driver) takeListing() (cached *listing, keep func(*listing)) {
 	d.mu.Lock()
@@ -155,9 +155,9 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		if err != nil || review != xhs.Rejected {
 			return err
 		}
-		reasons := rejectionReader{Page: p, d: d, list: l}
-		err = reasons.readAll(ctx, result.Items)
-		if reasons.hasLeftList {
+		reader := rejectionReader{Page: p, d: d, list: l}
+		err = reader.readAll(ctx, result.Items)
+		if reader.hasLeftList {
 			d.invalidateNoteListCache()
 		}
 		return err

@@ -14,7 +14,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// addMention picks a user from the editor's list. Nicknames repeat, so only the id in the inserted node shows that it is the right user.
+// addMention picks a user from the editor's list.
+// Nicknames are not unique, so only the id in the inserted node shows that it is the right user.
 func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
 	mention, paragraph := *node.mention, f.paragraphAt(node.at)
 	// A space would end the search, so only the nickname's first word is typed.
@@ -66,7 +67,7 @@ func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, 
 	return isInserted && after.Mentions[len(after.Mentions)-1].User == wanted.User, err
 }
 
-// rowOfUser waits for the search, and returns the row whose position matches the wanted user's in the search response.
+// rowOfUser waits for the search, and returns the row at the position that the wanted user has in the search response.
 // If the page makes no known request, it returns the first row with the user's nickname.
 func (f *form) rowOfUser(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, keyword string, wanted post.Mention,
@@ -95,7 +96,7 @@ func (f *form) rowOfUser(
 
 // deleteBackTo deletes from the end of a paragraph until only the given text is left.
 func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph int, kept string) error {
-	if err := f.caretTo(ctx, step, paragraph); err != nil {
+	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
 	}
 	return f.Expect(ctx, step, func() (bool, error) {

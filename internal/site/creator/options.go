@@ -55,7 +55,7 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.hasCollection(ctx),
+			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.collectionChosenOrPending(ctx),
 			describeDifference: func(sent wire.Creation) messages.Text { return f.describeCollectionDifference(sent.CollectionID) },
 		},
 		{name: "create_collection"},
@@ -67,7 +67,7 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			name: "location", label: messages.New("the place"), set: f.choosePlace, isSet: f.showsPlace(ctx),
+			name: "location", label: messages.New("the place"), set: f.choosePlace, isSet: f.placeShown(ctx),
 			// The form shows only the name, which many places share, so compare the ids.
 			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
@@ -110,16 +110,16 @@ func describeDifference[T comparable](what messages.Text, sent, wanted T) messag
 }
 
 // wantedOptions returns the options that the note sets.
-// The other options keep the form's defaults. The check of the page's request verifies that.
+// The other options keep the form's defaults, which [form.checkRequest] verifies.
 func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
 	rows := f.options(ctx)
 	for _, o := range post.Options {
 		i := slices.IndexFunc(rows, func(row option) bool { return row.name == o.Name })
-		isSet := o.Values(f.note.Post) != nil
-		if isSet && i < 0 {
+		isWanted := o.Values(f.note.Post) != nil
+		if isWanted && i < 0 {
 			return nil, xhs.Invalid(xhs.Problemf(o.Name, "cannot be set on the site's form by this version"))
 		}
-		if i >= 0 && (!isSet || rows[i].set == nil) {
+		if i >= 0 && (!isWanted || rows[i].set == nil) {
 			rows = slices.Delete(rows, i, i+1)
 		}
 	}
@@ -152,14 +152,14 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 }
 
 // dropdownShowing matches a dropdown that shows the choice's text.
-func dropdownShowing(selector, choice site.Control) site.Control {
-	selector.Contains = choice.Contains + choice.Text
-	return selector
+func dropdownShowing(dropdown, choice site.Control) site.Control {
+	dropdown.Contains = choice.Contains + choice.Text
+	return dropdown
 }
 
-func (f *form) dropdownSetter(selector, choice site.Control) func(context.Context, messages.Text) error {
+func (f *form) dropdownSetter(dropdown, choice site.Control) func(context.Context, messages.Text) error {
 	return func(ctx context.Context, step messages.Text) error {
-		_, err := f.ChooseFromMenu(ctx, step, f.ClickOpener(ctx, step, selector), choice, f.Visible(ctx, dropdownShowing(selector, choice)))
+		_, err := f.ChooseFromMenu(ctx, step, f.ClickOpener(ctx, step, dropdown), choice, f.Visible(ctx, dropdownShowing(dropdown, choice)))
 		return err
 	}
 }

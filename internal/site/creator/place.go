@@ -54,14 +54,14 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 			}
 			return false, err
 		}, "the list has no row for the place that the site found")
-	}, f.showsPlace(ctx))
+	}, f.placeShown(ctx))
 	if !isChosen && err == nil {
 		return f.Unexpected(ctx, step, "the form did not accept the location")
 	}
 	return err
 }
 
-func (f *form) showsPlace(ctx context.Context) func() (bool, error) {
+func (f *form) placeShown(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		return f.IsVisible(ctx, f.table.Place.Chosen.Labelled(xhs.CollapseSpaces(f.place.Name)))
 	}
@@ -161,7 +161,7 @@ func findOnlyPlace(found []wire.FoundPlace, location string) (wire.FoundPlace, e
 	}
 }
 
-// rowOf returns the index of the place's row, or -1. The rows all have the same name, so it compares the address after the name.
+// rowOf returns the index of the place's row, or -1. The rows all show the same name, so they are told apart by the address.
 func rowOf(rows []browser.Element, place wire.FoundPlace) int {
 	for _, address := range []string{place.Address, place.Street} {
 		wanted := normalizeName(place.Name + address)

@@ -23,7 +23,7 @@ type FormContent struct {
 	KeepMetadata bool `json:"keepMetadata,omitempty"`
 }
 
-// form is the publish page while one note is entered.
+// form is the publish page, with the state of the one note that is being entered in it.
 type form struct {
 	*site.Page
 	d *Driver
@@ -72,20 +72,20 @@ type PublishResult struct {
 	Picture xhs.Picture
 }
 
-// beginStep starts a step, and reports how much of the whole write is done, from 0 to 1.
+// beginStep is like [site.Page.BeginStep], but also reports how much of the whole write is done, from 0 to 1.
 func (f *form) beginStep(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.BeginStep(step)
 }
 
-func editorPath(kind post.Type) string {
+func publishPath(kind post.Type) string {
 	if kind == post.Article {
 		return "/publish/publish?from=menu&target=article"
 	}
 	return "/publish/publish?source=official&target=" + string(kind)
 }
 
-func (d *Driver) EditorURL(kind post.Type) string { return d.address(editorPath(kind)) }
+func (d *Driver) EditorURL(kind post.Type) string { return d.address(publishPath(kind)) }
 
 // Publish fills the form and submits it once.
 func (d *Driver) Publish(ctx context.Context, note FormContent, attempt xhs.Attempt) (PublishResult, error) {
@@ -137,7 +137,7 @@ func (d *Driver) create(
 		posted.ID = wire.CreatedID(data)
 		switch {
 		case err != nil:
-		// No note is known to exist, so there is nothing to confirm.
+			// No note is known to exist, so there is nothing to confirm.
 		case posted.ID == "":
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		case !note.ScheduledAt.IsZero():
@@ -170,8 +170,8 @@ func (f *form) fillInNewTab(ctx context.Context, afterFill func() error) error {
 				return err
 			}
 		}
-		err := f.fillAndCreateCollection(ctx, func() error {
-			return f.d.visit(ctx, p, editorPath(f.note.Type), func() error { return f.fill(ctx) })
+		err := f.fillThenCreateMissingCollection(ctx, func() error {
+			return f.d.visit(ctx, p, publishPath(f.note.Type), func() error { return f.fill(ctx) })
 		})
 		if err != nil {
 			return err

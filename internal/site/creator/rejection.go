@@ -20,7 +20,7 @@ type rejectionReader struct {
 	list *listing
 	// isInRejectedTab is set while the page shows the tab of rejected notes.
 	isInRejectedTab bool
-	// hasLeftList is set once the page may show something other than the list that it was opened with.
+	// hasLeftList is set once the page may no longer show the list of all notes, so that the cached listing is invalid.
 	hasLeftList bool
 }
 

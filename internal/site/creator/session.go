@@ -20,9 +20,9 @@ const (
 	signInPath = "/?source=official"
 	// signInTimeoutFactor is the timeout for a sign-in, as a multiple of the usual timeout.
 	signInTimeoutFactor = 3
-	// maxSignIns is the maximum number of sign-ins per visit. The editor can reject even a new session once.
+	// maxSignIns is the maximum number of sign-ins per visit. The publish page may reject a new session the first time.
 	maxSignIns = 2
-	// returnMargin is the time reserved for the call to return its error.
+	// returnMargin is how long before the call's deadline a sign-in gives up, to leave time for returning an error.
 	returnMargin = time.Second
 )
 
@@ -44,7 +44,7 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 		err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser)
 		if err != nil {
 			if reason := xhs.ReasonOf(err); isOutOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
-				return errCutShort()
+				return errSignInOutOfTime()
 			}
 			break
 		}
@@ -67,23 +67,23 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 	p.StartMark = p.Mark()
 	limit := signInLimit(ctx, p)
 	if _, err := p.LoadWithin(ctx, limit, d.address(path)); xhs.ReasonOf(err) == xhs.ReasonTimeout && isOutOfTime(ctx) {
-		return errCutShort()
+		return errSignInOutOfTime()
 	} else if err != nil {
 		return err
 	}
 	p.BeginStep(step)
-	// Accept a page that works without requesting the current user, in case the site has renamed that request.
-	worksWithoutUser := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	needsUser := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	// Accept a page that works without asking who is signed in, in case the site has renamed that request.
+	worksWithoutAsking := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	needsUserAction := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 		if err := d.watch(ctx, p); err != nil || request.Mark > 0 || !p.IsReady() {
 			return request.Done, err
 		}
-		if ok, err := worksWithoutUser(); ok || err != nil {
+		if ok, err := worksWithoutAsking(); ok || err != nil {
 			return true, err
 		}
-		if ok, err := needsUser(); ok || err != nil {
+		if ok, err := needsUserAction(); ok || err != nil {
 			return true, d.leaveToUser(p, err)
 		}
 		return false, nil
@@ -92,18 +92,18 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 	case err != nil:
 		return err
 	case canStart:
-		return d.onOneDocument(ctx, p, work)
+		return d.runOnSameDocument(ctx, p, work)
 	case isOutOfTime(ctx):
-		return errCutShort()
+		return errSignInOutOfTime()
 	case p.IsBusy():
 		return site.ErrTimeout(step, limit)
 	}
 	return p.Unexpected(ctx, step, "the page never asked who is signed in")
 }
 
-// onOneDocument runs work, and treats it as a sign-out if the tab loads another document meanwhile.
+// runOnSameDocument runs work, and returns a signed-out error if the tab loads another document meanwhile.
 // The page can redirect to the login page and back before any URL change is seen. That empties the form.
-func (d *Driver) onOneDocument(ctx context.Context, p *site.Page, work func() error) error {
+func (d *Driver) runOnSameDocument(ctx context.Context, p *site.Page, work func() error) error {
 	start, watch := p.DocumentStart(), p.Watch
 	isReplaced := func() bool { return p.DocumentStart() != start || p.IsLoading() }
 	defer func() { p.Watch = watch }()
@@ -155,9 +155,9 @@ func isOutOfTime(ctx context.Context) bool {
 	return ok && time.Until(deadline) < 2*returnMargin
 }
 
-// errCutShort returns the error for a sign-in that the call's deadline ended.
+// errSignInOutOfTime returns the error for a sign-in that the call's deadline ended.
 // It does not blame the login, since the site did not get the full timeout.
-func errCutShort() error {
+func errSignInOutOfTime() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
 		Then("Make the same call again: a sign-in can take longer than the time limit of one call. "+
 			"If this keeps happening, check with %v.",
@@ -176,12 +176,12 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		}
 		return p.Warning()
 	}
-	needsUser := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUser(ctx, p) })
+	needsUserAction := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	accepted := func() (bool, error) {
-		if ok, err := needsUser(); ok || err != nil {
+		if ok, err := needsUserAction(); ok || err != nil {
 			return false, d.leaveToUser(p, err)
 		}
-		return d.isAccepted(p), nil
+		return d.isIdentifiedAndIdle(p), nil
 	}
 
 	p.BeginStep(step)
@@ -202,8 +202,8 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		if !d.isLoggedOut(p) {
 			return false, nil
 		}
-		waiting, err := d.needsUser(ctx, p)
-		return !waiting, err
+		needsAction, err := d.needsUserAction(ctx, p)
+		return !needsAction, err
 	})
 	var isDone bool
 	hasSettled := func() (_ bool, err error) {
@@ -253,8 +253,8 @@ func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
 // It reports false if the page stops at the login form, or does not redirect.
 func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
 	atLoginForm := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
-		waiting, err := d.needsUser(ctx, p)
-		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !waiting, err
+		needsAction, err := d.needsUserAction(ctx, p)
+		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !needsAction, err
 	})
 	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
 		done, err = accepted()
@@ -277,9 +277,9 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 	})
 }
 
-// isAccepted is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
-// Use it only in a wait loop, since a page that polls often has an open request.
-func (d *Driver) isAccepted(p *site.Page) bool {
+// isIdentifiedAndIdle is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
+// Use it only in a wait loop, since a polling page has an unanswered request much of the time.
+func (d *Driver) isIdentifiedAndIdle(p *site.Page) bool {
 	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
 		return d.usesLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
@@ -287,8 +287,8 @@ func (d *Driver) isAccepted(p *site.Page) bool {
 	return !isWaiting && d.isIdentified(p)
 }
 
-// needsUser reports whether a signed-out page shows a terms dialog or a QR code. The driver never clicks either.
-func (d *Driver) needsUser(ctx context.Context, p *site.Page) (bool, error) {
+// needsUserAction reports whether a signed-out page shows a terms dialog or a QR code. The driver never clicks either.
+func (d *Driver) needsUserAction(ctx context.Context, p *site.Page) (bool, error) {
 	t := &d.table.Creator
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
@@ -325,12 +325,12 @@ func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 }
 
 // leaveToUser returns err if it is not nil. Otherwise it returns the error for a sign-in that only the user can finish,
-// and sets [site.Page.Finished] to detect when they have.
+// and sets [site.Page.Finished] to detect when the user is done.
 func (d *Driver) leaveToUser(p *site.Page, err error) error {
 	if err != nil {
 		return err
 	}
-	p.Finished = func() bool { return d.isAccepted(p) }
+	p.Finished = func() bool { return d.isIdentifiedAndIdle(p) }
 	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan a separate QR code; "+
 		"nothing was sent").
 		Because(xhs.ReasonCreatorSignIn).

@@ -28,9 +28,9 @@ func (f *form) enterTitle(ctx context.Context) error {
 	return f.Fill(ctx, step, f.table.Form.Title, f.note.Title)
 }
 
-// lines returns the paragraphs that the editor should have, without their topics.
-// The topics that follow the text get a last paragraph of their own.
-func (f *form) lines() []string {
+// wantedLines returns the paragraphs that the editor should have, without their topics.
+// The topics that follow the body get a last paragraph of their own.
+func (f *form) wantedLines() []string {
 	var lines []string
 	if f.note.Body != "" {
 		lines = strings.Split(f.textUpTo(len(f.note.Body)), "\n")
@@ -85,7 +85,7 @@ func (f *form) clearBody(ctx context.Context) error {
 	})
 	if remaining > 0 && err == nil {
 		remaining, err = f.deleteUntilStuck(ctx, func(body editorContent) (int, error) {
-			return body.size(), f.caretTo(ctx, step, len(body.Lines))
+			return body.size(), f.caretToParagraphEnd(ctx, step, len(body.Lines))
 		})
 	}
 	if remaining > 0 && err == nil {
@@ -95,7 +95,7 @@ func (f *form) clearBody(ctx context.Context) error {
 }
 
 // deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
-// length. prepareRound selects text or moves the caret before each round, and returns how often to press the key.
+// length. prepareRound selects text or moves the caret before each round, and returns the number of key presses.
 func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (remaining int, _ error) {
 	// One round may have no effect because an onboarding tip captures the keys.
 	const maxStuckRounds = 2
@@ -125,7 +125,7 @@ func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted in
 	paragraphCount := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
 		if try > 0 {
-			if err := f.caretTo(ctx, step, max(paragraphCount, 1)); err != nil {
+			if err := f.caretToParagraphEnd(ctx, step, max(paragraphCount, 1)); err != nil {
 				return err
 			}
 		}
@@ -143,7 +143,7 @@ func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted in
 	return err
 }
 
-func (f *form) caretTo(ctx context.Context, step messages.Text, paragraph int) error {
+func (f *form) caretToParagraphEnd(ctx context.Context, step messages.Text, paragraph int) error {
 	return f.Expect(ctx, step, func() (bool, error) {
 		if err := f.Dismiss(ctx); err != nil {
 			return false, err
@@ -154,7 +154,7 @@ func (f *form) caretTo(ctx context.Context, step messages.Text, paragraph int) e
 
 // appendText inserts text at the end of a paragraph.
 func (f *form) appendText(ctx context.Context, step messages.Text, paragraph int, text string) error {
-	if err := f.caretTo(ctx, step, paragraph); err != nil {
+	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
 	}
 	return f.Insert(ctx, text)
@@ -211,7 +211,7 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 		return messages.New("the mentions are %q, not %q", got, want), nil
 	}
 	f.topics = body.Topics
-	got, want := plainLines(body.Lines), plainLines(f.lines())
+	got, want := plainLines(body.Lines), plainLines(f.wantedLines())
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
 			return messages.New("the text differs from line %d on, where the editor has %.60q",
@@ -221,7 +221,7 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, nil
 }
 
-// plainLines normalizes the editor's invisible changes: different space characters and trailing whitespace.
+// plainLines removes the invisible differences that the editor introduces: different space characters and trailing whitespace.
 func plainLines(lines []string) []string {
 	plain := make([]string, len(lines))
 	for i, line := range lines {

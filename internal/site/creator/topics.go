@@ -33,7 +33,7 @@ func (f *form) addTopicsAfterBody(ctx context.Context) error {
 	for i := len(f.note.InlineTopics); i < len(f.note.Topics); i++ {
 		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
 		f.beginStep(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
-		if err := f.addTopic(ctx, step, i, len(f.lines())); err != nil {
+		if err := f.addTopic(ctx, step, i, len(f.wantedLines())); err != nil {
 			return err
 		}
 	}
@@ -41,7 +41,7 @@ func (f *form) addTopicsAfterBody(ctx context.Context) error {
 	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
-	if err := f.caretTo(ctx, messages.New("adding the topics"), len(f.lines())); err != nil {
+	if err := f.caretToParagraphEnd(ctx, messages.New("adding the topics"), len(f.wantedLines())); err != nil {
 		return err
 	}
 	return f.Press(ctx, browser.Backspace)
@@ -88,7 +88,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 
 // typeTopic types a topic name. If isRetry is set, it retypes only the last character, which starts a new search.
 func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, isRetry bool) error {
-	if err := f.caretTo(ctx, step, paragraph); err != nil {
+	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
 	}
 	text, err := f.readParagraph(ctx, paragraph)
@@ -117,8 +117,9 @@ func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, p
 type topicSearch struct {
 	// answered is false if the editor made no known search request. The suggestion rows are then used instead of a response.
 	answered bool
-	names    []string
-	failure  error
+	// names are the existing topics that the site offered.
+	names   []string
+	failure error
 }
 
 func (f *form) awaitTopicSearch(
@@ -217,7 +218,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 	}
 	switch word := trailingTopicOrMention().FindString(typedLast); {
 	case word == "" || len(f.note.ClosingTopics()) > 0:
-	// The last thing typed was not a plain #word or @name, so no suggestions will open.
+		// The last thing typed was not a plain #word or @name, so no suggestions will open.
 	case word[0] == '#':
 		_, err = f.AwaitUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))
 	default:

@@ -13,13 +13,14 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// update holds everything known about a note that is being edited.
+// noteRecord holds everything known about a note that is being edited.
 // The save request replaces the whole note, so the request is checked against all of these fields.
-type update struct {
+type noteRecord struct {
 	// listed is the note as the note manager lists it.
 	listed xhs.OwnNote
+	// loaded is the note as the edit page loaded it.
 	loaded wire.EditableNote
-	// shownSettings holds the settings that were turned on in the form. The loaded note may omit them.
+	// shownSettings holds the settings that the form showed as set. The loaded note may omit them.
 	shownSettings map[wire.Setting]bool
 	// mentionedIDs holds the sorted ids of the users that a rewritten text mentions.
 	mentionedIDs []string
@@ -39,8 +40,8 @@ func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
 	return s
 }
 
-// differences lists the ways in which the page's request body differs from the note that should be saved.
-func (u *update) differences(body []byte) (differences []messages.Text) {
+// requestDifferences lists the ways in which the body of the save request differs from the note that should be saved.
+func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Text) {
 	sent, readable := wire.ReadUpdate(body)
 	if !readable {
 		return []messages.Text{messages.New("it could not be read")}
@@ -51,46 +52,46 @@ func (u *update) differences(body []byte) (differences []messages.Text) {
 			differences = append(differences, messages.New(id, args...))
 		}
 	}
-	require(sent.ID == u.listed.ID, "it is for note %s", sent.ID)
-	require((sent.Type == string(post.Video)) == (u.After.Type == string(post.Video)), "a different type of note")
-	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(u.After.Title), "a different title")
+	require(sent.ID == r.listed.ID, "it is for note %s", sent.ID)
+	require((sent.Type == string(post.Video)) == (r.After.Type == string(post.Video)), "a different type of note")
+	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(r.After.Title), "a different title")
 
 	text, topicsInText := wire.SplitDesc(sent.Desc)
-	require(sameText(text, u.After.Content), "different text")
-	topics := u.After.Topics
-	keptSettings := maps.Clone(u.loaded.Settings)
-	isTextRewritten := post.TextDiffers(u.Before, u.After)
-	if !isTextRewritten && u.loaded.Topics != nil {
-		topics = u.loaded.Topics
+	require(sameText(text, r.After.Content), "different text")
+	topics := r.After.Topics
+	keptSettings := maps.Clone(r.loaded.Settings)
+	isTextRewritten := post.TextDiffers(r.Before, r.After)
+	if !isTextRewritten && r.loaded.Topics != nil {
+		topics = r.loaded.Topics
 	}
-	require(sameTopics(topicsInText, u.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "different topics")
-	if u.After.Type == string(post.Video) {
+	require(sameTopics(topicsInText, r.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "different topics")
+	if r.After.Type == string(post.Video) {
 		require(sent.HasVideo, "no video")
 		// The loaded note may describe its video under other keys, so do not compare video settings that were loaded as empty.
 		maps.DeleteFunc(keptSettings, func(s wire.Setting, value string) bool {
 			return value == "" && (s == wire.VideoFile || s == wire.VideoCover)
 		})
 	} else {
-		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, u.After), "different images, or a different order")
+		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, r.After), "different images, or a different order")
 	}
 
 	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Audience])
-	require(visibilityCode == privacyCodes[post.Visibility(u.listed.Visibility)],
-		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(u.listed.Visibility))
+	require(visibilityCode == privacyCodes[post.Visibility(r.listed.Visibility)],
+		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(r.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
 	// The list may still show a scheduled time for a note that has already been published.
 	sentTime := describeTime(creation.PostTime)
-	require(sentTime == describeTime(u.After.ScheduledAt) || sentTime == describeTime(u.listed.ScheduledAt),
-		"the time %s instead of %s", sentTime, describeTime(u.After.ScheduledAt))
+	require(sentTime == describeTime(r.After.ScheduledAt) || sentTime == describeTime(r.listed.ScheduledAt),
+		"the time %s instead of %s", sentTime, describeTime(r.After.ScheduledAt))
 
 	for _, setting := range wire.Settings {
 		want, wasLoaded := keptSettings[setting]
 		switch got := sent.Settings[setting]; {
 		case setting == wire.Mentions && isTextRewritten:
-			require(got == strings.Join(u.mentionedIDs, " "), "it changes the %s", setting)
-		case setting == wire.Collection && u.After.Collection != u.Before.Collection:
-			require(isNewCollection(got, u.Revision), "a different collection")
-		case want == "" && u.shownSettings[setting]:
+			require(got == strings.Join(r.mentionedIDs, " "), "it changes the %s", setting)
+		case setting == wire.Collection && r.After.Collection != r.Before.Collection:
+			require(isTargetCollection(got, r.Revision), "a different collection")
+		case want == "" && r.shownSettings[setting]:
 			require(got != "", "it drops the %s", setting)
 		case wasLoaded:
 			require(got == want, "it changes the %s", setting)
@@ -103,9 +104,9 @@ func topicSet(names []string) []string {
 	return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(strings.Join(names, " ")))))
 }
 
-// isNewCollection reports whether id is the collection that a revision moves the note to. If the site gave no id for that
+// isTargetCollection reports whether id is the collection that a revision moves the note to. If the site gave no id for that
 // collection, any id except the old one counts.
-func isNewCollection(id string, r xhs.Revision) bool {
+func isTargetCollection(id string, r xhs.Revision) bool {
 	return id != "" && id != r.Before.CollectionID && (r.After.CollectionID == "" || id == r.After.CollectionID)
 }
 
@@ -125,10 +126,10 @@ func sameText(a, b string) bool {
 // IsSaved reports whether the note's current state shows that the revision was saved.
 func IsSaved(current xhs.Snapshot, r xhs.Revision) bool {
 	isMoved := r.After.Collection != r.Before.Collection
-	if isMoved && !isNewCollection(current.CollectionID, r) {
+	if isMoved && !isTargetCollection(current.CollectionID, r) {
 		return false
 	}
-	current.Collection = r.Before.Collection
+	current.Collection = r.Before.Collection // Leave the collection out of the comparison with r.Before below.
 	return xhs.CollapseSpaces(current.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(current.Content, r.After.Content) &&
 		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) &&
 		(isMoved || post.EditableFieldsDiffer(r.Before, current))

@@ -34,14 +34,14 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		u := update{listed: xhs.OwnNote{Ref: xhs.Ref{ID: "n"}, Type: "normal", Visibility: "private", ScheduledAt: due}, loaded: loaded}
+		r := noteRecord{listed: xhs.OwnNote{Ref: xhs.Ref{ID: "n"}, Type: "normal", Visibility: "private", ScheduledAt: due}, loaded: loaded}
 		if shape == "bare" {
-			u.shownSettings = map[wire.Setting]bool{wire.Location: true, wire.Collection: true, wire.Declaration: true, wire.Mentions: true}
+			r.shownSettings = map[wire.Setting]bool{wire.Location: true, wire.Collection: true, wire.Declaration: true, wire.Mentions: true}
 		}
-		u.Before = snapshotOf(loaded, u.listed)
-		u.After, _ = post.Change{Title: "新"}.Apply(u.Before, 0)
-		if found := u.differences([]byte(request)); found != nil || u.Before.Content != "一\n\n二 @乙" {
-			t.Errorf("%s: a faithful request for %+v has %q", shape, u.Before, found)
+		r.Before = snapshotOf(loaded, r.listed)
+		r.After, _ = post.Change{Title: "新"}.Apply(r.Before, 0)
+		if found := r.requestDifferences([]byte(request)); found != nil || r.Before.Content != "一\n\n二 @乙" {
+			t.Errorf("%s: a faithful request for %+v has %q", shape, r.Before, found)
 		}
 		for _, test := range []struct{ old, new, want string }{
 			{`"common"`, `"note"`, "could not be read"},
@@ -57,7 +57,7 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 			{`\"origin\":2`, `\"origin\":0`, "declaration"},
 			{`[{"user_id":"u"}]`, `[]`, "mentions"},
 		} {
-			found := messages.Join("; ", u.differences([]byte(strings.Replace(request, test.old, test.new, 1)))...).String()
+			found := messages.Join("; ", r.requestDifferences([]byte(strings.Replace(request, test.old, test.new, 1)))...).String()
 			if !strings.Contains(found, test.want) {
 				t.Errorf("%s: with %s for %s the differences are %q, want %q", shape, test.new, test.old, found, test.want)
 			}

@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// An upload times out when it stops making progress, however long it takes in total.
-// These limits are multiples of [site.Page.Timeout].
+// An upload has no limit on its total time. It times out when it makes no progress for
+// one of these multiples of [site.Page.Timeout].
 // An image shows no progress until it is complete, and a video shows none while the site processes it.
 const (
 	imageStallFactor      = 20

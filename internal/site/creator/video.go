@@ -57,7 +57,7 @@ func (f *form) awaitVideoAgain(ctx context.Context) error {
 	return f.awaitUpload(ctx, processingStep, sinceTabOpened, f.note.Files[0], videoStallFactor, readState)
 }
 
-// videoState reads the upload's status. The rest of the form appears long before the upload ends.
+// videoState reads the upload's status and the submit button. The form's fields prove nothing: they appear during the upload.
 func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	t := &f.table.Upload
 	found, err := f.FindAll(ctx, t.VideoStatus, t.VideoFailed, f.table.Form.SubmitBar)
@@ -158,7 +158,8 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet
 	return true, nil
 }
 
-// loadCover gives the cover file to the dialog, and waits for the dialog to show a new picture. A retry waits for the full timeout.
+// loadCover gives the cover file to the dialog, and waits for the dialog to show a new picture.
+// A retry does not stop at the new picture, but waits out the timeout, to give the dialog more time.
 func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error {
 	t := &f.table.Cover
 	var before []string

@@ -77,7 +77,7 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 		if hasTriedAll {
 			return p.Unexpected(ctx, step, "no button of the note's card opens %v; nothing was changed", d.table.Permission.Dialog)
 		}
-		// Reload the page to undo whatever the wrong button opened.
+		// locate reloads the page, which closes whatever the wrong button opened.
 		note, position, err = d.locate(ctx, p, NoteChoice{ID: note.ID})
 		if err != nil {
 			return err

@@ -72,7 +72,7 @@ func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 		}
 	}
 	if len(periods) == 0 {
-		return nil, errNoStatisticsOrChanged(data, messages.New("the account overview"))
+		return nil, errNoStatisticsOrUnreadable(data, messages.New("the account overview"))
 	}
 	return periods, nil
 }
@@ -109,7 +109,7 @@ func dailyFigures(period looseObject) []xhs.Day {
 				byDate[date] = looseObject{}
 			}
 			byDate[date][totalKey] = point["count"]
-			// For a rate, this field may hold the value with its decimals. For a count it is 0.
+			// For a rate, countWithDouble may hold the value with its decimals. For a count it is 0.
 			if exact := point.number("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][totalKey] = point["countWithDouble"]
 			}
@@ -138,7 +138,7 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	rowsMissing := rows == nil && !noNotes
 	rowsUnreadable := len(rows) > 0 && len(table.Notes) == 0
 	if rowsMissing || rowsUnreadable {
-		return NoteTable{}, errNoStatisticsOrChanged(data, messages.New("the table of notes"))
+		return NoteTable{}, errNoStatisticsOrUnreadable(data, messages.New("the table of notes"))
 	}
 	return table, nil
 }
@@ -171,7 +171,7 @@ func MessageForUser(body []byte) string {
 }
 
 // DataAccess decodes the response that says whether the account may see its statistics.
-// Its status is 0 for no, 1 for from tomorrow, and 2 for yes.
+// Its status is 0 for no, 1 for "not until tomorrow", and 2 for yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
 	m, _ := decode[looseObject](data)
 	status := m.count("status")
@@ -200,8 +200,8 @@ func ErrNoDataAccess(siteText string) *xhs.Error {
 	return errorSpec{xhs.Refused, xhs.ReasonNoDataAccess, message, dataAccessAdvice}.toError(siteText)
 }
 
-// errNoStatisticsOrChanged is like [errEmptyOrChanged], but does not blame the login: a new account has no statistics.
-func errNoStatisticsOrChanged(data json.RawMessage, what messages.Text) error {
+// errNoStatisticsOrUnreadable is like [errEmptyOrUnreadable], but does not blame the login: a new account has no statistics.
+func errNoStatisticsOrUnreadable(data json.RawMessage, what messages.Text) error {
 	members, _ := decode[looseObject](data)
 	for _, value := range members {
 		if text := string(value); text != "null" && text != "{}" {

@@ -15,8 +15,8 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 		isPresentIn func(key string, value tree) bool
 	}{
 		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.hasValue() }},
-		{xhs.Music, isMusic},
-		{xhs.Stickers, isStickers},
+		{xhs.Music, holdsMusic},
+		{xhs.Stickers, holdsStickers},
 		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
 		{xhs.Route, hashTagOfType("map_traver")},
 	} {
@@ -40,9 +40,9 @@ func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	})
 }
 
-// isMusic reports whether a member holds a music track. It must have an id, name or URL, since a note without music may still have
+// holdsMusic reports whether a member holds a music track. It requires an id, name or URL, since a note without music may still have
 // a music object with a volume or a version.
-func isMusic(key string, value tree) bool {
+func holdsMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
 		return false
 	}
@@ -51,8 +51,8 @@ func isMusic(key string, value tree) bool {
 	})
 }
 
-// isStickers reports whether a member holds stickers. It must contain a non-empty list, since every image has a stickers object.
-func isStickers(key string, value tree) bool {
+// holdsStickers reports whether a member holds stickers. It requires a non-empty list, since every image has a stickers object.
+func holdsStickers(key string, value tree) bool {
 	if strings.HasPrefix(value.text(), "{") {
 		value = readTree([]byte(value.text()))
 	}

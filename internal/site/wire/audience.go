@@ -56,11 +56,11 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	return a, nil
 }
 
-// readShares decodes a breakdown, such as views by source or followers by age. It keeps the site's units.
+// readShares decodes a breakdown, such as views by source or followers by age. Percent is in the site's unit until it is scaled.
 func readShares(list json.RawMessage) (parts []xhs.Share) {
 	rows, _ := decode[[]looseObject](list)
 	for _, row := range rows {
-		// The plain value may be rounded.
+		// "value" may be rounded, so prefer "valueWithDouble".
 		value := row.nonNegative("value")
 		if exact := row.nonNegative("valueWithDouble"); exact != nil && *exact > 0 {
 			value = exact

@@ -94,7 +94,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	}](data)
 	list := append(page.Items, page.Notes...) //nolint:gocritic // A response has one or the other.
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
-		return xhs.Batch[xhs.Card]{}, errEmptyOrChanged(data, messages.New("the site's list of notes"))
+		return xhs.Batch[xhs.Card]{}, errEmptyOrUnreadable(data, messages.New("the site's list of notes"))
 	}
 	batch := xhs.Batch[xhs.Card]{Items: decodeEach(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
 	if page.HasMore != nil {
@@ -103,9 +103,9 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	return batch, nil
 }
 
-// errEmptyOrChanged returns the error for a response that lacks the expected members.
+// errEmptyOrUnreadable returns the error for a response that lacks the expected members.
 // Either the response is empty, or the site has changed. what names the expected content, for the message.
-func errEmptyOrChanged(data json.RawMessage, what messages.Text) error {
+func errEmptyOrUnreadable(data json.RawMessage, what messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
 		return errEmptyResponse()
 	}

@@ -33,7 +33,7 @@ func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 	return single, single.ID != ""
 }
 
-func readComment(raw json.RawMessage) (xhs.Comment, bool) {
+func readThread(raw json.RawMessage) (xhs.Comment, bool) {
 	single, ok := readSingleComment(raw)
 	thread, _ := decode[struct {
 		SubCommentCount   xhs.Count
@@ -47,7 +47,7 @@ func readComment(raw json.RawMessage) (xhs.Comment, bool) {
 }
 
 func Comments(data json.RawMessage) (xhs.Batch[xhs.Comment], error) {
-	return commentPage(data, readComment)
+	return commentPage(data, readThread)
 }
 
 func Replies(data json.RawMessage) (xhs.Batch[xhs.SingleComment], error) {

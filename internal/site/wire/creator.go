@@ -13,7 +13,7 @@ import (
 )
 
 // CreatorUser decodes the user of the creator site's session.
-// Its user id has been seen to differ from the id on the main site, so compare only RedID.
+// The UserID has been seen to differ from the id on the main site, so compare only RedID.
 func CreatorUser(data json.RawMessage) xhs.Identity {
 	user, _ := decode[struct{ UserID, RedID, UserName string }](data)
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
@@ -40,7 +40,7 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 		}
 	}](data)
 	if list.Notes == nil && list.Page == nil {
-		return OwnPage{}, errEmptyOrChanged(data, what)
+		return OwnPage{}, errEmptyOrUnreadable(data, what)
 	}
 	hasMore := len(list.Notes) > 0 && (list.Page == nil || *list.Page >= 0)
 	batch, err := batchOf(what, list.Notes, hasMore, readOwnNote)
@@ -85,7 +85,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	case n.PermissionCode == 1:
 		note.Visibility, note.VisibilityText = "private", "仅自己可见"
 	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == 4:
-		// The permission code for friends-only has never been captured, so trust the site's label. Use the code only without a label.
+		// The code for friends-only has never been seen in a response, so trust the site's label. Use the code only if there is no label.
 		note.Visibility, note.VisibilityText = "friends", "朋友可见"
 	default:
 		note.Visibility, note.VisibilityText = "unknown", n.PermissionMsg
@@ -94,7 +94,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 }
 
 // findRejectReason returns the text of any member whose key ends in "reason".
-// The exact key is unknown, since no capture of a rejected note exists.
+// The exact key is unknown, since no response with a rejected note has been seen.
 func findRejectReason(entry tree) (reason string) {
 	entry.contains(func(part tree) bool {
 		object, _ := part.value.(map[string]any)
@@ -185,7 +185,7 @@ type WriteTarget struct {
 	NoteID, Content, TargetCommentID string
 }
 
-// ReadWrite decodes the parameters of a comment or delete request, and reports whether they have the known format.
+// ReadWriteTarget decodes the parameters of a comment or delete request, and reports whether they have the known format.
 func ReadWrite(body []byte) (WriteTarget, bool) {
 	write := decodeRequest[WriteTarget](body)
 	return write, write.NoteID != ""

@@ -63,7 +63,7 @@ func camelCase(key string) string {
 	return strings.Join(words, "")
 }
 
-// decode is a lenient json.Unmarshal. It skips a field of the wrong type, so that one changed field does not lose a whole note.
+// decode is a lenient json.Unmarshal. It skips a field of the wrong type, so that one changed field does not fail a whole note.
 // Callers check the fields that they need.
 func decode[T any](data json.RawMessage) (T, bool) {
 	var value T
@@ -83,7 +83,7 @@ func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bo
 	return items
 }
 
-// batchOf is like [decodeEach], for a list whose items all have one type.
+// batchOf is like [decodeEach], for a list in which every item is expected to decode.
 // If no item can be decoded, it reports that the site has changed, since an empty list would be a wrong result.
 func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	items := decodeEach(list, read)
@@ -93,13 +93,13 @@ func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, re
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
 }
 
-// pagedList decodes a page of a list whose items are under key, beside hasMore.
+// pagedList decodes a page of a list from an object with two members: the items under key, and "hasMore".
 func pagedList[T any](what messages.Text, data json.RawMessage, key string, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	members, _ := decode[map[string]json.RawMessage](data)
 	list, _ := decode[[]json.RawMessage](members[key])
 	hasMore, _ := decode[*bool](members["hasMore"])
 	if list == nil && hasMore == nil {
-		return xhs.Batch[T]{}, errEmptyOrChanged(data, what)
+		return xhs.Batch[T]{}, errEmptyOrUnreadable(data, what)
 	}
 	return batchOf(what, list, hasMore != nil && *hasMore, read)
 }

@@ -43,7 +43,8 @@ func UnescapeToken(text string) string {
 var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
-// Links returns the distinct notes, users and short links in pasted text. Of several links to one target, it keeps the longest token.
+// Links returns the distinct notes, users and short links in pasted text.
+// Of several links to one target, it keeps the one with the longest token.
 func Links(text string) []Link {
 	var links []Link
 	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
@@ -63,7 +64,7 @@ func Links(text string) []Link {
 		if i := slices.IndexFunc(links, link.sameAs); i < 0 {
 			links = append(links, link)
 		} else if len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
-			// One occurrence of a link, such as its label, may have a missing or truncated token.
+			// One occurrence of a link, such as the visible text of a Markdown link, may have a missing or truncated token.
 			links[i] = link
 		}
 	}

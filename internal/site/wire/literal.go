@@ -88,14 +88,14 @@ func valueOf(expression js.IExpr) any {
 		}
 	case *js.NewExpr:
 		if e.Args != nil && len(e.Args.List) == 1 {
-			return collectionOf(sourceText(e.X), valueOf(e.Args.List[0].Value))
+			return setOrMapOf(sourceText(e.X), valueOf(e.Args.List[0].Value))
 		}
 	}
 	return nil
 }
 
-// collectionOf converts "new Set(argument)" to a list, and "new Map(argument)" to an object.
-func collectionOf(class string, argument any) any {
+// setOrMapOf converts "new Set(argument)" to a list, and "new Map(argument)" to an object.
+func setOrMapOf(class string, argument any) any {
 	entries, _ := argument.([]any)
 	switch class {
 	case "Set":

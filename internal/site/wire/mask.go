@@ -16,7 +16,7 @@ const (
 	maxNameLength = 64
 	// minDataLength is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
 	minDataLength = 3
-	// commonWords are names that responses also use as values.
+	// commonWords never count as data: they are ordinary names, though responses also use them as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
 
 	// firstWord and laterWord match the words of a camelCase identifier.
@@ -107,23 +107,23 @@ func eachString(node any, do func(string)) {
 
 // Name returns the part of a name that cannot be data, and masks the rest: "comment-65f1c0de…" becomes "comment-*".
 func (m *Mask) Name(name string) string {
-	kept, rest := name, ""
+	kept, suffix := name, ""
 	for _, at := range piecePattern().FindAllStringIndex(name, -1) {
 		if at[1] > maxNameLength || !identifierPiece().MatchString(name[at[0]:at[1]]) {
-			kept, rest = name[:at[0]], masked
+			kept, suffix = name[:at[0]], masked
 			break
 		}
 	}
 	// Pieces of a token can look like words by chance. A token has more pieces with capital letters than a name has.
 	isLowerCase := func(piece string) bool { return piece == strings.ToLower(piece) }
 	piecesWithCapitals := len(slices.DeleteFunc(piecePattern().FindAllString(kept, -1), isLowerCase))
-	wasCut := rest != ""
+	wasCut := suffix != ""
 	isUpperCase := kept == strings.ToUpper(kept)
 	mayBeToken := piecesWithCapitals > 0 && wasCut || piecesWithCapitals > 1 && !isUpperCase
 	if mayBeToken || m.holdsData(kept) {
 		return masked
 	}
-	return kept + rest
+	return kept + suffix
 }
 
 // holdsData reports whether any consecutive words of the name appeared as a value, and are not all in the vocabulary.

@@ -23,18 +23,18 @@ type image struct {
 
 // address returns the image's URL, preferring the full image to a preview. The site's scene names vary, but a preview's name contains PRV.
 func (i image) address() string {
-	var usual, full, preview string
+	var standard, other, preview string
 	for _, info := range i.InfoList {
 		switch {
 		case info.ImageScene == "WB_DFT":
-			usual = info.URL
+			standard = info.URL
 		case strings.Contains(info.ImageScene, "PRV"):
 			preview = info.URL
 		default:
-			full = cmp.Or(full, info.URL)
+			other = cmp.Or(other, info.URL)
 		}
 	}
-	return cmp.Or(i.URLDefault, usual, i.URL, full, preview)
+	return cmp.Or(i.URLDefault, standard, i.URL, other, preview)
 }
 
 func plainImages(list []image) []xhs.Image {
@@ -132,7 +132,7 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	for _, mentioned := range n.AtUserList {
 		note.AtUserList = append(note.AtUserList, mentioned.plain())
 	}
-	// A video note also has an image, its cover, so check the type.
+	// Only the type identifies a video note, since such a note has an image too: its cover.
 	if n.Type == "video" {
 		note.Video = n.Video.plain()
 	}
@@ -155,7 +155,7 @@ func NoteResponse(data json.RawMessage) (xhs.Note, error) {
 }
 
 // ErrEmptyNote returns the error for a note's page that has no note in it.
-func ErrEmptyNote() *xhs.Error { return errorLikeCode(codeUnopenable, "") }
+func ErrEmptyNote() *xhs.Error { return errorAsIfCode(codeUnopenable, "") }
 
 // cueHead matches the number and the times that begin a cue, which is one subtitle in an SRT file.
 var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)

@@ -59,7 +59,7 @@ func Unread(data json.RawMessage) (xhs.Unread, error) {
 		UnreadCount *int
 	}](data)
 	if counts.UnreadCount == nil {
-		return xhs.Unread{}, errEmptyOrChanged(data, messages.New("the site's count of unread notifications"))
+		return xhs.Unread{}, errEmptyOrUnreadable(data, messages.New("the site's count of unread notifications"))
 	}
 	counts.Total = *counts.UnreadCount
 	return counts.Unread, nil

@@ -66,7 +66,7 @@ func UserResponse(data json.RawMessage) (UserPage, error) {
 	response, _ := decode[userPage](data)
 	page, found, err := response.plain()
 	if !found && err == nil {
-		err = errEmptyOrChanged(data, messages.New("the profile"))
+		err = errEmptyOrUnreadable(data, messages.New("the profile"))
 	}
 	return page, err
 }

@@ -9,15 +9,15 @@ import (
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
 // If one name has conflicting values, they are joined with a comma on purpose, so that the result equals neither value.
 func Parameters(query url.Values, body []byte) json.RawMessage {
-	given := []url.Values{query}
+	sources := []url.Values{query}
 	object := map[string]json.RawMessage{}
 	if data, err := canonicalJSON(body); err != nil || json.Unmarshal(data, &object) != nil || object == nil {
 		// The body is not a JSON object, so read it as a form.
 		form, _ := url.ParseQuery(string(body))
-		given = append(given, form)
+		sources = append(sources, form)
 		object = map[string]json.RawMessage{}
 	}
-	for _, values := range given {
+	for _, values := range sources {
 		for name, list := range values {
 			for _, value := range list {
 				if earlier, _ := decode[string](object[camelCase(name)]); earlier != "" && earlier != value {

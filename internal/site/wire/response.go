@@ -141,7 +141,7 @@ var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第�
 // RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
 // The reason may quote the note's title. Words in that title are not a warning.
 func RejectionWarning(reason, title string) error {
-	// Remove the title only if it looks like a warning itself. Removing a title such as "AI" could cut the site's own warning apart.
+	// Remove the title only if the title itself looks like a warning. Removing a title such as "AI" could cut the site's own warning apart.
 	if accountWarning().MatchString(title) {
 		reason = strings.Replace(reason, xhs.CollapseSpaces(title), "…", 1)
 	}
@@ -153,16 +153,16 @@ func RejectionWarning(reason, title string) error {
 
 // errRefusal returns the error for one of the site's error codes. code is 0 if the site sent only text.
 func errRefusal(code int, siteText string) *xhs.Error {
-	m, known := errorSpecOf(code)
+	spec, known := errorSpecOf(code)
 	if !known && accountWarning().MatchString(siteText) {
-		m = errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingAdvice}
+		spec = errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingAdvice}
 	} else if !known {
-		m = errorSpec{
+		spec = errorSpec{
 			xhs.Refused, "", messages.New("the site refused"),
 			messages.New("Do not repeat the same request. Tell the user what the site said."),
 		}
 	}
-	e := m.toError(siteText)
+	e := spec.toError(siteText)
 	e.Context.SiteCode = code
 	return e
 }
@@ -187,12 +187,12 @@ func ErrOutage(status int) *xhs.Error {
 }
 
 // ErrLoggedOut returns the error for the login dialog. siteText is the reason that the dialog shows.
-func ErrLoggedOut(siteText string) *xhs.Error { return errorLikeCode(codeLoggedOut, siteText) }
+func ErrLoggedOut(siteText string) *xhs.Error { return errorAsIfCode(codeLoggedOut, siteText) }
 
-// errorLikeCode returns the error for a known code that the site did not actually send.
-func errorLikeCode(code int, siteText string) *xhs.Error {
-	m, _ := errorSpecOf(code)
-	return m.toError(siteText)
+// errorAsIfCode returns the error for a known code that the site did not actually send.
+func errorAsIfCode(code int, siteText string) *xhs.Error {
+	spec, _ := errorSpecOf(code)
+	return spec.toError(siteText)
 }
 
 // ErrLoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.

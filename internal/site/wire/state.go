@@ -117,7 +117,7 @@ func (s State) NoteByID(id string) (xhs.Note, bool) {
 	return note, ok && note.NoteID == id
 }
 
-// HasEmptyNote reports whether the page has an entry for the note with nothing in it.
+// HasEmptyNote reports whether the state lists the note's id, but has no content for it.
 func (s State) HasEmptyNote(id string) bool {
 	_, listed := s.Note.NoteDetailMap[id]
 	_, hasContent := s.NoteByID(id)
@@ -127,7 +127,7 @@ func (s State) HasEmptyNote(id string) bool {
 // Comments returns a note's comments, once the page has loaded them.
 func (s State) Comments(id string) (xhs.Batch[xhs.Comment], bool) {
 	comments := s.Note.NoteDetailMap[id].Comments
-	return xhs.Batch[xhs.Comment]{Items: decodeEach(comments.List, readComment), HasMore: comments.HasMore}, comments.FirstRequestFinish
+	return xhs.Batch[xhs.Comment]{Items: decodeEach(comments.List, readThread), HasMore: comments.HasMore}, comments.FirstRequestFinish
 }
 
 type QRStatus int

@@ -22,8 +22,8 @@ func choose[T any](field, text string, options []T, spellings func(T) []string) 
 	return options[0], []xhs.Problem{xhs.Problemf(field, "%.40q is not one of %s", text, strings.Join(names, ", "))}
 }
 
-// chooseOne is like choose, but returns the problem as an error.
-func chooseOne[T any](field, text string, options []T, spellings func(T) []string) (T, error) {
+// chooseOrError is like choose, but returns the problem as an error.
+func chooseOrError[T any](field, text string, options []T, spellings func(T) []string) (T, error) {
 	option, problems := choose(field, text, options, spellings)
 	if len(problems) > 0 {
 		return option, xhs.Invalid(problems...)

@@ -33,13 +33,13 @@ func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	return nil
 }
 
-// onNote shows the note's page, checks that the given user is logged in, and then calls write.
-func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openNote) error) error {
+// writeOnNote shows the note's page, checks that the given user is logged in, and then calls write.
+func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
 		for {
-			earlier := tab.open.Load()
-			open, err := d.showNote(ctx, p, tab, ref)
+			previousLoad := tab.open.Load()
+			open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func (d *Driver) onNote(ctx context.Context, ref xhs.Ref, userID string, write f
 			}
 			// A reused page may be older than the comment that was not found, so retry on a reloaded page.
 			// That is safe, since nothing has been submitted yet.
-			shouldRetry := open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
+			shouldRetry := open == previousLoad && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
 			if !shouldRetry {
 				return err
 			}
@@ -86,8 +86,8 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 
 func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
 	attempt.Step(messages.New("opening the note"), 0.1)
-	err = d.onNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
-		// The cached list will lack the new comment.
+	err = d.writeOnNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
+		// The page's cached comments will lack the new one.
 		defer open.stale.Store(true)
 		if c.ReplyTo != "" {
 			attempt.Step(messages.New("finding the comment"), 0.3)
@@ -120,7 +120,7 @@ func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) erro
 		return d.typeComment(ctx, p, step, c)
 	}, func() (bool, error) {
 		boxes, err := p.Find(ctx, t.CommentEditor)
-		return c.hasText(browser.JoinText(boxes)), err
+		return c.sameText(browser.JoinText(boxes)), err
 	})
 	if entered || err != nil {
 		return err
@@ -145,8 +145,8 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	return p.Expect(ctx, step, func() (bool, error) { return p.SelectAll(ctx, t.CommentEditor) }, "the page has no %v", t.CommentEditor)
 }
 
-// hasText compares the comment with a text from the page. An editable box changes spacing, and adds spaces around a mention.
-func (c Comment) hasText(text string) bool {
+// sameText reports whether text is the comment's text, apart from spacing. The comment box changes spacing, and pads each mention.
+func (c Comment) sameText(text string) bool {
 	if len(c.Mentions) > 0 {
 		return strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(c.Text), "")
 	}
@@ -162,7 +162,7 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to mention the wrong users, so the request was stopped; "+
 			"nothing was sent").Then("Post this comment in the app, and report this error.")
 	}
-	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !c.hasText(sent.Content) {
+	if sent.NoteID != c.Note.ID || sent.TargetCommentID != c.ReplyTo || !c.sameText(sent.Content) {
 		return xhs.Errorf(xhs.SiteChanged, "the page was about to send the wrong text, or to send it to the wrong note or comment, so "+
 			"the request was stopped; nothing was sent").
 			Then("Post this comment in the app, and report this error.")
@@ -172,14 +172,14 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 
 const maxSearchedComments = 50
 
-// FindComment checks whether a comment was posted after its submission got no response. Exactly one comment must match.
+// FindComment checks whether a comment whose submission got no response was posted. Exactly one comment must match.
 // isClaimed excludes comments that belong to other jobs.
 func (d *Driver) FindComment(
 	ctx context.Context, c Comment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
 ) (id string, found bool, err error) {
 	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
 		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {
-			return r.UserInfo.UserID != userID || !c.hasText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
+			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
 				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || isClaimed(r.ID)
 		})
 	}

@@ -37,15 +37,15 @@ type Channel struct{ Name, Label, ID string }
 //go:embed channels.toml
 var channelFile []byte
 
-var homeFeed = xhs.Table[struct{ Channels []Channel }](channelFile)
+var channelTable = xhs.Table[struct{ Channels []Channel }](channelFile)
 
 // ChannelNamed returns the channel with this name, label or id. Empty text selects the site's recommendations.
 func ChannelNamed(text string) (Channel, error) {
-	return chooseOne("channel", text, homeFeed().Channels, func(c Channel) []string { return []string{c.Name, c.Label, c.ID} })
+	return chooseOrError("channel", text, channelTable().Channels, func(c Channel) []string { return []string{c.Name, c.Label, c.ID} })
 }
 
 func (d *Driver) FeedURL(channel Channel) string {
-	if channel == homeFeed().Channels[0] {
+	if channel == channelTable().Channels[0] {
 		return d.HomeURL()
 	}
 	return d.address("/explore", "channel_id", channel.ID)

@@ -10,6 +10,7 @@ import (
 
 // filter is one group of options in the search page's filter panel.
 type filter struct {
+	// argument is the name by which the caller sets the filter.
 	argument string
 	value    *string
 	heading  site.Control
@@ -71,7 +72,7 @@ func (d *Driver) filterControls(f xhs.Filters) []site.Control {
 
 // applyFilter selects one more filter option and returns the new results. The panel must show the option as selected.
 func (d *Driver) applyFilter(
-	ctx context.Context, p *site.Page, keyword string, choice site.Control, before *site.List[xhs.Card],
+	ctx context.Context, p *site.Page, keyword string, choice site.Control, oldResults *site.List[xhs.Card],
 ) (*site.List[xhs.Card], error) {
 	step := messages.New("choosing the filter %s", messages.Literal(choice.Text))
 	t, open := &d.table.Filters, d.panelOpener(ctx, p, step)
@@ -80,14 +81,14 @@ func (d *Driver) applyFilter(
 		return nil, err
 	}
 	if isAlreadyChosen, err := p.IsVisible(ctx, chosen); isAlreadyChosen || err != nil {
-		return before, err
+		return oldResults, err
 	}
 	if err := p.Charge(ctx); err != nil {
 		return nil, err
 	}
 	beforeClick := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
-	hasSearched := p.Requesting(beforeClick, d.firstPageFor(keyword))
+	hasSearched := p.Requesting(beforeClick, d.firstPageMatcher(keyword))
 	// The page reacts with a search. For a distance filter, it shows a toast instead if the browser gives it no location.
 	reacted, err := p.ChooseFromMenu(ctx, step, open, choice, func() (bool, error) {
 		if searched, _ := hasSearched(); searched || !byDistance {
@@ -115,7 +116,7 @@ func (d *Driver) applyFilter(
 	return list, p.Reveal(ctx, step, open, chosen)
 }
 
-// panelOpener opens the filter panel. It hovers over the button, which is reported to be enough, and clicks if that does nothing.
+// panelOpener opens the filter panel. Hovering over its button is reported to be enough, so only every second try clicks.
 // Each try finds the button again, since an AI summary can move and replace it.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open

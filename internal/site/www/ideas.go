@@ -10,7 +10,7 @@ import (
 )
 
 // Suggestions reads the search box's suggestions for a keyword, or for an empty box. It does not run a search.
-// It is not known when the page requests suggestions for an empty box. If it does not, the result is nil, not an error.
+// The page may not request suggestions for an empty box. In that case the result is nil, not an error.
 func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions []string, err error) {
 	step := messages.New("reading the search suggestions")
 	t := &d.table.Ideas
@@ -18,7 +18,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		if keyword == "" {
 			return t.Trending.Matches(x) || t.OlderTrending.Matches(x)
 		}
-		return t.Suggestions.Matches(x) && x.URL.Query().Has("keyword") && isKeyword(x.URL.Query().Get("keyword"), keyword)
+		return t.Suggestions.Matches(x) && x.URL.Query().Has("keyword") && matchesKeyword(x.URL.Query().Get("keyword"), keyword)
 	}
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
 		_, err := d.loadLoggedIn(ctx, p, d.HomeURL())

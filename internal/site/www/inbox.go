@@ -31,10 +31,10 @@ func (d *Driver) inboxTabs() []InboxTab {
 
 // InboxTabNamed returns the tab with this name or label. Empty text selects the mentions tab.
 func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
-	return chooseOne("tab", text, d.inboxTabs(), func(tab InboxTab) []string { return []string{tab.Name, tab.control.Contains} })
+	return chooseOrError("tab", text, d.inboxTabs(), func(tab InboxTab) []string { return []string{tab.Name, tab.control.Contains} })
 }
 
-// Unread reads the numbers of unread notifications from the home page. That marks nothing as read.
+// Unread reads the numbers of unread notifications from the home page, without marking any as read.
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	step := messages.New("counting unread notifications")
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
@@ -77,7 +77,7 @@ func (d *Driver) Notifications(
 		return err
 	})
 	for _, n := range inbox.Items {
-		// A page that was loaded before a comment was posted does not show that comment, so mark the page as stale.
+		// A note's page that was loaded before a comment was posted does not show that comment, so mark that page as stale.
 		// The site rounds its times down to the second, so add one second.
 		open := d.cache().notes.findOpenNote(n.FeedID)
 		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
@@ -115,7 +115,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	return p.Wait(ctx, step, arrived)
 }
 
-// openInboxTab clicks the tab only if the page opened on a different tab, since clicking the active tab can empty it.
+// openInboxTab loads a tab's first batch. It clicks only if the page opened on a different tab, since clicking the active tab can empty it.
 func (d *Driver) openInboxTab(
 	ctx context.Context, p *site.Page, tab InboxTab,
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {
@@ -150,7 +150,7 @@ func (d *Driver) openInboxTab(
 
 func (d *Driver) clickInboxTab(ctx context.Context, p *site.Page, tab InboxTab, list *site.List[xhs.Notification]) error {
 	current := browser.Locator{CSS: d.table.Inbox.Current.CSS, Contains: tab.control.Contains}
-	if open, err := p.IsVisible(ctx, current); open || err != nil {
+	if isActive, err := p.IsVisible(ctx, current); isActive || err != nil {
 		return err
 	}
 	_, err := p.ClickToLoad(ctx, list.Step, tab.control, list.BatchRequested(p))

@@ -13,7 +13,7 @@ import (
 )
 
 // Expand resolves a short link. It blocks the redirect in the browser once the target is known, so that the
-// target page is neither visited twice nor visited with the sharer's ids.
+// target page is not loaded an extra time, and never with the ids of the person who shared the link.
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
 		arrived := func() (bool, error) {

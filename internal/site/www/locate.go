@@ -11,7 +11,7 @@ import (
 
 const (
 	// threadsBeforeReplies is the number of threads that a search for a comment loads before it expands any replies.
-	// Threads are cheaper to load: one request returns ten.
+	// Threads are cheaper to load than replies: one request returns ten.
 	threadsBeforeReplies = 50
 	// maxLocateRequests is the maximum number of requests in the search for one comment.
 	maxLocateRequests = 40
@@ -44,20 +44,20 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id st
 	if err := d.loadFirstComments(ctx, p, open); err != nil {
 		return nil, err
 	}
-	list, rootID := open.comments, d.cache().notes.rootOf(id)
+	threads, rootID := open.comments, d.cache().notes.rootOf(id)
 	for range maxLocateRequests {
 		if comment, thread := open.comment(id); comment != nil {
 			return thread, nil
 		}
-		collapsedIndex := slices.IndexFunc(list.Items, func(thread xhs.Comment) bool {
+		collapsedIndex := slices.IndexFunc(threads.Items, func(thread xhs.Comment) bool {
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
 		})
 		var err error
-		switch threadsFirst := rootID == "" && len(list.Items) < threadsBeforeReplies; {
-		case list.HasMore && (threadsFirst || collapsedIndex < 0):
-			err = list.Extend(ctx, p)
+		switch threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies; {
+		case threads.HasMore && (threadsFirst || collapsedIndex < 0):
+			err = threads.Extend(ctx, p)
 		case collapsedIndex >= 0:
-			err = d.loadMoreReplies(ctx, p, list.Items[collapsedIndex].ID, d.repliesTo(p, open, list.Items[collapsedIndex]))
+			err = d.loadMoreReplies(ctx, p, threads.Items[collapsedIndex].ID, d.repliesTo(p, open, threads.Items[collapsedIndex]))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)

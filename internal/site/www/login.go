@@ -29,8 +29,8 @@ type LoginView struct {
 	Session Session
 }
 
-// Login is a login in progress. It keeps its page open throughout, because closing the page would lose the site's extra verification steps.
-// It is not safe for concurrent use.
+// Login is a login in progress. It keeps its page open throughout, because closing the page would abandon any extra verification step.
+// A Login is not safe for concurrent use.
 type Login struct {
 	d     *Driver
 	page  *site.Page
@@ -100,16 +100,16 @@ func (l *Login) CurrentView(ctx context.Context) (LoginView, error) {
 	}
 	if err != nil {
 		l.stepSeenAt = time.Now()
-	} else if !shown && l.hasBeenBlankTooLong() {
+	} else if !shown && l.hasLackedStepTooLong() {
 		return l.Restart(ctx)
 	}
 	return l.view, err
 }
 
-// hasBeenBlankTooLong reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
-func (l *Login) hasBeenBlankTooLong() bool {
-	blankFor := time.Since(l.stepSeenAt)
-	return blankFor > l.page.UpdateTimeout() && !l.page.IsBusy() || blankFor > l.page.Timeout()
+// hasLackedStepTooLong reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
+func (l *Login) hasLackedStepTooLong() bool {
+	sinceLastStep := time.Since(l.stepSeenAt)
+	return sinceLastStep > l.page.UpdateTimeout() && !l.page.IsBusy() || sinceLastStep > l.page.Timeout()
 }
 
 // observe updates the view, and reports whether the page shows a step at all.

@@ -38,7 +38,8 @@ func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Te
 	return p.Insert(ctx, c.Text[from:])
 }
 
-// pickMention leaves the caret after the mention. The row is chosen by the user's position in the site's response, since nicknames repeat.
+// pickMention inserts a mention and leaves the caret after it. Nicknames are not unique, so the row is chosen by the user's position
+// in the site's response.
 func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) error {
 	t, box := &d.table.Mentions, d.table.Note.CommentEditor
 	earlierMentions, err := p.Find(ctx, t.CommentNode.In(box))
@@ -91,7 +92,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		}
 		return p.IsVisible(ctx, t.CommentRow)
 	})
-	firstList, _ := site.Data(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // If it fails, the search below is enough.
+	firstList, _ := site.Data(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // On an error, the search below still runs.
 	if offered := wire.OfferedUserIDs(firstList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}

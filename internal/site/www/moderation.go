@@ -15,13 +15,13 @@ import (
 func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		earlier := tab.open.Load()
-		open, err := d.showNote(ctx, p, tab, ref)
+		previousLoad := tab.open.Load()
+		open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 		if err == nil {
 			comment, err = d.commentOnPage(ctx, p, open, id)
 		}
 		// A page that was already open may be older than the comment, so reload it and look again.
-		if open == earlier && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
+		if open == previousLoad && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 			open, err = d.loadNote(ctx, p, tab, ref)
 			if err == nil {
 				comment, err = d.commentOnPage(ctx, p, open, id)
@@ -43,7 +43,7 @@ func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, open *openNote
 	return *comment, nil
 }
 
-// CheckMayDelete says why a user cannot delete a comment, or returns nil.
+// CheckMayDelete returns an error unless the user wrote the comment or the note.
 func CheckMayDelete(userID string, note xhs.Note, comment xhs.SingleComment) error {
 	if comment.UserInfo.UserID == userID || note.User.UserID == userID {
 		return nil
@@ -57,7 +57,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	step := messages.New("opening the comment's menu")
 	t, element := &d.table.Moderation, d.commentControl(id)
 	attempt.Step(messages.New("finding the comment"), 0.1)
-	return d.onNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
+	return d.writeOnNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
 		comment, err := d.commentOnPage(ctx, p, open, id)
 		if err == nil {
 			err = CheckMayDelete(userID, open.note, comment)
@@ -94,15 +94,16 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	})
 }
 
-// Review is the state of some of a note's comments.
+// Review is the result of [Driver.ReviewComments].
 type Review struct {
+	// Count is the note's total number of comments.
 	Count xhs.Count
 	// Found maps comment ids to their states. It has only the comments whose state is certain.
 	Found map[string]xhs.CommentState
 }
 
 // ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
-// If the note's comment count still equals knownCount, it reads only the first page. It returns partial results along with any error.
+// If the note's comment count still equals knownCount, it reads only the first page of comments. It returns partial results with any error.
 func (d *Driver) ReviewComments(
 	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
 ) (review Review, err error) {

@@ -17,8 +17,8 @@ import (
 
 // openNote is a note that a tab shows. Use it only inside [site.Env.Use] for that tab.
 type openNote struct {
-	// id distinguishes this load of the note from other loads. Cursors include it.
-	id       string
+	// loadID distinguishes this load of the note from other loads. Cursors include it.
+	loadID   string
 	ref      xhs.Ref
 	note     xhs.Note
 	viewer   wire.Viewer
@@ -33,7 +33,7 @@ type openNote struct {
 }
 
 // isReusable reports whether the note was loaded recently, while logged in, and is not stale.
-// It does not check that the tab still shows it.
+// It does not check that the tab still shows the note.
 func (o *openNote) isReusable() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
 }
@@ -83,7 +83,7 @@ func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, 
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
-		open, err := d.showNote(ctx, p, tab, ref)
+		open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 		if err == nil {
 			note = open.note
 		}
@@ -92,8 +92,8 @@ func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs
 	return note, err
 }
 
-// showNote loads the note, unless the tab already shows a recent copy of it.
-func (d *Driver) showNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
+// reuseOrLoadNote loads the note, unless the tab already shows a recent copy of it.
+func (d *Driver) reuseOrLoadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
 	open := tab.open.Load()
 	if open.isReusable() && open.ref.ID == ref.ID && open.comments.IsOpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
 		return open, nil
@@ -106,15 +106,15 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	if err != nil {
 		return nil, err
 	}
-	note, rendered := state.NoteByID(ref.ID)
-	if !rendered {
+	note, isRendered := state.NoteByID(ref.ID)
+	if !isRendered {
 		note, err = d.awaitNote(ctx, p, ref.ID, state.HasEmptyNote(ref.ID))
 		if err != nil {
 			return nil, err
 		}
 	}
 	open := &openNote{
-		id: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(),
+		loadID: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(),
 		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
 	open.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{

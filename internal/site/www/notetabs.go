@@ -16,7 +16,7 @@ const (
 	maxNoteTabs = 5
 	// noteLifetime is how long an open note page is reused for comments and reactions.
 	noteLifetime = 3 * time.Minute
-	// maxThreadRoots limits the size of the map from replies to their threads.
+	// maxThreadRoots is the size at which noteTabs.roots is emptied.
 	maxThreadRoots = 10_000
 )
 
@@ -38,7 +38,7 @@ type noteTabs struct {
 }
 
 // tabFor returns the tab that shows the note, or else a tab to open the note in.
-// It reuses the least recently used tab. If that tab was used recently and there is room, it adds a new tab instead.
+// A new note gets the least recently used tab, or a new tab if even that one was used within noteLifetime and there is room.
 func (n *noteTabs) tabFor(noteID string) *noteTab {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -17,7 +17,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 	source := site.Source[xhs.Person]{
 		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
-			return t.Search.Matches(x) && isKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
+			return t.Search.Matches(x) && matchesKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
 		},
 	}
 	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
@@ -26,7 +26,7 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 				return nil, err
 			}
 			// Wait for the page's own request for notes, which shows that its scripts have run.
-			if _, err := p.AwaitLastResponse(ctx, source.Step, p.DocumentStart(), d.firstPageFor(keyword)); err != nil {
+			if _, err := p.AwaitLastResponse(ctx, source.Step, p.DocumentStart(), d.firstPageMatcher(keyword)); err != nil {
 				return nil, err
 			}
 			list := site.NewList(p, p.DocumentStart(), source)
@@ -76,7 +76,7 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 		},
 	}
 	if !shouldFollow {
-		// The markup of the confirmation dialog is not known. If such a dialog appears, the write fails instead of answering it.
+		// The HTML of the confirmation dialog is not known. If such a dialog appears, the write fails and leaves it unanswered.
 		s.Step = messages.New("unfollowing")
 		s.Request, s.Opposite = t.Unfollow, t.Follow
 		s.Dialog = t.Question
@@ -107,7 +107,8 @@ func (d *Driver) Follows(ctx context.Context, target xhs.Ref, userID string) (fo
 	return following, err
 }
 
-// readFollowState loads a profile and reads its follow button, since not all of the site's relation codes are known.
+// readFollowState loads a profile and reports whether the user follows its owner.
+// It reads the follow button, since not all of the site's relation codes are known.
 func (d *Driver) readFollowState(
 	ctx context.Context, p *site.Page, target xhs.Ref, userID string,
 ) (_ xhs.Profile, following bool, err error) {
@@ -135,7 +136,7 @@ func (d *Driver) readFollowState(
 	return owner.Profile, following || owner.Relation == "both", err
 }
 
-// isKeyword reports whether the keyword that a request sent is the wanted keyword. A request without a keyword always matches.
-func isKeyword(sent, keyword string) bool {
+// matchesKeyword reports whether the keyword that a request sent is the wanted keyword. A request without a keyword always matches.
+func matchesKeyword(sent, keyword string) bool {
 	return sent == "" || strings.EqualFold(xhs.CollapseSpaces(sent), xhs.CollapseSpaces(keyword)) || sent == escape(keyword)
 }

@@ -27,7 +27,7 @@ const (
 // ProfileTabNamed returns the tab with this name or label. Empty text selects the tab of posted notes.
 func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	t := &d.table.Profile
-	return chooseOne("tab", text, []ProfileTab{
+	return chooseOrError("tab", text, []ProfileTab{
 		{NotesTab, "note", t.NotesTab, t.Notes},
 		{CollectedTab, "fav", t.CollectedTab, t.Collected},
 		{LikedTab, "liked", t.LikedTab, t.Liked},
@@ -35,7 +35,7 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 }
 
 // Profile reads a user's profile header and one of the profile's tabs.
-// The header is nil for a later page of the list if the browser has since left that profile.
+// With a cursor, the header comes from the cache, and is nil if another profile has been opened since.
 func (d *Driver) Profile(
 	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
 ) (header *xhs.Profile, page xhs.Page[xhs.Card], err error) {

@@ -27,7 +27,7 @@ type toggle struct {
 }
 
 // toggleFor returns the toggle for a reaction.
-// It copies the liked or collected flag first, so that results that were already returned to callers do not change.
+// It gives the open note its own copy of the liked or collected flag, so that setting the flag does not change earlier results.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &open.note.InteractInfo
 	if r.CommentID != "" {
@@ -39,15 +39,15 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 		comment, _ := open.comment(r.CommentID)
 		return toggle{t.CommentHeart.In(d.commentControl(r.CommentID)), t.LikeComment, t.UnlikeComment, &comment.Liked}, nil
 	}
-	chosen, state := toggle{button: t.Heart, on: t.Like, off: t.Unlike}, &info.Liked
+	chosen, noteFlag := toggle{button: t.Heart, on: t.Like, off: t.Unlike}, &info.Liked
 	if r.Collect {
-		chosen, state = toggle{button: t.Star, on: t.Collect, off: t.Uncollect}, &info.Collected
+		chosen, noteFlag = toggle{button: t.Star, on: t.Collect, off: t.Uncollect}, &info.Collected
 	}
-	if *state == nil {
+	if *noteFlag == nil {
 		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the user has reacted to it")
 	}
-	chosen.state = new(**state)
-	*state = chosen.state
+	chosen.state = new(**noteFlag)
+	*noteFlag = chosen.state
 	return chosen, nil
 }
 
@@ -55,7 +55,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt xhs.Attempt) (changed bool, err error) {
 	step := messages.New("pressing the button")
 	attempt.Step(messages.New("opening the note"), 0.1)
-	err = d.onNote(ctx, r.Note, userID, func(p *site.Page, open *openNote) error {
+	err = d.writeOnNote(ctx, r.Note, userID, func(p *site.Page, open *openNote) error {
 		t, err := d.toggleFor(ctx, p, open, r)
 		if err != nil || *t.state == r.On {
 			return err

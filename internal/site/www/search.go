@@ -53,23 +53,23 @@ func (d *Driver) searchLimitError(err error) error {
 // searchResults loads the first page of the search that the page starts after the mark.
 func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
 	step := messages.New("waiting for the search results")
-	first, err := p.AwaitLastResponse(ctx, step, since, d.firstPageFor(keyword))
+	first, err := p.AwaitLastResponse(ctx, step, since, d.firstPageMatcher(keyword))
 	if err != nil {
 		return nil, err
 	}
-	list := site.NewList(p, first.Mark-1, d.cardSource(step, d.searchFor(keyword)))
+	list := site.NewList(p, first.Mark-1, d.cardSource(step, d.searchMatcher(keyword)))
 	return list, list.Receive(ctx, p)
 }
 
-// firstPageFor matches the request for the first page of a search.
-func (d *Driver) firstPageFor(keyword string) func(browser.Exchange) bool {
-	isThisSearch := d.searchFor(keyword)
+// firstPageMatcher matches the request for the first page of a search.
+func (d *Driver) firstPageMatcher(keyword string) func(browser.Exchange) bool {
+	isThisSearch := d.searchMatcher(keyword)
 	return func(x browser.Exchange) bool { return isThisSearch(x) && wire.ReadListRequest(x.RequestBody).Page <= 1 }
 }
 
-// searchFor matches the page's search requests for this keyword only.
-func (d *Driver) searchFor(keyword string) func(browser.Exchange) bool {
+// searchMatcher matches the page's search requests for this keyword only.
+func (d *Driver) searchMatcher(keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool {
-		return d.table.Search.Request.Matches(x) && isKeyword(wire.ReadListRequest(x.RequestBody).Keyword, keyword)
+		return d.table.Search.Request.Matches(x) && matchesKeyword(wire.ReadListRequest(x.RequestBody).Keyword, keyword)
 	}
 }

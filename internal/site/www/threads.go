@@ -31,7 +31,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 		if window.Cursor != "" {
 			open, from, err = resolveCursor(tab, ref.ID, window.Cursor)
 		} else {
-			open, err = d.showNote(ctx, p, tab, ref)
+			open, err = d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err == nil {
 				err = d.loadFirstComments(ctx, p, open)
 			}
@@ -46,7 +46,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 	return result, err
 }
 
-// cursorFormat holds the id of the [openNote] and the two numbers of a [threadPosition].
+// cursorFormat holds the loadID of the [openNote] and the two numbers of a [threadPosition].
 const cursorFormat = "%10s.%d.%d"
 
 // resolveCursor returns the open note and the position that a comments cursor refers to.
@@ -56,7 +56,7 @@ func resolveCursor(tab *noteTab, noteID, cursor string) (open *openNote, at thre
 		return nil, at, site.ErrNotACursor(cursor)
 	}
 	open = tab.open.Load()
-	if open == nil || open.id != id || open.ref.ID != noteID {
+	if open == nil || open.loadID != id || open.ref.ID != noteID {
 		return nil, at, site.ErrCursorGone()
 	}
 	if at.thread > len(open.comments.Items) {
@@ -99,13 +99,13 @@ func (d *Driver) selectThreads(
 	}
 	page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items)
 	if page.HasMore {
-		page.NextCursor = fmt.Sprintf(cursorFormat, open.id, at.thread, at.reply)
+		page.NextCursor = fmt.Sprintf(cursorFormat, open.loadID, at.thread, at.reply)
 	}
 	return page, nil
 }
 
 // withReplies returns a thread with its replies from the offset on.
-// If some replies do not fit in the window or did not load, it returns the rest together with an error.
+// If some replies do not fit in the window or did not load, it returns the replies before them together with an error.
 func (d *Driver) withReplies(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
@@ -154,7 +154,7 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 }
 
 // loadMoreReplies loads more replies of a thread, and waits until they are rendered.
-// New replies move the content below them, so an earlier click could miss its target.
+// New replies move the content below them, so a click before then could miss its target.
 func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.SingleComment]) error {
 	before := len(replies.Items)
 	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {

@@ -78,7 +78,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	alert, notice := browser.JoinText(alerts), browser.JoinText(notices)
 	toast, body := browser.JoinText(toasts), browser.JoinText(bodies)
 	if len(cookieBanners) > 0 {
-		// The banner can cover controls, so close it. The next check reads the notices.
+		// The banner can cover controls, so close it. The next call reads the notices.
 		return p.Dismiss(ctx)
 	}
 	if t.Banned.Match(alert) {
@@ -89,7 +89,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
 		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
-		// So look in its body only for the search limit. A search page is never the page of a deleted note.
+		// So check the page's body only for the search limit. The other phrases are about a single note.
 		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
 			return wire.ErrSearchCap(passageOrPhrase(notice, phrase))
 		}

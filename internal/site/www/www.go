@@ -174,7 +174,7 @@ func liveState(ctx context.Context, p *site.Page, wanted stateFields) (wire.Stat
 	return wire.StateOfJSON([]byte(text))
 }
 
-// viewer returns the page's current user. It has three sources: the rendered document, the response about the
+// viewer returns the page's current user, from three sources: the rendered document, the response about the
 // current user, and the live state. If any of them reports a login, the user is logged in, since the others may be out of date.
 func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer) (wire.Viewer, error) {
 	if rendered.LoggedIn {
@@ -196,7 +196,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 	return rendered, err
 }
 
-// Status loads the home page to learn who is logged in. Cookies cannot show this, since guests have a session cookie too.
+// Status loads the home page to learn who is logged in. The cookies cannot tell, since guests have a session cookie too.
 func (d *Driver) Status(ctx context.Context) (session Session, err error) {
 	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) (err error) {
 		session, err = d.identify(ctx, p)
@@ -232,13 +232,13 @@ func (d *Driver) TryCookies(
 	ctx context.Context,
 	deployment xhs.Site,
 	cookies []xhs.Cookie,
-) (session Session, after []xhs.Cookie, err error) {
+) (session Session, updated []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
 	isolated := New(&env, func(Session) {})
-	after, err = env.Isolated(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
+	updated, err = env.Isolated(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
 		session, err = isolated.identify(ctx, p)
 		return err
 	})
-	return session, after, err
+	return session, updated, err
 }
