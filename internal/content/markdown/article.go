@@ -173,8 +173,8 @@ func (d Document) itemsOf(list *ast.List) (items []string, isSimple bool) {
 }
 
 // linesOf returns all the text in a node, with its list markers and indents.
-func (d Document) linesOf(top ast.Node) (lines []string) {
-	for _, node := range slices.Insert(slices.Collect(descendants(top)), 0, top) {
+func (d Document) linesOf(block ast.Node) (lines []string) {
+	for _, node := range slices.Insert(slices.Collect(descendants(block)), 0, block) {
 		if _, _, isLeaf := d.lineRange(node); isLeaf {
 			lines = append(lines, strings.Split(d.leafText(node), "\n")...)
 		}

@@ -43,7 +43,7 @@ func blockParsers(b *budget) []util.PrioritizedValue {
 		skippingParser{parser.NewCodeBlockParser(), notCode},
 		skippingParser{parser.NewATXHeadingParser(), notHeading},
 		skippingParser{parser.NewFencedCodeBlockParser(), notFence},
-		formulaBlock{},
+		formulaBlockParser{},
 		quoteParser{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
 		paragraphParser{parser.NewParagraphParser()},
 	} {
@@ -52,15 +52,15 @@ func blockParsers(b *budget) []util.PrioritizedValue {
 	return parsers
 }
 
-// skippingParser wraps a block parser, so that it opens no block at a line that matches the pattern.
+// skippingParser wraps a block parser, so that it opens no block at a line that matches textLine.
 type skippingParser struct {
 	parser.BlockParser
-	isText func() *regexp.Regexp
+	textLine func() *regexp.Regexp
 }
 
 func (p skippingParser) skips(reader text.Reader) bool {
 	line, _ := reader.PeekLine()
-	return p.isText().Match(line)
+	return p.textLine().Match(line)
 }
 
 func (p skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {

@@ -14,8 +14,8 @@ var opener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 // alone on its line, the line is removed too.
 func CutComments(source string) (rest string, cutCount int, err error) {
 	var out strings.Builder
-	// unclosed holds the closing marks that the rest of the source lacks, so that a failed search is not repeated.
-	unclosed := map[string]bool{}
+	// missingClosers holds the closing marks that the rest of the source lacks, so that a failed search is not repeated.
+	missingClosers := map[string]bool{}
 	for rest = source; ; {
 		at := opener().FindStringIndex(rest)
 		if at == nil {
@@ -28,9 +28,9 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 		inside, tail, isClosed := "", after, false
 		afterDigit := strings.ContainsRune("0123456789", lastRune([]byte(kept[max(0, len(kept)-1):])))
 		isPercentage := mark == "%%" && afterDigit // as in 100%%
-		if closer != "" && !unclosed[closer] && !isPercentage {
+		if closer != "" && !missingClosers[closer] && !isPercentage {
 			inside, tail, isClosed = strings.Cut(after, closer)
-			unclosed[closer] = !isClosed
+			missingClosers[closer] = !isClosed
 		}
 		indent := len(kept) - len(strings.TrimRight(kept, " \t"))
 		startsLine := len(kept) == indent || kept[len(kept)-indent-1] == '\n'

@@ -63,16 +63,16 @@ func (f *formula) html(source []byte) string {
 	return "<p>" + formulaHTML(strings.TrimSuffix(typed[len(f.closer):], string(f.closer)), true) + "</p>\n"
 }
 
-// formulaBlock parses a multi-line formula, so that its lines are not read as lists or headings.
-type formulaBlock struct{}
+// formulaBlockParser parses a multi-line formula, so that its lines are not read as lists or headings.
+type formulaBlockParser struct{}
 
 // multilineFormula matches a multi-line formula in $$…$$ or \[…\], and captures its closing delimiter.
 // The formula must end before any blank line, so that the text after each opening delimiter is scanned only once.
 var multilineFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
-func (formulaBlock) Trigger() []byte { return []byte(`$\`) }
+func (formulaBlockParser) Trigger() []byte { return []byte(`$\`) }
 
-func (formulaBlock) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
+func (formulaBlockParser) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	_, segment := reader.PeekLine()
 	match := multilineFormula().FindSubmatch(reader.Source()[segment.Start:])
 	if match == nil {
@@ -84,7 +84,7 @@ func (formulaBlock) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.
 	return node, parser.NoChildren
 }
 
-func (formulaBlock) Continue(node ast.Node, reader text.Reader, _ parser.Context) parser.State {
+func (formulaBlockParser) Continue(node ast.Node, reader text.Reader, _ parser.Context) parser.State {
 	line, segment := reader.PeekLine()
 	node.Lines().Append(segment)
 	reader.AdvanceToEOL()
@@ -94,6 +94,6 @@ func (formulaBlock) Continue(node ast.Node, reader text.Reader, _ parser.Context
 	return parser.Continue | parser.NoChildren
 }
 
-func (formulaBlock) Close(ast.Node, text.Reader, parser.Context) {}
-func (formulaBlock) CanInterruptParagraph() bool                 { return true }
-func (formulaBlock) CanAcceptIndentedLine() bool                 { return false }
+func (formulaBlockParser) Close(ast.Node, text.Reader, parser.Context) {}
+func (formulaBlockParser) CanInterruptParagraph() bool                 { return true }
+func (formulaBlockParser) CanAcceptIndentedLine() bool                 { return false }

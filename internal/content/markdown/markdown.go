@@ -78,7 +78,7 @@ func Parse(source string) (Document, error) {
 }
 
 // keepBackslashes restores a backslash that ends a line, as in an emoticon or a path.
-// CommonMark reads it as a hard line break, which is not needed here.
+// CommonMark reads it as a hard line break, which is not needed because every line break is kept.
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
 		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
@@ -92,12 +92,12 @@ func (d Document) keepBackslashes() {
 // StripMarkup returns one line, such as a title, without its markup. A line that cannot be parsed is returned unchanged.
 func StripMarkup(line string) string {
 	// The prefix keeps the line from being parsed as a list item or a quote.
-	const lead = "x "
-	d, err := Parse(lead + line)
+	const prefix = "x "
+	d, err := Parse(prefix + line)
 	if err != nil {
 		return line
 	}
-	return strings.TrimSpace(strings.TrimPrefix(d.Text(), strings.TrimSpace(lead)))
+	return strings.TrimSpace(strings.TrimPrefix(d.Text(), strings.TrimSpace(prefix)))
 }
 
 // CutTitle removes the level-one heading from the start of a draft. If no title is given, the heading is returned as

@@ -26,6 +26,7 @@ func Prose(source string) (string, error) {
 	return d.Text(), nil
 }
 
+// needsDrawing reports whether a block reads well only on a card: a table, code, or text with a formula.
 func needsDrawing(block ast.Node) bool {
 	switch block.Kind() {
 	case east.KindTable, ast.KindCodeBlock, ast.KindFencedCodeBlock, kindFormula:
@@ -78,18 +79,18 @@ var firstOfSeries = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.
 // removed, so that the numbers do not start from two.
 func (d Document) removeFirstHeadings() {
 	var numberedLevels []int
-	hasStarted := false
+	afterText := false
 	for _, node := range slices.Collect(descendants(d.root)) {
 		level := headingLevel(node)
 		if level == 0 {
 			_, _, isLeaf := d.lineRange(node)
-			hasStarted = hasStarted || isLeaf && strings.TrimSpace(d.leafText(node)) != ""
+			afterText = afterText || isLeaf && strings.TrimSpace(d.leafText(node)) != ""
 			continue
 		}
-		if !hasStarted && firstOfSeries().MatchString(d.inlineText(node)) {
+		if !afterText && firstOfSeries().MatchString(d.inlineText(node)) {
 			numberedLevels = append(numberedLevels, level)
 		}
-		if !hasStarted || slices.Contains(numberedLevels, level) {
+		if !afterText || slices.Contains(numberedLevels, level) {
 			node.Parent().RemoveChild(node.Parent(), node)
 		}
 	}

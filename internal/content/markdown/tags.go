@@ -15,9 +15,9 @@ var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
 // replaceTags replaces the raw HTML under a node with equivalent nodes.
 func (d Document) replaceTags(root ast.Node) {
-	closed := map[string]bool{}
+	closedInDraft := map[string]bool{}
 	for _, tag := range closingTag().FindAllSubmatch(d.source, -1) {
-		closed[strings.ToLower(string(tag[1]))] = true
+		closedInDraft[strings.ToLower(string(tag[1]))] = true
 	}
 	var parents []ast.Node
 	for node := range descendants(root) {
@@ -26,14 +26,14 @@ func (d Document) replaceTags(root ast.Node) {
 		}
 	}
 	for _, parent := range parents {
-		d.replaceTagsIn(parent, closed)
+		d.replaceTagsIn(parent, closedInDraft)
 		dropEmptyLines(parent, d.source)
 	}
 }
 
 // replaceTagsIn replaces the HTML tags among a node's children. A tag without attributes is markup only if the draft closes it somewhere,
 // so that "the <b> tag" stays text.
-func (d Document) replaceTagsIn(parent ast.Node, closed map[string]bool) {
+func (d Document) replaceTagsIn(parent ast.Node, closedInDraft map[string]bool) {
 	open := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		raw, ok := node.(*ast.RawHTML)
@@ -52,7 +52,7 @@ func (d Document) replaceTagsIn(parent ast.Node, closed map[string]bool) {
 			node = lineBreak(raw, d.source)
 		case tag.Data == "img" && attribute(tag, "src") != "":
 			node = newImage(attribute(tag, "src"), attribute(tag, "alt"))
-		case !known || !closed[tag.Data] && len(tag.Attr) == 0:
+		case !known || !closedInDraft[tag.Data] && len(tag.Attr) == 0:
 			node = literal(string(typed))
 		case tag.Type != html.EndTagToken:
 			node = openingTagNode(tag, raw)

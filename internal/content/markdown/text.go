@@ -17,7 +17,7 @@ import (
 // Everything else stays as it was typed, including list numbers, indents and blank lines.
 func (d Document) Text() string {
 	var out strings.Builder
-	end, afterHeading := 0, false
+	previousStop, afterHeading := 0, false
 	for node := range descendants(d.root) {
 		start, stop, isLeaf := d.lineRange(node)
 		if !isLeaf {
@@ -29,10 +29,10 @@ func (d Document) Text() string {
 		}
 		isHeading := node.Kind() == ast.KindHeading
 		if out.Len() > 0 {
-			out.WriteString(d.spacing(end, start, isHeading || afterHeading))
+			out.WriteString(d.spacing(previousStop, start, isHeading || afterHeading))
 		}
 		out.WriteString(text)
-		end, afterHeading = stop, isHeading
+		previousStop, afterHeading = stop, isHeading
 	}
 	return out.String()
 }

@@ -42,6 +42,7 @@ func (r Rules) Attachment(source, dir string) string {
 	return beside
 }
 
+// vaultOf returns the Obsidian vault that contains dir, or "".
 func (r Rules) vaultOf(dir string) string {
 	for ; filepath.IsAbs(dir); dir = filepath.Dir(dir) {
 		if r.CanOpen(filepath.Join(dir, ".obsidian")) {
@@ -60,7 +61,7 @@ func (r Rules) findUniqueFile(name, vault string) string {
 		return ""
 	}
 	var found []string
-	entries, end := 0, string(filepath.Separator)+filepath.Clean(name)
+	entries, suffix := 0, string(filepath.Separator)+filepath.Clean(name)
 	_ = filepath.WalkDir(vault, func(path string, entry fs.DirEntry, err error) error {
 		entries++
 		switch {
@@ -69,7 +70,7 @@ func (r Rules) findUniqueFile(name, vault string) string {
 		case err != nil:
 		case entry.IsDir() && path != vault && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case strings.HasSuffix(path, end):
+		case strings.HasSuffix(path, suffix):
 			found = append(found, path)
 		}
 		return nil

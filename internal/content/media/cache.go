@@ -18,7 +18,7 @@ const (
 	cacheLifetime = 24 * time.Hour
 )
 
-// Cache is a private folder of converted pictures, so that publishing does not repeat the work of a check.
+// Cache is a private folder of converted pictures, so that a picture converted to check a post is not converted again to publish it.
 // It only saves time, so its failures are ignored. The empty Cache stores nothing.
 type Cache string
 

@@ -76,7 +76,7 @@ func (p photo) convert(ctx context.Context, target conversion, cache Cache, repo
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// replyMargin is how long before the call's deadline a check stops, so that the call can still answer.
+// replyMargin is how long before its context's deadline [photo.check] stops, so that there is still time to reply.
 const replyMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
@@ -104,8 +104,8 @@ func (p photo) check(ctx context.Context, target conversion, cache Cache, report
 // encode encodes the pixels. It keeps a screenshot or a drawing lossless if the site would accept the lossless file.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
-	becomesPNG := !pngWarnings[p.mime].IsZero()
-	lossless := p.mime == "image/png" || becomesPNG
+	needsPNG := !pngWarnings[p.mime].IsZero()
+	lossless := p.mime == "image/png" || needsPNG
 	if lossless && len(p.data) <= maxUploadBytes {
 		err = png.Encode(&out, pixels)
 		data = metadata.PNGWithProfile(out.Bytes(), p.profile)

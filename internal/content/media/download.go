@@ -21,7 +21,7 @@ var accept = map[Kind]string{
 	Video: "video/mp4, video/quicktime, */*;q=0.1",
 }
 
-// download opens a URL. Reading it fails once it stalls or exceeds the kind's limits.
+// download opens a URL. Reading fails once the download stalls or exceeds the kind's time limit.
 func (r Rules) download(ctx context.Context, kind Kind, source string) (content, error) {
 	req, err := http.NewRequest(http.MethodGet, source, nil)
 	if err != nil || req.URL.Hostname() == "" {

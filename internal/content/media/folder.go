@@ -106,7 +106,7 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
 
 // looksLikeImage reports whether a file is, or is named like, an image.
-// Checking the name makes a broken picture an error, instead of leaving it out of the post silently.
+// The name counts so that a broken picture is reported as an error, instead of being skipped.
 func (r Rules) looksLikeImage(path string) bool {
 	if HasImageName(path) {
 		return true

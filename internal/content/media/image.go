@@ -86,7 +86,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	}
 	switch {
 	case !u.warning.IsZero():
-		// Keep the warning from the check.
+		// Keep the warning that p.check ran out of time.
 	case g.rules.KeepMetadata:
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxPixels is the pixel limit for the encodings that phones use. It allows a 200-megapixel photo.
+	// maxPixels is the pixel limit for the encodings that phones use: HEIF and sequential JPEG. It allows a 200-megapixel photo.
 	maxPixels = 210_000_000
 	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling.
 	// It limits the memory that decoding allocates.
@@ -27,7 +27,7 @@ type limit struct {
 	stall, total time.Duration
 }
 
-// limits is a variable so that tests can shorten them.
+// limits is a variable so that tests can lower its values.
 var limits = map[Kind]limit{
 	Image: {bytes: 128 << 20, stall: 15 * time.Second, total: 5 * time.Minute},
 	Video: {bytes: 20 << 30, stall: 30 * time.Second, total: 6 * time.Hour},

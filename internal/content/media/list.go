@@ -22,8 +22,8 @@ var (
 	wrappedLine  = xhs.Pattern(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
 )
 
-// SplitList splits a list of media sources at commas and line breaks. It does not split at a comma inside quotes, inside a line that
-// isFile recognises as one file name, or inside a URL, unless another item clearly follows the comma. isFile may be nil.
+// SplitList splits a list of media sources at commas and line breaks. It does not split inside quotes, or inside a line that isFile
+// recognises as one file name. A comma ends a URL only if another item clearly follows it. isFile may be nil.
 func SplitList(text string, isFile func(name string) bool) []string {
 	var items []string
 	for {

@@ -33,8 +33,8 @@ func openLivpStill(src io.Reader) (io.ReadCloser, error) {
 var motionFlag = xhs.Pattern(`:(?:MotionPhoto|MicroVideo)(?:=["']|>)1`)
 
 func hasMotion(data []byte) bool {
-	const headers = 256 << 10
-	head := data[:min(len(data), headers)]
+	const headBytes = 256 << 10
+	head := data[:min(len(data), headBytes)]
 	// A search for a fixed text is much faster than the pattern.
 	start := bytes.Index(head, []byte("<x:xmpmeta"))
 	return start >= 0 && motionFlag().Match(head[start:min(len(head), start+(8<<10))])

@@ -53,7 +53,7 @@ type Rules struct {
 	Cache        Cache
 	// CheckOnly skips hashing and copying a local video, and converting any photo but a HEIF. Such a [File] cannot be uploaded.
 	CheckOnly bool
-	// Previewed is the number of photos, from the first, that are converted even with CheckOnly, because the check shows them.
+	// Previewed is the number of photos, from the first, that are converted even with CheckOnly, so that they can be previewed.
 	Previewed int
 	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
 	PathsOnly bool
@@ -178,7 +178,7 @@ type content struct {
 	io.ReadCloser
 	// size is negative if unknown.
 	size int64
-	// local is set if the source is a file on this machine.
+	// local is set if the source is a file on this machine that need not be copied.
 	local *os.File
 }
 

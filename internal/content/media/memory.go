@@ -21,7 +21,7 @@ func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	// A progressive JPEG takes the most to decode.
+	// These are bytes per pixel. The figure for decoding is that of the worst case, a progressive JPEG.
 	const decodedPerPixel, convertedPerPixel = 15, 5
 	needed := decodedPerPixel * area(p.size)
 	if p.heif != nil {
@@ -42,7 +42,7 @@ const heapLimit = decodingBudget + 40<<20
 type gcDelayer struct {
 	mu      sync.Mutex
 	running int
-	// uncollected is the memory of the pictures that have finished meanwhile. It is not free until it has been collected.
+	// uncollected is the memory of the pictures that finished during the delay. It is not free until it has been collected.
 	uncollected int64
 	// savedGCPercent and savedMemoryLimit are the runtime's settings, which are restored when the last conversion ends.
 	savedGCPercent   int
@@ -84,7 +84,7 @@ func (d *gcDelayer) end() {
 	d.uncollected = 0
 }
 
-// release gives reserved bytes back to the budget. While a conversion is running, that waits for the next collection.
+// release gives reserved bytes back to the budget. If a conversion is running, they are given back when the last one ends.
 func (d *gcDelayer) release(bytes int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -164,7 +164,7 @@ func (p photo) decode() (image.Image, error) {
 	return pixels, nil
 }
 
-// scan passes the stored pixels to use in bands, from the top. Each band is valid only during its call.
+// scan calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
 func (p photo) scan(ctx context.Context, use func(band *image.RGBA)) error {
 	if p.heif != nil {
 		err := p.heif.Decode(ctx, use)

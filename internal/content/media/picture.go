@@ -51,7 +51,7 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	}
 	defer release()
 	if p.heif != nil || area(p.size) > maxUnscaledPixels || len(p.data) > maxUploadBytes {
-		// The number of remaining pictures is unknown here, so only the step is reported.
+		// The number of remaining pictures is unknown here, so only the picture's name is reported.
 		report := func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) }
 		u, err := p.convert(ctx, conversion{fit: NoFit, maxPixels: cardPixels}, r.Cache, report)
 		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err

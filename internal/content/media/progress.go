@@ -15,7 +15,7 @@ type progress struct {
 	done           float64
 }
 
-// next returns the function that reports the next picture's progress, from 0 to 1.
+// next starts a picture. report takes that picture's progress, from 0 to 1.
 // finish counts the picture as done, even if it needed no conversion.
 func (p *progress) next(ctx context.Context) (report func(done float64), finish func()) {
 	p.mu.Lock()

@@ -29,7 +29,7 @@ func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
 	return mime, io.MultiReader(bytes.NewReader(head), src), nil
 }
 
-// HoldsVideo reports whether a file or an upload has a video in it, whatever its name. It never downloads a URL.
+// HoldsVideo reports whether the content of a file or an upload is a video, whatever its name. It never downloads a URL.
 func (r Rules) HoldsVideo(source string) bool {
 	if scheme(source) != "" && !IsUpload(source) {
 		return false

@@ -48,10 +48,10 @@ func (g gatherer) gatherVideo(ctx context.Context, c content) (File, error) {
 		case err != nil:
 			return File{}, err
 		case g.rules.CheckOnly:
-			return v.describe(File{Path: c.local.Name(), Size: c.size}), nil
+			return v.fillIn(File{Path: c.local.Name(), Size: c.size}), nil
 		case v.isClean(ctx):
 			f, err := format.useInPlace(ctx, c.local.Name(), copyPath, whole)
-			return v.describe(f), err
+			return v.fillIn(f), err
 		}
 	}
 	f, err := save(ctx, copyPath, whole)
@@ -87,7 +87,8 @@ func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.Sect
 
 func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.IsClean(ctx) }
 
-func (v video) describe(f File) File {
+// fillIn returns f with the video's type and dimensions.
+func (v video) fillIn(f File) File {
 	f.MIME, f.Width, f.Height = v.mime, v.width, v.height
 	return f
 }
@@ -101,14 +102,14 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	defer func() { err = errors.Join(err, file.Close()) }()
 	v, err := g.examine(ctx, format, io.NewSectionReader(file, 0, f.Size))
 	if err != nil || g.rules.CheckOnly || v.isClean(ctx) {
-		return v.describe(f), err
+		return v.fillIn(f), err
 	}
 	if err := v.metadata.Erase(ctx, file); err != nil {
 		return File{}, err
 	}
 	f.SourceSHA256 = f.SHA256
 	f.SHA256, f.Size, err = copyAndHash(ctx, io.Discard, io.NewSectionReader(file, 0, v.metadata.End))
-	return v.describe(f), err
+	return v.fillIn(f), err
 }
 
 // useInPlace hashes a local video in place.

@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Advice points to wording that may break the site's reported rules. It never makes a post invalid.
+// Advice points to wording that may break rules that the site is reported to have. It never makes a post invalid.
 type Advice struct {
 	Rule  string        `json:"rule"`
 	Quote string        `json:"quote"`

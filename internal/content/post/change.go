@@ -36,28 +36,28 @@ type Change struct {
 	CreateCollection bool   `json:"createCollection,omitempty"`
 }
 
-// CheckChange applies the rules that do not depend on the note.
-func CheckChange(d RawChange) (Change, []xhs.Problem, []messages.Text) {
+// CheckChange applies the rules that do not depend on the note being edited. [Change.Apply] applies the others.
+func CheckChange(raw RawChange) (Change, []xhs.Problem, []messages.Text) {
 	var r Report
-	if d.Title != "" {
-		r.checkTitle(tidy(d.Title))
+	if raw.Title != "" {
+		r.readTitle(tidy(raw.Title))
 	}
-	c := Change{Title: r.Post.Title, ReplaceTopics: d.ClearTags || d.Tags != ""}
-	if d.Content != "" {
-		r.readBody(d.Content, []string{d.Tags})
+	c := Change{Title: r.Post.Title, ReplaceTopics: raw.ClearTags || raw.Tags != ""}
+	if raw.Content != "" {
+		r.readBody(raw.Content, []string{raw.Tags})
 		// In text copied from the site, an inline topic looks like #咖啡[话题]#.
 		// An edit cannot insert an inline topic, so reduce it to the plain text #咖啡.
-		c.Body = new(strings.ReplaceAll(r.Post.Body, topicMarker+"#", ""))
+		c.Body = new(strings.ReplaceAll(r.Post.Body, topicSuffix+"#", ""))
 	} else {
-		r.readTopics(nil, []string{d.Tags})
+		r.readTopics(nil, []string{raw.Tags})
 	}
 	c.Topics = r.Post.Topics
-	if d.Tags != "" && d.ClearTags {
+	if raw.Tags != "" && raw.ClearTags {
 		r.refuse("clear_tags", "cannot be used with tags; to replace the topics, give only tags")
-	} else if d.Tags != "" && len(c.Topics) == 0 {
+	} else if raw.Tags != "" && len(c.Topics) == 0 {
 		r.refuse("tags", "names no topic; to remove them all, give clear_tags")
 	}
-	for _, given := range d.RemoveImages {
+	for _, given := range raw.RemoveImages {
 		if n, err := strconv.Atoi(strings.TrimSpace(given)); err != nil || n < 1 || n > imageLimit {
 			r.refuse("remove_images", "%.20q is not the position of an image; count from 1 to %d", given, imageLimit)
 		} else {
@@ -66,8 +66,8 @@ func CheckChange(d RawChange) (Change, []xhs.Problem, []messages.Text) {
 	}
 	slices.Sort(c.Remove)
 	c.Remove = slices.Compact(c.Remove)
-	r.readCollection(d.Collection)
-	r.readCreateCollection(d.CreateCollection)
+	r.readCollection(raw.Collection)
+	r.readCreateCollection(raw.CreateCollection)
 	c.Collection, c.CreateCollection = r.Post.Collection, r.Post.CreateCollection
 	return c, r.Problems, r.Warnings
 }
@@ -143,7 +143,7 @@ func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased converts the positions in Remove from the image list at the time of the request to the current list.
+// Rebased converts the positions in Remove from the note's images when the edit was requested to its current images.
 // It drops the position of an image that is already gone.
 func (c Change) Rebased(atRequest, current []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report

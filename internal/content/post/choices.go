@@ -31,6 +31,8 @@ const (
 	Friends Visibility = "friends"
 )
 
+// Label describes v to the user. A note read from the site may have a visibility that xhs-mcp does not know, and so cannot set.
+// Any such value is described as "for some people".
 func (v Visibility) Label() messages.Text {
 	switch v {
 	case Public:

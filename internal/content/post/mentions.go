@@ -23,7 +23,7 @@ type Mention struct {
 // Text returns the mention as it is written.
 func (m Mention) Text() string { return "@" + m.Nickname }
 
-// Label shows the user whom the mention stands for.
+// Label describes the mentioned user as "@nickname (id)". Before the lookup, it shows what the caller gave.
 func (m Mention) Label() messages.Text {
 	if m.Nickname == "" {
 		return messages.Plain(messages.Shorten(m.User))

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Post is a draft in normal form. Its JSON is stored and hashed to recognise a repeat,
+// Post is a draft in normal form. Its JSON is stored and hashed to recognise a post that is sent twice,
 // so a new field must go last and be omitted when unset. The golden tests check that.
 type Post struct {
 	Type  Type   `json:"type"`
@@ -18,7 +18,7 @@ type Post struct {
 	// Topics are names without their #.
 	Topics []string `json:"topics,omitempty"`
 
-	// The remaining fields hold the values of [Options].
+	// The fields from here to Location hold the values of [Options].
 	Visibility Visibility `json:"visibility"`
 	// ScheduledAt is zero, or a whole minute in [xhs.Beijing].
 	ScheduledAt time.Time   `json:"scheduledAt,omitzero"`
@@ -35,7 +35,7 @@ type Post struct {
 
 	// Article is set only if Type is [Article].
 	Article *LongArticle `json:"article,omitempty"`
-	// The rest are the values of further [Options].
+	// The fields below also hold the values of [Options].
 	Template         string    `json:"template,omitempty"`
 	Mentions         []Mention `json:"mentions,omitempty"`
 	CreateCollection bool      `json:"createCollection,omitempty"`

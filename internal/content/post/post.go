@@ -56,7 +56,7 @@ func Check(d Draft, now time.Time) Report {
 	if d.Verbatim {
 		r.readVerbatim(d)
 	} else {
-		r.checkTitle(tidy(d.Title))
+		r.readTitle(tidy(d.Title))
 		r.readBody(d.Content, d.Tags)
 	}
 	if r.Post.Type == Article {

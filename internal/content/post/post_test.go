@@ -262,7 +262,7 @@ func TestCheckSchedule(t *testing.T) {
 
 func TestNoWordOfABodyIsLost(t *testing.T) {
 	piece := rapid.SampledFrom(
-		[]string{"#", "＃", " ", "\n", "\r\n", "\t", "\u3000", "，", "。", "C", "1", "😀", topicMarker, "https://a/", "字"},
+		[]string{"#", "＃", " ", "\n", "\r\n", "\t", "\u3000", "，", "。", "C", "1", "😀", topicSuffix, "https://a/", "字"},
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		// Each 字 becomes a character of its own, so that no two topics holding one are duplicates.
@@ -307,11 +307,11 @@ func FuzzTimes(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		at, err := parseTime(text)
+		at, err := parseDateTime(text)
 		if err != nil {
 			return
 		}
-		if again, err := parseTime(at.Format(time.RFC3339Nano)); err != nil || !again.Equal(at) {
+		if again, err := parseDateTime(at.Format(time.RFC3339Nano)); err != nil || !again.Equal(at) {
 			t.Errorf("%v is read back as %v, %v", at, again, err)
 		}
 	})

@@ -55,7 +55,7 @@ func (r *Report) readSchedule(given string, now time.Time) {
 	if given == "" {
 		return
 	}
-	exact, err := parseTime(given)
+	exact, err := parseDateTime(given)
 	if err != nil {
 		example := now.Add(24 * time.Hour).In(xhs.Beijing).Format("2006-01-02")
 		r.refuse("schedule_at", "%.60q %v; write it as %s 19:00 (Beijing time, 24-hour clock) or %[3]sT11:00:00Z", given, err, example)
@@ -83,8 +83,8 @@ var (
 	yearLast = xhs.Pattern(`^\d\d?[-/.]\d\d?\b`)
 )
 
-// parseTime reads a year-first date and time, in Beijing unless it names a zone.
-func parseTime(text string) (time.Time, error) {
+// parseDateTime reads a year-first date and time, in Beijing unless it names a zone.
+func parseDateTime(text string) (time.Time, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(text)), " "))
 	m := dateTime().FindStringSubmatch(text)
 	switch {
@@ -123,5 +123,5 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if dateOnly().MatchString(width.Fold.String(text)) {
 		text += " 00:00"
 	}
-	return parseTime(text)
+	return parseDateTime(text)
 }

@@ -15,7 +15,7 @@ var (
 )
 
 // MarkTopic returns a topic as the site stores it: #咖啡[话题]#.
-func MarkTopic(name string) string { return "#" + name + topicMarker + "#" }
+func MarkTopic(name string) string { return "#" + name + topicSuffix + "#" }
 
 // CutClosingTopics splits a note's stored text into the body and its trailing topics.
 // It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
@@ -65,7 +65,7 @@ func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim reads a title and a text that came from the site. It checks them, but corrects nothing.
 func (r *Report) readVerbatim(d Draft) {
-	r.checkTitle(d.Title)
+	r.readTitle(d.Title)
 	text := ReadSiteText(d.Content)
 	r.Post.Body, r.Post.Topics, r.Post.InlineTopics = text.Body, text.Topics, text.InlineTopics
 	for _, list := range d.Tags {

@@ -66,7 +66,7 @@ func isBlank(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsSpace(c) && !unicode.Is(unicode.Cf, c) })
 }
 
-func (r *Report) checkTitle(title string) {
+func (r *Report) readTitle(title string) {
 	r.Post.Title, r.Counts.Title = title, TitleLength(title)
 	if isBlank(title) {
 		r.refuse("title", "is blank; give the note a title")
@@ -89,7 +89,7 @@ func (r *Report) readBody(content string, tags []string) {
 	body := lineBreaks.Replace(content)
 	var trailing []string
 	if len(body) <= maxParsedBytes {
-		body, trailing = cutTopics(r.normalizeBody(body))
+		body, trailing = cutTrailingTopics(r.normalizeBody(body))
 		r.requireTypable("content", body+" "+strings.Join(trailing, " "))
 		if hashtag := plainHashtag(body); hashtag != "" {
 			r.warn("%.40q stays plain text. To make it a topic, put it on the body's last line or in tags.", hashtag)
@@ -103,6 +103,7 @@ func (r *Report) readBody(content string, tags []string) {
 	r.countBody()
 }
 
+// countBody sets Counts.Body, and reports a problem if it is over the limit.
 func (r *Report) countBody() {
 	textLength, topicsLength := utf16Length(r.Post.Body), 0
 	for _, name := range r.Post.ClosingTopics() {

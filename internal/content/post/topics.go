@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// topicMarker follows a real topic's name in text copied from the site: #咖啡[话题]#.
-	topicMarker = "[话题]"
+	// topicSuffix follows a real topic's name in text copied from the site: #咖啡[话题]#.
+	topicSuffix = "[话题]"
 
 	hash = `[#＃]`
 	word = `[^\s\pZ\pP]+`
@@ -24,7 +24,7 @@ const (
 var (
 	// trailingTopics matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
 	trailingTopics = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
-	nextTopic      = xhs.Pattern(topic)
+	anyTopic       = xhs.Pattern(topic)
 	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
 	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
@@ -38,7 +38,7 @@ var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 // separators, the spaces that [latinGap] matches are removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡. All other spaces separate
 // names.
 func splitTopics(text string) []string {
-	text = strings.ReplaceAll(text, topicMarker, ",")
+	text = strings.ReplaceAll(text, topicSuffix, ",")
 	hasSeparators := strings.ContainsAny(text, separators)
 	var names []string
 	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
@@ -59,8 +59,8 @@ func JoinTopics(names []string) string {
 	return strings.Join(names, ",")
 }
 
-// cutTopics takes the topics off the end of a normalized body. They may fill several lines.
-func cutTopics(body string) (rest string, topics []string) {
+// cutTrailingTopics takes the topics off the end of a normalized body. They may fill several lines.
+func cutTrailingTopics(body string) (rest string, topics []string) {
 	rest = body
 	for rest != "" {
 		lineStart := strings.LastIndexByte(rest, '\n') + 1
@@ -80,7 +80,7 @@ func topicsStart(line string) int {
 	if run == nil {
 		return len(line)
 	}
-	found := nextTopic().FindAllStringSubmatchIndex(line[run[0]:], -1)
+	found := anyTopic().FindAllStringSubmatchIndex(line[run[0]:], -1)
 	for i, at := range found {
 		start, name := run[0]+at[0], line[run[0]+at[2]:run[0]+at[3]]
 		if isTopic(line[:start], name, i == len(found)-1) {
@@ -96,7 +96,7 @@ func isTopic(before, name string, isLast bool) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(name)
 	switch {
-	case strings.TrimSpace(before) == "", strings.HasSuffix(name, topicMarker):
+	case strings.TrimSpace(before) == "", strings.HasSuffix(name, topicSuffix):
 		return true
 	case isWithinWord(before), rankOrColour().MatchString(name):
 		return false
@@ -117,7 +117,7 @@ func isWithinWord(before string) bool {
 
 // plainHashtag returns the first #word in a body that the writer may have meant as a topic.
 func plainHashtag(body string) string {
-	for _, at := range nextTopic().FindAllStringSubmatchIndex(body, -1) {
+	for _, at := range anyTopic().FindAllStringSubmatchIndex(body, -1) {
 		if !isWithinWord(body[:at[0]]) && !rankOrColour().MatchString(body[at[2]:at[3]]) {
 			return body[at[0]:at[1]]
 		}

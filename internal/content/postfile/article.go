@@ -105,7 +105,7 @@ func headingAfterPreamble(lines []line) int {
 	return at
 }
 
-// preambleSections divides the lines above an article's heading into sections. Pictures get [RoleBody], and text gets [RoleUnsure].
+// preambleSections divides the lines above an article's heading into sections. Pictures get [RoleBody], and text gets [RoleUndecided].
 func preambleSections(lines []line) (sections []section) {
 	for _, l := range lines {
 		role := RoleUnsure

@@ -10,10 +10,11 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// readSections uses each section as the body, the topics or a setting, by its role. choices is as returned by [document.parseChoices].
+// readSections uses each section as the body, the topics or a setting, by its role.
+// choices holds the caller's decisions, by section index: true to keep a section, false to omit it, and no entry if there is none.
 func (f *File) readSections(sections []section, choices map[int]bool, titles []string, dir string) {
 	var body []line
-	var unsure []section
+	var undecided []section
 	var omitted, tags []string
 	isBody := func(s section) bool {
 		return s.Role == RoleBody || choices[s.Index] && s.Role != RoleTitle && s.Role != RoleTopics
@@ -33,9 +34,9 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 			}
 			body, isPlain, sections[i].Role = append(body, lines...), s.isPlain, RoleBody
 		case s.Role == RoleTopics:
-			tags = append(tags, s.topics()...)
+			tags = append(tags, s.topicLines()...)
 		case s.Role == RoleUnsure:
-			unsure = append(unsure, s)
+			undecided = append(undecided, s)
 		case s.Role == RoleOmitted && !isDecided:
 			omitted = append(omitted, s.Heading)
 			f.addPictures(s, dir)
@@ -48,8 +49,8 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 			sections[i].Role, omitted = RoleOmitted, append(omitted, s.Heading)
 		}
 	}
-	if len(unsure) > 0 {
-		f.Problems = append(f.Problems, unsureProblem(unsure))
+	if len(undecided) > 0 {
+		f.Problems = append(f.Problems, undecidedProblem(undecided))
 	}
 	if len(omitted) > 0 {
 		f.warn("These sections were left out, because they look like notes to yourself: %s.", quoteList(omitted))
@@ -57,7 +58,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 	body = trimLines(body)
 	// Plain text was not split into sections, so its closing lines of topics are still in the body.
 	for isPlain && len(body) > 0 && body[len(body)-1].isTopics() {
-		tags, body = slices.Insert(tags, 0, topicsOf(body[len(body)-1].text)), trimLines(body[:len(body)-1])
+		tags, body = slices.Insert(tags, 0, trimTopicLine(body[len(body)-1].text)), trimLines(body[:len(body)-1])
 	}
 	if len(body) > 1 && !isPlain && !IsVerbatim(f.settings) && repeatsTitle(body[0], sections, titles) {
 		body = body[1:]
@@ -67,15 +68,15 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 }
 
 // repeatsTitle reports whether the body's first line only repeats a title.
-// It returns false for a line that is a section by itself, because that line was put in the body on purpose.
+// It returns false for a line that makes up a whole section, because that line was put in the body on purpose.
 func repeatsTitle(first line, sections []section, titles []string) bool {
 	isSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimLines(s.lines)) == 1 })
 	return !first.isCode && !isSection &&
 		slices.ContainsFunc(titles, func(title string) bool { return sameTitle(bareTitle(first.text), title) })
 }
 
-// setBody sets the body, without its picture placeholders. Plain text is escaped, so that it is not read as Markdown. If escaping cannot
-// preserve the text, the text is also used directly as the caption.
+// setBody sets f.Body to the lines, without picture placeholders. f.Body is Markdown, so plain lines are escaped. If they still would
+// not render as typed, the unescaped lines also become the "content" setting, which [File.Plan] prefers to f.Body.
 func (f *File) setBody(lines []line, isPlain bool) {
 	if !IsVerbatim(f.settings) {
 		var placeholders []string
@@ -110,7 +111,7 @@ func (f *File) addTopics(tags []string) {
 
 // addPictures takes the images of a section such as "## 配图" as the post's media.
 func (f *File) addPictures(s section, dir string) {
-	if s.head.role != rolePlan {
+	if s.head.role != roleNoteOrText {
 		return
 	}
 	if shown, err := markdown.Parse(textOfLines(s.content())); err == nil {
@@ -120,7 +121,7 @@ func (f *File) addPictures(s section, dir string) {
 	}
 }
 
-// settingValue returns the text of a subtitle, a cover or a first comment. The cover's words keep their emphasis.
+// settingValue returns a first comment as plain text. A subtitle or a cover text keeps inline Markdown, such as a **bold** word.
 func (s section) settingValue() string {
 	text := textOfLines(trimLines(s.content()))
 	if s.Role != RoleFirstComment {
@@ -132,21 +133,22 @@ func (s section) settingValue() string {
 	return text
 }
 
-func (s section) topics() (topics []string) {
+// topicLines returns the section's lines, without labels or decoration. Each may name several topics.
+func (s section) topicLines() (topics []string) {
 	for _, l := range s.content() {
 		text := listItem().ReplaceAllString(l.text, "")
 		if l.style != "" && !l.isTopics() {
 			text = l.value // The label names a group of topics.
 		}
 		if l.isText() && text != "" {
-			topics = append(topics, topicsOf(text))
+			topics = append(topics, trimTopicLine(text))
 		}
 	}
 	return topics
 }
 
-// topicsOf returns a line of topics without the decoration around it: "🏷 `#咖啡` `#探店`" becomes "#咖啡 #探店".
-func topicsOf(text string) string {
+// trimTopicLine returns a line of topics without the decoration around it: "🏷 `#咖啡` `#探店`" becomes "#咖啡 #探店".
+func trimTopicLine(text string) string {
 	if (line{text: text}).isTopics() {
 		text = text[strings.IndexAny(text, "#＃"):]
 	}

@@ -63,12 +63,12 @@ func (d document) pickPost(s Source) (int, error) {
 	return 0, xhs.Invalid(append([]xhs.Problem{problem}, d.problemsAfterPick(s)...)...)
 }
 
-// maxPreviewedPosts limits the posts whose problems are listed in one error.
-const maxPreviewedPosts = 10
+// maxCheckedPosts limits the posts whose problems are listed in one error.
+const maxCheckedPosts = 10
 
-// problemsAfterPick returns each post's other problems, so that the call that picks a post can fix them too.
+// problemsAfterPick returns the problems that each post would have if it were picked, so that one more call can pick and fix a post.
 func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
-	for number := 1; number <= min(len(d.posts), maxPreviewedPosts); number++ {
+	for number := 1; number <= min(len(d.posts), maxCheckedPosts); number++ {
 		f, err := d.readPost(number, s)
 		if err != nil {
 			continue // The error is reported if the caller picks this post.
@@ -146,13 +146,13 @@ func listHeadings(sections []section) string {
 	return cmp.Or(strings.Join(names, ", "), "-")
 }
 
-// unsureProblem asks the caller to keep or omit the sections.
-func unsureProblem(unsure []section) xhs.Problem {
-	indexes := make([]string, len(unsure))
-	for i, s := range unsure {
+// undecidedProblem asks the caller to keep or omit the sections.
+func undecidedProblem(undecided []section) xhs.Problem {
+	indexes := make([]string, len(undecided))
+	for i, s := range undecided {
 		indexes[i] = strconv.Itoa(s.Index)
 	}
 	value := strings.Join(indexes, ",")
 	return xhs.Problemf("file", "has sections that may not be part of the post: %s; give keep_sections: %s to post them, "+
-		"or omit_sections: %s to leave them out, or some in each", listHeadings(unsure), value, value)
+		"or omit_sections: %s to leave them out, or some in each", listHeadings(undecided), value, value)
 }

@@ -131,7 +131,7 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
 	key, isOurs := f.keys.find(e.key)
-	if whenPrivate, isSwitch := privateSwitches[foldKey(e.key)]; isSwitch {
+	if whenPrivate, isSwitch := privacySwitches[foldKey(e.key)]; isSwitch {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
@@ -166,7 +166,7 @@ func isFuture(typed string, now time.Time) bool {
 	return post.Check(post.Draft{Options: post.RawOptions{"schedule_at": {typed}}}, now).Post.ScheduledAt.After(now)
 }
 
-// hashMask replaces a # while YAML is read. It is a code point that no text may hold.
+// hashMask replaces a # while YAML is read. It is a Unicode noncharacter, so real text does not contain it.
 const hashMask = "\ufdd0"
 
 var (

@@ -105,16 +105,16 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 	var sections []section
 	body := ""
 	for _, c := range n.children {
-		role, words := c.role(known), c.allText()
+		role, text := c.role(known), c.allText()
 		switch {
 		case role == "" && c.key != "" && (isPost || c.kind == 0):
 			settings = append(settings, entry{line: c.line, key: c.key, value: c.asYAML()})
-		case role == "", words == "", role == RoleBody && words == body:
+		case role == "", text == "", role == RoleBody && text == body:
 			// Skip a member that is empty or repeats the body. A member that may wrap posts is read below.
 		case role == RoleBody && body != "":
 			sections = append(sections, c.section(RoleUnsure))
 		case role == RoleBody:
-			sections, body = append(sections, c.section(role)), words
+			sections, body = append(sections, c.section(role)), text
 		default:
 			sections = append(sections, c.section(role))
 		}
@@ -178,7 +178,7 @@ func (n node) section(role Role) section {
 	return s
 }
 
-// itemKeys are the keys under which other tools keep a topic's name or a picture's address.
+// itemKeys are the keys under which other tools keep a topic's name or a picture's address. A later key takes precedence.
 var itemKeys = []string{"name", "path", "url"}
 
 // asYAML returns a value as front matter would hold it.

@@ -43,8 +43,8 @@ var keyAliases = map[string]string{
 var (
 	// lookAlikes are other tools' keys that differ from one of our keys by only one letter. They are not reported as misspellings.
 	lookAlikes = strings.Fields("model code node context covers types color front file style styles time fonts authors them css fit")
-	// privateSwitches maps each key that other tools use for privacy to the value that makes the note private.
-	privateSwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
+	// privacySwitches maps each key that other tools use for privacy to the value that makes the note private.
+	privacySwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
 	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
 	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
 	// restrictiveValue matches values that restrict or delay publishing. An unknown key with such a value is probably a mistake.

@@ -56,9 +56,9 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 		return l.role
 	case looksLikeLabel && s.isInBody() && isPlaceholder(l.text):
 		return RoleUnsure // The text below it may describe the picture, or continue the post.
-	case l.role == rolePlan && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
+	case l.role == roleNoteOrText && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
 		return RoleOmitted
-	case l.role == "", l.role == rolePlan:
+	case l.role == "", l.role == roleNoteOrText:
 		return ""
 	case l.role == RoleBody, l.isTitleLabel() && s.bodyHasText && !looksLikeLabel:
 		return "" // Only the draft's main body label starts the body.

@@ -20,11 +20,11 @@ type label struct {
 
 // These roles exist only while a draft is being read.
 const (
-	// roleAltTitle is for alternative titles.
+	// roleAltTitle is for a label such as "备选标题" (alternative titles).
 	roleAltTitle Role = "spare title"
-	// rolePlan is for a label such as "配图" (pictures) or "发布时间" (publishing time). It starts a private note if it is formatted like
-	// the draft's other labels. Otherwise it is ordinary text.
-	rolePlan Role = "plan"
+	// roleNoteOrText is for a label such as "配图" (pictures) or "发布时间" (publishing time). It starts a private note if it is
+	// formatted like the draft's other labels, or is outside the body. Otherwise it is ordinary text.
+	roleNoteOrText Role = "plan"
 	// roleHeading and roleFirstLine are for a line at the top of a draft that may be its title.
 	roleHeading   Role = "heading"
 	roleFirstLine Role = "first line"
@@ -38,7 +38,7 @@ const (
 	alternative = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
 )
 
-// knownLabels is deliberately short. A section with any other label gets [RoleUnsure], and the caller decides whether to post it.
+// knownLabels is deliberately short. A section with any other label gets [RoleUndecided], and the caller decides whether to post it.
 var knownLabels = []struct {
 	role  Role
 	words func() *regexp.Regexp
@@ -52,7 +52,7 @@ var knownLabels = []struct {
 	{RoleFirstComment, labelWords(`(?:评论区?)?(?:置顶|首评)(?:评论)?|首条评论|(?:pinned|first)comment`)},
 	{RoleOmitted, labelWords(`(?:配图|封面图?|图片|首图|发布(?:时间)?|运营|排版|写作|创作|评论区?|合规|敏感词|违禁词)` +
 		`(?:建议|思路|方案|策略|说明|设计|提示词|命令|引导|话术|预埋|检查|自检|清单)+|(?:建议|最佳)(?:发布时间|配图)|(?:内部|个人|作者)备注|notes?toself`)},
-	{rolePlan, labelWords(`配图|封面图?|图片|发布时间`)},
+	{roleNoteOrText, labelWords(`配图|封面图?|图片|发布时间`)},
 }
 
 func roleOf(name string) Role {
@@ -148,7 +148,7 @@ var (
 
 func isPlaceholder(text string) bool { return placeholderLine().MatchString(text) }
 
-// cutPlaceholders removes the picture placeholders from a body's lines, and returns them.
+// cutPlaceholders returns a body's lines without their picture placeholders, and the placeholders.
 func cutPlaceholders(lines []line) (kept []line, cut []string) {
 	afterCut := false
 	for _, l := range lines {

@@ -37,7 +37,7 @@ var (
 	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
 )
 
-// readLines splits a text. numbers holds each line's original number.
+// readLines splits a text into lines, and finds their headings, labels and code. numbers holds each line's original number.
 func readLines(text string, numbers []int) []line {
 	var lines []line
 	for i, text := range strings.Split(underlined().ReplaceAllString(text, "$1# $2$3"), "\n") {

@@ -26,7 +26,7 @@ func findMainLabels(lines []line) (labels mainLabels) {
 		}
 		return line{}
 	}
-	labels.body = firstMatch(isBodyLabel, func(l line) bool { return l.role == RoleBody })
+	labels.body = firstMatch(isClearBodyLabel, func(l line) bool { return l.role == RoleBody })
 	labels.title = firstMatch(func(l line) bool { return l.isTitleLabel() && l.style == labels.body.style }, line.isTitleLabel)
 	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == labels.title || l == labels.body) })
 	if first < 0 {
@@ -40,7 +40,7 @@ func findMainLabels(lines []line) (labels mainLabels) {
 	hasTopics := slices.ContainsFunc(lines, line.hasManyTopics)
 	isRepeated := labels.body.level > 0 &&
 		slices.ContainsFunc(lines, func(l line) bool { return l.label == labels.body.label && l != labels.body })
-	isUnambiguous := isBodyLabel(labels.body) || isPair || isRepeated || underFileName
+	isUnambiguous := isClearBodyLabel(labels.body) || isPair || isRepeated || underFileName
 	// Under a title of its own, and with no topics, the text is more likely an article.
 	opensDraft := isAtTop && (!hasOwnTitle || hasTopics)
 	if !isUnambiguous && !opensDraft {
@@ -56,9 +56,9 @@ func findMainLabels(lines []line) (labels mainLabels) {
 	return labels
 }
 
-// isBodyLabel reports whether a line is an unambiguous body label, such as "正文". Words such as "内容" and "文案" may be ordinary
-// headings.
-func isBodyLabel(l line) bool {
+// isClearBodyLabel reports whether a line is an unambiguous body label, such as "正文". Words such as "内容" and "文案" may be
+// ordinary headings.
+func isClearBodyLabel(l line) bool {
 	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
 }
 
@@ -86,7 +86,7 @@ func dropDoubtfulLabels(lines []line) {
 	}
 	var privateNote line // The heading of the private note that the line is in.
 	for i, l := range lines {
-		endsPrivateNote := l.level > 0 && l.level <= privateNote.level || l.isRule() || isBodyLabel(l) || l.role == RoleTopics
+		endsPrivateNote := l.level > 0 && l.level <= privateNote.level || l.isRule() || isClearBodyLabel(l) || l.role == RoleTopics
 		if endsPrivateNote {
 			privateNote = line{}
 		}
@@ -95,14 +95,14 @@ func dropDoubtfulLabels(lines []line) {
 		}
 		next := firstText(lines[i+1:])
 		needsText := l.value == "" && l.role != RoleOmitted
-		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isTitleLabel() || isBodyLabel(next)))
+		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isTitleLabel() || isClearBodyLabel(next)))
 		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
 			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
 		inPrivateNote := privateNote.level > 0
-		isFileHeading := l.level == 1 && l.value == "" && !isBodyLabel(l) && mayNameFile(l)
+		isFileHeading := l.level == 1 && l.value == "" && !isClearBodyLabel(l) && mayNameFile(l)
 		if labelsNothing || onlyOneInStyle || inPrivateNote || isFileHeading {
 			lines[i].role = ""
-		} else if l.level > 0 && (l.role == RoleOmitted || l.role == rolePlan || l.role == RoleCoverText) {
+		} else if l.level > 0 && (l.role == RoleOmitted || l.role == roleNoteOrText || l.role == RoleCoverText) {
 			privateNote = l
 		}
 	}

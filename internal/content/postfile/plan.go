@@ -22,7 +22,7 @@ type Plan struct {
 var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 
-// CardsPlan uses the body as cards, whatever media the file names.
+// CardsPlan returns a plan that turns the body into cards, even if the file names media.
 func (f *File) CardsPlan() Plan {
 	p := Plan{Settings: maps.Clone(f.settings), TitleMarkup: f.title(), Markdown: f.Body}
 	if f.title() != "" && !f.titleIsPlain && !IsVerbatim(f.settings) {

@@ -8,6 +8,7 @@
 //   - A label is a line that names the section below it, such as "## 标题" (title) or "**正文**：" (body).
 //   - A draft is labelled if it has a label for its title or its body.
 //   - A private note is text that the author wrote for themselves, such as "## 配图建议" (picture ideas). It is not posted.
+//   - The body is the Markdown of a post. It becomes either cards (pictures of text) or the caption (the note's own text).
 //   - A rule is a horizontal line, such as "---".
 //   - Topics are hashtags, such as "#咖啡 #探店".
 package postfile
@@ -61,7 +62,7 @@ const (
 	RoleTopics       Role = "topics"
 	RoleFirstComment Role = "first_comment"
 	RoleOmitted      Role = "omitted"
-	// RoleUnsure is for a section that is not known to be part of the post. It is left out until the caller keeps or omits it.
+	// RoleUndecided is for a section that is not known to be part of the post. It is left out until the caller keeps or omits it.
 	RoleUnsure Role = "unsure"
 )
 
@@ -82,7 +83,7 @@ type File struct {
 	Heading  string
 	Warnings []messages.Text
 	Sections []Section
-	// Problems holds what the caller can fix in one more call. The other fields are still usable.
+	// Problems holds what the caller must still correct or decide. The other fields are usable even then.
 	Problems []xhs.Problem
 	// Choices has the index of each section that has been decided: true if it is kept, and false if it is omitted.
 	Choices map[int]bool
@@ -91,7 +92,7 @@ type File struct {
 	settings Arguments
 	// pictures holds the pictures that the draft lists separately from its body.
 	pictures []string
-	// hasContent is set if the file gives its caption separately from its body.
+	// hasContent is set if the file has a "content" setting, which gives the caption separately from the body.
 	hasContent bool
 	// titleIsPlain is set if the title is not Markdown, because it came from an override or from JSON.
 	titleIsPlain bool

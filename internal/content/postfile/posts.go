@@ -93,7 +93,7 @@ func wholeBody(lines []line) []section {
 	return []section{{Section: Section{Heading: first.summary(), Line: first.number, Role: RoleBody}, lines: lines}}
 }
 
-// addPosts adds the posts that start at the given lines. Text above the first of several posts belongs to none of them.
+// addPosts adds a post for each line index in starts. Text above the first of several posts belongs to none of them.
 func (d *document) addPosts(settings []entry, lines []line, starts []int, firstLineMayBeTitle bool) {
 	if len(starts) < 2 {
 		d.addPost(settings, splitSections(lines, firstLineMayBeTitle))
@@ -134,13 +134,13 @@ func postStarts(lines []line, isArticle bool) []int {
 		return found
 	}
 	bodies := indexesOf(func(l line) bool {
-		return l.role == RoleBody && l.style == labels.body.style && isBodyLabel(l) == isBodyLabel(labels.body)
+		return l.role == RoleBody && l.style == labels.body.style && isClearBodyLabel(l) == isClearBodyLabel(labels.body)
 	})
 	titles := indexesOf(func(l line) bool { return l.isTitleLabel() && l.style == labels.title.style })
 	topics := indexesOf(func(l line) bool { return l.isTopics() && l.hasManyTopics() })
 	numbered := indexesOf(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
-	// Numbered headings may be the chapters of one post. That requires a title above them, and either exactly one line of topics or a
-	// long article without topics.
+	// Numbered headings may be the chapters of one post. That requires a title above them, and either exactly one line of topics or, in
+	// a long article, none.
 	areChapters := !mayNameFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
 	switch {
 	case len(numbered) > 1 && (len(bodies) > 1 || labels.body.role == "" && !areChapters):

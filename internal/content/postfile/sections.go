@@ -103,12 +103,12 @@ func (s *splitter) read(l, previous line, rest []line) {
 }
 
 func (s *splitter) readLabelLine(l line, role Role) {
-	name := l
-	name.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
+	shown := l
+	shown.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
 	if role == RoleUnsure && l.level > 0 {
-		name = l
+		shown = l
 	}
-	s.sections = append(s.sections, section{Section: Section{Heading: name.summary(), Line: l.number, Role: role}, head: l})
+	s.sections = append(s.sections, section{Section: Section{Heading: shown.summary(), Line: l.number, Role: role}, head: l})
 	// If the draft has no body label, the body starts after the title.
 	opensBody := role == RoleBody || l.isTitleLabel() && s.body.role == "" && !s.bodyHasText
 	closesBody := role == RoleTopics || l.level > 0 || s.isLabelled() && (l.value == "" || s.looksLikeLabel(l))
@@ -148,7 +148,7 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 // textRole returns the role of a line that is not a label, and whether it starts a section.
 func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew bool) {
 	current := s.current()
-	leftFence := previous.inCopyFence && !l.inCopyFence
+	afterFence := previous.inCopyFence && !l.inCopyFence
 	switch {
 	case s.isTopHeading(l, rest):
 		return roleHeading, true
@@ -156,7 +156,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 		return current.Role, false
 	case s.startsTopics(l, previous, rest):
 		return RoleTopics, true
-	case current.Role == RoleBody && leftFence:
+	case current.Role == RoleBody && afterFence:
 		// The body was inside a copy fence, so it ends with the fence.
 		s.isBodyOpen = false
 	case current.Role == RoleBody && s.isBodyOpen, current.Role == RoleUnsure && (!previous.isRule() || !s.isBodyOpen):
@@ -169,7 +169,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 			return RoleUnsure, true // It may continue the private note on the line above.
 		}
 	}
-	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !leftFence
+	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !afterFence
 	switch {
 	case s.firstLineMayBeTitle && !s.bodyHasText && s.isBodyOpen && s.mayBeTitle(l, rest):
 		return roleFirstLine, true

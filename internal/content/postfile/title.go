@@ -29,8 +29,8 @@ var (
 
 	// optionLabel matches the words that number a candidate title, such as "**选项一（推荐）：**".
 	optionLabel = xhs.Pattern(`(?i)^` + optionPrefix)
-	// titleTrim matches what surrounds a title: a prefix such as "# " or "方案一：", or a suffix such as "（18字）" or "（推荐）".
-	titleTrim = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
+	// aroundTitle matches what surrounds a title: a prefix such as "# " or "方案一：", or a suffix such as "（18字）" or "（推荐）".
+	aroundTitle = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
 	// remark matches a line that comments on the line above it: an indented list item, a quote, or text in parentheses.
 	remark = xhs.Pattern(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
 	// notTitle matches a first line that is body text rather than a title. It ends in punctuation such as a comma or a full stop, or it
@@ -45,7 +45,7 @@ func mayNameFile(l line) bool {
 }
 
 // mayBeTitle reports whether a line is the post's first line and looks like a title.
-// A line that is over the title limit must also be a paragraph by itself.
+// A line that is over the title limit must also be followed by a blank line.
 func (s *splitter) mayBeTitle(l line, rest []line) bool {
 	hasTitle := slices.ContainsFunc(s.sections, func(s section) bool {
 		return s.Role == roleFirstLine || s.Role == roleHeading && !mayNameFile(s.lines[0])
@@ -61,9 +61,9 @@ func titleLength(text string) int { return post.TitleLength(markdown.StripMarkup
 
 // bareTitle strips the markup around a title. It keeps emphasis on a part of the title, for the cover.
 func bareTitle(text string) string {
-	text = titleTrim().ReplaceAllString(strings.TrimSpace(text), "")
+	text = aroundTitle().ReplaceAllString(strings.TrimSpace(text), "")
 	if inner := strings.Trim(text, "*`"); !strings.ContainsAny(inner, "*`") && (text == "**"+inner+"**" || text == "`"+inner+"`") {
-		return titleTrim().ReplaceAllString(inner, "")
+		return aroundTitle().ReplaceAllString(inner, "")
 	}
 	return text
 }
@@ -102,7 +102,7 @@ var titleSources = []func(section) bool{
 	},
 }
 
-// titleCandidates returns the titles from the first of [titleSources] that has any. It also returns that source's test.
+// titleCandidates returns the titles from the first of [titleSources] that has any. isSource is that entry of the list.
 func titleCandidates(sections []section) (candidates []string, isSource func(section) bool) {
 	for _, isSource := range titleSources {
 		for _, s := range sections {

@@ -41,7 +41,7 @@ var writtenKeys = []Key{
 	{Name: "mentions", IsList: true}, {Name: "backup_of_note"},
 }
 
-// textLayout says where a file holds a note's text and its closing topics.
+// textLayout is one way to write a note's text: as the file's body or as its "content" setting, with any closing topics in "tags".
 type textLayout struct {
 	body, content string
 	tags          []string
@@ -71,12 +71,12 @@ func Format(n Note) (file string, problems []xhs.Problem) {
 	return file, append(want.Problems, xhs.Problemf("content", "has a character that a post file cannot hold; compare it with the note"))
 }
 
-func (n Note) write(text textLayout) string {
+func (n Note) write(layout textLayout) string {
 	var head strings.Builder
 	set := func(key, value string) { head.WriteString(settingLine(key, value)) }
 	set("title", quote(n.Title))
 	set("type", string(n.Type))
-	set("tags", quoteAll(text.tags))
+	set("tags", quoteAll(layout.tags))
 	head.WriteString(visibilityLines(n.Visibility, n.ScheduledAt))
 	set("declaration", string(n.Declaration))
 	if n.Original {
@@ -87,11 +87,11 @@ func (n Note) write(text textLayout) string {
 	set("cover", quote(n.Cover))
 	set("backup_of_note", quote(n.ID))
 	set("verbatim", "true")
-	set("content", quote(text.content))
-	if text.body == "" {
+	set("content", quote(layout.content))
+	if layout.body == "" {
 		return "---\n" + head.String() + "---\n"
 	}
-	return "---\n" + head.String() + "---\n\n" + text.body + "\n"
+	return "---\n" + head.String() + "---\n\n" + layout.body + "\n"
 }
 
 func settingLine(key, value string) string {

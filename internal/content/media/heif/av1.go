@@ -9,8 +9,8 @@ import (
 	"math"
 )
 
-// avifWasm is libavif with libaom. It is embedded, because the Go package around it loads the system's libraries at every start
-// unless a build tag forbids that. NOTICES.md says where it is from.
+// avifWasm is libavif with libaom. It is embedded, because the Go package that wraps it would load the system's libraries at every
+// start, unless a build tag forbade that. NOTICES.md says where it is from.
 //
 //go:embed third_party/avif.wasm.gz
 var avifWasm []byte

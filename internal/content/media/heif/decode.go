@@ -11,7 +11,7 @@ import (
 // maxWorkers limits the number of tiles that are decoded in parallel, and so the codecs' memory use.
 const maxWorkers = 4
 
-// Decode passes the stored pixels to use, from the top, a row of tiles at a time. Each band is valid only during its call.
+// Decode calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
 // If ctx ends, Decode returns once the tiles under way are done.
 func (p *Picture) Decode(ctx context.Context, use func(band *image.RGBA)) error {
 	var alpha *image.Alpha
@@ -93,7 +93,7 @@ func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band
 	return nil
 }
 
-// decodeOnlyTile passes a picture that is one large tile to use in several bands, so that no RGBA copy of the whole is needed.
+// decodeOnlyTile decodes a layer of one large tile. It calls use band by band, so that no RGBA copy of the whole tile is needed.
 func (l layer) decodeOnlyTile(ctx context.Context, bounds image.Rectangle, w *worker, use func(band *image.RGBA)) error {
 	pixels, err := l.tiles[0].decode(ctx, l.tileSize, w)
 	if err != nil {

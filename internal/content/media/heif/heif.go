@@ -90,7 +90,7 @@ func (f *file) layer(it *item) (l layer, err error) {
 	parts := []*item{it}
 	l.size, l.columns = it.size(), 1
 	if it.kind == "grid" {
-		parts, err = f.grid(it, &l)
+		parts, err = f.readGrid(it, &l)
 		if err != nil {
 			return l, err
 		}
@@ -120,8 +120,8 @@ func (f *file) layer(it *item) (l layer, err error) {
 	return l, nil
 }
 
-// grid sets a layer's size and number of columns, and returns its tiles.
-func (f *file) grid(it *item, l *layer) (tiles []*item, err error) {
+// readGrid sets a layer's size and number of columns, and returns its tiles.
+func (f *file) readGrid(it *item, l *layer) (tiles []*item, err error) {
 	if len(it.extents) != 1 {
 		return nil, messages.Errorf("its grid of tiles is incomplete")
 	}

@@ -70,8 +70,8 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tile
 	if err != nil {
 		return nil, err
 	}
-	// Each tile gets a new decoder, so that it cannot depend on an earlier tile. The old one is freed second, because libde265
-	// rebuilds its shared tables whenever it has had no decoder.
+	// Each tile gets a new decoder, so that it cannot depend on an earlier tile. The new one is made before the old one is freed,
+	// because libde265 would rebuild its shared tables if no decoder were left.
 	decoder := in.call(ctx, "de265_new_decoder")
 	if in.lastDecoder != 0 {
 		in.call(ctx, "de265_free_decoder", in.lastDecoder)

@@ -129,12 +129,12 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 			source = idat
 		}
 		c.skip(2) // data_reference_index
-		base, extents, total := c.number(baseWidth), c.number(2), 0
-		if extents > 1 && lengthWidth == 0 {
+		base, extentCount, total := c.number(baseWidth), c.number(2), 0
+		if extentCount > 1 && lengthWidth == 0 {
 			return errTruncated
 		}
 		it.extents = nil
-		for range c.times(extents) {
+		for range c.times(extentCount) {
 			c.skip(indexWidth)
 			data := cursor{rest: source}
 			data.skip(base + c.number(offsetWidth))

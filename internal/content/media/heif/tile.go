@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// tile is a part of a picture that is compressed by itself.
+// tile is a rectangle of a picture that can be decoded independently of the other tiles.
 type tile struct {
 	// codec is hvc1 for HEVC, or av01 for AV1.
 	codec string
@@ -19,7 +19,7 @@ type tile struct {
 	extents [][]byte
 }
 
-// tilePixels is a decoded tile. It is opaque.
+// tilePixels is a decoded tile. Its pixels have no transparency: a picture's alpha channel is a separate [layer].
 type tilePixels interface {
 	// drawInto places the tile at area, and draws the part of it that is within band.
 	drawInto(band *image.RGBA, area image.Rectangle)

@@ -152,7 +152,7 @@ func (in *instance) put(ctx context.Context, data []byte) (address uint64) {
 	return address
 }
 
-// bytesAt returns a part of the instance's memory, not a copy. If that part does not exist, the instance has failed.
+// bytesAt returns a part of the instance's memory, not a copy. If that part does not exist, it sets in.failed.
 func (in *instance) bytesAt(address uint64, size int) []byte {
 	data, ok := in.Memory().Read(uint32(address), uint32(size))
 	in.failed = in.failed || !ok || len(data) != size
@@ -163,6 +163,6 @@ func (in *instance) bytesAt(address uint64, size int) []byte {
 }
 
 func (in *instance) uint32At(address uint64) uint32 {
-	value, _ := in.Memory().ReadUint32Le(uint32(address)) // The address was reserved.
+	value, _ := in.Memory().ReadUint32Le(uint32(address)) // Callers pass an address from reserve, so it is in range.
 	return value
 }

@@ -10,18 +10,18 @@ type entry struct {
 	kind       string
 	data       []byte
 	properties [][]byte
-	// tiles are the ids that a grid is made of.
+	// tiles are the ids of the tiles, if the item is a grid.
 	tiles []int
 }
 
 // asAVIF builds a file that holds only this tile. The AV1 decoder reads files, not bare streams.
 func (t tile) asAVIF(size image.Point) []byte {
 	dimensions := box("ispe", uint32s(0, size.X, size.Y))
-	coded := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{box("av1C", t.config), dimensions}}
+	picture := entry{kind: t.codec, data: slices.Concat(t.extents...), properties: [][]byte{box("av1C", t.config), dimensions}}
 	if t.nclx != nil {
-		coded.properties = append(coded.properties, box("colr", t.nclx))
+		picture.properties = append(picture.properties, box("colr", t.nclx))
 	}
-	return buildFile("avif", coded)
+	return buildFile("avif", picture)
 }
 
 // buildFile builds a HEIF container. The items may have 127 properties in all.

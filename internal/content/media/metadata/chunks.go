@@ -33,28 +33,28 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 		return nil, nil
 	}
 	slices.SortFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.start, b.start) })
-	kept := int64(0) // Everything before this offset has been classified.
+	scanned := int64(0) // Everything before this offset is either in a gap or in a chunk that stays.
 	for _, data := range l.data {
-		kept = max(kept, data.start)
+		scanned = max(scanned, data.start)
 		for len(chunks) > 0 && chunks[0].start < data.end {
 			c := chunks[0]
 			chunks = chunks[1:]
 			if c.size == 0 {
 				continue
 			}
-			if c.start > kept {
-				gaps = append(gaps, span{kept, c.start})
+			if c.start > scanned {
+				gaps = append(gaps, span{scanned, c.start})
 			}
 			if c.size != unmeasured {
-				kept = max(kept, c.start+c.size)
+				scanned = max(scanned, c.start+c.size)
 			} else if i, _ := slices.BinarySearchFunc(chunks, c.start+1, startsAt); i < len(chunks) {
-				kept = max(kept, chunks[i].start)
+				scanned = max(scanned, chunks[i].start)
 			} else {
-				kept = math.MaxInt64
+				scanned = math.MaxInt64
 			}
 		}
-		if kept < data.end {
-			gaps = append(gaps, span{kept, data.end})
+		if scanned < data.end {
+			gaps = append(gaps, span{scanned, data.end})
 		}
 	}
 	return gaps, ctx.Err()

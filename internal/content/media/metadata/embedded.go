@@ -44,7 +44,7 @@ func EmbeddedIn(mime string, data []byte) (e Embedded) {
 
 // embeddedInJPEG reads the segments before the first scan.
 func embeddedInJPEG(data []byte) (e Embedded) {
-	const baseline, extended, partNumbers = 0xc0, 0xc1, 2
+	const baseline, extended, partNumberBytes = 0xc0, 0xc1, 2
 	for rest := data[min(len("\xff\xd8"), len(data)):]; ; {
 		at := nextMarker(rest)
 		if at < 0 || at+4 > len(rest) {
@@ -60,7 +60,7 @@ func embeddedInJPEG(data []byte) (e Embedded) {
 		case marker == app1 && bytes.HasPrefix(body, exifHeader) && e.Exif == nil:
 			e.Exif = body
 		case marker == app2 && bytes.HasPrefix(body, iccHeader):
-			e.Profile = append(e.Profile, body[min(len(iccHeader)+partNumbers, len(body)):]...)
+			e.Profile = append(e.Profile, body[min(len(iccHeader)+partNumberBytes, len(body)):]...)
 		}
 		rest = rest[end:]
 	}

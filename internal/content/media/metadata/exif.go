@@ -101,14 +101,14 @@ func reduceExif(block []byte) []byte {
 		return nil
 	}
 	c.to = c.order.AppendUint32(slices.Clone(c.from[:4]), tiffHeaderSize)
-	if !c.directory(first, displayFields) {
+	if !c.copyDirectory(first, displayFields) {
 		return nil
 	}
 	return slices.Concat(block[:len(block)-len(c.from)], c.to)
 }
 
-// directory appends the wanted fields of the old directory at an offset, and reports whether there were any.
-func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
+// copyDirectory appends the wanted fields of the old directory at an offset, and reports whether there were any.
+func (c *exifCopy) copyDirectory(at uint32, wanted []exifField) bool {
 	found := slices.DeleteFunc(slices.Clone(wanted), func(f exifField) bool { return !c.has(at, f) })
 	if len(found) == 0 {
 		return false
@@ -122,7 +122,7 @@ func (c *exifCopy) directory(at uint32, wanted []exifField) bool {
 		switch value := c.value(at, f); {
 		case f.inner != nil:
 			entry = c.order.AppendUint32(entry, uint32(len(c.to)))
-			c.directory(c.order.Uint32(value), f.inner)
+			c.copyDirectory(c.order.Uint32(value), f.inner)
 		case len(value) > 4:
 			entry = c.order.AppendUint32(entry, uint32(len(c.to)))
 			c.to = append(c.to, value...)

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Only two headers of an MP4 or MOV file are needed.
+// Only the movie header and the track headers of an MP4 or MOV file are needed.
 // They are parsed here because initializing a general parser's tables would add a fifth to the program's startup time.
 
 const maxDuration = 4 * time.Hour

@@ -39,7 +39,7 @@ var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn 
 // span is a range of bytes in the file.
 type span struct{ start, end int64 }
 
-// track holds a track's sample table, which is nil if the track has none.
+// track holds a track's sample table, or nil, and whether the track is one of the [playedTracks].
 type track struct {
 	samples *io.SectionReader
 	played  bool

@@ -96,8 +96,8 @@ func reduceSegment(marker byte, body []byte) []byte {
 	return nil
 }
 
-// pngChunks hold pixels, transparency, colours and animation.
-var pngChunks = []string{
+// keptPNGChunks hold pixels, transparency, colours and animation.
+var keptPNGChunks = []string{
 	"IHDR", "PLTE", "IDAT", "IEND", "tRNS", "bKGD", "hIST", "pHYs", "sBIT",
 	"gAMA", "cHRM", "sRGB", "iCCP", "cICP", "mDCV", "mDCv", "cLLI", "cLLi", "acTL", "fcTL", "fdAT",
 }
@@ -110,7 +110,7 @@ func stripPNG(data []byte) []byte {
 	}
 	out := append(make([]byte, 0, len(data)), data[:pngSignatureSize]...)
 	for kind, chunk := range chunksOfPNG(data) {
-		if slices.Contains(pngChunks, kind) {
+		if slices.Contains(keptPNGChunks, kind) {
 			out = append(out, chunk...)
 		} else if kind == "eXIf" {
 			if exif := reduceExif(pngBody(chunk)); exif != nil {
@@ -138,35 +138,35 @@ func chunksOfPNG(data []byte) iter.Seq2[string, []byte] {
 func pngBody(chunk []byte) []byte { return chunk[8 : len(chunk)-4] }
 
 func appendPNGChunk(out []byte, kind string, body []byte) []byte {
-	checked := append([]byte(kind), body...)
-	out = append(binary.BigEndian.AppendUint32(out, uint32(len(body))), checked...)
-	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(checked))
+	checksummed := append([]byte(kind), body...)
+	out = append(binary.BigEndian.AppendUint32(out, uint32(len(body))), checksummed...)
+	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(checksummed))
 }
 
-// webpChunks hold pixels, transparency and colours.
-var webpChunks = []string{"VP8X", "VP8 ", "VP8L", "ALPH", "ICCP"}
+// keptWebPChunks hold pixels, transparency and colours.
+var keptWebPChunks = []string{"VP8X", "VP8 ", "VP8L", "ALPH", "ICCP"}
 
 const webpHeaderSize, webpChunkHeaderSize = 12, 8
 
 func stripWebP(data []byte) []byte {
-	const flags, exifFlag, xmpFlag = webpHeaderSize + webpChunkHeaderSize, 0x08, 0x04
+	const flagsOffset, exifFlag, xmpFlag = webpHeaderSize + webpChunkHeaderSize, 0x08, 0x04
 	if len(data) < webpHeaderSize {
 		return nil
 	}
 	out := append(make([]byte, 0, len(data)), data[:webpHeaderSize]...)
-	absent := byte(exifFlag | xmpFlag)
+	flagsToClear := byte(exifFlag | xmpFlag)
 	for kind, chunk := range chunksOfWebP(data) {
-		if slices.Contains(webpChunks, kind) {
+		if slices.Contains(keptWebPChunks, kind) {
 			out = append(out, chunk...)
 		} else if kind == "EXIF" {
 			if exif := reduceExif(chunk[webpChunkHeaderSize:]); exif != nil {
 				out = append(binary.LittleEndian.AppendUint32(append(out, kind...), uint32(len(exif))), exif...)
-				absent &^= exifFlag
+				flagsToClear &^= exifFlag
 			}
 		}
 	}
-	if len(out) > flags && string(out[webpHeaderSize:webpHeaderSize+4]) == "VP8X" {
-		out[flags] &^= absent
+	if len(out) > flagsOffset && string(out[webpHeaderSize:webpHeaderSize+4]) == "VP8X" {
+		out[flagsOffset] &^= flagsToClear
 	}
 	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeaderSize))
 	return out
