@@ -28,7 +28,10 @@ func (i cardIndex) record(deck cards.Deck) error {
 	}
 	first, known := i.read(deck.SourceHash)
 	if !known {
-		first = i.firstHashes(hashes)
+		first, known = i.read(indexKey(hashes))
+	}
+	if !known {
+		first = hashes
 	}
 	data, _ := json.Marshal(first) // Strings always encode.
 	if err := os.MkdirAll(string(i), 0o700); err != nil {
@@ -44,12 +47,25 @@ func (i cardIndex) record(deck cards.Deck) error {
 	return nil
 }
 
-// firstHashes maps a deck's card hashes to those of its first rendering. A list that is not recorded is returned unchanged.
-func (i cardIndex) firstHashes(hashes []string) []string {
-	if first, known := i.read(indexKey(hashes)); known {
-		return first
+// firstHashes replaces each recorded deck in a list of hashes with the hashes of its first rendering.
+// The other hashes, such as those of photos that follow the cards, are unchanged.
+func (i cardIndex) firstHashes(hashes []string) (result []string) {
+	for len(hashes) > 0 {
+		first, count := i.leadingDeck(hashes)
+		result, hashes = append(result, first...), hashes[count:]
 	}
-	return hashes
+	return result
+}
+
+// leadingDeck finds the longest recorded deck that hashes starts with. It returns the hashes of the deck's first rendering, and the
+// number of cards that matched. If there is no such deck, it returns the first hash alone.
+func (i cardIndex) leadingDeck(hashes []string) (first []string, count int) {
+	for count := len(hashes); count > 0; count-- {
+		if first, known := i.read(indexKey(hashes[:count])); known {
+			return first, count
+		}
+	}
+	return hashes[:1], 1
 }
 
 func (i cardIndex) read(name string) (hashes []string, known bool) {

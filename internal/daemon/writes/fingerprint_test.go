@@ -102,6 +102,16 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			t.Errorf("%s: the same post is %v", run.name, same)
 		}
 	}
+
+	post := func(media ...string) string {
+		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(media...)})
+	}
+	if post("card1.png", "card2.png", "photo.jpg") != post("card2.png", "photo.jpg") {
+		t.Error("with a photo after its cards, the draft became another post when the font changed")
+	}
+	if post("card2.png", "photo.jpg") == post("card2.png") {
+		t.Error("the photo after the cards was ignored")
+	}
 }
 
 // The cover shows the title, so a post whose title was edited has other cards. So has one that an earlier release drew.
