@@ -74,7 +74,7 @@ func (a *app) resolveCommand() *cobra.Command {
 }
 
 func isYes(answer string) bool {
-	return slices.Contains([]string{"y", "yes", "是"}, strings.ToLower(answer))
+	return slices.Contains([]string{"y", "yes", "是", "好", "要"}, strings.ToLower(answer))
 }
 
 func (a *app) resumeCommand() *cobra.Command {

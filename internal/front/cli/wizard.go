@@ -107,7 +107,7 @@ func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messa
 			return false, exitCode(exitInterrupted)
 		case line == "":
 			return defaultAnswer, nil
-		case slices.Contains([]string{"y", "yes", "是", "好", "要"}, line):
+		case isYes(line):
 			return true, nil
 		case slices.Contains([]string{"n", "no", "否", "不", "不要"}, line):
 			return false, nil
