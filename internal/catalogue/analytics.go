@@ -57,7 +57,7 @@ func (in analyticsInput) check() (xhs.Window, error) {
 		problems = append(problems, xhs.Problemf("report",
 			"must be account, week, notes, note, audience or insights, not %.40q", in.Report))
 	case report != notesReport && report != insightsReport && in.Cursor != "":
-		problems = append(problems, xhs.Problemf("cursor", "only the notes report has pages"))
+		problems = append(problems, xhs.Problemf("cursor", "only the notes and insights reports have pages"))
 	case report == noteReport && in.NoteID == "":
 		problems = append(problems, xhs.Problemf("note_id", "is required for the note report; for a list, use the notes report"))
 	case report != noteReport && in.NoteID != "":

@@ -150,7 +150,7 @@ func (r detailResult) brief() any {
 	note := briefNote{
 		cardRow: cardRow{
 			ID: n.NoteID, Title: n.Title, Author: n.User.Nickname, AuthorID: n.User.UserID, Type: n.Type, Likes: n.InteractInfo.LikedCount,
-			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: beijingDate(time.UnixMilli(n.Time)),
+			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: beijingDate(xhs.TimeOfMillis(n.Time)),
 		},
 		Text: n.PlainText(), Topics: n.Topics(), Shares: n.InteractInfo.ShareCount, Images: len(n.ImageList),
 	}
@@ -187,7 +187,7 @@ func (r notificationsResult) brief() any {
 		Notifications []row       `json:"notifications"`
 		briefPage
 	}{r.Unread, mapSlice(r.Notifications, func(n xhs.Notification) row {
-		date := beijingDate(time.UnixMilli(n.Time))
+		date := beijingDate(xhs.TimeOfMillis(n.Time))
 		return row{n.ID, n.Title, n.User.Nickname, excerptOf(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
 	}), briefPage{true, *r.paged}}
 }
@@ -232,8 +232,8 @@ func (r ownNotesResult) brief() any {
 		briefPage
 	}{mapSlice(r.Data, func(n ownNote) row {
 		at := n.ScheduledAt
-		if at.IsZero() && n.PublishTime != 0 {
-			at = time.UnixMilli(n.PublishTime)
+		if at.IsZero() {
+			at = xhs.TimeOfMillis(n.PublishTime)
 		}
 		return row{n.ID, n.Title, beijingDate(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
 	}), r.Total, briefPage{true, r.paged}}

@@ -16,3 +16,10 @@ func TestABriefProfileGivesOnlyOtherAuthorsIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestABriefRowHasNoDateIfTheSiteGaveNoTime(t *testing.T) {
+	result := notificationsResult{Notifications: []xhs.Notification{{ID: "n"}}, paged: &paged{}}
+	if brief := string(must(xhs.JSON(result.brief()))); !strings.Contains(brief, `"day":""`) {
+		t.Errorf("got %s", brief)
+	}
+}

@@ -23,7 +23,7 @@ var _ = defineWrite(writes.Like, Tool{
 
 type collectInput struct {
 	noteTarget
-	Undo bool `json:"undo" about:"Take the note out of the collection." hint:"Uncollect."`
+	Undo bool `json:"undo" about:"Remove the note from your collected notes." hint:"Uncollect."`
 }
 
 var _ = defineWrite(writes.Collect, Tool{

@@ -23,13 +23,16 @@ var views embed.FS
 func Render(name string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
 	// Format times as the site and its app do.
 	beijing := func(at time.Time) string {
+		if at.IsZero() {
+			return "–"
+		}
 		return audience.Say("%s Beijing", at.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	templates := template.New("").Funcs(audience.TemplateFuncs()).Funcs(template.FuncMap{
 		"indent": func(text any) string { return strings.ReplaceAll(fmt.Sprint(text), "\n", "\n    ") },
 		"date": func(milliseconds json.Number) string {
 			n, _ := milliseconds.Int64()
-			return beijing(time.UnixMilli(n))
+			return beijing(xhs.TimeOfMillis(n))
 		},
 		"time": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)

@@ -104,6 +104,6 @@ func (r Readings) NotesBetween(ctx context.Context, from, to time.Time) ([]Dated
 func scanDatedNote(rows *sql.Rows) (note DatedNote, _ error) {
 	var at int64
 	err := rows.Scan(&note.ID, &note.Title, &at, &note.Review)
-	note.At = timeOf(at)
+	note.At = xhs.TimeOfMillis(at)
 	return note, err
 }

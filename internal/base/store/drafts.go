@@ -79,10 +79,10 @@ func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	if err == nil {
 		err = json.Unmarshal(handoff, &d.Handoff)
 	}
-	d.PlannedAt, d.UpdatedAt, d.CreatedAt = timeOf(planned), timeOf(updated), timeOf(created)
-	d.PostedAt, d.PublicAt = timeOf(posted), timeOf(public)
+	d.PlannedAt, d.UpdatedAt, d.CreatedAt = xhs.TimeOfMillis(planned), xhs.TimeOfMillis(updated), xhs.TimeOfMillis(created)
+	d.PostedAt, d.PublicAt = xhs.TimeOfMillis(posted), xhs.TimeOfMillis(public)
 	if posted == 0 { // The draft was not posted by hand, so its note, if any, comes from its job.
-		d.NoteID, d.PublicAt = jobSubject, timeOf(scheduled)
+		d.NoteID, d.PublicAt = jobSubject, xhs.TimeOfMillis(scheduled)
 	}
 	return d, err
 }

@@ -89,7 +89,7 @@ func scanJob(rows *sql.Rows) (j xhs.Job, _ error) {
 	}
 	j.Step = messages.Plain(string(step))
 	j.Request, j.Result = request, result
-	j.CreatedAt, j.UpdatedAt, j.ScheduledAt = time.UnixMilli(created), time.UnixMilli(updated), timeOf(scheduled)
+	j.CreatedAt, j.UpdatedAt, j.ScheduledAt = time.UnixMilli(created), time.UnixMilli(updated), xhs.TimeOfMillis(scheduled)
 	err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &j.Failure),
 		json.Unmarshal(warnings, &j.Warnings), json.Unmarshal(terms, &j.Terms))
 	return j, err

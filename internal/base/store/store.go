@@ -81,13 +81,6 @@ func (s *Store) scanJSON(ctx context.Context, name string, into any, args ...any
 // milliseconds returns a time as it is stored. The zero time is stored as 0.
 func milliseconds(at time.Time) int64 { return max(0, at.UnixMilli()) }
 
-func timeOf(milliseconds int64) time.Time {
-	if milliseconds == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(milliseconds)
-}
-
 func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, _ error) {
 	statement, err := s.prepareCached(ctx, text)
 	if err != nil {

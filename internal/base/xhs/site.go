@@ -17,6 +17,14 @@ const (
 // Beijing is the time zone in which the site displays and accepts times.
 var Beijing = time.FixedZone("CST", 8*60*60)
 
+// TimeOfMillis is like [time.UnixMilli], but 0 gives the zero time. Both the site and the database use 0 for a missing time.
+func TimeOfMillis(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds)
+}
+
 // Domain is the parent of all the site's hosts.
 func (s Site) Domain() string { return string(s) + ".com" }
 

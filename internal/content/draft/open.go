@@ -33,7 +33,7 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with no Markdown or text file; "+
 				"to post its pictures, give it as media_paths", path))
 		case len(names) > 1:
-			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with %d drafts (%s); give one of them",
+			return source, xhs.Invalid(xhs.Problemf("file", "%s is a folder with %d post files (%s); give one of them",
 				path, len(names), listNames(names)))
 		}
 		source.Path, source.IsFolder = filepath.Join(path, names[0]), true

@@ -102,7 +102,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 		}
 	}
 	if page.Copy != nil {
-		page.Text, page.PostedAt = page.Copy.Note.PlainText(), time.UnixMilli(page.Copy.Note.Time)
+		page.Text, page.PostedAt = page.Copy.Note.PlainText(), xhs.TimeOfMillis(page.Copy.Note.Time)
 	}
 	return page, err
 }

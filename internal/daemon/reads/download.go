@@ -95,7 +95,10 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 }
 
 func noteText(note xhs.Note, address string) string {
-	published := time.UnixMilli(note.Time).In(xhs.Beijing).Format(time.RFC3339)
+	var published string
+	if note.Time != 0 {
+		published = time.UnixMilli(note.Time).In(xhs.Beijing).Format(time.RFC3339)
+	}
 	return strings.TrimLeft(fmt.Sprintf("%s\n\n%s\n\n%s\n%s\n%s\n", note.Title, note.Desc, note.User.Nickname, published, address), "\n")
 }
 

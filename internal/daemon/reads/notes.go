@@ -122,6 +122,6 @@ func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note x
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {
 		r.Analytics.SaveTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
-		r.Analytics.SaveListed(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: note.NoteID}, Title: note.Title, Time: time.UnixMilli(note.Time)})
+		r.Analytics.SaveListed(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: note.NoteID}, Title: note.Title, Time: xhs.TimeOfMillis(note.Time)})
 	}
 }

@@ -115,6 +115,9 @@ func formatCell(column string, value json.RawMessage) string {
 	)
 	switch {
 	case strings.HasSuffix(strings.ToLower(column), "time") && json.Unmarshal(value, &milliseconds) == nil:
+		if milliseconds == 0 {
+			return "" // The site gave no time.
+		}
 		return time.UnixMilli(milliseconds).In(xhs.Beijing).Format(time.DateTime)
 	case timeColumn().MatchString(column) && json.Unmarshal(value, &at) == nil:
 		return at.In(xhs.Beijing).Format(time.DateTime)

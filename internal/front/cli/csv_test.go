@@ -32,7 +32,11 @@ func TestCSV(t *testing.T) {
 			result: `{"feeds":[{"time":1769158983000,"publishTime":1769158983000}]}`,
 			out:    "\ufefftime,publishTime\r\n2026-01-23 17:03:03,2026-01-23 17:03:03\r\n",
 		},
-		"so are times in text, and a rate has one column": {
+		"a time of 0 is missing": {
+			result: `{"feeds":[{"id":"a","time":0}]}`,
+			out:    "\ufeffid,time\r\na,\r\n",
+		},
+		"times in text are dates too, and a rate has one column": {
 			result: `{"feeds":[{"title":"2026-01-23T09:03:03Z","postedAt":"2026-01-23T09:03:03.5Z","clickRate":9,"coverClickRate":0.09}]}`,
 			out:    "\ufefftitle,postedAt,clickRate\r\n2026-01-23T09:03:03Z,2026-01-23 17:03:03,9\r\n",
 		},

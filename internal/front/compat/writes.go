@@ -166,7 +166,7 @@ func likeFeed(ctx context.Context, c *call, in likeInput) (answer, error) {
 
 type favoriteInput struct {
 	noteTarget
-	Unfavorite bool `json:"unfavorite" about:"Take the note out of the collection."`
+	Unfavorite bool `json:"unfavorite" about:"Remove the note from your collected notes."`
 }
 
 func favoriteFeed(ctx context.Context, c *call, in favoriteInput) (answer, error) {

@@ -36,7 +36,7 @@ type Options struct {
 	Clients *access.ClientStore
 	// PublicURL is the server's https address. It is both the issuer and the audience of the tokens.
 	PublicURL string
-	// Audience formats the command that the user runs to give consent.
+	// Reader formats the command that the user runs to give consent.
 	Reader messages.Audience
 	// MetadataTransport fetches clients' metadata. It must not reach private addresses. If it is nil, clients must register.
 	MetadataTransport http.RoundTripper

@@ -40,7 +40,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 			return oauthError{"invalid_target", "the resource is not this server"}
 		}
 		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), basicAuthID) || g.Resource != s.PublicURL {
-			return oauthError{"invalid_grant", "it was issued to another client, or for another address"}
+			return oauthError{"invalid_grant", "the grant was issued to another client, or for another server address"}
 		}
 		return nil
 	}
