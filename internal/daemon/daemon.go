@@ -34,7 +34,7 @@ var errFolderLost = messages.Errorf("the account's folder was deleted, moved or 
 
 // Parts are the daemon's injected dependencies.
 type Parts struct {
-	// Tools registers the tools with a server. They run on the given account.
+	// Tools registers, with a server, the tools that act on the given account.
 	Tools func(*mcp.Server, *account.Account)
 	// MockSite starts the sandbox's mock site.
 	MockSite func(*config.Config) (MockSite, error)
@@ -104,8 +104,8 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 		return err
 	}
 	defer func() {
-		// If the folder was lost, closing the account would write into another daemon's folder, so skip that step. The effect is the same
-		// as a crash, which loses no data.
+		// If the folder was lost, closing the account could write into another daemon's folder. Leaving it open has the same
+		// effect as a crash, which loses no data.
 		if !d.hasLostFolder() {
 			err = errors.Join(err, d.account.Close())
 		}
@@ -133,7 +133,7 @@ func (d *daemon) hasLostFolder() bool {
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lockFile)
 }
 
-// listenUntilIdle keeps a socket open until ctx ends or the idle timeout expires.
+// listenUntilIdle serves the socket, and does the regular upkeep, until ctx ends or the idle timeout expires.
 func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()

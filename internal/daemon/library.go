@@ -34,8 +34,8 @@ func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) 
 	return library.Stats(ctx)
 }
 
-// forgetSavedData erases what is saved about the note or user with the given id or link. If id is empty, it erases the whole library.
-func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, id []byte) (any, error) {
-	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(id))
+// forgetSavedData erases what is saved about a note or user. If idOrLink is empty, it erases the whole library.
+func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, idOrLink []byte) (any, error) {
+	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(idOrLink))
 	return protocol.Forgotten{Message: messages.New("Saved notes, comments and authors erased: %d.", count), Forgotten: count}, err
 }

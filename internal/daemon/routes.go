@@ -26,14 +26,15 @@ func (d *daemon) routes(callsCtx context.Context) http.Handler {
 	mux.HandleFunc("GET "+protocol.RouteHello, d.serveHello)
 	mux.HandleFunc("POST "+protocol.RouteStop, d.serveStop)
 	for route, run := range d.actions() {
-		mux.Handle("POST "+route, d.countCalls(callsCtx, d.serveAction(route, run)))
+		mux.Handle("POST "+route, d.trackCalls(callsCtx, d.serveAction(route, run)))
 	}
-	mux.Handle(protocol.RouteTools, d.countCalls(callsCtx, protocol.ReceiveDataURLs(tools)))
+	mux.Handle(protocol.RouteTools, d.trackCalls(callsCtx, protocol.ReceiveDataURLs(tools)))
 	return mux
 }
 
-// countCalls counts a handler's calls in progress, and cancels them when callsCtx ends.
-func (d *daemon) countCalls(callsCtx context.Context, next http.Handler) http.Handler {
+// trackCalls counts a handler's calls in progress, and cancels them when callsCtx ends.
+// If the account's folder was lost, it stops the daemon instead of serving the call.
+func (d *daemon) trackCalls(callsCtx context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if d.hasLostFolder() {
 			d.stop()
@@ -67,7 +68,7 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	switch condition := r.URL.Query().Get("if"); {
 	case condition != "" && (d.activeCallCount.Load() > 0 || d.account.Busy()),
-		condition == protocol.IfAlone && d.hasOtherUsers():
+		condition == protocol.IfAlone && d.isNeededByOthers():
 		w.WriteHeader(http.StatusConflict)
 	default:
 		d.stop()
@@ -75,7 +76,7 @@ func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// hasOtherUsers reports whether anything needs the daemon, apart from the one front end that asks it to stop.
-func (d *daemon) hasOtherUsers() bool {
+// isNeededByOthers reports whether anything needs the daemon, apart from the one front end that asks it to stop.
+func (d *daemon) isNeededByOthers() bool {
 	return d.frontEndCount.Load() > 1 || d.console.IsInView() || d.account.ConsoleListening.Load() || !d.account.Writes.Idle()
 }

@@ -26,7 +26,7 @@ type socket struct {
 	*net.UnixListener
 	paths config.Paths
 	path  string
-	file  fs.FileInfo
+	info  fs.FileInfo
 }
 
 // listen opens a socket in a private folder, and writes the socket's path to the address file that front ends read.
@@ -46,7 +46,7 @@ func listen(paths config.Paths) (*socket, error) {
 	s.SetUnlinkOnClose(false)
 	// The folder's permissions keep others out, so a failure here is harmless.
 	_ = os.Chmod(s.path, 0o600)
-	s.file, err = os.Lstat(s.path)
+	s.info, err = os.Lstat(s.path)
 	if err == nil {
 		err = atomic.WriteFile(paths.AddressFile(), strings.NewReader(s.path))
 	}
@@ -61,7 +61,7 @@ func listen(paths config.Paths) (*socket, error) {
 func (s *socket) isReachable() bool {
 	savedPath, _ := os.ReadFile(s.paths.AddressFile())
 	current, err := os.Lstat(s.path)
-	return err == nil && os.SameFile(current, s.file) && string(savedPath) == s.path
+	return err == nil && os.SameFile(current, s.info) && string(savedPath) == s.path
 }
 
 // closeAndRemove closes the socket and removes its files. The caller holds the account's lock.

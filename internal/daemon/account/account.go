@@ -83,7 +83,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	return a, nil
 }
 
-// AddDrafts creates the services for stored drafts. Call it after the other services exist.
+// InitDrafts creates the services for stored drafts. Call it after the other services exist.
 func (a *Account) AddDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
 		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
@@ -93,7 +93,7 @@ func (a *Account) AddDrafts(log *slog.Logger) {
 	a.Analytics.OnListed.Store(new(a.Drafts.MatchNotes))
 }
 
-// AddReaders creates the account's services that read the site. The tests in test/model call it with a fake site.
+// InitReaders creates the account's services that read the site. The tests in test/model call it with a fake site.
 func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
 	a.store, a.Reads = p.Store, reads.New(p)
 	a.Library, a.Analytics = a.Reads.Library, a.Reads.Analytics
@@ -151,7 +151,7 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	return ctx, err
 }
 
-// Name returns the account's name, with the nickname of the user who was last logged in.
+// Name returns the account's name together with the nickname of the user who was last logged in.
 func (a *Account) Name() xhs.Account {
 	userID, _ := a.Session.LastUser()
 	return xhs.Account{Name: a.Config.Account, Nickname: a.Session.NicknameOf(userID)}

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-func newDraftSave(draftID string, revision int) drafts.Save {
+func newSaveRequest(draftID string, revision int) drafts.Save {
 	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
 	return drafts.Save{CallID: rand.Text(), Input: input}
 }
@@ -29,7 +29,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
 		return job, err
 	}
-	save := newDraftSave(draftID, 0)
+	save := newSaveRequest(draftID, 0)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
 		return job, xhs.Errorf(xhs.Unavailable, "the job was rejected, but your reason could not be saved in its draft: %v", err).
@@ -64,7 +64,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	}
 	content := latest.Document.Content
 	stored := post.Check(content.Request().Draft, time.Now()).Post
-	save := newDraftSave(latest.ID, latest.Number)
+	save := newSaveRequest(latest.ID, latest.Number)
 	set := &save.Change.Set
 	hasConflict := false
 	if after.Title != before.Title {
@@ -87,7 +87,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 		}
 	}
 	if hasConflict {
-		// Name the job's own revision, so that Save fails if the draft has a newer one.
+		// Expect the revision that the job was made from, so that Save fails if the draft has a newer one.
 		save.Revision = before.DraftRevision
 	}
 	_, _, err = a.Drafts.Save(ctx, save)

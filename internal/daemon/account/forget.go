@@ -29,7 +29,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	// Cached names do not record their note or author, so drop them all.
 	defer a.Reads.Names.Clear()
 	for _, path := range a.store.DamagedCopies() {
-		warnIfExists(ctx, path)
+		warnIfLeftBehind(ctx, path)
 	}
 	if idOrLink == "" {
 		if _, err := a.Writes.ForgetQuotes(ctx, func(string, names.Name) bool { return true }); err != nil {
@@ -52,7 +52,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 		return 0, err
 	}
 	a.eraseLoadedPages(ctx)
-	// Erase the quotes first. The last step rewrites the database files, which would otherwise retain the erased text.
+	// Erase the quotes before store.Forget rewrites the database files, which would otherwise retain the erased text.
 	changedJobCount, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
 		return byAuthor || quotedID == id || slices.Contains(matches.IDs, quotedID)
@@ -85,7 +85,7 @@ func (a *Account) forgetAll(ctx context.Context, library store.Library, userID s
 			"Delete them if you do not need them.", a.Config.DownloadsDir()))
 	}
 	a.eraseLoadedPages(ctx)
-	stats, _ := library.Stats(ctx) // A damaged library is erased too.
+	stats, _ := library.Stats(ctx) // Ignore the error, so that a damaged library is erased too.
 	err = store.ForgetAll(ctx, library, a.store.InboxOf(userID))
 	return stats.Notes + stats.Listed + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }
@@ -117,7 +117,7 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 // show the forgotten text. A failure is only a warning, so that the library is erased even if the browser is broken.
 func (a *Account) eraseLoadedPages(ctx context.Context) {
 	if site.EraseCapturedContent(a.Config.EvidenceDir()) != nil {
-		warnIfExists(ctx, a.Config.EvidenceDir())
+		warnIfLeftBehind(ctx, a.Config.EvidenceDir())
 	}
 	if err := a.Session.ClearBrowserCache(ctx); err != nil {
 		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.",
@@ -125,7 +125,7 @@ func (a *Account) eraseLoadedPages(ctx context.Context) {
 	}
 }
 
-func warnIfExists(ctx context.Context, path string) {
+func warnIfLeftBehind(ctx context.Context, path string) {
 	if _, err := os.Stat(path); err == nil {
 		xhs.Warn(ctx, messages.New("%s was left as it is, and may still hold the text. Delete it if you do not need it.", path))
 	}

@@ -18,8 +18,8 @@ import (
 const (
 	// siteCheckTimeout leaves time to answer before the front end gives up on the daemon.
 	siteCheckTimeout = 48 * time.Second
-	// checkKeyword is a word that always has results.
-	checkKeyword = "咖啡"
+	// searchKeyword is a word that always has results.
+	searchKeyword = "咖啡"
 )
 
 // CheckSite compares the site's pages with the site table, which lists the URLs and controls that the drivers expect.
@@ -63,7 +63,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	}, a.Session.WWW.InspectHome)
 	var searchResults reads.Cards
 	visit("search", true, func() (err error) {
-		searchResults, _, err = a.Reads.Search(ctx, checkKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
+		searchResults, _, err = a.Reads.Search(ctx, searchKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
 		return err
 	}, a.Session.WWW.InspectSearch)
 	visit("note", len(searchResults.Items) > 0, func() error {
@@ -82,8 +82,8 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	return check, nil
 }
 
-// openAndInspect calls open and then inspect. It also inspects a page that open reported as changed, to find the table entry that no longer
-// matches.
+// openAndInspect calls open and then inspect. If open fails because the site has changed, inspect still runs,
+// to find the table entry that no longer matches.
 func openAndInspect(open, inspect func() error) error {
 	err := open()
 	if err != nil && !xhs.IsKind(err, xhs.SiteChanged) {

@@ -65,17 +65,17 @@ func (s *Service) MarkOpened(ctx context.Context, id string) {
 	}
 }
 
-// Candidates returns the notes that the user may have posted by hand from this draft. The user picks the right note.
+// Candidates returns the notes that the user may have posted by hand from this draft.
 func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote, error) {
-	if !needsNote(d) {
+	if !mayHaveUnlinkedNote(d) {
 		return nil, nil
 	}
 	notes, err := s.readings().UnlinkedNotes(ctx, d.CreatedAt)
 	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayMatch(note) }), err
 }
 
-// needsNote reports whether a draft may have a note that has not been found yet.
-func needsNote(d Summary) bool {
+// mayHaveUnlinkedNote reports whether the user may have posted a draft by hand, as a note that is not linked to the draft yet.
+func mayHaveUnlinkedNote(d Summary) bool {
 	isSentByJob := d.JobStatus == xhs.StatusDone || d.JobStatus == xhs.StatusUnknown
 	return d.NoteID == "" && !d.IsDiscarded && !isSentByJob
 }
@@ -96,7 +96,7 @@ func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 
 func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	handedOff, err := s.Store.HandedOffDrafts(ctx)
-	handedOff = slices.DeleteFunc(handedOff, func(d store.DraftState) bool { return !needsNote(summarize(d)) })
+	handedOff = slices.DeleteFunc(handedOff, func(d store.DraftState) bool { return !mayHaveUnlinkedNote(summarize(d)) })
 	if err != nil || len(handedOff) == 0 {
 		return err
 	}
@@ -120,7 +120,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		if slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {
 			continue
 		}
-		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutomatic: true}); err != nil {
+		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutoMatched: true}); err != nil {
 			return err
 		}
 	}
@@ -138,10 +138,10 @@ func (s *Service) Figures(ctx context.Context, d Summary) (*store.NoteFigures, e
 // DraftIDsByNote maps the id of each note that came from a draft to that draft's id. An API client gets only its own drafts.
 func (s *Service) DraftIDsByNote(ctx context.Context, clientID string) (map[string]string, error) {
 	all, err := s.Store.Drafts(ctx, clientID)
-	return idsByNote(all), err
+	return draftIDsByNote(all), err
 }
 
-func idsByNote(all []store.DraftState) map[string]string {
+func draftIDsByNote(all []store.DraftState) map[string]string {
 	ids := map[string]string{}
 	for _, d := range all {
 		if d.NoteID != "" {

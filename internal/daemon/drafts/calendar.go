@@ -37,7 +37,7 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	if err != nil {
 		return Calendar{}, err
 	}
-	calendar, err := s.notesBetween(ctx, drafts, from, to)
+	calendar, err := s.calendarOfNotes(ctx, drafts, from, to)
 	if err != nil {
 		return Calendar{}, err
 	}
@@ -71,22 +71,23 @@ func itemOf(d Summary) CalendarItem {
 	case d.PostedAt.IsZero():
 		item.At = d.PlannedAt
 	case d.PublicAt.IsZero():
+		// The draft is marked as posted by hand, but its note's time is not known.
 		item.At = d.PostedAt
 	}
 	return item
 }
 
-// notesBetween returns a calendar with the saved notes in a period, for the user who was last logged in.
-func (s *Service) notesBetween(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
+// calendarOfNotes returns a calendar with the saved notes in a period, for the user who was last logged in.
+func (s *Service) calendarOfNotes(ctx context.Context, drafts []store.DraftState, from, to time.Time) (Calendar, error) {
 	calendar := Calendar{Items: []CalendarItem{}}
 	saved := s.readings()
 	notes, err := saved.NotesBetween(ctx, from, to)
 	if err != nil {
 		return calendar, err
 	}
-	draftIDByNote := idsByNote(drafts)
+	draftIDs := draftIDsByNote(drafts)
 	for _, note := range notes {
-		item := CalendarItem{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftIDByNote[note.ID]}
+		item := CalendarItem{At: note.At, Status: string(Posted), Title: note.Title, NoteID: note.ID, DraftID: draftIDs[note.ID]}
 		if note.Review == xhs.Rejected {
 			item.Status = string(xhs.Rejected)
 		} else if note.At.After(time.Now()) {

@@ -24,7 +24,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Jobs is what drafts need of the writer.
+// Jobs is the part of [writes.Writer] that this package uses.
 type Jobs interface {
 	CancelDraft(ctx context.Context, draftID string, cause error)
 }
@@ -155,7 +155,7 @@ func (s *Service) FailedJob(ctx context.Context, d Summary) (*xhs.Job, error) {
 
 func normalize(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// List returns the drafts that have a status, newest first. If status is empty, it returns all drafts that are not in the bin.
+// List returns the drafts with the given status, newest first. If status is empty, it returns all drafts that are not in the bin.
 func (s *Service) List(ctx context.Context, clientID, status string, window xhs.Window) (page xhs.Page[Summary], _ error) {
 	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalize(status)))
 	if wanted != "" && !slices.Contains(statuses, wanted) {
@@ -228,21 +228,21 @@ type Review struct {
 	Previews []xhs.Picture
 }
 
-// Review checks a revision as publishing would. It returns at most maxPreviews pictures, and side is their size.
+// Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
-func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, side int) (r Review, err error) {
+func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
 	r.Request, err = s.assembleRequest(ctx, policy, d, maxPreviews > 0)
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)
 		r.Request.Problems = append(slices.Clip(r.Request.Problems), problem)
 	}
-	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, maxPreviews, side)
+	r.Checked, r.Previews, err = s.Content.Check(context.WithoutCancel(ctx), policy, r.Request, maxPreviews, maxSide)
 	return r, err
 }
 
 // Picture returns a small copy of one of a revision's pictures, as it would be posted. Indexes start at 0.
-func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, index, side int) (xhs.Picture, error) {
+func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, index, maxSide int) (xhs.Picture, error) {
 	// Drawing is slow, so count the cards first, and draw them only if the picture may be one of them.
 	request, err := s.assembleRequest(ctx, policy, d, draft.OnlyCount)
 	if err == nil && (index < request.CardCount || request.HasDrawnCover) {
@@ -252,7 +252,7 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 		return xhs.Picture{}, cmp.Or(err, fs.ErrNotExist)
 	}
 	request.Media = request.Media[index : index+1]
-	_, previews, checkErr := s.Content.Check(ctx, policy, request, 1, side)
+	_, previews, checkErr := s.Content.Check(ctx, policy, request, 1, maxSide)
 	if len(previews) == 0 {
 		return xhs.Picture{}, cmp.Or(err, checkErr, fs.ErrNotExist)
 	}

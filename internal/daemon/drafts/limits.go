@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Limits apply to all of an account's drafts, including the bin and earlier revisions. A save that exceeds one is refused.
+// Limits apply to all of an account's drafts, including the bin and earlier revisions. A save that exceeds a limit is refused.
 type Limits struct{ Drafts, TextBytes, MediaBytes int64 }
 
 var DefaultLimits = Limits{Drafts: 5000, TextBytes: 256 << 20, MediaBytes: 50 << 30}

@@ -33,8 +33,8 @@ type Save struct {
 	AddPhoto string
 	Feedback string
 
-	// isAutomatic is set if NoteID comes from [Service.MatchNotes], not from the user. The draft's own job may have caused that match.
-	isAutomatic bool
+	// isAutoMatched is set if NoteID comes from [Service.MatchNotes], which can run inside the draft's own job.
+	isAutoMatched bool
 }
 
 // Save makes a new revision, unless the request changes nothing. Saves of one draft run one at a time, so no change is lost.
@@ -51,7 +51,7 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	}
 	defer release()
 
-	// A retry of a call that has already been saved changes nothing.
+	// savedID is set if this call is a retry that has already been saved.
 	savedID, err := s.Store.DraftOfCall(ctx, r.CallID)
 	var warnings []messages.Text
 	if err == nil && savedID == "" {
@@ -98,14 +98,14 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 	if err := s.saveRevision(ctx, before, after, r.CallID); err != nil {
 		return nil, err
 	}
-	if r.isAutomatic {
-		// Pass a cancelled context, so that updateJobs does not wait for the draft's job to end.
+	if r.isAutoMatched {
+		// Pass a cancelled context, so that cancelOrWarn does not wait for the draft's job to end.
 		// This save may be running inside that job, and would then wait forever.
 		var stopWaiting context.CancelFunc
 		ctx, stopWaiting = context.WithCancel(ctx)
 		stopWaiting()
 	}
-	return append(warnings, s.updateJobs(ctx, before, after)...), nil
+	return append(warnings, s.cancelOrWarn(ctx, before, after)...), nil
 }
 
 func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
@@ -186,7 +186,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 			return doc, err
 		}
 	}
-	if other := idsByNote(all)[noteID]; other != "" {
+	if other := draftIDsByNote(all)[noteID]; other != "" {
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s belongs to %s; first clear that draft's note_id", noteID, other))
 	}
 	doc.NoteID = noteID
@@ -233,7 +233,7 @@ func (s *Service) saveRevision(ctx context.Context, before Draft, after Document
 	if err != nil || hasSameJSON(before.Document, after) {
 		return err
 	}
-	// The user frees space by discarding drafts, so no limit refuses that.
+	// The user frees space by discarding drafts, so the text limit does not apply to a discard.
 	isDiscarding := after.IsDiscarded && !before.IsDiscarded && before.Revision != 0
 	if !isDiscarding {
 		if err := s.checkTextLimit(ctx, false, len(encoded)); err != nil {
@@ -260,8 +260,9 @@ func hasSameJSON[T any](a, b T) bool {
 	return bytes.Equal(first, second)
 }
 
-// updateJobs stops the job of a draft that must no longer be sent. It warns if a job, note or link keeps the old content.
-func (s *Service) updateJobs(ctx context.Context, before Draft, after Document) (warnings []messages.Text) {
+// cancelOrWarn cancels the jobs of a draft that was discarded or marked as posted, and revokes a discarded draft's phone links.
+// It warns if a job, note or link keeps the old content.
+func (s *Service) cancelOrWarn(ctx context.Context, before Draft, after Document) (warnings []messages.Text) {
 	switch {
 	case after.IsDiscarded:
 		s.OnDiscard(before.ID)

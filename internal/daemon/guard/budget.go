@@ -46,7 +46,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 	return balances, nil
 }
 
-// Admit charges one unit of each activity, or returns an error that says why the site may not be used.
+// Admit charges one unit of each activity in cost, or returns an error that says why the site may not be used.
 func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if IsExempt(ctx) {
 		return nil

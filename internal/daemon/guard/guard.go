@@ -46,7 +46,7 @@ func (g *Guard) budgetsFor(ctx context.Context) []xhs.Budget {
 type exemptKey struct{}
 
 // Exempt returns a context for logging in or out.
-// No budget or pause refuses work under it, and a challenge counts as a normal step, not as a warning.
+// No budget or pause refuses work under that context, and no challenge or other warning from the site pauses the account.
 func Exempt(ctx context.Context) context.Context { return context.WithValue(ctx, exemptKey{}, true) }
 
 func IsExempt(ctx context.Context) bool { return ctx.Value(exemptKey{}) != nil }

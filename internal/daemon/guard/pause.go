@@ -72,7 +72,7 @@ func (g *Guard) SetChallengePage(pageURL string) {
 	defer g.mu.Unlock()
 	if state := g.state; state.Pause != nil && state.ChallengePage == "" {
 		state.ChallengePage = pageURL
-		g.save(state)
+		g.setState(state)
 	}
 }
 
@@ -87,12 +87,12 @@ func (g *Guard) NoteOpened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.state.Unopenable) > 0 {
-		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage})
+		g.setState(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage})
 	}
 }
 
 // NoteFailed records that a note did not open, although its token came from the site. One such failure means that the note was removed.
-// Several in a row mean throttling, so it then pauses the account and gives err the pause's next step. It returns err.
+// Several in a row mean throttling, so NoteFailed then pauses the account. It returns err, with the pause's next step in that case.
 func (g *Guard) NoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -100,7 +100,7 @@ func (g *Guard) NoteFailed(noteID string, err error) error {
 	case slices.Contains(failedIDs, noteID):
 		// The same note does not count twice.
 	case len(failedIDs)+1 < throttleThreshold:
-		g.save(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failedIDs, noteID)})
+		g.setState(pauseState{Pause: g.state.Pause, ChallengePage: g.state.ChallengePage, Unopenable: append(failedIDs, noteID)})
 	default:
 		g.pause(xhs.ReasonUnopenable, messages.New("the site would not open three notes in a row, which is how it throttles reading"))
 		return xhs.AsError(err).Then("%v", g.state.Pause.nextStep())
@@ -113,12 +113,12 @@ func (g *Guard) NoteFailed(noteID string, err error) error {
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
 		g.log.Warn("account paused", "reason", reason)
-		g.save(pauseState{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
+		g.setState(pauseState{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
 	}
 }
 
-// save stores the pause state. It only logs a failure, since the state still applies in this daemon.
-func (g *Guard) save(state pauseState) {
+// setState replaces the pause state and saves it. A failure to save is only logged, since the state still applies in this daemon.
+func (g *Guard) setState(state pauseState) {
 	g.state = state
 	if err := pauseFact.Set(context.Background(), g.store, state); err != nil {
 		g.log.Error("saving the pause", "error", err)
@@ -134,7 +134,7 @@ func (g *Guard) Resume(reason xhs.Reason) bool {
 		return false
 	}
 	g.log.Info("account resumed")
-	g.save(pauseState{})
+	g.setState(pauseState{})
 	close(g.resumed)
 	g.resumed = make(chan struct{})
 	return true

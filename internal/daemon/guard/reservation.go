@@ -13,8 +13,8 @@ import (
 type Reservation struct {
 	guard  *Guard
 	unused receipts
-	// isUnpaid is set until the first request is charged, if no cost was charged in advance. A budget may refuse that request.
-	isUnpaid bool
+	// mayRefuseNext is set while a budget may still refuse a request: from [Guard.AsOneOperation] until the first charge.
+	mayRefuseNext bool
 }
 
 type reservationKey struct{}
@@ -29,13 +29,13 @@ func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.
 // AsOneOperation is like [Guard.Reserve], but charges nothing in advance, since the operation may not need the site.
 // A budget can refuse only the operation's first request.
 func (g *Guard) AsOneOperation(ctx context.Context) context.Context {
-	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, isUnpaid: true})
+	return context.WithValue(ctx, reservationKey{}, &Reservation{guard: g, mayRefuseNext: true})
 }
 
 func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
-	if r.isUnpaid && len(cost) > 0 {
+	if r.mayRefuseNext && len(cost) > 0 {
 		_, err := r.guard.charge(ctx, ShortWait, cost)
-		r.isUnpaid = err != nil
+		r.mayRefuseNext = err != nil
 		return err
 	}
 	if err := r.guard.CurrentPause().Refusal(); err != nil {

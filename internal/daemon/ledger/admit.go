@@ -34,7 +34,7 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 	if corrected != nil {
 		// A client's own retry never supersedes the user's correction, even if approval has been turned off since.
 		isRetry := corrected.Client == job.Client && corrected.Terms.ClientID == job.Terms.ClientID
-		repeated, superseded, err = l.findAmong(ctx, job, needsApproval || isRetry, *corrected)
+		repeated, superseded, err = l.findRepeatedAmong(ctx, job, needsApproval || isRetry, *corrected)
 		if repeated != nil || err != nil {
 			return repeated, nil, err
 		}
@@ -52,16 +52,16 @@ func (l *Ledger) findByFingerprint(ctx context.Context, job xhs.Job, needsApprov
 	if err != nil {
 		return nil, nil, err
 	}
-	return l.findAmong(ctx, job, needsApproval, matches...)
+	return l.findRepeatedAmong(ctx, job, needsApproval, matches...)
 }
 
-func (l *Ledger) findAmong(
+func (l *Ledger) findRepeatedAmong(
 	ctx context.Context, job xhs.Job, needsApproval bool, candidates ...xhs.Job,
 ) (repeated *xhs.Job, superseded []*run, _ error) {
 	for _, earlier := range candidates {
 		switch r := l.pendingRuns[earlier.ID]; {
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
-			// A job does not repeat itself, or a job that will never be sent.
+			// Skip the job itself, and any job that will never be sent.
 		case r != nil && r.lacksApproval() && !needsApproval:
 			superseded = append(superseded, r)
 		case earlier.Status.Pending():
@@ -80,7 +80,7 @@ func (l *Ledger) findAmong(
 }
 
 // findSameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
-// Only the client's newest job of the kind counts, so that setting A, then B, then A still ends at A.
+// Only the newest pending job with the same action and target counts, so that setting A, then B, then A still ends at A.
 func (l *Ledger) findSameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
 	for _, earlier := range slices.Backward(l.pendingJobs()) {
 		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
@@ -104,7 +104,7 @@ func (l *Ledger) pendingJobs() []xhs.Job {
 			runs = append(runs, r)
 		}
 	}
-	slices.SortFunc(runs, func(a, b *run) int { return a.number - b.number })
+	slices.SortFunc(runs, func(a, b *run) int { return a.startOrder - b.startOrder })
 	jobs := make([]xhs.Job, len(runs))
 	for i, r := range runs {
 		jobs[i] = r.job
@@ -113,7 +113,7 @@ func (l *Ledger) pendingJobs() []xhs.Job {
 }
 
 // saveNew saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
-// cannot leave both pending. The caller holds the lock.
+// cannot leave both pending. isPrepared says that the job's content is complete, and can be compared. The caller holds the lock.
 func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
 	cancelCauses := map[*run]error{}
 	for _, r := range superseded {

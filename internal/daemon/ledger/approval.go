@@ -54,7 +54,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 		// Return an approved job at once. For a rejected job, wait until it has ended.
 		return l.Follow(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
 	}
-	return l.notAwaiting(ctx, d.JobID)
+	return l.explainNotAwaiting(ctx, d.JobID)
 }
 
 func errRejected(reason string) error {
@@ -74,8 +74,8 @@ func ErrCorrectedMeanwhile() error {
 		Then("See what is waiting with %v.", messages.Approve)
 }
 
-// notAwaiting returns a job that no longer awaits approval, with an error that says so.
-func (l *Ledger) notAwaiting(ctx context.Context, id string) (xhs.Job, error) {
+// explainNotAwaiting returns a job that no longer awaits approval, with an error that says so.
+func (l *Ledger) explainNotAwaiting(ctx context.Context, id string) (xhs.Job, error) {
 	// If the job has just been cancelled, wait for its status to show that.
 	job, err := l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {

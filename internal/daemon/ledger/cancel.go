@@ -35,7 +35,7 @@ func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs
 	return l.Follow(ctx, id, func(xhs.Job) bool { return !canCancel })
 }
 
-// Pending returns the jobs that have not ended, oldest first.
+// Pending returns the jobs that have not ended or been cancelled, oldest first.
 func (l *Ledger) Pending() []xhs.Job {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -9,27 +9,27 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJobID returns the stored id of the job that the user corrected. Its key is the retry key of the original call.
-func correctedJobID(retryKey string) store.Fact[string] {
+// correctedJobFact returns the fact that holds the id of a job that the user corrected. retryKey is that of the original call.
+func correctedJobFact(retryKey string) store.Fact[string] {
 	return store.Fact[string]("corrected " + retryKey)
 }
 
 func retryKeyOf(job xhs.Job) string { return cmp.Or(job.Terms.RetryKey, job.Fingerprint) }
 
 // Correct replaces the content of a job that awaits approval. The job keeps its id and continues to wait.
-// correct is called with the ledger locked. The job is unchanged if Correct fails.
-func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (Content, error)) (xhs.Job, error) {
+// newContent is called with the ledger locked. The job is unchanged if Correct fails.
+func (l *Ledger) Correct(ctx context.Context, id string, newContent func(xhs.Job) (Content, error)) (xhs.Job, error) {
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
 	r := l.awaitingRun(id)
 	if r == nil {
 		l.mu.Unlock()
-		return l.notAwaiting(ctx, id)
+		return l.explainNotAwaiting(ctx, id)
 	}
 	defer l.mu.Unlock()
 
 	job := r.job
-	content, err := correct(job)
+	content, err := newContent(job)
 	if err == nil {
 		err = content.apply(&job)
 	}
@@ -43,7 +43,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, correct func(xhs.Job) (
 	job.Terms.Corrections++
 	// The key is saved first, so that a crash cannot leave a corrected job that a retry does not find.
 	if job.Terms.RetryKey != "" {
-		err = correctedJobID(job.Terms.RetryKey).Set(ctx, l.store, id)
+		err = correctedJobFact(job.Terms.RetryKey).Set(ctx, l.store, id)
 	}
 	if err == nil {
 		err = l.store.SaveJob(ctx, job)
@@ -81,7 +81,7 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if retryKeyOf(job) == "" {
 		return nil, nil
 	}
-	id, err := correctedJobID(retryKeyOf(job)).Get(ctx, l.store)
+	id, err := correctedJobFact(retryKeyOf(job)).Get(ctx, l.store)
 	if id == "" || err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Package ledger records and runs writes. A job belongs to the daemon, not to the call that
-// made it. Jobs run one at a time, and each is submitted at most once.
+// made it. Jobs run one at a time, and each is sent to the site at most once.
 package ledger
 
 import (
@@ -26,7 +26,7 @@ type Outcome struct {
 type Performer interface {
 	// Ready blocks until writes may be sent to the site, or until ctx ends.
 	Ready(context.Context) error
-	// Perform performs the write. It must commit the attempt before it submits.
+	// Perform performs the write. It must commit the attempt before it sends the write to the site.
 	// If it returns [ErrApprovalWanted] before the commit, the ledger calls it again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find searches the site for clear evidence of a write whose response was not seen.
@@ -48,7 +48,7 @@ type Submission struct {
 	Action                 xhs.Action
 	UserID, CallID, Client string
 	Content
-	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces the content.
+	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces Content.
 	Prepare func(context.Context) (Content, error)
 	// NeedsApproval is set if the job must wait for the user's approval.
 	NeedsApproval bool
@@ -100,13 +100,13 @@ type Ledger struct {
 }
 
 // Open resumes or ends the jobs that the last daemon left unfinished.
-func Open(ctx context.Context, db *store.Store, performer Performer, approvalTime time.Duration, log *slog.Logger) (*Ledger, error) {
-	l := &Ledger{store: db, performer: performer, approvalTimeout: approvalTime, log: log, pendingRuns: map[string]*run{}}
+func Open(ctx context.Context, db *store.Store, performer Performer, approvalTimeout time.Duration, log *slog.Logger) (*Ledger, error) {
+	l := &Ledger{store: db, performer: performer, approvalTimeout: approvalTimeout, log: log, pendingRuns: map[string]*run{}}
 	l.lifetime, l.endLifetime = context.WithCancelCause(context.Background())
 	return l, l.recoverJobs(ctx)
 }
 
-// Submit queues a write. For a repeat it returns the earlier job instead.
+// Submit creates a job for a write. For a repeat it returns the earlier job instead.
 func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeated bool, err error) {
 	// A caller that disconnects must not leave a job half recorded.
 	ctx = context.WithoutCancel(ctx)

@@ -38,7 +38,7 @@ func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	return l.performer.Find(ctx, job)
 }
 
-// keepCheckingSite rechecks an unknown outcome according to recheckDelays. The checks wait while the account is paused.
+// keepCheckingSite rechecks an unknown outcome in the background, after each of recheckDelays. The checks wait while the account is paused.
 // The caller holds the lock.
 func (l *Ledger) keepCheckingSite(job xhs.Job) {
 	l.searchCount++

@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// queueLifetime is how long a write may wait in the queue before it expires.
-const queueLifetime = time.Hour
+// queueTimeout is how long a write may wait in the queue before it expires.
+const queueTimeout = time.Hour
 
 const saveRetryDelay = 5 * time.Second
 
@@ -26,10 +26,12 @@ type run struct {
 	job     xhs.Job
 	changed chan struct{}
 	cancel  context.CancelCauseFunc
-	done    <-chan struct{}
-	// number orders the runs by start time.
-	number int
-	// needsApproval is set if the call asked for approval. The wait for approval begins only once the job's content is complete.
+	// cancelled closes when the job's context ends.
+	cancelled <-chan struct{}
+	// startOrder is higher for a run that started later.
+	startOrder int
+	// needsApproval is set if the job was created under a policy that requires approval.
+	// The wait for approval begins only once the job's content is complete.
 	needsApproval bool
 
 	// turn closes when the job may run. It is nil while the job is not in the queue.
@@ -43,8 +45,8 @@ func (l *Ledger) start(job xhs.Job, s Submission) {
 	ctx, cancel := context.WithCancelCause(l.lifetime)
 	l.startedCount++
 	r := &run{
-		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, done: ctx.Done(),
-		number: l.startedCount, needsApproval: s.NeedsApproval, leaveQueue: func() {},
+		ledger: l, job: job, changed: make(chan struct{}), cancel: cancel, cancelled: ctx.Done(),
+		startOrder: l.startedCount, needsApproval: s.NeedsApproval, leaveQueue: func() {},
 	}
 	l.pendingRuns[job.ID] = r
 	if s.Prepare == nil && job.Status == xhs.StatusQueued {
@@ -60,7 +62,7 @@ func (l *Ledger) start(job xhs.Job, s Submission) {
 // isCancelled reports whether the job is certain to end without being sent. The caller holds the lock.
 func (r *run) isCancelled() bool {
 	select {
-	case <-r.done:
+	case <-r.cancelled:
 		return r.job.Intent == nil
 	default:
 		return false
@@ -85,7 +87,7 @@ func (r *run) execute(ctx context.Context, s Submission) (outcome Outcome, err e
 		// The user has turned approval on. Leave the queue, and try again after the job is approved.
 		r.leaveQueue()
 		r.turn = nil
-		err = r.record(ctx, r.ledger.requestApproval)
+		err = r.saveChange(ctx, r.ledger.requestApproval)
 	}
 	return outcome, err
 }
@@ -94,14 +96,14 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	if err := r.awaitApproval(ctx); err != nil {
 		return outcome, err
 	}
-	timeout := queueLifetime
+	timeout := queueTimeout
 	if r.snapshot().Terms.Approved {
 		timeout = min(timeout, r.ledger.approvalTimeout)
 	}
 	if err := r.awaitTurn(ctx, timeout); err != nil {
 		return outcome, err
 	}
-	if err := r.record(ctx, func(job *xhs.Job) { job.Status = xhs.StatusRunning }); err != nil {
+	if err := r.saveChange(ctx, func(job *xhs.Job) { job.Status = xhs.StatusRunning }); err != nil {
 		return outcome, err
 	}
 	return r.ledger.performer.Perform(ctx, r.snapshot(), r)
@@ -174,7 +176,8 @@ func (r *run) setJob(job xhs.Job) {
 	r.changed = make(chan struct{})
 }
 
-func (r *run) update(change func(*xhs.Job)) {
+// updateInMemory is like [run.saveChange], but saves nothing and cannot fail.
+func (r *run) updateInMemory(change func(*xhs.Job)) {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
 	job := r.job
@@ -182,9 +185,9 @@ func (r *run) update(change func(*xhs.Job)) {
 	r.setJob(job)
 }
 
-// record saves a change and then makes it visible to followers. It fails if the job has been cancelled.
+// saveChange saves a change and then makes it visible to followers. It fails if the job has been cancelled.
 // The intent is saved this way too, so a cancelled job is never submitted.
-func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
+func (r *run) saveChange(ctx context.Context, change func(*xhs.Job)) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
 	if ctx.Err() != nil {
@@ -201,11 +204,11 @@ func (r *run) record(ctx context.Context, change func(*xhs.Job)) error {
 }
 
 func (r *run) Step(step messages.Text, progress float64) {
-	r.update(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
+	r.updateInMemory(func(job *xhs.Job) { job.Step, job.Progress = step, max(job.Progress, progress) })
 }
 
 func (r *run) Warn(warning messages.Text) {
-	r.update(func(job *xhs.Job) {
+	r.updateInMemory(func(job *xhs.Job) {
 		if !slices.ContainsFunc(job.Warnings, warning.Equal) {
 			job.Warnings = append(slices.Clip(job.Warnings), warning)
 		}
@@ -225,7 +228,7 @@ func (r *run) commit(ctx context.Context, intent xhs.Intent, status xhs.Status, 
 	if r.snapshot().Intent != nil {
 		return messages.Errorf("the job has already been submitted once")
 	}
-	return r.record(ctx, func(job *xhs.Job) {
+	return r.saveChange(ctx, func(job *xhs.Job) {
 		job.Intent, job.Status = &intent, status
 		job.Step, job.Progress = step, submittedProgress
 	})
@@ -249,26 +252,26 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 	}
 	if job.Status == xhs.StatusUnknown {
 		// Show what the job is doing, and then search the site, which usually resolves the outcome.
-		_ = r.record(l.lifetime, func(live *xhs.Job) {
+		_ = r.saveChange(l.lifetime, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
 		l.checkSite(&job)
 	}
 	l.release(&job)
 
-	for !r.end(job) {
+	for !r.saveOutcome(job) {
 		select {
 		case <-time.After(saveRetryDelay):
 		case <-l.lifetime.Done():
-			r.end(job)
+			r.saveOutcome(job)
 			return
 		}
 	}
 }
 
-// end makes the job's outcome visible, tries to save it, and reports whether it was saved.
+// saveOutcome makes the job's outcome visible, tries to save it, and reports whether it was saved.
 // The job stays in memory until a save succeeds, which can take long if the disk is full.
-func (r *run) end(job xhs.Job) (saved bool) {
+func (r *run) saveOutcome(job xhs.Job) (saved bool) {
 	l := r.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -334,7 +337,7 @@ func setFinalStatus(job *xhs.Job, outcome Outcome, err error) {
 }
 
 func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
-	// The messages for a stopped daemon and a cancellation say that nothing was sent, which is not known here.
+	// Replace the messages for a stopped daemon and a cancellation. They say that nothing was sent, which is not known here.
 	why := cause.Message
 	if cause.Context.Reason == xhs.ReasonDaemonStopped {
 		why = messages.New("the daemon stopped")

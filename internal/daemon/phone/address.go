@@ -33,9 +33,9 @@ func IsOnlyLocal(rawURL string) bool {
 
 // localAddress is an address of one of this machine's network interfaces.
 type localAddress struct {
-	name    string
-	flags   net.Flags
-	address netip.Addr
+	interfaceName string
+	flags         net.Flags
+	address       netip.Addr
 }
 
 func machineAddresses() (all []localAddress) {
@@ -65,7 +65,7 @@ var (
 func lanAddress(all []localAddress) netip.Addr {
 	all = slices.DeleteFunc(all, func(a localAddress) bool {
 		isUp := a.flags&net.FlagUp != 0 && a.flags&net.FlagRunning != 0
-		isVirtual := a.flags&net.FlagPointToPoint != 0 || virtualInterfacePattern().MatchString(a.name)
+		isVirtual := a.flags&net.FlagPointToPoint != 0 || virtualInterfacePattern().MatchString(a.interfaceName)
 		return !isUp || isVirtual || !a.address.Is4() || !a.address.IsPrivate()
 	})
 	if len(all) == 0 {
@@ -74,7 +74,7 @@ func lanAddress(all []localAddress) netip.Addr {
 	// The lowest rank is the best.
 	rank := func(a localAddress) int {
 		switch {
-		case wirelessInterfacePattern().MatchString(a.name):
+		case wirelessInterfacePattern().MatchString(a.interfaceName):
 			return 0
 		case homeNetwork.Contains(a.address):
 			return 1

@@ -39,18 +39,19 @@ type Links struct {
 
 	mu sync.Mutex
 	// live maps the hash of each link's secret to the link. With hashed keys, the duration of a lookup reveals nothing about a secret.
-	live      map[string]*link
+	live      map[string]*liveLink
 	listeners map[netip.Addr]*listener
 	isClosed  bool
 }
 
-// link is one revision of a draft, with its own copy of the files.
-type link struct {
+// liveLink is one revision of a draft, with its own copy of the files.
+type liveLink struct {
 	draftID string
-	// via is the address that the link listens on. It is the zero address for a link that the console serves.
-	via     netip.Addr
+	// listenAddr is the address that the link listens on. It is the zero address for a link that the console serves.
+	listenAddr netip.Addr
+	// dir is the name of the link's folder under the account's media folder.
 	dir     string
-	post    draft.Checked
+	checked draft.Checked
 	request draft.Request
 
 	expiresAt time.Time
@@ -59,9 +60,9 @@ type link struct {
 
 // Route says how a phone reaches a link. Exactly one field is set.
 type Route struct {
-	// Console is the URL of a console that serves the link. It may be only a path prefix, for a browser that has the console open.
+	// ConsoleURL is the URL of a console that serves the link. For a browser that has the console open, it may be only a path.
 	Console *string
-	// Listen is an address of this machine to listen on.
+	// ListenAddr is an address of this machine to listen on.
 	Listen netip.Addr
 }
 
@@ -83,8 +84,8 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 	if err != nil {
 		return Link{}, err
 	}
-	entry := &link{draftID: request.DraftID, via: route.Listen, dir: rand.Text(), request: request}
-	entry.post, err = l.Content.CheckAndCopyForManualPost(ctx, request, in.Policy, entry.dir)
+	entry := &liveLink{draftID: request.DraftID, listenAddr: route.Listen, dir: rand.Text(), request: request}
+	entry.checked, err = l.Content.CheckAndCopyForManualPost(ctx, request, in.Policy, entry.dir)
 	var url string
 	secret := rand.Text() // It has 128 random bits.
 	if err == nil {
@@ -97,7 +98,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 
 	sent := Link{
 		URL: url, ExpiresAt: entry.expiresAt, QRPath: filepath.Join(l.Config.JobMediaDir(), entry.dir, "qr.png"),
-		DraftID: request.DraftID, Revision: request.Revision, Warnings: entry.post.Warnings,
+		DraftID: request.DraftID, Revision: request.Revision, Warnings: entry.checked.Warnings,
 	}
 	qrCode, err := qr.Encode(url, qr.M)
 	if err == nil {
@@ -115,7 +116,8 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 }
 
 // add makes a link live, and returns its URL.
-func (l *Links) add(secret string, entry *link, route Route) (url string, _ error) {
+func (l *Links) add(secret string, entry *liveLink, route Route) (string, error) {
+	var baseURL string
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -125,29 +127,29 @@ func (l *Links) add(secret string, entry *link, route Route) (url string, _ erro
 		return "", xhs.Errorf(xhs.NotAllowed, "%d phone links are open, which is the limit", maxLinks).
 			Then("Use one of them, or wait until they expire, in at most %d minutes.", int(xhs.PhoneLinkLifetime.Minutes()))
 	case route.Console != nil:
-		url = *route.Console
+		baseURL = *route.Console
 	default:
 		listener, err := l.listenerAt(route.Listen)
 		if err != nil {
 			return "", err
 		}
-		url = "http://" + listener.address
+		baseURL = "http://" + listener.hostPort
 	}
 	if l.live == nil {
-		l.live = map[string]*link{}
+		l.live = map[string]*liveLink{}
 	}
 	key := xhs.Hash(secret)
 	entry.expiresAt, entry.expiry = time.Now().Add(xhs.PhoneLinkLifetime), time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
 	l.live[key] = entry
-	return url + Prefix + secret + "/", nil
+	return baseURL + Prefix + secret + "/", nil
 }
 
-// find returns the live link that has the secret and is served at the address via, or nil.
-func (l *Links) find(secret string, via netip.Addr) *link {
+// find returns the live link that has the secret and is served at listenAddr, or nil.
+func (l *Links) find(secret string, listenAddr netip.Addr) *liveLink {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// The expiry timer does not run while the computer sleeps, so check the wall clock too. Round(0) drops the monotonic time.
-	if entry := l.live[xhs.Hash(secret)]; entry != nil && entry.via == via && time.Now().Before(entry.expiresAt.Round(0)) {
+	if entry := l.live[xhs.Hash(secret)]; entry != nil && entry.listenAddr == listenAddr && time.Now().Before(entry.expiresAt.Round(0)) {
 		return entry
 	}
 	return nil
@@ -159,9 +161,9 @@ func (l *Links) remove(key string) {
 	entry := l.live[key]
 	delete(l.live, key)
 	var unused *listener
-	if entry != nil && !l.isAddressInUse(entry.via) {
-		unused = l.listeners[entry.via]
-		delete(l.listeners, entry.via)
+	if entry != nil && !l.isAddressInUse(entry.listenAddr) {
+		unused = l.listeners[entry.listenAddr]
+		delete(l.listeners, entry.listenAddr)
 	}
 	l.mu.Unlock()
 	if unused != nil {
@@ -176,7 +178,7 @@ func (l *Links) remove(key string) {
 // isAddressInUse reports whether a live link listens on an address. The caller holds the lock.
 func (l *Links) isAddressInUse(address netip.Addr) bool {
 	for _, entry := range l.live {
-		if entry.via == address {
+		if entry.listenAddr == address {
 			return true
 		}
 	}
@@ -185,10 +187,10 @@ func (l *Links) isAddressInUse(address netip.Addr) bool {
 
 // Revoke ends all links to a draft.
 func (l *Links) Revoke(draftID string) {
-	l.removeAll(func(entry *link) bool { return entry.draftID == draftID })
+	l.removeMatching(func(entry *liveLink) bool { return entry.draftID == draftID })
 }
 
-func (l *Links) removeAll(matches func(*link) bool) {
+func (l *Links) removeMatching(matches func(*liveLink) bool) {
 	var keys []string
 	l.mu.Lock()
 	for key, entry := range l.live {
@@ -213,5 +215,5 @@ func (l *Links) Close() {
 	l.mu.Lock()
 	l.isClosed = true
 	l.mu.Unlock()
-	l.removeAll(func(*link) bool { return true })
+	l.removeMatching(func(*liveLink) bool { return true })
 }

@@ -13,10 +13,9 @@ import (
 
 // listener serves the links at one address of this machine.
 type listener struct {
-	// address is the host and the port.
-	address string
-	server  *http.Server
-	serving sync.WaitGroup
+	hostPort string
+	server   *http.Server
+	serving  sync.WaitGroup
 }
 
 // listenerAt returns the listener at an address, and opens one on a free port if needed. The caller holds the lock.
@@ -29,7 +28,7 @@ func (l *Links) listenerAt(address netip.Addr) (*listener, error) {
 		return nil, xhs.Errorf(xhs.Unavailable, "the phone link cannot listen on %s: %.200v", address, err).
 			Then("Have the user set XHS_PHONE_LINK to lan, or to an address that this machine has now.")
 	}
-	opened := &listener{address: socket.Addr().String(), server: &http.Server{
+	opened := &listener{hostPort: socket.Addr().String(), server: &http.Server{
 		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { l.serve(w, r, address) }),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10,
 		ErrorLog: slog.NewLogLogger(l.Log.Handler(), slog.LevelWarn),
@@ -39,7 +38,7 @@ func (l *Links) listenerAt(address netip.Addr) (*listener, error) {
 		l.listeners = map[netip.Addr]*listener{}
 	}
 	l.listeners[address] = opened
-	l.Log.Info("phone link listening", "address", opened.address)
+	l.Log.Info("phone link listening", "address", opened.hostPort)
 	return opened, nil
 }
 

@@ -26,7 +26,7 @@ var pageFiles embed.FS
 // ServeHTTP serves the links that go through the console. The request's path starts with [Prefix].
 func (l *Links) ServeHTTP(w http.ResponseWriter, r *http.Request) { l.serve(w, r, netip.Addr{}) }
 
-func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
+func (l *Links) serve(w http.ResponseWriter, r *http.Request, listenAddr netip.Addr) {
 	for name, value := range map[string]string{
 		"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Referrer-Policy": "no-referrer",
 		"X-Content-Type-Options": "nosniff", "X-Robots-Tag": "noindex",
@@ -40,7 +40,7 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, via netip.Addr) {
 	}
 	rest, _ := strings.CutPrefix(r.URL.Path, Prefix)
 	secret, name, hasSlash := strings.Cut(rest, "/")
-	entry := l.find(secret, via)
+	entry := l.find(secret, listenAddr)
 	switch {
 	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID):
 		render(w, r, http.StatusNotFound, nil)
@@ -65,17 +65,17 @@ type file struct {
 	Number int
 }
 
-func (l *link) files() (files []file, cover *file) {
-	for i, f := range l.post.Files {
+func (l *liveLink) files() (files []file, cover *file) {
+	for i, f := range l.checked.Files {
 		files = append(files, file{f, fmt.Sprintf("%02d%s", i+1, filepath.Ext(f.Path)), i + 1})
 	}
-	if f := l.post.Cover; f != nil {
+	if f := l.checked.Cover; f != nil {
 		cover = &file{File: *f, Name: "cover" + filepath.Ext(f.Path)}
 	}
 	return files, cover
 }
 
-func (l *link) serveFile(w http.ResponseWriter, r *http.Request, name string) {
+func (l *liveLink) serveFile(w http.ResponseWriter, r *http.Request, name string) {
 	files, cover := l.files()
 	if cover != nil {
 		files = append(files, *cover)
@@ -111,11 +111,11 @@ type page struct {
 	MinutesLeft               int
 }
 
-func (l *link) page() *page {
-	p := l.post.Post
+func (l *liveLink) page() *page {
+	p := l.checked.Post
 	shown := &page{
 		Title: p.Title, Text: p.TextWithTopics(), FirstComment: l.request.FirstComment, HasTopics: len(p.Topics) > 0,
-		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: l.post.Advice(l.request),
+		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: l.checked.Advice(l.request),
 		Article: p.Article, MinutesLeft: max(1, int(time.Until(l.expiresAt).Round(time.Minute).Minutes())),
 	}
 	shown.Files, shown.Cover = l.files()

@@ -51,7 +51,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	defer s.importLock.unlock()
 	usable, warning, err := s.usableCookies(ctx, jar)
 	if err == nil {
-		err = s.replaceLogin(guard.Exempt(ctx), usable)
+		err = s.testAndReplaceCookies(guard.Exempt(ctx), usable)
 	}
 	if err != nil {
 		return imported, err
@@ -84,12 +84,12 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	return usable, warning, nil
 }
 
-// replaceLogin tests the new cookies apart from the account's cookies, and replaces the account's cookies only if the new ones work.
-func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
+// testAndReplaceCookies tests the new cookies in isolation, and replaces the account's cookies only if the new ones work.
+func (s *Session) testAndReplaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	loginSite, _ := cookies.LoginSite(jar, s.Site())
-	seen, jar, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, loginSite), jar)
+	seen, tested, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, loginSite), jar)
 	if err != nil {
-		e := xhs.AsError(s.explainRefusal(err))
+		e := xhs.AsError(s.explainHeadlessBlock(err))
 		e.Message = messages.New("%v; the cookies could not be tested, so they were not kept", e.Message)
 		return e
 	}
@@ -97,14 +97,14 @@ func (s *Session) replaceLogin(ctx context.Context, jar []xhs.Cookie) error {
 		return xhs.Errorf(xhs.LoginRequired, "the site does not accept these cookies as a login, so they were not kept").
 			Because(xhs.ReasonExpired).Then("%v", exportAgainStep)
 	}
-	if err := s.replaceCookies(ctx, jar); err != nil {
+	if err := s.replaceCookies(ctx, tested); err != nil {
 		return err
 	}
 	s.recordUser(seen)
 	return nil
 }
 
-// replaceCookies deletes the old cookies first. Otherwise the jar could hold the sessions of two accounts.
+// replaceCookies deletes the old cookies first. Otherwise the browser could hold the sessions of two accounts.
 func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	if err := s.CancelLogin(ctx); err != nil {
 		return err
@@ -178,7 +178,7 @@ func (s *Session) adoptCookies(ctx context.Context, jar []xhs.Cookie) (warning m
 		return noWarning, err
 	}
 	if slices.ContainsFunc(current, func(c xhs.Cookie) bool { return c.Name == cookies.SessionCookieName }) {
-		return warning, s.replaceLogin(ctx, usable)
+		return warning, s.testAndReplaceCookies(ctx, usable)
 	}
 	return warning, s.replaceCookies(ctx, usable)
 }

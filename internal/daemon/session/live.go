@@ -32,10 +32,10 @@ func (s *Session) LoginTimedOut() bool {
 	return s.login.timedOut.Load() && !s.lastKnownLogin().LoggedIn
 }
 
-// LoggedInAt returns when a login last succeeded in this daemon.
+// LoggedInAt returns when a login last succeeded since this daemon started.
 func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Load()) }
 
-// PassedChallengeAt returns when the user last passed a challenge in this daemon.
+// PassedChallengeAt returns when the user last passed a challenge since this daemon started.
 func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challenges.passedAt.Load()) }
 
 // ReopenChallenge reloads the challenge's page after its tab was lost, and reports whether a challenge appeared again.

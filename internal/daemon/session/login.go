@@ -26,7 +26,7 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 
 const (
 	loginPollInterval = 150 * time.Millisecond
-	// unreportedLifetime is how long after a login has finished in the background the next caller is told that it has just finished.
+	// unreportedLifetime is how long a login that finished in the background is still reported to the next caller as new.
 	unreportedLifetime = time.Minute
 )
 
@@ -41,7 +41,7 @@ type LoginState struct {
 	// WasAlreadyLoggedIn is set if the user was already logged in when the login was requested.
 	WasAlreadyLoggedIn bool
 	HasWindow          bool
-	// Unchecked is set if the state comes from the cache. It is the error that says why the site was not contacted.
+	// WhyUnchecked is set if the state comes from the cache. It says why the site was not contacted.
 	Unchecked error
 }
 
@@ -52,7 +52,7 @@ type loginMachine struct {
 	// unreported is a finished login that no caller has seen yet.
 	unreported   *LoginState
 	unreportedAt time.Time
-	// lastInputAt is the time of the user's last input in the live view, in Unix nanoseconds.
+	// lastInputAt is the time of the user's last input in the console's view of the tab, in Unix nanoseconds.
 	lastInputAt atomic.Int64
 	// timedOut is set if the last login was abandoned because nobody finished it.
 	timedOut atomic.Bool
@@ -76,7 +76,7 @@ type loginAttempt struct {
 func (m *loginMachine) isPending() bool { return m.attempt.Load() != nil }
 
 // Login starts a login or continues the one in progress, entering the SMS code
-// if one is given. It waits up to the given time for the state to change.
+// if one is given. Only a call that continues without a code waits, up to the given time, for the state to change.
 func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration) (LoginState, error) {
 	s.updateKnownLogin(func(k *store.Login) { k.IsDisconnected = false })
 	isNew := !s.login.isPending()
@@ -96,7 +96,7 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 		}
 	}
 	if err != nil || isNew || smsCode != "" {
-		return initial, s.explainRefusal(err)
+		return initial, s.explainHeadlessBlock(err)
 	}
 	poll := time.NewTicker(loginPollInterval)
 	defer poll.Stop()
@@ -123,7 +123,7 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 	}
 }
 
-// recheckLogin verifies with the site a login that is believed to be valid. It makes the same read as [Session.Status], so a warning pauses
+// recheckLogin asks the site whether the known login is still valid. It makes the same read as [Session.Status], so a warning pauses
 // the account and a lost login is recorded. If the login was lost, the returned state has no step.
 func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	if err := s.login.lock(ctx); err != nil {
@@ -144,7 +144,7 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), WasAlreadyLoggedIn: true}, nil
 }
 
-// takeUnreportedLogin returns and clears a login that has just finished in the background. The caller holds the login's lock.
+// takeUnreportedLogin returns, only once, a login that has just finished in the background. The caller holds the login's lock.
 func (s *Session) takeUnreportedLogin() *LoginState {
 	unreported := s.login.unreported
 	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.lastKnownLogin().LoggedIn {
@@ -293,7 +293,7 @@ func (s *Session) pollLogin(ctx context.Context, current *loginAttempt) {
 	}
 }
 
-func (s *Session) loginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
+func (s *Session) pollLoginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
 	if current := s.login.attempt.Load(); current != nil {
 		s.pollLogin(guard.Exempt(ctx), current)
 	}

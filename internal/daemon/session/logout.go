@@ -11,12 +11,13 @@ import (
 	"xhs-mcp/internal/daemon/guard"
 )
 
-// LoggedOut says what happened to the session on the site's servers.
+// LogoutResult says what happened to the session on the site's servers.
 type LoggedOut int
 
 const (
 	// NotConfirmed means that the session may still be valid.
 	NotConfirmed LoggedOut = iota
+	// EndedOnSite is also the result if there was no login to end.
 	EndedOnSite
 	// LeftInBrowser means that the program was attached to the user's own browser, which stays logged in.
 	LeftInBrowser
@@ -32,7 +33,7 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 	if err := s.CancelLogin(ctx); err != nil {
 		return NotConfirmed, err
 	}
-	// A cookies.json may hold a login that no call has used yet. Import it first, so that it is ended on the site too.
+	// A cookies.json may hold a login that no call has used yet. Import the file first, so that the site ends that login too.
 	_, statErr := os.Stat(s.config.CookiesFile())
 	hadCookiesFile := statErr == nil
 	var adoptErr error

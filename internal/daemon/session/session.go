@@ -77,7 +77,7 @@ func Open(
 		EvidenceDir: c.EvidenceDir(), Supervisor: supervisor{s}, Log: log,
 	}
 	s.WWW = www.New(s.env, s.recordUser)
-	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnownLogin().Identity }, s.checkLogin)
+	s.Creator = creator.New(s.env, func() xhs.Identity { return s.lastKnownLogin().Identity }, s.requireLogin)
 	return s, nil
 }
 
@@ -134,7 +134,7 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 		return err
 	}
 	if creatorUserID := s.lastKnownLogin().CreatorFor; creatorUserID != "" && creatorUserID != userID {
-		// In the user's everyday browser, SignOut fails with NotAllowed. That is safe to ignore, since the driver checks the account too.
+		// In the user's own browser, SignOut fails with NotAllowed. The error is safe to ignore, since the driver checks the account too.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}

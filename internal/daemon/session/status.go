@@ -24,7 +24,7 @@ type Status struct {
 	CreatorLoggedIn *bool    `json:"creatorLoggedIn,omitempty" about:"absent until the creator site has been visited"`
 	Limits
 	LoginStep xhs.LoginStep `json:"loginStep,omitempty" about:"What a login in progress is waiting for"`
-	// Unchecked is set if the profile is cached. It says why the site was not contacted.
+	// WhyUnchecked is set if the profile is cached. It says why the site was not contacted.
 	Unchecked error `json:"-"`
 }
 
@@ -65,7 +65,7 @@ func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if s.isDisconnected() {
 		return s.fillStatus(ctx, status)
 	}
-	if step, pending := s.loginStep(ctx); pending {
+	if step, pending := s.pollLoginStep(ctx); pending {
 		status.LoginStep = step
 	} else if seen, err := s.WWW.Status(ctx); isGuardRefusal(err) {
 		status.Profile, status.Unchecked = s.LastProfile(), err
@@ -88,7 +88,7 @@ func (s *Session) fillStatus(ctx context.Context, status Status) (_ Status, err 
 	return status, err
 }
 
-func (s *Session) checkLogin(ctx context.Context) error {
+func (s *Session) requireLogin(ctx context.Context) error {
 	seen, err := s.WWW.Status(ctx)
 	if err == nil && !seen.LoggedIn {
 		return wire.ErrLoggedOut("")

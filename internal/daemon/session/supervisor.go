@@ -33,7 +33,7 @@ func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 // checkOpenPages pauses the account if an open page has received a warning after its operation ended.
 func (s supervisor) checkOpenPages(ctx context.Context) {
 	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.CurrentPause() == nil {
-		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // The pause reports the same error.
+		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // Finish pauses the account, and the pause reports the warning.
 	}
 }
 
@@ -42,8 +42,8 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
 		s.updateKnownLogin(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
-	err = s.guard.PauseIfWarning(ctx, s.explainRefusal(err))
-	// The driver has left this page for the user to finish a sign-in.
+	err = s.guard.PauseIfWarning(ctx, s.explainHeadlessBlock(err))
+	// If Finished is set, the driver has left this page for the user to finish a sign-in.
 	if p.Finished != nil {
 		s.watchSignIn(p, release)
 		return err
@@ -60,7 +60,7 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 	return err
 }
 
-// challenges are the pages that are being kept on screen for the user.
+// challenges tracks the pages that are kept on screen for the user: challenges, and sign-ins to the creator site.
 type challenges struct {
 	lifetime  context.Context
 	end       context.CancelFunc
@@ -93,8 +93,8 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 	})
 }
 
-// watchSignIn keeps an unfinished sign-in to the creator site open for the user, until the login timeout. It replaces any earlier one.
-// A sign-in is not a warning, so the account is not paused.
+// watchSignIn keeps an unfinished sign-in to the creator site open for the user, until the login timeout.
+// It first stops watching any earlier sign-in. A sign-in is not a warning, so the account is not paused.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithTimeout(c.lifetime, s.config.LoginTimeout)
@@ -114,9 +114,9 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 	})
 }
 
-// explainRefusal adds the likely cause and fix to the error with which the site refuses a browser that has no window.
-// They go in the error's message, since a pause stores only the message.
-func (s *Session) explainRefusal(err error) error {
+// explainHeadlessBlock adds the likely cause and fix to err, if the site has blocked a browser that has no window.
+// Both go in the error's message, since a pause stores only the message.
+func (s *Session) explainHeadlessBlock(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
 	}

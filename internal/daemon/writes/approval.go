@@ -54,7 +54,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	if write, err := w.writeOf(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)
 	}
-	approval.IsOutdated = w.isOutdated(ctx, job.Job)
+	approval.IsOutdated = w.isDraftNewer(ctx, job.Job)
 	return approval
 }
 

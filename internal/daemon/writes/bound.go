@@ -60,8 +60,8 @@ func (b boundKind[_, _]) describeAt(intent xhs.Intent) Proposal {
 	return b.describe()
 }
 
-// outcome returns a more exact status than "done" for a finished job, or "" if there is none.
-func (b boundKind[_, Result]) outcome(job xhs.Job) Completion {
+// completion returns a more exact status than "done" for a finished job, or "" if there is none.
+func (b boundKind[_, Result]) completion(job xhs.Job) Completion {
 	if b.describe().IsDryRun {
 		return DoneAsDryRun
 	}
@@ -69,8 +69,8 @@ func (b boundKind[_, Result]) outcome(job xhs.Job) Completion {
 	if json.Unmarshal(job.Result, &result) != nil {
 		return ""
 	}
-	if reporter, ok := any(result).(interface{ outcome() Completion }); ok {
-		return reporter.outcome()
+	if reporter, ok := any(result).(interface{ completion() Completion }); ok {
+		return reporter.completion()
 	}
 	return ""
 }
@@ -96,7 +96,7 @@ func (b boundKind[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, e
 	return b.Find(ctx, b.writer, b.request, job)
 }
 
-func (b boundKind[_, _]) done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
+func (b boundKind[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
 	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
 }
 
@@ -122,7 +122,7 @@ func (b boundKind[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs
 	return b.Compare(ctx, b.writer, b.request, job, pending)
 }
 
-func (b boundKind[_, _]) apply(before noteVersion, job xhs.Job) noteVersion {
+func (b boundKind[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
 	if b.Apply == nil {
 		return before
 	}

@@ -12,17 +12,17 @@ import (
 )
 
 const (
-	// mediaTimeout is how long a call waits for its media to be checked. After that, the job finishes the check.
-	mediaTimeout = 30 * time.Second
+	// maxCheckWait is how long a call waits for its media to be checked. After that, the job finishes the check.
+	maxCheckWait = 30 * time.Second
 	// conversionProgressShare is the fraction of a job's progress bar that photo conversion takes.
 	conversionProgressShare = 0.2
 )
 
-// check is a kind's Check in progress. It can run longer than the call that began it.
-type check[Request any] struct {
+// mediaCheck is a [Kind.Check] in progress. It can run longer than the call that began it.
+type mediaCheck[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	// progress receives the check's progress. It belongs to the call at first, and to the job once the job exists.
+	// progress receives the check's progress. It is the call's receiver at first, and the job's once the job exists.
 	progress atomic.Pointer[xhs.Progress]
 
 	request  Request
@@ -33,9 +33,9 @@ type check[Request any] struct {
 // startCheck begins a check. The caller must either hand the check to a job or stop the check.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
-) *check[Request] {
+) *mediaCheck[Request] {
 	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	c := &check[Request]{cancel: cancel, done: make(chan struct{})}
+	c := &mediaCheck[Request]{cancel: cancel, done: make(chan struct{})}
 	c.reportTo(ctx)
 	go func() {
 		defer close(c.done)
@@ -46,23 +46,23 @@ func startCheck[Request any](
 	return c
 }
 
-func (c *check[_]) stop() {
+func (c *mediaCheck[_]) stop() {
 	c.cancel()
 	<-c.done
 }
 
-func (c *check[_]) reportTo(ctx context.Context) { c.progress.Store(new(xhs.ProgressOf(ctx))) }
+func (c *mediaCheck[_]) reportTo(ctx context.Context) { c.progress.Store(new(xhs.ProgressOf(ctx))) }
 
-func (c *check[_]) report(step messages.Text, done float64) {
-	(*c.progress.Load())(step, conversionProgressShare*done)
+func (c *mediaCheck[_]) report(step messages.Text, fraction float64) {
+	(*c.progress.Load())(step, conversionProgressShare*fraction)
 }
 
-// awaitBriefly waits for the check for at most mediaTimeout.
-func (c *check[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
+// awaitBriefly waits for the check for at most maxCheckWait.
+func (c *mediaCheck[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
 	select {
 	case <-c.done:
 		return false, c.err
-	case <-time.After(mediaTimeout):
+	case <-time.After(maxCheckWait):
 		return true, nil
 	case <-ctx.Done():
 		return false, ctx.Err()
@@ -70,7 +70,7 @@ func (c *check[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
 }
 
 // result waits for the check, and cancels the check if ctx ends.
-func (c *check[Request]) result(ctx context.Context) (Request, []messages.Text, error) {
+func (c *mediaCheck[Request]) result(ctx context.Context) (Request, []messages.Text, error) {
 	stopWatching := context.AfterFunc(ctx, c.cancel)
 	defer stopWatching()
 	c.reportTo(ctx)

@@ -56,7 +56,7 @@ var Comment = declare(Kind[comment, Commented]{
 		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpenResult(ctx, c.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.isCreatedByJobFunc(ctx))
+		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobFunc(ctx))
 	},
 	Done:    commentResult,
 	Correct: correctComment,

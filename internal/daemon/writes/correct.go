@@ -27,7 +27,7 @@ func formatHashtags(topics []string) string {
 
 var lineBreakNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// changesFrom reports which parts differ. It ignores the style of line breaks, which a browser's form changes.
+// changesFrom reports which parts differ; the body is Text and Topics. It ignores the style of line breaks, which a browser's form changes.
 func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 	differs := func(a, b string) bool { return lineBreakNormalizer.Replace(a) != lineBreakNormalizer.Replace(b) }
 	return differs(w.Title, before.Title), differs(w.Text, before.Text) || differs(w.Topics, before.Topics)
@@ -36,7 +36,7 @@ func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 // Correction is the user's new text for a write that awaits approval.
 type Correction struct {
 	JobID string
-	// Seen is how many corrections the job had when the user was shown the job. It detects a correction that was made meanwhile.
+	// SeenCorrections is how many corrections the job had when the user saw it. It detects a correction that was made meanwhile.
 	Seen int
 	Wording
 }
@@ -103,7 +103,7 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 	note := &p.Note.Post
 	asked := post.Draft{Type: string(post.Image), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
 	report := post.Check(asked, time.Now())
-	// A part that the user did not touch stays exactly as it is, since text from the site must not be cleaned. So ignore its problems.
+	// Ignore the problems of a part that the user did not touch. That part stays exactly as it is, since it may be text from the site.
 	problems := slices.DeleteFunc(report.Problems, func(problem xhs.Problem) bool {
 		return problem.Field == "title" && !titleChanged || problem.Field != "title" && !bodyChanged
 	})
@@ -120,8 +120,8 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
 	p.Advice = post.Advise(*note, p.Pictured)
-	// The fingerprint needs these two fields. The cover's identity is never stored, and earlier releases did not store Media.
-	p.Media, p.cover = p.mediaIdentities(), p.coverIdentity()
+	// The fingerprint needs Media and coverID. The cover's identity is never stored, and earlier releases did not store Media.
+	p.Media, p.coverID = p.mediaIdentities(), p.coverIdentity()
 	return p, warnings, errIfProblems(problems)
 }
 

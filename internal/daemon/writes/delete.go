@@ -41,7 +41,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
 		if d.Newest {
-			return []any{""} // A retry asks for the newest again, not for this note.
+			return []any{""} // A retry asks for the newest note again, and gives no id.
 		}
 		return []any{d.NoteID}
 	},
@@ -104,7 +104,7 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 	return p
 }
 
-// findDeletion reports success only if it read the whole list and the note is not in it.
+// findDeletion reports the note as deleted only if it is missing from the complete list of the user's notes.
 func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (string, bool, error) {
 	id := job.Intent.NoteID
 	containsNote := func(notes []xhs.OwnNote) bool {

@@ -35,7 +35,7 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 		return d, cmp.Or(err, www.CheckMayDelete(userID, note, comment))
 	},
 	Describe: func(w *Writer, d commentDeletion) Proposal {
-		target := d.target(d.Note.ID, d.CommentID)
+		target := d.describeTarget(d.Note.ID, d.CommentID)
 		return Proposal{
 			Verb: messages.New("delete %v", target), Summary: target, IsIrreversible: true,
 			Facts: d.facts(w, d.Note, d.CommentID, messages.New("Comment")),

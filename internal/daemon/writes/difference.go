@@ -19,8 +19,8 @@ var (
 
 func describeChange(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
-// describeEdit shows the edited note and what changes. The note is loaded only for an approval, so for an edit that needs no approval it
-// shows only the call's arguments.
+// describeEdit shows the edited note and what changes. If the note was not loaded, as for an edit that needs no approval,
+// describeEdit shows only the call's arguments.
 func describeEdit(w *Writer, e edit) Proposal {
 	note := describeNote(e.NoteID, e.Title)
 	p := Proposal{
@@ -37,12 +37,12 @@ func describeEdit(w *Writer, e edit) Proposal {
 	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // A change with problems is never sent.
 	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
 	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)
-	images := changedImages(*e.Seen, after, e.Change.Remove, len(e.Add))
-	p.Facts = slices.Concat(p.Facts, changedText(*e.Seen, after), images, changedCollection(*e.Seen, e.Change), keptSettings(after))
+	images := imageFacts(*e.Seen, after, e.Change.Remove, len(e.Add))
+	p.Facts = slices.Concat(p.Facts, textFacts(*e.Seen, after), images, collectionFacts(*e.Seen, e.Change), keptSettingFacts(after))
 	return p
 }
 
-func changedText(before, after xhs.Snapshot) (facts []Fact) {
+func textFacts(before, after xhs.Snapshot) (facts []Fact) {
 	addIfChanged := func(label messages.Text, from, to string) {
 		if from != to {
 			change := describeChange(messages.Plain(from).Or(noneLabel), messages.Plain(to).Or(noneLabel))
@@ -80,7 +80,7 @@ func linesOnlyIn(text, other string) (lines []messages.Text) {
 	return lines
 }
 
-func changedImages(before, after xhs.Snapshot, removed []int, addedCount int) (facts []Fact) {
+func imageFacts(before, after xhs.Snapshot, removed []int, addedCount int) (facts []Fact) {
 	for _, n := range removed {
 		if n > len(before.Files) {
 			break
@@ -100,7 +100,7 @@ func changedImages(before, after xhs.Snapshot, removed []int, addedCount int) (f
 	return append(facts, Fact{Label: messages.New("Images"), Values: []messages.Text{count}})
 }
 
-func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
+func collectionFacts(before xhs.Snapshot, change post.Change) []Fact {
 	if change.Collection == "" || change.Collection == before.Collection {
 		return nil
 	}
@@ -112,8 +112,8 @@ func changedCollection(before xhs.Snapshot, change post.Change) []Fact {
 	return []Fact{fact}
 }
 
-// keptSettings returns the facts about the settings that an edit leaves unchanged.
-func keptSettings(note xhs.Snapshot) []Fact {
+// keptSettingFacts returns the facts about the settings that an edit leaves unchanged.
+func keptSettingFacts(note xhs.Snapshot) []Fact {
 	stays := func(label, value messages.Text) Fact {
 		return Fact{Label: label, Values: []messages.Text{messages.New("stays %v", value)}}
 	}

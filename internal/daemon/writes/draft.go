@@ -33,7 +33,7 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
 	// The user can post from an opened phone link until it expires, and the site may list that note late.
-	// Until both periods have passed, the draft may have a note that cannot be found.
+	// Until the link has expired and the listing delay has passed, the draft may have a note that cannot be found.
 	surelyListedAt := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
 	if p.RepeatKey == "" && time.Now().Before(surelyListedAt) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site takes some time to list a " +
@@ -54,7 +54,7 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 }
 
 // checkNotPostedByHand refuses a draft that the user may already have posted by hand.
-// It searches the site only if the draft was given to the user for that purpose, in a folder or through a phone link.
+// It searches the site only if the draft was given to the user to post, in a folder or through a phone link.
 func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
 	state, _, err := w.store.Draft(ctx, p.index().DraftID)
 	if err != nil || state.Handoff.FirstAt.IsZero() {
@@ -120,8 +120,8 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
-// isOutdated reports whether a job awaits approval, and its content differs from its draft's latest revision.
-func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
+// isDraftNewer reports whether a job awaits approval, and its content differs from its draft's latest revision.
+func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 	var p publication
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
@@ -134,13 +134,13 @@ func (w *Writer) isOutdated(ctx context.Context, job xhs.Job) bool {
 	if !revisionExists {
 		return false
 	}
-	// If a correction was not saved in the draft, the revision with its number came from another change, and its text differs.
+	// If a correction was not saved in the draft, the revision in ofJob came from another change, and its text differs from the job's.
 	saved := post.Check(ofJob.Content.Request().Draft, time.Now()).Post
 	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
 	return isCorrectionLost || database.JSON(ofJob) != database.JSON(latest)
 }
 
-// CancelDraft stops the jobs that have not yet sent a draft. They end with the given error.
+// CancelDraft stops a draft's jobs that have not been sent yet. They end with the given error.
 func (w *Writer) CancelDraft(ctx context.Context, draftID string, cause error) {
 	for _, job := range w.ledger.Pending() {
 		if job.DraftID == draftID && job.Intent == nil {

@@ -53,7 +53,7 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 		if json.Unmarshal(other.Request, &earlier.publication) != nil || earlier.Mode == draft.DryRun {
 			continue
 		}
-		if earlier.isUnsent() && (p.corrects(earlier) || p.corrects(earlier.asRequested())) {
+		if earlier.isUnsent() && (p.isVersionOf(earlier) || p.isVersionOf(earlier.asRequested())) {
 			if p.isOlderThan(earlier) {
 				return nil, ledger.ErrReplaced(other.ID)
 			}
@@ -78,8 +78,8 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 	return replaced, nil
 }
 
-// corrects reports whether p is a corrected version of the earlier post: same draft or file, or same title and client.
-func (p postJob) corrects(earlier postJob) bool {
+// isVersionOf reports whether p is another version of the earlier post: same draft or file, or same title and client.
+func (p postJob) isVersionOf(earlier postJob) bool {
 	sameAPIClient := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	switch newer, older := p.Note, earlier.Note; {
 	case p.hasSameDraft(earlier), p.hasSameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
@@ -122,7 +122,8 @@ func (p postJob) hasSameFile(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
-// replacesClientRequest reports whether the user is posting directly what an API client has asked them to approve.
+// replacesClientRequest reports whether p is the user's own post and needs no approval, while earlier is an API client's post
+// that awaits approval.
 func (p postJob) replacesClientRequest(earlier postJob) bool {
 	isDirect := p.job.Terms.ClientID == "" && p.job.Status != xhs.StatusAwaitingApproval
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
@@ -132,7 +133,7 @@ func (p postJob) replacesClientRequest(earlier postJob) bool {
 //
 //   - p is the same post with another schedule.
 //   - p matches an edited version of the earlier post.
-//   - p corrects the earlier post, which the site still has scheduled.
+//   - p is a new version of the earlier post, which the site still has scheduled.
 func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, error) {
 	if p.RepeatKey != "" && p.RepeatKey != earlier.RepeatKey {
 		return false, nil
@@ -161,7 +162,7 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.mediaIdentities()) })
-	// An automatic caption is derived from the cards, and another release of this program may derive a different one.
+	// An automatic body is derived from the cards, and another release of this program may derive a different one.
 	// So if the cards are the same, the bodies count as the same.
 	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
 	// Cards contain the post's text, so editing the text changes their files. Drawing them with another release also changes them.
@@ -178,7 +179,8 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	if !isScheduled || earlier.isUnsent() {
 		return false, nil
 	}
-	// The last case: p corrects a post that is scheduled on the site. They must share content, and two of file, time and title.
+	// Check whether p is a new version of a post that is scheduled on the site.
+	// The two must share content, and agree in at least two of source file, time and title.
 	sameFile := p.hasSameFile(earlier)
 	sameTime := p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
 	sharesContent := sameBody || samePictures || bothAreCards && sameTime

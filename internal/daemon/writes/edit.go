@@ -29,7 +29,7 @@ type Edited struct {
 	Advice            []post.Advice `json:"advice,omitempty"`
 }
 
-func (e Edited) outcome() Completion { return outcomeOfChange(e.Changed) }
+func (e Edited) completion() Completion { return completionOfChange(e.Changed) }
 
 type edit struct {
 	NoteID string       `json:"noteId"`
@@ -57,7 +57,7 @@ var Edit = declare(Kind[edit, Edited]{
 		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
 			return nil // Making a text-only edit twice is harmless, so it is never a repeat.
 		}
-		e.Change.CreateCollection = false // It is not part of the identity.
+		e.Change.CreateCollection = false // Only the collection's name counts, not whether to create it.
 		return []any{e.NoteID, e.Change, e.Media}
 	},
 	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
@@ -70,7 +70,7 @@ var Edit = declare(Kind[edit, Edited]{
 		e.Title, e.Seen = current.Revision.Before.Title, &current.Revision.Before
 		return e
 	},
-	NoLongerRepeats: imagesHaveChanged,
+	NoLongerRepeats: editNoLongerRepeats,
 	Apply:           applyEdit,
 	Describe: func(w *Writer, e edit) Proposal {
 		p := describeEdit(w, e)
@@ -146,9 +146,9 @@ func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.Snapshot
 		return change, errIfProblems(problems)
 	}
 	if after, _ := change.Apply(current, len(e.Add)); !post.EditableFieldsDiffer(current, after) {
-		return change, nil // Nothing will be sent, so the checks below do not apply.
+		return change, nil // Nothing will be sent, so the approval and app-only parts need no check.
 	}
-	// The approval is checked here too, so that nothing is uploaded for an edit that cannot be sent.
+	// The approval is checked now as well as at the commit, so that nothing is uploaded for an edit that cannot be sent.
 	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: current}}), checkEditable(current))
 }
 
@@ -169,8 +169,8 @@ func checkEditable(note xhs.Snapshot) error {
 
 // Edit checks a change to one of the user's notes, and queues it.
 func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
-	change, text := draft.CheckEdit(request)
-	e := edit{Change: change, Media: request.Media, Mode: text.Mode, input: request, checkedText: text}
+	change, checked := draft.CheckEdit(request)
+	e := edit{Change: change, Media: request.Media, Mode: checked.Mode, input: request, checkedText: checked}
 	e.NoteID, err = reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return Ticket{}, err
@@ -179,7 +179,7 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 	if len(request.Media) > 0 || len(change.Remove) > 0 {
 		e.Dir = rand.Text()
 	}
-	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, invalid: errIfProblems(text.Problems)}
+	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, textErr: errIfProblems(checked.Problems)}
 	return Edit.submit(ctx, w, s)
 }
 
@@ -192,7 +192,7 @@ func errIfProblems(problems []xhs.Problem) error {
 }
 
 func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
-	checked, err := w.drafts.CheckAndCopyAdded(ctx, e.checkedText, e.input, policy, e.Dir)
+	checked, err := w.content.CheckAndCopyAdded(ctx, e.checkedText, e.input, policy, e.Dir)
 	e.Add, e.Media = checked.Files, checked.Identities
 	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }

@@ -27,7 +27,7 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 }
 
 // imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image positions refer to that list.
-// If the edit has no preview, it returns the current images, unless another job has changed them since the call.
+// Without a preview, they are the current images, or those from before the first job that has changed them since the call.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
 	if e.Seen != nil {
 		return e.Seen.Files, nil
@@ -41,10 +41,10 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, curre
 	return current.Files, err
 }
 
-// imagesHaveChanged reports whether the same edit is now a new request, instead of a repeat of the job. For an edit that adds images, it is
-// new if one of those images has been removed since. For an edit that only removes images, it is new if a later call has changed the
-// images, and so their positions.
-func imagesHaveChanged(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
+// editNoLongerRepeats reports whether the same edit is now a new request, instead of a repeat of the job.
+// An edit that adds images is new if one of those images has been removed since.
+// An edit that only removes images is new if a later call has changed the images, and so their positions.
+func editNoLongerRepeats(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
 	}
@@ -98,16 +98,16 @@ func imageIndex(images []xhs.StoredImage, image xhs.StoredImage) int {
 
 // applyEdit returns the note after an edit. It uses what the job sent, or the request if the job is not sent yet.
 func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
-	var text xhs.NoteState
+	var state xhs.NoteState
 	switch {
 	case hasRevision(job):
-		text = job.Intent.Revision.After.NoteState
+		state = job.Intent.Revision.After.NoteState
 		note = note.withImagesOf(*job.Intent.Revision, fileIdentities(e.Add))
 	case job.Status == xhs.StatusDone:
-		// Nothing was sent, but the note was read.
+		// The edit ended without sending anything, so its result holds the unchanged note.
 		var result Edited
-		_ = json.Unmarshal(job.Result, &result) // If this fails, the text stays empty and counts as not known.
-		text = result.Before
+		_ = json.Unmarshal(job.Result, &result) // If this fails, state stays empty and the text counts as not known.
+		state = result.Before
 	case e.Mode == draft.DryRun:
 		return note
 	default:
@@ -116,15 +116,15 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 			before.Files = append(before.Files, xhs.StoredImage{ID: identity})
 		}
 		after, _ := e.Change.Apply(before, len(e.Add)) // The job itself reports any problems.
-		text, note.media = after.NoteState, nil
+		state, note.media = after.NoteState, nil
 		for _, image := range after.Files {
 			note.media = append(note.media, image.ID)
 		}
 		note.media = append(note.media, fileIdentities(e.Add)...)
 	}
-	note.Title, note.Body, note.Topics = text.Title, text.Content, text.Topics
-	note.isTextKnown = text.Topics != nil
-	note.Collection = cmp.Or(text.Collection, note.Collection)
+	note.Title, note.Body, note.Topics = state.Title, state.Content, state.Topics
+	note.isTextKnown = state.Topics != nil
+	note.Collection = cmp.Or(state.Collection, note.Collection)
 	return note
 }
 

@@ -51,8 +51,8 @@ func samples(names ...string) (paths []string) {
 
 func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
-	p := newPublication(request, w.drafts.CheckText(request))
-	defer w.drafts.RemoveMedia(p.Dir)
+	p := newPublication(request, w.content.CheckText(request))
+	defer w.content.RemoveMedia(p.Dir)
 	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // A time that has passed is no matter here.
 	if len(p.Note.Files) != len(request.Media) {
 		t.Fatalf("of %v, only %v passed", request.Media, p.Note.Files)
@@ -84,7 +84,7 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 			}
 			deck.Cards = append(deck.Cards, card)
 		}
-		if _, err := w.drafts.(*draft.Service).SaveDeck(w.config.CardsDir(), deck); err != nil {
+		if _, err := w.content.(*draft.Service).SaveDeck(w.config.CardsDir(), deck); err != nil {
 			t.Fatal(err)
 		}
 		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})

@@ -17,7 +17,7 @@ type Followed struct {
 	Changed   bool          `json:"changed" about:"false if the user was already followed (or not followed), so nothing was sent"`
 }
 
-func (f Followed) outcome() Completion { return outcomeOfChange(f.Changed) }
+func (f Followed) completion() Completion { return completionOfChange(f.Changed) }
 
 type followRequest struct {
 	User xhs.Ref `json:"user"`

@@ -10,7 +10,7 @@ import (
 // forgetPageSize is how many jobs are loaded at a time when searching for quoted text.
 const forgetPageSize = 1000
 
-// ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, where isForgotten matches them.
+// ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, if isForgotten selects them.
 // Those jobs then show ids instead. The user's own text stays. It returns the number of jobs that it changed.
 func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name names.Name) bool) (count int, err error) {
 	for window := (xhs.Window{Limit: forgetPageSize}); ; {

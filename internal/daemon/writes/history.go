@@ -25,12 +25,12 @@ type noteVersion struct {
 	isTextKnown bool
 }
 
-// versionsAfter returns a note's version after each of the jobs.
+// versionsAfter returns a note's version after each of the jobs, applied in order.
 func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 	var current noteVersion
 	for _, job := range jobs {
 		if write, err := w.writeOf(job); err == nil {
-			current = write.apply(current, job)
+			current = write.versionAfter(current, job)
 			versions = append(versions, current)
 		}
 	}
@@ -59,7 +59,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	for _, version := range w.versionsAfter(sent) {
 		for _, job := range unsent {
 			if write, err := w.writeOf(job); err == nil {
-				versions = append(versions, write.apply(version, job))
+				versions = append(versions, write.versionAfter(version, job))
 			}
 		}
 	}

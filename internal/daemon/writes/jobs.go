@@ -33,8 +33,8 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// repeatedByClient returns the stored flag that says that an API client's call repeated another caller's job.
-func repeatedByClient(clientID, id string) store.Fact[bool] {
+// joinedFact returns the fact that [Writer.JoinJob] sets.
+func joinedFact(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
 
@@ -43,7 +43,7 @@ func (w *Writer) JoinJob(ctx context.Context, clientID string, job xhs.Job) erro
 	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
 	}
-	return repeatedByClient(clientID, job.ID).Set(ctx, w.store, true)
+	return joinedFact(clientID, job.ID).Set(ctx, w.store, true)
 }
 
 // CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job.
@@ -56,7 +56,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
-	hasJoined, err := repeatedByClient(clientID, job.ID).Get(ctx, w.store)
+	hasJoined, err := joinedFact(clientID, job.ID).Get(ctx, w.store)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 
 func normalizeJobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// Follow is like [ledger.Ledger.Follow]. If another job performs the same write in place of this job, it follows that job instead.
+// FollowJob is like [ledger.Ledger.Follow]. If another job performs the same write in place of this job, it follows that job instead.
 func (w *Writer) Follow(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, normalizeJobID(id), onState)
@@ -100,7 +100,7 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 	if err != nil {
 		return job, err
 	}
-	return w.ledger.ResolveDone(ctx, job.ID, write.done(ctx, job, subject))
+	return w.ledger.ResolveDone(ctx, job.ID, write.buildOutcome(ctx, job, subject))
 }
 
 // subjectOf returns the id of what the job acted on. The user must supply that id only if the write created something.

@@ -21,14 +21,14 @@ const (
 	Creates Effect = iota + 1
 	// Removes deletes its subject permanently.
 	Removes
-	// Changes sets a state, such as a like. Such a write is never a repeat, so that a change from A to B and back to A is carried out.
+	// Changes sets a state, such as a like. Such a write is normally not a repeat, so that A can be changed to B and back to A.
 	// The driver sends nothing if the site already has the requested state.
 	Changes
 )
 
 // Traits are the properties that every kind of write has.
 type Traits struct {
-	// Action is stored with each job, so it never changes.
+	// Action is stored with each job, so it must never be renamed.
 	Action xhs.Action
 	Label  messages.Text
 	Budget xhs.Activity
@@ -43,7 +43,7 @@ func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 type Kind[Request, Result any] struct {
 	Traits
 	// Identity returns the values that make two requests the same write. They are hashed into the
-	// stored fingerprint, so they must never change. A kind with the effect [Changes] has no identity,
+	// stored fingerprint, so every release must keep them. A kind with the effect [Changes] has no identity,
 	// except for a request that is not idempotent, such as adding an image.
 	Identity func(Request) []any
 	Describe func(*Writer, Request) Proposal
@@ -54,7 +54,7 @@ type Kind[Request, Result any] struct {
 	// Done builds the result of a write that was found on the site, or that the user confirmed.
 	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
 
-	// The rest are optional.
+	// The fields below are optional.
 
 	// Index returns the request's fields that the database stores in searchable columns.
 	Index func(Request) xhs.Index
@@ -79,7 +79,7 @@ type Kind[Request, Result any] struct {
 	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
 	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
-	// Apply returns the state of one of the user's notes after a job.
+	// VersionAfter returns the version of one of the user's notes after a job, given the version before it.
 	Apply func(Request, noteVersion, xhs.Job) noteVersion
 }
 
@@ -104,16 +104,16 @@ type write interface {
 	content(userID, repeatKey string) ledger.Content
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
-	outcome(xhs.Job) Completion
+	completion(xhs.Job) Completion
 	// cost returns what is charged to the budgets before the write starts. The first element is the write's own activity.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
-	done(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
+	buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
 	permit(context.Context, xhs.Job) error
 	noLongerRepeats(context.Context, xhs.Job) (bool, error)
 	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
-	apply(noteVersion, xhs.Job) noteVersion
+	versionAfter(noteVersion, xhs.Job) noteVersion
 	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)
 	folder() string
 	canCorrect() bool

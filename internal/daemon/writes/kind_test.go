@@ -84,7 +84,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 				post.request.Media = append(post.request.Media, file.Identity())
 			}
 			if cover := post.request.Note.Cover; cover != nil {
-				post.request.cover = cover.Identity()
+				post.request.coverID = cover.Identity()
 			}
 			write = post
 		}
@@ -174,11 +174,11 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		return job
 	}
 	done(Like.Action)
-	if w.isCreatedByJobFunc(ctx)("x") {
+	if w.createdByJobFunc(ctx)("x") {
 		t.Error("a job that only changed something claims to have made it")
 	}
 	made := done(Comment.Action)
-	if !w.isCreatedByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
+	if !w.createdByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what a job made is not its own, or can be made again")
 	}
 	old := made

@@ -35,7 +35,7 @@ func (w *Writer) lookUpMentions(
 	if len(given) == 0 {
 		return nil, lookup, nil
 	}
-	if _, err := w.permit(ctx, caller.Policy); err != nil {
+	if _, err := w.checkPolicy(ctx, caller.Policy); err != nil {
 		return nil, lookup, err
 	}
 	lookup.TextHash = xhs.Hash(text)
@@ -48,7 +48,7 @@ func (w *Writer) lookUpMentions(
 	for _, mention := range given {
 		user, err := w.lookUpUser(ctx, mention.User, known)
 		if err != nil {
-			return nil, lookup, asProblemOfMentions(err)
+			return nil, lookup, asMentionsProblem(err)
 		}
 		lookup.Users = append(lookup.Users, user)
 		if !slices.Contains(users, user.Mention) {
@@ -109,8 +109,8 @@ func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err er
 	return w.reads.Names.Lookup(user.ID).Text, err
 }
 
-// asProblemOfMentions reports an invalid user as a problem of the mentions argument.
-func asProblemOfMentions(err error) error {
+// asMentionsProblem reports an invalid user as a problem of the mentions argument.
+func asMentionsProblem(err error) error {
 	if !xhs.IsKind(err, xhs.InvalidInput) {
 		return err
 	}

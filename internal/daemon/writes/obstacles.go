@@ -22,7 +22,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
 		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
 	}
-	_, refusal := w.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
+	_, refusal := w.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	for _, err := range []error{refusal, w.historyGapError(), write.permit(ctx, job)} {
 		if err != nil {
 			reasons = append(reasons, describeObstacle(xhs.AsError(err)))

@@ -42,7 +42,7 @@ type Clients interface {
 	Exists(ctx context.Context, id string) (bool, error)
 }
 
-// Drafts checks text and media, and keeps each job's copy of its media in a folder.
+// ContentChecker checks text and media, and keeps each job's copy of its media in a folder.
 type Drafts interface {
 	CheckText(draft.Request) draft.Checked
 	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
@@ -67,7 +67,7 @@ type MainSite interface {
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
 }
 
-// CreatorSite is what a writer needs of [creator.Driver], with the same rule about attempts.
+// CreatorSite is what a writer needs of [creator.Driver], and commits attempts as [MainSite] does.
 type CreatorSite interface {
 	Publish(context.Context, creator.FormContent, xhs.Attempt) (creator.PublishResult, error)
 	HandOver(ctx context.Context, note creator.FormContent, attempt xhs.Attempt, timeout time.Duration) (creator.PublishResult, error)

@@ -13,7 +13,7 @@ import (
 )
 
 // approvedBudgetWait is how long an approved write waits for a budget to have room.
-// It is over a minute, because loading the write's preview may have used up the per-minute budget.
+// It is more than a minute, because loading the write's preview may have used up the per-minute budget.
 const approvedBudgetWait = 90 * time.Second
 
 // performer adapts the writer to [ledger.Performer].
@@ -61,7 +61,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 
 // permitJob checks permission when a job starts, and again just before it is sent.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
-	needsApproval, err := p.permit(ctx, config.Policy{ClientID: job.Terms.ClientID})
+	needsApproval, err := p.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	err = cmp.Or(err, p.historyGapError(), write.permit(ctx, job))
 	switch {
 	case err != nil:
@@ -78,7 +78,7 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 
 // checkApproval fails if the write's description has changed since the user approved it.
 func checkApproval(job xhs.Job, write write, intent xhs.Intent) error {
-	if !job.Terms.Approved || write.describe().showsTheSameAs(write.describeAt(intent)) {
+	if !job.Terms.Approved || write.describe().looksSameAs(write.describeAt(intent)) {
 		return nil
 	}
 	return errNoteChanged()
@@ -131,13 +131,13 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	if !found {
 		return ledger.Outcome{}, false, err
 	}
-	return write.done(ctx, job, subject), true, nil
+	return write.buildOutcome(ctx, job, subject), true, nil
 }
 
 func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.RecordJob(job) }
 
 func (p performer) Release(job xhs.Job) {
 	if write, err := p.writeOf(job); err == nil {
-		p.drafts.RemoveMedia(write.folder())
+		p.content.RemoveMedia(write.folder())
 	}
 }

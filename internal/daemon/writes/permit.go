@@ -8,9 +8,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// permit says whether a write is allowed and whether it needs approval. It checks the given
+// checkPolicy says whether a write is allowed and whether it needs approval. It checks the given
 // policy, the current config.toml, and whether the API client still exists.
-func (w *Writer) permit(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
+func (w *Writer) checkPolicy(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
 	filePolicy, err := config.FilePolicy(w.config.Paths)
 	if err != nil {
 		return false, err

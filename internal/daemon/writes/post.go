@@ -49,7 +49,7 @@ type Published struct {
 	URL               string          `json:"url" about:"the editor's"`
 }
 
-func (p Published) outcome() Completion {
+func (p Published) completion() Completion {
 	if p.ScheduledAt.IsZero() {
 		return ""
 	}
@@ -67,14 +67,14 @@ type publication struct {
 	Content string        `json:"content"`
 	Tags    string        `json:"tags"`
 	Advice  []post.Advice `json:"advice,omitempty"`
-	// File is the path of the post file. With RepeatKey, it distinguishes a corrected post from a different post.
+	// File is the path of the file that the post was read from. With RepeatKey, it distinguishes a corrected post from a different post.
 	File                string `json:"file,omitempty"`
 	RepeatKey           string `json:"repeatKey,omitempty"`
 	HasAutomaticCaption bool   `json:"automaticCaption,omitempty"`
 	// DraftID and Revision name the stored draft that the post was made from.
 	DraftID  string `json:"draftId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
-	// BackupOfNote is the id of the note that a backup saved this post from.
+	// BackupOfNote is set if the post's file is a backup of a note. It is that note's id.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
 	// Overrides names the options that the call gave in addition to the stored draft.
 	Overrides []string `json:"overrides,omitempty"`
@@ -83,7 +83,7 @@ type publication struct {
 	Media []string `json:"media,omitempty"`
 	// HasCards is set if the cover or other pictures were drawn from text.
 	HasCards bool `json:"hasCards,omitempty"`
-	// Pictured is text that is not in the title or the caption, such as the text on cards. The advice checks it too.
+	// Pictured is the text outside the title and body that the advice also checks: the text on cards, and the first comment.
 	Pictured string `json:"pictured,omitempty"`
 	// Uncorrected is the post as the caller sent it. It is set only if the user has corrected the post.
 	Uncorrected   *post.Post    `json:"uncorrected,omitempty"`
@@ -92,8 +92,8 @@ type publication struct {
 	// input and checkedText are for [checkPost]. They are not stored.
 	input       draft.Request
 	checkedText draft.Checked
-	// cover identifies the cover in the fingerprint, as Media does for the other files.
-	cover string
+	// coverID identifies the cover in the fingerprint, as Media does for the other files.
+	coverID string
 }
 
 var Post = declare(Kind[publication, Published]{
@@ -117,7 +117,7 @@ var Post = declare(Kind[publication, Published]{
 // identity leaves out the mode, the metadata setting and create_collection, which do not affect whether two posts are the same.
 func (p publication) identity() []any {
 	p.Note.CreateCollection = false
-	identity := []any{p.Note.Post, p.Media, p.cover}
+	identity := []any{p.Note.Post, p.Media, p.coverID}
 	if p.Fit != media.NoFit {
 		identity = append(identity, p.Fit)
 	}
@@ -168,8 +168,8 @@ func (w *Writer) withCurrentPaths(dir string, files ...media.File) (updated []me
 	return updated
 }
 
-// formInput returns the note to enter in the form, with the current paths of its files.
-func (p publication) formInput(w *Writer) creator.FormContent {
+// formContent returns the note to enter in the form, with the current paths of its files.
+func (p publication) formContent(w *Writer) creator.FormContent {
 	note := p.Note
 	note.Files = w.withCurrentPaths(p.Dir, note.Files...)
 	if note.Cover != nil {
@@ -184,7 +184,7 @@ var fitLabels = map[media.Fit]messages.Text{
 }
 
 func describePost(w *Writer, p publication) Proposal {
-	note := p.formInput(w)
+	note := p.formContent(w)
 	typeLabel := map[post.Type]messages.Text{
 		post.Image: messages.New("image"), post.Video: messages.New("video"), post.Article: messages.New("long article"),
 	}[note.Type]
@@ -230,7 +230,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	if err := w.checkOriginalIsGone(ctx, p); err != nil {
 		return "", result, err
 	}
-	p.Note = p.formInput(w)
+	p.Note = p.formContent(w)
 	var posted creator.PublishResult
 	switch p.Mode {
 	case draft.DryRun:
@@ -327,12 +327,12 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 		dated := store.DatedNote{ID: note.ID, Title: note.Title}
 		return slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
-	isSameTitleByHand := func(note xhs.OwnNote) bool { return note.Title == p.Note.Title && mayBeByHand(note) }
-	isClaimed := w.isCreatedByJobFunc(ctx)
+	isHandPostedRival := func(note xhs.OwnNote) bool { return note.Title == p.Note.Title && mayBeByHand(note) }
+	isClaimed := w.createdByJobFunc(ctx)
 	isOtherNote := func(id string) bool { return isClaimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
-		canMatchByTime := !isAmbiguous && !slices.ContainsFunc(notes, isSameTitleByHand)
+		canMatchByTime := !isAmbiguous && !slices.ContainsFunc(notes, isHandPostedRival)
 		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, canMatchByTime)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {

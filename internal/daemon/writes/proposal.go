@@ -15,7 +15,7 @@ type Proposal struct {
 	Label messages.Text
 	// Verb completes "A client asks to …".
 	Verb messages.Text
-	// Summary is the write's line in a list.
+	// Summary is the write's line in a list of jobs.
 	Summary messages.Text
 	// Title, Text and Topics are the user's words, to be quoted.
 	Title, Text string
@@ -47,14 +47,14 @@ type Proposal struct {
 	HasCards bool
 	// IsIrreversible is set if the write cannot be undone.
 	IsIrreversible bool
-	// IsDryRun is set if nothing is submitted. It then costs only a read, and is never a repeat.
+	// IsDryRun is set if nothing is submitted. The write then costs only a read, and is never a repeat.
 	IsDryRun bool
 	// NeedsPreview is set if the write's effect cannot be shown until its note is loaded. The user cannot approve such a write.
 	NeedsPreview bool
 }
 
-// showsTheSameAs compares two proposals, ignoring image URLs, which the site signs again for each request.
-func (p Proposal) showsTheSameAs(other Proposal) bool {
+// looksSameAs compares two proposals, ignoring image URLs, which the site signs again for each request.
+func (p Proposal) looksSameAs(other Proposal) bool {
 	sameFact := func(a, b Fact) bool {
 		return a.Label.Equal(b.Label) && slices.EqualFunc(a.Values, b.Values, messages.Text.Equal)
 	}
@@ -102,7 +102,7 @@ const (
 	Scheduled    Completion = "scheduled"
 )
 
-// Describe returns what a job will do or has done. For an unknown kind of job, only the summary is set.
+// Describe returns what a job will do or has done. For an unknown kind of job, the proposal has only a summary.
 func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	d := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
 	write, err := w.writeOf(job)
@@ -113,12 +113,12 @@ func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	d.Label = d.Proposal.Label.Or(d.Label)
 	d.CanCorrect = job.Status == xhs.StatusAwaitingApproval && write.canCorrect()
 	if job.Status == xhs.StatusDone {
-		d.Outcome = write.outcome(job)
+		d.Outcome = write.completion(job)
 	}
 	return d
 }
 
-func outcomeOfChange(changed bool) Completion {
+func completionOfChange(changed bool) Completion {
 	if changed {
 		return ""
 	}

@@ -17,7 +17,7 @@ type reacted struct {
 	Changed bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (r reacted) outcome() Completion { return outcomeOfChange(r.Changed) }
+func (r reacted) completion() Completion { return completionOfChange(r.Changed) }
 
 type Liked struct {
 	reacted
@@ -43,9 +43,9 @@ var Collect = declareReaction("collect", messages.New("Collect"), func(r reactio
 	return Collected{shared, r.On}
 })
 
-// wording returns the reaction's label, its action for an approval, and the state of the note or comment afterwards.
-func (r reaction) wording() (label, verb, state messages.Text) {
-	target := r.target(r.Note.ID, r.CommentID)
+// phrases returns the reaction's label, its [Proposal.Verb], and the state of the note or comment afterwards.
+func (r reaction) phrases() (label, verb, state messages.Text) {
+	target := r.describeTarget(r.Note.ID, r.CommentID)
 	switch {
 	case r.Collect && r.On:
 		return messages.New("Collect"), messages.New("collect %v", target), messages.New("collected")
@@ -69,25 +69,25 @@ func declareReaction[Result any](
 			return r, err
 		},
 		Describe: func(w *Writer, r reaction) Proposal {
-			label, verb, _ := r.wording()
+			label, verb, _ := r.phrases()
 			return Proposal{Label: label, Verb: verb, Summary: verb, Facts: r.facts(w, r.Note, r.CommentID, messages.New("Comment"))}
 		},
 		Perform: func(ctx context.Context, w *Writer, r reaction, run Run) (string, Result, error) {
 			changed, err := w.mainSite.React(ctx, r.Reaction, run.Job.UserID, run)
-			return "", result(r, reactedWith(r, changed)), w.reads.RecordOpenResult(ctx, r.Note, err)
+			return "", result(r, sharedResult(r, changed)), w.reads.RecordOpenResult(ctx, r.Note, err)
 		},
 		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
 			hasReacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
 			return "", hasReacted, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
-			return result(r, reactedWith(r, true))
+			return result(r, sharedResult(r, true))
 		},
 	})
 }
 
-func reactedWith(r reaction, changed bool) reacted {
-	_, _, state := r.wording()
+func sharedResult(r reaction, changed bool) reacted {
+	_, _, state := r.phrases()
 	target, id := messages.Term("note"), r.Note.ID
 	if r.CommentID != "" {
 		target, id = messages.Term("comment"), r.CommentID

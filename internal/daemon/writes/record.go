@@ -19,7 +19,7 @@ type Record struct {
 	Candidates []store.DatedNote
 }
 
-// RecordOf describes a job, and adds what earlier reads have shown of its note or comment. It does not contact the site.
+// RecordOf describes a job, and adds what earlier reads have revealed about its note or comment. It does not contact the site.
 func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
 	record := Record{DescribedJob: w.Describe(job)}
 	traits := traitsOf(job.Action)

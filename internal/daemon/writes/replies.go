@@ -6,8 +6,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Replies returns the latest job that replies to each comment in the inbox, by comment id. handled is as in [Writer.HandledIDs].
-// Both are for the user who was last logged in. Replies does not contact the site.
+// Replies maps the id of each inbox comment to the latest job that replies to it. handled is as in [Writer.HandledIDs].
+// Both maps are for the user who was last logged in. Replies does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
 	jobs, err := w.store.RepliesToInbox(ctx, userID)

@@ -28,8 +28,8 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 	return !isNew, err
 }
 
-// isCreatedByJobFunc returns a function that reports whether a job created the note or comment with an id. On an error, it reports true.
-func (w *Writer) isCreatedByJobFunc(ctx context.Context) func(id string) bool {
+// createdByJobFunc returns a function that reports whether a job created the note or comment with an id. On an error, it reports true.
+func (w *Writer) createdByJobFunc(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		if id == "" {
 			return false

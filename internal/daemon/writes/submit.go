@@ -25,8 +25,8 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// invalid is the error for problems in the request's text. The kind's Check still runs, so that all problems are reported together.
-	invalid error
+	// textErr reports the problems in the request's text. The kind's Check still runs, so that all problems are reported together.
+	textErr error
 	// refusal, if set, is returned as the error unless the write repeats an earlier one.
 	refusal error
 }
@@ -42,15 +42,15 @@ type submission[Request any] struct {
 // If checking the media takes longer than the call can wait, the job is created first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
 	p := permittedSubmission[Request, Result]{Kind: k, submission: s, writer: w, askedAt: time.Now()}
-	p.needsApproval, err = w.permit(ctx, s.caller.Policy)
+	p.needsApproval, err = w.checkPolicy(ctx, s.caller.Policy)
 	if err != nil {
 		return Ticket{}, err
 	}
 	userID, loggedIn := w.session.LastUser()
 	if loggedIn && k.Refresh != nil {
-		w.cancelOutdated(ctx, p.forLedger(s.request, userID))
+		w.cancelStalePreview(ctx, p.forLedger(s.request, userID))
 	}
-	if loggedIn && k.Check != nil && s.invalid == nil {
+	if loggedIn && k.Check != nil && s.textErr == nil {
 		earlier, repeated, err := w.ledger.FindRepeatedJob(ctx, p.forLedger(s.request, userID))
 		if repeated || err != nil {
 			return Ticket{earlier, repeated}, err
@@ -59,14 +59,14 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 
 	check := p.startCheck(ctx)
 	defer func() {
-		// A new job takes over the check and its files. If no job was created, clean them up here.
+		// A new job takes over the check and its files. If no job was created, stop the check and remove the files.
 		if err != nil || ticket.IsRepeat {
 			check.stop()
-			w.drafts.RemoveMedia(k.bind(w, s.request).folder())
+			w.content.RemoveMedia(k.bind(w, s.request).folder())
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)
-	if err := cmp.Or(err, s.invalid); err != nil {
+	if err := cmp.Or(err, s.textErr); err != nil {
 		return Ticket{}, err
 	}
 	if !loggedIn && s.refusal != nil {
@@ -92,9 +92,9 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	return Ticket{job, repeated}, err
 }
 
-// cancelOutdated cancels an identical job that awaits approval, if the note changed after that job's preview.
+// cancelStalePreview cancels an identical job that awaits approval, if the note changed after that job's preview.
 // The job would fail once approved, so the new call must not reuse it.
-func (w *Writer) cancelOutdated(ctx context.Context, s ledger.Submission) {
+func (w *Writer) cancelStalePreview(ctx context.Context, s ledger.Submission) {
 	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call fails too and reports it.
 	for _, waiting := range jobs {
 		key := cmp.Or(s.Fingerprint, s.RetryKey)
@@ -128,7 +128,7 @@ func (p permittedSubmission[Request, _]) forLedger(request Request, userID strin
 }
 
 // complete waits for the media, and adds the details for an approval.
-func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *check[Request], userID string) (ledger.Content, error) {
+func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *mediaCheck[Request], userID string) (ledger.Content, error) {
 	request, warnings, err := c.result(ctx)
 	if err == nil && p.needsApproval && p.Preview != nil {
 		request, err = p.preview(ctx, request, userID)
@@ -138,7 +138,7 @@ func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *check[
 	return content, err
 }
 
-// preview loads the details for an approval. It skips a repeat, since the first job may have changed or deleted the target.
+// preview loads the details for an approval. It loads nothing for a repeat, since the earlier job may have changed or deleted the target.
 func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Request, userID string) (Request, error) {
 	w := p.writer
 	if s := p.forLedger(request, userID); s.Fingerprint != "" {
@@ -151,7 +151,7 @@ func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Re
 	return p.Preview(ctx, w, request, userID)
 }
 
-func (p permittedSubmission[Request, _]) startCheck(ctx context.Context) *check[Request] {
+func (p permittedSubmission[Request, _]) startCheck(ctx context.Context) *mediaCheck[Request] {
 	return startCheck(ctx, p.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
 		if p.Check == nil {
 			return p.request, nil, nil

@@ -43,8 +43,8 @@ func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, label mess
 	return facts
 }
 
-// target returns a phrase that names the comment or, if parseCommentID is empty, the note.
-func (n targetNames) target(noteID, commentID string) messages.Text {
+// describeTarget returns a phrase that names the comment or, if commentID is empty, the note.
+func (n targetNames) describeTarget(noteID, commentID string) messages.Text {
 	if commentID != "" {
 		return describeByName(messages.Term("comment"), n.CommentName.Text, commentID)
 	}

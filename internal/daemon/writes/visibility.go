@@ -19,7 +19,7 @@ type VisibilitySet struct {
 	Changed    bool            `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (v VisibilitySet) outcome() Completion { return outcomeOfChange(v.Changed) }
+func (v VisibilitySet) completion() Completion { return completionOfChange(v.Changed) }
 
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
@@ -115,20 +115,20 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}
-		run.Attempt = attemptOnNote{run.Attempt, current}
+		run.Attempt = attemptWithSnapshot{run.Attempt, current}
 	}
 	before, err := w.creatorSite.SetVisibility(ctx, choice, v.To, run)
 	return v.NoteID, v.result(before.Title, before.Visibility != string(v.To)), err
 }
 
-// attemptOnNote adds a note's content to the intent, so that it can be compared with what the user approved.
+// attemptWithSnapshot adds a note's content to the intent, so that it can be compared with what the user approved.
 // The driver cannot add the content, because it reads only the note list.
-type attemptOnNote struct {
+type attemptWithSnapshot struct {
 	xhs.Attempt
 	note xhs.Snapshot
 }
 
-func (a attemptOnNote) Commit(ctx context.Context, intent xhs.Intent) error {
+func (a attemptWithSnapshot) Commit(ctx context.Context, intent xhs.Intent) error {
 	intent.Revision = &xhs.Revision{Before: a.note, After: a.note}
 	return a.Attempt.Commit(ctx, intent)
 }

@@ -22,7 +22,7 @@ type Writer struct {
 	store       *store.Store
 	guard       *guard.Guard
 	reads       *reads.Reader
-	drafts      Drafts
+	content     Drafts
 	clients     Clients
 	session     Session
 	mainSite    MainSite
@@ -35,7 +35,7 @@ type Writer struct {
 // Open returns a writer that continues the jobs of the previous daemon.
 func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	w := &Writer{
-		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, drafts: p.Drafts, clients: p.Clients,
+		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, content: p.Drafts, clients: p.Clients,
 		session: p.Session, mainSite: p.Main, creatorSite: p.Creator, log: p.Log,
 		failures: failures.Recorder{Paths: p.Config.Paths, Log: p.Log},
 	}
@@ -62,7 +62,7 @@ func (w *Writer) sweepMedia(ctx context.Context) error {
 			foldersToKeep = append(foldersToKeep, write.folder())
 		}
 	}
-	return w.drafts.RemoveMediaExcept(foldersToKeep)
+	return w.content.RemoveMediaExcept(foldersToKeep)
 }
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
