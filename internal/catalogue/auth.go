@@ -51,7 +51,7 @@ var _ = define(Tool{
 		return LoginResult{}, err
 	}
 	state, err := call.Session.Login(ctx, in.Code, wait)
-	call.warnUnchecked(state.Unchecked)
+	call.warnUnchecked(state.WhyUnchecked)
 	if len(state.QR) > 0 {
 		call.attach(xhs.Picture{Data: state.QR, MIME: "image/png"})
 	}
@@ -107,7 +107,7 @@ var _ = define(Tool{
 	codes:  nodeErrorCodes{other: "StatusCheckError"},
 }, func(ctx context.Context, call *Call, _ nodeArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)
-	call.warnUnchecked(status.Unchecked)
+	call.warnUnchecked(status.WhyUnchecked)
 	return status, err
 })
 

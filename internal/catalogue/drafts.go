@@ -167,7 +167,7 @@ var _ = define(Tool{
 			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
 	}
 	var figuresErr error
-	if call.Caller.Policy.ClientID == "" || call.Caller.HasInsights {
+	if call.Caller.Policy.ClientID == "" || call.Caller.CanReadInsights {
 		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	}
 	whole.SavedDraft, err = call.reviewDraft(ctx, d, previews)

@@ -68,7 +68,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	}
 	args.MakePathsAbsolute(toResolve, dir)
 	raw, err = xhs.JSON(args.Values)
-	return raw, t.parser().UnknownWarnings(args), err
+	return raw, t.parser().UnknownArgumentWarnings(args), err
 }
 
 func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {

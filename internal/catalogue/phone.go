@@ -48,7 +48,7 @@ var _ = define(Tool{
 	message := messages.New("Scan the code with the phone. The link works for %d minutes.", int(xhs.PhoneLinkLifetime.Minutes()))
 	if phone.IsOnlyLocal(link.URL) {
 		call.warn("This address opens only on this computer. For a phone on the same Wi-Fi, the user can set XHS_PHONE_LINK=lan.")
-	} else if route.Console == nil {
+	} else if route.ConsoleURL == nil {
 		message = messages.New("%v The phone must be on the same network as this computer.", message)
 	}
 	return PhoneResult{

@@ -73,7 +73,7 @@ func defineWrite[Request, Out, In any](
 
 // followJob reports a job's progress until the job ends, stop returns true, or ctx ends.
 func (c *Call) followJob(ctx context.Context, id string, stop func(xhs.Job) bool) (xhs.Job, error) {
-	return c.Writes.Follow(ctx, id, func(job xhs.Job) bool {
+	return c.Writes.FollowJob(ctx, id, func(job xhs.Job) bool {
 		if stop(job) {
 			return true
 		}

@@ -15,7 +15,7 @@ const maxTries = 3
 func (p *Page) Dismiss(ctx context.Context) error {
 	t := p.env.Table
 	buttons := []Control{t.Creator.Guide, t.Guides.Video, t.Guides.Other, t.WWW.CookieConsent}
-	found, err := p.FindAll(ctx, buttons...)
+	found, err := p.FindEach(ctx, buttons...)
 	for i, matches := range found {
 		if len(matches) > 0 && err == nil {
 			_, err = p.clickIfClickable(ctx, buttons[i])

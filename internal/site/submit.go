@@ -184,7 +184,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 	if dialog.CSS != "" {
 		controls = append(controls, dialog)
 	}
-	found, err := p.FindAll(ctx, controls...)
+	found, err := p.FindEach(ctx, controls...)
 	return slices.Concat(found...), err
 }
 

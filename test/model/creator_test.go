@@ -115,7 +115,7 @@ func (d creatorSite) Choose(ctx context.Context, which creator.NoteChoice) (xhs.
 	return n.listed(), nil
 }
 
-func (d creatorSite) Preview(ctx context.Context, which creator.NoteChoice) (xhs.Snapshot, error) {
+func (d creatorSite) EditableSnapshot(ctx context.Context, which creator.NoteChoice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err != nil {
 		return xhs.Snapshot{}, err

@@ -62,14 +62,14 @@ func (w *world) startDaemon() {
 	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: account.NewClients(c)}
 	a.Session = must(session.Open(d.life, c, d.store, g, nil, log))
 	a.Content = draft.New(c, a.Session.HasWindow, log)
-	a.AddReaders(reads.Parts{
+	a.InitReaders(reads.Parts{
 		Config: c, Store: d.store, Libraries: d.libraries, Guard: g, Session: a.Session, Main: main, Creator: creator, Log: log,
 	}, main)
 	a.Writes = must(writes.Open(d.life, writes.Parts{
-		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Drafts: slowDrafts{a.Content}, Clients: a.Clients,
+		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Content: slowDrafts{a.Content}, Clients: a.Clients,
 		Session: a.Session, Main: main, Creator: creator, Log: log,
 	}))
-	a.AddDrafts(log)
+	a.InitDrafts(log)
 	d.Account, w.daemon = a, d
 }
 

@@ -97,7 +97,7 @@ func (w *world) postByHand(t *rapid.T) {
 	if !found {
 		return
 	}
-	link, err := w.daemon.Phone.Send(w.daemon.life, draft.Input{Policy: by.policy, DraftID: d.ID}, phone.Route{Console: new("")})
+	link, err := w.daemon.Phone.Send(w.daemon.life, draft.Input{Policy: by.policy, DraftID: d.ID}, phone.Route{ConsoleURL: new("")})
 	if err != nil || !oneOf(t, "posts it", true, true, false) {
 		return
 	}
@@ -217,7 +217,7 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 			want   bool
 		}{
 			"the user":               {protocol.Caller{}, true},
-			"a client with insights": {protocol.Caller{Policy: w.full.policy, HasInsights: true}, true},
+			"a client with insights": {protocol.Caller{Policy: w.full.policy, CanReadInsights: true}, true},
 			"a client without":       {protocol.Caller{Policy: w.full.policy}, false},
 		} {
 			call := protocol.Request{Arguments: must(xhs.JSON(arguments{DraftID: saved.DraftID})), Caller: test.caller}

@@ -45,7 +45,7 @@ func (l Locator) In(outer Locator) Locator {
 }
 
 // Having narrows the locator to elements that have a match of inner inside them.
-func (l Locator) Containing(inner Locator) Locator {
+func (l Locator) Having(inner Locator) Locator {
 	l.Has = &inner
 	return l
 }
@@ -86,7 +86,7 @@ func JoinText(elements []Element) string {
 }
 
 // FindEach returns the matches of each locator, all from the same instant. A page that is being replaced has no matches.
-func (t *Tab) FindAll(ctx context.Context, locators ...Locator) ([][]Element, error) {
+func (t *Tab) FindEach(ctx context.Context, locators ...Locator) ([][]Element, error) {
 	return t.findElements(ctx, "", locators)
 }
 

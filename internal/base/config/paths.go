@@ -31,7 +31,7 @@ func newPaths(home, account string, sandbox bool) Paths {
 }
 
 // NodeCookiesFile is where the Node program keeps its login.
-func (p Paths) CookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
+func (p Paths) NodeCookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
 // TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
 func (p Paths) TriedCookiesFile() string { return filepath.Join(p.Dir, "cookies.tried") }

@@ -23,7 +23,7 @@ type Caller struct {
 	// So a call that does not write to the site checks Level instead. If Level is empty, Policy is used.
 	Level string `json:"level,omitempty"`
 	// CanReadInsights is set for an API client that may read the statistics of the user's notes.
-	HasInsights bool `json:"hasInsights,omitempty"`
+	CanReadInsights bool `json:"hasInsights,omitempty"`
 	// BaseURL is the URL at which an HTTP client reaches its server. The file links in a result start with it.
 	BaseURL string `json:"base,omitempty"`
 	// Dir is the front end's working directory.

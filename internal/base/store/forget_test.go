@@ -91,7 +91,7 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 func TestRepliesOutlastAForgottenComment(t *testing.T) {
 	d, ctx := newDataFolder(t), t.Context()
 	must(Forget(ctx, d.library, d.inbox, "ann"))
-	threads, waiting := must(d.library.Copy(ctx, "n")).Comments, must(d.inbox.Waiting(ctx))
+	threads, waiting := must(d.library.SavedCopy(ctx, "n")).Comments, must(d.inbox.Waiting(ctx))
 	if len(threads) != 1 || threads[0].SubComments[0].Content != "narwhal" || len(waiting) != 1 || waiting[0].Text != "narwhal" {
 		t.Errorf("the note has %+v, and the inbox %+v", threads, waiting)
 	}
@@ -102,7 +102,7 @@ func TestForgettingAgainFinishesWhatAReleasedBuildLeft(t *testing.T) {
 	const comment = "6b36ba19000000003700c469"
 	library, ctx := openReleasedLibrary(t), t.Context()
 	must(library.all.db.Exec(`DELETE FROM entries WHERE id = ?`, comment))
-	text := must(library.Copy(ctx, releasedNote)).Comments[0].Content
+	text := must(library.SavedCopy(ctx, releasedNote)).Comments[0].Content
 	count := must(Forget(ctx, library, openTemporary(t).InboxOf(releasedUser), comment))
 	if count != 1 || bytes.Contains(must(os.ReadFile(library.path)), []byte(text)) {
 		t.Errorf("it found %d, or %q is still in the file", count, text)

@@ -129,7 +129,7 @@ func (l Library) scanJSON(ctx context.Context, statement string, into any, args 
 }
 
 // SavedCopy returns the last complete saved copy of a note, or nil.
-func (l Library) Copy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
+func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
 	err = l.scanJSON(ctx, query("copyOf"), &note, noteID)
 	return note, err
 }

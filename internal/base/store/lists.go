@@ -10,7 +10,7 @@ import (
 )
 
 // SaveListedNotes adds the notes that a list showed. For a note that is already saved, it updates only the counts.
-func (l Library) SaveListed(ctx context.Context, notes ...xhs.LibraryItem) error {
+func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) error {
 	ids := make([]string, len(notes))
 	for i, note := range notes {
 		ids[i] = note.ID

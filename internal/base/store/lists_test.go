@@ -17,8 +17,8 @@ func listedEntry(id, title string, likes xhs.Count) xhs.LibraryItem {
 
 func TestAListUpdatesAnOpenedNoteWithoutLosingItsText(t *testing.T) {
 	ctx, library := t.Context(), openReleasedLibrary(t)
-	check(t, library.SaveListed(ctx, listedEntry(releasedNote, "截断", "9万"), listedEntry("b", "旧题", "1")))
-	check(t, library.SaveListed(ctx, listedEntry("b", "咖啡示例", "")))
+	check(t, library.SaveListedNotes(ctx, listedEntry(releasedNote, "截断", "9万"), listedEntry("b", "旧题", "1")))
+	check(t, library.SaveListedNotes(ctx, listedEntry("b", "咖啡示例", "")))
 	notes := func() (shown string) {
 		for _, e := range must(library.Search(ctx, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem, Sort: "likes"}, 0, 9)) {
 			shown += fmt.Sprint(e.Likes, " ", *e.Opened, e.Snippet != "", ";")
@@ -29,7 +29,7 @@ func TestAListUpdatesAnOpenedNoteWithoutLosingItsText(t *testing.T) {
 		t.Errorf("got %s of %+v", got, held)
 	}
 	keepAll(t, library, noteEntry("b", "咖啡示例", "正文", "2"))
-	if got := notes(); got != "9万 true true;2 true true;" || must(library.Copy(ctx, releasedNote)) == nil {
+	if got := notes(); got != "9万 true true;2 true true;" || must(library.SavedCopy(ctx, releasedNote)) == nil {
 		t.Errorf("once both are opened, got %s", got)
 	}
 }
@@ -39,7 +39,7 @@ func TestAListDoesNotMakeOldTextLookNew(t *testing.T) {
 	opened.SeenAt = time.Unix(1, 0)
 	keepAll(t, library, opened)
 	for range 2 {
-		check(t, library.SaveListed(ctx, listedEntry("a", "", "2")))
+		check(t, library.SaveListedNotes(ctx, listedEntry("a", "", "2")))
 	}
 	if got := must(library.Search(ctx, xhs.Query{}, 0, 1))[0]; !got.ReadAt().Equal(opened.SeenAt) || !got.SeenAt.After(opened.SeenAt) {
 		t.Errorf("got %+v", got)
@@ -76,7 +76,7 @@ func TestAFullLibraryDropsListsWithTheirNotes(t *testing.T) {
 	for i := range evictionBatch + 1 {
 		e := listedEntry(fmt.Sprint(i), "", "")
 		e.SeenAt = time.Unix(int64(i), 0)
-		check(t, library.SaveListed(ctx, e))
+		check(t, library.SaveListedNotes(ctx, e))
 	}
 	for key, second := range map[string]int64{"old": 1, "own": 1, "new": evictionBatch} {
 		check(t, library.SaveList(ctx, key, xhs.CardList{SeenAt: time.Unix(second, 0)}, key == "own"))

@@ -99,7 +99,7 @@ func TestAReleasedLibraryOpensWhole(t *testing.T) {
 	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
 		t.Errorf("a search found %q", got)
 	}
-	if kept := must(library.Copy(t.Context(), releasedNote)); kept.Note.Title != "咖啡示例笔记1" || len(kept.Comments) == 0 {
+	if kept := must(library.SavedCopy(t.Context(), releasedNote)); kept.Note.Title != "咖啡示例笔记1" || len(kept.Comments) == 0 {
 		t.Errorf("the note is %+v", kept)
 	}
 }

@@ -56,7 +56,7 @@ type InboxComment struct {
 }
 
 // MaxCommentLength is our own limit on a comment's length, well above what people write. The site's limit is not known.
-const MaxComment = 2000
+const MaxCommentLength = 2000
 
 type CommentState string
 

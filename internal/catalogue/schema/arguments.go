@@ -78,7 +78,7 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	problems = append(problems, args.findGarbled(p.Fields)...)
 	// If a required argument is missing, an unknown one is probably that argument under another name.
 	if p.Strict || lacksRequired {
-		problems = append(problems, p.UnknownProblems(args)...)
+		problems = append(problems, p.UnknownArgumentProblems(args)...)
 	}
 	if len(problems) > 0 {
 		return args, xhs.Invalid(problems...).Because(xhs.ReasonMalformedCall)

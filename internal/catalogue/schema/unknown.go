@@ -30,7 +30,7 @@ func (a Arguments) unknownNames() []string {
 }
 
 // UnknownArgumentProblems returns a problem for each unknown argument.
-func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
+func (p Parser) UnknownArgumentProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
 		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused because it may be a misspelling",
 			p.Tool)
@@ -43,7 +43,7 @@ func (p Parser) UnknownProblems(args Arguments) (problems []xhs.Problem) {
 }
 
 // UnknownArgumentWarnings returns one warning that lists the unknown arguments, or nil if there are none.
-func (p Parser) UnknownWarnings(args Arguments) []messages.Text {
+func (p Parser) UnknownArgumentWarnings(args Arguments) []messages.Text {
 	const limit = 10
 	names := args.unknownNames()
 	if len(names) == 0 {

@@ -120,19 +120,19 @@ func (c Checked) Advice(r Request) []post.Advice {
 }
 
 // UndecidedSection is a section of a post's source that has [postfile.RoleUndecided].
-type UnsureSection struct {
+type UndecidedSection struct {
 	Index int
 	Text  string
 }
 
 // UndecidedSections returns the sections that the user has yet to keep or omit.
-func (c Content) UnsureSections() (undecided []UnsureSection) {
+func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 	if c.Reading == nil {
 		return nil
 	}
 	lines, sections := strings.Split(markdown.NormalizeSource(c.Reading.Source.Text), "\n"), c.Reading.Sections
 	for i, section := range sections {
-		if section.Role != postfile.RoleUnsure {
+		if section.Role != postfile.RoleUndecided {
 			continue
 		}
 		start, end := min(max(0, section.Line-1), len(lines)), len(lines)
@@ -140,7 +140,7 @@ func (c Content) UnsureSections() (undecided []UnsureSection) {
 			end = min(max(start, sections[i+1].Line-1), end)
 		}
 		text := strings.TrimSpace(strings.Join(lines[start:end], "\n"))
-		undecided = append(undecided, UnsureSection{Index: section.Index, Text: cmp.Or(text, section.Heading)})
+		undecided = append(undecided, UndecidedSection{Index: section.Index, Text: cmp.Or(text, section.Heading)})
 	}
 	return undecided
 }

@@ -108,7 +108,7 @@ func headingAfterPreamble(lines []line) int {
 // preambleSections divides the lines above an article's heading into sections. Pictures get [RoleBody], and text gets [RoleUndecided].
 func preambleSections(lines []line) (sections []section) {
 	for _, l := range lines {
-		role := RoleUnsure
+		role := RoleUndecided
 		if pictureOnly().MatchString(l.text) {
 			role = RoleBody
 		}

@@ -35,7 +35,7 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 			body, isPlain, sections[i].Role = append(body, lines...), s.isPlain, RoleBody
 		case s.Role == RoleTopics:
 			tags = append(tags, s.topicLines()...)
-		case s.Role == RoleUnsure:
+		case s.Role == RoleUndecided:
 			undecided = append(undecided, s)
 		case s.Role == RoleOmitted && !isDecided:
 			omitted = append(omitted, s.Heading)

@@ -112,7 +112,7 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 		case role == "", text == "", role == RoleBody && text == body:
 			// Skip a member that is empty or repeats the body. A member that may wrap posts is read below.
 		case role == RoleBody && body != "":
-			sections = append(sections, c.section(RoleUnsure))
+			sections = append(sections, c.section(RoleUndecided))
 		case role == RoleBody:
 			sections, body = append(sections, c.section(role)), text
 		default:
@@ -151,7 +151,7 @@ func (n node) role(known keys) Role {
 	case name == "topic" && n.kind == 0 && !strings.Contains(n.text, "#"):
 		return RoleOmitted // Without a #, "topic" says what the post is about, and is not a hashtag.
 	case key.Name == "content", n.key != "" && !isOurs && !pictureKey().MatchString(name) && prose().MatchString(n.allText()):
-		return RoleUnsure
+		return RoleUndecided
 	}
 	return ""
 }

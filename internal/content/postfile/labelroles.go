@@ -43,7 +43,7 @@ func (s *splitter) belongsToOuterSection(l line) bool {
 	}
 	// Inside an unknown section, only the draft's first topics count as a label.
 	isFirstTopics := l.role == RoleTopics && !s.topicsFound
-	return l.role == "" || current.Role == RoleUnsure && !s.looksLikeLabel(l) && !isFirstTopics
+	return l.role == "" || current.Role == RoleUndecided && !s.looksLikeLabel(l) && !isFirstTopics
 }
 
 // roleByWords returns the role that a label's words give it. It returns nothing if the words are ordinary text at this position.
@@ -55,7 +55,7 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 	case l.role == RoleTopics && (introducesHashtags(l, rest) || isHeading && l.value == "" && l.name != "话题"):
 		return l.role
 	case looksLikeLabel && s.isInBody() && isPlaceholder(l.text):
-		return RoleUnsure // The text below it may describe the picture, or continue the post.
+		return RoleUndecided // The text below it may describe the picture, or continue the post.
 	case l.role == roleNoteOrText && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
 		return RoleOmitted
 	case l.role == "", l.role == roleNoteOrText:
@@ -86,7 +86,7 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 	case looksLikeLabel && l.style == colonStyle && s.isBodyOpen && l.number < s.lastBareTopics && l.role == "":
 		return "" // Text such as "地址：…" is common in a caption, and the caption continues until its topics.
 	case looksLikeLabel, l.level > 0 && !l.inCopyFence && (!s.isBodyOpen || s.endsBody(l, rest)):
-		return RoleUnsure
+		return RoleUndecided
 	}
 	return ""
 }

@@ -63,7 +63,7 @@ const (
 	RoleFirstComment Role = "first_comment"
 	RoleOmitted      Role = "omitted"
 	// RoleUndecided is for a section that is not known to be part of the post. It is left out until the caller keeps or omits it.
-	RoleUnsure Role = "unsure"
+	RoleUndecided Role = "unsure"
 )
 
 // Section is one part of a draft, and how it was read.

@@ -100,7 +100,7 @@ func (d *document) addPosts(settings []entry, lines []line, starts []int, firstL
 		return
 	}
 	for _, s := range splitSections(lines[:starts[0]], false) {
-		if s.Role == RoleBody || s.Role == RoleUnsure || s.Role == roleHeading {
+		if s.Role == RoleBody || s.Role == RoleUndecided || s.Role == roleHeading {
 			s.Role = RoleOmitted
 		}
 		d.sections = append(d.sections, s)

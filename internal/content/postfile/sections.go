@@ -66,7 +66,7 @@ func splitSections(lines []line, firstLineMayBeTitle bool) []section {
 		}
 	}
 	for i, found := range s.sections {
-		if found.Role == RoleUnsure && found.head.level > 0 && found.isEmpty() {
+		if found.Role == RoleUndecided && found.head.level > 0 && found.isEmpty() {
 			s.sections[i].Role = RoleOmitted // The heading only groups other sections.
 		}
 	}
@@ -105,7 +105,7 @@ func (s *splitter) read(l, previous line, rest []line) {
 func (s *splitter) readLabelLine(l line, role Role) {
 	shown := l
 	shown.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
-	if role == RoleUnsure && l.level > 0 {
+	if role == RoleUndecided && l.level > 0 {
 		shown = l
 	}
 	s.sections = append(s.sections, section{Section: Section{Heading: shown.summary(), Line: l.number, Role: role}, head: l})
@@ -159,14 +159,14 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	case current.Role == RoleBody && afterFence:
 		// The body was inside a copy fence, so it ends with the fence.
 		s.isBodyOpen = false
-	case current.Role == RoleBody && s.isBodyOpen, current.Role == RoleUnsure && (!previous.isRule() || !s.isBodyOpen):
+	case current.Role == RoleBody && s.isBodyOpen, current.Role == RoleUndecided && (!previous.isRule() || !s.isBodyOpen):
 		return current.Role, false
 	case current.head.role != "" || current.head.style != "":
 		if s.continuesSection(*current, l, previous) {
 			return current.Role, false
 		}
 		if current.head.value != "" && !l.startsParagraph && s.bodyHasText {
-			return RoleUnsure, true // It may continue the private note on the line above.
+			return RoleUndecided, true // It may continue the private note on the line above.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !afterFence
@@ -178,7 +178,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	case !s.isLabelled() && followsPost && isClosing(l, previous, rest):
 		return RoleBody, current.Role != RoleBody
 	}
-	return RoleUnsure, true
+	return RoleUndecided, true
 }
 
 // continuesSection reports whether a line belongs to a labelled section other than the body.

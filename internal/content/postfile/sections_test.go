@@ -179,7 +179,7 @@ func TestSectionsHaveTheirLinesInTheOriginalFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []Section{{1, "标题", 9, RoleTitle}, {2, "正文", 12, RoleBody}, {3, "报价", 14, RoleUnsure}}
+	want := []Section{{1, "标题", 9, RoleTitle}, {2, "正文", 12, RoleBody}, {3, "报价", 14, RoleUndecided}}
 	if diff := cmp.Diff(want, f.Sections); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -281,7 +281,7 @@ func checkNothingLeaks(t *rapid.T, text string, f *File) {
 			t.Fatalf("line %d of %q is %s, but is in the body %q", i+1, text, role, f.Body)
 		}
 	}
-	known := []Role{RoleTitle, RoleSubtitle, RoleCoverText, RoleBody, RoleTopics, RoleFirstComment, RoleOmitted, RoleUnsure}
+	known := []Role{RoleTitle, RoleSubtitle, RoleCoverText, RoleBody, RoleTopics, RoleFirstComment, RoleOmitted, RoleUndecided}
 	if slices.ContainsFunc(f.Sections, func(s Section) bool { return !slices.Contains(known, s.Role) }) {
 		t.Fatalf("%q has the sections %v", text, f.Sections)
 	}

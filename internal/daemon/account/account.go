@@ -67,24 +67,24 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.guard, a.Clients = g, NewClients(c)
-	a.AddReaders(reads.Parts{
+	a.InitReaders(reads.Parts{
 		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	}, a.Session.WWW)
 	a.Content = draft.New(c, a.Session.HasWindow, log)
 	a.Writes, err = writes.Open(ctx, writes.Parts{
-		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Drafts: a.Content, Clients: a.Clients, Log: log,
+		Config: c, Store: a.store, Guard: g, Reads: a.Reads, Content: a.Content, Clients: a.Clients, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,
 	})
 	if err != nil {
 		return nil, errors.Join(err, a.closeServices())
 	}
-	a.AddDrafts(log)
+	a.InitDrafts(log)
 	return a, nil
 }
 
 // InitDrafts creates the services for stored drafts. Call it after the other services exist.
-func (a *Account) AddDrafts(log *slog.Logger) {
+func (a *Account) InitDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
 		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
 	}
@@ -94,7 +94,7 @@ func (a *Account) AddDrafts(log *slog.Logger) {
 }
 
 // InitReaders creates the account's services that read the site. The tests in test/model call it with a fake site.
-func (a *Account) AddReaders(p reads.Parts, notifications inbox.Site) {
+func (a *Account) InitReaders(p reads.Parts, notifications inbox.Site) {
 	a.store, a.Reads = p.Store, reads.New(p)
 	a.Library, a.Analytics = a.Reads.Library, a.Reads.Analytics
 	a.Inbox = &inbox.Service{Store: p.Store, Session: p.Session, Site: notifications, Reads: a.Reads}

@@ -55,7 +55,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 
 	visit("login", true, func() error {
 		status, err := a.Session.Status(ctx)
-		err = cmp.Or(err, status.Unchecked)
+		err = cmp.Or(err, status.WhyUnchecked)
 		if err == nil && status.Profile == nil {
 			return wire.ErrLoggedOut("").Then("Run %v, and try again.", messages.LoginCommand)
 		}

@@ -64,10 +64,10 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 	if xhs.IsKind(err, xhs.VerificationRequired) {
 		return redirect{path: "/live", message: messages.New("The site wants you to complete a check first.")}, nil
 	}
-	if state.WasAlreadyLoggedIn && state.Unchecked == nil {
+	if state.WasAlreadyLoggedIn && state.WhyUnchecked == nil {
 		return redirect{path: "/login", message: messages.New("The site confirms the login.")}, err
 	}
-	return redirect{path: "/login"}, cmp.Or(err, state.Unchecked)
+	return redirect{path: "/login"}, cmp.Or(err, state.WhyUnchecked)
 }
 
 func (c *Console) cancelLogin(v visit) (redirect, error) {

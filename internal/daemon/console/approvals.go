@@ -128,7 +128,7 @@ func (c *Console) correctionForm(v visit) (any, error) {
 
 func (c *Console) correct(v visit) (redirect, error) {
 	id, seen := v.PathValue("job"), seenCorrections(v)
-	warning, err := c.account.Correct(v.Context(), writes.Correction{JobID: id, Seen: seen, Wording: wordingOf(v.PostForm)})
+	warning, err := c.account.Correct(v.Context(), writes.Correction{JobID: id, SeenCorrections: seen, Wording: wordingOf(v.PostForm)})
 	if err != nil {
 		return redirect{path: jobPath("/correct", id)}, err
 	}

@@ -42,7 +42,7 @@ func TestAWriteThatIsSureToFailSaysSo(t *testing.T) {
 func TestAFailureAfterApprovalIsShown(t *testing.T) {
 	c, browse := browsing(t, loggedIn, jobs(func(job *xhs.Job) { job.UserID = "other" }))
 	browse("jobs/"+likeJob+"/approve", "back=/approvals")
-	must(c.account.Writes.Follow(t.Context(), likeJob, func(xhs.Job) bool { return false }))
+	must(c.account.Writes.FollowJob(t.Context(), likeJob, func(xhs.Job) bool { return false }))
 	page := browse("approvals?approved="+likeJob, "")
 	shows(t, page, true, "有 1 项已通过但没有成功", "tag failed")
 	shows(t, page, false, "已通过。")

@@ -51,7 +51,7 @@ type draftPage struct {
 	Counts   post.Counts
 	Problems []xhs.Problem
 	Advice   []post.Advice
-	Unsure   []draft.UnsureSection
+	Unsure   []draft.UndecidedSection
 	// Pictures has the cards and the photos, or a video's cover.
 	Pictures []picture
 	HasVideo bool
@@ -104,7 +104,7 @@ func (c *Console) draft(v visit) (any, error) {
 	review, err := c.reviewWithoutPreviews(ctx, d)
 	content, checked := d.Document.Content, review.Checked
 	page := draftPage{
-		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.UnsureSections(),
+		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.UndecidedSections(),
 		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
 	}
 	if !d.IsOnSite() {

@@ -59,7 +59,7 @@ func (v visit) ownAddress() string { return cmp.Or(v.visitor.auth.fixed.URL(), "
 // openByHand redirects to the page for posting a draft by hand.
 func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r)
-	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{Console: new(v.ownAddress())})
+	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{ConsoleURL: new(v.ownAddress())})
 	if err == nil {
 		http.Redirect(w, r, link.URL, http.StatusSeeOther)
 		return
@@ -77,7 +77,7 @@ func (c *Console) showQRCode(v visit) (redirect, error) {
 		return next, err
 	}
 	route, _ := phone.RouteFor(settings.PhoneLink, v.ownAddress())
-	if route.Console != nil && phone.IsOnlyLocal(*route.Console) {
+	if route.ConsoleURL != nil && phone.IsOnlyLocal(*route.ConsoleURL) {
 		return next, xhs.Errorf(xhs.NotAllowed, "a phone cannot reach this console; set phone_link = \"lan\" in config.toml, "+
 			"or run %v in a terminal", messages.SendDraft.On(v.PathValue("draft")))
 	}

@@ -84,7 +84,7 @@ func (c *Console) savedNote(v visit) (any, error) {
 	}
 	search, _ := url.ParseQuery(v.FormValue("search"))
 	page, id := savedNotePage{Search: template.URL(search.Encode())}, v.FormValue("note")
-	page.Copy, err = library.Copy(v.Context(), id)
+	page.Copy, err = library.SavedCopy(v.Context(), id)
 	if err != nil {
 		return nil, err
 	}

@@ -36,9 +36,9 @@ func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion)
 		switch length := utf8.RuneCountInString(text); {
 		case isRepeated:
 			problems = append(problems, xhs.Problemf("replies", "has two replies to %.40q; give one", id))
-		case length > xhs.MaxComment:
+		case length > xhs.MaxCommentLength:
 			problems = append(problems, xhs.Problemf("replies", "the reply to %.40q has %d characters; the limit is %d",
-				id, length, xhs.MaxComment))
+				id, length, xhs.MaxCommentLength))
 		case slices.ContainsFunc(waiting, func(c xhs.InboxComment) bool { return c.ID == id }):
 			texts[id], saved = text, append(saved, Suggestion{id, text})
 		default:

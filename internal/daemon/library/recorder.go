@@ -89,7 +89,7 @@ func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Com
 // savedVideoCopy returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
 func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
-		earlier, _ = library.Copy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
+		earlier, _ = library.SavedCopy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
 	}
 	return earlier
 }
@@ -115,7 +115,7 @@ func (r Recorder) SaveCards(ctx context.Context, cards []xhs.Card) {
 		}
 	}
 	if len(notes) > 0 {
-		r.write(ctx, func(ctx context.Context, library store.Library) error { return library.SaveListed(ctx, notes...) })
+		r.write(ctx, func(ctx context.Context, library store.Library) error { return library.SaveListedNotes(ctx, notes...) })
 	}
 }
 

@@ -20,9 +20,9 @@ func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool)
 		address = lanAddress(machineAddresses())
 	}
 	if consoleURL != "" && (!IsOnlyLocal(consoleURL) || !address.IsValid() || address.IsLoopback()) {
-		return Route{Console: &consoleURL}, true
+		return Route{ConsoleURL: &consoleURL}, true
 	}
-	return Route{Listen: address}, address.IsValid()
+	return Route{ListenAddr: address}, address.IsValid()
 }
 
 // IsOnlyLocal reports whether a URL can be opened only on this machine.

@@ -45,10 +45,10 @@ func TestTheStandingConsoleComesFirst(t *testing.T) {
 		{"192.168.1.2", local, "192.168.1.2"},
 	} {
 		got := "none"
-		if route, found := RouteFor(test.setting, test.console); found && route.Console != nil {
-			got = *route.Console
+		if route, found := RouteFor(test.setting, test.console); found && route.ConsoleURL != nil {
+			got = *route.ConsoleURL
 		} else if found {
-			got = route.Listen.String()
+			got = route.ListenAddr.String()
 		}
 		if got != test.want {
 			t.Errorf("%q with the console %q gave %s, want %s", test.setting, test.console, got, test.want)

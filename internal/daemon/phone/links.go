@@ -61,9 +61,9 @@ type liveLink struct {
 // Route says how a phone reaches a link. Exactly one field is set.
 type Route struct {
 	// ConsoleURL is the URL of a console that serves the link. For a browser that has the console open, it may be only a path.
-	Console *string
+	ConsoleURL *string
 	// ListenAddr is an address of this machine to listen on.
-	Listen netip.Addr
+	ListenAddr netip.Addr
 }
 
 // Link is a link as the user receives it: its URL and QR code.
@@ -84,7 +84,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 	if err != nil {
 		return Link{}, err
 	}
-	entry := &liveLink{draftID: request.DraftID, listenAddr: route.Listen, dir: rand.Text(), request: request}
+	entry := &liveLink{draftID: request.DraftID, listenAddr: route.ListenAddr, dir: rand.Text(), request: request}
 	entry.checked, err = l.Content.CheckAndCopyForManualPost(ctx, request, in.Policy, entry.dir)
 	var url string
 	secret := rand.Text() // It has 128 random bits.
@@ -126,10 +126,10 @@ func (l *Links) add(secret string, entry *liveLink, route Route) (string, error)
 	case len(l.live) >= maxLinks:
 		return "", xhs.Errorf(xhs.NotAllowed, "%d phone links are open, which is the limit", maxLinks).
 			Then("Use one of them, or wait until they expire, in at most %d minutes.", int(xhs.PhoneLinkLifetime.Minutes()))
-	case route.Console != nil:
-		baseURL = *route.Console
+	case route.ConsoleURL != nil:
+		baseURL = *route.ConsoleURL
 	default:
-		listener, err := l.listenerAt(route.Listen)
+		listener, err := l.listenerAt(route.ListenAddr)
 		if err != nil {
 			return "", err
 		}

@@ -78,7 +78,7 @@ func (r rig) draftWith(content draft.Content, widths ...int) drafts.Draft {
 }
 
 func (r rig) link(d drafts.Draft) string {
-	return must(r.Send(r.t.Context(), draft.Input{DraftID: d.ID}, Route{Console: new("")})).URL
+	return must(r.Send(r.t.Context(), draft.Input{DraftID: d.ID}, Route{ConsoleURL: new("")})).URL
 }
 
 func (r rig) request(method, path string) *httptest.ResponseRecorder {
@@ -151,7 +151,7 @@ func TestALinkExpires(t *testing.T) {
 func TestAListenerServesOnlyItsLinksAndClosesWithTheLast(t *testing.T) {
 	r := newRig(t)
 	first, second := r.draftWith(plain, 30), r.draftWith(plain, 31)
-	route := Route{Listen: netip.MustParseAddr("127.0.0.1")}
+	route := Route{ListenAddr: netip.MustParseAddr("127.0.0.1")}
 	must(r.Send(t.Context(), draft.Input{DraftID: first.ID}, route))
 	link := must(url.Parse(must(r.Send(t.Context(), draft.Input{DraftID: second.ID}, route)).URL))
 	status := func(path string) int {
@@ -203,7 +203,7 @@ func TestTheChinesePageHasNoEnglishAndMarkupStaysText(t *testing.T) {
 func TestADraftWithAProblemGetsNoLink(t *testing.T) {
 	r := newRig(t)
 	d := r.draftWith(draft.Content{Title: strings.Repeat("长", 21), Text: "正文"}, 30)
-	_, err := r.Send(t.Context(), draft.Input{DraftID: d.ID}, Route{Console: new("")})
+	_, err := r.Send(t.Context(), draft.Input{DraftID: d.ID}, Route{ConsoleURL: new("")})
 	if !xhs.IsKind(err, xhs.InvalidInput) || r.Busy() {
 		t.Errorf("got %v", err)
 	}

@@ -99,7 +99,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	}
 	var saved *xhs.Copy
 	if library, err := r.Library.Open(); err == nil {
-		saved, _ = library.Copy(ctx, ref.ID) // If this fails, the note is read from the site.
+		saved, _ = library.SavedCopy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
 	if saved == nil || time.Since(saved.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, saved.SeenAt) {
 		return r.readNote(ctx, ref, false)

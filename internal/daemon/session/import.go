@@ -60,7 +60,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 		imported.Warnings = []messages.Text{messages.New("In the file, %v.", warning)}
 	}
 	// Mark any cookies.json as imported. Otherwise the next call would import that file, and replace this login.
-	if data, err := os.ReadFile(s.config.CookiesFile()); err == nil && s.adoptsCookiesFile() {
+	if data, err := os.ReadFile(s.config.NodeCookiesFile()); err == nil && s.adoptsCookiesFile() {
 		if err := importedFact.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
 		}
@@ -129,7 +129,7 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return noWarning, err
 	}
 	defer s.importLock.unlock()
-	path := s.config.CookiesFile()
+	path := s.config.NodeCookiesFile()
 	data, readErr := os.ReadFile(path)
 	if errors.Is(readErr, fs.ErrNotExist) {
 		return noWarning, nil

@@ -42,7 +42,7 @@ type LoginState struct {
 	WasAlreadyLoggedIn bool
 	HasWindow          bool
 	// WhyUnchecked is set if the state comes from the cache. It says why the site was not contacted.
-	Unchecked error
+	WhyUnchecked error
 }
 
 // loginMachine runs at most one login. Callers and the watcher goroutine use it one at a time.
@@ -137,7 +137,7 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	seen, err := s.WWW.Status(ctx)
 	switch {
 	case isGuardRefusal(err):
-		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), WasAlreadyLoggedIn: true, Unchecked: err}, nil
+		return LoginState{Step: xhs.StepDone, Profile: s.LastProfile(), WasAlreadyLoggedIn: true, WhyUnchecked: err}, nil
 	case err != nil || !seen.LoggedIn:
 		return LoginState{}, err
 	}

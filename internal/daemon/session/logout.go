@@ -12,11 +12,11 @@ import (
 )
 
 // LogoutResult says what happened to the session on the site's servers.
-type LoggedOut int
+type LogoutResult int
 
 const (
 	// NotConfirmed means that the session may still be valid.
-	NotConfirmed LoggedOut = iota
+	NotConfirmed LogoutResult = iota
 	// EndedOnSite is also the result if there was no login to end.
 	EndedOnSite
 	// LeftInBrowser means that the program was attached to the user's own browser, which stays logged in.
@@ -29,12 +29,12 @@ var LeftInBrowserNotice = messages.New(
 )
 
 // Logout removes the login from this program's browser and from the data folder.
-func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
+func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	if err := s.CancelLogin(ctx); err != nil {
 		return NotConfirmed, err
 	}
 	// A cookies.json may hold a login that no call has used yet. Import the file first, so that the site ends that login too.
-	_, statErr := os.Stat(s.config.CookiesFile())
+	_, statErr := os.Stat(s.config.NodeCookiesFile())
 	hadCookiesFile := statErr == nil
 	var adoptErr error
 	if !s.browser.IsAttached() {
@@ -57,7 +57,7 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 	// The browser profile also holds the site's storage and cached pages, which are user data too.
 	err := s.browser.Erase()
 	if s.adoptsCookiesFile() {
-		if removeErr := os.Remove(s.config.CookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
+		if removeErr := os.Remove(s.config.NodeCookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
 			err = errors.Join(err, removeErr)
 		}
 	}
@@ -65,7 +65,7 @@ func (s *Session) Logout(ctx context.Context) (LoggedOut, error) {
 	return result, errors.Join(err, importedFact.Set(ctx, s.store, ""))
 }
 
-func (s *Session) logOutOnSite(ctx context.Context) LoggedOut {
+func (s *Session) logOutOnSite(ctx context.Context) LogoutResult {
 	hasEnded, err := s.WWW.LogOut(guard.Exempt(ctx))
 	if err != nil {
 		s.log.Warn("logging out on the site", "error", err)

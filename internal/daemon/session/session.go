@@ -121,7 +121,7 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 		return "", err
 	}
 	if status.Profile == nil {
-		return "", cmp.Or[error](status.Unchecked, wire.ErrLoggedOut(""))
+		return "", cmp.Or[error](status.WhyUnchecked, wire.ErrLoggedOut(""))
 	}
 	return status.Profile.UserID, nil
 }

@@ -25,7 +25,7 @@ type Status struct {
 	Limits
 	LoginStep xhs.LoginStep `json:"loginStep,omitempty" about:"What a login in progress is waiting for"`
 	// WhyUnchecked is set if the profile is cached. It says why the site was not contacted.
-	Unchecked error `json:"-"`
+	WhyUnchecked error `json:"-"`
 }
 
 func (s *Session) profileOf(identity xhs.Identity) *Profile {
@@ -68,7 +68,7 @@ func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	if step, pending := s.pollLoginStep(ctx); pending {
 		status.LoginStep = step
 	} else if seen, err := s.WWW.Status(ctx); isGuardRefusal(err) {
-		status.Profile, status.Unchecked = s.LastProfile(), err
+		status.Profile, status.WhyUnchecked = s.LastProfile(), err
 	} else if err != nil {
 		return status, err
 	} else if seen.LoggedIn {

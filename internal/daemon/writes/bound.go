@@ -123,10 +123,10 @@ func (b boundKind[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs
 }
 
 func (b boundKind[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
-	if b.Apply == nil {
+	if b.VersionAfter == nil {
 		return before
 	}
-	return b.Apply(b.request, before, job)
+	return b.VersionAfter(b.request, before, job)
 }
 
 func (b boundKind[_, _]) folder() string {

@@ -118,8 +118,8 @@ func parseCommentText(typed string) (string, error) {
 	if text == "" {
 		return "", xhs.Invalid(xhs.Problemf("note", "is blank"))
 	}
-	if n := utf8.RuneCountInString(text); n > xhs.MaxComment {
-		return text, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxComment))
+	if n := utf8.RuneCountInString(text); n > xhs.MaxCommentLength {
+		return text, xhs.Invalid(xhs.Problemf("note", "has %d characters; the limit is %d", n, xhs.MaxCommentLength))
 	}
 	return text, nil
 }

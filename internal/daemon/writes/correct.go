@@ -37,7 +37,7 @@ func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 type Correction struct {
 	JobID string
 	// SeenCorrections is how many corrections the job had when the user saw it. It detects a correction that was made meanwhile.
-	Seen int
+	SeenCorrections int
 	Wording
 }
 
@@ -57,7 +57,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 		switch {
 		case err == nil && corrected.describe().Wording() == before.Proposal.Wording():
 			return ledger.Content{}, errUnchanged
-		case c.Seen != job.Terms.Corrections:
+		case c.SeenCorrections != job.Terms.Corrections:
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
 		content := corrected.content(job.UserID, job.Terms.RepeatKey)

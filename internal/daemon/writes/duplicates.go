@@ -209,6 +209,11 @@ func errDuplicate(earlier postJob) error {
 		return xhs.Invalid(problem).Because(reason).Then("To send the new post instead, first stop the waiting job with %v. "+
 			"To post it twice, give a new repeat_key. Nothing was sent.", messages.Cancel.With("job_id", earlier.job.ID))
 	}
+	if earlier.job.Status != xhs.StatusDone {
+		problem.Message = messages.New("the same post was already sent by %s, and may have been published", earlier.job.ID)
+		return xhs.Invalid(problem).Because(reason).Then("Check that job with %v. Nothing new was sent.",
+			messages.Jobs.With("job_id", earlier.job.ID))
+	}
 	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
 		"To post it twice, give a new repeat_key. Nothing was sent.",
 		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))

@@ -71,7 +71,7 @@ var Edit = declare(Kind[edit, Edited]{
 		return e
 	},
 	NoLongerRepeats: editNoLongerRepeats,
-	Apply:           applyEdit,
+	VersionAfter:    applyEdit,
 	Describe: func(w *Writer, e edit) Proposal {
 		p := describeEdit(w, e)
 		p.advice = e.advice()
@@ -202,7 +202,7 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	if err != nil {
 		return e, err
 	}
-	seen, err := w.creatorSite.Preview(ctx, choice)
+	seen, err := w.creatorSite.EditableSnapshot(ctx, choice)
 	if err != nil {
 		return e, err
 	}

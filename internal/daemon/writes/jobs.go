@@ -69,11 +69,11 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 func normalizeJobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 // FollowJob is like [ledger.Ledger.Follow]. If another job performs the same write in place of this job, it follows that job instead.
-func (w *Writer) Follow(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
+func (w *Writer) FollowJob(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, normalizeJobID(id), onState)
 	if otherID, ok := ledger.SupersededBy(job); ok && err == nil {
-		return w.Follow(ctx, otherID, onState)
+		return w.FollowJob(ctx, otherID, onState)
 	}
 	return job, err
 }

@@ -80,7 +80,7 @@ type Kind[Request, Result any] struct {
 	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
 	// VersionAfter returns the version of one of the user's notes after a job, given the version before it.
-	Apply func(Request, noteVersion, xhs.Job) noteVersion
+	VersionAfter func(Request, noteVersion, xhs.Job) noteVersion
 }
 
 // Run is one attempt to perform a job.

@@ -49,7 +49,7 @@ func offline(t *testing.T) *Writer {
 	mustDo(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
 	s := must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
-	p.Session, p.Main, p.Creator, p.Drafts = s, s.WWW, s.Creator, draft.New(p.Config, s.HasWindow, p.Log)
+	p.Session, p.Main, p.Creator, p.Content = s, s.WWW, s.Creator, draft.New(p.Config, s.HasWindow, p.Log)
 	p.Reads = reads.New(
 		reads.Parts{Config: p.Config, Store: p.Store, Guard: p.Guard, Session: s, Main: s.WWW, Creator: s.Creator, Log: p.Log},
 	)

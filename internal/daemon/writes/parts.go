@@ -21,7 +21,7 @@ type Parts struct {
 	Store   *store.Store
 	Guard   *guard.Guard
 	Reads   *reads.Reader
-	Drafts  Drafts
+	Content ContentChecker
 	Clients Clients
 	Session Session
 	Main    MainSite
@@ -43,7 +43,7 @@ type Clients interface {
 }
 
 // ContentChecker checks text and media, and keeps each job's copy of its media in a folder.
-type Drafts interface {
+type ContentChecker interface {
 	CheckText(draft.Request) draft.Checked
 	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
 	CheckAndCopyAdded(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
@@ -77,7 +77,7 @@ type CreatorSite interface {
 	Delete(context.Context, creator.NoteChoice, xhs.Attempt) (xhs.OwnNote, error)
 
 	Choose(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
-	Preview(context.Context, creator.NoteChoice) (xhs.Snapshot, error)
+	EditableSnapshot(context.Context, creator.NoteChoice) (xhs.Snapshot, error)
 	Snapshot(context.Context, xhs.OwnNote) (xhs.Snapshot, error)
 	EditorURL(post.Type) string
 }

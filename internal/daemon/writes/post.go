@@ -105,7 +105,7 @@ var Post = declare(Kind[publication, Published]{
 	Folder:   func(p publication) string { return p.Dir },
 	Compare:  comparePost,
 	Correct:  correctPost,
-	Apply: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
+	VersionAfter: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
 		return noteVersion{Post: p.Note.Post, media: p.mediaIdentities(), isTextKnown: p.Mode == draft.Publish}
 	},
 	Describe: describePost,

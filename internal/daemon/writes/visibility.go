@@ -50,7 +50,7 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 	},
 	Describe: describeVisibility,
 	Perform:  performVisibility,
-	Apply: func(v visibilityChange, note noteVersion, _ xhs.Job) noteVersion {
+	VersionAfter: func(v visibilityChange, note noteVersion, _ xhs.Job) noteVersion {
 		note.Visibility = v.To
 		return note
 	},

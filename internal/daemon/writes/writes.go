@@ -22,7 +22,7 @@ type Writer struct {
 	store       *store.Store
 	guard       *guard.Guard
 	reads       *reads.Reader
-	content     Drafts
+	content     ContentChecker
 	clients     Clients
 	session     Session
 	mainSite    MainSite
@@ -35,7 +35,7 @@ type Writer struct {
 // Open returns a writer that continues the jobs of the previous daemon.
 func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	w := &Writer{
-		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, content: p.Drafts, clients: p.Clients,
+		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, content: p.Content, clients: p.Clients,
 		session: p.Session, mainSite: p.Main, creatorSite: p.Creator, log: p.Log,
 		failures: failures.Recorder{Paths: p.Config.Paths, Log: p.Log},
 	}

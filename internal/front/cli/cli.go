@@ -186,7 +186,7 @@ func (a *app) loadSettings(flags *pflag.FlagSet) error {
 		return err
 	}
 	a.daemonClient = link.New(a.config)
-	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.daemonClient, Advice: compat.AdviceForTool}
+	a.gateway = &gateway.Gateway{Config: a.config, Backend: a.daemonClient, UnknownToolAdvice: compat.AdviceForTool}
 	return nil
 }
 

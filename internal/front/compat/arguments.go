@@ -35,11 +35,11 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 		}
 	}
 	if !c.tool.changesAccount() {
-		c.addWarnings(c.audience().FormatAll(parser.UnknownWarnings(args))...)
+		c.addWarnings(c.audience().FormatAll(parser.UnknownArgumentWarnings(args))...)
 		return xhs.JSON(args.Values)
 	}
 	maps.DeleteFunc(args.Unknown, isHarmless)
-	if problems := parser.UnknownProblems(args); len(problems) > 0 {
+	if problems := parser.UnknownArgumentProblems(args); len(problems) > 0 {
 		return nil, badRequest(c.explain(xhs.Invalid(problems...)))
 	}
 	return xhs.JSON(args.Values)

@@ -36,7 +36,7 @@ func cookiePath(c *config.Config) string {
 		return ""
 	}
 	if c.Sandbox {
-		return c.CookiesFile() // The sandbox must not use a file in the usual places, which holds a real login.
+		return c.NodeCookiesFile() // The sandbox must not use a file in the usual places, which holds a real login.
 	}
 	// Anyone can write to the temporary folder, and another user's file there would make the caller post to that user's account.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)

@@ -42,7 +42,7 @@ type Gateway struct {
 	// The link may then use the local network even if the phone_link setting is off.
 	AllowsLAN bool
 	// UnknownToolAdvice, if set, says what to do about a tool name that is not ours. It returns zero if it has no advice.
-	Advice func(tool string) messages.Text
+	UnknownToolAdvice func(tool string) messages.Text
 	// Revoked, if set, is done once APIClient has been revoked.
 	Revoked context.Context
 
@@ -92,10 +92,10 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 
 // AdviceOn calls UnknownToolAdvice, if that is set.
 func (g *Gateway) AdviceOn(tool string) messages.Text {
-	if g.Advice == nil {
+	if g.UnknownToolAdvice == nil {
 		return messages.Text{}
 	}
-	return g.Advice(tool)
+	return g.UnknownToolAdvice(tool)
 }
 
 // Call validates a call and forwards it to the daemon. Failures are returned as results too.
@@ -133,7 +133,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if g.APIClient != nil {
 		policy = g.APIClient.Policy().Intersect(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
-		request.Caller.HasInsights = g.offers(catalogue.Analytics)
+		request.Caller.CanReadInsights = g.offers(catalogue.Analytics)
 	}
 	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
 	request.Arguments, err = g.WithoutAccount(request.Arguments)

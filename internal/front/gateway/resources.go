@@ -94,13 +94,13 @@ type cookieFile struct {
 
 // cookieFile describes the cookie file that is waiting to be imported. If there is none, it describes the browser's cookie file.
 func (g *Gateway) cookieFile() cookieFile {
-	for _, path := range []string{g.Config.CookiesFile(), g.Config.CookieJarFile()} {
+	for _, path := range []string{g.Config.NodeCookiesFile(), g.Config.CookieJarFile()} {
 		if info, err := os.Stat(path); err == nil {
 			data, _ := os.ReadFile(path)
 			return cookieFile{path, true, cookies.Count(data), info.ModTime().UnixMilli()}
 		}
 	}
-	return cookieFile{FilePath: g.Config.CookiesFile()}
+	return cookieFile{FilePath: g.Config.NodeCookiesFile()}
 }
 
 type settings struct {
@@ -148,7 +148,7 @@ func (g *Gateway) settings() settings {
 	s.Logging.Enabled = c.Logging
 	s.Logging.Level = c.LogLevel.String()
 	s.Logging.FilePath = c.LogFile()
-	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.CookiesFile()
+	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.NodeCookiesFile()
 	s.XHS.Account, s.XHS.Site, s.XHS.Sandbox = c.Account, c.Daemon.Site, c.Sandbox
 	return s
 }

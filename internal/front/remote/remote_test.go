@@ -218,7 +218,7 @@ func TestTheDaemonIsToldWhetherAClientHasInsights(t *testing.T) {
 		want     bool
 	}{"all": {nil, true}, "both": {[]string{"publish", "insights"}, true}, "writer": {[]string{"read", "publish"}, false}} {
 		f.send(f.token(name, access.Permissions{Toolsets: test.toolsets}), "POST", "/tools/xhs_get_drafts", "{}").is(200)
-		if got := f.last.Load().Caller.HasInsights; got != test.want {
+		if got := f.last.Load().Caller.CanReadInsights; got != test.want {
 			t.Errorf("%s has insights: %t", name, got)
 		}
 	}

@@ -130,7 +130,7 @@ func (t *statisticsPager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading
 // nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
 func (t *statisticsPager) nextPage(ctx context.Context, p *site.Page) error {
 	controls := t.siteTable.Analytics
-	number := controls.PageNumber.Containing(named(controls.PageNumber, strconv.Itoa(t.pageCount+1)))
+	number := controls.PageNumber.Having(named(controls.PageNumber, strconv.Itoa(t.pageCount+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
 		if shown, err := p.IsVisible(ctx, control); err != nil {
 			return err

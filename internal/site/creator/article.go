@@ -186,7 +186,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 	t := &f.table.Article
 	toolWithText := t.Tool
 	toolWithText.Contains = "图片"
-	found, err := f.FindAll(ctx, t.Tool, t.PictureTool, toolWithText)
+	found, err := f.FindEach(ctx, t.Tool, t.PictureTool, toolWithText)
 	if err != nil {
 		return err
 	}

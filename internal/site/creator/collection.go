@@ -44,7 +44,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	open, item := f.collectionOpener(ctx, step), named(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
 		// An account with no collections shows no items.
-		found, err := f.FindAll(ctx, t.CollectionItem, f.table.Collections.New)
+		found, err := f.FindEach(ctx, t.CollectionItem, f.table.Collections.New)
 		return len(slices.Concat(found...)) > 0, err
 	})
 	isFound := false

@@ -86,7 +86,7 @@ func (d *Driver) expectNoDialog(ctx context.Context, p *site.Page, step messages
 // tryClosing clicks the dialog's close icon, or a button that only dismisses the dialog. It does nothing if there is neither.
 func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Control) (isClicked bool, _ error) {
 	t := &d.table.Creator
-	found, err := p.FindAll(ctx, t.Cross.In(dialog), t.Button.In(dialog))
+	found, err := p.FindEach(ctx, t.Cross.In(dialog), t.Button.In(dialog))
 	if err != nil {
 		return false, err
 	}

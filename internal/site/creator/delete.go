@@ -36,7 +36,7 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which NoteChoice, att
 		Step: messages.New("deleting"), Button: t.Confirm.In(t.Dialog), Request: t.Remove,
 		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
 		Check: func(parameters []byte) error {
-			if sent, _ := wire.ReadWrite(parameters); sent.NoteID != note.ID {
+			if sent, _ := wire.ReadWriteTarget(parameters); sent.NoteID != note.ID {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to delete note %q instead of %s, so the request was stopped; "+
 					"nothing was deleted", sent.NoteID, note.ID).
 					Then("Delete it in the app, and report this.")

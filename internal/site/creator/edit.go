@@ -38,8 +38,8 @@ func editPath(note xhs.OwnNote) string {
 	return "/publish/update?id=" + url.QueryEscape(note.ID) + "&noteType=" + url.QueryEscape(cmp.Or(note.Type, "normal"))
 }
 
-// Preview returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
-func (d *Driver) Preview(ctx context.Context, which NoteChoice) (xhs.Snapshot, error) {
+// EditableSnapshot returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
+func (d *Driver) EditableSnapshot(ctx context.Context, which NoteChoice) (xhs.Snapshot, error) {
 	listed, err := d.Choose(ctx, which)
 	if err == nil {
 		err = checkEditable(listed)
@@ -177,7 +177,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	step := messages.New("waiting for the note in the form")
 	loadedText, topicCount := wire.WithoutTopics(f.loaded.Desc)
 	err := f.Wait(ctx, step, func() (bool, error) {
-		fields, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.Editor)
+		fields, err := f.FindEach(ctx, f.table.Form.Title, f.table.Form.Editor)
 		if err != nil {
 			return false, err
 		}
@@ -214,7 +214,7 @@ func (f *editForm) recordShownSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
 	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
-	found, err := f.FindAll(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
+	found, err := f.FindEach(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
 		setting, text := settings[i], browser.JoinText(matches)
 		hasValue := text != "" || setting == wire.Originality // Originality is a switch, so it has no text.
@@ -300,7 +300,7 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	dropdown := f.table.Options.Visibility
 	dropdownWithOldValue := dropdownShowing(dropdown, f.d.visibilityChoice(post.Visibility(f.listed.Visibility)))
 	isVisibilityKept, err := f.AwaitUpdate(ctx, func() (bool, error) {
-		found, err := f.FindAll(ctx, dropdown, dropdownWithOldValue)
+		found, err := f.FindEach(ctx, dropdown, dropdownWithOldValue)
 		if err != nil {
 			return false, err
 		}

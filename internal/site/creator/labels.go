@@ -37,7 +37,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	}
 	t := &d.table.Options
 	err = p.Wait(ctx, messages.New("waiting for the note in the form"), func() (bool, error) {
-		fields, err := p.FindAll(ctx, d.table.Form.Title, t.Declaration)
+		fields, err := p.FindEach(ctx, d.table.Form.Title, t.Declaration)
 		if err != nil {
 			return false, err
 		}
@@ -55,7 +55,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	if err != nil {
 		return Labels{}, err
 	}
-	found, err := p.FindAll(
+	found, err := p.FindEach(
 		ctx,
 		dropdownShowing(t.Declaration, t.AI),
 		dropdownShowing(t.Declaration, t.Fiction),

@@ -94,7 +94,7 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 	if isAlreadyChosen, err := isChosen(); isAlreadyChosen || err != nil {
 		return err
 	}
-	templateTile := t.Template.Containing(t.TemplateName.Labelled(name))
+	templateTile := t.Template.Having(t.TemplateName.Labelled(name))
 	if err := f.awaitChoice(ctx, "template", name, templateTile, t.TemplateName); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		return err
 	}
 	t := &f.table.Place
-	rows := t.Row.Containing(t.Name.Labelled(xhs.CollapseSpaces(place.Name)))
+	rows := t.Row.Having(t.Name.Labelled(xhs.CollapseSpaces(place.Name)))
 	f.place = place.Place
 	isChosen, err := f.RetryUntil(ctx, func(try int) error {
 		isOpen, err := f.IsVisible(ctx, t.Row)

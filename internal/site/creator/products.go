@@ -50,7 +50,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
 	}
-	card := t.Card.Containing(site.Control{CSS: "*"}.Labelled(xhs.CollapseSpaces(product)))
+	card := t.Card.Having(site.Control{CSS: "*"}.Labelled(xhs.CollapseSpaces(product)))
 	if productID().MatchString(product) {
 		card = t.Card
 		card.Contains = product
@@ -58,7 +58,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.awaitChoice(ctx, "products", product, card, t.Card); err != nil {
 		return err
 	}
-	found, err := f.FindAll(ctx, card, t.Ticked.In(card))
+	found, err := f.FindEach(ctx, card, t.Ticked.In(card))
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 	// The dialog can open before its text has arrived, and show only the note's title meanwhile.
 	var reason string
 	hasSettled := trueFor(r.OptionalUpdateTimeout()/10, func() (bool, error) {
-		found, err := r.FindAll(ctx, t.Dialog, t.Controls.In(t.Dialog))
+		found, err := r.FindEach(ctx, t.Dialog, t.Controls.In(t.Dialog))
 		if err != nil || len(found[0]) == 0 {
 			return false, err
 		}

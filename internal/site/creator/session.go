@@ -136,7 +136,7 @@ func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (boo
 	if p.HasRequested(p.DocumentStart(), succeeded) {
 		return true, nil
 	}
-	inputs, err := p.FindAll(ctx, d.table.Upload.Images, d.table.Upload.Video)
+	inputs, err := p.FindEach(ctx, d.table.Upload.Images, d.table.Upload.Video)
 	return len(slices.Concat(inputs...)) > 0, err
 }
 
@@ -293,7 +293,7 @@ func (d *Driver) needsUserAction(ctx context.Context, p *site.Page) (bool, error
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
 	}
-	found, err := p.FindAll(ctx, t.Agree, t.QR, d.consentDialog())
+	found, err := p.FindEach(ctx, t.Agree, t.QR, d.consentDialog())
 	if err != nil {
 		return false, err
 	}

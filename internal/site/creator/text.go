@@ -187,7 +187,7 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	if err := f.closePopups(ctx); err != nil {
 		return messages.Text{}, err
 	}
-	found, err := f.FindAll(ctx, f.table.Form.Title, f.table.Form.TooLong)
+	found, err := f.FindEach(ctx, f.table.Form.Title, f.table.Form.TooLong)
 	if err != nil {
 		return messages.Text{}, err
 	}

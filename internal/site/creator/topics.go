@@ -159,7 +159,7 @@ func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch)
 			}
 		}
 		for _, spelling := range spellings {
-			matching := t.TopicRow.Containing(t.TopicName.Labelled(spelling))
+			matching := t.TopicRow.Having(t.TopicName.Labelled(spelling))
 			rows, err := f.Find(ctx, matching)
 			if err != nil {
 				return false, err
@@ -171,7 +171,7 @@ func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch)
 		if exists {
 			return false, nil
 		}
-		created, err := f.TryClick(ctx, t.TopicRow.Containing(t.TopicName.Labelled("#"+name)))
+		created, err := f.TryClick(ctx, t.TopicRow.Having(t.TopicName.Labelled("#"+name)))
 		if created {
 			f.attempt.Warn(messages.New("The topic #%s did not exist, so the site created it.", name))
 		}

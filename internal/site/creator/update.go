@@ -75,7 +75,7 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, r.After), "different images, or a different order")
 	}
 
-	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Audience])
+	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Visibility])
 	require(visibilityCode == privacyCodes[post.Visibility(r.listed.Visibility)],
 		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(r.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)

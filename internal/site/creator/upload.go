@@ -75,7 +75,7 @@ var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
 // readTiles reads the state of the form's image thumbnails.
 func (f *form) readTiles(ctx context.Context) (tileState, error) {
 	t := &f.table.Upload
-	found, err := f.FindAll(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
+	found, err := f.FindEach(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
 	if err != nil {
 		return tileState{}, err
 	}

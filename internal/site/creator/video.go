@@ -60,7 +60,7 @@ func (f *form) awaitVideoAgain(ctx context.Context) error {
 // videoState reads the upload's status and the submit button. The form's fields prove nothing: they appear during the upload.
 func (f *form) videoState(ctx context.Context) (state fileState, err error) {
 	t := &f.table.Upload
-	found, err := f.FindAll(ctx, t.VideoStatus, t.VideoFailed, f.table.Form.SubmitBar)
+	found, err := f.FindEach(ctx, t.VideoStatus, t.VideoFailed, f.table.Form.SubmitBar)
 	if err != nil {
 		return state, err
 	}
@@ -183,7 +183,7 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 
 func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began browser.Mark) error {
 	return f.awaitUpload(ctx, step, began, *f.note.Cover, imageStallFactor, func() (state fileState, err error) {
-		found, err := f.FindAll(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
+		found, err := f.FindEach(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
 		text := browser.JoinText(slices.Concat(found...))
 		state.failed = f.table.Upload.Failed.Match(text)
 		state.done = !f.table.Upload.Uploading.Match(text)

@@ -99,7 +99,7 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		return false, err
 	}
 	_, err = p.AwaitUpdate(ctx, func() (bool, error) {
-		found, err := p.FindAll(ctx, d.table.Permission.Dialog, d.table.Creator.Dialog)
+		found, err := p.FindEach(ctx, d.table.Permission.Dialog, d.table.Creator.Dialog)
 		if err != nil {
 			return false, err
 		}
@@ -122,7 +122,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	dropdown := t.Select.In(t.Dialog)
 	isChosen, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, dropdown), choice, func() (bool, error) {
 		// An open option list may be inside the dropdown element, whose text then includes every choice.
-		found, err := p.FindAll(ctx, dropdownShowing(dropdown, choice), choice)
+		found, err := p.FindEach(ctx, dropdownShowing(dropdown, choice), choice)
 		if err != nil {
 			return false, err
 		}

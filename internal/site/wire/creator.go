@@ -186,14 +186,14 @@ type WriteTarget struct {
 }
 
 // ReadWriteTarget decodes the parameters of a comment or delete request, and reports whether they have the known format.
-func ReadWrite(body []byte) (WriteTarget, bool) {
+func ReadWriteTarget(body []byte) (WriteTarget, bool) {
 	write := decodeRequest[WriteTarget](body)
 	return write, write.NoteID != ""
 }
 
 // ReadPrivacy reads the parameters of a change of visibility. code is as in [Creation].Privacy, or -1 if the request has none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
-	write, _ := ReadWrite(parameters)
+	write, _ := ReadWriteTarget(parameters)
 	m, _ := decode[looseObject](parameters)
 	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }

@@ -66,7 +66,7 @@ func TestParametersComeFromBodyOrQuery(t *testing.T) {
 		{"", "[1]", ""},
 	} {
 		query, _ := url.ParseQuery(test.query)
-		if sent, _ := ReadWrite(Parameters(query, []byte(test.body))); sent.NoteID != test.want {
+		if sent, _ := ReadWriteTarget(Parameters(query, []byte(test.body))); sent.NoteID != test.want {
 			t.Errorf("?%s with body %s names note %q, want %q", test.query, test.body, sent.NoteID, test.want)
 		}
 	}

@@ -18,7 +18,7 @@ type Setting string
 func (Setting) IsEnum() {}
 
 const (
-	Audience    Setting = "visibility"
+	Visibility  Setting = "visibility"
 	Location    Setting = "place"
 	Collection  Setting = "collection"
 	Declaration Setting = "content declaration"
@@ -30,7 +30,7 @@ const (
 	VideoCover  Setting = "video's cover"
 )
 
-var Settings = []Setting{Audience, Location, Collection, Declaration, Originality, Relations, Goods, Mentions, VideoFile, VideoCover}
+var Settings = []Setting{Visibility, Location, Collection, Declaration, Originality, Relations, Goods, Mentions, VideoFile, VideoCover}
 
 // EditableNote is a note as the edit page loads it, or sends it back.
 type EditableNote struct {
@@ -108,7 +108,7 @@ func (t tree) settings() map[Setting]string {
 		}
 	}
 	field := func(key string) func(tree) string { return func(t tree) string { return t.at(key).textIfSet() } }
-	read(Audience, "privacyInfo", field("type"))
+	read(Visibility, "privacyInfo", field("type"))
 	read(Location, "postLoc", field("poiId"))
 	read(Location, "poiId", tree.textIfSet)
 	read(Collection, "noteCollectionBind", field("id"))

@@ -67,7 +67,7 @@ func TestEditedNoteFields(t *testing.T) {
 	)
 	same(t, []any{loaded, err}, []any{EditableNote{
 		Type: "normal", Title: "晨跑", Desc: "五公里", Images: []xhs.StoredImage{{ID: "f1", URL: "https://img.test/1"}},
-		Topics: []string{"跑步"}, Settings: map[Setting]string{Audience: "", Collection: "k1"},
+		Topics: []string{"跑步"}, Settings: map[Setting]string{Visibility: "", Collection: "k1"},
 	}, nil})
 	if _, err := LoadedNote([]byte(`{"type": "normal", "title": "晨跑"}`), nil); !xhs.IsKind(err, xhs.SiteChanged) {
 		t.Errorf("an image note without images gave %v", err)

@@ -175,7 +175,7 @@ func TestMainSiteRequests(t *testing.T) {
 	)
 	same(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
 	same(t, FollowTargetID([]byte(`{"target_user_id": "u1"}`)), "u1")
-	write, ok := ReadWrite([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))
+	write, ok := ReadWriteTarget([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))
 	same(t, []any{write, ok}, []any{WriteTarget{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
 	for body, want := range map[string]ReactionTarget{
 		`{"note_oid": "n1"}`:                    {NoteID: "n1"},

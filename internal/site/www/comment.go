@@ -154,7 +154,7 @@ func (c Comment) sameText(text string) bool {
 }
 
 func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
-	sent, readable := wire.ReadWrite(body)
+	sent, readable := wire.ReadWriteTarget(body)
 	if !readable && len(c.Mentions) == 0 {
 		return checkUnreadableRequest(c.ReplyTo, attempt)
 	}

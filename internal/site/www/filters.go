@@ -63,7 +63,7 @@ func (d *Driver) filterControls(f xhs.Filters) []site.Control {
 	for _, row := range d.filterPanel(&f) {
 		for _, o := range row.options[1:] {
 			if o.name == *row.value {
-				controls = append(controls, o.control.In(d.table.Filters.Group.Containing(row.heading)))
+				controls = append(controls, o.control.In(d.table.Filters.Group.Having(row.heading)))
 			}
 		}
 	}

@@ -139,7 +139,7 @@ func (l *Login) readView(ctx context.Context) (LoginView, error) {
 	if qr, err := l.qrImage(ctx, t.SecondQR); qr != "" || err != nil {
 		return LoginView{Step: xhs.StepSecondScan, QR: qr}, err
 	}
-	found, err := p.FindAll(ctx, t.SMSCode, t.SMSPhone)
+	found, err := p.FindEach(ctx, t.SMSCode, t.SMSPhone)
 	if err != nil {
 		return LoginView{}, err
 	}

@@ -139,7 +139,7 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 	}
 	step := messages.New("unfolding replies")
 	t := &d.table.Thread
-	more := t.More.In(t.Root.Containing(d.commentControl(thread.ID)))
+	more := t.More.In(t.Root.Having(d.commentControl(thread.ID)))
 	list := site.NewList(p, 0, site.Source[xhs.SingleComment]{
 		Step: step, Parse: wire.Replies,
 		Advance: func(ctx context.Context, p *site.Page) error { return p.ClickWhenReady(ctx, step, more) },

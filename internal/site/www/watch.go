@@ -46,7 +46,7 @@ func (d *Driver) watchAsGuest(ctx context.Context, p *site.Page) error {
 
 // checkLoginDialog returns an error that says why the user is logged out, if the page shows the login dialog.
 func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
-	found, err := p.FindAll(ctx, d.table.Login.Dialog, d.table.Login.Reason)
+	found, err := p.FindEach(ctx, d.table.Login.Dialog, d.table.Login.Reason)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	t := &d.table.WWW
 	bodyWithoutNotes := site.Control{CSS: "body:not(:has(" + t.Content.CSS + "))"}
-	found, err := p.FindAll(ctx, t.Alert, t.Notice, t.Toast, bodyWithoutNotes, t.CookieConsent)
+	found, err := p.FindEach(ctx, t.Alert, t.Notice, t.Toast, bodyWithoutNotes, t.CookieConsent)
 	if err != nil {
 		return err
 	}
