@@ -76,7 +76,7 @@ type overview struct {
 // series holds a statistic for each day, newest first.
 type series []dailyPoint
 
-// Series returns counts between base and twice base. Yesterday also gets extra, the activity that a test added.
+// Series returns a count between base and twice base for each day. extra, the activity that a test added, goes to yesterday.
 func (o overview) Series(base, extra int) series {
 	year, month, today := time.Now().In(beijing).Date()
 	points := make(series, o.days)
@@ -84,7 +84,7 @@ func (o overview) Series(base, extra int) series {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.allZero {
 			points[i].Count = float64(base + hashBelow(base+1, o.userID, base, i+1) + extra)
-			extra = 0 // Only yesterday gets it.
+			extra = 0 // Only yesterday, the first point, gets it.
 		}
 	}
 	return points
@@ -133,8 +133,8 @@ func (s *Site) statisticsOf(n *Note) noteStatistics {
 	}
 }
 
-// analysedNotes lists the notes published in the requested period, newest first, ignoring pins.
-func (s *Site) analysedNotes(c *call) response {
+// noteTable lists the notes published in the requested period, newest first, ignoring pins.
+func (s *Site) noteTable(c *call) response {
 	from, _ := strconv.ParseInt(c.param("post_begin_time"), 10, 64)
 	all := filter(s.notesBy(c.user), func(n *Note) bool {
 		return n.isListed() && n.Status == Published && n.Time.UnixMilli() >= from && !s.faults.NoDataAccess
@@ -162,7 +162,7 @@ func (s *Site) ifAnalysed(name string) apiHandler {
 	}
 }
 
-// PeakHour is the hour with the most views over 7 days. Over 30 days it is one hour earlier.
+// PeakHour is the hour with the most views in the 7-day period. The peak of the 30-day period is one hour earlier.
 const PeakHour = 21
 
 func viewingHours(*call) response { return succeed(render("viewing hours", PeakHour)) }

@@ -127,7 +127,7 @@ func loggedInOnly(h apiHandler) apiHandler {
 }
 
 // writeHandler wraps a handler that changes the site's state. It applies [Faults].Write and WriteDelay, and saves the changes.
-// refusal builds a refusal in the envelope that h uses.
+// refusal is [refuse] or [refusePost], whichever has the envelope that h uses.
 func (s *Site) writeHandler(refusal func(code int, msg string) response, h apiHandler) apiHandler {
 	return func(c *call) response {
 		var out response

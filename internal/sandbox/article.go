@@ -10,7 +10,7 @@ import (
 const charactersPerCard = 600
 
 // Templates returns the names of the article templates. The first is the default.
-// Its name contains the last template's name, which exposes a driver that matches only part of a name.
+// The first name contains the last, to expose a driver that matches only part of a name.
 func Templates() []string {
 	return []string{
 		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
@@ -23,7 +23,7 @@ type Article struct {
 	Title    string
 	Template string
 	Blocks   []Block
-	// Cards holds the file ids of the cards that were drawn from it.
+	// Cards holds the file ids of the cards, the pictures that show the article's pages.
 	Cards []string
 }
 

@@ -10,7 +10,7 @@ const (
 	feedSize          = 440
 	resultsPerKeyword = 240
 	day               = 24 * time.Hour
-	// busyNoteThreads is the number of comment threads on the account's newest initial note. No other own note has as many.
+	// busyNoteThreads is the number of comment threads on the newest of the account's initial notes. The others have fewer.
 	busyNoteThreads = 30
 )
 
@@ -42,7 +42,7 @@ func newCatalogue(epoch time.Time) catalogue {
 		n.Channel = ch.ID
 		c.feed = append(c.feed, n)
 	}
-	// The order of [Samples] must match the indexes here. Note 1 is a video already.
+	// The order of [Samples] must match the indexes here. feed[1] is already a video.
 	image, live, noComments, manyComments, odd, untitled := c.feed[0], c.feed[2], c.feed[3], c.feed[4], c.feed[5], c.feed[6]
 	image.Images, image.Threads = fileIDs(image.ID, 3), 3
 	live.Kind, live.Images = LivePhotoNote, fileIDs(live.ID, 2)
@@ -62,10 +62,10 @@ func (c *catalogue) addResults(keyword string) {
 
 // add generates note i of a list. origin is "feed" or "search", and subject is the list's channel name or keyword.
 func (c *catalogue) add(origin, subject string, i int) *Note {
-	// The ages spread every list across the publication-time filters.
-	spans := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
-	minutes := int(spans[i%len(spans)].Minutes()) * 9 / 10
-	created := c.epoch.Add(-time.Duration(5+hashBelow(minutes, origin, subject, i)) * time.Minute)
+	// The notes' ages vary, so that each filter by publication time matches a part of every list.
+	maxAges := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
+	maxMinutes := int(maxAges[i%len(maxAges)].Minutes()) * 9 / 10
+	created := c.epoch.Add(-time.Duration(5+hashBelow(maxMinutes, origin, subject, i)) * time.Minute)
 	id := objectID(created, origin, subject, i)
 	n := &Note{
 		ID:     id,

@@ -16,7 +16,7 @@ func Collections() []string { return []string{"示例合集（旧）", "示例�
 // ArticleCollection is the name of the account's only collection for long articles. It is not listed with the collections of notes.
 const ArticleCollection = "示例长文合集"
 
-// AddedCollections returns the names of the collections that were created or added, oldest first. A name can occur twice.
+// AddedCollections returns the names of the collections that were added after the start, oldest first. A name can occur twice.
 func (s *Site) AddedCollections() []string { return s.copyOf(&s.state.Collections) }
 
 // AddCollections adds collections to the end of the list, as if they had been created in the app.
@@ -39,7 +39,7 @@ type collectionsPage struct {
 	Cursor string  `json:"cursor"`
 }
 
-// listCollections gives a cursor with every page that is full, and does not say whether more follow.
+// listCollections serves a page of collections. A full page always has a cursor, even if it is the last page.
 func (s *Site) listCollections(_ *call, req collectionsRequest) response {
 	all := s.collections()
 	if slices.Contains(req.Types, articleCollection) {

@@ -72,7 +72,7 @@ func (s *Site) addComment(noteID string, c Comment) Comment {
 }
 
 // generatedReplyCount returns how many replies a generated thread has. Threads are numbered from 0.
-// The counts give tests each way in which the page shows replies.
+// The counts cover each way in which the page shows replies.
 func generatedReplyCount(thread int) int {
 	switch {
 	case thread == 1:
@@ -85,7 +85,7 @@ func generatedReplyCount(thread int) int {
 	return 0
 }
 
-// commentCount counts a note's comments and replies. It generates them only if some may have been deleted, since that is slow.
+// commentCount counts a note's comments and replies. Generating them is slow, so it does that only if some may have been deleted.
 func (s *Site) commentCount(n *Note) int {
 	if len(s.state.RemovedComments) > 0 && n.Threads+len(s.state.Comments[n.ID]) > 0 {
 		return len(s.comments(n))
@@ -113,7 +113,7 @@ func (s *Site) comments(n *Note) []Comment {
 		target := root
 		for i := range generatedReplyCount(thread) {
 			reply := Comment{RootID: root.ID, TargetID: target.ID, Content: fmt.Sprintf("示例回复%d-%d", thread+1, i+1)}
-			if i == 0 { // the note's author replies first, and the others reply to that
+			if i == 0 { // the note's author replies first, and the others answer the author
 				reply.Author = n.Author
 				target = add(reply)
 			} else {
@@ -146,7 +146,7 @@ func postedFirst(comments []Comment) []Comment {
 	return slices.Concat(posted, filter(comments, func(c Comment) bool { return !c.Posted }))
 }
 
-func repliesTo(all []Comment, rootID string) []Comment {
+func repliesInThread(all []Comment, rootID string) []Comment {
 	return filter(all, func(c Comment) bool { return c.RootID == rootID })
 }
 
@@ -171,14 +171,14 @@ func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) co
 	if target, ok := findComment(all, c.TargetID); ok {
 		view.Target = &target
 	}
-	if replies := repliesTo(all, c.ID); len(replies) > 0 {
+	if replies := repliesInThread(all, c.ID); len(replies) > 0 {
 		view.Replies, view.FirstReply = len(replies), new(s.viewComment(n, all, replies[0], viewer))
 	}
 	return view
 }
 
-// commentPage serves a page of threads, or of one thread's replies.
-func (s *Site) commentPage(c *call) response {
+// commentList serves a page of threads, or of one thread's replies.
+func (s *Site) commentList(c *call) response {
 	n, refusal := s.openNote(c, c.param("note_id"), c.param("xsec_token"))
 	if n == nil {
 		return refusal
@@ -188,7 +188,7 @@ func (s *Site) commentPage(c *call) response {
 	if rootID := c.param("root_comment_id"); rootID == "" {
 		list = postedFirst(topLevelComments(all))
 	} else {
-		list = repliesTo(all, rootID)
+		list = repliesInThread(all, rootID)
 	}
 	list, cursor, more := pageAfter(list, c.param("cursor"), commentPageSize, commentID)
 	views := mapSlice(list, func(comment Comment) commentView { return s.viewComment(n, all, comment, c.user) })

@@ -20,7 +20,7 @@ func (s *Site) ownNote(c *call) *Note {
 	return nil
 }
 
-// noteToEdit serves a response template that gives the edit page a part of a note.
+// noteToEdit serves the named response template, filled with the note that the edit page asks for.
 func (s *Site) noteToEdit(name string) apiHandler {
 	return func(c *call) response {
 		if n := s.ownNote(c); n != nil {
@@ -38,7 +38,7 @@ func (n *Note) videoID() string {
 }
 
 // updateNote replaces the whole note: anything that the request omits is lost.
-func (s *Site) updateNote(c *call, req createRequest) response {
+func (s *Site) updateNote(c *call, req noteRequest) response {
 	n := s.note(req.Common.NoteID)
 	if n == nil || n.Author != c.user {
 		return refusePost(-1, "笔记不存在")
@@ -54,7 +54,7 @@ func (s *Site) updateNote(c *call, req createRequest) response {
 	if n.Kind != VideoNote {
 		n.Images = images
 	}
-	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.irregularDelay(reviewTime))
+	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.delayIfIrregular(reviewTime))
 	s.state.Edited = append(s.state.Edited, n.ID)
 	return acceptPost(c, n.ID)
 }

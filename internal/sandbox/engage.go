@@ -54,8 +54,8 @@ func (s *Site) collect(on bool) apiHandler {
 	})
 }
 
-// onComment finds the note and the comment that the request names, and passes them to h.
-func (s *Site) onComment(h func(*call, *Note, Comment) response) apiHandler {
+// withComment finds the note and the comment that the request names, and passes them to h.
+func (s *Site) withComment(h func(*call, *Note, Comment) response) apiHandler {
 	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteID)
 		if n == nil {
@@ -70,7 +70,7 @@ func (s *Site) onComment(h func(*call, *Note, Comment) response) apiHandler {
 }
 
 func (s *Site) likeComment(on bool) apiHandler {
-	return s.onComment(func(c *call, _ *Note, comment Comment) response {
+	return s.withComment(func(c *call, _ *Note, comment Comment) response {
 		s.state.LikedComments[c.user.UserID] = setMember(s.state.LikedComments[c.user.UserID], comment.ID, on)
 		return succeed(nil)
 	})

@@ -30,7 +30,7 @@ func (s *Site) pageFault(c *call) PageFault {
 	return ""
 }
 
-// withPageFaults wraps h so that the page faults that apply to any page can replace its response.
+// withPageFaults lets a page fault replace h's response. It leaves the faults that concern one kind of page to h.
 func (s *Site) withPageFaults(h pageHandler) pageHandler {
 	return func(c *call) page {
 		switch fault := s.pageFault(c); fault {

@@ -63,7 +63,7 @@ type Faults struct {
 	// WriteDelay delays the response to a write, after the write has taken effect.
 	WriteDelay time.Duration
 	// UnknownDialog covers the note page, the publish form and the note
-	// manager with a dialog that names the terms, but also has a field to fill in. See [Site.DialogPresses].
+	// manager with a dialog that looks like a terms dialog, but has a field to fill in. See [Site.DialogPresses].
 	UnknownDialog bool
 
 	// RefuseSSO keeps the creator site from accepting a main-site login.
@@ -105,7 +105,7 @@ type Faults struct {
 	ForgetFollow bool
 	// ConfirmUnfollow answers a click on 已关注 with a dialog and no request.
 	ConfirmUnfollow bool
-	// WrongMention makes a list of users insert a different user from the one that was clicked.
+	// WrongMention makes the list of users to mention insert a different user from the one that was clicked.
 	WrongMention bool
 	// DropMentions leaves the mentions out of the form's request.
 	DropMentions bool
@@ -142,7 +142,7 @@ type Faults struct {
 
 	// NoDataAccess simulates a new account's first day: a notice, zeros and no notes.
 	NoDataAccess bool
-	// SilentNoAccess omits the notice, so that only the status shows the lack of access.
+	// SilentNoAccess omits the notice of NoDataAccess, so that only the status shows the lack of access.
 	SilentNoAccess bool
 	// BareHome omits the account overview from the home page. The overview's own page still has it.
 	BareHome bool
@@ -228,8 +228,8 @@ type WriteFault string
 
 // Write faults. The two "drop" faults reset the HTTP/2 stream, and Chrome does not retry the request after that.
 const (
-	WriteRefused      WriteFault = "refused"      // HTTP 200, success:false; -9999 for a post
-	WriteBanned       WriteFault = "banned"       // the same with -9136, the posting ban
+	WriteRefused      WriteFault = "refused"      // HTTP 200, success:false, -9999
+	WriteBanned       WriteFault = "banned"       // like WriteRefused, with -9136, the posting ban
 	WriteDropResponse WriteFault = "drop-reply"   // takes effect, but no response arrives
 	WriteDropRequest  WriteFault = "drop-request" // no effect and no response
 )

@@ -13,7 +13,7 @@ import (
 const tokenLength = 46
 
 // digest returns the same bytes for the same parts.
-// Generated data is derived from it, so that the data survives a restart without being stored.
+// Generated data is derived from digests, so that it survives a restart without being stored.
 func digest(parts ...any) []byte {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return sum[:]

@@ -9,7 +9,7 @@ import (
 // ShortLinks holds one short link for each kind of destination. All are made for one note.
 type ShortLinks struct {
 	Note     string // http://xhslink.com/a/…, to the app's share URL
-	NoteCN   string // https://xhslink.cn/o/…, the same
+	NoteCN   string // https://xhslink.cn/o/…, to the same URL
 	Profile  string // to the note's author
 	ViaLogin string // ends on /login, with the note in redirectPath
 	Dead     string // 307 to the home page

@@ -6,7 +6,7 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// mapSlice maps items. The result is never nil, so it is encoded as [].
+// mapSlice applies f to each item. The result is never nil, so it is encoded as [].
 func mapSlice[T, U any](items []T, f func(T) U) []U {
 	out := make([]U, len(items))
 	for i, item := range items {

@@ -42,31 +42,31 @@ func (l *qrLogin) text() string {
 
 // QRText returns the text of the QR code now shown, or "" if no login is in progress. During [CheckSecondQR] that is the second code.
 func (s *Site) QRText() (text string) {
-	s.onLogin(func(l *qrLogin) { text = l.text() })
+	s.withLogin(func(l *qrLogin) { text = l.text() })
 	return text
 }
 
 // ScanQR marks the current QR as scanned but not yet confirmed. Like the other
 // QR steps, it reports whether there was an unexpired QR to act on.
 func (s *Site) ScanQR() bool {
-	return s.onLogin(func(l *qrLogin) { l.status = max(l.status, qrScanned) })
+	return s.withLogin(func(l *qrLogin) { l.status = max(l.status, qrScanned) })
 }
 
 // ConfirmQR confirms the current QR code as [Site.Account], even if it has not been scanned.
 func (s *Site) ConfirmQR() bool { return s.ConfirmQRAs(s.Account()) }
 
 func (s *Site) ConfirmQRAs(a Account) bool {
-	return s.onLogin(func(l *qrLogin) { l.status, l.account = qrConfirmed, a })
+	return s.withLogin(func(l *qrLogin) { l.status, l.account = qrConfirmed, a })
 }
 
 // ExpireQR expires the current QR code. A click on the page's status overlay then loads a new code.
 func (s *Site) ExpireQR() bool {
-	return s.onLogin(func(l *qrLogin) { l.status = qrExpired })
+	return s.withLogin(func(l *qrLogin) { l.status = qrExpired })
 }
 
 // ConfirmSecondQR passes [CheckSecondQR], and reports whether it was showing.
 func (s *Site) ConfirmSecondQR() (showing bool) {
-	s.onLogin(func(l *qrLogin) {
+	s.withLogin(func(l *qrLogin) {
 		showing = l.check == CheckSecondQR && l.checkShown
 		if showing {
 			l.check = ""
@@ -75,8 +75,8 @@ func (s *Site) ConfirmSecondQR() (showing bool) {
 	return showing
 }
 
-// onLogin runs step on the login in progress, and reports whether there is one whose QR code has not expired.
-func (s *Site) onLogin(step func(*qrLogin)) bool {
+// withLogin runs step on the login in progress. It returns false instead if there is none, or if its QR code has expired.
+func (s *Site) withLogin(step func(*qrLogin)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.login == nil || s.login.status == qrExpired {
@@ -121,6 +121,7 @@ type loginResult struct {
 	QRText, Redirect, UserID, Session string
 }
 
+// finishLogin serves the status of a login, and completes the login if it is confirmed and no step remains.
 func (s *Site) finishLogin(c *call) response {
 	result := loginResult{Status: s.qrStatus(c.param("qr_id"))}
 	l := s.login

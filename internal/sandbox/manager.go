@@ -8,7 +8,7 @@ import (
 // Deleted returns the ids of the notes deleted so far, oldest first.
 func (s *Site) Deleted() []string { return s.copyOf(&s.state.Deleted) }
 
-// postedNotes copies the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
+// postedNotes serves the note manager's list, with the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
 // The cursor is -1 only after a page that is not full.
 func (s *Site) postedNotes(c *call) response {
 	tab, _ := strconv.Atoi(c.param("tab"))
@@ -32,7 +32,7 @@ func (s *Site) postedNotes(c *call) response {
 // defaultRejection is the reason that is shown for a rejected note whose RejectReason is empty.
 const defaultRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
 
-// rejectionReason fills the dialog of a rejected note. The real request is not known.
+// rejectionReason serves the text for a rejected note's dialog. The real site's request for it is not known.
 func (s *Site) rejectionReason(c *call) response {
 	if n := s.ownNote(c); n != nil {
 		return succeed(cmp.Or(n.RejectReason, defaultRejection))

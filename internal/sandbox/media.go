@@ -68,16 +68,16 @@ func serveFile(w http.ResponseWriter, r *http.Request, contentType string, data 
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 }
 
-// plainWebP encodes a lossless WebP of one pastel colour drawn from seed. When
+// plainWebP encodes a lossless WebP of one pastel colour chosen by seed. When
 // each channel has a single symbol the pixels take no bits, so the file is only
 // a header.
 func plainWebP(seed string, width, height int) []byte {
 	var stream [14]byte
-	at := 0
+	bitPos := 0
 	put := func(value, bits int) {
 		for i := range bits {
-			stream[at/8] |= byte(value>>i&1) << (at % 8)
-			at++
+			stream[bitPos/8] |= byte(value>>i&1) << (bitPos % 8)
+			bitPos++
 		}
 	}
 	put(0x2f, 8) // the signature of a lossless stream

@@ -2,7 +2,7 @@ package sandbox
 
 import "strings"
 
-// firstNamesake is the number of the first of two users who share a nickname.
+// firstNamesake is the [person] number of the first of two users who share a nickname.
 const firstNamesake = 90
 
 // Namesakes returns two users who have the same nickname, in the order in which a search lists them.
@@ -19,7 +19,7 @@ func usersMatching(keyword string) []Account {
 	return filter(people(), func(a Account) bool { return a.UserID == keyword || strings.Contains(a.Nickname, keyword) })
 }
 
-// searchUsersToMention serves the publish form's list.
+// searchUsersToMention serves the list of users in the publish form.
 func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 	found := usersMatching(req.Keyword)
 	if s.faults.MentionHiccup && !s.failedSearches["@"+req.Keyword] {
@@ -29,7 +29,7 @@ func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 	return succeed(render("users to mention in a note", found))
 }
 
-// listUsersToMention serves the comment box's list, which shows a few users before anything is typed.
+// listUsersToMention serves the list of users in the comment box, which shows a few users before anything is typed.
 func listUsersToMention(c *call) response {
 	found := people()[:firstAuthor+1]
 	if keyword := c.param("keyword"); keyword != "" {

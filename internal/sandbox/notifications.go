@@ -38,8 +38,8 @@ type Notification struct {
 }
 
 // Notifications returns a tab's messages, newest first. Each tab starts with
-// more than a page, three of them unread. While some are unread the first page
-// holds only those, and fetching it marks them read.
+// more than a page, three of them unread. While some are unread, the first page
+// holds only those, and fetching that page marks them read.
 //
 // The mentions tab is derived from the comments, so [Site.AddComment] on one of the account's notes adds a notification.
 // On a new site, that tab includes a collapsed reply on the account's own note, an @ on someone else's note,
@@ -72,10 +72,10 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 
 func (s *Site) mentions() []Notification {
 	me := s.Account()
-	gone := Comment{Author: authorAt(0), Content: "原评论已删除", Time: s.state.Epoch.Add(-3 * time.Hour)}
-	gone.ID = objectID(gone.Time, "deleted")
+	deleted := Comment{Author: authorAt(0), Content: "原评论已删除", Time: s.state.Epoch.Add(-3 * time.Hour)}
+	deleted.ID = objectID(deleted.Time, "deleted")
 	all := []Notification{{
-		Type: "mention/comment", From: gone.Author, Time: gone.Time, NoteID: s.catalogue.feed[8].ID, Comment: gone, Removed: true,
+		Type: "mention/comment", From: deleted.Author, Time: deleted.Time, NoteID: s.catalogue.feed[8].ID, Comment: deleted, Removed: true,
 	}}
 
 	notes := s.notesBy(me)
@@ -126,7 +126,7 @@ func (s *Site) likesOrFollows(tab Tab) []Notification {
 	return all
 }
 
-// seedNotifications adds the comments behind the first mentions, and leaves the newest notifications of each tab unread.
+// seedNotifications adds the comments that cause the initial mentions, and leaves the newest notifications of each tab unread.
 func (s *Site) seedNotifications() {
 	me := s.Account()
 	own := filter(s.state.Own, func(n *Note) bool { return n.Threads == busyNoteThreads })[0]
@@ -164,8 +164,8 @@ func (s *Site) notificationList(c *call) response {
 	}
 	all := s.notifications(tab, c.user)
 	size := notificationPageSize
-	if fresh := countUnread(all); fresh > 0 && c.param("cursor") == "" {
-		size = min(size, fresh)
+	if unread := countUnread(all); unread > 0 && c.param("cursor") == "" {
+		size = min(size, unread)
 		s.state.ReadUpTo[tab] = all[0].ID
 		s.save()
 	}

@@ -18,8 +18,8 @@ const (
 	coverDelay = 300 * time.Millisecond
 )
 
-// irregularDelay returns d, or zero if Options.RegularTiming is set.
-func (s *Site) irregularDelay(d time.Duration) time.Duration {
+// delayIfIrregular returns d, or zero if Options.RegularTiming is set.
+func (s *Site) delayIfIrregular(d time.Duration) time.Duration {
 	if s.opts.RegularTiming {
 		return 0
 	}
@@ -36,11 +36,11 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	defer s.mu.Unlock()
 	requestCount := &s.requestCounts[hashBelow(len(s.requestCounts), r.URL.Path)]
 	*requestCount++
-	limit := usualJitter
+	maxJitter := usualJitter
 	if hashBelow(slowOneIn, s.opts.Seed, r.URL.Path, *requestCount, "slow") == 0 {
-		limit = slowJitter
+		maxJitter = slowJitter
 	}
-	return time.Duration(hashBelow(int(limit), s.opts.Seed, r.URL.Path, *requestCount))
+	return time.Duration(hashBelow(int(maxJitter), s.opts.Seed, r.URL.Path, *requestCount))
 }
 
 // finishReviews approves the notes whose review time has ended. The caller holds s.mu.

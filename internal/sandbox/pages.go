@@ -68,7 +68,7 @@ type mainPage struct {
 	Notice        *notice
 }
 
-// pageConfig is the object that a page's script reads as config, with the same field names. There, durations are in nanoseconds.
+// pageConfig is the object that a page's script reads as config, with the same field names. The script gets durations in nanoseconds.
 type pageConfig struct {
 	Faults
 	Hosts deployment
@@ -83,7 +83,7 @@ type pageConfig struct {
 	Next       string // where /login redirects after sign-in
 	Goods      []named
 	TopicDelay time.Duration
-	ShopBounce bool
+	ShopBounce bool // see [Faults].ShopBounces
 }
 
 func (s *Site) pageConfig(c *call) pageConfig {
@@ -91,27 +91,27 @@ func (s *Site) pageConfig(c *call) pageConfig {
 		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.RegularTiming, CookieBanner: c.hosts == international,
 		Goods: mapSlice(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusalCount < s.faults.ShopBounces,
 	}
-	config.SlowCover += s.irregularDelay(coverDelay)
+	config.SlowCover += s.delayIfIrregular(coverDelay)
 	if s.faults.RestlessSearch {
 		config.DecoyKeyword = DecoyKeyword
 	}
 	return config
 }
 
-func creatorView(script string, config pageConfig) page {
+func newCreatorPage(script string, config pageConfig) page {
 	return page{template: "creator.html", data: struct {
 		Script string
 		Config pageConfig
 	}{script, config}}
 }
 
-// creatorPage serves a page without checking the login. The page's script checks it later.
-func (s *Site) creatorPage(script string) pageHandler {
+// creatorPageHandler serves a page of the creator site without checking the login. The page's script checks it later.
+func (s *Site) creatorPageHandler(script string) pageHandler {
 	return func(c *call) page {
 		if s.faults.CreatorRefusesHeadless && strings.Contains(c.UserAgent(), "Headless") {
 			return errorRedirect(c, PageAddressRefused)
 		}
-		return creatorView(script, s.pageConfig(c))
+		return newCreatorPage(script, s.pageConfig(c))
 	}
 }
 

@@ -60,7 +60,7 @@ type foundUser struct {
 func (s *Site) searchUsers(c *call, req userSearch) response {
 	var all []foundUser
 	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
-		a := person(firstAuthor + i) // The search also finds users who have no profile.
+		a := person(firstAuthor + i) // Only the first authorCount of these users have a profile.
 		all = append(all, foundUser{a, i, s.follows(c.user, a)})
 	}
 	users, more := pageAt(all, (req.Request.Page-1)*usersPageSize, usersPageSize)

@@ -79,7 +79,7 @@ func (s *Site) profileList(tab int) apiHandler {
 	}
 }
 
-// profileTabs holds the name of each tab in a URL.
+// profileTabs holds each tab's name in a URL, by tab number.
 var profileTabs = []string{postedTab: "note", collectedTab: "fav", likedTab: "liked"}
 
 // profileState is a profile as one viewer sees it, for the page's state. Only the posted notes are rendered, whichever tab is open.

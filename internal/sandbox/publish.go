@@ -35,8 +35,7 @@ type Post struct {
 	PostTime    time.Time // zero unless scheduled
 	Declaration Declaration
 	Original    bool
-	// Collection is a name. Like the real site, the mock site silently drops it
-	// from a private note.
+	// Collection is a name. Like the real site, the mock site silently drops the collection of a private note.
 	Collection string
 	Goods      []string // names
 	Place      Place
@@ -73,8 +72,8 @@ type fileRef struct {
 	FileID string `json:"file_id"`
 }
 
-// createRequest is also the request that saves an edit.
-type createRequest struct {
+// noteRequest is the body of a request that creates a note or saves an edit.
+type noteRequest struct {
 	Common struct {
 		Type     string                 `json:"type"`
 		Title    string                 `json:"title"`
@@ -117,7 +116,7 @@ type businessBinds struct {
 
 // decodePost reports false for a request that is malformed or names a file
 // that was never uploaded.
-func (s *Site) decodePost(req createRequest) (Post, bool) {
+func (s *Site) decodePost(req noteRequest) (Post, bool) {
 	var binds businessBinds
 	if err := json.Unmarshal([]byte(req.Common.Binds), &binds); err != nil {
 		return Post{}, false
@@ -150,7 +149,7 @@ func (s *Site) decodePost(req createRequest) (Post, bool) {
 	return p, len(p.Images) > 0 && !slices.Contains(p.Images, Upload{})
 }
 
-func (s *Site) createNote(c *call, req createRequest) response {
+func (s *Site) createNote(c *call, req noteRequest) response {
 	p, ok := s.decodePost(req)
 	if !ok {
 		return refusePost(-1, "参数错误")
@@ -161,8 +160,8 @@ func (s *Site) createNote(c *call, req createRequest) response {
 	n := Note{
 		Author:   c.user,
 		Images:   mapSlice(p.Images, func(u Upload) string { return u.FileID }),
-		ListedAt: time.Now().Add(s.irregularDelay(listingDelay) + s.faults.ListingDelay),
-		Status:   InReview, ReviewedAt: time.Now().Add(s.irregularDelay(reviewTime)),
+		ListedAt: time.Now().Add(s.delayIfIrregular(listingDelay) + s.faults.ListingDelay),
+		Status:   InReview, ReviewedAt: time.Now().Add(s.delayIfIrregular(reviewTime)),
 	}
 	n.applyPost(p)
 	if p.Video.FileID != "" {

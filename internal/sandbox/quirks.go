@@ -15,7 +15,7 @@ type Quirks struct {
 
 	// VideoPreparation keeps the submit button disabled before a video's upload begins, with no progress shown.
 	VideoPreparation time.Duration
-	// VideoProcessing keeps the submit button disabled after a video's upload, with no request open.
+	// VideoProcessing keeps the submit button disabled after a video's upload, with no request in progress.
 	VideoProcessing time.Duration
 	// SlowCover makes the cover dialog take longer to load a picture. Until then, a click on 完成 keeps the old cover.
 	SlowCover time.Duration
@@ -25,7 +25,7 @@ type Quirks struct {
 	StaleTopics bool
 	// MentionHiccup answers the first search for each user to mention with no rows.
 	MentionHiccup bool
-	// ArticleDrawing is how long it takes to draw an article's cards. The wait occurs twice: before the publish form opens, and in it.
+	// ArticleDrawing is how long it takes to draw an article's cards. The wait occurs twice: before and after the publish form opens.
 	ArticleDrawing time.Duration
 	// AskLocation covers an article's publish form with a request for the location.
 	AskLocation bool
@@ -40,7 +40,7 @@ type Quirks struct {
 	// QuietSave leaves the edit page as it is after a save that succeeded.
 	QuietSave bool
 
-	// AISummary pushes the search page down once its filter panel is open, and replaces the button.
+	// AISummary inserts a summary above the search results once the filter panel is open, and replaces the filter button.
 	AISummary bool
 	// FeedByRequest loads the home feed's first screen with a request to /homefeed/initial_load.
 	FeedByRequest bool

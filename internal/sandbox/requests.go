@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	maxRequests = 20000
-	maxBodySize = 1 << 20
-	uploadHost  = "ros-upload.xiaohongshu.com"
+	maxLoggedRequests = 20000
+	maxBodySize       = 1 << 20
+	uploadHost        = "ros-upload.xiaohongshu.com"
 )
 
 type Request struct {
@@ -47,16 +47,15 @@ func (s *Site) CountRequests(method, suffix string) int {
 	}))
 }
 
-// BeforeHook sets a function that is called before each request is handled,
-// preflights included. It may block, and may be nil. If it sets faults, they already apply
-// to that request.
+// SetBeforeHook has f called before each request is handled, preflights included. f may block, and may be nil.
+// Faults that f sets already apply to that request.
 func (s *Site) BeforeHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.beforeHook = f
 }
 
-// AfterHook is like [Site.BeforeHook], but f is called once the request has had its
+// SetAfterHook is like [Site.SetBeforeHook], but f is called once the request has had its
 // effect and before any of the response is sent.
 func (s *Site) AfterHook(f func(Request)) {
 	s.mu.Lock()
@@ -101,22 +100,22 @@ func (s *Site) observe(next http.Handler) http.Handler {
 		}
 
 		s.mu.Lock()
-		s.requests = append(s.requests[max(0, len(s.requests)+1-maxRequests):], entry)
+		s.requests = append(s.requests[max(0, len(s.requests)+1-maxLoggedRequests):], entry)
 		before := s.beforeHook
 		s.mu.Unlock()
 		if before != nil {
 			before(*entry)
 		}
-		sleep(r.Context(), s.opts.Latency+s.jitter(r)+s.delayFor(r))
+		sleep(r.Context(), s.opts.Latency+s.jitter(r)+s.faultDelay(r))
 
-		var first sync.Once
-		onStatus := func(status int) { first.Do(func() { s.recordStatus(entry, status) }) }
+		var once sync.Once
+		onStatus := func(status int) { once.Do(func() { s.recordStatus(entry, status) }) }
 		defer onStatus(0) // A dropped request writes nothing.
 		next.ServeHTTP(statusWriter{w, onStatus}, r)
 	})
 }
 
-func (s *Site) delayFor(r *http.Request) (delay time.Duration) {
+func (s *Site) faultDelay(r *http.Request) (delay time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for part, extra := range s.faults.Delay {

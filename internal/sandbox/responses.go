@@ -63,6 +63,6 @@ func fixedResponse(name string) apiHandler {
 type listPage[T any] struct {
 	Items         []T
 	Cursor        string
-	HasMore, Full bool
-	Number, Total int
+	HasMore, Full bool // Full: the page has as many items as it can hold
+	Number, Total int  // the page's number, and the count of items on all pages
 }

@@ -11,14 +11,14 @@ import (
 )
 
 // sandboxPrefix is the prefix of paths that have no counterpart on the real site. They
-// are served on every host, and neither logged nor delayed.
+// are served on every host, and are not logged. Only [Faults].Delay can delay them, and only the static files.
 const sandboxPrefix = "/_sandbox/"
 
 func (s *Site) routes() http.Handler {
 	site := http.NewServeMux()
 	for _, d := range []deployment{mainland, international} {
-		s.mainPages(site, d)
-		s.mainAPI(site, d)
+		s.mainPageRoutes(site, d)
+		s.mainAPIRoutes(site, d)
 		s.creatorRoutes(site, d)
 	}
 	site.Handle("GET xhslink.com/", s.document(s.followShortLink))
@@ -50,7 +50,7 @@ func (s *Site) routes() http.Handler {
 	return root
 }
 
-func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
+func (s *Site) mainPageRoutes(mux *http.ServeMux, d deployment) {
 	serve := func(h pageHandler, paths ...string) {
 		for _, path := range paths {
 			mux.Handle("GET "+d.WWW+path, s.document(h))
@@ -73,7 +73,7 @@ func (s *Site) mainPages(mux *http.ServeMux, d deployment) {
 	}))
 }
 
-func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
+func (s *Site) mainAPIRoutes(mux *http.ServeMux, d deployment) {
 	const prefix = "/api/sns/web"
 	anyone := func(h apiHandler) apiHandler { return h }
 	write := func(h apiHandler) apiHandler { return loggedInOnly(s.writeHandler(refuse, h)) }
@@ -86,13 +86,13 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 		"POST /v1/homefeed/initial_load": withBody(s.homeFeed),
 		"POST /v1/note/metrics_report":   func(*call) response { return succeed(nil) },
 		"POST /v1/feed":                  withBody(s.noteOverlay),
-		"GET /v2/comment/page":           s.commentPage,
+		"GET /v2/comment/page":           s.commentList,
 	})
 	s.handleAPI(mux, d.API+prefix, loggedInOnly, apiRoutes{
 		"POST /v1/search/notes":                 withBody(s.search),
 		"GET /v1/search/recommend":              suggestKeywords,
 		"GET /v1/search/trending/query":         fixedResponse("trending"),
-		"GET /v2/comment/sub/page":              s.commentPage,
+		"GET /v2/comment/sub/page":              s.commentList,
 		"GET /v1/user_posted":                   s.profileList(postedTab),
 		"GET /v2/note/collect/page":             s.profileList(collectedTab),
 		"GET /v1/note/like/page":                s.profileList(likedTab),
@@ -104,7 +104,7 @@ func (s *Site) mainAPI(mux *http.ServeMux, d deployment) {
 	})
 	s.handleAPI(mux, d.API+prefix, write, apiRoutes{
 		"POST /v1/comment/post":    withBody(s.postComment),
-		"POST /v1/comment/delete":  s.onComment(s.deleteComment),
+		"POST /v1/comment/delete":  s.withComment(s.deleteComment),
 		"POST /v1/user/follow":     s.follow(true),
 		"POST /v1/user/unfollow":   s.follow(false),
 		"POST /v1/comment/like":    s.likeComment(true),
@@ -125,7 +125,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	serve("/website-login/error", securityErrorPage)
 	serve("/publish/success", func(*call) page { return redirect("/publish/publish") })
 	for path, script := range fromTemplate[map[string]string]("creator scripts", nil) {
-		serve(path, s.creatorPage(script))
+		serve(path, s.creatorPageHandler(script))
 	}
 	mux.Handle("POST "+d.Creator+"/api/cas/customer/web/service-ticket", s.api(withBody(s.serviceTicket)))
 	mux.Handle("GET "+d.Creator+"/api/galaxy/user/info", s.api(s.creatorInfo))
@@ -144,7 +144,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 	mux.Handle("GET ark."+d.Domain+"/api/edith/bridge/trade_note/permission", s.api(s.shopRights))
 	s.handleAPI(mux, d.Creator+"/api/galaxy/creator/datacenter", s.creatorsOnly, apiRoutes{
 		"GET /permission/query":            s.dataPermission,
-		"GET /note/analyze/list":           s.analysedNotes,
+		"GET /note/analyze/list":           s.noteTable,
 		"GET /note/base":                   s.noteAnalysis,
 		"GET /note/audience/source":        s.ifAnalysed("note sources"),
 		"GET /note/audience/source/detail": s.ifAnalysed("demographics"),
@@ -200,7 +200,7 @@ func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	sleep(r.Context(), s.delayFor(r))
+	sleep(r.Context(), s.faultDelay(r))
 	s.mu.Lock()
 	for old, renamed := range s.faults.Rename {
 		file = bytes.ReplaceAll(file, []byte(old), []byte(renamed))

@@ -37,11 +37,11 @@ type Options struct {
 	Latency time.Duration
 	// Seed chooses the irregular delays.
 	Seed int
-	// RegularTiming makes the timing regular, without the irregularities listed above. It is for measuring speed.
+	// RegularTiming turns off the irregular timing that is described above. It is for measuring speed.
 	RegularTiming bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
-	// Scanned, if set, simulates the phone: the login QR is confirmed once it reports true.
+	// Scanned, if set, simulates the phone: the login QR is confirmed once Scanned returns true.
 	Scanned func() bool
 	// ScansAsOtherAccount makes the simulated phone log in as [Site.OtherAccount] instead of [Site.Account].
 	ScansAsOtherAccount bool

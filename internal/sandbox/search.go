@@ -28,7 +28,7 @@ type searchRequest struct {
 	Keyword string         `json:"keyword"`
 	Page    int            `json:"page"`
 	Filters []searchFilter `json:"filters"`
-	// It is not known how v2 sends filters, so this uses a sandbox-only key that no driver can rely on.
+	// It is not known how the v2 endpoint takes filters, so FiltersV2 uses a sandbox-only key that no driver can rely on.
 	FiltersV2 []searchFilter `json:"sandbox_filters"`
 }
 

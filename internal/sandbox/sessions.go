@@ -139,9 +139,9 @@ func (d deployment) guestCookie() *http.Cookie {
 func (s *Site) logOut(c *call) response {
 	delete(s.state.Sessions, c.cookie(sessionCookie))
 	s.save()
-	gone := c.hosts.cookie("id_token", "")
-	gone.MaxAge = -1
-	c.setCookies(c.hosts.guestCookie(), gone)
+	expiredToken := c.hosts.cookie("id_token", "")
+	expiredToken.MaxAge = -1
+	c.setCookies(c.hosts.guestCookie(), expiredToken)
 	return succeed(nil)
 }
 

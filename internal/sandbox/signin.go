@@ -43,7 +43,8 @@ func (s *Site) creatorAccount(c *call) (Account, bool) {
 	return login.Account, login.Domain == c.hosts.Domain
 }
 
-func (s *Site) applyCreatorFault(a Account) Account {
+// creatorUserFor returns the user whom the creator site shows for account a's session.
+func (s *Site) creatorUserFor(a Account) Account {
 	if s.faults.CreatorIsOther {
 		return s.OtherAccount()
 	}
@@ -62,7 +63,7 @@ func (s *Site) creatorsOnly(h apiHandler) apiHandler {
 		if !ok {
 			return unauthorized(c)
 		}
-		c.user = s.applyCreatorFault(account)
+		c.user = s.creatorUserFor(account)
 		return h(c)
 	}
 }
@@ -77,7 +78,7 @@ func (s *Site) creatorInfo(c *call) response {
 	if !ok {
 		return unauthorized(c)
 	}
-	return succeed(render("creator user", s.applyCreatorFault(account)))
+	return succeed(render("creator user", s.creatorUserFor(account)))
 }
 
 // creatorLogin serves the login card, at /login and at the root. The page's script signs in only if config.Next is set.
@@ -93,7 +94,7 @@ func (s *Site) creatorLogin(c *call) page {
 	if _, live := s.creatorAccount(c); live && s.faults.ShopBounces > 0 && config.Next != "" {
 		return redirect(config.Next)
 	}
-	return creatorView("login", config)
+	return newCreatorPage("login", config)
 }
 
 type ticketRequest struct {

@@ -35,11 +35,12 @@ type state struct {
 	// Articles holds every article whose cards were drawn, whether or not it was published.
 	Articles []Article
 	Uploads  map[string]Upload    // by file id
-	Comments map[string][]Comment // those that were added to the generated comments, by note id
+	Comments map[string][]Comment // the comments that are not generated, by note id
 
-	// These are by user id, newest first.
+	// These hold lists of ids by user id, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string
-	RemovedComments                            []string
+
+	RemovedComments []string
 
 	ReadUpTo   map[Tab]int64     // the id of the newest notification that was read
 	ShortLinks map[string]string // target URLs, by the last part of the short link

@@ -55,9 +55,9 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 
 	hash := sha256.New()
 	// Hash the whole body, but keep only its start in memory.
-	var start bytes.Buffer
-	startReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadSize), &start)
-	size, err := io.Copy(hash, io.MultiReader(startReader, r.Body))
+	var head bytes.Buffer
+	headReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadSize), &head)
+	size, err := io.Copy(hash, io.MultiReader(headReader, r.Body))
 	sleep(r.Context(), delay)
 	if err != nil || shouldFail {
 		http.Error(w, "upload failed", http.StatusInternalServerError)
@@ -69,7 +69,7 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 		if s.smallUploads == nil || len(s.smallUploads) >= maxKeptUploads {
 			s.smallUploads = map[string][]byte{}
 		}
-		s.smallUploads[s.state.Uploads[fileID].SHA256] = start.Bytes()
+		s.smallUploads[s.state.Uploads[fileID].SHA256] = head.Bytes()
 	}
 	s.save()
 	s.mu.Unlock()

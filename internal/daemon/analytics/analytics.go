@@ -46,7 +46,7 @@ type Site interface {
 	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
 }
 
-// NoteLister reads and saves the list of the user's notes, until enough returns true.
+// NoteLister reads and saves pages of the user's notes, until its callback enough returns true.
 type NoteLister interface {
 	RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 }
@@ -58,7 +58,7 @@ type Report struct {
 }
 
 // AccountFigures reads and saves the account's statistics.
-// The change compares the period of the given number of days with the snapshot that was saved closest to snapshotAge ago.
+// The change is measured from the snapshot that was saved closest to snapshotAge ago. days selects the period to compare.
 func (s *Service) AccountFigures(ctx context.Context, days int, snapshotAge time.Duration) (Report, error) {
 	reading, saved, err := readFromSite(ctx, s, s.Site.Overview)
 	if err != nil {
@@ -94,19 +94,19 @@ type NoteReports struct {
 // NoteFigures reads and saves the statistics of one page of notes.
 // Each note is compared with its snapshot that was saved closest to snapshotAge ago.
 func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAge time.Duration) (NoteReports, error) {
-	page, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
+	table, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
 	})
 	if err != nil {
 		return NoteReports{}, err
 	}
-	if err := s.fetchMissingVisibility(ctx, saved, page.Items); err != nil {
+	if err := s.fetchMissingVisibility(ctx, saved, table.Items); err != nil {
 		return NoteReports{}, err
 	}
 	// Compare and save the page even if the deadline has cut it short.
 	ctx = context.WithoutCancel(ctx)
-	reports := make([]NoteReport, len(page.Items))
-	for i, note := range page.Items {
+	reports := make([]NoteReport, len(table.Items))
+	for i, note := range table.Items {
 		reports[i].NoteReading = note
 		earlier, err := saved.NoteBefore(ctx, note, snapshotAge)
 		if err != nil {
@@ -117,18 +117,18 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 		}
 	}
 	reportPage := xhs.Page[NoteReport]{
-		Items: reports, HasMore: page.HasMore, NextCursor: page.NextCursor, End: page.End, CutShort: page.CutShort,
+		Items: reports, HasMore: table.HasMore, NextCursor: table.NextCursor, End: table.End, CutShort: table.CutShort,
 	}
-	listed := make([]xhs.OwnNote, len(page.Items))
-	for i, note := range page.Items {
+	listed := make([]xhs.OwnNote, len(table.Items))
+	for i, note := range table.Items {
 		listed[i] = xhs.OwnNote{Ref: xhs.Ref{ID: note.ID}, Title: note.Title, Time: note.PostedAt}
 	}
 	s.SaveListed(ctx, listed...)
 	if window.Cursor == "" {
-		s.markMissingFromTable(ctx, page)
-		s.callOnListed(ctx, listed, !page.HasMore)
+		s.markMissingFromTable(ctx, table)
+		s.callOnListed(ctx, listed, !table.HasMore)
 	}
-	return NoteReports{reportPage, page.Posted}, saved.SaveNotes(ctx, page.Items)
+	return NoteReports{reportPage, table.Posted}, saved.SaveNotes(ctx, table.Items)
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.

@@ -14,7 +14,7 @@ type SavedReport[Report any] struct {
 	ReadAt time.Time `json:"readAt"`
 }
 
-// reportFact returns where the logged-in user's report is stored. subject is a note's id, or audienceSubject.
+// reportFact returns the store's key for a report of the logged-in user. subject is a note's id, or audienceSubject.
 func reportFact[Report any](s *Service, subject string) store.Fact[*SavedReport[Report]] {
 	userID, _ := s.Session.LastUser()
 	return store.Fact[*SavedReport[Report]]("report/" + userID + "/" + subject)

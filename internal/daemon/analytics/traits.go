@@ -65,7 +65,7 @@ func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	s.callOnListed(ctx, notes, isComplete)
 }
 
-// SaveWholeList is like [Service.SaveFirstPage], for a list that has been read to its last page.
+// SaveWholeList marks saved notes as gone if a list that was read to its end lacks them. openedAt is when its first page was loaded.
 func (s *Service) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) {
 	s.saveOrLog(func(saved store.Readings) error {
 		return saved.SaveWholeList(context.WithoutCancel(ctx), notes, openedAt)
@@ -94,13 +94,13 @@ func (s *Service) saveOrLog(write func(store.Readings) error) {
 	}
 }
 
-// SavePosted saves a note that a job created. The site lists a new note only after a delay, and its list has no topics.
+// SavePosted saves a note that a job created, since the site's list shows a new note only after a delay, and without topics.
 func (s *Service) SavePosted(ctx context.Context, note xhs.OwnNote, topics []string) {
 	s.SaveTraits(ctx, map[string]xhs.Traits{note.ID: {Type: note.Type, Topics: topics}})
 	s.SaveListed(ctx, note)
 }
 
-// MarkMissing marks notes as gone if they have snapshots but are not in the complete list.
+// MarkMissing marks notes as gone if they have snapshots but are not in all, the complete list of the user's notes.
 func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
 	listed := map[string]bool{}
 	for _, note := range all {

@@ -82,22 +82,22 @@ func notesPostedBetween(ctx context.Context, saved store.Readings, from, to time
 	if err != nil {
 		return nil, err
 	}
-	dated, err := saved.NotesBetween(ctx, from, to)
+	posted, err := saved.NotesBetween(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
-	notes := make([]insights.PostedNote, len(dated))
-	for i, note := range dated {
+	notes := make([]insights.PostedNote, len(posted))
+	for i, note := range posted {
 		notes[i] = insights.PostedNote{
 			ID: note.ID, Title: note.Title, PostedAt: note.At.Truncate(time.Second).In(xhs.Beijing),
 			ReviewStatus: note.Review, Visibility: traits[note.ID].Visibility,
 		}
-		figures, err := saved.FiguresOf(ctx, note.ID)
+		reading, err := saved.FiguresOf(ctx, note.ID)
 		if err != nil {
 			return nil, err
 		}
-		if figures != nil {
-			notes[i].Performance = insights.PerformanceOf(figures.Figures)
+		if reading != nil {
+			notes[i].Performance = insights.PerformanceOf(reading.Figures)
 		}
 	}
 	return notes, nil

@@ -83,10 +83,10 @@ func (f *folder) setAside(name string) error {
 type textFile struct {
 	name string
 	// losesContent reports whether the earlier version has content that the new version lacks. If so, the earlier version is kept.
-	losesContent func(earlier, now []byte) bool
+	losesContent func(earlier, current []byte) bool
 }
 
-// putText saves content and returns the name that it used. That is file.name, or a numbered name if the user has edited that file.
+// putText saves content and returns the name that it used. That is file.name, or a numbered name if the user has edited file.name.
 func (f *folder) putText(file textFile, content []byte) (name string, err error) {
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
@@ -110,6 +110,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	}
 }
 
+// replaceText writes content under name. It first sets the old file aside, unless that file is intact and nothing in it would be lost.
 func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	sum, err := f.writeSynced(tempName, bytes.NewReader(content))
 	if err != nil {
@@ -119,13 +120,13 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	if f.isIntact(name) && !file.losesContent(old, content) {
 		// Record both hashes, since the file may have either one until the rename is done.
 		f.Files[name] = []string{xhs.Hash(old), sum}
-		return f.commitFile(name)
+		return f.commitTempFile(name)
 	}
 	if err := f.setAside(name); err != nil {
 		return err
 	}
 	f.Files[name] = []string{sum}
-	return f.commitFile(name)
+	return f.commitTempFile(name)
 }
 
 // setAsideHigherNumbers sets aside the versions numbered above n, so that the user does not mistake them for the current version.
@@ -159,7 +160,7 @@ func (f *folder) putMedia(key, preferredName string, content io.Reader) error {
 		}
 	}
 	f.Media[key], f.Files[name] = name, []string{sum}
-	return f.commitFile(name)
+	return f.commitTempFile(name)
 }
 
 // chooseMediaName returns the first numbered form of preferredName that is unused, or whose file already has the hash sum.
@@ -172,8 +173,8 @@ func (f *folder) chooseMediaName(preferredName, sum string) string {
 	}
 }
 
-// commitFile saves the folder's record, and then gives the temporary file its final name.
-func (f *folder) commitFile(name string) error {
+// commitTempFile saves the folder's record, and then renames the file tempName to name.
+func (f *folder) commitTempFile(name string) error {
 	f.markCurrent(name)
 	if err := f.saveRecord(); err != nil {
 		return err

@@ -27,19 +27,19 @@ type folder struct {
 	dir  string
 
 	ID string `json:"id"`
-	// Version is the note's version at the last complete save. SavedAt is when the note's text was last read.
+	// Version is the note's [versionOf] at the last save, or "" if that save was interrupted. SavedAt is when its text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
 	// Unopenable is set if the site refused to open that version of the note.
 	Unopenable bool `json:"closed,omitempty"`
 	// Reread is set when the user asks for the note to be read again, and cleared after that read.
 	Reread bool `json:"reread,omitempty"`
-	// Labels holds the note's declarations, and is nil until they have been read. EditedAt is the note's edit time at that read.
+	// Labels holds the note's declarations, and is nil until they have been read. EditedAt is the note's edit time when they were read.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why publishing post.md would not give exactly the same note.
 	Problems []messages.Text `json:"problems,omitempty"`
-	// Current lists the files of the saved version.
+	// Current lists the files that belong to the latest saved version of the note.
 	Current []string `json:"current"`
 	// Files maps each file name to the hashes last written under it, oldest first.
 	Files map[string][]string `json:"files"`
@@ -77,8 +77,8 @@ func emptyFolder(root *os.Root, dir, id string) *folder {
 	return &folder{root: root, dir: dir, ID: id, Files: map[string][]string{}, Media: map[string]string{}}
 }
 
-// newFolder returns a folder whose name is valid on every system, such as "2027-01-31 周末 咖啡 <note id>".
-// The name has only the letters and digits from the first 30 characters of the title.
+// newFolder returns a note's folder, without creating it. Its name is valid on every system,
+// such as "2027-01-31 周末 咖啡 <note id>". It has only the letters and digits from the first 30 characters of the title.
 func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 	words := func(text string) []string {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

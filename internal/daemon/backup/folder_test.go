@@ -80,7 +80,7 @@ func TestTheUsersChangesAreNeverOverwritten(t *testing.T) {
 
 	check(t, f.root.Remove(f.path("post.md")))
 	put(t, f, "five")
-	if text, _ := f.postText(); text != "five" || f.has("post (2).md") {
+	if text, _ := f.uneditedPostText(); text != "five" || f.has("post (2).md") {
 		t.Errorf("post.md is %q, or an outdated file still passes for the current one", text)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// maxThreads is the number of a note's comment threads at which a backup stops reading more.
+// maxThreads limits how many comment threads a backup reads for one note.
 const maxThreads = 10_000
 
 var (
@@ -129,14 +129,14 @@ func commentTexts(file []byte) map[string]string {
 
 // allComments returns a note's threads with all their replies. After an error, it returns the threads read so far.
 func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []xhs.Comment, err error) {
-	first := detail.Comments
-	hasMoreReplies := slices.ContainsFunc(first.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
-	if first.CutShort == nil && !first.HasMore && !hasMoreReplies {
-		return first.Items, nil
+	firstPage := detail.Comments
+	hasMoreReplies := slices.ContainsFunc(firstPage.Items, func(c xhs.Comment) bool { return c.SubCommentHasMore })
+	if firstPage.CutShort == nil && !firstPage.HasMore && !hasMoreReplies {
+		return firstPage.Items, nil
 	}
 	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
-		found, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, true, window)
-		for _, thread := range found.Items {
+		page, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, true, window)
+		for _, thread := range page.Items {
 			// A thread with many replies may continue from the previous page.
 			if last := len(threads) - 1; thread.Continued && last >= 0 && threads[last].ID == thread.ID {
 				threads[last].SubComments = append(threads[last].SubComments, thread.SubComments...)
@@ -145,9 +145,9 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 				threads = append(threads, thread)
 			}
 		}
-		window.Cursor = cmp.Or(found.NextCursor, window.Cursor)
-		err = cmp.Or(err, found.CutShort)
-		if err == nil && !found.HasMore {
+		window.Cursor = cmp.Or(page.NextCursor, window.Cursor)
+		err = cmp.Or(err, page.CutShort)
+		if err == nil && !page.HasMore {
 			break
 		}
 		if err := r.waitForBudget(ctx, err); err != nil {

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// Every earlier version of postFile is kept.
+// postFile treats every change as a loss of content, so all its earlier versions are kept.
 var postFile = textFile{"post.md", func(_, _ []byte) bool { return true }}
 
 // savePost saves a note's media and its post file, and reports whether that file changed.
@@ -32,22 +32,22 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 		return false, err
 	}
 	labels := cmp.Or(f.Labels, new(creator.Labels))
-	saved := postfile.Note{
+	postNote := postfile.Note{
 		ID: listed.ID, Type: post.Image, Title: note.Title, Text: textOf(note), Declaration: labels.Declaration, Original: labels.Original,
 	}
-	saved.Visibility, saved.ScheduledAt = visibilityOf(listed)
+	postNote.Visibility, postNote.ScheduledAt = visibilityOf(listed)
 	var hasAllMentions bool
-	saved.Mentions, hasAllMentions = mentionsOf(note)
+	postNote.Mentions, hasAllMentions = mentionsOf(note)
 	for _, image := range note.ImageList {
-		saved.MediaPaths = append(saved.MediaPaths, f.Media[mediaKey(image.URLDefault)])
+		postNote.MediaPaths = append(postNote.MediaPaths, f.Media[mediaKey(image.URLDefault)])
 	}
 	if note.Video != nil {
-		saved.Type = post.Video
-		saved.Cover = cmp.Or(saved.MediaPaths...)
-		saved.MediaPaths = []string{f.Media[mediaKey(note.Video.URL)]}
+		postNote.Type = post.Video
+		postNote.Cover = cmp.Or(postNote.MediaPaths...)
+		postNote.MediaPaths = []string{f.Media[mediaKey(note.Video.URL)]}
 	}
-	text, problems := postfile.Format(saved)
-	earlier, _ := f.postText()
+	text, problems := postfile.Format(postNote)
+	earlier, _ := f.uneditedPostText()
 	name, err := f.putText(postFile, []byte(text))
 
 	f.Problems = nil
@@ -76,8 +76,8 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	return text != earlier && earlier != "", err
 }
 
-// postText returns the text of the first post file that the user has not edited.
-func (f *folder) postText() (text string, found bool) {
+// uneditedPostText returns the text of the first post file that the user has not edited.
+func (f *folder) uneditedPostText() (text string, found bool) {
 	for n := 1; n == 1 || f.Files[numberedName(postFile.name, n)] != nil; n++ {
 		name := numberedName(postFile.name, n)
 		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isIntact(name) {
@@ -90,7 +90,7 @@ func (f *folder) postText() (text string, found bool) {
 // updateVisibility updates the visibility in the post file of a note that no longer opens.
 // Otherwise, publishing the file could show the note to people who cannot see it now.
 func (f *folder) updateVisibility(listed xhs.OwnNote) error {
-	text, found := f.postText()
+	text, found := f.uneditedPostText()
 	if !found {
 		return nil
 	}
@@ -115,9 +115,9 @@ func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt t
 
 // textOf returns a note's text, followed by any of the note's topics that are not already in the text.
 func textOf(note xhs.Note) string {
-	text, marked := note.Desc, post.ReadSiteText(note.Desc).Topics
+	text, topicsInText := note.Desc, post.ReadSiteText(note.Desc).Topics
 	for _, name := range note.Topics() {
-		if name != "" && !slices.Contains(marked, name) && !strings.ContainsAny(name, "#\n") {
+		if name != "" && !slices.Contains(topicsInText, name) && !strings.ContainsAny(name, "#\n") {
 			text += " " + post.MarkTopic(name)
 		}
 	}
@@ -145,7 +145,7 @@ func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
 }
 
 func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
-	part, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
+	failedPart, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
 		if name := f.Media[mediaKey(address)]; name != "" && f.isIntact(name) {
 			f.markCurrent(name)
 			return nil
@@ -156,11 +156,11 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 		return nil
 	}
 	e := xhs.AsError(err)
-	e.Message = messages.New("%s was not saved: %v", part, e.Message)
+	e.Message = messages.New("%s was not saved: %v", failedPart, e.Message)
 	return e
 }
 
-// readLabels reads a note's declarations into f. This costs a page load, so it is skipped if the note's edit time is unchanged.
+// readLabels reads a note's declarations into f.Labels. This costs a page load, so it is skipped if the note's edit time is unchanged.
 // Most failures are ignored, because the rest of the note is still worth saving.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
 	isUpToDate := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt

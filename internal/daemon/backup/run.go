@@ -35,10 +35,10 @@ type run struct {
 	reads      *reads.Reader
 	cancel     context.CancelFunc
 	wasStopped func() bool
-	// ended is closed once err is set.
+	// ended is closed when the backup has ended. err may be read only after that.
 	ended chan struct{}
 	err   error
-	// labelFailures counts the notes in a row whose edit page could not be read.
+	// labelFailures counts the notes in a row whose declarations could not be read from the edit page.
 	labelFailures int
 
 	mu       sync.Mutex
@@ -93,15 +93,15 @@ func (r *run) withResumeAdvice(err error) error {
 	if p.Notes > 0 {
 		e.Message = messages.New("%d of %d notes are saved; the rest are not, because %v", p.Saved+p.Unchanged, p.Notes, e.Message)
 	}
-	again := messages.Backup.On(r.Dir)
+	command := messages.Backup.On(r.Dir)
 	if e.Context.Reason == xhs.ReasonBudget && !e.Context.RetryAt.IsZero() {
 		return e.Then("Run %v again after %s Beijing time. It continues from here.",
-			again, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
+			command, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
 	}
 	if e.Context.Reason == xhs.ReasonDiskFull {
-		return e.Then("Free some space, then run %v again. It continues from here.", again)
+		return e.Then("Free some space, then run %v again. It continues from here.", command)
 	}
-	return e.Then("%v Then run %v again. It continues from here.", e.Next, again)
+	return e.Then("%v Then run %v again. It continues from here.", e.Next, command)
 }
 
 func (r *run) saveAll(ctx context.Context) (err error) {
@@ -148,7 +148,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			return err
 		}
 		unchanged = append(unchanged, note)
-		r.countNote(f, note, false)
+		r.addToProgress(f, note, false)
 	}
 	if err := r.saveEach(ctx, folders, outdated); err != nil {
 		return err
@@ -173,7 +173,7 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// recheckOldest rereads the notes that were read longest ago, to find edits that the site's list does not show.
+// recheckOldest rereads the first few notes, to find edits that the site's list does not show. notes is sorted by SavedAt.
 // The notes are already saved, so an exhausted budget ends this step without failing the backup.
 func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
 	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Unopenable })
@@ -209,13 +209,13 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 
 // reportInexactNotes adds to the progress the notes whose post file would not publish as exactly the same note.
 func (r *run) reportInexactNotes(folders map[string]*folder, notes []xhs.OwnNote) {
-	var all []protocol.InexactNote
+	var inexact []protocol.InexactNote
 	for _, note := range notes {
 		if f := folders[note.ID]; len(f.Problems) > 0 && !f.Unopenable {
-			all = append(all, protocol.InexactNote{ID: note.ID, Title: note.Title, Problems: f.Problems})
+			inexact = append(inexact, protocol.InexactNote{ID: note.ID, Title: note.Title, Problems: f.Problems})
 		}
 	}
-	r.updateProgress(func(p *protocol.BackupProgress) { p.Inexact = all })
+	r.updateProgress(func(p *protocol.BackupProgress) { p.Inexact = inexact })
 }
 
 // endsBackup reports whether err would also make the remaining notes fail.
@@ -238,14 +238,14 @@ func createAndOpenDir(dir string) (*os.Root, error) {
 }
 
 // saveEach saves the notes, and returns the last error. It continues after a note fails, unless the others are likely to fail too.
-func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) (failure error) {
+func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) (lastErr error) {
 	failuresInARow := 0
 	for _, note := range notes {
 		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
 		err := r.saveNote(ctx, folders[note.ID], note)
 		if err == nil {
 			failuresInARow = 0
-			r.countNote(folders[note.ID], note, true)
+			r.addToProgress(folders[note.ID], note, true)
 			continue
 		}
 		failuresInARow++
@@ -254,12 +254,12 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 		}
 		e := xhs.AsError(err)
 		e.Message = messages.New("of note %s: %v", note.ID, e.Message)
-		failure = e
+		lastErr = e
 	}
-	return failure
+	return lastErr
 }
 
-func (r *run) countNote(f *folder, note xhs.OwnNote, wasRead bool) {
+func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasRead bool) {
 	r.updateProgress(func(p *protocol.BackupProgress) {
 		switch {
 		case f.Unopenable:
@@ -276,13 +276,13 @@ func (r *run) countNote(f *folder, note xhs.OwnNote, wasRead bool) {
 // listNotes reads the whole list of the user's notes, and tells the analytics service which notes no longer exist.
 func (r *run) listNotes(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	for window := (xhs.Window{Limit: pageSize}); ; {
-		found, err := r.reads.OwnNotes(ctx, "", window)
-		notes = append(notes, found.Items...)
+		page, err := r.reads.OwnNotes(ctx, "", window)
+		notes = append(notes, page.Items...)
 		if len(notes) > 0 {
 			window.Cursor = notes[len(notes)-1].ID
 		}
-		err = cmp.Or(err, found.CutShort)
-		if err == nil && !found.HasMore {
+		err = cmp.Or(err, page.CutShort)
+		if err == nil && !page.HasMore {
 			break
 		}
 		if err := r.waitForBudget(ctx, err); err != nil {
@@ -294,7 +294,7 @@ func (r *run) listNotes(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	return notes, nil
 }
 
-// retryOnBudget retries calls read. If a budget refuses the read but will soon allow it, retryOnBudget waits and tries again.
+// retryOnBudget calls read. If a budget refuses the read but will soon allow it, retryOnBudget waits and tries again.
 func retryOnBudget[T any](ctx context.Context, r *run, read func() (T, error)) (T, error) {
 	for {
 		value, err := read()

@@ -21,7 +21,7 @@ const (
 	reportInterval = 300 * time.Millisecond
 )
 
-// Runner runs one backup at a time. The backup stops when the command stops calling StartOrPoll. It is safe for concurrent use.
+// Runner runs one backup at a time. A backup stops when its client stops calling StartOrPoll. A Runner is safe for concurrent use.
 type Runner struct {
 	reads *reads.Reader
 
@@ -52,7 +52,7 @@ func (b *Runner) StartOrPoll(ctx context.Context, request protocol.Backup) (prot
 }
 
 // addPoller counts a waiting caller and returns the requested backup, which it starts if necessary.
-// It stops any other backup first, but fails if a caller is still waiting for that backup.
+// It stops any other backup first, but fails if a caller is still waiting for the other backup.
 func (b *Runner) addPoller(ctx context.Context, request protocol.Backup) (*run, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

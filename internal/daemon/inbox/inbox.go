@@ -56,10 +56,10 @@ type Site interface {
 type syncState struct {
 	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that notification.
 	CompleteUntil int64 `json:"whole"`
-	// CompleteUntilID is that notification's id. It is needed because several notifications can have the same time in seconds.
+	// CompleteUntilID is that notification's id. It is needed because several notifications can arrive in the same second.
 	// It is empty if more notifications could still arrive in that second.
 	CompleteUntilID string `json:"wholeId,omitempty"`
-	// Notes records the last read of each note with waiting comments.
+	// Notes records, by note id, the last read of each note with waiting comments.
 	Notes map[string]lastRead `json:"notes"`
 }
 
@@ -91,7 +91,7 @@ type Page struct {
 
 // List returns the unanswered comments, except those whose id or note id is in handledIDs.
 // For the first page, List first updates the inbox from the site.
-func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (inbox Page, err error) {
+func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (page Page, err error) {
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
 	if window.Cursor == "" {
@@ -99,31 +99,31 @@ func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window x
 		defer cancel()
 		added, staleErr, err := s.readNew(readCtx, userID)
 		if err != nil {
-			return inbox, err
+			return page, err
 		}
-		waiting, inbox.StaleReason, err = s.checkThreads(readCtx, userID, handledIDs, added > 0)
+		waiting, page.StaleReason, err = s.checkThreads(readCtx, userID, handledIDs, added > 0)
 		if err != nil {
-			return inbox, err
+			return page, err
 		}
-		inbox.StaleReason = cmp.Or(staleErr, inbox.StaleReason)
+		page.StaleReason = cmp.Or(staleErr, page.StaleReason)
 	} else {
 		waiting, err = s.answerableComments(ctx, userID, handledIDs)
 		if err != nil {
-			return inbox, err
+			return page, err
 		}
 	}
-	inbox.Waiting = len(waiting)
-	inbox.Page, err = pageOf(waiting, window)
+	page.Waiting = len(waiting)
+	page.Page, err = pageOf(waiting, window)
 	if err != nil {
-		return inbox, err
+		return page, err
 	}
 	var ids []string
-	for _, comment := range inbox.Items {
+	for _, comment := range page.Items {
 		ids = append(ids, comment.ID)
 		s.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 		s.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
 	}
-	return inbox, s.Store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
+	return page, s.Store.InboxOf(userID).MarkListed(context.WithoutCancel(ctx), ids)
 }
 
 // withEarlyDeadline returns a context that ends early enough for the call to return what it has found.
@@ -158,18 +158,18 @@ func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.In
 
 // answerableComments returns the saved comments that wait for an answer, except those on unavailable notes.
 func (s *Service) answerableComments(ctx context.Context, userID string, handledIDs map[string]bool) ([]xhs.InboxComment, error) {
-	waiting, saved, err := s.unansweredComments(ctx, userID, handledIDs)
-	return slices.DeleteFunc(waiting, saved.isNoteUnavailable), err
+	waiting, state, err := s.unansweredComments(ctx, userID, handledIDs)
+	return slices.DeleteFunc(waiting, state.isNoteUnavailable), err
 }
 
 // unansweredComments is like answerableComments, but includes the comments on unavailable notes.
 func (s *Service) unansweredComments(
 	ctx context.Context, userID string, handledIDs map[string]bool,
 ) ([]xhs.InboxComment, syncState, error) {
-	saved, stateErr := syncStateFact(userID).Get(context.WithoutCancel(ctx), s.Store)
+	state, stateErr := syncStateFact(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
 	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return handledIDs[c.ID] || handledIDs[c.NoteID] })
-	return waiting, saved, cmp.Or(err, stateErr)
+	return waiting, state, cmp.Or(err, stateErr)
 }
 
 // readPosition is how far a read of the notifications has got. An interrupted read can resume from it while the browser tab is open.
@@ -181,7 +181,7 @@ type readPosition struct {
 
 // readNew reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
 func (s *Service) readNew(ctx context.Context, userID string) (added int, staleErr, err error) {
-	saved, err := syncStateFact(userID).Get(ctx, s.Store)
+	state, err := syncStateFact(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -196,7 +196,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 		added += newComments
 		switch {
 		case readCount == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
-			position = readPosition{userID: userID, began: time.Now()} // The tab was closed, so start again.
+			position = readPosition{userID: userID, began: time.Now()} // The browser tab was closed, so start again.
 			continue
 		case err != nil && (readCount == 0 || site.IsFatal(err)):
 			return 0, nil, err
@@ -209,7 +209,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			if n.Time > position.newest.Time {
 				position.newest = n
 			}
-			isKnown := n.Time < saved.CompleteUntil || n.Time == saved.CompleteUntil && n.ID == saved.CompleteUntilID
+			isKnown := n.Time < state.CompleteUntil || n.Time == state.CompleteUntil && n.ID == state.CompleteUntilID
 			caughtUp = caughtUp || isKnown
 		}
 		readCount, position.cursor = readCount+len(page.Items), page.NextCursor
@@ -217,47 +217,48 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			break
 		}
 	}
-	if position.newest.Time >= saved.CompleteUntil {
-		saved.CompleteUntil, saved.CompleteUntilID = position.newest.Time, ""
+	if position.newest.Time >= state.CompleteUntil {
+		state.CompleteUntil, state.CompleteUntilID = position.newest.Time, ""
 		if position.began.Sub(time.UnixMilli(position.newest.Time)) > time.Second {
-			saved.CompleteUntilID = position.newest.ID
+			state.CompleteUntilID = position.newest.ID
 		}
 	}
-	return added, nil, syncStateFact(userID).Set(context.WithoutCancel(ctx), s.Store, saved)
+	return added, nil, syncStateFact(userID).Set(context.WithoutCancel(ctx), s.Store, state)
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
-// If hasNew is set, it opens the notes that have unchecked comments. Otherwise it opens only the least recently read note.
+// If hasNew is set and some notes have unchecked comments, it opens those. Otherwise it opens only the least recently read note.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, staleErr, err error) {
 	saveCtx := context.WithoutCancel(ctx)
-	waiting, saved, err := s.unansweredComments(ctx, userID, handledIDs)
+	waiting, state, err := s.unansweredComments(ctx, userID, handledIDs)
 	if err != nil {
 		return nil, nil, err
 	}
 	var noteIDs []string
-	commentIDs, unchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
+	// These maps are by note id.
+	commentIDs, hasUnchecked, lastReads := map[string][]string{}, map[string]bool{}, map[string]lastRead{}
 	for _, c := range waiting {
 		if commentIDs[c.NoteID] == nil {
 			noteIDs = append(noteIDs, c.NoteID)
-			lastReads[c.NoteID] = saved.Notes[c.NoteID]
+			lastReads[c.NoteID] = state.Notes[c.NoteID]
 		}
 		commentIDs[c.NoteID] = append(commentIDs[c.NoteID], c.ID)
-		unchecked[c.NoteID] = unchecked[c.NoteID] || !c.Checked && !saved.isNoteUnavailable(c)
+		hasUnchecked[c.NoteID] = hasUnchecked[c.NoteID] || !c.Checked && !state.isNoteUnavailable(c)
 	}
 	slices.SortStableFunc(noteIDs, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
-	toCheck := slices.DeleteFunc(slices.Clone(noteIDs), func(id string) bool { return !unchecked[id] })
-	if hasNew && len(toCheck) > 0 {
-		noteIDs = toCheck[:min(len(toCheck), maxCheckedNotes)]
+	uncheckedNotes := slices.DeleteFunc(slices.Clone(noteIDs), func(id string) bool { return !hasUnchecked[id] })
+	if hasNew && len(uncheckedNotes) > 0 {
+		noteIDs = uncheckedNotes[:min(len(uncheckedNotes), maxCheckedNotes)]
 	} else {
 		noteIDs = noteIDs[:min(len(noteIDs), 1)]
 	}
 
 	for _, id := range noteIDs {
 		last := lastReads[id]
-		if unchecked[id] {
-			last.Count = ""
+		if hasUnchecked[id] {
+			last.Count = "" // An unchanged count must not skip the check.
 		}
 		read, failure := s.checkNote(ctx, userID, id, commentIDs[id], last)
 		if site.IsFatal(failure) {
@@ -268,8 +269,8 @@ func (s *Service) checkThreads(
 			break
 		}
 	}
-	saved.Notes = lastReads
-	if err := syncStateFact(userID).Set(saveCtx, s.Store, saved); err != nil {
+	state.Notes = lastReads
+	if err := syncStateFact(userID).Set(saveCtx, s.Store, state); err != nil {
 		return nil, nil, err
 	}
 	waiting, err = s.answerableComments(ctx, userID, handledIDs)
@@ -305,7 +306,7 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentI
 }
 
 // Dismiss removes comments from the inbox, or restores them if undo is set, and returns how many it changed.
-// It does not contact the site.
+// It selects the comments that have one of the ids, or are older than before. It does not contact the site.
 func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {

@@ -31,27 +31,27 @@ func (s *Service) UnhandledNotifications(
 ) (www.Inbox, error) {
 	userID, _ := s.Session.LastUser()
 	inbox := s.Store.InboxOf(userID)
-	states, err := inbox.Handled(ctx)
+	handledStates, err := inbox.Handled(ctx)
 	if err != nil {
 		return www.Inbox{}, err
 	}
 	isUnhandled := func(n xhs.Notification) bool {
-		return n.CommentID == "" || !n.Removed && !handledIDs[n.CommentID] && !handledIDs[n.FeedID] && states[n.CommentID] == ""
+		return n.CommentID == "" || !n.Removed && !handledIDs[n.CommentID] && !handledIDs[n.FeedID] && handledStates[n.CommentID] == ""
 	}
 	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, window)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
 		return page, err
 	}
-	_, cutShort, err := s.checkThreads(ctx, userID, handledIDs, added > 0)
+	_, staleErr, err := s.checkThreads(ctx, userID, handledIDs, added > 0)
 	if err == nil {
-		states, err = inbox.Handled(context.WithoutCancel(ctx))
+		handledStates, err = inbox.Handled(context.WithoutCancel(ctx))
 	}
 	page.Items = slices.DeleteFunc(page.Items, func(n xhs.Notification) bool { return !isUnhandled(n) })
-	page.CutShort = cmp.Or(page.CutShort, cutShort)
+	page.CutShort = cmp.Or(page.CutShort, staleErr)
 	return page, err
 }
 
-// readAndSaveTab reads one tab, adds its comments to the inbox, and counts the comments that were not there yet.
+// readAndSaveTab reads one tab of the notifications, adds its comments to the inbox, and counts the comments that were not there yet.
 func (s *Service) readAndSaveTab(
 	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (_ www.Inbox, added int, _ error) {

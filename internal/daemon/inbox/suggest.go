@@ -53,7 +53,7 @@ func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion)
 }
 
 // SavedComments returns the comments that were unanswered at the last read, newest first. It does not contact the site.
-// The result still includes a comment that a job has answered since that read.
+// The result still includes a comment that a job has answered since then.
 func (s *Service) SavedComments(ctx context.Context) ([]xhs.InboxComment, error) {
 	userID, _ := s.Session.LastUser()
 	return s.answerableComments(ctx, userID, nil)

@@ -29,7 +29,7 @@ type TopNote struct {
 	Published string    `json:"published,omitempty"`
 }
 
-// Summarize describes the start of a user's list of notes, as it was at the given time.
+// Summarize describes a user by the loaded part of their list of notes, which was read at seenAt.
 func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
 	summary := Summary{Notes: len(list.Items), PostsPerWeek: postsPerWeek(list, seenAt), Top: []TopNote{}}
 	if len(list.Items) == 0 {
@@ -64,7 +64,7 @@ func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
 			continue
 		}
 		times = append(times, at)
-		// A pinned note does not start the period of an incomplete list, since newer notes may not have been loaded.
+		// In an incomplete list, the period does not start at a pinned note, since notes posted after it may not have been loaded.
 		if at.Before(from) && (!card.NoteCard.InteractInfo.Sticky || !list.HasMore) {
 			from = at
 		}

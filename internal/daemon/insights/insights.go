@@ -14,7 +14,7 @@ import (
 
 // The minimum amounts of data for a finding.
 const (
-	// MinViews is the minimum number of views for a note to be compared. Below it, one like changes a rate by over a percentage point.
+	// MinViews is the minimum number of views for a note to be compared. With fewer, one like moves a rate by over a percentage point.
 	MinViews = 100
 	// MinGroupSize is the minimum number of notes in a group.
 	MinGroupSize = 3
@@ -34,7 +34,7 @@ type Note struct {
 	xhs.Traits
 }
 
-// Rates holds one note's rates, as percentages of its views. The site reports ClickRate.
+// Rates holds one note's rates, as percentages of its views. ClickRate is the exception: it is copied from the site.
 type Rates struct {
 	ID             string    `json:"id"`
 	Title          string    `json:"title"`
@@ -90,8 +90,8 @@ func Analyze(notes []Note) Insights {
 		compared = append(compared, rates)
 		topics.add(rates, slices.Compact(slices.Sorted(slices.Values(note.Topics)))...)
 		types.add(rates, map[string]string{"normal": "image", "video": "video"}[note.Type])
-		if from := note.PostedAt.In(xhs.Beijing).Hour() / bandHours * bandHours; !note.PostedAt.IsZero() {
-			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", from, from+bandHours))
+		if bandStart := note.PostedAt.In(xhs.Beijing).Hour() / bandHours * bandHours; !note.PostedAt.IsZero() {
+			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", bandStart, bandStart+bandHours))
 		}
 		if note.Topics == nil {
 			found.WithUnknownTopics++
@@ -112,12 +112,12 @@ func Analyze(notes []Note) Insights {
 // A note's rate falls as more non-followers see it, so a note with more than the median views is never ranked among the worst.
 func rank(notes []Rates, medianViews float64) (best, worst *Ranking) {
 	slices.SortStableFunc(notes, func(a, b Rates) int { return cmp.Compare(*b.EngagementRate, *a.EngagementRate) })
-	shown := min(maxRankingItems, len(notes)/2)
-	lowest := slices.DeleteFunc(slices.Clone(notes[shown:]), func(r Rates) bool { return float64(*r.Views) > medianViews })
+	size := min(maxRankingItems, len(notes)/2)
+	lowest := slices.DeleteFunc(slices.Clone(notes[size:]), func(r Rates) bool { return float64(*r.Views) > medianViews })
 	slices.Reverse(lowest)
-	best = &Ranking{len(notes), notes[:shown]}
+	best = &Ranking{len(notes), notes[:size]}
 	if len(lowest) > 0 {
-		worst = &Ranking{len(notes), lowest[:min(shown, len(lowest))]}
+		worst = &Ranking{len(notes), lowest[:min(size, len(lowest))]}
 	}
 	return best, worst
 }

@@ -21,7 +21,7 @@ type Usual struct {
 	EngagementRate  *float64 `json:"engagementRate,omitempty"`
 }
 
-// UsualExcept returns the medians of the public notes other than the note id, or nil if there are fewer than MinGroupSize.
+// UsualExcept returns the medians of the public notes except the one with this id, or nil if there are fewer than MinGroupSize.
 func UsualExcept(id string, notes []Note) *Usual {
 	others := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.ID == id || n.IsRestricted() })
 	if len(others) < MinGroupSize {

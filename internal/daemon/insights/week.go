@@ -17,7 +17,7 @@ type Performance struct {
 }
 
 func PerformanceOf(f xhs.Figures) Performance {
-	f.CoverClickRate = nil // It is deprecated, so newer reports omit it.
+	f.CoverClickRate = nil // The field is deprecated.
 	return Performance{f, EngagementRate(f)}
 }
 
@@ -56,13 +56,13 @@ type Review struct {
 // ReviewOf compares a snapshot's last week with the week before. days holds the daily figures.
 // The Notes of both weeks are left empty.
 func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
-	last := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
+	lastDay := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
 	period, hasPeriod := latest.Periods[WeekDays]
 	// Prefer the last day that has figures, since the site may not have counted yesterday yet.
 	if n := len(period.Daily); n > 0 {
-		last, _ = time.ParseInLocation(time.DateOnly, period.Daily[n-1].Date, xhs.Beijing)
+		lastDay, _ = time.ParseInLocation(time.DateOnly, period.Daily[n-1].Date, xhs.Beijing)
 	}
-	r := Review{Week: weekEnding(last, days), Previous: weekEnding(last.AddDate(0, 0, -WeekDays), days)}
+	r := Review{Week: weekEnding(lastDay, days), Previous: weekEnding(lastDay.AddDate(0, 0, -WeekDays), days)}
 	if hasPeriod && period.Figures != (xhs.Figures{}) {
 		// Use the site's own totals, so that this report agrees with the account report.
 		r.Week.Performance, r.Week.Days = PerformanceOf(period.Figures), WeekDays
@@ -73,8 +73,8 @@ func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
 	return r
 }
 
-func weekEnding(last time.Time, days []xhs.Day) Week {
-	w := Week{From: last.AddDate(0, 0, 1-WeekDays).Format(time.DateOnly), To: last.Format(time.DateOnly)}
+func weekEnding(lastDay time.Time, days []xhs.Day) Week {
+	w := Week{From: lastDay.AddDate(0, 0, 1-WeekDays).Format(time.DateOnly), To: lastDay.Format(time.DateOnly)}
 	days = slices.DeleteFunc(slices.Clone(days), func(day xhs.Day) bool { return day.Date < w.From || day.Date > w.To })
 	var sum xhs.Figures
 	for _, day := range days {

@@ -31,7 +31,7 @@ func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
 	return context.WithValue(ctx, modeKey{}, mode)
 }
 
-// Open returns the library of the user who was last logged in. It stays available when the login expires, but not after a logout.
+// Open returns the library of the user who was last logged in. The library stays available when the login expires, but not after a logout.
 func (s *Service) Open() (store.Library, error) {
 	userID, _ := s.Session.LastUser()
 	if userID == "" {
@@ -61,7 +61,7 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	return page, err
 }
 
-// AuthorByNumber returns the id of the user whose saved profile has a Xiaohongshu number. It returns "" if the user is not known.
+// AuthorByNumber returns the id of the user whose saved profile has this Xiaohongshu number. It returns "" if the user is not known.
 func (s *Service) AuthorByNumber(ctx context.Context, number string) (id string) {
 	if library, err := s.Open(); err == nil {
 		id, _ = library.AuthorByNumber(ctx, number)

@@ -63,14 +63,14 @@ func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Com
 	if note.NoteID == "" {
 		return
 	}
-	topics := slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })
-	parts := append([]string{note.PlainText()}, topics...)
-	withSubtitles := fullCopy
-	if withSubtitles == nil {
-		withSubtitles = r.savedVideoCopy(ctx, note)
+	topicsNotInText := slices.DeleteFunc(note.Topics(), func(name string) bool { return strings.Contains(note.Desc, name) })
+	parts := append([]string{note.PlainText()}, topicsNotInText...)
+	subtitleSource := fullCopy
+	if subtitleSource == nil {
+		subtitleSource = r.savedVideoCopy(ctx, note)
 	}
-	if withSubtitles != nil {
-		parts = append(parts, withSubtitles.Subtitles)
+	if subtitleSource != nil {
+		parts = append(parts, subtitleSource.Subtitles)
 	}
 	entries := []xhs.LibraryItem{{
 		ID: note.NoteID, Kind: xhs.NoteItem, NoteID: note.NoteID, Title: note.Title, Author: note.User.Nickname, AuthorID: note.User.UserID,

@@ -33,7 +33,7 @@ type Cache struct {
 	byID map[string]Name
 }
 
-// Add caches the name of an id, with at most 200 characters of its text. If a field of name is empty, the cached value is kept.
+// Add caches the name of an id, with at most 200 characters of its text. An empty field of name keeps its cached value.
 func (c *Cache) Add(id string, name Name) {
 	if id == "" {
 		return

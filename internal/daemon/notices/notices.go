@@ -22,7 +22,7 @@ const (
 	batchDelay = 3 * time.Second
 	// minInterval is the minimum time between two notices.
 	minInterval = 30 * time.Second
-	// maxTries is the maximum number of attempts to send a notice that no service accepts.
+	// maxTries is how many times a notice is sent before it is dropped, if no service accepts it.
 	maxTries = 3
 )
 

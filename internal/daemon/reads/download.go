@@ -60,7 +60,7 @@ type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
-	// earlierFolder receives the files of an earlier download, so that this download does not overwrite them.
+	// earlierFolder is where the files of an earlier download are moved, so that this download does not overwrite them.
 	earlierFolder string
 }
 
@@ -85,10 +85,10 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	if err := d.save(textFileName, strings.NewReader(noteText(note, r.mainSite.NoteURL(ref)))); err != nil {
 		return d, err
 	}
-	part, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save })
+	failedPart, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save })
 	if err != nil {
 		e := xhs.AsError(err)
-		e.Message = messages.New("%s was not saved: %v (the %d files before it are in %s)", part, e.Message, len(d.Paths), d.Folder)
+		e.Message = messages.New("%s was not saved: %v (the %d files before it are in %s)", failedPart, e.Message, len(d.Paths), d.Folder)
 		return d, e
 	}
 	return d, d.setAsideLeftovers()
@@ -112,7 +112,7 @@ func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, saverFor func(add
 		name := fmt.Sprintf("%02d", i+1)
 		err = r.saveImage(ctx, saverFor(image.URLDefault), name, image.URLDefault)
 		if err == nil && image.VideoURL != "" {
-			err = r.saveFile(ctx, saverFor(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
+			err = r.streamFile(ctx, saverFor(image.VideoURL), name+"-live.mp4", maxVideoBytes, image.VideoURL)
 		}
 		if err != nil {
 			return messages.New("image %d", i+1), err
@@ -122,15 +122,15 @@ func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, saverFor func(add
 	if video == nil {
 		return messages.Text{}, nil
 	}
-	err = r.saveFile(ctx, saverFor(video.URL), "video.mp4", maxVideoBytes, append([]string{video.URL}, video.BackupURLs...)...)
+	err = r.streamFile(ctx, saverFor(video.URL), "video.mp4", maxVideoBytes, append([]string{video.URL}, video.BackupURLs...)...)
 	if err != nil || video.SubtitleURL == "" {
 		return messages.New("the video"), err
 	}
-	err = r.saveFile(ctx, saverFor(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
+	err = r.streamFile(ctx, saverFor(video.SubtitleURL), "subtitles.srt", maxSubtitleBytes, video.SubtitleURL)
 	return messages.New("the subtitle file"), err
 }
 
-func (r *Reader) saveImage(ctx context.Context, save Saver, name, address string) error {
+func (r *Reader) saveImage(ctx context.Context, save Saver, baseName, address string) error {
 	if save == nil {
 		return nil
 	}
@@ -142,11 +142,11 @@ func (r *Reader) saveImage(ctx context.Context, save Saver, name, address string
 	if !mimetype.EqualsAny(kind.String(), "image/webp", "image/jpeg", "image/png", "image/gif", "image/avif", "image/heic") {
 		return xhs.Errorf(xhs.Unavailable, "the site sent %s instead of a picture", kind).Then("Read the note again, and retry once.")
 	}
-	return save(name+kind.Extension(), bytes.NewReader(data))
+	return save(baseName+kind.Extension(), bytes.NewReader(data))
 }
 
-// saveFile streams a file from the first address that works.
-func (r *Reader) saveFile(ctx context.Context, save Saver, name string, maxBytes int64, addresses ...string) (err error) {
+// streamFile saves a file from the first address that works, without holding it in memory.
+func (r *Reader) streamFile(ctx context.Context, save Saver, name string, maxBytes int64, addresses ...string) (err error) {
 	if save == nil {
 		return nil
 	}

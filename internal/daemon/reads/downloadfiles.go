@@ -72,7 +72,7 @@ func (d *Download) setAsideLeftovers() error {
 }
 
 // RemoveDownload erases the files that downloads of a note have written, and the copies that were shared with clients.
-// It reports whether there were any. It keeps other files and their folders, and does not follow symbolic links.
+// It reports whether it found such files. It keeps other files and their folders, and does not follow symbolic links.
 func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 	var folders []string
 	root := filepath.Join(r.config.DownloadsDir(), noteID)

@@ -19,7 +19,7 @@ import (
 type Cards struct {
 	xhs.Page[xhs.Card]
 	URL string
-	// Profile is the header above a profile's notes. A later page may lack it.
+	// Profile is set if the list is a profile's tab. It may be nil after the first page.
 	Profile     *xhs.Profile
 	FromLibrary bool
 }
@@ -32,14 +32,14 @@ type cardSource struct {
 	ownerID string
 	// tokenSource is the site's name for where the notes' tokens come from.
 	tokenSource string
-	// hasHeader is set for a profile's tab, which is saved only together with the profile.
-	hasHeader bool
+	// needsProfile is set for a profile's tab, which is saved only together with the profile.
+	needsProfile bool
 	// dependsOnFollows is set if any follow or unfollow may change the list.
 	dependsOnFollows bool
 	read             func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
 }
 
-// savedCursorPrefix starts each cursor that points into a list in the library. The site's cursors have no lower-case letters.
+// savedCursorPrefix starts each cursor that points into a list in the library. Cursors for the site have no lower-case letters.
 const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if the window's MaxAge allows that, and otherwise from the site.
@@ -56,7 +56,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 		if err != nil {
 			return Cards{}, err
 		}
-		// If the site has to continue the list, it starts again at the top.
+		// A read from the site would start again at the top, so exclude the cards that were already returned.
 		window.Cursor = ""
 		for _, card := range saved.Cards[:offset] {
 			window.Except = append(window.Except, card.ID)
@@ -82,7 +82,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 	return Cards{Page: page, Profile: saved.Profile, FromLibrary: true}, nil
 }
 
-// savedList returns nil if the library lacks the list or cannot be read. The list is then read from the site.
+// savedList returns nil if the library lacks the list or cannot be read.
 func (r *Reader) savedList(ctx context.Context, key string) (list *xhs.CardList) {
 	if library, err := r.Library.Open(); err == nil {
 		list, _ = library.List(ctx, key)
@@ -148,9 +148,9 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	if err != nil {
 		return Cards{}, err
 	}
-	loaded := page.Loaded.Items
+	unsaved := page.Loaded.Items
 	if window.Cursor != "" {
-		// If the list was removed from the library, do not save it again: the user may have erased one of its notes.
+		// If the library no longer has this list, do not save it again: the user may have erased one of its notes.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return Cards{Page: page, Profile: profile}, nil
@@ -158,12 +158,12 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 		// The cards before this page's first card have been saved already.
 		start := page.End
 		if len(page.Items) > 0 {
-			start = slices.IndexFunc(loaded, func(card xhs.Card) bool { return card.ID == page.Items[0].ID })
+			start = slices.IndexFunc(unsaved, func(card xhs.Card) bool { return card.ID == page.Items[0].ID })
 		}
-		loaded = loaded[start:]
+		unsaved = unsaved[start:]
 	}
-	r.saveCards(ctx, recorder, loaded, source.tokenSource)
-	if page.Loaded.Withheld == 0 && (profile != nil || !source.hasHeader) {
+	r.saveCards(ctx, recorder, unsaved, source.tokenSource)
+	if page.Loaded.Withheld == 0 && (profile != nil || !source.needsProfile) {
 		recorder.SaveList(ctx, source.key, source.ownerID, xhs.CardList{
 			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
 		})
@@ -175,10 +175,10 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 }
 
 // saveCards saves the cards' names, their tokens and their entries in the library.
-func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, source string) {
+func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, tokenSource string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {
-		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: source}, userRef(card.NoteCard.User, source))
+		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: tokenSource}, userRef(card.NoteCard.User, tokenSource))
 	}
 	r.cacheNames(cards)
 	r.SaveTokens(ctx, refs...)

@@ -34,8 +34,8 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 	return r.readNote(ctx, listed.Ref, !listed.IsPublic())
 }
 
-// readNote reads a note. If mayNotOpen is set, a failure to open the note does not count towards a pause.
-func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d Detail, err error) {
+// readNote reads a note. If mayBeHidden is set, a failure to open the note does not count towards pausing the account.
+func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayBeHidden bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.mainSite.Note(ctx, ref)
@@ -46,7 +46,7 @@ func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayNotOpen bool) (d 
 		users = append(users, userRef(mentioned, fromNote))
 	}
 	r.SaveTokens(ctx, users...)
-	if mayNotOpen && xhs.IsKind(err, xhs.NotFound) {
+	if mayBeHidden && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
 	if err := r.RecordOpenResult(ctx, ref, err); err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // userNumber matches a Xiaohongshu number (小红书号), alone or after its label: "95012345", "小红书号: 95012345" or "rednote ID: cafe_lin".
-// Despite its name, the number may contain letters.
+// Such a "number" may contain letters.
 var userNumber = xhs.Pattern(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
 
 // ParseUserNumber returns the Xiaohongshu number that text consists of. An id or a link is not a number.

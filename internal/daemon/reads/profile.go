@@ -29,11 +29,11 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 		return r.readUserPageByNumber(ctx, number, tab, window)
 	}
 	var user xhs.Ref
-	switch lastID, _ := r.session.LastUser(); {
+	switch lastUserID, _ := r.session.LastUser(); {
 	case strings.TrimSpace(target.Text) != "":
 		user, err = r.ResolveUser(ctx, target)
-	case window.MaxAge > 0 && lastID != "":
-		user.ID = lastID // The library stays available after the login has expired.
+	case window.MaxAge > 0 && lastUserID != "":
+		user.ID = lastUserID // The library stays available after the login has expired.
 	default:
 		user.ID, err = r.session.User(ctx)
 	}
@@ -70,8 +70,8 @@ func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab ww
 
 func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
 	source := cardSource{
-		key: "profile " + user.ID + " " + tab.Name, hasHeader: true,
-		// The site's source name for the liked tab is unknown. Use the feed's name, which is reported to work for any note.
+		key: "profile " + user.ID + " " + tab.Name, needsProfile: true,
+		// The token source of the liked tab is unknown. Use the feed's, which is reported to work for any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			return r.mainSite.Profile(ctx, user, tab, window)

@@ -14,17 +14,17 @@ import (
 const pausedForFact store.Fact[[]string] = "paused_for_rejections"
 
 // pauseForRejections pauses the account if a note was rejected for a reason that is about the whole account.
-// It returns the site's warning, or nil if there is no new rejection of that kind.
+// It returns the site's warning, or nil if there is no new rejection for such a reason.
 func (r *Reader) pauseForRejections(ctx context.Context, notes []xhs.OwnNote) (warning error) {
 	if !slices.ContainsFunc(notes, func(note xhs.OwnNote) bool { return note.RejectReason != "" }) {
 		return nil
 	}
 	handled, err := pausedForFact.Get(ctx, r.store)
 	for _, note := range notes {
-		found := wire.RejectionWarning(note.RejectReason, note.Title)
+		noteWarning := wire.RejectionWarning(note.RejectReason, note.Title)
 		key := xhs.Hash(note.ID + note.RejectReason)
-		if found != nil && !slices.Contains(handled, key) {
-			handled, warning = append(handled, key), cmp.Or(warning, found)
+		if noteWarning != nil && !slices.Contains(handled, key) {
+			handled, warning = append(handled, key), cmp.Or(warning, noteWarning)
 		}
 	}
 	if warning == nil {

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// maxKeywordLength is the length limit of a keyword, well above that of any real search.
+// maxKeywordLength is well above the length of any real keyword.
 const maxKeywordLength = 200
 
 func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {

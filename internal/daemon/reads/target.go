@@ -33,7 +33,7 @@ type Target struct {
 	Token string
 }
 
-// Name returns the target as shown in a message. It omits the rest of a link, which may reveal who shared it.
+// Name returns the target as shown in a message. A full link is reduced to its id, since it may reveal who shared it.
 func (t Target) Name() string {
 	if links := wire.Links(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)
@@ -101,8 +101,8 @@ func (r *Reader) ResolveUser(ctx context.Context, target Target) (xhs.Ref, error
 	return r.withToken(ctx, link.User, target.Token, fromNote)
 }
 
-func errNoToken(what, id string) error {
-	return xhs.Errorf(xhs.NotFound, "no xsec_token is known for %s %s, and the site does not open it without one", messages.Term(what), id).
+func errNoToken(kind, id string) error {
+	return xhs.Errorf(xhs.NotFound, "no xsec_token is known for %s %s, and the site does not open it without one", messages.Term(kind), id).
 		Because(xhs.ReasonNoToken).Then("Pass its whole link or the xsec_token that came with the id, or find it with a search.")
 }
 
@@ -142,20 +142,20 @@ func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, 
 	return link, fact.Set(ctx, r.store, link)
 }
 
-// withToken adds a token to ref: the caller's token if given, otherwise a saved token.
-func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, usualSource string) (xhs.Ref, error) {
-	known, err := r.store.SavedToken(ctx, ref.ID)
+// withToken returns ref with the first available token: its own, the given one, or the saved one.
+func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, defaultSource string) (xhs.Ref, error) {
+	saved, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.UnescapeToken(token))
-	addsNothing := ref.Token == "" || ref.Token == known.Token && ref.Source == ""
+	addsNothing := ref.Token == "" || ref.Token == saved.Token && ref.Source == ""
 	if err != nil || addsNothing {
-		return known, err
+		return saved, err
 	}
-	ref.Source = cmp.Or(ref.Source, usualSource)
+	ref.Source = cmp.Or(ref.Source, defaultSource)
 	return ref, nil
 }
 
 // RecordOpenResult tells the guard whether a note's page opened, and saves the token that opened it. It returns the error to report.
-// A failure counts only if the token came from the site, since a caller's token may simply be wrong.
+// The guard hears of a failure only if the token came from the site, since a caller's token may simply be wrong.
 func (r *Reader) RecordOpenResult(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.NoteOpened()
