@@ -149,8 +149,15 @@ func (r detailResult) brief() any {
 	n, threads := r.Detail.Note.trimmed, r.Detail.Comments.List
 	note := briefNote{
 		cardRow: cardRow{
-			ID: n.NoteID, Title: n.Title, Author: n.User.Nickname, AuthorID: n.User.UserID, Type: n.Type, Likes: n.InteractInfo.LikedCount,
-			Collects: n.InteractInfo.CollectedCount, Comments: n.InteractInfo.CommentCount, Published: beijingDate(xhs.TimeOfMillis(n.Time)),
+			ID:        n.NoteID,
+			Title:     n.Title,
+			Author:    n.User.Nickname,
+			AuthorID:  n.User.UserID,
+			Type:      n.Type,
+			Likes:     n.InteractInfo.LikedCount,
+			Collects:  n.InteractInfo.CollectedCount,
+			Comments:  n.InteractInfo.CommentCount,
+			Published: beijingDate(xhs.TimeOfMillis(n.Time)),
 		},
 		Text: n.PlainText(), Topics: n.Topics(), Shares: n.InteractInfo.ShareCount, Images: len(n.ImageList),
 	}

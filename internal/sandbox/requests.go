@@ -49,7 +49,7 @@ func (s *Site) CountRequests(method, suffix string) int {
 
 // SetBeforeHook has f called before each request is handled, preflights included. f may block, and may be nil.
 // Faults that f sets already apply to that request.
-func (s *Site) BeforeHook(f func(Request)) {
+func (s *Site) SetBeforeHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.beforeHook = f
@@ -57,7 +57,7 @@ func (s *Site) BeforeHook(f func(Request)) {
 
 // SetAfterHook is like [Site.SetBeforeHook], but f is called once the request has had its
 // effect and before any of the response is sent.
-func (s *Site) AfterHook(f func(Request)) {
+func (s *Site) SetAfterHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.afterHook = f

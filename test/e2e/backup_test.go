@@ -114,7 +114,7 @@ func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 		return readAll(t, paths)[0]
 	}
 	var pages atomic.Int32
-	site.BeforeHook(func(request sandbox.Request) {
+	site.SetBeforeHook(func(request sandbox.Request) {
 		if request.Method == http.MethodGet && strings.HasSuffix(request.Path, "/comment/page") &&
 			request.Query.Get("note_id") == video.ID &&
 			pages.Add(1) == 2 {

@@ -24,8 +24,8 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 		strike()
 		first := c.finish(k.tool, arguments)
 		r.site.SetFaults(sandbox.Faults{})
-		r.site.BeforeHook(nil)
-		r.site.AfterHook(nil)
+		r.site.SetBeforeHook(nil)
+		r.site.SetAfterHook(nil)
 		agree := func(answer result) {
 			t.Helper()
 			switch status, made := answer.get("status"), k.effects(r)-before; {
@@ -115,7 +115,7 @@ func TestFaultCreatingACollection(t *testing.T) {
 	failing := func(write sandbox.WriteFault) func() {
 		return func() {
 			site.SetFaults(sandbox.Faults{Write: write})
-			site.AfterHook(once("POST", create, func() { site.SetFaults(sandbox.Faults{}) }))
+			site.SetAfterHook(once("POST", create, func() { site.SetFaults(sandbox.Faults{}) }))
 		}
 	}
 	for _, test := range []struct {
@@ -126,7 +126,7 @@ func TestFaultCreatingACollection(t *testing.T) {
 		{"拒绝", "failed", false, failing(sandbox.WriteRefused)},
 		{"回复丢失", "done", true, failing(sandbox.WriteDropResponse)},
 		{"请求丢失", "failed", false, failing(sandbox.WriteDropRequest)},
-		{"进程被杀", "failed", true, func() { site.AfterHook(once("POST", create, r.killDaemon)) }},
+		{"进程被杀", "failed", true, func() { site.SetAfterHook(once("POST", create, r.killDaemon)) }},
 		{"名字不对", "failed", false, func() { site.SetFaults(sandbox.Faults{WrongCollection: true}) }},
 	} {
 		r.step(test.name, func(t *testing.T) {
@@ -138,7 +138,7 @@ func TestFaultCreatingACollection(t *testing.T) {
 			equal(t, "posted", len(r.posts(test.name)) > 0, test.status == "done")
 
 			site.SetFaults(sandbox.Faults{})
-			site.AfterHook(nil)
+			site.SetAfterHook(nil)
 			c.publish(test.name, further).ok()
 			equal(t, "collections", fmt.Sprint(site.AddedCollections()[before:]), "["+test.name+"]")
 			equal(t, "the note's collection", r.onlyPost(test.name).Collection, test.name)
@@ -151,7 +151,7 @@ func TestFaultALostEditIsFoundWhenTheSettingsLoadSlowly(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
 	r.site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-	r.site.BeforeHook(func(request sandbox.Request) {
+	r.site.SetBeforeHook(func(request sandbox.Request) {
 		if strings.HasSuffix(request.Path, "/note/business_bind") {
 			time.Sleep(time.Second)
 		}
@@ -184,7 +184,7 @@ func TestFaultMatrix(t *testing.T) {
 			}
 			k.cell(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropResponse}))
 			k.cell(c, "lost on the way", "unknown", with(sandbox.Faults{Write: sandbox.WriteDropRequest}))
-			k.cell(c, "daemon killed after the site acted", "done unknown", func() { site.AfterHook(at(press, r.killDaemon)) })
+			k.cell(c, "daemon killed after the site acted", "done unknown", func() { site.SetAfterHook(at(press, r.killDaemon)) })
 			if kind == "post" || kind == "comment" || kind == "delete" {
 				k.cell(c, "a slow reply", "done", with(sandbox.Faults{WriteDelay: 3 * time.Second}))
 				k.cell(c, "an unknown dialog", "failed", with(sandbox.Faults{UnknownDialog: true}))
@@ -195,7 +195,7 @@ func TestFaultMatrix(t *testing.T) {
 					c,
 					"the creator session revoked at the press",
 					"done refused",
-					func() { site.BeforeHook(at(press, site.RevokeCreatorSession)) },
+					func() { site.SetBeforeHook(at(press, site.RevokeCreatorSession)) },
 				)
 			}
 			if kind != "post" {
@@ -209,10 +209,10 @@ func TestFaultMatrix(t *testing.T) {
 					if step == press {
 						allowed = "done unknown"
 					}
-					k.cell(c, fmt.Sprintf("%s killed at %s", victim, step), allowed, func() { site.BeforeHook(at(step, kills[victim])) })
+					k.cell(c, fmt.Sprintf("%s killed at %s", victim, step), allowed, func() { site.SetBeforeHook(at(step, kills[victim])) })
 				}
 				if victim != "daemon" {
-					k.cell(c, victim+" killed after the site acted", "done unknown", func() { site.AfterHook(at(press, kills[victim])) })
+					k.cell(c, victim+" killed after the site acted", "done unknown", func() { site.SetAfterHook(at(press, kills[victim])) })
 				}
 			}
 		})
@@ -272,7 +272,7 @@ func TestFaultFrozenDaemon(t *testing.T) {
 	r := loggedIn(t)
 	c := r.connect()
 	signal := func(s syscall.Signal) { _ = syscall.Kill(r.daemonID(), s) }
-	r.site.AfterHook(once("POST", "/web_api/sns/v2/note", func() { signal(syscall.SIGSTOP) }))
+	r.site.SetAfterHook(once("POST", "/web_api/sns/v2/note", func() { signal(syscall.SIGSTOP) }))
 	silence := c.call("xhs_publish_content", r.post("休眠", nil))
 	signal(syscall.SIGCONT)
 	silence.fails("outcome_unknown", "does not answer")

@@ -88,7 +88,7 @@ func sameFiles(t testing.TB, got []sandbox.Upload, want ...[]byte) {
 // hold keeps the site from handling the first matching request until release is called.
 func (r *rig) hold(method, suffix string) (arrived <-chan struct{}, release func()) {
 	came, freed := make(chan struct{}), make(chan struct{})
-	r.site.BeforeHook(once(method, suffix, func() {
+	r.site.SetBeforeHook(once(method, suffix, func() {
 		close(came)
 		<-freed
 	}))

@@ -103,7 +103,7 @@ func rigOn(t testing.TB, options sandbox.Options, settings ...string) *rig {
 	r.env = append(r.env, settings...)
 	t.Cleanup(func() {
 		r.t = t
-		r.site.BeforeHook(nil)
+		r.site.SetBeforeHook(nil)
 		r.run("stop")
 		races, _ := filepath.Glob(r.path("race.*"))
 		for _, report := range races {
@@ -157,8 +157,8 @@ func (r *rig) step(name string, part func(t *testing.T)) {
 		defer func() {
 			r.t = outer
 			r.site.SetFaults(sandbox.Faults{})
-			r.site.BeforeHook(nil)
-			r.site.AfterHook(nil)
+			r.site.SetBeforeHook(nil)
+			r.site.SetAfterHook(nil)
 		}()
 		part(t)
 	})

@@ -55,7 +55,7 @@ func TestSceneOneBrowserServesEveryFrontEnd(t *testing.T) {
 
 	for name, mishap := range map[string]func(){"the daemon dies": r.killDaemon, "the browser dies": r.killBrowser, "the tab crashes": r.crashTabs} {
 		r.step("a read is answered when "+name+" under it", func(*testing.T) {
-			r.site.BeforeHook(once(http.MethodPost, "/search/notes", mishap))
+			r.site.SetBeforeHook(once(http.MethodPost, "/search/notes", mishap))
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).ok("count", 20)
 		})
 	}

@@ -57,7 +57,10 @@ func (w *world) described(c *call) writes.DescribedJob {
 // correct is the user's correction. If it is accepted, the call must from now on send the typed text.
 func (w *world) correct(c *call, typed writes.Wording) error {
 	before := w.described(c)
-	_, err := w.daemon.Correct(w.daemon.life, writes.Correction{JobID: c.jobID(), SeenCorrections: before.Terms.Corrections, Wording: typed})
+	_, err := w.daemon.Correct(
+		w.daemon.life,
+		writes.Correction{JobID: c.jobID(), SeenCorrections: before.Terms.Corrections, Wording: typed},
+	)
 	after, shown := w.described(c), before.Proposal.Wording()
 	defer w.lock()()
 	switch {

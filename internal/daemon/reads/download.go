@@ -88,7 +88,13 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	failedPart, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save })
 	if err != nil {
 		e := xhs.AsError(err)
-		e.Message = messages.New("%s was not saved: %v (the %d files before it are in %s)", failedPart, e.Message, len(d.Paths), d.Folder)
+		e.Message = messages.New(
+			"%s was not saved: %v (the %d files saved so far are in %s)",
+			failedPart,
+			e.Message,
+			len(d.Paths),
+			d.Folder,
+		)
 		return d, e
 	}
 	return d, d.setAsideLeftovers()

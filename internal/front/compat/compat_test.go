@@ -91,7 +91,12 @@ func newFront(t *testing.T, settings ...string) *front {
 	f := &front{t: t, results: map[string][]string{}, cookie: filepath.Join(t.TempDir(), "cookies.json")}
 	c := loadConfig(t, append(settings, "COOKIES_PATH="+f.cookie)...)
 	store := must(access.Open(t.Context(), c))
-	g := &gateway.Gateway{Config: c, Backend: compat.WithCookieFile(f, c), OriginOf: transport.OriginOf, UnknownToolAdvice: compat.AdviceForTool}
+	g := &gateway.Gateway{
+		Config:            c,
+		Backend:           compat.WithCookieFile(f, c),
+		OriginOf:          transport.OriginOf,
+		UnknownToolAdvice: compat.AdviceForTool,
+	}
 	clients := &remote.Clients{Store: store, Gateway: g, Log: slog.New(slog.DiscardHandler)}
 	options, register := transport.Options{Token: c.HTTP.Token, Clients: clients}, g.Register
 	if c.Compat.Enabled {

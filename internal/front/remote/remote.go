@@ -76,8 +76,12 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	if c.byID[apiClient.ID].Client == nil {
 		revokedCtx, revoke := context.WithCancel(context.Background())
 		g := &gateway.Gateway{
-			Config: c.Gateway.Config, Backend: c.Gateway.Backend, OriginOf: c.Gateway.OriginOf, UnknownToolAdvice: c.Gateway.UnknownToolAdvice,
-			APIClient: &apiClient, Revoked: revokedCtx,
+			Config:            c.Gateway.Config,
+			Backend:           c.Gateway.Backend,
+			OriginOf:          c.Gateway.OriginOf,
+			UnknownToolAdvice: c.Gateway.UnknownToolAdvice,
+			APIClient:         &apiClient,
+			Revoked:           revokedCtx,
 		}
 		admitted := &transport.Client{ID: apiClient.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: revokedCtx}
 		c.byID[apiClient.ID] = client{admitted, revoke}
