@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -167,6 +168,15 @@ func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
 	for _, isAutomatic := range []bool{true, false} {
 		if got := must(w.isDuplicate(t.Context(), post("正文", isAutomatic), earlier)); got != isAutomatic {
 			t.Errorf("with an automatic caption %v, a duplicate is %v", isAutomatic, got)
+		}
+	}
+}
+
+func TestADuplicateIsCalledPostedOnlyIfTheEarlierJobSucceeded(t *testing.T) {
+	for status, want := range map[xhs.Status]string{xhs.StatusDone: "already been posted", xhs.StatusUnknown: "may have been published"} {
+		err := errDuplicate(postJob{job: xhs.Job{ID: "job_1", Status: status, Intent: &xhs.Intent{}}})
+		if xhs.ReasonOf(err) != xhs.ReasonAlreadyPosted || !strings.Contains(err.Error(), want) {
+			t.Errorf("after a job that is %s: %v", status, err)
 		}
 	}
 }
