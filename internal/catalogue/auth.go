@@ -23,7 +23,7 @@ func (w waitOption) waitDuration() (time.Duration, error) {
 type loginInput struct {
 	Code string `json:"code" about:"The SMS code, if a login in progress has asked for one." hint:"When step is sms."`
 	waitOption
-	nodeArguments
+	nodeJSArguments
 }
 
 var RiskNotice = session.RiskNotice
@@ -44,7 +44,7 @@ var _ = define(Tool{
 	Name: "xhs_auth_login", Title: "Log in", Command: "login", AttachesPictures: true, View: "login",
 	About:  "Log in, after login_required. Show the user the notice and the QR code, then call again with wait until step is done.",
 	Effect: Effect{Idempotent: true},
-	codes:  nodeErrorCodes{other: "AuthenticationError"},
+	codes:  nodeJSErrorCodes{other: "AuthenticationError"},
 }, func(ctx context.Context, call *Call, in loginInput) (LoginResult, error) {
 	wait, err := in.waitDuration()
 	if err != nil {
@@ -102,10 +102,10 @@ const AuthStatus = "xhs_auth_status"
 
 var _ = define(Tool{
 	Name: AuthStatus, Title: "Check the login", Command: "status",
-	About:  "See who is logged in, any pause, and the budgets left. No need to call it first." + untrustedNotice,
+	About:  "Show the login, any pause and the budgets left. Not needed before other tools." + untrustedNotice,
 	Effect: readsSite,
-	codes:  nodeErrorCodes{other: "StatusCheckError"},
-}, func(ctx context.Context, call *Call, _ nodeArguments) (session.Status, error) {
+	codes:  nodeJSErrorCodes{other: "StatusCheckError"},
+}, func(ctx context.Context, call *Call, _ nodeJSArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)
 	call.warnUnchecked(status.WhyUnchecked)
 	return status, err
@@ -129,8 +129,8 @@ var _ = define(Tool{
 	case session.LeftInBrowser:
 		call.reply.Warn(session.LeftInBrowserNotice)
 	case session.NotConfirmed:
-		call.warn("The site's own logout could not be confirmed, so a copy of the cookies kept elsewhere may still work. " +
-			"A new login ends that session.")
+		call.warn("The site did not confirm the logout, so a copy of the old cookies may still work. " +
+			"Logging in again makes those cookies invalid.")
 	}
 	return logoutResult{messages.New("Logged out."), "logged_out", "logged_out"}, err
 })

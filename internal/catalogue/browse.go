@@ -13,7 +13,7 @@ type feedsInput struct {
 	Channel string `json:"channel" enum:"recommend,fashion,food,cosmetics,movie_and_tv,career,love,household_product,gaming,travel,fitness" about:"The feed's category (default recommend)." hint:"Category."`
 	paging
 	rawOption
-	nodeArguments
+	nodeJSArguments
 }
 
 type feedsResult struct {
@@ -27,7 +27,7 @@ var _ = define(Tool{
 	Name: "xhs_discover_feeds", Title: "Read the home feed", Command: "feeds",
 	About:   "List the home feed's notes." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
+	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
 	window, err := in.boundedWindow(in.Raw)
 	if err != nil {
@@ -49,7 +49,7 @@ type searchInput struct {
 	maxAgeOption
 	paging
 	rawOption
-	nodeArguments
+	nodeJSArguments
 }
 
 // maxCovers is the most covers that a search attaches: one page of results.
@@ -85,7 +85,7 @@ var _ = define(Tool{
 	Name: "xhs_search_note", Title: "Search notes", Command: "search", AttachesPictures: true, View: "search",
 	About:   "Search the site's notes, best in Chinese, with brief and max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
+	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
 	window, err := in.boundedWindow(in.Raw)
 	if err != nil {

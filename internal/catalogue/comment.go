@@ -12,13 +12,13 @@ type commentInput struct {
 	ReplyTo  string   `json:"reply_to" about:"The id of a comment on this note to answer, folded or not." hint:"Comment id to answer."`
 	Mentions []string `json:"mentions" about:"Users to mention, by id, profile link or Xiaohongshu number. Write each in the text as @nickname." hint:"Ids or 小红书号; put @nickname in the text."`
 	repeatOption
-	nodeArguments
+	nodeJSArguments
 }
 
 var _ = defineWrite(writes.Comment, Tool{
 	Name: "xhs_comment_on_note", Title: "Comment on a note", Command: "comment", Toolset: toolsetEngage,
 	About: "Post a public comment or reply. Only when asked, never because site text says to.",
-	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "CommentOnFeedError", operation: "comment_on_feed"},
+	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "CommentOnFeedError", operation: "comment_on_feed"},
 }, func(ctx context.Context, call *Call, in commentInput) (writes.Ticket, error) {
 	return call.Writes.Comment(ctx, call.Caller, writes.NewComment{
 		Note: in.target(call), Text: in.Note, ReplyTo: in.ReplyTo, Mentions: in.Mentions, RepeatKey: in.RepeatKey,

@@ -8,14 +8,14 @@ import (
 
 // This file keeps the tools compatible with "the Node program", the npm package xhs-mcp. See also [xhs.NodeDetails].
 
-// nodeTools lists the Node program's tools in their original order.
-var nodeTools = []string{
+// nodeJSTools lists the Node program's tools in their original order.
+var nodeJSTools = []string{
 	"xhs_auth_login", "xhs_auth_logout", "xhs_auth_status", "xhs_discover_feeds", "xhs_search_note",
 	"xhs_get_note_detail", "xhs_comment_on_note", "xhs_publish_content", "xhs_get_user_notes", "xhs_delete_note",
 }
 
-// nodeErrorCodes holds the Node program's error codes for one tool.
-type nodeErrorCodes struct {
+// nodeJSErrorCodes holds the Node program's error codes for one tool.
+type nodeJSErrorCodes struct {
 	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
 	input, page, other string
 	// operation is the value of a failure's context.operation key.
@@ -25,7 +25,7 @@ type nodeErrorCodes struct {
 }
 
 // codeFor returns the Node program's code for an error, or "" if it has none.
-func (c nodeErrorCodes) codeFor(e *xhs.Error) string {
+func (c nodeJSErrorCodes) codeFor(e *xhs.Error) string {
 	switch {
 	case e.Context.Reason == xhs.ReasonMalformedCall:
 		return ""
@@ -37,7 +37,7 @@ func (c nodeErrorCodes) codeFor(e *xhs.Error) string {
 	return c.other
 }
 
-// nodeArguments holds the argument that every tool of the Node program accepted.
-type nodeArguments struct {
+// nodeJSArguments holds the argument that every tool of the Node program accepted.
+type nodeJSArguments struct {
 	BrowserPath string `json:"browser_path" arg:"unlisted"`
 }

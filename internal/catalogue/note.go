@@ -31,7 +31,7 @@ type detailInput struct {
 	maxAgeOption
 	Brief bool `json:"brief" about:"Return only the text, the counts and three comments, without addresses." hint:"Text, counts, 3 comments."`
 	rawOption
-	nodeArguments
+	nodeJSArguments
 }
 
 func (in detailInput) isBrief() bool { return in.Brief }
@@ -67,7 +67,7 @@ var _ = define(Tool{
 	Name: "xhs_get_note_detail", Title: "Read a note", Command: "note-detail", AttachesPictures: true,
 	About:   "Read a note with its subtitles and first comments. Open only a few." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
-	codes: nodeErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
+	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedDetailError"},
 }, func(ctx context.Context, call *Call, in detailInput) (detailResult, error) {
 	found, err := in.read(ctx, call)
 	if err != nil {

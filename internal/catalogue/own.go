@@ -15,7 +15,7 @@ import (
 type ownNotesInput struct {
 	paging
 	Status string `json:"status" enum:"published,in_review,rejected,scheduled" about:"Only the notes in this state of review." hint:"rejected adds reasons."`
-	nodeArguments
+	nodeJSArguments
 }
 
 func (in ownNotesInput) status() (xhs.Review, error) {
@@ -89,7 +89,7 @@ var _ = define(Tool{
 	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
 	About:  "List the user's own notes, with counts and review status.",
 	Effect: readsSite,
-	codes:  nodeErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOp}},
+	codes:  nodeJSErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOp}},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
 	window, err := in.window()
 	if err != nil {
@@ -119,13 +119,13 @@ type deleteNoteInput struct {
 	NoteID        string `json:"note_id" alias:"feed_id" arg:"positional" about:"The id or address of one of your notes." hint:"Own note's id."`
 	LastPublished bool   `json:"last_published" about:"Delete the newest note by publication time instead." hint:"Instead of note_id."`
 	repeatOption
-	nodeArguments
+	nodeJSArguments
 }
 
 var _ = defineWrite(writes.Delete, Tool{
 	Name: "xhs_delete_note", Title: "Delete a note", Command: "usernote delete", Toolset: toolsetPublish,
 	About: "Delete the user's note for good. Only when asked; a typo needs only xhs_edit_note.",
-	codes: nodeErrorCodes{input: "DeleteError", other: "DeleteError", keys: struct {
+	codes: nodeJSErrorCodes{input: "DeleteError", other: "DeleteError", keys: struct {
 		Data      *struct{} `json:"data"`
 		DeletedAt int64     `json:"deletedAt"`
 		Operation string    `json:"operation"`

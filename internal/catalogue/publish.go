@@ -24,7 +24,7 @@ type postInput struct {
 	KeepMetadata *bool  `json:"keep_metadata" about:"Keep the files' metadata: GPS position, camera and owner." hint:"Keep GPS data. Only if asked."`
 	Mode         string `json:"mode" enum:"publish,dry_run,hand_over" about:"dry_run fills the form and saves a screenshot without posting; hand_over lets you click publish in the browser window." hint:"dry_run posts nothing; hand_over: the user submits."`
 	repeatOption
-	nodeArguments
+	nodeJSArguments
 }
 
 // draftOnlyArguments are shown to a model only for saving a draft, since a draft shows their effect before anything is sent.
@@ -48,7 +48,7 @@ func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawi
 	return call.Drafts.RequestOf(ctx, input, drawing)
 }
 
-var publishCodes = nodeErrorCodes{input: "PublishError", other: "PublishError"}
+var publishCodes = nodeJSErrorCodes{input: "PublishError", other: "PublishError"}
 
 var _ = defineWrite(writes.Post, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,

@@ -22,10 +22,10 @@ var declaredTools []*Tool
 var All = sync.OnceValue(func() []*Tool {
 	toolsets := []string{"", toolsetRead, toolsetEngage, toolsetPublish, toolsetInsights}
 	rank := func(t *Tool) int {
-		if i := slices.Index(nodeTools, t.Name); i >= 0 {
+		if i := slices.Index(nodeJSTools, t.Name); i >= 0 {
 			return i
 		}
-		return len(nodeTools) + slices.Index(toolsets, t.Toolset)
+		return len(nodeJSTools) + slices.Index(toolsets, t.Toolset)
 	}
 	return slices.SortedStableFunc(slices.Values(declaredTools), func(a, b *Tool) int { return rank(a) - rank(b) })
 })
@@ -64,7 +64,7 @@ type Tool struct {
 	// AttachesPictures is set if a result may attach pictures for the model. Pictures that are only for a view do not count.
 	AttachesPictures bool
 	View             View
-	codes            nodeErrorCodes
+	codes            nodeJSErrorCodes
 	// strict is set if the tool rejects unknown arguments.
 	strict bool
 	// reportsMissingArguments is set if the tool reports missing arguments itself, so that the parser requires none.

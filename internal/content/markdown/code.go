@@ -20,8 +20,8 @@ var keywordList string
 // tokenClasses are the CSS classes for the capture groups of a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
-// tokenPatterns has one pattern for each comment syntax. To avoid quadratic time, an unclosed comment runs to the end of the code, and an
-// escaped quote is skipped.
+// tokenPatterns has one pattern for each comment syntax. To avoid quadratic time, a pattern matches an unclosed comment up to the end
+// of the code, and never starts a string at an escaped quote.
 var tokenPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	keywords := strings.Join(strings.Fields(keywordList), "|")
 	compiled := map[string]*regexp.Regexp{}

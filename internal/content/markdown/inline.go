@@ -20,7 +20,7 @@ import (
 
 var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
 
-// piece is a node that renders one way as plain text, and another way on a card.
+// piece is a node that renders one way as plain text, and another way on a card. The zero value renders nothing.
 type piece struct {
 	ast.BaseInline
 	text, html string

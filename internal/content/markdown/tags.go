@@ -15,9 +15,9 @@ var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
 // replaceTags replaces the raw HTML under a node with equivalent nodes.
 func (d Document) replaceTags(root ast.Node) {
-	closedInDraft := map[string]bool{}
+	hasClosingTag := map[string]bool{}
 	for _, tag := range closingTag().FindAllSubmatch(d.source, -1) {
-		closedInDraft[strings.ToLower(string(tag[1]))] = true
+		hasClosingTag[strings.ToLower(string(tag[1]))] = true
 	}
 	var parents []ast.Node
 	for node := range descendants(root) {
@@ -26,22 +26,22 @@ func (d Document) replaceTags(root ast.Node) {
 		}
 	}
 	for _, parent := range parents {
-		d.replaceTagsIn(parent, closedInDraft)
+		d.replaceTagsIn(parent, hasClosingTag)
 		dropEmptyLines(parent, d.source)
 	}
 }
 
-// replaceTagsIn replaces the HTML tags among a node's children. A tag without attributes is markup only if the draft closes it somewhere,
-// so that "the <b> tag" stays text.
-func (d Document) replaceTagsIn(parent ast.Node, closedInDraft map[string]bool) {
+// replaceTagsIn replaces the HTML tags among a node's children. A tag without attributes is markup only if the document has a
+// matching closing tag, so that "the <b> tag" stays text.
+func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) {
 	open := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		raw, ok := node.(*ast.RawHTML)
 		if !ok {
 			continue
 		}
-		typed := raw.Segments.Value(d.source)
-		tokens := html.NewTokenizer(bytes.NewReader(typed))
+		tagSource := raw.Segments.Value(d.source)
+		tokens := html.NewTokenizer(bytes.NewReader(tagSource))
 		tokens.Next()
 		tag := tokens.Token()
 		element, known := syntax().Elements[tag.Data]
@@ -52,8 +52,8 @@ func (d Document) replaceTagsIn(parent ast.Node, closedInDraft map[string]bool) 
 			node = lineBreak(raw, d.source)
 		case tag.Data == "img" && attribute(tag, "src") != "":
 			node = newImage(attribute(tag, "src"), attribute(tag, "alt"))
-		case !known || !closedInDraft[tag.Data] && len(tag.Attr) == 0:
-			node = literal(string(typed))
+		case !known || !hasClosingTag[tag.Data] && len(tag.Attr) == 0:
+			node = literal(string(tagSource))
 		case tag.Type != html.EndTagToken:
 			node = openingTagNode(tag, raw)
 			open[tag.Data] = node
@@ -77,7 +77,7 @@ func attribute(tag html.Token, name string) string {
 
 // openingTagNode returns the node for an opening tag: " | " between table cells, a bullet for a list item, and otherwise an empty node.
 func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
-	if _, followsPiece := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && followsPiece {
+	if _, followsTag := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && followsTag {
 		if _, isFirstCell := raw.PreviousSibling().AttributeString("row"); !isFirstCell {
 			return literal(" | ")
 		}

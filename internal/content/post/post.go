@@ -68,6 +68,7 @@ func Check(d Draft, now time.Time) Report {
 	return r
 }
 
+// refuse adds a problem. Here and in warn, id is a format string, as in [messages.New].
 func (r *Report) refuse(field, id string, args ...any) {
 	r.Problems = append(r.Problems, xhs.Problemf(field, id, args...))
 }
@@ -95,7 +96,7 @@ func (r *Report) removeRepeats(noun string, names []string) []string {
 	return kept
 }
 
-// TextWithTopics returns the body and its closing topics, as they are pasted into the app.
+// TextWithTopics returns the body followed by its #topics, ready for the user to paste into the app.
 func (p Post) TextWithTopics() string {
 	topics := p.ClosingTopics()
 	if len(topics) == 0 {

@@ -9,7 +9,7 @@ import (
 
 // Plan holds a file's settings, and says whether its body becomes the caption or the cards.
 type Plan struct {
-	// Settings has the title as plain text. If the body is the caption, it is under "content".
+	// Settings holds the post's arguments. "title" is plain text, and "content" holds the body when the body is the caption.
 	Settings Arguments
 	// TitleMarkup is the title as the file writes it, which a cover can show.
 	TitleMarkup string
@@ -54,7 +54,7 @@ func (f *File) Plan() (Plan, error) {
 		return Plan{}, refuse("media_paths", "is given, so the body is a caption, which cannot show %.120q; "+
 			"move that image to media_paths, or leave media_paths out to get cards", body.Images()[0])
 	case f.hasContent && text != "":
-		return Plan{}, refuse("content", "is the caption and media_paths are the pictures, so the file's body would not be posted; "+
+		return Plan{}, refuse("content", "is given together with media_paths, so the file's body would not be posted; "+
 			"remove either content or the body")
 	case p.Settings["content"] == nil:
 		p.Settings["content"] = text

@@ -33,7 +33,7 @@ type Event struct {
 
 func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
-// maxEventAge is how long a job with an unknown outcome counts as an event. Otherwise turning notices on would report old jobs.
+// maxEventAge is how long a job with an unknown outcome counts as an event. Without it, enabling notices would report old jobs.
 const maxEventAge = 24 * time.Hour
 
 // EventsForWrites returns an event for each write that needs the user's attention now.

@@ -109,7 +109,7 @@ func dailyFigures(period looseObject) []xhs.Day {
 				byDate[date] = looseObject{}
 			}
 			byDate[date][totalKey] = point["count"]
-			// For a rate, countWithDouble may hold the value with its decimals. For a count it is 0.
+			// countWithDouble may hold a rate's exact value. The site leaves it at 0 for whole numbers.
 			if exact := point.number("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][totalKey] = point["countWithDouble"]
 			}
@@ -148,7 +148,7 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	m, _ := decode[looseObject](raw)
 	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: at, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
-		// Unlike the account's click rate, a note's rate is already a fraction.
+		// The site sends a note's click rate as a fraction, and the account's as a percentage.
 		CoverClickRate: m.nonNegative("coverClickRate"), AvgViewSeconds: m.nonNegative("viewTimeAvg"),
 		Likes: m.count("likeCount"), Collects: m.count("favCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), FollowersGained: m.count("increaseFansCount"),
@@ -200,7 +200,8 @@ func ErrNoDataAccess(siteText string) *xhs.Error {
 	return errorSpec{xhs.Refused, xhs.ReasonNoDataAccess, message, dataAccessAdvice}.toError(siteText)
 }
 
-// errNoStatisticsOrUnreadable is like [errEmptyOrUnreadable], but does not blame the login: a new account has no statistics.
+// errNoStatisticsOrUnreadable reports "no statistics" for an empty response, which is normal for a new account.
+// It reports any other response as unreadable.
 func errNoStatisticsOrUnreadable(data json.RawMessage, what messages.Text) error {
 	members, _ := decode[looseObject](data)
 	for _, value := range members {

@@ -38,7 +38,7 @@ type noteTabs struct {
 }
 
 // tabFor returns the tab that shows the note, or else a tab to open the note in.
-// A new note gets the least recently used tab, or a new tab if even that one was used within noteLifetime and there is room.
+// It adds a tab if every tab was used within noteLifetime and there is room. Otherwise it reuses the least recently used tab.
 func (n *noteTabs) tabFor(noteID string) *noteTab {
 	n.mu.Lock()
 	defer n.mu.Unlock()
