@@ -154,6 +154,10 @@ func (p *process) ensureClosed(id target.ID) {
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
+		// The spare tab may have crashed too, and its event may come only after a retry has taken it.
+		if spare := t.process.spare.Swap(nil); spare != nil && spare != t {
+			spare.stop(errTabClosed)
+		}
 		t.stop(errLost(messages.New("the tab crashed")))
 	case *page.EventJavascriptDialogOpening:
 		// An open dialog blocks the page. Accept the dialog about leaving a page, and dismiss any other.
