@@ -20,11 +20,13 @@ browser: build ## Install a browser if there is none
 	@scripts/ensure-browser $(BIN)
 
 # The race detector sleeps for a second as each package's tests exit, unless told not to.
-RACE_TEST = GORACE=atexit_sleep_ms=0 go test -race -count=1
+# It also turns on checks of unsafe pointers, which double the time of the generated SQLite code and find nothing of ours.
+# GOFLAGS turns them off there, also in the binary that test/e2e builds.
+RACE_TEST = GORACE=atexit_sleep_ms=0 GOFLAGS="$(shell go env GOFLAGS) -gcflags=modernc.org/...=-d=checkptr=0" go test -race -count=1
 
-# test/e2e is named first because it takes longest: the other packages run beside it, two at a time.
+# Slow packages are named first, so that none is left running alone at the end.
 test: browser
-	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./...
+	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ ./...
 	CGO_ENABLED=0 go test -count=1 ./test/model/
 
 faults: browser ## Break every kind of write in every known way, and check what the stand-in received

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -25,7 +26,7 @@ const placeholder = "USERTEXT"
 func Check(t *testing.T, render func(language messages.Language, text string) string) {
 	t.Helper()
 	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	sentences, terms := productWords(t)
+	sentences, terms := productWords()
 	texts := rapid.OneOf(rapid.SampledFrom(sentences), rapid.SampledFrom(terms), rapid.StringMatching(`[\p{Han}a-z%{}$<&]{1,20}`))
 	for _, language := range messages.Languages() {
 		pattern := render(language, placeholder)
@@ -39,12 +40,15 @@ func Check(t *testing.T, render func(language messages.Language, text string) st
 }
 
 // productWords returns what could be mistaken for a message or a term. Sentences are left out if a view would quote or cut them.
-func productWords(t *testing.T) (sentences, terms []string) {
+var productWords = sync.OnceValues(func() (sentences, terms []string) {
 	_, here, _, _ := runtime.Caller(0)
 	data, err := os.ReadFile(filepath.Join(here, "../../../internal/base/messages/locales/zh.toml"))
+	if err != nil {
+		panic(err)
+	}
 	var locale struct{ Messages, Terms map[string]string }
-	if err != nil || toml.Unmarshal(data, &locale) != nil {
-		t.Fatalf("cannot read the translations: %v", err)
+	if err := toml.Unmarshal(data, &locale); err != nil {
+		panic(err)
 	}
 	simple := regexp.MustCompile(`^\w[\w .,]{0,38}\S$`)
 	sentences = slices.DeleteFunc(slices.Sorted(maps.Keys(locale.Messages)), func(id string) bool {
@@ -52,7 +56,7 @@ func productWords(t *testing.T) (sentences, terms []string) {
 		return isBuiltInClient || !simple.MatchString(id)
 	})
 	return sentences, slices.Sorted(maps.Keys(locale.Terms))
-}
+})
 
 // Fill returns a value of the type with the text in every string, and one item in every list.
 // Fields whose names match fixed are not free text, and get a constant.
