@@ -152,3 +152,25 @@ func TestFilesBesideADraft(t *testing.T) {
 		t.Errorf("a spreadsheet gave %q", refusal)
 	}
 }
+
+func TestAFileIsUsedOnlyIfThePostShowsIt(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"1.png", "11.png", "a b.png"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, test := range []struct {
+		content Content
+		unused  string
+	}{
+		{Content{Markdown: "![](11.png) ![](./a%20b.png)"}, "1.png"},
+		{Content{Markdown: "1.png 是日出。"}, "1.png, 11.png, a b.png"},
+		{Content{Markdown: "![](other/1.png)", Cover: filepath.Join(dir, "11.png")}, "1.png, a b.png"},
+	} {
+		test.content.Dir = dir
+		if got := listNames(unusedMedia(test.content, media.Rules{})); got != test.unused {
+			t.Errorf("%q leaves %q unused, want %q", test.content.Markdown, got, test.unused)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/cards"
 	"xhs-mcp/internal/content/markdown"
 	"xhs-mcp/internal/content/media"
 )
@@ -46,7 +47,7 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 	case xhs.IsKind(err, xhs.NotAllowed):
 		return source, err
 	case err != nil:
-		return source, xhs.Invalid(xhs.Problemf("file", "%s: %v", path, err))
+		return source, xhs.Invalid(xhs.Problemf("file", "%s: %v", source.Path, err))
 	case strings.TrimSpace(text) == "":
 		return source, ErrEmptyFile(source.Path)
 	}
@@ -69,6 +70,7 @@ func CheckIsText(name string, data []byte) error {
 	if detected.Extension() == "" {
 		return nil // The format is unknown. Any problem is reported when the file is read as text.
 	}
+	// Name the format by the extension that the user sees, unless that extension claims to be text.
 	if extension := filepath.Ext(name); extension != "" && !isPostFile(name) {
 		return errNotText(name, extension)
 	}
@@ -88,13 +90,19 @@ func isJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".j
 
 // unusedMedia returns the pictures and videos beside a post file that the post does not use.
 func unusedMedia(c Content, rules media.Rules) (paths []string) {
-	used := strings.Join(slices.Concat(c.Style.CoverImages, []string{c.Cover, c.Markdown}), "\n")
+	isUsed := map[string]bool{}
+	for _, source := range slices.Concat(c.Style.CoverImages, []string{c.Cover}, imagesIn(c.Markdown)) {
+		if path, err := cards.LocateImage(source, c.Dir, rules); err == nil {
+			// Letter case is ignored, as it is by the file systems of Windows and macOS.
+			isUsed[strings.ToLower(path)] = true
+		}
+	}
 	names, _ := rules.List(c.Dir)
 	for _, name := range names {
-		isUsed := strings.Contains(used, name) || strings.Contains(used, strings.ReplaceAll(name, " ", "%20"))
+		path := filepath.Join(c.Dir, name)
 		isVideo := videoName().MatchString(name) && !strings.HasSuffix(name, ".ts") // A .ts file is more likely TypeScript.
-		if !isUsed && (media.HasImageName(name) || isVideo) {
-			paths = append(paths, filepath.Join(c.Dir, name))
+		if !isUsed[strings.ToLower(path)] && (media.HasImageName(name) || isVideo) {
+			paths = append(paths, path)
 		}
 	}
 	return paths
