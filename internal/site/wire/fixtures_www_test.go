@@ -165,6 +165,8 @@ func TestSuggestionsInBothForms(t *testing.T) {
 	same(t, parsed(t, Suggestions, `{"sug_items": [{"text": "晨跑装备"}, {}]}`), []string{"晨跑装备"})
 	same(t, parsed(t, Suggestions, `{"queries": [{"search_word": "露营"}]}`), []string{"露营"})
 	rejected(t, Suggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
+	rejected(t, Suggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
+	same(t, len(parsed(t, Suggestions, `{"search_cpl_id": "1"}`)), 0)
 }
 
 func TestMainSiteRequests(t *testing.T) {

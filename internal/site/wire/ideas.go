@@ -13,7 +13,11 @@ import (
 func Suggestions(data json.RawMessage) ([]string, error) {
 	response, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
 	list := slices.Concat(response.SugItems, response.Queries)
-	batch, err := batchOf(messages.New("the list of suggestions"), list, false, func(raw json.RawMessage) (string, bool) {
+	what := messages.New("the list of suggestions")
+	if len(list) == 0 && hasAnyList(data) {
+		return nil, errUnreadable(what) // The suggestions have moved to a member with another name.
+	}
+	batch, err := batchOf(what, list, false, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
 		return text, text != ""
@@ -21,6 +25,18 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 	return batch.Items, err
 }
 
+// hasAnyList reports whether a member of a JSON object is a list that is not empty.
+func hasAnyList(data json.RawMessage) bool {
+	members, _ := decode[map[string]json.RawMessage](data)
+	for _, member := range members {
+		if list, _ := decode[[]json.RawMessage](member); len(list) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Inspiration decodes the topics that the creator site suggests writing about.
 func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string
