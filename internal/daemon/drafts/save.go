@@ -206,19 +206,20 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 	isClaimed := slices.ContainsFunc(jobs, func(job xhs.Job) bool {
 		return job.Action == writes.Post.Action && job.Terms.ClientID != clientID
 	})
+	unlinked, err := s.readings().UnlinkedNotes(ctx, time.Time{})
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID })
+	// A note that no list has shown has no known title, so it may have come from any draft.
+	isUnknown := i < 0 && len(jobs) == 0 && draftIDsByNote(all)[noteID] == ""
 	for _, other := range all {
 		if other.ClientID == clientID {
 			continue
 		}
-		isClaimed = isClaimed || other.NoteID == noteID
-		if other.Handoff.FirstAt.IsZero() {
-			continue
-		}
-		candidates, err := s.Candidates(ctx, summarize(other))
-		if err != nil {
-			return err
-		}
-		isClaimed = isClaimed || slices.ContainsFunc(candidates, func(note store.DatedNote) bool { return note.ID == noteID })
+		mayBePostedByHand := !other.Handoff.FirstAt.IsZero() && mayHaveUnlinkedNote(summarize(other))
+		mayMatch := isUnknown || i >= 0 && other.MayMatch(unlinked[i])
+		isClaimed = isClaimed || other.NoteID == noteID || mayBePostedByHand && mayMatch
 	}
 	if isClaimed {
 		return xhs.Invalid(xhs.Problemf("note_id", "%s may come from a post that this API client did not make; "+
