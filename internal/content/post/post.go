@@ -3,7 +3,6 @@
 package post
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -79,19 +78,21 @@ func (r *Report) warn(id string, args ...any) {
 
 // removeRepeats removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.
 func (r *Report) removeRepeats(noun string, names []string) []string {
-	var kept, dropped []string
-	seen := map[string]bool{}
+	var kept, repeated []string
+	count := map[string]int{}
 	for _, name := range names {
-		if key := strings.ToLower(name); seen[key] {
-			dropped = append(dropped, name)
-		} else {
-			seen[key] = true
+		key := strings.ToLower(name)
+		count[key]++
+		switch count[key] {
+		case 1:
 			kept = append(kept, name)
+		case 2:
+			repeated = append(repeated, name)
 		}
 	}
-	if len(dropped) > 0 {
+	if len(repeated) > 0 {
 		r.warn("These %s were given more than once, and are used only once: %.200q.",
-			messages.Term(noun), strings.Join(slices.Compact(dropped), ", "))
+			messages.Term(noun), strings.Join(repeated, ", "))
 	}
 	return kept
 }
