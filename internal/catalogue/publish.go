@@ -27,7 +27,8 @@ type postInput struct {
 	nodeJSArguments
 }
 
-// draftOnlyArguments are shown to a model only for saving a draft, since a draft shows their effect before anything is sent.
+// draftOnlyArguments are left out of the publish tool's schema, though it accepts them.
+// A model should use them on a draft, where it can see their effect before anything is sent.
 var draftOnlyArguments = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
@@ -69,7 +70,7 @@ type Verdict struct {
 	Counts   struct {
 		post.Counts
 		Media int `json:"media"`
-	} `json:"counts" about:"title, body and topics beside their limits, and media"`
+	} `json:"counts" about:"the sizes of the title, body and topics with their limits, and the number of media files"`
 	Advice []post.Advice `json:"advice,omitempty" about:"wording that may break the site's rules; it never makes a post invalid"`
 	draft.Interpretation
 }
@@ -97,7 +98,8 @@ type postPreview struct {
 	Content string    `json:"content"`
 }
 
-// viewPreviewCount returns the number of pictures to attach for a [View]. It is small because the model receives them too.
+// viewPreviewCount returns how many pictures to attach for a client that shows a [View].
+// The client also passes them to its model, where they use up context, so the number is small.
 func (c *Call) viewPreviewCount() int {
 	if c.Caller.HasViews {
 		return 3
@@ -121,7 +123,7 @@ var _ = define(Tool{
 	describedBy:             Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previews := call.viewPreviewCount()
-	request, err := in.request(ctx, call, previews > 0)
+	request, err := in.request(ctx, call, draft.Drawing(previews > 0))
 	if err != nil {
 		return CheckResult{}, err
 	}

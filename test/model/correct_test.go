@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/writes"
@@ -152,6 +153,22 @@ func TestACorrectionIsCheckedLikeACall(t *testing.T) {
 			t.Error("the approval of the earlier text was accepted")
 		}
 		w.expect(c, xhs.StatusAwaitingApproval, "")
+	})
+}
+
+func TestACorrectionReplacesTheWarningsAboutTheText(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		asked := postWithTypo()
+		asked.Content = "今天的 #手充 很香"
+		c := w.waitingCall(asked)
+		for _, step := range []struct{ text, warnsOf string }{{asked.Content, "#手充"}, {"今天的 #手冲 很香", "#手冲"}, {"今天的手冲", ""}} {
+			mustDo(w.correct(c, writes.Wording{Title: "周末咖啡", Text: step.text, Topics: "#咖啡"}))
+			warnings := w.described(c).Warnings
+			got := messages.Join("\n", warnings...).String()
+			if len(warnings) != strings.Count(step.warnsOf, "#") || !strings.Contains(got, step.warnsOf) {
+				t.Errorf("%q has the warnings %q", step.text, got)
+			}
+		}
 	})
 }
 

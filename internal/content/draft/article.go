@@ -24,7 +24,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 		r.Warnings = append(r.Warnings, messages.New("The site's template draws an article's cover, so the cover settings are not used."))
 	}
 	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
-	r.Pictured = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
+	r.TextInPictures = article.Title + "\n" + post.LongArticle{Blocks: article.Blocks}.Text()
 	for _, source := range article.Pictures {
 		if r.Copies == nil { // The post is not a stored draft.
 			path, err := cards.LocateImage(source, c.Dir, rules)

@@ -32,8 +32,8 @@ type Request struct {
 	// HasAutomaticCaption is set if the caption was taken from the cards.
 	HasAutomaticCaption bool
 	FirstComment        string
-	// Pictured is the text that is known to appear in the pictures, such as the words on the cards.
-	Pictured string
+	// TextInPictures is the text that is known to appear in the pictures, such as the words on the cards.
+	TextInPictures string
 	// Copies holds the files of a stored draft, by the names that Media and Cover use. They have been checked already.
 	Copies map[string]media.File
 
@@ -152,7 +152,7 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	} else {
 		r.Media, r.CardCount = slices.Concat(paths, r.Media), len(paths)
 	}
-	r.Pictured = strings.Join([]string{c.CoverText, c.Subtitle, c.Style.Author, plainText(toDraw.Markdown)}, "\n")
+	r.TextInPictures = strings.Join([]string{c.CoverText, c.Subtitle, c.Style.Author, plainText(toDraw.Markdown)}, "\n")
 	r.Warnings = slices.Concat(r.Warnings, warnings)
 	return r, nil
 }

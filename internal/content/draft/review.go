@@ -116,7 +116,7 @@ func (c Checked) Interpretation(r Request) Interpretation {
 }
 
 func (c Checked) Advice(r Request) []post.Advice {
-	return post.Advise(c.Post, r.Pictured+"\n"+r.FirstComment)
+	return post.Advise(c.Post, r.TextInPictures+"\n"+r.FirstComment)
 }
 
 // UndecidedSection is a section of a post's source that has [postfile.RoleUndecided].

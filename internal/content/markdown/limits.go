@@ -123,7 +123,7 @@ func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	return ast.NewText()
 }
 
-// checkInline applies the limits that can be checked only on the parsed tree. A URL that links share counts once for each link.
+// checkInline applies the limits that can be checked only on the parsed tree. If several links use one URL, its size counts for each.
 func checkInline(root ast.Node) error {
 	depth, linkCount, urlBytes := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -66,7 +66,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 		return upload{}, err
 	}
 	defer release()
-	report, finish := g.progress.next(ctx)
+	report, finish := g.progress.startPicture(ctx)
 	defer finish()
 
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels

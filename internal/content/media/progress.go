@@ -15,22 +15,25 @@ type progress struct {
 	done           float64
 }
 
-// next starts a picture. report takes that picture's progress, from 0 to 1.
+// startPicture adds a picture to those in progress. report takes that picture's progress, from 0 to 1.
 // finish counts the picture as done, even if it needed no conversion.
-func (p *progress) next(ctx context.Context) (report func(done float64), finish func()) {
+func (p *progress) startPicture(ctx context.Context) (report func(done float64), finish func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.started++
-	reported, reportBatch := 0.0, xhs.ProgressOf(ctx)
+	reportBatch := xhs.ProgressOf(ctx)
+	var reported float64
 	finish = func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.done += 1 - reported
 	}
-	return func(done float64) {
+	report = func(done float64) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.done, reported = p.done+done-reported, done
+		p.done += done - reported
+		reported = done
 		reportBatch(messages.New("converting photo %d of %d", p.started, p.total), min(1, p.done/float64(p.total)))
-	}, finish
+	}
+	return report, finish
 }

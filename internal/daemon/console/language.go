@@ -50,11 +50,11 @@ func explain(audience messages.Audience, e *xhs.Error) string {
 	return sentence
 }
 
-// folderInBrackets matches the folder of a path that follows an opening bracket.
+// folderInBrackets matches "(/tmp/upload/" in "(/tmp/upload/1.jpg)". Replacing the match with its bracket leaves only the file's name.
 // The folder may be temporary, and means nothing to a user on a phone.
 var folderInBrackets = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
-// describeProblems starts each problem with its field's label, if any. An argument's name means nothing to the user.
+// describeProblems lists problems for the user. It names each field by its label, such as "Topics", and never by its argument name.
 func describeProblems(problems []xhs.Problem) messages.Text {
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
@@ -68,7 +68,7 @@ func describeProblems(problems []xhs.Problem) messages.Text {
 
 // capitalize starts a sentence with a capital letter, unless it starts with an id.
 func capitalize(text string) string {
-	if strings.HasPrefix(text, "job-") || strings.HasPrefix(text, "draft-") {
+	if text == "" || strings.HasPrefix(text, "job-") || strings.HasPrefix(text, "draft-") {
 		return text
 	}
 	first, size := utf8.DecodeRuneInString(text)

@@ -61,12 +61,9 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
 		content := corrected.content(job.UserID, job.Terms.RepeatKey)
-		content.Warnings = slices.Clone(job.Warnings)
-		for _, warning := range warnings {
-			if !slices.ContainsFunc(content.Warnings, warning.Equal) {
-				content.Warnings = append(content.Warnings, warning)
-			}
-		}
+		// Checking the earlier text again gives the warnings that were about it.
+		_, outdated, _ := corrected.corrected(before.Proposal.Wording())
+		content.Warnings = append(withoutWarnings(job.Warnings, slices.Concat(outdated, warnings)), warnings...)
 		return content, err
 	})
 	if errors.Is(err, errUnchanged) {
@@ -75,7 +72,11 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 	return before, w.Describe(job), err
 }
 
-func (b boundKind[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
+func withoutWarnings(all, unwanted []messages.Text) []messages.Text {
+	return slices.DeleteFunc(slices.Clone(all), func(warning messages.Text) bool { return slices.ContainsFunc(unwanted, warning.Equal) })
+}
+
+func (b kindWithRequest[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
 	if !b.canCorrect() {
 		return b, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
 	}
@@ -83,7 +84,9 @@ func (b boundKind[_, _]) corrected(typed Wording) (_ write, warnings []messages.
 	return b, warnings, err
 }
 
-func (b boundKind[_, _]) canCorrect() bool { return b.Correct != nil && !b.describe().NeedsPreview }
+func (b kindWithRequest[_, _]) canCorrect() bool {
+	return b.Correct != nil && !b.describe().NeedsNoteLoaded
+}
 
 // CorrectionNotice tells a job's caller how the text reads after the user's correction. It is empty if the job was not corrected.
 func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {
@@ -119,8 +122,8 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		note.Mentions = post.MentionsIn(note.Body, note.Mentions)
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
-	p.Advice = post.Advise(*note, p.Pictured)
-	// The fingerprint needs Media and coverID. The cover's identity is never stored, and earlier releases did not store Media.
+	p.Advice = post.Advise(*note, p.OtherText)
+	// The new text needs a new fingerprint, which includes these identities. A stored job may lack them, so compute them again.
 	p.Media, p.coverID = p.mediaIdentities(), p.coverIdentity()
 	return p, warnings, errIfProblems(problems)
 }
@@ -160,7 +163,7 @@ func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, 
 		e.Change.Topics, e.Change.ReplaceTopics = change.Topics, true
 	}
 	if len(problems) == 0 {
-		_, problems = e.Change.Apply(*e.Seen, len(e.Add))
+		_, problems = e.Change.Apply(*e.ApprovalCopy, len(e.Add))
 	}
 	return e, warnings, errIfProblems(problems)
 }

@@ -90,7 +90,7 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 }
 
 func describeDeletion(w *Writer, d deletion) Proposal {
-	p := Proposal{Summary: messages.New("the newest note"), IsIrreversible: true, NeedsPreview: d.NoteID == ""}
+	p := Proposal{Summary: messages.New("the newest note"), IsIrreversible: true, NeedsNoteLoaded: d.NoteID == ""}
 	if d.NoteID != "" {
 		name := d.NoteID
 		if d.Title != "" {

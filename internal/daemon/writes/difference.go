@@ -26,19 +26,25 @@ func describeEdit(w *Writer, e edit) Proposal {
 	p := Proposal{
 		Verb: messages.New("edit %v", note), Summary: note, Media: w.withCurrentPaths(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
-		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsPreview: e.Seen == nil,
+		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ApprovalCopy == nil,
 	}
 	if p.IsDryRun {
 		p.Verb = messages.New("fill in, without saving, an edit of %v", note)
 	}
-	if e.Seen == nil {
+	if e.ApprovalCopy == nil {
 		return p
 	}
-	after, _ := e.Change.Apply(*e.Seen, len(e.Add)) // A change with problems is never sent.
-	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.Seen.Files
+	after, _ := e.Change.Apply(*e.ApprovalCopy, len(e.Add)) // A change with problems is never sent.
+	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.ApprovalCopy.Files
 	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)
-	images := imageFacts(*e.Seen, after, e.Change.Remove, len(e.Add))
-	p.Facts = slices.Concat(p.Facts, textFacts(*e.Seen, after), images, collectionFacts(*e.Seen, e.Change), keptSettingFacts(after))
+	images := imageFacts(*e.ApprovalCopy, after, e.Change.Remove, len(e.Add))
+	p.Facts = slices.Concat(
+		p.Facts,
+		textFacts(*e.ApprovalCopy, after),
+		images,
+		collectionFacts(*e.ApprovalCopy, e.Change),
+		keptSettingFacts(after),
+	)
 	return p
 }
 

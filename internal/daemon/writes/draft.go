@@ -27,7 +27,10 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	switch {
 	case err != nil:
 		return err
-	case state.ID == "" || state.IsDiscarded:
+	case state.ID == "":
+		return xhs.Errorf(xhs.NotAllowed, "%s has been erased; nothing was sent", p.DraftID).Because(xhs.ReasonDraftDiscarded).
+			Then("If the user wants it posted, save it as a new draft.")
+	case state.IsDiscarded:
 		return ErrDraftDiscarded(p.DraftID)
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID, state.NoteID)

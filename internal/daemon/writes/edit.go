@@ -42,8 +42,8 @@ type edit struct {
 	Dir string `json:"dir,omitempty"`
 	// Title is the note's title, if known.
 	Title string `json:"title,omitempty"`
-	// Seen is the note as the approval shows it. It is nil if no approval is needed.
-	Seen *xhs.Snapshot `json:"seen,omitempty"`
+	// ApprovalCopy is the note as the approval shows it. It is nil if no approval is needed.
+	ApprovalCopy *xhs.Snapshot `json:"seen,omitempty"`
 
 	// input and checkedText are for [checkEdit]. They are not stored.
 	input       draft.Edit
@@ -67,7 +67,7 @@ var Edit = declare(Kind[edit, Edited]{
 	Folder:        func(e edit) string { return e.Dir },
 	Preview:       previewEdit,
 	Refresh: func(e edit, current xhs.Intent) edit {
-		e.Title, e.Seen = current.Revision.Before.Title, &current.Revision.Before
+		e.Title, e.ApprovalCopy = current.Revision.Before.Title, &current.Revision.Before
 		return e
 	},
 	NoLongerRepeats: editNoLongerRepeats,
@@ -206,7 +206,7 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	if err != nil {
 		return e, err
 	}
-	e.Title, e.Seen = seen.Title, &seen
+	e.Title, e.ApprovalCopy = seen.Title, &seen
 	_, problems := e.Change.Apply(seen, len(e.Add))
 	if err := cmp.Or(checkEditable(seen), errIfProblems(problems)); err != nil {
 		return e, err

@@ -29,8 +29,8 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 // imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image positions refer to that list.
 // Without a preview, they are the current images, or those from before the first job that has changed them since the call.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
-	if e.Seen != nil {
-		return e.Seen.Files, nil
+	if e.ApprovalCopy != nil {
+		return e.ApprovalCopy.Files, nil
 	}
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
 	for _, other := range others {

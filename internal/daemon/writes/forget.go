@@ -37,7 +37,7 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 	}
 }
 
-func (b boundKind[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
+func (b kindWithRequest[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
 	if b.Quotes == nil {
 		return b, false
 	}

@@ -158,6 +158,6 @@ func (k *Kind[Request, Result]) open(w *Writer, stored json.RawMessage) (write, 
 	return k.bind(w, request), err
 }
 
-func (k *Kind[Request, Result]) bind(w *Writer, request Request) boundKind[Request, Result] {
-	return boundKind[Request, Result]{k, w, request}
+func (k *Kind[Request, Result]) bind(w *Writer, request Request) kindWithRequest[Request, Result] {
+	return kindWithRequest[Request, Result]{k, w, request}
 }

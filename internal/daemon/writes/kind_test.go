@@ -79,7 +79,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	for _, job := range pinnedJobs(t) {
 		write := must(w.writeOf(job.Job))
 		stored := write.content(job.UserID, job.RepeatKey).Request
-		if post, ok := write.(boundKind[publication, Published]); ok {
+		if post, ok := write.(kindWithRequest[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
 				post.request.Media = append(post.request.Media, file.Identity())
 			}

@@ -66,7 +66,7 @@ func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) erro
 	switch {
 	case err != nil:
 		return err
-	case (needsApproval || job.Terms.Approved) && write.describe().NeedsPreview:
+	case (needsApproval || job.Terms.Approved) && write.describe().NeedsNoteLoaded:
 		return xhs.Errorf(xhs.NotAllowed, "this change needs approval, but it was queued without the details of the note that the user "+
 			"must see; nothing was sent").
 			Then("Make the call again.")

@@ -83,8 +83,8 @@ type publication struct {
 	Media []string `json:"media,omitempty"`
 	// HasCards is set if the cover or other pictures were drawn from text.
 	HasCards bool `json:"hasCards,omitempty"`
-	// Pictured is the text outside the title and body that the advice also checks: the text on cards, and the first comment.
-	Pictured string `json:"pictured,omitempty"`
+	// OtherText is the text outside the title and body that the advice also checks: the text on cards, and the first comment.
+	OtherText string `json:"pictured,omitempty"`
 	// Uncorrected is the post as the caller sent it. It is set only if the user has corrected the post.
 	Uncorrected   *post.Post    `json:"uncorrected,omitempty"`
 	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
@@ -198,7 +198,7 @@ func describePost(w *Writer, p publication) Proposal {
 		Article: note.Article, Mentions: note.Mentions,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
-		HasCards: p.HasCards || w.areCards(note.Files[:min(1, len(note.Files))]), advice: post.Advise(note.Post, p.Pictured),
+		HasCards: p.HasCards || w.areCards(note.Files[:min(1, len(note.Files))]), advice: post.Advise(note.Post, p.OtherText),
 	}
 	for _, option := range post.Options {
 		if option.Name == "mentions" {

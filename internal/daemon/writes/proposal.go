@@ -49,8 +49,8 @@ type Proposal struct {
 	IsIrreversible bool
 	// IsDryRun is set if nothing is submitted. The write then costs only a read, and is never a repeat.
 	IsDryRun bool
-	// NeedsPreview is set if the write's effect cannot be shown until its note is loaded. The user cannot approve such a write.
-	NeedsPreview bool
+	// NeedsNoteLoaded is set if the write's effect cannot be shown until its note is loaded. The user cannot approve such a write.
+	NeedsNoteLoaded bool
 }
 
 // looksSameAs compares two proposals, ignoring image URLs, which the site signs again for each request.

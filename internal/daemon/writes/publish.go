@@ -46,8 +46,8 @@ func newPublication(request draft.Request, checked draft.Checked) publication {
 		Overrides: request.Overrides, BackupOfNote: request.BackupOfNote,
 		Content: fmt.Sprintf("%.*s", maxEchoedLength, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: checked.Advice(request), HasCards: request.CardCount > 0 || request.HasDrawnCover,
-		Pictured: strings.TrimSpace(request.Pictured + "\n" + request.FirstComment),
-		input:    request, checkedText: checked, Media: request.Media, coverID: request.Cover,
+		OtherText: strings.TrimSpace(request.TextInPictures + "\n" + request.FirstComment),
+		input:     request, checkedText: checked, Media: request.Media, coverID: request.Cover,
 	}
 }
 

@@ -28,8 +28,8 @@ type visibilityChange struct {
 	Title string `json:"title,omitempty"`
 	// From is the old visibility. It is known only if approval is needed.
 	From post.Visibility `json:"from,omitempty"`
-	// Seen is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
-	Seen *xhs.Snapshot `json:"seen,omitempty"`
+	// ApprovalCopy is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
+	ApprovalCopy *xhs.Snapshot `json:"seen,omitempty"`
 	noteDetails
 }
 
@@ -43,8 +43,8 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		if v.From != "" {
 			v.Title, v.From = current.Title, post.Visibility(current.Visibility)
 		}
-		if v.Seen != nil {
-			v.Seen = &current.Revision.Before
+		if v.ApprovalCopy != nil {
+			v.ApprovalCopy = &current.Revision.Before
 		}
 		return v
 	},
@@ -77,13 +77,13 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	}
 	changeFact := Fact{Label: visibilityLabel, Values: []messages.Text{change}}
 	p := Proposal{
-		Verb:         messages.New("make %v %v", note, to),
-		Summary:      messages.New("%v: %v", note, to),
-		Facts:        append([]Fact{ownNoteFact(v.NoteID, v.Title), changeFact}, v.facts()...),
-		NeedsPreview: v.Seen == nil && v.To != post.Private,
+		Verb:            messages.New("make %v %v", note, to),
+		Summary:         messages.New("%v: %v", note, to),
+		Facts:           append([]Fact{ownNoteFact(v.NoteID, v.Title), changeFact}, v.facts()...),
+		NeedsNoteLoaded: v.ApprovalCopy == nil && v.To != post.Private,
 	}
-	if v.Seen != nil {
-		p.Title, p.Text, p.Topics, p.Images = v.Seen.Title, v.Seen.Content, v.Seen.Topics, v.Seen.Files
+	if v.ApprovalCopy != nil {
+		p.Title, p.Text, p.Topics, p.Images = v.ApprovalCopy.Title, v.ApprovalCopy.Content, v.ApprovalCopy.Topics, v.ApprovalCopy.Files
 	}
 	return p
 }
@@ -101,7 +101,7 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 		return v, nil
 	}
 	seen, err := w.creatorSite.Snapshot(ctx, chosen)
-	v.Seen = &seen
+	v.ApprovalCopy = &seen
 	return v, err
 }
 
@@ -110,8 +110,8 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 	if err != nil {
 		return "", VisibilitySet{}, err
 	}
-	if v.Seen != nil {
-		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.Seen.Type})
+	if v.ApprovalCopy != nil {
+		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.ApprovalCopy.Type})
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}

@@ -46,10 +46,11 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 			return false, nil
 		}
 		// The response about the settings may come after the note.
-		settings := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
+		settingsRequest := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
 		_, isInResponse := loaded.Settings[wire.Declaration]
-		isInForm := len(dropdowns) > 0 && (settings.Mark == 0 || settings.Done)
+		areSettingsLoading := settingsRequest.Mark > 0 && !settingsRequest.Done
+		isInForm := len(dropdowns) > 0 && !areSettingsLoading
 		return isInResponse || isInForm, err
 	})
 	if err != nil {

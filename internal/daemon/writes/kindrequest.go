@@ -9,28 +9,28 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// boundKind pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
-type boundKind[Request, Result any] struct {
+// kindWithRequest pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
+type kindWithRequest[Request, Result any] struct {
 	*Kind[Request, Result]
 	writer  *Writer
 	request Request
 }
 
 // fingerprint returns a hash that is equal for the same write by the same user. It is empty for a write that is never a repeat.
-func (b boundKind[_, _]) fingerprint(userID, repeatKey string) string {
+func (b kindWithRequest[_, _]) fingerprint(userID, repeatKey string) string {
 	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
 		return ""
 	}
 	return b.hash(userID, b.Identity(b.request), repeatKey)
 }
 
-func (b boundKind[_, _]) hash(userID string, identity []any, repeatKey string) string {
+func (b kindWithRequest[_, _]) hash(userID string, identity []any, repeatKey string) string {
 	// The parts are plain values, which always encode.
 	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, identity, []any{repeatKey}))
 	return xhs.Hash(data)
 }
 
-func (b boundKind[_, _]) content(userID, repeatKey string) ledger.Content {
+func (b kindWithRequest[_, _]) content(userID, repeatKey string) ledger.Content {
 	proposal := b.describe()
 	content := ledger.Content{
 		Fingerprint: b.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
@@ -42,7 +42,7 @@ func (b boundKind[_, _]) content(userID, repeatKey string) ledger.Content {
 	return content
 }
 
-func (b boundKind[_, _]) index() (index xhs.Index) {
+func (b kindWithRequest[_, _]) index() (index xhs.Index) {
 	if b.Index != nil {
 		index = b.Index(b.request)
 	}
@@ -50,10 +50,10 @@ func (b boundKind[_, _]) index() (index xhs.Index) {
 	return index
 }
 
-func (b boundKind[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
+func (b kindWithRequest[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
 
 // describeAt describes the write, using the note's state as recorded in the intent.
-func (b boundKind[_, _]) describeAt(intent xhs.Intent) Proposal {
+func (b kindWithRequest[_, _]) describeAt(intent xhs.Intent) Proposal {
 	if b.Refresh != nil {
 		b.request = b.Refresh(b.request, intent)
 	}
@@ -61,7 +61,7 @@ func (b boundKind[_, _]) describeAt(intent xhs.Intent) Proposal {
 }
 
 // completion returns a more exact status than "done" for a finished job, or "" if there is none.
-func (b boundKind[_, Result]) completion(job xhs.Job) Completion {
+func (b kindWithRequest[_, Result]) completion(job xhs.Job) Completion {
 	if b.describe().IsDryRun {
 		return DoneAsDryRun
 	}
@@ -75,7 +75,7 @@ func (b boundKind[_, Result]) completion(job xhs.Job) Completion {
 	return ""
 }
 
-func (b boundKind[_, _]) cost() []xhs.Activity {
+func (b kindWithRequest[_, _]) cost() []xhs.Activity {
 	// A write also costs the read of the page on which it is made.
 	switch target := b.index().Target; {
 	case b.describe().IsDryRun:
@@ -87,34 +87,34 @@ func (b boundKind[_, _]) cost() []xhs.Activity {
 	return []xhs.Activity{b.Budget, xhs.Reads}
 }
 
-func (b boundKind[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
+func (b kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
 	subject, result, err := b.Perform(ctx, b.writer, b.request, run)
 	return ledger.Outcome{Subject: subject, Result: result}, err
 }
 
-func (b boundKind[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
+func (b kindWithRequest[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
 	return b.Find(ctx, b.writer, b.request, job)
 }
 
-func (b boundKind[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
+func (b kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
 	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
 }
 
-func (b boundKind[_, _]) permit(ctx context.Context, job xhs.Job) error {
+func (b kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
 	if b.Permit == nil {
 		return nil
 	}
 	return b.Permit(ctx, b.writer, b.request, job)
 }
 
-func (b boundKind[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
+func (b kindWithRequest[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
 	if b.NoLongerRepeats == nil {
 		return false, nil
 	}
 	return b.NoLongerRepeats(ctx, b.writer, b.request, job)
 }
 
-func (b boundKind[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
+func (b kindWithRequest[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
 	if b.Compare == nil {
 		return nil, nil
 	}
@@ -122,14 +122,14 @@ func (b boundKind[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs
 	return b.Compare(ctx, b.writer, b.request, job, pending)
 }
 
-func (b boundKind[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
+func (b kindWithRequest[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
 	if b.VersionAfter == nil {
 		return before
 	}
 	return b.VersionAfter(b.request, before, job)
 }
 
-func (b boundKind[_, _]) folder() string {
+func (b kindWithRequest[_, _]) folder() string {
 	if b.Folder == nil {
 		return ""
 	}
