@@ -24,8 +24,8 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 		)
 	}
 	cursor, hasCursor := response.find("cursor")
-	if more := response.at("hasMore").text(); more != "" {
-		page.HasMore, page.IsLast = more == "true", more == "false"
+	if more, _ := response.find("hasMore"); more.text() != "" {
+		page.HasMore, page.IsLast = more.text() == "true", more.text() == "false"
 	} else {
 		page.IsLast = hasList && (len(page.Items) == 0 || hasCursor && cursor.text() == "")
 	}

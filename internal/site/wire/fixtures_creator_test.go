@@ -139,3 +139,10 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 	same(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
 	same(t, NotePostingSpan(url.Values{"post_begin_time": {"1000"}}), nil)
 }
+
+func TestWhetherMoreCollectionsFollow(t *testing.T) {
+	const page = `{"collectionInfoList": [{"id": "1", "name": "露营"}], "cursor": "", "hasMore": true}`
+	for _, data := range []string{page, `{"result": ` + page + `}`} {
+		same(t, Collections([]byte(data)), CollectionsPage{Items: []NoteCollection{{"1", "露营"}}, HasMore: true})
+	}
+}

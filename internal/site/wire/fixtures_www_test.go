@@ -167,6 +167,7 @@ func TestSuggestionsInBothForms(t *testing.T) {
 	rejected(t, Suggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
 	rejected(t, Suggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
 	same(t, len(parsed(t, Suggestions, `{"search_cpl_id": "1"}`)), 0)
+	same(t, len(parsed(t, Suggestions, `{"sug_items": [], "other": [1]}`)), 0)
 }
 
 func TestMainSiteRequests(t *testing.T) {

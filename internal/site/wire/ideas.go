@@ -14,7 +14,7 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 	response, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
 	list := slices.Concat(response.SugItems, response.Queries)
 	what := messages.New("the list of suggestions")
-	if len(list) == 0 && hasAnyList(data) {
+	if response.SugItems == nil && response.Queries == nil && hasAnyList(data) {
 		return nil, errUnreadable(what) // The suggestions have moved to a member with another name.
 	}
 	batch, err := batchOf(what, list, false, func(raw json.RawMessage) (string, bool) {
