@@ -102,6 +102,12 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 		warnings = append(warnings,
 			messages.New("The entry's arguments were %s, and are now %s.", toJSON(oldEntry["args"]), toJSON(s.Args)))
 	}
+	// The user's login and drafts may be in that folder, so the variable is kept.
+	if home := lookUp(oldEntry, "env", "XHS_HOME"); home != nil && s.Env["XHS_HOME"] == "" {
+		warnings = append(warnings, messages.New("The entry keeps its data folder, %s, but this terminal uses the default folder. "+
+			"They do not share a login, drafts or a record of what was posted. "+
+			"Set XHS_HOME in this terminal too, or remove it from the entry.", toJSON(home)))
+	}
 
 	for _, f := range c.fields(s, oldEntry) {
 		path := slices.Concat([]string{c.Section, s.Name}, f.path)

@@ -104,6 +104,15 @@ func TestInstallReadsFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
+func TestInstallNamesADataFolderThatOnlyTheEntryUses(t *testing.T) {
+	file := fileWith(t, `{"mcpServers": {"xhs": {"env": {"XHS_HOME": "/data"}}}}`)
+	warnings := must(must(FindClient("cursor")).Install(file, server)).Warnings
+	if len(warnings) != 1 || !strings.Contains(warnings[0].String(), "/data") ||
+		!strings.Contains(string(must(os.ReadFile(file))), "/data") {
+		t.Errorf("got %v and %s", warnings, must(os.ReadFile(file)))
+	}
+}
+
 func TestInstallWritesThroughALink(t *testing.T) {
 	target, link := fileWith(t, `{"mcpServers": {"xhs": {"args": ["mcp", "--account", "work"]}}}`), filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(target, link); err != nil {
