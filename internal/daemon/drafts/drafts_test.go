@@ -350,10 +350,14 @@ func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
 func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
 	r := newRig(t)
 	must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
-	note := xhs.OwnNote{Ref: xhs.Ref{ID: strings.Repeat("a", 24)}, Title: "客户端的", Time: time.Now()}
+	idAt := func(at time.Time) string { return fmt.Sprintf("%08x%016d", at.Unix(), 1) }
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: idAt(time.Now())}, Title: "客户端的", Time: time.Now()}
 	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: note.Title}}}
 	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); !xhs.IsKind(err, xhs.InvalidInput) {
 		t.Errorf("before a list showed the note: %v", err)
+	}
+	if _, err := r.trySave(Save{Input: input, NoteID: idAt(time.Now().AddDate(-1, 0, 0))}); err != nil {
+		t.Errorf("a note that is older than the user's draft: %v", err)
 	}
 	must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
 	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); err != nil {

@@ -203,27 +203,32 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 	if err != nil {
 		return err
 	}
-	isClaimed := slices.ContainsFunc(jobs, func(job xhs.Job) bool {
-		return job.Action == writes.Post.Action && job.Terms.ClientID != clientID
-	})
+	posts := slices.DeleteFunc(jobs, func(job xhs.Job) bool { return job.Action != writes.Post.Action })
+	isClaimed := slices.ContainsFunc(posts, func(job xhs.Job) bool { return job.Terms.ClientID != clientID })
+
 	unlinked, err := s.readings().UnlinkedNotes(ctx, time.Time{})
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID })
-	// A note that no list has shown has no known title, so it may have come from any draft.
-	isUnknown := i < 0 && len(jobs) == 0 && draftIDsByNote(all)[noteID] == ""
-	for _, other := range all {
-		if other.ClientID == clientID {
-			continue
+	isLinked := len(posts) > 0 || draftIDsByNote(all)[noteID] != ""
+	mayComeFrom := func(d store.DraftState) bool {
+		if i := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID }); i >= 0 {
+			return d.MayMatch(unlinked[i])
 		}
+		// The title of a note that no list has shown is not known, so only the time in its id can rule a draft out.
+		createdAt, _ := xhs.IDTime(noteID)
+		return !isLinked && !createdAt.Before(d.PostableFrom())
+	}
+	for _, other := range all {
 		mayBePostedByHand := !other.Handoff.FirstAt.IsZero() && mayHaveUnlinkedNote(summarize(other))
-		mayMatch := isUnknown || i >= 0 && other.MayMatch(unlinked[i])
-		isClaimed = isClaimed || other.NoteID == noteID || mayBePostedByHand && mayMatch
+		if other.ClientID != clientID {
+			isClaimed = isClaimed || other.NoteID == noteID || mayBePostedByHand && mayComeFrom(other)
+		}
 	}
 	if isClaimed {
 		return xhs.Invalid(xhs.Problemf("note_id", "%s may come from a post that this API client did not make; "+
-			"ask the user to link the note to the draft, or use the posted argument instead", noteID))
+			"ask the user to link the note to the draft, or use the posted argument instead", noteID)).
+			Then("If the note is new, list the notes with %v and try again.", messages.OwnNotes)
 	}
 	return nil
 }
