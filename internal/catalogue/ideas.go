@@ -12,7 +12,7 @@ type ideasInput struct {
 }
 
 type ideasResult struct {
-	Suggestions []string   `json:"suggestions" about:"searches that the site suggests to the user; not a chart"`
+	Suggestions []string   `json:"suggestions" about:"searches that the site suggests to the user; not a ranking of popular searches"`
 	Topics      []xhs.Idea `json:"topics,omitzero" about:"chosen by the site's editors"`
 }
 

@@ -63,8 +63,8 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveStop stops the daemon. A request with an "if" condition is refused while the daemon has work.
-// With [protocol.IfAlone], it is also refused while anything else uses the daemon.
+// serveStop stops the daemon. With the query parameter "if", it refuses while the daemon has work.
+// If that parameter is [protocol.IfAlone], it also refuses while anything else uses the daemon.
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	switch condition := r.URL.Query().Get("if"); {
 	case condition != "" && (d.activeCallCount.Load() > 0 || d.account.Busy()),

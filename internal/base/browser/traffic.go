@@ -48,6 +48,12 @@ type Exchange struct {
 	id string
 }
 
+// WasSent reports whether there was a request. A search that finds none returns the zero Exchange.
+func (e Exchange) WasSent() bool { return e.Mark != 0 }
+
+// IsPending reports whether the request was sent and has no response yet.
+func (e Exchange) IsPending() bool { return e.WasSent() && !e.Done }
+
 // IsSameRequest reports whether two exchanges have the same method, URL and request body.
 func (e Exchange) IsSameRequest(other Exchange) bool {
 	return e.Method == other.Method && e.URL.String() == other.URL.String() && bytes.Equal(e.RequestBody, other.RequestBody)

@@ -123,7 +123,7 @@ func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, i
 		others := slices.DeleteFunc(l.pendingJobs(), func(other xhs.Job) bool {
 			return other.ID == job.ID || cancelCauses[l.pendingRuns[other.ID]] != nil
 		})
-		replaced, err := l.performer.Compare(ctx, *job, others)
+		replaced, err := l.performer.FindReplaced(ctx, *job, others)
 		if err != nil {
 			return err
 		}

@@ -68,7 +68,7 @@ func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 		}
 	}
 	others := slices.DeleteFunc(l.pendingJobs(), func(other xhs.Job) bool { return other.ID == job.ID })
-	replaced, err := l.performer.Compare(ctx, job, others)
+	replaced, err := l.performer.FindReplaced(ctx, job, others)
 	if len(replaced) > 0 || xhs.ReasonOf(err) == xhs.ReasonReplaced {
 		return xhs.Errorf(xhs.InvalidInput, "another post with this title is waiting to be sent").
 			Then("Change the title, or reject one of the two posts.")

@@ -154,7 +154,7 @@ func (b *bench) Find(context.Context, xhs.Job) (Outcome, bool, error) {
 func (*bench) BlocksRepeat(context.Context, xhs.Job) (bool, error) { return true, nil }
 func (*bench) Failed(job xhs.Job) *xhs.Error                       { return job.Failure }
 
-func (*bench) Compare(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
+func (*bench) FindReplaced(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
 
 func (b *bench) Release(job xhs.Job) {
 	b.mu.Lock()

@@ -60,8 +60,8 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 		case c.SeenCorrections != job.Terms.Corrections:
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
-		content := corrected.content(job.UserID, job.Terms.RepeatKey)
-		// Checking the earlier text again gives the warnings that were about it.
+		content := corrected.ledgerContent(job.UserID, job.Terms.RepeatKey)
+		// Drop the warnings that the earlier text gives. Those about how the call was tidied, such as for a tab, are still true.
 		_, outdated, _ := corrected.corrected(before.Proposal.Wording())
 		content.Warnings = append(withoutWarnings(job.Warnings, slices.Concat(outdated, warnings)), warnings...)
 		return content, err
@@ -76,16 +76,16 @@ func withoutWarnings(all, unwanted []messages.Text) []messages.Text {
 	return slices.DeleteFunc(slices.Clone(all), func(warning messages.Text) bool { return slices.ContainsFunc(unwanted, warning.Equal) })
 }
 
-func (b kindWithRequest[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
-	if !b.canCorrect() {
-		return b, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
+func (k kindWithRequest[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
+	if !k.canCorrect() {
+		return k, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
 	}
-	b.request, warnings, err = b.Correct(b.request, b.describe(), typed)
-	return b, warnings, err
+	k.request, warnings, err = k.Correct(k.request, k.describe(), typed)
+	return k, warnings, err
 }
 
-func (b kindWithRequest[_, _]) canCorrect() bool {
-	return b.Correct != nil && !b.describe().NeedsNoteLoaded
+func (k kindWithRequest[_, _]) canCorrect() bool {
+	return k.Correct != nil && !k.describe().NeedsNoteLoaded
 }
 
 // CorrectionNotice tells a job's caller how the text reads after the user's correction. It is empty if the job was not corrected.

@@ -71,9 +71,9 @@ var Delete = declare(Kind[deletion, Deleted]{
 		note, err := w.creatorSite.Delete(ctx, choice, run)
 		return note.ID, deleteResult(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
-	Find:            findDeletion,
-	Done:            deleteResult,
-	NoLongerRepeats: newestMayDiffer,
+	Find:         findDeletion,
+	Done:         deleteResult,
+	IsNewDespite: newestMayDiffer,
 })
 
 // Delete queues the deletion of one of the user's notes. If note is empty, the newest note is deleted.

@@ -41,10 +41,10 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, curre
 	return current.Files, err
 }
 
-// editNoLongerRepeats reports whether the same edit is now a new request, instead of a repeat of the job.
+// isNewEdit reports whether the same edit is now a new request, instead of a repeat of the job.
 // An edit that adds images is new if one of those images has been removed since.
 // An edit that only removes images is new if a later call has changed the images, and so their positions.
-func editNoLongerRepeats(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
+func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
 	}

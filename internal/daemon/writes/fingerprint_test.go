@@ -58,7 +58,7 @@ func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	if len(p.Note.Files) != len(request.Media) {
 		t.Fatalf("of %v, only %v passed", request.Media, p.Note.Files)
 	}
-	return Post.bind(w, p).fingerprint("me", request.RepeatKey)
+	return Post.withRequest(w, p).fingerprint("me", request.RepeatKey)
 }
 
 func TestFingerprintsAreThoseThatWereStored(t *testing.T) {

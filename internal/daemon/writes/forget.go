@@ -25,7 +25,7 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 			}
 			if erased, changed := write.withoutQuotes(isForgotten); changed {
 				count++
-				if err := w.ledger.Redact(ctx, job.ID, erased.content(job.UserID, "")); err != nil {
+				if err := w.ledger.Redact(ctx, job.ID, erased.ledgerContent(job.UserID, "")); err != nil {
 					return count, err
 				}
 			}
@@ -37,16 +37,16 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 	}
 }
 
-func (b kindWithRequest[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
-	if b.Quotes == nil {
-		return b, false
+func (k kindWithRequest[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
+	if k.Quotes == nil {
+		return k, false
 	}
-	quoted, commentID := b.Quotes(&b.request)
-	before, noteID := *quoted, b.index().Target
+	quoted, commentID := k.Quotes(&k.request)
+	before, noteID := *quoted, k.index().Target
 	if isForgotten(noteID, quoted.NoteName) {
 		*quoted = targetNames{}
 	} else if commentID != "" && isForgotten(commentID, quoted.CommentName) {
 		quoted.CommentName = names.Name{}
 	}
-	return b, *quoted != before
+	return k, *quoted != before
 }

@@ -71,12 +71,13 @@ type Kind[Request, Result any] struct {
 	// RetryIdentity is like Identity, for a request that has no identity but that the user can correct.
 	// It is used to recognise a retry of the original call after such a correction.
 	RetryIdentity func(Request) []any
-	// Compare is like [ledger.Performer.Compare], but pending holds only the same user's jobs of this kind.
-	Compare func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
+	// FindReplaced returns the ids of the pending jobs that a new job replaces, or refuses a job that conflicts with one.
+	// pending holds the same user's jobs of this kind.
+	FindReplaced func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// Permit may refuse a job when it starts, and again just before it is sent.
 	Permit func(context.Context, *Writer, Request, xhs.Job) error
-	// NoLongerRepeats reports whether the same request is now a new write instead of a repeat of the finished job.
-	NoLongerRepeats func(context.Context, *Writer, Request, xhs.Job) (bool, error)
+	// IsNewDespite reports whether a request is a new write, although an earlier job has already done the same.
+	IsNewDespite func(ctx context.Context, w *Writer, r Request, earlier xhs.Job) (bool, error)
 	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)
 	// VersionAfter returns the version of one of the user's notes after a job, given the version before it.
@@ -101,7 +102,7 @@ type kind interface {
 // write is a kind together with one stored request.
 type write interface {
 	traits() Traits
-	content(userID, repeatKey string) ledger.Content
+	ledgerContent(userID, repeatKey string) ledger.Content
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
 	completion(xhs.Job) Completion
@@ -111,8 +112,8 @@ type write interface {
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
 	buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
 	permit(context.Context, xhs.Job) error
-	noLongerRepeats(context.Context, xhs.Job) (bool, error)
-	compare(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
+	isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error)
+	findReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	versionAfter(noteVersion, xhs.Job) noteVersion
 	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)
 	folder() string
@@ -155,9 +156,9 @@ func (t Traits) traits() Traits { return t }
 func (k *Kind[Request, Result]) open(w *Writer, stored json.RawMessage) (write, error) {
 	var request Request
 	err := json.Unmarshal(stored, &request)
-	return k.bind(w, request), err
+	return k.withRequest(w, request), err
 }
 
-func (k *Kind[Request, Result]) bind(w *Writer, request Request) kindWithRequest[Request, Result] {
+func (k *Kind[Request, Result]) withRequest(w *Writer, request Request) kindWithRequest[Request, Result] {
 	return kindWithRequest[Request, Result]{k, w, request}
 }

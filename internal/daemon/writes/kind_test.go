@@ -78,7 +78,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	w := offline(t)
 	for _, job := range pinnedJobs(t) {
 		write := must(w.writeOf(job.Job))
-		stored := write.content(job.UserID, job.RepeatKey).Request
+		stored := write.ledgerContent(job.UserID, job.RepeatKey).Request
 		if post, ok := write.(kindWithRequest[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
 				post.request.Media = append(post.request.Media, file.Identity())
@@ -88,7 +88,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 			}
 			write = post
 		}
-		d := write.content(job.UserID, job.RepeatKey)
+		d := write.ledgerContent(job.UserID, job.RepeatKey)
 		if d.Fingerprint != job.Fingerprint || d.Summary != job.Summary {
 			t.Errorf("%s %q became %q, with the fingerprint %q", job.Action, job.Summary, d.Summary, d.Fingerprint)
 		}
@@ -124,7 +124,7 @@ func TestEveryKindIsWhole(t *testing.T) {
 		if blank := must(
 			kinds[traits.Action].open(w, []byte("{}")),
 		); traits.Effect == Changes &&
-			blank.content("me", "").Fingerprint != "" {
+			blank.ledgerContent("me", "").Fingerprint != "" {
 			t.Errorf("the kind %s takes a write that only names a state for a repeat", traits.Action)
 		}
 		if !slices.ContainsFunc(jobs, func(job pinned) bool { return job.Action == traits.Action }) {

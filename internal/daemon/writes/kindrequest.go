@@ -17,52 +17,53 @@ type kindWithRequest[Request, Result any] struct {
 }
 
 // fingerprint returns a hash that is equal for the same write by the same user. It is empty for a write that is never a repeat.
-func (b kindWithRequest[_, _]) fingerprint(userID, repeatKey string) string {
-	if b.Identity == nil || b.Identity(b.request) == nil || b.describe().IsDryRun {
+func (k kindWithRequest[_, _]) fingerprint(userID, repeatKey string) string {
+	if k.Identity == nil || k.Identity(k.request) == nil || k.describe().IsDryRun {
 		return ""
 	}
-	return b.hash(userID, b.Identity(b.request), repeatKey)
+	return k.hash(userID, k.Identity(k.request), repeatKey)
 }
 
-func (b kindWithRequest[_, _]) hash(userID string, identity []any, repeatKey string) string {
+func (k kindWithRequest[_, _]) hash(userID string, identity []any, repeatKey string) string {
 	// The parts are plain values, which always encode.
-	data, _ := json.Marshal(slices.Concat([]any{b.Action, userID}, identity, []any{repeatKey}))
+	data, _ := json.Marshal(slices.Concat([]any{k.Action, userID}, identity, []any{repeatKey}))
 	return xhs.Hash(data)
 }
 
-func (b kindWithRequest[_, _]) content(userID, repeatKey string) ledger.Content {
-	proposal := b.describe()
+// ledgerContent returns what the ledger stores for this write.
+func (k kindWithRequest[_, _]) ledgerContent(userID, repeatKey string) ledger.Content {
+	proposal := k.describe()
 	content := ledger.Content{
-		Fingerprint: b.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
-		Request: b.request, Summary: proposal.Summary.String(), Index: b.index(),
+		Fingerprint: k.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
+		Request: k.request, Summary: proposal.Summary.String(), Index: k.index(),
 	}
-	if content.Fingerprint == "" && b.RetryIdentity != nil && !proposal.IsDryRun {
-		content.RetryKey = b.hash(userID, b.RetryIdentity(b.request), repeatKey)
+	if content.Fingerprint == "" && k.RetryIdentity != nil && !proposal.IsDryRun {
+		content.RetryKey = k.hash(userID, k.RetryIdentity(k.request), repeatKey)
 	}
 	return content
 }
 
-func (b kindWithRequest[_, _]) index() (index xhs.Index) {
-	if b.Index != nil {
-		index = b.Index(b.request)
+func (k kindWithRequest[_, _]) index() (index xhs.Index) {
+	if k.Index != nil {
+		index = k.Index(k.request)
 	}
-	index.Removes = b.Effect == Removes
+	index.Removes = k.Effect == Removes
 	return index
 }
 
-func (b kindWithRequest[_, _]) describe() Proposal { return b.Describe(b.writer, b.request) }
+func (k kindWithRequest[_, _]) describe() Proposal { return k.Describe(k.writer, k.request) }
 
 // describeAt describes the write, using the note's state as recorded in the intent.
-func (b kindWithRequest[_, _]) describeAt(intent xhs.Intent) Proposal {
-	if b.Refresh != nil {
-		b.request = b.Refresh(b.request, intent)
+func (k kindWithRequest[_, _]) describeAt(intent xhs.Intent) Proposal {
+	if k.Refresh != nil {
+		k.request = k.Refresh(k.request, intent)
 	}
-	return b.describe()
+	return k.describe()
 }
 
 // completion returns a more exact status than "done" for a finished job, or "" if there is none.
-func (b kindWithRequest[_, Result]) completion(job xhs.Job) Completion {
-	if b.describe().IsDryRun {
+func (k kindWithRequest[_, Result]) completion(job xhs.Job) Completion {
+	if k.describe().IsDryRun {
 		return DoneAsDryRun
 	}
 	var result Result
@@ -75,63 +76,63 @@ func (b kindWithRequest[_, Result]) completion(job xhs.Job) Completion {
 	return ""
 }
 
-func (b kindWithRequest[_, _]) cost() []xhs.Activity {
-	// A write also costs the read of the page on which it is made.
-	switch target := b.index().Target; {
-	case b.describe().IsDryRun:
+// cost returns one use of the kind's budget, plus the page load that the write needs. A dry run costs only the page load.
+func (k kindWithRequest[_, _]) cost() []xhs.Activity {
+	switch target := k.index().Target; {
+	case k.describe().IsDryRun:
 		return []xhs.Activity{xhs.Reads}
-	case target != "" && !b.OnOwnNote:
+	case target != "" && !k.OnOwnNote:
 		// The write is made on the note's page on the main site.
-		return append([]xhs.Activity{b.Budget}, b.writer.mainSite.CostOfOpening(target)...)
+		return append([]xhs.Activity{k.Budget}, k.writer.mainSite.CostOfOpening(target)...)
 	}
-	return []xhs.Activity{b.Budget, xhs.Reads}
+	return []xhs.Activity{k.Budget, xhs.Reads}
 }
 
-func (b kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
-	subject, result, err := b.Perform(ctx, b.writer, b.request, run)
+func (k kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
+	subject, result, err := k.Perform(ctx, k.writer, k.request, run)
 	return ledger.Outcome{Subject: subject, Result: result}, err
 }
 
-func (b kindWithRequest[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
-	return b.Find(ctx, b.writer, b.request, job)
+func (k kindWithRequest[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
+	return k.Find(ctx, k.writer, k.request, job)
 }
 
-func (b kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
-	return ledger.Outcome{Subject: subject, Result: b.Done(ctx, b.writer, b.request, job, subject)}
+func (k kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
+	return ledger.Outcome{Subject: subject, Result: k.Done(ctx, k.writer, k.request, job, subject)}
 }
 
-func (b kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
-	if b.Permit == nil {
+func (k kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
+	if k.Permit == nil {
 		return nil
 	}
-	return b.Permit(ctx, b.writer, b.request, job)
+	return k.Permit(ctx, k.writer, k.request, job)
 }
 
-func (b kindWithRequest[_, _]) noLongerRepeats(ctx context.Context, job xhs.Job) (bool, error) {
-	if b.NoLongerRepeats == nil {
+func (k kindWithRequest[_, _]) isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error) {
+	if k.IsNewDespite == nil {
 		return false, nil
 	}
-	return b.NoLongerRepeats(ctx, b.writer, b.request, job)
+	return k.IsNewDespite(ctx, k.writer, k.request, earlier)
 }
 
-func (b kindWithRequest[_, _]) compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
-	if b.Compare == nil {
+func (k kindWithRequest[_, _]) findReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replacedIDs []string, _ error) {
+	if k.FindReplaced == nil {
 		return nil, nil
 	}
 	pending = slices.DeleteFunc(pending, func(other xhs.Job) bool { return other.Action != job.Action || other.UserID != job.UserID })
-	return b.Compare(ctx, b.writer, b.request, job, pending)
+	return k.FindReplaced(ctx, k.writer, k.request, job, pending)
 }
 
-func (b kindWithRequest[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
-	if b.VersionAfter == nil {
+func (k kindWithRequest[_, _]) versionAfter(before noteVersion, job xhs.Job) noteVersion {
+	if k.VersionAfter == nil {
 		return before
 	}
-	return b.VersionAfter(b.request, before, job)
+	return k.VersionAfter(k.request, before, job)
 }
 
-func (b kindWithRequest[_, _]) folder() string {
-	if b.Folder == nil {
+func (k kindWithRequest[_, _]) folder() string {
+	if k.Folder == nil {
 		return ""
 	}
-	return b.Folder(b.request)
+	return k.Folder(k.request)
 }

@@ -109,12 +109,12 @@ func (a checkedAttempt) HandOver(ctx context.Context, intent xhs.Intent) error {
 	return a.Attempt.HandOver(ctx, intent)
 }
 
-func (p performer) Compare(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
+func (p performer) FindReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) ([]string, error) {
 	write, err := p.writeOf(job)
 	if err != nil {
 		return nil, err
 	}
-	return write.compare(ctx, job, pending)
+	return write.findReplaced(ctx, job, pending)
 }
 
 func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool, error) {

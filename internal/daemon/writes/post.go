@@ -97,14 +97,14 @@ type publication struct {
 }
 
 var Post = declare(Kind[publication, Published]{
-	Traits:   Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
-	Identity: publication.identity,
-	Index:    publication.index,
-	Permit:   permitDraft,
-	Check:    checkPost,
-	Folder:   func(p publication) string { return p.Dir },
-	Compare:  comparePost,
-	Correct:  correctPost,
+	Traits:       Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
+	Identity:     publication.identity,
+	Index:        publication.index,
+	Permit:       permitDraft,
+	Check:        checkPost,
+	Folder:       func(p publication) string { return p.Dir },
+	FindReplaced: comparePost,
+	Correct:      correctPost,
 	VersionAfter: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
 		return noteVersion{Post: p.Note.Post, media: p.mediaIdentities(), isTextKnown: p.Mode == draft.Publish}
 	},

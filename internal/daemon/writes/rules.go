@@ -24,7 +24,7 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 			return false, err
 		}
 	}
-	isNew, err := write.noLongerRepeats(ctx, earlier)
+	isNew, err := write.isNewDespite(ctx, earlier)
 	return !isNew, err
 }
 

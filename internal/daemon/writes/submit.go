@@ -62,7 +62,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		// A new job takes over the check and its files. If no job was created, stop the check and remove the files.
 		if err != nil || ticket.IsRepeat {
 			check.stop()
-			w.content.RemoveMedia(k.bind(w, s.request).folder())
+			w.content.RemoveMedia(k.withRequest(w, s.request).folder())
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)
@@ -121,7 +121,7 @@ type permittedSubmission[Request, Result any] struct {
 
 func (p permittedSubmission[Request, _]) forLedger(request Request, userID string) ledger.Submission {
 	return ledger.Submission{
-		Action: p.Action, UserID: userID, Content: p.bind(p.writer, request).content(userID, p.repeatKey),
+		Action: p.Action, UserID: userID, Content: p.withRequest(p.writer, request).ledgerContent(userID, p.repeatKey),
 		CallID: p.caller.CallID, Client: p.caller.Client, AskedAt: p.askedAt, Deadline: p.caller.Deadline,
 		NeedsApproval: p.needsApproval, ClientID: p.caller.Policy.ClientID, Budgets: p.caller.Policy.Budgets,
 	}

@@ -21,24 +21,27 @@ func (w *Writer) knownNames(noteID, commentID string) targetNames {
 // readNames is like [Writer.knownNames], but asks the site for a name or an author that is not cached.
 func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) (_ targetNames, err error) {
 	known := w.knownNames(note.ID, commentID)
-	lacksAuthor := commentID == "" && known.NoteName.Author == ""
-	if lacksAuthor || known.NoteName == (names.Name{}) || commentID != "" && known.CommentName == (names.Name{}) {
+	isCached := known.NoteName.Author != ""
+	if commentID != "" {
+		isCached = known.NoteName != (names.Name{}) && known.CommentName != (names.Name{})
+	}
+	if !isCached {
 		_, _, err = w.reads.NoteOrComment(ctx, note, commentID)
 	}
 	return w.knownNames(note.ID, commentID), err
 }
 
-// facts returns a fact for the note and, if there is a comment, a second fact with the given label.
-func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, label messages.Text) []Fact {
+// facts returns the rows that an approval shows for the target: one for the note, and one for the comment, if any.
+func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, commentLabel messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
 	if n.NoteName != (names.Name{}) {
-		facts[0].Values = []messages.Text{byline(n.NoteName)}
+		facts[0].Values = []messages.Text{byline(n.NoteName, messages.New("(no title)"))}
 	}
 	if n.CommentName != (names.Name{}) {
-		return append(facts, Fact{Label: label, Values: []messages.Text{byline(n.CommentName)}})
+		return append(facts, Fact{Label: commentLabel, Values: []messages.Text{byline(n.CommentName, messages.New("(no text)"))}})
 	}
 	if commentID != "" {
-		return append(facts, fact(label, commentID))
+		return append(facts, fact(commentLabel, commentID))
 	}
 	return facts
 }
@@ -63,9 +66,9 @@ func describeByName(kind messages.Text, name, id string) messages.Text {
 	return messages.New("%v “%.40s”", kind, name)
 }
 
-func byline(name names.Name) messages.Text {
+func byline(name names.Name, ifNoText messages.Text) messages.Text {
 	if name.Text == "" {
-		return messages.New("%v by %s", messages.New("(no title)"), name.Author)
+		return messages.New("%v by %s", ifNoText, name.Author)
 	}
 	if name.Author == "" {
 		return messages.New("“%s”", name.Text)

@@ -85,8 +85,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 	var settingsResponse browser.Exchange
 	_, err = p.AwaitOptionalUpdate(ctx, func() (bool, error) {
 		settingsResponse = p.LastRequest(p.DocumentStart(), t.Settings.Matches)
-		wasRequested := settingsResponse.Mark != 0
-		return !wasRequested || settingsResponse.Done, nil
+		return !settingsResponse.IsPending(), nil
 	})
 	if err != nil {
 		return wire.EditableNote{}, err
@@ -190,10 +189,9 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 			return false, err
 		}
 		shown, topicsAsText := wire.WithoutTopics(strings.Join(editor.Lines, "\n"))
-		settings := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
+		settingsRequest := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
 		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+topicsAsText == topicCount
-		areSettingsLoading := settings.Mark > 0 && !settings.Done
-		if !hasText || areSettingsLoading {
+		if !hasText || settingsRequest.IsPending() {
 			return false, nil
 		}
 		tiles, err := f.readTiles(ctx)
@@ -231,7 +229,7 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 	return f.enterTitle(ctx)
 }
 
-// changeText retypes the body, and picks its topics and mentions again, since typing them would give only plain text.
+// changeText retypes the body. Topics and mentions are chosen from the editor's pop-up again, because typed ones stay plain text.
 func (f *editForm) changeText(ctx context.Context) error {
 	if !post.TextDiffers(f.Before, f.After) {
 		return nil
@@ -310,7 +308,10 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 	if !isVisibilityKept {
 		return messages.New("the note is %s, but the form shows another visibility", messages.Term(f.listed.Visibility)), err
 	}
-	if tiles, err := f.readTiles(ctx); err != nil || f.After.Images > 0 && (!tiles.done || tiles.count != f.After.Images) {
+	tiles, err := f.readTiles(ctx)
+	isVideo := f.After.Images == 0
+	hasWantedImages := isVideo || tiles.done && tiles.count == f.After.Images
+	if err != nil || !hasWantedImages {
 		return messages.New("the form does not have the expected images"), err
 	}
 	if post.TextDiffers(f.Before, f.After) {

@@ -49,8 +49,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		settingsRequest := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
 		_, isInResponse := loaded.Settings[wire.Declaration]
-		areSettingsLoading := settingsRequest.Mark > 0 && !settingsRequest.Done
-		isInForm := len(dropdowns) > 0 && !areSettingsLoading
+		isInForm := len(dropdowns) > 0 && !settingsRequest.IsPending()
 		return isInResponse || isInForm, err
 	})
 	if err != nil {

@@ -77,7 +77,7 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 	needsUserAction := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-		if err := d.watch(ctx, p); err != nil || request.Mark > 0 || !p.IsReady() {
+		if err := d.watch(ctx, p); err != nil || request.WasSent() || !p.IsReady() {
 			return request.Done, err
 		}
 		if ok, err := worksWithoutAsking(); ok || err != nil {
@@ -399,7 +399,7 @@ func (d *Driver) checkSameAccount(p *site.Page) error {
 func (d *Driver) verifyLoggedInAccount(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
 		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-		return request.Mark == 0 || request.Done, nil
+		return !request.IsPending(), nil
 	})
 	if err != nil {
 		return err
