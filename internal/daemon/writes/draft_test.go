@@ -1,8 +1,12 @@
 package writes
 
 import (
+	"strings"
 	"testing"
+	"time"
 
+	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/site/creator"
 )
@@ -26,4 +30,19 @@ func TestANewRevisionKeepsTheOptionsOfTheJobThatItReplaces(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestAJobSaysWhetherItsDraftIsInTheBinOrErased(t *testing.T) {
+	w, ctx := offline(t), t.Context()
+	discarded := store.DraftSummary{ID: "draft-1", Revision: 1, IsDiscarded: true, UpdatedAt: time.Now()}
+	mustDo(t, w.store.SaveRevision(ctx, store.Revision{DraftSummary: discarded, Document: []byte("{}"), Files: map[string]int64{}}))
+	expectRefusal := func(want string) {
+		t.Helper()
+		if err := permitDraft(ctx, w, publication{DraftID: discarded.ID}, xhs.Job{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+	expectRefusal("in the bin")
+	must(w.store.EmptyBin(ctx))
+	expectRefusal("has been erased")
 }
