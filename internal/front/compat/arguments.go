@@ -10,10 +10,11 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// argumentGroups are the objects in which the original nests some arguments. Callers put those arguments at either level.
+// argumentGroups are the objects in which the original server nests some arguments. Callers put those arguments at either level.
 var argumentGroups = []string{"filters", "comment_config"}
 
-// A write ignores these undeclared arguments (see [isHarmless]), and refuses others, which could change what is sent.
+// A tool that changes the account ignores these undeclared arguments (see [isHarmless]). It refuses any other undeclared
+// argument, since ignoring that could post something that the caller did not intend.
 var (
 	harmlessArguments = []string{"xsec_token", "xsec_source", "headless", "timeout", "page", "limit", "scroll_speed"}
 	harmlessIfFalse   = []string{"draft", "is_draft", "dry_run", "private", "is_private"}
@@ -24,6 +25,7 @@ var (
 // readArguments checks a call's arguments, and converts each to its declared type.
 func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 	fields := schema.FieldsOf(c.tool.input)
+	// Required arguments are checked below instead of by the parser, so that the error has the original server's wording.
 	parser := schema.Parser{Tool: c.tool.name, Fields: fields, EnforcesRequired: func(map[string]any) bool { return false }}
 	args, err := parser.Parse(ungrouped(raw), media.Rules{Restricted: true})
 	if err != nil {
@@ -78,6 +80,8 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 		var inner map[string]json.RawMessage
 		if json.Unmarshal(value, &inner) == nil {
 			delete(members, group)
+			// Callers fill unused members with "" or null, which must not replace a value from the top level.
+			maps.DeleteFunc(inner, func(_ string, v json.RawMessage) bool { return string(v) == `""` || string(v) == "null" })
 			maps.Copy(members, inner)
 		}
 	}

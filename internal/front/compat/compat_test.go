@@ -214,6 +214,7 @@ func TestScriptsNeedNoCorrectHandshake(t *testing.T) {
 func TestReadsTakeWhatCallersSend(t *testing.T) {
 	f := newFront(t)
 	for _, arguments := range []string{
+		`"sort_by":"latest","filters":{"sort_by":""}`, `"sort_by":"latest","filters":{"sort_by":null}`,
 		`"filters":null,"sort_by":"latest"`, `"filters":"{\"sort_by\":\"latest\"}"`, `"filters":{"sort_by":"latest","x":1},"page":2,"limit":5`,
 	} {
 		expect(t, f.tool("search_feeds", `{"keyword":"茶",`+arguments+`}`), "!isError")
