@@ -24,9 +24,14 @@ func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 // onlyQuestionMarks matches a text or a list item that is only question marks.
 var onlyQuestionMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
 
-// strayQuestionMarks matches question marks that do not end a question: they start a word or a value, or form a long run.
-// The ?? operator in program code does not match.
-var strayQuestionMarks = xhs.Pattern(`(?:^|[^\w?!)\] ])\?\?| \?\?(?:[^ ]|$)|\?\?\w|\?{6}|"\?"`)
+// strayQuestionMarks matches question marks that do not end a question. The operators in "a ?? b" and "a ??= b" do not match.
+var strayQuestionMarks = xhs.Pattern(strings.Join([]string{
+	`(?:^|[^\w?!)\] ])\?\?`, // at the start, or after punctuation: title:??
+	` \?\?(?:[^ =]|$)`,      // after a space: see ??.
+	`\?\?\w`,                // before a word: ??15
+	`\?{6}`,                 // in a long run
+	`[:,\[]\s*"\?"`,         // as a whole quoted value: "note":"?"
+}, "|"))
 
 // IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.
 func IsGarbled(text string) bool {

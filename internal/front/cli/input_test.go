@@ -10,7 +10,7 @@ func TestTextThatAPipeGarbledIsRefused(t *testing.T) {
 		`{"title":"????"}`: true, `{"keyword":"??"}`: true, `{"note":"?"}`: true, "# ??\r\n": true, "iPhone??15": true,
 		"title: ???? Pro": true, "iPhone????????": true,
 		`{"title":"周末??"}`: false, `{"note":"\u597d ???"}`: false, "\ufeff# ???": false,
-		"Really??? Yes?!": false, "a ?? b": false, "https://a.example/?b=1": false,
+		"Really??? Yes?!": false, "a ?? b": false, "a ??= b": false, `Press "?" for help`: false, "https://a.example/?b=1": false,
 	} {
 		a := &app{Streams: Streams{In: strings.NewReader(text)}}
 		if _, err := a.readFile("-", 1<<20); (err != nil) != refused || refused && !strings.Contains(err.Error(), "PowerShell") {
