@@ -32,8 +32,8 @@ type CardsResult struct {
 var _ = define(Tool{
 	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, AttachesPictures: true,
 	About:           "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
-	Effect:          Effect{Incidental: true, Idempotent: true, Offline: true},
-	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, describedBy: SaveDraft,
+	Effect:          Effect{MinorSideEffects: true, Idempotent: true, Offline: true},
+	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, omitsHintsSharedWith: SaveDraft,
 }, func(ctx context.Context, call *Call, in cardsInput) (CardsResult, error) {
 	content, err := in.read(call)
 	if err != nil {
@@ -75,5 +75,5 @@ func (in cardsInput) read(call *Call) (draft.Content, error) {
 	if err != nil {
 		return content, err
 	}
-	return content, content.Reading.CardsErr()
+	return content, content.ParseReport.CardsErr()
 }

@@ -75,7 +75,7 @@ var _ = define(Tool{
 	Name: SaveDraft, Title: "Save or change a draft", Command: "draft save", Toolset: toolsetPublish, View: "post",
 	About: "Store or change a draft, with no login; absent fields are kept. Text without pictures becomes cards. " +
 		"Show the user its post before publishing.",
-	Effect: Effect{Offline: true}, strict: true, reportsMissingArguments: true, describedBy: Publish,
+	Effect: Effect{Offline: true}, strict: true, reportsMissingArguments: true, omitsHintsSharedWith: Publish,
 }, func(ctx context.Context, call *Call, in saveDraftInput) (SavedDraft, error) {
 	change, err := in.change(call.mediaRules())
 	if err != nil {

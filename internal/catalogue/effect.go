@@ -7,13 +7,13 @@ import (
 )
 
 // Effect describes what a tool changes, on the site and on this machine. It determines the tool's annotations and which
-// API clients may call it. A tool that is neither ReadOnly nor Incidental changes state, if only local state such as the login.
+// API clients may call it. Without ReadOnly or MinorSideEffects, a tool changes state, if only local state such as the login.
 type Effect struct {
 	ReadOnly bool
-	// Incidental tools have only minor side effects: they write files for the caller, or clear the site's unread marks.
-	Incidental  bool
-	Destructive bool
-	Idempotent  bool
+	// MinorSideEffects is set if the tool only writes files for the caller, or clears the site's unread marks.
+	MinorSideEffects bool
+	Destructive      bool
+	Idempotent       bool
 	// Offline tools never reach the site.
 	Offline bool
 	// JobAction is the kind of job that the tool creates, if the tool changes anything on the site. [defineWrite] sets it.
@@ -21,7 +21,7 @@ type Effect struct {
 }
 
 // ChangesState reports whether the tool changes the user's state, on the site or locally.
-func (e Effect) ChangesState() bool { return e.JobAction != "" || !e.ReadOnly && !e.Incidental }
+func (e Effect) ChangesState() bool { return e.JobAction != "" || !e.ReadOnly && !e.MinorSideEffects }
 
 // CheckClient returns an error if an API client with these permissions may not call the tool.
 func (t *Tool) CheckClient(permissions access.Permissions) error {

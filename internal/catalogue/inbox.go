@@ -22,7 +22,7 @@ var _ = define(Tool{
 	Name: "xhs_get_inbox", Title: "List comments that wait for an answer", Command: "inbox",
 	About: "List unanswered comments. Then use xhs_draft_replies or xhs_dismiss." + untrustedNotice,
 	// The tool is not read-only, since the site marks the notifications as read.
-	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
+	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

@@ -168,7 +168,7 @@ var _ = define(Tool{
 	Name: "xhs_download_note", Title: "Save a note", Command: "download",
 	About: "Save a note's text, pictures and video as files." + untrustedNotice,
 	// The tool writes local files, but changes nothing on the site.
-	Toolset: toolsetRead, Effect: Effect{Incidental: true, Idempotent: true},
+	Toolset: toolsetRead, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))
 	paths, shared := call.shareFiles(saved.Paths)

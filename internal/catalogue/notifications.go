@@ -25,7 +25,7 @@ var _ = define(Tool{
 	About: "Count unread notifications, or list a tab, which marks it read. " +
 		"To answer comments, use xhs_get_inbox." + untrustedNotice,
 	// The tool is not read-only, since opening a tab clears its unread count.
-	Toolset: toolsetEngage, Effect: Effect{Incidental: true, Idempotent: true},
+	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {
 	window, err := in.boundedWindow(false)
 	if err != nil {

@@ -36,8 +36,8 @@ func (t *Tool) paramsForModel() []Field {
 		func(f Field) bool { return f.Has("notForModel") || slices.Contains(t.hiddenFromModel, f.Name) },
 	)
 	var alreadyDescribed []Field
-	if t.describedBy != "" {
-		alreadyDescribed = Lookup(t.describedBy).paramsForModel()
+	if t.omitsHintsSharedWith != "" {
+		alreadyDescribed = Lookup(t.omitsHintsSharedWith).paramsForModel()
 	}
 	for i, f := range fields {
 		fields[i].About = f.Hint

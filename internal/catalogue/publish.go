@@ -120,7 +120,7 @@ var _ = define(Tool{
 	reportsMissingArguments: true,
 	acceptsWholePost:        true,
 	hiddenFromModel:         draftOnlyArguments,
-	describedBy:             Publish,
+	omitsHintsSharedWith:    Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previews := call.viewPreviewCount()
 	request, err := in.request(ctx, call, draft.Drawing(previews > 0))

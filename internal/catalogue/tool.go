@@ -73,8 +73,8 @@ type Tool struct {
 	acceptsWholePost bool
 	// hiddenFromModel names arguments that the tool accepts, but that are left out of the listing that a model sees.
 	hiddenFromModel []string
-	// describedBy names a tool that shares arguments with this one. This tool's listing leaves out the hints that both have.
-	describedBy string
+	// omitsHintsSharedWith names a tool that shares arguments with this one. Hints that both have are listed only there.
+	omitsHintsSharedWith string
 
 	input reflect.Type
 	// output lists the types that make up a successful result.
@@ -150,8 +150,8 @@ func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
 	if RemoveUnofferedTools(sentencePattern().FindString(t.About), offers) == "" {
 		tool.About = t.Title + ". " + tool.About
 	}
-	if !offers(t.describedBy) {
-		tool.describedBy = ""
+	if !offers(t.omitsHintsSharedWith) {
+		tool.omitsHintsSharedWith = ""
 	}
 	return tool.Listing()
 }

@@ -2,7 +2,7 @@ package sandbox
 
 import "strings"
 
-// firstNamesake is the [person] number of the first of two users who share a nickname.
+// firstNamesake is the index, as passed to [person], of the first of two users who share a nickname.
 const firstNamesake = 90
 
 // Namesakes returns two users who have the same nickname, in the order in which a search lists them.
@@ -29,9 +29,12 @@ func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 	return succeed(render("users to mention in a note", found))
 }
 
-// listUsersToMention serves the list of users in the comment box, which shows a few users before anything is typed.
+// suggestedUsers is how many users the comment box lists before anything is typed.
+const suggestedUsers = 4
+
+// listUsersToMention serves the list of users in the comment box.
 func listUsersToMention(c *call) response {
-	found := people()[:firstAuthor+1]
+	found := people()[:suggestedUsers]
 	if keyword := c.param("keyword"); keyword != "" {
 		found = filter(people(), func(a Account) bool { return strings.Contains(a.Nickname, keyword) })
 	}

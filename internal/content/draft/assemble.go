@@ -75,7 +75,7 @@ func (c Content) NeedsDrawing() bool {
 	if c.namesMedia() {
 		return c.Markdown != "" || c.asksForCover()
 	}
-	isOnlyTitle := c.Reading != nil && c.Title != "" && c.postType() == post.Image
+	isOnlyTitle := c.ParseReport != nil && c.Title != "" && c.postType() == post.Image
 	return c.CardText() != "" || c.asksForCover() || isOnlyTitle
 }
 
@@ -95,9 +95,9 @@ func (c Content) Request() Request {
 	if c.postType() == post.Article {
 		r.Article = c.Markdown
 	}
-	if c.Reading != nil {
-		r.Sections, r.File = c.Reading.Sections, c.Reading.Source.Path
-		r.Problems = slices.Concat(c.Reading.Problems, r.Problems)
+	if c.ParseReport != nil {
+		r.Sections, r.File = c.ParseReport.Sections, c.ParseReport.Source.Path
+		r.Problems = slices.Concat(c.ParseReport.Problems, r.Problems)
 	}
 	return r
 }

@@ -15,7 +15,7 @@ import (
 
 // CardText returns the Markdown that is drawn as cards, if any. In a stored draft or a post file, a text with no pictures becomes cards.
 func (c Content) CardText() string {
-	isDraftOrFile := c.Copies != nil || c.Reading != nil
+	isDraftOrFile := c.Copies != nil || c.ParseReport != nil
 	if c.Markdown != "" || c.namesMedia() || c.postType() != post.Image || !isDraftOrFile {
 		return c.Markdown
 	}
@@ -30,7 +30,7 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 		return c.articleCaption()
 	}
 	cardText := c.CardText()
-	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.Reading != nil {
+	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.ParseReport != nil {
 		return c.Title, nil
 	}
 	if cardText == "" || c.Text != "" && c.Markdown != "" {

@@ -101,10 +101,10 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			return c, nil, err
 		}
 	}
-	if c.Reading != nil && c.Title != "" {
-		// The post now has a title, so drop the title's problems. Copy Reading first, because the old content shares it.
-		c.Reading = new(*c.Reading)
-		c.Reading.Problems = withoutProblemsOf("title", c.Reading.Problems)
+	if c.ParseReport != nil && c.Title != "" {
+		// The post now has a title, so drop the title's problems. Copy the report first, because the old content shares it.
+		c.ParseReport = new(*c.ParseReport)
+		c.ParseReport.Problems = withoutProblemsOf("title", c.ParseReport.Problems)
 	}
 	return c, warnings, nil
 }

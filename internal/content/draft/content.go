@@ -47,8 +47,8 @@ type Content struct {
 	// BackupOfNote is the id of the note that a backup saved this content from.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
 
-	// Reading records how the source was parsed. It is set if the content came from a post file or from Markdown.
-	Reading *Reading `json:"reading,omitempty"`
+	// ParseReport records how the source was parsed. It is set if the content came from a post file or from Markdown.
+	ParseReport *ParseReport `json:"reading,omitempty"`
 
 	// Copies holds a stored draft's own copies of its files, by the names that the other fields use. It is nil if the content is not
 	// stored. Each Path is a file name in the account's folder of draft media.
@@ -91,7 +91,7 @@ func (c Content) namesMedia() bool { return len(c.Media) > 0 || c.hasUnreadable(
 func (c Content) hasUnreadable(field string) bool { return hasProblemOf(field, c.Unreadable) }
 
 func (c Content) IsEmpty() bool {
-	return strings.TrimSpace(c.Title+c.Text+c.Markdown) == "" && len(c.Media) == 0 && c.Reading == nil && len(c.Unreadable) == 0
+	return strings.TrimSpace(c.Title+c.Text+c.Markdown) == "" && len(c.Media) == 0 && c.ParseReport == nil && len(c.Unreadable) == 0
 }
 
 // Name returns a short name for lists: the title, or else the start of the text.

@@ -127,10 +127,10 @@ type UndecidedSection struct {
 
 // UndecidedSections returns the sections that the user has yet to keep or omit.
 func (c Content) UndecidedSections() (undecided []UndecidedSection) {
-	if c.Reading == nil {
+	if c.ParseReport == nil {
 		return nil
 	}
-	lines, sections := strings.Split(markdown.NormalizeSource(c.Reading.Source.Text), "\n"), c.Reading.Sections
+	lines, sections := strings.Split(markdown.NormalizeSource(c.ParseReport.Source.Text), "\n"), c.ParseReport.Sections
 	for i, section := range sections {
 		if section.Role != postfile.RoleUndecided {
 			continue

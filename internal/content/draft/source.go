@@ -34,8 +34,8 @@ type Source struct {
 	Title string `json:"title,omitempty"`
 }
 
-// Reading records how a source was read, so that the caller can see it and correct it later.
-type Reading struct {
+// ParseReport records how a source was read, so that the caller can see it and correct it later.
+type ParseReport struct {
 	Source   Source             `json:"source"`
 	Sections []postfile.Section `json:"sections,omitempty"`
 	// Problems are what the caller still has to fix.
@@ -44,7 +44,7 @@ type Reading struct {
 
 // CardsErr returns the problems that keep cards from being drawn, or nil.
 // Cards need no title, so a problem with the title counts only if the source has a title section.
-func (r Reading) CardsErr() error {
+func (r ParseReport) CardsErr() error {
 	problems := r.Problems
 	if !slices.ContainsFunc(r.Sections, func(s postfile.Section) bool { return s.Role == postfile.RoleTitle }) {
 		problems = withoutProblemsOf("title", problems)
@@ -83,7 +83,7 @@ func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Conten
 		c.Markdown = "# " + file.Heading + "\n\n" + c.Markdown
 	}
 	s.Keep, s.Omit, s.Choices = nil, nil, file.Choices
-	c.Reading = &Reading{Source: s, Sections: file.Sections, Problems: file.Problems}
+	c.ParseReport = &ParseReport{Source: s, Sections: file.Sections, Problems: file.Problems}
 	return c, err
 }
 
@@ -154,7 +154,7 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 		c.Text = ""
 	}
 	c.overlay(parsed)
-	c.Markdown, c.Dir, c.Reading = parsed.Markdown, parsed.Dir, parsed.Reading
+	c.Markdown, c.Dir, c.ParseReport = parsed.Markdown, parsed.Dir, parsed.ParseReport
 	c.TitleMarkup = cmp.Or(parsed.TitleMarkup, c.TitleMarkup)
 	return c, warnings, nil
 }
@@ -164,14 +164,14 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 func (c Content) withCorrections(change Change, rules media.Rules) (Content, error) {
 	corrections := change.Source
 	isCorrected := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
-	if c.Reading == nil && isCorrected {
+	if c.ParseReport == nil && isCorrected {
 		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections apply only to a file"))
 	}
-	addsTitle := c.Reading != nil && c.Title == "" && change.Set.Title != ""
+	addsTitle := c.ParseReport != nil && c.Title == "" && change.Set.Title != ""
 	if !isCorrected && !addsTitle {
 		return c, nil
 	}
-	source, sameType := c.Reading.Source, Content{Type: c.Type}
+	source, sameType := c.ParseReport.Source, Content{Type: c.Type}
 	before, _, err := source.ReadCards(sameType, rules)
 	if err != nil {
 		return c, err
@@ -194,7 +194,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 			c.setField(f, values)
 		}
 	}
-	c.Reading = after.Reading
+	c.ParseReport = after.ParseReport
 	return c, err
 }
 

@@ -129,7 +129,7 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 
 func (*Console) keepOrOmit(f draftForm, save *drafts.Save) (messages.Text, error) {
 	// The form identifies sections by index, so the source text must be unchanged.
-	seen, latest := f.seen.Document.Content.Reading, f.latest.Document.Content.Reading
+	seen, latest := f.seen.Document.Content.ParseReport, f.latest.Document.Content.ParseReport
 	if seen == nil || latest == nil || seen.Source.Text != latest.Source.Text {
 		return messages.Text{}, errChangedMeanwhile()
 	}

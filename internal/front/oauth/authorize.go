@@ -29,7 +29,7 @@ var (
 	errWrongRedirect = oauthError{"invalid_request", "the redirect address is not one that the client named"}
 	errExpired       = oauthError{"invalid_request", "this request has expired, or has been answered"}
 	errUnregistered  = oauthError{"invalid_client", "the client is not registered; remove the connector and add it again"}
-	errNoMetadata    = oauthError{"invalid_client", "the client's metadata could not be fetched from its id, or does not name that id"}
+	errNoMetadata    = oauthError{"invalid_client", "the metadata at the client_id URL could not be fetched, or has another client_id"}
 )
 
 // explanation describes the error for the user, whereas e.Reason is written for the client's developer.
@@ -43,8 +43,8 @@ func (e oauthError) explanation() messages.Text {
 		return messages.New("This server does not know the client. Remove the connector in your assistant, and add it again.")
 	case e == errNoMetadata:
 		return messages.New("This server could not fetch the client's description from the client's site. From mainland China, that may " +
-			"need XHS_PROXY. Or remove the connector and add it again now: " +
-			"if that site is blocked, the client will register here instead.")
+			"need XHS_PROXY. Or remove the connector and add it again straight away. " +
+			"If that site is blocked, your assistant will then connect without it.")
 	case e == errWrongRedirect:
 		return messages.New("The client has not registered its redirect address. Remove the connector, and add it again.")
 	case e.Code == "invalid_target":
@@ -106,8 +106,9 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	case outcome.Answered: // The default status, 200, tells the script to continue.
 	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
 		writeError(w, errBusy)
-	case found: // An unknown request gets 200 instead, so that the page goes on to say that it has expired.
+	case found: // The user has not decided yet.
 		w.WriteHeader(http.StatusNoContent)
+	default: // An unknown request gets 200, so that the page goes on to say that it has expired.
 	}
 }
 
