@@ -34,8 +34,8 @@ type Performer interface {
 	// BlocksRepeat reports whether a new job with an earlier job's fingerprint still counts as a repeat.
 	// For example, it reports false if the earlier job is too old or its note has been deleted.
 	BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error)
-	// FindReplaced checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces, or an error
-	// if the new job is a duplicate. It is called with the ledger locked.
+	// FindReplaced checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces,
+	// or an error if the new job is a duplicate. It is called with the ledger locked.
 	FindReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	// Failed is called for a failed job, and returns the error to store with it.
 	Failed(xhs.Job) *xhs.Error
