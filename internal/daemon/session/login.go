@@ -26,7 +26,7 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 
 const (
 	loginPollInterval = 150 * time.Millisecond
-	// unreportedLifetime is how long a login that finished in the background is still reported to the next caller as new.
+	// For unreportedLifetime after a login finishes in the background, the next caller is told "logged in", not "already logged in".
 	unreportedLifetime = time.Minute
 )
 
@@ -75,8 +75,8 @@ type loginAttempt struct {
 
 func (m *loginMachine) isPending() bool { return m.attempt.Load() != nil }
 
-// Login starts a login or continues the one in progress, entering the SMS code
-// if one is given. Only a call that continues without a code waits, up to the given time, for the state to change.
+// Login starts a login or continues the one in progress, entering the SMS code if one is given.
+// If a login is in progress and no code is given, Login waits up to the given time for the state to change.
 func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration) (LoginState, error) {
 	s.updateKnownLogin(func(k *store.Login) { k.IsDisconnected = false })
 	isNew := !s.login.isPending()
@@ -90,9 +90,14 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 	ctx = guard.Exempt(ctx)
 	initial, err := s.advanceLogin(ctx, strings.Join(strings.Fields(smsCode), ""))
 	if initial.WasAlreadyLoggedIn {
-		// The login page found the browser already logged in. That page does not check for warnings, so check again.
-		if _, err := s.recheckLogin(guardedCtx); err != nil {
+		// The login page does not show the site's warnings about the account, so read the status too.
+		rechecked, err := s.recheckLogin(guardedCtx)
+		if err != nil {
 			return LoginState{}, err
+		}
+		if rechecked.Step != xhs.StepDone {
+			return LoginState{}, xhs.Errorf(xhs.LoginRequired, "the site has just ended the login").Because(xhs.ReasonExpired).
+				Then("Log in again with %v.", messages.Login)
 		}
 	}
 	if err != nil || isNew || smsCode != "" {
@@ -116,7 +121,7 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 				return state, nil
 			}
 			if err != nil {
-				return next, err
+				return next, s.explainHeadlessBlock(err)
 			}
 			state = next
 		}
@@ -249,7 +254,9 @@ func (s *Session) recordLoginView(current *loginAttempt, view www.LoginView, err
 		}
 		state.QR, state.QRPath = current.qr, s.config.QRFile()
 	}
-	current.view = view
+	if err == nil { // Otherwise the next poll sees the QR code as new, and tries to save it again.
+		current.view = view
+	}
 	view.QR = string(state.QR)
 	current.shown.Store(&view)
 	return state, err
