@@ -86,13 +86,17 @@ func newImage(source, caption string) ast.Node {
 	return ast.NewImage(link)
 }
 
-// wikiLinks parses Obsidian's [[folder/note#part|words]]. It skips a nested list of numbers, such as [[1, 2]].
+// wikiLinks parses Obsidian's [[folder/note#part|words]]. The pattern requires a letter, so that [[1, 2]] is not a link.
 var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
 	func(before []byte, m []string) ast.Node {
-		if last := lastRune(before); last == '!' || isLatin(last) || strings.ContainsAny(m[1], `"'$=`) || m[1][0] == ' ' {
+		last, target := lastRune(before), m[1]
+		isEmbed := last == '!'
+		// Examples of code are a[[i]], [["a"]], [['a']] and [[ $x = y ]].
+		isCode := isLatin(last) || strings.ContainsAny(target, `"$=`) || target[0] == '\'' || target[0] == ' '
+		if isEmbed || isCode {
 			return nil
 		}
-		note, part, _ := strings.Cut(m[1], "#")
+		note, part, _ := strings.Cut(target, "#")
 		if note == "" {
 			note = part
 		}

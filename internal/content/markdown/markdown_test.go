@@ -60,6 +60,7 @@ func TestText(t *testing.T) {
 		"|名|\n|-|\n|豆|9|":                                                            "名\n豆|9",
 		"1. 一\n1. 二":                                                                 "1. 一\n2. 二",
 		"一%%别发%%。\n\n%%\n也\n\n别发\n%%\n\n二 `%%a%%`":                                   "一。\n\n二 %%a%%",
+		"See [[Mum's recipe]], not [['a']]":                                          "See Mum's recipe, not [['a']]",
 		"> [!tip] 先扔\n> 再==收==[[家务/抽屉#格]] ^a1b2c3":                                   "先扔\n再收抽屉",
 		"<p>一</p><p>m<sup>2</sup></p>\n<table><tr><td>甲</td><td>乙</td></tr></table>": "一\nm^2\n甲 | 乙",
 		"一\n\n![](a.png)\n\n二\n---\n三":                                               "一\n\n二\n\n三",
