@@ -34,7 +34,7 @@ func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) 
 	return library.Stats(ctx)
 }
 
-// forgetSavedData erases what is saved about a note or user. If idOrLink is empty, it erases the whole library.
+// forgetSavedData erases what is saved about a note, comment or user. If idOrLink is empty, it erases the whole library.
 func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, idOrLink []byte) (any, error) {
 	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(idOrLink))
 	return protocol.Forgotten{Message: messages.New("Saved notes, comments and authors erased: %d.", count), Forgotten: count}, err

@@ -4,8 +4,8 @@ import "time"
 
 // Quirks are reported behaviours of the site's pages that are not failures, but break a careless driver.
 type Quirks struct {
-	// SignInAtRoot makes the creator site sign in only at /?source=official. /login only shows the login card.
-	SignInAtRoot bool
+	// SignInOnlyAtRoot makes the creator site sign in only at /?source=official. /login only shows the login card.
+	SignInOnlyAtRoot bool
 	// SignInDelay is how long the login card shows before the sign-in completes.
 	SignInDelay time.Duration
 	// NoCreatorCookie ties the creator session to the main site's cookie.
@@ -54,7 +54,7 @@ type Quirks struct {
 // AllQuirks returns every quirk, with times that exceed the drivers' usual wait.
 func AllQuirks() Quirks {
 	return Quirks{
-		SignInAtRoot: true, SignInDelay: 20 * time.Second, NoCreatorCookie: true, FormerShop: true,
+		SignInOnlyAtRoot: true, SignInDelay: 20 * time.Second, NoCreatorCookie: true, FormerShop: true,
 		VideoProcessing: 20 * time.Second, SlowCover: 2 * time.Second, TopicHiccup: true, StaleTopics: true,
 		EmptyPostTime: true, DeleteByQuery: true, AISummary: true, FeedByRequest: true, Metrics: true, Ambush: true,
 		FiveButtons: true, QuietSave: true, MentionHiccup: true, ArticleDrawing: 2 * time.Second, AskLocation: true, AdviceOnlyInTab: true,

@@ -28,7 +28,7 @@ func (s *Site) PassSignIn() {
 // pendingTerms tells a publish form whether to keep showing its terms.
 func (s *Site) pendingTerms(*call) response { return succeed(s.faults.TermsOnForm) }
 
-// shopRights answers as the shop's host does for an account that once had a shop.
+// shopRights returns 401, as the site's shop API does for an account whose shop has closed.
 func (s *Site) shopRights(c *call) response {
 	s.shopRefusalCount++
 	return unauthorized(c)
@@ -72,7 +72,7 @@ func (s *Site) creatorsOnly(h apiHandler) apiHandler {
 // So a browser without that cookie seems to be signed in until its first upload is refused.
 func (s *Site) creatorInfo(c *call) response {
 	account, ok := s.creatorAccount(c)
-	if !ok && c.cookie(creatorCookie) == "" && !s.faults.SignInAtRoot {
+	if !ok && c.cookie(creatorCookie) == "" && !s.faults.SignInOnlyAtRoot {
 		account, ok = c.user, !c.isGuest()
 	}
 	if !ok {
@@ -85,12 +85,13 @@ func (s *Site) creatorInfo(c *call) response {
 func (s *Site) creatorLogin(c *call) page {
 	config := s.pageConfig(c)
 	atRoot := c.URL.Path == "/" && c.param("source") == "official"
-	if atRoot || !s.faults.SignInAtRoot {
+	if atRoot || !s.faults.SignInOnlyAtRoot {
 		config.Next, _ = url.PathUnescape(c.param("lastUrl")) // It is encoded twice.
 		if !strings.HasPrefix(config.Next, "/") {
 			config.Next = "/new/home"
 		}
 	}
+	// If the shop API's 401 sent the publish form here, the session is still valid, and is redirected straight back.
 	if _, live := s.creatorAccount(c); live && s.faults.ShopBounces > 0 && config.Next != "" {
 		return redirect(config.Next)
 	}

@@ -34,7 +34,7 @@ func TestFaultCreatorSignIn(t *testing.T) {
 	}
 
 	r.step("a slow sign-in at the root, which sets no cookie, is made once", func(t *testing.T) {
-		signedOut(sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true, SignInDelay: beyondAWait, NoCreatorCookie: true}})
+		signedOut(sandbox.Faults{Quirks: sandbox.Quirks{SignInOnlyAtRoot: true, SignInDelay: beyondAWait, NoCreatorCookie: true}})
 		list().ok("count", 1)
 		before := r.documents()
 		list().ok("count", 1)
@@ -124,7 +124,7 @@ func TestFaultSignInOutlastsARead(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
 	c := r.connect()
-	r.quirks(sandbox.Quirks{SignInAtRoot: true, SignInDelay: time.Minute})
+	r.quirks(sandbox.Quirks{SignInOnlyAtRoot: true, SignInDelay: time.Minute})
 	failure := c.call("xhs_get_user_notes", nil).fails("unavailable").is("context.reason", "timeout")
 	contains(t, "next", failure.get("next"), "same call again")
 	c.call("xhs_auth_status", nil).ok("loggedIn", true, "creatorLoggedIn", absent)
@@ -139,7 +139,7 @@ func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
 	for _, path := range []string{"/service-ticket", "/galaxy/user/info"} {
 		r.step(path, func(*testing.T) {
 			r.site.SetFaults(
-				sandbox.Faults{Quirks: sandbox.Quirks{SignInAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path},
+				sandbox.Faults{Quirks: sandbox.Quirks{SignInOnlyAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path},
 			)
 			c.call("xhs_get_analytics", nil).fails("login_required").is("context.reason", "creator_signed_out")
 		})
@@ -301,7 +301,7 @@ func TestFaultCreatorSignInBySMS(t *testing.T) {
 	site.ConfirmQR()
 	c.loginReaches("done")
 
-	site.SetFaults(sandbox.Faults{SignInAsks: sandbox.SignInSMS, Quirks: sandbox.Quirks{SignInAtRoot: true}})
+	site.SetFaults(sandbox.Faults{SignInAsks: sandbox.SignInSMS, Quirks: sandbox.Quirks{SignInOnlyAtRoot: true}})
 	failure := c.call("xhs_get_user_notes", args{"limit": 1}).fails("verification_required", "SMS")
 	contains(t, "next", failure.get("next"), "console")
 	site.PassSignIn()

@@ -67,7 +67,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
 		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. "+
 			"Add declaration to the file if the note has one."))
-	} else if labels.OtherDeclaration {
+	} else if labels.HasOtherDeclaration {
 		f.Problems = append(f.Problems, messages.New("Its content declaration is one that only the app can set."))
 	}
 	if name != postFile.name {

@@ -90,7 +90,7 @@ func TestAPostFilePublishesAsTheSameNoteOrTheBackupSaysWhyNot(t *testing.T) {
 func TestANoteThatCannotBePublishedIsNamedAtEveryRun(t *testing.T) {
 	r := newRig(t)
 	untitled, empty, reposted := r.add("", "短的第一行\n第二行"), r.add("题", ""), r.add("题", "文")
-	reposted.labels.OtherDeclaration = true
+	reposted.labels.HasOtherDeclaration = true
 	onlyTopics := r.add("题", "#茶[话题]# #咖啡[话题]#")
 	for range 2 {
 		got := map[string]string{}

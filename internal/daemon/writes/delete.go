@@ -27,7 +27,7 @@ type Deleted struct {
 // deletion is a request to delete a note. Without an id, it means the newest note.
 type deletion struct {
 	NoteID string `json:"noteId,omitempty"`
-	// Newest is set if the id was looked up as the newest note when approval was requested.
+	// Newest is set if the caller gave no id, and Preview filled in the id of the newest note.
 	Newest bool `json:"newest,omitempty"`
 	// Title and Token describe the note, if known.
 	Title string `json:"title,omitempty"`
@@ -57,6 +57,7 @@ var Delete = declare(Kind[deletion, Deleted]{
 		}, nil
 	},
 	Refresh: func(d deletion, current xhs.Intent) deletion {
+		// Without a title or a token, the note has not been looked up, so the user has seen no title that could be out of date.
 		if d.Title != "" || d.Token != "" {
 			d.Title = current.Title
 		}
@@ -71,9 +72,9 @@ var Delete = declare(Kind[deletion, Deleted]{
 		note, err := w.creatorSite.Delete(ctx, choice, run)
 		return note.ID, deleteResult(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
 	},
-	Find:         findDeletion,
-	Done:         deleteResult,
-	IsNewDespite: newestMayDiffer,
+	Find:                   findDeletion,
+	Done:                   deleteResult,
+	IsNewDespiteEarlierJob: newestMayDiffer,
 })
 
 // Delete queues the deletion of one of the user's notes. If note is empty, the newest note is deleted.
@@ -134,7 +135,7 @@ func newestMayDiffer(ctx context.Context, w *Writer, d deletion, job xhs.Job) (b
 	}
 	later, err := w.store.JobsAfter(ctx, job.ID)
 	return time.Since(job.UpdatedAt) > deleteNewestRepeatWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
-		// A dry run has no fingerprint.
+		// A note that was posted later is now the newest. Dry runs, which have no fingerprint, do not count.
 		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.ChangedNothing()
 	}), err
 }

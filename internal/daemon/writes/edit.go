@@ -70,8 +70,8 @@ var Edit = declare(Kind[edit, Edited]{
 		e.Title, e.ApprovalCopy = current.Revision.Before.Title, &current.Revision.Before
 		return e
 	},
-	IsNewDespite: isNewEdit,
-	VersionAfter: applyEdit,
+	IsNewDespiteEarlierJob: isNewEdit,
+	VersionAfter:           applyEdit,
 	Describe: func(w *Writer, e edit) Proposal {
 		p := describeEdit(w, e)
 		p.advice = e.advice()

@@ -109,10 +109,10 @@ func (k kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
 }
 
 func (k kindWithRequest[_, _]) isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error) {
-	if k.IsNewDespite == nil {
+	if k.IsNewDespiteEarlierJob == nil {
 		return false, nil
 	}
-	return k.IsNewDespite(ctx, k.writer, k.request, earlier)
+	return k.IsNewDespiteEarlierJob(ctx, k.writer, k.request, earlier)
 }
 
 func (k kindWithRequest[_, _]) findReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replacedIDs []string, _ error) {

@@ -15,9 +15,9 @@ import (
 // Labels are the author's declarations about a note. Only the note's edit page shows them.
 type Labels struct {
 	Declaration post.Declaration `json:"declaration,omitempty"`
-	// OtherDeclaration is set for a declaration that this program cannot set on a post, such as "reposted".
-	OtherDeclaration bool `json:"otherDeclaration,omitempty"`
-	Original         bool `json:"original,omitempty"`
+	// HasOtherDeclaration is true if the note has a declaration that this program does not support, such as "reposted".
+	HasOtherDeclaration bool `json:"otherDeclaration,omitempty"`
+	Original            bool `json:"original,omitempty"`
 }
 
 // Labels reads a note's labels from its edit page, and leaves the page without changing anything.
@@ -45,7 +45,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		if len(titles) == 0 || withoutSpaces(titles[0].Value) != withoutSpaces(loaded.Title) {
 			return false, nil
 		}
-		// The response about the settings may come after the note.
+		// The settings may arrive in a later response, so read the note's responses again on each poll.
 		settingsRequest := p.LastRequest(p.DocumentStart(), d.table.Edit.Settings.Matches)
 		loaded, err = d.awaitNote(ctx, p)
 		_, isInResponse := loaded.Settings[wire.Declaration]
@@ -77,6 +77,6 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 		}
 	}
 	isUnset := d.table.Edit.Unset.Match(shownText)
-	labels.OtherDeclaration = labels.Declaration == "" && (loadedCode != "" || shownText != "" && !isUnset)
+	labels.HasOtherDeclaration = labels.Declaration == "" && (loadedCode != "" || shownText != "" && !isUnset)
 	return labels, nil
 }

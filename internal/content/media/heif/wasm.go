@@ -46,7 +46,8 @@ func (p *program) compile(ctx context.Context) error {
 		return err
 	}
 	_, err = emscripten.InstantiateForModule(ctx, p.runtime, p.compiled)
-	runtime.GC() // Compiling leaves about 100 MB of garbage, and a later collection would have to wait for a decoder.
+	// Compiling leaves about 100 MB of garbage. Collect it now: the collector cannot interrupt WebAssembly code once that is running.
+	runtime.GC()
 	return err
 }
 
