@@ -67,7 +67,7 @@ func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previews int) (S
 	review, err := c.Drafts.Review(ctx, c.Caller.Policy, d, previews, previewSide)
 	c.reply.Pictures = review.Previews
 	saved := SavedDraft{draftStateOf(d.Summary), c.verdict(review.Request, review.Checked)}
-	saved.Revision, saved.PlannedAt = d.Number, inBeijing(d.Document.PlannedAt)
+	saved.Revision, saved.PlannedAt = d.LoadedRevision, inBeijing(d.Document.PlannedAt)
 	return saved, err
 }
 
@@ -150,9 +150,9 @@ var _ = define(Tool{
 	if err != nil {
 		return draftsResult{}, err
 	}
-	isEarlierRevision := d.Number != d.Revision
+	isEarlierRevision := d.LoadedRevision != d.Revision
 	if isEarlierRevision {
-		call.warn("This is revision %d; the latest is %d.", d.Number, d.Revision)
+		call.warn("This is revision %d; the latest is %d.", d.LoadedRevision, d.Revision)
 	}
 	previews := call.viewPreviewCount()
 	if in.Previews != nil && !call.Caller.DropsPictures {

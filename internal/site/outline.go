@@ -103,17 +103,17 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 }
 
 func outlineLine(part browser.Part) string {
-	var attributes, unseen string
+	var attributes, remark string
 	for _, a := range part.Attributes {
 		attributes += fmt.Sprintf(" %s=%q", a.Name, a.Value)
 	}
-	if part.Unseen {
-		unseen = " (not visible)"
+	if part.Invisible {
+		remark = " (not visible)"
 	}
-	return fmt.Sprintf("%*s<%s%s>%.40s%s\n", part.Depth, "", part.Tag, attributes, part.Text, unseen)
+	return fmt.Sprintf("%*s<%s%s>%.40s%s\n", part.Depth, "", part.Tag, attributes, part.Text, remark)
 }
 
-// networkError matches the browser's name for a network error, in either of its two formats.
+// networkError matches the browser's name for a network error, such as net::ERR_TIMED_OUT or TimedOut.
 var networkError = xhs.Pattern(`^(net::ERR_[A-Z0-9_]+|[A-Z][A-Za-z]+$)`)
 
 func outcomeOf(x browser.Exchange) string {
@@ -128,9 +128,11 @@ func outcomeOf(x browser.Exchange) string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.EnvelopeStatus(x.Body)))
 }
 
-// redactUnlessInTable redacts a text unless it equals a value in table.toml.
+// isInTable reports whether table.toml has the text in quotes. Such a text is not private, since that file is public.
+func isInTable(text string) bool { return bytes.Contains(builtInTable, []byte(`"`+text+`"`)) }
+
 func redactUnlessInTable(text string) string {
-	if text == "" || bytes.Contains(builtInTable, []byte(`"`+text+`"`)) {
+	if text == "" || isInTable(text) {
 		return text
 	}
 	return messages.Withheld
@@ -142,7 +144,7 @@ var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 // The control may hold private data: a driver may have put an id into the selector, or the user's text into the label.
 func describeControl(control Control) messages.Text {
 	shareable := Control{CSS: control.CSS, Text: redactUnlessInTable(control.Text + control.Contains)}
-	if redactUnlessInTable(control.CSS) != control.CSS {
+	if !isInTable(control.CSS) {
 		shareable.CSS = selectorNames().ReplaceAllStringFunc(control.CSS, func(name string) string {
 			if bytes.Contains(builtInTable, []byte(name)) {
 				return name

@@ -17,7 +17,7 @@ func TestAShareableOutlineHoldsNoText(t *testing.T) {
 			{Tag: "div", Attributes: attribute("class", "author  by-alice"), Text: "Alice"},
 			{Tag: "input", Depth: 1, Attributes: attribute("placeholder", "回复 Alice"), Typed: "246810"},
 			{Tag: "p", Depth: 1, Attributes: attribute("id", "comment-65f1c0de000000001203abcd"), Text: "视频", Typed: "视频"},
-			{Tag: "button", Text: "退出登录", Unseen: true},
+			{Tag: "button", Text: "退出登录", Invisible: true},
 		},
 		exchanges: []browser.Exchange{
 			{

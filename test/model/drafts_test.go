@@ -169,10 +169,10 @@ func (w *world) checkRevisions() {
 		}
 		// A save that changes nothing reports the revision of another call.
 		isOwn := must(w.daemon.store.DraftOfCall(context.Background(), c.id)) != ""
-		if !isOwn || d.Number == 1 {
+		if !isOwn || d.LoadedRevision == 1 {
 			continue
 		}
-		previous := w.revision(d.ID, d.Number-1)
+		previous := w.revision(d.ID, d.LoadedRevision-1)
 		old := previous.Document.Content
 		isKept := func(asked, before, after string) bool { return asked != "" || before == after }
 		if !isKept(c.Title, old.Title, got.Title) || !isKept(c.Content, old.Text, got.Text) ||

@@ -19,8 +19,8 @@ type Part struct {
 	// Text is the element's own text, excluding the text of its children.
 	Text string
 	// Typed is the content of an input field or an editor.
-	Typed  string
-	Unseen bool
+	Typed     string
+	Invisible bool
 }
 
 type Attribute struct{ Name, Value string }

@@ -36,6 +36,9 @@ func (p Paths) NodeCookiesFile() string { return filepath.Join(p.Root, "cookies.
 // TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
 func (p Paths) TriedCookiesFile() string { return filepath.Join(p.Dir, "cookies.tried") }
 
+// CookieLocksDir has a lock file for each xpzouying/xiaohongshu-mcp cookie file that a server has used.
+func (p Paths) CookieLocksDir() string { return filepath.Join(p.Dir, "cookies.tried.locks") }
+
 // ProfileDir is the browser's profile, which holds the login.
 func (p Paths) ProfileDir() string { return filepath.Join(p.Dir, "profile") }
 

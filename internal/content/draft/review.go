@@ -25,7 +25,7 @@ const (
 // Interpretation is the part of a result that shows how a post was read.
 type Interpretation struct {
 	Post      PostView           `json:"post" about:"exactly as it would be sent"`
-	Sections  []postfile.Section `json:"sections,omitempty" about:"the parts of the file, each with its role; an unsure one is not posted"`
+	Sections  []postfile.Section `json:"sections,omitempty" about:"the parts of the file, each with its role; a part with the role unsure is not posted"`
 	Unchecked []string           `json:"unchecked,omitempty" about:"the arguments that only the site can confirm"`
 }
 
@@ -51,7 +51,7 @@ type PostView struct {
 	Mentions         []string         `json:"mentions,omitempty"`
 	CreateCollection bool             `json:"createCollection,omitempty"`
 	Article          *ArticleView     `json:"article,omitempty"`
-	// Mode is set only if the post or its file names one.
+	// Mode says how far publishing goes, such as a dry run. It is empty unless the post or its file specifies it.
 	Mode string `json:"mode,omitempty"`
 }
 

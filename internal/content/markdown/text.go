@@ -64,9 +64,10 @@ var (
 	divider = xhs.Pattern(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
 )
 
-// spacing returns the line breaks between two blocks. Where lines were removed, at most one blank line remains.
-func (d Document) spacing(end, start int, needsBlankLine bool) string {
-	gap := d.source[min(end, start):start]
+// spacing returns the line breaks between two blocks.
+// If the gap between them holds something that the text omits, such as a rule, it becomes at most one blank line.
+func (d Document) spacing(previousStop, nextStart int, needsBlankLine bool) string {
+	gap := d.source[min(previousStop, nextStart):nextStart]
 	breaks := 1
 	if blankLines().Match(gap) {
 		breaks = max(1, bytes.Count(gap, []byte("\n")))
@@ -169,14 +170,14 @@ func (d Document) spanText(node ast.Node) string {
 	return text
 }
 
-// nextLinePrefix returns the [Document.linePrefix] of the line that follows end, which is the last text node of its own line.
-func (d Document) nextLinePrefix(end *ast.Text) string {
-	var block ast.Node = end
+// nextLinePrefix returns the [Document.linePrefix] of the line after the one that ends with lastText.
+func (d Document) nextLinePrefix(lastText *ast.Text) string {
+	var block ast.Node = lastText
 	for block.Type() != ast.TypeBlock {
 		block = block.Parent()
 	}
 	lines := block.Lines()
-	if i := sort.Search(lines.Len(), func(i int) bool { return lines.At(i).Start > end.Segment.Stop }); i < lines.Len() {
+	if i := sort.Search(lines.Len(), func(i int) bool { return lines.At(i).Start > lastText.Segment.Stop }); i < lines.Len() {
 		return d.linePrefix(block, lines.At(i).Start)
 	}
 	return ""

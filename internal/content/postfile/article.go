@@ -20,8 +20,9 @@ func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().Ma
 
 func (l line) isTopLevel() bool { return l.level == 1 }
 
-// dropChapterLabels turns headings such as "## 标题" and "## 正文" back into ordinary headings if they are chapters of a long article.
-// They are chapters if the article has its own title, and has prose where a labelled draft would have a title or topics.
+// dropChapterLabels clears the role of headings that only look like labels. In a labelled draft, "## 标题" (title) and "## 正文" (body)
+// mark the post's fields, but a long article may use the same words as chapter headings. They count as chapters if the article has
+// its own title, and they are followed by prose instead of a title or topics.
 // givenTitle is the title from the call or the front matter, if there is one.
 func dropChapterLabels(lines []line, givenTitle string) {
 	top := slices.IndexFunc(lines, line.isTopLevel)
@@ -33,14 +34,14 @@ func dropChapterLabels(lines []line, givenTitle string) {
 	for i := top + 1; i < len(lines); i++ {
 		l := lines[i]
 		switch {
-		case l.level > 0 && l.isTitleLabel() && startsWithProse(lines[i+1:]),
+		case l.level > 0 && l.isAnyTitleLabel() && startsWithProse(lines[i+1:]),
 			l.level > 0 && l.role == RoleTitle && isListChapter(lines[top], l, lines[i+1:], isTitleConfirmed):
 			lines[i].role, afterTitleChapter = "", true
 		case l.level > 0 && l.role == RoleTopics && startsWithProse(lines[i+1:]),
 			l.level > 0 && l.role == RoleTopics && afterTitleChapter && isListOfRemarks(lines[i+1:]),
 			l.level > 0 && l.role == RoleBody && (afterProse || afterTitleChapter):
 			lines[i].role = ""
-		case (l.isTitleLabel() || l.role == RoleBody) && (l.level > 0 || !afterProse):
+		case (l.isAnyTitleLabel() || l.role == RoleBody) && (l.level > 0 || !afterProse):
 			return // The draft is labelled.
 		}
 		afterProse = afterProse || l.isProse()
@@ -48,8 +49,8 @@ func dropChapterLabels(lines []line, givenTitle string) {
 }
 
 // isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its candidate
-// titles in the same way. So if a body label follows, the list counts as a chapter only if the article's heading is known to be the
-// title.
+// titles in the same way. A later body label suggests such a draft. In that case the list is a chapter only if isTitleConfirmed,
+// which means that the article's heading equals the title from the call or the front matter.
 func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
 	items := listUnderHeading(rest)
 	title := bareTitle(articleHeading.text)

@@ -46,7 +46,8 @@ func (d document) pickPost(s Source) (int, error) {
 		if at := slices.IndexFunc(sections, func(s section) bool { return s.Role == RoleBody }); at >= 0 {
 			name = firstText(sections[at].content()).summary()
 		}
-		if len(titles) > 0 && !slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isTitleLabel() }) {
+		if len(titles) > 0 &&
+			!slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isAnyTitleLabel() }) {
 			name = markdown.StripMarkup(titles[0])
 		}
 		names = append(names, fmt.Sprintf("%d “%.40s”", i+1, name))

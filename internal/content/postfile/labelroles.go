@@ -60,7 +60,7 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 		return RoleOmitted
 	case l.role == "", l.role == roleNoteOrText:
 		return ""
-	case l.role == RoleBody, l.isTitleLabel() && s.bodyHasText && !looksLikeLabel:
+	case l.role == RoleBody, l.isAnyTitleLabel() && s.bodyHasText && !looksLikeLabel:
 		return "" // Only the draft's main body label starts the body.
 	case looksLikeLabel, !s.isBodyOpen, !s.isInBody() && (s.isLabelled() || l.role == RoleSubtitle):
 		return l.role
@@ -74,7 +74,7 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 	switch {
 	case s.isTopHeading(l, rest):
 		return ""
-	case current.head.isTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
+	case current.head.isAnyTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
 		return "" // The line is the title under its label, or a candidate title.
 	case looksLikeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
 		// An unknown label above the body that has the word for "title", such as "## 吸睛标题".

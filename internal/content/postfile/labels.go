@@ -130,7 +130,8 @@ func maxPlainLabelLength(name string) int {
 	return 6
 }
 
-func (l line) isTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
+// isAnyTitleLabel reports whether the line labels the title or the alternative titles.
+func (l line) isAnyTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
 
 const pictureWord = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
 

@@ -27,7 +27,7 @@ func findMainLabels(lines []line) (labels mainLabels) {
 		return line{}
 	}
 	labels.body = firstMatch(isClearBodyLabel, func(l line) bool { return l.role == RoleBody })
-	labels.title = firstMatch(func(l line) bool { return l.isTitleLabel() && l.style == labels.body.style }, line.isTitleLabel)
+	labels.title = firstMatch(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.body.style }, line.isAnyTitleLabel)
 	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == labels.title || l == labels.body) })
 	if first < 0 {
 		return mainLabels{}
@@ -95,7 +95,7 @@ func dropDoubtfulLabels(lines []line) {
 		}
 		next := firstText(lines[i+1:])
 		needsText := l.value == "" && l.role != RoleOmitted
-		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isTitleLabel() || isClearBodyLabel(next)))
+		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isAnyTitleLabel() || isClearBodyLabel(next)))
 		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
 			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
 		inPrivateNote := privateNote.level > 0

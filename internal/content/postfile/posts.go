@@ -136,7 +136,7 @@ func postStarts(lines []line, isArticle bool) []int {
 	bodies := indexesOf(func(l line) bool {
 		return l.role == RoleBody && l.style == labels.body.style && isClearBodyLabel(l) == isClearBodyLabel(labels.body)
 	})
-	titles := indexesOf(func(l line) bool { return l.isTitleLabel() && l.style == labels.title.style })
+	titles := indexesOf(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.title.style })
 	topics := indexesOf(func(l line) bool { return l.isTopics() && l.hasManyTopics() })
 	numbered := indexesOf(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
 	// Numbered headings may be the chapters of one post. That requires a title above them, and either exactly one line of topics or, in
@@ -168,7 +168,7 @@ func startsAround(lines []line, landmarks, titles []int) (starts []int) {
 		from := 0
 		for _, landmark := range landmarks {
 			for i := landmark - 1; i >= from; i-- {
-				if lines[i].level == level && (lines[i].role == "" || lines[i].isTitleLabel()) {
+				if lines[i].level == level && (lines[i].role == "" || lines[i].isAnyTitleLabel()) {
 					starts = append(starts, i)
 					break
 				}

@@ -110,7 +110,7 @@ func (s *splitter) readLabelLine(l line, role Role) {
 	}
 	s.sections = append(s.sections, section{Section: Section{Heading: shown.summary(), Line: l.number, Role: role}, head: l})
 	// If the draft has no body label, the body starts after the title.
-	opensBody := role == RoleBody || l.isTitleLabel() && s.body.role == "" && !s.bodyHasText
+	opensBody := role == RoleBody || l.isAnyTitleLabel() && s.body.role == "" && !s.bodyHasText
 	closesBody := role == RoleTopics || l.level > 0 || s.isLabelled() && (l.value == "" || s.looksLikeLabel(l))
 	switch {
 	case opensBody:

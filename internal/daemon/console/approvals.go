@@ -120,7 +120,7 @@ func wordingOf(form url.Values) writes.Wording {
 func (c *Console) correctionForm(v visit) (any, error) {
 	job, err := c.account.Writes.DescribeJob(v.Context(), v.FormValue("job"))
 	page := correctionPage{DescribedJob: job, Form: job.Proposal.Wording()}
-	if typed := v.refusedForm(); typed != nil {
+	if typed := v.failedForm(); typed != nil {
 		page.Form, page.IsRefused = wordingOf(typed), true
 	}
 	return page, err

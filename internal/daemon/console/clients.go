@@ -40,8 +40,8 @@ func (c *clients) close() {
 type clientsPage struct {
 	Clients []access.APIClient
 	Levels  []string
-	// Level is the preselected level. Meanings is the group of [labels] that describes the levels.
-	Level, Meanings string
+	// Level is the preselected level. LevelHelpKey is the key of the group in [labels] that describes the levels.
+	Level, LevelHelpKey string
 	// Revoking is the client that the user is asked to confirm revoking.
 	Revoking *access.APIClient
 	// Request and Added are each shown once, in response to a form. Opening a URL never shows them.
@@ -52,10 +52,10 @@ type clientsPage struct {
 type addedClient struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
-	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.refusedForm().Get("level")), Meanings: "means"}
+	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.failedForm().Get("level")), LevelHelpKey: "level help"}
 	// The error is ignored: while config.toml cannot be read, every write is refused, so the approval setting does not matter.
 	if filePolicy, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Intersect(filePolicy).Approval {
-		page.Meanings = "means with approval on"
+		page.LevelHelpKey = "level help with approval on"
 	}
 	if v.flash != nil {
 		page.Request, _ = v.flash.once.(*access.Request)

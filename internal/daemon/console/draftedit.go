@@ -46,7 +46,7 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 		if err == nil {
 			form.latest, err = c.latestRevision(v.Context(), id)
 		}
-		save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: draftPolicy, DraftID: id, Revision: form.latest.Number}}
+		save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: draftPolicy, DraftID: id, Revision: form.latest.LoadedRevision}}
 		if err == nil {
 			next.message, err = fill(form, &save)
 		}

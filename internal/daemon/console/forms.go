@@ -66,8 +66,8 @@ func takeFlash(v visit) (taken *flash) {
 	return taken
 }
 
-// refusedForm returns the form whose failure led to this page, or nil.
-func (v visit) refusedForm() url.Values {
+// failedForm returns the form whose failure led to this page, or nil.
+func (v visit) failedForm() url.Values {
 	if v.flash == nil {
 		return nil
 	}

@@ -117,12 +117,12 @@ var labels = map[string]map[string]messages.Text{
 		"full":      messages.New("Full"),
 	},
 	// These two groups describe each access level, when approval is on for the whole server and when it is off.
-	"means with approval on": {
+	"level help with approval on": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),
 		"full":      messages.New("it can log you out; its writes still wait for you while approval is on for the whole server"),
 	},
-	"means": {
+	"level help": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),
 		"full":      messages.New("it can post and comment without asking, and can log you out"),

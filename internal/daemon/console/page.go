@@ -111,7 +111,7 @@ func (c *Console) view(name string, v visit) (shown view, err error) {
 	shown = view{
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
-		Refused: v.refusedForm(), LoginEnded: c.account.Session.LoginEndReason(),
+		Refused: v.failedForm(), LoginEnded: c.account.Session.LoginEndReason(),
 		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(),
 		NeedsUser: c.account.Session.LiveTab() != nil,
 	}

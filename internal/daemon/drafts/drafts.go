@@ -66,9 +66,9 @@ type Document struct {
 // Draft is one revision of a draft, with the state that the draft is in now.
 type Draft struct {
 	Summary
-	// Number is this revision's number. Summary.Revision is the number of the latest revision.
-	Number   int
-	Document Document
+	// LoadedRevision is the revision that Document holds. Summary.Revision is the latest one.
+	LoadedRevision int
+	Document       Document
 }
 
 type Summary struct {
@@ -122,11 +122,11 @@ func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (D
 		return Draft{}, xhs.Errorf(xhs.NotFound, "there is no draft %.60q", id).Because(xhs.ReasonNoSuchDraft).
 			Then("Find its id with %v.", messages.Drafts)
 	}
-	d := Draft{Summary: summarize(state), Number: state.Revision}
+	d := Draft{Summary: summarize(state), LoadedRevision: state.Revision}
 	if revision != 0 {
-		d.Number = revision
+		d.LoadedRevision = revision
 	}
-	found, err = s.Store.ReadRevision(ctx, d.ID, d.Number, &d.Document)
+	found, err = s.Store.ReadRevision(ctx, d.ID, d.LoadedRevision, &d.Document)
 	if err == nil && !found {
 		err = xhs.Invalid(xhs.Problemf("revision", "must be from 1 to %d, not %d", d.Revision, revision))
 	}
@@ -217,7 +217,7 @@ func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.D
 
 func (s *Service) assembleRequest(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
 	request, err := s.Content.Assemble(ctx, policy, d.ID, d.Document.Content, drawing)
-	request.DraftID, request.Revision, request.IsPosted = d.ID, d.Number, d.IsOnSite()
+	request.DraftID, request.Revision, request.IsPosted = d.ID, d.LoadedRevision, d.IsOnSite()
 	return request, err
 }
 
@@ -231,7 +231,11 @@ type Review struct {
 // Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
-	r.Request, err = s.assembleRequest(ctx, policy, d, maxPreviews > 0)
+	drawing := draft.OnlyCount
+	if maxPreviews > 0 {
+		drawing = draft.Draw
+	}
+	r.Request, err = s.assembleRequest(ctx, policy, d, drawing)
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)

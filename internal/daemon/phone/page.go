@@ -106,7 +106,7 @@ type page struct {
 	Files                     []file
 	Cover                     *file
 	Settings                  []messages.Text
-	IsDeclared                bool
+	IsDeclaredAI              bool
 	Advice                    []post.Advice
 	MinutesLeft               int
 }
@@ -115,7 +115,7 @@ func (l *liveLink) page() *page {
 	p := l.checked.Post
 	shown := &page{
 		Title: p.Title, Text: p.TextWithTopics(), FirstComment: l.request.FirstComment, HasTopics: len(p.Topics) > 0,
-		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclared: p.Declaration == post.AI, Advice: l.checked.Advice(l.request),
+		IsVideo: p.Type == post.Video, Settings: p.Settings(), IsDeclaredAI: p.Declaration == post.AI, Advice: l.checked.Advice(l.request),
 		Article: p.Article, MinutesLeft: max(1, int(time.Until(l.expiresAt).Round(time.Minute).Minutes())),
 	}
 	shown.Files, shown.Cover = l.files()

@@ -89,7 +89,7 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 	return flat
 }
 
-// originalNames maps our argument names to the original's, where they differ.
+// originalNames maps an argument of xhs-mcp's own tools to its names in the original server, which vary from tool to tool.
 var originalNames = map[string][]string{
 	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},

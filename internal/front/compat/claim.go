@@ -11,10 +11,11 @@ import (
 )
 
 // ClaimAccount ties the account to this server's cookie file until release is called. It fails if another server uses another file.
-// The original's users run one server per login. Here such servers would share a browser, and post as the login that was imported last.
+// Users of the original server run one process for each cookie file. In xhs-mcp, processes with the same account name share a browser,
+// so all of them would post as the user whose cookies were loaded last.
 func ClaimAccount(c *config.Config) (release func(), _ error) {
 	// Each server holds a shared lock on a file that is named after the path of its cookie file.
-	dir := c.TriedCookiesFile() + ".locks"
+	dir := c.CookieLocksDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -29,12 +29,12 @@ type conn struct {
 	receiveMu sync.Mutex
 	version   string // the client's protocol version; empty until its first call
 
-	largeCalls largeCalls
+	largeCalls largeCalls // their parameters are cleared once they are answered, to free memory
 
-	mu          sync.Mutex
-	pending     map[jsonrpc.ID]*pendingAnswer
-	unsentCount int           // packets whose responses are incomplete or being written
-	answered    chan struct{} // signalled when unsentCount decreases
+	mu                sync.Mutex
+	pending           map[jsonrpc.ID]*pendingAnswer
+	unansweredPackets int           // received messages or batches whose answer is not fully written yet
+	answered          chan struct{} // signalled when unansweredPackets decreases
 }
 
 // A pendingAnswer gathers the responses to the calls of one packet, which are sent together.
@@ -110,7 +110,7 @@ func (c *conn) addPending(callIDs []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error
 	for _, id := range callIDs {
 		c.pending[id] = a
 	}
-	c.unsentCount++
+	c.unansweredPackets++
 	return nil
 }
 
@@ -182,7 +182,7 @@ func (c *conn) recordResponse(id jsonrpc.ID, response []byte) {
 		c.mu.Lock()
 	}
 	a.release()
-	c.unsentCount--
+	c.unansweredPackets--
 	select {
 	case c.answered <- struct{}{}:
 	default: // A signal is already waiting.
@@ -206,7 +206,7 @@ func (c *conn) send(data []byte) {
 func (c *conn) drain(ctx context.Context) bool {
 	for {
 		c.mu.Lock()
-		idle := c.unsentCount == 0
+		idle := c.unansweredPackets == 0
 		c.mu.Unlock()
 		if idle {
 			return true

@@ -22,7 +22,7 @@
       attributes: kept.filter((name) => element.hasAttribute(name)).map((name) => ({ name, value: element.getAttribute(name).toWellFormed() })),
       text: text.toWellFormed(),
       typed: (element.matches("input, textarea") ? element.value : element.isContentEditable ? text : "").toWellFormed(),
-      unseen: !seenByPerson(element),
+      invisible: !seenByPerson(element),
       host: mayHideRoot(element) ? locate(element) : null,
     });
     if (element.shadowRoot) walkRoot(element.shadowRoot, depth + 1);
