@@ -146,6 +146,6 @@ func TestViews(t *testing.T) {
 	contains(t, "a result's title", title, hostile)
 	h.show("search", "zh-CN", "light", "xhs_search_note", args{"keyword": hostile, "limit": 8, "covers": 6}, 6, "的搜索结果", title)
 	h.show("brief search", "en", "dark", "xhs_search_note", args{"keyword": hostile, "limit": 8, "brief": true}, 0, "Notes on", title)
-	h.show("saved search", "en", "light", "xhs_search_note", args{"keyword": hostile, "limit": 2, "max_age": 3600}, 0, "From the library")
+	h.show("saved search", "en", "light", "xhs_search_note", args{"keyword": hostile, "limit": 2, "max_age": 3600}, 0, "from your library")
 	h.show("raw search", "zh-TW", "light", "xhs_search_note", args{"keyword": hostile, "limit": 2, "raw": true}, 0, "的搜索结果", title)
 }
