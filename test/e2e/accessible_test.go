@@ -30,7 +30,8 @@ func (v *viewer) audit(name string) {
 	evaluate[bool](v.tab, t, "%s\n;true", readAll(t, []string{"../interop/node_modules/axe-core/axe.min.js"})[0])
 	for _, width := range []int64{deskWidth, phoneWidth} {
 		v.resize(width)
-		v.until(`!document.getAnimations().length`)
+		// A button is faded for its first second, which would count as low contrast.
+		v.until(`document.getAnimations().forEach(a => a.finish()), true`)
 		screen := fmt.Sprint(name, "-", evaluate[string](v.tab, t, `document.documentElement.lang.slice(0, 2)`), "-", width)
 		evaluate[bool](v.tab, t, `window.found = null, axe.run({preload: false}).then(all => found = all.violations
 			.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes.map(n => n.target))), true`)
