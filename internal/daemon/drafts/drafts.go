@@ -231,11 +231,7 @@ type Review struct {
 // Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
-	drawing := draft.OnlyCount
-	if maxPreviews > 0 {
-		drawing = draft.Draw
-	}
-	r.Request, err = s.assembleRequest(ctx, policy, d, drawing)
+	r.Request, err = s.assembleRequest(ctx, policy, d, draft.Drawing(maxPreviews > 0))
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)

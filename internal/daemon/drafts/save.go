@@ -211,9 +211,10 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		return err
 	}
 	isLinked := len(posts) > 0 || draftIDsByNote(all)[noteID] != ""
+	listedIndex := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID })
 	mayComeFrom := func(d store.DraftState) bool {
-		if i := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID }); i >= 0 {
-			return d.MayMatch(unlinked[i])
+		if listedIndex >= 0 {
+			return d.MayMatch(unlinked[listedIndex])
 		}
 		// The title of a note that no list has shown is not known, so only the time in its id can rule a draft out.
 		createdAt, _ := xhs.IDTime(noteID)
