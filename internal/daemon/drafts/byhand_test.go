@@ -1,0 +1,104 @@
+package drafts
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+)
+
+func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
+	now := time.Now()
+	note := func(title string, age time.Duration) xhs.OwnNote {
+		id := fmt.Sprintf("%08x%016x", now.Add(-age).Unix(), int64(age))
+		return xhs.OwnNote{Ref: xhs.Ref{ID: strings.ReplaceAll(id, "-", "0")[:24]}, Title: title, Time: now.Add(-age), Views: new(7)}
+	}
+	posted, second, older := note("早餐", -time.Minute), note("早餐", -2*time.Minute), note("早餐", time.Hour)
+	for name, test := range map[string]struct {
+		notes             []xhs.OwnNote
+		sentDrafts        int
+		listedFrom        time.Time
+		isMatched         bool
+		offeredCandidates int
+	}{
+		"one draft and one new note":    {[]xhs.OwnNote{posted, older, note("午餐", -3*time.Minute)}, 1, time.Time{}, true, 0},
+		"only an older note":            {[]xhs.OwnNote{older}, 1, time.Time{}, false, 0},
+		"two notes with the title":      {[]xhs.OwnNote{second, posted}, 1, time.Time{}, false, 2},
+		"two drafts with the title":     {[]xhs.OwnNote{posted}, 2, time.Time{}, false, 1},
+		"a draft that was never sent":   {[]xhs.OwnNote{posted}, 0, time.Time{}, false, 1},
+		"a list that may hide one more": {[]xhs.OwnNote{posted}, 1, posted.Time, false, 1},
+	} {
+		r := newRig(t)
+		all := []Draft{r.photoDraft("早餐"), r.photoDraft("早餐")}
+		for _, d := range all[:test.sentDrafts] {
+			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
+		}
+		must(0, r.readings().SaveListed(t.Context(), test.notes))
+		r.MatchNotes(t.Context(), test.listedFrom)
+
+		d := must(r.Get(t.Context(), "", all[0].ID, 0))
+		figures, candidates := must(r.Figures(t.Context(), d.Summary)), must(r.Candidates(t.Context(), d.Summary))
+		isMatched := d.IsOnSite() && d.NoteID == posted.ID && figures != nil && *figures.Views == 7
+		if isMatched != test.isMatched || !isMatched && d.NoteID != "" || len(candidates) != test.offeredCandidates {
+			t.Errorf("%s: got %+v with the candidates %v", name, d.Summary, candidates)
+		}
+	}
+}
+
+func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
+	now := time.Now()
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", now.Unix()+60, 1)}, Title: "早餐", Time: now.Add(time.Minute)}
+	postedBy := func(clientID string) func(rig) {
+		return func(r rig) {
+			job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusDone, Subject: note.ID}
+			job.Terms.ClientID = clientID
+			must(0, r.Store.SaveJob(t.Context(), job))
+		}
+	}
+	for name, test := range map[string]struct {
+		arrange   func(rig)
+		isAllowed bool
+	}{
+		"a note that nobody claims":  {func(rig) {}, true},
+		"a note of the client's job": {postedBy("client"), true},
+		"a note of the user's job":   {postedBy(""), false},
+		"a note of another client's": {postedBy("another"), false},
+		"the note of the user's draft": {func(r rig) {
+			must(r.trySave(Save{Input: draft.Input{DraftID: r.photoDraft("题").ID}, NoteID: note.ID}))
+		}, false},
+		"a note that the user may have posted from a draft": {func(r rig) {
+			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+		}, false},
+	} {
+		r := newRig(t)
+		test.arrange(r)
+		must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+		input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}
+		_, err := r.trySave(Save{Input: input, NoteID: note.ID})
+		if (err == nil) != test.isAllowed || strings.Contains(fmt.Sprint(err), "draft-") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
+	r := newRig(t)
+	must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+	idAt := func(at time.Time) string { return fmt.Sprintf("%08x%016d", at.Unix(), 1) }
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: idAt(time.Now())}, Title: "客户端的", Time: time.Now()}
+	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: note.Title}}}
+	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); !xhs.IsKind(err, xhs.InvalidInput) {
+		t.Errorf("before a list showed the note: %v", err)
+	}
+	if _, err := r.trySave(Save{Input: input, NoteID: idAt(time.Now().AddDate(-1, 0, 0))}); err != nil {
+		t.Errorf("a note that is older than the user's draft: %v", err)
+	}
+	must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); err != nil {
+		t.Errorf("after a list showed its title: %v", err)
+	}
+}
