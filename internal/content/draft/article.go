@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// assembleArticle sets the request's media to the pictures in the article's Markdown. The site draws the cards itself.
+// assembleArticle makes the pictures in the article's Markdown the request's media. The site draws an article's cards.
 func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	r.Media, r.Problems, r.Warnings = nil, slices.Clone(r.Problems), slices.Clone(r.Warnings)
 	if len(c.Media) > 0 {
@@ -33,7 +33,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 				continue
 			}
 			r.Media = append(r.Media, path)
-		} else if _, isCopied := r.Copies[source]; isCopied { // A failed copy is already one of the draft's problems.
+		} else if _, isCopied := r.Copies[source]; isCopied { // If not, the draft already has a problem about it.
 			r.Media = append(r.Media, source)
 		}
 	}
@@ -51,13 +51,13 @@ func (c Content) articleCaption() (caption string, warnings []messages.Text) {
 		"To write your own caption, give content.")}
 }
 
-// convertToArticle makes the cards' text the article's Markdown.
+// convertToArticle turns the text of the cards into an article.
 func (c *Content) convertToArticle() {
 	if c.Markdown == "" && c.CardText() != "" {
 		c.detachCards()
 		c.Text = ""
 	}
-	// A title that is too long for the note must be replaced, but the article can keep it as its heading.
+	// A title that is too long for a note can still be the article's heading.
 	isTooLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.StripMarkup(c.Title) != c.Title
 	if isTooLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
 		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
@@ -66,8 +66,8 @@ func (c *Content) convertToArticle() {
 
 var folderAsImageProblem = xhs.Problemf("markdown", "has an image whose path is a folder; add each picture separately, as ![](its path)")
 
-func mediaKind(kind post.Type) media.Kind {
-	if kind == post.Video {
+func mediaKind(t post.Type) media.Kind {
+	if t == post.Video {
 		return media.Video
 	}
 	return media.Image

@@ -17,12 +17,12 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// Request is a post with its caption written and its cards drawn, ready to be checked. Its paths are absolute.
+// Request is a post that is ready to be checked: it has its caption and its cards. All paths are absolute.
 type Request struct {
 	post.Draft
 	// HasDrawnCover is set if a video's Cover is a card.
 	HasDrawnCover bool
-	// Media begins with CardCount cards.
+	// The first CardCount paths in Media are cards.
 	Media                       []string
 	CardCount                   int
 	Cover, Fit, Mode, RepeatKey string
@@ -34,10 +34,10 @@ type Request struct {
 	FirstComment        string
 	// TextInPictures is the text that is known to appear in the pictures, such as the words on the cards.
 	TextInPictures string
-	// Copies holds the files of a stored draft, by the names that Media and Cover use. They have been checked already.
+	// Copies holds a stored draft's files, which are already checked. The keys are the values of Media and Cover.
 	Copies map[string]media.File
 
-	// Sections says how the post's source was read. Problems and Warnings come from reading it and from drawing the cards.
+	// Sections lists the parts of the post's source. Problems and Warnings come from parsing and from drawing.
 	Sections []postfile.Section
 	Problems []xhs.Problem
 	Warnings []messages.Text
@@ -51,7 +51,7 @@ type Request struct {
 	Overrides []string
 	// IsPosted is set if the stored draft has already been published as a note.
 	IsPosted bool
-	// BackupOfNote is the id of the note that a backup saved this post from.
+	// BackupOfNote is the id of the original note, if this post is a backup.
 	BackupOfNote string
 }
 
@@ -65,7 +65,7 @@ type Drawing bool
 
 const (
 	Draw Drawing = true
-	// OnlyCount counts a stored draft's cards, and finds their problems. The result can be checked, but not shown or posted.
+	// OnlyCount finds the number and the problems of a stored draft's cards. The result can be checked, but not shown or posted.
 	OnlyCount Drawing = false
 )
 
@@ -75,11 +75,11 @@ func (c Content) NeedsDrawing() bool {
 	if c.namesMedia() {
 		return c.Markdown != "" || c.asksForCover()
 	}
-	isOnlyTitle := c.ParseReport != nil && c.Title != "" && c.postType() == post.Image
-	return c.CardText() != "" || c.asksForCover() || isOnlyTitle
+	isFileWithTitle := c.ParseReport != nil && c.Title != "" && c.postType() == post.Image
+	return c.CardText() != "" || c.asksForCover() || isFileWithTitle
 }
 
-// Request returns the post without any cards. For a stored draft, or content that needs drawing, use [Service.Assemble] instead.
+// Request returns the post without cards. Use [Service.Assemble] for a stored draft, or if the content needs drawing.
 func (c Content) Request() Request {
 	caption, warnings := c.caption()
 	r := Request{
@@ -117,8 +117,8 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 		r.Problems = append(r.Problems, cardsInVideoProblem(c))
 		return r, nil
 	}
-	lacksCardFiles := slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable)
-	if !c.NeedsDrawing() || lacksCardFiles {
+	hasUnreadableCardFile := slices.ContainsFunc([]string{"markdown", "cover_image", "css"}, c.hasUnreadable)
+	if !c.NeedsDrawing() || hasUnreadableCardFile {
 		return r, nil
 	}
 
@@ -170,20 +170,20 @@ func (c Content) cardsDraft() cards.Draft {
 		Markdown: c.CardText(), Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir, Copies: map[string]string{},
 	}
 	if d.Title == "" && c.asksForCover() {
-		// post.Check reports the missing title. A dummy title lets the other cover settings still be checked.
+		// post.Check reports the missing title. With a dummy title, the other cover settings can be checked.
 		d.Title = "…"
 	}
 	return d
 }
 
-// coverPhotos returns the paths of the post's first photos, for a cover without cover_image.
+// coverPhotos returns the paths of the post's first photos. A drawn cover shows them if cover_image is not set.
 // A photo that cannot be read is left out; [Checked.withMedia] reports it later.
-func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, count int, scratch string) (paths []string) {
+func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Request, limit int, scratch string) (paths []string) {
 	sources := r.Media
 	if post.ParseType(r.Type) == post.Video {
 		sources = listIf(r.Cover != "", r.Cover)
 	}
-	sources = sources[:min(len(sources), count)]
+	sources = sources[:min(len(sources), limit)]
 	var files []media.File
 	if r.Copies != nil {
 		files = copiesOf(r.Copies, sources)
@@ -191,7 +191,7 @@ func (s *Service) coverPhotos(ctx context.Context, policy config.Policy, r Reque
 		dir := filepath.Join(s.config.JobMediaDir(), scratch)
 		files = media.Gather(ctx, "media_paths", media.Image, sources, dir, MediaRules(s.config, policy)).Files
 	}
-	for _, file := range files[:min(len(files), count)] {
+	for _, file := range files[:min(len(files), limit)] {
 		paths = append(paths, file.Path)
 	}
 	return paths

@@ -23,8 +23,8 @@ func (c Content) CardText() string {
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. For a note of cards, the caption is taken from the cards' prose. But Text is used unchanged if
-// it is separate from the cards, or if it fits a caption and has only prose.
+// caption returns the note's text. A note of cards takes its caption from the cards' prose.
+// But c.Text is used unchanged if the cards have a separate text, or if c.Text is only prose and fits a caption.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.postType() == post.Article {
 		return c.articleCaption()
@@ -33,12 +33,13 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.ParseReport != nil {
 		return c.Title, nil
 	}
-	if cardText == "" || c.Text != "" && c.Markdown != "" {
+	hasOwnCaption := c.Text != "" && c.Markdown != ""
+	if cardText == "" || hasOwnCaption {
 		return c.Text, nil
 	}
 	text, err := markdown.Prose(cardText)
 	if err != nil {
-		text = cardText // Drawing the cards reports the error.
+		text = cardText // The error is reported when the cards are drawn.
 	}
 	if c.Text != "" && c.fitsCaption(c.Text) && (c.Verbatim || text == plainText(cardText)) {
 		return c.Text, nil
@@ -57,7 +58,7 @@ func (c Content) caption() (caption string, warnings []messages.Text) {
 	return text, warnings
 }
 
-// CardAdvice returns the advice on the words that the content's cover and cards show.
+// CardAdvice returns advice about the words on the cover and the cards.
 func (c Content) CardAdvice() []post.Advice {
 	declaration := post.Check(post.Draft{Options: c.Options}, time.Time{}).Post.Declaration
 	shown := []string{markdown.StripMarkup(c.coverTitle()), markdown.StripMarkup(c.Subtitle), c.Style.Author, plainText(c.CardText())}
@@ -81,10 +82,10 @@ func plainText(source string) string {
 // The length limits of an opening, in characters.
 const minOpeningLength, maxOpeningLength = 15, 300
 
-// wholeSentences matches a text up to the end of its last complete sentence, if that leaves more than 15 characters.
+// wholeSentences matches up to the end of the last complete sentence. A match has more than 15 characters.
 var wholeSentences = xhs.Pattern(`^.{15,}[。！？!?]`)
 
-// openingOf returns a text's first paragraphs. It drops lead-in lines, such as "材料：", from the start and the end.
+// openingOf returns a text's first lines, without lead-ins such as "材料：" (ingredients:) at either end.
 func openingOf(text string) string {
 	var lines []string
 	length := 0
@@ -97,7 +98,8 @@ func openingOf(text string) string {
 			continue
 		}
 		isLongEnough := length >= minOpeningLength
-		if isLongEnough && (length+lineLength > maxOpeningLength || line == "" && !isBlankOrLeadIn(lines[len(lines)-1])) {
+		endsParagraph := line == "" && len(lines) > 0 && !isBlankOrLeadIn(lines[len(lines)-1])
+		if isLongEnough && (endsParagraph || length+lineLength > maxOpeningLength) {
 			break
 		}
 		if start := fmt.Sprintf("%.*s", maxOpeningLength, line); start != line {

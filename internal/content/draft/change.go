@@ -26,14 +26,14 @@ type Input struct {
 
 // Change is what one call does to a post's content. Everything else stays as it is.
 type Change struct {
-	// Source is read if it has a text. Otherwise only its Pick, Keep and Omit are used, to correct how the content's own source was read.
+	// Source is a new source, if Source.Text is set. Otherwise its Pick, Keep and Omit correct how the old source was read.
 	Source Source
 	// Set holds new values, which override those of Source.
 	Set Content
 	// Clear names the fields to empty.
 	Clear   []string
 	Replace []Replacement
-	// Dir is the caller's folder. If it is set, a bare name in Set.Media means one of the content's pictures, or else a file in Dir.
+	// Dir is the caller's folder. If Dir is set, a name in Set.Media means one of the content's pictures, or else a file in Dir.
 	Dir string
 }
 
@@ -68,7 +68,7 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 	return slices.DeleteFunc(imagesIn(c.Markdown+"\n\n"+c.Text), func(source string) bool { return slices.Contains(given, source) })
 }
 
-// Apply returns the content after a change. rules says which files a post file may refer to.
+// Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
 	if change.Dir != "" {
 		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
@@ -111,7 +111,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 
 var cardName = xhs.Pattern(`^card \d+$`)
 
-// resolveMediaNames maps the picture names that results show back to the content's media. Any other name is a path relative to dir.
+// resolveMediaNames turns a name that a result showed, such as "a.jpg (2)", into its c.Media entry. Other names are relative to dir.
 func (c Content) resolveMediaNames(sources []string, dir string) (resolved []string) {
 	files := copiesOf(c.Copies, c.Media)
 	names := fileNames(files)
@@ -121,7 +121,7 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 		case cardName().MatchString(source):
 			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
 		case i >= 0 && files[i].Source != filepath.Clean(path):
-			// Keep the copy. If its original is the file in dir, the default case has that file read again.
+			// Keep the draft's copy, because its original is not the file in dir.
 			resolved = append(resolved, c.Media[i])
 		default:
 			resolved = append(resolved, path)
@@ -131,14 +131,14 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 }
 
 // replacesOnlyCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
-func (c Content) replacesOnlyCaption(text string) bool {
-	if caption, _ := c.caption(); text == "" || text == caption {
+func (c Content) replacesOnlyCaption(newText string) bool {
+	if caption, _ := c.caption(); newText == "" || newText == caption {
 		return false
 	}
-	return c.Markdown != "" || c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(text)
+	return c.Markdown != "" || (c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(newText))
 }
 
-// detachCards copies the cards' text from Text to Markdown, and its topics to Tags, so that Text can change on its own.
+// detachCards copies c.Text to c.Markdown, and its topics to c.Tags. After that, c.Text can change without the cards.
 func (c *Content) detachCards() {
 	if c.Markdown == "" {
 		topics := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post.Topics
@@ -147,12 +147,11 @@ func (c *Content) detachCards() {
 }
 
 var (
-	camelCaseBoundary = xhs.Pattern(`([a-z])([A-Z])`)
-	// argumentByResultKey maps result keys to the arguments that set them.
+	camelCaseBoundary   = xhs.Pattern(`([a-z])([A-Z])`)
 	argumentByResultKey = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
 )
 
-// ArgumentName returns the argument that a typed name stands for. The name may be written as a flag or as a result key.
+// ArgumentName turns a flag or a result key into an argument's name: "--first-comment" gives "first_comment".
 func ArgumentName(typed string) string {
 	name := strings.ToLower(camelCaseBoundary().ReplaceAllString(strings.Trim(typed, " -"), "${1}_$2"))
 	name = strings.ReplaceAll(name, "-", "_")
@@ -176,8 +175,8 @@ func (c *Content) clearField(name string) error {
 	return nil
 }
 
-// replace applies r, whose old text must occur exactly once in the whole post. number identifies r in errors.
-func (c *Content) replace(number int, r Replacement) error {
+// replace applies r, whose old text must occur exactly once in the whole post.
+func (c *Content) replace(itemNumber int, r Replacement) error {
 	texts := []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
 	old := strings.ReplaceAll(r.Old, "\r\n", "\n")
 	count := 0
@@ -186,7 +185,7 @@ func (c *Content) replace(number int, r Replacement) error {
 		count += strings.Count(*text, old)
 	}
 	// A caption that repeats the cards' words is changed together with the cards.
-	if strings.Count(c.Text, old) == 1 && strings.Count(c.Markdown, old) == 1 && count == 2 {
+	if count == 2 && strings.Count(c.Text, old) == 1 && strings.Count(c.Markdown, old) == 1 {
 		c.Text, c.Markdown = strings.Replace(c.Text, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
 		return nil
 	}
@@ -197,7 +196,7 @@ func (c *Content) replace(number int, r Replacement) error {
 	}
 	switch {
 	case old == "":
-		return xhs.Invalid(xhs.Problemf("replace", "item %d has no old text; give the words to change", number))
+		return xhs.Invalid(xhs.Problemf("replace", "item %d has no old text; give the words to change", itemNumber))
 	case count == 0:
 		return xhs.Invalid(xhs.Problemf("replace", "%.60q is not in the draft; copy the words exactly from its content or markdown", old))
 	case count > 1:

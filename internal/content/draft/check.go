@@ -29,7 +29,8 @@ const (
 )
 
 func parseMode(given string) Mode {
-	return cmp.Or(Mode(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))), Publish)
+	name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(given)))
+	return cmp.Or(Mode(name), Publish)
 }
 
 // NoMediaMessage is the error message for a post that has text but no pictures.
@@ -43,7 +44,7 @@ type Checked struct {
 	Fit   media.Fit
 	Files []media.File
 	Cover *media.File
-	// Identities has one hash for each of Files. The hashes go into the job's fingerprint.
+	// Identities has one hash for each of Files. The hashes help to detect a repeated post.
 	Identities []string
 	// failedSources holds the paths and URLs of the media that failed their checks.
 	failedSources []string
@@ -74,11 +75,11 @@ func (c Checked) Pictures() []media.File {
 }
 
 // previews returns small copies of the first pictures. It stops at a failure, so that each preview keeps its picture's position.
-func (c Checked) previews(limit, side int) (pictures []xhs.Picture) {
+func (c Checked) previews(limit, maxSide int) (pictures []xhs.Picture) {
 	shown := c.Pictures()
 	for _, file := range shown[:min(limit, len(shown))] {
 		data, _ := os.ReadFile(file.Path) // If the read fails, Shrink fails too.
-		picture, err := media.Shrink(data, side)
+		picture, err := media.Shrink(data, maxSide)
 		if err != nil {
 			break
 		}
@@ -109,7 +110,7 @@ func (s *Service) CheckText(request Request) Checked {
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
-	// Prefer the post file parser's error. If the parser finds two titles it leaves the title empty, and "is required" would mislead.
+	// Prefer the parser's problem. For example, a file with two titles gets no title, and "is required" would mislead.
 	if hasProblemOf("title", request.Problems) {
 		c.Problems = withoutProblemsOf("title", c.Problems)
 	}
@@ -124,7 +125,7 @@ func checkPost(request Request) Checked {
 	return c
 }
 
-// CheckAndCopyMedia checks the request's media, adds them to c, and copies them into dir under the folder of job media.
+// CheckAndCopyMedia checks the request's media and adds them to c. The copies go to dir, inside the job media folder.
 func (s *Service) CheckAndCopyMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.JobMediaDir(), dir))
 	return s.withIdentities(c), err
@@ -134,7 +135,7 @@ func (s *Service) withIdentities(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}
-	c.Identities = s.cardIndex().firstHashes(c.Identities)
+	c.Identities = s.cardIndex().originalHashes(c.Identities)
 	return c
 }
 
@@ -153,17 +154,17 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	}
 	switch {
 	case c.Post.Type == "":
-		// The type is invalid, so there is no telling whether to expect images or a video.
+		// The type is invalid, so the kind of media is unknown.
 	case c.Post.Type == post.Article && len(request.Media) == 0:
 		// An article needs no pictures.
 	case c.Post.Type == post.Article:
 		rules.PathsOnly = true
 		c.Files = gather("markdown", media.Image, request.Media)
-		if len(c.Files) > len(request.Media) {
+		if len(c.Files) > len(request.Media) { // A folder gave several files.
 			c.Problems = append(c.Problems, folderAsImageProblem)
 		}
 	case len(request.Media) == 0 && len(request.Problems) > 0 && request.ExpectsMedia:
-		// request.Problems already explains why there is no media, so that is not reported again.
+		// request.Problems already explains why there is no media.
 	case len(request.Media) == 0 && c.Post.Type == post.Image:
 		problem := xhs.Problem{Field: "media_paths", Message: NoMediaMessage}
 		if request.DraftID != "" {
@@ -173,7 +174,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	default:
 		c.Files = gather("media_paths", mediaKind(c.Post.Type), request.Media)
 	}
-	hasWrongImageCount := len(media.CheckCount("", media.Image, len(c.Files))) > 0
+	hasWrongImageCount := len(media.CheckCount("media_paths", media.Image, len(c.Files))) > 0
 	if request.CardCount > 0 && hasWrongImageCount {
 		c.Warnings = append(c.Warnings, messages.New("The first %d of the images are the cover and the cards.", request.CardCount))
 	}
@@ -191,7 +192,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	return c, ctx.Err()
 }
 
-// MediaRules returns the rules for where a call's media may come from.
+// MediaRules returns the rules that limit the sources of a call's media.
 func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 	rules := media.Rules{
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStoreDir(policy.ClientID)),
@@ -210,7 +211,7 @@ func (c Checked) OnlyScheduleInvalid() bool {
 }
 
 // Err combines the problems into one error, or returns nil if there are none.
-// The error's details use the same JSON keys as the Node.js program that this one replaces.
+// The details keep the JSON keys of the Node.js version of xhs-mcp.
 func (c Checked) Err() error {
 	if len(c.Problems) == 0 {
 		return nil
@@ -222,7 +223,8 @@ func (c Checked) Err() error {
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
 		details.Title, details.Suggestion = messages.Shorten(c.Post.Title), "Shorten the title."
-		details.Width, details.MaxWidth = 2*c.Counts.Title, 2*c.Counts.TitleLimit
+		const columnsPerCharacter = 2 // The width of a Chinese character.
+		details.Width, details.MaxWidth = columnsPerCharacter*c.Counts.Title, columnsPerCharacter*c.Counts.TitleLimit
 		details.TitleDetails = &xhs.TitleDetails{
 			TitleLength:  utf8.RuneCountInString(c.Post.Title),
 			DisplayWidth: details.Width, MaxDisplayWidth: details.MaxWidth, Exceeded: details.Width - details.MaxWidth,

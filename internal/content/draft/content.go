@@ -13,15 +13,15 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Content is a post as its author works on it. Tool arguments and post files are read into this type, and checking, previewing,
-// preparing and publishing all start from it. Its JSON is stored with each revision of a draft.
+// Content is a post as its author works on it. Tool arguments and post files are read into this type.
+// Each revision of a draft stores a Content as JSON.
 type Content struct {
-	// Type is empty if it is to be inferred from the media.
+	// If Type is empty, the media decide the type.
 	Type  string `json:"type,omitempty"`
 	Title string `json:"title,omitempty"`
-	// TitleMarkup is the title with the emphasis that its file gave it. A cover uses it as long as its words match Title.
+	// TitleMarkup is the title with its Markdown emphasis. A cover shows TitleMarkup if the words still match Title.
 	TitleMarkup string `json:"titleMarkup,omitempty"`
-	// Text is the caption, and Markdown is the text of the cards or the article. But see [Content.CardText].
+	// Text is the caption. Markdown is the text of the cards or the article. Text can also become cards: see [Content.CardText].
 	Text         string `json:"text,omitempty"`
 	Markdown     string `json:"markdown,omitempty"`
 	Tags         string `json:"tags,omitempty"`
@@ -44,16 +44,16 @@ type Content struct {
 	KeepMetadata *bool           `json:"keepMetadata,omitempty"`
 	// Verbatim is set if the title and the text are exactly as the site stores them, as in a backup.
 	Verbatim bool `json:"verbatim,omitempty"`
-	// BackupOfNote is the id of the note that a backup saved this content from.
+	// BackupOfNote is the id of the original note, if this content is a backup.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
 
-	// ParseReport records how the source was parsed. It is set if the content came from a post file or from Markdown.
+	// ParseReport is set if the content came from a post file or from Markdown.
 	ParseReport *ParseReport `json:"reading,omitempty"`
 
-	// Copies holds a stored draft's own copies of its files, by the names that the other fields use. It is nil if the content is not
-	// stored. Each Path is a file name in the account's folder of draft media.
+	// Copies holds a stored draft's own copies of its files, by the names that the other fields use.
+	// Copies is nil unless the content is stored. Each Path is a file name in the account's folder of draft media.
 	Copies map[string]media.File `json:"copies,omitzero"`
-	// Unreadable describes the files that could not be copied. Each stays a problem until its field is set again.
+	// Unreadable describes the files that could not be copied. Each problem stays until its field is set again.
 	Unreadable []xhs.Problem `json:"unreadable,omitempty"`
 }
 
@@ -65,14 +65,15 @@ func (c Content) postType() post.Type {
 		return post.ParseType(c.Type)
 	}
 	// A data: URL can be very long, and only its start matters.
-	if slices.ContainsFunc(c.Media, func(source string) bool { return videoName().MatchString(source[:min(len(source), 4096)]) }) {
+	const maxChecked = 4096
+	isVideo := func(source string) bool { return videoName().MatchString(source[:min(len(source), maxChecked)]) }
+	if slices.ContainsFunc(c.Media, isVideo) {
 		return post.Video
 	}
 	return post.Image
 }
 
-// asksForCover reports whether the content asks for a cover that is drawn from its title. A note of cards gets such a cover without
-// asking.
+// asksForCover reports whether any setting of a drawn cover is given. A note of cards gets a cover even without one.
 func (c Content) asksForCover() bool {
 	return c.Subtitle != "" || c.CoverText != "" || c.Style.HasCoverSettings()
 }

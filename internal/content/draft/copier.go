@@ -25,21 +25,21 @@ const copyScheme = "copy://"
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
-	// EarlierImages are images that an earlier call named. They are not read now, since that call may have had a stricter policy.
+	// EarlierImages were named by an earlier call. They are not read now, because that call may have had a stricter policy.
 	EarlierImages []string
 	// CheckSpace returns an error if there is no room for the new copies.
 	CheckSpace func(bytes int64) error
 }
 
 // CopyMedia returns the content with its own copy of every file that it uses, converted and without metadata.
-// Copies are named after their content, so each is stored once. A file that cannot be read becomes one of the content's problems.
+// A copy is named by its hash, so each is stored once. A file that cannot be read becomes one of the content's problems.
 func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Content, []messages.Text, error) {
 	scratch := rand.Text()
 	defer s.RemoveMedia(scratch)
 	cp := copier{
 		rules: MediaRules(s.config, o.Policy), scratch: filepath.Join(s.config.JobMediaDir(), scratch),
-		earlier: c.Copies, copies: map[string]media.File{}, staged: map[string]media.File{},
-		problems: withoutProblemsOf("markdown", c.Unreadable),
+		oldCopies: c.Copies, newCopies: map[string]media.File{}, staged: map[string]media.File{},
+		problems: withoutProblemsOf("markdown", c.Unreadable), // The Markdown's images are checked again below.
 	}
 	if c.postType() == "" {
 		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, post.TypeChoices))
@@ -49,7 +49,7 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 	if len(covers) > 1 {
 		return c, nil, xhs.Invalid(xhs.Problemf("cover", "names %d images; give one", len(covers)))
 	}
-	c.Cover, c.Copies = strings.Join(covers, ""), cp.copies
+	c.Cover, c.Copies = strings.Join(covers, ""), cp.newCopies
 	c.Style.CoverImages = cp.copyAll(ctx, "cover_image", media.Image, c.Style.CoverImages)
 	c.Style.CSS = cp.copyStylesheet(c.Style.CSS)
 	cp.copyMarkdownImages(ctx, c, o.EarlierImages)
@@ -70,9 +70,9 @@ type copier struct {
 	rules      media.Rules
 	scratch    string
 	batchCount int
-	// earlier holds the previous revision's copies, and copies holds the new revision's.
-	earlier, copies map[string]media.File
-	// staged holds the files that were read in this call, by the names that their copies get.
+	// The copies of the previous revision, and of the new revision.
+	oldCopies, newCopies map[string]media.File
+	// staged holds the files that were read in this call, by the names of their copies.
 	staged   map[string]media.File
 	problems []xhs.Problem
 	warnings []messages.Text
@@ -82,7 +82,7 @@ type copier struct {
 func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, sources []string) (keys []string) {
 	// Consecutive new sources are read together, which lets their conversions run in parallel.
 	var unread []string
-	flush := func() {
+	copyUnread := func() {
 		if len(unread) == 0 {
 			return
 		}
@@ -93,31 +93,30 @@ func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, so
 		}
 	}
 	for _, source := range sources {
-		if file, isCopied := cp.earlierCopy(source); isCopied {
-			flush()
+		if file, isCopied := cp.findOldCopy(source); isCopied {
+			copyUnread()
 			keys = append(keys, cp.add(file))
 		} else {
 			unread = append(unread, source)
 		}
 	}
-	flush()
+	copyUnread()
 	return keys
 }
 
 // add records a file as one of the new revision's copies.
 func (cp *copier) add(file media.File) (key string) {
 	key = copyScheme + xhs.Hash(fileName(file))[:8] + "/" + file.Path
-	cp.copies[key] = file
+	cp.newCopies[key] = file
 	return key
 }
 
-// earlierCopy finds a source among the draft's copies. The source is a copy's key, or the path of an original that can no longer be
-// opened.
-func (cp *copier) earlierCopy(source string) (_ media.File, found bool) {
-	if file, found := cp.earlier[source]; found || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
+// findOldCopy looks for a copy by its key, or by the path of an original that can no longer be opened.
+func (cp *copier) findOldCopy(source string) (_ media.File, found bool) {
+	if file, found := cp.oldCopies[source]; found || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
 		return file, found
 	}
-	for key, file := range cp.earlier {
+	for key, file := range cp.oldCopies {
 		if strings.HasPrefix(key, copyScheme) && file.Source == source {
 			return file, true
 		}
@@ -136,12 +135,12 @@ func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sou
 		batch.Files[i] = cp.stage(file)
 	}
 	if len(batch.Failed) == 0 && len(batch.Files) > 0 {
-		return batch.Files, nil // Only the number of files can be wrong, which gatherCopies reports at every check.
+		return batch.Files, nil // A problem can only be about the number of files. gatherCopies reports it later.
 	}
 	return batch.Files, batch.Problems
 }
 
-// stage records a file for [copier.commit] to move. It returns the file with the name of its copy as its Path.
+// stage records a file for [copier.commit] to move. The result's Path is the name of the copy.
 func (cp *copier) stage(file media.File) media.File {
 	name := file.SHA256 + strings.ToLower(filepath.Ext(file.Path))
 	cp.staged[name], file.Path = file, name
@@ -152,13 +151,13 @@ func (cp *copier) stage(file media.File) media.File {
 func (cp *copier) copyMarkdownImages(ctx context.Context, c Content, earlierImages []string) {
 	sources := imagesIn(c.CardText())
 	for _, source := range sources[:min(len(sources), cards.MaxImages)] {
-		earlier, wasCopied := cp.earlier[source]
+		oldCopy, wasCopied := cp.oldCopies[source]
 		isGivenNow := !slices.Contains(earlierImages, source)
 		path, err := cards.LocateImage(source, c.Dir, cp.rules)
 		switch {
 		case wasCopied && (!isGivenNow || err != nil || !cp.rules.CanOpen(path)):
-			// Keep the earlier copy, because the image was not given again or its original cannot be opened.
-			cp.copies[source] = earlier
+			// Keep the old copy, because the image was not given again or its original cannot be opened.
+			cp.newCopies[source] = oldCopy
 		case !isGivenNow:
 			cp.problems = append(cp.problems, xhs.Problemf("markdown",
 				"the image %.100q was not copied when the text was saved; give the text or its file again, or remove the image", source))
@@ -170,14 +169,14 @@ func (cp *copier) copyMarkdownImages(ctx context.Context, c Content, earlierImag
 			if len(files) > 1 {
 				cp.problems = append(cp.problems, folderAsImageProblem)
 			} else if len(files) == 1 {
-				cp.copies[source] = files[0]
+				cp.newCopies[source] = files[0]
 			}
 		}
 	}
 }
 
 func (cp *copier) copyStylesheet(source string) (key string) {
-	if file, isCopied := cp.earlier[source]; isCopied {
+	if file, isCopied := cp.oldCopies[source]; isCopied {
 		return cp.add(file)
 	}
 	if source == "" {
@@ -220,7 +219,7 @@ func (cp *copier) commit(ctx context.Context, dir string, checkSpace func(newByt
 }
 
 func (cp *copier) move(ctx context.Context, file media.File, to string) error {
-	// A video with no metadata to remove was checked where it is, so the scratch folder has no copy of it yet.
+	// A video that has no metadata to remove is not in the scratch folder yet.
 	if !strings.HasPrefix(file.Path, cp.scratch) {
 		copied := filepath.Join(cp.scratch, filepath.Base(to))
 		if err := copyFile(copied, file.Path); err != nil {

@@ -28,31 +28,32 @@ func copiesOf(copies map[string]media.File, sources []string) (files []media.Fil
 	return files
 }
 
-// gatherCopies is [media.Gather] for the files of a stored draft. Those files are already checked and converted, so they are processed
-// again only if they must be padded or cropped.
+// gatherCopies is like [media.Gather], but for a stored draft's files. They are already checked and converted,
+// so they are processed only to pad or crop them.
 func gatherCopies(ctx context.Context, field string, kind media.Kind, files []media.File, dir string, rules media.Rules) media.Batch {
 	batch := media.Batch{Files: files, Problems: media.CheckCount(field, kind, len(files))}
 	for _, file := range files {
 		if file.Kind != kind {
 			batch.Problems = append(batch.Problems, xhs.Problemf(field, "%s does not match the post's type, %v; "+
-				"change the type or the media",
-				file.Source, kind))
+				"change the type or the media", file.Source, kind))
 		}
 	}
 	needsFitting := kind == media.Image && rules.Fit != media.NoFit
+	isPostedOrShown := !rules.CheckOnly || rules.Previewed > 0
 	switch {
 	case len(batch.Problems) > 0:
 		return batch
-	case needsFitting && (!rules.CheckOnly || rules.Previewed > 0):
+	case needsFitting && isPostedOrShown:
 		return fitCopies(ctx, field, files, dir, rules)
 	case rules.CheckOnly:
 		return batch
 	}
-	// The job that posts the files gets its own hard links, so that it does not depend on the draft.
+	// The publishing job gets its own hard links or copies, so that it does not depend on the draft.
 	err := os.MkdirAll(dir, 0o700)
 	for i, file := range files {
 		files[i].Path = filepath.Join(dir, fmt.Sprintf("%02d%s", i+1, filepath.Ext(file.Path)))
-		if os.Link(file.Path, files[i].Path) != nil {
+		linkErr := os.Link(file.Path, files[i].Path)
+		if linkErr != nil {
 			err = errors.Join(err, copyFile(files[i].Path, file.Path))
 		}
 	}
@@ -78,7 +79,7 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 	return batch
 }
 
-// RemoveCopiesExcept removes every file in the folder of draft media whose name is not in keep.
+// RemoveCopiesExcept removes the drafts' media files, except those named in keep.
 func (s *Service) RemoveCopiesExcept(keep []string) (err error) {
 	slices.Sort(keep)
 	entries, _ := os.ReadDir(s.config.DraftMediaDir()) // The folder does not exist until a draft has media.

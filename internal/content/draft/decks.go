@@ -23,7 +23,7 @@ const (
 	maxCachedDecks = 1000
 )
 
-// RenderCards draws and saves the content's cards.
+// RenderCards draws and saves the content's deck (the cards of one post). It also returns the cards' paths.
 func (s *Service) RenderCards(ctx context.Context, policy config.Policy, c Content) (cards.Deck, []string, error) {
 	draft, err := s.withDefaults(cards.Draft{Markdown: c.Markdown, Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir})
 	if err != nil {
@@ -32,7 +32,7 @@ func (s *Service) RenderCards(ctx context.Context, policy config.Policy, c Conte
 	return s.render(ctx, s.config.CardsDir(), draft, MediaRules(s.config, policy))
 }
 
-// withDefaults adds the default style. It reads config.toml again, so that a change to the file applies without a restart.
+// withDefaults adds the default style. It rereads config.toml, so that changes apply without a restart.
 func (s *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
 	reloaded, err := s.config.Reload()
 	if err == nil {
@@ -42,7 +42,7 @@ func (s *Service) withDefaults(draft cards.Draft) (cards.Draft, error) {
 }
 
 func (s *Service) render(ctx context.Context, folder string, draft cards.Draft, rules media.Rules) (cards.Deck, []string, error) {
-	deck, err := s.cards.Render(ctx, draft, rules)
+	deck, err := s.renderer.Render(ctx, draft, rules)
 	if err != nil {
 		return deck, nil, err
 	}
@@ -56,7 +56,7 @@ func (s *Service) render(ctx context.Context, folder string, draft cards.Draft, 
 	return deck, paths, nil
 }
 
-// SaveDeck saves a deck under a folder, and records it in the [cardIndex].
+// SaveDeck saves a deck in a folder, and records the deck in the [cardIndex].
 func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err error) {
 	if err := s.cardIndex().record(deck); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err 
 	return deck.Save(folder)
 }
 
-// cardFiles draws or counts a post's cards. copies is nil unless the post is a stored draft.
+// cardFiles draws or counts a post's cards. Only a stored draft has copies; other posts pass nil.
 func (s *Service) cardFiles(
 	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, drawing Drawing,
 ) ([]media.File, []messages.Text, error) {
@@ -78,13 +78,14 @@ func (s *Service) cardFiles(
 		return drawn.files, drawn.warnings, err
 	}
 
-	// A stored draft may read only its own copies. The copies are named after their content, so a hash of the draft is a safe cache key.
+	// A stored draft may read only its own copies.
 	rules.Restricted, rules.Dirs, rules.Uploads = true, nil, ""
 	for _, source := range slices.Concat(imagesIn(draft.Markdown), draft.Style.CoverImages, []string{draft.Style.CSS}) {
 		if file, isCopied := copies[source]; isCopied {
 			draft.Copies[source] = file.Path
 		}
 	}
+	// A copy is named by its hash, so the key changes whenever a picture changes.
 	encoded, _ := json.Marshal(draft) // Strings always encode.
 	key := folder + xhs.Hash(encoded)
 	deck, isCached := s.decks.get(key)
@@ -112,7 +113,7 @@ func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft
 }
 
 func (s *Service) countDeck(ctx context.Context, draft cards.Draft, rules media.Rules) (deckFiles, error) {
-	count, warnings, err := s.cards.Count(ctx, draft, rules)
+	count, warnings, err := s.renderer.Count(ctx, draft, rules)
 	counted := deckFiles{warnings: warnings}
 	for i := range count {
 		counted.files = append(counted.files, cardFile(fmt.Sprint("card ", i+1)))
@@ -124,20 +125,20 @@ func cardFile(path string) media.File {
 	return media.File{Source: path, Path: path, Kind: media.Image, MIME: "image/png", Width: cards.Width, Height: cards.Height}
 }
 
-// deckFiles describes a post's cards. If they were only counted, the files have no hash and do not exist.
+// deckFiles describes a post's cards. Cards that were only counted have no hash, and no file on disk.
 type deckFiles struct {
 	files    []media.File
 	warnings []messages.Text
 }
 
 // isOnDisk reports whether the cards have been drawn, and are still as they were saved.
-func (c deckFiles) isOnDisk() bool {
-	return len(c.files) > 0 && !slices.ContainsFunc(c.files, func(file media.File) bool {
+func (d deckFiles) isOnDisk() bool {
+	return len(d.files) > 0 && !slices.ContainsFunc(d.files, func(file media.File) bool {
 		return file.SHA256 == "" || file.SHA256 != xhs.HashFile(os.Open, file.Path)
 	})
 }
 
-// deckCache avoids drawing the same deck (the cards of one post) again when a draft is shown or saved.
+// deckCache avoids drawing the same deck again when a draft is shown or saved.
 type deckCache struct {
 	mu    sync.Mutex
 	decks map[string]deckFiles

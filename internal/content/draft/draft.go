@@ -19,17 +19,17 @@ import (
 const rendererIdleTimeout = 2 * time.Minute
 
 type Service struct {
-	config *config.Config
-	cards  *cards.Renderer
-	decks  deckCache
-	// hasWindow reports whether the browser has a visible window, in which a post can be handed over to the user.
+	config   *config.Config
+	renderer *cards.Renderer
+	decks    deckCache
+	// hasWindow reports whether the account's browser is visible. Only then can the user take over a post.
 	hasWindow func() bool
 	log       *slog.Logger
 }
 
-// New returns a service whose browser starts at its first use.
+// New returns a service. The browser that draws cards starts when it is first needed.
 func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
-	return &Service{config: c, hasWindow: hasWindow, log: log, cards: newRenderer(c, c.CardsProfileDir(), log)}
+	return &Service{config: c, hasWindow: hasWindow, log: log, renderer: newRenderer(c, c.CardsProfileDir(), log)}
 }
 
 func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
@@ -51,7 +51,7 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 	return renderer.ContactSheet(ctx, cards.Style(c.CardStyle), MediaRules(c, c.Policy))
 }
 
-func (s *Service) Close() error { return s.cards.Close() }
+func (s *Service) Close() error { return s.renderer.Close() }
 
 // RemoveMedia removes a folder that [Service.CheckAndCopyMedia] filled.
 func (s *Service) RemoveMedia(dir string) {
@@ -63,10 +63,10 @@ func (s *Service) RemoveMedia(dir string) {
 	}
 }
 
-// RemoveMediaExcept removes all media folders except those in keep. It also removes old converted photos.
+// RemoveMediaExcept removes the jobs' media folders, except those in keep. It also removes old converted photos.
 func (s *Service) RemoveMediaExcept(keep []string) (err error) {
 	media.Cache(s.config.ConvertedPhotosDir()).Prune()
-	// The folder may not exist: the first post that needs it creates it.
+	// The folder does not exist until a post has media.
 	entries, _ := os.ReadDir(s.config.JobMediaDir())
 	for _, entry := range entries {
 		if !slices.Contains(keep, entry.Name()) {

@@ -32,7 +32,7 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 	return change, c
 }
 
-// CheckAndCopyAdded is [Service.CheckAndCopyMedia] for the images that an edit adds.
+// CheckAndCopyAdded is like [Service.CheckAndCopyMedia], but for the images that an edit adds.
 func (s *Service) CheckAndCopyAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil

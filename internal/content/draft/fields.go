@@ -14,7 +14,7 @@ import (
 )
 
 // field is a named part of [Content]. The name is both a tool argument and a post file key.
-// Its value is a list of strings, and is nil if the field is not set.
+// A field's value is a list of strings, or nil if the field is not set.
 type field struct {
 	postfile.Key
 	isBoolean bool
@@ -88,6 +88,7 @@ func pathsField(name string, fieldOf func(*Content) *[]string) field {
 	}
 }
 
+// tagsField is a list in a post file, but one string in [Content].
 func tagsField() field {
 	f := textField("tags", func(c *Content) *string { return &c.Tags })
 	f.IsList = true
@@ -139,7 +140,7 @@ func listIf(isSet bool, value string) []string {
 	return nil
 }
 
-// setField sets a field, and clears any problem with the files that the field named before.
+// setField sets a field, and forgets the problems of the field's old files.
 func (c *Content) setField(f field, values []string) {
 	f.set(c, values)
 	c.Unreadable = withoutProblemsOf(f.Name, c.Unreadable)
@@ -170,8 +171,8 @@ func (c Content) asSettings() postfile.Arguments {
 	return settings
 }
 
-// contentOf converts a post file's settings, each of which is a string or a list of strings.
-func contentOf(settings postfile.Arguments) (c Content, err error) {
+// contentFromSettings expects each setting to be a string or a list of strings.
+func contentFromSettings(settings postfile.Arguments) (c Content, err error) {
 	var problems []xhs.Problem
 	for _, f := range fields {
 		values, isList := settings[f.Name].([]string)
@@ -190,7 +191,8 @@ func contentOf(settings postfile.Arguments) (c Content, err error) {
 			}
 			values = []string{strconv.FormatBool(isOn)}
 		case f.IsList && f.Name != "tags":
-			values = media.SplitList(text, func(string) bool { return false })
+			isFile := func(string) bool { return false } // The parser has already split the lists of paths.
+			values = media.SplitList(text, isFile)
 		default:
 			values = []string{text}
 		}

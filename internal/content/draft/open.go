@@ -14,11 +14,9 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// textExtensions are the extensions of the post files that a tool may read.
-var textExtensions = []string{".md", ".markdown", ".txt", ".json"}
+var postFileExtensions = []string{".md", ".markdown", ".txt", ".json"}
 
-// maxListedFiles is the largest number of files that one message lists.
-const maxListedFiles = 5
+const maxFilesPerMessage = 5
 
 // OpenSource reads a post file, or the only post file in a folder.
 func OpenSource(path string, rules media.Rules) (Source, error) {
@@ -42,7 +40,7 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 	if extension := filepath.Ext(source.Path); extension != "" && !isPostFile(source.Path) {
 		return source, errNotText(source.Path, extension)
 	}
-	text, err := rules.ReadText(source.Path, textExtensions...)
+	text, err := rules.ReadText(source.Path, postFileExtensions...)
 	switch {
 	case xhs.IsKind(err, xhs.NotAllowed):
 		return source, err
@@ -62,15 +60,15 @@ func ErrEmptyFile(name string) error {
 // CheckIsText refuses a file in a known format that is not text, such as a Word document.
 func CheckIsText(name string, data []byte) error {
 	detected := mimetype.Detect(data)
-	for kind := detected; kind != nil; kind = kind.Parent() {
-		if kind.Is("text/plain") {
+	for mime := detected; mime != nil; mime = mime.Parent() {
+		if mime.Is("text/plain") {
 			return nil
 		}
 	}
 	if detected.Extension() == "" {
 		return nil // The format is unknown. Any problem is reported when the file is read as text.
 	}
-	// Name the format by the extension that the user sees, unless that extension claims to be text.
+	// Report the file's own extension, unless it is a misleading one such as .txt.
 	if extension := filepath.Ext(name); extension != "" && !isPostFile(name) {
 		return errNotText(name, extension)
 	}
@@ -83,7 +81,7 @@ func errNotText(name, extension string) error {
 }
 
 func isPostFile(name string) bool {
-	return slices.Contains(textExtensions, strings.ToLower(filepath.Ext(name)))
+	return slices.Contains(postFileExtensions, strings.ToLower(filepath.Ext(name)))
 }
 
 func isJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }
@@ -93,7 +91,7 @@ func unusedMedia(c Content, rules media.Rules) (paths []string) {
 	isUsed := map[string]bool{}
 	for _, source := range slices.Concat(c.Style.CoverImages, []string{c.Cover}, imagesIn(c.Markdown)) {
 		if path, err := cards.LocateImage(source, c.Dir, rules); err == nil {
-			// Letter case is ignored, as it is by the file systems of Windows and macOS.
+			// Ignore letter case, as Windows and macOS do.
 			isUsed[strings.ToLower(path)] = true
 		}
 	}
@@ -114,18 +112,18 @@ func unusedMediaWarning(paths []string) messages.Text {
 
 func listNames(paths []string) string {
 	var names []string
-	for _, path := range paths[:min(len(paths), maxListedFiles)] {
+	for _, path := range paths[:min(len(paths), maxFilesPerMessage)] {
 		names = append(names, filepath.Base(path))
 	}
-	if len(paths) > maxListedFiles {
+	if len(paths) > maxFilesPerMessage {
 		names = append(names, "…")
 	}
 	return strings.Join(names, ", ")
 }
 
-// imagesIn returns the sources of the images in Markdown. Markdown that cannot be parsed has none.
-func imagesIn(source string) []string {
-	document, err := markdown.Parse(source)
+// imagesIn returns the paths and URLs of the images in a Markdown text, or nil if the text cannot be parsed.
+func imagesIn(text string) []string {
+	document, err := markdown.Parse(text)
 	if err != nil {
 		return nil
 	}

@@ -21,7 +21,7 @@ import (
 const (
 	captionFile = "caption.txt"
 	articleFile = "article.txt"
-	// manifestFile is a file in every folder that Prepare created. It lists the files that Prepare may replace, with their hashes.
+	// manifestFile lists the files that Prepare wrote to a folder and may replace. Each line is "<name> <hash>".
 	manifestFile = ".prepared"
 )
 
@@ -40,7 +40,7 @@ type Prepared struct {
 // Prepare checks a post as publishing does, and writes its media and caption into a folder. It needs no daemon, and replaces only the
 // files that an earlier Prepare wrote.
 func Prepare(ctx context.Context, c *config.Config, request Request, folder string) (Prepared, error) {
-	stale, err := earlierPreparedFiles(folder)
+	oldPaths, err := earlierPreparedFiles(folder)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -62,7 +62,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 				"%s holds the post's own media, which would be replaced; choose another folder", folder))
 		}
 	}
-	prepared, err := checked.writeTo(folder, stale)
+	prepared, err := checked.writeTo(folder, oldPaths)
 	if err != nil {
 		return Prepared{}, xhs.Errorf(xhs.Unavailable, "cannot write the folder: %v", err).Then("Choose another with --out.")
 	}
@@ -72,8 +72,8 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 }
 
 // earlierPreparedFiles returns the files that an earlier [Prepare] left in the folder.
-// It refuses a folder that Prepare did not create, or in which the user has changed those files.
-func earlierPreparedFiles(folder string) (stale []string, err error) {
+// It returns an error if the user changed one of them, or if the folder has files but no manifest.
+func earlierPreparedFiles(folder string) (oldPaths []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%v; choose another folder", err))
@@ -83,33 +83,33 @@ func earlierPreparedFiles(folder string) (stale []string, err error) {
 		return nil, xhs.Invalid(xhs.Problemf("out", "%s has other files in it; choose a new or empty folder with --out", folder))
 	}
 	for line := range strings.Lines(string(manifest)) {
-		name, sum, _ := strings.Cut(strings.TrimSpace(line), " ")
+		name, hash, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
 			continue
 		}
 		path := filepath.Join(folder, name)
-		if sum != "" && sum != xhs.HashFile(os.Open, path) {
+		if hash != "" && hash != xhs.HashFile(os.Open, path) {
 			return nil, xhs.Invalid(xhs.Problemf("out",
 				"you have changed %s, which would be replaced; move it away, or choose another folder with --out", path))
 		}
-		stale = append(stale, path)
+		oldPaths = append(oldPaths, path)
 	}
-	return stale, nil
+	return oldPaths, nil
 }
 
-// CheckAndCopyForManualPost checks a post that the user will post by hand, and copies its media into dir under the folder of job media.
+// CheckAndCopyForManualPost is like [Service.CheckAndCopyMedia], but also checks the text. The user will post by hand.
 func (s *Service) CheckAndCopyForManualPost(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
 	checked, err := s.CheckAndCopyMedia(ctx, checkPost(request), request, policy, dir)
 	return checked, cmp.Or(err, checked.Err())
 }
 
-func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
+func (c Checked) writeTo(folder string, oldPaths []string) (Prepared, error) {
 	p := Prepared{Folder: folder, CaptionPath: filepath.Join(folder, captionFile), Warnings: c.Warnings}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return p, err
 	}
 	var errs []error
-	for _, path := range stale {
+	for _, path := range oldPaths {
 		errs = append(errs, os.Remove(path))
 	}
 	errs = append(errs, os.WriteFile(p.CaptionPath, captionFileText(c.Post), 0o644))
@@ -119,19 +119,19 @@ func (c Checked) writeTo(folder string, stale []string) (Prepared, error) {
 		errs = append(errs, os.WriteFile(path, []byte(article.Title+"\n\n"+article.Text()+"\n"), 0o644))
 		p.Paths, manifestLines = append(p.Paths, path), append(manifestLines, articleFile+" "+xhs.HashFile(os.Open, path))
 	}
-	add := func(name, source string) {
+	addMedia := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)
-		if !errors.Is(err, fs.ErrExist) {
+		if !errors.Is(err, fs.ErrExist) { // An existing file is the user's own.
 			manifestLines = append(manifestLines, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
 		}
 		p.Paths, errs = append(p.Paths, path), append(errs, err)
 	}
 	for i, file := range c.Files {
-		add(fmt.Sprintf("%02d", i+1), file.Path)
+		addMedia(fmt.Sprintf("%02d", i+1), file.Path)
 	}
 	if c.Cover != nil {
-		add("cover", c.Cover.Path)
+		addMedia("cover", c.Cover.Path)
 	}
 	errs = append(errs, os.WriteFile(filepath.Join(folder, manifestFile), []byte(strings.Join(manifestLines, "\n")), 0o644))
 	return p, errors.Join(errs...)
@@ -152,7 +152,7 @@ func copyFile(to, from string) error {
 	return errors.Join(err, dst.Close())
 }
 
-// manualSettings is like [post.Post.Settings], but uses the arguments' names, as earlier releases did.
+// manualSettings is like [post.Post.Settings], but uses the arguments' names.
 func manualSettings(p post.Post) (settings []messages.Text) {
 	for _, option := range post.Options {
 		if values := option.Values(p); len(values) > 0 {

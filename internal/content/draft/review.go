@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// Limits on how much of a post a result shows. A valid post is well inside them.
+// Limits on how much of a post a result shows. A valid post is much smaller.
 const (
 	maxShownText  = 4000
 	maxShownItems = 30
@@ -51,11 +51,11 @@ type PostView struct {
 	Mentions         []string         `json:"mentions,omitempty"`
 	CreateCollection bool             `json:"createCollection,omitempty"`
 	Article          *ArticleView     `json:"article,omitempty"`
-	// Mode says how far publishing goes, such as a dry run. It is empty unless the post or its file specifies it.
+	// Mode is a value such as "dry_run". It is empty if no mode was given.
 	Mode string `json:"mode,omitempty"`
 }
 
-// ArticleView summarizes a long article. It leaves out the text, which the caller already has.
+// ArticleView summarizes a long article. It omits the text, because the caller already has that.
 type ArticleView struct {
 	Title    string   `json:"title"`
 	Length   int      `json:"length"`
@@ -125,7 +125,7 @@ type UndecidedSection struct {
 	Text  string
 }
 
-// UndecidedSections returns the sections that the user has yet to keep or omit.
+// UndecidedSections returns the sections that the user must still keep or omit.
 func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 	if c.ParseReport == nil {
 		return nil
@@ -135,6 +135,7 @@ func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 		if section.Role != postfile.RoleUndecided {
 			continue
 		}
+		// A section ends where the next one starts. Line counts from 1.
 		start, end := min(max(0, section.Line-1), len(lines)), len(lines)
 		if i+1 < len(sections) {
 			end = min(max(start, sections[i+1].Line-1), end)
@@ -145,7 +146,7 @@ func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 	return undecided
 }
 
-// StyleWithOriginalNames returns the style with the names that its files had when the user gave them.
+// StyleWithOriginalNames returns the style with the user's file names in place of the keys of Copies.
 func (c Content) StyleWithOriginalNames() cards.Style {
 	style := c.Style
 	style.CoverImages = nil
@@ -172,7 +173,7 @@ func fileNames(files []media.File) (names []string) {
 	return names
 }
 
-// fileName returns the name that a file had when the user gave it.
+// fileName returns the name of the user's original file.
 func fileName(file media.File) string {
 	if strings.HasPrefix(file.Source, "data:") {
 		return file.Source

@@ -16,7 +16,7 @@ import (
 // Source is a post file or the Markdown of cards, with the caller's corrections to how it is read.
 type Source struct {
 	Text string `json:"text"`
-	// Dir is the folder that relative paths start from. Path is empty if the text did not come from a file.
+	// Dir is the base folder for relative paths. Path is empty if the text did not come from a file.
 	Dir  string `json:"dir,omitempty"`
 	Path string `json:"path,omitempty"`
 	// IsMarkdown is set if the text was given as the cards' Markdown, and so is not a whole post.
@@ -28,13 +28,13 @@ type Source struct {
 	Pick int      `json:"pick,omitempty"`
 	Keep []string `json:"keep,omitempty"`
 	Omit []string `json:"omit,omitempty"`
-	// Choices holds, by section index, whether an earlier call kept the section (true) or omitted it (false).
+	// Choices holds the decisions of earlier calls, by section index: true to keep, false to omit.
 	Choices map[int]bool `json:"choices,omitempty"`
 	// Title is the title that the caller gave. In a file with several posts, it selects the post that has this title.
 	Title string `json:"title,omitempty"`
 }
 
-// ParseReport records how a source was read, so that the caller can see it and correct it later.
+// ParseReport records how a source was read, so that the caller can correct the result later.
 type ParseReport struct {
 	Source   Source             `json:"source"`
 	Sections []postfile.Section `json:"sections,omitempty"`
@@ -42,7 +42,7 @@ type ParseReport struct {
 	Problems []xhs.Problem `json:"problems,omitempty"`
 }
 
-// CardsErr returns the problems that keep cards from being drawn, or nil.
+// CardsErr returns the problems that prevent drawing the cards, or nil.
 // Cards need no title, so a problem with the title counts only if the source has a title section.
 func (r ParseReport) CardsErr() error {
 	problems := r.Problems
@@ -71,7 +71,7 @@ func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, erro
 }
 
 func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Content, error) {
-	c, err := contentOf(plan.Settings)
+	c, err := contentFromSettings(plan.Settings)
 	c.TitleMarkup, c.Dir = plan.TitleMarkup, s.Dir
 	if strings.TrimSpace(plan.Markdown) != "" {
 		c.Markdown = strings.Trim(plan.Markdown, "\n")
@@ -82,12 +82,12 @@ func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Conten
 	case file.Heading != "":
 		c.Markdown = "# " + file.Heading + "\n\n" + c.Markdown
 	}
-	s.Keep, s.Omit, s.Choices = nil, nil, file.Choices
+	s.Keep, s.Omit, s.Choices = nil, nil, file.Choices // file.Choices includes Keep and Omit.
 	c.ParseReport = &ParseReport{Source: s, Sections: file.Sections, Problems: file.Problems}
 	return c, err
 }
 
-// ReadCards reads a source as the text of cards, even if it names media. The fields that are set in overrides take precedence.
+// ReadCards reads a source as the text of cards, even if the source names media. Fields that are set in overrides win.
 func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
 	s.Title = cmp.Or(overrides.Title, s.Title)
 	file, err := s.read(overrides, rules)
@@ -98,7 +98,7 @@ func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []mess
 	return c, file.Warnings, err
 }
 
-// readPost reads a source as a whole post. Its body becomes the caption if the post has media, and otherwise cards.
+// readPost reads a source as a whole post. The body becomes the caption if the post has media, or else the cards.
 func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
 	s.Title = overrides.Title
 	file, err := s.read(overrides, rules)
@@ -125,9 +125,10 @@ func (s Source) readPost(overrides Content, rules media.Rules) (Content, []messa
 	return c, append(file.Warnings, unusedMediaWarning(unused)), nil
 }
 
-// withSource reads the change's source. The source's body takes the place of the content's body.
+// withSource reads the change's source. The new body (the main text) replaces the old one.
 func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
-	source, parsed := change.Source, Content{}
+	source := change.Source
+	var parsed Content
 	if c.postType() == post.Article {
 		change.Set.Type = cmp.Or(change.Set.Type, c.Type)
 	}
@@ -141,7 +142,7 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	default:
 		parsed, warnings, err = source.readPost(change.Set, rules)
 		if err == nil && len(parsed.Media) == 0 && len(c.Media) > 0 {
-			// The file names no media, so read it again with the draft's media. Its body then becomes the caption.
+			// The file names no media, so read it again with the draft's media. The body then becomes the caption.
 			change.Set.Media = c.Media
 			parsed, warnings, err = source.readPost(change.Set, rules)
 		}
@@ -149,7 +150,8 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	if err != nil {
 		return c, nil, err
 	}
-	textWasBody := c.Markdown == "" && (!source.IsMarkdown || len(c.Media) == 0 && !c.fitsCaption(c.Text))
+	textWasOnlyCards := len(c.Media) == 0 && !c.fitsCaption(c.Text)
+	textWasBody := c.Markdown == "" && (!source.IsMarkdown || textWasOnlyCards)
 	if textWasBody { // Otherwise the text stays, as the caption of the new cards.
 		c.Text = ""
 	}
@@ -160,26 +162,26 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 }
 
 // withCorrections reads the content's source again with the change's corrections, and applies the difference to the content.
-// Edits that were made since the first reading stay.
+// The user's later edits are kept.
 func (c Content) withCorrections(change Change, rules media.Rules) (Content, error) {
 	corrections := change.Source
-	isCorrected := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
-	if c.ParseReport == nil && isCorrected {
+	hasCorrections := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
+	if c.ParseReport == nil && hasCorrections {
 		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections apply only to a file"))
 	}
 	addsTitle := c.ParseReport != nil && c.Title == "" && change.Set.Title != ""
-	if !isCorrected && !addsTitle {
+	if !hasCorrections && !addsTitle {
 		return c, nil
 	}
-	source, sameType := c.ParseReport.Source, Content{Type: c.Type}
-	before, _, err := source.ReadCards(sameType, rules)
+	source, overrides := c.ParseReport.Source, Content{Type: c.Type}
+	before, _, err := source.ReadCards(overrides, rules)
 	if err != nil {
 		return c, err
 	}
 	if addsTitle {
 		source.Title = change.Set.Title
 	}
-	after, _, err := source.corrected(corrections).ReadCards(sameType, rules)
+	after, _, err := source.corrected(corrections).ReadCards(overrides, rules)
 	if err != nil {
 		return c, err
 	}
@@ -198,7 +200,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	return c, err
 }
 
-// corrected adds further corrections to a source. The newer decision about a section wins.
+// corrected returns the source with more corrections. They override s.Choices.
 func (s Source) corrected(corrections Source) Source {
 	if corrections.Pick != 0 && corrections.Pick != s.Pick {
 		s.Pick, s.Title = corrections.Pick, ""
@@ -207,15 +209,15 @@ func (s Source) corrected(corrections Source) Source {
 	return s
 }
 
-// applyDiff applies the difference between before and after to text. The text started as before, and may have been edited since.
-func applyDiff(text, before, after string) (string, error) {
-	if before == after {
+// applyDiff changes text in the same way that oldText changed to newText. The text is oldText, perhaps with later edits.
+func applyDiff(text, oldText, newText string) (string, error) {
+	if oldText == newText {
 		return text, nil
 	}
-	if text == before {
-		return after, nil
+	if text == oldText {
+		return newText, nil
 	}
-	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
+	oldLines, newLines := strings.Split(oldText, "\n"), strings.Split(newText, "\n")
 	var anchor string // The last non-blank line above the change.
 	for len(oldLines) > 0 && len(newLines) > 0 && oldLines[0] == newLines[0] {
 		anchor = cmp.Or(strings.TrimSpace(oldLines[0]), anchor)
@@ -239,7 +241,7 @@ func applyDiff(text, before, after string) (string, error) {
 	return strings.TrimRight(text, "\n") + "\n\n" + inserted, nil
 }
 
-// replacePassage replaces a passage of a text. Removing a passage leaves one empty line in its place.
+// replacePassage leaves one blank line in place of the passage if the replacement is empty.
 func replacePassage(text, old, replacement string) string {
 	above, below, _ := strings.Cut(text, old)
 	if replacement != "" {

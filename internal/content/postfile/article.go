@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxPreambleLines is the number of lines of text, such as an assistant's greeting, that may come before an article's heading.
+// maxPreambleLines limits the lines of text above an article's heading, such as an AI assistant's greeting.
 const maxPreambleLines = 3
 
 var (
@@ -21,8 +21,8 @@ func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().Ma
 func (l line) isTopLevel() bool { return l.level == 1 }
 
 // dropChapterLabels clears the role of headings that only look like labels. In a labelled draft, "## 标题" (title) and "## 正文" (body)
-// mark the post's fields, but a long article may use the same words as chapter headings. They count as chapters if the article has
-// its own title, and they are followed by prose instead of a title or topics.
+// mark the post's fields, but a long article may use the same words as chapter headings. Such a heading is a chapter if the
+// article has its own title, and prose follows the heading.
 // givenTitle is the title from the call or the front matter, if there is one.
 func dropChapterLabels(lines []line, givenTitle string) {
 	top := slices.IndexFunc(lines, line.isTopLevel)
@@ -33,15 +33,16 @@ func dropChapterLabels(lines []line, givenTitle string) {
 	afterProse, afterTitleChapter := false, false
 	for i := top + 1; i < len(lines); i++ {
 		l := lines[i]
+		isHeading, rest := l.level > 0, lines[i+1:]
 		switch {
-		case l.level > 0 && l.isAnyTitleLabel() && startsWithProse(lines[i+1:]),
-			l.level > 0 && l.role == RoleTitle && isListChapter(lines[top], l, lines[i+1:], isTitleConfirmed):
+		case isHeading && l.isAnyTitleLabel() && startsWithProse(rest),
+			isHeading && l.role == RoleTitle && isListChapter(lines[top], l, rest, isTitleConfirmed):
 			lines[i].role, afterTitleChapter = "", true
-		case l.level > 0 && l.role == RoleTopics && startsWithProse(lines[i+1:]),
-			l.level > 0 && l.role == RoleTopics && afterTitleChapter && isListOfRemarks(lines[i+1:]),
-			l.level > 0 && l.role == RoleBody && (afterProse || afterTitleChapter):
+		case isHeading && l.role == RoleTopics && startsWithProse(rest),
+			isHeading && l.role == RoleTopics && afterTitleChapter && isListWithoutTopics(rest),
+			isHeading && l.role == RoleBody && (afterProse || afterTitleChapter):
 			lines[i].role = ""
-		case (l.isAnyTitleLabel() || l.role == RoleBody) && (l.level > 0 || !afterProse):
+		case (l.isAnyTitleLabel() || l.role == RoleBody) && (isHeading || !afterProse):
 			return // The draft is labelled.
 		}
 		afterProse = afterProse || l.isProse()
@@ -49,8 +50,8 @@ func dropChapterLabels(lines []line, givenTitle string) {
 }
 
 // isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its candidate
-// titles in the same way. A later body label suggests such a draft. In that case the list is a chapter only if isTitleConfirmed,
-// which means that the article's heading equals the title from the call or the front matter.
+// titles in the same way. So if a body label follows, the list is a chapter only if the title is confirmed:
+// the article's heading equals the title from the call or the front matter.
 func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
 	items := listUnderHeading(rest)
 	title := bareTitle(articleHeading.text)
@@ -59,10 +60,9 @@ func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConf
 	return chapterHeading.value == "" && len(items) > 0 && !repeatsHeading && (isTitleConfirmed || !hasBodyLabel)
 }
 
-// isListOfRemarks reports whether the text before the next heading is a list that has no #topics.
-func isListOfRemarks(lines []line) bool {
+func isListWithoutTopics(lines []line) bool {
 	items := listUnderHeading(lines)
-	return len(items) > 0 && !slices.ContainsFunc(items, func(item string) bool { return line{text: item}.isTopics() })
+	return len(items) > 0 && !slices.ContainsFunc(items, func(item string) bool { return line{text: item}.isOnlyTopics() })
 }
 
 // listUnderHeading returns the items before the next heading or line of topics. It returns nil if there is any other text among them.
@@ -72,7 +72,7 @@ func listUnderHeading(lines []line) (items []string) {
 		case !l.isText():
 		case listItem().MatchString(l.text):
 			items = append(items, listItem().ReplaceAllString(l.text, ""))
-		case l.level > 0 || l.isTopics():
+		case l.level > 0 || l.isOnlyTopics():
 			return items
 		default:
 			return nil
@@ -83,23 +83,23 @@ func listUnderHeading(lines []line) (items []string) {
 
 // startsWithProse reports whether there is prose before the next heading, label or line of topics.
 func startsWithProse(lines []line) bool {
-	at := slices.IndexFunc(lines, func(l line) bool { return l.level > 0 || l.role != "" || l.isTopics() || l.isProse() })
+	at := slices.IndexFunc(lines, func(l line) bool { return l.level > 0 || l.role != "" || l.isOnlyTopics() || l.isProse() })
 	return at >= 0 && lines[at].role == "" && lines[at].isProse()
 }
 
-// headingAfterPreamble returns the index of a text's only level-one heading, if just pictures and a few plain lines are above it.
-// Otherwise it returns -1.
+// headingAfterPreamble returns the index of a text's only level-one heading, or -1.
+// Only pictures and a few plain lines may be above the heading.
 func headingAfterPreamble(lines []line) int {
 	at := slices.IndexFunc(lines, line.isTopLevel)
 	if at < 0 || slices.ContainsFunc(lines[at+1:], line.isTopLevel) || !slices.ContainsFunc(lines[:at], line.isText) {
 		return -1
 	}
-	count := 0
+	textLines := 0
 	for _, l := range lines[:at] {
 		if l.isText() && !pictureOnly().MatchString(l.text) {
-			count++
+			textLines++
 		}
-		if l.level > 0 || l.isCode || l.role != "" || count > maxPreambleLines {
+		if l.level > 0 || l.isCode || l.role != "" || textLines > maxPreambleLines {
 			return -1
 		}
 	}

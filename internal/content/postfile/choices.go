@@ -16,7 +16,7 @@ import (
 // The front-matter keys that correct how the file is read. They are not settings of the post.
 const pickKey, keepKey, omitKey = "pick", "keep_sections", "omit_sections"
 
-// sectionsOf returns a copy of the sections of the post with this number, including those that all posts share.
+// sectionsOf returns a copy of one post's sections, including the sections that all posts share.
 func (d document) sectionsOf(number int) []section {
 	return slices.DeleteFunc(slices.Clone(d.sections), func(s section) bool { return s.postNumber != 0 && s.postNumber != number })
 }
@@ -27,7 +27,7 @@ func (d document) pickPost(s Source) (int, error) {
 	if s.Pick != 0 {
 		given = strconv.Itoa(s.Pick)
 	}
-	number, _ := strconv.Atoi(given)
+	number, _ := strconv.Atoi(given) // An invalid number gives 0, which is refused below.
 	if given == "" && len(d.posts) == 1 {
 		return 1, nil
 	}
@@ -39,15 +39,15 @@ func (d document) pickPost(s Source) (int, error) {
 		if ownTitle := keys(s.Keys).valueIn(settings, "title"); ownTitle != "" {
 			titles = []string{ownTitle}
 		}
-		if slices.ContainsFunc(titles, func(title string) bool { return sameTitle(title, textIn(s.Overrides["title"])) }) {
+		if slices.ContainsFunc(titles, func(title string) bool { return sameTitle(title, asText(s.Overrides["title"])) }) {
 			matchingPosts = append(matchingPosts, i+1)
 		}
 		name := ""
 		if at := slices.IndexFunc(sections, func(s section) bool { return s.Role == RoleBody }); at >= 0 {
 			name = firstText(sections[at].content()).summary()
 		}
-		if len(titles) > 0 &&
-			!slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isAnyTitleLabel() }) {
+		sharesTitle := slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isAnyTitleLabel() })
+		if len(titles) > 0 && !sharesTitle {
 			name = markdown.StripMarkup(titles[0])
 		}
 		names = append(names, fmt.Sprintf("%d “%.40s”", i+1, name))
@@ -64,17 +64,17 @@ func (d document) pickPost(s Source) (int, error) {
 	return 0, xhs.Invalid(append([]xhs.Problem{problem}, d.problemsAfterPick(s)...)...)
 }
 
-// maxCheckedPosts limits the posts whose problems are listed in one error.
-const maxCheckedPosts = 10
+const maxPostsPerError = 10
 
 // problemsAfterPick returns the problems that each post would have if it were picked, so that one more call can pick and fix a post.
 func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
-	for number := 1; number <= min(len(d.posts), maxCheckedPosts); number++ {
+	for number := 1; number <= min(len(d.posts), maxPostsPerError); number++ {
 		f, err := d.readPost(number, s)
 		if err != nil {
 			continue // The error is reported if the caller picks this post.
 		}
-		draft := post.Draft{Type: string(post.Image), Title: cmp.Or(markdown.StripMarkup(f.title()), "?"), Tags: listOf(f.settings["tags"])}
+		title := cmp.Or(markdown.StripMarkup(f.title()), "?") // The dummy avoids a second problem about a missing title.
+		draft := post.Draft{Type: string(post.Image), Title: title, Tags: asList(f.settings["tags"])}
 		limitProblems := slices.DeleteFunc(
 			post.Check(draft, time.Time{}).Problems,
 			func(p xhs.Problem) bool { return p.Field != "title" && p.Field != "tags" },
@@ -86,13 +86,13 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 	return problems
 }
 
-// parseChoices returns the decision on each section that keep or omit names, by the section's index. True means that it is kept.
+// parseChoices turns the two lists into decisions, by section index: true to keep, false to omit.
 func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 	choices := map[int]bool{}
 	lists := []struct {
 		field  string
 		values []string
-	}{{keepKey, keep}, {omitKey, omit}}
+	}{{field: keepKey, values: keep}, {field: omitKey, values: omit}}
 	for _, list := range lists {
 		field, isKept := list.field, list.field == keepKey
 		for _, value := range list.values {
@@ -113,15 +113,15 @@ func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 	return choices, nil
 }
 
-// findSections returns the indexes of the sections that a value names: an index, a heading, or a comma-separated list of those.
+// findSections returns section indexes. The value is an index, a heading, or a comma-separated list of those.
 func (d document) findSections(value string) (indexes []int) {
 	index, err := strconv.Atoi(strings.TrimSpace(value))
 	if err == nil && index >= 1 && index <= len(d.sections) {
 		return []int{index}
 	}
-	name := letters(value)
+	name := foldName(value)
 	for _, s := range d.sections {
-		if value == s.Heading || name != "" && (name == letters(s.Heading) || name == s.head.name || name == letters(s.head.text)) {
+		if value == s.Heading || name != "" && (name == foldName(s.Heading) || name == s.head.name || name == foldName(s.head.text)) {
 			indexes = append(indexes, s.Index)
 		}
 	}
@@ -147,7 +147,6 @@ func listHeadings(sections []section) string {
 	return cmp.Or(strings.Join(names, ", "), "-")
 }
 
-// undecidedProblem asks the caller to keep or omit the sections.
 func undecidedProblem(undecided []section) xhs.Problem {
 	indexes := make([]string, len(undecided))
 	for i, s := range undecided {

@@ -50,15 +50,16 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
 	precedesHeading := end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
 	isForOtherTool := !hasNonASCIIKey || precedesHeading
+	hasStrayLine, isClosed := strayLine > 0, end != nil
 	switch {
-	case above != "" && (!hasOurKey || end == nil || strayLine > 0),
-		len(entries) == 0 && (strayLine > 0 || end == nil),
-		!hasOurKey && (!isForOtherTool || strayLine > 0):
+	case above != "" && (!hasOurKey || !isClosed || hasStrayLine),
+		len(entries) == 0 && (hasStrayLine || !isClosed),
+		!hasOurKey && (!isForOtherTool || hasStrayLine):
 		// The lines after the rule are ordinary text, not front matter.
 		return nil, text, nil
-	case end == nil:
+	case !isClosed:
 		return nil, "", refuseFrontMatter("must have a line of --- before it and another after it")
-	case strayLine > 0:
+	case hasStrayLine:
 		return nil, "", refuseFrontMatter("line %d is not a setting; write each as name: value", strayLine)
 	}
 	// Blank lines take the place of the front matter, so that the other lines keep their numbers.
@@ -70,27 +71,28 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
 // Each setting is parsed separately, so that another tool's settings need not be valid.
 func splitEntries(block string, firstLine int) (entries []entry, strayLine int) {
-	number, start, offset := firstLine, 0, 0
+	number, valueStart, offset := firstLine, 0, 0
 	for line := range strings.Lines(block) {
 		trimmed := strings.TrimSpace(line)
+		isBlankOrComment := trimmed == "" || trimmed[0] == '#'
+		continuesValue := len(entries) > 0 && strings.ContainsRune(" \t-[]", rune(line[0]))
 		if key := keyLine().FindStringSubmatch(line); key != nil {
-			entries, start = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])
-		} else if trimmed != "" && trimmed[0] != '#' &&
-			(len(entries) == 0 || !strings.ContainsRune(" \t-[]", rune(line[0]))) && strayLine == 0 {
+			entries, valueStart = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])
+		} else if !isBlankOrComment && !continuesValue && strayLine == 0 {
 			strayLine = number
 		}
 		number, offset = number+1, offset+len(line)
 		if len(entries) > 0 {
-			entries[len(entries)-1].value = block[start:offset]
+			entries[len(entries)-1].value = block[valueStart:offset]
 		}
 	}
 	return entries, strayLine
 }
 
-// maxProblems limits the problems that are reported, so that the error for a file that is not a post stays readable.
+// maxProblems keeps the error readable when a file is not a post at all.
 const maxProblems = 20
 
-// readSettings reads the values of our keys, and records which keys belong to another tool.
+// readSettings reads the values of our keys, and warns about unknown keys.
 func (f *File) readSettings(entries []entry, now time.Time) error {
 	var problems []xhs.Problem
 	var ignored []string
@@ -99,12 +101,12 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 		key, value, err := f.parseEntry(e, now)
 		switch {
 		case err != nil:
-			// It is reported below.
+			// The error is reported below.
 		case key.Name == "":
 			ignored = append(ignored, e.key)
 		case key.Name == "tags" && seen[key.Name] != "" && foldKey(seen[key.Name]) != foldKey(e.key):
 			// Topics under two different names, such as tags and 话题, are combined.
-			f.settings[key.Name], seen[key.Name] = slices.Concat(listOf(f.settings[key.Name]), listOf(value)), e.key
+			f.settings[key.Name], seen[key.Name] = slices.Concat(asList(f.settings[key.Name]), asList(value)), e.key
 		case seen[key.Name] != "" && value != nil:
 			err = messages.Errorf("is set twice; keep one")
 		case value != nil:
@@ -127,24 +129,22 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 }
 
 // parseEntry returns a setting's key and value. The key is empty for another tool's setting.
-// Another tool's setting is refused if it may be meant to delay or hide the note, because ignoring it would publish the note now.
+// But an unknown setting that may mean "delay" or "hide" is refused. Otherwise the note would become public now.
 func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	typed := strings.Trim(e.value, " \t\n\"'")
 	key, isOurs := f.keys.find(e.key)
-	if whenPrivate, isSwitch := privacySwitches[foldKey(e.key)]; isSwitch {
+	if privateValue, isSwitch := privacySwitches[foldKey(e.key)]; isSwitch {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
 		}
-		if on != whenPrivate {
+		if on != privateValue {
 			return key, nil, nil
 		}
 		return Key{Name: "visibility"}, string(post.Private), nil
 	}
 	switch similarKey := f.keys.similarKey(e.key); {
-	case isOurs && key.Name == "type" && post.Check(post.Draft{Type: typed}, time.Time{}).Post.Type == "" &&
-		!strings.HasPrefix(typed, "vi"):
-		// Other tools also have a type, such as "type: blog", so an unknown one is ignored unless it may be a misspelt "video".
+	case isOurs && key.Name == "type" && isOtherToolsType(typed):
 		return Key{}, nil, nil
 	case isOurs:
 		value, err := decodeYAML(e.value, key.IsList)
@@ -155,11 +155,16 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	case restrictiveValue().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
-	case slices.Contains(publishingTimes, foldKey(e.key)) && isFuture(typed, now):
+	case slices.Contains(publishTimeKeys, foldKey(e.key)) && isFuture(typed, now):
 		return key, nil, messages.Errorf("could be a remark or a schedule; rename it schedule_at to have the site publish then, " +
 			"or remove it to publish now")
 	}
 	return key, nil, nil
+}
+
+// isOtherToolsType is true for a type such as "blog", but not for a misspelt "video".
+func isOtherToolsType(typed string) bool {
+	return post.Check(post.Draft{Type: typed}, time.Time{}).Post.Type == "" && !strings.HasPrefix(typed, "vi")
 }
 
 func isFuture(typed string, now time.Time) bool {
@@ -170,8 +175,7 @@ func isFuture(typed string, now time.Time) bool {
 const hashMask = "\ufdd0"
 
 var (
-	// hashWord matches a # that starts a word, which YAML would drop as a comment: "tags: #咖啡". A # that starts a line is a real
-	// comment.
+	// hashWord matches a # before a word, as in "tags: #咖啡". YAML would see a comment. A # in column 1 is a real comment.
 	hashWord = xhs.Pattern(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
 	// topicsFirstLine matches a value whose first line holds only topics: "#咖啡 #探店". That line is not a comment.
 	topicsFirstLine = xhs.Pattern(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
@@ -192,24 +196,25 @@ func decodeYAML(typed string, isList bool) (any, error) {
 	if err != nil {
 		err = messages.Errorf("is not valid YAML; indent with spaces, and put 'single quotes' around text that starts with punctuation")
 	} else if node := document.Content[0].Content[1]; strings.HasPrefix(strings.ToLower(typed), `"\u`) && node.Kind == yaml.ScalarNode {
-		// Do not trim the text. [quote] starts a text with an escape when its surrounding whitespace must be kept.
+		// [quote] starts a text with an escape to mean that the text must not be trimmed.
 		value = strings.ReplaceAll(node.Value, hashMask, "#")
 	} else {
-		value, err = valueOf(node)
+		value, err = yamlValue(node)
 	}
 	if _, gotList := value.([]string); gotList && !isList {
 		err = messages.Errorf("takes one value, not a list; put 'single quotes' around text that starts with [")
 	}
-	if line := strings.TrimSpace(typed); err != nil && !isList && !strings.Contains(strings.TrimRight(typed, " \t\n"), "\n") {
-		return line, nil
+	isOneLine := !strings.Contains(strings.TrimRight(typed, " \t\n"), "\n")
+	if err != nil && !isList && isOneLine {
+		return strings.TrimSpace(typed), nil
 	}
 	return value, err
 }
 
-// valueOf returns a YAML value as the text that was typed, without converting dates or numbers. An empty value is nil.
-func valueOf(node *yaml.Node) (any, error) {
+// yamlValue returns a YAML value as the text that was typed, without converting dates or numbers. An empty value is nil.
+func yamlValue(node *yaml.Node) (any, error) {
 	if node.Kind != yaml.SequenceNode {
-		text, err := textOf(node)
+		text, err := yamlText(node)
 		if text == "" {
 			return nil, err
 		}
@@ -217,7 +222,7 @@ func valueOf(node *yaml.Node) (any, error) {
 	}
 	var list []string
 	for _, item := range node.Content {
-		if text, err := textOf(item); err != nil {
+		if text, err := yamlText(item); err != nil {
 			return nil, err
 		} else if text != "" {
 			list = append(list, text)
@@ -229,7 +234,7 @@ func valueOf(node *yaml.Node) (any, error) {
 	return list, nil
 }
 
-func textOf(node *yaml.Node) (string, error) {
+func yamlText(node *yaml.Node) (string, error) {
 	switch {
 	case node.Kind != yaml.ScalarNode, node.Style&yaml.TaggedStyle != 0, node.Anchor != "":
 		return "", messages.Errorf("must be text or a list of text; put 'single quotes' around it")

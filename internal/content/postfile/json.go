@@ -15,8 +15,8 @@ import (
 // jsonStart matches a text that is meant as a JSON object or list, even if it is not valid: {"title", [{'title' or {title:.
 var jsonStart = xhs.Pattern(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
 
-// commentLine matches a line that is a // or /* */ comment, which editors allow in JSON files. Such a line is never part of a string,
-// because a JSON string cannot span lines.
+// commentLine matches a line that is a // or /* */ comment, which editors allow in JSON files.
+// A JSON string cannot span lines, so a match is never inside a string.
 var commentLine = xhs.Pattern(`(?m)^[ \t]*(?://.*|/\*.*\*/[ \t]*)$`)
 
 // node is a JSON value. Unlike a map, it keeps the order and line numbers of an object's keys, and keeps repeated keys.
@@ -29,7 +29,7 @@ type node struct {
 	kind json.Delim
 }
 
-const maxDepth = 32
+const maxJSONDepth = 32
 
 type jsonReader struct {
 	*json.Decoder
@@ -58,7 +58,7 @@ func (r *jsonReader) read(depth int) (n node, err error) {
 	if err != nil || n.kind == 0 {
 		return n, err
 	}
-	if depth > maxDepth {
+	if depth > maxJSONDepth {
 		return n, errors.New("nested too deeply")
 	}
 	for err == nil && r.More() {
@@ -78,7 +78,7 @@ func (r *jsonReader) read(depth int) (n node, err error) {
 	return n, err
 }
 
-// readJSON reads an object, a list of objects, or one object on each line. Each object is a post, or wraps posts.
+// readJSON reads an object, a list of objects, or one object on each line. Each object is a post or contains posts.
 func readJSON(source string, known keys) (d document, err error) {
 	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(source)), source: source, line: 1}
 	r.UseNumber()
@@ -95,13 +95,13 @@ func readJSON(source string, known keys) (d document, err error) {
 	return d, nil
 }
 
-// addObjects adds each post in a value. outer holds the settings of the objects that wrap it.
-func (d *document) addObjects(n node, outer []entry, known keys) {
+// addObjects adds each post in a value. The posts inherit the settings of the enclosing objects.
+func (d *document) addObjects(n node, inherited []entry, known keys) {
 	isPost := slices.ContainsFunc(n.children, func(c node) bool {
 		role := c.role(known)
 		return role == RoleTitle || role == roleAltTitle || role == RoleBody
 	})
-	settings := slices.Clone(outer)
+	settings := slices.Clone(inherited)
 	var sections []section
 	body := ""
 	for _, c := range n.children {
@@ -110,7 +110,7 @@ func (d *document) addObjects(n node, outer []entry, known keys) {
 		case role == "" && c.key != "" && (isPost || c.kind == 0):
 			settings = append(settings, entry{line: c.line, key: c.key, value: c.asYAML()})
 		case role == "", text == "", role == RoleBody && text == body:
-			// Skip a member that is empty or repeats the body. A member that may wrap posts is read below.
+			// Skip a member that is empty or repeats the body. A member that may contain posts is read below.
 		case role == RoleBody && body != "":
 			sections = append(sections, c.section(RoleUndecided))
 		case role == RoleBody:
@@ -135,28 +135,27 @@ var (
 	pictureKey = xhs.Pattern(`image|cover|prompt|图`)
 )
 
-// role returns the role of an object's member, or nothing if the member is a setting.
+// role returns the role of an object's member, or "" if the member is a setting.
 func (n node) role(known keys) Role {
 	key, isOurs := known.find(n.key)
-	name := letters(n.key)
-	labelRole := roleOf(name)
-	isText := n.kind != '{' && !slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 })
+	name := foldName(n.key)
+	labelRole, isUnknownKey := roleOf(name), n.key != "" && !isOurs
+	isFlat := n.kind != '{' && !slices.ContainsFunc(n.children, func(c node) bool { return c.kind != 0 })
 	switch {
-	case isText && (key.Name == "title" || labelRole == RoleTitle) && n.kind == 0:
+	case isFlat && (key.Name == "title" || labelRole == RoleTitle) && n.kind == 0:
 		return RoleTitle
-	case isText && (labelRole == RoleTitle || labelRole == roleAltTitle):
+	case isFlat && (labelRole == RoleTitle || labelRole == roleAltTitle):
 		return roleAltTitle
-	case isText && (key.Name == "content" || labelRole == RoleBody || name == "text"):
+	case isFlat && (key.Name == "content" || labelRole == RoleBody || name == "text"):
 		return RoleBody
 	case name == "topic" && n.kind == 0 && !strings.Contains(n.text, "#"):
 		return RoleOmitted // Without a #, "topic" says what the post is about, and is not a hashtag.
-	case key.Name == "content", n.key != "" && !isOurs && !pictureKey().MatchString(name) && prose().MatchString(n.allText()):
+	case key.Name == "content", isUnknownKey && !pictureKey().MatchString(name) && prose().MatchString(n.allText()):
 		return RoleUndecided
 	}
 	return ""
 }
 
-// allText returns all the text in a value, one piece on each line.
 func (n node) allText() string {
 	pieces := []string{n.text}
 	for _, c := range n.children {
@@ -178,8 +177,8 @@ func (n node) section(role Role) section {
 	return s
 }
 
-// itemKeys are the keys under which other tools keep a topic's name or a picture's address. A later key takes precedence.
-var itemKeys = []string{"name", "path", "url"}
+// itemKeys are the keys under which other tools keep a picture's address or a topic's name, best first.
+var itemKeys = []string{"url", "path", "name"}
 
 // asYAML returns a value as front matter would hold it.
 func (n node) asYAML() string {
@@ -191,12 +190,12 @@ func (n node) asYAML() string {
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	case '{':
-		for _, key := range slices.Backward(itemKeys) {
+		for _, key := range itemKeys {
 			if at := slices.IndexFunc(n.children, func(c node) bool { return foldKey(c.key) == key }); at >= 0 {
 				return n.children[at].asYAML()
 			}
 		}
-		return "\n  {}" // On a line of its own, it is refused as a value instead of being read as text.
+		return "\n  {}" // decodeYAML refuses this. On one line, it would accept {} as text.
 	}
 	return quote(strings.TrimSpace(n.text))
 }

@@ -16,7 +16,7 @@ type Key struct {
 	IsList, IsPath bool
 }
 
-// keyAliases holds the aliases that people and other tools use for our keys, normalized by [foldKey].
+// keyAliases lists other names for our keys, separated by spaces and normalized by [foldKey].
 var keyAliases = map[string]string{
 	"title":         "标题 笔记标题 题目",
 	"subtitle":      "副标题",
@@ -43,10 +43,10 @@ var keyAliases = map[string]string{
 var (
 	// lookAlikes are other tools' keys that differ from one of our keys by only one letter. They are not reported as misspellings.
 	lookAlikes = strings.Fields("model code node context covers types color front file style styles time fonts authors them css fit")
-	// privacySwitches maps each key that other tools use for privacy to the value that makes the note private.
+	// privacySwitches holds other tools' privacy keys. Each maps to the value that means "private".
 	privacySwitches = map[string]bool{"private": true, "isprivate": true, "私密": true, "public": false, "ispublic": false, "公开": false}
-	// publishingTimes are keys that some writers use as a reminder, and some tools as a schedule.
-	publishingTimes = strings.Fields("发布时间 publishat publishtime posttime postat")
+	// publishTimeKeys may hold either a writer's reminder or another tool's schedule.
+	publishTimeKeys = strings.Fields("发布时间 publishat publishtime posttime postat")
 	// restrictiveValue matches values that restrict or delay publishing. An unknown key with such a value is probably a mistake.
 	restrictiveValue = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
 )
@@ -73,21 +73,23 @@ func (known keys) anyIn(settings []entry) bool {
 	return slices.ContainsFunc(settings, func(e entry) bool { _, ok := known.find(e.key); return ok })
 }
 
-// valueIn returns the text of one of our settings, before the settings are checked.
+// valueIn returns the text of one of our settings. It ignores errors, which readSettings reports later.
 func (known keys) valueIn(settings []entry, name string) string {
 	for _, e := range settings {
 		if key, _ := known.find(e.key); key.Name == name {
-			value, _ := decodeYAML(e.value, false)
-			return textIn(value)
+			const isList = false
+			value, _ := decodeYAML(e.value, isList)
+			return asText(value)
 		}
 	}
 	return ""
 }
 
-// similarKey returns the known key that name may be a misspelling of, if any.
+// similarKey returns the known key that a misspelt name probably means, or "".
 func (known keys) similarKey(name string) string {
 	name = foldKey(name)
-	if slices.Contains(lookAlikes, name) || len(name) > 40 {
+	const maxKeyLength, longKeyLength = 40, 8
+	if slices.Contains(lookAlikes, name) || len(name) > maxKeyLength {
 		return ""
 	}
 	sortedLetters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
@@ -98,7 +100,8 @@ func (known keys) similarKey(name string) string {
 			continue // It is another tool's list, such as cover_texts.
 		}
 		// Two edits count as a misspelling only in a long name, or if letters were swapped.
-		if distance <= 1 || distance == 2 && (len(ourName) >= 8 || slices.Equal(sortedLetters(name), sortedLetters(ourName))) {
+		allowsTwoEdits := len(ourName) >= longKeyLength || slices.Equal(sortedLetters(name), sortedLetters(ourName))
+		if distance <= 1 || distance == 2 && allowsTwoEdits {
 			return k.Name
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 var titleWord = xhs.Pattern(`标题|title|headline`)
 
-// labelRole returns the role of the section that a line labels, or nothing if the line is not a label.
+// labelRole returns the role of the section that a line starts, or "" if the line is not a label.
 func (s *splitter) labelRole(l line, rest []line) Role {
 	switch {
 	case l.style == "":
@@ -28,13 +28,13 @@ func (s *splitter) labelRole(l line, rest []line) Role {
 
 func (s *splitter) isInBody() bool { return s.current().Role == RoleBody && s.isBodyOpen }
 
-// introducesHashtags reports whether a label is followed by #topics, on the same line or the next.
-func introducesHashtags(l line, rest []line) bool {
-	return line{text: cmp.Or(l.value, firstText(rest).text)}.isTopics()
+// introducesTopics reports whether a label is followed by #topics, on the same line or the next.
+func introducesTopics(l line, rest []line) bool {
+	return line{text: cmp.Or(l.value, firstText(rest).text)}.isOnlyTopics()
 }
 
-// belongsToOuterSection reports whether a line is only a sub-label in the section that a heading above it has opened. An example is
-// "**图1**：阳台" under "## 配图建议".
+// belongsToOuterSection reports whether a line is only a sub-label under a heading.
+// An example is "**图1**：阳台" (picture 1) under "## 配图建议" (picture ideas).
 func (s *splitter) belongsToOuterSection(l line) bool {
 	current := s.current()
 	isUnderHeading := current.head.level > 0 && (l.level == 0 || l.level > current.head.level)
@@ -46,16 +46,16 @@ func (s *splitter) belongsToOuterSection(l line) bool {
 	return l.role == "" || current.Role == RoleUndecided && !s.looksLikeLabel(l) && !isFirstTopics
 }
 
-// roleByWords returns the role that a label's words give it. It returns nothing if the words are ordinary text at this position.
+// roleByWords returns the role that a label's words suggest, or "" if the words are ordinary text here.
 func (s *splitter) roleByWords(l line, rest []line) Role {
 	looksLikeLabel, isHeading := s.looksLikeLabel(l), l.level > 0
 	switch {
 	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
 		return l.role
-	case l.role == RoleTopics && (introducesHashtags(l, rest) || isHeading && l.value == "" && l.name != "话题"):
-		return l.role
+	case l.role == RoleTopics && (introducesTopics(l, rest) || isHeading && l.value == "" && l.name != "话题"):
+		return l.role // "话题" needs hashtags, because the word also means "subject".
 	case looksLikeLabel && s.isInBody() && isPlaceholder(l.text):
-		return RoleUndecided // The text below it may describe the picture, or continue the post.
+		return RoleUndecided // The text below may describe the picture, or continue the post.
 	case l.role == roleNoteOrText && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
 		return RoleOmitted
 	case l.role == "", l.role == roleNoteOrText:
@@ -68,7 +68,7 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 	return ""
 }
 
-// roleByPosition returns the role of a line whose words do not give it one, from its format and position.
+// roleByPosition infers a role from a line's format and position, when the words give no role.
 func (s *splitter) roleByPosition(l line, rest []line) Role {
 	current, looksLikeLabel := s.current(), s.looksLikeLabel(l)
 	switch {
@@ -77,13 +77,13 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 	case current.head.isAnyTitleLabel() && l.level == 0 && (current.isEmpty() || optionLabel().MatchString(l.text)):
 		return "" // The line is the title under its label, or a candidate title.
 	case looksLikeLabel && s.title.role == "" && l.number < s.body.number && titleWord().MatchString(l.name):
-		// An unknown label above the body that has the word for "title", such as "## 吸睛标题".
+		// An unknown label above the body contains "title", as in "## 吸睛标题" (catchy title).
 		return RoleTitle
 	case s.isInBody() && current.isEmpty():
 		return "" // It is the body's first line.
-	case current.Role == RoleTopics && introducesHashtags(l, rest) && l.level == 0:
+	case current.Role == RoleTopics && introducesTopics(l, rest) && l.level == 0:
 		return "" // The line names a group of topics, as in "**大词**：#咖啡 #探店".
-	case looksLikeLabel && l.style == colonStyle && s.isBodyOpen && l.number < s.lastBareTopics && l.role == "":
+	case looksLikeLabel && l.style == colonStyle && s.isBodyOpen && l.number < s.lastBareTopicsAt && l.role == "":
 		return "" // Text such as "地址：…" is common in a caption, and the caption continues until its topics.
 	case looksLikeLabel, l.level > 0 && !l.inCopyFence && (!s.isBodyOpen || s.endsBody(l, rest)):
 		return RoleUndecided
@@ -92,15 +92,14 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 }
 
 // endsBody reports whether a heading starts a new part of the draft, and is not a sub-heading of the body.
-// It applies to a draft whose labels are not sub-headings themselves. The heading must either introduce the topics,
-// or follow a rule after the last topics.
+// This can happen only if the draft's labels are not "##" or deeper. The heading must either introduce the topics,
+// or follow a horizontal rule after the last topics.
 func (s *splitter) endsBody(l line, rest []line) bool {
 	return s.isLabelled() && s.level < 2 &&
-		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastAnyTopics)
+		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastTopicsAt)
 }
 
-// isTopHeading reports whether a line is a heading above all of the post's text. Such a heading may be the title, or may only name the
-// file.
+// isTopHeading reports whether a line is a heading above all of the post's text. It may be the title or the file's name.
 func (s *splitter) isTopHeading(l line, rest []line) bool {
 	if l.level == 0 || s.bodyHasText || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
 		return false
@@ -110,7 +109,7 @@ func (s *splitter) isTopHeading(l line, rest []line) bool {
 		return l.level == 1 || mayNameFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
-		return other.level == l.level && other.role == "" && (s.lastBareTopics == 0 || other.number < s.lastBareTopics)
+		return other.level == l.level && other.role == "" && (s.lastBareTopicsAt == 0 || other.number < s.lastBareTopicsAt)
 	})
 	isUntitled := len(s.sections) == 1 || mayNameFile(firstText(s.current().lines))
 	hasImage := strings.Contains(l.text, "![")

@@ -15,8 +15,8 @@ type line struct {
 	text string
 	// number is the line's number in the original file. level is its heading level, or 0.
 	number, level int
-	// isCode is set in a code block. inCopyFence is set in a "copy fence": a code fence that an assistant put around ordinary text, so
-	// that the user can copy the text with one click.
+	// isCode is set in a code block. inCopyFence is set in a "copy fence": a code fence that an AI assistant put around
+	// ordinary text, for easy copying.
 	isCode, inCopyFence bool
 	startsParagraph     bool
 	label
@@ -26,24 +26,24 @@ var (
 	fence          = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
 	heading        = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+\S`)
 	horizontalRule = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
-	// underlined matches a first line that is made a heading by a line of = below it.
+	// underlined matches a first line with === below it, which is a heading.
 	underlined = xhs.Pattern(`^(\s*)([^\s#=].*\n)=+[ \t]*(\n|$)`)
 	// listItem matches the marker of a list item, such as "- ", "1. ", "1、" or "①".
 	listItem = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
 
 	// topicsOnly matches a line of topics, with optional decoration before them: "#咖啡 #探店" or "🏷 #咖啡，#探店".
 	topicsOnly = xhs.Pattern("^[\\s*`>\\p{So}\\x{fe0f}]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
-	// spacedName matches the space in a topic such as #Visual Studio.
-	spacedName = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
+	// spaceInTopic matches the space in a topic such as #Visual Studio.
+	spaceInTopic = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
 )
 
-// readLines splits a text into lines, and finds their headings, labels and code. numbers holds each line's original number.
+// readLines splits a text into lines, and finds their headings, labels and code. The numbers are those of the original file.
 func readLines(text string, numbers []int) []line {
 	var lines []line
 	for i, text := range strings.Split(underlined().ReplaceAllString(text, "$1# $2$3"), "\n") {
 		lines = append(lines, line{text: text, number: numbers[i]})
 	}
-	var previous line
+	var previous line // The last line of text.
 	for i := 0; i < len(lines); i++ {
 		l := &lines[i]
 		l.startsParagraph = i == 0 || !lines[i-1].isText() || lines[i-1].level > 0
@@ -65,7 +65,7 @@ func readLines(text string, numbers []int) []line {
 	return lines
 }
 
-// fenceEnd returns the index of the last line of the fenced block that starts at a line, or -1 if none starts there.
+// fenceEnd returns the index of the last line of the fenced block that starts at lines[start], or -1 if there is none.
 func fenceEnd(lines []line, start int) int {
 	open := fence().FindStringSubmatch(lines[start].text)
 	// ```text``` on one line is inline code, and ~~~ without a language is a divider.
@@ -83,12 +83,13 @@ func fenceEnd(lines []line, start int) int {
 // proseFence matches a fence that names no programming language: ```, ```text or ```markdown.
 var proseFence = xhs.Pattern("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
 
-// unwrapCopyFence removes a fence that an assistant added for copying, and reports whether it did. Such a fence follows a label, or holds
+// unwrapCopyFence removes the marks of a copy fence, and reports whether the block is one. A copy fence follows a label, or holds
 // a post's topics. Any other block is marked as code.
 func unwrapCopyFence(block []line, previous line) bool {
 	last := len(block) - 1
-	isCopyFence := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text) && !block[0].inCopyFence &&
-		(previous.role != "" && previous.value == "" || slices.ContainsFunc(block, line.hasManyTopics))
+	isClosedProse := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text)
+	followsLabel := previous.role != "" && previous.value == ""
+	isCopyFence := isClosedProse && !block[0].inCopyFence && (followsLabel || slices.ContainsFunc(block, line.hasManyTopics))
 	for i := range block {
 		block[i].isCode, block[i].inCopyFence = !isCopyFence, isCopyFence || block[i].inCopyFence
 	}
@@ -113,8 +114,8 @@ func stripOuterFence(text string, languages ...string) string {
 	return above + "\n" + inside
 }
 
-// lineNumbers returns the number that each line of withoutComments had in source. A blank line gets 0.
-// To find the numbers, it appends each line's number to the line, and then removes the comments from that copy.
+// lineNumbers returns the original number of each line that is left after comments are removed. A blank line gets 0.
+// It appends a number to each source line, removes the comments, and reads the numbers that remain.
 func lineNumbers(source, withoutComments string) []int {
 	var numbered strings.Builder
 	for i, text := range strings.Split(source, "\n") {
@@ -142,11 +143,10 @@ func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 func (l line) isRule() bool  { return !l.isCode && horizontalRule().MatchString(l.text) }
 func (l line) isText() bool  { return !l.isBlank() && !l.isRule() }
 
-// isTopics reports whether the line holds only #topics.
-func (l line) isTopics() bool {
+func (l line) isOnlyTopics() bool {
 	text := l.text
 	if strings.Count(text, "#") > 1 {
-		text = spacedName().ReplaceAllString(text, "$1$2")
+		text = spaceInTopic().ReplaceAllString(text, "$1$2")
 	}
 	return !l.isCode && topicsOnly().MatchString(text)
 }
@@ -154,7 +154,7 @@ func (l line) isTopics() bool {
 // hasManyTopics reports whether the line holds several #topics, alone or after some words.
 func (l line) hasManyTopics() bool {
 	at := strings.IndexAny(l.text, "#＃")
-	return !l.isCode && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isTopics()
+	return !l.isCode && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isOnlyTopics()
 }
 
 // summary returns the line's first words, without markup.
@@ -167,7 +167,7 @@ func (l line) summary() string {
 	return strings.TrimRight(fmt.Sprintf("%.40s", cmp.Or(markdown.StripMarkup(text), text)), ":： ")
 }
 
-// firstText returns the first line that is neither blank nor a rule, or an empty line.
+// firstText returns the first line that is neither blank nor a rule. Without one, it returns line{}.
 func firstText(lines []line) line {
 	if at := slices.IndexFunc(lines, line.isText); at >= 0 {
 		return lines[at]
@@ -183,7 +183,7 @@ func trimLines(lines []line) []line {
 	return lines[max(0, slices.IndexFunc(lines, line.isText)):]
 }
 
-func textOfLines(lines []line) string {
+func joinLines(lines []line) string {
 	texts := make([]string, len(lines))
 	for i, l := range lines {
 		texts[i] = l.text

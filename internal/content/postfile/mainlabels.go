@@ -16,9 +16,9 @@ type mainLabels struct {
 func (m mainLabels) isLabelled() bool { return m.title.role != "" || m.body.role != "" }
 
 // findMainLabels finds a draft's title and body labels. An article can use the same words as ordinary headings. So the labels count only
-// if they are at the top of the draft, or if one of them is unambiguous.
+// at the top of the draft, or if they are unambiguous.
 func findMainLabels(lines []line) (labels mainLabels) {
-	firstMatch := func(tests ...func(line) bool) line {
+	bestMatch := func(tests ...func(line) bool) line {
 		for _, test := range tests {
 			if at := slices.IndexFunc(lines, test); at >= 0 {
 				return lines[at]
@@ -26,8 +26,8 @@ func findMainLabels(lines []line) (labels mainLabels) {
 		}
 		return line{}
 	}
-	labels.body = firstMatch(isClearBodyLabel, func(l line) bool { return l.role == RoleBody })
-	labels.title = firstMatch(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.body.style }, line.isAnyTitleLabel)
+	labels.body = bestMatch(isClearBodyLabel, func(l line) bool { return l.role == RoleBody })
+	labels.title = bestMatch(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.body.style }, line.isAnyTitleLabel)
 	first := slices.IndexFunc(lines, func(l line) bool { return l.role != "" && (l == labels.title || l == labels.body) })
 	if first < 0 {
 		return mainLabels{}
@@ -41,23 +41,22 @@ func findMainLabels(lines []line) (labels mainLabels) {
 	isRepeated := labels.body.level > 0 &&
 		slices.ContainsFunc(lines, func(l line) bool { return l.label == labels.body.label && l != labels.body })
 	isUnambiguous := isClearBodyLabel(labels.body) || isPair || isRepeated || underFileName
-	// Under a title of its own, and with no topics, the text is more likely an article.
+	// A text with its own title and no topics is more likely an article.
 	opensDraft := isAtTop && (!hasOwnTitle || hasTopics)
 	if !isUnambiguous && !opensDraft {
 		return mainLabels{}
 	}
-	labels.level = max(labels.title.level, labels.body.level)
-	if labels.body.level == 0 && labels.title.level == 0 {
+	labels.level = cmp.Or(labels.body.level, labels.title.level)
+	if labels.level == 0 {
 		for _, l := range above {
 			labels.level = max(labels.level, l.level)
 		}
 	}
-	labels.level = cmp.Or(labels.body.level, labels.level)
 	return labels
 }
 
-// isClearBodyLabel reports whether a line is an unambiguous body label, such as "正文". Words such as "内容" and "文案" may be
-// ordinary headings.
+// isClearBodyLabel reports whether a line is an unambiguous body label, such as "正文" (body).
+// "内容" (content) and "文案" (copy) may be ordinary headings.
 func isClearBodyLabel(l line) bool {
 	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
 }
@@ -76,7 +75,7 @@ func (m mainLabels) looksLikeLabel(l line) bool {
 	return resembles(m.body) || resembles(m.title)
 }
 
-// dropDoubtfulLabels clears the role of each label whose position shows that it does not label a part of the post.
+// dropDoubtfulLabels clears the role of each line that has a label's words, but is in the wrong place for a label.
 func dropDoubtfulLabels(lines []line) {
 	styleCounts := map[string]int{}
 	for _, l := range lines {
@@ -84,7 +83,7 @@ func dropDoubtfulLabels(lines []line) {
 			styleCounts[l.style]++
 		}
 	}
-	var privateNote line // The heading of the private note that the line is in.
+	var privateNote line // The heading of the current private note, if any.
 	for i, l := range lines {
 		endsPrivateNote := l.level > 0 && l.level <= privateNote.level || l.isRule() || isClearBodyLabel(l) || l.role == RoleTopics
 		if endsPrivateNote {
@@ -95,12 +94,12 @@ func dropDoubtfulLabels(lines []line) {
 		}
 		next := firstText(lines[i+1:])
 		needsText := l.value == "" && l.role != RoleOmitted
-		labelsNothing := needsText && (next.isBlank() || l.role == RoleBody && (next.isAnyTitleLabel() || isClearBodyLabel(next)))
+		lacksText := needsText && (next.isBlank() || l.role == RoleBody && (next.isAnyTitleLabel() || isClearBodyLabel(next)))
 		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
-			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isTopics()))
+			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isOnlyTopics()))
 		inPrivateNote := privateNote.level > 0
 		isFileHeading := l.level == 1 && l.value == "" && !isClearBodyLabel(l) && mayNameFile(l)
-		if labelsNothing || onlyOneInStyle || inPrivateNote || isFileHeading {
+		if lacksText || onlyOneInStyle || inPrivateNote || isFileHeading {
 			lines[i].role = ""
 		} else if l.level > 0 && (l.role == RoleOmitted || l.role == roleNoteOrText || l.role == RoleCoverText) {
 			privateNote = l

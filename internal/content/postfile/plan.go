@@ -11,14 +11,14 @@ import (
 type Plan struct {
 	// Settings holds the post's arguments. "title" is plain text, and "content" holds the body when the body is the caption.
 	Settings Arguments
-	// TitleMarkup is the title as the file writes it, which a cover can show.
+	// TitleMarkup is the title with its Markdown emphasis, for the cover.
 	TitleMarkup string
 	// Markdown is the body, if it is to become cards.
 	Markdown string
 }
 
-// misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". It was meant to hide or
-// delay the note, but would be published as text.
+// misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". The author meant to
+// hide or delay the note, but the line would be published as text.
 var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
 	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 
@@ -34,14 +34,14 @@ func (f *File) CardsPlan() Plan {
 	return p
 }
 
-// Plan uses the body as the caption if the file names media, and otherwise as cards.
+// Plan returns a plan in which the body is the caption if the file names media, or else the cards.
 func (f *File) Plan() (Plan, error) {
 	if f.misplacedLine != "" {
 		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
 			"put it at the very top of the file, between two lines of ---", f.misplacedLine)
 	}
 	p := f.CardsPlan()
-	if len(listOf(p.Settings["media_paths"])) == 0 {
+	if len(asList(p.Settings["media_paths"])) == 0 {
 		return p, nil
 	}
 	body, err := markdown.Parse(f.Body)
@@ -53,7 +53,7 @@ func (f *File) Plan() (Plan, error) {
 	case len(body.Images()) > 0:
 		return Plan{}, refuse("media_paths", "is given, so the body is a caption, which cannot show %.120q; "+
 			"move that image to media_paths, or leave media_paths out to get cards", body.Images()[0])
-	case f.hasContent && text != "":
+	case f.hasContentSetting && text != "":
 		return Plan{}, refuse("content", "is given together with media_paths, so the file's body would not be posted; "+
 			"remove either content or the body")
 	case p.Settings["content"] == nil:

@@ -1,8 +1,8 @@
 // Package postfile reads a post as the user writes it: JSON, or Markdown or plain text, optionally with
 // front matter, labelled sections and private notes. It does no I/O.
 //
-// A file is divided into posts, and each post into sections, by its structure. A section that is not known
-// to be part of the post is left out, and is a problem until the caller keeps or omits it.
+// A file is divided into posts, and each post into sections. If a section may not be part of the post,
+// it is left out and reported as a problem, until the caller keeps or omits it.
 //
 // Terms used in this package:
 //   - A label is a line that names the section below it, such as "## 标题" (title) or "**正文**：" (body).
@@ -29,29 +29,29 @@ import (
 // The tool converts it to the argument's type, as it does for flags.
 type Arguments = map[string]any
 
-// Source is the text of a post file, with the options for reading it.
+// Source is a post file's text, with options for [Read].
 type Source struct {
 	Text string
-	// Dir is the folder that the file's relative paths start from.
+	// Dir is the base folder for relative paths.
 	Dir  string
 	Keys []Key
 	// Overrides take the place of the file's own settings.
 	Overrides Arguments
-	// IsFile reports whether a file exists. It distinguishes a path that contains a comma from a list of paths.
+	// IsFile helps to tell a path with a comma from a list of paths.
 	IsFile func(path string) bool
-	// IsWholePost is set if the text is a complete post, and not only the text of cards. Its first line may then be an unmarked title.
+	// IsWholePost is set if the text is a complete post, and not only cards. The first line may then be an unmarked title.
 	IsWholePost bool
-	// Pick chooses one post of a file that holds several, from 1. It is 0 if not given.
+	// Pick chooses one of several posts, counting from 1. It is 0 if not given.
 	Pick int
 	// Keep and Omit name the sections to post and to leave out, by heading or index.
 	Keep, Omit []string
 	// EarlierChoices holds the [File.Choices] of an earlier reading of the same text. Keep and Omit override them.
 	EarlierChoices map[int]bool
-	// Now decides whether a publishing time in the front matter is in the future. If Now is zero, every time counts as future.
+	// Now is compared with publishing times in the front matter. If Now is zero, they are all in the future.
 	Now time.Time
 }
 
-// Role is what a section is used for.
+// Role is a section's use.
 type Role string
 
 const (
@@ -62,7 +62,7 @@ const (
 	RoleTopics       Role = "topics"
 	RoleFirstComment Role = "first_comment"
 	RoleOmitted      Role = "omitted"
-	// RoleUndecided is for a section that is not known to be part of the post. It is left out until the caller keeps or omits it.
+	// RoleUndecided is for a section that is left out until the caller keeps or omits it.
 	RoleUndecided Role = "unsure"
 )
 
@@ -75,7 +75,7 @@ type Section struct {
 	Role Role `json:"role"`
 }
 
-// File is one post, as it was read from a post file.
+// File is one post from a post file.
 type File struct {
 	// Body is the Markdown, without the title, the topics or anything private.
 	Body string
@@ -85,15 +85,15 @@ type File struct {
 	Sections []Section
 	// Problems holds what the caller must still correct or decide. The other fields are usable even then.
 	Problems []xhs.Problem
-	// Choices has the index of each section that has been decided: true if it is kept, and false if it is omitted.
+	// Choices holds the decisions about sections, by index: true to keep, false to omit.
 	Choices map[int]bool
 
 	keys     keys
 	settings Arguments
 	// pictures holds the pictures that the draft lists separately from its body.
 	pictures []string
-	// hasContent is set if the file has a "content" setting, which gives the caption separately from the body.
-	hasContent bool
+	// hasContentSetting is set if the file gives the caption as "content", separately from the body.
+	hasContentSetting bool
 	// titleIsPlain is set if the title is not Markdown, because it came from an override or from JSON.
 	titleIsPlain bool
 	// misplacedLine is a line of the body that was meant as a setting, such as "visibility: private".
@@ -107,7 +107,7 @@ func errTooManySections() error {
 	return refuse("file", "has more than %d sections, far more than a note holds; split it into several", maxSections)
 }
 
-// Read returns an error only if the file is unusable. Smaller problems are in [File.Problems].
+// Read parses a post file. It returns an error only if the file is unusable. Smaller problems are in [File.Problems].
 func Read(s Source) (*File, error) {
 	if len(s.Text) > markdown.MaxSize {
 		return nil, refuse("file", "is larger than %d KiB, far more than a note holds; split it into several", markdown.MaxSize>>10)
@@ -137,10 +137,10 @@ func Read(s Source) (*File, error) {
 }
 
 func readDocument(text string, s Source) (document, error) {
-	inside := commentLine().ReplaceAllString(stripOuterFence(text, "json", "jsonc", ""), "")
-	if jsonStart().MatchString(inside) {
-		// Invalid JSON is an error only for a whole post. The text of cards may simply show some JSON, so it is then read as Markdown.
-		d, err := readJSON(inside, s.Keys)
+	jsonText := commentLine().ReplaceAllString(stripOuterFence(text, "json", "jsonc", ""), "")
+	if jsonStart().MatchString(jsonText) {
+		// Invalid JSON is an error only for a whole post. Cards may just quote some JSON, so their text is read as Markdown.
+		d, err := readJSON(jsonText, s.Keys)
 		if err == nil || s.IsWholePost {
 			return d, err
 		}
@@ -148,7 +148,6 @@ func readDocument(text string, s Source) (document, error) {
 	return readMarkdown(text, s)
 }
 
-// readPost returns one of the document's posts, by its number.
 func (d document) readPost(number int, s Source) (*File, error) {
 	f := &File{keys: s.Keys, settings: Arguments{}, misplacedLine: d.misplacedLine}
 	if d.hasComments {
@@ -158,11 +157,11 @@ func (d document) readPost(number int, s Source) (*File, error) {
 		return nil, err
 	}
 	f.resolvePaths(s.Dir, s.IsFile)
-	f.hasContent = f.settings["content"] != nil
+	f.hasContentSetting = f.settings["content"] != nil
 
-	choices, fileErr := d.parseChoices(listOf(f.settings[keepKey]), listOf(f.settings[omitKey]))
-	callChoices, err := d.parseChoices(s.Keep, s.Omit)
-	if err := cmp.Or(fileErr, err); err != nil {
+	choices, fileErr := d.parseChoices(asList(f.settings[keepKey]), asList(f.settings[omitKey]))
+	callChoices, callErr := d.parseChoices(s.Keep, s.Omit)
+	if err := cmp.Or(fileErr, callErr); err != nil {
 		return nil, err
 	}
 	maps.Copy(choices, s.EarlierChoices)
@@ -174,7 +173,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 			sections[i].Role = RoleOmitted
 		}
 	}
-	titles := f.readTitle(sections, textIn(s.Overrides["title"]), s.IsWholePost)
+	titles := f.readTitle(sections, asText(s.Overrides["title"]), s.IsWholePost)
 	f.readSections(sections, choices, titles, s.Dir)
 	if _, err := markdown.Parse(f.Body); err != nil {
 		return nil, refuse("file", "%v", err)
@@ -191,7 +190,8 @@ func (d document) readPost(number int, s Source) (*File, error) {
 	for name, value := range s.Overrides {
 		// Ignore empty overrides, so that an unset shell variable cannot undo visibility: private.
 		// If the override only repeats the title, keep the file's title, whose markup the cover uses.
-		if value != "" && (name != "title" || f.titleIsPlain || value != markdown.StripMarkup(f.title())) {
+		isSameTitle := name == "title" && !f.titleIsPlain && value == markdown.StripMarkup(f.title())
+		if value != "" && !isSameTitle {
 			f.settings[name], f.titleIsPlain = value, f.titleIsPlain || name == "title"
 		}
 	}
@@ -199,7 +199,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 	return f, nil
 }
 
-// HasFrontMatter reports whether a text begins with front matter that has our keys, and so is a post file.
+// HasFrontMatter reports whether a text begins with front matter that is broken or has a known key.
 func HasFrontMatter(text string, known []Key) bool {
 	entries, _, err := cutFrontMatter(markdown.NormalizeSource(text), known)
 	return err != nil || keys(known).anyIn(entries)
@@ -220,14 +220,14 @@ func (f *File) warn(id string, args ...any) {
 	f.Warnings = append(f.Warnings, messages.New(id, args...))
 }
 
-func (f *File) title() string { return textIn(f.settings["title"]) }
+func (f *File) title() string { return asText(f.settings["title"]) }
 
-func textIn(value any) string {
+func asText(value any) string {
 	text, _ := value.(string)
 	return text
 }
 
-func listOf(value any) []string {
+func asList(value any) []string {
 	if text, ok := value.(string); ok {
 		return []string{text}
 	}
@@ -246,10 +246,10 @@ func (f *File) resolvePaths(dir string, isFile func(string) bool) {
 			continue
 		}
 		if !key.IsList {
-			f.settings[key.Name] = absolute(textIn(value))
+			f.settings[key.Name] = absolute(asText(value))
 			continue
 		}
-		sources := listOf(value)
+		sources := asList(value)
 		if text, ok := value.(string); ok {
 			sources = media.SplitList(text, func(name string) bool { return isFile(absolute(name)) })
 		}

@@ -81,12 +81,12 @@ func outcome(t *testing.T, text string) (post.Post, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	get := func(key string) string { return strings.Join(listOf(p.Settings[key]), ",") }
+	get := func(key string) string { return strings.Join(asList(p.Settings[key]), ",") }
 	if p.Settings["content"] == nil {
 		p.Settings["content"] = p.cardText(t)
 	}
 	report := post.Check(post.Draft{
-		Type: "image", Title: get("title"), Content: get("content"), Tags: listOf(p.Settings["tags"]),
+		Type: "image", Title: get("title"), Content: get("content"), Tags: asList(p.Settings["tags"]),
 		Options: post.RawOptions{"visibility": {get("visibility")}, "schedule_at": {get("schedule_at")}},
 	}, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
 	if len(report.Problems) > 0 {

@@ -12,11 +12,10 @@ import (
 // document is a file divided into sections, before the caller's choices are applied.
 type document struct {
 	// posts holds the settings of each post in the file.
-	posts    [][]entry
-	sections []section
-	// hasComments is set if comments were left out.
+	posts       [][]entry
+	sections    []section
 	hasComments bool
-	// misplacedLine is the same as in [File].
+	// misplacedLine is a line of the body that was meant as a setting.
 	misplacedLine string
 }
 
@@ -28,12 +27,12 @@ func (d *document) addPost(settings []entry, sections []section) {
 	}
 }
 
-// nextFrontMatter matches the front matter that starts another post in the same file. It must have a title.
+// nextFrontMatter matches the front matter that starts another post in the same file. The front matter must have a title.
 var nextFrontMatter = xhs.Pattern(`(?i)^---\n(?:.+\n){0,10}?(?:title|标题)[ \t]*[:：].+\n(?:.+\n){0,10}?---(?:\n|$)`)
 
 func startsWithFrontMatter(lines []line) bool {
 	const longestMatch = 24 // nextFrontMatter never needs more lines than this.
-	return lines[0].text == "---" && !lines[0].isCode && nextFrontMatter().MatchString(textOfLines(lines[:min(len(lines), longestMatch)]))
+	return lines[0].text == "---" && !lines[0].isCode && nextFrontMatter().MatchString(joinLines(lines[:min(len(lines), longestMatch)]))
 }
 
 func readMarkdown(source string, s Source) (d document, err error) {
@@ -62,30 +61,34 @@ func readMarkdown(source string, s Source) (d document, err error) {
 				d.misplacedLine = l.summary()
 			}
 		}
-		if verbatim, _ := xhs.ParseBool(known.valueIn(settings, "verbatim")); verbatim {
-			d.addPost(settings, wholeBody(lines))
+		if isVerbatim, _ := xhs.ParseBool(known.valueIn(settings, "verbatim")); isVerbatim {
+			d.addPost(settings, asOneSection(lines))
 			return d, nil
 		}
-		text, numbers, hasMore = textOfLines(lines[end:]), numbers[end:], end < len(lines)
+		text, numbers, hasMore = joinLines(lines[end:]), numbers[end:], end < len(lines)
 		if len(d.posts) > maxSections {
 			return d, errTooManySections()
 		}
-		isArticle := post.ParseType(cmp.Or(textIn(s.Overrides["type"]), known.valueIn(settings, "type"))) == post.Article
-		dropDoubtfulLabels(lines[:end])
+		isArticle := post.ParseType(cmp.Or(asText(s.Overrides["type"]), known.valueIn(settings, "type"))) == post.Article
+		lines = lines[:end]
+		dropDoubtfulLabels(lines)
 		if isArticle {
-			dropChapterLabels(lines[:end], cmp.Or(textIn(s.Overrides["title"]), known.valueIn(settings, "title")))
+			dropChapterLabels(lines, cmp.Or(asText(s.Overrides["title"]), known.valueIn(settings, "title")))
 		}
-		starts := postStarts(lines[:end], isArticle)
-		if at := headingAfterPreamble(lines[:end]); isArticle && !hasTitle && len(starts) < 2 && at > 0 {
-			d.addPost(settings, append(preambleSections(lines[:at]), splitSections(lines[at:end], false)...))
+		starts := postStarts(lines, isArticle)
+		if at := headingAfterPreamble(lines); isArticle && !hasTitle && len(starts) < 2 && at > 0 {
+			d.addPost(settings, append(preambleSections(lines[:at]), splitSections(lines[at:], firstLineIsText)...))
 		} else {
-			d.addPosts(settings, lines[:end], starts, s.IsWholePost && !hasTitle)
+			d.addPosts(settings, lines, starts, s.IsWholePost && !hasTitle)
 		}
 	}
 	return d, nil
 }
 
-func wholeBody(lines []line) []section {
+// firstLineIsText tells splitSections that an unmarked first line is never the title.
+const firstLineIsText = false
+
+func asOneSection(lines []line) []section {
 	first := firstText(lines)
 	if first.isBlank() {
 		return nil
@@ -93,13 +96,13 @@ func wholeBody(lines []line) []section {
 	return []section{{Section: Section{Heading: first.summary(), Line: first.number, Role: RoleBody}, lines: lines}}
 }
 
-// addPosts adds a post for each line index in starts. Text above the first of several posts belongs to none of them.
+// addPosts adds a post for each line index in starts. Body text above the first of several posts is omitted.
 func (d *document) addPosts(settings []entry, lines []line, starts []int, firstLineMayBeTitle bool) {
 	if len(starts) < 2 {
 		d.addPost(settings, splitSections(lines, firstLineMayBeTitle))
 		return
 	}
-	for _, s := range splitSections(lines[:starts[0]], false) {
+	for _, s := range splitSections(lines[:starts[0]], firstLineIsText) {
 		if s.Role == RoleBody || s.Role == RoleUndecided || s.Role == roleHeading {
 			s.Role = RoleOmitted
 		}
@@ -137,33 +140,34 @@ func postStarts(lines []line, isArticle bool) []int {
 		return l.role == RoleBody && l.style == labels.body.style && isClearBodyLabel(l) == isClearBodyLabel(labels.body)
 	})
 	titles := indexesOf(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.title.style })
-	topics := indexesOf(func(l line) bool { return l.isTopics() && l.hasManyTopics() })
+	topics := indexesOf(func(l line) bool { return l.isOnlyTopics() && l.hasManyTopics() })
 	numbered := indexesOf(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
-	// Numbered headings may be the chapters of one post. That requires a title above them, and either exactly one line of topics or, in
-	// a long article, none.
+	// Numbered headings may be the chapters of one post. Then a title is above them, and the file has one line of topics.
+	// A long article may have none.
 	areChapters := !mayNameFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
 	switch {
 	case len(numbered) > 1 && (len(bodies) > 1 || labels.body.role == "" && !areChapters):
 		return numbered
 	case len(bodies) > 1:
-		return startsAround(lines, bodies, titles)
+		return startsFromLandmarks(lines, bodies, titles)
 	case len(bodies) == 1:
 		return nil
 	case len(titles) > 1 && len(topics) > 1:
 		titles = slices.DeleteFunc(titles, func(i int) bool { return lines[i].name != labels.title.name })
-		return startsAround(lines, titles, titles)
+		return startsFromLandmarks(lines, titles, titles)
 	}
-	return startsAround(lines, topics, nil)
+	return startsFromLandmarks(lines, topics, nil)
 }
 
-// startsAround returns where each post starts. landmarks holds the index of one line in each post, such as its body label. A post starts
-// at its heading if the posts have headings of one level, and otherwise at its title label or body label.
-func startsAround(lines []line, landmarks, titles []int) (starts []int) {
+// startsFromLandmarks returns where each post starts. A landmark is the index of one line in each post, such as the body label.
+// If the posts have headings of one level, they start there. Otherwise they start at a title label or body label.
+func startsFromLandmarks(lines []line, landmarks, titles []int) (starts []int) {
 	if len(landmarks) < 2 {
 		return nil
 	}
 	first := lines[landmarks[0]]
-	for level := 1; level <= 6 && (first.level == 0 || level < first.level); level++ {
+	const deepestHeading = 6
+	for level := 1; level <= deepestHeading && (first.level == 0 || level < first.level); level++ {
 		starts = nil
 		from := 0
 		for _, landmark := range landmarks {

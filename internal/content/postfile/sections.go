@@ -10,7 +10,7 @@ type section struct {
 	// head is the line that labels the section, if it has a label. lines holds the section's other lines.
 	head  line
 	lines []line
-	// postNumber is the number of the post that the section belongs to, or 0 if all of the file's posts share it.
+	// postNumber says which post has the section, from 1. It is 0 if all posts share the section.
 	postNumber int
 	// isPlain is set if the text is not Markdown.
 	isPlain bool
@@ -31,18 +31,17 @@ func (s section) isEmpty() bool {
 // splitter divides the lines of one post into sections.
 type splitter struct {
 	mainLabels
-	sections []section
-	// firstLineMayBeTitle is set if an unmarked first line may be the title.
+	sections            []section
 	firstLineMayBeTitle bool
 	// isBodyOpen is set while text without a label belongs to the body.
 	isBodyOpen  bool
 	bodyHasText bool
-	// topicsFound is set once topics have been read, or if the draft has a label for them.
+	// topicsFound is set after the first topics, or if the draft has a topics label.
 	topicsFound bool
-	// lastBareTopics is the number of the last line that has several topics, no other text and no topics label above it.
-	lastBareTopics int
-	// lastAnyTopics is the number of the last line that has several topics, even after a label or other text.
-	lastAnyTopics int
+	// lastBareTopicsAt is the number of the last line that has only topics (two or more), and follows no topics label.
+	lastBareTopicsAt int
+	// lastTopicsAt is the number of the last line that has several topics, even after a label or other text.
+	lastTopicsAt int
 }
 
 func splitSections(lines []line, firstLineMayBeTitle bool) []section {
@@ -78,11 +77,11 @@ func (s *splitter) findTopics(lines []line) {
 	var previous line
 	for _, l := range lines {
 		s.topicsFound = s.topicsFound || l.role == RoleTopics && s.looksLikeLabel(l)
-		if l.isTopics() && l.hasManyTopics() && previous.role != RoleTopics {
-			s.lastBareTopics = l.number
+		if l.isOnlyTopics() && l.hasManyTopics() && previous.role != RoleTopics {
+			s.lastBareTopicsAt = l.number
 		}
 		if l.hasManyTopics() {
-			s.lastAnyTopics = l.number
+			s.lastTopicsAt = l.number
 		}
 		if l.isText() {
 			previous = l
@@ -103,10 +102,9 @@ func (s *splitter) read(l, previous line, rest []line) {
 }
 
 func (s *splitter) readLabelLine(l line, role Role) {
-	shown := l
-	shown.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
-	if role == RoleUndecided && l.level > 0 {
-		shown = l
+	shown := l // An undecided heading is shown whole. Other labels are shown without their value.
+	if role != RoleUndecided || l.level == 0 {
+		shown.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
 	}
 	s.sections = append(s.sections, section{Section: Section{Heading: shown.summary(), Line: l.number, Role: role}, head: l})
 	// If the draft has no body label, the body starts after the title.
@@ -126,7 +124,7 @@ func (s *splitter) readLabelLine(l line, role Role) {
 	}
 }
 
-// readTextLine adds a line that is not a label, and starts a section for it if it needs one.
+// readTextLine adds a line that is not a label. It starts a new section if needed.
 func (s *splitter) readTextLine(l, previous line, rest []line) {
 	role, isNew := s.textRole(l, previous, rest)
 	if isNew {
@@ -139,13 +137,13 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 	if role == RoleBody {
 		s.bodyHasText = true
 	}
-	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopics && l.hasManyTopics() && !l.isTopics()
+	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopicsAt && l.hasManyTopics() && !l.isOnlyTopics()
 	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
 		s.isBodyOpen = false
 	}
 }
 
-// textRole returns the role of a line that is not a label, and whether it starts a section.
+// textRole returns the role of a line that is not a label, and whether the line starts a section. It may also close the body.
 func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew bool) {
 	current := s.current()
 	afterFence := previous.inCopyFence && !l.inCopyFence
@@ -157,7 +155,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	case s.startsTopics(l, previous, rest):
 		return RoleTopics, true
 	case current.Role == RoleBody && afterFence:
-		// The body was inside a copy fence, so it ends with the fence.
+		// The body was inside a copy fence, so the body ends here.
 		s.isBodyOpen = false
 	case current.Role == RoleBody && s.isBodyOpen, current.Role == RoleUndecided && (!previous.isRule() || !s.isBodyOpen):
 		return current.Role, false
@@ -166,7 +164,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 			return current.Role, false
 		}
 		if current.head.value != "" && !l.startsParagraph && s.bodyHasText {
-			return RoleUndecided, true // It may continue the private note on the line above.
+			return RoleUndecided, true // The line may continue the private note on the line above.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !afterFence
@@ -175,7 +173,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 		return roleFirstLine, true
 	case s.isBodyOpen:
 		return RoleBody, current.Role != RoleBody
-	case !s.isLabelled() && followsPost && isClosing(l, previous, rest):
+	case !s.isLabelled() && followsPost && isClosingLine(l, previous, rest):
 		return RoleBody, current.Role != RoleBody
 	}
 	return RoleUndecided, true
@@ -211,45 +209,46 @@ func (s *splitter) continuesTitles(current section, l, previous line) bool {
 	return !afterList && l.style == "" && (!s.isBodyOpen || inParagraphUnderHeading)
 }
 
-// startsTopics reports whether a line begins the post's topics. Hashtags that a sentence introduces as examples do not count, and neither
-// does a single hashtag that is used as a heading.
+// startsTopics reports whether a line begins the post's topics. Two cases do not count:
+// examples after a colon, and a single topic that is used as a heading.
 func (s *splitter) startsTopics(l, previous line, rest []line) bool {
-	if !l.isTopics() || s.current().Role != RoleBody && !s.isBodyOpen && s.topicsFound {
+	isOutsideBody := s.current().Role != RoleBody && !s.isBodyOpen
+	if !l.isOnlyTopics() || isOutsideBody && s.topicsFound {
 		return false
 	}
 	next := firstText(rest)
 	followsColon := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
 	endsSection := next.isBlank() || next.role != "" || s.looksLikeLabel(next)
-	return endsSection || !followsColon && (l.hasManyTopics() || next.isTopics())
+	return endsSection || !followsColon && (l.hasManyTopics() || next.isOnlyTopics())
 }
 
 func continuesTopics(current section, l, previous line, rest []line) bool {
-	hasHashtags := func(l line) bool { return l.isTopics() || l.style != "" && line{text: l.value}.isTopics() }
+	hasTopics := func(l line) bool { return l.isOnlyTopics() || l.style != "" && line{text: l.value}.isOnlyTopics() }
 	next := firstText(rest)
 	switch {
 	case previous.isRule() && !current.isEmpty():
 		return false
-	case hasHashtags(l):
+	case hasTopics(l):
 		return true
 	case current.head.role == "" || current.head.value != "":
 		return false
-	case l.style != "" && l.value == "" && hasHashtags(next):
-		return true // The line names a group of topics, which is on the next line.
+	case l.style != "" && l.value == "" && hasTopics(next):
+		return true // The line names the group of topics on the next line.
 	}
 	words := listItem().ReplaceAllString(l.text, "")
-	if (line{text: words}).isTopics() {
+	if (line{text: words}).isOnlyTopics() {
 		return true
 	}
 	// Topics may also be written without #, right below the label or as a list.
 	isListItem, isProse := words != l.text, strings.ContainsAny(words, "。：:（|")
-	return (current.isEmpty() || isListItem) && !isProse && !hasHashtags(next)
+	return (current.isEmpty() || isListItem) && !isProse && !hasTopics(next)
 }
 
 // maxClosingLines is the number of lines, such as thanks or a question, that may follow the topics of an unlabelled draft.
 const maxClosingLines = 3
 
-// isClosing reports whether a line after the topics is one of a few plain lines that close the post.
-func isClosing(l, previous line, rest []line) bool {
+// isClosingLine reports whether a line after the topics is one of a few plain lines that close the post.
+func isClosingLine(l, previous line, rest []line) bool {
 	count := 1
 	for _, next := range rest {
 		if next.role != "" || next.level > 0 || next.isRule() || count > maxClosingLines {

@@ -29,8 +29,8 @@ func wantReading(t *testing.T, s Source, want reading) *File {
 		t.Fatal(err)
 	}
 	got := reading{
-		Title: f.title(), Body: f.Body, Topics: strings.Join(listOf(f.settings["tags"]), " "), Subtitle: textIn(f.settings["subtitle"]),
-		CoverText: textIn(f.settings["cover_text"]), FirstComment: textIn(f.settings["first_comment"]),
+		Title: f.title(), Body: f.Body, Topics: strings.Join(asList(f.settings["tags"]), " "), Subtitle: asText(f.settings["subtitle"]),
+		CoverText: asText(f.settings["cover_text"]), FirstComment: asText(f.settings["first_comment"]),
 	}
 	if len(f.Problems) > 0 {
 		got.Problems = xhs.Invalid(f.Problems...).Error()

@@ -12,20 +12,20 @@ import (
 const (
 	// fileWords matches the words that authors use to name a draft, as in "小红书文案" or "发布稿".
 	fileWords = `(?:小红书|xiaohongshu|xhs|rednote|文案|草稿|初稿|终稿|待发|发布|稿|笔记|帖子|图文|内容|推广|种草|版|draft|post|copy)+`
-	// postNumber matches the number of one post among several: "第一篇", "版本2" or "post 3".
-	postNumber = `第 ?` + numeral + ` ?篇|(?:笔记|文案|帖子|版本|post) ?` + numeral + `(?:[^\pL\d]|$)`
+	// postOrdinal matches the number of one post among several: "第一篇", "版本2" or "post 3".
+	postOrdinal = `第 ?` + numeral + ` ?篇|(?:笔记|文案|帖子|版本|post) ?` + numeral + `(?:[^\pL\d]|$)`
 	// optionPrefix matches the prefix of a candidate title: "方案一：" or "**推荐**：".
 	optionPrefix = `[\s*#【\p{So}\x{fe0f}-]*(?:(?:方案|选项|备选|标题|版本|option) ?` + numeral +
 		`|推荐|首选|备选)\**(?:[（(][^)）]*[)）])?\**(?:[:：】]\**\s*|$)`
 )
 
 var (
-	// onlyFileName matches the [letters] of a heading that only names the file, and so is certainly not a title: "小红书文案".
-	onlyFileName = xhs.Pattern(`^(?:` + fileWords + `|` + postNumber + `)+$`)
-	// fileName matches a heading that may name the file but may also be a title: "咖啡探店 | 小红书文案".
-	fileName = xhs.Pattern(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
+	// surelyFileName matches the [foldName] of a heading that names the file, and cannot be a title: "小红书文案".
+	surelyFileName = xhs.Pattern(`^(?:` + fileWords + `|` + postOrdinal + `)+$`)
+	// maybeFileName matches a heading that may name the file but may also be a title: "咖啡探店 | 小红书文案".
+	maybeFileName = xhs.Pattern(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
 	// numberedPost matches a heading that starts with a post's number: "## 第一篇：周末去哪".
-	numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:小红书)?(?:` + postNumber + `)`)
+	numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:小红书)?(?:` + postOrdinal + `)`)
 
 	// optionLabel matches the words that number a candidate title, such as "**选项一（推荐）：**".
 	optionLabel = xhs.Pattern(`(?i)^` + optionPrefix)
@@ -33,7 +33,7 @@ var (
 	aroundTitle = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
 	// remark matches a line that comments on the line above it: an indented list item, a quote, or text in parentheses.
 	remark = xhs.Pattern(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
-	// notTitle matches a first line that is body text rather than a title. It ends in punctuation such as a comma or a full stop, or it
+	// notTitle matches a first line that is body text. Such a line ends in a mark such as a comma or a full stop, or
 	// starts a list, quote, table, image, code block or formula.
 	notTitle = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
 )
@@ -41,11 +41,11 @@ var (
 // mayNameFile reports whether a heading may name the file or one of its posts, as in "# 小红书文案（待发）" or "## 第一篇".
 func mayNameFile(l line) bool {
 	return l.level > 0 &&
-		(onlyFileName().MatchString(letters(l.text)) || fileName().MatchString(l.text) || numberedPost().MatchString(l.text))
+		(surelyFileName().MatchString(foldName(l.text)) || maybeFileName().MatchString(l.text) || numberedPost().MatchString(l.text))
 }
 
 // mayBeTitle reports whether a line is the post's first line and looks like a title.
-// A line that is over the title limit must also be followed by a blank line.
+// A line of up to twice the title limit also counts, if it is not a sentence and a blank line follows.
 func (s *splitter) mayBeTitle(l line, rest []line) bool {
 	hasTitle := slices.ContainsFunc(s.sections, func(s section) bool {
 		return s.Role == roleFirstLine || s.Role == roleHeading && !mayNameFile(s.lines[0])
@@ -68,6 +68,7 @@ func bareTitle(text string) string {
 	return text
 }
 
+// titles returns the section's candidate titles, without remarks or lead-ins that end in a colon.
 func (s section) titles() (titles []string) {
 	isQuoted := strings.HasPrefix(firstText(s.lines).text, ">")
 	for _, l := range s.content() {
@@ -91,22 +92,22 @@ func (s section) titles() (titles []string) {
 	return titles
 }
 
-// titleSources lists the sections that can hold the title, best first.
-var titleSources = []func(section) bool{
+// titleTests holds a test for each kind of section that can have the title, best first.
+var titleTests = []func(section) bool{
 	func(s section) bool { return s.Role == RoleTitle },
 	func(s section) bool { return s.Role == roleAltTitle },
 	func(s section) bool { return s.Role == roleHeading && !mayNameFile(s.lines[0]) },
 	func(s section) bool { return s.Role == RoleCoverText && strings.HasSuffix(s.head.name, "标题") },
 	func(s section) bool {
-		return s.Role == roleFirstLine || s.Role == roleHeading && !onlyFileName().MatchString(letters(s.lines[0].text))
+		return s.Role == roleFirstLine || s.Role == roleHeading && !surelyFileName().MatchString(foldName(s.lines[0].text))
 	},
 }
 
-// titleCandidates returns the titles from the first of [titleSources] that has any. isSource is that entry of the list.
-func titleCandidates(sections []section) (candidates []string, isSource func(section) bool) {
-	for _, isSource := range titleSources {
+// titleCandidates finds the first test in [titleTests] that gives any titles. It returns the titles and the test.
+func titleCandidates(sections []section) (candidates []string, givesTitle func(section) bool) {
+	for _, givesTitle := range titleTests {
 		for _, s := range sections {
-			if !isSource(s) {
+			if !givesTitle(s) {
 				continue
 			}
 			for _, title := range s.titles() {
@@ -116,7 +117,7 @@ func titleCandidates(sections []section) (candidates []string, isSource func(sec
 			}
 		}
 		if len(candidates) > 0 {
-			return candidates, isSource
+			return candidates, givesTitle
 		}
 	}
 	return nil, func(section) bool { return false }
@@ -126,17 +127,17 @@ func sameTitle(a, b string) bool {
 	return b != "" && markdown.StripMarkup(a) == markdown.StripMarkup(b)
 }
 
-// readTitle sets the title, or reports why it cannot. It gives a final role to each section that might have held the title. It returns
-// all the titles that it saw: the candidates, the front matter's title and the override.
+// readTitle sets the title, or reports why it cannot. Each section that could have the title gets its final role.
+// The result lists the candidates, the front matter's title and the override.
 func (f *File) readTitle(sections []section, override string, isWholePost bool) []string {
-	ownTitle := f.title()
-	hasGivenTitle := override != "" || ownTitle != ""
-	candidates, isSource := titleCandidates(sections)
+	fileTitle := f.title()
+	hasGivenTitle := override != "" || fileTitle != ""
+	candidates, givesTitle := titleCandidates(sections)
 	var problems []xhs.Problem
 	for i, s := range sections {
 		role, text := RoleOmitted, firstText(s.lines).text
 		switch {
-		case s.Role == roleFirstLine && titleLength(text) > post.TitleLimit && isSource(s):
+		case s.Role == roleFirstLine && titleLength(text) > post.TitleLimit && givesTitle(s):
 			role = RoleTitle
 			problems = append(problems, xhs.Problemf("title", "is missing, and the first line “%s” is too long for a title (length %d, "+
 				"limit %d); give a shorter title, and add keep_sections: %d if the line is part of the text",
@@ -144,16 +145,16 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 			if override != "" {
 				role = RoleOmitted
 			}
-		case s.Role == roleFirstLine && (!isSource(s) || hasGivenTitle && !sameTitle(bareTitle(text), override)):
+		case s.Role == roleFirstLine && (!givesTitle(s) || hasGivenTitle && !sameTitle(bareTitle(text), override)):
 			role = RoleBody
 		case s.Role == roleHeading && mayNameFile(s.lines[0]):
-			if isSource(s) {
+			if givesTitle(s) {
 				problems = append(problems,
 					xhs.Problemf("title", "is missing, and the heading “%s” may be just the draft's name; give the title", bareTitle(text)))
 			}
-		case s.Role == roleHeading && isSource(s) && ownTitle != "" && !sameTitle(bareTitle(text), ownTitle):
+		case s.Role == roleHeading && givesTitle(s) && fileTitle != "" && !sameTitle(bareTitle(text), fileTitle):
 			role = RoleBody
-		case isSource(s) && (s.Role != RoleCoverText || !hasGivenTitle):
+		case givesTitle(s) && (s.Role != RoleCoverText || !hasGivenTitle):
 			role = RoleTitle
 			f.titleIsPlain = s.isPlain
 			if s.Role == roleHeading && s.lines[0].level == 1 && f.Heading == "" {
@@ -164,12 +165,12 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 		}
 		sections[i].Role = role
 	}
-	chosen := slices.IndexFunc(candidates, func(title string) bool { return sameTitle(title, override) || sameTitle(title, ownTitle) })
+	chosen := slices.IndexFunc(candidates, func(title string) bool { return sameTitle(title, override) || sameTitle(title, fileTitle) })
 	switch {
-	case ownTitle != "" && (chosen < 0 || ownTitle != markdown.StripMarkup(ownTitle) || !sameTitle(candidates[chosen], ownTitle)):
+	case fileTitle != "" && (chosen < 0 || fileTitle != markdown.StripMarkup(fileTitle) || !sameTitle(candidates[chosen], fileTitle)):
 		// Keep the front matter's title. It matches no candidate, or it has its own markup.
 	case chosen >= 0:
-		f.settings["title"] = candidates[chosen] // It has the markup that the cover uses.
+		f.settings["title"] = candidates[chosen] // The candidate has the markup for the cover.
 	case hasGivenTitle:
 		// The override is applied later, by [document.readPost].
 	case len(candidates) > 1:
@@ -183,5 +184,5 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 		f.Problems = append(f.Problems,
 			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
 	}
-	return append(candidates, ownTitle, override)
+	return append(candidates, fileTitle, override)
 }

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// IsVerbatim reports whether the arguments say that their title and content are as the site stores them.
+// IsVerbatim reports whether the title and content are marked as exact copies from the site.
 func IsVerbatim(arguments Arguments) bool {
 	on, _ := xhs.ParseBool(fmt.Sprint(arguments["verbatim"]))
 	return on
@@ -47,19 +47,19 @@ type textLayout struct {
 	tags          []string
 }
 
-// plainName matches a topic name that is not split or changed when a topic list is parsed.
-var plainName = xhs.Pattern(`^[\pL\pN]+$`)
+// plainTopic matches a topic name that stays unchanged when a list of topics is parsed.
+var plainTopic = xhs.Pattern(`^[\pL\pN]+$`)
 
 // Format returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
-// The note's text goes in the file's body, unless part of it would be parsed there as markup or a label.
+// The note's text goes in the file's body, unless the parser would then change the text.
 func Format(n Note) (file string, problems []xhs.Problem) {
 	options := post.RawOptions{"mentions": n.Mentions}
 	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Options: options, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
-	text, closing := post.CutClosingTopics(n.Text)
-	hasUnusualName := slices.ContainsFunc(closing, func(name string) bool { return !plainName().MatchString(name) })
+	text, endTopics := post.CutClosingTopics(n.Text)
+	hasUnusualName := slices.ContainsFunc(endTopics, func(name string) bool { return !plainTopic().MatchString(name) })
 	if text != "" && !hasUnusualName {
-		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: closing}, textLayout{content: text, tags: closing})
+		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: endTopics}, textLayout{content: text, tags: endTopics})
 	}
 	// Use the first layout that parses back to the same note.
 	for _, layout := range layouts {
@@ -72,26 +72,26 @@ func Format(n Note) (file string, problems []xhs.Problem) {
 }
 
 func (n Note) write(layout textLayout) string {
-	var head strings.Builder
-	set := func(key, value string) { head.WriteString(settingLine(key, value)) }
+	var header strings.Builder
+	set := func(key, value string) { header.WriteString(settingLine(key, value)) }
 	set("title", quote(n.Title))
 	set("type", string(n.Type))
-	set("tags", quoteAll(layout.tags))
-	head.WriteString(visibilityLines(n.Visibility, n.ScheduledAt))
+	set("tags", yamlList(layout.tags))
+	header.WriteString(visibilityLines(n.Visibility, n.ScheduledAt))
 	set("declaration", string(n.Declaration))
 	if n.Original {
 		set("original", "true")
 	}
-	set("mentions", quoteAll(n.Mentions))
-	set("media_paths", quoteAll(n.MediaPaths))
+	set("mentions", yamlList(n.Mentions))
+	set("media_paths", yamlList(n.MediaPaths))
 	set("cover", quote(n.Cover))
 	set("backup_of_note", quote(n.ID))
 	set("verbatim", "true")
 	set("content", quote(layout.content))
 	if layout.body == "" {
-		return "---\n" + head.String() + "---\n"
+		return "---\n" + header.String() + "---\n"
 	}
-	return "---\n" + head.String() + "---\n\n" + layout.body + "\n"
+	return "---\n" + header.String() + "---\n\n" + layout.body + "\n"
 }
 
 func settingLine(key, value string) string {
@@ -111,7 +111,7 @@ func visibilityLines(visibility post.Visibility, scheduledAt time.Time) string {
 
 var visibilityLinesPattern = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
 
-// WithVisibility returns a file that [Format] made, with another visibility and scheduled time.
+// WithVisibility changes the visibility and scheduled time in a file from [Format].
 func WithVisibility(file string, visibility post.Visibility, scheduledAt time.Time) string {
 	at := visibilityLinesPattern().FindStringIndex(file)
 	if at == nil {
@@ -120,7 +120,6 @@ func WithVisibility(file string, visibility post.Visibility, scheduledAt time.Ti
 	return file[:at[0]] + visibilityLines(visibility, scheduledAt) + file[at[1]:]
 }
 
-// parsesAs reports whether parsing a file gives the post's title, text and topics.
 func parsesAs(text string, p post.Post) bool {
 	f, err := Read(Source{Text: text, Keys: writtenKeys, IsWholePost: true})
 	if err != nil || f.title() != p.Title {
@@ -133,13 +132,13 @@ func parsesAs(text string, p post.Post) bool {
 	if err != nil {
 		return false
 	}
-	draft := post.Draft{Content: textIn(plan.Settings["content"]), Tags: listOf(plan.Settings["tags"]), Verbatim: true}
+	draft := post.Draft{Content: asText(plan.Settings["content"]), Tags: asList(plan.Settings["tags"]), Verbatim: true}
 	got := post.Check(draft, time.Time{}).Post
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
-// quoteEscaper escapes the marks that would open a comment or code even inside quotes. It also escapes U+FFFD, which would look like an
-// encoding error.
+// quoteEscaper escapes the marks that would open a comment or code, even inside quotes.
+// It also escapes U+FFFD, which [Read] treats as an encoding error.
 var quoteEscaper = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )
@@ -152,12 +151,13 @@ func quote(text string) string {
 	if strings.TrimFunc(text, unicode.IsSpace) != text {
 		// Leading or trailing whitespace survives parsing only if the text begins with an escape.
 		first, size := utf8.DecodeRuneInString(text)
-		return fmt.Sprintf(`"\U%08x`, first) + quoteEscaper.Replace(strconv.QuoteToGraphic(text[size:]))[1:]
+		quotedRest := quoteEscaper.Replace(strconv.QuoteToGraphic(text[size:]))
+		return fmt.Sprintf(`"\U%08x`, first) + strings.TrimPrefix(quotedRest, `"`)
 	}
 	return quoteEscaper.Replace(strconv.QuoteToGraphic(text))
 }
 
-func quoteAll(texts []string) string {
+func yamlList(texts []string) string {
 	if len(texts) == 0 {
 		return ""
 	}
