@@ -12,8 +12,9 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// AwaitChallengePassed shows the page to the user and waits until they pass the site's challenge, or [Page.Finished] reports true.
-// A challenge that was passed redirects to the return path in its URL, so arriving at any other path is an error.
+// AwaitChallengePassed shows the page to the user and waits until the user passes the site's challenge, such as a captcha.
+// If [Page.Finished] is set, it waits for that instead. A challenge's URL holds a return path, to which the site redirects
+// after a pass. Arriving at any other path is an error.
 func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
@@ -24,25 +25,26 @@ func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	}
 	// After a refused request, the page redirects to the challenge page only a moment later, if at all.
 	// So the wait cannot end until the challenge page has been seen.
-	sawChallenge, returnTo := false, ""
+	sawChallenge, returnPath := false, ""
 	var returnLoad loadCheck
 	return p.Await(ctx, func() (bool, error) {
 		address := p.URL()
 		failure := wire.FailureOfURL(address)
 		if xhs.ReasonOf(failure) == xhs.ReasonChallenge {
-			sawChallenge, returnTo = true, cmp.Or(wire.ReturnPath(address), returnTo)
+			sawChallenge, returnPath = true, cmp.Or(wire.ReturnPath(address), returnPath)
 		}
-		if !sawChallenge || failure != nil || !IsAllowedURL(address) || p.Document().Status != http.StatusOK {
+		isNormalPage := failure == nil && IsAllowedURL(address) && p.Document().Status == http.StatusOK
+		if !sawChallenge || !isNormalPage {
 			return false, nil
 		}
-		if returnTo != "" && path.Clean(address.Path) != returnTo {
+		if returnPath != "" && path.Clean(address.Path) != returnPath {
 			return false, wire.ErrChallenge()
 		}
 		return returnLoad.succeeded(p), nil
 	})
 }
 
-// loadCheck tracks the current document and when it became ready, to decide whether it loaded without a warning.
+// loadCheck decides, over repeated polls, whether the current document loaded without a warning.
 type loadCheck struct {
 	documentStart browser.Mark
 	readyAt       time.Time

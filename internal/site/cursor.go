@@ -11,10 +11,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxLists is the number of lists of one kind that stay in memory after their browser page has closed.
-const maxLists = 12
+const (
+	// maxLists is the number of recent lists that a [Cursors] keeps.
+	maxLists     = 12
+	listIDLength = 10
+)
 
-// Cursors issues and resolves pagination cursors for the recent lists of one kind.
+// Cursors issues and resolves pagination cursors for the recent lists of one kind. A cursor is "<list id>.<offset>".
 type Cursors[T any] struct {
 	mu     sync.Mutex
 	recent []cursorList[T]
@@ -24,8 +27,8 @@ type cursorList[T any] struct {
 	id    string
 	query string
 	list  *List[T]
-	// except holds the keys of the items that the caller was shown before this list was opened. Every page leaves them out.
-	except []string
+	// shownKeys identifies the items that the caller saw before this list was opened. Those items are left out.
+	shownKeys []string
 }
 
 // Page returns the next part of the list that window.Cursor refers to. Without a cursor, it calls open to start a new list.
@@ -38,7 +41,7 @@ func (c *Cursors[T]) Page(
 		return xhs.Page[T]{}, err
 	}
 	isSelected := func(item T) bool {
-		return !slices.Contains(entry.except, entry.list.Key(item)) && (wanted == nil || wanted(item))
+		return !slices.Contains(entry.shownKeys, entry.list.Key(item)) && (wanted == nil || wanted(item))
 	}
 	page, err := entry.list.Select(ctx, p, offset, window, isSelected)
 	if page.HasMore {
@@ -48,9 +51,8 @@ func (c *Cursors[T]) Page(
 }
 
 func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List[T], error)) (entry cursorList[T], offset int, err error) {
-	cursor := window.Cursor
-	if cursor == "" {
-		entry = cursorList[T]{id: rand.Text()[:10], query: query, except: window.Except}
+	if window.Cursor == "" {
+		entry = cursorList[T]{id: rand.Text()[:listIDLength], query: query, shownKeys: window.Except}
 		entry.list, err = open()
 		if err == nil {
 			c.mu.Lock()
@@ -62,12 +64,12 @@ func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	id, position, _ := strings.Cut(cursor, ".")
-	offset, err = strconv.Atoi(position)
+	id, offsetText, _ := strings.Cut(window.Cursor, ".")
+	offset, err = strconv.Atoi(offsetText)
 	i := slices.IndexFunc(c.recent, func(entry cursorList[T]) bool { return entry.id == id })
 	switch {
 	case err != nil || offset < 0:
-		return entry, 0, ErrNotACursor(cursor)
+		return entry, 0, ErrNotACursor(window.Cursor)
 	case i < 0:
 		return entry, 0, ErrCursorGone()
 	case c.recent[i].query != query || offset > len(c.recent[i].list.Items):

@@ -23,15 +23,15 @@ const (
 const screenshotFile, pageTextFile = "screenshot.jpg", "page.txt"
 
 // Unexpected returns the error for a page that does not match the [Table]. It also saves evidence: a screenshot and a page outline.
-// id is a format string, as in [messages.New]. Text from the user or the page may appear only in args.
-func (p *Page) Unexpected(ctx context.Context, step messages.Text, id string, args ...any) *xhs.Error {
+// Text from the user or the page may appear only in args, never in format.
+func (p *Page) Unexpected(ctx context.Context, step messages.Text, format string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if control, ok := arg.(Control); ok {
 			args[i] = p.env.Table.withEntryNames(describeControl(control), control)
 		}
 	}
-	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", step, messages.New(id, args...)).
+	e := xhs.Errorf(xhs.SiteChanged, "while %s: %s", step, messages.New(format, args...)).
 		Then("The site may have changed. The saved screenshot shows what the page had instead.")
 	e.Context.Step = step.Shareable()
 	p.addEvidence(ctx, e)
@@ -76,7 +76,7 @@ func (p *Page) addEvidence(ctx context.Context, e *xhs.Error) {
 	}
 }
 
-// capture saves a screenshot and two outlines of the page in a new folder, and returns the folder's path.
+// capture saves a screenshot, the page's text and a shareable outline in a new folder, and returns the folder's path.
 func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), captureTimeout)
 	defer cancel()
@@ -91,8 +91,8 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	defer PruneCaptures(root)
 
 	parts, outlineErr := p.Outline(ctx)
-	exchanges := p.ExchangesSince(0)
-	snapshot := pageSnapshot{p.URL(), parts, exchanges[max(0, len(exchanges)-maxOutlineExchanges):]}
+	exchanges := p.ExchangesSince(allTraffic)
+	snapshot := pageSnapshot{address: p.URL(), parts: parts, exchanges: exchanges[max(0, len(exchanges)-maxOutlineExchanges):]}
 	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {
@@ -107,7 +107,7 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	)
 }
 
-// PruneCaptures deletes all but the newest captures in root. Capture names sort by time.
+// PruneCaptures deletes all but the newest captures in root. Capture names sort by time. Errors are ignored: the next call tries again.
 func PruneCaptures(root string) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries[:max(0, len(entries)-maxCaptures)] {

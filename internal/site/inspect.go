@@ -19,14 +19,14 @@ const (
 	Found EntryState = "found"
 	// Missing means that the entry was not found on a page that must have it.
 	Missing EntryState = "missing"
-	// NotChecked means that the entry was not seen, and that no inspected page had to show it.
+	// NotChecked means that no inspected page had the entry, and none had to.
 	// Examples are error texts, and the form that appears only after an upload.
 	NotChecked EntryState = "not_met"
 )
 
 // Entry is the result of an inspection for one entry of the [Table].
 type Entry struct {
-	// Name is "section.entry", as site.toml spells it.
+	// Name is "section.entry", as in site.toml, the user's file of overrides.
 	Name  string
 	State EntryState
 	// Sought is the selector or path that was not found. It is set only for a missing entry.
@@ -44,10 +44,10 @@ type Inspection struct{ Entries []Entry }
 
 // Inspect starts an inspection, with every entry not yet checked.
 func Inspect(table *Table) *Inspection {
-	var original Table
+	var builtIn Table
 	var sections map[string]map[string]any
 	// These cannot fail: LoadTable has already parsed the same text.
-	_ = toml.Unmarshal(builtInTable, &original)
+	_ = toml.Unmarshal(builtInTable, &builtIn)
 	_ = toml.Unmarshal(builtInTable, &sections)
 
 	in := new(Inspection)
@@ -56,7 +56,7 @@ func Inspect(table *Table) *Inspection {
 			field := table.field(section, name)
 			in.Entries = append(in.Entries, Entry{
 				Name: section + "." + name, State: NotChecked, section: section, field: field,
-				Overridden: !reflect.DeepEqual(field, original.field(section, name)),
+				Overridden: !reflect.DeepEqual(field, builtIn.field(section, name)),
 			})
 		}
 	}
@@ -81,12 +81,12 @@ type Expectation struct {
 }
 
 // Check waits for the expected entries, and fails with the names of the missing ones.
-// It also marks other entries of the same sections as found, if the page has them.
-func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e Expectation) error {
+// Any other entry of the same sections that the page has is marked as found.
+func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, expected Expectation) error {
 	var awaited []*Entry
 	var sections []string
 	for i, entry := range in.Entries {
-		if slices.Contains(e.Shown, entry.field) || slices.Contains(e.MayBeHidden, entry.field) {
+		if slices.Contains(expected.Shown, entry.field) || slices.Contains(expected.MayBeHidden, entry.field) {
 			awaited = append(awaited, &in.Entries[i])
 			sections = append(sections, entry.section)
 		}
@@ -99,9 +99,9 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			if !slices.Contains(sections, entry.section) {
 				continue
 			}
-			found, err := entry.isOnPage(ctx, p, slices.Contains(e.MayBeHidden, entry.field))
+			found, err := entry.isOnPage(ctx, p, slices.Contains(expected.MayBeHidden, entry.field))
 			if err != nil {
-				return false, entry.explainFailure(err)
+				return false, entry.blameOverride(err)
 			}
 			if found {
 				awaited = slices.DeleteFunc(awaited, func(a *Entry) bool { return a.Name == entry.Name })
@@ -118,7 +118,7 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 
 	names, sought := make([]string, len(awaited)), make([]string, len(awaited))
 	for i, entry := range awaited {
-		entry.State, entry.Sought = Missing, entry.description()
+		entry.State, entry.Sought = Missing, entry.selectorOrPath()
 		names[i], sought[i] = entry.Name, entry.Name+" ("+entry.Sought+")"
 	}
 	missingEntries := messages.Masked(strings.Join(sought, ", no "), strings.Join(names, ", no "))
@@ -127,11 +127,10 @@ func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, e 
 			"Add it to site.toml in the data folder, as section.entry.css = '.new-name'.")
 }
 
-// isOnPage reports whether the page has the entry's control or has made the entry's request.
 func (e Entry) isOnPage(ctx context.Context, p *Page, mayBeHidden bool) (bool, error) {
 	switch field := e.field.(type) {
 	case *Endpoint:
-		return p.HasRequested(0, field.Matches), nil
+		return p.HasRequested(allTraffic, field.Matches), nil
 	case *Control:
 		control := *field
 		control.Hidden = control.Hidden || mayBeHidden
@@ -140,8 +139,8 @@ func (e Entry) isOnPage(ctx context.Context, p *Page, mayBeHidden bool) (bool, e
 	return false, nil
 }
 
-// explainFailure attributes an unexplained error, such as invalid CSS, to the user's override in site.toml.
-func (e Entry) explainFailure(err error) error {
+// blameOverride blames the user's override, if there is one, for an error with no known reason, such as invalid CSS.
+func (e Entry) blameOverride(err error) error {
 	if !e.Overridden || xhs.AsError(err).Context.Reason != "" {
 		return err
 	}
@@ -149,7 +148,7 @@ func (e Entry) explainFailure(err error) error {
 	return xhs.Invalid(xhs.Problemf(e.Name, "%s", cause)).Then("Correct that entry in site.toml.")
 }
 
-func (e Entry) description() string {
+func (e Entry) selectorOrPath() string {
 	if endpoint, ok := e.field.(*Endpoint); ok {
 		return endpoint.Path
 	}

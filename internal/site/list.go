@@ -22,7 +22,7 @@ type Source[T any] struct {
 	Match func(browser.Exchange) bool
 	Parse func(json.RawMessage) (xhs.Batch[T], error)
 	Key   func(T) string
-	// Container is scrolled to make the page load more.
+	// Container is the element to scroll so that the page loads more.
 	Container Control
 	// Advance, if set, is tried instead of scrolling, for a list that is paginated or collapsed.
 	Advance func(context.Context, *Page) error
@@ -39,7 +39,7 @@ type List[T any] struct {
 	document browser.Mark
 	// lastAdded marks the last request whose response was added to the list.
 	lastAdded browser.Mark
-	seen      map[string]bool
+	seenKeys  map[string]bool
 	// withheldCount is the number of notes that the site listed without their ids.
 	withheldCount int
 	openedAt      time.Time
@@ -49,7 +49,7 @@ type List[T any] struct {
 func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
 	return &List[T]{
 		Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, lastAdded: since,
-		seen: map[string]bool{}, openedAt: time.Now(),
+		seenKeys: map[string]bool{}, openedAt: time.Now(),
 	}
 }
 
@@ -60,8 +60,8 @@ func (l *List[T]) Add(batch xhs.Batch[T]) {
 	l.HasMore = batch.HasMore
 	l.withheldCount += batch.Withheld
 	for _, item := range batch.Items {
-		if key := l.Key(item); !l.seen[key] {
-			l.seen[key] = true
+		if key := l.Key(item); !l.seenKeys[key] {
+			l.seenKeys[key] = true
 			l.Items = append(l.Items, item)
 		}
 	}
@@ -91,7 +91,7 @@ func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 	return err
 }
 
-// Extend scrolls or clicks until the page requests the next batch, and adds it.
+// Extend scrolls or clicks until the page requests the next batch, and adds that batch.
 func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	if !l.IsOpenIn(p) {
 		return ErrCursorGone()
@@ -113,8 +113,7 @@ func (l *List[T]) Extend(ctx context.Context, p *Page) error {
 	return l.Receive(ctx, p)
 }
 
-// requestMore makes the page request the next batch, and reports whether it did.
-func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
+func (l *List[T]) requestMore(ctx context.Context, p *Page) (requested bool, _ error) {
 	p.BeginStep(l.Step)
 	isRequested := l.BatchRequested(p)
 	if l.HasPendingBatch(p) {
@@ -132,13 +131,13 @@ func (l *List[T]) requestMore(ctx context.Context, p *Page) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return p.AwaitWithin(ctx, p.OptionalUpdateTimeout()/5, isRequested)
+		return p.AwaitWithin(ctx, p.PollTimeout(), isRequested)
 	})
 }
 
-// ExtendUntil loads batches until enough reports true or the list ends.
-func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) error {
-	for emptyBatches := 0; l.HasMore && !enough(); {
+// ExtendUntil loads batches until hasEnough reports true or the list ends.
+func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, hasEnough func() bool) error {
+	for emptyBatches := 0; l.HasMore && !hasEnough(); {
 		countBefore := len(l.Items)
 		if err := l.Extend(ctx, p); err != nil {
 			return err
@@ -154,17 +153,18 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, enough func() bool) 
 	return nil
 }
 
-// Select returns the wanted items from the offset on, loading more as needed. If loading fails, it returns a
-// partial page with the error in CutShort, unless it got no further than the offset or [IsFatal] is true.
+// Select returns the wanted items from the offset on, loading more as needed. If loading fails, the result is partial,
+// with the error in CutShort. Select itself fails only if the error is fatal ([IsFatal]), or no item after the offset was read.
 func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
+	isWanted := func(item T) bool { return wanted == nil || wanted(item) }
 	next := offset
-	isPageFull := false
+	isSizeExceeded := false
 	sizeBudget := window.SizeBudget()
-	collect := func() bool {
+	collect := func() (hasEnough bool) {
 		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
-			if item := l.Items[next]; wanted == nil || wanted(item) {
-				isPageFull = !sizeBudget.Take(item)
-				if isPageFull {
+			if item := l.Items[next]; isWanted(item) {
+				isSizeExceeded = !sizeBudget.Take(item)
+				if isSizeExceeded {
 					return true
 				}
 				page.Items = append(page.Items, item)
@@ -176,18 +176,17 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 	err = l.ExtendUntil(ctx, p, func() bool { return collect() || allWithheld() })
 	collect() // ExtendUntil does not call collect after the last batch.
 	if err == nil && l.withheldCount > 0 {
-		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, so they cannot be "+
-			"returned",
-			l.withheldCount).
+		err = xhs.Errorf(xhs.NotFound, "the site lists %d notes here without their ids, as it does for a guest, "+
+			"so they cannot be returned", l.withheldCount).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
 	if err != nil && (next == offset || IsFatal(err)) {
 		return xhs.Page[T]{}, err
 	}
-	if err == nil && isPageFull {
+	if err == nil && isSizeExceeded {
 		err = xhs.ErrPageFull()
 	}
-	page.HasMore = l.HasMore || slices.ContainsFunc(l.Items[next:], func(item T) bool { return wanted == nil || wanted(item) })
+	page.HasMore = l.HasMore || slices.ContainsFunc(l.Items[next:], isWanted)
 	page.CutShort = err
 	page.End = next
 	page.Loaded = xhs.Batch[T]{Items: slices.Clone(l.Items), HasMore: l.HasMore, Withheld: l.withheldCount}
@@ -198,6 +197,7 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 // IsFatal reports whether err must fail the call instead of giving a partial list.
 func IsFatal(err error) bool { return needsUser(err) || errors.Is(err, context.Canceled) }
 
+// needsUser reports whether only the user can clear the error, for example by logging in.
 func needsUser(err error) bool {
 	return xhs.IsSiteWarning(err) || xhs.IsKind(err, xhs.LoginRequired) || xhs.IsKind(err, xhs.VerificationRequired)
 }

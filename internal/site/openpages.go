@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// OpenPages are the pages that stay open after their operation. They keep making requests,
-// and the site may answer one of those with a warning (see [xhs.IsSiteWarning]).
+// OpenPages are the pages that stay open after their operation. These pages keep making requests,
+// and the site may answer a request with a warning (see [xhs.IsSiteWarning]).
 type OpenPages struct {
 	mu    sync.Mutex
 	pages map[*browser.Tab]*Page
@@ -23,7 +23,8 @@ func (o *OpenPages) Add(p *Page) {
 		o.pages = map[*browser.Tab]*Page{}
 	}
 	// If the document is the same, keep the older Page: its StartMark is earlier, so it also sees older, unanswered requests.
-	if o.pages[p.Tab] == nil || p.Document().Mark > p.StartMark {
+	isNewDocument := p.Document().Mark > p.StartMark
+	if o.pages[p.Tab] == nil || isNewDocument {
 		o.pages[p.Tab] = p
 	}
 }
@@ -34,7 +35,7 @@ func (o *OpenPages) Clear() {
 	clear(o.pages)
 }
 
-// TakeWarned removes and returns a page that got a warning, if any. The error is that warning. It does not call the browser.
+// TakeWarned removes and returns a page that got a warning, if any. The error is that warning. No browser call is made.
 func (o *OpenPages) TakeWarned() (*Page, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -44,7 +45,7 @@ func (o *OpenPages) TakeWarned() (*Page, error) {
 			continue
 		}
 		warning := p.Warning()
-		// Check the address only of a document that this operation loaded. An older document belongs to an earlier operation.
+		// The address counts only if this operation loaded the document.
 		if document := p.Document(); !xhs.IsSiteWarning(warning) && document.Mark > p.StartMark {
 			warning = wire.FailureOfURL(document.URL)
 		}

@@ -17,14 +17,13 @@ import (
 // maxOutlineExchanges is the number of recent requests that an outline describes.
 const maxOutlineExchanges = 60
 
-// pageSnapshot holds a tab's address, elements and requests at one moment.
 type pageSnapshot struct {
 	address   *url.URL
 	parts     []browser.Part
 	exchanges []browser.Exchange
 }
 
-// forUser describes the snapshot, including the page's text. URL queries are left out because they hold tokens.
+// forUser describes the snapshot, including the page's text. It leaves out URL queries, which hold tokens.
 func (s pageSnapshot) forUser() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "page %s%s\n", s.address.Host, s.address.Path)
@@ -39,7 +38,7 @@ func (s pageSnapshot) forUser() string {
 }
 
 // shareable describes the snapshot without private data: it has only names, types, and status and error codes.
-// It includes a text from the page only if that text is a value in table.toml.
+// It includes a text from the page only if that text is in table.toml, the public file of selectors and phrases.
 func (s pageSnapshot) shareable() string {
 	mask := s.mask()
 	var out strings.Builder
@@ -92,8 +91,8 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 		return redactUnlessInTable(a.Value)
 	case a.Name == "accept":
 		types := strings.Split(a.Value, ",")
-		for i, kind := range types {
-			types[i] = mask.Names(strings.TrimSpace(kind), "/")
+		for i, mimeType := range types {
+			types[i] = mask.Names(strings.TrimSpace(mimeType), "/")
 		}
 		return strings.Join(types, ",")
 	case a.Value == "true" || a.Value == "false":
@@ -110,7 +109,8 @@ func outlineLine(part browser.Part) string {
 	if part.Invisible {
 		remark = " (not visible)"
 	}
-	return fmt.Sprintf("%*s<%s%s>%.40s%s\n", part.Depth, "", part.Tag, attributes, part.Text, remark)
+	indent := strings.Repeat(" ", part.Depth)
+	return fmt.Sprintf("%s<%s%s>%.40s%s\n", indent, part.Tag, attributes, part.Text, remark)
 }
 
 // networkError matches the browser's name for a network error, such as net::ERR_TIMED_OUT or TimedOut.
@@ -128,7 +128,7 @@ func outcomeOf(x browser.Exchange) string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.EnvelopeStatus(x.Body)))
 }
 
-// isInTable reports whether table.toml has the text in quotes. Such a text is not private, since that file is public.
+// isInTable reports whether table.toml has the text in quotes. Such a text is not private.
 func isInTable(text string) bool { return bytes.Contains(builtInTable, []byte(`"`+text+`"`)) }
 
 func redactUnlessInTable(text string) string {
@@ -138,6 +138,7 @@ func redactUnlessInTable(text string) string {
 	return messages.Withheld
 }
 
+// selectorNames matches each name in a CSS selector, such as div and card in "div.card".
 var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 
 // describeControl names a control for an error message.

@@ -14,14 +14,17 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Page is a tab during one operation. Its waits end early if Watch returns an error.
+// allTraffic is the mark before a tab's first request.
+const allTraffic browser.Mark = 0
+
+// Page is a tab during one operation. A wait on the page ends early if Watch returns an error.
 type Page struct {
 	*browser.Tab
 	Watch Watch
 	// StartMark marks the start of the operation. Earlier traffic is ignored.
 	StartMark browser.Mark
 	env       *Env
-	// Finished is set by a driver that hands the page to the user. It reports whether the user is done.
+	// Finished is set by a driver that hands the page to the user. The function reports whether the user is done.
 	Finished func() bool
 	step     messages.Text
 	// refusals caches the result of [wire.Refusal] for each response, keyed by the mark of its request.
@@ -47,20 +50,20 @@ func (p *Page) withStep(err error) error {
 	return e
 }
 
-// Charge counts one read, plus any further activities, against the account's budgets. It fails if they are not allowed now.
-// Call it before making the page read from the site.
-func (p *Page) Charge(ctx context.Context, further ...xhs.Activity) error {
-	return p.env.Supervisor.Admit(ctx, append(further, xhs.Reads)...)
+// Charge counts one read, plus any extra activities, against the account's budgets.
+// It fails if a budget does not allow them now. Call Charge before making the page read from the site.
+func (p *Page) Charge(ctx context.Context, extra ...xhs.Activity) error {
+	return p.env.Supervisor.Admit(ctx, append(extra, xhs.Reads)...)
 }
 
-// Load navigates and returns the document that the server sent. It charges one read plus cost, as [Page.Charge] does.
-func (p *Page) Load(ctx context.Context, address string, cost ...xhs.Activity) (browser.Exchange, error) {
-	return p.LoadWithin(ctx, p.Timeout(), address, cost...)
+// Load navigates and returns the document that the server sent. It calls [Page.Charge] first.
+func (p *Page) Load(ctx context.Context, address string, extra ...xhs.Activity) (browser.Exchange, error) {
+	return p.LoadWithin(ctx, p.Timeout(), address, extra...)
 }
 
-func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address string, cost ...xhs.Activity) (browser.Exchange, error) {
+func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address string, extra ...xhs.Activity) (browser.Exchange, error) {
 	step := messages.New("loading the page")
-	if err := p.Charge(ctx, cost...); err != nil {
+	if err := p.Charge(ctx, extra...); err != nil {
 		return browser.Exchange{}, err
 	}
 	p.BeginStep(step)
@@ -94,9 +97,8 @@ func (p *Page) Document() browser.Exchange {
 	return document
 }
 
-// LastFinished returns the latest finished exchange that matches.
 func (p *Page) LastFinished(match func(browser.Exchange) bool) (browser.Exchange, bool) {
-	for _, x := range slices.Backward(p.ExchangesSince(0)) {
+	for _, x := range slices.Backward(p.ExchangesSince(allTraffic)) {
 		if x.Done && match(x) {
 			return x, true
 		}
@@ -113,13 +115,12 @@ func (p *Page) FirstRequest(since browser.Mark, match func(browser.Exchange) boo
 	return browser.Exchange{}, false
 }
 
-// HasRequested reports whether the page has made a matching request after the mark.
 func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) bool) bool {
 	return slices.ContainsFunc(p.ExchangesSince(since), match)
 }
 
 // AwaitResponse waits for the response to the first matching request after the mark. It skips aborted requests.
-// It also skips a pending request if an identical request was answered, since the pending request may belong to the previous page.
+// The response to an identical later request also counts, since the first request may belong to the previous page.
 func (p *Page) AwaitResponse(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
@@ -169,11 +170,12 @@ func Data(x browser.Exchange) (json.RawMessage, error) {
 }
 
 // Parse decodes the response of a finished exchange, and saves evidence if decoding fails.
-func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Exchange, read func(json.RawMessage) (T, error)) (T, error) {
-	var value T
+func Parse[T any](
+	ctx context.Context, p *Page, step messages.Text, x browser.Exchange, decode func(json.RawMessage) (T, error),
+) (value T, _ error) {
 	data, err := Data(x)
 	if err == nil {
-		value, err = read(data)
+		value, err = decode(data)
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {
 		err = p.Unexpected(ctx, step, "%v", err)
@@ -183,20 +185,22 @@ func Parse[T any](ctx context.Context, p *Page, step messages.Text, x browser.Ex
 
 // ReadResponse waits for the response to the current document's first matching request, and decodes it with [Parse].
 func ReadResponse[T any](
-	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, read func(json.RawMessage) (T, error),
+	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, decode func(json.RawMessage) (T, error),
 ) (value T, err error) {
 	response, err := p.AwaitResponse(ctx, step, p.DocumentStart(), endpoint.Matches)
 	if err != nil {
 		return value, err
 	}
-	return Parse(ctx, p, step, response, read)
+	return Parse(ctx, p, step, response, decode)
 }
 
-// PageRefusal returns the error for the operation's first response that is a warning or rejects the login.
+// PageRefusal returns the error for the operation's first response that rejects the login, or is a warning such as a captcha.
 // Pages also call hosts that have separate logins, so a rejected login counts only if usesLogin matches the request.
 func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 	for _, x := range p.ExchangesSince(p.StartMark) {
-		if _, isSiteHost := xhs.SiteOf(x.URL.Hostname()); !isSiteHost || x.IsDocument || !x.Done || x.Failure != "" {
+		_, isSiteHost := xhs.SiteOf(x.URL.Hostname())
+		isAnswered := x.Done && x.Failure == ""
+		if !isSiteHost || x.IsDocument || !isAnswered {
 			continue
 		}
 		refusal, isCached := p.refusals[x.Mark]

@@ -32,7 +32,7 @@ func (p *Page) clickIfClickable(ctx context.Context, control Control) (clicked b
 	return p.Click(ctx, control, target)
 }
 
-// TryClick clicks a control if it can be clicked right now, and reports whether it did.
+// TryClick does not wait.
 func (p *Page) TryClick(ctx context.Context, control Control) (clicked bool, err error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
@@ -76,14 +76,14 @@ func (p *Page) AwaitClickable(ctx context.Context, step messages.Text, control C
 	return target, err
 }
 
-// ClickWhenReady clicks a control once, as soon as it has stopped moving and nothing covers it.
+// ClickWhenReady clicks a control once, as soon as the control is still and uncovered.
 func (p *Page) ClickWhenReady(ctx context.Context, step messages.Text, control Control) error {
 	return p.whenClickable(ctx, step, control, func(target browser.ClickTarget) (bool, error) { return p.Click(ctx, control, target) })
 }
 
 func (p *Page) HoverWhenReady(ctx context.Context, step messages.Text, control Control) error {
 	return p.whenClickable(ctx, step, control, func(target browser.ClickTarget) (bool, error) {
-		// Move the pointer away first. If it were already over the control, the control would get no mouseenter event.
+		// Move the pointer away first. A pointer that is already over the control causes no mouseenter event.
 		if err := p.Hover(ctx, browser.Point{}); err != nil {
 			return false, err
 		}
@@ -102,7 +102,7 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 		}
 		return p.Insert(ctx, text)
 	}, func() (bool, error) {
-		// The page may reformat the text, so only the caller can compare it. An empty field means that the focus was lost.
+		// The page may reformat the text, so check only for an empty field, which means that the focus was lost.
 		fields, err := p.Find(ctx, field)
 		isEmpty := len(fields) > 0 && fields[0].Value+fields[0].Text == ""
 		return !isEmpty || text == "", err
@@ -110,11 +110,11 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	return err
 }
 
-// RetryUntil repeats a harmless action until hasWorked reports true, and reports whether that happened.
+// RetryUntil repeats an action that sends no write until hasWorked reports true, and reports whether that happened.
 // The first try has the number 0. The wait for hasWorked gets longer with each try.
-func (p *Page) RetryUntil(ctx context.Context, do func(try int) error, hasWorked func() (bool, error)) (bool, error) {
+func (p *Page) RetryUntil(ctx context.Context, action func(try int) error, hasWorked func() (bool, error)) (bool, error) {
 	for try := range maxTries {
-		if err := do(try); err != nil {
+		if err := action(try); err != nil {
 			return false, err
 		}
 		if worked, err := p.AwaitWhileIdle(ctx, time.Duration(try+1)*p.OptionalUpdateTimeout(), hasWorked); worked || err != nil {
@@ -132,11 +132,11 @@ func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Cont
 	return p.RetryUntil(ctx, p.ClickOpener(ctx, step, control), isRequested)
 }
 
-// An Opener makes one attempt to open a menu or a dialog. Attempts count from 0.
+// An Opener tries once to open a menu or a dialog. The first try has the number 0.
 type Opener func(try int) error
 
 // ClickOpener returns an Opener that clicks the control.
-// Retries do not wait for the control to be clickable, since an earlier click may have opened something that covers it.
+// Retries do not wait for the control to be clickable, since an earlier click may have opened a menu over the control.
 func (p *Page) ClickOpener(ctx context.Context, step messages.Text, control Control) Opener {
 	return func(try int) error {
 		if try == 0 {
@@ -163,14 +163,10 @@ func (p *Page) Reveal(ctx context.Context, step messages.Text, open Opener, cont
 	return p.Unexpected(ctx, step, "the page has no %v", control)
 }
 
-// ChooseFromMenu opens a menu and clicks a harmless item until isChosen reports true.
+// ChooseFromMenu opens a menu and clicks an item until isChosen reports true. The item must not send a write.
 // It reopens a menu that closes early, as happens when the page layout shifts.
 func (p *Page) ChooseFromMenu(
-	ctx context.Context,
-	step messages.Text,
-	open Opener,
-	item Control,
-	isChosen func() (bool, error),
+	ctx context.Context, step messages.Text, open Opener, item Control, isChosen func() (bool, error),
 ) (bool, error) {
 	p.BeginStep(step)
 	return p.RetryUntil(ctx, func(int) error {

@@ -12,7 +12,7 @@ import (
 // LastRequestedURL returns the address of the last page that the tab requested, even if the site redirected the request.
 // Pages that signal a failure, such as a challenge, do not count. The result is empty if there is no such page.
 func (p *Page) LastRequestedURL() string {
-	for _, x := range slices.Backward(p.ExchangesSince(0)) {
+	for _, x := range slices.Backward(p.ExchangesSince(allTraffic)) {
 		if x.IsDocument && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {
 			return x.URL.String()
 		}
@@ -20,7 +20,7 @@ func (p *Page) LastRequestedURL() string {
 	return ""
 }
 
-// Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to its first requests.
+// Reopen loads a page in a new tab, and returns any warning that the site gives to the page or to the page's first requests.
 func (e *Env) Reopen(ctx context.Context, address string) error {
 	watch := func(_ context.Context, p *Page) error {
 		if err := wire.FailureOfURL(p.URL()); xhs.IsSiteWarning(err) {

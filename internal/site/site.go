@@ -45,8 +45,8 @@ type Env struct {
 type Supervisor interface {
 	// Admit counts a request against the account's budgets, or returns an error that says why the request is not allowed.
 	Admit(ctx context.Context, cost ...xhs.Activity) error
-	// Finish handles the result of an operation before other work can use its tab, and returns the error to report.
-	// It calls release when the tab is no longer needed.
+	// Finish handles an operation's result before other work can use the tab, and returns the error to report.
+	// Finish calls release when the tab is no longer needed.
 	Finish(ctx context.Context, p *Page, release func(), err error) error
 }
 
@@ -56,10 +56,10 @@ func ErrOtherUser() error {
 		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
 }
 
-// Watch returns an error if the page is in a state that makes waiting pointless.
+// Watch runs during waits. It returns an error if waiting is pointless, for example after a logout.
 type Watch func(context.Context, *Page) error
 
-// Use runs fn on the named tab, which keeps its page between uses.
+// Use runs fn on the named tab. The tab keeps its page between uses.
 func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
 	// Admit is called twice. The first call avoids starting a browser for work that is not allowed.
 	// The second call catches a warning that the tab's previous operation got while this one was waiting.
@@ -73,7 +73,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		p := e.newPage(tab, watch)
 		err := p.withEvidence(ctx, p.withStep(fn(p)))
 		if err != nil && !needsUser(err) {
-			// A page whose write was blocked may retry the request. If the daemon died, nothing would block the retry, so unload the page.
+			// The page may retry a blocked write. Unload the page, since nothing would block that retry if this process died.
 			p.Unload()
 		}
 		return e.Supervisor.Finish(ctx, p, e.Browser.KeepOpen(), err)
@@ -85,11 +85,11 @@ func (e *Env) InNewTab(ctx context.Context, watch Watch, fn func(*Page) error) e
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
 	}
-	p, done, err := e.Open(ctx, watch)
+	p, closeTab, err := e.Open(ctx, watch)
 	if err != nil {
 		return err
 	}
-	return e.Supervisor.Finish(ctx, p, done, p.withEvidence(ctx, p.withStep(fn(p))))
+	return e.Supervisor.Finish(ctx, p, closeTab, p.withEvidence(ctx, p.withStep(fn(p))))
 }
 
 // Isolated runs fn on an isolated tab with only the given cookies, and returns the tab's final cookies.
@@ -110,13 +110,13 @@ func (e *Env) Read(ctx context.Context, name string, watch Watch, fn func(*Page)
 	return err
 }
 
-// Open returns a page in a new tab that belongs to the caller. The caller must close the tab by calling done.
-func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, done func(), err error) {
-	tab, done, err := e.Browser.Open(ctx)
+// Open returns a page in a new tab. The caller must call closeTab.
+func (e *Env) Open(ctx context.Context, watch Watch) (page *Page, closeTab func(), err error) {
+	tab, closeTab, err := e.Browser.Open(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	return e.newPage(tab, watch), done, nil
+	return e.newPage(tab, watch), closeTab, nil
 }
 
 func (e *Env) newPage(tab *browser.Tab, watch Watch) *Page {

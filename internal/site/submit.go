@@ -27,15 +27,15 @@ type Submission struct {
 	Request Endpoint
 	// Opposite, if set, is the request that the same button sends when it toggles the other way. That request is always blocked.
 	Opposite Endpoint
-	// Check validates the parameters of the page's request, which the browser holds back meanwhile. An error blocks the request.
+	// Check validates the parameters of the page's request while the browser pauses that request. An error blocks the request.
 	Check func(parameters []byte) error
 	// Intent is saved before the click, so that the write can be recognised on the site if no response arrives.
 	Intent xhs.Intent
-	// Dialog, if set, is a dialog in which the page may show a refusal. Toasts are always checked.
+	// Dialog, if set, is a dialog in which the page may say why it refuses the write. Toasts are always checked too.
 	Dialog Control
 }
 
-// gate allows only the first request of a write, and only if it passes Check. It blocks retries by the page.
+// gate allows only the first request of a write, and only if that request passes Check. Retries by the page are blocked.
 type gate struct {
 	Submission
 	mu sync.Mutex
@@ -84,7 +84,7 @@ func (g *gate) close() (browser.Mark, error) {
 	return g.allowedRequest, g.blockErr
 }
 
-// Submit commits s.Intent to attempt, clicks s.Button once, and returns the data of the site's response.
+// Submit saves s.Intent with attempt.Commit, clicks s.Button once, and returns the data of the site's response.
 // An error's Delivery says whether the write reached the site, if that is known.
 func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_ json.RawMessage, err error) {
 	target, err := p.AwaitClickable(ctx, s.Step, s.Button)
@@ -95,7 +95,8 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	if err != nil {
 		return nil, err
 	}
-	g, beforeClick := p.installGate(&s)
+	g := p.installGate(&s)
+	beforeClick := p.Mark()
 	defer g.close()
 	if err := attempt.Commit(ctx, s.Intent); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	defer func() { err = p.annotateSubmitError(ctx, s.Step, err) }()
 
 	var notice string
-	clicked, err := p.clickOnce(ctx, s, target)
+	mayHaveClicked, err := p.clickOnce(ctx, s, target)
 	if err == nil {
 		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
@@ -113,7 +114,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
 	case blockErr != nil:
 		return nil, xhs.WithDelivery(xhs.NeverSent, blockErr)
-	case !clicked:
+	case !mayHaveClicked:
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	case p.mayHaveSentUnlistedWrite(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 		// The write may have been sent, so its delivery stays unknown.
@@ -128,23 +129,23 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	return nil, err
 }
 
-// clickOnce clicks the button, locating it again if it moves before the click. It reports whether a click may have happened.
-func (p *Page) clickOnce(ctx context.Context, s Submission, target browser.ClickTarget) (clicked bool, err error) {
+// clickOnce clicks the button, and finds the button again if it has moved.
+func (p *Page) clickOnce(ctx context.Context, s Submission, target browser.ClickTarget) (mayHaveClicked bool, err error) {
 	click := func(target browser.ClickTarget) (bool, error) {
 		didClick, err := p.Click(ctx, s.Button, target)
-		clicked = didClick || err != nil
+		mayHaveClicked = didClick || err != nil
 		return didClick, err
 	}
 	_, err = click(target)
-	if !clicked {
+	if !mayHaveClicked {
 		err = p.whenClickable(ctx, s.Step, s.Button, click)
 	}
-	return clicked, err
+	return mayHaveClicked, err
 }
 
 // HandOver is like Submit, but waits up to limit for the user to click.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
-	g, _ := p.installGate(&s)
+	g := p.installGate(&s)
 	defer g.close()
 	if err := p.Show(ctx); err != nil {
 		return nil, err
@@ -156,7 +157,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.hasDecided(), nil })
-	allowedRequest, _ := g.close()
+	allowedRequest, _ := g.close() // A blocked request is reported like no request.
 	if allowedRequest != 0 {
 		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
 	}
@@ -164,18 +165,19 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 		err = xhs.Errorf(xhs.NotAllowed, "the user did not press publish within %v, and the form was closed", limit).
 			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
-	if p.env.Table.Writes.Success.Match(p.URL().String()) {
+	if p.showsSuccessPage() {
 		// The write was sent by a request that the [Table] does not list.
 		return nil, err
 	}
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
 }
 
-func (p *Page) installGate(s *Submission) (*gate, browser.Mark) {
+// installGate also sets s.Intent.SiteTime.
+func (p *Page) installGate(s *Submission) *gate {
 	s.Intent.SiteTime = p.siteTime()
 	g := &gate{Submission: *s}
 	p.SetGate(g.admit)
-	return g, p.Mark()
+	return g
 }
 
 // notices returns the messages that the page is showing: its toasts, and the dialog if one is given.
@@ -210,16 +212,16 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.E
 
 // mayHaveSentUnlistedWrite reports whether the page may have sent the write by a request that the [Table] does not list.
 func (p *Page) mayHaveSentUnlistedWrite(since browser.Mark, known Endpoint) bool {
-	showsSuccessPage := p.env.Table.Writes.Success.Match(p.URL().String())
 	sentOtherWrite := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayBeWrite(x) })
-	return showsSuccessPage || sentOtherWrite
+	return p.showsSuccessPage() || sentOtherWrite
 }
 
-// mayBeWrite reports whether a request could change something on the site.
+func (p *Page) showsSuccessPage() bool { return p.env.Table.Writes.Success.Match(p.URL().String()) }
+
 func (p *Page) mayBeWrite(x browser.Exchange) bool {
 	t := &p.env.Table.Writes
-	path := x.URL.Path
-	return x.Method != http.MethodGet && !t.Lookups.Match(path) && !t.Reports.Match(path) && strings.Contains(path, t.Area.Path)
+	isHarmless := x.Method == http.MethodGet || t.Lookups.Match(x.URL.Path) || t.Reports.Match(x.URL.Path)
+	return !isHarmless && strings.Contains(x.URL.Path, t.Area.Path)
 }
 
 // StopWrites blocks every request that may be a write, until the next load or [Page.Submit].
@@ -230,7 +232,7 @@ func (p *Page) awaitSubmitResponse(ctx context.Context, step messages.Text, requ
 	p.Watch = nil
 	var response browser.Exchange
 	isAnswered := func() (bool, error) {
-		response, _ = p.FirstRequest(request-1, func(x browser.Exchange) bool { return x.Mark == request })
+		response, _ = p.FirstRequest(allTraffic, func(x browser.Exchange) bool { return x.Mark == request })
 		return response.Done, nil
 	}
 	limit := responseTimeoutFactor * p.env.Timeout
@@ -257,8 +259,8 @@ func asRefusal(err error) error {
 // siteTime is the current time by the site's clock, which may differ from ours.
 func (p *Page) siteTime() time.Time {
 	var now time.Time
-	for _, x := range p.ExchangesSince(0) {
-		// Each Date header is rounded down to the second, so the greatest estimate is the most accurate.
+	for _, x := range p.ExchangesSince(allTraffic) {
+		// Each Date header is rounded down to the second, so the latest estimate is the most accurate.
 		date, err := http.ParseTime(x.Header.Get("Date"))
 		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {
 			now = estimate

@@ -23,7 +23,7 @@ var builtInTable []byte
 // Control says how to find an element of a page, such as a button or a field.
 type Control = browser.Locator
 
-// Endpoint identifies a request that the page makes. It matches the end of the URL path, on any host.
+// Endpoint identifies a request that the page makes, by the end of its URL path, on any host.
 type Endpoint struct{ Path string }
 
 func (e Endpoint) Matches(x browser.Exchange) bool {
@@ -47,9 +47,8 @@ func (p Phrases) Match(text string) bool {
 	return ok
 }
 
-// Table is the lookup table of what the drivers know about the site's pages: the selectors of controls, the paths of API
-// endpoints, and the phrases that the site shows. It is not an HTML or SQL table. Each field is a section of table.toml,
-// which defines the entries. The user's site.toml can override single entries.
+// Table is a lookup table of the site's selectors, API paths and phrases. Each field is a section of table.toml,
+// which defines and explains the entries. The user's site.toml can override single entries.
 type Table struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
@@ -185,7 +184,7 @@ type Table struct {
 	}
 }
 
-// LoadTable returns the built-in [Table]. If the file at overridesPath exists, its entries replace the built-in ones.
+// LoadTable returns the built-in [Table]. If the file at overridesPath exists, that file's entries replace the built-in ones.
 func LoadTable(overridesPath string) (*Table, error) {
 	table := new(Table)
 	if err := toml.Unmarshal(builtInTable, table); err != nil {
@@ -206,9 +205,9 @@ func LoadTable(overridesPath string) (*Table, error) {
 	return table, nil
 }
 
-// checkNames rejects an override of an unknown entry or field, which would silently do nothing.
+// checkNames rejects unknown entries and fields, since such an override would silently do nothing.
 func checkNames(overrides []byte) error {
-	known, _ := entryFields(builtInTable)
+	known, _ := entryFields(builtInTable) // LoadTable has already parsed this text.
 	given, err := entryFields(overrides)
 	if err != nil {
 		return messages.Errorf(`write each entry under its section, as name = { css = "…" }: %v`, err)

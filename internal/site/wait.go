@@ -12,14 +12,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// watchInterval limits how often Watch runs, since running it slows down a loading page.
+// watchInterval limits how often [Page.Watch] runs, since each run slows down a loading page.
 const watchInterval = 250 * time.Millisecond
 
 // Timeout is how long the site's servers have to answer. The other timeouts are derived from it.
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
 // UpdateTimeout is how long a page has to update itself without the server.
-// It is at least 5 seconds if Timeout allows, since a short Timeout implies a fast network, not a fast machine.
+// It is at least 5 seconds, but never more than Timeout: a user with a fast network may still have a slow machine.
 func (p *Page) UpdateTimeout() time.Duration {
 	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
 }
@@ -27,9 +27,12 @@ func (p *Page) UpdateTimeout() time.Duration {
 // OptionalUpdateTimeout is how long to wait for an update that may never come.
 func (p *Page) OptionalUpdateTimeout() time.Duration { return p.UpdateTimeout() * 3 / 10 }
 
+// PollTimeout is the short wait after one try of an action that is repeated, such as scrolling.
+func (p *Page) PollTimeout() time.Duration { return p.OptionalUpdateTimeout() / 5 }
+
 var errWaitTimeout = messages.Errorf("the wait timed out")
 
-// AwaitWithin waits for the condition and reports whether it became true within limit.
+// AwaitWithin reports whether the condition becomes true within limit.
 func (p *Page) AwaitWithin(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	bounded, cancel := context.WithTimeoutCause(ctx, limit, errWaitTimeout)
 	defer cancel()
@@ -62,7 +65,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 	)
 	lastCheck := time.Now()
 	_, err := p.AwaitWithin(ctx, limit+p.Timeout(), func() (_ bool, err error) {
-		// Test the limit first, so that the condition is checked once more after it. A slow page may have delayed the last check.
+		// Check the condition once more after the limit has passed, since a slow page may have delayed the last check.
 		isPastLimit := idleTime > limit
 		isMet, err = condition()
 		wasBusy := isBusy
@@ -77,7 +80,7 @@ func (p *Page) AwaitWhileIdle(ctx context.Context, limit time.Duration, conditio
 }
 
 // IsBusy reports whether the page is loading, or is waiting for the response to a recent request.
-// Uploads, and requests that have been pending for longer than the timeout, do not count.
+// Uploads (PUT), and requests that have been pending for longer than the timeout, do not count.
 func (p *Page) IsBusy() bool {
 	return p.IsLoading() || slices.ContainsFunc(p.ExchangesSince(p.DocumentStart()), func(x browser.Exchange) bool {
 		return !x.Done && x.Method != http.MethodPut && time.Since(x.Sent) < p.Timeout()
@@ -95,17 +98,17 @@ func (p *Page) AwaitOptionalUpdate(ctx context.Context, condition func() (bool, 
 }
 
 // Expect is like AwaitUpdate, but fails with [Page.Unexpected] if the change does not happen.
-// id and args describe the failure, as in [messages.New].
-func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
+// format and args describe the failure.
+func (p *Page) Expect(ctx context.Context, step messages.Text, condition func() (bool, error), format string, args ...any) error {
 	p.BeginStep(step)
 	ok, err := p.AwaitUpdate(ctx, condition)
 	if ok || err != nil {
 		return err
 	}
-	return p.Unexpected(ctx, step, id, args...)
+	return p.Unexpected(ctx, step, format, args...)
 }
 
-// Wait waits for a condition that depends on the site's servers. The step names the wait in error messages, after the word "while".
+// Wait waits for a condition that depends on the site's servers. For step, see [Page.BeginStep].
 func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (bool, error)) error {
 	return p.waitOrFail(ctx, step, condition, "the page did not finish this step")
 }
@@ -115,7 +118,7 @@ func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control,
 	return p.waitOrFail(ctx, step, condition, "the page has no %v", control)
 }
 
-func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition func() (bool, error), id string, args ...any) error {
+func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition func() (bool, error), format string, args ...any) error {
 	p.BeginStep(step)
 	ok, err := p.AwaitWithin(ctx, p.Timeout(), condition)
 	if ok || err != nil {
@@ -124,7 +127,7 @@ func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition fun
 	if p.IsLoading() || slices.ContainsFunc(p.ExchangesSince(p.StartMark), func(x browser.Exchange) bool { return !x.Done }) {
 		return ErrTimeout(step, p.Timeout())
 	}
-	return p.Unexpected(ctx, step, id, args...)
+	return p.Unexpected(ctx, step, format, args...)
 }
 
 func ErrTimeout(step messages.Text, limit time.Duration) error {

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	// These are browser tabs. The list of note statistics has its own tab, so that reading the account overview
-	// does not invalidate the list's cursors.
+	// The list of note statistics has its own browser tab, so that reading the overview does not invalidate the list's cursors.
 	overviewTab, analysisTab = "overview", "analysis"
 
 	homePath     = "/new/home"
@@ -65,16 +64,17 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 // NoteTable is one page of the table in which the creator site lists each note's statistics.
 type NoteTable struct {
 	xhs.Page[xhs.NoteReading]
-	// Posted is the range of posting times that the table covers, or nil if the page set no range.
+	// Posted is the range of posting times that the table covers, or nil if the site's request had no range.
 	Posted *xhs.Span
 }
 
 func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table NoteTable, err error) {
 	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
-		table.Page, err = d.noteFigures.Page(ctx, p, "", window, nil, func() (*site.List[xhs.NoteReading], error) {
+		const noQuery = "" // There is only one such list.
+		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, window, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openAnalysis(ctx, p)
 		})
-		if request, asked := p.LastFinished(d.table.Analytics.Notes.Matches); asked {
+		if request, ok := p.LastFinished(d.table.Analytics.Notes.Matches); ok {
 			table.Posted = wire.NotePostingSpan(request.URL.Query())
 		}
 		return err
@@ -95,7 +95,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	err = d.visit(ctx, p, analysisPath, func() error {
 		pager := &statisticsPager{siteTable: d.table}
 		pager.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
-			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.nextPage,
+			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.goToNextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
 		list = pager.List
@@ -112,30 +112,30 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 }
 
 // isNextRequest compares page numbers, so that no page is skipped or counted twice.
-func (t *statisticsPager) isNextRequest(x browser.Exchange) bool {
-	return t.siteTable.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(t.pageCount+1)
+func (s *statisticsPager) isNextRequest(x browser.Exchange) bool {
+	return s.siteTable.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(s.pageCount+1)
 }
 
-func (t *statisticsPager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
+func (s *statisticsPager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
 	page, err := wire.NoteFigures(data, readingTime())
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
 	}
-	t.pageCount++
-	t.rowCount += len(page.Notes)
-	hasMore := len(page.Notes) > 0 && (page.Total == nil || t.rowCount < *page.Total)
+	s.pageCount++
+	s.rowCount += len(page.Notes)
+	hasMore := len(page.Notes) > 0 && (page.Total == nil || s.rowCount < *page.Total)
 	return xhs.Batch[xhs.NoteReading]{Items: page.Notes, HasMore: hasMore}, nil
 }
 
-// nextPage goes to the next page by clicking its number or the "next" button. If neither is visible, it scrolls.
-func (t *statisticsPager) nextPage(ctx context.Context, p *site.Page) error {
-	controls := t.siteTable.Analytics
-	number := controls.PageNumber.Having(named(controls.PageNumber, strconv.Itoa(t.pageCount+1)))
+// goToNextPage clicks the next page's number or the "next" button. If neither is visible, it scrolls.
+func (s *statisticsPager) goToNextPage(ctx context.Context, p *site.Page) error {
+	controls := s.siteTable.Analytics
+	number := controls.PageNumber.Having(withExactText(controls.PageNumber, strconv.Itoa(s.pageCount+1)))
 	for _, control := range []site.Control{number, controls.NextPage} {
 		if shown, err := p.IsVisible(ctx, control); err != nil {
 			return err
 		} else if shown {
-			return p.ClickWhenReady(ctx, t.Step, control)
+			return p.ClickWhenReady(ctx, s.Step, control)
 		}
 	}
 	return p.ScrollToEnd(ctx, controls.Table)
@@ -154,16 +154,17 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 		}
 		// Searching the raw body is only a quick first filter: a note's title could contain the same phrase.
 		if d.table.Analytics.NoAccess.Match(string(x.Body)) {
-			tip := wire.MessageForUser(x.Body)
-			if d.table.Analytics.NoAccess.Match(tip) {
-				return wire.ErrNoDataAccess(tip)
+			message := wire.MessageForUser(x.Body)
+			if d.table.Analytics.NoAccess.Match(message) {
+				return wire.ErrNoDataAccess(message)
 			}
 		}
 	}
 	return d.watch(ctx, p)
 }
 
-// verifyDataAccess checks that the right account is signed in and may see its statistics. The site sends zeros to an account that may not.
+// verifyDataAccess checks that the right account is signed in and may see its statistics.
+// Without that access, the site sends zeros.
 func (d *Driver) verifyDataAccess(ctx context.Context, p *site.Page) error {
 	err := p.Wait(ctx, messages.New("checking access to the statistics"), func() (bool, error) {
 		isPending := func(x browser.Exchange) bool { return !x.Done && d.table.Analytics.Access.Matches(x) }

@@ -26,12 +26,12 @@ var (
 )
 
 var articleTemplate = sync.OnceValue(func() *template.Template {
-	// HTML drops the ordinary spaces at the start of a paragraph.
-	indented := func(line string) string {
+	// HTML drops ordinary spaces at the start of a paragraph, so use no-break spaces.
+	keepIndent := func(line string) string {
 		text := strings.TrimLeft(line, " ")
 		return strings.Repeat("\u00a0", len(line)-len(text)) + text
 	}
-	return template.Must(template.New("").Funcs(template.FuncMap{"indented": indented}).Parse(articleMarkup))
+	return template.Must(template.New("").Funcs(template.FuncMap{"indented": keepIndent}).Parse(articleMarkup))
 })
 
 const (
@@ -41,7 +41,7 @@ const (
 	picturePlaceholder = "图"
 )
 
-// writeArticle enters the article in its own editor, and takes it through the layout step to the publish form.
+// writeArticle enters the article in the article editor, lays it out, and goes on to the publish form.
 func (f *form) writeArticle(ctx context.Context) error {
 	return runSteps(ctx, f.openArticleEditor, f.enterArticle, f.readBackArticle, f.layOut, f.chooseTemplate, f.drawCards, f.clearBody)
 }
@@ -49,7 +49,7 @@ func (f *form) writeArticle(ctx context.Context) error {
 func (f *form) openArticleEditor(ctx context.Context) error {
 	step := messages.New("opening the article editor")
 	t := &f.table.Article
-	f.beginStep(step, 0.05)
+	f.beginStep(step, progressOpenEditor)
 	if err := f.WaitFor(ctx, step, t.New, f.Visible(ctx, t.New)); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 		before, err = f.addParagraph(ctx, step)
 	}
 	if err == nil {
-		err = f.caretToEndOf(ctx, step, f.articleBlock(before.Blocks))
+		err = f.caretToEndOf(ctx, step, f.articleBlock(before.BlockCount))
 	}
 	if err == nil {
 		err = f.Paste(ctx, markup.String(), blocksText(blocks, "\n"))
@@ -111,7 +111,7 @@ func (f *form) pasteAtEnd(ctx context.Context, blocks []markdown.Block) error {
 	}, "the editor did not accept the pasted text")
 }
 
-// addParagraph adds an empty paragraph at the end. Without it, a paste would replace a picture that ends the article.
+// addParagraph adds an empty paragraph at the end. Otherwise a paste would replace a picture that ends the article.
 func (f *form) addParagraph(ctx context.Context, step messages.Text) (articleContent, error) {
 	if err := f.caretToEndOf(ctx, step, f.table.Article.Editor); err != nil {
 		return articleContent{}, err
@@ -127,7 +127,7 @@ func (f *form) articleBlock(n int) site.Control {
 	if n == 0 {
 		return f.table.Article.Editor
 	}
-	return site.Control{CSS: ":scope > *", Hidden: true}.In(f.table.Article.Editor).At(n)
+	return nthChild(f.table.Article.Editor, n)
 }
 
 // caretToEndOf moves the caret to the end of an element. It does not click, since the submit bar can cover the editor.
@@ -143,15 +143,15 @@ func (f *form) caretToEndOf(ctx context.Context, step messages.Text, element sit
 // addPicture replaces the placeholder of the last paste with picture i.
 func (f *form) addPicture(ctx context.Context, i int, file media.File) error {
 	step := messages.New("uploading image %d of %d", i+1, len(f.note.Files))
-	f.beginStep(step, 0.1+0.3*float64(i)/float64(len(f.note.Files)))
+	f.beginStep(step, progressPictures+picturesSpan*float64(i)/float64(len(f.note.Files)))
 	if err := f.clearPlaceholder(ctx, step); err != nil {
 		return err
 	}
-	began := f.Mark()
+	since := f.Mark()
 	if err := f.choosePicture(ctx, step, file); err != nil {
 		return err
 	}
-	return f.awaitPicture(ctx, step, began, i, file)
+	return f.awaitPicture(ctx, step, since, i, file)
 }
 
 // clearPlaceholder leaves the caret in an empty paragraph, with a second empty paragraph below it.
@@ -161,7 +161,7 @@ func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 	if err != nil {
 		return err
 	}
-	placeholderBlock := shown.Blocks
+	placeholderBlock := shown.BlockCount
 	keys := []browser.Key{browser.Backspace, browser.Enter}
 	if shown.EndsEmpty {
 		// The editor has added the second paragraph itself, so Enter is not needed.
@@ -180,12 +180,12 @@ func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 }
 
 // choosePicture gives the file to the file chooser that a toolbar button opens. The toolbar's HTML is not known.
-// If no button is labelled as the picture button, all are tried from last to first, so that undo and redo are tried last.
+// If no button has a picture label, each button is tried, from last to first, since undo and redo come first.
 // readBackArticle detects any damage done by a wrong button.
 func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
 	t := &f.table.Article
 	toolWithText := t.Tool
-	toolWithText.Contains = "图片"
+	toolWithText.Contains = "图片" // "Picture"
 	found, err := f.FindEach(ctx, t.Tool, t.PictureTool, toolWithText)
 	if err != nil {
 		return err
@@ -204,11 +204,11 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 		}
 	}
 	for _, button := range buttons {
-		wait := f.UpdateTimeout()
+		limit := f.UpdateTimeout()
 		if len(buttons) > 1 {
-			wait = f.OptionalUpdateTimeout() / 5
+			limit = f.PollTimeout()
 		}
-		isChosen, err := f.AnswerFileChooser(ctx, file.Path, wait, func() error { return f.ClickWhenReady(ctx, step, button) })
+		isChosen, err := f.AnswerFileChooser(ctx, file.Path, limit, func() error { return f.ClickWhenReady(ctx, step, button) })
 		if isChosen || err != nil {
 			f.pictureTool = &button
 			return err
@@ -225,18 +225,18 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 }
 
 // awaitPicture waits until the editor has picture i, and the page has finished sending it.
-func (f *form) awaitPicture(ctx context.Context, step messages.Text, began browser.Mark, i int, file media.File) error {
+func (f *form) awaitPicture(ctx context.Context, step messages.Text, since browser.Mark, i int, file media.File) error {
 	// A picture can be shown before its upload has begun, and an upload can end before its picture is shown.
-	staysIdle := trueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
+	staysIdle := staysTrueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
 	var isShown, hasFailed bool
 	hasEnded, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
 		shown, err := f.readArticle(ctx)
-		uploads := f.uploadsSince(began)
+		uploads := f.uploadsSince(since)
 		if err != nil || slices.ContainsFunc(uploads, func(x browser.Exchange) bool { return !x.Done }) {
 			return false, err
 		}
 		isShown = strings.Count(shown.Text, pictureMark) > i
-		hasFailed = len(uploads) > 0 && uploads[len(uploads)-1].Status/100 != 2
+		hasFailed = len(uploads) > 0 && !lastSucceeded(uploads)
 		if isShown && len(uploads) > 0 && !hasFailed && !f.IsBusy() {
 			return true, nil
 		}
@@ -250,18 +250,20 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, began brows
 
 type articleContent struct {
 	// Text has a [pictureMark] for each picture.
-	Text string
-	// Headings and Blocks are the numbers of headings and of top-level blocks.
-	Headings, Blocks int
+	Text         string
+	HeadingCount int `json:"headings"`
+	// BlockCount counts only top-level blocks.
+	BlockCount int `json:"blocks"`
 	// EndsEmpty is set if the last block is an empty paragraph.
 	EndsEmpty bool
 }
 
+// readArticle returns empty content if the page navigates meanwhile.
 func (f *form) readArticle(ctx context.Context) (articleContent, error) {
 	content, err := browser.Run[articleContent](ctx, f.Tab, articleScript, struct {
 		Editor      site.Control `json:"editor"`
 		PictureMark string       `json:"pictureMark"`
-	}{f.table.Article.Editor, pictureMark})
+	}{Editor: f.table.Article.Editor, PictureMark: pictureMark})
 	if errors.Is(err, browser.ErrNavigated) {
 		err = nil
 	}
@@ -284,7 +286,7 @@ func blocksText(blocks []markdown.Block, separator string) string {
 // the images into which the site draws the article's pages.
 func (f *form) readBackArticle(ctx context.Context) error {
 	step := messages.New("checking the article in the editor")
-	f.beginStep(step, 0.42)
+	f.beginStep(step, progressReadBackArticle)
 	titles, err := f.Find(ctx, f.table.Article.Title)
 	if err != nil {
 		return err
@@ -300,7 +302,7 @@ func (f *form) readBackArticle(ctx context.Context) error {
 		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 	}
 	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading || b.Kind == markdown.Subheading }
-	if shown.Headings == 0 && slices.ContainsFunc(f.note.Article.Blocks, isHeading) {
+	if shown.HeadingCount == 0 && slices.ContainsFunc(f.note.Article.Blocks, isHeading) {
 		f.attempt.Warn(messages.New("The site's editor made the article's headings ordinary paragraphs."))
 	}
 	return nil
@@ -317,12 +319,8 @@ func articleDifference(shown articleContent, wanted post.LongArticle) messages.T
 	if commonLength == len(got) && commonLength == len(want) {
 		return messages.Text{}
 	}
-	return messages.New(
-		"after %d characters the editor has %.30q, and the article has %.30q",
-		commonLength,
-		string(got[commonLength:]),
-		string(want[commonLength:]),
-	)
+	return messages.New("after %d characters the editor has %.30q, and the article has %.30q",
+		commonLength, string(got[commonLength:]), string(want[commonLength:]))
 }
 
 // The site is reported to draw every page of a long article at this size.

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	noteFiguresPath = "/statistics/note-detail?noteId="
-	followersPath   = "/statistics/fans-data"
-	inspirationPath = "/new/inspiration"
+	noteAnalysisPath = "/statistics/note-detail?noteId="
+	followersPath    = "/statistics/fans-data"
+	inspirationPath  = "/new/inspiration"
 	// MinFollowersForDemographics is the minimum number of followers for which the page requests follower demographics.
 	MinFollowersForDemographics = 50
 )
@@ -35,11 +35,11 @@ func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Tex
 	if err != nil {
 		return nil, err
 	}
-	// If the refusal concerns the whole account, the page's Watch reports it.
-	data, refusal := site.Data(response)
+	// An error that concerns the whole account is also reported by the page's Watch.
+	data, responseErr := site.Data(response)
 	reason := messages.Plain(wire.NoDataReason(data))
-	if refusal != nil {
-		reason = xhs.AsError(refusal).Message
+	if responseErr != nil {
+		reason = xhs.AsError(responseErr).Message
 	}
 	if !reason.IsZero() && !slices.ContainsFunc(*g, reason.Equal) {
 		*g = append(*g, reason)
@@ -53,7 +53,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		gaps = nil // Drop the gaps of an earlier try.
-		return d.visit(ctx, p, noteFiguresPath+url.QueryEscape(id), func() error {
+		return d.visit(ctx, p, noteAnalysisPath+url.QueryEscape(id), func() error {
 			a, err = readStatistics(ctx, d, p, step, wire.Analysis, func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
 			})
@@ -116,6 +116,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFew
 	return a, tooFewFollowers, gaps, err
 }
 
+// Inspiration reads the site's suggestions of what to post about.
 func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) {
 	step := messages.New("reading the inspiration")
 	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {

@@ -11,23 +11,20 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// chosenCollection is the state of the note's collection in a form.
 type chosenCollection struct {
 	// id is empty if the site's responses did not give it.
 	id string
 	// isMissing is set if the collection is still to be created.
 	isMissing bool
-	// isCreated is set once this job has created the collection.
+	// isCreated is set once this post or edit has created the collection.
 	isCreated bool
 }
 
-// collectionShown returns a condition that is true while the form shows the note's collection as chosen.
 func (f *form) collectionShown(ctx context.Context) func() (bool, error) {
-	return f.Visible(ctx, named(f.table.Options.CollectionChosen, f.note.Collection))
+	return f.Visible(ctx, withExactText(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
-// collectionChosenOrPending returns a condition that is true if the form shows the collection, or it is marked to be created later.
-func (f *form) collectionChosenOrPending(ctx context.Context) func() (bool, error) {
+func (f *form) collectionShownOrMissing(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		if f.collection.isMissing {
 			return true, nil
@@ -37,11 +34,11 @@ func (f *form) collectionChosenOrPending(ctx context.Context) func() (bool, erro
 }
 
 // chooseCollection picks the note's collection. Filling a form must send nothing, so a collection that does not exist
-// is only marked as missing. [form.fillThenCreateMissingCollection] creates it later.
+// is only marked as missing. [form.fillAndEnsureCollection] creates it later.
 func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	f.collection = chosenCollection{}
-	open, item := f.collectionOpener(ctx, step), named(t.CollectionItem, f.note.Collection)
+	open, item := f.collectionOpener(ctx, step), withExactText(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
 		// An account with no collections shows no items.
 		found, err := f.FindEach(ctx, t.CollectionItem, f.table.Collections.New)
@@ -74,21 +71,24 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	return notFoundErr.Then("Give the name as the site spells it, or give create_collection to make it; nothing was posted.")
 }
 
-// collectionOpener clicks the collection picker's button, or the chosen collection if that has replaced the button.
+// collectionOpener clicks the collection picker's button, or the chosen collection, which the form shows in the button's place.
 func (f *form) collectionOpener(ctx context.Context, step messages.Text) site.Opener {
 	button := f.table.Options.Collection
 	button.CSS += ", " + f.table.Options.CollectionChosen.CSS
 	return f.ClickOpener(ctx, step, button)
 }
 
-// scrollToCollection loads the picker's list until it has the item, or is known to be complete.
+// scrollToCollection scrolls until the picker's list has the item or is complete.
 func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item site.Control) (isFound bool, _ error) {
 	for {
 		loaded, err := f.loadedCollections(ctx, step)
 		if err != nil {
 			return false, err
 		}
-		if i := slices.IndexFunc(loaded.Items, func(c wire.NoteCollection) bool { return sameName(c.Name, f.note.Collection) }); i >= 0 {
+		if i := slices.IndexFunc(
+			loaded.Items,
+			func(c wire.NoteCollection) bool { return equalCollapsed(c.Name, f.note.Collection) },
+		); i >= 0 {
 			f.collection.id = loaded.Items[i].ID
 			err := f.Expect(ctx, step, f.Visible(ctx, item), "the list has no row for the collection that the site sent")
 			return err == nil, err
@@ -102,7 +102,7 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 			if err := f.ScrollToEnd(ctx, f.table.Options.CollectionItem); err != nil {
 				return false, err
 			}
-			return f.AwaitWithin(ctx, f.OptionalUpdateTimeout()/5, isRequested)
+			return f.AwaitWithin(ctx, f.PollTimeout(), isRequested)
 		})
 		switch {
 		case err != nil:
@@ -114,8 +114,6 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		}
 	}
 }
-
-func sameName(a, b string) bool { return xhs.CollapseSpaces(a) == xhs.CollapseSpaces(b) }
 
 // loadedCollections waits for the page's last request for collections, and returns the items of all responses so far.
 func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all wire.CollectionsPage, _ error) {
@@ -148,7 +146,7 @@ func (f *form) closePicker(ctx context.Context, step messages.Text) error {
 	return err
 }
 
-// leaveCollection takes a note that is being edited out of its collection, which brings the picker's button back.
+// leaveCollection removes the edited note from its collection. The form then shows the picker's button again.
 func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	removeButton := f.table.Collections.Leave
@@ -156,19 +154,14 @@ func (f *form) leaveCollection(ctx context.Context, step messages.Text) error {
 	if canRemove, err := f.IsVisible(ctx, removeButton); !canRemove || err != nil {
 		return err
 	}
-	_, err := f.ChooseFromMenu(
-		ctx,
-		step,
-		f.HoverOpener(ctx, step, t.CollectionChosen),
-		f.table.Collections.Leave,
-		f.Visible(ctx, t.Collection),
-	)
+	open := f.HoverOpener(ctx, step, t.CollectionChosen)
+	_, err := f.ChooseFromMenu(ctx, step, open, f.table.Collections.Leave, f.Visible(ctx, t.Collection))
 	return err
 }
 
-// fillThenCreateMissingCollection calls fill, and then creates the collection if fill marked it as missing.
+// fillAndEnsureCollection calls fill, and then creates the collection if fill marked it as missing.
 // The collection is created last, so that no empty collection is left behind if the form cannot be filled.
-func (f *form) fillThenCreateMissingCollection(ctx context.Context, fill func() error) error {
+func (f *form) fillAndEnsureCollection(ctx context.Context, fill func() error) error {
 	if err := fill(); err != nil || !f.collection.isMissing {
 		return err
 	}
@@ -198,7 +191,7 @@ func (f *form) fillThenCreateMissingCollection(ctx context.Context, fill func() 
 func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ error) {
 	step := messages.New("creating the collection")
 	t, name := &f.table.Collections, f.note.Collection
-	f.beginStep(step, 0.92)
+	f.beginStep(step, progressCollection)
 	_, err := f.ChooseFromMenu(ctx, step, f.collectionOpener(ctx, step), t.New, f.Visible(ctx, t.Name))
 	if err == nil {
 		err = f.Fill(ctx, step, t.Name, name)
@@ -211,7 +204,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	data, err := f.Submit(ctx, write, site.Submission{
 		Step: step, Button: t.Confirm, Request: t.Create,
 		Check: func(body []byte) error {
-			if sent := wire.NewCollectionName(body); !sameName(sent, name) {
+			if sent := wire.NewCollectionName(body); !equalCollapsed(sent, name) {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to create a collection named %.60q, so the request was stopped; "+
 					"nothing was sent", sent).Then("Create the collection in the app, and report this.")
 			}
@@ -223,19 +216,15 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 		return !write.isCommitted || xhs.AsError(err).Delivery != xhs.MaybeSent, err
 	}
 	f.collection = chosenCollection{id: wire.CreatedCollectionID(data), isCreated: true}
-	if err := f.Expect(
-		ctx,
-		step,
-		f.collectionShown(ctx),
-		"the collection was created, but the form does not show it as chosen",
-	); err != nil {
+	err = f.Expect(ctx, step, f.collectionShown(ctx), "the collection was created, but the form does not show it as chosen")
+	if err != nil {
 		return true, err
 	}
 	return true, f.d.expectNoDialog(ctx, f.Page, step)
 }
 
-// preliminaryWrite is the [xhs.Attempt] for creating a collection before the job's own write. It records no intent, since the job itself
-// has sent nothing yet. A retry after a crash creates no duplicate, because it reads the list of collections first.
+// preliminaryWrite is the [xhs.Attempt] for creating a collection before the note is sent. It records no intent.
+// None is needed: a retry after a crash reads the list of collections first, and so creates no duplicate.
 type preliminaryWrite struct {
 	xhs.Attempt
 	page        *site.Page
@@ -249,7 +238,6 @@ func (w *preliminaryWrite) Commit(ctx context.Context, _ xhs.Intent) error {
 	return err
 }
 
-// describeCollectionDifference compares the collection in the page's request with the chosen collection.
 func (f *form) describeCollectionDifference(sentID string) messages.Text {
 	if f.collection.id != "" && sentID != "" {
 		return describeDifference(messages.New("collection"), sentID, f.collection.id)

@@ -22,13 +22,12 @@ type Driver struct {
 	// checkMainLogin checks the login on the main site, and fails if nobody is logged in there.
 	checkMainLogin func(context.Context) error
 
-	// noteFigures holds the cursors of [Driver.NoteFigures].
-	noteFigures site.Cursors[xhs.NoteReading]
+	noteFigureCursors site.Cursors[xhs.NoteReading]
 
 	mu       sync.Mutex
 	signedIn *bool
-	// listing is the cached list of the user's notes, if any.
-	listing *listing
+	// cachedList is the list of the user's notes that was loaded last, or nil.
+	cachedList *noteList
 	// listChangeCount counts the times that the list of notes may have changed.
 	listChangeCount int
 }
@@ -37,7 +36,7 @@ func New(env *site.Env, owner func() xhs.Identity, checkMainLogin func(context.C
 	return &Driver{env: env, table: env.Table, owner: owner, checkMainLogin: checkMainLogin}
 }
 
-// SignedIn reports whether the creator site last accepted the session, or nil if the site has not been visited yet.
+// SignedIn reports whether the creator site accepted the session on the last visit. It returns nil before the first visit.
 func (d *Driver) SignedIn() *bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -46,11 +45,11 @@ func (d *Driver) SignedIn() *bool {
 
 // Forget drops the session's state before another user logs in.
 func (d *Driver) Forget() {
-	d.invalidateNoteListCache()
+	d.dropCachedList()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.signedIn = nil
-	d.noteFigures.Forget()
+	d.noteFigureCursors.Forget()
 }
 
 func (d *Driver) address(path string) string {
@@ -100,8 +99,11 @@ func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Contr
 	return false, nil
 }
 
-// named matches a control, or an element inside it, whose whole text is name.
-func named(control site.Control, name string) site.Control {
+// withExactText matches the control, or an element inside the control, that has exactly this text.
+func withExactText(control site.Control, text string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
-	return control.Labelled(xhs.CollapseSpaces(name))
+	return control.Labelled(xhs.CollapseSpaces(text))
 }
+
+// equalCollapsed compares two texts after collapsing their spaces.
+func equalCollapsed(a, b string) bool { return xhs.CollapseSpaces(a) == xhs.CollapseSpaces(b) }

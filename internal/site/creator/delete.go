@@ -11,28 +11,27 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-func (d *Driver) Delete(ctx context.Context, which NoteChoice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
-	attempt.Step(messages.New("finding the note"), 0.1)
-	defer d.invalidateNoteListCache()
+func (d *Driver) Delete(ctx context.Context, choice NoteChoice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
+	attempt.Step(messages.New("finding the note"), progressFindNote)
+	defer d.dropCachedList()
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
-		note, err = d.delete(ctx, p, which, attempt)
-		return err
+		var position int
+		note, position, err = d.locate(ctx, p, choice)
+		if err != nil {
+			return err
+		}
+		return d.delete(ctx, p, note, position, attempt)
 	})
 	return note, err
 }
 
-func (d *Driver) delete(ctx context.Context, p *site.Page, which NoteChoice, attempt xhs.Attempt) (note xhs.OwnNote, err error) {
-	note, position, err := d.locate(ctx, p, which)
-	if err != nil {
-		return note, err
-	}
-
-	attempt.Step(messages.New("opening the delete dialog"), 0.6)
+func (d *Driver) delete(ctx context.Context, p *site.Page, note xhs.OwnNote, position int, attempt xhs.Attempt) error {
+	attempt.Step(messages.New("opening the delete dialog"), progressDeleteDialog)
 	if err := d.openDeleteDialog(ctx, p, note, position); err != nil {
-		return note, err
+		return err
 	}
 	t := &d.table.Manager
-	_, err = p.Submit(ctx, attempt, site.Submission{
+	_, err := p.Submit(ctx, attempt, site.Submission{
 		Step: messages.New("deleting"), Button: t.Confirm.In(t.Dialog), Request: t.Remove,
 		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title},
 		Check: func(parameters []byte) error {
@@ -44,10 +43,10 @@ func (d *Driver) delete(ctx context.Context, p *site.Page, which NoteChoice, att
 			return nil
 		},
 	})
-	return note, err
+	return err
 }
 
-// openDeleteDialog opens the note's delete dialog, and makes sure that the dialog names the note.
+// openDeleteDialog also makes sure that the dialog names the note.
 func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the delete dialog")
 	t := &d.table.Manager
@@ -69,9 +68,9 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 		return xhs.Errorf(xhs.Refused, "the site does not offer to delete this note now (it is %s)", note.Review).
 			Then("Try again once its review is over.")
 	}
-	began := p.Mark()
+	since := p.Mark()
 	_, err = p.ChooseFromMenu(ctx, step, p.HoverOpener(ctx, step, card), t.Delete.In(card), func() (bool, error) {
-		requested := p.HasRequested(began, t.Permit.Matches)
+		requested := p.HasRequested(since, t.Permit.Matches)
 		shown, err := p.IsVisible(ctx, t.Dialog)
 		return requested || shown, err
 	})
@@ -80,8 +79,8 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	}
 	var dialogs []browser.Element
 	err = p.Wait(ctx, step, func() (_ bool, err error) {
-		// The page may first ask the server whether the note can be deleted. If the answer is no, it opens no dialog.
-		if response, _ := p.FirstRequest(began, t.Permit.Matches); response.Done {
+		// The page may first ask the server whether the note can be deleted. If the answer is no, no dialog opens.
+		if response, _ := p.FirstRequest(since, t.Permit.Matches); response.Done {
 			if _, err := site.Data(response); xhs.IsKind(err, xhs.Refused) {
 				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
 			}
@@ -95,7 +94,7 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	return err
 }
 
-// quotesTitle reports whether the dialog quotes the title. The dialog shows only the title's first ten characters.
+// quotesTitle allows for a cut title: the dialog shows only the title's first ten characters, in 《》.
 func (d *Driver) quotesTitle(dialogText, title string) bool {
 	_, quoted, _ := strings.Cut(dialogText, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]
@@ -105,10 +104,11 @@ func (d *Driver) quotesTitle(dialogText, title string) bool {
 	title = xhs.CollapseSpaces(title)
 	quoted = strings.TrimSpace(quoted)
 	for _, ellipsis := range []string{"", "...", "…"} {
-		start := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")
+		// A cut through an emoji leaves U+FFFD.
+		prefix := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")
 		// The site counts UTF-16 units, so the quote can be as short as four whole emoji.
 		const minQuotedRunes = 4
-		if start == title || strings.HasPrefix(title, start) && len([]rune(start)) >= minQuotedRunes {
+		if prefix == title || strings.HasPrefix(title, prefix) && len([]rune(prefix)) >= minQuotedRunes {
 			return true
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 type Edit struct {
 	Note NoteChoice
-	// Plan is given the note as its edit page loaded it, and returns the change to make.
+	// Plan returns the change to make to the loaded note.
 	Plan func(loaded xhs.Snapshot) (post.Change, error)
 	// Add holds the images to append.
 	Add []media.File
@@ -39,8 +39,8 @@ func editPath(note xhs.OwnNote) string {
 }
 
 // EditableSnapshot returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
-func (d *Driver) EditableSnapshot(ctx context.Context, which NoteChoice) (xhs.Snapshot, error) {
-	listed, err := d.Choose(ctx, which)
+func (d *Driver) EditableSnapshot(ctx context.Context, choice NoteChoice) (xhs.Snapshot, error) {
+	listed, err := d.Choose(ctx, choice)
 	if err == nil {
 		err = checkEditable(listed)
 	}
@@ -62,10 +62,8 @@ func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (current xhs.
 
 func checkEditable(note xhs.OwnNote) error {
 	nextStep := messages.New("Edit it in the app; nothing was changed.")
-	if _, known := privacyCodes[post.Visibility(note.Visibility)]; !known {
-		return xhs.Errorf(xhs.NotAllowed, "an edit might change the note's visibility (“%s”)",
-			note.VisibilityText).
-			Then("%v", nextStep)
+	if _, known := visibilityCodes[post.Visibility(note.Visibility)]; !known {
+		return xhs.Errorf(xhs.NotAllowed, "an edit might change the note's visibility (“%s”)", note.VisibilityText).Then("%v", nextStep)
 	}
 	if note.Review == xhs.Scheduled && note.ScheduledAt.IsZero() {
 		return xhs.Errorf(xhs.SiteChanged, "the note is scheduled, but the list does not say for when, so its time could not be kept").
@@ -108,9 +106,10 @@ type editForm struct {
 
 // Edit changes a note, unless it already has the wanted content.
 func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (result Edited, err error) {
-	attempt.Step(messages.New("finding the note"), 0.02)
-	defer d.invalidateNoteListCache()
-	f := &editForm{form: form{d: d, table: d.table, attempt: attempt, submit: d.table.Edit.Submit, isDryRun: edit.DryRun}, args: edit}
+	attempt.Step(messages.New("finding the note"), progressStart)
+	defer d.dropCachedList()
+	f := &editForm{form: *d.newForm(FormContent{}, attempt), args: edit}
+	f.buttonInSubmitBar, f.isDryRun = d.table.Edit.Submit, edit.DryRun
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)
@@ -120,13 +119,10 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 		if err := checkEditable(f.listed); err != nil {
 			return err
 		}
-		if !f.listed.ScheduledAt.IsZero() {
-			// The form displays the time in Beijing time, but parses it in the browser's time zone.
-			if err := f.SetTimeZone(ctx, "Asia/Shanghai"); err != nil {
-				return err
-			}
+		if err := f.useBeijingTimeIfScheduled(ctx, f.listed.ScheduledAt); err != nil {
+			return err
 		}
-		err = f.fillThenCreateMissingCollection(ctx, func() error {
+		err = f.fillAndEnsureCollection(ctx, func() error {
 			return d.visit(ctx, p, editPath(f.listed), func() error { return f.applyChanges(ctx) })
 		})
 		if err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
@@ -143,14 +139,14 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 }
 
 func (f *editForm) applyChanges(ctx context.Context) error {
-	if err := f.plan(ctx); err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
+	if err := f.loadAndPlan(ctx); err != nil || !post.EditableFieldsDiffer(f.Before, f.After) {
 		return err
 	}
 	return runSteps(ctx, f.awaitForm, f.changeImages, f.changeTitle, f.changeText, f.changeCollection, f.readBackEdit, f.awaitSubmitButton)
 }
 
-func (f *editForm) plan(ctx context.Context) (err error) {
-	f.beginStep(messages.New("loading the note"), 0.04)
+func (f *editForm) loadAndPlan(ctx context.Context) (err error) {
+	f.beginStep(messages.New("loading the note"), progressLoadNote)
 	f.loaded, err = f.d.awaitNote(ctx, f.Page)
 	if err != nil {
 		return err
@@ -188,7 +184,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
-		shown, topicsAsText := wire.WithoutTopics(strings.Join(editor.Lines, "\n"))
+		shown, topicsAsText := wire.WithoutTopics(strings.Join(editor.Paragraphs, "\n"))
 		settingsRequest := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
 		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+topicsAsText == topicCount
 		if !hasText || settingsRequest.IsPending() {
@@ -207,7 +203,7 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	return f.recordShownSettings(ctx)
 }
 
-// recordShownSettings records which settings the form shows as set, so that a save request that drops one can be blocked.
+// recordShownSettings records which settings the form shows as set, so that a save request without one of them can be blocked.
 func (f *editForm) recordShownSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
@@ -229,7 +225,7 @@ func (f *editForm) changeTitle(ctx context.Context) error {
 	return f.enterTitle(ctx)
 }
 
-// changeText retypes the body. Topics and mentions are chosen from the editor's pop-up again, because typed ones stay plain text.
+// changeText retypes the body. Topics and mentions are chosen from the editor's pop-up again, because typing gives plain text.
 func (f *editForm) changeText(ctx context.Context) error {
 	if !post.TextDiffers(f.Before, f.After) {
 		return nil
@@ -245,10 +241,10 @@ func (f *editForm) changeText(ctx context.Context) error {
 		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone whom the edit form does not identify, "+
 			"so changing its text or topics would lose the mention; nothing was sent").Then("Edit it in the app.")
 	}
-	// A mention stays for as long as the text has its @nickname.
+	// A mention stays if the new text still has the @nickname.
 	f.note.Mentions = post.MentionsIn(f.note.Body, old.Mentions)
 	f.mentionedIDs = post.MentionedIDs(f.note.Mentions)
-	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.wantedLines()) == 0 {
+	if err := runSteps(ctx, f.clearBody, f.closePopups); err != nil || len(f.wantedParagraphs()) == 0 {
 		return err
 	}
 	return f.enterText(ctx)
@@ -259,7 +255,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if f.After.Collection == f.Before.Collection {
 		return nil
 	}
-	f.beginStep(step, 0.88)
+	f.beginStep(step, progressOptions)
 	if isAlreadyChosen, err := f.collectionShown(ctx)(); isAlreadyChosen || err != nil {
 		f.After.Collection = f.Before.Collection // The note was already in this collection, though the loaded data did not say so.
 		return err
@@ -270,21 +266,14 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if err := f.chooseCollection(ctx, step); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.collectionChosenOrPending(ctx), "the form does not show the option as set")
+	return f.Expect(ctx, step, f.collectionShownOrMissing(ctx), "the form does not show the option as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {
 	step := messages.New("checking the filled-in form")
-	f.beginStep(step, 0.9)
-	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
+	f.beginStep(step, progressReadBack)
+	if err := f.checkForm(ctx, step, f.compareForm); err != nil {
 		return err
-	}
-	difference, err := f.compareForm(ctx)
-	if err != nil {
-		return err
-	}
-	if !difference.IsZero() {
-		return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
 	}
 	if err := f.recordShownSettings(ctx); err != nil {
 		return err
@@ -318,7 +307,7 @@ func (f *editForm) compareForm(ctx context.Context) (messages.Text, error) {
 		return f.compareText(ctx)
 	}
 	titles, err := f.Find(ctx, f.table.Form.Title)
-	if len(titles) == 0 || xhs.CollapseSpaces(titles[0].Value) != xhs.CollapseSpaces(f.After.Title) {
+	if len(titles) == 0 || !equalCollapsed(titles[0].Value, f.After.Title) {
 		return messages.New("the title is not the one that was entered"), err
 	}
 	return messages.Text{}, nil

@@ -12,16 +12,16 @@ import (
 // changeImages removes and adds images. It removes from the end, so that positions stay valid.
 // The form cannot remove its only image, so when all are replaced, the first image stays until a new image is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
-	count := f.Before.Images
+	imageCount := f.Before.Images
 	toRemove := slices.Clone(f.change.Remove)
 	removeAllButOne := func() error {
-		for len(toRemove) > 0 && count > 1 {
+		for len(toRemove) > 0 && imageCount > 1 {
 			last := len(toRemove) - 1
-			if err := f.removeImage(ctx, toRemove[last], count); err != nil {
+			if err := f.removeImage(ctx, toRemove[last], imageCount); err != nil {
 				return err
 			}
 			toRemove = toRemove[:last]
-			count--
+			imageCount--
 		}
 		return nil
 	}
@@ -29,24 +29,24 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		if err := removeAllButOne(); err != nil {
 			return err
 		}
-		began := f.Mark()
-		if err := f.addImage(ctx, file, i, len(f.args.Add), count); err != nil {
+		since := f.Mark()
+		if err := f.addImage(ctx, file, i, len(f.args.Add), imageCount); err != nil {
 			return err
 		}
-		uploads := f.uploadsSince(began)
+		uploads := f.uploadsSince(since)
 		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
-		count++
+		imageCount++
 	}
 	return removeAllButOne()
 }
 
-// removeImage removes one of the form's count images. It clicks only once:
+// removeImage removes the image at a position, counting from 1. It clicks only once:
 // a second click would remove the image that has moved into this position.
-func (f *editForm) removeImage(ctx context.Context, position, count int) error {
+func (f *editForm) removeImage(ctx context.Context, position, imageCount int) error {
 	step := messages.New("removing image %d", position)
-	f.beginStep(step, uploadStart)
+	f.beginStep(step, progressUpload)
 	tile := f.table.Upload.Tile.At(position)
-	if err := f.unfoldFor(ctx, step, position); err != nil {
+	if err := f.expandImageList(ctx, step, position); err != nil {
 		return err
 	}
 	if err := f.HoverWhenReady(ctx, step, tile); err != nil {
@@ -57,12 +57,12 @@ func (f *editForm) removeImage(ctx context.Context, position, count int) error {
 	}
 	return f.Expect(ctx, step, func() (bool, error) {
 		tiles, err := f.readTiles(ctx)
-		return tiles.count == count-1, err
+		return tiles.count == imageCount-1, err
 	}, "the image stays in the form")
 }
 
-// unfoldFor expands a collapsed image list if the image at the position is not clickable.
-func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position int) error {
+// expandImageList does nothing if the image at the position is already clickable.
+func (f *editForm) expandImageList(ctx context.Context, step messages.Text, position int) error {
 	if target, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || target.IsClickable() {
 		return err
 	}
@@ -70,6 +70,6 @@ func (f *editForm) unfoldFor(ctx context.Context, step messages.Text, position i
 	if len(controls) == 0 {
 		return err
 	}
-	// The control's wrapper elements have the same text and precede it, so click the last match.
+	// The control's wrapper elements have the same text and come first, so click the last match.
 	return f.ClickWhenReady(ctx, step, f.table.Edit.Unfold.At(len(controls)))
 }

@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// inlineNode is a topic or a mention within the body. Typing it would give plain text, so it is picked from the editor's suggestions.
+// inlineNode is a topic or a mention within the body. A node must be picked from the editor's suggestions: typing gives plain text.
 type inlineNode struct {
-	// at and end are byte offsets in the body.
-	at, end int
+	// start and end are byte offsets in the body.
+	start, end int
 	// mention is nil for a topic.
 	mention *post.Mention
 }
@@ -23,20 +23,20 @@ type inlineNode struct {
 // inlineNodes returns the body's topics and mentions in order.
 func (f *form) inlineNodes() (nodes []inlineNode) {
 	for i, at := range f.note.InlineTopics {
-		nodes = append(nodes, inlineNode{at: at, end: at + len("#"+f.note.Topics[i])})
+		nodes = append(nodes, inlineNode{start: at, end: at + len("#"+f.note.Topics[i])})
 	}
 	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // compareText reports a mention that is missing.
 	for _, m := range placed {
-		overlaps := func(other inlineNode) bool { return m.At < other.end && other.at < m.End() }
+		overlaps := func(other inlineNode) bool { return m.At < other.end && other.start < m.End() }
 		if !slices.ContainsFunc(nodes, overlaps) {
-			nodes = append(nodes, inlineNode{m.At, m.End(), &m.Mention})
+			nodes = append(nodes, inlineNode{start: m.At, end: m.End(), mention: &m.Mention})
 		}
 	}
-	slices.SortFunc(nodes, func(a, b inlineNode) int { return cmp.Compare(a.at, b.at) })
+	slices.SortFunc(nodes, func(a, b inlineNode) int { return cmp.Compare(a.start, b.start) })
 	return nodes
 }
 
-// textUpTo returns the body up to the offset end, as [form.readEditor] reads it: with its mentions, but without its topics.
+// textUpTo returns the body up to the offset end, with mentions but without topics, like the text from [form.readEditor].
 func (f *form) textUpTo(end int) string {
 	var text strings.Builder
 	from := 0
@@ -50,8 +50,8 @@ func (f *form) textUpTo(end int) string {
 	return text.String() + f.note.Body[from:end]
 }
 
-// lineUpTo is the last line of [form.textUpTo].
-func (f *form) lineUpTo(end int) string {
+// paragraphUpTo is the last paragraph of [form.textUpTo].
+func (f *form) paragraphUpTo(end int) string {
 	text := f.textUpTo(end)
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
@@ -59,27 +59,27 @@ func (f *form) lineUpTo(end int) string {
 // paragraphAt returns the number of the paragraph that holds an offset of the body, counting from 1.
 func (f *form) paragraphAt(offset int) int { return 1 + strings.Count(f.note.Body[:offset], "\n") }
 
-// lineStarts returns the editor's paragraphs, each cut off at its first inline node.
-func (f *form) lineStarts() []string {
-	lines := f.wantedLines()
+// paragraphsCutAtNodes returns the editor's paragraphs, each cut off before its first inline node.
+func (f *form) paragraphsCutAtNodes() []string {
+	paragraphs := f.wantedParagraphs()
 	for _, node := range slices.Backward(f.inlineNodes()) {
-		lines[f.paragraphAt(node.at)-1] = f.lineUpTo(node.at)
+		paragraphs[f.paragraphAt(node.start)-1] = f.paragraphUpTo(node.start)
 	}
-	return lines
+	return paragraphs
 }
 
-// addTopicsAndMentionsInBody completes the paragraphs that [form.lineStarts] cut off.
-// It inserts each topic and mention, and then the text that follows it.
+// addTopicsAndMentionsInBody completes the paragraphs that [form.paragraphsCutAtNodes] cut off.
+// It inserts each node, and then the text after that node.
 func (f *form) addTopicsAndMentionsInBody(ctx context.Context) (err error) {
 	step := messages.New("adding the topics and mentions in the text")
 	nodes := f.inlineNodes()
 	topicIndex := 0
 	for i, node := range nodes {
-		f.beginStep(step, 0.76)
+		f.beginStep(step, progressInlineNodes)
 		if node.mention != nil {
 			err = f.addMention(ctx, step, node)
 		} else {
-			err = f.addTopic(ctx, step, topicIndex, f.paragraphAt(node.at))
+			err = f.addTopic(ctx, step, topicIndex, f.paragraphAt(node.start))
 			topicIndex++
 		}
 		if err != nil {
@@ -87,7 +87,7 @@ func (f *form) addTopicsAndMentionsInBody(ctx context.Context) (err error) {
 		}
 		nextNodeStart := len(f.note.Body)
 		if i+1 < len(nodes) {
-			nextNodeStart = nodes[i+1].at
+			nextNodeStart = nodes[i+1].start
 		}
 		if err := f.continueAfter(ctx, step, node, f.note.Body[node.end:nextNodeStart]); err != nil {
 			return err
@@ -96,16 +96,16 @@ func (f *form) addTopicsAndMentionsInBody(ctx context.Context) (err error) {
 	return nil
 }
 
-// continueAfter enters the first line of the text that follows a node.
+// continueAfter enters the text that follows a node, up to the end of the paragraph.
 // The editor puts a space after a node. That space is deleted unless the text starts with a space too.
 func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlineNode, following string) error {
-	paragraph := f.paragraphAt(node.at)
+	paragraph := f.paragraphAt(node.start)
 	text, _, _ := strings.Cut(following, "\n")
 	typed, err := f.readParagraph(ctx, paragraph)
 	if err != nil {
 		return err
 	}
-	editorAddedSpace := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.lineUpTo(node.end))
+	editorAddedSpace := utf8.RuneCountInString(typed) > utf8.RuneCountInString(f.paragraphUpTo(node.end))
 	if editorAddedSpace && strings.HasPrefix(text, " ") {
 		text = text[1:]
 	} else if editorAddedSpace {
@@ -124,8 +124,8 @@ func (f *form) continueAfter(ctx context.Context, step messages.Text, node inlin
 
 func (f *form) readParagraph(ctx context.Context, paragraph int) (string, error) {
 	body, err := f.readEditor(ctx)
-	if paragraph > len(body.Lines) {
+	if paragraph > len(body.Paragraphs) {
 		return "", err
 	}
-	return body.Lines[paragraph-1], err
+	return body.Paragraphs[paragraph-1], err
 }

@@ -8,11 +8,11 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// InspectEditor inspects the empty publish page. The form appears only after an upload, so it is not checked.
-func (d *Driver) InspectEditor(ctx context.Context, in *site.Inspection) error {
+// InspectEditor inspects the empty publish page. The form appears only after an upload, so the form is not checked.
+func (d *Driver) InspectEditor(ctx context.Context, inspection *site.Inspection) error {
 	expected := site.Expectation{Shown: []any{&d.table.Upload.Images, &d.table.Creator.User}}
 	return d.visitInNewTab(ctx, publishPath(post.Image), func(p *site.Page) error {
-		if err := in.Check(ctx, p, messages.New("checking the publish page"), expected); err != nil {
+		if err := inspection.Check(ctx, p, messages.New("checking the publish page"), expected); err != nil {
 			return err
 		}
 		return d.verifyLoggedInAccount(ctx, p)

@@ -29,7 +29,7 @@ func (d *Driver) Labels(ctx context.Context, listed xhs.OwnNote) (labels Labels,
 	return labels, err
 }
 
-// readLabels looks for each label in both the page's responses and its form, since neither source is known to be complete.
+// readLabels looks for each label in both the page's responses and the form, since neither source is known to be complete.
 func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	loaded, err := d.awaitNote(ctx, p)
 	if err != nil {
@@ -55,14 +55,9 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	if err != nil {
 		return Labels{}, err
 	}
-	found, err := p.FindEach(
-		ctx,
-		dropdownShowing(t.Declaration, t.AI),
-		dropdownShowing(t.Declaration, t.Fiction),
-		dropdownShowing(t.Declaration, t.Ad),
-		t.Declaration,
-		t.OriginalOn,
-	)
+	found, err := p.FindEach(ctx,
+		dropdownShowing(t.Declaration, t.AI), dropdownShowing(t.Declaration, t.Fiction), dropdownShowing(t.Declaration, t.Ad),
+		t.Declaration, t.OriginalOn)
 	if err != nil {
 		return Labels{}, err
 	}
@@ -76,7 +71,7 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 			labels.Declaration = declaration
 		}
 	}
-	isUnset := d.table.Edit.Unset.Match(shownText)
-	labels.HasOtherDeclaration = labels.Declaration == "" && (loadedCode != "" || shownText != "" && !isUnset)
+	hasDeclaration := loadedCode != "" || shownText != "" && !d.table.Edit.Unset.Match(shownText)
+	labels.HasOtherDeclaration = hasDeclaration && labels.Declaration == ""
 	return labels, nil
 }

@@ -13,10 +13,11 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// The site is slow to prepare an article's templates, and slower to draw its cards. These limits are multiples of [site.Page.Timeout].
+// The site is slow to prepare an article's templates, and slower to draw the cards (the article's pages as images).
+// These limits are multiples of [site.Page.Timeout].
 const layoutTimeoutFactor, drawingTimeoutFactor = 4, 12
 
-// footerButton returns a button at the bottom of an article's page, which is either in the page itself or inside the submit bar.
+// footerButton returns a button at the bottom of the article editor. The button may be inside the submit bar's shadow DOM.
 func (f *form) footerButton(ctx context.Context, button site.Control) (site.Control, error) {
 	isInPage, err := f.IsVisible(ctx, button)
 	if isInPage {
@@ -29,16 +30,16 @@ func (f *form) footerButton(ctx context.Context, button site.Control) (site.Cont
 func (f *form) layOut(ctx context.Context) error {
 	step := messages.New("laying out the article")
 	t := &f.table.Article
-	f.beginStep(step, 0.45)
+	f.beginStep(step, progressLayout)
 	button, err := f.footerButton(ctx, t.LayOut)
 	if err != nil {
 		return err
 	}
-	began := f.Mark()
+	since := f.Mark()
 	if err := f.ClickWhenReady(ctx, step, button); err != nil {
 		return err
 	}
-	return f.awaitLayout(ctx, step, began, layoutTimeoutFactor, func() (bool, error) {
+	return f.awaitLayout(ctx, step, since, layoutTimeoutFactor, func() (bool, error) {
 		// Blank placeholders stand in for the templates while they load.
 		names, err := f.Find(ctx, t.TemplateName)
 		return slices.ContainsFunc(names, func(name browser.Element) bool { return name.Text != "" }), err
@@ -47,7 +48,7 @@ func (f *form) layOut(ctx context.Context) error {
 
 // awaitLayout waits for a long step of the layout. It ends early if the site refuses a request of that step.
 func (f *form) awaitLayout(
-	ctx context.Context, step messages.Text, began browser.Mark, timeoutFactor time.Duration, condition func() (bool, error),
+	ctx context.Context, step messages.Text, since browser.Mark, timeoutFactor time.Duration, condition func() (bool, error),
 ) error {
 	t := &f.table.Article
 	isMet, err := f.AwaitWithin(ctx, timeoutFactor*f.Timeout(), func() (bool, error) {
@@ -55,7 +56,7 @@ func (f *form) awaitLayout(
 			return isMet, err
 		}
 		for _, request := range []site.Endpoint{t.Preview, t.Draw} {
-			if response := f.LastRequest(began, request.Matches); response.Done {
+			if response := f.LastRequest(since, request.Matches); response.Done {
 				if _, err := site.Data(response); err != nil {
 					return false, err
 				}
@@ -74,19 +75,22 @@ func (f *form) awaitLayout(
 
 // isDrawing reports whether the site is working on the article's cards.
 func (f *form) isDrawing(ctx context.Context) (bool, error) {
-	t := &f.table.Article
-	isPending := func(x browser.Exchange) bool { return !x.Done && (t.Preview.Matches(x) || t.Draw.Matches(x)) }
+	isPending := func(x browser.Exchange) bool { return !x.Done && f.isDrawRequest(x) }
 	if f.HasRequested(f.DocumentStart(), isPending) {
 		return true, nil
 	}
-	return f.IsVisible(ctx, t.Drawing)
+	return f.IsVisible(ctx, f.table.Article.Drawing)
+}
+
+func (f *form) isDrawRequest(x browser.Exchange) bool {
+	return f.table.Article.Preview.Matches(x) || f.table.Article.Draw.Matches(x)
 }
 
 // chooseTemplate picks the post's template by its name. If the post names no template, the site's choice is kept.
 func (f *form) chooseTemplate(ctx context.Context) error {
 	step := messages.New("choosing the template")
 	t, name := &f.table.Article, xhs.CollapseSpaces(f.note.Template)
-	f.beginStep(step, 0.5)
+	f.beginStep(step, progressTemplate)
 	isChosen := f.Visible(ctx, t.TemplateName.Labelled(name).In(t.TemplateChosen))
 	if name == "" {
 		return nil
@@ -107,23 +111,20 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 		return f.Unexpected(ctx, step, "the page does not show the template as chosen")
 	}
 	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old template.
-	_, err = f.AwaitOptionalUpdate(
-		ctx,
-		f.Requesting(beforeClick, func(x browser.Exchange) bool { return t.Preview.Matches(x) || t.Draw.Matches(x) }),
-	)
+	_, err = f.AwaitOptionalUpdate(ctx, f.Requesting(beforeClick, f.isDrawRequest))
 	return err
 }
 
-// drawCards goes on to the publish form, and waits until the form holds all cards, which are the images of the article's pages.
+// drawCards goes on to the publish form, and waits until the form holds all cards.
 func (f *form) drawCards(ctx context.Context) error {
 	step := messages.New("drawing the article's cards")
 	t := &f.table.Article
-	f.beginStep(step, 0.55)
+	f.beginStep(step, progressCards)
 	chosen, err := f.Find(ctx, t.TemplateName.In(t.TemplateChosen))
 	if err != nil {
 		return err
 	}
-	f.template = browser.JoinText(chosen)
+	f.templateName = browser.JoinText(chosen)
 	var clickedAt time.Time
 	err = f.awaitLayout(ctx, step, f.DocumentStart(), drawingTimeoutFactor, func() (bool, error) {
 		if hasForm, err := f.IsVisible(ctx, f.table.Form.Title); hasForm || err != nil {
@@ -150,7 +151,7 @@ func (f *form) drawCards(ctx context.Context) error {
 }
 
 // holdsAllCards reports whether all of the article's cards are in the form, and records their number.
-// A note that is published while cards are still arriving loses those that have not arrived.
+// A note that is published too early lacks the remaining cards.
 func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	t := &f.table.Article
 	if _, err := f.d.tryClosing(ctx, f.Page, t.Location); err != nil {

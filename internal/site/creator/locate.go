@@ -22,22 +22,22 @@ type NoteChoice struct {
 	JustPostedID string
 }
 
-// maxListLoads is the maximum number of times that the list is loaded to find a just-posted note. Each pause is twice the one before.
+// maxListLoads is the maximum number of times that the list is loaded to find a just-posted note.
 const maxListLoads = 6
 
-func (d *Driver) Choose(ctx context.Context, which NoteChoice) (note xhs.OwnNote, err error) {
+func (d *Driver) Choose(ctx context.Context, choice NoteChoice) (note xhs.OwnNote, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
-		note, _, err = d.locate(ctx, p, which)
+		note, _, err = d.locate(ctx, p, choice)
 		return err
 	})
 	return note, err
 }
 
 // locate opens the note manager, and returns a note with its position in the list.
-func (d *Driver) locate(ctx context.Context, p *site.Page, which NoteChoice) (note xhs.OwnNote, position int, err error) {
-	l, err := d.openManagerWith(ctx, p, which.JustPostedID, maxListLoads)
+func (d *Driver) locate(ctx context.Context, p *site.Page, choice NoteChoice) (note xhs.OwnNote, position int, err error) {
+	l, err := d.openManagerUntilListed(ctx, p, choice.JustPostedID, maxListLoads)
 	if err == nil {
-		position, err = l.choose(ctx, p, which.ID)
+		position, err = l.choose(ctx, p, choice.ID)
 	}
 	if err != nil {
 		return note, 0, err
@@ -45,13 +45,14 @@ func (d *Driver) locate(ctx context.Context, p *site.Page, which NoteChoice) (no
 	return l.Items[position], position, nil
 }
 
-// openManagerWith loads the note manager up to maxLoads times, until it lists the note that was just posted. justPostedID may be empty.
-func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, justPostedID string, maxLoads int) (*listing, error) {
+// openManagerUntilListed loads the note manager up to maxLoads times, until the list has the just-posted note.
+// If justPostedID is empty, one load is enough.
+func (d *Driver) openManagerUntilListed(ctx context.Context, p *site.Page, justPostedID string, maxLoads int) (*noteList, error) {
 	for try := range maxLoads {
 		if try > 0 {
 			p.BeginStep(messages.New("waiting for the site to list the new note"))
 			// The page requests the list only when it loads. Pause before reloading the page, and watch for errors meanwhile.
-			pause := p.OptionalUpdateTimeout() << (try - 1)
+			pause := p.OptionalUpdateTimeout() << (try - 1) // Doubles with each try.
 			if _, err := p.AwaitWithin(ctx, pause, func() (bool, error) { return false, nil }); err != nil {
 				return nil, err
 			}
@@ -62,6 +63,7 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, justPostedID
 		}
 		createdAt, _ := xhs.IDTime(justPostedID)
 		err = l.ExtendUntil(ctx, p, func() bool {
+			// Listed times have only minutes, so allow one minute.
 			reachedOlderNotes := includesNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(createdAt.Add(-time.Minute))
 			return l.index(justPostedID) >= 0 || reachedOlderNotes
 		})
@@ -70,13 +72,12 @@ func (d *Driver) openManagerWith(ctx context.Context, p *site.Page, justPostedID
 		}
 	}
 	return nil, xhs.Errorf(xhs.NotFound, "the site does not list note %s, which was posted a moment ago; nothing was changed",
-		justPostedID).
-		Because(xhs.ReasonNotListedYet).
+		justPostedID).Because(xhs.ReasonNotListedYet).
 		Then("A new note can take minutes to be listed. Check with %v, and then give its id as note_id.", messages.OwnNotes)
 }
 
 // choose returns the position of the note with this id or, if id is empty, of the newest published note.
-func (l *listing) choose(ctx context.Context, p *site.Page, id string) (int, error) {
+func (l *noteList) choose(ctx context.Context, p *site.Page, id string) (int, error) {
 	if id != "" {
 		position, err := l.seek(ctx, p, id)
 		if err == nil && position < 0 {
@@ -111,10 +112,10 @@ func includesNewest(notes []xhs.OwnNote) bool {
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
 }
 
-var anyID = xhs.Pattern(`[0-9a-f]{24}`)
+var anyNoteID = xhs.Pattern(`[0-9a-f]{24}`)
 
 // cardOf finds a note's card by the id on the card. That id can be missing or appear late.
-// In that case cardOf uses the card at the note's position, which must show the note's title.
+// In that case cardOf uses the card at the note's position, if that card shows the note's title.
 func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) (site.Control, error) {
 	t := &d.table.Manager
 	var card site.Control
@@ -124,7 +125,7 @@ func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, pos
 			card = t.Card.At(i + 1)
 			return true, nil
 		}
-		if err != nil || position >= len(cards) || anyID().MatchString(cards[position].Attribute) {
+		if err != nil || position >= len(cards) || anyNoteID().MatchString(cards[position].Attribute) {
 			return false, err
 		}
 		card = t.Card.At(position + 1)

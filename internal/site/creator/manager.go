@@ -17,9 +17,10 @@ const (
 	managerPath = "/new/note-manager"
 )
 
-// listing holds the notes that the note manager has loaded so far.
-type listing struct {
+// noteList holds the notes that the note manager has loaded so far. The manager is the site's page of the user's notes.
+type noteList struct {
 	*site.List[xhs.OwnNote]
+	// total is nil if the site has not sent it.
 	total *int
 }
 
@@ -30,9 +31,9 @@ type Listing struct {
 	Total int
 }
 
-// newListing returns the list that the page loads after the mark.
-func (d *Driver) newListing(p *site.Page, since browser.Mark) *listing {
-	l := &listing{}
+// newNoteList returns the list that the page loads after the mark.
+func (d *Driver) newNoteList(p *site.Page, since browser.Mark) *noteList {
+	l := &noteList{}
 	l.List = site.NewList(p, since, site.Source[xhs.OwnNote]{
 		Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches,
 		Parse: l.parse, Container: d.table.Manager.Card,
@@ -41,9 +42,9 @@ func (d *Driver) newListing(p *site.Page, since browser.Mark) *listing {
 	return l
 }
 
-func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err error) {
+func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *noteList, err error) {
 	err = d.visit(ctx, p, managerPath, func() error {
-		l = d.newListing(p, p.DocumentStart())
+		l = d.newNoteList(p, p.DocumentStart())
 		if err := d.returnToManager(ctx, p, l); err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func (d *Driver) openManager(ctx context.Context, p *site.Page) (l *listing, err
 }
 
 // returnToManager clicks the sidebar's link if the page has navigated away from the note manager, as it can on rednote.com.
-func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) error {
+func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *noteList) error {
 	link, isRequested := d.table.Manager.Link, l.BatchRequested(p)
 	hasLeft := false
 	_, err := p.AwaitUpdate(ctx, func() (_ bool, err error) {
@@ -72,8 +73,8 @@ func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *listing) 
 	return err
 }
 
-// parse decodes one batch. It ends the list once Total notes have arrived, which avoids a request for an empty page.
-func (l *listing) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
+// parse decodes one batch. It ends the list once l.total notes have arrived, which avoids a request for an empty page.
+func (l *noteList) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
 	page, err := wire.OwnNotes(data)
 	if page.Total != nil {
 		l.total = page.Total
@@ -85,46 +86,46 @@ func (l *listing) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
 	return page.Batch, err
 }
 
-func (l *listing) index(id string) int {
+func (l *noteList) index(id string) int {
 	return slices.IndexFunc(l.Items, func(note xhs.OwnNote) bool { return note.ID == id })
 }
 
-// seek loads batches until the note is in the list, and returns its position or -1.
-func (l *listing) seek(ctx context.Context, p *site.Page, id string) (int, error) {
+// seek loads batches until the note is in the list, and returns the note's position or -1.
+func (l *noteList) seek(ctx context.Context, p *site.Page, id string) (int, error) {
 	err := l.ExtendUntil(ctx, p, func() bool { return l.index(id) >= 0 })
 	return l.index(id), err
 }
 
-// takeListing removes and returns the cached listing, if any. Call keep to cache a listing for the next call of [Driver.Notes].
+// takeCachedList removes and returns the cached list, if any. Call keep to cache a list for the next call of [Driver.Notes].
 // keep does nothing if the user's notes have changed meanwhile.
-func (d *Driver) takeListing() (cached *listing, keep func(*listing)) {
+func (d *Driver) takeCachedList() (cached *noteList, keep func(*noteList)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	cached, d.listing = d.listing, nil
+	cached, d.cachedList = d.cachedList, nil
 	changeCountBefore := d.listChangeCount
-	return cached, func(l *listing) {
+	return cached, func(l *noteList) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if d.listChangeCount == changeCountBefore {
-			d.listing = l
+			d.cachedList = l
 		}
 	}
 }
 
-// invalidateNoteListCache discards the cached listing. Call it when the user's notes may have changed.
-func (d *Driver) invalidateNoteListCache() {
+// Call dropCachedList when the user's notes may have changed.
+func (d *Driver) dropCachedList() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.listing = nil
+	d.cachedList = nil
 	d.listChangeCount++
 }
 
 // Notes lists the user's notes, filtered by review status if one is given.
 // When it lists rejected notes, it also reads why each note was rejected.
-// A cursor is the id of the previous page's last note, so it stays valid after a browser restart.
+// A cursor is the id of the previous page's last note, so a cursor stays valid after a browser restart.
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (result Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
-		l, keep := d.takeListing()
+		l, keep := d.takeCachedList()
 		if window.Cursor == "" || l == nil || !l.IsOpenIn(p) {
 			l, err = d.openManager(ctx, p)
 			if err != nil {
@@ -158,20 +159,20 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		reader := rejectionReader{Page: p, d: d, list: l}
 		err = reader.readAll(ctx, result.Items)
 		if reader.hasLeftList {
-			d.invalidateNoteListCache()
+			d.dropCachedList()
 		}
 		return err
 	})
 	return result, err
 }
 
-// Recent loads the list from its start, which has the pinned and the newest notes, until enough reports true.
+// Recent loads the list from its start, which has the pinned and the newest notes, until hasEnough reports true.
 // complete is set if the whole list was loaded.
-func (d *Driver) Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
+func (d *Driver) Recent(ctx context.Context, hasEnough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) error {
 		l, err := d.openManager(ctx, p)
 		if err == nil {
-			err = l.ExtendUntil(ctx, p, func() bool { return enough(l.Items) })
+			err = l.ExtendUntil(ctx, p, func() bool { return hasEnough(l.Items) })
 			notes, complete = l.Items, !l.HasMore
 		}
 		return err

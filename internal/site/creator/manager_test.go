@@ -7,11 +7,11 @@ func TestAListingIsNotKeptIfTheListChangedWhileItWasRead(t *testing.T) {
 	for name, c := range map[string]struct {
 		meanwhile func()
 		kept      bool
-	}{"nothing": {func() {}, true}, "a write": {d.invalidateNoteListCache, false}, "a logout": {d.Forget, false}} {
-		_, keep := d.takeListing()
+	}{"nothing": {func() {}, true}, "a write": {d.dropCachedList, false}, "a logout": {d.Forget, false}} {
+		_, keep := d.takeCachedList()
 		c.meanwhile()
-		keep(new(listing))
-		if next, _ := d.takeListing(); (next != nil) != c.kept {
+		keep(new(noteList))
+		if next, _ := d.takeCachedList(); (next != nil) != c.kept {
 			t.Errorf("after %s the next page has the listing %v", name, next)
 		}
 	}

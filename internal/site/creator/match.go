@@ -8,15 +8,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// MatchPost finds the note created by a post whose outcome is unknown, if exactly one note matches. isClaimed excludes notes
-// that belong to other jobs. If allowByTime is false, a note matches only if its first image is one that the post uploaded.
+// minFileIDLength keeps a short id from matching an image's URL by chance.
+const minFileIDLength = 9
+
+// MatchPost looks for the note that a post created, when the site's response was lost. Exactly one note must match.
+// isClaimed excludes the notes of other posts.
+// If allowByTime is false, a note matches only if its first image is one that the post uploaded.
 func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, isClaimed func(id string) bool, allowByTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
-		return xhs.CollapseSpaces(note.Title) != xhs.CollapseSpaces(title) || isClaimed(note.ID)
+		return !equalCollapsed(note.Title, title) || isClaimed(note.ID)
 	})
 	hasUploadedImage := func(note xhs.OwnNote) bool {
 		return len(note.Images) > 0 && slices.ContainsFunc(intent.FileIDs, func(id string) bool {
-			return len(id) > 8 && strings.Contains(note.Images[0], id)
+			return len(id) >= minFileIDLength && strings.Contains(note.Images[0], id)
 		})
 	}
 	isFromSubmitTime := func(note xhs.OwnNote) bool {

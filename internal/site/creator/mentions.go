@@ -15,18 +15,18 @@ import (
 )
 
 // addMention picks a user from the editor's list.
-// Nicknames are not unique, so only the id in the inserted node shows that it is the right user.
+// Nicknames are not unique, so only the id in the inserted node proves that the right user was picked.
 func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
-	mention, paragraph := *node.mention, f.paragraphAt(node.at)
+	mention, paragraph := *node.mention, f.paragraphAt(node.start)
 	// A space would end the search, so only the nickname's first word is typed.
-	// Each keyword is tried twice, since a search sometimes gives no rows.
+	// The second keyword is the user's id. Each keyword is tried twice, since a search sometimes gives no rows.
 	firstWord, _, _ := strings.Cut(xhs.CollapseSpaces(mention.Nickname), " ")
 	for _, keyword := range []string{firstWord, mention.User, firstWord, mention.User} {
 		isInserted, err := f.pickUser(ctx, step, paragraph, keyword, mention)
 		if isInserted || err != nil {
 			return err
 		}
-		if err := f.deleteBackTo(ctx, step, paragraph, f.lineUpTo(node.at)); err != nil {
+		if err := f.deleteBackTo(ctx, step, paragraph, f.paragraphUpTo(node.start)); err != nil {
 			return err
 		}
 	}
@@ -68,15 +68,13 @@ func (f *form) pickUser(ctx context.Context, step messages.Text, paragraph int, 
 }
 
 // rowOfUser waits for the search, and returns the row at the position that the wanted user has in the search response.
-// If the page makes no known request, it returns the first row with the user's nickname.
+// If no search request is seen, the result is the first row with the user's nickname.
 func (f *form) rowOfUser(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, keyword string, wanted post.Mention,
 ) (_ site.Control, isOffered bool, _ error) {
 	t := &f.table.Mentions
 	row := t.NoteRow
-	isThisSearch := func(x browser.Exchange) bool {
-		return t.NoteSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
-	}
+	isThisSearch := isSearchFor(t.NoteSearch, keyword)
 	if isRequested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !isRequested {
 		row.Contains = xhs.CollapseSpaces(wanted.Nickname)
 		isShown, _ := f.IsVisible(ctx, row) // If the page cannot be read, the next step fails too.
@@ -94,15 +92,15 @@ func (f *form) rowOfUser(
 	return row.At(position + 1), position >= 0, nil
 }
 
-// deleteBackTo deletes from the end of a paragraph until only the given text is left.
-func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph int, kept string) error {
+// deleteBackTo deletes from the end of a paragraph until only keptText is left.
+func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph int, keptText string) error {
 	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
 	}
 	return f.Expect(ctx, step, func() (bool, error) {
 		for {
 			text, err := f.readParagraph(ctx, paragraph)
-			if err != nil || utf8.RuneCountInString(text) <= utf8.RuneCountInString(kept) {
+			if err != nil || utf8.RuneCountInString(text) <= utf8.RuneCountInString(keptText) {
 				return true, err
 			}
 			if err := f.Press(ctx, browser.Backspace); err != nil {

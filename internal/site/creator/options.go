@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// option says how one row of [post.Options] is set in the form and verified.
+// option says how to set and verify one of [post.Options] in the form.
 type option struct {
 	name string
 	// label names the option in messages, after the word "setting".
@@ -30,32 +30,33 @@ type option struct {
 	describeDifference func(sent wire.Creation) messages.Text
 }
 
+// The codes that the site uses in its requests.
 var (
-	privacyCodes     = map[post.Visibility]int{post.Public: 0, post.Private: 1, post.Friends: 4}
+	visibilityCodes  = map[post.Visibility]int{post.Public: 0, post.Private: 1, post.Friends: 4}
 	declarationCodes = map[post.Declaration]int{post.Fiction: 1, post.AI: 2, post.Ad: 3}
 )
 
 // options returns every option, in the order in which the form is filled.
 func (f *form) options(ctx context.Context) []option {
-	n, t := f.note, &f.table.Options
-	declaration := map[post.Declaration]site.Control{post.AI: t.AI, post.Fiction: t.Fiction, post.Ad: t.Ad}[n.Declaration]
-	visibility := f.d.visibilityChoice(n.Visibility)
+	note, t := f.note, &f.table.Options
+	declaration := map[post.Declaration]site.Control{post.AI: t.AI, post.Fiction: t.Fiction, post.Ad: t.Ad}[note.Declaration]
+	visibility := f.d.visibilityChoice(note.Visibility)
 	return []option{
 		{
 			name: "original", label: messages.New("the originality statement"), set: f.declareOriginal, isSet: f.Visible(ctx, t.OriginalOn),
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("original"), sent.Original, n.Original)
+				return describeDifference(messages.New("original"), sent.Original, note.Original)
 			},
 		},
 		{
 			name: "declaration", label: messages.New("the content declaration"),
 			set: f.dropdownSetter(t.Declaration, declaration), isSet: f.Visible(ctx, dropdownShowing(t.Declaration, declaration)),
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("declaration code"), sent.Declaration, declarationCodes[n.Declaration])
+				return describeDifference(messages.New("declaration code"), sent.Declaration, declarationCodes[note.Declaration])
 			},
 		},
 		{
-			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.collectionChosenOrPending(ctx),
+			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.collectionShownOrMissing(ctx),
 			describeDifference: func(sent wire.Creation) messages.Text { return f.describeCollectionDifference(sent.CollectionID) },
 		},
 		{name: "create_collection"},
@@ -63,7 +64,8 @@ func (f *form) options(ctx context.Context) []option {
 		{
 			name: "mentions",
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(post.MentionedIDs(n.Mentions)))
+				wanted := post.MentionedIDs(note.Mentions)
+				return describeDifference(messages.New("mentions"), fmt.Sprint(sent.Mentioned), fmt.Sprint(wanted))
 			},
 		},
 		{
@@ -76,26 +78,27 @@ func (f *form) options(ctx context.Context) []option {
 		{
 			// It is not known where the form shows the chosen products, so they are verified in the products dialog.
 			name: "products", label: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
-			// The format of the request's goods is unknown, so only their absence is an error.
+			// The format of products in the request is unknown, so only missing products are an error.
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("with products"), sent.HasGoods || len(n.Products) == 0, true)
+				hasWantedProducts := sent.HasGoods || len(note.Products) == 0
+				return describeDifference(messages.New("with products"), hasWantedProducts, true)
 			},
 		},
 		{
 			name: "visibility", label: messages.New("the visibility"),
 			set: f.dropdownSetter(t.Visibility, visibility), isSet: f.Visible(ctx, dropdownShowing(t.Visibility, visibility)),
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("visibility code"), sent.Privacy, privacyCodes[n.Visibility])
+				return describeDifference(messages.New("visibility code"), sent.Privacy, visibilityCodes[note.Visibility])
 			},
 		},
 		{
-			name: "schedule_at", label: messages.New("the scheduled time"), set: f.schedule,
+			name: "schedule_at", label: messages.New("the scheduled time"), set: f.setSchedule,
 			isSet: func() (bool, error) {
 				fields, err := f.Find(ctx, t.ScheduleTime)
-				return len(fields) > 0 && fields[0].Value == describeTime(n.ScheduledAt), err
+				return len(fields) > 0 && fields[0].Value == formatTime(note.ScheduledAt), err
 			},
 			describeDifference: func(sent wire.Creation) messages.Text {
-				return describeDifference(messages.New("time"), describeTime(sent.PostTime), describeTime(n.ScheduledAt))
+				return describeDifference(messages.New("time"), formatTime(sent.PostTime), formatTime(note.ScheduledAt))
 			},
 		},
 	}
@@ -112,25 +115,25 @@ func describeDifference[T comparable](what messages.Text, sent, wanted T) messag
 // wantedOptions returns the options that the note sets.
 // The other options keep the form's defaults, which [form.checkRequest] verifies.
 func (f *form) wantedOptions(ctx context.Context) ([]option, error) {
-	rows := f.options(ctx)
+	options := f.options(ctx)
 	for _, o := range post.Options {
-		i := slices.IndexFunc(rows, func(row option) bool { return row.name == o.Name })
+		i := slices.IndexFunc(options, func(own option) bool { return own.name == o.Name })
 		isWanted := o.Values(f.note.Post) != nil
 		if isWanted && i < 0 {
 			return nil, xhs.Invalid(xhs.Problemf(o.Name, "cannot be set on the site's form by this version"))
 		}
-		if i >= 0 && (!isWanted || rows[i].set == nil) {
-			rows = slices.Delete(rows, i, i+1)
+		if i >= 0 && (!isWanted || options[i].set == nil) {
+			options = slices.Delete(options, i, i+1)
 		}
 	}
-	return rows, nil
+	return options, nil
 }
 
 func (f *form) setOptions(ctx context.Context) error {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
 		step := messages.New("setting %s", o.label)
-		f.beginStep(step, 0.88)
+		f.beginStep(step, progressOptions)
 		if err := o.set(ctx, step); err != nil {
 			return err
 		}
@@ -151,7 +154,6 @@ func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, err
 }
 
-// dropdownShowing matches a dropdown that shows the choice's text.
 func dropdownShowing(dropdown, choice site.Control) site.Control {
 	dropdown.Contains = choice.Contains + choice.Text
 	return dropdown
@@ -164,8 +166,7 @@ func (f *form) dropdownSetter(dropdown, choice site.Control) func(context.Contex
 	}
 }
 
-// declareOriginal marks the note as original.
-// It waits for the dialog to close, since the switch always shows as on while the dialog is open.
+// declareOriginal waits for the dialog to close, since the switch always shows as on while the dialog is open.
 func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Original), t.OriginalConfirm); err != nil {
@@ -181,7 +182,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	return f.confirmDialog(ctx, step, t.OriginalConfirm, t.OriginalConfirm)
 }
 
-// confirmDialog clicks a dialog's button until the dialog closes. The button must not send a write, since it may be clicked again.
+// confirmDialog clicks a dialog's button until the dialog closes. The button must not send a write, since the click may be repeated.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, button), f.Hidden(ctx, dialog))
 	if closed || err != nil {
@@ -190,7 +191,7 @@ func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, di
 	return f.Unexpected(ctx, step, "the dialog stays open")
 }
 
-// awaitChoice waits for the wanted item to appear among the choices. If it does not, the error lists the choices.
+// awaitChoice waits for the wanted item to appear among the choices. On a timeout, the error lists the choices.
 func (f *form) awaitChoice(ctx context.Context, field, name string, wanted, choices site.Control) error {
 	found, err := f.AwaitUpdate(ctx, f.Visible(ctx, wanted))
 	if found || err != nil {
@@ -213,7 +214,7 @@ func (f *form) errNoSuchChoice(ctx context.Context, field, name string, choices 
 		Then("Give the name as the site spells it; nothing was posted.")
 }
 
-func (f *form) schedule(ctx context.Context, step messages.Text) error {
+func (f *form) setSchedule(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
 		// Fail here, since the form would silently replace an invalid time with its own default.
@@ -222,12 +223,12 @@ func (f *form) schedule(ctx context.Context, step messages.Text) error {
 	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Schedule), t.ScheduleTime); err != nil {
 		return err
 	}
-	if err := f.Fill(ctx, step, t.ScheduleTime, describeTime(f.note.ScheduledAt)); err != nil {
+	if err := f.Fill(ctx, step, t.ScheduleTime, formatTime(f.note.ScheduledAt)); err != nil {
 		return err
 	}
 	if err := f.Press(ctx, browser.Enter); err != nil {
 		return err
 	}
-	// Clicking outside the field closes its calendar, and makes the field show the time that it actually accepted.
+	// Clicking outside the field closes its calendar, and makes the field show the time that the form accepted.
 	return f.ClickWhenReady(ctx, step, f.table.Form.Title)
 }

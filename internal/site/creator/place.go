@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-const maxListedPlaces = 12
+const maxPlacesInError = 12
 
 // choosePlace sets the note's location. It relies on the site's search response, since rows from an earlier search can stay visible.
 func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
@@ -49,7 +49,7 @@ func (f *form) choosePlace(ctx context.Context, step messages.Text) error {
 		}
 		return f.Expect(ctx, step, func() (bool, error) {
 			shown, err := f.Find(ctx, rows)
-			if i := rowOf(shown, place); i >= 0 {
+			if i := indexOfPlaceRow(shown, place); i >= 0 {
 				return f.TryClick(ctx, rows.At(i+1))
 			}
 			return false, err
@@ -69,9 +69,7 @@ func (f *form) placeShown(ctx context.Context) func() (bool, error) {
 
 func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword string) ([]wire.FoundPlace, error) {
 	t, beforeTyping := &f.table.Place, f.Mark()
-	isThisSearch := func(x browser.Exchange) bool {
-		return t.Search.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
-	}
+	isThisSearch := isSearchFor(t.Search, keyword)
 	open, earlierTries := f.ClickOpener(ctx, step, t.Select), 0
 	if f.placeQuery != "" {
 		earlierTries = 1 // The dropdown was already clicked for the previous search.
@@ -105,9 +103,15 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	return wire.Places(data), err
 }
 
+func isSearchFor(endpoint site.Endpoint, keyword string) func(browser.Exchange) bool {
+	return func(x browser.Exchange) bool {
+		return endpoint.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
+	}
+}
+
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// normalizeName normalizes a name, so that comparisons ignore case, spaces, and full-width brackets and commas.
+// normalizeName makes comparisons ignore case, spaces, and full-width brackets and commas.
 func normalizeName(text string) string {
 	return strings.NewReplacer("（", "(", "）", ")", "，", ",").Replace(strings.ToLower(withoutSpaces(text)))
 }
@@ -124,7 +128,8 @@ func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.Fo
 			return []wire.FoundPlace{p}
 		}
 		isInArea := !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), addressLacks)
-		isMatch := normalizeName(p.Name) == normalizeName(location) || normalizeName(p.Name) == normalizeName(name) && isInArea
+		placeName := normalizeName(p.Name)
+		isMatch := placeName == normalizeName(location) || placeName == normalizeName(name) && isInArea
 		isSamePlace := func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }
 		if isMatch && !slices.ContainsFunc(matches, isSamePlace) {
 			matches = append(matches, p)
@@ -134,16 +139,16 @@ func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.Fo
 }
 
 // findOnlyPlace returns the only place that matches the location.
-// Otherwise its error lists the candidates in the format that the caller should use.
+// If none or several match, the error lists the candidates in the format that the caller should use.
 func findOnlyPlace(found []wire.FoundPlace, location string) (wire.FoundPlace, error) {
 	nextStep := messages.New("Give location as one of those, or as the name, a comma and its city or street; nothing was posted.")
 	describePlaces := func(places []wire.FoundPlace) messages.Text {
 		var names []messages.Text
-		for _, p := range places[:min(len(places), maxListedPlaces)] {
+		for _, p := range places[:min(len(places), maxPlacesInError)] {
 			names = append(names, messages.New("%.100q", p.Name+", "+p.Address))
 		}
-		if len(places) > maxListedPlaces {
-			names = append(names, messages.New("and %d more", len(places)-maxListedPlaces))
+		if len(places) > maxPlacesInError {
+			names = append(names, messages.New("and %d more", len(places)-maxPlacesInError))
 		}
 		return messages.Join("; ", names...)
 	}
@@ -161,8 +166,8 @@ func findOnlyPlace(found []wire.FoundPlace, location string) (wire.FoundPlace, e
 	}
 }
 
-// rowOf returns the index of the place's row, or -1. The rows all show the same name, so they are told apart by the address.
-func rowOf(rows []browser.Element, place wire.FoundPlace) int {
+// indexOfPlaceRow returns the index of the place's row, or -1. All rows show the same name, so the address decides.
+func indexOfPlaceRow(rows []browser.Element, place wire.FoundPlace) int {
 	for _, address := range []string{place.Address, place.Street} {
 		wanted := normalizeName(place.Name + address)
 		if i := slices.IndexFunc(rows, func(row browser.Element) bool { return normalizeName(row.Text) == wanted }); i >= 0 {

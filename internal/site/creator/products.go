@@ -10,16 +10,16 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// productID matches a product id, as opposed to a product name.
+// productIDPattern matches a product id, as opposed to a product name.
 // An id may appear anywhere in a card's text. A name must equal the whole text of an element in the card.
-var productID = xhs.Pattern(`^[0-9a-f]{12,}$`)
+var productIDPattern = xhs.Pattern(`^[0-9a-f]{12,}$`)
 
 func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	t := &f.table.Goods
 	if err := f.Expect(ctx, step, f.Visible(ctx, t.Open), "the page has no %v; the account may have no shop", t.Open); err != nil {
 		return err
 	}
-	// The section's heading has the same label as the button and precedes it, so click the last match.
+	// The section's heading has the same label as the button and comes first, so click the last match.
 	openers, err := f.Find(ctx, t.Open)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 		return err
 	}
 	card := t.Card.Having(site.Control{CSS: "*"}.Labelled(xhs.CollapseSpaces(product)))
-	if productID().MatchString(product) {
+	if productIDPattern().MatchString(product) {
 		card = t.Card
 		card.Contains = product
 	}
@@ -75,7 +75,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	return f.Expect(ctx, step, f.Visible(ctx, t.Ticked.In(card)), "the product %s does not show as ticked", product)
 }
 
-// searchProducts returns once the list shows the search's results, so that no card is replaced after it was ticked.
+// searchProducts returns once the list shows the search's results, so that late results cannot replace a ticked card.
 func (f *form) searchProducts(ctx context.Context, step messages.Text, product string) error {
 	t := &f.table.Goods
 	if err := f.Fill(ctx, step, t.Search, product); err != nil {

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// FormContent is what is entered in the form: a checked post with its files.
+// FormContent is a validated post with its files.
 type FormContent struct {
 	post.Post
 	Files []media.File `json:"files"`
@@ -28,30 +28,27 @@ type form struct {
 	*site.Page
 	d *Driver
 	// table holds the site's selectors, endpoints and phrases.
-	table *site.Table
-	// note is the content to enter.
+	table   *site.Table
 	note    FormContent
 	attempt xhs.Attempt
-	// oldCover is what the video's thumbnail showed before its cover was set.
+	// oldCover is what the video's thumbnail showed before the cover was set.
 	oldCover []string
 	// isCoverUnreadable is set if the thumbnail cannot be read, so that only the cover's upload request can be checked.
 	isCoverUnreadable bool
-	// place is the chosen place. placeQuery is the search text that was last typed to find it.
+	// place is the chosen place. placeQuery is the search text that was typed last.
 	place      xhs.Place
 	placeQuery string
 	collection chosenCollection
 	// topics are the topics in the editor, as the site spells them.
 	topics []string
 	// pictureTool is the article toolbar's picture button. It is nil until the button has been found.
-	pictureTool *site.Control
-	// template is the name of the article's chosen template.
-	template string
+	pictureTool  *site.Control
+	templateName string
 	// cardCount is the number of images into which the site drew the article.
 	cardCount int
 
-	isDryRun bool
-	// submit is the button within the submit bar.
-	submit site.Control
+	isDryRun          bool
+	buttonInSubmitBar site.Control
 }
 
 // PublishResult is the result of filling the publish form, whether the form was then submitted or not.
@@ -107,20 +104,21 @@ func (d *Driver) HandOver(ctx context.Context, note FormContent, attempt xhs.Att
 }
 
 // DryRun fills and verifies the form, and returns a screenshot of it without submitting.
-func (d *Driver) DryRun(ctx context.Context, note FormContent, attempt xhs.Attempt) (posted PublishResult, err error) {
+func (d *Driver) DryRun(ctx context.Context, note FormContent, attempt xhs.Attempt) (result PublishResult, err error) {
 	f := d.newForm(note, attempt)
 	f.isDryRun = true
 	err = f.fillInNewTab(ctx, func() (err error) {
-		posted = f.result()
-		posted.Picture, err = f.screenshot(ctx)
+		result = f.result()
+		result.Picture, err = f.screenshot(ctx)
 		return err
 	})
-	return posted, err
+	return result, err
 }
 
 func (f *form) screenshot(ctx context.Context) (xhs.Picture, error) {
 	// The form scrolls inside the page, so only a tall viewport shows all of it.
-	if err := f.Resize(ctx, 1440, 1900); err != nil {
+	const width, height = 1440, 1900
+	if err := f.Resize(ctx, width, height); err != nil {
 		return xhs.Picture{}, err
 	}
 	return f.Screenshot(ctx)
@@ -128,49 +126,46 @@ func (f *form) screenshot(ctx context.Context) (xhs.Picture, error) {
 
 func (d *Driver) create(
 	ctx context.Context, note FormContent, attempt xhs.Attempt, submit func(*form) (json.RawMessage, error),
-) (posted PublishResult, err error) {
+) (result PublishResult, err error) {
 	f := d.newForm(note, attempt)
 	err = f.fillInNewTab(ctx, func() error {
-		defer d.invalidateNoteListCache()
+		defer d.dropCachedList()
 		data, err := submit(f)
-		posted = f.result()
-		posted.ID = wire.CreatedID(data)
+		result = f.result()
+		result.ID = wire.CreatedID(data)
 		switch {
 		case err != nil:
 			// No note is known to exist, so there is nothing to confirm.
-		case posted.ID == "":
+		case result.ID == "":
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		case !note.ScheduledAt.IsZero():
-			posted.ScheduledAt = f.confirmSchedule(ctx, posted.ID)
+			result.ScheduledAt = f.confirmSchedule(ctx, result.ID)
 		}
 		return err
 	})
-	return posted, err
+	return result, err
 }
 
 func (d *Driver) newForm(note FormContent, attempt xhs.Attempt) *form {
-	return &form{d: d, table: d.table, note: note, attempt: attempt, submit: d.table.Form.Submit}
+	return &form{d: d, table: d.table, note: note, attempt: attempt, buttonInSubmitBar: d.table.Form.Submit}
 }
 
 func (f *form) result() PublishResult {
 	return PublishResult{
 		Place: f.place, Topics: f.topics, ScheduledAt: f.note.ScheduledAt,
-		Template: f.template, Cards: f.cardCount, CreatedCollection: f.collection.isCreated,
+		Template: f.templateName, Cards: f.cardCount, CreatedCollection: f.collection.isCreated,
 	}
 }
 
 // fillInNewTab fills the form and then calls afterFill. It uses a new tab, so that reads can continue meanwhile.
 func (f *form) fillInNewTab(ctx context.Context, afterFill func() error) error {
-	f.attempt.Step(messages.New("opening the publish page"), 0.02)
+	f.attempt.Step(messages.New("opening the publish page"), progressStart)
 	return f.d.env.InNewTab(ctx, f.d.watch, func(p *site.Page) error {
 		f.Page = p
-		if !f.note.ScheduledAt.IsZero() {
-			// The form expects Beijing time, but its script parses a typed time in the browser's time zone.
-			if err := f.SetTimeZone(ctx, "Asia/Shanghai"); err != nil {
-				return err
-			}
+		if err := f.useBeijingTimeIfScheduled(ctx, f.note.ScheduledAt); err != nil {
+			return err
 		}
-		err := f.fillThenCreateMissingCollection(ctx, func() error {
+		err := f.fillAndEnsureCollection(ctx, func() error {
 			return f.d.visit(ctx, p, publishPath(f.note.Type), func() error { return f.fill(ctx) })
 		})
 		if err != nil {
@@ -178,6 +173,14 @@ func (f *form) fillInNewTab(ctx context.Context, afterFill func() error) error {
 		}
 		return afterFill()
 	})
+}
+
+// useBeijingTimeIfScheduled sets the browser's time zone. The form shows Beijing time, but parses times in the browser's zone.
+func (f *form) useBeijingTimeIfScheduled(ctx context.Context, scheduledAt time.Time) error {
+	if scheduledAt.IsZero() {
+		return nil
+	}
+	return f.SetTimeZone(ctx, "Asia/Shanghai")
 }
 
 func (f *form) fill(ctx context.Context) error {
@@ -203,21 +206,12 @@ func runSteps(ctx context.Context, steps ...func(context.Context) error) error {
 // readBack checks that the whole form matches the post exactly.
 func (f *form) readBack(ctx context.Context) error {
 	step := messages.New("checking the filled-in form")
-	f.beginStep(step, 0.9)
+	f.beginStep(step, progressReadBack)
 	if err := f.d.watch(ctx, f.Page); err != nil {
 		return err
 	}
-	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
+	if err := f.checkForm(ctx, step, f.compareMedia, f.compareText, f.compareOptions); err != nil {
 		return err
-	}
-	for _, compare := range []func(context.Context) (messages.Text, error){f.compareMedia, f.compareText, f.compareOptions} {
-		difference, err := compare(ctx)
-		if err != nil {
-			return err
-		}
-		if !difference.IsZero() {
-			return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
-		}
 	}
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {
 		return xhs.Invalid(problems...)
@@ -231,7 +225,26 @@ func (f *form) readBack(ctx context.Context) error {
 	return f.d.verifyLoggedInAccount(ctx, f.Page)
 }
 
-func (f *form) submitButton() site.Control { return f.submit.InShadowRootOf(f.table.Form.SubmitBar) }
+// checkForm fails if a dialog is open, or a comparison finds a difference.
+func (f *form) checkForm(ctx context.Context, step messages.Text, comparisons ...func(context.Context) (messages.Text, error)) error {
+	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
+		return err
+	}
+	for _, compare := range comparisons {
+		difference, err := compare(ctx)
+		if err != nil {
+			return err
+		}
+		if !difference.IsZero() {
+			return f.Unexpected(ctx, step, "%s; nothing was sent", difference)
+		}
+	}
+	return nil
+}
+
+func (f *form) submitButton() site.Control {
+	return f.buttonInSubmitBar.InShadowRootOf(f.table.Form.SubmitBar)
+}
 
 func (f *form) awaitSubmitButton(ctx context.Context) error {
 	step := messages.New("finding the publish button")
@@ -260,7 +273,7 @@ func (f *form) submission(check func([]byte) error) site.Submission {
 	return s
 }
 
-// checkRequest compares the page's request with the post just before it is sent, since the request can differ from the form.
+// checkRequest compares the page's request with the post just before sending, since the request can differ from the form.
 // An unreadable request is allowed only for a public, unscheduled post.
 func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	isRestrictedOrScheduled := f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()
@@ -276,26 +289,26 @@ func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	return nil
 }
 
-// describeDifferences describes how the page's request differs from the post.
-// The text is zero if they agree, or if the request is unreadable.
+// describeDifferences compares the page's request with the post. The text is zero if they agree or the request is unreadable.
 func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Text {
 	sent, readable := wire.ReadCreation(body)
 	if !readable {
 		f.attempt.Warn(messages.New("The page's request could not be read, so it was sent without a final check of its content."))
 		return messages.Text{}
 	}
-	n := f.note
-	differences := []messages.Text{describeDifference(messages.New("title"), xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(n.Title))}
+	note := f.note
+	sentTitle, wantedTitle := xhs.CollapseSpaces(sent.Title), xhs.CollapseSpaces(note.Title)
+	differences := []messages.Text{describeDifference(messages.New("title"), sentTitle, wantedTitle)}
 	for _, o := range f.options(ctx) {
 		if o.describeDifference != nil {
 			differences = append(differences, o.describeDifference(sent))
 		}
 	}
-	if n.Type != post.Video {
+	if note.Type != post.Video {
 		differences = append(differences, describeDifference(messages.New("image count"), sent.ImageCount, f.imageCount()))
 	}
 	// The page may add a campaign's topic, so only a missing topic is an error.
-	for _, topic := range n.Topics {
+	for _, topic := range note.Topics {
 		if !hasTopic(sent.Topics, topic) {
 			differences = append(differences, messages.New("no topic #%s", topic))
 		}
@@ -303,11 +316,10 @@ func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Te
 	return messages.Join(", ", differences...)
 }
 
-const timeLayout = "2006-01-02 15:04"
-
-func describeTime(at time.Time) string {
+// formatTime writes a scheduled time as the form does. The zero time is "now".
+func formatTime(at time.Time) string {
 	if at.IsZero() {
 		return "now"
 	}
-	return at.In(xhs.Beijing).Format(timeLayout)
+	return at.In(xhs.Beijing).Format("2006-01-02 15:04")
 }

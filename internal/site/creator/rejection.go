@@ -17,14 +17,14 @@ type rejectionReader struct {
 	*site.Page
 	d *Driver
 	// list is nil if the page must be loaded again.
-	list *listing
+	list *noteList
 	// isInRejectedTab is set while the page shows the tab of rejected notes.
 	isInRejectedTab bool
-	// hasLeftList is set once the page may no longer show the list of all notes, so that the cached listing is invalid.
+	// hasLeftList is set once the page may no longer show the list of all notes, so that the cached list is invalid.
 	hasLeftList bool
 }
 
-// readAll sets the notes' reasons. It stops at the first failure, but returns the error only if it is fatal.
+// readAll sets each note's RejectReason. It stops at the first error, and returns only a fatal error.
 func (r *rejectionReader) readAll(ctx context.Context, notes []xhs.OwnNote) error {
 	for i, note := range notes {
 		reason, err := r.read(ctx, note)
@@ -58,22 +58,23 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 	}
 	// The dialog can open before its text has arrived, and show only the note's title meanwhile.
 	var reason string
-	hasSettled := trueFor(r.OptionalUpdateTimeout()/10, func() (bool, error) {
+	settleTime := r.OptionalUpdateTimeout() / 10
+	hasSettled := staysTrueFor(settleTime, func() (bool, error) {
 		found, err := r.FindEach(ctx, t.Dialog, t.Controls.In(t.Dialog))
 		if err != nil || len(found[0]) == 0 {
 			return false, err
 		}
 		dialog, controls := found[0][0], found[1]
-		earlier := reason
+		previousReason := reason
 		reason = reasonIn(dialog.Text, controls, t.Heading)
 		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1), unicode.IsLetter)
-		return hasWords && reason == earlier && !r.IsBusy(), nil
+		return hasWords && reason == previousReason && !r.IsBusy(), nil
 	})
 	err = r.Expect(ctx, step, hasSettled, "the dialog stays empty")
 	if err != nil {
 		return "", err
 	}
-	return reason, r.close(ctx)
+	return reason, r.closeDialog(ctx)
 }
 
 // reasonIn returns a dialog's text without its heading and the labels of its controls.
@@ -90,7 +91,7 @@ func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) 
 	return xhs.CollapseSpaces(dialog)
 }
 
-// linkOf finds the link to a note's dialog. The site may offer it only in the tab of rejected notes.
+// linkOf finds the link to a note's dialog. The site may show the link only in the tab of rejected notes.
 func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note xhs.OwnNote) (_ site.Control, err error) {
 	t := &r.d.table.Rejection
 	if r.list == nil {
@@ -118,7 +119,7 @@ func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note x
 		return t.Link.In(card), err
 	}
 	// The card has no link here, so switch to the tab of rejected notes and look again.
-	r.list = r.d.newListing(r.Page, r.Mark())
+	r.list = r.d.newNoteList(r.Page, r.Mark())
 	r.isInRejectedTab = true
 	r.hasLeftList = true
 	if _, err := r.ClickToLoad(ctx, step, t.Tab, r.list.BatchRequested(r.Page)); err != nil {
@@ -130,9 +131,9 @@ func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note x
 	return r.linkOf(ctx, step, note)
 }
 
-// close closes the dialog. It never clicks a button that could appeal or edit.
+// closeDialog never clicks a button that could appeal or edit.
 // If the dialog stays open, the page is loaded again for the next note.
-func (r *rejectionReader) close(ctx context.Context) error {
+func (r *rejectionReader) closeDialog(ctx context.Context) error {
 	dialog := r.d.table.Rejection.Dialog
 	isClosed, err := r.RetryUntil(ctx, func(int) error {
 		if isClicked, err := r.d.tryClosing(ctx, r.Page, dialog); isClicked || err != nil {

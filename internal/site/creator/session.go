@@ -17,7 +17,7 @@ import (
 // maxSignIns is the maximum number of sign-ins per visit. The publish page may reject a new session the first time.
 const maxSignIns = 2
 
-// SignOut removes the creator site's cookies, which are set on the parent domain like the main site's.
+// SignOut removes the creator site's cookies. Some share the main site's domain, so they are matched by name.
 func (d *Driver) SignOut(ctx context.Context) error {
 	return d.env.Browser.DeleteCookies(ctx, func(c xhs.Cookie) bool {
 		return d.table.Creator.Cookies.Match(c.Name) || strings.Contains(c.Domain, "creator.")
@@ -32,7 +32,8 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 		if !xhs.IsKind(err, xhs.LoginRequired) {
 			break
 		}
-		err = d.signIn(ctx, p, xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser)
+		signOutFirst := xhs.ReasonOf(err) == xhs.ReasonCreatorOtherUser
+		err = d.signIn(ctx, p, signOutFirst)
 		if err != nil {
 			if reason := xhs.ReasonOf(err); isOutOfTime(ctx) && (reason == xhs.ReasonCreatorSignedOut || reason == xhs.ReasonTimeout) {
 				return errSignInOutOfTime()
@@ -44,10 +45,11 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 			break
 		}
 	}
-	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn {
+	isWaitingForUser := xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn
+	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || isWaitingForUser {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.signedIn = new(err == nil || xhs.ReasonOf(err) == xhs.ReasonCreatorSignIn && d.isIdentified(p))
+		d.signedIn = new(err == nil || isWaitingForUser && d.isIdentified(p))
 	}
 	return err
 }
@@ -64,20 +66,21 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 	}
 	p.BeginStep(step)
 	// Accept a page that works without asking who is signed in, in case the site has renamed that request.
-	worksWithoutAsking := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	needsUserAction := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	worksWithoutAsking := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
+	needsUserAction := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
-		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+		request := d.userRequest(p)
 		if err := d.watch(ctx, p); err != nil || request.WasSent() || !p.IsReady() {
 			return request.Done, err
 		}
 		if ok, err := worksWithoutAsking(); ok || err != nil {
 			return true, err
 		}
-		if ok, err := needsUserAction(); ok || err != nil {
-			return true, d.leaveToUser(p, err)
+		needsAction, err := needsUserAction()
+		if needsAction && err == nil {
+			err = d.leaveToUser(p)
 		}
-		return false, nil
+		return err != nil, err
 	})
 	switch {
 	case err != nil:
@@ -117,6 +120,11 @@ func (d *Driver) runOnSameDocument(ctx context.Context, p *site.Page, work func(
 		return cmp.Or(d.failOnTermsDialog(ctx, p), err)
 	}
 	return err
+}
+
+// userRequest returns the current document's last request that asks who is signed in.
+func (d *Driver) userRequest(p *site.Page) browser.Exchange {
+	return p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
 }
 
 func (d *Driver) worksWithoutUserRequest(ctx context.Context, p *site.Page) (bool, error) {
@@ -159,7 +167,7 @@ func (d *Driver) watch(_ context.Context, p *site.Page) error {
 	return d.checkSameAccount(p)
 }
 
-// checkSameAccount fails if the page has reported a different user from the one who is logged in on the main site.
+// checkSameAccount fails if the page has reported a user other than the main site's user.
 func (d *Driver) checkSameAccount(p *site.Page) error {
 	response, ok := p.LastFinished(d.table.Creator.User.Matches)
 	if !ok || response.Mark <= p.DocumentStart() {
@@ -174,12 +182,9 @@ func (d *Driver) checkSameAccount(p *site.Page) error {
 }
 
 // verifyLoggedInAccount checks that the page is signed in as the main site's user.
-// It first waits for any pending request for the current user.
+// It first waits for a pending [Driver.userRequest].
 func (d *Driver) verifyLoggedInAccount(ctx context.Context, p *site.Page) error {
-	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) {
-		request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
-		return !request.IsPending(), nil
-	})
+	err := p.Wait(ctx, messages.New("checking the account"), func() (bool, error) { return !d.userRequest(p).IsPending(), nil })
 	if err != nil {
 		return err
 	}

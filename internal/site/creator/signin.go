@@ -29,14 +29,14 @@ func signInLimit(ctx context.Context, p *site.Page) time.Duration {
 	return limit.Round(time.Second)
 }
 
-// isOutOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit]. It tolerates that limit's rounding.
+// isOutOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit].
+// The margin is doubled because that limit is rounded.
 func isOutOfTime(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
 	return ok && time.Until(deadline) < 2*returnMargin
 }
 
-// errSignInOutOfTime returns the error for a sign-in that the call's deadline ended.
-// It does not blame the login, since the site did not get the full timeout.
+// errSignInOutOfTime does not blame the login, since the site did not get the full timeout.
 func errSignInOutOfTime() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
 		Then("Make the same call again: a sign-in can take longer than the time limit of one call. "+
@@ -56,10 +56,14 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		}
 		return p.Warning()
 	}
-	needsUserAction := trueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
-	accepted := func() (bool, error) {
-		if ok, err := needsUserAction(); ok || err != nil {
-			return false, d.leaveToUser(p, err)
+	needsUserAction := staysTrueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	isAccepted := func() (bool, error) {
+		needsAction, err := needsUserAction()
+		if err != nil {
+			return false, err
+		}
+		if needsAction {
+			return false, d.leaveToUser(p)
 		}
 		return d.isIdentifiedAndIdle(p), nil
 	}
@@ -69,7 +73,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		if err := d.SignOut(ctx); err != nil {
 			return err
 		}
-	} else if done, err := d.followRedirect(ctx, p, accepted); done || err != nil {
+	} else if done, err := d.followRedirect(ctx, p, isAccepted); done || err != nil {
 		return err
 	}
 
@@ -78,22 +82,22 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		return err
 	}
 	p.BeginStep(step)
-	isRefused := trueFor(p.UpdateTimeout(), func() (bool, error) {
+	isRefused := staysTrueFor(p.UpdateTimeout(), func() (bool, error) {
 		if !d.isLoggedOut(p) {
 			return false, nil
 		}
 		needsAction, err := d.needsUserAction(ctx, p)
 		return !needsAction, err
 	})
-	var isDone bool
+	var isSignedIn bool
 	hasSettled := func() (_ bool, err error) {
-		isDone, err = accepted()
-		if isDone || err != nil {
+		isSignedIn, err = isAccepted()
+		if isSignedIn || err != nil {
 			return true, err
 		}
 		return isRefused()
 	}
-	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(deadline)), hasSettled); isDone || err != nil {
+	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(deadline)), hasSettled); isSignedIn || err != nil {
 		return err
 	}
 	// A slow sign-in looks the same as a missing login, so ask the main site.
@@ -102,7 +106,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 			return err
 		}
 	}
-	if _, err := p.AwaitWithin(ctx, time.Until(deadline), hasSettled); isDone || err != nil {
+	if _, err := p.AwaitWithin(ctx, time.Until(deadline), hasSettled); isSignedIn || err != nil {
 		return err
 	} else if p.IsLoading() {
 		return site.ErrTimeout(step, signInTimeoutFactor*p.Timeout())
@@ -111,7 +115,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 }
 
 // isLoggedOut reports whether an idle page has been told that there is no login at all (error code -101). An HTTP 401 does not count,
-// since it also comes before a sign-in that succeeds.
+// since a 401 also comes before a sign-in that succeeds.
 func (d *Driver) isLoggedOut(p *site.Page) bool {
 	return !p.IsBusy() && p.HasRequested(p.DocumentStart(), func(x browser.Exchange) bool {
 		return d.usesLogin(x) && xhs.ReasonOf(wire.Refusal(x.Status, x.Body)) == xhs.ReasonLoggedOut
@@ -124,20 +128,20 @@ func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
 	if !hasSMS || d.env.Site() == xhs.Xiaohongshu {
 		return errSignedOut()
 	}
-	e := xhs.AsError(d.leaveToUser(p, nil))
+	e := xhs.AsError(d.leaveToUser(p))
 	e.Message = messages.New("the creator site wants the user to sign in with a code that it sends by SMS; nothing was sent")
 	return e
 }
 
-// followRedirect waits while the page redirects itself to the login page, which often signs it straight back in.
-// It reports false if the page stops at the login form, or does not redirect.
-func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func() (bool, error)) (done bool, err error) {
-	atLoginForm := trueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
+// followRedirect waits while the page redirects itself to the login page, which often signs the user straight back in.
+// The result is false if the page stops at the login form, or does not redirect.
+func (d *Driver) followRedirect(ctx context.Context, p *site.Page, isAccepted func() (bool, error)) (done bool, err error) {
+	atLoginForm := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
 		needsAction, err := d.needsUserAction(ctx, p)
 		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !needsAction, err
 	})
 	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
-		done, err = accepted()
+		done, err = isAccepted()
 		if done || err != nil {
 			return done, err
 		}
@@ -148,7 +152,7 @@ func (d *Driver) followRedirect(ctx context.Context, p *site.Page, accepted func
 
 // isIdentified reports whether the site has identified the signed-in user, and has rejected none of the page's requests since.
 func (d *Driver) isIdentified(p *site.Page) bool {
-	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+	request := d.userRequest(p)
 	if !request.Done || wire.FailureOfURL(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
@@ -160,7 +164,7 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 // isIdentifiedAndIdle is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
 // Use it only in a wait loop, since a polling page has an unanswered request much of the time.
 func (d *Driver) isIdentifiedAndIdle(p *site.Page) bool {
-	request := p.LastRequest(p.DocumentStart(), d.table.Creator.User.Matches)
+	request := d.userRequest(p)
 	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
 		return d.usesLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
 	})
@@ -182,12 +186,11 @@ func (d *Driver) needsUserAction(ctx context.Context, p *site.Page) (bool, error
 }
 
 // consentDialog matches dialogs that may ask for consent to terms.
-// The login form also mentions the terms, but is excluded by its input fields.
+// The login form also mentions the terms, so dialogs with text fields are excluded.
 func (d *Driver) consentDialog() site.Control {
 	return site.Control{CSS: ":is(" + d.table.Creator.Dialog.CSS + "):not(:has(input:not([type=checkbox])))"}
 }
 
-// failOnTermsDialog returns the error from leaveToUser if the page shows a terms dialog.
 func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	showing := func(ctx context.Context) bool {
 		// If the page cannot be read, assume that it shows no dialog.
@@ -197,19 +200,16 @@ func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	if !showing(ctx) {
 		return nil
 	}
-	err := d.leaveToUser(p, nil)
+	err := d.leaveToUser(p)
 	// The session is already accepted, so the user is done only when the dialog closes.
 	// That happens after this call has ended, so the check must outlive ctx.
 	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
 
-// leaveToUser returns err if it is not nil. Otherwise it returns the error for a sign-in that only the user can finish,
-// and sets [site.Page.Finished] to detect when the user is done.
-func (d *Driver) leaveToUser(p *site.Page, err error) error {
-	if err != nil {
-		return err
-	}
+// leaveToUser returns the error for a sign-in that only the user can finish.
+// It sets [site.Page.Finished] to detect when the user is done.
+func (d *Driver) leaveToUser(p *site.Page) error {
 	p.Finished = func() bool { return d.isIdentifiedAndIdle(p) }
 	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan a separate QR code; "+
 		"nothing was sent").
@@ -218,8 +218,8 @@ func (d *Driver) leaveToUser(p *site.Page, err error) error {
 			messages.Console)
 }
 
-// trueFor returns a condition that is true once the given condition has stayed true for span.
-func trueFor(span time.Duration, condition func() (bool, error)) func() (bool, error) {
+// staysTrueFor returns a condition that is true once the given condition has stayed true for span.
+func staysTrueFor(span time.Duration, condition func() (bool, error)) func() (bool, error) {
 	var since time.Time
 	return func() (bool, error) {
 		holds, err := condition()

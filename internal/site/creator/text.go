@@ -21,52 +21,52 @@ var editorScript browser.Script
 
 func (f *form) enterTitle(ctx context.Context) error {
 	step := messages.New("entering the title")
-	f.beginStep(step, 0.72)
+	f.beginStep(step, progressTitle)
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 		return err
 	}
 	return f.Fill(ctx, step, f.table.Form.Title, f.note.Title)
 }
 
-// wantedLines returns the paragraphs that the editor should have, without their topics.
+// wantedParagraphs returns the paragraphs that the editor should have, without their topics.
 // The topics that follow the body get a last paragraph of their own.
-func (f *form) wantedLines() []string {
-	var lines []string
+func (f *form) wantedParagraphs() []string {
+	var paragraphs []string
 	if f.note.Body != "" {
-		lines = strings.Split(f.textUpTo(len(f.note.Body)), "\n")
+		paragraphs = strings.Split(f.textUpTo(len(f.note.Body)), "\n")
 	}
 	if len(f.note.ClosingTopics()) > 0 {
-		lines = append(lines, "")
+		paragraphs = append(paragraphs, "")
 	}
-	return lines
+	return paragraphs
 }
 
-func (f *form) paragraph(n int) site.Control {
-	return site.Control{CSS: ":scope > *", Hidden: true}.In(f.table.Form.Editor).At(n)
+// nthChild counts from 1.
+func nthChild(parent site.Control, n int) site.Control {
+	return site.Control{CSS: ":scope > *", Hidden: true}.In(parent).At(n)
 }
 
-// enterBody creates all the paragraphs first and then fills them, because pressing Enter after #word or @name
-// could pick a suggestion. If the first line has no #word or @name, it is entered before the paragraphs are
-// created, since an empty editor may refuse to add paragraphs.
+// enterBody creates all the paragraphs first and then fills them, because pressing Enter after #word or @name could pick a suggestion.
+// An empty editor may refuse to add paragraphs, so the first paragraph is filled earlier, unless it has a # or an @.
 func (f *form) enterBody(ctx context.Context) error {
 	step := messages.New("entering the text")
-	f.beginStep(step, 0.75)
+	f.beginStep(step, progressBody)
 	if err := f.ClickWhenReady(ctx, step, f.table.Form.Editor); err != nil {
 		return err
 	}
-	lines := f.lineStarts()
-	if first := lines[0]; first != "" && !strings.ContainsAny(first, "#@") {
+	paragraphs := f.paragraphsCutAtNodes()
+	if first := paragraphs[0]; first != "" && !strings.ContainsAny(first, "#@") {
 		if err := f.appendText(ctx, step, 1, first); err != nil {
 			return err
 		}
-		lines[0] = ""
+		paragraphs[0] = ""
 	}
-	if err := f.makeParagraphs(ctx, step, len(lines)); err != nil {
+	if err := f.makeParagraphs(ctx, step, len(paragraphs)); err != nil {
 		return err
 	}
-	for i, line := range lines {
-		if line != "" {
-			if err := f.appendText(ctx, step, i+1, line); err != nil {
+	for i, text := range paragraphs {
+		if text != "" {
+			if err := f.appendText(ctx, step, i+1, text); err != nil {
 				return err
 			}
 		}
@@ -78,14 +78,14 @@ func (f *form) enterBody(ctx context.Context) error {
 // Whatever remains is deleted from the end, with one Backspace per character.
 func (f *form) clearBody(ctx context.Context) error {
 	step := messages.New("clearing the old text")
-	f.beginStep(step, 0.73)
-	remaining, err := f.deleteUntilStuck(ctx, func(editorContent) (int, error) {
+	f.beginStep(step, progressClearBody)
+	remaining, err := f.deleteUntilStuck(ctx, func(editorContent) (presses int, _ error) {
 		_, err := f.SelectAll(ctx, f.table.Form.Editor)
 		return 1, err
 	})
 	if remaining > 0 && err == nil {
 		remaining, err = f.deleteUntilStuck(ctx, func(body editorContent) (int, error) {
-			return body.size(), f.caretToParagraphEnd(ctx, step, len(body.Lines))
+			return body.size(), f.caretToParagraphEnd(ctx, step, len(body.Paragraphs))
 		})
 	}
 	if remaining > 0 && err == nil {
@@ -94,8 +94,8 @@ func (f *form) clearBody(ctx context.Context) error {
 	return err
 }
 
-// deleteUntilStuck presses Backspace in rounds for as long as the text gets shorter, and returns the remaining
-// length. prepareRound selects text or moves the caret before each round, and returns the number of key presses.
+// deleteUntilStuck presses Backspace in rounds while the text gets shorter, and returns the remaining length.
+// prepareRound selects text or moves the caret before each round, and returns the number of key presses.
 func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorContent) (presses int, _ error)) (remaining int, _ error) {
 	// One round may have no effect because an onboarding tip captures the keys.
 	const maxStuckRounds = 2
@@ -120,7 +120,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorCon
 	}
 }
 
-// makeParagraphs creates the wanted number of paragraphs. It counts them afterwards, since an onboarding tip can capture the keys.
+// makeParagraphs counts the paragraphs afterwards, since an onboarding tip can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	paragraphCount := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
@@ -137,7 +137,7 @@ func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted in
 		return nil
 	}, func() (bool, error) {
 		body, err := f.readEditor(ctx)
-		paragraphCount = len(body.Lines)
+		paragraphCount = len(body.Paragraphs)
 		return paragraphCount >= wanted, err
 	})
 	return err
@@ -148,11 +148,10 @@ func (f *form) caretToParagraphEnd(ctx context.Context, step messages.Text, para
 		if err := f.Dismiss(ctx); err != nil {
 			return false, err
 		}
-		return f.CaretToEnd(ctx, f.paragraph(paragraph))
+		return f.CaretToEnd(ctx, nthChild(f.table.Form.Editor, paragraph))
 	}, "the cursor cannot be placed in paragraph %d of the editor", paragraph)
 }
 
-// appendText inserts text at the end of a paragraph.
 func (f *form) appendText(ctx context.Context, step messages.Text, paragraph int, text string) error {
 	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
@@ -161,21 +160,23 @@ func (f *form) appendText(ctx context.Context, step messages.Text, paragraph int
 }
 
 type editorContent struct {
-	Lines, Topics []string
-	Mentions      []post.Mention
+	Paragraphs []string `json:"lines"`
+	Topics     []string
+	Mentions   []post.Mention
 }
 
 // size counts characters, line breaks and topics.
 func (c editorContent) size() int {
-	return utf8.RuneCountInString(strings.Join(c.Lines, "\n")) + len(c.Topics)
+	return utf8.RuneCountInString(strings.Join(c.Paragraphs, "\n")) + len(c.Topics)
 }
 
+// readEditor returns empty content if the page navigates meanwhile.
 func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 	content, err := browser.Run[editorContent](ctx, f.Tab, editorScript, struct {
 		Editor  site.Control `json:"editor"`
 		Topic   site.Control `json:"topic"`
 		Mention site.Control `json:"mention"`
-	}{f.table.Form.Editor, f.table.Form.Topic, f.table.Edit.Mention})
+	}{Editor: f.table.Form.Editor, Topic: f.table.Form.Topic, Mention: f.table.Edit.Mention})
 	if errors.Is(err, browser.ErrNavigated) {
 		err = nil
 	}
@@ -183,7 +184,7 @@ func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 }
 
 func (f *form) compareText(ctx context.Context) (messages.Text, error) {
-	// The suggestions for a line that ends in #word open after a delay.
+	// The suggestions for a paragraph that ends in #word open after a delay.
 	if err := f.closePopups(ctx); err != nil {
 		return messages.Text{}, err
 	}
@@ -211,7 +212,7 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 		return messages.New("the mentions are %q, not %q", got, want), nil
 	}
 	f.topics = body.Topics
-	got, want := plainLines(body.Lines), plainLines(f.wantedLines())
+	got, want := plainParagraphs(body.Paragraphs), plainParagraphs(f.wantedParagraphs())
 	for i := range max(len(got), len(want)) {
 		if i >= len(got) || i >= len(want) || got[i] != want[i] {
 			return messages.New("the text differs from line %d on, where the editor has %.60q",
@@ -221,11 +222,11 @@ func (f *form) compareText(ctx context.Context) (messages.Text, error) {
 	return messages.Text{}, nil
 }
 
-// plainLines removes the invisible differences that the editor introduces: different space characters and trailing whitespace.
-func plainLines(lines []string) []string {
-	plain := make([]string, len(lines))
-	for i, line := range lines {
-		plain[i] = strings.TrimRight(strings.NewReplacer("\u00a0", " ", "\ufeff", "").Replace(line), " ")
+// plainParagraphs removes the invisible differences that the editor introduces: different space characters and trailing whitespace.
+func plainParagraphs(paragraphs []string) []string {
+	plain := make([]string, len(paragraphs))
+	for i, text := range paragraphs {
+		plain[i] = strings.TrimRight(strings.NewReplacer("\u00a0", " ", "\ufeff", "").Replace(text), " ")
 	}
 	return strings.Split(strings.TrimRight(strings.Join(plain, "\n"), "\n"), "\n")
 }

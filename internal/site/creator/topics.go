@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// topicTries is the maximum number of times that a name is typed.
+	// topicTries is the maximum number of times that a topic is typed.
 	// A try fails if the search fails or an onboarding tip closes the suggestions.
 	topicTries = 3
 	// maxFailedSearches is the number of failed searches after which the site is assumed to be down.
@@ -32,8 +32,8 @@ func hasTopic(names []string, name string) bool {
 func (f *form) addTopicsAfterBody(ctx context.Context) error {
 	for i := len(f.note.InlineTopics); i < len(f.note.Topics); i++ {
 		step := messages.New("adding topic %d of %d", i+1, len(f.note.Topics))
-		f.beginStep(step, 0.77+0.1*float64(i)/float64(len(f.note.Topics)))
-		if err := f.addTopic(ctx, step, i, len(f.wantedLines())); err != nil {
+		f.beginStep(step, progressTopics+topicsSpan*float64(i)/float64(len(f.note.Topics)))
+		if err := f.addTopic(ctx, step, i, len(f.wantedParagraphs())); err != nil {
 			return err
 		}
 	}
@@ -41,13 +41,13 @@ func (f *form) addTopicsAfterBody(ctx context.Context) error {
 	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.ClosingTopics()) == 0 {
 		return err
 	}
-	if err := f.caretToParagraphEnd(ctx, messages.New("adding the topics"), len(f.wantedLines())); err != nil {
+	if err := f.caretToParagraphEnd(ctx, messages.New("adding the topics"), len(f.wantedParagraphs())); err != nil {
 		return err
 	}
 	return f.Press(ctx, browser.Backspace)
 }
 
-// addTopic types the ith topic name and picks the suggestion that matches it exactly: the first row is often a similar, more popular topic.
+// addTopic types topic i and picks the exact match. The first suggestion is often a similar, more popular topic.
 // The site's response decides whether the topic exists, since rows from the previous search can stay visible.
 func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph int) error {
 	name := f.note.Topics[i]
@@ -55,7 +55,8 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 	var search topicSearch
 	for try := range topicTries {
 		beforeTyping := f.Mark()
-		err := f.typeTopic(ctx, step, name, paragraph, try > 0)
+		isRetry := try > 0
+		err := f.typeTopic(ctx, step, name, paragraph, isRetry)
 		if err == nil {
 			search, err = f.awaitTopicSearch(ctx, step, beforeTyping, name)
 		}
@@ -69,9 +70,10 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 			}
 			continue
 		}
-		chosen, err := f.chooseTopic(ctx, name, search)
-		if chosen && err == nil {
-			chosen, err = f.AwaitUpdate(ctx, func() (bool, error) {
+		isClicked, err := f.chooseTopic(ctx, name, search)
+		isInserted := false
+		if isClicked && err == nil {
+			isInserted, err = f.AwaitUpdate(ctx, func() (bool, error) {
 				body, err := f.readEditor(ctx)
 				return len(body.Topics) > i, err
 			})
@@ -79,14 +81,14 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 			// The site offers only other topics, so another try would not help.
 			break
 		}
-		if chosen || err != nil {
+		if isInserted || err != nil {
 			return err
 		}
 	}
 	return f.topicFailure(ctx, step, name, search)
 }
 
-// typeTopic types a topic name. If isRetry is set, it retypes only the last character, which starts a new search.
+// typeTopic retypes only the last character on a retry. That starts a new search.
 func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, isRetry bool) error {
 	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
@@ -139,8 +141,8 @@ func (f *form) awaitTopicSearch(
 	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
 }
 
-// chooseTopic reports whether it clicked a row for the name. A topic that exists in another letter case is preferred to a new one.
-func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch) (chosen bool, err error) {
+// chooseTopic clicks the row for the name. It prefers an existing topic in another letter case to a new topic.
+func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch) (isClicked bool, err error) {
 	t := &f.table.Form
 	exists := hasTopic(search.names, name)
 	wait := f.AwaitOptionalUpdate
@@ -209,8 +211,8 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 // trailingTopicOrMention matches a #word or @name at the end of a text, for which the editor shows suggestions.
 var trailingTopicOrMention = xhs.Pattern(`[#@][^\s#@]+$`)
 
-// awaitStraySuggestions waits for the suggestions that a plain #word or @name at the end of the body opens, so that they can be closed.
-// Otherwise they could open later and cover another control or the submit button.
+// awaitStraySuggestions waits for suggestions to open if the body ends in a plain #word or @name, so that they can be closed.
+// Suggestions that open later could cover another control.
 func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 	typedLast := f.note.Body
 	if nodes := f.inlineNodes(); len(nodes) > 0 {

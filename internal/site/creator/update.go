@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
@@ -47,25 +48,26 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 		return []messages.Text{messages.New("it could not be read")}
 	}
 	// require records the message as a difference if ok is false.
-	require := func(ok bool, id string, args ...any) {
+	require := func(ok bool, format string, args ...any) {
 		if !ok {
-			differences = append(differences, messages.New(id, args...))
+			differences = append(differences, messages.New(format, args...))
 		}
 	}
 	require(sent.ID == r.listed.ID, "it is for note %s", sent.ID)
-	require((sent.Type == string(post.Video)) == (r.After.Type == string(post.Video)), "a different type of note")
-	require(xhs.CollapseSpaces(sent.Title) == xhs.CollapseSpaces(r.After.Title), "a different title")
+	sendsVideo, wantsVideo := sent.Type == string(post.Video), r.After.Type == string(post.Video)
+	require(sendsVideo == wantsVideo, "a different type of note")
+	require(equalCollapsed(sent.Title, r.After.Title), "a different title")
 
 	text, topicsInText := wire.SplitDesc(sent.Desc)
 	require(sameText(text, r.After.Content), "different text")
-	topics := r.After.Topics
+	wantedTopics := r.After.Topics
 	keptSettings := maps.Clone(r.loaded.Settings)
 	isTextRewritten := post.TextDiffers(r.Before, r.After)
 	if !isTextRewritten && r.loaded.Topics != nil {
-		topics = r.loaded.Topics
+		wantedTopics = r.loaded.Topics
 	}
-	require(sameTopics(topicsInText, r.After.Topics) && slices.Equal(topicSet(topics), topicSet(sent.Topics)), "different topics")
-	if r.After.Type == string(post.Video) {
+	require(sameTopics(topicsInText, r.After.Topics) && slices.Equal(topicSet(wantedTopics), topicSet(sent.Topics)), "different topics")
+	if wantsVideo {
 		require(sent.HasVideo, "no video")
 		// The loaded note may describe its video under other keys, so do not compare video settings that were loaded as empty.
 		maps.DeleteFunc(keptSettings, func(s wire.Setting, value string) bool {
@@ -76,13 +78,13 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 	}
 
 	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Visibility])
-	require(visibilityCode == privacyCodes[post.Visibility(r.listed.Visibility)],
+	require(visibilityCode == visibilityCodes[post.Visibility(r.listed.Visibility)],
 		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(r.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
 	// The list may still show a scheduled time for a note that has already been published.
-	sentTime := describeTime(creation.PostTime)
-	require(sentTime == describeTime(r.After.ScheduledAt) || sentTime == describeTime(r.listed.ScheduledAt),
-		"the time %s instead of %s", sentTime, describeTime(r.After.ScheduledAt))
+	sentTime := formatTime(creation.PostTime)
+	require(sentTime == formatTime(r.After.ScheduledAt) || sentTime == formatTime(r.listed.ScheduledAt),
+		"the time %s instead of %s", sentTime, formatTime(r.After.ScheduledAt))
 
 	for _, setting := range wire.Settings {
 		want, wasLoaded := keptSettings[setting]
@@ -110,11 +112,12 @@ func isTargetCollection(id string, r xhs.Revision) bool {
 	return id != "" && id != r.Before.CollectionID && (r.After.CollectionID == "" || id == r.After.CollectionID)
 }
 
-// sameText compares two texts, ignoring spaces and blank lines, which change when a note is loaded into the editor.
+// sameText compares two texts, ignoring spaces and blank lines. The editor changes both when it loads a note.
 func sameText(a, b string) bool {
 	lines := func(text string) []string {
 		return strings.Fields(strings.Map(func(c rune) rune {
-			if c != '\n' && withoutSpaces(string(c)) == "" || c == '\ufeff' {
+			const byteOrderMark = '\ufeff'
+			if c != '\n' && unicode.IsSpace(c) || c == byteOrderMark {
 				return -1
 			}
 			return c
@@ -130,7 +133,7 @@ func IsSaved(current xhs.Snapshot, r xhs.Revision) bool {
 		return false
 	}
 	current.Collection = r.Before.Collection // Leave the collection out of the comparison with r.Before below.
-	return xhs.CollapseSpaces(current.Title) == xhs.CollapseSpaces(r.After.Title) && sameText(current.Content, r.After.Content) &&
+	return equalCollapsed(current.Title, r.After.Title) && sameText(current.Content, r.After.Content) &&
 		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) &&
 		(isMoved || post.EditableFieldsDiffer(r.Before, current))
 }

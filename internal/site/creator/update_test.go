@@ -93,7 +93,7 @@ func TestAPlaceIsExactOrRefused(t *testing.T) {
 			t.Errorf("%s came to %q, %v; want %s", location, place.ID, err, want)
 		}
 	}
-	if row := rowOf([]browser.Element{{Text: "人民公园 成都市少城路12号附1"}, {Text: "人民公园 成都市少城路12号"}}, found[2]); row != 1 {
+	if row := indexOfPlaceRow([]browser.Element{{Text: "人民公园 成都市少城路12号附1"}, {Text: "人民公园 成都市少城路12号"}}, found[2]); row != 1 {
 		t.Errorf("the row is %d", row)
 	}
 }

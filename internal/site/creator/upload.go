@@ -25,10 +25,7 @@ const (
 	processingStallFactor = 80
 )
 
-// On a job's progress scale, the uploads begin at uploadStart and cover uploadShare.
-const uploadStart, uploadShare = 0.05, 0.65
-
-// addMedia gives the page the note's pictures or video, which makes it show the form.
+// addMedia uploads the note's images or video, or writes the article. The page then shows the form.
 func (f *form) addMedia(ctx context.Context) error {
 	switch f.note.Type {
 	case post.Video:
@@ -45,13 +42,13 @@ func (f *form) addMedia(ctx context.Context) error {
 	return nil
 }
 
-// addImage uploads image i of total. existing is the number of images already in the form.
-func (f *form) addImage(ctx context.Context, file media.File, i, total, existing int) error {
+// addImage uploads image i of total, counting from 0.
+func (f *form) addImage(ctx context.Context, file media.File, i, total, countBefore int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
-	f.beginStep(step, uploadStart+uploadShare*float64(i)/float64(total))
+	f.beginStep(step, progressUpload+uploadSpan*float64(i)/float64(total))
 	return f.uploadFile(ctx, step, f.table.Upload.Images, file, imageStallFactor, func() (fileState, error) {
 		tiles, err := f.readTiles(ctx)
-		tiles.done = tiles.done && tiles.count > existing
+		tiles.done = tiles.done && tiles.count > countBefore
 		return tiles.fileState, err
 	})
 }
@@ -70,9 +67,10 @@ type tileState struct {
 	count int
 }
 
+// imageCounter matches the form's counter, such as "3/18". A note holds at most 18 images.
 var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
 
-// readTiles reads the state of the form's image thumbnails.
+// readTiles reads the image thumbnails.
 func (f *form) readTiles(ctx context.Context) (tileState, error) {
 	t := &f.table.Upload
 	found, err := f.FindEach(ctx, t.Tile, t.Busy.In(t.Tile), t.Broken.In(t.Tile), t.Counter)
@@ -91,12 +89,14 @@ func (f *form) readTiles(ctx context.Context) (tileState, error) {
 	return state, nil
 }
 
-// uploadsSince returns the page's upload requests after the mark.
 func (f *form) uploadsSince(since browser.Mark) []browser.Exchange {
 	return slices.DeleteFunc(f.ExchangesSince(since), func(x browser.Exchange) bool { return x.Method != http.MethodPut })
 }
 
-// allUploads returns all upload requests that the tab has recorded.
+func lastSucceeded(requests []browser.Exchange) bool {
+	return requests[len(requests)-1].Status/100 == 2
+}
+
 func (f *form) allUploads() []browser.Exchange { return f.uploadsSince(0) }
 
 // uploadFile gives a file to the page's file input, and waits for its upload.
@@ -104,7 +104,7 @@ func (f *form) uploadFile(
 	ctx context.Context, step messages.Text, input site.Control, file media.File,
 	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
-	began := f.Mark()
+	since := f.Mark()
 	err := f.WaitFor(ctx, step, input, func() (bool, error) {
 		if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 			return false, err
@@ -114,12 +114,12 @@ func (f *form) uploadFile(
 	if err != nil {
 		return err
 	}
-	return f.awaitUpload(ctx, step, began, file, stallFactor, readState)
+	return f.awaitUpload(ctx, step, since, file, stallFactor, readState)
 }
 
 // awaitUpload waits for both a finished thumbnail and a successful request, since a thumbnail appears before its upload ends.
 func (f *form) awaitUpload(
-	ctx context.Context, step messages.Text, began browser.Mark, file media.File,
+	ctx context.Context, step messages.Text, since browser.Mark, file media.File,
 	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
 	var lastProgress string
@@ -132,19 +132,21 @@ func (f *form) awaitUpload(
 		if err != nil {
 			return false, err
 		}
-		requests := f.uploadsSince(began)
+		requests := f.uploadsSince(since)
 		isSending := slices.ContainsFunc(requests, func(x browser.Exchange) bool { return !x.Done })
 		haveRequestsEnded := len(requests) > 0 && !isSending
-		succeeded := haveRequestsEnded && requests[len(requests)-1].Status/100 == 2
+		succeeded := haveRequestsEnded && lastSucceeded(requests)
 		if current := fmt.Sprint(len(requests), isSending, state.processing, state.progressText); current != lastProgress {
 			lastProgress, progressedAt = current, time.Now()
 		}
 
-		switch stalledFor := time.Since(progressedAt); {
+		stalledFor := time.Since(progressedAt)
+		// A failed request is final only after a delay, which gives the page time to retry.
+		hasPageGivenUp := haveRequestsEnded && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy()
+		switch {
 		case state.errorText != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
-		case state.failed, haveRequestsEnded && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy():
-			// A failed request is final only after a delay, which gives the page time to retry it.
+		case state.failed, hasPageGivenUp:
 			return false, uploadFailure(step, file, messages.New("failed"))
 		case state.done && succeeded:
 			return true, nil
@@ -168,7 +170,7 @@ func uploadFailure(step messages.Text, file media.File, how messages.Text) error
 	return e
 }
 
-// imageCount is the number of images that the note should have. An article's own pictures are inside its cards.
+// imageCount is the number of images that the note should have. An article's images are its cards: the pages that the site drew.
 func (f *form) imageCount() int {
 	if f.note.Type == post.Article {
 		return f.cardCount

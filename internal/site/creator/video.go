@@ -28,26 +28,26 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	if err := file.Verify(ctx); err != nil {
 		return err
 	}
-	f.beginStep(videoStep, uploadStart)
-	began := f.Mark()
+	f.beginStep(videoStep, progressUpload)
+	since := f.Mark()
 	var lastStep messages.Text
-	var lastProgress string
+	var lastPercent string
 	return f.uploadFile(ctx, videoStep, f.table.Upload.Video, file, videoStallFactor, func() (fileState, error) {
 		state, err := f.videoState(ctx)
-		step, requests := videoStep, f.uploadsSince(began)
+		step, requests := videoStep, f.uploadsSince(since)
 		if state.processing && state.progressText == "" && len(requests) > 0 && requests[len(requests)-1].Done {
 			step = processingStep
 		}
-		if !step.Equal(lastStep) || state.progressText != lastProgress {
-			lastStep, lastProgress = step, state.progressText
-			percent, _ := strconv.Atoi(state.progressText)
-			f.beginStep(step, uploadStart+uploadShare*float64(min(percent, 100))/100)
+		if !step.Equal(lastStep) || state.progressText != lastPercent {
+			lastStep, lastPercent = step, state.progressText
+			percent, _ := strconv.Atoi(state.progressText) // An empty text gives 0.
+			f.beginStep(step, progressUpload+uploadSpan*float64(min(percent, 100))/100)
 		}
 		return state, err
 	})
 }
 
-// awaitVideoAgain waits a second time, in case the site starts processing the video only after showing it as uploaded.
+// awaitVideoAgain waits once more, in case the site starts processing the video only after showing it as uploaded.
 func (f *form) awaitVideoAgain(ctx context.Context) error {
 	if f.note.Type != post.Video {
 		return nil
@@ -98,7 +98,7 @@ func (f *form) setCover(ctx context.Context) error {
 	if f.note.Cover == nil {
 		return nil
 	}
-	f.beginStep(step, uploadStart+uploadShare)
+	f.beginStep(step, progressUpload+uploadSpan)
 	f.oldCover, f.isCoverUnreadable = nil, false
 	for try := range coverTries {
 		if isSet, err := f.tryCover(ctx, step, try); isSet || err != nil {
@@ -121,21 +121,20 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet
 			return false, err
 		}
 	}
-	began := f.Mark()
+	since := f.Mark()
 	if err := f.loadCover(ctx, step, try); err != nil {
 		return false, err
 	}
-	// It is not known whether the page uploads the cover when it is chosen or when it is confirmed.
-	hasUploadStarted := func() (bool, error) { return len(f.uploadsSince(began)) > 0, nil }
-	if hasStarted, _ := hasUploadStarted(); hasStarted {
-		if err := f.awaitCoverUpload(ctx, step, began); err != nil {
+	// It is not known whether the page uploads the cover before or after the dialog is confirmed.
+	if len(f.uploadsSince(since)) > 0 {
+		if err := f.awaitCoverUpload(ctx, step, since); err != nil {
 			return false, err
 		}
 	}
 	if err := f.confirmDialog(ctx, step, t.Done, t.Dialog); err != nil {
 		return false, err
 	}
-	uploadSeen, err := f.AwaitUpdate(ctx, hasUploadStarted)
+	uploadSeen, err := f.AwaitUpdate(ctx, func() (bool, error) { return len(f.uploadsSince(since)) > 0, nil })
 	if err != nil {
 		return false, err
 	}
@@ -145,7 +144,7 @@ func (f *form) tryCover(ctx context.Context, step messages.Text, try int) (isSet
 		changed, err := f.coverChanged(ctx)
 		return changed && len(f.oldCover) > 0, err
 	}
-	if err := f.awaitCoverUpload(ctx, step, began); err != nil {
+	if err := f.awaitCoverUpload(ctx, step, since); err != nil {
 		return false, err
 	}
 	changed, err := f.AwaitUpdate(ctx, func() (bool, error) { return f.coverChanged(ctx) })
@@ -181,8 +180,8 @@ func (f *form) loadCover(ctx context.Context, step messages.Text, try int) error
 	return err
 }
 
-func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began browser.Mark) error {
-	return f.awaitUpload(ctx, step, began, *f.note.Cover, imageStallFactor, func() (state fileState, err error) {
+func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, since browser.Mark) error {
+	return f.awaitUpload(ctx, step, since, *f.note.Cover, imageStallFactor, func() (state fileState, err error) {
 		found, err := f.FindEach(ctx, f.table.Cover.Dialog, f.table.Writes.Toast)
 		text := browser.JoinText(slices.Concat(found...))
 		state.failed = f.table.Upload.Failed.Match(text)
@@ -191,7 +190,7 @@ func (f *form) awaitCoverUpload(ctx context.Context, step messages.Text, began b
 	})
 }
 
-// coverChanged reports whether the thumbnail is readable and has changed.
+// coverChanged is false if the thumbnail is unreadable.
 func (f *form) coverChanged(ctx context.Context) (bool, error) {
 	current, err := f.PictureIDs(ctx, f.table.Cover.Preview)
 	return len(current) > 0 && !slices.Equal(current, f.oldCover), err

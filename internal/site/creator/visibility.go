@@ -13,19 +13,19 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// SetVisibility changes a note's visibility, unless it already has the wanted value. It returns the note as it was before.
+// SetVisibility changes a note's visibility, unless the visibility is already as wanted. It returns the note as it was before.
 func (d *Driver) SetVisibility(
-	ctx context.Context, which NoteChoice, wanted post.Visibility, attempt xhs.Attempt,
+	ctx context.Context, choice NoteChoice, wanted post.Visibility, attempt xhs.Attempt,
 ) (note xhs.OwnNote, err error) {
-	attempt.Step(messages.New("finding the note"), 0.1)
-	defer d.invalidateNoteListCache()
+	attempt.Step(messages.New("finding the note"), progressFindNote)
+	defer d.dropCachedList()
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		var position int
-		note, position, err = d.locate(ctx, p, which)
+		note, position, err = d.locate(ctx, p, choice)
 		if err != nil || note.Visibility == string(wanted) {
 			return err
 		}
-		attempt.Step(messages.New("opening the visibility dialog"), 0.5)
+		attempt.Step(messages.New("opening the visibility dialog"), progressVisibilityDialog)
 		if err := d.openVisibilityDialog(ctx, p, note, position); err != nil {
 			return err
 		}
@@ -37,12 +37,12 @@ func (d *Driver) SetVisibility(
 	return note, err
 }
 
-// openVisibilityDialog tries a card's buttons in turn, since they have no labels and their number varies.
+// openVisibilityDialog tries a card's buttons in turn, since the buttons have no labels and vary in number.
 // Writes are blocked meanwhile, and the page is reloaded after each wrong button.
 func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
-	isFirstDisabled := false
+	isFirstButtonDisabled := false
 	for buttonIndex := 0; ; buttonIndex++ {
 		p.StopWrites()
 		if err := d.expectNoDialog(ctx, p, step); err != nil {
@@ -62,7 +62,7 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 		// The last button is Edit, so it is not tried.
 		candidateCount := max(len(buttons)-1, 1)
 		for ; buttonIndex < min(candidateCount, len(buttons)) && hasDisabledClass(t.Off, buttons[buttonIndex]); buttonIndex++ {
-			isFirstDisabled = isFirstDisabled || buttonIndex == 0
+			isFirstButtonDisabled = isFirstButtonDisabled || buttonIndex == 0
 		}
 		if buttonIndex < candidateCount {
 			if opened, err := d.tryButton(ctx, p, step, card, t.Action.In(card).At(buttonIndex+1)); opened || err != nil {
@@ -70,7 +70,7 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 			}
 		}
 		hasTriedAll := buttonIndex+1 >= candidateCount
-		if hasTriedAll && isFirstDisabled {
+		if hasTriedAll && isFirstButtonDisabled {
 			return xhs.Errorf(xhs.Refused, "the site does not offer to change who sees this note now (it is %s)", note.Review).
 				Then("Try again once its review is over, or change it in the app.")
 		}
@@ -89,9 +89,9 @@ func hasDisabledClass(disabledClasses site.Phrases, button browser.Element) bool
 	return disabledClasses.Match(strings.Join(button.Classes, " "))
 }
 
-// tryButton clicks one of a card's buttons, and reports whether it opened the visibility dialog.
+// tryButton clicks one of a card's buttons, and reports whether the visibility dialog opened.
 func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text, card, button site.Control) (opened bool, err error) {
-	began, address := p.Mark(), p.URL().String()
+	since, urlBefore := p.Mark(), p.URL().String()
 	if err := p.Reveal(ctx, step, p.HoverOpener(ctx, step, card), button); err != nil {
 		return false, err
 	}
@@ -103,10 +103,10 @@ func (d *Driver) tryButton(ctx context.Context, p *site.Page, step messages.Text
 		if err != nil {
 			return false, err
 		}
-		permissionDialogs, anyDialogs := found[0], found[1]
-		opened = len(permissionDialogs) > 0
-		triedToWrite := slices.ContainsFunc(p.ExchangesSince(began), func(x browser.Exchange) bool { return x.Blocked })
-		return opened || len(anyDialogs) > 0 || triedToWrite || p.URL().String() != address, nil
+		visibilityDialogs, anyDialogs := found[0], found[1]
+		opened = len(visibilityDialogs) > 0
+		triedToWrite := slices.ContainsFunc(p.ExchangesSince(since), func(x browser.Exchange) bool { return x.Blocked })
+		return opened || len(anyDialogs) > 0 || triedToWrite || p.URL().String() != urlBefore, nil
 	})
 	return opened, err
 }
@@ -139,9 +139,9 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 		Step: messages.New("setting the visibility"), Button: t.Confirm.In(t.Dialog), Request: t.Set,
 		Intent: xhs.Intent{NoteID: note.ID, Title: note.Title, Visibility: note.Visibility},
 		Check: func(parameters []byte) error {
-			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != privacyCodes[wanted] {
+			if id, code := wire.ReadPrivacy(parameters); id != note.ID || code != visibilityCodes[wanted] {
 				return xhs.Errorf(xhs.SiteChanged, "the page was about to set note %q to visibility code %d, instead of setting note %s "+
-					"to code %d, so the request was stopped; nothing was changed", id, code, note.ID, privacyCodes[wanted]).
+					"to code %d, so the request was stopped; nothing was changed", id, code, note.ID, visibilityCodes[wanted]).
 					Then("Change it in the app, and report this.")
 			}
 			return nil
@@ -152,7 +152,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 
 // confirmVisibility reloads the list to verify the change, since the site is known to report success for a setting that it ignores.
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
-	p.Watch = d.watch
+	p.Watch = d.watch // Submit has turned the watch off.
 	switch note, _, err := d.locate(ctx, p, NoteChoice{ID: id}); {
 	case xhs.IsSiteWarning(err):
 		return err
