@@ -32,14 +32,13 @@ const (
 	maxActiveUploads = 32
 )
 
-// sniffBytes is enough to detect a file's type.
+// sniffBytes is how much of a file is read to detect its type.
 const sniffBytes = 4 << 10
 
 var (
 	errTooLarge = xhs.Invalid(xhs.Problemf("file", "is larger than the limit of %d GiB", maxUploadBytes>>30)).Then("Send a smaller file.")
-	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, or of %d uploads at the same "+
-		"time",
-		maxStoredFiles, maxStoredBytes>>30, maxActiveUploads).
+	errFull     = xhs.Errorf(xhs.RateLimited, "this client is at its limit of %d uploads or %d GiB a day, "+
+		"or of %d uploads at the same time", maxStoredFiles, maxStoredBytes>>30, maxActiveUploads).
 		Then("Send it again later. Uploads are deleted after a day.")
 	errNotMedia = xhs.Invalid(xhs.Problemf("file", "is not a picture or a video")).
 			Then("Send one file, as the raw body or as a file field of a form.")
@@ -75,7 +74,7 @@ func (u *uploadTotals) tryBegin(store files.Store, size int64) bool {
 }
 
 // recount counts the stored files again.
-// It corrects the byte total only if no upload is active, since the store does not count partial uploads.
+// The store does not know the size of an unfinished upload, so the byte total is corrected only if there is none.
 func (u *uploadTotals) recount(store files.Store) {
 	count, bytes := store.Sweep()
 	u.count = count + u.activeCount
@@ -126,39 +125,39 @@ type uploaded struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-func (p *restAPI) upload(w http.ResponseWriter, r *http.Request) {
-	stored, err := p.receive(w, r)
+func (a *restAPI) upload(w http.ResponseWriter, r *http.Request) {
+	stored, err := a.receive(w, r)
 	if err == nil {
-		transport.WriteJSON(w, http.StatusOK, protocol.JSON(p.gateway.Reply().Success(stored)))
+		transport.WriteJSON(w, http.StatusOK, protocol.JSON(a.gateway.Reply().Success(stored)))
 		return
 	}
-	w.Header().Set("Connection", "close")
+	w.Header().Set("Connection", "close") // The rest of the body may be unread.
 	switch _, isDiskErr := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, errTooLarge):
-		p.fail(w, http.StatusRequestEntityTooLarge, err)
+		a.fail(w, http.StatusRequestEntityTooLarge, err)
 	case errors.Is(err, errFull):
-		p.fail(w, http.StatusTooManyRequests, err)
+		a.fail(w, http.StatusTooManyRequests, err)
 	case errors.Is(err, errNotMedia):
-		p.fail(w, http.StatusUnsupportedMediaType, err)
+		a.fail(w, http.StatusUnsupportedMediaType, err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		p.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
+		a.fail(w, http.StatusRequestTimeout, xhs.Errorf(xhs.Unavailable, "the upload stalled").Then("Send it again."))
 	case isDiskErr:
-		p.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store the file").
+		a.fail(w, http.StatusInsufficientStorage, xhs.Errorf(xhs.Unavailable, "the server cannot store the file").
 			Then("Have the user free some disk space."))
 	default:
-		p.fail(w, http.StatusBadRequest, xhs.Invalid(xhs.Problemf("file", "could not be read: %v", err)))
+		a.fail(w, http.StatusBadRequest, xhs.Invalid(xhs.Problemf("file", "could not be read: %v", err)))
 	}
 }
 
-func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
+func (a *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
 	}
-	if !p.uploads.tryBegin(p.gateway.UploadStore(), r.ContentLength) {
+	if !a.uploads.tryBegin(a.gateway.UploadStore(), r.ContentLength) {
 		return u, errFull
 	}
-	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), totals: &p.uploads}
-	defer func() { p.uploads.end(upload, err == nil) }()
+	upload := &countingReader{Reader: transport.BodyWithTimeout(w, r), ctx: r.Context(), totals: &a.uploads}
+	defer func() { a.uploads.end(upload, err == nil) }()
 	body, err := fileIn(upload, r.Header.Get("Content-Type"))
 	if err != nil {
 		return u, err
@@ -170,11 +169,13 @@ func (p *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	}
 	// Detect the type from the content. Refuse SVG, which can run scripts.
 	mimeType := mimetype.Detect(head)
-	if family, _, _ := strings.Cut(mimeType.String(), "/"); family != "image" && family != "video" || mimeType.Is("image/svg+xml") {
+	isMedia := strings.HasPrefix(mimeType.String(), "image/") || strings.HasPrefix(mimeType.String(), "video/")
+	if !isMedia || mimeType.Is("image/svg+xml") {
 		return u, errNotMedia
 	}
-	id, size, err := p.gateway.UploadStore().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
-	return uploaded{files.UploadPrefix + id, mimeType.String(), size, time.Now().Add(files.Lifetime).Truncate(time.Second)}, err
+	id, size, err := a.gateway.UploadStore().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
+	expiresAt := time.Now().Add(files.Lifetime).Truncate(time.Second)
+	return uploaded{Source: files.UploadPrefix + id, MIMEType: mimeType.String(), Size: size, ExpiresAt: expiresAt}, err
 }
 
 // fileIn returns the uploaded file: the body itself, or the single file of a multipart form.
@@ -193,7 +194,8 @@ func fileIn(body io.Reader, contentType string) (io.Reader, error) {
 
 func nextFile(form *multipart.Reader) (*multipart.Part, error) {
 	for {
-		if part, err := form.NextPart(); err != nil || part.FileName() != "" || part.FormName() == "file" {
+		part, err := form.NextPart()
+		if err != nil || part.FileName() != "" || part.FormName() == "file" {
 			return part, err
 		}
 	}
@@ -204,22 +206,21 @@ func nextFile(form *multipart.Reader) (*multipart.Part, error) {
 type formEnd struct{ form *multipart.Reader }
 
 func (e formEnd) Read([]byte) (int, error) {
-	_, err := nextFile(e.form)
-	return 0, cmp.Or(err, messages.Errorf("the form has several files; send one in each request"))
+	if _, err := nextFile(e.form); err != nil {
+		return 0, err // Normally this is io.EOF.
+	}
+	return 0, messages.Errorf("the form has several files; send one in each request")
 }
 
-// writeTimeout is how long a download may stall before it is cut off.
-const writeTimeout = time.Minute
-
-func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
-	file, info, err := p.gateway.UploadStore().Open(r.PathValue("id"))
+func (a *restAPI) download(w http.ResponseWriter, r *http.Request) {
+	file, info, err := a.gateway.UploadStore().Open(r.PathValue("id"))
 	if err != nil {
-		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").
+		a.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "this client has no such file").
 			Then("A file is kept for a day. Repeat the call that returned it."))
 		return
 	}
 	defer file.Close()
-	// Closing the file ends the response when the client's access is revoked.
+	// If the client's access is revoked, the context ends. Closing the file then stops the download.
 	unwatch := context.AfterFunc(r.Context(), func() { file.Close() })
 	defer unwatch()
 	mimeType, _ := mimetype.DetectReader(file) // It returns a type even if it fails.
@@ -234,6 +235,6 @@ func (p *restAPI) download(w http.ResponseWriter, r *http.Request) {
 type stallGuard struct{ http.ResponseWriter }
 
 func (g stallGuard) Write(data []byte) (int, error) {
-	_ = http.NewResponseController(g.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will Write.
+	transport.SetWriteDeadline(g.ResponseWriter)
 	return g.ResponseWriter.Write(data)
 }

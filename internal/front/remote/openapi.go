@@ -16,18 +16,17 @@ var openAPITemplate string
 
 type operation struct {
 	*catalogue.Tool
-	Arguments, Result any
-	MayPend           bool // the result may be a pending job
+	ArgumentsSchema, ResultSchema any
 }
 
-func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
+func (a *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 	data := struct {
 		Name, Version, Base string
 		Tools               []operation
-	}{Name: p.gateway.Config.ServerName, Version: xhs.Version, Base: transport.OriginFromHeader(r.Header).BaseURL}
-	for _, t := range p.gateway.Tools() {
+	}{Name: a.gateway.Config.ServerName, Version: xhs.Version, Base: transport.OriginFromHeader(r.Header).BaseURL}
+	for _, t := range a.gateway.Tools() {
 		arguments, result := t.OpenAPISchemas()
-		data.Tools = append(data.Tools, operation{t, arguments, result, t.ReportsJobs()})
+		data.Tools = append(data.Tools, operation{Tool: t, ArgumentsSchema: arguments, ResultSchema: result})
 	}
 	asJSON := func(value any) (string, error) {
 		encoded, err := xhs.JSON(value)
@@ -36,7 +35,7 @@ func (p *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 	var document bytes.Buffer
 	parsed := template.Must(template.New("").Funcs(template.FuncMap{"json": asJSON}).Parse(openAPITemplate))
 	if err := parsed.Execute(&document, data); err != nil {
-		p.fail(w, http.StatusInternalServerError, err)
+		a.fail(w, http.StatusInternalServerError, err)
 		return
 	}
 	transport.WriteJSON(w, http.StatusOK, document.Bytes())

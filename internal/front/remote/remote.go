@@ -1,5 +1,5 @@
 // Package remote serves clients that share no disk with the server.
-// It gives each API client its own tools and files, and provides the REST routes for workflow tools.
+// It gives each API client its own tools and files, and provides the REST routes for workflow tools such as n8n.
 package remote
 
 import (
@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// watchInterval is how often to look for revoked clients and end their open streams. Their new requests are refused at once.
+	// watchInterval is how often to look for revoked clients, to end their open streams. A new request is checked when it arrives.
 	watchInterval = 200 * time.Millisecond
 	sweepInterval = time.Hour
 )
@@ -30,7 +30,7 @@ const (
 // Clients implements [transport.Clients]. Its fields are set before it is used.
 type Clients struct {
 	Store *access.ClientStore
-	// Gateway serves the user's own client, and is the template for the API clients' gateways.
+	// Gateway serves the server's owner. Each API client gets a copy of it with that client's permissions.
 	Gateway   *gateway.Gateway
 	NewServer func(*gateway.Gateway) *mcp.Server
 	// PublicURL is the server's public address, and OAuthHandler serves its OAuth routes. Either may be unset.
@@ -111,8 +111,11 @@ func (c *Clients) disconnectRevoked(ctx context.Context) {
 		return
 	}
 	all, err := c.Store.List(ctx)
+	if err != nil {
+		return // The next tick tries again.
+	}
 	for id, known := range c.byID {
-		if err == nil && !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
+		if !slices.ContainsFunc(all, func(a access.APIClient) bool { return a.ID == id }) {
 			c.Log.Info("an API client was revoked")
 			known.revoke()
 			delete(c.byID, id)

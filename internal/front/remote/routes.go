@@ -26,17 +26,17 @@ type restAPI struct {
 }
 
 func routes(g *gateway.Gateway) http.Handler {
-	p, mux := &restAPI{gateway: g}, http.NewServeMux()
-	mux.HandleFunc("POST /tools/{name}", p.callTool)
-	mux.HandleFunc("GET /openapi.json", p.serveOpenAPI)
-	mux.HandleFunc("POST /files", transport.UntilRevoked(p.upload))
-	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(p.download))
+	a, mux := &restAPI{gateway: g}, http.NewServeMux()
+	mux.HandleFunc("POST /tools/{name}", a.callTool)
+	mux.HandleFunc("GET /openapi.json", a.serveOpenAPI)
+	mux.HandleFunc("POST /files", transport.UntilRevoked(a.upload))
+	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(a.download))
 	mux.Handle(transport.CompatRoutePrefix, compat.Routes(g))
 	return mux
 }
 
-// statusByKind maps each kind of failure to an HTTP status. A lost login is not 401, because 401 makes a client renew its own token.
-// An unknown outcome has a status that clients do not retry.
+// statusByKind maps each kind of failure to an HTTP status. A lost Xiaohongshu login is not 401, which would make a client renew
+// its API token. A write whose outcome is unknown is 424, because clients do not retry that status.
 var statusByKind = map[xhs.Kind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
@@ -50,11 +50,11 @@ var statusByKind = map[xhs.Kind]int{
 	xhs.Unavailable:          http.StatusServiceUnavailable,
 }
 
-func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
+func (a *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if catalogue.Lookup(name) == nil {
-		advice := p.gateway.AdviceOn(name).Or(messages.New("Choose one from /openapi.json."))
-		p.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("%v", advice))
+		advice := a.gateway.AdviceOn(name).Or(messages.New("Choose one from /openapi.json."))
+		a.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("%v", advice))
 		return
 	}
 	arguments, done, ok := transport.ReadJSON(w, r)
@@ -63,7 +63,7 @@ func (p *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	}
 	defer done()
 	request := protocol.Request{Name: name, Arguments: arguments, Caller: protocol.Caller{Client: fmt.Sprintf("%.60s", r.UserAgent())}}
-	result := p.gateway.Call(r.Context(), request.WithOrigin(transport.OriginFromHeader(r.Header)))
+	result := a.gateway.Call(r.Context(), request.WithOrigin(transport.OriginFromHeader(r.Header)))
 	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
 }
 
@@ -94,6 +94,6 @@ func withPictures(result *mcp.CallToolResult) []byte {
 	return protocol.JSON(protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), attached))
 }
 
-func (p *restAPI) fail(w http.ResponseWriter, status int, err error) {
-	transport.WriteJSON(w, status, protocol.JSON(p.gateway.Reply().Failure(err)))
+func (a *restAPI) fail(w http.ResponseWriter, status int, err error) {
+	transport.WriteJSON(w, status, protocol.JSON(a.gateway.Reply().Failure(err)))
 }

@@ -17,13 +17,13 @@ import (
 
 // The limits on bodies stated in docs/reference/transports.md.
 const (
-	// A body below smallBodyBytes uses about as much memory as its connection, so it never waits for the memory budget.
-	smallBodyBytes = 64 << 10
-	// maxBytesInFlight is the memory budget, in bytes. It is low because a body is copied several times on its way to the daemon.
+	// maxBytesInFlight is the memory budget that all request bodies share. It is low because each body is copied several times.
 	maxBytesInFlight = maxMessageBytes
-	maxBudgetWait    = 5 * time.Minute
-	maxBodySilence   = 15 * time.Second
-	minBodyRate      = 64 << 10 // bytes a second
+	// A body below smallBodyBytes is not counted against that budget. It takes no more memory than an open connection.
+	smallBodyBytes = 64 << 10
+	maxBudgetWait  = 5 * time.Minute
+	maxBodySilence = 15 * time.Second
+	minBodyRate    = 64 << 10 // bytes a second
 )
 
 var (
@@ -99,7 +99,8 @@ func (b bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, r
 		return nil, 0, errBudgetFull
 	}
 	buffer.Grow(int(max(r.ContentLength, 0)))
-	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes+1-smallBodyBytes))
+	// Read one byte past the limit, to detect a body that is too large.
+	_, err = buffer.ReadFrom(limitedBody(w, r, maxMessageBytes-smallBodyBytes+1))
 	if buffer.Len() > maxMessageBytes {
 		return nil, reservedBytes, errTooLarge
 	}
@@ -129,7 +130,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 type timeoutReader struct {
 	body       io.Reader
 	connection *http.ResponseController
-	// due is when the next byte must arrive at the minimum rate.
+	// due is the deadline for the next byte. Each byte that arrives extends it, at minBodyRate.
 	due time.Time
 }
 
@@ -139,7 +140,7 @@ func limitedBody(w http.ResponseWriter, r *http.Request, limit int64) io.Reader 
 
 // BodyWithTimeout returns the request's body. Reading it fails with [os.ErrDeadlineExceeded] if the body stalls or arrives too slowly.
 func BodyWithTimeout(w http.ResponseWriter, r *http.Request) io.Reader {
-	return &timeoutReader{r.Body, http.NewResponseController(w), time.Now().Add(maxBodySilence)}
+	return &timeoutReader{body: r.Body, connection: http.NewResponseController(w), due: time.Now().Add(maxBodySilence)}
 }
 
 func (r *timeoutReader) Read(into []byte) (int, error) {
@@ -148,7 +149,7 @@ func (r *timeoutReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into)
 	r.due = r.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http keeps reading to detect a disconnect, and would take an expired deadline for a disconnect. So clear the deadline.
+		// net/http keeps reading to detect a disconnect, and an expired deadline would look like one. So clear the deadline.
 		_ = r.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-// These headers carry a request's origin to the tools. Whatever a client sends in them is discarded.
+// The server sets these headers to tell the tools where a request came from. It overwrites any value that a client sent.
 const (
 	remoteHeader = "Xhs-Remote" // why the request counts as remote, or empty
 	baseHeader   = "Xhs-Base"   // the URL at which the client reaches the server
@@ -31,7 +31,7 @@ func OriginFromHeader(header http.Header) protocol.Origin {
 	return protocol.Origin{Remote: header.Get(remoteHeader) != "", BaseURL: header.Get(baseHeader)}
 }
 
-// remoteReason says why a request counts as remote. It returns "" for a direct request from this user or, on Linux, from root.
+// remoteReason says why a request counts as remote. It returns "" for a direct request from the same OS user (or, on Linux, root).
 // If the system cannot identify a socket's owner, every direct request counts as local.
 func remoteReason(r *http.Request) string {
 	// By default nginx adds no forwarding header, but it uses HTTP/1.0, which no MCP client does.

@@ -16,19 +16,19 @@ import (
 
 // Client is an authenticated caller of the HTTP server, with the tools and routes that it may use.
 type Client struct {
-	// ID is empty for the user: anyone who has the server's token or, if the server has no token, anyone on this machine.
+	// ID is an API client's id. It is empty for the server's owner, who sends the server's own token or, if it has none, calls locally.
 	ID     string
 	Server *mcp.Server
 	// Routes serves /files, /tools, /openapi.json and [CompatRoutePrefix].
 	Routes http.Handler
-	// Revoked is done once the client's access is revoked.
+	// Revoked is a context that is cancelled when the client's access is revoked.
 	Revoked context.Context
 }
 
-// Clients gives the server its API clients, and the routes besides MCP.
+// Clients provides the API clients, the REST routes and OAuth.
 type Clients interface {
 	OwnerRoutes() http.Handler
-	// Admit returns the client that owns a token. isClientToken is true for any API client token, even an unknown one.
+	// Admit returns the API client that a token belongs to, or nil. isClientToken says whether the token has the format of a client's.
 	Admit(ctx context.Context, token string) (_ *Client, isClientToken bool, _ error)
 	// IsEnabled reports whether any API client has a token or can get one.
 	IsEnabled() bool
@@ -51,7 +51,7 @@ type clientKey struct{}
 func clientOf(r *http.Request) *Client { return r.Context().Value(clientKey{}).(*Client) }
 
 type authMiddleware struct {
-	exposure
+	addressConfig
 	token   string
 	owner   *Client
 	clients Clients
@@ -59,7 +59,7 @@ type authMiddleware struct {
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
-// The gateway ends those calls by itself, and cutting them off at once would hide the outcome of a write.
+// The tool handlers stop those calls themselves. Closing the connection at once would hide whether a write was sent.
 const revokedTimeout = 10 * time.Second
 
 // UntilRevoked cancels a request as soon as its client is revoked. It is for requests that are not tool calls, such as uploads.
@@ -143,7 +143,7 @@ func (m authMiddleware) challenge(r *http.Request) string {
 	return `Bearer resource_metadata="` + m.publicURL + "/.well-known/oauth-protected-resource" + ResourceRoute(r.URL.Path) + `"`
 }
 
-// ResourceRoute returns the MCP route that a path belongs to or ends in, as OAuth's resource metadata names it.
+// ResourceRoute returns the MCP endpoint that OAuth's metadata should name for a path: /sse for legacy SSE, and otherwise /mcp.
 // It keeps a trailing slash, since Gemini CLI compares the resource exactly with the URL that it was given.
 func ResourceRoute(path string) string {
 	switch {

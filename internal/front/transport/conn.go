@@ -29,7 +29,7 @@ type conn struct {
 	receiveMu sync.Mutex
 	version   string // the client's protocol version; empty until its first call
 
-	largeCalls largeCalls // their parameters are cleared once they are answered, to free memory
+	largeCalls largeCalls
 
 	mu                sync.Mutex
 	pending           map[jsonrpc.ID]*pendingAnswer
@@ -37,12 +37,12 @@ type conn struct {
 	answered          chan struct{} // signalled when unansweredPackets decreases
 }
 
-// A pendingAnswer gathers the responses to the calls of one packet, which are sent together.
+// A pendingAnswer gathers the responses to one packet (a message or a batch), so that they can be sent together.
 type pendingAnswer struct {
 	isBatch      bool
 	missingCount int
 	responses    [][]byte
-	// release frees what the packet held, once it is answered or the connection has closed.
+	// release frees the packet's call slots and its share of the memory budget.
 	release func()
 }
 
@@ -60,13 +60,13 @@ func newConn(id string, writePacket func(data []byte) error) *conn {
 	return c
 }
 
-// receive passes a packet from the client to the SDK, or refuses all of it.
+// receive passes a packet from the client to the SDK. If it returns an error, no message of the packet was passed on.
 // It waits while too many calls are unanswered.
 func (c *conn) receive(p packet) *jsonrpc.Error {
 	callIDs := p.callIDs()
 	if c.callSlots.Acquire(c.closedCtx, int64(len(callIDs))) != nil {
 		p.done()
-		return nil
+		return nil // The connection has closed, so nobody is left to tell.
 	}
 	unwatch := context.AfterFunc(c.closedCtx, p.done)
 	release := func() {
@@ -89,7 +89,7 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	}
 	for _, msg := range p.messages {
 		if req, ok := msg.(*jsonrpc.Request); ok {
-			c.observe(req)
+			c.trackRequest(req)
 			c.largeCalls.add(req)
 		}
 		c.deliver(msg)
@@ -114,8 +114,8 @@ func (c *conn) addPending(callIDs []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error
 	return nil
 }
 
-// observe tracks the handshake and cancellations. It leaves malformed parameters for the SDK to report.
-func (c *conn) observe(req *jsonrpc.Request) {
+// trackRequest tracks the handshake and cancellations. It leaves malformed parameters for the SDK to report.
+func (c *conn) trackRequest(req *jsonrpc.Request) {
 	var params struct {
 		RequestID any    `json:"requestId"`
 		Version   string `json:"protocolVersion"`
@@ -147,7 +147,7 @@ func (c *conn) observe(req *jsonrpc.Request) {
 // implicitHandshake performs the handshake for a client that skipped it. The SDK's response is dropped.
 func (c *conn) implicitHandshake() {
 	c.version = versionAssumed
-	id, _ := jsonrpc.MakeID("\x00implicit handshake")
+	id, _ := jsonrpc.MakeID("\x00implicit handshake") // The NUL keeps the id distinct from a client's ids.
 	c.deliver(&jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(
 		`{"protocolVersion":"` + versionAssumed + `","capabilities":{},"clientInfo":{"name":"unknown","version":"0"}}`)})
 }
@@ -201,8 +201,7 @@ func (c *conn) send(data []byte) {
 	}
 }
 
-// drain waits until every call is answered or the connection closes. It
-// reports false if ctx ended first.
+// drain waits until every call is answered or the connection closes. It reports false if ctx ended first.
 func (c *conn) drain(ctx context.Context) bool {
 	for {
 		c.mu.Lock()

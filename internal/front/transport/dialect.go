@@ -7,10 +7,10 @@ import (
 	"github.com/google/uuid"
 )
 
-// CompatRoutePrefix is the prefix of the routes of compatibility mode, which imitates another program. [Client.Routes] serves them.
+// CompatRoutePrefix is the prefix of the routes of compatibility mode. [Client.Routes] serves them.
 const CompatRoutePrefix = "/api/v1/"
 
-// A Dialect makes the server answer like another program, whose callers are scripts rather than MCP clients.
+// A Dialect holds the responses that compatibility mode copies from xpzouying/xiaohongshu-mcp, whose callers are mostly scripts.
 type Dialect struct {
 	// Health is the body of /health. Unauthorized is the body of the response to a missing or wrong token.
 	Health, Unauthorized []byte
@@ -31,7 +31,7 @@ func forScripts(next http.Handler) http.Handler {
 }
 
 // refuseOtherSites refuses a request that comes from another site's page but has no Origin, such as a request for an image.
-// It guards routes on which a GET uses the account.
+// The compatibility routes need this, because there even a GET request acts on the account.
 func refuseOtherSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A browser sends no Sec-Fetch-Site to an IPv4-mapped address such as [::ffff:127.0.0.1], which still reaches loopback.

@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// The memory overhead of a stream and of an event, besides their data.
-// The SDK's store counts neither, so a session that only pings makes that store grow without limit.
+// The bytes that a stream and an event take in memory, in addition to their data.
+// The SDK's own event store ignores this overhead, and so grows without limit under many tiny messages such as pings.
 const (
 	streamOverhead = 320
 	eventOverhead  = 48
@@ -85,10 +85,11 @@ func (e *eventStore) SessionClosed(_ context.Context, session string) error {
 	return nil
 }
 
+// after returns the events that follow the one at index. An index of -1 returns them all.
 func (e *eventStore) after(session, id string, index int) ([][]byte, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if id == standaloneStream && index < 0 { // A GET that resumes nothing must work even if the stream was evicted.
+	if id == standaloneStream && index < 0 { // The client wants a fresh stream, so it does not matter if the old one was evicted.
 		e.open(session, id)
 	}
 	s := e.sessions[session][id]

@@ -15,7 +15,7 @@ var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token
 
 // guard rejects requests whose Host or Origin is not allowed, and adds CORS headers for allowed origins.
 // It answers preflight requests itself, since browsers send those without the token.
-func guard(allowed exposure, routes *http.ServeMux) http.Handler {
+func guard(allowed addressConfig, routes *http.ServeMux) http.Handler {
 	withCORS := cors.New(cors.Options{
 		AllowOriginFunc: allowed.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},

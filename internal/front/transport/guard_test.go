@@ -55,7 +55,7 @@ func TestAccess(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			a, err := tt.options.exposure()
+			a, err := tt.options.parseAddresses()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -78,7 +78,7 @@ func TestAccess(t *testing.T) {
 }
 
 func TestNoDecorationMakesAForeignNameLoopback(t *testing.T) {
-	a, _ := Options{}.exposure()
+	a, _ := Options{}.parseAddresses()
 	parts := rapid.SampledFrom([]string{"localhost", "127.0.0.1", "::1", "[", "]", ":", "80", ".", "@", "/", "#", "?", `\`, " "})
 	rapid.Check(t, func(t *rapid.T) {
 		decoration := func(label string) string { return strings.Join(rapid.SliceOfN(parts, 0, 4).Draw(t, label), "") }

@@ -28,22 +28,27 @@ const (
 	transportSSE        = "sse"
 )
 
+// notFoundPattern is the pattern that catches every path that is not a route.
+const notFoundPattern = "/"
+
+// HTTP is a server for Streamable HTTP, legacy SSE and the REST routes.
 type HTTP struct {
 	url      string
 	listener net.Listener
 	server   *http.Server
-	sessions *sessions
+	sessions *sessionManager
 }
 
 // Listen checks the options and binds the port. [HTTP.Serve] releases the port when it returns.
 func Listen(s *mcp.Server, o Options) (*HTTP, error) {
-	allowed, err := o.exposure()
+	allowed, err := o.parseAddresses()
 	if err != nil {
 		return nil, err
 	}
 	o.Token = strings.TrimSpace(o.Token)
 	o.Stateless = o.Stateless || o.Dialect != nil
-	if o.Token == "" && allowed.allowsRemote() && (o.Clients == nil || !o.Clients.IsEnabled()) {
+	hasAPIClients := o.Clients != nil && o.Clients.IsEnabled()
+	if allowed.allowsRemote() && o.Token == "" && !hasAPIClients {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, lets others " +
 			"reach your account, so it needs a token; add an API client for each of them, or set XHS_TOKEN or --token to a long random " +
 			"secret")
@@ -69,31 +74,31 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 	return h, nil
 }
 
-func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) *HTTP {
+func newHTTP(s *mcp.Server, o Options, allowed addressConfig, listener net.Listener) *HTTP {
 	log := orDiscard(o.Log)
-	sessionTable := newSessions(log)
+	sessions := newSessionManager(log)
 	shutdownCtx, startShutdown := context.WithCancel(context.Background())
 	bodies := newBodyReader()
 	auth := authMiddleware{
-		exposure: allowed,
-		token:    o.Token,
-		owner:    &Client{Server: s, Revoked: context.Background()},
-		clients:  o.Clients,
-		dialect:  o.Dialect,
+		addressConfig: allowed,
+		token:         o.Token,
+		owner:         &Client{Server: s, Revoked: context.Background()},
+		clients:       o.Clients,
+		dialect:       o.Dialect,
 	}
-	legacy := &legacySSE{exposure: allowed, sessions: sessionTable, bodies: bodies, shutdownCtx: shutdownCtx}
-	mcpHandler := auth.admit(newStreamable(shutdownCtx, sessionTable, bodies, o.Stateless))
+	legacy := &legacySSE{addressConfig: allowed, sessions: sessions, bodies: bodies, shutdownCtx: shutdownCtx}
+	mcpHandler := auth.admit(newStreamable(shutdownCtx, sessions, bodies, o.Stateless))
 
 	routes := http.NewServeMux()
-	routes.Handle("/health", methods{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
+	routes.Handle("/health", byMethod{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
 	if o.Dialect != nil {
 		mcpHandler = forScripts(mcpHandler)
 		routes.Handle("/mcp/", mcpHandler)
 	}
 	routes.Handle("/mcp", mcpHandler)
 	routes.Handle("/mcp/{$}", mcpHandler)
-	routes.Handle("/sse", auth.admit(methods{http.MethodGet: legacy.serveStream}))
-	routes.Handle("/messages", auth.admit(methods{http.MethodPost: legacy.serveMessage}))
+	routes.Handle("/sse", auth.admit(byMethod{http.MethodGet: legacy.serveStream}))
+	routes.Handle("/messages", auth.admit(byMethod{http.MethodPost: legacy.serveMessage}))
 	if o.Clients != nil {
 		auth.owner.Routes = o.Clients.OwnerRoutes()
 		clientRoutes := auth.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -110,12 +115,12 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 			}
 		}
 	}
-	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+	routes.HandleFunc(notFoundPattern, func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, http.StatusNotFound, "no such route; use /mcp for Streamable HTTP, /sse for legacy SSE, or /health")
 	})
 
 	server := &http.Server{
-		Handler:           drainRefused(allowed.stripPublicPrefix(routes, logRequests(log, routes, guard(allowed, routes)))),
+		Handler:           drainBodyAfterError(allowed.stripPublicPrefix(routes, logRequests(log, routes, guard(allowed, routes)))),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -128,7 +133,7 @@ func newHTTP(s *mcp.Server, o Options, allowed exposure, listener net.Listener) 
 		host = "127.0.0.1"
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return &HTTP{url: "http://" + net.JoinHostPort(host, port), listener: listener, server: server, sessions: sessionTable}
+	return &HTTP{url: "http://" + net.JoinHostPort(host, port), listener: listener, server: server, sessions: sessions}
 }
 
 func (h *HTTP) URL() string { return h.url }
@@ -136,8 +141,7 @@ func (h *HTTP) URL() string { return h.url }
 // IdentifiesUsers reports whether the operating system can identify the user whose process made a request.
 func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 
-// Serve answers requests until ctx ends, which is not an error. It then lets
-// running calls finish, under a deadline, and closes the open streams.
+// Serve answers requests until ctx ends. It then waits up to drainTimeout for running calls, closes the open streams and returns nil.
 func (h *HTTP) Serve(ctx context.Context) error {
 	var serveErr error
 	serveEnded := make(chan struct{})
@@ -185,10 +189,10 @@ func closeUnusedOnShutdown(server *http.Server) {
 	})
 }
 
-// methods routes a request by its HTTP method, and answers 405 to any other method.
-type methods map[string]http.HandlerFunc
+// byMethod routes a request by its HTTP method, and answers 405 to any other method.
+type byMethod map[string]http.HandlerFunc
 
-func (m methods) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m byMethod) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if serve, ok := m[r.Method]; ok {
 		serve(w, r)
 		return
@@ -206,13 +210,20 @@ type health struct {
 }
 
 func serveHealth(o Options) http.HandlerFunc {
-	body, _ := json.Marshal(health{"healthy", o.Name, o.Version, []string{transportStreamable, transportSSE}}) // strings always encode
+	status := health{Status: "healthy", Server: o.Name, Version: o.Version, Transports: []string{transportStreamable, transportSSE}}
+	body, _ := json.Marshal(status) // Strings always encode.
 	if o.Dialect != nil {
 		body = o.Dialect.Health
 	}
 	return func(w http.ResponseWriter, _ *http.Request) { WriteJSON(w, http.StatusOK, body) }
 }
 
+// SetWriteDeadline limits how long a client that has stopped reading can block a write.
+func SetWriteDeadline(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // Only a writer with no open connection fails here.
+}
+
+// refuse sends an HTTP error whose body is a JSON-RPC error.
 func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 	writeError(w, status, jsonrpc.ID{}, rpcError(codeTransport, format, args...))
 }
@@ -221,12 +232,12 @@ func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, e *jsonrpc.Err
 	WriteJSON(w, status, encodeError(id, e))
 }
 
-// WriteJSON sends a response with a Content-Length, so that the client has the whole response while drainRefused still reads the request.
+// WriteJSON sends a JSON response. It sets Content-Length, so that the client need not wait for [drainBodyAfterError] to finish.
 func WriteJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will the write.
+	SetWriteDeadline(w)
 	w.WriteHeader(status)
 	fmt.Fprintf(w, "%s\n", body)
 }

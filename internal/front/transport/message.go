@@ -12,7 +12,7 @@ import (
 // codeTransport is the error code for a request that is rejected before the protocol layer, for example for a bad session id or token.
 const codeTransport = -32000
 
-// A packet is what one line or one body holds: a message, or a batch of them.
+// A packet is the content of one stdio line or one HTTP body: a JSON-RPC message, or a batch of them.
 type packet struct {
 	messages []jsonrpc.Message
 	isBatch  bool
@@ -23,7 +23,7 @@ type packet struct {
 // parsePacket decodes data, or returns the error to send to the client.
 func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	p := packet{isBatch: bytes.HasPrefix(data, []byte("[")), done: func() {}}
-	// Decoding into a fixed-length array allocates nothing for excess items.
+	// The array has room for one message too many. json.Unmarshal skips any further ones, so a huge batch takes no memory.
 	var batch [maxBatchMessages + 1]json.RawMessage
 	items := []json.RawMessage{data}
 	if p.isBatch && json.Unmarshal(data, &batch) == nil {
@@ -57,7 +57,8 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	return p, nil
 }
 
-// countValues counts the values in valid JSON. Their number is limited because a decoded value takes far more memory than its text.
+// countValues estimates the number of values in JSON from its commas and opening brackets.
+// The number is limited because a decoded value takes far more memory than its text.
 func countValues(data []byte) (count int) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
@@ -70,7 +71,7 @@ func countValues(data []byte) (count int) {
 	return count
 }
 
-// stringLength returns the number of bytes before the quote that ends a JSON string. It is fast even for a very long string.
+// stringLength returns the offset of the first unescaped quote in data, which starts inside a JSON string.
 func stringLength(data []byte) int {
 	for end := 0; ; end++ {
 		next := bytes.IndexByte(data[end:], '"')

@@ -40,12 +40,12 @@ type Options struct {
 
 // AllowsRemote reports whether the options admit callers from other machines. Invalid options count as remote.
 func (o Options) AllowsRemote() bool {
-	allowed, err := o.exposure()
+	allowed, err := o.parseAddresses()
 	return err != nil || allowed.allowsRemote()
 }
 
-// exposure describes who may call the server, in canonical form.
-type exposure struct {
+// addressConfig holds the address options after parsing: where the server listens, and which hosts and origins it accepts.
+type addressConfig struct {
 	bindHost string
 	hosts    []string
 	origins  []string
@@ -55,18 +55,18 @@ type exposure struct {
 
 // CanonicalPublicURL returns the public address in canonical form, or "".
 func (o Options) CanonicalPublicURL() string {
-	allowed, _ := o.exposure()
+	allowed, _ := o.parseAddresses()
 	return allowed.publicURL
 }
 
 // parsePublicURL parses the public address. It drops a trailing /mcp, which users often paste too.
-func (e *exposure) parsePublicURL(text string) error {
+func (c *addressConfig) parsePublicURL(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
 		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
 	}
-	if err != nil || defaultPorts[u.Scheme] == "" || u.User != nil || u.RawQuery+u.Fragment != "" ||
-		!pathPrefixPattern.MatchString(u.Path) {
+	isPlainHTTPURL := err == nil && defaultPorts[u.Scheme] != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
+	if !isPlainHTTPURL || !pathPrefixPattern.MatchString(u.Path) {
 		return messages.Errorf("--public-url %q is not an address; "+
 			"give one such as https://mcp.example.com or https://example.com/xhs", text)
 	}
@@ -74,10 +74,10 @@ func (e *exposure) parsePublicURL(text string) error {
 	if !ok {
 		return messages.Errorf("--public-url %q needs an ASCII host", text)
 	}
-	e.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
-	e.publicURL = u.Scheme + "://" + u.Host + e.prefix
-	e.hosts = append(e.hosts, host)
-	e.origins = append(e.origins, origin)
+	c.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
+	c.publicURL = u.Scheme + "://" + u.Host + c.prefix
+	c.hosts = append(c.hosts, host)
+	c.origins = append(c.origins, origin)
 	return nil
 }
 
@@ -85,8 +85,8 @@ var pathPrefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
 const wildcard = "*"
 
-func (o Options) exposure() (exposure, error) {
-	var allowed exposure
+func (o Options) parseAddresses() (addressConfig, error) {
+	var allowed addressConfig
 	var problems []error
 
 	bind, port, ok := splitHost(cmp.Or(strings.TrimSpace(o.Host), "127.0.0.1"))
@@ -121,37 +121,40 @@ func (o Options) exposure() (exposure, error) {
 	return allowed, errors.Join(problems...)
 }
 
-func (e exposure) allowsRemote() bool {
-	return e.publicURL != "" || !netguard.IsLoopback(e.bindHost) ||
-		slices.ContainsFunc(e.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
-		slices.ContainsFunc(e.origins, func(origin string) bool {
+func (c addressConfig) allowsRemote() bool {
+	return c.publicURL != "" || !netguard.IsLoopback(c.bindHost) ||
+		slices.ContainsFunc(c.hosts, func(host string) bool { return !netguard.IsLoopback(host) }) ||
+		slices.ContainsFunc(c.origins, func(origin string) bool {
 			_, host, _ := parseOrigin(origin)
 			return !netguard.IsLoopback(host)
 		})
 }
 
 // bindsAllInterfaces reports whether the server listens on 0.0.0.0 or ::.
-func (e exposure) bindsAllInterfaces() bool {
-	ip, err := netip.ParseAddr(e.bindHost)
+func (c addressConfig) bindsAllInterfaces() bool {
+	ip, err := netip.ParseAddr(c.bindHost)
 	return err == nil && ip.IsUnspecified()
 }
 
-// allowsHost checks a Host header.
-// DNS rebinding needs a host name, so the port does not matter, and a server that listens on every interface accepts any IP address.
-func (e exposure) allowsHost(header string) bool {
+// allowsHost checks a Host header, to prevent DNS rebinding. That attack works only through a host name.
+// So the port is ignored, and a server that listens on every interface accepts any IP address.
+func (c addressConfig) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
 	if !ok {
 		return false
 	}
-	if _, err := netip.ParseAddr(host); err == nil && e.bindsAllInterfaces() {
+	if _, err := netip.ParseAddr(host); err == nil && c.bindsAllInterfaces() {
 		return true
 	}
-	return netguard.IsLoopback(host) || host == e.bindHost || slices.Contains(e.hosts, host) || slices.Contains(e.hosts, wildcard)
+	return netguard.IsLoopback(host) || host == c.bindHost || slices.Contains(c.hosts, host) || slices.Contains(c.hosts, wildcard)
 }
 
-func (e exposure) allowsOrigin(header string) bool {
+func (c addressConfig) allowsOrigin(header string) bool {
+	if slices.Contains(c.origins, wildcard) {
+		return true
+	}
 	origin, host, ok := parseOrigin(header)
-	return slices.Contains(e.origins, wildcard) || ok && (netguard.IsLoopback(host) || slices.Contains(e.origins, origin))
+	return ok && (netguard.IsLoopback(host) || slices.Contains(c.origins, origin))
 }
 
 var hostNamePattern = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)

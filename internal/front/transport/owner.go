@@ -7,15 +7,16 @@ import (
 	"sync"
 )
 
-// socket is one end of a TCP connection: near is its own address, and far is its peer's.
-type socket struct{ near, far netip.AddrPort }
+// socket identifies one end of a TCP connection.
+type socket struct{ local, remote netip.AddrPort }
 
 type peerCheckKey struct{}
 
 // withPeerCheck lets a connection's requests check whether the peer is one of this user's processes.
 func withPeerCheck(ctx context.Context, c net.Conn) context.Context {
 	return context.WithValue(ctx, peerCheckKey{}, sync.OnceValue(func() bool {
-		return isOwnSocket(socket{addressOf(c.RemoteAddr()), addressOf(c.LocalAddr())})
+		// Look up the peer's end of the connection, whose local address is our remote one.
+		return isOwnSocket(socket{local: addressOf(c.RemoteAddr()), remote: addressOf(c.LocalAddr())})
 	}))
 }
 
@@ -31,7 +32,7 @@ func canIdentifySocketOwners() bool {
 		return false
 	}
 	defer c.Close()
-	return isOwnSocket(socket{addressOf(c.LocalAddr()), addressOf(c.RemoteAddr())})
+	return isOwnSocket(socket{local: addressOf(c.LocalAddr()), remote: addressOf(c.RemoteAddr())})
 }
 
 func addressOf(address net.Addr) netip.AddrPort {

@@ -12,10 +12,10 @@ import (
 
 // socketID is the kernel's inet_diag_sockid. Its ports and addresses are in network order.
 type socketID struct {
-	NearPort, FarPort [2]byte
-	Near, Far         [16]byte
-	Interface         uint32
-	Cookie            uint64
+	LocalPort, RemotePort [2]byte
+	Local, Remote         [16]byte
+	Interface             uint32
+	Cookie                uint64
 }
 
 type socketQuery struct {
@@ -34,23 +34,24 @@ type socketResponse struct {
 
 // isOwnSocket reports whether this user or root owns the socket.
 func isOwnSocket(s socket) bool {
-	uid, err := socketOwner(s.near, s.far)
+	uid, err := socketOwner(s.local, s.remote)
 	return err == nil && (uid == os.Geteuid() || uid == 0)
 }
 
 var errNoSuchSocket = messages.Errorf("no process on this machine has the socket")
 
-// socketOwner asks the kernel which user owns the TCP socket with local address near and remote address far.
-func socketOwner(near, far netip.AddrPort) (uid int, err error) {
-	query := socketQuery{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0), ID: socketID{Cookie: ^uint64(0)}}
+// socketOwner asks the kernel which user owns a TCP socket.
+func socketOwner(local, remote netip.AddrPort) (uid int, err error) {
+	const anyState, anyCookie = ^uint32(0), ^uint64(0)
+	query := socketQuery{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: anyState, ID: socketID{Cookie: anyCookie}}
 	query.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(query)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	if near.Addr().Is4() {
+	if local.Addr().Is4() {
 		query.Family = unix.AF_INET
 	}
-	binary.BigEndian.PutUint16(query.ID.NearPort[:], near.Port())
-	binary.BigEndian.PutUint16(query.ID.FarPort[:], far.Port())
-	copy(query.ID.Near[:], near.Addr().AsSlice())
-	copy(query.ID.Far[:], far.Addr().AsSlice())
+	binary.BigEndian.PutUint16(query.ID.LocalPort[:], local.Port())
+	binary.BigEndian.PutUint16(query.ID.RemotePort[:], remote.Port())
+	copy(query.ID.Local[:], local.Addr().AsSlice())
+	copy(query.ID.Remote[:], remote.Addr().AsSlice())
 
 	response, err := askKernel(query)
 	if err != nil {

@@ -30,7 +30,7 @@ func isListedByLsof(program string, s socket) bool {
 	}
 	defer lsofSlots.Release(1)
 	// -n and -P print numbers, -b and -w skip file systems that could block, and -a requires both filters to match.
-	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.near.Port()))
+	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.local.Port()))
 	output, _ := lsof.Output() // Ignore the error, since lsof also fails when it finds nothing.
 	return slices.Contains(parseLsof(string(output)), s)
 }
@@ -39,9 +39,9 @@ func isListedByLsof(program string, s socket) bool {
 func parseLsof(output string) (sockets []socket) {
 	for line := range strings.Lines(output) {
 		name, isName := strings.CutPrefix(strings.TrimSpace(line), "n")
-		near, far, _ := strings.Cut(name, "->")
-		s := socket{parseLsofAddress(near), parseLsofAddress(far)}
-		if isName && s.near.IsValid() && s.far.IsValid() {
+		local, remote, _ := strings.Cut(name, "->")
+		s := socket{parseLsofAddress(local), parseLsofAddress(remote)}
+		if isName && s.local.IsValid() && s.remote.IsValid() {
 			sockets = append(sockets, s)
 		}
 	}

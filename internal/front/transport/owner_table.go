@@ -10,16 +10,16 @@ import (
 // A port is in network order, in the first two of its four bytes.
 type (
 	tcpRow4 struct {
-		State                        uint32
-		Near, NearPort, Far, FarPort [4]byte
-		PID                          uint32
+		State                                uint32
+		Local, LocalPort, Remote, RemotePort [4]byte
+		PID                                  uint32
 	}
 	tcpRow6 struct {
-		Near        [16]byte
-		_, NearPort [4]byte
-		Far         [16]byte
-		_, FarPort  [4]byte
-		State, PID  uint32
+		Local         [16]byte
+		_, LocalPort  [4]byte
+		Remote        [16]byte
+		_, RemotePort [4]byte
+		State, PID    uint32
 	}
 )
 
@@ -31,20 +31,20 @@ type processSocket struct {
 	pid uint32
 }
 
-func newProcessSocket(near, far netip.Addr, nearPort, farPort [4]byte, state, pid uint32) processSocket {
-	s := socket{near: plainAddress(netip.AddrPortFrom(near, binary.BigEndian.Uint16(nearPort[:])))}
+func newProcessSocket(local, remote netip.Addr, localPort, remotePort [4]byte, state, pid uint32) processSocket {
+	s := socket{local: plainAddress(netip.AddrPortFrom(local, binary.BigEndian.Uint16(localPort[:])))}
 	if state != tcpStateListen {
-		s.far = plainAddress(netip.AddrPortFrom(far, binary.BigEndian.Uint16(farPort[:])))
+		s.remote = plainAddress(netip.AddrPortFrom(remote, binary.BigEndian.Uint16(remotePort[:])))
 	}
 	return processSocket{s, pid}
 }
 
 func (r tcpRow4) decode() processSocket {
-	return newProcessSocket(netip.AddrFrom4(r.Near), netip.AddrFrom4(r.Far), r.NearPort, r.FarPort, r.State, r.PID)
+	return newProcessSocket(netip.AddrFrom4(r.Local), netip.AddrFrom4(r.Remote), r.LocalPort, r.RemotePort, r.State, r.PID)
 }
 
 func (r tcpRow6) decode() processSocket {
-	return newProcessSocket(netip.AddrFrom16(r.Near), netip.AddrFrom16(r.Far), r.NearPort, r.FarPort, r.State, r.PID)
+	return newProcessSocket(netip.AddrFrom16(r.Local), netip.AddrFrom16(r.Remote), r.LocalPort, r.RemotePort, r.State, r.PID)
 }
 
 // parseTCPTable reads a count and that many rows. It is built on every system so that it can be tested anywhere.

@@ -10,9 +10,9 @@ import (
 	"testing"
 )
 
-func socketAt(near, far string) socket {
-	farAddress, _ := netip.ParseAddrPort(far) // A listener has none.
-	return socket{netip.MustParseAddrPort(near), farAddress}
+func socketAt(local, remote string) socket {
+	remoteAddress, _ := netip.ParseAddrPort(remote) // A listener has none.
+	return socket{netip.MustParseAddrPort(local), remoteAddress}
 }
 
 // checkOwnership holds a system's way of finding a socket to real ones of this process.

@@ -1,23 +1,28 @@
 package transport
 
 import (
+	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/felixge/httpsnoop"
 )
 
-// stripPublicPrefix removes the public prefix from a path that has it, so that routes work whether or not the proxy strips it.
-func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
-	stripped := http.StripPrefix(e.prefix, next)
+// stripPublicPrefix removes the public URL's path, such as /xhs, from the start of a request's path.
+// So the routes work behind a proxy that removes the prefix, and behind one that does not.
+func (c addressConfig) stripPublicPrefix(routes *http.ServeMux, next http.Handler) http.Handler {
+	stripped := http.StripPrefix(c.prefix, next)
+	isRoute := func(path string) bool {
+		_, pattern := routes.Handler(&http.Request{URL: &url.URL{Path: path}})
+		return pattern != notFoundPattern
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The prefix may collide with a route: with the prefix /tools, the path /tools/NAME must stay as it is.
-		// So the prefix is stripped only from a path that matches no route, or that has more than two elements.
-		_, route := routes.Handler(r)
-		hasPrefix := e.prefix != "" && strings.HasPrefix(r.URL.Path, e.prefix+"/")
-		if hasPrefix && (route == "/" || strings.Count(r.URL.Path, "/") > 2) {
+		// A route may itself start like the prefix. With the prefix /api, /api/mcp loses the prefix, but /api/v1/publish keeps it.
+		rest, hasPrefix := strings.CutPrefix(r.URL.Path, c.prefix+"/")
+		if hasPrefix && isRoute("/"+rest) {
 			stripped.ServeHTTP(w, r)
 		} else {
 			next.ServeHTTP(w, r)
@@ -26,43 +31,45 @@ func (e exposure) stripPublicPrefix(routes *http.ServeMux, next http.Handler) ht
 }
 
 // prefixOf returns the path prefix at which the request's client reaches the server.
-func (e exposure) prefixOf(r *http.Request) string {
-	if forwarded := r.Header.Get("X-Forwarded-Prefix"); e.publicURL == "" && pathPrefixPattern.MatchString(forwarded) {
+func (c addressConfig) prefixOf(r *http.Request) string {
+	if forwarded := r.Header.Get("X-Forwarded-Prefix"); c.publicURL == "" && pathPrefixPattern.MatchString(forwarded) {
 		return strings.TrimSuffix(forwarded, "/")
 	}
-	return e.prefix
+	return c.prefix
 }
 
-// baseURL returns the URL at which the request's client reaches the server. The Host header has already been checked.
-func (e exposure) baseURL(r *http.Request) string {
+// baseURL returns the URL at which the request's client reaches the server. [guard] has already checked the Host header.
+func (c addressConfig) baseURL(r *http.Request) string {
 	switch {
-	case e.publicURL != "":
-		return e.publicURL
+	case c.publicURL != "":
+		return c.publicURL
 	case r.Header.Get("X-Forwarded-Proto") == "https":
-		return "https://" + r.Host + e.prefixOf(r)
+		return "https://" + r.Host + c.prefixOf(r)
 	}
-	return "http://" + r.Host + e.prefixOf(r)
+	return "http://" + r.Host + c.prefixOf(r)
 }
 
-// refusedDrainTimeout is how long the rest of a refused body is read.
-const refusedDrainTimeout = 10 * time.Second
+const bodyDrainTimeout = 10 * time.Second
 
-// drainRefused keeps reading the body after a refusal.
-// Closing while a proxy is still sending would reset the connection, and the proxy's client would get 502.
-func drainRefused(next http.Handler) http.Handler {
+// drainBodyAfterError reads and discards the rest of a large request body after a 4xx or 5xx response.
+// Otherwise a proxy that is still sending the body would see a connection reset, and would answer 502 instead.
+func drainBodyAfterError(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := r.Body
 		status := httpsnoop.CaptureMetrics(next, w, r).Code
-		isSmall := r.ContentLength >= 0 && r.ContentLength <= smallBodyBytes
-		if status < http.StatusBadRequest || status == http.StatusRequestTimeout || isSmall {
+		succeeded := status < http.StatusBadRequest
+		isStalled := status == http.StatusRequestTimeout
+		isSmall := r.ContentLength >= 0 && r.ContentLength <= smallBodyBytes // net/http drains a small body itself.
+		if succeeded || isStalled || isSmall {
 			return
 		}
 		connection := http.NewResponseController(w)
-		if connection.EnableFullDuplex() == nil && connection.Flush() == nil &&
-			connection.SetReadDeadline(time.Now().Add(refusedDrainTimeout)) == nil {
-			if _, err := io.Copy(io.Discard, body); err != nil {
-				panic(http.ErrAbortHandler) // The rest of the body must not be parsed as another request.
-			}
+		err := errors.Join(connection.EnableFullDuplex(), connection.Flush(), connection.SetReadDeadline(time.Now().Add(bodyDrainTimeout)))
+		if err != nil {
+			return // The connection is already closed.
+		}
+		if _, err := io.Copy(io.Discard, body); err != nil {
+			panic(http.ErrAbortHandler) // Close the connection, so that the unread part is not parsed as another request.
 		}
 	})
 }

@@ -43,13 +43,13 @@ func (r *responseWriter) Header() http.Header { return r.w.Header() }
 func (r *responseWriter) WriteHeader(status int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.begin(status)
+	r.writeHeaderOnce(status)
 }
 
 func (r *responseWriter) Write(data []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.begin(http.StatusOK)
+	r.writeHeaderOnce(http.StatusOK)
 	if r.buffer != nil {
 		return r.buffer.Write(data)
 	}
@@ -59,7 +59,8 @@ func (r *responseWriter) Write(data []byte) (int, error) {
 // Flush has nothing to do, since every write to a stream is flushed.
 func (r *responseWriter) Flush() {}
 
-func (r *responseWriter) begin(status int) {
+// writeHeaderOnce records the status, and then either sends the header or starts buffering.
+func (r *responseWriter) writeHeaderOnce(status int) {
 	if r.status != 0 {
 		return
 	}
@@ -68,7 +69,9 @@ func (r *responseWriter) begin(status int) {
 		r.beforeHeader()
 	}
 	contentType := r.Header().Get("Content-Type")
-	if strings.HasPrefix(contentType, "text/plain") || r.wantsJSON && contentType == eventStream {
+	isSDKError := status >= http.StatusBadRequest && strings.HasPrefix(contentType, "text/plain")
+	isUnwantedStream := r.wantsJSON && contentType == eventStream
+	if isSDKError || isUnwantedStream {
 		r.buffer = new(bytes.Buffer)
 		return
 	}
@@ -80,11 +83,10 @@ func (r *responseWriter) begin(status int) {
 }
 
 func (r *responseWriter) write(data []byte) (int, error) {
-	control := http.NewResponseController(r.w)
-	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so will the write.
+	SetWriteDeadline(r.w)
 	n, err := r.w.Write(data)
 	if err == nil && r.isStreaming {
-		err = control.Flush()
+		err = http.NewResponseController(r.w).Flush()
 	}
 	return n, err
 }
@@ -102,7 +104,7 @@ func (r *responseWriter) keepAlive() (stop func()) {
 			}
 			r.mu.Lock()
 			if r.isStreaming {
-				_, _ = r.write([]byte(":\n\n")) // a failure cancels the request
+				_, _ = r.write([]byte(":\n\n")) // If the write fails, net/http cancels the request's context.
 			}
 			r.mu.Unlock()
 		}
@@ -121,9 +123,9 @@ func (r *responseWriter) finish() {
 		// The stream has ended, and status 204 tells a client not to reopen it.
 		// Otherwise the TypeScript SDK keeps reconnecting to a stream that ended with an error.
 		r.Header().Del("Content-Type")
-		r.begin(http.StatusNoContent)
+		r.writeHeaderOnce(http.StatusNoContent)
 	}
-	r.begin(http.StatusOK)
+	r.writeHeaderOnce(http.StatusOK)
 	switch {
 	case r.buffer == nil: // Everything was passed through, so nothing is left to send.
 	case r.status == http.StatusOK:

@@ -73,15 +73,15 @@ func (t *streamable) evictLargeBodyFromSDK(r *http.Request) {
 
 type requestContextKey struct{}
 
-// cancelOnDisconnect returns the request's context, marked for [cancelAbandoned].
-// It is for a request whose response cannot be retrieved once its connection has closed.
-func cancelOnDisconnect(r *http.Request) context.Context {
+// markCancelOnDisconnect returns the request's context with a mark that [cancelMarkedRequests] looks for.
+// Use it for a request without a session, since the client cannot reconnect to fetch the response.
+func markCancelOnDisconnect(r *http.Request) context.Context {
 	return context.WithValue(r.Context(), requestContextKey{}, r.Context())
 }
 
-// cancelAbandoned cancels a request marked by cancelOnDisconnect when its caller disconnects.
-// The SDK itself cancels such requests only for the sessionless protocol.
-func cancelAbandoned(next mcp.MethodHandler) mcp.MethodHandler {
+// cancelMarkedRequests is middleware that cancels a marked request when its client disconnects.
+// The SDK does this by itself only from MCP version 2026-07-28 on.
+func cancelMarkedRequests(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()

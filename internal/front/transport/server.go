@@ -19,8 +19,8 @@ const (
 	maxValues            = 50_000   // JSON values in one body or line
 	maxNonToolParamBytes = 64 << 10 // parameter bytes of a request that is not a tool call
 	maxUnansweredCalls   = 256      // calls on one stdio or legacy SSE connection
-	maxEventBytes        = 32 << 20 // events kept for resumption, over all sessions
-	maxSessions          = 1000     // over both HTTP transports
+	maxEventBytes        = 32 << 20 // events kept for resumption, in total across all sessions
+	maxSessions          = 1000     // in total across both HTTP transports
 	sessionIdleTimeout   = 30 * time.Minute
 	drainTimeout         = 60 * time.Second // for running calls, once serving ends
 	keepAliveInterval    = 30 * time.Second
@@ -39,7 +39,7 @@ const (
 func NewMCPServer(name, version string, log *slog.Logger, register func(*mcp.Server)) *mcp.Server {
 	return protocol.NewServer(name, version, orDiscard(log), func(s *mcp.Server) {
 		register(s)
-		s.AddReceivingMiddleware(cancelAbandoned)
+		s.AddReceivingMiddleware(cancelMarkedRequests)
 	})
 }
 
@@ -50,7 +50,7 @@ func orDiscard(log *slog.Logger) *slog.Logger {
 	return log
 }
 
-// waitUntilDone returns when wait returns or ctx ends.
+// waitUntilDone runs a blocking function, and stops waiting for it when ctx ends.
 func waitUntilDone(ctx context.Context, wait func()) {
 	done := make(chan struct{})
 	go func() {

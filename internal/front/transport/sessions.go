@@ -12,9 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// sessions manages session lifetimes for both HTTP transports.
-// The SDK does not limit the number of sessions, and its timeout cuts off a client that is only listening.
-type sessions struct {
+// sessionManager manages session lifetimes for both HTTP transports.
+// The SDK does not limit the number of sessions, and its idle timeout also ends sessions that have an open stream.
+type sessionManager struct {
 	log     *slog.Logger
 	limit   int
 	store   SessionStore // nil if sessions end with the process
@@ -30,13 +30,13 @@ type session struct {
 	id       string
 	client   *Client
 	sdk      *mcp.ServerSession
-	legacy   *conn           // nil on Streamable HTTP
-	endedCtx context.Context // done once the session is removed from sessions.byID
+	sseConn  *conn           // nil on Streamable HTTP
+	endedCtx context.Context // done once the session is removed from sessionManager.byID
 	cancel   context.CancelFunc
 	// unwatch stops watching for the client's revocation.
 	unwatch func() bool
 
-	// Guarded by sessions.mu.
+	// Guarded by sessionManager.mu.
 	holdCount   int // open requests and streams
 	lastUsed    time.Time
 	savedAt     time.Time
@@ -47,115 +47,115 @@ type session struct {
 func (s *session) wasRestored() bool { return s.id != s.sdk.ID() }
 
 func (s *session) transport() string {
-	if s.legacy != nil {
+	if s.sseConn != nil {
 		return transportSSE
 	}
 	return transportStreamable
 }
 
-// isEvictedBefore orders sessions for eviction. Sessions with an open request or stream are evicted last.
-func (s *session) isEvictedBefore(other *session) bool {
+// isIdlerThan orders sessions for eviction. Sessions with an open request or stream are evicted last.
+func (s *session) isIdlerThan(other *session) bool {
 	if (s.holdCount == 0) != (other.holdCount == 0) {
 		return s.holdCount == 0
 	}
 	return s.lastUsed.Before(other.lastUsed)
 }
 
-func newSessions(log *slog.Logger) *sessions {
-	return &sessions{log: log, limit: maxSessions, byID: map[string]*session{}}
+func newSessionManager(log *slog.Logger) *sessionManager {
+	return &sessionManager{log: log, limit: maxSessions, byID: map[string]*session{}}
 }
 
 // open adds a session, which the caller must release.
 // If the limit is reached, open evicts a session, so that abandoned sessions never lock anybody out.
-func (t *sessions) open(s *session) *session {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if len(t.byID) >= t.limit {
-		t.endLocked(t.evictionCandidate(), "evicted")
+func (m *sessionManager) open(s *session) *session {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.byID) >= m.limit {
+		m.endLocked(m.evictionCandidate(), "evicted")
 	}
 
 	s.holdCount = 1
 	s.lastUsed = time.Now()
 	s.endedCtx, s.cancel = context.WithCancel(context.Background())
-	if t.isClosed { // the request ran past the shutdown deadline
+	if m.isClosed { // The server has already shut down, so the session ends at once.
 		s.cancel()
 		go s.sdk.Close()
 		return s
 	}
-	s.expiryTimer = time.AfterFunc(sessionIdleTimeout, func() { t.expire(s) })
+	s.expiryTimer = time.AfterFunc(sessionIdleTimeout, func() { m.expire(s) })
 	s.unwatch = context.AfterFunc(s.client.Revoked, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.endIfRevokedLocked(s)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.endIfRevokedLocked(s)
 	})
-	t.byID[s.id] = s
-	t.log.Info("session opened", "transport", s.transport(), protocol.SessionAttr(s.id), "open", len(t.byID))
+	m.byID[s.id] = s
+	m.log.Info("session opened", "transport", s.transport(), protocol.SessionAttr(s.id), "open", len(m.byID))
 	return s
 }
 
 // evictionCandidate returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
-func (t *sessions) evictionCandidate() (candidate *session) {
+func (m *sessionManager) evictionCandidate() (candidate *session) {
 	countByClient := map[*Client]int{}
-	for _, s := range t.byID {
+	for _, s := range m.byID {
 		countByClient[s.client]++
 	}
-	for _, s := range t.byID {
+	for _, s := range m.byID {
 		if candidate == nil {
 			candidate = s
 		}
 		count, candidateCount := countByClient[s.client], countByClient[candidate.client]
-		if count > candidateCount || count == candidateCount && s.isEvictedBefore(candidate) {
+		if count > candidateCount || (count == candidateCount && s.isIdlerThan(candidate)) {
 			candidate = s
 		}
 	}
 	return candidate
 }
 
-// save stores an active session, so that it survives a restart. It does nothing if the session was stored recently.
-func (t *sessions) save(s *session) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// save stores an active session, so that it survives a restart. To limit disk writes, it skips a session that was stored recently.
+func (m *sessionManager) save(s *session) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if time.Since(s.savedAt) > sessionIdleTimeout && s.endedCtx.Err() == nil {
-		t.saveLocked(s)
+		m.saveLocked(s)
 	}
 }
 
-func (t *sessions) saveLocked(s *session) {
-	if t.store != nil && s.legacy == nil {
+func (m *sessionManager) saveLocked(s *session) {
+	if m.store != nil && s.sseConn == nil {
 		handshake, _ := json.Marshal(s.sdk.InitializeParams()) // Decoded JSON always encodes.
 		s.savedAt = time.Now()
-		t.logStoreError(t.store.Save(s.id, s.client.ID, handshake))
+		m.logStoreError(m.store.Save(s.id, s.client.ID, handshake))
 	}
 }
 
 // savedHandshake returns the handshake of a session from before a restart, or nil.
-func (t *sessions) savedHandshake(id string, client *Client) json.RawMessage {
-	if t.store == nil {
+func (m *sessionManager) savedHandshake(id string, client *Client) json.RawMessage {
+	if m.store == nil {
 		return nil
 	}
 	// Take the lock, so that a session that is ending right now is not found in the store and restored.
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.isClosed {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.isClosed {
 		return nil
 	}
-	handshake, err := t.store.Find(id, client.ID)
-	t.logStoreError(err)
+	handshake, err := m.store.Find(id, client.ID)
+	m.logStoreError(err)
 	return handshake
 }
 
 // logStoreError logs an error of the store. The request goes on, since a session works without the store.
-func (t *sessions) logStoreError(err error) {
+func (m *sessionManager) logStoreError(err error) {
 	if err != nil {
-		t.log.Error("keeping sessions", "error", err)
+		m.log.Error("keeping sessions", "error", err)
 	}
 }
 
 // hold finds a session and keeps it from expiring until it is released. It returns nil if the client has no such session on the transport.
-func (t *sessions) hold(transport, id string, client *Client) *session {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s := t.byID[id]
+func (m *sessionManager) hold(transport, id string, client *Client) *session {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.byID[id]
 	if s == nil || s.transport() != transport || s.client != client {
 		return nil
 	}
@@ -164,62 +164,62 @@ func (t *sessions) hold(transport, id string, client *Client) *session {
 	return s
 }
 
-func (t *sessions) release(s *session) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (m *sessionManager) release(s *session) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	s.holdCount--
 	s.lastUsed = time.Now()
 	if s.endedCtx.Err() == nil {
 		s.expiryTimer.Reset(sessionIdleTimeout)
 	}
-	t.endIfRevokedLocked(s)
+	m.endIfRevokedLocked(s)
 }
 
 // endIfRevokedLocked ends a revoked client's session once its running calls have been answered.
-func (t *sessions) endIfRevokedLocked(s *session) {
+func (m *sessionManager) endIfRevokedLocked(s *session) {
 	if s.holdCount == 0 && s.client.Revoked.Err() != nil {
-		t.endLocked(s, "revoked")
+		m.endLocked(s, "revoked")
 	}
 }
 
-func (t *sessions) expire(s *session) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (m *sessionManager) expire(s *session) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if s.holdCount == 0 && time.Since(s.lastUsed) >= sessionIdleTimeout {
-		t.endLocked(s, "expired")
+		m.endLocked(s, "expired")
 	}
 }
 
-func (t *sessions) end(s *session, reason string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.endLocked(s, reason)
+func (m *sessionManager) end(s *session, reason string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.endLocked(s, reason)
 }
 
-func (t *sessions) endLocked(s *session, reason string) {
+func (m *sessionManager) endLocked(s *session, reason string) {
 	if s.endedCtx.Err() != nil {
 		return
 	}
 	s.cancel()
 	s.expiryTimer.Stop()
 	s.unwatch()
-	delete(t.byID, s.id)
-	if t.store != nil && s.legacy == nil && !t.isClosed {
-		t.logStoreError(t.store.Drop(s.id))
+	delete(m.byID, s.id)
+	if m.store != nil && s.sseConn == nil && !m.isClosed {
+		m.logStoreError(m.store.Drop(s.id))
 	}
-	t.closing.Go(func() { s.sdk.Close() }) // waits for the session's running calls
-	t.log.Info("session ended", "transport", s.transport(), protocol.SessionAttr(s.id), "reason", reason)
+	m.closing.Go(func() { s.sdk.Close() }) // waits for the session's running calls
+	m.log.Info("session ended", "transport", s.transport(), protocol.SessionAttr(s.id), "reason", reason)
 }
 
-func (t *sessions) close() {
-	t.mu.Lock()
-	t.isClosed = true
-	for _, s := range t.byID {
+func (m *sessionManager) close() {
+	m.mu.Lock()
+	m.isClosed = true
+	for _, s := range m.byID {
 		if time.Since(s.savedAt) > sessionIdleTimeout {
-			t.saveLocked(s)
+			m.saveLocked(s)
 		}
-		t.endLocked(s, "shutdown")
+		m.endLocked(s, "shutdown")
 	}
-	t.mu.Unlock()
-	t.closing.Wait()
+	m.mu.Unlock()
+	m.closing.Wait()
 }

@@ -54,7 +54,7 @@ func inBubble(t *testing.T, test func(*testing.T, *site)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture()
 		l := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-		h := newHTTP(f.mcp, Options{}, exposure{bindHost: "127.0.0.1"}, l)
+		h := newHTTP(f.mcp, Options{}, addressConfig{bindHost: "127.0.0.1"}, l)
 		test(t, start(t, f, h, &http.Client{Transport: &http.Transport{DialContext: l.dial}}))
 	})
 }

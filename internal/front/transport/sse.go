@@ -13,8 +13,8 @@ import (
 // legacySSE serves the transport of protocol 2024-11-05: a client listens on
 // /sse and posts to the /messages URL that the first event names.
 type legacySSE struct {
-	exposure
-	sessions    *sessions
+	addressConfig
+	sessions    *sessionManager
 	bodies      bodyReader
 	shutdownCtx context.Context
 }
@@ -38,7 +38,7 @@ func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusInternalServerError, "cannot open a session: %v", err)
 		return
 	}
-	s := l.sessions.open(&session{id: c.id, client: clientOf(r), sdk: sdkSession, legacy: c})
+	s := l.sessions.open(&session{id: c.id, client: clientOf(r), sdk: sdkSession, sseConn: c})
 	defer l.sessions.end(s, "stream closed")
 	defer c.disconnect()
 	unwatch := context.AfterFunc(s.endedCtx, func() { c.Close() })
@@ -84,7 +84,7 @@ func (l *legacySSE) serveMessage(w http.ResponseWriter, r *http.Request) {
 			req.Extra = &mcp.RequestExtra{Header: r.Header}
 		}
 	}
-	if refusal := s.legacy.receive(p); refusal != nil {
+	if refusal := s.sseConn.receive(p); refusal != nil {
 		writeError(w, http.StatusBadRequest, jsonrpc.ID{}, refusal)
 		return
 	}

@@ -19,10 +19,10 @@ const (
 )
 
 // streamable serves /mcp.
-// An SDK handler supports either sessions or the sessionless protocol, never both, so each request is routed to one of two handlers.
-// The SDK and the --stateless flag say "stateless" for sessionless.
+// MCP had sessions until version 2026-07-28, which is sessionless (the SDK and the --stateless flag call that "stateless").
+// An SDK handler supports only one of the two styles, so each request is routed to one of two handlers.
 type streamable struct {
-	sessions           *sessions
+	sessions           *sessionManager
 	bodies             bodyReader
 	shutdownCtx        context.Context
 	sessionHandler     http.Handler
@@ -31,7 +31,7 @@ type streamable struct {
 	restoreMu sync.Mutex
 }
 
-func newStreamable(shutdownCtx context.Context, sessionTable *sessions, bodies bodyReader, isAlwaysSessionless bool) http.Handler {
+func newStreamable(shutdownCtx context.Context, sessions *sessionManager, bodies bodyReader, isAlwaysSessionless bool) http.Handler {
 	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
 		o.DisableLocalhostProtection = true // guard already checks the host
 		o.MaxRequestBodyBytes = maxMessageBytes
@@ -39,14 +39,14 @@ func newStreamable(shutdownCtx context.Context, sessionTable *sessions, bodies b
 		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return clientOf(r).Server }, &o)
 	}
 	t := &streamable{
-		sessions:           sessionTable,
+		sessions:           sessions,
 		bodies:             bodies,
 		shutdownCtx:        shutdownCtx,
 		sessionHandler:     handler(mcp.StreamableHTTPOptions{EventStore: newEventStore(maxEventBytes)}),
 		sessionlessHandler: handler(mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}),
 	}
-	sessionlessRoutes := methods{http.MethodPost: t.postSessionless}
-	sessionRoutes := methods{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
+	sessionlessRoutes := byMethod{http.MethodPost: t.postSessionless}
+	sessionRoutes := byMethod{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if isAlwaysSessionless || r.Header.Get(versionHeader) >= versionSessionless {
 			sessionlessRoutes.ServeHTTP(w, r)
@@ -59,7 +59,7 @@ func newStreamable(shutdownCtx context.Context, sessionTable *sessions, bodies b
 func (t *streamable) postSessionless(w http.ResponseWriter, r *http.Request) {
 	if p, body, ok := t.bodies.readPacket(w, r); ok {
 		defer p.done()
-		forward(cancelOnDisconnect(r), t.sessionlessHandler, newResponseWriter(w, r, p), r, body)
+		forward(markCancelOnDisconnect(r), t.sessionlessHandler, newResponseWriter(w, r, p), r, body)
 	}
 }
 
@@ -83,11 +83,11 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 			t.sessions.release(opened)
 		}
 	default: // The client skipped the handshake, so serve this request without a session.
-		forward(cancelOnDisconnect(r), t.sessionlessHandler, out, r, body)
+		forward(markCancelOnDisconnect(r), t.sessionlessHandler, out, r, body)
 	}
 }
 
-// initialize asks the SDK to open a session, and registers the session before the client can learn its id.
+// initialize asks the SDK to open a session, and registers the session before the response reveals the session's id.
 // The caller must release the session. restoredID, if set, is the id that the client already has.
 func (t *streamable) initialize(out *responseWriter, r *http.Request, body []byte, restoredID string) (opened *session) {
 	out.beforeHeader = func() {
@@ -138,7 +138,8 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 		defer cancel()
 		// A resumed call's stream ends with the call's result.
 		// The standalone stream never ends by itself, so cancel it on a shutdown or a revocation.
-		if stream, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_"); stream == standaloneStream {
+		streamID, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_") // The SDK's event ids have the form STREAM_INDEX.
+		if streamID == standaloneStream {
 			unwatchShutdown := context.AfterFunc(t.shutdownCtx, cancel)
 			defer unwatchShutdown()
 			unwatchRevocation := context.AfterFunc(s.client.Revoked, cancel)
@@ -161,8 +162,7 @@ func (t *streamable) delete(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// inSession holds the request's session while serve runs, under a context
-// that ends with the request or the session.
+// inSession finds the request's session and calls serve, with a context that ends when the request or the session ends.
 func (t *streamable) inSession(w http.ResponseWriter, r *http.Request, serve func(context.Context, *session)) {
 	id := r.Header.Get(sessionHeader)
 	if id == "" {
