@@ -10,7 +10,8 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// argumentGroups are the objects in which the original server nests some arguments. Callers put those arguments at either level.
+// argumentGroups are the objects in which xpzouying's server nests some arguments, as in {"filters": {"sort_by": …}}.
+// Callers also put those arguments at the top level.
 var argumentGroups = []string{"filters", "comment_config"}
 
 // A tool that changes the account ignores these undeclared arguments (see [isHarmless]). It refuses any other undeclared
@@ -25,9 +26,10 @@ var (
 // readArguments checks a call's arguments, and converts each to its declared type.
 func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 	fields := schema.FieldsOf(c.tool.input)
-	// Required arguments are checked below instead of by the parser, so that the error has the original server's wording.
+	// Required arguments are checked below instead of by the parser, so that the error is worded as callers expect.
 	parser := schema.Parser{Tool: c.tool.name, Fields: fields, EnforcesRequired: func(map[string]any) bool { return false }}
-	args, err := parser.Parse(ungrouped(raw), media.Rules{Restricted: true})
+	noLocalFiles := media.Rules{Restricted: true} // The parser must not look at the disk on a caller's behalf.
+	args, err := parser.Parse(ungrouped(raw), noLocalFiles)
 	if err != nil {
 		return nil, badRequest(c.explain(err))
 	}
@@ -89,18 +91,18 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 	return flat
 }
 
-// originalNames maps an argument of xhs-mcp's own tools to its names in the original server, which vary from tool to tool.
+// originalNames maps an argument of a native tool to its names in xpzouying's server, which vary from tool to tool.
 var originalNames = map[string][]string{
 	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
 }
 
-// originalNameOf returns the name that this tool uses for one of our arguments.
-func (t *tool) originalNameOf(ours string) string {
+// originalNameOf returns the name that this tool uses for a native tool's argument.
+func (t *tool) originalNameOf(native string) string {
 	for _, f := range schema.FieldsOf(t.input) {
-		if slices.Contains(originalNames[ours], f.Name) {
+		if slices.Contains(originalNames[native], f.Name) {
 			return f.Name
 		}
 	}
-	return ours
+	return native
 }

@@ -1,7 +1,7 @@
-// Package compat serves programs that were written for xpzouying/xiaohongshu-mcp, called "the original" here.
+// Package compat serves programs that were written for another server, xpzouying/xiaohongshu-mcp ("xpzouying's server").
 //
-// It only translates: each of the original's tools and routes becomes calls to the gateway, and their results are put into the original's
-// shapes. So the policy, approval, budgets and repeat detection apply as they do to any other call.
+// It only translates. A call to one of that server's tools or routes becomes calls to our native tools, and their results are converted
+// to that server's format. So the policy, approval, budgets and repeat detection apply as they do to any other call.
 package compat
 
 import (
@@ -23,7 +23,7 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// The server identifies itself as the original, since callers check its name and version.
+// The server identifies itself as xpzouying's server, since callers check its name and version.
 const (
 	ServerName    = "xiaohongshu-mcp"
 	ServerVersion = "2.0.0"
@@ -32,7 +32,7 @@ const (
 const (
 	// jobTimeout is how long a call waits for its job. The upload of a video can take minutes.
 	jobTimeout = 10 * time.Minute
-	// approvalTimeout is how long a call waits for the user. Callers give up after a minute, and would then never learn of the job.
+	// approvalTimeout is how long a call waits for approval. It is under a minute, since callers then give up without learning the job's id.
 	approvalTimeout = 45 * time.Second
 )
 
@@ -47,18 +47,16 @@ type call struct {
 	tool   *tool
 	client string
 	origin protocol.Origin
-	// failurePrefix starts the text of a failure. It defaults to the tool's prefix, and a handler may replace it.
+	// failurePrefix is the start of an error's text, such as 发布失败. It defaults to the tool's, and a handler may replace it.
 	failurePrefix string
 	warnings      []string
 }
 
 // answer is the outcome of a successful call, in the form for an MCP tool and in the form for a route.
 type answer struct {
-	// A route returns data. A tool returns text, or data as JSON if text is empty.
-	data any
-	text string
-	// message replaces the route's usual message.
-	message string
+	data    any    // the route's result; also the tool's, as JSON, if text is empty
+	text    string // the tool's result
+	message string // if set, replaces the route's successMessage
 	picture *xhs.Picture
 }
 
@@ -72,7 +70,7 @@ func (s *server) newCall(t *tool, client string, origin protocol.Origin) *call {
 }
 
 func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, error) {
-	if err := c.gateway.CheckAllowed(c.tool.counterpart()); err != nil {
+	if err := c.gateway.CheckAllowed(c.tool.nativeTool()); err != nil {
 		return answer{}, err
 	}
 	arguments, err := c.gateway.WithoutAccount(arguments)
@@ -96,11 +94,11 @@ func (c *call) addWarnings(warnings ...string) {
 	}
 }
 
-// arguments holds the arguments for a call to one of our tools. An empty string counts as absent.
+// arguments holds the arguments for a call to a native tool. An empty string counts as absent.
 type arguments map[string]any
 
-// callOurTool is like [call.send], but decodes the result into a T.
-func callOurTool[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
+// callNativeTool is like [call.send], but decodes the result into a T.
+func callNativeTool[T any](ctx context.Context, c *call, tool string, given arguments) (value T, _ error) {
 	result, err := c.send(ctx, tool, given)
 	if err != nil {
 		return value, err
@@ -108,7 +106,7 @@ func callOurTool[T any](ctx context.Context, c *call, tool string, given argumen
 	return protocol.Read[T](result), nil
 }
 
-// send calls one of our tools and waits for its job, if it has one. A job that is not done is an error.
+// send calls a native tool and waits for its job, if it has one. A job that is not done is an error.
 func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.CallToolResult, error) {
 	encoded, err := xhs.JSON(given)
 	if err != nil {
@@ -159,10 +157,10 @@ func errUnfinished(job catalogue.PendingJob) error {
 	return withJobAdvice(failure, job.JobID)
 }
 
-// notLoggedIn holds the words by which the original's callers recognise a missing login.
+// notLoggedIn holds the words by which xpzouying's callers recognise a missing login.
 const notLoggedIn = "未登录，请使用 get_login_qrcode 工具获取二维码进行登录。"
 
-// explain formats an error and its next step as one text, with the original's names for the arguments.
+// explain formats an error and its next step as one text, with xpzouying's names for the arguments.
 func (c *call) explain(err error) string {
 	if bad, ok := errors.AsType[badRequest](err); ok {
 		return string(bad)

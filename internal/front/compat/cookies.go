@@ -25,9 +25,9 @@ import (
 
 const cookieFileName = "cookies.json"
 
-// cookiePath returns the file in which the original keeps its login. The file may not exist.
-// Without COOKIES_PATH, it returns "" for a named account, since a file in the usual places may belong to another account.
-// It also returns "" for the user's everyday browser, whose cookies are never changed.
+// cookiePath returns the file in which xpzouying's server keeps its login. The file may not exist.
+// Without COOKIES_PATH, the file is cookies.json in the working folder or the temporary folder. Such a file may be anyone's login,
+// so the result is then "" for any account but the default one, and when attached to the user's own browser.
 func cookiePath(c *config.Config) string {
 	if c.Compat.CookiesPath != "" {
 		return c.Compat.CookiesPath
@@ -36,9 +36,9 @@ func cookiePath(c *config.Config) string {
 		return ""
 	}
 	if c.Sandbox {
-		return c.NodeCookiesFile() // The sandbox must not use a file in the usual places, which holds a real login.
+		return c.NodeCookiesFile() // The sandbox must not use a file that holds a real login.
 	}
-	// Anyone can write to the temporary folder, and another user's file there would make the caller post to that user's account.
+	// Anyone can write to the temporary folder, so a file there is used only if this OS user owns it.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)
 	if _, err := os.Stat(cookieFileName); err != nil && config.IsOwnFile(temporary) {
 		return temporary
@@ -46,14 +46,14 @@ func cookiePath(c *config.Config) string {
 	return cookieFileName
 }
 
-// Daemon is a gateway's backend that can also post to the daemon's routes, such as the route that imports cookies.
+// Daemon is a connection to the daemon. Post sends a request that is not a tool call, such as an import of cookies.
 type Daemon interface {
 	gateway.Backend
 	Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error)
 }
 
-// WithCookieFile returns a backend that imports the original's cookie file before a call, if the file is new or has changed.
-// The original reads that file at every call, so its users log in, and switch accounts, by replacing it.
+// WithCookieFile returns a backend that imports xpzouying's cookie file before a call, if the file is new or has changed.
+// xpzouying's server reads that file at every call, so its users log in, and switch accounts, by replacing it.
 func WithCookieFile(daemon Daemon, c *config.Config) gateway.Backend {
 	return &cookieImporter{daemon: daemon, config: c, importing: semaphore.NewWeighted(1)}
 }
@@ -88,8 +88,8 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	return ci.daemon.Call(ctx, request)
 }
 
-// importIfChanged tries to import each version of the file once. If the file cannot be used, it returns the reason.
-// While an earlier login may still be in use, later calls return the same reason until the file changes.
+// importIfChanged imports the file, unless the same content was tried before. If the content is unusable, it returns the reason.
+// If an earlier login is still active, later calls get that reason too, so that they do not write to the wrong account.
 func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
 	data := readCookieFile(path)
 	if data == nil {
@@ -130,7 +130,7 @@ func (ci *cookieImporter) isLoggedOut(ctx context.Context, caller protocol.Calle
 	return err == nil && !result.IsError && !protocol.Read[struct{ LoggedIn bool }](result).LoggedIn
 }
 
-// logOut logs out and deletes the cookie file, as the original does.
+// logOut logs out and deletes the cookie file, as xpzouying's server does.
 func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	result, err := ci.daemon.Call(ctx, request)
 	if err != nil || result.IsError {

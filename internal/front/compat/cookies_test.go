@@ -3,6 +3,7 @@ package compat_test
 import (
 	"fmt"
 	"os"
+	"sync"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -93,4 +94,24 @@ func TestTwoCookieFilesCannotShareAnAccount(t *testing.T) {
 	expect(t, fmt.Sprint(err), "a different cookie file")
 	release()
 	must(claim("", "b.json"))()
+}
+
+func TestServersWithOneCookieFileCanStartTogether(t *testing.T) {
+	home := t.TempDir()
+	must(compat.ClaimAccount(loadConfig(t, "XHS_HOME="+home, "COOKIES_PATH=earlier.json")))()
+	c := loadConfig(t, "XHS_HOME="+home, "COOKIES_PATH=a.json")
+	var servers sync.WaitGroup
+	for range 8 {
+		servers.Go(func() {
+			for range 200 {
+				release, err := compat.ClaimAccount(c)
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				release()
+			}
+		})
+	}
+	servers.Wait()
 }

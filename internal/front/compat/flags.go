@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// flagNames maps the original's flags to ours. Only older versions of the original have -bin.
+// flagNames maps xpzouying's flags to ours. Only older versions of xpzouying's server have -bin.
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
-// RewriteFlags rewrites the original's flags in a command line that starts a server.
-// Those flags have one dash, so -port would otherwise be read as -p with a value.
+// RewriteFlags rewrites xpzouying's flags in a command line that starts a server.
+// Those flags have one dash, so -port would otherwise be read as "-p ort".
 func RewriteFlags(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {

@@ -19,7 +19,7 @@ type loginState struct {
 }
 
 func loginStatus(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	status, err := callOurTool[struct {
+	status, err := callNativeTool[struct {
 		LoggedIn bool
 		Profile  xhs.User
 	}](ctx, c, catalogue.AuthStatus, nil)
@@ -27,10 +27,11 @@ func loginStatus(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	if status.LoggedIn {
 		text = "✅ 已登录\n用户名: " + status.Profile.Nickname + "\n\n你可以使用其他功能了。"
 	}
-	return answer{data: loginState{status.LoggedIn, status.Profile.Nickname, status.Profile.UserID}, text: text}, err
+	state := loginState{IsLoggedIn: status.LoggedIn, Username: status.Profile.Nickname, UserID: status.Profile.UserID}
+	return answer{data: state, text: text}, err
 }
 
-// scanTimeout is how long the original waits for a scan.
+// scanTimeout is how long xpzouying's server waits for the QR code to be scanned.
 const scanTimeout = 4 * time.Minute
 
 type qrCode struct {
@@ -40,7 +41,7 @@ type qrCode struct {
 }
 
 func loginQRCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	result, err := c.send(ctx, ourLogin, nil)
+	result, err := c.send(ctx, nativeLoginTool, nil)
 	if err != nil {
 		return answer{}, err
 	}
@@ -66,7 +67,7 @@ func loginQRCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 func logOut(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	path := cookiePath(c.gateway.Config)
 	if c.gateway.APIClient != nil && path != "" {
-		path = filepath.Base(path)
+		path = filepath.Base(path) // An API client must not learn the server's folders.
 	}
 	_, err := c.send(ctx, catalogue.Logout, nil)
 	return answer{

@@ -16,7 +16,7 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// Register adds the original's tools to an MCP server.
+// Register adds xpzouying's tools to an MCP server.
 func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 	s := &server{gateway: g}
 	for _, t := range tools {
@@ -31,7 +31,7 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 			if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 				list.Tools = slices.DeleteFunc(
 					list.Tools,
-					func(t *mcp.Tool) bool { return g.CheckAllowed(lookup(t.Name).counterpart()) != nil },
+					func(t *mcp.Tool) bool { return g.CheckAllowed(lookup(t.Name).nativeTool()) != nil },
 				)
 			}
 			return result, err

@@ -10,10 +10,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-const mentionsTab = "mentions"
+const (
+	mentionsTab            = "mentions"
+	maxCachedNotifications = 5000
+)
 
 func unreadCount(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	found, err := callOurTool[struct{ Unread xhs.Unread }](ctx, c, ourNotifications, nil)
+	found, err := callNativeTool[struct{ Unread xhs.Unread }](ctx, c, nativeNotificationsTool, nil)
 	u := found.Unread
 	return answer{data: struct {
 		Mentions    int `json:"mentions"`
@@ -73,13 +76,13 @@ func readNotifications(
 ) (notificationList, error) {
 	list := notificationList{Tab: tab, Items: []notification{}}
 	for cursor := ""; ; {
-		page, err := callOurTool[struct {
+		page, err := callNativeTool[struct {
 			Notifications []struct {
 				xhs.Notification
 				Liked bool
 			}
 			pagination
-		}](ctx, c, ourNotifications, arguments{"tab": tab, "limit": pageSize, "cursor": cursor})
+		}](ctx, c, nativeNotificationsTool, arguments{"tab": tab, "limit": pageSize, "cursor": cursor})
 		if err != nil {
 			return list, err
 		}
@@ -99,7 +102,8 @@ func readNotifications(
 			}
 		}
 		cursor = page.NextCursor
-		if cursor == "" || len(page.Notifications) == 0 || len(list.Items)+list.Filtered >= maxListItems || isEnough(list) {
+		isLastPage := cursor == "" || len(page.Notifications) == 0
+		if isLastPage || len(list.Items)+list.Filtered >= maxListItems || isEnough(list) {
 			return list, nil
 		}
 	}
@@ -114,7 +118,7 @@ type notificationCache struct {
 func (cache *notificationCache) add(n notification) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	if cache.byComment == nil || len(cache.byComment) >= 10*maxListItems {
+	if cache.byComment == nil || len(cache.byComment) >= maxCachedNotifications {
 		cache.byComment = map[string]notification{}
 	}
 	cache.byComment[n.CommentID] = n
@@ -164,12 +168,13 @@ func replyToNotification(ctx context.Context, c *call, in notificationReplyInput
 	if err != nil {
 		return answer{}, err
 	}
+	err = in.post(ctx, c, n.note(), n.CommentID)
 	return answer{data: struct {
 		CommentID string `json:"comment_id"`
 		Nickname  string `json:"nickname"`
 		FeedID    string `json:"feed_id,omitempty"`
 		Content   string `json:"content"`
-	}{n.CommentID, n.From.Nickname, n.FeedID, in.Content}}, in.post(ctx, c, n.note(), n.CommentID)
+	}{n.CommentID, n.From.Nickname, n.FeedID, in.Content}}, err
 }
 
 type notificationLikeInput struct {
@@ -183,7 +188,7 @@ func likeNotification(ctx context.Context, c *call, in notificationLikeInput) (a
 		return answer{}, err
 	}
 	given := n.note().addTo(arguments{"comment_id": n.CommentID, "undo": in.Unlike})
-	like, err := callOurTool[struct{ Liked, Changed bool }](ctx, c, ourLike, given)
+	like, err := callNativeTool[struct{ Liked, Changed bool }](ctx, c, nativeLikeTool, given)
 	return answer{data: struct {
 		CommentID string `json:"comment_id"`
 		Nickname  string `json:"nickname"`

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// defaultLimit is the original's default number of comments and of notifications.
+	// defaultLimit is xpzouying's default number of comments and of notifications.
 	defaultLimit = 20
-	// maxItemsPerCall is the most items that one of our calls returns.
+	// maxItemsPerCall is the most items that a native tool returns in one call.
 	maxItemsPerCall = 100
 	// maxListItems bounds a list that takes several calls, since each page costs requests to the site.
 	maxListItems = 500
@@ -34,17 +34,17 @@ type feedList struct {
 
 func readFeeds(ctx context.Context, c *call, tool string, given arguments) (answer, error) {
 	given["raw"] = true
-	found, err := callOurTool[struct{ Feeds []siteFeed }](ctx, c, tool, given)
+	found, err := callNativeTool[struct{ Feeds []siteFeed }](ctx, c, tool, given)
 	return answer{data: feedList{feedsOf(found.Feeds), len(found.Feeds)}}, err
 }
 
 func listFeeds(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	return readFeeds(ctx, c, ourFeed, arguments{})
+	return readFeeds(ctx, c, nativeFeedTool, arguments{})
 }
 
 type searchInput struct {
 	Keyword string `json:"keyword" arg:"required" about:"Search terms."`
-	// Filters is only for the tool's schema. [ungrouped] moves its members to the embedded filters.
+	// Filters only describes the nested form in the tool's schema. The values arrive in the embedded field, through [ungrouped].
 	Filters filters `json:"filters"`
 	filters
 }
@@ -58,7 +58,7 @@ type filters struct {
 }
 
 func searchFeeds(ctx context.Context, c *call, in searchInput) (answer, error) {
-	return readFeeds(ctx, c, ourSearch, arguments{
+	return readFeeds(ctx, c, nativeSearchTool, arguments{
 		"keyword": in.Keyword, "sort": in.SortBy, "note_type": in.NoteType, "published": in.PublishTime,
 		"among": in.SearchScope, "distance": in.Location,
 	})
@@ -80,7 +80,7 @@ type detailInput struct {
 	LoadAllComments  bool `json:"load_all_comments" about:"Load more than the first comments."`
 	Limit            int  `json:"limit" alias:"max_comment_items" about:"With load_all_comments, how many threads (default 20)."`
 	ClickMoreReplies bool `json:"click_more_replies" about:"With load_all_comments, unfold the replies."`
-	// ReplyLimit and ScrollSpeed tune the original's scrolling. They are accepted and ignored.
+	// ReplyLimit and ScrollSpeed tune xpzouying's scrolling. They are accepted and ignored.
 	ReplyLimit  int    `json:"reply_limit" alias:"max_replies_threshold" about:"Has no effect."`
 	ScrollSpeed string `json:"scroll_speed" about:"Has no effect."`
 }
@@ -91,7 +91,7 @@ type noteDetail struct {
 }
 
 func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
-	found, err := callOurTool[struct{ Detail noteDetail }](ctx, c, ourNote, in.addTo(arguments{"raw": true}))
+	found, err := callNativeTool[struct{ Detail noteDetail }](ctx, c, nativeNoteTool, in.addTo(arguments{"raw": true}))
 	detail := found.Detail
 	if err == nil && in.LoadAllComments {
 		detail.Comments, err = readComments(ctx, c, in.noteTarget, limitOrDefault(in.Limit), in.ClickMoreReplies)
@@ -108,10 +108,10 @@ func feedDetail(ctx context.Context, c *call, in detailInput) (answer, error) {
 func readComments(ctx context.Context, c *call, note noteTarget, limit int, withReplies bool) (all commentList, _ error) {
 	for cursor := ""; len(all.List) < limit; {
 		given := note.addTo(arguments{"limit": min(limit-len(all.List), maxItemsPerCall), "replies": withReplies, "cursor": cursor})
-		page, err := callOurTool[struct {
+		page, err := callNativeTool[struct {
 			Comments []comment
 			pagination
-		}](ctx, c, ourGetComments, given)
+		}](ctx, c, nativeGetCommentsTool, given)
 		if err != nil {
 			return commentList{}, err
 		}
@@ -142,23 +142,23 @@ type profileInput struct {
 	tabInput
 }
 
-// userProfile first calls without the caller's token, so that the daemon uses the token that it remembers for that profile.
-// Callers often pass a note's token, which does not open a profile.
+// userProfile reads a profile. Callers often pass a note's xsec_token, which does not open a profile.
+// So it first tries the token that the daemon has saved for this profile, and only then the caller's.
 func userProfile(ctx context.Context, c *call, in profileInput) (answer, error) {
 	type result struct {
 		Profile xhs.Profile
 		Feeds   []siteFeed
 	}
 	given := arguments{"user_id": in.UserID, "tab": in.Tab, "raw": true, "limit": profileLimit}
-	found, err := callOurTool[result](ctx, c, ourProfile, given)
+	found, err := callNativeTool[result](ctx, c, nativeProfileTool, given)
 	if in.XsecToken != "" && (xhs.IsKind(err, xhs.NotFound) || xhs.IsKind(err, xhs.InvalidInput)) {
 		given["xsec_token"] = in.XsecToken
-		found, err = callOurTool[result](ctx, c, ourProfile, given)
+		found, err = callNativeTool[result](ctx, c, nativeProfileTool, given)
 	}
 	return answer{data: profileOf(found.Profile, feedsOf(found.Feeds))}, err
 }
 
-// profileLimit is the number of notes that a profile page starts with.
+// profileLimit is the number of notes that a profile page shows before scrolling.
 const profileLimit = 30
 
 func myProfile(ctx context.Context, c *call, in tabInput) (answer, error) {

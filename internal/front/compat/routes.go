@@ -32,7 +32,7 @@ type errorResponse struct {
 	Details string `json:"details,omitempty"`
 }
 
-// Dialect returns the original's versions of the responses that the transport sends by itself.
+// Dialect returns the bodies that xpzouying's server sends for /health and for a wrong token.
 func Dialect() *transport.Dialect {
 	health := struct {
 		Status    string `json:"status"`
@@ -47,7 +47,7 @@ func Dialect() *transport.Dialect {
 	}
 }
 
-// Routes serves the original's routes, which are under [transport.CompatRoutePrefix].
+// Routes serves xpzouying's routes, which are under [transport.CompatRoutePrefix].
 // If compatibility mode is off, each route answers 404 with advice on how to turn it on.
 func Routes(g *gateway.Gateway) http.Handler {
 	s, mux := &server{gateway: g}, http.NewServeMux()
@@ -75,7 +75,7 @@ func notFound(w http.ResponseWriter, advice messages.Text) {
 }
 
 func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
-	// Treat every body as JSON, as the original does. By default, curl labels a body as a form.
+	// Treat every body as JSON, as xpzouying's server does. By default, curl labels a body as a form.
 	r.Header.Set("Content-Type", "application/json")
 	body, done, ok := transport.ReadJSON(w, r)
 	if !ok {
@@ -84,30 +84,39 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 	defer done()
 	c := s.newCall(t, r.UserAgent(), transport.OriginFromHeader(r.Header))
 	out, err := c.run(r.Context(), withQuery(body, r))
-	bad, isBad := errors.AsType[badRequest](err)
+	fail := func(status int, message, code, details string) {
+		transport.WriteJSON(w, status, encode(errorResponse{Error: message, Code: code, Details: details}))
+	}
+	requestErr, isBadRequest := errors.AsType[badRequest](err)
 	switch {
-	case bad == errMissing("keyword"):
-		transport.WriteJSON(w, http.StatusBadRequest, encode(errorResponse{"缺少关键词参数", "MISSING_KEYWORD", "keyword parameter is required"}))
-	case isBad:
-		transport.WriteJSON(w, http.StatusBadRequest, encode(errorResponse{"请求参数错误", "INVALID_REQUEST", string(bad)}))
+	case requestErr == errMissing("keyword"): // This one missing argument has an error code of its own.
+		fail(http.StatusBadRequest, "缺少关键词参数", "MISSING_KEYWORD", "keyword parameter is required")
+	case isBadRequest:
+		fail(http.StatusBadRequest, "请求参数错误", "INVALID_REQUEST", string(requestErr))
 	case err != nil:
-		failed := errorResponse{cmp.Or(t.route.errorMessage, t.failurePrefix), t.route.errorCode, c.explain(err)}
-		transport.WriteJSON(w, http.StatusInternalServerError, encode(failed))
+		fail(http.StatusInternalServerError, cmp.Or(t.route.errorMessage, t.failurePrefix), t.route.errorCode, c.explain(err))
 	default:
 		if t.route.wrapped {
 			out.data = dataWrapper{out.data}
 		}
 		message := cmp.Or(out.message, t.route.successMessage)
-		transport.WriteJSON(w, http.StatusOK, encode(successResponse{true, out.data, message, c.warnings}))
+		transport.WriteJSON(
+			w,
+			http.StatusOK,
+			encode(successResponse{Success: true, Data: out.data, Message: message, Warnings: c.warnings}),
+		)
 	}
 }
 
 // withQuery returns the arguments of a request: those of its body, and those of its query that the body lacks.
 // A repeated query parameter becomes a list.
 func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
-	var members map[string]json.RawMessage
-	if r.URL.RawQuery == "" || len(body) > 0 && json.Unmarshal(body, &members) != nil {
+	if r.URL.RawQuery == "" {
 		return body
+	}
+	var members map[string]json.RawMessage
+	if len(body) > 0 && json.Unmarshal(body, &members) != nil {
+		return body // The argument parser reports what is wrong.
 	}
 	all := map[string]json.RawMessage{}
 	for name, values := range r.URL.Query() {
@@ -121,6 +130,6 @@ func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
 }
 
 func encode(value any) []byte {
-	data, _ := xhs.JSON(value) // The shapes hold only plain data and valid JSON.
+	data, _ := xhs.JSON(value) // The responses hold only plain data, which always encodes.
 	return data
 }

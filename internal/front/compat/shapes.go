@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The original returns a fixed selection of the site's own keys, and writes each of them even if it is empty.
-// So the types in this file are decoded from our raw results, and encoded again to give that selection.
+// xpzouying's server returns a fixed subset of the site's JSON keys, and includes each key even if its value is empty.
+// Decoding the site's JSON into the types in this file, and encoding it again, gives that subset.
 
 type user struct {
 	UserID   string `json:"userId"`
@@ -90,7 +90,10 @@ func feedsOf(items []siteFeed) []feed {
 	for i, item := range items {
 		card := cmp.Or(item.NoteCard, &item.siteCard)
 		card.User.complete()
-		feeds[i] = feed{cmp.Or(item.XsecToken, card.XsecToken), cmp.Or(item.ID, card.NoteID), "note", card.noteCard, i}
+		feeds[i] = feed{
+			XsecToken: cmp.Or(item.XsecToken, card.XsecToken), ID: cmp.Or(item.ID, card.NoteID),
+			ModelType: "note", NoteCard: card.noteCard, Index: i,
+		}
 	}
 	return feeds
 }
@@ -131,7 +134,7 @@ func (n *note) complete(token string) {
 
 type commentList struct {
 	List []comment `json:"list"`
-	// Cursor is always empty, since none of the original's tools takes a cursor.
+	// Cursor is always empty, since none of xpzouying's tools takes a cursor.
 	Cursor  string `json:"cursor"`
 	HasMore bool   `json:"hasMore"`
 }
@@ -155,7 +158,9 @@ func completeComments(comments []comment, noteID string) []comment {
 	complete := make([]comment, len(comments))
 	for i, c := range comments {
 		c.UserInfo.complete()
-		c.NoteID, c.SubComments, c.ShowTags = noteID, completeComments(c.SubComments, noteID), append([]string{}, c.ShowTags...)
+		c.NoteID = noteID
+		c.SubComments = completeComments(c.SubComments, noteID)
+		c.ShowTags = append([]string{}, c.ShowTags...)
 		complete[i] = c
 	}
 	return complete
@@ -187,8 +192,11 @@ var genderCodes = map[string]int{"male": 0, "female": 1, "": 2}
 
 func profileOf(p xhs.Profile, feeds []feed) profile {
 	return profile{
-		basicInfo{genderCodes[p.Gender], p.IPLocation, p.Desc, p.Avatar, p.Nickname, p.Avatar, p.RedID},
-		[]profileCount{{"follows", "关注", p.Follows}, {"fans", "粉丝", p.Fans}, {"interaction", "获赞与收藏", p.Interaction}},
-		feeds,
+		BasicInfo: basicInfo{
+			Gender: genderCodes[p.Gender], IPLocation: p.IPLocation, Desc: p.Desc, Nickname: p.Nickname, RedID: p.RedID,
+			Imageb: p.Avatar, Images: p.Avatar, // the site's keys for the big and the small avatar
+		},
+		Interactions: []profileCount{{"follows", "关注", p.Follows}, {"fans", "粉丝", p.Fans}, {"interaction", "获赞与收藏", p.Interaction}},
+		Feeds:        feeds,
 	}
 }

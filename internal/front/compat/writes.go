@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// repeatable holds an argument that the original lacks, since the original does not detect repeated writes.
+// repeatable adds repeat_key to a tool. xpzouying's server has no such argument, since it does not detect repeated writes.
 type repeatable struct {
 	RepeatKey string `json:"repeat_key" about:"The same write is sent only once. A new key allows a duplicate."`
 }
@@ -38,7 +38,7 @@ type publishedPost struct {
 }
 
 func (in postInput) publish(ctx context.Context, c *call, kind string, sources []string) (publishedPost, error) {
-	posted, err := callOurTool[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
+	posted, err := callNativeTool[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
 		"type": kind, "title": in.Title, "content": in.Content, "media_paths": sources, "tags": in.Tags, "schedule_at": in.ScheduleAt,
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,
 		"repeat_key": in.RepeatKey,
@@ -85,7 +85,7 @@ type commentText struct {
 }
 
 func (t commentText) post(ctx context.Context, c *call, note noteTarget, replyTo string) error {
-	_, err := c.send(ctx, ourPostComment, note.addTo(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
+	_, err := c.send(ctx, nativePostCommentTool, note.addTo(arguments{"note": t.Content, "reply_to": replyTo, "repeat_key": t.RepeatKey}))
 	return err
 }
 
@@ -118,10 +118,17 @@ func replyToComment(ctx context.Context, c *call, in replyInput) (_ answer, err 
 			return answer{}, err
 		}
 	}
+	err = in.post(ctx, c, in.noteTarget, in.CommentID)
 	return answer{
-		data: actionResult{in.FeedID, in.CommentID, in.UserID, true, successMessage},
+		data: actionResult{
+			FeedID:          in.FeedID,
+			TargetCommentID: in.CommentID,
+			TargetUserID:    in.UserID,
+			Success:         true,
+			Message:         successMessage,
+		},
 		text: fmt.Sprintf("%s - Feed ID: %s, Comment ID: %s, User ID: %s", successMessage, in.FeedID, in.CommentID, in.UserID),
-	}, in.post(ctx, c, in.noteTarget, in.CommentID)
+	}, err
 }
 
 // onlyCommentBy returns the id of a user's comment on a note, if it is certain that they have no other.
@@ -173,14 +180,14 @@ func favoriteFeed(ctx context.Context, c *call, in favoriteInput) (answer, error
 	return react(ctx, c, in.noteTarget, "收藏", in.Unfavorite)
 }
 
-// react likes or collects a note. Like the original, it builds every message from the Chinese verb.
+// react likes or collects a note. Like xpzouying's server, it builds every message from the Chinese verb.
 func react(ctx context.Context, c *call, note noteTarget, verb string, undo bool) (answer, error) {
 	action, state := verb, "已"+verb
 	if undo {
 		action, state = "取消"+verb, "未"+verb
 	}
 	c.failurePrefix = action + "失败"
-	_, err := c.send(ctx, c.tool.ourTool, note.addTo(arguments{"undo": undo}))
+	_, err := c.send(ctx, c.tool.nativeName, note.addTo(arguments{"undo": undo}))
 	result := actionResult{FeedID: note.FeedID, Success: true, Message: action + "成功或" + state}
 	return answer{data: result, message: result.Message, text: action + "成功 - Feed ID: " + note.FeedID}, err
 }
