@@ -79,4 +79,12 @@ func TestSceneCookieFiles(t *testing.T) {
 		r.run("logout").ok("warnings", absent)
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), false)
 	})
+
+	r.step("logout warns if the file's login could not be imported and ended", func(t *testing.T) {
+		r.adopt(site.NewSession(site.OtherAccount()))
+		r.run("status").ok("loggedIn", true)
+		r.adopt(site.NewSession(site.Account()))
+		r.with("XHS_BUDGETS=reads=1/d").run("logout").ok().warns("did not confirm the logout")
+		equal(t, "logged in on the site", site.LoggedIn(site.Account()), true)
+	})
 }

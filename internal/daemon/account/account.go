@@ -52,7 +52,7 @@ type Account struct {
 	libraries *store.Libraries
 }
 
-// Open opens the account's data. The browser starts, with the given extra flags, at its first use.
+// Open opens the account's data. It does not start the browser; that happens at first use, with browserFlags added.
 func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slog.Logger) (_ *Account, err error) {
 	a := &Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, libraries: store.NewLibraries(c.LibrariesDir())}
 	a.store, err = store.Open(ctx, c.DatabaseFile(), log)
@@ -83,7 +83,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	return a, nil
 }
 
-// InitDrafts creates the services for stored drafts. Call it after the other services exist.
+// InitDrafts creates the services for stored drafts, which need Session, Content, Writes and Analytics to be set.
 func (a *Account) InitDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
 		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
@@ -144,9 +144,9 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	if s.Offline {
 		return ctx, nil
 	}
-	warning, err := a.Session.AdoptCookiesFile(ctx)
-	if !warning.IsZero() {
-		s.Warn(warning)
+	imported, err := a.Session.ImportCookiesFile(ctx)
+	if !imported.Warning.IsZero() {
+		s.Warn(imported.Warning)
 	}
 	return ctx, err
 }
@@ -157,6 +157,7 @@ func (a *Account) Name() xhs.Account {
 	return xhs.Account{Name: a.Config.Account, Nickname: a.Session.NicknameOf(userID)}
 }
 
+// Reply returns the builder of results for a caller. Any command that a result suggests gets this account's flags, such as --account.
 func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
 	audience := caller.Audience
 	audience.Flags = a.Config.Audience.Flags

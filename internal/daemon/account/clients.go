@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-// Clients is the daemon's connection to the database of API clients, which it opens at first use.
+// Clients is the daemon's connection to the database of API clients, opened at first use.
 type Clients struct {
 	config *config.Config
 

@@ -16,12 +16,15 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
+// latestRevision stands for a draft's newest revision, whatever its number.
+const latestRevision = 0
+
 func newSaveRequest(draftID string, revision int) drafts.Save {
 	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
 	return drafts.Save{CallID: rand.Text(), Input: input}
 }
 
-// Decide approves or rejects a write. The reason for rejecting a stored draft also becomes that draft's feedback.
+// Decide approves or rejects a write. If the write came from a stored draft, the reason for a rejection is saved in the draft too.
 func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	ctx = context.WithoutCancel(ctx)
 	job, err := a.Writes.Decide(ctx, d)
@@ -29,7 +32,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
 		return job, err
 	}
-	save := newSaveRequest(draftID, 0)
+	save := newSaveRequest(draftID, latestRevision)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
 		return job, xhs.Errorf(xhs.Unavailable, "the job was rejected, but your reason could not be saved in its draft: %v", err).
@@ -39,7 +42,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 }
 
 // Correct changes the text of a write that awaits approval, and saves it in the write's stored draft, if there is one.
-// It returns a warning if the write was corrected but its draft could not be.
+// If only the saving fails, it returns a warning instead of an error.
 func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning messages.Text, _ error) {
 	ctx = context.WithoutCancel(ctx)
 	before, after, err := a.Writes.Correct(ctx, c)
@@ -58,7 +61,8 @@ func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning mes
 
 // correctDraft saves the parts that the correction changed. It fails if a later revision has changed one of the same parts.
 func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposal) error {
-	latest, err := a.Drafts.Get(ctx, "", after.DraftID, 0)
+	const anyClient = ""
+	latest, err := a.Drafts.Get(ctx, anyClient, after.DraftID, latestRevision)
 	if err != nil {
 		return err
 	}
@@ -79,7 +83,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 			save.Change.Clear = append(save.Change.Clear, "mentions")
 			set.Options = post.RawOptions{"mentions": userIDs(after.Mentions)}
 		}
-		if after.Text == "" {
+		if after.Text == "" { // An empty Text would mean "unchanged", so let the topics be the whole text.
 			set.Text = after.Wording().Topics
 		}
 		if content.Markdown == "" {

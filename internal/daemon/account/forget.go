@@ -26,7 +26,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 				"Log in, or delete %s to erase the libraries of all users.", a.Config.LibrariesDir())
 	}
 	userID, _ := a.Session.LastUser()
-	// Cached names do not record their note or author, so drop them all.
+	// The cache of titles and nicknames cannot be searched by author, so clear all of it.
 	defer a.Reads.Names.Clear()
 	for _, path := range a.store.DamagedCopies() {
 		warnIfLeftBehind(ctx, path)
@@ -54,7 +54,8 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	a.eraseLoadedPages(ctx)
 	// Erase the quotes before store.Forget rewrites the database files, which would otherwise retain the erased text.
 	changedJobCount, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
-		byAuthor := name.AuthorID == id || name.AuthorID == "" && slices.Contains(matches.Names, name.Author)
+		// If a quote does not record its author's id, compare the nickname.
+		byAuthor := name.AuthorID == id || (name.AuthorID == "" && slices.Contains(matches.Names, name.Author))
 		return byAuthor || quotedID == id || slices.Contains(matches.IDs, quotedID)
 	})
 	if err != nil {

@@ -24,17 +24,19 @@ const (
 
 // CheckSite compares the site's pages with the site table, which lists the URLs and controls that the drivers expect.
 // It reads the login status, one search and one note as the tools do, and opens the empty publish page. It uploads and submits nothing.
-// After a failure it skips the remaining pages, unless the failure concerns only one page.
+// It goes on past a page that has changed or is missing. After any other failure, such as a lost login, it skips the remaining pages.
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
 	defer cancel()
-	if table, err := site.LoadTable(a.Config.SiteTableFile()); err != nil {
+	table, err := site.LoadTable(a.Config.SiteTableFile())
+	if err != nil {
 		return protocol.SiteCheck{}, err
-	} else if !reflect.DeepEqual(table, a.Session.Table) {
+	}
+	if !reflect.DeepEqual(table, a.Session.Table) {
 		return protocol.SiteCheck{}, xhs.Errorf(xhs.Unavailable, "site.toml has changed since the daemon started").
 			Because(xhs.ReasonTableChanged).Then("Run %v once the daemon has finished its work, and try again.", messages.Stop)
 	}
-	ctx, err := a.Begin(ctx, Scope{Policy: config.Policy{Library: config.KeepNothing}})
+	ctx, err = a.Begin(ctx, Scope{Policy: config.Policy{Library: config.KeepNothing}})
 	if err != nil {
 		return protocol.SiteCheck{}, err
 	}
@@ -42,8 +44,8 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	inspection := site.Inspect(a.Session.Table)
 	var pages []protocol.PageCheck
 	skipRest := false
-	visit := func(name string, canVisit bool, open func() error, inspect func(context.Context, *site.Inspection) error) {
-		page := protocol.PageCheck{Name: name, Skipped: skipRest || !canVisit}
+	visit := func(name string, open func() error, inspect func(context.Context, *site.Inspection) error) {
+		page := protocol.PageCheck{Name: name, Skipped: skipRest}
 		if !page.Skipped {
 			if err := openAndInspect(open, func() error { return inspect(ctx, inspection) }); err != nil {
 				page.Failure = a.Failures.RecordCall("doctor --live", err)
@@ -53,7 +55,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		pages = append(pages, page)
 	}
 
-	visit("login", true, func() error {
+	visit("login", func() error {
 		status, err := a.Session.Status(ctx)
 		err = cmp.Or(err, status.WhyUnchecked)
 		if err == nil && status.Profile == nil {
@@ -62,17 +64,22 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		return err
 	}, a.Session.WWW.InspectHome)
 	var searchResults reads.Cards
-	visit("search", true, func() (err error) {
+	visit("search", func() (err error) {
 		searchResults, _, err = a.Reads.Search(ctx, searchKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
 		return err
 	}, a.Session.WWW.InspectSearch)
-	visit("note", len(searchResults.Items) > 0, func() error {
-		_, err := a.Reads.Note(ctx, reads.Target{Text: searchResults.Items[0].ID})
-		return err
-	}, func(ctx context.Context, inspection *site.Inspection) error {
-		return a.Session.WWW.InspectNote(ctx, searchResults.Items[0].ID, inspection)
-	})
-	visit("publish page", true, func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
+	if len(searchResults.Items) == 0 {
+		pages = append(pages, protocol.PageCheck{Name: "note", Skipped: true})
+	} else {
+		noteID := searchResults.Items[0].ID
+		visit("note", func() error {
+			_, err := a.Reads.Note(ctx, reads.Target{Text: noteID})
+			return err
+		}, func(ctx context.Context, inspection *site.Inspection) error {
+			return a.Session.WWW.InspectNote(ctx, noteID, inspection)
+		})
+	}
+	visit("publish page", func() error { return a.Session.ReadyCreator(ctx) }, a.Session.Creator.InspectEditor)
 	check := protocol.SiteCheck{Pages: pages}
 	for _, e := range inspection.Entries {
 		check.Entries = append(check.Entries, protocol.TableEntry{

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// importedFact is the hash of the cookies.json that was last imported.
-	importedFact store.Fact[string] = "imported_cookies"
-	// rejectedFact is the hash of a cookies.json that the site rejected. That file is not tried again.
-	rejectedFact store.Fact[string] = "dead_cookies"
+	// importedFileHash is the hash of the cookies.json that was last imported.
+	importedFileHash store.Fact[string] = "imported_cookies"
+	// rejectedFileHash is the hash of a cookies.json that the site rejected. That file is not tried again.
+	rejectedFileHash store.Fact[string] = "dead_cookies"
 )
 
 var noWarning messages.Text
@@ -60,8 +60,8 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 		imported.Warnings = []messages.Text{messages.New("In the file, %v.", warning)}
 	}
 	// Mark any cookies.json as imported. Otherwise the next call would import that file, and replace this login.
-	if data, err := os.ReadFile(s.config.NodeCookiesFile()); err == nil && s.adoptsCookiesFile() {
-		if err := importedFact.Set(ctx, s.store, xhs.Hash(data)); err != nil {
+	if data, err := os.ReadFile(s.config.NodeCookiesFile()); err == nil && s.usesCookiesFile() {
+		if err := importedFileHash.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
 		}
 	}
@@ -84,7 +84,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	return usable, warning, nil
 }
 
-// testAndReplaceCookies tests the new cookies in isolation, and replaces the account's cookies only if the new ones work.
+// testAndReplaceCookies tests the new cookies in a separate browser context, and replaces the account's cookies only if the new ones work.
 func (s *Session) testAndReplaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	loginSite, _ := cookies.LoginSite(jar, s.Site())
 	seen, tested, err := s.WWW.TryCookies(ctx, cmp.Or(s.config.Daemon.Site, loginSite), jar)
@@ -115,33 +115,41 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	return s.browser.ReplaceCookies(ctx, jar)
 }
 
-func (s *Session) adoptsCookiesFile() bool {
+// usesCookiesFile reports whether cookies.json applies. It belongs to the default account, and never goes into the user's own browser.
+func (s *Session) usesCookiesFile() bool {
 	return s.config.Account == config.DefaultAccount && s.config.Daemon.CDPURL != browser.Auto
 }
 
-// AdoptCookiesFile imports cookies.json, the login file of the earlier Node.js version of xhs-mcp, if it is new or has changed.
+// FileImport is the outcome of [Session.ImportCookiesFile].
+type FileImport struct {
+	Warning messages.Text
+	// IsPostponed is set if the file may hold a valid login, but a temporary failure prevented its import.
+	IsPostponed bool
+}
+
+// ImportCookiesFile imports cookies.json, the login file of the earlier Node.js version of xhs-mcp, if it is new or has changed.
 // An unusable file causes only a warning, since the browser may already be logged in.
-func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, err error) {
-	if !s.adoptsCookiesFile() {
-		return noWarning, nil
+func (s *Session) ImportCookiesFile(ctx context.Context) (FileImport, error) {
+	if !s.usesCookiesFile() {
+		return FileImport{}, nil
 	}
 	if err := s.importLock.lock(ctx); err != nil {
-		return noWarning, err
+		return FileImport{}, err
 	}
 	defer s.importLock.unlock()
 	path := s.config.NodeCookiesFile()
 	data, readErr := os.ReadFile(path)
 	if errors.Is(readErr, fs.ErrNotExist) {
-		return noWarning, nil
+		return FileImport{}, nil
 	}
-	notImported := func(why any) messages.Text {
-		return messages.New("%s was not imported: %v. Replace or remove it.", path, why)
+	notImported := func(why any) FileImport {
+		return FileImport{Warning: messages.New("%s was not imported: %v. Replace or remove it.", path, why)}
 	}
 	hash := xhs.Hash(data)
-	if imported, err := importedFact.Get(ctx, s.store); err != nil || imported == hash {
-		return noWarning, err
+	if imported, err := importedFileHash.Get(ctx, s.store); err != nil || imported == hash {
+		return FileImport{}, err
 	}
-	if rejected, err := rejectedFact.Get(ctx, s.store); err != nil || rejected == hash {
+	if rejected, err := rejectedFileHash.Get(ctx, s.store); err != nil || rejected == hash {
 		return notImported(messages.New("the site does not accept its cookies as a login")), err
 	}
 	jar, parseErr := cookies.Parse(data, s.Site(), time.Now())
@@ -149,23 +157,23 @@ func (s *Session) AdoptCookiesFile(ctx context.Context) (warning messages.Text, 
 		return notImported(why), nil
 	}
 
-	warning, err = s.adoptCookies(ctx, jar)
+	warning, err := s.installCookies(ctx, jar)
 	switch {
 	case err == nil && !warning.IsZero():
 		warning = messages.New("In %s, %v.", path, warning)
 	case xhs.ReasonOf(err) == xhs.ReasonExpired:
-		return notImported(err), rejectedFact.Set(ctx, s.store, hash)
+		return notImported(err), rejectedFileHash.Set(ctx, s.store, hash)
 	case xhs.IsKind(err, xhs.InvalidInput):
 		return notImported(err), nil
 	case err != nil:
-		// Only warn. The operation that follows will get the same error, and report it.
-		return messages.New("%s was not imported yet: %v.", path, err), nil
+		// Only warn. If the failure persists, the caller's own operation will report it.
+		return FileImport{Warning: messages.New("%s was not imported yet: %v.", path, err), IsPostponed: true}, nil
 	}
-	return warning, importedFact.Set(ctx, s.store, hash)
+	return FileImport{Warning: warning}, importedFileHash.Set(ctx, s.store, hash)
 }
 
-// adoptCookies imports the cookies. It skips testing them if the browser has no session to lose.
-func (s *Session) adoptCookies(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
+// installCookies puts the cookies in the browser. If that would replace a session, it first tests that the site accepts them.
+func (s *Session) installCookies(ctx context.Context, jar []xhs.Cookie) (warning messages.Text, err error) {
 	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return noWarning, err
 	}

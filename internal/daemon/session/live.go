@@ -11,11 +11,11 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// LiveTab returns the tab in which the user must act, or nil. It shows a login, a challenge, or a form for the user to submit.
+// LiveTab returns the tab in which the user must act, or nil. That tab shows a login, a challenge, or a form for the user to submit.
 func (s *Session) LiveTab() *browser.Tab { return s.browser.ShownTab() }
 
-// PendingLogin returns the last view of the login in progress, or nil. It does not contact the site.
-// The view's step is empty while the page shows no login step, for example during a challenge.
+// PendingLogin returns what the login page last showed, or nil if no login is in progress. It does not contact the site.
+// The result's Step is empty while the page shows something else, such as a challenge.
 func (s *Session) PendingLogin() *www.LoginView {
 	current := s.login.attempt.Load()
 	if current == nil {
@@ -43,13 +43,14 @@ func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challeng
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.CurrentPause(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil
-	} else if s.challenges.openCount.Load() > 0 {
+	}
+	if s.challenges.openCount.Load() > 0 {
 		return true, nil
 	}
 	err = s.env.Reopen(guard.Exempt(ctx), cmp.Or(s.guard.ChallengePage(), s.WWW.HomeURL()))
 	if xhs.ReasonOf(err) == xhs.ReasonChallenge {
 		return true, nil
 	}
-	// A more serious warning replaces the challenge.
+	// If the page shows a more serious warning instead, that warning becomes the reason for the pause.
 	return false, s.guard.PauseIfWarning(ctx, err)
 }

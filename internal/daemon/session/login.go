@@ -26,7 +26,7 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 
 const (
 	loginPollInterval = 150 * time.Millisecond
-	// For unreportedLifetime after a login finishes in the background, the next caller is told "logged in", not "already logged in".
+	// A login can finish between two calls. A call within unreportedLifetime then reports "logged in", not "already logged in".
 	unreportedLifetime = time.Minute
 )
 
@@ -45,8 +45,8 @@ type LoginState struct {
 	WhyUnchecked error
 }
 
-// loginMachine runs at most one login. Callers and the watcher goroutine use it one at a time.
-type loginMachine struct {
+// loginProcess holds the state of logging in. At most one login runs at a time, and the lock must be held to operate its page.
+type loginProcess struct {
 	contextLock
 	attempt atomic.Pointer[loginAttempt]
 	// unreported is a finished login that no caller has seen yet.
@@ -73,7 +73,7 @@ type loginAttempt struct {
 	sawChallenge bool
 }
 
-func (m *loginMachine) isPending() bool { return m.attempt.Load() != nil }
+func (m *loginProcess) isPending() bool { return m.attempt.Load() != nil }
 
 // Login starts a login or continues the one in progress, entering the SMS code if one is given.
 // If a login is in progress and no code is given, Login waits up to the given time for the state to change.
@@ -86,12 +86,10 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 		}
 	}
 	// Logging in is exempt from the budgets and the pause, but checking an existing login is not.
-	guardedCtx := ctx
-	ctx = guard.Exempt(ctx)
-	initial, err := s.advanceLogin(ctx, strings.Join(strings.Fields(smsCode), ""))
+	initial, err := s.advanceLogin(guard.Exempt(ctx), strings.Join(strings.Fields(smsCode), ""))
 	if initial.WasAlreadyLoggedIn {
 		// The login page does not show the site's warnings about the account, so read the status too.
-		rechecked, err := s.recheckLogin(guardedCtx)
+		rechecked, err := s.recheckLogin(ctx)
 		if err != nil {
 			return LoginState{}, err
 		}
@@ -103,6 +101,11 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 	if err != nil || isNew || smsCode != "" {
 		return initial, s.explainHeadlessBlock(err)
 	}
+	return s.awaitLoginChange(guard.Exempt(ctx), initial, wait)
+}
+
+// awaitLoginChange polls the login until it finishes, or shows another step or QR code. At the timeout it returns the latest state.
+func (s *Session) awaitLoginChange(ctx context.Context, initial LoginState, wait time.Duration) (LoginState, error) {
 	poll := time.NewTicker(loginPollInterval)
 	defer poll.Stop()
 	timeout := time.After(wait)
@@ -167,6 +170,7 @@ func (s *Session) advanceLogin(ctx context.Context, smsCode string) (LoginState,
 	defer m.unlock()
 
 	if m.isPending() {
+		// If the browser was lost, so was the attempt, and a new one begins below.
 		if state, err := s.continueLogin(ctx, smsCode); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
 			return state, err
 		}
@@ -286,7 +290,8 @@ func (s *Session) pollLogin(ctx context.Context, current *loginAttempt) {
 	if m.attempt.Load() != current {
 		return
 	}
-	if time.Now().After(current.deadline) && time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout {
+	isUserIdle := time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout
+	if isUserIdle && time.Now().After(current.deadline) {
 		m.timedOut.Store(true)
 		s.endLogin(current)
 		return

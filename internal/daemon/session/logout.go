@@ -17,7 +17,7 @@ type LogoutResult int
 const (
 	// NotConfirmed means that the session may still be valid.
 	NotConfirmed LogoutResult = iota
-	// EndedOnSite is also the result if there was no login to end.
+	// EndedOnSite means that the site ended the session, or that there was none to end.
 	EndedOnSite
 	// LeftInBrowser means that the program was attached to the user's own browser, which stays logged in.
 	LeftInBrowser
@@ -35,10 +35,11 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	}
 	// A cookies.json may hold a login that no call has used yet. Import the file first, so that the site ends that login too.
 	_, statErr := os.Stat(s.config.NodeCookiesFile())
-	hadCookiesFile := statErr == nil
-	var adoptErr error
-	if !s.browser.IsAttached() {
-		_, adoptErr = s.AdoptCookiesFile(ctx)
+	hasCookiesFile := statErr == nil && s.usesCookiesFile()
+	hasUnimportedLogin := false
+	if hasCookiesFile && !s.browser.IsAttached() {
+		imported, err := s.ImportCookiesFile(ctx)
+		hasUnimportedLogin = err != nil || imported.IsPostponed
 	}
 	if err := s.importLock.lock(ctx); err != nil {
 		return NotConfirmed, err
@@ -49,20 +50,25 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	switch {
 	case s.browser.IsAttached():
 		result = LeftInBrowser
-	case s.guard.CurrentPause() != nil || adoptErr != nil:
+	case s.guard.CurrentPause() != nil: // A paused account must not contact the site.
 		result = NotConfirmed
-	case s.lastKnownLogin().LoggedIn || hadCookiesFile && s.adoptsCookiesFile():
+	case s.lastKnownLogin().LoggedIn || hasCookiesFile:
 		result = s.logOutOnSite(ctx)
+	}
+	if hasUnimportedLogin {
+		result = NotConfirmed // The site has ended the browser's login at most, and not the file's.
 	}
 	// The browser profile also holds the site's storage and cached pages, which are user data too.
 	err := s.browser.Erase()
-	if s.adoptsCookiesFile() {
+	if s.usesCookiesFile() {
 		if removeErr := os.Remove(s.config.NodeCookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
 			err = errors.Join(err, removeErr)
 		}
 	}
 	s.updateKnownLogin(func(k *store.Login) { *k = store.Login{Site: k.Site, IsDisconnected: result == LeftInBrowser} })
-	return result, errors.Join(err, importedFact.Set(ctx, s.store, ""))
+	// Forget which file was imported, so that the user can log in again with a copy of it.
+	forgetErr := importedFileHash.Set(ctx, s.store, "")
+	return result, errors.Join(err, forgetErr)
 }
 
 func (s *Session) logOutOnSite(ctx context.Context) LogoutResult {

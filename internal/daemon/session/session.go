@@ -33,7 +33,7 @@ type Session struct {
 	browser *browser.Browser
 	env     *site.Env
 
-	login      loginMachine
+	login      loginProcess
 	challenges challenges
 	openPages  site.OpenPages
 	importLock contextLock
@@ -52,7 +52,7 @@ func newContextLock() contextLock { return contextLock{semaphore.NewWeighted(1)}
 func (l contextLock) lock(ctx context.Context) error { return l.slot.Acquire(ctx, 1) }
 func (l contextLock) unlock()                        { l.slot.Release(1) }
 
-// Open returns the session as the last daemon left it. The browser starts, with the given extra flags, at its first use.
+// Open loads the saved login state. It does not start the browser; that happens at first use, with browserFlags added.
 func Open(
 	ctx context.Context, c *config.Config, db *store.Store, g *guard.Guard, browserFlags []string, log *slog.Logger,
 ) (_ *Session, err error) {
@@ -127,14 +127,14 @@ func (s *Session) User(ctx context.Context) (id string, err error) {
 }
 
 // ReadyCreator ensures that a user is logged in and that the creator site's session belongs to that user.
-// The creator site's session survives a logout on the main site, so it could belong to an earlier user.
+// The creator site has its own session, which survives a logout on the main site and so could belong to an earlier user.
 func (s *Session) ReadyCreator(ctx context.Context) error {
 	userID, err := s.User(ctx)
 	if err != nil {
 		return err
 	}
 	if creatorUserID := s.lastKnownLogin().CreatorFor; creatorUserID != "" && creatorUserID != userID {
-		// In the user's own browser, SignOut fails with NotAllowed. The error is safe to ignore, since the driver checks the account too.
+		// In the user's own browser, SignOut fails with NotAllowed. That is safe, since the driver refuses the wrong account itself.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}
@@ -157,9 +157,11 @@ func (s *Session) lastKnownLogin() store.Login {
 // recordUser records who is logged in, as a page from the site has just shown.
 func (s *Session) recordUser(seen www.Session) {
 	s.updateKnownLogin(func(k *store.Login) {
-		k.LoggedIn, k.IsDisplaced = seen.LoggedIn, !seen.LoggedIn && (k.IsDisplaced || seen.IsDisplaced)
+		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {
-			k.Identity, k.Site = seen.Identity, seen.Site
+			k.Identity, k.Site, k.IsDisplaced = seen.Identity, seen.Site, false
+		} else if seen.IsDisplaced { // A login elsewhere ended this one. That is remembered until the next login.
+			k.IsDisplaced = true
 		}
 	})
 }

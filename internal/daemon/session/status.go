@@ -54,7 +54,7 @@ func (s *Session) LoginEndReason() xhs.Reason {
 	return xhs.ReasonExpired
 }
 
-// isGuardRefusal reports whether the pause or a budget caused err.
+// isGuardRefusal reports whether a request was not sent because the account is paused or a budget is used up.
 func isGuardRefusal(err error) bool {
 	return xhs.IsKind(err, xhs.NotAllowed) || xhs.ReasonOf(err) == xhs.ReasonBudget
 }
@@ -67,11 +67,15 @@ func (s *Session) Status(ctx context.Context) (status Status, err error) {
 	}
 	if step, pending := s.pollLoginStep(ctx); pending {
 		status.LoginStep = step
-	} else if seen, err := s.WWW.Status(ctx); isGuardRefusal(err) {
+		return s.fillStatus(ctx, status)
+	}
+	seen, err := s.WWW.Status(ctx)
+	switch {
+	case isGuardRefusal(err):
 		status.Profile, status.WhyUnchecked = s.LastProfile(), err
-	} else if err != nil {
+	case err != nil:
 		return status, err
-	} else if seen.LoggedIn {
+	case seen.LoggedIn:
 		status.Profile = s.profileOf(seen.Identity)
 	}
 	return s.fillStatus(ctx, status)
@@ -96,7 +100,7 @@ func (s *Session) requireLogin(ctx context.Context) error {
 	return err
 }
 
-// NicknameOf returns the nickname of the user who was last logged in, or "" if userID is another user.
+// NicknameOf returns a user's nickname if that user was the last to log in, and "" otherwise.
 func (s *Session) NicknameOf(userID string) string {
 	if identity := s.lastKnownLogin().Identity; identity.UserID == userID {
 		return identity.Nickname

@@ -20,7 +20,7 @@ type supervisor struct{ *Session }
 func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	switch {
 	case guard.IsExempt(ctx):
-		// Logging in or out changes the user of the open pages, so they will get errors. Stop watching them for warnings.
+		// This is a login or a logout. Pages that are still open will get errors from it, which must not be taken for warnings.
 		s.openPages.Clear()
 	case s.isDisconnected():
 		return wire.ErrLoggedOut("")
@@ -33,7 +33,7 @@ func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 // checkOpenPages pauses the account if an open page has received a warning after its operation ended.
 func (s supervisor) checkOpenPages(ctx context.Context) {
 	if p, warning := s.openPages.TakeWarned(); warning != nil && s.guard.CurrentPause() == nil {
-		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // Finish pauses the account, and the pause reports the warning.
+		_ = s.Finish(ctx, p, s.browser.KeepOpen(), warning) // Finish pauses the account, so later calls report the warning.
 	}
 }
 
@@ -43,7 +43,7 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		s.updateKnownLogin(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
 	err = s.guard.PauseIfWarning(ctx, s.explainHeadlessBlock(err))
-	// If Finished is set, the driver has left this page for the user to finish a sign-in.
+	// The driver sets this condition only when it leaves a sign-in for the user to finish.
 	if p.Finished != nil {
 		s.watchSignIn(p, release)
 		return err
@@ -68,7 +68,7 @@ type challenges struct {
 	openCount atomic.Int64
 	// passedAt is when the user last passed a challenge, in Unix nanoseconds.
 	passedAt atomic.Int64
-	// stopSignInWatcher stops watching the last creator site sign-in that the user was asked to finish. It waits for the watcher to exit.
+	// stopSignInWatcher stops the goroutine of the latest [Session.watchSignIn], and waits for it to exit.
 	stopSignInWatcher atomic.Pointer[func()]
 }
 
@@ -115,7 +115,7 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 }
 
 // explainHeadlessBlock adds the likely cause and fix to err, if the site has blocked a browser that has no window.
-// Both go in the error's message, since a pause stores only the message.
+// The fix goes in the error's message as well, since a pause stores the message but not the next step.
 func (s *Session) explainHeadlessBlock(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
@@ -147,7 +147,8 @@ func (s *Session) AwaitResume(ctx context.Context) error {
 // Resume lifts the pause at the user's request, and reports whether the account was paused.
 func (s *Session) Resume() bool { return s.resume("") }
 
-// resume lifts the pause and stops tracking the open pages, since the user has dealt with their warnings.
+// resume lifts a pause that has the given reason, or any pause if reason is "".
+// It stops tracking the open pages, since the user has dealt with the warnings on them.
 func (s *Session) resume(reason xhs.Reason) bool {
 	s.openPages.Clear()
 	return s.guard.Resume(reason)
