@@ -38,9 +38,8 @@ type Finding struct {
 	Next   messages.Text `json:"next,omitzero"`
 }
 
-// Server tests a running server, given its base URL or one that ends in /mcp
-// or /sse: its health, then a handshake and tools/list over each HTTP
-// transport. It calls no tool, and stops early only if the server does not respond at all.
+// Server tests a running server: first /health, then a handshake and tools/list over each HTTP transport.
+// The URL may end in /mcp or /sse. Server calls no tool, and stops early only if there is no response at all.
 func Server(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
@@ -83,7 +82,7 @@ func baseURL(raw string) (*url.URL, bool) {
 		raw = "http://" + raw
 	}
 	u, err := url.Parse(raw)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, false
 	}
 	path := strings.TrimRight(u.Path, "/")
@@ -130,7 +129,7 @@ func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messag
 	return checkTools(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client})
 }
 
-// checkTools lists the tools in a session, because a proxy is more likely to break sessions than the sessionless protocol.
+// checkTools lists the tools. It uses a version of MCP that has sessions, because those are what a proxy most often breaks.
 func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "xhs-check", Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: lastVersionWithSessions})

@@ -191,7 +191,7 @@ func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *
 	if strings.HasPrefix(publicURL, "https://") {
 		// The OAuth page is public, so its messages must show no local path.
 		audience := protocol.RemoteAudience(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
-		options := oauth.Options{Clients: clientStore, PublicURL: publicURL, Reader: audience}
+		options := oauth.Options{Clients: clientStore, PublicURL: publicURL, Audience: audience}
 		if !a.config.Sandbox {
 			// The empty policy keeps a URL that a stranger supplies from reaching private addresses.
 			options.MetadataTransport = a.config.NetworkPolicy(config.Policy{})

@@ -59,7 +59,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	return []Check{browserCheck, displayCheck, checkFonts(capabilities)}
 }
 
-// checkEverydayBrowser only looks for the browser. It does not connect, since that would prompt the user.
+// checkEverydayBrowser looks for the Chrome that the user normally uses. It does not connect, since Chrome would ask for permission.
 func checkEverydayBrowser(ctx context.Context) Check {
 	if _, err := browser.FindEverydayBrowser(ctx); err != nil {
 		return failedCheck("browser", err)

@@ -46,7 +46,7 @@ type Diagnosis struct {
 	Version string  `json:"version"`
 	System  string  `json:"system"`
 	Checks  []Check `json:"checks"`
-	// Entries are the entries of the site table, which lists the site's URLs and selectors. [Diagnosis.CheckSite] sets them.
+	// Entries says, for each URL and selector that the program relies on, whether [Diagnosis.CheckSite] found it on the site.
 	Entries []protocol.TableEntry `json:"entries,omitempty"`
 }
 

@@ -76,8 +76,9 @@ func checkFolder(c *config.Config) Check {
 	if err := c.CreateAccountDir(); err != nil {
 		return failedCheck(name, err)
 	}
+	const otherUsers = 0o077
 	// Windows has no permission bits; there, CreateAccountDir has set an access list.
-	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&otherUsers != 0 {
 		return Check{
 			Name: name, Status: Warning,
 			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),

@@ -17,7 +17,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 		return
 	}
 	site, err := requestSiteCheck(ctx, l)
-	// The daemon reads site.toml only when it starts. If the file has changed, restart the daemon and check again.
+	// The daemon reads site.toml only when it starts. If the file has changed, stop the daemon; the second request starts a new one.
 	if xhs.ReasonOf(err) == xhs.ReasonTableChanged {
 		if stopped, _ := l.StopIfIdle(ctx); stopped {
 			site, err = requestSiteCheck(ctx, l)

@@ -25,9 +25,9 @@ func (g *Gateway) account() xhs.Account {
 	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.DatabaseFile()).Identity.Nickname}
 }
 
-// introduce names the account in each handshake, so that a model can tell the servers of two accounts apart.
-// It reads the nickname each time, since the login can change while the server runs.
-func (g *Gateway) introduce(next mcp.MethodHandler) mcp.MethodHandler {
+// nameAccountInHandshake is middleware that helps a model tell the servers of two accounts apart.
+// It reads the nickname for each handshake, since the login can change while the server runs.
+func (g *Gateway) nameAccountInHandshake(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
 		if err != nil {
@@ -57,7 +57,8 @@ func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions 
 	if g.Config.Sandbox {
 		server.Title += " [sandbox]"
 	}
-	return server, modelInstructions + ". " + strings.Join(strings.Fields(catalogue.RemoveUnofferedTools(instructions, g.offers)), " ")
+	toolAdvice := catalogue.RemoveUnofferedTools(instructions, g.offers)
+	return server, modelInstructions + ". " + strings.Join(strings.Fields(toolAdvice), " ")
 }
 
 // WithoutAccount removes an "account" argument that names this account. It fails if the argument names another account.
@@ -87,7 +88,7 @@ var accountKeyPattern = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
 func isAccountKey(key string) bool { return accountKeyPattern().MatchString(key) }
 
-// refersTo reports whether a JSON value is empty or stands for the account: its name, its nickname, or an object with its name.
+// refersTo reports whether a JSON value names the account, as "NAME", "NICKNAME" or {"name": "NAME"}. An empty value counts too.
 func refersTo(value json.RawMessage, account xhs.Account) bool {
 	var named xhs.Account
 	if json.Unmarshal(value, &named.Name) != nil {

@@ -19,14 +19,15 @@ import (
 const (
 	// warningBytes is the space reserved for the warnings that say what was left out.
 	warningBytes = 2_000
-	// minLongSide is the length, in pixels, below which a picture's longer side is not scaled.
+	// A picture is never scaled down to less than minLongSide pixels on its longer side.
 	minLongSide = 320
 )
 
 // fitResult shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
 // Text has priority over pictures, and pictures are scaled down before any is left out.
 func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
-	if r.RequestState != "" || wireSize(r) <= protocol.MaxResultBytes {
+	isApprovalForm := r.RequestState != ""
+	if isApprovalForm || wireSize(r) <= protocol.MaxResultBytes {
 		return r
 	}
 	rebuild := func(pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
@@ -40,13 +41,13 @@ func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
 	object, warnings := fitObject(protocol.JSON(r), func(object any) bool { return wireSize(rebuild(nil, object)) <= limit })
 	pictures, pictureWarnings := fitPictures(protocol.Pictures(r), limit-wireSize(rebuild(nil, object)))
 
-	var head struct {
+	var commonKeys struct {
 		protocol.Header
 		protocol.Footer
 	}
-	_ = json.Unmarshal(object, &head) // Every result has these keys.
-	head.Warnings = slices.Concat(head.Warnings, warnings, pictureWarnings)
-	return rebuild(pictures, head, object)
+	_ = json.Unmarshal(object, &commonKeys) // Every result has these keys.
+	commonKeys.Warnings = slices.Concat(commonKeys.Warnings, warnings, pictureWarnings)
+	return rebuild(pictures, commonKeys, object) // If a key is in both parts, the first part wins.
 }
 
 // wireSize returns an upper bound on a value's encoded size.
@@ -55,12 +56,13 @@ func wireSize(value any) int {
 	return len(encoded)
 }
 
-// fitObject shortens an object until it fits. Lists are paged well below the limit, so this is needed only if a single item is huge.
+// fitObject shortens a JSON object until it fits. That is rarely needed, since tools return long lists in small pages.
 func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, warnings []string) {
-	var members map[string]any
-	if len(object) <= protocol.MaxResultBytes && fits(object) || xhs.DecodeExactly(object, &members) != nil {
+	if len(object) <= protocol.MaxResultBytes && fits(object) {
 		return object, nil
 	}
+	var members map[string]any
+	_ = xhs.DecodeExactly(object, &members) // Every result is an object.
 	for maxItems := 4096; ; maxItems /= 2 {
 		for key, value := range members {
 			members[key] = truncate(value, maxItems)
@@ -107,7 +109,8 @@ func fitPictures(originals []xhs.Picture, room int) (pictures []xhs.Picture, war
 	side := longest
 	for size := picturesSize(pictures); size > room && side > minLongSide; size = picturesSize(pictures) {
 		// A JPEG's size is roughly proportional to its area. Aiming 10% lower saves an iteration.
-		side = max(minLongSide, int(0.9*float64(side)*math.Sqrt(float64(max(room, 0))/float64(size))))
+		areaRatio := float64(max(room, 0)) / float64(size)
+		side = max(minLongSide, int(0.9*float64(side)*math.Sqrt(areaRatio)))
 		for i, picture := range originals {
 			if smaller, err := media.Shrink(picture.Data, side); err == nil && len(smaller.Data) < len(pictures[i].Data) {
 				pictures[i] = smaller

@@ -11,9 +11,9 @@ import (
 // codexClientName is the name that Codex gives in its handshake, and the start of its User-Agent.
 const codexClientName = "codex-mcp-client"
 
-// hidesPictures reports whether the client hides pictures from its model.
-// Such a client passes on a result's structuredContent instead of its content, which holds the pictures.
-func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
+// prefersStructuredContent reports whether the client gives its model only a result's structuredContent, when there is one.
+// The model would then never see attached pictures, so for such a client we leave structuredContent out of results with pictures.
+func prefersStructuredContent[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 	if info := request.ClientInfo(); info != nil && info.Name == codexClientName {
 		return true
 	}
@@ -22,7 +22,7 @@ func hidesPictures[P mcp.Params](request *mcp.ServerRequest[P]) bool {
 }
 
 // dropPictureSchemas removes the output schemas of tools that attach pictures.
-// For a client that [hidesPictures], those tools return no structuredContent, and MCP requires it of a tool with an output schema.
+// MCP allows a result without structuredContent only if its tool has no output schema.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {
 		if t := catalogue.Lookup(listed.Name); t != nil && t.AttachesPictures {

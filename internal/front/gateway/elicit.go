@@ -15,12 +15,17 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
+// Approver gets the text of an approval request from the daemon, and passes the user's decision back.
 type Approver interface {
 	Question(ctx context.Context, jobID string) (protocol.Question, error)
 	Decide(context.Context, protocol.Decision) error
 }
 
-const approvalField = "approve"
+const (
+	approvalField = "approve"
+	// waitAfterDecision is how long the call waits for a job that the user has just decided on.
+	waitAfterDecision = 40 * time.Second
+)
 
 // question is an approval request that the user has not answered yet.
 type question struct {
@@ -32,9 +37,7 @@ type question struct {
 // askForApproval replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
 func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, result *mcp.CallToolResult) *mcp.CallToolResult {
 	t, capabilities := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
-	showsForms := capabilities != nil && capabilities.Elicitation != nil &&
-		(capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil)
-	if g.Approver == nil || t == nil || t.Effect.JobAction == "" || !showsForms {
+	if g.Approver == nil || t == nil || t.Effect.JobAction == "" || !showsForms(capabilities) {
 		return result
 	}
 	job := protocol.Read[catalogue.JobFields](result)
@@ -47,7 +50,7 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	}
 	// The client sends the request state back and could change it. So the state is only a random key to data held in this process.
 	requestState := rand.Text()
-	g.openQuestions.Store(requestState, question{t.Name, job.JobID, shown.Corrections})
+	g.openQuestions.Store(requestState, question{tool: t.Name, jobID: job.JobID, correctionCount: shown.Corrections})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(requestState) })
 	description := messages.Audience{Lang: g.Config.Lang}.Say("Choose yes to send exactly this from your account, or no to reject it")
 	return &mcp.CallToolResult{RequestState: requestState, InputRequests: mcp.InputRequestMap{approvalField: &mcp.ElicitParams{
@@ -56,6 +59,11 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 			approvalField: {Type: "boolean", Description: description},
 		}},
 	}}}
+}
+
+// showsForms reports whether a client supports elicitation forms. In MCP, declaring elicitation with no mode means forms.
+func showsForms(c *mcp.ClientCapabilities) bool {
+	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
 }
 
 func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
@@ -85,7 +93,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}
 	} else {
-		waitSeconds = 40
+		waitSeconds = int(waitAfterDecision.Seconds())
 	}
 	call.Name, call.Arguments = catalogue.GetJob, catalogue.FollowArguments(q.jobID, waitSeconds)
 	return g.Call(ctx, call)
@@ -100,12 +108,13 @@ func readDecision(response any) (approve, decided bool) {
 	return approve, decided
 }
 
-// cancelUnclearAnswers treats a client's error, or an answer that does not match the form, as a cancelled
-// form. Otherwise the SDK fails the whole call, and the caller never learns of its waiting job.
+// cancelUnclearAnswers treats a form as cancelled if the client returns an error or an invalid answer.
+// Otherwise the SDK fails the whole call, and the caller never learns that its job is waiting.
 func cancelUnclearAnswers(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		answer, err := next(ctx, method, request)
-		if _, decided := readDecision(answer); method == "elicitation/create" && (err != nil || !decided) {
+		_, decided := readDecision(answer)
+		if method == "elicitation/create" && (err != nil || !decided) {
 			return &mcp.ElicitResult{Action: "cancel"}, nil
 		}
 		return answer, err

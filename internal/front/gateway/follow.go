@@ -24,7 +24,7 @@ func (g *Gateway) CallToEnd(
 	ctx context.Context, request protocol.Request, nextWait func(catalogue.PendingJob) time.Duration,
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
-	// Converted photos are kept, so each retry makes progress.
+	// Converting many photos can take longer than one call may. The finished ones are kept, so each retry makes progress.
 	for i := 0; i < maxConversionRetries && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
@@ -40,7 +40,7 @@ func (g *Gateway) CallToEnd(
 		request.Name, request.Arguments = catalogue.GetJob, catalogue.FollowArguments(job.JobID, int(wait.Seconds()))
 		result = g.Call(ctx, request)
 	}
-	if first.Pending && first.Repeated {
+	if first.Pending && first.Repeated { // Only the first result says that the call repeated an earlier write.
 		return catalogue.AsRepeat(result)
 	}
 	return result

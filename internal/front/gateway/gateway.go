@@ -24,6 +24,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
+// Backend runs tool calls. In the product, it is the connection to the daemon.
 type Backend interface {
 	Call(context.Context, protocol.Request) (*mcp.CallToolResult, error)
 }
@@ -32,18 +33,18 @@ type Backend interface {
 type Gateway struct {
 	Config  *config.Config
 	Backend Backend
-	// Approver is set only if the client runs on the user's machine, since only such a client may ask for the user's approval.
+	// Approver is set only for a client on the user's own machine, since no other client may show approval forms.
 	Approver Approver
 	// OriginOf is set if requests come over HTTP.
 	OriginOf func(mcp.Request) protocol.Origin
 	// APIClient is set if this gateway serves a single API client.
 	APIClient *access.APIClient
-	// AllowsLAN is set if the user has asked for a phone link in their own terminal.
-	// The link may then use the local network even if the phone_link setting is off.
+	// AllowsLAN lets a link to a draft be opened by a phone on the local network, even if the phone_link setting is off.
+	// It is set when the user asks for the link in their own terminal.
 	AllowsLAN bool
-	// UnknownToolAdvice, if set, says what to do about a tool name that is not ours. It returns zero if it has no advice.
+	// UnknownToolAdvice, if set, says what to do about a tool name that is not ours. The advice may be empty.
 	UnknownToolAdvice func(tool string) messages.Text
-	// Revoked, if set, is done once APIClient has been revoked.
+	// Revoked, if set, is a context that is cancelled when APIClient is revoked.
 	Revoked context.Context
 
 	// openQuestions holds each approval question that a client has not answered yet, by its request state.
@@ -53,6 +54,7 @@ type Gateway struct {
 	pathFilterOnce sync.Once
 }
 
+// Reply returns the builder of results for this gateway's clients.
 func (g *Gateway) Reply() protocol.Reply {
 	audience := g.Config.Audience
 	if g.APIClient != nil {
@@ -81,7 +83,8 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	if c.Policy.ReadOnly && t.Effect.JobAction != "" {
 		return config.ErrReadOnly()
 	}
-	if offered := c.Toolsets; t.Toolset != "" && len(offered) > 0 && !slices.Contains(offered, t.Toolset) {
+	isOffered := t.Toolset == "" || len(c.Toolsets) == 0 || slices.Contains(c.Toolsets, t.Toolset)
+	if !isOffered {
 		return xhs.Errorf(xhs.NotAllowed, "%s is in the toolset %s, which is turned off by XHS_TOOLS or by this client's "+
 			"permissions", t.Name, t.Toolset).
 			Because(xhs.ReasonToolset).
@@ -90,7 +93,7 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
-// AdviceOn calls UnknownToolAdvice, if that is set.
+// AdviceOn returns the advice for an unknown tool name, if there is any.
 func (g *Gateway) AdviceOn(tool string) messages.Text {
 	if g.UnknownToolAdvice == nil {
 		return messages.Text{}
@@ -117,7 +120,7 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	object := g.withoutPaths(protocol.JSON(result))
 	attachments := result.Content[min(1, len(result.Content)):] // The first item is the JSON text, which is replaced.
 	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, attachments)
-	// Reuse the JSON text, so that numbers and key order stay exact.
+	// Pass the JSON on without decoding it, which would round large numbers and reorder keys.
 	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: result.IsError}
 }
 
@@ -187,6 +190,7 @@ func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	return policy, err
 }
 
+// Register adds the tools, resources and prompts to an MCP server.
 func (g *Gateway) Register(server *mcp.Server) {
 	// Build the schemas lazily: building them at startup would take a third of the handshake's time.
 	addTools := sync.OnceFunc(func() {
@@ -209,7 +213,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 				}
 			case *mcp.ListToolsRequest:
 				listed, err := next(ctx, method, request)
-				if list, ok := listed.(*mcp.ListToolsResult); ok && err == nil && hidesPictures(request) {
+				if list, ok := listed.(*mcp.ListToolsResult); ok && err == nil && prefersStructuredContent(request) {
 					dropPictureSchemas(list)
 				}
 				return listed, err
@@ -223,7 +227,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			return next(ctx, method, request)
 		}
 	})
-	server.AddReceivingMiddleware(g.introduce)
+	server.AddReceivingMiddleware(g.nameAccountInHandshake)
 	server.AddSendingMiddleware(cancelUnclearAnswers)
 	g.registerResources(server)
 	g.registerViews(server)
@@ -250,7 +254,7 @@ func (g *Gateway) refuseTool(ctx context.Context, request *mcp.CallToolRequest) 
 
 func (g *Gateway) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	result := g.callOrApplyDecision(ctx, request)
-	if catalogue.Lookup(request.Params.Name).AttachesPictures && hidesPictures(request) {
+	if catalogue.Lookup(request.Params.Name).AttachesPictures && prefersStructuredContent(request) {
 		result.StructuredContent = nil
 	}
 	return fitResult(result), nil

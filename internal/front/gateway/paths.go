@@ -29,17 +29,18 @@ func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 		known := []string{c.Home, c.Audience.Program, c.Daemon.BrowserPath, home, workDir, os.TempDir()}
 		g.pathFilter = newPathFilter(slices.Concat(known, c.Policy.MediaDirs, g.APIClient.MediaDirs))
 	})
-	filtered, _ := g.pathFilter.filter(value, "", false)
+	const noKey, isMessage = "", false
+	filtered, _ := g.pathFilter.filter(value, noKey, isMessage)
 	return filtered
 }
 
 // pathFilter drops the values that are paths on this machine, and masks the paths in the product's own messages.
 // It does not change text from the site, which may quote a path.
 type pathFilter struct {
-	// roots are the known files and folders, longest first.
-	// A path under a known root is recognised even if it has spaces or only one element.
+	// roots are the paths that the server is known to use, such as its data folder, longest first.
+	// A root is recognised even if it has spaces or is as short as /tmp, unlike other paths.
 	roots []string
-	// pathPattern matches a path. Its three groups are the preceding character, the root if it is a known root, and what follows the root.
+	// pathPattern matches a path in a message. Its groups are the character before the path, the root (or ""), and the rest of the path.
 	pathPattern *regexp.Regexp
 }
 
@@ -74,7 +75,7 @@ func newPathFilter(knownPaths []string) *pathFilter {
 		// A path under no known root must have at least two elements, so that a route such as /files does not match.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 	)
-	// No path has a NUL, so \x00 only keeps the pattern from being empty if there are no roots.
+	// An empty pattern would match anywhere. So add an alternative that never matches, in case there are no roots.
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
 	f.pathPattern = regexp.MustCompile(precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + pathChar + `*)`)
 	return f
@@ -89,7 +90,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 		return f.filterMembers(value, key, isMessage), true
 	}
 	var text string
-	_ = json.Unmarshal(value, &text) // Only a string can have a slash, if it is not an object or a list.
+	_ = json.Unmarshal(value, &text) // The value has a slash and is not an object or a list, so it is a string.
 	if f.isPath(text, key) {
 		return nil, false
 	}

@@ -15,7 +15,7 @@ import (
 // prompt is a task that the user can start from their client's menu. Its text is prompts/<name>.tmpl.
 type prompt struct {
 	mcp.Prompt
-	// The prompt is offered only if all of requiredTools are.
+	// The prompt is hidden from a client that lacks any of requiredTools.
 	requiredTools []string
 }
 

@@ -52,7 +52,7 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: r.uri, MIMEType: mimeType, Text: string(text)}}}, err
 			})
 	}
-	if g.OriginOf != nil {
+	if g.OriginOf != nil { // An HTTP client may be unable to read this machine's files directly.
 		template := &mcp.ResourceTemplate{URITemplate: files.URIPrefix + "{id}", Name: "A file that a result named"}
 		server.AddResourceTemplate(template, g.readFile)
 	}
@@ -92,12 +92,12 @@ type cookieFile struct {
 	LastModified int64  `json:"lastModified,omitempty"`
 }
 
-// cookieFile describes the cookie file that is waiting to be imported. If there is none, it describes the browser's cookie file.
+// cookieFile describes the Node.js program's cookies.json if that exists, and otherwise our own copy of the browser's cookies.
 func (g *Gateway) cookieFile() cookieFile {
 	for _, path := range []string{g.Config.NodeCookiesFile(), g.Config.CookieJarFile()} {
 		if info, err := os.Stat(path); err == nil {
 			data, _ := os.ReadFile(path)
-			return cookieFile{path, true, cookies.Count(data), info.ModTime().UnixMilli()}
+			return cookieFile{FilePath: path, FileExists: true, CookieCount: cookies.Count(data), LastModified: info.ModTime().UnixMilli()}
 		}
 	}
 	return cookieFile{FilePath: g.Config.NodeCookiesFile()}

@@ -15,7 +15,7 @@ import (
 )
 
 // jobStateTimeout is how long the daemon has to report a job's state after its API client was revoked.
-// The daemon cancels that job if its write has not gone to the site yet.
+// In that time the daemon cancels the job, unless the write has already been sent to the site.
 const jobStateTimeout = 3 * time.Second
 
 // send forwards a call to the daemon. If a job may still be running, a failure is reported as an unknown outcome.

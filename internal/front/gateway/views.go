@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// A view is an HTML page that a client shows in place of a tool's result. The MCP Apps extension defines these two values.
+// A view is an HTML page that a client shows in place of a tool's result. The MCP Apps extension defines its id and MIME type.
 const (
 	viewsExtension = "io.modelcontextprotocol/ui"
 	viewType       = "text/html;profile=mcp-app"
@@ -80,6 +80,7 @@ func viewPage(view catalogue.View) (string, error) {
 	return page.String(), err
 }
 
+// sayCallPattern finds a script's translatable messages, which are written as say("…").
 var sayCallPattern = xhs.Pattern(`\bsay\("([^"]*)"`)
 
 // translationsFor returns a script's messages in every language, as JSON. The view picks one, since only it knows the client's language.

@@ -25,8 +25,10 @@ const (
 	helloTimeout      = 5 * time.Second
 	// maxResultBytes is large enough for a result with eighteen attached images.
 	maxResultBytes = 64 << 20
+	noRetries      = -1 // in the SDK's options
 )
 
+// connection is a link to one daemon process. It starts with a "hello" request, which the daemon keeps open for as long as it runs.
 type connection struct {
 	hello  protocol.Hello
 	client *http.Client
@@ -34,8 +36,7 @@ type connection struct {
 	// gone is closed once the daemon has exited or hangUp has been called. hangUp ends the open hello request.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfWindowsJob is set once a result has said that the daemon is in a client's Windows job object,
-	// and so may end with that client.
+	// warnedOfWindowsJob is set once [windowsJobWarning] has been shown.
 	warnedOfWindowsJob atomic.Bool
 }
 
@@ -51,7 +52,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		},
 	}}}}
 
-	// The hello request stays open after dial returns. When its response ends, the daemon has exited.
+	// The hello request stays open after dial returns, so ctx limits only the wait for its first message.
 	helloCtx, hangUp := context.WithCancel(context.Background())
 	c.hangUp = hangUp
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
@@ -74,7 +75,7 @@ func dial(ctx context.Context, paths config.Paths) (*connection, error) {
 		c.close()
 		return nil, messages.Errorf("reading the daemon's greeting: %v", err)
 	}
-	// A copy of an account's folder still contains the address of the daemon that serves the original folder.
+	// If the user copied the account's folder, the copy's address file points to the original folder's daemon.
 	if !config.SameFile(cmp.Or(c.hello.Folder, paths.Dir), paths.Dir) {
 		c.close()
 		return nil, messages.Errorf("the daemon serves another folder")
@@ -87,7 +88,7 @@ func (c *connection) openToolSession(ctx context.Context, options *mcp.ClientOpt
 		client := mcp.NewClient(&mcp.Implementation{Name: "xhs-mcp front", Version: xhs.Version}, options)
 		c.tools, err = client.Connect(ctx, &mcp.StreamableClientTransport{
 			Endpoint: placeholderOrigin + protocol.RouteTools, HTTPClient: c.client,
-			DisableStandaloneSSE: true, MaxRetries: -1, MaxEventSize: maxResultBytes,
+			DisableStandaloneSSE: true, MaxRetries: noRetries, MaxEventSize: maxResultBytes,
 		}, nil)
 	}
 	return err

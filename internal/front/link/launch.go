@@ -19,8 +19,7 @@ const (
 	respawnInterval = 300 * time.Millisecond
 )
 
-// Launch runs in the intermediate process (see [start]) and starts a daemon.
-// It returns once the daemon that holds the account's lock is serving, or returns the reason why the start failed.
+// Launch starts a daemon, and waits until the account has one that is serving. It runs in a short-lived process that [start] creates.
 func Launch(ctx context.Context, c *config.Config) error {
 	if err := c.CreateAccountDir(); err != nil {
 		return err
@@ -31,7 +30,8 @@ func Launch(ctx context.Context, c *config.Config) error {
 	defer poll.Stop()
 
 	var exited <-chan error
-	for respawn := time.After(0); ; {
+	respawn := time.After(0) // The first attempt is made at once.
+	for {
 		select {
 		case <-respawn:
 			var err error
@@ -75,7 +75,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 		for i, attributes := range detachAttributes() {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
-			isTiedToClient := i > 0 // Only the first set of attributes breaks away from the client's Windows job object.
+			isTiedToClient := i > 0 // The fallback on Windows leaves the daemon in the MCP client's job object.
 			command.Env = append(c.DaemonEnv(), protocol.InClientJobVariable+"="+strconv.FormatBool(isTiedToClient))
 			err = command.Start()
 			if err == nil {

@@ -38,7 +38,7 @@ type Link struct {
 	// connectLock guards current and startedHere. It is a semaphore because starting a daemon is slow, and waiters need a deadline.
 	connectLock *semaphore.Weighted
 	current     *connection
-	// startedHere is set if this front end started the current daemon. Such a daemon is never replaced as too old.
+	// startedHere is set if this front end started the current daemon. Restarting that daemon would not give a newer build.
 	startedHere bool
 
 	progress progressListeners
@@ -117,8 +117,9 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 	request.Caller.Deadline, _ = ctx.Deadline()
 
 	result, wasSent, err := l.callOnce(ctx, request)
-	// An error that is not an [xhs.Error] usually means that the connection broke.
-	if _, isExplained := errors.AsType[*xhs.Error](err); err != nil && !isExplained && ctx.Err() == nil {
+	_, isOwnError := errors.AsType[*xhs.Error](err)
+	isConnectionBroken := err != nil && !isOwnError && ctx.Err() == nil
+	if isConnectionBroken {
 		var wasSentAgain bool
 		result, wasSentAgain, err = l.callOnce(ctx, request)
 		wasSent = wasSent || wasSentAgain
@@ -171,7 +172,7 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Post posts to one of the daemon's routes, which serve the user's actions that no tool offers. The response is a tool result.
+// Post requests an action that only the user may take, such as approving a job. The response has the same form as a tool's result.
 func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

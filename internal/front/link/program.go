@@ -13,7 +13,7 @@ import (
 )
 
 // copyProgram returns the path of a copy of the program inside dir. It makes one copy per build, and removes the copies of other builds.
-// The copy keeps the original's modification time, so it is the same [protocol.Build].
+// The copy keeps the original's modification time, because that time identifies a build.
 func copyProgram(program, dir string) (string, error) {
 	info, err := os.Stat(program)
 	if err != nil {
@@ -62,7 +62,7 @@ func copyAtomically(from, to string, modified time.Time) error {
 }
 
 // startedAsPath returns the path by which this process was started.
-// An upgrade puts the new build at that path. os.Executable may not name it, since it resolves symbolic links and follows a renamed file.
+// An upgrade puts the new build at that path, whereas os.Executable follows symbolic links and renames to the old build.
 func startedAsPath() string {
 	program, _ := os.Executable() // If this fails, the path is empty, and starting the daemon reports that.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {
@@ -71,7 +71,7 @@ func startedAsPath() string {
 	return program
 }
 
-// ProgramName returns the command that runs this program from a shell, or "" if the command is xhs-mcp.
+// ProgramName returns this program's path, for use in suggested commands. It returns "" if typing xhs-mcp runs this program.
 func ProgramName() string {
 	program := startedAsPath()
 	if onPath, err := exec.LookPath("xhs-mcp"); err == nil && config.SameFile(onPath, program) {

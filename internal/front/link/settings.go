@@ -35,8 +35,8 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	return policy, nil
 }
 
-// checkProxyAndBrowser rejects a call that asks for a proxy or the user's own browser if the daemon would reach the site another way.
-// The call could otherwise come from another IP address or use another Xiaohongshu login.
+// checkProxyAndBrowser fails if this front end is set to use a proxy or the user's own browser, but the running daemon is not.
+// The site would otherwise see another IP address, or another login, than the user expects.
 func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
 	ownSettings := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {

@@ -13,7 +13,7 @@ var (
 	homebrewVersionDir = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
 	caskVersionDir     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
 	scoopVersionDir    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
-	// Only a global npm install puts the platform package inside the launcher package, and that path survives an upgrade.
+	// npmGlobal matches a path from "npm install -g", which stays the same after an upgrade.
 	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
@@ -33,21 +33,21 @@ func StableProgramPath(program, dir string) (string, error) {
 	if !strings.Contains(path, "/node_modules/") || npmGlobal().MatchString(path) {
 		return program, nil
 	}
-	kept := filepath.Join(dir, filepath.Base(program))
-	return kept, updateCopy(program, kept)
+	stableCopy := filepath.Join(dir, filepath.Base(program))
+	return stableCopy, updateCopy(program, stableCopy)
 }
 
-// updateCopy copies the program to kept, unless that file already has the same size and time.
-func updateCopy(program, kept string) error {
+// updateCopy copies the program to stableCopy, unless that file already has the same size and time.
+func updateCopy(program, stableCopy string) error {
 	info, err := os.Stat(program)
 	if err != nil {
 		return err
 	}
-	if old, err := os.Stat(kept); err == nil && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+	if old, err := os.Stat(stableCopy); err == nil && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(stableCopy), 0o700); err != nil {
 		return err
 	}
-	return copyAtomically(program, kept, info.ModTime())
+	return copyAtomically(program, stableCopy, info.ModTime())
 }

@@ -26,7 +26,7 @@ func (l *Link) Status(ctx context.Context) (*RunningDaemon, error) {
 		return nil, err
 	}
 	defer c.close()
-	return &RunningDaemon{c.hello, l.settingsWarning(c.hello)}, nil
+	return &RunningDaemon{Hello: c.hello, SettingsWarning: l.settingsWarning(c.hello)}, nil
 }
 
 // StopIfIdle stops the daemon if it has no work in progress, so that the next call starts a new daemon.
@@ -39,7 +39,7 @@ func (l *Link) StopIfIdle(ctx context.Context) (stopped bool, err error) {
 }
 
 // findDaemon connects to the account's daemon, or returns nil if there is none.
-// If a process holds the account's lock, findDaemon waits for that process to serve, since it may be starting or replacing a lost socket.
+// A daemon that holds the account's lock but does not answer may be starting, or recreating its socket. findDaemon waits for it.
 func findDaemon(ctx context.Context, paths config.Paths) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

@@ -23,6 +23,7 @@ var consentTemplate = sync.OnceValue(func() *template.Template {
 // maxQueryBytes leaves plenty of room for a client's state parameter.
 const maxQueryBytes = 8 << 10
 
+// pkceChallengePattern matches a SHA-256 hash in base64url.
 var pkceChallengePattern = xhs.Pattern(`^[\w-]{43}$`)
 
 var (
@@ -96,15 +97,15 @@ func (s *server) readRequest(r *http.Request) (request access.Request, err error
 	return request, nil
 }
 
-// poll answers the waiting page's script with 204 until the user has decided.
-// The page then loads [server.wait], which delivers the decision.
+// poll is called repeatedly by the consent page's script. It answers 204 while the user has not decided.
+// On a 200, the script loads [server.wait], which delivers the decision.
 func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	outcome, found, err := s.Clients.PeekAnswer(r.Context(), r.URL.Query().Get("request"))
 	switch {
 	case err != nil:
 		writeError(w, err)
 	case outcome.Answered: // The default status, 200, tells the script to continue.
-	case found && !s.polls.Allow(), !found && !s.unknownPolls.Allow():
+	case !s.allowsPoll(found):
 		writeError(w, errBusy)
 	case found: // The user has not decided yet.
 		w.WriteHeader(http.StatusNoContent)
@@ -112,18 +113,26 @@ func (s *server) poll(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// wait shows the user code until the user has decided, and then redirects the browser to the client.
+// allowsPoll applies the rate limit for polls. Unknown requests have a separate limit, so that guesses do not slow down real requests.
+func (s *server) allowsPoll(isKnownRequest bool) bool {
+	if isKnownRequest {
+		return s.polls.Allow()
+	}
+	return s.unknownPolls.Allow()
+}
+
+// wait shows the code that the user must confirm. Once the user has decided, it redirects the browser to the client.
 // Delivering a decision is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
 	outcome, found, err := s.Clients.CollectAnswer(r.Context(), secret)
 	switch {
 	case err != nil, outcome.Answered: // Neither is rate-limited. Both are handled below.
-	case found && !s.polls.Allow():
-		w.Header().Set("Refresh", "3") // The request is still valid, so its page must keep reloading.
+	case !s.allowsPoll(found):
 		err = errBusy
-	case !found && !s.unknownPolls.Allow():
-		err = errBusy
+		if found {
+			w.Header().Set("Refresh", "3") // The request is still valid, so its page must keep reloading.
+		}
 	case !found:
 		err = errExpired
 	}
@@ -150,11 +159,11 @@ func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access
 	page := struct {
 		access.Request
 		Languages                  []messages.Language
-		Command, Next, Poll, Nonce string
+		Command, Next, Poll, Nonce string // Next and Poll are the URLs of [server.wait] and [server.poll].
 		Refusal                    *oauthError
 		Explanation                messages.Text
 	}{
-		Request: request, Command: s.Reader.Command(messages.Grant.On(request.Code)),
+		Request: request, Command: s.Audience.Command(messages.Grant.On(request.Code)),
 		Next: s.PublicURL + "/oauth/wait?request=" + url.QueryEscape(secret), Poll: "poll?request=" + url.QueryEscape(secret),
 		Languages: messages.LanguagesFor(r.Header.Get("Accept-Language")), Nonce: rand.Text(),
 	}

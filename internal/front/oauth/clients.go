@@ -38,7 +38,7 @@ func readMetadata(from io.Reader) (access.OAuthClient, error) {
 		reason := fmt.Sprintf("give 1 to %d redirect_uris: https, http on loopback, or an app's own scheme", maxRedirectURIs)
 		return access.OAuthClient{}, oauthError{"invalid_redirect_uri", reason}
 	}
-	// The user sees the name, so it must not be able to fake extra lines.
+	// The name is shown to the user, so remove line breaks and control characters that could fake other text.
 	name := strings.Join(strings.FieldsFunc(m.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
 	return access.OAuthClient{ID: m.ID, Name: fmt.Sprintf("%.60s", name), RedirectURIs: m.RedirectURIs}, nil
 }
@@ -73,7 +73,7 @@ func hasRedirectURI(c access.OAuthClient, uri string) bool {
 	return isAllowedURI(uri) && slices.ContainsFunc(c.RedirectURIs, matches)
 }
 
-// register registers every client as a public client, whatever it requests. PKCE takes the place of a client secret.
+// register handles dynamic client registration. It never issues a client secret, since PKCE protects the exchange instead.
 func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	client, err := readMetadata(r.Body)
 	if !s.registrations.Allow() {

@@ -14,8 +14,8 @@ const (
 	// A fetched document is reused for freshFor. If it cannot be fetched again, it is reused until its age reaches usableFor.
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
-	// pauseAfterFailure is how long clients are told to register rather than use a document, after a document's site could not be reached.
-	// A discovery request does not name its client, so this affects all clients. It gives the user time to add a connector again.
+	// After a document could not be reached, the server stops advertising support for documents for pauseAfterFailure.
+	// If the user connects their assistant again in that time, the assistant registers itself instead.
 	pauseAfterFailure = 10 * time.Minute
 )
 
@@ -34,8 +34,8 @@ type document struct {
 	fetchedAt time.Time
 }
 
-// shouldAdvertise reports whether to tell clients that they may identify themselves by a document.
-// Such a client does not register, so it cannot connect if this server cannot reach the document, as is usual in mainland China.
+// shouldAdvertise reports whether to tell clients that they may use a document instead of registering.
+// A client that does so cannot connect unless this server can fetch the document, which often fails from mainland China.
 func (d *documentCache) shouldAdvertise() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -61,7 +61,8 @@ func (d *documentCache) get(ctx context.Context, address string) (access.OAuthCl
 			d.failedAt = time.Now()
 		}
 		return client, err
-	case d.cached == nil || len(d.cached) >= maxDocuments:
+	}
+	if d.cached == nil || len(d.cached) >= maxDocuments {
 		d.cached = map[string]document{}
 	}
 	d.cached[address] = document{client, time.Now()}
@@ -74,7 +75,8 @@ func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAu
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || d.transport == nil || !isAllowedURI(address) || len(request.URL.Path) <= len("/") {
+	if err != nil || d.transport == nil || !isAllowedURI(address) ||
+		len(request.URL.Path) <= len("/") { // A document's URL must have a path.
 		return access.OAuthClient{}, false, errNoMetadata
 	}
 	request.Header.Set("Accept", "application/json")
@@ -84,11 +86,13 @@ func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAu
 	}
 	defer response.Body.Close()
 	if status := response.StatusCode; status != http.StatusOK {
-		return access.OAuthClient{}, status != http.StatusNotFound && status != http.StatusGone, errNoMetadata
+		isWrongAddress := status == http.StatusNotFound || status == http.StatusGone
+		return access.OAuthClient{}, !isWrongAddress, errNoMetadata
 	}
 	client, err := readMetadata(response.Body)
 	if err != nil || client.ID != address {
-		return access.OAuthClient{}, ctx.Err() != nil, errNoMetadata
+		timedOut := ctx.Err() != nil
+		return access.OAuthClient{}, timedOut, errNoMetadata
 	}
 	return client, false, nil
 }

@@ -1,7 +1,7 @@
 // Package oauth lets a hosted assistant become an API client, as the MCP specification describes: OAuth 2.1 with
 // discovery, PKCE, tokens bound to this server and rotating refresh tokens.
 //
-// No route here can grant access. The browser only shows a user code, which the user confirms in their terminal or console.
+// No route here can grant access. The browser only shows a short code, which the user confirms in their terminal or console.
 package oauth
 
 import (
@@ -36,8 +36,8 @@ type Options struct {
 	Clients *access.ClientStore
 	// PublicURL is the server's https address. It is both the issuer and the audience of the tokens.
 	PublicURL string
-	// Reader formats the command that the user runs to give consent.
-	Reader messages.Audience
+	// Audience formats the command that the user runs to give consent.
+	Audience messages.Audience
 	// MetadataTransport fetches clients' metadata. It must not reach private addresses. If it is nil, clients must register.
 	MetadataTransport http.RoundTripper
 }
@@ -50,7 +50,8 @@ type server struct {
 
 func New(o Options) http.Handler {
 	limiter := func(perMinute int) *rate.Limiter {
-		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute)), requestsPerMinute)
+		const burst = requestsPerMinute
+		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute)), burst)
 	}
 	s := &server{
 		Options: o, registrations: limiter(requestsPerMinute), requests: limiter(requestsPerMinute),
@@ -68,7 +69,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /oauth/wait", s.wait)
 	mux.HandleFunc("GET /oauth/poll", s.poll)
 	mux.HandleFunc("POST /oauth/token", s.token)
-	// After a restart, the Python SDK refreshes at the root of the host, since it has not kept the server's metadata.
+	// A restarted Python SDK client has forgotten the token endpoint's URL, and assumes /token.
 	mux.HandleFunc("POST /token", s.token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -102,7 +103,7 @@ var grantTypes = []string{"authorization_code", "refresh_token"}
 func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, struct {
 		oauthex.AuthServerMeta
-		// This hides the SDK's field, which would be written even when empty. This server has no signing keys.
+		// The server has no signing keys. This field replaces the SDK's, which would be written even when empty.
 		JWKSURI string `json:"jwks_uri,omitempty"`
 	}{AuthServerMeta: oauthex.AuthServerMeta{
 		Issuer:                s.PublicURL,

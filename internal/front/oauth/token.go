@@ -52,7 +52,7 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 			if oauth2.S256ChallengeFromVerifier(form.Get("code_verifier")) != g.Challenge {
 				return oauthError{"invalid_grant", "the verifier does not match the challenge"}
 			}
-			if cmp.Or(form.Get("redirect_uri"), g.RedirectURI) != g.RedirectURI {
+			if uri := form.Get("redirect_uri"); uri != "" && uri != g.RedirectURI {
 				return oauthError{"invalid_grant", "the redirect address is not that of the request"}
 			}
 			return checkGrant(g)

@@ -73,7 +73,7 @@ func redactLine(line string) string {
 	}
 	timestamp, level, attributeText := parts[1], parts[2], parts[3]
 	at, err := time.Parse(time.RFC3339, timestamp)
-	// Each match holds the whole attribute, its key and its value. The first attribute is the message.
+	// Each match is {whole attribute, key, value}. The first attribute is msg, the message.
 	attributes := attributePattern().FindAllStringSubmatch(attributeText, -1)
 	if err != nil || len(attributes) == 0 || !isSafeMessage(unquote(attributes[0][2])) {
 		return withheldLine
@@ -111,7 +111,7 @@ func isSafeAttribute(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// An "mcp request" line may log the step of a stored job, and a step stored by an older version may quote the user.
+		// A step is our own wording, such as "uploading". But "mcp request" may log one that an older release stored with user text in it.
 		return message != "mcp request"
 	}
 	return false

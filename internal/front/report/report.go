@@ -1,7 +1,7 @@
 // Package report writes the zip that the user attaches to a bug report.
 //
-// It does not search for secrets to remove. Each part is built only from what is known
-// to be harmless: the product's own messages, numbers, and the site's element, class and JSON key names.
+// It works from an allowlist instead of searching for secrets. A report holds only the product's own messages, numbers,
+// and the names of the site's elements, classes and JSON keys.
 package report
 
 import (

@@ -15,14 +15,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Client is one entry of clients.toml.
+// Client is an MCP client that setup can configure, as described in clients.toml.
 type Client struct {
 	Name, Title string
 	Aliases     []string
 	// Advice tells the user how to make the client load a new server. Next is the same text as a translatable message.
 	Advice string
 	Next   messages.Text `toml:"-"`
-	// Path is the template for the configuration file's path. It is empty for a client in [importers].
+	// Path is the template for the configuration file's path. It is empty if the client imports servers through a link or command.
 	Path string
 	// InstalledAt is a path that exists once the client has run. The default is the folder of Path.
 	InstalledAt string
@@ -30,7 +30,7 @@ type Client struct {
 	Section string
 	// NeedsType is set if the client requires a "type" key that names the transport.
 	NeedsType bool
-	// ForwardKey is the key that lists the environment variables to pass on, for a client that passes on only the listed ones.
+	// Some clients give a server only the environment variables that its entry lists. ForwardKey is the key of that list.
 	ForwardKey string
 }
 
@@ -90,6 +90,7 @@ func FindClient(name string) (Client, error) {
 // File returns the client's configuration file, which may not exist yet. A client that uses [Client.ImportLinkOrCommand] has no file.
 func (c Client) File(s System) string { return s.expandPath(c.Path) }
 
+// System describes the user's computer. The path templates in clients.toml use its fields and methods.
 type System struct {
 	OS, Home, ConfigDir string
 	Getenv              func(string) string
@@ -99,7 +100,7 @@ type System struct {
 func (s System) expandPath(path string) string {
 	var out strings.Builder
 	if err := template.Must(template.New("").Parse(path)).Execute(&out, s); err != nil {
-		panic(err)
+		panic(err) // The templates are embedded and tested.
 	}
 	return filepath.Clean(out.String())
 }
@@ -117,7 +118,7 @@ func ThisSystem() (System, error) {
 	return s, nil
 }
 
-// ClaudeDesktopDir returns Claude Desktop's settings folder. The packaged Windows app has a private folder, and cannot see the usual one.
+// ClaudeDesktopDir returns Claude Desktop's settings folder. On Windows, the app from the Store or an MSIX package uses its own.
 func (s System) ClaudeDesktopDir() string {
 	if s.OS == "windows" {
 		packaged := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude")

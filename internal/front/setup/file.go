@@ -35,19 +35,19 @@ func readConfigFile(file string) (raw, text []byte, err error) {
 		return nil, nil, err
 	}
 	text = xhs.DecodeText(raw)
-	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) {
+	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) { // UTF-16 is not valid UTF-8 either, but it decodes cleanly.
 		return nil, nil, messages.Errorf("it is not UTF-8 text")
 	}
 	return raw, text, nil
 }
 
 // writeConfigFile backs up the file's old content and replaces the file. If the file is a symbolic link, its target is replaced.
-func writeConfigFile(file string, raw, edited []byte) (backup string, err error) {
+func writeConfigFile(file string, old, edited []byte) (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", err
 	}
-	if len(raw) > 0 {
-		backup, err = backUp(file, raw)
+	if len(old) > 0 {
+		backup, err = backUp(file, old)
 		if err != nil {
 			return "", err
 		}

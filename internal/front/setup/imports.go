@@ -9,13 +9,12 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// importers maps the name of a client that imports servers itself to the function that builds its link or command.
+// Some clients' settings cannot be edited from outside. For each of them, importers builds a link or command that adds the server.
 var importers = map[string]func(Server) string{
 	"cherry-studio": cherryLink, "trae": traeLink("trae"), "trae-cn": traeLink("trae-cn"), "openclaw": openClawCommand,
 }
 
-// ImportLinkOrCommand returns the link or command that adds the server to a client whose configuration setup may not edit.
-// It returns "" for any other client.
+// ImportLinkOrCommand returns the link or command that adds the server, or "" if the client's file can be edited instead.
 func (c Client) ImportLinkOrCommand(s Server) (string, error) {
 	if err := s.checkName(); err != nil || importers[c.Name] == nil {
 		return "", err

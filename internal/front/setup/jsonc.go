@@ -58,7 +58,7 @@ func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
 		}
 		node = findOrAddMember(object, key, lineBreakOf(text)+strings.Repeat(indentUnit, depth), indentUnit)
 	}
-	// Pack writes a literal unchanged, so even a list can be stored as a literal.
+	// Pack copies a literal to the output unchanged, so any encoded JSON can be passed as one.
 	node.Value = hujson.Literal(toJSON(value))
 	return root.Pack(), nil
 }

@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveSetting gives a setting a one-word value in our config.toml, which applies to every client. The rest of the file is unchanged.
+// SaveSetting writes one setting to xhs-mcp's own config.toml, and leaves the rest of the file unchanged. The value must be one word.
 func SaveSetting(file, key, value string) error {
 	raw, text, err := readConfigFile(file)
 	if err == nil {
@@ -26,7 +26,7 @@ func SaveSetting(file, key, value string) error {
 func withSetting(text []byte, key, value string) []byte {
 	assignment := " = '" + value + "'"
 	for _, s := range parseStatements(text) {
-		// The file may name a setting by its environment variable.
+		// The file may spell a key like its environment variable, such as XHS_APPROVAL for approval.
 		if len(s.key) == 1 && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == key {
 			return slices.Concat(text[:s.keyEnd], []byte(assignment), text[s.valueEnd:])
 		}

@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// Server is the entry to add: how a client starts xhs-mcp.
 type Server struct {
 	Name, Command string
 	Args          []string
@@ -102,7 +103,7 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 		warnings = append(warnings,
 			messages.New("The entry's arguments were %s, and are now %s.", toJSON(oldEntry["args"]), toJSON(s.Args)))
 	}
-	// The user's login and drafts may be in that folder, so the variable is kept.
+	// Keep an existing XHS_HOME in the entry, since the user's login and drafts may be in the folder that it names.
 	if home := lookUp(oldEntry, "env", "XHS_HOME"); home != nil && s.Env["XHS_HOME"] == "" {
 		warnings = append(warnings, messages.New("The entry keeps its data folder, %s, but this terminal uses the default folder. "+
 			"They do not share a login, drafts or a record of what was posted. "+
@@ -118,7 +119,8 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 		if err != nil {
 			return nil, nil, err
 		}
-		if after, err := c.format().decode(text); err != nil || !sameJSON(lookUp(after, path...), f.value) {
+		after, err := c.format().decode(text) // Read the value back, to check that the edit worked.
+		if err != nil || !sameJSON(lookUp(after, path...), f.value) {
 			return nil, nil, messages.Errorf("%s cannot be set, because the file lists its servers in a form that setup cannot "+
 				"edit", strings.Join(path, "."))
 		}

@@ -31,7 +31,7 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 	}
 	assignment := func(key []string) string { return strings.Join(key, ".") + " = " + toJSON(value) }
 
-	// A new key goes last in the innermost table that is part of the server's entry.
+	// Replace the value if the key exists. Otherwise add the key at the end of the server's table, or of its subtable such as env.
 	const entryDepth = 2 // the section and the server's name
 	var last *statement
 	for _, s := range parseStatements(text) {
@@ -46,6 +46,7 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 	if last != nil {
 		return splice(last.end, last.end, lineBreak+assignment(path[len(last.table):]))
 	}
+	// The server has no table yet, so add one at the end of the file.
 	end := len(bytes.TrimRight(text, whitespace))
 	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + lineBreak + assignment(path[entryDepth:]) + lineBreak
 	if end > 0 {
@@ -71,7 +72,7 @@ type statement struct {
 }
 
 // parseStatements splits valid TOML into statements.
-// The parser reports the positions of only keys and comments, so a statement ends where the next statement's line begins.
+// The parser does not report where a value ends, so each statement is taken to end where the next one's line begins.
 func parseStatements(text []byte) []statement {
 	var list []statement
 	var table []string
