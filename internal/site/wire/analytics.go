@@ -14,11 +14,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// looseObject is a JSON object whose members may not have the expected types, as in an analytics response.
-// Its members are decoded one by one, since decoding a placeholder such as "-" into a number field would leave a false zero.
+// looseObject is a JSON object whose members might have unexpected types. They are decoded one by one,
+// since a struct would turn a placeholder such as "-" into a false 0.
 type looseObject map[string]json.RawMessage
 
-// number returns a member's value, or nil if it is not a number.
+// number returns a member's value, or nil if the value is not a number.
 func (o looseObject) number(key string) *float64 {
 	var number json.Number
 	if json.Unmarshal(o[key], &number) != nil {
@@ -41,7 +41,7 @@ func (o looseObject) nonNegative(key string) *float64 {
 
 func (o looseObject) count(key string) *int { return toInt(o.nonNegative(key)) }
 
-// timestamp returns a time, or the zero time if the site gave none.
+// timestamp reads Unix milliseconds. A missing value gives the zero time.
 func (o looseObject) timestamp(key string) time.Time {
 	if milliseconds := o.nonNegative(key); milliseconds != nil && *milliseconds > 0 {
 		return time.UnixMilli(int64(*milliseconds)).In(xhs.Beijing)
@@ -65,8 +65,8 @@ func Totals(data json.RawMessage) xhs.Totals {
 func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
 	overview, _ := decode[struct{ Seven, Thirty looseObject }](data)
 	periods := map[int]xhs.Period{}
-	for days, m := range map[int]looseObject{7: overview.Seven, 30: overview.Thirty} {
-		period := xhs.Period{Figures: accountFigures(m), Daily: dailyFigures(m)}
+	for days, stats := range map[int]looseObject{7: overview.Seven, 30: overview.Thirty} {
+		period := xhs.Period{Figures: accountFigures(stats), Daily: dailyFigures(stats)}
 		if period.Figures != (xhs.Figures{}) || len(period.Daily) > 0 {
 			periods[days] = period
 		}
@@ -91,7 +91,7 @@ func accountFigures(m looseObject) xhs.Figures {
 //go:embed series.toml
 var seriesFile []byte
 
-// totalKeyOfSeries maps the key of each daily series to the key of the same statistic's total for the period.
+// totalKeyOfSeries maps the JSON key of a statistic's daily series to the key that accountFigures reads.
 var totalKeyOfSeries = xhs.Table[map[string]string](seriesFile)
 
 // dailyFigures converts a period's series, one per statistic, into a list of days, oldest first.
@@ -109,7 +109,7 @@ func dailyFigures(period looseObject) []xhs.Day {
 				byDate[date] = looseObject{}
 			}
 			byDate[date][totalKey] = point["count"]
-			// countWithDouble may hold a rate's exact value. The site leaves it at 0 for whole numbers.
+			// countWithDouble may hold a rate's exact value. It is 0 for whole numbers.
 			if exact := point.number("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][totalKey] = point["countWithDouble"]
 			}
@@ -128,12 +128,12 @@ type NoteTable struct {
 	Total *int
 }
 
-// NoteFigures decodes one page of the note statistics table. at is the time when the page arrived.
-func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
+// NoteFigures decodes one page of the note statistics table. readAt is when the page arrived.
+func NoteFigures(data json.RawMessage, readAt time.Time) (NoteTable, error) {
 	m, _ := decode[looseObject](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
 	table := NoteTable{Total: m.count("total")}
-	table.Notes = decodeEach(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, at) })
+	table.Notes = decodeEach(rows, func(raw json.RawMessage) (xhs.NoteReading, bool) { return readNoteFigures(raw, readAt) })
 	noNotes := table.Total != nil && *table.Total == 0
 	rowsMissing := rows == nil && !noNotes
 	rowsUnreadable := len(rows) > 0 && len(table.Notes) == 0
@@ -143,10 +143,10 @@ func NoteFigures(data json.RawMessage, at time.Time) (NoteTable, error) {
 	return table, nil
 }
 
-func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) {
+func readNoteFigures(raw json.RawMessage, readAt time.Time) (xhs.NoteReading, bool) {
 	note, _ := decode[struct{ ID, Title string }](raw)
 	m, _ := decode[looseObject](raw)
-	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: at, Figures: xhs.Figures{
+	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: readAt, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
 		// The site sends a note's click rate as a fraction, and the account's as a percentage.
 		CoverClickRate: m.nonNegative("coverClickRate"), AvgViewSeconds: m.nonNegative("viewTimeAvg"),
@@ -155,7 +155,7 @@ func readNoteFigures(raw json.RawMessage, at time.Time) (xhs.NoteReading, bool) 
 	}.WithClickRate()}, note.ID != ""
 }
 
-// MessageForUser returns a response's message for the user, whether the response is a success or a refusal.
+// MessageForUser returns the site's message in any response. It skips the plain "成功" (success).
 func MessageForUser(body []byte) string {
 	response, _ := decode[struct {
 		Success bool
@@ -171,14 +171,14 @@ func MessageForUser(body []byte) string {
 }
 
 // DataAccess decodes the response that says whether the account may see its statistics.
-// Its status is 0 for no, 1 for "not until tomorrow", and 2 for yes.
 func DataAccess(data json.RawMessage) (granted, known bool) {
+	const statusNo, statusYes = 0, 2 // 1 means "not until tomorrow".
 	m, _ := decode[looseObject](data)
 	status := m.count("status")
-	if status == nil || *status < 0 || *status > 2 {
+	if status == nil || *status < statusNo || *status > statusYes {
 		return false, false
 	}
-	return *status == 2, true
+	return *status == statusYes, true
 }
 
 // NotePostingSpan returns the range of posting times in a request for the note statistics table, or nil.

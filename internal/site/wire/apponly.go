@@ -7,12 +7,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// appOnlyParts returns the parts of a loaded note that only the phone app can create. The key names are known
-// from the main site and the save request. Where the edit page puts them is not known, so every depth is searched.
+// appOnlyParts returns the parts of a loaded note that only the phone app can create.
+// Their keys are known, but not their place in the edit page's JSON, so every depth is searched.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 	for _, check := range []struct {
-		part        xhs.AppOnlyPart
-		isPresentIn func(key string, value tree) bool
+		part          xhs.AppOnlyPart
+		matchesMember func(key string, value tree) bool
 	}{
 		{xhs.LivePhoto, func(key string, value tree) bool { return strings.HasPrefix(key, "livePhoto") && value.hasValue() }},
 		{xhs.Music, holdsMusic},
@@ -20,7 +20,7 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
 		{xhs.Route, hashTagOfType("map_traver")},
 	} {
-		if t.hasMember(check.isPresentIn) {
+		if t.hasMember(check.matchesMember) {
 			parts = append(parts, check.part)
 		}
 	}
@@ -29,8 +29,8 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 
 // hasMember reports whether any nested object has a member that passes the test.
 func (t tree) hasMember(test func(key string, value tree) bool) bool {
-	return t.contains(func(part tree) bool {
-		object, _ := part.value.(map[string]any)
+	return t.contains(func(node tree) bool {
+		object, _ := node.value.(map[string]any)
 		for key, value := range object {
 			if test(key, tree{value}) {
 				return true
@@ -40,8 +40,8 @@ func (t tree) hasMember(test func(key string, value tree) bool) bool {
 	})
 }
 
-// holdsMusic reports whether a member holds a music track. It requires an id, name or URL, since a note without music may still have
-// a music object with a volume or a version.
+// holdsMusic reports whether a member holds a music track. A track has an id, a name or a URL.
+// A note without music may still have a music object, with only a volume or a version.
 func holdsMusic(key string, value tree) bool {
 	if !slices.Contains([]string{"music", "musicInfo", "musicId", "bgm", "bgmInfo"}, key) {
 		return false
@@ -53,17 +53,17 @@ func holdsMusic(key string, value tree) bool {
 
 // holdsStickers reports whether a member holds stickers. It requires a non-empty list, since every image has a stickers object.
 func holdsStickers(key string, value tree) bool {
-	if strings.HasPrefix(value.text(), "{") {
+	if strings.HasPrefix(value.text(), "{") { // JSON inside a string
 		value = readTree([]byte(value.text()))
 	}
-	return key == "stickers" && value.contains(func(part tree) bool { return len(part.items()) > 0 })
+	return key == "stickers" && value.contains(func(node tree) bool { return len(node.items()) > 0 })
 }
 
 // hashTagOfType returns a test for a member that holds a tag of this type, such as a poll.
 func hashTagOfType(name string) func(string, tree) bool {
 	return func(key string, value tree) bool {
 		if key == "desc" {
-			// In the text, such a part is written like a topic: #name[type]#.
+			// In the text, such a tag is written like a topic: #name[type]#.
 			return strings.Contains(strings.ToLower(value.text()), "["+strings.ToLower(name)+"]#")
 		}
 		return key == "hashTag" &&

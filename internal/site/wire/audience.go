@@ -56,8 +56,8 @@ func Analysis(data json.RawMessage) (xhs.Analysis, error) {
 	return a, nil
 }
 
-// readShares decodes a breakdown, such as views by source or followers by age. Percent is in the site's unit until it is scaled.
-func readShares(list json.RawMessage) (parts []xhs.Share) {
+// readShares decodes a breakdown, such as followers by age. Percent holds the site's raw value until scaleShares converts it.
+func readShares(list json.RawMessage) (shares []xhs.Share) {
 	rows, _ := decode[[]looseObject](list)
 	for _, row := range rows {
 		// "value" may be rounded, so prefer "valueWithDouble".
@@ -66,40 +66,40 @@ func readShares(list json.RawMessage) (parts []xhs.Share) {
 			value = exact
 		}
 		if value != nil && row.text("title") != "" {
-			parts = append(parts, xhs.Share{Name: row.text("title"), Percent: *value})
+			shares = append(shares, xhs.Share{Name: row.text("title"), Percent: *value})
 		}
 	}
-	return parts
+	return shares
 }
 
-// percentFactor returns the factor that turns shares into percentages. Their unit is
-// unknown, so it is inferred from the sum of a complete list.
+// percentFactor returns the factor that turns shares into percentages.
+// The site does not name its unit, so the sum of a complete list decides. The limits allow 5% for rounding.
 func percentFactor(completeList []xhs.Share) float64 {
 	var sum float64
-	for _, part := range completeList {
-		sum += part.Percent
+	for _, share := range completeList {
+		sum += share.Percent
 	}
 	switch {
-	case sum > 0 && sum < 1.05: // The values are fractions.
+	case sum > 0 && sum < 1.05: // Fractions.
 		return 100
-	case sum > 105: // The values are counts.
+	case sum > 105: // Counts.
 		return 100 / sum
 	}
 	return 1
 }
 
 // scaleShares multiplies the shares by factor, and rounds them to two decimals. It returns nil if they are all zero.
-func scaleShares(parts []xhs.Share, factor float64) []xhs.Share {
-	for i := range parts {
-		parts[i].Percent = math.Round(parts[i].Percent*factor*100) / 100
+func scaleShares(shares []xhs.Share, factor float64) []xhs.Share {
+	for i := range shares {
+		shares[i].Percent = math.Round(shares[i].Percent*factor*100) / 100
 	}
-	if !slices.ContainsFunc(parts, func(part xhs.Share) bool { return part.Percent > 0 }) {
+	if !slices.ContainsFunc(shares, func(share xhs.Share) bool { return share.Percent > 0 }) {
 		return nil
 	}
-	return parts
+	return shares
 }
 
-// membersIfHasData returns a response's members, or nil if the site says that it has too little data.
+// membersIfHasData returns a response's members, or nil if the site reports too little data.
 func membersIfHasData(data json.RawMessage) looseObject {
 	m, _ := decode[looseObject](data)
 	if string(m["noData"]) == "true" {
@@ -108,7 +108,7 @@ func membersIfHasData(data json.RawMessage) looseObject {
 	return m
 }
 
-// NoDataReason returns the site's reason for a response with no statistics, if it gives one.
+// NoDataReason returns the site's reason, if any, for sending no statistics.
 func NoDataReason(data json.RawMessage) string {
 	if m, _ := decode[looseObject](data); string(m["noData"]) == "true" {
 		return m.text("noDataTipMsg")
@@ -117,7 +117,8 @@ func NoDataReason(data json.RawMessage) string {
 }
 
 func NoteSources(data json.RawMessage) []xhs.Share {
-	return scaleShares(readShares(membersIfHasData(data)["source"]), 1)
+	const alreadyPercent = 1
+	return scaleShares(readShares(membersIfHasData(data)["source"]), alreadyPercent)
 }
 
 // periodOf returns the part of a response that covers the last 7 or 30 days.
@@ -127,8 +128,8 @@ func periodOf(data json.RawMessage, days int) json.RawMessage {
 
 // AccountSources decodes the account's traffic sources over 7 or 30 days.
 func AccountSources(data json.RawMessage, days int) []xhs.Share {
-	parts := readShares(periodOf(data, days))
-	return scaleShares(parts, percentFactor(parts))
+	shares := readShares(periodOf(data, days))
+	return scaleShares(shares, percentFactor(shares))
 }
 
 func Demographics(data json.RawMessage) xhs.Demographics {
@@ -145,8 +146,8 @@ func Demographics(data json.RawMessage) xhs.Demographics {
 	}
 }
 
-// ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. If there are no views, it returns neither.
-func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *int) {
+// ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. Both are nil if there are no views.
+func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peakHour *int) {
 	rows, _ := decode[[]looseObject](periodOf(data, days))
 	peakViews := 0.0
 	for i, row := range rows {
@@ -159,14 +160,14 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peak *
 		if views := row.nonNegative("count"); views != nil && hour < 24 {
 			hours = append(hours, xhs.HourViews{Hour: hour, Views: *views})
 			if *views > peakViews {
-				peakViews, peak = *views, &hour
+				peakViews, peakHour = *views, &hour
 			}
 		}
 	}
-	if peak == nil {
+	if peakHour == nil {
 		return nil, nil
 	}
-	return hours, peak
+	return hours, peakHour
 }
 
 // FollowerCount returns the follower count from the followers page, or nil.

@@ -3,12 +3,13 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user is a user in any of the site's payloads. Its field names match case-insensitively, which covers the site's spellings.
+// user is a user in any of the site's payloads. JSON matching ignores case, so Nickname also reads "nickName".
 type user struct {
 	UserID    string
 	Nickname  string
@@ -30,8 +31,8 @@ type cardFields struct {
 	CornerTagInfo []struct{ Type, Text string }
 }
 
-// readCard reads an item of a feed, a search or a profile. It reports false for an item that is not a note
-// that can be opened: a suggested query, a live stream, or a card whose id the site has left out.
+// readCard reads an item of a feed, a search or a profile.
+// It reports false for a suggested query, a live stream, or a note without an id.
 func readCard(raw json.RawMessage) (xhs.Card, bool) {
 	item, _ := decode[struct {
 		ID        string
@@ -47,18 +48,18 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 		}
 		item.NoteCard = &flat
 	}
-	f := item.NoteCard
+	fields := item.NoteCard
 	card := xhs.Card{
-		ID:        cmp.Or(item.ID, f.NoteID),
-		XsecToken: cmp.Or(item.XsecToken, f.XsecToken),
+		ID:        cmp.Or(item.ID, fields.NoteID),
+		XsecToken: cmp.Or(item.XsecToken, fields.XsecToken),
 		ModelType: cmp.Or(item.ModelType, "note"),
 		NoteCard: xhs.CardContent{
-			Type: f.Type, DisplayTitle: f.DisplayTitle, User: f.User.plain(),
-			InteractInfo: f.InteractInfo, Cover: xhs.Cover{URLDefault: f.Cover.address()},
+			Type: fields.Type, DisplayTitle: fields.DisplayTitle, User: fields.User.plain(),
+			InteractInfo: fields.InteractInfo, Cover: xhs.Cover{URLDefault: fields.Cover.address()},
 		},
 		Raw: raw,
 	}
-	for _, tag := range f.CornerTagInfo {
+	for _, tag := range fields.CornerTagInfo {
 		if tag.Type == "publish_time" {
 			card.NoteCard.Published = tag.Text
 		}
@@ -83,8 +84,8 @@ func countWithheld(list []json.RawMessage) (n int) {
 	return n
 }
 
-// Cards reads a page of the home feed, a search or a profile. A search with no
-// results has no items at all, and the home feed never says whether it has more.
+// Cards reads a page of the home feed, a search or a profile.
+// An empty search lacks "items", and the home feed lacks "hasMore".
 func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	page, _ := decode[struct {
 		Items       []json.RawMessage
@@ -92,7 +93,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 		HasMore     *bool
 		CursorScore *string
 	}](data)
-	list := append(page.Items, page.Notes...) //nolint:gocritic // A response has one or the other.
+	list := slices.Concat(page.Items, page.Notes) // A response has one or the other.
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
 		return xhs.Batch[xhs.Card]{}, errEmptyOrUnreadable(data, messages.New("the site's list of notes"))
 	}
@@ -112,7 +113,7 @@ func errEmptyOrUnreadable(data json.RawMessage, what messages.Text) error {
 	return errUnreadable(what)
 }
 
-// ListRequest holds the request parameters that distinguish one list's requests from another's.
+// ListRequest holds the parameters that say which list and page a request is for.
 type ListRequest struct {
 	Keyword  string
 	Page     int

@@ -18,16 +18,15 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 	response := readTree(data)
 	list, hasList := response.find("collectionInfoList")
 	for _, item := range list.items() {
-		page.Items = append(
-			page.Items,
-			NoteCollection{cmp.Or(item.at("id").text(), item.at("collectionId").text()), item.at("name").text()},
-		)
+		id := cmp.Or(item.at("id").text(), item.at("collectionId").text())
+		page.Items = append(page.Items, NoteCollection{ID: id, Name: item.at("name").text()})
 	}
 	cursor, hasCursor := response.find("cursor")
 	if more, _ := response.find("hasMore"); more.text() != "" {
 		page.HasMore, page.IsLast = more.text() == "true", more.text() == "false"
 	} else {
-		page.IsLast = hasList && (len(page.Items) == 0 || hasCursor && cursor.text() == "")
+		hasEmptyCursor := hasCursor && cursor.text() == ""
+		page.IsLast = hasList && (len(page.Items) == 0 || hasEmptyCursor)
 	}
 	return page
 }
@@ -35,7 +34,7 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 // NewCollectionName returns the name in the request that creates a collection.
 func NewCollectionName(parameters []byte) string { return readTree(parameters).at("name").text() }
 
-// CreatedCollectionID returns the id in the response to the request that creates a collection.
+// CreatedCollectionID returns a new collection's id from the site's response.
 func CreatedCollectionID(data json.RawMessage) string {
 	return readTree(data).at("collectionId").text()
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
-	r, _ := decode[struct {
+	c, _ := decode[struct {
 		ID            string
 		Content       string
 		CreateTime    int64
@@ -23,25 +23,25 @@ func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 			UserInfo user
 		}
 	}](raw)
-	single := xhs.SingleComment{
-		ID: r.ID, Content: r.Content, CreateTime: r.CreateTime, UserInfo: r.UserInfo.plain(), IPLocation: r.IPLocation,
-		Liked: r.Liked, LikeCount: r.LikeCount, ShowTags: r.ShowTags, Pictures: plainImages(r.Pictures), Raw: raw,
+	comment := xhs.SingleComment{
+		ID: c.ID, Content: c.Content, CreateTime: c.CreateTime, UserInfo: c.UserInfo.plain(), IPLocation: c.IPLocation,
+		Liked: c.Liked, LikeCount: c.LikeCount, ShowTags: c.ShowTags, Pictures: plainImages(c.Pictures), Raw: raw,
 	}
-	if target := r.TargetComment; target.ID != "" {
-		single.TargetComment = &xhs.ReplyTarget{ID: target.ID, UserInfo: target.UserInfo.plain()}
+	if target := c.TargetComment; target.ID != "" {
+		comment.TargetComment = &xhs.ReplyTarget{ID: target.ID, UserInfo: target.UserInfo.plain()}
 	}
-	return single, single.ID != ""
+	return comment, comment.ID != ""
 }
 
 func readThread(raw json.RawMessage) (xhs.Comment, bool) {
-	single, ok := readSingleComment(raw)
+	comment, ok := readSingleComment(raw)
 	thread, _ := decode[struct {
 		SubCommentCount   xhs.Count
 		SubCommentHasMore bool
 		SubComments       []json.RawMessage
 	}](raw)
 	return xhs.Comment{
-		SingleComment: single, SubCommentCount: thread.SubCommentCount, SubCommentHasMore: thread.SubCommentHasMore,
+		SingleComment: comment, SubCommentCount: thread.SubCommentCount, SubCommentHasMore: thread.SubCommentHasMore,
 		SubComments: decodeEach(thread.SubComments, readSingleComment),
 	}, ok
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // CreatorUser decodes the user of the creator site's session.
-// The UserID has been seen to differ from the id on the main site, so compare only RedID.
+// UserID can differ from the id on the main site, so compare only RedID.
 func CreatorUser(data json.RawMessage) xhs.Identity {
 	user, _ := decode[struct{ UserID, RedID, UserName string }](data)
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
@@ -22,7 +22,7 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 // OwnPage is one page of the user's own notes.
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
-	// Total is given on the first page only. The site may claim to have another page even after the last note.
+	// Total is given on the first page only. HasMore may be true even after the last note.
 	Total *int
 }
 
@@ -42,7 +42,8 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	if list.Notes == nil && list.Page == nil {
 		return OwnPage{}, errEmptyOrUnreadable(data, what)
 	}
-	hasMore := len(list.Notes) > 0 && (list.Page == nil || *list.Page >= 0)
+	isLastPage := list.Page != nil && *list.Page < 0
+	hasMore := len(list.Notes) > 0 && !isLastPage
 	batch, err := batchOf(what, list.Notes, hasMore, readOwnNote)
 	page := OwnPage{Batch: batch}
 	for _, tag := range list.Tags {
@@ -53,6 +54,8 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	}
 	return page, err
 }
+
+const privacyPublic, privacyPrivate, privacyFriends = 0, 1, 4
 
 func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	n, _ := decode[struct {
@@ -69,7 +72,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 		Review: cmp.Or(reviewByTabStatus[n.TabStatus], xhs.ReviewUnknown),
 		Views:  n.ViewCount, Likes: n.Likes, Comments: n.CommentsCount, Collects: n.CollectedCount, Shares: n.SharedCount,
 	}
-	note.Time, _ = time.ParseInLocation("2006-01-02 15:04", n.Time, xhs.Beijing)
+	note.Time, _ = time.ParseInLocation("2006-01-02 15:04", n.Time, xhs.Beijing) // Zero if unreadable.
 	if n.SchedulePostTime > 0 {
 		note.ScheduledAt = time.UnixMilli(n.SchedulePostTime).In(xhs.Beijing)
 	}
@@ -80,12 +83,12 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 		note.Images = append(note.Images, image.URL)
 	}
 	switch {
-	case n.PermissionCode == 0:
+	case n.PermissionCode == privacyPublic:
 		note.Visibility, note.VisibilityText = "public", "公开"
-	case n.PermissionCode == 1:
+	case n.PermissionCode == privacyPrivate:
 		note.Visibility, note.VisibilityText = "private", "仅自己可见"
-	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == 4:
-		// The code for friends-only has never been seen in a response, so trust the site's label. Use the code only if there is no label.
+	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == privacyFriends:
+		// privacyFriends has never been seen in a response, so prefer the site's label.
 		note.Visibility, note.VisibilityText = "friends", "朋友可见"
 	default:
 		note.Visibility, note.VisibilityText = "unknown", n.PermissionMsg
@@ -96,8 +99,8 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 // findRejectReason returns the text of any member whose key ends in "reason".
 // The exact key is unknown, since no response with a rejected note has been seen.
 func findRejectReason(entry tree) (reason string) {
-	entry.contains(func(part tree) bool {
-		object, _ := part.value.(map[string]any)
+	entry.contains(func(node tree) bool {
+		object, _ := node.value.(map[string]any)
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			if text, _ := object[key].(string); strings.HasSuffix(strings.ToLower(key), "reason") {
 				reason = cmp.Or(reason, text)
@@ -112,7 +115,7 @@ func findRejectReason(entry tree) (reason string) {
 type Creation struct {
 	Title  string
 	Topics []string
-	// Privacy is 0 for public, 1 for private and 4 for mutual follows.
+	// Privacy is 0 for public, 1 for private and 4 for friends.
 	Privacy int
 	// PostTime is zero unless the note is scheduled.
 	PostTime time.Time
@@ -124,7 +127,7 @@ type Creation struct {
 	CollectionID string
 	// Mentioned holds the ids of the users that the note mentions, sorted.
 	Mentioned []string
-	// HasGoods is set if either of the two fields that may list products is non-empty. Their format is not known.
+	// HasGoods is set if the request seems to list products. The format of that list is not known.
 	HasGoods bool
 	PlaceID  string
 }
@@ -138,7 +141,7 @@ func ReadCreation(body []byte) (Creation, bool) {
 			PrivacyInfo             struct{ Type int }
 			PostLoc                 struct{ PoiID string }
 			GoodsInfo, BizRelations json.RawMessage
-			// BusinessBinds is JSON inside a string.
+			// BusinessBinds holds more settings, as JSON inside a string.
 			BusinessBinds string
 		}
 		ImageInfo struct{ Images []struct{} }
@@ -191,7 +194,7 @@ func ReadWriteTarget(body []byte) (WriteTarget, bool) {
 	return write, write.NoteID != ""
 }
 
-// ReadPrivacy reads the parameters of a change of visibility. code is as in [Creation].Privacy, or -1 if the request has none.
+// ReadPrivacy reads a request to change a note's visibility. code is as in [Creation].Privacy, or -1 if the request has none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	write, _ := ReadWriteTarget(parameters)
 	m, _ := decode[looseObject](parameters)
@@ -213,14 +216,15 @@ func TopicKeyword(parameters []byte) string {
 // TopicNames returns the names of the topics that exist. A row with an empty id only offers to create a topic.
 func TopicNames(data json.RawMessage) (names []string) {
 	for _, topic := range readTree(data).at("topicInfoDtos").items() {
-		if _, hasID := topic.find("id"); !hasID || topic.at("id").text() != "" {
+		_, hasID := topic.find("id")
+		if isOffer := hasID && topic.at("id").text() == ""; !isOffer {
 			names = append(names, topic.at("name").text())
 		}
 	}
 	return names
 }
 
-// ArticleCardCount returns the number of cards that the site drew for an article, or 0 if the response does not say.
+// ArticleCardCount returns the number of images that the site drew for an article, or 0 if the response does not say.
 func ArticleCardCount(data json.RawMessage) int {
 	return len(readTree(data).at("articleImages").items())
 }

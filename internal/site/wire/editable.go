@@ -32,10 +32,10 @@ const (
 
 var Settings = []Setting{Visibility, Location, Collection, Declaration, Originality, Relations, Goods, Mentions, VideoFile, VideoCover}
 
-// EditableNote is a note as the edit page loads it, or sends it back.
+// EditableNote is a note in the form that the edit page loads and saves.
 type EditableNote struct {
 	ID, Type, Title string
-	// Desc has each topic as #name[话题]#.
+	// Desc is the note's text, with each topic written as #name[话题]#.
 	Desc     string
 	Images   []xhs.StoredImage
 	HasVideo bool
@@ -48,11 +48,12 @@ type EditableNote struct {
 	AppOnly        []xhs.AppOnlyPart
 }
 
-// LoadedNote decodes the note that the edit page loaded, together with any separate settings response. Only the keys for the text and
-// the images are known, so settings are searched for at any depth, under the keys that the save request uses.
+// LoadedNote decodes the note that the edit page loaded, and the separate settings response, if any.
+// The place of each setting in the JSON is not known, so every depth is searched for the keys that the save request uses.
 func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	note, present := readEditable(readTree(detail))
-	if !present || note.Type != "video" && len(note.Images) == 0 {
+	lacksImages := note.Type != "video" && len(note.Images) == 0
+	if !present || lacksImages {
 		return note, errUnreadable(messages.New("the note to edit"))
 	}
 	both := tree{[]any{readTree(detail).value, readTree(settings).value}}
@@ -76,7 +77,7 @@ func ReadUpdate(body []byte) (EditableNote, bool) {
 }
 
 func readEditable(t tree) (_ EditableNote, present bool) {
-	// The object that holds the note's text may be the payload itself, or be nested in it.
+	// The object that holds the note's text may be at any depth.
 	object, present := t.objectWith("desc", "title", "imagesList")
 	note := EditableNote{
 		Type:     object.at("type").text(),
@@ -85,7 +86,8 @@ func readEditable(t tree) (_ EditableNote, present bool) {
 		Settings: t.settings(),
 	}
 	images, listed := t.find("imagesList")
-	if info, _ := t.find("imageInfo"); !listed {
+	if !listed {
+		info, _ := t.find("imageInfo")
 		images = info.at("images")
 	}
 	for _, image := range images.items() {
@@ -141,7 +143,7 @@ func SplitDesc(desc string) (text string, topics []string) {
 	return p.Body, append([]string{}, p.Topics...)
 }
 
-// WithoutTopics returns a note's text with every topic taken out, and the number of topics that it removed.
+// WithoutTopics returns a note's text without topics, and the number of topics removed.
 func WithoutTopics(desc string) (text string, count int) {
 	return post.TopicMark().ReplaceAllString(desc, ""), len(post.TopicMark().FindAllStringIndex(desc, -1))
 }

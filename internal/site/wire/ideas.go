@@ -17,7 +17,8 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 	if response.SugItems == nil && response.Queries == nil && hasAnyList(data) {
 		return nil, errUnreadable(what) // The suggestions have moved to a member with another name.
 	}
-	batch, err := batchOf(what, list, false, func(raw json.RawMessage) (string, bool) {
+	const hasMore = false
+	batch, err := batchOf(what, list, hasMore, func(raw json.RawMessage) (string, bool) {
 		item, _ := decode[struct{ Text, SearchWord string }](raw)
 		text := cmp.Or(item.Text, item.SearchWord)
 		return text, text != ""
@@ -25,7 +26,7 @@ func Suggestions(data json.RawMessage) ([]string, error) {
 	return batch.Items, err
 }
 
-// hasAnyList reports whether a member of a JSON object is a list that is not empty.
+// hasAnyList reports whether any member of a JSON object is a non-empty list.
 func hasAnyList(data json.RawMessage) bool {
 	members, _ := decode[map[string]json.RawMessage](data)
 	for _, member := range members {

@@ -1,7 +1,7 @@
 // Package wire turns the site's payloads into our types. It is pure: no browser, no network.
 //
 // The site sends the same objects in snake_case over XHR and in camelCase in
-// its page state. Both are converted to camelCase first, so each object needs only one parser.
+// its page state. All keys become camelCase first, so each object needs only one parser.
 package wire
 
 import (
@@ -14,18 +14,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// canonicalJSON rewrites JSON with camelCase keys and with Vue refs unwrapped. Numbers are copied exactly, since some have nineteen digits.
+// canonicalJSON rewrites JSON with camelCase keys, and replaces each ref (the Vue framework's wrapper) with its value.
+// Numbers are copied exactly, since some are too long for a float64.
 func canonicalJSON(data []byte) (json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	var tree any
-	if err := decoder.Decode(&tree); err != nil {
+	var value any
+	if err := decoder.Decode(&value); err != nil {
 		return nil, err
 	}
-	return encodeCanonical(tree)
+	return encodeCanonical(value)
 }
 
-func encodeCanonical(tree any) (json.RawMessage, error) { return xhs.JSON(normalize(tree)) }
+func encodeCanonical(value any) (json.RawMessage, error) { return xhs.JSON(normalize(value)) }
 
 // normalize does the work of [canonicalJSON] on decoded JSON. If an object has a key in both spellings, the camelCase key wins.
 func normalize(node any) any {
@@ -64,7 +65,7 @@ func camelCase(key string) string {
 }
 
 // decode is a lenient json.Unmarshal. It skips a field of the wrong type, so that one changed field does not fail a whole note.
-// Callers check the fields that they need.
+// Callers check the fields that they need, so most ignore the bool, which is false for invalid JSON.
 func decode[T any](data json.RawMessage) (T, bool) {
 	var value T
 	err := json.Unmarshal(data, &value)
@@ -72,7 +73,7 @@ func decode[T any](data json.RawMessage) (T, bool) {
 	return value, err == nil || mistyped
 }
 
-// decodeEach decodes the items of a list with read, and drops the items for which read returns false.
+// decodeEach calls read on each item, and drops those for which read returns false.
 func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bool)) []T {
 	items := make([]T, 0, len(list))
 	for _, raw := range list {
@@ -84,7 +85,7 @@ func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bo
 }
 
 // batchOf is like [decodeEach], for a list in which every item is expected to decode.
-// If no item can be decoded, it reports that the site has changed, since an empty list would be a wrong result.
+// If no item can be decoded, it returns an error. The error names the list with the text in what.
 func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	items := decodeEach(list, read)
 	if len(items) == 0 && len(list) > 0 {
@@ -93,7 +94,7 @@ func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, re
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
 }
 
-// pagedList decodes a page of a list from an object with two members: the items under key, and "hasMore".
+// pagedList decodes a page of a list from an object of the form {<key>: [...], "hasMore": true}.
 func pagedList[T any](what messages.Text, data json.RawMessage, key string, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
 	members, _ := decode[map[string]json.RawMessage](data)
 	list, _ := decode[[]json.RawMessage](members[key])
@@ -104,7 +105,7 @@ func pagedList[T any](what messages.Text, data json.RawMessage, key string, read
 	return batchOf(what, list, hasMore != nil && *hasMore, read)
 }
 
-// decodeRequest is like [decode] for the body of a request, whose keys have not been converted to camelCase yet.
+// decodeRequest is like [decode] for a request's body. It converts the keys to camelCase first.
 func decodeRequest[T any](body []byte) T {
 	data, _ := canonicalJSON(body)
 	request, _ := decode[T](data)

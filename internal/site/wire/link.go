@@ -9,7 +9,7 @@ import (
 )
 
 // Link is the target of a URL: a note, a user, or a short link that has not been followed yet.
-// It keeps nothing else from the URL, which may identify who shared it.
+// The rest of the URL is dropped, since it may identify the person who shared the link.
 type Link struct {
 	Note, User xhs.Ref
 	Short      string
@@ -21,14 +21,13 @@ var (
 	idPattern   = xhs.Pattern(`^` + hexID + `$`)
 	notePath    = xhs.Pattern(`^/(?:explore|discovery/item|search_result(?:_ai)?|user/profile/` + hexID + `)/` + hexID + `/?$`)
 	profilePath = xhs.Pattern(`^/user/profile/` + hexID + `/?$`)
-	// In share text, a link ends at the first character that never occurs in the site's links.
+	// In pasted text, a link ends at the first character outside this set.
 	urlCharacters = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
 	schemePattern = xhs.Pattern(`(?i)https?://`)
 )
 
 func IsID(text string) bool { return idPattern().MatchString(text) }
 
-// IsShortLink reports whether the address is on one of the hosts of the site's short links.
 func IsShortLink(address *url.URL) bool {
 	host := strings.TrimPrefix(strings.ToLower(address.Host), "www.")
 	return host == "xhslink.com" || host == "xhslink.cn"
@@ -44,7 +43,7 @@ var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
 // Links returns the distinct notes, users and short links in pasted text.
-// Of several links to one target, it keeps the one with the longest token.
+// If several links have the same target, the longest token wins.
 func Links(text string) []Link {
 	var links []Link
 	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
@@ -61,24 +60,24 @@ func Links(text string) []Link {
 		if !ok {
 			continue
 		}
-		if i := slices.IndexFunc(links, link.sameAs); i < 0 {
+		if i := slices.IndexFunc(links, link.hasSameTarget); i < 0 {
 			links = append(links, link)
 		} else if len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
-			// One occurrence of a link, such as the visible text of a Markdown link, may have a missing or truncated token.
+			// A token may be cut short, as in the visible text of a Markdown link.
 			links[i] = link
 		}
 	}
 	return links
 }
 
-func (l Link) sameAs(other Link) bool {
+func (l Link) hasSameTarget(other Link) bool {
 	return l.Note.ID == other.Note.ID && l.Short == other.Short && (l.Note.ID != "" || l.User.ID == other.User.ID)
 }
 
 // LinkAt parses one URL. A login or verification page resolves to its return URL.
 func LinkAt(address *url.URL) (Link, bool) {
 	if IsShortLink(address) {
-		// For an http URL, Chrome would send two requests: it tries https first, and falls back to http when the redirect is blocked.
+		// Force https. For an http URL, Chrome would try https first, and send a second request when we block the redirect.
 		short := url.URL{Scheme: "https", Host: strings.ToLower(address.Host), Path: address.Path}
 		return Link{Short: short.String()}, len(address.Path) > len("/")
 	}
@@ -93,8 +92,8 @@ func LinkAt(address *url.URL) (Link, bool) {
 		authorID, noteID := match[1], match[2] // Only a path under /user/profile names the author.
 		return Link{Note: ref(noteID), User: xhs.Ref{ID: authorID}}, true
 	}
-	if ids := profilePath().FindStringSubmatch(path); ids != nil {
-		return Link{User: ref(ids[1])}, true
+	if match := profilePath().FindStringSubmatch(path); match != nil {
+		return Link{User: ref(match[1])}, true
 	}
 	idParameters := []string{"target_note_id", "note_id", "noteId"}
 	if strings.HasPrefix(path, "/publish/update") {
@@ -106,7 +105,7 @@ func LinkAt(address *url.URL) (Link, bool) {
 		}
 	}
 	if inner := query.Get("redirectPath"); inner != "" {
-		// Resolve the path against the bare host. Resolved against the full URL, a lone fragment would cause endless recursion.
+		// Resolve against the bare host. Against the full URL, a path such as "#a" would recurse forever.
 		host := url.URL{Scheme: address.Scheme, Host: address.Host}
 		if next, err := host.Parse(inner); err == nil {
 			return LinkAt(next)

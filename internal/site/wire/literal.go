@@ -15,7 +15,7 @@ import (
 
 const stateGlobal = "window.__INITIAL_STATE__"
 
-// stateScript returns the script that sets the page state. It looks only in script elements, since a note's text can contain the same code.
+// stateScript returns the script that sets the page state. It skips other elements, since a note's text can quote the code.
 func stateScript(document []byte) []byte {
 	lexer := html.NewLexer(parse.NewInputBytes(bytes.Clone(document)))
 	inScript := false
@@ -40,7 +40,7 @@ func assignsObject(text []byte) bool {
 	return ok && bytes.HasPrefix(bytes.TrimSpace(value), []byte("{"))
 }
 
-// stateLiteral reads the object that a script assigns to the state global.
+// stateLiteral returns, as JSON, the object that a script assigns to stateGlobal.
 // The object is JavaScript rather than JSON: it holds values such as undefined and new Map([]).
 func stateLiteral(script []byte) (json.RawMessage, error) {
 	program, err := js.Parse(parse.NewInputBytes(bytes.Clone(script)), js.Options{})
@@ -49,8 +49,8 @@ func stateLiteral(script []byte) (json.RawMessage, error) {
 	}
 	for _, statement := range program.List {
 		if expression, ok := statement.(*js.ExprStmt); ok {
-			if set, ok := expression.Value.(*js.BinaryExpr); ok && set.Op == js.EqToken && sourceText(set.X) == stateGlobal {
-				return encodeCanonical(valueOf(set.Y))
+			if assign, ok := expression.Value.(*js.BinaryExpr); ok && assign.Op == js.EqToken && sourceText(assign.X) == stateGlobal {
+				return encodeCanonical(valueOf(assign.Y))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func sourceText(node js.INode) string {
 	return text.String()
 }
 
-// valueOf converts a JavaScript literal to a value. Any expression that is not data becomes null.
+// valueOf converts a JavaScript literal to a Go value. Any other expression becomes nil.
 func valueOf(expression js.IExpr) any {
 	switch e := expression.(type) {
 	case *js.ObjectExpr:
@@ -145,7 +145,7 @@ func unquote(literal []byte) string {
 			case '\\', 'b', 'f', 'n', 'r', 't', 'u':
 				asJSON = append(asJSON, '\\', c)
 				continue
-			case 'x':
+			case 'x': // \x41 becomes \u0041.
 				asJSON = append(asJSON, `\u00`...)
 				continue
 			case 'v':

@@ -14,7 +14,9 @@ const (
 	masked = "*"
 	// maxNameLength is longer than any class or key that the site is known to use.
 	maxNameLength = 64
-	// minDataLength is the minimum length of a value that counts as data, so that short values such as "0" and "cn" do not mask names.
+	// maxValueLength is the length above which Hide ignores a value.
+	maxValueLength = 4 * maxNameLength
+	// minDataLength keeps short values such as "0" and "cn" from counting as data.
 	minDataLength = 3
 	// commonWords never count as data: they are ordinary names, though responses also use them as values.
 	commonWords = "code result success data msg items list info default normal type status text title"
@@ -32,12 +34,12 @@ var (
 	asciiWordPattern = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
 )
 
-// Mask redacts data that appears where a name is expected: in CSS classes, JSON keys and path segments.
-// It keeps a name only if the name looks like an identifier and did not also appear on the page as a value.
+// Mask hides data, such as an id or a nickname, that appears where a name is expected: in CSS classes, JSON keys and path segments.
+// It keeps a name only if the name looks like an identifier and was not seen as a value.
 type Mask struct {
 	// vocabulary holds the words that never count as data.
 	vocabulary map[string]bool
-	// seenValues holds the values that were seen, in lower case and without separators.
+	// seenValues is in lower case, without separators.
 	seenValues map[string]bool
 }
 
@@ -60,7 +62,7 @@ func wordsOf(text string) []string {
 
 // Hide records a value that the site sent or showed, so that a name which contains the value is masked.
 func (m *Mask) Hide(value string) {
-	if len(value) <= 4*maxNameLength {
+	if len(value) <= maxValueLength {
 		m.seenValues[strings.Join(wordsOf(value), "")] = true
 	}
 }
@@ -87,7 +89,7 @@ func (m *Mask) HideResponse(body []byte) { eachString(decodeBody(body), m.Hide) 
 func eachString(node any, do func(string)) {
 	switch node := node.(type) {
 	case string:
-		// The site nests JSON in strings, and its keys are not data.
+		// A string may hold JSON, whose keys are not data.
 		var nested map[string]any
 		if strings.HasPrefix(node, "{") && json.Unmarshal([]byte(node), &nested) == nil {
 			eachString(nested, do)
@@ -108,9 +110,9 @@ func eachString(node any, do func(string)) {
 // Name returns the part of a name that cannot be data, and masks the rest: "comment-65f1c0de…" becomes "comment-*".
 func (m *Mask) Name(name string) string {
 	kept, suffix := name, ""
-	for _, at := range piecePattern().FindAllStringIndex(name, -1) {
-		if at[1] > maxNameLength || !identifierPiece().MatchString(name[at[0]:at[1]]) {
-			kept, suffix = name[:at[0]], masked
+	for _, span := range piecePattern().FindAllStringIndex(name, -1) {
+		if start, end := span[0], span[1]; end > maxNameLength || !identifierPiece().MatchString(name[start:end]) {
+			kept, suffix = name[:start], masked
 			break
 		}
 	}
@@ -119,7 +121,7 @@ func (m *Mask) Name(name string) string {
 	piecesWithCapitals := len(slices.DeleteFunc(piecePattern().FindAllString(kept, -1), isLowerCase))
 	wasCut := suffix != ""
 	isUpperCase := kept == strings.ToUpper(kept)
-	mayBeToken := piecesWithCapitals > 0 && wasCut || piecesWithCapitals > 1 && !isUpperCase
+	mayBeToken := (piecesWithCapitals > 0 && wasCut) || (piecesWithCapitals > 1 && !isUpperCase)
 	if mayBeToken || m.holdsData(kept) {
 		return masked
 	}
@@ -133,8 +135,8 @@ func (m *Mask) holdsData(name string) bool {
 		for to := from + 1; to <= len(words); to++ {
 			run := words[from:to]
 			joined := strings.Join(run, "")
-			isData := len(joined) >= minDataLength && m.seenValues[joined]
-			if isData && slices.ContainsFunc(run, func(word string) bool { return !m.vocabulary[word] }) {
+			wasSeen := len(joined) >= minDataLength && m.seenValues[joined]
+			if wasSeen && slices.ContainsFunc(run, func(word string) bool { return !m.vocabulary[word] }) {
 				return true
 			}
 		}

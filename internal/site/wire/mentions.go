@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// OfferedUserIDs returns the ids in a response to a search for users to mention, in the order of the page's rows.
+// OfferedUserIDs returns the ids of the users that the site offers for an @mention, in the page's order.
 func OfferedUserIDs(data json.RawMessage) (ids []string) {
 	response := readTree(data)
 	for _, row := range slices.Concat(response.at("userInfoDtos").items(), response.at("items").items()) {
@@ -16,7 +16,7 @@ func OfferedUserIDs(data json.RawMessage) (ids []string) {
 	return ids
 }
 
-// userID finds a user's id at any depth, since only some of the formats are known. It drops the "_token" that the comment box appends.
+// userID finds a user's id at any depth, since only some of the formats are known. For "<id>_<token>", it returns "<id>".
 func (t tree) userID() string {
 	user, _ := t.objectWith("userId", "userid", "id")
 	id, _, _ := strings.Cut(cmp.Or(user.at("userId").text(), user.at("userid").text(), user.at("id").text()), "_")

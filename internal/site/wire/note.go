@@ -21,7 +21,7 @@ type image struct {
 	InfoList   []struct{ ImageScene, URL string }
 }
 
-// address returns the image's URL, preferring the full image to a preview. The site's scene names vary, but a preview's name contains PRV.
+// address returns the image's URL, preferring the full image to a preview. A preview has PRV in its ImageScene.
 func (i image) address() string {
 	var standard, other, preview string
 	for _, info := range i.InfoList {
@@ -57,22 +57,22 @@ type stream struct {
 	Size       int64
 }
 
-// streamsByCodec groups a video's streams by codec. The site changes the keys from time to time.
+// streamsByCodec groups a video's streams by codec. The site sometimes renames the keys.
 type streamsByCodec map[string][]stream
 
-// best returns the best stream. It prefers H.264, which plays everywhere, and then the higher resolution.
-func (b streamsByCodec) best() stream {
+// best prefers H.264, which plays everywhere, and then the higher resolution.
+func (streams streamsByCodec) best() stream {
 	var best stream
 	bestIsH264 := false
-	for _, name := range slices.Sorted(maps.Keys(b)) {
-		for _, s := range b[name] {
+	for _, codec := range slices.Sorted(maps.Keys(streams)) {
+		for _, s := range streams[codec] {
 			if s.MasterURL == "" && len(s.BackupURLs) > 0 {
 				s.MasterURL, s.BackupURLs = s.BackupURLs[0], s.BackupURLs[1:]
 			}
-			isH264 := name == "h264" || s.VideoCodec == "h264"
+			isH264 := codec == "h264" || s.VideoCodec == "h264"
 			isLarger := s.Width*s.Height > best.Width*best.Height
-			better := isH264 && !bestIsH264 || isH264 == bestIsH264 && isLarger
-			if s.MasterURL != "" && (best.MasterURL == "" || better) {
+			isBetter := (isH264 && !bestIsH264) || (isH264 == bestIsH264 && isLarger)
+			if s.MasterURL != "" && (best.MasterURL == "" || isBetter) {
 				best, bestIsH264 = s, isH264
 			}
 		}
@@ -92,12 +92,12 @@ func (v video) plain() *xhs.Video {
 	out := &xhs.Video{URL: s.MasterURL, BackupURLs: s.BackupURLs, Codec: s.VideoCodec, Width: s.Width, Height: s.Height, Size: s.Size}
 	out.Capa.Duration = v.Capa.Duration
 
-	inner, _ := decode[struct {
+	media, _ := decode[struct {
 		Video struct {
 			Subtitles map[string][]struct{ URL string }
 		}
 	}](json.RawMessage(v.MediaV2))
-	tracks := inner.Video.Subtitles
+	tracks := media.Video.Subtitles
 	// Prefer the video's own language, then Chinese, then any other.
 	for _, language := range append([]string{"source", "zh-CN"}, slices.Sorted(maps.Keys(tracks))...) {
 		if len(tracks[language]) > 0 {
@@ -132,7 +132,7 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	for _, mentioned := range n.AtUserList {
 		note.AtUserList = append(note.AtUserList, mentioned.plain())
 	}
-	// Only the type identifies a video note, since such a note has an image too: its cover.
+	// Check the type, since a video note also has an image: its cover.
 	if n.Type == "video" {
 		note.Video = n.Video.plain()
 	}
@@ -157,13 +157,13 @@ func NoteResponse(data json.RawMessage) (xhs.Note, error) {
 // ErrEmptyNote returns the error for a note's page that has no note in it.
 func ErrEmptyNote() *xhs.Error { return errorAsIfCode(codeUnopenable, "") }
 
-// cueHead matches the number and the times that begin a cue, which is one subtitle in an SRT file.
-var cueHead = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
+// cueHeader matches the number and the times that begin a cue, which is one subtitle in an SRT file.
+var cueHeader = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 
 // SubtitleText returns the text of an SRT file, line by line, without cue numbers and times.
 func SubtitleText(srt []byte) string {
 	var lines []string
-	for line := range strings.Lines(cueHead().ReplaceAllString(string(xhs.DecodeText(srt)), "")) {
+	for line := range strings.Lines(cueHeader().ReplaceAllString(string(xhs.DecodeText(srt)), "")) {
 		line = strings.TrimSpace(line)
 		if line != "" {
 			lines = append(lines, line)

@@ -19,10 +19,13 @@ type subject struct {
 	Liked                         bool
 }
 
-func (s subject) isRemoved() bool { return cmp.Or(s.IllegalInfo.IllegalStatus, "NORMAL") != "NORMAL" }
+func (s subject) isRemoved() bool {
+	status := s.IllegalInfo.IllegalStatus
+	return status != "" && status != "NORMAL"
+}
 
 func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
-	m, _ := decode[struct {
+	item, _ := decode[struct {
 		ID                    json.RawMessage // a string, or a number too long for a float
 		Type, Title           string
 		Time                  int64
@@ -30,19 +33,20 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 		ItemInfo, CommentInfo subject
 	}](raw)
 	n := xhs.Notification{
-		ID: strings.Trim(string(m.ID), `"`), Type: m.Type, Title: m.Title,
-		Time: time.Unix(m.Time, 0).UnixMilli(), User: cmp.Or(m.UserInfo, m.User).plain(),
-		CommentID: m.CommentInfo.ID, Content: m.CommentInfo.Content, Removed: m.CommentInfo.isRemoved(), Liked: m.CommentInfo.Liked,
+		ID: strings.Trim(string(item.ID), `"`), Type: item.Type, Title: item.Title,
+		Time: time.Unix(item.Time, 0).UnixMilli(), User: cmp.Or(item.UserInfo, item.User).plain(),
+		CommentID: item.CommentInfo.ID, Content: item.CommentInfo.Content, Removed: item.CommentInfo.isRemoved(),
+		Liked: item.CommentInfo.Liked,
 	}
-	if target := m.CommentInfo.TargetComment; target != nil && target.ID != "" {
+	if target := item.CommentInfo.TargetComment; target != nil && target.ID != "" {
 		n.ReplyTo = &xhs.Quote{ID: target.ID, Author: target.UserInfo.Nickname, Text: target.Content}
 	}
 	// When someone collects a note, the subject is their board, and the note is attached to the board.
-	note := m.ItemInfo
+	note := item.ItemInfo
 	if note.AttachItemInfo != nil && note.Type != "note_info" {
 		note = *note.AttachItemInfo
 	}
-	if cmp.Or(note.Type, "note_info") == "note_info" {
+	if note.Type == "" || note.Type == "note_info" {
 		n.FeedID, n.XsecToken, n.NoteTitle = note.ID, note.XsecToken, note.Content
 		n.Removed = n.Removed || note.isRemoved()
 	}

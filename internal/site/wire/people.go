@@ -24,7 +24,7 @@ func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
 	return batch, err
 }
 
-// PeopleKeyword reads the keyword of a search for users, which may be nested in its request.
+// PeopleKeyword returns the keyword in a request to search for users.
 func PeopleKeyword(body []byte) string {
 	request := decodeRequest[struct {
 		Keyword           string

@@ -19,12 +19,12 @@ func Places(data json.RawMessage) []FoundPlace {
 	return decodeEach(found.PoiList, func(raw json.RawMessage) (FoundPlace, bool) {
 		p, _ := decode[struct{ PoiID, Name, FullAddress, CityName, Address string }](raw)
 		place := xhs.Place{ID: p.PoiID, Name: p.Name, Address: cmp.Or(p.FullAddress, p.CityName+p.Address)}
-		return FoundPlace{place, p.CityName, p.Address}, p.PoiID != ""
+		return FoundPlace{Place: place, City: p.CityName, Street: p.Address}, p.PoiID != ""
 	})
 }
 
 // HasParameterValue reports whether any of a request's parameters equals text.
-// It checks every parameter, because the name of the place search's keyword parameter is unknown.
+// Use it when the parameter's name is unknown, as in the place search.
 func HasParameterValue(parameters []byte, text string) bool {
-	return readTree(parameters).contains(func(part tree) bool { return strings.TrimSpace(part.text()) == text })
+	return readTree(parameters).contains(func(node tree) bool { return strings.TrimSpace(node.text()) == text })
 }

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-type userPage struct {
+type userPageJSON struct {
 	BasicInfo struct {
 		Nickname, RedID, Desc, IPLocation, Images string
 		Gender                                    *int
@@ -33,7 +33,7 @@ type UserPage struct {
 	HidesCollectedTab bool
 }
 
-func (u userPage) plain() (page UserPage, found bool, err error) {
+func (u userPageJSON) plain() (page UserPage, found bool, err error) {
 	if ok := u.Result.Success; ok != nil && !*ok {
 		return page, false, ErrGone(u.Result.Message)
 	}
@@ -46,8 +46,8 @@ func (u userPage) plain() (page UserPage, found bool, err error) {
 		page.Gender = map[int]string{0: "male", 1: "female"}[*info.Gender]
 	}
 	counts := map[string]xhs.Count{}
-	for _, i := range u.Interactions {
-		counts[i.Type] = i.Count
+	for _, item := range u.Interactions {
+		counts[item.Type] = item.Count
 	}
 	page.Follows, page.Fans, page.Interaction = counts["follows"], counts["fans"], counts["interaction"]
 	for _, tag := range u.Tags {
@@ -63,7 +63,7 @@ func (s State) UserPage() (page UserPage, found bool, err error) { return s.User
 
 // UserResponse reads the response that a page gets when it loads a profile by XHR.
 func UserResponse(data json.RawMessage) (UserPage, error) {
-	response, _ := decode[userPage](data)
+	response, _ := decode[userPageJSON](data)
 	page, found, err := response.plain()
 	if !found && err == nil {
 		err = errEmptyOrUnreadable(data, messages.New("the profile"))
@@ -71,7 +71,7 @@ func UserResponse(data json.RawMessage) (UserPage, error) {
 	return page, err
 }
 
-// UserNotes returns the first notes of a profile's tab, if the page is on that tab and has loaded it.
+// UserNotes returns the first notes of a profile's tab, if that tab is active and loaded.
 // tabName is the tab's name in the URL, such as "note" or "fav".
 func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.Card], loaded bool) {
 	tab := s.User.ActiveTab
@@ -80,14 +80,12 @@ func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.Card], loaded bool
 		return batch, false
 	}
 	listed := s.User.Notes[tab.Index]
-	batch = xhs.Batch[xhs.Card]{
-		Items: decodeEach(listed, readCard), HasMore: tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore,
-	}
-	batch.Withheld = countWithheld(listed)
-	return batch, len(listed) > 0 || !batch.HasMore
+	hasMore := tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore
+	batch = xhs.Batch[xhs.Card]{Items: decodeEach(listed, readCard), HasMore: hasMore, Withheld: countWithheld(listed)}
+	return batch, len(listed) > 0 || !hasMore
 }
 
-// AsProfileError rewords an error about a note so that it refers to a profile.
+// AsProfileError rewords an error about a note as an error about a profile.
 func AsProfileError(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonUnopenable:

@@ -7,7 +7,7 @@ import (
 )
 
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
-// If one name has conflicting values, they are joined with a comma on purpose, so that the result equals neither value.
+// Conflicting values for one name are joined, as in "a,b", so that a check for either value fails.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	sources := []url.Values{query}
 	object := map[string]json.RawMessage{}
@@ -35,9 +35,9 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 // ReactionTarget is the target of a like or collect request, or of its undo.
 type ReactionTarget struct{ NoteID, CommentID string }
 
-// ReadReaction decodes the body of a like or collect request. Each request type uses a different key for the note id.
+// ReadReaction decodes a like, collect or delete-comment request. The key of the note id varies.
 func ReadReaction(body []byte) (ReactionTarget, bool) {
 	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
-	target := ReactionTarget{cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), r.CommentID}
+	target := ReactionTarget{NoteID: cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), CommentID: r.CommentID}
 	return target, target.NoteID != ""
 }

@@ -15,8 +15,9 @@ import (
 )
 
 // These are some of the site's error codes; codes.toml lists all the known ones.
-// This package also uses them for failures that mean the same but come without an error code, such as HTTP 429.
+// They also stand for equivalent failures that have no code, such as HTTP 429.
 const (
+	noCode             = 0
 	codeSessionExpired = -100
 	codeLoggedOut      = -101
 	codeRateLimited    = 300013
@@ -50,7 +51,7 @@ func Refusal(status int, body []byte) error {
 	return e.refusal(status)
 }
 
-// refusal returns nil for a successful response. The site usually refuses with HTTP 200, and a success does not always have code 0.
+// refusal returns the response's error, or nil. It relies on Success, since a failure usually has HTTP 200 and a success may have any code.
 func (e envelope) refusal(status int) error {
 	switch {
 	case status == 461 || status == 471: // The site's own HTTP statuses for a verification challenge.
@@ -93,7 +94,7 @@ func FailureOfURL(address *url.URL) error {
 	return nil
 }
 
-// ReturnPath returns the path to which a challenge page redirects once it is passed, if its URL names one.
+// ReturnPath returns the path that a challenge page opens after the user passes the challenge, or "".
 func ReturnPath(challenge *url.URL) string {
 	to, err := url.Parse(challenge.Query().Get("redirectPath"))
 	// The root path only redirects to another page.
@@ -111,7 +112,7 @@ var (
 )
 
 // MayBeThrottle reports whether err may mean that too many notes were opened.
-// The site then responds in the same way as it does to a bad token.
+// The site answers that case and a bad token in the same way.
 func MayBeThrottle(err error) bool {
 	reason := xhs.ReasonOf(err)
 	return reason == xhs.ReasonUnopenable || reason == xhs.ReasonMalformedLink
@@ -122,7 +123,7 @@ type errorSpec struct {
 	kind    xhs.Kind
 	reason  xhs.Reason
 	message messages.Text
-	next    messages.Text
+	advice  messages.Text
 }
 
 //go:embed codes.toml
@@ -132,13 +133,14 @@ var codes = xhs.Table[map[string]struct{ Kind, Reason, Why, Advice string }](cod
 
 func errorSpecOf(code int) (_ errorSpec, known bool) {
 	c, known := codes()[strconv.Itoa(code)]
-	return errorSpec{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), messages.Declared(c.Advice).Or(logInAdvice)}, known
+	advice := messages.Declared(c.Advice).Or(logInAdvice)
+	return errorSpec{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), advice}, known
 }
 
 // accountWarning matches the site's text for a posting ban or for detected automation. It is used when the error code is not known.
 var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
 
-// RejectionWarning returns a warning if the reason for which a note was rejected is about the whole account, and otherwise nil.
+// RejectionWarning returns an error if a note's rejection reason is a warning about the whole account.
 // The reason may quote the note's title. Words in that title are not a warning.
 func RejectionWarning(reason, title string) error {
 	// Remove the title only if the title itself looks like a warning. Removing a title such as "AI" could cut the site's own warning apart.
@@ -148,18 +150,18 @@ func RejectionWarning(reason, title string) error {
 	if !accountWarning().MatchString(reason) {
 		return nil
 	}
-	return errRefusal(0, reason)
+	return errRefusal(noCode, reason)
 }
 
-// errRefusal returns the error for one of the site's error codes. code is 0 if the site sent only text.
+// errRefusal returns the error for one of the site's error codes.
 func errRefusal(code int, siteText string) *xhs.Error {
 	spec, known := errorSpecOf(code)
 	if !known && accountWarning().MatchString(siteText) {
 		spec = errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site has warned or restricted this account"), stopUsingAdvice}
 	} else if !known {
 		spec = errorSpec{
-			xhs.Refused, "", messages.New("the site refused"),
-			messages.New("Do not repeat the same request. Tell the user what the site said."),
+			kind: xhs.Refused, message: messages.New("the site refused"),
+			advice: messages.New("Do not repeat the same request. Tell the user what the site said."),
 		}
 	}
 	e := spec.toError(siteText)
@@ -171,15 +173,15 @@ func errRefusal(code int, siteText string) *xhs.Error {
 func (s errorSpec) toError(siteText string) *xhs.Error {
 	siteText = strings.TrimSpace(siteText)
 	if siteText != "" {
-		return xhs.Errorf(s.kind, "%s: “%.300s”", s.message, siteText).Because(s.reason).Then("%v", s.next)
+		return xhs.Errorf(s.kind, "%s: “%.300s”", s.message, siteText).Because(s.reason).Then("%v", s.advice)
 	}
-	return xhs.Errorf(s.kind, "%s", s.message).Because(s.reason).Then("%v", s.next)
+	return xhs.Errorf(s.kind, "%s", s.message).Because(s.reason).Then("%v", s.advice)
 }
 
 func ErrChallenge() *xhs.Error {
 	message := messages.New("the site asks for a verification that only the user may complete")
-	next := messages.New("Have the user complete it in the browser window, then try again.")
-	return errorSpec{xhs.VerificationRequired, xhs.ReasonChallenge, message, next}.toError("")
+	advice := messages.New("Have the user complete it in the browser window, then try again.")
+	return errorSpec{xhs.VerificationRequired, xhs.ReasonChallenge, message, advice}.toError("")
 }
 
 func ErrOutage(status int) *xhs.Error {
@@ -195,14 +197,13 @@ func errorAsIfCode(code int, siteText string) *xhs.Error {
 	return spec.toError(siteText)
 }
 
-// ErrLoggedInElsewhere returns the error for the dialog which says that a login elsewhere ended this session.
 func ErrLoggedInElsewhere(siteText string) *xhs.Error {
 	message := messages.New("the account was logged out here because it logged in on another browser")
-	next := messages.New("The site allows one web login per account. %v", logInAdvice)
-	return errorSpec{xhs.LoginRequired, xhs.ReasonDisplaced, message, next}.toError(siteText)
+	advice := messages.New("The site allows one web login per account. %v", logInAdvice)
+	return errorSpec{xhs.LoginRequired, xhs.ReasonDisplaced, message, advice}.toError(siteText)
 }
 
-// ErrBanned returns the error for the site's notice that the account is banned or muted.
+// ErrBanned returns the error for a banned or muted account.
 func ErrBanned(siteText string) *xhs.Error {
 	return errorSpec{xhs.Refused, xhs.ReasonBanned, messages.New("the site shows a ban notice for this account"), stopUsingAdvice}.
 		toError(siteText)
@@ -210,8 +211,8 @@ func ErrBanned(siteText string) *xhs.Error {
 
 func ErrSearchCap(siteText string) *xhs.Error {
 	message := messages.New("the site's daily limit on searches is used up")
-	next := messages.New("Search again tomorrow.")
-	return errorSpec{xhs.RateLimited, xhs.ReasonSearchCap, message, next}.toError(siteText)
+	advice := messages.New("Search again tomorrow.")
+	return errorSpec{xhs.RateLimited, xhs.ReasonSearchCap, message, advice}.toError(siteText)
 }
 
 // ErrGone returns the error for a note or page that was deleted, is private or never existed.
@@ -221,17 +222,17 @@ func ErrGone(siteText string) *xhs.Error {
 
 func ErrAppOnly(siteText string) *xhs.Error {
 	message := messages.New("the site shows this note only in its phone app")
-	next := messages.New("Have the user open it on their phone.")
-	return errorSpec{xhs.NotFound, xhs.ReasonAppOnly, message, next}.toError(siteText)
+	advice := messages.New("Have the user open it on their phone.")
+	return errorSpec{xhs.NotFound, xhs.ReasonAppOnly, message, advice}.toError(siteText)
 }
 
 // ErrRefusedByPage returns the error for a refusal that the page shows without contacting its server.
-func ErrRefusedByPage(siteText string) *xhs.Error { return errRefusal(0, siteText) }
+func ErrRefusedByPage(siteText string) *xhs.Error { return errRefusal(noCode, siteText) }
 
 // errEmptyResponse returns the error for a successful response with no data.
 // According to one report, a stale token or login causes such responses.
 func errEmptyResponse() *xhs.Error {
 	message := messages.New("the site responded with no data, so the login or the token may have expired")
-	next := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
-	return errorSpec{xhs.LoginRequired, xhs.ReasonEmptyReply, message, next}.toError("")
+	advice := messages.New("Check with %v. If logged in, get a fresh token from a search.", messages.Status)
+	return errorSpec{xhs.LoginRequired, xhs.ReasonEmptyReply, message, advice}.toError("")
 }

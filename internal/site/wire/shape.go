@@ -12,11 +12,11 @@ import (
 const (
 	maxShapeDepth = 12
 	maxShapeLines = 1500
-	// maxErrorCode is greater than the site's error codes, and less than its ids and any phone number.
+	// maxErrorCode keeps ids and phone numbers out of EnvelopeStatus. All error codes are smaller.
 	maxErrorCode = 1e6
 )
 
-// decodeBody decodes JSON, or the state in a document. It returns nil for anything else.
+// decodeBody decodes JSON, or the page state in an HTML document. It returns nil for anything else.
 func decodeBody(body []byte) any {
 	if !json.Valid(body) {
 		script := stateScript(body)
@@ -25,20 +25,20 @@ func decodeBody(body []byte) any {
 		}
 		body, _ = stateLiteral(script)
 	}
-	var tree any
-	_ = json.Unmarshal(body, &tree)
-	return tree
+	var root any
+	_ = json.Unmarshal(body, &root)
+	return root
 }
 
 // Shape lists a body's key paths with their types, such as "data.items[].id: string".
-// It includes no values. It returns nothing for a body that is neither JSON nor a document with page state.
+// It includes no values. It returns nil if decodeBody cannot read the body.
 func (m *Mask) Shape(body []byte) []string {
-	tree := decodeBody(body)
-	if tree == nil {
+	root := decodeBody(body)
+	if root == nil {
 		return nil
 	}
 	found := map[string]bool{}
-	m.collectShape(found, "", tree, 0)
+	m.collectShape(found, "", root, 0)
 	lines := slices.Sorted(maps.Keys(found))
 	if len(lines) > maxShapeLines {
 		return append(lines[:maxShapeLines], fmt.Sprintf("(%d more)", len(lines)-maxShapeLines))
@@ -47,9 +47,9 @@ func (m *Mask) Shape(body []byte) []string {
 }
 
 func (m *Mask) collectShape(found map[string]bool, path string, node any, depth int) {
-	leaf := func(kind string) { found[strings.TrimPrefix(path, ".")+": "+kind] = true }
+	addLeaf := func(kind string) { found[strings.TrimPrefix(path, ".")+": "+kind] = true }
 	if depth > maxShapeDepth {
-		leaf("(deeper)")
+		addLeaf("(deeper)")
 		return
 	}
 	switch node := node.(type) {
@@ -58,30 +58,30 @@ func (m *Mask) collectShape(found map[string]bool, path string, node any, depth 
 			m.collectShape(found, path+"."+m.Name(key), value, depth+1)
 		}
 		if len(node) == 0 {
-			leaf("{}")
+			addLeaf("{}")
 		}
 	case []any:
 		for _, item := range node {
 			m.collectShape(found, path+"[]", item, depth+1)
 		}
 		if len(node) == 0 {
-			leaf("[]")
+			addLeaf("[]")
 		}
 	case string:
-		leaf("string")
+		addLeaf("string")
 	case float64:
-		leaf("number")
+		addLeaf("number")
 	case bool:
-		leaf("boolean")
+		addLeaf("boolean")
 	default:
-		leaf("null")
+		addLeaf("null")
 	}
 }
 
 // EnvelopeStatus returns the status fields of a response's envelope, such as "success=false code=300012".
 func EnvelopeStatus(body []byte) string {
 	var fields map[string]any
-	_ = json.Unmarshal(body, &fields)
+	_ = json.Unmarshal(body, &fields) // Invalid JSON has no status.
 	var found []string
 	if success, ok := fields["success"].(bool); ok {
 		found = append(found, fmt.Sprint("success=", success))

@@ -8,7 +8,7 @@ import (
 )
 
 // State is the part of a page's state that we read.
-// Every page has all of these sections, even those that it does not use, so an empty list means "not loaded".
+// Every page has all these sections, even unused ones, so an empty list means "not loaded".
 // The zero State represents a page with no state.
 type State struct {
 	User struct {
@@ -20,7 +20,7 @@ type State struct {
 			Code         int
 			Reason       string
 		}
-		UserPageData userPage
+		UserPageData userPageJSON
 		ActiveTab    struct {
 			Index int
 			Query string
@@ -87,7 +87,7 @@ func (s State) Viewer() Viewer {
 	return s.User.UserInfo.viewer()
 }
 
-// Me decodes the response to the request for the current user.
+// Me decodes the response that says who is logged in.
 func Me(data json.RawMessage) Viewer {
 	info, _ := decode[currentUser](data)
 	return info.viewer()
@@ -100,7 +100,7 @@ func (u currentUser) viewer() Viewer {
 	return Viewer{Identity: u.Identity, Known: u.UserID != "", LoggedIn: u.UserID != ""}
 }
 
-// Ban returns the site's notice that the account is banned or muted, if there is one.
+// Ban returns an error if the site says that the account is banned or muted.
 func (s State) Ban() error {
 	if ban := s.User.BannedInfo; ban.ServerBanned || ban.ShowAlert {
 		e := ErrBanned(ban.Reason)
@@ -117,7 +117,7 @@ func (s State) NoteByID(id string) (xhs.Note, bool) {
 	return note, ok && note.NoteID == id
 }
 
-// HasEmptyNote reports whether the state lists the note's id, but has no content for it.
+// HasEmptyNote reports whether the state lists the note's id, but not its content.
 func (s State) HasEmptyNote(id string) bool {
 	_, listed := s.Note.NoteDetailMap[id]
 	_, hasContent := s.NoteByID(id)
@@ -139,7 +139,7 @@ const (
 	QRExpired
 )
 
-// QRPoll decodes the response to the page's poll for the status of its login QR code.
+// QRPoll decodes the response that gives the status of the login QR code.
 func QRPoll(data json.RawMessage) QRStatus {
 	poll, _ := decode[struct{ CodeStatus QRStatus }](data)
 	return poll.CodeStatus

@@ -33,7 +33,7 @@ func (t tree) items() (items []tree) {
 	return items
 }
 
-// distinctValues returns the values of key in the list's items, sorted and without duplicates.
+// distinctValues returns each item's value for the key, sorted and without duplicates.
 func (t tree) distinctValues(key string) []string {
 	values := []string{}
 	for _, item := range t.items() {
@@ -62,7 +62,7 @@ func (t tree) textIfSet() string {
 // fileID returns a file id without its folder prefix.
 func (t tree) fileID() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
 
-// children returns the nested values. It also parses JSON inside a string, unless the string is the user's own text.
+// children returns a list's items or an object's members. It parses JSON inside a string member, except in a note's title or text.
 func (t tree) children() []tree {
 	children := t.items()
 	object, _ := t.value.(map[string]any)
@@ -76,7 +76,7 @@ func (t tree) children() []tree {
 	return children
 }
 
-// first returns the least deeply nested value that passes the test. That may be t itself.
+// first returns the shallowest value that passes the test. That may be t itself.
 func (t tree) first(test func(tree) bool) (tree, bool) {
 	for queue := []tree{t}; len(queue) > 0; queue = append(queue[1:], queue[0].children()...) {
 		if test(queue[0]) {
@@ -93,13 +93,13 @@ func (t tree) contains(test func(tree) bool) bool {
 
 // hasValue reports whether any nested value is set.
 func (t tree) hasValue() bool {
-	return t.contains(func(leaf tree) bool { return leaf.textIfSet() != "" })
+	return t.contains(func(node tree) bool { return node.textIfSet() != "" })
 }
 
 // objectWith returns the shallowest object that has one of the keys.
 func (t tree) objectWith(keys ...string) (tree, bool) {
-	return t.first(func(part tree) bool {
-		object, _ := part.value.(map[string]any)
+	return t.first(func(node tree) bool {
+		object, _ := node.value.(map[string]any)
 		return slices.ContainsFunc(keys, func(key string) bool { _, has := object[key]; return has })
 	})
 }

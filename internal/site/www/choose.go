@@ -7,11 +7,11 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var separators = strings.NewReplacer("-", "_", " ", "_")
+var toUnderscores = strings.NewReplacer("-", "_", " ", "_")
 
-// choose returns the option that text names, in any of its spellings. Empty text selects the first option.
+// choose returns the option with a spelling that matches the text. Empty text selects the first option.
 func choose[T any](field, text string, options []T, spellings func(T) []string) (T, []xhs.Problem) {
-	wanted := separators.Replace(strings.TrimSpace(text))
+	wanted := toUnderscores.Replace(strings.TrimSpace(text))
 	var names []string
 	for _, option := range options {
 		if wanted == "" || slices.ContainsFunc(spellings(option), func(s string) bool { return strings.EqualFold(s, wanted) }) {

@@ -22,8 +22,8 @@ type Comment struct {
 	Mentions []post.Mention `json:"mentions,omitempty"`
 }
 
-// checkUnreadableRequest allows a request that cannot be decoded only if it targets no comment.
-// The target note can be verified from the page, but the target comment only from the request.
+// checkUnreadableRequest rejects an unreadable request if the write targets a comment, and otherwise only warns.
+// The page shows the target note, but only the request shows the target comment.
 func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so its target comment could not be checked. "+
@@ -38,7 +38,7 @@ func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, wr
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
 		for {
-			previousLoad := tab.open.Load()
+			alreadyOpen := tab.open.Load()
 			open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err != nil {
 				return err
@@ -53,12 +53,12 @@ func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, wr
 				err = write(p, open)
 			}
 			if err != nil {
-				// Make the next job reload the page. It may hold typed text, or show a like that the site never saved.
+				// Make the next job reload the page. The page may hold typed text, or show a like that the site never saved.
 				open.stale.Store(true)
 			}
-			// A reused page may be older than the comment that was not found, so retry on a reloaded page.
+			// A reused page may be older than the missing comment, so retry on a reloaded page.
 			// That is safe, since nothing has been submitted yet.
-			shouldRetry := open == previousLoad && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
+			shouldRetry := open == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
 			if !shouldRetry {
 				return err
 			}
@@ -91,7 +91,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 		defer open.stale.Store(true)
 		if c.ReplyTo != "" {
 			attempt.Step(messages.New("finding the comment"), 0.3)
-			if _, err := d.locate(ctx, p, open, c.ReplyTo); err != nil {
+			if _, err := d.locateComment(ctx, p, open, c.ReplyTo); err != nil {
 				return err
 			}
 		}
@@ -101,7 +101,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 		}
 		data, err := p.Submit(ctx, attempt, site.Submission{
 			Step: messages.New("sending the comment"), Button: d.table.Note.Send, Request: d.table.Note.PostComment,
-			Check: func(body []byte) error { return checkComment(body, c, attempt) },
+			Check: func(body []byte) error { return checkCommentRequest(body, c, attempt) },
 		})
 		id = wire.PostedComment(data).ID
 		return err
@@ -109,7 +109,7 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 	return id, err
 }
 
-// enterComment types the comment. It never presses Enter, which may send it.
+// enterComment types the comment. It never presses Enter, which may send the comment.
 func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) error {
 	step := messages.New("entering the comment")
 	t := &d.table.Note
@@ -134,10 +134,14 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 	opener := t.CommentEditor
 	if replyTo != "" {
 		opener = d.table.Thread.Reply.In(d.commentControl(replyTo))
-	} else if hasPrompt, err := p.IsVisible(ctx, t.CommentPrompt); err != nil {
-		return err
-	} else if hasPrompt {
-		opener = t.CommentPrompt
+	} else {
+		hasPrompt, err := p.IsVisible(ctx, t.CommentPrompt)
+		if err != nil {
+			return err
+		}
+		if hasPrompt {
+			opener = t.CommentPrompt
+		}
 	}
 	if err := p.ClickWhenReady(ctx, step, opener); err != nil {
 		return err
@@ -153,7 +157,7 @@ func (c Comment) sameText(text string) bool {
 	return xhs.CollapseSpaces(text) == xhs.CollapseSpaces(c.Text)
 }
 
-func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
+func checkCommentRequest(body []byte, c Comment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWriteTarget(body)
 	if !readable && len(c.Mentions) == 0 {
 		return checkUnreadableRequest(c.ReplyTo, attempt)
@@ -172,15 +176,16 @@ func checkComment(body []byte, c Comment, attempt xhs.Attempt) error {
 
 const maxSearchedComments = 50
 
-// FindComment checks whether a comment whose submission got no response was posted. Exactly one comment must match.
+// FindComment looks for a comment that was sent but got no response. Exactly one comment must match.
 // isClaimed excludes comments that belong to other jobs.
 func (d *Driver) FindComment(
 	ctx context.Context, c Comment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
 ) (id string, found bool, err error) {
 	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
 		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {
-			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || r.CreateTime < intent.SiteTime.UnixMilli() ||
-				r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo || isClaimed(r.ID)
+			isOlder := r.CreateTime < intent.SiteTime.UnixMilli()
+			hasOtherTarget := r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo
+			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || isOlder || hasOtherTarget || isClaimed(r.ID)
 		})
 	}
 	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {
@@ -195,12 +200,12 @@ func (d *Driver) FindComment(
 	return id, found, err
 }
 
-// loadSiblings loads enough of the list in which a new comment would appear: the note's top-level comments or, for a reply, its thread.
+// loadSiblings loads the top-level comments, or the thread of replyTo if that is set, until enough returns true.
 func (d *Driver) loadSiblings(
 	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.SingleComment) bool,
 ) ([]xhs.SingleComment, error) {
 	if replyTo != "" {
-		thread, err := d.locate(ctx, p, open, replyTo)
+		thread, err := d.locateComment(ctx, p, open, replyTo)
 		if err != nil {
 			return nil, err
 		}

@@ -19,14 +19,15 @@ func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) boo
 	}
 }
 
-// readCards reads a list of cards (the previews of notes) in the named tab. open starts a new list.
+// readCards reads a list of cards (the previews of notes) in a browser tab. newList starts the list.
 func (d *Driver) readCards(
-	ctx context.Context, tab, query string, window xhs.Window, open func(*site.Page) (*site.List[xhs.Card], error),
+	ctx context.Context, tab, query string, window xhs.Window, newList func(*site.Page) (*site.List[xhs.Card], error),
 ) (page xhs.Page[xhs.Card], err error) {
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().cards.Page(ctx, p, query, window, nil, func() (*site.List[xhs.Card], error) { return open(p) })
+		page, err = d.cache().cards.Page(ctx, p, query, window, nil, func() (*site.List[xhs.Card], error) { return newList(p) })
 		d.prepareNoteTab(ctx, p)
-		return cmp.Or(d.searchLimitError(cmp.Or(err, page.CutShort)), err)
+		limitErr := d.searchLimitError(cmp.Or(err, page.CutShort))
+		return cmp.Or(limitErr, err)
 	})
 	return page, err
 }
@@ -45,7 +46,7 @@ func ChannelNamed(text string) (Channel, error) {
 }
 
 func (d *Driver) FeedURL(channel Channel) string {
-	if channel == channelTable().Channels[0] {
+	if recommended := channelTable().Channels[0]; channel == recommended {
 		return d.HomeURL()
 	}
 	return d.address("/explore", "channel_id", channel.ID)
@@ -53,7 +54,7 @@ func (d *Driver) FeedURL(channel Channel) string {
 
 func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	step := messages.New("reading the home feed")
-	return d.readCards(ctx, listTab, "feed "+channel.ID, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	return d.readCards(ctx, tabForList, "feed "+channel.ID, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		state, err := d.loadLoggedIn(ctx, p, d.FeedURL(channel))
 		if err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 			return isFeed && isThisChannel(wire.ReadListRequest(x.RequestBody).Category)
 		}))
 		if !isThisChannel(state.Feed.CurrentChannel) {
-			// The server rendered another channel, whose notes must not be returned as this channel's notes.
+			// The server rendered another channel, so ignore those notes.
 			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.Label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
 			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})

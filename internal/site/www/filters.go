@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// filter is one group of options in the search page's filter panel.
-type filter struct {
+// filterGroup is one group of options in the search page's filter panel.
+type filterGroup struct {
 	// argument is the name by which the caller sets the filter.
 	argument string
 	value    *string
@@ -24,9 +24,9 @@ type option struct {
 }
 
 // filterPanel returns the panel's groups, each with a pointer to the field of f that holds its value.
-func (d *Driver) filterPanel(f *xhs.Filters) []filter {
+func (d *Driver) filterPanel(f *xhs.Filters) []filterGroup {
 	t, all := &d.table.Filters, option{name: "all"}
-	return []filter{
+	return []filterGroup{
 		{"sort", &f.Sort, t.Sort, []option{
 			{name: "general"}, {"latest", t.Latest}, {"most_liked", t.MostLiked},
 			{"most_commented", t.MostCommented}, {"most_collected", t.MostCollected},
@@ -38,20 +38,20 @@ func (d *Driver) filterPanel(f *xhs.Filters) []filter {
 	}
 }
 
-// CheckFilters accepts filter values as names or as the site's labels. It returns them as names, and omits default values.
+// CheckFilters accepts filter values as names or as the site's labels. It returns names, with "" for a default.
 func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 	var problems []xhs.Problem
-	for _, row := range d.filterPanel(&f) {
-		chosen, rowProblems := choose(row.argument, *row.value, row.options, func(o option) []string {
-			if o == row.options[0] {
+	for _, group := range d.filterPanel(&f) {
+		chosen, groupProblems := choose(group.argument, *group.value, group.options, func(o option) []string {
+			if o == group.options[0] {
 				return append([]string{o.name}, d.table.Filters.Unset.Any...)
 			}
 			return []string{o.name, o.control.Text}
 		})
-		*row.value = chosen.name
-		problems = append(problems, rowProblems...)
-		if chosen == row.options[0] {
-			*row.value = ""
+		*group.value = chosen.name
+		problems = append(problems, groupProblems...)
+		if chosen == group.options[0] {
+			*group.value = ""
 		}
 	}
 	return f, problems
@@ -60,10 +60,10 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 // filterControls returns the controls to click for filters that [Driver.CheckFilters] returned.
 func (d *Driver) filterControls(f xhs.Filters) []site.Control {
 	var controls []site.Control
-	for _, row := range d.filterPanel(&f) {
-		for _, o := range row.options[1:] {
-			if o.name == *row.value {
-				controls = append(controls, o.control.In(d.table.Filters.Group.Having(row.heading)))
+	for _, group := range d.filterPanel(&f) {
+		for _, o := range group.options[1:] {
+			if o.name == *group.value {
+				controls = append(controls, o.control.In(d.table.Filters.Group.Having(group.heading)))
 			}
 		}
 	}
@@ -75,12 +75,12 @@ func (d *Driver) applyFilter(
 	ctx context.Context, p *site.Page, keyword string, choice site.Control, oldResults *site.List[xhs.Card],
 ) (*site.List[xhs.Card], error) {
 	step := messages.New("choosing the filter %s", messages.Literal(choice.Text))
-	t, open := &d.table.Filters, d.panelOpener(ctx, p, step)
-	chosen := t.Chosen.Labelled(choice.Text).In(*choice.Within)
-	if err := p.Reveal(ctx, step, open, t.Panel); err != nil {
+	t, openPanel := &d.table.Filters, d.panelOpener(ctx, p, step)
+	selectedMark := t.Chosen.Labelled(choice.Text).In(*choice.Within)
+	if err := p.Reveal(ctx, step, openPanel, t.Panel); err != nil {
 		return nil, err
 	}
-	if isAlreadyChosen, err := p.IsVisible(ctx, chosen); isAlreadyChosen || err != nil {
+	if isAlreadyChosen, err := p.IsVisible(ctx, selectedMark); isAlreadyChosen || err != nil {
 		return oldResults, err
 	}
 	if err := p.Charge(ctx); err != nil {
@@ -89,8 +89,8 @@ func (d *Driver) applyFilter(
 	beforeClick := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
 	hasSearched := p.Requesting(beforeClick, d.firstPageMatcher(keyword))
-	// The page reacts with a search. For a distance filter, it shows a toast instead if the browser gives it no location.
-	reacted, err := p.ChooseFromMenu(ctx, step, open, choice, func() (bool, error) {
+	// The page reacts with a search. For a distance filter without a location, it shows a toast instead.
+	reacted, err := p.ChooseFromMenu(ctx, step, openPanel, choice, func() (bool, error) {
 		if searched, _ := hasSearched(); searched || !byDistance {
 			return searched, nil
 		}
@@ -113,11 +113,11 @@ func (d *Driver) applyFilter(
 	if err != nil || len(list.Items) == 0 {
 		return list, err
 	}
-	return list, p.Reveal(ctx, step, open, chosen)
+	return list, p.Reveal(ctx, step, openPanel, selectedMark)
 }
 
-// panelOpener opens the filter panel. Hovering over its button is reported to be enough, so only every second try clicks.
-// Each try finds the button again, since an AI summary can move and replace it.
+// panelOpener opens the filter panel. Hovering should be enough, so only every second try clicks.
+// Each try finds the button again, since the site's AI summary can move or replace the button.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open
 	return func(try int) error {

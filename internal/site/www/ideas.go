@@ -10,7 +10,7 @@ import (
 )
 
 // Suggestions reads the search box's suggestions for a keyword, or for an empty box. It does not run a search.
-// The page may not request suggestions for an empty box. In that case the result is nil, not an error.
+// The page might request nothing for an empty box. The result is then nil, not an error.
 func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions []string, err error) {
 	step := messages.New("reading the search suggestions")
 	t := &d.table.Ideas
@@ -20,12 +20,11 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		}
 		return t.Suggestions.Matches(x) && x.URL.Query().Has("keyword") && matchesKeyword(x.URL.Query().Get("keyword"), keyword)
 	}
-	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
-		_, err := d.loadLoggedIn(ctx, p, d.HomeURL())
-		if err == nil {
-			err = p.AwaitReady(ctx)
+	err = d.env.Read(ctx, tabForStatus, d.watch, func(p *site.Page) error {
+		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := p.AwaitReady(ctx); err != nil {
 			return err
 		}
 		requested, err := p.RetryUntil(ctx, func(int) error {
@@ -34,7 +33,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 			}
 			return p.Fill(ctx, step, t.Box, keyword)
 		}, p.Requesting(p.DocumentStart(), match))
-		if err != nil || !requested && keyword == "" {
+		if err != nil || (!requested && keyword == "") {
 			return err
 		}
 		if !requested {

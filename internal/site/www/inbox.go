@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
+// InboxTab is a section of the notifications page.
 type InboxTab struct {
 	Name    string
 	control site.Control
@@ -23,9 +24,9 @@ const MentionsTab = "mentions"
 func (d *Driver) inboxTabs() []InboxTab {
 	t := &d.table.Inbox
 	return []InboxTab{
-		{MentionsTab, t.MentionsTab, t.Mentions},
-		{"likes", t.LikesTab, t.Likes},
-		{"connections", t.ConnectionsTab, t.Connections},
+		{Name: MentionsTab, control: t.MentionsTab, request: t.Mentions},
+		{Name: "likes", control: t.LikesTab, request: t.Likes},
+		{Name: "connections", control: t.ConnectionsTab, request: t.Connections},
 	}
 }
 
@@ -37,7 +38,7 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 // Unread reads the numbers of unread notifications from the home page, without marking any as read.
 func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 	step := messages.New("counting unread notifications")
-	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) error {
+	err = d.env.Read(ctx, tabForStatus, d.watch, func(p *site.Page) error {
 		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 			return err
 		}
@@ -59,7 +60,7 @@ type Inbox struct {
 func (d *Driver) Notifications(
 	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window,
 ) (inbox Inbox, err error) {
-	err = d.env.Read(ctx, inboxTab, d.watch, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, tabForInbox, d.watch, func(p *site.Page) (err error) {
 		inbox.Page, err = d.cache().inbox.Page(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
 			err = d.openInbox(ctx, p)
 			if err == nil {
@@ -77,7 +78,7 @@ func (d *Driver) Notifications(
 		return err
 	})
 	for _, n := range inbox.Items {
-		// A note's page that was loaded before a comment was posted does not show that comment, so mark that page as stale.
+		// An open note is stale if it has a newer comment.
 		// The site rounds its times down to the second, so add one second.
 		open := d.cache().notes.findOpenNote(n.FeedID)
 		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
@@ -87,15 +88,15 @@ func (d *Driver) Notifications(
 	return inbox, err
 }
 
-// openInbox loads the notifications page. From abroad, the URL can redirect between xiaohongshu.com and rednote.com,
-// and the user is a guest on the other site. In that case the sidebar link still opens the page.
+// openInbox loads the notifications page. Outside China, the URL can redirect to the other site (xiaohongshu.com
+// or rednote.com), where the user is a guest. The home page's sidebar link still works then.
 func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	const path = "/notification"
 	step := messages.New("opening the notifications")
 	if _, err := p.Load(ctx, d.address(path)); err != nil {
 		return err
 	}
-	if landed, _ := xhs.SiteOf(p.URL().Hostname()); landed == d.env.Site() {
+	if loadedSite, _ := xhs.SiteOf(p.URL().Hostname()); loadedSite == d.env.Site() {
 		state, err := d.readLoadedPage(p)
 		if err != nil {
 			return err
@@ -115,7 +116,7 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	return p.Wait(ctx, step, arrived)
 }
 
-// openInboxTab loads a tab's first batch. It clicks only if the page opened on a different tab, since clicking the active tab can empty it.
+// openInboxTab loads a tab's first batch. It never clicks the active tab, since that can empty the list.
 func (d *Driver) openInboxTab(
 	ctx context.Context, p *site.Page, tab InboxTab,
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {

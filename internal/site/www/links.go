@@ -12,25 +12,25 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Expand resolves a short link. It blocks the redirect in the browser once the target is known, so that the
-// target page is not loaded an extra time, and never with the ids of the person who shared the link.
+// Expand resolves a short link. It blocks the last redirect. That saves a page load,
+// and the target page never gets the ids of the person who shared the link.
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
-	err = d.env.Read(ctx, linkTab, nil, func(p *site.Page) error {
-		arrived := func() (bool, error) {
+	err = d.env.Read(ctx, tabForLink, nil, func(p *site.Page) error {
+		readTarget := func() (bool, error) {
 			x, found := p.FirstRequest(p.StartMark, isShortLinkTarget)
 			if found {
 				link, _ = wire.LinkAt(x.URL)
 			}
 			return found, nil
 		}
-		gate := func(x browser.Exchange) bool { return !isShortLinkTarget(x) }
-		p.SetGate(gate)
+		blockTarget := func(x browser.Exchange) bool { return !isShortLinkTarget(x) }
+		p.SetGate(blockTarget)
 		_, err := p.Load(ctx, short)
-		if found, _ := arrived(); !found && err == nil {
+		if found, _ := readTarget(); !found && err == nil {
 			// The short link's own page may redirect by script.
-			p.SetGate(gate)
+			p.SetGate(blockTarget)
 			p.Watch = func(_ context.Context, p *site.Page) error { return wire.FailureOfURL(p.URL()) }
-			_, err = p.AwaitOptionalUpdate(ctx, arrived)
+			_, err = p.AwaitOptionalUpdate(ctx, readTarget)
 		} else if found {
 			// The target is known, so ignore the load error that the blocked redirect causes.
 			err = nil

@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	// threadsBeforeReplies is the number of threads that a search for a comment loads before it expands any replies.
+	// threadsBeforeReplies is how many threads locateComment loads before it expands any replies.
 	// Threads are cheaper to load than replies: one request returns ten.
 	threadsBeforeReplies = 50
-	// maxLocateRequests is the maximum number of requests in the search for one comment.
+	// maxLocateRequests limits the search for one comment.
 	maxLocateRequests = 40
 )
 
-// comment returns a loaded comment or reply, and the thread that it is in.
-func (o *openNote) comment(id string) (*xhs.SingleComment, *xhs.Comment) {
+// findComment returns a loaded comment or reply, and its thread.
+func (o *openNote) findComment(id string) (*xhs.SingleComment, *xhs.Comment) {
 	for i := range o.comments.Items {
 		thread := &o.comments.Items[i]
 		if thread.ID == id {
@@ -39,25 +39,27 @@ func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
 	return thread.SubComments
 }
 
-// locate loads comments and expands replies until the page has the comment with this id, and returns its thread.
-func (d *Driver) locate(ctx context.Context, p *site.Page, open *openNote, id string) (*xhs.Comment, error) {
+// locateComment loads threads and replies until the page has the comment, and returns the comment's thread.
+func (d *Driver) locateComment(ctx context.Context, p *site.Page, open *openNote, id string) (*xhs.Comment, error) {
 	if err := d.loadFirstComments(ctx, p, open); err != nil {
 		return nil, err
 	}
-	threads, rootID := open.comments, d.cache().notes.rootOf(id)
+	threads, rootID := open.comments, d.cache().notes.rootOf(id) // rootID is "" if the thread is not known.
 	for range maxLocateRequests {
-		if comment, thread := open.comment(id); comment != nil {
+		if comment, thread := open.findComment(id); comment != nil {
 			return thread, nil
 		}
 		collapsedIndex := slices.IndexFunc(threads.Items, func(thread xhs.Comment) bool {
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
 		})
 		var err error
-		switch threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies; {
+		threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies
+		switch {
 		case threads.HasMore && (threadsFirst || collapsedIndex < 0):
 			err = threads.Extend(ctx, p)
 		case collapsedIndex >= 0:
-			err = d.loadMoreReplies(ctx, p, threads.Items[collapsedIndex].ID, d.repliesTo(p, open, threads.Items[collapsedIndex]))
+			thread := threads.Items[collapsedIndex]
+			err = d.loadMoreReplies(ctx, p, thread.ID, d.repliesTo(p, open, thread))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)

@@ -21,7 +21,7 @@ const (
 
 type LoginView struct {
 	Step xhs.LoginStep
-	// QR is the PNG to scan. It is set only in the two scan steps.
+	// QR is the PNG to scan. It is set only for StepScan and StepSecondScan.
 	QR string
 	// Phone is the page's text that says where the SMS code for [xhs.StepSMS] was sent.
 	Phone   string
@@ -41,10 +41,10 @@ type Login struct {
 	qrShownAt time.Time
 	// stepSeenAt is when the page last showed any step.
 	stepSeenAt time.Time
-	// document marks the document that was read last.
-	document browser.Mark
-	// rendered is the user for whom the server rendered that document.
-	rendered wire.Viewer
+	// documentMark identifies the document that was read last.
+	documentMark browser.Mark
+	// documentViewer is the user for whom the server rendered that document.
+	documentViewer wire.Viewer
 }
 
 // OpenLogin makes the tab for a login. Call Restart to begin, and Close at the end.
@@ -56,7 +56,7 @@ func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
 	return &Login{d: d, page: page, Close: done}, nil
 }
 
-// watchLogin is like watch, but ignores the states that logging in will fix.
+// watchLogin returns the page's failure, unless logging in will fix it.
 func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err
@@ -80,11 +80,11 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	if _, err := p.Load(ctx, l.d.HomeURL()); err != nil {
 		return l.view, err
 	}
-	showsStep := func() (bool, error) { return l.observe(ctx) }
+	showsStep := func() (bool, error) { return l.updateView(ctx) }
 	if shown, err := p.AwaitOptionalUpdate(ctx, showsStep); shown || err != nil {
 		return l.view, err
 	}
-	// The dialog usually opens by itself. This time it did not, so click the login button.
+	// The login dialog did not open by itself, so click the login button.
 	if _, err := p.TryClick(ctx, l.d.table.Login.Open); err != nil {
 		return l.view, err
 	}
@@ -94,26 +94,26 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 
 // CurrentView returns the current step. If the dialog closed without a result, it reloads the page to see whether the login succeeded.
 func (l *Login) CurrentView(ctx context.Context) (LoginView, error) {
-	shown, err := l.observe(ctx)
+	shown, err := l.updateView(ctx)
 	if err == nil && l.view.Step != xhs.StepDone {
 		err = l.d.watchLogin(ctx, l.page)
 	}
 	if err != nil {
 		l.stepSeenAt = time.Now()
-	} else if !shown && l.hasLackedStepTooLong() {
+	} else if !shown && l.isStepOverdue() {
 		return l.Restart(ctx)
 	}
 	return l.view, err
 }
 
-// hasLackedStepTooLong reports whether the page has shown no step for too long. The limit is longer while the page is waiting for the site.
-func (l *Login) hasLackedStepTooLong() bool {
+// isStepOverdue reports whether the page has shown no step for too long. A busy page gets more time.
+func (l *Login) isStepOverdue() bool {
 	sinceLastStep := time.Since(l.stepSeenAt)
-	return sinceLastStep > l.page.UpdateTimeout() && !l.page.IsBusy() || sinceLastStep > l.page.Timeout()
+	return (sinceLastStep > l.page.UpdateTimeout() && !l.page.IsBusy()) || sinceLastStep > l.page.Timeout()
 }
 
-// observe updates the view, and reports whether the page shows a step at all.
-func (l *Login) observe(ctx context.Context) (bool, error) {
+// updateView reads the page, and reports whether the page shows a step at all.
+func (l *Login) updateView(ctx context.Context) (bool, error) {
 	view, err := l.readView(ctx)
 	if err != nil || view.Step == "" {
 		return false, err
@@ -148,11 +148,11 @@ func (l *Login) readView(ctx context.Context) (LoginView, error) {
 		return LoginView{Step: xhs.StepSMS, Phone: browser.JoinText(phone)}, nil
 	}
 
-	if document := p.Document(); document.Mark != l.document {
+	if document := p.Document(); document.Mark != l.documentMark {
 		state, _ := wire.StateOfDocument(document.Body)
-		l.document, l.rendered = document.Mark, state.Viewer()
+		l.documentMark, l.documentViewer = document.Mark, state.Viewer()
 	}
-	viewer, err := l.d.viewer(ctx, p, l.rendered)
+	viewer, err := l.d.viewer(ctx, p, l.documentViewer)
 	if err != nil {
 		return LoginView{}, err
 	}
@@ -175,8 +175,8 @@ func (l *Login) scanStatus() wire.QRStatus {
 	t := &l.d.table.Login
 	created, _ := l.page.LastFinished(t.Create.Matches)
 	poll, ok := l.page.LastFinished(t.Poll.Matches)
-	if !ok || poll.Mark < max(created.Mark, l.document) {
-		return wire.QRWaiting
+	if !ok || poll.Mark < max(created.Mark, l.documentMark) {
+		return wire.QRWaiting // There is no poll for the current QR code yet.
 	}
 	data, _ := site.Data(poll)
 	return wire.QRPoll(data)
@@ -203,7 +203,7 @@ func (l *Login) EnterCode(ctx context.Context, code string) (LoginView, error) {
 		return l.view, err
 	}
 	accepted, err := p.AwaitUpdate(ctx, func() (bool, error) {
-		_, err := l.observe(ctx)
+		_, err := l.updateView(ctx)
 		return l.view.Step != xhs.StepSMS, err
 	})
 	if !accepted && err == nil {

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// LogOut logs out through the site's own menu, which also ends the session on the server. It reports whether the server session has ended.
+// LogOut logs out through the site's menu, and reports whether the session on the server has ended.
 func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	p, done, err := d.env.Open(ctx, func(ctx context.Context, p *site.Page) error { return p.Dismiss(ctx) })
 	if err != nil {
@@ -16,14 +16,16 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 	}
 	defer done()
 	state, err := d.load(ctx, p, d.HomeURL())
-	if viewer := state.Viewer(); err != nil || viewer.Known && !viewer.LoggedIn {
-		// Without an error, the user is already logged out.
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if viewer := state.Viewer(); viewer.Known && !viewer.LoggedIn {
+		return true, nil
 	}
 
 	step := messages.New("logging out")
 	t := &d.table.Login
-	before := p.Document().Mark
+	oldDocument := p.Document().Mark
 	if err := p.AwaitReady(ctx); err != nil {
 		return false, err
 	}
@@ -34,7 +36,7 @@ func (d *Driver) LogOut(ctx context.Context) (ended bool, err error) {
 		return false, err
 	}
 	return p.AwaitUpdate(ctx, func() (bool, error) {
-		if document := p.Document(); document.Mark != before {
+		if document := p.Document(); document.Mark != oldDocument {
 			state, _ := wire.StateOfDocument(document.Body)
 			return !state.Viewer().LoggedIn, nil
 		}

@@ -13,12 +13,12 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// typeComment enters a comment at the caret, and picks each of its mentions from the box's list.
+// typeComment enters a comment at the caret, and picks each mentioned user from the comment box's list.
 func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c Comment) error {
-	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // checkComment reports a mention that is missing.
-	from := 0
+	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // checkCommentRequest catches a missing mention.
+	offset := 0
 	for _, mention := range placed {
-		if before := c.Text[from:mention.At]; before != "" {
+		if before := c.Text[offset:mention.At]; before != "" {
 			if err := p.Insert(ctx, before); err != nil {
 				return err
 			}
@@ -27,15 +27,15 @@ func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Te
 			return err
 		}
 		// The box puts a space after a mention, so skip the text's own space.
-		from = mention.End()
-		if strings.HasPrefix(c.Text[from:], " ") {
-			from++
+		offset = mention.End()
+		if strings.HasPrefix(c.Text[offset:], " ") {
+			offset++
 		}
 	}
-	if from == len(c.Text) {
+	if offset == len(c.Text) {
 		return nil
 	}
-	return p.Insert(ctx, c.Text[from:])
+	return p.Insert(ctx, c.Text[offset:])
 }
 
 // pickMention inserts a mention and leaves the caret after it. Nicknames are not unique, so the row is chosen by the user's position
@@ -55,7 +55,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 		return xhs.Invalid(xhs.Problemf("mentions", "the comment box does not offer %v", wanted.Label())).
 			Then("Leave the user out of mentions, or post the comment in the app; nothing was sent.")
 	}
-	row := t.CommentRow.At(position + 1)
+	row := t.CommentRow.At(position + 1) // At counts from 1.
 	err = p.Expect(ctx, step, func() (bool, error) {
 		// The rows of the previous list may still be showing.
 		rows, err := p.Find(ctx, t.CommentRow)
@@ -76,7 +76,7 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}, "the comment box did not insert the mention")
 }
 
-// searchMention opens the list of users to mention, and searches it for the nickname unless the user is already listed.
+// searchMention opens the list of users to mention, and searches for the nickname unless the user is listed.
 // It returns the user ids of the rows.
 func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
 	t := &d.table.Mentions
@@ -85,7 +85,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 	if err := p.Press(ctx, browser.AtSign); err != nil {
 		return nil, err
 	}
-	// Wait for the initial list. Otherwise it could arrive after the search results and replace them.
+	// Wait for the first list, or it could arrive late and replace the search results.
 	_, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) {
 		if p.LastRequest(beforeKeyPress, t.CommentList.Matches).Done {
 			return true, nil

@@ -11,17 +11,17 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// ReadComment returns a comment and its note. It reuses a page that already shows the note, if there is one.
+// ReadComment returns a comment and its note. It reuses the note's page if that is open.
 func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		previousLoad := tab.open.Load()
+		alreadyOpen := tab.open.Load()
 		open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 		if err == nil {
 			comment, err = d.commentOnPage(ctx, p, open, id)
 		}
 		// A page that was already open may be older than the comment, so reload it and look again.
-		if open == previousLoad && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
+		if open == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 			open, err = d.loadNote(ctx, p, tab, ref)
 			if err == nil {
 				comment, err = d.commentOnPage(ctx, p, open, id)
@@ -36,10 +36,10 @@ func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note 
 }
 
 func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, open *openNote, id string) (xhs.SingleComment, error) {
-	if _, err := d.locate(ctx, p, open, id); err != nil {
+	if _, err := d.locateComment(ctx, p, open, id); err != nil {
 		return xhs.SingleComment{}, err
 	}
-	comment, _ := open.comment(id)
+	comment, _ := open.findComment(id)
 	return *comment, nil
 }
 
@@ -55,7 +55,7 @@ func CheckMayDelete(userID string, note xhs.Note, comment xhs.SingleComment) err
 // DeleteComment deletes a comment. It clicks no other item in the comment's menu.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
 	step := messages.New("opening the comment's menu")
-	t, element := &d.table.Moderation, d.commentControl(id)
+	t, commentRow := &d.table.Moderation, d.commentControl(id)
 	attempt.Step(messages.New("finding the comment"), 0.1)
 	return d.writeOnNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
 		comment, err := d.commentOnPage(ctx, p, open, id)
@@ -69,10 +69,10 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 		attempt.Step(step, 0.6)
 		// The menu button appears only on hover.
 		openMenu := func(int) error {
-			if err := p.HoverWhenReady(ctx, step, element); err != nil {
+			if err := p.HoverWhenReady(ctx, step, commentRow); err != nil {
 				return err
 			}
-			return p.ClickWhenReady(ctx, step, t.Menu.In(element))
+			return p.ClickWhenReady(ctx, step, t.Menu.In(commentRow))
 		}
 		if _, err := p.ChooseFromMenu(ctx, step, openMenu, t.Delete, p.Visible(ctx, t.Dialog)); err != nil {
 			return err
@@ -98,11 +98,11 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 type Review struct {
 	// Count is the note's total number of comments.
 	Count xhs.Count
-	// Found maps comment ids to their states. It has only the comments whose state is certain.
+	// Found maps comment ids to their states. It omits a comment whose state is uncertain.
 	Found map[string]xhs.CommentState
 }
 
-// ReviewComments reloads a note, and finds which of the comments the user has answered and which are gone.
+// ReviewComments reloads a note, and finds the state of each given comment: answered, unanswered or removed.
 // If the note's comment count still equals knownCount, it reads only the first page of comments. It returns partial results with any error.
 func (d *Driver) ReviewComments(
 	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
@@ -117,10 +117,11 @@ func (d *Driver) ReviewComments(
 		}
 		review.Count = open.note.InteractInfo.CommentCount
 		_, isExact := knownCount.Exact()
+		mayHaveChanged := !isExact || knownCount != review.Count
 		for _, id := range ids {
-			if _, thread := open.comment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
+			if _, thread := open.findComment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
-			} else if !isExact || knownCount != review.Count {
+			} else if mayHaveChanged {
 				state, err := d.commentState(ctx, p, open, id, userID)
 				if err != nil {
 					return err
@@ -134,14 +135,15 @@ func (d *Driver) ReviewComments(
 }
 
 func (d *Driver) commentState(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.CommentState, error) {
-	thread, err := d.locate(ctx, p, open, id)
+	thread, err := d.locateComment(ctx, p, open, id)
 	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil
 	}
 	if err != nil {
 		return "", err
 	}
-	for replies := d.repliesTo(p, open, *thread); !hasReplyTo(replies.Items, thread.ID, id, userID); {
+	replies := d.repliesTo(p, open, *thread)
+	for !hasReplyTo(replies.Items, thread.ID, id, userID) {
 		if !replies.HasMore {
 			return xhs.Unanswered, nil
 		}

@@ -15,16 +15,18 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
+const loadIDLength = 10 // It must match the width in cursorFormat.
+
 // openNote is a note that a tab shows. Use it only inside [site.Env.Use] for that tab.
 type openNote struct {
-	// loadID distinguishes this load of the note from other loads. Cursors include it.
+	// loadID ties a cursor to this load of the page.
 	loadID   string
 	ref      xhs.Ref
 	note     xhs.Note
 	viewer   wire.Viewer
 	loadedAt time.Time
 	comments *site.List[xhs.Comment]
-	// hasFirstComments is set once the first page of comments has arrived.
+	// hasFirstComments is set once the first page of comments has hasNote.
 	hasFirstComments bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
 	replies map[string]*site.List[xhs.SingleComment]
@@ -35,10 +37,10 @@ type openNote struct {
 // isReusable reports whether the note was loaded recently, while logged in, and is not stale.
 // It does not check that the tab still shows the note.
 func (o *openNote) isReusable() bool {
-	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteLifetime
+	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteReuseTime
 }
 
-// CostOfOpening returns the likely budget cost of opening a note for a write, excluding the submit.
+// CostOfOpening returns the activities that opening the note would count against the account's budgets.
 func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
 	if d.cache().notes.findOpenNote(noteID).isReusable() {
 		return nil
@@ -67,7 +69,7 @@ func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err erro
 	return detail, err
 }
 
-// reloadNote loads a note even if a tab already shows it, and runs read on the page.
+// reloadNote loads a note even if it is already open, and then calls read.
 func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, read func(*site.Page, *openNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Read(ctx, tab.name, watch, func(p *site.Page) error {
@@ -79,7 +81,7 @@ func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, 
 	})
 }
 
-// NoteWithoutComments reads a note. It reuses a page that already shows the note.
+// NoteWithoutComments reuses the note's page if that is open.
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
@@ -92,7 +94,6 @@ func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs
 	return note, err
 }
 
-// reuseOrLoadNote loads the note, unless the tab already shows a recent copy of it.
 func (d *Driver) reuseOrLoadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
 	open := tab.open.Load()
 	if open.isReusable() && open.ref.ID == ref.ID && open.comments.IsOpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
@@ -114,7 +115,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 		}
 	}
 	open := &openNote{
-		loadID: rand.Text()[:10], ref: ref, note: note, viewer: state.Viewer(),
+		loadID: rand.Text()[:loadIDLength], ref: ref, note: note, viewer: state.Viewer(),
 		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
 	open.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{
@@ -128,10 +129,10 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 	return open, nil
 }
 
-// awaitNote reads a note from the page's own API request. It is used when the server did not render the note.
+// awaitNote waits for the page to fetch a note that the server did not render.
 func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRenderedEmpty bool) (note xhs.Note, err error) {
 	step := messages.New("opening the note")
-	arrived := func() (found bool, err error) {
+	hasNote := func() (found bool, err error) {
 		if response, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
 			note, err = site.Parse(ctx, p, step, response, wire.NoteResponse)
 			return note.NoteID == id, err
@@ -141,10 +142,11 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 		return found, err
 	}
 	if wasRenderedEmpty {
+		// The page might never request the note, so wait only briefly.
 		if err := p.AwaitReady(ctx); err != nil {
 			return note, err
 		}
-		found, err := p.AwaitOptionalUpdate(ctx, arrived)
+		found, err := p.AwaitOptionalUpdate(ctx, hasNote)
 		if found || err != nil {
 			return note, err
 		}
@@ -152,7 +154,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 			return note, wire.ErrEmptyNote()
 		}
 	}
-	err = p.Wait(ctx, step, arrived)
+	err = p.Wait(ctx, step, hasNote)
 	return note, err
 }
 
@@ -165,7 +167,7 @@ func awaitCommentsRequest(ctx context.Context, p *site.Page, open *openNote) (bo
 	return p.AwaitUpdate(ctx, open.comments.BatchRequested(p))
 }
 
-// loadFirstComments waits for the first page of comments, unless it has already arrived.
+// loadFirstComments waits for the first page of comments, unless it has already hasNote.
 func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *openNote) error {
 	if open.hasFirstComments {
 		return nil
@@ -184,8 +186,7 @@ func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *open
 	return err
 }
 
-// readCommentsFromState reads the comments from the page state.
-// It is the fallback when the page loads them by a request that the [site.Table] does not list.
+// readCommentsFromState is the fallback for a page that loads its comments with an unknown request.
 func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, open *openNote) error {
 	state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 	if err != nil {

@@ -14,9 +14,9 @@ import (
 const (
 	// maxNoteTabs is the number of notes that stay open, so that returning to one needs no second page load.
 	maxNoteTabs = 5
-	// noteLifetime is how long an open note page is reused for comments and reactions.
-	noteLifetime = 3 * time.Minute
-	// maxThreadRoots is the size at which noteTabs.roots is emptied.
+	// noteReuseTime is how long an open note page is reused for comments and reactions.
+	noteReuseTime = 3 * time.Minute
+	// maxThreadRoots is the size at which noteTabs.threadRoots is emptied.
 	maxThreadRoots = 10_000
 )
 
@@ -33,26 +33,27 @@ type noteTab struct {
 type noteTabs struct {
 	mu   sync.Mutex
 	tabs []*noteTab
-	// roots maps a reply's id to the id of its thread's top-level comment.
-	roots map[string]string
+	// threadRoots maps a reply's id to the id of its thread's top-level comment.
+	threadRoots map[string]string
 }
 
 // tabFor returns the tab that shows the note, or else a tab to open the note in.
-// It adds a tab if every tab was used within noteLifetime and there is room. Otherwise it reuses the least recently used tab.
+// It adds a tab if every tab was used within noteReuseTime and there is room. Otherwise it reuses the least recently used tab.
 func (n *noteTabs) tabFor(noteID string) *noteTab {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	var tab *noteTab
+	var oldest *noteTab
 	for _, t := range n.tabs {
 		if t.noteID == noteID {
 			t.claimedAt = time.Now()
 			return t
 		}
-		if tab == nil || t.claimedAt.Before(tab.claimedAt) {
-			tab = t
+		if oldest == nil || t.claimedAt.Before(oldest.claimedAt) {
+			oldest = t
 		}
 	}
-	if tab == nil || len(n.tabs) < maxNoteTabs && time.Since(tab.claimedAt) < noteLifetime {
+	tab := oldest
+	if oldest == nil || (len(n.tabs) < maxNoteTabs && time.Since(oldest.claimedAt) < noteReuseTime) {
 		tab = &noteTab{name: "note " + strconv.Itoa(len(n.tabs))}
 		n.tabs = append(n.tabs, tab)
 	}
@@ -60,7 +61,7 @@ func (n *noteTabs) tabFor(noteID string) *noteTab {
 	return tab
 }
 
-// prepareNoteTab opens a spare tab for the next note. The tab opens after the call has ended, so that the call is not slowed down.
+// prepareNoteTab opens a spare tab for the next note. The tab opens after callCtx ends, to avoid delaying the caller.
 func (d *Driver) prepareNoteTab(callCtx context.Context, p *site.Page) {
 	notes := &d.cache().notes
 	notes.mu.Lock()
@@ -82,7 +83,7 @@ func (n *noteTabs) findOpenNote(noteID string) *openNote {
 	return nil
 }
 
-// RefOfOpenNote returns the reference with which the note's open page was loaded. Its token is known to work.
+// RefOfOpenNote returns the reference that loaded the note's open page, so its token works.
 // If no page is open, the reference has no token.
 func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
 	if open := d.cache().notes.findOpenNote(noteID); open != nil {
@@ -91,17 +92,17 @@ func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
 	return xhs.Ref{ID: noteID}
 }
 
-func (n *noteTabs) rememberRoot(id, rootID string) {
+func (n *noteTabs) rememberRoot(replyID, rootID string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.roots == nil || len(n.roots) == maxThreadRoots {
-		n.roots = map[string]string{}
+	if n.threadRoots == nil || len(n.threadRoots) == maxThreadRoots {
+		n.threadRoots = map[string]string{}
 	}
-	n.roots[id] = rootID
+	n.threadRoots[replyID] = rootID
 }
 
-func (n *noteTabs) rootOf(id string) string {
+func (n *noteTabs) rootOf(replyID string) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.roots[id]
+	return n.threadRoots[replyID]
 }

@@ -20,12 +20,12 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 			return t.Search.Matches(x) && matchesKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
 		},
 	}
-	err = d.env.Read(ctx, listTab, d.watch, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, tabForList, d.watch, func(p *site.Page) (err error) {
 		page, err = d.cache().people.Page(ctx, p, keyword, window, nil, func() (*site.List[xhs.Person], error) {
 			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}
-			// Wait for the page's own request for notes, which shows that its scripts have run.
+			// Wait for the page's search for notes, which shows that the page's scripts have run.
 			if _, err := p.AwaitLastResponse(ctx, source.Step, p.DocumentStart(), d.firstPageMatcher(keyword)); err != nil {
 				return nil, err
 			}
@@ -76,7 +76,7 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 		},
 	}
 	if !shouldFollow {
-		// The HTML of the confirmation dialog is not known. If such a dialog appears, the write fails and leaves it unanswered.
+		// The HTML of the confirmation dialog is not known. If such a dialog appears, it stays unanswered and the write fails.
 		s.Step = messages.New("unfollowing")
 		s.Request, s.Opposite = t.Unfollow, t.Follow
 		s.Dialog = t.Question
@@ -107,8 +107,9 @@ func (d *Driver) Follows(ctx context.Context, target xhs.Ref, userID string) (fo
 	return following, err
 }
 
-// readFollowState loads a profile and reports whether the user follows its owner.
-// It reads the follow button, since not all of the site's relation codes are known.
+const mutualFollow = "both"
+
+// readFollowState loads a profile and reads its follow button, since not all of the site's relation codes are known.
 func (d *Driver) readFollowState(
 	ctx context.Context, p *site.Page, target xhs.Ref, userID string,
 ) (_ xhs.Profile, following bool, err error) {
@@ -133,10 +134,10 @@ func (d *Driver) readFollowState(
 		notFollowing := t.NotFollowing.Match(buttons[0].Text)
 		return following || notFollowing, nil
 	}, "the page has no %v with a recognised label", t.Button)
-	return owner.Profile, following || owner.Relation == "both", err
+	return owner.Profile, following || owner.Relation == mutualFollow, err
 }
 
-// matchesKeyword reports whether the keyword that a request sent is the wanted keyword. A request without a keyword always matches.
+// matchesKeyword reports whether a request sent the wanted keyword. A request without a keyword always matches.
 func matchesKeyword(sent, keyword string) bool {
 	return sent == "" || strings.EqualFold(xhs.CollapseSpaces(sent), xhs.CollapseSpaces(keyword)) || sent == escape(keyword)
 }

@@ -10,10 +10,11 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
+// ProfileTab is a section of a profile page.
 type ProfileTab struct {
 	Name string
-	// query is the tab's name in the URL and in the page state.
-	query   string
+	// urlName is the tab's name in the URL and in the page state.
+	urlName string
 	control site.Control
 	request site.Endpoint
 }
@@ -28,10 +29,10 @@ const (
 func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 	t := &d.table.Profile
 	return chooseOrError("tab", text, []ProfileTab{
-		{NotesTab, "note", t.NotesTab, t.Notes},
-		{CollectedTab, "fav", t.CollectedTab, t.Collected},
-		{LikedTab, "liked", t.LikedTab, t.Liked},
-	}, func(tab ProfileTab) []string { return []string{tab.Name, tab.query, tab.control.Contains} })
+		{Name: NotesTab, urlName: "note", control: t.NotesTab, request: t.Notes},
+		{Name: CollectedTab, urlName: "fav", control: t.CollectedTab, request: t.Collected},
+		{Name: LikedTab, urlName: "liked", control: t.LikedTab, request: t.Liked},
+	}, func(tab ProfileTab) []string { return []string{tab.Name, tab.urlName, tab.control.Contains} })
 }
 
 // Profile reads a user's profile header and one of the profile's tabs.
@@ -44,9 +45,9 @@ func (d *Driver) Profile(
 	}
 	address := d.ProfileURL(user)
 	if tab.Name != NotesTab {
-		address = d.ProfileURL(user, "tab", tab.query, "subTab", "note")
+		address = d.ProfileURL(user, "tab", tab.urlName, "subTab", "note")
 	}
-	page, err = d.readCards(ctx, profileTab, "profile "+user.ID+" "+tab.Name, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	page, err = d.readCards(ctx, tabForProfile, "profile "+user.ID+" "+tab.Name, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		state, err := d.loadLoggedIn(ctx, p, address)
 		if err != nil {
 			return nil, err
@@ -63,10 +64,10 @@ func (d *Driver) Profile(
 		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
 			return nil, wire.ErrPrivateTab(tab.Name)
 		}
-		// Only this tab's own requests count: given a link to a private tab, the site shows the first tab instead.
+		// Match only this tab's requests, since the site replaces a private tab with the first tab.
 		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
 		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
-		if batch, rendered := state.UserNotes(tab.query); rendered && (!mayBePrivate || len(batch.Items) > 0) {
+		if batch, rendered := state.UserNotes(tab.urlName); rendered && (!mayBePrivate || len(batch.Items) > 0) {
 			list.Add(batch)
 			return list, nil
 		}
@@ -75,7 +76,7 @@ func (d *Driver) Profile(
 	return header, page, err
 }
 
-// readUserPage reads the profile from state or, if the server did not render it, waits for the page to fetch it.
+// readUserPage returns the profile that the server rendered, or else waits for the page to fetch one.
 func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
@@ -85,7 +86,7 @@ func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.Stat
 	t := &d.table.Profile
 	isOwnProfile := state.Viewer().UserID != "" && p.URL().Path == "/user/profile/"+state.Viewer().UserID
 	err = p.Wait(ctx, step, func() (bool, error) {
-		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || isOwnProfile && t.Own.Matches(x) }
+		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || (isOwnProfile && t.Own.Matches(x)) }
 		if response, ok := p.LastFinished(isProfileRequest); ok {
 			page, err = site.Parse(ctx, p, step, response, wire.UserResponse)
 			return true, err
@@ -99,7 +100,6 @@ func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.Stat
 	return page, err
 }
 
-// openProfileTab loads a tab's first page.
 func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) error {
 	t := &d.table.Profile
 	requested, err := requestsOnLoad(ctx, p, list)
@@ -134,7 +134,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	return p.Unexpected(ctx, list.Step, "the page did not load the tab")
 }
 
-// clickProfileTab clicks a tab and reports whether the page requested its list.
+// clickProfileTab reports whether the page requested the list.
 // A private tab makes no request, so a tab that may be private is clicked only once.
 func (d *Driver) clickProfileTab(
 	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card],

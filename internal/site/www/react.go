@@ -14,30 +14,32 @@ type Reaction struct {
 	Note xhs.Ref `json:"note"`
 	// CommentID, if set, is the comment to like instead of the note.
 	CommentID string `json:"commentId,omitempty"`
-	Collect   bool   `json:"collect,omitempty"`
-	On        bool   `json:"on"`
+	// Collect is false for a like.
+	Collect bool `json:"collect,omitempty"`
+	// On is false to undo the reaction.
+	On bool `json:"on"`
 }
 
 // toggle is a like or collect button, with the requests that it sends to turn on and off.
 type toggle struct {
 	button  site.Control
 	on, off site.Endpoint
-	// state is what the site last reported. The button's look is unreliable, since it changes before the response arrives.
-	state *bool
+	// isOn is what the site last reported. The button itself changes too early, before the response arrives.
+	isOn *bool
 }
 
-// toggleFor returns the toggle for a reaction.
-// It gives the open note its own copy of the liked or collected flag, so that setting the flag does not change earlier results.
+// toggleFor returns the toggle for a reaction. It copies the toggle's state first, since earlier results may share that memory.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &open.note.InteractInfo
 	if r.CommentID != "" {
-		thread, err := d.locate(ctx, p, open, r.CommentID)
+		thread, err := d.locateComment(ctx, p, open, r.CommentID)
 		if err != nil {
 			return toggle{}, err
 		}
 		thread.SubComments = slices.Clone(thread.SubComments)
-		comment, _ := open.comment(r.CommentID)
-		return toggle{t.CommentHeart.In(d.commentControl(r.CommentID)), t.LikeComment, t.UnlikeComment, &comment.Liked}, nil
+		comment, _ := open.findComment(r.CommentID)
+		heart := t.CommentHeart.In(d.commentControl(r.CommentID))
+		return toggle{button: heart, on: t.LikeComment, off: t.UnlikeComment, isOn: &comment.Liked}, nil
 	}
 	chosen, noteFlag := toggle{button: t.Heart, on: t.Like, off: t.Unlike}, &info.Liked
 	if r.Collect {
@@ -46,8 +48,8 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 	if *noteFlag == nil {
 		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the user has reacted to it")
 	}
-	chosen.state = new(**noteFlag)
-	*noteFlag = chosen.state
+	chosen.isOn = new(**noteFlag)
+	*noteFlag = chosen.isOn
 	return chosen, nil
 }
 
@@ -57,7 +59,7 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.writeOnNote(ctx, r.Note, userID, func(p *site.Page, open *openNote) error {
 		t, err := d.toggleFor(ctx, p, open, r)
-		if err != nil || *t.state == r.On {
+		if err != nil || *t.isOn == r.On {
 			return err
 		}
 		s := site.Submission{
@@ -69,7 +71,7 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 		}
 		_, err = p.Submit(ctx, attempt, s)
 		if err == nil {
-			*t.state, changed = r.On, true
+			*t.isOn, changed = r.On, true
 		}
 		return err
 	})
@@ -96,7 +98,7 @@ func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err 
 			return d.loggedOutError(ctx, p)
 		}
 		t, err := d.toggleFor(ctx, p, open, r)
-		reacted = err == nil && *t.state == r.On
+		reacted = err == nil && *t.isOn == r.On
 		return err
 	})
 	return reacted, err

@@ -22,14 +22,14 @@ func (d *Driver) SearchURL(keyword string) string {
 
 func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
 	query := fmt.Sprintf("search %q %q", keyword, filters)
-	return d.readCards(ctx, listTab, query, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	return d.readCards(ctx, tabForList, query, window, func(p *site.Page) (*site.List[xhs.Card], error) {
 		if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
 		list, err := d.searchResults(ctx, p, p.DocumentStart(), keyword)
 		// Wait for the results of each click, so that a late response is not mistaken for the response to the next click.
 		for _, choice := range d.filterControls(filters) {
-			if err != nil || len(list.Items) == 0 && !list.HasMore {
+			if err != nil || (len(list.Items) == 0 && !list.HasMore) {
 				// A filter cannot add results to an empty search.
 				break
 			}
@@ -39,8 +39,8 @@ func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters
 	})
 }
 
-// searchLimitError returns the daily search limit error if err's message is about that limit, and otherwise nil.
-// The limit has no error code of its own.
+// searchLimitError recognizes the daily search limit by err's text, since the limit has no error code.
+// It returns nil for any other error.
 func (d *Driver) searchLimitError(err error) error {
 	if xhs.IsKind(err, xhs.Refused) {
 		if phrase, capped := d.table.WWW.SearchCap.In(err.Error()); capped {
@@ -57,17 +57,16 @@ func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.
 	if err != nil {
 		return nil, err
 	}
-	list := site.NewList(p, first.Mark-1, d.cardSource(step, d.searchMatcher(keyword)))
+	beforeFirst := first.Mark - 1
+	list := site.NewList(p, beforeFirst, d.cardSource(step, d.searchMatcher(keyword)))
 	return list, list.Receive(ctx, p)
 }
 
-// firstPageMatcher matches the request for the first page of a search.
 func (d *Driver) firstPageMatcher(keyword string) func(browser.Exchange) bool {
 	isThisSearch := d.searchMatcher(keyword)
 	return func(x browser.Exchange) bool { return isThisSearch(x) && wire.ReadListRequest(x.RequestBody).Page <= 1 }
 }
 
-// searchMatcher matches the page's search requests for this keyword only.
 func (d *Driver) searchMatcher(keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool {
 		return d.table.Search.Request.Matches(x) && matchesKeyword(wire.ReadListRequest(x.RequestBody).Keyword, keyword)

@@ -20,8 +20,8 @@ type Comments struct {
 // threadPosition is a position in a note's comments: a thread, and how many of its replies have been returned.
 type threadPosition struct{ thread, reply int }
 
-// Comments reads a note's comment threads. If unfold is set, it also loads all their replies.
-func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window xhs.Window) (result Comments, err error) {
+// Comments reads a note's comment threads. If allReplies is set, it also expands each thread.
+func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, allReplies bool, window xhs.Window) (result Comments, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
@@ -40,7 +40,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, unfold bool, window 
 			return err
 		}
 		result = Comments{Note: open.note}
-		result.Page, err = d.selectThreads(ctx, p, open, from, unfold, window)
+		result.Page, err = d.pageOfThreads(ctx, p, open, from, allReplies, window)
 		return err
 	})
 	return result, err
@@ -51,12 +51,12 @@ const cursorFormat = "%10s.%d.%d"
 
 // resolveCursor returns the open note and the position that a comments cursor refers to.
 func resolveCursor(tab *noteTab, noteID, cursor string) (open *openNote, at threadPosition, err error) {
-	var id string
-	if _, err := fmt.Sscanf(cursor, cursorFormat, &id, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
+	var loadID string
+	if _, err := fmt.Sscanf(cursor, cursorFormat, &loadID, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
 		return nil, at, site.ErrNotACursor(cursor)
 	}
 	open = tab.open.Load()
-	if open == nil || open.loadID != id || open.ref.ID != noteID {
+	if open == nil || open.loadID != loadID || open.ref.ID != noteID {
 		return nil, at, site.ErrCursorGone()
 	}
 	if at.thread > len(open.comments.Items) {
@@ -65,8 +65,8 @@ func resolveCursor(tab *noteTab, noteID, cursor string) (open *openNote, at thre
 	return open, at, nil
 }
 
-func (d *Driver) selectThreads(
-	ctx context.Context, p *site.Page, open *openNote, from threadPosition, unfold bool, window xhs.Window,
+func (d *Driver) pageOfThreads(
+	ctx context.Context, p *site.Page, open *openNote, from threadPosition, allReplies bool, window xhs.Window,
 ) (page xhs.Page[xhs.Comment], err error) {
 	list, at := open.comments, from
 	sizeBudget := window.SizeBudget()
@@ -76,10 +76,10 @@ func (d *Driver) selectThreads(
 			break
 		}
 		thread := list.Items[at.thread]
-		if unfold {
+		if allReplies {
 			thread, err = d.withReplies(ctx, p, open, thread, at.reply, window)
 		}
-		// A thread is split across pages only if it is the first on its page, so most threads appear just once.
+		// After an error, the thread is incomplete. Keep it only if it is the first on this page and has some replies.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
 			break
 		}
@@ -91,7 +91,7 @@ func (d *Driver) selectThreads(
 		if err == nil {
 			at = threadPosition{thread: at.thread + 1}
 		} else {
-			at.reply += len(thread.SubComments)
+			at.reply += len(thread.SubComments) // The next page continues this thread.
 		}
 	}
 	if err != nil && (at == from || site.IsFatal(err)) {
@@ -105,7 +105,7 @@ func (d *Driver) selectThreads(
 }
 
 // withReplies returns a thread with its replies from the offset on.
-// If some replies do not fit in the window or did not load, it returns the replies before them together with an error.
+// If a reply does not fit in the window or fails to load, the earlier replies are returned with an error.
 func (d *Driver) withReplies(
 	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
@@ -113,7 +113,8 @@ func (d *Driver) withReplies(
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
 	sizeBudget.Take(thread)
 	for {
-		for _, reply := range replies.Items[min(offset+len(thread.SubComments), len(replies.Items)):] {
+		next := min(offset+len(thread.SubComments), len(replies.Items))
+		for _, reply := range replies.Items[next:] {
 			if !sizeBudget.Take(reply) {
 				return thread, xhs.ErrPageFull()
 			}
@@ -154,10 +155,11 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 }
 
 // loadMoreReplies loads more replies of a thread, and waits until they are rendered.
-// New replies move the content below them, so a click before then could miss its target.
+// New replies move the content below them, so an earlier click could miss its target.
 func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.SingleComment]) error {
 	before := len(replies.Items)
-	if err := replies.ExtendUntil(ctx, p, func() bool { return len(replies.Items) > before }); err != nil || len(replies.Items) == before {
+	hasGrown := func() bool { return len(replies.Items) > before }
+	if err := replies.ExtendUntil(ctx, p, hasGrown); err != nil || len(replies.Items) == before {
 		return err
 	}
 	for _, reply := range replies.Items[before:] {

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// watch returns an error if the page shows that waiting is pointless, such as a logout, a challenge or a deleted note.
+// watch returns an error if the page shows a failure, such as a logout, a captcha or a deleted note.
 // It checks the most reliable signs first: the URL, then the login dialog, API responses and page text.
 func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil {
@@ -27,7 +27,7 @@ func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	return d.checkNotices(ctx, p)
 }
 
-// usesLogin reports whether a request uses the main site's login.
+// usesLogin reports whether x uses the main site's login.
 func (d *Driver) usesLogin(x browser.Exchange) bool {
 	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(prefix string) bool { return strings.HasPrefix(x.URL.Host, prefix) })
 }
@@ -58,7 +58,7 @@ func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
 		return wire.ErrLoggedInElsewhere(passageOrPhrase(reason, phrase))
 	}
-	// If a rejected request opened the dialog, its response is more informative than the dialog.
+	// If a rejected request opened the dialog, that request's response says more.
 	if cause := p.PageRefusal(d.usesLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
@@ -78,7 +78,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	alert, notice := browser.JoinText(alerts), browser.JoinText(notices)
 	toast, body := browser.JoinText(toasts), browser.JoinText(bodies)
 	if len(cookieBanners) > 0 {
-		// The banner can cover controls, so close it. The next call reads the notices.
+		// The banner can cover controls, so close it. The next check reads the notices.
 		return p.Dismiss(ctx)
 	}
 	if t.Banned.Match(alert) {
@@ -109,8 +109,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	return nil
 }
 
-// passageOrPhrase chooses the site's text to quote in an error. It returns the whole passage if that contains the phrase,
-// and otherwise only the phrase.
+// passageOrPhrase chooses the text to quote in an error: the passage if it contains the phrase, or else the phrase.
 func passageOrPhrase(passage, phrase string) string {
 	if strings.Contains(passage, phrase) {
 		return passage

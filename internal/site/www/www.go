@@ -16,14 +16,14 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Each kind of work has its own tab, so that opening a note does not close the list it came from. Notes have several tabs: see noteTabs.
+// Each kind of work has its own browser tab, so that opening a note does not close a list. Notes have several tabs: see noteTabs.
 const (
-	listTab    = "list"
-	profileTab = "profile"
-	inboxTab   = "inbox"
-	linkTab    = "link"
-	mediaTab   = "media"
-	statusTab  = "status"
+	tabForList    = "list"
+	tabForProfile = "profile"
+	tabForInbox   = "inbox"
+	tabForLink    = "link"
+	tabForMedia   = "media"
+	tabForStatus  = "status"
 )
 
 //go:embed scripts/state.js
@@ -47,18 +47,16 @@ type Driver struct {
 	currentCache atomic.Pointer[readCache]
 }
 
-// readCache is the driver's cache of one user's reads.
-// [Driver.Forget] replaces all of it, so that the next user sees none of the previous user's data.
+// readCache holds what the driver has read for one user. [Driver.Forget] hides that data from the next user.
 type readCache struct {
 	cards  site.Cursors[xhs.Card]
 	inbox  site.Cursors[xhs.Notification]
 	people site.Cursors[xhs.Person]
 	notes  noteTabs
-	// profile is the header of the profile that the profile tab shows.
+	// profile is the header of the profile that was opened last.
 	profile atomic.Pointer[xhs.Profile]
 }
 
-// New returns a driver that reports each session it sees.
 func New(env *site.Env, onSession func(Session)) *Driver {
 	d := &Driver{env: env, table: env.Table, onSession: onSession}
 	d.Forget()
@@ -139,11 +137,12 @@ func (d *Driver) requireLogin(ctx context.Context, p *site.Page, state wire.Stat
 
 // loggedOutError waits briefly for the login dialog, which may say why the user is logged out.
 func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
-	// The page's scripts open the login dialog. If they never load, the page still counts as a guest's page.
+	// The page's scripts open the login dialog. If they never load, still report a logout.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
 	}
-	if _, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) { return false, d.checkLoginDialog(ctx, p) }); err != nil {
+	failOnDialog := func() (bool, error) { return false, d.checkLoginDialog(ctx, p) }
+	if _, err := p.AwaitOptionalUpdate(ctx, failOnDialog); err != nil {
 		return err
 	}
 	return wire.ErrLoggedOut("")
@@ -159,14 +158,14 @@ func (d *Driver) reportSession(p *site.Page, viewer wire.Viewer) Session {
 	return session
 }
 
-// stateFields selects parts of the page state: it maps the name of a store to the fields to read.
+// stateFields maps a section of the page state, such as "user", to the fields to read.
 type stateFields map[string][]string
 
 // liveState reads the state of the running page, which includes data that arrived after the document.
 func liveState(ctx context.Context, p *site.Page, wanted stateFields) (wire.State, error) {
 	text, err := browser.Run[string](ctx, p.Tab, stateScript, wanted)
 	if errors.Is(err, browser.ErrNavigated) {
-		return wire.State{}, nil
+		return wire.State{}, nil // The new page has no state yet.
 	}
 	if err != nil {
 		return wire.State{}, err
@@ -187,18 +186,19 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 		}
 	}
 	state, err := liveState(ctx, p, stateFields{"user": {"loggedIn", "userInfo"}})
+	guest := rendered
 	for _, viewer := range []wire.Viewer{fromResponse, state.Viewer()} {
 		if viewer.LoggedIn {
 			return viewer, nil
 		}
-		rendered.Known = rendered.Known || viewer.Known
+		guest.Known = guest.Known || viewer.Known
 	}
-	return rendered, err
+	return guest, err
 }
 
 // Status loads the home page to learn who is logged in. The cookies cannot tell, since guests have a session cookie too.
 func (d *Driver) Status(ctx context.Context) (session Session, err error) {
-	err = d.env.Read(ctx, statusTab, d.watch, func(p *site.Page) (err error) {
+	err = d.env.Read(ctx, tabForStatus, d.watch, func(p *site.Page) (err error) {
 		session, err = d.identify(ctx, p)
 		return err
 	})
@@ -226,8 +226,8 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	return d.reportSession(p, viewer), err
 }
 
-// TryCookies loads the site with the cookies in an isolated tab, and returns their session.
-// It also returns the cookies as the site updated them.
+// TryCookies loads the site in an isolated tab that has only these cookies.
+// It returns their session, and the cookies with the site's updates.
 func (d *Driver) TryCookies(
 	ctx context.Context,
 	deployment xhs.Site,
