@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// ShortWait is the longest that a call waits for a budget.
+	// ShortWait is the longest that an ordinary call waits for a budget.
 	ShortWait = 15 * time.Second
-	// minWorkTime is how much time a call needs for its work. The wait for a budget ends at least this long before the call's deadline.
+	// minWorkTime is how much time must remain before a call's deadline when the wait for a budget ends.
 	minWorkTime = 8 * time.Second
 )
 
@@ -24,7 +24,7 @@ type Balance struct {
 	Limit     int          `json:"limit"`
 	Per       string       `json:"per"`
 	Remaining int          `json:"remaining"`
-	// RetryAt is set if the budget is exhausted. It is the time when the budget has room again.
+	// RetryAt is when an exhausted budget has room again.
 	RetryAt time.Time `json:"retryAt,omitzero"`
 
 	period time.Duration
@@ -39,14 +39,14 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 			return nil, err
 		}
 		balances[i] = Balance{Name: b.Activity, Limit: b.Limit, Per: b.Per(), Remaining: b.Limit - used, period: b.Period}
-		if used == b.Limit && used > 0 {
+		if b.Limit > 0 && used == b.Limit { // CountUses stops at the limit.
 			balances[i].RetryAt = oldest.Add(b.Period)
 		}
 	}
 	return balances, nil
 }
 
-// Admit charges one unit of each activity in cost, or returns an error that says why the site may not be used.
+// Admit charges one unit of each activity in cost, or fails if a budget or a pause forbids the work.
 func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	if IsExempt(ctx) {
 		return nil
@@ -58,10 +58,10 @@ func (g *Guard) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	return err
 }
 
-// receipts holds the charge for each activity, so that it can be refunded.
+// receipts holds what is needed to refund each activity.
 type receipts map[xhs.Activity]store.Receipt
 
-// charge charges every activity in cost, or no activity if it fails. It waits up to maxWait for an exhausted budget to have room.
+// charge charges all the activities or none. It waits up to maxWait for an exhausted budget to have room.
 func (g *Guard) charge(ctx context.Context, maxWait time.Duration, cost []xhs.Activity) (receipts, error) {
 	waitUntil := time.Now().Add(maxWait)
 	if deadline, ok := ctx.Deadline(); ok && deadline.Add(-minWorkTime).Before(waitUntil) {
@@ -75,6 +75,7 @@ func (g *Guard) charge(ctx context.Context, maxWait time.Duration, cost []xhs.Ac
 		if exhausted.Limit == 0 || exhausted.RetryAt.After(waitUntil) {
 			return nil, exhausted.refusal()
 		}
+		// Wake just after RetryAt, since uses are stored in whole milliseconds.
 		if err := xhs.Sleep(ctx, time.Until(exhausted.RetryAt)+time.Millisecond); err != nil {
 			return nil, err
 		}
@@ -91,6 +92,7 @@ func (g *Guard) tryCharge(ctx context.Context, cost []xhs.Activity) (paid receip
 	balances, err := g.Balances(ctx)
 	for _, b := range balances {
 		blocksCall := b.Remaining == 0 && slices.Contains(cost, b.Name)
+		// A budget with a limit of zero stays exhausted for ever.
 		lastsLonger := exhausted == nil || b.Limit == 0 || exhausted.Limit > 0 && b.RetryAt.After(exhausted.RetryAt)
 		if blocksCall && lastsLonger {
 			exhausted = &b
@@ -122,8 +124,8 @@ func (b Balance) refusal() error {
 	if b.Limit == 0 {
 		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}
-	e.Context.RetryAt = b.RetryAt.Add(time.Second).Truncate(time.Second)
-	// This budget stays exhausted longer than any other that blocks the call, so a short wait clears them all.
+	e.Context.RetryAt = b.RetryAt.Add(time.Second).Truncate(time.Second) // Round up.
+	// b is the budget that stays exhausted longest, so every other budget also has room at RetryAt.
 	if b.period <= time.Minute {
 		return e.Then("Only this short-term budget is used up, so waiting is right. Repeat the call in %d seconds, at %s.",
 			int(math.Ceil(time.Until(e.Context.RetryAt).Seconds())), e.Context.RetryAt.Format(time.RFC3339))

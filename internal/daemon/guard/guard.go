@@ -10,14 +10,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Guard holds one account's budgets and pause. Both are in the database, so they survive a restart.
+// Guard holds one account's budgets and pause. The use of the budgets and the pause are stored, so they survive a restart.
 type Guard struct {
 	store   *store.Store
 	budgets []xhs.Budget
 	log     *slog.Logger
 
-	// mu guards the fields below. It is also held from checking a budget until charging it, so that two calls cannot both take the last
-	// unit.
+	// mu protects the fields below. It also keeps two calls from both taking a budget's last unit.
 	mu    sync.Mutex
 	state pauseState
 	// resumed is closed when the current pause ends.
@@ -46,7 +45,7 @@ func (g *Guard) budgetsFor(ctx context.Context) []xhs.Budget {
 type exemptKey struct{}
 
 // Exempt returns a context for logging in or out.
-// No budget or pause refuses work under that context, and no challenge or other warning from the site pauses the account.
+// No budget or pause refuses work under that context, and no warning from the site pauses the account.
 func Exempt(ctx context.Context) context.Context { return context.WithValue(ctx, exemptKey{}, true) }
 
 func IsExempt(ctx context.Context) bool { return ctx.Value(exemptKey{}) != nil }

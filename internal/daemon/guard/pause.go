@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// throttleThreshold is how many notes in a row must fail to open to count as throttling.
+// throttleThreshold is the number of unopenable notes in a row that means that the site is throttling the account.
 const throttleThreshold = 3
 
 type Pause struct {
@@ -21,7 +21,7 @@ type Pause struct {
 
 type pauseState struct {
 	Pause *Pause `json:"pause,omitempty"`
-	// ChallengePage is the URL of the page that showed the challenge. It can hold a token, so it is kept out of Pause, which clients see.
+	// ChallengePage is the URL that showed a challenge, such as a captcha. The URL can hold a token, so it is not in the public Pause.
 	ChallengePage string `json:"challengePage,omitempty"`
 	// Unopenable lists the notes that failed to open since a note last opened successfully.
 	Unopenable []string `json:"unopenable,omitempty"`
@@ -29,7 +29,7 @@ type pauseState struct {
 
 const pauseFact store.Fact[pauseState] = "alarm"
 
-// CurrentPause returns the current pause, or nil if the account is not paused.
+// CurrentPause returns nil if the account is not paused.
 func (g *Guard) CurrentPause() *Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -92,7 +92,7 @@ func (g *Guard) NoteOpened() {
 }
 
 // NoteFailed records that a note did not open, although its token came from the site. One such failure means that the note was removed.
-// Several in a row mean throttling, so NoteFailed then pauses the account. It returns err, with the pause's next step in that case.
+// Several in a row mean throttling, so NoteFailed then pauses the account. It returns err, with the next step of any new pause.
 func (g *Guard) NoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -108,16 +108,16 @@ func (g *Guard) NoteFailed(noteID string, err error) error {
 	return err
 }
 
-// pause pauses the account. An existing pause keeps its reason, with one exception: any other reason replaces a challenge.
+// pause starts a pause. An existing pause keeps its reason, unless that reason is a challenge.
 // Otherwise passing the challenge would lift a pause that has a more serious cause.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
-	if p := g.state.Pause; p == nil || p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge {
+	if p := g.state.Pause; p == nil || (p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge) {
 		g.log.Warn("account paused", "reason", reason)
 		g.setState(pauseState{Pause: &Pause{Reason: reason, Message: message, Since: time.Now().Truncate(time.Second)}})
 	}
 }
 
-// setState replaces the pause state and saves it. A failure to save is only logged, since the state still applies in this daemon.
+// setState only logs a failure to save, since the state still applies in this daemon.
 func (g *Guard) setState(state pauseState) {
 	g.state = state
 	if err := pauseFact.Set(context.Background(), g.store, state); err != nil {
@@ -125,12 +125,12 @@ func (g *Guard) setState(state pauseState) {
 	}
 }
 
-// Resume lifts the pause if it has the given reason, and reports whether it did. An empty reason matches any pause.
+// Resume lifts a pause that has the given reason, and reports whether there was one. An empty reason matches any pause.
 // Call it only in response to an action by the user.
 func (g *Guard) Resume(reason xhs.Reason) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if p := g.state.Pause; p == nil || reason != "" && p.Reason != reason {
+	if p := g.state.Pause; p == nil || (reason != "" && p.Reason != reason) {
 		return false
 	}
 	g.log.Info("account resumed")

@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Reservation lets an operation finish once it has begun. The operation's requests count towards the budgets, but an exhausted budget does
-// not refuse them; only a pause does. It is not safe for concurrent use.
+// Reservation lets an operation finish once it has begun. The operation's requests count towards the budgets,
+// but only a pause can refuse those requests. A Reservation is not safe for concurrent use.
 type Reservation struct {
 	guard  *Guard
 	unused receipts

@@ -24,8 +24,8 @@ func (l *Ledger) FindRepeatedJob(ctx context.Context, s Submission) (xhs.Job, bo
 	return *earlier, true, nil
 }
 
-// findRepeated returns the earlier job that a new job repeats. If the new job needs no approval, matching jobs that still await approval
-// are returned as superseded instead: the new job will perform the write in their place. The caller holds the lock.
+// findRepeated returns the earlier job that a new job repeats. The caller holds the lock.
+// If the new job needs no approval, it supersedes the identical jobs that await approval: it performs the write in their place.
 func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bool) (repeated *xhs.Job, superseded []*run, err error) {
 	corrected, err := l.findCorrected(ctx, job)
 	if err != nil {
@@ -79,8 +79,8 @@ func (l *Ledger) findRepeatedAmong(
 	return nil, superseded, nil
 }
 
-// findSameAwaitingApproval returns an identical job that awaits approval, so that a write that only sets a state is not approved twice.
-// Only the newest pending job with the same action and target counts, so that setting A, then B, then A still ends at A.
+// findSameAwaitingApproval finds the repeat of a write without a fingerprint, such as a like, so that the user is not asked twice.
+// Only the newest pending job with the same action and target counts, so that "like, unlike, like" still ends as liked.
 func (l *Ledger) findSameAwaitingApproval(job xhs.Job, needsApproval bool) *xhs.Job {
 	for _, earlier := range slices.Backward(l.pendingJobs()) {
 		if earlier.ID == job.ID || earlier.Action != job.Action || earlier.Target != job.Target {
@@ -112,8 +112,9 @@ func (l *Ledger) pendingJobs() []xhs.Job {
 	return jobs
 }
 
-// saveNew saves a job that is not a repeat. The same transaction cancels the jobs that the new job supersedes or replaces, so that a crash
-// cannot leave both pending. isPrepared says that the job's content is complete, and can be compared. The caller holds the lock.
+// saveNew saves a job that is not a repeat. The caller holds the lock.
+// The same transaction cancels the superseded jobs and any older versions of the job, so that a crash cannot leave them pending.
+// Older versions are searched for only if the job is prepared, which means that its content is complete.
 func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, isPrepared bool) error {
 	cancelCauses := map[*run]error{}
 	for _, r := range superseded {
@@ -133,16 +134,16 @@ func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, i
 		}
 	}
 
-	changed := []xhs.Job{*job}
+	toSave := []xhs.Job{*job}
 	for r, cause := range cancelCauses {
 		ended := r.job
 		if slices.Contains(superseded, r) {
 			ended.Subject = job.ID // [SupersededBy] reads this.
 		}
 		setFinalStatus(&ended, Outcome{}, cause)
-		changed = append(changed, ended)
+		toSave = append(toSave, ended)
 	}
-	if err := l.store.SaveJob(ctx, changed...); err != nil {
+	if err := l.store.SaveJob(ctx, toSave...); err != nil {
 		return err
 	}
 	for _, r := range superseded {
@@ -159,7 +160,6 @@ func errRepeats(id string) error {
 		Then("Get its outcome with %v.", messages.FollowJob(id))
 }
 
-// ErrReplaced returns the error for a job that a newer version has replaced.
 func ErrReplaced(newerID string) error {
 	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this job; nothing was sent", newerID).Because(xhs.ReasonReplaced).
 		Then("Get its outcome with %v.", messages.FollowJob(newerID))

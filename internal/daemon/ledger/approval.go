@@ -30,7 +30,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
 		errExpired := xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", timeout).
 			Because(xhs.ReasonApprovalExpired).Then("Make the call again when the user is there.")
-		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // decide never fails for a refusal.
+		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // Only an approval can fail.
 	})
 	defer expiry.Stop()
 	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
@@ -40,7 +40,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	return err
 }
 
-// Decide approves or rejects a job that awaits approval, and returns the job. A job is decided only once.
+// Decide approves or rejects a waiting job. A job is decided only once.
 func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	var refusal error
 	if !d.Approve {
@@ -67,7 +67,7 @@ func errRejected(reason string) error {
 	return e.Because(xhs.ReasonRejected).Then("Do not repeat it unchanged. If the user asks for changes, make them and call again.")
 }
 
-// ErrCorrectedMeanwhile returns the error for acting on a job whose text was corrected after the user was shown it.
+// ErrCorrectedMeanwhile means that the job's text was corrected after the user last saw the text.
 func ErrCorrectedMeanwhile() error {
 	return xhs.Errorf(xhs.NotAllowed, "the text has been corrected since it was shown, so the job still needs approval; "+
 		"read the new text first").
@@ -93,13 +93,14 @@ func ErrNotAwaiting(job xhs.Job) error {
 
 // awaitingRun returns a job's run if the job still awaits approval, and otherwise nil. The caller holds the lock.
 func (l *Ledger) awaitingRun(id string) *run {
-	if r := l.pendingRuns[id]; r != nil && r.job.Status == xhs.StatusAwaitingApproval && !r.isCancelled() && !l.stopping {
-		return r
+	r := l.pendingRuns[id]
+	if r == nil || l.stopping || r.isCancelled() || r.job.Status != xhs.StatusAwaitingApproval {
+		return nil
 	}
-	return nil
+	return r
 }
 
-// decide approves a waiting job, or ends it if refusal is not nil. It reports whether the job was waiting.
+// decide approves a waiting job if refusal is nil. Otherwise the job ends with that error.
 // seenCorrections, if set, is how many corrections the job had when the user saw it. An approval fails if that number has changed.
 func (l *Ledger) decide(id string, seenCorrections *int, refusal error) (wasWaiting bool, _ error) {
 	l.mu.Lock()
@@ -113,6 +114,7 @@ func (l *Ledger) decide(id string, seenCorrections *int, refusal error) (wasWait
 	case seenCorrections != nil && *seenCorrections != r.job.Terms.Corrections:
 		return true, ErrCorrectedMeanwhile()
 	}
+	// A refused job is queued too. Its goroutine then sees the cancellation, and ends the job.
 	job := r.job
 	job.Status, job.Step = xhs.StatusQueued, messages.Text{}
 	job.Terms.Approved = refusal == nil

@@ -16,7 +16,7 @@ func isCancellation(reason xhs.Reason) bool {
 	return false
 }
 
-// Cancel stops a job that has not been sent, and returns it once it has ended.
+// Cancel stops an unsent job, and returns the job's final state.
 func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 	return l.CancelBecause(ctx, id, xhs.Errorf(xhs.NotAllowed, "the job was cancelled; nothing was sent").Because(xhs.ReasonJobCancelled).
 		Then("Make the call again only if the user wants it after all."))
@@ -26,6 +26,7 @@ func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
 	r := l.pendingRuns[id]
+	// A job gets its intent just before sending. A job that waits for the user to press publish can also still be stopped.
 	canCancel := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
 	if canCancel {
 		r.cancel(cause)

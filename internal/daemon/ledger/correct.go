@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJobFact returns the fact that holds the id of a job that the user corrected. retryKey is that of the original call.
+// correctedJobFact returns the stored value that leads from a call's retry key to the id of the corrected job.
 func correctedJobFact(retryKey string) store.Fact[string] {
 	return store.Fact[string]("corrected " + retryKey)
 }
@@ -31,7 +31,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, newContent func(xhs.Job
 	job := r.job
 	content, err := newContent(job)
 	if err == nil {
-		err = content.apply(&job)
+		err = content.copyTo(&job)
 	}
 	if err == nil {
 		err = l.checkNoConflict(ctx, job)
@@ -58,7 +58,8 @@ func (l *Ledger) Correct(ctx context.Context, id string, newContent func(xhs.Job
 // Unlike a new call, a correction never cancels another job. The caller holds the lock.
 func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 	if job.Fingerprint != "" {
-		earlier, _, err := l.findByFingerprint(ctx, job, true)
+		const needsApproval = true
+		earlier, _, err := l.findByFingerprint(ctx, job, needsApproval)
 		if err != nil {
 			return err
 		}
@@ -92,8 +93,7 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if job.Fingerprint != "" {
 		return &earlier, nil
 	}
-	// A write that only sets a state has no fingerprint. It counts as a retry only until another write of its kind is requested for the
-	// same note.
+	// A write without a fingerprint, such as a text edit, is a retry only until another such write is requested for the note.
 	jobsOnTarget, err := l.store.JobsOnNote(ctx, job.Target)
 	isLater := func(other xhs.Job) bool {
 		return other.Action == job.Action && other.ID != id && other.ID != job.ID && !other.CreatedAt.Before(earlier.CreatedAt)

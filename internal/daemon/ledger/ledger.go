@@ -1,5 +1,5 @@
-// Package ledger records and runs writes. A job belongs to the daemon, not to the call that
-// made it. Jobs run one at a time, and each is sent to the site at most once.
+// Package ledger records and runs jobs. A job is one write to the site, such as a post, and can outlive the call that made it.
+// Jobs run one at a time, and each is sent at most once.
 package ledger
 
 import (
@@ -26,13 +26,13 @@ type Outcome struct {
 type Performer interface {
 	// Ready blocks until writes may be sent to the site, or until ctx ends.
 	Ready(context.Context) error
-	// Perform performs the write. It must commit the attempt before it sends the write to the site.
-	// If it returns [ErrApprovalWanted] before the commit, the ledger calls it again once the user has approved.
+	// Perform must commit the attempt to disk before sending the write to the site.
+	// If Perform returns [ErrApprovalWanted] before the commit, it is called again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
 	// BlocksRepeat reports whether a new job with an earlier job's fingerprint still counts as a repeat.
-	// For example, it reports false if the earlier job is too old or its note has been deleted.
+	// For example, there is no repeat if the earlier job's note has been deleted.
 	BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error)
 	// FindReplaced checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces,
 	// or an error if the new job is a duplicate. It is called with the ledger locked.
@@ -49,8 +49,7 @@ type Submission struct {
 	UserID, CallID, Client string
 	Content
 	// Prepare, if set, does work that is too slow for the call to wait for. Its result replaces Content.
-	Prepare func(context.Context) (Content, error)
-	// NeedsApproval is set if the job must wait for the user's approval.
+	Prepare       func(context.Context) (Content, error)
 	NeedsApproval bool
 	// ClientID identifies the API client, if any, and Budgets are that client's budgets.
 	ClientID string
@@ -58,7 +57,7 @@ type Submission struct {
 	// AskedAt is when the call arrived, which can be long before its job is created.
 	AskedAt time.Time
 	// Deadline, if set, is when the caller stops waiting.
-	// No job is created after it, so the caller can trust that a missing job never existed.
+	// No job is created later, so a caller that finds no job knows that nothing will be sent.
 	Deadline time.Time
 	// Refusal, if set, is the error that Submit returns instead of creating a job. A repeat still gets the earlier job.
 	Refusal error
@@ -66,6 +65,7 @@ type Submission struct {
 
 // Content is what a job writes, and how its repeats are recognised.
 type Content struct {
+	// Fingerprint is a hash that is equal for identical writes.
 	Fingerprint string
 	// RepeatKey and RetryKey are as in [xhs.Terms].
 	RepeatKey, RetryKey string
@@ -89,10 +89,9 @@ type Ledger struct {
 	workers     sync.WaitGroup
 	turns       turnQueue
 
-	// mu guards the fields below. It is held from the check for a repeat until the job is added, so that two calls cannot both pass.
-	mu sync.Mutex
-	// pendingRuns holds the pending jobs, by id.
-	pendingRuns  map[string]*run
+	// mu guards the fields below. Submit holds mu throughout, so that two identical calls cannot both create a job.
+	mu           sync.Mutex
+	pendingRuns  map[string]*run // by job id
 	startedCount int
 	// searchCount is the number of unknown outcomes that are still being looked for on the site.
 	searchCount int
@@ -106,13 +105,13 @@ func Open(ctx context.Context, db *store.Store, performer Performer, approvalTim
 	return l, l.recoverJobs(ctx)
 }
 
-// Submit creates a job for a write. For a repeat it returns the earlier job instead.
+// Submit creates a job for a write. If the write repeats an earlier job, Submit returns that job instead.
 func (l *Ledger) Submit(ctx context.Context, s Submission) (job xhs.Job, repeated bool, err error) {
 	// A caller that disconnects must not leave a job half recorded.
 	ctx = context.WithoutCancel(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// A front end repeats a call if the daemon died during it. Return the job that the same call has already created.
+	// If the daemon dies during a call, the same call is sent again. That call may already have a job.
 	if job, exists, err := l.store.JobOfCall(ctx, s.CallID); exists || err != nil {
 		return job, false, err
 	}
@@ -154,11 +153,11 @@ func (s Submission) newJob() (xhs.Job, error) {
 		Client: s.Client, Terms: xhs.Terms{ClientID: s.ClientID, Budgets: s.Budgets},
 		Status: xhs.StatusQueued, CreatedAt: cmp.Or(s.AskedAt, now), UpdatedAt: now,
 	}
-	err := s.apply(&job)
+	err := s.copyTo(&job)
 	return job, err
 }
 
-func (c Content) apply(job *xhs.Job) (err error) {
+func (c Content) copyTo(job *xhs.Job) (err error) {
 	job.Fingerprint, job.Summary, job.Index = c.Fingerprint, c.Summary, c.Index
 	job.Terms.RepeatKey, job.Terms.RetryKey = c.RepeatKey, c.RetryKey
 	job.Warnings = slices.Clone(c.Warnings)
@@ -229,7 +228,7 @@ func (l *Ledger) Busy() bool {
 	return len(l.pendingRuns) > 0
 }
 
-// Idle reports whether nothing is in progress, including site checks for unknown outcomes.
+// Idle reports whether nothing is in progress, including searches for unknown outcomes.
 func (l *Ledger) Idle() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

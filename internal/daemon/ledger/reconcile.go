@@ -8,8 +8,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// recheckDelays lists the delays before each further check of an unknown outcome. The site can be slow to list a new note.
-var recheckDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
+// searchDelays are the waits between the searches for an unknown outcome. The site can be slow to list a new note.
+var searchDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
 	findTimeout = time.Minute
@@ -19,9 +19,9 @@ const (
 	maxPauseWait = 24 * time.Hour
 )
 
-// checkSite marks an unknown job as done if the site clearly shows its result.
-// If the result is not found, the job stays unknown, since the site may show the result later.
-func (l *Ledger) checkSite(job *xhs.Job) {
+// searchSite marks a job as done if the site clearly shows the job's result.
+// Otherwise the outcome stays unknown, since the site may show the result later.
+func (l *Ledger) searchSite(job *xhs.Job) {
 	outcome, found, err := l.find(*job)
 	if err != nil {
 		l.log.Warn("looking for a write on the site", "job", job.ID, "kind", xhs.AsError(err).Kind)
@@ -38,9 +38,8 @@ func (l *Ledger) find(job xhs.Job) (outcome Outcome, found bool, err error) {
 	return l.performer.Find(ctx, job)
 }
 
-// keepCheckingSite rechecks an unknown outcome in the background, after each of recheckDelays. The checks wait while the account is paused.
-// The caller holds the lock.
-func (l *Ledger) keepCheckingSite(job xhs.Job) {
+// keepSearching repeats the search in the background, but not while the account is paused. The caller holds the lock.
+func (l *Ledger) keepSearching(job xhs.Job) {
 	l.searchCount++
 	l.workers.Go(func() {
 		defer func() {
@@ -50,7 +49,7 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 		}()
 		ctx, cancel := context.WithTimeout(l.lifetime, maxPauseWait)
 		defer cancel()
-		for _, delay := range recheckDelays {
+		for _, delay := range searchDelays {
 			select {
 			case <-ctx.Done():
 				return
@@ -59,16 +58,17 @@ func (l *Ledger) keepCheckingSite(job xhs.Job) {
 			if l.performer.Ready(ctx) != nil {
 				return
 			}
-			if isResolved := l.recheck(job.ID); isResolved {
+			isResolved := l.searchAgain(job.ID)
+			if isResolved {
 				return
 			}
 		}
 	})
 }
 
-// recheck checks the site once more, and reports whether the job's outcome is now known.
-// It waits for a turn as a write does, so that it cannot mistake the result of a write in progress for this job's result.
-func (l *Ledger) recheck(id string) (isResolved bool) {
+// searchAgain searches the site once more, and reports whether the job's outcome is now known.
+// It waits until no write is running, so that another write's result is not mistaken for this job's result.
+func (l *Ledger) searchAgain(id string) (isResolved bool) {
 	turn, leave := l.turns.join()
 	defer leave()
 	select {
@@ -78,22 +78,23 @@ func (l *Ledger) recheck(id string) (isResolved bool) {
 	}
 	job, err := l.Get(l.lifetime, id)
 	if err != nil || job.Status != xhs.StatusUnknown {
-		return true
+		return true // A job that cannot be read is not searched for again.
 	}
-	l.checkSite(&job)
+	l.searchSite(&job)
 	if job.Status == xhs.StatusUnknown {
 		return false
 	}
-	if _, err := l.updateUnknown(l.lifetime, id, func(stored *xhs.Job) {
+	_, err = l.updateUnknown(l.lifetime, id, func(stored *xhs.Job) {
 		job.Request, job.Summary = stored.Request, stored.Summary // Keep any change that Redact has made meanwhile.
 		*stored = job
-	}); err != nil {
+	})
+	if err != nil {
 		l.log.Warn("recording a write that was found", "job", id, "error", err)
 	}
 	return true
 }
 
-// updateUnknown applies change to a job if the job's outcome is still unknown.
+// updateUnknown fails unless the outcome is still unknown.
 func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -127,7 +128,7 @@ func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error)
 }
 
 // recoverJobs resumes the jobs that await approval, and ends the other jobs that the last daemon left unfinished.
-// Such a job becomes unknown if its intent was committed, and fails otherwise.
+// The outcome of such a job is unknown if the job may have been sent. Otherwise the job fails.
 func (l *Ledger) recoverJobs(ctx context.Context) error {
 	unfinished, err := l.store.JobsWithStatus(ctx,
 		xhs.StatusQueued, xhs.StatusAwaitingApproval, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
@@ -136,17 +137,17 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	hasGap := !l.store.HistoryGap().IsZero()
+	isDatabaseDamaged := !l.store.HistoryGap().IsZero()
 	for _, job := range unfinished {
-		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !hasGap {
+		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !isDatabaseDamaged {
 			job.Step = awaitingApprovalStep
 			l.start(job, Submission{})
 			continue
 		}
 		if job.Status.Pending() {
 			setFinalStatus(&job, Outcome{}, errStopping())
-			if hasGap {
-				// The database was damaged, so this record may be out of date and the job may have been sent.
+			if isDatabaseDamaged {
+				// This record may be out of date, so the job may have been sent.
 				job.Status, job.Failure = xhs.StatusUnknown, errJobRecordLost(job.ID)
 			}
 			l.release(&job)
@@ -156,7 +157,7 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 			l.logEnd(job)
 		}
 		if job.Status == xhs.StatusUnknown && job.Intent != nil && time.Since(job.UpdatedAt) < maxSearchAge {
-			l.keepCheckingSite(job)
+			l.keepSearching(job)
 		}
 	}
 	return nil

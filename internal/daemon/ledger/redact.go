@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Redact replaces a job's stored request and summary.
+// Redact replaces a job's request and summary, to erase text from them.
 func (l *Ledger) Redact(ctx context.Context, id string, redacted Content) error {
 	request, err := xhs.JSON(redacted.Request)
 	if err != nil {

@@ -17,13 +17,14 @@ const queueTimeout = time.Hour
 
 const saveRetryDelay = 5 * time.Second
 
-// submittedProgress is the progress of a job that has only the site's response left to wait for.
+// submittedProgress is a job's progress while it waits for the site's response.
 const submittedProgress = 0.95
 
-// run is a pending job. The ledger's lock guards job and changed.
+// run is a pending job, and implements [xhs.Attempt]. The ledger's lock guards the fields job and changed.
 type run struct {
-	ledger  *Ledger
-	job     xhs.Job
+	ledger *Ledger
+	job    xhs.Job
+	// changed closes at the job's next change. It is nil once the job has ended.
 	changed chan struct{}
 	cancel  context.CancelCauseFunc
 	// cancelled closes when the job's context ends.
@@ -35,8 +36,7 @@ type run struct {
 	needsApproval bool
 
 	// turn closes when the job may run. It is nil while the job is not in the queue.
-	turn <-chan struct{}
-	// leaveQueue removes the job from the queue.
+	turn       <-chan struct{}
 	leaveQueue func()
 }
 
@@ -59,7 +59,7 @@ func (l *Ledger) start(job xhs.Job, s Submission) {
 	})
 }
 
-// isCancelled reports whether the job is certain to end without being sent. The caller holds the lock.
+// isCancelled reports whether the job will surely end unsent. The caller holds the lock.
 func (r *run) isCancelled() bool {
 	select {
 	case <-r.cancelled:
@@ -141,7 +141,7 @@ func (r *run) prepare(ctx context.Context, s Submission) error {
 		return context.Cause(ctx)
 	}
 	job := r.job
-	if err := content.apply(&job); err != nil {
+	if err := content.copyTo(&job); err != nil {
 		return err
 	}
 	earlier, superseded, err := l.findRepeated(ctx, job, s.NeedsApproval)
@@ -149,14 +149,15 @@ func (r *run) prepare(ctx context.Context, s Submission) error {
 		return err
 	}
 	if earlier != nil {
-		r.job.Subject = earlier.ID
+		r.job.Subject = earlier.ID // [SupersededBy] reads this.
 		r.cancel(errRepeats(earlier.ID))
 		return context.Cause(ctx)
 	}
 	if s.NeedsApproval {
 		l.requestApproval(&job)
 	}
-	if err := l.saveNew(context.WithoutCancel(ctx), &job, superseded, true); err != nil {
+	const isPrepared = true
+	if err := l.saveNew(context.WithoutCancel(ctx), &job, superseded, isPrepared); err != nil {
 		return err
 	}
 	r.setJob(job)
@@ -169,14 +170,13 @@ func (r *run) snapshot() xhs.Job {
 	return r.job
 }
 
-// setJob makes a new state of the job visible. The caller holds the lock.
+// setJob notifies the followers. The caller holds the lock.
 func (r *run) setJob(job xhs.Job) {
 	r.job = job
 	close(r.changed)
 	r.changed = make(chan struct{})
 }
 
-// updateInMemory is like [run.saveChange], but saves nothing and cannot fail.
 func (r *run) updateInMemory(change func(*xhs.Job)) {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
@@ -185,8 +185,8 @@ func (r *run) updateInMemory(change func(*xhs.Job)) {
 	r.setJob(job)
 }
 
-// saveChange saves a change and then makes it visible to followers. It fails if the job has been cancelled.
-// The intent is saved this way too, so a cancelled job is never submitted.
+// saveChange saves a change and then makes the change visible. It fails if the job has been cancelled.
+// Commit uses saveChange, so a cancelled job is never sent.
 func (r *run) saveChange(ctx context.Context, change func(*xhs.Job)) error {
 	r.ledger.mu.Lock()
 	defer r.ledger.mu.Unlock()
@@ -251,11 +251,11 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
-		// Show what the job is doing, and then search the site, which usually resolves the outcome.
+		// A search of the site usually resolves the outcome. Saving this step is only for display, so a failure is ignored.
 		_ = r.saveChange(l.lifetime, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
-		l.checkSite(&job)
+		l.searchSite(&job)
 	}
 	l.release(&job)
 
@@ -278,7 +278,7 @@ func (r *run) saveOutcome(job xhs.Job) (saved bool) {
 	defer r.leaveQueue()
 	job.Request, job.Summary = r.job.Request, r.job.Summary // Keep any change that Redact has made meanwhile.
 	err := l.store.SaveJob(context.Background(), job)
-	// Notify the followers only on the first try.
+	// Make the outcome visible only on the first try.
 	if r.changed != nil {
 		close(r.changed)
 		r.job, r.changed = job, nil
@@ -292,12 +292,12 @@ func (r *run) saveOutcome(job xhs.Job) (saved bool) {
 	delete(l.pendingRuns, job.ID)
 	l.logEnd(job)
 	if job.Status == xhs.StatusUnknown {
-		l.keepCheckingSite(job)
+		l.keepSearching(job)
 	}
 	return true
 }
 
-// release tells the performer that a job has ended, so that it can record any failure and free the job's files.
+// release records an ended job's failure, if any, and frees the job's files.
 func (l *Ledger) release(job *xhs.Job) {
 	if job.Failure != nil {
 		job.Failure = l.performer.Failed(*job)
@@ -305,7 +305,7 @@ func (l *Ledger) release(job *xhs.Job) {
 	l.performer.Release(*job)
 }
 
-// logEnd logs the end of a job. It omits the error message, which may quote the user's text.
+// logEnd omits the error message, which may quote the user's text.
 func (l *Ledger) logEnd(job xhs.Job) {
 	attrs := []any{"job", job.ID, "action", job.Action, "status", job.Status}
 	if job.Failure != nil {
@@ -314,7 +314,7 @@ func (l *Ledger) logEnd(job xhs.Job) {
 	l.log.Info("job ended", attrs...)
 }
 
-// setFinalStatus sets a job's final status. The status never claims more than the evidence shows.
+// setFinalStatus ends a job. If the write may have reached the site, an error makes the status unknown instead of failed.
 func setFinalStatus(job *xhs.Job, outcome Outcome, err error) {
 	job.Step, job.UpdatedAt = messages.Text{}, time.Now()
 	if err == nil {

@@ -11,7 +11,7 @@ type turnQueue struct {
 	queue []chan struct{}
 }
 
-// join adds the caller to the queue. It returns a channel that closes at the caller's turn, and a function that leaves the queue.
+// join adds the caller to the queue. The returned channel closes at the caller's turn.
 func (t *turnQueue) join() (turn <-chan struct{}, leave func()) {
 	ticket := make(chan struct{})
 	t.mu.Lock()

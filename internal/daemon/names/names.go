@@ -1,4 +1,4 @@
-// Package names caches display names for the ids seen in reads, so that an approval request can name its target.
+// Package names caches the names of notes, comments and users, so that an approval can show a name instead of an id.
 package names
 
 import (
@@ -16,8 +16,10 @@ type Name struct {
 	AuthorID string `json:"authorId,omitempty"`
 }
 
-// New returns the name of a note or comment that author wrote.
-func New(text string, author xhs.User) Name { return Name{text, author.Nickname, author.UserID} }
+// New names a note or a comment.
+func New(text string, author xhs.User) Name {
+	return Name{Text: text, Author: author.Nickname, AuthorID: author.UserID}
+}
 
 // OfNote names a note by its title or, if it has none, by the start of its text.
 func OfNote(note xhs.Note) Name {
@@ -33,7 +35,7 @@ type Cache struct {
 	byID map[string]Name
 }
 
-// Add caches the name of an id, with at most 200 characters of its text. An empty field of name keeps its cached value.
+// Add caches a name, and shortens a long text. An empty field does not replace a cached value.
 func (c *Cache) Add(id string, name Name) {
 	if id == "" {
 		return
@@ -45,7 +47,9 @@ func (c *Cache) Add(id string, name Name) {
 	}
 	known := c.byID[id]
 	c.byID[id] = Name{
-		cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text), cmp.Or(name.Author, known.Author), cmp.Or(name.AuthorID, known.AuthorID),
+		Text:     cmp.Or(fmt.Sprintf("%.200s", name.Text), known.Text),
+		Author:   cmp.Or(name.Author, known.Author),
+		AuthorID: cmp.Or(name.AuthorID, known.AuthorID),
 	}
 }
 
@@ -55,7 +59,7 @@ func (c *Cache) Clear() {
 	c.byID = nil
 }
 
-// AddThreads caches the names of comments, of their replies and of their authors.
+// AddThreads caches the names of comments, replies and their authors.
 func (c *Cache) AddThreads(threads []xhs.Comment) {
 	for _, comment := range xhs.FlattenComments(threads) {
 		c.Add(comment.ID, New(comment.Content, comment.UserInfo))

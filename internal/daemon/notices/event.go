@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is a reason why the account needs the user's attention. Its values are stored, and are listed most serious first.
+// Kind is a reason why the account needs the user's attention. The values are stored. The most serious kind comes first.
 type Kind string
 
 const (
@@ -24,7 +24,7 @@ const (
 	Approval       Kind = "approval"
 )
 
-// Event is one thing that needs the user's attention. It has no field for a draft or a secret, so a notice cannot leak either.
+// Event is one thing that needs the user's attention. It holds no text, so a notice cannot leak a draft or a secret.
 type Event struct {
 	Kind Kind
 	// ID distinguishes events of the same kind. For a write, it is the job's id.
@@ -33,7 +33,7 @@ type Event struct {
 
 func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
-// maxEventAge is how long a job with an unknown outcome counts as an event. Without it, enabling notices would report old jobs.
+// maxEventAge is how long a job with an unknown outcome counts as an event. This keeps old jobs out of the first notice.
 const maxEventAge = 24 * time.Hour
 
 // EventsForWrites returns an event for each write that needs the user's attention now.
@@ -42,11 +42,11 @@ func EventsForWrites(ctx context.Context, db *store.Store) (events []Event, err 
 	for _, job := range jobs {
 		switch {
 		case job.Status == xhs.StatusAwaitingApproval:
-			events = append(events, Event{Approval, job.ID})
+			events = append(events, Event{Kind: Approval, ID: job.ID})
 		case job.Status == xhs.StatusAwaitingUser:
-			events = append(events, Event{HandOver, job.ID})
+			events = append(events, Event{Kind: HandOver, ID: job.ID})
 		case time.Since(job.UpdatedAt) < maxEventAge:
-			events = append(events, Event{UnknownOutcome, job.ID})
+			events = append(events, Event{Kind: UnknownOutcome, ID: job.ID})
 		}
 	}
 	return events, err
@@ -65,9 +65,9 @@ var noticeTexts = []struct {
 	{Approval, messages.New("A write waits for your approval"), "/approvals"},
 }
 
-// Format combines the events into one notice, in every language. sender names the account. consoleURL may be empty.
-// The notice never includes a command, because the command's flags could reveal a path.
-func Format(events []Event, sender, consoleURL string) notify.Message {
+// Format combines the events into one notice, in every language. The console's URL may be empty.
+// The notice never suggests a command, because the command's flags could reveal a path.
+func Format(events []Event, accountName, consoleURL string) notify.Message {
 	var lines, pages []string
 	for _, entry := range noticeTexts {
 		count := len(slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Kind != entry.kind }))
@@ -80,7 +80,7 @@ func Format(events []Event, sender, consoleURL string) notify.Message {
 		}
 		lines, pages = append(lines, line), append(pages, entry.page)
 	}
-	m := notify.Message{Text: sender + ": " + strings.Join(lines, "\n"), Link: consoleURL + "/"}
+	m := notify.Message{Text: accountName + ": " + strings.Join(lines, "\n"), Link: consoleURL + "/"}
 	switch {
 	case consoleURL == "":
 		m.Text, m.Link = m.Text+"\n"+messages.InEveryLanguage(messages.New("Open the console on your computer")), ""

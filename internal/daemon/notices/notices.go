@@ -1,6 +1,6 @@
 // Package notices sends the user a notification when the account needs their attention.
 //
-// It polls the account's state, so the account never waits for a notification service.
+// It polls the account's state in the background, so a slow notification service delays nothing else.
 package notices
 
 import (
@@ -22,11 +22,11 @@ const (
 	batchDelay = 3 * time.Second
 	// minInterval is the minimum time between two notices.
 	minInterval = 30 * time.Second
-	// maxTries is how many times a notice is sent before it is dropped, if no service accepts it.
+	// maxTries limits the attempts to send a notice that no service accepts.
 	maxTries = 3
 )
 
-// notifiedFact has the keys of the events already sent, so that no notice is repeated after a restart.
+// notifiedFact stores the keys of the events already reported, so that no notice is repeated after a restart.
 const notifiedFact store.Fact[[]string] = "told"
 
 // Sender is a notification service.
@@ -50,12 +50,13 @@ func (w Watcher) Run(ctx context.Context) {
 
 	var batchStart, sentAt time.Time
 	for tries := 0; ; {
-		events, err := w.Events(ctx)
+		events, err := w.Events(ctx) // After an error, nothing is sent or stored until the next poll.
 		unsent := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
 		if batchStart.IsZero() || len(unsent) == 0 {
-			batchStart, tries = time.Now(), 0
+			batchStart, tries = time.Now(), 0 // The delay runs only while an event is waiting.
 		}
-		if err == nil && time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval {
+		isDue := time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval
+		if err == nil && isDue {
 			accepted := w.send(ctx, w.Format(unsent))
 			sentAt, tries = time.Now(), tries+1
 			if accepted || tries == maxTries {
@@ -83,7 +84,7 @@ func keysExcept(events, leftOut []Event) (keys []string) {
 	return keys
 }
 
-// send sends the message to all the services concurrently, and reports whether any accepted it.
+// send reports whether any of the services accepted the message.
 func (w Watcher) send(ctx context.Context, m notify.Message) bool {
 	var (
 		sending  sync.WaitGroup

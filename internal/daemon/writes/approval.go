@@ -35,14 +35,14 @@ func (w *Writer) AwaitingApproval(ctx context.Context) (waiting []DescribedJob, 
 	return waiting, err
 }
 
-// Approval is what the user is shown of a job before they decide on it.
+// Approval is what the user sees before approving or rejecting a job.
 type Approval struct {
 	DescribedJob
 	Account xhs.Account
 	Advice  []post.Advice
 	// Obstacles say why the job would fail if it were approved now.
 	Obstacles []messages.Text
-	// IsOutdated is set if the job's stored draft has a newer revision than the one that the job would post.
+	// IsOutdated is set if the job's draft has changed since the job was created.
 	IsOutdated bool
 }
 
@@ -58,7 +58,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	return approval
 }
 
-// ApprovalQuestion returns the approval question for a waiting job, as plain text.
+// ApprovalQuestion returns the plain text that asks the user to approve a job.
 func (w *Writer) ApprovalQuestion(ctx context.Context, id string, audience messages.Audience) (protocol.Question, error) {
 	job, err := w.DescribeJob(ctx, id)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxCheckWait is how long a call waits for its media to be checked. After that, the job finishes the check.
+	// maxCheckWait is how long a call waits for the media check. After that, a job is created, and the job waits instead.
 	maxCheckWait = 30 * time.Second
 	// conversionProgressShare is the fraction of a job's progress bar that photo conversion takes.
 	conversionProgressShare = 0.2
@@ -22,15 +22,16 @@ const (
 type mediaCheck[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	// progress receives the check's progress. It is the call's receiver at first, and the job's once the job exists.
+	// progress is where the check reports its progress: first to the call, and later to the job.
 	progress atomic.Pointer[xhs.Progress]
 
+	// The check's results are set before done closes.
 	request  Request
 	warnings []messages.Text
 	err      error
 }
 
-// startCheck begins a check. The caller must either hand the check to a job or stop the check.
+// startCheck returns a check that the caller must hand to a job, or stop.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
 ) *mediaCheck[Request] {
@@ -57,7 +58,6 @@ func (c *mediaCheck[_]) report(step messages.Text, fraction float64) {
 	(*c.progress.Load())(step, conversionProgressShare*fraction)
 }
 
-// awaitBriefly waits for the check for at most maxCheckWait.
 func (c *mediaCheck[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error) {
 	select {
 	case <-c.done:
@@ -69,8 +69,8 @@ func (c *mediaCheck[_]) awaitBriefly(ctx context.Context) (isSlow bool, _ error)
 	}
 }
 
-// result waits for the check, and cancels the check if ctx ends.
-func (c *mediaCheck[Request]) result(ctx context.Context) (Request, []messages.Text, error) {
+// awaitResult waits for the check, and cancels the check if ctx ends.
+func (c *mediaCheck[Request]) awaitResult(ctx context.Context) (Request, []messages.Text, error) {
 	stopWatching := context.AfterFunc(ctx, c.cancel)
 	defer stopWatching()
 	c.reportTo(ctx)

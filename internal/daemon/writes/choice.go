@@ -9,22 +9,23 @@ import (
 )
 
 // recentJobCount is how many jobs to search for a note that the site does not list yet.
-// The budgets allow fewer jobs than this within [xhs.MaxListingDelay].
+// The budgets do not allow so many jobs within [xhs.MaxListingDelay].
 const recentJobCount = 100
 
-// noteChoice signs in to the creator site, and returns which note to change. An empty noteID means the newest note.
-// It sets JustPostedID if a job has just posted that note, because the site may not list the note yet.
-func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator.NoteChoice, error) {
+// signInAndChoose signs in to the creator site, and says which note to change. An empty noteID means the newest note.
+// JustPostedID is set if a job has just posted that note, because the site may not list the note yet.
+func (w *Writer) signInAndChoose(ctx context.Context, noteID, userID string) (creator.NoteChoice, error) {
 	choice := creator.NoteChoice{ID: noteID}
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return choice, err
 	}
-	recent, err := w.store.RecentJobs(ctx, "", xhs.Window{Limit: recentJobCount})
+	recent, err := w.store.RecentJobs(ctx, allClients, xhs.Window{Limit: recentJobCount})
 	isRemoved := map[string]bool{}
-	for _, job := range recent.Items {
+	for _, job := range recent.Items { // The newest job comes first.
+		isJustDone := job.Status == xhs.StatusDone && time.Since(job.UpdatedAt) <= xhs.MaxListingDelay
 		switch {
-		case job.Status != xhs.StatusDone || job.UserID != userID || job.Subject == "" || time.Since(job.UpdatedAt) > xhs.MaxListingDelay:
-			// This job has not recently created or removed anything for this user.
+		case !isJustDone || job.UserID != userID || job.Subject == "":
+			continue
 		case job.Removes:
 			isRemoved[job.Subject] = true
 		case traitsOf(job.Action).makesNote() && !isRemoved[job.Subject] && (noteID == "" || noteID == job.Subject):
@@ -35,9 +36,9 @@ func (w *Writer) noteChoice(ctx context.Context, noteID, userID string) (creator
 	return choice, err
 }
 
-// lookUpNote finds the chosen note on the site, so that an approval can show it.
+// lookUpNote finds a note on the site, to show it in an approval.
 func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
-	choice, err := w.noteChoice(ctx, noteID, userID)
+	choice, err := w.signInAndChoose(ctx, noteID, userID)
 	if err != nil {
 		return xhs.OwnNote{}, err
 	}

@@ -42,13 +42,12 @@ var Comment = declare(Kind[comment, Commented]{
 	},
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
-			Verb: messages.New("post this comment"), Summary: messages.Plain(c.Text), Text: c.Text,
+			Verb: messages.New("post this comment"), Summary: messages.Plain(c.Text), Text: c.Text, advice: post.AdviseComment(c.Text),
 			Facts: append(c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")), w.mentionFacts(c.Mentions)...),
 		}
 		if c.ReplyTo != "" {
 			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
 		}
-		p.advice = post.AdviseComment(c.Text)
 		return p
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
@@ -77,17 +76,16 @@ func commentResult(_ context.Context, w *Writer, c comment, _ xhs.Job, id string
 	}
 }
 
-// NewComment is a comment as the caller requested it.
+// NewComment holds the caller's arguments for [Writer.Comment].
 type NewComment struct {
 	Note reads.Target
 	Text string
-	// ReplyTo is the id of one of the note's comments, for a reply.
+	// ReplyTo is the id of the comment to reply to, if any.
 	ReplyTo   string
 	Mentions  []string
 	RepeatKey string
 }
 
-// Comment checks a comment or a reply, and queues it.
 func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewComment) (_ Ticket, err error) {
 	var c comment
 	c.Text, err = parseCommentText(input.Text)
@@ -103,9 +101,10 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewC
 		return Ticket{}, errIfProblems(problems)
 	}
 	c.Note, err = w.reads.ResolveNote(ctx, input.Note)
-	if err == nil {
-		c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, Comment.Action, c.Text, mentions)
+	if err != nil {
+		return Ticket{}, err
 	}
+	c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, Comment.Action, c.Text, mentions)
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -113,6 +112,7 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewC
 	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: input.RepeatKey})
 }
 
+// parseCommentText reports problems under "note", which is the name of the argument that holds the comment's text.
 func parseCommentText(typed string) (string, error) {
 	text := strings.TrimSpace(lineBreakNormalizer.Replace(typed))
 	if text == "" {

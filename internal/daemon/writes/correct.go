@@ -16,18 +16,18 @@ import (
 // Wording is the text of a write, as the user edits it. A comment has only Text.
 type Wording struct{ Title, Text, Topics string }
 
-// Wording returns the text that a correction starts from.
 func (p Proposal) Wording() Wording {
 	return Wording{Title: p.Title, Text: p.Text, Topics: formatHashtags(p.Topics)}
 }
 
+// formatHashtags turns ["a", "b"] into "#a #b".
 func formatHashtags(topics []string) string {
 	return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
 }
 
 var lineBreakNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// changesFrom reports which parts differ; the body is Text and Topics. It ignores the style of line breaks, which a browser's form changes.
+// changesFrom reports which parts differ. The body is Text and Topics. CRLF counts as LF, because a browser's form sends CRLF.
 func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 	differs := func(a, b string) bool { return lineBreakNormalizer.Replace(a) != lineBreakNormalizer.Replace(b) }
 	return differs(w.Title, before.Title), differs(w.Text, before.Text) || differs(w.Topics, before.Topics)
@@ -36,14 +36,14 @@ func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 // Correction is the user's new text for a write that awaits approval.
 type Correction struct {
 	JobID string
-	// SeenCorrections is how many corrections the job had when the user saw it. It detects a correction that was made meanwhile.
+	// SeenCorrections is how many corrections the job had when the user saw the job. Correct fails if there are now more.
 	SeenCorrections int
 	Wording
 }
 
 var errUnchanged = errors.New("the text is unchanged")
 
-// Correct validates a correction by the same rules as a call, and stores it.
+// Correct checks a correction by the same rules as a call, and stores the new text.
 // The job still needs approval, so the user sees the text as it will be sent.
 func (w *Writer) Correct(ctx context.Context, c Correction) (before, after DescribedJob, _ error) {
 	w.CancelRevoked(ctx)
@@ -61,7 +61,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
 		content := corrected.ledgerContent(job.UserID, job.Terms.RepeatKey)
-		// Drop the warnings that the earlier text gives. Those about how the call was tidied, such as for a tab, are still true.
+		// Check the old text again to find its warnings, and drop them. Other warnings stay, such as "a tab was replaced".
 		_, outdated, _ := corrected.corrected(before.Proposal.Wording())
 		content.Warnings = append(withoutWarnings(job.Warnings, slices.Concat(outdated, warnings)), warnings...)
 		return content, err
@@ -104,11 +104,15 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		return p, nil, xhs.Invalid(xhs.Problemf("title", "is drawn on the cover, and cannot be corrected here"))
 	}
 	note := &p.Note.Post
+	// Only the text is checked, so any note type will do.
 	asked := post.Draft{Type: string(post.Image), Title: typed.Title, Content: typed.Text, Tags: []string{typed.Topics}}
 	report := post.Check(asked, time.Now())
-	// Ignore the problems of a part that the user did not touch. That part stays exactly as it is, since it may be text from the site.
+	// Ignore the problems of a part that the user did not change. That part may be text from the site, so it must stay as it is.
 	problems := slices.DeleteFunc(report.Problems, func(problem xhs.Problem) bool {
-		return problem.Field == "title" && !titleChanged || problem.Field != "title" && !bodyChanged
+		if problem.Field == "title" {
+			return !titleChanged
+		}
+		return !bodyChanged
 	})
 	if p.Uncorrected == nil {
 		p.Uncorrected = new(*note)
@@ -123,8 +127,8 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
 	p.Advice = post.Advise(*note, p.OtherText)
-	// The new text needs a new fingerprint, which includes these identities. A stored job may lack them, so compute them again.
-	p.Media, p.coverID = p.mediaIdentities(), p.coverIdentity()
+	// The new text needs a new fingerprint. A stored job may lack these two inputs, so compute them again.
+	p.MediaIDs, p.coverID = p.mediaIdentities(), p.coverIdentity()
 	return p, warnings, errIfProblems(problems)
 }
 
@@ -138,8 +142,7 @@ func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messag
 }
 
 func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
-	// In an edit, an empty field means "no change". Add a space to each changed field, so that the check refuses a field that the user has
-	// emptied.
+	// In an edit, an empty field means "no change". Add a space to each changed field, so that an emptied field is refused as blank.
 	var asked post.RawChange
 	titleChanged, bodyChanged := typed.changesFrom(shown.Wording())
 	if titleChanged {
@@ -149,7 +152,7 @@ func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, 
 		asked.Content = typed.Text + " "
 	}
 	if bodyChanged {
-		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，")
+		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，") // Spaces, hashes and commas, in ASCII and full width.
 		asked.ClearTags = asked.Tags == ""
 	}
 	change, problems, warnings := post.CheckChange(asked)

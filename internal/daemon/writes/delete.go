@@ -24,23 +24,23 @@ type Deleted struct {
 	Data      *struct{}     `json:"data" arg:"unlisted" about:"always null"`
 }
 
-// deletion is a request to delete a note. Without an id, it means the newest note.
+// deletion is a request to delete a note. An empty NoteID means the newest note.
 type deletion struct {
 	NoteID string `json:"noteId,omitempty"`
-	// Newest is set if the caller gave no id, and Preview filled in the id of the newest note.
-	Newest bool `json:"newest,omitempty"`
+	// IsIDFilledIn is set if the caller gave no id, and Preview filled in the id of the newest note.
+	IsIDFilledIn bool `json:"newest,omitempty"`
 	// Title and Token describe the note, if known.
 	Title string `json:"title,omitempty"`
 	Token string `json:"token,omitempty"`
 	noteDetails
 }
 
-func (d deletion) isOfNewest() bool { return d.NoteID == "" || d.Newest }
+func (d deletion) isOfNewest() bool { return d.NoteID == "" || d.IsIDFilledIn }
 
 var Delete = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
-		if d.Newest {
+		if d.IsIDFilledIn {
 			return []any{""} // A retry asks for the newest note again, and gives no id.
 		}
 		return []any{d.NoteID}
@@ -53,19 +53,23 @@ var Delete = declare(Kind[deletion, Deleted]{
 			return d, err
 		}
 		return deletion{
-			NoteID: chosen.ID, Newest: d.NoteID == "", Title: chosen.Title, Token: chosen.Token, noteDetails: w.detailsOf(ctx, chosen),
+			NoteID:       chosen.ID,
+			IsIDFilledIn: d.NoteID == "",
+			Title:        chosen.Title,
+			Token:        chosen.Token,
+			noteDetails:  w.detailsOf(ctx, chosen),
 		}, nil
 	},
 	Refresh: func(d deletion, current xhs.Intent) deletion {
-		// Without a title or a token, the note has not been looked up, so the user has seen no title that could be out of date.
-		if d.Title != "" || d.Token != "" {
+		wasLookedUp := d.Title != "" || d.Token != ""
+		if wasLookedUp {
 			d.Title = current.Title
 		}
 		return d
 	},
 	Describe: describeDeletion,
 	Perform: func(ctx context.Context, w *Writer, d deletion, run Run) (string, Deleted, error) {
-		choice, err := w.noteChoice(ctx, d.NoteID, run.Job.UserID)
+		choice, err := w.signInAndChoose(ctx, d.NoteID, run.Job.UserID)
 		if err != nil {
 			return "", Deleted{}, err
 		}
@@ -93,13 +97,14 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 func describeDeletion(w *Writer, d deletion) Proposal {
 	p := Proposal{Summary: messages.New("the newest note"), IsIrreversible: true, NeedsNoteLoaded: d.NoteID == ""}
 	if d.NoteID != "" {
-		name := d.NoteID
+		idAndTitle := d.NoteID
 		if d.Title != "" {
-			name += `, "` + d.Title + `"`
+			idAndTitle += `, "` + d.Title + `"`
 		}
 		note := ownNoteFact(d.NoteID, d.Title)
 		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
-		p.Summary, p.Facts = describeNote(name, ""), append([]Fact{note}, d.facts()...)
+		p.Summary = describeNote(idAndTitle, "") // Passed as the id, so that the text is shown in full.
+		p.Facts = append([]Fact{note}, d.noteDetails.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
 	return p
@@ -134,8 +139,9 @@ func newestMayDiffer(ctx context.Context, w *Writer, d deletion, job xhs.Job) (b
 		return false, nil
 	}
 	later, err := w.store.JobsAfter(ctx, job.ID)
-	return time.Since(job.UpdatedAt) > deleteNewestRepeatWindow || slices.ContainsFunc(later, func(other xhs.Job) bool {
-		// A note that was posted later is now the newest. Dry runs, which have no fingerprint, do not count.
-		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && other.Fingerprint != "" && !other.Status.ChangedNothing()
-	}), err
+	mayHaveNewerNote := slices.ContainsFunc(later, func(other xhs.Job) bool {
+		isDryRun := other.Fingerprint == ""
+		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && !isDryRun && !other.Status.ChangedNothing()
+	})
+	return mayHaveNewerNote || time.Since(job.UpdatedAt) > deleteNewestRepeatWindow, err
 }

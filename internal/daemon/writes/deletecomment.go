@@ -46,7 +46,8 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 		return d.CommentID, d.result(), w.reads.RecordOpenResult(ctx, d.Note, err)
 	},
 	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
-		review, err := w.mainSite.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, "")
+		const unknownCount = ""
+		review, err := w.mainSite.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, unknownCount)
 		return d.CommentID, review.Found[d.CommentID] == xhs.Removed, err
 	},
 	Done: func(_ context.Context, _ *Writer, d commentDeletion, _ xhs.Job, _ string) CommentDeleted {
@@ -55,12 +56,12 @@ var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
 })
 
 func (d commentDeletion) result() CommentDeleted {
-	return CommentDeleted{messages.New("The comment was deleted."), d.Note.ID, d.CommentID}
+	return CommentDeleted{Message: messages.New("The comment was deleted."), FeedID: d.Note.ID, CommentID: d.CommentID}
 }
 
-func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note reads.Target, comment string) (_ Ticket, err error) {
+func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note reads.Target, commentID string) (_ Ticket, err error) {
 	var d commentDeletion
-	d.CommentID, err = parseCommentID("comment_id", comment)
+	d.CommentID, err = parseCommentID("comment_id", commentID)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -19,13 +19,12 @@ var (
 
 func describeChange(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
-// describeEdit shows the edited note and what changes. If the note was not loaded, as for an edit that needs no approval,
-// describeEdit shows only the call's arguments.
+// describeEdit shows what changes. If the edit has no copy of the note, only the call's arguments are shown.
 func describeEdit(w *Writer, e edit) Proposal {
 	note := describeNote(e.NoteID, e.Title)
 	p := Proposal{
 		Verb: messages.New("edit %v", note), Summary: note, Media: w.withCurrentPaths(e.Dir, e.Add...),
-		Title: e.Change.Title, Text: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics,
+		Title: e.Change.Title, Text: e.newBody(), Topics: e.Change.Topics, advice: e.advice(),
 		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ApprovalCopy == nil,
 	}
 	if p.IsDryRun {
@@ -34,15 +33,15 @@ func describeEdit(w *Writer, e edit) Proposal {
 	if e.ApprovalCopy == nil {
 		return p
 	}
-	after, _ := e.Change.Apply(*e.ApprovalCopy, len(e.Add)) // A change with problems is never sent.
-	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, e.ApprovalCopy.Files
+	before := *e.ApprovalCopy
+	after, _ := e.Change.Apply(before, len(e.Add)) // The job itself reports any problems.
+	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, before.Files
 	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)
-	images := imageFacts(*e.ApprovalCopy, after, e.Change.Remove, len(e.Add))
 	p.Facts = slices.Concat(
 		p.Facts,
-		textFacts(*e.ApprovalCopy, after),
-		images,
-		collectionFacts(*e.ApprovalCopy, e.Change),
+		textFacts(before, after),
+		imageFacts(before, after, e.Change.Remove, len(e.Add)),
+		collectionFacts(before, e.Change),
 		keptSettingFacts(after),
 	)
 	return p
@@ -52,30 +51,29 @@ func textFacts(before, after xhs.Snapshot) (facts []Fact) {
 	addIfChanged := func(label messages.Text, from, to string) {
 		if from != to {
 			change := describeChange(messages.Plain(from).Or(noneLabel), messages.Plain(to).Or(noneLabel))
-			facts = append(facts, Fact{Label: label, Values: []messages.Text{change}})
+			facts = append(facts, newFact(label, change))
 		}
 	}
 	addIfChanged(messages.New("Title"), before.Title, after.Title)
 	if before.Content != after.Content {
 		removed, added := linesOnlyIn(before.Content, after.Content), linesOnlyIn(after.Content, before.Content)
 		if removed != nil {
-			facts = append(facts, Fact{Label: messages.New("Old text"), Values: removed})
+			facts = append(facts, newFact(messages.New("Old text"), removed...))
 		}
 		if added != nil {
-			facts = append(facts, Fact{Label: messages.New("New text"), Values: added})
+			facts = append(facts, newFact(messages.New("New text"), added...))
 		}
 		if removed == nil && added == nil {
-			facts = append(facts, Fact{Label: messages.New("Text"), Values: []messages.Text{messages.New("the same lines, " +
-				"in another order or spacing")}})
+			facts = append(facts, newFact(messages.New("Text"), messages.New("the same lines, in another order or spacing")))
 		}
 	}
 	addIfChanged(messages.New("Topics"), formatHashtags(before.Topics), formatHashtags(after.Topics))
 	return facts
 }
 
-// linesOnlyIn returns the lines of text that other lacks. A repeated line needs a separate match in other for each repetition.
-func linesOnlyIn(text, other string) (lines []messages.Text) {
-	others := strings.Split(other, "\n")
+// linesOnlyIn returns the lines that are in text but not in otherText. Each line of otherText matches at most once.
+func linesOnlyIn(text, otherText string) (lines []messages.Text) {
+	others := strings.Split(otherText, "\n")
 	for line := range strings.SplitSeq(text, "\n") {
 		if i := slices.Index(others, line); i >= 0 {
 			others = slices.Delete(others, i, i+1)
@@ -86,8 +84,8 @@ func linesOnlyIn(text, other string) (lines []messages.Text) {
 	return lines
 }
 
-func imageFacts(before, after xhs.Snapshot, removed []int, addedCount int) (facts []Fact) {
-	for _, n := range removed {
+func imageFacts(before, after xhs.Snapshot, removedNumbers []int, addedCount int) (facts []Fact) {
+	for _, n := range removedNumbers {
 		if n > len(before.Files) {
 			break
 		}
@@ -100,10 +98,10 @@ func imageFacts(before, after xhs.Snapshot, removed []int, addedCount int) (fact
 	count := messages.New("%d → %d", before.Images, after.Images)
 	if addedCount > 0 {
 		count = messages.New("%v, with %d new at the end", count, addedCount)
-	} else if len(removed) == 0 {
+	} else if len(removedNumbers) == 0 {
 		return nil
 	}
-	return append(facts, Fact{Label: messages.New("Images"), Values: []messages.Text{count}})
+	return append(facts, newFact(messages.New("Images"), count))
 }
 
 func collectionFacts(before xhs.Snapshot, change post.Change) []Fact {
@@ -111,17 +109,17 @@ func collectionFacts(before xhs.Snapshot, change post.Change) []Fact {
 		return nil
 	}
 	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(noneLabel)
-	fact := Fact{Label: messages.New("Collection"), Values: []messages.Text{describeChange(from, messages.Plain(change.Collection))}}
+	fact := newFact(messages.New("Collection"), describeChange(from, messages.Plain(change.Collection)))
 	if change.CreateCollection {
 		fact.Values = append(fact.Values, post.CreateCollectionLabel)
 	}
 	return []Fact{fact}
 }
 
-// keptSettingFacts returns the facts about the settings that an edit leaves unchanged.
+// keptSettingFacts shows the settings that an edit never changes.
 func keptSettingFacts(note xhs.Snapshot) []Fact {
 	stays := func(label, value messages.Text) Fact {
-		return Fact{Label: label, Values: []messages.Text{messages.New("stays %v", value)}}
+		return newFact(label, messages.New("stays %v", value))
 	}
 	facts := []Fact{stays(visibilityLabel, post.Visibility(note.Visibility).Label())}
 	if !note.ScheduledAt.IsZero() {

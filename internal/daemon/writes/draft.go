@@ -15,12 +15,12 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// maxNotesSinceHandoff is how many of the user's newest notes are searched for a draft that they may have posted by hand.
+// maxNotesSinceHandoff is how many of the newest notes are searched for a draft that the user may have posted by hand.
 const maxNotesSinceHandoff = 100
 
-// permitDraft makes sure that a stored draft becomes at most one note, whether a job sends it or the user posts it by hand.
+// permitDraft makes sure that a stored draft becomes at most one note, whether a job or the user posts the draft.
 func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) error {
-	if p.index().DraftID == "" {
+	if p.draftToPost() == "" {
 		return nil
 	}
 	state, _, err := w.store.Draft(ctx, p.DraftID)
@@ -35,8 +35,8 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 	case !state.PostedAt.IsZero():
 		return ErrDraftPosted(p.DraftID, state.NoteID)
 	}
-	// The user can post from an opened phone link until it expires, and the site may list that note late.
-	// Until the link has expired and the listing delay has passed, the draft may have a note that cannot be found.
+	// The user may have opened a link to the draft on their phone. They can post from there until the link expires,
+	// and the site may list the new note late. A repeat key means that the user wants to post anyway.
 	surelyListedAt := state.Handoff.OpenedAt.Add(xhs.PhoneLinkLifetime + xhs.MaxListingDelay)
 	if p.RepeatKey == "" && time.Now().Before(surelyListedAt) {
 		return errMayBePostedByHand(messages.New("it was opened on the phone a short while ago, and the site takes some time to list a " +
@@ -59,13 +59,13 @@ func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) err
 // checkNotPostedByHand refuses a draft that the user may already have posted by hand.
 // It searches the site only if the draft was given to the user to post, in a folder or through a phone link.
 func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
-	state, _, err := w.store.Draft(ctx, p.index().DraftID)
+	state, _, err := w.store.Draft(ctx, p.draftToPost())
 	if err != nil || state.Handoff.FirstAt.IsZero() {
 		return err
 	}
 	// Reading the note list also matches the draft to its note, if the match is certain. permitDraft then refuses the draft.
 	_, _, err = w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-		return !xhs.ListedFrom(notes, false).After(state.PostableFrom()) || len(notes) >= maxNotesSinceHandoff
+		return !listedFrom(notes).After(state.PostableFrom()) || len(notes) >= maxNotesSinceHandoff
 	})
 	if err := cmp.Or(permitDraft(ctx, w, p, job), err); err != nil || p.RepeatKey != "" {
 		return err
@@ -77,12 +77,15 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	return err
 }
 
+// listedFrom returns how far back in time a partial list of the user's notes reaches.
+func listedFrom(notes []xhs.OwnNote) time.Time { return xhs.ListedFrom(notes, false) }
+
 func errMayBePostedByHand(why messages.Text) error {
 	return xhs.Invalid(xhs.Problemf("draft_id", "the user may have posted this draft by hand: %v", why)).Because(xhs.ReasonMayBePosted).
 		Then("Ask the user. If they have not posted it, repeat the call with a repeat_key. Nothing was sent.")
 }
 
-// ErrDraftMayBePosted returns the error for posting a draft that a job has sent with no certain outcome.
+// ErrDraftMayBePosted refuses a draft that an earlier job has sent, while that job's outcome is unknown.
 func ErrDraftMayBePosted(jobID string) error {
 	return xhs.Invalid(xhs.Problemf("draft_id", "%s may already have posted this draft", jobID)).Because(xhs.ReasonAlreadyPosted).
 		Then("Get its outcome with %v. Nothing was sent.", messages.FollowJob(jobID))
@@ -93,7 +96,7 @@ func ErrDraftDiscarded(id string) error {
 		Then("If the user wants it posted, first restore it with %v.", messages.SaveDraft.With("draft_id", id).With("discard", "false"))
 }
 
-// ErrDraftPosted returns the error for publishing a draft that is already a note. noteID is empty if the note is not known.
+// ErrDraftPosted refuses a draft that is already a note. noteID is empty if the note is not known.
 func ErrDraftPosted(id, noteID string) error {
 	e := xhs.Invalid(xhs.Problemf("draft_id", "%s has already been posted or scheduled", id)).Because(xhs.ReasonAlreadyPosted)
 	if noteID == "" {
@@ -104,8 +107,8 @@ func ErrDraftPosted(id, noteID string) error {
 		messages.DeleteNote.With("note_id", noteID))
 }
 
-// checkKeepsOverrides refuses to replace a draft's waiting job if the new post silently drops an option, such as visibility, that the
-// earlier call gave in addition to the draft.
+// checkKeepsOverrides refuses p if p would replace a waiting job of the same draft, and lose an option that the earlier call gave.
+// For example, the earlier call made the draft private, and the new call does not mention visibility.
 func (p postJob) checkKeepsOverrides(earlier postJob) error {
 	var dropped []string
 	for _, option := range post.Options {
@@ -123,31 +126,31 @@ func (p postJob) checkKeepsOverrides(earlier postJob) error {
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
-// isDraftNewer reports whether a job awaits approval, and its content differs from its draft's latest revision.
+// isDraftNewer reports whether a job awaits approval although the job's draft has changed since.
 func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 	var p publication
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
 	}
-	// Each correction of the job also adds one revision to its draft.
 	var ofJob, latest struct{ Content draft.Content }
-	state, _, _ := w.store.Draft(ctx, job.DraftID) // Ignore errors, since the user can decide without this warning.
-	revisionExists, _ := w.store.ReadRevision(ctx, job.DraftID, p.Revision+job.Terms.Corrections, &ofJob)
+	state, _, _ := w.store.Draft(ctx, job.DraftID)    // Ignore errors, since the user can decide without this warning.
+	jobRevision := p.Revision + job.Terms.Corrections // Each correction adds one revision to the draft.
+	revisionExists, _ := w.store.ReadRevision(ctx, job.DraftID, jobRevision, &ofJob)
 	_, _ = w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
 	if !revisionExists {
 		return false
 	}
-	// If a correction was not saved in the draft, the revision in ofJob came from another change, and its text differs from the job's.
+	// If a correction was not saved in the draft, jobRevision came from another change, and has different text.
 	saved := post.Check(ofJob.Content.Request().Draft, time.Now()).Post
 	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
 	return isCorrectionLost || database.JSON(ofJob) != database.JSON(latest)
 }
 
-// CancelDraft stops a draft's jobs that have not been sent yet. They end with the given error.
+// CancelDraft ends a draft's unsent jobs with the given error.
 func (w *Writer) CancelDraft(ctx context.Context, draftID string, cause error) {
 	for _, job := range w.ledger.Pending() {
 		if job.DraftID == draftID && job.Intent == nil {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The result is not needed, since the job records how it ended.
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The job records how it ended.
 		}
 	}
 }

@@ -19,7 +19,6 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-// postJob is a post's request with its job.
 type postJob struct {
 	publication
 	job xhs.Job
@@ -35,9 +34,9 @@ func (p postJob) asRequested() postJob {
 	return p
 }
 
-// comparePost returns the job ids of the unsent posts that a new post replaces. It fails if the new post is a duplicate.
-func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
-	p := postJob{request, job}
+// findReplacedPosts returns the ids of the unsent jobs that a new post replaces. It fails if the new post is a duplicate.
+func findReplacedPosts(ctx context.Context, w *Writer, request publication, job xhs.Job, pending []xhs.Job) (replaced []string, err error) {
+	p := postJob{publication: request, job: job}
 	if p.Mode == draft.DryRun {
 		return nil, nil
 	}
@@ -78,29 +77,29 @@ func comparePost(ctx context.Context, w *Writer, request publication, job xhs.Jo
 	return replaced, nil
 }
 
-// isVersionOf reports whether p is another version of the earlier post: same draft or file, or same title and client.
+// isVersionOf reports whether p is another version of the earlier post: same draft or file, or same title and caller.
 func (p postJob) isVersionOf(earlier postJob) bool {
 	sameAPIClient := p.job.Terms.ClientID == earlier.job.Terms.ClientID
+	sameCaller := sameAPIClient && p.job.Client == earlier.job.Client
 	switch newer, older := p.Note, earlier.Note; {
 	case p.hasSameDraft(earlier), p.hasSameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
-		// An API client may cancel only its own jobs.
+		// An API client may replace only its own jobs. The user, who has no client id, may replace any job.
 		return sameAPIClient || p.job.Terms.ClientID == ""
 	case p.RepeatKey != earlier.RepeatKey, p.DraftID != "" && earlier.DraftID != "":
 		// Different repeat keys, or two different drafts, mean separate posts.
 		return false
-	case !sameAPIClient || p.job.Client != earlier.job.Client || newer.Title != older.Title || newer.Title == "":
+	case !sameCaller || newer.Title != older.Title || newer.Title == "":
 		return false
-	case newer.Body == older.Body || slices.Equal(p.mediaIdentities(), earlier.mediaIdentities()) && p.hasSameArticle(earlier):
+	case newer.Body == older.Body, slices.Equal(p.mediaIdentities(), earlier.mediaIdentities()) && p.hasSameArticle(earlier):
 		return true
 	default:
-		// Only the title matches, as in a series. p replaces the earlier post only if
-		// both have the same schedule and at least one of them is awaiting approval.
+		// Only the title matches, so the posts may be two parts of a series.
 		needsApproval := earlier.job.Status == xhs.StatusAwaitingApproval || p.job.Status == xhs.StatusAwaitingApproval
 		return newer.ScheduledAt.Equal(older.ScheduledAt) && needsApproval
 	}
 }
 
-// isOlderThan reports whether p is an older version than other. That is possible because posts can reach the ledger out of order.
+// isOlderThan is needed because versions of a post can reach the ledger out of order.
 func (p postJob) isOlderThan(other postJob) bool {
 	if p.hasSameDraft(other) && p.Revision != other.Revision {
 		return p.Revision < other.Revision
@@ -113,7 +112,7 @@ func (p postJob) hasSameDraft(earlier postJob) bool {
 }
 
 // hasSameArticle reports whether the posts have the same article, or neither has one.
-// Comparing their files is not enough, because the site generates an article's pictures.
+// An article has no files to compare, because the site generates its pictures.
 func (p postJob) hasSameArticle(earlier postJob) bool {
 	return reflect.DeepEqual(p.Note.Article, earlier.Note.Article)
 }
@@ -122,8 +121,7 @@ func (p postJob) hasSameFile(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
-// replacesClientRequest reports whether p is the user's own post and needs no approval, while earlier is an API client's post
-// that awaits approval.
+// replacesClientRequest reports whether the user is posting directly, while an API client's earlier post awaits approval.
 func (p postJob) replacesClientRequest(earlier postJob) bool {
 	isDirect := p.job.Terms.ClientID == "" && p.job.Status != xhs.StatusAwaitingApproval
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
@@ -162,13 +160,13 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	sameTitle := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Title == p.Note.Title })
 	sameBody := slices.ContainsFunc(versions, func(v noteVersion) bool { return v.Body == p.Note.Body })
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.mediaIdentities()) })
-	// An automatic body is derived from the cards, and another release of this program may derive a different one.
-	// So if the cards are the same, the bodies count as the same.
+	// Cards are pictures that this program draws from text. An automatic caption is a body that is derived from the cards.
+	// Another release may derive a different caption, so the bodies count as the same if the cards are the same.
 	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
-	// Cards contain the post's text, so editing the text changes their files. Drawing them with another release also changes them.
-	// In those cases, different cards do not show that the posts differ.
+	// The same post gets different card files if its text is edited, or if an older release drew the earlier cards.
 	bothAreCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
-	mayBeRedrawn := bothAreCards && (earlier.Media == nil || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
+	isFromOlderRelease := earlier.MediaIDs == nil
+	mayBeRedrawn := bothAreCards && (isFromOlderRelease || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || mayBeRedrawn) {
@@ -187,10 +185,10 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
 }
 
-// areCards reports whether all the files are cards that this program rendered.
+// areCards reports whether all the files are pictures that this program drew.
 func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
-		// A stored draft's cards are one folder deeper.
+		// A card is in a sub-folder of CardsDir. A stored draft's card is one level deeper.
 		folder := filepath.Dir(filepath.Dir(file.Source))
 		return !config.SameFile(folder, w.config.CardsDir()) && !config.SameFile(filepath.Dir(folder), w.config.CardsDir())
 	})
@@ -214,13 +212,16 @@ func errDuplicate(earlier postJob) error {
 		return xhs.Invalid(problem).Because(reason).Then("Check that job with %v. Nothing new was sent.",
 			messages.Jobs.With("job_id", earlier.job.ID))
 	}
-	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
-		"To post it twice, give a new repeat_key. Nothing was sent.",
-		messages.DeleteNote.With("note_id", cmp.Or(earlier.job.Subject, "ID")))
+	return errNoteExists(problem, reason, cmp.Or(earlier.job.Subject, "ID"))
 }
 
-// checkOriginalIsGone refuses a post from a backup while the note that it was saved from is still on the site.
-// It asks the site, because the user may just have deleted that note in the app. A post with another title counts as a new note.
+func errNoteExists(problem xhs.Problem, reason xhs.Reason, noteID string) error {
+	return xhs.Invalid(problem).Because(reason).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
+		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", noteID))
+}
+
+// checkOriginalIsGone refuses to post the backup of a note while the original note is still on the site.
+// It asks the site, because the user may just have deleted the original in the app. A post with another title counts as a new note.
 func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 	if p.BackupOfNote == "" || p.RepeatKey != "" || p.Mode == draft.DryRun {
 		return nil
@@ -232,19 +233,18 @@ func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 	createdAt, _ := xhs.IDTime(noteID)
 	isOriginal := func(note xhs.OwnNote) bool { return note.ID == noteID }
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-		return slices.ContainsFunc(notes, isOriginal) || xhs.ListedFrom(notes, false).Before(createdAt)
+		return slices.ContainsFunc(notes, isOriginal) || listedFrom(notes).Before(createdAt)
 	})
 	position := slices.IndexFunc(notes, isOriginal)
 	if err != nil || position < 0 {
 		return err
 	}
-	// If the original has no title, the user had to add one to publish it again. So in that case a different title proves nothing.
+	// If the original has no title, a different title proves nothing: every new post needs a title.
 	if title := notes[position].Title; title != "" && title != p.Note.Title {
 		return nil
 	}
-	return xhs.Invalid(xhs.Problemf("file", "is a backup of the note %s, which is still on the site", noteID)).
-		Because(xhs.ReasonAlreadyPosted).Then("To correct it, edit that note. To change its time, first delete it with %v. "+
-		"To post it twice, give a new repeat_key. Nothing was sent.", messages.DeleteNote.With("note_id", noteID))
+	problem := xhs.Problemf("file", "is a backup of the note %s, which is still on the site", noteID)
+	return errNoteExists(problem, xhs.ReasonAlreadyPosted, noteID)
 }
 
 // hasSettingsOf reports whether p has the same settings as the earlier post. It ignores the text, mentions, images and schedule.

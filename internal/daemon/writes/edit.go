@@ -3,7 +3,6 @@ package writes
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
@@ -35,9 +34,9 @@ type edit struct {
 	NoteID string       `json:"noteId"`
 	Change post.Change  `json:"change"`
 	Add    []media.File `json:"add,omitempty"`
-	// Media identify the added files in the fingerprint: by content hash, or by name until they are downloaded.
-	Media []string   `json:"media,omitempty"`
-	Mode  draft.Mode `json:"mode"`
+	// MediaIDs identify the added files in the fingerprint: by name before [checkEdit], and by content hash afterwards.
+	MediaIDs []string   `json:"media,omitempty"`
+	Mode     draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
 	Dir string `json:"dir,omitempty"`
 	// Title is the note's title, if known.
@@ -50,15 +49,15 @@ type edit struct {
 	checkedText draft.Checked
 }
 
-// Edit changes the text or images of one of the user's notes. The job's intent stores the old version.
+// Edit changes the text or images of one of the user's notes.
 var Edit = declare(Kind[edit, Edited]{
 	Traits: Traits{Action: actionEdit, Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
-		if len(e.Media) == 0 && len(e.Change.Remove) == 0 {
+		if len(e.MediaIDs) == 0 && len(e.Change.Remove) == 0 {
 			return nil // Making a text-only edit twice is harmless, so it is never a repeat.
 		}
 		e.Change.CreateCollection = false // Only the collection's name counts, not whether to create it.
-		return []any{e.NoteID, e.Change, e.Media}
+		return []any{e.NoteID, e.Change, e.MediaIDs}
 	},
 	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
 	Correct:       correctEdit,
@@ -72,12 +71,8 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 	IsNewDespiteEarlierJob: isNewEdit,
 	VersionAfter:           applyEdit,
-	Describe: func(w *Writer, e edit) Proposal {
-		p := describeEdit(w, e)
-		p.advice = e.advice()
-		return p
-	},
-	Perform: performEdit,
+	Describe:               describeEdit,
+	Perform:                performEdit,
 	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
@@ -96,9 +91,12 @@ var Edit = declare(Kind[edit, Edited]{
 	},
 })
 
-// advice returns the advice on the wording of the edit's new text.
+// newBody is empty if the edit keeps the body.
+func (e edit) newBody() string { return *cmp.Or(e.Change.Body, new("")) }
+
 func (e edit) advice() []post.Advice {
-	return post.Advise(post.Post{Title: e.Change.Title, Body: *cmp.Or(e.Change.Body, new("")), Topics: e.Change.Topics}, "")
+	const noOtherText = ""
+	return post.Advise(post.Post{Title: e.Change.Title, Body: e.newBody(), Topics: e.Change.Topics}, noOtherText)
 }
 
 func (e edit) result(r xhs.Revision) Edited {
@@ -109,7 +107,7 @@ func (e edit) result(r xhs.Revision) Edited {
 }
 
 func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edited, error) {
-	choice, err := w.noteChoice(ctx, e.NoteID, run.Job.UserID)
+	choice, err := w.signInAndChoose(ctx, e.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", Edited{}, err
 	}
@@ -146,9 +144,9 @@ func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.Snapshot
 		return change, errIfProblems(problems)
 	}
 	if after, _ := change.Apply(current, len(e.Add)); !post.EditableFieldsDiffer(current, after) {
-		return change, nil // Nothing will be sent, so the approval and app-only parts need no check.
+		return change, nil // Nothing will be sent, so the checks below are not needed.
 	}
-	// The approval is checked now as well as at the commit, so that nothing is uploaded for an edit that cannot be sent.
+	// Check the approval before the upload too, so that nothing is uploaded for an edit that cannot be sent.
 	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: current}}), checkEditable(current))
 }
 
@@ -157,7 +155,7 @@ var appOnlyNames = map[xhs.AppOnlyPart]messages.Text{
 	xhs.Poll: messages.New("a poll"), xhs.Route: messages.New("a route"),
 }
 
-// checkEditable refuses a note that saving on the web could damage.
+// checkEditable refuses a note with parts that only the phone app supports, such as music.
 func checkEditable(note xhs.Snapshot) error {
 	if len(note.AppOnly) == 0 {
 		return nil
@@ -167,23 +165,21 @@ func checkEditable(note xhs.Snapshot) error {
 		Because(xhs.ReasonAppOnlyParts).Then("Edit it in the app; nothing was changed.")
 }
 
-// Edit checks a change to one of the user's notes, and queues it.
 func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, request draft.Edit) (_ Ticket, err error) {
 	change, checked := draft.CheckEdit(request)
-	e := edit{Change: change, Media: request.Media, Mode: checked.Mode, input: request, checkedText: checked}
+	e := edit{Change: change, MediaIDs: request.Media, Mode: checked.Mode, input: request, checkedText: checked}
 	e.NoteID, err = reads.ParseNoteID("note_id", note)
 	if err != nil {
 		return Ticket{}, err
 	}
 	e.Title = w.reads.Names.Lookup(e.NoteID).Text
 	if len(request.Media) > 0 || len(change.Remove) > 0 {
-		e.Dir = rand.Text()
+		e.Dir = newJobDirName()
 	}
-	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, textErr: errIfProblems(checked.Problems)}
+	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, errEvenIfRepeat: errIfProblems(checked.Problems)}
 	return Edit.submit(ctx, w, s)
 }
 
-// errIfProblems returns the error for the problems, or nil if there are none.
 func errIfProblems(problems []xhs.Problem) error {
 	if len(problems) == 0 {
 		return nil
@@ -193,12 +189,12 @@ func errIfProblems(problems []xhs.Problem) error {
 
 func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
 	checked, err := w.content.CheckAndCopyAdded(ctx, e.checkedText, e.input, policy, e.Dir)
-	e.Add, e.Media = checked.Files, checked.Identities
+	e.Add, e.MediaIDs = checked.Files, checked.Identities
 	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }
 
 func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
-	choice, err := w.noteChoice(ctx, e.NoteID, userID)
+	choice, err := w.signInAndChoose(ctx, e.NoteID, userID)
 	if err != nil {
 		return e, err
 	}

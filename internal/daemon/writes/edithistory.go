@@ -18,7 +18,7 @@ func changesImages(job xhs.Job) bool {
 	return hasRevision(job) && !post.SameImages(job.Intent.Revision.Before, job.Intent.Revision.After)
 }
 
-// wasRetitled reports whether an edit may have changed a note's title. If so, the title does not show which post made the note.
+// wasRetitled reports whether an edit may have changed a note's title. On an error, it reports true.
 func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 	jobs, err := w.store.JobsOnNote(ctx, noteID)
 	return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool {
@@ -26,8 +26,8 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 	})
 }
 
-// imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image positions refer to that list.
-// Without a preview, they are the current images, or those from before the first job that has changed them since the call.
+// imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image numbers refer to that list.
+// If the edit has no copy of the note, the list comes from the first job that has changed the images since the call, if any.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
 	if e.ApprovalCopy != nil {
 		return e.ApprovalCopy.Files, nil
@@ -43,7 +43,7 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, curre
 
 // isNewEdit reports whether the same edit is now a new request, instead of a repeat of the job.
 // An edit that adds images is new if one of those images has been removed since.
-// An edit that only removes images is new if a later call has changed the images, and so their positions.
+// An edit that only removes images is new if a later call has changed the images, since the numbers then mean other images.
 func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
 	if !changesImages(job) {
 		return false, nil
@@ -51,10 +51,11 @@ func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error
 	after := job.Intent.Revision.After.Files
 	added := after[max(0, len(after)-len(e.Add)):]
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
-	laterJobs := others[slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
 	if err != nil {
 		return false, err
 	}
+	position := slices.IndexFunc(others, func(other xhs.Job) bool { return other.ID == job.ID })
+	laterJobs := others[position+1:]
 	hasChanged := slices.ContainsFunc(laterJobs, func(other xhs.Job) bool {
 		switch {
 		case !changesImages(other) || other.Status != xhs.StatusDone:
@@ -63,7 +64,7 @@ func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error
 			return !other.CreatedAt.Before(job.UpdatedAt)
 		}
 		return slices.ContainsFunc(added, func(image xhs.StoredImage) bool {
-			return imageIndex(other.Intent.Revision.After.Files, image) < 0
+			return !containsImage(other.Intent.Revision.After.Files, image)
 		})
 	})
 	if hasChanged {
@@ -72,8 +73,8 @@ func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error
 	return false, e.checkTextUnchanged(job, laterJobs)
 }
 
-// checkTextUnchanged refuses to repeat an edit of both text and images once a later edit has replaced the
-// text. The old result would be wrong, and a new job would change the images twice.
+// checkTextUnchanged refuses to repeat an edit of both text and images once a later edit has replaced the text.
+// The old result would be wrong, and a new job would change the images twice.
 func (e edit) checkTextUnchanged(job xhs.Job, laterJobs []xhs.Job) error {
 	for _, other := range slices.Backward(laterJobs) {
 		if other.Status != xhs.StatusDone || !hasRevision(other) {
@@ -92,8 +93,8 @@ func (e edit) checkTextUnchanged(job xhs.Job, laterJobs []xhs.Job) error {
 	return nil
 }
 
-func imageIndex(images []xhs.StoredImage, image xhs.StoredImage) int {
-	return slices.IndexFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
+func containsImage(images []xhs.StoredImage, image xhs.StoredImage) bool {
+	return slices.ContainsFunc(images, func(other xhs.StoredImage) bool { return other.ID == image.ID })
 }
 
 // applyEdit returns the note after an edit. It uses what the job sent, or the request if the job is not sent yet.
@@ -106,7 +107,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	case job.Status == xhs.StatusDone:
 		// The edit ended without sending anything, so its result holds the unchanged note.
 		var result Edited
-		_ = json.Unmarshal(job.Result, &result) // If this fails, state stays empty and the text counts as not known.
+		_ = json.Unmarshal(job.Result, &result) // If this fails, state stays empty.
 		state = result.Before
 	case e.Mode == draft.DryRun:
 		return note
@@ -123,13 +124,13 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 		note.media = append(note.media, fileIdentities(e.Add)...)
 	}
 	note.Title, note.Body, note.Topics = state.Title, state.Content, state.Topics
-	note.isTextKnown = state.Topics != nil
+	note.isTextKnown = state.Topics != nil // Topics is nil in an empty state.
 	note.Collection = cmp.Or(state.Collection, note.Collection)
 	return note
 }
 
-// withImagesOf returns the note with the images that it has after the revision. added holds the new images' hashes.
-func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
+// withImagesOf returns the note with the images that it has after the revision.
+func (n noteVersion) withImagesOf(r xhs.Revision, addedHashes []string) noteVersion {
 	if len(r.Before.Files) == 0 {
 		return n // A video keeps its file.
 	}
@@ -140,10 +141,10 @@ func (n noteVersion) withImagesOf(r xhs.Revision, added []string) noteVersion {
 		}
 	}
 	n.media = nil
-	// The added images are the last ones.
+	firstAdded := len(r.After.Files) - len(addedHashes)
 	for i, image := range r.After.Files {
-		if j := i - (len(r.After.Files) - len(added)); j >= 0 {
-			n.mediaByID[image.ID] = added[j]
+		if i >= firstAdded {
+			n.mediaByID[image.ID] = addedHashes[i-firstAdded]
 		}
 		n.media = append(n.media, n.mediaByID[image.ID])
 	}

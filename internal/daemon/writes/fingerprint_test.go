@@ -120,7 +120,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	w := offline(t)
 	withCards := func(title, sample string) postJob {
 		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}.Save(w.config.CardsDir()))
-		p := publication{Mode: draft.Publish, Media: []string{sample}}
+		p := publication{Mode: draft.Publish, MediaIDs: []string{sample}}
 		p.Note.Title, p.Note.Files = title, []media.File{{Source: paths[0], SHA256: sample}}
 		return postJob{publication: p}
 	}
@@ -137,7 +137,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 		return p
 	}
 	edited, old := stored("edited", withCards("旧标题", "card1.png")), withCards("新标题", "card1.png")
-	old.Media = nil
+	old.MediaIDs = nil
 	retitle := xhs.Job{
 		ID:      "edit",
 		Action:  Edit.Action,
@@ -160,7 +160,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
 	w := offline(t)
 	post := func(caption string, isAutomatic bool) postJob {
-		p := publication{Mode: draft.Publish, Media: []string{"cards"}, HasAutomaticCaption: isAutomatic}
+		p := publication{Mode: draft.Publish, MediaIDs: []string{"cards"}, HasAutomaticCaption: isAutomatic}
 		p.Note.Title, p.Note.Body = "标题", caption
 		return postJob{p, xhs.Job{Action: Post.Action, Status: xhs.StatusDone, Subject: "note", Request: must(json.Marshal(p))}}
 	}

@@ -50,10 +50,11 @@ var Follow = declare(Kind[followRequest, Followed]{
 	},
 	Find: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
 		isFollowing, err := w.mainSite.Follows(ctx, f.User, job.UserID)
-		return "", err == nil && isFollowing != f.Undo, err
+		shouldFollow := !f.Undo
+		return "", err == nil && isFollowing == shouldFollow, err
 	},
 	Done: func(_ context.Context, _ *Writer, f followRequest, _ xhs.Job, _ string) Followed {
-		return f.result(true)
+		return f.result(didChange)
 	},
 })
 
@@ -72,15 +73,17 @@ func (f followRequest) result(changed bool) Followed {
 	return result
 }
 
-// FollowUser queues a job that follows a user. If undo is set, the job unfollows that user.
+// FollowUser queues a job that follows a user or, with undo, unfollows them.
 func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user reads.Target, undo bool) (Ticket, error) {
 	ref, err := w.reads.ResolveUser(ctx, user)
 	if err != nil {
 		return Ticket{}, err
 	}
-	if userID, err := w.session.User(ctx); err != nil {
+	ownID, err := w.session.User(ctx)
+	if err != nil {
 		return Ticket{}, err
-	} else if userID == ref.ID {
+	}
+	if ownID == ref.ID {
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the id of the logged-in user"))
 	}
 	request := followRequest{User: ref, Name: w.reads.Names.Lookup(ref.ID).Text, Undo: undo}

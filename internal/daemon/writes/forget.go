@@ -10,11 +10,11 @@ import (
 // forgetPageSize is how many jobs are loaded at a time when searching for quoted text.
 const forgetPageSize = 1000
 
-// ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, if isForgotten selects them.
-// Those jobs then show ids instead. The user's own text stays. It returns the number of jobs that it changed.
-func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, name names.Name) bool) (count int, err error) {
+// ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, if shouldForget selects them.
+// Those jobs then show ids instead. The user's own text stays. The result is the number of changed jobs.
+func (w *Writer) ForgetQuotes(ctx context.Context, shouldForget func(id string, name names.Name) bool) (count int, err error) {
 	for window := (xhs.Window{Limit: forgetPageSize}); ; {
-		page, err := w.store.RecentJobs(ctx, "", window)
+		page, err := w.store.RecentJobs(ctx, allClients, window)
 		if err != nil {
 			return count, err
 		}
@@ -23,9 +23,9 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 			if err != nil {
 				continue // A newer release created this job, so its request cannot be read.
 			}
-			if erased, changed := write.withoutQuotes(isForgotten); changed {
+			if erased, changed := write.withoutQuotes(shouldForget); changed {
 				count++
-				if err := w.ledger.Redact(ctx, job.ID, erased.ledgerContent(job.UserID, "")); err != nil {
+				if err := w.ledger.Redact(ctx, job.ID, erased.ledgerContent(job.UserID, job.Terms.RepeatKey)); err != nil {
 					return count, err
 				}
 			}
@@ -37,15 +37,15 @@ func (w *Writer) ForgetQuotes(ctx context.Context, isForgotten func(id string, n
 	}
 }
 
-func (k kindWithRequest[_, _]) withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool) {
+func (k kindWithRequest[_, _]) withoutQuotes(shouldForget func(string, names.Name) bool) (_ write, changed bool) {
 	if k.Quotes == nil {
 		return k, false
 	}
 	quoted, commentID := k.Quotes(&k.request)
 	before, noteID := *quoted, k.index().Target
-	if isForgotten(noteID, quoted.NoteName) {
+	if shouldForget(noteID, quoted.NoteName) {
 		*quoted = targetNames{}
-	} else if commentID != "" && isForgotten(commentID, quoted.CommentName) {
+	} else if commentID != "" && shouldForget(commentID, quoted.CommentName) {
 		quoted.CommentName = names.Name{}
 	}
 	return k, *quoted != before

@@ -19,7 +19,7 @@ type noteVersion struct {
 	post.Post
 	// media holds the hash of each file, if the note was posted with this program.
 	media []string
-	// mediaByID maps the site's image ids to those hashes. It is nil until an edit has been sent, which reveals the ids.
+	// mediaByID maps the site's image ids to those hashes. The ids are not known until an edit has been sent.
 	mediaByID map[string]string
 	// isTextKnown is false if the user submitted the form by hand, since they may have changed the text.
 	isTextKnown bool
@@ -37,7 +37,7 @@ func (w *Writer) versionsAfter(jobs []xhs.Job) (versions []noteVersion) {
 	return versions
 }
 
-// possibleVersions returns every version that a post's note has had, and the versions that unsent changes may still give it.
+// possibleVersions returns every version that a post's note has had, and the versions that unsent changes may still make.
 func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersion {
 	var sent, unsent []xhs.Job
 	for _, job := range changes {
@@ -50,12 +50,12 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 			unsent = append(unsent, job)
 		}
 	}
-	// Image ids are matched to files by position, so the edits must be replayed in the order in which the site got them.
+	// Replay the edits in the order in which the site got them, because image ids are matched to files by position.
 	slices.SortStableFunc(sent, func(a, b xhs.Job) int { return a.Intent.SiteTime.Compare(b.Intent.SiteTime) })
 	sent = slices.Insert(sent, 0, posted)
 	versions := w.versionsAfter(slices.Concat(sent, unsent))
 
-	// A waiting change may also run without the changes before it, if those are rejected or were never received.
+	// A waiting change may also run without the earlier changes, which may be rejected or may never have reached the site.
 	for _, version := range w.versionsAfter(sent) {
 		for _, job := range unsent {
 			if write, err := w.writeOf(job); err == nil {
@@ -66,8 +66,8 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	return versions
 }
 
-// versionsOfUnconfirmed returns the edited versions of a post that the site never confirmed. Its note id is
-// unknown, so every note that had the post's title when it was changed is a candidate.
+// versionsOfUnconfirmed returns the edited versions of a post that the site never confirmed.
+// The note's id is unknown, so the candidates are all changed notes that had the post's title before the change.
 func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]noteVersion, error) {
 	var noteIDs []string
 	for _, action := range []xhs.Action{actionEdit, actionVisibility} {
@@ -87,8 +87,8 @@ func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]n
 		if err != nil {
 			return nil, err
 		}
-		// Skip a note that another post made, or that has been deleted.
-		if !slices.ContainsFunc(jobs, func(job xhs.Job) bool { return job.Action == posted.job.Action || deletesNote(job, id) }) {
+		postsOrDeletes := func(job xhs.Job) bool { return job.Action == posted.job.Action || deletesNote(job, id) }
+		if !slices.ContainsFunc(jobs, postsOrDeletes) {
 			versions = append(versions, w.possibleVersions(posted.job, jobs)...)
 		}
 	}
@@ -97,8 +97,8 @@ func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]n
 
 func deletesNote(job xhs.Job, noteID string) bool { return job.Removes && job.Subject == noteID }
 
-// LastWrittenText returns a note's text as this program last posted or edited it. If the site lists the note with a different title, the
-// note was edited elsewhere and its text is not known.
+// LastWrittenText returns a note's text as this program last posted or edited it.
+// If the site lists a different title, the note was edited elsewhere, and the text is not known.
 func (w *Writer) LastWrittenText(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
 	jobs, err := w.store.JobsAbout(ctx, note.ID)
 	versions := w.versionsAfter(jobs)

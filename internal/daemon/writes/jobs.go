@@ -13,15 +13,19 @@ import (
 	"xhs-mcp/internal/site"
 )
 
+// allClients is the client id that selects the jobs of every caller.
+const allClients = ""
+
 func (w *Writer) Jobs(ctx context.Context, window xhs.Window) (xhs.Page[xhs.Job], error) {
-	return w.JobsOf(ctx, "", window)
+	return w.JobsOf(ctx, allClients, window)
 }
 
-// JobsOf lists the writes of one API client, or all writes if clientID is empty.
+// JobsOf lists the jobs of one API client, or of allClients.
 func (w *Writer) JobsOf(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
 	w.CancelRevoked(ctx)
 	if window.Cursor != "" {
-		if _, found, err := w.store.Job(ctx, window.Cursor); err == nil && !found {
+		_, found, err := w.store.Job(ctx, window.Cursor) // A cursor is a job's id.
+		if err == nil && !found {
 			return xhs.Page[xhs.Job]{}, site.ErrNotACursor(window.Cursor)
 		}
 	}
@@ -33,7 +37,7 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// joinedFact returns the fact that [Writer.JoinJob] sets.
+// joinedFact returns the stored flag that [Writer.JoinJob] sets.
 func joinedFact(clientID, id string) store.Fact[bool] {
 	return store.Fact[bool]("joined " + clientID + " " + id)
 }
@@ -68,7 +72,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 
 func normalizeJobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// FollowJob is like [ledger.Ledger.Follow]. If another job performs the same write in place of this job, it follows that job instead.
+// FollowJob is like [ledger.Ledger.Follow]. If another job has taken over the write, FollowJob follows that other job.
 func (w *Writer) FollowJob(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
 	job, err := w.ledger.Follow(ctx, normalizeJobID(id), onState)
@@ -78,7 +82,7 @@ func (w *Writer) FollowJob(ctx context.Context, id string, onState func(xhs.Job)
 	return job, err
 }
 
-// Cancel stops a job that has not been submitted, and returns its final state.
+// Cancel stops a job that has not been sent, and returns the job's final state.
 func (w *Writer) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 	return w.ledger.Cancel(ctx, normalizeJobID(id))
 }
@@ -108,16 +112,16 @@ func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
 	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
 	known := cmp.Or(intent.CommentID, intent.NoteID)
-	if given == "" && traitsOf(job.Action).Effect != Creates {
-		return known, nil
-	}
-	if given == "" && resolution.MayLackSubject {
-		return "", nil
-	}
 	if given == "" {
+		if traitsOf(job.Action).Effect != Creates {
+			return known, nil
+		}
+		if resolution.MayLackSubject {
+			return "", nil
+		}
 		return "", xhs.Invalid(xhs.Problemf("done", "needs the id of the note or comment that was created"))
 	}
-	subject, err := reads.ParseNoteID("done", given)
+	subject, err := reads.ParseNoteID("done", given) // A comment's id has the same form.
 	if err == nil && known != "" && known != subject {
 		err = xhs.Invalid(xhs.Problemf("done", "the job was about %s, not %s", known, subject))
 	}

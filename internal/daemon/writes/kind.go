@@ -13,20 +13,19 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// Effect is what a kind of write does to its subject, which is the note, comment or user that it acts on.
+// Effect is what a kind of write does to its subject: a note, a comment or a user.
 type Effect int
 
 const (
-	// Creates makes its subject. The same write is a repeat until the subject is removed.
+	// Creates makes its subject. Until the subject is removed, the same write is a repeat, and is not sent again.
 	Creates Effect = iota + 1
 	// Removes deletes its subject permanently.
 	Removes
 	// Changes sets a state, such as a like. Such a write is normally not a repeat, so that A can be changed to B and back to A.
-	// The driver sends nothing if the site already has the requested state.
+	// Nothing is sent if the site already has the requested state.
 	Changes
 )
 
-// Traits are the properties that every kind of write has.
 type Traits struct {
 	// Action is stored with each job, so it must never be renamed.
 	Action xhs.Action
@@ -42,12 +41,12 @@ func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 // Kind defines one kind of write. The JSON of its Request and its Result is stored with each job.
 type Kind[Request, Result any] struct {
 	Traits
-	// Identity returns the values that make two requests the same write. They are hashed into the
-	// stored fingerprint, so every release must keep them. A kind with the effect [Changes] has no identity,
-	// except for a request that is not idempotent, such as adding an image.
+	// Identity returns the values that make two requests the same write.
+	// The values are hashed into the stored fingerprint, so no release may change them.
+	// A kind with the effect [Changes] has no identity, except for a request that is not idempotent, such as adding an image.
 	Identity func(Request) []any
 	Describe func(*Writer, Request) Proposal
-	// Perform makes the write, and returns the id of what it made or removed.
+	// Perform makes the write, and returns the subject's id.
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
 	// Find searches the site for the result of a write that was submitted, but whose response was lost.
 	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
@@ -58,21 +57,21 @@ type Kind[Request, Result any] struct {
 
 	// Index returns the request's fields that the database stores in searchable columns.
 	Index func(Request) xhs.Index
-	// Check downloads and validates a request's media into the request's Folder, which is kept until the job ends.
+	// Check validates a request's media, and copies them into the request's Folder. The folder is kept until the job ends.
 	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string
 	// Preview adds to a request the details that the user must see to approve it. It refuses a request that cannot be carried out.
 	Preview func(ctx context.Context, w *Writer, r Request, userID string) (Request, error)
-	// Refresh replaces the data from Preview with what the driver found just before sending. If that
-	// changes the write's description, the approval no longer applies and nothing is sent.
+	// Refresh replaces the data from Preview with what the site showed just before sending.
+	// If the write's description then differs, the approval no longer applies and nothing is sent.
 	Refresh func(Request, xhs.Intent) Request
 	// Correct applies the user's correction of the text that an approval showed, with the same checks as a call.
 	Correct func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
 	// RetryIdentity is like Identity, for a request that has no identity but that the user can correct.
-	// It is used to recognise a retry of the original call after such a correction.
+	// After a correction, RetryIdentity recognises a retry of the original call.
 	RetryIdentity func(Request) []any
 	// FindReplaced returns the ids of the pending jobs that a new job replaces, or refuses a job that conflicts with one.
-	// pending holds the same user's jobs of this kind.
+	// All the pending jobs have the new job's user and kind.
 	FindReplaced func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// Permit may refuse a job when it starts, and again just before it is sent.
 	Permit func(context.Context, *Writer, Request, xhs.Job) error
@@ -89,12 +88,12 @@ type Run struct {
 	xhs.Attempt
 	Job xhs.Job
 	// checkApproval fails if the write no longer matches what the user approved; see [Kind.Refresh].
-	// It also runs when the attempt is committed.
+	// Committing the attempt also runs this check.
 	checkApproval func(xhs.Intent) error
 }
 
-// kind is a [Kind] with its request type erased.
-type kind interface {
+// anyKind is a [Kind] without its type parameters.
+type anyKind interface {
 	traits() Traits
 	open(*Writer, json.RawMessage) (write, error)
 }
@@ -115,13 +114,13 @@ type write interface {
 	isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error)
 	findReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	versionAfter(noteVersion, xhs.Job) noteVersion
-	withoutQuotes(isForgotten func(string, names.Name) bool) (_ write, changed bool)
+	withoutQuotes(shouldForget func(string, names.Name) bool) (_ write, changed bool)
 	folder() string
 	canCorrect() bool
 	corrected(Wording) (_ write, warnings []messages.Text, _ error)
 }
 
-var kinds = map[xhs.Action]kind{}
+var kinds = map[xhs.Action]anyKind{}
 
 // declare registers a kind under its action, so that stored jobs of that kind can be opened.
 func declare[Request, Result any](k Kind[Request, Result]) *Kind[Request, Result] {

@@ -81,7 +81,7 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 		stored := write.ledgerContent(job.UserID, job.RepeatKey).Request
 		if post, ok := write.(kindWithRequest[publication, Published]); ok {
 			for _, file := range post.request.Note.Files {
-				post.request.Media = append(post.request.Media, file.Identity())
+				post.request.MediaIDs = append(post.request.MediaIDs, file.Identity())
 			}
 			if cover := post.request.Note.Cover; cover != nil {
 				post.request.coverID = cover.Identity()

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/daemon/ledger"
 )
 
-// kindWithRequest pairs a kind with one request. It implements [write], with defaults for the hooks that the kind does not set.
+// kindWithRequest pairs a kind with one request. It implements [write], with defaults for the kind's optional functions.
 type kindWithRequest[Request, Result any] struct {
 	*Kind[Request, Result]
 	writer  *Writer
@@ -30,7 +30,6 @@ func (k kindWithRequest[_, _]) hash(userID string, identity []any, repeatKey str
 	return xhs.Hash(data)
 }
 
-// ledgerContent returns what the ledger stores for this write.
 func (k kindWithRequest[_, _]) ledgerContent(userID, repeatKey string) ledger.Content {
 	proposal := k.describe()
 	content := ledger.Content{
@@ -53,7 +52,7 @@ func (k kindWithRequest[_, _]) index() (index xhs.Index) {
 
 func (k kindWithRequest[_, _]) describe() Proposal { return k.Describe(k.writer, k.request) }
 
-// describeAt describes the write, using the note's state as recorded in the intent.
+// describeAt describes the write, using the note's state just before sending.
 func (k kindWithRequest[_, _]) describeAt(intent xhs.Intent) Proposal {
 	if k.Refresh != nil {
 		k.request = k.Refresh(k.request, intent)

@@ -28,13 +28,14 @@ type mentionedUser struct {
 }
 
 // lookUpMentions finds the id and nickname of each user that the caller named, and returns them in the order of the text.
-// It runs before fingerprinting, so that a retry matches even if it names the users in another way.
+// The fingerprint uses the ids, so a retry matches even if the caller names the users in another way.
 func (w *Writer) lookUpMentions(
 	ctx context.Context, caller protocol.Caller, action xhs.Action, text string, given []post.Mention,
 ) (_ []post.Mention, lookup mentionLookup, _ error) {
 	if len(given) == 0 {
 		return nil, lookup, nil
 	}
+	// A caller that may not write must not cause any request to the site.
 	if _, err := w.checkPolicy(ctx, caller.Policy); err != nil {
 		return nil, lookup, err
 	}
@@ -77,14 +78,14 @@ func (w *Writer) usersMentionedBefore(ctx context.Context, action xhs.Action, te
 	return users, err
 }
 
-// lookUpUser finds a user by id, link or Xiaohongshu number. It asks the site only if the user is not in known.
+// lookUpUser finds a user by id, link or Xiaohongshu number. The site is not asked about a known user.
 func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentionedUser) (mentionedUser, error) {
 	if number, isNumber := reads.ParseUserNumber(given); isNumber {
 		if i := slices.IndexFunc(known, func(user mentionedUser) bool { return strings.EqualFold(user.Number, number) }); i >= 0 {
 			return known[i], nil
 		}
 		user, err := w.reads.UserByNumber(ctx, number)
-		return mentionedUser{post.Mention{User: user.ID, Nickname: user.Nickname}, number}, err
+		return mentionedUser{Mention: post.Mention{User: user.ID, Nickname: user.Nickname}, Number: number}, err
 	}
 	ref, err := w.reads.ResolveUser(ctx, reads.Target{Text: given})
 	if err != nil {
@@ -102,9 +103,11 @@ func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentioned
 
 // nicknameOf returns a user's nickname. It loads their profile unless an earlier read has cached the nickname.
 func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err error) {
-	// A cached name that has an author belongs to a note or a comment, so it is not a nickname.
-	if known := w.reads.Names.Lookup(user.ID); known.Text == "" || known.AuthorID != "" {
-		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, "", xhs.Window{Limit: 1})
+	cached := w.reads.Names.Lookup(user.ID)
+	isNoteOrComment := cached.AuthorID != ""
+	if cached.Text == "" || isNoteOrComment {
+		const defaultTab = ""
+		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, defaultTab, xhs.Window{Limit: 1})
 	}
 	return w.reads.Names.Lookup(user.ID).Text, err
 }
@@ -125,11 +128,9 @@ func asMentionsProblem(err error) error {
 // mentionFacts shows whom each @nickname stands for, with a link to their profile.
 func (w *Writer) mentionFacts(mentions []post.Mention) (facts []Fact) {
 	for _, mention := range mentions {
-		facts = append(facts, Fact{
-			Label:  messages.New("Mentions"),
-			Values: []messages.Text{mention.Label()},
-			Link:   w.mainSite.ProfileURL(xhs.Ref{ID: mention.User}),
-		})
+		fact := newFact(messages.New("Mentions"), mention.Label())
+		fact.Link = w.mainSite.ProfileURL(xhs.Ref{ID: mention.User})
+		facts = append(facts, fact)
 	}
 	return facts
 }

@@ -19,11 +19,11 @@ import (
 const (
 	thumbnailTimeout   = 10 * time.Second
 	parallelThumbnails = 4
+	maxOpeningLength   = 60
 )
 
-// NoteImage is an image that a note has on the site.
 type NoteImage struct {
-	// Number is its position, from 1.
+	// Number starts at 1.
 	Number    int
 	URL       string
 	IsRemoved bool
@@ -31,7 +31,7 @@ type NoteImage struct {
 	Path string
 }
 
-// NoteImages returns the note's images as they were when approval was requested.
+// NoteImages returns the images that the note had when approval was requested.
 func (p Proposal) NoteImages() (images []NoteImage) {
 	for i, stored := range p.Images {
 		image := NoteImage{Number: i + 1, URL: stored.URL, IsRemoved: slices.Contains(p.Removed, i+1)}
@@ -81,7 +81,7 @@ func (w *Writer) saveThumbnails(ctx context.Context, jobDir string, images []xhs
 	}
 }
 
-// noteDetails help the user to recognise one of their notes. They are loaded only for an approval.
+// noteDetails help the user to recognise a note. The details are loaded only for an approval.
 type noteDetails struct {
 	PostedAt time.Time `json:"postedAt,omitzero"`
 	// Opening is the start of the text of a note that has no title.
@@ -93,7 +93,7 @@ func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 	if note.Title == "" {
 		// Ignore a failure, since the user can still recognise the note by its date.
 		if seen, err := w.creatorSite.Snapshot(ctx, note); err == nil {
-			details.Opening = fmt.Sprintf("%.60s", xhs.CollapseSpaces(seen.Content))
+			details.Opening = fmt.Sprintf("%.*s", maxOpeningLength, xhs.CollapseSpaces(seen.Content))
 		}
 	}
 	return details
@@ -101,10 +101,10 @@ func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 
 func (d noteDetails) facts() (facts []Fact) {
 	if d.Opening != "" {
-		facts = append(facts, fact(messages.New("Begins with"), d.Opening))
+		facts = append(facts, newFact(messages.New("Begins with"), messages.Plain(d.Opening)))
 	}
 	if !d.PostedAt.IsZero() {
-		facts = append(facts, Fact{Label: messages.New("Date posted"), Values: []messages.Text{post.TimeLabel(d.PostedAt)}})
+		facts = append(facts, newFact(messages.New("Date posted"), post.TimeLabel(d.PostedAt)))
 	}
 	return facts
 }

@@ -22,13 +22,13 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
 		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
 	}
-	_, refusal := w.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
-	for _, err := range []error{refusal, w.historyGapError(), write.permit(ctx, job)} {
+	_, policyErr := w.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
+	for _, err := range []error{policyErr, w.historyGapError(), write.permit(ctx, job)} {
 		if err != nil {
 			reasons = append(reasons, describeObstacle(xhs.AsError(err)))
 		}
 	}
-	balances, _ := w.guard.Balances(guard.WithBudgets(ctx, job.Terms.Budgets)) // If this fails, the job reports it.
+	balances, _ := w.guard.Balances(guard.WithBudgets(ctx, job.Terms.Budgets)) // The job reports any error when it runs.
 	for _, balance := range balances {
 		switch label := balance.Name.Row().Label; {
 		case balance.Remaining > 0 || !slices.Contains(write.cost(), balance.Name):
@@ -36,7 +36,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 		case balance.Limit == 0:
 			reasons = append(reasons, messages.New("The budget “%v” is set to zero.", label))
 		case time.Until(balance.RetryAt) > approvedBudgetWait:
-			until := post.TimeLabel(balance.RetryAt.Add(time.Minute))
+			until := post.TimeLabel(balance.RetryAt.Add(time.Minute)) // Round up, since the label has no seconds.
 			reasons = append(reasons, messages.New("The budget “%v” is used up until %v.", label, until))
 		}
 	}
@@ -53,7 +53,8 @@ func describeObstacle(e *xhs.Error) messages.Text {
 
 // DecideBy returns the last moment at which the job can be approved and still succeed.
 func (j DescribedJob) DecideBy() time.Time {
-	if last := post.LastTimeToSchedule(j.ScheduledAt); !j.ScheduledAt.IsZero() && last.Before(j.Terms.ApproveBy) {
+	last := post.LastTimeToSchedule(j.ScheduledAt)
+	if !j.ScheduledAt.IsZero() && last.Before(j.Terms.ApproveBy) {
 		return last
 	}
 	return j.Terms.ApproveBy

@@ -34,7 +34,7 @@ type Session interface {
 	reads.Session
 	// AwaitResume returns once the account is not paused.
 	AwaitResume(context.Context) error
-	// NicknameOf returns the nickname of the user who was last logged in, or "" if userID is another user.
+	// NicknameOf returns "" unless userID is the user who was last logged in.
 	NicknameOf(userID string) string
 }
 
@@ -52,7 +52,7 @@ type ContentChecker interface {
 }
 
 // MainSite is what a writer needs of [www.Driver].
-// A method that takes an [xhs.Attempt] commits the attempt, which records it on disk, before it sends anything to the site.
+// A method that takes an [xhs.Attempt] commits the attempt to disk before sending anything to the site.
 type MainSite interface {
 	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
 	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)

@@ -19,7 +19,7 @@ const approvedBudgetWait = 90 * time.Second
 // performer adapts the writer to [ledger.Performer].
 type performer struct{ *Writer }
 
-// writeIfSameUser returns a job's write. It fails if the job's user is no longer the user who is logged in.
+// writeIfSameUser returns a job's write. It fails if another user has logged in.
 func (p performer) writeIfSameUser(job xhs.Job) (write, error) {
 	if userID, _ := p.session.LastUser(); userID != job.UserID {
 		return nil, site.ErrOtherUser()
@@ -48,7 +48,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 		return ledger.Outcome{}, err
 	}
 	run := Run{Job: job, checkApproval: func(intent xhs.Intent) error { return checkApproval(job, write, intent) }}
-	run.Attempt = checkedAttempt{attempt, func(intent xhs.Intent) error {
+	run.Attempt = checkedAttempt{Attempt: attempt, check: func(intent xhs.Intent) error {
 		if err := cmp.Or(p.permitJob(ctx, job, write), run.checkApproval(intent)); err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 	return write.perform(ctx, run)
 }
 
-// permitJob checks permission when a job starts, and again just before it is sent.
+// permitJob fails if the job may not be sent. It runs when the job starts, and again just before sending.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
 	needsApproval, err := p.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	err = cmp.Or(err, p.historyGapError(), write.permit(ctx, job))
@@ -89,7 +89,7 @@ func errNoteChanged() *xhs.Error {
 		Because(xhs.ReasonNoteChanged).Then("Make the call again, so that the user sees the note as it is now.")
 }
 
-// checkedAttempt is an attempt whose intent must pass one more check before it is committed.
+// checkedAttempt runs one more check just before sending.
 type checkedAttempt struct {
 	xhs.Attempt
 	check func(xhs.Intent) error
@@ -122,8 +122,9 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}
-	// The search is part of the write. Run it under a reservation with no cost, so that no budget refuses it.
-	ctx, _, err = p.guard.Reserve(ctx, 0)
+	// The search is part of the write, so no budget may refuse it. An empty reservation ensures that.
+	const noWait = 0
+	ctx, _, err = p.guard.Reserve(ctx, noWait)
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}

@@ -8,8 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// checkPolicy says whether a write is allowed and whether it needs approval. It checks the given
-// policy, the current config.toml, and whether the API client still exists.
+// checkPolicy fails if the given policy or the current config.toml forbids writes, or if the API client has been revoked.
 func (w *Writer) checkPolicy(ctx context.Context, policy config.Policy) (needsApproval bool, err error) {
 	filePolicy, err := config.FilePolicy(w.config.Paths)
 	if err != nil {
@@ -34,8 +33,8 @@ func (w *Writer) checkClient(ctx context.Context, id string) error {
 		Then("Do not try it again.")
 }
 
-// CancelRevoked cancels the unsent jobs of API clients that have been revoked. Another process can revoke an API client, so the daemon
-// calls this regularly. Each job is also checked just before it is sent.
+// CancelRevoked cancels the unsent jobs of API clients that have been revoked.
+// The daemon calls this regularly, because another process can revoke an API client.
 func (w *Writer) CancelRevoked(ctx context.Context) {
 	errByClient := map[string]error{}
 	for _, job := range w.ledger.Pending() {
@@ -44,7 +43,7 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 			errByClient[client] = w.checkClient(ctx, client)
 		}
 		if xhs.ReasonOf(errByClient[client]) == xhs.ReasonClientRevoked {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, errByClient[client]) // The result is not needed, since the job records how it ended.
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, errByClient[client]) // The job records how it ended.
 		}
 	}
 }
@@ -62,7 +61,7 @@ func (w *Writer) HistoryGap() *xhs.Error {
 			"terminal.", messages.Resume)
 }
 
-// historyGapError is [Writer.HistoryGap] as a plain error. It avoids returning a nil pointer inside a non-nil error.
+// historyGapError avoids returning a nil pointer inside a non-nil error.
 func (w *Writer) historyGapError() error {
 	if gap := w.HistoryGap(); gap != nil {
 		return gap

@@ -67,20 +67,20 @@ type publication struct {
 	Content string        `json:"content"`
 	Tags    string        `json:"tags"`
 	Advice  []post.Advice `json:"advice,omitempty"`
-	// File is the path of the file that the post was read from. With RepeatKey, it distinguishes a corrected post from a different post.
+	// File is the path that the post was read from. Two posts with the same File and RepeatKey are versions of one post.
 	File                string `json:"file,omitempty"`
 	RepeatKey           string `json:"repeatKey,omitempty"`
 	HasAutomaticCaption bool   `json:"automaticCaption,omitempty"`
 	// DraftID and Revision name the stored draft that the post was made from.
 	DraftID  string `json:"draftId,omitempty"`
 	Revision int    `json:"revision,omitempty"`
-	// BackupOfNote is set if the post's file is a backup of a note. It is that note's id.
+	// BackupOfNote is a note's id, if File is a backup of that note.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
 	// Overrides names the options that the call gave in addition to the stored draft.
 	Overrides []string `json:"overrides,omitempty"`
-	// Media identify the files in the fingerprint: by content hash, or by name until they are
-	// downloaded. Earlier releases did not store them.
-	Media []string `json:"media,omitempty"`
+	// MediaIDs identify the files in the fingerprint: by name before [checkPost], and by content hash afterwards.
+	// The names let a retry find a job that is still downloading. Jobs of earlier releases have no MediaIDs.
+	MediaIDs []string `json:"media,omitempty"`
 	// HasCards is set if the cover or other pictures were drawn from text.
 	HasCards bool `json:"hasCards,omitempty"`
 	// OtherText is the text outside the title and body that the advice also checks: the text on cards, and the first comment.
@@ -92,7 +92,7 @@ type publication struct {
 	// input and checkedText are for [checkPost]. They are not stored.
 	input       draft.Request
 	checkedText draft.Checked
-	// coverID identifies the cover in the fingerprint, as Media does for the other files.
+	// coverID identifies the cover in the fingerprint, as MediaIDs do for the other files.
 	coverID string
 }
 
@@ -103,7 +103,7 @@ var Post = declare(Kind[publication, Published]{
 	Permit:       permitDraft,
 	Check:        checkPost,
 	Folder:       func(p publication) string { return p.Dir },
-	FindReplaced: comparePost,
+	FindReplaced: findReplacedPosts,
 	Correct:      correctPost,
 	VersionAfter: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
 		return noteVersion{Post: p.Note.Post, media: p.mediaIdentities(), isTextKnown: p.Mode == draft.Publish}
@@ -117,7 +117,7 @@ var Post = declare(Kind[publication, Published]{
 // identity leaves out the mode, the metadata setting and create_collection, which do not affect whether two posts are the same.
 func (p publication) identity() []any {
 	p.Note.CreateCollection = false
-	identity := []any{p.Note.Post, p.Media, p.coverID}
+	identity := []any{p.Note.Post, p.MediaIDs, p.coverID}
 	if p.Fit != media.NoFit {
 		identity = append(identity, p.Fit)
 	}
@@ -128,11 +128,14 @@ func (p publication) identity() []any {
 }
 
 func (p publication) index() xhs.Index {
-	index := xhs.Index{ScheduledAt: p.Note.ScheduledAt}
-	if p.Mode != draft.DryRun {
-		index.DraftID = p.DraftID
+	return xhs.Index{ScheduledAt: p.Note.ScheduledAt, DraftID: p.draftToPost()}
+}
+
+func (p publication) draftToPost() (draftID string) {
+	if p.Mode == draft.DryRun {
+		return ""
 	}
-	return index
+	return p.DraftID
 }
 
 func (p publication) coverIdentity() string {
@@ -142,12 +145,12 @@ func (p publication) coverIdentity() string {
 	return p.Note.Cover.Identity()
 }
 
-// mediaIdentities identifies the post's media. Cards that were drawn again from the same draft count as the same.
+// mediaIdentities identifies the post's media. Pictures that were drawn again from the same text count as the same.
 func (p publication) mediaIdentities() []string {
-	if p.Media == nil {
+	if p.MediaIDs == nil {
 		return fileIdentities(p.Note.Files)
 	}
-	return p.Media
+	return p.MediaIDs
 }
 
 func fileIdentities(files []media.File) (all []string) {
@@ -168,7 +171,7 @@ func (w *Writer) withCurrentPaths(dir string, files ...media.File) (updated []me
 	return updated
 }
 
-// formContent returns the note to enter in the form, with the current paths of its files.
+// formContent returns the note with the current paths of its files.
 func (p publication) formContent(w *Writer) creator.FormContent {
 	note := p.Note
 	note.Files = w.withCurrentPaths(p.Dir, note.Files...)
@@ -188,6 +191,7 @@ func describePost(w *Writer, p publication) Proposal {
 	typeLabel := map[post.Type]messages.Text{
 		post.Image: messages.New("image"), post.Video: messages.New("video"), post.Article: messages.New("long article"),
 	}[note.Type]
+	firstFile := note.Files[:min(1, len(note.Files))]
 	proposal := Proposal{
 		Verb: map[draft.Mode]messages.Text{
 			draft.Publish:  messages.New("publish this %s note", typeLabel),
@@ -198,24 +202,24 @@ func describePost(w *Writer, p publication) Proposal {
 		Article: note.Article, Mentions: note.Mentions,
 		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
 		DraftID: p.DraftID, DraftRevision: p.Revision,
-		HasCards: p.HasCards || w.areCards(note.Files[:min(1, len(note.Files))]), advice: post.Advise(note.Post, p.OtherText),
+		HasCards: p.HasCards || w.areCards(firstFile), advice: post.Advise(note.Post, p.OtherText),
 	}
 	for _, option := range post.Options {
+		hidesDefault := option.Name == "schedule_at" && proposal.IsDryRun
 		if option.Name == "mentions" {
 			proposal.Facts = append(proposal.Facts, w.mentionFacts(note.Mentions)...)
 		} else if values := option.Values(note.Post); values != nil {
-			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: values})
-		} else if !option.Default.IsZero() && (option.Name != "schedule_at" || !proposal.IsDryRun) {
-			proposal.Facts = append(proposal.Facts, Fact{Label: option.Label, Values: []messages.Text{option.Default}})
+			proposal.Facts = append(proposal.Facts, newFact(option.Label, values...))
+		} else if !option.Default.IsZero() && !hidesDefault {
+			proposal.Facts = append(proposal.Facts, newFact(option.Label, option.Default))
 		}
 	}
 	if shape, fitted := fitLabels[p.Fit]; fitted {
-		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Shape"), Values: []messages.Text{shape}})
+		proposal.Facts = append(proposal.Facts, newFact(messages.New("Shape"), shape))
 	}
 	if note.KeepMetadata {
-		proposal.Facts = append(proposal.Facts, Fact{Label: messages.New("Metadata"), Values: []messages.Text{
-			messages.New("kept, so the files may reveal the location and the camera or phone"),
-		}})
+		proposal.Facts = append(proposal.Facts, newFact(messages.New("Metadata"),
+			messages.New("kept, so the files may reveal the location and the camera or phone")))
 	}
 	return proposal
 }
@@ -248,7 +252,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 	return posted.ID, postResult(ctx, w, p, xhs.Job{}, posted.ID).withFormDetails(posted), nil
 }
 
-// withFormDetails adds the details that only the site's form shows.
+// withFormDetails adds what only the site's form shows.
 func (p Published) withFormDetails(posted creator.PublishResult) Published {
 	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
 	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
@@ -293,6 +297,7 @@ func (p publication) result(w *Writer, message messages.Text) Published {
 	return result
 }
 
+// postResult builds the result, and also saves the new note for analytics.
 func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id string) Published {
 	result := p.result(w, messages.New("The site accepted the note for review. Others see it only once the review has passed; "+
 		"the list of the account's own notes shows its review status."))
@@ -308,7 +313,8 @@ func postResult(ctx context.Context, w *Writer, p publication, job xhs.Job, id s
 		}
 		w.reads.Analytics.SavePosted(ctx, note, result.Topics)
 	}
-	if ref, _ := w.store.SavedToken(ctx, id); ref.Token != "" {
+	ref, _ := w.store.SavedToken(ctx, id) // On an error, the result only lacks the URL.
+	if ref.Token != "" {
 		result.NoteURL = w.reads.NoteURL(ref)
 	}
 	return result
@@ -323,16 +329,16 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 	if err != nil {
 		return "", false, err
 	}
-	mayBeByHand := func(note xhs.OwnNote) bool {
+	mayBePostedByHand := func(note xhs.OwnNote) bool {
 		dated := store.DatedNote{ID: note.ID, Title: note.Title}
-		return slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
+		return note.Title == p.Note.Title &&
+			slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
-	isHandPostedRival := func(note xhs.OwnNote) bool { return note.Title == p.Note.Title && mayBeByHand(note) }
 	isClaimed := w.createdByJobFunc(ctx)
 	isOtherNote := func(id string) bool { return isClaimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
-		canMatchByTime := !isAmbiguous && !slices.ContainsFunc(notes, isHandPostedRival)
+		canMatchByTime := !isAmbiguous && !slices.ContainsFunc(notes, mayBePostedByHand)
 		return creator.MatchPost(notes, p.Note.Title, *job.Intent, isOtherNote, canMatchByTime)
 	}
 	notes, _, err := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {

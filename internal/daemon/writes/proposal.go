@@ -9,11 +9,11 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Proposal describes exactly what a write will do. Approvals and job lists show only the proposal, so they work for every kind.
+// Proposal describes exactly what a write will do. Approvals and job lists show only the proposal, whatever the kind of write.
 type Proposal struct {
 	// Label, if set, replaces the kind's label with a more specific one.
 	Label messages.Text
-	// Verb completes "A client asks to …".
+	// Verb is the phrase that completes "A client asks to …", such as "post this comment".
 	Verb messages.Text
 	// Summary is the write's line in a list of jobs.
 	Summary messages.Text
@@ -36,16 +36,15 @@ type Proposal struct {
 	// DraftID and DraftRevision name the stored draft that the write was made from, if any.
 	DraftID       string
 	DraftRevision int
-	// advice is about the wording. Only an approval shows it.
+	// advice suggests better wording. Only an approval shows it.
 	advice []post.Advice
 
 	// IsNewNote is set if the write creates a note. Title, Text and Media are then the note's whole content.
 	IsNewNote bool
 	// IsHandedOver is set if the user submits the form themselves.
 	IsHandedOver bool
-	// HasCards is set if pictures were drawn from text that includes the title.
-	HasCards bool
-	// IsIrreversible is set if the write cannot be undone.
+	// HasCards is set if this program drew pictures that show the title.
+	HasCards       bool
 	IsIrreversible bool
 	// IsDryRun is set if nothing is submitted. The write then costs only a read, and is never a repeat.
 	IsDryRun bool
@@ -71,8 +70,8 @@ type Fact struct {
 	Link string
 }
 
-func fact(label messages.Text, value string) Fact {
-	return Fact{Label: label, Values: []messages.Text{messages.Plain(value)}}
+func newFact(label messages.Text, values ...messages.Text) Fact {
+	return Fact{Label: label, Values: values}
 }
 
 func (w *Writer) noteFact(note xhs.Ref) Fact {
@@ -80,7 +79,7 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 }
 
 func ownNoteFact(id, title string) Fact {
-	return Fact{Label: noteLabel, Values: []messages.Text{messages.Plain(title).Or(messages.New("(no title)")), messages.Plain(id)}}
+	return newFact(noteLabel, messages.Plain(title).Or(messages.New("(no title)")), messages.Plain(id))
 }
 
 type DescribedJob struct {
@@ -117,6 +116,9 @@ func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	}
 	return d
 }
+
+// didChange is the "changed" value of a write that was sent, but whose response was lost.
+const didChange = true
 
 func completionOfChange(changed bool) Completion {
 	if changed {

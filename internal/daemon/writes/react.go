@@ -10,23 +10,22 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// reacted holds the fields that the results of Like and Collect share.
-type reacted struct {
+type reactionResult struct {
 	Message messages.Text `json:"message"`
 	FeedID  string        `json:"feedId"`
 	Changed bool          `json:"changed" about:"false if it was so already, and nothing was sent"`
 }
 
-func (r reacted) completion() Completion { return completionOfChange(r.Changed) }
+func (r reactionResult) completion() Completion { return completionOfChange(r.Changed) }
 
 type Liked struct {
-	reacted
+	reactionResult
 	CommentID string `json:"commentId,omitempty"`
 	Liked     bool   `json:"liked"`
 }
 
 type Collected struct {
-	reacted
+	reactionResult
 	Collected bool `json:"collected"`
 }
 
@@ -35,12 +34,12 @@ type reaction struct {
 	targetNames
 }
 
-var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared reacted) Liked {
-	return Liked{shared, r.CommentID, r.On}
+var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared reactionResult) Liked {
+	return Liked{reactionResult: shared, CommentID: r.CommentID, Liked: r.On}
 })
 
-var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reacted) Collected {
-	return Collected{shared, r.On}
+var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reactionResult) Collected {
+	return Collected{reactionResult: shared, Collected: r.On}
 })
 
 // phrases returns the reaction's label, its [Proposal.Verb], and the state of the note or comment afterwards.
@@ -58,7 +57,7 @@ func (r reaction) phrases() (label, verb, state messages.Text) {
 }
 
 func declareReaction[Result any](
-	action xhs.Action, label messages.Text, result func(reaction, reacted) Result,
+	action xhs.Action, label messages.Text, result func(reaction, reactionResult) Result,
 ) *Kind[reaction, Result] {
 	return declare(Kind[reaction, Result]{
 		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
@@ -81,26 +80,27 @@ func declareReaction[Result any](
 			return "", hasReacted, err
 		},
 		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
-			return result(r, sharedResult(r, true))
+			return result(r, sharedResult(r, didChange))
 		},
 	})
 }
 
-func sharedResult(r reaction, changed bool) reacted {
+func sharedResult(r reaction, changed bool) reactionResult {
 	_, _, state := r.phrases()
 	target, id := messages.Term("note"), r.Note.ID
 	if r.CommentID != "" {
 		target, id = messages.Term("comment"), r.CommentID
 	}
+	message := messages.New("The %s %s is now %s.", target, id, state)
 	if !changed {
-		return reacted{messages.New("The %s %s was already %s, so nothing was sent.", target, id, state), r.Note.ID, false}
+		message = messages.New("The %s %s was already %s, so nothing was sent.", target, id, state)
 	}
-	return reacted{messages.New("The %s %s is now %s.", target, id, state), r.Note.ID, true}
+	return reactionResult{Message: message, FeedID: r.Note.ID, Changed: changed}
 }
 
-// Like queues a like of a note. If comment is the id of one of the note's comments, the like is for that comment instead.
-func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Target, comment string, on bool) (Ticket, error) {
-	id, err := parseCommentID("comment_id", comment)
+// Like queues a like of a note or, if commentID is set, of a comment. If on is false, the job removes the like.
+func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Target, commentID string, on bool) (Ticket, error) {
+	id, err := parseCommentID("comment_id", commentID)
 	if err != nil {
 		return Ticket{}, err
 	}

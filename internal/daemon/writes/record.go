@@ -23,7 +23,7 @@ type Record struct {
 func (w *Writer) RecordOf(ctx context.Context, job xhs.Job) (Record, error) {
 	record := Record{DescribedJob: w.Describe(job)}
 	traits := traitsOf(job.Action)
-	// An edit that needed no approval has no preview, so use the note in its intent.
+	// An edit that needed no approval has no copy of the note, so use the copy that the job saved just before sending.
 	if write, err := w.writeOf(job); err == nil && job.Action == actionEdit && hasRevision(job) {
 		record.Proposal = write.describeAt(*job.Intent)
 	}

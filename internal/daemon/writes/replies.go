@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Replies maps the id of each inbox comment to the latest job that replies to it. handled is as in [Writer.HandledIDs].
+// Replies maps the id of each inbox comment to the latest job that replies to it. The second map is as in [Writer.HandledIDs].
 // Both maps are for the user who was last logged in. Replies does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
@@ -17,9 +17,11 @@ func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handle
 	latest = map[string]xhs.Job{}
 	for _, job := range jobs {
 		// A failed attempt does not replace a successful or pending attempt.
-		if earlier, found := latest[job.ReplyTo]; !found || earlier.Status.ChangedNothing() || !job.Status.ChangedNothing() {
-			latest[job.ReplyTo] = job
+		earlier, found := latest[job.ReplyTo]
+		if found && job.Status.ChangedNothing() && !earlier.Status.ChangedNothing() {
+			continue
 		}
+		latest[job.ReplyTo] = job
 	}
 	handled, err = w.store.HandledIDs(ctx, userID)
 	return latest, handled, err

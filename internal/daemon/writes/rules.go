@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// repeatWindow is how long an identical write counts as a repeat. For a scheduled post, this lasts at least until the scheduled time.
+// repeatWindow is how long an identical write counts as a repeat. A scheduled post also counts until its scheduled time.
 const repeatWindow = 24 * time.Hour
 
 func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error) {
@@ -28,7 +28,7 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 	return !isNew, err
 }
 
-// createdByJobFunc returns a function that reports whether a job created the note or comment with an id. On an error, it reports true.
+// createdByJobFunc returns a test of whether any job created a given note or comment. On an error, the test reports true.
 func (w *Writer) createdByJobFunc(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		if id == "" {
@@ -39,8 +39,7 @@ func (w *Writer) createdByJobFunc(ctx context.Context) func(id string) bool {
 	}
 }
 
-// HandledIDs returns the ids of what the logged-in user has already handled with this program: the
-// comments that they have replied to, and the comments and notes that they have removed.
+// HandledIDs returns the ids of the comments and notes that the logged-in user has replied to or removed with this program.
 func (w *Writer) HandledIDs(ctx context.Context) (map[string]bool, error) {
 	userID, err := w.session.User(ctx)
 	if err != nil {

@@ -25,10 +25,10 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// textErr reports the problems in the request's text. The kind's Check still runs, so that all problems are reported together.
-	textErr error
-	// refusal, if set, is returned as the error unless the write repeats an earlier one.
-	refusal error
+	// errEvenIfRepeat holds the problems in the request's text. The kind's Check still runs, so that all problems are reported together.
+	errEvenIfRepeat error
+	// errUnlessRepeat, if set, refuses a new write. A repeat still gets the earlier job.
+	errUnlessRepeat error
 }
 
 // submit is the one path from a call to a job. In order:
@@ -37,7 +37,7 @@ type submission[Request any] struct {
 //  2. If an identical job is still downloading the same media, that job is returned.
 //  3. The kind's Check fetches and checks the media.
 //  4. If approval is required, the kind's Preview loads the details to show the user.
-//  5. If the write is a repeat, the earlier job is returned. Otherwise it is checked against other jobs and queued.
+//  5. If the write is a repeat, the earlier job is returned. Otherwise a new job is queued.
 //
 // If checking the media takes longer than the call can wait, the job is created first, and does steps 3 to 5 itself.
 func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submission[Request]) (ticket Ticket, err error) {
@@ -50,10 +50,10 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	if loggedIn && k.Refresh != nil {
 		w.cancelStalePreview(ctx, p.forLedger(s.request, userID))
 	}
-	if loggedIn && k.Check != nil && s.textErr == nil {
+	if loggedIn && k.Check != nil && s.errEvenIfRepeat == nil {
 		earlier, repeated, err := w.ledger.FindRepeatedJob(ctx, p.forLedger(s.request, userID))
 		if repeated || err != nil {
-			return Ticket{earlier, repeated}, err
+			return Ticket{Job: earlier, IsRepeat: repeated}, err
 		}
 	}
 
@@ -66,11 +66,11 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)
-	if err := cmp.Or(err, s.textErr); err != nil {
+	if err := cmp.Or(err, s.errEvenIfRepeat); err != nil {
 		return Ticket{}, err
 	}
-	if !loggedIn && s.refusal != nil {
-		return Ticket{}, s.refusal
+	if !loggedIn && s.errUnlessRepeat != nil {
+		return Ticket{}, s.errUnlessRepeat
 	}
 	userID, err = w.session.User(ctx)
 	if err != nil {
@@ -78,24 +78,24 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	}
 
 	ledgerSubmission := p.forLedger(s.request, userID)
-	complete := func(ctx context.Context) (ledger.Content, error) { return p.complete(ctx, check, userID) }
+	prepare := func(ctx context.Context) (ledger.Content, error) { return p.prepare(ctx, check, userID) }
 	if isSlow {
-		ledgerSubmission.Prepare = complete
+		ledgerSubmission.Prepare = prepare
 	} else {
-		ledgerSubmission.Content, err = complete(ctx)
+		ledgerSubmission.Content, err = prepare(ctx)
 		if err != nil {
 			return Ticket{}, err
 		}
 	}
-	ledgerSubmission.Refusal = cmp.Or(w.historyGapError(), s.refusal, w.guard.CurrentPause().Refusal())
+	ledgerSubmission.Refusal = cmp.Or(w.historyGapError(), s.errUnlessRepeat, w.guard.CurrentPause().Refusal())
 	job, repeated, err := w.ledger.Submit(ctx, ledgerSubmission)
-	return Ticket{job, repeated}, err
+	return Ticket{Job: job, IsRepeat: repeated}, err
 }
 
 // cancelStalePreview cancels an identical job that awaits approval, if the note changed after that job's preview.
 // The job would fail once approved, so the new call must not reuse it.
 func (w *Writer) cancelStalePreview(ctx context.Context, s ledger.Submission) {
-	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call fails too and reports it.
+	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call reports the error.
 	for _, waiting := range jobs {
 		key := cmp.Or(s.Fingerprint, s.RetryKey)
 		sameContent := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
@@ -127,9 +127,9 @@ func (p permittedSubmission[Request, _]) forLedger(request Request, userID strin
 	}
 }
 
-// complete waits for the media, and adds the details for an approval.
-func (p permittedSubmission[Request, _]) complete(ctx context.Context, c *mediaCheck[Request], userID string) (ledger.Content, error) {
-	request, warnings, err := c.result(ctx)
+// prepare waits for the media, and adds the details for an approval.
+func (p permittedSubmission[Request, _]) prepare(ctx context.Context, c *mediaCheck[Request], userID string) (ledger.Content, error) {
+	request, warnings, err := c.awaitResult(ctx)
 	if err == nil && p.needsApproval && p.Preview != nil {
 		request, err = p.preview(ctx, request, userID)
 	}

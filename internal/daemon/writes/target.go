@@ -8,14 +8,14 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// targetNames holds the display names of a write's target. They are stored with the request, but not fingerprinted.
+// targetNames holds the display names of the note and comment that a write acts on. The names are not part of the fingerprint.
 type targetNames struct {
 	NoteName    names.Name `json:"noteName,omitzero"`
 	CommentName names.Name `json:"commentName,omitzero"`
 }
 
 func (w *Writer) knownNames(noteID, commentID string) targetNames {
-	return targetNames{w.reads.Names.Lookup(noteID), w.reads.Names.Lookup(commentID)}
+	return targetNames{NoteName: w.reads.Names.Lookup(noteID), CommentName: w.reads.Names.Lookup(commentID)}
 }
 
 // readNames is like [Writer.knownNames], but asks the site for a name or an author that is not cached.
@@ -26,22 +26,22 @@ func (w *Writer) readNames(ctx context.Context, note xhs.Ref, commentID string) 
 		isCached = known.NoteName != (names.Name{}) && known.CommentName != (names.Name{})
 	}
 	if !isCached {
-		_, _, err = w.reads.NoteOrComment(ctx, note, commentID)
+		_, _, err = w.reads.NoteOrComment(ctx, note, commentID) // This read fills the cache.
 	}
 	return w.knownNames(note.ID, commentID), err
 }
 
-// facts returns the rows that an approval shows for the target: one for the note, and one for the comment, if any.
+// facts returns one fact for the note, and one for the comment, if any.
 func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, commentLabel messages.Text) []Fact {
 	facts := []Fact{w.noteFact(note)}
 	if n.NoteName != (names.Name{}) {
 		facts[0].Values = []messages.Text{byline(n.NoteName, messages.New("(no title)"))}
 	}
 	if n.CommentName != (names.Name{}) {
-		return append(facts, Fact{Label: commentLabel, Values: []messages.Text{byline(n.CommentName, messages.New("(no text)"))}})
+		return append(facts, newFact(commentLabel, byline(n.CommentName, messages.New("(no text)"))))
 	}
 	if commentID != "" {
-		return append(facts, fact(commentLabel, commentID))
+		return append(facts, newFact(commentLabel, messages.Plain(commentID)))
 	}
 	return facts
 }

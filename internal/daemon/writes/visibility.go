@@ -65,7 +65,7 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		if job.Intent != nil {
 			v.Title = job.Intent.Title
 		}
-		return v.result(v.Title, true)
+		return v.result(v.Title, didChange)
 	},
 })
 
@@ -75,11 +75,10 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	if v.From != "" {
 		change = describeChange(v.From.Label(), to)
 	}
-	changeFact := Fact{Label: visibilityLabel, Values: []messages.Text{change}}
 	p := Proposal{
 		Verb:            messages.New("make %v %v", note, to),
 		Summary:         messages.New("%v: %v", note, to),
-		Facts:           append([]Fact{ownNoteFact(v.NoteID, v.Title), changeFact}, v.facts()...),
+		Facts:           append([]Fact{ownNoteFact(v.NoteID, v.Title), newFact(visibilityLabel, change)}, v.facts()...),
 		NeedsNoteLoaded: v.ApprovalCopy == nil && v.To != post.Private,
 	}
 	if v.ApprovalCopy != nil {
@@ -88,8 +87,7 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 	return p
 }
 
-// previewVisibility loads the details for an approval. If other people will see the note, it loads the note's whole content, since the note
-// list has only the title.
+// previewVisibility loads the details for an approval. If other people will see the note, the details include its whole content.
 func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userID string) (visibilityChange, error) {
 	chosen, err := w.lookUpNote(ctx, v.NoteID, userID)
 	v.Title, v.From = chosen.Title, post.Visibility(chosen.Visibility)
@@ -106,7 +104,7 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 }
 
 func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilitySet, error) {
-	choice, err := w.noteChoice(ctx, v.NoteID, run.Job.UserID)
+	choice, err := w.signInAndChoose(ctx, v.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", VisibilitySet{}, err
 	}
@@ -115,14 +113,14 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 		if err != nil {
 			return "", VisibilitySet{}, err
 		}
-		run.Attempt = attemptWithSnapshot{run.Attempt, current}
+		run.Attempt = attemptWithSnapshot{Attempt: run.Attempt, note: current}
 	}
 	before, err := w.creatorSite.SetVisibility(ctx, choice, v.To, run)
 	return v.NoteID, v.result(before.Title, before.Visibility != string(v.To)), err
 }
 
-// attemptWithSnapshot adds a note's content to the intent, so that it can be compared with what the user approved.
-// The driver cannot add the content, because it reads only the note list.
+// attemptWithSnapshot adds a note's content to the intent, for comparison with what the user approved.
+// [CreatorSite.SetVisibility] reads only the note list, which lacks the content.
 type attemptWithSnapshot struct {
 	xhs.Attempt
 	note xhs.Snapshot
@@ -134,14 +132,14 @@ func (a attemptWithSnapshot) Commit(ctx context.Context, intent xhs.Intent) erro
 }
 
 func (v visibilityChange) result(title string, changed bool) VisibilitySet {
-	result := VisibilitySet{messages.New("The note is now %s.", v.To.Label()), v.NoteID, title, v.To, changed}
+	result := VisibilitySet{NoteID: v.NoteID, Title: title, Visibility: v.To, Changed: changed}
+	result.Message = messages.New("The note is now %s.", v.To.Label())
 	if !changed {
 		result.Message = messages.New("The note was already %s, so nothing was sent.", v.To.Label())
 	}
 	return result
 }
 
-// SetVisibility queues a change of who sees one of the user's notes.
 func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note, visibility string) (_ Ticket, err error) {
 	var v visibilityChange
 	v.NoteID, err = reads.ParseNoteID("note_id", note)

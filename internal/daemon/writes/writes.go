@@ -1,5 +1,5 @@
 // Package writes implements each write: an action that changes something on the site, such as a post, a comment or a like.
-// Each [Kind] of write has its own file, and the rest of the package treats all kinds alike.
+// Each [Kind] of write is declared in one variable, such as [Post]. The rest of the package treats all kinds alike.
 // submit.go turns a call into a job, and perform.go sends a job to the site.
 package writes
 
@@ -39,7 +39,7 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 		session: p.Session, mainSite: p.Main, creatorSite: p.Creator, log: p.Log,
 		failures: failures.Recorder{Paths: p.Config.Paths, Log: p.Log},
 	}
-	if err := w.sweepMedia(ctx); err != nil {
+	if err := w.removeOldMedia(ctx); err != nil {
 		p.Log.Warn("removing the media of earlier jobs", "error", err)
 	}
 	w.ledger, err = ledger.Open(ctx, p.Store, performer{w}, p.Config.Daemon.ApprovalTimeout, p.Log)
@@ -50,8 +50,8 @@ func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	return w, nil
 }
 
-// sweepMedia removes the media of earlier jobs. It keeps the media of jobs that await approval, since only those jobs survive a restart.
-func (w *Writer) sweepMedia(ctx context.Context) error {
+// removeOldMedia keeps only the media of jobs that await approval, since no other job survives a restart.
+func (w *Writer) removeOldMedia(ctx context.Context) error {
 	waiting, err := w.store.JobsWithStatus(ctx, xhs.StatusAwaitingApproval)
 	if err != nil {
 		return err
@@ -67,6 +67,8 @@ func (w *Writer) sweepMedia(ctx context.Context) error {
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
 
+// Busy reports whether any job is pending.
 func (w *Writer) Busy() bool { return w.ledger.Busy() }
 
+// Idle reports whether no job is pending, and no search for an unknown outcome is running.
 func (w *Writer) Idle() bool { return w.ledger.Idle() }
