@@ -16,9 +16,6 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// latestRevision stands for a draft's newest revision, whatever its number.
-const latestRevision = 0
-
 func newSaveRequest(draftID string, revision int) drafts.Save {
 	input := draft.Input{Policy: config.Policy{MediaRestricted: true}, DraftID: draftID, Revision: revision}
 	return drafts.Save{CallID: rand.Text(), Input: input}
@@ -32,7 +29,7 @@ func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, err
 	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
 		return job, err
 	}
-	save := newSaveRequest(draftID, latestRevision)
+	save := newSaveRequest(draftID, drafts.LatestRevision)
 	save.Feedback = job.Failure.Context.Feedback
 	if _, _, err := a.Drafts.Save(ctx, save); err != nil {
 		return job, xhs.Errorf(xhs.Unavailable, "the job was rejected, but your reason could not be saved in its draft: %v", err).
@@ -61,8 +58,7 @@ func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning mes
 
 // correctDraft saves the parts that the correction changed. It fails if a later revision has changed one of the same parts.
 func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposal) error {
-	const anyClient = ""
-	latest, err := a.Drafts.Get(ctx, anyClient, after.DraftID, latestRevision)
+	latest, err := a.Drafts.Get(ctx, drafts.AnyClient, after.DraftID, drafts.LatestRevision)
 	if err != nil {
 		return err
 	}

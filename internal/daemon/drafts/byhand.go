@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// RequestByHand returns a draft's post for the user to post by hand. It refuses a draft that a job has posted or may yet post.
+// RequestByHand builds a draft's text and cards, for the user to post in the app. It fails if a job has published the draft, or still may.
 func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Request, error) {
 	d, err := s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
 	switch {
@@ -30,13 +30,13 @@ func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Requ
 	return s.RequestOf(ctx, in, draft.Draw)
 }
 
-// HasPostJob reports whether a job has posted a draft or may still post it. On an error, it reports true.
+// HasPostJob reports whether a job has posted a draft or may still post it. On an error it reports true, which is the safe answer.
 func (s *Service) HasPostJob(ctx context.Context, id string) bool {
 	state, _, err := s.Store.Draft(ctx, id)
 	return err != nil || state.JobID != ""
 }
 
-// MarkPrepared records that a post's files were written to a folder for posting by hand, so that the note is recognised later.
+// MarkPrepared records that a draft was written to a folder for posting by hand. [Service.MatchNotes] then looks for its note.
 func (s *Service) MarkPrepared(ctx context.Context, r draft.Request) error {
 	return s.Store.ChangeHandoff(ctx, r.DraftID, func(h *store.Handoff) { addHandoff(h, r) })
 }
@@ -76,18 +76,20 @@ func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote,
 
 // mayHaveUnlinkedNote reports whether the user may have posted a draft by hand, as a note that is not linked to the draft yet.
 func mayHaveUnlinkedNote(d Summary) bool {
+	// With an unknown outcome, the job may have posted it too.
 	isSentByJob := d.JobStatus == xhs.StatusDone || d.JobStatus == xhs.StatusUnknown
 	return d.NoteID == "" && !d.IsDiscarded && !isSentByJob
 }
 
+// readings returns the saved notes and statistics of the user who was last logged in.
 func (s *Service) readings() store.Readings {
 	userID, _ := s.Session.LastUser()
 	return s.Store.ReadingsOf(userID)
 }
 
-// MatchNotes matches drafts to the notes that the user has posted by hand. Call it after the site has listed all of the user's notes since
-// listedFrom. It matches only a draft that was given to the user to post, and only if neither the draft nor the note has another possible
-// match.
+// MatchNotes links drafts to the notes that the user has posted from them by hand.
+// Call it after reading a list of the user's notes that is complete from the time listedFrom onwards.
+// It considers only drafts that were prepared or sent to a phone, and makes a link only if no other match is possible.
 func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 	if err := s.matchNotes(context.WithoutCancel(ctx), listedFrom); err != nil {
 		s.Log.Error("matching drafts to notes", "error", err)
@@ -100,7 +102,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	if err != nil || len(handedOff) == 0 {
 		return err
 	}
-	// A job that was sent but got no note id may have created any note with its title.
+	// A job that has no note id yet may be the real source of a note with the same title.
 	unconfirmed, err := s.Store.JobsWithStatus(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err
@@ -110,8 +112,8 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		if err != nil {
 			return err
 		}
-		// A single candidate is certain only if the list goes back to the earliest time at which the draft could have been posted.
-		if len(candidates) != 1 || listedFrom.After(d.PostableFrom()) {
+		mayHaveMissedNotes := listedFrom.After(d.PostableFrom())
+		if len(candidates) != 1 || mayHaveMissedNotes {
 			continue
 		}
 		note := candidates[0]

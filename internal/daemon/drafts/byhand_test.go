@@ -102,3 +102,17 @@ func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
 		t.Errorf("after a list showed its title: %v", err)
 	}
 }
+
+func TestAChangeWarnsOfAWaitingJobEvenIfTheDraftWasSentToThePhone(t *testing.T) {
+	r := newRig(t)
+	d := r.photoDraft("早餐")
+	must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
+	job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusQueued, Fingerprint: "f"}
+	job.DraftID = d.ID
+	must(0, r.Store.SaveJob(t.Context(), job))
+	change := Save{CallID: "change", Input: draft.Input{DraftID: d.ID, Change: draft.Change{Set: draft.Content{Title: "午餐"}}}}
+	_, warnings, err := r.Save(t.Context(), change)
+	if err != nil || !strings.Contains(fmt.Sprint(warnings), "still waiting to publish the earlier revision") {
+		t.Errorf("got the warnings %v and the error %v", warnings, err)
+	}
+}

@@ -102,15 +102,15 @@ func (s *Service) calendarOfNotes(ctx context.Context, drafts []store.DraftState
 	return calendar, err
 }
 
-// waitingPosts returns the posts whose jobs have no certain outcome yet, at the times at which they would appear.
+// waitingPosts returns the posts whose jobs are pending or have an unknown outcome. A post with no schedule counts as due now.
 func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []CalendarItem, _ error) {
 	jobs, err := s.Store.JobsWithStatus(ctx,
 		xhs.StatusAwaitingApproval, xhs.StatusQueued, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
 		isVisible := clientID == "" || job.Terms.ClientID == clientID || isOwnDraft
-		// A dry run has no fingerprint.
-		if job.Action != writes.Post.Action || job.Fingerprint == "" || !isVisible {
+		isDryRun := job.Fingerprint == ""
+		if job.Action != writes.Post.Action || isDryRun || !isVisible {
 			continue
 		}
 		item := CalendarItem{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}
@@ -135,7 +135,7 @@ func ParseDay(field, text string) (time.Time, error) {
 		}
 	}
 	at, err := post.ParseTime(withDate, time.Now())
-	if err == nil && at.Year() < 2000 {
+	if err == nil && at.Year() < 2000 { // Such a year is a typing mistake. Other past days are allowed.
 		err = messages.Errorf("is in the past")
 	}
 	if err != nil {

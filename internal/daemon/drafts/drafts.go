@@ -1,6 +1,6 @@
 // Package drafts stores posts that are still being worked on. It needs no login, and never contacts the site.
 //
-// Every change makes a new revision, and no revision is changed or dropped until the user empties the bin.
+// Every change makes a new revision. Revisions are erased only when the user discards the draft and then empties the bin.
 package drafts
 
 import (
@@ -44,7 +44,7 @@ type Service struct {
 	Log       *slog.Logger
 	OnDiscard func(draftID string)
 
-	// saveLocks holds a lock for each draft id. Each lock is a channel with room for one value, and is held while it is full.
+	// saveLocks maps each draft id to a *semaphore.Weighted that lets one save run at a time.
 	saveLocks sync.Map
 	// mediaLock is held for reading by each save, and for writing while unused media are removed.
 	mediaLock sync.RWMutex
@@ -63,7 +63,7 @@ type Document struct {
 	Feedback string `json:"feedback,omitempty"`
 }
 
-// Draft is one revision of a draft, with the state that the draft is in now.
+// Draft is the content of one revision, together with the draft's current status.
 type Draft struct {
 	Summary
 	// LoadedRevision is the revision that Document holds. Summary.Revision is the latest one.
@@ -112,18 +112,26 @@ func summarize(d store.DraftState) Summary {
 // IsOnSite reports whether the draft has become a note.
 func (s Summary) IsOnSite() bool { return !s.PostedAt.IsZero() || s.JobStatus == xhs.StatusDone }
 
-// Get returns a revision of a draft, or the latest if revision is 0. An API client gets only its own drafts.
+const (
+	// AnyClient, in place of an API client's id, gives access to every draft. An API client sees only its own drafts.
+	AnyClient = ""
+	// LatestRevision, in place of a revision's number, means the newest revision.
+	LatestRevision = 0
+)
+
+// Get returns one revision of a draft.
 func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (Draft, error) {
 	state, found, err := s.Store.Draft(ctx, normalize(id))
 	if err != nil {
 		return Draft{}, err
 	}
-	if !found || clientID != "" && state.ClientID != clientID {
+	isHidden := clientID != "" && state.ClientID != clientID
+	if !found || isHidden {
 		return Draft{}, xhs.Errorf(xhs.NotFound, "there is no draft %.60q", id).Because(xhs.ReasonNoSuchDraft).
 			Then("Find its id with %v.", messages.Drafts)
 	}
 	d := Draft{Summary: summarize(state), LoadedRevision: state.Revision}
-	if revision != 0 {
+	if revision != LatestRevision {
 		d.LoadedRevision = revision
 	}
 	found, err = s.Store.ReadRevision(ctx, d.ID, d.LoadedRevision, &d.Document)
@@ -135,7 +143,7 @@ func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (D
 
 // Latest returns a draft's latest revision. If expectedRevision is not 0, it fails unless that is the latest revision's number.
 func (s *Service) Latest(ctx context.Context, clientID, id string, expectedRevision int) (Draft, error) {
-	d, err := s.Get(ctx, clientID, id, 0)
+	d, err := s.Get(ctx, clientID, id, LatestRevision)
 	if err == nil && expectedRevision != 0 && expectedRevision != d.Revision {
 		err = xhs.Errorf(xhs.NotAllowed, "%s is now at revision %d, not %d; nothing was changed", d.ID, d.Revision, expectedRevision).
 			Because(xhs.ReasonDraftChanged).Then("Read the draft again with %v, and make the change to its latest revision.",
@@ -174,20 +182,21 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 		all = all[last+1:]
 	}
 	for _, state := range all {
-		switch d := summarize(state); {
-		case wanted == "" && d.IsDiscarded, wanted != "" && wanted != d.Status:
-			// Skip a draft that the status does not select.
-		case len(page.Items) == window.Limit:
-			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
-			return page, nil
-		default:
-			page.Items = append(page.Items, d)
+		d := summarize(state)
+		isWanted := d.Status == wanted || (wanted == "" && !d.IsDiscarded)
+		if !isWanted {
+			continue
 		}
+		if len(page.Items) == window.Limit {
+			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
+			break
+		}
+		page.Items = append(page.Items, d)
 	}
 	return page, nil
 }
 
-// RequestOf builds the post for a call. The call's arguments override a stored draft, but are not saved in it.
+// RequestOf builds the post that a call describes. If the call names a stored draft, its other arguments apply to this post only.
 func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
 	var d Draft
 	if in.DraftID != "" {
@@ -231,7 +240,11 @@ type Review struct {
 // Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
-	r.Request, err = s.assembleRequest(ctx, policy, d, draft.Drawing(maxPreviews > 0))
+	drawing := draft.OnlyCount
+	if maxPreviews > 0 {
+		drawing = draft.Draw
+	}
+	r.Request, err = s.assembleRequest(ctx, policy, d, drawing)
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)
@@ -252,7 +265,8 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 		return xhs.Picture{}, cmp.Or(err, fs.ErrNotExist)
 	}
 	request.Media = request.Media[index : index+1]
-	_, previews, checkErr := s.Content.Check(ctx, policy, request, 1, maxSide)
+	const maxPreviews = 1
+	_, previews, checkErr := s.Content.Check(ctx, policy, request, maxPreviews, maxSide)
 	if len(previews) == 0 {
 		return xhs.Picture{}, cmp.Or(err, checkErr, fs.ErrNotExist)
 	}
@@ -264,7 +278,7 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 func (s *Service) EmptyBin(ctx context.Context) (int, error) {
 	s.mediaLock.Lock()
 	defer s.mediaLock.Unlock()
-	all, err := s.Store.Drafts(ctx, "")
+	all, err := s.Store.Drafts(ctx, AnyClient)
 	for _, d := range all {
 		if d.IsDiscarded {
 			err = errors.Join(err, s.Content.RemoveOutput(d.ID))

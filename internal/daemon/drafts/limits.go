@@ -14,18 +14,21 @@ type Limits struct{ Drafts, TextBytes, MediaBytes int64 }
 
 var DefaultLimits = Limits{Drafts: 5000, TextBytes: 256 << 20, MediaBytes: 50 << 30}
 
-// checkTextLimit fails if there is no room for addedBytes more text or, if isNewDraft is set, for another draft.
-func (s *Service) checkTextLimit(ctx context.Context, isNewDraft bool, addedBytes int) error {
+// checkCountLimit fails if there is no room for another draft.
+func (s *Service) checkCountLimit(ctx context.Context) error {
 	usage, err := s.Store.DraftUsage(ctx)
-	switch {
-	case err != nil:
-		return err
-	case isNewDraft && usage.Count >= s.Limits.Drafts:
+	if err == nil && usage.Count >= s.Limits.Drafts {
 		return errLimit(messages.New("%d drafts", s.Limits.Drafts))
-	case usage.Bytes+int64(addedBytes) > s.Limits.TextBytes:
+	}
+	return err
+}
+
+func (s *Service) checkTextLimit(ctx context.Context, addedBytes int) error {
+	usage, err := s.Store.DraftUsage(ctx)
+	if err == nil && usage.Bytes+int64(addedBytes) > s.Limits.TextBytes {
 		return errLimit(messages.New("%s of text", humanize.IBytes(uint64(s.Limits.TextBytes))))
 	}
-	return nil
+	return err
 }
 
 func (s *Service) checkMediaLimit(ctx context.Context, addedBytes int64) error {

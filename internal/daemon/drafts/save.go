@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
@@ -19,7 +21,7 @@ import (
 
 // Save is a request to create or change a draft. An empty field changes nothing.
 type Save struct {
-	// Input's DraftID is empty for a new draft. Its Change.Clear may also name planned_at, note_id and feedback.
+	// Input.DraftID is empty for a new draft. Input.Change.Clear may name planned_at, note_id and feedback, besides the post's fields.
 	draft.Input
 	// CallID identifies the request, so that a retry of it changes nothing. A new draft's id is derived from it.
 	CallID    string
@@ -33,7 +35,7 @@ type Save struct {
 	AddPhoto string
 	Feedback string
 
-	// isAutoMatched is set if NoteID comes from [Service.MatchNotes], which can run inside the draft's own job.
+	// isAutoMatched is set if NoteID comes from [Service.MatchNotes] rather than from a caller.
 	isAutoMatched bool
 }
 
@@ -42,7 +44,7 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	isNew, id := r.DraftID == "", normalize(r.DraftID)
 	if isNew {
 		id = strings.ToLower(fmt.Sprintf("draft-%.12s", r.CallID))
-	} else if _, err := s.Get(ctx, r.Policy.ClientID, id, 0); err != nil {
+	} else if _, err := s.Get(ctx, r.Policy.ClientID, id, LatestRevision); err != nil { // Do not create a lock for an unknown id.
 		return Draft{}, nil, err
 	}
 	release, err := s.lockDraft(ctx, id)
@@ -60,27 +62,28 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	if err != nil {
 		return Draft{}, nil, err
 	}
-	d, err := s.Get(context.WithoutCancel(ctx), r.Policy.ClientID, id, 0)
+	d, err := s.Get(context.WithoutCancel(ctx), r.Policy.ClientID, id, LatestRevision)
 	return d, warnings, err
 }
 
 func (s *Service) lockDraft(ctx context.Context, id string) (release func(), _ error) {
-	value, _ := s.saveLocks.LoadOrStore(id, make(chan struct{}, 1))
-	turn := value.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		s.mediaLock.RLock()
-		return func() { s.mediaLock.RUnlock(); <-turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	value, _ := s.saveLocks.LoadOrStore(id, semaphore.NewWeighted(1))
+	lock := value.(*semaphore.Weighted)
+	if err := lock.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	s.mediaLock.RLock()
+	return func() {
+		s.mediaLock.RUnlock()
+		lock.Release(1)
+	}, nil
 }
 
 func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (warnings []messages.Text, err error) {
 	var before Draft
 	if isNew {
 		before.ID, before.ClientID = id, r.Policy.ClientID
-		err = s.checkTextLimit(ctx, true, 0)
+		err = s.checkCountLimit(ctx)
 	} else {
 		before, err = s.Latest(ctx, r.Policy.ClientID, id, r.Revision)
 	}
@@ -99,8 +102,8 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, err
 	}
 	if r.isAutoMatched {
-		// Pass a cancelled context, so that cancelOrWarn does not wait for the draft's job to end.
-		// This save may be running inside that job, and would then wait forever.
+		// A job that publishes this draft lists the user's notes, so this save may be running inside that job.
+		// Waiting for the job to end would then deadlock. A cancelled context makes cancelOrWarn skip the wait.
 		var stopWaiting context.CancelFunc
 		ctx, stopWaiting = context.WithCancel(ctx)
 		stopWaiting()
@@ -112,7 +115,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 	doc := d.Document
 	change := r.Change
 	if !d.IsOnSite() {
-		doc.PostedAt, doc.NoteID = time.Time{}, "" // If the draft had a note, that note has been deleted.
+		doc.PostedAt, doc.NoteID = time.Time{}, "" // Any note that was linked to the draft has since been deleted.
 	}
 	// Clear the document's own fields here, and leave the other names for Content.Apply.
 	change.Clear = nil
@@ -165,7 +168,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 	return doc, append(warnings, copyWarnings...), err
 }
 
-// withNote marks a draft as posted by hand, as the given note. A draft can have only one note, and a note only one draft.
+// withNote links a draft to the note that the user posted from it by hand. A draft can have only one note, and a note only one draft.
 func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Document, idOrLink string) (Document, error) {
 	noteID, err := reads.ParseNoteID("note_id", idOrLink)
 	switch {
@@ -177,7 +180,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 	case d.JobStatus == xhs.StatusDone && d.NoteID != "":
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s has already published this draft as the note %s", d.JobID, d.NoteID))
 	}
-	all, err := s.Store.Drafts(ctx, "")
+	all, err := s.Store.Drafts(ctx, AnyClient)
 	if err != nil {
 		return doc, err
 	}
@@ -196,8 +199,8 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 	return doc, nil
 }
 
-// checkNotClaimedByOthers stops an API client from claiming a note that is, or may be, the result of someone else's draft or job.
-// The note's real draft would then look unposted, and could be posted twice. The error does not name that draft or job.
+// checkNotClaimedByOthers stops an API client from linking its draft to a note that may come from someone else's draft or job.
+// That other draft would then look unposted, and could be posted twice. For privacy, the error does not name it.
 func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID string, all []store.DraftState) error {
 	jobs, err := s.Store.JobsAbout(ctx, noteID)
 	if err != nil {
@@ -216,14 +219,17 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		if listedIndex >= 0 {
 			return d.MayMatch(unlinked[listedIndex])
 		}
-		// The title of a note that no list has shown is not known, so only the time in its id can rule a draft out.
+		// We have never seen this note, so we cannot compare titles. But its id encodes when it was created.
 		createdAt, _ := xhs.IDTime(noteID)
 		return !isLinked && !createdAt.Before(d.PostableFrom())
 	}
 	for _, other := range all {
+		if other.ClientID == clientID {
+			continue
+		}
 		mayBePostedByHand := !other.Handoff.FirstAt.IsZero() && mayHaveUnlinkedNote(summarize(other))
-		if other.ClientID != clientID {
-			isClaimed = isClaimed || other.NoteID == noteID || mayBePostedByHand && mayComeFrom(other)
+		if other.NoteID == noteID || (mayBePostedByHand && mayComeFrom(other)) {
+			isClaimed = true
 		}
 	}
 	if isClaimed {
@@ -243,7 +249,7 @@ func (s *Service) saveRevision(ctx context.Context, before Draft, after Document
 	// The user frees space by discarding drafts, so the text limit does not apply to a discard.
 	isDiscarding := after.IsDiscarded && !before.IsDiscarded && before.Revision != 0
 	if !isDiscarding {
-		if err := s.checkTextLimit(ctx, false, len(encoded)); err != nil {
+		if err := s.checkTextLimit(ctx, len(encoded)); err != nil {
 			return err
 		}
 	}
@@ -286,11 +292,11 @@ func (s *Service) cancelOrWarn(ctx context.Context, before Draft, after Document
 		// The content is unchanged, so nothing is out of date.
 	case before.IsOnSite():
 		return []messages.Text{messages.New("This draft has already been posted. The change is saved, but the note stays as it is.")}
-	case before.Status == SentToPhone:
-		return []messages.Text{messages.New("A link that was sent to the phone shows the earlier revision. Send the draft again.")}
 	case before.JobStatus.Pending():
 		return []messages.Text{messages.New("%s is still waiting to publish the earlier revision. "+
 			"Publish the draft again to replace that job.", before.JobID)}
+	case before.Status == SentToPhone:
+		return []messages.Text{messages.New("A link that was sent to the phone shows the earlier revision. Send the draft again.")}
 	}
 	return nil
 }
