@@ -12,8 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxActionBody is how much of a request's body is read. The largest body of any action is an imported cookie file.
-// The extra byte lets the import detect that a file is over its limit.
+// maxActionBody fits the largest request, an imported cookie file. The extra byte shows whether a file is over its limit.
 const maxActionBody = cookies.MaxFileBytes + 1
 
 // action handles one user command, and returns its result.
@@ -95,8 +94,8 @@ func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.Reply, _ []by
 	return listed, err
 }
 
-// resume lifts the pause, or else clears the history gap: the state after damage to the database, in which nothing is sent because job
-// records may be missing. If the account has both, the user must run the command twice, and so confirms each separately.
+// resume lets writes be sent again. Two things can stop them: a pause after a warning from the site, and a "history gap",
+// which means that the database was damaged and may have lost jobs. Each call lifts only one, so that the user confirms each.
 func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 	hasGap := d.account.Writes.HistoryGap() != nil
 	wasPaused := d.account.Session.Resume()

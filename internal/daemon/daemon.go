@@ -34,7 +34,7 @@ var errFolderLost = messages.Errorf("the account's folder was deleted, moved or 
 
 // Parts are the daemon's injected dependencies.
 type Parts struct {
-	// Tools registers, with a server, the tools that act on the given account.
+	// Tools adds the account's tools to an MCP server.
 	Tools func(*mcp.Server, *account.Account)
 	// MockSite starts the sandbox's mock site.
 	MockSite func(*config.Config) (MockSite, error)
@@ -54,7 +54,7 @@ type daemon struct {
 	hello   protocol.Hello
 	log     *slog.Logger
 	stop    context.CancelFunc
-	// lockFile identifies the lock file. The process that holds the lock on this file is the account's daemon.
+	// lockFile describes the file that this process locked, so that [daemon.hasLostFolder] can tell if it was replaced.
 	lockFile fs.FileInfo
 
 	frontEndCount   atomic.Int64
@@ -69,9 +69,11 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 		return err
 	}
 	lock := flock.New(c.LockFile())
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return err
-	} else if !locked {
+	}
+	if !locked {
 		return protocol.ErrRunning
 	}
 	lockFile, err := lock.Stat()
@@ -82,7 +84,7 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 	defer stop()
 	d := &daemon{parts: p, config: c, log: log, stop: stop, lockFile: lockFile, hello: protocol.NewHello(c)}
 
-	// Front ends detect the exit when their connections close, so close the connections last, after releasing the lock.
+	// A front end may start a new daemon as soon as its connection closes. So release the lock before closing the server.
 	server := &http.Server{ReadHeaderTimeout: drainTimeout}
 	defer server.Close()
 	defer lock.Unlock() //nolint:errcheck // The process is about to exit, which unlocks too.
@@ -104,8 +106,8 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 		return err
 	}
 	defer func() {
-		// If the folder was lost, closing the account could write into another daemon's folder. Leaving it open has the same
-		// effect as a crash, which loses no data.
+		// If the folder was lost, closing the account could write into another daemon's folder.
+		// Exiting without closing loses no data, since the database is safe against crashes.
 		if !d.hasLostFolder() {
 			err = errors.Join(err, d.account.Close())
 		}
@@ -114,7 +116,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	defer d.console.Close()
 	var noticeSender sync.WaitGroup
 	defer noticeSender.Wait()
-	defer d.stop()
+	defer d.stop() // This cancels ctx, which ends the sender.
 	noticeSender.Go(func() { d.account.SendNotices(ctx, d.log) })
 	callsCtx, abortCalls := context.WithCancel(context.Background())
 	defer abortCalls()
@@ -130,7 +132,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 // hasLostFolder reports whether the account's folder was deleted, moved or replaced. If so, another daemon may hold the lock.
 func (d *daemon) hasLostFolder() bool {
 	current, err := os.Stat(d.config.LockFile())
-	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(current, d.lockFile)
+	return errors.Is(err, fs.ErrNotExist) || (err == nil && !os.SameFile(current, d.lockFile))
 }
 
 // listenUntilIdle serves the socket, and does the regular upkeep, until ctx ends or the idle timeout expires.
@@ -147,7 +149,8 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 
 	upkeep := time.NewTicker(upkeepInterval)
 	defer upkeep.Stop()
-	for lastUsedAt := time.Now(); ctx.Err() == nil && time.Since(lastUsedAt) < d.config.Daemon.IdleTimeout; {
+	lastUsedAt := time.Now()
+	for ctx.Err() == nil && time.Since(lastUsedAt) < d.config.Daemon.IdleTimeout {
 		select {
 		case <-ctx.Done():
 		case <-upkeep.C:
@@ -167,8 +170,9 @@ func (d *daemon) listenUntilIdle(ctx context.Context, server *http.Server) error
 			}
 		}
 		d.account.Writes.CancelRevoked(ctx)
-		if rotateLog(d.config.LogFile()) {
-			d.logStart()
+		wasRotated := rotateLog(d.config.LogFile())
+		if wasRotated {
+			d.logStart() // The new log needs the process id too.
 		}
 		if d.wasUsedSince(lastUsedAt) {
 			lastUsedAt = time.Now()

@@ -10,7 +10,7 @@ import (
 )
 
 // assemblePost builds a post's text and cards for a terminal command.
-// If the post comes from a stored draft, it records that the user may post the draft by hand, so that the note is recognised later.
+// A stored draft is marked as prepared for posting by hand, so that a note that later appears on the site can be matched to it.
 func (d *daemon) assemblePost(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
 	var input draft.Input
 	if err := json.Unmarshal(body, &input); err != nil {

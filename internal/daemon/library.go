@@ -16,7 +16,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
-	// The backup continues after this request ends, so the scope has no Warn function. The warnings come with the progress instead.
+	// Scope.Warn is not set, because the backup continues after this reply is sent. Its warnings arrive with each progress report.
 	ctx, err := d.account.Begin(ctx, account.Scope{Policy: request.Policy})
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 const maxLogSize = 4 << 20
 
 // rotateLog moves the content of an oversized log to its .old file, and reports whether it did.
-// It truncates the log in place, because the log is this process's standard error and also receives crash output.
+// It copies and truncates instead of renaming, because the file is open as this process's standard error.
 func rotateLog(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() <= maxLogSize {
 		return false

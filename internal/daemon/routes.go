@@ -18,7 +18,7 @@ func (d *daemon) routes(callsCtx context.Context) http.Handler {
 	server := protocol.NewServer("xhs-daemon", xhs.Version, d.log, func(s *mcp.Server) { d.parts.Tools(s, d.account) })
 	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: true,
-		// The front ends have already limited the size of each request.
+		// No limit, since the front ends have already limited the size of each request.
 		MaxRequestBodyBytes: -1,
 	})
 
@@ -63,12 +63,13 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveStop stops the daemon. With the query parameter "if", it refuses while the daemon has work.
-// If that parameter is [protocol.IfAlone], it also refuses while anything else uses the daemon.
+// serveStop stops the daemon, unless the request has a condition that does not hold.
+// [protocol.IfIdle] requires that there is no work. [protocol.IfAlone] also requires that nothing else uses the daemon.
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
-	switch condition := r.URL.Query().Get("if"); {
-	case condition != "" && (d.activeCallCount.Load() > 0 || d.account.Busy()),
-		condition == protocol.IfAlone && d.isNeededByOthers():
+	condition := r.URL.Query().Get("if")
+	hasWork := d.activeCallCount.Load() > 0 || d.account.Busy()
+	switch {
+	case condition != "" && hasWork, condition == protocol.IfAlone && d.isNeededByOthers():
 		w.WriteHeader(http.StatusConflict)
 	default:
 		d.stop()

@@ -79,7 +79,7 @@ func removeSocketFiles(paths config.Paths) {
 }
 
 // removeTempSocket removes a socket that is in a temporary folder, and that folder, unless a daemon is listening on the socket.
-// Another daemon may be listening if the account's folder is a copy, because the copied address file names the original's socket.
+// That happens if the user has copied an account's folder: the copy's address file names the socket of the original's daemon.
 func removeTempSocket(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), tempDirPrefix) || filepath.Base(path) != socketName {
 		return

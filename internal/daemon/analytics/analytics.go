@@ -1,4 +1,4 @@
-// Package analytics reads statistics from the creator site. It saves each read as a snapshot, so that later reads can show changes.
+// Package analytics reads statistics from the creator site. It saves each result as a dated "reading", to show changes later.
 package analytics
 
 import (
@@ -27,8 +27,8 @@ type Service struct {
 	Notes   NoteLister
 	Names   *names.Cache
 	Log     *slog.Logger
-	// OnListed is called after the first page of the user's notes has been saved. That page has every note posted since the time from.
-	// The field is atomic because jobs resumed from an earlier daemon may already be running when it is set.
+	// OnListed is called after the first page of the user's notes has been saved. Its argument says how far back that page reaches.
+	// The field is atomic because it is set after startup, when jobs may already be running.
 	OnListed atomic.Pointer[func(ctx context.Context, from time.Time)]
 }
 
@@ -38,7 +38,7 @@ type Session interface {
 	ReadyCreator(context.Context) error
 }
 
-// Site is what the service needs of [creator.Driver].
+// Site is the part of [creator.Driver] that the service uses.
 type Site interface {
 	Overview(context.Context) (xhs.AccountReading, error)
 	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
@@ -46,26 +46,26 @@ type Site interface {
 	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
 }
 
-// NoteLister reads and saves pages of the user's notes, until its callback enough returns true.
+// NoteLister reads and saves pages of the user's notes, until the callback reports that there are enough.
 type NoteLister interface {
 	RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 }
 
-// Report holds a new snapshot of the account's statistics, and the change since an earlier snapshot, if any.
+// Report holds a new reading of the account's statistics, and the change since an earlier reading, if any.
 type Report struct {
 	xhs.AccountReading
 	Change *xhs.Change
 }
 
 // AccountFigures reads and saves the account's statistics.
-// The change is measured from the snapshot that was saved closest to snapshotAge ago. days selects the period to compare.
-func (s *Service) AccountFigures(ctx context.Context, days int, snapshotAge time.Duration) (Report, error) {
+// It compares them with the saved reading whose age is closest to baselineAge. days, 7 or 30, selects which of the site's totals to compare.
+func (s *Service) AccountFigures(ctx context.Context, days int, baselineAge time.Duration) (Report, error) {
 	reading, saved, err := readFromSite(ctx, s, s.Site.Overview)
 	if err != nil {
 		return Report{}, err
 	}
 	report := Report{AccountReading: reading}
-	earlier, err := saved.AccountBefore(ctx, reading, snapshotAge)
+	earlier, err := saved.AccountBefore(ctx, reading, baselineAge)
 	if err != nil {
 		return Report{}, err
 	}
@@ -92,8 +92,8 @@ type NoteReports struct {
 }
 
 // NoteFigures reads and saves the statistics of one page of notes.
-// Each note is compared with its snapshot that was saved closest to snapshotAge ago.
-func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAge time.Duration) (NoteReports, error) {
+// Each note is compared with its saved reading whose age is closest to baselineAge.
+func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, baselineAge time.Duration) (NoteReports, error) {
 	table, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
 		return s.Site.NoteFigures(ctx, window)
 	})
@@ -103,12 +103,12 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 	if err := s.fetchMissingVisibility(ctx, saved, table.Items); err != nil {
 		return NoteReports{}, err
 	}
-	// Compare and save the page even if the deadline has cut it short.
+	// The deadline may have passed while the page was read. Still compare and save the notes that were read.
 	ctx = context.WithoutCancel(ctx)
 	reports := make([]NoteReport, len(table.Items))
 	for i, note := range table.Items {
 		reports[i].NoteReading = note
-		earlier, err := saved.NoteBefore(ctx, note, snapshotAge)
+		earlier, err := saved.NoteBefore(ctx, note, baselineAge)
 		if err != nil {
 			return NoteReports{}, err
 		}
@@ -128,7 +128,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, snapshotAg
 		s.markMissingFromTable(ctx, table)
 		s.callOnListed(ctx, listed, !table.HasMore)
 	}
-	return NoteReports{reportPage, table.Posted}, saved.SaveNotes(ctx, table.Items)
+	return NoteReports{Page: reportPage, Posted: table.Posted}, saved.SaveNotes(ctx, table.Items)
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.
@@ -174,7 +174,7 @@ func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error
 	return report, err
 }
 
-// readFromSite signs in to the creator site and calls read. It also returns the store of the logged-in user's snapshots.
+// readFromSite signs in to the creator site and calls read. It also returns the store of the logged-in user's readings.
 // It fails if another user logs in during the read.
 func readFromSite[T any](
 	ctx context.Context, s *Service, read func(context.Context) (T, error),
@@ -194,12 +194,12 @@ func readFromSite[T any](
 // History holds an account's saved statistics. Both lists are oldest first.
 type History struct {
 	Readings []xhs.AccountReading
-	// Days has an entry for each day that a snapshot covers. If several snapshots cover a day, the latest is used.
-	// A snapshot covers 30 days, so days are missing between snapshots that are further apart.
+	// Days has an entry for each day that a reading covers. If several readings cover a day, the latest is used.
+	// A reading covers 30 days, so days are missing between readings that are further apart.
 	Days []xhs.Day
 }
 
-// AccountHistory returns the logged-in user's snapshots since the given time. It does not contact the site.
+// AccountHistory returns the logged-in user's readings since the given time. It does not contact the site.
 func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, error) {
 	saved, err := s.savedReadings()
 	if err != nil {
@@ -212,7 +212,8 @@ func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, 
 			days[day.Date] = day
 		}
 	}
-	return History{readings, slices.SortedFunc(maps.Values(days), func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) })}, err
+	byDate := func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) }
+	return History{Readings: readings, Days: slices.SortedFunc(maps.Values(days), byDate)}, err
 }
 
 // savedReadings returns the statistics of the user who was last logged in. They stay available when the login expires.

@@ -18,8 +18,8 @@ func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) 
 	s.saveOrLog(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
 }
 
-// fetchMissingVisibility reads the list of the user's notes if a note has enough views to be ranked, but its visibility is unknown.
-// The table of statistics includes private notes, but does not mark them.
+// fetchMissingVisibility finds out which notes are private, so that rankings can leave them out.
+// The site's table of statistics does not say, so this reads the list of the user's notes. It does so only if a ranking could be affected.
 func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
 	traits, err := saved.Traits(context.WithoutCancel(ctx))
 	if err != nil {
@@ -41,7 +41,8 @@ func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readin
 // listNotesSince reads the list of the user's notes until it reaches a note older than from.
 // A report is still useful without the list, so most failures are only warnings.
 func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
-	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, false).Before(from) })
+	const isWholeList = false
+	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, isWholeList).Before(from) })
 	if err == nil || site.IsFatal(err) {
 		return err
 	}
@@ -65,7 +66,8 @@ func (s *Service) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComp
 	s.callOnListed(ctx, notes, isComplete)
 }
 
-// SaveWholeList marks saved notes as gone if a list that was read to its end lacks them. openedAt is when its first page was loaded.
+// SaveWholeList takes the complete list of the user's notes, and marks any other saved note as gone.
+// openedAt is when the list's first page was loaded; a note posted after that is not marked.
 func (s *Service) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, openedAt time.Time) {
 	s.saveOrLog(func(saved store.Readings) error {
 		return saved.SaveWholeList(context.WithoutCancel(ctx), notes, openedAt)
@@ -100,10 +102,10 @@ func (s *Service) SavePosted(ctx context.Context, note xhs.OwnNote, topics []str
 	s.SaveListed(ctx, note)
 }
 
-// MarkMissing marks notes as gone if they have snapshots but are not in all, the complete list of the user's notes.
-func (s *Service) MarkMissing(ctx context.Context, all []xhs.OwnNote) {
+// MarkMissing marks notes as gone if they have saved statistics, but are not in the complete list of the user's notes.
+func (s *Service) MarkMissing(ctx context.Context, completeList []xhs.OwnNote) {
 	listed := map[string]bool{}
-	for _, note := range all {
+	for _, note := range completeList {
 		listed[note.ID] = true
 	}
 	s.updateGone(ctx, listed, time.Time{})
@@ -141,7 +143,7 @@ func (s *Service) updateGone(ctx context.Context, listed map[string]bool, posted
 	s.SaveTraits(ctx, traits)
 }
 
-// SavedNotes returns the latest snapshot of each of the logged-in user's notes, newest note first.
+// SavedNotes returns the latest reading of each of the logged-in user's notes, newest note first.
 // It omits notes that are known to be gone, and does not contact the site.
 func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
 	saved, err := s.savedReadings()

@@ -16,11 +16,13 @@ const (
 	tablePageSize = 10
 	// maxTablePages limits the cost of a weekly review. It is enough for two weeks of five notes a day.
 	maxTablePages = 8
+	// anyAge is the age of the reading to compare with. It does not matter, since a weekly review ignores that comparison.
+	anyAge = 0
 )
 
 // ReviewWeek reads the account's statistics and the notes of the last two weeks, and compares the weeks.
 func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
-	report, err := s.AccountFigures(ctx, insights.WeekDays, 0)
+	report, err := s.AccountFigures(ctx, insights.WeekDays, anyAge)
 	if err != nil {
 		return insights.Review{}, err
 	}
@@ -48,7 +50,7 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
 	window := xhs.Window{Limit: tablePageSize}
 	for range maxTablePages {
-		page, err := s.NoteFigures(ctx, window, 0)
+		page, err := s.NoteFigures(ctx, window, anyAge)
 		if err != nil {
 			return err
 		}
@@ -60,7 +62,7 @@ func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
 	return nil
 }
 
-// SavedReview compares the last two weeks of a snapshot, and adds each week's saved notes. It does not contact the site.
+// SavedReview compares the two weeks before a reading, and lists the notes posted in each. It does not contact the site.
 func (s *Service) SavedReview(ctx context.Context, latest xhs.AccountReading, days []xhs.Day) (insights.Review, error) {
 	review := insights.ReviewOf(latest, days)
 	saved, err := s.savedReadings()

@@ -46,12 +46,13 @@ func (f *folder) isIntact(name string) bool { return slices.Contains(f.Files[nam
 // A file that is empty, zeroed or no longer valid JSON counts as damaged, not edited.
 func (f *folder) isEdited(name string) bool {
 	ext := path.Ext(name)
-	if ext != ".md" && ext != ".json" || !f.has(name) || f.isIntact(name) {
+	isText := ext == ".md" || ext == ".json"
+	if !isText || !f.has(name) || f.isIntact(name) {
 		return false
 	}
 	data, err := f.root.ReadFile(f.path(name))
-	isDamaged := len(bytes.Trim(data, "\x00")) == 0 || ext == ".json" && !json.Valid(data)
-	return err != nil || !isDamaged
+	isDamaged := len(bytes.Trim(data, "\x00")) == 0 || (ext == ".json" && !json.Valid(data))
+	return err != nil || !isDamaged // An unreadable file counts as edited, so that it is not replaced.
 }
 
 // numberedName returns the nth name for a file: post.md, post (2).md and so on.
@@ -63,10 +64,10 @@ func numberedName(name string, n int) string {
 }
 
 // setAside renames a file to include its modification date, as in post.2027-01-31.md.
-// The file stays in the folder, so that the paths in an earlier post file remain valid. An empty file is not renamed, and will be replaced.
+// It is not moved to another folder, since a post.md names its pictures by relative paths. An empty file is not worth keeping.
 func (f *folder) setAside(name string) error {
 	info, err := f.root.Lstat(f.path(name))
-	if !f.has(name) || err == nil && info.Size() == 0 {
+	if !f.has(name) || (err == nil && info.Size() == 0) {
 		return nil
 	}
 	if err != nil {
@@ -92,8 +93,10 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	for n := 1; ; n++ {
 		name = numberedName(file.name, n)
 		hashes := f.Files[name]
-		// Without a recorded hash, an edited file looks the same as an outdated file. The unnumbered file is then treated as outdated.
-		edited := f.isEdited(name) && (n > 1 || len(hashes) > 0)
+		// If the folder's record was lost, we cannot tell an edited file from an outdated one. replaceText then keeps a copy of it.
+		isRecordLost := n == 1 && len(hashes) == 0
+		edited := !isRecordLost && f.isEdited(name)
+		// The user edited this file, but the site's content has not changed since. So there is nothing new to write.
 		isEditOfSameContent := edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum
 		switch {
 		case f.hashOf(name) == sum, isEditOfSameContent:
@@ -163,11 +166,13 @@ func (f *folder) putMedia(key, preferredName string, content io.Reader) error {
 	return f.commitTempFile(name)
 }
 
-// chooseMediaName returns the first numbered form of preferredName that is unused, or whose file already has the hash sum.
+// chooseMediaName returns the first numbered form of preferredName that is unused, or whose file already has this content.
 func (f *folder) chooseMediaName(preferredName, sum string) string {
 	taken := slices.Collect(maps.Values(f.Media))
 	for n := 1; ; n++ {
-		if name := numberedName(preferredName, n); f.hashOf(name) == sum || !f.has(name) && !slices.Contains(taken, name) {
+		name := numberedName(preferredName, n)
+		isUnused := !f.has(name) && !slices.Contains(taken, name)
+		if isUnused || f.hashOf(name) == sum {
 			return name
 		}
 	}

@@ -21,27 +21,29 @@ import (
 const recordName = ".backup.json"
 
 // folder is one note's backup.
-// Its exported fields are saved as the folder's record, which distinguishes backup files from the user's own files.
+// Its exported fields are the folder's "record", which is saved in .backup.json. The record tells our files from the user's own.
 type folder struct {
 	root *os.Root
 	dir  string
 
 	ID string `json:"id"`
-	// Version is the note's [versionOf] at the last save, or "" if that save was interrupted. SavedAt is when its text was last read.
+	// Version changes when the note changes (see [versionOf]). It is "" if the last save was interrupted.
+	// SavedAt is when the note's text was last read.
 	Version string    `json:"version"`
 	SavedAt time.Time `json:"savedAt"`
 	// Unopenable is set if the site refused to open that version of the note.
 	Unopenable bool `json:"closed,omitempty"`
 	// Reread is set when the user asks for the note to be read again, and cleared after that read.
 	Reread bool `json:"reread,omitempty"`
-	// Labels holds the note's declarations, and is nil until they have been read. EditedAt is the note's edit time when they were read.
+	// Labels says whether the note is declared as original, as made with AI and so on. It is nil until that has been read.
+	// EditedAt is the last-edit time of the version that Labels describes.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why publishing post.md would not give exactly the same note.
 	Problems []messages.Text `json:"problems,omitempty"`
 	// Current lists the files that belong to the latest saved version of the note.
 	Current []string `json:"current"`
-	// Files maps each file name to the hashes last written under it, oldest first.
+	// Files maps each file's name to its hash. While a file is being replaced, it has two: the old hash and then the new.
 	Files map[string][]string `json:"files"`
 	// Media maps the [mediaKey] of each picture and video to its file name.
 	Media map[string]string `json:"media"`
@@ -55,6 +57,7 @@ func findFolders(root *os.Root) (map[string]*folder, error) {
 	for _, entry := range entries {
 		f := &folder{root: root, dir: entry.Name()}
 		if f.readJSON(recordName, f) && f.Files != nil && f.Media != nil {
+			// If two folders are for one note, prefer the first that has files.
 			if earlier := folders[f.ID]; earlier == nil || len(earlier.Files) == 0 {
 				folders[f.ID] = f
 			}
@@ -77,8 +80,8 @@ func emptyFolder(root *os.Root, dir, id string) *folder {
 	return &folder{root: root, dir: dir, ID: id, Files: map[string][]string{}, Media: map[string]string{}}
 }
 
-// newFolder returns a note's folder, without creating it. Its name is valid on every system,
-// such as "2027-01-31 周末 咖啡 <note id>". It has only the letters and digits from the first 30 characters of the title.
+// newFolder returns a note's folder, without creating it. Its name looks like "2027-01-31 周末 咖啡 <note id>".
+// To be valid on every system, the name takes only letters and digits from the title, and only from its first 30 characters.
 func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 	words := func(text string) []string {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

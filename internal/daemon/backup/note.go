@@ -19,8 +19,9 @@ import (
 const maxThreads = 10_000
 
 var (
-	commentsFile = textFile{"comments.json", losesComments}
-	figuresFile  = textFile{"figures.json", func(_, _ []byte) bool { return false }}
+	commentsFile = textFile{name: "comments.json", losesContent: losesComments}
+	// Earlier statistics are not kept.
+	figuresFile = textFile{name: "figures.json", losesContent: func(_, _ []byte) bool { return false }}
 )
 
 func (r *run) readNote(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
@@ -43,9 +44,9 @@ func (r *run) saveNote(ctx context.Context, f *folder, listed xhs.OwnNote) error
 		err = f.updateVisibility(listed)
 	} else {
 		_, err = r.savePost(ctx, f, detail.Note, listed)
-	}
-	if err == nil && !f.Unopenable {
-		err = r.saveComments(ctx, f, detail)
+		if err == nil {
+			err = r.saveComments(ctx, f, detail)
+		}
 	}
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (r *run) recheckPost(ctx context.Context, f *folder, listed xhs.OwnNote) (c
 }
 
 // versionOf derives a version from a note's entry in the site's list. A new version means that the note must be read again.
-// The list has neither the text nor the edit time.
+// The list has neither the text nor the edit time, so an edit of only the text gives no new version.
 func versionOf(n xhs.OwnNote) string {
 	_, scheduledAt := visibilityOf(n)
 	parts := []any{n.Title, n.Type, n.Time.Unix(), n.Visibility, scheduledAt.Unix(), n.Review, n.Comments}
@@ -101,7 +102,7 @@ func (r *run) saveComments(ctx context.Context, f *folder, detail reads.Detail) 
 	if readErr != nil && (len(threads) == 0 || f.has(commentsFile.name)) {
 		return readErr
 	}
-	saved := savedComments{readErr == nil && len(threads) < maxThreads, append([]xhs.Comment{}, threads...)}
+	saved := savedComments{Complete: readErr == nil && len(threads) < maxThreads, Comments: append([]xhs.Comment{}, threads...)}
 	_, err := f.putText(commentsFile, indentedJSON(saved))
 	return cmp.Or(err, readErr)
 }
@@ -135,7 +136,8 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 		return firstPage.Items, nil
 	}
 	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
-		page, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, true, window)
+		const withAllReplies = true
+		page, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, withAllReplies, window)
 		for _, thread := range page.Items {
 			// A thread with many replies may continue from the previous page.
 			if last := len(threads) - 1; thread.Continued && last >= 0 && threads[last].ID == thread.ID {

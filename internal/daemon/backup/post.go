@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// postFile treats every change as a loss of content, so all its earlier versions are kept.
-var postFile = textFile{"post.md", func(_, _ []byte) bool { return true }}
+// postFile is the note as Markdown that can be published again. All of its earlier versions are kept.
+var postFile = textFile{name: "post.md", losesContent: func(_, _ []byte) bool { return true }}
 
 // savePost saves a note's media and its post file, and reports whether that file changed.
 func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) (changed bool, err error) {
@@ -43,7 +43,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	}
 	if note.Video != nil {
 		postNote.Type = post.Video
-		postNote.Cover = cmp.Or(postNote.MediaPaths...)
+		postNote.Cover = cmp.Or(postNote.MediaPaths...) // A video's first image is its cover.
 		postNote.MediaPaths = []string{f.Media[mediaKey(note.Video.URL)]}
 	}
 	text, problems := postfile.Format(postNote)
@@ -99,11 +99,11 @@ func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 	return err
 }
 
-// visibilityOf returns a note's visibility and scheduled time. If a post file cannot express one of them, the visibility is private.
+// visibilityOf returns a note's visibility and scheduled time. If post.md cannot express either exactly, the result is private.
 func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt time.Time) {
 	visibility = post.Visibility(listed.Visibility)
 	isTimeUnknown := listed.Review == xhs.Scheduled && listed.ScheduledAt.IsZero()
-	if isTimeUnknown || visibility != post.Public && visibility != post.Friends {
+	if isTimeUnknown || (visibility != post.Public && visibility != post.Friends) {
 		visibility = post.Private
 	}
 	// The list keeps the scheduled time after a note is published.

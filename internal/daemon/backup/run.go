@@ -148,7 +148,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			return err
 		}
 		unchanged = append(unchanged, note)
-		r.addToProgress(f, note, false)
+		r.addToProgress(f, note, noteSkipped)
 	}
 	if err := r.saveEach(ctx, folders, outdated); err != nil {
 		return err
@@ -173,7 +173,7 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// recheckOldest rereads the first few notes, to find edits that the site's list does not show. notes is sorted by SavedAt.
+// recheckOldest rereads the few notes that were read longest ago, to find edits that the site's list does not show. They come first.
 // The notes are already saved, so an exhausted budget ends this step without failing the backup.
 func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
 	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Unopenable })
@@ -190,7 +190,7 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 			return err
 		}
 		if err != nil {
-			continue
+			continue // The note stays among those that the warning below counts.
 		}
 		r.updateProgress(func(p *protocol.BackupProgress) {
 			p.NotCompared--
@@ -245,7 +245,7 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 		err := r.saveNote(ctx, folders[note.ID], note)
 		if err == nil {
 			failuresInARow = 0
-			r.addToProgress(folders[note.ID], note, true)
+			r.addToProgress(folders[note.ID], note, noteSaved)
 			continue
 		}
 		failuresInARow++
@@ -259,12 +259,15 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 	return lastErr
 }
 
-func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasRead bool) {
+// The two things that a backup can do with a note.
+const noteSaved, noteSkipped = true, false
+
+func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasSaved bool) {
 	r.updateProgress(func(p *protocol.BackupProgress) {
 		switch {
 		case f.Unopenable:
 			p.Unopened = append(slices.Clip(p.Unopened), protocol.UnopenedNote{ID: note.ID, Title: note.Title, Review: note.Review})
-		case wasRead:
+		case wasSaved:
 			p.Saved++
 		default:
 			p.Unchanged++
@@ -276,7 +279,8 @@ func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasRead bool) {
 // listNotes reads the whole list of the user's notes, and tells the analytics service which notes no longer exist.
 func (r *run) listNotes(ctx context.Context) (notes []xhs.OwnNote, err error) {
 	for window := (xhs.Window{Limit: pageSize}); ; {
-		page, err := r.reads.OwnNotes(ctx, "", window)
+		const anyReviewStatus = ""
+		page, err := r.reads.OwnNotes(ctx, anyReviewStatus, window)
 		notes = append(notes, page.Items...)
 		if len(notes) > 0 {
 			window.Cursor = notes[len(notes)-1].ID

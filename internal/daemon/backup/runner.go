@@ -1,4 +1,4 @@
-// Package backup saves the user's own notes in a local folder, as post files with their media, comments and statistics.
+// Package backup saves the user's own notes in a local folder, as Markdown files with their media, comments and statistics.
 //
 // A backup keeps all of its progress in that folder, so it can be stopped at any moment and resumed.
 package backup
@@ -33,9 +33,10 @@ type Runner struct {
 
 func New(r *reads.Reader) *Runner { return &Runner{reads: r} }
 
-// StartOrPoll starts the backup if it is not running, and returns its progress after a short wait. The backup continues after ctx ends.
+// StartOrPoll starts the backup if it is not running, and returns its progress after a short wait.
+// Cancelling ctx ends only that wait. The backup itself stops when nobody has polled it for idleTimeout.
 func (b *Runner) StartOrPoll(ctx context.Context, request protocol.Backup) (protocol.BackupProgress, error) {
-	r, err := b.addPoller(ctx, request)
+	r, err := b.joinOrStart(ctx, request)
 	if err != nil {
 		return protocol.BackupProgress{}, err
 	}
@@ -51,9 +52,9 @@ func (b *Runner) StartOrPoll(ctx context.Context, request protocol.Backup) (prot
 	return r.currentProgress(), nil
 }
 
-// addPoller counts a waiting caller and returns the requested backup, which it starts if necessary.
+// joinOrStart registers the caller as waiting for the requested backup, and starts that backup if necessary.
 // It stops any other backup first, but fails if a caller is still waiting for the other backup.
-func (b *Runner) addPoller(ctx context.Context, request protocol.Backup) (*run, error) {
+func (b *Runner) joinOrStart(ctx context.Context, request protocol.Backup) (*run, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.current == nil || b.current.ID != request.ID || b.current.wasStopped() {
@@ -71,7 +72,7 @@ func (b *Runner) addPoller(ctx context.Context, request protocol.Backup) (*run, 
 	return b.current, nil
 }
 
-// removePoller undoes addPoller. If no caller is left, the backup is cancelled after idleTimeout.
+// removePoller ends a caller's wait. If no caller is left, the backup is cancelled after idleTimeout.
 func (b *Runner) removePoller() {
 	b.mu.Lock()
 	defer b.mu.Unlock()

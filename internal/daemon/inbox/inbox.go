@@ -31,7 +31,7 @@ const (
 	maxUnavailableTime = 7 * 24 * time.Hour
 )
 
-// inboxTokenSource is the site's name for the source of a token from the notifications.
+// inboxTokenSource is the xsec_source that must accompany a token from a notification.
 const inboxTokenSource = "pc_notice"
 
 // Service manages the inbox of one account. It is safe for concurrent use.
@@ -44,7 +44,7 @@ type Service struct {
 	interruptedRead atomic.Pointer[readPosition]
 }
 
-// Site is what the service needs of [www.Driver].
+// Site is the part of [www.Driver] that the service uses.
 type Site interface {
 	Unread(context.Context) (xhs.Unread, error)
 	InboxTabNamed(string) (www.InboxTab, error)
@@ -56,8 +56,8 @@ type Site interface {
 type syncState struct {
 	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that notification.
 	CompleteUntil int64 `json:"whole"`
-	// CompleteUntilID is that notification's id. It is needed because several notifications can arrive in the same second.
-	// It is empty if more notifications could still arrive in that second.
+	// CompleteUntilID is that notification's id, since the site gives times only to the second.
+	// It is empty if the list was read during that same second, when more notifications could still have arrived.
 	CompleteUntilID string `json:"wholeId,omitempty"`
 	// Notes records, by note id, the last read of each note with waiting comments.
 	Notes map[string]lastRead `json:"notes"`
@@ -65,7 +65,8 @@ type syncState struct {
 
 type lastRead struct {
 	At time.Time `json:"at"`
-	// Count is the note's number of comments. It is set only if the read checked all of the note's waiting comments.
+	// Count is the note's number of comments. While it stays the same, the note's threads need not be read again.
+	// It is empty if the last read did not check every waiting comment.
 	Count xhs.Count `json:"count,omitempty"`
 	// UnavailableSince is set while the site does not show the note.
 	UnavailableSince time.Time `json:"closedSince,omitzero"`
@@ -89,7 +90,7 @@ type Page struct {
 	StaleReason error
 }
 
-// List returns the unanswered comments, except those whose id or note id is in handledIDs.
+// List returns the unanswered comments. It skips a comment if handledIDs has the comment's id or its note's id.
 // For the first page, List first updates the inbox from the site.
 func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (page Page, err error) {
 	userID, _ := s.Session.LastUser()
@@ -190,7 +191,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 	if interrupted != nil && interrupted.userID == userID {
 		position = *interrupted
 	}
-	// Start with one item and double the limit, so that a further page is loaded from the site only if all items so far are new.
+	// Ask for one item, then two, four and so on. That way the site loads another page only if every item so far was new.
 	for readCount, limit := 0, 1; readCount < maxNotificationsPerCall; limit = min(2*limit, maxBatchSize) {
 		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
 		added += newComments
@@ -209,7 +210,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			if n.Time > position.newest.Time {
 				position.newest = n
 			}
-			isKnown := n.Time < state.CompleteUntil || n.Time == state.CompleteUntil && n.ID == state.CompleteUntilID
+			isKnown := n.Time < state.CompleteUntil || (n.Time == state.CompleteUntil && n.ID == state.CompleteUntilID)
 			caughtUp = caughtUp || isKnown
 		}
 		readCount, position.cursor = readCount+len(page.Items), page.NextCursor
@@ -227,7 +228,8 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
-// If hasNew is set and some notes have unchecked comments, it opens those. Otherwise it opens only the least recently read note.
+// After new comments have arrived, it opens the notes whose comments were never checked. Otherwise it opens one note: the one that
+// it checked longest ago.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, staleErr, err error) {
@@ -245,7 +247,7 @@ func (s *Service) checkThreads(
 			lastReads[c.NoteID] = state.Notes[c.NoteID]
 		}
 		commentIDs[c.NoteID] = append(commentIDs[c.NoteID], c.ID)
-		hasUnchecked[c.NoteID] = hasUnchecked[c.NoteID] || !c.Checked && !state.isNoteUnavailable(c)
+		hasUnchecked[c.NoteID] = hasUnchecked[c.NoteID] || (!c.Checked && !state.isNoteUnavailable(c))
 	}
 	slices.SortStableFunc(noteIDs, func(a, b string) int { return lastReads[a].At.Compare(lastReads[b].At) })
 	uncheckedNotes := slices.DeleteFunc(slices.Clone(noteIDs), func(id string) bool { return !hasUnchecked[id] })
@@ -258,7 +260,7 @@ func (s *Service) checkThreads(
 	for _, id := range noteIDs {
 		last := lastReads[id]
 		if hasUnchecked[id] {
-			last.Count = "" // An unchanged count must not skip the check.
+			last.Count = "" // Make the driver read the threads, even if the note's number of comments is unchanged.
 		}
 		read, failure := s.checkNote(ctx, userID, id, commentIDs[id], last)
 		if site.IsFatal(failure) {
@@ -306,8 +308,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentI
 }
 
 // Dismiss removes comments from the inbox, or restores them if undo is set, and returns how many it changed.
-// It selects the comments that have one of the ids, or are older than before. It does not contact the site.
-func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, undo bool) (int, error) {
+// It selects the comments that have one of the ids, or are older than the cutoff. It does not contact the site.
+func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, undo bool) (int, error) {
 	userID, loggedIn := s.Session.LastUser()
 	if !loggedIn {
 		return 0, wire.ErrLoggedOut("")
@@ -316,7 +318,7 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, before time.Time, u
 	if undo {
 		from, to = to, from
 	}
-	return s.Store.InboxOf(userID).MoveToState(ctx, from, to, ids, before)
+	return s.Store.InboxOf(userID).MoveToState(ctx, from, to, ids, cutoff)
 }
 
 // Reset makes the next listing read all the notifications again.

@@ -36,12 +36,14 @@ func (s *Service) UnhandledNotifications(
 		return www.Inbox{}, err
 	}
 	isUnhandled := func(n xhs.Notification) bool {
-		return n.CommentID == "" || !n.Removed && !handledIDs[n.CommentID] && !handledIDs[n.FeedID] && handledStates[n.CommentID] == ""
+		isHandled := n.Removed || handledIDs[n.CommentID] || handledIDs[n.FeedID] || handledStates[n.CommentID] != ""
+		return n.CommentID == "" || !isHandled
 	}
 	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, window)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
 		return page, err
 	}
+	// Some of these comments may have been answered in the app. Check that, and filter the page again.
 	_, staleErr, err := s.checkThreads(ctx, userID, handledIDs, added > 0)
 	if err == nil {
 		handledStates, err = inbox.Handled(context.WithoutCancel(ctx))

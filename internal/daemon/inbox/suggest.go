@@ -40,7 +40,8 @@ func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion)
 			problems = append(problems, xhs.Problemf("replies", "the reply to %.40q has %d characters; the limit is %d",
 				id, length, xhs.MaxCommentLength))
 		case slices.ContainsFunc(waiting, func(c xhs.InboxComment) bool { return c.ID == id }):
-			texts[id], saved = text, append(saved, Suggestion{id, text})
+			texts[id] = text
+			saved = append(saved, Suggestion{CommentID: id, Text: text})
 		default:
 			unknownIDs = append(unknownIDs, id)
 		}

@@ -45,7 +45,7 @@ func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
 		if card.NoteCard.Type == "video" {
 			videos++
 		}
-		summary.Top = append(summary.Top, TopNote{card.ID, card.NoteCard.DisplayTitle, count, card.Date()})
+		summary.Top = append(summary.Top, TopNote{ID: card.ID, Title: card.NoteCard.DisplayTitle, Likes: count, Published: card.Date()})
 	}
 	slices.SortStableFunc(summary.Top, func(a, b TopNote) int { return cmp.Compare(b.Likes.LowerBound(), a.Likes.LowerBound()) })
 	summary.Top = summary.Top[:min(maxTopNotes, len(summary.Top))]
@@ -64,8 +64,9 @@ func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
 			continue
 		}
 		times = append(times, at)
-		// In an incomplete list, the period does not start at a pinned note, since notes posted after it may not have been loaded.
-		if at.Before(from) && (!card.NoteCard.InteractInfo.Sticky || !list.HasMore) {
+		// A pinned note is listed first however old it is. So in an incomplete list, the notes that followed it may be missing.
+		mayHaveGapAfter := card.NoteCard.InteractInfo.Sticky && list.HasMore
+		if at.Before(from) && !mayHaveGapAfter {
 			from = at
 		}
 	}
@@ -73,7 +74,7 @@ func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
 	if !list.HasMore {
 		span = max(span, week) // One note from an hour ago does not mean 168 a week.
 	}
-	times = slices.DeleteFunc(times, from.After)
+	times = slices.DeleteFunc(times, func(at time.Time) bool { return at.Before(from) })
 	if len(times) == 0 || span == 0 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-// Package insights analyses saved snapshots of statistics to find which of the user's notes performed well. It does no I/O.
+// Package insights analyses saved readings of statistics to find which of the user's notes performed well. It does no I/O.
 package insights
 
 import (
@@ -28,7 +28,7 @@ const (
 	bandHours = 3
 )
 
-// Note holds the latest snapshot of a note's statistics, and the note's type and topics.
+// Note holds the latest reading of a note's statistics, and the note's type and topics.
 type Note struct {
 	xhs.NoteReading
 	xhs.Traits
@@ -90,7 +90,9 @@ func Analyze(notes []Note) Insights {
 		compared = append(compared, rates)
 		topics.add(rates, slices.Compact(slices.Sorted(slices.Values(note.Topics)))...)
 		types.add(rates, map[string]string{"normal": "image", "video": "video"}[note.Type])
-		if bandStart := note.PostedAt.In(xhs.Beijing).Hour() / bandHours * bandHours; !note.PostedAt.IsZero() {
+		if !note.PostedAt.IsZero() {
+			hour := note.PostedAt.In(xhs.Beijing).Hour()
+			bandStart := hour - hour%bandHours
 			hours.add(rates, fmt.Sprintf("%02d:00-%02d:00", bandStart, bandStart+bandHours))
 		}
 		if note.Topics == nil {
@@ -115,9 +117,9 @@ func rank(notes []Rates, medianViews float64) (best, worst *Ranking) {
 	size := min(maxRankingItems, len(notes)/2)
 	lowest := slices.DeleteFunc(slices.Clone(notes[size:]), func(r Rates) bool { return float64(*r.Views) > medianViews })
 	slices.Reverse(lowest)
-	best = &Ranking{len(notes), notes[:size]}
+	best = &Ranking{Notes: len(notes), Items: notes[:size]}
 	if len(lowest) > 0 {
-		worst = &Ranking{len(notes), lowest[:min(size, len(lowest))]}
+		worst = &Ranking{Notes: len(notes), Items: lowest[:min(size, len(lowest))]}
 	}
 	return best, worst
 }
@@ -137,7 +139,11 @@ func EngagementRate(f xhs.Figures) *float64 {
 	if f.Likes == nil || f.Collects == nil || f.Comments == nil {
 		return nil
 	}
-	return percentage(new(*f.Likes+*f.Collects+*f.Comments+*cmp.Or(f.Shares, new(0))), f.Views)
+	interactions := *f.Likes + *f.Collects + *f.Comments
+	if f.Shares != nil {
+		interactions += *f.Shares
+	}
+	return percentage(&interactions, f.Views)
 }
 
 func percentage(part, whole *int) *float64 {

@@ -21,7 +21,7 @@ type Usual struct {
 	EngagementRate  *float64 `json:"engagementRate,omitempty"`
 }
 
-// UsualExcept returns the medians of the public notes except the one with this id, or nil if there are fewer than MinGroupSize.
+// UsualExcept returns the medians of the public notes, leaving out the note with this id. It returns nil if too few notes remain.
 func UsualExcept(id string, notes []Note) *Usual {
 	others := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.ID == id || n.IsRestricted() })
 	if len(others) < MinGroupSize {

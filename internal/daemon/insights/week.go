@@ -17,7 +17,7 @@ type Performance struct {
 }
 
 func PerformanceOf(f xhs.Figures) Performance {
-	f.CoverClickRate = nil // The field is deprecated.
+	f.CoverClickRate = nil // This older name for ClickRate is not shown in reviews.
 	return Performance{f, EngagementRate(f)}
 }
 
@@ -53,7 +53,7 @@ type Review struct {
 	Change *xhs.Change
 }
 
-// ReviewOf compares a snapshot's last week with the week before. days holds the daily figures.
+// ReviewOf compares a reading's last week with the week before. days holds the daily figures.
 // The Notes of both weeks are left empty.
 func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
 	lastDay := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)

@@ -26,7 +26,7 @@ type Service struct {
 
 type modeKey struct{}
 
-// WithMode marks the reads made under the returned context as requested by the user. Only such reads are saved in the library.
+// WithMode returns a context whose reads are saved in the library, as far as mode allows. Without it, nothing is saved.
 func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
 	return context.WithValue(ctx, modeKey{}, mode)
 }
@@ -42,7 +42,7 @@ func (s *Service) Open() (store.Library, error) {
 
 // Search searches the library without contacting the site.
 func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.LibraryItem], err error) {
-	skip, err := strconv.Atoi("0" + window.Cursor)
+	skip, err := strconv.Atoi("0" + window.Cursor) // The leading 0 allows an empty cursor, and rules out a negative one.
 	if err != nil {
 		return page, site.ErrNotACursor(window.Cursor)
 	}
@@ -53,7 +53,7 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	if err != nil {
 		return page, err
 	}
-	found, err := library.Search(ctx, q, skip, window.Limit+1)
+	found, err := library.Search(ctx, q, skip, window.Limit+1) // One extra item shows whether there is another page.
 	page = xhs.FirstPage(found, window)
 	if page.HasMore {
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))

@@ -16,7 +16,7 @@ import (
 // A Recorder saves the results of one read. It is the only writer of the library.
 type Recorder struct {
 	service *Service
-	// userID identifies the user who was logged in before the read, if known.
+	// userID is the user who was logged in when the recorder was created, or "" if that was not known.
 	userID string
 }
 
@@ -26,13 +26,13 @@ func (s *Service) NewRecorder() Recorder {
 	return Recorder{s, userID}
 }
 
-// maySave reports whether ownerID's content is the user's own, and whether it may be saved.
+// maySave reports whether content by the author ownerID is the user's own, and whether it may be saved.
 func (r Recorder) maySave(ctx context.Context, ownerID string) (mine, allowed bool) {
 	userID, loggedIn := r.service.Session.LastUser()
 	mode, isUserRead := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine = ownerID == userID
 	userChanged := r.userID != "" && r.userID != userID
-	excluded := mode == config.KeepNothing || mode == config.KeepOwn && !mine
+	excluded := mode == config.KeepNothing || (mode == config.KeepOwn && !mine)
 	return mine, isUserRead && loggedIn && !userChanged && !excluded
 }
 
@@ -86,7 +86,7 @@ func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Com
 	r.save(ctx, note.User.UserID, entries...)
 }
 
-// savedVideoCopy returns the saved copy of a video note, so that a read of only its comments does not lose the subtitles.
+// savedVideoCopy returns the saved copy of a video note. Reading comments fetches no subtitles, so the saved ones must be carried over.
 func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
 		earlier, _ = library.SavedCopy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
@@ -101,7 +101,7 @@ func (r Recorder) SaveAuthor(ctx context.Context, p xhs.Profile) {
 	})
 }
 
-// SaveCards saves the notes that a list showed, so that a search of the library finds them.
+// SaveCards saves the title, author and counts of each note in a list, so that a search of the library finds the notes.
 func (r Recorder) SaveCards(ctx context.Context, cards []xhs.Card) {
 	var notes []xhs.LibraryItem
 	for _, card := range cards {
@@ -119,7 +119,7 @@ func (r Recorder) SaveCards(ctx context.Context, cards []xhs.Card) {
 	}
 }
 
-// SaveList saves a list under a key, without its tokens. ownerID is set if all its notes belong to one user.
+// SaveList saves a list under a key, without the notes' xsec tokens. ownerID is set if all its notes belong to one user.
 func (r Recorder) SaveList(ctx context.Context, key, ownerID string, list xhs.CardList) {
 	mine, allowed := r.maySave(ctx, ownerID)
 	if !allowed {

@@ -13,13 +13,14 @@ import (
 )
 
 // RouteFor returns how a phone can reach a link. consoleURL is the console's permanent URL, or "" if it has none.
-// The console is preferred, unless only this machine can open it and the setting gives an address that a phone can reach.
+// A link goes through the console if a phone can open the console, or if there is no other address that a phone could reach.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
-	address, _ := netip.ParseAddr(string(setting))
+	address, _ := netip.ParseAddr(string(setting)) // The setting is "off", "lan" or an IP address.
 	if setting == config.PhoneLinkLAN {
 		address = lanAddress(machineAddresses())
 	}
-	if consoleURL != "" && (!IsOnlyLocal(consoleURL) || !address.IsValid() || address.IsLoopback()) {
+	hasLANAddress := address.IsValid() && !address.IsLoopback()
+	if consoleURL != "" && (!IsOnlyLocal(consoleURL) || !hasLANAddress) {
 		return Route{ConsoleURL: &consoleURL}, true
 	}
 	return Route{ListenAddr: address}, address.IsValid()

@@ -1,7 +1,7 @@
 // Package phone lets the user open a draft on their phone, to save its pictures and copy its text for posting by hand.
 //
-// A link is a secret URL that shows one revision of one draft for a short time, and can change nothing.
-// A listener serves only links, and closes when its last link ends.
+// A link is a secret, read-only URL that shows one revision of one draft for a short time.
+// Either the console serves it, or a small HTTP server on the local network, which stops when its last link expires.
 package phone
 
 import (
@@ -38,7 +38,7 @@ type Links struct {
 	Log     *slog.Logger
 
 	mu sync.Mutex
-	// live maps the hash of each link's secret to the link. With hashed keys, the duration of a lookup reveals nothing about a secret.
+	// live maps the hash of each link's secret to the link. Hashing prevents timing attacks on the lookup.
 	live      map[string]*liveLink
 	listeners map[netip.Addr]*listener
 	isClosed  bool
@@ -60,7 +60,7 @@ type liveLink struct {
 
 // Route says how a phone reaches a link. Exactly one field is set.
 type Route struct {
-	// ConsoleURL is the URL of a console that serves the link. For a browser that has the console open, it may be only a path.
+	// ConsoleURL is the URL of the console that serves the link. It may be relative, or even "", if the link is for the console's own page.
 	ConsoleURL *string
 	// ListenAddr is an address of this machine to listen on.
 	ListenAddr netip.Addr
@@ -139,7 +139,8 @@ func (l *Links) add(secret string, entry *liveLink, route Route) (string, error)
 		l.live = map[string]*liveLink{}
 	}
 	key := xhs.Hash(secret)
-	entry.expiresAt, entry.expiry = time.Now().Add(xhs.PhoneLinkLifetime), time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
+	entry.expiresAt = time.Now().Add(xhs.PhoneLinkLifetime)
+	entry.expiry = time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
 	l.live[key] = entry
 	return baseURL + Prefix + secret + "/", nil
 }

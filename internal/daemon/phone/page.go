@@ -42,7 +42,7 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, listenAddr netip.A
 	secret, name, hasSlash := strings.Cut(rest, "/")
 	entry := l.find(secret, listenAddr)
 	switch {
-	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID):
+	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID): // With a job, posting by hand would make a duplicate.
 		render(w, r, http.StatusNotFound, nil)
 	case !hasSlash:
 		// The page's file URLs are relative, so its own URL must end with a slash.
@@ -67,7 +67,7 @@ type file struct {
 
 func (l *liveLink) files() (files []file, cover *file) {
 	for i, f := range l.checked.Files {
-		files = append(files, file{f, fmt.Sprintf("%02d%s", i+1, filepath.Ext(f.Path)), i + 1})
+		files = append(files, file{File: f, Name: fmt.Sprintf("%02d%s", i+1, filepath.Ext(f.Path)), Number: i + 1})
 	}
 	if f := l.checked.Cover; f != nil {
 		cover = &file{File: *f, Name: "cover" + filepath.Ext(f.Path)}
@@ -124,8 +124,9 @@ func (l *liveLink) page() *page {
 
 // languageOf returns the language that the URL or the browser asks for. If that language is not supported, it returns Chinese.
 func languageOf(r *http.Request) messages.Language {
-	language, known := messages.ParseLanguage(cmp.Or(r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"), "unknown"))
-	if !known {
+	requested := cmp.Or(r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"))
+	language, known := messages.ParseLanguage(requested)
+	if requested == "" || !known {
 		language, _ = messages.ParseLanguage("zh")
 	}
 	return language

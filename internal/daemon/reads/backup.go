@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// Labels reads the declarations that the user made for one of their notes.
+// Labels reads how one of the user's notes is declared, for example as original or as made with AI.
 func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Labels{}, err
@@ -17,7 +17,7 @@ func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels
 	return r.creatorSite.Labels(ctx, listed)
 }
 
-// WasArticle reports whether a job posted a note as a long article. The site itself shows an article as an image note.
+// WasArticle reports whether a job posted a note as a long article. The site cannot tell us, since it lists articles as image notes.
 func (r *Reader) WasArticle(ctx context.Context, noteID string) (bool, error) {
 	return r.store.WasArticle(ctx, noteID)
 }

@@ -60,7 +60,7 @@ type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
-	// earlierFolder is where the files of an earlier download are moved, so that this download does not overwrite them.
+	// earlierFolder receives any file from an earlier download that this one would otherwise overwrite.
 	earlierFolder string
 }
 
@@ -71,7 +71,8 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 		return Download{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	note, _, err := r.NoteOrComment(ctx, ref, "")
+	const noComment = ""
+	note, _, err := r.NoteOrComment(ctx, ref, noComment)
 	if err != nil {
 		return Download{}, err
 	}
@@ -88,13 +89,8 @@ func (r *Reader) Download(ctx context.Context, target Target) (Download, error) 
 	failedPart, err := r.SaveMedia(ctx, note, func(string) Saver { return d.save })
 	if err != nil {
 		e := xhs.AsError(err)
-		e.Message = messages.New(
-			"%s was not saved: %v (the %d files saved so far are in %s)",
-			failedPart,
-			e.Message,
-			len(d.Paths),
-			d.Folder,
-		)
+		e.Message = messages.New("%s was not saved: %v (the %d files saved so far are in %s)",
+			failedPart, e.Message, len(d.Paths), d.Folder)
 		return d, e
 	}
 	return d, d.setAsideLeftovers()
@@ -111,7 +107,7 @@ func noteText(note xhs.Note, address string) string {
 // A Saver stores one of a note's files under a name that this package chooses. It reads content until EOF or an error.
 type Saver func(name string, content io.Reader) error
 
-// SaveMedia fetches a note's pictures, video and subtitles. It stops at the first failure, and returns the part that failed.
+// SaveMedia fetches a note's pictures, video and subtitles. It stops at the first error, and failedPart then names the file.
 // Before each fetch it calls saverFor, which returns the Saver for that address, or nil to skip the file.
 func (r *Reader) SaveMedia(ctx context.Context, note xhs.Note, saverFor func(address string) Saver) (failedPart messages.Text, err error) {
 	for i, image := range note.ImageList {
@@ -167,7 +163,7 @@ func (r *Reader) streamFile(ctx context.Context, save Saver, name string, maxByt
 		err = r.saveFrom(save, name, content)
 		content.CloseWithError(err)
 		fetchErr := <-fetched
-		// A disk error also fails the fetch, and another address would not help.
+		// After a disk error, fetchErr only repeats that error, and another address would not help.
 		if _, isDiskError := errors.AsType[*fs.PathError](err); isDiskError {
 			return err
 		}

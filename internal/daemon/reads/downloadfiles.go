@@ -71,14 +71,14 @@ func (d *Download) setAsideLeftovers() error {
 	return err
 }
 
-// RemoveDownload erases the files that downloads of a note have written, and the copies that were shared with clients.
-// It reports whether it found such files. It keeps other files and their folders, and does not follow symbolic links.
+// RemoveDownload erases a note's downloaded files, and the copies that were made for API clients. It reports whether there were any.
+// It keeps files that the user added, and does not follow symbolic links.
 func (r *Reader) RemoveDownload(noteID string) (found bool, _ error) {
 	var folders []string
 	root := filepath.Join(r.config.DownloadsDir(), noteID)
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist): // There is nothing to erase.
 		case err != nil:
 			return err
 		case entry.IsDir():

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Cards is a page of notes and the address it was read from.
+// Cards is one page of a list of notes. A card is a note as a list shows it: its title, cover, author and likes.
 type Cards struct {
 	xhs.Page[xhs.Card]
 	URL string
@@ -30,7 +30,7 @@ type cardSource struct {
 	key string
 	// ownerID is set if all the notes belong to one user.
 	ownerID string
-	// tokenSource is the site's name for where the notes' tokens come from.
+	// tokenSource is the xsec_source, such as "pc_search", that must accompany the notes' tokens.
 	tokenSource string
 	// needsProfile is set for a profile's tab, which is saved only together with the profile.
 	needsProfile bool
@@ -39,13 +39,14 @@ type cardSource struct {
 	read             func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
 }
 
-// savedCursorPrefix starts each cursor that points into a list in the library. Cursors for the site have no lower-case letters.
+// savedCursorPrefix starts each cursor that points into a list in the library. A cursor for the site cannot, since it is upper-case.
 const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if the window's MaxAge allows that, and otherwise from the site.
 func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
 	continuesSaved := strings.HasPrefix(window.Cursor, savedCursorPrefix)
-	if !continuesSaved && (window.Cursor != "" || window.MaxAge == 0) {
+	mayStartSaved := window.Cursor == "" && window.MaxAge != 0
+	if !continuesSaved && !mayStartSaved {
 		return r.readListFromSite(ctx, window, source)
 	}
 	saved := r.savedList(ctx, source.key)
@@ -56,7 +57,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 		if err != nil {
 			return Cards{}, err
 		}
-		// A read from the site would start again at the top, so exclude the cards that were already returned.
+		// If we fall back to the site below, its list starts at the top. So exclude the cards that were already returned.
 		window.Cursor = ""
 		for _, card := range saved.Cards[:offset] {
 			window.Except = append(window.Except, card.ID)
@@ -70,7 +71,7 @@ func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSou
 		return Cards{}, err
 	}
 	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
-	isShort := len(page.Items) == 0 || offset == 0 && len(page.Items) < window.Limit
+	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < window.Limit)
 	if isShort && saved.HasMore && page.End == len(saved.Cards) {
 		return r.readListFromSite(ctx, window, source)
 	}
@@ -163,7 +164,8 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 		unsaved = unsaved[start:]
 	}
 	r.saveCards(ctx, recorder, unsaved, source.tokenSource)
-	if page.Loaded.Withheld == 0 && (profile != nil || !source.needsProfile) {
+	isComplete := page.Loaded.Withheld == 0 && (profile != nil || !source.needsProfile)
+	if isComplete {
 		recorder.SaveList(ctx, source.key, source.ownerID, xhs.CardList{
 			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
 		})
@@ -174,7 +176,7 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 	return Cards{Page: page, Profile: profile}, nil
 }
 
-// saveCards saves the cards' names, their tokens and their entries in the library.
+// saveCards adds the cards to the library, and remembers their titles, authors and tokens.
 func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, tokenSource string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {

@@ -26,16 +26,18 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	return r.readNote(ctx, ref, false)
+	return r.readNote(ctx, ref, expectVisible)
 }
 
 // OwnNote reads a note from the list of the user's notes. The site may refuse to open a note that is not public.
 func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
-	return r.readNote(ctx, listed.Ref, !listed.IsPublic())
+	return r.readNote(ctx, listed.Ref, listed.IsPublic())
 }
 
-// readNote reads a note. If mayBeHidden is set, a failure to open the note does not count towards pausing the account.
-func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayBeHidden bool) (d Detail, err error) {
+const expectVisible = true
+
+// readNote reads a note. If several notes that are expected to be visible do not open, the guard pauses the account.
+func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, isExpectedVisible bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
 	d.Detail, err = r.mainSite.Note(ctx, ref)
@@ -46,7 +48,7 @@ func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayBeHidden bool) (d
 		users = append(users, userRef(mentioned, fromNote))
 	}
 	r.SaveTokens(ctx, users...)
-	if mayBeHidden && xhs.IsKind(err, xhs.NotFound) {
+	if !isExpectedVisible && xhs.IsKind(err, xhs.NotFound) {
 		return d, err
 	}
 	if err := r.RecordOpenResult(ctx, ref, err); err != nil {
@@ -62,14 +64,14 @@ func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, mayBeHidden bool) (d
 	return d, nil
 }
 
-// Comments reads a note's threads, with all their replies if unfold is set.
-func (r *Reader) Comments(ctx context.Context, target Target, unfold bool, window xhs.Window) (www.Comments, error) {
+// Comments reads a page of a note's comment threads.
+func (r *Reader) Comments(ctx context.Context, target Target, withAllReplies bool, window xhs.Window) (www.Comments, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
 		return www.Comments{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	found, err := r.mainSite.Comments(ctx, ref, unfold, window)
+	found, err := r.mainSite.Comments(ctx, ref, withAllReplies, window)
 	r.Names.AddThreads(found.Items)
 	r.SaveTokens(ctx, commenterRefs(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
@@ -102,7 +104,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 		saved, _ = library.SavedCopy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
 	if saved == nil || time.Since(saved.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, saved.SeenAt) {
-		return r.readNote(ctx, ref, false)
+		return r.readNote(ctx, ref, expectVisible)
 	}
 	return Detail{
 		Detail:    www.Detail{Note: saved.Note, Comments: xhs.Page[xhs.Comment]{Items: saved.Comments, HasMore: saved.HasMore}},

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,13 +16,13 @@ import (
 // Such a "number" may contain letters.
 var userNumber = xhs.Pattern(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
 
-// ParseUserNumber returns the Xiaohongshu number that text consists of. An id or a link is not a number.
+// ParseUserNumber parses a Xiaohongshu number. It reports false for anything else, including a user's id or a link.
 func ParseUserNumber(text string) (number string, ok bool) {
 	match := userNumber().FindStringSubmatch(strings.TrimSpace(width.Fold.String(text)))
 	if match == nil {
 		return "", false
 	}
-	return match[1] + match[2], true
+	return cmp.Or(match[1], match[2]), true
 }
 
 // ParseAuthor returns what to search the library for: the id in a profile link, a Xiaohongshu number without its label, or a
@@ -31,8 +32,10 @@ func ParseAuthor(text string) string {
 	if links := wire.Links(text); len(links) == 1 && links[0].User.ID != "" {
 		return links[0].User.ID
 	}
-	// Use the number only if it had a label. Otherwise the text may be a nickname, whose full-width letters must not be changed.
-	if number, isNumber := ParseUserNumber(text); isNumber && number != width.Fold.String(text) {
+	// Text without a label such as 小红书号 may be a nickname, so it is returned as typed.
+	number, isNumber := ParseUserNumber(text)
+	hadLabel := isNumber && number != width.Fold.String(text)
+	if hadLabel {
 		return number
 	}
 	return text
@@ -41,7 +44,7 @@ func ParseAuthor(text string) string {
 // usersPerPage is the size of the site's first page of users. An exact match is expected on it.
 const usersPerPage = 15
 
-// UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token. It costs two reads.
+// UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token. It counts as two reads in the budget.
 func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.Person, error) {
 	page, err := r.SearchPeople(ctx, number, xhs.Window{Limit: usersPerPage})
 	if err != nil {

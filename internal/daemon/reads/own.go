@@ -13,7 +13,7 @@ import (
 // OwnListing is a page of the user's notes.
 type OwnListing struct {
 	creator.Listing
-	// Warning is set if a note's rejection has just paused the account.
+	// Warning is set if the site rejected a note for a reason that concerns the whole account. The account is then paused.
 	Warning error
 }
 
@@ -26,13 +26,13 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Win
 	r.saveOwnNotes(ctx, found.Items)
 	switch {
 	case err != nil || review != "":
-		// A failed or filtered list does not show which notes are gone.
+		// The cases below tell the analytics service which notes still exist. A failed or filtered list cannot show that.
 	case window.Cursor == "":
 		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
 	case !found.HasMore && len(found.Loaded.Items) > 0:
 		r.Analytics.SaveWholeList(ctx, found.Loaded.Items, found.LoadedAt)
 	}
-	return OwnListing{found, r.pauseForRejections(ctx, found.Items)}, err
+	return OwnListing{Listing: found, Warning: r.pauseForRejections(ctx, found.Items)}, err
 }
 
 // RecentNotes reloads the list of the user's notes, and reads more pages until enough returns true.

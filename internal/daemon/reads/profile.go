@@ -16,7 +16,7 @@ type UserPage struct {
 	Tab string
 }
 
-// ListsOwnersNotes reports whether the tab has the notes that the profile's owner posted.
+// ListsOwnersNotes reports whether the tab lists that user's own posts, rather than the notes that they liked or collected.
 func (p UserPage) ListsOwnersNotes() bool { return p.Tab == www.NotesTab }
 
 // UserPage reads a user's profile. The target may also be a Xiaohongshu number. An empty target means the logged-in user.
@@ -43,7 +43,7 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	return r.readUserPage(ctx, user, tab, window)
 }
 
-// readUserPageByNumber first tries the user who had the number when their profile was last read, to avoid a search.
+// readUserPageByNumber looks the number up in the library first, and searches the site only if necessary.
 func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
 	read := func(id string) (UserPage, error) {
 		user, err := r.store.SavedToken(ctx, id)
@@ -71,7 +71,7 @@ func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab ww
 func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
 	source := cardSource{
 		key: "profile " + user.ID + " " + tab.Name, needsProfile: true,
-		// The token source of the liked tab is unknown. Use the feed's, which is reported to work for any note.
+		// We do not know which xsec_source the site uses for the liked tab. The feed's is reported to work for any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 			return r.mainSite.Profile(ctx, user, tab, window)
@@ -94,5 +94,5 @@ func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.Profile
 		}
 	}
 	found.URL = r.mainSite.ProfileURL(user)
-	return UserPage{found, tab.Name}, nil
+	return UserPage{Cards: found, Tab: tab.Name}, nil
 }

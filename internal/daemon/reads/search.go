@@ -81,7 +81,7 @@ type Ideas struct {
 	TopicsErr error
 }
 
-// Ideas reads the search box's suggestions and, without a keyword, the creator site's inspiration.
+// Ideas reads the search box's suggestions. If keyword is empty, it also reads the topics that the creator site recommends.
 func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err error) {
 	if problems := checkKeyword(keyword); keyword != "" && problems != nil {
 		return ideas, xhs.Invalid(problems...)
@@ -95,7 +95,7 @@ func (r *Reader) Ideas(ctx context.Context, keyword string) (ideas Ideas, err er
 		ideas.Topics, err = r.creatorSite.Inspiration(ctx)
 	}
 	if len(ideas.Suggestions) > 0 && !site.IsFatal(err) {
-		ideas.TopicsErr, err = err, nil
+		ideas.TopicsErr, err = err, nil // The suggestions alone are still useful.
 	}
 	return ideas, err
 }

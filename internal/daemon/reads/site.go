@@ -20,7 +20,7 @@ type Session interface {
 	ReadyCreator(context.Context) error
 }
 
-// MainSite is what a reader needs of [www.Driver].
+// MainSite is the part of [www.Driver] that a [Reader] uses.
 type MainSite interface {
 	listPages
 	notePages
@@ -42,7 +42,7 @@ type notePages interface {
 	NoteURL(xhs.Ref) string
 	NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error)
 	RefOfOpenNote(noteID string) xhs.Ref
-	Comments(ctx context.Context, note xhs.Ref, unfold bool, window xhs.Window) (www.Comments, error)
+	Comments(ctx context.Context, note xhs.Ref, withAllReplies bool, window xhs.Window) (www.Comments, error)
 	ReadComment(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.SingleComment, error)
 	Expand(ctx context.Context, shortLink string) (wire.Link, error)
 	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
@@ -54,7 +54,7 @@ type userPages interface {
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
 }
 
-// CreatorSite is what a reader needs of [creator.Driver].
+// CreatorSite is the part of [creator.Driver] that a [Reader] uses.
 type CreatorSite interface {
 	analytics.Site
 	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)

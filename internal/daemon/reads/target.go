@@ -18,7 +18,8 @@ import (
 // maxTargetBytes is the size limit of a pasted target, far above the size of any share text.
 const maxTargetBytes = 8 << 10
 
-// The site's names for where a token came from.
+// The site opens a note or profile only with a token (xsec_token), and the kind of page that gave the token (xsec_source).
+// These are the values of xsec_source.
 const (
 	fromFeed       = "pc_feed"
 	fromSearch     = "pc_search"
@@ -33,7 +34,7 @@ type Target struct {
 	Token string
 }
 
-// Name returns the target as shown in a message. A full link is reduced to its id, since it may reveal who shared it.
+// Name returns the target as shown in a message. For a link that is only the id, since the rest may reveal who shared the link.
 func (t Target) Name() string {
 	if links := wire.Links(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)
@@ -73,6 +74,7 @@ func (r *Reader) resolvePostedNote(ctx context.Context, id string) (xhs.Ref, err
 			return len(notes) >= maxOwnNotesSearched || slices.ContainsFunc(notes, func(n xhs.OwnNote) bool { return n.ID == id })
 		})
 	} else {
+		// The note is so new that the list may not have it yet. JustPostedID makes the driver wait for it.
 		err = r.session.ReadyCreator(ctx)
 		if err == nil {
 			var note xhs.OwnNote
@@ -130,8 +132,8 @@ func (r *Reader) ResolveLink(ctx context.Context, field, text string) (wire.Link
 
 // expandShortLink resolves a short link's redirect. The result is cached, so the site is asked only once.
 func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, error) {
-	fact := store.Fact[wire.Link]("link " + short)
-	link, err := fact.Get(ctx, r.store)
+	cached := store.Fact[wire.Link]("link " + short)
+	link, err := cached.Get(ctx, r.store)
 	if err != nil || link != (wire.Link{}) {
 		return link, err
 	}
@@ -139,23 +141,24 @@ func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, 
 	if err != nil {
 		return link, err
 	}
-	return link, fact.Set(ctx, r.store, link)
+	return link, cached.Set(ctx, r.store, link)
 }
 
-// withToken returns ref with the first available token: its own, the given one, or the saved one.
+// withToken fills in ref's token, if it has none, from the token argument or else from the store.
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, defaultSource string) (xhs.Ref, error) {
 	saved, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.UnescapeToken(token))
-	addsNothing := ref.Token == "" || ref.Token == saved.Token && ref.Source == ""
-	if err != nil || addsNothing {
+	isSavedBetter := ref.Token == "" || (ref.Token == saved.Token && ref.Source == "") // The saved token has its source.
+	if err != nil || isSavedBetter {
 		return saved, err
 	}
 	ref.Source = cmp.Or(ref.Source, defaultSource)
 	return ref, nil
 }
 
-// RecordOpenResult tells the guard whether a note's page opened, and saves the token that opened it. It returns the error to report.
-// The guard hears of a failure only if the token came from the site, since a caller's token may simply be wrong.
+// RecordOpenResult records whether a note's page opened, and saves the token that opened it. It returns the error to report.
+// Repeated failures suggest that the site is throttling us, and pause the account. A failure counts only if the token came from the site,
+// since a caller's token may simply be wrong.
 func (r *Reader) RecordOpenResult(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.NoteOpened()
