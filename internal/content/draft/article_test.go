@@ -86,7 +86,7 @@ func TestATitleNeverBecomesMarkup(t *testing.T) {
 }
 
 func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
-	d, folder := newDesk(t), t.TempDir()
+	d, folder := newService(t), t.TempDir()
 	for _, path := range withPhotos("").Media {
 		if err := copyFile(filepath.Join(folder, filepath.Base(path)), path); err != nil {
 			t.Fatal(err)
@@ -178,7 +178,7 @@ func TestAChapterNamedLikeALabelMayBeOnlyAList(t *testing.T) {
 }
 
 func TestNoURLIsSuggestedForAPictureInMarkdown(t *testing.T) {
-	d, text := newDesk(t), "文字\n\n![]("+filepath.ToSlash(filepath.Join(t.TempDir(), "a.png"))+")"
+	d, text := newService(t), "文字\n\n![]("+filepath.ToSlash(filepath.Join(t.TempDir(), "a.png"))+")"
 	for _, policy := range []config.Policy{{}, {MediaRestricted: true}} {
 		given := Content{Type: "article", Title: "题", Markdown: text}
 		stored, _, err := d.CopyMedia(t.Context(), given, CopyOptions{Policy: policy})

@@ -207,7 +207,8 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 
 // OnlyScheduleInvalid reports whether the only problem is a scheduled time that the site would not accept now.
 func (c Checked) OnlyScheduleInvalid() bool {
-	return len(c.Problems) == 1 && len(post.CheckSchedule(c.Post.ScheduledAt, time.Now())) == 1
+	scheduleProblems := post.CheckSchedule(c.Post.ScheduledAt, time.Now())
+	return len(c.Problems) == 1 && len(scheduleProblems) == 1 && c.Problems[0].Field == scheduleProblems[0].Field
 }
 
 // Err combines the problems into one error, or returns nil if there are none.

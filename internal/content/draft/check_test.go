@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 )
 
-func newDesk(t *testing.T) *Service {
+func newService(t *testing.T) *Service {
 	home := t.TempDir()
 	paths := config.Paths{Home: home, Root: home, Dir: filepath.Join(home, "accounts", "default")}
 	d := New(&config.Config{Paths: paths}, func() bool { return false }, slog.New(slog.DiscardHandler))
@@ -31,7 +33,7 @@ func withPhotos(fit string) Request {
 }
 
 func TestFitAnswersTheWarningOfMixedShapes(t *testing.T) {
-	d := newDesk(t)
+	d := newService(t)
 	for fit, want := range map[string]string{"none": "Set fit to pad or crop", "Crop": "[] []", "stretch": "must be none, pad or crop"} {
 		checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos(fit), 0, 0)
 		if got := fmt.Sprint(checked.Problems, checked.Warnings); err != nil || !strings.Contains(got, want) {
@@ -45,7 +47,7 @@ func TestFitAnswersTheWarningOfMixedShapes(t *testing.T) {
 }
 
 func TestACheckForeseesAPhotosSizeAndKeepsItsConversion(t *testing.T) {
-	d := newDesk(t)
+	d := newService(t)
 	checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos("pad"), 0, 0)
 	if kept, _ := os.ReadDir(d.config.ConvertedPhotosDir()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
 		t.Fatalf("got %+v, %v, and %d photos were converted", checked, err, len(kept))
@@ -69,8 +71,19 @@ func TestACheckRefusesAPhotoThatIsCutShort(t *testing.T) {
 	if err != nil || os.WriteFile(request.Media[0], whole[:len(whole)-10], 0o600) != nil {
 		t.Fatal("the photo was not copied", err)
 	}
-	checked, _, err := newDesk(t).Check(t.Context(), config.Policy{}, request, 0, 0)
+	checked, _, err := newService(t).Check(t.Context(), config.Policy{}, request, 0, 0)
 	if got := fmt.Sprint(checked.Problems); err != nil || !strings.Contains(got, "cut short") {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAnotherProblemIsNotTakenForAnInvalidSchedule(t *testing.T) {
+	for field, want := range map[string]bool{"schedule_at": true, "media_paths": false} {
+		var checked Checked
+		checked.Post.ScheduledAt = time.Now().Add(time.Minute)
+		checked.Problems = []xhs.Problem{xhs.Problemf(field, "is blank")}
+		if got := checked.OnlyScheduleInvalid(); got != want {
+			t.Errorf("with a problem in %s: got %v, want %v", field, got, want)
+		}
 	}
 }

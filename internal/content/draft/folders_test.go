@@ -9,7 +9,7 @@ import (
 )
 
 func TestAStoredDraftsOldCardsArePrunedWithTheirFolder(t *testing.T) {
-	d := newDesk(t)
+	d := newService(t)
 	for _, id := range []string{"", "draft-1"} {
 		if _, err := d.SaveDeck(d.cardsFolder(id), cards.Deck{SourceHash: "source", Cards: [][]byte{[]byte("card")}}); err != nil {
 			t.Fatal(err)

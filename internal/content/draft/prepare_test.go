@@ -9,7 +9,7 @@ import (
 
 func TestPreparingAgainNeverReplacesAChangedFile(t *testing.T) {
 	for _, name := range []string{captionFile, "01.jpg"} {
-		c, folder := newDesk(t).config, t.TempDir()
+		c, folder := newService(t).config, t.TempDir()
 		for range 2 {
 			if _, err := Prepare(t.Context(), c, withPhotos(""), folder); err != nil {
 				t.Fatal(err)
