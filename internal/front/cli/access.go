@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -93,7 +92,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 
 func (a *app) grantCommand() *cobra.Command {
 	grant := a.withClientStore("message", func(ctx context.Context, clientStore *access.ClientStore, words []string) (any, error) {
-		userCode := strings.Join(words, "")
+		userCode := strings.Join(words, "") // The user may type a space in the middle of the code.
 		request, err := clientStore.PendingRequest(ctx, userCode)
 		if err != nil {
 			return nil, err
@@ -122,15 +121,17 @@ func (a *app) grantCommand() *cobra.Command {
 	}
 }
 
-// parseAccessLevel parses an access level given by number or name. An empty line or "yes" selects the first level.
+// parseAccessLevel parses an access level given by number or name. An empty line or "yes" selects the default, approval.
 // Anything else is a refusal.
 func parseAccessLevel(answer string, hasAnswer bool) (level string, isChosen bool) {
 	if !hasAnswer {
 		return "", false
 	}
-	answer = strings.ToLower(cmp.Or(answer, "1"))
+	if answer == "" || isYes(answer) {
+		return access.Levels[0], true
+	}
 	for i, level := range access.Levels {
-		if answer == level || answer == fmt.Sprint(i+1) || i == 0 && isYes(answer) {
+		if strings.EqualFold(answer, level) || answer == fmt.Sprint(i+1) {
 			return level, true
 		}
 	}

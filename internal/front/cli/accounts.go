@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// checkAccount keeps a mistyped name from creating an account. Only the commands in its switch accept a new account name.
-// checkAccount also warns of an account name in config.toml that may be mistyped.
+// checkAccount keeps a mistyped name from creating an account. Only a few commands, such as login, accept a new name.
+// It also warns if config.toml names an account that has never been used.
 func (a *app) checkAccount(command *cobra.Command) error {
 	for _, name := range a.config.UnusedAccountNames() {
 		a.warnings = append(a.warnings, messages.New("config.toml has settings for the account %s, which has never been used. "+
@@ -27,7 +27,7 @@ func (a *app) checkAccount(command *cobra.Command) error {
 	case command.Root().Name(), "mcp", "daemon", "setup", "login", "import-cookies":
 		return a.config.CreateAccountDir()
 	case "import", "accounts", "help":
-		return nil // These need no folder yet. A failed import must not leave an empty account behind.
+		return nil // Do not create the folder, so that a failed import leaves no empty account behind.
 	}
 	return unknownErr
 }

@@ -60,8 +60,8 @@ func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string
 	return protocol.Read[Result](response), protocol.Err(response)
 }
 
-// showWrite prints a post, comment or other change that waits for approval, since the user may know only what the assistant said about it.
-// It returns a decision for the caller to fill in, which applies only to the text that was printed.
+// showWrite prints a post, comment or other change that waits for approval, so that the user does not rely on the assistant's summary.
+// The caller fills in the returned decision. The daemon refuses that decision if the text is edited after it was printed.
 func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
 	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteApprovalQuestion, jobID)
 	if err == nil {

@@ -26,17 +26,18 @@ func (a *app) browserCommand() *cobra.Command {
 				Data    struct {
 					Installed      bool   `json:"installed"`
 					ExecutablePath string `json:"executablePath"`
-					ExitCode       *int   `json:"exitCode,omitempty"`
+					ExitCode       *int   `json:"exitCode,omitempty"` // 0 after a download, as in the Node.js version
 				} `json:"data"`
 			}
 			outcome.Message = messages.New("A browser is ready.")
 			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir())
 			hasNoBrowser := err != nil && a.config.Daemon.BrowserPath == ""
-			if install || hasNoBrowser && !noInstall {
+			if install || (hasNoBrowser && !noInstall) {
 				a.printMessage("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.BrowserDir())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
-				if pathInUse, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir()); pathInUse != path {
+				pathInUse, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir())
+				if pathInUse != path {
 					outcome.Message = messages.New("Installed Chrome for Testing. To use it, set XHS_BROWSER_PATH to its path.")
 				}
 			}

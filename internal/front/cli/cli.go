@@ -30,7 +30,7 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// Parts are dependencies that a front end may not import, so main supplies them.
+// Parts holds functions from the daemon and site packages. This package may not import those, so main supplies the functions.
 type Parts struct {
 	// Daemon runs an account's daemon in this process.
 	Daemon    func(context.Context, *config.Config, *slog.Logger) error
@@ -42,7 +42,7 @@ type app struct {
 	Streams
 	parts                  Parts
 	asJSON, asCSV, compact bool
-	// hasStatedRisk is set once the command has shown the risk of automation, so that a login does not repeat it.
+	// hasStatedRisk is set once the warning about account bans has been shown, so that a login does not repeat it.
 	hasStatedRisk bool
 	// warnings holds this process's own warnings, as opposed to the daemon's. They are shown with the command's result.
 	warnings []messages.Text
@@ -53,7 +53,7 @@ type app struct {
 	gateway      *gateway.Gateway
 }
 
-// exitCode is the error that a command returns when it has already shown its failure. [Run] prints nothing for it.
+// exitCode is an error that only sets the process's exit code. A command returns it after printing its own failure.
 type exitCode int
 
 func (c exitCode) Error() string { return strconv.Itoa(int(c)) }
@@ -130,7 +130,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Short = "Let an AI assistant, or your shell, work with your own Xiaohongshu account"
 	root.Long = "Let an AI assistant, or your shell, work with your own Xiaohongshu account.\n" +
 		"With no command, it serves MCP on standard input and output."
-	root.Args = nil
+	root.Args = nil // Let cobra report an unknown word as an unknown command.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if err := a.loadSettings(command.Flags()); err != nil {
@@ -190,10 +190,14 @@ func (a *app) loadSettings(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// logger returns a logger for standard error. Unless isAlwaysOn is set, it logs only if the settings turn logging on.
-func (a *app) logger(isAlwaysOn bool) *slog.Logger {
-	if !isAlwaysOn && !a.config.Logging {
+// logger returns a logger for standard error, which discards everything unless the settings turn logging on.
+func (a *app) logger() *slog.Logger {
+	if !a.config.Logging {
 		return slog.New(slog.DiscardHandler)
 	}
+	return a.stderrLogger()
+}
+
+func (a *app) stderrLogger() *slog.Logger {
 	return slog.New(slog.NewTextHandler(a.Err, &slog.HandlerOptions{Level: a.config.LogLevel}))
 }

@@ -49,7 +49,7 @@ func (a *app) signOutDeviceCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, words []string) error {
 			id := firstOr(words, "")
 			hasID := id != ""
-			if all == hasID {
+			if all == hasID { // both, or neither
 				return messages.Errorf("give either the id of a device or --all")
 			}
 			return a.postAndShow(command.Context(), "message", protocol.RouteSignOutDevice, []byte(id))

@@ -72,7 +72,7 @@ func formatCSV(items []json.RawMessage, lang messages.Language) string {
 	rows := make([]map[string]string, len(items))
 	for i, item := range items {
 		rows[i] = map[string]string{}
-		// Insert a new column after the column that precedes it in this item.
+		// Items may lack some keys. To keep the keys' order, a new column goes right after this item's previous column.
 		position := 0
 		flatten("", item, func(path string, value json.RawMessage) {
 			if strings.HasSuffix(path, "coverClickRate") {
@@ -135,8 +135,8 @@ var (
 	timeColumn = xhs.Pattern(`(At|\btime|\bsince)$`)
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.Pattern(`^-?\d{16,}$`)
-	// unsafeCell matches text that a spreadsheet would run as a formula or corrupt by parsing as a number.
-	// Parsing corrupts long numbers, numbers with a leading zero, and hexadecimal ids whose only letter is e.
+	// unsafeCell matches text that a spreadsheet would run as a formula, or would damage by reading it as a number.
+	// The latter are long numbers, numbers with a leading zero, and ids such as 65e123, which look like scientific notation.
 	unsafeCell = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 

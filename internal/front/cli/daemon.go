@@ -23,9 +23,10 @@ func (a *app) daemonCommand() *cobra.Command {
 				err := link.Launch(command.Context(), a.config)
 				return a.showOutcome("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, err)
 			}
-			// Clear this process's program name: each caller sends its own, and the console shows commands with the default name.
+			// Suggested commands must not start with the daemon's own path. Each caller sends the name by which it runs the program.
 			a.config.Audience.Program = ""
-			switch err := a.parts.Daemon(command.Context(), a.config, a.logger(true)); {
+			err := a.parts.Daemon(command.Context(), a.config, a.stderrLogger())
+			switch {
 			case errors.Is(err, protocol.ErrRunning):
 				fmt.Fprintln(a.Out, a.audience().Say("This account's daemon is already running."))
 			case err != nil:

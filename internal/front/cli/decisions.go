@@ -49,13 +49,14 @@ func (a *app) resolveCommand() *cobra.Command {
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			isDone := doneFlag != ""
-			if isDone == notSent || notSent && len(words) > 1 {
+			hasOneChoice, hasStrayID := isDone != notSent, notSent && len(words) > 1
+			if !hasOneChoice || hasStrayID {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
 			if err := a.requireTerminal(command); err != nil {
 				return err
 			}
-			if doneFlag != doneWithoutID {
+			if isDone && doneFlag != doneWithoutID { // The id was given as --done=ID.
 				words = append(words, doneFlag)
 			}
 			// In "resolve --done ID JOB" the job comes second. Put it first.

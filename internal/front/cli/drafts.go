@@ -39,7 +39,7 @@ func (a *app) saveDraftCommand(t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// namesAFile reports whether a word is meant as a file, and not as a draft's id, which has no dot or slash.
+// namesAFile reports whether an argument is a file rather than a draft's id. An id has no dot or slash.
 func namesAFile(word string) bool {
 	_, err := os.Stat(word)
 	return err == nil || word == "-" || slices.ContainsFunc([]byte(word), func(c byte) bool { return c == '.' || os.IsPathSeparator(c) })
@@ -62,7 +62,7 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 	return command
 }
 
-// draftCommands returns the subcommands of draft that have no tool of their own.
+// draftCommands returns "draft show" and "draft empty-bin". The other draft commands are generated from tools.
 func (a *app) draftCommands() []*cobra.Command {
 	show := &cobra.Command{Use: "show DRAFT_ID", Short: "Show a draft as it would be posted", Args: argCount(1, 1)}
 	readArguments := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDrafts).Params(), func(p catalogue.Field) bool {

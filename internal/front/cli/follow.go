@@ -55,7 +55,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	return result
 }
 
-// showProgress stops at 99%, since a full bar would stay on the screen.
+// showProgress updates the bar. It never goes past 99%, since the library leaves a full bar on the screen.
 func (a *app) showProgress(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
 	bar.Describe(xhs.Printable(a.audience().Format(step)))
 	_ = bar.Set(min(int(percent), 99))

@@ -14,7 +14,7 @@ import (
 //go:embed usage.tmpl
 var usageTemplate string
 
-// helpGroups group the commands in the help, in the order in which a creator needs them.
+// helpGroups are the sections of --help, in the order in which a creator needs them.
 var helpGroups = []struct {
 	title    messages.Text
 	commands string // names, separated by spaces
@@ -63,7 +63,8 @@ func (a *app) setUpHelp(root *cobra.Command) {
 		Use: "help [COMMAND]", Short: "show this help", Hidden: true,
 		RunE: func(_ *cobra.Command, words []string) error {
 			command, rest, err := root.Find(words)
-			if err != nil || command == root && len(rest) > 0 {
+			isUnknownCommand := command == root && len(rest) > 0
+			if err != nil || isUnknownCommand {
 				return root.ValidateArgs(words)
 			}
 			command.InitDefaultHelpFlag()

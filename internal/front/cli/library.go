@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/protocol"
-	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/front/link"
 )
 
 func (a *app) libraryCommands() []*cobra.Command {
@@ -31,7 +30,7 @@ func (a *app) libraryCommands() []*cobra.Command {
 		RunE: func(command *cobra.Command, words []string) error {
 			id := strings.TrimSpace(strings.Join(words, ""))
 			hasID := id != ""
-			if all == hasID {
+			if all == hasID { // both, or neither
 				return messages.Errorf("give either an id or link, or --all")
 			}
 			return a.postAndShow(command.Context(), "message", protocol.RouteForgetItems, []byte(id))
@@ -74,8 +73,7 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	for {
 		result, err := a.daemonClient.Post(ctx, protocol.RouteBackup, body)
-		// An error that is not an [xhs.Error] usually means that the connection broke. Posting again reconnects.
-		if _, isExplained := errors.AsType[*xhs.Error](err); err != nil && !isExplained && ctx.Err() == nil {
+		if link.IsConnectionBroken(ctx, err) { // Posting again reconnects.
 			result, err = a.daemonClient.Post(ctx, protocol.RouteBackup, body)
 		}
 		if err != nil {

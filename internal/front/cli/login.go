@@ -19,7 +19,7 @@ import (
 
 type loginArguments struct {
 	Code string `json:"code,omitempty"`
-	Wait int    `json:"wait"`
+	Wait int    `json:"wait"` // in seconds
 }
 
 func (a *app) loginCommand(t *catalogue.Tool) *cobra.Command {
@@ -60,7 +60,8 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
 		case state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qrPNG, shownQR):
-			a.showLoginStep(state, qrPNG, shownState.Step == "")
+			isFirstStep := shownState.Step == ""
+			a.showLoginStep(state, qrPNG, isFirstStep)
 			shownState, shownQR = state, qrPNG
 		}
 		if time.Now().After(deadline) {

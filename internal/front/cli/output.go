@@ -44,7 +44,7 @@ func (a *app) reply() protocol.Reply {
 	return reply
 }
 
-// audience returns the audience for terminal output, which includes what the mcp command prints on standard error.
+// audience returns how to format messages for a person at a terminal. It applies to standard error even while serving MCP.
 func (a *app) audience() messages.Audience {
 	audience := a.config.Audience
 	audience.Terminal, audience.Lang = true, a.config.Lang
@@ -70,12 +70,15 @@ func (a *app) showResult(view string, result *mcp.CallToolResult) error {
 	if keys.Context.Reason == xhs.ReasonCancelled {
 		return exitCode(exitInterrupted)
 	}
-	if a.asCSV && !result.IsError {
-		a.printCSV(catalogue.Lookup(view), result, keys)
-	} else if !a.wantsText() {
+	switch {
+	case a.asCSV && !result.IsError:
+		a.printCSV(catalogue.Lookup(view), result, keys) // Only tools have --csv, and a tool's view has the tool's name.
+	case !a.wantsText():
 		a.printJSON(protocol.JSON(result))
-	} else if err := a.printText(view, result, keys); err != nil {
-		return xhs.AsError(err)
+	default:
+		if err := a.printText(view, result, keys); err != nil {
+			return xhs.AsError(err)
+		}
 	}
 	if result.IsError {
 		return exitCodeFor(keys.Kind)
@@ -100,7 +103,7 @@ const utf8CodePage = 65001
 func escapeJSON(text string, asciiOnly bool) string {
 	var safe strings.Builder
 	for _, r := range text {
-		if r < 0x7f || r > 0x9f && !asciiOnly {
+		if r < 0x7f || (r > 0x9f && !asciiOnly) {
 			safe.WriteRune(r)
 			continue
 		}

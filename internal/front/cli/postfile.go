@@ -19,7 +19,9 @@ const maxPostFileBytes = 1 << 20
 // A file in any folder is allowed, since the user named it.
 func (a *app) addFileText(arguments map[string]any) error {
 	name, _ := arguments["file"].(string)
-	if info, err := os.Stat(name); name == "" || err == nil && info.IsDir() {
+	info, err := os.Stat(name)
+	isFolder := err == nil && info.IsDir() // A folder is read later, together with its pictures.
+	if name == "" || isFolder {
 		return nil
 	}
 	text, err := a.readFile(name, maxPostFileBytes)
@@ -53,7 +55,7 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		if len(words) > 1 || hasFile == hasMarkdown {
 			return messages.Errorf("give either a Markdown file (- reads standard input) or --markdown")
 		}
-		if len(words) == 1 {
+		if hasFile {
 			arguments["file"] = words[0]
 		}
 		if err := a.addFileText(arguments); err != nil {

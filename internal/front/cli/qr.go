@@ -19,9 +19,9 @@ type qrStyle int
 const (
 	// plainBlocks is for output that is not a terminal. It assumes light text on a dark background.
 	plainBlocks qrStyle = iota
-	// colouredBlocks look the same in every theme.
+	// colouredBlocks sets its own black and white, so that it works in light and dark terminals.
 	colouredBlocks
-	// colouredSpaces draw a code twice as large. They are for a console in which some block characters are twice as wide as others.
+	// colouredSpaces is for consoles that draw some block characters twice as wide as others. Its QR code is twice as large.
 	colouredSpaces
 )
 

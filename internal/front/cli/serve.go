@@ -37,11 +37,10 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			defaultMode := "stdio"
 			if a.config.Compat.Enabled {
-				// This mode offers xpzouying/xiaohongshu-mcp's tools instead of ours. So the audience stays the terminal:
-				// next steps name commands, in the user's language.
+				// This mode does not offer our own tools, so errors keep suggesting terminal commands, in the user's language.
 				a.gateway.Backend, defaultMode = compat.WithCookieFile(a.daemonClient, a.config), "http"
 			} else {
-				// A model reads the results, so next steps name tools, in English.
+				// A model reads the results, so errors suggest tools instead of commands, and are in English.
 				a.config.Audience.Terminal, a.config.Audience.Lang = false, ""
 			}
 			switch strings.ToLower(cmp.Or(mode, defaultMode)) {
@@ -71,7 +70,7 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-// withCompatFlags applies [compat.RewriteFlags] if the command line starts a server. In other commands, -port may be the user's text.
+// withCompatFlags applies [compat.RewriteFlags] if the command starts a server. In other commands, "-port" could be a comment's text.
 func withCompatFlags(root *cobra.Command, args []string) []string {
 	rewritten := compat.RewriteFlags(args)
 	if command, _, _ := root.Find(rewritten); command.Flags().Lookup("compat") == nil {
@@ -82,11 +81,11 @@ func withCompatFlags(root *cobra.Command, args []string) []string {
 
 func (a *app) newMCPServer(g *gateway.Gateway) *mcp.Server {
 	if a.config.Compat.Enabled {
-		return transport.NewMCPServer(compat.ServerName, compat.ServerVersion, a.logger(false), func(s *mcp.Server) {
+		return transport.NewMCPServer(compat.ServerName, compat.ServerVersion, a.logger(), func(s *mcp.Server) {
 			compat.Register(s, g)
 		})
 	}
-	return transport.NewMCPServer(a.config.ServerName, xhs.Version, a.logger(false), g.Register)
+	return transport.NewMCPServer(a.config.ServerName, xhs.Version, a.logger(), g.Register)
 }
 
 func (a *app) serveStdio(ctx context.Context) error {
@@ -97,7 +96,7 @@ func (a *app) serveStdio(ctx context.Context) error {
 	s := a.newMCPServer(a.gateway)
 	stopFreeingMemory := freeMemoryWhenIdle(s)
 	defer stopFreeingMemory()
-	if err := transport.ServeStdio(ctx, s, a.In, a.Out, a.logger(false)); err != nil && ctx.Err() == nil {
+	if err := transport.ServeStdio(ctx, s, a.In, a.Out, a.logger()); err != nil && ctx.Err() == nil {
 		return xhs.AsError(err)
 	}
 	return nil
@@ -121,7 +120,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	options := transport.Options{
 		Name: a.config.ServerName, Version: xhs.Version, Host: settings.Host, Port: settings.Port, Token: settings.Token,
 		AllowHosts: settings.AllowHosts, AllowOrigins: settings.AllowOrigins, Stateless: settings.Stateless,
-		PublicURL: settings.PublicURL, Log: a.logger(false),
+		PublicURL: settings.PublicURL, Log: a.logger(),
 	}
 	if a.config.Compat.Enabled {
 		options.Dialect = compat.Dialect()
@@ -186,14 +185,14 @@ func (a *app) serveHTTP(ctx context.Context) error {
 // newAPIClients sets up the API clients. It offers OAuth only over https, since OAuth's secrets would otherwise travel unencrypted.
 func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *remote.Clients {
 	clients := &remote.Clients{
-		Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(false),
+		Store: clientStore, Gateway: a.gateway, NewServer: a.newMCPServer, PublicURL: publicURL, Log: a.logger(),
 	}
 	if strings.HasPrefix(publicURL, "https://") {
 		// The OAuth page is public, so its messages must show no local path.
 		audience := protocol.RemoteAudience(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
 		options := oauth.Options{Clients: clientStore, PublicURL: publicURL, Audience: audience}
 		if !a.config.Sandbox {
-			// The empty policy keeps a URL that a stranger supplies from reaching private addresses.
+			// A stranger can supply the metadata's URL. The empty policy keeps that URL from reaching private addresses.
 			options.MetadataTransport = a.config.NetworkPolicy(config.Policy{})
 		}
 		clients.OAuthHandler = oauth.New(options)

@@ -151,7 +151,9 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home": // These come from a.config, above and below.
+		case flag.Name == "account",
+			flag.Name == "sandbox",
+			flag.Name == "home": // These are handled separately, since a variable may set them too.
 		case flag.Name == "browser-path":
 			s.Args = append(s.Args, "--browser-path", a.config.Daemon.BrowserPath)
 		case flag.Annotations[settingKey] != nil:

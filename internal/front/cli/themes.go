@@ -26,7 +26,7 @@ func (a *app) themesCommand() *cobra.Command {
 	out := command.Flags().StringP("out", "o", "xhs-themes.png", "the PNG `FILE` to write")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		sheet := contactSheet{Themes: cards.Themes, CoverLayouts: cards.CoverLayouts}
-		picture, err := draft.ContactSheet(command.Context(), a.config, a.logger(false))
+		picture, err := draft.ContactSheet(command.Context(), a.config, a.logger())
 		if err == nil {
 			sheet.Path, err = saveSheet(*out, picture)
 		}

@@ -41,7 +41,7 @@ func (a *app) addToolCommands(root *cobra.Command) {
 		case t.Name == catalogue.RenderCards:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
 		case t.Name != catalogue.CheckPost: // CheckPost has no command of its own: "publish --check" calls it.
-			// Record the command as a group, since a later tool may be its subcommand.
+			// Any command may get subcommands from later tools.
 			groups[name] = a.toolCommand(name, t)
 			root.AddCommand(groups[name])
 		}

@@ -93,6 +93,9 @@ func (w *wizard) reloadSettings() error {
 	return w.loadSettings(w.flags)
 }
 
+// The answers that a question gets if the user only presses Enter.
+const defaultYes, defaultNo = true, false
+
 // confirm repeats a yes-or-no question until the answer is valid. The end of input never counts as yes.
 func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messages.Text) (bool, error) {
 	choices := " [y/N] "
@@ -118,7 +121,7 @@ func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messa
 func (w *wizard) checkMachine(ctx context.Context) error {
 	_, findErr := browser.Find("", w.config.BrowserDir())
 	if findErr != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
-		wantsDownload, err := w.confirm(ctx, true, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
+		wantsDownload, err := w.confirm(ctx, defaultYes, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if wantsDownload {
 			_, err = browser.Install(ctx, w.browserSource(), w.config.BrowserDir())
 		}
@@ -127,8 +130,8 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 		}
 	}
 	w.printMessage("Checking the browser and its fonts…")
-	diagnosis := w.diagnose(ctx, nil)
-	// Show the browser and the fonts, and those other checks that found a problem.
+	diagnosis := doctor.Examine(ctx, w.config, w.daemonClient, w.parts.Overrides)
+	// Always show the checks of the browser and the fonts. Show the others only if they found a problem.
 	diagnosis.Checks = slices.DeleteFunc(diagnosis.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"
 	})
@@ -145,7 +148,7 @@ func (w *wizard) offerEverydayBrowser(ctx context.Context) error {
 		"To avoid that, this program can work in your everyday browser, if that is Chrome or Edge, version 144 or later.\nThe browser " +
 		"then asks you to allow remote debugging. That gives this program full control of the browser: every tab, cookie and saved " +
 		"login. This program uses only tabs that it opens itself, and never changes your cookies.")
-	isWanted, err := w.confirm(ctx, false, messages.New("Should this program work in your everyday browser?"))
+	isWanted, err := w.confirm(ctx, defaultNo, messages.New("Should this program work in your everyday browser?"))
 	if !isWanted {
 		return err
 	}
@@ -169,7 +172,7 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 	if w.method == inSandbox {
 		return nil
 	}
-	isAccepted, err := w.confirm(ctx, false, messages.New("Do you accept that risk to your own account?"))
+	isAccepted, err := w.confirm(ctx, defaultNo, messages.New("Do you accept that risk to your own account?"))
 	if err == nil && !isAccepted {
 		return xhs.Errorf(xhs.NotAllowed, "you did not accept the risk, so nothing was set up").
 			Then("Run %v again, and choose to post by hand or to practise in the sandbox.", messages.Setup)
@@ -181,7 +184,7 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 // Approval is always turned on, even for posting by hand: if the user logs in later, an assistant must still ask first.
 func (w *wizard) saveSettings(ctx context.Context) error {
 	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
-		isAllowed, err := w.confirm(ctx, true,
+		isAllowed, err := w.confirm(ctx, defaultYes,
 			messages.New("Allow your phone to download drafts from this computer over your Wi-Fi? Each draft gets a secret link that "+
 				"works for 15 minutes."))
 		if isAllowed {
@@ -216,7 +219,7 @@ func (w *wizard) connectClients(ctx context.Context) error {
 	}
 	w.printMessage("Quit each assistant before you add xhs-mcp to it. A running assistant may overwrite the change to its settings.")
 	for _, client := range installed {
-		isWanted, err := w.confirm(ctx, true, messages.New("Add xhs-mcp to %s?", client.Title))
+		isWanted, err := w.confirm(ctx, defaultYes, messages.New("Add xhs-mcp to %s?", client.Title))
 		if err != nil {
 			return err
 		}
@@ -234,9 +237,11 @@ func (w *wizard) logIn(ctx context.Context) error {
 	}
 	if w.method == inSandbox {
 		w.printMessage("Logging in to the sandbox, which scans the QR code by itself. You do not need your phone.")
-	} else if wantsLogin, err := w.confirm(ctx, true, messages.New("Log in now? You can also ask your assistant to log in "+
-		"later.")); !wantsLogin {
-		return err
+	} else {
+		wantsLogin, err := w.confirm(ctx, defaultYes, messages.New("Log in now? You can also ask your assistant to log in later."))
+		if !wantsLogin {
+			return err
+		}
 	}
 	return w.showResult(messages.Login.Tool, w.login(ctx, messages.Login.Tool, ""))
 }

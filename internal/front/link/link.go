@@ -117,9 +117,7 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 	request.Caller.Deadline, _ = ctx.Deadline()
 
 	result, wasSent, err := l.callOnce(ctx, request)
-	_, isOwnError := errors.AsType[*xhs.Error](err)
-	isConnectionBroken := err != nil && !isOwnError && ctx.Err() == nil
-	if isConnectionBroken {
+	if IsConnectionBroken(ctx, err) {
 		var wasSentAgain bool
 		result, wasSentAgain, err = l.callOnce(ctx, request)
 		wasSent = wasSent || wasSentAgain
@@ -136,6 +134,12 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 		err = &protocol.NoResponseError{Cause: err}
 	}
 	return nil, err
+}
+
+// IsConnectionBroken reports whether a request probably failed because the daemon died. Other failures are of type [xhs.Error].
+func IsConnectionBroken(ctx context.Context, err error) bool {
+	_, isOwnError := errors.AsType[*xhs.Error](err)
+	return err != nil && !isOwnError && ctx.Err() == nil
 }
 
 func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.CallToolResult, wasSent bool, _ error) {
