@@ -17,6 +17,7 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 	r := loggedIn(t, "XHS_BROWSER_TIMEOUT=5000")
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
 	search := func() result { return c.call("xhs_search_note", args{"keyword": "咖啡"}) }
+	searchUsers := func() result { return c.call("xhs_search_users", args{"keyword": "咖啡"}) }
 	open := func() result {
 		return c.call("xhs_get_note_detail", args{"feed_id": note.ID, "xsec_token": note.Token})
 	}
@@ -43,6 +44,7 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 		{page(sandbox.PagePrivate), open, "not_found", "gone"},
 		{page(sandbox.PageNotFound), open, "not_found", "gone"},
 		{page(sandbox.PageSearchCap), search, "rate_limited", "search_cap"},
+		{page(sandbox.PageSearchCap), searchUsers, "rate_limited", "search_cap"},
 		{page(sandbox.PageBanned), search, "refused", "banned"},
 		{reply(sandbox.ResponseVerify471), search, "verification_required", "challenge"},
 		{reply(sandbox.ResponseVerifyBare), search, "verification_required", "challenge"},

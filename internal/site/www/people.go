@@ -35,9 +35,10 @@ func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 			}
 			return list, list.Receive(ctx, p)
 		})
-		return err
+		limitErr := d.searchLimitError(cmp.Or(err, page.CutShort))
+		return cmp.Or(limitErr, err)
 	})
-	return page, cmp.Or(d.searchLimitError(err), err)
+	return page, err
 }
 
 // Follow follows the target user, or unfollows them if shouldFollow is false. userID is the logged-in user's id.
