@@ -30,7 +30,7 @@ type Call struct {
 	failureDetails xhs.Details
 }
 
-func (c *Call) warn(id string, args ...any) { c.reply.Warn(messages.New(id, args...)) }
+func (c *Call) warn(format string, args ...any) { c.reply.Warn(messages.New(format, args...)) }
 
 func (c *Call) attach(picture xhs.Picture) { c.reply.Pictures = append(c.reply.Pictures, picture) }
 

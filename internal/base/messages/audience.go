@@ -37,7 +37,7 @@ func (a Audience) Format(t Text) string {
 }
 
 // Say creates a message and formats it.
-func (a Audience) Say(id string, args ...any) string { return a.Format(New(id, args...)) }
+func (a Audience) Say(format string, args ...any) string { return a.Format(New(format, args...)) }
 
 func (a Audience) FormatAll(texts []Text) (formatted []string) {
 	for _, t := range texts {

@@ -6,7 +6,9 @@ type messageError struct {
 }
 
 // Errorf returns an error whose text is a message. It wraps the first error among its arguments.
-func Errorf(id string, args ...any) error { return &messageError{New(id, args...), Cause(args)} }
+func Errorf(format string, args ...any) error {
+	return &messageError{New(format, args...), Cause(args)}
+}
 
 // Cause returns the first error among a message's arguments, or nil.
 func Cause(args []any) error {

@@ -113,7 +113,7 @@ func (l Language) Tag() string { return l.locale().Tag }
 func (l Language) Format(t Text) string { return Audience{Lang: l}.Format(t) }
 
 // Say creates a message and formats it.
-func (l Language) Say(id string, args ...any) string { return l.Format(New(id, args...)) }
+func (l Language) Say(format string, args ...any) string { return l.Format(New(format, args...)) }
 
 // Translate returns the format for an id, without filling it in.
 func (l Language) Translate(id string) string {

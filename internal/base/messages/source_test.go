@@ -37,7 +37,7 @@ type source struct {
 	ids        map[string]string
 }
 
-// messagesInSource finds every id. A function takes one if its last parameters are "id string, args ...any".
+// messagesInSource finds every id. A function takes one if its last parameters are "format string, args ...any".
 func messagesInSource(t *testing.T) map[string]string {
 	s := &source{t: t, set: token.NewFileSet(), idPosition: map[string]int{}, ids: map[string]string{}}
 	if err := filepath.WalkDir("../..", s.read); err != nil {
@@ -93,7 +93,7 @@ func (s *source) addFunction(pkg, name string, function *ast.FuncType, isMethod 
 		}
 	}
 	position := len(parameters) - 2
-	if position < 0 || parameters[position] != "id" || parameters[position+1] != "args" {
+	if position < 0 || parameters[position] != "format" || parameters[position+1] != "args" {
 		return
 	}
 	switch {
@@ -142,7 +142,7 @@ func (s *source) findInCall(pkg string, call *ast.CallExpr) {
 		if !takesID || position >= len(call.Args) {
 			continue
 		}
-		if id := call.Args[position]; !s.add(id) && nameOf(id) != "id" {
+		if id := call.Args[position]; !s.add(id) && nameOf(id) != "format" {
 			s.t.Errorf("%s: a message's id must be a string literal", s.set.Position(id.Pos()))
 		}
 		for _, arg := range call.Args[position+1:] {

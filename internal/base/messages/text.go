@@ -1,7 +1,7 @@
 // Package messages holds everything that the product says, untranslated until its [Audience] is known.
 //
-// A message is an id with arguments. As in gettext, the id is the English format, and each file in locales
-// translates the ids into one language. Arguments are data and are never translated, unless they are messages too.
+// A message is an English format string with arguments. As in gettext, the format string is also the message's id, and each file in
+// locales translates the ids into one language. Arguments are data and are never translated, unless they are messages too.
 package messages
 
 import (
@@ -39,14 +39,15 @@ type argument struct {
 // Enum marks a type whose values are a fixed set. As an argument, such a value is a [Term].
 type Enum interface{ IsEnum() }
 
-// New returns a message. The id must be a string literal: text from elsewhere goes in the arguments.
+// New returns a message. The format must be a string literal: text from elsewhere goes in the arguments.
+// A test collects the formats to translate from every function whose last parameters are "format string, args ...any".
 // An argument that is a message, an error with a message or a [Step] is translated along with it.
-func New(id string, args ...any) Text {
+func New(format string, args ...any) Text {
 	if false {
-		_ = fmt.Sprintf(id, args...) // This makes vet check the callers' verbs.
+		_ = fmt.Sprintf(format, args...) // This makes vet check the callers' verbs.
 	}
-	t := Text{id, make([]argument, len(args))}
-	// Format the id once, only to learn which verb each argument has.
+	t := Text{id: format, args: make([]argument, len(args))}
+	// Format the message once, only to learn which verb each argument has.
 	t.format(func(i int, verb string) string {
 		t.args[i] = newArgument(verb, args[i])
 		return ""

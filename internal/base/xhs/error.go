@@ -64,18 +64,18 @@ type Problem struct {
 }
 
 // Problemf describes a problem with the named argument. The id and its arguments are as for [messages.New].
-func Problemf(field, id string, args ...any) Problem {
-	return Problem{Field: field, Message: messages.New(id, args...)}
+func Problemf(field, format string, args ...any) Problem {
+	return Problem{Field: field, Message: messages.New(format, args...)}
 }
 
 // ProblemIn is like [Problemf], for a place that has no argument name, such as a line of a file.
-func ProblemIn(place messages.Text, id string, args ...any) Problem {
-	return Problem{Field: place.String(), Message: messages.New(id, args...), place: place}
+func ProblemIn(place messages.Text, format string, args ...any) Problem {
+	return Problem{Field: place.String(), Message: messages.New(format, args...), place: place}
 }
 
 // Errorf starts a failure of the given kind, which wraps the first error among the arguments. Finish it with [Error.Then].
-func Errorf(kind Kind, id string, args ...any) *Error {
-	return &Error{Kind: kind, Message: messages.New(id, args...), cause: messages.Cause(args)}
+func Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: messages.New(format, args...), cause: messages.Cause(args)}
 }
 
 const maxProblems = 50
@@ -94,8 +94,8 @@ func Invalid(problems ...Problem) *Error {
 }
 
 // Then sets the advice on what to do next. Pass any tool or command that it mentions as a [messages.Step] argument.
-func (e *Error) Then(id string, args ...any) *Error {
-	e.Next = messages.New(id, args...)
+func (e *Error) Then(format string, args ...any) *Error {
+	e.Next = messages.New(format, args...)
 	return e
 }
 

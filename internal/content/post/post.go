@@ -68,12 +68,12 @@ func Check(d Draft, now time.Time) Report {
 }
 
 // refuse adds a problem. Here and in warn, id is a format string, as in [messages.New].
-func (r *Report) refuse(field, id string, args ...any) {
-	r.Problems = append(r.Problems, xhs.Problemf(field, id, args...))
+func (r *Report) refuse(field, format string, args ...any) {
+	r.Problems = append(r.Problems, xhs.Problemf(field, format, args...))
 }
 
-func (r *Report) warn(id string, args ...any) {
-	r.Warnings = append(r.Warnings, messages.New(id, args...))
+func (r *Report) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, messages.New(format, args...))
 }
 
 // removeRepeats removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.

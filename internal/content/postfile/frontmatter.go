@@ -22,8 +22,8 @@ var (
 
 var frontMatter = messages.New("front matter")
 
-func refuseFrontMatter(id string, args ...any) error {
-	return xhs.Invalid(xhs.ProblemIn(frontMatter, id, args...))
+func refuseFrontMatter(format string, args ...any) error {
+	return xhs.Invalid(xhs.ProblemIn(frontMatter, format, args...))
 }
 
 // entry is one setting of the front matter, with its value not yet parsed.

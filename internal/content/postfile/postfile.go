@@ -212,12 +212,12 @@ func quoteList(names []string) string {
 	return "“" + strings.Join(names, "”, “") + "”"
 }
 
-func refuse(field, id string, args ...any) error {
-	return xhs.Invalid(xhs.Problemf(field, id, args...))
+func refuse(field, format string, args ...any) error {
+	return xhs.Invalid(xhs.Problemf(field, format, args...))
 }
 
-func (f *File) warn(id string, args ...any) {
-	f.Warnings = append(f.Warnings, messages.New(id, args...))
+func (f *File) warn(format string, args ...any) {
+	f.Warnings = append(f.Warnings, messages.New(format, args...))
 }
 
 func (f *File) title() string { return asText(f.settings["title"]) }

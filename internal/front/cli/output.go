@@ -52,8 +52,8 @@ func (a *app) audience() messages.Audience {
 }
 
 // printMessage prints a translated message on standard error.
-func (a *app) printMessage(id string, args ...any) {
-	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(id, args...)))
+func (a *app) printMessage(format string, args ...any) {
+	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(format, args...)))
 }
 
 // showOutcome builds a result from err, or from outcome if err is nil, and passes it to [app.showResult].

@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	patience = 30 * time.Second // only a failing test waits this long
+	failureTimeout = 30 * time.Second // only a failing test waits this long
 
 	ping       = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
 	listTools  = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
@@ -118,7 +118,7 @@ func receive[T any](t *testing.T, what string, c <-chan T) T {
 	select {
 	case v := <-c:
 		return v
-	case <-time.After(patience):
+	case <-time.After(failureTimeout):
 		t.Fatalf("timed out waiting for %s", what)
 		panic("unreachable")
 	}
@@ -184,7 +184,7 @@ func serve(t *testing.T, o Options) *site {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return start(t, f, h, &http.Client{Transport: &http.Transport{}, Timeout: patience})
+	return start(t, f, h, &http.Client{Transport: &http.Transport{}, Timeout: failureTimeout})
 }
 
 func start(t *testing.T, f *fixture, h *HTTP, client *http.Client) *site {

@@ -224,8 +224,8 @@ func SetWriteDeadline(w http.ResponseWriter) {
 }
 
 // refuse sends an HTTP error whose body is a JSON-RPC error.
-func refuse(w http.ResponseWriter, status int, format string, args ...any) {
-	writeError(w, status, jsonrpc.ID{}, rpcError(codeTransport, format, args...))
+func refuse(w http.ResponseWriter, status int, englishFormat string, args ...any) {
+	writeError(w, status, jsonrpc.ID{}, rpcError(codeTransport, englishFormat, args...))
 }
 
 func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, e *jsonrpc.Error) {

@@ -173,7 +173,7 @@ func TestStreamAndDelete(t *testing.T) {
 // for open.
 func (s *site) resume(session, lastEventID string) *response {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), failureTimeout)
 	defer cancel()
 	for {
 		r := s.do("GET /mcp", "", session, "Last-Event-ID: "+lastEventID)

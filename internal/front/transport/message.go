@@ -110,8 +110,8 @@ func trimJSON(data []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
 }
 
-func rpcError(code int64, format string, args ...any) *jsonrpc.Error {
-	return &jsonrpc.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+func rpcError(code int64, englishFormat string, args ...any) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: code, Message: fmt.Sprintf(englishFormat, args...)}
 }
 
 func tooLargeError() *jsonrpc.Error {
