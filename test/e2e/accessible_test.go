@@ -28,7 +28,7 @@ func (v *viewer) audit(name string) {
 	t.Helper()
 	v.until(`document.querySelector("main")`)
 	evaluate[bool](v.tab, t, "%s\n;true", readAll(t, []string{"../interop/node_modules/axe-core/axe.min.js"})[0])
-	for _, width := range []int64{deskWidth, phoneWidth} {
+	for _, width := range []int64{desktopWidth, phoneWidth} {
 		v.resize(width)
 		// A button is faded for its first second, which would count as low contrast.
 		v.until(`document.getAnimations().forEach(a => a.finish()), true`)
@@ -111,10 +111,10 @@ func TestTheConsoleIsAccessible(t *testing.T) {
 	c.call("xhs_draft_replies", args{"replies": []args{{"comment_id": asked, "text": "谢谢，加我微信 abc_123"}}}).ok()
 	settings, err := config.Load(config.Flags{"home": {Value: r.home}}, func(string) string { return "" })
 	check(t, err)
-	book, err := access.Open(t.Context(), settings)
+	clientStore, err := access.Open(t.Context(), settings)
 	check(t, err)
-	defer book.Close()
-	asking, _, err := book.AddRequest(
+	defer clientStore.Close()
+	asking, _, err := clientStore.AddRequest(
 		t.Context(),
 		access.Request{Client: access.OAuthClient{Name: "Hosted Assistant"}, RedirectURI: "https://assistant.example/callback"},
 	)

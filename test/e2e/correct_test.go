@@ -155,7 +155,7 @@ func TestSceneChallengesAndLoginsOnAPhone(t *testing.T) {
 		v.tap(".cancel")
 		v.sees(".notice", "已取消登录")
 
-		v.resize(deskWidth)
+		v.resize(desktopWidth)
 		v.open("/login")
 		v.click("#login button")
 		v.sees("#address", "/website-login/captcha")

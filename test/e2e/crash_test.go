@@ -96,9 +96,9 @@ func (s *survivor) ask(tool string, arguments args) (answer result, atOnce bool)
 // crashWrite is one write, and what its client was told of it.
 type crashWrite struct {
 	made func() int
-	// done, denied and doubted say whether it was called a success, finally a failure, or finally unknown.
-	done, denied, doubted bool
-	last                  result
+	// done, denied and isUnknown say whether it was called a success, finally a failure, or finally unknown.
+	done, denied, isUnknown bool
+	last                    result
 }
 
 // write makes a write as a client would: it follows the job, approves it as the user, and sometimes calls again.
@@ -139,8 +139,8 @@ func (s *survivor) write(random *rand.Rand, seen *tally, tool string, arguments 
 		}
 		// A failure with no job speaks only for its own call, and an earlier call may have made the write.
 		w.last, w.done = answer, w.done || answer.get("success") == "true"
-		w.doubted = answer.get("kind") == "outcome_unknown" || id == absent && (!atOnce || !first && !w.denied)
-		w.denied = answer.get("success") != "true" && !w.doubted
+		w.isUnknown = answer.get("kind") == "outcome_unknown" || id == absent && (!atOnce || !first && !w.denied)
+		w.denied = answer.get("success") != "true" && !w.isUnknown
 		if w.denied && made() > 0 {
 			t.Errorf("the site received a write that was reported as failed: %s", answer.text)
 		}

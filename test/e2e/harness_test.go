@@ -146,7 +146,7 @@ func cookieFile(cookies []*http.Cookie) []byte {
 }
 
 // step runs a part of a test on the same rig, and leaves the site healthy afterwards.
-// Once a part has failed the rig is in doubt, and the rest are left out.
+// After a part fails, the rig's state is unknown, so the remaining parts are skipped.
 func (r *rig) step(name string, part func(t *testing.T)) {
 	outer := r.t
 	if outer.Failed() {

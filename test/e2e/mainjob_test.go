@@ -75,7 +75,7 @@ func (r *rig) slowBrowser() {
 
 // makeRun starts the server with the README's one command.
 func (r *rig) makeRun() *client {
-	// A first build could outlast the wait for the server's address.
+	// A first build could take longer than the wait for the server's address.
 	check(r.t, exec.Command("make", "-C", "../..", "build").Run())
 	command := exec.Command("make", "-C", "../..", "run", "ARGS=--port 0")
 	command.Env = r.env

@@ -163,7 +163,7 @@ func TestSceneInChargeFromAPhone(t *testing.T) {
 	})
 }
 
-func TestSceneAFixedConsoleOutlastsTheBrowser(t *testing.T) {
+func TestSceneAFixedConsoleSurvivesTheBrowser(t *testing.T) {
 	t.Parallel()
 	const idle = time.Second
 	address := "http://" + vacantAddress(t)

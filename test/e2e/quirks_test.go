@@ -20,7 +20,7 @@ func (r *rig) video(further args) args {
 	return further
 }
 
-// brisk makes the stand-in's slow parts outlast a wait without taking minutes.
+// brisk shortens the timeouts, so that the stand-in's slow parts exceed them without taking minutes.
 const brisk, beyondAWait = "XHS_BROWSER_TIMEOUT=6000", 9 * time.Second
 
 func TestFaultCreatorSignIn(t *testing.T) {
@@ -120,7 +120,7 @@ func TestFaultCreatorSignIn(t *testing.T) {
 }
 
 // With the default timeout, a sign-in may take longer than a read has.
-func TestFaultSignInOutlastsARead(t *testing.T) {
+func TestFaultSignInSurvivesARead(t *testing.T) {
 	t.Parallel()
 	r := loggedIn(t)
 	c := r.connect()
@@ -201,7 +201,7 @@ func TestFaultPublishForm(t *testing.T) {
 	)
 	sendsNothing("a cover that does not take", sandbox.Faults{StuckCover: true}, r.video(args{"cover": "one.png"}), "site_changed", "cover")
 
-	r.step("topics outlast a failed search and the last one's rows", func(t *testing.T) {
+	r.step("topics survive a failed search and the last one's rows", func(t *testing.T) {
 		r.quirks(sandbox.Quirks{TopicHiccup: true, StaleTopics: true})
 		topics := []string{"咖啡", "咖啡日常", "茶"}
 		c.publish("话题", args{"tags": topics}).ok()
@@ -215,7 +215,7 @@ func TestFaultPublishForm(t *testing.T) {
 		equal(t, "declaration", r.onlyPost("旧页面").Declaration, sandbox.DeclaredAI)
 	})
 
-	r.step("a report of metrics does not put a refusal in doubt", func(*testing.T) {
+	r.step("a report of metrics does not make a refusal uncertain", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{Quirks: sandbox.Quirks{Metrics: true}, SubmitToast: "请绑定手机号"})
 		c.publish("上报", nil).fails("refused", "请绑定手机号")
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const phoneWidth, deskWidth = 390, 1280
+const phoneWidth, desktopWidth = 390, 1280
 
 // resize gives the viewer a screen of that width, which at a phone's takes touches.
 func (v *viewer) resize(width int64) {

@@ -31,11 +31,11 @@ type client struct {
 
 // world is a daemon with everything around it: the site, the clients, and the user's settings and folders.
 type world struct {
-	t      failer
-	root   string
-	config *config.Config
-	daemon *daemon
-	book   *access.ClientStore
+	t           failer
+	root        string
+	config      *config.Config
+	daemon      *daemon
+	clientStore *access.ClientStore
 
 	user, userWithApproval, full, withApproval, readOnly *client
 
@@ -76,7 +76,7 @@ func newWorld(t failer, defaultBudgets bool) *world {
 	for i, picture := range pictures {
 		mustDo(os.WriteFile(w.picturePath(i), picture, 0o600))
 	}
-	w.book = must(access.Open(context.Background(), w.config))
+	w.clientStore = must(access.Open(context.Background(), w.config))
 	w.user = &client{name: "command line"}
 	w.userWithApproval = &client{name: "assistant", policy: config.Policy{Approval: true}}
 	w.full, w.withApproval, w.readOnly = w.grant("full"), w.grant("approval"), w.grant("read-only")
@@ -86,14 +86,14 @@ func newWorld(t failer, defaultBudgets bool) *world {
 
 func (w *world) close() {
 	w.daemon.stop(0)
-	mustDo(w.book.Close())
+	mustDo(w.clientStore.Close())
 	mustDo(os.RemoveAll(w.root))
 }
 
 func (w *world) grant(level string) *client {
 	terms := access.PermissionsOf(level)
 	terms.MediaDirs = []string{must(filepath.EvalSymlinks(filepath.Dir(w.picturePath(0))))}
-	granted, _, err := w.book.Add(context.Background(), level, terms)
+	granted, _, err := w.clientStore.Add(context.Background(), level, terms)
 	return &client{name: level, policy: must(granted, err).Policy()}
 }
 
@@ -101,7 +101,7 @@ func (w *world) grant(level string) *client {
 func (w *world) revoke(c **client) (revoked *client) {
 	synctest.Wait()
 	revoked = *c
-	mustDo(w.book.Revoke(context.Background(), revoked.name))
+	mustDo(w.clientStore.Revoke(context.Background(), revoked.name))
 	*c = w.grant(revoked.name)
 	defer w.lock()()
 	revoked.revoked = true

@@ -62,13 +62,14 @@ type APIClient struct {
 	Name string `json:"name"`
 	Permissions
 	// OAuthClientID and Host are set only if the API client was added through OAuth.
-	// They are the id of its [OAuthClient], and the [Request.Destination] of the request that the user consented to.
+	// Host, such as claude.ai, is where the user's browser was sent after consenting.
 	OAuthClientID string    `json:"clientId,omitempty"`
 	Host          string    `json:"host,omitempty"`
 	CreatedAt     time.Time `json:"createdAt"`
 	UsedAt        time.Time `json:"usedAt,omitzero"`
 }
 
+// Policy returns the client's restrictions, to be intersected with the server's. Only the server decides about private URLs.
 func (a APIClient) Policy() config.Policy {
 	return config.Policy{
 		ClientID: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true,
@@ -197,7 +198,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 // Authenticate returns the API client that owns a token. resource is the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
 	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByToken", xhs.Hash(token), resource, nowUnix())
-	if found && time.Since(a.UsedAt) > time.Minute {
+	if found && time.Since(a.UsedAt) > time.Minute { // To limit disk writes, record a use at most once a minute.
 		// The error is ignored, so that clients can still authenticate when the disk is full.
 		_, _ = execute(ctx, s.db, "recordAPIClientUse", nowUnix(), a.ID)
 	}

@@ -68,7 +68,7 @@ func (r Request) Destination() string {
 
 var ErrTooManyRequests = messages.Errorf("too many requests are waiting for consent")
 
-// userCodeLetters excludes letters that look like digits, and vowels, so that a user code cannot spell a word.
+// userCodeLetters has no vowels, so that a code cannot spell a word. It also has no letters that look like digits.
 const userCodeLetters = "BCDFGHJKMNPQRTVW"
 
 // userCodeGroupLength is the number of letters on each side of a user code's dash.
@@ -139,10 +139,15 @@ type Outcome struct {
 	AuthorizationCode string `json:"-"`
 }
 
-// CollectAnswer returns the state of the request with this secret. An answer is returned only once.
+// PeekAnswer returns the state of the request with this secret.
+func (s *ClientStore) PeekAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
+	return queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
+}
+
+// CollectAnswer is like [ClientStore.PeekAnswer]. But once the user has answered, it deletes the request and issues the authorization code.
 func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
 	// Anyone can poll, so first read without the database's write lock. If there is an answer, read it again under that lock.
-	o, found, err = queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
+	o, found, err = s.PeekAnswer(ctx, secret)
 	if !o.Answered {
 		return o, found, err
 	}

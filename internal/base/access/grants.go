@@ -24,8 +24,8 @@ type secretKind struct {
 
 const TokenLifetime = time.Hour
 
-// refreshGrace is how long a refresh token can be used again. A client reuses one if a response was lost,
-// or if it refreshes once for each call that failed with an expired token.
+// refreshGrace is how long a refresh token stays valid after its first use. Honest clients reuse a token
+// when a response was lost, or when several of their calls notice the expired access token at once.
 const refreshGrace = 5 * time.Minute
 
 var (

@@ -18,7 +18,7 @@ import (
 var withWindow = flag.Bool("window", false, "also test with a real window, which needs a display and a window manager")
 
 // livelyPage turns red once it has had a click, the end of a CSS animation and 90 animation frames.
-// At one frame a second, those outlast the test.
+// At one frame a second, those take longer than the test.
 const livelyPage = `<style>@keyframes fade { from { opacity: 0 } } body { margin: 0; height: 100vh }</style>
 <body onclick="this.style.animation = 'fade 200ms'" onanimationend="count(90)"><script>
 function count(left) {

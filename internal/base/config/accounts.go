@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -24,14 +22,15 @@ const accountsTable = "accounts"
 var (
 	// defaultAccountKeys are settings that accounts cannot share. At the top level of config.toml, they apply only to the default account.
 	defaultAccountKeys = []string{"cards.author", "cards.cover_image", "console_url", "console_port"}
-	// phoneKeys are the settings that reach the user's real phone, so the sandbox ignores them unless config.toml turns it on.
+	// phoneKeys are the settings that reach the user's real phone. The sandbox ignores them, unless config.toml itself has sandbox = true.
 	phoneKeys = []string{"console_url", "console_port", "notify"}
 )
 
 func isAccountName(name string) bool {
-	return name != "" && utf8.RuneCountInString(name) <= 40 && name[0] != '-' &&
-		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' })
+	return accountNamePattern().MatchString(name)
 }
+
+var accountNamePattern = xhs.Pattern(`^[\pL\pN_][\pL\pN_-]{0,39}$`)
 
 // account returns the selected account's name. It is in lower case, since folder names ignore case on macOS and Windows.
 func (s *sources) account() string {
@@ -61,7 +60,7 @@ func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
 	return tables
 }
 
-// checkConsolePort rejects a console port that config.toml also gives to another account. The default account keeps its port.
+// checkConsolePort rejects a console port that config.toml also gives to another account. In a clash, the default account wins.
 func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
 	if c.Daemon.Console.Port == 0 || c.IsDefaultAccount() {
 		return
@@ -114,9 +113,8 @@ func (c *Config) UnusedAccountNames() (names []string) {
 	return names
 }
 
-// CheckMistypedRestrictions detects a read-only or approval setting that was probably written under a mistyped account name.
-// It returns an error if this account has no table in config.toml, one of the [Config.UnusedAccountNames] has nearly the same name,
-// and that table has a restriction that the policy lacks.
+// CheckMistypedRestrictions fails if a read-only or approval setting seems to be meant for this account, but its table's name is mistyped.
+// For example, the account "work" has no table, and [accounts.wrok], an account that was never used, has read_only = true.
 func (c *Config) CheckMistypedRestrictions(policy Policy) error {
 	if _, hasOwnTable := c.accountTables[c.Account]; hasOwnTable {
 		return nil
@@ -126,7 +124,7 @@ func (c *Config) CheckMistypedRestrictions(policy Policy) error {
 			continue
 		}
 		intended := loadPolicy(tableSources(c.accountTables[name]))
-		if intended.ReadOnly && !policy.ReadOnly || intended.Approval && !policy.Approval {
+		if (intended.ReadOnly && !policy.ReadOnly) || (intended.Approval && !policy.Approval) {
 			return xhs.Errorf(xhs.NotAllowed, "config.toml restricts the account %s, which has never been used and may be a mistyped %s; "+
 				"nothing was sent", name, c.Account).Because(xhs.ReasonReadOnly).
 				Then("Ask the user to correct the name in [accounts.%s], or to log in to that account if the name is right.", name)

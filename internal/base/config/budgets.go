@@ -13,7 +13,7 @@ import (
 var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
-// Any of these can raise a default limit, but none can raise a limit that config.toml sets.
+// Each can raise a default limit. But a limit in config.toml is a ceiling, which a variable or flag can only lower.
 // The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	var ceilings []xhs.Budget
@@ -22,10 +22,11 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 		ceilings = xhs.MergeBudgets(ceilings, tableBudgets)
 	}
 	given, off := s.budgets()
-	if off || sandbox && s.text("budgets") == "" {
+	if off || (sandbox && s.text("budgets") == "") {
 		return ceilings
 	}
 	var budgets []xhs.Budget
+	// A later budget replaces an earlier one for the same activity and period.
 	for _, b := range slices.Concat(defaultBudgets(), ceilings, given) {
 		i := slices.IndexFunc(budgets, func(old xhs.Budget) bool { return old.Activity == b.Activity && old.Period == b.Period })
 		if i >= 0 {

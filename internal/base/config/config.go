@@ -41,7 +41,7 @@ type Config struct {
 	// BrowserMirror, if set, is the URL that replaces Google's server for downloading a browser.
 	BrowserMirror string
 
-	// Audience formats messages, with commands that select this account. Load sets only Audience.Flags.
+	// Audience formats messages for their reader. Load sets only its Flags, such as --account, which every suggested command needs.
 	Audience messages.Audience
 
 	// configuredAccounts names the default account, and then each account that has a table in config.toml.
@@ -67,7 +67,7 @@ type Daemon struct {
 	CDPURL      string
 	Proxy       string
 	Headless    bool
-	// Site is empty when it is left to be detected at login.
+	// Site is xiaohongshu or rednote. If it is empty, the site is detected at login.
 	Site xhs.Site
 	// StepTimeout bounds each wait for the site.
 	StepTimeout time.Duration
@@ -173,7 +173,8 @@ func (c *Config) Reload() (*Config, error) {
 // both that list and the top level of config.toml allow.
 func loadAccountToolsets(s *sources) []string {
 	names := loadToolsets(s)
-	if _, hasOwn := s.tables[0].values["tools"]; !hasOwn || len(s.tables) == 1 {
+	hasAccountTable := len(s.tables) > 1 // That table comes first.
+	if _, listsTools := s.tables[0].values["tools"]; !hasAccountTable || !listsTools {
 		return names
 	}
 	for _, table := range s.eachTable() {
@@ -270,8 +271,7 @@ func (c *Config) CurrentRawSettings() map[string]string {
 // RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that was not given is empty.
 func (d Daemon) RawSettings() map[string]string { return d.rawSettings }
 
-// DaemonEnv is the environment that makes a new process load this account and
-// these daemon settings, whatever its working directory.
+// DaemonEnv returns the environment for a new daemon, so that it uses this account and these settings.
 func (c *Config) DaemonEnv() []string {
 	env := append(os.Environ(), "XHS_HOME="+c.Home, "XHS_ACCOUNT="+c.Account)
 	env = append(env, "XHS_SANDBOX="+strconv.FormatBool(c.Sandbox))
@@ -283,7 +283,7 @@ func (c *Config) DaemonEnv() []string {
 
 func hasDisplay(getenv func(string) string) bool {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-		return getenv("SSH_CONNECTION") == ""
+		return getenv("SSH_CONNECTION") == "" // These systems always have a desktop, but an SSH session cannot use it.
 	}
 	return getenv("DISPLAY") != "" || getenv("WAYLAND_DISPLAY") != ""
 }

@@ -15,7 +15,7 @@ const defaultConsolePort = 8377
 
 // Console is the console's fixed address, if it has one.
 type Console struct {
-	// Origin is in the form that a browser sends. It is empty if the console has no fixed address, and so opens only when the user asks.
+	// Origin is the scheme, host and port, as in an Origin header. If it is empty, the console opens only when the user asks for it.
 	Origin string
 	// Prefix is the console's URL path prefix, with no trailing slash.
 	Prefix string
@@ -36,8 +36,8 @@ func loadConsole(s *sources) Console {
 		return Console{}
 	}
 	u, err := url.Parse(text)
-	if err != nil || !isSecure(u) || u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath().MatchString(u.Path) ||
-		!xhs.IsASCII(u.Host) {
+	isPlainURL := err == nil && u.User == nil && u.RawQuery == "" && u.Fragment == "" && plainPath().MatchString(u.Path)
+	if !isPlainURL || !isSecure(u) || !xhs.IsASCII(u.Host) {
 		s.rejectSecret("console_url", "write it in ASCII as https://HOST or https://HOST/PATH; plain http is allowed only for localhost")
 		return Console{}
 	}
@@ -58,7 +58,7 @@ func originOf(u *url.URL) string {
 
 // isSecure reports whether a URL uses HTTPS, or uses plain HTTP to reach this machine.
 func isSecure(u *url.URL) bool {
-	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && netguard.IsLoopback(u.Hostname()))
+	return u.Host != "" && (u.Scheme == "https" || (u.Scheme == "http" && netguard.IsLoopback(u.Hostname())))
 }
 
 // urlSeparator matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.

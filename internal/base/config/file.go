@@ -133,7 +133,7 @@ func (f *settingsFile) rejectUnknown(known []string) {
 		for _, key := range slices.Sorted(maps.Keys(t.values)) {
 			name, isCardKey := strings.CutPrefix(key, cardsTable+".")
 			switch {
-			case isCardKey && name != "home" && slices.Contains(known, name):
+			case isCardKey && name != "home" && slices.Contains(known, name): // home is known, but cannot be set in the file.
 				f.report(messages.New("%s is not a setting of cards; move it above the [%scards] line", name, t.prefix))
 			case slices.Contains(known, cardsTable+"."+key):
 				f.report(messages.New("%s is a setting of cards; move it below a [%scards] line", key, t.prefix))

@@ -30,7 +30,7 @@ func newPaths(home, account string, sandbox bool) Paths {
 	return Paths{Home: home, Root: root, Dir: filepath.Join(root, "accounts", account)}
 }
 
-// NodeCookiesFile is where the Node program keeps its login.
+// NodeCookiesFile is where the earlier Node.js version keeps its login.
 func (p Paths) NodeCookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
 // TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
@@ -84,7 +84,7 @@ func (p Paths) CardsDir() string { return filepath.Join(p.Root, "cards") }
 // PreparedDir holds a folder for each draft that a tool has written out for posting by hand.
 func (p Paths) PreparedDir() string { return filepath.Join(p.Root, "prepared") }
 
-// CardIndexDir records which cards were rendered from the same draft.
+// CardIndexDir records the draft that each card came from, so that a post with redrawn cards is recognised as a repeat.
 func (p Paths) CardIndexDir() string { return filepath.Join(p.Dir, "drawings") }
 
 // AccountsDirs returns the two folders that hold the account folders: one for real accounts, and one for the sandbox.

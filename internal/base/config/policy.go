@@ -14,7 +14,7 @@ import (
 // Policy is what the user allows a front end's calls to do.
 // It is sent with each call, in a field that no client can set. The zero value is the default for a local front end.
 type Policy struct {
-	// ClientID is the id of an API client, which can access only its own jobs and files.
+	// ClientID is the id of an API client, which can access only its own jobs and files. Stored jobs have the key "access".
 	ClientID string `json:"access,omitempty"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
 	// Approval makes each write wait for the user's approval.
@@ -28,7 +28,7 @@ type Policy struct {
 	Library LibraryMode  `json:"library,omitempty"`
 }
 
-// LibraryMode says how much of the content that is read is saved in the library. A greater value saves less.
+// LibraryMode says which fetched notes and profiles the local library keeps. A greater value keeps less.
 type LibraryMode int
 
 const (
@@ -59,21 +59,20 @@ func FilePolicy(paths Paths) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	// Leave out the budgets, since they are sent with each call.
+	// The caller's own policy already has the file's budgets, combined with any from its environment.
 	c.Policy.Budgets = nil
 	// Do not restrict private URLs here, since an environment variable may allow them even if the file does not.
 	c.Policy.AllowPrivateURLs = true
 	return c.Policy, nil
 }
 
-// ForRemoteClients returns the policy for a front end that other machines can reach: it
-// reads no local media unless MediaDirs lists folders.
+// ForRemoteClients returns the policy for a server that other machines can reach. Its clients may read media only from MediaDirs.
 func (p Policy) ForRemoteClients() Policy {
 	p.MediaRestricted = true
 	return p
 }
 
-// loadPolicy returns the strictest combination of the process's settings and each table of config.toml.
+// loadPolicy returns the strictest combination of the process's settings, the top level of config.toml and the account's table.
 // So a flag or a variable cannot loosen the file, and an account's table cannot loosen the file's top level.
 func loadPolicy(s *sources) Policy {
 	read := func(from *sources, privateURLsDefault bool) Policy {
@@ -125,7 +124,8 @@ func (s *sources) folders(key string) (dirs []string, isSet bool) {
 			continue
 		}
 		dir, err := absolutePath(part)
-		if err != nil || !filepath.IsAbs(part) && !strings.HasPrefix(part, "~") {
+		isRelative := !filepath.IsAbs(part) && !strings.HasPrefix(part, "~")
+		if err != nil || isRelative {
 			// A relative path would mean a different folder in each process.
 			s.reject(key, "give the full path of each folder, or the word none")
 			return nil, true

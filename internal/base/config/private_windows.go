@@ -13,6 +13,7 @@ func MakePrivate(dir string) error {
 	if err != nil {
 		return err
 	}
+	// In SDDL: ignore inherited rules (P), and give full access (FA) to the system (SY) and to this user, also in subfolders (OICI).
 	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;" + user.User.Sid.String() + ")")
 	if err != nil {
 		return err

@@ -85,16 +85,16 @@ func (s *sources) text(key string) string {
 	return value
 }
 
-// reject records that a setting's value is invalid, with advice on what to write instead. id and args are the advice.
-func (s *sources) reject(key, id string, args ...any) {
+// reject records that a setting's value is invalid, with advice on what to write instead.
+func (s *sources) reject(key, format string, args ...any) {
 	value, origin := s.lookup(key)
-	s.add(xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(id, args...)))
+	s.add(xhs.ProblemIn(origin, "%q is invalid: %v", value, messages.New(format, args...)))
 }
 
 // rejectSecret is like [sources.reject], but leaves the value out of the message.
-func (s *sources) rejectSecret(key, id string, args ...any) {
+func (s *sources) rejectSecret(key, format string, args ...any) {
 	_, origin := s.lookup(key)
-	s.add(xhs.ProblemIn(origin, id, args...))
+	s.add(xhs.ProblemIn(origin, format, args...))
 }
 
 func (s *sources) boolean(key string, fallback bool) bool {
@@ -144,7 +144,7 @@ func (s *sources) duration(key string, unit, fallback time.Duration) time.Durati
 		return fallback
 	}
 	value, err := time.ParseDuration(strings.ToLower(text))
-	if n, numberErr := strconv.ParseUint(text, 10, 31); numberErr == nil {
+	if n, numberErr := strconv.ParseUint(text, 10, 31); numberErr == nil { // With 31 bits, the product cannot overflow.
 		value, err = time.Duration(n)*unit, nil
 	}
 	if err != nil || value <= 0 {

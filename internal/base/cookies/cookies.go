@@ -21,6 +21,7 @@ const SessionCookieName = "web_session"
 //go:embed spellings.toml
 var spellingsFile []byte
 
+// spellings lists how exported files write "no expiry" (SessionExpiries), dates and column headings.
 var spellings = xhs.Table[struct {
 	SessionExpiries, DateLayouts []string
 	Headings                     map[string]string
@@ -36,7 +37,8 @@ type rawCookie struct {
 	expiry string
 }
 
-// Parse reads a cookie file and returns the site's unexpired cookies. Cookies with no domain are given to the fallback site.
+// Parse reads a cookie file and returns the unexpired cookies of xiaohongshu.com and rednote.com.
+// A cookie that has no domain gets the domain of fallback, which is one of those two sites.
 func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) {
 	if len(data) > MaxFileBytes {
 		return nil, messages.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
@@ -88,8 +90,9 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 			sessions[site] = c.Value
 		}
 	}
-	switch _, ok := LoginSite(cookies, fallback); {
-	case ok:
+	_, hasLogin := LoginSite(cookies, fallback)
+	switch {
+	case hasLogin:
 		return cookies, nil
 	case sessionExpired:
 		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(SessionCookieName))
@@ -101,8 +104,12 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 // LoginSite returns the site for which the cookies hold a session. If they hold a session for both sites, it returns preferred.
 func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok bool) {
 	for _, c := range cookies {
-		if site, _ := xhs.SiteOf(c.Domain); c.Name == SessionCookieName && c.Value != "" && found != preferred {
-			found = site
+		if c.Name != SessionCookieName || c.Value == "" {
+			continue
+		}
+		found, _ = xhs.SiteOf(c.Domain)
+		if found == preferred {
+			break
 		}
 	}
 	return found, found != ""

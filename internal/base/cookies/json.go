@@ -44,17 +44,18 @@ func fromJSON(data json.RawMessage, depth int) ([]rawCookie, error) {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member, value := members[name], ""
 		isText := json.Unmarshal(member, &value) == nil
-		hasSession := !isText && strings.Contains(string(member), SessionCookieName) || strings.Contains(value, SessionCookieName+"=")
-		isNamedCookies := !isText && strings.Contains(strings.ToLower(name), "cookie")
+		isCookieHeader := strings.Contains(value, SessionCookieName+"=")
+		isCookieContainer := !isText &&
+			(strings.Contains(string(member), SessionCookieName) || strings.Contains(strings.ToLower(name), "cookie"))
 		canNest := depth < maxNesting && strings.ContainsRune(`"[{`, rune(member[0]))
 		switch {
-		case (hasSession || isNamedCookies) && canNest:
+		case (isCookieHeader || isCookieContainer) && canNest:
 			found, err := fromJSON(member, depth+1)
 			if err != nil {
 				return nil, err
 			}
 			nested, hasNested = append(nested, found...), true
-		case isText && member[0] == '"' && !metadataKey().MatchString(name):
+		case member[0] == '"' && !metadataKey().MatchString(name):
 			topLevel = append(topLevel, rawCookie{Cookie: xhs.Cookie{Name: name, Value: value}})
 		}
 	}
@@ -73,6 +74,7 @@ func fromList(data json.RawMessage) (cookies []rawCookie, _ error) {
 		cookie := rawCookie{Cookie: xhs.Cookie{
 			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, SameSite: c.SameSite, HTTPOnly: c.HTTPOnly, Secure: c.Secure,
 		}}
+		// Use the first of the three spellings that has an expiry. Keep an unreadable one too, so that Parse reports it.
 		for _, raw := range []json.RawMessage{c.Expires, c.Expiry, c.ExpirationDate} {
 			if seconds, readable := parseExpiry(string(raw)); seconds != 0 || !readable {
 				cookie.expiry = cmp.Or(cookie.expiry, string(raw))

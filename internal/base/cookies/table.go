@@ -105,8 +105,10 @@ func fromTable(rows [][]string) (cookies []rawCookie) {
 		if !hasHeader && isNetscapeRow {
 			c = netscapeColumns.read(cells)
 		}
-		isCommentOrTotal := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_")) || c.Domain == "" && totalLabel().MatchString(cells[0])
-		if !isCommentOrTotal && c.Value+c.Domain != "" && cookieName().MatchString(c.Name) {
+		isCommentRow := isComment(strings.TrimPrefix(cells[0], "#HttpOnly_"))
+		isTotalRow := c.Domain == "" && totalLabel().MatchString(cells[0])
+		isTitleRow := c.Value == "" && c.Domain == ""
+		if !isCommentRow && !isTotalRow && !isTitleRow && cookieName().MatchString(c.Name) {
 			cookies = append(cookies, c)
 		}
 	}

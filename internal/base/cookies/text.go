@@ -67,7 +67,7 @@ func fromText(text string) (cookies []rawCookie) {
 	return cookies
 }
 
-// isQuotedValue reports whether the quotes surround one value inside an unquoted header, rather than a whole header.
+// isQuotedValue reports whether the match lies between quoted values of an unquoted header, as in a="1"; web_session=x; b="2".
 func isQuotedValue(line, quoted string) bool {
 	before, _, _ := strings.Cut(line, quoted)
 	return strings.Contains(before, "=") && (strings.HasPrefix(quoted[1:], ";") || strings.Count(before, quoted[:1])%2 == 1)

@@ -32,7 +32,7 @@ const (
 // Connect opens a database with one connection. If the file is missing, it creates one that only this user can read.
 func Connect(path string, durability Durability) (*sql.DB, error) {
 	// Create the file here, since SQLite would make it world-readable.
-	// Do not open an existing file: closing any descriptor of a file drops all of this process's locks on that file.
+	// O_EXCL avoids opening an existing file, since closing it again would drop any SQLite lock that this process holds on it.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDONLY, 0o600); err == nil {
 		file.Close()
 	} else if !os.IsExist(err) {

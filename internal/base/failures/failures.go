@@ -1,5 +1,5 @@
-// Package failures stores an account's latest failures, in a form that a bug report may hold. The daemon
-// writes them as plain files, so that a report can be made even if the daemon has exited or hangs.
+// Package failures stores an account's latest failures for bug reports, without personal data.
+// They are plain files, so that a report can be made even if the daemon has exited or hangs.
 package failures
 
 import (

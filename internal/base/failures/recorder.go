@@ -23,7 +23,7 @@ func (r Recorder) RecordCall(operation string, err error) *xhs.Error {
 	return e
 }
 
-// RecordJob records the failure with which a job ended, and returns a copy for the job to store, which may have more advice.
+// RecordJob records a job's failure. It returns the failure for the job to store, possibly with advice on reporting a bug.
 func (r Recorder) RecordJob(job xhs.Job) *xhs.Error {
 	e := xhs.AsError(job.Failure)
 	f := summarize(string(job.Action), e)

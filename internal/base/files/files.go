@@ -40,6 +40,9 @@ type File struct {
 	Size     int64  `json:"size"`
 }
 
+// An id has the form of [rand.Text]: 26 base32 characters.
+const idLength = 26
+
 var idPattern = xhs.Pattern(`^[A-Z2-7]{26}$`)
 
 // IDIn returns the file id in a media source that starts with [UploadPrefix] or [URIPrefix].
@@ -79,7 +82,7 @@ func isExpired(dir string) bool {
 	return err != nil || time.Since(info.ModTime()) > Lifetime
 }
 
-// uploadName is the base name of every uploaded file. It tells uploads from shared files.
+// uploadName is the base name of every uploaded file. It distinguishes uploads from the files of [Store.Share].
 const uploadName = "upload"
 
 // Put stores an upload, and returns its id once it is complete.
@@ -100,7 +103,7 @@ func (s Store) Share(path, baseURL string) (File, error) {
 		return File{}, err
 	}
 	sum := sha256.Sum256(fmt.Append(nil, s, path, info.Size(), info.ModTime().UnixNano()))
-	id := base32.StdEncoding.EncodeToString(sum[:])[:26]
+	id := base32.StdEncoding.EncodeToString(sum[:])[:idLength]
 	dir := filepath.Join(string(s), id)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return File{}, err
@@ -114,7 +117,7 @@ func (s Store) Share(path, baseURL string) (File, error) {
 		err = s.copyIn(path, shared)
 	}
 	mimeType, _ := mimetype.DetectFile(path) // It returns a type even if it fails.
-	return File{URIPrefix + id, baseURL + "/files/" + id, info.Name(), mimeType.String(), info.Size()}, err
+	return File{URI: URIPrefix + id, URL: baseURL + "/files/" + id, Name: info.Name(), MIMEType: mimeType.String(), Size: info.Size()}, err
 }
 
 // Unshare removes every shared copy of the file at path from all stores in storesFolder. The file itself stays.
@@ -159,7 +162,10 @@ func (s Store) Sweep() (uploadCount int, totalSize int64) {
 		dir := filepath.Join(string(s), entry.Name())
 		if isExpired(dir) {
 			_ = os.RemoveAll(dir) // The next sweep tries again.
-		} else if inside, _ := os.ReadDir(dir); len(inside) == 1 && strings.HasPrefix(inside[0].Name(), uploadName+".") {
+			continue
+		}
+		inside, _ := os.ReadDir(dir)
+		if len(inside) == 1 && strings.HasPrefix(inside[0].Name(), uploadName+".") {
 			if info, err := inside[0].Info(); err == nil {
 				uploadCount++
 				totalSize += info.Size()

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func TestASharedFileOutlastsItsOriginal(t *testing.T) {
+func TestASharedFileSurvivesItsOriginal(t *testing.T) {
 	defer func() { hardLink = os.Link }()
 	for disk, linker := range map[string]func(string, string) error{
 		"the same disk": os.Link,
@@ -42,7 +42,7 @@ func TestASharedFileOutlastsItsOriginal(t *testing.T) {
 				t.Errorf("%s holds %q", info.Name(), content)
 			}
 			if entries := stored(store); len(entries) != 1 {
-				t.Errorf("the shelf holds %v", entries)
+				t.Errorf("the store holds %v", entries)
 			}
 		})
 	}

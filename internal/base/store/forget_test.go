@@ -88,7 +88,7 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 	}
 }
 
-func TestRepliesOutlastAForgottenComment(t *testing.T) {
+func TestRepliesSurviveAForgottenComment(t *testing.T) {
 	d, ctx := newDataFolder(t), t.Context()
 	must(Forget(ctx, d.library, d.inbox, "ann"))
 	threads, waiting := must(d.library.SavedCopy(ctx, "n")).Comments, must(d.inbox.Waiting(ctx))

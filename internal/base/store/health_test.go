@@ -39,30 +39,30 @@ func TestADamagedDatabaseIsSetAsideForItsCopy(t *testing.T) {
 			spoilt := spoil(must(os.ReadFile(path)))
 			check(t, os.WriteFile(path, spoilt, 0o600))
 
-			// The doubt outlasts a restart.
+			// The history gap survives a restart.
 			check(t, must(Open(t.Context(), path, quiet)).Close())
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
 			kept := must(filepath.Glob(path + ".damaged-*[0-9]"))
 			if len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), spoilt) ||
 				!bytes.Contains([]byte(s.HistoryGap().String()), []byte(kept[0])) {
-				t.Errorf("the files %v were kept, and the doubt is %q", kept, s.HistoryGap())
+				t.Errorf("the files %v were kept, and the history gap is %q", kept, s.HistoryGap())
 			}
 			if _, found, err := s.Job(t.Context(), "job-1"); !found {
 				t.Errorf("the copy's job is missing: %v", err)
 			}
 			check(t, s.ClearHistoryGap())
 			if !s.HistoryGap().IsZero() {
-				t.Error("the doubt stays after it was settled")
+				t.Error("the history gap stays after it was cleared")
 			}
 		})
 	}
 }
 
-func TestWhatRaisesADoubt(t *testing.T) {
+func TestWhatCausesAHistoryGap(t *testing.T) {
 	for name, test := range map[string]struct {
 		between func(t *testing.T, path string)
-		doubt   bool
+		hasGap  bool
 	}{
 		"a clean stop":    {func(*testing.T, string) {}, false},
 		"an unclean stop": {func(t *testing.T, path string) { check(t, os.Remove(dbPath(path).cleanCloseFile())) }, false},
@@ -91,8 +91,8 @@ func TestWhatRaisesADoubt(t *testing.T) {
 			test.between(t, path)
 			s := must(Open(t.Context(), path, quiet))
 			defer s.Close()
-			if (!s.HistoryGap().IsZero()) != test.doubt {
-				t.Errorf("the doubt is %q", s.HistoryGap())
+			if (!s.HistoryGap().IsZero()) != test.hasGap {
+				t.Errorf("the history gap is %q", s.HistoryGap())
 			}
 		})
 	}

@@ -183,7 +183,7 @@ func TestTheLibrarySettingCoversLists(t *testing.T) {
 	}
 }
 
-func TestASavedProfileOutlastsTheLoginButNotForget(t *testing.T) {
+func TestASavedProfileSurvivesTheLoginButNotForget(t *testing.T) {
 	l := newListTest(t, config.KeepAll)
 	l.profile(rival, www.NotesTab, 0)
 	l.site.expired = true

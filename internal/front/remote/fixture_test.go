@@ -36,13 +36,13 @@ func must[T any](value T, err error) T {
 
 // front is a real HTTP front before a daemon that gives a fixed answer.
 type front struct {
-	t      *testing.T
-	config *config.Config
-	book   *access.ClientStore
-	url    string
-	port   int
-	stop   func()
-	answer *mcp.CallToolResult
+	t           *testing.T
+	config      *config.Config
+	clientStore *access.ClientStore
+	url         string
+	port        int
+	stop        func()
+	answer      *mcp.CallToolResult
 	// daemon, if set, answers in place of the fixed answer.
 	daemon func(context.Context) (*mcp.CallToolResult, error)
 	last   atomic.Pointer[protocol.Request]
@@ -68,10 +68,10 @@ func (f *front) RoundTrip(r *http.Request) (*http.Response, error) {
 func newFront(t *testing.T, publicURL string) *front {
 	t.Parallel()
 	f := &front{t: t, config: must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))}
-	f.book = must(access.Open(t.Context(), f.config))
+	f.clientStore = must(access.Open(t.Context(), f.config))
 	t.Cleanup(func() {
 		f.stop()
-		f.book.Close()
+		f.clientStore.Close()
 	})
 	f.start(publicURL)
 	return f
@@ -81,9 +81,9 @@ func newFront(t *testing.T, publicURL string) *front {
 func (f *front) start(publicURL string) {
 	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCPServer("test", "1", nil, g.Register) }
 	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
-	clients := &Clients{Store: f.book, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
+	clients := &Clients{Store: f.clientStore, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {
-		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.book, PublicURL: publicURL, MetadataTransport: f})
+		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.clientStore, PublicURL: publicURL, MetadataTransport: f})
 	}
 	server := must(transport.Listen(newServer(g), transport.Options{Port: f.port, PublicURL: publicURL, Clients: clients}))
 	f.url, f.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))
@@ -98,7 +98,7 @@ func (f *front) start(publicURL string) {
 }
 
 func (f *front) token(name string, terms access.Permissions) string {
-	_, token, err := f.book.Add(f.t.Context(), name, terms)
+	_, token, err := f.clientStore.Add(f.t.Context(), name, terms)
 	return must(token, err)
 }
 

@@ -57,7 +57,7 @@ func (f flow) consent(terms *access.Permissions) url.Values {
 	poll := strings.Replace(next, "/wait", "/poll", 1)
 	f.send("", "GET", poll, "").is(204)
 	f.trade("code", code).is(400, "invalid_grant")
-	if err := f.book.AnswerRequest(
+	if err := f.clientStore.AnswerRequest(
 		f.t.Context(),
 		strings.ToLower(strings.ReplaceAll(code, "-", " ")),
 		terms,
@@ -195,7 +195,7 @@ func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
 			}
 		}
 	}
-	if err := f.book.AnswerRequest(t.Context(), code, &access.Permissions{}); err != nil {
+	if err := f.clientStore.AnswerRequest(t.Context(), code, &access.Permissions{}); err != nil {
 		t.Fatal(err)
 	}
 	f.send("", "GET", waiting, "").is(302)

@@ -61,7 +61,7 @@ func TestAnAccessOnlyTightens(t *testing.T) {
 		os.ReadFile(f.config.ClientDatabaseFile() + "-wal"),
 	); bytes.Contains(stored, []byte(careful)) ||
 		!bytes.Contains(stored, []byte("careful")) {
-		t.Error("the book holds a token, or is elsewhere")
+		t.Error("the store holds a token, or is elsewhere")
 	}
 }
 
@@ -73,7 +73,7 @@ func TestRevokingEndsStreamsAndIsNotTakenForNoToken(t *testing.T) {
 		f.open(token, "GET", "/sse", nil),
 		f.open(token, "GET", "/mcp", nil, "Mcp-Session-Id", f.session(token)),
 	}
-	if err := f.book.Revoke(t.Context(), "BOT"); err != nil {
+	if err := f.clientStore.Revoke(t.Context(), "BOT"); err != nil {
 		t.Fatal(err)
 	}
 	f.send(token, "POST", "/mcp", ping).is(401, "revoked")
@@ -87,7 +87,7 @@ func TestRevokingEndsStreamsAndIsNotTakenForNoToken(t *testing.T) {
 	}
 }
 
-func TestSessionsAreTheirOwnersAndOutlastARestart(t *testing.T) {
+func TestSessionsAreTheirOwnersAndSurviveARestart(t *testing.T) {
 	f := newFront(t, public)
 	mine, theirs := f.token("mine", access.Permissions{}), f.token("theirs", access.Permissions{})
 	open, ended := f.session(mine), f.session(mine)
@@ -155,7 +155,7 @@ func TestFilesAreTheirOwners(t *testing.T) {
 	read := `{"jsonrpc":"2.0","id":1,"method":"resources/read","params":{"uri":"xhs://files/` + id + `"}}`
 	f.send(mine, "POST", "/mcp", read).is(200, `"blob":"iVBOR`)
 	f.send(theirs, "POST", "/mcp", read).is(200, "not found")
-	store := f.config.UploadStoreDir(must(f.book.List(t.Context()))[0].ID)
+	store := f.config.UploadStoreDir(must(f.clientStore.List(t.Context()))[0].ID)
 	for _, other := range []string{id, "..%2F" + filepath.Base(store) + "%2F" + id, "..%2F..%2Faccess.db"} {
 		f.send(theirs, "GET", "/files/"+other, "").is(404)
 	}

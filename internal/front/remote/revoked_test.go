@@ -41,7 +41,7 @@ func TestARevokedClientsRunningCallsGetATruthfulAnswer(t *testing.T) {
 			t.Run(name+" "+tool, func(t *testing.T) {
 				f := newFront(t, "")
 				f.daemon = func(ctx context.Context) (*mcp.CallToolResult, error) {
-					if err := f.book.Revoke(ctx, "bot"); err != nil {
+					if err := f.clientStore.Revoke(ctx, "bot"); err != nil {
 						t.Error(err)
 					}
 					<-ctx.Done()

@@ -7,7 +7,7 @@ CREATE TABLE accesses (
     used_at INTEGER
 ) STRICT;
 
--- Tokens, refresh tokens and authorization codes. One that is spent stays until it expires, so that a second use is noticed.
+-- Tokens, refresh tokens and authorization codes. A used one stays until it expires, so that a second use is noticed.
 CREATE TABLE secrets (
     hash       TEXT PRIMARY KEY,
     kind       TEXT    NOT NULL,
@@ -25,7 +25,7 @@ CREATE TABLE clients (
     client TEXT NOT NULL -- JSON
 ) STRICT;
 
--- Requests that wait for the person's consent.
+-- Requests that wait for the user's consent.
 CREATE TABLE requests (
     code       TEXT PRIMARY KEY,
     hash       TEXT    NOT NULL UNIQUE,

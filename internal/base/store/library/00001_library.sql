@@ -11,7 +11,7 @@ CREATE TABLE entries (
 
 CREATE INDEX entries_by_note ON entries (note_id);
 
--- What a search filters and sorts by. It stands apart so that sorting many matches reads few pages.
+-- The values that a search filters and sorts by. They have their own table, so that sorting many matches reads few disk pages.
 CREATE TABLE ranks (
     seq      INTEGER PRIMARY KEY,
     kind     TEXT    NOT NULL,
@@ -21,7 +21,7 @@ CREATE TABLE ranks (
     seen_at  INTEGER NOT NULL -- Unix milliseconds
 ) STRICT;
 
--- Text arrives already cut into words, so the plainest tokenizer will do.
+-- The text is split into words before it is stored, so the simplest tokenizer is enough.
 CREATE VIRTUAL TABLE words USING fts5(title, text, content = '', contentless_delete = 1, tokenize = 'ascii');
 
 -- +goose StatementBegin

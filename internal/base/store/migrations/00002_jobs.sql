@@ -1,5 +1,5 @@
 -- +goose Up
--- The ledger of writes. A row is on disk, with its witness, before any button is pressed.
+-- The record of writes. A job is on disk before it is submitted, with its intent (the column "witness").
 CREATE TABLE jobs (
     seq         INTEGER PRIMARY KEY,
     id          TEXT NOT NULL UNIQUE,

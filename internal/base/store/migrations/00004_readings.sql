@@ -1,5 +1,5 @@
 -- +goose Up
--- Every reading of the creator site's figures, under the site user that it is of.
+-- Every reading of the creator site's statistics, for each Xiaohongshu user.
 CREATE TABLE readings (
     user_id TEXT NOT NULL,
     subject TEXT NOT NULL, -- a note's id, or 'account'

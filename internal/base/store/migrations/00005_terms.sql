@@ -1,3 +1,3 @@
 -- +goose Up
--- What the person's settings asked of a job, which must outlast the daemon while it awaits approval.
+-- The restrictions that the user's settings put on a job. They must survive a restart while the job awaits approval.
 ALTER TABLE jobs ADD COLUMN terms TEXT NOT NULL DEFAULT '{}'; -- JSON

@@ -1,5 +1,5 @@
 -- +goose Up
--- The comments that each site user has been sent, and what became of them.
+-- The comments that each Xiaohongshu user has received, and whether they were answered.
 CREATE TABLE inbox (
     user_id    TEXT    NOT NULL,
     comment_id TEXT    NOT NULL,

@@ -1,5 +1,5 @@
 -- +goose Up
--- What queries need to know of a job, so that they never look inside its request.
+-- Copies of some of a job's request, so that queries need not parse its JSON.
 ALTER TABLE jobs ADD COLUMN target TEXT NOT NULL DEFAULT '';         -- the note that the write is made on
 ALTER TABLE jobs ADD COLUMN reply_to TEXT NOT NULL DEFAULT '';       -- the comment that it answers
 ALTER TABLE jobs ADD COLUMN removes INTEGER NOT NULL DEFAULT 0;      -- whether it deletes its subject

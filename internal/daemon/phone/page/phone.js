@@ -72,7 +72,7 @@ function setUpSharing() {
       await navigator.share({ files });
       button.textContent = label;
     } catch (error) {
-      // A browser opens the share sheet only soon after a tap, and a slow download outlasts that.
+      // A browser opens the share sheet only soon after a tap, and a slow download takes longer.
       const needsNewTap = error.name === "NotAllowedError" && !wasLoaded;
       if (error.name === "AbortError") button.textContent = label;
       else button.textContent = needsNewTap ? button.dataset.again : button.dataset.failed;
