@@ -58,14 +58,14 @@ func (r *Renderer) Close() error {
 type Deck struct {
 	// Title is the cover's title, without Markdown markup. If it is empty, there is no cover.
 	Title, Theme string
-	// SourceHash is a hash of the draft, its images and its style. The hash is stored, so a new release must compute it in the same way.
+	// SourceHash is a hash of the draft, its images and its style. It is stored, so it must not change between releases.
 	SourceHash string
 	// Cards holds each card as PNG data.
 	Cards    [][]byte
 	Warnings []messages.Text
 }
 
-// Render renders a draft. rules limits which files the draft may read.
+// Render renders a draft, and reads only the files that the rules allow.
 // With the same browser and fonts, the same draft always gives the same bytes.
 func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (Deck, error) {
 	p, err := compose(ctx, draft, rules)
@@ -75,7 +75,7 @@ func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (
 	return r.draw(ctx, p, maxCards)
 }
 
-// Count lays a draft out, and returns the number of its cards. It finds the same problems as Render, in a fraction of the time.
+// Count returns the number of cards that a draft needs. Count finds the same problems as Render, in a fraction of the time.
 func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (count int, warnings []messages.Text, err error) {
 	p, err := compose(ctx, draft, rules)
 	if err != nil {
@@ -110,7 +110,7 @@ func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
 // Afterwards inTab clears the tab, or closes it after an error, so that no image or interrupted script is left for the next draft.
 func (r *Renderer) inTab(ctx context.Context, use func(*browser.Tab) error) error {
 	return r.browser.Use(ctx, "cards", func(tab *browser.Tab) error {
-		// Raise the tab, since a background tab occasionally never answers a screenshot request.
+		// A background tab occasionally never answers a screenshot request.
 		err := tab.BringToFront(ctx)
 		if err == nil {
 			err = use(tab)

@@ -25,13 +25,13 @@ type Draft struct {
 	Style, Defaults Style
 	// Dir is the folder that relative paths start from.
 	Dir string
-	// Copies maps a file, as the draft names it, to the program's own copy of it. The media rules do not apply to a copy.
+	// Copies maps a path in the draft to the program's own copy of that file. The media rules do not apply to a copy.
 	Copies map[string]string
 }
 
 // composer reads a draft's files and settings, and collects their problems.
 type composer struct {
-	// ctx is the context that compose was given. It bounds the conversion of photos.
+	// ctx limits the time for converting photos.
 	ctx   context.Context
 	draft Draft
 	rules media.Rules
@@ -39,8 +39,8 @@ type composer struct {
 	imageBytes int
 	problems   []xhs.Problem
 	warnings   []messages.Text
-	// converted maps the URL of each converted picture to the hash of its source file.
-	converted map[template.URL]string
+	// sourceHashes maps the URL of each converted picture to the hash of its source file.
+	sourceHashes map[template.URL]string
 	// fatalErr is the first failure that is not the draft's fault: a forbidden file, or a timeout.
 	fatalErr error
 }
@@ -63,7 +63,7 @@ func (c *composer) err() error {
 
 var headingTag = xhs.Pattern(`<h[1-6][ >]`)
 
-// compose builds the page for a draft. It reports all the problems that can be found without a browser in one error.
+// compose builds the page for a draft. Its error lists every problem that can be found without a browser.
 func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	if len(d.Markdown) > markdown.MaxSize {
 		return page{}, errInMarkdown("is larger than %d KiB, far more than %d cards hold; split it into several notes",
@@ -79,9 +79,9 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 		return page{}, errInMarkdown("%v", err)
 	}
 
-	c := &composer{ctx: ctx, draft: d, rules: rules, converted: map[template.URL]string{}}
+	c := &composer{ctx: ctx, draft: d, rules: rules, sourceHashes: map[template.URL]string{}}
 	p := page{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), resolvedStyle: c.resolveStyle()}
-	p.font = settingOf("font", d.Style.Font, d.Defaults.Font)
+	p.fontSetting = settingOf("font", d.Style.Font, d.Defaults.Font)
 	c.checkHeadlines(p.Title, p.Subtitle)
 	imageURLs, pictures := c.readPictures(document.Images())
 	p.Body, err = document.HTML(imageURLs)
@@ -98,9 +98,8 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	return p, cmp.Or(c.fatalErr, ctx.Err(), c.err())
 }
 
-// sourceHash returns [Deck.SourceHash]. The hashes are stored, so a draft's hash must never change between releases. For that
-// reason the title is hashed without its markup, and a style that sets only a theme adds nothing. A converted picture
-// is represented by its source file, since another release may encode it differently.
+// sourceHash returns [Deck.SourceHash]. To match the hashes that are already stored, it leaves out the title's markup, and a style
+// that sets only a theme. A converted picture is represented by its source file, since encodings may change between releases.
 func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs map[string]string, style resolvedStyle) string {
 	parts := []any{title.String(), strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), imageURLs}
 	setsOnlyTheme := reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}})
@@ -108,8 +107,8 @@ func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs m
 		parts = append(parts, style)
 	}
 	encoded, _ := json.Marshal(parts) // Strings always encode.
-	for imageURL, sourceHash := range c.converted {
-		encoded = bytes.ReplaceAll(encoded, []byte(imageURL), []byte(sourceHash))
+	for imageURL, fileHash := range c.sourceHashes {
+		encoded = bytes.ReplaceAll(encoded, []byte(imageURL), []byte(fileHash))
 	}
 	return xhs.Hash(append(encoded, '\n'))
 }

@@ -41,7 +41,6 @@ var positionAliases = map[string]string{
 	"下": bottom, "下方": bottom, "下面": bottom, "下部": bottom, "底部": bottom, "靠下": bottom, "居下": bottom,
 }
 
-// HasCoverSettings reports whether the style has a setting that only a cover uses.
 func (s Style) HasCoverSettings() bool {
 	return s.CoverLayout != "" || len(s.CoverImages) > 0 || s.TitlePosition != ""
 }
@@ -54,7 +53,7 @@ func (s Style) MaxCoverPhotos() int {
 type cover struct {
 	Layout string         `json:"layout"`
 	Photos []template.URL `json:"photos,omitempty"`
-	// Position is empty if the title is in the layout's default position, so that naming that position does not change [Deck.SourceHash].
+	// Position is empty for the layout's default position, even if the call names it. That keeps [Deck.SourceHash] stable.
 	Position string `json:"position,omitempty"`
 }
 
@@ -85,8 +84,8 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)
 }
 
-// chooseCover chooses the layout and its photos. If the draft lacks the photos or headings that a layout needs, that is a problem only if
-// the call asked for the layout. A layout that is only the user's default is replaced by another.
+// chooseCover chooses the layout and its photos. The draft may lack the photos or headings that the layout needs.
+// That is a problem if the call asked for the layout. The user's default layout is replaced instead.
 func (c *composer) chooseCover(body bodyFeatures) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	layoutSetting := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
@@ -97,7 +96,8 @@ func (c *composer) chooseCover(body bodyFeatures) cover {
 	}
 	allowed := photoCounts[layout]
 	imagesFit := len(sources) >= allowed.fewest && len(sources) <= allowed.most
-	if layout == "" || layoutSetting.isDefault && !imageSetting.isDefault && !imagesFit {
+	imagesOverrideLayout := layoutSetting.isDefault && !imageSetting.isDefault && !imagesFit
+	if layout == "" || imagesOverrideLayout {
 		// Choose the layout by the number of images: none, one or more.
 		layout = []string{plain, photo, collage}[min(len(sources), 2)]
 		allowed = photoCounts[layout]

@@ -24,7 +24,7 @@ func TestMarksInAHeadline(t *testing.T) {
 	} {
 		var got strings.Builder
 		for _, p := range parseHeadline(text) {
-			if p.Marked {
+			if p.Emphasized {
 				p.Text = "[" + p.Text + "]"
 			}
 			got.WriteString(p.Text)

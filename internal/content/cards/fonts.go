@@ -54,7 +54,7 @@ func (s resolvedStyle) typeface() (_ typeface, family string) {
 	return typeface{text: families, title: families}, s.Font
 }
 
-// addFonts loads the embedded fonts that the CSS uses and the tab does not have yet. It loads no others, because each is slow to load.
+// addFonts loads the embedded fonts that the CSS uses and the tab does not have yet. Loading is slow.
 func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
@@ -72,8 +72,8 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// errNoFont returns the error for characters that would be drawn as boxes. If a Chinese character or an emoji is missing, glyphs.js also
-// tests a common one, 们 or 🍰. If that is missing too, the machine lacks the whole font.
+// errNoFont returns the error for characters that no font has. page/scripts/glyphs.js adds the common characters 们 or 🍰 to the
+// missing ones if the machine has no Chinese font or no emoji font at all.
 func errNoFont(missing string) error {
 	errInstall := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).

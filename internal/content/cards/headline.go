@@ -7,12 +7,12 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// headline is a cover's title or subtitle. A marked phrase is bold or highlighted.
+// headline is a cover's title or subtitle.
 type headline []phrase
 
 type phrase struct {
-	Text   string
-	Marked bool
+	Text       string
+	Emphasized bool
 }
 
 // emphasisPattern matches **bold** words (group 1) or ==highlighted== words (group 2).
@@ -21,7 +21,7 @@ var emphasisPattern = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==(
 // delimiter is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
 const delimiter = "\ufdd0"
 
-// parseHeadline reads one line of Markdown as [markdown.StripMarkup] does, and marks its bold and highlighted phrases.
+// parseHeadline reads one line of Markdown as [markdown.StripMarkup] does, and finds the emphasized phrases.
 func parseHeadline(line string) (h headline) {
 	line = strings.ReplaceAll(strings.TrimSpace(line), delimiter, "")
 	plainText := markdown.StripMarkup(line)
@@ -30,16 +30,16 @@ func parseHeadline(line string) (h headline) {
 	for _, match := range emphasisPattern().FindAllStringSubmatchIndex(line, maxHeadlineLength) {
 		// One of the two groups did not match, so its indexes are -1.
 		start, end, inner := match[0], match[1], line[max(match[2], match[4]):max(match[3], match[5])]
-		// The ** or == marks are emphasis, and not code or arithmetic, if the line's plain text is the same without them.
+		// The ** or == signs are emphasis, not code or arithmetic, if the line's plain text is the same without them.
 		if markdown.StripMarkup(line[:start]+inner+line[end:]) == plainText {
 			delimited.WriteString(line[copiedUpTo:start] + delimiter + inner + delimiter)
 			copiedUpTo = end
 		}
 	}
-	// The delimiters come in pairs, so every second piece is a marked phrase.
+	// The delimiters come in pairs, so every second piece is emphasized.
 	for i, text := range strings.Split(markdown.StripMarkup(delimited.String()+line[copiedUpTo:]), delimiter) {
 		if text != "" {
-			h = append(h, phrase{Text: text, Marked: i%2 == 1})
+			h = append(h, phrase{Text: text, Emphasized: i%2 == 1})
 		}
 	}
 	return h

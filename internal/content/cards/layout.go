@@ -30,7 +30,7 @@ var layoutScript = sync.OnceValue(func() browser.Script {
 		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
 })
 
-// layOut loads the page in the tab, and splits it into cards. It fails if anything would be cut off, or drawn as a box.
+// layOut loads the page in the tab, and splits the page into cards. It fails if text would be cut off, or has no font.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := loadPage(ctx, tab, p); err != nil {
 		return layout{}, err
@@ -39,12 +39,12 @@ func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	missing, err := browser.Run[string](ctx, tab, script("page/scripts/glyphs"), nil)
+	missingChars, err := browser.Run[string](ctx, tab, script("page/scripts/glyphs"), nil)
 	if err != nil {
 		return layout{}, err
 	}
-	if missing != "" {
-		return layout{}, errNoFont(missing)
+	if missingChars != "" {
+		return layout{}, errNoFont(missingChars)
 	}
 	l, err := browser.Run[layout](ctx, tab, layoutScript(), layoutOptions{MaxCards: maxCards, OnlyCount: p.onlyCount})
 	if err != nil {
@@ -67,12 +67,12 @@ func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
 		return err
 	}
 	style := p.userStyle()
-	if err := addFonts(ctx, tab, string(p.Sheets())+style.CSS+style.Properties["--title-font"]); err != nil {
+	if err := addFonts(ctx, tab, string(p.BuiltInCSS())+style.CSS+style.Properties["--title-font"]); err != nil {
 		return err
 	}
 	hasFont, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), style)
 	if err == nil && !hasFont {
-		return xhs.Invalid(unknownFontProblem(p.font))
+		return xhs.Invalid(unknownFontProblem(p.fontSetting))
 	}
 	return err
 }

@@ -45,18 +45,18 @@ type page struct {
 	Title, Subtitle headline
 	Body            template.HTML
 	resolvedStyle
-	// font is the setting that chose the font. Only the browser can tell whether it is installed.
-	font       setting
-	sourceHash string
-	warnings   []messages.Text
+	// fontSetting is named in the error if the browser lacks the font.
+	fontSetting setting
+	sourceHash  string
+	warnings    []messages.Text
 	// onlyCount is set if no card will be captured.
 	onlyCount bool
 }
 
 func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }
 
-// Sheets returns the built-in CSS. It is in a cascade layer, so any rule in the user's stylesheet overrides it.
-func (p page) Sheets() template.CSS {
+// BuiltInCSS returns the built-in CSS. A cascade layer lets any rule in the user's stylesheet override this CSS.
+func (p page) BuiltInCSS() template.CSS {
 	names := []string{"page/cards.css", "page/covers.css", "page/themes/" + p.Theme + ".css"}
 	if p.hasMath() {
 		names = append(names, "third_party/Temml-STIX2.css", "page/math.css")

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// MaxImages is the number of images that a draft may have.
+	// MaxImages is the limit for one draft.
 	MaxImages = 36
 	// maxImageBytes limits the embedded images, so that the whole page fits in one message to the browser.
 	maxImageBytes = 48 << 20
@@ -34,10 +34,10 @@ func (c *composer) readPictures(sources []string) (bySource map[string]string, i
 	return bySource, inOrder
 }
 
-// readPicture returns an image as a data: URL. If it cannot, it reports a problem and returns "".
+// readPicture returns an image as a data: URL. On failure, it reports a problem and returns "".
 func (c *composer) readPicture(field messages.Text, source string, rules media.Rules) template.URL {
 	if c.imageBytes > maxImageBytes {
-		return ""
+		return "" // The size has already been reported.
 	}
 	source, rules = c.preferCopy(source, rules)
 	picture, err := readImage(c.ctx, source, c.draft.Dir, rules)
@@ -50,13 +50,12 @@ func (c *composer) readPicture(field messages.Text, source string, rules media.R
 		return ""
 	}
 	if picture.SourceSHA256 != "" {
-		c.converted[imageURL] = picture.SourceSHA256
+		c.sourceHashes[imageURL] = picture.SourceSHA256
 	}
 	return imageURL
 }
 
-// reserveRoomFor adds an image to the page's size, and reports whether the page is still within the limit. It adds a problem when the
-// limit is first passed.
+// reserveRoomFor adds an image to the page's size, and returns false if the page is over the limit. That problem is reported once.
 func (c *composer) reserveRoomFor(field messages.Text, imageURL template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false

@@ -17,7 +17,7 @@ import (
 )
 
 // Save writes the cards as 01.png, 02.png and so on, and returns their paths.
-// Their folder under root is named after their content, so saving the same deck again takes no more space.
+// The folder under root is named by a hash of the cards, so saving the same deck again takes no more space.
 func (d Deck) Save(root string) ([]string, error) {
 	sum := sha256.Sum256(bytes.Join(d.Cards, nil))
 	dir := filepath.Join(root, fmt.Sprintf("%x", sum[:8]))
@@ -39,13 +39,13 @@ var (
 	cardName = xhs.Pattern(`^\d\d\.png$`)
 )
 
-// Prune removes the decks under root that were last saved before the given time.
+// Prune removes the decks under root that were last saved before cutoff.
 // It does not follow symbolic links, and skips a folder in which the user has since added or changed a file.
-func Prune(root string, before time.Time) error {
+func Prune(root string, cutoff time.Time) error {
 	entries, err := os.ReadDir(root)
 	isOld := func(entry fs.DirEntry) bool {
 		info, err := entry.Info()
-		return err == nil && info.ModTime().Before(before)
+		return err == nil && info.ModTime().Before(cutoff)
 	}
 	mustKeep := func(entry fs.DirEntry) bool {
 		return !entry.Type().IsRegular() || !cardName().MatchString(entry.Name()) || !isOld(entry)

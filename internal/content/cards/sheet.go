@@ -40,23 +40,24 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 		entries = append(entries, s)
 		return err
 	}
+	const coverOnly, coverAndPage = 1, 2
 	for _, theme := range Themes {
 		themed := p
 		themed.Theme = theme
-		if err := add("theme", theme, themed, 2); err != nil {
+		if err := add("theme", theme, themed, coverAndPage); err != nil {
 			return nil, err
 		}
 	}
 	for _, layout := range CoverLayouts {
 		p.cover = cover{Layout: layout, Photos: photos[:min(len(photos), photoCounts[layout].most)]}
-		if err := add("cover_layout", layout, p, 1); err != nil {
+		if err := add("cover_layout", layout, p, coverOnly); err != nil {
 			return nil, err
 		}
 	}
 	return r.drawSheet(ctx, entries)
 }
 
-// samplePhotos returns placeholder drawings that stand in for the user's photos.
+// samplePhotos returns drawings that stand in for the user's photos.
 func samplePhotos() (pictures []template.URL, err error) {
 	for _, hue := range []int{205, 150, 345} {
 		svg, err := executeTemplate("page/sheet/scene.svg", hue)
@@ -70,9 +71,9 @@ func samplePhotos() (pictures []template.URL, err error) {
 
 func (r *Renderer) drawSheet(ctx context.Context, entries []sheetEntry) (sheet []byte, err error) {
 	html, err := executeTemplate("page/sheet/sheet.html", struct {
-		Columns   int
-		Specimens []sheetEntry
-	}{len(Themes), entries})
+		Columns int
+		Entries []sheetEntry
+	}{Columns: len(Themes), Entries: entries})
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 // Themes lists the card themes. The first is the default.
 var Themes = []string{"paper", "bright", "night", "journal", "magazine", "memo", "ink"}
 
-// maxAuthorLength is the maximum length of [Style.Author] in characters, which is that of a nickname.
+// maxAuthorLength is the site's limit on the characters of a nickname.
 const maxAuthorLength = 24
 
 // Style sets the appearance of a draft. An empty field falls back to the user's defaults, and then to the theme.
@@ -69,7 +69,7 @@ func (s setting) noneAsEmpty() setting {
 	return s
 }
 
-// mediaRules returns the media rules for the setting's files. The media folder restriction applies to callers, not to the user's defaults.
+// mediaRules returns the rules for the setting's files. The user's defaults may name a file in any folder.
 func (s setting) mediaRules(callerRules media.Rules) media.Rules {
 	callerRules.Restricted = callerRules.Restricted && !s.isDefault
 	return callerRules
@@ -134,7 +134,7 @@ var (
 	internalURL = xhs.Pattern(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the user's CSS, and rejects external URLs. The page could not load them, and would give no sign of it.
+// stylesheet reads the user's CSS, and rejects external URLs. The page would silently fail to load them.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""

@@ -22,7 +22,7 @@ const (
 	Picture      BlockKind = "picture"
 )
 
-// Block is a part of an article. Each line is plain text, and is a paragraph or an item of its own. A picture has no lines.
+// Block is a part of an article. Each line is one paragraph or list item, in plain text. A picture has no lines.
 type Block struct {
 	Kind  BlockKind `json:"kind"`
 	Lines []string  `json:"lines,omitempty"`
@@ -48,16 +48,16 @@ type Article struct {
 	Prose string
 	// Pictures holds the source of each picture block, as written.
 	Pictures []string
-	// LostFormats lists the formats that were lost. The text that had them was kept.
+	// LostFormats were removed from the text. The words were kept.
 	LostFormats []Format
 }
 
-// pictureMark stands for a picture while the text around it is read.
-const pictureMark = "\ufffc"
+// placeholder stands for a picture while the text around it is read.
+const placeholder = "\ufffc"
 
 // ParseArticle reads a draft as an article, and keeps every word. It returns the same errors as [Parse].
 func ParseArticle(source string) (a Article, _ error) {
-	whole, err := Parse(strings.ReplaceAll(source, pictureMark, ""))
+	whole, err := Parse(strings.ReplaceAll(source, placeholder, ""))
 	if err != nil {
 		return a, err
 	}
@@ -73,7 +73,7 @@ func ParseArticle(source string) (a Article, _ error) {
 	for node := d.root.FirstChild(); node != nil; node = node.NextSibling() {
 		block := d.blockOf(node, topLevel)
 		a.add(block)
-		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(block.Lines, "\n"), pictureMark, ""))
+		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(block.Lines, "\n"), placeholder, ""))
 		if node.Kind() == ast.KindParagraph && text != "" {
 			paragraphs = append(paragraphs, text)
 		}
@@ -82,14 +82,14 @@ func ParseArticle(source string) (a Article, _ error) {
 	return a, nil
 }
 
-// simplify replaces each picture by its mark and each link by its words, and records the formatting that will be lost.
+// simplify replaces each picture by a placeholder and each link by its words, and records the formatting that will be lost.
 func (a *Article) simplify(d Document) {
 	for _, node := range slices.Collect(descendants(d.root)) {
 		switch n := node.(type) {
 		case *ast.Image:
-			if isInside(n, d.root) { // Otherwise it was in the description of another picture.
+			if isInside(n, d.root) { // Otherwise n was in another picture's alt text.
 				a.Pictures = append(a.Pictures, string(n.Destination))
-				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+pictureMark+"\n"))
+				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+placeholder+"\n"))
 			}
 		case *ast.Link:
 			n.Destination = nil
@@ -105,6 +105,7 @@ func isInside(node, root ast.Node) bool {
 	return node == root || node.Parent() != nil && isInside(node.Parent(), root)
 }
 
+// formatOf returns 0 for a node that loses no formatting.
 func formatOf(node ast.Node) Format {
 	if inline, ok := node.(*piece); ok && inline.isFormula {
 		return Formulas
@@ -125,7 +126,8 @@ func formatOf(node ast.Node) Format {
 }
 
 func (d Document) topHeadingLevel() int {
-	top := 6
+	const deepestLevel = 6
+	top := deepestLevel
 	for node := range descendants(d.root) {
 		if heading, ok := node.(*ast.Heading); ok {
 			top = min(top, heading.Level)
@@ -134,24 +136,24 @@ func (d Document) topHeadingLevel() int {
 	return top
 }
 
-// blockOf converts a top-level node. Its lines may still hold picture marks.
+// blockOf converts a top-level node. Its lines may still hold placeholders.
 func (d Document) blockOf(node ast.Node, topHeadingLevel int) Block {
 	switch n := node.(type) {
 	case *ast.Heading:
 		if n.Level == topHeadingLevel {
-			return Block{Heading, d.linesOf(n)}
+			return Block{Kind: Heading, Lines: d.linesOf(n)}
 		}
-		return Block{Subheading, d.linesOf(n)}
+		return Block{Kind: Subheading, Lines: d.linesOf(n)}
 	case *ast.Blockquote:
-		return Block{Quote, d.linesOf(n)}
+		return Block{Kind: Quote, Lines: d.linesOf(n)}
 	case *ast.List:
 		if items, isSimple := d.itemsOf(n); isSimple && n.IsOrdered() {
-			return Block{NumberedList, items}
+			return Block{Kind: NumberedList, Lines: items}
 		} else if isSimple {
-			return Block{BulletList, items}
+			return Block{Kind: BulletList, Lines: items}
 		}
 	}
-	return Block{Paragraphs, d.linesOf(node)}
+	return Block{Kind: Paragraphs, Lines: d.linesOf(node)}
 }
 
 // itemsOf returns a list's items if the editor would show the list as it is written. For that, each item must be one line, and any
@@ -182,11 +184,11 @@ func (d Document) linesOf(block ast.Node) (lines []string) {
 	return lines
 }
 
-// add appends a block, which it splits at each picture.
+// add splits a block at each picture, and appends the parts.
 func (a *Article) add(block Block) {
 	isBlockOpen := false
 	for _, line := range block.Lines {
-		for i, text := range strings.Split(line, pictureMark) {
+		for i, text := range strings.Split(line, placeholder) {
 			if i > 0 {
 				a.Blocks, isBlockOpen = append(a.Blocks, Block{Kind: Picture}), false
 			}

@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The parsers here differ from CommonMark where it would mistake ordinary text for a block.
+// The parsers here differ from CommonMark wherever CommonMark would mistake ordinary text for a block.
 
 var (
 	// notAList matches lines that only look like list items: a lone dash between paragraphs, a year or a price, or a
@@ -23,44 +23,44 @@ var (
 	notAList = xhs.Pattern(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
 	// notAQuote matches a comparison, an emoticon or an arrow: >100元, >_<, >>>.
 	notAQuote = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
-	// notHeading matches a line of only # signs, which would be an empty heading.
-	notHeading = xhs.Pattern(`^[\s#]*$`)
-	// notUnderline matches every heading underline except three or more = signs. People put dashes under a paragraph to end it.
-	notUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
-	// notCode matches a line that starts with non-ASCII text. If it is indented, it is a Chinese paragraph rather than code.
+	// notAHeading matches a line of only # signs, which would be an empty heading.
+	notAHeading = xhs.Pattern(`^[\s#]*$`)
+	// notAnUnderline matches every heading underline except three or more = signs. People put dashes under a paragraph to end it.
+	notAnUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
+	// notCode matches a line that starts with non-ASCII text. Such a line, when indented, is a Chinese paragraph.
 	notCode = xhs.Pattern(`^\s*[^\x00-\x7f]`)
-	// notFence matches a divider made of tildes, which would open a code fence that never closes.
-	notFence = xhs.Pattern(`^\s*~+\s*$`)
+	// notAFence matches a divider made of tildes, which would open a code fence that never closes.
+	notAFence = xhs.Pattern(`^\s*~+\s*$`)
 )
 
-func blockParsers(b *budget) []util.PrioritizedValue {
+func blockParsers(used *usage) []util.PrioritizedValue {
 	var parsers []util.PrioritizedValue
 	for i, p := range []parser.BlockParser{
-		underlineParser{skippingParser{parser.NewSetextHeadingParser(), notUnderline}},
+		underlineParser{skippingParser{parser.NewSetextHeadingParser(), notAnUnderline}},
 		parser.NewThematicBreakParser(),
 		listParser{skippingParser{parser.NewListParser(), notAList}},
 		itemParser{parser.NewListItemParser()},
 		skippingParser{parser.NewCodeBlockParser(), notCode},
-		skippingParser{parser.NewATXHeadingParser(), notHeading},
-		skippingParser{parser.NewFencedCodeBlockParser(), notFence},
+		skippingParser{parser.NewATXHeadingParser(), notAHeading},
+		skippingParser{parser.NewFencedCodeBlockParser(), notAFence},
 		formulaBlockParser{},
 		quoteParser{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
 		paragraphParser{parser.NewParagraphParser()},
 	} {
-		parsers = append(parsers, util.Prioritized(depthLimiter{p, b}, i))
+		parsers = append(parsers, util.Prioritized(depthLimiter{p, used}, i))
 	}
 	return parsers
 }
 
-// skippingParser wraps a block parser, so that it opens no block at a line that matches textLine.
+// skippingParser opens no block at a line that matches skipped.
 type skippingParser struct {
 	parser.BlockParser
-	textLine func() *regexp.Regexp
+	skipped func() *regexp.Regexp
 }
 
 func (p skippingParser) skips(reader text.Reader) bool {
 	line, _ := reader.PeekLine()
-	return p.textLine().Match(line)
+	return p.skipped().Match(line)
 }
 
 func (p skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -74,7 +74,8 @@ func (p skippingParser) Open(parent ast.Node, reader text.Reader, pc parser.Cont
 type underlineParser struct{ skippingParser }
 
 func (u underlineParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if first := parent.FirstChild(); parent.Kind() != ast.KindDocument || parent.ChildCount() != 1 || first.Lines().Len() != 1 {
+	underFirstLine := parent.Kind() == ast.KindDocument && parent.ChildCount() == 1 && parent.FirstChild().Lines().Len() == 1
+	if !underFirstLine {
 		return nil, parser.NoChildren
 	}
 	return u.skippingParser.Open(parent, reader, pc)
@@ -128,8 +129,8 @@ func numberOf(item ast.Node) string {
 // quoteParser parses quotes, including the callouts of Obsidian and GitHub: "> [!tip] A title".
 type quoteParser struct{ skippingParser }
 
-// calloutMark matches "[!tip]" or "[!提示]-" at the start of a quote.
-var calloutMark = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
+// calloutMarker matches "[!tip]" or "[!提示]-" at the start of a quote.
+var calloutMarker = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
 func (q quoteParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	if q.skips(reader) {
@@ -144,7 +145,7 @@ func (q quoteParser) Close(node ast.Node, reader text.Reader, _ parser.Context) 
 		return
 	}
 	line := first.Lines().At(0)
-	mark := calloutMark().Find(line.Value(reader.Source()))
+	mark := calloutMarker().Find(line.Value(reader.Source()))
 	if mark == nil {
 		return
 	}
@@ -171,12 +172,12 @@ func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 // wideRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
 type wideRows struct{}
 
-// tableRule matches the row under a table's header: "|---|:--|".
-var tableRule = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
+// delimiterRow matches the row under a table's header: "|---|:--|".
+var delimiterRow = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 
 func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	parent, next, source := node.Parent(), node.NextSibling(), reader.Source()
-	if rule := tableRule().Find(node.Lines().Value(source)); !bytes.ContainsRune(rule, '|') {
+	if row := delimiterRow().Find(node.Lines().Value(source)); !bytes.ContainsRune(row, '|') {
 		return // A line of dashes without a bar is not a table.
 	}
 	extension.NewTableParagraphTransformer().Transform(node, reader, pc)

@@ -10,8 +10,9 @@ import (
 	"sync"
 )
 
-// stringLiteral matches a string in double quotes, single quotes or backticks.
 // Syntax highlighting is approximate: it knows only the syntax that most languages share.
+
+// stringLiteral matches a string in double quotes, single quotes or backticks.
 const stringLiteral = `"(?:\\.|[^"\\\n])*"|\B'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
 
 //go:embed keywords.txt
@@ -33,7 +34,7 @@ var tokenPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return compiled
 })
 
-// tokenPattern returns a language's token pattern. It returns nil for an unknown language, since the text may be prose.
+// tokenPattern returns nil for an unknown language, since the text may be prose.
 func tokenPattern(language string) *regexp.Regexp {
 	for comment, languages := range syntax().Comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {
@@ -43,8 +44,8 @@ func tokenPattern(language string) *regexp.Regexp {
 	return nil
 }
 
-// highlight puts each line of code in its own element, so that a wrapped line can be indented.
-func highlight(code, language string) string {
+// codeHTML returns highlighted code. Each line is its own element, so that a wrapped line can be indented.
+func codeHTML(code, language string) string {
 	code = strings.ReplaceAll(code, "\t", "  ")
 	var out strings.Builder
 	write := func(class, text string) {

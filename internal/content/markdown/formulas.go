@@ -12,19 +12,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// A formula stays in TeX, for the card's page to render. Plain text output keeps it as it was typed.
+// A formula stays in TeX, for the browser to render. In plain text, a formula stays as it was typed.
 
-func formulaHTML(tex string, display bool) string {
+func formulaHTML(tex string, isDisplay bool) string {
 	class := "math"
-	if display {
+	if isDisplay {
 		class += " display"
 	}
 	return `<span class="` + class + `">` + html.EscapeString(strings.TrimSpace(tex)) + "</span>"
 }
 
 var (
-	// texMark matches TeX syntax, such as \frac or x^2. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
-	texMark = xhs.Pattern(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
+	// texSyntax matches TeX syntax, such as \frac or x^2. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
+	texSyntax = xhs.Pattern(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
 	// notFormula matches text between $ signs that is not a formula, as in "$5，原价$8" or "$5~$8". Chinese inside braces can be TeX.
 	notFormula = xhs.Pattern(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
 )
@@ -33,12 +33,13 @@ var (
 var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
 		// Only one of the four forms matched, so the groups of the others are empty.
-		double, square, round, single, after := m[1], m[2], m[3], m[4], m[5] // $$…$$, \[…\], \(…\), $…$, and a letter or digit after it
+		double, square, round, single := m[1], m[2], m[3], m[4] // $$…$$, \[…\], \(…\), $…$
+		wordFollows := m[5] != ""
 		bracketed := square + round
-		isDoubleFormula := strings.Trim(double, "$ ") != "" && (!notFormula().MatchString(double) || texMark().MatchString(double))
-		isSingleFormula := single != "" && after == "" && !isLatin(lastRune(before)) &&
+		isDoubleFormula := strings.Trim(double, "$ ") != "" && (!notFormula().MatchString(double) || texSyntax().MatchString(double))
+		isSingleFormula := single != "" && !wordFollows && !isASCIIAlnum(lastRune(before)) &&
 			(!notFormula().MatchString(single) || strings.Contains(single, `\`))
-		if !isDoubleFormula && !isSingleFormula && !texMark().MatchString(bracketed) {
+		if !isDoubleFormula && !isSingleFormula && !texSyntax().MatchString(bracketed) {
 			return nil
 		}
 		isDisplay := double != "" || square != ""
@@ -67,7 +68,7 @@ func (f *formula) html(source []byte) string {
 type formulaBlockParser struct{}
 
 // multilineFormula matches a multi-line formula in $$…$$ or \[…\], and captures its closing delimiter.
-// The formula must end before any blank line, so that the text after each opening delimiter is scanned only once.
+// The formula must end before any blank line, so that no text is scanned twice.
 var multilineFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
 func (formulaBlockParser) Trigger() []byte { return []byte(`$\`) }

@@ -22,7 +22,7 @@ import (
 func (d Document) HTML(imageURLs map[string]string) (template.HTML, error) {
 	var out strings.Builder
 	err := renderer.NewRenderer(renderer.WithNodeRenderers(
-		util.Prioritized(safeRenderer{d, imageURLs}, 0),
+		util.Prioritized(safeRenderer{Document: d, imageURLs: imageURLs}, 0),
 		util.Prioritized(extension.NewTableHTMLRenderer(), 1),
 		util.Prioritized(extension.NewTaskCheckBoxHTMLRenderer(), 1),
 		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1),
@@ -76,9 +76,9 @@ func (r safeRenderer) leafHTML(node ast.Node) string {
 		if language == "math" {
 			return "<p>" + formulaHTML(r.codeText(n), true) + "</p>\n"
 		}
-		return highlight(r.codeText(n), language)
+		return codeHTML(r.codeText(n), language)
 	}
-	return highlight(r.codeText(node), "")
+	return codeHTML(r.codeText(node), "")
 }
 
 // defaultAltText matches the default alt text that editors insert: a file name, a size, or a word for "picture".
@@ -86,7 +86,7 @@ var defaultAltText = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: te
 	`图|图片|配图|照片|截图|截屏.*|封面|(?:在这里插入)?图片描述|.*` + imageSuffix + `)?[\s\dx_-]*$`)
 
 func (r safeRenderer) caption(image *ast.Image) string {
-	caption, _, _ := strings.Cut(cmp.Or(string(image.Title), r.inlineText(image)), "|")
+	caption, _, _ := strings.Cut(cmp.Or(string(image.Title), r.inlineText(image)), "|") // Obsidian puts a size after the bar.
 	if defaultAltText().MatchString(caption) {
 		return ""
 	}

@@ -20,7 +20,7 @@ import (
 
 var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
 
-// piece is a node that renders one way as plain text, and another way on a card. The zero value renders nothing.
+// piece is a node that renders one way as plain text, and another way as HTML. The zero value renders nothing.
 type piece struct {
 	ast.BaseInline
 	text, html string
@@ -74,8 +74,7 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node {
-		// Only one of the two forms matched, so the groups of the other are empty.
-		source, caption := m[1]+m[4], m[2]+m[3]
+		source, caption := m[1]+m[4], m[2]+m[3] // The groups of the form that did not match are empty.
 		return newImage(source, caption)
 	},
 }
@@ -91,8 +90,8 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 	func(before []byte, m []string) ast.Node {
 		last, target := lastRune(before), m[1]
 		isEmbed := last == '!'
-		// Examples of code are a[[i]], [["a"]], [['a']] and [[ $x = y ]].
-		isCode := isLatin(last) || strings.ContainsAny(target, `"$=`) || target[0] == '\'' || target[0] == ' '
+		// These are code: a[[i]], [["a"]], [['a']] and [[ $x = y ]].
+		isCode := isASCIIAlnum(last) || strings.ContainsAny(target, `"$=`) || target[0] == '\'' || target[0] == ' '
 		if isEmbed || isCode {
 			return nil
 		}
@@ -104,7 +103,7 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 	},
 }
 
-// blockIDs removes the block id that Obsidian appends to a line when something links to it.
+// blockIDs removes the block id that Obsidian appends to a line that is linked to.
 var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
 
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
@@ -158,7 +157,8 @@ var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before 
 
 // emoticonBackticks keeps the backtick in an emoticon such as (´・ω・`) from opening a code span.
 var emoticonBackticks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
-	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-16):], '´') {
+	const emoticonBytes = 16
+	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-emoticonBytes):], '´') {
 		return literal(m[0])
 	}
 	return nil

@@ -3,11 +3,11 @@ package markdown
 import (
 	"bytes"
 
-	"xhs-mcp/internal/base/messages"
-
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // These limits are far above what a note holds. Beyond them, parsing time or memory grows much faster than the draft's size.
@@ -17,35 +17,36 @@ const (
 	// maxCells limits the cells of all tables together, including the empty cells that pad a short row.
 	maxCells = 5000
 	// maxNesting limits the depth of lists and quotes and, separately, the depth of inline markup.
-	maxNesting        = 16
+	maxNesting = 16
+	// A mark is a character that may be inline markup, such as * or [.
 	maxParagraphMarks = 1000
 	maxMarks          = 10_000
 	maxLinks          = 200
 )
 
-// budget tracks one parse against the limits, and stops the costly work once a limit is exceeded.
-type budget struct {
+// usage counts how much of each limit one parse has used. Once err is set, the parsers skip their costly work.
+type usage struct {
 	source []byte
 	err    error
 
 	cellCount, markCount, linkCount int
-	// paragraph is the block being parsed. earlierMarkCount is the number of markup characters in earlier blocks.
+	// paragraph is the one being parsed. earlierMarkCount counts the marks before it.
 	paragraph        ast.Node
 	earlierMarkCount int
 }
 
-// refuse records the first problem, and quotes the start of its line so that the writer can find it.
-func (b *budget) refuse(at int, id string, args ...any) {
-	if b.err == nil {
-		line, _, _ := bytes.Cut(b.source[bytes.LastIndexByte(b.source[:at], '\n')+1:], []byte("\n"))
-		b.err = messages.Errorf("%v (at %.30q)", messages.New(id, args...), bytes.TrimSpace(line))
+// refuse records the first problem, and quotes the line at offset. id is a format string, and also the translation key.
+func (u *usage) refuse(offset int, id string, args ...any) {
+	if u.err == nil {
+		line, _, _ := bytes.Cut(u.source[bytes.LastIndexByte(u.source[:offset], '\n')+1:], []byte("\n"))
+		u.err = messages.Errorf("%v (at %.30q)", messages.New(id, args...), bytes.TrimSpace(line))
 	}
 }
 
-// depthLimiter wraps a block parser, so that it opens no block inside too many lists and quotes.
+// depthLimiter opens no block inside too many lists and quotes.
 type depthLimiter struct {
 	parser.BlockParser
-	*budget
+	*usage
 }
 
 func (l depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -66,7 +67,7 @@ func (l depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Contex
 // tableLimiter checks a table's size from the delimiter row under its header, before any cell is allocated.
 type tableLimiter struct {
 	parser.ParagraphTransformer
-	*budget
+	*usage
 }
 
 func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
@@ -75,7 +76,8 @@ func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc pars
 	for i := 1; i < lines.Len(); i++ {
 		segment := lines.At(i)
 		line := bytes.TrimSpace(segment.Value(l.source))
-		if len(bytes.Trim(line, "|:- \t\v\f")) == 0 && bytes.ContainsRune(line, '-') {
+		isDelimiterRow := len(bytes.Trim(line, "|:- \t\v\f")) == 0 && bytes.ContainsRune(line, '-')
+		if isDelimiterRow {
 			columns, rows = max(columns, 1+bytes.Count(bytes.Trim(line, "|"), []byte("|"))), max(rows, lines.Len()-i)
 		}
 	}
@@ -90,8 +92,8 @@ func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc pars
 	}
 }
 
-// markLimiter counts each markup character before the other parsers see it. Past a limit, it consumes the rest of the line.
-type markLimiter struct{ *budget }
+// markLimiter counts each mark before the other parsers see it. Past a limit, markLimiter consumes the rest of the line.
+type markLimiter struct{ *usage }
 
 func (markLimiter) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
 
@@ -100,11 +102,14 @@ func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	if parent != l.paragraph {
 		l.paragraph, l.earlierMarkCount = parent, l.markCount
 	}
-	// "!", "]" and "=" are plain punctuation unless they begin "![", "](" or "==".
-	if bytes.HasPrefix(line, []byte("](")) {
+	switch start := string(line[:min(2, len(line))]); {
+	case start == "](":
 		l.linkCount++
-	} else if !bytes.ContainsRune([]byte("!]="), rune(line[0])) ||
-		bytes.HasPrefix(line, []byte("==")) || bytes.HasPrefix(line, []byte("![")) {
+	case start == "==", start == "![":
+		l.markCount++
+	case line[0] == '!', line[0] == ']', line[0] == '=':
+		// This is plain punctuation.
+	default:
 		l.markCount++
 	}
 	switch {
@@ -123,8 +128,8 @@ func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	return ast.NewText()
 }
 
-// checkInline applies the limits that can be checked only on the parsed tree. If several links use one URL, its size counts for each.
-func checkInline(root ast.Node) error {
+// checkInlineLimits applies the limits that can be checked only on the parsed tree. A URL counts once for each link that uses it.
+func checkInlineLimits(root ast.Node) error {
 	depth, linkCount, urlBytes := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if node.Type() != ast.TypeInline {

@@ -35,10 +35,10 @@ type Document struct {
 	root   ast.Node
 }
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
+var normalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 
 // NormalizeSource converts line breaks to LF and removes byte-order marks.
-func NormalizeSource(source string) string { return lineBreaks.Replace(source) }
+func NormalizeSource(source string) string { return normalizer.Replace(source) }
 
 // Parse reads CommonMark with tables, task lists, formulas, Obsidian's syntax and the HTML that people use for styling.
 // The error is a phrase that follows the draft's name, such as "has too many lines".
@@ -51,38 +51,38 @@ func Parse(source string) (Document, error) {
 	if lineCount := bytes.Count(d.source, []byte("\n")); lineCount > maxLines {
 		return Document{}, messages.Errorf("has %d lines, and the limit is %d; split it into several notes", lineCount, maxLines)
 	}
-	b := &budget{source: d.source}
+	used := &usage{source: d.source}
 	var inline []util.PrioritizedValue
 	for i, p := range []parser.InlineParser{
-		markLimiter{b}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
+		markLimiter{used}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
 		looseImages, wikiLinks, bracketedRemarks, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		emphasisParser{d.source}, blockIDs,
 	} {
 		inline = append(inline, util.Prioritized(p, i))
 	}
 	d.root = parser.NewParser(
-		parser.WithBlockParsers(blockParsers(b)...),
+		parser.WithBlockParsers(blockParsers(used)...),
 		parser.WithInlineParsers(inline...),
 		parser.WithParagraphTransformers(
-			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 100),
-			util.Prioritized(tableLimiter{wideRows{}, b}, 200),
+			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 0),
+			util.Prioritized(tableLimiter{wideRows{}, used}, 1),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	).Parse(text.NewReader(d.source))
-	if err := cmp.Or(b.err, checkInline(d.root)); err != nil {
+	if err := cmp.Or(used.err, checkInlineLimits(d.root)); err != nil {
 		return Document{}, err
 	}
-	d.replaceTags(d.root)
+	d.replaceTags()
 	d.keepBackslashes()
 	return d, nil
 }
 
 // keepBackslashes restores a backslash that ends a line, as in an emoticon or a path.
-// CommonMark reads it as a hard line break, which is not needed because every line break is kept.
+// CommonMark reads that backslash as a hard line break, but this package keeps every line break anyway.
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
 		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
-			if before := lastRune(d.source[:end.Segment.Stop]); isLatin(before) || strings.ContainsRune(`)）/^:`, before) {
+			if before := lastRune(d.source[:end.Segment.Stop]); isASCIIAlnum(before) || strings.ContainsRune(`)）/^:`, before) {
 				end.Segment.Stop++
 			}
 		}
@@ -105,7 +105,7 @@ func StripMarkup(line string) string {
 func (d Document) CutTitle(given string) (title, rest string) {
 	given, rest = strings.TrimSpace(given), string(d.source)
 	heading, ok := d.root.FirstChild().(*ast.Heading)
-	if !ok || heading.Level != 1 || heading.Lines().Len() == 0 || len(Document{d.source, heading}.Images()) > 0 {
+	if !ok || heading.Level != 1 || heading.Lines().Len() == 0 || len(Document{source: d.source, root: heading}.Images()) > 0 {
 		return given, rest
 	}
 	title = xhs.CollapseSpaces(string(heading.Lines().Value(d.source)))

@@ -31,10 +31,10 @@ func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 	if !opens && !closes {
 		return ast.NewTextSegment(run)
 	}
-	mark := parser.NewDelimiter(opens, closes, length, char, pairing{p.source, char, run})
-	mark.Segment = run
-	pc.PushDelimiter(mark)
-	return mark
+	delimiter := parser.NewDelimiter(opens, closes, length, char, pairing{source: p.source, char: char, run: run})
+	delimiter.Segment = run
+	pc.PushDelimiter(delimiter)
+	return delimiter
 }
 
 var (
@@ -48,29 +48,32 @@ var (
 func opensOrCloses(char byte, length int, before rune, rest []byte) (opens, closes bool) {
 	after := firstRune(rest)
 	opens, closes = !unicode.IsSpace(after), !unicode.IsSpace(before)
+	startsWord := func() bool { return !isASCIIAlnum(before) && wordStart().Match(rest) }
 	switch {
-	case char == '~' || char == '=':
-		// Only ~~ and == count. A single ~ is a range (3~5) or a tone of voice (好喝~), and a==b is a comparison.
-		opens = opens && length == 2 && (char == '~' || !isLatin(before) && wordStart().Match(rest))
-		return opens, closes && length == 2
+	case char == '~': // A single ~ is text: a range (3~5) or a tone of voice (好喝~).
+		return opens && length == 2, closes && length == 2
+	case char == '=': // In a==b, the == is text.
+		return opens && length == 2 && startsWord(), closes && length == 2
 	case char == '_':
-		opens = opens && !isAlphanumeric(before) && wordStart().Match(rest) && !dunderRest().Match(rest) && length <= 3
-		return opens, closes && !isAlphanumeric(after)
-	case unicode.IsDigit(before) && unicode.IsDigit(after):
-		return false, false // 30*20, 138****0000
+		isInName := isAlphanumeric(before) || dunderRest().Match(rest)
+		return opens && length <= 3 && !isInName && startsWord(), closes && !isAlphanumeric(after)
+	// From here on, char is *.
+	case unicode.IsDigit(before) && unicode.IsDigit(after): // 30*20 and 138****0000 are text.
+		return false, false
 	case length > 1:
-		return opens && (!isLatin(before) || !isLatin(after)), closes
+		isInWord := isASCIIAlnum(before) && isASCIIAlnum(after)
+		return opens && !isInWord, closes
 	}
 	followsText := isAlphanumeric(before) || strings.ContainsRune("。，：；！？…”’」』》】）.,:!?)]\"%*`~", before) ||
-		unicode.Is(unicode.So, before)
-	return opens && !isLatin(before) && wordStart().Match(rest), followsText && !unicode.IsDigit(after)
+		unicode.Is(unicode.So, before) // a symbol or an emoji
+	return opens && startsWord(), followsText && !unicode.IsDigit(after)
 }
 
-// pairing decides whether an opening and a closing delimiter form a pair.
+// pairing matches opening and closing delimiters.
 type pairing struct {
 	source []byte
 	char   byte
-	// run is the position of the whole delimiter run, before any of it was consumed.
+	// run is the position of the whole run, such as ***, before any of it is consumed.
 	run text.Segment
 }
 
@@ -80,33 +83,35 @@ func (p pairing) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 	if opener.Char != closer.Char {
 		return false
 	}
-	end := closer.Processor.(pairing).run
+	closing := closer.Processor.(pairing).run
 	before, _ := utf8.DecodeLastRune(p.source[:p.run.Start])
-	inside, after := p.source[p.run.Stop:end.Start], firstRune(p.source[end.Stop:])
+	inside, after := p.source[p.run.Stop:closing.Start], firstRune(p.source[closing.Stop:])
 	switch {
-	case p.char == '*' && p.run.Len() > 1 && end.Len() > 1:
+	case p.char == '*' && p.run.Len() > 1 && closing.Len() > 1:
 		return true
 	case bytes.ContainsRune(inside, '\n'):
 		return false
 	case p.char == '*':
-		return !isAlphanumeric(before) || !isAlphanumeric(after) || !isAlphanumeric(lastRune(inside)) // 长*宽*高
+		isProduct := isAlphanumeric(before) && isAlphanumeric(after) && isAlphanumeric(lastRune(inside)) // 长*宽*高
+		return !isProduct
 	case p.char == '~':
-		return !isAlphanumeric(before) || after != '\n' || bytes.ContainsAny(inside, "0123456789") // 好喝~~再来一杯~~
+		isToneOfVoice := isAlphanumeric(before) && after == '\n' && !bytes.ContainsAny(inside, "0123456789") // 好喝~~再来一杯~~
+		return !isToneOfVoice
 	}
 	return true
 }
 
-func (p pairing) OnMatch(consumes int) ast.Node {
+func (p pairing) OnMatch(length int) ast.Node {
 	switch p.char {
 	case '~':
 		return east.NewStrikethrough()
 	case '=':
 		return &styled{element: "mark"}
 	}
-	return ast.NewEmphasis(consumes)
+	return ast.NewEmphasis(length)
 }
 
-// firstRune returns the first character, or a line break at the end of the text.
+// firstRune returns a line break if text is empty.
 func firstRune(text []byte) rune {
 	if first, size := utf8.DecodeRune(text); size > 0 {
 		return first
@@ -120,4 +125,4 @@ func lastRune(text []byte) rune {
 }
 
 func isAlphanumeric(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
-func isLatin(c rune) bool        { return c < unicode.MaxASCII && isAlphanumeric(c) }
+func isASCIIAlnum(c rune) bool   { return c < unicode.MaxASCII && isAlphanumeric(c) }

@@ -22,7 +22,7 @@ func Prose(source string) (string, error) {
 			d.removeWithLeadIn(node)
 		}
 	}
-	d.removeFirstHeadings()
+	d.removeLeadingHeadings()
 	return d.Text(), nil
 }
 
@@ -33,7 +33,7 @@ func needsDrawing(block ast.Node) bool {
 		return true
 	case ast.KindParagraph, ast.KindTextBlock, ast.KindHeading:
 		for node := range descendants(block) {
-			if p, ok := node.(*piece); ok && strings.HasPrefix(p.html, `<span class="math`) {
+			if p, ok := node.(*piece); ok && p.isFormula {
 				return true
 			}
 		}
@@ -44,7 +44,7 @@ func needsDrawing(block ast.Node) bool {
 // leadIn matches a line that only introduces the next block, such as "价格如下：".
 var leadIn = xhs.Pattern(`^[^\n。！？]*[:：]$`)
 
-// removeWithLeadIn removes a block, the line that introduces it, and any heading that is left with nothing under it.
+// removeWithLeadIn removes a block, its lead-in line, and any heading whose section becomes empty.
 func (d Document) removeWithLeadIn(block ast.Node) {
 	parent, previous, next := block.Parent(), block.PreviousSibling(), block.NextSibling()
 	remove := func(node ast.Node) (before ast.Node) {
@@ -59,12 +59,13 @@ func (d Document) removeWithLeadIn(block ast.Node) {
 	for next != nil && next.Kind() == ast.KindThematicBreak {
 		next = next.NextSibling()
 	}
-	for headingLevel(previous) > 0 && (next == nil || headingLevel(next) > 0 && headingLevel(next) <= headingLevel(previous)) {
+	endsSection := func(level int) bool { return next == nil || headingLevel(next) > 0 && headingLevel(next) <= level }
+	for headingLevel(previous) > 0 && endsSection(headingLevel(previous)) {
 		previous = remove(previous)
 	}
 }
 
-// headingLevel returns a heading's level, or 0 for any other node.
+// headingLevel returns 0 for a node that is not a heading.
 func headingLevel(node ast.Node) int {
 	if heading, ok := node.(*ast.Heading); ok {
 		return heading.Level
@@ -75,9 +76,9 @@ func headingLevel(node ast.Node) int {
 // firstOfSeries matches the first heading of a numbered series: "1. ", "一、", "①", "第一" or "Step 1".
 var firstOfSeries = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
 
-// removeFirstHeadings removes the headings before the first text. If one of them starts a numbered series, all headings of its level are
+// removeLeadingHeadings removes the headings before the first text. If one of them starts a numbered series, all headings of its level are
 // removed, so that the numbers do not start from two.
-func (d Document) removeFirstHeadings() {
+func (d Document) removeLeadingHeadings() {
 	var numberedLevels []int
 	afterText := false
 	for _, node := range slices.Collect(descendants(d.root)) {

@@ -13,28 +13,28 @@ import (
 
 var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
 
-// replaceTags replaces the raw HTML under a node with equivalent nodes.
-func (d Document) replaceTags(root ast.Node) {
+// replaceTags replaces the raw HTML with equivalent nodes.
+func (d Document) replaceTags() {
 	hasClosingTag := map[string]bool{}
 	for _, tag := range closingTag().FindAllSubmatch(d.source, -1) {
 		hasClosingTag[strings.ToLower(string(tag[1]))] = true
 	}
 	var parents []ast.Node
-	for node := range descendants(root) {
-		if node.Kind() == ast.KindRawHTML && !slices.Contains(parents[max(0, len(parents)-1):], node.Parent()) {
+	for node := range descendants(d.root) {
+		if node.Kind() == ast.KindRawHTML {
 			parents = append(parents, node.Parent())
 		}
 	}
-	for _, parent := range parents {
+	for _, parent := range slices.Compact(parents) {
 		d.replaceTagsIn(parent, hasClosingTag)
-		dropEmptyLines(parent, d.source)
+		dropTagOnlyLines(parent, d.source)
 	}
 }
 
 // replaceTagsIn replaces the HTML tags among a node's children. A tag without attributes is markup only if the document has a
 // matching closing tag, so that "the <b> tag" stays text.
 func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) {
-	open := map[string]ast.Node{}
+	openTags := map[string]ast.Node{}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		raw, ok := node.(*ast.RawHTML)
 		if !ok {
@@ -46,7 +46,7 @@ func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) 
 		tag := tokens.Token()
 		element, known := syntax().Elements[tag.Data]
 
-		node = new(piece)
+		node = new(piece) // From here on, node is the replacement for raw.
 		switch {
 		case tag.Data == "br" || tag.Data == "hr":
 			node = lineBreak(raw, d.source)
@@ -56,14 +56,14 @@ func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) 
 			node = literal(string(tagSource))
 		case tag.Type != html.EndTagToken:
 			node = openingTagNode(tag, raw)
-			open[tag.Data] = node
+			openTags[tag.Data] = node
 		case slices.Contains(syntax().EndsLine, tag.Data):
 			node = lineBreak(raw, d.source)
 		}
 		parent.ReplaceChild(parent, raw, node)
-		if start := open[tag.Data]; tag.Type == html.EndTagToken && start != nil && start.Parent() == parent && element != "" {
-			wrap(start, node, &styled{element: element})
-			delete(open, tag.Data)
+		if start := openTags[tag.Data]; tag.Type == html.EndTagToken && start != nil && start.Parent() == parent && element != "" {
+			wrapBetween(start, node, &styled{element: element})
+			delete(openTags, tag.Data)
 		}
 	}
 }
@@ -75,10 +75,10 @@ func attribute(tag html.Token, name string) string {
 	return ""
 }
 
-// openingTagNode returns the node for an opening tag: " | " between table cells, a bullet for a list item, and otherwise an empty node.
+// openingTagNode returns " | " between table cells, a bullet for a list item, and otherwise an empty node.
 func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
 	if _, followsTag := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && followsTag {
-		if _, isFirstCell := raw.PreviousSibling().AttributeString("row"); !isFirstCell {
+		if _, isFirstCell := raw.PreviousSibling().AttributeString("startsRow"); !isFirstCell {
 			return literal(" | ")
 		}
 	}
@@ -87,7 +87,7 @@ func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
 	case "li":
 		opening = literal("• ")
 	case "tr":
-		opening.SetAttributeString("row", true)
+		opening.SetAttributeString("startsRow", true)
 	}
 	return opening
 }
@@ -103,8 +103,7 @@ func lineBreak(raw *ast.RawHTML, source []byte) ast.Node {
 // lineEnd matches the rest of a line if it has only spaces and closing tags.
 var lineEnd = xhs.Pattern(`^(?:[ \t]|</\w+>){0,20}(?:\n|$)`)
 
-// wrap moves what lies between two siblings into the wrapper.
-func wrap(start, end, wrapper ast.Node) {
+func wrapBetween(start, end, wrapper ast.Node) {
 	parent := start.Parent()
 	for node := start.NextSibling(); node != end; node = start.NextSibling() {
 		wrapper.AppendChild(wrapper, node)
@@ -112,8 +111,7 @@ func wrap(start, end, wrapper ast.Node) {
 	parent.InsertBefore(parent, end, wrapper)
 }
 
-// dropEmptyLines removes the lines that held only tags.
-func dropEmptyLines(parent ast.Node, source []byte) {
+func dropTagOnlyLines(parent ast.Node, source []byte) {
 	var lastBreak *ast.Text
 	isLineEmpty := true
 	for node := range descendants(parent) {

@@ -37,8 +37,7 @@ func (d Document) Text() string {
 	return out.String()
 }
 
-// lineRange returns the start and end offsets of a block's lines. isLeaf is false for a node that has no lines of text itself, such as a
-// list.
+// lineRange returns the offsets of a block's lines. isLeaf is false for a node with no lines of its own, such as a list.
 func (d Document) lineRange(node ast.Node) (start, stop int, isLeaf bool) {
 	block := node
 	switch node.Kind() {
@@ -65,7 +64,7 @@ var (
 )
 
 // spacing returns the line breaks between two blocks.
-// If the gap between them holds something that the text omits, such as a rule, it becomes at most one blank line.
+// A gap with something that plain text omits, such as a rule, becomes at most one blank line.
 func (d Document) spacing(previousStop, nextStart int, needsBlankLine bool) string {
 	gap := d.source[min(previousStop, nextStart):nextStart]
 	breaks := 1
@@ -105,15 +104,15 @@ func (d Document) codeText(node ast.Node) string {
 }
 
 var (
-	// blockMarks matches the marker of a quote, a heading or a callout.
-	blockMarks = xhs.Pattern(`> ?|#+[ \t]+|\[!.*`)
-	bullet     = xhs.Pattern(`[-+*]`)
-	lastNumber = xhs.Pattern(`\d+([.)]\s*)$`)
+	// blockMarkers matches the marker of a quote, a heading or a callout.
+	blockMarkers = xhs.Pattern(`> ?|#+[ \t]+|\[!.*`)
+	bullet       = xhs.Pattern(`[-+*]`)
+	lastNumber   = xhs.Pattern(`\d+([.)]\s*)$`)
 )
 
 // linePrefix returns the indent and list marker before a line's text. Quote and heading markers are removed, and a bullet becomes •.
 func (d Document) linePrefix(block ast.Node, textStart int) string {
-	typed := blockMarks().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
+	typed := blockMarkers().ReplaceAllString(string(d.source[d.lineStart(textStart):textStart]), "")
 	if number := numberOf(block.Parent()); number != "" {
 		typed = lastNumber().ReplaceAllString(typed, number+"$1")
 	}

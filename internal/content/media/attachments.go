@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// commonAttachmentFolders are where editors other than Obsidian keep a draft's pictures, beside the draft.
+// commonAttachmentFolders are the folders beside a draft in which most editors keep pictures.
 var commonAttachmentFolders = []string{"attachments", "assets", "images", "附件", "图片"}
 
 // maxVaultEntries limits the number of files that are searched in an Obsidian vault.
@@ -55,7 +55,7 @@ func (r Rules) vaultOf(dir string) string {
 	return ""
 }
 
-// findUniqueFile returns the path of the vault's file with this name. It returns "" if several files have the name.
+// findUniqueFile returns the path of the vault's file with this name. It returns "" unless there is exactly one.
 func (r Rules) findUniqueFile(name, vault string) string {
 	if vault == "" || !r.CanOpen(vault) {
 		return ""
@@ -67,7 +67,7 @@ func (r Rules) findUniqueFile(name, vault string) string {
 		switch {
 		case entries > maxVaultEntries:
 			return fs.SkipAll
-		case err != nil:
+		case err != nil: // Skip what cannot be read.
 		case entry.IsDir() && path != vault && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case strings.HasSuffix(path, suffix):

@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	cacheBytes    = 512 << 20
+	maxCacheBytes = 512 << 20
 	cacheLifetime = 24 * time.Hour
 )
 
-// Cache is a private folder of converted pictures, so that a picture converted to check a post is not converted again to publish it.
-// It only saves time, so its failures are ignored. The empty Cache stores nothing.
+// Cache is a private folder of converted pictures, so that checking a post and then publishing it converts each picture once.
+// The cache only saves time, so its failures are ignored. The empty Cache stores nothing.
 type Cache string
 
 func (c Cache) get(name string) []byte {
@@ -31,7 +31,7 @@ func (c Cache) get(name string) []byte {
 	if err != nil {
 		return nil
 	}
-	_ = os.Chtimes(path, time.Time{}, time.Now())
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // Prune keeps the recently used files.
 	return data
 }
 
@@ -56,7 +56,7 @@ func (c Cache) Prune() {
 	total := int64(0)
 	for _, file := range files {
 		total += file.Size()
-		if total > cacheBytes || time.Since(file.ModTime()) > cacheLifetime {
+		if total > maxCacheBytes || time.Since(file.ModTime()) > cacheLifetime {
 			_ = os.Remove(filepath.Join(string(c), file.Name()))
 		}
 	}

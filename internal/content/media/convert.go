@@ -17,33 +17,32 @@ import (
 )
 
 const (
-	// uploadPixels is the pixel limit of a converted upload. A 12-megapixel photo fits, and the site shows fewer pixels than this.
-	uploadPixels = 4096 * 4096
-	// cardPixels is the pixel limit of a picture on a card: about twice the card's own area.
-	cardPixels  = 2048 * 1536
-	jpegQuality = 92
-	maxJPEGSide = 1<<16 - 1
+	// maxUploadPixels is the pixel limit of a converted upload. A 12-megapixel photo fits, and the site shows fewer pixels.
+	maxUploadPixels = 4096 * 4096
+	// maxCardPixels is the pixel limit of a picture on a card: about twice the card's own area.
+	maxCardPixels = 2048 * 1536
+	jpegQuality   = 92
+	maxJPEGSide   = 1<<16 - 1
 	// cacheVersion is in the name of every cached picture. Increase it when a conversion's output changes.
 	cacheVersion = 2
 )
 
 // conversion describes the picture that converting a photo should produce.
 type conversion struct {
-	fit Fit
-	// maxPixels is the maximum number of pixels in the result.
+	fit       Fit
 	maxPixels int64
 }
 
-// size returns the size that an upright picture should have before it is padded or cropped.
+// scaledSize returns the size of an upright picture before it is padded or cropped.
 // The picture is scaled down only if the padded or cropped result would exceed the limits.
-func (c conversion) size(uprightSize image.Point) image.Point {
-	frame := c.fit.fittedSize(uprightSize)
-	scale := min(1, math.Sqrt(float64(c.maxPixels)/float64(area(frame))), maxJPEGSide/float64(max(frame.X, frame.Y)))
+func (c conversion) scaledSize(uprightSize image.Point) image.Point {
+	fitted := c.fit.fittedSize(uprightSize)
+	scale := min(1, math.Sqrt(float64(c.maxPixels)/float64(area(fitted))), maxJPEGSide/float64(max(fitted.X, fitted.Y)))
 	// Rounding may leave the size slightly over the limit.
 	for ; ; scale *= 0.9999 {
 		size := scaled(uprightSize, scale)
-		frame = c.fit.fittedSize(size)
-		if area(frame) <= c.maxPixels && max(frame.X, frame.Y) <= maxJPEGSide {
+		fitted = c.fit.fittedSize(size)
+		if area(fitted) <= c.maxPixels && max(fitted.X, fitted.Y) <= maxJPEGSide {
 			return size
 		}
 	}
@@ -60,9 +59,10 @@ func (p photo) convert(ctx context.Context, target conversion, cache Cache, repo
 		if ctx.Err() != nil {
 			return upload{}, ctx.Err()
 		}
-		defer gcDelay.begin()()
+		gcDelay.startConversion()
+		defer gcDelay.endConversion()
 		report(0)
-		pixels, err := p.redraw(ctx, target.fit, target.size(p.uprightSize()), report)
+		pixels, err := p.redraw(ctx, target.fit, target.scaledSize(p.uprightSize()), report)
 		if err != nil {
 			return upload{}, err
 		}
@@ -76,16 +76,17 @@ func (p photo) convert(ctx context.Context, target conversion, cache Cache, repo
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// replyMargin is how long before its context's deadline [photo.check] stops, so that there is still time to reply.
+// replyMargin is the time that [photo.check] leaves before the deadline, for sending the reply.
 const replyMargin = 8 * time.Second
 
 // check decodes a photo to verify it, and returns the size that convert would give.
 // A HEIF takes seconds to decode, so check also converts and caches it, to avoid decoding it again for the upload.
 // If time runs out first, check returns the size with a warning instead of an error.
 func (p photo) check(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
-	predicted := upload{size: target.fit.fittedSize(target.size(p.uprightSize()))}
+	predicted := upload{size: target.fit.fittedSize(target.scaledSize(p.uprightSize()))}
 	if p.heif == nil {
-		defer gcDelay.begin()()
+		gcDelay.startConversion()
+		defer gcDelay.endConversion()
 		_, err := p.decode()
 		return predicted, err
 	}
@@ -101,11 +102,10 @@ func (p photo) check(ctx context.Context, target conversion, cache Cache, report
 	return predicted, err
 }
 
-// encode encodes the pixels. It keeps a screenshot or a drawing lossless if the site would accept the lossless file.
+// encode returns a JPEG, or a PNG if the source is lossless and the PNG is within the site's size limit.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
-	needsPNG := !pngWarnings[p.mime].IsZero()
-	lossless := p.mime == "image/png" || needsPNG
+	lossless := p.mime == "image/png" || needsPNG(p.mime)
 	if lossless && len(p.data) <= maxUploadBytes {
 		err = png.Encode(&out, pixels)
 		data = metadata.PNGWithProfile(out.Bytes(), p.profile)

@@ -174,16 +174,17 @@ func TestMixedShapes(t *testing.T) {
 
 func TestALargerPhotoNeverComesOutSmaller(t *testing.T) {
 	for _, fit := range []Fit{NoFit, Pad, Crop} {
-		r := conversion{fit, uploadPixels}
-		twelve := area(r.size(image.Pt(4032, 3024)))
+		r := conversion{fit, maxUploadPixels}
+		twelve := area(r.scaledSize(image.Pt(4032, 3024)))
 		for _, size := range []image.Point{{4800, 3600}, {5712, 4284}, {6528, 4896}, {8064, 6048}, {16320, 12240}} {
-			if got := r.size(size); area(got) < twelve*999/1000 || area(fit.fittedSize(got)) > uploadPixels || !sameAspectRatio(got, size) {
+			if got := r.scaledSize(size); area(got) < twelve*999/1000 || area(fit.fittedSize(got)) > maxUploadPixels ||
+				!sameAspectRatio(got, size) {
 				t.Errorf("with the fit %q, %v becomes %v", fit, size, got)
 			}
 		}
 	}
 	for size, want := range map[image.Point]image.Point{{4032, 3024}: {4032, 3024}, {5712, 4284}: {4729, 3547}, {1, 70000}: {1, 65535}} {
-		if got := (conversion{NoFit, uploadPixels}).size(size); got != want {
+		if got := (conversion{NoFit, maxUploadPixels}).scaledSize(size); got != want {
 			t.Errorf("%v becomes %v, want %v", size, got, want)
 		}
 	}
@@ -320,7 +321,7 @@ func TestTheCacheIsBoundedInAgeAndSize(t *testing.T) {
 	}
 	kept("old", 1, 25*time.Hour)
 	kept("used", 1, 25*time.Hour)
-	kept("large", cacheBytes-1, 2*time.Hour)
+	kept("large", maxCacheBytes-1, 2*time.Hour)
 	Cache(dir).get("used")
 	if got := left(); got != "/large/used" {
 		t.Errorf("by age, it kept %s", got)
@@ -338,7 +339,7 @@ func FuzzPhotoHeaders(f *testing.F) {
 	f.Add(metadata.JPEGWithProfile(oriented(quartered("jpeg", 8, 8), 6), metadata.AdobeRGB))
 	f.Add(metadata.PNGWithProfile(quartered("png", 8, 8), metadata.AdobeRGB))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if p, err := readPhoto(bytes.NewReader(data)); err == nil && (p.size.X <= 0 || p.size.Y <= 0 || area(p.size) > maxPixels) {
+		if p, err := readPhoto(bytes.NewReader(data)); err == nil && (p.size.X <= 0 || p.size.Y <= 0 || area(p.size) > maxPhonePixels) {
 			t.Errorf("a size of %v was let through", p.size)
 		}
 	})

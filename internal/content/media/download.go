@@ -15,8 +15,8 @@ import (
 
 const maxRedirects = 10
 
-// accept holds the Accept headers, which ask servers to avoid AVIF and HEIC.
-var accept = map[Kind]string{
+// acceptHeaders ask servers to avoid AVIF and HEIC.
+var acceptHeaders = map[Kind]string{
 	Image: "image/jpeg, image/png, image/webp;q=0.9, */*;q=0.1",
 	Video: "video/mp4, video/quicktime, */*;q=0.1",
 }
@@ -28,7 +28,7 @@ func (r Rules) download(ctx context.Context, kind Kind, source string) (content,
 		return content{}, messages.Errorf("is not a well-formed URL; copy the whole address again")
 	}
 	req.Header.Set("User-Agent", "xhs-mcp/"+xhs.Version)
-	req.Header.Set("Accept", accept[kind])
+	req.Header.Set("Accept", acceptHeaders[kind])
 	client := http.Client{Transport: r.Network, CheckRedirect: followRedirect}
 
 	t := startTransfer(ctx, limits[kind])
@@ -56,14 +56,14 @@ func followRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// transfer is a download with a stall timeout and an overall timeout.
+// transfer is a download with a stall timeout and a total timeout.
 type transfer struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	body   io.ReadCloser
 
-	stallTimeout   time.Duration
-	stall, overall *time.Timer
+	stallTimeout           time.Duration
+	stallTimer, totalTimer *time.Timer
 	// recentBytes counts the bytes received since the stall timer was last reset.
 	recentBytes int
 }
@@ -71,8 +71,8 @@ type transfer struct {
 func startTransfer(ctx context.Context, l limit) *transfer {
 	t := &transfer{body: http.NoBody, stallTimeout: l.stall}
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
-	t.stall = time.AfterFunc(l.stall, func() { t.cancel(messages.Errorf("stalled for %v", l.stall)) })
-	t.overall = time.AfterFunc(l.total, func() { t.cancel(messages.Errorf("still unfinished after %v", l.total)) })
+	t.stallTimer = time.AfterFunc(l.stall, func() { t.cancel(messages.Errorf("stalled for %v", l.stall)) })
+	t.totalTimer = time.AfterFunc(l.total, func() { t.cancel(messages.Errorf("still unfinished after %v", l.total)) })
 	return t
 }
 
@@ -81,7 +81,7 @@ func (t *transfer) Read(p []byte) (int, error) {
 	t.recentBytes += n
 	if t.recentBytes >= minProgressBytes {
 		t.recentBytes = 0
-		t.stall.Reset(t.stallTimeout)
+		t.stallTimer.Reset(t.stallTimeout)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = t.explain(err)
@@ -90,17 +90,17 @@ func (t *transfer) Read(p []byte) (int, error) {
 }
 
 func (t *transfer) Close() error {
-	t.stall.Stop()
-	t.overall.Stop()
+	t.stallTimer.Stop()
+	t.totalTimer.Stop()
 	t.cancel(nil)
 	return t.body.Close()
 }
 
 // explain describes a failure without the URL, whose query may be a secret.
 func (t *transfer) explain(err error) error {
-	for _, refusal := range []error{netguard.ErrPrivate, netguard.ErrNoNetwork} {
-		if errors.Is(err, refusal) {
-			return refusal
+	for _, blocked := range []error{netguard.ErrPrivate, netguard.ErrNoNetwork} {
+		if errors.Is(err, blocked) {
+			return blocked
 		}
 	}
 	if cause := context.Cause(t.ctx); cause != nil {

@@ -41,7 +41,7 @@ func (f Fit) fittedSize(size image.Point) image.Point {
 	switch {
 	case f.isMetBy(size):
 		return size
-	case f == Pad:
+	case f == Pad: // The divisions round up.
 		return portrait.Mul(max((size.X+portrait.X-1)/portrait.X, (size.Y+portrait.Y-1)/portrait.Y))
 	}
 	return portrait.Mul(max(1, min(size.X/portrait.X, size.Y/portrait.Y)))

@@ -34,8 +34,8 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 		}
 		images, skipped, err := r.imagesIn(folder, it.source)
 		folder.Close()
-		it.err = err
 		if err != nil {
+			it.err = err
 			items = append(items, it)
 		}
 		items = append(items, images...)
@@ -50,7 +50,7 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 	return items, warnings
 }
 
-// livePhotoWarnings names the images that have a video of the same name beside them, which is how an iPhone exports a Live Photo.
+// livePhotoWarnings lists the Live Photos. An iPhone exports each as an image and a video with the same name.
 func (r Rules) livePhotoWarnings(items []*item) []messages.Text {
 	var live []string
 	for _, it := range items {
@@ -106,7 +106,7 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
 
 // looksLikeImage reports whether a file is, or is named like, an image.
-// The name counts so that a broken picture is reported as an error, instead of being skipped.
+// The name counts so that a broken picture is reported instead of skipped.
 func (r Rules) looksLikeImage(path string) bool {
 	if HasImageName(path) {
 		return true
@@ -127,7 +127,7 @@ func compareNaturally(a, b string) int {
 	key := func(name string) string {
 		return digitRun().ReplaceAllStringFunc(strings.ToLower(name), func(digits string) string {
 			digits = strings.TrimLeft(digits, "0")
-			return fmt.Sprintf("%03d%s", len(digits), digits)
+			return fmt.Sprintf("%03d%s", len(digits), digits) // A longer number sorts later.
 		})
 	}
 	// Compare names without their extensions first, so that "a.jpg" precedes "a (2).jpg".

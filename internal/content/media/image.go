@@ -25,13 +25,15 @@ var pngWarnings = map[string]messages.Text{
 	"image/bmp": messages.New("is a BMP, which the site does not take; it was converted to PNG"),
 }
 
-// upload is an image in the form in which it is sent to the site.
+func needsPNG(mime string) bool { return !pngWarnings[mime].IsZero() }
+
+// upload is an image that is ready to be sent to the site.
 type upload struct {
 	data []byte
 	mime string
 	// size is the displayed size, after any rotation.
 	size image.Point
-	// identity is the hash that represents the image in a post's fingerprint.
+	// identity is the hash that [File.Identity] returns.
 	identity string
 	warning  messages.Text
 }
@@ -59,7 +61,7 @@ func (g gatherer) gatherImage(ctx context.Context, c content, number int) (f Fil
 	return f, messages.Join("; ", warnings...), err
 }
 
-// prepareUpload prepares a photo for upload. It re-encodes only if necessary, since that costs time and a little quality.
+// prepareUpload re-encodes a photo only if necessary, since that costs time and a little quality.
 func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	release, err := p.reserveMemory(ctx)
 	if err != nil {
@@ -78,7 +80,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 		oversized = true
 	}
 	var u upload
-	target := conversion{fit: g.rules.Fit, maxPixels: uploadPixels}
+	target := conversion{fit: g.rules.Fit, maxPixels: maxUploadPixels}
 	if g.rules.CheckOnly {
 		u, err = p.check(ctx, target, g.rules.Cache, report)
 	} else {
@@ -86,7 +88,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	}
 	switch {
 	case !u.warning.IsZero():
-		// Keep the warning that p.check ran out of time.
+		// Keep p.check's warning that time ran out.
 	case g.rules.KeepMetadata:
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
@@ -102,8 +104,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 // It verifies the photo, unless the photo is too large to upload.
 func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.uprightSize(), warning: pngWarnings[p.mime]}
-	needsPNG := !u.warning.IsZero()
-	if needsPNG {
+	if needsPNG(p.mime) {
 		pixels, err := p.decode()
 		if err != nil {
 			return u, err
@@ -118,7 +119,7 @@ func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 	if !keepMetadata {
 		u.data = metadata.Strip(u.mime, u.data)
 	}
-	if !needsPNG && len(u.data) <= maxUploadBytes {
+	if !needsPNG(p.mime) && len(u.data) <= maxUploadBytes {
 		_, err = p.decode()
 	}
 	return u, err

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// maxPixels is the pixel limit for the encodings that phones use: HEIF and sequential JPEG. It allows a 200-megapixel photo.
-	maxPixels = 210_000_000
+	// maxPhonePixels is the pixel limit for the encodings that phones use: HEIF and sequential JPEG. It allows a 200-megapixel photo.
+	maxPhonePixels = 210_000_000
 	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling.
 	// It limits the memory that decoding allocates.
 	maxUnscaledPixels = 120_000_000
-	// minProgressBytes is the minimum that a download must receive in each stall period, so that a trickle counts as a stall.
+	// minProgressBytes is the minimum that a download must receive within [limit.stall]. A slower download has stalled.
 	minProgressBytes = 8 << 10
 )
 
@@ -36,13 +36,13 @@ var limits = map[Kind]limit{
 // maxUploadBytes is the site's limit on the bytes of an image. Tests lower it.
 var maxUploadBytes = 32 << 20
 
-// tooLargeError returns the error for a file over the limit. size is negative if it is unknown.
+// tooLargeError takes a negative size if the size is unknown.
 func tooLargeError(kind Kind, size int64) error {
-	limit := humanize.IBytes(uint64(limits[kind].bytes))
+	maxSize := humanize.IBytes(uint64(limits[kind].bytes))
 	if size < 0 {
-		return messages.Errorf("is larger than the limit of %s for one %s; compress it", limit, kind)
+		return messages.Errorf("is larger than the limit of %s for one %s; compress it", maxSize, kind)
 	}
-	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), limit, kind)
+	return messages.Errorf("is %s bytes, over the limit of %s for one %s; compress it", humanize.Comma(size), maxSize, kind)
 }
 
 // limitSize returns a reader that fails, rather than returning EOF, once src exceeds the kind's size limit.

@@ -14,12 +14,13 @@ const (
 )
 
 var (
-	// itemStart matches text after a comma in a URL that clearly begins another item or ends the list.
+	// itemStart matches the clear start of another item, or the end of the list.
 	itemStart = xhs.Pattern(`(?i)^(?:$|[\s\pZ,，"'“‘]|https?://|data:|file:|(?:~|\.\.?|[a-z]:)?[/\\])`)
 	// A comma between two file names, as in https://host/a.jpg,b.jpg, also ends a URL.
 	endsInFile   = xhs.Pattern(`(?i)` + mediaExtension + `$`)
 	startsAsFile = xhs.Pattern(`(?i)^[^,，\r\n?&=]+` + mediaExtension + `\s*(?:$|[,，\r\n])`)
-	wrappedLine  = xhs.Pattern(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
+
+	base64Line = xhs.Pattern(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
 )
 
 // SplitList splits a list of media sources at commas and line breaks. It does not split inside quotes, or inside a line that isFile
@@ -85,8 +86,7 @@ func urlEnd(text string, from int) int {
 	}
 }
 
-// dataEnd returns the end of a data: URL.
-// It skips the comma that every data: URL contains: in a JPEG, that comma is followed by a slash and would look like the start of a path.
+// dataEnd returns the end of a data: URL. It skips the URL's own comma, since a JPEG's data (",/9j/…") would look like a path.
 func dataEnd(text string) int {
 	header, _, ok := strings.Cut(text, ",")
 	if !ok {
@@ -100,7 +100,8 @@ func dataEnd(text string) int {
 		end := nextSeparator(text, from)
 		// Encoders wrap at 64 or 76 columns.
 		line := text[from:end]
-		if full := len(line) == 64 || len(line) == 76; !full || strings.HasSuffix(line, "=") || !wrappedLine().MatchString(text[end:]) {
+		isFull := (len(line) == 64 || len(line) == 76) && !strings.HasSuffix(line, "=")
+		if !isFull || !base64Line().MatchString(text[end:]) {
 			return end
 		}
 		from = end + strings.IndexByte(text[end:], '\n') + 1

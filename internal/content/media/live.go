@@ -33,9 +33,9 @@ func openLivpStill(src io.Reader) (io.ReadCloser, error) {
 var motionFlag = xhs.Pattern(`:(?:MotionPhoto|MicroVideo)(?:=["']|>)1`)
 
 func hasMotion(data []byte) bool {
-	const headBytes = 256 << 10
+	const headBytes, xmpBytes = 256 << 10, 8 << 10
 	head := data[:min(len(data), headBytes)]
 	// A search for a fixed text is much faster than the pattern.
 	start := bytes.Index(head, []byte("<x:xmpmeta"))
-	return start >= 0 && motionFlag().Match(head[start:min(len(head), start+(8<<10))])
+	return start >= 0 && motionFlag().Match(head[start:min(len(head), start+xmpBytes)])
 }

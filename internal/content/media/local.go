@@ -54,7 +54,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 	}
 	open := openAnywhere
 	if r.Restricted {
-		open = r.openInside
+		open = r.openInAllowedDirs
 	}
 	f, info, err := open(path)
 	switch {
@@ -70,7 +70,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, messages.Errorf("there is no file at %s. If xhs-mcp runs in a container or on another machine, "+
 			"mount the folder there and give the file's path there%s", quote(path), r.otherSourcesAdvice())
 	}
-	// macOS grants Desktop, Documents and Downloads to the app that started a process. For the daemon, that may be any client.
+	// On macOS, access to some folders depends on the app that started the daemon, and any client may have started it.
 	if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) {
 		return nil, nil, messages.Errorf("macOS does not let the app that started xhs-mcp's daemon read this folder. "+
 			"Move the file out of Desktop, Documents and Downloads, or run %v and then %v in a terminal that can read it",
@@ -90,8 +90,7 @@ func openAnywhere(path string) (*os.File, fs.FileInfo, error) {
 	return openFileOrFolder(target, os.Stat, os.OpenFile)
 }
 
-// openInside opens path if it is inside one of the allowed folders.
-func (r Rules) openInside(path string) (*os.File, fs.FileInfo, error) {
+func (r Rules) openInAllowedDirs(path string) (*os.File, fs.FileInfo, error) {
 	for _, dir := range r.Dirs {
 		if f, info, err := openUnder(dir, path); !errors.Is(err, errOutside) {
 			return f, info, err
@@ -136,7 +135,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, errOutside
 	}
-	// The os.Root stops a symbolic link that is swapped in after the check from escaping the folder.
+	// A symbolic link may be swapped in after the check. os.Root keeps such a link from leaving the folder.
 	root, err := os.OpenRoot(realDir)
 	if err != nil {
 		return nil, nil, errOutside
@@ -160,14 +159,13 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	return nil, nil, errOutside
 }
 
-// relativeInside returns path relative to dir. ok is false if path is outside dir.
+// relativeInside returns path relative to dir, if path is inside dir.
 func relativeInside(dir, path string) (name string, ok bool) {
 	name, err := filepath.Rel(dir, path)
 	return name, err == nil && filepath.IsLocal(name)
 }
 
-// openFileOrFolder opens only a regular file or folder.
-// It checks the type before opening, since opening a device can have side effects.
+// openFileOrFolder checks the file's type before opening, since opening a device can have side effects.
 // It checks again afterwards, since the file may have been swapped.
 func openFileOrFolder(
 	name string,

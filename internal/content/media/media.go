@@ -18,7 +18,6 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind says whether a file is an image or a video.
 type Kind string
 
 // IsEnum marks a Kind as a fixed value, not user text.
@@ -31,12 +30,12 @@ const (
 
 const (
 	maxImages = 18
-	// maxCheckedImages is the maximum number of images that are checked. For a longer list, only the count is reported.
+	// maxCheckedImages is the longest list whose images are checked. For a longer one, only the count is reported.
 	maxCheckedImages = 2 * maxImages
 	maxParallel      = 4
 )
 
-// Rules say where media may come from, and how they are processed.
+// Rules say where media files may come from, and how to process them.
 type Rules struct {
 	// Restricted allows only the local files that are inside Dirs. If Dirs is empty, it allows none.
 	Restricted bool
@@ -51,9 +50,9 @@ type Rules struct {
 	KeepMetadata bool
 	Fit          Fit
 	Cache        Cache
-	// CheckOnly skips hashing and copying a local video, and converting any photo but a HEIF. Such a [File] cannot be uploaded.
+	// With CheckOnly, a local video is not hashed or copied, and only HEIF photos are converted. The files cannot be uploaded.
 	CheckOnly bool
-	// Previewed is the number of photos, from the first, that are converted even with CheckOnly, so that they can be previewed.
+	// Previewed is the number of leading photos that get a preview. They are converted even with CheckOnly.
 	Previewed int
 	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
 	PathsOnly bool
@@ -110,9 +109,7 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 		b.Problems = append(b.Problems, xhs.Problemf(field, id, args...))
 	}
 	items, warnings := rules.expand(kind, sources)
-	b.Warnings = warnings
-
-	b.Problems = CheckCount(field, kind, len(items))
+	b.Warnings, b.Problems = warnings, CheckCount(field, kind, len(items))
 	if len(items) == 0 || len(items) > maxCheckedImages || kind == Video && len(items) > 1 {
 		return b
 	}
@@ -204,7 +201,7 @@ func (g gatherer) gather(ctx context.Context, kind Kind, number int, it *item) e
 
 func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, error) {
 	switch scheme(source) {
-	case "", "upload", "xhs":
+	case "", "upload", "xhs": // A path or an upload is opened below.
 	case "http", "https":
 		return g.rules.download(ctx, kind, source)
 	case "data":
@@ -251,7 +248,7 @@ func (f File) Verify(ctx context.Context) error {
 	return nil
 }
 
-// copyAndHash streams src into dst, and returns the SHA-256 and size of the copied data.
+// copyAndHash returns the SHA-256 and size of the copied data.
 func copyAndHash(ctx context.Context, dst io.Writer, src io.Reader) (sum string, size int64, err error) {
 	return xhs.CopyHashed(dst, readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {

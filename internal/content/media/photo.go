@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// photo is a picture in any readable format, of which only the headers have been read.
+// photo is a picture in any readable format. Its headers are parsed, but its pixels are not decoded.
 type photo struct {
 	data []byte
 	mime string
@@ -91,12 +91,12 @@ func (p *photo) readHeaders() error {
 	}
 	// A camera's JPEG decodes to 3 bytes a pixel at most. Other encodings take up to five times that.
 	if e.Sequential && header.ColorModel == color.YCbCrModel {
-		return checkSize(p.size, maxPixels)
+		return checkSize(p.size, maxPhonePixels)
 	}
 	return checkSize(p.size, maxUnscaledPixels)
 }
 
-// The transfer functions of HDR pictures, as ITU-T H.273 numbers them.
+// The HDR transfer functions in ITU-T H.273.
 const transferPQ, transferHLG = 16, 18
 
 // lossWarnings says what the photo loses when it is posted: its motion, or its HDR brightness.
@@ -120,15 +120,17 @@ func (p *photo) readHEIF() (err error) {
 	}
 	p.size, p.orientation = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation)
 	p.profile = metadata.UsableProfile(p.heif.Profile)
-	// Phones repeat the container's rotation in EXIF, so EXIF counts only if the container has none. A converter
-	// may also have rotated the pixels and left the tag, which shows as a picture that is taller than wide.
-	if tagged := metadata.ExifOrientation(p.heif.Exif); p.orientation == 0 && (!tagged.Transposed() || p.size.X >= p.size.Y) {
+	// Phones repeat the container's rotation in EXIF, so EXIF counts only if the container has none.
+	tagged := metadata.ExifOrientation(p.heif.Exif)
+	// A converter may rotate the pixels to portrait and leave the tag.
+	alreadyRotated := tagged.Transposed() && p.size.X < p.size.Y
+	if p.orientation == 0 && !alreadyRotated {
 		p.orientation = tagged
 	}
 	if p.profile == nil {
 		p.profile = metadata.WideGamuts[p.heif.Primaries]
 	}
-	return checkSize(p.heif.StoredSize(), maxPixels)
+	return checkSize(p.heif.StoredSize(), maxPhonePixels)
 }
 
 // damaged turns a decoder's error into advice for the user.
@@ -141,15 +143,15 @@ func damaged(err error) error {
 }
 
 func isAnimatedWebP(data []byte) bool {
-	const flags, animation = 20, 0x02
-	return len(data) > flags && string(data[12:16]) == "VP8X" && data[flags]&animation != 0
+	const flagsAt, animation = 20, 0x02
+	return len(data) > flagsAt && string(data[12:16]) == "VP8X" && data[flagsAt]&animation != 0
 }
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
 
 func (p photo) uprightSize() image.Point { return p.orientation.Turn(p.size) }
 
-// decode decodes a photo in any format except HEIF. Decoding all the pixels is the only way to know that the file is intact.
+// decode handles every format except HEIF. Decoding all the pixels is the only way to know that the file is intact.
 func (p photo) decode() (image.Image, error) {
 	pixels, _, err := image.Decode(bytes.NewReader(p.data))
 	if err != nil {
@@ -164,8 +166,8 @@ func (p photo) decode() (image.Image, error) {
 	return pixels, nil
 }
 
-// scan calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
-func (p photo) scan(ctx context.Context, use func(band *image.RGBA)) error {
+// eachBand calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
+func (p photo) eachBand(ctx context.Context, use func(band *image.RGBA)) error {
 	if p.heif != nil {
 		err := p.heif.Decode(ctx, use)
 		if err != nil && ctx.Err() == nil {

@@ -13,14 +13,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Picture is an image that was read for use on a card.
+// Picture is an image for a card.
 type Picture struct {
 	xhs.Picture
 	// SourceSHA256 is the hash of the original file, if the picture had to be converted.
 	SourceSHA256 string
 }
 
-// ReadImage returns a local image for a card, if the rules allow it and it is intact.
+// ReadImage returns a local image for a card, if the file is allowed and intact.
 // The image is converted only if it is HEIC, AVIF or too large to upload. The error is an [*xhs.Error].
 func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
 	r.PathsOnly = true
@@ -53,8 +53,8 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	if p.heif != nil || area(p.size) > maxUnscaledPixels || len(p.data) > maxUploadBytes {
 		// The number of remaining pictures is unknown here, so only the picture's name is reported.
 		report := func(float64) { xhs.ProgressOf(ctx)(messages.New("converting %s", quote(name)), 0) }
-		u, err := p.convert(ctx, conversion{fit: NoFit, maxPixels: cardPixels}, r.Cache, report)
-		return Picture{xhs.Picture{Data: u.data, MIME: u.mime}, u.identity}, err
+		u, err := p.convert(ctx, conversion{fit: NoFit, maxPixels: maxCardPixels}, r.Cache, report)
+		return Picture{Picture: xhs.Picture{Data: u.data, MIME: u.mime}, SourceSHA256: u.identity}, err
 	}
 	_, err = p.decode()
 	return Picture{Picture: xhs.Picture{Data: p.data, MIME: p.mime}}, err

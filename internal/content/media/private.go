@@ -29,6 +29,7 @@ func (r Rules) isPrivate(path string) bool {
 			add(filepath.Join(dir, entry.Name()))
 		}
 	}
+	// Check the path and each folder above it.
 	for previous := ""; path != previous && len(private) > 0; previous, path = path, filepath.Dir(path) {
 		info, err := os.Stat(path)
 		if err == nil && slices.ContainsFunc(private, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) }) {

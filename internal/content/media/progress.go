@@ -8,11 +8,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// progress adds up the progress of one batch's pictures, several of which may be decoded at once.
+// progress tracks one batch of pictures. Several may be decoded at once.
 type progress struct {
 	mu             sync.Mutex
 	started, total int
-	done           float64
+	// done sums the progress of all pictures.
+	done float64
 }
 
 // startPicture adds a picture to those in progress. report takes that picture's progress, from 0 to 1.

@@ -10,20 +10,21 @@ import (
 	"xhs-mcp/internal/content/media/metadata"
 )
 
-// redraw returns a photo rotated upright on a white background, scaled down to size, and cropped or padded as fit says.
+// redraw returns a photo rotated upright on a white background, scaled down to the given size, and cropped or padded.
 // Each new pixel is the average of the area that it covers. Only the result and one band of the source are in memory; a
 // general scaler would need several copies of the whole source.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.Turn(size)
 	c := canvas{
 		RGBA:        image.NewRGBA(image.Rectangle{Max: fit.fittedSize(size)}),
-		orientation: p.orientation, source: p.size, reduced: reduced, line: make([]rgb, reduced.X), sums: make([]rgb, reduced.X),
+		orientation: p.orientation, source: p.size, reduced: reduced,
+		scaledRow: make([]rgb, reduced.X), sums: make([]rgb, reduced.X),
 	}
 	c.stored.Max = p.orientation.Turn(c.Rect.Max)
 	c.margin = c.stored.Max.Sub(reduced).Div(2)
 	draw.Draw(c.RGBA, c.Rect, image.White, image.Point{}, draw.Src)
 
-	err := p.scan(ctx, func(band *image.RGBA) {
+	err := p.eachBand(ctx, func(band *image.RGBA) {
 		if c.reduced == c.source {
 			c.copyBand(band)
 		} else {
@@ -31,7 +32,7 @@ func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report fun
 				c.addRow(band.Pix[y*band.Stride:][:4*p.size.X])
 			}
 		}
-		report(float64(c.rows) / float64(p.size.Y))
+		report(float64(c.rowsAdded) / float64(p.size.Y))
 	})
 	return c.RGBA, err
 }
@@ -49,21 +50,21 @@ func (c rgb) plus(other rgb, weight int) rgb {
 	return rgb{c.r + other.r*w, c.g + other.g*w, c.b + other.b*w}
 }
 
-// canvas is an upright, scaled-down picture that is built from the stored rows of the source picture. Along each axis, a source pixel
-// measures c.reduced units and an output pixel measures c.source units, so that every overlap is a whole number.
+// canvas builds an upright, scaled-down picture from the source's rows. It measures in units that make every overlap a whole number.
+// For example, to scale 5 pixels down to 3, a source pixel is 3 units wide and an output pixel is 5.
 type canvas struct {
 	*image.RGBA
-	orientation     metadata.Orientation
+	orientation metadata.Orientation
+	// source and reduced are the sizes before and after scaling, in the file's orientation.
 	source, reduced image.Point
 	// stored is the canvas's bounds in the file's orientation. margin is the offset of the scaled picture within stored.
 	// A crop makes margin negative.
 	stored image.Rectangle
 	margin image.Point
 
-	// rows is the number of source rows added so far. line is the latest source row, scaled to the new width. sums
-	// accumulates the current output row.
-	rows       int
-	line, sums []rgb
+	rowsAdded int
+	// scaledRow is the latest source row, at the new width. sums accumulates the current output row.
+	scaledRow, sums []rgb
 }
 
 // locate maps row y of the scaled picture to the canvas. The pixels with from <= x < to are visible.
@@ -79,21 +80,21 @@ func (c *canvas) locate(y int) (from, to, origin, step int) {
 
 // copyBand draws the next source rows, if the picture needs no scaling.
 func (c *canvas) copyBand(band *image.RGBA) {
-	// A rotation turns rows into columns. Narrow strips keep the memory that those columns are written to in the processor's cache.
+	// A rotation turns rows into columns. With narrow strips, those columns stay in the processor's cache.
 	const strip = 128
 	for left := 0; left < c.source.X; left += strip {
 		for y := range band.Rect.Dy() {
-			from, to, origin, step := c.locate(c.rows + y)
+			from, to, origin, step := c.locate(c.rowsAdded + y)
 			from, to = max(from, left), min(to, left+strip)
 			if from < to {
 				copyOnWhite(c.Pix, origin+from*step, step, band.Pix[y*band.Stride:][4*from:4*to])
 			}
 		}
 	}
-	c.rows += band.Rect.Dy()
+	c.rowsAdded += band.Rect.Dy()
 }
 
-// copyOnWhite puts premultiplied pixels on a white background. It writes them to out, from the offset at, and step bytes apart.
+// copyOnWhite puts premultiplied pixels on a white background. Pixel i goes to out[at+i*step].
 func copyOnWhite(out []byte, at, step int, pixels []byte) {
 	const everyChannel = 0x01010101
 	for ; len(pixels) >= 4; pixels, at = pixels[4:], at+step {
@@ -104,24 +105,24 @@ func copyOnWhite(out []byte, at, step int, pixels []byte) {
 
 // addRow adds the next source row to c.sums, and writes the output row once it is complete. The colours are premultiplied.
 func (c *canvas) addRow(row []byte) {
-	c.scaleLine(row)
-	top := int64(c.rows) * int64(c.reduced.Y)
+	c.scaleRow(row)
+	top := int64(c.rowsAdded) * int64(c.reduced.Y)
 	y, unfilled := int(top/int64(c.source.Y)), c.source.Y-int(top%int64(c.source.Y))
-	c.rows++
-	for x, colour := range c.line {
+	c.rowsAdded++
+	for x, colour := range c.scaledRow {
 		c.sums[x] = c.sums[x].plus(colour, min(unfilled, c.reduced.Y))
 	}
 	if unfilled > c.reduced.Y {
 		return
 	}
 	c.writeRow(y)
-	for x, colour := range c.line {
+	for x, colour := range c.scaledRow {
 		c.sums[x] = rgb{}.plus(colour, c.reduced.Y-unfilled)
 	}
 }
 
-// scaleLine scales a source row to the new width, on a white background, and stores it in c.line.
-func (c *canvas) scaleLine(row []byte) {
+// scaleRow scales a source row to the new width, on a white background, and stores it in c.scaledRow.
+func (c *canvas) scaleRow(row []byte) {
 	var sum rgb
 	for x, unfilled := 0, c.source.X; len(row) >= 4; row = row[4:] {
 		white := uint64(0xff - row[3])
@@ -131,7 +132,7 @@ func (c *canvas) scaleLine(row []byte) {
 			continue
 		}
 		rest := c.reduced.X - unfilled
-		c.line[x] = sum.plus(colour, unfilled)
+		c.scaledRow[x] = sum.plus(colour, unfilled)
 		x, sum, unfilled = x+1, rgb{}.plus(colour, rest), c.source.X-rest
 	}
 }

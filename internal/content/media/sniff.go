@@ -12,7 +12,8 @@ import (
 
 // sniff detects the MIME type of src from its first bytes, and returns a reader of the whole content.
 func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
-	head, err := io.ReadAll(io.LimitReader(src, 4096))
+	const headBytes = 4096
+	head, err := io.ReadAll(io.LimitReader(src, headBytes))
 	if err != nil {
 		return "", nil, err
 	}
@@ -29,7 +30,7 @@ func sniff(src io.Reader) (mime string, whole io.Reader, err error) {
 	return mime, io.MultiReader(bytes.NewReader(head), src), nil
 }
 
-// HoldsVideo reports whether the content of a file or an upload is a video, whatever its name. It never downloads a URL.
+// HoldsVideo reports whether a file or an upload holds a video, whatever its name. It never downloads a URL.
 func (r Rules) HoldsVideo(source string) bool {
 	if scheme(source) != "" && !IsUpload(source) {
 		return false
@@ -57,7 +58,7 @@ func isTransportStream(head []byte) bool {
 func isHEIF(mime string) bool { return strings.HasPrefix(mime, "image/hei") || mime == "image/avif" }
 
 func isUsableImage(mime string) bool {
-	return imageExtensions[mime] != "" || !pngWarnings[mime].IsZero() || isHEIF(mime)
+	return imageExtensions[mime] != "" || needsPNG(mime) || isHEIF(mime)
 }
 
 // wrongTypeError explains why content of this type is not the wanted kind, and what to do.

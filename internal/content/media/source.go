@@ -43,8 +43,8 @@ func IsUpload(source string) bool {
 }
 
 // Absolute turns a path in any usual form (a file: URL, ~, quoted, relative to
-// cwd) into an absolute one. Other URLs pass unchanged, and so does a Windows
-// path on another system, for [Gather] to explain. It does not look at any file.
+// cwd) into an absolute one. It reads no files. Other URLs pass unchanged.
+// So does a Windows path on another system, which [Gather] later reports.
 func Absolute(source, cwd string) string {
 	path := unquote(source)
 	switch {
@@ -98,7 +98,8 @@ func unquote(source string) string {
 	return source
 }
 
-var urlSecrets = xhs.Pattern(`(?s)^([^/]*//)(?:[^/?#]*@)?([^?#]*).*`)
+// urlParts captures the parts before and after any credentials, and leaves out the query.
+var urlParts = xhs.Pattern(`(?s)^([^/]*//)(?:[^/?#]*@)?([^?#]*).*`)
 
 // label returns a form of the source that is safe to show in results and messages.
 func label(source string) string {
@@ -109,11 +110,10 @@ func label(source string) string {
 		header, _, _ := strings.Cut(source, ",")
 		return fmt.Sprintf("%.40s,…", header)
 	}
-	return urlSecrets().ReplaceAllString(source, "$1$2")
+	return urlParts().ReplaceAllString(source, "$1$2")
 }
 
-// quote quotes a name for a message. It escapes only a name that holds
-// control characters, so that a Windows path reads as it was typed.
+// quote escapes a name only if it has control characters, so that a Windows path reads as it was typed.
 func quote(name string) string {
 	const longest = 300
 	if len(name) > longest && utf8.RuneCountInString(name) > longest {

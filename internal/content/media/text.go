@@ -16,10 +16,10 @@ const maxTextBytes = 1 << 20
 // ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; other errors do not name the file.
 // Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
-	wrongKind := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
-	allowed := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
-	if !allowed(path) {
-		return "", wrongKind
+	wrongType := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
+	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
+	if !hasExtension(path) {
+		return "", wrongType
 	}
 	r.PathsOnly = true
 	file, info, err := r.open(path)
@@ -30,8 +30,8 @@ func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	if !allowed(file.Name()) || !info.Mode().IsRegular() {
-		return "", wrongKind
+	if !hasExtension(file.Name()) || !info.Mode().IsRegular() {
+		return "", wrongType
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxTextBytes+1))
 	if len(data) > maxTextBytes {

@@ -112,10 +112,10 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	return v.fillIn(f), err
 }
 
-// useInPlace hashes a local video in place.
-// If the site would refuse its extension, it hard-links the video to copyPath, or copies it there if linking fails.
-func (v videoFormat) useInPlace(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
-	if !slices.Contains(v.Extensions, strings.ToLower(filepath.Ext(path))) {
+// useInPlace hashes a local video.
+// A video whose extension the site would refuse is hard-linked to copyPath, or copied there if linking fails.
+func (format videoFormat) useInPlace(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
+	if !slices.Contains(format.Extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, copyPath); err != nil {
 			return save(ctx, copyPath, whole)
 		}

@@ -9,8 +9,8 @@ import (
 	"math"
 )
 
-// avifWasm is libavif with libaom. It is embedded, because the Go package that wraps it would load the system's libraries at every
-// start, unless a build tag forbade that. NOTICES.md says where it is from.
+// avifWasm is libavif with libaom. NOTICES.md gives its source.
+// The Go package that wraps libavif is not used, because by default it loads system libraries at every start.
 //
 //go:embed third_party/avif.wasm.gz
 var avifWasm []byte
@@ -30,15 +30,15 @@ func (t tile) decodeAV1(ctx context.Context, size image.Point, w *worker) (tileP
 	if len(t.config) > flagsOffset && t.config[flagsOffset]&highDepthFlag != 0 {
 		sampleBytes = 2
 	}
-	in, err := w.start(ctx, av1Decoder, t.memoryNeeded(size))
+	in, err := w.instanceOf(ctx, av1Decoder, t.memoryNeeded(size))
 	if err != nil {
 		return nil, err
 	}
 	file := t.asAVIF(size)
 	source := in.put(ctx, file)
-	out := in.reserve(ctx, sampleCount*sampleBytes)
-	// The decoder writes four numbers about the picture, of which only the depth is needed here.
-	width := in.reserve(ctx, 16)
+	out := in.allocate(ctx, sampleCount*sampleBytes)
+	// These are the addresses of four results. Only the depth is needed.
+	width := in.allocate(ctx, 16)
 	height, depth, frameCount := width+4, width+8, width+12
 	// The decoder reports success even for a frame that it cannot read, but then leaves the frame's duration unwritten.
 	const unwritten = math.MaxInt32

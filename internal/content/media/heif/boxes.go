@@ -46,7 +46,7 @@ func (c *cursor) ratio() float64 {
 // header reads the version and flags with which most boxes start.
 func (c *cursor) header() (version, flags int) { return c.number(1), c.number(3) }
 
-// times yields n times, but stops at the end of the data, so that a huge count in a damaged file takes no time.
+// times yields 0 to n-1, but stops at the end of the data, so that a huge count in a damaged file takes no time.
 func (c *cursor) times(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range n {
@@ -57,7 +57,7 @@ func (c *cursor) times(n int) iter.Seq[int] {
 	}
 }
 
-// boxes yields the type and body of each box, up to the first that does not fit.
+// boxes yields the type and body of each box (a record of the container). It stops at a box that is cut short.
 func boxes(data []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for kind, body := range metadata.Boxes(context.Background(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))) {
@@ -72,7 +72,7 @@ func boxes(data []byte) iter.Seq2[string, []byte] {
 	}
 }
 
-// findBox returns the body of the first box of the wanted type, or nil.
+// findBox returns the body of the first such box, or nil.
 func findBox(data []byte, want string) []byte {
 	for kind, body := range boxes(data) {
 		if kind == want {
@@ -82,10 +82,12 @@ func findBox(data []byte, want string) []byte {
 	return nil
 }
 
-// box builds a box of the given type, whose body is the parts.
+const boxHeaderSize = 8
+
+// box builds a box whose body is the parts.
 func box(kind string, parts ...[]byte) []byte {
 	body := slices.Concat(parts...)
-	return slices.Concat(uint32s(8+len(body)), []byte(kind), body)
+	return slices.Concat(uint32s(boxHeaderSize+len(body)), []byte(kind), body)
 }
 
 func uint32s(values ...int) (b []byte) {

@@ -43,7 +43,7 @@ var lumaShares = map[int]struct{ red, blue float64 }{
 type packedRGB int64
 
 const (
-	// Each channel of a packedRGB has channelBits, of which the lowest fractionBits follow the point.
+	// Each channel has channelBits bits. The lowest fractionBits of them are the fraction.
 	channelBits, fractionBits = 21, 10
 	// channelLevels is the number of whole values that a channel can hold.
 	channelLevels = 1 << (channelBits - fractionBits)
@@ -105,10 +105,10 @@ type plane struct {
 
 func (p plane) row(y int) []byte { return p.samples[y*p.stride:] }
 
-// neutralChroma returns the chroma plane of a grey picture. All its rows are the same bytes.
+// neutralChroma returns the chroma plane of a grey picture. Its stride is 0, so one row serves for all.
 func neutralChroma(width int) plane { return plane{samples: bytes.Repeat([]byte{128}, width)} }
 
-// reduceTo8Bits turns little-endian 16-bit samples of the given depth into bytes, in the first half of samples.
+// reduceTo8Bits turns little-endian 16-bit samples of the given depth into bytes, which overwrite the first half of the slice.
 func reduceTo8Bits(samples []byte, depth int) {
 	for i := range len(samples) / 2 {
 		samples[i] = uint8(binary.LittleEndian.Uint16(samples[2*i:]) >> (depth - 8))
@@ -132,7 +132,7 @@ func (p *ycbcrPixels) drawInto(band *image.RGBA, area image.Rectangle) {
 
 func (p *ycbcrPixels) drawRow(out []byte, y int) {
 	cbRow, crRow := p.cb.row(y>>p.chromaShift.Y), p.cr.row(y>>p.chromaShift.Y)
-	shift, m := p.chromaShift.X&1, p.toRGB
+	shift, m := p.chromaShift.X&1, p.toRGB // The mask saves a range check on each shift.
 	for x, luma := range p.luma.row(y)[:len(out)/4] {
 		colour := m.base + m.luma*packedRGB(luma) + m.cb*packedRGB(cbRow[x>>shift]) + m.cr*packedRGB(crRow[x>>shift])
 		pixel := out[4*x : 4*x+4 : 4*x+4]

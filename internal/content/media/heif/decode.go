@@ -12,13 +12,14 @@ import (
 const maxWorkers = 4
 
 // Decode calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
-// If ctx ends, Decode returns once the tiles under way are done.
+// If ctx ends, Decode returns after the current tiles.
 func (p *Picture) Decode(ctx context.Context, use func(band *image.RGBA)) error {
 	var alpha *image.Alpha
 	if p.alpha.tiles != nil {
+		const green = 1 // The alpha layer decodes as a grey picture.
 		alpha = image.NewAlpha(p.Bounds)
 		err := p.alpha.decode(ctx, p.Bounds, func(band *image.RGBA) {
-			eachPixel(band, func(x, y int, pixel []byte) { alpha.Pix[alpha.PixOffset(x, y)] = pixel[1] })
+			eachPixel(band, func(x, y int, pixel []byte) { alpha.Pix[alpha.PixOffset(x, y)] = pixel[green] })
 		})
 		if err != nil {
 			return err
@@ -51,12 +52,12 @@ func (p *Picture) setAlpha(pixel []byte, alpha uint8) {
 	pixel[3] = alpha
 }
 
-func (l layer) workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers, l.columns) }
+func (l layer) workerCount() int { return min(runtime.GOMAXPROCS(0), maxWorkers, l.columns) }
 
 // MemoryNeeded estimates the bytes that Decode uses.
 func (p *Picture) MemoryNeeded() int64 {
 	needed := func(l layer) int64 {
-		bytes := int64(l.workers()) * int64(l.tiles[0].memoryNeeded(l.tileSize))
+		bytes := int64(l.workerCount()) * int64(l.tiles[0].memoryNeeded(l.tileSize))
 		if len(l.tiles) > 1 {
 			bytes += 4 * int64(l.size.X) * int64(l.tileSize.Y) // the band
 		}
@@ -71,7 +72,7 @@ func (p *Picture) MemoryNeeded() int64 {
 
 // decode calls use for each row of tiles, with the part of the row that is within bounds.
 func (l layer) decode(ctx context.Context, bounds image.Rectangle, use func(band *image.RGBA)) error {
-	workers := make([]worker, l.workers())
+	workers := make([]worker, l.workerCount())
 	defer func() {
 		for i := range workers {
 			workers[i].close(ctx)

@@ -1,7 +1,7 @@
 // Package heif reads the still picture in a HEIC or AVIF file. The two formats share a container but use different codecs.
 //
-// The container is parsed here, and the codecs get one tile at a time. Given a whole file they would
-// use gigabytes for a large photo, could not be stopped, and would not return its colour profile.
+// The container is parsed here, and the codecs get one tile at a time. Given a whole file, the codecs would
+// use gigabytes for a large photo, could not be stopped, and would not return the colour profile.
 package heif
 
 import (
@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// MaxPixelsAtOnce is the maximum number of pixels decoded at once: a row of tiles, or a whole picture that has no tiles.
+// MaxPixelsAtOnce limits a row of tiles, or a whole picture that has no tiles.
 const MaxPixelsAtOnce = 26_000_000
 
 // ErrTooManyPixels means that a picture exceeds [MaxPixelsAtOnce]. Any other error means that the file is damaged or unusual.
@@ -22,7 +22,7 @@ var ErrTooManyPixels = messages.Errorf("too many pixels in one piece")
 type Picture struct {
 	// Bounds is the part of the stored pixels that is shown.
 	Bounds image.Rectangle
-	// Orientation is numbered as in EXIF. It is zero if the container does not say.
+	// Orientation is numbered as in EXIF, or zero if the container gives none.
 	Orientation int
 	// Exif starts at the TIFF header.
 	Exif    []byte
@@ -43,6 +43,9 @@ type layer struct {
 	tiles          []tile
 }
 
+// Types of reference from one item to another.
+const premultipliedBy, madeOfTiles = "prem", "dimg"
+
 // Parse reads everything except the pixels. The returned Picture keeps references into data.
 func Parse(data []byte) (*Picture, error) {
 	f, err := parseFile(data)
@@ -50,7 +53,7 @@ func Parse(data []byte) (*Picture, error) {
 		return nil, err
 	}
 	primary := f.item(f.primary)
-	p := &Picture{premultiplied: len(primary.references["prem"]) > 0, Exif: f.exifOf(f.primary)}
+	p := &Picture{premultiplied: len(primary.references[premultipliedBy]) > 0, Exif: f.exifOf(f.primary)}
 	p.colour, err = f.layer(primary)
 	if err != nil {
 		return nil, err
@@ -71,10 +74,10 @@ func Parse(data []byte) (*Picture, error) {
 
 	// Some phones describe the colours on the grid, and others on its tiles.
 	p.Profile = primary.profile()
-	if tiles := primary.references["dimg"]; p.Profile == nil && len(tiles) > 0 {
+	if tiles := primary.references[madeOfTiles]; p.Profile == nil && len(tiles) > 0 {
 		p.Profile = f.item(tiles[0]).profile()
 	}
-	colours, _ := parseNCLX(p.colour.tiles[0].nclx)
+	colours, _ := parseNCLX(p.colour.tiles[0].nclx) // Missing values are zero.
 	p.Primaries, p.Transfer = colours.primaries, colours.transfer
 	return p, nil
 }
@@ -82,7 +85,7 @@ func Parse(data []byte) (*Picture, error) {
 // StoredSize returns the size of the picture before it is cropped or rotated.
 func (p *Picture) StoredSize() image.Point { return p.colour.size }
 
-// configBoxTypes gives the type of the box that sets up the decoder, for each supported codec.
+// configBoxTypes maps each supported codec to the box that sets up its decoder.
 var configBoxTypes = map[string]string{"hvc1": "hvcC", "av01": "av1C"}
 
 // layer returns the tiles of an image item. An image that is not a grid has one tile.
@@ -130,7 +133,7 @@ func (f *file) readGrid(it *item, l *layer) (tiles []*item, err error) {
 	rows := c.number(1) + 1
 	l.columns = c.number(1) + 1
 	l.size = image.Pt(c.number(fieldBytes), c.number(fieldBytes))
-	for _, id := range it.references["dimg"] {
+	for _, id := range it.references[madeOfTiles] {
 		tiles = append(tiles, f.item(id))
 	}
 	if c.truncated || len(tiles) != rows*l.columns {
@@ -139,7 +142,7 @@ func (f *file) readGrid(it *item, l *layer) (tiles []*item, err error) {
 	return tiles, nil
 }
 
-// tilesToCover returns the number of tiles that cover a length, or zero if either length is invalid.
+// tilesToCover returns zero if either length is invalid.
 func tilesToCover(length, tile int) int {
 	if length <= 0 || tile <= 0 {
 		return 0
@@ -158,14 +161,14 @@ func (p *Picture) applyTransforms(properties []property) {
 	for _, property := range properties {
 		c := cursor{rest: property.body}
 		switch property.kind {
-		case "irot":
+		case "irot": // rotation
 			turns = (turns + c.number(1)) & 3
-		case "imir":
+		case "imir": // mirror
 			// A flip from top to bottom is a flip from left to right and a half turn. Either flip reverses the earlier turns.
 			topToBottom := 1 - c.number(1)&1
 			mirrored, turns = 1-mirrored, (2*topToBottom-turns)&3
-		case "clap":
-			// The offset is from the center. Both the offset and the size refer to the picture after the rotations so far.
+		case "clap": // crop
+			// x and y are offsets from the center. All four values apply after the rotations so far.
 			width, height, x, y := c.ratio(), c.ratio(), c.ratio(), c.ratio()
 			for range turns {
 				width, height, x, y = height, width, -y, x
@@ -175,7 +178,7 @@ func (p *Picture) applyTransforms(properties []property) {
 			}
 			round := func(x, y float64) image.Point { return image.Pt(int(math.Round(x)), int(math.Round(y))) }
 			corner := p.Bounds.Min.Add(round(x+(float64(p.Bounds.Dx())-width)/2, y+(float64(p.Bounds.Dy())-height)/2))
-			p.Bounds = p.Bounds.Intersect(image.Rectangle{corner, corner.Add(round(width, height))})
+			p.Bounds = p.Bounds.Intersect(image.Rectangle{Min: corner, Max: corner.Add(round(width, height))})
 		}
 	}
 	if slices.ContainsFunc(properties, func(p property) bool { return p.kind == "irot" || p.kind == "imir" }) {

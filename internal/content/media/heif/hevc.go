@@ -8,8 +8,7 @@ import (
 	"slices"
 )
 
-// de265Wasm is libde265, built with WebAssembly's vector instructions. NOTICES.md says where it is from.
-// The functions that this file calls are documented in that library's de265.h.
+// de265Wasm is libde265, built with WebAssembly's vector instructions. NOTICES.md gives its source, and de265.h its API.
 //
 //go:embed third_party/de265.wasm.gz
 var de265Wasm []byte
@@ -55,8 +54,8 @@ func (t tile) nalUnits() (units [][]byte, ok bool) {
 	return units, !config.truncated && !data.truncated && len(units) <= maxNALUnits
 }
 
-// emptyDiskBlock is what an interrupted copy or download leaves in a file. An intact HEVC unit never has three zero bytes in a row,
-// but libde265 would decode them into wrong pixels and report no error. Shorter runs are allowed, since an encoder may pad its output.
+// emptyDiskBlock is what an interrupted copy or download leaves in a file. libde265 would silently decode it into wrong pixels.
+// Intact HEVC data never has three zero bytes in a row, but an encoder may pad its output, so only a whole block counts.
 var emptyDiskBlock [4096]byte
 
 func hasEmptyDiskBlock(unit []byte) bool { return bytes.Contains(unit, emptyDiskBlock[:]) }
@@ -66,7 +65,7 @@ func (t tile) decodeHEVC(ctx context.Context, size image.Point, w *worker) (tile
 	if !ok || slices.ContainsFunc(units, hasEmptyDiskBlock) {
 		return nil, errUndecodableTile
 	}
-	in, err := w.start(ctx, hevcDecoder, t.memoryNeeded(size))
+	in, err := w.instanceOf(ctx, hevcDecoder, t.memoryNeeded(size))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +104,8 @@ func (t tile) readPicture(ctx context.Context, in *instance, picture uint64, siz
 	if int(width) < size.X || int(height) < size.Y {
 		return nil, errUndecodableTile
 	}
-	pixels := &ycbcrPixels{luma: readPlane(ctx, in, picture, 0, size)}
+	const luma, cb, cr = 0, 1, 2
+	pixels := &ycbcrPixels{luma: readPlane(ctx, in, picture, luma, size)}
 	format := in.call(ctx, "de265_get_chroma_format", picture)
 	chromaSize := size
 	if format == chroma420 || format == chroma422 {
@@ -117,7 +117,7 @@ func (t tile) readPicture(ctx context.Context, in *instance, picture uint64, siz
 	if format == monochrome {
 		pixels.cb, pixels.cr = neutralChroma(size.X), neutralChroma(size.X)
 	} else {
-		pixels.cb, pixels.cr = readPlane(ctx, in, picture, 1, chromaSize), readPlane(ctx, in, picture, 2, chromaSize)
+		pixels.cb, pixels.cr = readPlane(ctx, in, picture, cb, chromaSize), readPlane(ctx, in, picture, cr, chromaSize)
 	}
 	// The container's description of the colours overrides the stream's.
 	colours, described := parseNCLX(t.nclx)

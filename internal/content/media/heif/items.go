@@ -14,7 +14,7 @@ const maxIndexBytes = 2 << 20
 
 var errTruncated = messages.Errorf("a part of it is missing")
 
-// file is the index of a container: its items, by their ids.
+// file is a container's index: its items by id, and the id of the main image.
 type file struct {
 	primary int
 	items   map[int]*item
@@ -51,7 +51,7 @@ func parseFile(data []byte) (*file, error) {
 	return f, f.readLocations(findBox(meta.rest, "iloc"), data, findBox(meta.rest, "idat"))
 }
 
-// item returns the item with an id. If there is none yet, it adds an empty one.
+// item returns an item by id, and adds an empty one if there is none.
 func (f *file) item(id int) *item {
 	if f.items[id] == nil {
 		f.items[id] = &item{}
@@ -98,17 +98,18 @@ func (f *file) readReferences(iref []byte) {
 func (f *file) readProperties(iprp []byte) {
 	var all []property
 	for kind, body := range boxes(findBox(iprp, "ipco")) {
-		all = append(all, property{kind, body})
+		all = append(all, property{kind: kind, body: body})
 	}
 	c := cursor{rest: findBox(iprp, "ipma")}
 	version, flags := c.header()
 	width := 1 + flags&1
+	essentialFlag := 1 << (8*width - 1)
 	for range c.times(c.number(4)) {
 		it := f.item(c.number(idWidth(version > 0)))
 		it.properties = nil
 		for range c.times(c.number(1)) {
-			// The top bit marks a property as essential. The remaining bits are its index, counting from 1.
-			if i := c.number(width)&^(1<<(8*width-1)) - 1; i >= 0 && i < len(all) {
+			i := c.number(width)&^essentialFlag - 1 // The file counts from 1.
+			if i >= 0 && i < len(all) {
 				it.properties = append(it.properties, all[i])
 			}
 		}
@@ -125,7 +126,7 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 		it, source := f.item(c.number(idWidth(version > 1))), whole
 		if version == 0 {
 			indexWidth = 0
-		} else if c.number(2)&15 == 1 {
+		} else if c.number(2)&15 == 1 { // construction_method
 			source = idat
 		}
 		c.skip(2) // data_reference_index
@@ -168,12 +169,11 @@ func (f *file) alphaOf(id int) *item {
 	return nil
 }
 
-// exifOf returns the EXIF that describes an item, or nil.
 func (f *file) exifOf(id int) []byte {
 	for _, candidate := range slices.Sorted(maps.Keys(f.items)) {
 		if it := f.items[candidate]; it.kind == "Exif" && slices.Contains(it.references["cdsc"], id) {
 			c := cursor{rest: slices.Concat(it.extents...)}
-			c.skip(c.number(4))
+			c.skip(c.number(4)) // the offset of the TIFF header
 			return c.rest
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// tile is a rectangle of a picture that can be decoded independently of the other tiles.
+// tile is a rectangle of a picture that can be decoded on its own.
 type tile struct {
 	// codec is hvc1 for HEVC, or av01 for AV1.
 	codec string
-	// config is the body of the hvcC or av1C box, which sets up the decoder. Thousands of tiles may share it, so it is not a copy.
+	// config is the body of the hvcC or av1C box, which sets up the decoder. Thousands of tiles may share these bytes.
 	config []byte
 	// nclx is the body of the box that describes the tile's colours, or nil.
 	nclx []byte
@@ -21,7 +21,7 @@ type tile struct {
 
 // tilePixels is a decoded tile. Its pixels have no transparency: a picture's alpha channel is a separate [layer].
 type tilePixels interface {
-	// drawInto places the tile at area, and draws the part of it that is within band.
+	// drawInto draws the part of the tile that overlaps the band. area is where the tile lies.
 	drawInto(band *image.RGBA, area image.Rectangle)
 }
 

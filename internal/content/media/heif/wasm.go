@@ -46,7 +46,7 @@ func (p *program) compile(ctx context.Context) error {
 		return err
 	}
 	_, err = emscripten.InstantiateForModule(ctx, p.runtime, p.compiled)
-	// Compiling leaves about 100 MB of garbage. Collect it now: the collector cannot interrupt WebAssembly code once that is running.
+	// Compiling leaves about 100 MB of garbage. Collect it now, since the collector cannot interrupt a running decoder.
 	runtime.GC()
 	return err
 }
@@ -61,8 +61,8 @@ type worker struct {
 	instance *instance
 }
 
-// start returns an instance of p for a tile that usually needs usualBytes of memory. The instance is limited to twice that.
-func (w *worker) start(ctx context.Context, p *program, usualBytes int) (*instance, error) {
+// instanceOf returns an instance of p for a tile that usually needs usualBytes of memory. The instance is limited to twice that.
+func (w *worker) instanceOf(ctx context.Context, p *program, usualBytes int) (*instance, error) {
 	m := &w.memory
 	if w.program == p && len(m.bytes) < maxReusedBytes {
 		return w.instance, nil
@@ -80,7 +80,7 @@ func (w *worker) start(ctx context.Context, p *program, usualBytes int) (*instan
 		return nil, err
 	}
 	w.program, w.instance = p, &instance{Module: module, functions: map[string]api.Function{}}
-	w.instance.scratch = w.instance.reserve(ctx, 4)
+	w.instance.scratch = w.instance.allocate(ctx, 4)
 	return w.instance, nil
 }
 
@@ -113,9 +113,9 @@ func (m *memory) Free() {}
 // instance is a running decoder. An address is an offset in its memory.
 type instance struct {
 	api.Module
-	// functions keeps the exported functions that have been called, because wazero allocates a stack each time one is looked up.
+	// functions caches the exported functions, because wazero allocates a stack for each lookup.
 	functions map[string]api.Function
-	// failed is set once a call has trapped or run out of memory. Later calls do nothing and return zero.
+	// failed is set once a call has crashed or run out of memory. Later calls do nothing and return zero.
 	failed bool
 	// scratch is the address of four bytes, for a function that returns a number through a pointer.
 	scratch uint64
@@ -123,7 +123,7 @@ type instance struct {
 	lastDecoder uint64
 }
 
-// call calls an exported function and returns its result, or zero if it has none.
+// call returns an exported function's result, or zero if there is none.
 func (in *instance) call(ctx context.Context, name string, arguments ...uint64) uint64 {
 	if in.failed {
 		return 0
@@ -139,16 +139,15 @@ func (in *instance) call(ctx context.Context, name string, arguments ...uint64) 
 	return uint64(api.DecodeU32(results[0]))
 }
 
-// reserve allocates size bytes in the instance's memory.
-func (in *instance) reserve(ctx context.Context, size int) (address uint64) {
+func (in *instance) allocate(ctx context.Context, size int) (address uint64) {
 	address = in.call(ctx, "malloc", uint64(size))
 	in.failed = address == 0
 	return address
 }
 
-// put copies data into newly reserved memory.
+// put copies data into newly allocated memory.
 func (in *instance) put(ctx context.Context, data []byte) (address uint64) {
-	address = in.reserve(ctx, len(data))
+	address = in.allocate(ctx, len(data))
 	copy(in.bytesAt(address, len(data)), data)
 	return address
 }
@@ -164,6 +163,6 @@ func (in *instance) bytesAt(address uint64, size int) []byte {
 }
 
 func (in *instance) uint32At(address uint64) uint32 {
-	value, _ := in.Memory().ReadUint32Le(uint32(address)) // Callers pass an address from reserve, so it is in range.
+	value, _ := in.Memory().ReadUint32Le(uint32(address)) // Callers pass an address from allocate, so it is in range.
 	return value
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// entry is an item of a file that is being written. Ids count from 1, and the first is the primary.
+// entry is an item of a file that is being written. Ids count from 1, and item 1 is the main image.
 type entry struct {
 	kind       string
 	data       []byte
@@ -24,23 +24,24 @@ func (t tile) asAVIF(size image.Point) []byte {
 	return buildFile("avif", picture)
 }
 
-// buildFile builds a HEIF container. The items may have 127 properties in all.
+// buildFile builds a HEIF container. The entries may have at most 127 properties in all.
 func buildFile(brand string, entries ...entry) []byte {
 	fileType := box("ftyp", []byte(brand), uint32s(0), []byte("mif1"+brand))
 	var data, kinds, locations, references, properties, associations []byte
-	index := byte(0)
+	const version2 = 2 << 24
+	propertyCount := byte(0)
 	for i, e := range entries {
 		id := i + 1
-		kinds = append(kinds, box("infe", uint32s(2<<24), uint16s(id, 0), []byte(e.kind+"\x00"))...)
-		locations = slices.Concat(locations, uint16s(id, 0, 1), uint32s(len(fileType)+8+len(data), len(e.data)))
+		kinds = append(kinds, box("infe", uint32s(version2), uint16s(id, 0), []byte(e.kind+"\x00"))...)
+		locations = slices.Concat(locations, uint16s(id, 0, 1), uint32s(len(fileType)+boxHeaderSize+len(data), len(e.data)))
 		data = append(data, e.data...)
 		if e.tiles != nil {
 			references = append(references, box("dimg", uint16s(id, len(e.tiles)), uint16s(e.tiles...))...)
 		}
 		associations = append(append(associations, uint16s(id)...), byte(len(e.properties)))
 		for _, property := range e.properties {
-			index++
-			properties, associations = append(properties, property...), append(associations, index)
+			propertyCount++
+			properties, associations = append(properties, property...), append(associations, propertyCount)
 		}
 	}
 	const fourByteOffsetsAndLengths = 0x4400

@@ -13,7 +13,7 @@ import (
 // maxChunks is twice the number of chunks in four hours at 60 frames a second, with one chunk per frame and per piece of audio.
 const maxChunks = 3_000_000
 
-// unmeasured is the size value of a chunk that is assumed to extend to the next chunk.
+// unmeasured as a size means that the chunk extends to the next chunk.
 const unmeasured = -1
 
 // chunk is a run of one track's samples. A chunk of a removed track has size zero.
@@ -43,7 +43,7 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 				continue
 			}
 			if c.start > scanned {
-				gaps = append(gaps, span{scanned, c.start})
+				gaps = append(gaps, span{start: scanned, end: c.start})
 			}
 			if c.size != unmeasured {
 				scanned = max(scanned, c.start+c.size)
@@ -54,7 +54,7 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 			}
 		}
 		if scanned < data.end {
-			gaps = append(gaps, span{scanned, data.end})
+			gaps = append(gaps, span{start: scanned, end: data.end})
 		}
 	}
 	return gaps, ctx.Err()
@@ -63,9 +63,9 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 func startsAt(c chunk, offset int64) int { return cmp.Compare(c.start, offset) }
 
 func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error) {
-	offsets, wide := openTable(ctx, t.samples, "stco"), false
+	offsets, is64Bit := openTable(ctx, t.samples, "stco"), false
 	if offsets == nil {
-		offsets, wide = openTable(ctx, t.samples, "co64"), true
+		offsets, is64Bit = openTable(ctx, t.samples, "co64"), true
 	}
 	if offsets == nil {
 		return chunks, nil
@@ -76,7 +76,7 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 	}
 	for range count {
 		start := offsets.next()
-		if wide {
+		if is64Bit {
 			start = start<<32 | offsets.next()
 		}
 		if offsets.truncated {
@@ -92,11 +92,12 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 	return chunks, nil
 }
 
-// measure sets the size of each of a track's chunks, if the sample tables list every sample and agree with each other.
+// measure sets the chunks' sizes. It returns false unless the tables list every sample and agree with each other.
 // A single size for all samples is not trusted: QuickTime gives 1 for any uncompressed audio.
 func (t track) measure(ctx context.Context, chunks []chunk) bool {
+	// A run is a series of chunks with equal sample counts.
 	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
-	if runs == nil || sizes == nil || sizes.next() != 0 {
+	if runs == nil || sizes == nil || sizes.next() != 0 { // The first field is the single size.
 		return false
 	}
 	samplesLeft, runsLeft := sizes.next(), runs.next()
@@ -129,14 +130,14 @@ type table struct {
 	number    [4]byte
 }
 
-// openTable returns the sample table of the given kind, positioned after its version field, or nil.
+// openTable returns the sample table of the given kind, or nil.
 func openTable(ctx context.Context, samples *io.SectionReader, kind string) *table {
 	body := findBox(ctx, samples, kind)
 	if body == nil {
 		return nil
 	}
 	t := &table{Reader: bufio.NewReader(body)}
-	t.next()
+	t.next() // the version
 	return t
 }
 

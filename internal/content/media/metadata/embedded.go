@@ -9,14 +9,14 @@ import (
 
 var iccHeader = []byte("ICC_PROFILE\x00")
 
-// Embedded holds the information about a picture's pixels that Go's decoders do not return.
+// Embedded holds the facts about a picture that Go's decoders do not return.
 type Embedded struct {
 	Exif, Profile []byte
 	// Sequential is set for a JPEG that is not progressive.
 	Sequential bool
 }
 
-// EmbeddedIn reads the EXIF and the colour profile of a JPEG, PNG or WebP file.
+// EmbeddedIn reads a JPEG, PNG or WebP file.
 func EmbeddedIn(mime string, data []byte) (e Embedded) {
 	switch mime {
 	case "image/jpeg":
@@ -46,6 +46,7 @@ func EmbeddedIn(mime string, data []byte) (e Embedded) {
 func embeddedInJPEG(data []byte) (e Embedded) {
 	const baseline, extended, partNumberBytes = 0xc0, 0xc1, 2
 	for rest := data[min(len("\xff\xd8"), len(data)):]; ; {
+		// A segment is a two-byte marker, a two-byte length and a body.
 		at := nextMarker(rest)
 		if at < 0 || at+4 > len(rest) {
 			return e
@@ -66,7 +67,7 @@ func embeddedInJPEG(data []byte) (e Embedded) {
 	}
 }
 
-// inflateProfile unpacks the body of a PNG's iCCP chunk: a name, two zeros and the profile. It returns nil if that is damaged.
+// inflateProfile unpacks the body of a PNG's iCCP chunk: a name, two zeros and the profile. Damaged data gives nil.
 func inflateProfile(body []byte) []byte {
 	_, packed, _ := bytes.Cut(body, []byte{0, 0})
 	r, err := zlib.NewReader(bytes.NewReader(packed))

@@ -8,7 +8,7 @@ import (
 
 var exifHeader = []byte("Exif\x00\x00")
 
-// exifField describes an EXIF field, with the type and count that the standard specifies.
+// exifField describes an EXIF field, with its standard type and count.
 type exifField struct {
 	tag, kind uint16
 	count     uint32
@@ -22,7 +22,7 @@ var exifSizes = map[uint16]int{exifText: 1, exifShort: 2, exifLong: 4, exifRatio
 
 var (
 	orientationField = exifField{tag: 0x0112, kind: exifShort, count: 1}
-	// interoperabilityField is R03 for Adobe RGB. It lies two directories down.
+	// interoperabilityField is R03 for Adobe RGB. It is in the interoperabilityDirectory.
 	interoperabilityField = exifField{tag: 0x0001, kind: exifText, count: 4}
 )
 
@@ -41,6 +41,7 @@ var displayFields = []exifField{
 	}},
 }
 
+// An entry is a tag (2 bytes), a type (2), a count (4), and a value or its offset (4).
 const exifEntrySize = 12
 
 type byteOrder interface {
@@ -48,7 +49,7 @@ type byteOrder interface {
 	binary.AppendByteOrder
 }
 
-// exifCopy builds a new block of EXIF from an old one.
+// exifCopy reads an EXIF block (from), and can build a smaller one (to).
 type exifCopy struct {
 	order    byteOrder
 	from, to []byte
@@ -73,15 +74,15 @@ func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	return c, c.order.Uint32(c.from[4:]), true
 }
 
-// ExifOrientation returns the orientation in an EXIF block, or upright if the block has none.
+// ExifOrientation returns upright if the block has no orientation.
 func ExifOrientation(block []byte) Orientation {
 	if c, first, ok := openExif(block); ok && c.has(first, orientationField) {
 		return Orientation(c.order.Uint16(c.value(first, orientationField)))
 	}
-	return 1
+	return upright
 }
 
-// IsAdobeRGB reports whether an EXIF block marks its photo as Adobe RGB, which cameras do instead of including a profile.
+// IsAdobeRGB reports whether an EXIF block marks its photo as Adobe RGB, as cameras do in place of a profile.
 func IsAdobeRGB(block []byte) bool {
 	c, at, ok := openExif(block)
 	for _, tag := range []uint16{photoDirectory, interoperabilityDirectory} {
@@ -107,7 +108,7 @@ func reduceExif(block []byte) []byte {
 	return slices.Concat(block[:len(block)-len(c.from)], c.to)
 }
 
-// copyDirectory appends the wanted fields of the old directory at an offset, and reports whether there were any.
+// copyDirectory appends the wanted fields of a source directory, and reports whether there were any.
 func (c *exifCopy) copyDirectory(at uint32, wanted []exifField) bool {
 	found := slices.DeleteFunc(slices.Clone(wanted), func(f exifField) bool { return !c.has(at, f) })
 	if len(found) == 0 {
@@ -143,7 +144,7 @@ func (c *exifCopy) has(at uint32, f exifField) bool {
 	return slices.ContainsFunc(f.inner, func(inner exifField) bool { return c.has(c.order.Uint32(value), inner) })
 }
 
-// value returns the bytes of a field in the old directory at an offset, or nil.
+// value returns the bytes of a field in a source directory, or nil.
 func (c *exifCopy) value(at uint32, f exifField) []byte {
 	count := c.bytes(int64(at), 2)
 	if count == nil {
@@ -160,7 +161,7 @@ func (c *exifCopy) value(at uint32, f exifField) []byte {
 		switch kind, size := c.order.Uint16(entry[2:]), exifSizes[f.kind]*int(f.count); {
 		case kind == exifLong && f.kind == exifShort: // as some Android phones write the orientation
 			return c.order.AppendUint16(nil, uint16(c.order.Uint32(entry[8:])))
-		case kind != f.kind:
+		case kind != f.kind: // Ignore a field of the wrong type.
 		case size > 4:
 			return c.bytes(int64(c.order.Uint32(entry[8:])), size)
 		default:

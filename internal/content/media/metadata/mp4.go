@@ -10,8 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Only the movie header and the track headers of an MP4 or MOV file are needed.
-// They are parsed here because initializing a general parser's tables would add a fifth to the program's startup time.
+// An MP4 or MOV file is a tree of records called boxes. A general parser would add a fifth to the program's startup time.
 
 const maxDuration = 4 * time.Hour
 
@@ -43,7 +42,7 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 	return width, height, ctx.Err()
 }
 
-// findMovie returns the movie box, after checking that both it and the media data are entirely within the file.
+// findMovie returns the movie box, after checking that the movie and its media data are complete.
 // Any other box may overrun the file, because phones append data that is not made of boxes.
 func findMovie(ctx context.Context, file *io.SectionReader) (movie *io.SectionReader, err error) {
 	hasData := false
@@ -92,17 +91,17 @@ func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.
 }
 
 // readHeader returns the start of a header box, padded with zeros, and whether its times have 64 bits.
-func readHeader(body *io.SectionReader) (fields []byte, wide bool) {
+func readHeader(body *io.SectionReader) (fields []byte, is64Bit bool) {
 	fields = make([]byte, 96)
-	_, _ = body.ReadAt(fields, 0)
+	_, _ = body.ReadAt(fields, 0) // A short box is not an error.
 	return fields, fields[0] == 1
 }
 
 // movieLength returns the duration, or zero if the header has all bits set, which means "unknown".
 func movieLength(body *io.SectionReader) time.Duration {
-	fields, wide := readHeader(body)
+	fields, is64Bit := readHeader(body)
 	perSecond, ticks := binary.BigEndian.Uint32(fields[12:]), uint64(binary.BigEndian.Uint32(fields[16:]))
-	if wide {
+	if is64Bit {
 		perSecond, ticks = binary.BigEndian.Uint32(fields[20:]), binary.BigEndian.Uint64(fields[24:])
 	}
 	if perSecond == 0 || ticks == 1<<32-1 || ticks == 1<<64-1 {
@@ -117,9 +116,9 @@ func trackSize(ctx context.Context, track *io.SectionReader) (width, height int)
 		if kind != "tkhd" || body == nil {
 			continue
 		}
-		fields, wide := readHeader(body)
+		fields, is64Bit := readHeader(body)
 		fields = fields[40:] // Skip to the matrix.
-		if wide {
+		if is64Bit {
 			fields = fields[12:]
 		}
 		var display struct {

@@ -16,7 +16,7 @@ const (
 	iccColourSpaceOffset = 16
 )
 
-// UsableProfile returns profile if it can describe converted pixels, which are RGB. Otherwise it returns nil.
+// UsableProfile returns nil unless the profile is for RGB, as all converted pixels are.
 func UsableProfile(profile []byte) []byte {
 	if len(profile) < iccHeaderSize || len(profile) > maxProfileBytes || string(profile[iccColourSpaceOffset:][:4]) != "RGB " {
 		return nil
@@ -39,19 +39,19 @@ var (
 
 // JPEGWithProfile inserts an ICC profile, which may be nil, into a JPEG file that has none.
 func JPEGWithProfile(data, profile []byte) []byte {
-	const start, partSize = len("\xff\xd8"), 65000
+	const afterSignature, partSize = len("\xff\xd8"), 65000
 	parts := slices.Collect(slices.Chunk(profile, partSize))
 	var segments []byte
 	for i, part := range parts {
 		body := slices.Concat(iccHeader, []byte{byte(i + 1), byte(len(parts))}, part)
 		segments = append(binary.BigEndian.AppendUint16(append(segments, 0xff, app2), uint16(2+len(body))), body...)
 	}
-	return slices.Insert(data, start, segments...)
+	return slices.Insert(data, afterSignature, segments...)
 }
 
 // PNGWithProfile inserts an ICC profile, which may be nil, into a PNG file that has none.
 func PNGWithProfile(data, profile []byte) []byte {
-	const afterHeader = 33
+	const afterHeader = 33 // the signature and the IHDR chunk
 	if profile == nil {
 		return data
 	}

@@ -14,8 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// A video's metadata is overwritten, in a copy, with padding of the same
-// length. Nothing moves, so every offset in the file stays valid.
+// A video's metadata is overwritten with padding of the same length, so every offset in the file stays valid.
 
 //go:embed playback.toml
 var playbackFile []byte
@@ -39,9 +38,8 @@ var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn 
 // span is a range of bytes in the file.
 type span struct{ start, end int64 }
 
-// track holds a track's sample table, or nil, and whether the track is one of the [playedTracks].
 type track struct {
-	samples *io.SectionReader
+	samples *io.SectionReader // the sample table, or nil
 	played  bool
 }
 
@@ -50,7 +48,7 @@ type Layout struct {
 	file *io.SectionReader
 	// unwanted holds the boxes to turn into padding.
 	unwanted []span
-	// padding holds the contents of the boxes that are already marked as padding.
+	// padding holds the contents of existing padding boxes.
 	padding []span
 	// End is the offset at which the boxes end. Some phones append their own data after it.
 	End int64
@@ -73,23 +71,24 @@ func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
 	return l, nil
 }
 
-// walk classifies the boxes in a parent whose body starts at offset base in the file.
+// walk classifies the boxes in a parent. base is the offset of its body. The file itself has the kind "".
 func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
 		needed := slices.Contains(neededChildren()[parentKind], kind)
 		tooMany := len(l.unwanted)+len(l.padding)+len(l.data)+len(l.tracks) > maxBoxes
 		switch {
-		case body == nil && parentKind == "":
+		case body == nil && parentKind == "": // The rest is appended data.
 			return nil
 		case body == nil && needed, tooMany:
 			return errBrokenVideo
 		case body == nil:
-			l.unwanted = append(l.unwanted, span{next, base + parent.Size()})
+			l.unwanted = append(l.unwanted, span{start: next, end: base + parent.Size()})
 			return nil
 		}
 		_, offset, size := body.Outer()
-		whole, inside := span{next, base + offset + size}, span{base + offset, base + offset + size}
+		inside := span{start: base + offset, end: base + offset + size}
+		whole := span{start: next, end: inside.end}
 		next = whole.end
 		if parentKind == "" {
 			l.End = whole.end
@@ -97,7 +96,7 @@ func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.Section
 		l.fragmented = l.fragmented || kind == "moof"
 		if kind == "trak" && needed {
 			needed = isPlayed(ctx, body)
-			l.tracks = append(l.tracks, track{findBox(ctx, body, "mdia", "minf", "stbl"), needed})
+			l.tracks = append(l.tracks, track{samples: findBox(ctx, body, "mdia", "minf", "stbl"), played: needed})
 		}
 		switch {
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
@@ -145,8 +144,7 @@ func refersOnlyToRemovedTracks(ctx context.Context, tref *io.SectionReader) bool
 	return holdsOnly(ctx, tref, "tmcd", "chap")
 }
 
-// holdsOnlyEncoderName reports whether the user data holds only the encoder's name.
-// Editors leave that in every export, and removing it is not worth copying the video.
+// holdsOnlyEncoderName checks a user data box. Editors leave the encoder's name in every export, and it is not worth a copy to remove.
 func holdsOnlyEncoderName(ctx context.Context, udta *io.SectionReader) bool {
 	const versionSize = 4 // A meta box starts with its version and flags.
 	for kind, body := range Boxes(ctx, udta) {
@@ -157,10 +155,7 @@ func holdsOnlyEncoderName(ctx context.Context, udta *io.SectionReader) bool {
 			continue
 		}
 		for kind, items := range Boxes(ctx, io.NewSectionReader(body, versionSize, max(0, body.Size()-versionSize))) {
-			if items == nil {
-				return false
-			}
-			harmless := kind == "hdlr" || kind == "ilst" && holdsOnly(ctx, items, "\xa9too")
+			harmless := items != nil && (kind == "hdlr" || kind == "ilst" && holdsOnly(ctx, items, "\xa9too"))
 			if !harmless {
 				return false
 			}
@@ -178,7 +173,7 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 	return true
 }
 
-// IsClean reports whether there is nothing to remove. It drops all-zero padding from the layout.
+// IsClean reports whether there is nothing to remove. It also drops all-zero padding from l.
 // Other padding may hold an editor's old data or a dashboard camera's log.
 func (l *Layout) IsClean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
@@ -216,6 +211,7 @@ func (l *Layout) Erase(ctx context.Context, file *os.File) error {
 	return cmp.Or(err, file.Truncate(l.End))
 }
 
+// freeHeader returns the header of a padding box.
 func freeHeader(size int64) []byte {
 	if size < 1<<32 {
 		return append(binary.BigEndian.AppendUint32(nil, uint32(size)), "free"...)

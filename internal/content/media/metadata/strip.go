@@ -22,6 +22,7 @@ func Strip(mime string, data []byte) []byte {
 	return stripPNG(data)
 }
 
+// JPEG markers.
 const (
 	firstRestart, lastRestart = 0xd0, 0xd7
 	endOfImage, startOfScan   = 0xd9, 0xda
@@ -42,7 +43,7 @@ func stripJPEG(data []byte) []byte {
 		if at < 0 {
 			return out
 		}
-		// Between segments, anything but fill bytes is junk that decoders skip.
+		// Keep a scan's data and 0xff fill bytes. Anything else between segments is junk.
 		if before := rest[:at]; inScan || bytes.Count(before, []byte{0xff}) == at {
 			out = append(out, before...)
 		}
@@ -84,14 +85,14 @@ func nextMarker(data []byte) int {
 
 // reduceSegment returns only the colour and pixel aspect information of an application (APPn) segment, or nil.
 func reduceSegment(marker byte, body []byte) []byte {
-	const jfifFields, adobeFields = 12, 12
+	const jfifBytes, adobeBytes = 12, 12
 	switch {
-	case marker == app0 && bytes.HasPrefix(body, []byte("JFIF\x00")) && len(body) >= jfifFields:
-		return slices.Concat(body[:jfifFields], []byte{0, 0}) // a thumbnail of no size
+	case marker == app0 && bytes.HasPrefix(body, []byte("JFIF\x00")) && len(body) >= jfifBytes:
+		return slices.Concat(body[:jfifBytes], []byte{0, 0}) // a thumbnail of no size
 	case marker == app2 && bytes.HasPrefix(body, iccHeader):
 		return body
 	case marker == app14 && bytes.HasPrefix(body, []byte("Adobe")):
-		return body[:min(len(body), adobeFields)]
+		return body[:min(len(body), adobeBytes)]
 	}
 	return nil
 }
@@ -121,7 +122,7 @@ func stripPNG(data []byte) []byte {
 	return out
 }
 
-// chunksOfPNG yields each whole chunk with its framing, up to the end of the picture.
+// chunksOfPNG yields each chunk with its length, type and checksum, up to the end of the picture.
 func chunksOfPNG(data []byte) iter.Seq2[string, []byte] {
 	const framing = 12
 	return func(yield func(string, []byte) bool) {
