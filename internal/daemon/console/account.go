@@ -28,7 +28,8 @@ func (c *Console) resume(visit) (redirect, error) {
 }
 
 func (c *Console) reopenChallenge(v visit) (redirect, error) {
-	if shown, err := c.account.Session.ReopenChallenge(v.Context()); !shown {
+	shown, err := c.account.Session.ReopenChallenge(v.Context())
+	if !shown {
 		message := messages.New("The site shows no check now. If the app shows no warning either, you can resume.")
 		return redirect{path: "/", message: message}, err
 	}
@@ -36,14 +37,13 @@ func (c *Console) reopenChallenge(v visit) (redirect, error) {
 }
 
 type loginPage struct {
-	// Lapsed is set if a login attempt timed out.
-	Lapsed  bool
-	Pending *www.LoginView
-	QR      template.URL
+	TimedOut bool
+	Pending  *www.LoginView // the login in progress, if any
+	QR       template.URL
 }
 
 func (c *Console) login(visit) (any, error) {
-	page := loginPage{Pending: c.account.Session.PendingLogin(), Lapsed: c.account.Session.LoginTimedOut()}
+	page := loginPage{Pending: c.account.Session.PendingLogin(), TimedOut: c.account.Session.LoginTimedOut()}
 	if page.Pending != nil && page.Pending.QR != "" {
 		page.QR = pngURL([]byte(page.Pending.QR))
 	}
@@ -60,7 +60,8 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 	if err != nil {
 		return redirect{path: "/login"}, err
 	}
-	state, err := c.account.Session.Login(ctx, strings.TrimSpace(v.PostFormValue("code")), 0)
+	const noWait = 0
+	state, err := c.account.Session.Login(ctx, strings.TrimSpace(v.PostFormValue("code")), noWait)
 	if xhs.IsKind(err, xhs.VerificationRequired) {
 		return redirect{path: "/live", message: messages.New("The site wants you to complete a check first.")}, nil
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // The approvals page looks for approved jobs among the newest recentJobsSearched jobs.
-// It shows each one until approvedShownFor has passed since the job ended.
+// A job stays on the page for approvedShownFor after it ends.
 const (
 	approvedShownFor   = 10 * time.Minute
 	recentJobsSearched = 30
@@ -23,15 +23,14 @@ const (
 
 type approvalsPage struct {
 	Waiting []writes.Approval
-	// Linked is the job that the page's address names, if any.
+	// Linked is the job that the URL names, if any.
 	Linked *writes.DescribedJob
-	// Approved are the jobs that were approved recently.
-	Approved []writes.DescribedJob
-	// Latest is the job that the user has just approved.
-	Latest *writes.DescribedJob
+	// Approved holds the recently approved jobs, including JustApproved.
+	Approved     []writes.DescribedJob
+	JustApproved *writes.DescribedJob
 }
 
-// Failures counts the approved jobs that did not succeed.
+// Failures counts the approved jobs that failed. Cancelled jobs do not count.
 func (p approvalsPage) Failures() (count int) {
 	for _, job := range p.Approved {
 		if job.Failure != nil && job.Status != xhs.StatusCancelled {
@@ -41,7 +40,7 @@ func (p approvalsPage) Failures() (count int) {
 	return count
 }
 
-// approvals loads the job that the page's URL names. If it names none, the page lists all jobs that await approval.
+// approvals loads the job that the URL names, or else all jobs that await approval.
 func (c *Console) approvals(v visit) (any, error) {
 	ctx, writer := v.Context(), c.account.Writes
 	var page approvalsPage
@@ -66,8 +65,9 @@ func (c *Console) approvals(v visit) (any, error) {
 			page.Approved = append(page.Approved, writer.Describe(job))
 		}
 	}
-	if justApproved, err := writer.DescribeJob(ctx, v.FormValue("approved")); err == nil && justApproved.Terms.Approved {
-		page.Latest = &justApproved
+	justApproved, lookupErr := writer.DescribeJob(ctx, v.FormValue("approved"))
+	if lookupErr == nil && justApproved.Terms.Approved {
+		page.JustApproved = &justApproved
 		if !slices.ContainsFunc(page.Approved, func(job writes.DescribedJob) bool { return job.ID == justApproved.ID }) {
 			page.Approved = append(page.Approved, justApproved)
 		}
@@ -81,13 +81,15 @@ func seenCorrections(v visit) int {
 	return seen
 }
 
+func (v visit) isFromJobPage() bool { return strings.Contains(v.returnPath(), "job=") }
+
 func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(id) }
 
 // approve redirects to a page that shows the job's progress, since an approved job can still fail.
 func (c *Console) approve(v visit) (redirect, error) {
 	id := v.PathValue("job")
 	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, SeenCorrections: new(seenCorrections(v))})
-	if err != nil || strings.Contains(v.returnPath(), "job=") {
+	if err != nil || v.isFromJobPage() {
 		return redirect{path: jobPath("/approvals", id)}, err
 	}
 	return redirect{path: "/approvals?approved=" + url.QueryEscape(id)}, nil
@@ -100,7 +102,7 @@ func (c *Console) reject(v visit) (redirect, error) {
 		next.message = messages.New("Sent back. The assistant gets your reason when it next checks this write.")
 	}
 	_, err := c.account.Decide(v.Context(), decision)
-	if err != nil || strings.Contains(v.returnPath(), "job=") {
+	if err != nil || v.isFromJobPage() {
 		next.path = jobPath("/approvals", decision.JobID)
 	}
 	return next, err
@@ -108,9 +110,9 @@ func (c *Console) reject(v visit) (redirect, error) {
 
 type correctionPage struct {
 	writes.DescribedJob
-	// Form holds the job's text, or what the user typed if that was refused.
-	Form      writes.Wording
-	IsRefused bool
+	// Form holds the job's text, or what the user typed if saving failed.
+	Form       writes.Wording
+	SaveFailed bool
 }
 
 func wordingOf(form url.Values) writes.Wording {
@@ -121,7 +123,7 @@ func (c *Console) correctionForm(v visit) (any, error) {
 	job, err := c.account.Writes.DescribeJob(v.Context(), v.FormValue("job"))
 	page := correctionPage{DescribedJob: job, Form: job.Proposal.Wording()}
 	if typed := v.failedForm(); typed != nil {
-		page.Form, page.IsRefused = wordingOf(typed), true
+		page.Form, page.SaveFailed = wordingOf(typed), true
 	}
 	return page, err
 }
@@ -136,7 +138,7 @@ func (c *Console) correct(v visit) (redirect, error) {
 	return redirect{path: jobPath("/approvals", id), message: messages.Join(" ", saved, warning)}, nil
 }
 
-// serveMedia serves a pending post's copy of a media file. That copy is the one that would be uploaded.
+// serveMedia serves a pending job's own copy of a media file: the copy that would be uploaded.
 func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 	job, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
 	path, mime := fileOf(job.Proposal, r.PathValue("file"))
@@ -148,8 +150,8 @@ func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 	http.ServeFile(w, r, path)
 }
 
-// fileOf returns one of a proposal's files. name is an index into its media, "cover", or "old-N" for the thumbnail of
-// the existing note's image N. The path is empty if there is no such file.
+// fileOf returns one of a proposal's files. The path is empty if there is no such file.
+// The name is an index into p.Media, or "cover", or "old-N" for the thumbnail of image N of the existing note.
 func fileOf(p writes.Proposal, name string) (path, mime string) {
 	if name == "cover" && p.Cover != nil {
 		return p.Cover.Path, p.Cover.MIME

@@ -36,7 +36,7 @@ var securityHeaders = map[string]string{
 type authMiddleware struct {
 	// host is the only host name that the console accepts besides localhost and IP addresses.
 	host string
-	// fixed is the console's fixed address, if it has one.
+	// fixed is the console's permanent address from the settings, if any.
 	fixed config.Console
 	// realm is part of each cookie's hash, so that a cookie is valid only at the address that issued it.
 	realm   string
@@ -47,7 +47,7 @@ type authMiddleware struct {
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
-	// lastLinkUse records the latest sign-in, so that the same browser can use its link again after a double tap.
+	// lastLinkUse lets the same browser use its link twice, in case of a double tap.
 	lastLinkUse linkUse
 }
 
@@ -55,15 +55,16 @@ type authMiddleware struct {
 type visitor struct {
 	signIn
 	// home is the path prefix of the visitor's pages.
-	home, csrf string
-	auth       *authMiddleware
+	home string
+	csrf string
+	auth *authMiddleware
 }
 
 func (m *authMiddleware) usesHTTPS() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
 
-// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret, to protect the cookie:
-// a browser sends a cookie to every port of its host, and any local program can listen on such a port.
-// But the browser sends the cookie only for URLs under the cookie's path, which that program cannot guess.
+// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret, because
+// a browser sends a cookie to every port of a host, and any local program can listen on a port.
+// The cookie is sent only for URLs under the prefix, which such a program cannot guess.
 func (m *authMiddleware) homeOf(secret string) string {
 	if m.usesHTTPS() {
 		return m.fixed.Prefix
@@ -86,7 +87,8 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			// Some proxies strip the prefix.
 			r.URL.Path, r.URL.RawPath = prefix+r.URL.Path, ""
 		}
-		switch v, signedIn := m.visitorOf(r); {
+		v, signedIn := m.visitorOf(r)
+		switch {
 		case !m.isTrusted(r):
 			m.showMessage(w, r, http.StatusForbidden,
 				messages.New("The console accepts requests only from its own pages, at its own address."))
@@ -96,7 +98,7 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 			// A phone link has its own secret, and gives no access to the console.
 			http.StripPrefix(prefix, m.phoneLinks).ServeHTTP(w, r)
 		case r.URL.Path == prefix+signInPath:
-			m.signIn(w, r)
+			m.serveSignIn(w, r)
 		case !signedIn:
 			m.showMessage(w, r, http.StatusForbidden, messages.New("This browser is not signed in. "+
 				"Run the console command on your computer, and open the link that it prints. "+
@@ -110,23 +112,24 @@ func (m *authMiddleware) guard(next func(http.ResponseWriter, *http.Request, vis
 	})
 }
 
-// isTrusted rejects requests from other sites' pages, and host names that another party's DNS could point here.
-// It accepts any port, since a tunnel may change the port. It trusts no forwarding header.
+// isTrusted rejects requests from other sites' pages, and unknown host names (to prevent DNS rebinding).
+// Any port is accepted, since a tunnel may change the port. Forwarding headers are ignored.
 func (m *authMiddleware) isTrusted(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != cmp.Or(m.fixed.Origin, "http://"+r.Host) {
 		return false
 	}
 	name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
 	_, err := netip.ParseAddr(name)
-	return err == nil || name == "localhost" || name == m.host
+	isIPAddress := err == nil
+	return isIPAddress || name == "localhost" || name == m.host
 }
 
 func (m *authMiddleware) visitorOf(r *http.Request) (visitor, bool) {
 	secret, s, found := m.cookieOf(r)
-	return visitor{s, m.homeOf(secret), deriveSecret("csrf", secret), m}, found
+	return visitor{signIn: s, home: m.homeOf(secret), csrf: deriveSecret("csrf", secret), auth: m}, found
 }
 
-// cookieOf returns the request's sign-in cookie, if it has one that is valid for the request's path.
+// cookieOf returns the value and the sign-in of a cookie that is valid for the request's path.
 func (m *authMiddleware) cookieOf(r *http.Request) (secret string, s signIn, found bool) {
 	for _, cookie := range r.CookiesNamed(m.cookieName()) {
 		if strings.HasPrefix(r.URL.Path, m.homeOf(cookie.Value)+"/") {

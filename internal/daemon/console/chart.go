@@ -7,36 +7,35 @@ import (
 	"strings"
 )
 
-// sample is a statistic's value for one day, or for one hour in [hoursChart]. The value is nil if it is unknown.
+// sample is a statistic's value for one day or hour. An unknown value is nil.
 type sample struct {
-	Date  string
+	Date  string // or the hour, such as "09:00"
 	Value *int
 }
 
 // chart is a line chart of samples. Its plot is one unit wide per sample, and plotHeight units high.
 type chart struct {
-	Name    string
-	Samples []sample
-	// From and To are the first and last dates.
-	From, To string
-	// Low and High are the values at the bottom and the top.
-	Low, High int
-	// Last is the latest sample that has a value.
-	Last sample
-	// KnownCount counts the samples that have a value, and Total is their sum.
-	Total, KnownCount int
-	// IsSummable is set for daily counts, whose sum is meaningful. It is false for a running total.
+	Name      string
+	Samples   []sample
+	From, To  string // the first and last dates
+	Low, High int    // the ends of the scale
+	Last      sample // the latest that has a value
+	// KnownCount is the number of samples that have a value, and Total is their sum.
+	KnownCount, Total int
+	// IsSummable is true for counts per day or hour, and false for a running total.
 	IsSummable bool
-	// Line is SVG path data. Dots marks each value, since a value between two gaps has no line.
+	// Line and Dots are SVG paths. Each value gets a dot, since a value between two gaps has no line.
 	Line, Dots string
 }
 
 const plotHeight = 100
 
-// buildChart builds a chart. The scale starts at zero if fromZero is set, as for daily counts.
-// Otherwise it spans the range of the values, as for a running total. ok is false if there are no values.
-func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool) {
-	c = chart{Name: name, IsSummable: fromZero, Samples: samples, From: samples[0].Date, To: samples[len(samples)-1].Date}
+// The values of buildChart's isSummable.
+const periodCounts, runningTotal = true, false
+
+// buildChart reports false if no sample has a value. The scale starts at zero, or at the lowest value for a running total.
+func buildChart(name string, samples []sample, isSummable bool) (c chart, ok bool) {
+	c = chart{Name: name, IsSummable: isSummable, Samples: samples, From: samples[0].Date, To: samples[len(samples)-1].Date}
 	var values []int
 	for _, s := range samples {
 		if s.Value != nil {
@@ -50,7 +49,7 @@ func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool)
 		return c, false
 	}
 	c.Low, c.High = slices.Min(values), slices.Max(values)
-	if fromZero {
+	if isSummable {
 		c.Low, c.High = min(0, c.Low), roundUpScale(c.High)
 	}
 	c.High = max(c.High, c.Low+1)
@@ -64,7 +63,7 @@ func buildChart(name string, samples []sample, fromZero bool) (c chart, ok bool)
 		}
 		point := fmt.Sprintf("%d.5 %.1f", i, plotHeight*float64(c.High-*s.Value)/float64(c.High-c.Low))
 		line.WriteString(command + point)
-		dots.WriteString("M" + point + "h0")
+		dots.WriteString("M" + point + "h0") // A line of zero length shows as a dot.
 		command = "L"
 	}
 	c.Line, c.Dots = line.String(), dots.String()

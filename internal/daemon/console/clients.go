@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// clients serves the API clients page. It opens the clients' database at first use.
+// clients serves the API clients page. The store is opened at first use.
 type clients struct {
 	config *config.Config
 
@@ -36,15 +36,18 @@ func (c *clients) close() {
 }
 
 // clientsPage is the data of the API clients page.
-// It never lists pending requests for access: the user must enter the code from the client's own page.
+// An OAuth client that asks for access opens a page with a code. The user must type that code here to see the request.
+// Requests are never listed, so that the user cannot allow a stranger's request by mistake.
 type clientsPage struct {
 	Clients []access.APIClient
-	Levels  []string
-	// Level is the preselected level. LevelHelpKey is the key of the group in [labels] that describes the levels.
-	Level, LevelHelpKey string
-	// Revoking is the client that the user is asked to confirm revoking.
+	// Levels are the access levels to choose from, such as "read-only".
+	Levels        []string
+	SelectedLevel string
+	// HelpGroup names the group in [labels] that explains each level.
+	HelpGroup string
+	// Revoking is the client to revoke, once the user confirms.
 	Revoking *access.APIClient
-	// Request and Added are each shown once, in response to a form. Opening a URL never shows them.
+	// Request and Added are set only directly after their forms are submitted.
 	Request *access.Request
 	Added   *addedClient
 }
@@ -52,18 +55,18 @@ type clientsPage struct {
 type addedClient struct{ Name, Token string }
 
 func (c *clients) load(v visit) (any, error) {
-	page := clientsPage{Levels: access.Levels, Level: choiceOf(access.Levels, v.failedForm().Get("level")), LevelHelpKey: "level help"}
-	// The error is ignored: while config.toml cannot be read, every write is refused, so the approval setting does not matter.
-	if filePolicy, _ := config.FilePolicy(c.config.Paths); c.config.Policy.Intersect(filePolicy).Approval {
-		page.LevelHelpKey = "level help with approval on"
+	page := clientsPage{Levels: access.Levels, SelectedLevel: choiceOf(access.Levels, v.failedForm().Get("level")), HelpGroup: "level help"}
+	filePolicy, _ := config.FilePolicy(c.config.Paths) // On an error, all writes are refused, so approval does not matter.
+	if c.config.Policy.Intersect(filePolicy).Approval {
+		page.HelpGroup = "level help with approval on"
 	}
 	if v.flash != nil {
-		page.Request, _ = v.flash.once.(*access.Request)
-		page.Added, _ = v.flash.once.(*addedClient)
+		page.Request, _ = v.flash.payload.(*access.Request)
+		page.Added, _ = v.flash.payload.(*addedClient)
 	}
-	clientStore, err := c.open(v.Context())
+	store, err := c.open(v.Context())
 	if err == nil {
-		page.Clients, err = clientStore.List(v.Context())
+		page.Clients, err = store.List(v.Context())
 	}
 	if i := slices.IndexFunc(page.Clients, func(a access.APIClient) bool { return a.ID == v.FormValue("revoke") }); i >= 0 {
 		page.Revoking = &page.Clients[i]
@@ -71,39 +74,39 @@ func (c *clients) load(v visit) (any, error) {
 	return page, err
 }
 
-// editing wraps an edit of the client store, and redirects back to the page.
-func (c *clients) editing(edit func(*access.ClientStore, visit) (redirect, error)) func(visit) (redirect, error) {
+// withStore passes the open store to a form's action, and then redirects to the clients page.
+func (c *clients) withStore(action func(*access.ClientStore, visit) (redirect, error)) func(visit) (redirect, error) {
 	return func(v visit) (next redirect, err error) {
-		clientStore, err := c.open(v.Context())
+		store, err := c.open(v.Context())
 		if err == nil {
-			next, err = edit(clientStore, v)
+			next, err = action(store, v)
 		}
 		next.path = "/clients"
 		return next, err
 	}
 }
 
-func addClient(clientStore *access.ClientStore, v visit) (redirect, error) {
+func addClient(store *access.ClientStore, v visit) (redirect, error) {
 	name := strings.TrimSpace(v.PostFormValue("name"))
-	client, token, err := clientStore.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
-	return redirect{once: &addedClient{client.Name, token}}, err
+	client, token, err := store.Add(v.Context(), name, access.PermissionsOf(v.PostFormValue("level")))
+	return redirect{payload: &addedClient{Name: client.Name, Token: token}}, err
 }
 
-func revokeClient(clientStore *access.ClientStore, v visit) (redirect, error) {
-	return redirect{message: messages.New("The API client is revoked.")}, clientStore.Revoke(v.Context(), v.PostFormValue("name"))
+func revokeClient(store *access.ClientStore, v visit) (redirect, error) {
+	return redirect{message: messages.New("The API client is revoked.")}, store.Revoke(v.Context(), v.PostFormValue("name"))
 }
 
-func findAccessRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
-	request, err := clientStore.PendingRequest(v.Context(), v.PostFormValue("code"))
-	return redirect{once: &request}, err
+func findAccessRequest(store *access.ClientStore, v visit) (redirect, error) {
+	request, err := store.PendingRequest(v.Context(), v.PostFormValue("code"))
+	return redirect{payload: &request}, err
 }
 
-func answerAccessRequest(clientStore *access.ClientStore, v visit) (redirect, error) {
+func answerAccessRequest(store *access.ClientStore, v visit) (redirect, error) {
 	code := v.PostFormValue("code")
 	if v.PostFormValue("answer") != "allow" {
-		return redirect{message: messages.New("The request is refused.")}, clientStore.AnswerRequest(v.Context(), code, nil)
+		return redirect{message: messages.New("The request is refused.")}, store.AnswerRequest(v.Context(), code, nil)
 	}
 	permissions := access.PermissionsOf(v.PostFormValue("level"))
-	err := clientStore.AnswerRequest(v.Context(), code, &permissions)
+	err := store.AnswerRequest(v.Context(), code, &permissions)
 	return redirect{message: messages.New("Allowed. The page that showed the code continues by itself.")}, err
 }

@@ -1,8 +1,7 @@
 // Package console serves the user's web interface: login, approvals, write history, budgets, statistics, the library
 // and a live view of the browser.
 //
-// It has its own listener and sign-in, which share nothing with MCP. Viewing a
-// page never sends anything to the site.
+// The console shares neither its listener nor its sign-in with MCP. Viewing a page never sends anything to the site.
 package console
 
 import (
@@ -26,33 +25,34 @@ import (
 )
 
 const (
-	// requestTimeout bounds each request. The slowest is the one that starts a login.
+	// requestTimeout is long enough to start a login.
 	requestTimeout = 45 * time.Second
-	// inViewDuration is how long the console counts as on screen after a request. It spans several refresh intervals of a visible page.
+	// inViewDuration is how long the console counts as on screen after a request. A visible page refreshes more often than this.
 	inViewDuration = 10 * time.Second
 )
 
-// Console serves one account. With a fixed address it always listens; otherwise it starts at the first [Console.NewSignInLink].
+// Console serves one account. It always listens if the settings give it a fixed address.
+// Otherwise it starts to listen at the first [Console.NewSignInLink].
 type Console struct {
 	account  *account.Account
 	log      *slog.Logger
 	devices  *devices
 	clients  clients
-	lastUsed atomic.Int64
+	lastUsed atomic.Int64 // in Unix nanoseconds
 
 	mu      sync.Mutex
 	current *endpoint
 }
 
-// endpoint is the console's listener at one address. Closing it invalidates its sign-in links and the sign-ins of unpaired devices.
+// endpoint is the console's listener at one address. Stopping it ends its sign-in links, and signs out
+// every device that is not paired. (A paired device has chosen to stay signed in.)
 type endpoint struct {
 	addr *net.TCPAddr
 	auth *authMiddleware
 	stop func()
 }
 
-// New returns the account's console. If it cannot listen at its fixed address, the
-// daemon runs without it, and [Console.NewSignInLink] says why.
+// New only logs a failure to listen at the fixed address. [Console.NewSignInLink] tries again, and returns the error.
 func New(a *account.Account, log *slog.Logger) *Console {
 	c := &Console{account: a, log: log, devices: openDevices(a.Config.DevicesFile(), log), clients: clients{config: a.Config}}
 	if a.Config.Daemon.Console.Origin != "" {
@@ -63,21 +63,20 @@ func New(a *account.Account, log *slog.Logger) *Console {
 	return c
 }
 
-// NewSignInLink returns a new sign-in link.
-// A console with no fixed address moves to the given address if it is listening elsewhere. That signs out every unpaired device.
+// NewSignInLink returns a link at the given address. A console with no fixed address moves there, and a move signs out unpaired devices.
 func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
 	port := int(address.Port)
 	current, fixed := c.current, c.account.Config.Daemon.Console
-	isFixed := fixed.Origin != ""
+	asksFor := func(h string, p int) bool { return host == h && (port == 0 || port == p) }
 	switch {
-	case !isFixed:
-		if current == nil || current.auth.host != host || port != 0 && port != current.addr.Port {
+	case fixed.Origin == "":
+		if current == nil || !asksFor(current.auth.host, current.addr.Port) {
 			err = c.listenAt(host, port)
 		}
-	case host != protocol.Loopback || port != 0 && port != fixed.Port:
+	case !asksFor(protocol.Loopback, fixed.Port):
 		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", fixed.URL(), fixed.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
 	case current == nil:
@@ -122,32 +121,32 @@ func (c *Console) listenFixed() error {
 				"Or set another XHS_CONSOLE_PORT, and run %v.", messages.Stop)
 	}
 	origin, _ := url.Parse(fixed.Origin) // It was validated when the settings were loaded.
-	c.open(listener, &authMiddleware{host: origin.Hostname(), fixed: fixed, realm: fixed.URL(), devices: c.devices})
+	c.startEndpoint(listener, &authMiddleware{host: origin.Hostname(), fixed: fixed, realm: fixed.URL(), devices: c.devices})
 	c.account.ConsoleListening.Store(true)
 	return nil
 }
 
 func (c *Console) listenAt(host string, port int) error {
 	if c.current != nil && c.current.addr.Port == port {
-		c.stop()
+		c.stopEndpoint() // This frees the port.
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "the console cannot listen there: %.200v", err).
 			Then("Give --host an address of this machine, with no port, and --port a free port; or leave both out.")
 	}
-	c.stop()
-	c.open(listener, &authMiddleware{host: host, realm: rand.Text(), devices: c.devices})
+	c.stopEndpoint()
+	c.startEndpoint(listener, &authMiddleware{host: host, realm: rand.Text(), devices: c.devices})
 	return nil
 }
 
-func (c *Console) open(listener net.Listener, auth *authMiddleware) {
+func (c *Console) startEndpoint(listener net.Listener, auth *authMiddleware) {
 	auth.phoneLinks = c.account.Phone
 	c.current = &endpoint{addr: listener.Addr().(*net.TCPAddr), auth: auth, stop: c.serve(listener, auth.guard(c.routes()))}
 	c.log.Info("console listening", "address", c.current.addr)
 }
 
-// serve serves until stop is called, which cancels the requests in progress and waits for them.
+// serve serves in the background. The stop function cancels the requests in progress, and waits for them.
 func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func()) {
 	lifetime, endLifetime := context.WithCancel(context.Background())
 	// Each request holds the read lock, so stop waits for them all by taking the write lock.
@@ -177,18 +176,18 @@ func (c *Console) serve(listener net.Listener, handler http.Handler) (stop func(
 	}
 }
 
-func (c *Console) stop() {
+func (c *Console) stopEndpoint() {
 	if c.current != nil {
 		c.current.stop()
 		c.current = nil
-		_, _ = c.devices.remove(func(s signIn) bool { return !s.Paired }) // Unpaired sign-ins are not in the file.
+		_, _ = c.devices.remove(func(s signIn) bool { return !s.Paired }) // Only removing a paired device can fail.
 	}
 }
 
 func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stop()
+	c.stopEndpoint()
 	c.clients.close()
 }
 

@@ -20,8 +20,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// lastUseUpdateInterval is how often a device's last-use time is updated, which limits how often the file is written.
-const lastUseUpdateInterval = time.Minute
+// usedAtInterval limits how often a device's UsedAt is updated, since each update may write a file.
+const usedAtInterval = time.Minute
 
 // signIn is one cookie that opens the console. A browser that has used several links has several sign-ins with one device id.
 type signIn struct {
@@ -31,12 +31,12 @@ type signIn struct {
 	Language messages.Language `json:"language"`
 	// Chinese is how release 1.1 stored the language.
 	Chinese bool `json:"chinese,omitempty"`
-	// flash is the outcome of this browser's last form, until its page has shown it.
+	// flash is the outcome of this browser's last form. It is cleared once shown.
 	flash *flash
 }
 
-// devices holds the sign-ins. Those of paired devices, which stay signed in across restarts, are saved in a file.
-// They are not in the database, since restoring a database backup would let a signed-out device back in.
+// devices holds the sign-ins. A paired device stays signed in across restarts, so its sign-ins are saved in a file.
+// The database is not used, since restoring a backup would let a signed-out device back in.
 type devices struct {
 	file string
 	log  *slog.Logger
@@ -65,13 +65,12 @@ func openDevices(file string, log *slog.Logger) *devices {
 	return d
 }
 
-// deriveSecret hashes secrets to produce a new secret.
 func deriveSecret(parts ...string) string {
 	return xhs.Hash(strings.Join(parts, "\n"))
 }
 
-// lock locks the list, drops its expired sign-ins, and returns the function that unlocks it.
-func (d *devices) lock() (unlock func()) {
+// lockAndPrune locks the list and drops the expired sign-ins.
+func (d *devices) lockAndPrune() (unlock func()) {
 	d.mu.Lock()
 	d.all = slices.DeleteFunc(d.all, func(s signIn) bool { return time.Now().After(s.ExpiresAt) })
 	return d.mu.Unlock
@@ -93,7 +92,7 @@ func (d *devices) add(s signIn) error {
 	if _, err := d.remove(func(other signIn) bool { return other.Hash == s.Hash }); err != nil {
 		return err
 	}
-	defer d.lock()()
+	defer d.lockAndPrune()()
 	d.all = append(d.all, s)
 	if !s.Paired {
 		return nil
@@ -107,7 +106,7 @@ func (d *devices) add(s signIn) error {
 
 // pairedUntil returns the latest expiry of the paired sign-ins with this device id or hash.
 func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) {
-	defer d.lock()()
+	defer d.lockAndPrune()()
 	for _, s := range d.all {
 		if s.Paired && (s.ID == id || s.Hash == hash) && s.ExpiresAt.After(until) {
 			until = s.ExpiresAt
@@ -116,9 +115,8 @@ func (d *devices) pairedUntil(id, hash string) (until time.Time, isPaired bool) 
 	return until, !until.IsZero()
 }
 
-// update applies an edit to a sign-in, if that sign-in still exists, and returns the edited sign-in.
 func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool) {
-	defer d.lock()()
+	defer d.lockAndPrune()()
 	i := slices.IndexFunc(d.all, func(s signIn) bool { return s.Hash == hash })
 	if i < 0 {
 		return signIn{}, false
@@ -131,23 +129,30 @@ func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool)
 	return *s, true
 }
 
-// use returns the sign-in with this hash, and records its use.
+// use finds a sign-in and records its use.
 func (d *devices) use(hash string) (signIn, bool) {
 	return d.update(hash, func(s *signIn) {
-		if time.Since(s.UsedAt) > lastUseUpdateInterval {
+		if time.Since(s.UsedAt) > usedAtInterval {
 			s.UsedAt = time.Now().Truncate(time.Second)
 		}
 	})
 }
 
 // remove ends the matching sign-ins.
-// If the file cannot be rewritten, remove deletes the file, so that those sign-ins do not return after a restart.
+// If the file cannot be rewritten, it is deleted, so that the sign-ins do not return after a restart.
 func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
-	defer d.lock()()
+	defer d.lockAndPrune()()
 	found = slices.ContainsFunc(d.all, matches)
 	matchesPaired := slices.ContainsFunc(d.all, func(s signIn) bool { return s.Paired && matches(s) })
 	d.all = slices.DeleteFunc(d.all, matches)
-	if matchesPaired && d.save() != nil && os.Remove(d.file) != nil {
+	if !matchesPaired {
+		return found, nil
+	}
+	err = d.save()
+	if err != nil {
+		err = os.Remove(d.file)
+	}
+	if err != nil {
 		err = xhs.Errorf(xhs.Unavailable, "%s cannot be changed, so the device is signed out only until the daemon stops", d.file).
 			Then("Delete that file.")
 	}
@@ -156,7 +161,7 @@ func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 
 // Devices lists the signed-in browsers, most recently used first.
 func (c *Console) Devices() []protocol.Device {
-	defer c.devices.lock()()
+	defer c.devices.lockAndPrune()()
 	listed := []protocol.Device{}
 	for _, s := range slices.SortedStableFunc(slices.Values(c.devices.all), func(a, b signIn) int { return b.UsedAt.Compare(a.UsedAt) }) {
 		if i := slices.IndexFunc(listed, func(d protocol.Device) bool { return d.ID == s.ID }); i < 0 {

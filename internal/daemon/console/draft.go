@@ -19,8 +19,11 @@ import (
 	"xhs-mcp/internal/daemon/phone"
 )
 
-// pictureSide is the longest side of a picture on a page, in pixels.
-const pictureSide = 900
+const (
+	maxPictureSide = 900 // in pixels
+	// allClients, as a client id, selects the drafts of every client.
+	allClients = ""
+)
 
 // draftPolicy lets the console use a draft's own copies of its media, and no other file on the computer.
 var draftPolicy = config.Policy{MediaRestricted: true}
@@ -34,7 +37,7 @@ func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 
 		"POST /drafts/{draft}/edit":     c.changeDraft(c.editFields),
 		"POST /drafts/{draft}/pictures": c.changeDraft(c.arrangePictures),
-		"POST /drafts/{draft}/section":  c.changeDraft(c.keepOrOmit),
+		"POST /drafts/{draft}/section":  c.changeDraft(c.keepOrOmitSection),
 		"POST /drafts/{draft}/feedback": c.changeDraft(c.leaveFeedback),
 		"POST /drafts/{draft}/posted":   c.changeDraft(c.markPosted),
 		"POST /drafts/{draft}/bin":      c.changeDraft(c.moveToBin),
@@ -47,48 +50,48 @@ func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 
 type draftPage struct {
 	drafts.Draft
-	Post     post.Post
-	Counts   post.Counts
-	Problems []xhs.Problem
-	Advice   []post.Advice
-	Unsure   []draft.UndecidedSection
-	// Pictures has the cards and the photos, or a video's cover.
+	Post      post.Post
+	Counts    post.Counts
+	Problems  []xhs.Problem
+	Advice    []post.Advice
+	Undecided []draft.UndecidedSection
+	// Pictures holds the cards (pictures drawn from the text) and the photos, or a video's cover.
 	Pictures []picture
 	HasVideo bool
 
-	// Form has the value of each field that the user can edit, by its name.
-	Form     map[string]string
+	Form     map[string]string // the editable fields
 	HasCards bool
 	Themes   []string
 
+	// Candidates are the notes that the user may have posted by hand from this draft.
 	Candidates []store.DatedNote
 	Figures    *store.NoteFigures
 	FailedJob  *xhs.Job
-	// QRCode is the QR code of Link, a phone link that was just created.
+	// Link was just created to open the draft on a phone. QRCode encodes it.
 	QRCode template.URL
 	Link   phone.Link
 }
 
 type picture struct {
-	// Version changes whenever the picture may have changed, so that the browser can cache it.
+	// Version changes whenever the picture may have changed, so that caching is safe.
 	Version string
 	// Photo is the position among the draft's photos, from 1. It is 0 for a card.
 	Photo int
 }
 
-// CanPost reports whether the draft may be posted now.
+func (p draftPage) isReady() bool { return len(p.Problems) == 0 && len(p.Undecided) == 0 }
+
 func (p draftPage) CanPost() bool {
-	return len(p.Problems)+len(p.Unsure) == 0 && !p.IsOnSite() && !p.IsDiscarded && p.JobID == ""
+	return p.isReady() && !p.IsOnSite() && !p.IsDiscarded && p.JobID == ""
 }
 
-// CanReplaceJob reports whether publishing the draft now would replace a job that awaits approval.
+// CanReplaceJob reports whether publishing now would replace a job that awaits approval.
 func (p draftPage) CanReplaceJob() bool {
-	return len(p.Problems)+len(p.Unsure) == 0 && p.JobStatus == xhs.StatusAwaitingApproval
+	return p.isReady() && p.JobStatus == xhs.StatusAwaitingApproval
 }
 
-// latestRevision returns the latest revision of any draft, whichever client made it.
 func (c *Console) latestRevision(ctx context.Context, id string) (drafts.Draft, error) {
-	return c.account.Drafts.Get(ctx, "", id, 0)
+	return c.account.Drafts.Get(ctx, allClients, id, 0) // Revision 0 means the latest.
 }
 
 func (c *Console) reviewWithoutPreviews(ctx context.Context, d drafts.Draft) (drafts.Review, error) {
@@ -104,12 +107,18 @@ func (c *Console) draft(v visit) (any, error) {
 	review, err := c.reviewWithoutPreviews(ctx, d)
 	content, checked := d.Document.Content, review.Checked
 	page := draftPage{
-		Draft: d, Post: checked.Post, Counts: checked.Counts, Advice: checked.Advice(review.Request), Unsure: content.UndecidedSections(),
-		Form: formOf(d.Document), HasCards: content.NeedsDrawing() && checked.Post.Article == nil, Themes: cards.Themes,
+		Draft:     d,
+		Post:      checked.Post,
+		Counts:    checked.Counts,
+		Advice:    checked.Advice(review.Request),
+		Undecided: content.UndecidedSections(),
+		Form:      editableFields(d.Document),
+		HasCards:  content.NeedsDrawing() && checked.Post.Article == nil,
+		Themes:    cards.Themes,
 	}
 	if !d.IsOnSite() {
 		// An undecided section has its own buttons on the page, so it is not also listed as a problem.
-		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Unsure != nil })
+		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Undecided != nil })
 	}
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
 	for i, file := range checked.Pictures() {
@@ -120,7 +129,7 @@ func (c *Console) draft(v visit) (any, error) {
 		page.Pictures = append(page.Pictures, shown)
 	}
 	if v.flash != nil {
-		page.Link, _ = v.flash.once.(phone.Link)
+		page.Link, _ = v.flash.payload.(phone.Link)
 	}
 	if page.Link.QR != nil {
 		page.QRCode = pngURL(page.Link.QR)
@@ -138,7 +147,7 @@ func (c *Console) servePicture(w http.ResponseWriter, r *http.Request) {
 	d, err := c.latestRevision(r.Context(), r.PathValue("draft"))
 	var shown xhs.Picture
 	if err == nil {
-		shown, err = c.account.Drafts.Picture(r.Context(), draftPolicy, d, index, pictureSide)
+		shown, err = c.account.Drafts.Picture(r.Context(), draftPolicy, d, index, maxPictureSide)
 	}
 	if err != nil {
 		notFound(w, r)
@@ -155,10 +164,11 @@ func (c *Console) serveVideo(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		review, err = c.reviewWithoutPreviews(r.Context(), d)
 	}
-	if files := review.Checked.Files; err != nil || len(files) == 0 || files[0].Kind != media.Video {
+	files := review.Checked.Files
+	if err != nil || len(files) == 0 || files[0].Kind != media.Video {
 		notFound(w, r)
 		return
 	}
-	w.Header().Set("Content-Type", review.Checked.Files[0].MIME)
-	http.ServeFile(w, r, review.Checked.Files[0].Path)
+	w.Header().Set("Content-Type", files[0].MIME)
+	http.ServeFile(w, r, files[0].Path)
 }

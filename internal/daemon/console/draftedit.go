@@ -21,28 +21,28 @@ import (
 )
 
 const (
-	// maxPhotoBytes and photoTimeout limit the upload of one photo.
-	maxPhotoBytes = 100 << 20
-	photoTimeout  = 5 * time.Minute
+	maxPhotoBytes    = 100 << 20
+	uploadTimeout    = 5 * time.Minute
+	maxFileNameBytes = 100
 	// formTimeLayout is the layout of a datetime-local field.
 	formTimeLayout = "2006-01-02T15:04"
 )
 
 func draftPath(id string) string { return "/draft?id=" + url.QueryEscape(id) }
 
-// draftForm is a submitted form, with the revision that its page showed and the draft's latest revision.
+// draftForm is a submitted form, with two revisions of its draft: the one that the user saw, and the latest.
 type draftForm struct {
 	visit
 	seen, latest drafts.Draft
 }
 
-// changeDraft handles a form that changes a draft. fill sets the change in the save request, and returns the success message.
+// changeDraft handles a form that changes a draft. The fill function puts the change in the save request, and returns the success message.
 func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
 	return c.formHandler(func(v visit) (next redirect, err error) {
 		form, id := draftForm{visit: v}, v.PathValue("draft")
 		next.path = draftPath(id)
 		revision, _ := strconv.Atoi(v.PostFormValue("revision"))
-		form.seen, err = c.account.Drafts.Get(v.Context(), "", id, revision)
+		form.seen, err = c.account.Drafts.Get(v.Context(), allClients, id, revision)
 		if err == nil {
 			form.latest, err = c.latestRevision(v.Context(), id)
 		}
@@ -62,8 +62,7 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 	})
 }
 
-// formOf returns the values of the fields that the user can edit.
-func formOf(d drafts.Document) map[string]string {
+func editableFields(d drafts.Document) map[string]string {
 	c := d.Content
 	form := map[string]string{
 		"title": c.Title, "content": c.Text, "markdown": c.Markdown, "tags": c.Tags, "first_comment": c.FirstComment,
@@ -78,19 +77,19 @@ func formOf(d drafts.Document) map[string]string {
 	return form
 }
 
-// normalizeFormText trims a text and normalizes its line breaks, since a browser submits them as CRLF.
+// normalizeFormText is needed because a browser submits line breaks as CRLF.
 func normalizeFormText(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-// editFields saves only the fields that the user changed. It refuses if the assistant has changed one of the same fields meanwhile.
+// editFields saves only the fields that the user changed. It fails if one of them was also changed elsewhere.
 func (*Console) editFields(f draftForm, save *drafts.Save) (messages.Text, error) {
-	set, latest := &save.Change.Set, formOf(f.latest.Document)
+	set, latest := &save.Change.Set, editableFields(f.latest.Document)
 	targets := map[string]*string{
 		"title": &set.Title, "content": &set.Text, "markdown": &set.Markdown, "tags": &set.Tags, "first_comment": &set.FirstComment,
 		"theme": &set.Style.Theme, "planned_at": &save.PlannedAt,
 	}
-	for name, shown := range formOf(f.seen.Document) {
+	for name, shown := range editableFields(f.seen.Document) {
 		switch typed := normalizeFormText(f.PostFormValue(name)); {
 		case !f.PostForm.Has(name) || typed == shown || typed == latest[name]: // There is nothing to save for this field.
 		case latest[name] != shown:
@@ -109,10 +108,10 @@ func errChangedMeanwhile() error {
 		"look at it as it is now, and try again").Because(xhs.ReasonDraftChanged)
 }
 
-// arrangePictures moves a photo one place earlier or later, or removes it.
+// arrangePictures moves a photo by one place, or removes it.
 func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, error) {
 	photos := slices.Clone(f.latest.Document.Content.Media)
-	action, number, _ := strings.Cut(f.PostFormValue("do"), " ")
+	action, number, _ := strings.Cut(f.PostFormValue("do"), " ") // For example, "later 2".
 	i, _ := strconv.Atoi(number)
 	i-- // The form counts from 1.
 	if !slices.Equal(photos, f.seen.Document.Content.Media) || i < 0 || i >= len(photos) {
@@ -127,7 +126,7 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 	return messages.New("Saved."), nil
 }
 
-func (*Console) keepOrOmit(f draftForm, save *drafts.Save) (messages.Text, error) {
+func (*Console) keepOrOmitSection(f draftForm, save *drafts.Save) (messages.Text, error) {
 	// The form identifies sections by index, so the source text must be unchanged.
 	seen, latest := f.seen.Document.Content.ParseReport, f.latest.Document.Content.ParseReport
 	if seen == nil || latest == nil || seen.Source.Text != latest.Source.Text {
@@ -176,7 +175,6 @@ func (*Console) moveToBin(f draftForm, save *drafts.Save) (messages.Text, error)
 	return messages.New("Restored."), nil
 }
 
-// isPhotoUpload reports whether a request's body is a photo, which may be larger than a form.
 func isPhotoUpload(r *http.Request) bool {
 	return r.Header.Get(csrfHeader) != "" && strings.HasSuffix(r.URL.Path, "/photos")
 }
@@ -184,8 +182,8 @@ func isPhotoUpload(r *http.Request) bool {
 // addPhoto appends the photo in the request's body to a draft. A script calls it, so errors are plain text.
 func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	// An upload from a phone on a slow network needs a longer timeout.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(photoTimeout))
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), photoTimeout)
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), uploadTimeout)
 	defer cancel()
 	if err := c.savePhoto(ctx, r.PathValue("draft"), r.URL.Query().Get("name"), r.Body); err != nil {
 		audience := c.account.Config.Audience
@@ -194,7 +192,7 @@ func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-var unsafeInName = xhs.Pattern(`[^\pL\pN._-]+|^\.+`)
+var unsafeInFileName = xhs.Pattern(`[^\pL\pN._-]+|^\.+`)
 
 func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reader) error {
 	dir, err := os.MkdirTemp("", "xhs-photo-")
@@ -202,8 +200,8 @@ func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reade
 		return err
 	}
 	defer os.RemoveAll(dir)
-	name = unsafeInName().ReplaceAllString(name, "_")
-	if name == "" || len(name) > 100 {
+	name = unsafeInFileName().ReplaceAllString(name, "_")
+	if name == "" || len(name) > maxFileNameBytes {
 		name = "photo"
 	}
 	file, err := os.Create(filepath.Join(dir, name))
@@ -222,7 +220,7 @@ func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reade
 	save := drafts.Save{CallID: rand.Text(), Input: draft.Input{Policy: policy, DraftID: id}, AddPhoto: file.Name()}
 	_, _, err = c.account.Drafts.Save(ctx, save)
 	if xhs.IsKind(err, xhs.InvalidInput) {
-		// The problem names the temporary file, which means nothing to the user.
+		// The original error names the temporary file, which means nothing to the user.
 		return xhs.Errorf(xhs.InvalidInput, "%s cannot be added: it is not a photo in a supported format, or it is too large", name)
 	}
 	return err

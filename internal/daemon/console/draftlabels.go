@@ -17,8 +17,7 @@ var draftStatusLabels = map[string]messages.Text{
 	"awaiting_person":   messages.New("Being published"),
 }
 
-// fieldLabels name the arguments of a post.
-var fieldLabels = map[string]messages.Text{
+var postFieldLabels = map[string]messages.Text{
 	"type": messages.New("Type"), "title": messages.New("Title"), "content": messages.New("Text"), "tags": messages.New("Topics"),
 	"markdown": messages.New("Text of the cards"), "first_comment": messages.New("First comment"), "media_paths": messages.New("Pictures"),
 	"cover": messages.New("Cover"), "cover_image": messages.New("Cover"), "cover_layout": messages.New("Cover"),

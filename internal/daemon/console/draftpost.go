@@ -18,11 +18,11 @@ func shownRevision(v visit) draft.Input {
 	return draft.Input{Policy: draftPolicy, DraftID: v.PathValue("draft"), Revision: revision}
 }
 
-// publishDraft creates a job that waits for approval, so that the user can check it once more.
+// publishDraft creates a job that waits for approval, so that the user can check the post once more.
 func (c *Console) publishDraft(v visit) (redirect, error) {
 	in, back := shownRevision(v), redirect{path: draftPath(v.PathValue("draft"))}
 	if v.PostFormValue("not_posted") != "" {
-		// The user says that they did not post it by hand. A repeat key lets it be published.
+		// The user did not post the draft by hand. A repeat key gets it past the check for duplicates.
 		in.Change.Set.RepeatKey = "not posted by hand"
 	}
 	caller := c.caller()
@@ -41,7 +41,7 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	return redirect{path: "/approvals?job=" + ticket.ID}, nil
 }
 
-// rewordForUser rewrites the errors whose advice is meant for a model.
+// rewordForUser rewrites the errors whose advice is meant for an AI assistant.
 func rewordForUser(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonDraftChanged:
@@ -53,34 +53,35 @@ func rewordForUser(err error) error {
 	return err
 }
 
-// ownAddress returns the console's address as the visitor's browser reaches it.
-func (v visit) ownAddress() string { return cmp.Or(v.visitor.auth.fixed.URL(), "http://"+v.Host) }
+// consoleURL returns the console's address as the visitor's browser reaches it.
+func (v visit) consoleURL() string { return cmp.Or(v.visitor.auth.fixed.URL(), "http://"+v.Host) }
 
 // openByHand redirects to the page for posting a draft by hand.
 func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	v := visitOf(r)
-	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{ConsoleURL: new(v.ownAddress())})
+	link, err := c.account.Phone.Send(v.Context(), shownRevision(v), phone.Route{ConsoleURL: new(v.consoleURL())})
 	if err == nil {
 		http.Redirect(w, r, link.URL, http.StatusSeeOther)
 		return
 	}
+	// Show the error on the draft's page, as for any other form.
 	c.formHandler(func(visit) (redirect, error) {
 		return redirect{path: draftPath(v.PathValue("draft"))}, rewordForUser(err)
 	})(w, r)
 }
 
-// showQRCode creates a phone link and its QR code. It opens a port on the local network only if the user's settings allow that.
+// showQRCode creates a link that opens the draft on a phone. A LAN port is opened only if the settings allow that.
 func (c *Console) showQRCode(v visit) (redirect, error) {
 	next := redirect{path: draftPath(v.PathValue("draft"))}
 	settings, err := c.account.Config.Reload()
 	if err != nil {
 		return next, err
 	}
-	route, _ := phone.RouteFor(settings.PhoneLink, v.ownAddress())
+	route, _ := phone.RouteFor(settings.PhoneLink, v.consoleURL())
 	if route.ConsoleURL != nil && phone.IsOnlyLocal(*route.ConsoleURL) {
 		return next, xhs.Errorf(xhs.NotAllowed, "a phone cannot reach this console; set phone_link = \"lan\" in config.toml, "+
 			"or run %v in a terminal", messages.SendDraft.On(v.PathValue("draft")))
 	}
-	next.once, err = c.account.Phone.Send(v.Context(), shownRevision(v), route)
+	next.payload, err = c.account.Phone.Send(v.Context(), shownRevision(v), route)
 	return next, rewordForUser(err)
 }

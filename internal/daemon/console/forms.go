@@ -19,19 +19,19 @@ type redirect struct {
 	// path may have a query and a fragment.
 	path    string
 	message messages.Text
-	// once is passed to the target page's loader, for one load only.
-	once any
+	// payload is data for one load of the target page, such as a new token.
+	payload any
 }
 
 // flash is the outcome of a form's action. It is shown once, on the page that the form redirects to.
 type flash struct {
 	Message messages.Text
 	Failure *xhs.Error
-	once    any
-	// refused is the form that failed, so that its page can show what was typed.
-	refused  url.Values
-	pagePath string
-	at       time.Time
+	payload any
+	// failedForm holds what the user typed.
+	failedForm url.Values
+	pagePath   string
+	createdAt  time.Time
 }
 
 // formHandler answers a form with a redirect, so that reloading repeats nothing.
@@ -42,22 +42,22 @@ func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc
 		if errors.Is(r.Context().Err(), context.Canceled) {
 			return // A second tap cancelled this request. The second request gets its own response.
 		}
-		to, _ := url.Parse(next.path) // Every path is our own.
-		result := &flash{Message: next.message, once: next.once, pagePath: to.Path, at: time.Now()}
+		target, _ := url.Parse(next.path) // The console builds the path, so it is valid.
+		result := &flash{Message: next.message, payload: next.payload, pagePath: target.Path, createdAt: time.Now()}
 		if err != nil {
-			result.Message, result.once = messages.Text{}, nil
-			result.Failure, result.refused = xhs.AsError(err), r.PostForm
+			result.Message, result.payload = messages.Text{}, nil
+			result.Failure, result.failedForm = xhs.AsError(err), r.PostForm
 		}
 		v.visitor.update(func(s *signIn) { s.flash = result })
 		http.Redirect(w, r, v.visitor.home+next.path, http.StatusSeeOther)
 	}
 }
 
-// takeFlash removes and returns this page's flash. It leaves a flash meant for another page, which may be loading in another tab.
+// takeFlash removes and returns this page's flash. Another page's flash stays: that page may be loading in another tab.
 func takeFlash(v visit) (taken *flash) {
 	v.visitor.update(func(s *signIn) {
 		switch {
-		case s.flash == nil || time.Since(s.flash.at) > flashLifetime:
+		case s.flash == nil || time.Since(s.flash.createdAt) > flashLifetime:
 			s.flash = nil
 		case s.flash.pagePath == v.URL.Path:
 			taken, s.flash = s.flash, nil
@@ -66,17 +66,17 @@ func takeFlash(v visit) (taken *flash) {
 	return taken
 }
 
-// failedForm returns the form whose failure led to this page, or nil.
+// failedForm is nil unless a form's failure led to this page.
 func (v visit) failedForm() url.Values {
 	if v.flash == nil {
 		return nil
 	}
-	return v.flash.refused
+	return v.flash.failedForm
 }
 
 var pagePathPattern = xhs.Pattern(`^/[a-z]*$`)
 
-// returnPath returns the path and query of the page that submitted a form, as its "back" field gives them.
+// returnPath returns the path and query of a form's page, from the form's "back" field.
 // The path is always inside the console.
 func (v visit) returnPath() string {
 	path, query, _ := strings.Cut(v.PostFormValue("back"), "?")

@@ -13,11 +13,9 @@ import (
 const historyPageSize = 20
 
 type historyPage struct {
-	Items []writes.Record
-	// NextCursor is set if there are older jobs.
-	NextCursor string
-	// Older is set on every page but the first.
-	Older bool
+	Items      []writes.Record
+	NextCursor string // set if there are older jobs
+	HasNewer   bool
 }
 
 func (c *Console) history(v visit) (any, error) {
@@ -29,7 +27,7 @@ func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
 	if err != nil {
 		return historyPage{}, err
 	}
-	page := historyPage{NextCursor: jobs.NextCursor, Older: window.Cursor != ""}
+	page := historyPage{NextCursor: jobs.NextCursor, HasNewer: window.Cursor != ""}
 	for _, job := range jobs.Items {
 		record, err := c.account.Writes.RecordOf(v.Context(), job)
 		if err != nil {
@@ -48,8 +46,8 @@ func (c *Console) cancelJob(v visit) (redirect, error) {
 	return redirect{path: "/history", message: messages.New("Cancelled. Nothing was sent.")}, err
 }
 
-// resolveJob records whether a job with an unknown outcome was sent, as the user found in the app.
-// The user need not give the id of what the job created, since the app does not show a comment's id at all.
+// resolveJob settles a job with an unknown outcome: the user has checked in the app whether it was sent.
+// The subject (the id of the new note or comment) is optional, since the app shows no comment ids.
 func (c *Console) resolveJob(v visit) (redirect, error) {
 	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
 	resolution := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}

@@ -23,7 +23,7 @@ const (
 	answeredShownFor = 15 * time.Minute
 )
 
-// inboxRoutes returns the inbox's routes. By design, no route sends more than one reply.
+// By design, no route sends more than one reply.
 func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"GET /inbox":                    c.page("inbox", c.inbox),
@@ -34,15 +34,14 @@ func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 }
 
 type inboxPage struct {
-	Items []inboxItem
-	// More is the number of comments that the page has no room for.
-	More int
+	Items    []inboxItem
+	NotShown int // comments that do not fit
 }
 
 type inboxItem struct {
 	xhs.InboxComment
 	Advice []post.Advice
-	// Job is the latest job that replies to the comment, from the console or from an assistant, if there is one.
+	// Job is the latest job, from any client, that replies to the comment. It may be nil.
 	Job *xhs.Job
 	// Failure is why the user's last action on the comment failed.
 	Failure *xhs.Error
@@ -50,13 +49,13 @@ type inboxItem struct {
 
 func (i inboxItem) CanBeAnswered() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
 
-// commentFailure is an error to show beside its comment, since the top of the page may be off screen.
+// commentFailure is shown beside its comment, since the top of the page may be off screen.
 type commentFailure struct {
 	id  string
 	err *xhs.Error
 }
 
-// onComment wraps an action on one comment. It redirects back to that comment, and shows any error beside it.
+// onComment wraps an action on one comment. The page then scrolls to that comment, and shows any error there.
 func onComment(do func(visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		id := v.PathValue("comment")
@@ -65,7 +64,7 @@ func onComment(do func(visit) error) func(visit) (redirect, error) {
 			next.path += "#comment-" + id
 		}
 		if err := do(v); err != nil {
-			next.once = commentFailure{id, xhs.AsError(err)}
+			next.payload = commentFailure{id: id, err: xhs.AsError(err)}
 		}
 		return next, nil
 	}
@@ -75,13 +74,13 @@ var commentIDPattern = xhs.Pattern(`^[0-9a-f]+$`)
 
 func (c *Console) inbox(v visit) (any, error) {
 	items, err := c.inboxItems(v.Context())
-	page := inboxPage{Items: items[:min(len(items), commentsPerPage)], More: max(0, len(items)-commentsPerPage)}
+	page := inboxPage{Items: items[:min(len(items), commentsPerPage)], NotShown: max(0, len(items)-commentsPerPage)}
 	for i, item := range page.Items {
 		page.Items[i].Advice = post.AdviseComment(item.Suggestion)
 		if v.flash == nil {
 			continue
 		}
-		if failure, _ := v.flash.once.(commentFailure); failure.id == item.ID {
+		if failure, _ := v.flash.payload.(commentFailure); failure.id == item.ID {
 			page.Items[i].Failure = failure.err
 		}
 	}
@@ -97,11 +96,13 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	draftIDByNote, err := c.account.Drafts.DraftIDsByNote(ctx, "")
+	draftIDByNote, err := c.account.Drafts.DraftIDsByNote(ctx, allClients)
 	for _, comment := range comments {
 		comment.DraftID = draftIDByNote[comment.NoteID]
 		item := inboxItem{InboxComment: comment}
-		if job, found := replies[comment.ID]; found && (job.Status != xhs.StatusDone || handled[comment.ID]) {
+		job, found := replies[comment.ID]
+		isReplyDeleted := job.Status == xhs.StatusDone && !handled[comment.ID]
+		if found && !isReplyDeleted {
 			item.Job = &job
 		}
 		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredShownFor
@@ -129,7 +130,7 @@ func (c *Console) refreshInbox(v visit) (redirect, error) {
 	return next, err
 }
 
-// reply sends one reply. The user has just written or read its exact text, so their tap is its approval.
+// reply sends one reply. The user has just seen the exact text, so the tap also counts as approval.
 func (c *Console) reply(v visit) error {
 	items, err := c.inboxItems(v.Context())
 	i := slices.IndexFunc(items, func(item inboxItem) bool { return item.ID == v.PathValue("comment") })
@@ -149,15 +150,13 @@ func (c *Console) reply(v visit) error {
 		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
 	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
-		_, err = c.account.Writes.Decide(
-			context.WithoutCancel(ctx),
-			protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)},
-		)
+		approval := protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)}
+		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), approval)
 	}
 	return err
 }
 
-// caller returns the caller for the console's own writes. They always wait for the user's approval.
+// caller identifies the console as the source of a write. Such a write always needs approval.
 func (c *Console) caller() protocol.Caller {
 	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
 	caller.Policy.Approval = true
@@ -165,6 +164,7 @@ func (c *Console) caller() protocol.Caller {
 }
 
 func (c *Console) dismiss(v visit) error {
-	_, err := c.account.Inbox.Dismiss(v.Context(), []string{v.PathValue("comment")}, time.Time{}, v.PostFormValue("undo") != "")
+	var noCutoff time.Time
+	_, err := c.account.Inbox.Dismiss(v.Context(), []string{v.PathValue("comment")}, noCutoff, v.PostFormValue("undo") != "")
 	return err
 }

@@ -11,8 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// chartSpans lists the periods, in days, that the charts can cover.
-var chartSpans = []int{7, 30, 90}
+var chartSpans = []int{7, 30, 90} // in days
 
 // measure is a statistic that has a chart and a table column.
 type measure struct {
@@ -39,15 +38,14 @@ type insightsPage struct {
 	// Week is nil until the account's statistics have been read.
 	Week *weekReview
 
-	Columns []string
-	// Sort is the column by which the notes are ordered.
-	Sort      string
+	Columns   []string
+	Sort      string // one of Columns
 	Ascending bool
 	Notes     []noteRow
 
 	Findings insights.Insights
-	// Needs holds the minimums for a finding: a note's views, the notes in a group, and the notes in a ranking.
-	Needs    struct{ Views, Group, Ranked int }
+	// Minimums is what a finding needs: views per note, notes per group, and notes per ranking.
+	Minimums struct{ Views, Group, Ranked int }
 	Audience *analytics.SavedReport[analytics.AudienceReport]
 	Hours    *chart
 }
@@ -77,11 +75,11 @@ func (c *Console) insights(v visit) (any, error) {
 	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartSpans, days) {
 		page.Days = days
 	}
-	// A reading of the account covers the days before it was taken, so readings older than the span add nothing to the charts.
+	// A reading (a snapshot of the statistics) covers only earlier days, so one from before the span adds nothing.
 	now := time.Now()
 	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -max(page.Days, minHistoryDays)-1))
 	if xhs.IsKind(err, xhs.LoginRequired) {
-		return page, nil
+		return page, nil // Before a login, the page is empty.
 	}
 	if err != nil {
 		return nil, err
@@ -101,7 +99,7 @@ func (c *Console) insights(v visit) (any, error) {
 	}
 	page.addTable(readings, v.FormValue("sort"))
 	page.Findings = insights.Analyze(notes)
-	page.Needs.Views, page.Needs.Group, page.Needs.Ranked = insights.MinViews, insights.MinGroupSize, insights.MinRankedNotes
+	page.Minimums.Views, page.Minimums.Group, page.Minimums.Ranked = insights.MinViews, insights.MinGroupSize, insights.MinRankedNotes
 	page.Audience, err = c.account.Analytics.SavedAudience(v.Context())
 	if page.Audience != nil {
 		page.Hours = hoursChart(page.Audience.Report.Hours)
@@ -111,13 +109,13 @@ func (c *Console) insights(v visit) (any, error) {
 
 // addCharts adds a chart per statistic. Daily statistics end yesterday, the last full day. The follower count ends today.
 func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
-	add := func(name string, last time.Time, fromZero bool, valueOn func(date string) *int) {
+	add := func(name string, lastDay time.Time, isSummable bool, valueOn func(date string) *int) {
 		samples := make([]sample, p.Days)
 		for i := range samples {
-			date := dateOf(last.AddDate(0, 0, i+1-p.Days))
-			samples[i] = sample{date, valueOn(date)}
+			date := dateOf(lastDay.AddDate(0, 0, i+1-p.Days))
+			samples[i] = sample{Date: date, Value: valueOn(date)}
 		}
-		if c, ok := buildChart(name, samples, fromZero); ok {
+		if c, ok := buildChart(name, samples, isSummable); ok {
 			p.Charts = append(p.Charts, c)
 		}
 	}
@@ -127,19 +125,19 @@ func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
 		days[day.Date] = day.Figures
 	}
 	for _, m := range measures {
-		add(m.Name, today.AddDate(0, 0, -1), true, func(date string) *int { return m.of(days[date]) })
+		add(m.Name, today.AddDate(0, 0, -1), periodCounts, func(date string) *int { return m.of(days[date]) })
 	}
 	for _, reading := range history.Readings {
 		date := dateOf(reading.ReadAt)
 		p.Latest = &reading
 		followers[date] = cmp.Or(reading.Followers, followers[date])
 	}
-	add("followers", today, false, func(date string) *int { return followers[date] })
+	add("followers", today, runningTotal, func(date string) *int { return followers[date] })
 }
 
 func dateOf(t time.Time) string { return t.In(xhs.Beijing).Format(time.DateOnly) }
 
-// addTable builds the table from notes, which are newest first. A note with no value in the sort column goes last in either order.
+// addTable expects the notes newest first. A note with no value in the sort column always goes last.
 func (p *insightsPage) addTable(notes []xhs.NoteReading, sort string) {
 	p.Columns = append(measureNames(), postedColumn)
 	for _, note := range notes {

@@ -4,7 +4,7 @@ import "xhs-mcp/internal/base/messages"
 
 // labels holds the display text of each value, by group.
 var labels = map[string]map[string]messages.Text{
-	"draft status": draftStatusLabels, "field": fieldLabels, "theme": themeLabels,
+	"draft status": draftStatusLabels, "field": postFieldLabels, "theme": themeLabels,
 	"page": {
 		"inbox":  messages.New("Inbox"),
 		"drafts": messages.New("Drafts"), "draft": messages.New("Draft"),
@@ -116,7 +116,7 @@ var labels = map[string]map[string]messages.Text{
 		"read-only": messages.New("Read-only"),
 		"full":      messages.New("Full"),
 	},
-	// These two groups describe each access level, when approval is on for the whole server and when it is off.
+	// The next two groups explain the access levels: first with approval on for the whole server, then with it off.
 	"level help with approval on": {
 		"approval":  messages.New("each write waits for you"),
 		"read-only": messages.New("it cannot write"),

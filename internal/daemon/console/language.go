@@ -16,7 +16,7 @@ func label(group string, value any) messages.Text {
 	return labels[group][fmt.Sprint(value)].Or(messages.Plain(fmt.Sprint(value)))
 }
 
-// periodLabel describes a budget's period, which is a name or a duration such as 10m0s. A duration gets the largest unit that divides it.
+// periodLabel describes a budget's period: a name such as "day", or a duration such as "10m0s" ("per 10 minutes").
 func periodLabel(period string) messages.Text {
 	length, err := time.ParseDuration(period)
 	switch {
@@ -32,7 +32,7 @@ func periodLabel(period string) messages.Text {
 	return messages.New("per %d seconds", int(length.Seconds()))
 }
 
-// explain describes a failure. A job that was rejected, was cancelled or expired gets only a short label.
+// explain describes a failure. A rejected, cancelled or expired job gets only a short label.
 func explain(audience messages.Audience, e *xhs.Error) string {
 	text := labels["ended"][string(e.Context.Reason)].Or(e.Message)
 	switch {
@@ -45,16 +45,16 @@ func explain(audience messages.Audience, e *xhs.Error) string {
 	}
 	sentence := capitalize(audience.Format(text))
 	if e.Context.Reason == xhs.ReasonUploadFailed {
-		return folderInBrackets().ReplaceAllString(sentence, "$1")
+		return bracketAndFolder().ReplaceAllString(sentence, "$1")
 	}
 	return sentence
 }
 
-// folderInBrackets matches "(/tmp/upload/" in "(/tmp/upload/1.jpg)". Replacing the match with its bracket leaves only the file's name.
-// The folder may be temporary, and means nothing to a user on a phone.
-var folderInBrackets = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
+// bracketAndFolder matches "(/tmp/upload/" in "(/tmp/upload/1.jpg)". Group 1 is the bracket.
+// The folder is hidden because it may be temporary, and means nothing to a user on a phone.
+var bracketAndFolder = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
-// describeProblems lists problems for the user. It names each field by its label, such as "Topics", and never by its argument name.
+// describeProblems lists problems for the user. Each field is named by its label ("Topics", not "tags").
 func describeProblems(problems []xhs.Problem) messages.Text {
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
@@ -66,7 +66,7 @@ func describeProblems(problems []xhs.Problem) messages.Text {
 	return messages.Join("; ", lines...)
 }
 
-// capitalize starts a sentence with a capital letter, unless it starts with an id.
+// capitalize makes the first letter upper case, unless the text starts with an id.
 func capitalize(text string) string {
 	if text == "" || strings.HasPrefix(text, "job-") || strings.HasPrefix(text, "draft-") {
 		return text

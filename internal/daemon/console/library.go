@@ -15,22 +15,21 @@ const libraryPageSize = 20
 type libraryPage struct {
 	xhs.Query
 	xhs.Page[xhs.LibraryItem]
-	Kinds    []xhs.ItemKind
-	Orders   []xhs.Order
-	Holdings xhs.LibraryStats
-	// Next is the query string of the next page.
-	Next template.URL
+	Kinds  []xhs.ItemKind // "" means every kind
+	Orders []xhs.Order
+	Totals xhs.LibraryStats
+	Next   template.URL // the next page's query string
 	// Search is the page's own query string, for the link back from a note's page.
 	Search string
 	// Closed is set while no library is open, for example after a logout.
 	Closed bool
-	// Problem is the error in the search. The form is still shown, so that the user can fix it.
+	// Problem says what is wrong with the query. The form stays, so that the user can fix the query.
 	Problem *xhs.Error
 }
 
-// choiceOf returns the choice that matches asked, or the first choice if none does.
-func choiceOf[Choice ~string](choices []Choice, asked string) Choice {
-	return choices[max(0, slices.Index(choices, Choice(asked)))]
+// choiceOf returns the value if it is one of the choices, or else the first choice.
+func choiceOf[Choice ~string](choices []Choice, value string) Choice {
+	return choices[max(0, slices.Index(choices, Choice(value)))]
 }
 
 func (c *Console) library(v visit) (any, error) {
@@ -59,7 +58,7 @@ func (c *Console) library(v visit) (any, error) {
 	page.Search = params.Encode()
 	params.Set("from", page.NextCursor)
 	page.Next = template.URL(params.Encode())
-	page.Holdings, err = library.Stats(v.Context())
+	page.Totals, err = library.Stats(v.Context())
 	return page, err
 }
 
@@ -76,7 +75,7 @@ type savedNotePage struct {
 	Search template.URL
 }
 
-// savedNote loads a note from the library. It omits the note's pictures, since they would come from the site.
+// savedNote loads a note from the library. Pictures are omitted, since they would come from the site.
 func (c *Console) savedNote(v visit) (any, error) {
 	library, err := c.account.Library.Open()
 	if err != nil {
@@ -88,16 +87,16 @@ func (c *Console) savedNote(v visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var shown []xhs.SingleComment
+	var inCopy []xhs.SingleComment
 	if page.Copy != nil {
-		shown = xhs.FlattenComments(page.Copy.Comments)
+		inCopy = xhs.FlattenComments(page.Copy.Comments)
 	}
 	entries, err := library.EntriesOf(v.Context(), id)
 	for _, entry := range entries {
 		switch {
 		case entry.Kind == xhs.NoteItem:
 			page.Entry, page.Text = &entry, entry.Text
-		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(shown, func(r xhs.SingleComment) bool { return r.ID == entry.ID }):
+		case entry.Kind == xhs.CommentItem && !slices.ContainsFunc(inCopy, func(r xhs.SingleComment) bool { return r.ID == entry.ID }):
 			page.ExtraComments = append(page.ExtraComments, entry)
 		}
 	}

@@ -12,27 +12,27 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// liveTimeout is shorter than the browser's own timeout. When the browser's timeout expires, the tab counts as dead and is closed,
-// even if the user is using it.
+// liveTimeout is shorter than the browser's own timeout. That one would close the tab as dead, even while the user is in it.
 const liveTimeout = 10 * time.Second
 
-// resultShownFor is how long the live page shows the result of a login, a check or a hand-over.
+// resultShownFor is how long the live page shows a [liveResult].
 const resultShownFor = 2 * time.Minute
 
 type livePage struct {
-	LoginLapsed bool
-	Result      liveResult
+	LoginTimedOut bool
+	Result        liveResult
 }
 
+// liveResult is what the user has just finished in the live view.
 type liveResult struct {
-	HasLoggedIn, HasPassedCheck bool
+	HasLoggedIn, HasPassedCheck bool // a check is a challenge such as a CAPTCHA
 	// HandedOver is the post that the user has just submitted by hand, if any.
 	HandedOver *writes.DescribedJob
 }
 
 func (c *Console) live(v visit) (any, error) {
 	s := c.account.Session
-	page := livePage{LoginLapsed: s.LoginTimedOut()}
+	page := livePage{LoginTimedOut: s.LoginTimedOut()}
 	// Only the newest result is shown.
 	newest := time.Now().Add(-resultShownFor)
 	if at := s.LoggedInAt(); at.After(newest) {

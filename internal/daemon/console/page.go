@@ -26,27 +26,25 @@ const refreshHeader = "X-Refresh"
 
 // view is the data of layout.html.
 type view struct {
-	Name, CSRF string
-	// Path includes the page's query.
-	Path string
-	// Device is the id of the requesting browser.
-	Device   string
-	Tabs     []tab
-	Account  xhs.Account
-	Sandbox  bool
-	Profile  *session.Profile
-	Limits   session.Limits
-	Awaiting []writes.DescribedJob
-	// WritesBlocked is set while writes are blocked because the record of an earlier write may be missing.
+	Name, CSRF string // the page's name, and the token for its forms
+	Path       string // includes the query
+	Device     string // the browser's id
+	Tabs       []tab
+	Account    xhs.Account
+	Sandbox    bool
+	Profile    *session.Profile
+	Limits     session.Limits
+	Awaiting   []writes.DescribedJob // the jobs that await approval
+	// WritesBlocked is set while the record of an earlier write may be missing.
 	WritesBlocked *xhs.Error
 	// NeedsUser is set while the user must act in the live view.
 	NeedsUser bool
 	Flash     *flash
-	// Refused holds what was typed into the form that has just failed, if any.
-	Refused url.Values
+	// FailedForm holds what the user typed, if a form has just failed.
+	FailedForm url.Values
 	// LoginEnded says why the user is no longer logged in, unless they logged out.
 	LoginEnded xhs.Reason
-	// Page is the page's own data, unless Failure says why there is none.
+	// Page is the page's own data. Failure is set if loading it failed.
 	Page    any
 	Failure *xhs.Error
 }
@@ -88,16 +86,16 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 		if v.Header.Get(refreshHeader) == "" {
 			v.flash = takeFlash(v)
 		}
-		shown, err := c.view(name, v)
+		data, err := c.view(name, v)
 		if err == nil {
-			shown.Page, err = load(v)
+			data.Page, err = load(v)
 		}
 		status := http.StatusOK
 		if err != nil {
-			shown.Failure, status = xhs.AsError(err), statusOf(err)
+			data.Failure, status = xhs.AsError(err), statusOf(err)
 		}
 		var html bytes.Buffer
-		if err := templates[v.visitor.Language]().Execute(&html, shown); err != nil {
+		if err := templates[v.visitor.Language]().Execute(&html, data); err != nil {
 			writeError(w, err)
 			return
 		}
@@ -107,17 +105,17 @@ func (c *Console) page(name string, load func(visit) (any, error)) http.HandlerF
 	}
 }
 
-func (c *Console) view(name string, v visit) (shown view, err error) {
-	shown = view{
+func (c *Console) view(name string, v visit) (data view, err error) {
+	data = view{
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
-		Refused: v.failedForm(), LoginEnded: c.account.Session.LoginEndReason(),
+		FailedForm: v.failedForm(), LoginEnded: c.account.Session.LoginEndReason(),
 		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(),
 		NeedsUser: c.account.Session.LiveTab() != nil,
 	}
-	shown.Limits, err = c.account.Session.Limits(v.Context())
+	data.Limits, err = c.account.Session.Limits(v.Context())
 	if err == nil {
-		shown.Awaiting, err = c.account.Writes.AwaitingApproval(v.Context())
+		data.Awaiting, err = c.account.Writes.AwaitingApproval(v.Context())
 	}
-	return shown, err
+	return data, err
 }

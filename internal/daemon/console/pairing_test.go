@@ -65,7 +65,7 @@ func TestOnlyAPairedDeviceOutlastsTheDaemon(t *testing.T) {
 		d.realm = "https://other.example"
 		statuses("at another address", 403, 403, 403)
 		d = fixedAuth(file)
-		time.Sleep(pairingLifetime - 2*time.Hour)
+		time.Sleep(pairedLifetime - 2*time.Hour)
 		statuses("on the last day", 200, 403, 403)
 		time.Sleep(2 * time.Hour)
 		statuses("after it", 403, 403, 403)

@@ -18,9 +18,11 @@ const (
 	// notesPerRefresh limits the requests that one click causes: the site lists the statistics of ten notes per page.
 	notesPerRefresh = 50
 	audienceDays    = 30
+	// latestBaseline compares new statistics with the newest saved ones.
+	latestBaseline = 0
 )
 
-// refreshAction wraps an action that reads and saves statistics, and redirects back to its page.
+// refreshAction wraps an action that fetches statistics. The result redirects back to the form's page.
 func (c *Console) refreshAction(read func(context.Context, visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})
@@ -32,9 +34,9 @@ func (c *Console) refreshAction(read func(context.Context, visit) error) func(vi
 }
 
 func (c *Console) fetchFigures(ctx context.Context, _ visit) error {
-	_, err := c.account.Analytics.AccountFigures(ctx, chartSpans[0], 0)
+	_, err := c.account.Analytics.AccountFigures(ctx, chartSpans[0], latestBaseline)
 	if err == nil {
-		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerRefresh}, 0)
+		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerRefresh}, latestBaseline)
 	}
 	return err
 }
@@ -57,7 +59,7 @@ type analysisPage struct {
 	Columns []string
 	Usual   *insights.Usual
 	Rates   insights.Rates
-	// Saved is the note's saved report. It is nil until the report has been read from the site.
+	// Saved is nil until the note's report has been fetched from the site.
 	Saved *analytics.SavedReport[xhs.Analysis]
 }
 
@@ -76,7 +78,7 @@ func (c *Console) analysis(v visit) (any, error) {
 	return page, err
 }
 
-// hoursChart charts the views by hour of the day. It returns nil if there is no data.
+// hoursChart returns nil if there is no data.
 func hoursChart(hours []xhs.HourViews) *chart {
 	samples := make([]sample, 24)
 	for hour := range samples {
@@ -85,7 +87,7 @@ func hoursChart(hours []xhs.HourViews) *chart {
 			samples[hour].Value = new(int(math.Round(hours[i].Views)))
 		}
 	}
-	if c, ok := buildChart("hours", samples, true); ok {
+	if c, ok := buildChart("hours", samples, periodCounts); ok {
 		return &c
 	}
 	return nil

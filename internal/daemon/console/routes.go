@@ -14,7 +14,7 @@ var static embed.FS
 type visit struct {
 	*http.Request
 	visitor visitor
-	// flash is the message from the action that led to this page, if any.
+	// flash is the outcome of the form that led to this page, if any.
 	flash *flash
 }
 
@@ -34,7 +34,7 @@ var tabs = []tab{
 // routes serves the pages that require sign-in. No GET changes anything or sends anything to the site.
 func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 	mux := http.NewServeMux()
-	for pattern, handler := range map[string]http.HandlerFunc{
+	routes := map[string]http.HandlerFunc{
 		"GET /{$}":       c.page("overview", c.overview),
 		"GET /login":     c.page("login", c.login),
 		"GET /approvals": c.page("approvals", c.approvals),
@@ -68,17 +68,15 @@ func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 		"POST /read/audience":        c.formHandler(c.refreshAction(c.fetchAudience)),
 		"POST /read/analysis":        c.formHandler(c.refreshAction(c.fetchAnalysis)),
 		"POST /devices/{device}/end": c.formHandler(c.signOutDevice),
-		"POST /clients/add":          c.formHandler(c.clients.editing(addClient)),
-		"POST /clients/revoke":       c.formHandler(c.clients.editing(revokeClient)),
-		"POST /clients/find":         c.formHandler(c.clients.editing(findAccessRequest)),
-		"POST /clients/answer":       c.formHandler(c.clients.editing(answerAccessRequest)),
+		"POST /clients/add":          c.formHandler(c.clients.withStore(addClient)),
+		"POST /clients/revoke":       c.formHandler(c.clients.withStore(revokeClient)),
+		"POST /clients/find":         c.formHandler(c.clients.withStore(findAccessRequest)),
+		"POST /clients/answer":       c.formHandler(c.clients.withStore(answerAccessRequest)),
 		"POST /language":             c.formHandler(switchLanguage),
 		"POST /signout":              c.signOut,
-	} {
-		mux.Handle(pattern, handler)
 	}
-	for _, routes := range []map[string]http.HandlerFunc{c.draftRoutes(), c.inboxRoutes()} {
-		for pattern, handler := range routes {
+	for _, group := range []map[string]http.HandlerFunc{routes, c.draftRoutes(), c.inboxRoutes()} {
+		for pattern, handler := range group {
 			mux.Handle(pattern, handler)
 		}
 	}

@@ -12,14 +12,16 @@ import (
 )
 
 const (
-	signInPath      = "/signin"
-	linkLifetime    = 5 * time.Minute
-	sessionLifetime = 12 * time.Hour
-	pairingLifetime = 30 * 24 * time.Hour
+	signInPath       = "/signin"
+	linkLifetime     = 5 * time.Minute
+	unpairedLifetime = 12 * time.Hour
+	pairedLifetime   = 30 * 24 * time.Hour
 	// doubleTapWindow is how long the browser that used a link can use it again.
 	doubleTapWindow = 30 * time.Second
-	// browserCookie identifies a browser, so that signing out ends all of its sign-ins. It grants no access.
+	// browserCookie grants no access. It identifies a browser, so that signing out ends all of that browser's sign-ins.
 	browserCookie = "xhs_browser"
+	// untilBrowserCloses is the lifetime of a session cookie.
+	untilBrowserCloses time.Duration = 0
 )
 
 // cookieName returns a different name for each console. Otherwise consoles on two ports of one host would overwrite each other's cookie.
@@ -59,14 +61,14 @@ func (m *authMiddleware) isLinkUnused(key string) bool {
 	return time.Now().Before(m.links[deriveSecret(key)])
 }
 
-// redeemLink consumes a sign-in link, and returns the secret for the browser's cookie. That is normally the given secret.
-// After a double tap, it is the secret that the first tap got.
+// redeemLink consumes a sign-in link, and returns the secret for the browser's cookie. The first tap gets the given secret.
+// The second tap of a double tap gets the same secret as the first.
 func (m *authMiddleware) redeemLink(key, browserID, secret string) (_ string, isValid bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Now().Before(m.links[deriveSecret(key)]) {
 		delete(m.links, deriveSecret(key))
-		m.lastLinkUse = linkUse{deriveSecret(key, browserID), secret, time.Now()}
+		m.lastLinkUse = linkUse{hash: deriveSecret(key, browserID), secret: secret, at: time.Now()}
 	}
 	return m.lastLinkUse.secret, m.lastLinkUse.hash == deriveSecret(key, browserID) && time.Since(m.lastLinkUse.at) < doubleTapWindow
 }
@@ -78,9 +80,8 @@ func (m *authMiddleware) revokeLinks() {
 	m.lastLinkUse = linkUse{}
 }
 
-// signIn serves a sign-in link.
-// At a fixed address, only a button click consumes the link, since QR scanners and chat apps fetch links to preview them.
-func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
+// At a fixed address, only a button click consumes a sign-in link, since QR scanners and chat apps fetch links to preview them.
+func (m *authMiddleware) serveSignIn(w http.ResponseWriter, r *http.Request) {
 	key, isFixed := r.URL.Query().Get("key"), m.fixed.Origin != ""
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
 	secret, _, isSignedIn := m.cookieOf(r)
@@ -91,19 +92,20 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 	}
 	consumesLink := r.Method == http.MethodPost && isFixed || r.Method == http.MethodGet && !isFixed
 	if consumesLink {
-		if secret, isValid := m.redeemLink(key, browserID, cmp.Or(secret, rand.Text())); isValid {
-			m.completeSignIn(w, r, browserID, secret, isFixed && r.PostFormValue("keep") != "")
+		granted, isValid := m.redeemLink(key, browserID, cmp.Or(secret, rand.Text()))
+		if isValid {
+			m.completeSignIn(w, r, browserID, granted, isFixed && r.PostFormValue("keep") != "")
 			return
 		}
 	}
 	switch {
 	case isFixed && m.isLinkUnused(key):
 		if cookie == nil {
-			m.setCookie(w, browserCookie, browserID, m.fixed.Prefix+signInPath, 0)
+			m.setCookie(w, browserCookie, browserID, m.fixed.Prefix+signInPath, untilBrowserCloses)
 		}
 		question := messages.New("Sign this browser in to the console? It can then approve writes to your account. " +
 			"Stay signed in only on your own device.")
-		showStandalone(w, http.StatusOK, standalonePage{Languages: languagesOf(r), Message: question, Pairing: true})
+		showStandalone(w, http.StatusOK, standalonePage{Languages: languagesOf(r), Message: question, HasSignInButtons: true})
 	case isSignedIn:
 		// The user has gone back to the link that they signed in with.
 		http.Redirect(w, r, m.homeOf(secret)+"/", http.StatusSeeOther)
@@ -116,10 +118,10 @@ func (m *authMiddleware) signIn(w http.ResponseWriter, r *http.Request) {
 func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, browserID, secret string, wantsPairing bool) {
 	now := time.Now().Truncate(time.Second)
 	device := protocol.Device{ID: deriveSecret(browserID)[:8], Name: deviceName(r.UserAgent()), SignedInAt: now, UsedAt: now}
-	device.ExpiresAt = now.Add(sessionLifetime)
+	device.ExpiresAt = now.Add(unpairedLifetime)
 	hash := deriveSecret(m.realm, secret)
 	if wantsPairing {
-		device.Paired, device.ExpiresAt = true, now.Add(pairingLifetime)
+		device.Paired, device.ExpiresAt = true, now.Add(pairedLifetime)
 	} else if until, isPaired := m.devices.pairedUntil(device.ID, hash); isPaired {
 		// A device that is already paired stays paired until it signs out or the pairing expires.
 		device.Paired, device.ExpiresAt = true, until
@@ -130,7 +132,7 @@ func (m *authMiddleware) completeSignIn(w http.ResponseWriter, r *http.Request, 
 			"the computer's disk may be full. Make room, and repeat the console command."))
 		return
 	}
-	var cookieLifetime time.Duration
+	cookieLifetime := untilBrowserCloses
 	if device.Paired {
 		cookieLifetime = device.ExpiresAt.Sub(now)
 	}

@@ -86,7 +86,7 @@ func TestLinksAndSessionsEnd(t *testing.T) {
 		time.Sleep(linkLifetime + time.Second)
 		expect(t, "an expired link", ask(d, "GET", late), 403)
 		expect(t, "the session", ask(d, "GET", home+pages, "Cookie", cookie), 200)
-		time.Sleep(sessionLifetime)
+		time.Sleep(unpairedLifetime)
 		expect(t, "an expired session", ask(d, "GET", home+pages, "Cookie", cookie), 403)
 	})
 }

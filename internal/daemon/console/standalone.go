@@ -9,18 +9,16 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// standalonePage is a self-contained page. It loads no resources, since even the style sheet requires sign-in.
+// standalonePage loads no other files, since even the style sheet requires sign-in.
 type standalonePage struct {
-	Languages []messages.Language
-	Message   messages.Text
-	// Pairing adds the buttons that sign a device in.
-	Pairing bool
-	// Home, if set, is the target of a link back to the console.
-	Home string
-	// Bare, if set, is the console's path without the secret part (see [authMiddleware.homeOf]).
-	// A script redirects a signed-in browser from there to its secret path.
-	Bare  string
-	Nonce string
+	Languages        []messages.Language
+	Message          messages.Text
+	HasSignInButtons bool
+	Home             string // if set, a link back to the console
+	// BasePath, if set, is the console's path without the secret part (see [authMiddleware.homeOf]).
+	// A script redirects a signed-in browser from there to the secret path.
+	BasePath string
+	Nonce    string
 }
 
 var standaloneTemplate = sync.OnceValue(func() *template.Template {
@@ -48,7 +46,7 @@ func showStandalone(w http.ResponseWriter, status int, page standalonePage) {
 func (m *authMiddleware) showMessage(w http.ResponseWriter, r *http.Request, status int, message messages.Text) {
 	page := standalonePage{Languages: languagesOf(r), Message: message}
 	if !m.usesHTTPS() {
-		page.Bare = m.fixed.Prefix + "/"
+		page.BasePath = m.fixed.Prefix + "/"
 	}
 	showStandalone(w, status, page)
 }

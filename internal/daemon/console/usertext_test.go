@@ -17,7 +17,7 @@ func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
 	// These go into addresses, are values of a fixed set, or are our own sentences, which get a capital.
 	fixed := regexp.MustCompile(
 		`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem|` +
-			`Obstacles|URL|Search|Level|LevelHelpKey)$`,
+			`Obstacles|URL|Search|Level|SelectedLevel|HelpGroup)$`,
 	)
 	for name, page := range map[string]any{
 		"overview": historyPage{}, "history": historyPage{}, "approvals": approvalsPage{}, "correct": correctionPage{},

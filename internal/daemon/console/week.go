@@ -14,7 +14,7 @@ type weekPage struct {
 	Days []weekDay
 	// Previous and Next are the first days of the neighbouring weeks.
 	Previous, Next string
-	IsBin          bool
+	IsBin          bool // the page lists the discarded drafts
 	Drafts         xhs.Page[drafts.Summary]
 }
 
@@ -24,7 +24,7 @@ type weekDay struct {
 	Items   []drafts.CalendarItem
 }
 
-// week loads the drafts page: one week of the calendar, and the drafts as tiles.
+// week loads the drafts page: a week's calendar, and a tile for each draft.
 func (c *Console) week(v visit) (any, error) {
 	at, err := drafts.ParseDay("from", cmp.Or(v.FormValue("from"), "today"))
 	if err != nil {
@@ -35,7 +35,7 @@ func (c *Console) week(v visit) (any, error) {
 		Previous: from.AddDate(0, 0, -7).Format(time.DateOnly), Next: from.AddDate(0, 0, 7).Format(time.DateOnly),
 		IsBin: status == string(drafts.Discarded),
 	}
-	calendar, err := c.account.Drafts.Calendar(v.Context(), "", from, from.AddDate(0, 0, 7))
+	calendar, err := c.account.Drafts.Calendar(v.Context(), allClients, from, from.AddDate(0, 0, 7))
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,11 @@ func (c *Console) week(v visit) (any, error) {
 		}
 		page.Days = append(page.Days, day)
 	}
-	page.Drafts, err = c.account.Drafts.List(v.Context(), "", status, xhs.Window{Cursor: v.FormValue("before"), Limit: tilesPerPage})
+	page.Drafts, err = c.account.Drafts.List(
+		v.Context(),
+		allClients,
+		status,
+		xhs.Window{Cursor: v.FormValue("before"), Limit: tilesPerPage},
+	)
 	return page, err
 }

@@ -8,10 +8,10 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// minHistoryDays is the minimum number of days of account readings that the insights page loads, so that it can compare two weeks.
+// minHistoryDays is the shortest history that the insights page loads. It is enough to compare two weeks.
 const minHistoryDays = 30
 
-// weekReview is the latest saved week beside the one before it.
+// weekReview compares the latest saved week with the week before.
 type weekReview struct {
 	insights.Review
 	Counts []weekCount
@@ -23,7 +23,7 @@ type weekCount struct {
 	Week, Previous *int
 }
 
-// weekReview returns nil if there is no recent reading.
+// weekReview returns nil if there is no recent reading (snapshot) of the statistics.
 func (c *Console) weekReview(ctx context.Context, history analytics.History) (*weekReview, error) {
 	if len(history.Readings) == 0 {
 		return nil, nil
@@ -32,10 +32,13 @@ func (c *Console) weekReview(ctx context.Context, history analytics.History) (*w
 	slices.Reverse(review.Week.Notes)
 	shown := &weekReview{Review: review}
 	if review.Change == nil {
-		shown.Previous.Performance = insights.Performance{}
+		shown.Previous.Performance = insights.Performance{} // The weeks cannot be compared.
 	}
 	for _, m := range measures {
-		shown.Counts = append(shown.Counts, weekCount{m.Name, m.of(review.Week.Figures), m.of(shown.Previous.Figures)})
+		shown.Counts = append(
+			shown.Counts,
+			weekCount{Name: m.Name, Week: m.of(review.Week.Figures), Previous: m.of(shown.Previous.Figures)},
+		)
 	}
 	return shown, err
 }
