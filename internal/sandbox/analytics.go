@@ -10,22 +10,21 @@ import (
 const (
 	// initialFollowers and initialLikes are an account's all-time totals on a new site.
 	initialFollowers, initialLikes = 1280, 39000
-	// minViewsForAnalysis is the minimum number of views for a note to have a full analysis.
-	minViewsForAnalysis = 100
-	statisticsPageSize  = 10
+	minViewsForAnalysis            = 100
+	statisticsPageSize             = 10
 )
 
 // Pager selects a variant of the paging buttons under the table of notes.
 type Pager string
 
 const (
-	PagerNextOnly Pager = "next" // one button, 下一页
+	PagerNextOnly Pager = "next" // only a "next page" button
 	PagerMissing  Pager = "none"
 )
 
 type Activity struct{ Views, Likes, Followers int }
 
-// AddActivity adds to the statistics of a note that either account owns.
+// AddActivity adds to the statistics of a note by [Site.Account] or [Site.OtherAccount].
 // It also adds to the author's statistics for yesterday, the last day that the overview covers.
 func (s *Site) AddActivity(noteID string, a Activity) {
 	s.mu.Lock()
@@ -35,15 +34,14 @@ func (s *Site) AddActivity(noteID string, a Activity) {
 	n.Views, n.Likes = n.Views+a.Views, n.Likes+a.Likes
 	for _, id := range []string{n.ID, n.Author.UserID} {
 		sum := s.state.Activity[id]
-		s.state.Activity[id] = Activity{sum.Views + a.Views, sum.Likes + a.Likes, sum.Followers + a.Followers}
+		s.state.Activity[id] = Activity{Views: sum.Views + a.Views, Likes: sum.Likes + a.Likes, Followers: sum.Followers + a.Followers}
 	}
 }
 
-// accountTotals serves a response template that shows the account's all-time totals.
-func (s *Site) accountTotals(name string) apiHandler {
+func (s *Site) accountTotals(templateName string) apiHandler {
 	return func(c *call) response {
 		added := s.state.Activity[c.user.UserID]
-		return succeed(render(name, struct {
+		return succeed(render(templateName, struct {
 			Account
 			Followers, Likes int
 		}{c.user, initialFollowers + added.Followers, initialLikes + added.Likes}))
@@ -54,7 +52,7 @@ func (s *Site) dataPermission(*call) response { return succeed(render("data perm
 
 func (s *Site) accountOverview(c *call) response {
 	period := func(days int) overview {
-		return overview{c.user.UserID, days, s.state.Activity[c.user.UserID], s.faults.NoDataAccess}
+		return overview{userID: c.user.UserID, days: days, Added: s.state.Activity[c.user.UserID], allZero: s.faults.NoDataAccess}
 	}
 	return succeed(render("overview", []overview{period(7), period(30)}))
 }
@@ -76,7 +74,7 @@ type overview struct {
 // series holds a statistic for each day, newest first.
 type series []dailyPoint
 
-// Series returns a count between base and twice base for each day. extra, the activity that a test added, goes to yesterday.
+// Series returns a count from base to 2*base for each day. Yesterday's count also includes extra.
 func (o overview) Series(base, extra int) series {
 	year, month, today := time.Now().In(beijing).Date()
 	points := make(series, o.days)
@@ -84,7 +82,7 @@ func (o overview) Series(base, extra int) series {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.allZero {
 			points[i].Count = float64(base + hashBelow(base+1, o.userID, base, i+1) + extra)
-			extra = 0 // Only yesterday, the first point, gets it.
+			extra = 0 // Yesterday is the first point.
 		}
 	}
 	return points
@@ -98,7 +96,7 @@ func (s series) Minus(other series) series {
 	return s
 }
 
-// Tenths divides each day's count by ten.
+// Tenths divides each count by ten.
 func (s series) Tenths() series {
 	return mapSlice(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
 }
@@ -113,7 +111,7 @@ func (s series) Total() (total float64) {
 // Average is rounded down to one decimal.
 func (s series) Average() float64 { return float64(int(s.Total()*10)/len(s)) / 10 }
 
-// noteStatistics holds a note's statistics. Only noteView is set if the note has too few views to be analysed.
+// noteStatistics has only noteView set if the note has too few views to be analysed.
 type noteStatistics struct {
 	noteView
 	Analysed                                                                bool
@@ -133,7 +131,7 @@ func (s *Site) statisticsOf(n *Note) noteStatistics {
 	}
 }
 
-// noteTable lists the notes published in the requested period, newest first, ignoring pins.
+// noteTable lists the notes published since the requested time, newest first, ignoring pins.
 func (s *Site) noteTable(c *call) response {
 	from, _ := strconv.ParseInt(c.param("post_begin_time"), 10, 64)
 	all := filter(s.notesBy(c.user), func(n *Note) bool {
@@ -153,12 +151,12 @@ func (s *Site) noteAnalysis(c *call) response {
 }
 
 // ifAnalysed serves a response template only for a note with enough views.
-func (s *Site) ifAnalysed(name string) apiHandler {
+func (s *Site) ifAnalysed(templateName string) apiHandler {
 	return func(c *call) response {
 		if n := s.ownNote(c); n == nil || n.Views < minViewsForAnalysis {
 			return succeed(render("too few views", nil))
 		}
-		return succeed(render(name, nil))
+		return succeed(render(templateName, nil))
 	}
 }
 

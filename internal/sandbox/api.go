@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// A call is a request, with what the site knows about its sender. Handlers that take a call run with Site.mu held.
+// A call is a request, with what the site knows about the sender. Handlers that take a call run with Site.mu held.
 type call struct {
 	*http.Request
 	header    http.Header // of the response
@@ -71,13 +71,13 @@ func refuse(code int, msg string) response {
 
 type apiHandler func(*call) response
 
-// api serves h to the site's own pages, unless a response fault replaces the response.
+// api turns h into an HTTP handler that checks the request's signature and applies [Faults].Response.
 func (s *Site) api(h apiHandler) http.Handler {
-	answer := func(w http.ResponseWriter, r *http.Request) response {
+	respond := func(w http.ResponseWriter, r *http.Request) response {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
-		// A response fault never affects the sandbox's own paths, and affects the QR login only if the fault names a path.
+		// The fault never affects the sandbox's own paths. It affects the QR login only if ResponsePath is set.
 		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ResponsePath == "" && strings.Contains(path, "/qrcode/")
 		switch {
 		case r.Header.Get("X-S") == "": // The real site's pages sign each request with this header.
@@ -88,7 +88,7 @@ func (s *Site) api(h apiHandler) http.Handler {
 		return h(s.newCall(w, r))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		out := answer(w, r)
+		out := respond(w, r)
 		sleep(r.Context(), out.delay)
 		if out.drop {
 			panic(http.ErrAbortHandler)
@@ -103,7 +103,6 @@ func (s *Site) api(h apiHandler) http.Handler {
 	})
 }
 
-// withBody decodes the request's JSON body for h.
 func withBody[T any](h func(*call, T) response) apiHandler {
 	return func(c *call) response {
 		var body T
@@ -127,7 +126,7 @@ func loggedInOnly(h apiHandler) apiHandler {
 }
 
 // writeHandler wraps a handler that changes the site's state. It applies [Faults].Write and WriteDelay, and saves the changes.
-// refusal is [refuse] or [refusePost], whichever has the envelope that h uses.
+// The refusal function is [refuse] or [refusePost], to match the format of h's responses.
 func (s *Site) writeHandler(refusal func(code int, msg string) response, h apiHandler) apiHandler {
 	return func(c *call) response {
 		var out response

@@ -6,11 +6,11 @@ import (
 	"unicode/utf8"
 )
 
-// charactersPerCard is how much of an article's text fits on one card.
+// An article is published as cards: pictures of its pages. charactersPerCard is how much text fits on one.
 const charactersPerCard = 600
 
 // Templates returns the names of the article templates. The first is the default.
-// The first name contains the last, to expose a driver that matches only part of a name.
+// The first name contains the last, to catch a client that matches only part of a name.
 func Templates() []string {
 	return []string{
 		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
@@ -23,7 +23,7 @@ type Article struct {
 	Title    string
 	Template string
 	Blocks   []Block
-	// Cards holds the file ids of the cards, the pictures that show the article's pages.
+	// Cards holds the file ids of the cards.
 	Cards []string
 }
 
@@ -37,7 +37,7 @@ type Block struct {
 }
 
 func listTemplates(*call) response {
-	return succeed(map[string][]named{"templates": mapSlice(Templates(), withID)})
+	return succeed(map[string][]namedItem{"templates": mapSlice(Templates(), withID)})
 }
 
 type drawingRequest struct {
@@ -61,7 +61,8 @@ func (s *Site) drawArticle(_ *call, req drawingRequest) response {
 	for _, block := range article.Blocks {
 		characters += utf8.RuneCountInString(block.Text)
 	}
-	for range 2 + characters/charactersPerCard {
+	const minCards = 2
+	for range minCards + characters/charactersPerCard {
 		id := "spectrum/1040g" + randomHex(35)
 		s.state.Uploads[id] = Upload{FileID: id}
 		article.Cards = append(article.Cards, id)

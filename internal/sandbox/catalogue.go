@@ -10,7 +10,7 @@ const (
 	feedSize          = 440
 	resultsPerKeyword = 240
 	day               = 24 * time.Hour
-	// busyNoteThreads is the number of comment threads on the newest of the account's initial notes. The others have fewer.
+	// busyNoteThreads is the number of comment threads on the newest initial note of [Site.Account]. Its other notes have fewer.
 	busyNoteThreads = 30
 )
 
@@ -60,7 +60,7 @@ func (c *catalogue) addResults(keyword string) {
 	}
 }
 
-// add generates note i of a list. origin is "feed" or "search", and subject is the list's channel name or keyword.
+// add generates note i of a list. The origin is "feed" or "search". The subject is a channel name or a keyword.
 func (c *catalogue) add(origin, subject string, i int) *Note {
 	// The notes' ages vary, so that each filter by publication time matches a part of every list.
 	maxAges := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
@@ -94,7 +94,7 @@ func fileIDs(noteID string, n int) []string {
 	return ids
 }
 
-// seedAccounts gives the two accounts their initial notes, and gives [Site.Account] its liked and collected notes.
+// seedAccounts adds the initial notes of [Site.Account] and [Site.OtherAccount], and the first account's likes and collects.
 func (s *Site) seedAccounts() {
 	addNote := func(author Account, title string, i int) *Note {
 		created := s.state.Epoch.Add(-time.Duration(i+1) * 2 * day)

@@ -7,17 +7,18 @@ import (
 
 const collectionsPageSize = 10
 
-// The site's numbers for the two kinds of collection. The real number for articles is not known.
+// The site's numbers for the two kinds of collection. The one for articles is a guess.
 const noteCollection, articleCollection = 2, 3
 
-// Collections returns the names of the collections that an account starts with. The first name contains the second.
+// Collections returns the names of the collections that an account starts with. The first name contains the second,
+// to catch a client that matches only part of a name.
 func Collections() []string { return []string{"示例合集（旧）", "示例合集", "周末散步"} }
 
 // ArticleCollection is the name of the account's only collection for long articles. It is not listed with the collections of notes.
 const ArticleCollection = "示例长文合集"
 
 // AddedCollections returns the names of the collections that were added after the start, oldest first. A name can occur twice.
-func (s *Site) AddedCollections() []string { return s.copyOf(&s.state.Collections) }
+func (s *Site) AddedCollections() []string { return s.copyUnderLock(&s.state.Collections) }
 
 // AddCollections adds collections to the end of the list, as if they had been created in the app.
 func (s *Site) AddCollections(names ...string) {
@@ -35,8 +36,8 @@ type collectionsRequest struct {
 }
 
 type collectionsPage struct {
-	Items  []named `json:"collection_info_list"`
-	Cursor string  `json:"cursor"`
+	Items  []namedItem `json:"collection_info_list"`
+	Cursor string      `json:"cursor"`
 }
 
 // listCollections serves a page of collections. A full page always has a cursor, even if it is the last page.
@@ -59,7 +60,7 @@ type collectionCreation struct {
 	Type int    `json:"type"`
 }
 
-// createCollection accepts a name that already exists, so that a repeated request leaves a duplicate that a test can detect.
+// createCollection accepts a duplicate name, so that a test can detect a repeated request.
 func (s *Site) createCollection(_ *call, req collectionCreation) response {
 	if req.Name == "" || req.Type != noteCollection {
 		return refuse(-1, "参数错误")

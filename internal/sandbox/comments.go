@@ -20,12 +20,12 @@ type Comment struct {
 	// Mentions are kept as the page sent them, so each user id is followed by "_" and a token.
 	Mentions []Mention
 	Time     time.Time
-	Likes    int  // the initial count, without likes from the two accounts
-	Posted   bool // it was posted through the page, not generated or added by a test
+	Likes    int  // the initial count, without likes made through the page
+	Posted   bool // posted through the page, and not generated or added by a test
 }
 
 // Comments returns a note's comments and replies, oldest first. The page shows ten threads at a time in this order, except that comments
-// posted through the page come first. It collapses all but the first reply of each thread.
+// posted through the page come first. Only the first reply of each thread is shown at first.
 func (s *Site) Comments(noteID string) []Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -35,7 +35,7 @@ func (s *Site) Comments(noteID string) []Comment {
 	return nil
 }
 
-// PostedComments returns the subset of [Site.Comments] that was written through the page.
+// PostedComments returns only the comments written through the page.
 func (s *Site) PostedComments(noteID string) []Comment {
 	return filter(s.Comments(noteID), func(c Comment) bool { return c.Posted })
 }
@@ -52,7 +52,7 @@ func (s *Site) AddComments(noteID string, n int) []Comment {
 	return added
 }
 
-// AddComment adds c and returns it with its id. By default its time is now and its author is another user. For a reply, set RootID.
+// AddComment adds a comment and returns it with an id. The defaults are the current time and another user. For a reply, set RootID.
 func (s *Site) AddComment(noteID string, c Comment) Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,7 +85,7 @@ func generatedReplyCount(thread int) int {
 	return 0
 }
 
-// commentCount counts a note's comments and replies. Generating them is slow, so it does that only if some may have been deleted.
+// commentCount counts a note's comments and replies. It generates them, which is slow, only if some may have been deleted.
 func (s *Site) commentCount(n *Note) int {
 	if len(s.state.RemovedComments) > 0 && n.Threads+len(s.state.Comments[n.ID]) > 0 {
 		return len(s.comments(n))
@@ -157,12 +157,11 @@ type commentView struct {
 	LikeCount       int
 	Liked, ByAuthor bool
 	Target          *Comment
-	Replies         int
+	ReplyCount      int
 	FirstReply      *commentView
 }
 
-// viewComment returns c as the viewer sees it.
-// The caller passes all of the note's comments, since generating them again for each comment would be slow.
+// viewComment takes all of the note's comments, since generating them again for each view would be slow.
 func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) commentView {
 	view := commentView{
 		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: currentCount(c.Likes, s.state.LikedComments, c.ID),
@@ -172,7 +171,7 @@ func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) co
 		view.Target = &target
 	}
 	if replies := repliesInThread(all, c.ID); len(replies) > 0 {
-		view.Replies, view.FirstReply = len(replies), new(s.viewComment(n, all, replies[0], viewer))
+		view.ReplyCount, view.FirstReply = len(replies), new(s.viewComment(n, all, replies[0], viewer))
 	}
 	return view
 }
@@ -223,7 +222,7 @@ func (s *Site) postComment(c *call, req commentRequest) response {
 }
 
 // RemovedComments returns the ids of the deleted comments, oldest first. Their replies were deleted with them.
-func (s *Site) RemovedComments() []string { return s.copyOf(&s.state.RemovedComments) }
+func (s *Site) RemovedComments() []string { return s.copyUnderLock(&s.state.RemovedComments) }
 
 // RemoveComment deletes a comment as its author would, in the app.
 func (s *Site) RemoveComment(id string) {

@@ -7,12 +7,12 @@ import (
 )
 
 // Edits returns the ids of the notes that were saved from the edit page, once for each save.
-func (s *Site) Edits() []string { return s.copyOf(&s.state.Edited) }
+func (s *Site) Edits() []string { return s.copyUnderLock(&s.state.Edited) }
 
 // VisibilityChanges is like [Site.Edits], for the note manager's visibility dialog.
-func (s *Site) VisibilityChanges() []string { return s.copyOf(&s.state.VisibilityChanged) }
+func (s *Site) VisibilityChanges() []string { return s.copyUnderLock(&s.state.VisibilityChanged) }
 
-// ownNote returns the note that the query names, or nil unless the note belongs to the sender.
+// ownNote returns the sender's note that the query names, or nil.
 func (s *Site) ownNote(c *call) *Note {
 	if n := s.note(c.param("note_id")); n != nil && n.Author == c.user {
 		return n
@@ -20,11 +20,10 @@ func (s *Site) ownNote(c *call) *Note {
 	return nil
 }
 
-// noteToEdit serves the named response template, filled with the note that the edit page asks for.
-func (s *Site) noteToEdit(name string) apiHandler {
+func (s *Site) noteToEdit(templateName string) apiHandler {
 	return func(c *call) response {
 		if n := s.ownNote(c); n != nil {
-			return succeed(render(name, s.viewNote(n, c.user)))
+			return succeed(render(templateName, s.viewNote(n, c.user)))
 		}
 		return ResponseNoteMissing.response()
 	}
@@ -43,7 +42,7 @@ func (s *Site) updateNote(c *call, req noteRequest) response {
 	if n == nil || n.Author != c.user {
 		return refusePost(-1, "笔记不存在")
 	}
-	p, _ := s.decodePost(req) // An edit may keep files that were never uploaded, so the files are checked below.
+	p, _ := s.decodePost(req) // A generated note's files were never uploaded, so the check below is used instead.
 	images := mapSlice(req.Images.Files, func(file fileRef) string { return file.FileID })
 	isUnknownFile := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
 	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, isUnknownFile))
@@ -54,7 +53,7 @@ func (s *Site) updateNote(c *call, req noteRequest) response {
 	if n.Kind != VideoNote {
 		n.Images = images
 	}
-	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.delayIfIrregular(reviewTime))
+	n.Status, n.ReviewedAt = InReview, time.Now().Add(s.unlessRegularTiming(reviewDuration))
 	s.state.Edited = append(s.state.Edited, n.ID)
 	return acceptPost(c, n.ID)
 }

@@ -12,13 +12,14 @@ func (s *Site) Collected() []string { return s.copyAccountList(s.state.Collected
 // LikedComments is like [Site.Liked] for comments. It starts empty.
 func (s *Site) LikedComments() []string { return s.copyAccountList(s.state.LikedComments) }
 
+// copyAccountList copies the list that belongs to [Site.Account].
 func (s *Site) copyAccountList(lists map[string][]string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(lists[s.Account().UserID])
 }
 
-// engageRequest is the body of six different requests, which name the note in three different ways.
+// engageRequest is the body of several requests. Each uses only one of the three note fields.
 type engageRequest struct {
 	NoteOID   string `json:"note_oid"`
 	NoteID    string `json:"note_id"`
@@ -32,7 +33,7 @@ func (s *Site) like(on bool) apiHandler {
 		if n == nil {
 			return ResponseNoteMissing.response()
 		}
-		s.state.Liked[c.user.UserID] = setMember(s.state.Liked[c.user.UserID], n.ID, on)
+		s.state.Liked[c.user.UserID] = setMembership(s.state.Liked[c.user.UserID], n.ID, on)
 		if on {
 			return succeed(map[string]bool{"new_like": true})
 		}
@@ -49,12 +50,12 @@ func (s *Site) collect(on bool) apiHandler {
 		if s.note(id) == nil {
 			return ResponseNoteMissing.response()
 		}
-		s.state.Collected[c.user.UserID] = setMember(s.state.Collected[c.user.UserID], id, on)
+		s.state.Collected[c.user.UserID] = setMembership(s.state.Collected[c.user.UserID], id, on)
 		return succeed(nil)
 	})
 }
 
-// withComment finds the note and the comment that the request names, and passes them to h.
+// withComment passes h the note and the comment that the request names.
 func (s *Site) withComment(h func(*call, *Note, Comment) response) apiHandler {
 	return withBody(func(c *call, req engageRequest) response {
 		n := s.note(req.NoteID)
@@ -71,7 +72,7 @@ func (s *Site) withComment(h func(*call, *Note, Comment) response) apiHandler {
 
 func (s *Site) likeComment(on bool) apiHandler {
 	return s.withComment(func(c *call, _ *Note, comment Comment) response {
-		s.state.LikedComments[c.user.UserID] = setMember(s.state.LikedComments[c.user.UserID], comment.ID, on)
+		s.state.LikedComments[c.user.UserID] = setMembership(s.state.LikedComments[c.user.UserID], comment.ID, on)
 		return succeed(nil)
 	})
 }

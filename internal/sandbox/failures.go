@@ -6,17 +6,15 @@ import (
 	"strings"
 )
 
-// ChallengeWord is the answer to the challenge page. Click button.challenge-start, type
-// the word into the input that then takes the focus, and press Enter or
-// button.challenge-submit. That clears [PageChallenge] and the verification
-// response faults, and the page returns to its redirectPath.
+// ChallengeWord is the answer to the challenge page. Click button.challenge-start, type the word, and press Enter or
+// button.challenge-submit. That clears [PageChallenge] and the ResponseVerify faults. The page then goes to its redirectPath.
 const ChallengeWord = "sandbox"
 
 type notice struct{ Class, Heading, Detail string }
 
 func (s *Site) noticePage(c *call, class, heading, detail string) page {
 	p := s.mainPage(c, "notice", "小红书")
-	p.Notice = &notice{class, heading, detail}
+	p.Notice = &notice{Class: class, Heading: heading, Detail: detail}
 	return p.page()
 }
 
@@ -30,16 +28,16 @@ func (s *Site) pageFault(c *call) PageFault {
 	return ""
 }
 
-// withPageFaults lets a page fault replace h's response. It leaves the faults that concern one kind of page to h.
+// withPageFaults lets a page fault replace h's response. Faults for one kind of page, such as [PageDeleted], are left to h.
 func (s *Site) withPageFaults(h pageHandler) pageHandler {
 	return func(c *call) page {
 		switch fault := s.pageFault(c); fault {
 		case PageLoginWall:
-			return redirect("/login?" + c.returnQuery().Encode())
+			return redirect("/login?" + c.redirectPathQuery().Encode())
 		case PageMalformedLink, PageRateLimited, PageAddressRefused:
 			return errorRedirect(c, fault)
 		case PageChallenge:
-			return redirect("/website-login/captcha?" + c.returnQuery().Encode() +
+			return redirect("/website-login/captcha?" + c.redirectPathQuery().Encode() +
 				"&verifyUuid=" + randomHex(32) + "&verifyType=124&verifyBiz=461")
 		case PageNotFound:
 			return s.notFoundPage(c)
@@ -50,17 +48,19 @@ func (s *Site) withPageFaults(h pageHandler) pageHandler {
 	}
 }
 
-func (c *call) returnQuery() url.Values {
+func (c *call) redirectPathQuery() url.Values {
 	return url.Values{"redirectPath": {"https://" + c.Host + c.URL.RequestURI()}}
 }
 
 func errorRedirect(c *call, fault PageFault) page {
-	return redirect("/website-login/error?" + c.returnQuery().Encode() + "&" + string(render("error page "+string(fault), nil)))
+	return redirect("/website-login/error?" + c.redirectPathQuery().Encode() + "&" + string(render("error page "+string(fault), nil)))
 }
 
 func securityErrorPage(c *call) page {
 	return page{template: "plain.html", data: notice{Heading: "安全限制", Detail: c.param("error_msg")}}
 }
+
+func badTokenRedirect() page { return redirect("/404/sec_" + randomHex(8)) }
 
 func unavailableRedirect(c *call) page {
 	return redirect("/404?source=" + c.URL.EscapedPath() + "&error_code=300031&error_msg=" + url.QueryEscape("当前笔记暂时无法浏览"))

@@ -12,7 +12,7 @@ import (
 type Faults struct {
 	Quirks
 
-	// RefuseHeadless answers every main-site page with error 300012 if the browser has no window.
+	// RefuseHeadless answers every main-site page with [PageAddressRefused] if the browser is headless.
 	RefuseHeadless bool
 	// CreatorRefusesHeadless is like RefuseHeadless, for the creator site.
 	CreatorRefusesHeadless bool
@@ -22,10 +22,10 @@ type Faults struct {
 	Page     PageFault
 	PagePath string
 	// Response replaces API responses whose path contains ResponsePath. If ResponsePath is empty,
-	// it replaces all of them, including a page's background calls, except those of the QR login.
+	// every API response is replaced, except those of the QR login.
 	Response     ResponseFault
 	ResponsePath string
-	// Delay delays each request whose path contains one of the map's keys. The request has no effect until the delay has passed.
+	// Delay holds back each request whose path contains one of the keys, before the request takes effect.
 	Delay map[string]time.Duration
 
 	// LoginCheck adds a step after the login QR is confirmed.
@@ -34,7 +34,7 @@ type Faults struct {
 	Overseas bool
 
 	// StateRemoved deletes window.__INITIAL_STATE__ after hydration. The
-	// document text and the Pinia stores remain.
+	// document text and the Pinia (Vue) stores still hold the state.
 	StateRemoved bool
 	// Rename replaces each key by its value in the pages' scripts and style
 	// sheets, as when the site renames a class.
@@ -45,11 +45,11 @@ type Faults struct {
 	FilterOnClick bool
 	// SearchRedirect answers /search_result with a 301 to /search_result/.
 	SearchRedirect bool
-	// RestlessSearch makes the search page mutate for ever, and search for
+	// RestlessSearch makes the search page change its DOM without end, and search for
 	// [DecoyKeyword] just before each real search.
 	RestlessSearch bool
 
-	// NoLocation responds to the distance filter with a toast instead of a search.
+	// NoLocation answers the distance filter with a toast instead of a search.
 	NoLocation bool
 
 	// ProfileNeedsToken refuses another person's profile without a token. A
@@ -62,8 +62,8 @@ type Faults struct {
 	Write WriteFault
 	// WriteDelay delays the response to a write, after the write has taken effect.
 	WriteDelay time.Duration
-	// UnknownDialog covers the note page, the publish form and the note
-	// manager with a dialog that looks like a terms dialog, but has a field to fill in. See [Site.DialogPresses].
+	// UnknownDialog covers the note page, the publish form and the note manager with a dialog.
+	// It looks like a terms dialog, but has an input field. See [Site.DialogPresses].
 	UnknownDialog bool
 
 	// RefuseSSO keeps the creator site from accepting a main-site login.
@@ -71,7 +71,7 @@ type Faults struct {
 	// SignInAsks stops the creator site's sign-in at a step that needs the user.
 	SignInAsks SignInStep
 	// ShopBounces is how many times the publish form mistakes the 401 of [Quirks].FormerShop for a lost login, and goes to /login.
-	// The session is still valid, so /login redirects straight back, to an empty page.
+	// The session is valid, so /login redirects straight back, to an empty page.
 	ShopBounces int
 	// TermsOnForm covers the publish form of a signed-in page with a terms dialog, until [Site.PassSignIn] is called.
 	TermsOnForm bool
@@ -94,8 +94,8 @@ type Faults struct {
 	TopicOutage bool
 	// Missing leaves controls out of the publish form.
 	Missing []Control
-	// WrongVisibility makes the publish form and the note manager's dialog send the wrong visibility: private if they
-	// show public, and public otherwise.
+	// WrongVisibility makes the publish form and the note manager's dialog send the wrong visibility:
+	// private instead of public, and public instead of anything else.
 	WrongVisibility bool
 	// LoseVisibility makes the edit page open every note as public.
 	LoseVisibility bool
@@ -103,15 +103,15 @@ type Faults struct {
 	ForgetVisibility bool
 	// ForgetFollow reports success for a follow, but does not apply it.
 	ForgetFollow bool
-	// ConfirmUnfollow answers a click on 已关注 with a dialog and no request.
+	// ConfirmUnfollow answers a click on 已关注 (following) with a dialog and no request.
 	ConfirmUnfollow bool
 	// WrongMention makes the list of users to mention insert a different user from the one that was clicked.
 	WrongMention bool
-	// DropMentions leaves the mentions out of the form's request.
+	// DropMentions leaves the mentions out of the publish form's request.
 	DropMentions bool
-	// WrongCollection makes the dialog create a collection with a different name from the one that was typed.
+	// WrongCollection makes a new collection get a different name from the typed one.
 	WrongCollection bool
-	// LoseParagraph makes the article editor drop the second block of what is pasted.
+	// LoseParagraph makes the article editor drop the second pasted paragraph.
 	LoseParagraph bool
 	// ScheduleDays, if set, is the number of days after today that can be scheduled, in place of 13.
 	ScheduleDays int
@@ -125,24 +125,23 @@ type Faults struct {
 	SubmitToast string
 	// SubmitDialog answers the submit button with an unknown dialog and no request.
 	SubmitDialog bool
-	// EditorScript is a classic script that runs once the empty .tiptap-container
-	// is in the form, and mounts a TipTap editor there. Topics are inserted
-	// through the editor element's .editor as a.tiptap-topic HTML, so the schema
-	// needs an inline node that parses and renders that HTML, including its data-topic attribute.
+	// EditorScript is JavaScript (not a module) that mounts a TipTap editor in the form's empty .tiptap-container.
+	// The page inserts each topic as <a class="tiptap-topic" data-topic="…">, through the element's editor property.
+	// So the editor's schema needs an inline node that parses and renders that HTML.
 	EditorScript string
 	// ArticleScript is like EditorScript, for the .rich-editor-content of a long article. The schema needs a node named image.
 	ArticleScript string
 
-	// ListingDelay is an extra delay before notes published from now on appear in lists.
+	// ListingDelay is an extra delay before a newly published note appears in lists.
 	ListingDelay time.Duration
-	// NoImpression leaves data-impression off the note manager's cards.
+	// NoImpression leaves the data-impression attribute off the note manager's cards.
 	NoImpression bool
-	// WrongDeleteDialog makes the delete dialog name, and delete, another note.
+	// WrongDeleteDialog makes the delete dialog show another note's title, and delete that note.
 	WrongDeleteDialog bool
 
 	// NoDataAccess simulates a new account's first day: a notice, zeros and no notes.
 	NoDataAccess bool
-	// SilentNoAccess omits the notice of NoDataAccess, so that only the status shows the lack of access.
+	// SilentNoAccess omits the notice of NoDataAccess, so that only the API reports the lack of access.
 	SilentNoAccess bool
 	// BareHome omits the account overview from the home page. The overview's own page still has it.
 	BareHome bool
@@ -170,7 +169,7 @@ func (s *Site) SetFaults(f Faults) {
 type PageFault string
 
 // Page faults. To make the browser a guest, call [Site.ExpireSession] instead.
-// To end its login as a login elsewhere would, call [Site.NewSession] again.
+// To simulate a login in another browser, call [Site.NewSession] again.
 const (
 	PageLoginWall      PageFault = "login-wall"      // 302 to /login?redirectPath=
 	PageUnavailable    PageFault = "unavailable"     // notes only: /404 with 300031, as for a bad token
@@ -229,7 +228,7 @@ type WriteFault string
 // Write faults. The two "drop" faults reset the HTTP/2 stream, and Chrome does not retry the request after that.
 const (
 	WriteRefused      WriteFault = "refused"      // HTTP 200, success:false, -9999
-	WriteBanned       WriteFault = "banned"       // like WriteRefused, with -9136, the posting ban
+	WriteBanned       WriteFault = "banned"       // like WriteRefused, with -9136 (banned from posting)
 	WriteDropResponse WriteFault = "drop-reply"   // takes effect, but no response arrives
 	WriteDropRequest  WriteFault = "drop-request" // no effect and no response
 )

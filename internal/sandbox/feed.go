@@ -1,8 +1,6 @@
 package sandbox
 
-import (
-	"cmp"
-)
+import "cmp"
 
 const feedPageSize = 24
 
@@ -41,7 +39,7 @@ func (s *Site) notePage(c *call) page {
 	case token != "" && len(token) != tokenLength:
 		return errorRedirect(c, PageMalformedLink)
 	case fault == PageUnavailable, !isTokenFor(token, id):
-		return redirect("/404/sec_" + randomHex(8))
+		return badTokenRedirect()
 	case fault == PageAppOnly:
 		return s.noticePage(c, "access-wrapper", "当前笔记暂时无法在网页浏览", "请打开小红书App扫码查看")
 	case fault == PageDeleted, n == nil:
@@ -72,6 +70,7 @@ type overlayRequest struct {
 	Token  string `json:"xsec_token"`
 }
 
+// noteOverlay serves a note that opens on top of a list.
 func (s *Site) noteOverlay(c *call, req overlayRequest) response {
 	n, refusal := s.openNote(c, req.NoteID, req.Token)
 	if n == nil {

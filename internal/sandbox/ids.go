@@ -10,10 +10,15 @@ import (
 	"time"
 )
 
-const tokenLength = 46
+const (
+	tokenLength = 46
+	// A token in a page and a token in a share link start differently. The prefix is never checked.
+	pageTokenPrefix, shareTokenPrefix = "AB", "CB"
+	nonceLength                       = 8
+)
 
 // digest returns the same bytes for the same parts.
-// Generated data is derived from digests, so that it survives a restart without being stored.
+// Data derived from digests is the same after a restart, without being stored.
 func digest(parts ...any) []byte {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return sum[:]
@@ -35,20 +40,20 @@ func objectID(created time.Time, parts ...any) string {
 	return fmt.Sprintf("%08x00000000%s", created.Unix(), hexDigest(8, parts...))
 }
 
-// newToken returns an xsec_token that is valid only for id. Each call returns a different token.
-// prefix must be two characters long, such as "AB" in a page or "CB" in a share link. It is not checked later.
+// newToken returns an xsec_token that is valid only for this note or user id. Each call returns a different token.
 func newToken(prefix, id string) string {
-	return prefix + tokenBody(digest(rand.Text())[:8], id)
+	return prefix + tokenBody(digest(rand.Text())[:nonceLength], id)
 }
 
 func tokenBody(nonce []byte, id string) string {
-	return base64.URLEncoding.EncodeToString(append(nonce[:8:8], digest(nonce, id)[:24]...))
+	return base64.URLEncoding.EncodeToString(append(nonce[:nonceLength:nonceLength], digest(nonce, id)[:24]...))
 }
 
 func isTokenFor(token, id string) bool {
 	if len(token) != tokenLength {
 		return false
 	}
-	raw, err := base64.URLEncoding.DecodeString(token[2:])
-	return err == nil && token[2:] == tokenBody(raw[:8], id)
+	body := token[len(pageTokenPrefix):]
+	raw, err := base64.URLEncoding.DecodeString(body)
+	return err == nil && body == tokenBody(raw[:nonceLength], id)
 }

@@ -6,26 +6,26 @@ import (
 	"path"
 )
 
-// ShortLinks holds one short link for each kind of destination. All are made for one note.
+// ShortLinks holds a note's short links, one for each kind of destination.
 type ShortLinks struct {
 	Note     string // http://xhslink.com/a/…, to the app's share URL
 	NoteCN   string // https://xhslink.cn/o/…, to the same URL
 	Profile  string // to the note's author
 	ViaLogin string // ends on /login, with the note in redirectPath
 	Dead     string // 307 to the home page
-	Foreign  string // to a host that is not the site's, and cannot resolve
+	Foreign  string // to another host, whose name does not resolve
 }
 
 func (s *Site) ShortLinks(n Note) ShortLinks {
 	const com, cn = "http://xhslink.com/a/", "https://xhslink.cn/o/"
 	site := "https://" + mainland.WWW
 	shared := site + "/discovery/item/" + n.ID + "?" + url.Values{
-		"app_platform": {"ios"}, "app_version": {"9.0"}, "type": {n.wireType()}, "xhsshare": {"CopyLink"},
-		"xsec_source": {"app_share"}, "xsec_token": {newToken("CB", n.ID)},
+		"app_platform": {"ios"}, "app_version": {"9.0"}, "type": {n.apiType()}, "xhsshare": {"CopyLink"},
+		"xsec_source": {"app_share"}, "xsec_token": {newToken(shareTokenPrefix, n.ID)},
 		"shareRedId": {randomHex(24)}, "share_id": {randomHex(32)},
 	}.Encode()
 	profile := site + "/user/profile/" + n.Author.UserID + "?" + url.Values{
-		"xsec_source": {"app_share"}, "xsec_token": {newToken("CB", n.Author.UserID)},
+		"xsec_source": {"app_share"}, "xsec_token": {newToken(shareTokenPrefix, n.Author.UserID)},
 	}.Encode()
 
 	s.mu.Lock()

@@ -6,7 +6,7 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// mapSlice applies f to each item. The result is never nil, so it is encoded as [].
+// mapSlice never returns nil, so an empty result is [] in JSON.
 func mapSlice[T, U any](items []T, f func(T) U) []U {
 	out := make([]U, len(items))
 	for i, item := range items {
@@ -21,7 +21,7 @@ func pageAt[T any](items []T, offset, n int) (page []T, more bool) {
 	return rest[:min(n, len(rest))], len(rest) > n
 }
 
-// pageAfter returns up to n items after the item whose id is cursor. Like the real site, it returns a next cursor even on the last page.
+// pageAfter returns up to n items after the one whose id equals the cursor. As on the real site, even the last page has a next cursor.
 func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page []T, next string, more bool) {
 	at := slices.IndexFunc(items, func(item T) bool { return id(item) == cursor })
 	page, more = pageAt(items, at+1, n)
@@ -31,10 +31,10 @@ func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page 
 	return page, next, more
 }
 
-// setMember puts id at the front of ids if member is set, and removes it otherwise.
-func setMember(ids []string, id string, member bool) []string {
+// setMembership puts id at the front of ids if isMember is true, and removes it otherwise.
+func setMembership(ids []string, id string, isMember bool) []string {
 	ids = filter(ids, func(other string) bool { return other != id })
-	if member {
+	if isMember {
 		ids = slices.Insert(ids, 0, id)
 	}
 	return ids

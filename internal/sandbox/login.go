@@ -32,7 +32,7 @@ type qrLogin struct {
 	checkShown bool       // the page has shown the check
 }
 
-// text returns the QR code's URL. Its host cannot resolve, so scanning a sandbox QR code with a real phone opens nothing.
+// text returns the QR code's URL. The host does not exist, so a real phone that scans the code opens nothing.
 func (l *qrLogin) text() string {
 	if l.checkShown && l.check == CheckSecondQR {
 		return "https://sandbox.invalid/device?qrId=" + l.id
@@ -64,7 +64,7 @@ func (s *Site) ExpireQR() bool {
 	return s.withLogin(func(l *qrLogin) { l.status = qrExpired })
 }
 
-// ConfirmSecondQR passes [CheckSecondQR], and reports whether it was showing.
+// ConfirmSecondQR passes [CheckSecondQR], and reports whether the page was showing that check.
 func (s *Site) ConfirmSecondQR() (showing bool) {
 	s.withLogin(func(l *qrLogin) {
 		showing = l.check == CheckSecondQR && l.checkShown
@@ -75,7 +75,7 @@ func (s *Site) ConfirmSecondQR() (showing bool) {
 	return showing
 }
 
-// withLogin runs step on the login in progress. It returns false instead if there is none, or if its QR code has expired.
+// withLogin calls step, and returns true, only if a login is in progress and its QR code has not expired.
 func (s *Site) withLogin(step func(*qrLogin)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,8 +92,8 @@ func (s *Site) createQR(*call) response {
 	return succeed(render("login code", struct{ ID, Code, URL string }{l.id, l.code, l.text()}))
 }
 
-// qrStatus returns the status of the QR code with this id. It first confirms the code if [Options].Scanned reports true.
-func (s *Site) qrStatus(id string) qrStatus {
+// advanceQR confirms the QR code with this id if [Options].Scanned reports true, and returns the code's status.
+func (s *Site) advanceQR(id string) qrStatus {
 	l := s.login
 	if l == nil || l.id != id {
 		return qrExpired
@@ -112,18 +112,18 @@ type pollRequest struct {
 }
 
 func (s *Site) pollQR(_ *call, req pollRequest) response {
-	return succeed(render("login poll", s.qrStatus(req.ID)))
+	return succeed(render("login poll", s.advanceQR(req.ID)))
 }
 
-type loginResult struct {
+type loginStatus struct {
 	Status                            qrStatus
 	Check                             LoginCheck
 	QRText, Redirect, UserID, Session string
 }
 
-// finishLogin serves the status of a login, and completes the login if it is confirmed and no step remains.
-func (s *Site) finishLogin(c *call) response {
-	result := loginResult{Status: s.qrStatus(c.param("qr_id"))}
+// serveLoginStatus also completes the login, if the QR code is confirmed and no check remains.
+func (s *Site) serveLoginStatus(c *call) response {
+	result := loginStatus{Status: s.advanceQR(c.param("qr_id"))}
 	l := s.login
 	if result.Status != qrConfirmed {
 		return succeed(render("login result", result))
@@ -152,7 +152,7 @@ func (s *Site) completeLogin(c *call) (session string) {
 
 // arriveOverseas serves the rednote.com page that completes a login which began on xiaohongshu.com.
 func (s *Site) arriveOverseas(c *call) page {
-	if s.qrStatus(c.param("qr_id")) == qrConfirmed && s.login.checkShown && s.login.check == "" {
+	if s.advanceQR(c.param("qr_id")) == qrConfirmed && s.login.checkShown && s.login.check == "" {
 		s.completeLogin(c)
 	}
 	return redirect("/explore")
@@ -170,14 +170,14 @@ func (s *Site) checkSMS(_ *call, req typedAnswer) response {
 	return succeed(nil)
 }
 
-// qrDataURL draws a short text as the site does: a 128-pixel PNG with little margin.
+// qrDataURL draws a QR code as the real site does: a 128-pixel PNG with little margin.
 func qrDataURL(text string) string {
 	const side = 128
 	code, err := qr.Encode(text, qr.M)
 	if err != nil {
 		panic(err) // only for text far longer than a login link
 	}
-	scale := side / (code.Size + 2)
+	scale := side / (code.Size + 2) // Leave at least one module of margin on each side.
 	margin := (side - scale*code.Size) / 2
 	img := image.NewPaletted(image.Rect(0, 0, side, side), color.Palette{color.White, color.Black})
 	for y := range scale * code.Size {

@@ -6,24 +6,23 @@ import (
 	"strings"
 )
 
-// NewTopicPrefix marks a topic that does not exist: for a name with this prefix, the editor offers a 新建话题 row.
+// NewTopicPrefix marks a topic that does not exist: for a name with this prefix, the editor offers to create the topic.
 // Every other topic exists, but only in lower case. In both cases, the first suggestion is a different topic with a similar name.
 const NewTopicPrefix = "新话题"
 
-// Goods returns the names of the goods that a note can carry. The first name
-// contains the second.
+// Goods returns the names of the products that a note can link to. The first name contains the second.
 func Goods() []string { return []string{"示例水杯套装", "示例水杯", "示例帆布包"} }
 
 // GoodsID returns the id that is shown for one of [Goods]. A search for that id also finds the item.
 func GoodsID(name string) string { return withID(name).ID }
 
-// named is anything that the site lists with an id and a name. [withID] derives the id from the name.
-type named struct {
+// namedItem is anything that the site lists with an id and a name. [withID] derives the id from the name.
+type namedItem struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 }
 
-func withID(name string) named { return named{hexDigest(24, "named", name), name} }
+func withID(name string) namedItem { return namedItem{hexDigest(24, "named", name), name} }
 
 func nameOf(id string, names []string) string {
 	if i := slices.IndexFunc(names, func(name string) bool { return withID(name).ID == id }); i >= 0 {
@@ -40,7 +39,7 @@ type keywordRequest struct {
 }
 
 func (s *Site) searchTopics(_ *call, req keywordRequest) response {
-	if s.faults.TopicOutage || s.faults.TopicHiccup && !s.failedSearches[req.Keyword] {
+	if s.faults.TopicOutage || (s.faults.TopicHiccup && !s.failedSearches[req.Keyword]) {
 		s.failedSearches[req.Keyword] = true
 		return response{status: http.StatusInternalServerError, body: envelope{Code: -1, Msg: "服务异常"}}
 	}

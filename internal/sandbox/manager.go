@@ -6,12 +6,12 @@ import (
 )
 
 // Deleted returns the ids of the notes deleted so far, oldest first.
-func (s *Site) Deleted() []string { return s.copyOf(&s.state.Deleted) }
+func (s *Site) Deleted() []string { return s.copyUnderLock(&s.state.Deleted) }
 
-// postedNotes serves the note manager's list, with the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
+// managerList serves the note manager's list, with the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
 // The cursor is -1 only after a page that is not full.
-func (s *Site) postedNotes(c *call) response {
-	tab, _ := strconv.Atoi(c.param("tab"))
+func (s *Site) managerList(c *call) response {
+	tab, _ := strconv.Atoi(c.param("tab")) // a [Status], or 0 for all notes
 	cursor, _ := strconv.Atoi(c.param("page"))
 	all := filter(s.notesBy(c.user), func(n *Note) bool { return n.isListed() && (tab == 0 || n.Status == Status(tab)) })
 
@@ -29,13 +29,12 @@ func (s *Site) postedNotes(c *call) response {
 	}))
 }
 
-// defaultRejection is the reason that is shown for a rejected note whose RejectReason is empty.
-const defaultRejection = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
+const defaultRejectReason = "该篇笔记已不可被他人查看。笔记存在推广第三方平台的内容。"
 
-// rejectionReason serves the text for a rejected note's dialog. The real site's request for it is not known.
+// rejectionReason serves the text for a rejected note's dialog. The real site's endpoint is not known.
 func (s *Site) rejectionReason(c *call) response {
 	if n := s.ownNote(c); n != nil {
-		return succeed(cmp.Or(n.RejectReason, defaultRejection))
+		return succeed(cmp.Or(n.RejectReason, defaultRejectReason))
 	}
 	return ResponseNoteMissing.response()
 }
@@ -44,7 +43,6 @@ type deleteRequest struct {
 	NoteID string `json:"note_id"`
 }
 
-// deleteByQueryOrBody deletes the note whose id is in the request's query or body.
 func (s *Site) deleteByQueryOrBody(c *call) response {
 	if id := c.param("note_id"); id != "" {
 		return s.deleteNote(c, deleteRequest{id})

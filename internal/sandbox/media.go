@@ -21,6 +21,7 @@ const Subtitles = "1\n00:00:00,000 --> 00:00:01,500\n这是示例字幕\n\n2\n00
 const (
 	pictureWidth, pictureHeight = 720, 960
 
+	// A style is the suffix of a picture's URL that selects its size and quality.
 	styleFull, stylePreview     = "nd_dft_wlteh_webp_3", "nd_prv_wlteh_webp_3"
 	styleCard, styleCardPreview = "nc_n_webp_mw_1", "nc_n_webp_prv_1"
 )
@@ -68,9 +69,8 @@ func serveFile(w http.ResponseWriter, r *http.Request, contentType string, data 
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 }
 
-// plainWebP encodes a lossless WebP of one pastel colour chosen by seed. When
-// each channel has a single symbol the pixels take no bits, so the file is only
-// a header.
+// plainWebP encodes a lossless WebP of one pastel colour, which depends on the seed.
+// With only one value per channel, the pixels take no bits, so the file is only a header.
 func plainWebP(seed string, width, height int) []byte {
 	var stream [14]byte
 	bitPos := 0
@@ -85,8 +85,10 @@ func plainWebP(seed string, width, height int) []byte {
 	put(height-1, 14)
 	put(0, 7) // no alpha, version 0, no transform, colour cache or meta codes
 	tint := digest(seed)
-	for _, symbol := range []byte{160 + tint[0]%88, 160 + tint[1]%88, 160 + tint[2]%88, 255, 0} {
-		put(0b101, 3) // a simple code with one 8-bit symbol: green, red, blue, alpha, distance
+	pastel := func(b byte) byte { return 160 + b%88 }
+	// The channels are green, red, blue, alpha and distance.
+	for _, symbol := range []byte{pastel(tint[0]), pastel(tint[1]), pastel(tint[2]), 255, 0} {
+		put(0b101, 3) // a simple code with one 8-bit symbol
 		put(int(symbol), 8)
 	}
 	file := binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(12+len(stream)))

@@ -2,7 +2,7 @@ package sandbox
 
 import "strings"
 
-// firstNamesake is the index, as passed to [person], of the first of two users who share a nickname.
+// firstNamesake is the [person] number of the first of two users with the same nickname.
 const firstNamesake = 90
 
 // Namesakes returns two users who have the same nickname, in the order in which a search lists them.
@@ -14,7 +14,6 @@ type Mention struct {
 	Nickname string `json:"nickname"`
 }
 
-// usersMatching returns the users whose nickname contains the keyword, or whose id equals it.
 func usersMatching(keyword string) []Account {
 	return filter(people(), func(a Account) bool { return a.UserID == keyword || strings.Contains(a.Nickname, keyword) })
 }
@@ -29,12 +28,12 @@ func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 	return succeed(render("users to mention in a note", found))
 }
 
-// suggestedUsers is how many users the comment box lists before anything is typed.
-const suggestedUsers = 4
+// suggestedUserCount is how many users the comment box lists before anything is typed.
+const suggestedUserCount = 4
 
 // listUsersToMention serves the list of users in the comment box.
 func listUsersToMention(c *call) response {
-	found := people()[:suggestedUsers]
+	found := people()[:suggestedUserCount]
 	if keyword := c.param("keyword"); keyword != "" {
 		found = filter(people(), func(a Account) bool { return strings.Contains(a.Nickname, keyword) })
 	}

@@ -9,7 +9,6 @@ import (
 
 type Kind int
 
-// Kinds of note. The site's type is "normal" for every kind except video.
 const (
 	ImageNote Kind = iota
 	VideoNote
@@ -26,7 +25,7 @@ const (
 	Scheduled
 )
 
-// Privacy is who can see a note. The values are the site's.
+// Privacy is who can see a note. The numbers are the real site's.
 type Privacy int
 
 const (
@@ -42,21 +41,21 @@ func (p Privacy) Label() string {
 
 type Note struct {
 	ID         string
-	Token      string // a valid xsec_token
+	Token      string // a valid xsec_token, the URL parameter that a note needs to open
 	Author     Account
 	Kind       Kind
 	Title      string
 	Desc       string // as the site stores it, with topics as #name[话题]#
 	Topics     []string
-	Images     []string // file ids, see [Picture]; for a video, its cover
-	Time       time.Time
-	Channel    string // home feed channel id
+	Images     []string  // file ids (see [Picture]); a video has only its cover
+	Time       time.Time // when the note was created
+	Channel    string    // home feed channel id
 	Pinned     bool
 	Status     Status
 	Privacy    Privacy
-	PostTime   time.Time // when a scheduled note is due
+	PostTime   time.Time // when a scheduled note will be published; otherwise zero
 	ListedAt   time.Time // the note appears in no list before this time
-	ReviewedAt time.Time // when its review ends; zero if its status does not change
+	ReviewedAt time.Time // when the review will end and change Status; zero if no change is due
 
 	// RejectReason is what the dialog of a rejected note says.
 	RejectReason string
@@ -69,7 +68,7 @@ type Note struct {
 	Goods       []string
 	Mentions    []Mention
 
-	// These are the initial counts, without the two accounts' own activity.
+	// These are the initial counts, without the likes and collects of [Site.Account] and [Site.OtherAccount].
 	Views, Likes, Collects, Shares int
 	Threads                        int // the number of generated top-level comments
 }
@@ -78,18 +77,19 @@ func (n Note) URL() string {
 	return "https://" + mainland.WWW + "/explore/" + n.ID + "?xsec_token=" + n.Token + "&xsec_source=pc_feed"
 }
 
-func (n *Note) wireType() string {
+func (n *Note) apiType() string {
 	if n.Kind == VideoNote {
 		return "video"
 	}
 	return "normal"
 }
 
-// copyWithToken returns a copy that is safe to share, with a token.
+// copyWithToken returns a deep copy with a new token.
 func copyWithToken(n *Note) Note {
 	out := *n
-	out.Token = newToken("AB", n.ID)
+	out.Token = newToken(pageTokenPrefix, n.ID)
 	out.Topics, out.Images, out.Goods = slices.Clone(n.Topics), slices.Clone(n.Images), slices.Clone(n.Goods)
+	out.Mentions = slices.Clone(n.Mentions)
 	return out
 }
 
@@ -104,7 +104,7 @@ func (s *Site) Notes() []Note {
 // Samples are the first notes of the home feed. Each demonstrates one feature. None starts out liked or collected.
 type Samples struct {
 	Image        Note // three pictures; 3 top-level comments, the second with 3 replies
-	Video        Note // EF4 and EF5 streams, and subtitles
+	Video        Note // subtitles, and two streams (the site calls their codecs "EF4" and "EF5")
 	LivePhoto    Note
 	NoComments   Note
 	ManyComments Note // 45 top-level comments, the fifth with 14 replies
@@ -135,7 +135,7 @@ func (s *Site) OwnNotes() []Note {
 	return mapSlice(s.notesBy(s.Account()), copyWithToken)
 }
 
-// AddOwnNote adds n as if it had been posted from elsewhere, and returns it with defaults filled in.
+// AddOwnNote adds a note as if it were posted in the app, and returns the note with its defaults.
 // The default is a published picture note by [Site.Account], created now.
 func (s *Site) AddOwnNote(n Note) Note {
 	s.mu.Lock()

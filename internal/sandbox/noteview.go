@@ -2,7 +2,7 @@ package sandbox
 
 import "slices"
 
-// noteView is a note as one viewer sees it, for the response templates. Its counts include the two accounts' own activity.
+// noteView is a note as one viewer sees it, for the response templates. The Count fields are current, not initial, counts.
 type noteView struct {
 	Note
 	Type                                  string
@@ -12,11 +12,11 @@ type noteView struct {
 
 func (s *Site) viewNote(n *Note, viewer Account) noteView {
 	view := noteView{
-		Note: *n, Type: n.wireType(), CommentCount: s.commentCount(n),
+		Note: *n, Type: n.apiType(), CommentCount: s.commentCount(n),
 		Liked: slices.Contains(s.state.Liked[viewer.UserID], n.ID), LikeCount: currentCount(n.Likes, s.state.Liked, n.ID),
 		Collected: slices.Contains(s.state.Collected[viewer.UserID], n.ID), CollectCount: currentCount(n.Collects, s.state.Collected, n.ID),
 	}
-	view.Token = ""
+	view.Token = "" // Callers that need a token set their own.
 	return view
 }
 
@@ -43,7 +43,10 @@ type pictureView struct {
 }
 
 func viewPicture(fileID, fullStyle, previewStyle string) pictureView {
-	return pictureView{fileID, pictureURL(fileID, fullStyle), pictureURL(fileID, previewStyle), pictureWidth, pictureHeight}
+	return pictureView{
+		ID: fileID, Full: pictureURL(fileID, fullStyle), Preview: pictureURL(fileID, previewStyle),
+		Width: pictureWidth, Height: pictureHeight,
+	}
 }
 
 func thumbnail(fileID string) pictureView { return viewPicture(fileID, styleCard, styleCardPreview) }

@@ -19,13 +19,12 @@ const (
 
 const (
 	notificationPageSize = 20
-	// initialUnreadCount is how many notifications of each tab are unread on a new site.
-	initialUnreadCount = 3
+	initialUnreadPerTab  = 3
 	// likeOrFollowCount is how many notifications are generated for the likes tab, and for the connections tab.
 	likeOrFollowCount = 26
 )
 
-// Notification is a message to [Site.Account]. The other account gets none.
+// Notification is sent to [Site.Account]. [Site.OtherAccount] gets none.
 type Notification struct {
 	ID      int64  // 19 digits; also its cursor
 	Type    string // the site's name for the type, such as "comment/item"
@@ -37,9 +36,8 @@ type Notification struct {
 	Unread  bool
 }
 
-// Notifications returns a tab's messages, newest first. Each tab starts with
-// more than a page, three of them unread. While some are unread, the first page
-// holds only those, and fetching that page marks them read.
+// Notifications returns a tab's notifications, newest first. Each tab starts with more than a page of them, and three are unread.
+// While any are unread, the first page holds only the unread ones. Fetching that page marks them as read.
 //
 // The mentions tab is derived from the comments, so [Site.AddComment] on one of the account's notes adds a notification.
 // On a new site, that tab includes a collapsed reply on the account's own note, an @ on someone else's note,
@@ -58,13 +56,13 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 	if tab == Mentions {
 		all = s.mentions()
 	} else {
-		all = s.likesOrFollows(tab)
+		all = s.generateLikesOrFollows(tab)
 	}
 	for i := range all {
-		m := &all[i]
+		item := &all[i]
 		// Ids grow with time, so they also give the order. The hash separates notifications that have the same time.
-		m.ID = m.Time.Unix()<<32 + int64(m.Time.Nanosecond()+hashBelow(1000, m.Type, m.NoteID, m.Comment.ID))
-		m.Unread = m.ID > s.state.ReadUpTo[tab]
+		item.ID = item.Time.Unix()<<32 + int64(item.Time.Nanosecond()+hashBelow(1000, item.Type, item.NoteID, item.Comment.ID))
+		item.Unread = item.ID > s.state.ReadUpTo[tab]
 	}
 	slices.SortFunc(all, func(a, b Notification) int { return cmp.Compare(b.ID, a.ID) })
 	return all
@@ -87,31 +85,30 @@ func (s *Site) mentions() []Notification {
 	for _, n := range notes {
 		comments := s.comments(n)
 		for _, c := range comments {
-			m := Notification{From: c.Author, Time: c.Time, NoteID: n.ID, Comment: c}
+			item := Notification{From: c.Author, Time: c.Time, NoteID: n.ID, Comment: c}
 			switch target, _ := findComment(comments, c.TargetID); {
 			case c.Author == me:
 				continue // Nobody is notified of their own comment.
 			case target.Author == me:
-				m.Type = "comment/comment"
+				item.Type = "comment/comment"
 			case n.Author == me:
-				m.Type = "comment/item"
+				item.Type = "comment/item"
 			case strings.Contains(c.Content, "@"+me.Nickname):
-				m.Type = "mention/comment"
+				item.Type = "mention/comment"
 			default:
 				continue
 			}
-			all = append(all, m)
+			all = append(all, item)
 		}
 	}
 	return all
 }
 
-// likesOrFollows generates the notifications of the likes or connections tab.
-func (s *Site) likesOrFollows(tab Tab) []Notification {
+func (s *Site) generateLikesOrFollows(tab Tab) []Notification {
 	notes := filter(s.notesBy(s.Account()), func(n *Note) bool { return n.Time.Before(s.state.Epoch.Add(-day)) })
 	var all []Notification
 	for i := range likeOrFollowCount {
-		m := Notification{
+		item := Notification{
 			Type: "follow/you", From: authorAt(i),
 			Time: s.state.Epoch.Add(-time.Duration(i+1) * 30 * time.Minute),
 		}
@@ -119,9 +116,9 @@ func (s *Site) likesOrFollows(tab Tab) []Notification {
 			if len(notes) == 0 {
 				break
 			}
-			m.Type, m.NoteID = []string{"liked/item", "faved/item"}[i%2], notes[i%len(notes)].ID
+			item.Type, item.NoteID = []string{"liked/item", "faved/item"}[i%2], notes[i%len(notes)].ID
 		}
-		all = append(all, m)
+		all = append(all, item)
 	}
 	return all
 }
@@ -129,19 +126,19 @@ func (s *Site) likesOrFollows(tab Tab) []Notification {
 // seedNotifications adds the comments that cause the initial mentions, and leaves the newest notifications of each tab unread.
 func (s *Site) seedNotifications() {
 	me := s.Account()
-	own := filter(s.state.Own, func(n *Note) bool { return n.Threads == busyNoteThreads })[0]
-	ownReply := filter(s.comments(own), func(c Comment) bool { return c.Author == me })[0]
-	s.addComment(own.ID, Comment{
+	busyNote := filter(s.state.Own, func(n *Note) bool { return n.Threads == busyNoteThreads })[0]
+	ownReply := filter(s.comments(busyNote), func(c Comment) bool { return c.Author == me })[0]
+	s.addComment(busyNote.ID, Comment{
 		RootID: ownReply.RootID, TargetID: ownReply.ID, Content: "这条示例回复被折叠了", Time: s.state.Epoch.Add(-time.Hour),
 	})
 	s.addComment(s.catalogue.feed[10].ID, Comment{Content: "@" + me.Nickname + " 来看看", Time: s.state.Epoch.Add(-2 * time.Hour)})
 	for _, tab := range []Tab{Mentions, Likes, Connections} {
-		s.state.ReadUpTo[tab] = s.notifications(tab, me)[initialUnreadCount].ID
+		s.state.ReadUpTo[tab] = s.notifications(tab, me)[initialUnreadPerTab].ID
 	}
 }
 
 func countUnread(all []Notification) int {
-	return len(filter(all, func(m Notification) bool { return m.Unread }))
+	return len(filter(all, func(item Notification) bool { return item.Unread }))
 }
 
 func (s *Site) unreadCounts(c *call) response {
@@ -169,7 +166,7 @@ func (s *Site) notificationList(c *call) response {
 		s.state.ReadUpTo[tab] = all[0].ID
 		s.save()
 	}
-	list, next, more := pageAfter(all, c.param("cursor"), size, func(m Notification) string { return strconv.FormatInt(m.ID, 10) })
+	list, next, more := pageAfter(all, c.param("cursor"), size, func(item Notification) string { return strconv.FormatInt(item.ID, 10) })
 	views := mapSlice(list, s.viewNotification)
 	return succeed(render("notifications", listPage[notificationView]{Items: views, Cursor: next, HasMore: more}))
 }
@@ -181,14 +178,14 @@ type notificationView struct {
 	Comment commentView
 }
 
-func (s *Site) viewNotification(m Notification) notificationView {
-	view := notificationView{Notification: m}
-	if n := s.note(m.NoteID); n != nil {
+func (s *Site) viewNotification(item Notification) notificationView {
+	view := notificationView{Notification: item}
+	if n := s.note(item.NoteID); n != nil {
 		var all []Comment
-		if m.Comment.TargetID != "" {
+		if item.Comment.TargetID != "" {
 			all = s.comments(n)
 		}
-		view.Note, view.Comment = s.viewNote(n, s.Account()), s.viewComment(n, all, m.Comment, s.Account())
+		view.Note, view.Comment = s.viewNote(n, s.Account()), s.viewComment(n, all, item.Comment, s.Account())
 	}
 	return view
 }

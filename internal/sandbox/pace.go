@@ -5,21 +5,20 @@ import (
 	"time"
 )
 
-// These delays are shorter than the real site's, but long enough to expose a driver that does not wait.
+// These delays are shorter than the real site's, but long enough to catch a client that does not wait.
 const (
 	usualJitter = 25 * time.Millisecond
 	// One response in every slowOneIn takes up to slowJitter, so that later responses overtake it.
 	slowOneIn  = 8
 	slowJitter = 250 * time.Millisecond
 
-	listingDelay = 1500 * time.Millisecond
-	reviewTime   = 8 * time.Second
+	usualListingDelay = 1500 * time.Millisecond
+	reviewDuration    = 8 * time.Second
 	// coverDelay is how long the cover dialog takes to load a picture.
 	coverDelay = 300 * time.Millisecond
 )
 
-// delayIfIrregular returns d, or zero if Options.RegularTiming is set.
-func (s *Site) delayIfIrregular(d time.Duration) time.Duration {
+func (s *Site) unlessRegularTiming(d time.Duration) time.Duration {
 	if s.opts.RegularTiming {
 		return 0
 	}
@@ -43,7 +42,7 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	return time.Duration(hashBelow(int(maxJitter), s.opts.Seed, r.URL.Path, *requestCount))
 }
 
-// finishReviews approves the notes whose review time has ended. The caller holds s.mu.
+// finishReviews approves the notes whose ReviewedAt has passed. The caller holds s.mu.
 func (s *Site) finishReviews() {
 	for _, n := range s.state.Own {
 		if n.ReviewedAt.IsZero() || n.ReviewedAt.After(time.Now()) {

@@ -28,23 +28,22 @@ var stateTemplate = sync.OnceValue(func() *text.Template {
 type page struct {
 	template string
 	data     any
-	status   int // 0 means 200
-	location string
+	status   int    // 0 means 200
+	location string // set for a redirect
 }
 
 func redirect(to string) page { return page{status: http.StatusFound, location: to} }
 
 type pageHandler func(*call) page
 
-// document serves the HTML page that h returns.
-func (s *Site) document(h pageHandler) http.Handler {
-	answer := func(w http.ResponseWriter, r *http.Request) page {
+func (s *Site) pageServer(h pageHandler) http.Handler {
+	respond := func(w http.ResponseWriter, r *http.Request) page {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return h(s.newCall(w, r))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		p := answer(w, r)
+		p := respond(w, r)
 		w.Header().Set("Cache-Control", "no-store")
 		if p.location != "" {
 			http.Redirect(w, r, p.location, p.status)
@@ -81,7 +80,7 @@ type pageConfig struct {
 
 	// These are for the creator site.
 	Next       string // where /login redirects after sign-in
-	Goods      []named
+	Goods      []namedItem
 	TopicDelay time.Duration
 	ShopBounce bool // see [Faults].ShopBounces
 }
@@ -91,7 +90,7 @@ func (s *Site) pageConfig(c *call) pageConfig {
 		Faults: s.faults, Hosts: c.hosts, Fades: !s.opts.RegularTiming, CookieBanner: c.hosts == international,
 		Goods: mapSlice(Goods(), withID), TopicDelay: s.opts.TopicDelay, ShopBounce: s.shopRefusalCount < s.faults.ShopBounces,
 	}
-	config.SlowCover += s.delayIfIrregular(coverDelay)
+	config.SlowCover += s.unlessRegularTiming(coverDelay)
 	if s.faults.RestlessSearch {
 		config.DecoyKeyword = DecoyKeyword
 	}
@@ -105,7 +104,7 @@ func newCreatorPage(script string, config pageConfig) page {
 	}{script, config}}
 }
 
-// creatorPageHandler serves a page of the creator site without checking the login. The page's script checks it later.
+// creatorPageHandler serves a page of the creator site to anyone. The page's script checks the login later.
 func (s *Site) creatorPageHandler(script string) pageHandler {
 	return func(c *call) page {
 		if s.faults.CreatorRefusesHeadless && strings.Contains(c.UserAgent(), "Headless") {
@@ -115,7 +114,7 @@ func (s *Site) creatorPageHandler(script string) pageHandler {
 	}
 }
 
-// initialState fills the slots of window.__INITIAL_STATE__.
+// initialState is the data for window.__INITIAL_STATE__.
 type initialState struct {
 	Me          *Account
 	LoginReason string
@@ -128,9 +127,9 @@ type initialState struct {
 
 func (s *Site) mainPage(c *call, script, title string) *mainPage {
 	if c.cookie(sessionCookie) == "" {
-		device := c.hosts.cookie("a1", randomHex(52))
-		device.HttpOnly, device.MaxAge = false, int((365 * day).Seconds())
-		c.setCookies(c.hosts.guestCookie(), device)
+		deviceCookie := c.hosts.cookie("a1", randomHex(52))
+		deviceCookie.HttpOnly, deviceCookie.MaxAge = false, int((365 * day).Seconds())
+		c.setCookies(c.hosts.guestCookie(), deviceCookie)
 	}
 	p := &mainPage{
 		Script: script, Title: title, Config: s.pageConfig(c),
@@ -147,7 +146,7 @@ func (s *Site) mainPage(c *call, script, title string) *mainPage {
 
 func (p *mainPage) page() page { return page{template: "main.html", data: p} }
 
-// stateScript writes the state as the site does: one line of JavaScript.
+// stateScript writes the state as the real site does: one line of JavaScript.
 func stateScript(state initialState) (template.JS, error) {
 	var out strings.Builder
 	err := stateTemplate().Execute(&out, state)

@@ -1,12 +1,9 @@
 package sandbox
 
-import (
-	"slices"
-)
+import "slices"
 
 const (
-	usersPageSize = 15
-	// usersPerSearch is how many users a search finds, except a search for [EmptyKeyword].
+	usersPageSize  = 15
 	usersPerSearch = 32
 )
 
@@ -19,7 +16,7 @@ func (s *Site) Follow(userID string) {
 	defer s.mu.Unlock()
 	defer s.save()
 	me := s.Account().UserID
-	s.state.Following[me] = setMember(s.state.Following[me], userID, true)
+	s.state.Following[me] = setMembership(s.state.Following[me], userID, true)
 }
 
 func (s *Site) follows(viewer, owner Account) bool {
@@ -35,7 +32,7 @@ func (s *Site) follow(on bool) apiHandler {
 		if _, found := personByID(req.UserID); !found || req.UserID == c.user.UserID {
 			return refuse(-1, "用户不存在")
 		}
-		s.state.Following[c.user.UserID] = setMember(s.state.Following[c.user.UserID], req.UserID, on && !s.faults.ForgetFollow)
+		s.state.Following[c.user.UserID] = setMembership(s.state.Following[c.user.UserID], req.UserID, on && !s.faults.ForgetFollow)
 		status := "none"
 		if on {
 			status = "follows"
@@ -61,9 +58,10 @@ func (s *Site) searchUsers(c *call, req userSearch) response {
 	var all []foundUser
 	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
 		a := person(firstAuthor + i) // Only the first authorCount of these users have a profile.
-		all = append(all, foundUser{a, i, s.follows(c.user, a)})
+		all = append(all, foundUser{Account: a, Index: i, Followed: s.follows(c.user, a)})
 	}
 	users, more := pageAt(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
 	data := render("user search results", listPage[foundUser]{Items: users, HasMore: more})
-	return response{body: envelope{Code: 1000, Success: true, Msg: "成功", Data: data}}
+	const successCode = 1000 // Other endpoints use 0.
+	return response{body: envelope{Code: successCode, Success: true, Msg: "成功", Data: data}}
 }

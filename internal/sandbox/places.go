@@ -14,7 +14,7 @@ type Place struct {
 	Type    int    `json:"poi_type"`
 }
 
-// CommonPlace is the name of 47 places. UniquePlace is the name of a single place, which is listed after a place with a longer name.
+// CommonPlace is the name of 47 places. Only one is named UniquePlace, but a search first lists a place with a longer name.
 const (
 	CommonPlace = "人民公园"
 	UniquePlace = "示例书店"
@@ -30,7 +30,7 @@ func placeByID(id string) Place {
 	return Place{}
 }
 
-// searchPlaces returns the places whose name contains the keyword. If there are none, it returns three others as near matches.
+// searchPlaces returns the places whose name contains the keyword. If there are none, it returns three as near matches.
 func searchPlaces(_ *call, req keywordRequest) response {
 	found := slices.DeleteFunc(Places(), func(p Place) bool { return !strings.Contains(p.Name, req.Keyword) })
 	if len(found) == 0 {

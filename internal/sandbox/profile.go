@@ -7,9 +7,8 @@ const (
 	collectedTab
 	likedTab
 
-	profilePageSize = 30
-	// authorCollectCount is how many notes each author has collected.
-	authorCollectCount = 35
+	profilePageSize   = 30
+	collectsPerAuthor = 35
 )
 
 type Author struct {
@@ -21,18 +20,17 @@ func (a Author) URL() string {
 	return "https://" + mainland.WWW + "/user/profile/" + a.UserID + "?xsec_token=" + a.Token + "&xsec_source=pc_note"
 }
 
-// Authors returns the ten authors. The first hides the collected tab, so a link to that tab silently shows 笔记.
+// Authors returns the ten authors. The first hides the collected tab, so a link to that tab silently shows the posted notes.
 // The others have collected 35 notes each.
 func (*Site) Authors() []Author {
 	all := make([]Author, authorCount)
 	for i := range all {
 		a := authorAt(i)
-		all[i] = Author{a, newToken("AB", a.UserID)}
+		all[i] = Author{Account: a, Token: newToken(pageTokenPrefix, a.UserID)}
 	}
 	return all
 }
 
-// canSeeTab reports whether the viewer may see one of the owner's profile tabs.
 func canSeeTab(owner Account, tab int, viewer Account) bool {
 	hidesCollected := owner == authorAt(0)
 	return tab == postedTab || owner == viewer || tab == collectedTab && !hidesCollected
@@ -48,7 +46,7 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 	case owner == s.Account(), owner == s.OtherAccount():
 		notes = mapSlice(s.state.Collected[owner.UserID], s.note)
 	default:
-		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-authorCollectCount, owner.UserID), authorCollectCount)
+		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-collectsPerAuthor, owner.UserID), collectsPerAuthor)
 	}
 	return filter(notes, func(n *Note) bool {
 		return n != nil && n.Status == Published && n.isListed() && n.isVisibleTo(viewer)
@@ -63,7 +61,7 @@ type profileCard struct {
 func (s *Site) profileCards(c *call, owner Account, tab int, cursor string) listPage[profileCard] {
 	notes, next, more := pageAfter(s.tabNotes(owner, tab, c.user), cursor, profilePageSize, noteID)
 	cards := mapSlice(s.viewNotes(notes, c.user), func(view noteView) profileCard {
-		view.Token = newToken("AB", view.ID)
+		view.Token = newToken(pageTokenPrefix, view.ID)
 		return profileCard{noteView: view, ForGuest: c.isGuest(), ShowsPin: tab == postedTab}
 	})
 	return listPage[profileCard]{Items: cards, Cursor: next, HasMore: more}
@@ -79,10 +77,9 @@ func (s *Site) profileList(tab int) apiHandler {
 	}
 }
 
-// profileTabs holds each tab's name in a URL, by tab number.
-var profileTabs = []string{postedTab: "note", collectedTab: "fav", likedTab: "liked"}
+var tabNamesInURL = []string{postedTab: "note", collectedTab: "fav", likedTab: "liked"}
 
-// profileState is a profile as one viewer sees it, for the page's state. Only the posted notes are rendered, whichever tab is open.
+// profileState is a profile as one viewer sees it, for the page's state. It holds only the posted notes, whichever tab is open.
 type profileState struct {
 	Owner                                          Account
 	ForGuest, ForOwner, Followed, CollectionPublic bool
@@ -93,19 +90,19 @@ type profileState struct {
 func (s *Site) profilePage(c *call) page {
 	owner, found := personByID(c.PathValue("user"))
 	token := c.param("xsec_token")
-	needsToken := token != "" || s.faults.ProfileNeedsToken && owner != c.user
+	checksToken := token != "" || (s.faults.ProfileNeedsToken && owner != c.user)
 	switch {
 	case !found:
 		return s.notFoundPage(c)
-	case needsToken && !isTokenFor(token, owner.UserID):
-		return redirect("/404/sec_" + randomHex(8))
+	case checksToken && !isTokenFor(token, owner.UserID):
+		return badTokenRedirect()
 	}
 
 	profile := &profileState{
 		Owner: owner, ForGuest: c.isGuest(), ForOwner: owner == c.user, Followed: s.follows(c.user, owner),
 		CollectionPublic: canSeeTab(owner, collectedTab, Account{}), Posted: s.profileCards(c, owner, postedTab, ""),
 	}
-	if asked := slices.Index(profileTabs, c.param("tab")); asked >= 0 && canSeeTab(owner, asked, c.user) {
+	if asked := slices.Index(tabNamesInURL, c.param("tab")); asked >= 0 && canSeeTab(owner, asked, c.user) {
 		profile.Tab = asked
 	}
 	p := s.mainPage(c, "profile", owner.Nickname+" - 小红书")

@@ -7,10 +7,9 @@ import (
 	"time"
 )
 
-// Declaration is a note's content declaration. The values are the site's.
+// Declaration is a note's content declaration. The numbers are the real site's; zero means none.
 type Declaration int
 
-// Declarations. Zero is none.
 const (
 	DeclaredFiction Declaration = iota + 1
 	DeclaredAI
@@ -32,7 +31,7 @@ type Post struct {
 	// Article is set if the images are the cards of a long article.
 	Article     *Article
 	Privacy     Privacy
-	PostTime    time.Time // zero unless scheduled
+	PostTime    time.Time // when a scheduled note will be published; otherwise zero
 	Declaration Declaration
 	Original    bool
 	// Collection is a name. Like the real site, the mock site silently drops the collection of a private note.
@@ -54,7 +53,7 @@ func (s *Site) Posts() []Post {
 	})
 }
 
-// resultEnvelope wraps the responses whose status code is under "result" instead of "code".
+// resultEnvelope is like [envelope], with the code under "result".
 type resultEnvelope struct {
 	Result    int    `json:"result"`
 	Success   bool   `json:"success"`
@@ -78,14 +77,14 @@ type noteRequest struct {
 		Type     string                 `json:"type"`
 		Title    string                 `json:"title"`
 		Desc     string                 `json:"desc"`
-		Topics   []named                `json:"hash_tag"`
+		Topics   []namedItem            `json:"hash_tag"`
 		Mentions []Mention              `json:"ats"`
 		Binds    string                 `json:"business_binds"`
 		NoteID   string                 `json:"note_id"`
 		Privacy  struct{ Type Privacy } `json:"privacy_info"`
 		Place    Place                  `json:"post_loc"`
 		Goods    struct {
-			Items []named `json:"sandbox_goods"` // the real shape is not known
+			Items []namedItem `json:"sandbox_goods"` // the real shape is not known
 		} `json:"goods_info"`
 	} `json:"common"`
 	Images struct {
@@ -106,16 +105,15 @@ type businessBinds struct {
 	Timing struct {
 		PostTime any `json:"postTime"` // a number, or "" from older pages
 	} `json:"notePostTiming"`
-	Collection        named `json:"noteCollectionBind"`
-	ArticleCollection named `json:"noteSketchCollectionBind"`
+	Collection        namedItem `json:"noteCollectionBind"`
+	ArticleCollection namedItem `json:"noteSketchCollectionBind"`
 	Declaration       struct {
 		Origin Declaration `json:"origin"`
 	} `json:"userDeclarationBind"`
 	Relations []relation `json:"optionRelationList"`
 }
 
-// decodePost reports false for a request that is malformed or names a file
-// that was never uploaded.
+// decodePost reports false if the request is malformed, or if one of its files was never uploaded.
 func (s *Site) decodePost(req noteRequest) (Post, bool) {
 	var binds businessBinds
 	if err := json.Unmarshal([]byte(req.Common.Binds), &binds); err != nil {
@@ -140,6 +138,7 @@ func (s *Site) decodePost(req noteRequest) (Post, bool) {
 		p.PostTime = time.UnixMilli(int64(milliseconds))
 	}
 	if p.Privacy != Private {
+		// The page sends at most one of the two collections.
 		p.Collection = nameOf(binds.Collection.ID, s.collections()) + nameOf(binds.ArticleCollection.ID, []string{ArticleCollection})
 	}
 	p.Article = s.articleOf(p.Images)
@@ -155,13 +154,14 @@ func (s *Site) createNote(c *call, req noteRequest) response {
 		return refusePost(-1, "参数错误")
 	}
 	if p.PostTime.After(s.scheduleLimit()) {
+		// A time that is too late is silently replaced.
 		p.PostTime = time.Now().Add(time.Hour).Truncate(time.Minute)
 	}
 	n := Note{
 		Author:   c.user,
 		Images:   mapSlice(p.Images, func(u Upload) string { return u.FileID }),
-		ListedAt: time.Now().Add(s.delayIfIrregular(listingDelay) + s.faults.ListingDelay),
-		Status:   InReview, ReviewedAt: time.Now().Add(s.delayIfIrregular(reviewTime)),
+		ListedAt: time.Now().Add(s.unlessRegularTiming(usualListingDelay) + s.faults.ListingDelay),
+		Status:   InReview, ReviewedAt: time.Now().Add(s.unlessRegularTiming(reviewDuration)),
 	}
 	n.applyPost(p)
 	if p.Video.FileID != "" {
@@ -176,10 +176,10 @@ func (s *Site) createNote(c *call, req noteRequest) response {
 }
 
 // scheduleLimit returns the end of the last day that can be scheduled.
-// If a request asks for a later time, the note is silently scheduled for an hour from now.
 func (s *Site) scheduleLimit() time.Time {
-	year, month, day := time.Now().In(beijing).Date()
-	return time.Date(year, month, day+cmp.Or(s.faults.ScheduleDays, 13), 23, 59, 59, 0, beijing)
+	const usualScheduleDays = 13
+	year, month, today := time.Now().In(beijing).Date()
+	return time.Date(year, month, today+cmp.Or(s.faults.ScheduleDays, usualScheduleDays), 23, 59, 59, 0, beijing)
 }
 
 func (n *Note) applyPost(p Post) {

@@ -2,7 +2,7 @@ package sandbox
 
 import "time"
 
-// Quirks are reported behaviours of the site's pages that are not failures, but break a careless driver.
+// Quirks are behaviours that were reported on the real site. They are not failures, but they break a careless browser driver.
 type Quirks struct {
 	// SignInOnlyAtRoot makes the creator site sign in only at /?source=official. /login only shows the login card.
 	SignInOnlyAtRoot bool
@@ -17,7 +17,7 @@ type Quirks struct {
 	VideoPreparation time.Duration
 	// VideoProcessing keeps the submit button disabled after a video's upload, with no request in progress.
 	VideoProcessing time.Duration
-	// SlowCover makes the cover dialog take longer to load a picture. Until then, a click on 完成 keeps the old cover.
+	// SlowCover makes the cover dialog take longer to load a picture. Until then, a click on 完成 (done) keeps the old cover.
 	SlowCover time.Duration
 	// TopicHiccup answers the first search for each topic with HTTP 500.
 	TopicHiccup bool
@@ -25,9 +25,9 @@ type Quirks struct {
 	StaleTopics bool
 	// MentionHiccup answers the first search for each user to mention with no rows.
 	MentionHiccup bool
-	// ArticleDrawing is how long it takes to draw an article's cards. The wait occurs twice: before and after the publish form opens.
+	// ArticleDrawing is how long it takes to draw an article's cards. The page waits twice: before and after the publish form opens.
 	ArticleDrawing time.Duration
-	// AskLocation covers an article's publish form with a request for the location.
+	// AskLocation covers an article's publish form with a prompt for the user's location.
 	AskLocation bool
 	// AdviceOnlyInTab offers a rejection's reason only in the note manager's tab of rejected notes.
 	AdviceOnlyInTab bool
@@ -35,9 +35,9 @@ type Quirks struct {
 	EmptyPostTime bool
 	// DeleteByQuery puts the note's id in the query of a delete, which then has no body.
 	DeleteByQuery bool
-	// FiveButtons adds a fifth button, which opens another dialog, before the four buttons of a note's card.
+	// FiveButtons puts an extra button before the usual four on a note's card. It opens another dialog.
 	FiveButtons bool
-	// QuietSave leaves the edit page as it is after a save that succeeded.
+	// QuietSave leaves the edit page unchanged after a successful save.
 	QuietSave bool
 
 	// AISummary inserts a summary above the search results once the filter panel is open, and replaces the filter button.
@@ -51,7 +51,7 @@ type Quirks struct {
 	Ambush bool
 }
 
-// AllQuirks returns every quirk, with times that exceed the drivers' usual wait.
+// AllQuirks returns every quirk, with delays longer than a driver usually waits.
 func AllQuirks() Quirks {
 	return Quirks{
 		SignInOnlyAtRoot: true, SignInDelay: 20 * time.Second, NoCreatorCookie: true, FormerShop: true,

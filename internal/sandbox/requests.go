@@ -47,16 +47,15 @@ func (s *Site) CountRequests(method, suffix string) int {
 	}))
 }
 
-// SetBeforeHook has f called before each request is handled, preflights included. f may block, and may be nil.
-// Faults that f sets already apply to that request.
+// SetBeforeHook sets a function to call before each request is handled, preflights included. The hook may block, or be nil.
+// If the hook sets faults, they apply to that same request.
 func (s *Site) SetBeforeHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.beforeHook = f
 }
 
-// SetAfterHook is like [Site.SetBeforeHook], but f is called once the request has had its
-// effect and before any of the response is sent.
+// SetAfterHook is like [Site.SetBeforeHook], but the hook runs after the request takes effect and before the response is sent.
 func (s *Site) SetAfterHook(f func(Request)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -65,13 +64,13 @@ func (s *Site) SetAfterHook(f func(Request)) {
 
 // HiddenDuplicatePresses counts the clicks and focus events on hidden duplicate controls.
 // Pages report them in a separate request, so the count can lag briefly.
-func (s *Site) HiddenDuplicatePresses() int { return s.pressCount("twin") }
+func (s *Site) HiddenDuplicatePresses() int { return s.pressesOf("twin") }
 
-// DialogPresses counts clicks inside the dialog of [Faults].UnknownDialog, or in the
-// terms of [SignInTerms] or TermsOnForm. A backdrop does not count. It lags like [Site.HiddenDuplicatePresses].
-func (s *Site) DialogPresses() int { return s.pressCount("dialog") }
+// DialogPresses counts clicks inside the dialogs of [Faults].UnknownDialog, [Faults].TermsOnForm and [SignInTerms].
+// Clicks on the backdrop do not count. The count lags like [Site.HiddenDuplicatePresses].
+func (s *Site) DialogPresses() int { return s.pressesOf("dialog") }
 
-func (s *Site) pressCount(kind string) int {
+func (s *Site) pressesOf(kind string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.pressCounts[kind]
@@ -100,6 +99,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 		}
 
 		s.mu.Lock()
+		// Drop the oldest request if the log is full.
 		s.requests = append(s.requests[max(0, len(s.requests)+1-maxLoggedRequests):], entry)
 		before := s.beforeHook
 		s.mu.Unlock()
@@ -153,7 +153,6 @@ func (w statusWriter) Write(p []byte) (int, error) {
 	return w.ResponseWriter.Write(p)
 }
 
-// sleep waits for d, or until ctx ends.
 func sleep(ctx context.Context, d time.Duration) {
 	if d <= 0 {
 		return

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// responseTemplates holds the JSON that the site sends. Go code chooses the data, and web/responses gives it the real site's form.
+// responseTemplates holds the JSON that the site sends. Go code chooses the data, and web/responses formats it as the real site does.
 var responseTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(responseFuncs).ParseFS(web, "web/responses/*.tmpl"))
 })
@@ -54,15 +54,14 @@ func fromTemplate[T any](name string, data any) (value T) {
 	return value
 }
 
-// fixedResponse serves a response template that takes no data.
-func fixedResponse(name string) apiHandler {
-	return func(*call) response { return succeed(render(name, nil)) }
+func fixedResponse(templateName string) apiHandler {
+	return func(*call) response { return succeed(render(templateName, nil)) }
 }
 
 // listPage is one page of a list. Each response template uses only some of the fields.
 type listPage[T any] struct {
-	Items         []T
-	Cursor        string
-	HasMore, Full bool // Full: the page has as many items as it can hold
-	Number, Total int  // the page's number, and the count of items on all pages
+	Items           []T
+	Cursor          string
+	HasMore, IsFull bool
+	Number, Total   int // the page's number, and the count of items on all pages
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/rs/cors"
 )
 
-// sandboxPrefix is the prefix of paths that have no counterpart on the real site. They
-// are served on every host, and are not logged. Only [Faults].Delay can delay them, and only the static files.
+// sandboxPrefix is the prefix of paths that the real site does not have. These paths are served on every host.
+// They are not logged or delayed, except that [Faults].Delay applies to the static files.
 const sandboxPrefix = "/_sandbox/"
 
 func (s *Site) routes() http.Handler {
@@ -21,8 +21,8 @@ func (s *Site) routes() http.Handler {
 		s.mainAPIRoutes(site, d)
 		s.creatorRoutes(site, d)
 	}
-	site.Handle("GET xhslink.com/", s.document(s.followShortLink))
-	site.Handle("GET xhslink.cn/", s.document(s.followShortLink))
+	site.Handle("GET xhslink.com/", s.pageServer(s.followShortLink))
+	site.Handle("GET xhslink.cn/", s.pageServer(s.followShortLink))
 	site.HandleFunc("PUT "+uploadHost+"/{file...}", s.receiveUpload)
 	site.HandleFunc("POST "+uploadHost+"/{file...}", s.receiveUpload)
 	crossOrigin := cors.New(cors.Options{
@@ -53,7 +53,7 @@ func (s *Site) routes() http.Handler {
 func (s *Site) mainPageRoutes(mux *http.ServeMux, d deployment) {
 	serve := func(h pageHandler, paths ...string) {
 		for _, path := range paths {
-			mux.Handle("GET "+d.WWW+path, s.document(h))
+			mux.Handle("GET "+d.WWW+path, s.pageServer(h))
 		}
 	}
 	serve(func(*call) page { return redirect("/explore") }, "/{$}")
@@ -68,7 +68,7 @@ func (s *Site) mainPageRoutes(mux *http.ServeMux, d deployment) {
 	serve(challengePage, "/website-login/captcha")
 	serve(unavailableRedirect, "/404/{source}")
 	serve(s.notFoundPage, "/404", "/")
-	mux.Handle("GET "+d.Domain+"/", s.document(func(c *call) page {
+	mux.Handle("GET "+d.Domain+"/", s.pageServer(func(c *call) page {
 		return redirect("https://" + d.WWW + c.URL.RequestURI())
 	}))
 }
@@ -80,7 +80,7 @@ func (s *Site) mainAPIRoutes(mux *http.ServeMux, d deployment) {
 	s.handleAPI(mux, d.API+prefix, anyone, apiRoutes{
 		"GET /v2/user/me":                whoAmI,
 		"POST /v1/login/qrcode/create":   s.createQR,
-		"GET /v1/login/qrcode/status":    s.finishLogin,
+		"GET /v1/login/qrcode/status":    s.serveLoginStatus,
 		"GET /v1/login/logout":           s.logOut,
 		"POST /v1/homefeed":              withBody(s.homeFeed),
 		"POST /v1/homefeed/initial_load": withBody(s.homeFeed),
@@ -119,9 +119,9 @@ func (s *Site) mainAPIRoutes(mux *http.ServeMux, d deployment) {
 }
 
 func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
-	serve := func(path string, h pageHandler) { mux.Handle("GET "+d.Creator+path, s.document(h)) }
-	serve("/{$}", s.creatorLogin)
-	serve("/login", s.creatorLogin)
+	serve := func(path string, h pageHandler) { mux.Handle("GET "+d.Creator+path, s.pageServer(h)) }
+	serve("/{$}", s.creatorLoginPage)
+	serve("/login", s.creatorLoginPage)
 	serve("/website-login/error", securityErrorPage)
 	serve("/publish/success", func(*call) page { return redirect("/publish/publish") })
 	for path, script := range fromTemplate[map[string]string]("creator scripts", nil) {
@@ -150,7 +150,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 		"GET /note/audience/source/detail": s.ifAnalysed("demographics"),
 	})
 	s.handleAPI(mux, d.Creator+"/api/galaxy", s.creatorsOnly, apiRoutes{
-		"GET /v2/creator/note/user/posted":                   s.postedNotes,
+		"GET /v2/creator/note/user/posted":                   s.managerList,
 		"GET /creator/home/personal_info":                    s.accountTotals("account totals"),
 		"GET /sandbox/rejection":                             s.rejectionReason,
 		"GET /sandbox/terms":                                 s.pendingTerms,
@@ -181,7 +181,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 // apiRoutes maps "METHOD /path" to a handler.
 type apiRoutes map[string]apiHandler
 
-// handleAPI registers routes under base, a host and path prefix. Each handler is wrapped in the middleware.
+// handleAPI wraps each route in the middleware, and registers it under the base (a host and a path prefix).
 func (s *Site) handleAPI(mux *http.ServeMux, base string, middleware func(apiHandler) apiHandler, routes apiRoutes) {
 	for route, h := range routes {
 		method, path, _ := strings.Cut(route, " ")
@@ -210,7 +210,6 @@ func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(file)
 }
 
-// inStaticFiles reports whether any script or style sheet contains text.
 func inStaticFiles(text string) bool {
 	shared, _ := fs.Glob(web, "web/static/*")
 	bySite, _ := fs.Glob(web, "web/static/*/*")

@@ -1,10 +1,11 @@
 // Package sandbox is a mock of the Xiaohongshu main site and creator
-// centre. It answers for the real host names on loopback, so a browser started
-// with [Site.BrowserFlags] can reach it and nothing else.
+// centre. The mock serves the real host names on loopback. A browser started
+// with [Site.BrowserFlags] can reach the mock and nothing else.
 //
 // All accounts, notes and pictures are made up. The pages keep the real site's
-// known traps: hidden duplicate controls, optimistic likes, late redirects and
-// a submit button inside a closed shadow root. [Faults] adds failures on demand.
+// known traps: hidden duplicate controls, likes that show before they are confirmed,
+// late redirects and a submit button inside a closed shadow root.
+// [Faults] adds failures on demand.
 //
 // Every method of [Site] is safe for concurrent use, including from a hook.
 package sandbox
@@ -30,14 +31,13 @@ import (
 // Options configures a [Site]. The zero value is an in-memory site with irregular timing: responses
 // come out of order, menus and dialogs fade in, and a new note is listed late and in review.
 type Options struct {
-	// Dir keeps the site's state, logins included, across restarts. It is
-	// rewritten atomically on each change. Empty means memory only.
+	// Dir is where the site saves its state, logins included, after each change. Empty means memory only.
 	Dir string
-	// Latency delays every answer except scripts and style sheets.
+	// Latency delays every response except scripts and style sheets.
 	Latency time.Duration
 	// Seed chooses the irregular delays.
 	Seed int
-	// RegularTiming turns off the irregular timing that is described above. It is for measuring speed.
+	// RegularTiming turns off the irregular timing, for measuring speed.
 	RegularTiming bool
 	// TopicDelay is how long the editor waits before suggesting topics.
 	TopicDelay time.Duration
@@ -72,7 +72,7 @@ type Site struct {
 	saveErr          error
 }
 
-// A deployment is one of the site's two sets of hosts. They share no logins.
+// A deployment is a set of hosts: mainland or international. The two share no logins.
 type deployment struct {
 	Domain  string `json:"domain"`
 	WWW     string `json:"www"`
@@ -83,9 +83,13 @@ type deployment struct {
 
 var (
 	mainland = deployment{
-		"xiaohongshu.com", "www.xiaohongshu.com", "edith.xiaohongshu.com", "so.xiaohongshu.com", "creator.xiaohongshu.com",
+		Domain: "xiaohongshu.com", WWW: "www.xiaohongshu.com", Creator: "creator.xiaohongshu.com",
+		API: "edith.xiaohongshu.com", Search: "so.xiaohongshu.com",
 	}
-	international = deployment{"rednote.com", "www.rednote.com", "webapi.rednote.com", "webapi.rednote.com", "creator.rednote.com"}
+	international = deployment{
+		Domain: "rednote.com", WWW: "www.rednote.com", Creator: "creator.rednote.com",
+		API: "webapi.rednote.com", Search: "webapi.rednote.com",
+	}
 
 	servedHosts = []string{
 		"xiaohongshu.com", "*.xiaohongshu.com", "rednote.com", "*.rednote.com",
@@ -158,9 +162,8 @@ func (s *Site) BrowserFlags() []string {
 	}
 }
 
-// Transport returns an HTTP transport whose every connection goes to the
-// mock site. API paths answer 406 unless the request has an X-S header, as the
-// pages' own requests do.
+// Transport returns an HTTP transport that connects only to the mock site.
+// An API request must have an X-S (signature) header, or it gets status 406.
 func (s *Site) Transport() *http.Transport {
 	return &http.Transport{
 		ForceAttemptHTTP2: true,

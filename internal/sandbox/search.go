@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// Keywords with special results. Any other keyword finds 240 notes whose titles start with it.
-// A third of them are videos, and a fifth are from the last day.
+// Keywords with special results. Any other keyword finds 240 notes, with the keyword at the start of each title.
+// A third of the notes are videos, and a fifth are from the last day.
 const (
 	EmptyKeyword = "没有结果的词" // finds nothing
 	FewKeyword   = "冷门的词"   // finds 5 notes
@@ -28,7 +28,7 @@ type searchRequest struct {
 	Keyword string         `json:"keyword"`
 	Page    int            `json:"page"`
 	Filters []searchFilter `json:"filters"`
-	// It is not known how the v2 endpoint takes filters, so FiltersV2 uses a sandbox-only key that no driver can rely on.
+	// It is not known how the v2 endpoint takes filters, so this JSON key is made up.
 	FiltersV2 []searchFilter `json:"sandbox_filters"`
 }
 
@@ -55,7 +55,7 @@ func (s *Site) search(c *call, req searchRequest) response {
 	}
 	notes, more := pageAt(notes, (req.Page-1)*searchPageSize, searchPageSize)
 	return succeed(render("search results", listPage[noteView]{
-		Items: s.viewNotes(notes, c.user), HasMore: more, Full: len(notes) == searchPageSize, Number: req.Page,
+		Items: s.viewNotes(notes, c.user), HasMore: more, IsFull: len(notes) == searchPageSize, Number: req.Page,
 	}))
 }
 

@@ -19,7 +19,6 @@ type Account struct {
 	UserID, RedID, Nickname string
 }
 
-// person returns the made-up user with this number.
 func person(n int) Account {
 	account := Account{
 		UserID:   fmt.Sprintf("6000%04x00000000%s", n, hexDigest(8, "person", n)),
@@ -65,7 +64,6 @@ type session struct {
 	Ended   endReason
 }
 
-// endReason says why a login has ended.
 type endReason string
 
 const (
@@ -73,8 +71,8 @@ const (
 	displaced endReason = "displaced" // by a newer login to the same account
 )
 
-// NewSession logs account a in on xiaohongshu.com and returns the browser's cookies, which hold no creator session.
-// It ends the account's earlier login, as the real site does.
+// NewSession logs an account in on xiaohongshu.com, but not on the creator site, and returns the browser's cookies.
+// As on the real site, the account's earlier login ends.
 func (s *Site) NewSession(a Account) []*http.Cookie {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,7 +95,7 @@ func (s *Site) RevokeCreatorSession() {
 	s.save()
 }
 
-// LoggedIn reports whether account a has a live main-site login in any browser.
+// LoggedIn reports whether the account has a live main-site login in any browser.
 func (s *Site) LoggedIn(a Account) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -37,13 +37,13 @@ func (s *Site) shopRights(c *call) response {
 // creatorAccount returns the account whose creator session the call carries, if any.
 func (s *Site) creatorAccount(c *call) (Account, bool) {
 	login, ok := s.state.CreatorSessions[c.cookie(creatorCookie)]
-	if !ok {
+	if !ok { // See [Quirks].NoCreatorCookie.
 		login = s.state.CreatorSessions[c.cookie(sessionCookie)]
 	}
 	return login.Account, login.Domain == c.hosts.Domain
 }
 
-// creatorUserFor returns the user whom the creator site shows for account a's session.
+// creatorUserFor returns the user whom the creator site shows for an account's session.
 func (s *Site) creatorUserFor(a Account) Account {
 	if s.faults.CreatorIsOther {
 		return s.OtherAccount()
@@ -81,18 +81,18 @@ func (s *Site) creatorInfo(c *call) response {
 	return succeed(render("creator user", s.creatorUserFor(account)))
 }
 
-// creatorLogin serves the login card, at /login and at the root. The page's script signs in only if config.Next is set.
-func (s *Site) creatorLogin(c *call) page {
+// creatorLoginPage serves the login card, at /login and at the root. The page's script signs in only if config.Next is set.
+func (s *Site) creatorLoginPage(c *call) page {
 	config := s.pageConfig(c)
 	atRoot := c.URL.Path == "/" && c.param("source") == "official"
 	if atRoot || !s.faults.SignInOnlyAtRoot {
-		config.Next, _ = url.PathUnescape(c.param("lastUrl")) // It is encoded twice.
+		config.Next, _ = url.PathUnescape(c.param("lastUrl")) // The parameter is encoded twice.
 		if !strings.HasPrefix(config.Next, "/") {
 			config.Next = "/new/home"
 		}
 	}
-	// If the shop API's 401 sent the publish form here, the session is still valid, and is redirected straight back.
-	if _, live := s.creatorAccount(c); live && s.faults.ShopBounces > 0 && config.Next != "" {
+	// If the shop API's 401 sent the publish form here, the session is still valid, so redirect straight back.
+	if _, signedIn := s.creatorAccount(c); signedIn && s.faults.ShopBounces > 0 && config.Next != "" {
 		return redirect(config.Next)
 	}
 	return newCreatorPage("login", config)
@@ -103,10 +103,10 @@ type ticketRequest struct {
 	Code   string `json:"code"`
 }
 
-// serviceTicket exchanges a main-site login for a creator session. A live
+// serviceTicket exchanges a main-site login for a creator session. An existing
 // creator session is kept, even if it is another account's.
 func (s *Site) serviceTicket(c *call, req ticketRequest) response {
-	if _, live := s.creatorAccount(c); live {
+	if _, signedIn := s.creatorAccount(c); signedIn {
 		return succeed(nil)
 	}
 	if c.isGuest() || s.faults.RefuseSSO {

@@ -16,23 +16,20 @@ import (
 
 const stateFile = "site.json"
 
-// state is everything that survives a restart. The catalogue is derived from
-// Epoch and Keywords.
+// state is everything that survives a restart. Other people's notes are generated from Epoch and Keywords.
 type state struct {
 	Epoch    time.Time // when the site was first started; the times of generated data count back from here
-	Keywords []string  // searched so far; each has its own notes
+	Keywords []string  // the keywords searched so far; each has its own notes
 
 	Sessions        map[string]session // by web_session cookie
 	CreatorSessions map[string]session // by creator cookie
 
-	Own               []*Note // of both accounts
-	Deleted           []string
-	Edited            []string
-	VisibilityChanged []string // notes whose visibility was set
-	Posts             []Post
+	Own                                []*Note  // the notes of [Site.Account] and [Site.OtherAccount]
+	Deleted, Edited, VisibilityChanged []string // note ids
+	Posts                              []Post
 	// Collections holds the names of the collections that were added.
 	Collections []string
-	// Articles holds every article whose cards were drawn, whether or not it was published.
+	// Articles holds every article that was drawn as pictures, published or not.
 	Articles []Article
 	Uploads  map[string]Upload    // by file id
 	Comments map[string][]Comment // the comments that are not generated, by note id
@@ -48,8 +45,7 @@ type state struct {
 	Activity map[string]Activity // added by [Site.AddActivity], by note id and by author id
 }
 
-// copyOf copies one of the state's lists under the lock.
-func (s *Site) copyOf(ids *[]string) []string {
+func (s *Site) copyUnderLock(ids *[]string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(*ids)
@@ -99,7 +95,7 @@ func (s *Site) restore() (found bool, err error) {
 	return true, nil
 }
 
-// save writes the state out. The caller holds s.mu.
+// save requires the caller to hold s.mu.
 func (s *Site) save() {
 	if s.opts.Dir == "" || s.closed {
 		return

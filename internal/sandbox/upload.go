@@ -8,7 +8,7 @@ import (
 	"net/http"
 )
 
-// Upload describes a file that the site received. Its content, if kept, is available only from [Site.UploadContent].
+// Upload describes a file that the site received. For the content, see [Site.UploadContent].
 type Upload struct {
 	FileID string
 	SHA256 string // in hex
@@ -16,9 +16,8 @@ type Upload struct {
 }
 
 const (
-	// maxKeptUploadSize is the size in bytes of the largest upload whose content is kept.
-	maxKeptUploadSize = 64 << 10
-	maxKeptUploads    = 100
+	maxKeptUploadBytes = 64 << 10
+	maxKeptUploads     = 100
 )
 
 // UploadContent returns the bytes of a small and recent upload, or nil.
@@ -56,7 +55,7 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 	hash := sha256.New()
 	// Hash the whole body, but keep only its start in memory.
 	var head bytes.Buffer
-	headReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadSize), &head)
+	headReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadBytes), &head)
 	size, err := io.Copy(hash, io.MultiReader(headReader, r.Body))
 	sleep(r.Context(), delay)
 	if err != nil || shouldFail {
@@ -64,12 +63,13 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	s.state.Uploads[fileID] = Upload{fileID, hex.EncodeToString(hash.Sum(nil)), size}
-	if size <= maxKeptUploadSize {
+	sum := hex.EncodeToString(hash.Sum(nil))
+	s.state.Uploads[fileID] = Upload{FileID: fileID, SHA256: sum, Size: size}
+	if size <= maxKeptUploadBytes {
 		if s.smallUploads == nil || len(s.smallUploads) >= maxKeptUploads {
 			s.smallUploads = map[string][]byte{}
 		}
-		s.smallUploads[s.state.Uploads[fileID].SHA256] = head.Bytes()
+		s.smallUploads[sum] = head.Bytes()
 	}
 	s.save()
 	s.mu.Unlock()
