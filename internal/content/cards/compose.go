@@ -113,6 +113,6 @@ func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs m
 	return xhs.Hash(append(encoded, '\n'))
 }
 
-func errInMarkdown(id string, args ...any) error {
-	return xhs.Invalid(xhs.Problemf("markdown", id, args...))
+func errInMarkdown(format string, args ...any) error {
+	return xhs.Invalid(xhs.Problemf("markdown", format, args...))
 }

@@ -35,11 +35,11 @@ type usage struct {
 	earlierMarkCount int
 }
 
-// refuse records the first problem, and quotes the line at offset. id is a format string, and also the translation key.
-func (u *usage) refuse(offset int, id string, args ...any) {
+// refuse records the first problem, and quotes the line at offset.
+func (u *usage) refuse(offset int, format string, args ...any) {
 	if u.err == nil {
 		line, _, _ := bytes.Cut(u.source[bytes.LastIndexByte(u.source[:offset], '\n')+1:], []byte("\n"))
-		u.err = messages.Errorf("%v (at %.30q)", messages.New(id, args...), bytes.TrimSpace(line))
+		u.err = messages.Errorf("%v (at %.30q)", messages.New(format, args...), bytes.TrimSpace(line))
 	}
 }
 

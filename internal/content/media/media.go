@@ -105,8 +105,8 @@ type item struct {
 // If ctx ends, each unfinished source is reported as a problem. Conversions report their progress to ctx's [xhs.Progress].
 func Gather(ctx context.Context, field string, kind Kind, sources []string, dir string, rules Rules) Batch {
 	var b Batch
-	refuse := func(id string, args ...any) {
-		b.Problems = append(b.Problems, xhs.Problemf(field, id, args...))
+	refuse := func(format string, args ...any) {
+		b.Problems = append(b.Problems, xhs.Problemf(field, format, args...))
 	}
 	items, warnings := rules.expand(kind, sources)
 	b.Warnings, b.Problems = warnings, CheckCount(field, kind, len(items))
