@@ -19,8 +19,12 @@ const (
 	accountReport, notesReport, noteReport = "account", "notes", "note"
 	audienceReport, insightsReport         = "audience", "insights"
 	weekReport                             = "week"
-	maxSinceDays                           = 3650
 )
+
+const maxSinceDays = 10 * 365
+
+// The site reports only these two periods, in days.
+const shortPeriod, longPeriod = 7, 30
 
 type analyticsInput struct {
 	Report    string `json:"report" arg:"positional" enum:"account,notes,note,audience,insights,week" about:"account (the default); week, beside the week before; notes, a list; note, one in depth with its traffic; audience; or insights, which compares the notes' saved statistics without asking the site." hint:"Default: account."`
@@ -40,7 +44,7 @@ func (in analyticsInput) report() string {
 
 func (in analyticsInput) days() int {
 	if in.Days == nil {
-		return 7
+		return shortPeriod
 	}
 	return *in.Days
 }
@@ -49,7 +53,7 @@ func (in analyticsInput) comparisonAge() time.Duration {
 	return time.Duration(in.SinceDays) * 24 * time.Hour
 }
 
-// check validates the arguments, and returns the page that they select.
+// check validates the arguments, and returns the page to read.
 func (in analyticsInput) check() (xhs.Window, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {
@@ -63,7 +67,7 @@ func (in analyticsInput) check() (xhs.Window, error) {
 	case report != noteReport && in.NoteID != "":
 		problems = append(problems, xhs.Problemf("note_id", "is only for the note report"))
 	}
-	if in.Days != nil && *in.Days != 7 && *in.Days != 30 {
+	if in.Days != nil && in.days() != shortPeriod && in.days() != longPeriod {
 		problems = append(problems, xhs.Problemf("days", "must be 7 or 30, the periods that the site reports, not %d", *in.Days))
 	}
 	if in.SinceDays < 0 || in.SinceDays > maxSinceDays {
@@ -146,8 +150,8 @@ func reportAccount(ctx context.Context, call *Call, in analyticsInput) (analytic
 		call.warn("The site did not give the account's totals, such as its followers.")
 	}
 	return analyticsResult{
-		Report: accountReport, Account: &accountFigures{found.ReadAt, found.Totals, days, period.Figures},
-		Daily: period.Daily, Change: found.Change,
+		Report: accountReport, Daily: period.Daily, Change: found.Change,
+		Account: &accountFigures{ReadAt: found.ReadAt, Totals: found.Totals, Days: days, Figures: period.Figures},
 	}, nil
 }
 

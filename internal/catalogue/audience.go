@@ -10,8 +10,8 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-func reportNote(ctx context.Context, call *Call, note string) (analyticsResult, error) {
-	id, err := reads.ParseNoteID("note_id", note)
+func reportNote(ctx context.Context, call *Call, idOrLink string) (analyticsResult, error) {
+	id, err := reads.ParseNoteID("note_id", idOrLink)
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -50,7 +50,7 @@ func warnOfGaps(call *Call, gaps []messages.Text) {
 
 // reportInsights returns the findings from all the saved notes, and one page of per-note rates.
 func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyticsResult, error) {
-	from, err := strconv.Atoi("0" + window.Cursor) // The "0" accepts an empty cursor, and rejects a sign.
+	from, err := strconv.Atoi("0" + window.Cursor) // With "0" in front, "" is 0 and "-1" is an error.
 	if err != nil {
 		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", window.Cursor))
 	}

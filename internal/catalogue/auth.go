@@ -13,8 +13,10 @@ type waitOption struct {
 	Wait int `json:"wait" about:"Seconds to wait for a change before answering, at most 45." hint:"Seconds, up to 45."`
 }
 
+const maxWaitSeconds = 45
+
 func (w waitOption) waitDuration() (time.Duration, error) {
-	if w.Wait < 0 || w.Wait > 45 {
+	if w.Wait < 0 || w.Wait > maxWaitSeconds {
 		return 0, xhs.Invalid(xhs.Problemf("wait", "must be from 0 to 45 seconds, not %d", w.Wait))
 	}
 	return min(time.Duration(w.Wait)*time.Second, callTimeout-time.Second), nil
@@ -124,13 +126,13 @@ var _ = define(Tool{
 	About:  "Log out and erase the saved login. Only when asked.",
 	Effect: Effect{Destructive: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, _ struct{}) (logoutResult, error) {
-	result, err := call.Session.Logout(ctx)
-	switch result {
+	outcome, err := call.Session.Logout(ctx)
+	switch outcome {
 	case session.LeftInBrowser:
 		call.reply.Warn(session.LeftInBrowserNotice)
 	case session.NotConfirmed:
 		call.warn("The site did not confirm the logout, so a copy of the old cookies may still work. " +
 			"Logging in again makes those cookies invalid.")
 	}
-	return logoutResult{messages.New("Logged out."), "logged_out", "logged_out"}, err
+	return logoutResult{Message: messages.New("Logged out."), Status: "logged_out", Action: "logged_out"}, err
 })

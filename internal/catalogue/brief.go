@@ -20,12 +20,14 @@ type briefPage struct {
 	paged
 }
 
-func mapSlice[T, Row any](items []T, row func(T) Row) []Row {
-	rows := make([]Row, len(items))
+func (p paged) asBrief() briefPage { return briefPage{Brief: true, paged: p} }
+
+func mapSlice[In, Out any](items []In, convert func(In) Out) []Out {
+	out := make([]Out, len(items))
 	for i, item := range items {
-		rows[i] = row(item)
+		out[i] = convert(item)
 	}
-	return rows
+	return out
 }
 
 // excerptOf returns the first 100 characters of a text, on one line.
@@ -68,7 +70,7 @@ func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
 			ID: card.trimmed.ID, Title: excerptOf(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
 			Likes: counts.LikedCount, Collects: counts.CollectedCount, Comments: counts.CommentCount, Published: card.trimmed.Date(),
 		}
-	}), briefPage{true, page}}
+	}), page.asBrief()}
 }
 
 func (r feedsResult) brief() any { return briefCards(r.Feeds, r.paged) }
@@ -90,7 +92,7 @@ func (r profileResult) brief() any {
 	rows := briefCards(r.Feeds, r.paged)
 	if r.listsOwnersNotes {
 		for i := range rows.Feeds {
-			rows.Feeds[i].AuthorID = "" // It would repeat the profile's id in every row.
+			rows.Feeds[i].AuthorID = "" // The profile already has this id.
 		}
 	}
 	return struct {
@@ -118,12 +120,15 @@ func commentRowOf(c xhs.Comment) commentRow {
 func (r commentsResult) brief() any {
 	rows := []commentRow{}
 	for _, thread := range r.Comments {
-		if !thread.Continued {
+		if !thread.Continued { // Otherwise an earlier page had the first comment.
 			rows = append(rows, commentRowOf(thread))
 		}
 		for _, reply := range thread.SubComments {
 			row := commentRowOf(xhs.Comment{SingleComment: reply})
-			row.ReplyTo = cmp.Or(reply.TargetComment, &xhs.ReplyTarget{ID: thread.ID}).ID
+			row.ReplyTo = thread.ID
+			if reply.TargetComment != nil {
+				row.ReplyTo = reply.TargetComment.ID
+			}
 			rows = append(rows, row)
 		}
 	}
@@ -133,7 +138,7 @@ func (r commentsResult) brief() any {
 		Total    xhs.Count    `json:"total,omitempty"`
 		Returned int          `json:"returned"`
 		briefPage
-	}{r.FeedID, rows, r.Total, r.Returned, briefPage{true, r.paged}}
+	}{r.FeedID, rows, r.Total, r.Returned, r.asBrief()}
 }
 
 const maxBriefComments = 3
@@ -171,7 +176,7 @@ func (r detailResult) brief() any {
 		Comments  []commentRow `json:"comments"`
 		Brief     bool         `json:"brief"`
 		origin
-	}{r.FeedID, note, r.Subtitles, comments, true, r.origin}
+	}{FeedID: r.FeedID, Note: note, Subtitles: r.Subtitles, Comments: comments, Brief: true, origin: r.origin}
 }
 
 func (r notificationsResult) brief() any {
@@ -196,7 +201,7 @@ func (r notificationsResult) brief() any {
 	}{r.Unread, mapSlice(r.Notifications, func(n xhs.Notification) row {
 		date := beijingDate(xhs.TimeOfMillis(n.Time))
 		return row{n.ID, n.Title, n.User.Nickname, excerptOf(n.Content), date, n.User.UserID, n.FeedID, n.CommentID, n.Removed}
-	}), briefPage{true, *r.paged}}
+	}), r.asBrief()}
 }
 
 func (r inboxResult) brief() any {
@@ -216,7 +221,7 @@ func (r inboxResult) brief() any {
 		briefPage
 	}{r.Waiting, mapSlice(r.Items, func(c xhs.InboxComment) row {
 		return row{c.ID, c.Text, c.Author, c.NoteID, c.NoteTitle, c.New, c.Suggestion, c.DraftID}
-	}), briefPage{true, r.paged}}
+	}), r.asBrief()}
 }
 
 func (r peopleResult) brief() any { return r }
@@ -243,7 +248,7 @@ func (r ownNotesResult) brief() any {
 			at = xhs.TimeOfMillis(n.PublishTime)
 		}
 		return row{n.ID, n.Title, beijingDate(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
-	}), r.Total, briefPage{true, r.paged}}
+	}), r.Total, r.asBrief()}
 }
 
 func (r analyticsResult) brief() any {
@@ -266,7 +271,7 @@ func (r analyticsResult) brief() any {
 		briefPage
 	}{r.Report, mapSlice(r.Notes, func(n analytics.NoteReport) row {
 		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, n.ClickRate}
-	}), r.Change, briefPage{true, *r.paged}}
+	}), r.Change, r.asBrief()}
 }
 
 func (r jobsResult) brief() any {
@@ -284,5 +289,5 @@ func (r jobsResult) brief() any {
 		briefPage
 	}{mapSlice(r.Jobs, func(j jobEntry) row {
 		return row{j.JobID, j.Summary, j.Action, cmp.Or(string(j.Outcome), string(j.Status))}
-	}), briefPage{true, r.paged}}
+	}), r.asBrief()}
 }

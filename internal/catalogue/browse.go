@@ -29,12 +29,12 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
-	window, err := in.boundedWindow(in.Raw)
+	window, err := in.boundedWindowFor(in.rawOption)
 	if err != nil {
 		return feedsResult{}, err
 	}
 	found, err := call.Reads.Feed(ctx, in.Channel, window)
-	return feedsResult{in.cards(found.Items), pagedFrom(call, found.Page), "home_page", found.URL}, err
+	return feedsResult{Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), Source: "home_page", URL: found.URL}, err
 })
 
 type searchInput struct {
@@ -87,7 +87,7 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
-	window, err := in.boundedWindow(in.Raw)
+	window, err := in.boundedWindowFor(in.rawOption)
 	if err != nil {
 		return searchResult{}, err
 	}
@@ -99,8 +99,8 @@ var _ = define(Tool{
 		return searchResult{}, xhs.Invalid(xhs.Problemf("covers", "must be from 0 to %d, not %d", maxCovers, in.Covers))
 	}
 	keyword := strings.TrimSpace(in.Keyword)
-	found, filters, err := call.Reads.Search(ctx, keyword, in.filters(), window)
-	if filters.Distance != "" && err == nil {
+	found, applied, err := call.Reads.Search(ctx, keyword, in.filters(), window)
+	if applied.Distance != "" && err == nil {
 		call.warn("distance needs a location, which the browser does not give. " +
 			"The site may have guessed one from the network, or left the filter out.")
 	}
@@ -109,5 +109,5 @@ var _ = define(Tool{
 	})
 	attachImages(ctx, call, covers)
 	call.failureDetails.Keyword = fmt.Sprintf("%.200s", keyword)
-	return searchResult{keyword, filters, in.cards(found.Items), pagedFrom(call, found.Page), found.URL, originOf(found)}, err
+	return searchResult{keyword, applied, in.cards(found.Items), pagedFrom(call, found.Page), found.URL, originOfCards(found)}, err
 })

@@ -27,7 +27,7 @@ var _ = define(Tool{
 	About:  "List planned drafts and waiting, scheduled and posted notes by time, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in calendarInput) (calendarResult, error) {
-	at, err := drafts.ParseDay("from", cmp.Or(in.From, "today"))
+	firstDay, err := drafts.ParseDay("from", cmp.Or(in.From, "today"))
 	if err != nil {
 		return calendarResult{}, err
 	}
@@ -35,7 +35,7 @@ var _ = define(Tool{
 	if days < 1 || days > maxCalendarDays {
 		return calendarResult{}, xhs.Invalid(xhs.Problemf("days", "must be from 1 to %d, not %d", maxCalendarDays, days))
 	}
-	from := drafts.StartOfDay(at)
-	calendar, err := call.Drafts.Calendar(ctx, call.Caller.Policy.ClientID, from, from.AddDate(0, 0, days))
+	from := drafts.StartOfDay(firstDay)
+	calendar, err := call.Drafts.Calendar(ctx, call.clientID(), from, from.AddDate(0, 0, days))
 	return calendarResult{From: from.Format(time.DateOnly), Days: days, Calendar: calendar}, err
 })

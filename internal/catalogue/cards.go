@@ -10,7 +10,7 @@ import (
 
 const RenderCards = "xhs_render_cards"
 
-// previewSide is the height of a preview in pixels. A card's text is still legible at this size.
+// previewSide is a preview's longest side, in pixels. A card's text is still legible at this size.
 const previewSide = 640
 
 type cardsInput struct {
@@ -50,7 +50,8 @@ var _ = define(Tool{
 	}
 	call.reply.Warn(deck.Warnings...)
 	for i, card := range deck.Cards {
-		if call.Caller.DropsPictures || in.Previews != nil && i >= *in.Previews {
+		hasEnough := in.Previews != nil && i >= *in.Previews
+		if hasEnough || call.Caller.DropsPictures {
 			break
 		}
 		preview, err := media.Shrink(card, previewSide)
@@ -62,7 +63,7 @@ var _ = define(Tool{
 	return drawn, nil
 })
 
-// read parses the file or the Markdown as a post file. The other arguments override its front matter.
+// read parses the file or the Markdown as a post file. The other arguments override the front matter.
 func (in cardsInput) read(call *Call) (draft.Content, error) {
 	source, err := in.source(call.mediaRules())
 	if err != nil {

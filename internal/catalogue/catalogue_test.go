@@ -97,7 +97,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `{"keyword":["a"],"limit":1.5}`, `keyword: must be text, not ["a"]; limit: must be a whole number, not 1.5`},
 		{"xhs_search_note", `[]`, `arguments: must be a JSON object`},
 	} {
-		args, err := Lookup(test.tool).parse(json.RawMessage(test.given), media.Rules{})
+		args, err := Lookup(test.tool).parser().Parse(json.RawMessage(test.given), media.Rules{})
 		got, _ := json.Marshal(args.Values)
 		if err != nil {
 			got = []byte(err.Error())
@@ -112,7 +112,7 @@ func TestNoArgumentTakesTheWordForNull(t *testing.T) {
 	for _, tool := range All() {
 		for _, f := range schema.FieldsOf(tool.input) {
 			for _, word := range []string{"null", "undefined", " null\n"} {
-				args, _ := tool.parse(must(json.Marshal(map[string]string{f.Name: word})), media.Rules{})
+				args, _ := tool.parser().Parse(must(json.Marshal(map[string]string{f.Name: word})), media.Rules{})
 				if len(args.Values) > 0 {
 					t.Errorf("%s took %v", tool.Name, args.Values)
 				}
@@ -145,7 +145,7 @@ func must[T any](value T, err error) T {
 func TestARawListIsPagedWithinTheBudget(t *testing.T) {
 	picture := `{"imageScene":"WB_DFT","url":"https://host/a?b=1&c=2"},`
 	card := xhs.Card{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
-	sizeBudget := must(paging{}.boundedWindow(true)).SizeBudget()
+	sizeBudget := must(paging{}.boundedWindowFor(rawOption{Raw: true})).SizeBudget()
 	var page []xhs.Card
 	for len(page) < maxLimit && sizeBudget.Take(card) {
 		page = append(page, card)
@@ -169,7 +169,7 @@ func TestProseLostToQuestionMarksIsRefused(t *testing.T) {
 		`{"content":"???"}`:                         true,
 		`{"title":"？？？？"}`:                          false,
 	} {
-		if _, err := Lookup(CheckPost).parse(json.RawMessage(arguments), media.Rules{}); (err != nil) != refused {
+		if _, err := Lookup(CheckPost).parser().Parse(json.RawMessage(arguments), media.Rules{}); (err != nil) != refused {
 			t.Errorf("%s: %v", arguments, err)
 		}
 	}
@@ -179,13 +179,17 @@ func TestAHugeArgumentIsRefusedUnquoted(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`{"cover":"` + strings.Repeat("a", 2<<20) + `"}`: "only a data: URL", `{` + strings.Repeat(`"a":1,`, 2000) + `"a":1}`: "1000 keys",
 	} {
-		if _, err := Lookup(CheckPost).parse([]byte(arguments), media.Rules{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Lookup(
+			CheckPost,
+		).parser().
+			Parse([]byte(arguments), media.Rules{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
 	huge := strings.Repeat("a,", 128<<10)
 	for name, want := range map[string]string{"tags": "128 KiB", "media_paths": "10000 items", "nothing": "not an argument"} {
-		_, err := Lookup(CheckPost).parse(must(json.Marshal(map[string]string{name: huge})), media.Rules{})
+		_, err := Lookup(CheckPost).parser().Parse(must(json.Marshal(map[string]string{name: huge})), media.Rules{})
 		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 200 {
 			t.Errorf("%s: got %.300v", name, err)
 		}
@@ -211,7 +215,7 @@ func TestNothingReleasedHasChanged(t *testing.T) {
 		line = strings.TrimSpace(line)
 		// It is still accepted, and no longer listed.
 		if name, ignored := strings.CutSuffix(line, " in browser_path string"); ignored {
-			if args, _ := Lookup(name).parse(json.RawMessage(`{"browser_path":"x"}`), media.Rules{}); len(args.Unknown) == 0 {
+			if args, _ := Lookup(name).parser().Parse(json.RawMessage(`{"browser_path":"x"}`), media.Rules{}); len(args.Unknown) == 0 {
 				continue
 			}
 		}
@@ -238,7 +242,7 @@ func TestTheListStaysSmall(t *testing.T) {
 
 func TestEveryKindOfWriteHasItsTool(t *testing.T) {
 	for _, kind := range writes.Kinds() {
-		if tool := toolOf(kind.Action); tool.Toolset == "" || tool.Command == "" {
+		if tool := toolFor(kind.Action); tool.Toolset == "" || tool.Command == "" {
 			t.Errorf("no tool with a toolset and a command makes a %s", kind.Action)
 		}
 	}

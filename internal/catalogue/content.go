@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// contentInput holds the arguments that give a post's content. The tools that publish, check and save a draft share them.
+// contentInput holds the arguments that give a post's content. The publish, check and save-draft tools share them.
 type contentInput struct {
 	sourceInput
 	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article: long text in markdown."`
@@ -32,12 +32,12 @@ type contentInput struct {
 	coverInput
 }
 
-// sourceInput holds the arguments that give a post file or the Markdown of cards, and those that choose which parts of it to use.
+// sourceInput holds the arguments that give a source (a post file or Markdown), and choose parts of that source.
 type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
 	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
 	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base of image paths."`
-	// FileText is the text of File. The command line reads the file itself, since the user may name any file there.
+	// FileText is the text of File. The CLI reads File for the daemon, since a CLI user may name any file.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`
 	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Post number in file."`
 	KeepSections []string `json:"keep_sections" about:"Sections of the file to post, by heading or index." hint:"Headings or indexes to post."`
@@ -60,7 +60,7 @@ func (postOptions) Fields() (fields []Field) {
 }
 
 // readOptions fills in.Options from arguments that have been coerced to their types.
-// The options have no struct fields, so json.Unmarshal does not decode them.
+// The options have no struct fields, so json.Unmarshal skips them.
 func (in *contentInput) readOptions(arguments json.RawMessage) {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(arguments, &members) // The other fields have been decoded from the same JSON.
@@ -80,17 +80,17 @@ func (in coverInput) coverContent() draft.Content {
 	return draft.Content{CoverText: in.CoverText, Subtitle: in.Subtitle, Style: cards.Style(in.cardStyle)}
 }
 
-// change returns what the arguments do to a post. It reads the post file, if they name one.
+// change returns the change that the arguments make to a post. It reads the post file, if any.
 func (in contentInput) change(rules media.Rules) (change draft.Change, err error) {
 	change.Source, err = in.source(rules)
-	// A content argument that has front matter is read as a post file.
+	// If in.Content has front matter, treat it as a post file.
 	if change.Source.Text == "" && postfile.HasFrontMatter(in.Content, draft.FileKeys()) {
 		change.Source.Text, change.Source.Dir, in.Content = in.Content, in.ImageDir, ""
 	}
-	set := in.coverContent()
+	change.Set = in.coverContent()
+	set := &change.Set
 	set.Type, set.Title, set.Text, set.Tags, set.Options = in.Type, in.Title, in.Content, in.Tags, post.RawOptions(in.Options)
 	set.Media, set.Cover, set.Fit = in.MediaPaths, in.Cover, in.Fit
-	change.Set = set
 	return change, err
 }
 
@@ -111,7 +111,7 @@ func (in sourceInput) source(rules media.Rules) (source draft.Source, err error)
 	return source, err
 }
 
-// givesWholePost reports whether a call gives a file, Markdown or a draft, so that no other argument is required.
+// givesWholePost reports whether a call gives a file, Markdown or a draft. Such a call needs no other argument.
 func givesWholePost(arguments map[string]any) bool {
 	content, _ := arguments["content"].(string)
 	isGiven := func(name string) bool { return arguments[name] != nil }
@@ -121,7 +121,7 @@ func givesWholePost(arguments map[string]any) bool {
 
 func (c *Call) mediaRules() media.Rules { return draft.MediaRules(c.Config, c.Caller.Policy) }
 
-// ReadPost parses the publish tool's arguments as the tool does. It is for commands that do not call the tool.
+// ReadPost parses the publish tool's arguments as the tool does. Commands use it to work without the tool.
 func ReadPost(given map[string]any, policy config.Policy, rules media.Rules) (draft.Input, error) {
 	raw, err := json.Marshal(given)
 	if err == nil {

@@ -18,7 +18,7 @@ import (
 const (
 	// A data: URL of longDataURLBytes bytes or more is sent outside the JSON.
 	longDataURLBytes = 16 << 10
-	// maxBrackets limits the opening brackets, and so the nesting depth, for which fastjson has no limit.
+	// maxBrackets limits the number of [ and {, because fastjson does not limit the nesting depth.
 	maxBrackets = 1000
 )
 
@@ -28,7 +28,7 @@ func mediaFields(input reflect.Type) []Field {
 }
 
 // ExtractDataURLs replaces the long data: URLs in a call's media arguments with placeholders.
-// It leaves malformed arguments, and unusual forms of a list, for the parser.
+// Malformed arguments and unusual forms of a list stay unchanged.
 func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls protocol.DataURLs) {
 	if len(raw) < longDataURLBytes || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxBrackets {
 		return raw, nil
@@ -39,8 +39,9 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 	}
 	for _, f := range mediaFields(t.input) {
 		for _, name := range []string{f.Name, f.Alias} {
-			// If a call gives both the name and the alias, leave both unchanged, since the parser compares their values.
-			if len(members[name]) >= longDataURLBytes && (members[f.Name] == nil || members[f.Alias] == nil) {
+			// The parser compares the values of a name and its alias, so those must not change.
+			hasBoth := members[f.Name] != nil && members[f.Alias] != nil
+			if !hasBoth && len(members[name]) >= longDataURLBytes {
 				members[name] = extractFrom(members[name], &urls)
 			}
 		}
@@ -56,9 +57,9 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessage {
 	extract := func(source string) string {
 		header, data, _ := strings.Cut(source, ",")
-		isOneURL := strings.HasPrefix(header, "data:") && strings.HasSuffix(header, ";base64") &&
-			!slices.ContainsFunc([]string{",", "，", "\n", "\r"}, func(separator string) bool { return strings.Contains(data, separator) })
-		if isOneURL && len(source) >= longDataURLBytes {
+		isDataURL := strings.HasPrefix(header, "data:") && strings.HasSuffix(header, ";base64")
+		isList := slices.ContainsFunc([]string{",", "，", "\n", "\r"}, func(sep string) bool { return strings.Contains(data, sep) })
+		if isDataURL && !isList && len(source) >= longDataURLBytes {
 			return urls.Add(source)
 		}
 		return source
@@ -69,18 +70,18 @@ func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessag
 	)
 	if member[0] == '"' && fastjson.Unmarshal(member, &one) == nil {
 		member, _ = xhs.JSON(extract(one)) // Strings always encode.
-	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A null is decoded as "" too.
+	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A "" may have been a null.
 		member, _ = xhs.JSON(mapSlice(list, extract))
 	}
 	return member
 }
 
-// resolveDataURLs undoes [Tool.ExtractDataURLs] in a decoded input. in is a pointer to the input struct.
-func resolveDataURLs(in any, urls protocol.DataURLs) {
+// resolveDataURLs undoes [Tool.ExtractDataURLs] in a decoded input struct.
+func resolveDataURLs(inputPointer any, urls protocol.DataURLs) {
 	if len(urls) == 0 {
 		return
 	}
-	input := reflect.ValueOf(in).Elem()
+	input := reflect.ValueOf(inputPointer).Elem()
 	for _, f := range mediaFields(input.Type()) {
 		switch value := f.ValueIn(input).Addr().Interface().(type) {
 		case *string:

@@ -62,9 +62,9 @@ type SavedDraft struct {
 	Verdict
 }
 
-// reviewDraft checks a draft, and attaches previews of its first pictures.
-func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previews int) (SavedDraft, error) {
-	review, err := c.Drafts.Review(ctx, c.Caller.Policy, d, previews, previewSide)
+// reviewDraft checks a draft, and attaches previews.
+func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previewCount int) (SavedDraft, error) {
+	review, err := c.Drafts.Review(ctx, c.Caller.Policy, d, previewCount, previewSide)
 	c.reply.Pictures = review.Previews
 	saved := SavedDraft{draftStateOf(d.Summary), c.verdict(review.Request, review.Checked)}
 	saved.Revision, saved.PlannedAt = d.LoadedRevision, inBeijing(d.Document.PlannedAt)
@@ -146,17 +146,16 @@ var _ = define(Tool{
 		list, err := listDrafts(ctx, call, in)
 		return draftsResult{DraftList: &list}, err
 	}
-	d, err := call.Drafts.Get(ctx, call.Caller.Policy.ClientID, in.DraftID, in.Revision)
+	d, err := call.Drafts.Get(ctx, call.clientID(), in.DraftID, in.Revision)
 	if err != nil {
 		return draftsResult{}, err
 	}
-	isEarlierRevision := d.LoadedRevision != d.Revision
-	if isEarlierRevision {
+	if d.LoadedRevision != d.Revision {
 		call.warn("This is revision %d; the latest is %d.", d.LoadedRevision, d.Revision)
 	}
-	previews := call.viewPreviewCount()
+	previewCount := call.viewPreviewCount()
 	if in.Previews != nil && !call.Caller.DropsPictures {
-		previews = max(0, *in.Previews)
+		previewCount = max(0, *in.Previews)
 	}
 	c := d.Document.Content
 	whole := WholeDraft{Markdown: c.CardText(), CoverText: c.CoverText, Subtitle: c.Subtitle, Style: c.StyleWithOriginalNames()}
@@ -167,10 +166,10 @@ var _ = define(Tool{
 			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
 	}
 	var figuresErr error
-	if call.Caller.Policy.ClientID == "" || call.Caller.CanReadInsights {
+	if !call.isAPIClient() || call.Caller.CanReadInsights {
 		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	}
-	whole.SavedDraft, err = call.reviewDraft(ctx, d, previews)
+	whole.SavedDraft, err = call.reviewDraft(ctx, d, previewCount)
 	return draftsResult{WholeDraft: &whole}, cmp.Or(err, candidatesErr, figuresErr)
 })
 
@@ -179,7 +178,7 @@ func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, err
 	if err != nil {
 		return DraftList{}, err
 	}
-	page, err := call.Drafts.List(ctx, call.Caller.Policy.ClientID, in.Status, window)
+	page, err := call.Drafts.List(ctx, call.clientID(), in.Status, window)
 	entries := mapSlice(page.Items, func(d drafts.Summary) draftEntry {
 		return draftEntry{draftStateOf(d), d.Title, inBeijing(d.UpdatedAt)}
 	})

@@ -6,8 +6,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Effect describes what a tool changes, on the site and on this machine. It determines the tool's annotations and which
-// API clients may call it. Without ReadOnly or MinorSideEffects, a tool changes state, if only local state such as the login.
+// Effect describes what a tool changes, on the site and on this machine. Effect determines the tool's annotations and which
+// API clients may call the tool. A tool with neither ReadOnly nor MinorSideEffects changes state, such as a note or the login.
 type Effect struct {
 	ReadOnly bool
 	// MinorSideEffects is set if the tool only writes files for the caller, or clears the site's unread marks.
@@ -21,7 +21,7 @@ type Effect struct {
 }
 
 // ChangesState reports whether the tool changes the user's state, on the site or locally.
-func (e Effect) ChangesState() bool { return e.JobAction != "" || !e.ReadOnly && !e.MinorSideEffects }
+func (e Effect) ChangesState() bool { return e.JobAction != "" || (!e.ReadOnly && !e.MinorSideEffects) }
 
 // CheckClient returns an error if an API client with these permissions may not call the tool.
 func (t *Tool) CheckClient(permissions access.Permissions) error {
@@ -41,7 +41,7 @@ func (t *Tool) CheckClient(permissions access.Permissions) error {
 	return refusal.Because(xhs.ReasonReadOnly).Then("Ask the user to do it, or to change this client's access.")
 }
 
-// checkCaller is [Tool.CheckClient] for a call that has reached the daemon. It does not restrict the user's own front ends.
+// checkCaller is [Tool.CheckClient] for a call that has reached the daemon. Only API clients are restricted.
 func (t *Tool) checkCaller(caller protocol.Caller) error {
 	switch {
 	case caller.Policy.ClientID == "":

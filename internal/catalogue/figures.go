@@ -7,11 +7,11 @@ import (
 	"unicode"
 )
 
-// figure is one statistic, formatted for a terminal. Other is the value that it is compared with.
+// figure is one statistic, formatted for a terminal. Other is a value to compare with.
 type figure struct{ Label, Value, Change, Other string }
 
-// figures formats the statistics named by keys, and skips absent ones. The other arguments are decoded JSON objects:
-// current holds the values, change holds their changes, and other holds values to compare with.
+// figures formats the statistics named by keys, and skips absent ones. The first three arguments are decoded JSON objects,
+// which supply each figure's Value, Change and Other.
 func figures(current, change, other any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(current, key)
@@ -39,17 +39,16 @@ func numberIn(object any, key string) (float64, bool) {
 	return value, err == nil
 }
 
-// isRate reports whether a key names a percentage.
-func isRate(key string) bool { return strings.HasSuffix(key, "Rate") }
+func isPercent(key string) bool { return strings.HasSuffix(key, "Rate") }
 
 func formatFigure(key string, value float64) string {
-	if isRate(key) {
+	if isPercent(key) {
 		return strconv.FormatFloat(value, 'f', 1, 64) + "%"
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// toWords turns a camelCase key into lower-case words, the form in which [messages.Term] translates it.
+// toWords turns a camelCase key into lower-case words, as [messages.Term] expects.
 func toWords(key string) string {
 	var words strings.Builder
 	for _, r := range key {

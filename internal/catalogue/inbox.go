@@ -24,7 +24,7 @@ var _ = define(Tool{
 	// The tool is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
-	window, err := in.boundedWindow(false)
+	window, err := in.boundedWindow()
 	if err != nil {
 		return inboxResult{}, err
 	}
@@ -36,7 +36,8 @@ var _ = define(Tool{
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}
-	draftIDByNote, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.Caller.Policy.ClientID)
+	// The list may have used up the time limit, so this local lookup ignores the limit.
+	draftIDByNote, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.clientID())
 	for i, item := range page.Items {
 		page.Items[i].DraftID = draftIDByNote[item.NoteID]
 	}
@@ -114,13 +115,13 @@ var _ = define(Tool{
 			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
 		}
 	}
-	movedCount, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
-	if movedCount < len(ids) {
+	moved, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
+	if moved < len(ids) {
 		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists the inbox.",
-			len(ids)-movedCount, messages.Inbox)
+			len(ids)-moved, messages.Inbox)
 	}
 	if in.Undo {
-		return dismissResult{messages.New("Put back: %d.", movedCount), movedCount}, err
+		return dismissResult{messages.New("Put back: %d.", moved), moved}, err
 	}
-	return dismissResult{messages.New("Dismissed: %d.", movedCount), movedCount}, err
+	return dismissResult{messages.New("Dismissed: %d.", moved), moved}, err
 })

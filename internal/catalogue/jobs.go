@@ -24,9 +24,9 @@ type jobInput struct {
 	paging
 }
 
-// FollowArguments returns the arguments that make [GetJob] wait for a job, for up to wait seconds.
-func FollowArguments(jobID string, wait int) json.RawMessage {
-	arguments, _ := json.Marshal(jobInput{JobID: jobID, waitOption: waitOption{wait}})
+// FollowArguments returns the arguments that make [GetJob] wait for a job.
+func FollowArguments(jobID string, waitSeconds int) json.RawMessage {
+	arguments, _ := json.Marshal(jobInput{JobID: jobID, waitOption: waitOption{waitSeconds}})
 	return arguments
 }
 
@@ -64,18 +64,21 @@ var _ = define(Tool{
 	if err != nil {
 		return jobsResult{}, err
 	}
-	if err := call.Writes.CheckJobAccess(ctx, call.Caller.Policy.ClientID, in.JobID, true); err != nil {
+	const onlyToFollow = true
+	if err := call.Writes.CheckJobAccess(ctx, call.clientID(), in.JobID, onlyToFollow); err != nil {
 		return jobsResult{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Stop waiting if the job comes to need the user. A job that needed the user from the start is still waited for.
+	// Keep waiting for a job that needed the user from the start.
 	var firstStatus xhs.Status
 	job, err := call.followJob(ctx, in.JobID, func(job xhs.Job) bool {
 		firstStatus = cmp.Or(firstStatus, job.Status)
-		return wait == 0 || job.Status != firstStatus && job.Status.NeedsUser()
+		newlyNeedsUser := job.Status != firstStatus && job.Status.NeedsUser()
+		return wait == 0 || newlyNeedsUser
 	})
-	return jobsResult{report: &jobReport{Job: job, IsRepeat: !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))}}, err
+	isAnotherJob := !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))
+	return jobsResult{report: &jobReport{Job: job, IsRepeat: isAnotherJob}}, err
 })
 
 func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
@@ -83,7 +86,7 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 	if err != nil {
 		return jobsResult{}, err
 	}
-	page, err := call.Writes.JobsOf(ctx, call.Caller.Policy.ClientID, window)
+	page, err := call.Writes.JobsOf(ctx, call.clientID(), window)
 	r := jobsResult{Jobs: make([]jobEntry, len(page.Items)), paged: pagedFrom(call, page)}
 	for i, job := range page.Items {
 		r.Jobs[i] = jobEntryOf(job, call.reply.Audience)
@@ -117,7 +120,8 @@ var _ = define(Tool{
 	About:  "Stop a write that has not been sent yet.",
 	Effect: Effect{Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in cancelInput) (protocol.JobState, error) {
-	if err := call.Writes.CheckJobAccess(ctx, call.Caller.Policy.ClientID, in.JobID, false); err != nil {
+	const onlyToFollow = false
+	if err := call.Writes.CheckJobAccess(ctx, call.clientID(), in.JobID, onlyToFollow); err != nil {
 		return protocol.JobState{}, err
 	}
 	job, err := call.Writes.Cancel(ctx, in.JobID)

@@ -25,9 +25,10 @@ type libraryInput struct {
 
 func (in libraryInput) query() (xhs.Query, error) {
 	normalize := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+	kind := strings.TrimSuffix(normalize(in.Kind), "s") // Accept a plural.
 	q := xhs.Query{
 		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: reads.ParseAuthor(in.Author),
-		Kind: xhs.ItemKind(strings.TrimSuffix(normalize(in.Kind), "s")), Sort: cmp.Or(xhs.Order(normalize(in.Sort)), xhs.ByRelevance),
+		Kind: xhs.ItemKind(kind), Sort: cmp.Or(xhs.Order(normalize(in.Sort)), xhs.ByRelevance),
 	}
 	if !slices.Contains([]xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem, xhs.AuthorItem}, q.Kind) {
 		return q, xhs.Invalid(xhs.Problemf("kind", "must be note, comment or author, not %.40q", in.Kind))
@@ -56,7 +57,7 @@ var _ = define(Tool{
 	About:  "Search notes and comments seen before, offline. Try it before xhs_search_note." + untrustedNotice,
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in libraryInput) (libraryResult, error) {
-	window, err := in.boundedWindow(false)
+	window, err := in.boundedWindow()
 	if err != nil {
 		return libraryResult{}, err
 	}

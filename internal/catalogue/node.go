@@ -16,15 +16,15 @@ var nodeJSTools = []string{
 
 // nodeJSErrorCodes holds the Node program's error codes for one tool.
 type nodeJSErrorCodes struct {
-	// input is the code for bad input, page for a page that lacks the expected content, and other for any other failure.
+	// The codes for bad input, for a page that lacks the expected content, and for any other failure.
 	input, page, other string
 	// operation is the value of a failure's context.operation key.
 	operation string
-	// keys is a struct whose fields are added to every failure.
-	keys any
+	// extraKeys is a struct whose fields are added to every failure.
+	extraKeys any
 }
 
-// codeFor returns the Node program's code for an error, or "" if it has none.
+// codeFor returns the Node program's code for an error, or "" if there is none.
 func (c nodeJSErrorCodes) codeFor(e *xhs.Error) string {
 	switch {
 	case e.Context.Reason == xhs.ReasonMalformedCall:

@@ -18,7 +18,7 @@ type noteTarget struct {
 	tokenOption
 }
 
-// target returns the note that the arguments name. It also records that note in the call, for the details of a failure.
+// target returns the note that the arguments name. It also records the note in call.failureDetails.
 func (n noteTarget) target(call *Call) reads.Target {
 	target := reads.Target{Text: n.FeedID, Token: n.XsecToken}
 	call.failureDetails.FeedID = target.Name()
@@ -90,18 +90,17 @@ var _ = define(Tool{
 	return r, nil
 })
 
-// maxSubtitleLength, in characters, is about half an hour of speech.
-const maxSubtitleLength = 7000
+// maxSubtitleChars is about half an hour of speech.
+const maxSubtitleChars = 7000
 
 func truncatedSubtitles(call *Call, found reads.Detail) string {
-	text, note := found.Subtitles, found.Note
 	if err := found.SubtitlesErr; err != nil {
 		call.warn("The subtitles did not load: %v.", xhs.AsError(err))
 	}
-	shown := fmt.Sprintf("%.*s", maxSubtitleLength, text)
-	if shown != text {
+	shown := fmt.Sprintf("%.*s", maxSubtitleChars, found.Subtitles)
+	if shown != found.Subtitles {
 		call.warn("These are the first %d characters of the subtitles; %v saves them all.",
-			maxSubtitleLength, messages.Download.With("feed_id", note.NoteID))
+			maxSubtitleChars, messages.Download.With("feed_id", found.Note.NoteID))
 	}
 	return shown
 }
@@ -140,7 +139,7 @@ var _ = define(Tool{
 	About:   "Read a note's comments as threads." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in commentsInput) (commentsResult, error) {
-	window, err := in.boundedWindow(false)
+	window, err := in.boundedWindow()
 	if err != nil {
 		return commentsResult{}, err
 	}
@@ -149,7 +148,7 @@ var _ = define(Tool{
 	r.Total = found.Note.InteractInfo.CommentCount
 	for _, thread := range found.Items {
 		r.Returned += len(thread.SubComments)
-		if !thread.Continued {
+		if !thread.Continued { // Otherwise an earlier page had the first comment.
 			r.Returned++
 		}
 	}
@@ -166,8 +165,7 @@ type downloadResult struct {
 
 var _ = define(Tool{
 	Name: "xhs_download_note", Title: "Save a note", Command: "download",
-	About: "Save a note's text, pictures and video as files." + untrustedNotice,
-	// The tool writes local files, but changes nothing on the site.
+	About:   "Save a note's text, pictures and video as files." + untrustedNotice,
 	Toolset: toolsetRead, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in noteTarget) (downloadResult, error) {
 	saved, err := call.Reads.Download(ctx, in.target(call))

@@ -27,7 +27,7 @@ var _ = define(Tool{
 	// The tool is not read-only, since opening a tab clears its unread count.
 	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {
-	window, err := in.boundedWindow(false)
+	window, err := in.boundedWindow()
 	if err != nil {
 		return notificationsResult{}, err
 	}

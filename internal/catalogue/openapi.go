@@ -9,12 +9,13 @@ import (
 
 // OpenAPISchemas returns the schemas of the tool's arguments and result in OpenAPI 3.0, the dialect that workflow tools read.
 func (t *Tool) OpenAPISchemas() (arguments, result any) {
-	output := schema.Output(t.ResultFields())
+	fields := t.ResultFields()
 	if t.ReportsJobs() {
-		output = schema.Output(slices.Concat(schema.FieldsOf(reflect.TypeFor[PendingJob]()), t.ResultFields()))
+		fields = slices.Concat(schema.FieldsOf(reflect.TypeFor[PendingJob]()), fields)
 	}
+	output := schema.Output(fields)
 	if t.AttachesPictures {
-		output.Properties["images"] = schema.Of(reflect.TypeFor[[]AttachedPicture](), nil)
+		output.Properties["images"] = schema.Of(reflect.TypeFor[[]AttachedPicture]())
 	}
 	return schema.Input(t.Params()), output.ForOpenAPI()
 }

@@ -26,8 +26,8 @@ func (in ownNotesInput) status() (xhs.Review, error) {
 	return review, nil
 }
 
-// ownNote is one of the user's notes, with the Node program's keys.
-// The site's list has no text or topics, so those keys are present only for a note that this program published.
+// ownNote is one of the user's notes, with the keys of the npm package xhs-mcp.
+// The site's list has no text or topics, so only notes published by this program have Content and Tags.
 type ownNote struct {
 	ID             string        `json:"id"`
 	Title          string        `json:"title"`
@@ -83,13 +83,15 @@ type ownNotesResult struct {
 	Operation string `json:"operation"`
 }
 
-const ownNotesOp = "getUserNotes"
+const ownNotesOperation = "getUserNotes"
 
 var _ = define(Tool{
 	Name: "xhs_get_user_notes", Title: "List the user's own notes", Command: "usernote list", Toolset: toolsetInsights,
 	About:  "List the user's own notes, with counts and review status.",
 	Effect: readsSite,
-	codes:  nodeJSErrorCodes{input: "NoteError", other: "BrowserError", keys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOp}},
+	codes: nodeJSErrorCodes{
+		input: "NoteError", other: "BrowserError", extraKeys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOperation},
+	},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
 	window, err := in.window()
 	if err != nil {
@@ -104,10 +106,11 @@ var _ = define(Tool{
 		warning := xhs.AsError(found.Warning)
 		call.warn("A note was rejected, and %v. %v", warning.Message, warning.Next)
 	}
-	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: ownNotesOp}
+	r := ownNotesResult{Total: found.Total, paged: pagedFrom(call, found.Page), Operation: ownNotesOperation}
 	r.Data = make([]ownNote, len(found.Items))
 	for i, note := range found.Items {
 		r.Data[i] = describeOwnNote(note, call.Reads.NoteURL(note.Ref))
+		// The text is optional, so an error only leaves it out.
 		if written, known, err := call.Writes.LastWrittenText(ctx, note); err == nil && known {
 			r.Data[i].setText(written)
 		}
@@ -125,7 +128,7 @@ type deleteNoteInput struct {
 var _ = defineWrite(writes.Delete, Tool{
 	Name: "xhs_delete_note", Title: "Delete a note", Command: "usernote delete", Toolset: toolsetPublish,
 	About: "Delete the user's note for good. Only when asked; a typo needs only xhs_edit_note.",
-	codes: nodeJSErrorCodes{input: "DeleteError", other: "DeleteError", keys: struct {
+	codes: nodeJSErrorCodes{input: "DeleteError", other: "DeleteError", extraKeys: struct {
 		Data      *struct{} `json:"data"`
 		DeletedAt int64     `json:"deletedAt"`
 		Operation string    `json:"operation"`

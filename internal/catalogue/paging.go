@@ -9,14 +9,14 @@ import (
 const defaultLimit, maxLimit = 20, 100
 
 const (
-	// maxListBytes limits the size of a list, so that the result's other keys also fit in 40 KB.
+	// maxListBytes limits the size of a list, so that the whole result fits in 40 KB.
 	maxListBytes = 38_500
 	// maxRawListBytes limits the size of a raw list.
 	// A result holds the list twice, once as escaped text, and both copies must fit in [protocol.MaxResultBytes].
 	maxRawListBytes = 350_000
 )
 
-// paging holds the arguments that select a page of a list.
+// paging holds the arguments that select a page.
 type paging struct {
 	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"1 to 100."`
 	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"A nextCursor."`
@@ -39,17 +39,19 @@ func (p paging) window() (xhs.Window, error) {
 	return w, nil
 }
 
-// boundedWindow is like window, but also limits the page's size in bytes. Raw objects may take more.
-func (p paging) boundedWindow(raw bool) (xhs.Window, error) {
+// boundedWindow is like window, but also limits the page's size in bytes.
+func (p paging) boundedWindow() (xhs.Window, error) { return p.boundedWindowFor(rawOption{}) }
+
+func (p paging) boundedWindowFor(option rawOption) (xhs.Window, error) {
 	w, err := p.window()
 	w.MaxBytes = maxListBytes
-	if raw {
+	if option.Raw {
 		w.MaxBytes, w.Raw = maxRawListBytes, true
 	}
 	return w, err
 }
 
-// paged holds the result keys that describe a page of a list.
+// paged holds the result keys that describe a page.
 type paged struct {
 	Count      int    `json:"count"`
 	HasMore    bool   `json:"hasMore"`

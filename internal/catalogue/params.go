@@ -49,16 +49,16 @@ func (t *Tool) paramsForModel() []Field {
 }
 
 // Normalise validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
-// It drops unknown arguments and returns warnings about them.
+// It drops unknown arguments, with a warning.
 func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, warnings []messages.Text, _ error) {
-	args, err := t.parse(raw, rules)
+	args, err := t.parser().Parse(raw, rules)
 	if err != nil {
 		return nil, nil, err
 	}
 	toResolve := schema.FieldsOf(t.input)
 	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
-		// A bare file name is not made absolute, since only the daemon knows if it names one of the draft's pictures.
-		toResolve = slices.DeleteFunc(slices.Clone(toResolve), func(f Field) bool { return f.Name == "media_paths" })
+		// A bare file name stays as it is: it may name one of the draft's pictures, which only the daemon knows.
+		toResolve = slices.DeleteFunc(toResolve, func(f Field) bool { return f.Name == "media_paths" })
 		sources, _ := args.Values["media_paths"].([]string)
 		for i, source := range sources {
 			if filepath.Base(source) != source {
@@ -69,10 +69,6 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	args.MakePathsAbsolute(toResolve, dir)
 	raw, err = xhs.JSON(args.Values)
 	return raw, t.parser().UnknownArgumentWarnings(args), err
-}
-
-func (t *Tool) parse(raw json.RawMessage, rules media.Rules) (schema.Arguments, error) {
-	return t.parser().Parse(raw, rules)
 }
 
 func (t *Tool) parser() schema.Parser {

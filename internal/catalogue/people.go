@@ -23,7 +23,7 @@ var _ = define(Tool{
 	Name: "xhs_search_users", Title: "Search users", Command: "search-users", Toolset: toolsetRead, Effect: readsSite,
 	About: "Find users and their ids." + untrustedNotice,
 }, func(ctx context.Context, call *Call, in peopleInput) (peopleResult, error) {
-	window, err := in.boundedWindow(false)
+	window, err := in.boundedWindow()
 	if err != nil {
 		return peopleResult{}, err
 	}

@@ -35,8 +35,8 @@ var _ = define(Tool{
 	Effect: Effect{Offline: true}, AttachesPictures: true,
 }, func(ctx context.Context, call *Call, in phoneInput) (PhoneResult, error) {
 	input := draft.Input{Policy: call.Caller.Policy, DraftID: in.DraftID}
-	route, found := phone.RouteFor(call.Caller.PhoneLink, call.ConsoleURL())
-	if !found {
+	route, hasRoute := phone.RouteFor(call.Caller.PhoneLink, call.ConsoleURL())
+	if !hasRoute {
 		return sendToFolder(ctx, call, input)
 	}
 	link, err := call.Phone.Send(ctx, input, route)
@@ -61,7 +61,7 @@ var _ = define(Tool{
 	}, nil
 })
 
-// sendToFolder writes a draft to a folder, for a user whose phone cannot be reached.
+// sendToFolder is the fallback if no phone can be reached.
 func sendToFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResult, error) {
 	request, err := call.Drafts.RequestByHand(ctx, input)
 	if err != nil {

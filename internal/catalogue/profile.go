@@ -35,7 +35,7 @@ var _ = define(Tool{
 	About:   "Read a user's profile, notes and their summary. To compare users: brief, limit 1, max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in profileInput) (profileResult, error) {
-	window, err := in.boundedWindow(in.Raw)
+	window, err := in.boundedWindowFor(in.rawOption)
 	if err != nil {
 		return profileResult{}, err
 	}
@@ -46,7 +46,7 @@ var _ = define(Tool{
 	found, err := call.Reads.UserPage(ctx, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Tab, window)
 	r := profileResult{
 		Profile: found.Profile, Tab: found.Tab, Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), URL: found.URL,
-		origin: originOf(found.Cards), listsOwnersNotes: found.ListsOwnersNotes(),
+		origin: originOfCards(found.Cards), listsOwnersNotes: found.ListsOwnersNotes(),
 	}
 	if r.listsOwnersNotes && window.Cursor == "" {
 		r.Summary = new(insights.Summarize(found.Loaded, found.LoadedAt))

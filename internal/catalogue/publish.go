@@ -27,8 +27,8 @@ type postInput struct {
 	nodeJSArguments
 }
 
-// draftOnlyArguments are left out of the publish tool's schema, though it accepts them.
-// A model should use them on a draft, where it can see their effect before anything is sent.
+// draftOnlyArguments are left out of the publish tool's schema, though the tool accepts them.
+// A model should set them on a draft, to see the effect before anything is sent.
 var draftOnlyArguments = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
@@ -63,7 +63,6 @@ var _ = defineWrite(writes.Post, Tool{
 	return call.Writes.Publish(ctx, call.Caller, request)
 })
 
-// Verdict is the result of checking a post.
 type Verdict struct {
 	Valid    bool          `json:"valid"`
 	Problems []xhs.Problem `json:"problems"`
@@ -99,7 +98,7 @@ type postPreview struct {
 }
 
 // viewPreviewCount returns how many pictures to attach for a client that shows a [View].
-// The client also passes them to its model, where they use up context, so the number is small.
+// The number is small, because the pictures also use up the model's context.
 func (c *Call) viewPreviewCount() int {
 	if c.Caller.HasViews {
 		return 3
@@ -108,28 +107,25 @@ func (c *Call) viewPreviewCount() int {
 }
 
 var _ = define(Tool{
-	Name:                    CheckPost,
-	Title:                   "Check a post",
-	Command:                 "publish --check",
-	Toolset:                 toolsetPublish,
-	View:                    "post",
-	About:                   "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
-	Effect:                  Effect{ReadOnly: true, Idempotent: true, Offline: true},
-	codes:                   publishCodes,
-	strict:                  true,
-	reportsMissingArguments: true,
-	acceptsWholePost:        true,
-	hiddenFromModel:         draftOnlyArguments,
-	omitsHintsSharedWith:    Publish,
+	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
+	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
+	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
+	codes:  publishCodes, strict: true, reportsMissingArguments: true, acceptsWholePost: true,
+	hiddenFromModel: draftOnlyArguments, omitsHintsSharedWith: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
-	previews := call.viewPreviewCount()
-	request, err := in.request(ctx, call, draft.Drawing(previews > 0))
+	previewCount := call.viewPreviewCount()
+	drawing := draft.OnlyCount
+	if previewCount > 0 {
+		drawing = draft.Draw
+	}
+	request, err := in.request(ctx, call, drawing)
 	if err != nil {
 		return CheckResult{}, err
 	}
-	checked, pictures, err := call.Content.Check(ctx, call.Caller.Policy, request, previews, previewSide)
+	checked, pictures, err := call.Content.Check(ctx, call.Caller.Policy, request, previewCount, previewSide)
 	if request.IsPosted {
-		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID, "")).Context.Problems...)
+		const unknownNoteID = ""
+		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID, unknownNoteID)).Context.Problems...)
 	}
 	r := CheckResult{Verdict: call.verdict(request, checked), ScheduledAt: checked.Post.ScheduledAt}
 	r.Topics = r.Post.Topics

@@ -14,7 +14,7 @@ import (
 )
 
 // Rows returns a successful result as the rows of a table, each a JSON object.
-// The rows are the items of its first list, or the whole result if it has no list. Some analytics reports have their own rows.
+// The rows are the items of the result's first list, or else the whole result. Some analytics reports have their own rows.
 func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMessage {
 	if t == analyticsTool {
 		if rows, hasTable := analyticsRows(result, lang); hasTable {
@@ -23,18 +23,18 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 	}
 	for key, value := range xhs.JSONMembers(result) {
 		var items []json.RawMessage
-		declared := slices.ContainsFunc(t.ResultFields(), func(f Field) bool { return f.Name == key && f.Type == "array" })
-		if declared && json.Unmarshal(value, &items) == nil && items != nil {
+		isList := slices.ContainsFunc(t.ResultFields(), func(f Field) bool { return f.Name == key && f.Type == "array" })
+		if isList && json.Unmarshal(value, &items) == nil && items != nil {
 			return items
 		}
 	}
 	return []json.RawMessage{result}
 }
 
-// columnTerms gives the term to translate for each key whose own words would get the wrong translation.
+// columnTerms gives a clearer term for each key that would be mistranslated.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
-// ColumnHeading translates a column's dotted path of keys. In English it returns the path unchanged, since programs rely on it.
+// ColumnHeading translates a column's dotted path of keys. In English the path is unchanged, since programs read it.
 func ColumnHeading(path string, lang messages.Language) string {
 	if lang == messages.English {
 		return path
@@ -85,7 +85,7 @@ func encodeRows[Row any](rows []Row) []json.RawMessage {
 	})
 }
 
-// weekRow holds the statistics of the whole account for a week, or of one note that was posted in that week.
+// weekRow holds a week's statistics: the account's, or those of one note posted that week.
 type weekRow struct {
 	Period       string     `json:"period"`
 	From         string     `json:"from"`
@@ -126,7 +126,7 @@ func noteAnalysisRows(note, usual json.RawMessage, lang messages.Language) (rows
 	_ = json.Unmarshal(usual, &medians) // The result may have no medians.
 	for key, value := range xhs.JSONMembers(note) {
 		row := figureRow{Group: ColumnHeading("figures", lang), Name: ColumnHeading(key, lang), Usual: medians[key]}
-		if isRate(key) {
+		if isPercent(key) {
 			row.Unit = "%"
 		}
 		if json.Unmarshal(value, &row.Value) == nil {
@@ -134,16 +134,17 @@ func noteAnalysisRows(note, usual json.RawMessage, lang messages.Language) (rows
 		}
 	}
 	var analysis xhs.Analysis
-	_ = json.Unmarshal(note, &analysis) // note was encoded from an Analysis.
+	_ = json.Unmarshal(note, &analysis) // This JSON was encoded from an Analysis.
 	return append(rows, percentageRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 
 func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
-	return append(percentageRows(audience.Sources, audience.Demographics, lang), mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
+	hourRows := mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
 		return figureRow{
 			Group: ColumnHeading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: ColumnHeading("views", lang),
 		}
-	})...)
+	})
+	return append(percentageRows(audience.Sources, audience.Demographics, lang), hourRows...)
 }
 
 func percentageRows(sources []xhs.Share, viewers xhs.Demographics, lang messages.Language) (rows []figureRow) {

@@ -24,9 +24,9 @@ func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 		}
 	}
 	for _, row := range []any{weekRow{}, figureRow{}, cardRow{}, commentRow{}, accountFigures{}, noteAnalysis{}, jobEntry{}, draftEntry{}} {
-		addKeys(schema.Of(reflect.TypeOf(row), nil))
+		addKeys(schema.Of(reflect.TypeOf(row)))
 	}
-	addKeys(schema.Of(reflect.TypeFor[insights.Rates](), nil))
+	addKeys(schema.Of(reflect.TypeFor[insights.Rates]()))
 	for _, tool := range All() {
 		isList := slices.ContainsFunc(tool.Params(), func(f Field) bool { return f.Name == "cursor" })
 		if !isList || tool.Toolset == "" || tool.Toolset == toolsetPublish {

@@ -12,8 +12,8 @@ type maxAgeOption struct {
 	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Seconds; allows a saved copy."`
 }
 
-// maxAge returns how old the library's copy may be. It returns 0 if needsSite is set, as it is for raw objects and pictures:
-// the library stores neither, and picture URLs expire.
+// maxAge returns how old the library's copy may be. It returns 0 if needsSite is set.
+// Raw objects and pictures need the site: the library stores neither, and picture URLs expire.
 func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
 	switch {
 	case o.MaxAge < 0:
@@ -21,7 +21,7 @@ func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
 	case needsSite:
 		return 0, nil
 	}
-	return time.Duration(min(o.MaxAge, math.MaxInt32)) * time.Second, nil
+	return time.Duration(min(o.MaxAge, math.MaxInt32)) * time.Second, nil // min prevents overflow.
 }
 
 // origin marks a result that came from the library.
@@ -33,7 +33,7 @@ type origin struct {
 // originAt returns the origin of a copy that the library saved at seenAt. A zero time means that the result came from the site.
 func originAt(seenAt time.Time) origin { return origin{!seenAt.IsZero(), seenAt.Truncate(time.Second)} }
 
-func originOf(cards reads.Cards) origin {
+func originOfCards(cards reads.Cards) origin {
 	if !cards.FromLibrary {
 		return origin{}
 	}

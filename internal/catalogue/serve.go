@@ -24,11 +24,14 @@ type Call struct {
 
 	dataURLs protocol.DataURLs
 	reply    protocol.Reply
-	// progress reports a job's progress to the caller.
 	progress func(protocol.Progress)
 	// failureDetails is added to the context of a failure.
 	failureDetails xhs.Details
 }
+
+func (c *Call) clientID() string { return c.Caller.Policy.ClientID }
+
+func (c *Call) isAPIClient() bool { return c.clientID() != "" }
 
 func (c *Call) warn(format string, args ...any) { c.reply.Warn(messages.New(format, args...)) }
 
@@ -41,12 +44,12 @@ func (c *Call) withDetails(err error) error {
 	return e
 }
 
-// RegisterTools registers the tools with the daemon's server. They run on the given account.
+// RegisterTools adds an account's tools to the daemon's server.
 func RegisterTools(server *mcp.Server, a *account.Account) {
 	for _, t := range All() {
 		server.AddTool(t.Listing(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			var caller protocol.Caller
-			encoded, _ := json.Marshal(request.Params.Meta[protocol.CallerKey]) // It was decoded from JSON.
+			encoded, _ := json.Marshal(request.Params.Meta[protocol.CallerKey]) // Meta was decoded from JSON.
 			if err := json.Unmarshal(encoded, &caller); err != nil {
 				return nil, err
 			}
@@ -62,13 +65,13 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	call := &Call{
 		Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress,
 	}
-	if call.Caller.Policy.ClientID != "" {
+	if call.isAPIClient() {
 		call.reply.Audience = protocol.RemoteAudience(call.reply.Audience)
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	ctx = xhs.WithProgress(ctx, func(step messages.Text, done float64) {
-		call.progress(protocol.Progress{Percent: 100 * done, Step: call.reply.Audience.Format(step)})
+	ctx = xhs.WithProgress(ctx, func(step messages.Text, fraction float64) {
+		call.progress(protocol.Progress{Percent: 100 * fraction, Step: call.reply.Audience.Format(step)})
 	})
 
 	out, err := t.invoke(ctx, call, request.Arguments)
@@ -82,7 +85,7 @@ func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Req
 	if !ok || reporter.job() == nil {
 		return call.reply.Success(out)
 	}
-	if err := a.Writes.JoinJob(context.WithoutCancel(ctx), call.Caller.Policy.ClientID, reporter.job().Job); err != nil {
+	if err := a.Writes.JoinJob(context.WithoutCancel(ctx), call.clientID(), reporter.job().Job); err != nil {
 		call.warn("This job belongs to another client, so this client cannot check its progress: %v.", err)
 	}
 	return reporter.job().result(call)
@@ -93,7 +96,7 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 		return nil, err
 	}
 	// The front end has already split comma-separated paths, so parsing need not check whether any file exists.
-	args, err := t.parse(raw, media.Rules{Restricted: true})
+	args, err := t.parser().Parse(raw, media.Rules{Restricted: true})
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +106,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.JobAction == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
-	// Begin imports the Node program's cookies.json unless the call is offline.
-	// The logout tool handles that file itself, so it counts as offline here.
+	// Unless the call is offline, Begin imports the cookies.json of the npm package xhs-mcp.
+	// Logout handles that file itself, so Logout counts as offline here.
 	offline := t.Effect.Offline || t.Name == Logout
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {

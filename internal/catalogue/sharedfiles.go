@@ -2,7 +2,7 @@ package catalogue
 
 import "xhs-mcp/internal/base/files"
 
-// sharedFiles is the part of a result that lists the files that an HTTP client can fetch.
+// sharedFiles lists a result's files for an HTTP client to fetch.
 type sharedFiles struct {
 	Files []files.File `json:"files,omitempty" about:"over HTTP"`
 }
@@ -21,7 +21,7 @@ func (c *Call) shareFiles(paths []string) (mediaPaths []string, shared sharedFil
 		}
 		shared.Files, mediaPaths = append(shared.Files, file), append(mediaPaths, file.URI)
 	}
-	if c.Caller.Policy.ClientID == "" {
+	if !c.isAPIClient() {
 		return paths, shared
 	}
 	return mediaPaths, shared

@@ -18,7 +18,7 @@ import (
 
 var declaredTools []*Tool
 
-// All lists every tool: first the Node program's tools, then the rest by toolset.
+// All lists every tool: first those of the npm package xhs-mcp, then the rest by toolset.
 var All = sync.OnceValue(func() []*Tool {
 	toolsets := []string{"", toolsetRead, toolsetEngage, toolsetPublish, toolsetInsights}
 	rank := func(t *Tool) int {
@@ -71,9 +71,9 @@ type Tool struct {
 	reportsMissingArguments bool
 	// acceptsWholePost is set if a post file or a stored draft can replace the required arguments.
 	acceptsWholePost bool
-	// hiddenFromModel names arguments that the tool accepts, but that are left out of the listing that a model sees.
+	// hiddenFromModel names arguments that the tool accepts but does not list for a model.
 	hiddenFromModel []string
-	// omitsHintsSharedWith names a tool that shares arguments with this one. Hints that both have are listed only there.
+	// omitsHintsSharedWith names a tool that shares arguments with this one. Only that tool lists the shared hints.
 	omitsHintsSharedWith string
 
 	input reflect.Type
@@ -86,13 +86,15 @@ type Tool struct {
 func (t *Tool) ErrorResult(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
 	e.Context.Operation = t.codes.operation
-	return reply.FailureWithCode(t.codes.codeFor(e), e, append(objects, t.codes.keys)...)
+	return reply.FailureWithCode(t.codes.codeFor(e), e, append(objects, t.codes.extraKeys)...)
 }
+
+type briefOption interface{ isBrief() bool }
 
 // define adds a tool and its handler to the catalogue. The handler's In and Out types define the tool's schemas.
 func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, error)) *Tool {
 	t.input, t.output = reflect.TypeFor[In](), []reflect.Type{reflect.TypeFor[Out]()}
-	if t.input.Implements(reflect.TypeFor[interface{ isBrief() bool }]()) && !t.output[0].Implements(reflect.TypeFor[briefer]()) {
+	if t.input.Implements(reflect.TypeFor[briefOption]()) && !t.output[0].Implements(reflect.TypeFor[briefer]()) {
 		panic(t.Name + " is a list without a brief form")
 	}
 	t.run = func(ctx context.Context, call *Call, arguments json.RawMessage) (any, error) {
@@ -102,7 +104,7 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 		}
 		resolveDataURLs(&in, call.dataURLs)
 		out, err := run(ctx, call, in)
-		if option, ok := any(in).(interface{ isBrief() bool }); ok && option.isBrief() && err == nil {
+		if option, ok := any(in).(briefOption); ok && option.isBrief() && err == nil {
 			return any(out).(briefer).brief(), nil
 		}
 		return out, err
@@ -116,8 +118,8 @@ func decode[In any](arguments json.RawMessage) (in In, _ error) {
 	if err := json.Unmarshal(arguments, &in); err != nil {
 		return in, xhs.Invalid(xhs.Problemf("arguments", "%v", err))
 	}
-	if post, hasOptions := any(&in).(interface{ readOptions(json.RawMessage) }); hasOptions {
-		post.readOptions(arguments)
+	if content, hasOptions := any(&in).(interface{ readOptions(json.RawMessage) }); hasOptions {
+		content.readOptions(arguments)
 	}
 	return in, nil
 }
@@ -131,7 +133,7 @@ var (
 	toolNamePattern = xhs.Pattern(`xhs_[a-z_]+`)
 )
 
-// RemoveUnofferedTools removes each sentence that names a tool which is not offered, so that a model does not call it.
+// RemoveUnofferedTools removes each sentence that names an unoffered tool, so that a model does not call that tool.
 func RemoveUnofferedTools(text string, offers func(tool string) bool) string {
 	isWithheld := func(name string) bool { return Lookup(name) != nil && !offers(name) }
 	return sentencePattern().ReplaceAllStringFunc(text, func(s string) string {

@@ -19,10 +19,9 @@ import (
 var views embed.FS
 
 // Render formats a result for a terminal. It looks for the named template in [views] and in each extra file system.
-// If there is no template, it shows the job's outcome for a write, and the result's message for any other tool.
+// Without a template, Render shows a write's outcome, or any other tool's message.
 func Render(name string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
-	// Format times as the site and its app do.
-	beijing := func(at time.Time) string {
+	formatBeijing := func(at time.Time) string {
 		if at.IsZero() {
 			return "–"
 		}
@@ -32,11 +31,11 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 		"indent": func(text any) string { return strings.ReplaceAll(fmt.Sprint(text), "\n", "\n    ") },
 		"date": func(milliseconds json.Number) string {
 			n, _ := milliseconds.Int64()
-			return beijing(xhs.TimeOfMillis(n))
+			return formatBeijing(xhs.TimeOfMillis(n))
 		},
 		"time": func(text string) string {
-			at, _ := time.Parse(time.RFC3339, text)
-			return beijing(at)
+			at, _ := time.Parse(time.RFC3339, text) // A missing time is shown as a dash.
+			return formatBeijing(at)
 		},
 		"clock": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)
@@ -45,7 +44,7 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 		},
 		"week": groupByDay,
 		"picture": func(name string) string {
-			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") {
+			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") { // "card 1.png" is a file.
 				return audience.Say("card %s", number)
 			}
 			return name
@@ -67,7 +66,7 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 	switch t := Lookup(name); {
 	case form.Brief:
 		name = "brief"
-	case templates.Lookup(name) != nil: // A template has this name.
+	case templates.Lookup(name) != nil: // Keep the name.
 	case t != nil && t.Effect.JobAction != "":
 		name = "outcome"
 	default:

@@ -12,15 +12,15 @@ type calendarDay struct {
 	Items         []any
 }
 
-// groupByDay groups the items of a decoded calendar result by day. It includes the days that have no item.
+// groupByDay groups a decoded calendar's items. Empty days are included.
 func groupByDay(result map[string]any) (days []calendarDay) {
 	from, _ := result["from"].(string)
-	number, _ := result["days"].(json.Number)
+	dayCount, _ := result["days"].(json.Number)
 	items, _ := result["items"].([]any)
-	first, _ := time.Parse(time.DateOnly, from)
-	count, _ := number.Int64()
+	firstDay, _ := time.Parse(time.DateOnly, from)
+	count, _ := dayCount.Int64()
 	for i := range int(count) {
-		date := first.AddDate(0, 0, i)
+		date := firstDay.AddDate(0, 0, i)
 		day := calendarDay{Date: date.Format("01-02"), Weekday: date.Format("Mon")}
 		for _, item := range items {
 			fields, _ := item.(map[string]any)

@@ -16,7 +16,6 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// pendingNotice ends the description of every write.
 const pendingNotice = " If pending, use xhs_get_job; never retry."
 
 type repeatOption struct {
@@ -52,7 +51,7 @@ func defineWrite[Request, Out, In any](
 	t.Effect.JobAction, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
-		// A front end retries a call if the daemon died during it, so the job may already exist.
+		// The job may already exist, because a front end retries a call if the daemon dies.
 		job, exists, err := call.Writes.JobOfCall(ctx, call.Caller)
 		ticket := writes.Ticket{Job: job}
 		if !exists && err == nil {
@@ -86,28 +85,28 @@ func (c *Call) followJob(ctx context.Context, id string, stop func(xhs.Job) bool
 // jobReport presents a job as a tool result. The result is a success only when the job is done.
 type jobReport writes.Ticket
 
-// jobReporter is implemented by a tool's output that may report a job instead of its own keys. If it does not, job returns nil.
+// jobReporter is a tool's output that may be a job report. The job method returns nil if there is no report.
 type jobReporter interface{ job() *jobReport }
 
 func (r jobReport) job() *jobReport { return &r }
 
 // result returns the job's state in the result format of the tool that created the job.
 func (r jobReport) result(call *Call) *mcp.CallToolResult {
-	keys := JobFields{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
+	fields := JobFields{JobID: r.ID, Status: r.Status, Repeated: r.IsRepeat, Pending: r.Status.Pending()}
 	call.reply.Account = xhs.Account{Name: call.Config.Account, Nickname: call.Session.NicknameOf(r.UserID)}
 	call.reply.Warn(r.Warnings...)
 	call.reply.Warn(call.Writes.CorrectionNotice(r.Job)...)
 	if r.IsRepeat {
 		call.warn("This repeats an earlier call, so nothing new was sent.")
-		if slices.ContainsFunc(toolOf(r.Action).Params(), func(f Field) bool { return f.Name == "repeat_key" }) {
+		if slices.ContainsFunc(toolFor(r.Action).Params(), func(f Field) bool { return f.Name == "repeat_key" }) {
 			call.warn("To do it again on purpose, give a new repeat_key.")
 		}
 	}
 	switch {
-	case keys.Pending:
+	case fields.Pending:
 		step := r.Step.Or(messages.New("waiting for its turn, and for any pause to be lifted"))
 		message := messages.New("The job has not finished: %s.", step)
-		pending := PendingJob{JobFields: keys, Message: message, Step: step, Progress: r.Progress, Next: nextStepFor(r.Job)}
+		pending := PendingJob{JobFields: fields, Message: message, Step: step, Progress: r.Progress, Next: nextStepFor(r.Job)}
 		if r.Status == xhs.StatusAwaitingApproval {
 			pending.ExpiresAt = inBeijing(r.Terms.ApproveBy)
 		}
@@ -117,13 +116,13 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 		}
 		return call.reply.Pending(pending)
 	case r.Status != xhs.StatusDone:
-		return toolOf(r.Action).ErrorResult(call.reply, call.withDetails(r.Failure), keys)
+		return toolFor(r.Action).ErrorResult(call.reply, call.withDetails(r.Failure), fields)
 	}
 	screenshot := call.attachScreenshot(r.Result)
-	return call.reply.Success(keys, legacyMessage(r.Result), r.Result, screenshot)
+	return call.reply.Success(fields, legacyMessage(r.Result), r.Result, screenshot)
 }
 
-// legacyMessage converts the English message in a result stored by an earlier release into a translatable message.
+// legacyMessage makes a stored result's message translatable. Earlier releases stored plain English.
 func legacyMessage(result json.RawMessage) any {
 	var stored struct{ Message string }
 	if json.Unmarshal(result, &stored) != nil {
@@ -133,7 +132,7 @@ func legacyMessage(result json.RawMessage) any {
 }
 
 // toolOf returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
-func toolOf(action xhs.Action) *Tool {
+func toolFor(action xhs.Action) *Tool {
 	if i := slices.IndexFunc(declaredTools, func(t *Tool) bool { return t.Effect.JobAction == action }); i >= 0 {
 		return declaredTools[i]
 	}

@@ -33,9 +33,9 @@ type Parser struct {
 	IfMissing map[string]messages.Text
 }
 
-// Parse converts arguments leniently, because models often send the wrong type: "5" is a number, "false" is a boolean, and null, "null" and
-// "" mean absent. It reports every problem at once. A value with a comma may be one path or a list, so Parse checks whether the file
-// exists; rules limits which files it may check.
+// Parse converts arguments leniently, because models often send the wrong type: "5" is a number, and "null" or "" means absent.
+// Parse reports every problem at once.
+// "a,b" may be one path or a list, so Parse checks whether that file exists, if the media rules allow it.
 func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error) {
 	given, err := p.decode(raw)
 	if err != nil {
@@ -51,18 +51,18 @@ func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error)
 	lacksRequired := false
 	for _, f := range p.Fields {
 		value, present := given[f.Name]
-		if other, aliased := given[f.Alias]; aliased && f.Alias != "" {
-			if present && fmt.Sprint(other) != fmt.Sprint(value) {
+		if aliasValue, hasAlias := given[f.Alias]; hasAlias && f.Alias != "" {
+			if present && fmt.Sprint(aliasValue) != fmt.Sprint(value) {
 				problems = append(problems, xhs.Problemf(f.Name, "and %s are the same argument, but have different values; "+
 					"give one", f.Alias))
 			}
-			value, present = other, true
+			value, present = aliasValue, true
 			delete(given, f.Alias)
 		}
 		delete(given, f.Name)
 		coerced, ok := f.coerce(value, rules)
 		list, isList := coerced.([]string)
-		isEmpty := ok && (isList && len(list) == 0 || coerced == "")
+		isEmpty := ok && (coerced == "" || (isList && len(list) == 0))
 		switch isAbsent := !present || isEmpty; {
 		case isAbsent && enforcesRequired && f.Required:
 			lacksRequired = true
@@ -111,6 +111,7 @@ const (
 
 // decode checks each argument's size before decoding it. Only an argument with the "long" option may exceed maxArgumentBytes.
 func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
+	// Estimate the number of keys without parsing. An escaped quote does not end a key.
 	keyCount := bytes.Count(raw, []byte(`":`)) - bytes.Count(raw, []byte(`\":`))
 	if keyCount > maxArguments {
 		return nil, xhs.Invalid(xhs.Problemf("arguments", "have more than the limit of %d keys", maxArguments)).
@@ -122,7 +123,7 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	}
 	given := map[string]any{}
 	for name, member := range members {
-		i := slices.IndexFunc(p.Fields, func(f Field) bool { return name == f.Name || name != "" && name == f.Alias })
+		i := slices.IndexFunc(p.Fields, func(f Field) bool { return name == f.Name || (name != "" && name == f.Alias) })
 		if len(member) > maxArgumentBytes {
 			if i < 0 {
 				given[name] = true // The argument is unknown, so only its name matters.
@@ -139,11 +140,14 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	return given, nil
 }
 
-func (f Field) sizeProblem(value json.RawMessage) (problem messages.Text) {
-	switch isList := f.Type == "array" || value[0] != '"'; {
+// sizeProblem checks a value that exceeds maxArgumentBytes.
+func (f Field) sizeProblem(value json.RawMessage) messages.Text {
+	isList := f.Type == "array" || value[0] != '"'
+	hasDataURL := f.Has("path") && bytes.Contains(value[:min(len(value), maxLongArgumentBytes)], []byte("data:"))
+	switch {
 	case !f.Has("long"):
 		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
-	case len(value) > maxLongArgumentBytes && (!f.Has("path") || !bytes.Contains(value[:maxLongArgumentBytes], []byte("data:"))):
+	case len(value) > maxLongArgumentBytes && !hasDataURL:
 		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxLongArgumentBytes>>20)
 	case isList && bytes.Count(value, []byte(",")) > maxListItems:
 		return messages.New("has more than the limit of %d items", maxListItems)
@@ -231,7 +235,7 @@ func ListOf(value any) ([]string, bool) {
 	return list, ok
 }
 
-// MakePathsAbsolute makes the path arguments absolute, since the daemon has a different working directory.
+// MakePathsAbsolute is needed because the daemon has a different working directory.
 func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
 	for _, f := range fields {
 		if !f.Has("path") {
@@ -239,7 +243,7 @@ func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
 		}
 		switch value := a.Values[f.Name].(type) {
 		case nil:
-			if f.Has("here") {
+			if f.Has("here") { // The default is the working directory.
 				a.Values[f.Name] = dir
 			}
 		case string:

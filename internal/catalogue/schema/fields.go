@@ -37,7 +37,8 @@ type Field struct {
 	// options are the values of the arg tag. Besides required and positional:
 	//   - unlisted: accepted, but never shown
 	//   - notForModel: not shown to a model
-	//   - path: the front end makes it absolute; with the "here" option, it defaults to the working directory
+	//   - path: a path, which the front end makes absolute
+	//   - here: a path that defaults to the working directory
 	//   - list: a string of topics; a list of strings is accepted too
 	//   - prose: text that other people will read
 	//   - long: a draft or media, with higher size limits
@@ -49,7 +50,7 @@ type Field struct {
 // Has reports whether the field's arg tag has the option.
 func (f Field) Has(option string) bool { return slices.Contains(f.options, option) }
 
-// FieldsOf returns the fields of a struct type. If a field's type has a Fields method, the fields that it returns are included.
+// FieldsOf returns the fields of a struct type. A field's type may add more fields with a Fields method.
 func FieldsOf(t reflect.Type) []Field {
 	var fields []Field
 	for _, sf := range reflect.VisibleFields(t) {
@@ -62,9 +63,8 @@ func FieldsOf(t reflect.Type) []Field {
 		}
 		f := Field{
 			Name: name, Type: jsonType(sf.Type), About: sf.Tag.Get("about"), Alias: sf.Tag.Get("alias"), Short: sf.Tag.Get("short"),
-			goType: sf.Type, index: sf.Index, options: strings.Split(sf.Tag.Get("arg"), ","),
+			Hint: sf.Tag.Get("hint"), goType: sf.Type, index: sf.Index, options: strings.Split(sf.Tag.Get("arg"), ","),
 		}
-		f.Hint = sf.Tag.Get("hint")
 		f.Required, f.Positional = f.Has("required"), f.Has("positional")
 		f.nullable = jsonOptions == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, sf.Type.Kind())
 		if enum := sf.Tag.Get("enum"); enum != "" {

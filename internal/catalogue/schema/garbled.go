@@ -11,8 +11,12 @@ import (
 // does in pipes and request bodies. One non-ASCII character anywhere in the call proves that nothing was replaced.
 func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 	for _, f := range fields {
+		if !f.Has("prose") {
+			continue
+		}
 		text, _ := a.Values[f.Name].(string)
-		if f.Has("prose") && (onlyQuestionMarks().MatchString(text) || IsGarbled(text)) && xhs.IsASCII(fmt.Sprint(a.Values)) {
+		looksGarbled := onlyQuestionMarks().MatchString(text) || IsGarbled(text)
+		if looksGarbled && xhs.IsASCII(fmt.Sprint(a.Values)) {
 			problems = append(problems, xhs.Problemf(f.Name,
 				"has question marks in place of words; Windows PowerShell 5.1 does this to Chinese in a pipe or a request body. "+
 					"Send it as UTF-8, or write the full-width ？ if you mean question marks"))
@@ -33,7 +37,7 @@ var strayQuestionMarks = xhs.Pattern(strings.Join([]string{
 	`[:,\[]\s*"\?"`,         // as a whole quoted value: "note":"?"
 }, "|"))
 
-// IsGarbled reports whether text seems to have had its non-ASCII characters replaced with question marks.
+// IsGarbled reports whether question marks seem to have replaced the text's non-ASCII characters.
 func IsGarbled(text string) bool {
 	return strings.Contains(text, "?") && xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayQuestionMarks().MatchString(text)
 }

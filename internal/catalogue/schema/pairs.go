@@ -20,12 +20,8 @@ func (f Field) itemField() (_ Field, isObject bool) {
 
 // parseObjects parses a list of objects with two keys. It also accepts one object, JSON in a string, and lines of FIRST=>SECOND.
 func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
-	if text, isText := value.(string); isText && xhs.DecodeExactly([]byte(text), &value) != nil {
-		var lines []any
-		for line := range strings.SplitSeq(text, "\n") {
-			lines = append(lines, line)
-		}
-		value = lines
+	if text, isText := value.(string); isText {
+		value = decodeOrSplitLines(text)
 	}
 	items, isList := value.([]any)
 	if !isList {
@@ -44,4 +40,15 @@ func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
 		list = append(list, members)
 	}
 	return list, true
+}
+
+func decodeOrSplitLines(text string) (value any) {
+	if err := xhs.DecodeExactly([]byte(text), &value); err == nil {
+		return value
+	}
+	var lines []any
+	for line := range strings.SplitSeq(text, "\n") {
+		lines = append(lines, line)
+	}
+	return lines
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Schema is the subset of JSON Schema that the tools use. Input schemas suit the strictest
-// clients: one type per property, no references, and properties and items always present.
+// clients: one type per property, no references, and no object without properties or array without items.
 type Schema struct {
 	Type        string             `json:"type,omitempty"`
 	Description string             `json:"description,omitempty"`
@@ -72,26 +72,26 @@ func Output(resultFields []Field) *Schema {
 		if f.Has("opaque") {
 			return emptySchema(f.Type)
 		}
-		return Of(f.goType, nil)
+		return Of(f.goType)
 	})
 }
 
-// Of returns a type's full schema. enclosing lists the types that contain t, so that a recursive type ends as a plain object.
-func Of(t reflect.Type, enclosing []reflect.Type) *Schema {
+// Of returns a type's full schema. The enclosing types are those that contain t; they make a recursive type end as a plain object.
+func Of(t reflect.Type, enclosing ...reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	s := emptySchema(jsonType(t))
 	if raw, ok := reflect.Zero(t).Interface().(interface{ UsualType() reflect.Type }); ok {
-		s.AnyOf = []*Schema{Of(raw.UsualType(), enclosing), {Type: "object", Description: "with raw, the site's whole object"}}
+		s.AnyOf = []*Schema{Of(raw.UsualType(), enclosing...), {Type: "object", Description: "with raw, the site's whole object"}}
 		return s
 	}
 	switch {
 	case s.Type == "array":
-		s.Items = Of(t.Elem(), enclosing)
+		s.Items = Of(t.Elem(), enclosing...)
 	case s.Type == "object" && t.Kind() == reflect.Struct && !slices.Contains(enclosing, t):
 		return objectOf(FieldsOf(t), func(f Field) *Schema {
-			property := Of(f.goType, append(enclosing, t))
+			property := Of(f.goType, append(enclosing, t)...)
 			if f.nullable {
 				return &Schema{AnyOf: []*Schema{property, {Type: "null"}}}
 			}

@@ -24,12 +24,10 @@ func (a Arguments) isAddedByClient(name string) bool {
 	return slices.Contains(clientExtras, name)
 }
 
-// unknownNames lists the arguments that the tool does not have, except those that the client added.
 func (a Arguments) unknownNames() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Unknown)), a.isAddedByClient)
 }
 
-// UnknownArgumentProblems returns a problem for each unknown argument.
 func (p Parser) UnknownArgumentProblems(args Arguments) (problems []xhs.Problem) {
 	for _, name := range args.unknownNames() {
 		problem := xhs.Problemf(fmt.Sprintf("%.60s", name), "is not an argument of %s, and is refused because it may be a misspelling",
@@ -44,20 +42,20 @@ func (p Parser) UnknownArgumentProblems(args Arguments) (problems []xhs.Problem)
 
 // UnknownArgumentWarnings returns one warning that lists the unknown arguments, or nil if there are none.
 func (p Parser) UnknownArgumentWarnings(args Arguments) []messages.Text {
-	const limit = 10
+	const maxListed = 10
 	names := args.unknownNames()
 	if len(names) == 0 {
 		return nil
 	}
 	var listed []messages.Text
-	for _, name := range names[:min(len(names), limit)] {
+	for _, name := range names[:min(len(names), maxListed)] {
 		item := messages.Plain(fmt.Sprintf("%.60s", name))
 		if nearest := p.nearestArgument(name); nearest != "" {
 			item = messages.New("%v (the nearest is %s)", item, nearest)
 		}
 		listed = append(listed, item)
 	}
-	if len(names) > limit {
+	if len(names) > maxListed {
 		listed = append(listed, messages.Plain("…"))
 	}
 	return []messages.Text{messages.New("Ignored, since %s has no such argument: %v.", p.Tool, messages.Join(", ", listed...))}
@@ -96,7 +94,7 @@ func (p Parser) nearestArgument(name string) string {
 	return slices.MinFunc(fields, func(a, b Field) int { return cmp.Compare(distance(name, a), distance(name, b)) }).Name
 }
 
-// distance rates how far a folded name is from a field. From near to far: a typo, a synonym, one of the field's values,
+// distance rates how far a name from [foldName] is from a field. From near to far: a typo, a synonym, one of the field's values,
 // a name that contains the field's name or is part of it, and anything else.
 func distance(name string, f Field) float64 {
 	ours := foldName(f.Name)
@@ -104,7 +102,8 @@ func distance(name string, f Field) float64 {
 	matchesName := func(other string) bool { return foldName(other) == name }
 	// Each kind of match has its own range of scores. A fraction orders the matches of one kind.
 	const synonymScore, enumValueScore, substringScore, unrelatedScore = 2, 3, 4, 5
-	if edits <= 1 && len(ours) > 3 {
+	const minTypoLength, minSubstringLength = 4, 3 // Shorter names match by chance.
+	if edits <= 1 && len(ours) >= minTypoLength {
 		return float64(edits)
 	}
 	for _, group := range synonyms {
@@ -116,7 +115,7 @@ func distance(name string, f Field) float64 {
 	switch {
 	case slices.ContainsFunc(f.Enum, matchesName):
 		return enumValueScore
-	case len(name) > 2 && (strings.Contains(name, ours) || strings.Contains(ours, name)):
+	case len(name) >= minSubstringLength && (strings.Contains(name, ours) || strings.Contains(ours, name)):
 		return substringScore + ratio
 	}
 	return unrelatedScore + ratio

@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Advice points to wording that may break rules that the site is reported to have. It never makes a post invalid.
+// Advice points to wording that may break the site's reported rules. Advice never makes a post invalid.
 type Advice struct {
 	Rule  string        `json:"rule"`
 	Quote string        `json:"quote"`
@@ -29,7 +29,7 @@ type adviceRule struct {
 	CaptionOnly bool `toml:"caption_only"`
 	// SettledBy is set for a rule that asks for a declaration. The rule does not apply to a post with that declaration, or to a comment.
 	SettledBy Declaration `toml:"settled_by"`
-	// SettledByMentions is set for a rule that does not apply to a post that lists the users it mentions.
+	// SettledByMentions is set for a rule that does not apply to a post with Mentions.
 	SettledByMentions bool `toml:"settled_by_mentions"`
 	// Patterns find the text to quote in the advice: the first capture group if there is one, and otherwise the whole match.
 	Patterns []*regexp.Regexp
@@ -50,7 +50,13 @@ var adviceRules = sync.OnceValue(func() []adviceRule {
 	return file.Advice
 })
 
-const maxQuotes = 5
+const (
+	maxQuotes = 5
+	// maxMatches is larger, since some matches are repeated or exempt.
+	maxMatches = 10 * maxQuotes
+	// lookBehindBytes is how much text an Unless pattern sees.
+	lookBehindBytes = 30
+)
 
 // Advise checks the wording of a post, and of the text that its pictures are known to show.
 func Advise(p Post, pictureText string) (advice []Advice) {
@@ -63,7 +69,7 @@ func Advise(p Post, pictureText string) (advice []Advice) {
 		if !rule.CaptionOnly {
 			text += "\n" + strings.Join(append([]string{""}, p.Topics...), " #") + "\n" + pictureText
 		}
-		isSettled := rule.SettledBy != "" && rule.SettledBy == p.Declaration || rule.SettledByMentions && len(p.Mentions) > 0
+		isSettled := (rule.SettledBy != "" && rule.SettledBy == p.Declaration) || (rule.SettledByMentions && len(p.Mentions) > 0)
 		if !isSettled {
 			advice = append(advice, rule.advise(text)...)
 		}
@@ -91,24 +97,27 @@ func (r adviceRule) advise(text string) (advice []Advice) {
 
 func (r adviceRule) quotes(text string) (quotes []string) {
 	patterns := r.Patterns
-	if r.Denial == nil || !r.Denial.MatchString(text) {
+	if !matches(r.Denial, text) {
 		patterns = slices.Concat(patterns, r.Hints)
 	}
 	for _, pattern := range patterns {
-		for _, at := range pattern.FindAllStringSubmatchIndex(text, 10*maxQuotes) {
-			// Quote the first capture group, if the pattern has one.
-			if len(at) > 2 {
-				at = at[2:]
+		for _, at := range pattern.FindAllStringSubmatchIndex(text, maxMatches) {
+			if pattern.NumSubexp() > 0 {
+				at = at[2:] // The first capture group.
 			}
-			quote, before := strings.TrimSpace(text[at[0]:at[1]]), text[max(0, at[0]-30):at[0]]
+			quote, before := strings.TrimSpace(text[at[0]:at[1]]), text[max(0, at[0]-lookBehindBytes):at[0]]
 			isRepeat := slices.ContainsFunc(quotes, func(earlier string) bool {
 				return strings.Contains(earlier, quote) || strings.Contains(quote, earlier)
 			})
-			isExempt := r.Unless != nil && r.Unless.MatchString(before) || r.Allow != nil && r.Allow.MatchString(quote)
+			isExempt := matches(r.Unless, before) || matches(r.Allow, quote)
 			if !isRepeat && !isExempt {
 				quotes = append(quotes, quote)
 			}
 		}
 	}
 	return quotes
+}
+
+func matches(pattern *regexp.Regexp, text string) bool {
+	return pattern != nil && pattern.MatchString(text)
 }

@@ -25,15 +25,15 @@ type LongArticle struct {
 // Text returns the article without its title, for the user to read. A picture is shown by its number.
 func (a LongArticle) Text() string {
 	var blocks []string
-	pictures := 0
+	pictureNumber := 0
 	for _, block := range a.Blocks {
 		lines := make([]string, len(block.Lines))
 		for i, line := range block.Lines {
 			lines[i] = linePrefix(block.Kind, i) + line
 		}
 		if block.Kind == markdown.Picture {
-			pictures++
-			lines = []string{fmt.Sprintf("[🖼 %d]", pictures)}
+			pictureNumber++
+			lines = []string{fmt.Sprintf("[🖼 %d]", pictureNumber)}
 		}
 		blocks = append(blocks, strings.Join(lines, "\n"))
 	}

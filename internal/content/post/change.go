@@ -76,7 +76,7 @@ func (c Change) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0 && c.Collection == ""
 }
 
-// Apply returns the note as it would be after the change. New images have no ids yet, so only their number is given.
+// Apply returns the note as it would be after the change. New images have no ids yet, so they are only counted.
 func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.Problem) {
 	var r Report
 	after := before
@@ -127,12 +127,12 @@ func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.
 	return after, r.Problems
 }
 
-// TextDiffers reports whether the body or the topics differ. If they do, the text has to be typed into the editor again.
+// TextDiffers reports whether the body or the topics differ. If so, the text must be typed again.
 func TextDiffers(before, after xhs.Snapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
 
-// EditableFieldsDiffer reports whether before and after differ in anything that an edit can change.
+// EditableFieldsDiffer reports whether two snapshots differ in anything that an edit can change.
 func EditableFieldsDiffer(before, after xhs.Snapshot) bool {
 	return before.Title != after.Title || TextDiffers(before, after) || before.Images != after.Images || !SameImages(before, after) ||
 		before.Collection != after.Collection
@@ -143,8 +143,8 @@ func SameImages(a, b xhs.Snapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased converts the positions in Remove from the note's images when the edit was requested to its current images.
-// It drops the position of an image that is already gone.
+// Rebased updates the positions in Remove, since the note's images may have changed after the edit was requested.
+// An image that is already gone is skipped.
 func (c Change) Rebased(atRequest, current []xhs.StoredImage) (Change, []xhs.Problem) {
 	var r Report
 	positions := c.Remove

@@ -31,8 +31,7 @@ const (
 	Friends Visibility = "friends"
 )
 
-// Label describes v to the user. A note read from the site may have a visibility that xhs-mcp does not know, and so cannot set.
-// Any such value is described as "for some people".
+// Label describes v to the user. A note on the site may have a visibility that xhs-mcp does not know.
 func (v Visibility) Label() messages.Text {
 	switch v {
 	case Public:
@@ -82,7 +81,7 @@ var (
 	}
 )
 
-// choose returns the value for a spelling that the caller gave. If the spelling is unknown, it adds a problem that lists the choices.
+// choose returns the value for a spelling that the caller gave. An unknown spelling adds a problem that lists the choices.
 func choose[T ~string](r *Report, field, given string, spellings map[string]T, choices messages.Text) T {
 	value, ok := spellings[strings.ToLower(tidy(given))]
 	switch {

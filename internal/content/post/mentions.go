@@ -14,13 +14,12 @@ const MentionLimit = 20
 
 // Mention is a user whom a text mentions as @nickname.
 type Mention struct {
-	// User is the user's id. Before the user has been looked up, it is whatever the caller gave.
+	// User is the user's id. Before the user is looked up, User holds whatever the caller gave.
 	User string `json:"user"`
 	// Nickname is empty before the lookup.
 	Nickname string `json:"nickname,omitempty"`
 }
 
-// Text returns the mention as it is written.
 func (m Mention) Text() string { return "@" + m.Nickname }
 
 // Label describes the mentioned user as "@nickname (id)". Before the lookup, it shows what the caller gave.
@@ -31,7 +30,6 @@ func (m Mention) Label() messages.Text {
 	return messages.New("%s (%s)", m.Text(), m.User)
 }
 
-// ReadMentions reads the users that a caller listed.
 func ReadMentions(given []string) (mentions []Mention, problems []xhs.Problem) {
 	for _, user := range given {
 		mention := Mention{User: tidy(user)}
@@ -54,7 +52,7 @@ type PlacedMention struct {
 // End is the offset just after the mention.
 func (m PlacedMention) End() int { return m.At + len(m.Text()) }
 
-// PlaceMentions finds each mention in a text, and returns them in the text's order. Each mention takes the first @nickname that no other
+// PlaceMentions returns the mentions found in a text, in the text's order. Each mention takes the first @nickname that no other
 // mention has taken, so users who share a nickname are placed in the order in which they are listed.
 func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, missing []Mention) {
 	// One nickname can be the start of another, so longer nicknames are placed first.
@@ -71,20 +69,22 @@ func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, mis
 	return placed, missing
 }
 
-var (
-	endsInLatin   = xhs.Pattern(`\w$`)
-	startsInLatin = xhs.Pattern(`^\w`)
-)
+var endsInLatin, startsInLatin = xhs.Pattern(`\w$`), xhs.Pattern(`^\w`)
+
+func continuesWord(before, after string) bool {
+	return endsInLatin().MatchString(before) && startsInLatin().MatchString(after)
+}
 
 // findFreeMention returns the offset of the first usable occurrence of atNickname, or -1. An occurrence is unusable if another mention
 // has taken it, or if it is the start of a longer word, as @Tom is in @Tommy.
 func findFreeMention(text, atNickname string, taken []PlacedMention) int {
 	for at := range len(text) {
 		rest, found := strings.CutPrefix(text[at:], atNickname)
-		if !found || endsInLatin().MatchString(atNickname) && startsInLatin().MatchString(rest) {
+		if !found || continuesWord(atNickname, rest) {
 			continue
 		}
-		if !slices.ContainsFunc(taken, func(m PlacedMention) bool { return m.At < at+len(atNickname) && at < m.End() }) {
+		overlaps := func(m PlacedMention) bool { return m.At < at+len(atNickname) && at < m.End() }
+		if !slices.ContainsFunc(taken, overlaps) {
 			return at
 		}
 	}
@@ -100,7 +100,7 @@ func MentionsIn(text string, mentions []Mention) (kept []Mention) {
 	return kept
 }
 
-// MentionedIDs returns the users' ids, sorted, so that they can be compared with the ids in a request to the site.
+// MentionedIDs returns the users' ids, sorted, for comparison with a request to the site.
 func MentionedIDs(mentions []Mention) (ids []string) {
 	for _, m := range mentions {
 		ids = append(ids, m.User)

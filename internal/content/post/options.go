@@ -8,12 +8,12 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Post is a draft in normal form. Its JSON is stored and hashed to recognise a post that is sent twice,
+// Post is a draft in normalized form. Its JSON is stored and hashed to recognise a post that is sent twice,
 // so a new field must go last and be omitted when unset. The golden tests check that.
 type Post struct {
 	Type  Type   `json:"type"`
 	Title string `json:"title"`
-	// Body has LF line breaks only, and no trailing topics.
+	// Body has LF line breaks only, and no closing topics.
 	Body string `json:"body"`
 	// Topics are names without their #.
 	Topics []string `json:"topics,omitempty"`
@@ -44,8 +44,8 @@ type Post struct {
 // RawOptions holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
 type RawOptions map[string][]string
 
-// Option is one setting of a post. It defines the tool argument, the command flag, the post file key, the line shown for approval, and
-// the instruction to set it by hand after `prepare`. The creator site's driver must have an option of the same name, or a post that sets
+// Option is one setting of a post. It defines a tool argument, a command flag, a post file key, and the line shown to a user
+// who approves the post or posts by hand. Package creator must have an option of the same name, or a post that sets
 // this option is refused.
 type Option struct {
 	Name string
@@ -55,7 +55,7 @@ type Option struct {
 	// About is for the user's help text. Hint is the short description for a model.
 	About, Hint string
 	Label       messages.Text
-	// Default describes the unset option, if the user should be told.
+	// Default is shown if the option is unset. It may be empty.
 	Default messages.Text
 	// NeedsSite is set if only the site can tell whether a value is valid.
 	NeedsSite bool
@@ -123,9 +123,7 @@ var Options = []Option{
 		},
 	},
 	{
-		Name:   "create_collection",
-		Type:   "boolean",
-		Hint:   "If it is missing.",
+		Name: "create_collection", Type: "boolean", Hint: "If it is missing.",
 		About:  "Create the collection if you have none of that name.",
 		Label:  messages.New("New collection"),
 		Values: func(p Post) []messages.Text { return valueIf(p.CreateCollection, CreateCollectionLabel) },
@@ -204,7 +202,7 @@ var Options = []Option{
 	},
 }
 
-// Settings describes the options that the post sets, for a user who sets them in the app.
+// Settings describes the options that the post sets, for a user who posts by hand in the app.
 func (p Post) Settings() (settings []messages.Text) {
 	for _, option := range Options {
 		if values := option.Values(p); len(values) > 0 {
@@ -221,7 +219,6 @@ func TimeLabel(due time.Time) messages.Text {
 // singleValue returns the value of an option that is not a list.
 func singleValue(given []string) string { return strings.Join(given, " ") }
 
-// valueIf returns a list of the one value if isSet is true, and otherwise nil.
 func valueIf(isSet bool, value messages.Text) []messages.Text {
 	if isSet {
 		return []messages.Text{value}

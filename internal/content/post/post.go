@@ -25,7 +25,7 @@ type Draft struct {
 	Tags     []string
 	HasCover bool
 	Options  RawOptions
-	// Verbatim is set if the title and the content are as the site stores them, and so need no cleaning.
+	// Verbatim is set if Title and Content came from the site, and so need no cleaning.
 	Verbatim bool
 }
 
@@ -67,7 +67,6 @@ func Check(d Draft, now time.Time) Report {
 	return r
 }
 
-// refuse adds a problem. Here and in warn, id is a format string, as in [messages.New].
 func (r *Report) refuse(field, format string, args ...any) {
 	r.Problems = append(r.Problems, xhs.Problemf(field, format, args...))
 }
@@ -76,7 +75,7 @@ func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, messages.New(format, args...))
 }
 
-// removeRepeats removes duplicate names, ignoring letter case, and warns about them. It keeps the first occurrence.
+// removeRepeats removes duplicate names, ignoring letter case, with a warning. The first occurrence stays.
 func (r *Report) removeRepeats(noun string, names []string) []string {
 	var kept, repeated []string
 	count := map[string]int{}

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// minLeadTime is the minimum time ahead that the site can schedule a note.
+// minLeadTime is how far ahead a note must be scheduled, at least.
 const minLeadTime = time.Hour
 
 // latestSchedule returns the latest time that can be scheduled: the end of the 13th day after today.
@@ -44,7 +44,7 @@ func checkScheduleWindow(at, now time.Time) []xhs.Problem {
 		return nil
 	}
 	show := func(t time.Time) string { return t.In(xhs.Beijing).Format(minuteLayout) }
-	earliestMinute := now.Add(minLeadTime + time.Minute - 1)
+	earliestMinute := now.Add(minLeadTime + time.Minute - time.Nanosecond) // Round up.
 	return []xhs.Problem{xhs.Problemf("schedule_at",
 		"%s Beijing time %s; the site schedules 1 hour to 13 days ahead, so choose from %s to %s Beijing time",
 		show(at), problem, show(earliestMinute), show(latestSchedule(now)))}
@@ -57,7 +57,7 @@ func (r *Report) readSchedule(given string, now time.Time) {
 	}
 	exact, err := parseDateTime(given)
 	if err != nil {
-		example := now.Add(24 * time.Hour).In(xhs.Beijing).Format("2006-01-02")
+		example := now.Add(24 * time.Hour).In(xhs.Beijing).Format(time.DateOnly)
 		r.refuse("schedule_at", "%.60q %v; write it as %s 19:00 (Beijing time, 24-hour clock) or %[3]sT11:00:00Z", given, err, example)
 		return
 	}
@@ -83,7 +83,7 @@ var (
 	yearLast = xhs.Pattern(`^\d\d?[-/.]\d\d?\b`)
 )
 
-// parseDateTime reads a year-first date and time, in Beijing unless it names a zone.
+// parseDateTime reads a year-first date and time, in Beijing time unless the text names a zone.
 func parseDateTime(text string) (time.Time, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(text)), " "))
 	m := dateTime().FindStringSubmatch(text)
@@ -99,7 +99,7 @@ func parseDateTime(text string) (time.Time, error) {
 	year, month, day := m[1], m[2], m[3]
 	hour, minute, second, fraction := m[4], m[5], m[6], m[7]
 	utc, sign, zoneHours, zoneMinutes := m[8], m[9], m[10], m[11]
-	zone := "+08:00"
+	zone := "+08:00" // Beijing.
 	if sign != "" {
 		zone = fmt.Sprintf("%s%02s:%02s", sign, zoneHours, zoneMinutes)
 	} else if utc != "" {

@@ -10,14 +10,14 @@ import (
 var (
 	// TopicMark matches a topic in a note's text as the site stores it: #咖啡[话题]#.
 	TopicMark = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
-	// closingMarks matches the run of such topics at the end of a text.
+	// closingMarks matches such topics at the end of a text.
 	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
 // MarkTopic returns a topic as the site stores it: #咖啡[话题]#.
 func MarkTopic(name string) string { return "#" + name + topicSuffix + "#" }
 
-// CutClosingTopics splits a note's stored text into the body and its trailing topics.
+// CutClosingTopics splits a note's stored text into the body and the closing topics, which follow the body.
 // It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
 func CutClosingTopics(stored string) (text string, topics []string) {
 	stored = strings.ReplaceAll(stored, "\u00a0", " ")
@@ -60,14 +60,14 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
-// ClosingTopics returns the topics that follow the body, as opposed to those within it.
+// ClosingTopics returns the topics that are not inline.
 func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim reads a title and a text that came from the site. It checks them, but corrects nothing.
 func (r *Report) readVerbatim(d Draft) {
 	r.readTitle(d.Title)
-	text := ReadSiteText(d.Content)
-	r.Post.Body, r.Post.Topics, r.Post.InlineTopics = text.Body, text.Topics, text.InlineTopics
+	parsed := ReadSiteText(d.Content)
+	r.Post.Body, r.Post.Topics, r.Post.InlineTopics = parsed.Body, parsed.Topics, parsed.InlineTopics
 	for _, list := range d.Tags {
 		r.Post.addTopics(splitTopics(tidy(list)))
 	}

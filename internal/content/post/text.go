@@ -12,18 +12,17 @@ import (
 // TitleLength counts a title as the site does. Each UTF-16 unit counts 1, except that an ASCII character other than ^ counts a half. The
 // sum is rounded up.
 func TitleLength(title string) int {
-	weight := 0
+	halves := 0
 	for _, c := range title {
 		if c <= unicode.MaxASCII && c != '^' {
-			weight++
+			halves++
 		} else {
-			weight += 2 * utf16.RuneLen(c)
+			halves += 2 * utf16.RuneLen(c)
 		}
 	}
-	return (weight + 1) / 2
+	return (halves + 1) / 2
 }
 
-// utf16Length is the length of text in UTF-16 code units.
 func utf16Length(text string) int {
 	n := 0
 	for _, c := range text {
@@ -40,7 +39,7 @@ var lineBreaks = strings.NewReplacer(
 // tidy converts line breaks to LF, and removes byte-order marks and surrounding whitespace.
 func tidy(text string) string { return strings.TrimSpace(lineBreaks.Replace(text)) }
 
-// requireTypable reports a problem for characters that cannot be typed as text. Line breaks are allowed.
+// requireTypable refuses characters that cannot be typed. Line breaks are allowed.
 func (r *Report) requireTypable(field, text string) {
 	if !utf8.ValidString(text) {
 		r.refuse(field, "is not valid UTF-8; save or send it as UTF-8")
@@ -82,24 +81,24 @@ func (r *Report) readTitle(title string) {
 	}
 }
 
-// maxParsedBytes is the size in bytes above which a body is not parsed. Such a body is far over the limit, so only its length is reported.
+// maxParsedBytes is far over the body's limit. A longer body is not parsed; only its length is reported.
 const maxParsedBytes = 64 << 10
 
 func (r *Report) readBody(content string, tags []string) {
 	body := lineBreaks.Replace(content)
-	var trailing []string
+	var closing []string
 	if len(body) <= maxParsedBytes {
-		body, trailing = cutTrailingTopics(r.normalizeBody(body))
-		r.requireTypable("content", body+" "+strings.Join(trailing, " "))
+		body, closing = cutTypedTopics(r.normalizeBody(body))
+		r.requireTypable("content", body+" "+strings.Join(closing, " "))
 		if hashtag := plainHashtag(body); hashtag != "" {
 			r.warn("%.40q stays plain text. To make it a topic, put it on the body's last line or in tags.", hashtag)
 		}
 	}
-	if isBlank(body) && len(trailing) == 0 {
+	if isBlank(body) && len(closing) == 0 {
 		r.refuse("content", "is blank; give the note a body")
 	}
 	r.Post.Body = body
-	r.readTopics(trailing, tags)
+	r.readTopics(closing, tags)
 	r.countBody()
 }
 
@@ -121,14 +120,14 @@ func (r *Report) countBody() {
 // Windows path, so that the \n in C:\notes is skipped.
 var escapedBreak = xhs.Pattern(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
 
-// normalizeBody rewrites a body so that the site's editor will not change it when it is typed.
+// normalizeBody rewrites a body into a form that the site's editor leaves unchanged.
 func (r *Report) normalizeBody(body string) string {
 	if !strings.Contains(strings.TrimSpace(body), "\n") {
 		unescaped := escapedBreak().ReplaceAllStringFunc(body, func(match string) string {
-			if match[0] == '\\' {
-				return "\n"
+			if isWindowsPath := match[0] != '\\'; isWindowsPath {
+				return match
 			}
-			return match
+			return "\n"
 		})
 		if unescaped != body {
 			r.warn(`The body had no real line break, so each literal \n in it became a line break.`)

@@ -22,9 +22,9 @@ const (
 )
 
 var (
-	// trailingTopics matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
-	trailingTopics = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
-	anyTopic       = xhs.Pattern(topic)
+	// closingTopicRun matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
+	closingTopicRun = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
+	anyTopic        = xhs.Pattern(topic)
 	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
 	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
@@ -34,9 +34,9 @@ const separators = ",，、;；#＃"
 // latinGap matches a space that is part of a name, as in Visual Studio or iPhone 摄影. A space between Chinese words separates names.
 var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
 
-// splitTopics returns the names in a list that uses any of the usual separators. A topic cannot contain a space. So if the list has other
-// separators, the spaces that [latinGap] matches are removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡. All other spaces separate
-// names.
+// splitTopics returns the names in a list that uses any of the usual separators. A topic cannot contain a space.
+// If the list has [separators], each [latinGap] is removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡.
+// All other spaces separate names.
 func splitTopics(text string) []string {
 	text = strings.ReplaceAll(text, topicSuffix, ",")
 	hasSeparators := strings.ContainsAny(text, separators)
@@ -51,7 +51,7 @@ func splitTopics(text string) []string {
 	return names
 }
 
-// JoinTopics joins topics into one string, in such a way that splitting it again keeps each topic whole.
+// JoinTopics joins topics so that [splitTopics] keeps each topic whole.
 func JoinTopics(names []string) string {
 	if len(names) == 1 && strings.Contains(names[0], " ") && !strings.ContainsAny(names[0], separators) {
 		return "#" + names[0]
@@ -59,8 +59,8 @@ func JoinTopics(names []string) string {
 	return strings.Join(names, ",")
 }
 
-// cutTrailingTopics takes the topics off the end of a normalized body. They may fill several lines.
-func cutTrailingTopics(body string) (rest string, topics []string) {
+// cutTypedTopics cuts the closing topics off a normalized body. The topics may fill several lines.
+func cutTypedTopics(body string) (rest string, topics []string) {
 	rest = body
 	for rest != "" {
 		lineStart := strings.LastIndexByte(rest, '\n') + 1
@@ -74,15 +74,17 @@ func cutTrailingTopics(body string) (rest string, topics []string) {
 	return rest, splitTopics(body[len(rest):])
 }
 
-// topicsStart returns the offset of a line's trailing topics, or the line's length if it has none.
+// topicsStart returns the offset of a line's closing topics, or the line's length if it has none.
 func topicsStart(line string) int {
-	run := trailingTopics().FindStringIndex(line)
+	run := closingTopicRun().FindStringIndex(line)
 	if run == nil {
 		return len(line)
 	}
-	found := anyTopic().FindAllStringSubmatchIndex(line[run[0]:], -1)
+	runStart := run[0]
+	tail := line[runStart:]
+	found := anyTopic().FindAllStringSubmatchIndex(tail, -1)
 	for i, at := range found {
-		start, name := run[0]+at[0], line[run[0]+at[2]:run[0]+at[3]]
+		start, name := runStart+at[0], tail[at[2]:at[3]]
 		if isTopic(line[:start], name, i == len(found)-1) {
 			return start
 		}
@@ -102,7 +104,8 @@ func isTopic(before, name string, isLast bool) bool {
 		return false
 	}
 	// Chinese has no spaces, so 去了#咖啡店喝了一杯 and 排名 #1的店 are sentences.
-	return !isLast || !unicode.IsLetter(previous) && !unicode.IsDigit(first)
+	maybeSentence := unicode.IsLetter(previous) || unicode.IsDigit(first)
+	return !isLast || !maybeSentence
 }
 
 // isWithinWord reports whether a # after this text belongs to a Latin word, as in C#, or to a URL.
@@ -125,13 +128,13 @@ func plainHashtag(body string) string {
 	return ""
 }
 
-func (r *Report) readTopics(trailing, tags []string) {
+func (r *Report) readTopics(closing, tags []string) {
 	var tagged []string
 	for _, text := range tags {
 		tagged = append(tagged, splitTopics(tidy(text))...)
 	}
 	r.requireTypable("tags", strings.Join(tagged, " "))
-	r.Post.Topics = r.removeRepeats("topics", slices.DeleteFunc(slices.Concat(trailing, tagged), isBlank))
+	r.Post.Topics = r.removeRepeats("topics", slices.DeleteFunc(slices.Concat(closing, tagged), isBlank))
 
 	n := len(r.Post.Topics)
 	r.Counts.Topics = n
@@ -139,7 +142,7 @@ func (r *Report) readTopics(trailing, tags []string) {
 	case n <= topicLimit:
 	case len(tagged) == 0:
 		r.refuse("content", "ends in %d topics, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
-	case len(trailing) == 0:
+	case len(closing) == 0:
 		r.refuse("tags", "has %d topics, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
 	default:
 		r.refuse("tags", "would give the note %d topics, counting those at the end of the body, but the limit is %d; remove %d",
