@@ -12,9 +12,8 @@ import (
 // scanDelay is how long the sandbox's simulated phone takes to scan a login QR code.
 const scanDelay = 2 * time.Second
 
-// startMockSite starts the sandbox's mock site.
-// Every logged-out page shows a QR code, and scanning them all would start a login that the user never asked for.
-// So the simulated phone scans only after a login has saved the QR code's image for the user.
+// startMockSite starts the sandbox's mock site. Its simulated phone scans a QR code only after a login has saved the code's image.
+// Every logged-out page shows a QR code, so scanning every code would start logins that the user never asked for.
 func startMockSite(c *config.Config) (daemon.MockSite, error) {
 	_ = os.Remove(c.QRFile()) // A killed daemon may have left the file.
 	return sandbox.Start(sandbox.Options{

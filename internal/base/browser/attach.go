@@ -34,7 +34,7 @@ const (
 	lookupTimeout = 5 * time.Second
 )
 
-// everydayProfiles returns the usual data folders of the user's browsers, most preferred first. They may not exist.
+// everydayProfiles returns the usual data folders of the user's browsers, most preferred first. A folder may not exist.
 func everydayProfiles() (folders []string) {
 	base, err := os.UserConfigDir()
 	if runtime.GOOS == "windows" {
@@ -63,7 +63,7 @@ func HasEverydayBrowser() bool {
 // The search does not make the browser ask the user for consent.
 func FindEverydayBrowser(ctx context.Context) (string, error) {
 	for _, folder := range everydayProfiles() {
-		// The file holds the port and the path. It stays when the browser exits, so also check that the port is open.
+		// The file holds a port and a path. The file stays after the browser exits, so also check that the port is open.
 		data, _ := os.ReadFile(filepath.Join(folder, "DevToolsActivePort"))
 		fields := strings.Fields(string(data))
 		if len(fields) != 2 {
@@ -112,7 +112,7 @@ func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 	return endpoint{address: given}, nil
 }
 
-// attachAttempt is a connection that is being made. It outlives the call that began it, so that a prompt is not shown twice.
+// attachAttempt is a connection in progress. A later call reuses the attempt, so that the user is not prompted twice.
 type attachAttempt struct {
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -121,7 +121,7 @@ type attachAttempt struct {
 	err     error
 }
 
-// attach returns the connection to the user's browser, once the user has allowed it. The caller holds b.launchLock.
+// attach returns the connection to the user's browser, once the user has consented. The caller holds b.launchLock.
 func (b *Browser) attach(ctx context.Context) (*process, error) {
 	if b.attaching == nil {
 		lifetime, cancel := context.WithCancel(context.Background())
@@ -160,36 +160,36 @@ func (b *Browser) abandonAttaching() {
 
 // connect attaches to the user's browser. It opens no tab, and reads none of the user's tabs.
 func connect(ctx context.Context, o Options) (*process, error) {
-	at, err := findEndpoint(ctx, o.CDPURL)
+	found, err := findEndpoint(ctx, o.CDPURL)
 	if err != nil {
 		return nil, err
 	}
 	timeout := startTimeout
-	if at.asksConsent {
+	if found.asksConsent {
 		timeout = consentTimeout
 	}
-	allocator, release := remote.NewAllocator(context.Background(), at.address, remote.WithDialTimeout(timeout))
+	allocator, release := remote.NewAllocator(context.Background(), found.address, remote.WithDialTimeout(timeout))
 	p := newProcess(allocator, release, o)
-	p.asksConsent = at.asksConsent
+	p.asksConsent = found.asksConsent
 	stopWatching := context.AfterFunc(ctx, release)
 	version, err := chromedp.CallBrowser(p.ctx, cdpbrowser.GetVersion, cdp.Empty{})
 	inTime := stopWatching()
 	if err != nil || !inTime {
 		release()
-		return nil, attachFailure(at, errors.Join(err, ctx.Err()))
+		return nil, attachFailure(found, errors.Join(err, ctx.Err()))
 	}
 	p.isHeadless = strings.Contains(version.UserAgent, "Headless")
 	o.Log.Info("browser started", "headless", p.isHeadless, "attached", true)
 	return p, nil
 }
 
-func attachFailure(at endpoint, err error) error {
+func attachFailure(e endpoint, err error) error {
 	switch {
-	case at.asksConsent && strings.Contains(err.Error(), "403"):
+	case e.asksConsent && strings.Contains(err.Error(), "403"): // HTTP 403 Forbidden
 		return xhs.Errorf(xhs.Unavailable, "the user did not allow remote debugging in the browser's prompt").Because(xhs.ReasonNoBrowser).
 			Then("Ask the user first, since the same call shows the prompt again. To use a separate browser, unset XHS_CDP_URL and run %v.",
 				messages.Stop)
-	case at.asksConsent:
+	case e.asksConsent:
 		return xhs.Errorf(xhs.Unavailable, "cannot attach to the browser at XHS_CDP_URL: %v", err).Because(xhs.ReasonNoBrowser).
 			Then("Make the same call again, and have the user press Allow in the browser's prompt about remote debugging.")
 	}

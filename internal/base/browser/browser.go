@@ -20,14 +20,14 @@ import (
 type Options struct {
 	// Path is the configured browser executable. If it is empty, an installed browser is used.
 	Path string
-	// InstallDir is searched last for a browser that [Install] put there.
+	// InstallDir is where [Install] puts a browser.
 	InstallDir string
 	// CDPURL attaches to a browser that the user runs, instead of starting one. It is an address, or [Auto].
 	CDPURL   string
 	Proxy    string
 	Headless bool
 	Profile  string
-	// CookieJar is the file that preserves session cookies across restarts. If it is empty, they are not saved.
+	// CookieJar is the file that preserves session cookies across restarts. Empty turns saving off.
 	CookieJar string
 	// Flags are further command-line arguments, each as --name or --name=value.
 	Flags []string
@@ -35,8 +35,7 @@ type Options struct {
 	IdleTimeout time.Duration
 	// IsAllowedURL reports whether a tab may navigate to the URL. If it is nil, every URL is allowed.
 	IsAllowedURL func(*url.URL) bool
-	// RecordedURLPatterns holds URL patterns, with * as the wildcard.
-	// Tabs record the matching requests and their responses, with the bodies.
+	// RecordedURLPatterns selects the requests that tabs record, with their responses and bodies. * is the wildcard.
 	RecordedURLPatterns []string
 	Log                 *slog.Logger
 }
@@ -119,9 +118,8 @@ func (b *Browser) Use(ctx context.Context, name string, fn func(*Tab) error) err
 	return fn(named.tab)
 }
 
-// Open returns a new tab that belongs to the caller.
-// The browser stays open until done is called. done closes the tab, so that the page can send no further requests.
-func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
+// Open returns a new tab that belongs to the caller. The browser stays open until the caller calls closeTab.
+func (b *Browser) Open(ctx context.Context) (tab *Tab, closeTab func(), err error) {
 	release := b.KeepOpen()
 	tab, err = b.openTab(ctx)
 	if err != nil {
@@ -131,7 +129,7 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, done func(), err error) {
 	return tab, func() {
 		tab.Unload()
 		tab.process.saveCookies()
-		// Closing is slow and nothing needs to wait for it, so let the tab's own goroutine close it.
+		// Closing is slow, so leave it to the tab's own goroutine.
 		tab.stop(errWorkDone)
 		release()
 	}, nil
@@ -189,7 +187,7 @@ func (b *Browser) KeepOpen() (release func()) {
 	})
 }
 
-// closeIdle closes an unused browser. If connecting again would prompt the user, it closes only the tabs and keeps the connection.
+// closeIdle closes an unused browser. If connecting again would prompt the user, only the tabs are closed.
 func (b *Browser) closeIdle() {
 	b.closeIf(func() bool {
 		if !b.isUnused() {
@@ -209,7 +207,7 @@ func (b *Browser) isUnused() bool {
 	return b.keepOpenCount == 0
 }
 
-func (b *Browser) ensureProcess(ctx context.Context) (_ *process, err error) {
+func (b *Browser) ensureProcess(ctx context.Context) (p *process, err error) {
 	if err := b.launchLock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -225,7 +223,6 @@ func (b *Browser) ensureProcess(ctx context.Context) (_ *process, err error) {
 	if closed {
 		return nil, xhs.Errorf(xhs.Unavailable, "the daemon is stopping").Then("Try again; a new daemon will start.")
 	}
-	var p *process
 	if b.IsAttached() {
 		p, err = b.attach(ctx)
 	} else {

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 )
 
-// ClearCache erases the profile's HTTP cache, which holds the pages and pictures that were loaded. It also erases the tab records.
+// ClearCache erases the profile's HTTP cache, and the files from which the browser could restore its tabs.
 // The login stays. ClearCache does not start the browser, and never clears the cache of a browser that the user runs.
 func (b *Browser) ClearCache(ctx context.Context) error {
 	removeTabRecords(b.options.Profile)
@@ -23,7 +23,7 @@ func (b *Browser) ClearCache(ctx context.Context) error {
 	if b.process == nil || !b.process.isAlive() {
 		return removeCache(b.options.Profile)
 	}
-	// A running browser has the cache's files open, so it has to erase them itself.
+	// A running browser has the cache's files open, so the browser must erase them.
 	tab, err := b.process.openTab(profileStore)
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ type Point struct {
 // ClickTarget holds the point at which to click a control, or the reason that the control cannot be clicked.
 type ClickTarget struct {
 	Point
-	// Middle is the center of the control. [Tab.Click] uses it to detect whether the control has moved.
+	// Middle is the control's center, with which [Tab.Click] detects a move.
 	Middle   Point `json:"middle"`
 	Missing  bool  `json:"missing"`
 	Disabled bool  `json:"disabled"`
@@ -43,7 +43,7 @@ func (t ClickTarget) IsClickable() bool { return !t.Missing && !t.Disabled && !t
 
 // FindClickTarget scrolls a control into view and finds where to click it.
 func (t *Tab) FindClickTarget(ctx context.Context, control Locator) (ClickTarget, error) {
-	object, err := t.evaluateIn(ctx, control.Host, aimScript.withHelpers(targetHelpers), control, true)
+	object, err := t.evaluateIn(ctx, control.Host, aimScript.withHelpers(targetHelpers), control, asValue)
 	if errors.Is(err, ErrNavigated) {
 		return ClickTarget{Missing: true}, nil
 	}
@@ -67,7 +67,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 	finishClick, err := t.evaluateIn(ctx, control.Host, clickScript.withHelpers(targetHelpers), struct {
 		Locator Locator     `json:"locator"`
 		Aim     ClickTarget `json:"aim"`
-	}{control, target}, false)
+	}{control, target}, asHandle)
 	if errors.Is(err, ErrNavigated) {
 		return false, nil
 	}
@@ -86,7 +86,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 			return false, err
 		}
 	}
-	// The script returned a function that removes its click listeners, and returns whether the click reached the control.
+	// Call finishClick in the page. It removes the click listeners, and returns whether the click reached the control.
 	result, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: "function () { return this() }", ObjectID: finishClick.ObjectID, ReturnByValue: new(true),
 	})

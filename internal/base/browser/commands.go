@@ -44,7 +44,7 @@ func isProtocolError(err error) bool {
 }
 
 // runStep runs a step that a responsive page always finishes, and ends the tab if the step times out.
-// If the tab or ctx ends first, the error is the reason that it ended.
+// If the tab or ctx ends first, runStep returns the cause.
 func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) error {
 	bounded, cancel := t.stepContext(ctx)
 	defer cancel()
@@ -70,13 +70,13 @@ func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) err
 // A loading page gets more time, since the browser answers no command while it waits for a document.
 func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	bounded, cancel := context.WithCancel(ctx)
-	unlink := context.AfterFunc(t.lifetime, cancel)
+	stopWatching := context.AfterFunc(t.lifetime, cancel)
 	var timer atomic.Pointer[time.Timer]
-	var startTimer func(extensions int)
-	startTimer = func(extensions int) {
+	var startTimer func(extensionsLeft int)
+	startTimer = func(extensionsLeft int) {
 		timer.Store(time.AfterFunc(commandTimeout, func() {
-			if extensions > 0 && bounded.Err() == nil && t.IsLoading() {
-				startTimer(extensions - 1)
+			if extensionsLeft > 0 && bounded.Err() == nil && t.IsLoading() {
+				startTimer(extensionsLeft - 1)
 			} else {
 				cancel()
 			}
@@ -85,13 +85,13 @@ func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelF
 	startTimer(maxLoadingExtensions)
 	return bounded, func() {
 		cancel()
-		unlink()
+		stopWatching()
 		timer.Load().Stop()
 	}
 }
 
 // checkHealth ends a tab whose page has hung since its last use. Without this check, the next load would time out and look
-// like a network failure. The check runs in the background, so it does not delay the caller.
+// like a network failure. The check runs in the background.
 func (t *Tab) checkHealth() {
 	t.goWorker(func() {
 		ctx, cancel := context.WithTimeout(t.lifetime, healthTimeout)

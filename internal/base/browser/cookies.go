@@ -49,7 +49,7 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 	})
 }
 
-// CheckCookieChangesAllowed returns an error if the browser is the user's everyday one.
+// CheckCookieChangesAllowed returns an error if the user browses with this browser every day.
 func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	if b.options.CDPURL == Auto {
 		return errEverydayBrowserCookies() // Do not connect to check: that would prompt the user.
@@ -62,7 +62,6 @@ func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	})
 }
 
-// errEverydayBrowserCookies is the error for anything that would change the cookies of the user's everyday browser.
 func errEverydayBrowserCookies() error {
 	return xhs.Errorf(xhs.NotAllowed, "that would change the cookies of the user's everyday browser, which this program never does").
 		Then("Have the user log in or out in that browser itself, on both the main site and the creator site.")
@@ -86,7 +85,8 @@ func (b *Browser) DeleteCookies(ctx context.Context, match func(xhs.Cookie) bool
 		if err != nil {
 			return err
 		}
-		return p.setCookies(ctx, profileStore, expiredCopies(slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })))
+		matching := slices.DeleteFunc(cookies, func(c xhs.Cookie) bool { return !match(c) })
+		return p.setCookies(ctx, profileStore, expiredCopies(matching))
 	})
 }
 
@@ -174,9 +174,8 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 
 func (p *process) keepsJar() bool { return p.options.CookieJar != "" && !p.isAttached() }
 
-// saveCookies copies the cookies to the jar, the file [Options].CookieJar, if they changed. Chrome drops
-// session cookies when it exits and writes other cookies to disk only after a delay,
-// so the jar is what keeps a login across a restart or a crash.
+// saveCookies writes the cookies to the jar (the file [Options].CookieJar) if they changed. The jar keeps a login across a restart
+// or a crash: Chrome drops session cookies when it exits, and writes other cookies to disk only after a delay.
 func (p *process) saveCookies() {
 	if !p.keepsJar() || !p.isAlive() {
 		return
@@ -214,7 +213,7 @@ func (p *process) restoreCookies(ctx context.Context) error {
 }
 
 // setEachCookie returns the cookies that the browser accepted, and the names of those that it refused.
-// The browser rejects a whole list if one cookie is bad, so after a rejection the cookies are set one at a time.
+// The browser refuses a whole list if one cookie is bad. In that case the cookies are set one at a time.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,
 ) (accepted []xhs.Cookie, refused []string, err error) {
@@ -234,7 +233,7 @@ func (p *process) setEachCookie(
 	return accepted, refused, nil
 }
 
-// ReadJar returns the cookies last saved from the browser, without starting it.
+// ReadJar returns the cookies last saved. It does not start the browser.
 func ReadJar(path string) ([]xhs.Cookie, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

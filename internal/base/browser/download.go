@@ -8,10 +8,10 @@ import (
 	"net/url"
 	"strconv"
 
-	"xhs-mcp/internal/base/messages"
-
 	"github.com/chromedp/cdproto/fetch"
 	cdpio "github.com/chromedp/cdproto/io"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 //go:embed scripts/request.js
@@ -70,7 +70,7 @@ func (t *Tab) handleDownloadEvent(ctx context.Context, e *fetch.EventRequestPaus
 			return false, messages.Errorf("it leads to %.80s, which is not an allowed address", e.Request.URL)
 		}
 		return true, nil
-	case status/100 == 3 && header.Get("Location") != "":
+	case isRedirect(e):
 		return true, nil
 	case status != http.StatusOK:
 		return false, messages.Errorf("the site answered HTTP %d", status)
@@ -88,7 +88,7 @@ func (t *Tab) copyBody(ctx context.Context, id fetch.RequestID, limit int64, to 
 	if err != nil {
 		return 0, err
 	}
-	// An error in closing the stream does not matter, since the stream ends with the tab anyway.
+	// Ignore an error: the stream ends with the tab anyway.
 	defer send(t.lifetime, t, cdpio.Close, cdpio.CloseParams{Handle: body.Stream}) //nolint:errcheck
 	for {
 		chunk, err := call(ctx, t, cdpio.Read, cdpio.ReadParams{Handle: body.Stream, Size: chunkSize})

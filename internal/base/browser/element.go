@@ -14,16 +14,17 @@ var (
 	picturesScript Script
 )
 
-// Locator selects elements, by default only visible ones. The keys in site/table.toml are matched to its field names.
+// Locator selects elements, by default only visible ones. Its field names are also keys in site/table.toml.
 type Locator struct {
 	CSS string `json:"css"`
 	// Text, if set, must equal the element's whole text.
 	Text string `json:"text,omitempty"`
 	// Contains, if set, is a substring that the element's text must have.
 	Contains string `json:"contains,omitempty"`
-	// Within, if set, must match an ancestor of the element. Has, if set, must match the element or one of its descendants.
+	// Within, if set, must match an ancestor of the element.
 	Within *Locator `json:"within,omitempty"`
-	Has    *Locator `json:"has,omitempty"`
+	// Has, if set, must match the element or a descendant.
+	Has *Locator `json:"has,omitempty"`
 	// Nth, if set, keeps only the nth match, counting from 1.
 	Nth int `json:"nth,omitempty"`
 	// Hidden makes the locator match hidden elements, such as file inputs, as well as visible ones.
@@ -44,7 +45,7 @@ func (l Locator) In(outer Locator) Locator {
 	return l
 }
 
-// Having narrows the locator to elements that have a match of inner inside them.
+// Having narrows the locator to elements that match inner or contain a match.
 func (l Locator) Having(inner Locator) Locator {
 	l.Has = &inner
 	return l
@@ -109,7 +110,7 @@ func (t *Tab) IsVisible(ctx context.Context, locator Locator) (bool, error) {
 	return len(found) > 0, err
 }
 
-// PictureIDs returns an identifier for each image that the locator's matches show, so that a caller can detect a change.
+// PictureIDs returns an identifier for each image in the matching elements, so that a caller can detect a change.
 func (t *Tab) PictureIDs(ctx context.Context, locator Locator) ([]string, error) {
 	pictures, err := Run[[]string](ctx, t, picturesScript, locator)
 	if errors.Is(err, ErrNavigated) {

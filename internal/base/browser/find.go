@@ -14,8 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Find returns the browser to run.
-// That is the configured browser or else the best installed one, whether it was installed system-wide or by [Install] in installDir.
+// Find returns the configured browser, or else the best installed one. It also looks in installDir, the folder of [Install].
 func Find(configured, installDir string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
@@ -38,7 +37,7 @@ func Find(configured, installDir string) (string, error) {
 	return firstRunnable(slices.Concat(knownPaths().Linux, downloaded))
 }
 
-// firstRunnable returns the first candidate that can be run. A Snap is the last resort, since it cannot use hidden folders.
+// firstRunnable returns the first candidate that can be run. A Snap package comes last: it cannot use hidden folders.
 func firstRunnable(candidates []string) (string, error) {
 	var snaps []string
 	for _, candidate := range candidates {
@@ -77,8 +76,9 @@ func isSnap(program string) bool {
 		return false
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 16<<10))
-	return strings.HasPrefix(string(start), "#!") && strings.Contains(string(start), "/snap/bin/")
+	const headBytes = 16 << 10
+	head, _ := io.ReadAll(io.LimitReader(file, headBytes))
+	return strings.HasPrefix(string(head), "#!") && strings.Contains(string(head), "/snap/bin/")
 }
 
 func windowsPaths(programFolders []string) (paths []string) {

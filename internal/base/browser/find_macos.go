@@ -12,12 +12,12 @@ import (
 
 // macPaths lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
 // to any running instance of an application, so the user's links could open in our instance of their default browser.
-func macPaths(home, defaultBrowser string) []string {
+func macPaths(home, defaultBundle string) []string {
 	var paths, last []string
 	for _, app := range knownPaths().Mac {
 		for _, root := range []string{"/", home} {
 			path := filepath.Join(root, "Applications", app.Name+".app", "Contents", "MacOS", app.Name)
-			if strings.EqualFold(app.Bundle, defaultBrowser) {
+			if strings.EqualFold(app.Bundle, defaultBundle) {
 				last = append(last, path)
 			} else {
 				paths = append(paths, path)
@@ -37,11 +37,11 @@ func defaultBrowser() string {
 }
 
 func httpsHandler(settingsJSON []byte) string {
-	var chosen struct {
+	var settings struct {
 		LSHandlers []struct{ LSHandlerURLScheme, LSHandlerRoleAll string }
 	}
-	_ = json.Unmarshal(settingsJSON, &chosen) // Unreadable settings count as no default browser.
-	for _, handler := range chosen.LSHandlers {
+	_ = json.Unmarshal(settingsJSON, &settings) // Unreadable settings count as no default browser.
+	for _, handler := range settings.LSHandlers {
 		if handler.LSHandlerURLScheme == "https" {
 			return handler.LSHandlerRoleAll
 		}

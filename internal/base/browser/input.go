@@ -32,7 +32,7 @@ func (t *Tab) turnWheel(ctx context.Context, at, by Point) error {
 }
 
 // ScrollToEnd scrolls the list's container to its end.
-// It also sends a wheel event, since some lists listen for that rather than for scroll events.
+// It also turns the wheel a little, since some lists react only to wheel events.
 func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
 	target, err := Run[ClickTarget](ctx, t, scrollScript, list)
 	if errors.Is(err, ErrNavigated) {
@@ -41,25 +41,24 @@ func (t *Tab) ScrollToEnd(ctx context.Context, list Locator) error {
 	if err != nil || target.Missing {
 		return err
 	}
-	return t.Wheel(ctx, target.Point, 40)
+	const nudgePixels = 40
+	return t.Wheel(ctx, target.Point, nudgePixels)
 }
 
 // SelectAll focuses a field and selects its contents, so that typing replaces them.
 func (t *Tab) SelectAll(ctx context.Context, field Locator) (found bool, err error) {
-	return t.selectIn(ctx, field, true)
+	return Run[bool](ctx, t, selectScript, selection{Locator: field, All: true})
 }
 
-// CaretToEnd puts the caret at the end of an element inside an editor, and reports whether it stayed there.
+// CaretToEnd puts the caret at the end of an element inside an editor, and reports whether the caret stayed there.
 func (t *Tab) CaretToEnd(ctx context.Context, element Locator) (placed bool, err error) {
-	return t.selectIn(ctx, element, false)
+	return Run[bool](ctx, t, selectScript, selection{Locator: element})
 }
 
-// selectIn selects an element's whole content if all is set, and otherwise puts the caret at its end.
-func (t *Tab) selectIn(ctx context.Context, locator Locator, all bool) (bool, error) {
-	return Run[bool](ctx, t, selectScript, struct {
-		Locator Locator `json:"locator"`
-		All     bool    `json:"all"`
-	}{locator, all})
+// selection is the argument of selectScript.
+type selection struct {
+	Locator Locator `json:"locator"`
+	All     bool    `json:"all"`
 }
 
 // Insert enters text at the caret in one piece, as an input method does.
@@ -68,12 +67,12 @@ func (t *Tab) Insert(ctx context.Context, text string) error {
 	return send(ctx, t, input.InsertText, input.InsertTextParams{Text: text})
 }
 
-// Paste pastes html into the focused editor. text is the plain-text version of the same content.
-func (t *Tab) Paste(ctx context.Context, html, text string) error {
+// Paste pastes content into the focused editor, in two forms.
+func (t *Tab) Paste(ctx context.Context, html, plainText string) error {
 	_, err := Run[struct{}](ctx, t, pasteScript, struct {
 		HTML string `json:"html"`
 		Text string `json:"text"`
-	}{html, text})
+	}{html, plainText})
 	return err
 }
 
@@ -84,20 +83,20 @@ type Key struct {
 	text string // what the key types, if anything
 }
 
-const shiftModifier = 8
+const noModifier, shiftModifier = 0, 8
 
 var (
-	Enter     = Key{"Enter", 13, "\r"}
-	Escape    = Key{"Escape", 27, ""}
-	Backspace = Key{"Backspace", 8, ""}
-	AtSign    = Key{"@", 50, "@"}
+	Enter     = Key{name: "Enter", code: 13, text: "\r"}
+	Escape    = Key{name: "Escape", code: 27}
+	Backspace = Key{name: "Backspace", code: 8}
+	AtSign    = Key{name: "@", code: 50, text: "@"}
 )
 
 func (t *Tab) Press(ctx context.Context, key Key) error {
 	if key == AtSign {
 		return t.pressWith(ctx, key, shiftModifier)
 	}
-	return t.pressWith(ctx, key, 0)
+	return t.pressWith(ctx, key, noModifier)
 }
 
 func (t *Tab) pressWith(ctx context.Context, key Key, modifiers int64) error {

@@ -37,9 +37,9 @@ var Google = Source{
 }
 
 // Mirror returns a Source whose version list and archives are under one base URL.
-func Mirror(folder string) Source {
-	folder = strings.TrimRight(folder, "/")
-	return Source{Versions: folder + "/" + versionListFile, Archives: folder}
+func Mirror(base string) Source {
+	base = strings.TrimRight(base, "/")
+	return Source{Versions: base + "/" + versionListFile, Archives: base}
 }
 
 const (
@@ -50,6 +50,7 @@ const (
 	responseTimeout = 30 * time.Second
 	installTimeout  = 20 * time.Minute
 	maxArchiveSize  = 1 << 30
+	maxListSize     = 1 << 20
 	macExecutable   = "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"
 )
 
@@ -116,17 +117,18 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 	if err := unpack(archive.Name(), staging); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(filepath.Join(dir, b.folder())); err != nil {
+	installed := filepath.Join(dir, b.folder())
+	if err := os.RemoveAll(installed); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(staging, b.folder()), filepath.Join(dir, b.folder())); err != nil {
+	if err := os.Rename(filepath.Join(staging, b.folder()), installed); err != nil {
 		return err
 	}
-	allowSandbox(ctx, filepath.Join(dir, b.folder()))
+	allowSandbox(ctx, installed)
 	return nil
 }
 
-// allowSandbox lets Chrome's sandboxed processes read its files on Windows. Only the Windows archive contains setup.exe.
+// allowSandbox lets sandboxed processes read Chrome's files on Windows. Elsewhere there is no setup.exe, so nothing runs.
 func allowSandbox(ctx context.Context, folder string) {
 	// Ignore the result, since setup.exe does not exit with 0 on success. If setup fails, the browser says so when it starts.
 	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
@@ -134,7 +136,7 @@ func allowSandbox(ctx context.Context, folder string) {
 
 func (s Source) stableVersion(ctx context.Context) (string, error) {
 	var list bytes.Buffer
-	if err := s.download(ctx, s.Versions, &list, 1<<20); err != nil {
+	if err := s.download(ctx, s.Versions, &list, maxListSize); err != nil {
 		return "", err
 	}
 	var newest struct {

@@ -25,13 +25,13 @@ func (b *Browser) inTemporaryStore(ctx context.Context, fn func(*process, cdp.Br
 	})
 }
 
-// CheckCookies returns the cookies that the browser accepts, and the names of those that it rejects. It stores none of them.
-func (b *Browser) CheckCookies(ctx context.Context, cookies []xhs.Cookie) (usable []xhs.Cookie, refused []string, err error) {
+// CheckCookies returns the cookies that the browser accepts, and the names of those that it refuses. Nothing is stored.
+func (b *Browser) CheckCookies(ctx context.Context, cookies []xhs.Cookie) (accepted []xhs.Cookie, refused []string, err error) {
 	err = b.inTemporaryStore(ctx, func(p *process, store cdp.BrowserContextID) (err error) {
-		usable, refused, err = p.setEachCookie(ctx, store, cookies)
+		accepted, refused, err = p.setEachCookie(ctx, store, cookies)
 		return err
 	})
-	return usable, refused, err
+	return accepted, refused, err
 }
 
 // InIsolatedTab runs fn on a tab that has only the given cookies, and returns the tab's final cookies. Nothing is saved in the profile.

@@ -34,7 +34,7 @@ func (s *shownTabs) remove(t *Tab) {
 	s.tabs = slices.DeleteFunc(s.tabs, func(other *Tab) bool { return other == t || other.Err() != nil })
 }
 
-// Show brings the tab to the front, and puts it in the live view until it is hidden or closed.
+// Show brings the tab to the front, and into the live view until the tab is hidden or closed.
 // The live view shows screenshots of the tab to a user who cannot see the browser's window, and relays their input.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)
@@ -88,13 +88,14 @@ type Gesture struct {
 
 // relayedKeys are the keys that edit text or move within a page. None of them opens or leaves a page.
 var relayedKeys = []Key{
-	Enter, Escape, Backspace, {"Tab", 9, ""}, {"Delete", 46, ""}, {"PageUp", 33, ""},
-	{"PageDown", 34, ""}, {"End", 35, ""}, {"Home", 36, ""},
-	{"ArrowLeft", 37, ""}, {"ArrowUp", 38, ""}, {"ArrowRight", 39, ""}, {"ArrowDown", 40, ""},
+	Enter, Escape, Backspace, {name: "Tab", code: 9}, {name: "Delete", code: 46},
+	{name: "PageUp", code: 33}, {name: "PageDown", code: 34}, {name: "End", code: 35}, {name: "Home", code: 36},
+	{name: "ArrowLeft", code: 37}, {name: "ArrowUp", code: 38}, {name: "ArrowRight", code: 39}, {name: "ArrowDown", code: 40},
 }
 
 // Relay forwards a gesture to the page unchanged.
 func (t *Tab) Relay(ctx context.Context, g Gesture) error {
+	const leftHeld = 1
 	event := input.DispatchMouseEventParams{X: g.X, Y: g.Y, Button: input.MouseButtonLeft}
 	switch g.Kind {
 	case "text":
@@ -106,9 +107,9 @@ func (t *Tab) Relay(ctx context.Context, g Gesture) error {
 	case "wheel":
 		return t.turnWheel(ctx, g.Point, g.By)
 	case "down":
-		event.Type, event.Buttons, event.ClickCount = input.DispatchMouseEventTypeMousePressed, 1, 1
+		event.Type, event.Buttons, event.ClickCount = input.DispatchMouseEventTypeMousePressed, leftHeld, 1
 	case "drag":
-		event.Type, event.Buttons = input.DispatchMouseEventTypeMouseMoved, 1
+		event.Type, event.Buttons = input.DispatchMouseEventTypeMouseMoved, leftHeld
 	case "up":
 		event.Type, event.ClickCount = input.DispatchMouseEventTypeMouseReleased, 1
 	default:

@@ -20,7 +20,7 @@ const (
 	pollInterval = 25 * time.Millisecond
 )
 
-// Navigate loads a page and returns once it has replaced the previous page. The previous page's traffic and [Gate] are discarded.
+// Navigate loads a page and returns once the previous page is gone. The previous page's traffic and [Gate] are discarded.
 func (t *Tab) Navigate(ctx context.Context, address string) error {
 	if err := t.load(ctx, address); err != nil {
 		return err
@@ -55,10 +55,10 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	return t.awaitCommit(ctx, result.LoaderID)
 }
 
-// awaitCommit waits for a load to replace the page. It has a timeout, since a hung page would never be replaced.
+// awaitCommit waits for a load to replace the page. The wait is limited, since a hung page would never be replaced.
 func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 	return t.runStep(ctx, func(ctx context.Context) error {
-		// The previous page may have started its own navigation, such as a redirect to a challenge, which can arrive first.
+		// Look for this load's id: a navigation that the previous page started, such as a redirect, can commit first.
 		return t.Await(ctx, func() (bool, error) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
@@ -70,7 +70,7 @@ func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 }
 
 // Unload navigates away from a page that has a [Gate], and waits until the gate has decided on every paused request.
-// Call it before closing the tab: closing ends the pausing of requests, so the page's last requests would bypass the gate.
+// Call Unload before closing the tab. A closing tab pauses no requests, so its last requests would bypass the gate.
 func (t *Tab) Unload() {
 	t.mu.Lock()
 	gated := t.gate != nil
@@ -108,7 +108,7 @@ func (t *Tab) IsReady() bool {
 
 func (t *Tab) isMainFrame(id cdp.FrameID) bool { return string(id) == string(t.target.TargetID) }
 
-// Await waits until condition reports true. It returns an error if condition fails, or if the tab or ctx ends first.
+// Await waits until condition reports true. Await fails if condition returns an error, or if the tab or ctx ends first.
 func (t *Tab) Await(ctx context.Context, condition func() (bool, error)) error {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()

@@ -18,7 +18,7 @@ var findScript Script
 
 // findNode returns the browser's handle for an element, or "" if the locator has no match.
 func (t *Tab) findNode(ctx context.Context, locator Locator) (runtime.RemoteObjectID, error) {
-	object, err := t.evaluate(ctx, findScript, locator, false)
+	object, err := t.evaluate(ctx, findScript, locator, asHandle)
 	if errors.Is(err, ErrNavigated) {
 		return "", nil
 	}
@@ -41,7 +41,7 @@ func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found
 	return true, send(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{ObjectID: id, Files: []string{path}})
 }
 
-// AnswerFileChooser calls open, and gives a file to the chooser that the page then asks for. No dialog is shown.
+// AnswerFileChooser calls open, which makes the page ask for a file, and answers with path. No dialog is shown.
 // It reports false if the page opens no file chooser within the timeout.
 func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.Duration, open func() error) (wasAsked bool, err error) {
 	if _, err := os.Stat(path); err != nil {

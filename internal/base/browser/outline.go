@@ -8,7 +8,7 @@ import (
 //go:embed scripts/outline.js
 var outlineScript Script
 
-// maxOutlinedHosts limits the number of elements that are checked for a closed shadow root, since each check takes several commands.
+// maxOutlinedHosts limits how many elements are checked for a closed shadow root. Each check takes several commands.
 const maxOutlinedHosts = 12
 
 // Part is one element in a page's outline.
@@ -30,7 +30,7 @@ type Attribute struct{ Name, Value string }
 func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	found, err := Run[[]struct {
 		Part
-		Host *Locator
+		Host *Locator // set if the element may have a shadow root
 	}](ctx, t, outlineScript, nil)
 	var parts []Part
 	hostCount := 0
@@ -48,9 +48,9 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 	return parts, err
 }
 
-// outlineShadowRoot returns nil if the host has no readable shadow root. The page's outline is still useful without it.
+// outlineShadowRoot returns nil if the host has no readable shadow root. The page's outline is useful even then.
 func (t *Tab) outlineShadowRoot(ctx context.Context, host *Locator) []Part {
-	object, err := t.evaluateIn(ctx, host, outlineScript, nil, true)
+	object, err := t.evaluateIn(ctx, host, outlineScript, nil, asValue)
 	if err != nil {
 		return nil
 	}

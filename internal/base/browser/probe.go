@@ -17,8 +17,7 @@ type Capabilities struct {
 	Chinese, Emoji bool
 }
 
-// Probe starts the browser without network access on a temporary profile inside dir, and closes it again.
-// Of the options, it uses only Path, InstallDir, CDPURL and Headless.
+// Probe starts the browser, reads its capabilities and closes it. The browser gets no network, and a temporary profile inside dir.
 func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 	profile, err := os.MkdirTemp(dir, "probe-")
 	if err != nil {
@@ -30,10 +29,10 @@ func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 	})
 	defer b.Erase() //nolint:errcheck // Leftovers of an empty profile are harmless.
 	defer b.Close()
-	tab, done, err := b.Open(ctx)
+	tab, closeTab, err := b.Open(ctx)
 	if err != nil {
 		return Capabilities{}, err
 	}
-	defer done()
+	defer closeTab()
 	return Run[Capabilities](ctx, tab, probeScript, nil)
 }

@@ -59,7 +59,7 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 }
 
 func newProcess(allocator context.Context, release context.CancelFunc, o Options) *process {
-	// The arguments are left out of the log because they can quote cookies.
+	// Log only the format, since the arguments can quote cookies.
 	debug := func(format string, _ ...any) { o.Log.Debug("chromedp", "event", format) }
 	root, _ := chromedp.NewContext(allocator, chromedp.WithNewWindow(false), chromedp.WithErrorf(debug), chromedp.WithLogf(debug))
 	return &process{options: o, ctx: root, release: release}
@@ -111,7 +111,7 @@ func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
 		chromedp.Flag("disk-cache-dir", o.Profile),
 		chromedp.WindowSize(1440, 1000),
 		// By default, chromedp has the browser killed with SIGKILL when the daemon dies. This empty function turns that off.
-		// The browser then sees the pipe close, saves its profile and exits.
+		// The browser then sees its DevTools pipe close, saves its profile and exits.
 		chromedp.ModifyCmdFunc(func(*exec.Cmd) {}),
 	}
 	if o.Headless {
@@ -121,7 +121,7 @@ func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
 		options = append(options, chromedp.ProxyServer(o.Proxy))
 	}
 	for _, flag := range append(standardFlags(), o.Flags...) {
-		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
+		if name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "="); hasValue {
 			options = append(options, chromedp.Flag(name, value))
 		} else {
 			options = append(options, chromedp.Flag(name, true))
@@ -164,7 +164,7 @@ func startFailure(o Options, err error) error {
 		Then("%v Then run %v so that the change applies.", next, messages.Stop)
 }
 
-// isResponsive reports whether the browser responds. A frozen browser is alive, but runs no commands.
+// isResponsive detects a frozen browser, which is alive but runs no commands.
 func (p *process) isResponsive() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()
@@ -176,7 +176,6 @@ func (p *process) isAlive() bool { return p.ctx.Err() == nil }
 
 func (p *process) isAttached() bool { return p.options.CDPURL != "" }
 
-// unloadTabs calls [Tab.Unload] on all open tabs at once.
 func (p *process) unloadTabs() {
 	var unloading sync.WaitGroup
 	for tab := range p.openTabs.Range {
@@ -205,7 +204,7 @@ func (p *process) closeTabs() {
 	p.spare.Store(nil)
 }
 
-// close asks the browser to exit, since only then does it write out its profile.
+// close asks the browser to exit, since a killed browser does not save its profile.
 // An attached browser keeps running, and only our tabs are closed.
 func (p *process) close() {
 	if p.isAlive() && p.isAttached() {

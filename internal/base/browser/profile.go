@@ -22,7 +22,7 @@ func isProfileLocked(profile string) bool {
 // claimProfile clears a profile lock that was created under another host name or in another folder. A lock from another host
 // would block the browser forever. A lock copied with the profile would make the new browser hand its work to
 // the browser that is using the original profile.
-// The caller holds the account lock, so nobody else is using this profile.
+// Only one daemon runs for each account, so nobody else is using this profile.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
 		return err
@@ -45,7 +45,7 @@ func claimProfile(profile string) error {
 	return os.WriteFile(filepath.Join(profile, lastPathFile), []byte(profile), 0o600)
 }
 
-// disableHistory keeps the browser from recording the pages that it opens, and erases the existing history.
+// disableHistory keeps the browser from recording visited pages, and erases the existing history.
 // Otherwise the title and address of a note would stay on disk after the user has erased the note from the library.
 func disableHistory(profile string) error {
 	folder := filepath.Join(profile, "Default")
@@ -61,7 +61,7 @@ func disableHistory(profile string) error {
 	path := filepath.Join(folder, "Preferences")
 	var preferences map[string]json.RawMessage
 	data, _ := os.ReadFile(path)
-	if json.Unmarshal(data, &preferences) != nil || preferences == nil { // The browser would also discard a broken file.
+	if json.Unmarshal(data, &preferences) != nil || preferences == nil { // Discard a broken file, as the browser would.
 		preferences = map[string]json.RawMessage{}
 	}
 	preferences["history"] = json.RawMessage(`{"saving_disabled":true}`)
@@ -72,8 +72,8 @@ func disableHistory(profile string) error {
 	return atomic.WriteFile(path, bytes.NewReader(data))
 }
 
-// removeTabRecords erases the files from which the browser could restore its tabs. They hold the title and address of each page,
-// even when the history is off. On Windows, a file that the browser has open cannot be removed; a later call removes it.
+// removeTabRecords erases the files from which the browser could restore its tabs. The files hold each page's title and address,
+// even when the history is off. On Windows, an open file cannot be removed; a later call removes it.
 func removeTabRecords(profile string) {
 	for _, name := range []string{"Sessions", "Sessions_Encrypted"} {
 		folder := filepath.Join(profile, "Default", name)

@@ -20,13 +20,18 @@ type Script string
 
 var ErrNavigated = errors.New("the page changed while it was being read")
 
+// resultForm says whether a script returns its value, or a handle to the value in the page.
+type resultForm bool
+
+const asValue, asHandle resultForm = true, false
+
 // withHelpers puts further helpers in the script's scope.
 func (s Script) withHelpers(helpers string) Script {
 	return Script(fmt.Sprintf("(() => {%s\nreturn (\n%s\n)})()", helpers, s))
 }
 
 // functionSource returns the source of a JavaScript function that calls the script with the argument.
-// It encodes the argument as JSON, so that text cannot be run as code.
+// The argument is encoded as JSON, so that it cannot run as code.
 func (s Script) functionSource(argument any) (string, error) {
 	encoded, err := json.Marshal(argument)
 	return fmt.Sprintf("function () {%s\nreturn (\n%s\n)(%s)}", domHelpers, s, encoded), err
@@ -34,7 +39,7 @@ func (s Script) functionSource(argument any) (string, error) {
 
 // Run calls the script in the page and decodes its result.
 func Run[T any](ctx context.Context, t *Tab, script Script, argument any) (result T, err error) {
-	object, err := t.evaluate(ctx, script, argument, true)
+	object, err := t.evaluate(ctx, script, argument, asValue)
 	if err != nil {
 		return result, err
 	}
@@ -48,23 +53,22 @@ func valueOf[T any](object *runtime.RemoteObject) (value T, err error) {
 	return value, err
 }
 
-// evaluate runs a script in the page. With byValue, the result holds the script's value. Otherwise it holds a handle to the value.
-func (t *Tab) evaluate(ctx context.Context, script Script, argument any, byValue bool) (*runtime.RemoteObject, error) {
+func (t *Tab) evaluate(ctx context.Context, script Script, argument any, form resultForm) (*runtime.RemoteObject, error) {
 	function, err := script.functionSource(argument)
 	if err != nil {
 		return nil, err
 	}
 	response, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "(" + function + ")()", ReturnByValue: &byValue, AwaitPromise: new(true),
+		Expression: "(" + function + ")()", ReturnByValue: new(form == asValue), AwaitPromise: new(true),
 	})
 	return scriptResult(response.Result, response.ExceptionDetails, err)
 }
 
 // evaluateIn is like evaluate, but resolves the script's locators in the shadow root of host, if host is not nil.
-// A missing host is treated as a page that has changed.
-func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argument any, byValue bool) (*runtime.RemoteObject, error) {
+// A missing host gives [ErrNavigated].
+func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argument any, form resultForm) (*runtime.RemoteObject, error) {
 	if host == nil {
-		return t.evaluate(ctx, script, argument, byValue)
+		return t.evaluate(ctx, script, argument, form)
 	}
 	function, err := script.functionSource(argument)
 	if err != nil {
@@ -75,7 +79,7 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 		return scriptResult(nil, nil, cmp.Or(err, ErrNavigated))
 	}
 	response, err := call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: function, ObjectID: root, ReturnByValue: &byValue, AwaitPromise: new(true),
+		FunctionDeclaration: function, ObjectID: root, ReturnByValue: new(form == asValue), AwaitPromise: new(true),
 	})
 	return scriptResult(response.Result, response.ExceptionDetails, err)
 }

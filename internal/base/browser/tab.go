@@ -29,14 +29,14 @@ const closeRetryInterval = 500 * time.Millisecond
 type Tab struct {
 	process *process
 	target  *chromedp.Target
-	// lifetime is cancelled when the tab crashes or closes. Its cause is the reason.
+	// lifetime is cancelled when the tab crashes or closes. [Tab.Err] says why.
 	lifetime       context.Context
 	cancelLifetime context.CancelCauseFunc
 	closeTarget    context.CancelFunc
 	workers        sync.WaitGroup
 	// changed is signalled when the address or the traffic changes.
 	changed chan struct{}
-	// fileChooser receives the input for which the page wants a file, while choosers are intercepted.
+	// fileChooser receives the input element that wants a file, during [Tab.AnswerFileChooser].
 	fileChooser chan cdp.BackendNodeID
 
 	mu      sync.Mutex
@@ -57,7 +57,7 @@ type Tab struct {
 func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1), fileChooser: make(chan cdp.BackendNodeID, 1)}
 	t.lifetime, t.cancelLifetime = context.WithCancelCause(context.Background())
-	t.workers.Add(1) // This keeps the count above zero until the tab ends, so that event handlers can safely add workers.
+	t.workers.Add(1) // Keep the count above zero until the tab ends, so that event handlers can safely add workers.
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
 	// A tab that opens in the foreground raises its window, even if the window is minimised.
@@ -150,11 +150,11 @@ func (p *process) ensureClosed(id target.ID) {
 	}
 }
 
-// onEvent runs on the goroutine that reads the connection, so it must send commands from a worker.
+// onEvent runs on the goroutine that reads the connection. So any command must be sent through goWorker.
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
-		// The spare tab may have crashed too, and its event may come only after a retry has taken it.
+		// Drop the spare tab: it may have crashed too, and a retry could take it before its crash is reported.
 		if spare := t.process.spare.Swap(nil); spare != nil && spare != t {
 			spare.stop(errTabClosed)
 		}
@@ -189,7 +189,7 @@ func (t *Tab) onEvent(event any) {
 	}
 }
 
-// goWorker runs fn in a goroutine that the tab waits for when it ends. It does nothing if the tab has already ended.
+// goWorker runs fn in a goroutine. A tab that is ending waits for such goroutines, and starts no new ones.
 func (t *Tab) goWorker(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -225,11 +225,11 @@ var (
 	errTabHung       = errLost(messages.New("the tab stopped answering"))
 	errBrowserExited = errLost(messages.New("the browser exited"))
 	errTabNotOpened  = errLost(messages.New("the browser did not open a tab"))
-	// errWorkDone ends a single-use tab whose work is done. A spare tab is then opened in its place.
+	// errWorkDone is errTabClosed for a single-use tab whose work is done. A spare tab replaces that tab.
 	errWorkDone = fmt.Errorf("%w", errTabClosed)
 )
 
-// OpenSpareTab opens a spare tab in the background for the next operation.
+// OpenSpareTab opens a blank tab in the background, for the next operation.
 func (t *Tab) OpenSpareTab() { t.goWorker(t.process.ensureSpare) }
 
 func (p *process) ensureSpare() {

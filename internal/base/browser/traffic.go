@@ -48,7 +48,7 @@ type Exchange struct {
 	id string
 }
 
-// WasSent reports whether there was a request. A search that finds none returns the zero Exchange.
+// WasSent is false only for the zero Exchange, which stands for "no request was found".
 func (e Exchange) WasSent() bool { return e.Mark != 0 }
 
 // IsPending reports whether the request was sent and has no response yet.
@@ -65,8 +65,9 @@ type Gate func(Exchange) bool
 type traffic struct {
 	lastMark  Mark
 	exchanges []*Exchange
-	// unanswered holds the unanswered exchanges, keyed by the browser's request id.
+	// unanswered is keyed by the browser's request id.
 	unanswered map[string]*Exchange
+
 	// While a new document replaces the page, either page may make a request. That period starts when the document's
 	// response arrives, and ends when the browser reports the navigation.
 
@@ -79,11 +80,11 @@ type traffic struct {
 	reservedMarkCount Mark
 }
 
-func (t *traffic) begin(id string, e *Exchange) {
+func (t *traffic) record(id string, e *Exchange) {
 	t.lastMark++
 	e.id, e.Mark, e.Sent = id, t.lastMark, time.Now()
 	if len(t.exchanges) == maxExchanges {
-		t.exchanges = slices.Delete(t.exchanges, 0, maxExchanges/4)
+		t.exchanges = slices.Delete(t.exchanges, 0, maxExchanges/4) // Drop the oldest quarter.
 	}
 	t.exchanges = append(t.exchanges, e)
 	if t.unanswered == nil {
@@ -101,7 +102,7 @@ func (t *traffic) finish(id string, fill func(*Exchange)) {
 }
 
 // replacePage ends the requests of a replaced page, since the browser sends no more events for them.
-// Ambiguous requests count as the old page's requests until the new page claims them, but they can still be answered.
+// Ambiguous requests count as the old page's requests until [traffic.claim] moves them, and can still get a response.
 func (t *traffic) replacePage() {
 	t.ambiguous = slices.DeleteFunc(slices.Clone(t.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= t.oldPageEnd })
 	for id, e := range t.unanswered {
@@ -201,7 +202,7 @@ func (t *Tab) startRecording(ctx context.Context) error {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: pattern})
 	}
 	return errors.Join(
-		send(ctx, t, network.Enable, network.EnableParams{MaxPostDataSize: new(int64(1))}),
+		send(ctx, t, network.Enable, network.EnableParams{MaxPostDataSize: new(int64(1))}), // Keep request bodies out of events.
 		send(ctx, t, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
 		send(ctx, t, fetch.Enable, fetch.EnableParams{Patterns: patterns}),
 	)
@@ -220,7 +221,7 @@ func (t *Tab) onTraffic(event any) {
 	case *network.EventRequestWillBeSent:
 		t.update(func() { t.traffic.claim(string(e.RequestID)) })
 		if u, err := url.Parse(e.Request.URL); err == nil && e.Request.Method == http.MethodPut {
-			t.update(func() { t.traffic.begin(uploadID(e.RequestID), &Exchange{Method: http.MethodPut, URL: u}) })
+			t.update(func() { t.traffic.record(uploadID(e.RequestID), &Exchange{Method: http.MethodPut, URL: u}) })
 		}
 	case *network.EventResponseReceived:
 		t.finishExchange(uploadID(e.RequestID), func(x *Exchange) { x.Status = int(e.Response.Status) })
@@ -246,7 +247,7 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	u, err := url.Parse(e.Request.URL)
 	isDocument := e.ResourceType == network.ResourceTypeDocument
 	isPage := isDocument && t.isMainFrame(e.FrameID)
-	// Preflight requests and the documents of frames are let through without being recorded.
+	// Preflight requests and the documents of iframes pass unrecorded.
 	if err != nil || e.Request.Method == http.MethodOptions || isDocument && !isPage {
 		t.goWorker(func() {
 			_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
@@ -262,12 +263,12 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 		snapshot Exchange
 	)
 	t.update(func() {
-		t.traffic.begin(pausedID(e), exchange)
+		t.traffic.record(pausedID(e), exchange)
 		gate, snapshot = t.gate, *exchange
 		t.pausedRequestCount++
 	})
 
-	// A command can fail here only because the page or the tab has gone, and the request with it.
+	// A command can fail here only because the page or the tab has gone. The request is then gone too.
 	t.goWorker(func() {
 		defer t.update(func() { t.pausedRequestCount-- })
 		isAllowed := t.process.options.IsAllowedURL
@@ -285,6 +286,10 @@ func (t *Tab) abort(e *fetch.EventRequestPaused) {
 	_ = send(t.lifetime, t, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
 
+func isRedirect(e *fetch.EventRequestPaused) bool {
+	return e.ResponseStatusCode/100 == 3 && headerOf(e).Get("Location") != ""
+}
+
 func headerOf(e *fetch.EventRequestPaused) http.Header {
 	header := http.Header{}
 	for _, h := range e.ResponseHeaders {
@@ -296,8 +301,7 @@ func headerOf(e *fetch.EventRequestPaused) http.Header {
 func (t *Tab) onResponse(e *fetch.EventRequestPaused) {
 	header, failure := headerOf(e), string(e.ResponseErrorReason)
 	var body []byte
-	isRedirect := e.ResponseStatusCode/100 == 3 && header.Get("Location") != ""
-	if failure == "" && !isRedirect {
+	if failure == "" && !isRedirect(e) {
 		response, err := call(t.lifetime, t, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: e.RequestID})
 		body = response.Body
 		if err != nil {

@@ -10,15 +10,15 @@ func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
 	record := &tab.traffic
 	answer := func(id string) { record.finish(id, func(x *Exchange) { x.Failure = "" }) }
 
-	record.begin("old, before the document", &Exchange{})
+	record.record("old, before the document", &Exchange{})
 	record.oldPageEnd = record.lastMark
 	for _, id := range []string{"old, answered", "old, open", "new, answered early", "new, open"} {
-		record.begin(id, &Exchange{})
+		record.record(id, &Exchange{})
 	}
 	answer("old, answered")
 	record.replacePage()
 	answer("new, answered early")
-	record.begin("new, later", &Exchange{})
+	record.record("new, later", &Exchange{})
 	record.claim("new, answered early")
 	record.claim("new, open")
 	record.claim("new, later")

@@ -15,7 +15,7 @@ type Audience struct {
 	Lang     Language `json:"lang,omitempty"`
 	// Program is the shell command that runs xhs-mcp, if typing "xhs-mcp" alone would not find it.
 	Program string `json:"program,omitempty"`
-	// Flags select the account, the sandbox and the data folder. Each process derives them from its own settings.
+	// Flags select the account, the sandbox and the data folder. Each process sets its own.
 	Flags []string `json:"-"`
 }
 
@@ -27,7 +27,7 @@ func (a Audience) Format(t Text) string {
 		case arg.IsTerm:
 			return cmp.Or(a.Lang.locale().Terms[arg.Text], arg.Text)
 		case arg.Step == nil:
-			return arg.Text + a.Format(arg.Message)
+			return arg.Text + a.Format(arg.Message) // At most one is set.
 		case a.Terminal || arg.Step.Tool == "":
 			return "`" + a.Command(*arg.Step) + "`"
 		default:
@@ -78,9 +78,10 @@ func quote(word string) string {
 	if runtime.GOOS == "windows" {
 		safePunctuation, apostrophe = safePunctuation+`\`, "''"
 	}
-	if !strings.ContainsFunc(word, func(r rune) bool {
+	needsQuotes := strings.ContainsFunc(word, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(safePunctuation, r)
-	}) {
+	})
+	if !needsQuotes {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", apostrophe) + "'"

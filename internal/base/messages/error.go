@@ -7,7 +7,7 @@ type messageError struct {
 
 // Errorf returns an error whose text is a message. It wraps the first error among its arguments.
 func Errorf(format string, args ...any) error {
-	return &messageError{New(format, args...), Cause(args)}
+	return &messageError{text: New(format, args...), cause: Cause(args)}
 }
 
 // Cause returns the first error among a message's arguments, or nil.

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 )
 
-// encoded is a message in JSON. It is stored in this form, so that it can be translated later for any audience.
+// encoded is the JSON form in which a message is stored, to be translated later for any audience.
 type encoded struct {
 	ID   string     `json:"$message"`
 	Args []argument `json:"args,omitempty"`
@@ -20,7 +20,7 @@ var marker = []byte(`{"$message":`)
 // MarshalJSON encodes the id and the arguments separately. [Audience.FormatJSON] later turns them into a translated string.
 func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(encoded{ID: t.id, Args: t.args}) }
 
-// UnmarshalJSON also reads a string, as [Plain] text.
+// UnmarshalJSON reads a JSON string as [Plain] text.
 func (t *Text) UnmarshalJSON(data []byte) error {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
@@ -29,7 +29,7 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	}
 	var form encoded
 	err := json.Unmarshal(data, &form)
-	*t = Text{cmp.Or(form.ID, form.OldID), form.Args}
+	*t = Text{id: cmp.Or(form.ID, form.OldID), args: form.Args}
 	return err
 }
 

@@ -15,7 +15,7 @@ import (
 // Language is a code such as zh, which names a file in locales. English has no file, and is the zero value.
 type Language string
 
-// English is the language of the message ids.
+// English is the language of the format strings in the source code, which are also the messages' ids.
 const English Language = ""
 
 //go:embed locales
@@ -83,7 +83,7 @@ func LanguageNamed(name string) (_ Language, known bool) {
 	return English, false
 }
 
-// LanguagesFor returns the language that an Accept-Language header prefers, or all languages if the preferred one is not supported.
+// LanguagesFor returns the language that an Accept-Language header prefers. If that one is not supported, it returns all.
 func LanguagesFor(header string) []Language {
 	if l, known := ParseLanguage(header); known {
 		return []Language{l}
@@ -115,7 +115,7 @@ func (l Language) Format(t Text) string { return Audience{Lang: l}.Format(t) }
 // Say creates a message and formats it.
 func (l Language) Say(format string, args ...any) string { return l.Format(New(format, args...)) }
 
-// Translate returns the format for an id, without filling it in.
+// Translate returns the translated format string for a message's id.
 func (l Language) Translate(id string) string {
 	locale := l.locale()
 	if format, found := locale.Messages[id]; found {

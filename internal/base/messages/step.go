@@ -20,63 +20,65 @@ type Argument struct {
 // Steps lists every step that is declared below.
 var Steps []Step
 
-func step(tool, command string) Step {
+func declare(tool, command string) Step {
 	Steps = append(Steps, Step{Tool: tool, Command: command})
 	return Steps[len(Steps)-1]
 }
 
+func commandOnly(command string) Step { return declare("", command) }
+
 // The steps that exist both as a tool and as a command.
 var (
-	Login         = step("xhs_auth_login", "login")
-	Status        = step("xhs_auth_status", "status")
-	Note          = step("xhs_get_note_detail", "note-detail")
-	Comments      = step("xhs_get_comments", "comments")
-	Profile       = step("xhs_get_user_profile", "profile")
-	Download      = step("xhs_download_note", "download")
-	SearchUsers   = step("xhs_search_users", "search-users")
-	OwnNotes      = step("xhs_get_user_notes", "usernote list")
-	SetVisibility = step("xhs_set_visibility", "usernote visibility")
-	Analytics     = step("xhs_get_analytics", "analytics")
-	DeleteNote    = step("xhs_delete_note", "usernote delete")
-	Inbox         = step("xhs_get_inbox", "inbox")
-	Library       = step("xhs_search_library", "library search")
-	Jobs          = step("xhs_get_job", "jobs")
-	SaveDraft     = step("xhs_save_draft", "draft save")
-	Drafts        = step("xhs_get_drafts", "draft list")
-	Cancel        = step("xhs_cancel_job", "cancel")
+	Login         = declare("xhs_auth_login", "login")
+	Status        = declare("xhs_auth_status", "status")
+	Note          = declare("xhs_get_note_detail", "note-detail")
+	Comments      = declare("xhs_get_comments", "comments")
+	Profile       = declare("xhs_get_user_profile", "profile")
+	Download      = declare("xhs_download_note", "download")
+	SearchUsers   = declare("xhs_search_users", "search-users")
+	OwnNotes      = declare("xhs_get_user_notes", "usernote list")
+	SetVisibility = declare("xhs_set_visibility", "usernote visibility")
+	Analytics     = declare("xhs_get_analytics", "analytics")
+	DeleteNote    = declare("xhs_delete_note", "usernote delete")
+	Inbox         = declare("xhs_get_inbox", "inbox")
+	Library       = declare("xhs_search_library", "library search")
+	Jobs          = declare("xhs_get_job", "jobs")
+	SaveDraft     = declare("xhs_save_draft", "draft save")
+	Drafts        = declare("xhs_get_drafts", "draft list")
+	Cancel        = declare("xhs_cancel_job", "cancel")
 )
 
 // The steps that need a terminal.
 var (
-	Approve     = step("", "approve")
-	Reject      = step("", "reject")
-	Resolve     = step("", "resolve")
-	Resume      = step("", "resume")
-	Console     = step("", "console")
-	Devices     = step("", "console devices")
-	Stop        = step("", "stop")
-	Daemon      = step("", "daemon")
-	Browser     = step("", "browser")
-	Prepare     = step("", "prepare")
-	ListClients = step("", "access list")
-	Revoke      = step("", "access revoke")
-	Grant       = step("", "access grant")
-	Accounts    = step("", "accounts")
-	Backup      = step("", "backup")
-	SendDraft   = step("", "draft send")
-	EmptyBin    = step("", "draft empty-bin")
-	Forget      = step("", "library forget")
-	Report      = step("", "report")
-	Setup       = step("", "setup")
-	Serve       = step("", "mcp")
-	ListTools   = step("", "tools")
+	Approve     = commandOnly("approve")
+	Reject      = commandOnly("reject")
+	Resolve     = commandOnly("resolve")
+	Resume      = commandOnly("resume")
+	Console     = commandOnly("console")
+	Devices     = commandOnly("console devices")
+	Stop        = commandOnly("stop")
+	Daemon      = commandOnly("daemon")
+	Browser     = commandOnly("browser")
+	Prepare     = commandOnly("prepare")
+	ListClients = commandOnly("access list")
+	Revoke      = commandOnly("access revoke")
+	Grant       = commandOnly("access grant")
+	Accounts    = commandOnly("accounts")
+	Backup      = commandOnly("backup")
+	SendDraft   = commandOnly("draft send")
+	EmptyBin    = commandOnly("draft empty-bin")
+	Forget      = commandOnly("library forget")
+	Report      = commandOnly("report")
+	Setup       = commandOnly("setup")
+	Serve       = commandOnly("mcp")
+	ListTools   = commandOnly("tools")
 	// LoginCommand is like Login, for cases in which only the user may start the login.
-	LoginCommand = step("", "login")
+	LoginCommand = commandOnly("login")
 )
 
 // With returns the step with one more named argument.
 func (s Step) With(name, value string) Step {
-	s.Arguments = append(slices.Clip(s.Arguments), Argument{name, value})
+	s.Arguments = append(slices.Clip(s.Arguments), Argument{Name: name, Value: value})
 	return s
 }
 
@@ -88,5 +90,5 @@ func (s Step) On(word string) Step {
 	return s.With("", word)
 }
 
-// FollowJob is the step that waits for a job's outcome.
+// FollowJob is the step that waits up to 45 seconds for a job's outcome.
 func FollowJob(jobID string) Step { return Jobs.With("job_id", jobID).With("wait", "45") }

@@ -7,12 +7,12 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// Pad fills text with spaces to a width in a terminal, where a Chinese character takes two columns.
+// Pad appends spaces until text is width columns wide. A Chinese character takes two columns.
 func Pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-uniseg.StringWidth(text)))
 }
 
-// TemplateFuncs are what a template uses to show messages.
+// TemplateFuncs returns a template's functions for messages:
 //
 //	say "id" ARG…    a new message
 //	format MESSAGE   a [Text] from the template's data

@@ -1,4 +1,4 @@
-// Package messages holds everything that the product says, untranslated until its [Audience] is known.
+// Package messages holds everything that the product says. A message is translated once its [Audience] is known.
 //
 // A message is an English format string with arguments. As in gettext, the format string is also the message's id, and each file in
 // locales translates the ids into one language. Arguments are data and are never translated, unless they are messages too.
@@ -36,12 +36,12 @@ type argument struct {
 	Step    *Step  `json:"step,omitempty"`
 }
 
-// Enum marks a type whose values are a fixed set. As an argument, such a value is a [Term].
+// Enum marks a type whose values are a fixed set. Such an argument becomes a [Term].
 type Enum interface{ IsEnum() }
 
 // New returns a message. The format must be a string literal: text from elsewhere goes in the arguments.
 // A test collects the formats to translate from every function whose last parameters are "format string, args ...any".
-// An argument that is a message, an error with a message or a [Step] is translated along with it.
+// These arguments are translated too: a message, a [Step], and an error that has a message.
 func New(format string, args ...any) Text {
 	if false {
 		_ = fmt.Sprintf(format, args...) // This makes vet check the callers' verbs.
@@ -82,7 +82,7 @@ func Declared(sentence string) Text { return Text{id: strings.ReplaceAll(sentenc
 // Term returns a message for one value of a fixed set, such as a job's status.
 // English shows the value unchanged; other languages may translate it.
 func Term(value string) Text {
-	return Text{"%s", []argument{{Text: value, Shared: value, IsTerm: true}}}
+	return Text{id: "%s", args: []argument{{Text: value, Shared: value, IsTerm: true}}}
 }
 
 // Literal returns one of the product's identifiers, such as a setting's name. It is not translated, and a bug report may contain it.
@@ -98,7 +98,7 @@ func Plain(text string) Text {
 
 // Masked returns text that is not translated. A bug report shows shareable in place of full.
 func Masked(full, shareable string) Text {
-	return Text{"%s", []argument{{Text: full, Shared: shareable}}}
+	return Text{id: "%s", args: []argument{{Text: full, Shared: shareable}}}
 }
 
 // Join makes one message of several, leaving out empty ones.
@@ -114,7 +114,7 @@ func Join(separator string, texts ...Text) (joined Text) {
 	return joined
 }
 
-// Shorten truncates text to the length that a message may quote.
+// Shorten truncates text to maxQuoted characters.
 func Shorten(text string) string {
 	if start := fmt.Sprintf("%.*s", maxQuoted, text); start != text {
 		return start + "…"
@@ -134,7 +134,7 @@ func (t Text) Or(fallback Text) Text {
 // Equal reports whether two messages read the same.
 func (t Text) Equal(other Text) bool { return t.String() == other.String() }
 
-// String returns the message in English, for logs and errors. What a user reads goes through [Audience.Format].
+// String returns the message in English, for logs and errors. For a user, call [Audience.Format].
 func (t Text) String() string { return Audience{}.Format(t) }
 
 // Shareable returns the message in English for a bug report, with only the product's own words and numbers.
@@ -151,7 +151,7 @@ func (t Text) Shareable() string {
 	})
 }
 
-// format fills in the id with what show returns for each argument.
+// format uses the id as a format string. The show function gives the text of argument i.
 func (t Text) format(show func(i int, verb string) string) string {
 	slots := make([]any, len(t.args))
 	for i := range slots {

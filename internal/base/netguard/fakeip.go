@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// singBoxRange is sing-box's default range of fake IPv6 addresses. It is inside the private address range, so a real network may
-// use it too. No proxy assigns it to a network interface, so an interface with such an address is on a real network.
+// singBoxRange holds the fake IPv6 addresses of the sing-box proxy. They are private addresses, so a real network may
+// use them too. No proxy gives one to a network interface, so an interface with such an address is on a real network.
 var singBoxRange = netip.MustParsePrefix("fc00::/18")
 
 // fakeRanges are the ranges from which fake-IP proxies answer DNS queries for public names.
@@ -26,8 +26,8 @@ func isFake(addr netip.Addr) bool {
 	if !slices.ContainsFunc(fakeRanges, func(fake netip.Prefix) bool { return fake.Contains(addr) }) {
 		return false
 	}
-	own, err := interfaceAddrs()
-	return err == nil && !slices.ContainsFunc(own, func(a net.Addr) bool {
+	ownAddrs, err := interfaceAddrs()
+	return err == nil && !slices.ContainsFunc(ownAddrs, func(a net.Addr) bool {
 		network, _ := netip.ParsePrefix(a.String())
 		isOwnAddress := network.Addr() == addr
 		isOnRealNetwork := singBoxRange.Contains(addr) && network.Contains(addr)

@@ -1,4 +1,4 @@
-// Package netguard stops requests to a caller's URLs, such as downloads, from reaching private addresses.
+// Package netguard keeps a URL that a caller gives, such as a file to download, from reaching a private address.
 package netguard
 
 import (
@@ -21,7 +21,7 @@ import (
 // Policy says which addresses may be reached. It is an [http.RoundTripper] that checks each request, including each redirect.
 type Policy struct {
 	AllowPrivate bool
-	// Proxy is the proxy for the requests. If it is nil, the environment's proxy is used, or else the system's proxy.
+	// Proxy is the proxy for the requests. If it is nil, [proxy.ForRequest] chooses.
 	Proxy *url.URL
 	// NoNetwork refuses every address, except that loopback addresses are allowed if AllowPrivate is also set.
 	NoNetwork bool
@@ -42,8 +42,9 @@ var lookupIP = net.DefaultResolver.LookupNetIP
 
 func (p Policy) checkAddress(addr netip.Addr) error {
 	addr = addr.Unmap()
+	isAllowedLoopback := p.AllowPrivate && addr.IsLoopback()
 	switch {
-	case p.NoNetwork && (!p.AllowPrivate || !addr.IsLoopback()):
+	case p.NoNetwork && !isAllowedLoopback:
 		return ErrNoNetwork
 	case p.AllowPrivate:
 		return nil
@@ -62,7 +63,7 @@ var (
 	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// checkHost checks the host of a request that goes through a proxy. The dialer cannot, since the dialer sees only the proxy's address.
+// checkHost checks the host of a request that goes through a proxy. The dialer would see only the proxy's address.
 func (p Policy) checkHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil
@@ -107,14 +108,14 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A fake-IP proxy's address (see [isFake]) is valid only as a DNS answer, so refuse it if the URL itself contains it.
+	// A fake-IP proxy's address (see [isFake]) is valid only as a DNS answer, so refuse a URL that has one as its host.
 	literal, _ := netip.ParseAddr(req.URL.Hostname())
 	if isFake(literal.Unmap()) && !p.AllowPrivate {
 		return nil, ErrPrivate
 	}
 	var dialer net.Dialer
 	if proxyURL == nil {
-		// Check the address that is dialled, so that DNS rebinding cannot change it.
+		// Check the address that is dialled, since a second DNS answer may differ (DNS rebinding).
 		dialer.Control = func(_, address string, _ syscall.RawConn) error {
 			target, err := netip.ParseAddrPort(address)
 			if err != nil {

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-// Open parses a service's address, and sends nothing. It avoids shoutrrr's router, which would link every service into the binary.
+// Open parses a service's address, and sends nothing. It avoids the shoutrrr library's router, which links in every service.
 func Open(address string) (Service, error) {
 	to, err := url.Parse(address)
 	if err != nil || to.Host == "" {
@@ -45,8 +45,8 @@ func Open(address string) (Service, error) {
 	return s, nil
 }
 
-// canonical normalizes an address, which may be written in shoutrrr's form or as the service's app shows it.
-// It returns the app's form for a bot, and shoutrrr's form for any other service.
+// canonical accepts an address in shoutrrr's form (ntfy://…) or in the form that the service's app shows (https://…).
+// It returns the app's form for a chat bot, and shoutrrr's form for any other service.
 func canonical(to *url.URL) *url.URL {
 	firstSegment, _, _ := strings.Cut(strings.TrimPrefix(to.Path, "/"), "/")
 	switch host := strings.ToLower(to.Host); {
@@ -57,7 +57,7 @@ func canonical(to *url.URL) *url.URL {
 		query.Set("key", to.Host)
 		return &url.URL{Scheme: "https", Host: "qyapi.weixin.qq.com", Path: wecomPath, RawQuery: query.Encode()}
 	case to.Scheme == "https" && host == "api.day.app" && firstSegment != "":
-		// The app's addresses have a sample message after the key, so keep only the key.
+		// Bark's app shows /KEY/SAMPLE-MESSAGE. Keep only the key.
 		return &url.URL{Scheme: "bark", User: url.UserPassword("", firstSegment), Host: host, RawQuery: to.RawQuery}
 	case to.Scheme == "https" && host == "ntfy.sh":
 		return &url.URL{Scheme: "ntfy", User: to.User, Host: host, Path: to.Path, RawQuery: to.RawQuery}

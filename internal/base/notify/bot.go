@@ -24,10 +24,10 @@ const (
 	dingtalkPath = "/robot/send"
 )
 
-// bot is a group chat's bot. shoutrrr does not support DingTalk, and its clients for Feishu and WeCom ignore the system's proxy.
+// bot posts to a group chat. We cannot use shoutrrr: it lacks DingTalk, and ignores the system's proxy for Feishu and WeCom.
 type bot struct {
 	kind string
-	// tokenKey is the query parameter that identifies the bot. If it is empty, the path identifies the bot.
+	// tokenKey is the query parameter that identifies the bot. If there is none, the path does.
 	tokenKey string
 	// optionKeys are the query parameters that are meant for this program, and are not sent.
 	optionKeys []string
@@ -90,7 +90,7 @@ func feishuMessage(text string, options, _ url.Values) any {
 	}
 	message.Type, message.Content.Text = "text", strings.TrimSpace(options.Get("title")+"\n"+text)
 	if secret := options.Get("secret"); secret != "" {
-		// Feishu's signature is the HMAC of an empty message, whose key is the timestamp and the secret.
+		// Feishu signs an empty message. The HMAC key is the timestamp and the secret.
 		message.Timestamp = strconv.FormatInt(time.Now().Unix(), 10)
 		message.Sign = sign(message.Timestamp+"\n"+secret, "")
 	}
@@ -111,7 +111,7 @@ type messageText struct {
 
 func wecomMessage(text string, options, _ url.Values) any {
 	list := func(key string) []string { return strings.Fields(strings.ReplaceAll(options.Get(key), ",", " ")) }
-	return textMessage{"text", messageText{text, list("mentioned_list"), list("mentioned_mobile_list")}}
+	return textMessage{Type: "text", Text: messageText{Content: text, Users: list("mentioned_list"), Phones: list("mentioned_mobile_list")}}
 }
 
 func dingtalkMessage(text string, options, query url.Values) any {
@@ -120,7 +120,7 @@ func dingtalkMessage(text string, options, query url.Values) any {
 		query.Set("timestamp", timestamp)
 		query.Set("sign", sign(secret, timestamp+"\n"+secret))
 	}
-	return textMessage{"text", messageText{Content: text}}
+	return textMessage{Type: "text", Text: messageText{Content: text}}
 }
 
 func sign(key, message string) string {

@@ -21,7 +21,7 @@ import (
 
 const timeout = 15 * time.Second
 
-// client uses the same proxy as the user's browser, since a service may be unreachable without it.
+// client uses the same proxy as the user's browser, since a service may be reachable only that way.
 var client = &http.Client{Transport: &http.Transport{Proxy: proxy.ForRequest, DisableKeepAlives: true}, Timeout: timeout}
 
 type Message struct {
@@ -40,7 +40,7 @@ type Service struct {
 	// Kind names the type of service. Unlike the address, it is not secret.
 	Kind   string
 	sender sender
-	// linkKey is the service's parameter for the link that opens when the user taps the notification. It may be empty.
+	// linkKey is the service's parameter, if any, for the link that opens when the user taps the notification.
 	linkKey string
 }
 
@@ -64,6 +64,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 	}
 }
 
+// These patterns match shoutrrr's error texts.
 var (
 	httpStatusPattern = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
 	resultCodePattern = xhs.Pattern(`server response: .* \((\d+)\)`)
@@ -72,7 +73,7 @@ var (
 // deliveryError says why a message was not delivered. It contains no part of the address.
 type deliveryError struct{ why messages.Text }
 
-func (c *deliveryError) Error() string { return c.why.String() }
+func (e *deliveryError) Error() string { return e.why.String() }
 
 var errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
 
@@ -84,7 +85,7 @@ func errResultCode(code string) *deliveryError {
 	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Literal(code))}
 }
 
-// classifyError classifies an error by its text, since some of shoutrrr's services discard the error's type.
+// classifyError reads the error's text, since some of shoutrrr's services discard the error's type.
 func classifyError(err error) *deliveryError {
 	if known, ok := errors.AsType[*deliveryError](err); ok {
 		return known

@@ -13,7 +13,7 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 )
 
-// For Bark and webhooks, shoutrrr can send only through [http.DefaultClient], and it ignores a webhook's response.
+// For Bark and webhooks, shoutrrr can send only through [http.DefaultClient], and shoutrrr ignores a webhook's response.
 // So for these two services shoutrrr only parses the address, and this file makes the request.
 type (
 	barkService    struct{ bark.Service }
@@ -62,7 +62,7 @@ func (s *webhookService) Send(message string, _ *types.Params) error {
 	return err
 }
 
-// maxResponseBytes limits the size of a response. It is far larger than any service's response.
+// maxResponseBytes is far more than any service sends.
 const maxResponseBytes = 64 << 10
 
 func sendRequest(method, address string, header http.Header, body io.Reader) (responseBody []byte, err error) {
@@ -96,9 +96,9 @@ func sendRequest(method, address string, header http.Header, body io.Reader) (re
 // resultCodesIn returns the result codes in a response's body.
 // The key is "errcode" for DingTalk and WeCom, "code" or "StatusCode" for Feishu, and "code" for the others.
 func resultCodesIn(responseBody []byte) (codes []int64) {
-	var keys struct{ ErrCode, Code, StatusCode json.Number }
-	_ = json.Unmarshal(responseBody, &keys) // A webhook may answer with anything.
-	for _, number := range []json.Number{keys.ErrCode, keys.Code, keys.StatusCode} {
+	var fields struct{ ErrCode, Code, StatusCode json.Number }
+	_ = json.Unmarshal(responseBody, &fields) // A webhook may answer with anything.
+	for _, number := range []json.Number{fields.ErrCode, fields.Code, fields.StatusCode} {
 		if code, err := number.Int64(); err == nil {
 			codes = append(codes, code)
 		}

@@ -11,7 +11,7 @@ import (
 type Decision struct {
 	JobID   string `json:"jobId"`
 	Approve bool   `json:"approve"`
-	// Reason says why a write is rejected. The write's caller receives it.
+	// Reason tells the write's caller why the user rejected the write.
 	Reason string `json:"reason,omitempty"`
 	// SeenCorrections, if set, is the [Question.Corrections] that the user was shown.
 	// The approval fails if the job has been corrected since.
@@ -53,7 +53,7 @@ type JobState struct {
 }
 
 func JobStateOf(job xhs.Job) JobState {
-	return JobState{messages.New("%s is now %s.", job.ID, job.Status), job.ID, job.Status}
+	return JobState{Message: messages.New("%s is now %s.", job.ID, job.Status), JobID: job.ID, Status: job.Status}
 }
 
 // Loopback is where the console listens unless told otherwise.
@@ -85,8 +85,8 @@ type Device struct {
 }
 
 // SiteCheck is the result of comparing the site's pages with site/table.toml, which lists the expected URLs and controls.
-// Pages has one result per page visited; its JSON key stays "stops" for compatibility with released versions.
 type SiteCheck struct {
+	// Pages has one result per page visited. Released versions expect the key "stops".
 	Pages   []PageCheck  `json:"stops"`
 	Entries []TableEntry `json:"entries"`
 }
@@ -98,10 +98,10 @@ type PageCheck struct {
 }
 
 type TableEntry struct {
-	// Name is "section.entry", as site.toml spells it.
+	// Name is "section.entry", as in the user's file of overrides, site.toml.
 	Name string `json:"name"`
-	// State is the result for this entry: "found", "missing" (absent from a page that must have it) or "not_met" (no
-	// visited page had to show it). The key and values are kept for compatibility with released versions.
+	// State is "found", "missing" (absent from a page that must have the entry) or "not_met" (no visited page had to
+	// show the entry). Released versions expect this key and these values.
 	State string `json:"sighting"`
 	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string `json:"sought,omitempty"`

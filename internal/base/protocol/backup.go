@@ -8,7 +8,7 @@ import (
 
 // Backup asks for the user's notes to be saved in a folder.
 type Backup struct {
-	// ID identifies the backup. The command sends the same ID each time that it polls for progress.
+	// ID identifies the backup. Each poll for progress repeats the ID.
 	ID     string        `json:"id"`
 	Dir    string        `json:"dir"`
 	Policy config.Policy `json:"policy"`
@@ -20,7 +20,7 @@ type BackupProgress struct {
 	Folder   string        `json:"folder"`
 	Finished bool          `json:"finished"`
 	Step     messages.Text `json:"step,omitzero"`
-	// Notes is the number of notes that the site lists. Each is saved, unchanged, unopened or still pending.
+	// Notes counts the notes that the site lists. Each is saved, unchanged, unopened or still pending.
 	Notes     int            `json:"notes"`
 	Saved     int            `json:"saved"`
 	Unchanged int            `json:"unchanged"`
@@ -31,7 +31,7 @@ type BackupProgress struct {
 	Warnings    []messages.Text `json:"-"`
 }
 
-// InexactNote is a note whose saved post.md would not publish as an identical note. Problems says why.
+// InexactNote is a note that could not be posted again exactly from its saved post.md. Problems says why.
 type InexactNote struct {
 	ID       string          `json:"id"`
 	Title    string          `json:"title"`

@@ -11,8 +11,8 @@ import (
 // CallerKey is the key in a forwarded call's _meta that holds its [Caller].
 const CallerKey = "xhs-mcp/caller"
 
-// Caller describes where a call came from and what the user allows it to do.
-// No client can set it, since a front end never forwards a client's _meta.
+// Caller describes where a call came from and what the user allows the call to do.
+// No client can forge a Caller, since a front end never forwards a client's _meta.
 type Caller struct {
 	// CallID stays the same when a front end retries a call because the daemon died during it.
 	CallID string        `json:"callId,omitempty"`
@@ -24,11 +24,11 @@ type Caller struct {
 	Level string `json:"level,omitempty"`
 	// CanReadInsights is set for an API client that may read the statistics of the user's notes.
 	CanReadInsights bool `json:"hasInsights,omitempty"`
-	// BaseURL is the URL at which an HTTP client reaches its server. The file links in a result start with it.
+	// BaseURL is the URL at which an HTTP client reaches its server. A result's file links start with this URL.
 	BaseURL string `json:"base,omitempty"`
 	// Dir is the front end's working directory.
 	Dir string `json:"dir,omitempty"`
-	// PhoneLink is the front end's setting for phone links. The daemon opens a port for one only if this setting allows it.
+	// PhoneLink is the front end's setting for whether the daemon may open a port to send a draft to the user's phone.
 	PhoneLink config.PhoneLink `json:"phoneLink,omitempty"`
 	// HasViews is set for a client that can show results as MCP Apps views.
 	HasViews bool `json:"hasViews,omitempty"`
@@ -69,7 +69,7 @@ func (r Request) WithOrigin(o Origin) Request {
 	return r
 }
 
-// NoResponseError is the error for a call that got no response, but that the daemon may have received.
+// NoResponseError means that a call got no response. The daemon may still have received the call.
 type NoResponseError struct{ Cause error }
 
 func (e *NoResponseError) Error() string { return e.Cause.Error() }

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// DataURLs holds the long data: URLs of a call, whose arguments have a short placeholder for each.
-// They travel to the daemon ahead of the JSON, because each layer that handles JSON scans and copies all of it.
+// DataURLs holds the long data: URLs of a call. The call's arguments have a short placeholder for each URL.
+// The URLs travel outside the JSON, because every layer would otherwise scan and copy them.
 type DataURLs []string
 
-// dataURLHeader gives the length of each URL at the start of a request's body, as one header value for each URL.
+// The URLs come first in a request's body. dataURLHeader has one value for each URL: its length.
 const dataURLHeader = "Xhs-Data-Url"
 
 // placeholderPrefix makes a placeholder a data: URL too, so that it is not read as a path.
@@ -46,7 +46,7 @@ func DataURLsIn(ctx context.Context) DataURLs {
 	return urls
 }
 
-// DataURLSender is a transport that takes the URLs from a request's context, and sends them at the start of its body.
+// DataURLSender is a transport that takes the URLs from a request's context, and sends them at the start of the body.
 type DataURLSender struct{ *http.Transport }
 
 func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -61,7 +61,7 @@ func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
 		parts = append(parts, strings.NewReader(url))
 		r.ContentLength += int64(len(url))
 	}
-	r.GetBody = nil // It would return the body without the URLs.
+	r.GetBody = nil // GetBody would return the body without the URLs.
 	r.Body = struct {
 		io.Reader
 		io.Closer
@@ -69,13 +69,13 @@ func (s DataURLSender) RoundTrip(r *http.Request) (*http.Response, error) {
 	return s.Transport.RoundTrip(r)
 }
 
-// ReceiveDataURLs moves the URLs that a [DataURLSender] sent from a request's body to its context.
+// ReceiveDataURLs moves a [DataURLSender]'s URLs from the request's body to the request's context.
 func ReceiveDataURLs(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var urls DataURLs
 		for _, value := range r.Header.Values(dataURLHeader) {
 			var url strings.Builder
-			length, _ := strconv.Atoi(value) // With a wrong length, the rest of the body is not JSON, and next rejects it.
+			length, _ := strconv.Atoi(value) // With a wrong length, the rest of the body is not JSON, and is rejected.
 			url.Grow(max(0, min(length, int(r.ContentLength))))
 			if _, err := io.CopyN(&url, r.Body, int64(length)); err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)

@@ -12,8 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// InClientJobVariable is the environment variable that tells a daemon that it is still in the Windows job object
-// of the client that started it.
+// InClientJobVariable is the environment variable that sets [Hello.IsInClientJobObject].
 const InClientJobVariable = "XHS_DAEMON_TIED"
 
 var ErrRunning = messages.Errorf("this account's daemon is already running")
@@ -26,7 +25,7 @@ type Hello struct {
 	Settings map[string]string `json:"settings"`
 	// Goroutines is the daemon's goroutine count, for detecting leaks.
 	Goroutines int `json:"goroutines"`
-	// IsInClientJobObject is set if the daemon could not leave the Windows job object of the client that started it.
+	// IsInClientJobObject is set if the daemon could not leave its client's Windows job object, and so may be killed with the client.
 	IsInClientJobObject bool `json:"tied,omitempty"`
 }
 
@@ -43,7 +42,7 @@ type Build struct {
 	Time    time.Time `json:"time"`
 }
 
-// ThisBuild returns the running executable's build. Call it at startup, since an upgrade may later replace the file.
+// ThisBuild returns the running executable's build. Call ThisBuild at startup, since an upgrade may replace the file.
 var ThisBuild = sync.OnceValue(func() Build {
 	build := Build{Version: xhs.Version}
 	if path, err := os.Executable(); err == nil {

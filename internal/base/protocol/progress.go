@@ -14,8 +14,7 @@ type Progress struct {
 	Step string
 }
 
-// RelayProgress returns a function that forwards progress to the client, if the request asked for it.
-// MCP requires each progress value to be greater than the last.
+// RelayProgress returns a function that forwards progress to the client, if the request has a progress token.
 func RelayProgress(ctx context.Context, request *mcp.CallToolRequest) func(Progress) {
 	token := request.Params.GetProgressToken()
 	var (
@@ -30,9 +29,9 @@ func RelayProgress(ctx context.Context, request *mcp.CallToolRequest) func(Progr
 			return
 		}
 		last = current
-		sentPercent = max(current.Percent, sentPercent+0.01)
-		// A failure is ignored: a caller that has disconnected can find the job by its id.
+		sentPercent = max(current.Percent, sentPercent+0.01) // MCP requires each value to exceed the last.
 		params := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sentPercent, Total: 100, Message: current.Step}
+		// Ignore a failure: a caller that has disconnected can find the job by its id.
 		_ = request.Session.NotifyProgress(ctx, params)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // RemoteAudience returns a copy of audience whose commands reveal no path on this machine.
-// The data folder becomes a placeholder rather than being dropped, since without --home the command would use a different folder.
+// The data folder becomes the placeholder DIR. The --home flag stays, since without it a command would use another folder.
 func RemoteAudience(audience messages.Audience) messages.Audience {
 	audience.Program, audience.Flags = "", slices.Clone(audience.Flags)
 	if i := slices.Index(audience.Flags, "--home"); i >= 0 {

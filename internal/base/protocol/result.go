@@ -48,6 +48,8 @@ type failureStatus struct {
 	Status string `json:"status"`
 }
 
+const asError, notError = true, false
+
 // Reply builds tool results that are formatted for one audience.
 type Reply struct {
 	Audience messages.Audience
@@ -60,7 +62,7 @@ func (r *Reply) Warn(warnings ...messages.Text) {
 	r.Warnings = slices.Concat(r.Warnings, r.Audience.FormatAll(warnings))
 }
 
-// Problems returns a copy of the problems that is formatted for the audience. It is never nil.
+// Problems returns the problems formatted for the audience, and never nil.
 func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 	formatted := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
@@ -71,15 +73,15 @@ func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
 
 // Success makes a successful result that has the JSON keys of all the given objects.
 func (r Reply) Success(objects ...any) *mcp.CallToolResult {
-	return r.result(false, r.Pictures, Header{true}, objects, r.AccountKey, r.Footer)
+	return r.result(notError, r.Pictures, Header{Success: true}, objects, r.AccountKey, r.Footer)
 }
 
 // Pending is [Reply.Success] for work that has neither succeeded nor failed yet.
 func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
-	return r.result(false, nil, Header{}, objects, r.AccountKey, r.Footer)
+	return r.result(notError, nil, Header{}, objects, r.AccountKey, r.Footer)
 }
 
-// Failure builds the result for an error that arose outside any tool. The keys of the given objects are added to it.
+// Failure builds the result for an error that arose outside any tool. The result also has the objects' keys.
 func (r Reply) Failure(err error, objects ...any) *mcp.CallToolResult {
 	return r.FailureWithCode("", xhs.AsError(err), objects...)
 }
@@ -91,8 +93,10 @@ func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.C
 	}
 	details := shortened(e.Context)
 	details.Problems = r.Problems(details.Problems)
-	failure := Failure{cmp.Or(code, "UnknownError"), e.Kind, r.formatShort(e.Message), r.formatShort(e.Next), details}
-	return r.result(true, nil, Header{}, failure, objects, failureStatus{"error"}, r.AccountKey, r.Footer)
+	failure := Failure{
+		Code: cmp.Or(code, "UnknownError"), Kind: e.Kind, Message: r.formatShort(e.Message), Next: r.formatShort(e.Next), Context: details,
+	}
+	return r.result(asError, nil, Header{}, failure, objects, failureStatus{Status: "error"}, r.AccountKey, r.Footer)
 }
 
 // maxMessageLength is the maximum length of a failure's message, in characters.
@@ -126,12 +130,12 @@ func shortened(details xhs.Details) xhs.Details {
 	return details
 }
 
-// Result merges the keys of its parts into one result. A part is an object or a []any of objects. Any message in them is in English.
+// Result merges the keys of its parts into one result. A part is an object or a []any of objects. Messages stay in English.
 func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	return Reply{}.result(isError, pictures, parts...)
 }
 
-// result builds a result and translates its messages. Every result passes through it.
+// result builds a result and translates its messages.
 func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	var objects []any
 	for _, part := range parts {

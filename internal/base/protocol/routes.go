@@ -1,4 +1,4 @@
-// Package protocol defines the protocol between the front ends and the daemon.
+// Package protocol defines how the front ends (the MCP server and the command line) talk to the daemon.
 //
 // The daemon speaks HTTP on a socket that only its user can open. Tool calls use sessionless MCP.
 // Actions that only the user may take have separate routes. No front end forwards a client's requests to those routes.
@@ -14,7 +14,7 @@ const (
 	RouteImportCookies = "/import"
 	// RouteResolveJob records a [Resolution].
 	RouteResolveJob = "/resolve"
-	// RouteResumeAccount ends the account's pause.
+	// RouteResumeAccount lets a paused account work again.
 	RouteResumeAccount = "/resume"
 	// RouteSiteCheck answers with a [SiteCheck].
 	RouteSiteCheck = "/walk"
@@ -24,13 +24,13 @@ const (
 	RouteDecideApproval = "/decide"
 	// RouteAwaitingJobs answers with an [AwaitingJobs].
 	RouteAwaitingJobs = "/awaiting"
-	// RouteBackup starts a [Backup] unless it is already running, and answers with its [BackupProgress].
+	// RouteBackup starts a [Backup] unless it is running, and answers with its [BackupProgress].
 	RouteBackup = "/backup"
 	// RouteLibraryStats counts the library's items.
 	RouteLibraryStats = "/holdings"
 	// RouteForgetItems erases the library item whose id is the body, or all items if the body is empty.
 	RouteForgetItems = "/forget"
-	// RouteAssemblePost answers with the post that the request's body describes, with any cards drawn.
+	// RouteAssemblePost answers with the post that the request's body describes, with its text cards drawn as pictures.
 	RouteAssemblePost = "/assemble"
 	// RouteEmptyBin erases the discarded drafts.
 	RouteEmptyBin = "/empty-bin"
@@ -46,11 +46,11 @@ const (
 const (
 	// IfIdle holds when no call, write or login is in progress.
 	IfIdle = "idle"
-	// IfAlone holds when IfIdle does, no unknown outcome is being checked, and the caller is the only front end.
+	// IfAlone holds when IfIdle holds, no write's outcome is being checked, and the caller is the only front end.
 	IfAlone = "alone"
 )
 
-// The query parameters in which a front end sends the program and language of its [messages.Audience] with an action.
+// The query parameters that carry the Program and Lang of a front end's [messages.Audience].
 const (
 	ProgramParameter = "program"
 	LangParameter    = "lang"

@@ -15,12 +15,12 @@ import (
 )
 
 // NewServer returns an MCP server with UUID session ids and results that only the requesting client may cache.
-// setUp adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
+// The setUp function adds the tools and any middleware. The server logs each request and recovers from panics, even in that middleware.
 func NewServer(name, version string, log *slog.Logger, setUp func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		// The SDK answers requests to list tools, resources and prompts, so all three capabilities must be declared.
 		// Declaring them here stops the SDK from announcing that the lists can change.
-		// It also makes subscriptions/listen return at once, so no transport waits on that request.
+		// A subscriptions/listen request then returns at once, so no transport waits on it.
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{},
 			Resources: &mcp.ResourceCapabilities{},
@@ -46,7 +46,7 @@ func setCacheable(_ context.Context, request mcp.Request, c *mcp.Cacheable) {
 	}
 }
 
-// UnloggedHeader marks a message that the server sends to itself, so that it is not logged. It is removed from clients' requests.
+// UnloggedHeader keeps a message that the server sends to itself out of the log. The header is removed from clients' requests.
 const UnloggedHeader = "Xhs-Unlogged"
 
 // logCalls logs each call without its arguments, result or error text, any of which may hold the user's data.
@@ -95,8 +95,8 @@ func recoverPanics(log *slog.Logger) mcp.Middleware {
 	}
 }
 
-// SessionAttr returns a log attribute with a prefix of the session id.
-// The prefix is long enough to follow the session through the log, but too short to use as the id.
+// SessionAttr returns a prefix of the session id: enough to follow the session through the log, but useless as an id.
 func SessionAttr(id string) slog.Attr {
-	return slog.String("session", id[:min(len(id), 8)])
+	const prefixLength = 8
+	return slog.String("session", id[:min(len(id), prefixLength)])
 }

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// fromWindows parses two registry values. server is ProxyServer: host:port, or a list such as http=host:port;socks=host:port.
-// override is ProxyOverride: the hosts to reach directly.
-func fromWindows(server, override string) settings {
-	s := settings{bypass: strings.Split(override, ";")}
-	for entry := range strings.SplitSeq(server, ";") {
-		switch scheme, address, hasScheme := strings.Cut(strings.TrimSpace(entry), "="); {
-		case !hasScheme && scheme != "":
-			// With no "=", scheme holds the whole entry, which is an address for both HTTP and HTTPS.
-			s.http, s.https = scheme, scheme
+// fromWindows parses two registry values. ProxyServer is host:port, or a list such as http=host:port;socks=host:port.
+// ProxyOverride lists the hosts to reach directly.
+func fromWindows(proxyServer, proxyOverride string) settings {
+	s := settings{bypass: strings.Split(proxyOverride, ";")}
+	for entry := range strings.SplitSeq(proxyServer, ";") {
+		entry = strings.TrimSpace(entry)
+		switch scheme, address, hasScheme := strings.Cut(entry, "="); {
+		case !hasScheme && entry != "":
+			s.http, s.https = entry, entry
 		case scheme == "http":
 			s.http = address
 		case scheme == "https":
@@ -63,7 +63,7 @@ func fromGNOME(printed string) settings {
 	}
 	address := func(kind string) string { return hostPort(values[kind+".host"], values[kind+".port"]) }
 	bypass := strings.FieldsFunc(values["ignore-hosts"], func(r rune) bool { return strings.ContainsRune("[]', ", r) })
-	return settings{address("http"), address("https"), address("socks"), bypass}
+	return settings{http: address("http"), https: address("https"), socks: address("socks"), bypass: bypass}
 }
 
 func hostPort(host, port string) string {

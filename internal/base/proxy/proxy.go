@@ -20,7 +20,7 @@ const commandTimeout = 3 * time.Second
 
 // ForRequest returns the proxy for a request, or nil. It uses HTTPS_PROXY and the related variables if any is set,
 // and otherwise the system settings. That fallback matters because MCP clients do not pass these variables to
-// their servers, and proxy apps change only the system settings.
+// MCP servers, and proxy apps change only the system settings.
 func ForRequest(request *http.Request) (*url.URL, error) {
 	if cmp.Or(os.Getenv("HTTPS_PROXY"), os.Getenv("https_proxy"), os.Getenv("HTTP_PROXY"), os.Getenv("http_proxy")) != "" {
 		return http.ProxyFromEnvironment(request)
@@ -55,7 +55,7 @@ func (s settings) proxyFor(target *url.URL) (*url.URL, error) {
 }
 
 func (s settings) bypasses(host string) bool {
-	addr, _ := netip.ParseAddr(host)
+	addr, _ := netip.ParseAddr(host) // A name gives the zero Addr, which is in no range.
 	return host == "localhost" || addr.IsLoopback() || slices.ContainsFunc(s.bypass, func(rule string) bool {
 		if prefix, err := netip.ParsePrefix(rule); err == nil {
 			return prefix.Contains(addr)

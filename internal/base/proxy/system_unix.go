@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-// systemSettings returns the system's proxy settings. They are empty if they cannot be queried, as on a server.
+// systemSettings returns the system's proxy settings, or none if the command fails, as on a server.
 func systemSettings(ctx context.Context) settings {
 	if runtime.GOOS == "darwin" {
 		printed, _ := exec.CommandContext(ctx, "/usr/sbin/scutil", "--proxy").Output()

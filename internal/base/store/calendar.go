@@ -19,7 +19,7 @@ type DatedNote struct {
 	Review xhs.Review
 }
 
-// NoteFigures holds the latest statistics that were read for a note.
+// NoteFigures holds a note's latest statistics.
 type NoteFigures struct {
 	xhs.Figures
 	ReadAt time.Time `json:"readAt,omitzero"`
@@ -36,7 +36,7 @@ func (r Readings) FiguresOf(ctx context.Context, noteID string) (*NoteFigures, e
 	return &figures, nil
 }
 
-// listedRows encodes notes as the JSON array that the queries saveListed and markUnlisted read.
+// listedRows encodes notes as a JSON array, for the queries saveListed and markUnlisted.
 func listedRows(notes []xhs.OwnNote) string {
 	type row struct {
 		ID, Title string
@@ -49,7 +49,7 @@ func listedRows(notes []xhs.OwnNote) string {
 		rows[i] = row{ID: note.ID, Title: note.Title, At: max(milliseconds(note.Time), milliseconds(note.ScheduledAt)), Review: note.Review}
 		counts := xhs.Figures{Views: note.Views, Likes: note.Likes, Collects: note.Collects, Comments: note.Comments, Shares: note.Shares}
 		if counts != (xhs.Figures{}) {
-			rows[i].Counts = NoteFigures{counts, time.Now().In(xhs.Beijing)}
+			rows[i].Counts = NoteFigures{Figures: counts, ReadAt: time.Now().In(xhs.Beijing)}
 		}
 	}
 	return database.JSON(rows)
@@ -64,11 +64,11 @@ func (r Readings) listedAtFact() Fact[time.Time] { return Fact[time.Time]("notes
 
 // SaveFirstPage records that the first page of the user's notes was read. A saved note that should be on that page but is missing
 // is marked as gone. A note that a job has just posted is not marked, since the site may not list it yet.
-func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isComplete bool) error {
+func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isOnlyPage bool) error {
 	now := time.Now()
-	from, to := milliseconds(xhs.ListedFrom(notes, isComplete)), int64(math.MaxInt64)
-	if !isComplete {
-		to = now.UnixMilli() // Scheduled notes may be anywhere in the list.
+	from, to := milliseconds(xhs.ListedFrom(notes, isOnlyPage)), int64(math.MaxInt64)
+	if !isOnlyPage {
+		to = now.UnixMilli() // A scheduled note may be on a later page.
 	}
 	return r.markUnlisted(ctx, notes, from, to, now)
 }
@@ -98,7 +98,8 @@ func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {
 
 // NotesBetween returns the notes of a period in time order, except those that are known to be gone.
 func (r Readings) NotesBetween(ctx context.Context, from, to time.Time) ([]DatedNote, error) {
-	return selectRows(ctx, r.store, scanDatedNote, query("notesBetween"), r.userID, max(1, from.UnixMilli()), to.UnixMilli())
+	start := max(1, from.UnixMilli()) // Skip undated notes, whose time is 0.
+	return selectRows(ctx, r.store, scanDatedNote, query("notesBetween"), r.userID, start, to.UnixMilli())
 }
 
 func scanDatedNote(rows *sql.Rows) (note DatedNote, _ error) {

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// DraftSummary is what lists show of a draft's latest revision.
+// DraftSummary holds the listed fields of a draft's latest revision.
 type DraftSummary struct {
 	ID string
 	// ClientID is the API client that made the draft. It is empty for the user's own drafts.
@@ -29,7 +29,7 @@ type DraftSummary struct {
 	UpdatedAt time.Time
 }
 
-// DraftState is a draft's summary, with what has happened to it outside its revisions.
+// DraftState is a draft's summary, plus the facts that belong to no revision.
 type DraftState struct {
 	DraftSummary
 	CreatedAt time.Time
@@ -44,14 +44,14 @@ type DraftState struct {
 // Revision is one version of a draft.
 type Revision struct {
 	DraftSummary
-	// CallID is the call that made the revision. It is stored so that a retry of that call changes nothing.
+	// CallID is the call that made the revision. A retry of that call changes nothing.
 	CallID   string
 	Document json.RawMessage
-	// Files has the size of each file that the revision uses, by its name.
+	// Files maps the name of each file in the revision to its size.
 	Files map[string]int64
 }
 
-// SaveRevision adds a revision, and fails if the draft already has one with that number. When it returns, the revision is on disk.
+// SaveRevision adds a revision, and fails if the draft already has one with that number. It waits for the disk.
 func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, query("saveRevision"), r.ID, r.Revision, r.CallID, string(r.Document)); err != nil {
@@ -125,18 +125,18 @@ func (s *Store) DraftUsage(ctx context.Context) (usage DraftUsage, err error) {
 	return usage, err
 }
 
-// DraftFiles returns the size of each file that any draft uses, by its name.
+// DraftFiles maps the name of each file in any draft to its size.
 func (s *Store) DraftFiles(ctx context.Context) (sizes map[string]int64, err error) {
 	err = s.scanJSON(ctx, "draftFiles", &sizes)
 	return sizes, err
 }
 
-// EmptyBin erases the discarded drafts with all their revisions, and returns their number.
+// EmptyBin erases the discarded drafts with all their revisions, and counts the drafts.
 func (s *Store) EmptyBin(ctx context.Context) (count int, _ error) {
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		result, err := tx.ExecContext(ctx, query("emptyBin"))
 		if err == nil {
-			rows, _ := result.RowsAffected() // SQLite always knows.
+			rows, _ := result.RowsAffected() // SQLite never fails here.
 			count = int(rows)
 		}
 		return err

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
-
 	"github.com/natefinch/atomic"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // dbPath is the database's path. Small files beside it record its state, and survive if the database is damaged.
@@ -27,7 +27,7 @@ func (p dbPath) cleanCloseFile() string { return string(p) + ".closed" }
 // lastSubmitFile holds the id of the last job that was about to be submitted.
 func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
 
-// gapFile exists during a history gap, and says what caused it. See [Store.HistoryGap].
+// gapFile exists during a history gap: a time when the database may lack a write that was sent. It holds the cause.
 func (p dbPath) gapFile() string { return string(p) + ".doubt" }
 
 func exists(path string) bool {
@@ -92,8 +92,8 @@ func (p dbPath) syncDir() {
 // wasUsed reports whether a missing or empty database once held data.
 // The empty file itself is no proof, since an interrupted first start also leaves one.
 func (p dbPath) wasUsed() bool {
-	// A saved login alone is no proof of use, since the login may have been copied into a new folder.
 	existsBeside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
+	// The saved cookies (jar.json) alone are no proof, since they may have been copied into a new folder.
 	loggedIn := existsBeside("jar.json") && (exists(p.database()) || existsBeside("profile"))
 	return loggedIn || exists(p.backupFile()) || exists(p.cleanCloseFile()) || exists(p.lastSubmitFile())
 }
@@ -109,24 +109,23 @@ const damagedSuffix = ".damaged-"
 
 // setAside renames a damaged database.
 // It records the history gap first, so that a crash cannot leave a new database with no record of the gap.
-func (p dbPath) setAside(fault messages.Text) error {
+func (p dbPath) setAside(why messages.Text) error {
 	renamed := p.database() + damagedSuffix + time.Now().UTC().Format("20060102-150405.000")
-	why := fault
 	if exists(p.database()) {
 		why = messages.New("%s, and was set aside as %s", why, renamed)
 	}
 	if err := p.markHistoryGap(why); err != nil {
 		return err
 	}
-	for _, part := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(p.database()+part, renamed+part); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if err := os.Rename(p.database()+suffix, renamed+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
 }
 
-// HistoryGapOf returns why the job ledger in the database at path may have lost a write, or an empty message.
+// HistoryGapOf returns the cause of a history gap in the database at path, or an empty message.
 func HistoryGapOf(path string) (why messages.Text) {
 	saved := readText(dbPath(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// FindMatches returns the ids of the entries that [Forget] would erase for id. If id is an author's id, it also returns their nicknames.
+// FindMatches returns the ids of the entries that [Forget] would erase for id. For an author, it also returns the nicknames.
 func (l Library) FindMatches(ctx context.Context, id string) (found Matches, err error) {
 	err = l.scanJSON(ctx, query("entriesToForget"), &found, id)
 	return found, err
@@ -22,7 +22,7 @@ type Matches struct{ IDs, Names []string }
 
 // Forget erases a comment, a note with its comments, or everything by one author, from a user's library and inbox.
 // It returns the number of items found.
-// Every step runs even if nothing is found, so that a second call finishes what a crash or a full disk interrupted.
+// Every step runs even if nothing is found, so that a second call can finish after a crash or a full disk.
 func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count int, err error) {
 	found, err := library.FindMatches(ctx, id)
 	if err != nil {
@@ -43,7 +43,8 @@ func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count
 		return 0, err
 	}
 	// An id that appeared only in quotes, lists or saved copies counts as one item.
-	return max(len(found.IDs), commentCount, min(quoteCount+listAndCopyCount, 1)), inbox.store.eraseDeleted(ctx)
+	mentionCount := min(quoteCount+listAndCopyCount, 1)
+	return max(len(found.IDs), commentCount, mentionCount), inbox.store.eraseDeleted(ctx)
 }
 
 // ForgetAll removes a user's library, even a damaged one, and the text of their inbox.
@@ -58,20 +59,19 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	return inbox.store.eraseDeleted(ctx)
 }
 
-// forget deletes the entries in ids, a JSON array. If a saved list contains id, the whole list is deleted,
-// since a saved list must match what the site showed. forget also removes id from the saved copies of notes.
-// It returns the number of lists and copies that had the id.
-func (l Library) forget(ctx context.Context, id, ids string) (count int, err error) {
-	err = l.use(ctx, false, func(db *sql.DB) error {
+// forget deletes the entries in idsJSON, and removes id from the saved copies of notes. A saved list that contains id
+// is deleted whole, since a list must match what the site showed. The count is of the lists and copies that had the id.
+func (l Library) forget(ctx context.Context, id, idsJSON string) (count int, err error) {
+	err = l.useIfExists(ctx, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
-			if _, err := tx.ExecContext(ctx, query("forgetEntries"), ids); err != nil {
+			if _, err := tx.ExecContext(ctx, query("forgetEntries"), idsJSON); err != nil {
 				return err
 			}
 			result, err := tx.ExecContext(ctx, query("forgetLists"), id)
 			if err != nil {
 				return err
 			}
-			lists, _ := result.RowsAffected() // SQLite always knows.
+			lists, _ := result.RowsAffected() // SQLite never fails here.
 			notes, err := forgetInCopies(ctx, tx, id)
 			count = int(lists) + notes
 			return err
@@ -99,7 +99,7 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 		if err != nil {
 			return 0, err
 		}
-		rows, _ := result.RowsAffected() // SQLite always knows.
+		rows, _ := result.RowsAffected() // SQLite never fails here.
 		changed += int(rows)
 	}
 	return changed, nil
@@ -136,7 +136,7 @@ func (s *Store) eraseDeleted(ctx context.Context) error {
 	return s.writeBackup(ctx)
 }
 
-// DamagedCopies returns the paths of the damaged databases that were set aside. Nothing can be erased from them.
+// DamagedCopies returns the paths of the damaged databases that were set aside. [Forget] cannot change them.
 func (s *Store) DamagedCopies() (paths []string) {
 	dir, name := filepath.Split(s.path.database())
 	entries, _ := os.ReadDir(dir) // The folder exists, since the open database is in it.

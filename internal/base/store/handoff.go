@@ -13,7 +13,7 @@ import (
 
 // Handoff records how the user was given a draft to post by hand. Its JSON is stored.
 type Handoff struct {
-	// FirstAt is when a phone link or a folder was first made for the draft.
+	// FirstAt is when the draft was first given as a link for the phone, or as a folder.
 	FirstAt time.Time `json:"firstAt,omitzero"`
 	// Titles holds the draft's title at each handoff.
 	Titles []string `json:"titles,omitempty"`
@@ -41,8 +41,8 @@ func (s *Store) HandedOffDrafts(ctx context.Context) ([]DraftState, error) {
 	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("handedOffDrafts"))
 }
 
-// PostableFrom returns the earliest time at which the user can have posted the draft by hand.
-// It is rounded down to a second, because it is compared with the time in a note's id, which has only whole seconds.
+// PostableFrom returns the earliest time at which the user could have posted the draft by hand.
+// The time is rounded down to a second, for comparison with the whole seconds in a note's id.
 func (d DraftState) PostableFrom() time.Time {
 	if d.Handoff.FirstAt.IsZero() {
 		return d.CreatedAt.Truncate(time.Second)
@@ -50,7 +50,7 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayMatch reports whether a note may be this draft, posted by hand. It must have one of the draft's titles, and be new enough.
+// MayMatch reports whether a note may be this draft, posted by hand. The note must have one of its titles, and be new enough.
 func (d DraftState) MayMatch(note DatedNote) bool {
 	createdAt, _ := xhs.IDTime(note.ID)
 	hasTitle := func(title string) bool {
@@ -59,7 +59,7 @@ func (d DraftState) MayMatch(note DatedNote) bool {
 	return !createdAt.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
 }
 
-// UnlinkedNotes returns the notes posted since a time that belong to no job or draft.
+// UnlinkedNotes returns the notes that belong to no job or draft, from the given time on.
 func (r Readings) UnlinkedNotes(ctx context.Context, since time.Time) ([]DatedNote, error) {
 	// The site's list rounds times down to the minute, so start one minute earlier.
 	return selectRows(ctx, r.store, scanDatedNote, query("unlinkedNotes"), r.userID, since.Add(-time.Minute).UnixMilli())

@@ -30,7 +30,7 @@ var (
 	errEmptied = &damageError{messages.New("the account's database was emptied or removed")}
 )
 
-// open opens the database. If it is damaged, open uses the backup copy. Without a usable copy, it creates a new database.
+// open opens the database. A damaged database is replaced by the backup copy, or else by a new database.
 func (s *Store) open(ctx context.Context) error {
 	err := s.tryOpen(ctx, s.path.wasUsed())
 	if fault, damaged := errors.AsType[*damageError](err); damaged {
@@ -43,16 +43,19 @@ func (s *Store) open(ctx context.Context) error {
 	return s.checkLastSubmit(ctx)
 }
 
+// Whether a database must hold data already. If it must, an empty database counts as damaged.
+const mustHoldData, mayBeEmpty = true, false
+
 func (s *Store) restore(ctx context.Context, fault *damageError) error {
 	if err := s.path.setAside(fault.why); err != nil {
 		return err
 	}
-	if copied, err := os.Open(s.path.backupFile()); err == nil {
-		defer copied.Close()
-		if err := atomic.WriteFile(s.path.database(), copied); err != nil {
+	if backup, err := os.Open(s.path.backupFile()); err == nil {
+		defer backup.Close()
+		if err := atomic.WriteFile(s.path.database(), backup); err != nil {
 			return err
 		}
-		err = s.tryOpen(ctx, true)
+		err = s.tryOpen(ctx, mustHoldData)
 		if _, damaged := errors.AsType[*damageError](err); !damaged {
 			return err
 		}
@@ -60,17 +63,19 @@ func (s *Store) restore(ctx context.Context, fault *damageError) error {
 			return err
 		}
 	}
-	return s.tryOpen(ctx, false)
+	return s.tryOpen(ctx, mayBeEmpty)
 }
 
-// tryOpen opens the database. It checks its integrity, unless the file is unchanged since a clean close.
+// tryOpen opens the database and checks its integrity, unless the file is unchanged since a clean close.
 func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 	// SQLite treats an empty file as a new database, and would discard its write-ahead log. So check the size first.
-	if info, err := os.Stat(s.path.database()); wasUsed && (errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0) {
+	info, err := os.Stat(s.path.database())
+	isEmpty := errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0
+	if wasUsed && isEmpty {
 		return errEmptied
 	}
 	closedCleanly := s.path.closedCleanly()
-	// Use AtOnce, since a job must be on disk before it is submitted to the site.
+	// Sync at once, since a job must be on disk before it is submitted.
 	s.db, err = database.Connect(s.path.database(), database.AtOnce)
 	if err != nil {
 		return err
@@ -115,14 +120,15 @@ func checkIntegrity(ctx context.Context, db *sql.DB, wasUsed bool) error {
 func (s *Store) checkLastSubmit(ctx context.Context) error {
 	id := readText(s.path.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
-	if id == "" || err != nil || job.Intent != nil || !s.HistoryGap().IsZero() {
+	lacksSubmit := id != "" && job.Intent == nil
+	if err != nil || !lacksSubmit || !s.HistoryGap().IsZero() {
 		return err
 	}
 	return s.path.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
 // HistoryGap returns the cause of a history gap, or an empty message if there is none. A history gap means that the database may
-// lack the record of a write that was sent, as after it was restored from a copy. It lasts until [Store.ClearHistoryGap] is called.
+// lack the record of a write that was sent, as after a restore from a copy. The gap lasts until [Store.ClearHistoryGap].
 func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.path.database()) }
 
 // ClearHistoryGap records that the user has checked the lost writes.
@@ -133,7 +139,7 @@ func (s *Store) ClearHistoryGap() error {
 	return remove(s.path.gapFile())
 }
 
-// sqliteResultCode returns an error's SQLite result code, without the bits that extend it.
+// sqliteResultCode returns an error's SQLite result code, without the extended bits.
 func sqliteResultCode(err error) int {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		return e.Code() & 0xff

@@ -19,7 +19,7 @@ func (s *Store) IsSurelyDeleted(ctx context.Context, id string) (isDeleted bool,
 	return isDeleted, s.explain(err)
 }
 
-// EntriesOf returns the entries of a note and of its comments, in the order in which they were first read.
+// EntriesOf returns the library's entries for a note and its comments, in order of first reading.
 func (l Library) EntriesOf(ctx context.Context, noteID string) (entries []xhs.LibraryItem, err error) {
 	err = l.scanJSON(ctx, query("entriesOfNote"), &entries, noteID)
 	return entries, err

@@ -14,11 +14,12 @@ type Inbox struct {
 	userID string
 }
 
-func (s *Store) InboxOf(userID string) Inbox { return Inbox{s, userID} }
+func (s *Store) InboxOf(userID string) Inbox { return Inbox{store: s, userID: userID} }
 
-// Receive adds the comments that are not in the inbox yet, and returns their number.
+// Receive adds the comments that are not in the inbox yet.
 func (in Inbox) Receive(ctx context.Context, comments []xhs.InboxComment) (added int, err error) {
-	return in.store.execCounting(ctx, "addInboxComments", in.userID, database.JSON(append([]xhs.InboxComment{}, comments...)))
+	nonNil := append([]xhs.InboxComment{}, comments...) // A nil slice would encode as null.
+	return in.store.execCounting(ctx, "addInboxComments", in.userID, database.JSON(nonNil))
 }
 
 // Waiting returns the comments that still need attention, newest first.
@@ -40,7 +41,7 @@ func (in Inbox) SetStates(ctx context.Context, found map[string]xhs.CommentState
 	return err
 }
 
-// SaveSuggestions stores a suggested reply with each comment. texts is keyed by comment id. Erasing a comment erases its suggestion too.
+// SaveSuggestions stores suggested replies, keyed by comment id. Erasing a comment erases its suggestion too.
 func (in Inbox) SaveSuggestions(ctx context.Context, texts map[string]string) error {
 	_, err := in.store.execCounting(ctx, "saveSuggestions", in.userID, database.JSON(texts))
 	return err
@@ -52,8 +53,7 @@ func (in Inbox) MarkListed(ctx context.Context, ids []string) error {
 	return err
 }
 
-// MoveToState changes comments from one state to another, and returns their number.
-// It selects each comment that has one of the ids, or is older than before.
-func (in Inbox) MoveToState(ctx context.Context, from, to xhs.CommentState, ids []string, before time.Time) (moved int, err error) {
-	return in.store.execCounting(ctx, "moveCommentsToState", in.userID, from, to, database.JSON(ids), before.Unix())
+// MoveToState changes comments from one state to another: those with the given ids, and those older than cutoff.
+func (in Inbox) MoveToState(ctx context.Context, from, to xhs.CommentState, ids []string, cutoff time.Time) (moved int, err error) {
+	return in.store.execCounting(ctx, "moveCommentsToState", in.userID, from, to, database.JSON(ids), cutoff.Unix())
 }

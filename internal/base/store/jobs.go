@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveJob adds or updates jobs in one transaction. When it returns, they are on disk.
+// SaveJob adds or updates jobs in one transaction. It waits for the disk.
 func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	save, err := s.prepareCached(ctx, query("saveJob"))
 	if err != nil {
@@ -42,7 +42,7 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	return nil
 }
 
-// prepareCached returns a cached prepared statement, since compiling these statements takes longer than running them.
+// prepareCached returns a cached prepared statement, since compiling takes longer than running.
 // Closing the database frees the statements.
 func (s *Store) prepareCached(ctx context.Context, text string) (*sql.Stmt, error) {
 	if statement, known := s.statements.Load(text); known {
@@ -57,21 +57,21 @@ func (s *Store) prepareCached(ctx context.Context, text string) (*sql.Stmt, erro
 
 func jobColumns(j xhs.Job) ([]any, error) {
 	var errs []error
-	text := func(value any) string {
+	encode := func(value any) string {
 		data, err := xhs.JSON(value)
 		errs = append(errs, err)
 		return string(data)
 	}
 	values := []any{
-		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, text(j.Request), j.Status, j.Step.String(), text(j.Intent),
-		j.Subject, text(j.Result), text(j.Failure), text(j.Warnings), text(j.Terms),
+		j.ID, j.Action, j.UserID, j.Fingerprint, j.CallID, j.Client, j.Summary, encode(j.Request), j.Status, j.Step.String(),
+		encode(j.Intent), j.Subject, encode(j.Result), encode(j.Failure), encode(j.Warnings), encode(j.Terms),
 		j.CreatedAt.UnixMilli(), j.UpdatedAt.UnixMilli(), j.Target, j.ReplyTo, j.Removes, milliseconds(j.ScheduledAt),
 		j.DraftID,
 	}
 	return values, errors.Join(errs...)
 }
 
-// jobs returns the jobs that a WHERE clause selects. clause is the name of that clause in queries/jobs.sql.
+// jobs selects jobs with a named WHERE clause from queries/jobs.sql.
 func (s *Store) jobs(ctx context.Context, clause string, args ...any) ([]xhs.Job, error) {
 	return selectRows(ctx, s, scanJob, query("selectJobs")+query(clause), args...)
 }
@@ -95,7 +95,7 @@ func scanJob(rows *sql.Rows) (j xhs.Job, _ error) {
 	return j, err
 }
 
-func (s *Store) job(ctx context.Context, clause, key string) (xhs.Job, bool, error) {
+func (s *Store) firstJob(ctx context.Context, clause, key string) (xhs.Job, bool, error) {
 	if key == "" {
 		return xhs.Job{}, false, nil
 	}
@@ -107,11 +107,11 @@ func (s *Store) job(ctx context.Context, clause, key string) (xhs.Job, bool, err
 }
 
 func (s *Store) Job(ctx context.Context, id string) (xhs.Job, bool, error) {
-	return s.job(ctx, "byID", id)
+	return s.firstJob(ctx, "byID", id)
 }
 
 func (s *Store) JobOfCall(ctx context.Context, callID string) (xhs.Job, bool, error) {
-	return s.job(ctx, "byCall", callID)
+	return s.firstJob(ctx, "byCall", callID)
 }
 
 // JobsWithFingerprint returns the jobs with this fingerprint that have, or may yet have, an effect. The newest is first.
@@ -128,7 +128,7 @@ func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error
 }
 
 // JobsSentSince returns a user's jobs of one kind that were sent, or may have been sent.
-// It includes only those that were last updated after since, or are scheduled for a time after since.
+// A job's last update or its scheduled time must be after the given time.
 func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
 	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
 }
@@ -140,10 +140,10 @@ func (s *Store) JobsOfDraft(ctx context.Context, draftID string) ([]xhs.Job, err
 
 // LastJobOfDraft returns the newest job that was to publish a draft, however it ended.
 func (s *Store) LastJobOfDraft(ctx context.Context, draftID string) (xhs.Job, bool, error) {
-	return s.job(ctx, "lastOfDraft", draftID)
+	return s.firstJob(ctx, "lastOfDraft", draftID)
 }
 
-// RepliesToInbox returns a user's replies under the notes that have waiting comments, oldest first.
+// RepliesToInbox returns a user's replies under the notes that have unanswered comments, oldest first.
 func (s *Store) RepliesToInbox(ctx context.Context, userID string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "repliesToInbox", userID)
 }
@@ -153,9 +153,9 @@ func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error
 	return s.jobs(ctx, "bySubject", subject)
 }
 
-// JobsWithStatus returns the jobs in any of the states, oldest first.
-func (s *Store) JobsWithStatus(ctx context.Context, states ...xhs.Status) ([]xhs.Job, error) {
-	return s.jobs(ctx, "withStatus", database.JSON(states))
+// JobsWithStatus returns the jobs with any of the statuses, oldest first.
+func (s *Store) JobsWithStatus(ctx context.Context, statuses ...xhs.Status) ([]xhs.Job, error) {
+	return s.jobs(ctx, "withStatus", database.JSON(statuses))
 }
 
 func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
@@ -164,7 +164,7 @@ func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
 
 // RecentJobs returns jobs newest first, starting after the cursor's job. With a clientID it returns only that API client's jobs.
 func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
-	jobs, err := s.jobs(ctx, "recent", window.Cursor, clientID, window.Limit+1)
+	jobs, err := s.jobs(ctx, "recent", window.Cursor, clientID, window.Limit+1) // One extra job shows whether more exist.
 	page := xhs.Page[xhs.Job]{Items: jobs, HasMore: len(jobs) > window.Limit}
 	if page.HasMore {
 		page.Items = jobs[:window.Limit]
@@ -180,13 +180,13 @@ func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]b
 	return ids, err
 }
 
-// NoteChangedSince reports whether a job may have changed the note with this id after since.
+// NoteChangedSince reports whether a job may have changed the note since the given time.
 func (s *Store) NoteChangedSince(ctx context.Context, id string, since time.Time) (changed bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("noteChangedSince"), id, since.UnixMilli()).Scan(&changed)
 	return changed, s.explain(err)
 }
 
-// WasArticle reports whether a job posted the note with this id as a long article.
+// WasArticle reports whether a job posted the note as a long article.
 func (s *Store) WasArticle(ctx context.Context, noteID string) (wasArticle bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("wasArticle"), noteID).Scan(&wasArticle)
 	return wasArticle, s.explain(err)

@@ -21,8 +21,8 @@ const (
 	evictionBatch = 100
 )
 
-// Libraries stores the content that each Xiaohongshu user has read. Each library is a separate file, so that users cannot see each
-// other's data, and a large or damaged library never delays the job ledger. Libraries is safe for concurrent use.
+// Libraries stores what each Xiaohongshu user has read. Each library is a separate file, so that users cannot see each
+// other's data, and a large or damaged library never delays a job. Libraries is safe for concurrent use.
 type Libraries struct {
 	dir      string
 	maxBytes int64
@@ -56,17 +56,23 @@ type Library struct {
 }
 
 func (l *Libraries) Of(userID string) Library {
-	return Library{l, filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
+	return Library{all: l, path: filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
 }
 
-// use runs fn with exclusive access to the library's database.
-// If the file does not exist, use creates it if create is set, and otherwise does nothing.
-func (l Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) error {
+// useIfExists runs fn with exclusive access to the library's database, if there is one.
+func (l Library) useIfExists(ctx context.Context, fn func(*sql.DB) error) error {
 	l.all.mu.Lock()
 	defer l.all.mu.Unlock()
-	if l.all.path != l.path && !create && !exists(l.path) {
+	if !l.isOpen() && !exists(l.path) {
 		return nil
 	}
+	return l.use(ctx, fn)
+}
+
+func (l Library) isOpen() bool { return l.all.path == l.path }
+
+// use opens or creates the database, and runs fn. The caller holds l.all.mu.
+func (l Library) use(ctx context.Context, fn func(*sql.DB) error) error {
 	err := l.open(ctx)
 	if err == nil {
 		err = fn(l.all.db)
@@ -79,13 +85,13 @@ func (l Library) use(ctx context.Context, create bool, fn func(*sql.DB) error) e
 }
 
 func (l Library) open(ctx context.Context) error {
-	if l.all.path == l.path {
+	if l.isOpen() {
 		return nil
 	}
 	if err := errors.Join(l.all.close(), os.MkdirAll(l.all.dir, 0o700)); err != nil {
 		return err
 	}
-	// A power cut may lose the last few notes, but in exchange no read waits for the disk.
+	// A power cut may lose the last few notes, but no caller waits for the disk.
 	db, err := database.Connect(l.path, database.Eventually)
 	if err != nil {
 		return err
@@ -109,7 +115,9 @@ func (l Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
 
 // write runs fn in a transaction, after evicting the oldest notes and lists if the library is full.
 func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
-	return l.use(ctx, true, func(db *sql.DB) error {
+	l.all.mu.Lock()
+	defer l.all.mu.Unlock()
+	return l.use(ctx, func(db *sql.DB) error {
 		return database.Transact(ctx, db, func(tx *sql.Tx) error {
 			w := &libraryWriter{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
 			var size int64
@@ -125,7 +133,7 @@ func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
 }
 
 func (l Library) scanJSON(ctx context.Context, statement string, into any, args ...any) error {
-	return l.use(ctx, false, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
+	return l.useIfExists(ctx, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
 }
 
 // SavedCopy returns the last complete saved copy of a note, or nil.
@@ -134,23 +142,23 @@ func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.Copy, 
 	return note, err
 }
 
-// Search returns up to size matching entries, after the first skip matches. Each has a snippet instead of its text.
-func (l Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entries []xhs.LibraryItem, err error) {
+// Search returns one page of matching entries. Each has a snippet instead of its text.
+func (l Library) Search(ctx context.Context, q xhs.Query, offset, limit int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
-	source := "matching" // The name of the query that selects the candidates.
+	candidatesQuery := "matching"
 	textQuery, titleQuery := ftsQuery(terms), ""
 	switch {
 	case textQuery == "" && q.Text != "":
 		return nil, nil // The text has only separators, so nothing can match.
 	case textQuery == "":
-		source = "everything"
+		candidatesQuery = "everything"
 	case q.Sort == xhs.ByRelevance:
 		titleQuery = "title: (" + textQuery + ")"
 	}
-	err = l.scanJSON(ctx, query(source)+query("rankedPage"), &entries,
+	err = l.scanJSON(ctx, query(candidatesQuery)+query("rankedPage"), &entries,
 		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
 		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("author", q.Author),
-		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", size), sql.Named("skip", skip))
+		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", limit), sql.Named("skip", offset))
 	for i, e := range entries {
 		entries[i].Text, entries[i].Snippet = "", snippet(e.Text, terms)
 		if e.Kind == xhs.NoteItem {
@@ -162,7 +170,7 @@ func (l Library) Search(ctx context.Context, q xhs.Query, skip, size int) (entri
 
 func (l Library) Stats(ctx context.Context) (stats xhs.LibraryStats, err error) {
 	stats.File, stats.MaxBytes = l.path, l.all.maxBytes
-	err = l.use(ctx, false, func(db *sql.DB) error {
+	err = l.useIfExists(ctx, func(db *sql.DB) error {
 		return errors.Join(
 			database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &stats),
 			db.QueryRowContext(ctx, query("librarySize")).Scan(&stats.Bytes))

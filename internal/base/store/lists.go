@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveListedNotes adds the notes that a list showed. For a note that is already saved, it updates only the counts.
+// SaveListedNotes adds the notes that a list showed. A note that was opened earlier gets only new counts.
 func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) error {
 	ids := make([]string, len(notes))
 	for i, note := range notes {
@@ -20,16 +20,16 @@ func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) 
 		w.scanJSON("entriesByID", &saved, database.JSON(ids))
 		for _, note := range notes {
 			earlier, known := saved[note.ID]
-			note = mergeListed(earlier, known, note)
-			seq := w.save(note)
-			if !known || note.Title != earlier.Title || note.Author != earlier.Author {
-				w.index(seq, note)
+			merged := mergeListed(earlier, known, note)
+			seq := w.save(merged)
+			if !known || merged.Title != earlier.Title || merged.Author != earlier.Author {
+				w.index(seq, merged)
 			}
 		}
 	})
 }
 
-// mergeListed combines a note's saved entry with what a list now shows of it. Some lists show fewer counts than others.
+// mergeListed combines a note's saved entry with what a list shows now. A count that the list lacks is kept.
 func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xhs.LibraryItem {
 	merged := listed
 	if known && !earlier.IsListed() {
@@ -58,7 +58,7 @@ func (l Library) AuthorByNumber(ctx context.Context, number string) (id string, 
 	return id, err
 }
 
-// ListChanged reports whether a job may have changed a list since it was read. These jobs count:
+// ListChanged reports whether a job may have changed a list since list.SeenAt. These jobs count:
 //   - a job on one of the list's notes;
 //   - for a profile's list, following or unfollowing its owner;
 //   - for the user's own profile, every job;

@@ -40,7 +40,7 @@ func (s *Store) SaveTokens(ctx context.Context, refs ...xhs.Ref) error {
 	return s.exec(ctx, "saveTokens", database.JSON(refs), time.Now().UnixMilli())
 }
 
-// SavedToken returns the saved token and source for an id. The token is empty if none was saved.
+// SavedToken returns the saved [xhs.Ref] for an id. Its token is empty if none was saved.
 func (s *Store) SavedToken(ctx context.Context, id string) (xhs.Ref, error) {
 	ref := xhs.Ref{ID: id}
 	err := s.db.QueryRowContext(ctx, query("tokenByID"), id).Scan(&ref.Token, &ref.Source)

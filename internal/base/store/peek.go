@@ -20,7 +20,7 @@ type Login struct {
 	// IsDisconnected is set after a logout from an attached browser (one that the user started).
 	// That browser stays logged in, but the daemon does not use it until the user logs in again.
 	IsDisconnected bool `json:"disconnected,omitempty"`
-	// CreatorFor is the user who was logged in when the creator site was last visited.
+	// CreatorFor is the id of the user who was logged in when the creator site was last visited.
 	CreatorFor string `json:"creatorFor,omitempty"`
 }
 
@@ -34,12 +34,12 @@ func PeekLogin(path string) (login Login) {
 	return login
 }
 
-// HasData reports whether the database at path holds any user data. If it cannot be read, HasData reports true.
+// HasData reports whether the database at path holds any user data. An unreadable database counts as having data.
 func HasData(ctx context.Context, path string) bool {
-	hasData := true
 	if !exists(path) {
 		return exists(dbPath(path).backupFile())
 	}
+	hasData := true
 	_ = peek(path, func(db *sql.DB) error { return db.QueryRowContext(ctx, query("hasData")).Scan(&hasData) })
 	return hasData || exists(dbPath(path).gapFile())
 }

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// siteToken matches the site's access token for a note or user, as a JSON value or in a link. Its groups capture the key before the token.
+// siteToken matches the site's access token for a note or user, as a JSON value or in a link. The groups capture the token's key.
 var siteToken = xhs.Pattern(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
 
 func init() {
@@ -33,7 +33,8 @@ func Snapshot(ctx context.Context, from, to string) error {
 	if err := os.WriteFile(to, nil, 0o600); err != nil {
 		return err
 	}
-	db, err := database.ConnectReadOnly(from, false)
+	const isImmutable = false
+	db, err := database.ConnectReadOnly(from, isImmutable)
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func Snapshot(ctx context.Context, from, to string) error {
 }
 
 // MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
-// It returns the size of each file that the drafts use, by its name.
+// The result maps the name of each draft's file to its size.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
 	// The old computer may still finish a pending job, so the new computer must neither send that job nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
@@ -76,14 +77,14 @@ func SetLogin(ctx context.Context, path string, login Login) error {
 	return errors.Join(err, db.Close())
 }
 
-// rewrite changes a database that nobody else has open, and compacts it, so that nothing that was removed stays in the file.
+// rewrite changes a database that nobody else has open. It then compacts the file, so that no removed data stays there.
 func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) error) (err error) {
 	db, err := database.Connect(path, database.AtOnce)
 	if err != nil {
 		return err
 	}
 	defer func() { err = explainDiskFull(errors.Join(err, db.Close()), path) }()
-	if err := checkIntegrity(ctx, db, true); err != nil {
+	if err := checkIntegrity(ctx, db, mustHoldData); err != nil {
 		return err
 	}
 	if err := database.Migrate(ctx, db, files, migrations); err != nil {
@@ -105,5 +106,5 @@ func Remove(path string) (err error) {
 	return err
 }
 
-// HistoryGapFile returns the file that says why the job ledger in the database at path may have lost a write. It seldom exists.
+// HistoryGapFile returns the file that says why the database at path may have lost a write. The file seldom exists.
 func HistoryGapFile(path string) string { return dbPath(path).gapFile() }

@@ -10,16 +10,16 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// wholeAccount is the subject of the account's own snapshots. Other subjects are note ids.
+// wholeAccount is the subject of the account's own readings. Other subjects are note ids.
 const wholeAccount = "account"
 
-// Readings holds what was read about one Xiaohongshu user's account: statistics snapshots ("readings") and the list of their notes.
+// Readings holds what is known about one Xiaohongshu account: its statistics at various times ("readings"), and its list of notes.
 type Readings struct {
 	store  *Store
 	userID string
 }
 
-func (s *Store) ReadingsOf(userID string) Readings { return Readings{s, userID} }
+func (s *Store) ReadingsOf(userID string) Readings { return Readings{store: s, userID: userID} }
 
 type readingRow struct {
 	Subject string
@@ -37,19 +37,19 @@ func (r Readings) save(ctx context.Context, rows ...readingRow) error {
 }
 
 func (r Readings) SaveAccount(ctx context.Context, reading xhs.AccountReading) error {
-	return r.save(ctx, readingRow{wholeAccount, reading.ReadAt.UnixMilli(), reading})
+	return r.save(ctx, readingRow{Subject: wholeAccount, ReadAt: reading.ReadAt.UnixMilli(), Reading: reading})
 }
 
-// SaveNotes saves snapshots of note statistics, and skips duplicates.
+// SaveNotes saves readings of note statistics, and skips duplicates.
 func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error {
 	rows := make([]readingRow, len(notes))
 	for i, note := range notes {
-		rows[i] = readingRow{note.ID, note.ReadAt.UnixMilli(), note}
+		rows[i] = readingRow{Subject: note.ID, ReadAt: note.ReadAt.UnixMilli(), Reading: note}
 	}
 	return r.save(ctx, rows...)
 }
 
-// AccountBefore returns the earlier snapshot that is closest to being age older than reading, or nil if there is none.
+// AccountBefore returns the earlier reading whose time is nearest to reading.ReadAt minus age, or nil.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
 	return earlierReading(ctx, r, decodeAccount, wholeAccount, reading.ReadAt, age)
 }
@@ -59,17 +59,17 @@ func (r Readings) NoteBefore(ctx context.Context, note xhs.NoteReading, age time
 	return earlierReading(ctx, r, decodeNote, note.ID, note.ReadAt, age)
 }
 
-// AccountSince returns the account's snapshots from the given time on, oldest first.
+// AccountSince returns the account's readings from the given time on, oldest first.
 func (r Readings) AccountSince(ctx context.Context, from time.Time) ([]xhs.AccountReading, error) {
 	return selectReadings(ctx, r, "readingsSince", decodeAccount, wholeAccount, from.UnixMilli())
 }
 
-// LatestNotes returns the latest snapshot of each note, newest note first.
+// LatestNotes returns the latest reading of each note, newest note first.
 func (r Readings) LatestNotes(ctx context.Context) ([]xhs.NoteReading, error) {
-	return selectReadings(ctx, r, "latestReadings", decodeNote, wholeAccount)
+	return selectReadings(ctx, r, "latestReadings", decodeNote, wholeAccount) // The query excludes this subject.
 }
 
-// A decoder reads a stored snapshot, and fills in both forms of the click rate, since an old snapshot has only one.
+// A decoder parses a stored reading, and fills in both forms of the click rate, since an old reading has only one.
 type decoder[T any] func(data []byte) (T, error)
 
 func decodeNote(data []byte) (note xhs.NoteReading, err error) {
@@ -116,7 +116,7 @@ func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) 
 	return err
 }
 
-// Traits returns the known traits of the notes. It combines the saved traits with the jobs that deleted notes or set their visibility.
+// Traits returns the known traits of the notes, including any deletion or change of visibility by a job.
 func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.Traits, err error) {
 	err = r.store.scanJSON(ctx, "traits", &traits, r.userID)
 	return traits, err

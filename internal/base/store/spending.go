@@ -24,7 +24,7 @@ func (s *Store) Refund(ctx context.Context, receipt Receipt) error {
 	return s.exec(ctx, "deleteUse", receipt)
 }
 
-// CountUses counts the uses within a budget's period, up to its limit, and returns the time of the oldest use counted.
+// CountUses counts the uses in a budget's period, up to b.Limit. It also returns the time of the oldest counted use.
 func (s *Store) CountUses(ctx context.Context, b xhs.Budget, now time.Time) (count int, oldest time.Time, err error) {
 	var at int64
 	err = s.db.QueryRowContext(ctx, query("countUses"), b.Activity, now.Add(-b.Period).UnixMilli(), b.Limit).Scan(&count, &at)

@@ -1,4 +1,4 @@
-// Package store is the account's SQLite database, its libraries and their migrations.
+// Package store keeps an account's SQLite databases: the main one, and the libraries of notes read.
 // Only the daemon changes them.
 package store
 
@@ -61,7 +61,7 @@ func (s *Store) exec(ctx context.Context, name string, args ...any) error {
 	return s.explain(err)
 }
 
-// execCounting runs a statement, and counts the rows that it changed. Unlike exec, it marks the backup copy as stale.
+// execCounting runs a statement, and counts the changed rows. Unlike exec, it marks the backup copy as stale.
 func (s *Store) execCounting(ctx context.Context, name string, args ...any) (int, error) {
 	result, err := s.db.ExecContext(ctx, query(name), args...)
 	if err != nil {
@@ -81,8 +81,8 @@ func (s *Store) scanJSON(ctx context.Context, name string, into any, args ...any
 // milliseconds returns a time as it is stored. The zero time is stored as 0.
 func milliseconds(at time.Time) int64 { return max(0, at.UnixMilli()) }
 
-func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), text string, args ...any) (all []T, _ error) {
-	statement, err := s.prepareCached(ctx, text)
+func selectRows[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), sqlText string, args ...any) (all []T, _ error) {
+	statement, err := s.prepareCached(ctx, sqlText)
 	if err != nil {
 		return nil, err
 	}

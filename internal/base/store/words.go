@@ -38,8 +38,8 @@ func fold(text string) string {
 	return strings.ReplaceAll(strings.ToLower(width.Fold.String(text)), "\ufe0f", "")
 }
 
-// tokenize splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token and a search
-// matches a phrase. Punctuation and gaps are tokens too, so that no phrase matches across the end of a sentence.
+// tokenize splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token, and a search
+// looks for a run of tokens. Punctuation, and a space after such a character, are tokens too: no match crosses them.
 func tokenize(text string) string {
 	var out strings.Builder
 	previous := space
@@ -52,7 +52,7 @@ func tokenize(text string) string {
 		case current == space && previous == singleCharWord:
 			out.WriteRune('␣')
 		case current == singleCharWord && r <= unicode.MaxASCII:
-			// Use the full-width form: the tokenizer would drop the ASCII character, and FTS5 might read it as query syntax.
+			// Use the full-width form: SQLite's full-text search would drop the ASCII character, or read it as query syntax.
 			out.WriteString(width.Widen.String(string(r)))
 		case current != space:
 			out.WriteRune(r)
@@ -70,7 +70,7 @@ func termsOf(query string) []string {
 // minPrefixLength is the minimum number of letters for a prefix search.
 const minPrefixLength = 3
 
-// ftsQuery returns the FTS5 query for the terms. No character in a term is treated as query syntax.
+// ftsQuery returns the full-text query for the terms. No character in a term is treated as query syntax.
 func ftsQuery(terms []string) string {
 	phrases := make([]string, len(terms))
 	for i, term := range terms {
@@ -86,7 +86,7 @@ func ftsQuery(terms []string) string {
 // A snippet has snippetLength characters, of which snippetLead come before the term.
 const snippetLength, snippetLead = 90, 20
 
-// snippet returns the part of text around the first term that it contains, or else the start of text.
+// snippet returns the text around the first term that is found, or else the start of the text.
 func snippet(text string, terms []string) string {
 	runes, start := []rune(strings.Join(strings.Fields(text), " ")), 0
 	folded := fold(string(runes))

@@ -65,7 +65,7 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 	return summary, writeAtomically(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
 }
 
-// collectFiles returns the path of each file to export, by its name in the zip file. The databases are copies, without their secrets.
+// collectFiles maps each name in the zip file to the path of its source. The databases are copies, without their secrets.
 func collectFiles(ctx context.Context, c *config.Config) (map[string]string, error) {
 	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
 	copies := config.Paths{Dir: c.ExportTempDir()}
@@ -76,7 +76,7 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 	if err := store.Snapshot(ctx, c.DatabaseFile(), copies.DatabaseFile()); err != nil {
 		return nil, err
 	}
-	draftFiles, err := store.MakePortable(ctx, copies.DatabaseFile())
+	neededByDrafts, err := store.MakePortable(ctx, copies.DatabaseFile())
 	if err != nil {
 		return nil, err
 	}
@@ -94,25 +94,25 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 		}
 	}
 	for name, source := range exportableFilesIn(c.DraftMediaDir()) {
-		if _, isUsed := draftFiles[path.Base(name)]; isUsed {
+		if _, isNeeded := neededByDrafts[path.Base(name)]; isNeeded {
 			files[name] = source
-			delete(draftFiles, path.Base(name))
+			delete(neededByDrafts, path.Base(name))
 		}
 	}
-	if len(draftFiles) > 0 {
+	if missing := len(neededByDrafts); missing > 0 {
 		xhs.Warn(
 			ctx,
-			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", len(draftFiles), c.DraftMediaDir()),
+			messages.New("%d files that drafts use are missing from %s, so the export lacks them too.", missing, c.DraftMediaDir()),
 		)
 	}
 	maps.Copy(files, exportableFilesIn(c.CardIndexDir()))
 	return files, nil
 }
 
-// exportableFilesIn returns the paths of the files in dir that an export may hold, by their names in the zip file.
+// exportableFilesIn maps names in the zip file to paths, for the files in dir that an export may hold.
 func exportableFilesIn(dir string) map[string]string {
 	files := map[string]string{}
-	entries, _ := os.ReadDir(dir) // Each folder is created at its first use.
+	entries, _ := os.ReadDir(dir) // A folder that was never used is missing.
 	for _, entry := range entries {
 		if name := filepath.Base(dir) + "/" + entry.Name(); entryNamePattern().MatchString(name) {
 			files[name] = filepath.Join(dir, entry.Name())

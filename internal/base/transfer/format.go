@@ -27,7 +27,7 @@ type manifest struct {
 	Version    string    `json:"version"`
 	ExportedAt time.Time `json:"exportedAt"`
 	Sandbox    bool      `json:"sandbox"`
-	// Files names every entry but the manifest. Import uses it to detect a damaged name, which a zip file's checksums do not cover.
+	// Files names every entry but the manifest. It reveals a damaged name, since zip checksums do not cover names.
 	Files []string `json:"files"`
 }
 
@@ -42,7 +42,7 @@ type Summary struct {
 	Bytes int64 `json:"bytes"`
 }
 
-// progressCopier copies files. It reports the progress of all of them together, and stops when its context ends.
+// progressCopier copies files. It reports their combined progress, and stops when its context ends.
 type progressCopier struct {
 	ctx         context.Context
 	step        messages.Text
@@ -55,7 +55,7 @@ func newProgressCopier(ctx context.Context, step messages.Text, total int64) *pr
 }
 
 func (c *progressCopier) copy(to io.Writer, from io.Reader) error {
-	// The wrapper hides any WriteTo method of from, which would make CopyBuffer ignore the buffer.
+	// The struct hides the reader's WriteTo method, with which CopyBuffer would ignore the buffer.
 	_, err := io.CopyBuffer(io.MultiWriter(to, c), struct{ io.Reader }{from}, c.buffer)
 	return err
 }

@@ -15,7 +15,7 @@ import (
 
 // Import loads an export into an account that has no data yet.
 // The account changes only once the whole file has been unpacked and checked.
-// An account that has only been set up or logged in counts as having no data; stopDaemon is called for such an account.
+// An account that has only been set up or logged in counts as having no data. Import stops its daemon.
 func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(context.Context) error) (Summary, error) {
 	export, err := openArchive(file, c.Sandbox)
 	if err != nil {
@@ -26,14 +26,14 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 		return Summary{}, err
 	}
 
-	// Unpack beside the account's folder, so that a rename can move the files into it.
-	accounts := filepath.Dir(c.Dir)
-	foldersToCreate := missingFolders(accounts)
+	// Unpack beside the account's folder, so that a rename can move the files there.
+	parent := filepath.Dir(c.Dir)
+	foldersToCreate := missingFolders(parent)
 	defer removeEmpty(foldersToCreate)
-	if err := os.MkdirAll(accounts, 0o700); err != nil {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return Summary{}, err
 	}
-	dir, err := os.MkdirTemp(accounts, ".importing-")
+	dir, err := os.MkdirTemp(parent, ".importing-")
 	if err != nil {
 		return Summary{}, err
 	}
@@ -44,7 +44,7 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 	}
 
 	if _, err := os.Lstat(c.Dir); err != nil {
-		// The account has no folder yet, so the unpacked folder becomes its folder.
+		// The account has no folder yet, so one rename is enough.
 		err = os.Rename(dir, c.Dir)
 		return summarize(c, export), err
 	}
@@ -107,7 +107,7 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	if err := store.Remove(c.DatabaseFile()); err != nil {
 		return err
 	}
-	// ReadDir lists the database first, so it is moved first. A folder with a login and no database would look like data loss.
+	// ReadDir sorts by name, so account.db is moved first. A folder with a login and no database would look like data loss.
 	entries, err := os.ReadDir(unpacked.Dir)
 	for _, entry := range entries {
 		target := filepath.Join(c.Dir, entry.Name())

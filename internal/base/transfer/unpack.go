@@ -93,7 +93,7 @@ func readManifest(entries []*zip.File) (contents manifest, _ error) {
 	return contents, json.Unmarshal(data, &contents)
 }
 
-// checkEntries checks the names and declared sizes of the entries. The zip reader fails on an entry that is longer than it declares.
+// checkEntries checks the names and declared sizes of the entries. The zip reader later enforces each declared size.
 func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int64) error {
 	if len(entries) > maxFiles {
 		return errUnusable(a.path, messages.New("it holds more than %d files", maxFiles))
@@ -106,10 +106,8 @@ func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int
 		case !entryNamePattern().MatchString(entry.Name) || !filepath.IsLocal(entry.Name) || !entry.Mode().IsRegular():
 			return errUnusable(a.path, messages.New("its entry %.80q is not one of an account's files", entry.Name))
 		case entry.UncompressedSize64 > uint64(limit-a.bytes):
-			return errUnusable(
-				a.path,
-				messages.New("it unpacks to more than %s, the limit for a file of its size", humanize.IBytes(uint64(limit))),
-			)
+			size := humanize.IBytes(uint64(limit))
+			return errUnusable(a.path, messages.New("it unpacks to more than %s, the limit for a file of its size", size))
 		}
 		a.entries = append(a.entries, entry)
 		names = append(names, entry.Name)
@@ -128,7 +126,7 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 	copier := newProgressCopier(ctx, messages.New("unpacking the file"), a.bytes)
 	for _, entry := range a.entries {
 		if err := unpackEntry(entry, filepath.Join(to.Dir, entry.Name), copier); err != nil {
-			return a.explain(ctx, err)
+			return a.asDamage(ctx, err)
 		}
 	}
 	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
@@ -137,11 +135,11 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 	for _, library := range exportableFilesIn(to.LibrariesDir()) {
 		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))
 	}
-	return a.explain(ctx, err)
+	return a.asDamage(ctx, err)
 }
 
-// explain reports an error as damage to the file, unless this computer or the user caused it.
-func (a *archive) explain(ctx context.Context, err error) error {
+// asDamage reports an error as damage to the file, unless this computer or the user caused the error.
+func (a *archive) asDamage(ctx context.Context, err error) error {
 	_, isFileSystemErr := errors.AsType[*fs.PathError](err)
 	if err == nil || isFileSystemErr || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {
 		return err

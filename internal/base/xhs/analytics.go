@@ -6,13 +6,13 @@ import (
 )
 
 // Figures holds note statistics, in the same units whatever their source.
-// A value that the site did not give is nil. Snapshots are stored under these JSON names.
+// A value that the site did not give is nil. The JSON names are a stored format.
 type Figures struct {
 	Impressions *int `json:"impressions,omitempty"`
 	Views       *int `json:"views,omitempty"`
 	// ClickRate is the percentage of impressions that led to a view.
 	ClickRate *float64 `json:"clickRate,omitempty"`
-	// CoverClickRate is ClickRate as a fraction. Programs written for earlier releases read it, and older snapshots lack ClickRate.
+	// CoverClickRate is ClickRate as a fraction. Older programs read only this form, and older stored data has no other.
 	CoverClickRate *float64 `json:"coverClickRate,omitempty" about:"deprecated: clickRate as a fraction"`
 	AvgViewSeconds *float64 `json:"avgViewSeconds,omitempty"`
 	Likes          *int     `json:"likes,omitempty"`
@@ -38,8 +38,8 @@ func (f Figures) WithClickRate() Figures {
 	return f
 }
 
-// counts returns pointers to the fields that can be summed. Rates and averages are left out.
-func (f *Figures) counts() []**int {
+// countFields returns pointers to the fields that can be summed.
+func (f *Figures) countFields() []**int {
 	return []**int{
 		&f.Impressions, &f.Views, &f.Likes, &f.Collects, &f.Comments, &f.Shares, &f.Danmaku,
 		&f.ProfileViews, &f.FollowersGained, &f.FollowersLost, &f.FollowersNet,
@@ -48,8 +48,8 @@ func (f *Figures) counts() []**int {
 
 // Minus returns the change in each statistic that both f and earlier have.
 func (f Figures) Minus(earlier Figures) Figures {
-	before := earlier.counts()
-	for i, count := range f.counts() {
+	before := earlier.countFields()
+	for i, count := range f.countFields() {
 		*count = difference(*count, *before[i])
 	}
 	f.ClickRate = difference(f.ClickRate, earlier.ClickRate)
@@ -60,8 +60,8 @@ func (f Figures) Minus(earlier Figures) Figures {
 
 // Plus returns the sum of each count that f or other has. Rates and averages cannot be summed, so they are nil in the result.
 func (f Figures) Plus(other Figures) Figures {
-	more := other.counts()
-	for i, count := range f.counts() {
+	more := other.countFields()
+	for i, count := range f.countFields() {
 		if *count == nil {
 			*count = *more[i]
 		} else if *more[i] != nil {
@@ -106,7 +106,7 @@ type Day struct {
 // Period holds an account's statistics over its last few days.
 type Period struct {
 	Figures
-	// Daily is oldest first.
+	// Daily starts with the oldest day.
 	Daily []Day `json:"daily,omitempty"`
 }
 

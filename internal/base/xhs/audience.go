@@ -8,7 +8,7 @@ type Share struct {
 	Percent float64 `json:"percent"`
 }
 
-// Demographics holds an audience's demographics. A list that the site has not computed is absent.
+// Demographics describes an audience. A list that the site has not computed is absent.
 type Demographics struct {
 	Gender   []Share `json:"gender,omitempty"`
 	Age      []Share `json:"age,omitempty"`
@@ -53,7 +53,7 @@ type Traits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`
 	Gone   bool     `json:"gone"`
-	// Visibility is as in [OwnNote]. It is empty until a list or a job has shown it.
+	// Visibility is public, private, friends or unknown. It is empty if it was never read.
 	Visibility string `json:"visibility,omitempty"`
 }
 

@@ -7,14 +7,13 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Activity is something done on the site that budgets count.
+// Activity is a kind of action on the site. Each [Budget] limits one activity.
 type Activity string
 
-// The activities. Reads counts each page load, opened note, applied filter and request for more of a list.
 const (
-	Reads     Activity = "reads"
-	Notes     Activity = "notes"
-	Posts     Activity = "posts"
+	Reads     Activity = "reads" // loading a page, opening a note, applying a filter or loading more of a list
+	Notes     Activity = "notes" // opening a note, which is also a read
+	Posts     Activity = "posts" // publishing a note
 	Edits     Activity = "edits"
 	Deletes   Activity = "deletes"
 	Comments  Activity = "comments"
@@ -25,7 +24,7 @@ const (
 type ActivityInfo struct {
 	Activity Activity
 	Label    messages.Text
-	// Defaults are the default budgets, in the format of XHS_BUDGETS. They are cautious guesses: no rate is known to be safe.
+	// Defaults are the default budgets, such as "12/m" for 12 a minute. They are cautious guesses: no rate is known to be safe.
 	Defaults []string
 }
 
@@ -57,20 +56,20 @@ type Budget struct {
 	Period   time.Duration `json:"period"`
 }
 
-// MergeBudgets merges lists of budgets. If two have the same activity and period, it keeps the lower limit.
-func MergeBudgets(lists ...[]Budget) (joined []Budget) {
+// MergeBudgets merges lists of budgets. For the same activity and period, the lower limit wins.
+func MergeBudgets(lists ...[]Budget) (merged []Budget) {
 	for _, b := range slices.Concat(lists...) {
-		i := slices.IndexFunc(joined, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period })
+		i := slices.IndexFunc(merged, func(other Budget) bool { return other.Activity == b.Activity && other.Period == b.Period })
 		if i >= 0 {
-			joined[i].Limit = min(joined[i].Limit, b.Limit)
+			merged[i].Limit = min(merged[i].Limit, b.Limit)
 		} else {
-			joined = append(joined, b)
+			merged = append(merged, b)
 		}
 	}
-	return joined
+	return merged
 }
 
-// Periods are the spans that a budget can have, by name.
+// Periods holds a budget's possible periods, by name.
 var Periods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
 // Per returns the name of the budget's period, such as "day".

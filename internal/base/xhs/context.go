@@ -18,8 +18,8 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Progress receives a step of slow work, and how far the work has come, from 0 to 1. It must not block for long.
-type Progress func(step messages.Text, done float64)
+// Progress receives the current step of slow work. The function must not block for long.
+type Progress func(step messages.Text, fractionDone float64)
 
 type progressKey struct{}
 
@@ -37,7 +37,7 @@ func ProgressOf(ctx context.Context) Progress {
 
 type warningsKey struct{}
 
-// WithWarnings returns a context that passes each distinct warning from [Warn] to report once.
+// WithWarnings returns a context in which [Warn] calls report, once for each distinct warning.
 func WithWarnings(ctx context.Context, report func(...messages.Text)) context.Context {
 	var reported sync.Map
 	return context.WithValue(ctx, warningsKey{}, func(warning messages.Text) {

@@ -13,12 +13,12 @@ func DiskFull(path string) *Error {
 		Then("Free some space, and make the same call again.")
 }
 
-// fullDiskPath returns the path of a file operation that failed for lack of space or quota, and otherwise "".
+// fullDiskPath returns the path in err if the cause is a lack of space or quota, and otherwise "".
 func fullDiskPath(err error) string {
-	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows has its own codes.
+	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows error codes
 	code, _ := errors.AsType[syscall.Errno](err)
-	onWindows := runtime.GOOS == "windows" && (code == errorHandleDiskFull || code == errorDiskFull)
-	if code != syscall.ENOSPC && code != syscall.EDQUOT && !onWindows {
+	isFullOnWindows := runtime.GOOS == "windows" && (code == errorHandleDiskFull || code == errorDiskFull)
+	if code != syscall.ENOSPC && code != syscall.EDQUOT && !isFullOnWindows {
 		return ""
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

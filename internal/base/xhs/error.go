@@ -59,11 +59,11 @@ type Details struct {
 type Problem struct {
 	Field   string        `json:"field"`
 	Message messages.Text `json:"message"`
-	// place is Field as a translatable message. It is set if Field is a phrase rather than an argument name.
+	// place is Field as a translatable message. It is set only by [ProblemIn].
 	place messages.Text
 }
 
-// Problemf describes a problem with the named argument. The id and its arguments are as for [messages.New].
+// Problemf describes a problem with the named field. The format is as for [messages.New].
 func Problemf(field, format string, args ...any) Problem {
 	return Problem{Field: field, Message: messages.New(format, args...)}
 }
@@ -73,7 +73,7 @@ func ProblemIn(place messages.Text, format string, args ...any) Problem {
 	return Problem{Field: place.String(), Message: messages.New(format, args...), place: place}
 }
 
-// Errorf starts a failure of the given kind, which wraps the first error among the arguments. Finish it with [Error.Then].
+// Errorf starts a failure that wraps the first error among the arguments. Finish the failure with [Error.Then].
 func Errorf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: messages.New(format, args...), cause: messages.Cause(args)}
 }
@@ -93,7 +93,7 @@ func Invalid(problems ...Problem) *Error {
 	return e.Then("Correct the input and try again; nothing was sent.")
 }
 
-// Then sets the advice on what to do next. Pass any tool or command that it mentions as a [messages.Step] argument.
+// Then sets the advice on what to do next. To name a tool or command, pass a [messages.Step] argument.
 func (e *Error) Then(format string, args ...any) *Error {
 	e.Next = messages.New(format, args...)
 	return e
@@ -123,7 +123,7 @@ func (e *Error) LogAttrs() []any {
 	return attrs
 }
 
-// AsError returns a copy of the failure in err, which the caller may change. Any other error becomes [Unavailable].
+// AsError returns the failure in err, as a copy that the caller may change. Any other error becomes [Unavailable].
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return new(*known)

@@ -16,11 +16,12 @@ func Hash[Data string | []byte](data Data) string {
 // CopyHashed is like [io.Copy], but also returns the [Hash] of what it copied.
 func CopyHashed(to io.Writer, from io.Reader) (hash string, size int64, err error) {
 	sum := sha256.New()
-	size, err = io.CopyBuffer(io.MultiWriter(to, sum), from, make([]byte, 256<<10))
+	buffer := make([]byte, 256<<10)
+	size, err = io.CopyBuffer(io.MultiWriter(to, sum), from, buffer)
 	return hex.EncodeToString(sum.Sum(nil)), size, err
 }
 
-// HashFile returns a file's [Hash], or "" if it cannot be read. open is [os.Open] or [os.Root.Open].
+// HashFile returns a file's [Hash], or "" if the file is unreadable. Pass [os.Open] or [os.Root.Open].
 func HashFile(open func(string) (*os.File, error), path string) string {
 	file, err := open(path)
 	if err != nil {

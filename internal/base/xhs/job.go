@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Status is the state of a write.
+// Status is the state of a [Job].
 //
 //	(awaiting_approval →) queued → running → [intent committed] → one submit → done | refused | unknown
 //	                                  └────► failed | cancelled (nothing was sent)
@@ -37,7 +37,7 @@ func (s Status) ChangedNothing() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
 
-// Action names a kind of write. Its values are declared with the code for each write.
+// Action names a kind of write. Each write declares its own value.
 type Action string
 
 // IsEnum implements [messages.Enum].
@@ -46,13 +46,13 @@ func (Action) IsEnum() {}
 // IsEnum implements [messages.Enum].
 func (Status) IsEnum() {}
 
-// Job is one write, as the ledger stores it.
+// Job is the stored record of one write: a change to the site, such as a post or a comment.
 type Job struct {
 	ID     string
 	Action Action
 	// UserID is the Xiaohongshu user that the job is bound to.
 	UserID string
-	// Fingerprint is a hash that is equal for identical writes. It is empty for a write that may always be repeated.
+	// Fingerprint is a hash that detects a repeated write. It is empty if repeats are always allowed.
 	Fingerprint string
 	// CallID identifies the call that created the job. Client is the client that made that call.
 	CallID, Client string
@@ -80,7 +80,7 @@ type Job struct {
 type Index struct {
 	// Target is the note that the write applies to. ReplyTo is the comment that the write replies to.
 	Target, ReplyTo string
-	// Removes is set if the write deletes its subject.
+	// Removes is set if the write deletes [Job.Subject].
 	Removes bool
 	// ScheduledAt is when the site is to publish the note, if not at once.
 	ScheduledAt time.Time
@@ -102,9 +102,9 @@ type Terms struct {
 	Approved  bool      `json:"approved,omitempty"`
 	// Corrections is how many times the user has corrected the job's text.
 	Corrections int `json:"corrections,omitempty"`
-	// RepeatKey is the call's repeat_key argument. It is kept so that the fingerprint can be computed again after a correction.
+	// RepeatKey is the call's repeat_key argument, which is needed to recompute the fingerprint after a correction.
 	RepeatKey string `json:"repeatKey,omitempty"`
-	// RetryKey identifies a retry of the job's call after the job has been corrected. If it is empty, the fingerprint is used.
+	// RetryKey is the job's fingerprint before any correction, so that a retried call still finds the job. It may be empty.
 	RetryKey string `json:"retryKey,omitempty"`
 }
 
@@ -131,13 +131,13 @@ type Intent struct {
 type Attempt interface {
 	Step(step messages.Text, progress float64)
 	Warn(messages.Text)
-	// Commit puts the intent on disk. The write may be submitted only after it succeeds.
+	// Commit puts the intent on disk. The write may be submitted only after Commit succeeds.
 	Commit(context.Context, Intent) error
 	// HandOver is like Commit, for a write that the user will submit by hand. Other jobs continue meanwhile.
 	HandOver(context.Context, Intent) error
 }
 
-// Delivery says whether a write reached the site, for a write that failed after its intent was committed.
+// Delivery says whether a write reached the site before failing. It matters only once the intent is committed.
 type Delivery int
 
 // A write may have been sent unless its failure says otherwise.

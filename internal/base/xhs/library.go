@@ -14,7 +14,7 @@ const (
 	AuthorItem  ItemKind = "author"
 )
 
-// LibraryItem is a note, comment or author that the user has read, or a note that a list has shown. It is stored under these JSON names.
+// LibraryItem is a note, comment or author that the user has read, or a note seen only in a list. The JSON names are stored.
 type LibraryItem struct {
 	ID       string   `json:"id"`
 	Kind     ItemKind `json:"kind"`
@@ -27,7 +27,7 @@ type LibraryItem struct {
 	Snippet  string `json:"snippet"`
 	Likes    Count  `json:"likes,omitempty"`
 	Collects Count  `json:"collects,omitempty"`
-	// Opened says whether the note's text was read. Only false is stored, so nil means true. A search result has it for every note.
+	// Opened says whether the note's text was read. In storage, nil means true. In a search result, it is set for every note.
 	Opened *bool `json:"opened,omitempty" about:"false if a list only showed the note, so that its text is not known"`
 	// RedID is an author's Xiaohongshu number.
 	RedID string `json:"redId,omitempty"`
@@ -45,7 +45,7 @@ func (i LibraryItem) IsListed() bool { return i.Opened != nil && !*i.Opened }
 func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
 
 // CardList holds the first notes of a search or of a profile's tab, as the site showed them at SeenAt.
-// It is stored under these JSON names.
+// The JSON names are stored.
 type CardList struct {
 	// Profile is set for a profile's tab.
 	Profile *Profile  `json:"profile,omitempty"`

@@ -1,6 +1,6 @@
 package xhs
 
-// NodeDetails holds the keys that the earlier Node.js version of xhs-mcp put in a failure's context. Its callers still read them.
+// NodeDetails holds the keys that the earlier Node.js version of xhs-mcp put in a failure's context. Older clients still read them.
 type NodeDetails struct {
 	Operation     string        `json:"operation,omitempty"`
 	FeedID        string        `json:"feedId,omitempty"`

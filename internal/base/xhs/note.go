@@ -13,7 +13,7 @@ import (
 // It stays text so that a rounded number never looks exact. Empty means that the site gave none.
 type Count string
 
-// UnmarshalJSON takes the string or the number that the site sends.
+// UnmarshalJSON accepts a string or a non-negative number, and ignores the rest.
 func (c *Count) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(c))
@@ -26,7 +26,7 @@ func (c *Count) UnmarshalJSON(data []byte) error {
 
 // Exact returns the number, if the site did not round it.
 func (c Count) Exact() (int, bool) {
-	n, err := strconv.ParseUint(string(c), 10, 31)
+	n, err := strconv.ParseUint(string(c), 10, 31) // 31 bits fit an int everywhere.
 	return int(n), err == nil
 }
 
@@ -84,10 +84,11 @@ type Interactions struct {
 	Collected      *bool `json:"collected,omitempty"`
 	CollectedCount Count `json:"collectedCount,omitempty"`
 	CommentCount   Count `json:"commentCount,omitempty"`
-	// The site says shareCount on a note and sharedCount on a search card.
+	// The site sends shareCount on a note and sharedCount on a search card.
 	ShareCount  Count `json:"shareCount,omitempty"`
 	SharedCount Count `json:"sharedCount,omitempty"`
-	Sticky      bool  `json:"sticky,omitempty"`
+	// Sticky marks a pinned note.
+	Sticky bool `json:"sticky,omitempty"`
 }
 
 // Card is a note as a list shows it.
@@ -222,12 +223,12 @@ type Window struct {
 	Limit  int
 	// MaxBytes, unless zero, bounds the size of the items as JSON.
 	MaxBytes int
-	// Raw makes MaxBytes measure a [Card] by the size of the site's raw object.
+	// Raw makes MaxBytes apply to [Card.Raw], the site's own JSON.
 	Raw bool
-	// MaxAge allows a list of cards to come from the library, if it was read at most this long ago.
+	// MaxAge allows a list of cards to come from the library, if the list is at most this old.
 	MaxAge time.Duration
 	// Except lists the ids of cards to leave out, since earlier pages have shown them.
-	// It is given when a list is opened, and then applies to all of that list's pages.
+	// The value given when a list is opened applies to all its pages.
 	Except []string
 }
 
@@ -240,7 +241,7 @@ type Page[T any] struct {
 	End int
 	// CutShort is the reason that the page has fewer items than requested, although more exist.
 	CutShort error
-	// Loaded is all that the site has sent of the list so far, from its start. LoadedAt is when the list was opened.
+	// Loaded holds every item that the site has sent so far. LoadedAt is when the list was opened.
 	Loaded   Batch[T]
 	LoadedAt time.Time
 }

@@ -39,10 +39,10 @@ type OwnNote struct {
 func (n OwnNote) IsPublic() bool { return n.Review == Published && n.Visibility == "public" }
 
 // ListedFrom returns a time such that every note posted since then is on the first page of the user's notes.
-// It is zero if that page is the whole list.
-func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
-	if isComplete {
-		return from
+// The time is zero if that page is the whole list.
+func ListedFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) {
+	if isOnlyPage {
+		return time.Time{}
 	}
 	from = time.Now()
 	for _, note := range firstPage {
@@ -52,8 +52,8 @@ func ListedFrom(firstPage []OwnNote, isComplete bool) (from time.Time) {
 		if createdAt.Before(note.Time) {
 			createdAt = note.Time.Add(time.Minute)
 		}
-		// Pinned and scheduled notes are out of order, so they do not count.
-		if !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero() && createdAt.Before(from) {
+		isInTimeOrder := !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero()
+		if isInTimeOrder && createdAt.Before(from) {
 			from = createdAt.Add(time.Second)
 		}
 	}
@@ -66,7 +66,7 @@ const MaxListingDelay = 10 * time.Minute
 // PhoneLinkLifetime is how long a link to a draft works.
 const PhoneLinkLifetime = 15 * time.Minute
 
-// NoteState holds the parts of a note that an edit can change, and the parts that it must preserve.
+// NoteState holds the parts of a note that an edit can change, and those that an edit must keep.
 type NoteState struct {
 	Title string `json:"title"`
 	// Content is the body without its trailing topics.
@@ -92,7 +92,7 @@ type Snapshot struct {
 	AppOnly []AppOnlyPart `json:"appOnly,omitempty"`
 }
 
-// AppOnlyPart is a part of a note that the web editor has no control for, and so may drop when it saves.
+// AppOnlyPart is a part of a note that the web editor cannot edit. Saving there may drop the part.
 type AppOnlyPart string
 
 const (

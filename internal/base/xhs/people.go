@@ -39,7 +39,7 @@ type Quote struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// InboxComment is a comment in the inbox, which the user has not answered yet.
+// InboxComment is a received comment that the user has not answered yet.
 type InboxComment struct {
 	ID         string    `json:"id"`
 	NoteID     string    `json:"noteId"`
@@ -80,9 +80,9 @@ func (u Unread) Of(tab string) int {
 	return map[string]int{"mentions": u.Mentions, "likes": u.Likes, "connections": u.Connections}[tab]
 }
 
-// Notification is one message on the site's notifications page. Its JSON keys match the arguments of the tools that act on it.
+// Notification is one message on the site's notifications page. Its JSON keys match the tools' argument names.
 type Notification struct {
-	// ID has nineteen digits, more than a JSON number carries safely.
+	// ID is a string, since its 19 digits do not fit a JSON number.
 	ID    string `json:"id"`
 	Type  string `json:"type"`
 	Title string `json:"title"`

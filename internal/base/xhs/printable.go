@@ -9,7 +9,7 @@ import (
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
+			return -1 // Drop r.
 		}
 		return r
 	}, text)

@@ -5,7 +5,7 @@ import "errors"
 // Reason distinguishes the causes that share a [Kind]. The names are part of the public contract.
 type Reason string
 
-// The reasons, under the kind that each usually comes with.
+// The reasons, grouped by their usual kind.
 const (
 	// invalid_input
 	ReasonMalformedCall    Reason = "malformed_call" // An argument is missing or of the wrong type.

@@ -57,7 +57,7 @@ func (a Account) String() string {
 	return a.Name + " (" + a.Nickname + ")"
 }
 
-// Cookie is a browser cookie in the form that cookies.json holds.
+// Cookie is a browser cookie, in the format of a cookie file.
 type Cookie struct {
 	Name   string `json:"name"`
 	Value  string `json:"value"`

@@ -8,15 +8,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"xhs-mcp/internal/base/messages"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // DecodeText returns the contents of a file that a user saved, as UTF-8 without a byte-order mark.
 func DecodeText(data []byte) []byte {
-	// These decoders replace what they cannot read, and so never fail.
+	// The decoders replace invalid bytes, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	return text
 }
@@ -45,17 +45,18 @@ func IsASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
-// DecodeExactly decodes one JSON value, and keeps its numbers as they were written.
+// DecodeExactly decodes one JSON value, and keeps its numbers as [json.Number].
 func DecodeExactly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	if err := decoder.Decode(into); err != nil || !decoder.More() {
-		return err
+	err := decoder.Decode(into)
+	if err == nil && decoder.More() {
+		return messages.Errorf("there is extra text after the JSON value")
 	}
-	return messages.Errorf("there is extra text after the JSON value")
+	return err
 }
 
-// JSONMembers yields the members of a valid JSON object in the order in which they are written.
+// JSONMembers yields the members of a valid JSON object in their written order.
 func JSONMembers(object json.RawMessage) iter.Seq2[string, json.RawMessage] {
 	return func(yield func(string, json.RawMessage) bool) {
 		decoder := json.NewDecoder(bytes.NewReader(object))

@@ -12,7 +12,7 @@ func (w Window) SizeBudget() *SizeBudget {
 	return &SizeBudget{bytesLeft: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
 }
 
-// Take reports whether the item fits, and counts it if so. The first item always fits, so that paging makes progress.
+// Take reports whether the item fits, and if so subtracts its size. The first item always fits, so that paging makes progress.
 func (b *SizeBudget) Take(item any) bool {
 	if b.unbounded {
 		return true
@@ -29,7 +29,7 @@ func (b *SizeBudget) Take(item any) bool {
 	return true
 }
 
-// FirstPage returns as many leading items as fit the window. Items is never nil. The caller sets the next cursor.
+// FirstPage returns as many leading items as fit the window. Page.Items is never nil. The caller sets the next cursor.
 func FirstPage[T any](items []T, w Window) Page[T] {
 	n, sizeBudget := 0, w.SizeBudget()
 	for n < min(len(items), w.Limit) && sizeBudget.Take(items[n]) {
