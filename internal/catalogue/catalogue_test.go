@@ -84,6 +84,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{Publish, `{"file":"a.md","tags":["Visual Studio"]}`, `{"file":"a.md","tags":"#Visual Studio"}`},
 		{SaveDraft, `{"replace":[{"old":"甲","new":""}],"keep_sections":[2,"结尾"]}`, `{"keep_sections":["2","结尾"],"replace":[{"new":"","old":"甲"}]}`},
 		{SaveDraft, `{"replace":"{\"old\":1,\"new\":2}"}`, `{"replace":[{"new":"2","old":"1"}]}`},
+		{SaveDraft, `{"replace":"a => b\r\n\r\nc =>d\n"}`, `{"replace":[{"new":"b","old":"a"},{"new":"d","old":"c "}]}`},
 		{SaveDraft, `{"replace":"a, b=>c\nd=>"}`, `{"replace":[{"new":"c","old":"a, b"},{"new":"","old":"d"}]}`},
 		{SaveDraft, `{"replace":[{"old":"甲"}]}`, `replace: must be a list, each item an object with text under old, new, not [{"old":"甲"}]`},
 		{AuthStatus, `null`, `{}`},

@@ -50,7 +50,7 @@ func DecodeExactly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	err := decoder.Decode(into)
-	if err == nil && decoder.More() {
+	if err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return messages.Errorf("there is extra text after the JSON value")
 	}
 	return err

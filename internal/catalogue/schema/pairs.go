@@ -31,7 +31,7 @@ func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
 	for _, item := range items {
 		members, isObject := f.parseObject(item)
 		text, _ := item.(string)
-		if first, second, isPair := strings.Cut(text, pairSeparator); !isObject && isPair {
+		if first, second, isPair := cutPair(text); !isObject && isPair {
 			members, isObject = map[string]string{keys[0].Name: first, keys[1].Name: second}, true
 		}
 		if !isObject || len(members) != len(keys) {
@@ -42,13 +42,25 @@ func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
 	return list, true
 }
 
+// cutPair splits FIRST=>SECOND. In "FIRST => SECOND", the two spaces belong to the separator.
+func cutPair(text string) (first, second string, isPair bool) {
+	first, second, isPair = strings.Cut(text, pairSeparator)
+	if strings.HasSuffix(first, " ") && strings.HasPrefix(second, " ") {
+		return strings.TrimSuffix(first, " "), strings.TrimPrefix(second, " "), isPair
+	}
+	return first, second, isPair
+}
+
+// decodeOrSplitLines returns the JSON value in the text or, if it is not JSON, its lines that are not blank.
 func decodeOrSplitLines(text string) (value any) {
 	if err := xhs.DecodeExactly([]byte(text), &value); err == nil {
 		return value
 	}
 	var lines []any
-	for line := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, line)
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, strings.TrimRight(line, "\r\n"))
+		}
 	}
 	return lines
 }
