@@ -49,7 +49,7 @@ func Prepare(ctx context.Context, c *config.Config, request Request, folder stri
 		return Prepared{}, err
 	}
 	defer os.RemoveAll(scratch)
-	checked, err := checkPost(request).withMedia(ctx, request, MediaRules(c, c.Policy), scratch)
+	checked, err := checkManualPost(request).withMedia(ctx, request, MediaRules(c, c.Policy), scratch)
 	if err == nil {
 		err = checked.Err()
 	}
@@ -99,8 +99,18 @@ func earlierPreparedFiles(folder string) (oldPaths []string, err error) {
 
 // CheckAndCopyForManualPost is like [Service.CheckAndCopyMedia], but also checks the text. The user will post by hand.
 func (s *Service) CheckAndCopyForManualPost(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
-	checked, err := s.CheckAndCopyMedia(ctx, checkPost(request), request, policy, dir)
+	checked, err := s.CheckAndCopyMedia(ctx, checkManualPost(request), request, policy, dir)
 	return checked, cmp.Or(err, checked.Err())
+}
+
+// checkManualPost checks the text of a post that the user will post by hand. It cannot ask the site whether the post is a duplicate.
+func checkManualPost(request Request) Checked {
+	checked := checkPost(request)
+	if request.BackupOfNote != "" {
+		checked.Warnings = append(checked.Warnings, messages.New("This post is a backup of the note %.60s. "+
+			"If that note is still on the site, posting this makes a second copy.", request.BackupOfNote))
+	}
+	return checked
 }
 
 func (c Checked) writeTo(folder string, oldPaths []string) (Prepared, error) {

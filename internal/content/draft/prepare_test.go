@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,17 @@ func TestPreparingAgainNeverReplacesAChangedFile(t *testing.T) {
 		_, err := Prepare(t.Context(), c, withPhotos(""), folder)
 		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "you have changed") || string(kept) != "changed" {
 			t.Errorf("%s holds %.20q after %v", name, kept, err)
+		}
+	}
+}
+
+func TestPreparingABackupWarnsOfASecondCopy(t *testing.T) {
+	for noteID, wantsWarning := range map[string]bool{"": false, "65f000000000000000000001": true} {
+		request := withPhotos("")
+		request.BackupOfNote = noteID
+		prepared, err := Prepare(t.Context(), newService(t).config, request, t.TempDir())
+		if err != nil || strings.Contains(fmt.Sprint(prepared.Warnings), "second copy") != wantsWarning {
+			t.Errorf("as a backup of %q: got the warnings %v and the error %v", noteID, prepared.Warnings, err)
 		}
 	}
 }
