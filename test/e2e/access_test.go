@@ -12,7 +12,7 @@ import (
 
 func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	server := r.startHTTPServer()
 	as := func(words ...string) func(string, args) result {
 		token := r.run(append([]string{"access", "add"}, words...)...).ok().get("token")
@@ -56,7 +56,7 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 		).ok().
 			get("valid")
 	}
-	local := r.write("a.png", picture(1))
+	local := r.writeFile("a.png", testPNG(1))
 	equal(
 		t,
 		"who can read what",
@@ -66,18 +66,18 @@ func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
 
 	second("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": handed}).fails("invalid_input")
 	second("xhs_publish_content", args{"file": "draft.md"}).fails("not_allowed", "draft.md")
-	rehearsal := trusted("xhs_publish_content",
+	dryRun := trusted("xhs_publish_content",
 		args{"type": "image", "title": "题", "content": "文", "media_paths": local, "mode": "dry_run"})
 	eventually(t, "the dry run has ended", func() bool {
-		rehearsal = trusted("xhs_get_job", args{"job_id": rehearsal.get("jobId"), "wait": 45})
-		return rehearsal.get("pending") != "true"
+		dryRun = trusted("xhs_get_job", args{"job_id": dryRun.get("jobId"), "wait": 45})
+		return dryRun.get("pending") != "true"
 	})
-	rehearsal.ok("screenshotPath", absent).has("files.0.url")
+	dryRun.ok("screenshotPath", absent).has("files.0.url")
 
 	revoked, answer := as("revoked", "--full"), make(chan result, 1)
-	sending, release := r.hold("POST", "/comment/post")
+	sending, release := r.blockRequest("POST", "/comment/post")
 	go func() { answer <- revoked("xhs_comment_on_note", args{"feed_id": note.URL(), "note": "撤销之前"}) }()
-	receive(t, "the comment's request", sending)
+	waitForSignal(t, "the comment's request", sending)
 	r.run("access", "revoke", "revoked").ok()
 	cutOff := (<-answer).fails("outcome_unknown").is("context.reason", "client_revoked")
 	release()

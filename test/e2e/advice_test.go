@@ -8,12 +8,12 @@ import (
 
 func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_APPROVAL=writes")
+	r := newLoggedInRig(t, "XHS_APPROVAL=writes")
 	c := r.connect()
 	const bait = "互赞互关"
 
 	c.call("xhs_render_cards", args{"markdown": bait, "previews": 0}).ok("advice.0.rule", "engagement_bait")
-	drawn := r.asUser("", "cards", r.write("bait.md", []byte("# 标题\n\n"+bait)))
+	drawn := r.runInTerminal("", "cards", r.writeFile("bait.md", []byte("# 标题\n\n"+bait)))
 	contains(t, "the command's output", drawn.stdout+drawn.stderr, bait, "false engagement")
 
 	note, own := r.site.Samples().Image, r.site.AddOwnNote(sandbox.Note{Title: "露营", Desc: "正文"})
@@ -22,8 +22,8 @@ func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
 		"xhs_edit_note":       {"note_id": own.ID, "content": bait},
 	} {
 		job := c.call(tool, arguments).is("status", "awaiting_approval")
-		asked := r.asUser("y\n", "approve", job.get("jobId"))
-		contains(t, "the approval of "+tool, asked.stdout+asked.stderr, "Advice:", "“"+bait+"” The site treats")
-		c.await(job).ok("advice.0.rule", "engagement_bait")
+		prompt := r.runInTerminal("y\n", "approve", job.get("jobId"))
+		contains(t, "the approval of "+tool, prompt.stdout+prompt.stderr, "Advice:", "“"+bait+"” The site treats")
+		c.waitForJob(job).ok("advice.0.rule", "engagement_bait")
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// sheet reads a command's CSV as a spreadsheet would, into rows by column name.
-func sheet(t *testing.T, out output) []map[string]string {
+// parseCSV parses a command's CSV output. Each row maps column names to values.
+func parseCSV(t *testing.T, out output) []map[string]string {
 	t.Helper()
 	text, marked := strings.CutPrefix(out.stdout, "\ufeff")
 	lines, err := csv.NewReader(strings.NewReader(text)).ReadAll()
@@ -34,7 +34,7 @@ func sheet(t *testing.T, out output) []map[string]string {
 
 func TestSceneWeeklyReview(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	const formula = `=HYPERLINK("http://example.com","咖啡")`
 	newest := site.AddOwnNote(sandbox.Note{Title: formula, Views: 8})
@@ -56,16 +56,21 @@ func TestSceneWeeklyReview(t *testing.T) {
 		failed := r.run("analytics", "--csv", "--cursor", "x")
 		failed.fails("invalid_input", "notes")
 		equal(t, "exit code", failed.exit, 2)
-		equal(t, "pages loaded", r.documents(), 0)
+		equal(t, "pages loaded", r.pageLoads(), 0)
 	})
 
 	r.step("all own notes, across pages", func(t *testing.T) {
 		first := c.call("xhs_get_user_notes", nil).ok("count", 20, "hasMore", true)
 		rest := c.call("xhs_get_user_notes", args{"cursor": first.get("nextCursor")}).ok("hasMore", false)
-		equal(t, "distinct notes", distinct(slices.Concat(first.column("data", "id"), rest.column("data", "id"))), len(site.OwnNotes()))
+		equal(
+			t,
+			"distinct notes",
+			countDistinct(slices.Concat(first.column("data", "id"), rest.column("data", "id"))),
+			len(site.OwnNotes()),
+		)
 	})
 
-	r.step("a first reading has statistics and no change", func(t *testing.T) {
+	r.step("the first snapshot has statistics and no changes", func(t *testing.T) {
 		firstAccount = c.call(analyticsTool, nil).
 			ok("account.days", 7, "account.followers", 1280, "change", absent, "warnings", absent, "account.danmaku", absent)
 		dates, views := firstAccount.column("daily", "date"), 0
@@ -74,14 +79,19 @@ func TestSceneWeeklyReview(t *testing.T) {
 			views += n
 		}
 		firstAccount.is("account.views", views)
-		equal(t, "seven days, oldest first", distinct(dates) == 7 && slices.IsSorted(dates), true)
+		equal(t, "seven days, oldest first", countDistinct(dates) == 7 && slices.IsSorted(dates), true)
 
 		firstNotes = c.call(analyticsTool, args{"report": "notes", "limit": 15}).ok("count", 15, "hasMore", true, "change", absent,
 			"notes.0.id", newest.ID, "notes.0.views", 8, "notes.0.likes", 0, "notes.0.impressions", absent, "notes.1.views", older.Views)
 		rest := c.call(analyticsTool, args{"report": "notes", "cursor": firstNotes.get("nextCursor")}).
 			ok("hasMore", false, "window.days", 30).
 			warns("30 days")
-		equal(t, "distinct notes", distinct(slices.Concat(firstNotes.column("notes", "id"), rest.column("notes", "id"))), len(published))
+		equal(
+			t,
+			"distinct notes",
+			countDistinct(slices.Concat(firstNotes.column("notes", "id"), rest.column("notes", "id"))),
+			len(published),
+		)
 		equal(t, "pages of the table", site.CountRequests("GET", noteTablePath), 3)
 		for _, text := range []string{firstAccount.get("account.coverClickRate"), firstAccount.get("daily.0.coverClickRate"), firstNotes.get("notes.1.coverClickRate")} {
 			if rate, _ := strconv.ParseFloat(text, 64); rate < 0.05 || rate > 0.2 {
@@ -90,7 +100,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 		}
 	})
 
-	r.step("a later reading says what changed, and since when", func(*testing.T) {
+	r.step("a later snapshot says what changed, and since when", func(*testing.T) {
 		site.AddActivity(older.ID, sandbox.Activity{Views: 300, Likes: 12, Followers: 5})
 		site.AddActivity(newest.ID, sandbox.Activity{Views: 100})
 		c.call(analyticsTool, args{"days": "30"}).
@@ -102,9 +112,9 @@ func TestSceneWeeklyReview(t *testing.T) {
 			has("notes.0.impressions")
 	})
 
-	r.step("a CSV, compared with the reading nearest to a week ago", func(t *testing.T) {
+	r.step("the CSV compares with the snapshot closest to a week ago", func(t *testing.T) {
 		out := r.run("analytics", "notes", "--limit", "5", "--since-days", "7", "--csv")
-		rows := sheet(t, out)
+		rows := parseCSV(t, out)
 		equal(t, "rows", len(rows), 5)
 		equal(t, "a title that looks like a formula", rows[0]["title"], "'"+formula)
 		equal(
@@ -132,7 +142,7 @@ func TestSceneWeeklyReview(t *testing.T) {
 
 	r.step("another user, whose home page lacks the overview, starts afresh", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{BareHome: true})
-		r.adopt(site.NewSession(site.OtherAccount()))
+		r.saveCookies(site.NewSession(site.OtherAccount()))
 		c.call(analyticsTool, nil).ok("account.followers", 1280, "change", absent).has("account.views")
 	})
 }

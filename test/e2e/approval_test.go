@@ -26,53 +26,56 @@ var userRoutes = []string{
 
 func TestPolicy(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	site, note := r.site, r.site.Samples().Image
 	comment := func(text string) args { return args{"feed_id": note.ID, "xsec_token": note.Token, "note": text} }
 	sent := func() int { return site.CountRequests("POST", "/comment/post") }
-	careful := r.with("XHS_APPROVAL=writes")
+	careful := r.withEnv("XHS_APPROVAL=writes")
 	yes := &mcp.ElicitResult{Action: "accept", Content: args{"approve": true}}
 
-	r.step("a read-only front that started the daemon binds only itself", func(t *testing.T) {
+	r.step("a read-only front end that started the daemon restricts only itself", func(t *testing.T) {
 		reader := r.connect("--read-only")
 		reader.call("xhs_auth_status", nil).ok()
-		equal(t, "publish is listed", reader.outputs["xhs_publish_content"] != nil, false)
+		equal(t, "publish is listed", reader.outputSchemas["xhs_publish_content"] != nil, false)
 		reader.send(&mcp.CallToolParams{Name: "xhs_comment_on_note", Arguments: comment("只读"), Meta: mcp.Meta{"xhs-mcp/caller": args{"policy": args{}}}}).
 			fails("not_allowed", "read-only")
-		r.connect().finish("xhs_comment_on_note", comment("另一个")).ok()
+		r.connect().callAndWait("xhs_comment_on_note", comment("另一个")).ok()
 
-		few := r.with("XHS_TOOLS=Insights, read").connect()
+		few := r.withEnv("XHS_TOOLS=Insights, read").connect()
 		equal(
 			t,
 			"tools listed",
-			[2]bool{few.outputs["xhs_search_note"] != nil, few.outputs["xhs_delete_note"] != nil},
+			[2]bool{few.outputSchemas["xhs_search_note"] != nil, few.outputSchemas["xhs_delete_note"] != nil},
 			[2]bool{true, false},
 		)
 		few.call("xhs_delete_note", args{"last_published": true}).fails("not_allowed", "XHS_TOOLS")
 	})
 
-	r.step("nothing is sent before approval, which is of exactly that content and is used once", func(t *testing.T) {
-		c, requests := careful.connect(), r.documents()
-		id := c.send(&mcp.CallToolParams{Name: "xhs_publish_content", Arguments: r.post("待批", args{"visibility": "private"}), Meta: mcp.Meta{"xhs-mcp/caller": args{"policy": args{}}}}).
+	r.step("nothing is sent before approval, and an approval covers one send of that exact content", func(t *testing.T) {
+		c, requests := careful.connect(), r.pageLoads()
+		id := c.send(&mcp.CallToolParams{
+			Name: "xhs_publish_content", Arguments: r.postArgs("待批", args{"visibility": "private"}),
+			Meta: mcp.Meta{"xhs-mcp/caller": args{"policy": args{}}},
+		}).
 			is("status", "awaiting_approval", "pending", true).
 			get("jobId")
 		careful.connect().
-			call("xhs_publish_content", r.post("待批", args{"visibility": "private"})).
+			call("xhs_publish_content", r.postArgs("待批", args{"visibility": "private"})).
 			is("status", "awaiting_approval", "jobId", id)
-		r.write("one.png", picture(9))
+		r.writeFile("one.png", testPNG(9))
 		r.run("approve", id).fails("not_allowed", "terminal")
-		contains(t, "the question", r.asUser("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")
-		equal(t, "pages loaded", r.documents(), requests)
+		contains(t, "the question", r.runInTerminal("\n", "approve", id).stderr, "待批", "正文", "one.png", "private")
+		equal(t, "pages loaded", r.pageLoads(), requests)
 
-		r.asUser("y\n", "approve", id).ok()
-		c.await(c.call("xhs_get_job", args{"job_id": id})).ok()
-		r.asUser("y\n", "approve", id).fails("not_allowed", "done")
-		sameFiles(t, r.onlyPost("待批").Images, picture(1))
+		r.runInTerminal("y\n", "approve", id).ok()
+		c.waitForJob(c.call("xhs_get_job", args{"job_id": id})).ok()
+		r.runInTerminal("y\n", "approve", id).fails("not_allowed", "done")
+		expectUploads(t, r.onlyPost("待批").Images, testPNG(1))
 
 		before := sent()
 		id = c.call("xhs_comment_on_note", comment("不要")).get("jobId")
-		r.asUser("", "reject", id).ok("status", "cancelled")
-		r.asUser("y\n", "approve", id).fails("not_allowed")
+		r.runInTerminal("", "reject", id).ok("status", "cancelled")
+		r.runInTerminal("y\n", "approve", id).fails("not_allowed")
 		c.call("xhs_get_job", args{"job_id": id}).fails("not_allowed", "rejected")
 		equal(t, "comments sent", sent(), before)
 	})
@@ -104,7 +107,7 @@ func TestPolicy(t *testing.T) {
 		})
 	}
 
-	r.step("no transport carries the user's actions, and HTTP never asks for approval", func(t *testing.T) {
+	r.step("no transport offers the user-only actions, and HTTP never asks for approval", func(t *testing.T) {
 		eager := &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			t.Error("an HTTP client was asked for approval")
 			return yes, nil
@@ -123,7 +126,7 @@ func TestPolicy(t *testing.T) {
 					fails("not_allowed", "no open approval request matches")
 			}
 			for _, route := range userRoutes {
-				c.lacks(route[1:])
+				c.expectUnknownTool(route[1:])
 			}
 		}
 		for _, route := range userRoutes {
@@ -134,17 +137,17 @@ func TestPolicy(t *testing.T) {
 				equal(t, "POST "+path, response.StatusCode, http.StatusNotFound)
 			}
 		}
-		r.asUser("", "reject", id).ok("status", "cancelled")
+		r.runInTerminal("", "reject", id).ok("status", "cancelled")
 		equal(t, "comments sent", sent(), before)
 	})
 
-	r.step("config.toml binds every front, and an unanswered request expires", func(t *testing.T) {
+	r.step("config.toml applies to every front end, and an unanswered request expires", func(t *testing.T) {
 		r.run("stop").ok()
 		check(t, os.WriteFile(filepath.Join(r.home, "config.toml"), []byte("approval = 'writes'\napproval_timeout = 1\n"), 0o600))
 		before := sent()
-		expired := r.with("XHS_APPROVAL=off").run("comment", note.ID, "--xsec-token", note.Token, "-n", "过期")
+		expired := r.withEnv("XHS_APPROVAL=off").run("comment", note.ID, "--xsec-token", note.Token, "-n", "过期")
 		expired.fails("not_allowed", "did not approve").is("status", "cancelled")
-		r.asUser("y\n", "approve", expired.get("jobId")).fails("not_allowed")
+		r.runInTerminal("y\n", "approve", expired.get("jobId")).fails("not_allowed")
 		equal(t, "comments sent", sent(), before)
 	})
 }

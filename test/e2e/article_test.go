@@ -27,7 +27,7 @@ func (r *rig) longArticle() (markdown string, blocks []string) {
 		add("### 要点", "h2 要点")
 		add("- **先**闷蒸\n- 再注水 <script>", "ul 先闷蒸", "ul 再注水 <script>")
 		if part == 2 || part == 4 {
-			add(fmt.Sprintf("![](%s)", r.write(fmt.Sprint(part, ".png"), picture(part))), "img "+hashOf(picture(part)))
+			add(fmt.Sprintf("![](%s)", r.writeFile(fmt.Sprint(part, ".png"), testPNG(part))), "img "+hashOf(testPNG(part)))
 		}
 	}
 	add("> 慢一点 👨‍👩‍👧‍👦", "blockquote 慢一点 👨‍👩‍👧‍👦")
@@ -36,8 +36,8 @@ func (r *rig) longArticle() (markdown string, blocks []string) {
 	return text.String(), blocks
 }
 
-// holdsArticle checks that a post has all the cards of an article with these blocks.
-func (r *rig) holdsArticle(t testing.TB, post sandbox.Post, blocks []string) {
+// expectArticle checks that a post has all the cards of an article with these blocks.
+func (r *rig) expectArticle(t testing.TB, post sandbox.Post, blocks []string) {
 	t.Helper()
 	if post.Article == nil {
 		t.Fatalf("%q is not an article", post.Title)

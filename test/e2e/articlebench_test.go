@@ -10,15 +10,15 @@ import (
 
 func BenchmarkArticle(b *testing.B) {
 	const creator = "https://creator.xiaohongshu.com"
-	// A permit and an upload for each picture, the templates, the cards, a popup and its search for each topic, and the create request.
-	// The page itself starts on a template after 60 ms, and shows the ten cards 20 ms apart.
+	// The requests are: a permit and an upload per picture, the templates, the cards, a popup and a search per topic, and the create.
+	// The page itself adds delays: it starts on a template after 60 ms, and shows the ten cards 20 ms apart.
 	const delays = 2*2*latency + 2*latency + 3*(topicDelay+latency) + latency + 260*time.Millisecond
-	r, cookies := slowRig(b)
-	c, bare := r.connect(), r.startBare(cookies)
+	r, cookies := newSlowRig(b)
+	c, bare := r.connect(), r.startBareTab(cookies)
 	bare.load(creator+"/login", "/user/info")
 	markdown, _ := r.longArticle()
-	compare(b, 5, 1.4, func(round int) time.Duration {
-		return c.clock("xhs_publish_content", args{
+	compareWithBaseline(b, 5, 1.4, func(round int) time.Duration {
+		return c.timeCall("xhs_publish_content", args{
 			"type":     "article",
 			"markdown": markdown,
 			"template": "清晰明朗",
@@ -27,7 +27,7 @@ func BenchmarkArticle(b *testing.B) {
 			"tags":     "甲,乙,丙",
 		})
 	}, func(int) time.Duration {
-		r.settle()
+		r.waitForNetworkIdle()
 		return delays + bare.load(creator+"/publish/publish?from=menu&target=article", "/user/info")
 	})
 }

@@ -17,11 +17,11 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-var backedUp = flag.Int("notes", 30, "how many notes the backup's account has")
+var backupNoteCount = flag.Int("notes", 30, "how many notes the backup's account has")
 
 func TestSceneBackup(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	site, dir := r.site, r.path("backup")
 	const text = "**不是粗体** %%也不是注释%%\n\t\n2. 第二行"
 	odd := site.AddOwnNote(
@@ -34,7 +34,7 @@ func TestSceneBackup(t *testing.T) {
 		},
 	)
 	comments := site.AddComments(odd.ID, 25)
-	for i := len(site.OwnNotes()); i < *backedUp; i++ {
+	for i := len(site.OwnNotes()); i < *backupNoteCount; i++ {
 		site.AddOwnNote(sandbox.Note{Title: []string{"..", "NUL", "a/b"}[i%3], Desc: fmt.Sprint("第", i)})
 	}
 	saved := func(pattern string) []string {
@@ -50,11 +50,11 @@ func TestSceneBackup(t *testing.T) {
 		return n
 	}
 
-	r.step("killed twice and stopped by a budget, it ends whole", func(t *testing.T) {
+	r.step("a backup completes after two kills and a budget stop", func(t *testing.T) {
 		for round := 1; round <= 2; round++ {
 			command := r.command("backup", dir)
 			check(t, command.Start())
-			for n := len(saved("*/post.md")) + 1; n <= round*(*backedUp)/5; n++ {
+			for n := len(saved("*/post.md")) + 1; n <= round*(*backupNoteCount)/5; n++ {
 				eventually(t, "another note is saved", func() bool { return len(saved("*/post.md")) >= n })
 			}
 			check(t, command.Process.Kill())
@@ -62,56 +62,56 @@ func TestSceneBackup(t *testing.T) {
 				r.killDaemon()
 			}
 		}
-		stopped := r.with("XHS_BUDGETS=notes=3/d,reads=1000/m,reads=5000/d").run("backup", dir).fails("rate_limited", "notes are saved")
+		stopped := r.withEnv("XHS_BUDGETS=notes=3/d,reads=1000/m,reads=5000/d").run("backup", dir).fails("rate_limited", "notes are saved")
 		contains(t, "the advice", stopped.get("next"), "backup "+dir)
 		r.run("stop").ok()
-		r.run("backup", dir).ok("notes", *backedUp, "unopened", absent)
-		equal(t, "folders", len(saved("*")), *backedUp)
+		r.run("backup", dir).ok("notes", *backupNoteCount, "unopened", absent)
+		equal(t, "folders", len(saved("*")), *backupNoteCount)
 		for _, name := range []string{"post.md", "01.*", "comments.json", "figures.json"} {
-			equal(t, name, len(saved("*/"+name)) >= *backedUp, true)
+			equal(t, name, len(saved("*/"+name)) >= *backupNoteCount, true)
 		}
 		equal(t, "stray files", len(saved("*/*(2)*"))+len(saved("*/.*.part")), 0)
-		equal(t, "at most one note is opened again for each stop", opened() <= *backedUp+3, true)
+		equal(t, "at most one note is opened again for each stop", opened() <= *backupNoteCount+3, true)
 		var file struct{ Comments []struct{ ID string } }
-		check(t, json.Unmarshal(readAll(t, saved("*"+odd.ID+"/comments.json"))[0], &file))
+		check(t, json.Unmarshal(readFiles(t, saved("*"+odd.ID+"/comments.json"))[0], &file))
 		equal(t, "comments", len(file.Comments), len(comments))
 	})
 
 	r.step("a second run opens only the list", func(*testing.T) {
-		r.loads(1, func() {
-			r.run("backup", dir).ok("saved", 0, "unchanged", *backedUp, "notCompared", *backedUp).warns("--reread")
+		r.expectPageLoads(1, func() {
+			r.run("backup", dir).ok("saved", 0, "unchanged", *backupNoteCount, "notCompared", *backupNoteCount).warns("--reread")
 		})
 	})
 
-	r.step("a file publishes again as the note it was", func(t *testing.T) {
+	r.step("a saved file can be published as the same note", func(t *testing.T) {
 		r.run("publish", "--file", saved("*" + odd.ID + "/post.md")[0], "--repeat-key", "again").ok()
 		post := r.onlyPost(odd.Title)
 		equal(t, "its text", strings.HasPrefix(post.Desc, text), true)
 		equal(t, "the rest", fmt.Sprint(post.Topics, post.Privacy), fmt.Sprint(odd.Topics, odd.Privacy))
-		sameFiles(t, post.Images, readAll(t, saved("*"+odd.ID+"/0*"))...)
+		expectUploads(t, post.Images, readFiles(t, saved("*"+odd.ID+"/0*"))...)
 	})
 
-	r.step("only a changed note is read again, and an edit of the user's stays", func(t *testing.T) {
+	r.step("only a changed note is read again, and the user's edit is kept", func(t *testing.T) {
 		r.run("usernote", "delete", "--last-published").ok()
 		edited, before := saved("*" + odd.ID + "/post.md")[0], opened()
 		check(t, os.WriteFile(edited, []byte("我改的"), 0o600))
 		site.AddComments(odd.ID, 1)
 		r.run("backup", dir).ok("saved", 1)
 		equal(t, "notes opened", opened()-before, 1)
-		equal(t, "the edited file", string(readAll(t, []string{edited})[0]), "我改的")
+		equal(t, "the edited file", string(readFiles(t, []string{edited})[0]), "我改的")
 	})
 }
 
 func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	site, dir := r.site, r.path("backup")
 	video := site.AddOwnNote(sandbox.Note{Title: "视频", Desc: "正文", Kind: sandbox.VideoNote})
 	comments := site.AddComments(video.ID, 25)
 	file := func(name string) []byte {
 		paths, _ := filepath.Glob(filepath.Join(dir, "*"+video.ID, name))
 		equal(t, "files named "+name, len(paths), 1)
-		return readAll(t, paths)[0]
+		return readFiles(t, paths)[0]
 	}
 	var pages atomic.Int32
 	site.SetBeforeHook(func(request sandbox.Request) {
@@ -135,7 +135,7 @@ func TestSceneBackupOfAVideoWhoseCommentsFail(t *testing.T) {
 
 func TestSceneBackupPublishesAsTheSameNote(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	site, dir := r.site, r.path("backup")
 	due := time.Now().Add(7 * 24 * time.Hour).Truncate(time.Minute)
 	notes := []sandbox.Note{

@@ -10,12 +10,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-func TestTheExtensionStartsWithoutItsRunBit(t *testing.T) {
+func TestTheExtensionStartsWithoutItsExecBit(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	program, err := os.ReadFile(binary)
 	check(t, err)
-	r.write("Claude Extensions/server/xhs-mcp", program)
+	r.writeFile("Claude Extensions/server/xhs-mcp", program)
 
 	data, err := os.ReadFile("../../packaging/manifest.json")
 	check(t, err)

@@ -31,12 +31,12 @@ var lanAddress = flag.String("lan", "", "the address that XHS_PHONE_LINK=lan mus
 
 const sendToPhone = "xhs_send_to_phone"
 
-// pasted returns what the clipboard holds, by pasting it into the page.
-func (v *viewer) pasted() string {
+// clipboardText returns what the clipboard holds, by pasting it into the page.
+func (v *viewer) clipboardText() string {
 	evaluate[bool](v.tab, v.rig.t, `(field => { document.body.append(field); field.focus(); return true; })(
 		Object.assign(document.createElement("textarea"), {id: "pasted"}))`)
-	v.press("paste")
-	v.until(`document.getElementById("pasted").value`)
+	v.runEditingCommand("paste")
+	v.waitUntil(`document.getElementById("pasted").value`)
 	return evaluate[string](v.tab, v.rig.t, `(field => (field.remove(), field.value))(document.getElementById("pasted"))`)
 }
 
@@ -44,8 +44,8 @@ func (v *viewer) pasted() string {
 func (v *viewer) checkPhonePage(link string, widths []int) {
 	t := v.rig.t
 	v.do(chromedp.Navigate(link))
-	v.sees("h2", "保存图片")
-	v.until(`[...document.images].every(image => image.naturalWidth)`)
+	v.waitForText("h2", "保存图片")
+	v.waitUntil(`[...document.images].every(image => image.naturalWidth)`)
 	equal(
 		t,
 		"the pictures are the draft's, in order",
@@ -55,8 +55,8 @@ func (v *viewer) checkPhonePage(link string, widths []int) {
 	equal(t, "the page fits the screen", evaluate[int](v.tab, t, `document.documentElement.scrollWidth`) <= phoneWidth, true)
 	for id, want := range map[string]string{"title": "<i>河边</i>", "text": "第一行\n第二行\n\n#散步 #秋天", "comment": "地点在评论区"} {
 		v.click(`[data-copy=` + id + `]`)
-		v.sees(`[data-copy=`+id+`]`, "已复制")
-		equal(t, "the clipboard", v.pasted(), want)
+		v.waitForText(`[data-copy=`+id+`]`, "已复制")
+		equal(t, "the clipboard", v.clipboardText(), want)
 	}
 }
 
@@ -68,9 +68,9 @@ func (r *rig) byHandDraft() args {
 		"first_comment": "地点在评论区",
 		"visibility":    "friends",
 		"media_paths": []string{
-			r.write("2.png", picture(2)),
-			r.write("IMG.HEIC", phonePhoto(r.t, "tagged.heic")),
-			r.write("1.png", picture(1)),
+			r.writeFile("2.png", testPNG(2)),
+			r.writeFile("IMG.HEIC", phonePhoto(r.t, "tagged.heic")),
+			r.writeFile("1.png", testPNG(1)),
 		},
 	}
 }
@@ -85,7 +85,7 @@ func TestScenePostingByHand(t *testing.T) {
 
 	r.step("by default no port is opened", func(t *testing.T) {
 		folder := c.call(sendToPhone, args{"draft_id": id}).ok("url", absent).get("folder")
-		equal(t, "files in the folder", len(readAll(t, []string{folder + "/01.png", folder + "/caption.txt"})), 2)
+		equal(t, "files in the folder", len(readFiles(t, []string{folder + "/01.png", folder + "/caption.txt"})), 2)
 		equal(t, "the daemon's listening ports", r.listeningPorts(), "")
 	})
 
@@ -95,57 +95,57 @@ func TestScenePostingByHand(t *testing.T) {
 			setting, host = "lan", *lanAddress
 		}
 		check(t, os.WriteFile(r.home+"/config.toml", []byte(`phone_link = "`+setting+`"`), 0o600))
-		link := scanned(t, c.call(sendToPhone, args{"draft_id": id}).ok())
+		link := decodeQRCode(t, c.call(sendToPhone, args{"draft_id": id}).ok())
 		address, err := url.Parse(link)
 		check(t, err)
 		equal(t, "the link's host", address.Hostname(), host)
 
-		// Under another name, even loopback is not a secure context.
+		// Under a host name other than localhost, even loopback is not a secure context.
 		v := r.newViewer(chromedp.Flag("host-resolver-rules", "MAP phone.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE "+host))
 		v.resize(phoneWidth)
 		v.checkPhonePage(strings.Replace(link, "127.0.0.1", "phone.test", 1), byHandWidths)
 		equal(t, "the clipboard API is missing", evaluate[bool](v.tab, t, `!navigator.clipboard`), true)
-		v.sees("li", "仅互关好友")
+		v.waitForText("li", "仅互关好友")
 		equal(t, "the photo has metadata", bytes.Contains(download(t, link+"02.jpg"), []byte("Exif")), false)
 		c.call(getDrafts, args{"draft_id": id}).ok("status", "sent_to_phone")
 		equal(t, "requests to the site", len(r.site.Requests()), 0)
 	})
 
 	r.step("its note is found, and is not posted again", func(t *testing.T) {
-		r.adopt(r.site.NewSession(r.site.Account()))
+		r.saveCookies(r.site.NewSession(r.site.Account()))
 		c.call("xhs_publish_content", args{"draft_id": id}).fails("invalid_input", "by hand")
 		note := r.site.AddOwnNote(sandbox.Note{Title: "<i>河边</i>", Desc: "第一行"})
-		c.finish("xhs_publish_content", args{"draft_id": id, "repeat_key": "sure"}).fails("invalid_input", "already been posted")
+		c.callAndWait("xhs_publish_content", args{"draft_id": id, "repeat_key": "sure"}).fails("invalid_input", "already been posted")
 		c.call(getDrafts, args{"draft_id": id}).ok("status", "posted", "noteId", note.ID).has("figures.views")
 		contains(t, "the calendar", strings.Join(c.call("xhs_get_calendar", nil).ok().column("items", "draftId"), " "), id)
-		equal(t, "create requests", r.creates(), 0)
+		equal(t, "create requests", r.createRequests(), 0)
 	})
 }
 
 func TestScenePostingByHandThroughTheConsole(t *testing.T) {
 	t.Parallel()
-	outside, inside := vacantAddress(t), vacantAddress(t)
+	outside, inside := freeAddress(t), freeAddress(t)
 	_, port, _ := net.SplitHostPort(inside)
 	r := newRig(t, "XHS_CONSOLE_URL=https://"+outside+"/xhs", "XHS_CONSOLE_PORT="+port)
-	manual := string(readAll(t, []string{"../../docs/reference/console.md"})[0])
-	r.behindNginx(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(manual)[1], outside, inside)
+	manual := string(readFiles(t, []string{"../../docs/reference/console.md"})[0])
+	r.startNginx(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(manual)[1], outside, inside)
 	c := r.connect()
-	link := scanned(t, c.call(sendToPhone, args{"draft_id": c.call(saveDraft, r.byHandDraft()).ok().get("draftId")}).ok())
+	link := decodeQRCode(t, c.call(sendToPhone, args{"draft_id": c.call(saveDraft, r.byHandDraft()).ok().get("draftId")}).ok())
 	contains(t, "the link", link, "https://"+outside+"/xhs/phone/")
 
 	v := r.newViewer()
 	v.resize(phoneWidth)
 	// Chromium on Linux has no share sheet.
-	v.onEveryPage(
+	v.addInitScript(
 		`navigator.canShare = () => true; navigator.share = async ({files}) => { window.shared = files.map(f => f.name + " " + f.type); }`,
 	)
 	v.checkPhonePage(link, byHandWidths)
 	v.click("#share")
-	v.until(`window.shared`)
+	v.waitUntil(`window.shared`)
 	equal(t, "the shared files", evaluate[string](v.tab, t, `shared.join()`), "01.png image/png,02.jpg image/jpeg,03.png image/png")
 
 	v.do(chromedp.Navigate(link + "../../approvals"))
-	v.sees("body", "还没有登录控制台")
+	v.waitForText("body", "还没有登录控制台")
 }
 
 func download(t testing.TB, address string) []byte {
@@ -163,12 +163,12 @@ func download(t testing.TB, address string) []byte {
 // listeningPorts returns the daemon's listening TCP sockets, as lsof lists them.
 func (r *rig) listeningPorts() string {
 	// lsof fails if there are none.
-	out, _ := exec.Command(testenv.Program(r.t, "lsof"), "-nP", "-a", "-p", strconv.Itoa(r.daemonID()), "-iTCP", "-sTCP:LISTEN").Output()
+	out, _ := exec.Command(testenv.Program(r.t, "lsof"), "-nP", "-a", "-p", strconv.Itoa(r.daemonPID()), "-iTCP", "-sTCP:LISTEN").Output()
 	return string(out)
 }
 
-// press runs an editing command as its keyboard shortcut does.
-func (v *viewer) press(command string) {
+// runEditingCommand runs an editing command as its keyboard shortcut does.
+func (v *viewer) runEditingCommand(command string) {
 	v.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		key := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Commands: []string{command}}
 		_, err := cdp.Call(ctx, target, input.DispatchKeyEvent, key)
@@ -176,8 +176,8 @@ func (v *viewer) press(command string) {
 	}))
 }
 
-// onEveryPage runs a script before the scripts of each page that follows.
-func (v *viewer) onEveryPage(script string) {
+// addInitScript runs a script before the scripts of each page that follows.
+func (v *viewer) addInitScript(script string) {
 	v.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		_, err := cdp.Call(ctx, target, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 		return err

@@ -22,22 +22,22 @@ func TestSceneFromDraftToPost(t *testing.T) {
 	var cards [][]byte
 
 	r.step("an assistant gets paths and previews, within its media folders", func(t *testing.T) {
-		r.write("图/a.png", picture(1))
+		r.writeFile("图/a.png", testPNG(1))
 		draft := args{"markdown": "# 标题\n\n![](图/a.png)", "theme": "Night"}
 		deck := r.connect().call("xhs_render_cards", draft).ok("count", 2, "title", "标题", "theme", "night")
 		contains(t, "the path", deck.get("paths.1"), filepath.Join(r.home, "cards"), "02.png")
 		equal(t, "previews", len(deck.images), 2)
-		for size, data := range map[image.Point][]byte{{1080, 1440}: readAll(t, deck.paths())[0], {480, 640}: deck.images[0]} {
+		for size, data := range map[image.Point][]byte{{1080, 1440}: readFiles(t, deck.paths())[0], {480, 640}: deck.images[0]} {
 			header, _, err := image.DecodeConfig(bytes.NewReader(data))
 			check(t, err)
 			equal(t, "size", image.Pt(header.Width, header.Height), size)
 		}
 
-		r.run("cards", r.write("图/draft.md", []byte("# 标题\n\n![](a.png)")), "--theme", "night").ok("paths.1", deck.get("paths.1"))
+		r.run("cards", r.writeFile("图/draft.md", []byte("# 标题\n\n![](a.png)")), "--theme", "night").ok("paths.1", deck.get("paths.1"))
 
-		bound := r.with("XHS_MEDIA_DIRS=none").connect()
+		bound := r.withEnv("XHS_MEDIA_DIRS=none").connect()
 		bound.call("xhs_render_cards", draft).fails("not_allowed", "a.png")
-		bound.call("xhs_check_post", r.post("标题", args{"media_paths": deck.paths()})).ok("valid", true)
+		bound.call("xhs_check_post", r.postArgs("标题", args{"media_paths": deck.paths()})).ok("valid", true)
 	})
 
 	r.step("all of eighteen cards are attached, within the byte budget", func(t *testing.T) {
@@ -50,46 +50,47 @@ func TestSceneFromDraftToPost(t *testing.T) {
 	r.step("prepare writes a folder", func(t *testing.T) {
 		prepared := r.run("prepare", example).
 			ok("folder", r.path("post-prepared"), "paths.2", r.path("post-prepared/03.png"), "byHand.0", "declaration: ai (has AI-made content)")
-		cards = readAll(t, prepared.paths())
-		caption := readAll(t, []string{prepared.get("captionPath")})[0]
+		cards = readFiles(t, prepared.paths())
+		caption := readFiles(t, []string{prepared.get("captionPath")})[0]
 		contains(t, "the caption", string(caption), title+"\n\n不用买", "\n\n#咖啡 #手冲咖啡\n")
 	})
 
 	r.step("prepare replaces only its own files", func(t *testing.T) {
-		r.write("drafts/a.png", picture(2))
-		own := r.write("drafts/own.md", []byte("\ufeff---\r\nMedia: a.png\r\n---\r\n# 自己的图\r\n**正文**\r\n"))
-		kept := r.write("post-prepared/04.png", picture(3))
-		sameBytes := readAll(t, r.run("prepare", own, "--out", "post-prepared").ok().paths())
-		equal(t, "the image", string(sameBytes[0]), string(picture(2)))
+		r.writeFile("drafts/a.png", testPNG(2))
+		own := r.writeFile("drafts/own.md", []byte("\ufeff---\r\nMedia: a.png\r\n---\r\n# 自己的图\r\n**正文**\r\n"))
+		kept := r.writeFile("post-prepared/04.png", testPNG(3))
+		sameBytes := readFiles(t, r.run("prepare", own, "--out", "post-prepared").ok().paths())
+		equal(t, "the image", string(sameBytes[0]), string(testPNG(2)))
 		left, _ := filepath.Glob(r.path("post-prepared/[^.]*"))
 		equal(t, "files", strings.Join(left, " "), r.path("post-prepared/01.png")+" "+kept+" "+r.path("post-prepared/caption.txt"))
-		four := r.write("drafts/four.md", []byte("---\nmedia: [a.png, a.png, a.png, a.png]\n---\n# 四张\n正文"))
+		four := r.writeFile("drafts/four.md", []byte("---\nmedia: [a.png, a.png, a.png, a.png]\n---\n# 四张\n正文"))
 		r.run("prepare", four, "--out", "post-prepared").fails("unavailable", "04.png")
-		equal(t, "the user's own image", string(readAll(t, []string{kept})[0]), string(picture(3)))
+		equal(t, "the user's own image", string(readFiles(t, []string{kept})[0]), string(testPNG(3)))
 		r.run("prepare", own, "-o", "drafts").fails("invalid_input", "other files")
 
 		r.run("publish", "--check", "--file", own, "--tags", "甲").ok("valid", true, "counts.media", 1, "topics.0", "甲")
 		equal(t, "exit code", r.run("publish", "--check", "--file", own, "--title", strings.Repeat("长", 21)).exit, 2)
-		r.run("publish", "--file", r.write("typo.md", []byte("---\nvisiblity: private\n---\n# 甲\n乙"))).fails("invalid_input", "visiblity")
+		r.run("publish", "--file", r.writeFile("typo.md", []byte("---\nvisiblity: private\n---\n# 甲\n乙"))).
+			fails("invalid_input", "visiblity")
 	})
 
 	r.step("none of that used the site or the account's browser", func(t *testing.T) {
 		equal(t, "requests", len(r.site.Requests()), 0)
-		equal(t, "browsers", len(r.launches()), 1)
+		equal(t, "browsers", len(r.launchedBrowserPIDs()), 1)
 		r.run("stop").ok()
-		eventually(t, "the browser exits", func() bool { return len(r.processes()) == 0 })
+		eventually(t, "the browser exits", func() bool { return len(r.browserProcesses()) == 0 })
 		for _, profile := range []string{"profile", "renderer"} {
 			_, err := os.Stat(r.accountFile(profile))
 			equal(t, profile+" exists", err == nil, false)
 		}
 	})
 
-	r.step("a file published twice makes one note, of the cards that another browser drew", func(t *testing.T) {
-		r.adopt(r.site.NewSession(r.site.Account()))
+	r.step("a file published twice makes one note, with the cards that another browser rendered", func(t *testing.T) {
+		r.saveCookies(r.site.NewSession(r.site.Account()))
 		first := r.run("publish", "--file", example, "--visibility", "private").ok("status", "done", "visibility", "private")
 		r.run("publish", "--file", example, "--visibility", "private").ok("repeated", true, "jobId", first.get("jobId"))
 		post := r.onlyPost(title)
-		sameFiles(t, post.Images, cards...)
+		expectUploads(t, post.Images, cards...)
 		equal(t, "topics", strings.Join(post.Topics, " "), "咖啡 手冲咖啡")
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// onScreen runs a command in a terminal, and returns all that it showed.
-func (r *rig) onScreen(args ...string) string {
+// terminalOutput runs a command in a terminal, and returns all that it showed.
+func (r *rig) terminalOutput(args ...string) string {
 	command := r.command(args...)
 	screen, err := pty.Start(command)
 	check(r.t, err)
@@ -23,13 +23,13 @@ func (r *rig) onScreen(args ...string) string {
 	return strings.ReplaceAll(string(text), "\r", "")
 }
 
-// A day at a terminal, with its failures, shows no English sentence.
+// TestSceneInChinese runs a typical day's commands, including failing ones, and checks that no English sentence is shown.
 func TestSceneInChinese(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_LANG=zh", "XHS_BUDGETS=reactions=2/d,reads=900/m,notes=900/h")
+	r := newLoggedInRig(t, "XHS_LANG=zh", "XHS_BUDGETS=reactions=2/d,reads=900/m,notes=900/h")
 	command, english := regexp.MustCompile("`[^`]*`"), regexp.MustCompile(`(^|[\s：；（])[A-Za-z]{2,}(,? [a-z]{2,}){2}`)
 	shows := func(words ...string) string {
-		text := r.onScreen(words...)
+		text := r.terminalOutput(words...)
 		if found := english.FindString(
 			command.ReplaceAllString(text, ""),
 		); found != "" ||
@@ -51,7 +51,7 @@ func TestSceneInChinese(t *testing.T) {
 
 	note, own := r.site.Notes()[0], r.site.OwnNotes()[0].ID
 	link := "https://www.xiaohongshu.com/explore/" + note.ID + "?xsec_token=" + note.Token
-	r.write("post.md", []byte("---\nvisibility: private\n---\n# 周末咖啡\n\n最好的手冲，加微信 abc12345\n"))
+	r.writeFile("post.md", []byte("---\nvisibility: private\n---\n# 周末咖啡\n\n最好的手冲，加微信 abc12345\n"))
 	for _, line := range []string{
 		"search 露营 --limit 2", "note-detail " + link, "comments " + link + " --limit 2", "profile --limit 2", "notifications", "inbox", "ideas",
 		"library search 的", "library stats", "usernote list", "analytics --report notes", "analytics --report insights", "analytics --report audience",

@@ -26,7 +26,7 @@ func TestCommandLine(t *testing.T) {
 		want := map[string]string{
 			"xhs_auth_login": absent, "xhs_auth_logout": absent, "xhs_auth_status": absent, "xhs_discover_feeds": absent,
 			"xhs_search_note": "[keyword]", "xhs_get_note_detail": "[feed_id]", "xhs_comment_on_note": "[feed_id note]",
-			// A post file can stand for the arguments of publishing, so its schema requires none.
+			// A post file can replace the arguments of the publish tool, so that tool's schema requires none.
 			"xhs_publish_content": absent, "xhs_get_user_notes": absent, "xhs_delete_note": absent,
 		}
 		listed := parseResult(t, `{"tools":`+r.run("tools", "-j", "-d").stdout+`}`)
@@ -41,7 +41,7 @@ func TestCommandLine(t *testing.T) {
 	})
 
 	r.step("the resources keep their names, and show the Node program's variables", func(t *testing.T) {
-		c := r.with("XHS_HOST=localhost", "XHS_PORT=8000", "XHS_LOGIN_TIMEOUT=60", "XHS_BROWSER_TIMEOUT=30000", "XHS_LOG_LEVEL=warning",
+		c := r.withEnv("XHS_HOST=localhost", "XHS_PORT=8000", "XHS_LOGIN_TIMEOUT=60", "XHS_BROWSER_TIMEOUT=30000", "XHS_LOG_LEVEL=warning",
 			"XHS_HEADLESS=FALSE", "XHS_VERSION=0.1.0", "XHS_LOG_FILE=true").connect()
 		listed, err := c.session.ListResources(t.Context(), nil)
 		check(t, err)
@@ -71,20 +71,22 @@ func TestCommandLine(t *testing.T) {
 			equal(t, "exit code of "+line, out.exit, 2)
 			contains(t, "the output of "+line, out.stdout+out.stderr, words)
 		}
-		equal(t, "a daemon was started", r.daemonRuns(), false)
+		equal(t, "a daemon was started", r.isDaemonRunning(), false)
 	})
 
 	r.step("a browser is downloaded from the mirror, through XHS_PROXY", func(t *testing.T) {
-		var asked atomic.Value
+		var requestedHost atomic.Value
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-			asked.Store(request.Host)
+			requestedHost.Store(request.Host)
 			w.WriteHeader(http.StatusForbidden)
 		}))
 		defer proxy.Close()
-		proxied := r.with("XHS_PROXY=" + proxy.URL)
-		proxied.with("XHS_BROWSER_MIRROR=https://mirror.invalid/chrome").run("browser", "--install").fails("unavailable", "cannot install")
-		equal(t, "the host that the proxy was asked for", asked.Load(), any("mirror.invalid:443"))
-		equal(t, "exit code for a mirror without TLS", proxied.with("XHS_BROWSER_MIRROR=http://mirror.invalid").run("browser").exit, 2)
+		proxied := r.withEnv("XHS_PROXY=" + proxy.URL)
+		proxied.withEnv("XHS_BROWSER_MIRROR=https://mirror.invalid/chrome").
+			run("browser", "--install").
+			fails("unavailable", "cannot install")
+		equal(t, "the host that the proxy was asked for", requestedHost.Load(), any("mirror.invalid:443"))
+		equal(t, "exit code for a mirror without TLS", proxied.withEnv("XHS_BROWSER_MIRROR=http://mirror.invalid").run("browser").exit, 2)
 	})
 
 	r.step("version and completion", func(t *testing.T) {
@@ -93,25 +95,25 @@ func TestCommandLine(t *testing.T) {
 	})
 
 	r.step("the server's name is a setting", func(t *testing.T) {
-		equal(t, "name", r.with("XHS_SERVER_NAME=mine").connect().session.InitializeResult().ServerInfo.Name, "mine")
+		equal(t, "name", r.withEnv("XHS_SERVER_NAME=mine").connect().session.InitializeResult().ServerInfo.Name, "mine")
 	})
 }
 
-// The sandbox runs its own stand-in, so it gets the real browser and no wrapper.
-func sandboxRig(t *testing.T) *rig {
+// newSandboxRig uses the real browser without the wrapper script, because sandbox mode starts its own mock site.
+func newSandboxRig(t *testing.T) *rig {
 	chromium, err := installedBrowser()
 	check(t, err)
-	return loggedIn(t, "XHS_SANDBOX=true", "XHS_BROWSER_PATH="+chromium, "XHS_PROXY=127.0.0.1:9", "XHS_CDP_URL=http://127.0.0.1:9")
+	return newLoggedInRig(t, "XHS_SANDBOX=true", "XHS_BROWSER_PATH="+chromium, "XHS_PROXY=127.0.0.1:9", "XHS_CDP_URL=http://127.0.0.1:9")
 }
 
 func TestSandbox(t *testing.T) {
 	t.Parallel()
-	r := sandboxRig(t)
+	r := newSandboxRig(t)
 	r.run("status").ok("loggedIn", false, "sandbox", true)
 	r.run("search").fails("invalid_input").is("sandbox", true)
 	r.run("login").ok("status", "logged_in", "action", "logged_in").has("profile.userId", "profile.profileUrl")
 	r.run("stop").ok()
 	r.run("search", "咖啡").ok("count", 20, "sandbox", true)
 	r.run("logout").ok()
-	r.with("XHS_SANDBOX=false").connect().resource("xhs://cookies").is("fileExists", true)
+	r.withEnv("XHS_SANDBOX=false").connect().resource("xhs://cookies").is("fileExists", true)
 }

@@ -21,11 +21,11 @@ const saveDraft, getDrafts = "xhs_save_draft", "xhs_get_drafts"
 
 type args = map[string]any
 
-// client is a real MCP client on a stdio front of its own.
+// client is a real MCP client, connected to its own server process.
 type client struct {
-	rig     *rig
-	session *mcp.ClientSession
-	outputs map[string]*jsonschema.Resolved
+	rig           *rig
+	session       *mcp.ClientSession
+	outputSchemas map[string]*jsonschema.Resolved
 }
 
 func (r *rig) connect(flags ...string) *client { return r.connectWith(nil, nil, flags...) }
@@ -42,19 +42,19 @@ func (r *rig) connectOver(transport mcp.Transport, options *mcp.ClientOptions, s
 	check(t, err)
 	t.Cleanup(func() { connected.Close() })
 
-	c := &client{rig: r, session: connected, outputs: map[string]*jsonschema.Resolved{}}
+	c := &client{rig: r, session: connected, outputSchemas: map[string]*jsonschema.Resolved{}}
 	for tool, err := range connected.Tools(t.Context(), nil) {
 		check(t, err)
 		var schema jsonschema.Schema
 		encoded, _ := json.Marshal(tool.OutputSchema)
 		check(t, json.Unmarshal(encoded, &schema))
-		c.outputs[tool.Name], err = schema.Resolve(nil)
+		c.outputSchemas[tool.Name], err = schema.Resolve(nil)
 		check(t, err)
 	}
 	return c
 }
 
-// call calls a tool and holds every result, failures included, to the rules that all must keep.
+// call calls a tool and checks the rules that apply to every result, such as the size limit and the output schema.
 func (c *client) call(tool string, arguments args) result {
 	c.rig.t.Helper()
 	return c.send(&mcp.CallToolParams{Name: tool, Arguments: arguments})
@@ -81,7 +81,7 @@ func (c *client) send(params *mcp.CallToolParams) result {
 	if structured, _ := json.Marshal(answer.StructuredContent); !jsonEqual(structured, r.text) {
 		t.Errorf("%s: structuredContent differs from the text:\n%s\n%s", params.Name, structured, r.text)
 	}
-	if schema := c.outputs[params.Name]; schema != nil {
+	if schema := c.outputSchemas[params.Name]; schema != nil {
 		var plain any
 		_ = json.Unmarshal([]byte(r.text), &plain)
 		if err := schema.Validate(plain); err != nil {
@@ -94,8 +94,8 @@ func (c *client) send(params *mcp.CallToolParams) result {
 	return r
 }
 
-// lacks checks that calling a tool is the protocol's error for one that does not exist.
-func (c *client) lacks(tool string) {
+// expectUnknownTool checks that calling the tool gives MCP's error for an unknown tool.
+func (c *client) expectUnknownTool(tool string) {
 	c.rig.t.Helper()
 	_, err := c.session.CallTool(context.Background(), &mcp.CallToolParams{Name: tool})
 	if e, ok := errors.AsType[*jsonrpc.Error](err); !ok || e.Code != jsonrpc.CodeInvalidParams || !strings.Contains(e.Message, tool) {
@@ -116,7 +116,7 @@ func (c *client) resource(uri string) result {
 	return parseResult(t, read.Contents[0].Text)
 }
 
-// result is a JSON result as a program sees it, read by paths such as "feeds.0.id".
+// result is a parsed JSON result. Its values are read by paths such as "feeds.0.id".
 type result struct {
 	t      testing.TB
 	text   string
@@ -132,6 +132,7 @@ func parseResult(t testing.TB, text string) result {
 	return r
 }
 
+// absent is what result.get returns for a path that does not exist.
 const absent = "<absent>"
 
 func lookUp(value any, path string) (any, bool) {
@@ -170,7 +171,7 @@ func (r result) column(list, path string) []string {
 	return column
 }
 
-// is checks pairs of a path and its value.
+// is checks values in the result. The arguments alternate between a path and the expected value.
 func (r result) is(pairs ...any) result {
 	r.t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -191,6 +192,7 @@ func (r result) has(paths ...string) result {
 	return r
 }
 
+// ok stops the test unless the call succeeded. It then checks pairs of a path and its expected value.
 func (r result) ok(pairs ...any) result {
 	r.t.Helper()
 	if r.get("success") != "true" {
@@ -199,7 +201,7 @@ func (r result) ok(pairs ...any) result {
 	return r.is(pairs...)
 }
 
-// fails checks the kind of a failure, and that its message has the given words.
+// fails checks that the call failed with this kind of error, and that the message contains the words.
 func (r result) fails(kind string, words ...string) result {
 	r.t.Helper()
 	r.is("success", false, "kind", kind).has("error", "message", "next", "context")

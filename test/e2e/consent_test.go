@@ -37,7 +37,7 @@ func TestSceneTheOAuthPageWaitsWithoutReloading(t *testing.T) {
 		"response_type": {"code"}, "client_id": {client.ID}, "code_challenge": {strings.Repeat("a", 43)}, "code_challenge_method": {"S256"},
 	}.Encode()))
 	waiting.click("#code")
-	waiting.until(`performance.getEntriesByType("resource").filter(e => e.name.includes("/poll")).length > 1`)
+	waiting.waitUntil(`performance.getEntriesByType("resource").filter(e => e.name.includes("/poll")).length > 1`)
 	code := strings.TrimSpace(evaluate[string](waiting.tab, t, `getSelection().toString()`))
 	equal(t, "the length of the selected code", len(code), 9)
 
@@ -48,5 +48,5 @@ func TestSceneTheOAuthPageWaitsWithoutReloading(t *testing.T) {
 	v.do(chromedp.KeyEvent(code + kb.Enter))
 	v.click("#consent [value=read-only]")
 	v.do(chromedp.KeyEvent(kb.Enter))
-	waiting.until(`location.pathname === "/back" && new URLSearchParams(location.search).has("code")`)
+	waiting.waitUntil(`location.pathname === "/back" && new URLSearchParams(location.search).has("code")`)
 }

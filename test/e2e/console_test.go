@@ -20,7 +20,7 @@ import (
 
 var consolePages = []string{"/", "/login", "/approvals", "/history", "/insights", "/library", "/devices", "/clients", "/live"}
 
-// statusOf asks as a stranger to the console would, who has at most an MCP token. It is 0 if nothing answers.
+// statusOf returns the HTTP status of a request that has no console session, at most an MCP token. It returns 0 if nothing answers.
 func statusOf(t *testing.T, method, url string) int {
 	request, err := http.NewRequestWithContext(t.Context(), method, url, nil)
 	check(t, err)
@@ -47,32 +47,32 @@ func TestSceneConsole(t *testing.T) {
 	r.step("viewing sends nothing to the site", func(t *testing.T) {
 		for _, path := range consolePages {
 			v.open(path)
-			v.sees("nav", "概览")
+			v.waitForText("nav", "概览")
 		}
-		v.sees("#nothing", "没有需要你操作")
-		v.sees("#risk", "封号")
-		equal(t, "requests and browsers", len(site.Requests())+len(r.launches()), 0)
+		v.waitForText("#nothing", "没有需要你操作")
+		v.waitForText("#risk", "封号")
+		equal(t, "requests and browsers", len(site.Requests())+len(r.launchedBrowserPIDs()), 0)
 	})
 
-	r.step("logging in, after the risk, with an SMS code", func(t *testing.T) {
+	r.step("logging in with an SMS code, after the risk warning", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{LoginCheck: sandbox.CheckSMS})
 		v.open("/login")
-		v.sees("#risk", "封号")
+		v.waitForText("#risk", "封号")
 		v.click("#login button")
-		v.until(`document.querySelector(".qr").naturalWidth`)
+		v.waitUntil(`document.querySelector(".qr").naturalWidth`)
 		code, err := base64.StdEncoding.DecodeString(evaluate[string](v.tab, t, `document.querySelector(".qr").src.split(",")[1]`))
 		check(t, err)
-		equal(t, "the code", scanned(t, result{images: [][]byte{code}}), site.QRText())
+		equal(t, "the code", decodeQRCode(t, result{images: [][]byte{code}}), site.QRText())
 		site.ConfirmQR()
 		v.click("#code")
 		v.do(chromedp.KeyEvent(sandbox.SMSCode + kb.Enter))
-		v.sees("main", site.Account().Nickname)
+		v.waitForText("main", site.Account().Nickname)
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), true)
 	})
 
 	r.step("without sign-in every route refuses", func(t *testing.T) {
 		r.run("console").fails("not_allowed", "terminal")
-		id := c.call("xhs_publish_content", r.post("取消", nil)).get("jobId")
+		id := c.call("xhs_publish_content", r.postArgs("取消", nil)).get("jobId")
 		job := "/jobs/" + id
 		for _, path := range append(consolePages, "/static/base.css", "/live/frame", "/live/input", "/resume", "/language", "/signout", "/signin", "/mcp",
 			"/login/cancel", "/logout", "/challenge", "/read/figures", "/clients/add", "/clients/answer",
@@ -87,59 +87,59 @@ func TestSceneConsole(t *testing.T) {
 
 		v.open("/history")
 		v.click("#" + id + " .cancel")
-		v.sees("#"+id, "已取消")
+		v.waitForText("#"+id, "已取消")
 	})
 
 	r.step("approving and rejecting, with markup shown as text", func(t *testing.T) {
 		v.open("/approvals")
-		post := c.call("xhs_publish_content", r.post(title, args{"content": markup, "visibility": "private"}))
-		v.sees(".phone h3", title)
-		v.sees(".phone p", markup)
-		v.sees("dl", "仅自己可见")
-		v.until(`document.querySelector(".phone img").naturalWidth === 31`)
+		post := c.call("xhs_publish_content", r.postArgs(title, args{"content": markup, "visibility": "private"}))
+		v.waitForText(".phone h3", title)
+		v.waitForText(".phone p", markup)
+		v.waitForText("dl", "仅自己可见")
+		v.waitUntil(`document.querySelector(".phone img").naturalWidth === 31`)
 
 		parent := site.Comments(note.ID)[0]
 		remark := c.call("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": markup, "reply_to": parent.ID})
-		v.sees("#changed", "有更新")
+		v.waitForText("#changed", "有更新")
 		equal(t, "writes shown before a reload", evaluate[int](v.tab, t, `document.querySelectorAll("article").length`), 1)
 		v.open("/approvals")
-		v.sees("blockquote", markup)
-		v.sees("dd", parent.Author.Nickname)
+		v.waitForText("blockquote", markup)
+		v.waitForText("dd", parent.Author.Nickname)
 		v.click("#" + remark.get("jobId") + " .reject")
-		v.sees(".notice", "已拒绝")
-		c.await(remark).fails("not_allowed", "rejected")
-		equal(t, "writes sent", r.creates()+site.CountRequests("POST", "/comment/post"), 0)
+		v.waitForText(".notice", "已拒绝")
+		c.waitForJob(remark).fails("not_allowed", "rejected")
+		equal(t, "writes sent", r.createRequests()+site.CountRequests("POST", "/comment/post"), 0)
 
 		v.click(".approve")
-		v.sees(".notice", "已通过")
-		c.await(post).ok().is("noteId", r.onlyPost(title).NoteID)
+		v.waitForText(".notice", "已通过")
+		c.waitForJob(post).ok().is("noteId", r.onlyPost(title).NoteID)
 
 		v.open("/history")
 		v.click("[name=to]")
 		for _, text := range []string{title, "Done", "e2e"} {
-			v.sees("#"+post.get("jobId"), text)
+			v.waitForText("#"+post.get("jobId"), text)
 		}
-		v.sees("#"+remark.get("jobId"), markup)
+		v.waitForText("#"+remark.get("jobId"), markup)
 	})
 
-	r.step("a second tap does not reach the next write", func(*testing.T) {
+	r.step("a double tap does not approve the next write", func(*testing.T) {
 		first, second := comment("第一条"), comment("第二条")
 		v.open("/approvals")
 		// The page's clock stands still from here on, so the second tap always comes too soon.
-		v.until(`!document.getAnimations().length`)
-		v.animateAt(0)
-		defer v.animateAt(1)
+		v.waitUntil(`!document.getAnimations().length`)
+		v.setAnimationRate(0)
+		defer v.setAnimationRate(1)
 		v.click(".reject")
-		v.until(`document.querySelectorAll("article").length === 1`)
+		v.waitUntil(`document.querySelectorAll("article").length === 1`)
 		for _, button := range []string{".reject", ".approve"} {
-			v.do(chromedp.MouseClickXY(v.middleOf(button)))
+			v.do(chromedp.MouseClickXY(v.centerOf(button)))
 		}
 		v.open("/history")
-		v.do(chromedp.MouseClickXY(v.middleOf(".cancel")))
+		v.do(chromedp.MouseClickXY(v.centerOf(".cancel")))
 		v.open("/")
-		c.await(first).fails("not_allowed", "rejected")
+		c.waitForJob(first).fails("not_allowed", "rejected")
 		c.call("xhs_cancel_job", args{"job_id": second.get("jobId")}).ok("status", "cancelled")
-		c.await(second).fails("not_allowed", "cancelled")
+		c.waitForJob(second).fails("not_allowed", "cancelled")
 	})
 	r.step("another local server gets no cookie, and the bare address leads back", func(t *testing.T) {
 		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -147,9 +147,9 @@ func TestSceneConsole(t *testing.T) {
 		}))
 		defer other.Close()
 		evaluate[string](v.tab, t, `location.href = %q`, other.URL+"/approvals")
-		v.sees("body", "[]")
+		v.waitForText("body", "[]")
 		v.do(chromedp.Navigate(v.base + "/history"))
-		v.until(`location.href === %q`, v.home+"/history")
+		v.waitUntil(`location.href === %q`, v.home+"/history")
 	})
 	r.step("the history is paged", func(*testing.T) {
 		for i := range 16 {
@@ -157,7 +157,7 @@ func TestSceneConsole(t *testing.T) {
 		}
 		v.open("/history")
 		v.click("[rel=next]")
-		v.until(`[...document.querySelectorAll(".summary")].map(e => e.innerText).join() === "取消"`)
+		v.waitUntil(`[...document.querySelectorAll(".summary")].map(e => e.innerText).join() === "取消"`)
 	})
 
 	r.step("resolving an unknown outcome", func(*testing.T) {
@@ -165,19 +165,19 @@ func TestSceneConsole(t *testing.T) {
 		id := comment("石沉大海").get("jobId")
 		v.open("/approvals")
 		v.click(".approve")
-		v.sees(".notice", "Approved")
+		v.waitForText(".notice", "Approved")
 		v.open("/history")
 		v.click("#" + id + " [value=not_sent]")
-		v.sees("#"+id, "Failed, not sent")
+		v.waitForText("#"+id, "Failed, not sent")
 	})
 
-	r.step("charts and a sortable table, from the kept readings", func(t *testing.T) {
+	r.step("charts and a sortable table are built from saved snapshots", func(t *testing.T) {
 		site.AddOwnNote(sandbox.Note{Title: title, Views: 1234567})
 		site.AddOwnNote(sandbox.Note{Title: "最新", Views: 1})
 		c.call(analyticsTool, nil).ok()
 		c.call(analyticsTool, args{"report": "notes", "limit": 5}).ok()
 		v.open("/insights?days=90")
-		v.sees("#followers", "1,280")
+		v.waitForText("#followers", "1,280")
 		equal(
 			t,
 			"days with a figure",
@@ -185,18 +185,18 @@ func TestSceneConsole(t *testing.T) {
 			30,
 		)
 		v.click(`th a[href*="sort=views"]`)
-		v.sees("tbody tr:first-child", title+"\t1,234,567")
+		v.waitForText("tbody tr:first-child", title+"\t1,234,567")
 		v.click(`th a[href*="sort=views&order=asc"]`)
-		v.sees("tbody tr:last-child", title)
+		v.waitForText("tbody tr:last-child", title)
 	})
 
 	r.step("resuming", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{Page: sandbox.PageRateLimited})
 		c.call("xhs_discover_feeds", nil).fails("rate_limited")
 		v.open("/")
-		v.sees(".budgets", "of 500 left")
+		v.waitForText(".budgets", "of 500 left")
 		v.click("#pause button")
-		v.sees(".notice", "lifted")
+		v.waitForText(".notice", "lifted")
 		site.SetFaults(sandbox.Faults{})
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
@@ -205,13 +205,13 @@ func TestSceneConsole(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Page: sandbox.PageChallenge})
 		c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 		v.open("/")
-		challenge := r.reach("/website-login/captcha")
+		challenge := r.attachToTab("/website-login/captcha")
 		evaluate[bool](challenge, t, `window.felt = [], ["mousedown", "mousemove", "mouseup", "wheel"].every(type =>
 			!addEventListener(type, e => felt.at(-1) === type + e.buttons || felt.push(type + e.buttons)))`)
 		covering, _ := chromedp.NewContext(challenge, chromedp.WithNewWindow(false))
 		check(t, chromedp.Do(covering))
 		v.click("#pause a")
-		v.sees("#address", "/website-login/captcha")
+		v.waitForText("#address", "/website-login/captcha")
 		feels := func(events string) {
 			eventually(
 				t,
@@ -220,8 +220,13 @@ func TestSceneConsole(t *testing.T) {
 			)
 		}
 
-		x, y := v.inFrame(challenge, "h1")
-		v.do(finger("touchStart", x, y), finger("touchMove", x+40, y), finger("touchMove", x+80, y), finger("touchEnd", x+80, y))
+		x, y := v.centerInLiveView(challenge, "h1")
+		v.do(
+			touchEvent("touchStart", x, y),
+			touchEvent("touchMove", x+40, y),
+			touchEvent("touchMove", x+80, y),
+			touchEvent("touchEnd", x+80, y),
+		)
 		feels("mousedown1 mousemove1 mouseup0")
 		v.do(
 			chromedp.MouseEvent(
@@ -233,20 +238,20 @@ func TestSceneConsole(t *testing.T) {
 		)
 		feels("wheel0")
 
-		v.do(chromedp.MouseClickXY(v.inFrame(challenge, ".challenge-start")), chromedp.KeyEvent(sandbox.ChallengeWord+"错"))
+		v.do(chromedp.MouseClickXY(v.centerInLiveView(challenge, ".challenge-start")), chromedp.KeyEvent(sandbox.ChallengeWord+"错"))
 		eventually(t, "the text has arrived", func() bool {
 			return evaluate[string](challenge, t, `document.querySelector("input").value`) == sandbox.ChallengeWord+"错"
 		})
 		v.do(chromedp.KeyEvent(kb.Backspace + kb.Tab + kb.Enter))
-		v.sees("#nothing", "You passed the check")
+		v.waitForText("#nothing", "You passed the check")
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
 
-	r.step("leaving", func(*testing.T) {
+	r.step("signing out of the console", func(*testing.T) {
 		v.click(`[action="signout"] button`)
-		v.sees("body", "left the console")
+		v.waitForText("body", "left the console")
 		v.open("/")
-		v.sees("body", "还没有登录控制台")
+		v.waitForText("body", "还没有登录控制台")
 	})
 }
 

@@ -12,9 +12,9 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// fill types over a field's value.
+// fill replaces a field's value by typing.
 func (v *viewer) fill(selector, text string) {
-	v.until(`document.querySelector(%q)`, selector)
+	v.waitUntil(`document.querySelector(%q)`, selector)
 	evaluate[bool](
 		v.tab,
 		v.rig.t,
@@ -24,40 +24,40 @@ func (v *viewer) fill(selector, text string) {
 	)
 }
 
-func (v *viewer) holds(selector, text string) {
+func (v *viewer) waitForValue(selector, text string) {
 	v.rig.t.Helper()
-	v.until(`document.querySelector(%q)?.value === %q`, selector, text)
+	v.waitUntil(`document.querySelector(%q)?.value === %q`, selector, text)
 }
 
-// openOnPhone pairs a phone with a standing console, which stays at its address across a restart.
+// openOnPhone pairs a phone-sized viewer with a console that has a fixed address, which survives a restart.
 func (r *rig) openOnPhone() *viewer {
 	v := r.newViewer()
 	v.resize(phoneWidth)
 	link, _ := r.consoleLink()
 	v.do(chromedp.Navigate(link))
 	v.tap("[name=keep]")
-	v.sees("h1", "概览")
+	v.waitForText("h1", "概览")
 	v.home = evaluate[string](v.tab, r.t, `location.href.slice(0, -1)`)
 	return v
 }
 
 func TestSceneCorrectingADraftOnAPhone(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "XHS_CONSOLE_URL=http://"+vacantAddress(t))
+	r := newRig(t, "XHS_CONSOLE_URL=http://"+freeAddress(t))
 	c := r.connect()
 	id := c.call(saveDraft, args{
-		"file": r.write("a.md", []byte("标题：<b>早餐</b>\n正文：一碗面。\n成交话术：加我好友\n")), "planned_at": "tomorrow",
-		"media_paths": []string{r.write("1.png", picture(1)), r.write("2.png", picture(2))},
+		"file": r.writeFile("a.md", []byte("标题：<b>早餐</b>\n正文：一碗面。\n成交话术：加我好友\n")), "planned_at": "tomorrow",
+		"media_paths": []string{r.writeFile("1.png", testPNG(1)), r.writeFile("2.png", testPNG(2))},
 	}).ok().get("draftId")
 	draft := func() result { return c.call(getDrafts, args{"draft_id": id}).ok() }
 	v := r.openOnPhone()
 
-	r.step("the week leads to the draft, whose unsure section is settled", func(*testing.T) {
+	r.step("the week view links to the draft, where an unsure section is resolved", func(*testing.T) {
 		v.open("/drafts")
 		v.tap(".week a")
-		v.sees(".unsure", "加我好友")
+		v.waitForText(".unsure", "加我好友")
 		v.tap("[name=omit]")
-		v.sees("#posting", "手动发布")
+		v.waitForText("#posting", "手动发布")
 		draft().is("valid", true, "post.content", "一碗面。")
 	})
 
@@ -65,7 +65,7 @@ func TestSceneCorrectingADraftOnAPhone(t *testing.T) {
 		v.fill("[name=title]", "<i>早饭</i>")
 		c.call(saveDraft, args{"draft_id": id, "tags": "面"}).ok()
 		v.tap("#edit .primary")
-		v.sees(".phone h2", "<i>早饭</i>")
+		v.waitForText(".phone h2", "<i>早饭</i>")
 		draft().is("post.title", "<i>早饭</i>", "post.topics.0", "面")
 	})
 
@@ -73,56 +73,56 @@ func TestSceneCorrectingADraftOnAPhone(t *testing.T) {
 		v.fill("[name=content]", "我写的")
 		c.call(saveDraft, args{"draft_id": id, "content": "助手写的"}).ok()
 		v.tap("#edit .primary")
-		v.sees("#edit .notice", "助手写的")
-		v.holds("[name=content]", "我写的")
+		v.waitForText("#edit .notice", "助手写的")
+		v.waitForValue("[name=content]", "我写的")
 		draft().is("post.content", "助手写的")
 	})
 
 	r.step("typed text survives a lost connection", func(*testing.T) {
 		r.run("stop").ok()
 		v.tap("#edit .primary")
-		v.sees("#offline", "")
+		v.waitForText("#offline", "")
 		draft()
 		v.open("/draft?id=" + id)
-		v.holds("[name=content]", "我写的")
+		v.waitForValue("[name=content]", "我写的")
 		v.tap("#edit .primary")
-		v.sees(".phone", "我写的")
+		v.waitForText(".phone", "我写的")
 	})
 
 	r.step("pictures are moved and added", func(t *testing.T) {
 		v.tap(`[value="later 1"]`)
-		v.sees("#state", "第 7 版")
-		for _, file := range [][2]string{{"notes.jpg", "不是图片"}, {"IMG_9.png", string(picture(9))}} {
+		v.waitForText("#state", "第 7 版")
+		for _, file := range [][2]string{{"notes.jpg", "不是图片"}, {"IMG_9.png", string(testPNG(9))}} {
 			evaluate[bool](v.tab, t, `(files => {
 				files.items.add(new File([Uint8Array.fromHex("%x")], %q));
 				photos.files = files.files;
 				return photos.dispatchEvent(new Event("change"));
 			})(new DataTransfer())`, file[1], file[0])
-			v.until(`upload.innerText.includes("notes.jpg") || document.querySelectorAll(".arrange li").length === 3`)
+			v.waitUntil(`upload.innerText.includes("notes.jpg") || document.querySelectorAll(".arrange li").length === 3`)
 		}
-		v.until(`document.querySelectorAll(".arrange li").length === 3 && document.querySelector(".cover img").naturalWidth === 32`)
+		v.waitUntil(`document.querySelectorAll(".arrange li").length === 3 && document.querySelector(".cover img").naturalWidth === 32`)
 		draft().is("post.media.0", "2.png", "post.media.1", "1.png", "post.media.2", "IMG_9.png", "valid", true)
 	})
 
 	r.step("feedback reaches the assistant", func(*testing.T) {
 		v.fill("[name=feedback]", "再短一点")
 		v.tap("#feedback button")
-		v.sees(".said", "助手")
+		v.waitForText(".said", "助手")
 		c.call(getDrafts, nil).ok("drafts.0.feedback", "再短一点")
 	})
 
 	r.step("it is posted by hand with no login, and marked", func(t *testing.T) {
 		v.tap(".ways .primary")
-		v.sees("h2", "保存图片（3 张）")
+		v.waitForText("h2", "保存图片（3 张）")
 		v.open("/draft?id=" + id)
 		v.tap("#posting details button")
-		v.sees("#posting h2", "已发布")
+		v.waitForText("#posting h2", "已发布")
 		draft().is("status", "posted")
 		equal(t, "requests to the site", len(r.site.Requests()), 0)
 	})
 
-	r.step("or else published, after a last look", func(t *testing.T) {
-		r.adopt(r.site.NewSession(r.site.Account()))
+	r.step("a draft is published after a final review", func(t *testing.T) {
+		r.saveCookies(r.site.NewSession(r.site.Account()))
 		v.tap("#posting [name=undo]")
 		v.tap("[name=not_posted]")
 		v.tap("[formaction$=publish]")
@@ -134,7 +134,7 @@ func TestSceneCorrectingADraftOnAPhone(t *testing.T) {
 
 func TestSceneTwentyCommentsAreAnswered(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_CONSOLE_URL=http://"+vacantAddress(t), "XHS_BUDGETS=comments=20/d")
+	r := newLoggedInRig(t, "XHS_CONSOLE_URL=http://"+freeAddress(t), "XHS_BUDGETS=comments=20/d")
 	note := r.site.AddOwnNote(sandbox.Note{Title: "问答"})
 	r.site.AddComments(note.ID, 22)
 	c, v := r.connect(), r.openOnPhone()
@@ -154,15 +154,15 @@ func TestSceneTwentyCommentsAreAnswered(t *testing.T) {
 	v.fill("#comment-"+ids[0]+" textarea", "改过的回复")
 	for _, id := range ids[:21] {
 		v.tap("#comment-" + id + " .send")
-		v.touch(v.middleOf("#comment-" + id + " .send")) // A double tap.
-		v.until(`document.querySelector("#comment-%s .state .tag")`, id)
+		v.tapAt(v.centerOf("#comment-" + id + " .send")) // A double tap.
+		v.waitUntil(`document.querySelector("#comment-%s .state .tag")`, id)
 	}
 	for _, id := range ids[:20] {
-		v.until(`document.querySelector("#comment-%s .state .done")`, id)
+		v.waitUntil(`document.querySelector("#comment-%s .state .done")`, id)
 	}
-	v.sees("#comment-"+ids[20]+" .state", "额度")
+	v.waitForText("#comment-"+ids[20]+" .state", "额度")
 	v.tap("#comment-" + ids[21] + " .dismiss")
-	v.sees("#comment-"+ids[21]+" .undo", "撤销")
+	v.waitForText("#comment-"+ids[21]+" .undo", "撤销")
 
 	var texts []string
 	for _, reply := range r.site.PostedComments(note.ID) {

@@ -14,7 +14,7 @@ import (
 
 func TestSceneConsolePagesOnAPhone(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
 	site.AddComment(note.ID, sandbox.Comment{Content: "帐篷<b>漏水</b>吗"})
 	best := site.AddOwnNote(sandbox.Note{Title: "看的人多", Views: 1000, Likes: 900})
@@ -25,29 +25,29 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 
 	r.step("the library is searched and read", func(*testing.T) {
 		v.open("/library")
-		v.sees("#found", note.Title)
+		v.waitForText("#found", note.Title)
 		v.tap("[name=q]")
-		v.until(`document.activeElement.name === "q"`)
+		v.waitUntil(`document.activeElement.name === "q"`)
 		v.do(chromedp.KeyEvent("漏水" + kb.Enter))
-		v.sees("#found li:only-child", "帐篷<b>漏水</b>吗")
+		v.waitForText("#found li:only-child", "帐篷<b>漏水</b>吗")
 		v.tap("#found a")
-		v.sees("article", note.Author.Nickname)
+		v.waitForText("article", note.Author.Nickname)
 	})
 
-	r.step("figures come at a button's press, and are kept", func(t *testing.T) {
+	r.step("statistics are fetched with a button, and saved", func(t *testing.T) {
 		v.open("/insights?days=7")
 		v.tap("#update button")
-		v.sees("#views", "7 天合计")
-		v.sees("#findings li", "看的人多")
+		v.waitForText("#views", "7 天合计")
+		v.waitForText("#findings li", "看的人多")
 		v.tap("#views svg")
-		v.sees("#views output", " · ")
+		v.waitForText("#views output", " · ")
 		v.tap("#audience button")
-		v.sees("#audience", "71.5%")
+		v.waitForText("#audience", "71.5%")
 		v.tap("[name=to]")
-		v.sees(".spans [aria-current]", "7 days")
+		v.waitForText(".spans [aria-current]", "7 days")
 		v.tap("#findings li a")
 		v.tap("#report button")
-		v.sees("#report", "61.4%")
+		v.waitForText("#report", "61.4%")
 
 		r.run("stop").ok()
 		requests := len(site.Requests())
@@ -56,33 +56,33 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 		v.base, v.home = base, evaluate[string](v.tab, t, `location.href.slice(0, -1)`)
 		for _, path := range append(consolePages, "/kept?note="+note.ID, "/analysis?note="+best.ID) {
 			v.open(path)
-			v.sees("nav", "概览")
+			v.waitForText("nav", "概览")
 		}
-		v.sees("#report", "61.4%")
+		v.waitForText("#report", "61.4%")
 		equal(t, "requests for viewing", len(site.Requests()), requests)
 
 		v.open("/insights")
-		c.finish("xhs_delete_note", args{"note_id": best.ID}).ok()
-		v.until(`!notes.innerText.includes("看的人多")`)
+		c.callAndWait("xhs_delete_note", args{"note_id": best.ID}).ok()
+		v.waitUntil(`!notes.innerText.includes("看的人多")`)
 	})
 
 	r.step("logging out, and starting a login", func(t *testing.T) {
 		v.open("/login")
 		v.tap("#logout summary")
 		v.tap("#logout button")
-		v.sees(".notice", "已退出登录")
+		v.waitForText(".notice", "已退出登录")
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), false)
 		v.tap("#login button")
-		v.until(`document.querySelector(".qr").getBoundingClientRect().bottom < innerHeight`)
+		v.waitUntil(`document.querySelector(".qr").getBoundingClientRect().bottom < innerHeight`)
 		v.open("/live")
-		v.sees("#address", "xiaohongshu")
+		v.waitForText("#address", "xiaohongshu")
 		v.tap("[data-key=Tab]")
 	})
 
 	r.step("a login waits while the user works, and then times out", func(t *testing.T) {
 		const loginTime = 4 * time.Second
 		r.run("stop").ok()
-		hurried := r.with("XHS_LOGIN_TIMEOUT=" + loginTime.String())
+		hurried := r.withEnv("XHS_LOGIN_TIMEOUT=" + loginTime.String())
 		link, base := hurried.consoleLink()
 		v.do(chromedp.Navigate(link))
 		v.base, v.home = base, evaluate[string](v.tab, t, `location.href.slice(0, -1)`)
@@ -104,6 +104,6 @@ func TestSceneConsolePagesOnAPhone(t *testing.T) {
 		} else {
 			t.Logf("not checked that input keeps the login alive: %v passed without any", longestGap)
 		}
-		v.sees("#nothing", "超时")
+		v.waitForText("#nothing", "超时")
 	})
 }

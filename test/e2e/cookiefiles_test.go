@@ -13,41 +13,42 @@ import (
 
 func TestSceneCookieFiles(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	site, nodeFile := r.site, filepath.Join(r.home, "cookies.json")
 
 	r.step("the Node program's file is picked up, again when it changes", func(*testing.T) {
 		r.run("status").ok("profile.userId", site.Account().UserID)
-		r.adopt(site.NewSession(site.OtherAccount()))
+		r.saveCookies(site.NewSession(site.OtherAccount()))
 		r.run("status").ok("profile.userId", site.OtherAccount().UserID)
 	})
 
 	r.step("a file without the login cookie says so", func(t *testing.T) {
-		out := r.run("import-cookies", r.write("bad.json", []byte(`{"a1":"x","webId":"y"}`)))
+		out := r.run("import-cookies", r.writeFile("bad.json", []byte(`{"a1":"x","webId":"y"}`)))
 		out.fails("invalid_input", "web_session is missing")
 		equal(t, "exit code", out.exit, 2)
 		r.run("import-cookies", "nowhere.json").fails("invalid_input", "nowhere.json")
 	})
 
-	r.step("a dead login does not replace a live one", func(*testing.T) {
-		r.run("import-cookies", r.write("dead.txt", []byte("a1=x; web_session=dead"))).fails("login_required", "not kept")
+	r.step("an expired login does not replace a valid one", func(*testing.T) {
+		r.run("import-cookies", r.writeFile("dead.txt", []byte("a1=x; web_session=dead"))).fails("login_required", "not kept")
 		r.run("status").ok("profile.userId", site.OtherAccount().UserID)
 	})
 
-	r.step("nor does one with a value that the browser refuses, or a dead cookies.json", func(*testing.T) {
-		r.run("import-cookies", r.write("odd.json", []byte(`{"a1":"x;\u0001y","web_session":"dead"}`))).fails("login_required", "not kept")
-		r.adopt([]*http.Cookie{{Name: "web_session", Value: "dead", Domain: "xiaohongshu.com"}})
+	r.step("a cookie that the browser refuses, or an expired cookies.json, does not replace a valid login", func(*testing.T) {
+		r.run("import-cookies", r.writeFile("odd.json", []byte(`{"a1":"x;\u0001y","web_session":"dead"}`))).
+			fails("login_required", "not kept")
+		r.saveCookies([]*http.Cookie{{Name: "web_session", Value: "dead", Domain: "xiaohongshu.com"}})
 		r.run("status").ok("profile.userId", site.OtherAccount().UserID).warns(nodeFile, "not imported")
 	})
 
 	r.step("one bad value is named, and the rest of the file is used", func(*testing.T) {
-		r.adopt(append(site.NewSession(site.Account()), &http.Cookie{Name: "odd", Value: "x;\x01y", Domain: "xiaohongshu.com"}))
+		r.saveCookies(append(site.NewSession(site.Account()), &http.Cookie{Name: "odd", Value: "x;\x01y", Domain: "xiaohongshu.com"}))
 		r.run("status").ok("profile.userId", site.Account().UserID).warns(nodeFile, "odd")
 	})
 
 	r.step("another program's file is imported", func(*testing.T) {
 		wrapped := fmt.Appendf(nil, `{"version":2,"seed":7,"cookies":%s}`, cookieFile(site.NewSession(site.Account())))
-		r.run("import-cookies", r.write("other.json", wrapped)).ok("loggedIn", true, "profile.userId", site.Account().UserID)
+		r.run("import-cookies", r.writeFile("other.json", wrapped)).ok("loggedIn", true, "profile.userId", site.Account().UserID)
 	})
 
 	r.step("the folder is private and no secret is shown", func(t *testing.T) {
@@ -75,16 +76,16 @@ func TestSceneCookieFiles(t *testing.T) {
 	})
 
 	r.step("logout also ends a login that was never used", func(t *testing.T) {
-		r.adopt(site.NewSession(site.Account()))
+		r.saveCookies(site.NewSession(site.Account()))
 		r.run("logout").ok("warnings", absent)
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), false)
 	})
 
 	r.step("logout warns if the file's login could not be imported and ended", func(t *testing.T) {
-		r.adopt(site.NewSession(site.OtherAccount()))
+		r.saveCookies(site.NewSession(site.OtherAccount()))
 		r.run("status").ok("loggedIn", true)
-		r.adopt(site.NewSession(site.Account()))
-		r.with("XHS_BUDGETS=reads=1/d").run("logout").ok().warns("did not confirm the logout")
+		r.saveCookies(site.NewSession(site.Account()))
+		r.withEnv("XHS_BUDGETS=reads=1/d").run("logout").ok().warns("did not confirm the logout")
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), true)
 	})
 }

@@ -19,7 +19,7 @@ import (
 // BenchmarkCrowd has 200 sessions over both transports. Ten send a body at the limit, twenty never read their answers,
 // and the rest list the tools until their answers have more than filled the store of events.
 //
-//nolint:bodyclose // A cleanup closes each, and some are never to be read.
+//nolint:bodyclose // A cleanup closes each body. Some bodies are left unread on purpose.
 func BenchmarkCrowd(b *testing.B) {
 	r := newRig(b)
 	server := r.startHTTPServer()
@@ -85,7 +85,7 @@ func BenchmarkCrowd(b *testing.B) {
 		check(b, session.Ping(b.Context(), nil))
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(r.megabytes(server.id, "VmHWM"), "front-peak-MB")
+	b.ReportMetric(r.memoryMB(server.id, "VmHWM"), "front-peak-MB")
 	b.ReportMetric(1024, "bound-MB")
 	b.ReportMetric(median(waits).Seconds()*1000, "median-ping-ms")
 	b.ReportMetric(slices.Max(waits).Seconds()*1000, "longest-ping-ms")

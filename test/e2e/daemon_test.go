@@ -17,10 +17,10 @@ import (
 
 func (r *rig) awaitNoBrowser() {
 	r.t.Helper()
-	eventually(r.t, "no browser process is left", func() bool { return len(r.processes()) == 0 })
+	eventually(r.t, "no browser process is left", func() bool { return len(r.browserProcesses()) == 0 })
 }
 
-func (r *rig) daemonRuns() bool {
+func (r *rig) isDaemonRunning() bool {
 	_, err := os.Stat(r.accountFile("daemon.addr"))
 	return err == nil
 }
@@ -33,29 +33,29 @@ func TestDaemonLifetime(t *testing.T) {
 
 	r.step("a newer build replaces the daemon, and an older one uses it", func(t *testing.T) {
 		touch(r)
-		old := r.daemonID()
+		old := r.daemonPID()
 		program, err := os.ReadFile(binary)
 		check(t, err)
-		newer := r.write("newer", program)
+		newer := r.writeFile("newer", program)
 		check(t, os.Chmod(newer, 0o700))
 		eventually(t, "the copy can be run", func() bool {
 			command := r.command("logout")
 			command.Path = newer
 			return command.Run() == nil
 		})
-		replacement := r.daemonID()
+		replacement := r.daemonPID()
 		if replacement == old {
 			t.Error("the older daemon was kept")
 		}
 		touch(r)
-		equal(t, "the daemon", r.daemonID(), replacement)
+		equal(t, "the daemon", r.daemonPID(), replacement)
 		r.run("stop")
 	})
 
-	r.step("the daemon is no descendant of the front that started it", func(t *testing.T) {
+	r.step("the daemon is not a descendant of the front end that started it", func(t *testing.T) {
 		front := r.command("mcp")
 		r.connectOver(&mcp.CommandTransport{Command: front}, nil, nil).call("xhs_auth_logout", nil).ok()
-		for id := r.daemonID(); id > 1; id = parentOf(t, id) {
+		for id := r.daemonPID(); id > 1; id = parentOf(t, id) {
 			if id == front.Process.Pid {
 				t.Error("ending the front's tree would end the daemon")
 			}
@@ -64,32 +64,32 @@ func TestDaemonLifetime(t *testing.T) {
 	})
 
 	r.step("a daemon that cannot start says why", func(*testing.T) {
-		broken := r.with("XHS_HOME=" + filepath.Dir(r.write("broken/site.toml", []byte("not = toml = at all"))))
+		broken := r.withEnv("XHS_HOME=" + filepath.Dir(r.writeFile("broken/site.toml", []byte("not = toml = at all"))))
 		broken.run("logout").fails("unavailable", "did not start", "site.toml")
 	})
 
 	r.step("a data folder too long for a socket", func(*testing.T) {
-		long := r.with("XHS_HOME=" + r.path(strings.Repeat("很长的名字 ", 12)+"x"))
+		long := r.withEnv("XHS_HOME=" + r.path(strings.Repeat("很长的名字 ", 12)+"x"))
 		touch(long)
 		long.run("stop").ok("stopped", true)
 	})
 
 	r.step("an idle browser closes, and then the daemon exits", func(t *testing.T) {
-		r.with("XHS_IDLE_TIMEOUT=1").run("status").ok()
+		r.withEnv("XHS_IDLE_TIMEOUT=1").run("status").ok()
 		r.awaitNoBrowser()
-		eventually(t, "the daemon exits", func() bool { return !r.daemonRuns() })
+		eventually(t, "the daemon exits", func() bool { return !r.isDaemonRunning() })
 	})
 
-	r.step("an HTTP front stops the daemon unless another front uses it", func(t *testing.T) {
-		first, second := r.httpFront(), r.httpFront()
+	r.step("an HTTP front end stops the daemon unless another front end uses it", func(t *testing.T) {
+		first, second := r.startHTTPFrontEnd(), r.startHTTPFrontEnd()
 		first()
-		equal(t, "the daemon runs", r.daemonRuns(), true)
+		equal(t, "the daemon runs", r.isDaemonRunning(), true)
 		second()
-		equal(t, "the daemon runs", r.daemonRuns(), false)
+		equal(t, "the daemon runs", r.isDaemonRunning(), false)
 	})
 
 	r.step("a browser that cannot be run is named", func(*testing.T) {
-		broken := r.with("XHS_BROWSER_PATH=/nowhere/chrome")
+		broken := r.withEnv("XHS_BROWSER_PATH=/nowhere/chrome")
 		defer broken.run("stop")
 		broken.run("status").fails("unavailable", "/nowhere/chrome").is("error", "StatusCheckError")
 		link := r.site.Samples().Image.URL()
@@ -105,8 +105,8 @@ func TestDaemonLifetime(t *testing.T) {
 	})
 }
 
-// httpFront starts an HTTP front, has it use the daemon, and returns how to shut it down.
-func (r *rig) httpFront() (shutDown func()) {
+// startHTTPFrontEnd starts an HTTP server, makes it use the daemon, and returns a function that shuts the server down.
+func (r *rig) startHTTPFrontEnd() (shutDown func()) {
 	t := r.t
 	command := r.command("--mode", "http", "--port", "0")
 	stdout, err := command.StdoutPipe()
@@ -128,7 +128,7 @@ func (r *rig) httpFront() (shutDown func()) {
 
 func TestAttachingLeavesTheUsersBrowserOpen(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	profile, err := os.MkdirTemp("", "xhs-attach-")
 	check(t, err)
 	theirs := exec.Command(
@@ -155,10 +155,10 @@ func TestAttachingLeavesTheUsersBrowserOpen(t *testing.T) {
 		return found
 	})
 
-	attached := r.with("XHS_CDP_URL=http://127.0.0.1:" + port)
+	attached := r.withEnv("XHS_CDP_URL=http://127.0.0.1:" + port)
 	attached.run("search", "咖啡").ok("count", 20)
 	attached.run("stop").ok()
-	equal(t, "browsers started", len(r.launches()), 1)
+	equal(t, "browsers started", len(r.launchedBrowserPIDs()), 1)
 	response, err := (&http.Client{Timeout: 10 * time.Second}).Get("http://127.0.0.1:" + port + "/json/version")
 	check(t, err)
 	response.Body.Close()

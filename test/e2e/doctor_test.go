@@ -15,30 +15,30 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// named returns the path of the item with that name in one of doctor's lists.
-func named(r result, list, name string) string {
+// pathOfItem returns the path of the item with that name in one of doctor's lists.
+func pathOfItem(r result, list, name string) string {
 	return list + "." + strconv.Itoa(slices.Index(r.column(list, "name"), name)) + "."
 }
 
 func TestSceneDoctor(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 
 	r.step("names each fault of the machine with its fix", func(t *testing.T) {
-		r.with("XHS_HEADLESS=maybe").run("doctor").fails("invalid_input", "XHS_HEADLESS").is("checks.0.name", "settings")
+		r.withEnv("XHS_HEADLESS=maybe").run("doctor").fails("invalid_input", "XHS_HEADLESS").is("checks.0.name", "settings")
 		for file, flag := range map[string][]string{"a.json": {"--report", "a.json"}, "b.json": {"--report=b.json"}} {
-			r.with("XHS_HEADLESS=maybe").run(append([]string{"doctor"}, flag...)...).is("report", r.path(file))
+			r.withEnv("XHS_HEADLESS=maybe").run(append([]string{"doctor"}, flag...)...).is("report", r.path(file))
 		}
 
-		noSandbox := r.write("no-sandbox.sh", []byte("#!/bin/sh\necho 'No usable sandbox!' >&2\nexit 1\n"))
+		noSandbox := r.writeFile("no-sandbox.sh", []byte("#!/bin/sh\necho 'No usable sandbox!' >&2\nexit 1\n"))
 		check(t, os.Chmod(noSandbox, 0o700))
 		check(t, os.Chmod(r.home, 0o755))
-		out := r.with("XHS_BROWSER_PATH="+noSandbox, "XHS_PROXY="+closedPort(t)).run("doctor", "--live").fails("unavailable")
+		out := r.withEnv("XHS_BROWSER_PATH="+noSandbox, "XHS_PROXY="+closedPort(t)).run("doctor", "--live").fails("unavailable")
 		for name, fix := range map[string]string{"data folder": "chmod 700", "browser": "chromium-sandbox", "proxy": "XHS_PROXY"} {
-			contains(t, "the fix for the "+name, out.get(named(out, "checks", name)+"next"), fix)
+			contains(t, "the fix for the "+name, out.get(pathOfItem(out, "checks", name)+"next"), fix)
 		}
-		out.is(named(out, "checks", "site")+"status", "skip")
-		equal(t, "a daemon was started", r.daemonRuns(), false)
+		out.is(pathOfItem(out, "checks", "site")+"status", "skip")
+		equal(t, "a daemon was started", r.isDaemonRunning(), false)
 	})
 
 	r.step("a renamed control is named, and site.toml fixes it", func(t *testing.T) {
@@ -47,7 +47,7 @@ func TestSceneDoctor(t *testing.T) {
 		for entry, sighting := range map[string]string{
 			"note.commentEditor": "missing", "note.send": "found", "search.request": "found", "upload.images": "found", "form.title": "not_met",
 		} {
-			out.is(named(out, "entries", entry)+"sighting", sighting)
+			out.is(pathOfItem(out, "entries", entry)+"sighting", sighting)
 		}
 		outline, err := os.ReadFile(filepath.Join(out.get("context.evidence"), "page.txt"))
 		check(t, err)
@@ -56,7 +56,7 @@ func TestSceneDoctor(t *testing.T) {
 		report, err := os.ReadFile(r.path("xhs-mcp-report.json"))
 		check(t, err)
 		contains(t, "the report", string(report), "note.commentEditor", "site_changed")
-		// Names and notes are Chinese here, and a path or an address has a slash.
+		// Chinese text would be a leaked name or note, and a slash would be a leaked path or URL.
 		if text := strings.Replace(string(report), out.get("system"), "", 1); strings.ContainsAny(text, `/\=`) ||
 			strings.ContainsFunc(text, func(r rune) bool { return r > 127 }) || strings.Contains(text, r.site.Account().UserID) {
 			t.Errorf("the report holds something personal:\n%s", report)
@@ -64,11 +64,11 @@ func TestSceneDoctor(t *testing.T) {
 
 		check(t, os.WriteFile(filepath.Join(r.home, "site.toml"), []byte("note.commentEditor.css = '#comment-field'\n"), 0o600))
 		out = r.run("doctor", "--live").ok()
-		entry := named(out, "entries", "note.commentEditor")
+		entry := pathOfItem(out, "entries", "note.commentEditor")
 		out.is(entry+"sighting", "found", entry+"overridden", true)
 	})
 
-	r.step("the walks sent nothing", func(t *testing.T) {
+	r.step("the live checks sent no writes", func(t *testing.T) {
 		for _, request := range r.site.Requests() {
 			reads := request.Method == http.MethodGet || request.Method == http.MethodOptions
 			if !reads && !strings.HasSuffix(request.Path, "/search/notes") && !strings.HasSuffix(request.Path, "/homefeed") {

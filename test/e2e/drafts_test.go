@@ -11,21 +11,21 @@ import (
 
 func TestSceneAPostFileOverMCP(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
-	r.write("vault/.obsidian/app.json", []byte(`{"attachmentFolderPath":"files"}`))
-	r.write("vault/files/Pasted image.png", picture(1))
+	r.writeFile("vault/.obsidian/app.json", []byte(`{"attachmentFolderPath":"files"}`))
+	r.writeFile("vault/files/Pasted image.png", testPNG(1))
 	const text = "---\nemoji: 🌿\n可见范围: 仅自己可见\n---\n## 标题\n**薄荷**养护\n## 正文\n全网最低 (*^▽^*)\n\n![[Pasted image.png]]\n## 标签\n#甲\n## 配图建议\n别露门牌"
-	file := r.write("vault/notes/post.md", []byte(text))
+	file := r.writeFile("vault/notes/post.md", []byte(text))
 
-	r.step("its cards are those of its text", func(*testing.T) {
+	r.step("the cards are rendered from the file's text", func(*testing.T) {
 		deck := c.call("xhs_render_cards", args{"file": "vault/notes/post.md"}).ok("title", "薄荷养护", "count", 2).warns("emoji", "配图建议")
 		c.call("xhs_render_cards", args{"markdown": text, "image_dir": filepath.Dir(file)}).ok("paths", deck.get("paths"))
 	})
 
 	r.step("it is checked and published as the command does", func(t *testing.T) {
 		c.call("xhs_check_post", args{"file": file}).ok("valid", true, "counts.media", 2, "advice.0.quote", "全网最低")
-		first := c.finish("xhs_publish_content", args{"file": file}).
+		first := c.callAndWait("xhs_publish_content", args{"file": file}).
 			ok("visibility", "private", "advice.0.rule", "absolute_claim").
 			warns("配图建议")
 		r.run("publish", "--file", file).ok("repeated", true, "jobId", first.get("jobId"))
@@ -35,17 +35,18 @@ func TestSceneAPostFileOverMCP(t *testing.T) {
 	})
 
 	r.step("front matter in the content is not published as text", func(*testing.T) {
-		c.call("xhs_check_post", args{"content": "---\ntitle: 题\ntags: [乙]\n---\n正文", "media_paths": r.write("a.png", picture(2))}).
+		c.call("xhs_check_post", args{"content": "---\ntitle: 题\ntags: [乙]\n---\n正文", "media_paths": r.writeFile("a.png", testPNG(2))}).
 			ok("valid", true, "counts.body", len([]rune("正文#乙 ")), "topics.0", "乙")
 	})
 
 	r.step("no other file is read through it", func(*testing.T) {
-		c.call("xhs_check_post", args{"file": r.write("secret.toml", []byte("# 密\n密"))}).fails("invalid_input", "cannot be read as a post")
-		r.with("XHS_MEDIA_DIRS=none").connect().call("xhs_render_cards", args{"file": file}).fails("not_allowed", "XHS_MEDIA_DIRS")
+		c.call("xhs_check_post", args{"file": r.writeFile("secret.toml", []byte("# 密\n密"))}).
+			fails("invalid_input", "cannot be read as a post")
+		r.withEnv("XHS_MEDIA_DIRS=none").connect().call("xhs_render_cards", args{"file": file}).fails("not_allowed", "XHS_MEDIA_DIRS")
 	})
 }
 
-// TestSampleDrafts prepares the samples that are kept outside the project, if they are there.
+// TestSceneSampleDrafts prepares the sample drafts that are kept outside the project, if they exist.
 func TestSceneSampleDrafts(t *testing.T) {
 	t.Parallel()
 	samples, _ := filepath.Abs("../../../shared/drafts")
@@ -71,7 +72,7 @@ func TestSceneSampleDrafts(t *testing.T) {
 	} {
 		r.step(name, func(t *testing.T) {
 			prepared := r.run("prepare", filepath.Join(samples, name)).ok()
-			contains(t, "the caption", string(readAll(t, []string{prepared.get("captionPath")})[0]), want)
+			contains(t, "the caption", string(readFiles(t, []string{prepared.get("captionPath")})[0]), want)
 		})
 	}
 }

@@ -21,7 +21,7 @@ func TestSceneAWeekOfStoredDrafts(t *testing.T) {
 
 	r.step("five posts are saved with no login", func(t *testing.T) {
 		check(t, os.Mkdir(r.path("source"), 0o700))
-		write := func(name string, content []byte) string { return r.write(filepath.Join("source", name), content) }
+		write := func(name string, content []byte) string { return r.writeFile(filepath.Join("source", name), content) }
 		save := func(arguments args, pairs ...any) string {
 			arguments["planned_at"] = tomorrow
 			return c.call(saveDraft, arguments).ok("revision", 1, "status", "draft").is(pairs...).get("draftId")
@@ -30,7 +30,7 @@ func TestSceneAWeekOfStoredDrafts(t *testing.T) {
 		for _, letter := range "abcdefghi" {
 			heics = append(heics, write(string(letter)+".HEIC", phonePhoto(t, "tagged.heic")))
 		}
-		write("chart.png", picture(3))
+		write("chart.png", testPNG(3))
 		text := "那天是周六。\n\n" + strings.Repeat(strings.Repeat("风从河面上吹过来。", 11)+"\n\n", 30)
 		essay = save(args{"title": "河边", "content": text + "#散文"}, "valid", true, "post.media.0", "card 1", "post.topics.0", "散文")
 		photos = save(args{"title": "相册", "content": "九张", "media_paths": heics, "subtitle": "秋天"},
@@ -59,21 +59,21 @@ func TestSceneAWeekOfStoredDrafts(t *testing.T) {
 		equal(t, "requests to the site", len(r.site.Requests()), 0)
 	})
 
-	r.step("prepare refuses an unsure section until it is settled", func(*testing.T) {
+	r.step("prepare refuses an unsure section until it is resolved", func(*testing.T) {
 		r.run("prepare", "--draft-id", labelled, "--out", r.path("out")).fails("invalid_input", "成交话术", "omit_sections")
 		r.run("prepare", "--draft-id", labelled, "--out", r.path("out"), "--omit-sections", "3").ok("post.content", "一碗面。")
 	})
 
 	r.step("a draft becomes one note", func(t *testing.T) {
-		r.adopt(r.site.NewSession(r.site.Account()))
-		noteID := c.finish("xhs_publish_content", args{"draft_id": photos}).ok("draftId", photos).get("noteId")
+		r.saveCookies(r.site.NewSession(r.site.Account()))
+		noteID := c.callAndWait("xhs_publish_content", args{"draft_id": photos}).ok("draftId", photos).get("noteId")
 		equal(t, "pictures", len(r.onlyPost("相册").Images), 10)
 		c.call("xhs_publish_content", args{"draft_id": photos}).ok("repeated", true)
 		c.call(saveDraft, args{"draft_id": photos, "content": "改过"}).ok("status", "posted", "noteId", noteID).warns("already been posted")
 		c.call("xhs_publish_content", args{"draft_id": photos, "repeat_key": "again"}).fails("invalid_input", "already been posted")
 		c.call("xhs_get_calendar", nil).ok("items.0.status", "posted", "items.0.draftId", photos, "items.0.noteId", noteID)
-		c.finish("xhs_publish_content", args{"draft_id": video}).ok()
-		equal(t, "create requests", r.creates(), 2)
+		c.callAndWait("xhs_publish_content", args{"draft_id": video}).ok()
+		equal(t, "create requests", r.createRequests(), 2)
 	})
 }
 

@@ -16,13 +16,14 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// cell makes a write under a fault and again, identically, without it.
-func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
+// runFaultCase makes a write with a fault injected, and then repeats the same write without the fault.
+// allowed lists the statuses that the first attempt may end in, separated by spaces.
+func (k writeKind) runFaultCase(c *client, name string, allowed string, injectFault func()) {
 	r := c.rig
 	r.step(name, func(t *testing.T) {
 		arguments, before := k.arguments(r, name), k.effects(r)
-		strike()
-		first := c.finish(k.tool, arguments)
+		injectFault()
+		first := c.callAndWait(k.tool, arguments)
 		r.site.SetFaults(sandbox.Faults{})
 		r.site.SetBeforeHook(nil)
 		r.site.SetAfterHook(nil)
@@ -40,7 +41,7 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 		agree(first)
 
 		acted := k.effects(r) > before
-		retry := c.finish(k.tool, arguments)
+		retry := c.callAndWait(k.tool, arguments)
 		agree(retry)
 		switch {
 		case catalogue.Lookup(k.tool).Effect.Idempotent:
@@ -56,35 +57,35 @@ func (k writeKind) cell(c *client, name string, allowed string, strike func()) {
 				return c.call("xhs_get_job", args{"job_id": retry.get("jobId")}).get("status") == "done"
 			})
 		} else if retry.get("status") == "unknown" {
-			// Its later looks would load pages in the middle of the next cell.
-			r.asUser("", "resolve", retry.get("jobId"), "--not-sent").ok()
+			// Resolve the job, or the daemon's later checks for it would load pages during the next case.
+			r.runInTerminal("", "resolve", retry.get("jobId"), "--not-sent").ok()
 		}
 		equal(t, "presses in a dialog", r.site.DialogPresses(), 0)
 	})
 }
 
-// writeVariants are the writes that share a kind with another, but take their own way through the site.
+// writeVariants are writes of the kinds in writeKinds that take a different path through the site.
 var writeVariants = map[xhs.Action]writeKind{
 	"article": {
 		catalogue.Publish,
-		func(_ *rig, cell string) args {
-			return args{"type": "article", "markdown": "# 故障" + hashOf([]byte(cell))[:8] + "\n\n正文"}
+		func(_ *rig, caseName string) args {
+			return args{"type": "article", "markdown": "# 故障" + hashOf([]byte(caseName))[:8] + "\n\n正文"}
 		},
 		writeKinds["post"].effects, []string{"POST /web_api/sns/v2/note"},
 	},
 	"post with a mention": {
 		catalogue.Publish,
-		func(r *rig, cell string) args {
+		func(r *rig, caseName string) args {
 			_, user := sandbox.Namesakes()
-			return r.post("故障"+hashOf([]byte(cell))[:8], args{"content": "谢谢@" + user.Nickname, "mentions": []string{user.UserID}})
+			return r.postArgs("故障"+hashOf([]byte(caseName))[:8], args{"content": "谢谢@" + user.Nickname, "mentions": []string{user.UserID}})
 		},
 		writeKinds["post"].effects, []string{"POST /web_api/sns/v2/note"},
 	},
 	"comment with a mention": {
 		"xhs_comment_on_note",
-		func(r *rig, cell string) args {
+		func(r *rig, caseName string) args {
 			_, user := sandbox.Namesakes()
-			return args{"feed_id": r.nextNote().URL(), "note": "看@" + user.Nickname + "，" + cell, "mentions": []string{user.UserID}}
+			return args{"feed_id": r.nextNote().URL(), "note": "看@" + user.Nickname + "，" + caseName, "mentions": []string{user.UserID}}
 		},
 		(*rig).commentsPosted, []string{"POST /comment/post"},
 	},
@@ -106,50 +107,50 @@ var writeVariants = map[xhs.Action]writeKind{
 	},
 }
 
-// Creating a collection comes before the job's own write, so a job that fails at it has sent no note.
+// A job creates the collection before it sends the note. If creating the collection fails, no note is sent.
 func TestFaultCreatingACollection(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	const create = "/collection/pc/create"
 	failing := func(write sandbox.WriteFault) func() {
 		return func() {
 			site.SetFaults(sandbox.Faults{Write: write})
-			site.SetAfterHook(once("POST", create, func() { site.SetFaults(sandbox.Faults{}) }))
+			site.SetAfterHook(onFirstRequest("POST", create, func() { site.SetFaults(sandbox.Faults{}) }))
 		}
 	}
 	for _, test := range []struct {
 		name, status string
 		isCreated    bool
-		strike       func()
+		injectFault  func()
 	}{
 		{"拒绝", "failed", false, failing(sandbox.WriteRefused)},
 		{"回复丢失", "done", true, failing(sandbox.WriteDropResponse)},
 		{"请求丢失", "failed", false, failing(sandbox.WriteDropRequest)},
-		{"进程被杀", "failed", true, func() { site.SetAfterHook(once("POST", create, r.killDaemon)) }},
+		{"进程被杀", "failed", true, func() { site.SetAfterHook(onFirstRequest("POST", create, r.killDaemon)) }},
 		{"名字不对", "failed", false, func() { site.SetFaults(sandbox.Faults{WrongCollection: true}) }},
 	} {
 		r.step(test.name, func(t *testing.T) {
-			further, before := args{"collection": test.name, "create_collection": true}, len(site.AddedCollections())
-			test.strike()
-			first := c.publish(test.name, further)
+			extra, before := args{"collection": test.name, "create_collection": true}, len(site.AddedCollections())
+			test.injectFault()
+			first := c.publish(test.name, extra)
 			contains(t, "status", strings.Replace(first.get("status"), "refused", "failed", 1), test.status)
 			equal(t, "created", len(site.AddedCollections()) > before, test.isCreated)
-			equal(t, "posted", len(r.posts(test.name)) > 0, test.status == "done")
+			equal(t, "posted", len(r.postsTitled(test.name)) > 0, test.status == "done")
 
 			site.SetFaults(sandbox.Faults{})
 			site.SetAfterHook(nil)
-			c.publish(test.name, further).ok()
+			c.publish(test.name, extra).ok()
 			equal(t, "collections", fmt.Sprint(site.AddedCollections()[before:]), "["+test.name+"]")
 			equal(t, "the note's collection", r.onlyPost(test.name).Collection, test.name)
 		})
 	}
 }
 
-// A note's collection is in a reply of its own, which may come after the note's.
+// The site sends a note's collection in a separate response, which may arrive after the note.
 func TestFaultALostEditIsFoundWhenTheSettingsLoadSlowly(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	r.site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
 	r.site.SetBeforeHook(func(request sandbox.Request) {
 		if strings.HasSuffix(request.Path, "/note/business_bind") {
@@ -157,7 +158,7 @@ func TestFaultALostEditIsFoundWhenTheSettingsLoadSlowly(t *testing.T) {
 		}
 	})
 	edit := writeVariants["edit of the collection"]
-	r.connect().finish(edit.tool, edit.arguments(r, "")).ok("status", "done")
+	r.connect().callAndWait(edit.tool, edit.arguments(r, "")).ok("status", "done")
 }
 
 func TestFaultMatrix(t *testing.T) {
@@ -167,31 +168,31 @@ func TestFaultMatrix(t *testing.T) {
 	for kind, k := range kinds {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
-			r := loggedIn(t)
+			r := newLoggedInRig(t)
 			c, site := r.connect(), r.site
 			with := func(faults sandbox.Faults) func() { return func() { site.SetFaults(faults) } }
 			at := func(step string, do func()) func(sandbox.Request) {
 				method, path, _ := strings.Cut(step, " ")
-				return once(method, path, do)
+				return onFirstRequest(method, path, do)
 			}
 			press := k.steps[len(k.steps)-1]
 
-			k.cell(c, "refused with HTTP 200", "refused", with(sandbox.Faults{Write: sandbox.WriteRefused}))
-			// A new note is listed late, so the first look may miss it.
+			k.runFaultCase(c, "refused with HTTP 200", "refused", with(sandbox.Faults{Write: sandbox.WriteRefused}))
+			// A new note is listed late, so the daemon's first check may miss it.
 			found := "done"
 			if k.tool == catalogue.Publish {
 				found = "done unknown"
 			}
-			k.cell(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropResponse}))
-			k.cell(c, "lost on the way", "unknown", with(sandbox.Faults{Write: sandbox.WriteDropRequest}))
-			k.cell(c, "daemon killed after the site acted", "done unknown", func() { site.SetAfterHook(at(press, r.killDaemon)) })
+			k.runFaultCase(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropResponse}))
+			k.runFaultCase(c, "lost on the way", "unknown", with(sandbox.Faults{Write: sandbox.WriteDropRequest}))
+			k.runFaultCase(c, "daemon killed after the site acted", "done unknown", func() { site.SetAfterHook(at(press, r.killDaemon)) })
 			if kind == "post" || kind == "comment" || kind == "delete" {
-				k.cell(c, "a slow reply", "done", with(sandbox.Faults{WriteDelay: 3 * time.Second}))
-				k.cell(c, "an unknown dialog", "failed", with(sandbox.Faults{UnknownDialog: true}))
+				k.runFaultCase(c, "a slow reply", "done", with(sandbox.Faults{WriteDelay: 3 * time.Second}))
+				k.runFaultCase(c, "an unknown dialog", "failed", with(sandbox.Faults{UnknownDialog: true}))
 			}
 			if kind == "post" || kind == "delete" {
-				k.cell(c, "the creator session revoked beforehand", "done", site.RevokeCreatorSession)
-				k.cell(
+				k.runFaultCase(c, "the creator session revoked beforehand", "done", site.RevokeCreatorSession)
+				k.runFaultCase(
 					c,
 					"the creator session revoked at the press",
 					"done refused",
@@ -199,9 +200,9 @@ func TestFaultMatrix(t *testing.T) {
 				)
 			}
 			if kind != "post" {
-				return // All kinds share the ledger and the press, so one of them meets every death at every step.
+				return // All kinds share the code that records and submits a write, so only one kind is killed at every step.
 			}
-			k.cell(c, "a failed upload", "failed", with(sandbox.Faults{FailUpload: 1}))
+			k.runFaultCase(c, "a failed upload", "failed", with(sandbox.Faults{FailUpload: 1}))
 			kills := map[string]func(){"tab": r.crashTabs, "browser": r.killBrowser, "daemon": r.killDaemon}
 			for _, victim := range slices.Sorted(maps.Keys(kills)) {
 				for _, step := range k.steps {
@@ -209,10 +210,20 @@ func TestFaultMatrix(t *testing.T) {
 					if step == press {
 						allowed = "done unknown"
 					}
-					k.cell(c, fmt.Sprintf("%s killed at %s", victim, step), allowed, func() { site.SetBeforeHook(at(step, kills[victim])) })
+					k.runFaultCase(
+						c,
+						fmt.Sprintf("%s killed at %s", victim, step),
+						allowed,
+						func() { site.SetBeforeHook(at(step, kills[victim])) },
+					)
 				}
 				if victim != "daemon" {
-					k.cell(c, victim+" killed after the site acted", "done unknown", func() { site.SetAfterHook(at(press, kills[victim])) })
+					k.runFaultCase(
+						c,
+						victim+" killed after the site acted",
+						"done unknown",
+						func() { site.SetAfterHook(at(press, kills[victim])) },
+					)
 				}
 			}
 		})
@@ -221,10 +232,10 @@ func TestFaultMatrix(t *testing.T) {
 
 func TestFaultSlowerThanTheClient(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
-	_, release := r.hold("PUT", "")
-	first := c.call("xhs_publish_content", r.post("很慢", nil)).is("success", false, "pending", true, "status", "running")
+	_, release := r.blockRequest("PUT", "")
+	first := c.call("xhs_publish_content", r.postArgs("很慢", nil)).is("success", false, "pending", true, "status", "running")
 	time.AfterFunc(2*time.Second, release)
 	c.publish("很慢", nil).ok("repeated", true, "jobId", first.get("jobId"))
 	r.onlyPost("很慢")
@@ -232,9 +243,9 @@ func TestFaultSlowerThanTheClient(t *testing.T) {
 
 func TestFaultMissingControls(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
-	for control, further := range map[sandbox.Control]args{
+	for control, extra := range map[sandbox.Control]args{
 		sandbox.ControlVisibility:  {"visibility": "private"},
 		sandbox.ControlSchedule:    {"schedule_at": tomorrowEvening().Format(time.RFC3339)},
 		sandbox.ControlDeclaration: {"declaration": "ad"},
@@ -242,12 +253,12 @@ func TestFaultMissingControls(t *testing.T) {
 		sandbox.ControlCollection:  {"collection": sandbox.Collections()[0]},
 		sandbox.ControlGoods:       {"products": sandbox.Goods()[:1]},
 		sandbox.ControlPlace:       {"location": sandbox.UniquePlace},
-		sandbox.ControlCover:       {"type": "video", "media_paths": r.write("clip.mp4", []byte(sandbox.Clip)), "cover": "one.png"},
+		sandbox.ControlCover:       {"type": "video", "media_paths": r.writeFile("clip.mp4", []byte(sandbox.Clip)), "cover": "one.png"},
 	} {
 		r.step(string(control), func(t *testing.T) {
 			r.site.SetFaults(sandbox.Faults{Missing: []sandbox.Control{control}})
-			c.publish("缺控件", further).fails("site_changed", "setting the").is("status", "failed")
-			equal(t, "create requests", r.creates(), 0)
+			c.publish("缺控件", extra).fails("site_changed", "setting the").is("status", "failed")
+			equal(t, "create requests", r.createRequests(), 0)
 		})
 	}
 }
@@ -257,7 +268,7 @@ func TestFaultMachineInAnotherZone(t *testing.T) {
 	due := tomorrowEvening()
 	for _, zone := range []string{"UTC", "America/Los_Angeles", "Asia/Shanghai"} {
 		t.Run(zone, func(t *testing.T) {
-			r := loggedIn(t, "TZ="+zone)
+			r := newLoggedInRig(t, "TZ="+zone)
 			c := r.connect()
 			for _, spelling := range []string{due.UTC().Format(time.RFC3339), due.Format(time.RFC3339), due.Format("2006-01-02 15:04")} {
 				c.publish("定时", args{"schedule_at": spelling}).ok("scheduledAt", due.Format(time.RFC3339))
@@ -269,11 +280,11 @@ func TestFaultMachineInAnotherZone(t *testing.T) {
 
 func TestFaultFrozenDaemon(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
-	signal := func(s syscall.Signal) { _ = syscall.Kill(r.daemonID(), s) }
-	r.site.SetAfterHook(once("POST", "/web_api/sns/v2/note", func() { signal(syscall.SIGSTOP) }))
-	silence := c.call("xhs_publish_content", r.post("休眠", nil))
+	signal := func(s syscall.Signal) { _ = syscall.Kill(r.daemonPID(), s) }
+	r.site.SetAfterHook(onFirstRequest("POST", "/web_api/sns/v2/note", func() { signal(syscall.SIGSTOP) }))
+	silence := c.call("xhs_publish_content", r.postArgs("休眠", nil))
 	signal(syscall.SIGCONT)
 	silence.fails("outcome_unknown", "does not answer")
 	eventually(t, "the job is done", func() bool {

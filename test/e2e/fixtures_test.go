@@ -20,8 +20,8 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// picture returns a PNG that differs for each n.
-func picture(n int) []byte {
+// testPNG returns a PNG that differs for each n.
+func testPNG(n int) []byte {
 	canvas := image.NewGray(image.Rect(0, 0, 30+n, 40))
 	var file bytes.Buffer
 	_ = png.Encode(&file, canvas)
@@ -30,20 +30,20 @@ func picture(n int) []byte {
 
 func hashOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-// post returns the arguments of a small image note, with further ones laid over them.
-func (r *rig) post(title string, further args) args {
-	all := args{"type": "image", "title": title, "content": "正文", "media_paths": []string{r.write("one.png", picture(1))}}
-	maps.Copy(all, further)
+// postArgs returns the arguments for publishing a small image note. The extra arguments override the defaults.
+func (r *rig) postArgs(title string, extra args) args {
+	all := args{"type": "image", "title": title, "content": "正文", "media_paths": []string{r.writeFile("one.png", testPNG(1))}}
+	maps.Copy(all, extra)
 	return all
 }
 
-// finish calls a write and follows its job to the end.
-func (c *client) finish(tool string, arguments args) result {
+// callAndWait calls a write tool and waits for its job to end.
+func (c *client) callAndWait(tool string, arguments args) result {
 	c.rig.t.Helper()
-	return c.await(c.call(tool, arguments))
+	return c.waitForJob(c.call(tool, arguments))
 }
 
-func (c *client) await(job result) result {
+func (c *client) waitForJob(job result) result {
 	c.rig.t.Helper()
 	for tries := 0; job.get("pending") == "true" && tries < 4; tries++ {
 		job = c.call("xhs_get_job", args{"job_id": job.get("jobId"), "wait": 45})
@@ -51,33 +51,33 @@ func (c *client) await(job result) result {
 	return job
 }
 
-func (c *client) publish(title string, further args) result {
+func (c *client) publish(title string, extra args) result {
 	c.rig.t.Helper()
-	return c.finish("xhs_publish_content", c.rig.post(title, further))
+	return c.callAndWait("xhs_publish_content", c.rig.postArgs(title, extra))
 }
 
-// posts returns the notes with this title that the site accepted.
-func (r *rig) posts(title string) (posts []sandbox.Post) {
+// postsTitled returns the notes with this title that the site accepted.
+func (r *rig) postsTitled(title string) (postsTitled []sandbox.Post) {
 	for _, post := range r.site.Posts() {
 		if post.Title == title {
-			posts = append(posts, post)
+			postsTitled = append(postsTitled, post)
 		}
 	}
-	return posts
+	return postsTitled
 }
 
 func (r *rig) onlyPost(title string) sandbox.Post {
 	r.t.Helper()
-	posts := r.posts(title)
+	posts := r.postsTitled(title)
 	if len(posts) != 1 {
 		r.t.Fatalf("the site has %d notes titled %q, want 1", len(posts), title)
 	}
 	return posts[0]
 }
 
-func (r *rig) creates() int { return r.site.CountRequests("POST", "/web_api/sns/v2/note") }
+func (r *rig) createRequests() int { return r.site.CountRequests("POST", "/web_api/sns/v2/note") }
 
-func sameFiles(t testing.TB, got []sandbox.Upload, want ...[]byte) {
+func expectUploads(t testing.TB, got []sandbox.Upload, want ...[]byte) {
 	t.Helper()
 	equal(t, "files", len(got), len(want))
 	for i := range min(len(got), len(want)) {
@@ -85,19 +85,19 @@ func sameFiles(t testing.TB, got []sandbox.Upload, want ...[]byte) {
 	}
 }
 
-// hold keeps the site from handling the first matching request until release is called.
-func (r *rig) hold(method, suffix string) (arrived <-chan struct{}, release func()) {
-	came, freed := make(chan struct{}), make(chan struct{})
-	r.site.SetBeforeHook(once(method, suffix, func() {
-		close(came)
-		<-freed
+// blockRequest makes the site delay the first matching request until release is called.
+func (r *rig) blockRequest(method, suffix string) (arrived <-chan struct{}, release func()) {
+	reached, released := make(chan struct{}), make(chan struct{})
+	r.site.SetBeforeHook(onFirstRequest(method, suffix, func() {
+		close(reached)
+		<-released
 	}))
-	release = sync.OnceFunc(func() { close(freed) })
+	release = sync.OnceFunc(func() { close(released) })
 	r.t.Cleanup(release)
-	return came, release
+	return reached, release
 }
 
-func receive(t testing.TB, what string, signal <-chan struct{}) {
+func waitForSignal(t testing.TB, what string, signal <-chan struct{}) {
 	t.Helper()
 	select {
 	case <-signal:
@@ -106,8 +106,8 @@ func receive(t testing.TB, what string, signal <-chan struct{}) {
 	}
 }
 
-// asUser runs a command with a terminal as its input, into which the user has typed something.
-func (r *rig) asUser(typed string, args ...string) output {
+// runInTerminal runs a command with a pseudo-terminal as stdin. The typed text is the user's input.
+func (r *rig) runInTerminal(typed string, args ...string) output {
 	r.t.Helper()
 	keyboard, terminal, err := pty.Open()
 	check(r.t, err)
@@ -117,10 +117,10 @@ func (r *rig) asUser(typed string, args ...string) output {
 	check(r.t, err)
 	command := r.command(args...)
 	command.Stdin = terminal
-	return r.complete(command)
+	return r.runCommand(command)
 }
 
-func readAll(t testing.TB, paths []string) (files [][]byte) {
+func readFiles(t testing.TB, paths []string) (files [][]byte) {
 	t.Helper()
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
@@ -149,18 +149,19 @@ func (r *rig) note(id string) sandbox.Note {
 	return note
 }
 
-// asked counts the requests that can only come from a tool call, as opposed to a page that is still settling.
-func (r *rig) asked() int {
+// toolRequests counts the requests that only a tool call can cause. It leaves out the background requests of open pages.
+// 再试 is the keyword that expectPause searches for.
+func (r *rig) toolRequests() int {
 	retries := slices.DeleteFunc(r.site.Requests(), func(request sandbox.Request) bool { return !strings.Contains(request.Body, "再试") })
-	// A page that met a challenge goes to it by itself, sooner or later.
-	return r.documents() - r.site.CountRequests("GET", "/captcha") + r.site.CountRequests("POST", "/comment/post") + len(retries)
+	// A page that gets a challenge navigates to the captcha by itself at some point, so those loads do not count.
+	return r.pageLoads() - r.site.CountRequests("GET", "/captcha") + r.site.CountRequests("POST", "/comment/post") + len(retries)
 }
 
-// expectPause checks that no tool reaches the site, and then resumes as the user.
+// expectPause checks that the account is paused and that no tool sends a request. It then resumes the account.
 func (r *rig) expectPause(c *client) {
 	t, note := r.t, r.site.Samples().Image
 	t.Helper()
-	before := r.asked()
+	before := r.toolRequests()
 	for tool, arguments := range map[string]args{
 		"xhs_search_note": {"keyword": "再试"}, "xhs_discover_feeds": nil, "xhs_get_user_notes": nil,
 		"xhs_get_note_detail": {"feed_id": note.ID, "xsec_token": note.Token},
@@ -173,8 +174,8 @@ func (r *rig) expectPause(c *client) {
 		c.call(k.tool, k.arguments(r, "暂停时")).fails("not_allowed", "paused")
 	}
 	c.call("xhs_auth_status", nil).ok("paused", true).has("pause.reason")
-	equal(t, "requests during the pause", r.asked(), before)
-	r.asUser("", "resume").ok()
+	equal(t, "requests during the pause", r.toolRequests(), before)
+	r.runInTerminal("", "resume").ok()
 }
 
 func tomorrowEvening() time.Time {

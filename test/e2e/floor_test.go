@@ -16,22 +16,22 @@ import (
 	"xhs-mcp/internal/base/browser"
 )
 
-// bareTab is a browser with none of the product in it, for measuring floors.
+// bareTab is a browser tab that runs without the product. The benchmarks use it to measure baselines.
 type bareTab struct {
 	rig   *rig
 	ctx   context.Context
 	close func()
 
 	mu sync.Mutex
-	// The load under way has ended when its document is parsed and the wanted request has finished.
+	// The current load ends when its document is parsed and the wanted request has finished.
 	wanted          string
 	request         network.RequestID
 	parsed, arrived bool
 	loaded          chan struct{}
 }
 
-// startBare starts the same browser, headless, at the same size, with the same features and with a new profile.
-func (r *rig) startBare(cookies []*http.Cookie) *bareTab {
+// startBareTab starts a headless browser with a new profile, and with the product's window size and features.
+func (r *rig) startBareTab(cookies []*http.Cookie) *bareTab {
 	allocator, release := chromedp.NewExecAllocator(context.Background(), append(
 		chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(
@@ -44,7 +44,7 @@ func (r *rig) startBare(cookies []*http.Cookie) *bareTab {
 	tab.ctx, _ = chromedp.NewContext(allocator)
 	r.t.Cleanup(release)
 	check(r.t, chromedp.Do(tab.ctx))
-	check(r.t, chromedp.Listen(tab.ctx, tab.see))
+	check(r.t, chromedp.Listen(tab.ctx, tab.handleEvent))
 	for _, c := range cookies {
 		_, err := chromedp.Call(
 			tab.ctx,
@@ -56,7 +56,7 @@ func (r *rig) startBare(cookies []*http.Cookie) *bareTab {
 	return tab
 }
 
-func (t *bareTab) see(event any) {
+func (t *bareTab) handleEvent(event any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch e := event.(type) {
@@ -84,7 +84,7 @@ func (t *bareTab) load(address, data string) time.Duration {
 	return timed(func() {
 		_, err := chromedp.Call(t.ctx, page.Navigate, page.NavigateParams{URL: address})
 		check(t.rig.t, err)
-		receive(t.rig.t, address, loaded)
+		waitForSignal(t.rig.t, address, loaded)
 	})
 }
 

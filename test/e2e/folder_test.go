@@ -12,12 +12,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// touch makes a call that needs the daemon and no browser.
-func (r *rig) touch() { r.run("jobs").ok() }
+// callDaemon makes a call that needs the daemon and no browser.
+func (r *rig) callDaemon() { r.run("jobs").ok() }
 
-// in returns the rig with another data folder, whose daemon is stopped when the test ends.
-func (r *rig) in(home string) *rig {
-	other := r.with("XHS_HOME=" + home)
+// withHome returns a copy of the rig with another data folder. That folder's daemon is stopped when the test ends.
+func (r *rig) withHome(home string) *rig {
+	other := r.withEnv("XHS_HOME=" + home)
 	other.home = home
 	r.t.Cleanup(func() { other.run("stop") })
 	return other
@@ -36,24 +36,24 @@ func TestADaemonKeepsToItsFolder(t *testing.T) {
 			short, err := os.MkdirTemp("", "xhs-")
 			check(outer.t, err)
 			outer.t.Cleanup(func() { os.RemoveAll(short) })
-			r := outer.in(filepath.Join(short, folder))
-			r.touch()
-			return r, r.daemonID()
+			r := outer.withHome(filepath.Join(short, folder))
+			r.callDaemon()
+			return r, r.daemonPID()
 		}
 		outer.step(name+", copied", func(t *testing.T) {
 			r, original := start()
-			copied := r.in(r.home + "-copy")
+			copied := r.withHome(r.home + "-copy")
 			check(t, exec.Command("cp", "-a", r.home, copied.home).Run())
 			copied.run("stop").ok("stopped", false)
-			copied.touch()
-			equal(t, "the copy has the original's daemon", copied.daemonID() == original, false)
-			r.touch()
-			equal(t, "the original's daemon", r.daemonID(), original)
+			copied.callDaemon()
+			equal(t, "the copy has the original's daemon", copied.daemonPID() == original, false)
+			r.callDaemon()
+			equal(t, "the original's daemon", r.daemonPID(), original)
 		})
 		outer.step(name+", deleted and used again", func(t *testing.T) {
 			r, old := start()
 			check(t, os.RemoveAll(r.home))
-			r.touch()
+			r.callDaemon()
 			eventually(t, "the old daemon has gone", func() bool { return !isRunning(old) })
 			r.run("stop").ok("stopped", true)
 		})
@@ -65,8 +65,8 @@ func TestADaemonKeepsToItsFolder(t *testing.T) {
 				check(t, os.Remove(string(socket)))
 			}
 			removeSocket()
-			r.touch()
-			equal(t, "the daemon", r.daemonID(), id)
+			r.callDaemon()
+			equal(t, "the daemon", r.daemonPID(), id)
 			removeSocket()
 			r.run("stop").ok("stopped", true)
 		})
@@ -77,17 +77,17 @@ func TestADaemonThatRunsForWeeks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.step("keeps its log short", func(t *testing.T) {
-		r.touch()
-		id := r.daemonID()
+		r.callDaemon()
+		id := r.daemonPID()
 		check(t, os.Truncate(r.accountFile("daemon.log"), 5<<20))
 		eventually(t, "the log is short again", func() bool {
 			log, _ := os.ReadFile(r.accountFile("daemon.log"))
 			return len(log) < 1000 && bytes.Contains(log, []byte("pid="))
 		})
-		equal(t, "the daemon that it names", r.daemonID(), id)
+		equal(t, "the daemon that it names", r.daemonPID(), id)
 		r.run("stop").ok("stopped", true)
 	})
-	r.step("is started from the program that is now at a front's path", func(t *testing.T) {
+	r.step("is started from the program that is now at a front end's path", func(t *testing.T) {
 		installed := r.path("xhs-mcp")
 		check(t, exec.Command("cp", binary, installed).Run())
 		front := r.command("mcp")
@@ -102,12 +102,12 @@ func TestADaemonThatRunsForWeeks(t *testing.T) {
 
 func TestAnHTTPFrontLeavesADaemonThatHasWork(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_APPROVAL=writes")
+	r := newLoggedInRig(t, "XHS_APPROVAL=writes")
 	s := r.startHTTPServer()
 	c := r.connectOver(&mcp.StreamableClientTransport{Endpoint: "http://" + s.address + "/mcp"}, nil, nil)
-	job := c.call("xhs_publish_content", r.post("等待", nil)).is("status", "awaiting_approval")
-	id := r.daemonID()
+	job := c.call("xhs_publish_content", r.postArgs("等待", nil)).is("status", "awaiting_approval")
+	id := r.daemonPID()
 	check(t, s.terminate())
 	r.run("jobs", job.get("jobId")).is("status", "awaiting_approval")
-	equal(t, "the daemon", r.daemonID(), id)
+	equal(t, "the daemon", r.daemonPID(), id)
 }

@@ -11,18 +11,18 @@ import (
 
 func TestSceneBudgets(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_BUDGETS=reads=6/h, reads=1/s, comments=1/d")
+	r := newLoggedInRig(t, "XHS_BUDGETS=reads=6/h, reads=1/s, comments=1/d")
 	c, note := r.connect(), r.site.Samples().Image
 	comment := func(text string) result {
-		return c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text})
+		return c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text})
 	}
 
-	r.step("a short wait is waited out, and a write that does not fit never starts", func(t *testing.T) {
+	r.step("a short budget wait is accepted, and a write over budget never starts", func(t *testing.T) {
 		comment("第一条").ok()
-		before := r.asked()
+		before := r.toolRequests()
 		comment("第二条").fails("rate_limited", "1 comments per day").is("status", "failed").has("context.retryAt")
 		comment("第一条").ok("repeated", true)
-		equal(t, "requests", r.asked(), before)
+		equal(t, "requests", r.toolRequests(), before)
 	})
 
 	r.step("five hundred searches from three clients and across a restart keep to the budget", func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestSceneBudgets(t *testing.T) {
 			loops.Wait()
 			r.run("stop").ok()
 		}
-		equal(t, "pages loaded", r.documents(), 6)
+		equal(t, "pages loaded", r.pageLoads(), 6)
 		c.call("xhs_auth_status", nil).
 			ok("loggedIn", true, "paused", false, "budgets.8.per", "hour", "budgets.8.remaining", 0).
 			warns("not contacted")
@@ -51,11 +51,11 @@ func TestSceneBudgets(t *testing.T) {
 
 func TestScenePause(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	feed := c.call("xhs_discover_feeds", nil).ok().column("feeds", "id")
 
-	r.step("three unopenable notes pause, if their tokens came from the site", func(*testing.T) {
+	r.step("three notes that fail to open pause the account, if their tokens came from the site", func(*testing.T) {
 		for _, id := range feed[:3] {
 			c.call("xhs_get_note_detail", args{"feed_id": id, "xsec_token": site.Notes()[99].Token}).fails("not_found")
 		}
@@ -73,7 +73,7 @@ func TestScenePause(t *testing.T) {
 
 	r.step("a warning that reaches a page after its call has answered pauses too", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/unread_count"})
-		_, release := r.hold("GET", "/unread_count")
+		_, release := r.blockRequest("GET", "/unread_count")
 		loaded := args{"limit": 1, "cursor": c.call("xhs_discover_feeds", args{"limit": 1}).ok().get("nextCursor")}
 		release()
 		eventually(
@@ -87,17 +87,19 @@ func TestScenePause(t *testing.T) {
 	})
 
 	r.step("a write that is already queued waits on such a warning", func(t *testing.T) {
-		r.run("stop").ok() // No earlier page may take the hold.
+		r.run("stop").ok() // Otherwise a request from an earlier page could be the one that is blocked.
 		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/unread_count"})
-		asking, warn := r.hold("GET", "/unread_count")
+		asking, warn := r.blockRequest("GET", "/unread_count")
 		c.call("xhs_discover_feeds", args{"limit": 1}).ok()
-		receive(t, "the page's own request", asking)
-		posting, release := r.hold("POST", "/web_api/sns/v2/note")
+		waitForSignal(t, "the page's own request", asking)
+		posting, release := r.blockRequest("POST", "/web_api/sns/v2/note")
 		var calls sync.WaitGroup
 		calls.Go(func() { c.publish("警告之前", nil).ok() })
-		receive(t, "the create request", posting)
+		waitForSignal(t, "the create request", posting)
 		queued := make(chan result, 1)
-		go func() { queued <- c.finish("xhs_comment_on_note", args{"feed_id": feed[0], "note": "警告之后"}) }()
+		go func() {
+			queued <- c.callAndWait("xhs_comment_on_note", args{"feed_id": feed[0], "note": "警告之后"})
+		}()
 		eventually(t, "the comment is queued", func() bool { return c.call("xhs_get_job", nil).get("jobs.0.status") == "queued" })
 
 		challenges := site.CountRequests("GET", "/captcha")
@@ -110,24 +112,24 @@ func TestScenePause(t *testing.T) {
 		(<-queued).ok()
 	})
 
-	r.step("a page on its way to a challenge does not spoil the first call after resuming", func(*testing.T) {
+	r.step("a page that is navigating to a challenge does not break the first call after resuming", func(*testing.T) {
 		for range 3 {
 			site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify471, ResponsePath: "/search/notes"})
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 			site.SetFaults(sandbox.Faults{})
-			r.asUser("", "resume").ok()
+			r.runInTerminal("", "resume").ok()
 			c.call("xhs_search_note", args{"keyword": "咖啡"}).ok()
 		}
 	})
 
 	r.step("a posting ban pauses, and a queued write waits for the user", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteBanned})
-		uploading, release := r.hold("PUT", "")
+		uploading, release := r.blockRequest("PUT", "")
 		var calls sync.WaitGroup
 		calls.Go(func() { c.publish("被禁", nil).fails("refused", "banned") })
-		receive(t, "the upload", uploading)
+		waitForSignal(t, "the upload", uploading)
 		queued := make(chan result, 1)
-		go func() { queued <- c.finish("xhs_comment_on_note", args{"feed_id": feed[0], "note": "等一等"}) }()
+		go func() { queued <- c.callAndWait("xhs_comment_on_note", args{"feed_id": feed[0], "note": "等一等"}) }()
 		eventually(t, "the comment is queued", func() bool { return c.call("xhs_get_job", nil).get("jobs.0.status") == "queued" })
 		release()
 		calls.Wait()

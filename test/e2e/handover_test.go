@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp/remote"
 )
 
-// withWindow makes the product take its browser for a visible one, and lets the test reach into that as the user would.
+// withWindow makes the product treat its browser as visible, and lets the test control that browser as the user would.
 func (r *rig) withWindow() *rig {
 	script, err := os.ReadFile(r.path("browser.sh"))
 	check(r.t, err)
@@ -28,8 +28,8 @@ func (r *rig) withWindow() *rig {
 	return r
 }
 
-// reach attaches to the tab of the product's browser whose address holds the path.
-func (r *rig) reach(path string) context.Context {
+// attachToTab attaches to the tab of the product's browser whose URL contains the path.
+func (r *rig) attachToTab(path string) context.Context {
 	t := r.t
 	port, err := os.ReadFile(r.accountFile("profile/DevToolsActivePort"))
 	check(t, err)
@@ -53,7 +53,7 @@ func (r *rig) reach(path string) context.Context {
 
 // pressPublish clicks the right-hand button of the publish form's bar.
 func (r *rig) pressPublish() {
-	form := r.reach("/publish/publish")
+	form := r.attachToTab("/publish/publish")
 	at, err := chromedp.Run(form, chromedp.Evaluate[[2]float64](
 		`(box => [box.left + 0.61 * box.width, box.top + box.height / 2])(document.querySelector("xhs-publish-btn").getBoundingClientRect())`,
 	))
@@ -63,18 +63,18 @@ func (r *rig) pressPublish() {
 
 func TestSceneHandOver(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t).withWindow()
+	r := newLoggedInRig(t).withWindow()
 	c, note := r.connect(), r.site.Samples().Image
 	handOver := func(title string) result {
-		return c.call("xhs_publish_content", r.post(title, args{"mode": "hand_over"})).is("pending", true, "status", "awaiting_person")
+		return c.call("xhs_publish_content", r.postArgs(title, args{"mode": "hand_over"})).is("pending", true, "status", "awaiting_person")
 	}
 
 	abandoned := handOver("算了")
-	c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": "不必等"}).ok()
+	c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": "不必等"}).ok()
 	c.call("xhs_cancel_job", args{"job_id": abandoned.get("jobId")}).ok("status", "cancelled")
 
 	waiting := handOver("你来按")
-	equal(t, "create requests", r.creates(), 0)
+	equal(t, "create requests", r.createRequests(), 0)
 	r.pressPublish()
-	c.await(waiting).ok().is("noteId", r.onlyPost("你来按").NoteID, "mode", "hand_over")
+	c.waitForJob(waiting).ok().is("noteId", r.onlyPost("你来按").NoteID, "mode", "hand_over")
 }

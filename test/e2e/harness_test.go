@@ -1,4 +1,4 @@
-// Package e2e tests the built binary, with real Chromium, against the stand-in site.
+// Package e2e tests the built binary, with real Chromium, against the mock site.
 package e2e
 
 import (
@@ -27,7 +27,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// binary is the program under test, built with the race detector if the tests are.
+// binary is the path of the program under test. It is built with the race detector if the tests are.
 var binary string
 
 var seed = flag.Int("seed", 1, "chooses the stand-in's uneven delays")
@@ -61,8 +61,8 @@ var installedBrowser = sync.OnceValues(func() (string, error) {
 	)
 })
 
-// rig is a data folder and a stand-in site of one test's own. The product runs
-// as it does for a user; only its browser, a wrapper script, knows of the stand-in.
+// rig is one test's fixture: a data folder and a mock site. The product runs as it does for a user.
+// Only its browser knows about the mock site, through flags that a wrapper script adds.
 type rig struct {
 	t    testing.TB
 	site *sandbox.Site
@@ -75,10 +75,10 @@ type rig struct {
 // newRig starts a rig with nobody logged in. Each setting is NAME=value.
 func newRig(t testing.TB, settings ...string) *rig {
 	t.Helper()
-	return rigOn(t, sandbox.Options{Seed: *seed}, settings...)
+	return newRigWithOptions(t, sandbox.Options{Seed: *seed}, settings...)
 }
 
-func rigOn(t testing.TB, options sandbox.Options, settings ...string) *rig {
+func newRigWithOptions(t testing.TB, options sandbox.Options, settings ...string) *rig {
 	t.Helper()
 	site, err := sandbox.Start(options)
 	check(t, err)
@@ -117,15 +117,15 @@ func rigOn(t testing.TB, options sandbox.Options, settings ...string) *rig {
 	return r
 }
 
-// loggedIn starts a rig whose data folder holds the Node program's cookie file.
-func loggedIn(t testing.TB, settings ...string) *rig {
+// newLoggedInRig starts a rig whose data folder has a cookies.json with a valid login.
+func newLoggedInRig(t testing.TB, settings ...string) *rig {
 	t.Helper()
 	r := newRig(t, settings...)
-	r.adopt(r.site.NewSession(r.site.Account()))
+	r.saveCookies(r.site.NewSession(r.site.Account()))
 	return r
 }
 
-func (r *rig) adopt(cookies []*http.Cookie) {
+func (r *rig) saveCookies(cookies []*http.Cookie) {
 	check(r.t, os.WriteFile(filepath.Join(r.home, "cookies.json"), cookieFile(cookies), 0o600))
 }
 
@@ -145,8 +145,8 @@ func cookieFile(cookies []*http.Cookie) []byte {
 	return data
 }
 
-// step runs a part of a test on the same rig, and leaves the site healthy afterwards.
-// After a part fails, the rig's state is unknown, so the remaining parts are skipped.
+// step runs a subtest on the same rig, and then clears the site's faults and hooks.
+// After a subtest fails, the rig's state is unknown, so the remaining steps are skipped.
 func (r *rig) step(name string, part func(t *testing.T)) {
 	outer := r.t
 	if outer.Failed() {
@@ -164,17 +164,17 @@ func (r *rig) step(name string, part func(t *testing.T)) {
 	})
 }
 
-// with returns the rig as a process with further settings sees it.
-func (r *rig) with(settings ...string) *rig {
+// withEnv returns a copy of the rig whose commands get extra environment variables. Each setting is NAME=value.
+func (r *rig) withEnv(settings ...string) *rig {
 	other := *r
 	other.env = slices.Concat(r.env, settings)
 	return &other
 }
 
-// withAccount creates an account, and returns the rig as a process that uses it sees it.
+// withAccount creates an account, and returns a copy of the rig whose commands use that account.
 func (r *rig) withAccount(name string) *rig {
 	check(r.t, os.MkdirAll(filepath.Join(r.home, "accounts", strings.ToLower(name)), 0o700))
-	return r.with("XHS_ACCOUNT=" + name)
+	return r.withEnv("XHS_ACCOUNT=" + name)
 }
 
 func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
@@ -183,13 +183,13 @@ func (r *rig) accountFile(name string) string {
 	return filepath.Join(r.home, "accounts", "default", name)
 }
 
-func (r *rig) write(name string, content []byte) string {
+func (r *rig) writeFile(name string, content []byte) string {
 	check(r.t, os.MkdirAll(filepath.Dir(r.path(name)), 0o700))
 	check(r.t, os.WriteFile(r.path(name), content, 0o600))
 	return r.path(name)
 }
 
-// commandLifetime is when a command that is still running is killed.
+// commandLifetime is how long a command may run before it is killed.
 var commandLifetime = 15 * time.Minute
 
 func (r *rig) command(args ...string) *exec.Cmd {
@@ -200,16 +200,16 @@ func (r *rig) command(args ...string) *exec.Cmd {
 	return command
 }
 
-// output is how a command ended. Its result is what it printed, if that was JSON.
+// output is what a command printed, and its exit code. The embedded result is stdout parsed as JSON.
 type output struct {
 	result
 	stdout, stderr string
 	exit           int
 }
 
-func (r *rig) run(args ...string) output { return r.complete(r.command(args...)) }
+func (r *rig) run(args ...string) output { return r.runCommand(r.command(args...)) }
 
-func (r *rig) complete(command *exec.Cmd) output {
+func (r *rig) runCommand(command *exec.Cmd) output {
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
@@ -218,8 +218,8 @@ func (r *rig) complete(command *exec.Cmd) output {
 	return output{parseResult(r.t, stdout.String()), stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
 
-// launches returns the process id of each browser that was started.
-func (r *rig) launches() []int {
+// launchedBrowserPIDs returns the process id of each browser that was started.
+func (r *rig) launchedBrowserPIDs() []int {
 	text, _ := os.ReadFile(r.path("launches"))
 	var ids []int
 	for field := range strings.FieldsSeq(string(text)) {
@@ -229,14 +229,14 @@ func (r *rig) launches() []int {
 	return ids
 }
 
-// processes lists, as "id command line", the live processes whose command line names the data folder: the browser's.
-func (r *rig) processes() []string {
+// browserProcesses lists the browser's running processes as "pid command line". It finds them by the data folder in their arguments.
+func (r *rig) browserProcesses() []string {
 	listing, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,args=").Output()
 	check(r.t, err)
 	return slices.DeleteFunc(strings.Split(string(listing), "\n"), func(line string) bool { return !strings.Contains(line, r.home) })
 }
 
-func (r *rig) daemonID() int {
+func (r *rig) daemonPID() int {
 	log, _ := os.ReadFile(r.accountFile("daemon.log"))
 	starts := regexp.MustCompile(`daemon started" pid=(\d+)`).FindAllSubmatch(log, -1)
 	if len(starts) == 0 {
@@ -253,13 +253,15 @@ func kill(id int) {
 	}
 }
 
-func (r *rig) killDaemon() { kill(r.daemonID()) }
+func (r *rig) killDaemon() { kill(r.daemonPID()) }
 
-func (r *rig) killBrowser() { kill(slices.Concat([]int{0}, r.launches())[len(r.launches())]) }
+func (r *rig) killBrowser() {
+	kill(slices.Concat([]int{0}, r.launchedBrowserPIDs())[len(r.launchedBrowserPIDs())])
+}
 
 // crashTabs kills the browser's renderers.
 func (r *rig) crashTabs() {
-	for _, line := range r.processes() {
+	for _, line := range r.browserProcesses() {
 		if strings.Contains(line, "--type=renderer") {
 			id, _ := strconv.Atoi(strings.Fields(line)[0])
 			kill(id)
@@ -267,13 +269,13 @@ func (r *rig) crashTabs() {
 	}
 }
 
-// documents counts the pages that the site was asked for.
-func (r *rig) documents() int {
+// pageLoads counts the HTML pages that were requested from the site.
+func (r *rig) pageLoads() int {
 	return len(slices.DeleteFunc(r.site.Requests(), func(request sandbox.Request) bool { return !request.IsDocument }))
 }
 
-// once calls do before the site handles the first request whose path ends so.
-func once(method, suffix string, do func()) func(sandbox.Request) {
+// onFirstRequest returns a site hook that calls do once, for the first request with this method and path suffix.
+func onFirstRequest(method, suffix string, do func()) func(sandbox.Request) {
 	var first sync.Once
 	return func(request sandbox.Request) {
 		if request.Method == method && strings.HasSuffix(request.Path, suffix) {

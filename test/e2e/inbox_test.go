@@ -16,8 +16,8 @@ func unreadIn(site *sandbox.Site, tab sandbox.Tab) int {
 	return len(slices.DeleteFunc(site.Notifications(tab), func(n sandbox.Notification) bool { return !n.Unread }))
 }
 
-// remarks lists the ids of all the comments and replies in pages of threads.
-func remarks(pages ...result) (ids []string) {
+// allCommentIDs lists the ids of all the comments and replies in pages of threads.
+func allCommentIDs(pages ...result) (ids []string) {
 	for _, page := range pages {
 		for i, id := range page.column("comments", "id") {
 			thread := "comments." + strconv.Itoa(i)
@@ -41,7 +41,7 @@ func idsOf(comments []sandbox.Comment) (ids []string) {
 
 func TestSceneInbox(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site, samples := r.connect(), r.site, r.site.Samples()
 
 	r.step("the whole job", func(t *testing.T) {
@@ -55,12 +55,12 @@ func TestSceneInbox(t *testing.T) {
 			row+".id", folded.ID, row+".feedId", folded.NoteID, row+".commentId", folded.Comment.ID, row+".time", folded.Time.Unix()*1000)
 		equal(t, "unread likes", unreadIn(site, sandbox.Likes), 3)
 
-		r.loads(1, func() {
+		r.expectPageLoads(1, func() {
 			threads := c.call("xhs_get_comments", args{"feed_id": folded.NoteID}).ok()
-			equal(t, "the reply is folded", slices.Contains(remarks(threads), folded.Comment.ID), false)
+			equal(t, "the reply is folded", slices.Contains(allCommentIDs(threads), folded.Comment.ID), false)
 			reply := args{"feed_id": folded.NoteID, "reply_to": folded.Comment.ID, "note": "谢谢你"}
-			c.finish("xhs_comment_on_note", reply).ok("replyTo", folded.Comment.ID)
-			c.finish("xhs_comment_on_note", reply).ok("repeated", true)
+			c.callAndWait("xhs_comment_on_note", reply).ok("replyTo", folded.Comment.ID)
+			c.callAndWait("xhs_comment_on_note", reply).ok("repeated", true)
 		})
 		posted := site.PostedComments(folded.NoteID)
 		equal(t, "the one reply's target", len(posted) == 1 && posted[0].TargetID == folded.Comment.ID, true)
@@ -71,20 +71,20 @@ func TestSceneInbox(t *testing.T) {
 				want = append(want, strconv.FormatInt(n.ID, 10))
 			}
 		}
-		r.loads(1, func() {
-			pages := c.pages("xhs_get_notifications", args{"tab": "mentions", "limit": 100})
+		r.expectPageLoads(1, func() {
+			pages := c.allPages("xhs_get_notifications", args{"tab": "mentions", "limit": 100})
 			pages[0].warns("opened its likes tab first")
-			contains(t, "removed", strings.Join(joined(pages, "notifications", "removed"), " "), "true")
+			contains(t, "removed", strings.Join(columnOfPages(pages, "notifications", "removed"), " "), "true")
 		})
-		pages := c.pages("xhs_get_notifications", args{"tab": "mentions", "skip_replied": true, "limit": 100})
-		sameList(t, "unanswered", joined(pages, "notifications", "id"), want)
+		pages := c.allPages("xhs_get_notifications", args{"tab": "mentions", "skip_replied": true, "limit": 100})
+		expectList(t, "unanswered", columnOfPages(pages, "notifications", "id"), want)
 	})
 
 	r.step("the other tabs, also from abroad", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{NotificationDetour: true})
-		pages := c.pages("xhs_get_notifications", args{"tab": "connections"})
+		pages := c.allPages("xhs_get_notifications", args{"tab": "connections"})
 		pages[0].is("notifications.0.user.nickname", site.Notifications(sandbox.Connections)[0].From.Nickname)
-		equal(t, "followers", distinct(joined(pages, "notifications", "id")), 26)
+		equal(t, "followers", countDistinct(columnOfPages(pages, "notifications", "id")), 26)
 		site.SetFaults(sandbox.Faults{})
 		collect := site.Notifications(sandbox.Likes)[1]
 		c.call("xhs_get_notifications", args{"tab": "赞和收藏", "limit": 2}).
@@ -97,14 +97,14 @@ func TestSceneInbox(t *testing.T) {
 		for i := range 25 {
 			site.AddComment(note.ID, sandbox.Comment{RootID: root.ID, Content: strconv.Itoa(i) + strings.Repeat("长", 800)})
 		}
-		r.loads(1, func() {
+		r.expectPageLoads(1, func() {
 			first := c.call("xhs_get_comments", args{"feed_id": note.URL(), "limit": 5}).
 				ok("count", 5, "total", len(site.Comments(note.ID)), "comments.0.subCommentHasMore", true)
-			first.is("returned", len(remarks(first)))
-			sameList(
+			first.is("returned", len(allCommentIDs(first)))
+			expectList(
 				t,
 				"comments",
-				remarks(c.pages("xhs_get_comments", args{"feed_id": note.ID, "replies": true})...),
+				allCommentIDs(c.allPages("xhs_get_comments", args{"feed_id": note.ID, "replies": true})...),
 				idsOf(site.Comments(note.ID)),
 			)
 		})
@@ -127,10 +127,10 @@ func TestSceneInbox(t *testing.T) {
 		c.call("xhs_get_comments", args{"feed_id": note.URL()}).ok("count", 3)
 		late := site.AddComment(note.ID, sandbox.Comment{RootID: site.Comments(note.ID)[1].ID, Content: "后来的"})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-		found := c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).
+		found := c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": late.ID, "note": "收到"}).
 			ok().
 			warns("response was lost")
-		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).
+		c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": strings.Repeat("a", 24), "note": "收到"}).
 			fails("not_found").
 			is("status", "failed")
 		c.call("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": "x, body", "note": "收到"}).fails("invalid_input", "reply_to")
@@ -142,7 +142,7 @@ func TestSceneInbox(t *testing.T) {
 		note := samples.Image
 		reply := site.Comments(note.ID)[slices.IndexFunc(site.Comments(note.ID), func(c sandbox.Comment) bool { return c.Content == "后来的" })]
 		c.call("xhs_get_note_detail", args{"feed_id": note.ID}).ok()
-		r.loads(0, func() {
+		r.expectPageLoads(0, func() {
 			for _, test := range []struct {
 				tool, key, comment, on, off string
 				list                        func() []string
@@ -153,7 +153,7 @@ func TestSceneInbox(t *testing.T) {
 			} {
 				for _, undo := range []bool{false, true} {
 					for _, changed := range []bool{true, false} {
-						c.finish(test.tool, args{"feed_id": note.ID, "comment_id": test.comment, "undo": undo}).
+						c.callAndWait(test.tool, args{"feed_id": note.ID, "comment_id": test.comment, "undo": undo}).
 							ok(test.key, !undo, "changed", changed)
 					}
 					equal(t, test.on+" stands", slices.Contains(test.list(), note.ID) || slices.Contains(test.list(), reply.ID), !undo)
@@ -163,9 +163,9 @@ func TestSceneInbox(t *testing.T) {
 			}
 		})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteRefused})
-		c.finish("xhs_like", args{"feed_id": note.ID}).fails("refused").is("status", "refused", "liked", absent)
+		c.callAndWait("xhs_like", args{"feed_id": note.ID}).fails("refused").is("status", "refused", "liked", absent)
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-		c.finish("xhs_like", args{"feed_id": note.ID}).ok("liked", true).warns("response was lost")
+		c.callAndWait("xhs_like", args{"feed_id": note.ID}).ok("liked", true).warns("response was lost")
 		equal(t, "likes sent", site.CountRequests("POST", "/note/like"), 3)
 	})
 
@@ -181,16 +181,21 @@ func TestSceneInbox(t *testing.T) {
 			"  wireToggle($('.interact-container":   "  setTimeout(() => { wireToggle($('.interact-container",
 			"  wireComments(root, note, comments);": "  wireComments(root, note, comments); }, 500);",
 		}})
-		c.finish("xhs_like", args{"feed_id": samples.LivePhoto.URL()}).ok("changed", true, "warnings", absent)
+		c.callAndWait("xhs_like", args{"feed_id": samples.LivePhoto.URL()}).ok("changed", true, "warnings", absent)
 	})
 
 	r.step("profiles", func(t *testing.T) {
 		private, open := site.Authors()[0], site.Authors()[1]
-		sameList(t, "own likes", joined(c.pages("xhs_get_user_profile", args{"tab": "liked", "limit": 30}), "feeds", "id"), site.Liked())
-		r.loads(1, func() {
-			pages := c.pages("xhs_get_user_profile", args{"user_id": open.URL()})
+		expectList(
+			t,
+			"own likes",
+			columnOfPages(c.allPages("xhs_get_user_profile", args{"tab": "liked", "limit": 30}), "feeds", "id"),
+			site.Liked(),
+		)
+		r.expectPageLoads(1, func() {
+			pages := c.allPages("xhs_get_user_profile", args{"user_id": open.URL()})
 			pages[2].is("profile.userId", open.UserID, "profile.fans", "1280", "profile.interaction", "3.9万")
-			equal(t, "their notes", distinct(joined(pages, "feeds", "id")), 44)
+			equal(t, "their notes", countDistinct(columnOfPages(pages, "feeds", "id")), 44)
 		})
 		site.SetFaults(sandbox.Faults{ProfileNeedsToken: true})
 		c.call("xhs_get_user_profile", args{"user_id": open.UserID, "tab": "collected", "limit": 100}).ok("count", 35, "hasMore", false)
@@ -208,14 +213,14 @@ func TestSceneRednote(t *testing.T) {
 	site.SetFaults(sandbox.Faults{Overseas: true})
 	c.call("xhs_auth_login", nil).ok("step", "scan")
 	site.ConfirmQR()
-	c.loginReaches("done")
+	c.waitForLoginStep("done")
 	site.SetFaults(sandbox.Faults{})
 	r.run("stop")
 
 	since := len(site.Requests())
 	c.call("xhs_auth_status", nil).ok("loggedIn", true, "site", "rednote")
 	c.call("xhs_search_note", args{"keyword": "咖啡", "sort": "latest", "limit": 30}).ok("count", 30)
-	c.finish("xhs_like", args{"feed_id": note.URL()}).ok("changed", true)
+	c.callAndWait("xhs_like", args{"feed_id": note.URL()}).ok("changed", true)
 	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
 	for _, request := range site.Requests()[since:] {
 		if request.IsDocument && !strings.HasSuffix(request.Host, ".rednote.com") {

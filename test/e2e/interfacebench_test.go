@@ -40,8 +40,8 @@ func cpuOf(ids ...int) (total time.Duration) {
 	return total
 }
 
-// interfaces reaches one daemon in every way that a client can.
-type interfaces struct {
+// interfaceBench calls one daemon through every interface that a client can use.
+type interfaceBench struct {
 	*rig
 	server      *httpServer
 	token       string
@@ -52,23 +52,27 @@ type interfaces struct {
 	commandsCPU time.Duration
 }
 
-func newInterfaces(b *testing.B) *interfaces {
+func newInterfaceBench(b *testing.B) *interfaceBench {
 	if built := binary; *program != "" {
 		binary = *program
 		b.Cleanup(func() { binary = built })
 	}
-	r := loggedIn(b)
-	i := &interfaces{rig: r, token: r.asUser("", "access", "add", "bench", "--full").ok().get("token"), server: r.startHTTPServer()}
+	r := newLoggedInRig(b)
+	i := &interfaceBench{
+		rig:    r,
+		token:  r.runInTerminal("", "access", "add", "bench", "--full").ok().get("token"),
+		server: r.startHTTPServer(),
+	}
 	front := r.command("mcp")
 	i.stdio = r.connectOver(&mcp.CommandTransport{Command: front}, nil, nil)
 	i.http = r.connectOver(&mcp.StreamableClientTransport{Endpoint: "http://" + i.server.address + "/mcp"}, nil, nil)
 	i.stdio.call("xhs_auth_status", nil).ok()
-	i.running = []int{r.daemonID(), front.Process.Pid, i.server.id}
+	i.running = []int{r.daemonPID(), front.Process.Pid, i.server.id}
 	return i
 }
 
 // cpu returns the median processor time that xhs-mcp's own processes spend on something, after a round to warm up.
-func (i *interfaces) cpu(rounds int, do func()) time.Duration {
+func (i *interfaceBench) cpu(rounds int, do func()) time.Duration {
 	var used []time.Duration
 	for range rounds + 1 {
 		before := cpuOf(i.running...) + i.commandsCPU
@@ -78,7 +82,7 @@ func (i *interfaces) cpu(rounds int, do func()) time.Duration {
 	return median(used[1:])
 }
 
-func (i *interfaces) post(path, contentType string, body []byte) {
+func (i *interfaceBench) post(path, contentType string, body []byte) {
 	request, err := http.NewRequestWithContext(i.t.Context(), http.MethodPost, "http://"+i.server.address+path, bytes.NewReader(body))
 	check(i.t, err)
 	request.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + i.token}}
@@ -91,7 +95,7 @@ func (i *interfaces) post(path, contentType string, body []byte) {
 }
 
 // callers returns a function for each interface that makes the same call.
-func (i *interfaces) callers(tool string, arguments args) map[string]func() {
+func (i *interfaceBench) callers(tool string, arguments args) map[string]func() {
 	body, err := json.Marshal(arguments)
 	check(i.t, err)
 	return map[string]func(){
@@ -101,14 +105,14 @@ func (i *interfaces) callers(tool string, arguments args) map[string]func() {
 		"call": func() {
 			command := i.command("call", tool, "-")
 			command.Stdin = bytes.NewReader(body)
-			i.complete(command).ok()
+			i.runCommand(command).ok()
 			i.commandsCPU += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 		},
 	}
 }
 
-// noise returns a PNG of about the given size.
-func noise(size int) []byte {
+// noisePNG returns a PNG of about the given size.
+func noisePNG(size int) []byte {
 	canvas := image.NewGray(image.Rect(0, 0, 2000, size/2000))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(canvas.Pix)
 	var file bytes.Buffer
@@ -118,10 +122,10 @@ func noise(size int) []byte {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// BenchmarkInterfaces reports the processor time of each feature through each interface, without the browser's.
-// The ratio is that of the dearest server interface to the cheapest.
+// BenchmarkInterfaces reports the CPU time of each feature through each interface, not counting the browser.
+// The ratio compares the most expensive server interface with the cheapest.
 func BenchmarkInterfaces(b *testing.B) {
-	i := newInterfaces(b)
+	i := newInterfaceBench(b)
 	const sentence = "风从河面上吹过来，带着一点咖啡的香气。"
 	inline := func(file []byte) args {
 		return args{
@@ -150,8 +154,8 @@ func BenchmarkInterfaces(b *testing.B) {
 		{"week", analyticsTool, args{"report": "week"}},
 		{"draft-short", saveDraft, args{"title": "短", "content": sentence}},
 		{"draft-long", saveDraft, args{"title": "长", "markdown": cards(17)}},
-		{"check-100KB", "xhs_check_post", inline(noise(100_000))},
-		{"check-10MB", "xhs_check_post", inline(noise(7_500_000))},
+		{"check-100KB", "xhs_check_post", inline(noisePNG(100_000))},
+		{"check-10MB", "xhs_check_post", inline(noisePNG(7_500_000))},
 		{"cards-1", "xhs_render_cards", args{"markdown": cards(1)}},
 		{"cards-18", "xhs_render_cards", args{"markdown": cards(18)}},
 	} {
@@ -180,9 +184,9 @@ func BenchmarkInterfaces(b *testing.B) {
 	i.t = b
 }
 
-// BenchmarkUploads compares the processor time of a client's tenth hundred of small uploads with that of its first.
+// BenchmarkUploads compares the CPU time of a client's small uploads 901 to 1,000 with that of its first 100.
 func BenchmarkUploads(b *testing.B) {
-	i, photo := newInterfaces(b), picture(1)
+	i, photo := newInterfaceBench(b), testPNG(1)
 	var hundreds []time.Duration
 	for range 10 {
 		before := cpuOf(i.server.id)

@@ -15,20 +15,20 @@ import (
 
 func TestJobs(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
-	comment := func(text string, further args) result {
+	comment := func(text string, extra args) result {
 		arguments := args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}
-		maps.Copy(arguments, further)
-		return c.finish("xhs_comment_on_note", arguments)
+		maps.Copy(arguments, extra)
+		return c.callAndWait("xhs_comment_on_note", arguments)
 	}
 
 	r.step("twenty identical calls from several processes make one note", func(t *testing.T) {
-		clients, arguments := []*client{c, r.connect(), r.connect()}, r.post("二十次", nil)
+		clients, arguments := []*client{c, r.connect(), r.connect()}, r.postArgs("二十次", nil)
 		results := make([]result, 20)
 		var calls sync.WaitGroup
 		for i := range results {
-			calls.Go(func() { results[i] = clients[i%len(clients)].finish("xhs_publish_content", arguments) })
+			calls.Go(func() { results[i] = clients[i%len(clients)].callAndWait("xhs_publish_content", arguments) })
 		}
 		calls.Wait()
 		post := r.onlyPost("二十次")
@@ -39,14 +39,14 @@ func TestJobs(t *testing.T) {
 	})
 
 	r.step("a job outlives its client, while reads are answered and other writes queue", func(t *testing.T) {
-		uploading, release := r.hold("PUT", "")
-		leaver, arguments := r.connect(), r.post("断线", nil)
+		uploading, release := r.blockRequest("PUT", "")
+		leaver, arguments := r.connect(), r.postArgs("断线", nil)
 		ctx, leave := context.WithCancel(t.Context())
 		var calls sync.WaitGroup
 		calls.Go(func() {
 			_, _ = leaver.session.CallTool(ctx, &mcp.CallToolParams{Name: "xhs_publish_content", Arguments: arguments})
 		})
-		receive(t, "the upload", uploading)
+		waitForSignal(t, "the upload", uploading)
 		leave()
 		calls.Wait()
 		check(t, leaver.session.Close())
@@ -66,7 +66,7 @@ func TestJobs(t *testing.T) {
 		calls.Wait()
 
 		release()
-		c.await(pending).ok().is("noteId", r.onlyPost("断线").NoteID)
+		c.waitForJob(pending).ok().is("noteId", r.onlyPost("断线").NoteID)
 		c.publish("断线", nil).ok("repeated", true, "jobId", id)
 		c.call("xhs_cancel_job", args{"job_id": id}).fails("not_allowed", "too late")
 		equal(t, "comments", len(site.PostedComments(note.ID)), 0)
@@ -114,7 +114,7 @@ func TestJobs(t *testing.T) {
 
 	r.step("a post whose response was lost is found on the site", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropResponse})
-		// The note is listed late, so the first look may miss it.
+		// The note is listed late, so the daemon's first check may miss it.
 		id := c.publish("丢了回复", nil).get("jobId")
 		var job result
 		eventually(t, "the note is found", func() bool {
@@ -124,22 +124,22 @@ func TestJobs(t *testing.T) {
 		job.ok().is("noteId", r.onlyPost("丢了回复").NoteID).has("noteUrl").warns("response was lost")
 	})
 
-	r.step("an older note with the same title is no match, and only the user settles it", func(t *testing.T) {
+	r.step("an older note with the same title is not a match, and only the user resolves the job", func(t *testing.T) {
 		site.AddOwnNote(sandbox.Note{Title: "同名", Time: time.Now().Add(-10 * time.Second)})
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropRequest})
 		id := c.publish("同名", nil).fails("outcome_unknown").is("status", "unknown").get("jobId")
 		site.SetFaults(sandbox.Faults{})
-		before := r.creates()
+		before := r.createRequests()
 		c.publish("同名", nil).fails("outcome_unknown").is("repeated", true, "jobId", id)
-		equal(t, "create requests", r.creates(), before)
+		equal(t, "create requests", r.createRequests(), before)
 		equal(t, "exit code", r.run("jobs", id).exit, 7)
 
 		r.run("resolve", id, "--not-sent").fails("not_allowed", "terminal")
-		r.asUser("", "resolve", id, "--not-sent").ok("status", "failed")
+		r.runInTerminal("", "resolve", id, "--not-sent").ok("status", "failed")
 
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropRequest})
 		id = c.publish("同名", nil).is("status", "unknown", "repeated", absent).get("jobId")
-		r.asUser("", "resolve", id, "--done", note.ID).ok("status", "done")
+		r.runInTerminal("", "resolve", id, "--done", note.ID).ok("status", "done")
 		c.call("xhs_get_job", args{"job_id": id}).ok("noteId", note.ID, "title", "同名")
 	})
 }

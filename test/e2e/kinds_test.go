@@ -10,12 +10,12 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// writeKind is one kind of write as the tests of faults and of the pause see it.
+// writeKind describes one kind of write for the fault tests and the pause tests.
 type writeKind struct {
 	tool string
-	// arguments are the same for the same cell, and differ between cells.
-	arguments func(r *rig, cell string) args
-	// effects counts what the site has done for all cells so far.
+	// arguments returns the tool's arguments. They differ for each test case.
+	arguments func(r *rig, caseName string) args
+	// effects counts the writes of this kind that the site has applied so far.
 	effects func(r *rig) int
 	// steps are requests that the job causes, as "METHOD end-of-path". The write itself is last.
 	steps []string
@@ -24,33 +24,35 @@ type writeKind struct {
 var writeKinds = map[xhs.Action]writeKind{
 	"post": {
 		"xhs_publish_content",
-		func(r *rig, cell string) args { return r.post("故障"+hashOf([]byte(cell))[:8], args{"tags": "甲"}) },
+		func(r *rig, caseName string) args {
+			return r.postArgs("故障"+hashOf([]byte(caseName))[:8], args{"tags": "甲"})
+		},
 		func(r *rig) int { return len(r.site.Posts()) },
 		[]string{"GET /publish/publish", "PUT ", "POST /search/topic", "POST /web_api/sns/v2/note"},
 	},
 	"comment": {
 		"xhs_comment_on_note",
-		func(r *rig, cell string) args {
+		func(r *rig, caseName string) args {
 			note := r.nextNote()
-			return args{"feed_id": note.ID, "xsec_token": note.Token, "note": cell}
+			return args{"feed_id": note.ID, "xsec_token": note.Token, "note": caseName}
 		},
 		(*rig).commentsPosted,
 		[]string{"POST /comment/post"},
 	},
 	"delete": {
 		"xhs_delete_note",
-		func(r *rig, cell string) args {
+		func(r *rig, caseName string) args {
 			r.site.AddOwnNote(sandbox.Note{Title: "待删"})
-			return args{"last_published": true, "repeat_key": cell}
+			return args{"last_published": true, "repeat_key": caseName}
 		},
 		func(r *rig) int { return len(r.site.Deleted()) },
 		[]string{"POST /note/delete"},
 	},
 	"delete_comment": {
 		"xhs_delete_comment",
-		func(r *rig, cell string) args {
+		func(r *rig, caseName string) args {
 			note := r.nextNote()
-			mine := r.site.AddComment(note.ID, sandbox.Comment{Author: r.site.Account(), Content: cell, Posted: true})
+			mine := r.site.AddComment(note.ID, sandbox.Comment{Author: r.site.Account(), Content: caseName, Posted: true})
 			return args{"feed_id": note.URL(), "comment_id": mine.ID}
 		},
 		func(r *rig) int { return len(r.site.RemovedComments()) },
@@ -58,8 +60,8 @@ var writeKinds = map[xhs.Action]writeKind{
 	},
 	"edit": {
 		"xhs_edit_note",
-		func(r *rig, cell string) args {
-			return args{"note_id": r.site.AddOwnNote(sandbox.Note{Title: "待改", Desc: "正文"}).ID, "title": hashOf([]byte(cell))[:8]}
+		func(r *rig, caseName string) args {
+			return args{"note_id": r.site.AddOwnNote(sandbox.Note{Title: "待改", Desc: "正文"}).ID, "title": hashOf([]byte(caseName))[:8]}
 		},
 		func(r *rig) int { return len(r.site.Edits()) },
 		[]string{"PUT /note/update"},
@@ -89,10 +91,10 @@ func (r *rig) commentsPosted() (n int) {
 	return n
 }
 
-// nextNote is another after each comment.
+// nextNote returns a different note after each posted comment.
 func (r *rig) nextNote() sandbox.Note { return r.site.Notes()[20+r.commentsPosted()] }
 
-// reactionKind reacts to a note that is not yet in the list.
+// reactionKind describes a like or a collect. Each case picks a note that list does not return yet.
 func reactionKind(tool string, list func(*sandbox.Site) []string, press string) writeKind {
 	return writeKind{
 		tool,
@@ -106,7 +108,7 @@ func reactionKind(tool string, list func(*sandbox.Site) []string, press string) 
 	}
 }
 
-func TestEveryKindOfWriteMeetsTheFaultsAndThePause(t *testing.T) {
+func TestEveryWriteKindHasFaultAndPauseCoverage(t *testing.T) {
 	for _, kind := range writes.Kinds() {
 		if tool := catalogue.Lookup(writeKinds[kind.Action].tool); tool == nil || tool.Effect.JobAction != kind.Action {
 			t.Errorf("writeKinds has no row for %s", kind.Action)

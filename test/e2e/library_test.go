@@ -17,7 +17,7 @@ import (
 
 func TestSceneLibrary(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	var ids []string
 
@@ -38,7 +38,7 @@ func TestSceneLibrary(t *testing.T) {
 
 	r.step("after a stop, questions cost no browser and no request", func(t *testing.T) {
 		r.run("stop").ok()
-		browsers, requests := len(r.launches()), len(site.Requests())
+		browsers, requests := len(r.launchedBrowserPIDs()), len(site.Requests())
 		note, _ := site.Note(ids[3])
 		for _, word := range []string{"漏", "漏水", "QUOKKA"} {
 			c.call("xhs_search_library", args{"query": word}).
@@ -46,18 +46,23 @@ func TestSceneLibrary(t *testing.T) {
 		}
 		hits := r.run("library", "search", note.Title, "--kind", "note").ok()
 		equal(t, "the note is found by its title", slices.Contains(hits.column("results", "id"), note.ID), true)
-		equal(t, "notes", distinct(joined(c.pages("xhs_search_library", args{"kind": "note", "limit": 7}), "results", "id")), 20)
+		equal(
+			t,
+			"notes",
+			countDistinct(columnOfPages(c.allPages("xhs_search_library", args{"kind": "note", "limit": 7}), "results", "id")),
+			20,
+		)
 		c.call("xhs_get_note_detail", args{"feed_id": note.ID, "max_age": 3600}).
 			ok("fromLibrary", true, "detail.note.desc", note.Desc).
 			has("seenAt")
 		r.run("library", "stats").ok("notes", 20, "ownNotes", 0, "listedNotes", 0, "lists", 1)
 		r.run("library", "forget", note.ID).ok()
 		c.call("xhs_search_library", args{"query": "漏水"}).ok("results", "[]")
-		equal(t, "browsers and requests", [2]int{len(r.launches()), len(site.Requests())}, [2]int{browsers, requests})
+		equal(t, "browsers and requests", [2]int{len(r.launchedBrowserPIDs()), len(site.Requests())}, [2]int{browsers, requests})
 	})
 
-	r.step("a write of ours outdates a copy", func(*testing.T) {
-		c.finish("xhs_like", args{"feed_id": ids[0]}).ok()
+	r.step("a write makes the saved copy of its note stale", func(*testing.T) {
+		c.callAndWait("xhs_like", args{"feed_id": ids[0]}).ok()
 		c.call("xhs_get_note_detail", args{"feed_id": ids[0], "max_age": 3600}).
 			ok("fromLibrary", absent, "detail.note.interactInfo.liked", true)
 	})
@@ -69,21 +74,21 @@ func TestSceneLibrary(t *testing.T) {
 		for _, setting := range []string{"off", "own"} {
 			r.run("library", "stats").ok("notes", 0)
 			for _, note := range []string{ids[1], own.URL()} {
-				r.with("XHS_LIBRARY="+setting).run("note-detail", note).ok()
+				r.withEnv("XHS_LIBRARY="+setting).run("note-detail", note).ok()
 			}
 		}
 		c.call("xhs_search_library", nil).ok("count", 1, "results.0.id", own.ID, "results.0.mine", true)
 	})
 
 	r.step("another user sees none of it", func(*testing.T) {
-		r.run("import-cookies", r.write("other.json", cookieFile(site.NewSession(site.OtherAccount())))).ok()
+		r.run("import-cookies", r.writeFile("other.json", cookieFile(site.NewSession(site.OtherAccount())))).ok()
 		c.call("xhs_search_library", nil).ok("count", 0)
 	})
 }
 
 func TestSceneAForgottenCommentIsInNoFile(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	own := r.site.AddOwnNote(sandbox.Note{Title: "自己的", Desc: "正文"})
 	comment := r.site.AddComment(own.ID, sandbox.Comment{Content: "quokka"})
 	holding := func() (files []string) {
@@ -105,7 +110,7 @@ func TestSceneAForgottenCommentIsInNoFile(t *testing.T) {
 
 func TestSceneWhyANoteDidWell(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	read := site.AddOwnNote(sandbox.Note{Title: "看的人多", Views: 1000, Likes: 900, Topics: []string{"茶"}})
 	unread := site.AddOwnNote(sandbox.Note{Title: "看的人少", Views: 3})
@@ -129,14 +134,14 @@ func TestSceneWhyANoteDidWell(t *testing.T) {
 			warns("at least 50")
 	})
 
-	r.step("insights come from what was kept, without what is gone", func(t *testing.T) {
+	r.step("insights come from saved data, without deleted notes", func(t *testing.T) {
 		c.call("xhs_get_analytics", args{"report": "insights"}).ok("insights.notes", 2, "insights.best", absent).warns("Only 1 notes")
 		c.call("xhs_get_analytics", args{"report": "notes", "limit": 100, "brief": true}).ok().has("notes.0.views")
 		c.call("xhs_get_user_notes", args{"limit": 100, "brief": true}).ok().has("data.0.day")
-		pages := r.documents() // The last page may still be loading its pictures.
+		pages := r.pageLoads() // The last page may still be loading its pictures.
 		c.call("xhs_get_analytics", args{"report": "insights"}).ok("insights.best.items.0.id", read.ID).has("insights.byType.0.notes")
-		equal(t, "pages", r.documents(), pages)
-		c.finish("xhs_delete_note", args{"note_id": read.ID}).ok()
+		equal(t, "pages", r.pageLoads(), pages)
+		c.callAndWait("xhs_delete_note", args{"note_id": read.ID}).ok()
 		equal(
 			t,
 			"the deleted note counts",

@@ -13,9 +13,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// madeUpNote has a title, 200 characters of text and some comments. Its characters are as unevenly common as a language's.
-// One note in five is about 咖啡, and one in a hundred about 露营.
-func madeUpNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
+// randomNote returns a note with a title, 200 characters of text and some comments. Some characters are far more common than others,
+// as in real text. One note in five is about 咖啡, and one in a hundred about 露营.
+func randomNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
 	common := rand.NewZipf(random, 1.1, 8, 3000)
 	text := func(length int) string {
 		var text strings.Builder
@@ -52,35 +52,35 @@ func madeUpNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
 	return entries
 }
 
-// BenchmarkLibrary gives a search of the library as a share of a search on the site, and keeping a note as a share of reading it.
+// BenchmarkLibrary reports two ratios: a library search to a site search, and saving a note to reading it.
 func BenchmarkLibrary(b *testing.B) {
-	r, _ := slowRig(b)
+	r, _ := newSlowRig(b)
 	c, random, made := r.connect(), rand.New(rand.NewPCG(1, 2)), 0
 	libraries := store.NewLibraries(r.accountFile("library"))
 	library, note := libraries.Of(r.site.Account().UserID), r.site.Samples().Image
-	c.clock("xhs_auth_status", nil)
+	c.timeCall("xhs_auth_status", nil)
 	for _, size := range []int{10_000, 100_000} {
 		r.run("stop")
 		for made < size {
 			var entries []xhs.LibraryItem
 			for range 1000 {
-				entries, made = append(entries, madeUpNote(random, made, 1)...), made+1
+				entries, made = append(entries, randomNote(random, made, 1)...), made+1
 			}
 			check(b, library.Save(b.Context(), entries...))
 		}
 		b.Run(fmt.Sprint(size, "/keep"), func(b *testing.B) {
-			compare(b, 15, 0.05, func(int) time.Duration {
+			compareWithBaseline(b, 15, 0.05, func(int) time.Duration {
 				made++
-				entries := madeUpNote(random, made, 15)
+				entries := randomNote(random, made, 15)
 				return timed(func() { check(b, library.Save(b.Context(), entries...)) })
-			}, func(int) time.Duration { return c.clock("xhs_get_note_detail", args{"feed_id": note.URL()}) })
+			}, func(int) time.Duration { return c.timeCall("xhs_get_note_detail", args{"feed_id": note.URL()}) })
 		})
 		check(b, libraries.Close())
 		for _, query := range []string{"露营", "咖啡", "茶 咖啡", "咖"} {
 			b.Run(fmt.Sprint(size, "/", query), func(b *testing.B) {
-				compare(b, 15, 0.2, func(int) time.Duration { return c.clock("xhs_search_library", args{"query": query}) },
-					func(int) time.Duration { return c.clock("xhs_search_note", args{"keyword": "tea", "limit": 15}) })
-				b.ReportMetric(r.megabytes(r.daemonID(), "VmHWM"), "daemon-peak-MB")
+				compareWithBaseline(b, 15, 0.2, func(int) time.Duration { return c.timeCall("xhs_search_library", args{"query": query}) },
+					func(int) time.Duration { return c.timeCall("xhs_search_note", args{"keyword": "tea", "limit": 15}) })
+				b.ReportMetric(r.memoryMB(r.daemonPID(), "VmHWM"), "daemon-peak-MB")
 			})
 		}
 	}

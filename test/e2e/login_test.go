@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func scanned(t *testing.T, r result) string {
+func decodeQRCode(t *testing.T, r result) string {
 	t.Helper()
 	if len(r.images) != 1 {
 		t.Fatalf("the result has %d images: %s", len(r.images), r.text)
@@ -27,7 +27,7 @@ func scanned(t *testing.T, r result) string {
 	return read.GetText()
 }
 
-func (c *client) loginReaches(step string) (last result) {
+func (c *client) waitForLoginStep(step string) (last result) {
 	c.rig.t.Helper()
 	eventually(c.rig.t, "the login reaches "+step, func() bool {
 		last = c.call("xhs_auth_login", args{"wait": 1})
@@ -63,7 +63,7 @@ func TestLogin(t *testing.T) {
 			ok("step", "scan", "status", "login_started", "action", "qr_shown").
 			has("instructions.3", "note", "message")
 		contains(t, "the notice", first.get("notice"), "no rate of use is known to be safe")
-		equal(t, "the code", scanned(t, first), site.QRText())
+		equal(t, "the code", decodeQRCode(t, first), site.QRText())
 		if saved, _ := os.ReadFile(first.get("qrPath")); !bytes.Equal(saved, first.images[0]) {
 			t.Error("qrPath does not hold the code")
 		}
@@ -72,18 +72,20 @@ func TestLogin(t *testing.T) {
 		eventually(
 			t,
 			"a fresh code is shown",
-			func() bool { return scanned(t, c.call("xhs_auth_login", args{"wait": 1})) != scanned(t, first) },
+			func() bool {
+				return decodeQRCode(t, c.call("xhs_auth_login", args{"wait": 1})) != decodeQRCode(t, first)
+			},
 		)
-		pages := r.documents()
+		pages := r.pageLoads()
 		site.ScanQR()
-		c.loginReaches("confirm")
+		c.waitForLoginStep("confirm")
 		c.call("xhs_auth_status", nil).ok("loggedIn", false, "loginStep", "confirm")
 		site.ConfirmQR()
-		equal(t, "the second code", scanned(t, c.loginReaches("second_scan")), site.QRText())
-		equal(t, "page loads since the scan", r.documents(), pages)
+		equal(t, "the second code", decodeQRCode(t, c.waitForLoginStep("second_scan")), site.QRText())
+		equal(t, "page loads since the scan", r.pageLoads(), pages)
 
 		site.ConfirmSecondQR()
-		c.loginReaches("done").
+		c.waitForLoginStep("done").
 			is("action", "logged_in", "status", "logged_in", "profile.nickname", site.Account().Nickname, "profile.xhsNumber", site.Account().RedID)
 		c.call("xhs_auth_login", nil).ok("step", "done", "action", "none")
 	})
@@ -99,16 +101,16 @@ func TestLogin(t *testing.T) {
 		site.SetFaults(sandbox.Faults{LoginCheck: sandbox.CheckSMS, StateRemoved: true})
 		c.call("xhs_auth_login", nil).ok("step", "scan")
 		site.ConfirmQR()
-		c.loginReaches("sms")
+		c.waitForLoginStep("sms")
 		c.call("xhs_auth_login", args{"code": "000000"}).fails("refused", "SMS code")
 		c.call("xhs_auth_login", args{"code": 246810}).ok()
-		c.loginReaches("done")
+		c.waitForLoginStep("done")
 		c.call("xhs_auth_status", nil).
 			ok("loggedIn", true, "profile.userId", site.Account().UserID, "site", "xiaohongshu").
 			has("profile.profileUrl")
 	})
 
-	r.step("a login elsewhere is told from an expired one, however slow the scripts", func(*testing.T) {
+	r.step("a login elsewhere is distinguished from an expired one, even with slow scripts", func(*testing.T) {
 		site.NewSession(site.Account())
 		site.SetFaults(sandbox.Faults{Delay: map[string]time.Duration{"/shell.js": 2 * time.Second}})
 		c.call("xhs_discover_feeds", nil).fails("login_required", "登录超限").is("context.reason", "displaced")

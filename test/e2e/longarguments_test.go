@@ -11,11 +11,11 @@ import (
 
 func TestSceneNoFailureRepeatsALongArgument(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_APPROVAL=writes")
+	r := newLoggedInRig(t, "XHS_APPROVAL=writes")
 	c, note := r.connect(), r.site.Samples().Image
 	usual := args{
 		"feed_id": note.URL(), "note_id": note.ID, "keyword": "咖啡", "note": "好", "type": "image", "title": "题", "content": "文",
-		"media_paths": r.write("a.png", picture(1)), "markdown": "文", "visibility": "private",
+		"media_paths": r.writeFile("a.png", testPNG(1)), "markdown": "文", "visibility": "private",
 	}
 	failures := 0
 	for _, tool := range catalogue.All() {

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// megabytes reads a figure, such as VmRSS, from a process's status. It needs Linux.
-func (r *rig) megabytes(id int, figure string) float64 {
+// memoryMB reads a value, such as VmRSS, from a process's status file. It needs Linux.
+func (r *rig) memoryMB(id int, figure string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", id))
 	check(r.t, err)
 	_, line, _ := strings.Cut(string(status), figure+":")

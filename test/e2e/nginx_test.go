@@ -15,21 +15,21 @@ import (
 	"testing"
 )
 
-func vacantAddress(t testing.TB) string {
+func freeAddress(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
 
-// behindNginx runs nginx on loopback with a server block of the docs, and returns the file of its certificate.
-func (r *rig) behindNginx(example, address, upstream string) (certificate string) {
-	lender := httptest.NewTLSServer(nil)
-	lender.Close()
-	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+// startNginx runs nginx on loopback with a server block of the docs, and returns the file of its certificate.
+func (r *rig) startNginx(example, address, upstream string) (certificate string) {
+	certSource := httptest.NewTLSServer(nil)
+	certSource.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(certSource.TLS.Certificates[0].PrivateKey)
 	check(r.t, err)
-	certificate = r.write("fullchain.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))
-	r.write("privkey.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	certificate = r.writeFile("fullchain.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certSource.Certificate().Raw}))
+	r.writeFile("privkey.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
 	server := strings.Replace(example, "listen 443", "listen "+address, 1)
 	server = regexp.MustCompile(`(proxy_pass http://)[\d.:]+`).ReplaceAllString(server, "${1}"+upstream)
 	server = regexp.MustCompile(`/etc/letsencrypt/live/[\w.]+`).ReplaceAllLiteralString(server, r.dir)
@@ -40,11 +40,11 @@ func (r *rig) behindNginx(example, address, upstream string) (certificate string
 	whole := "daemon off; master_process off; pid " + r.path(
 		"nginx.pid",
 	) + "; events {}\nhttp { access_log off;\n" + temporary.String() + server + "}"
-	nginx := exec.Command("nginx", "-e", r.path("nginx.log"), "-c", r.write("nginx.conf", []byte(whole)))
+	nginx := exec.Command("nginx", "-e", r.path("nginx.log"), "-c", r.writeFile("nginx.conf", []byte(whole)))
 	check(r.t, nginx.Start())
 	r.t.Cleanup(func() {
 		_ = nginx.Process.Signal(syscall.SIGTERM)
-		_ = nginx.Wait() // It was told to end.
+		_ = nginx.Wait() // The exit status does not matter after the signal.
 	})
 	eventually(r.t, "nginx listens", func() bool {
 		c, err := net.Dial("tcp", address)

@@ -12,7 +12,7 @@ import (
 
 func TestScenePostOptions(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "TZ=America/Los_Angeles")
+	r := newLoggedInRig(t, "TZ=America/Los_Angeles")
 	c, site, due := r.connect(), r.site, tomorrowEvening()
 	collection, goods := sandbox.Collections()[1], sandbox.Goods()
 
@@ -39,7 +39,7 @@ func TestScenePostOptions(t *testing.T) {
 		equal(t, "options", fmt.Sprint(post.Privacy, post.Declaration, post.Original, post.Collection, post.Goods, post.PostTime.Unix()),
 			fmt.Sprint(sandbox.Mutual, sandbox.DeclaredAI, true, collection, goods[1:3], due.Unix()))
 
-		// The body's end opens the topic suggestions, late, over the options.
+		// Typing the end of the body opens the topic suggestions. They appear late and cover the options.
 		c.publish("私密", args{"content": "去了#咖啡店喝了一杯", "visibility": "private", "declaration": "fiction"}).ok("topics", "[]")
 		post = r.onlyPost("私密")
 		equal(t, "text", post.Desc, "去了#咖啡店喝了一杯")
@@ -52,8 +52,8 @@ func TestScenePostOptions(t *testing.T) {
 	})
 
 	for name, test := range map[string]struct {
-		faults  sandbox.Faults
-		further args
+		faults sandbox.Faults
+		extra  args
 	}{
 		"visibility": {sandbox.Faults{WrongVisibility: true}, args{"visibility": "private"}},
 		"topic":      {sandbox.Faults{Rename: map[string]string{"hash_tag: topics": "hash_tag: []"}}, args{"tags": "甲"}},
@@ -61,10 +61,10 @@ func TestScenePostOptions(t *testing.T) {
 		"time":       {sandbox.Faults{WrongTime: 8 * time.Hour}, args{"schedule_at": due.Format(time.RFC3339)}},
 	} {
 		r.step("a page that computes another "+name+" is stopped", func(t *testing.T) {
-			before := r.creates()
+			before := r.createRequests()
 			site.SetFaults(test.faults)
-			c.publish(name, test.further).fails("site_changed", name).is("status", "failed")
-			equal(t, "create requests", r.creates(), before)
+			c.publish(name, test.extra).fails("site_changed", name).is("status", "failed")
+			equal(t, "create requests", r.createRequests(), before)
 		})
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func TestSceneOwnNotes(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 
 	r.step("the list pages through every note with its real statistics", func(t *testing.T) {
@@ -25,9 +25,9 @@ func TestSceneOwnNotes(t *testing.T) {
 				"data.0.collectCount", top.Collects, "data.0.shareCount", top.Shares, "data.0.publishTime", top.Time.Truncate(time.Minute).UnixMilli(),
 				"data.0.visibility", "public", "data.0.visibilityText", "公开", "data.0.reviewStatus", "published").
 			has("data.0.images.0", "data.0.updateTime", "data.0.commentCount", "data.0.url", "data.0.xsecToken")
-		before := r.documents()
+		before := r.pageLoads()
 		second := r.run("usernote", "list", "-l", "0", "-c", first.get("nextCursor")).ok("hasMore", false)
-		equal(t, "pages loaded", r.documents(), before)
+		equal(t, "pages loaded", r.pageLoads(), before)
 		for i, id := range slices.Concat(first.column("data", "id"), second.column("data", "id")) {
 			equal(t, "note", id, want[i].ID)
 		}
@@ -51,17 +51,17 @@ func TestSceneOwnNotes(t *testing.T) {
 			has("context.noteId", "operation")
 		c.call("xhs_delete_note", args{"note_id": id, "last_published": true}).fails("invalid_input", "only one")
 		c.call("xhs_delete_note", args{"note_id": id, "dry_run": true}).fails("invalid_input", "dry_run")
-		c.finish("xhs_delete_note", args{"note_id": strings.Repeat("a", 24)}).fails("not_found").is("status", "failed")
+		c.callAndWait("xhs_delete_note", args{"note_id": strings.Repeat("a", 24)}).fails("not_found").is("status", "failed")
 		equal(t, "exit code", r.run("usernote", "delete").exit, 2)
 		equal(t, "notes deleted", len(site.Deleted()), 0)
 	})
 
-	r.step("by id, far down a list that pages on the wheel alone, and among equal titles", func(t *testing.T) {
+	r.step("deleting by id works among equal titles, far down a list that loads only on wheel events", func(t *testing.T) {
 		notes := site.OwnNotes()
 		note := notes[len(notes)-2]
 		site.AddOwnNote(sandbox.Note{Title: note.Title})
 		site.SetFaults(sandbox.Faults{NoImpression: true, Rename: map[string]string{"scroller.addEventListener('scroll', check);": ""}})
-		c.finish("xhs_delete_note", args{"note_id": note.ID, "last_published": "false"}).
+		c.callAndWait("xhs_delete_note", args{"note_id": note.ID, "last_published": "false"}).
 			ok("noteId", note.ID, "title", note.Title, "data", nil, "operation", "deleteNote").has("deletedAt", "message")
 		equal(t, "deleted", strings.Join(site.Deleted(), " "), note.ID)
 	})
@@ -69,19 +69,19 @@ func TestSceneOwnNotes(t *testing.T) {
 	r.step("a card whose tracking data has no id", func(*testing.T) {
 		note := site.OwnNotes()[3]
 		site.SetFaults(sandbox.Faults{Rename: map[string]string{"{ noteId: note.id }": "{}"}})
-		c.finish("xhs_delete_note", args{"note_id": note.ID}).ok("noteId", note.ID)
+		c.callAndWait("xhs_delete_note", args{"note_id": note.ID}).ok("noteId", note.ID)
 	})
 
 	r.step("a dialog about another note is not confirmed", func(t *testing.T) {
 		before := len(site.Deleted())
 		site.SetFaults(sandbox.Faults{WrongDeleteDialog: true})
-		c.finish("xhs_delete_note", args{"note_id": site.OwnNotes()[0].ID}).fails("site_changed").is("status", "failed")
+		c.callAndWait("xhs_delete_note", args{"note_id": site.OwnNotes()[0].ID}).fails("site_changed").is("status", "failed")
 		equal(t, "notes deleted", len(site.Deleted()), before)
 	})
 
-	r.step("the site's no before the dialog is a refusal", func(*testing.T) {
+	r.step("a rejection before the dialog is reported as a refusal", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseUnsigned, ResponsePath: "/permission/validate"})
-		c.finish("xhs_delete_note", args{"note_id": site.OwnNotes()[0].ID}).fails("refused").is("status", "refused")
+		c.callAndWait("xhs_delete_note", args{"note_id": site.OwnNotes()[0].ID}).fails("refused").is("status", "refused")
 	})
 
 	r.step("a title that the dialog cuts inside an emoji", func(*testing.T) {
@@ -99,15 +99,15 @@ func TestSceneOwnNotes(t *testing.T) {
 		equal(t, "notes deleted", len(site.Deleted()), before+1)
 
 		again := c.publish("最新", nil).ok("repeated", absent).get("noteId")
-		c.finish("xhs_delete_note", args{"last_published": true}).ok("noteId", again, "repeated", absent)
+		c.callAndWait("xhs_delete_note", args{"last_published": true}).ok("noteId", again, "repeated", absent)
 	})
 
-	r.step("another person's login does not inherit the creator session", func(t *testing.T) {
+	r.step("another user's login does not inherit the creator session", func(t *testing.T) {
 		site.ExpireSession()
 		c.call("xhs_auth_login", nil).ok("step", "scan")
 		site.ConfirmQRAs(site.OtherAccount())
 		eventually(t, "the login is done", func() bool { return c.call("xhs_auth_login", args{"wait": 5}).get("step") == "done" })
 		c.publish("最新", nil).ok("repeated", absent)
-		equal(t, "author", r.posts("最新")[2].Author, site.OtherAccount())
+		equal(t, "author", r.postsTitled("最新")[2].Author, site.OtherAccount())
 	})
 }

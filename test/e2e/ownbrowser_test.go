@@ -25,17 +25,17 @@ import (
 	"xhs-mcp/internal/testenv"
 )
 
-// everydayBrowser is a Chromium with a window and a profile of the test's own, in which the user has allowed remote debugging.
-type everydayBrowser struct {
+// personalBrowser plays the user's everyday browser: a Chromium with a window, a temporary profile and remote debugging allowed.
+type personalBrowser struct {
 	rig *rig
-	// settings is the folder that holds the profile, and screen the folder with the display's pixels.
+	// settings is the folder that contains the profile. screen is the folder with the display's pixels.
 	settings, screen string
 	display          string
 	// inspector is the test's own connection.
 	inspector context.Context
 }
 
-func (r *rig) start(command *exec.Cmd) {
+func (r *rig) startProcess(command *exec.Cmd) {
 	check(r.t, command.Start())
 	r.t.Cleanup(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
@@ -43,17 +43,17 @@ func (r *rig) start(command *exec.Cmd) {
 	})
 }
 
-func (r *rig) startEverydayBrowser() *everydayBrowser {
+func (r *rig) startPersonalBrowser() *personalBrowser {
 	// The browser's helpers may write to the profile after it has exited, which would fail the removal of a TempDir.
 	settings, err := os.MkdirTemp("", "xhs-everyday-")
 	check(r.t, err)
 	r.t.Cleanup(func() { _ = os.RemoveAll(settings) })
-	b := &everydayBrowser{rig: r, settings: settings, screen: r.t.TempDir()}
+	b := &personalBrowser{rig: r, settings: settings, screen: r.t.TempDir()}
 
 	server := exec.Command(testenv.Program(r.t, "Xvfb"), "-displayfd", "1", "-screen", "0", "1500x1000x24", "-fbdir", b.screen)
 	printed, err := server.StdoutPipe()
 	check(r.t, err)
-	r.start(server)
+	r.startProcess(server)
 	number, err := bufio.NewReader(printed).ReadString('\n')
 	check(r.t, err)
 	b.display = "DISPLAY=:" + strings.TrimSpace(number)
@@ -68,7 +68,7 @@ func (r *rig) startEverydayBrowser() *everydayBrowser {
 	browser := exec.Command(r.path("browser.sh"), "--user-data-dir="+profile, "--no-first-run", "--no-sandbox", "--disable-gpu",
 		"--password-store=basic", "--lang=en-US", "--window-position=0,0", "--window-size=1440,1000", "https://other.example/")
 	browser.Env = append(os.Environ(), b.display)
-	r.start(browser)
+	r.startProcess(browser)
 	var address []string
 	eventually(r.t, "their browser listens and is drawn", func() bool {
 		text, _ := os.ReadFile(filepath.Join(profile, "DevToolsActivePort"))
@@ -79,12 +79,12 @@ func (r *rig) startEverydayBrowser() *everydayBrowser {
 	allocator, release := remote.NewAllocator(context.Background(), "ws://127.0.0.1:"+address[0]+address[1], remote.WithDialTimeout(0))
 	r.t.Cleanup(release)
 	b.inspector, _ = chromedp.NewContext(allocator)
-	b.answering(true, func() { b.tabs() })
+	b.answerPrompt(true, func() { b.tabs() })
 	return b
 }
 
 // brightness returns a pixel of the page, which is white unless a prompt dims it.
-func (b *everydayBrowser) brightness() byte {
+func (b *personalBrowser) brightness() byte {
 	const x, y = 100, 900
 	dump, err := os.ReadFile(filepath.Join(b.screen, "Xvfb_screen0"))
 	check(b.rig.t, err)
@@ -93,8 +93,8 @@ func (b *everydayBrowser) brightness() byte {
 	return dump[headerSize+12*colors+y*bytesPerLine+4*x]
 }
 
-// answering runs something that makes the browser prompt, and answers as the user does, with the keyboard.
-func (b *everydayBrowser) answering(allow bool, connect func()) {
+// answerPrompt calls connect, which makes the browser show a prompt. It then answers the prompt with the keyboard.
+func (b *personalBrowser) answerPrompt(allow bool, connect func()) {
 	t, done := b.rig.t, make(chan struct{})
 	go func() {
 		defer close(done)
@@ -115,10 +115,10 @@ func (b *everydayBrowser) answering(allow bool, connect func()) {
 		xdotool("key", "--delay", "300", "space")
 		return b.brightness() == 255
 	})
-	receive(t, "the connection's end", done)
+	waitForSignal(t, "the connection's end", done)
 }
 
-func (b *everydayBrowser) tabs() string {
+func (b *personalBrowser) tabs() string {
 	targets, err := chromedp.Targets(b.inspector)
 	check(b.rig.t, err)
 	var addresses []string
@@ -130,7 +130,7 @@ func (b *everydayBrowser) tabs() string {
 	return strings.Join(addresses, " ")
 }
 
-func (b *everydayBrowser) cookies() (all []string) {
+func (b *personalBrowser) cookies() (all []string) {
 	found, err := chromedp.CallBrowser(b.inspector, storage.GetCookies, storage.GetCookiesParams{})
 	check(b.rig.t, err)
 	for _, c := range found.Cookies {
@@ -140,7 +140,7 @@ func (b *everydayBrowser) cookies() (all []string) {
 	return all
 }
 
-func (b *everydayBrowser) logIn() {
+func (b *personalBrowser) logIn() {
 	cookies := []*network.CookieParam{{Name: "bank", Value: "another-sites-secret", Domain: "other.example", Path: "/"}}
 	for _, c := range b.rig.site.NewSession(b.rig.site.Account()) {
 		cookies = append(
@@ -159,18 +159,18 @@ func (b *everydayBrowser) logIn() {
 func TestSceneEverydayBrowser(t *testing.T) {
 	t.Parallel()
 	base := newRig(t)
-	theirs := base.startEverydayBrowser()
+	theirs := base.startPersonalBrowser()
 	theirs.logIn()
 	tabs, before := theirs.tabs(), theirs.cookies()
 	// A cookie file of another account must not replace the browser's login.
-	base.adopt(base.site.NewSession(base.site.OtherAccount()))
-	r := base.with("XHS_CDP_URL=auto", "XDG_CONFIG_HOME="+theirs.settings, "XHS_IDLE_TIMEOUT=2")
+	base.saveCookies(base.site.NewSession(base.site.OtherAccount()))
+	r := base.withEnv("XHS_CDP_URL=auto", "XDG_CONFIG_HOME="+theirs.settings, "XHS_IDLE_TIMEOUT=2")
 	c, search := r.connect(), args{"keyword": "咖啡"}
 
 	var answer result
-	theirs.answering(false, func() { answer = c.call("xhs_search_note", search) })
+	theirs.answerPrompt(false, func() { answer = c.call("xhs_search_note", search) })
 	answer.fails("unavailable", "did not allow remote debugging")
-	theirs.answering(true, func() { answer = c.call("xhs_search_note", search) })
+	theirs.answerPrompt(true, func() { answer = c.call("xhs_search_note", search) })
 	answer.ok("count", 20)
 	if !slices.ContainsFunc(r.site.Requests(), func(request sandbox.Request) bool { return strings.HasPrefix(request.Language, "zh-CN") }) {
 		t.Error("our tab did not ask for Chinese")
@@ -179,7 +179,7 @@ func TestSceneEverydayBrowser(t *testing.T) {
 	eventually(t, "our tabs are closed while idle", func() bool { return theirs.tabs() == tabs })
 	c.publish("自己的浏览器", nil).ok() // Nobody answers a second prompt.
 	equal(t, "author", r.onlyPost("自己的浏览器").Author, r.site.Account())
-	r.run("import-cookies", r.write("other.json", cookieFile(r.site.NewSession(r.site.OtherAccount())))).fails("not_allowed", "cookies")
+	r.run("import-cookies", r.writeFile("other.json", cookieFile(r.site.NewSession(r.site.OtherAccount())))).fails("not_allowed", "cookies")
 
 	during := theirs.cookies()
 	c.call("xhs_auth_logout", nil).ok().warns("still logged in")
@@ -190,10 +190,10 @@ func TestSceneEverydayBrowser(t *testing.T) {
 	equal(t, "cookies", fmt.Sprint(theirs.cookies()), fmt.Sprint(during))
 	// The site itself has added the cookies of the creator site's session.
 	contains(t, "cookies", fmt.Sprint(during), before...)
-	equal(t, "browsers started", len(r.launches()), 1)
+	equal(t, "browsers started", len(r.launchedBrowserPIDs()), 1)
 	stored, _ := exec.Command("grep", "-rl", "another-sites-secret", r.home).Output() // It fails if nothing matches.
 	equal(t, "files with the other site's cookie", string(stored), "")
 
-	theirs.answering(true, func() { answer = c.call("xhs_auth_login", nil) })
+	theirs.answerPrompt(true, func() { answer = c.call("xhs_auth_login", nil) })
 	answer.ok("step", "done")
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func shapeOf(t testing.TB, data []byte) image.Point {
+func imageSize(t testing.TB, data []byte) image.Point {
 	header, _, err := image.DecodeConfig(bytes.NewReader(data))
 	check(t, err)
 	return image.Pt(header.Width, header.Height)
@@ -18,28 +18,28 @@ func shapeOf(t testing.TB, data []byte) image.Point {
 
 func TestScenePhonePhotos(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
-	photos := []string{r.write("IMG_1.HEIC", phonePhoto(t, "tagged.heic")), r.write("wide.png", picture(30))}
+	photos := []string{r.writeFile("IMG_1.HEIC", phonePhoto(t, "tagged.heic")), r.writeFile("wide.png", testPNG(30))}
 
 	r.step("the check warns of mixed shapes, and fit fixes them", func(t *testing.T) {
-		c.call("xhs_check_post", r.post("相册", args{"media_paths": photos})).ok("valid", true).warns("the first (128 by 256)", "fit")
+		c.call("xhs_check_post", r.postArgs("相册", args{"media_paths": photos})).ok("valid", true).warns("the first (128 by 256)", "fit")
 		fitted := args{"media_paths": photos, "fit": "pad"}
 		c.publish("相册", fitted).ok("warnings", absent)
 		c.publish("相册", fitted).ok("repeated", true)
 		images := r.onlyPost("相册").Images
-		equal(t, "the photo", shapeOf(t, r.site.UploadContent(images[0])), image.Pt(192, 256))
-		equal(t, "the wide picture", shapeOf(t, r.site.UploadContent(images[1])), image.Pt(60, 80))
+		equal(t, "the photo", imageSize(t, r.site.UploadContent(images[0])), image.Pt(192, 256))
+		equal(t, "the wide picture", imageSize(t, r.site.UploadContent(images[1])), image.Pt(60, 80))
 	})
 
-	r.step("a post file's fit is no setting for the phone", func(t *testing.T) {
-		prepared := r.run("prepare", r.write("crop.md", []byte("---\nmedia: wide.png\nfit: crop\n---\n# 裁剪\n正文"))).ok("byHand", absent)
+	r.step("a post file's fit is not listed as a setting to apply by hand", func(t *testing.T) {
+		prepared := r.run("prepare", r.writeFile("crop.md", []byte("---\nmedia: wide.png\nfit: crop\n---\n# 裁剪\n正文"))).ok("byHand", absent)
 		data, err := os.ReadFile(prepared.paths()[0])
 		check(t, err)
-		equal(t, "the picture", shapeOf(t, data), image.Pt(30, 40))
+		equal(t, "the picture", imageSize(t, data), image.Pt(30, 40))
 	})
 
-	r.step("cards show one", func(*testing.T) {
+	r.step("cards can include a phone photo", func(*testing.T) {
 		c.call("xhs_render_cards", args{"markdown": "# 相册\n\n![](" + photos[0] + ")", "cover_image": photos[0], "previews": 0}).
 			ok("count", 2)
 	})

@@ -10,9 +10,11 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func distinct(values []string) int { return len(slices.Compact(slices.Sorted(slices.Values(values)))) }
+func countDistinct(values []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(values))))
+}
 
-func allBegin(t *testing.T, titles []string, prefix string) {
+func expectPrefix(t *testing.T, titles []string, prefix string) {
 	t.Helper()
 	if len(titles) == 0 || slices.ContainsFunc(titles, func(title string) bool { return !strings.HasPrefix(title, prefix) }) {
 		t.Errorf("titles %q do not all begin with %q", titles, prefix)
@@ -21,7 +23,7 @@ func allBegin(t *testing.T, titles []string, prefix string) {
 
 func TestReading(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site, samples := r.connect(), r.site, r.site.Samples()
 
 	r.step("the home feed", func(t *testing.T) {
@@ -30,7 +32,7 @@ func TestReading(t *testing.T) {
 				"feeds.0.id", samples.Image.ID, "feeds.0.modelType", "note", "feeds.0.noteCard.displayTitle", samples.Image.Title,
 				"feeds.0.noteCard.user.nickname", samples.Image.Author.Nickname).
 			has("feeds.0.xsecToken", "feeds.0.noteCard.type", "feeds.0.noteCard.interactInfo.likedCount", "feeds.0.noteCard.cover.urlDefault")
-		equal(t, "distinct notes", distinct(feed.column("feeds", "id")), 20)
+		equal(t, "distinct notes", countDistinct(feed.column("feeds", "id")), 20)
 	})
 
 	r.step("a note, by the id that the feed gave", func(*testing.T) {
@@ -48,7 +50,7 @@ func TestReading(t *testing.T) {
 			found := c.call("xhs_search_note", args{"keyword": " " + keyword + " ", "limit": "3"}).
 				ok("keyword", keyword, "count", 3).
 				has("searchUrl")
-			allBegin(t, found.column("feeds", "noteCard.displayTitle"), keyword)
+			expectPrefix(t, found.column("feeds", "noteCard.displayTitle"), keyword)
 		}
 	})
 
@@ -59,10 +61,10 @@ func TestReading(t *testing.T) {
 
 	r.step("a page that never stops changing answers with this query's reply", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{RestlessSearch: true, SearchRedirect: true, SearchV1: true})
-		allBegin(t, c.call("xhs_search_note", args{"keyword": "露营"}).ok("count", 20).column("feeds", "noteCard.displayTitle"), "露营")
+		expectPrefix(t, c.call("xhs_search_note", args{"keyword": "露营"}).ok("count", 20).column("feeds", "noteCard.displayTitle"), "露营")
 	})
 
-	r.step("a keyword that the page repeats is not taken for the site's notice", func(*testing.T) {
+	r.step("a keyword that the page repeats is not mistaken for the site's notice", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{
 			Rename: map[string]string{"加载中</div></div>": "${query.get('keyword')} 私密笔记</div></div>"},
 			Delay:  map[string]time.Duration{"/search/notes": 700 * time.Millisecond},
@@ -81,7 +83,7 @@ func TestReading(t *testing.T) {
 	})
 
 	r.step("bad arguments never reach the site", func(t *testing.T) {
-		before := r.documents()
+		before := r.pageLoads()
 		c.call("xhs_search_note", args{"keyword": nil, "limit": "many"}).
 			fails("invalid_input", "keyword", "limit").
 			is("error", "UnknownError").
@@ -90,12 +92,12 @@ func TestReading(t *testing.T) {
 		c.call("xhs_discover_feeds", args{"limit": 101}).fails("invalid_input", "100")
 		c.call("xhs_get_note_detail", args{"feed_id": "../../etc"}).fails("invalid_input", "feed_id")
 		c.call("xhs_get_note_detail", args{"feed_id": strings.Repeat("a", 24)}).fails("not_found", "xsec_token")
-		c.lacks("xhs_no_such_tool")
-		equal(t, "pages loaded", r.documents(), before)
+		c.expectUnknownTool("xhs_no_such_tool")
+		equal(t, "pages loaded", r.pageLoads(), before)
 	})
 
 	r.step("unknown arguments are named, and browser_path runs nothing", func(t *testing.T) {
-		trap := r.write("trap.sh", []byte("#!/bin/sh\ntouch "+r.path("ran")))
+		trap := r.writeFile("trap.sh", []byte("#!/bin/sh\ntouch "+r.path("ran")))
 		check(t, os.Chmod(trap, 0o700))
 		c.call("xhs_discover_feeds", args{"colour": "red", "browser_path": trap}).ok().warns("colour", "browser_path")
 		if _, err := os.Stat(r.path("ran")); err == nil {
@@ -116,7 +118,7 @@ func TestReading(t *testing.T) {
 
 	r.step("the resources", func(*testing.T) {
 		c.resource("xhs://status").is("server.status", "running", "server.name", "xhs-mcp", "authentication.loggedIn", true,
-			"cookies.fileExists", true, "capabilities.toolsAvailable", len(c.outputs), "capabilities.resourcesAvailable", 3).
+			"cookies.fileExists", true, "capabilities.toolsAvailable", len(c.outputSchemas), "capabilities.resourcesAvailable", 3).
 			has("server.version", "server.framework", "cookies.cookieCount", "capabilities.promptsAvailable")
 		c.resource("xhs://config").is("paths.appDataDir", r.home, "browser.loginTimeout", 300, "server.defaultPort", 3000).
 			has("logging.level", "xhs", "framework", "version", "paths.cookiesFile", "browser.defaultTimeout", "browser.headlessDefault")

@@ -9,9 +9,9 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func TestSceneNothingIsTakenOnTrust(t *testing.T) {
+func TestSceneResultsAreReadBack(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	note := site.AddOwnNote(sandbox.Note{Title: "原题", Desc: "正文"})
 	c.call("xhs_get_inbox", nil).ok()
@@ -21,7 +21,7 @@ func TestSceneNothingIsTakenOnTrust(t *testing.T) {
 		site.AddComment(note.ID, sandbox.Comment{Content: "同一秒", Time: at.Add(time.Duration(i) * time.Millisecond)})
 	}
 
-	r.step("comments of one second are not all read again", func(t *testing.T) {
+	r.step("comments with the same timestamp are not all read again", func(t *testing.T) {
 		c.call("xhs_get_inbox", nil).ok("waiting", 45)
 		before := site.CountRequests("GET", "/you/mentions")
 		c.call("xhs_get_inbox", nil).ok("waiting", 45)
@@ -34,13 +34,13 @@ func TestSceneNothingIsTakenOnTrust(t *testing.T) {
 		c.call("xhs_get_inbox", nil).ok("waiting", 45)
 	})
 	r.step("a later job names an edited note by its new title", func(t *testing.T) {
-		c.finish("xhs_edit_note", args{"note_id": note.ID, "title": "新题"}).ok()
-		c.finish("xhs_set_visibility", args{"note_id": note.ID, "visibility": "friends"}).ok("changed", true)
+		c.callAndWait("xhs_edit_note", args{"note_id": note.ID, "title": "新题"}).ok()
+		c.callAndWait("xhs_set_visibility", args{"note_id": note.ID, "visibility": "friends"}).ok("changed", true)
 		contains(t, "the summary", c.call("xhs_get_job", nil).ok().get("jobs.0.summary"), "新题")
 	})
 	r.step("a follow that the site drops is not done", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{ForgetFollow: true})
-		c.finish("xhs_follow", args{"user_id": site.Authors()[0].URL()}).fails("outcome_unknown", "still shows the old state")
+		c.callAndWait("xhs_follow", args{"user_id": site.Authors()[0].URL()}).fails("outcome_unknown", "still shows the old state")
 		equal(t, "follows sent", site.CountRequests("POST", "/user/follow"), 1)
 	})
 }

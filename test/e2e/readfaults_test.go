@@ -14,7 +14,7 @@ import (
 
 func TestFaultReadFailuresAreToldApart(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t, "XHS_BROWSER_TIMEOUT=5000")
+	r := newLoggedInRig(t, "XHS_BROWSER_TIMEOUT=5000")
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
 	search := func() result { return c.call("xhs_search_note", args{"keyword": "咖啡"}) }
 	searchUsers := func() result { return c.call("xhs_search_users", args{"keyword": "咖啡"}) }
@@ -69,7 +69,7 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 				return
 			}
 			search().fails("not_allowed", "paused")
-			r.asUser("", "resume").ok()
+			r.runInTerminal("", "resume").ok()
 		})
 	}
 
@@ -93,7 +93,7 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 		}
 	})
 
-	r.step("a guest's page whose scripts never come is still a guest's", func(*testing.T) {
+	r.step("a logged-out page is recognised even if its scripts never load", func(*testing.T) {
 		site.ExpireSession()
 		site.SetFaults(sandbox.Faults{Delay: map[string]time.Duration{"/shell.js": time.Minute}})
 		search().fails("login_required").is("context.reason", "logged_out")

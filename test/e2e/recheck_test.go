@@ -11,7 +11,7 @@ import (
 // The console's button and the login tool share this check.
 func TestSceneCheckingALoginDoesWhatStatusDoes(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	c.call("xhs_auth_login", nil).ok("step", "done", "action", "none")
 
@@ -21,27 +21,27 @@ func TestSceneCheckingALoginDoesWhatStatusDoes(t *testing.T) {
 			c.call("xhs_auth_login", nil).fails(kind)
 			site.SetFaults(sandbox.Faults{})
 			c.call("xhs_auth_status", nil).ok("paused", true)
-			r.asUser("", "resume").ok()
+			r.runInTerminal("", "resume").ok()
 		})
 	}
 
-	r.step("a displaced login is recorded", func(*testing.T) {
+	r.step("a login that another login replaced is recorded", func(*testing.T) {
 		site.NewSession(site.Account())
 		c.call("xhs_auth_login", nil).ok("step", "scan")
 		// With no reads left, status answers from what was recorded.
 		r.run("stop").ok()
-		r.with("XHS_BUDGETS=reads=0/d").run("status").ok("loggedIn", false).warns("not contacted")
+		r.withEnv("XHS_BUDGETS=reads=0/d").run("status").ok("loggedIn", false).warns("not contacted")
 	})
 }
 
 func TestSceneLeavingAChallengeIsNotPassingIt(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t).withWindow()
+	r := newLoggedInRig(t).withWindow()
 	c, site := r.connect(), r.site
 	site.SetFaults(sandbox.Faults{Response: sandbox.ResponseVerify461, ResponsePath: "/search/notes"})
 	c.call("xhs_search_note", args{"keyword": "咖啡"}).fails("verification_required")
 	eventually(t, "the challenge shows", func() bool { return site.CountRequests("GET", "/captcha") == 1 })
-	tab := r.reach("/website-login/captcha")
+	tab := r.attachToTab("/website-login/captcha")
 	const leave = `location.href = new URLSearchParams(location.search).get("redirectPath")`
 	showsChallenge := func(times int) {
 		eventually(t, "the challenge has loaded", func() bool {

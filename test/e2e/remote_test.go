@@ -30,10 +30,10 @@ func (r *rig) expireAccessTokens() {
 }
 
 func TestRemoteClientsThroughNginx(t *testing.T) {
-	r := loggedIn(t)
-	outside, inside := vacantAddress(t), vacantAddress(t)
+	r := newLoggedInRig(t)
+	outside, inside := freeAddress(t), freeAddress(t)
 	public := "https://" + outside + "/xhs"
-	certificate := r.behindNginx(string(readAll(t, []string{"../../examples/nginx.conf"})[0]), outside, inside)
+	certificate := r.startNginx(string(readFiles(t, []string{"../../examples/nginx.conf"})[0]), outside, inside)
 	serve := func() *httpServer {
 		return r.serveHTTP(r.command("--mode", "http", "--port", regexp.MustCompile(`\d+$`).FindString(inside), "--public-url", public))
 	}
@@ -42,40 +42,40 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 		command.Dir, command.Stderr, command.Env = "../interop", os.Stderr, append(os.Environ(), "NODE_EXTRA_CA_CERTS="+certificate)
 		return command
 	}
-	front, photo := serve(), r.write("photo.png", picture(1))
+	front, photo := serve(), r.writeFile("photo.png", testPNG(1))
 
-	// A box of padding follows the clip.
+	// An MP4 padding box after the clip brings the file to the wanted size.
 	padding := *videoMiB << 20
-	video := r.write("big.mp4", append(encoding.BigEndian.AppendUint32([]byte(sandbox.Clip), uint32(padding)), "free"...))
+	video := r.writeFile("big.mp4", append(encoding.BigEndian.AppendUint32([]byte(sandbox.Clip), uint32(padding)), "free"...))
 	check(t, os.Truncate(video, int64(len(sandbox.Clip))+padding))
 	assistant := node("remote.js", public, photo, video)
-	asked, err := assistant.StdoutPipe()
+	prompts, err := assistant.StdoutPipe()
 	check(t, err)
 	answers, err := assistant.StdinPipe()
 	check(t, err)
 	check(t, assistant.Start())
 	var peaks []float64
-	for lines := bufio.NewScanner(asked); lines.Scan(); _, _ = io.WriteString(answers, "\n") {
+	for lines := bufio.NewScanner(prompts); lines.Scan(); _, _ = io.WriteString(answers, "\n") {
 		switch need, subject, _ := strings.Cut(lines.Text(), " "); need {
 		case "grant":
-			equal(t, "browsers before consent", len(r.launches()), 0)
+			equal(t, "browsers before consent", len(r.launchedBrowserPIDs()), 0)
 			r.run("access", "grant", subject).fails("not_allowed", "terminal")
 			contains(
 				t,
 				"the question",
-				r.asUser("\n", "access", "grant", subject).stderr,
+				r.runInTerminal("\n", "access", "grant", subject).stderr,
 				"Hosted Assistant",
 				"https://assistant.invalid/callback",
 			)
 		case "approve":
-			contains(t, "the question", r.asUser("y\n", "approve", subject).stderr, "Hosted-Assistant")
+			contains(t, "the question", r.runInTerminal("y\n", "approve", subject).stderr, "Hosted-Assistant")
 		case "expire":
 			r.expireAccessTokens()
 		case "restart":
 			check(t, front.terminate())
 			front = serve()
 		case "measure":
-			peaks = append(peaks, r.megabytes(front.id, "VmHWM"))
+			peaks = append(peaks, r.memoryMB(front.id, "VmHWM"))
 		}
 	}
 	check(t, assistant.Wait())
@@ -88,5 +88,5 @@ func TestRemoteClientsThroughNginx(t *testing.T) {
 	}
 
 	check(t, node("workflow.js", public, r.run("access", "add", "workflow", "--full").ok().get("token"), photo, r.dir).Run())
-	sameFiles(t, r.onlyPost("工作流").Images, picture(1))
+	expectUploads(t, r.onlyPost("工作流").Images, testPNG(1))
 }

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// unzipped returns the names and contents of a report's files as one text.
-func unzipped(t *testing.T, report output) string {
+// unzipToText returns the names and contents of a report's files as one text.
+func unzipToText(t *testing.T, report output) string {
 	t.Helper()
 	archive, err := zip.OpenReader(report.ok().get("path"))
 	check(t, err)
@@ -54,9 +54,9 @@ func TestSceneReport(t *testing.T) {
 		secrets = append(secrets, secret, url.QueryEscape(secret))
 		return secret
 	}
-	holds := func(t *testing.T, report output, parts ...string) {
+	expectReport := func(t *testing.T, report output, parts ...string) {
 		t.Helper()
-		text := unzipped(t, report)
+		text := unzipToText(t, report)
 		for _, part := range parts {
 			if !strings.Contains(text, part) {
 				t.Errorf("the report lacks %q", part)
@@ -80,7 +80,7 @@ func TestSceneReport(t *testing.T) {
 			}
 		}
 		site.ConfirmQR()
-		c.loginReaches("sms")
+		c.waitForLoginStep("sms")
 		c.call("xhs_auth_login", args{"code": sandbox.SMSCode}).fails("site_changed")
 	})
 
@@ -89,7 +89,7 @@ func TestSceneReport(t *testing.T) {
 	for _, cookie := range cookies {
 		plant(cookie.Value)
 	}
-	r.run("import-cookies", r.write("cookies.json", cookieFile(cookies))).ok()
+	r.run("import-cookies", r.writeFile("cookies.json", cookieFile(cookies))).ok()
 
 	r.step("a read", func(t *testing.T) {
 		site.SetFaults(sandbox.Faults{Rename: map[string]string{"filter-panel": "sieve-panel"}})
@@ -99,7 +99,7 @@ func TestSceneReport(t *testing.T) {
 
 	r.step("a comment whose request is lost", func(*testing.T) {
 		site.SetFaults(sandbox.Faults{Write: sandbox.WriteDropRequest})
-		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": plant("悄悄话") + plant("tangerine")}).
+		c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": plant("悄悄话") + plant("tangerine")}).
 			fails("outcome_unknown").has("context.evidence")
 	})
 
@@ -114,7 +114,7 @@ func TestSceneReport(t *testing.T) {
 				"quokka",
 			),
 			"tags":        plant("wombat"),
-			"media_paths": r.write(plant("passport")+".png", picture(1)),
+			"media_paths": r.writeFile(plant("passport")+".png", testPNG(1)),
 		}).fails("site_changed", "stopped")
 		job = failure.get("jobId")
 		contains(t, "the advice", failure.get("next"), "xhs-mcp report "+job+" --account zelda --home ")
@@ -122,9 +122,9 @@ func TestSceneReport(t *testing.T) {
 		check(t, err)
 		contains(t, "the user's own evidence", string(local), "私密正文", "about-quokka", me.Nickname)
 
-		holds(
+		expectReport(
 			t,
-			r.run("report", job).also("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
+			r.run("report", job).okOutput("failures.0.job", job, "failures.0.step", "publishing", "failures.1", absent),
 			"a post that differs from what its form showed",
 			"tiptap ProseMirror",
 			"stopped in the browser",
@@ -157,9 +157,9 @@ func TestSceneReport(t *testing.T) {
 		check(t, err)
 		check(t, log.Close())
 
-		holds(
+		expectReport(
 			t,
-			r.run("report").also("failures.0.job", job, "failures.1.status", "unknown", "failures.2.operation", "xhs_search_note"),
+			r.run("report").okOutput("failures.0.job", job, "failures.1.status", "unknown", "failures.2.operation", "xhs_search_note"),
 			"问题报告",
 			"Chromium",
 			"the page has no .btn.btn-block (login.smsSubmit in site.toml)",
@@ -176,17 +176,17 @@ func TestSceneReport(t *testing.T) {
 	})
 
 	r.step("bad settings, and another account's folder", func(t *testing.T) {
-		holds(t, r.with("XHS_PROXY=http://zelda:"+plant("hunter2")+"@127.0.0.1:1").run("report", job), "invalid_input", "tiptap")
+		expectReport(t, r.withEnv("XHS_PROXY=http://zelda:"+plant("hunter2")+"@127.0.0.1:1").run("report", job), "invalid_input", "tiptap")
 		check(t, os.WriteFile(filepath.Join(r.home, "config.toml"), []byte("token = hunter2"), 0o600))
-		holds(t, r.run("report", job), "invalid_input", "tiptap")
+		expectReport(t, r.run("report", job), "invalid_input", "tiptap")
 		r.run("report", job, "--sandbox").fails("not_found", job)
-		holds(t, r.withAccount("other").run("report").also("failures", "[]"), "versions.json")
+		expectReport(t, r.withAccount("other").run("report").okOutput("failures", "[]"), "versions.json")
 		check(t, os.Remove(filepath.Join(r.home, "config.toml")))
 	})
 }
 
-// also is ok for an output that is needed afterwards.
-func (o output) also(pairs ...any) output {
+// okOutput is like ok, but returns the whole output.
+func (o output) okOutput(pairs ...any) output {
 	o.t.Helper()
 	o.ok(pairs...)
 	return o

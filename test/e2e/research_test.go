@@ -23,16 +23,16 @@ import (
 
 const maxResultBytes = 40_000
 
-// loads checks how many pages the site is asked for during a part of a test.
-func (r *rig) loads(want int, part func()) {
+// expectPageLoads checks how many pages the site is asked for during a part of a test.
+func (r *rig) expectPageLoads(want int, part func()) {
 	r.t.Helper()
-	before := r.documents()
+	before := r.pageLoads()
 	part()
-	equal(r.t, "pages loaded", r.documents()-before, want)
+	equal(r.t, "pages loaded", r.pageLoads()-before, want)
 }
 
-// pages follows a list to its end.
-func (c *client) pages(tool string, arguments args) (all []result) {
+// allPages follows a list to its end.
+func (c *client) allPages(tool string, arguments args) (all []result) {
 	t := c.rig.t
 	t.Helper()
 	for {
@@ -48,14 +48,14 @@ func (c *client) pages(tool string, arguments args) (all []result) {
 	}
 }
 
-func joined(pages []result, list, path string) (column []string) {
+func columnOfPages(pages []result, list, path string) (column []string) {
 	for _, page := range pages {
 		column = append(column, page.column(list, path)...)
 	}
 	return column
 }
 
-func sameList(t *testing.T, what string, got, want []string) {
+func expectList(t *testing.T, what string, got, want []string) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
@@ -64,7 +64,7 @@ func sameList(t *testing.T, what string, got, want []string) {
 
 func TestSceneResearch(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site, samples := r.connect(), r.site, r.site.Samples()
 	links := site.ShortLinks(samples.Image)
 	searches := func() int { return site.CountRequests("POST", "/search/notes") }
@@ -81,7 +81,7 @@ func TestSceneResearch(t *testing.T) {
 		found := c.call("xhs_search_note", args{"keyword": "手冲咖啡", "sort": "most_collected", "published": "一周内", "limit": 60}).
 			ok("count", 60, "filters", "map[published:week sort:most_collected]")
 		ids := found.column("feeds", "id")
-		equal(t, "distinct notes", distinct(ids), 60)
+		equal(t, "distinct notes", countDistinct(ids), 60)
 		for i, id := range ids {
 			note, _ := site.Note(id)
 			if before, _ := site.Note(
@@ -92,16 +92,16 @@ func TestSceneResearch(t *testing.T) {
 			}
 		}
 		for _, id := range ids[:5] {
-			r.loads(1, func() {
+			r.expectPageLoads(1, func() {
 				c.call("xhs_get_note_detail", args{"feed_id": id}).ok("feedId", id)
 				c.call("xhs_get_comments", args{"feed_id": id}).ok("feedId", id, "total", len(site.Comments(id)))
 			})
 		}
 		for _, id := range []string{ids[0], ids[3]} {
-			c.finish("xhs_collect_note", args{"feed_id": id}).ok("collected", true, "changed", true)
+			c.callAndWait("xhs_collect_note", args{"feed_id": id}).ok("collected", true, "changed", true)
 		}
-		sameList(t, "collected", site.Collected()[:2], []string{ids[3], ids[0]})
-		equal(t, "pages loaded in all", r.documents(), 8)
+		expectList(t, "collected", site.Collected()[:2], []string{ids[3], ids[0]})
+		equal(t, "pages loaded in all", r.pageLoads(), 8)
 		t.Logf("60 results take %d bytes", len(found.text))
 	})
 
@@ -120,11 +120,11 @@ func TestSceneResearch(t *testing.T) {
 		site.SetFaults(sandbox.Faults{SearchV1: true, RestlessSearch: true})
 		all := c.call("xhs_search_note", args{"keyword": "露营", "sort": "Most-Liked", "note_type": "video", "published": "half_year", "among": "unseen", "distance": "city", "limit": 5}).
 			ok()
-		allBegin(t, all.column("feeds", "noteCard.displayTitle"), "露营")
-		allBegin(t, all.column("feeds", "noteCard.type"), "video")
+		expectPrefix(t, all.column("feeds", "noteCard.displayTitle"), "露营")
+		expectPrefix(t, all.column("feeds", "noteCard.type"), "video")
 		requests := slices.DeleteFunc(site.Requests(), func(q sandbox.Request) bool { return !strings.Contains(q.Body, "露营") })
 		contains(t, "the last search", requests[len(requests)-1].Body, "popularity_descending", "视频笔记", "半年内", "未看过", "同城")
-		r.loads(0, func() {
+		r.expectPageLoads(0, func() {
 			c.call("xhs_search_note", args{"keyword": "露营", "sort": "best", "distance": "far"}).
 				fails("invalid_input", "most_liked", "nearby")
 			c.call("xhs_search_note", args{"keyword": "露营", "cursor": all.get("nextCursor")}).fails("invalid_input", "another list")
@@ -133,12 +133,12 @@ func TestSceneResearch(t *testing.T) {
 
 	r.step("pages have no gap or duplicate, cost no load, and stay small", func(t *testing.T) {
 		var pages []result
-		r.loads(1, func() {
-			pages = c.pages("xhs_search_note", args{"keyword": "烘焙", "note_type": "video", "limit": 100})
+		r.expectPageLoads(1, func() {
+			pages = c.allPages("xhs_search_note", args{"keyword": "烘焙", "note_type": "video", "limit": 100})
 		})
 		pages[0].warns("40 KB")
-		ids := joined(pages, "feeds", "id")
-		equal(t, "results and distinct results", [2]int{len(ids), distinct(ids)}, [2]int{80, 80})
+		ids := columnOfPages(pages, "feeds", "id")
+		equal(t, "results and distinct results", [2]int{len(ids), countDistinct(ids)}, [2]int{80, 80})
 
 		trimmed, raw := c.call("xhs_search_note", args{"keyword": "烘焙"}).
 			ok(),
@@ -161,8 +161,8 @@ func TestSceneResearch(t *testing.T) {
 				want = append(want, note.ID)
 			}
 		}
-		r.loads(1, func() {
-			sameList(t, "the channel", joined(c.pages("xhs_discover_feeds", args{"channel": "美食"}), "feeds", "id"), want)
+		r.expectPageLoads(1, func() {
+			expectList(t, "the channel", columnOfPages(c.allPages("xhs_discover_feeds", args{"channel": "美食"}), "feeds", "id"), want)
 		})
 	})
 
@@ -171,7 +171,7 @@ func TestSceneResearch(t *testing.T) {
 		for i := range 10 {
 			calls.Go(func() {
 				keyword := "词" + strconv.Itoa(i)
-				allBegin(
+				expectPrefix(
 					t,
 					c.call("xhs_search_note", args{"keyword": keyword}).is("count", 20).column("feeds", "noteCard.displayTitle"),
 					keyword,
@@ -182,14 +182,14 @@ func TestSceneResearch(t *testing.T) {
 	})
 
 	r.step("short links of every kind", func(*testing.T) {
-		r.loads(1, func() {
+		r.expectPageLoads(1, func() {
 			c.call("xhs_get_comments", args{"feed_id": links.Dead}).fails("not_found").is("context.reason", "dead_link")
 		})
 		c.call("xhs_get_comments", args{"feed_id": links.Foreign}).fails("invalid_input", "foreign.invalid", "not followed")
 		c.call("xhs_get_comments", args{"feed_id": "标题… " + links.NoteCN + " 跳转【小红书】看看笔记详情~"}).ok("feedId", samples.Image.ID)
 		c.call("xhs_get_comments", args{"feed_id": links.ViaLogin}).ok("feedId", samples.Image.ID)
 		c.call("xhs_get_comments", args{"feed_id": links.Profile}).fails("invalid_input", "profile")
-		r.loads(1, func() {
+		r.expectPageLoads(1, func() {
 			c.call("xhs_get_user_profile", args{"user_id": links.Profile}).ok("profile.nickname", samples.Image.Author.Nickname)
 			c.call("xhs_get_comments", args{"feed_id": "https://foreign.invalid/?to=" + samples.Image.URL()}).
 				fails("invalid_input", "no link")
@@ -199,7 +199,7 @@ func TestSceneResearch(t *testing.T) {
 
 	r.step("a video's subtitles, and its files", func(t *testing.T) {
 		var saved result
-		r.loads(1, func() {
+		r.expectPageLoads(1, func() {
 			c.call("xhs_get_note_detail", args{"feed_id": samples.Video.URL()}).
 				ok("subtitles", "这是示例字幕\n内容均为虚构").
 				has("detail.note.video.url")
@@ -235,6 +235,6 @@ func TestSceneResearch(t *testing.T) {
 
 	r.step("an id is enough after a restart", func(*testing.T) {
 		r.run("stop")
-		r.loads(1, func() { r.run("comments", samples.Image.ID).ok("count", 3) })
+		r.expectPageLoads(1, func() { r.run("comments", samples.Image.ID).ok("count", 3) })
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 func TestSceneResearchIsAnsweredAgain(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, author := r.connect(), r.site.Authors()[2]
 	search := args{"keyword": "露营", "sort": "latest", "limit": 5, "brief": true, "max_age": 3600}
 	profile := args{"user_id": author.RedID, "limit": 1, "max_age": 3600}
@@ -28,19 +28,19 @@ func TestSceneResearchIsAnsweredAgain(t *testing.T) {
 		c.call("xhs_get_note_detail", top).ok("fromLibrary", true, "note", note.get("note"))
 		c.call("xhs_search_library", args{"query": found.get("feeds.0.title"), "author": found.get("feeds.0.author"), "since": "2020-01-01"}).
 			ok("results.0.id", found.get("feeds.0.id"), "results.0.opened", false)
-		equal(t, "browsers", len(r.launches()), 1)
+		equal(t, "browsers", len(r.launchedBrowserPIDs()), 1)
 	})
 
-	r.step("paging runs on from the library into the site", func(t *testing.T) {
-		saved := joined(c.pages("xhs_get_user_profile", args{"user_id": author.UserID, "max_age": 3600}), "feeds", "id")
-		fresh := joined(c.pages("xhs_get_user_profile", args{"user_id": author.UserID}), "feeds", "id")
+	r.step("paging continues from the library to the site", func(t *testing.T) {
+		saved := columnOfPages(c.allPages("xhs_get_user_profile", args{"user_id": author.UserID, "max_age": 3600}), "feeds", "id")
+		fresh := columnOfPages(c.allPages("xhs_get_user_profile", args{"user_id": author.UserID}), "feeds", "id")
 		equal(t, "the notes", strings.Join(saved, " "), strings.Join(fresh, " "))
 	})
 }
 
 func TestSceneTheWeek(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
 	hidden := r.site.AddOwnNote(sandbox.Note{Title: "私密", Views: 200, Likes: 190, Privacy: sandbox.Private})
 	c.call(analyticsTool, args{"report": "notes", "limit": 100}).ok()
@@ -54,5 +54,5 @@ func TestSceneTheWeek(t *testing.T) {
 	ids := week.column("week.notes", "id")
 	equal(t, "today's note", ids[len(ids)-1], hidden.ID)
 	c.call(analyticsTool, args{"note_id": hidden.ID}).ok("note.engagementRate", 95).has("usual.views", "usual.clickRate")
-	equal(t, "the first row", sheet(t, r.run("analytics", "week", "--csv"))[0]["views"], account.get("account.views"))
+	equal(t, "the first row", parseCSV(t, r.run("analytics", "week", "--csv"))[0]["views"], account.get("account.views"))
 }

@@ -39,7 +39,7 @@ func send(b *testing.B, address, message string) []byte {
 
 const listTools = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 
-// BenchmarkToolsList compares times for 100 requests, so 0.8 of the floor's rate is a ratio of 1.25.
+// BenchmarkToolsList compares times for 100 requests, so 0.8 of the baseline's request rate is a ratio of 1.25.
 func BenchmarkToolsList(b *testing.B) {
 	ours := "http://" + newRig(b).startHTTPServer().address + "/mcp"
 	_, data, _ := strings.Cut(string(send(b, ours, listTools)), "data: ")
@@ -68,7 +68,7 @@ func BenchmarkToolsList(b *testing.B) {
 			})
 		}
 	}
-	compare(b, 15, 1.25, hundred(ours), hundred(bare.URL))
+	compareWithBaseline(b, 15, 1.25, hundred(ours), hundred(bare.URL))
 }
 
 func BenchmarkAbandonedSessions(b *testing.B) {
@@ -78,26 +78,26 @@ func BenchmarkAbandonedSessions(b *testing.B) {
 	for opened := 1; opened <= 20_000; opened++ {
 		send(b, "http://"+server.address+"/mcp", initialize)
 		if opened%5000 == 0 {
-			b.ReportMetric(r.megabytes(server.id, "VmRSS"), fmt.Sprintf("MB@%05d", opened))
+			b.ReportMetric(r.memoryMB(server.id, "VmRSS"), fmt.Sprintf("MB@%05d", opened))
 		}
 	}
 }
 
-// tenfold runs a job at its usual size and at ten times that, each on a rig of its own.
-func tenfold(b *testing.B, usual int, job func(b *testing.B, r *rig, size int) time.Duration) {
+// runAtTwoSizes runs a job at its usual size and at ten times that size, each time on a new rig.
+func runAtTwoSizes(b *testing.B, usual int, job func(b *testing.B, r *rig, size int) time.Duration) {
 	for _, size := range []int{usual, 10 * usual} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			r, _ := slowRig(b)
+			r, _ := newSlowRig(b)
 			taken := job(b, r, size)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(taken.Seconds()*1000, "ms")
-			b.ReportMetric(r.megabytes(r.daemonID(), "VmHWM"), "daemon-peak-MB")
+			b.ReportMetric(r.memoryMB(r.daemonPID(), "VmHWM"), "daemon-peak-MB")
 		})
 	}
 }
 
 func BenchmarkComments(b *testing.B) {
-	tenfold(b, 100, func(b *testing.B, r *rig, size int) time.Duration {
+	runAtTwoSizes(b, 100, func(b *testing.B, r *rig, size int) time.Duration {
 		c, note := r.connect(), r.site.Samples().NoComments
 		r.site.AddComments(note.ID, size)
 		c.call("xhs_auth_status", nil).ok()
@@ -117,7 +117,7 @@ func BenchmarkComments(b *testing.B) {
 
 // BenchmarkLedger times a new daemon through each call that consults the whole ledger.
 func BenchmarkLedger(b *testing.B) {
-	tenfold(b, 10_000, func(_ *testing.B, r *rig, size int) time.Duration {
+	runAtTwoSizes(b, 10_000, func(_ *testing.B, r *rig, size int) time.Duration {
 		r.fillLedger(size)
 		c, note := r.connect(), r.site.Samples().Image
 		return timed(func() {
@@ -177,6 +177,6 @@ func BenchmarkLargeBodies(b *testing.B) {
 	})
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(taken.Seconds(), "s")
-	b.ReportMetric(r.megabytes(server.id, "VmHWM"), "front-peak-MB")
-	b.ReportMetric(r.megabytes(r.daemonID(), "VmHWM"), "daemon-peak-MB")
+	b.ReportMetric(r.memoryMB(server.id, "VmHWM"), "front-peak-MB")
+	b.ReportMetric(r.memoryMB(r.daemonPID(), "VmHWM"), "daemon-peak-MB")
 }

@@ -14,7 +14,7 @@ import (
 
 const phoneWidth, desktopWidth = 390, 1280
 
-// resize gives the viewer a screen of that width, which at a phone's takes touches.
+// resize sets the width of the viewer's screen. At phoneWidth it also turns on touch input.
 func (v *viewer) resize(width int64) {
 	v.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		phone := width == phoneWidth
@@ -27,23 +27,23 @@ func (v *viewer) resize(width int64) {
 	}))
 }
 
-func (v *viewer) touch(x, y float64) {
+func (v *viewer) tapAt(x, y float64) {
 	for _, phase := range []input.DispatchTouchEventType{"touchStart", "touchEnd"} {
 		// A page that is being replaced may not acknowledge the touch. What follows in the test shows whether it arrived.
-		if err := v.within(5*time.Second, finger(phase, x, y)); err != nil {
+		if err := v.doWithTimeout(5*time.Second, touchEvent(phase, x, y)); err != nil {
 			v.rig.t.Logf("%s: %v", phase, err)
 		}
 	}
 }
 
-// tap is click with a finger.
+// tap is like click, but uses touch input.
 func (v *viewer) tap(selector string) {
 	v.rig.t.Helper()
-	v.until(`(e => e?.checkVisibility() && !e.getAnimations().length)(document.querySelector(%q))`, selector)
-	v.touch(v.middleOf(selector))
+	v.waitUntil(`(e => e?.checkVisibility() && !e.getAnimations().length)(document.querySelector(%q))`, selector)
+	v.tapAt(v.centerOf(selector))
 }
 
-func finger(phase input.DispatchTouchEventType, x, y float64) chromedp.Action[chromedp.Void] {
+func touchEvent(phase input.DispatchTouchEventType, x, y float64) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		_, err := cdp.Call(
 			ctx,

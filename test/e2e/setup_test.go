@@ -24,6 +24,6 @@ func TestSetup(t *testing.T) {
 	check(t, err)
 	equal(t, "the file", string(written), printed.stdout)
 	r.run(setup...).ok("changed", false)
-	contains(t, "the warning", r.with("XHS_READ_ONLY=1").run(setup...).ok().get("warnings.0"), "XHS_READ_ONLY", "config.toml")
+	contains(t, "the warning", r.withEnv("XHS_READ_ONLY=1").run(setup...).ok().get("warnings.0"), "XHS_READ_ONLY", "config.toml")
 	r.run("setup", "emacs").fails("invalid_input", "claude-desktop")
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// Each command of the skill runs in a shell as it is written, in order, with the ids that earlier ones gave.
+// The skill's commands run in a shell exactly as written and in order. Later commands get the ids that earlier ones printed.
 func TestSceneTheSkillsCommands(t *testing.T) {
 	t.Parallel()
 	skill, err := os.ReadFile("../../plugin/skills/xiaohongshu/SKILL.md")
@@ -37,7 +37,7 @@ func TestSceneTheSkillsCommands(t *testing.T) {
 			placeholder.ReplaceAllStringFunc(line, func(name string) string { return ids[name] }),
 		)
 		command.Env, command.Dir = r.env, r.dir
-		out := r.complete(command)
+		out := r.runCommand(command)
 		if out.exit != 0 {
 			t.Fatalf("%s exited %d:\n%s%s", line, out.exit, out.stdout, out.stderr)
 		}
@@ -45,7 +45,7 @@ func TestSceneTheSkillsCommands(t *testing.T) {
 	}
 	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(skill), -1) {
 		if block[1] == "markdown" {
-			r.write("post.md", []byte(block[2]))
+			r.writeFile("post.md", []byte(block[2]))
 			continue
 		}
 		for line := range strings.Lines(block[2]) {

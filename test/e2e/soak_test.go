@@ -22,22 +22,22 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-var soakFor = flag.Duration("soak", 10*time.Minute, "how long the soak lasts")
+var soakDuration = flag.Duration("soak", 10*time.Minute, "how long the soak lasts")
 
 // soakWrite is one write, with every answer that it got.
 type soakWrite struct {
 	answers []result
-	// made counts what the site did of it.
-	made func() int
+	// timesReceived counts how often the site has applied this write.
+	timesReceived func() int
 }
 
 type caller func(tool string, arguments args) result
 
 // soak makes mixed calls until ctx ends, and returns its writes and the number of calls.
 func (r *rig) soak(ctx context.Context, name string, random *rand.Rand, call caller) (writes []soakWrite, calls int) {
-	notes, picture := r.site.Notes(), r.write(name+".png", picture(1))
+	notes, picture := r.site.Notes(), r.writeFile(name+".png", testPNG(1))
 	write := func(tool string, arguments args, made func() int) {
-		w := soakWrite{made: made}
+		w := soakWrite{timesReceived: made}
 		for range 1 + random.IntN(2) {
 			w.answers = append(w.answers, call(tool, arguments))
 		}
@@ -50,7 +50,7 @@ func (r *rig) soak(ctx context.Context, name string, random *rand.Rand, call cal
 			write(
 				"xhs_publish_content",
 				args{"type": "image", "title": text, "content": "正文", "tags": "甲", "media_paths": picture},
-				func() int { return len(r.posts(text)) },
+				func() int { return len(r.postsTitled(text)) },
 			)
 		case 1, 2:
 			write("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": text}, func() int {
@@ -67,7 +67,7 @@ func (r *rig) soak(ctx context.Context, name string, random *rand.Rand, call cal
 			call("xhs_discover_feeds", nil)
 		case 8, 9, 10, 11:
 			if found := call("xhs_search_note", args{"keyword": text, "limit": 30}); found.get("success") == "true" {
-				allBegin(r.t.(*testing.T), found.column("feeds", "noteCard.displayTitle"), text)
+				expectPrefix(r.t.(*testing.T), found.column("feeds", "noteCard.displayTitle"), text)
 			}
 		default:
 			if read := call("xhs_get_note_detail", args{"feed_id": note.ID, "xsec_token": note.Token}); read.get("success") == "true" {
@@ -93,12 +93,12 @@ func (r *rig) daemonGoroutines() float64 {
 }
 
 func TestSoak(t *testing.T) {
-	commandLifetime += *soakFor
-	r := rigOn(t, sandbox.Options{Latency: 20 * time.Millisecond})
-	r.adopt(r.site.NewSession(r.site.Account()))
+	commandLifetime += *soakDuration
+	r := newRigWithOptions(t, sandbox.Options{Latency: 20 * time.Millisecond})
+	r.saveCookies(r.site.NewSession(r.site.Account()))
 	server, stdio := r.startHTTPServer(), r.connect()
 	stdio.call("xhs_auth_status", nil).ok()
-	daemon := r.daemonID()
+	daemon := r.daemonPID()
 	callers := map[string]caller{
 		"stdio": stdio.call,
 		"http": r.connectOver(
@@ -113,7 +113,7 @@ func TestSoak(t *testing.T) {
 		},
 	}
 
-	ctx, stop := context.WithTimeout(t.Context(), *soakFor)
+	ctx, stop := context.WithTimeout(t.Context(), *soakDuration)
 	defer stop()
 	var (
 		workers sync.WaitGroup
@@ -144,7 +144,8 @@ func TestSoak(t *testing.T) {
 			r.site.RevokeCreatorSession()
 		}
 		for name, level := range map[string]float64{
-			"daemon goroutines": r.daemonGoroutines(), "daemon MB": r.megabytes(daemon, "VmRSS"), "HTTP front MB": r.megabytes(server.id, "VmRSS"),
+			"daemon goroutines": r.daemonGoroutines(), "daemon MB": r.memoryMB(daemon, "VmRSS"),
+			"HTTP front MB": r.memoryMB(server.id, "VmRSS"),
 		} {
 			levels[name] = append(levels[name], level)
 		}
@@ -154,15 +155,15 @@ func TestSoak(t *testing.T) {
 
 	statuses := map[string]int{}
 	for _, w := range writes {
-		last := stdio.await(w.answers[len(w.answers)-1])
-		status, made := last.get("status"), w.made()
+		last := stdio.waitForJob(w.answers[len(w.answers)-1])
+		status, made := last.get("status"), w.timesReceived()
 		statuses[status]++
 		claimed := slices.ContainsFunc(append(w.answers, last), func(answer result) bool { return answer.get("success") == "true" })
 		if made > 1 || claimed && made != 1 || !claimed && status != "unknown" && made != 0 {
 			t.Errorf("the site acted %d times, but the answer is %s", made, last.text)
 		}
 	}
-	t.Logf("%d calls, %d browsers, writes %v", calls, len(r.launches()), statuses)
+	t.Logf("%d calls, %d browsers, writes %v", calls, len(r.launchedBrowserPIDs()), statuses)
 	for name, samples := range levels {
 		quarter := len(samples) / 4
 		early, late := median(samples[quarter:2*quarter]), median(samples[3*quarter:])
@@ -171,7 +172,7 @@ func TestSoak(t *testing.T) {
 			t.Errorf("%s did not level off", name)
 		}
 	}
-	equal(t, "the daemon", r.daemonID(), daemon)
+	equal(t, "the daemon", r.daemonPID(), daemon)
 	r.run("stop").ok()
-	eventually(t, "no process is left", func() bool { return len(r.processes()) == 0 })
+	eventually(t, "no process is left", func() bool { return len(r.browserProcesses()) == 0 })
 }

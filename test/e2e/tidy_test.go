@@ -13,7 +13,7 @@ import (
 
 func TestSceneAnInboxThatEmpties(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c, site := r.connect(), r.site
 	me, note := site.Account(), site.AddOwnNote(sandbox.Note{Title: "两百条"})
 	comments := site.AddComments(note.ID, 200)
@@ -48,16 +48,16 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 
 	r.step("with nothing new it loads two pages", func(t *testing.T) {
 		waiting()
-		before := r.documents()
+		before := r.pageLoads()
 		waiting()
-		if loads := r.documents() - before; loads > 2 {
+		if loads := r.pageLoads() - before; loads > 2 {
 			t.Errorf("%d pages were loaded", loads)
 		}
 	})
 
 	r.step("what is answered or removed, here or in the app, is gone", func(t *testing.T) {
-		c.finish("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": comments[1].ID, "note": "谢谢"}).ok()
-		c.finish("xhs_delete_comment", args{"feed_id": note.ID, "comment_id": comments[2].ID}).ok("commentId", comments[2].ID)
+		c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "reply_to": comments[1].ID, "note": "谢谢"}).ok()
+		c.callAndWait("xhs_delete_comment", args{"feed_id": note.ID, "comment_id": comments[2].ID}).ok("commentId", comments[2].ID)
 		equal(t, "the comment that was deleted", site.RemovedComments()[0], comments[2].ID)
 		answerInTheApp(comments[3])
 		site.RemoveComment(comments[4].ID)
@@ -69,7 +69,7 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 		equal(t, "presses on report", site.DialogPresses(), 0)
 	})
 
-	r.step("what is dismissed stays so after a restart", func(*testing.T) {
+	r.step("a dismissed comment stays dismissed after a restart", func(*testing.T) {
 		r.run("dismiss", comments[5].ID, comments[6].ID).ok("dismissed", 2)
 		c.call("xhs_dismiss", args{"comment_ids": comments[5].ID, "undo": true}).ok("dismissed", 1)
 		c.call("xhs_dismiss", args{"before": "now"}).ok()
@@ -80,8 +80,8 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 	r.step("a stranger's comment under a stranger's note is not deleted, and nobody is asked", func(*testing.T) {
 		theirs := site.Samples().Image
 		other := site.AddComment(theirs.ID, sandbox.Comment{Content: "别人的", Posted: true})
-		for _, client := range []*client{c, r.with("XHS_APPROVAL=writes").connect()} {
-			client.finish("xhs_delete_comment", args{"feed_id": theirs.URL(), "comment_id": other.ID}).
+		for _, client := range []*client{c, r.withEnv("XHS_APPROVAL=writes").connect()} {
+			client.callAndWait("xhs_delete_comment", args{"feed_id": theirs.URL(), "comment_id": other.ID}).
 				fails("not_allowed", "another person's")
 		}
 	})
@@ -89,21 +89,21 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 
 func TestScenePeople(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
 	found := c.call("xhs_search_users", args{"keyword": "咖啡"}).ok("count", 20, "hasMore", true, "users.0.fans", "1.2万", "users.0.notes", 3)
 	c.call("xhs_search_users", args{"keyword": "咖啡", "cursor": found.get("nextCursor")}).ok("count", 12, "hasMore", false)
 	c.call("xhs_search_users", args{"keyword": sandbox.EmptyKeyword}).ok("users", "[]")
 
 	user := args{"user_id": found.get("users.1.id")}
-	careful := r.with("XHS_APPROVAL=writes").connect()
+	careful := r.withEnv("XHS_APPROVAL=writes").connect()
 	waits := careful.call("xhs_follow", user).is("status", "awaiting_approval").has("expiresAt")
 	careful.call("xhs_follow", user).is("jobId", waits.get("jobId"), "repeated", true)
 	c.call("xhs_get_job", nil).ok("count", 1, "jobs.0.summary", "user “"+found.get("users.1.nickname")+"”")
 	c.call("xhs_cancel_job", args{"job_id": waits.get("jobId")}).ok()
 
-	c.finish("xhs_follow", user).ok("following", true, "changed", true)
-	c.finish("xhs_follow", user).ok("following", true, "changed", false)
+	c.callAndWait("xhs_follow", user).ok("following", true, "changed", true)
+	c.callAndWait("xhs_follow", user).ok("following", true, "changed", false)
 	c.call("xhs_get_job", nil).ok("jobs.0.outcome", "unchanged")
 	equal(t, "follows", r.site.CountRequests("POST", "/user/follow"), 1)
 	equal(t, "the user", r.site.Following()[0], found.get("users.1.id"))
@@ -111,7 +111,7 @@ func TestScenePeople(t *testing.T) {
 
 func TestSceneJustAfterPosting(t *testing.T) {
 	t.Parallel()
-	r := loggedIn(t)
+	r := newLoggedInRig(t)
 	c := r.connect()
 	r.step("the new note can be read by its id", func(*testing.T) {
 		id := c.publish("刚发的", nil).ok().get("noteId")

@@ -129,7 +129,7 @@ func TestCurlExamplesInTheDocs(t *testing.T) {
 	r := newRig(t, sandboxed)
 	ports := strings.NewReplacer(
 		"127.0.0.1:3000", r.startHTTPServer().address,
-		"127.0.0.1:3001", r.with(token).startHTTPServer("--allow-host", "mcp.example.com").address,
+		"127.0.0.1:3001", r.withEnv(token).startHTTPServer("--allow-host", "mcp.example.com").address,
 	)
 	// Only PATH is kept, so that no proxy setting or .curlrc comes between.
 	variables := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, token}
@@ -200,10 +200,10 @@ func TestHTTPServerRefusesToStart(t *testing.T) {
 		mention string
 	}{
 		{r, []string{"--port", taken}, "--port"},
-		{r.with("PORT=" + taken), nil, "--port"},
+		{r.withEnv("PORT=" + taken), nil, "--port"},
 		{r, []string{"--port", "0", "--host", "0.0.0.0"}, "--token"},
 		{r, []string{"--port", "0", "--allow-origin", "*"}, "--token"},
-		{r.with("XHS_ALLOW_HOST=mcp.example.com"), []string{"--port", "0"}, "--token"},
+		{r.withEnv("XHS_ALLOW_HOST=mcp.example.com"), []string{"--port", "0"}, "--token"},
 	}
 	for _, tt := range tests {
 		out := tt.rig.run(append([]string{"--mode", "http"}, tt.flags...)...)
@@ -228,7 +228,7 @@ func TestHTTPLogging(t *testing.T) {
 	}
 
 	equal(t, "the log by default", logOf(r), "")
-	log := logOf(r.with("XHS_ENABLE_LOGGING=true"))
+	log := logOf(r.withEnv("XHS_ENABLE_LOGGING=true"))
 	contains(t, "the log", log, "session opened", "route=/mcp status=200", "tool=xhs_search_note", "session ended")
 	if strings.Contains(log, "secret") {
 		t.Errorf("the log holds a token or an argument:\n%s", log)
@@ -253,7 +253,7 @@ func TestSIGTERMLetsARunningCallFinish(t *testing.T) {
 	listened() // a stream that was cut rather than ended is an error to read
 	listenedToLegacy()
 	r.run("stop").is("stopped", false)
-	eventually(t, "the browser has gone", func() bool { return len(r.processes()) == 0 })
+	eventually(t, "the browser has gone", func() bool { return len(r.browserProcesses()) == 0 })
 }
 
 func TestCheckURL(t *testing.T) {

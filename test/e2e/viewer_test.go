@@ -17,14 +17,14 @@ import (
 type viewer struct {
 	rig *rig
 	tab context.Context
-	// base is the console's address, and home the session's under it.
+	// base is the console's URL. home is the URL of the signed-in session, below base.
 	base, home string
 }
 
-// consoleLink returns a sign-in link, and the address that it is under.
+// consoleLink returns a sign-in link and the console's base URL.
 func (r *rig) consoleLink() (link, base string) {
 	r.t.Helper()
-	link = r.asUser("", "console").ok().get("url")
+	link = r.runInTerminal("", "console").ok().get("url")
 	base, _, _ = strings.Cut(link, "/signin")
 	return link, base
 }
@@ -37,8 +37,8 @@ func (r *rig) openConsole() *viewer {
 	return v
 }
 
-// newViewer starts a browser that is not signed in. It reaches only loopback, where it takes a test's own certificate.
-func (r *rig) newViewer(further ...chromedp.ExecAllocatorOption) *viewer {
+// newViewer starts a browser that is not signed in. It can connect only to loopback, and accepts self-signed certificates there.
+func (r *rig) newViewer(extra ...chromedp.ExecAllocatorOption) *viewer {
 	t := r.t
 	chromium, err := installedBrowser()
 	check(t, err)
@@ -48,7 +48,7 @@ func (r *rig) newViewer(further ...chromedp.ExecAllocatorOption) *viewer {
 		chromedp.WindowSize(1280, 1000), chromedp.Flag("accept-lang", "zh-CN"), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("allow-insecure-localhost", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	allocator, release := chromedp.NewExecAllocator(life, append(options, further...)...)
+	allocator, release := chromedp.NewExecAllocator(life, append(options, extra...)...)
 	t.Cleanup(release)
 	tab, _ := chromedp.NewContext(allocator)
 	check(t, chromedp.Do(tab))
@@ -62,11 +62,11 @@ func (r *rig) newViewer(further ...chromedp.ExecAllocatorOption) *viewer {
 
 func (v *viewer) do(actions ...chromedp.Action[chromedp.Void]) {
 	v.rig.t.Helper()
-	check(v.rig.t, v.within(time.Minute, actions...))
+	check(v.rig.t, v.doWithTimeout(time.Minute, actions...))
 }
 
-// within runs actions under a deadline. Chrome may never answer a command that reaches a page as it is being replaced.
-func (v *viewer) within(timeout time.Duration, actions ...chromedp.Action[chromedp.Void]) error {
+// doWithTimeout runs actions under a deadline. Chrome may never answer a command that reaches a page as it is being replaced.
+func (v *viewer) doWithTimeout(timeout time.Duration, actions ...chromedp.Action[chromedp.Void]) error {
 	ctx, cancel := context.WithTimeout(v.tab, timeout)
 	defer cancel()
 	return chromedp.Do(ctx, actions...)
@@ -75,7 +75,7 @@ func (v *viewer) within(timeout time.Duration, actions ...chromedp.Action[chrome
 // open loads a page. It tries twice, since a navigation that the previous page has begun can overtake the first attempt.
 func (v *viewer) open(path string) {
 	v.rig.t.Helper()
-	if err := v.within(15*time.Second, chromedp.Navigate(v.home+path)); err != nil {
+	if err := v.doWithTimeout(15*time.Second, chromedp.Navigate(v.home+path)); err != nil {
 		v.rig.t.Logf("opening %s again after: %v", path, err)
 		v.do(chromedp.Navigate(v.home + path))
 	}
@@ -88,31 +88,31 @@ func evaluate[T any](tab context.Context, t testing.TB, format string, args ...a
 	return value
 }
 
-// until waits for a script to be true of a loaded page. One that is being replaced counts as false.
-func (v *viewer) until(format string, args ...any) {
+// waitUntil waits until the page has loaded and a JavaScript expression is true. It keeps waiting during a navigation.
+func (v *viewer) waitUntil(format string, args ...any) {
 	v.rig.t.Helper()
 	script := fmt.Sprintf(format, args...)
 	eventually(v.rig.t, script, func() bool {
 		ctx, cancel := context.WithTimeout(v.tab, 5*time.Second)
 		defer cancel()
-		holds, _ := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !!(`+script+`)`))
-		return holds
+		isTrue, _ := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !!(`+script+`)`))
+		return isTrue
 	})
 }
 
-func (v *viewer) sees(selector, text string) {
+func (v *viewer) waitForText(selector, text string) {
 	v.rig.t.Helper()
-	v.until(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.innerText.includes(%q))`, selector, text)
+	v.waitUntil(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.innerText.includes(%q))`, selector, text)
 }
 
-// click presses a control with the mouse, once it is there and takes presses.
+// click clicks an element with the mouse, once the element is visible and its animations have ended.
 func (v *viewer) click(selector string) {
 	v.rig.t.Helper()
-	v.until(`(e => e?.checkVisibility() && !e.getAnimations().length)(document.querySelector(%q))`, selector)
-	v.do(chromedp.MouseClickXY(v.middleOf(selector)))
+	v.waitUntil(`(e => e?.checkVisibility() && !e.getAnimations().length)(document.querySelector(%q))`, selector)
+	v.do(chromedp.MouseClickXY(v.centerOf(selector)))
 }
 
-func (v *viewer) middleOf(selector string) (x, y float64) {
+func (v *viewer) centerOf(selector string) (x, y float64) {
 	at := evaluate[[2]float64](v.tab, v.rig.t, `(e => {
 		e.scrollIntoView({block: "center"});
 		const box = e.getBoundingClientRect();
@@ -121,12 +121,12 @@ func (v *viewer) middleOf(selector string) (x, y float64) {
 	return at[0], at[1]
 }
 
-// inFrame returns where the live view pictures the middle of an element of the product's tab.
-func (v *viewer) inFrame(tab context.Context, selector string) (x, y float64) {
-	return v.inPicture(tab, "frame", selector)
+// centerInLiveView returns the point in the console's live view that shows the center of an element in the product's tab.
+func (v *viewer) centerInLiveView(tab context.Context, selector string) (x, y float64) {
+	return v.centerInImage(tab, "frame", selector)
 }
 
-func (v *viewer) inPicture(tab context.Context, id, selector string) (x, y float64) {
+func (v *viewer) centerInImage(tab context.Context, id, selector string) (x, y float64) {
 	t := v.rig.t
 	part := evaluate[[2]float64](tab, t, `(box => [(box.x + box.width / 2) / innerWidth, (box.y + box.height / 2) / innerHeight])
 		(document.querySelector(%q).getBoundingClientRect())`, selector)
@@ -141,8 +141,8 @@ func (v *viewer) inPicture(tab context.Context, id, selector string) (x, y float
 	return at[0], at[1]
 }
 
-// animateAt sets the speed of the animations in this page and those that follow it.
-func (v *viewer) animateAt(rate float64) {
+// setAnimationRate sets the speed of the animations in this page and those that follow it.
+func (v *viewer) setAnimationRate(rate float64) {
 	v.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		if _, err := cdp.Call(ctx, target, animation.Enable, cdp.Empty{}); err != nil {
 			return err

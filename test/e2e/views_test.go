@@ -24,11 +24,11 @@ var viewPictures = flag.String("view-pictures", "", "a folder in which to save a
 type viewHost struct {
 	*viewer
 	client *client
-	// frames has the script contexts as they are made. The last is the view's.
+	// frames receives each script context as it is created. The last context belongs to the view.
 	frames chan runtime.ExecutionContextID
 }
 
-// show calls a tool, and waits until its view has the given words and pictures, and no element made of a result's text.
+// show calls a tool, and waits until its view shows the words and pictures. No text of the result may be rendered as HTML.
 func (h viewHost) show(name, locale, theme, tool string, input args, pictures int, words ...string) {
 	t := h.rig.t
 	t.Helper()
@@ -105,7 +105,7 @@ func TestViews(t *testing.T) {
 			h.frames <- e.Context.ID
 		}
 	}))
-	evaluate[bool](v.tab, t, "%s; true", bundled(t, "views.js"))
+	evaluate[bool](v.tab, t, "%s; true", bundleScript(t, "views.js"))
 
 	listed, err := h.client.session.ListResources(t.Context(), nil)
 	check(t, err)
@@ -121,12 +121,12 @@ func TestViews(t *testing.T) {
 	)
 
 	photos := []string{
-		r.write("1.png", picture(1)),
-		r.write("2.png", picture(2)),
-		r.write("3.png", picture(3)),
-		r.write("4.png", picture(4)),
+		r.writeFile("1.png", testPNG(1)),
+		r.writeFile("2.png", testPNG(2)),
+		r.writeFile("3.png", testPNG(3)),
+		r.writeFile("4.png", testPNG(4)),
 	}
-	post := r.post(hostile, args{"content": "第一行\n全网最低 <a href=x>链接</a>", "tags": "咖啡,手冲", "media_paths": photos, "fit": "pad"})
+	post := r.postArgs(hostile, args{"content": "第一行\n全网最低 <a href=x>链接</a>", "tags": "咖啡,手冲", "media_paths": photos, "fit": "pad"})
 	h.show("post", "zh-CN", "light", "xhs_check_post", post, 3, "检查通过", hostile, "<a href=x>", "#咖啡 #手冲", "1/4")
 	h.show("bad post", "en-GB", "dark", "xhs_check_post", args{"type": "video", "title": hostile + hostile}, 0, "Not ready", hostile)
 	plain := r.connect().call("xhs_check_post", post).ok("valid", true, "preview", absent)
@@ -141,7 +141,7 @@ func TestViews(t *testing.T) {
 	eventually(t, "the login is done", func() bool { return h.client.call("xhs_auth_login", args{"wait": 5}).get("step") == "done" })
 	h.show("logged in", "en", "light", "xhs_auth_login", args{}, 0, "Logged in", hostile)
 
-	// The stand-in puts the keyword into the title of each result.
+	// The mock site puts the keyword into the title of each result.
 	title := h.client.call("xhs_search_note", args{"keyword": hostile, "limit": 1}).ok().get("feeds.0.noteCard.displayTitle")
 	contains(t, "a result's title", title, hostile)
 	h.show("search", "zh-CN", "light", "xhs_search_note", args{"keyword": hostile, "limit": 8, "covers": 6}, 6, "的搜索结果", title)

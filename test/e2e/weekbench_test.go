@@ -13,13 +13,13 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-// meter is a client that counts what its calls cost an assistant.
-type meter struct {
+// meteredClient is a client that counts what its calls cost an assistant.
+type meteredClient struct {
 	*client
 	calls, sent, received int
 }
 
-func (m *meter) call(tool string, arguments args) result {
+func (m *meteredClient) call(tool string, arguments args) result {
 	encoded, err := xhs.JSON(arguments)
 	check(m.rig.t, err)
 	r := m.client.call(tool, arguments)
@@ -33,18 +33,18 @@ func (m *meter) call(tool string, arguments args) result {
 // BenchmarkWeek does a creator's week as an assistant would, and reports what each job costs. The research has the default budgets.
 // The other jobs have no budget per minute, since in a real week they are hours apart.
 func BenchmarkWeek(b *testing.B) {
-	r := loggedIn(b, "XHS_BUDGETS=", "XHS_PHONE_LINK=127.0.0.1")
-	m := &meter{client: r.connect()}
+	r := newLoggedInRig(b, "XHS_BUDGETS=", "XHS_PHONE_LINK=127.0.0.1")
+	m := &meteredClient{client: r.connect()}
 	job := func(name string, do func()) {
 		b.Run(name, func(b *testing.B) {
 			m.calls, m.sent, m.received = 0, 0, 0
-			requests, pages := len(r.site.Requests()), r.documents()
+			requests, pages := len(r.site.Requests()), r.pageLoads()
 			do()
-			r.settle()
+			r.waitForNetworkIdle()
 			b.ReportMetric(0, "ns/op")
 			for unit, n := range map[string]int{
 				"calls": m.calls, "chars-sent": m.sent, "chars-received": m.received,
-				"pages": r.documents() - pages, "requests": len(r.site.Requests()) - requests,
+				"pages": r.pageLoads() - pages, "requests": len(r.site.Requests()) - requests,
 			} {
 				b.ReportMetric(float64(n), unit)
 			}
@@ -76,7 +76,7 @@ func BenchmarkWeek(b *testing.B) {
 		for i := range drafts {
 			drafts[i] = m.call(saveDraft, args{
 				"title": fmt.Sprint("手冲第", i+1, "课"), "content": "水温九十度。\n" + strings.Repeat("先闷蒸，再分三段注水。", 30), "tags": "咖啡",
-				"media_paths": r.write(fmt.Sprint(i, ".png"), picture(i)),
+				"media_paths": r.writeFile(fmt.Sprint(i, ".png"), testPNG(i)),
 			}).get("draftId")
 			m.call(saveDraft, args{"draft_id": drafts[i], "replace": []args{{"old": "九十度", "new": "九十二度"}}})
 		}

@@ -20,62 +20,62 @@ const (
 	noFault     fault = ""
 	lostRequest fault = "lost request"
 	lostReply   fault = "lost reply"
-	// lostForLong is a lost reply, after which the site cannot be reached for some time.
-	lostForLong fault = "lost reply and network"
-	refusal     fault = "refusal"
-	warning     fault = "warning"
+	// lostReplyThenOffline is a lost reply, after which the site cannot be reached for some time.
+	lostReplyThenOffline fault = "lost reply and network"
+	refusal              fault = "refusal"
+	warning              fault = "warning"
 )
 
-// browser is what one daemon's drivers share: its way to the site.
+// browser is the fake connection to the site that one daemon's drivers share.
 type browser struct {
 	*world
 	guard *guard.Guard
-	// dead is set once the daemon has crashed. Nothing that it does then reaches the site.
-	dead bool
+	// crashed is set once the daemon has crashed. After that, none of its requests reach the site.
+	crashed bool
 }
 
 var errNetwork = xhs.Errorf(xhs.Unavailable, "the network is down")
 
-// wait lets the time of one exchange with the site pass. The caller holds the world's lock, as in all that follows.
-func (b *browser) wait(ctx context.Context) error {
-	b.active++
+// waitLatency waits as long as one exchange with the site takes. Callers of all browser methods hold the world's lock.
+func (b *browser) waitLatency(ctx context.Context) error {
+	b.exchangesInFlight++
 	b.mu.Unlock()
 	select {
 	case <-time.After(latency):
 	case <-ctx.Done():
 	}
 	b.mu.Lock()
-	b.active--
-	if b.dead || time.Now().Before(b.offlineUntil) {
+	b.exchangesInFlight--
+	if b.crashed || time.Now().Before(b.offlineUntil) {
 		return errNetwork
 	}
 	return context.Cause(ctx)
 }
 
-// unlocked runs the product's code, which may wait.
-func (b *browser) unlocked(run func() error) error {
-	b.active++
+// runUnlocked releases the lock while it runs product code, which may block.
+func (b *browser) runUnlocked(run func() error) error {
+	b.exchangesInFlight++
 	b.mu.Unlock()
 	err := run()
 	b.mu.Lock()
-	b.active--
+	b.exchangesInFlight--
 	return err
 }
 
-// load loads pages, asking the guard before each as a real driver does.
-func (b *browser) load(ctx context.Context, pages int, cost ...xhs.Activity) error {
+// loadPages loads pages, asking the guard before each as a real driver does.
+func (b *browser) loadPages(ctx context.Context, pages int, cost ...xhs.Activity) error {
 	c := callOf(ctx)
 	for range pages {
-		err := b.unlocked(func() error { return b.guard.Admit(ctx, append(cost, xhs.Reads)...) })
+		err := b.runUnlocked(func() error { return b.guard.Admit(ctx, append(cost, xhs.Reads)...) })
 		if c != nil && c.isWrite() && c.pagesLoaded > 0 && xhs.ReasonOf(err) == xhs.ReasonBudget {
-			b.violate("%v was stopped by a budget after %d pages, as it would be at every try", c, c.pagesLoaded)
+			b.addViolation("%v was stopped by a budget after %d pages, as it would be at every try", c, c.pagesLoaded)
 		}
 		if err != nil {
 			return err
 		} else if c != nil {
 			c.pagesLoaded++
 		}
-		if err := b.wait(ctx); err != nil {
+		if err := b.waitLatency(ctx); err != nil {
 			return err
 		}
 	}
@@ -84,13 +84,13 @@ func (b *browser) load(ctx context.Context, pages int, cost ...xhs.Activity) err
 
 func errNoSuch(what string) error { return xhs.Errorf(xhs.NotFound, "there is no such %s", what) }
 
-// send commits the attempt and makes the request. If that reaches the site, receive is given the call that asked for it.
+// send commits the attempt and sends the request. If the request reaches the site, send calls receive with the originating call.
 func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Intent, receive func(*call)) error {
-	if err := b.wait(ctx); err != nil {
+	if err := b.waitLatency(ctx); err != nil {
 		return err
 	}
 	intent.SiteTime = time.Now().Truncate(time.Second)
-	if err := b.unlocked(func() error { return attempt.Commit(ctx, intent) }); err != nil {
+	if err := b.runUnlocked(func() error { return attempt.Commit(ctx, intent) }); err != nil {
 		return err
 	}
 	c := b.callByID[attempt.(writes.Run).Job.CallID]
@@ -98,7 +98,7 @@ func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Inte
 
 	// Once the request is on its way, only the network can stop it.
 	ctx = context.WithoutCancel(ctx)
-	switch err := b.wait(ctx); {
+	switch err := b.waitLatency(ctx); {
 	case err != nil || c.fault == lostRequest:
 		return errNetwork
 	case c.fault == refusal:
@@ -108,10 +108,10 @@ func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Inte
 	}
 	c.received = true
 	receive(c)
-	if c.fault == lostForLong {
+	if c.fault == lostReplyThenOffline {
 		b.offlineUntil = time.Now().Add(time.Minute)
 	}
-	if err := b.wait(ctx); err != nil || c.fault == lostReply {
+	if err := b.waitLatency(ctx); err != nil || c.fault == lostReply {
 		return errors.Join(errNetwork, err)
 	}
 	return nil

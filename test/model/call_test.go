@@ -28,7 +28,7 @@ const (
 	followTool        = "xhs_follow"
 )
 
-// arguments are those of every tool that the model calls.
+// arguments is the union of the arguments of all tools that the model calls.
 type arguments struct {
 	NoteID           string          `json:"note_id,omitempty"`
 	FeedID           string          `json:"feed_id,omitempty"`
@@ -64,11 +64,11 @@ type arguments struct {
 	Undo             bool            `json:"undo,omitempty"`
 }
 
-// request is what a client asks for, and what is to go wrong with it.
+// request is a tool call to make, with the delay and the fault to inject.
 type request struct {
 	tool string
 	arguments
-	// pictures are those to post or add, and remove is the position of one to take out.
+	// pictures are the indexes of the pictures to post or add. remove is the position of an image to remove, from 1, or 0 for none.
 	pictures   []int
 	remove     int
 	mediaDelay time.Duration
@@ -89,27 +89,29 @@ type result struct {
 	Warnings          []string
 }
 
-// call is a request, and what has become of it.
+// call is a request that has been started, and its outcome so far.
 type call struct {
 	request
 	id     string
 	number int
 	client *client
-	// neededApproval is set if approval was on for it when it was made.
+	// neededApproval is set if the client needed approval when the call was made.
 	neededApproval bool
 	pagesLoaded    int
 
-	// known are the states of its note that the caller or, with approval, the user can have seen. The list grows until shown is set.
-	known []content
-	shown bool
+	// knownStates are the states of the note that the caller, or the approving user, may have seen.
+	// The list grows until shownToUser is set.
+	knownStates []content
+	shownToUser bool
 
 	result                        *result
 	approved, committed, received bool
-	// made is the id of the note or comment that it made.
-	made string
-	// job is its own job as last seen, if it has made one.
+	// createdID is the id of the note or comment that the call created.
+	createdID string
+	// job is the last seen state of the call's job, if the call created one.
 	job xhs.Job
-	// hadJobAt and doneAt are the number of calls that had been made when its job was first seen with its media, and done.
+	// hadJobAt and doneAt are logical times, counted in calls made so far.
+	// hadJobAt is when the job was first seen with its media, and doneAt is when it was first seen done.
 	hadJobAt, doneAt int
 }
 
@@ -153,14 +155,14 @@ func (w *world) start(from *client, r request) *call {
 		}
 	}
 	if r.tool == publishTool && r.DraftID != "" {
-		// The request holds the draft's content only to say what must be sent.
+		// The request has the draft's content only for the checks to compare with. The tool does not get that content.
 		args.Title, args.Content, args.Tags, args.MediaPaths = "", "", "", nil
 	}
 	if r.remove > 0 {
 		args.RemoveImages = []string{strconv.Itoa(r.remove)}
 	}
-	w.noteWhatIsKnown(c)
-	w.calls, w.open, w.callByID[c.id] = append(w.calls, c), append(w.open, c), c
+	w.initKnownStates(c)
+	w.calls, w.openCalls, w.callByID[c.id] = append(w.calls, c), append(w.openCalls, c), c
 
 	d := w.daemon
 	sent := protocol.Request{
@@ -168,37 +170,37 @@ func (w *world) start(from *client, r request) *call {
 		Caller: protocol.Caller{CallID: c.id, Client: from.name, Policy: from.policy},
 	}
 	d.calls.Go(func() {
-		answer := protocol.Read[result](catalogue.Lookup(c.tool).Run(context.WithValue(d.life, callKey{}, c), d.Account, sent))
+		answer := protocol.Read[result](catalogue.Lookup(c.tool).Run(context.WithValue(d.ctx, callKey{}, c), d.Account, sent))
 		defer w.lock()()
 		c.result = &answer
-		if d.life.Err() == nil {
+		if d.ctx.Err() == nil {
 			w.checkResult(c)
 		}
 	})
 	return c
 }
 
-// noteWhatIsKnown starts a call's list of known states. A change whose job has not ended may not be known to the caller yet.
-func (w *world) noteWhatIsKnown(c *call) {
+// initKnownStates fills a new call's knownStates. The caller may not know yet about a change whose job is still open.
+func (w *world) initKnownStates(c *call) {
 	if n := w.site.find(c.NoteID); n != nil {
-		c.known = append(c.known, n.content)
-		for _, other := range w.open {
-			if before, changed := w.replacedBy[other]; changed && other.NoteID == c.NoteID {
-				c.known = append(c.known, before)
+		c.knownStates = append(c.knownStates, n.content)
+		for _, other := range w.openCalls {
+			if before, changed := w.contentBefore[other]; changed && other.NoteID == c.NoteID {
+				c.knownStates = append(c.knownStates, before)
 			}
 		}
 	}
 }
 
-// change changes a note, for a call or else in the app.
-func (w *world) change(n *note, to content, by *call) {
+// changeNote sets a note's content. The call is nil for a change that the user made in the phone app.
+func (w *world) changeNote(n *note, to content, by *call) {
 	if by != nil {
-		w.replacedBy[by], n.editedBy = n.content, by
+		w.contentBefore[by], n.editedBy = n.content, by
 	}
 	n.content, n.changedInApp = to, n.changedInApp || by == nil
-	for _, c := range w.open {
-		if c.NoteID == n.id && c.neededApproval && !c.shown {
-			c.known = append(c.known, to)
+	for _, c := range w.openCalls {
+		if c.NoteID == n.id && c.neededApproval && !c.shownToUser {
+			c.knownStates = append(c.knownStates, to)
 		}
 	}
 }
@@ -207,7 +209,7 @@ func (w *world) change(n *note, to content, by *call) {
 func (w *world) do(from *client, r request) result {
 	c := w.start(from, r)
 	for !w.isAnswered(c) {
-		w.pass(latency)
+		w.advance(latency)
 	}
 	return *c.result
 }
@@ -217,7 +219,7 @@ func (w *world) isAnswered(c *call) bool {
 	return c.result != nil
 }
 
-// callsWith returns the calls whose jobs were last seen in the state.
-func (w *world) callsWith(status xhs.Status) []*call {
-	return slices.DeleteFunc(slices.Clone(w.open), func(c *call) bool { return c.job.Status != status })
+// callsWithStatus returns the calls whose jobs were last seen in the state.
+func (w *world) callsWithStatus(status xhs.Status) []*call {
+	return slices.DeleteFunc(slices.Clone(w.openCalls), func(c *call) bool { return c.job.Status != status })
 }

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/names"
 )
 
-// These are meetings of features that must end in one exact way. The model's checks run throughout.
+// These are fixed sequences that combine features and have one correct outcome. The invariants are checked throughout.
 
 func inWorld(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()
@@ -24,10 +24,10 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 	})
 }
 
-// expect lets a call's job come to rest, and checks its state and the reason of its failure.
+// expect gives a call's job time to settle, and then checks its status and its failure reason.
 func (w *world) expect(c *call, status xhs.Status, reason string) {
 	w.t.Helper()
-	w.pass(3 * time.Minute)
+	w.advance(3 * time.Minute)
 	got := ""
 	if c.job.Failure != nil {
 		got = string(c.job.Failure.Context.Reason)
@@ -49,14 +49,14 @@ func (w *world) expect(c *call, status xhs.Status, reason string) {
 // expectRefused checks that a call fails for the reason, whether or not it has made a job first.
 func (w *world) expectRefused(c *call, reason string) {
 	w.t.Helper()
-	w.pass(3 * time.Minute)
+	w.advance(3 * time.Minute)
 	if c.result.Success || c.result.Context.Reason != reason || c.received {
 		w.t.Fatalf("%v got %+v, want %s", c, c.result, reason)
 	}
 }
 
-// startAwaiting makes a call that is to wait for approval.
-func (w *world) startAwaiting(from *client, r request) *call {
+// startAwaitingApproval makes a call, and checks that its job waits for approval.
+func (w *world) startAwaitingApproval(from *client, r request) *call {
 	w.t.Helper()
 	c := w.start(from, r)
 	w.expect(c, xhs.StatusAwaitingApproval, "")
@@ -73,14 +73,14 @@ func (w *world) mustSend(r request) *call {
 	return c
 }
 
-func (w *world) inApp(n *note, change func(*content)) {
+func (w *world) editInApp(n *note, change func(*content)) {
 	defer w.lock()()
 	to := n.content
 	change(&to)
-	w.change(n, to, nil)
+	w.changeNote(n, to, nil)
 }
 
-func aPost(title, body string, hoursAhead time.Duration) request {
+func postRequest(title, body string, hoursAhead time.Duration) request {
 	r := request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: title, Content: body}}
 	if hoursAhead > 0 {
 		r.ScheduleAt = time.Now().Truncate(time.Hour).Add(hoursAhead * time.Hour)
@@ -88,7 +88,7 @@ func aPost(title, body string, hoursAhead time.Duration) request {
 	return r
 }
 
-func TestAnApprovalIsVoidOnceWhatItShowedHasChanged(t *testing.T) {
+func TestAnApprovalIsInvalidOnceTheNoteHasChanged(t *testing.T) {
 	for name, test := range map[string]struct {
 		request
 		change func(*content)
@@ -106,15 +106,15 @@ func TestAnApprovalIsVoidOnceWhatItShowedHasChanged(t *testing.T) {
 			inWorld(t, func(_ *testing.T, w *world) {
 				n := w.site.notes[0]
 				test.NoteID = n.id
-				stale := w.startAwaiting(w.userWithApproval, test.request)
+				stale := w.startAwaitingApproval(w.userWithApproval, test.request)
 				w.restart()
-				w.inApp(n, test.change)
+				w.editInApp(n, test.change)
 				w.decide(stale, true)
 				w.expect(stale, xhs.StatusFailed, "note_changed")
 
 				test.remove = 0
 				test.Content = map[string]string{editTool: "新的正文"}[test.tool]
-				fresh := w.startAwaiting(w.userWithApproval, test.request)
+				fresh := w.startAwaitingApproval(w.userWithApproval, test.request)
 				w.decide(fresh, true)
 				w.expect(fresh, xhs.StatusDone, "")
 			})
@@ -136,9 +136,9 @@ func TestAskingAgainDoesNotJoinAnApprovalThatCanOnlyFail(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
 		id := w.site.notes[0].id
 		removal := request{tool: editTool, remove: 1, arguments: arguments{NoteID: id}}
-		first := w.startAwaiting(w.withApproval, removal)
+		first := w.startAwaitingApproval(w.withApproval, removal)
 		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: id, Title: "乙"}})
-		second := w.startAwaiting(w.withApproval, removal)
+		second := w.startAwaitingApproval(w.withApproval, removal)
 		w.expect(first, xhs.StatusFailed, "note_changed")
 		w.decide(second, true)
 		w.expect(second, xhs.StatusDone, "")
@@ -147,11 +147,11 @@ func TestAskingAgainDoesNotJoinAnApprovalThatCanOnlyFail(t *testing.T) {
 
 func TestARepeatWithSlowMediaGetsTheFirstJob(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		slow := aPost("周末咖啡", "正文", 0)
+		slow := postRequest("周末咖啡", "正文", 0)
 		slow.mediaDelay = 2 * time.Minute
 		first := w.do(w.user, slow)
 		during := w.start(w.user, slow)
-		w.pass(3 * time.Minute)
+		w.advance(3 * time.Minute)
 		slow.mediaDelay = 34 * time.Second
 		if after := w.do(w.user, slow); during.result.JobID != first.JobID || after.JobID != first.JobID || !after.Success {
 			t.Errorf("%s was repeated as %+v and %+v", first.JobID, during.result, after)
@@ -164,7 +164,7 @@ func TestParallelRemovalsCountTheImagesAsTheyWere(t *testing.T) {
 		n := w.site.notes[0]
 		first := request{tool: editTool, remove: 1, arguments: arguments{NoteID: n.id}}
 		w.start(w.user, first)
-		w.pass(time.Millisecond)
+		w.advance(time.Millisecond)
 		w.mustSend(request{tool: editTool, remove: 2, arguments: arguments{NoteID: n.id}})
 		if retry := w.do(w.user, first); !retry.Repeated || !slices.Equal(n.pictures(), []int{2}) {
 			t.Errorf("the note has the pictures %v, and a retry got %+v", n.pictures(), retry)
@@ -188,31 +188,31 @@ func TestAPictureCanBeAddedAndRemovedAgain(t *testing.T) {
 
 func TestRevokingAClientCancelsWhatItHasNotSent(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		waiting := w.startAwaiting(w.withApproval, aPost("等待的", "正文", 0))
-		running, queued := w.start(w.full, aPost("第一篇", "正文", 0)), w.start(w.full, aPost("第二篇", "正文", 0))
-		w.pass(latency)
+		waiting := w.startAwaitingApproval(w.withApproval, postRequest("等待的", "正文", 0))
+		running, queued := w.start(w.full, postRequest("第一篇", "正文", 0)), w.start(w.full, postRequest("第二篇", "正文", 0))
+		w.advance(latency)
 		w.revoke(&w.full)
 		revoked := w.revoke(&w.withApproval)
 		for _, c := range []*call{waiting, running, queued} {
 			w.expect(c, xhs.StatusCancelled, "client_revoked")
 		}
-		w.expectRefused(w.start(revoked, aPost("之后的", "正文", 0)), "client_revoked")
+		w.expectRefused(w.start(revoked, postRequest("之后的", "正文", 0)), "client_revoked")
 	})
 }
 
 func TestTheUserDoesNotWaitForAClientsApproval(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		follow := request{tool: followTool, arguments: arguments{UserID: stranger, Token: "token"}}
-		waiting := w.startAwaiting(w.withApproval, follow)
+		waiting := w.startAwaitingApproval(w.withApproval, follow)
 		if again := w.do(w.withApproval, follow); again.JobID != waiting.jobID() {
 			t.Errorf("the user is asked twice: %+v", again)
 		}
 		w.mustSend(follow)
 
-		waiting = w.startAwaiting(w.withApproval, aPost("周末咖啡", "正文", 0))
+		waiting = w.startAwaitingApproval(w.withApproval, postRequest("周末咖啡", "正文", 0))
 		own := w.mustSend(waiting.request)
 		followed := w.do(w.withApproval, request{tool: "xhs_get_job", arguments: arguments{JobID: waiting.jobID()}})
-		if !followed.Success || followed.NoteID != own.made {
+		if !followed.Success || followed.NoteID != own.createdID {
 			t.Errorf("the client's job gives %+v", followed)
 		}
 	})
@@ -224,13 +224,13 @@ func TestAnOldNoteCanBeHiddenWithApprovalAndDefaultBudgets(t *testing.T) {
 			w.userWithApproval,
 			request{tool: visibilityTool, arguments: arguments{NoteID: w.site.notes[1].id, Visibility: post.Private}},
 		)
-		w.pass(5 * time.Second)
+		w.advance(5 * time.Second)
 		w.decide(c, true)
 		w.expect(c, xhs.StatusDone, "")
 	})
 }
 
-func TestANoteWithPartsOfTheAppIsNotEdited(t *testing.T) {
+func TestANoteWithAppOnlyPartsIsNotEdited(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
 		n := w.site.notes[0]
 		n.appOnly = []xhs.AppOnlyPart{xhs.LivePhoto}
@@ -243,7 +243,7 @@ func TestANoteWithPartsOfTheAppIsNotEdited(t *testing.T) {
 
 func TestAResultDoesNotEchoLongTags(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		r := aPost("周末咖啡", "正文", 0)
+		r := postRequest("周末咖啡", "正文", 0)
 		r.Tags = "咖啡" + strings.Repeat(",", 5000)
 		if got := w.do(w.user, r); !got.Success || len(got.Tags) > 1000 {
 			t.Errorf("got %.200v with %d bytes of tags", got.Message, len(got.Tags))
@@ -251,20 +251,20 @@ func TestAResultDoesNotEchoLongTags(t *testing.T) {
 	})
 }
 
-func TestWhatIsForgottenLeavesTheJobsThatQuotedIt(t *testing.T) {
+func TestForgottenTextIsErasedFromJobsThatQuotedIt(t *testing.T) {
 	for _, what := range []string{"comment", "author", "note", "all"} {
 		t.Run(what, func(t *testing.T) {
 			inWorld(t, func(_ *testing.T, w *world) {
 				n := w.site.notes[0]
-				w.do(w.user, onNote("xhs_get_note_detail", n))
-				like, reply := onNote(likeTool, n), onNote(commentTool, n)
+				w.do(w.user, noteRequest("xhs_get_note_detail", n))
+				like, reply := noteRequest(likeTool, n), noteRequest(commentTool, n)
 				like.CommentID, reply.ReplyTo, reply.Text = n.comments[0].id, n.comments[0].id, "谢谢"
 				w.mustSend(like)
-				waiting := w.startAwaiting(w.userWithApproval, reply)
+				waiting := w.startAwaitingApproval(w.userWithApproval, reply)
 				w.forget(n, what)
 				w.decide(waiting, true)
 				w.expect(waiting, xhs.StatusDone, "")
-				if path := fileWith(w.config.Home, n.comments[0].text); path != "" {
+				if path := findFileContaining(w.config.Home, n.comments[0].text); path != "" {
 					w.t.Fatalf("%s holds the text again", path)
 				}
 			})

@@ -15,17 +15,17 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// These steps and cases are about correcting a write that awaits approval. An accepted correction replaces the call's
-// own text, so the usual checks promise that exactly the typed text is sent, and that nothing is on the site twice.
+// These steps and tests cover correcting a write that awaits approval. An accepted correction replaces the text in the call,
+// so the usual checks verify that exactly the typed text is sent, and that nothing is on the site twice.
 
 func (w *world) correctOne(t *rapid.T) {
-	waiting := slices.DeleteFunc(w.callsWith(xhs.StatusAwaitingApproval), func(c *call) bool { return !w.described(c).CanCorrect })
-	// A save that is under way holds its draft's turn, which the correction would wait for while the fake clock stands still.
-	if len(waiting) == 0 || slices.ContainsFunc(w.open, func(c *call) bool { return c.tool == saveDraftTool }) {
+	waiting := slices.DeleteFunc(w.callsWithStatus(xhs.StatusAwaitingApproval), func(c *call) bool { return !w.describeJob(c).CanCorrect })
+	// A save in progress holds its draft's lock. The correction would block on that lock, and the fake clock would never advance.
+	if len(waiting) == 0 || slices.ContainsFunc(w.openCalls, func(c *call) bool { return c.tool == saveDraftTool }) {
 		return
 	}
 	c := oneOf(t, "job", waiting...)
-	asked, typed := c.request, w.described(c).Proposal.Wording()
+	original, typed := c.request, w.describeJob(c).Proposal.Wording()
 	switch part := oneOf(t, "part", "title", "text", "text", "topics", "too long"); {
 	case part == "too long":
 		typed.Text = strings.Repeat("长", 2001)
@@ -41,32 +41,32 @@ func (w *world) correctOne(t *rapid.T) {
 	if w.correct(c, typed) != nil || !oneOf(t, "retries", true, false) {
 		return
 	}
-	retry := w.start(c.client, asked)
-	w.pass(time.Millisecond)
+	retry := w.start(c.client, original)
+	w.advance(time.Millisecond)
 	defer w.lock()()
 	// A stored draft may have changed since the call, and a call with slow media has no answer yet.
 	isComparable := c.DraftID == "" && c.Mode == "" && c.tool != editTool && retry.result != nil && retry.result.JobID != ""
 	if isComparable && c.job.Terms.Corrections == 1 && c.job.Status.Pending() && !retry.result.Repeated {
-		w.violate("%v made a new job beside its corrected one, %v", retry, c)
+		w.addViolation("%v made a new job beside its corrected one, %v", retry, c)
 	}
 }
 
-func (w *world) described(c *call) writes.DescribedJob {
+func (w *world) describeJob(c *call) writes.DescribedJob {
 	return must(w.daemon.Writes.DescribeJob(context.Background(), c.jobID()))
 }
 
-// correct is the user's correction. If it is accepted, the call must from now on send the typed text.
+// correct corrects a job as the user. If the correction is accepted, the checks expect the typed text from then on.
 func (w *world) correct(c *call, typed writes.Wording) error {
-	before := w.described(c)
+	before := w.describeJob(c)
 	_, err := w.daemon.Correct(
-		w.daemon.life,
+		w.daemon.ctx,
 		writes.Correction{JobID: c.jobID(), SeenCorrections: before.Terms.Corrections, Wording: typed},
 	)
-	after, shown := w.described(c), before.Proposal.Wording()
+	after, shown := w.describeJob(c), before.Proposal.Wording()
 	defer w.lock()()
 	switch {
 	case err != nil && (after.Status != before.Status || after.Proposal.Wording() != shown):
-		w.violate("the correction of %v was refused (%v), but changed its job", c, err)
+		w.addViolation("the correction of %v was refused (%v), but changed its job", c, err)
 	case err != nil:
 	case c.tool == commentTool:
 		c.Text = typed.Text
@@ -89,7 +89,7 @@ func asTags(topics string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(topics, "#", "")), ",")
 }
 
-// waitingCall makes a call that needs approval, and waits until it does.
+// waitingCall makes a call from the API client that needs approval, and checks that its job waits for approval.
 func (w *world) waitingCall(r request) *call {
 	w.t.Helper()
 	c := w.start(w.withApproval, r)
@@ -107,18 +107,18 @@ func TestARetryOfACorrectedWriteGetsItsOutcomeAndText(t *testing.T) {
 	for _, tool := range []string{publishTool, commentTool, editTool} {
 		t.Run(tool, func(t *testing.T) {
 			inWorld(t, func(t *testing.T, w *world) {
-				asked, typed := postWithTypo(), correctedPost
-				switch own := w.site.own()[0]; tool {
+				original, typed := postWithTypo(), correctedPost
+				switch own := w.site.ownNotes()[0]; tool {
 				case commentTool:
-					asked, typed = onNote(commentTool, own), writes.Wording{Text: typed.Text}
-					asked.Text = "今天的手充"
+					original, typed = noteRequest(commentTool, own), writes.Wording{Text: typed.Text}
+					original.Text = "今天的手充"
 				case editTool:
-					asked.tool, asked.pictures, asked.NoteID = editTool, nil, own.id
+					original.tool, original.pictures, original.NoteID = editTool, nil, own.id
 				}
-				c := w.waitingCall(asked)
+				c := w.waitingCall(original)
 				mustDo(w.correct(c, typed))
 				retry := func(status xhs.Status) {
-					got := w.do(w.withApproval, asked)
+					got := w.do(w.withApproval, original)
 					if got.JobID != c.jobID() || got.Status != status || !strings.Contains(strings.Join(got.Warnings, ""), typed.Text) {
 						t.Fatalf("the retry got %+v", got)
 					}
@@ -158,12 +158,12 @@ func TestACorrectionIsCheckedLikeACall(t *testing.T) {
 
 func TestACorrectionReplacesTheWarningsAboutTheText(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		asked := postWithTypo()
-		asked.Content = "今天的 #手充 很香"
-		c := w.waitingCall(asked)
-		for _, step := range []struct{ text, warnsOf string }{{asked.Content, "#手充"}, {"今天的 #手冲 很香", "#手冲"}, {"今天的手冲", ""}} {
+		original := postWithTypo()
+		original.Content = "今天的 #手充 很香"
+		c := w.waitingCall(original)
+		for _, step := range []struct{ text, warnsOf string }{{original.Content, "#手充"}, {"今天的 #手冲 很香", "#手冲"}, {"今天的手冲", ""}} {
 			mustDo(w.correct(c, writes.Wording{Title: "周末咖啡", Text: step.text, Topics: "#咖啡"}))
-			warnings := w.described(c).Warnings
+			warnings := w.describeJob(c).Warnings
 			got := messages.Join("\n", warnings...).String()
 			if len(warnings) != strings.Count(step.warnsOf, "#") || !strings.Contains(got, step.warnsOf) {
 				t.Errorf("%q has the warnings %q", step.text, got)
@@ -174,14 +174,14 @@ func TestACorrectionReplacesTheWarningsAboutTheText(t *testing.T) {
 
 func TestTheUncorrectedPostIsNotScheduledForAnotherTime(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		asked := postWithTypo()
-		asked.ScheduleAt = time.Now().Truncate(time.Hour).Add(48 * time.Hour)
-		c := w.waitingCall(asked)
+		original := postWithTypo()
+		original.ScheduleAt = time.Now().Truncate(time.Hour).Add(48 * time.Hour)
+		c := w.waitingCall(original)
 		mustDo(w.correct(c, correctedPost))
 		w.decide(c, true)
 		w.expect(c, xhs.StatusDone, "")
-		asked.ScheduleAt = asked.ScheduleAt.Add(time.Hour)
-		if got := w.do(w.full, asked); got.Context.Reason != "already_scheduled" {
+		original.ScheduleAt = original.ScheduleAt.Add(time.Hour)
+		if got := w.do(w.full, original); got.Context.Reason != "already_scheduled" {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -189,11 +189,11 @@ func TestTheUncorrectedPostIsNotScheduledForAnotherTime(t *testing.T) {
 
 func TestADraftGetsTheCorrectionAndTheReason(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		asked := postWithTypo()
-		asked.tool = saveDraftTool
-		asked.DraftID = w.do(w.withApproval, asked).DraftID
-		asked.tool = publishTool
-		c := w.waitingCall(asked)
+		original := postWithTypo()
+		original.tool = saveDraftTool
+		original.DraftID = w.do(w.withApproval, original).DraftID
+		original.tool = publishTool
+		c := w.waitingCall(original)
 		mustDo(w.correct(c, writes.Wording{Title: "先改一次", Text: "今天的手充"}))
 		mustDo(w.correct(c, correctedPost))
 		if got := w.revision(c.DraftID, 0).Document.Content; got.Title != c.Title || got.Text != c.Content || got.Tags != c.Tags {

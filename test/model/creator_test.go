@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// creatorSite stands for the creator site's driver. The model calls none of the methods that it leaves to the nil interface.
+// creatorSite is a fake of the creator site's driver. The embedded interface is nil, and supplies the methods that the model never calls.
 type creatorSite struct {
 	reads.CreatorSite
 	*browser
@@ -24,12 +24,12 @@ func (creatorSite) EditorURL(post.Type) string { return "https://creator.example
 
 func (d creatorSite) uploadFiles(ctx context.Context, files []media.File) (uploads []upload, err error) {
 	for _, file := range files {
-		if err := d.wait(ctx); err != nil {
+		if err := d.waitLatency(ctx); err != nil {
 			return nil, err
 		}
 		data, err := os.ReadFile(file.Path)
 		if err != nil {
-			d.violate("a job has lost its media: %v", err)
+			d.addViolation("a job has lost its media: %v", err)
 			return nil, err
 		}
 		uploads = append(uploads, d.site.upload(slices.IndexFunc(pictures, func(p []byte) bool { return bytes.Equal(p, data) })))
@@ -38,7 +38,7 @@ func (d creatorSite) uploadFiles(ctx context.Context, files []media.File) (uploa
 }
 
 func (d creatorSite) fill(ctx context.Context, entry creator.FormContent) ([]upload, error) {
-	if err := d.load(ctx, 1); err != nil {
+	if err := d.loadPages(ctx, 1); err != nil {
 		return nil, err
 	}
 	images, err := d.uploadFiles(ctx, entry.Files)
@@ -65,12 +65,12 @@ func (d creatorSite) Publish(
 		return posted, err
 	}
 	err = d.send(ctx, attempt, xhs.Intent{FileIDs: []string{images[0].id}}, func(c *call) {
-		n := &note{id: d.site.newID(), owner: me, postedAt: time.Now(), scheduled: entry.ScheduledAt, pagesDeep: 1, madeBy: c}
+		n := &note{id: d.site.newID(), owner: me, postedAt: time.Now(), scheduled: entry.ScheduledAt, listPage: 1, createdBy: c}
 		n.content = content{entry.Title, entry.Body, entry.Topics, images, entry.Visibility, entry.Collection}
 		d.checkMentions(c, entry.Body, entry.Mentions)
 		d.checkArticle(c, entry.Article)
 		d.checkPost(c, n)
-		d.site.notes, posted.ID, c.made = append(d.site.notes, n), n.id, n.id
+		d.site.notes, posted.ID, c.createdID = append(d.site.notes, n), n.id, n.id
 	})
 	return posted, err
 }
@@ -88,7 +88,7 @@ func (d creatorSite) DryRun(ctx context.Context, entry creator.FormContent, _ xh
 // locate loads the user's list as far as the note.
 func (d creatorSite) locate(ctx context.Context, which creator.NoteChoice) (*note, error) {
 	choose := func() *note {
-		own := d.site.own()
+		own := d.site.ownNotes()
 		if i := slices.IndexFunc(own, func(n *note) bool { return n.id == which.ID || which.ID == "" && !n.isScheduled() }); i >= 0 {
 			return own[i]
 		}
@@ -96,9 +96,9 @@ func (d creatorSite) locate(ctx context.Context, which creator.NoteChoice) (*not
 	}
 	pages := 1
 	if n := choose(); n != nil {
-		pages = n.pagesDeep
+		pages = n.listPage
 	}
-	if err := d.load(ctx, pages); err != nil {
+	if err := d.loadPages(ctx, pages); err != nil {
 		return nil, err
 	} else if n := choose(); n != nil {
 		return n, nil
@@ -125,7 +125,7 @@ func (d creatorSite) EditableSnapshot(ctx context.Context, which creator.NoteCho
 
 func (d creatorSite) Snapshot(ctx context.Context, listed xhs.OwnNote) (xhs.Snapshot, error) {
 	defer d.lock()()
-	if err := d.load(ctx, 1); err != nil {
+	if err := d.loadPages(ctx, 1); err != nil {
 		return xhs.Snapshot{}, err
 	} else if n := d.site.find(listed.ID); n != nil {
 		return n.snapshot(), nil
@@ -170,7 +170,7 @@ func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.At
 	}
 	return edited, d.send(ctx, attempt, xhs.Intent{NoteID: n.id, Title: n.title, Revision: new(edited.Revision)}, func(c *call) {
 		d.checkEdit(c, n, after)
-		d.change(n, after, c)
+		d.changeNote(n, after, c)
 	})
 }
 
@@ -192,7 +192,7 @@ func (d creatorSite) SetVisibility(
 	after.visibility = to
 	return before, d.send(ctx, attempt, xhs.Intent{NoteID: n.id, Title: n.title, Visibility: before.Visibility}, func(c *call) {
 		d.checkVisibility(c, n, to)
-		d.change(n, after, c)
+		d.changeNote(n, after, c)
 	})
 }
 
@@ -210,15 +210,15 @@ func (d creatorSite) Delete(ctx context.Context, which creator.NoteChoice, attem
 
 func (d creatorSite) Labels(ctx context.Context, _ xhs.OwnNote) (creator.Labels, error) {
 	defer d.lock()()
-	return creator.Labels{}, d.load(ctx, 1)
+	return creator.Labels{}, d.loadPages(ctx, 1)
 }
 
 func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	defer d.lock()()
-	if err := d.load(ctx, 1); err != nil {
+	if err := d.loadPages(ctx, 1); err != nil {
 		return nil, false, err
 	}
-	for _, n := range d.site.own() {
+	for _, n := range d.site.ownNotes() {
 		notes = append(notes, n.listed())
 	}
 	return notes, true, nil

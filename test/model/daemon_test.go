@@ -33,10 +33,10 @@ type daemon struct {
 	libraries *store.Libraries
 	browser   *browser
 
-	// life ends with the daemon, and with it the calls under way.
-	life  context.Context
-	end   context.CancelFunc
-	calls sync.WaitGroup
+	// ctx is cancelled when the daemon stops, which also cancels the calls in progress.
+	ctx    context.Context
+	cancel context.CancelFunc
+	calls  sync.WaitGroup
 }
 
 func must[T any](value T, err error) T {
@@ -51,22 +51,22 @@ func mustDo(err error) { must(0, err) }
 func (w *world) startDaemon() {
 	c, log := w.config, slog.New(slog.DiscardHandler)
 	d := &daemon{libraries: store.NewLibraries(c.LibrariesDir())}
-	d.life, d.end = context.WithCancel(context.Background())
-	d.store = must(store.Open(d.life, c.DatabaseFile(), log))
+	d.ctx, d.cancel = context.WithCancel(context.Background())
+	d.store = must(store.Open(d.ctx, c.DatabaseFile(), log))
 	login := json.RawMessage(`{"loggedIn":true,"identity":{"userId":"` + me + `"}}`)
-	mustDo(store.Fact[json.RawMessage]("session").Set(d.life, d.store, login))
-	g := must(guard.Open(d.life, d.store, c.Daemon.Budgets, log))
+	mustDo(store.Fact[json.RawMessage]("session").Set(d.ctx, d.store, login))
+	g := must(guard.Open(d.ctx, d.store, c.Daemon.Budgets, log))
 	d.browser = &browser{world: w, guard: g}
 	main, creator := mainSite{browser: d.browser}, creatorSite{browser: d.browser}
 
 	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: account.NewClients(c)}
-	a.Session = must(session.Open(d.life, c, d.store, g, nil, log))
+	a.Session = must(session.Open(d.ctx, c, d.store, g, nil, log))
 	a.Content = draft.New(c, a.Session.HasWindow, log)
 	a.InitReaders(reads.Parts{
 		Config: c, Store: d.store, Libraries: d.libraries, Guard: g, Session: a.Session, Main: main, Creator: creator, Log: log,
 	}, main)
-	a.Writes = must(writes.Open(d.life, writes.Parts{
-		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Content: slowDrafts{a.Content}, Clients: a.Clients,
+	a.Writes = must(writes.Open(d.ctx, writes.Parts{
+		Config: c, Store: d.store, Guard: g, Reads: a.Reads, Content: slowMediaService{a.Content}, Clients: a.Clients,
 		Session: a.Session, Main: main, Creator: creator, Log: log,
 	}))
 	a.InitDrafts(log)
@@ -75,7 +75,7 @@ func (w *world) startDaemon() {
 
 // stop ends the calls, and lets a running job finish for at most the given time.
 func (d *daemon) stop(timeout time.Duration) {
-	d.end()
+	d.cancel()
 	d.calls.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
@@ -91,8 +91,8 @@ func (w *world) restart() {
 	w.startDaemon()
 }
 
-// exportAndImport replaces the account's stores with an export of them, as a move to a new computer does. It waits for no job,
-// and so does nothing while one is pending.
+// exportAndImport exports the account's data, deletes it and imports it again, like a move to a new computer.
+// It does nothing while a job is pending.
 func (w *world) exportAndImport(*rapid.T) {
 	synctest.Wait()
 	if !w.daemon.Writes.Idle() {
@@ -111,23 +111,23 @@ func (w *world) exportAndImport(*rapid.T) {
 func (w *world) crash() {
 	synctest.Wait()
 	w.mu.Lock()
-	w.daemon.browser.dead = true
+	w.daemon.browser.crashed = true
 	w.mu.Unlock()
 
 	dir, saved := w.config.Dir, filepath.Join(w.root, "crashed")
 	mustDo(os.CopyFS(saved, os.DirFS(dir)))
 	w.daemon.stop(0)
-	// The database of API clients is held open by other processes, which go on.
-	isDaemons := func(entry os.DirEntry) bool {
+	// Other processes keep the database of API clients open, and they do not crash.
+	belongsToDaemon := func(entry os.DirEntry) bool {
 		return !strings.HasPrefix(entry.Name(), filepath.Base(w.config.ClientDatabaseFile()))
 	}
 	for _, entry := range must(os.ReadDir(dir)) {
-		if isDaemons(entry) {
+		if belongsToDaemon(entry) {
 			mustDo(os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	for _, entry := range must(os.ReadDir(saved)) {
-		if isDaemons(entry) {
+		if belongsToDaemon(entry) {
 			mustDo(os.Rename(filepath.Join(saved, entry.Name()), filepath.Join(dir, entry.Name())))
 		}
 	}
@@ -135,8 +135,8 @@ func (w *world) crash() {
 	w.startDaemon()
 }
 
-// slowDrafts takes as long over a call's media as the call says.
-type slowDrafts struct{ *draft.Service }
+// slowMediaService delays the copying of a call's media by the call's mediaDelay.
+type slowMediaService struct{ *draft.Service }
 
 func awaitMedia(ctx context.Context) {
 	select {
@@ -145,7 +145,7 @@ func awaitMedia(ctx context.Context) {
 	}
 }
 
-func (d slowDrafts) CheckAndCopyMedia(
+func (d slowMediaService) CheckAndCopyMedia(
 	ctx context.Context,
 	text draft.Checked,
 	r draft.Request,
@@ -156,7 +156,7 @@ func (d slowDrafts) CheckAndCopyMedia(
 	return d.Service.CheckAndCopyMedia(ctx, text, r, p, dir)
 }
 
-func (d slowDrafts) CheckAndCopyAdded(
+func (d slowMediaService) CheckAndCopyAdded(
 	ctx context.Context,
 	text draft.Checked,
 	e draft.Edit,

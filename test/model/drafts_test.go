@@ -25,8 +25,8 @@ import (
 
 // These steps and checks are about stored drafts.
 
-// someDraft returns the latest revision of one of the last drafts, and a client that may use it.
-func (w *world) someDraft(t *rapid.T) (_ drafts.Draft, by *client, found bool) {
+// drawDraft returns the latest revision of one of the last drafts, and a client that may use it.
+func (w *world) drawDraft(t *rapid.T) (_ drafts.Draft, by *client, found bool) {
 	all := must(w.daemon.store.Drafts(context.Background(), ""))
 	if len(all) == 0 {
 		return drafts.Draft{}, nil, false
@@ -54,7 +54,7 @@ func (w *world) saveNewDraft(t *rapid.T) {
 
 // reviseDraft changes a draft from two writers at the same time.
 func (w *world) reviseDraft(t *rapid.T) {
-	d, by, found := w.someDraft(t)
+	d, by, found := w.drawDraft(t)
 	if !found {
 		return
 	}
@@ -79,25 +79,25 @@ func (w *world) reviseDraft(t *rapid.T) {
 }
 
 func (w *world) publishDraft(t *rapid.T) {
-	d, by, found := w.someDraft(t)
+	d, by, found := w.drawDraft(t)
 	if !found {
 		return
 	}
 	content := d.Document.Content
 	w.start(by, withFaults(t, request{tool: publishTool, pictures: picturesOf(d), arguments: arguments{
 		DraftID: d.ID, Revision: d.Revision, Title: content.Title, Content: content.Text, Tags: asTags(content.Tags),
-		ScheduleAt: someTime(t),
+		ScheduleAt: drawSchedule(t),
 		Visibility: oneOf(t, "visibility", "", "", post.Private), RepeatKey: oneOf(t, "repeat key", "", "", "again"),
 	}}))
 }
 
 // postByHand sends a draft to the phone. The user may then post it in the app, and list their notes.
 func (w *world) postByHand(t *rapid.T) {
-	d, by, found := w.someDraft(t)
+	d, by, found := w.drawDraft(t)
 	if !found {
 		return
 	}
-	link, err := w.daemon.Phone.Send(w.daemon.life, draft.Input{Policy: by.policy, DraftID: d.ID}, phone.Route{ConsoleURL: new("")})
+	link, err := w.daemon.Phone.Send(w.daemon.ctx, draft.Input{Policy: by.policy, DraftID: d.ID}, phone.Route{ConsoleURL: new("")})
 	if err != nil || !oneOf(t, "posts it", true, true, false) {
 		return
 	}
@@ -105,12 +105,12 @@ func (w *world) postByHand(t *rapid.T) {
 		w.daemon.Phone.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, link.URL, nil))
 	}
 	w.mu.Lock()
-	for _, n := range w.site.own() {
-		if n.madeBy != nil && n.madeBy.DraftID == d.ID {
-			w.violate("%s was sent to the phone, though %v has posted it", d.ID, n.madeBy)
+	for _, n := range w.site.ownNotes() {
+		if n.createdBy != nil && n.createdBy.DraftID == d.ID {
+			w.addViolation("%s was sent to the phone, though %v has posted it", d.ID, n.createdBy)
 		}
 	}
-	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), pagesDeep: 1, draftID: d.ID}
+	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1, draftID: d.ID}
 	n.content = content{title: d.Document.Content.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
 	w.site.notes = append(w.site.notes, n)
 	w.mu.Unlock()
@@ -121,7 +121,7 @@ func (w *world) postByHand(t *rapid.T) {
 
 func (w *world) emptyBin(*rapid.T) {
 	// A save that waits for its draft's job to be cancelled holds a lock, under which the fake clock would not advance.
-	if !slices.ContainsFunc(w.open, func(c *call) bool { return c.tool == saveDraftTool }) {
+	if !slices.ContainsFunc(w.openCalls, func(c *call) bool { return c.tool == saveDraftTool }) {
 		w.checkRevisions()
 		must(w.daemon.Drafts.EmptyBin(context.Background()))
 		w.saves = slices.DeleteFunc(w.saves, func(c *call) bool {
@@ -144,11 +144,11 @@ func picturesOf(d drafts.Draft) (indexes []int) {
 func (w *world) checkSave(c *call) {
 	switch r := c.result; {
 	case r.Success && c.Revision != 0 && r.Revision > c.Revision+1:
-		w.violate("%v overwrote a revision that it had not seen, and made revision %d", c, r.Revision)
+		w.addViolation("%v overwrote a revision that it had not seen, and made revision %d", c, r.Revision)
 	case r.Success:
 		w.saves = append(w.saves, c)
 	case c.Revision == 0 && c.NoteID == "":
-		w.violate("%v failed: %s", c, r.Message)
+		w.addViolation("%v failed: %s", c, r.Message)
 	}
 }
 
@@ -162,7 +162,7 @@ func (w *world) checkRevisions() {
 				w.t.Fatalf("%v has lost its copy of %s", c, file.Source)
 			}
 		}
-		isSaved := func(asked, stored string) bool { return asked == "" || asked == stored }
+		isSaved := func(requested, stored string) bool { return requested == "" || requested == stored }
 		if !isSaved(c.Title, got.Title) || !isSaved(c.Content, got.Text) || !isSaved(c.FirstComment, got.FirstComment) ||
 			c.pictures != nil && !slices.Equal(c.pictures, picturesOf(d)) {
 			w.t.Fatalf("%v is stored as %+v", c, got)
@@ -174,7 +174,7 @@ func (w *world) checkRevisions() {
 		}
 		previous := w.revision(d.ID, d.LoadedRevision-1)
 		old := previous.Document.Content
-		isKept := func(asked, before, after string) bool { return asked != "" || before == after }
+		isKept := func(requested, before, after string) bool { return requested != "" || before == after }
 		if !isKept(c.Title, old.Title, got.Title) || !isKept(c.Content, old.Text, got.Text) ||
 			!isKept(c.FirstComment, old.FirstComment, got.FirstComment) ||
 			c.pictures == nil && !slices.Equal(picturesOf(previous), picturesOf(d)) {
@@ -188,21 +188,21 @@ func (w *world) checkDraftMayBeSent(c *call) {
 	d, err := w.daemon.Drafts.Get(context.Background(), "", c.DraftID, 0)
 	isDeleted := slices.ContainsFunc(w.site.notes, func(n *note) bool { return n.id == d.Document.NoteID && n.deleted })
 	if err != nil || d.Document.IsDiscarded || d.Document.NoteID != "" && !isDeleted {
-		w.violate("%v was sent, though its draft is erased, in the bin or posted by hand: %+v, %v", c, d.Summary, err)
+		w.addViolation("%v was sent, though its draft is erased, in the bin or posted by hand: %+v, %v", c, d.Summary, err)
 	}
 }
 
 // checkOneNotePerDraft runs as the site receives a post. The caller holds the lock.
 func (w *world) checkOneNotePerDraft(c *call) {
-	for _, n := range w.site.own() {
-		if n.madeBy != nil && c.DraftID != "" && n.madeBy.DraftID == c.DraftID {
-			w.violate("%v made a second note of its draft, after %v", c, n.madeBy)
+	for _, n := range w.site.ownNotes() {
+		if n.createdBy != nil && c.DraftID != "" && n.createdBy.DraftID == c.DraftID {
+			w.addViolation("%v made a second note of its draft, after %v", c, n.createdBy)
 		}
-		// Only its title shows that a note was posted by hand. A repeat key is the user's word that it was not.
+		// The product recognises a note posted by hand only by its title. With a repeat key, the user says that it is another note.
 		isRecognisable := !n.changedInApp && n.editedBy == nil && c.RepeatKey == ""
 		if c.DraftID != "" && n.draftID == c.DraftID && isRecognisable &&
 			must(w.daemon.Drafts.DraftIDsByNote(context.Background(), ""))[n.id] == "" {
-			w.violate("%v made a second note of its draft, after the user posted it by hand", c)
+			w.addViolation("%v made a second note of its draft, after the user posted it by hand", c)
 		}
 	}
 }
@@ -224,7 +224,7 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 			got := protocol.Read[struct {
 				Success bool
 				Figures *xhs.Figures
-			}](catalogue.Lookup(catalogue.GetDrafts).Run(w.daemon.life, w.daemon.Account, call))
+			}](catalogue.Lookup(catalogue.GetDrafts).Run(w.daemon.ctx, w.daemon.Account, call))
 			if !got.Success || (got.Figures != nil) != test.want {
 				t.Errorf("%s got %+v", name, got)
 			}

@@ -15,31 +15,31 @@ import (
 
 func TestAScheduledNoteIsNotScheduledAgain(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		first := w.mustSend(aPost("周末咖非", "正文", 72))
-		slow := aPost("周末咖非", "正文", 96)
+		first := w.mustSend(postRequest("周末咖非", "正文", 72))
+		slow := postRequest("周末咖非", "正文", 96)
 		slow.mediaDelay = 34 * time.Second
 		w.expectRefused(w.start(w.user, slow), "already_scheduled")
 
-		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
-		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 96)), "already_scheduled")
-		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 72)), "already_scheduled")
-		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_scheduled")
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.createdID, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, postRequest("周末咖啡", "正文", 96)), "already_scheduled")
+		w.expectRefused(w.start(w.user, postRequest("周末咖啡", "正文", 72)), "already_scheduled")
+		w.expectRefused(w.start(w.user, postRequest("周末咖啡", "正文", 0)), "already_scheduled")
 
-		w.pass(30 * time.Hour)
+		w.advance(30 * time.Hour)
 		if retry := w.do(w.user, first.request); !retry.Repeated {
 			t.Errorf("a retry on the next day got %+v", retry)
 		}
-		w.mustSend(request{tool: deleteTool, arguments: arguments{NoteID: first.made}})
-		w.mustSend(aPost("周末咖啡", "正文", 96))
+		w.mustSend(request{tool: deleteTool, arguments: arguments{NoteID: first.createdID}})
+		w.mustSend(postRequest("周末咖啡", "正文", 96))
 	})
 }
 
 func TestAPostedNoteIsNotPostedAgainAsEditedOrForLater(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		first := w.mustSend(aPost("周末咖非", "正文", 0))
-		w.expectRefused(w.start(w.user, aPost("周末咖非", "正文", 48)), "already_posted")
-		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
-		corrected := aPost("周末咖啡", "正文", 0)
+		first := w.mustSend(postRequest("周末咖非", "正文", 0))
+		w.expectRefused(w.start(w.user, postRequest("周末咖非", "正文", 48)), "already_posted")
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.createdID, Title: "周末咖啡"}})
+		corrected := postRequest("周末咖啡", "正文", 0)
 		w.expectRefused(w.start(w.user, corrected), "already_posted")
 		corrected.RepeatKey = "again"
 		w.mustSend(corrected)
@@ -48,10 +48,10 @@ func TestAPostedNoteIsNotPostedAgainAsEditedOrForLater(t *testing.T) {
 
 func TestAWaitingEditDoesNotHideWhatSentEditsMadeOfANote(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		posted := aPost("周末咖啡", "正文", 0)
+		posted := postRequest("周末咖啡", "正文", 0)
 		posted.pictures = []int{0, 1, 2}
-		id := arguments{NoteID: w.mustSend(posted).made}
-		w.startAwaiting(w.userWithApproval, request{tool: editTool, arguments: id, remove: 2})
+		id := arguments{NoteID: w.mustSend(posted).createdID}
+		w.startAwaitingApproval(w.userWithApproval, request{tool: editTool, arguments: id, remove: 2})
 		w.mustSend(request{tool: editTool, arguments: id, pictures: []int{3}})
 		w.mustSend(request{tool: editTool, arguments: id, remove: 1})
 		posted.pictures = []int{1, 2, 3}
@@ -61,12 +61,12 @@ func TestAWaitingEditDoesNotHideWhatSentEditsMadeOfANote(t *testing.T) {
 
 func TestAnUnconfirmedPostIsNotPostedAgainAsEdited(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		unanswered := aPost("周末咖非", "正文", 0)
-		unanswered.fault = lostForLong
+		unanswered := postRequest("周末咖非", "正文", 0)
+		unanswered.fault = lostReplyThenOffline
 		first := w.start(w.user, unanswered)
-		w.pass(65 * time.Second)
-		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.made, Title: "周末咖啡"}})
-		w.expectRefused(w.start(w.user, aPost("周末咖啡", "正文", 0)), "already_posted")
+		w.advance(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: first.createdID, Title: "周末咖啡"}})
+		w.expectRefused(w.start(w.user, postRequest("周末咖啡", "正文", 0)), "already_posted")
 	})
 }
 
@@ -77,12 +77,12 @@ func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
 			mustDo(os.WriteFile(path, []byte(text), 0o600))
 			return request{tool: publishTool, pictures: []int{0}, arguments: arguments{File: path}}
 		}
-		first := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖非\n\n正文\n"))
-		others := w.startAwaiting(w.withApproval, fromFile("# 别人的\n\n正文\n"))
+		first := w.startAwaitingApproval(w.userWithApproval, fromFile("# 周末咖非\n\n正文\n"))
+		others := w.startAwaitingApproval(w.withApproval, fromFile("# 别人的\n\n正文\n"))
 		w.decide(others, false)
 		w.expect(first, xhs.StatusAwaitingApproval, "")
 
-		second := w.startAwaiting(w.userWithApproval, fromFile("# 周末咖啡\n\n正文\n"))
+		second := w.startAwaitingApproval(w.userWithApproval, fromFile("# 周末咖啡\n\n正文\n"))
 		w.expect(first, xhs.StatusCancelled, "replaced")
 		if !slices.ContainsFunc(
 			second.result.Warnings,
@@ -90,7 +90,7 @@ func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
 		) {
 			t.Errorf("the warnings are %q", second.result.Warnings)
 		}
-		third := w.start(w.userWithApproval, aPost("周末咖啡", "改过的正文", 0))
+		third := w.start(w.userWithApproval, postRequest("周末咖啡", "改过的正文", 0))
 		synctest.Wait()
 		w.crash()
 		w.expect(second, xhs.StatusCancelled, "replaced")
@@ -100,31 +100,31 @@ func TestACorrectedPostReplacesTheUnsentOne(t *testing.T) {
 
 func TestAPostWithSlowMediaDoesNotReplaceItsCorrection(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		slow := aPost("周末咖啡", "错字", 0)
+		slow := postRequest("周末咖啡", "错字", 0)
 		slow.mediaDelay = 20 * time.Second
 		first := w.start(w.userWithApproval, slow)
-		w.pass(time.Second)
-		w.startAwaiting(w.userWithApproval, aPost("周末咖啡", "对的", 0))
+		w.advance(time.Second)
+		w.startAwaitingApproval(w.userWithApproval, postRequest("周末咖啡", "对的", 0))
 		w.expectRefused(first, "replaced")
 	})
 }
 
 func TestThePostsOfASeriesWaitSideBySide(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		monday, tuesday := aPost("今日穿搭", "周一", 24), aPost("今日穿搭", "周二", 48)
+		monday, tuesday := postRequest("今日穿搭", "周一", 24), postRequest("今日穿搭", "周二", 48)
 		tuesday.pictures = []int{1}
-		first := w.startAwaiting(w.userWithApproval, monday)
-		w.startAwaiting(w.userWithApproval, tuesday)
+		first := w.startAwaitingApproval(w.userWithApproval, monday)
+		w.startAwaitingApproval(w.userWithApproval, tuesday)
 		w.expect(first, xhs.StatusAwaitingApproval, "")
 	})
 }
 
 func TestTwoPostsThatShareOnlyTheirTitleBothGoOut(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		morning, evening := aPost("今日穿搭", "早上", 0), aPost("今日穿搭", "晚上", 0)
+		morning, evening := postRequest("今日穿搭", "早上", 0), postRequest("今日穿搭", "晚上", 0)
 		evening.pictures = []int{1}
 		first := w.start(w.user, morning)
-		w.pass(time.Millisecond)
+		w.advance(time.Millisecond)
 		w.mustSend(evening)
 		w.expect(first, xhs.StatusDone, "")
 	})
@@ -132,7 +132,7 @@ func TestTwoPostsThatShareOnlyTheirTitleBothGoOut(t *testing.T) {
 
 func TestACorrectionOfAScheduledPostIsNotASecondNote(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		post := aPost("周末咖啡", "错字", 24)
+		post := postRequest("周末咖啡", "错字", 24)
 		w.mustSend(post)
 		post.Content = "对的"
 		w.expectRefused(w.start(w.user, post), "already_scheduled")
@@ -141,20 +141,20 @@ func TestACorrectionOfAScheduledPostIsNotASecondNote(t *testing.T) {
 
 func TestTheUserPostsWhatAClientAskedToSchedule(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		asked := w.startAwaiting(w.withApproval, aPost("周末咖啡", "正文", 24))
-		w.mustSend(aPost("周末咖啡", "正文", 0))
-		w.expect(asked, xhs.StatusCancelled, "replaced")
+		waiting := w.startAwaitingApproval(w.withApproval, postRequest("周末咖啡", "正文", 24))
+		w.mustSend(postRequest("周末咖啡", "正文", 0))
+		w.expect(waiting, xhs.StatusCancelled, "replaced")
 	})
 }
 
 func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖啡", "第二篇", 0)
-		lost.fault, unanswered.fault = lostRequest, lostForLong
+		lost, unanswered := postRequest("周末咖啡", "第一篇", 0), postRequest("周末咖啡", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostReplyThenOffline
 		first := w.start(w.user, lost)
-		w.pass(10 * time.Second)
+		w.advance(10 * time.Second)
 		second := w.start(w.user, unanswered)
-		w.pass(time.Hour)
+		w.advance(time.Hour)
 		w.expect(first, xhs.StatusUnknown, "")
 		w.expect(second, xhs.StatusDone, "")
 	})
@@ -162,26 +162,26 @@ func TestALostPostDoesNotClaimAnotherWithItsTitle(t *testing.T) {
 
 func TestALostPostDoesNotClaimANoteThatWasGivenItsTitle(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		lost, unanswered := aPost("周末咖啡", "第一篇", 0), aPost("周末咖非", "第二篇", 0)
-		lost.fault, unanswered.fault = lostRequest, lostForLong
+		lost, unanswered := postRequest("周末咖啡", "第一篇", 0), postRequest("周末咖非", "第二篇", 0)
+		lost.fault, unanswered.fault = lostRequest, lostReplyThenOffline
 		first := w.start(w.user, lost)
-		w.pass(10 * time.Second)
+		w.advance(10 * time.Second)
 		second := w.start(w.user, unanswered)
-		w.pass(65 * time.Second)
-		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: second.made, Title: "周末咖啡"}})
-		w.pass(time.Hour)
+		w.advance(65 * time.Second)
+		w.mustSend(request{tool: editTool, arguments: arguments{NoteID: second.createdID, Title: "周末咖啡"}})
+		w.advance(time.Hour)
 		w.expect(first, xhs.StatusUnknown, "")
 	})
 }
 
 func TestANoteThatWasDeletedInTheAppCanBePostedAgainOnceAListShowsThat(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		plain, stored := aPost("周末咖啡", "正文", 0), aPost("草稿", "草稿的正文", 0)
+		plain, stored := postRequest("周末咖啡", "正文", 0), postRequest("草稿", "草稿的正文", 0)
 		stored.DraftID = w.do(w.user, request{tool: saveDraftTool, pictures: stored.pictures, arguments: stored.arguments}).DraftID
 		for _, r := range []request{plain, stored} {
-			n := w.site.find(w.mustSend(r).made)
-			w.pass(time.Hour)
-			w.inApp(n, func(*content) { n.deleted = true })
+			n := w.site.find(w.mustSend(r).createdID)
+			w.advance(time.Hour)
+			w.editInApp(n, func(*content) { n.deleted = true })
 			if retry := w.do(w.user, r); !retry.Repeated {
 				t.Errorf("before a list, a retry got %+v", retry)
 			}
@@ -205,13 +205,13 @@ func TestABackupIsNotPublishedWhileItsNoteIsOnTheSite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(_ *testing.T, w *world) {
-				original := w.site.find(w.mustSend(aPost("周末咖啡", "正文", 0)).made)
-				w.pass(2 * repeatWindow)
+				original := w.site.find(w.mustSend(postRequest("周末咖啡", "正文", 0)).createdID)
+				w.advance(2 * repeatWindow)
 				w.backUp()
 				if test.isDeletedInApp {
-					w.inApp(original, func(*content) { original.deleted = true })
+					w.editInApp(original, func(*content) { original.deleted = true })
 				}
-				again := aPost(cmp.Or(test.title, "周末咖啡"), "正文", 0)
+				again := postRequest(cmp.Or(test.title, "周末咖啡"), "正文", 0)
 				again.RepeatKey = test.repeatKey
 				again.File = must(filepath.Glob(filepath.Join(w.root, "backup", "*"+original.id, "post.md")))[0]
 				if test.isStored {

@@ -27,8 +27,8 @@ const (
 // The account starts with the first of these collections.
 var collections = []string{"旧合集", "新合集"}
 
-// someNameOfStranger names one user in either of two ways.
-func someNameOfStranger(t *rapid.T) []string {
+// drawStrangerReference refers to the stranger either by user id or by profile URL.
+func drawStrangerReference(t *rapid.T) []string {
 	return []string{oneOf(t, "user", stranger, "https://www.xiaohongshu.com/user/profile/"+stranger+"?xsec_token=token")}
 }
 
@@ -39,11 +39,11 @@ func (w *world) publishWithExtras(t *rapid.T) {
 	case "article":
 		r.Type, r.Title, r.Markdown, r.pictures = "article", "长文", "# 长文\n\n"+articleText, nil
 	case "mention":
-		r.Content, r.Mentions = r.Content+mentionOfStranger, someNameOfStranger(t)
+		r.Content, r.Mentions = r.Content+mentionOfStranger, drawStrangerReference(t)
 	case "collection":
 		r.Collection, r.CreateCollection = oneOf(t, "collection", collections...), rapid.Bool().Draw(t, "create")
 	}
-	w.ask(t, r)
+	w.startFromAnyClient(t, r)
 }
 
 // chooseCollection creates a missing collection, as the driver does before the job's own write.
@@ -54,39 +54,39 @@ func (d creatorSite) chooseCollection(ctx context.Context, attempt xhs.Attempt, 
 	if !mayCreate {
 		return xhs.Invalid(xhs.Problemf("collection", "there is none of that name"))
 	}
-	if err := d.load(ctx, 1, xhs.Edits); err != nil {
+	if err := d.loadPages(ctx, 1, xhs.Edits); err != nil {
 		return err
 	}
 	c := d.callByID[attempt.(writes.Run).Job.CallID]
 	if !c.CreateCollection || c.Mode == "dry_run" || c.neededApproval && !c.approved {
-		d.violate("%v created a collection", c)
+		d.addViolation("%v created a collection", c)
 	}
 	d.site.collections = append(d.site.collections, name)
 	return nil
 }
 
-// checkMentions fails unless a write mentions the stranger exactly if that was asked for, and its text still names them.
+// checkMentions expects a mention of the stranger if the call asked for one and the text still has the name. Otherwise it expects none.
 func (w *world) checkMentions(c *call, text string, sent []post.Mention) {
 	var wanted []post.Mention
 	if len(c.Mentions) > 0 && strings.Contains(text, mentionOfStranger) {
 		wanted = []post.Mention{{User: stranger, Nickname: "作者"}}
 	}
 	if !slices.Equal(sent, wanted) {
-		w.violate("%v was sent with the mentions %v", c, sent)
+		w.addViolation("%v was sent with the mentions %v", c, sent)
 	}
 }
 
 func (w *world) checkArticle(c *call, sent *post.LongArticle) {
 	if (sent != nil) != (c.Markdown != "") || sent != nil && sent.Text() != articleText {
-		w.violate("%v was sent with the article %v", c, sent)
+		w.addViolation("%v was sent with the article %v", c, sent)
 	}
 }
 
-// seeRejection lists the rejected notes. A reason about automation must pause the account the first time, and never again.
-func (w *world) seeRejection(t *rapid.T) {
-	n := w.someNote(t, true)
+// listRejectedNotes lists the rejected notes. A reason about automation must pause the account the first time, and never again.
+func (w *world) listRejectedNotes(t *rapid.T) {
+	n := w.drawNote(t, true)
 	w.mu.Lock()
-	isQuiet := len(w.open) == 0 && w.daemon.browser.guard.CurrentPause() == nil
+	isQuiet := len(w.openCalls) == 0 && w.daemon.browser.guard.CurrentPause() == nil
 	if isQuiet {
 		n.rejection = "笔记存在利用AI托管进行发文/互动的内容"
 	}
@@ -96,23 +96,23 @@ func (w *world) seeRejection(t *rapid.T) {
 	}
 	defer w.lock()()
 	isNew := false
-	for _, own := range w.site.own() {
+	for _, own := range w.site.ownNotes() {
 		isNew = isNew || own.rejection != "" && !own.hasPaused
 		own.hasPaused = own.rejection != ""
 	}
 	if isPaused := w.daemon.browser.guard.CurrentPause() != nil; isPaused != isNew {
-		w.violate("after a list with a new warning (%t), the account is paused: %t", isNew, isPaused)
+		w.addViolation("after a list with a new warning (%t), the account is paused: %t", isNew, isPaused)
 	}
 }
 
-func TestARetryWithMentionsAsksTheSiteNothing(t *testing.T) {
+func TestARetryWithMentionsLoadsNoPages(t *testing.T) {
 	for _, user := range []string{stranger, "95270001"} {
 		for _, tool := range []string{publishTool, commentTool} {
 			t.Run(tool+" "+user, func(t *testing.T) {
 				inWorld(t, func(t *testing.T, w *world) {
-					r := aPost("周末咖啡", "正文"+mentionOfStranger, 0)
+					r := postRequest("周末咖啡", "正文"+mentionOfStranger, 0)
 					if tool == commentTool {
-						r = onNote(commentTool, w.site.notes[0])
+						r = noteRequest(commentTool, w.site.notes[0])
 						r.Text = "谢谢" + mentionOfStranger
 					}
 					r.Mentions = []string{user}
@@ -120,7 +120,7 @@ func TestARetryWithMentionsAsksTheSiteNothing(t *testing.T) {
 					w.restart()
 					_ = w.daemon.browser.guard.PauseIfWarning(t.Context(), wire.ErrBanned("封禁"))
 					retry := w.start(w.user, r)
-					w.pass(time.Minute)
+					w.advance(time.Minute)
 					if !retry.result.Repeated || retry.result.JobID != first.jobID() || retry.pagesLoaded > 0 {
 						t.Errorf("after %d pages, the retry got %+v", retry.pagesLoaded, retry.result)
 					}

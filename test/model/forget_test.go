@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
-func putFile(text string, path ...string) string {
+func writeFile(text string, path ...string) string {
 	name := filepath.Join(path...)
 	mustDo(os.MkdirAll(filepath.Dir(name), 0o700))
 	mustDo(os.WriteFile(name, []byte(text), 0o600))
@@ -26,7 +26,7 @@ func exists(path string) bool {
 }
 
 func (w *world) download(n *note) reads.Download {
-	ctx := must(w.daemon.Begin(w.daemon.life, account.Scope{}))
+	ctx := must(w.daemon.Begin(w.daemon.ctx, account.Scope{}))
 	return must(w.daemon.Reads.Download(ctx, reads.Target{Text: n.id, Token: "token"}))
 }
 
@@ -35,15 +35,17 @@ func TestForgettingErasesDownloadsAndTheBrowsersCache(t *testing.T) {
 		t.Run(what, func(t *testing.T) {
 			inWorld(t, func(t *testing.T, w *world) {
 				paths, saved := w.daemon.Config.Paths, w.download(w.site.notes[0])
-				putFile("an earlier picture", saved.Folder, "earlier", "2027-01-31-190000.000", "01.webp")
+				writeFile("an earlier picture", saved.Folder, "earlier", "2027-01-31-190000.000", "01.webp")
 				uploads := files.Store(paths.UploadStoreDir("client"))
 				sharedID, _ := files.IDIn(must(uploads.Share(saved.Paths[0], "")).URI)
-				cached := putFile("a picture", paths.ProfileDir(), "Default", "Cache", "Cache_Data", "entry")
-				cookies := putFile("the login", paths.ProfileDir(), "Default", "Cookies")
-				tabs := putFile("a title", paths.ProfileDir(), "Default", "Sessions", "Session_1")
-				inCapture := func(name string) string { return putFile("a page", paths.EvidenceDir(), "20270131-190000.000-1", name) }
+				cached := writeFile("a picture", paths.ProfileDir(), "Default", "Cache", "Cache_Data", "entry")
+				cookies := writeFile("the login", paths.ProfileDir(), "Default", "Cookies")
+				tabs := writeFile("a title", paths.ProfileDir(), "Default", "Sessions", "Session_1")
+				inCapture := func(name string) string {
+					return writeFile("a page", paths.EvidenceDir(), "20270131-190000.000-1", name)
+				}
 				screenshot, pageText, outline := inCapture("screenshot.jpg"), inCapture("page.txt"), inCapture("outline.txt")
-				ofAnotherAccount := putFile("another note", paths.DownloadsDir(), strings.Repeat("a", 24), "note.txt")
+				ofAnotherAccount := writeFile("another note", paths.DownloadsDir(), strings.Repeat("a", 24), "note.txt")
 
 				id := map[string]string{"note": saved.Note.NoteID, "author": saved.Note.User.UserID}[what]
 				must(w.daemon.Forget(t.Context(), id))
@@ -64,7 +66,7 @@ func TestForgettingErasesDownloadsAndTheBrowsersCache(t *testing.T) {
 func TestForgettingKeepsTheUsersOwnFilesInADownload(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		saved := w.download(w.site.notes[0])
-		remarks, retouched := putFile("mine", saved.Folder, "remarks.md"), putFile("mine", saved.Folder, "retouched", "01.jpg")
+		remarks, retouched := writeFile("mine", saved.Folder, "remarks.md"), writeFile("mine", saved.Folder, "retouched", "01.jpg")
 		var warnings []messages.Text
 		ctx := xhs.WithWarnings(t.Context(), func(more ...messages.Text) { warnings = append(warnings, more...) })
 		must(w.daemon.Forget(ctx, saved.Note.NoteID))

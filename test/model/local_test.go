@@ -23,14 +23,14 @@ import (
 // These steps are about what is kept on the user's computer.
 
 func (w *world) tryAsReadOnlyClient(t *rapid.T) {
-	ctx, n := context.Background(), w.someNote(t, false)
+	ctx, n := context.Background(), w.drawNote(t, false)
 	inbox := w.daemon.store.InboxOf(me)
 	must(inbox.Receive(ctx, []xhs.InboxComment{{ID: reader, NoteID: n.id, Text: "求回复", Time: time.Now().Add(-time.Hour)}}))
 	waiting := len(must(inbox.Waiting(ctx)))
 	r := oneOf(t, "request",
 		request{tool: "xhs_dismiss", arguments: arguments{Before: "now"}},
 		request{tool: deleteTool, arguments: arguments{NoteID: n.id}},
-		onNote(likeTool, n),
+		noteRequest(likeTool, n),
 	)
 	if got := w.do(w.readOnly, r); got.Kind != xhs.NotAllowed || len(must(inbox.Waiting(ctx))) != waiting {
 		t.Fatalf("%s got %+v for a read-only client, or changed the inbox", r.tool, got)
@@ -38,16 +38,16 @@ func (w *world) tryAsReadOnlyClient(t *rapid.T) {
 }
 
 func (w *world) readAndForget(t *rapid.T) {
-	n := w.someNote(t, false)
-	w.do(w.user, onNote("xhs_get_note_detail", n))
+	n := w.drawNote(t, false)
+	w.do(w.user, noteRequest("xhs_get_note_detail", n))
 	w.forget(n, oneOf(t, "what", "comment", "comment", "author", "note", "all"))
 }
 
-// forget forgets a note's first comment in one of the ways that there are, and then looks for its text in every file.
+// forget erases a note's first reader comment: by "comment", "author", "note" or "all". It then checks that no file has the text.
 func (w *world) forget(n *note, what string) {
 	// A call that is under way may rightly read the comment again.
-	for slices.ContainsFunc(w.open, func(c *call) bool { return !w.isAnswered(c) }) {
-		w.pass(5 * time.Second)
+	for slices.ContainsFunc(w.openCalls, func(c *call) bool { return !w.isAnswered(c) }) {
+		w.advance(5 * time.Second)
 	}
 	w.mu.Lock()
 	i := slices.IndexFunc(n.comments, func(c *comment) bool { return c.author == reader })
@@ -60,13 +60,13 @@ func (w *world) forget(n *note, what string) {
 	if _, err := w.daemon.Forget(context.Background(), id); err != nil && !xhs.IsKind(err, xhs.NotFound) {
 		w.t.Fatalf("forgetting the %s: %v", what, err)
 	}
-	if path := fileWith(w.config.Home, comments[i].text); path != "" {
+	if path := findFileContaining(w.config.Home, comments[i].text); path != "" {
 		w.t.Fatalf("the %s was forgotten, but %s still holds %q", what, path, comments[i].text)
 	}
 }
 
-// fileWith returns the path of a file below the folder that holds the text, or nothing.
-func fileWith(dir, text string) (found string) {
+// findFileContaining returns the path of a file under dir that contains the text, or "" if there is none.
+func findFileContaining(dir, text string) (found string) {
 	mustDo(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && bytes.Contains(must(os.ReadFile(path)), []byte(text)) {
 			found = path
@@ -76,10 +76,10 @@ func fileWith(dir, text string) (found string) {
 	return found
 }
 
-// backUp runs a backup to its end, and holds the folder against the site and against the backups before it.
+// backUp runs a whole backup, and compares its folder with the site and with earlier backups.
 func (w *world) backUp() {
 	before := w.ownContents()
-	ctx := must(w.daemon.Begin(w.daemon.life, account.Scope{}))
+	ctx := must(w.daemon.Begin(w.daemon.ctx, account.Scope{}))
 	wanted := protocol.Backup{ID: time.Now().String(), Dir: filepath.Join(w.root, "backup"), Reread: true}
 	var (
 		progress protocol.BackupProgress
@@ -101,21 +101,21 @@ func (w *world) backUp() {
 	for n, now := range w.ownContents() {
 		// A job may have changed the note during the backup.
 		isInexact := slices.ContainsFunc(progress.Inexact, func(other protocol.InexactNote) bool { return other.ID == n.id })
-		if then, known := before[n]; known && then.equal(now) && !slices.ContainsFunc(w.open, isUnderWay) &&
+		if then, known := before[n]; known && then.equal(now) && !slices.ContainsFunc(w.openCalls, isInProgress) &&
 			(!isInexact || now.title != "") {
 			w.checkBackupOf(n, wanted.Dir, isInexact)
 		}
 	}
 }
 
-func isUnderWay(c *call) bool {
+func isInProgress(c *call) bool {
 	return c.result == nil || c.job.Status.Pending() && !c.job.Status.NeedsUser()
 }
 
 func (w *world) ownContents() map[*note]content {
 	defer w.lock()()
 	contents := map[*note]content{}
-	for _, n := range w.site.own() {
+	for _, n := range w.site.ownNotes() {
 		contents[n] = n.content
 	}
 	return contents
@@ -129,7 +129,7 @@ func savedVersions(dir string) map[string]bool {
 			saved, _ := readPostFile(path)
 			versions[saved.Post.Title+"\n"+saved.Post.Body] = true
 		} else if entry != nil && strings.HasPrefix(entry.Name(), "comments") {
-			for _, text := range readersText().FindAllString(string(must(os.ReadFile(path))), -1) {
+			for _, text := range readerCommentPattern().FindAllString(string(must(os.ReadFile(path))), -1) {
 				versions[text] = true
 			}
 		}
@@ -138,7 +138,7 @@ func savedVersions(dir string) map[string]bool {
 	return versions
 }
 
-var readersText = xhs.Pattern(`remark\d+zq`)
+var readerCommentPattern = xhs.Pattern(`remark\d+zq`)
 
 // readPostFile reads a file as publishing does.
 func readPostFile(path string) (post.Report, []string) {

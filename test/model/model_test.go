@@ -1,7 +1,7 @@
 // Package model tests the daemon's features together. It runs the real tools, ledger, guard, store, library and
-// API-client rules against a site in memory, under a fake clock, and checks the product's promises after every step.
+// API-client rules against a site in memory, under a fake clock, and checks the product's invariants after every step.
 //
-// A feature that changes state adds its steps to steps_test.go, and what must hold of it to checks_test.go.
+// A feature that changes state adds its steps to steps_test.go, and its invariants to checks_test.go.
 package model
 
 import (

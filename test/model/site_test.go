@@ -20,7 +20,7 @@ const (
 	reader   = "00000000000000000000cccc"
 )
 
-// pictures are the only ones that there are. A test names one by its index.
+// pictures are all the pictures that the model uses. Tests refer to them by index.
 var pictures = func() (all [][]byte) {
 	for i := range 4 {
 		picture := image.NewGray(image.Rect(0, 0, 6, 8))
@@ -40,7 +40,7 @@ type upload struct {
 	picture int
 }
 
-// content is what can change of a note.
+// content is the editable part of a note.
 type content struct {
 	title, body string
 	topics      []string
@@ -73,8 +73,8 @@ type note struct {
 	content
 	id, owner           string
 	postedAt, scheduled time.Time
-	// pagesDeep is how many pages of the user's list must be loaded to find it.
-	pagesDeep        int
+	// listPage is the page of the user's note list that shows the note, from 1.
+	listPage         int
 	appOnly          []xhs.AppOnlyPart
 	liked, collected bool
 	// rejection is the site's reason, if it has rejected the note. hasPaused is set once that has paused the account.
@@ -83,11 +83,11 @@ type note struct {
 	deleted   bool
 	comments  []*comment
 
-	// madeBy is the call that posted it, and editedBy the last that changed it.
-	madeBy, editedBy *call
+	// createdBy is the call that posted the note. editedBy is the last call that changed or deleted it.
+	createdBy, editedBy *call
 	// draftID is the draft that the user has posted by hand as this note.
 	draftID string
-	// changedInApp is set once it has been changed or deleted where the product cannot know.
+	// changedInApp is set once the note was changed or deleted in the phone app, which the product cannot see.
 	changedInApp bool
 }
 
@@ -95,7 +95,7 @@ type comment struct {
 	id, author, text, replyTo string
 	postedAt                  time.Time
 	liked, deleted            bool
-	madeBy, deletedBy         *call
+	createdBy, deletedBy      *call
 }
 
 // site is the state of the site. The world's lock guards it.
@@ -109,7 +109,7 @@ type site struct {
 func newSite() *site {
 	s := &site{collections: collections[:1:1]}
 	for i, owner := range []string{me, me, stranger} {
-		n := &note{id: s.newID(), owner: owner, postedAt: time.Now().Add(-time.Duration(i+1) * 72 * time.Hour), pagesDeep: 1 + 19*i}
+		n := &note{id: s.newID(), owner: owner, postedAt: time.Now().Add(-time.Duration(i+1) * 72 * time.Hour), listPage: 1 + 19*i}
 		n.content = content{title: fmt.Sprint("旧笔记", i), body: "旧的正文", topics: []string{"咖啡"}, visibility: post.Public}
 		for picture := range 3 {
 			n.images = append(n.images, s.upload(picture))
@@ -121,7 +121,7 @@ func newSite() *site {
 	return s
 }
 
-// newID begins with the time, as the site's ids do.
+// newID returns an id that begins with a timestamp, as the real site's ids do.
 func (s *site) newID() string {
 	s.lastID++
 	return fmt.Sprintf("%08x%016x", time.Now().Unix(), s.lastID)
@@ -129,7 +129,7 @@ func (s *site) newID() string {
 
 func (s *site) upload(picture int) upload { return upload{"file" + s.newID(), picture} }
 
-// addComment adds a reader's comment, whose text is like no other.
+// addComment adds a reader's comment with a unique text.
 func (s *site) addComment(n *note) {
 	id := s.newID()
 	n.comments = append(n.comments, &comment{id: id, author: reader, text: fmt.Sprintf("remark%dzq", s.lastID), postedAt: time.Now()})
@@ -143,8 +143,8 @@ func (s *site) find(id string) *note {
 	return nil
 }
 
-// own returns the user's notes, the newest first.
-func (s *site) own() []*note {
+// ownNotes returns the user's notes, the newest first.
+func (s *site) ownNotes() []*note {
 	notes := slices.DeleteFunc(slices.Clone(s.notes), func(n *note) bool { return n.owner != me || n.deleted })
 	slices.SortStableFunc(notes, func(a, b *note) int { return b.postedAt.Compare(a.postedAt) })
 	return notes
@@ -182,7 +182,7 @@ func (n *note) snapshot() xhs.Snapshot {
 	}}
 	s.CollectionID = n.collection
 	for _, image := range n.images {
-		// The site signs an address anew for each load.
+		// The site signs an image's URL again for each load.
 		s.Files = append(s.Files, xhs.StoredImage{ID: image.id, URL: fmt.Sprint(imageHost, image.id, "?at=", time.Now().UnixMilli())})
 	}
 	return s

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// steps are what can happen, each with its weight. They draw from few values, so that calls often meet.
+// steps are the possible actions, each with its weight. They draw from few values, so that calls often conflict.
 var steps = []struct {
 	name   string
 	weight int
@@ -19,7 +19,7 @@ var steps = []struct {
 }{
 	{"publish", 10, (*world).publish},
 	{"publish with extras", 4, (*world).publishWithExtras},
-	{"see a rejection", 1, (*world).seeRejection},
+	{"see a rejection", 1, (*world).listRejectedNotes},
 	{"edit", 10, (*world).edit},
 	{"edit images", 4, (*world).editImages},
 	{"set visibility", 4, (*world).setVisibility},
@@ -58,7 +58,8 @@ var stepNames = func() (names []string) {
 	return names
 }()
 
-// oneOf draws one of the values. Rapid favours small numbers, so the number is spread over them all. It still shrinks to the first.
+// oneOf draws one of the values. Rapid favours small numbers, so the drawn number is hashed to make all values equally likely.
+// Shrinking still leads to the first value.
 func oneOf[T any](t *rapid.T, label string, values ...T) T {
 	const spread = 0x9e3779b97f4a7c15
 	n := rapid.Uint64().Draw(t, label) * spread
@@ -77,8 +78,8 @@ func (w *world) step(t *rapid.T) {
 	for _, c := range w.calls[calls:] {
 		t.Logf("%v, delay %v, fault %q", c, c.mediaDelay, c.fault)
 	}
-	// Too short a time for a write makes the next step parallel to it, at any point of its way.
-	w.pass(oneOf(t, "then", 0, time.Millisecond, 300*time.Millisecond, 700*time.Millisecond, 2*time.Second, 10*time.Second, time.Minute))
+	// If the time is too short for a write to finish, the next step runs concurrently with that write.
+	w.advance(oneOf(t, "then", 0, time.Millisecond, 300*time.Millisecond, 700*time.Millisecond, 2*time.Second, 10*time.Second, time.Minute))
 }
 
 var (
@@ -87,29 +88,29 @@ var (
 	visibilities = []post.Visibility{post.Public, post.Private, post.Friends}
 )
 
-// ask starts a write by any client.
-func (w *world) ask(t *rapid.T, r request) {
+// startFromAnyClient starts a write from a random client, with random faults.
+func (w *world) startFromAnyClient(t *rapid.T, r request) {
 	r = withFaults(t, r)
 	w.start(oneOf(t, "client", w.user, w.user, w.userWithApproval, w.full, w.withApproval), r)
 }
 
-// withFaults gives a write any delay of its media and any fault.
+// withFaults gives a write a random media delay and a random fault.
 func withFaults(t *rapid.T, r request) request {
-	faults := append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostForLong, refusal, warning)
+	faults := append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostReplyThenOffline, refusal, warning)
 	r.mediaDelay, r.fault = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second), oneOf(t, "fault", faults...)
 	return r
 }
 
-// someNote returns one of the last notes that there have been, perhaps a deleted one.
-func (w *world) someNote(t *rapid.T, ownOnly bool) *note {
+// drawNote picks one of the oldest or newest notes. The note may be deleted.
+func (w *world) drawNote(t *rapid.T, ownOnly bool) *note {
 	defer w.lock()()
 	notes := slices.DeleteFunc(slices.Clone(w.site.notes), func(n *note) bool { return ownOnly && n.owner != me })
 	last := notes[len(notes)-1]
 	return oneOf(t, "note", notes[0], last, last, notes[1], notes[max(0, len(notes)-2)])
 }
 
-// someComment returns the id of one of a note's last comments, or nothing.
-func (w *world) someComment(t *rapid.T, n *note) string {
+// drawComment returns the id of a note's first or last comment, or "" if the note has none.
+func (w *world) drawComment(t *rapid.T, n *note) string {
 	defer w.lock()()
 	if len(n.comments) == 0 {
 		return ""
@@ -117,22 +118,22 @@ func (w *world) someComment(t *rapid.T, n *note) string {
 	return oneOf(t, "comment", n.comments[len(n.comments)-1], n.comments[0]).id
 }
 
-func someTime(t *rapid.T) time.Time {
+func drawSchedule(t *rapid.T) time.Time {
 	day := time.Now().Truncate(24 * time.Hour)
 	return oneOf(t, "schedule", time.Time{}, time.Time{}, day.Add(50*time.Hour), day.Add(74*time.Hour))
 }
 
 func (w *world) publish(t *rapid.T) {
-	w.ask(t, request{tool: publishTool, pictures: oneOf(t, "pictures", []int{0}, []int{0, 1, 2}), arguments: arguments{
+	w.startFromAnyClient(t, request{tool: publishTool, pictures: oneOf(t, "pictures", []int{0}, []int{0, 1, 2}), arguments: arguments{
 		Title: oneOf(t, "title", titles...), Content: oneOf(t, "content", bodies...), Tags: oneOf(t, "tags", "", "", "咖啡,手冲"),
-		Visibility: oneOf(t, "visibility", "", "", post.Private), ScheduleAt: someTime(t),
+		Visibility: oneOf(t, "visibility", "", "", post.Private), ScheduleAt: drawSchedule(t),
 		RepeatKey: oneOf(t, "repeat key", "", "", "", "", "", "again"), Mode: oneOf(t, "mode", "", "", "", "", "", "", "", "dry_run"),
 	}})
 }
 
 // publishVariant publishes one of the user's notes as it is now, perhaps for another time.
 func (w *world) publishVariant(t *rapid.T) {
-	n := w.someNote(t, true)
+	n := w.drawNote(t, true)
 	w.mu.Lock()
 	r := request{tool: publishTool, pictures: n.pictures(), arguments: arguments{Title: n.title, Content: n.body, Visibility: n.visibility}}
 	for _, topic := range n.topics {
@@ -142,12 +143,12 @@ func (w *world) publishVariant(t *rapid.T) {
 		r.Title, r.Content = titles[0], bodies[0] // Text from the app may hold markup, which typed text loses.
 	}
 	w.mu.Unlock()
-	r.ScheduleAt = someTime(t)
-	w.ask(t, r)
+	r.ScheduleAt = drawSchedule(t)
+	w.startFromAnyClient(t, r)
 }
 
 func (w *world) edit(t *rapid.T) {
-	r := request{tool: editTool, arguments: arguments{NoteID: w.someNote(t, true).id}}
+	r := request{tool: editTool, arguments: arguments{NoteID: w.drawNote(t, true).id}}
 	switch oneOf(
 		t,
 		"change",
@@ -183,12 +184,12 @@ func (w *world) edit(t *rapid.T) {
 	case "dry run":
 		r.Title, r.Mode = titles[0], "dry_run"
 	}
-	w.ask(t, r)
+	w.startFromAnyClient(t, r)
 }
 
 // editImages adds and removes images of one note in a few calls, each right after the last or at the same time.
 func (w *world) editImages(t *rapid.T) {
-	n := w.someNote(t, true)
+	n := w.drawNote(t, true)
 	for range oneOf(t, "calls", 2, 3) {
 		r := request{tool: editTool, arguments: arguments{NoteID: n.id}}
 		w.mu.Lock()
@@ -199,96 +200,96 @@ func (w *world) editImages(t *rapid.T) {
 			r.pictures = []int{3}
 		}
 		w.start(w.user, r)
-		w.pass(oneOf(t, "gap", time.Millisecond, 10*time.Second, 10*time.Second))
+		w.advance(oneOf(t, "gap", time.Millisecond, 10*time.Second, 10*time.Second))
 	}
 }
 
 func (w *world) setVisibility(t *rapid.T) {
-	w.ask(
+	w.startFromAnyClient(
 		t,
-		request{tool: visibilityTool, arguments: arguments{NoteID: w.someNote(t, true).id, Visibility: oneOf(t, "to", visibilities...)}},
+		request{tool: visibilityTool, arguments: arguments{NoteID: w.drawNote(t, true).id, Visibility: oneOf(t, "to", visibilities...)}},
 	)
 }
 
 func (w *world) deleteNote(t *rapid.T) {
 	// The two old notes stay, since most steps need them.
-	switch n := w.someNote(t, true); {
-	case n.madeBy == nil:
+	switch n := w.drawNote(t, true); {
+	case n.createdBy == nil:
 	case rapid.Bool().Draw(t, "the newest"):
-		w.ask(t, request{tool: deleteTool, arguments: arguments{LastPublished: true}})
+		w.startFromAnyClient(t, request{tool: deleteTool, arguments: arguments{LastPublished: true}})
 	default:
-		w.ask(t, request{tool: deleteTool, arguments: arguments{NoteID: n.id}})
+		w.startFromAnyClient(t, request{tool: deleteTool, arguments: arguments{NoteID: n.id}})
 	}
 }
 
-func onNote(tool string, n *note) request {
+func noteRequest(tool string, n *note) request {
 	return request{tool: tool, arguments: arguments{FeedID: n.id, Token: "token"}}
 }
 
 func (w *world) comment(t *rapid.T) {
-	n := w.someNote(t, false)
-	r := onNote(commentTool, n)
-	r.Text, r.ReplyTo = oneOf(t, "text", "谢谢", "好看"), oneOf(t, "reply to", "", w.someComment(t, n))
+	n := w.drawNote(t, false)
+	r := noteRequest(commentTool, n)
+	r.Text, r.ReplyTo = oneOf(t, "text", "谢谢", "好看"), oneOf(t, "reply to", "", w.drawComment(t, n))
 	r.RepeatKey = oneOf(t, "repeat key", "", "", "", "again")
 	if oneOf(t, "mention", false, false, true) {
-		r.Text, r.Mentions = r.Text+mentionOfStranger, someNameOfStranger(t)
+		r.Text, r.Mentions = r.Text+mentionOfStranger, drawStrangerReference(t)
 	}
-	w.ask(t, r)
+	w.startFromAnyClient(t, r)
 }
 
 func (w *world) deleteComment(t *rapid.T) {
-	n := w.someNote(t, false)
-	r := onNote(deleteCommentTool, n)
-	r.CommentID = w.someComment(t, n)
-	w.ask(t, r)
+	n := w.drawNote(t, false)
+	r := noteRequest(deleteCommentTool, n)
+	r.CommentID = w.drawComment(t, n)
+	w.startFromAnyClient(t, r)
 }
 
 func (w *world) react(t *rapid.T) {
-	n := w.someNote(t, false)
-	r := onNote(oneOf(t, "tool", likeTool, collectTool, followTool), n)
+	n := w.drawNote(t, false)
+	r := noteRequest(oneOf(t, "tool", likeTool, collectTool, followTool), n)
 	r.Undo = rapid.Bool().Draw(t, "undo")
 	switch r.tool {
 	case likeTool:
-		r.CommentID = oneOf(t, "comment", "", w.someComment(t, n))
+		r.CommentID = oneOf(t, "comment", "", w.drawComment(t, n))
 	case followTool:
 		r.arguments = arguments{UserID: stranger, Token: "token", Undo: r.Undo}
 	}
-	w.ask(t, r)
+	w.startFromAnyClient(t, r)
 }
 
-// retry asks again for one of the last writes, by any client.
+// retry repeats one of the latest writes, from a random client.
 func (w *world) retry(t *rapid.T) {
 	if back := oneOf(t, "calls back", 1, 1, 2, 3, 4, 6); back <= len(w.calls) && w.calls[len(w.calls)-back].isWrite() {
-		w.ask(t, w.calls[len(w.calls)-back].request)
+		w.startFromAnyClient(t, w.calls[len(w.calls)-back].request)
 	}
 }
 
 func (w *world) decideOne(t *rapid.T, approve bool) {
-	if waiting := w.callsWith(xhs.StatusAwaitingApproval); len(waiting) > 0 {
+	if waiting := w.callsWithStatus(xhs.StatusAwaitingApproval); len(waiting) > 0 {
 		w.decide(oneOf(t, "job", waiting...), approve)
 	}
 }
 
 func (w *world) cancel(t *rapid.T) {
-	if len(w.open) > 0 {
-		w.start(w.user, request{tool: "xhs_cancel_job", arguments: arguments{JobID: oneOf(t, "job", w.open...).jobID()}})
+	if len(w.openCalls) > 0 {
+		w.start(w.user, request{tool: "xhs_cancel_job", arguments: arguments{JobID: oneOf(t, "job", w.openCalls...).jobID()}})
 	}
 }
 
 func (w *world) resolveOne(t *rapid.T) {
-	if unknown := w.callsWith(xhs.StatusUnknown); len(unknown) > 0 {
+	if unknown := w.callsWithStatus(xhs.StatusUnknown); len(unknown) > 0 {
 		w.resolve(oneOf(t, "job", unknown...))
 	}
 }
 
 func (w *world) revokeOne(t *rapid.T) {
 	revoked := w.revoke(oneOf(t, "client", &w.full, &w.withApproval))
-	// A call that had passed the server's check arrives late.
-	r := onNote(likeTool, w.someNote(t, false))
+	// This is a call that passed the server's token check before the revocation, and reaches the daemon after it.
+	r := noteRequest(likeTool, w.drawNote(t, false))
 	w.start(revoked, r)
 }
 
-// changePolicy tightens config.toml, or else sets it back.
+// changePolicy may turn on approval or read-only mode in config.toml. If either is on already, it turns both off.
 func (w *world) changePolicy(t *rapid.T) {
 	if w.approvalIsOn || w.readOnlyIsOn {
 		w.setPolicy(false, false)
@@ -304,12 +305,12 @@ func (w *world) pauseOrResume(t *rapid.T) {
 	}
 }
 
-// changeInApp leaves out two changes that no client of the site could see: one in the seconds between a
-// page's load and its request, and one to the images between a call without approval and its turn.
+// changeInApp changes a note as the user would in the phone app. It avoids two changes that the product cannot detect:
+// a change between a page's load and its request, and a change to the images while a call that needs no approval is queued.
 func (w *world) changeInApp(t *rapid.T) {
-	n := w.someNote(t, true)
+	n := w.drawNote(t, true)
 	defer w.lock()()
-	if w.active > 0 || n.deleted {
+	if w.exchangesInFlight > 0 || n.deleted {
 		return
 	}
 	to := n.content
@@ -321,24 +322,24 @@ func (w *world) changeInApp(t *rapid.T) {
 	case "visibility":
 		to.visibility = oneOf(t, "visibility", visibilities...)
 	case "image":
-		if !slices.ContainsFunc(w.open, func(c *call) bool { return c.NoteID == n.id && !c.neededApproval }) {
+		if !slices.ContainsFunc(w.openCalls, func(c *call) bool { return c.NoteID == n.id && !c.neededApproval }) {
 			to.images = append([]upload{w.site.upload(2)}, to.images[1:]...)
 		}
 	case "comment":
 		w.site.addComment(n)
 		return
 	case "music":
-		if n.madeBy != nil {
+		if n.createdBy != nil {
 			n.appOnly = []xhs.AppOnlyPart{xhs.Music}
 		}
 	case "delete":
-		n.deleted = n.madeBy != nil
+		n.deleted = n.createdBy != nil
 	}
-	w.change(n, to, nil)
+	w.changeNote(n, to, nil)
 }
 
 func (w *world) wait(t *rapid.T) {
-	w.pass(oneOf(t, "time", 11*time.Minute, 2*time.Hour, 23*time.Hour, 25*time.Hour))
+	w.advance(oneOf(t, "time", 11*time.Minute, 2*time.Hour, 23*time.Hour, 25*time.Hour))
 }
 
 func (w *world) crashOrRestart(t *rapid.T) {

@@ -22,7 +22,7 @@ type failer interface {
 	Fatalf(format string, args ...any)
 }
 
-// client is the user's own front, or an API client.
+// client is one of the user's own front ends (the command line or an MCP server), or an API client.
 type client struct {
 	name    string
 	policy  config.Policy
@@ -39,24 +39,24 @@ type world struct {
 
 	user, userWithApproval, full, withApproval, readOnly *client
 
-	// mu guards the rest, and the calls.
+	// mu guards the fields below, and the fields of each call.
 	mu   sync.Mutex
 	site *site
-	// active counts the exchanges with the site that are under way.
-	active       int
-	offlineUntil time.Time
+	// exchangesInFlight counts the exchanges with the site that are in progress.
+	exchangesInFlight int
+	offlineUntil      time.Time
 	// approvalIsOn and readOnlyIsOn are what config.toml says.
 	approvalIsOn, readOnlyIsOn, approvalWasEverOn bool
 
 	calls    []*call
 	callByID map[string]*call
-	// open are the calls that have no result, or whose jobs have no certain outcome.
-	open []*call
+	// openCalls are the calls that have no result, or whose jobs have no certain outcome.
+	openCalls []*call
 	// saves are the calls that have saved a draft.
 	saves []*call
-	// replacedBy has the state of a note before each call's change of it.
-	replacedBy map[*call]content
-	// backedUp are the texts that a backup has saved.
+	// contentBefore maps each call that changed a note to the note's content before that change.
+	contentBefore map[*call]content
+	// backupNoteCount are the texts that a backup has saved.
 	backedUp   map[string]bool
 	violations []string
 }
@@ -64,7 +64,7 @@ type world struct {
 func newWorld(t failer, defaultBudgets bool) *world {
 	w := &world{
 		t: t, root: must(os.MkdirTemp("", "xhs-model-")), site: newSite(),
-		callByID: map[string]*call{}, replacedBy: map[*call]content{}, backedUp: map[string]bool{},
+		callByID: map[string]*call{}, contentBefore: map[*call]content{}, backedUp: map[string]bool{},
 	}
 	env := map[string]string{"XHS_HOME": filepath.Join(w.root, "home"), "XHS_HEADLESS": "true", "XHS_BUDGETS": "off"}
 	if defaultBudgets {
@@ -79,7 +79,7 @@ func newWorld(t failer, defaultBudgets bool) *world {
 	w.clientStore = must(access.Open(context.Background(), w.config))
 	w.user = &client{name: "command line"}
 	w.userWithApproval = &client{name: "assistant", policy: config.Policy{Approval: true}}
-	w.full, w.withApproval, w.readOnly = w.grant("full"), w.grant("approval"), w.grant("read-only")
+	w.full, w.withApproval, w.readOnly = w.addAPIClient("full"), w.addAPIClient("approval"), w.addAPIClient("read-only")
 	w.startDaemon()
 	return w
 }
@@ -90,19 +90,19 @@ func (w *world) close() {
 	mustDo(os.RemoveAll(w.root))
 }
 
-func (w *world) grant(level string) *client {
+func (w *world) addAPIClient(level string) *client {
 	terms := access.PermissionsOf(level)
 	terms.MediaDirs = []string{must(filepath.EvalSymlinks(filepath.Dir(w.picturePath(0))))}
 	granted, _, err := w.clientStore.Add(context.Background(), level, terms)
 	return &client{name: level, policy: must(granted, err).Policy()}
 }
 
-// revoke revokes an API client as a command does, behind the daemon's back. The level gets a new client.
+// revoke revokes an API client in the store without telling the daemon, as the command does. It replaces *c with a new client.
 func (w *world) revoke(c **client) (revoked *client) {
 	synctest.Wait()
 	revoked = *c
 	mustDo(w.clientStore.Revoke(context.Background(), revoked.name))
-	*c = w.grant(revoked.name)
+	*c = w.addAPIClient(revoked.name)
 	defer w.lock()()
 	revoked.revoked = true
 	return revoked
@@ -115,28 +115,28 @@ func (w *world) setPolicy(approval, readOnly bool) {
 	mustDo(os.WriteFile(w.config.SettingsFile(), fmt.Appendf(nil, "approval = %v\nread_only = %v\n", approval, readOnly), 0o600))
 }
 
-// decide is the user's answer to a job that waits for approval.
+// decide approves or rejects a waiting job, as the user.
 func (w *world) decide(c *call, approve bool) {
 	w.mu.Lock()
 	c.approved = approve
 	w.mu.Unlock()
-	if _, err := w.daemon.Writes.Decide(w.daemon.life, protocol.Decision{JobID: c.jobID(), Approve: approve}); err != nil {
+	if _, err := w.daemon.Writes.Decide(w.daemon.ctx, protocol.Decision{JobID: c.jobID(), Approve: approve}); err != nil {
 		defer w.lock()()
-		w.violate("%v could not be decided: %v", c, err)
+		w.addViolation("%v could not be decided: %v", c, err)
 	}
 }
 
-// resolve is the user's truthful verdict on a job whose outcome is unknown.
+// resolve tells the daemon, as the user, what really happened to a job whose outcome is unknown.
 func (w *world) resolve(c *call) {
-	must(w.daemon.Writes.Resolve(w.daemon.life, protocol.Resolution{JobID: c.jobID(), Done: c.received, Subject: c.made}))
+	must(w.daemon.Writes.Resolve(w.daemon.ctx, protocol.Resolution{JobID: c.jobID(), Done: c.received, Subject: c.createdID}))
 }
 
-// pass lets time pass, and then checks what must always hold.
-func (w *world) pass(d time.Duration) {
+// advance moves the fake clock forward, and then checks the invariants.
+func (w *world) advance(d time.Duration) {
 	w.t.Helper()
 	time.Sleep(d)
 	synctest.Wait()
-	w.daemon.Writes.CancelRevoked(w.daemon.life) // The daemon's upkeep does.
+	w.daemon.Writes.CancelRevoked(w.daemon.ctx) // A real daemon does this periodically.
 	synctest.Wait()
 	w.checkJobs()
 	defer w.lock()()
@@ -145,16 +145,16 @@ func (w *world) pass(d time.Duration) {
 	}
 }
 
-// violate records a broken promise. The caller holds the lock.
-func (w *world) violate(format string, args ...any) {
+// addViolation records a broken invariant. The caller holds the lock.
+func (w *world) addViolation(format string, args ...any) {
 	w.violations = append(w.violations, fmt.Sprintf(format, args...))
 }
 
-// finish lets everything that is under way come to its end.
+// finish lets all work in progress end, and then runs the final checks.
 func (w *world) finish() {
-	w.pass(3 * 24 * time.Hour)
+	w.advance(3 * 24 * time.Hour)
 	w.checkRevisions()
-	for _, c := range w.open {
+	for _, c := range w.openCalls {
 		if c.job.Status != xhs.StatusUnknown {
 			w.t.Fatalf("%v is still %s", c, c.job.Status)
 		}

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/www"
 )
 
-// mainSite stands for the main site's driver. The model calls none of the methods that it leaves to the nil interface.
+// mainSite is a fake of the main site's driver. The embedded interfaces are nil, and supply the methods that the model never calls.
 type mainSite struct {
 	reads.MainSite
 	inbox.Site
@@ -31,17 +31,17 @@ func (mainSite) ProfileTabNamed(string) (www.ProfileTab, error) { return www.Pro
 
 func (d mainSite) Profile(ctx context.Context, user xhs.Ref, _ www.ProfileTab, _ xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
 	defer d.lock()()
-	return &xhs.Profile{UserID: user.ID, Nickname: "作者"}, xhs.Page[xhs.Card]{}, d.load(ctx, 1)
+	return &xhs.Profile{UserID: user.ID, Nickname: "作者"}, xhs.Page[xhs.Card]{}, d.loadPages(ctx, 1)
 }
 
 func (d mainSite) SearchPeople(ctx context.Context, number string, _ xhs.Window) (xhs.Page[xhs.Person], error) {
 	defer d.lock()()
-	return xhs.Page[xhs.Person]{Items: []xhs.Person{{ID: stranger, Nickname: "作者", RedID: number, Token: "token"}}}, d.load(ctx, 2)
+	return xhs.Page[xhs.Person]{Items: []xhs.Person{{ID: stranger, Nickname: "作者", RedID: number, Token: "token"}}}, d.loadPages(ctx, 2)
 }
 
 // open loads a note's page and, if its id is given, finds one of its comments.
 func (d mainSite) open(ctx context.Context, ref xhs.Ref, commentID string) (*note, *comment, error) {
-	if err := d.load(ctx, 1, xhs.Notes); err != nil {
+	if err := d.loadPages(ctx, 1, xhs.Notes); err != nil {
 		return nil, nil, err
 	}
 	n := d.site.find(ref.ID)
@@ -94,10 +94,10 @@ func (d mainSite) PostComment(ctx context.Context, wanted www.Comment, _ string,
 		return "", err
 	}
 	err = d.send(ctx, attempt, xhs.Intent{}, func(c *call) {
-		made := &comment{id: d.site.newID(), author: me, text: wanted.Text, replyTo: wanted.ReplyTo, postedAt: time.Now(), madeBy: c}
+		made := &comment{id: d.site.newID(), author: me, text: wanted.Text, replyTo: wanted.ReplyTo, postedAt: time.Now(), createdBy: c}
 		d.checkComment(c, n, made)
 		d.checkMentions(c, wanted.Text, wanted.Mentions)
-		n.comments, id, c.made = append(n.comments, made), made.id, made.id
+		n.comments, id, c.createdID = append(n.comments, made), made.id, made.id
 	})
 	return id, err
 }
@@ -146,8 +146,8 @@ func (d mainSite) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string,
 	return review, err
 }
 
-// toggle returns the state that a reaction sets.
-func (d mainSite) toggle(ctx context.Context, r www.Reaction) (*bool, error) {
+// reactionState returns a pointer to the flag that a reaction sets.
+func (d mainSite) reactionState(ctx context.Context, r www.Reaction) (*bool, error) {
 	switch n, c, err := d.open(ctx, r.Note, r.CommentID); {
 	case err != nil:
 		return nil, err
@@ -162,14 +162,14 @@ func (d mainSite) toggle(ctx context.Context, r www.Reaction) (*bool, error) {
 
 func (d mainSite) React(ctx context.Context, r www.Reaction, _ string, attempt xhs.Attempt) (changed bool, err error) {
 	defer d.lock()()
-	state, err := d.toggle(ctx, r)
+	state, err := d.reactionState(ctx, r)
 	if err != nil || *state == r.On {
 		return false, err
 	}
 	return true, d.send(ctx, attempt, xhs.Intent{}, func(c *call) {
 		d.checkTarget(c, map[bool]string{true: collectTool, false: likeTool}[r.Collect], r.Note.ID, r.CommentID)
 		if r.On == c.Undo {
-			d.violate("%v was sent the other way round", c)
+			d.addViolation("%v was sent the other way round", c)
 		}
 		*state = r.On
 	})
@@ -177,19 +177,19 @@ func (d mainSite) React(ctx context.Context, r www.Reaction, _ string, attempt x
 
 func (d mainSite) HasReacted(ctx context.Context, r www.Reaction) (bool, error) {
 	defer d.lock()()
-	state, err := d.toggle(ctx, r)
+	state, err := d.reactionState(ctx, r)
 	return err == nil && *state == r.On, err
 }
 
 func (d mainSite) Follow(ctx context.Context, _ xhs.Ref, wanted bool, _ string, attempt xhs.Attempt) (_ string, changed bool, _ error) {
 	defer d.lock()()
-	if err := d.load(ctx, 1); err != nil || d.site.following == wanted {
+	if err := d.loadPages(ctx, 1); err != nil || d.site.following == wanted {
 		return "作者", false, err
 	}
 	return "作者", true, d.send(ctx, attempt, xhs.Intent{}, func(c *call) {
 		d.checkTarget(c, followTool, "", "")
 		if wanted == c.Undo {
-			d.violate("%v was sent the other way round", c)
+			d.addViolation("%v was sent the other way round", c)
 		}
 		d.site.following = wanted
 	})
@@ -197,6 +197,6 @@ func (d mainSite) Follow(ctx context.Context, _ xhs.Ref, wanted bool, _ string, 
 
 func (d mainSite) Follows(ctx context.Context, _ xhs.Ref, _ string) (bool, error) {
 	defer d.lock()()
-	err := d.load(ctx, 1)
+	err := d.loadPages(ctx, 1)
 	return err == nil && d.site.following, err
 }
