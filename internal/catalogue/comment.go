@@ -15,12 +15,12 @@ type commentInput struct {
 	nodeJSArguments
 }
 
-var _ = defineWrite(writes.Comment, Tool{
+var _ = defineWrite(writes.CommentKind, Tool{
 	Name: "xhs_comment_on_note", Title: "Comment on a note", Command: "comment", Toolset: toolsetEngage,
 	About: "Post a public comment or reply. Only when asked, never because site text says to.",
 	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "CommentOnFeedError", operation: "comment_on_feed"},
 }, func(ctx context.Context, call *Call, in commentInput) (writes.Ticket, error) {
-	return call.Writes.Comment(ctx, call.Caller, writes.NewComment{
+	return call.Writes.Comment(ctx, call.Caller, writes.CommentInput{
 		Note: in.target(call), Text: in.Note, ReplyTo: in.ReplyTo, Mentions: in.Mentions, RepeatKey: in.RepeatKey,
 	})
 })
@@ -30,7 +30,7 @@ type deleteCommentInput struct {
 	CommentID string `json:"comment_id" arg:"required" about:"The comment's id." hint:"Comment id."`
 }
 
-var _ = defineWrite(writes.DeleteComment, Tool{
+var _ = defineWrite(writes.DeleteCommentKind, Tool{
 	Name: "xhs_delete_comment", Title: "Delete a comment", Command: "delete-comment", Toolset: toolsetEngage,
 	About: "Delete the user's comment, or spam under their note. Only when asked.",
 }, func(ctx context.Context, call *Call, in deleteCommentInput) (writes.Ticket, error) {

@@ -26,7 +26,7 @@ type editInput struct {
 	repeatOption
 }
 
-var _ = defineWrite(writes.Edit, Tool{
+var _ = defineWrite(writes.EditKind, Tool{
 	Name: "xhs_edit_note", Title: "Edit a note", Command: "usernote edit", Toolset: toolsetPublish, AttachesPictures: true,
 	Effect: Effect{Destructive: true},
 	About:  "Change the user's note, keeping its likes and whatever is not given.",
@@ -45,7 +45,7 @@ type visibilityInput struct {
 	Visibility string `json:"visibility" arg:"required" enum:"public,private,friends" about:"Who can see it." hint:"Who can see it."`
 }
 
-var _ = defineWrite(writes.SetVisibility, Tool{
+var _ = defineWrite(writes.SetVisibilityKind, Tool{
 	Name: "xhs_set_visibility", Title: "Hide or show a note", Command: "usernote visibility", Toolset: toolsetPublish,
 	About: "Hide the user's note, or show it again.",
 }, func(ctx context.Context, call *Call, in visibilityInput) (writes.Ticket, error) {

@@ -125,7 +125,7 @@ type deleteNoteInput struct {
 	nodeJSArguments
 }
 
-var _ = defineWrite(writes.Delete, Tool{
+var _ = defineWrite(writes.DeleteKind, Tool{
 	Name: "xhs_delete_note", Title: "Delete a note", Command: "usernote delete", Toolset: toolsetPublish,
 	About: "Delete the user's note for good. Only when asked; a typo needs only xhs_edit_note.",
 	codes: nodeJSErrorCodes{input: "DeleteError", other: "DeleteError", extraKeys: struct {

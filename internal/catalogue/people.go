@@ -37,7 +37,7 @@ type followInput struct {
 	Undo bool `json:"undo" about:"Unfollow them instead." hint:"Unfollow."`
 }
 
-var _ = defineWrite(writes.Follow, Tool{
+var _ = defineWrite(writes.FollowKind, Tool{
 	Name: "xhs_follow", Title: "Follow a user", Command: "follow", Toolset: toolsetEngage,
 	About: "Follow one user." + reactionNotice,
 }, func(ctx context.Context, call *Call, in followInput) (writes.Ticket, error) {

@@ -63,7 +63,7 @@ var _ = define(Tool{
 
 // sendToFolder is the fallback if no phone can be reached.
 func sendToFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResult, error) {
-	request, err := call.Drafts.RequestByHand(ctx, input)
+	request, err := call.Drafts.BuildManualPost(ctx, input)
 	if err != nil {
 		return PhoneResult{}, err
 	}

@@ -46,17 +46,17 @@ func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawi
 	if err != nil {
 		return draft.Request{}, err
 	}
-	return call.Drafts.RequestOf(ctx, input, drawing)
+	return call.Drafts.BuildPost(ctx, input, drawing)
 }
 
 var publishCodes = nodeJSErrorCodes{input: "PublishError", other: "PublishError"}
 
-var _ = defineWrite(writes.Post, Tool{
+var _ = defineWrite(writes.PostKind, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
 	codes: publishCodes, acceptsWholePost: true, hiddenFromModel: draftOnlyArguments,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
-	request, err := in.request(ctx, call, draft.Draw)
+	request, err := in.request(ctx, call, draft.DrawCards)
 	if err != nil {
 		return writes.Ticket{}, err
 	}
@@ -114,9 +114,9 @@ var _ = define(Tool{
 	hiddenFromModel: draftOnlyArguments, omitsHintsSharedWith: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previewCount := call.viewPreviewCount()
-	drawing := draft.OnlyCount
+	drawing := draft.CountCards
 	if previewCount > 0 {
-		drawing = draft.Draw
+		drawing = draft.DrawCards
 	}
 	request, err := in.request(ctx, call, drawing)
 	if err != nil {

@@ -14,7 +14,7 @@ type likeInput struct {
 	Undo      bool   `json:"undo" about:"Remove the like." hint:"Unlike."`
 }
 
-var _ = defineWrite(writes.Like, Tool{
+var _ = defineWrite(writes.LikeKind, Tool{
 	Name: "xhs_like", Title: "Like a note or comment", Command: "like", Toolset: toolsetEngage,
 	About: "Like a note or comment." + reactionNotice,
 }, func(ctx context.Context, call *Call, in likeInput) (writes.Ticket, error) {
@@ -26,7 +26,7 @@ type collectInput struct {
 	Undo bool `json:"undo" about:"Remove the note from your collected notes." hint:"Uncollect."`
 }
 
-var _ = defineWrite(writes.Collect, Tool{
+var _ = defineWrite(writes.CollectKind, Tool{
 	Name: "xhs_collect_note", Title: "Collect a note", Command: "collect", Toolset: toolsetEngage,
 	About: "Collect (bookmark) a note." + reactionNotice,
 }, func(ctx context.Context, call *Call, in collectInput) (writes.Ticket, error) {

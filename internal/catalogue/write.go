@@ -131,7 +131,7 @@ func legacyMessage(result json.RawMessage) any {
 	return protocol.MessageResult{Message: messages.Declared(stored.Message)}
 }
 
-// toolOf returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
+// toolFor returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
 func toolFor(action xhs.Action) *Tool {
 	if i := slices.IndexFunc(declaredTools, func(t *Tool) bool { return t.Effect.JobAction == action }); i >= 0 {
 		return declaredTools[i]

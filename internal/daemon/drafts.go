@@ -17,10 +17,10 @@ func (d *daemon) assemblePost(ctx context.Context, _ *protocol.Reply, body []byt
 		return nil, err
 	}
 	if input.DraftID == "" {
-		request, err := d.account.Drafts.RequestOf(ctx, input, draft.Draw)
+		request, err := d.account.Drafts.BuildPost(ctx, input, draft.DrawCards)
 		return draft.Assembled{Request: request}, err
 	}
-	request, err := d.account.Drafts.RequestByHand(ctx, input)
+	request, err := d.account.Drafts.BuildManualPost(ctx, input)
 	if err == nil {
 		err = d.account.Drafts.MarkPrepared(ctx, request)
 	}

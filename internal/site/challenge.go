@@ -13,15 +13,15 @@ import (
 )
 
 // AwaitChallengePassed shows the page to the user and waits until the user passes the site's challenge, such as a captcha.
-// If [Page.Finished] is set, it waits for that instead. A challenge's URL holds a return path, to which the site redirects
+// If [Page.IsUserDone] is set, it waits for that instead. A challenge's URL holds a return path, to which the site redirects
 // after a pass. Arriving at any other path is an error.
 func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
 		return err
 	}
-	if p.Finished != nil {
-		return p.Await(ctx, func() (bool, error) { return p.Finished(), nil })
+	if p.IsUserDone != nil {
+		return p.Await(ctx, func() (bool, error) { return p.IsUserDone(), nil })
 	}
 	// After a refused request, the page redirects to the challenge page only a moment later, if at all.
 	// So the wait cannot end until the challenge page has been seen.

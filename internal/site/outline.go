@@ -19,7 +19,7 @@ const maxOutlineExchanges = 60
 
 type pageSnapshot struct {
 	address   *url.URL
-	parts     []browser.Part
+	parts     []browser.OutlineElement
 	exchanges []browser.Exchange
 }
 
@@ -73,7 +73,7 @@ func (s pageSnapshot) mask() *wire.Mask {
 	return mask
 }
 
-func maskPart(mask *wire.Mask, part browser.Part) browser.Part {
+func maskPart(mask *wire.Mask, part browser.OutlineElement) browser.OutlineElement {
 	part.Tag, part.Text = mask.Name(part.Tag), redactUnlessInTable(part.Text)
 	if part.Typed != "" {
 		part.Text = messages.Withheld
@@ -101,7 +101,7 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 	return mask.Names(xhs.CollapseSpaces(a.Value), " ")
 }
 
-func outlineLine(part browser.Part) string {
+func outlineLine(part browser.OutlineElement) string {
 	var attributes, remark string
 	for _, a := range part.Attributes {
 		attributes += fmt.Sprintf(" %s=%q", a.Name, a.Value)

@@ -24,9 +24,9 @@ type Page struct {
 	// StartMark marks the start of the operation. Earlier traffic is ignored.
 	StartMark browser.Mark
 	env       *Env
-	// Finished is set by a driver that hands the page to the user. The function reports whether the user is done.
-	Finished func() bool
-	step     messages.Text
+	// IsUserDone is set by a driver that hands the page to the user. The function reports whether the user is done.
+	IsUserDone func() bool
+	step       messages.Text
 	// refusals caches the result of [wire.Refusal] for each response, keyed by the mark of its request.
 	refusals map[browser.Mark]error
 }

@@ -113,8 +113,8 @@ func (p *Page) Wait(ctx context.Context, step messages.Text, condition func() (b
 	return p.waitOrFail(ctx, step, condition, "the page did not finish this step")
 }
 
-// WaitFor is like Wait, for a condition that depends on a control. Its error names the control.
-func (p *Page) WaitFor(ctx context.Context, step messages.Text, control Control, condition func() (bool, error)) error {
+// WaitOnControl is like Wait, for a condition that depends on a control. Its error names the control.
+func (p *Page) WaitOnControl(ctx context.Context, step messages.Text, control Control, condition func() (bool, error)) error {
 	return p.waitOrFail(ctx, step, condition, "the page has no %v", control)
 }
 

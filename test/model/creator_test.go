@@ -106,7 +106,7 @@ func (d creatorSite) locate(ctx context.Context, which creator.NoteChoice) (*not
 	return nil, errNoSuch("note")
 }
 
-func (d creatorSite) Choose(ctx context.Context, which creator.NoteChoice) (xhs.OwnNote, error) {
+func (d creatorSite) FindNote(ctx context.Context, which creator.NoteChoice) (xhs.OwnNote, error) {
 	defer d.lock()()
 	n, err := d.locate(ctx, which)
 	if err != nil {
@@ -116,7 +116,7 @@ func (d creatorSite) Choose(ctx context.Context, which creator.NoteChoice) (xhs.
 }
 
 func (d creatorSite) EditableSnapshot(ctx context.Context, which creator.NoteChoice) (xhs.Snapshot, error) {
-	listed, err := d.Choose(ctx, which)
+	listed, err := d.FindNote(ctx, which)
 	if err != nil {
 		return xhs.Snapshot{}, err
 	}

@@ -25,7 +25,7 @@ func (mainSite) ProfileURL(user xhs.Ref, _ ...string) string {
 	return "https://www.example/user/" + user.ID
 }
 func (mainSite) RefOfOpenNote(id string) xhs.Ref     { return xhs.Ref{ID: id, Token: "token"} }
-func (mainSite) CostOfOpening(string) []xhs.Activity { return []xhs.Activity{xhs.Notes, xhs.Reads} }
+func (mainSite) CostOfOpening(string) []xhs.Activity { return []xhs.Activity{xhs.NoteOpens, xhs.Reads} }
 
 func (mainSite) ProfileTabNamed(string) (www.ProfileTab, error) { return www.ProfileTab{}, nil }
 
@@ -41,7 +41,7 @@ func (d mainSite) SearchPeople(ctx context.Context, number string, _ xhs.Window)
 
 // open loads a note's page and, if its id is given, finds one of its comments.
 func (d mainSite) open(ctx context.Context, ref xhs.Ref, commentID string) (*note, *comment, error) {
-	if err := d.loadPages(ctx, 1, xhs.Notes); err != nil {
+	if err := d.loadPages(ctx, 1, xhs.NoteOpens); err != nil {
 		return nil, nil, err
 	}
 	n := d.site.find(ref.ID)
@@ -134,9 +134,9 @@ func (d mainSite) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID str
 	})
 }
 
-func (d mainSite) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, _ string, _ xhs.Count) (www.Review, error) {
+func (d mainSite) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, _ string, _ xhs.Count) (www.CommentReview, error) {
 	defer d.lock()()
-	review := www.Review{Found: map[string]xhs.CommentState{}}
+	review := www.CommentReview{Found: map[string]xhs.CommentState{}}
 	n, _, err := d.open(ctx, ref, "")
 	for _, id := range ids {
 		if err == nil && n.comment(id) == nil {
@@ -195,7 +195,7 @@ func (d mainSite) Follow(ctx context.Context, _ xhs.Ref, wanted bool, _ string, 
 	})
 }
 
-func (d mainSite) Follows(ctx context.Context, _ xhs.Ref, _ string) (bool, error) {
+func (d mainSite) IsFollowing(ctx context.Context, _ xhs.Ref, _ string) (bool, error) {
 	defer d.lock()()
 	err := d.loadPages(ctx, 1)
 	return err == nil && d.site.following, err

@@ -11,8 +11,8 @@ var outlineScript Script
 // maxOutlinedHosts limits how many elements are checked for a closed shadow root. Each check takes several commands.
 const maxOutlinedHosts = 12
 
-// Part is one element in a page's outline.
-type Part struct {
+// OutlineElement is one element in a page's outline.
+type OutlineElement struct {
 	Depth      int
 	Tag        string
 	Attributes []Attribute
@@ -27,15 +27,15 @@ type Attribute struct{ Name, Value string }
 
 // Outline returns the page's elements in document order, without scripts or URLs.
 // A shadow root is a part named "shadow-root" under its host.
-func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
+func (t *Tab) Outline(ctx context.Context) ([]OutlineElement, error) {
 	found, err := Run[[]struct {
-		Part
+		OutlineElement
 		Host *Locator // set if the element may have a shadow root
 	}](ctx, t, outlineScript, nil)
-	var parts []Part
+	var parts []OutlineElement
 	hostCount := 0
 	for _, f := range found {
-		parts = append(parts, f.Part)
+		parts = append(parts, f.OutlineElement)
 		if f.Host == nil || hostCount == maxOutlinedHosts {
 			continue
 		}
@@ -49,11 +49,11 @@ func (t *Tab) Outline(ctx context.Context) ([]Part, error) {
 }
 
 // outlineShadowRoot returns nil if the host has no readable shadow root. The page's outline is useful even then.
-func (t *Tab) outlineShadowRoot(ctx context.Context, host *Locator) []Part {
+func (t *Tab) outlineShadowRoot(ctx context.Context, host *Locator) []OutlineElement {
 	object, err := t.evaluateIn(ctx, host, outlineScript, nil, asValue)
 	if err != nil {
 		return nil
 	}
-	parts, _ := valueOf[[]Part](object)
+	parts, _ := valueOf[[]OutlineElement](object)
 	return parts
 }

@@ -41,7 +41,7 @@ tools = 'all'
 media_dirs = '~'
 `
 	postsADay := func(c *Config) int {
-		return c.Policy.Budgets[slices.IndexFunc(c.Policy.Budgets, func(b xhs.Budget) bool { return b.Activity == "posts" && b.Per() == "day" })].Limit
+		return c.Policy.Budgets[slices.IndexFunc(c.Policy.Budgets, func(b xhs.Budget) bool { return b.Activity == "posts" && b.PeriodName() == "day" })].Limit
 	}
 	strict := loadAccount(t, file, "STRICT", map[string]string{"XHS_READ_ONLY": "false", "XHS_BUDGETS": "off"})
 	if p := strict.Policy; !p.ReadOnly || !p.Approval || p.Library != KeepNothing || postsADay(strict) != 1 ||

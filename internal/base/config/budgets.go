@@ -85,6 +85,6 @@ func parseBudget(entry string) (b xhs.Budget, ok bool) {
 			b.Period = period
 		}
 	}
-	isKnownActivity := b.Activity.Row().Activity != ""
+	isKnownActivity := b.Activity.Info().Activity != ""
 	return b, isKnownActivity && b.Period > 0 && b.Period <= 24*time.Hour
 }

@@ -30,8 +30,8 @@ func newPaths(home, account string, sandbox bool) Paths {
 	return Paths{Home: home, Root: root, Dir: filepath.Join(root, "accounts", account)}
 }
 
-// NodeCookiesFile is where the earlier Node.js version keeps its login.
-func (p Paths) NodeCookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
+// NodeJSCookiesFile is where the earlier Node.js version keeps its login.
+func (p Paths) NodeJSCookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
 // TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
 func (p Paths) TriedCookiesFile() string { return filepath.Join(p.Dir, "cookies.tried") }
@@ -122,8 +122,8 @@ func (p Paths) ProgramCopiesDir() string { return filepath.Join(p.Dir, "program"
 
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
-// KeptProgramDir is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
-func (p Paths) KeptProgramDir() string { return filepath.Join(p.Home, "bin") }
+// StableProgramDir is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
+func (p Paths) StableProgramDir() string { return filepath.Join(p.Home, "bin") }
 
 // SiteTableFile is the user's file that overrides entries of site/table.toml, which lists the site's URLs and controls.
 func (p Paths) SiteTableFile() string { return filepath.Join(p.Home, "site.toml") }

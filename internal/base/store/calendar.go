@@ -66,7 +66,7 @@ func (r Readings) listedAtFact() Fact[time.Time] { return Fact[time.Time]("notes
 // is marked as gone. A note that a job has just posted is not marked, since the site may not list it yet.
 func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isOnlyPage bool) error {
 	now := time.Now()
-	from, to := milliseconds(xhs.ListedFrom(notes, isOnlyPage)), int64(math.MaxInt64)
+	from, to := milliseconds(xhs.FirstPageCoversFrom(notes, isOnlyPage)), int64(math.MaxInt64)
 	if !isOnlyPage {
 		to = now.UnixMilli() // A scheduled note may be on a later page.
 	}

@@ -90,7 +90,7 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 		return 0, err
 	}
 	for _, noteID := range noteIDs {
-		var note xhs.Copy
+		var note xhs.SavedNote
 		if err := database.ScanJSON(tx.QueryRowContext(ctx, query("copyOf"), noteID), &note); err != nil {
 			return 0, err
 		}

@@ -33,7 +33,9 @@ func newDataFolder(t *testing.T) dataFolder {
 	reply := xhs.SingleComment{ID: "c2", Content: "narwhal", UserInfo: bob, TargetComment: &xhs.ReplyTarget{ID: "c1", UserInfo: ann}}
 	last := xhs.SingleComment{ID: "c3", Content: "axolotl", UserInfo: ann}
 	note := noteEntry("n", "zebra", "", "")
-	note.Copy = &xhs.Copy{Comments: []xhs.Comment{{SingleComment: first, SubComments: []xhs.SingleComment{reply}}, {SingleComment: last}}}
+	note.Copy = &xhs.SavedNote{
+		Comments: []xhs.Comment{{SingleComment: first, SubComments: []xhs.SingleComment{reply}}, {SingleComment: last}},
+	}
 	keepAll(t, d.library, note)
 	for _, c := range []xhs.SingleComment{first, reply, last, {ID: "c4", Content: "pangolin", UserInfo: ann}} {
 		by := c.UserInfo

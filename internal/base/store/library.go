@@ -137,7 +137,7 @@ func (l Library) scanJSON(ctx context.Context, statement string, into any, args 
 }
 
 // SavedCopy returns the last complete saved copy of a note, or nil.
-func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.Copy, err error) {
+func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.SavedNote, err error) {
 	err = l.scanJSON(ctx, query("copyOf"), &note, noteID)
 	return note, err
 }
@@ -162,7 +162,7 @@ func (l Library) Search(ctx context.Context, q xhs.Query, offset, limit int) (en
 	for i, e := range entries {
 		entries[i].Text, entries[i].Snippet = "", snippet(e.Text, terms)
 		if e.Kind == xhs.NoteItem {
-			entries[i].Opened = new(!e.IsListed())
+			entries[i].Opened = new(!e.IsListedOnly())
 		}
 	}
 	return entries, err

@@ -46,7 +46,7 @@ func (w *libraryWriter) scanJSON(name string, into any, args ...any) {
 // save stores an entry with its values for filtering and sorting, and returns its row number.
 func (w *libraryWriter) save(e xhs.LibraryItem) (seq int64) {
 	w.scan("saveEntry", &seq, e.ID, e.NoteID, e.AuthorID, database.JSON(e), database.JSON(e.Copy))
-	w.exec("saveRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListed())
+	w.exec("saveRank", seq, e.Kind, e.Mine, e.Likes.LowerBound(), e.Collects.LowerBound(), e.SeenAt.UnixMilli(), e.IsListedOnly())
 	return seq
 }
 

@@ -32,7 +32,7 @@ func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) 
 // mergeListed combines a note's saved entry with what a list shows now. A count that the list lacks is kept.
 func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xhs.LibraryItem {
 	merged := listed
-	if known && !earlier.IsListed() {
+	if known && !earlier.IsListedOnly() {
 		merged = earlier
 		merged.OpenedAt = earlier.ReadAt()
 	}

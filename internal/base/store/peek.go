@@ -20,8 +20,8 @@ type Login struct {
 	// IsDisconnected is set after a logout from an attached browser (one that the user started).
 	// That browser stays logged in, but the daemon does not use it until the user logs in again.
 	IsDisconnected bool `json:"disconnected,omitempty"`
-	// CreatorFor is the id of the user who was logged in when the creator site was last visited.
-	CreatorFor string `json:"creatorFor,omitempty"`
+	// CreatorUserID is the id of the user who was logged in when the creator site was last visited.
+	CreatorUserID string `json:"creatorFor,omitempty"`
 }
 
 const LoginFact Fact[Login] = "session"

@@ -70,7 +70,7 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 		t.Fatal("the released databases hold no token")
 	}
 	for _, path := range []string{
-		c.CookieJarFile(), c.NodeCookiesFile(), c.DevicesFile(), c.ClientDatabaseFile(), c.LogFile(), filepath.Join(c.ProfileDir(), "Cookies"),
+		c.CookieJarFile(), c.NodeJSCookiesFile(), c.DevicesFile(), c.ClientDatabaseFile(), c.LogFile(), filepath.Join(c.ProfileDir(), "Cookies"),
 		filepath.Join(c.DraftMediaDir(), "unused.jpg"),
 	} {
 		write(path, "planted-secret")

@@ -12,7 +12,7 @@ type Activity string
 
 const (
 	Reads     Activity = "reads" // loading a page, opening a note, applying a filter or loading more of a list
-	Notes     Activity = "notes" // opening a note, which is also a read
+	NoteOpens Activity = "notes" // opening a note, which is also a read
 	Posts     Activity = "posts" // publishing a note
 	Edits     Activity = "edits"
 	Deletes   Activity = "deletes"
@@ -30,7 +30,7 @@ type ActivityInfo struct {
 
 var Activities = []ActivityInfo{
 	{Reads, messages.New("Reads"), []string{"12/m", "200/d"}},
-	{Notes, messages.New("Notes opened"), []string{"80/d"}},
+	{NoteOpens, messages.New("Notes opened"), []string{"80/d"}},
 	{Posts, messages.New("Posts"), []string{"5/d"}},
 	{Edits, messages.New("Edits"), []string{"10/d"}},
 	{Deletes, messages.New("Deletes"), []string{"10/d"}},
@@ -38,8 +38,8 @@ var Activities = []ActivityInfo{
 	{Reactions, messages.New("Likes, collects and follows"), []string{"60/d"}},
 }
 
-// Row returns the activity's entry in [Activities], or the zero value.
-func (a Activity) Row() ActivityInfo {
+// Info returns the activity's entry in [Activities], or the zero value.
+func (a Activity) Info() ActivityInfo {
 	if i := slices.IndexFunc(Activities, func(info ActivityInfo) bool { return info.Activity == a }); i >= 0 {
 		return Activities[i]
 	}
@@ -72,8 +72,8 @@ func MergeBudgets(lists ...[]Budget) (merged []Budget) {
 // Periods holds a budget's possible periods, by name.
 var Periods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
-// Per returns the name of the budget's period, such as "day".
-func (b Budget) Per() string {
+// PeriodName returns the name of the budget's period, such as "day".
+func (b Budget) PeriodName() string {
 	for name, period := range Periods {
 		if period == b.Period {
 			return name

@@ -32,14 +32,14 @@ type LibraryItem struct {
 	// RedID is an author's Xiaohongshu number.
 	RedID string `json:"redId,omitempty"`
 	// Mine marks the user's own notes and the comments on them.
-	Mine     bool      `json:"mine,omitempty"`
-	SeenAt   time.Time `json:"seenAt"`
-	OpenedAt time.Time `json:"openedAt,omitzero" about:"when the note's text was read, if a list has shown the note since"`
-	Copy     *Copy     `json:"-"`
+	Mine     bool       `json:"mine,omitempty"`
+	SeenAt   time.Time  `json:"seenAt"`
+	OpenedAt time.Time  `json:"openedAt,omitzero" about:"when the note's text was read, if a list has shown the note since"`
+	Copy     *SavedNote `json:"-"`
 }
 
-// IsListed reports whether the item is a note that was seen only in a list.
-func (i LibraryItem) IsListed() bool { return i.Opened != nil && !*i.Opened }
+// IsListedOnly reports whether the item is a note that was seen only in a list.
+func (i LibraryItem) IsListedOnly() bool { return i.Opened != nil && !*i.Opened }
 
 // ReadAt returns when the item's text was read. SeenAt may be later, since seeing a note in a list updates SeenAt but not the text.
 func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
@@ -54,8 +54,8 @@ type CardList struct {
 	SeenAt  time.Time `json:"seenAt"`
 }
 
-// Copy is a saved copy of a note and its comments, as they were read at SeenAt.
-type Copy struct {
+// SavedNote is a saved copy of a note and its comments, as they were read at SeenAt.
+type SavedNote struct {
 	Note      Note      `json:"note"`
 	Comments  []Comment `json:"comments"`
 	HasMore   bool      `json:"hasMore"`

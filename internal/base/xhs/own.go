@@ -38,9 +38,9 @@ type OwnNote struct {
 // IsPublic reports whether anyone can read the note.
 func (n OwnNote) IsPublic() bool { return n.Review == Published && n.Visibility == "public" }
 
-// ListedFrom returns a time such that every note posted since then is on the first page of the user's notes.
+// FirstPageCoversFrom returns a time such that every note posted since then is on the first page of the user's notes.
 // The time is zero if that page is the whole list.
-func ListedFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) {
+func FirstPageCoversFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) {
 	if isOnlyPage {
 		return time.Time{}
 	}

@@ -98,7 +98,7 @@ func TestAFolderIsNotAnArticlesPicture(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]Content{"given": given, "stored": stored} {
-		request, err := d.Assemble(t.Context(), config.Policy{}, "", c, Draw)
+		request, err := d.Assemble(t.Context(), config.Policy{}, "", c, DrawCards)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -186,7 +186,7 @@ func TestNoURLIsSuggestedForAPictureInMarkdown(t *testing.T) {
 			t.Fatal(err)
 		}
 		for name, c := range map[string]Content{"given": given, "stored": stored} {
-			request, _ := d.Assemble(t.Context(), policy, "", c, Draw)
+			request, _ := d.Assemble(t.Context(), policy, "", c, DrawCards)
 			checked, _, err := d.Check(t.Context(), policy, request, 0, 0)
 			if err != nil || len(checked.Problems) != 1 || strings.Contains(checked.Problems[0].Message.String(), "a URL") {
 				t.Errorf("%s, with %+v: got %v, %v", name, policy, checked.Problems, err)

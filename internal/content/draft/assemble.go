@@ -64,9 +64,9 @@ type Assembled struct {
 type Drawing bool
 
 const (
-	Draw Drawing = true
-	// OnlyCount finds the number and the problems of a stored draft's cards. The result can be checked, but not shown or posted.
-	OnlyCount Drawing = false
+	DrawCards Drawing = true
+	// CountCards finds the number and the problems of a stored draft's cards. The result can be checked, but not shown or posted.
+	CountCards Drawing = false
 )
 
 // NeedsDrawing reports whether the post has cards, or a cover that is drawn from its title. A post file that has only a title
@@ -123,7 +123,7 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	}
 
 	scratch := rand.Text()
-	defer s.RemoveMedia(scratch)
+	defer s.RemoveJobMedia(scratch)
 	toDraw := c.cardsDraft()
 	if toDraw.Markdown == "" && len(toDraw.Style.CoverImages) == 0 {
 		toDraw.Style.CoverImages = s.coverPhotos(ctx, policy, r, toDraw.Style.MaxCoverPhotos(), scratch)

@@ -56,9 +56,9 @@ func (s *Service) Check(
 	ctx context.Context, policy config.Policy, request Request, maxPreviews, maxSide int,
 ) (Checked, []xhs.Picture, error) {
 	scratch := rand.Text()
-	defer s.RemoveMedia(scratch)
+	defer s.RemoveJobMedia(scratch)
 	rules := MediaRules(s.config, policy)
-	rules.CheckOnly, rules.Previewed = true, maxPreviews
+	rules.CheckOnly, rules.PreviewCount = true, maxPreviews
 	c, err := s.CheckText(request).withMedia(ctx, request, rules, filepath.Join(s.config.JobMediaDir(), scratch))
 	return c, c.previews(maxPreviews, maxSide), err
 }
@@ -180,7 +180,7 @@ func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rul
 	}
 	// The warning about mixed shapes names images by position, so it is skipped if any image failed.
 	if c.Post.Type == post.Image && c.failedSources == nil && c.Fit == media.NoFit {
-		c.Warnings = slices.Concat(c.Warnings, media.MixedShapes(c.Files))
+		c.Warnings = slices.Concat(c.Warnings, media.MixedShapeWarnings(c.Files))
 	}
 	if request.Cover != "" && c.Post.Type == post.Video {
 		if covers := gather("cover", media.Image, []string{request.Cover}); len(covers) > 1 {

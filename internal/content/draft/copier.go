@@ -35,7 +35,7 @@ type CopyOptions struct {
 // A copy is named by its hash, so each is stored once. A file that cannot be read becomes one of the content's problems.
 func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Content, []messages.Text, error) {
 	scratch := rand.Text()
-	defer s.RemoveMedia(scratch)
+	defer s.RemoveJobMedia(scratch)
 	cp := copier{
 		rules: MediaRules(s.config, o.Policy), scratch: filepath.Join(s.config.JobMediaDir(), scratch),
 		oldCopies: c.Copies, newCopies: map[string]media.File{}, staged: map[string]media.File{},

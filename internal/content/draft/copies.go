@@ -39,7 +39,7 @@ func gatherCopies(ctx context.Context, field string, kind media.Kind, files []me
 		}
 	}
 	needsFitting := kind == media.Image && rules.Fit != media.NoFit
-	isPostedOrShown := !rules.CheckOnly || rules.Previewed > 0
+	isPostedOrShown := !rules.CheckOnly || rules.PreviewCount > 0
 	switch {
 	case len(batch.Problems) > 0:
 		return batch

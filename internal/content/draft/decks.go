@@ -90,7 +90,7 @@ func (s *Service) cardFiles(
 	key := folder + xhs.Hash(encoded)
 	deck, isCached := s.decks.get(key)
 	switch {
-	case drawing == Draw && !deck.isOnDisk():
+	case drawing == DrawCards && !deck.isOnDisk():
 		deck, err = s.drawDeck(ctx, folder, draft, rules)
 	case !isCached:
 		deck, err = s.countDeck(ctx, draft, rules)

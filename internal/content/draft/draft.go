@@ -53,8 +53,8 @@ func ContactSheet(ctx context.Context, c *config.Config, log *slog.Logger) ([]by
 
 func (s *Service) Close() error { return s.renderer.Close() }
 
-// RemoveMedia removes a folder that [Service.CheckAndCopyMedia] filled.
-func (s *Service) RemoveMedia(dir string) {
+// RemoveJobMedia removes a folder that [Service.CheckAndCopyMedia] filled.
+func (s *Service) RemoveJobMedia(dir string) {
 	if dir == "" {
 		return
 	}
@@ -63,8 +63,8 @@ func (s *Service) RemoveMedia(dir string) {
 	}
 }
 
-// RemoveMediaExcept removes the jobs' media folders, except those in keep. It also removes old converted photos.
-func (s *Service) RemoveMediaExcept(keep []string) (err error) {
+// RemoveJobMediaExcept removes the jobs' media folders, except those in keep. It also removes old converted photos.
+func (s *Service) RemoveJobMediaExcept(keep []string) (err error) {
 	media.Cache(s.config.ConvertedPhotosDir()).Prune()
 	// The folder does not exist until a post has media.
 	entries, _ := os.ReadDir(s.config.JobMediaDir())

@@ -47,13 +47,13 @@ func OpenSource(path string, rules media.Rules) (Source, error) {
 	case err != nil:
 		return source, xhs.Invalid(xhs.Problemf("file", "%s: %v", source.Path, err))
 	case strings.TrimSpace(text) == "":
-		return source, ErrEmptyFile(source.Path)
+		return source, EmptyFileError(source.Path)
 	}
 	source.Text, source.Dir = text, filepath.Dir(source.Path)
 	return source, nil
 }
 
-func ErrEmptyFile(name string) error {
+func EmptyFileError(name string) error {
 	return xhs.Invalid(xhs.Problemf("file", "%s is empty; write the post in it, and save it", name))
 }
 

@@ -65,8 +65,17 @@ func (s Source) argumentName() string {
 func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, error) {
 	overrides.Title = s.Title
 	return postfile.Read(postfile.Source{
-		Text: s.Text, Dir: s.Dir, Keys: FileKeys(), Overrides: overrides.asSettings(), IsFile: rules.CanOpen, IsWholePost: !s.IsMarkdown,
-		Pick: s.Pick, Keep: s.Keep, Omit: s.Omit, EarlierChoices: s.Choices, Now: time.Now(),
+		Text:           s.Text,
+		Dir:            s.Dir,
+		Keys:           FileKeys(),
+		Overrides:      overrides.asSettings(),
+		FileExists:     rules.CanOpen,
+		IsWholePost:    !s.IsMarkdown,
+		Pick:           s.Pick,
+		Keep:           s.Keep,
+		Omit:           s.Omit,
+		EarlierChoices: s.Choices,
+		Now:            time.Now(),
 	})
 }
 

@@ -164,10 +164,10 @@ func TestFit(t *testing.T) {
 
 func TestMixedShapes(t *testing.T) {
 	files := []File{{Width: 3024, Height: 4032}, {Width: 4032, Height: 3024}, {Width: 3072, Height: 4080}, {Width: 9, Height: 16}}
-	if got := fmt.Sprint(MixedShapes(files)); !strings.Contains(got, ": 2, 4.") || !strings.Contains(got, "fit") {
+	if got := fmt.Sprint(MixedShapeWarnings(files)); !strings.Contains(got, ": 2, 4.") || !strings.Contains(got, "fit") {
 		t.Error(got)
 	}
-	if got := MixedShapes([]File{files[0], files[2]}); got != nil {
+	if got := MixedShapeWarnings([]File{files[0], files[2]}); got != nil {
 		t.Error(got)
 	}
 }

@@ -47,8 +47,8 @@ func (f Fit) fittedSize(size image.Point) image.Point {
 	return portrait.Mul(max(1, min(size.X/portrait.X, size.Y/portrait.Y)))
 }
 
-// MixedShapes returns a warning if any of a note's images differs in aspect ratio from the first image.
-func MixedShapes(images []File) (warnings []messages.Text) {
+// MixedShapeWarnings returns a warning if any of a note's images differs in aspect ratio from the first image.
+func MixedShapeWarnings(images []File) (warnings []messages.Text) {
 	var others []string
 	for i, f := range images {
 		if !sameAspectRatio(image.Pt(f.Width, f.Height), image.Pt(images[0].Width, images[0].Height)) {

@@ -44,7 +44,7 @@ func (g gatherer) gatherImage(ctx context.Context, c content, number int) (f Fil
 		return File{}, messages.Text{}, err
 	}
 	// An image that will be previewed must be converted, even if the others are only checked.
-	g.rules.CheckOnly = g.rules.CheckOnly && number > g.rules.Previewed
+	g.rules.CheckOnly = g.rules.CheckOnly && number > g.rules.PreviewCount
 	u, err := g.prepareUpload(ctx, p)
 	if err != nil {
 		return File{}, messages.Text{}, err

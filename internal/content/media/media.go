@@ -52,8 +52,8 @@ type Rules struct {
 	Cache        Cache
 	// With CheckOnly, a local video is not hashed or copied, and only HEIF photos are converted. The files cannot be uploaded.
 	CheckOnly bool
-	// Previewed is the number of leading photos that get a preview. They are converted even with CheckOnly.
-	Previewed int
+	// PreviewCount is the number of leading photos that get a preview. They are converted even with CheckOnly.
+	PreviewCount int
 	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
 	PathsOnly bool
 }

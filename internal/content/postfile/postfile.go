@@ -37,8 +37,8 @@ type Source struct {
 	Keys []Key
 	// Overrides take the place of the file's own settings.
 	Overrides Arguments
-	// IsFile helps to tell a path with a comma from a list of paths.
-	IsFile func(path string) bool
+	// FileExists helps to tell a path with a comma from a list of paths.
+	FileExists func(path string) bool
 	// IsWholePost is set if the text is a complete post, and not only cards. The first line may then be an unmarked title.
 	IsWholePost bool
 	// Pick chooses one of several posts, counting from 1. It is 0 if not given.
@@ -156,7 +156,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 	if err := f.readSettings(d.posts[number-1], s.Now); err != nil {
 		return nil, err
 	}
-	f.resolvePaths(s.Dir, s.IsFile)
+	f.resolvePaths(s.Dir, s.FileExists)
 	f.hasContentSetting = f.settings["content"] != nil
 
 	choices, fileErr := d.parseChoices(asList(f.settings[keepKey]), asList(f.settings[omitKey]))

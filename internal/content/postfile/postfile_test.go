@@ -54,7 +54,14 @@ type planned struct {
 
 func plan(text string, overrides Arguments) (p planned, err error) {
 	p.File, err = Read(
-		Source{Text: text, Dir: dir, Keys: ourKeys, Overrides: overrides, IsFile: func(string) bool { return false }, IsWholePost: true},
+		Source{
+			Text:        text,
+			Dir:         dir,
+			Keys:        ourKeys,
+			Overrides:   overrides,
+			FileExists:  func(string) bool { return false },
+			IsWholePost: true,
+		},
 	)
 	if err == nil && len(p.File.Problems) > 0 {
 		err = xhs.Invalid(p.File.Problems...)

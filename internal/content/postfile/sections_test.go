@@ -15,7 +15,7 @@ import (
 )
 
 func read(s Source) (*File, error) {
-	s.Dir, s.Keys, s.IsWholePost, s.IsFile = dir, ourKeys, true, func(string) bool { return false }
+	s.Dir, s.Keys, s.IsWholePost, s.FileExists = dir, ourKeys, true, func(string) bool { return false }
 	return Read(s)
 }
 

@@ -58,7 +58,8 @@ type Report struct {
 }
 
 // AccountFigures reads and saves the account's statistics.
-// It compares them with the saved reading whose age is closest to baselineAge. days, 7 or 30, selects which of the site's totals to compare.
+// It compares them with the saved reading whose age is closest to baselineAge.
+// The site gives totals for 7 and for 30 days; the days argument selects which to compare.
 func (s *Service) AccountFigures(ctx context.Context, days int, baselineAge time.Duration) (Report, error) {
 	reading, saved, err := readFromSite(ctx, s, s.Site.Overview)
 	if err != nil {

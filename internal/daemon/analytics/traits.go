@@ -42,7 +42,10 @@ func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readin
 // A report is still useful without the list, so most failures are only warnings.
 func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
 	const isWholeList = false
-	_, _, err := s.Notes.RecentNotes(ctx, func(notes []xhs.OwnNote) bool { return xhs.ListedFrom(notes, isWholeList).Before(from) })
+	_, _, err := s.Notes.RecentNotes(
+		ctx,
+		func(notes []xhs.OwnNote) bool { return xhs.FirstPageCoversFrom(notes, isWholeList).Before(from) },
+	)
 	if err == nil || site.IsFatal(err) {
 		return err
 	}
@@ -76,7 +79,7 @@ func (s *Service) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, opened
 
 func (s *Service) callOnListed(ctx context.Context, firstPage []xhs.OwnNote, isComplete bool) {
 	if onListed := s.OnListed.Load(); onListed != nil {
-		(*onListed)(ctx, xhs.ListedFrom(firstPage, isComplete))
+		(*onListed)(ctx, xhs.FirstPageCoversFrom(firstPage, isComplete))
 	}
 }
 

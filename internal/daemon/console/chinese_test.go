@@ -102,7 +102,7 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 		},
 		"throttled": {loggedIn, paused(func(g *guard.Guard) {
 			for _, id := range []string{"1", "2", "3"} {
-				_ = g.NoteFailed(id, wire.ErrGone(""))
+				_ = g.RecordNoteFailed(id, wire.ErrGone(""))
 			}
 		})},
 	}

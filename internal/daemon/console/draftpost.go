@@ -30,7 +30,7 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	if err != nil {
 		return back, err
 	}
-	request, err := c.account.Drafts.RequestOf(ctx, in, draft.Draw)
+	request, err := c.account.Drafts.BuildPost(ctx, in, draft.DrawCards)
 	if err != nil {
 		return back, rewordForUser(err)
 	}

@@ -146,7 +146,7 @@ func (c *Console) reply(v visit) error {
 	// Cache the note's title and the comment's text, so that describing the job for approval need not open the note.
 	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
-	ticket, err := c.account.Writes.Comment(ctx, caller, writes.NewComment{
+	ticket, err := c.account.Writes.Comment(ctx, caller, writes.CommentInput{
 		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
 	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {

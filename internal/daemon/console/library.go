@@ -66,7 +66,7 @@ type savedNotePage struct {
 	// Entry is nil if the library does not have the note.
 	Entry *xhs.LibraryItem
 	// Copy is set if the note was read in full, and not only through its comments.
-	Copy     *xhs.Copy
+	Copy     *xhs.SavedNote
 	Text     string
 	PostedAt time.Time
 	// ExtraComments are the saved comments that Copy lacks.

@@ -12,8 +12,9 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// RequestByHand builds a draft's text and cards, for the user to post in the app. It fails if a job has published the draft, or still may.
-func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Request, error) {
+// BuildManualPost builds a draft's text and cards, for the user to post in the app.
+// It fails if a job has published the draft, or still may.
+func (s *Service) BuildManualPost(ctx context.Context, in draft.Input) (draft.Request, error) {
 	d, err := s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
 	switch {
 	case err != nil:
@@ -27,7 +28,7 @@ func (s *Service) RequestByHand(ctx context.Context, in draft.Input) (draft.Requ
 		return draft.Request{}, xhs.Invalid(problem).Because(xhs.ReasonAlreadyPosted).
 			Then("To post it by hand instead, first stop that job with %v.", messages.Cancel.With("job_id", d.JobID))
 	}
-	return s.RequestOf(ctx, in, draft.Draw)
+	return s.BuildPost(ctx, in, draft.DrawCards)
 }
 
 // HasPostJob reports whether a job has posted a draft or may still post it. On an error it reports true, which is the safe answer.

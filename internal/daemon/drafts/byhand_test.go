@@ -35,7 +35,7 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 		r := newRig(t)
 		all := []Draft{r.photoDraft("早餐"), r.photoDraft("早餐")}
 		for _, d := range all[:test.sentDrafts] {
-			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
+			must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
 		}
 		must(0, r.readings().SaveListed(t.Context(), test.notes))
 		r.MatchNotes(t.Context(), test.listedFrom)
@@ -71,7 +71,7 @@ func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
 			must(r.trySave(Save{Input: draft.Input{DraftID: r.photoDraft("题").ID}, NoteID: note.ID}))
 		}, false},
 		"a note that the user may have posted from a draft": {func(r rig) {
-			must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+			must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
 		}, false},
 	} {
 		r := newRig(t)
@@ -87,7 +87,7 @@ func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
 
 func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
 	r := newRig(t)
-	must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
 	idAt := func(at time.Time) string { return fmt.Sprintf("%08x%016d", at.Unix(), 1) }
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: idAt(time.Now())}, Title: "客户端的", Time: time.Now()}
 	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: note.Title}}}
@@ -106,7 +106,7 @@ func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
 func TestAChangeWarnsOfAWaitingJobEvenIfTheDraftWasSentToThePhone(t *testing.T) {
 	r := newRig(t)
 	d := r.photoDraft("早餐")
-	must(0, r.MarkSent(t.Context(), must(r.RequestByHand(t.Context(), draft.Input{DraftID: d.ID}))))
+	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
 	job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusQueued, Fingerprint: "f"}
 	job.DraftID = d.ID
 	must(0, r.Store.SaveJob(t.Context(), job))

@@ -110,7 +110,7 @@ func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []st
 		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
 		isVisible := clientID == "" || job.Terms.ClientID == clientID || isOwnDraft
 		isDryRun := job.Fingerprint == ""
-		if job.Action != writes.Post.Action || isDryRun || !isVisible {
+		if job.Action != writes.PostKind.Action || isDryRun || !isVisible {
 			continue
 		}
 		item := CalendarItem{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}

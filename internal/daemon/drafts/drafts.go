@@ -196,8 +196,8 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	return page, nil
 }
 
-// RequestOf builds the post that a call describes. If the call names a stored draft, its other arguments apply to this post only.
-func (s *Service) RequestOf(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
+// BuildPost builds the post that a call describes. If the call names a stored draft, its other arguments apply to this post only.
+func (s *Service) BuildPost(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
 	var d Draft
 	if in.DraftID != "" {
 		d, err = s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
@@ -240,9 +240,9 @@ type Review struct {
 // Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
-	drawing := draft.OnlyCount
+	drawing := draft.CountCards
 	if maxPreviews > 0 {
-		drawing = draft.Draw
+		drawing = draft.DrawCards
 	}
 	r.Request, err = s.assembleRequest(ctx, policy, d, drawing)
 	if err != nil {
@@ -257,9 +257,9 @@ func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, max
 // Picture returns a small copy of one of a revision's pictures, as it would be posted. Indexes start at 0.
 func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, index, maxSide int) (xhs.Picture, error) {
 	// Drawing is slow, so count the cards first, and draw them only if the picture may be one of them.
-	request, err := s.assembleRequest(ctx, policy, d, draft.OnlyCount)
+	request, err := s.assembleRequest(ctx, policy, d, draft.CountCards)
 	if err == nil && (index < request.CardCount || request.HasDrawnCover) {
-		request, err = s.assembleRequest(ctx, policy, d, draft.Draw)
+		request, err = s.assembleRequest(ctx, policy, d, draft.DrawCards)
 	}
 	if index < 0 || index >= len(request.Media) {
 		return xhs.Picture{}, cmp.Or(err, fs.ErrNotExist)

@@ -232,7 +232,7 @@ func TestAnAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 		}
 	}
 	_, saving := r.trySave(Save{Input: draft.Input{Policy: client, DraftID: users.ID}, Discard: new(true)})
-	_, publishing := r.RequestOf(t.Context(), draft.Input{Policy: client, DraftID: users.ID}, draft.Draw)
+	_, publishing := r.BuildPost(t.Context(), draft.Input{Policy: client, DraftID: users.ID}, draft.DrawCards)
 	if !xhs.IsKind(saving, xhs.NotFound) || !xhs.IsKind(publishing, xhs.NotFound) {
 		t.Errorf("using the user's draft gave %v and %v", saving, publishing)
 	}
@@ -307,7 +307,7 @@ func TestEmptyingTheBinErasesItsCardsAndPreparedFolders(t *testing.T) {
 	r := newRig(t)
 	binned, edited, kept := r.photoDraft("一").ID, r.photoDraft("二").ID, r.photoDraft("三").ID
 	for _, id := range []string{binned, edited, kept} {
-		request := must(r.RequestByHand(t.Context(), draft.Input{DraftID: id}))
+		request := must(r.BuildManualPost(t.Context(), draft.Input{DraftID: id}))
 		must(draft.Prepare(t.Context(), r.Config, request, r.Content.PreparedFolder(id)))
 		must(r.Content.SaveDeck(filepath.Join(r.Config.CardsDir(), id), cards.Deck{SourceHash: "source", Cards: [][]byte{[]byte("card")}}))
 		must(r.trySave(Save{Input: draft.Input{DraftID: id}, Discard: new(id != kept)}))

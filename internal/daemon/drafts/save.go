@@ -206,7 +206,7 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 	if err != nil {
 		return err
 	}
-	posts := slices.DeleteFunc(jobs, func(job xhs.Job) bool { return job.Action != writes.Post.Action })
+	posts := slices.DeleteFunc(jobs, func(job xhs.Job) bool { return job.Action != writes.PostKind.Action })
 	isClaimed := slices.ContainsFunc(posts, func(job xhs.Job) bool { return job.Terms.ClientID != clientID })
 
 	unlinked, err := s.readings().UnlinkedNotes(ctx, time.Time{})

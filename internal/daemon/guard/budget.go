@@ -38,7 +38,7 @@ func (g *Guard) Balances(ctx context.Context) ([]Balance, error) {
 		if err != nil {
 			return nil, err
 		}
-		balances[i] = Balance{Name: b.Activity, Limit: b.Limit, Per: b.Per(), Remaining: b.Limit - used, period: b.Period}
+		balances[i] = Balance{Name: b.Activity, Limit: b.Limit, Per: b.PeriodName(), Remaining: b.Limit - used, period: b.Period}
 		if b.Limit > 0 && used == b.Limit { // CountUses stops at the limit.
 			balances[i].RetryAt = oldest.Add(b.Period)
 		}
@@ -110,7 +110,7 @@ func (g *Guard) recordUses(ctx context.Context, cost []xhs.Activity) (paid recei
 	hasBudgets := len(g.budgetsFor(ctx)) > 0
 	for _, activity := range cost {
 		// Count a write even if this client has no budget for it, since another client may have such a budget.
-		isWrite := activity != xhs.Reads && activity != xhs.Notes
+		isWrite := activity != xhs.Reads && activity != xhs.NoteOpens
 		if (hasBudgets || isWrite) && err == nil {
 			paid[activity], err = g.store.RecordUse(ctx, activity, time.Now())
 		}

@@ -138,11 +138,11 @@ func TestThreeUnopenableNotesInARowPause(t *testing.T) {
 	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		fail := func(ids ...string) {
 			for _, id := range ids {
-				_ = open().NoteFailed(id, warning(xhs.ReasonUnopenable))
+				_ = open().RecordNoteFailed(id, warning(xhs.ReasonUnopenable))
 			}
 		}
 		fail("a", "b")
-		open().NoteOpened()
+		open().RecordNoteOpened()
 		fail("c", "c", "d")
 		expect(t, "after two", open().Admit(t.Context()), "")
 		fail("e")

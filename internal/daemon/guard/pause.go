@@ -82,8 +82,8 @@ func (g *Guard) ChallengePage() string {
 	return g.state.ChallengePage
 }
 
-// NoteOpened resets the count of notes that would not open.
-func (g *Guard) NoteOpened() {
+// RecordNoteOpened resets the count of notes that would not open.
+func (g *Guard) RecordNoteOpened() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.state.Unopenable) > 0 {
@@ -91,9 +91,9 @@ func (g *Guard) NoteOpened() {
 	}
 }
 
-// NoteFailed records that a note did not open, although its token came from the site. One such failure means that the note was removed.
-// Several in a row mean throttling, so NoteFailed then pauses the account. It returns err, with the next step of any new pause.
-func (g *Guard) NoteFailed(noteID string, err error) error {
+// RecordNoteFailed records that a note did not open with a token from the site. One such failure means that the note was removed.
+// Several in a row mean throttling, so RecordNoteFailed then pauses the account. It returns err, with the next step of any new pause.
+func (g *Guard) RecordNoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch failedIDs := g.state.Unopenable; {

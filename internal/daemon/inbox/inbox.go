@@ -49,7 +49,7 @@ type Site interface {
 	Unread(context.Context) (xhs.Unread, error)
 	InboxTabNamed(string) (www.InboxTab, error)
 	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (www.Inbox, error)
-	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.CommentReview, error)
 }
 
 // syncState records how much of the site's data a user's inbox already has.

@@ -59,7 +59,7 @@ func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.Libra
 }
 
 // SaveNote saves a note and the given comments. fullCopy is nil unless the note was read in full.
-func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
+func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.SavedNote) {
 	if note.NoteID == "" {
 		return
 	}
@@ -87,7 +87,7 @@ func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Com
 }
 
 // savedVideoCopy returns the saved copy of a video note. Reading comments fetches no subtitles, so the saved ones must be carried over.
-func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.Copy) {
+func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.SavedNote) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
 		earlier, _ = library.SavedCopy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
 	}

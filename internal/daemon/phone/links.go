@@ -80,7 +80,7 @@ type Link struct {
 
 // Send checks a draft as publishing does, and returns a new link to its latest revision.
 func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, err error) {
-	request, err := l.Drafts.RequestByHand(ctx, in)
+	request, err := l.Drafts.BuildManualPost(ctx, in)
 	if err != nil {
 		return Link{}, err
 	}
@@ -92,7 +92,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 		url, err = l.add(secret, entry, route)
 	}
 	if err != nil {
-		l.Content.RemoveMedia(entry.dir)
+		l.Content.RemoveJobMedia(entry.dir)
 		return Link{}, err
 	}
 
@@ -172,7 +172,7 @@ func (l *Links) remove(key string) {
 	}
 	if entry != nil {
 		entry.expiry.Stop()
-		l.Content.RemoveMedia(entry.dir)
+		l.Content.RemoveJobMedia(entry.dir)
 	}
 }
 

@@ -56,9 +56,15 @@ func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, isExpectedVisible bo
 	}
 	d.URL = r.NoteURL(ref)
 	d.Subtitles, d.SubtitlesErr = r.subtitles(ctx, d.Note.Video)
-	var fullCopy *xhs.Copy
+	var fullCopy *xhs.SavedNote
 	if d.Comments.CutShort == nil && d.SubtitlesErr == nil {
-		fullCopy = &xhs.Copy{Note: d.Note, Comments: d.Comments.Items, HasMore: d.Comments.HasMore, Subtitles: d.Subtitles, SeenAt: began}
+		fullCopy = &xhs.SavedNote{
+			Note:      d.Note,
+			Comments:  d.Comments.Items,
+			HasMore:   d.Comments.HasMore,
+			Subtitles: d.Subtitles,
+			SeenAt:    began,
+		}
 	}
 	r.saveNote(ctx, recorder, d.Note, d.Comments.Items, fullCopy)
 	return d, nil
@@ -99,7 +105,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	if err != nil {
 		return Detail{}, err
 	}
-	var saved *xhs.Copy
+	var saved *xhs.SavedNote
 	if library, err := r.Library.Open(); err == nil {
 		saved, _ = library.SavedCopy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
@@ -119,7 +125,7 @@ func (r *Reader) ChangedSince(ctx context.Context, id string, since time.Time) b
 }
 
 // saveNote adds a note to the library. If it is the user's own note, saveNote also passes it to the analytics service.
-func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.Copy) {
+func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note xhs.Note, threads []xhs.Comment, fullCopy *xhs.SavedNote) {
 	recorder.SaveNote(ctx, note, threads, fullCopy)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {

@@ -44,7 +44,8 @@ func ParseAuthor(text string) string {
 // usersPerPage is the size of the site's first page of users. An exact match is expected on it.
 const usersPerPage = 15
 
-// UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token. It counts as two reads in the budget.
+// UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token.
+// It counts as two reads in the budget.
 func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.Person, error) {
 	page, err := r.SearchPeople(ctx, number, xhs.Window{Limit: usersPerPage})
 	if err != nil {

@@ -59,7 +59,7 @@ type CreatorSite interface {
 	analytics.Site
 	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)
 	Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
-	Choose(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
+	FindNote(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
 	Labels(context.Context, xhs.OwnNote) (creator.Labels, error)
 	Inspiration(context.Context) ([]xhs.Idea, error)
 }

@@ -78,7 +78,7 @@ func (r *Reader) resolvePostedNote(ctx context.Context, id string) (xhs.Ref, err
 		err = r.session.ReadyCreator(ctx)
 		if err == nil {
 			var note xhs.OwnNote
-			note, err = r.creatorSite.Choose(ctx, creator.NoteChoice{ID: id, JustPostedID: id})
+			note, err = r.creatorSite.FindNote(ctx, creator.NoteChoice{ID: id, JustPostedID: id})
 			r.saveOwnNotes(ctx, []xhs.OwnNote{note})
 		}
 	}
@@ -161,9 +161,9 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, defaultSourc
 // since a caller's token may simply be wrong.
 func (r *Reader) RecordOpenResult(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
-		r.guard.NoteOpened()
+		r.guard.RecordNoteOpened()
 	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
-		err = r.guard.NoteFailed(ref.ID, err)
+		err = r.guard.RecordNoteFailed(ref.ID, err)
 	}
 	r.SaveTokens(ctx, r.mainSite.RefOfOpenNote(ref.ID))
 	return err

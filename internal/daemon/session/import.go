@@ -60,7 +60,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 		imported.Warnings = []messages.Text{messages.New("In the file, %v.", warning)}
 	}
 	// Mark any cookies.json as imported. Otherwise the next call would import that file, and replace this login.
-	if data, err := os.ReadFile(s.config.NodeCookiesFile()); err == nil && s.usesCookiesFile() {
+	if data, err := os.ReadFile(s.config.NodeJSCookiesFile()); err == nil && s.usesCookiesFile() {
 		if err := importedFileHash.Set(ctx, s.store, xhs.Hash(data)); err != nil {
 			return imported, err
 		}
@@ -137,7 +137,7 @@ func (s *Session) ImportCookiesFile(ctx context.Context) (FileImport, error) {
 		return FileImport{}, err
 	}
 	defer s.importLock.unlock()
-	path := s.config.NodeCookiesFile()
+	path := s.config.NodeJSCookiesFile()
 	data, readErr := os.ReadFile(path)
 	if errors.Is(readErr, fs.ErrNotExist) {
 		return FileImport{}, nil

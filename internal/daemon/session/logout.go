@@ -34,7 +34,7 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 		return NotConfirmed, err
 	}
 	// A cookies.json may hold a login that no call has used yet. Import the file first, so that the site ends that login too.
-	_, statErr := os.Stat(s.config.NodeCookiesFile())
+	_, statErr := os.Stat(s.config.NodeJSCookiesFile())
 	hasCookiesFile := statErr == nil && s.usesCookiesFile()
 	hasUnimportedLogin := false
 	if hasCookiesFile && !s.browser.IsAttached() {
@@ -61,7 +61,7 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	// The browser profile also holds the site's storage and cached pages, which are user data too.
 	err := s.browser.Erase()
 	if s.usesCookiesFile() {
-		if removeErr := os.Remove(s.config.NodeCookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
+		if removeErr := os.Remove(s.config.NodeJSCookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {
 			err = errors.Join(err, removeErr)
 		}
 	}

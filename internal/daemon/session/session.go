@@ -133,13 +133,13 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if creatorUserID := s.lastKnownLogin().CreatorFor; creatorUserID != "" && creatorUserID != userID {
+	if creatorUserID := s.lastKnownLogin().CreatorUserID; creatorUserID != "" && creatorUserID != userID {
 		// In the user's own browser, SignOut fails with NotAllowed. That is safe, since the driver refuses the wrong account itself.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}
 	}
-	s.updateKnownLogin(func(k *store.Login) { k.CreatorFor = userID })
+	s.updateKnownLogin(func(k *store.Login) { k.CreatorUserID = userID })
 	return nil
 }
 

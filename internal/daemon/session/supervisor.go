@@ -44,7 +44,7 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 	}
 	err = s.guard.PauseIfWarning(ctx, s.explainHeadlessBlock(err))
 	// The driver sets this condition only when it leaves a sign-in for the user to finish.
-	if p.Finished != nil {
+	if p.IsUserDone != nil {
 		s.watchSignIn(p, release)
 		return err
 	}

@@ -42,5 +42,5 @@ func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.Own
 	if err != nil {
 		return xhs.OwnNote{}, err
 	}
-	return w.creatorSite.Choose(ctx, choice)
+	return w.creatorSite.FindNote(ctx, choice)
 }

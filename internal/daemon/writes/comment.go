@@ -31,7 +31,7 @@ type comment struct {
 	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 }
 
-var Comment = declare(Kind[comment, Commented]{
+var CommentKind = declare(Kind[comment, Commented]{
 	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
 	Identity: comment.identity,
 	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
@@ -76,8 +76,8 @@ func commentResult(_ context.Context, w *Writer, c comment, _ xhs.Job, id string
 	}
 }
 
-// NewComment holds the caller's arguments for [Writer.Comment].
-type NewComment struct {
+// CommentInput holds the caller's arguments for [Writer.Comment].
+type CommentInput struct {
 	Note reads.Target
 	Text string
 	// ReplyTo is the id of the comment to reply to, if any.
@@ -86,7 +86,7 @@ type NewComment struct {
 	RepeatKey string
 }
 
-func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewComment) (_ Ticket, err error) {
+func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input CommentInput) (_ Ticket, err error) {
 	var c comment
 	c.Text, err = parseCommentText(input.Text)
 	if err != nil {
@@ -104,12 +104,12 @@ func (w *Writer) Comment(ctx context.Context, caller protocol.Caller, input NewC
 	if err != nil {
 		return Ticket{}, err
 	}
-	c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, Comment.Action, c.Text, mentions)
+	c.Mentions, c.MentionLookup, err = w.lookUpMentions(ctx, caller, CommentKind.Action, c.Text, mentions)
 	if err != nil {
 		return Ticket{}, err
 	}
 	c.targetNames = w.knownNames(c.Note.ID, c.ReplyTo)
-	return Comment.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: input.RepeatKey})
+	return CommentKind.submit(ctx, w, submission[comment]{caller: caller, request: c, repeatKey: input.RepeatKey})
 }
 
 // parseCommentText reports problems under "note", which is the name of the argument that holds the comment's text.

@@ -37,7 +37,7 @@ type deletion struct {
 
 func (d deletion) isOfNewest() bool { return d.NoteID == "" || d.IsIDFilledIn }
 
-var Delete = declare(Kind[deletion, Deleted]{
+var DeleteKind = declare(Kind[deletion, Deleted]{
 	Traits: Traits{Action: "delete", Label: messages.New("Delete"), Budget: xhs.Deletes, Effect: Removes, OnOwnNote: true},
 	Identity: func(d deletion) []any {
 		if d.IsIDFilledIn {
@@ -91,7 +91,7 @@ func (w *Writer) Delete(ctx context.Context, caller protocol.Caller, note, repea
 		}
 	}
 	d.Title = w.reads.Names.Lookup(d.NoteID).Text
-	return Delete.submit(ctx, w, submission[deletion]{caller: caller, request: d, repeatKey: repeatKey})
+	return DeleteKind.submit(ctx, w, submission[deletion]{caller: caller, request: d, repeatKey: repeatKey})
 }
 
 func describeDeletion(w *Writer, d deletion) Proposal {
@@ -104,7 +104,7 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 		note := ownNoteFact(d.NoteID, d.Title)
 		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
 		p.Summary = describeNote(idAndTitle, "") // Passed as the id, so that the text is shown in full.
-		p.Facts = append([]Fact{note}, d.noteDetails.facts()...)
+		p.Facts = append([]Fact{note}, d.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
 	return p

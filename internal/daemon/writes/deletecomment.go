@@ -23,8 +23,8 @@ type commentDeletion struct {
 	targetNames
 }
 
-// DeleteComment removes one of the user's own comments, or anyone's comment on one of the user's notes.
-var DeleteComment = declare(Kind[commentDeletion, CommentDeleted]{
+// DeleteCommentKind removes one of the user's own comments, or anyone's comment on one of the user's notes.
+var DeleteCommentKind = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
@@ -73,5 +73,5 @@ func (w *Writer) DeleteComment(ctx context.Context, caller protocol.Caller, note
 		return Ticket{}, err
 	}
 	d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
-	return DeleteComment.submit(ctx, w, submission[commentDeletion]{caller: caller, request: d})
+	return DeleteCommentKind.submit(ctx, w, submission[commentDeletion]{caller: caller, request: d})
 }

@@ -78,7 +78,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 }
 
 // listedFrom returns how far back in time a partial list of the user's notes reaches.
-func listedFrom(notes []xhs.OwnNote) time.Time { return xhs.ListedFrom(notes, false) }
+func listedFrom(notes []xhs.OwnNote) time.Time { return xhs.FirstPageCoversFrom(notes, false) }
 
 func errMayBePostedByHand(why messages.Text) error {
 	return xhs.Invalid(xhs.Problemf("draft_id", "the user may have posted this draft by hand: %v", why)).Because(xhs.ReasonMayBePosted).

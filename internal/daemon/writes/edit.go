@@ -49,8 +49,8 @@ type edit struct {
 	checkedText draft.Checked
 }
 
-// Edit changes the text or images of one of the user's notes.
-var Edit = declare(Kind[edit, Edited]{
+// EditKind changes the text or images of one of the user's notes.
+var EditKind = declare(Kind[edit, Edited]{
 	Traits: Traits{Action: actionEdit, Label: messages.New("Edit"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true},
 	Identity: func(e edit) []any {
 		if len(e.MediaIDs) == 0 && len(e.Change.Remove) == 0 {
@@ -177,7 +177,7 @@ func (w *Writer) Edit(ctx context.Context, caller protocol.Caller, note string, 
 		e.Dir = newJobDirName()
 	}
 	s := submission[edit]{caller: caller, request: e, repeatKey: request.RepeatKey, errEvenIfRepeat: errIfProblems(checked.Problems)}
-	return Edit.submit(ctx, w, s)
+	return EditKind.submit(ctx, w, s)
 }
 
 func errIfProblems(problems []xhs.Problem) error {

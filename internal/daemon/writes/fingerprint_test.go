@@ -53,12 +53,12 @@ func samples(names ...string) (paths []string) {
 func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
 	p := newPublication(request, w.content.CheckText(request))
-	defer w.content.RemoveMedia(p.Dir)
+	defer w.content.RemoveJobMedia(p.Dir)
 	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // A time that has passed is no matter here.
 	if len(p.Note.Files) != len(request.Media) {
 		t.Fatalf("of %v, only %v passed", request.Media, p.Note.Files)
 	}
-	return Post.withRequest(w, p).fingerprint("me", request.RepeatKey)
+	return PostKind.withRequest(w, p).fingerprint("me", request.RepeatKey)
 }
 
 func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
@@ -127,7 +127,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	stored := func(id string, p postJob) postJob {
 		p.job = xhs.Job{
 			ID:      id,
-			Action:  Post.Action,
+			Action:  PostKind.Action,
 			Status:  xhs.StatusDone,
 			Subject: "note-" + id,
 			Request: must(json.Marshal(p.publication)),
@@ -140,7 +140,7 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 	old.MediaIDs = nil
 	retitle := xhs.Job{
 		ID:      "edit",
-		Action:  Edit.Action,
+		Action:  EditKind.Action,
 		Status:  xhs.StatusQueued,
 		Request: must(json.Marshal(edit{Change: post.Change{Title: "新标题"}})),
 	}
@@ -162,7 +162,7 @@ func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
 	post := func(caption string, isAutomatic bool) postJob {
 		p := publication{Mode: draft.Publish, MediaIDs: []string{"cards"}, HasAutomaticCaption: isAutomatic}
 		p.Note.Title, p.Note.Body = "标题", caption
-		return postJob{p, xhs.Job{Action: Post.Action, Status: xhs.StatusDone, Subject: "note", Request: must(json.Marshal(p))}}
+		return postJob{p, xhs.Job{Action: PostKind.Action, Status: xhs.StatusDone, Subject: "note", Request: must(json.Marshal(p))}}
 	}
 	earlier := post("小标题\n正文", false)
 	for _, isAutomatic := range []bool{true, false} {

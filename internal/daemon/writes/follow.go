@@ -25,7 +25,7 @@ type followRequest struct {
 	Undo bool    `json:"undo,omitempty"`
 }
 
-var Follow = declare(Kind[followRequest, Followed]{
+var FollowKind = declare(Kind[followRequest, Followed]{
 	Traits: Traits{Action: "follow", Label: messages.New("Follow"), Budget: xhs.Reactions, Effect: Changes},
 	Describe: func(w *Writer, f followRequest) Proposal {
 		target := describeByName(messages.Term("user"), f.Name, f.User.ID)
@@ -49,7 +49,7 @@ var Follow = declare(Kind[followRequest, Followed]{
 		return "", f.result(changed), err
 	},
 	Find: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
-		isFollowing, err := w.mainSite.Follows(ctx, f.User, job.UserID)
+		isFollowing, err := w.mainSite.IsFollowing(ctx, f.User, job.UserID)
 		shouldFollow := !f.Undo
 		return "", err == nil && isFollowing == shouldFollow, err
 	},
@@ -87,5 +87,5 @@ func (w *Writer) FollowUser(ctx context.Context, caller protocol.Caller, user re
 		return Ticket{}, xhs.Invalid(xhs.Problemf("user_id", "is the id of the logged-in user"))
 	}
 	request := followRequest{User: ref, Name: w.reads.Names.Lookup(ref.ID).Text, Undo: undo}
-	return Follow.submit(ctx, w, submission[followRequest]{caller: caller, request: request})
+	return FollowKind.submit(ctx, w, submission[followRequest]{caller: caller, request: request})
 }

@@ -108,8 +108,8 @@ func TestEveryKindIsWhole(t *testing.T) {
 		if traits.Label.IsZero() {
 			lacks("a label in both languages")
 		}
-		if row := traits.Budget.Row(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads ||
-			row.Activity == xhs.Notes {
+		if row := traits.Budget.Info(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads ||
+			row.Activity == xhs.NoteOpens {
 			lacks("a budget for writes, with its row in xhs.Activities")
 		}
 		declaration := reflect.ValueOf(kinds[traits.Action]).Elem()
@@ -173,11 +173,11 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		mustDo(t, w.store.SaveJob(ctx, job))
 		return job
 	}
-	done(Like.Action)
+	done(LikeKind.Action)
 	if w.createdByJobFunc(ctx)("x") {
 		t.Error("a job that only changed something claims to have made it")
 	}
-	made := done(Comment.Action)
+	made := done(CommentKind.Action)
 	if !w.createdByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what a job made is not its own, or can be made again")
 	}
@@ -186,7 +186,7 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 	if must(performer{w}.BlocksRepeat(ctx, old)) {
 		t.Error("a write of over a day ago is still a repeat")
 	}
-	done(Delete.Action)
+	done(DeleteKind.Action)
 	if must(performer{w}.BlocksRepeat(ctx, made)) {
 		t.Error("what was removed cannot be made again")
 	}

@@ -30,7 +30,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	}
 	balances, _ := w.guard.Balances(guard.WithBudgets(ctx, job.Terms.Budgets)) // The job reports any error when it runs.
 	for _, balance := range balances {
-		switch label := balance.Name.Row().Label; {
+		switch label := balance.Name.Info().Label; {
 		case balance.Remaining > 0 || !slices.Contains(write.cost(), balance.Name):
 			// This budget has room, or does not apply to the write.
 		case balance.Limit == 0:

@@ -47,8 +47,8 @@ type ContentChecker interface {
 	CheckText(draft.Request) draft.Checked
 	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
 	CheckAndCopyAdded(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
-	RemoveMedia(dir string)
-	RemoveMediaExcept(keep []string) error
+	RemoveJobMedia(dir string)
+	RemoveJobMediaExcept(keep []string) error
 }
 
 // MainSite is what a writer needs of [www.Driver].
@@ -57,11 +57,11 @@ type MainSite interface {
 	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
 	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)
 	DeleteComment(ctx context.Context, note xhs.Ref, commentID, userID string, attempt xhs.Attempt) error
-	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.Review, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.CommentReview, error)
 	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)
 	HasReacted(context.Context, www.Reaction) (bool, error)
 	Follow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
-	Follows(ctx context.Context, user xhs.Ref, userID string) (bool, error)
+	IsFollowing(ctx context.Context, user xhs.Ref, userID string) (bool, error)
 
 	CostOfOpening(noteID string) []xhs.Activity
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
@@ -76,7 +76,7 @@ type CreatorSite interface {
 	SetVisibility(context.Context, creator.NoteChoice, post.Visibility, xhs.Attempt) (before xhs.OwnNote, err error)
 	Delete(context.Context, creator.NoteChoice, xhs.Attempt) (xhs.OwnNote, error)
 
-	Choose(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
+	FindNote(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
 	EditableSnapshot(context.Context, creator.NoteChoice) (xhs.Snapshot, error)
 	Snapshot(context.Context, xhs.OwnNote) (xhs.Snapshot, error)
 	EditorURL(post.Type) string

@@ -139,6 +139,6 @@ func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.RecordJob(
 
 func (p performer) Release(job xhs.Job) {
 	if write, err := p.writeOf(job); err == nil {
-		p.content.RemoveMedia(write.folder())
+		p.content.RemoveJobMedia(write.folder())
 	}
 }

@@ -96,7 +96,7 @@ type publication struct {
 	coverID string
 }
 
-var Post = declare(Kind[publication, Published]{
+var PostKind = declare(Kind[publication, Published]{
 	Traits:       Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity:     publication.identity,
 	Index:        publication.index,

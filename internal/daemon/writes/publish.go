@@ -16,12 +16,12 @@ import (
 // maxEchoedLength is how many characters of an argument are echoed in a result. Valid text is normally much shorter.
 const maxEchoedLength = 4000
 
-// Publish queues a new note, as a job of the kind [Post].
+// Publish queues a new note, as a job of the kind [PostKind].
 func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request draft.Request) (_ Ticket, err error) {
 	checked := w.content.CheckText(request)
 	var lookup mentionLookup
 	if len(checked.Problems) == 0 || checked.OnlyScheduleInvalid() {
-		checked.Post.Mentions, lookup, err = w.lookUpMentions(ctx, caller, Post.Action, checked.Post.Body, checked.Post.Mentions)
+		checked.Post.Mentions, lookup, err = w.lookUpMentions(ctx, caller, PostKind.Action, checked.Post.Body, checked.Post.Mentions)
 	}
 	if err != nil {
 		return Ticket{}, err
@@ -35,7 +35,7 @@ func (w *Writer) Publish(ctx context.Context, caller protocol.Caller, request dr
 	} else {
 		s.errEvenIfRepeat = checked.Err()
 	}
-	return Post.submit(ctx, w, s)
+	return PostKind.submit(ctx, w, s)
 }
 
 // newPublication builds a post's request. The media have not been read yet, so their names serve as their ids.

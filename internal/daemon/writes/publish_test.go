@@ -44,7 +44,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 	}
 
 	must(w.store.SaveJob(ctx, xhs.Job{
-		ID: "job-first", Action: Post.Action, UserID: "me", Status: xhs.StatusDone, Subject: "note", Request: []byte("{}"),
+		ID: "job-first", Action: PostKind.Action, UserID: "me", Status: xhs.StatusDone, Subject: "note", Request: []byte("{}"),
 		Fingerprint: fingerprintOf(t, w, request), CreatedAt: time.Now(), UpdatedAt: time.Now(),
 	}))
 	if ticket, err := w.Publish(ctx, protocol.Caller{}, request); ticket.ID != "job-first" || !ticket.IsRepeat || err != nil {

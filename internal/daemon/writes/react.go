@@ -34,11 +34,11 @@ type reaction struct {
 	targetNames
 }
 
-var Like = declareReaction("like", messages.New("Like"), func(r reaction, shared reactionResult) Liked {
+var LikeKind = declareReaction("like", messages.New("Like"), func(r reaction, shared reactionResult) Liked {
 	return Liked{reactionResult: shared, CommentID: r.CommentID, Liked: r.On}
 })
 
-var Collect = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reactionResult) Collected {
+var CollectKind = declareReaction("collect", messages.New("Collect"), func(r reaction, shared reactionResult) Collected {
 	return Collected{reactionResult: shared, Collected: r.On}
 })
 
@@ -108,7 +108,7 @@ func (w *Writer) Like(ctx context.Context, caller protocol.Caller, note reads.Ta
 	if err != nil {
 		return Ticket{}, err
 	}
-	return Like.submit(ctx, w, submission[reaction]{caller: caller, request: r})
+	return LikeKind.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
 func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads.Target, on bool) (Ticket, error) {
@@ -116,7 +116,7 @@ func (w *Writer) Collect(ctx context.Context, caller protocol.Caller, note reads
 	if err != nil {
 		return Ticket{}, err
 	}
-	return Collect.submit(ctx, w, submission[reaction]{caller: caller, request: r})
+	return CollectKind.submit(ctx, w, submission[reaction]{caller: caller, request: r})
 }
 
 func (w *Writer) newReaction(ctx context.Context, note reads.Target, wanted www.Reaction) (r reaction, err error) {

@@ -62,7 +62,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		// A new job takes over the check and its files. If no job was created, stop the check and remove the files.
 		if err != nil || ticket.IsRepeat {
 			check.stop()
-			w.content.RemoveMedia(k.withRequest(w, s.request).folder())
+			w.content.RemoveJobMedia(k.withRequest(w, s.request).folder())
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)

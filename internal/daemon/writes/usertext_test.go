@@ -16,9 +16,9 @@ func TestEveryApprovalShowsUserTextUnchanged(t *testing.T) {
 	w := offline(t)
 	fixed := regexp.MustCompile(`^(\w*ID|Token|Source|Path|Dir|Visibility|Type|Remove|User)$`)
 	for action, request := range map[xhs.Action]any{
-		Post.Action: publication{}, Edit.Action: edit{}, Delete.Action: deletion{}, SetVisibility.Action: visibilityChange{},
-		Comment.Action: comment{}, DeleteComment.Action: commentDeletion{}, Like.Action: reaction{}, Collect.Action: reaction{},
-		Follow.Action: followRequest{},
+		PostKind.Action: publication{}, EditKind.Action: edit{}, DeleteKind.Action: deletion{}, SetVisibilityKind.Action: visibilityChange{},
+		CommentKind.Action: comment{}, DeleteCommentKind.Action: commentDeletion{}, LikeKind.Action: reaction{}, CollectKind.Action: reaction{},
+		FollowKind.Action: followRequest{},
 	} {
 		t.Run(string(action), func(t *testing.T) {
 			usertext.Check(t, func(language messages.Language, text string) string {

@@ -33,7 +33,7 @@ type visibilityChange struct {
 	noteDetails
 }
 
-var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
+var SetVisibilityKind = declare(Kind[visibilityChange, VisibilitySet]{
 	Traits: Traits{
 		Action: actionVisibility, Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
@@ -58,7 +58,7 @@ var SetVisibility = declare(Kind[visibilityChange, VisibilitySet]{
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
-		note, err := w.creatorSite.Choose(ctx, creator.NoteChoice{ID: v.NoteID})
+		note, err := w.creatorSite.FindNote(ctx, creator.NoteChoice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
 	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilitySet {
@@ -151,5 +151,5 @@ func (w *Writer) SetVisibility(ctx context.Context, caller protocol.Caller, note
 		return Ticket{}, err
 	}
 	v.Title = w.reads.Names.Lookup(v.NoteID).Text
-	return SetVisibility.submit(ctx, w, submission[visibilityChange]{caller: caller, request: v})
+	return SetVisibilityKind.submit(ctx, w, submission[visibilityChange]{caller: caller, request: v})
 }

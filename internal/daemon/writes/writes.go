@@ -1,5 +1,5 @@
 // Package writes implements each write: an action that changes something on the site, such as a post, a comment or a like.
-// Each [Kind] of write is declared in one variable, such as [Post]. The rest of the package treats all kinds alike.
+// Each [Kind] of write is declared in one variable, such as [PostKind]. The rest of the package treats all kinds alike.
 // submit.go turns a call into a job, and perform.go sends a job to the site.
 package writes
 
@@ -62,7 +62,7 @@ func (w *Writer) removeOldMedia(ctx context.Context) error {
 			foldersToKeep = append(foldersToKeep, write.folder())
 		}
 	}
-	return w.content.RemoveMediaExcept(foldersToKeep)
+	return w.content.RemoveJobMediaExcept(foldersToKeep)
 }
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }

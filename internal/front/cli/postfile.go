@@ -29,7 +29,7 @@ func (a *app) addFileText(arguments map[string]any) error {
 	case err != nil:
 		return err
 	case strings.TrimSpace(string(text)) == "":
-		return draft.ErrEmptyFile(name)
+		return draft.EmptyFileError(name)
 	case name == "-":
 		delete(arguments, "file")
 	}

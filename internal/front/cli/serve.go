@@ -123,7 +123,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		PublicURL: settings.PublicURL, Log: a.logger(),
 	}
 	if a.config.Compat.Enabled {
-		options.Dialect = compat.Dialect()
+		options.Compat = compat.Responses()
 		release, err := compat.ClaimAccount(a.config)
 		if err != nil {
 			return xhs.AsError(err)
@@ -150,7 +150,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	fmt.Fprintln(a.Out, a.audience().Say("xhs-mcp %s is listening on %s\n"+
 		"  Streamable HTTP  %[2]s/mcp\n  Legacy SSE       %[2]s/sse\n  Health           %[2]s/health",
 		xhs.Version, server.URL()))
-	if options.Dialect != nil {
+	if options.Compat != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  xpzouying routes %s/api/v1", server.URL()))
 	}
 	if clients.OAuthHandler != nil {

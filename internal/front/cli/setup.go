@@ -137,7 +137,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, xhs.Errorf(xhs.InvalidInput, "this program is a temporary file that `go run` built").
 			Then("Install it with `go install ./cmd/xhs-mcp`, and repeat this command with the installed program.")
 	}
-	program, err = link.StableProgramPath(program, a.config.KeptProgramDir())
+	program, err = link.StableProgramPath(program, a.config.StableProgramDir())
 	if err != nil {
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
 			Then("Close the clients that run xhs-mcp, and check that the data folder can be written.")

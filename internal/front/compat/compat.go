@@ -32,7 +32,7 @@ const (
 const (
 	// jobTimeout is how long a call waits for its job. The upload of a video can take minutes.
 	jobTimeout = 10 * time.Minute
-	// approvalTimeout is how long a call waits for approval. It is under a minute, since callers then give up without learning the job's id.
+	// approvalTimeout is how long a call waits for approval. After a minute, callers give up without learning the job's id.
 	approvalTimeout = 45 * time.Second
 )
 

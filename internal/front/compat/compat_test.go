@@ -100,7 +100,7 @@ func newFront(t *testing.T, settings ...string) *front {
 	clients := &remote.Clients{Store: store, Gateway: g, Log: slog.New(slog.DiscardHandler)}
 	options, register := transport.Options{Token: c.HTTP.Token, Clients: clients}, g.Register
 	if c.Compat.Enabled {
-		options.Dialect, register = compat.Dialect(), func(s *mcp.Server) { compat.Register(s, g) }
+		options.Compat, register = compat.Responses(), func(s *mcp.Server) { compat.Register(s, g) }
 	}
 	server := must(transport.Listen(transport.NewMCPServer("test", "1", nil, register), options))
 	var serving sync.WaitGroup

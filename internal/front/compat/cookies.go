@@ -36,7 +36,7 @@ func cookiePath(c *config.Config) string {
 		return ""
 	}
 	if c.Sandbox {
-		return c.NodeCookiesFile() // The sandbox must not use a file that holds a real login.
+		return c.NodeJSCookiesFile() // The sandbox must not use a file that holds a real login.
 	}
 	// Anyone can write to the temporary folder, so a file there is used only if this OS user owns it.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)

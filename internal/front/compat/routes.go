@@ -32,8 +32,8 @@ type errorResponse struct {
 	Details string `json:"details,omitempty"`
 }
 
-// Dialect returns the bodies that xpzouying's server sends for /health and for a wrong token.
-func Dialect() *transport.Dialect {
+// Responses returns the bodies that xpzouying's server sends for /health and for a wrong token.
+func Responses() *transport.CompatResponses {
 	health := struct {
 		Status    string `json:"status"`
 		Service   string `json:"service"`
@@ -41,7 +41,7 @@ func Dialect() *transport.Dialect {
 		Account   string `json:"account"`
 		Timestamp string `json:"timestamp"`
 	}{"healthy", ServerName, xhs.Version, "github.com/xpzouying/xiaohongshu-mcp", "now"}
-	return &transport.Dialect{
+	return &transport.CompatResponses{
 		Health:       encode(successResponse{Success: true, Data: health, Message: "服务正常"}),
 		Unauthorized: encode(errorResponse{Error: "未授权", Code: "UNAUTHORIZED"}),
 	}

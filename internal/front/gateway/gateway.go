@@ -93,8 +93,8 @@ func checkSettings(c *config.Config, t *catalogue.Tool) error {
 	return nil
 }
 
-// AdviceOn returns the advice for an unknown tool name, if there is any.
-func (g *Gateway) AdviceOn(tool string) messages.Text {
+// AdviceOnUnknownTool returns the advice for an unknown tool name, if there is any.
+func (g *Gateway) AdviceOnUnknownTool(tool string) messages.Text {
 	if g.UnknownToolAdvice == nil {
 		return messages.Text{}
 	}
@@ -105,7 +105,7 @@ func (g *Gateway) AdviceOn(tool string) messages.Text {
 func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallToolResult {
 	t := catalogue.Lookup(request.Name)
 	if t == nil {
-		advice := g.AdviceOn(request.Name).Or(messages.New("Choose one from tools/list, or from %v.", messages.ListTools))
+		advice := g.AdviceOnUnknownTool(request.Name).Or(messages.New("Choose one from tools/list, or from %v.", messages.ListTools))
 		return g.Reply().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).Then("%v", advice))
 	}
 	result, err := g.forward(ctx, t, request)
@@ -244,7 +244,7 @@ func encodeSchema(schema any) json.RawMessage {
 func (g *Gateway) refuseTool(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	if name := request.Params.Name; catalogue.Lookup(name) == nil {
 		message := messages.Audience{}.Say("there is no tool %.60q; choose one from tools/list", name)
-		if advice := g.AdviceOn(name); !advice.IsZero() {
+		if advice := g.AdviceOnUnknownTool(name); !advice.IsZero() {
 			message = messages.Audience{}.Say("there is no tool %.60q. %v", name, advice)
 		}
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}

@@ -27,7 +27,7 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 			Evidence:    c.EvidenceDir(),
 			NodeDetails: xhs.NodeDetails{OriginalError: "open " + c.DatabaseFile() + ": denied"},
 		},
-		"warnings": []string{c.NodeCookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
+		"warnings": []string{c.NodeJSCookiesFile() + " was not imported", "run " + c.Audience.Program + " stop --home " + home},
 	})}
 	for _, client := range []*access.APIClient{{ID: "id"}, nil} {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)

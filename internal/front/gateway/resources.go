@@ -94,13 +94,13 @@ type cookieFile struct {
 
 // cookieFile describes the Node.js program's cookies.json if that exists, and otherwise our own copy of the browser's cookies.
 func (g *Gateway) cookieFile() cookieFile {
-	for _, path := range []string{g.Config.NodeCookiesFile(), g.Config.CookieJarFile()} {
+	for _, path := range []string{g.Config.NodeJSCookiesFile(), g.Config.CookieJarFile()} {
 		if info, err := os.Stat(path); err == nil {
 			data, _ := os.ReadFile(path)
 			return cookieFile{FilePath: path, FileExists: true, CookieCount: cookies.Count(data), LastModified: info.ModTime().UnixMilli()}
 		}
 	}
-	return cookieFile{FilePath: g.Config.NodeCookiesFile()}
+	return cookieFile{FilePath: g.Config.NodeJSCookiesFile()}
 }
 
 type settings struct {
@@ -148,7 +148,7 @@ func (g *Gateway) settings() settings {
 	s.Logging.Enabled = c.Logging
 	s.Logging.Level = c.LogLevel.String()
 	s.Logging.FilePath = c.LogFile()
-	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.NodeCookiesFile()
+	s.Paths.AppDataDir, s.Paths.CookiesFile = c.Home, c.NodeJSCookiesFile()
 	s.XHS.Account, s.XHS.Site, s.XHS.Sandbox = c.Account, c.Daemon.Site, c.Sandbox
 	return s
 }

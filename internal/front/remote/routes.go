@@ -53,7 +53,7 @@ var statusByKind = map[xhs.Kind]int{
 func (a *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if catalogue.Lookup(name) == nil {
-		advice := a.gateway.AdviceOn(name).Or(messages.New("Choose one from /openapi.json."))
+		advice := a.gateway.AdviceOnUnknownTool(name).Or(messages.New("Choose one from /openapi.json."))
 		a.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no tool %.60q", name).Then("%v", advice))
 		return
 	}

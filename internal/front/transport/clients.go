@@ -55,7 +55,7 @@ type authMiddleware struct {
 	token   string
 	owner   *Client
 	clients Clients
-	dialect *Dialect
+	compat  *CompatResponses
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
@@ -84,8 +84,8 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		}
 		if client == nil {
 			w.Header().Set("WWW-Authenticate", m.challenge(r))
-			if m.dialect != nil && m.token != "" {
-				WriteJSON(w, http.StatusUnauthorized, m.dialect.Unauthorized)
+			if m.compat != nil && m.token != "" {
+				WriteJSON(w, http.StatusUnauthorized, m.compat.Unauthorized)
 			} else {
 				refuse(w, http.StatusUnauthorized, "%s in the header Authorization: Bearer TOKEN", advice)
 			}

@@ -46,7 +46,7 @@ func Listen(s *mcp.Server, o Options) (*HTTP, error) {
 		return nil, err
 	}
 	o.Token = strings.TrimSpace(o.Token)
-	o.Stateless = o.Stateless || o.Dialect != nil
+	o.Stateless = o.Stateless || o.Compat != nil
 	hasAPIClients := o.Clients != nil && o.Clients.IsEnabled()
 	if allowed.allowsRemote() && o.Token == "" && !hasAPIClients {
 		return nil, messages.Errorf("a --public-url, or a --host, --allow-host or --allow-origin that is not loopback, lets others " +
@@ -84,14 +84,14 @@ func newHTTP(s *mcp.Server, o Options, allowed addressConfig, listener net.Liste
 		token:         o.Token,
 		owner:         &Client{Server: s, Revoked: context.Background()},
 		clients:       o.Clients,
-		dialect:       o.Dialect,
+		compat:        o.Compat,
 	}
 	legacy := &legacySSE{addressConfig: allowed, sessions: sessions, bodies: bodies, shutdownCtx: shutdownCtx}
 	mcpHandler := auth.admit(newStreamable(shutdownCtx, sessions, bodies, o.Stateless))
 
 	routes := http.NewServeMux()
 	routes.Handle("/health", byMethod{http.MethodGet: serveHealth(o), http.MethodHead: serveHealth(o)})
-	if o.Dialect != nil {
+	if o.Compat != nil {
 		mcpHandler = forScripts(mcpHandler)
 		routes.Handle("/mcp/", mcpHandler)
 	}
@@ -212,8 +212,8 @@ type health struct {
 func serveHealth(o Options) http.HandlerFunc {
 	status := health{Status: "healthy", Server: o.Name, Version: o.Version, Transports: []string{transportStreamable, transportSSE}}
 	body, _ := json.Marshal(status) // Strings always encode.
-	if o.Dialect != nil {
-		body = o.Dialect.Health
+	if o.Compat != nil {
+		body = o.Compat.Health
 	}
 	return func(w http.ResponseWriter, _ *http.Request) { WriteJSON(w, http.StatusOK, body) }
 }

@@ -31,8 +31,8 @@ type Options struct {
 	// Clients, if set, adds the API clients and the non-MCP routes.
 	Clients Clients
 
-	// Dialect, if set, replaces some of the server's own responses. It implies Stateless.
-	Dialect *Dialect
+	// Compat, if set, replaces some of the server's own responses. It implies Stateless.
+	Compat *CompatResponses
 
 	Stateless bool // serve /mcp sessionless for every protocol version
 	Log       *slog.Logger

@@ -117,7 +117,7 @@ func (s *statisticsPager) isNextRequest(x browser.Exchange) bool {
 }
 
 func (s *statisticsPager) parse(data json.RawMessage) (xhs.Batch[xhs.NoteReading], error) {
-	page, err := wire.NoteFigures(data, readingTime())
+	page, err := wire.ReadNoteTable(data, readingTime())
 	if err != nil {
 		return xhs.Batch[xhs.NoteReading]{}, err
 	}

@@ -50,7 +50,7 @@ func (f *form) openArticleEditor(ctx context.Context) error {
 	step := messages.New("opening the article editor")
 	t := &f.table.Article
 	f.beginStep(step, progressOpenEditor)
-	if err := f.WaitFor(ctx, step, t.New, f.Visible(ctx, t.New)); err != nil {
+	if err := f.WaitOnControl(ctx, step, t.New, f.Visible(ctx, t.New)); err != nil {
 		return err
 	}
 	if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
@@ -59,7 +59,7 @@ func (f *form) openArticleEditor(ctx context.Context) error {
 	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.New), t.Title); err != nil {
 		return err
 	}
-	if err := f.WaitFor(ctx, step, t.Editor, f.Visible(ctx, t.Editor)); err != nil {
+	if err := f.WaitOnControl(ctx, step, t.Editor, f.Visible(ctx, t.Editor)); err != nil {
 		return err
 	}
 	return f.Fill(ctx, step, t.Title, f.note.Article.Title)

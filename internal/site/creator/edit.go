@@ -40,7 +40,7 @@ func editPath(note xhs.OwnNote) string {
 
 // EditableSnapshot returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
 func (d *Driver) EditableSnapshot(ctx context.Context, choice NoteChoice) (xhs.Snapshot, error) {
-	listed, err := d.Choose(ctx, choice)
+	listed, err := d.FindNote(ctx, choice)
 	if err == nil {
 		err = checkEditable(listed)
 	}

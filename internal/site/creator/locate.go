@@ -25,7 +25,7 @@ type NoteChoice struct {
 // maxListLoads is the maximum number of times that the list is loaded to find a just-posted note.
 const maxListLoads = 6
 
-func (d *Driver) Choose(ctx context.Context, choice NoteChoice) (note xhs.OwnNote, err error) {
+func (d *Driver) FindNote(ctx context.Context, choice NoteChoice) (note xhs.OwnNote, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		note, _, err = d.locate(ctx, p, choice)
 		return err

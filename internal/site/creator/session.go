@@ -112,7 +112,7 @@ func (d *Driver) runOnSameDocument(ctx context.Context, p *site.Page, work func(
 		err = work()
 	}
 	if isReplaced() && !xhs.IsSiteWarning(err) && ctx.Err() == nil && p.Err() == nil {
-		p.Finished = nil
+		p.IsUserDone = nil
 		return cmp.Or(p.Watch(ctx, p), errSignedOut())
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {

@@ -203,14 +203,14 @@ func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	err := d.leaveToUser(p)
 	// The session is already accepted, so the user is done only when the dialog closes.
 	// That happens after this call has ended, so the check must outlive ctx.
-	p.Finished = func() bool { return !showing(context.WithoutCancel(ctx)) }
+	p.IsUserDone = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }
 
 // leaveToUser returns the error for a sign-in that only the user can finish.
-// It sets [site.Page.Finished] to detect when the user is done.
+// It sets [site.Page.IsUserDone] to detect when the user is done.
 func (d *Driver) leaveToUser(p *site.Page) error {
-	p.Finished = func() bool { return d.isIdentifiedAndIdle(p) }
+	p.IsUserDone = func() bool { return d.isIdentifiedAndIdle(p) }
 	return xhs.Errorf(xhs.VerificationRequired, "the creator site wants the user to accept its terms or scan a separate QR code; "+
 		"nothing was sent").
 		Because(xhs.ReasonCreatorSignIn).

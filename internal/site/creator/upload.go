@@ -105,7 +105,7 @@ func (f *form) uploadFile(
 	stallFactor time.Duration, readState func() (fileState, error),
 ) error {
 	since := f.Mark()
-	err := f.WaitFor(ctx, step, input, func() (bool, error) {
+	err := f.WaitOnControl(ctx, step, input, func() (bool, error) {
 		if err := f.d.expectNoDialog(ctx, f.Page, step); err != nil {
 			return false, err
 		}

@@ -128,8 +128,8 @@ type NoteTable struct {
 	Total *int
 }
 
-// NoteFigures decodes one page of the note statistics table. readAt is when the page arrived.
-func NoteFigures(data json.RawMessage, readAt time.Time) (NoteTable, error) {
+// ReadNoteTable decodes one page of the note statistics table. readAt is when the page arrived.
+func ReadNoteTable(data json.RawMessage, readAt time.Time) (NoteTable, error) {
 	m, _ := decode[looseObject](data)
 	rows, _ := decode[[]json.RawMessage](m["noteInfos"])
 	table := NoteTable{Total: m.count("total")}

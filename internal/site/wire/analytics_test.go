@@ -52,7 +52,7 @@ func TestPeriods(t *testing.T) {
 }
 
 func TestNoteFigures(t *testing.T) {
-	table, err := NoteFigures(canonicalOf(t, `{"total": 211, "note_infos": [
+	table, err := ReadNoteTable(canonicalOf(t, `{"total": 211, "note_infos": [
 		{"id": "a", "title": "咖啡", "post_time": 1769158983000, "imp_count": 1000, "read_count": 500, "coverClickRate": 0.105, "like_count": 4,
 		 "comment_count": 3, "fav_count": 2, "share_count": 1, "increase_fans_count": 7, "view_time_avg": 25, "danmaku_count": 0},
 		{"id": "b", "read_count": 8, "imp_count": -1}]}`), time.Unix(0, 0).UTC())
@@ -66,7 +66,7 @@ func TestNoteFigures(t *testing.T) {
 
 func TestEmptyBlankAndChangedAnalyticsDiffer(t *testing.T) {
 	periods := func(data json.RawMessage) error { _, err := Periods(data); return err }
-	notes := func(data json.RawMessage) error { _, err := NoteFigures(data, time.Time{}); return err }
+	notes := func(data json.RawMessage) error { _, err := ReadNoteTable(data, time.Time{}); return err }
 	for _, test := range []struct {
 		read func(json.RawMessage) error
 		data string

@@ -186,7 +186,7 @@ func TestMainSiteRequests(t *testing.T) {
 		`{"note_id": "n1", "comment_id": "c1"}`: {NoteID: "n1", CommentID: "c1"},
 		`not JSON`:                              {},
 	} {
-		got, ok := ReadReaction([]byte(body))
+		got, ok := ReadNoteAndCommentID([]byte(body))
 		same(t, []any{got, ok}, []any{want, want.NoteID != ""})
 	}
 }

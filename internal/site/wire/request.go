@@ -35,8 +35,8 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 // ReactionTarget is the target of a like or collect request, or of its undo.
 type ReactionTarget struct{ NoteID, CommentID string }
 
-// ReadReaction decodes a like, collect or delete-comment request. The key of the note id varies.
-func ReadReaction(body []byte) (ReactionTarget, bool) {
+// ReadNoteAndCommentID decodes a like, collect or delete-comment request. The key of the note id varies.
+func ReadNoteAndCommentID(body []byte) (ReactionTarget, bool) {
 	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
 	target := ReactionTarget{NoteID: cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), CommentID: r.CommentID}
 	return target, target.NoteID != ""

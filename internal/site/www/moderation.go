@@ -82,7 +82,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 			Request: t.Remove, Intent: xhs.Intent{CommentID: id},
 			// The dialog does not quote the comment, so only the request shows which comment will be deleted.
 			Check: func(body []byte) error {
-				if sent, _ := wire.ReadReaction(body); sent != (wire.ReactionTarget{NoteID: ref.ID, CommentID: id}) {
+				if sent, _ := wire.ReadNoteAndCommentID(body); sent != (wire.ReactionTarget{NoteID: ref.ID, CommentID: id}) {
 					return xhs.Errorf(xhs.SiteChanged, "the page's request could not be confirmed to be about this comment, "+
 						"so it was stopped; nothing was deleted").
 						Then("Delete the comment in the app, and report this error.")
@@ -94,8 +94,8 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	})
 }
 
-// Review is the result of [Driver.ReviewComments].
-type Review struct {
+// CommentReview is the result of [Driver.ReviewComments].
+type CommentReview struct {
 	// Count is the note's total number of comments.
 	Count xhs.Count
 	// Found maps comment ids to their states. It omits a comment whose state is uncertain.
@@ -106,7 +106,7 @@ type Review struct {
 // If the note's comment count still equals knownCount, it reads only the first page of comments. It returns partial results with any error.
 func (d *Driver) ReviewComments(
 	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
-) (review Review, err error) {
+) (review CommentReview, err error) {
 	review.Found = map[string]xhs.CommentState{}
 	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, open *openNote) error {
 		if open.viewer.Known && !open.viewer.LoggedIn {

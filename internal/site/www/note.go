@@ -45,7 +45,7 @@ func (d *Driver) CostOfOpening(noteID string) []xhs.Activity {
 	if d.cache().notes.findOpenNote(noteID).isReusable() {
 		return nil
 	}
-	return []xhs.Activity{xhs.Reads, xhs.Notes}
+	return []xhs.Activity{xhs.Reads, xhs.NoteOpens}
 }
 
 type Detail struct {
@@ -103,7 +103,7 @@ func (d *Driver) reuseOrLoadNote(ctx context.Context, p *site.Page, tab *noteTab
 }
 
 func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
-	state, err := d.load(ctx, p, d.NoteURL(ref), xhs.Notes)
+	state, err := d.load(ctx, p, d.NoteURL(ref), xhs.NoteOpens)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 
 // confirmFollow loads the profile again, since neither the button's new text nor a success response proves that the change was saved.
 func (d *Driver) confirmFollow(ctx context.Context, target xhs.Ref, shouldFollow bool, userID string, attempt xhs.Attempt) error {
-	switch following, err := d.Follows(ctx, target, userID); {
+	switch following, err := d.IsFollowing(ctx, target, userID); {
 	case xhs.IsSiteWarning(err):
 		return err
 	case err != nil:
@@ -99,8 +99,8 @@ func (d *Driver) confirmFollow(ctx context.Context, target xhs.Ref, shouldFollow
 	return nil
 }
 
-// Follows reloads a profile, and reports whether the user follows its owner.
-func (d *Driver) Follows(ctx context.Context, target xhs.Ref, userID string) (following bool, err error) {
+// IsFollowing reloads a profile, and reports whether the user follows its owner.
+func (d *Driver) IsFollowing(ctx context.Context, target xhs.Ref, userID string) (following bool, err error) {
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		_, following, err = d.readFollowState(ctx, p, target, userID)
 		return err

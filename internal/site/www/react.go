@@ -79,7 +79,7 @@ func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt x
 }
 
 func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
-	sent, readable := wire.ReadReaction(body)
+	sent, readable := wire.ReadNoteAndCommentID(body)
 	if !readable {
 		return checkUnreadableRequest(r.CommentID, attempt)
 	}

@@ -10,8 +10,8 @@ import (
 // CompatRoutePrefix is the prefix of the routes of compatibility mode. [Client.Routes] serves them.
 const CompatRoutePrefix = "/api/v1/"
 
-// A Dialect holds the responses that compatibility mode copies from xpzouying/xiaohongshu-mcp, whose callers are mostly scripts.
-type Dialect struct {
+// CompatResponses holds the responses that compatibility mode copies from xpzouying/xiaohongshu-mcp.
+type CompatResponses struct {
 	// Health is the body of /health. Unauthorized is the body of the response to a missing or wrong token.
 	Health, Unauthorized []byte
 }
