@@ -16,7 +16,7 @@ type ShortLinks struct {
 	Foreign  string // to another host, whose name does not resolve
 }
 
-func (s *Site) ShortLinks(n Note) ShortLinks {
+func (s *Site) NewShortLinks(n Note) ShortLinks {
 	const com, cn = "http://xhslink.com/a/", "https://xhslink.cn/o/"
 	site := "https://" + mainland.WWW
 	shared := site + "/discovery/item/" + n.ID + "?" + url.Values{

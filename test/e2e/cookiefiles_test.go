@@ -83,9 +83,11 @@ func TestSceneCookieFiles(t *testing.T) {
 
 	r.step("logout warns if the file's login could not be imported and ended", func(t *testing.T) {
 		r.saveCookies(site.NewSession(site.OtherAccount()))
+		oneRead := r.withEnv("XHS_BUDGETS=reads=1/d")
 		r.run("status").ok("loggedIn", true)
+		oneRead.run("status").ok()
 		r.saveCookies(site.NewSession(site.Account()))
-		r.withEnv("XHS_BUDGETS=reads=1/d").run("logout").ok().warns("did not confirm the logout")
+		oneRead.run("logout").ok().warns("did not confirm the logout")
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), true)
 	})
 }

@@ -165,7 +165,7 @@ func (r *rig) expectPause(c *client) {
 	for tool, arguments := range map[string]args{
 		"xhs_search_note": {"keyword": "再试"}, "xhs_discover_feeds": nil, "xhs_get_user_notes": nil,
 		"xhs_get_note_detail": {"feed_id": note.ID, "xsec_token": note.Token},
-		"xhs_get_comments":    {"feed_id": r.site.ShortLinks(note).Note}, "xhs_download_note": {"feed_id": note.URL()},
+		"xhs_get_comments":    {"feed_id": r.site.NewShortLinks(note).Note}, "xhs_download_note": {"feed_id": note.URL()},
 		"xhs_get_user_profile": nil, "xhs_get_notifications": {"tab": "mentions"}, "xhs_get_analytics": nil,
 	} {
 		c.call(tool, arguments).fails("not_allowed", "paused")

@@ -73,6 +73,12 @@ func TestSceneHandOver(t *testing.T) {
 	c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "xsec_token": note.Token, "note": "不必等"}).ok()
 	c.call("xhs_cancel_job", args{"job_id": abandoned.get("jobId")}).ok("status", "cancelled")
 
+	// The form of a draft that the user has posted from the app must not stay open.
+	draftID := c.call(saveDraft, r.postArgs("手机上发了", nil)).ok().get("draftId")
+	ofDraft := c.call("xhs_publish_content", args{"draft_id": draftID, "mode": "hand_over"}).is("status", "awaiting_person")
+	c.call(saveDraft, args{"draft_id": draftID, "posted": true}).ok()
+	c.call("xhs_get_job", args{"job_id": ofDraft.get("jobId")}).fails("invalid_input", "already been posted")
+
 	waiting := handOver("你来按")
 	equal(t, "create requests", r.createRequests(), 0)
 	r.pressPublish()

@@ -66,7 +66,7 @@ func TestSceneResearch(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	c, site, samples := r.connect(), r.site, r.site.Samples()
-	links := site.ShortLinks(samples.Image)
+	links := site.NewShortLinks(samples.Image)
 	searches := func() int { return site.CountRequests("POST", "/search/notes") }
 
 	r.step("the whole job", func(t *testing.T) {

@@ -71,12 +71,14 @@ type traffic struct {
 	// While a new document replaces the page, either page may make a request. That period starts when the document's
 	// response arrives, and ends when the browser reports the navigation.
 
-	// oldPageEnd marks the last request that counts as the old page's. It is set at the start of the period, and again at its end.
+	// Requests up to the mark oldPageEnd belong to the old page. It is set when the new document's response arrives.
+	// [traffic.replacePage] then moves it past the ambiguous requests.
 	oldPageEnd Mark
 	// ambiguous holds the requests made while the page was being replaced.
 	ambiguous []*Exchange
 	// reservedMarkCount is the number of marks left unused after oldPageEnd.
 	// An ambiguous request that turns out to be the new page's moves into that range, which keeps the requests in order.
+	// For example, if the marks 11 to 13 are ambiguous, 14 to 16 are reserved, and a claim changes 12 to 15.
 	reservedMarkCount Mark
 }
 
@@ -101,8 +103,8 @@ func (t *traffic) finish(id string, fill func(*Exchange)) {
 	}
 }
 
-// replacePage ends the requests of a replaced page, since the browser sends no more events for them.
-// Ambiguous requests count as the old page's requests until [traffic.claim] moves them, and can still get a response.
+// replacePage is called when the browser reports a navigation. It marks the old page's unanswered requests as aborted.
+// It does the same to the ambiguous requests, but keeps them in unanswered, so that [traffic.claim] can undo that.
 func (t *traffic) replacePage() {
 	t.ambiguous = slices.DeleteFunc(slices.Clone(t.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= t.oldPageEnd })
 	for id, e := range t.unanswered {
@@ -246,15 +248,15 @@ func (t *Tab) finishExchange(id string, fill func(*Exchange)) {
 func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	u, err := url.Parse(e.Request.URL)
 	isDocument := e.ResourceType == network.ResourceTypeDocument
-	isPage := isDocument && t.isMainFrame(e.FrameID)
+	isMainDocument := isDocument && t.isMainFrame(e.FrameID)
 	// Preflight requests and the documents of iframes pass unrecorded.
-	if err != nil || e.Request.Method == http.MethodOptions || isDocument && !isPage {
+	if err != nil || e.Request.Method == http.MethodOptions || (isDocument && !isMainDocument) {
 		t.goWorker(func() {
 			_ = send(t.lifetime, t, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 		})
 		return
 	}
-	exchange := &Exchange{IsDocument: isPage, Method: e.Request.Method, URL: u}
+	exchange := &Exchange{IsDocument: isMainDocument, Method: e.Request.Method, URL: u}
 	for _, part := range e.Request.PostDataEntries {
 		exchange.RequestBody = append(exchange.RequestBody, part.Bytes...)
 	}
@@ -272,8 +274,8 @@ func (t *Tab) onRequest(e *fetch.EventRequestPaused) {
 	t.goWorker(func() {
 		defer t.update(func() { t.pausedRequestCount-- })
 		isAllowed := t.process.options.IsAllowedURL
-		isForbiddenPage := isPage && isAllowed != nil && !isAllowed(u)
-		if isForbiddenPage || gate != nil && !gate(snapshot) {
+		isForbiddenPage := isMainDocument && isAllowed != nil && !isAllowed(u)
+		if isForbiddenPage || (gate != nil && !gate(snapshot)) {
 			t.finishExchange(pausedID(e), func(x *Exchange) { x.Blocked, x.Failure = true, "stopped" })
 			t.abort(e)
 			return

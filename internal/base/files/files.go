@@ -153,10 +153,10 @@ func (s Store) copyIn(path, shared string) error {
 
 // Sweep removes expired and unfinished files, and returns the number and total size of the remaining uploads.
 func (s Store) Sweep() (uploadCount int, totalSize int64) {
-	s.removeAbandonedParts()
+	s.removeAbandonedFiles()
 	dirs, _ := os.ReadDir(string(s))
 	for _, entry := range dirs {
-		if entry.Name() == partsDir || entry.Name() == partsLock {
+		if entry.Name() == partialDir || entry.Name() == partialLock {
 			continue
 		}
 		dir := filepath.Join(string(s), entry.Name())

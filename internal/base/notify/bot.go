@@ -41,6 +41,7 @@ type bot struct {
 func botForPath(path string) *bot {
 	switch {
 	case strings.HasPrefix(path, feishuPath) && path != feishuPath:
+		// Lark is Feishu's international name. "link" is an option of shoutrrr's lark:// URLs, and is accepted but not used.
 		return &bot{kind: "lark", optionKeys: []string{"secret", "title", "link"}, build: feishuMessage}
 	case path == wecomPath:
 		return &bot{kind: "wecom", tokenKey: "key", optionKeys: []string{"mentioned_list", "mentioned_mobile_list"}, build: wecomMessage}

@@ -36,6 +36,7 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	s.backupIsStale.Store(true)
 	for _, job := range jobs {
 		if job.Intent != nil && job.Status.Pending() {
+			// Note this job in a separate file too, so that a database that later loses it can be detected. One job is enough.
 			return s.path.recordSubmit(job.ID)
 		}
 	}
@@ -128,7 +129,7 @@ func (s *Store) JobsOnNote(ctx context.Context, noteID string) ([]xhs.Job, error
 }
 
 // JobsSentSince returns a user's jobs of one kind that were sent, or may have been sent.
-// A job's last update or its scheduled time must be after the given time.
+// It returns only jobs that were updated after the given time, or are scheduled after it.
 func (s *Store) JobsSentSince(ctx context.Context, action xhs.Action, userID string, since time.Time) ([]xhs.Job, error) {
 	return s.jobs(ctx, "sentSince", action, userID, since.UnixMilli())
 }
@@ -143,13 +144,13 @@ func (s *Store) LastJobOfDraft(ctx context.Context, draftID string) (xhs.Job, bo
 	return s.firstJob(ctx, "lastOfDraft", draftID)
 }
 
-// RepliesToInbox returns a user's replies under the notes that have unanswered comments, oldest first.
-func (s *Store) RepliesToInbox(ctx context.Context, userID string) ([]xhs.Job, error) {
+// ReplyJobsOnUnansweredNotes returns a user's replies under the notes that have unanswered comments, oldest first.
+func (s *Store) ReplyJobsOnUnansweredNotes(ctx context.Context, userID string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "repliesToInbox", userID)
 }
 
-// JobsAbout returns the successful jobs whose [xhs.Job.Subject] is this id, in the order in which they ended.
-func (s *Store) JobsAbout(ctx context.Context, subject string) ([]xhs.Job, error) {
+// DoneJobsWithSubject returns the successful jobs that created or deleted the note or comment with this id, in the order of their ends.
+func (s *Store) DoneJobsWithSubject(ctx context.Context, subject string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "bySubject", subject)
 }
 
@@ -173,7 +174,7 @@ func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Wind
 	return page, err
 }
 
-// HandledIDs returns the ids of the items that the user's jobs have removed, and of the comments that those jobs have replied to.
+// HandledIDs returns the ids of every note and comment that the user's jobs have deleted or replied to.
 // A reply that was later removed does not count.
 func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]bool, err error) {
 	err = s.scanJSON(ctx, "handledIDs", &ids, userID)

@@ -30,7 +30,7 @@ var layoutScript = sync.OnceValue(func() browser.Script {
 		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
 })
 
-// layOut loads the page in the tab, and splits the page into cards. It fails if text would be cut off, or has no font.
+// layOut loads the page in the tab, and splits the page into cards. It fails if text is cut off, or if no font has one of its characters.
 func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
 	if err := loadPage(ctx, tab, p); err != nil {
 		return layout{}, err
@@ -70,8 +70,9 @@ func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
 	if err := addFonts(ctx, tab, string(p.BuiltInCSS())+style.CSS+style.Properties["--title-font"]); err != nil {
 		return err
 	}
-	hasFont, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), style)
-	if err == nil && !hasFont {
+	// The script applies the user's style.
+	isChosenFontInstalled, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), style)
+	if err == nil && !isChosenFontInstalled {
 		return xhs.Invalid(unknownFontProblem(p.fontSetting))
 	}
 	return err

@@ -18,10 +18,13 @@ const pickKey, keepKey, omitKey = "pick", "keep_sections", "omit_sections"
 
 // sectionsOf returns a copy of one post's sections, including the sections that all posts share.
 func (d document) sectionsOf(number int) []section {
-	return slices.DeleteFunc(slices.Clone(d.sections), func(s section) bool { return s.postNumber != 0 && s.postNumber != number })
+	return slices.DeleteFunc(slices.Clone(d.sections), func(s section) bool { return !s.isShared() && s.postNumber != number })
 }
 
+func (s section) isShared() bool { return s.postNumber == 0 }
+
 // pickPost returns the number of the post that the caller chose, from 1. The caller can choose by number, or by giving a post's title.
+// The pick argument wins over the title argument, which wins over a pick in the front matter.
 func (d document) pickPost(s Source) (int, error) {
 	given := keys(s.Keys).valueIn(d.posts[0], pickKey)
 	if s.Pick != 0 {
@@ -43,10 +46,11 @@ func (d document) pickPost(s Source) (int, error) {
 			matchingPosts = append(matchingPosts, i+1)
 		}
 		name := ""
-		if at := slices.IndexFunc(sections, func(s section) bool { return s.Role == RoleBody }); at >= 0 {
+		if at := slices.IndexFunc(sections, func(part section) bool { return part.Role == RoleBody }); at >= 0 {
 			name = firstText(sections[at].content()).summary()
 		}
-		sharesTitle := slices.ContainsFunc(sections, func(s section) bool { return s.postNumber == 0 && s.head.isAnyTitleLabel() })
+		// A title that all posts share cannot tell them apart, so they are then named by their text.
+		sharesTitle := slices.ContainsFunc(sections, func(part section) bool { return part.isShared() && part.head.isAnyTitleLabel() })
 		if len(titles) > 0 && !sharesTitle {
 			name = markdown.StripMarkup(titles[0])
 		}
@@ -73,7 +77,7 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 		if err != nil {
 			continue // The error is reported if the caller picks this post.
 		}
-		title := cmp.Or(markdown.StripMarkup(f.title()), "?") // The dummy avoids a second problem about a missing title.
+		title := cmp.Or(markdown.StripMarkup(f.title()), "?") // "?" replaces a missing title, which f.Problems already reports.
 		draft := post.Draft{Type: string(post.Image), Title: title, Tags: asList(f.settings["tags"])}
 		limitProblems := slices.DeleteFunc(
 			post.Check(draft, time.Time{}).Problems,
@@ -86,7 +90,7 @@ func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 	return problems
 }
 
-// parseChoices turns the two lists into decisions, by section index: true to keep, false to omit.
+// parseChoices reads keep_sections and omit_sections. It maps each listed section's index to true (keep) or false (omit).
 func (d document) parseChoices(keep, omit []string) (map[int]bool, error) {
 	choices := map[int]bool{}
 	lists := []struct {
@@ -121,7 +125,8 @@ func (d document) findSections(value string) (indexes []int) {
 	}
 	name := foldName(value)
 	for _, s := range d.sections {
-		if value == s.Heading || name != "" && (name == foldName(s.Heading) || name == s.head.name || name == foldName(s.head.text)) {
+		spellings := []string{foldName(s.Heading), s.head.name, foldName(s.head.text)}
+		if value == s.Heading || (name != "" && slices.Contains(spellings, name)) {
 			indexes = append(indexes, s.Index)
 		}
 	}

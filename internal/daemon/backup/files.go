@@ -42,9 +42,9 @@ func (f *folder) hashOf(name string) string { return xhs.HashFile(f.root.Open, f
 // isIntact reports whether a file is exactly as a backup wrote it.
 func (f *folder) isIntact(name string) bool { return slices.Contains(f.Files[name], f.hashOf(name)) }
 
-// isEdited reports whether the user has changed a text file.
+// isEditedByUser reports whether the user has changed a text file.
 // A file that is empty, zeroed or no longer valid JSON counts as damaged, not edited.
-func (f *folder) isEdited(name string) bool {
+func (f *folder) isEditedByUser(name string) bool {
 	ext := path.Ext(name)
 	isText := ext == ".md" || ext == ".json"
 	if !isText || !f.has(name) || f.isIntact(name) {
@@ -95,7 +95,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 		hashes := f.Files[name]
 		// If the folder's record was lost, we cannot tell an edited file from an outdated one. replaceText then keeps a copy of it.
 		isRecordLost := n == 1 && len(hashes) == 0
-		edited := !isRecordLost && f.isEdited(name)
+		edited := !isRecordLost && f.isEditedByUser(name)
 		// The user edited this file, but the site's content has not changed since. So there is nothing new to write.
 		isEditOfSameContent := edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum
 		switch {

@@ -21,7 +21,8 @@ import (
 const recordName = ".backup.json"
 
 // folder is one note's backup.
-// Its exported fields are the folder's "record", which is saved in .backup.json. The record tells our files from the user's own.
+// Its exported fields are the folder's "record", which is saved in .backup.json.
+// The record lists the files that we wrote, so that we can leave the user's files alone.
 type folder struct {
 	root *os.Root
 	dir  string
@@ -33,8 +34,8 @@ type folder struct {
 	SavedAt time.Time `json:"savedAt"`
 	// Unopenable is set if the site refused to open that version of the note.
 	Unopenable bool `json:"closed,omitempty"`
-	// Reread is set when the user asks for the note to be read again, and cleared after that read.
-	Reread bool `json:"reread,omitempty"`
+	// NeedsReread is set when the user asks for the note to be read again, and cleared after that read.
+	NeedsReread bool `json:"reread,omitempty"`
 	// Labels says whether the note is declared as original, as made with AI and so on. It is nil until that has been read.
 	// EditedAt is the last-edit time of the version that Labels describes.
 	Labels   *creator.Labels `json:"labels,omitempty"`
@@ -99,8 +100,8 @@ func (f *folder) has(name string) bool {
 
 // isUpToDate reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
 func (f *folder) isUpToDate(note xhs.OwnNote) bool {
-	isLost := func(name string) bool { return !f.isIntact(name) && !f.isEdited(name) }
-	return f.Version == versionOf(note) && !f.Reread && !slices.ContainsFunc(f.Current, isLost)
+	isMissingOrDamaged := func(name string) bool { return !f.isIntact(name) && !f.isEditedByUser(name) }
+	return f.Version == versionOf(note) && !f.NeedsReread && !slices.ContainsFunc(f.Current, isMissingOrDamaged)
 }
 
 // saveOrder returns a sort key: new notes first, then saved notes, and last the notes whose save was interrupted.

@@ -51,7 +51,7 @@ func (r *run) saveNote(ctx context.Context, f *folder, listed xhs.OwnNote) error
 	if err != nil {
 		return err
 	}
-	f.Version, f.SavedAt, f.Reread = versionOf(listed), began, false
+	f.Version, f.SavedAt, f.NeedsReread = versionOf(listed), began, false
 	return f.saveRecord()
 }
 

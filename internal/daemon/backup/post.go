@@ -163,7 +163,7 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 // readLabels reads a note's declarations into f.Labels. This costs a page load, so it is skipped if the note's edit time is unchanged.
 // Most failures are ignored, because the rest of the note is still worth saving.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
-	isUpToDate := f.Labels != nil && !f.Reread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
+	isUpToDate := f.Labels != nil && !f.NeedsReread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
 	if isUpToDate || r.labelFailures == maxFailuresInARow {
 		return nil
 	}

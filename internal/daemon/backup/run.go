@@ -164,7 +164,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	for _, note := range notes {
 		if f := folders[note.ID]; f != nil {
-			f.Reread = true
+			f.NeedsReread = true
 			if err := f.saveRecord(); err != nil {
 				return err
 			}

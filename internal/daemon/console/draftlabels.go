@@ -10,13 +10,14 @@ var draftStatusLabels = map[string]messages.Text{
 	"sent_to_phone":     messages.New("Sent to the phone"),
 	"posted":            messages.New("Already posted"),
 	"discarded":         messages.New("In the bin"),
-	"rejected":          messages.New("Failed the review"),
+	"rejected":          messages.New("Failed the review"), // the site's review
 	"unknown":           messages.New("May have been posted"),
 	"queued":            messages.New("Being published"),
 	"running":           messages.New("Being published"),
 	"awaiting_person":   messages.New("Being published"),
 }
 
+// postFieldLabels names the part of the draft's form that each argument belongs to. Several arguments share a part.
 var postFieldLabels = map[string]messages.Text{
 	"type": messages.New("Type"), "title": messages.New("Title"), "content": messages.New("Text"), "tags": messages.New("Topics"),
 	"markdown": messages.New("Text of the cards"), "first_comment": messages.New("First comment"), "media_paths": messages.New("Pictures"),

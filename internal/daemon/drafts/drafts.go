@@ -26,7 +26,7 @@ import (
 
 // Jobs is the part of [writes.Writer] that this package uses.
 type Jobs interface {
-	CancelDraft(ctx context.Context, draftID string, cause error)
+	CancelJobsOfDraft(ctx context.Context, draftID string, cause error)
 }
 
 type Session interface {

@@ -31,8 +31,8 @@ type rig struct {
 	dir string
 }
 
-func (rig) LastUser() (string, bool)                   { return user, true }
-func (rig) CancelDraft(context.Context, string, error) {}
+func (rig) LastUser() (string, bool)                         { return user, true }
+func (rig) CancelJobsOfDraft(context.Context, string, error) {}
 
 func must[T any](value T, err error) T {
 	if err != nil {

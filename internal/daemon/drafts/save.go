@@ -202,7 +202,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 // checkNotClaimedByOthers stops an API client from linking its draft to a note that may come from someone else's draft or job.
 // That other draft would then look unposted, and could be posted twice. For privacy, the error does not name it.
 func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID string, all []store.DraftState) error {
-	jobs, err := s.Store.JobsAbout(ctx, noteID)
+	jobs, err := s.Store.DoneJobsWithSubject(ctx, noteID)
 	if err != nil {
 		return err
 	}
@@ -279,7 +279,7 @@ func (s *Service) cancelOrWarn(ctx context.Context, before Draft, after Document
 	switch {
 	case after.IsDiscarded:
 		s.OnDiscard(before.ID)
-		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
+		s.Jobs.CancelJobsOfDraft(ctx, before.ID, writes.ErrDraftDiscarded(before.ID))
 		if before.Status == Scheduled {
 			return []messages.Text{
 				messages.New("The site still has this draft's note scheduled. To stop it from being published, delete it with %v.",
@@ -287,7 +287,7 @@ func (s *Service) cancelOrWarn(ctx context.Context, before Draft, after Document
 			}
 		}
 	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
-		s.Jobs.CancelDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))
+		s.Jobs.CancelJobsOfDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))
 	case hasSameJSON(before.Document.Content, after.Content):
 		// The content is unchanged, so nothing is out of date.
 	case before.IsOnSite():

@@ -26,14 +26,15 @@ func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
 	r := l.pendingRuns[id]
-	// A job gets its intent just before sending. A job that waits for the user to press publish can also still be stopped.
+	// A job can be cancelled until it is sent (Intent is set just before that), or while it waits for the user to press publish.
 	canCancel := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
 	if canCancel {
 		r.cancel(cause)
 	}
 	l.mu.Unlock()
 	// Wait for a cancelled job to end. If it was too late to cancel, return the job as it is.
-	return l.Follow(ctx, id, func(xhs.Job) bool { return !canCancel })
+	shouldReturnNow := func(xhs.Job) bool { return !canCancel }
+	return l.Follow(ctx, id, shouldReturnNow)
 }
 
 // Pending returns the jobs that have not ended or been cancelled, oldest first.

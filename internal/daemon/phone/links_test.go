@@ -34,8 +34,8 @@ type rig struct {
 	t *testing.T
 }
 
-func (rig) LastUser() (string, bool)                   { return "", false }
-func (rig) CancelDraft(context.Context, string, error) {}
+func (rig) LastUser() (string, bool)                         { return "", false }
+func (rig) CancelJobsOfDraft(context.Context, string, error) {}
 
 func must[T any](value T, err error) T {
 	if err != nil {

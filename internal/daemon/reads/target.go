@@ -65,7 +65,7 @@ const maxOwnNotesSearched = 60
 // resolvePostedNote finds the token of a note that a job created. The site gives that token only in the list of the user's notes.
 func (r *Reader) resolvePostedNote(ctx context.Context, id string) (xhs.Ref, error) {
 	userID, _ := r.session.LastUser()
-	jobs, err := r.store.JobsAbout(ctx, id)
+	jobs, err := r.store.DoneJobsWithSubject(ctx, id)
 	if err != nil || len(jobs) == 0 || jobs[0].UserID != userID {
 		return xhs.Ref{}, cmp.Or(err, errNoToken("note", id))
 	}

@@ -12,9 +12,9 @@ import (
 // The budgets do not allow so many jobs within [xhs.MaxListingDelay].
 const recentJobCount = 100
 
-// signInAndChoose signs in to the creator site, and says which note to change. An empty noteID means the newest note.
+// signInAndLocateNote signs in to the creator site, and says which note to change. An empty noteID means the newest note.
 // JustPostedID is set if a job has just posted that note, because the site may not list the note yet.
-func (w *Writer) signInAndChoose(ctx context.Context, noteID, userID string) (creator.NoteChoice, error) {
+func (w *Writer) signInAndLocateNote(ctx context.Context, noteID, userID string) (creator.NoteChoice, error) {
 	choice := creator.NoteChoice{ID: noteID}
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return choice, err
@@ -38,7 +38,7 @@ func (w *Writer) signInAndChoose(ctx context.Context, noteID, userID string) (cr
 
 // lookUpNote finds a note on the site, to show it in an approval.
 func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {
-	choice, err := w.signInAndChoose(ctx, noteID, userID)
+	choice, err := w.signInAndLocateNote(ctx, noteID, userID)
 	if err != nil {
 		return xhs.OwnNote{}, err
 	}

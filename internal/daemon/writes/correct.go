@@ -166,7 +166,7 @@ func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, 
 		e.Change.Topics, e.Change.ReplaceTopics = change.Topics, true
 	}
 	if len(problems) == 0 {
-		_, problems = e.Change.Apply(*e.ApprovalCopy, len(e.Add))
+		_, problems = e.Change.Apply(*e.ShownSnapshot, len(e.Add))
 	}
 	return e, warnings, errIfProblems(problems)
 }

@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -21,7 +22,7 @@ type Deleted struct {
 	Title     string        `json:"title"`
 	DeletedAt int64         `json:"deletedAt" about:"Unix milliseconds"`
 	Operation string        `json:"operation"`
-	Data      *struct{}     `json:"data" arg:"unlisted" about:"always null"`
+	Data      *struct{}     `json:"data" arg:"unlisted" about:"always null"` // The Node.js version had this key.
 }
 
 // deletion is a request to delete a note. An empty NoteID means the newest note.
@@ -29,7 +30,7 @@ type deletion struct {
 	NoteID string `json:"noteId,omitempty"`
 	// IsIDFilledIn is set if the caller gave no id, and Preview filled in the id of the newest note.
 	IsIDFilledIn bool `json:"newest,omitempty"`
-	// Title and Token describe the note, if known.
+	// Title is the note's title, and Token is the xsec_token for a link to it. Either may be empty.
 	Title string `json:"title,omitempty"`
 	Token string `json:"token,omitempty"`
 	noteDetails
@@ -61,24 +62,27 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 		}, nil
 	},
 	Refresh: func(d deletion, current xhs.Intent) deletion {
-		wasLookedUp := d.Title != "" || d.Token != ""
-		if wasLookedUp {
+		// Update the title only if the approval showed one. Otherwise the note would seem to have changed.
+		hasStoredDetails := d.Title != "" || d.Token != ""
+		if hasStoredDetails {
 			d.Title = current.Title
 		}
 		return d
 	},
 	Describe: describeDeletion,
 	Perform: func(ctx context.Context, w *Writer, d deletion, run Run) (string, Deleted, error) {
-		choice, err := w.signInAndChoose(ctx, d.NoteID, run.Job.UserID)
+		choice, err := w.signInAndLocateNote(ctx, d.NoteID, run.Job.UserID)
 		if err != nil {
 			return "", Deleted{}, err
 		}
 		note, err := w.creatorSite.Delete(ctx, choice, run)
-		return note.ID, deleteResult(ctx, w, d, xhs.Job{Intent: &xhs.Intent{Title: note.Title}}, note.ID), err
+		return note.ID, d.result(note.ID, note.Title), err
 	},
-	Find:                   findDeletion,
-	Done:                   deleteResult,
-	IsNewDespiteEarlierJob: newestMayDiffer,
+	Find: confirmDeleted,
+	Done: func(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
+		return d.result(id, cmp.Or(job.Intent, new(xhs.Intent)).Title)
+	},
+	IsNewDespiteEarlierJob: newestNoteMayHaveChanged,
 })
 
 // Delete queues the deletion of one of the user's notes. If note is empty, the newest note is deleted.
@@ -103,15 +107,15 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 		}
 		note := ownNoteFact(d.NoteID, d.Title)
 		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
-		p.Summary = describeNote(idAndTitle, "") // Passed as the id, so that the text is shown in full.
+		p.Summary = describeNote(idAndTitle, "") // describeNote would shorten a title, and a deletion should show it in full.
 		p.Facts = append([]Fact{note}, d.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
 	return p
 }
 
-// findDeletion reports the note as deleted only if it is missing from the complete list of the user's notes.
-func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (string, bool, error) {
+// confirmDeleted reports the note as deleted only if it is missing from the complete list of the user's notes.
+func confirmDeleted(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (noteID string, isDeleted bool, _ error) {
 	id := job.Intent.NoteID
 	containsNote := func(notes []xhs.OwnNote) bool {
 		return slices.ContainsFunc(notes, func(note xhs.OwnNote) bool { return note.ID == id })
@@ -120,12 +124,10 @@ func findDeletion(ctx context.Context, w *Writer, _ deletion, job xhs.Job) (stri
 	return id, err == nil && isComplete && !containsNote(notes), err
 }
 
-func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
+func (d deletion) result(id, title string) Deleted {
 	result := Deleted{
-		Message: messages.New("The note was deleted."), NoteID: id, DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote",
-	}
-	if job.Intent != nil {
-		result.Title = job.Intent.Title
+		Message: messages.New("The note was deleted."), NoteID: id, Title: title,
+		DeletedAt: time.Now().UnixMilli(), Operation: "deleteNote",
 	}
 	if d.isOfNewest() {
 		result.Operation = "deleteLastPublishedNote"
@@ -133,8 +135,8 @@ func deleteResult(_ context.Context, _ *Writer, d deletion, job xhs.Job, id stri
 	return result
 }
 
-// newestMayDiffer reports whether a later call to delete "the newest note" may mean a different note.
-func newestMayDiffer(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
+// newestNoteMayHaveChanged reports whether a later call to delete "the newest note" may mean a different note.
+func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
 	if !d.isOfNewest() {
 		return false, nil
 	}

@@ -25,15 +25,15 @@ func describeEdit(w *Writer, e edit) Proposal {
 	p := Proposal{
 		Verb: messages.New("edit %v", note), Summary: note, Media: w.withCurrentPaths(e.Dir, e.Add...),
 		Title: e.Change.Title, Text: e.newBody(), Topics: e.Change.Topics, advice: e.advice(),
-		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ApprovalCopy == nil,
+		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ShownSnapshot == nil,
 	}
 	if p.IsDryRun {
 		p.Verb = messages.New("fill in, without saving, an edit of %v", note)
 	}
-	if e.ApprovalCopy == nil {
+	if e.ShownSnapshot == nil {
 		return p
 	}
-	before := *e.ApprovalCopy
+	before := *e.ShownSnapshot
 	after, _ := e.Change.Apply(before, len(e.Add)) // The job itself reports any problems.
 	p.Title, p.Text, p.Topics, p.Images = after.Title, after.Content, after.Topics, before.Files
 	p.Removed, p.thumbnailDir = e.Change.Remove, w.thumbnailDir(e.Dir)

@@ -18,8 +18,8 @@ import (
 // maxNotesSinceHandoff is how many of the newest notes are searched for a draft that the user may have posted by hand.
 const maxNotesSinceHandoff = 100
 
-// permitDraft makes sure that a stored draft becomes at most one note, whether a job or the user posts the draft.
-func permitDraft(ctx context.Context, w *Writer, p publication, job xhs.Job) error {
+// checkDraftPostable refuses a stored draft that was discarded, or that another job or the user may already have posted.
+func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.Job) error {
 	if p.draftToPost() == "" {
 		return nil
 	}
@@ -63,12 +63,16 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	if err != nil || state.Handoff.FirstAt.IsZero() {
 		return err
 	}
-	// Reading the note list also matches the draft to its note, if the match is certain. permitDraft then refuses the draft.
-	_, _, err = w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-		return !listedFrom(notes).After(state.PostableFrom()) || len(notes) >= maxNotesSinceHandoff
+	// RecentNotes stores the notes, and marks the draft as posted if one of them certainly came from it. So check the draft again.
+	_, _, listErr := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
+		mayHaveMissedNotes := listedFrom(notes).After(state.PostableFrom())
+		return !mayHaveMissedNotes || len(notes) >= maxNotesSinceHandoff
 	})
-	if err := cmp.Or(permitDraft(ctx, w, p, job), err); err != nil || p.RepeatKey != "" {
+	if err := cmp.Or(checkDraftPostable(ctx, w, p, job), listErr); err != nil {
 		return err
+	}
+	if p.RepeatKey != "" {
+		return nil // The user wants to post even if a note has the same title.
 	}
 	notes, err := w.store.ReadingsOf(job.UserID).UnlinkedNotes(ctx, state.PostableFrom())
 	if i := slices.IndexFunc(notes, state.MayMatch); i >= 0 {
@@ -107,9 +111,9 @@ func ErrDraftPosted(id, noteID string) error {
 		messages.DeleteNote.With("note_id", noteID))
 }
 
-// checkKeepsOverrides refuses p if p would replace a waiting job of the same draft, and lose an option that the earlier call gave.
+// checkNoOptionDropped refuses p if it leaves out an option of the waiting job that it would replace.
 // For example, the earlier call made the draft private, and the new call does not mention visibility.
-func (p postJob) checkKeepsOverrides(earlier postJob) error {
+func (p postJob) checkNoOptionDropped(earlier postJob) error {
 	var dropped []string
 	for _, option := range post.Options {
 		isLeftOut := slices.Contains(earlier.Overrides, option.Name) && !slices.Contains(p.Overrides, option.Name)
@@ -132,25 +136,26 @@ func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
 	}
-	var ofJob, latest struct{ Content draft.Content }
-	state, _, _ := w.store.Draft(ctx, job.DraftID)    // Ignore errors, since the user can decide without this warning.
-	jobRevision := p.Revision + job.Terms.Corrections // Each correction adds one revision to the draft.
-	revisionExists, _ := w.store.ReadRevision(ctx, job.DraftID, jobRevision, &ofJob)
-	_, _ = w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
-	if !revisionExists {
+	// A correction is an edit that the user makes during approval. Each one is also saved as a revision of the draft.
+	jobRevision := p.Revision + job.Terms.Corrections
+	var atJob, latest struct{ Content draft.Content }
+	state, _, _ := w.store.Draft(ctx, job.DraftID) // Ignore errors, since the user can decide without this warning.
+	hasJobRevision, _ := w.store.ReadRevision(ctx, job.DraftID, jobRevision, &atJob)
+	hasLatest, _ := w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
+	if !hasJobRevision || !hasLatest {
 		return false
 	}
-	// If a correction was not saved in the draft, jobRevision came from another change, and has different text.
-	saved := post.Check(ofJob.Content.Request().Draft, time.Now()).Post
+	// If saving a correction failed, the revision with that number is some other edit, and its text differs from the job's.
+	saved := post.Check(atJob.Content.Request().Draft, time.Now()).Post
 	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
-	return isCorrectionLost || database.JSON(ofJob) != database.JSON(latest)
+	return isCorrectionLost || database.JSON(atJob) != database.JSON(latest)
 }
 
-// CancelDraft ends a draft's unsent jobs with the given error.
-func (w *Writer) CancelDraft(ctx context.Context, draftID string, cause error) {
+// CancelJobsOfDraft ends a draft's unsent jobs with the given error. That includes a job that waits for the user to press publish.
+func (w *Writer) CancelJobsOfDraft(ctx context.Context, draftID string, cause error) {
 	for _, job := range w.ledger.Pending() {
-		if job.DraftID == draftID && job.Intent == nil {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The job records how it ended.
+		if job.DraftID == draftID {
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The ledger leaves a job alone if it has been sent.
 		}
 	}
 }

@@ -26,7 +26,7 @@ func TestANewRevisionKeepsTheOptionsOfTheJobThatItReplaces(t *testing.T) {
 		"stored in the draft": {publish("private", "visibility"), publish("private"), false},
 		"changed in a draft":  {publish("private"), publish("public"), false},
 	} {
-		if err := test.next.checkKeepsOverrides(test.earlier); (err != nil) != test.isRefused {
+		if err := test.next.checkNoOptionDropped(test.earlier); (err != nil) != test.isRefused {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -38,7 +38,13 @@ func TestAJobSaysWhetherItsDraftIsInTheBinOrErased(t *testing.T) {
 	mustDo(t, w.store.SaveRevision(ctx, store.Revision{DraftSummary: discarded, Document: []byte("{}"), Files: map[string]int64{}}))
 	expectRefusal := func(want string) {
 		t.Helper()
-		if err := permitDraft(ctx, w, publication{DraftID: discarded.ID}, xhs.Job{}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := checkDraftPostable(
+			ctx,
+			w,
+			publication{DraftID: discarded.ID},
+			xhs.Job{},
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -40,7 +40,7 @@ func findReplacedPosts(ctx context.Context, w *Writer, request publication, job 
 	if p.Mode == draft.DryRun {
 		return nil, nil
 	}
-	if err := permitDraft(ctx, w, request, job); err != nil {
+	if err := checkDraftPostable(ctx, w, request, job); err != nil {
 		return nil, err
 	}
 	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, time.Now().Add(-repeatWindow))
@@ -56,7 +56,7 @@ func findReplacedPosts(ctx context.Context, w *Writer, request publication, job 
 			if p.isOlderThan(earlier) {
 				return nil, ledger.ErrReplaced(other.ID)
 			}
-			if err := p.checkKeepsOverrides(earlier); err != nil {
+			if err := p.checkNoOptionDropped(earlier); err != nil {
 				return nil, err
 			}
 			replaced = append(replaced, other.ID)

@@ -41,8 +41,8 @@ type edit struct {
 	Dir string `json:"dir,omitempty"`
 	// Title is the note's title, if known.
 	Title string `json:"title,omitempty"`
-	// ApprovalCopy is the note as the approval shows it. It is nil if no approval is needed.
-	ApprovalCopy *xhs.Snapshot `json:"seen,omitempty"`
+	// ShownSnapshot is the note as the approval shows it. It is nil if no approval is needed.
+	ShownSnapshot *xhs.Snapshot `json:"seen,omitempty"`
 
 	// input and checkedText are for [checkEdit]. They are not stored.
 	input       draft.Edit
@@ -66,7 +66,7 @@ var EditKind = declare(Kind[edit, Edited]{
 	Folder:        func(e edit) string { return e.Dir },
 	Preview:       previewEdit,
 	Refresh: func(e edit, current xhs.Intent) edit {
-		e.Title, e.ApprovalCopy = current.Revision.Before.Title, &current.Revision.Before
+		e.Title, e.ShownSnapshot = current.Revision.Before.Title, &current.Revision.Before
 		return e
 	},
 	IsNewDespiteEarlierJob: isNewEdit,
@@ -107,7 +107,7 @@ func (e edit) result(r xhs.Revision) Edited {
 }
 
 func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edited, error) {
-	choice, err := w.signInAndChoose(ctx, e.NoteID, run.Job.UserID)
+	choice, err := w.signInAndLocateNote(ctx, e.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", Edited{}, err
 	}
@@ -194,7 +194,7 @@ func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (ed
 }
 
 func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
-	choice, err := w.signInAndChoose(ctx, e.NoteID, userID)
+	choice, err := w.signInAndLocateNote(ctx, e.NoteID, userID)
 	if err != nil {
 		return e, err
 	}
@@ -202,7 +202,7 @@ func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, e
 	if err != nil {
 		return e, err
 	}
-	e.Title, e.ApprovalCopy = seen.Title, &seen
+	e.Title, e.ShownSnapshot = seen.Title, &seen
 	_, problems := e.Change.Apply(seen, len(e.Add))
 	if err := cmp.Or(checkEditable(seen), errIfProblems(problems)); err != nil {
 		return e, err

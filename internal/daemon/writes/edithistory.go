@@ -29,8 +29,8 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 // imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image numbers refer to that list.
 // If the edit has no copy of the note, the list comes from the first job that has changed the images since the call, if any.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
-	if e.ApprovalCopy != nil {
-		return e.ApprovalCopy.Files, nil
+	if e.ShownSnapshot != nil {
+		return e.ShownSnapshot.Files, nil
 	}
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
 	for _, other := range others {

@@ -100,7 +100,7 @@ func deletesNote(job xhs.Job, noteID string) bool { return job.Removes && job.Su
 // LastWrittenText returns a note's text as this program last posted or edited it.
 // If the site lists a different title, the note was edited elsewhere, and the text is not known.
 func (w *Writer) LastWrittenText(ctx context.Context, note xhs.OwnNote) (text xhs.NoteState, known bool, err error) {
-	jobs, err := w.store.JobsAbout(ctx, note.ID)
+	jobs, err := w.store.DoneJobsWithSubject(ctx, note.ID)
 	versions := w.versionsAfter(jobs)
 	if len(versions) == 0 {
 		return text, false, err

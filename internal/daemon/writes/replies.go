@@ -10,7 +10,7 @@ import (
 // Both maps are for the user who was last logged in. Replies does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()
-	jobs, err := w.store.RepliesToInbox(ctx, userID)
+	jobs, err := w.store.ReplyJobsOnUnansweredNotes(ctx, userID)
 	if err != nil {
 		return nil, nil, err
 	}

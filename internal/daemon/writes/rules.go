@@ -34,7 +34,7 @@ func (w *Writer) createdByJobFunc(ctx context.Context) func(id string) bool {
 		if id == "" {
 			return false
 		}
-		jobs, err := w.store.JobsAbout(ctx, id)
+		jobs, err := w.store.DoneJobsWithSubject(ctx, id)
 		return err != nil || slices.ContainsFunc(jobs, func(job xhs.Job) bool { return traitsOf(job.Action).Effect == Creates })
 	}
 }

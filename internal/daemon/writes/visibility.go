@@ -11,15 +11,15 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-type VisibilitySet struct {
+type VisibilityResult struct {
 	Message    messages.Text   `json:"message"`
 	NoteID     string          `json:"noteId"`
 	Title      string          `json:"title,omitempty"`
 	Visibility post.Visibility `json:"visibility"`
-	Changed    bool            `json:"changed" about:"false if it was so already, and nothing was sent"`
+	Changed    bool            `json:"changed" about:"false if the note already had this visibility, so nothing was sent"`
 }
 
-func (v VisibilitySet) completion() Completion { return completionOfChange(v.Changed) }
+func (v VisibilityResult) completion() Completion { return completionOfChange(v.Changed) }
 
 type visibilityChange struct {
 	NoteID string          `json:"noteId"`
@@ -28,23 +28,23 @@ type visibilityChange struct {
 	Title string `json:"title,omitempty"`
 	// From is the old visibility. It is known only if approval is needed.
 	From post.Visibility `json:"from,omitempty"`
-	// ApprovalCopy is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
-	ApprovalCopy *xhs.Snapshot `json:"seen,omitempty"`
+	// ShownSnapshot is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
+	ShownSnapshot *xhs.Snapshot `json:"seen,omitempty"`
 	noteDetails
 }
 
-var SetVisibilityKind = declare(Kind[visibilityChange, VisibilitySet]{
+var SetVisibilityKind = declare(Kind[visibilityChange, VisibilityResult]{
 	Traits: Traits{
 		Action: actionVisibility, Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
 	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
 	Preview: previewVisibility,
 	Refresh: func(v visibilityChange, current xhs.Intent) visibilityChange {
-		if v.From != "" {
+		if v.From != "" { // An approval showed these two.
 			v.Title, v.From = current.Title, post.Visibility(current.Visibility)
 		}
-		if v.ApprovalCopy != nil {
-			v.ApprovalCopy = &current.Revision.Before
+		if v.ShownSnapshot != nil {
+			v.ShownSnapshot = &current.Revision.Before
 		}
 		return v
 	},
@@ -54,14 +54,14 @@ var SetVisibilityKind = declare(Kind[visibilityChange, VisibilitySet]{
 		note.Visibility = v.To
 		return note
 	},
-	Find: func(ctx context.Context, w *Writer, v visibilityChange, _ xhs.Job) (string, bool, error) {
+	Find: func(ctx context.Context, w *Writer, v visibilityChange, _ xhs.Job) (noteID string, isApplied bool, _ error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
 		note, err := w.creatorSite.FindNote(ctx, creator.NoteChoice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
-	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilitySet {
+	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilityResult {
 		if job.Intent != nil {
 			v.Title = job.Intent.Title
 		}
@@ -79,10 +79,10 @@ func describeVisibility(_ *Writer, v visibilityChange) Proposal {
 		Verb:            messages.New("make %v %v", note, to),
 		Summary:         messages.New("%v: %v", note, to),
 		Facts:           append([]Fact{ownNoteFact(v.NoteID, v.Title), newFact(visibilityLabel, change)}, v.facts()...),
-		NeedsNoteLoaded: v.ApprovalCopy == nil && v.To != post.Private,
+		NeedsNoteLoaded: v.ShownSnapshot == nil && v.To != post.Private,
 	}
-	if v.ApprovalCopy != nil {
-		p.Title, p.Text, p.Topics, p.Images = v.ApprovalCopy.Title, v.ApprovalCopy.Content, v.ApprovalCopy.Topics, v.ApprovalCopy.Files
+	if v.ShownSnapshot != nil {
+		p.Title, p.Text, p.Topics, p.Images = v.ShownSnapshot.Title, v.ShownSnapshot.Content, v.ShownSnapshot.Topics, v.ShownSnapshot.Files
 	}
 	return p
 }
@@ -98,20 +98,20 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 		v.noteDetails = w.detailsOf(ctx, chosen)
 		return v, nil
 	}
-	seen, err := w.creatorSite.Snapshot(ctx, chosen)
-	v.ApprovalCopy = &seen
+	shown, err := w.creatorSite.Snapshot(ctx, chosen)
+	v.ShownSnapshot = &shown
 	return v, err
 }
 
-func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilitySet, error) {
-	choice, err := w.signInAndChoose(ctx, v.NoteID, run.Job.UserID)
+func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilityResult, error) {
+	choice, err := w.signInAndLocateNote(ctx, v.NoteID, run.Job.UserID)
 	if err != nil {
-		return "", VisibilitySet{}, err
+		return "", VisibilityResult{}, err
 	}
-	if v.ApprovalCopy != nil {
-		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.ApprovalCopy.Type})
+	if v.ShownSnapshot != nil {
+		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: v.NoteID}, Type: v.ShownSnapshot.Type})
 		if err != nil {
-			return "", VisibilitySet{}, err
+			return "", VisibilityResult{}, err
 		}
 		run.Attempt = attemptWithSnapshot{Attempt: run.Attempt, note: current}
 	}
@@ -131,8 +131,8 @@ func (a attemptWithSnapshot) Commit(ctx context.Context, intent xhs.Intent) erro
 	return a.Attempt.Commit(ctx, intent)
 }
 
-func (v visibilityChange) result(title string, changed bool) VisibilitySet {
-	result := VisibilitySet{NoteID: v.NoteID, Title: title, Visibility: v.To, Changed: changed}
+func (v visibilityChange) result(title string, changed bool) VisibilityResult {
+	result := VisibilityResult{NoteID: v.NoteID, Title: title, Visibility: v.To, Changed: changed}
 	result.Message = messages.New("The note is now %s.", v.To.Label())
 	if !changed {
 		result.Message = messages.New("The note was already %s, so nothing was sent.", v.To.Label())

@@ -36,8 +36,8 @@ type connection struct {
 	// gone is closed once the daemon has exited or hangUp has been called. hangUp ends the open hello request.
 	gone   chan struct{}
 	hangUp context.CancelFunc
-	// warnedOfWindowsJob is set once [windowsJobWarning] has been shown.
-	warnedOfWindowsJob atomic.Bool
+	// warnedOfJobObject is set once [jobObjectWarning] has been shown.
+	warnedOfJobObject atomic.Bool
 }
 
 // dial connects to the running daemon and reads its [protocol.Hello]. It fails if no daemon is running.

@@ -24,7 +24,7 @@ import (
 // callTimeout guards against a frozen daemon. A working daemon responds within 45 s.
 const callTimeout = 55 * time.Second
 
-var windowsJobWarning = messages.New("The client that started the daemon controls its process (through a Windows job object), so "+
+var jobObjectWarning = messages.New("The client that started the daemon controls its process (through a Windows job object), so "+
 	"closing that client may stop the daemon and interrupt a post or comment. "+
 	"To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
@@ -154,8 +154,8 @@ func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.C
 	if warning := l.settingsWarning(c.hello); !warning.IsZero() {
 		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Audience.Format(warning))
 	}
-	if c.hello.IsInClientJobObject && !c.warnedOfWindowsJob.Swap(true) {
-		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Audience.Format(windowsJobWarning))
+	if c.hello.IsInClientJobObject && !c.warnedOfJobObject.Swap(true) {
+		request.Caller.Warnings = append(slices.Clip(request.Caller.Warnings), request.Caller.Audience.Format(jobObjectWarning))
 	}
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)

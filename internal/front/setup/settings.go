@@ -9,12 +9,12 @@ import (
 
 // SaveSetting writes one setting to xhs-mcp's own config.toml, and leaves the rest of the file unchanged. The value must be one word.
 func SaveSetting(file, key, value string) error {
-	raw, text, err := readConfigFile(file)
+	bytesOnDisk, text, err := readConfigFile(file)
 	if err == nil {
 		_, err = tomlFormat{}.decode(text)
 	}
 	if err == nil {
-		_, err = writeConfigFile(file, raw, withSetting(text, key, value))
+		_, err = writeConfigFile(file, bytesOnDisk, withSetting(text, key, value))
 	}
 	if err != nil {
 		return xhs.Errorf(xhs.Unavailable, "cannot write %s: %v", file, err).Then("Add %s = '%s' as the first line of that file "+

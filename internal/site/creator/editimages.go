@@ -14,7 +14,7 @@ import (
 func (f *editForm) changeImages(ctx context.Context) error {
 	imageCount := f.Before.Images
 	toRemove := slices.Clone(f.change.Remove)
-	removeAllButOne := func() error {
+	removeWhatIsPossible := func() error {
 		for len(toRemove) > 0 && imageCount > 1 {
 			last := len(toRemove) - 1
 			if err := f.removeImage(ctx, toRemove[last], imageCount); err != nil {
@@ -26,7 +26,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		return nil
 	}
 	for i, file := range f.args.Add {
-		if err := removeAllButOne(); err != nil {
+		if err := removeWhatIsPossible(); err != nil {
 			return err
 		}
 		since := f.Mark()
@@ -37,7 +37,7 @@ func (f *editForm) changeImages(ctx context.Context) error {
 		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
 		imageCount++
 	}
-	return removeAllButOne()
+	return removeWhatIsPossible()
 }
 
 // removeImage removes the image at a position, counting from 1. It clicks only once:
@@ -61,7 +61,7 @@ func (f *editForm) removeImage(ctx context.Context, position, imageCount int) er
 	}, "the image stays in the form")
 }
 
-// expandImageList does nothing if the image at the position is already clickable.
+// expandImageList unfolds the form's collapsed list of images, if it hides the image at the position.
 func (f *editForm) expandImageList(ctx context.Context, step messages.Text, position int) error {
 	if target, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || target.IsClickable() {
 		return err

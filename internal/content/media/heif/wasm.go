@@ -51,20 +51,20 @@ func (p *program) compile(ctx context.Context) error {
 	return err
 }
 
-// maxReusedBytes is the memory size at which an instance is replaced. The AV1 decoder leaks about a tile's pixels for each tile.
+// maxReusedBytes is the memory size at which an instance is replaced. The AV1 decoder leaks one tile's worth of memory per tile.
 const maxReusedBytes = 20 << 20
 
-// worker decodes one tile at a time. It keeps its instance for several tiles, since starting one takes a sixth of a tile's time.
+// worker decodes one tile at a time. It reuses its instance, since starting an instance takes a sixth as long as decoding a tile.
 type worker struct {
 	memory   memory
 	program  *program
 	instance *instance
 }
 
-// instanceOf returns an instance of p for a tile that usually needs usualBytes of memory. The instance is limited to twice that.
+// instanceOf returns an instance of p for a tile that usually needs usualBytes of memory. A new instance is limited to twice that.
 func (w *worker) instanceOf(ctx context.Context, p *program, usualBytes int) (*instance, error) {
 	m := &w.memory
-	if w.program == p && len(m.bytes) < maxReusedBytes {
+	if w.program == p && !w.instance.failed && len(m.bytes) < maxReusedBytes && 2*usualBytes <= m.limit {
 		return w.instance, nil
 	}
 	w.close(ctx)

@@ -32,7 +32,7 @@ func (p *Page) clickIfClickable(ctx context.Context, control Control) (clicked b
 	return p.Click(ctx, control, target)
 }
 
-// TryClick does not wait.
+// TryClick closes any tips, and then clicks the control if it is clickable right now.
 func (p *Page) TryClick(ctx context.Context, control Control) (clicked bool, err error) {
 	if err := p.Dismiss(ctx); err != nil {
 		return false, err
@@ -91,7 +91,8 @@ func (p *Page) HoverWhenReady(ctx context.Context, step messages.Text, control C
 	})
 }
 
-// Fill replaces the contents of a field.
+// Fill replaces the contents of a field, and tries again if the field stays empty.
+// It does not check the final contents: the caller does, from the form or from the request that the page sends.
 func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text string) error {
 	_, err := p.RetryUntil(ctx, func(int) error {
 		if err := p.ClickWhenReady(ctx, step, field); err != nil {
@@ -110,8 +111,8 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 	return err
 }
 
-// RetryUntil repeats an action that sends no write until hasWorked reports true, and reports whether that happened.
-// The first try has the number 0. The wait for hasWorked gets longer with each try.
+// RetryUntil repeats an action until hasWorked reports true, and reports whether it did. The action must not change anything on the site.
+// The first try has the number 0. The wait for hasWorked gets longer with each try, and is extended while the page is loading data.
 func (p *Page) RetryUntil(ctx context.Context, action func(try int) error, hasWorked func() (bool, error)) (bool, error) {
 	for try := range maxTries {
 		if err := action(try); err != nil {
@@ -125,6 +126,7 @@ func (p *Page) RetryUntil(ctx context.Context, action func(try int) error, hasWo
 }
 
 // ClickToLoad clicks a control that makes the page request data, such as a tab, until isRequested reports true.
+// It counts as one read in the account's budget.
 func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, isRequested func() (bool, error)) (bool, error) {
 	if err := p.Charge(ctx); err != nil {
 		return false, err

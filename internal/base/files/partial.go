@@ -9,17 +9,17 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A file is written in partsDir and moved into place once it is complete. Several servers can share the folder,
-// so each writer holds a shared lock on partsLock, which the system releases if the writer is killed.
-const partsDir, partsLock = "parts", "parts.lock"
+// A file is written in partialDir and moved into place once it is complete. Each writer holds a shared lock on partialLock.
+// Cleanup needs the exclusive lock, so one server cannot delete a file that another is still writing.
+const partialDir, partialLock = "parts", "parts.lock"
 
 // write stores content at path atomically: the file appears only once it is complete.
 func (s Store) write(content io.Reader, path string) (size int64, err error) {
-	parts := filepath.Join(string(s), partsDir)
+	parts := filepath.Join(string(s), partialDir)
 	if err := os.MkdirAll(parts, 0o700); err != nil {
 		return 0, err
 	}
-	lock := flock.New(filepath.Join(string(s), partsLock))
+	lock := flock.New(filepath.Join(string(s), partialLock))
 	if err := lock.RLock(); err != nil {
 		return 0, err
 	}
@@ -39,14 +39,14 @@ func (s Store) write(content io.Reader, path string) (size int64, err error) {
 	return size, os.Rename(part.Name(), path)
 }
 
-// removeAbandonedParts removes the partial files that killed processes left. It does nothing while any process is writing.
-func (s Store) removeAbandonedParts() {
-	dir := filepath.Join(string(s), partsDir)
+// removeAbandonedFiles removes the partial files that killed processes left. It does nothing while any process is writing.
+func (s Store) removeAbandonedFiles() {
+	dir := filepath.Join(string(s), partialDir)
 	parts, _ := os.ReadDir(dir)
 	if len(parts) == 0 {
 		return
 	}
-	lock := flock.New(filepath.Join(string(s), partsLock))
+	lock := flock.New(filepath.Join(string(s), partialLock))
 	defer lock.Close()
 	if gotLock, _ := lock.TryLock(); !gotLock {
 		return
