@@ -67,9 +67,10 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 // [protocol.IfIdle] requires that there is no work. [protocol.IfAlone] also requires that nothing else uses the daemon.
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	condition := r.URL.Query().Get("if")
-	hasWork := d.activeCallCount.Load() > 0 || d.account.Busy()
+	// An unconditional stop does not call this, since the locks that it takes may be stuck.
+	hasWork := func() bool { return d.activeCallCount.Load() > 0 || d.account.Busy() }
 	switch {
-	case condition != "" && hasWork, condition == protocol.IfAlone && d.isNeededByOthers():
+	case condition != "" && hasWork(), condition == protocol.IfAlone && d.isNeededByOthers():
 		w.WriteHeader(http.StatusConflict)
 	default:
 		d.stop()

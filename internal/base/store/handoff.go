@@ -50,7 +50,8 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayMatch reports whether a note may be this draft, posted by hand. The note must have one of its titles, and be new enough.
+// MayMatch reports whether a note may be this draft, posted by hand.
+// The note must have one of the draft's titles, and be new enough.
 func (d DraftState) MayMatch(note DatedNote) bool {
 	createdAt, _ := xhs.IDTime(note.ID)
 	hasTitle := func(title string) bool {

@@ -149,7 +149,7 @@ func (s *Store) ReplyJobsOnUnansweredNotes(ctx context.Context, userID string) (
 	return s.jobs(ctx, "repliesToInbox", userID)
 }
 
-// DoneJobsWithSubject returns the successful jobs that created or deleted the note or comment with this id, in the order of their ends.
+// DoneJobsWithSubject returns the successful jobs that created, changed or deleted a note or comment, in the order in which they ended.
 func (s *Store) DoneJobsWithSubject(ctx context.Context, subject string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "bySubject", subject)
 }

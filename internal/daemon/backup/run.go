@@ -173,7 +173,8 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// recheckOldest rereads the few notes that were read longest ago, to find edits that the site's list does not show. They come first.
+// recheckOldest rereads the few notes that were read longest ago, to find edits that the site's list does not show.
+// The notes must be sorted by SavedAt, oldest first.
 // The notes are already saved, so an exhausted budget ends this step without failing the backup.
 func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
 	notes = slices.DeleteFunc(notes, func(note xhs.OwnNote) bool { return folders[note.ID].Unopenable })

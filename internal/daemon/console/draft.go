@@ -19,11 +19,7 @@ import (
 	"xhs-mcp/internal/daemon/phone"
 )
 
-const (
-	maxPictureSide = 900 // in pixels
-	// allClients, as a client id, selects the drafts of every client.
-	allClients = ""
-)
+const maxPictureSide = 900 // in pixels
 
 // draftPolicy lets the console use a draft's own copies of its media, and no other file on the computer.
 var draftPolicy = config.Policy{MediaRestricted: true}
@@ -91,7 +87,7 @@ func (p draftPage) CanReplaceJob() bool {
 }
 
 func (c *Console) latestRevision(ctx context.Context, id string) (drafts.Draft, error) {
-	return c.account.Drafts.Get(ctx, allClients, id, 0) // Revision 0 means the latest.
+	return c.account.Drafts.Get(ctx, drafts.AnyClient, id, drafts.LatestRevision)
 }
 
 func (c *Console) reviewWithoutPreviews(ctx context.Context, d drafts.Draft) (drafts.Review, error) {

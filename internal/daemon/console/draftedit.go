@@ -42,7 +42,7 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 		form, id := draftForm{visit: v}, v.PathValue("draft")
 		next.path = draftPath(id)
 		revision, _ := strconv.Atoi(v.PostFormValue("revision"))
-		form.seen, err = c.account.Drafts.Get(v.Context(), allClients, id, revision)
+		form.seen, err = c.account.Drafts.Get(v.Context(), drafts.AnyClient, id, revision)
 		if err == nil {
 			form.latest, err = c.latestRevision(v.Context(), id)
 		}

@@ -12,6 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/account"
+	"xhs-mcp/internal/daemon/drafts"
 	"xhs-mcp/internal/daemon/names"
 	"xhs-mcp/internal/daemon/reads"
 	"xhs-mcp/internal/daemon/writes"
@@ -96,7 +97,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	draftIDByNote, err := c.account.Drafts.DraftIDsByNote(ctx, allClients)
+	draftIDByNote, err := c.account.Drafts.DraftIDsByNote(ctx, drafts.AnyClient)
 	for _, comment := range comments {
 		comment.DraftID = draftIDByNote[comment.NoteID]
 		item := inboxItem{InboxComment: comment}

@@ -102,7 +102,8 @@ func (s *Service) calendarOfNotes(ctx context.Context, drafts []store.DraftState
 	return calendar, err
 }
 
-// waitingPosts returns the posts whose jobs are pending or have an unknown outcome. A post with no schedule counts as due now.
+// waitingPosts returns the posts whose jobs are pending or have an unknown outcome.
+// Without a schedule, a pending post counts as due now, and an unknown one is dated by its last update.
 func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []CalendarItem, _ error) {
 	jobs, err := s.Store.JobsWithStatus(ctx,
 		xhs.StatusAwaitingApproval, xhs.StatusQueued, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)

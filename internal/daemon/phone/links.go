@@ -60,7 +60,7 @@ type liveLink struct {
 
 // Route says how a phone reaches a link. Exactly one field is set.
 type Route struct {
-	// ConsoleURL is the URL of the console that serves the link. It may be relative, or even "", if the link is for the console's own page.
+	// ConsoleURL is the URL of the console that serves the link.
 	ConsoleURL *string
 	// ListenAddr is an address of this machine to listen on.
 	ListenAddr netip.Addr

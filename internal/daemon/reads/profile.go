@@ -16,7 +16,7 @@ type UserPage struct {
 	Tab string
 }
 
-// ListsOwnersNotes reports whether the tab lists that user's own posts, rather than the notes that they liked or collected.
+// ListsOwnersNotes reports whether the tab lists the profile owner's posts, rather than the notes that they liked or collected.
 func (p UserPage) ListsOwnersNotes() bool { return p.Tab == www.NotesTab }
 
 // UserPage reads a user's profile. The target may also be a Xiaohongshu number. An empty target means the logged-in user.

@@ -34,7 +34,7 @@ type Target struct {
 	Token string
 }
 
-// Name returns the target as shown in a message. For a link that is only the id, since the rest may reveal who shared the link.
+// Name returns the target as shown in a message. A link is reduced to its id, since the rest may reveal who shared the link.
 func (t Target) Name() string {
 	if links := wire.Links(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)

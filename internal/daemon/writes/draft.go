@@ -155,7 +155,7 @@ func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 func (w *Writer) CancelJobsOfDraft(ctx context.Context, draftID string, cause error) {
 	for _, job := range w.ledger.Pending() {
 		if job.DraftID == draftID {
-			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The ledger leaves a job alone if it has been sent.
+			_, _ = w.ledger.CancelBecause(ctx, job.ID, cause) // The ledger decides whether it is too late to cancel.
 		}
 	}
 }

@@ -46,7 +46,7 @@ type Kind[Request, Result any] struct {
 	// A kind with the effect [Changes] has no identity, except for a request that is not idempotent, such as adding an image.
 	Identity func(Request) []any
 	Describe func(*Writer, Request) Proposal
-	// Perform makes the write, and returns the subject's id.
+	// Perform makes the write, and returns the id of the note or comment that it created, changed or deleted, if any.
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
 	// Find searches the site for the result of a write that was submitted, but whose response was lost.
 	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)

@@ -62,7 +62,7 @@ func copyAtomically(from, to string, modified time.Time) error {
 }
 
 // startedAsPath returns the path by which this process was started.
-// An upgrade puts the new build at that path, whereas os.Executable follows symbolic links and renames to the old build.
+// An upgrade puts the new build at that path. os.Executable may still name the old build, since it follows symbolic links.
 func startedAsPath() string {
 	program, _ := os.Executable() // If this fails, the path is empty, and starting the daemon reports that.
 	if named, err := exec.LookPath(os.Args[0]); err == nil && config.SameFile(named, program) {

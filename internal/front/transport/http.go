@@ -141,7 +141,8 @@ func (h *HTTP) URL() string { return h.url }
 // IdentifiesUsers reports whether the operating system can identify the user whose process made a request.
 func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 
-// Serve answers requests until ctx ends. It then waits up to drainTimeout for running calls, closes the open streams and returns nil.
+// Serve answers requests until ctx ends. It then waits up to drainTimeout for running calls, and closes the open streams.
+// Ending ctx is not an error, unless calls are still running after that wait.
 func (h *HTTP) Serve(ctx context.Context) error {
 	var serveErr error
 	serveEnded := make(chan struct{})

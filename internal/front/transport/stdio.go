@@ -21,9 +21,9 @@ var (
 	errUnfinished  = fmt.Errorf("gave up on calls that were still running after %.0f s", drainTimeout.Seconds())
 )
 
-// ServeStdio serves one client, one message per line. It returns nil when the input ends or ctx is cancelled.
-// At the end of the input, it first waits up to drainTimeout for pending calls. Cancelling ctx cancels those calls instead,
-// and leaves one goroutine blocked on reading until the input ends.
+// ServeStdio serves one client, one message per line. It returns when the input ends or ctx is cancelled.
+// At the end of the input, it waits up to drainTimeout for pending calls, and fails if any is still running then.
+// Cancelling ctx cancels those calls instead, and leaves one goroutine blocked on reading until the input ends.
 func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer, log *slog.Logger) error {
 	log = orDiscard(log)
 	c := newConn("", func(data []byte) error {

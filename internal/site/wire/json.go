@@ -85,24 +85,34 @@ func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bo
 }
 
 // batchOf is like [decodeEach], for a list in which every item is expected to decode.
-// If no item can be decoded, it returns an error. The error names the list with the text in what.
-func batchOf[T any](what messages.Text, list []json.RawMessage, hasMore bool, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
+// If no item can be decoded, it returns an error. That error calls the list listName.
+func batchOf[T any](
+	listName messages.Text,
+	list []json.RawMessage,
+	hasMore bool,
+	read func(json.RawMessage) (T, bool),
+) (xhs.Batch[T], error) {
 	items := decodeEach(list, read)
 	if len(items) == 0 && len(list) > 0 {
-		return xhs.Batch[T]{}, errUnreadable(what)
+		return xhs.Batch[T]{}, errUnreadable(listName)
 	}
 	return xhs.Batch[T]{Items: items, HasMore: hasMore}, nil
 }
 
 // pagedList decodes a page of a list from an object of the form {<key>: [...], "hasMore": true}.
-func pagedList[T any](what messages.Text, data json.RawMessage, key string, read func(json.RawMessage) (T, bool)) (xhs.Batch[T], error) {
+func pagedList[T any](
+	listName messages.Text,
+	data json.RawMessage,
+	key string,
+	read func(json.RawMessage) (T, bool),
+) (xhs.Batch[T], error) {
 	members, _ := decode[map[string]json.RawMessage](data)
 	list, _ := decode[[]json.RawMessage](members[key])
 	hasMore, _ := decode[*bool](members["hasMore"])
 	if list == nil && hasMore == nil {
-		return xhs.Batch[T]{}, errEmptyOrUnreadable(data, what)
+		return xhs.Batch[T]{}, errEmptyOrUnreadable(data, listName)
 	}
-	return batchOf(what, list, hasMore != nil && *hasMore, read)
+	return batchOf(listName, list, hasMore != nil && *hasMore, read)
 }
 
 // decodeRequest is like [decode] for a request's body. It converts the keys to camelCase first.
@@ -112,7 +122,7 @@ func decodeRequest[T any](body []byte) T {
 	return request
 }
 
-func errUnreadable(what messages.Text) *xhs.Error {
-	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", what).
+func errUnreadable(listName messages.Text) *xhs.Error {
+	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", listName).
 		Then("Check for a newer xhs-mcp.")
 }

@@ -26,7 +26,7 @@ type openNote struct {
 	viewer   wire.Viewer
 	loadedAt time.Time
 	comments *site.List[xhs.Comment]
-	// hasFirstComments is set once the first page of comments has hasNote.
+	// hasFirstComments is set once the first page of comments has arrived.
 	hasFirstComments bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
 	replies map[string]*site.List[xhs.SingleComment]
@@ -167,7 +167,7 @@ func awaitCommentsRequest(ctx context.Context, p *site.Page, open *openNote) (bo
 	return p.AwaitUpdate(ctx, open.comments.BatchRequested(p))
 }
 
-// loadFirstComments waits for the first page of comments, unless it has already hasNote.
+// loadFirstComments waits for the first page of comments, unless it has already arrived.
 func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *openNote) error {
 	if open.hasFirstComments {
 		return nil

@@ -10,7 +10,8 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// An MP4 or MOV file is a tree of records called boxes. A general parser would add a fifth to the program's startup time.
+// An MP4 or MOV file is a tree of records called boxes.
+// They are parsed here, because a general parser would add a fifth to the program's startup time.
 
 const maxDuration = 4 * time.Hour
 

@@ -144,7 +144,8 @@ func refersOnlyToRemovedTracks(ctx context.Context, tref *io.SectionReader) bool
 	return holdsOnly(ctx, tref, "tmcd", "chap")
 }
 
-// holdsOnlyEncoderName checks a user data box. Editors leave the encoder's name in every export, and it is not worth a copy to remove.
+// holdsOnlyEncoderName checks a user data box.
+// Editors leave the encoder's name in every export, and removing it is not worth copying the video.
 func holdsOnlyEncoderName(ctx context.Context, udta *io.SectionReader) bool {
 	const versionSize = 4 // A meta box starts with its version and flags.
 	for kind, body := range Boxes(ctx, udta) {
