@@ -70,8 +70,11 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
-	if change.Dir != "" {
+	if change.Dir != "" && len(change.Set.Media) > 0 {
 		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
+		if len(change.Set.Media) == 0 { // The list names only cards, so the photos are to be removed.
+			change.Clear = append(slices.Clip(change.Clear), "media_paths")
+		}
 	}
 	for _, name := range change.Clear {
 		if err := c.clearField(name); err != nil {
@@ -101,12 +104,26 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			return c, nil, err
 		}
 	}
-	if c.ParseReport != nil && c.Title != "" {
-		// The post now has a title, so drop the title's problems. Copy the report first, because the old content shares it.
-		c.ParseReport = new(*c.ParseReport)
-		c.ParseReport.Problems = withoutProblemsOf("title", c.ParseReport.Problems)
-	}
+	c.updateParseReport(change)
 	return c, warnings, nil
+}
+
+// updateParseReport records the fields that a change has edited, and drops the title's problems once the post has a title.
+func (c *Content) updateParseReport(change Change) {
+	if c.ParseReport == nil {
+		return
+	}
+	report := *c.ParseReport // The old content shares the report, so change a copy.
+	report.EditedFields = nil
+	for _, f := range fields {
+		if len(f.get(&change.Set)) > 0 || slices.Contains(change.Clear, f.Name) || slices.Contains(c.ParseReport.EditedFields, f.Name) {
+			report.EditedFields = append(report.EditedFields, f.Name)
+		}
+	}
+	if c.Title != "" {
+		report.Problems = withoutProblemsOf("title", report.Problems)
+	}
+	c.ParseReport = &report
 }
 
 var cardName = xhs.Pattern(`^card \d+$`)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/media"
 	"xhs-mcp/internal/content/post"
 )
@@ -172,5 +173,81 @@ func TestAFileIsUsedOnlyIfThePostShowsIt(t *testing.T) {
 		if got := listNames(unusedMedia(test.content, media.Rules{})); got != test.unused {
 			t.Errorf("%q leaves %q unused, want %q", test.content.Markdown, got, test.unused)
 		}
+	}
+}
+
+func TestABlankValueDoesNotUndoASetting(t *testing.T) {
+	blank := Content{Mode: " ", Options: post.RawOptions{"visibility": {" "}, "schedule_at": {"\t"}}}
+	file := Source{Text: "---\ntitle: 题\nmode: dry_run\nvisibility: private\nschedule_at: 2027-01-10 19:00\n---\n正文"}
+	want := applied(t, Content{}, Change{Source: file})
+	for name, got := range map[string]Content{
+		"with a file":    applied(t, Content{}, Change{Source: file, Set: blank}),
+		"a later change": applied(t, want, Change{Set: blank}),
+	} {
+		if got.Mode != "dry_run" || !cmp.Equal(got.Options, want.Options) || len(got.Options) != 2 {
+			t.Errorf("%s: got the mode %q and the options %q", name, got.Mode, got.Options)
+		}
+	}
+}
+
+func TestAMisplacedSettingIsRefusedInEveryKindOfDraft(t *testing.T) {
+	const text = "# 题\n\nvisibility: private\n\n正文"
+	for _, c := range []Content{{}, {Text: "正文", Media: []string{"/a.png"}}, {Markdown: "正文", Media: []string{"/a.png"}}} {
+		for _, source := range []Source{{Text: text}, {Text: text, IsMarkdown: true}} {
+			if _, _, err := c.Apply(Change{Source: source}, media.Rules{}); err == nil || !strings.Contains(err.Error(), "sets nothing") {
+				t.Errorf("%+v on %+v: got %v", source, c, err)
+			}
+		}
+	}
+}
+
+func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
+	const twoPosts = `[{"title":"甲","content":"一","visibility":"friends","tags":"甲"},{"title":"乙","content":"二","tags":"乙"}]`
+	private := Content{Title: "我的甲", Options: post.RawOptions{"visibility": {"private"}}}
+	c := applied(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: private}, Change{Source: Source{Pick: 2}})
+	if c.Title != "乙" || c.Markdown != "二" || !strings.Contains(c.Tags, "乙") || !cmp.Equal(c.Options, private.Options) {
+		t.Errorf("picking another post gave %+v", c)
+	}
+
+	const withPicture = "## 标题\n题\n\n## 正文\n正文。\n\n## 配图\n![](/old.jpg)\n"
+	mine := []string{"/mine.jpg"}
+	c = applied(
+		t,
+		Content{},
+		Change{Source: Source{Text: withPicture}, Set: Content{Media: mine}},
+		Change{Source: Source{Omit: []string{"配图"}}},
+	)
+	if !slices.Equal(c.Media, mine) || c.Text != "正文。" {
+		t.Errorf("omitting the pictures gave %+v", c)
+	}
+}
+
+func TestASectionIsKeptAfterThePhotosWereRemoved(t *testing.T) {
+	c := applied(t, Content{}, Change{Source: Source{Text: labelled}, Set: Content{Media: []string{"/a.png"}}},
+		Change{Clear: []string{"media_paths"}}, Change{Source: Source{Keep: []string{"私域话术"}}})
+	if text := c.CardText(); !strings.Contains(text, "第一段。") || !strings.Contains(text, "加我微信") {
+		t.Errorf("the cards say %q", text)
+	}
+}
+
+func TestANewFileReplacesACaptionThatRepeatedTheOldBody(t *testing.T) {
+	c := applied(t, Content{}, Change{Source: Source{Text: `{"title":"题","content":"旧一。 \n\n旧二。"}`}},
+		Change{Source: Source{Text: `{"title":"题","content":"新的。"}`}})
+	if caption, _ := c.caption(); caption != "新的。" {
+		t.Errorf("the caption is %q", caption)
+	}
+}
+
+func TestANewFileKeepsTheProblemOfAMissingPhoto(t *testing.T) {
+	c := Content{Title: "题", Text: "旧", Media: []string{"/a.png"}, Unreadable: []xhs.Problem{xhs.Problemf("media_paths", "is missing")}}
+	if c = applied(t, c, Change{Source: Source{Text: "# 题\n\n新"}}); len(c.Unreadable) != 1 || len(c.Media) != 1 {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestListingOnlyTheCardsRemovesThePhotos(t *testing.T) {
+	c := Content{Title: "题", Markdown: "正文", Media: []string{"/a.png"}}
+	if c = applied(t, c, Change{Dir: "/", Set: Content{Media: []string{"card 1", "card 2"}}}); len(c.Media) > 0 || c.Markdown != "正文" {
+		t.Errorf("got %+v", c)
 	}
 }

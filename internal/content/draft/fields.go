@@ -69,7 +69,7 @@ func FileKeys() []postfile.Key {
 func textField(name string, fieldOf func(*Content) *string) field {
 	return field{
 		Key: postfile.Key{Name: name},
-		get: func(c *Content) []string { return listIf(*fieldOf(c) != "", *fieldOf(c)) },
+		get: func(c *Content) []string { return listIf(!isBlank(*fieldOf(c)), *fieldOf(c)) },
 		set: func(c *Content, values []string) { *fieldOf(c) = strings.Join(values, " ") },
 	}
 }
@@ -119,7 +119,7 @@ func optionFields() (all []field) {
 	for _, option := range post.Options {
 		all = append(all, field{
 			Key: postfile.Key{Name: option.Name, IsList: option.Type == "array"}, isBoolean: option.Type == "boolean",
-			get: func(c *Content) []string { return c.Options[option.Name] },
+			get: func(c *Content) []string { return slices.DeleteFunc(slices.Clone(c.Options[option.Name]), isBlank) },
 			set: func(c *Content, values []string) {
 				// Make a new map, because other copies of the content share the old one.
 				options := post.RawOptions{}
@@ -132,6 +132,9 @@ func optionFields() (all []field) {
 	}
 	return all
 }
+
+// isBlank reports whether a value counts as not set. A stray space must not undo a setting such as visibility: private.
+func isBlank(value string) bool { return strings.TrimSpace(value) == "" }
 
 func listIf(isSet bool, value string) []string {
 	if isSet {

@@ -40,6 +40,8 @@ type ParseReport struct {
 	Sections []postfile.Section `json:"sections,omitempty"`
 	// Problems are what the caller still has to fix.
 	Problems []xhs.Problem `json:"problems,omitempty"`
+	// EditedFields names the fields that the caller has set or cleared. A later correction of the source leaves them alone.
+	EditedFields []string `json:"edited,omitempty"`
 }
 
 // CardsErr returns the problems that prevent drawing the cards, or nil.
@@ -98,8 +100,20 @@ func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Conten
 
 // ReadCards reads a source as the text of cards, even if the source names media. Fields that are set in overrides win.
 func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
+	return s.readCards(overrides, rules, func(*postfile.File) error { return nil })
+}
+
+// readPostOfCards is like [Source.ReadCards], for cards that will be posted.
+func (s Source) readPostOfCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
+	return s.readCards(overrides, rules, (*postfile.File).CheckSettingsPlaced)
+}
+
+func (s Source) readCards(overrides Content, rules media.Rules, check func(*postfile.File) error) (Content, []messages.Text, error) {
 	s.Title = cmp.Or(overrides.Title, s.Title)
 	file, err := s.read(overrides, rules)
+	if err == nil {
+		err = check(file)
+	}
 	if err != nil {
 		return Content{}, nil, err
 	}
@@ -144,16 +158,17 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	switch {
 	case source.IsMarkdown:
 		source.Title = c.Title
-		parsed, warnings, err = source.ReadCards(change.Set, rules)
+		parsed, warnings, err = source.readPostOfCards(change.Set, rules)
 	case c.Markdown != "" && len(c.Media) > 0:
 		// The draft has cards followed by photos, so the new body is for the cards too.
-		parsed, warnings, err = source.ReadCards(change.Set, rules)
+		parsed, warnings, err = source.readPostOfCards(change.Set, rules)
 	default:
 		parsed, warnings, err = source.readPost(change.Set, rules)
 		if err == nil && len(parsed.Media) == 0 && len(c.Media) > 0 {
 			// The file names no media, so read it again with the draft's media. The body then becomes the caption.
 			change.Set.Media = c.Media
 			parsed, warnings, err = source.readPost(change.Set, rules)
+			parsed.Media = nil // The media are not set again, so their problems stay.
 		}
 	}
 	if err != nil {
@@ -161,7 +176,8 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	}
 	textWasOnlyCards := len(c.Media) == 0 && !c.fitsCaption(c.Text)
 	textWasBody := c.Markdown == "" && (!source.IsMarkdown || textWasOnlyCards)
-	if textWasBody { // Otherwise the text stays, as the caption of the new cards.
+	textRepeatedBody := !source.IsMarkdown && slices.Equal(strings.Fields(c.Text), strings.Fields(plainText(c.Markdown)))
+	if textWasBody || textRepeatedBody { // Otherwise the text stays, as the caption of the new cards.
 		c.Text = ""
 	}
 	c.overlay(parsed)
@@ -195,17 +211,23 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 		return c, err
 	}
 
-	if len(c.Media) > 0 && c.Markdown == "" {
+	bodyIsInText := c.Markdown == "" && (len(c.Media) > 0 || before.Markdown != "")
+	if bodyIsInText {
 		c.Text, err = applyDiff(c.Text, plainText(before.Markdown), plainText(after.Markdown))
 	} else {
 		c.Markdown, err = applyDiff(c.Markdown, before.Markdown, after.Markdown)
 	}
+	edited := c.ParseReport.EditedFields
+	if after.ParseReport.Source.Pick != source.Pick { // The edited title and caption were those of another post.
+		edited = slices.DeleteFunc(slices.Clone(edited), func(name string) bool { return name == "title" || name == "content" })
+	}
 	for _, f := range fields {
-		if values := f.get(&after); !slices.Equal(f.get(&before), values) {
+		if values := f.get(&after); !slices.Equal(f.get(&before), values) && !slices.Contains(edited, f.Name) {
 			c.setField(f, values)
 		}
 	}
 	c.ParseReport = after.ParseReport
+	c.ParseReport.EditedFields = edited
 	return c, err
 }
 

@@ -292,7 +292,7 @@ func TestAnyZoneGivesTheSameInstant(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		at := now.Add(time.Duration(rapid.IntRange(60, (13*24+12)*60-1).Draw(t, "minutes")) * time.Minute)
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*900)
-		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04Z07:00"}).Draw(t, "layout")
+		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04 Z07:00"}).Draw(t, "layout")
 		if r := check(
 			Draft{Options: RawOptions{"schedule_at": {at.In(zone).Format(layout)}}},
 		); !r.Post.ScheduledAt.Equal(at) ||
@@ -335,6 +335,21 @@ func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
 		set := check(Draft{Options: RawOptions{o.Name: {value}}}).Post
 		if o.Label.IsZero() || o.About == "" || o.Values(plain) != nil || o.Values(set) == nil {
 			t.Errorf("%s has the label %v, and shows %v unset and %v set", o.Name, o.Label, o.Values(plain), o.Values(set))
+		}
+	}
+}
+
+func TestARangeOfTimesIsNotTakenForAZone(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-12-26 19:00-20:00": "range", "2026年12月26日8:00-9:00": "range", "2026-12-26 8:00-9": "range", "2026-12-26T19:00-20:00": "zone",
+	} {
+		if at, err := parseDateTime(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, %v", text, at, err)
+		}
+	}
+	for _, text := range []string{"2026-12-26T03:00-08:00", "2026-12-26 03:00:00-08:00", "2026-12-26 03:00 -08:00", "2026-12-26 03:00 UTC-8"} {
+		if at, err := parseDateTime(text); err != nil || at.UTC().Hour() != 11 {
+			t.Errorf("%q: got %v, %v", text, at, err)
 		}
 	}
 }

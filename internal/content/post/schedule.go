@@ -79,6 +79,8 @@ var (
 	// dateTime matches "2027-01-31 19:00", "2027年1月31日 19:00" or "2027-01-31T11:00:00Z".
 	dateTime = xhs.Pattern(`^` + datePattern + `(?: ?[日号] ?|[T ])` + clockPattern + ` ?` + zonePattern + `$`)
 	dateOnly = xhs.Pattern(`^` + datePattern + ` ?[日号]?$`)
+	// timeRange matches an ending such as " 8:00-9:00", which could also be a time with a zone.
+	timeRange = xhs.Pattern(`[ 日号]\d\d?:\d\d-\d\d?(?::\d\d)?$`)
 	// yearLast matches a date that starts with the day or month, such as "1/2/2027".
 	yearLast = xhs.Pattern(`^\d\d?[-/.]\d\d?\b`)
 )
@@ -88,6 +90,8 @@ func parseDateTime(text string) (time.Time, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(text)), " "))
 	m := dateTime().FindStringSubmatch(text)
 	switch {
+	case timeRange().MatchString(text):
+		return time.Time{}, messages.Errorf("looks like a range of times, but one time is needed")
 	case m != nil:
 	case dateOnly().MatchString(text):
 		return time.Time{}, messages.Errorf("has no time of day")
@@ -107,7 +111,8 @@ func parseDateTime(text string) (time.Time, error) {
 	}
 	normalized := fmt.Sprintf("%s-%02s-%02sT%02s:%s:%02s%s%s", year, month, day, hour, minute, second, fraction, zone)
 	at, err := time.Parse(time.RFC3339, normalized)
-	if err != nil {
+	const minOffset, maxOffset = -12 * 3600, 14 * 3600 // Seconds from UTC.
+	if _, offset := at.Zone(); err != nil || offset < minOffset || offset > maxOffset {
 		return time.Time{}, messages.Errorf("names a day, time or zone that does not exist")
 	}
 	return at, nil

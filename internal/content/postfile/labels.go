@@ -96,7 +96,8 @@ func readLabel(l line) (found label) {
 		return found
 	}
 	blockMark, before, name, after, value := parts[1], parts[2], parts[3], parts[4], strings.TrimSpace(parts[5])
-	isSentence := foldName(value) != "" && !strings.ContainsAny(after, ":：】]")
+	endsSentence := l.level == 0 && strings.ContainsAny(value, "，。！？")
+	isSentence := (foldName(value) != "" || endsSentence) && !strings.ContainsAny(after, ":：】]")
 	isURLOrLink := strings.HasPrefix(value, "//") || strings.HasPrefix(value, "(")
 	if isSentence || isURLOrLink {
 		return found

@@ -34,11 +34,19 @@ func (f *File) CardsPlan() Plan {
 	return p
 }
 
+// CheckSettingsPlaced fails if the body has a line that was meant to hide or delay the note.
+func (f *File) CheckSettingsPlaced() error {
+	if f.misplacedLine == "" {
+		return nil
+	}
+	return refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
+		"put it at the very top of the file, between two lines of ---", f.misplacedLine)
+}
+
 // Plan returns a plan in which the body is the caption if the file names media, or else the cards.
 func (f *File) Plan() (Plan, error) {
-	if f.misplacedLine != "" {
-		return Plan{}, refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
-			"put it at the very top of the file, between two lines of ---", f.misplacedLine)
+	if err := f.CheckSettingsPlaced(); err != nil {
+		return Plan{}, err
 	}
 	p := f.CardsPlan()
 	if len(asList(p.Settings["media_paths"])) == 0 {

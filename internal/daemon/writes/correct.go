@@ -118,6 +118,10 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		p.Uncorrected = new(*note)
 	}
 	if titleChanged {
+		if note.Article != nil && note.Article.Title == note.Title {
+			note.Article = new(*note.Article) // p.Uncorrected shares the old article.
+			note.Article.Title = report.Post.Title
+		}
 		note.Title = report.Post.Title
 	}
 	var warnings []messages.Text

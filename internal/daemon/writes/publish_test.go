@@ -3,6 +3,7 @@ package writes
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"image"
 	"image/png"
 	"os"
@@ -96,5 +97,17 @@ func TestArticlesOfASeriesAreNotOnePost(t *testing.T) {
 		if job := must(w.DescribeJob(t.Context(), ticket.ID)); job.Status != xhs.StatusAwaitingApproval {
 			t.Errorf("%s is %s", ticket.ID, job.Status)
 		}
+	}
+}
+
+func TestCorrectingAnArticlesTitleAlsoCorrectsItsHeading(t *testing.T) {
+	var p publication
+	p.Note.Post = post.Post{Type: post.Article, Title: "错字", Body: "正文", Article: &post.LongArticle{Title: "错字"}}
+	shown := must(PostKind.open(offline(t), must(json.Marshal(p)))).describe()
+	typed := shown.Wording()
+	typed.Title = "对字"
+	p, _, err := correctPost(p, shown, typed)
+	if err != nil || p.Note.Article.Title != "对字" || p.Uncorrected.Article.Title != "错字" {
+		t.Errorf("got %+v, which was %+v: %v", p.Note.Article, p.Uncorrected.Article, err)
 	}
 }
