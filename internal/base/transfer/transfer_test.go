@@ -32,6 +32,9 @@ const user = "6000000100000000bf0ff8be"
 // firstFormat is an export as release 1.2.0 writes it. Every later release must import it.
 const firstFormat = "testdata/format-1.zip"
 
+// correctedJob is how a retry finds a job whose text the user has corrected.
+const correctedJob store.Fact[string] = "corrected key"
+
 var quiet = slog.New(slog.DiscardHandler)
 
 func must[T any](value T, err error) T {
@@ -84,6 +87,7 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 		DraftSummary: store.DraftSummary{ID: "draft-1", Revision: 1, Title: "草稿"},
 		Document:     json.RawMessage(`{"title":"草稿"}`), Files: map[string]int64{"abc.jpg": 7},
 	}))
+	mustDo(correctedJob.Set(t.Context(), db, "job-1"))
 	mustDo(store.Fact[string]("imported_cookies").Set(t.Context(), db, "planted-secret"))
 	mustDo(store.Fact[string]("link http://xhslink.com/a").Set(t.Context(), db, "planted-secret"))
 	return c, append(secrets, "planted-secret")
@@ -163,6 +167,9 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 		}
 
 		db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
+		if file != firstFormat && must(correctedJob.Get(t.Context(), db)) != "job-1" {
+			t.Error("a retry would not find the corrected job")
+		}
 		if gap := db.HistoryGap(); !gap.IsZero() {
 			t.Errorf("the history counts as incomplete: %v", gap)
 		}
@@ -185,7 +192,9 @@ func selectAll(path, query string) (rows []string) {
 func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
 	c := newAccount(t)
 	mustDo(c.CreateAccountDir())
-	mustDo(must(store.Open(t.Context(), c.DatabaseFile(), quiet)).Close())
+	db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
+	mustDo(store.Fact[struct{}]("alarm").Set(t.Context(), db, struct{}{})) // A pause that has ended.
+	mustDo(db.Close())
 	write(c.CookieJarFile(), "a login")
 	importAs := func(userID string) (Summary, error) {
 		mustDo(store.SetLogin(t.Context(), c.DatabaseFile(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))

@@ -1,6 +1,6 @@
 -- name: hasData
 SELECT EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM drafts) OR EXISTS (SELECT 1 FROM readings) OR EXISTS (SELECT 1 FROM inbox)
-    OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm');
+    OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm' AND value ->> 'pause' IS NOT NULL);
 
 -- name: markUnfinishedJobsUnknown
 UPDATE jobs SET status = 'unknown', step = '', failure = replace(?, 'JOB_ID', id)
@@ -9,10 +9,10 @@ WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
 -- name: removeSecrets
 DELETE FROM tokens;
 -- Only these facts are exported: who the user is, a pause, the rejections that have caused one, how far the inbox was read,
--- when the notes were listed, and the saved figures.
+-- when the notes were listed, the saved figures, and the keys by which a retry finds a corrected job.
 DELETE FROM facts
 WHERE name NOT IN ('session', 'alarm', 'paused_for_rejections')
-    AND name NOT LIKE 'inbox %' AND name NOT LIKE 'notes listed %' AND name NOT LIKE 'report/%';
+    AND name NOT LIKE 'inbox %' AND name NOT LIKE 'notes listed %' AND name NOT LIKE 'report/%' AND name NOT LIKE 'corrected %';
 UPDATE facts SET value = json_remove(json_set(value, '$.loggedIn', json('false')), '$.creatorFor', '$.displaced') WHERE name = 'session';
 -- Make the new computer read the notifications again, so that it gets the tokens of their notes.
 UPDATE facts SET value = json_remove(value, '$.whole', '$.wholeId') WHERE name LIKE 'inbox %';
