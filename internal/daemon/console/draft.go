@@ -119,7 +119,8 @@ func (c *Console) draft(v visit) (any, error) {
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
 	for i, file := range checked.Pictures() {
 		shown := picture{Version: strconv.Itoa(d.LoadedRevision)}
-		if i >= review.Request.CardCount && !page.HasVideo {
+		isPhoto := i >= review.Request.CardCount && checked.Cover == nil
+		if isPhoto {
 			shown = picture{Version: file.SHA256[:12] + content.Fit, Photo: i - review.Request.CardCount + 1}
 		}
 		page.Pictures = append(page.Pictures, shown)

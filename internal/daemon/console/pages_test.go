@@ -1,10 +1,14 @@
 package console
 
 import (
+	"encoding/json"
 	"fmt"
 	"testing"
 
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/drafts"
 	"xhs-mcp/internal/site/wire"
 )
 
@@ -42,4 +46,15 @@ func TestADraftShowsWhyItsLastPublishFailed(t *testing.T) {
 	for id, want := range map[string]bool{"draft-1": true, "draft-2": false, "draft-3": false} {
 		shows(t, browse("draft?id="+id, ""), want, "HTTP 502")
 	}
+}
+
+func TestAVideoDraftWithoutItsVideoIsShown(t *testing.T) {
+	video := func(s stored) {
+		document := drafts.Document{Content: draft.Content{Type: "video", Title: "还没有视频", CoverText: "封面"}}
+		s.check(s.SaveRevision(s.Context(), store.Revision{
+			Document: must(json.Marshal(document)), DraftSummary: store.DraftSummary{ID: "draft-1", Revision: 1}, Files: map[string]int64{},
+		}))
+	}
+	_, browse := browsing(t, loggedIn, video)
+	shows(t, browse("draft?id=draft-1", ""), true, "还没有视频")
 }
