@@ -55,6 +55,9 @@ type foundUser struct {
 }
 
 func (s *Site) searchUsers(c *call, req userSearch) response {
+	if s.faults.Page == PageSearchCap {
+		return refuseAtSearchCap()
+	}
 	var all []foundUser
 	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
 		a := person(firstAuthor + i) // Only the first authorCount of these users have a profile.

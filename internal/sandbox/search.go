@@ -43,9 +43,11 @@ func (s *Site) searchPage(c *call) page {
 	return p.page()
 }
 
+func refuseAtSearchCap() response { return refuse(-1, "网页版搜索次数已达今日上限") }
+
 func (s *Site) search(c *call, req searchRequest) response {
 	if s.faults.Page == PageSearchCap {
-		return refuse(-1, "网页版搜索次数已达今日上限")
+		return refuseAtSearchCap()
 	}
 	notes := s.resultsFor(req.Keyword)
 	for _, f := range slices.Concat(req.Filters, req.FiltersV2) {

@@ -75,11 +75,8 @@ func (p *Page) LoadWithin(ctx context.Context, limit time.Duration, address stri
 	document := p.Document()
 	// The site uses these two non-standard HTTP statuses for a verification challenge.
 	isChallenge := document.Status == 461 || document.Status == 471
-	if isChallenge {
-		return document, wire.ErrChallenge()
-	}
-	if document.Status >= http.StatusInternalServerError {
-		return document, wire.ErrOutage(document.Status)
+	if isChallenge || document.Status == http.StatusTooManyRequests || document.Status >= http.StatusInternalServerError {
+		return document, wire.Refusal(document.Status, nil)
 	}
 	return document, nil
 }

@@ -118,9 +118,9 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	case p.mayHaveSentUnlistedWrite(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 		// The write may have been sent, so its delivery stays unknown.
-	case notice != "":
+	case notice != "" && (!needsUser(err) || xhs.IsSiteWarning(wire.ErrRefusedByPage(notice))):
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.ErrRefusedByPage(notice))
-	case needsUser(err):
+	case needsUser(err): // For example, a challenge has appeared. That matters more than an ordinary notice.
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}
 	if err == nil {

@@ -235,6 +235,12 @@ func TestSceneCreatorSiteSurprises(t *testing.T) {
 		equal(t, "the time", listed.Unix(), r.onlyPost("改期").PostTime.Unix())
 	})
 
+	r.step("a warning while the time is checked pauses the account, and the post still succeeds", func(*testing.T) {
+		site.SetFaults(sandbox.Faults{Response: sandbox.ResponseRateLimited, ResponsePath: "/note/user/posted"})
+		c.publish("限流", args{"schedule_at": tomorrowEvening().Format(time.RFC3339)}).ok().warns("gave a warning")
+		r.expectPause(c)
+	})
+
 	r.step("a note with a route is not edited", func(*testing.T) {
 		note := site.AddOwnNote(sandbox.Note{Title: "路线", Desc: "走这条 #西湖一圈[map_traver]#"})
 		c.callAndWait("xhs_edit_note", args{"note_id": note.ID, "title": "新路线"}).fails("not_allowed", "a route")

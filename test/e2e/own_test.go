@@ -102,6 +102,13 @@ func TestSceneOwnNotes(t *testing.T) {
 		c.callAndWait("xhs_delete_note", args{"last_published": true}).ok("noteId", again, "repeated", absent)
 	})
 
+	r.step("the newest is not a scheduled note that is still in review", func(t *testing.T) {
+		id := c.publish("已发布", nil).ok().get("noteId")
+		scheduled := site.AddOwnNote(sandbox.Note{Title: "定时审核中", Status: sandbox.InReview, PostTime: tomorrowEvening()})
+		c.call("xhs_get_user_notes", args{"status": "scheduled"}).ok("data.0.id", scheduled.ID)
+		c.callAndWait("xhs_delete_note", args{"last_published": true}).ok("noteId", id)
+	})
+
 	r.step("another user's login does not inherit the creator session", func(t *testing.T) {
 		site.ExpireSession()
 		c.call("xhs_auth_login", nil).ok("step", "scan")

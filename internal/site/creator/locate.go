@@ -100,7 +100,10 @@ func (l *noteList) choose(ctx context.Context, p *site.Page, id string) (int, er
 	return l.index(slices.MaxFunc(posted, byTime).ID), nil
 }
 
-func isScheduled(note xhs.OwnNote) bool { return note.Review == xhs.Scheduled }
+// isScheduled reports whether a note waits for its time. The site may list such a note as in review.
+func isScheduled(note xhs.OwnNote) bool {
+	return note.Review == xhs.Scheduled || note.ScheduledAt.After(time.Now())
+}
 
 // byTime orders notes by time. Listed times have only minutes, so ties are broken by the id, which starts with a timestamp in seconds.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }

@@ -145,13 +145,15 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 			}
 			start = previous + 1
 		}
-		result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return review == "" || note.Review == review })
+		result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return hasStatus(note, review) })
 		result.Total = len(l.Items)
 		if l.total != nil {
 			result.Total = *l.total
 		}
 		if n := len(result.Items); n > 0 {
 			result.NextCursor = result.Items[n-1].ID
+		} else if result.HasMore && result.End > 0 { // The list was cut short before any note matched the filter.
+			result.NextCursor = l.Items[result.End-1].ID
 		}
 		if err != nil || review != xhs.Rejected {
 			return err
@@ -164,6 +166,11 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 		return err
 	})
 	return result, err
+}
+
+// hasStatus reports whether a note matches a filter. An empty filter matches every note.
+func hasStatus(note xhs.OwnNote, filter xhs.Review) bool {
+	return filter == "" || filter == note.Review || (filter == xhs.Scheduled && note.Review == xhs.InReview && isScheduled(note))
 }
 
 // Recent loads the list from its start, which has the pinned and the newest notes, until hasEnough reports true.

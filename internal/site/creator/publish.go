@@ -132,17 +132,22 @@ func (d *Driver) create(
 		defer d.dropCachedList()
 		data, err := submit(f)
 		result = f.result()
+		if err != nil {
+			return err
+		}
 		result.ID = wire.CreatedID(data)
 		switch {
-		case err != nil:
-			// No note is known to exist, so there is nothing to confirm.
 		case result.ID == "":
 			attempt.Warn(messages.New("The site accepted the note without giving its id; %v will list it.", messages.OwnNotes))
 		case !note.ScheduledAt.IsZero():
-			result.ScheduledAt = f.confirmSchedule(ctx, result.ID)
+			result.ScheduledAt, err = f.confirmSchedule(ctx, result.ID)
 		}
 		return err
 	})
+	if err != nil && result.ID != "" { // The error has paused the account, but the note is posted.
+		attempt.Warn(messages.New("The note was accepted, and then the site gave a warning: %v.", xhs.AsError(err)))
+		return result, nil
+	}
 	return result, err
 }
 

@@ -14,25 +14,28 @@ import (
 const scheduleListLoads = 3
 
 // confirmSchedule returns the scheduled time that the site lists for a new note. Users report that the site silently changes
-// a time that is not acceptable. The note exists either way, so any problem is only a warning.
-func (f *form) confirmSchedule(ctx context.Context, id string) time.Time {
+// a time that is not acceptable. The note exists either way, so the only error is one that must pause the account.
+func (f *form) confirmSchedule(ctx context.Context, id string) (_ time.Time, siteWarning error) {
 	wanted := f.note.ScheduledAt
 	f.beginStep(messages.New("checking the scheduled time"), progressSchedule)
 	f.Watch = f.d.watch // Submit has turned the watch off.
 	var listed xhs.OwnNote
-	if l, err := f.d.openManagerUntilListed(ctx, f.Page, id, scheduleListLoads); err == nil {
+	l, err := f.d.openManagerUntilListed(ctx, f.Page, id, scheduleListLoads)
+	if err == nil {
 		listed = l.Items[l.index(id)]
+	} else if xhs.IsSiteWarning(err) {
+		siteWarning = err
 	}
 	isTimeUnknown := listed.ScheduledAt.IsZero() && listed.Review != xhs.Published
 	switch {
 	case listed.ID == "" || isTimeUnknown:
 		f.attempt.Warn(messages.New("The site's list does not confirm the scheduled time yet. Check it with %v.", messages.OwnNotes))
-		return wanted
+		return wanted, siteWarning
 	case listed.ScheduledAt.IsZero():
 		f.attempt.Warn(messages.New("The site published the note at once instead of scheduling it. Tell the user now."))
 	case formatTime(listed.ScheduledAt) != formatTime(wanted):
 		f.attempt.Warn(messages.New("The site scheduled the note for %v, and not for the time that was asked. Tell the user now. "+
 			"To stop it, delete it with %v.", post.TimeLabel(listed.ScheduledAt), messages.DeleteNote.With("note_id", id)))
 	}
-	return listed.ScheduledAt
+	return listed.ScheduledAt, nil
 }
