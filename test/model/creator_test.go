@@ -71,6 +71,7 @@ func (d creatorSite) Publish(
 		d.checkArticle(c, entry.Article)
 		d.checkPost(c, n)
 		d.site.notes, posted.ID, c.createdID = append(d.site.notes, n), n.id, n.id
+		posted.ScheduledAt = n.scheduled
 	})
 	return posted, err
 }

@@ -21,6 +21,8 @@ type Handoff struct {
 	IsSent bool `json:"sent,omitempty"`
 	// OpenedAt is when a phone link was last opened.
 	OpenedAt time.Time `json:"openedAt,omitzero"`
+	// UnlinkedNoteIDs holds the notes that the user has unlinked from the draft. They are not linked to it automatically again.
+	UnlinkedNoteIDs []string `json:"unlinked,omitempty"`
 }
 
 func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*Handoff)) error {

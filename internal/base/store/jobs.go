@@ -159,8 +159,9 @@ func (s *Store) JobsWithStatus(ctx context.Context, statuses ...xhs.Status) ([]x
 	return s.jobs(ctx, "withStatus", database.JSON(statuses))
 }
 
-func (s *Store) JobsAfter(ctx context.Context, id string) ([]xhs.Job, error) {
-	return s.jobs(ctx, "afterJob", id)
+// PostsAndDeletionsSince returns a user's successful jobs that posted or deleted a note since a time, in the order in which they ended.
+func (s *Store) PostsAndDeletionsSince(ctx context.Context, userID string, since time.Time) ([]xhs.Job, error) {
+	return s.jobs(ctx, "postsAndDeletionsSince", userID, since.UnixMilli())
 }
 
 // RecentJobs returns jobs newest first, starting after the cursor's job. With a clientID it returns only that API client's jobs.

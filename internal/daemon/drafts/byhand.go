@@ -59,6 +59,15 @@ func addHandoff(h *store.Handoff, r draft.Request) {
 	}
 }
 
+// rememberUnlinkedNote keeps [Service.MatchNotes] from linking a draft again to a note that a save unlinks from it.
+func (s *Service) rememberUnlinkedNote(ctx context.Context, before Draft, after Document) error {
+	noteID := before.Document.NoteID
+	if noteID == "" || noteID == after.NoteID || before.Handoff.FirstAt.IsZero() {
+		return nil
+	}
+	return s.Store.ChangeHandoff(ctx, before.ID, func(h *store.Handoff) { h.UnlinkedNoteIDs = append(h.UnlinkedNoteIDs, noteID) })
+}
+
 // MarkOpened records that a phone has opened a draft's link. It only logs a failure, since the user can still post.
 func (s *Service) MarkOpened(ctx context.Context, id string) {
 	if err := s.Store.ChangeHandoff(ctx, id, func(h *store.Handoff) { h.OpenedAt = time.Now() }); err != nil {
@@ -120,7 +129,8 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		note := candidates[0]
 		isRivalDraft := func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }
 		isRivalJob := func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title }
-		if slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {
+		wasUnlinked := slices.Contains(d.Handoff.UnlinkedNoteIDs, note.ID)
+		if wasUnlinked || slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {
 			continue
 		}
 		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutoMatched: true}); err != nil {

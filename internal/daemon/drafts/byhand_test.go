@@ -49,6 +49,25 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 	}
 }
 
+func TestANoteThatTheUserUnlinkedIsNotMatchedAgain(t *testing.T) {
+	r, postedAt := newRig(t), time.Now().Add(time.Minute)
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
+	id := r.photoDraft(note.Title).ID
+	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: id}))))
+	must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	matchedNoteID := func() string {
+		r.MatchNotes(t.Context(), time.Time{})
+		return must(r.Get(t.Context(), "", id, 0)).NoteID
+	}
+	if got := matchedNoteID(); got != note.ID {
+		t.Fatalf("the draft is linked to %q", got)
+	}
+	r.change(id, draft.Change{Clear: []string{"note_id"}})
+	if got := matchedNoteID(); got != "" {
+		t.Errorf("the draft is linked to %s again", got)
+	}
+}
+
 func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
 	now := time.Now()
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", now.Unix()+60, 1)}, Title: "早餐", Time: now.Add(time.Minute)}

@@ -98,6 +98,9 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, xhs.Invalid(xhs.Problemf("arguments", "contain nothing to save; give a file, a title, content, markdown or "+
 			"media_paths, or the draft_id of a draft to change"))
 	}
+	if err := s.rememberUnlinkedNote(ctx, before, after); err != nil {
+		return nil, err
+	}
 	if err := s.saveRevision(ctx, before, after, r.CallID); err != nil {
 		return nil, err
 	}

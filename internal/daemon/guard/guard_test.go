@@ -104,6 +104,18 @@ func TestAWriteIsNeverStrandedAndPaysOnlyForWhatItUses(t *testing.T) {
 	})
 }
 
+func TestAWriteThatWasAdmittedButNeverSentIsRefunded(t *testing.T) {
+	onGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 1, Period: time.Hour}}, func(t *testing.T, open func() *Guard) {
+		g := open()
+		ctx, reserved, err := g.Reserve(t.Context(), ShortWait, xhs.Posts)
+		expect(t, "reserving", err, "")
+		expect(t, "handing the form over", g.Admit(ctx, xhs.Posts), "")
+		reserved.MarkUnused(xhs.Posts)
+		reserved.Close()
+		expect(t, "the next post", g.Admit(t.Context(), xhs.Posts), "")
+	})
+}
+
 func TestAClientsOwnBudgetCountsEveryClientsWrites(t *testing.T) {
 	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		g := open()

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 type Reservation struct {
 	guard  *Guard
 	unused receipts
+	// paid holds everything that was charged in advance, whether it has been used or not.
+	paid receipts
 	// mayRefuseNext is set while a budget may still refuse a request: from [Guard.AsOneOperation] until the first charge.
 	mayRefuseNext bool
 }
@@ -22,7 +25,7 @@ type reservationKey struct{}
 // Reserve charges an operation's cost in advance, waiting up to maxWait for the budgets. Run the operation under the returned context.
 func (g *Guard) Reserve(ctx context.Context, maxWait time.Duration, cost ...xhs.Activity) (context.Context, *Reservation, error) {
 	paid, err := g.charge(ctx, maxWait, cost)
-	r := &Reservation{guard: g, unused: paid}
+	r := &Reservation{guard: g, paid: paid, unused: maps.Clone(paid)}
 	return context.WithValue(ctx, reservationKey{}, r), r, err
 }
 
@@ -48,6 +51,13 @@ func (r *Reservation) use(ctx context.Context, cost []xhs.Activity) error {
 	})
 	_, err := r.guard.recordUses(ctx, unreserved)
 	return err
+}
+
+// MarkUnused makes [Reservation.Close] refund an activity that was admitted, but did not happen after all.
+func (r *Reservation) MarkUnused(activity xhs.Activity) {
+	if receipt, wasPaid := r.paid[activity]; wasPaid {
+		r.unused[activity] = receipt
+	}
 }
 
 // Close refunds the unused cost.

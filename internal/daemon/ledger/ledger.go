@@ -20,6 +20,8 @@ type Outcome struct {
 	// Subject is the id of the thing that the write created or deleted.
 	Subject string
 	Result  any
+	// ScheduledAt, if set, replaces the job's requested time with the time that the site gave the note. Zero means at once.
+	ScheduledAt *time.Time
 }
 
 // Performer does the work that depends on a job's kind.

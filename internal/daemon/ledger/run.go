@@ -319,6 +319,9 @@ func setFinalStatus(job *xhs.Job, outcome Outcome, err error) {
 	job.Step, job.UpdatedAt = messages.Text{}, time.Now()
 	if err == nil {
 		job.Status, job.Subject, job.Failure = xhs.StatusDone, outcome.Subject, nil
+		if outcome.ScheduledAt != nil {
+			job.ScheduledAt = *outcome.ScheduledAt
+		}
 		// Results are plain structs, which always encode.
 		job.Result, _ = xhs.JSON(outcome.Result)
 		return

@@ -2,15 +2,12 @@ package writes
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/site/creator"
 )
-
-// recentJobCount is how many jobs to search for a note that the site does not list yet.
-// The budgets do not allow so many jobs within [xhs.MaxListingDelay].
-const recentJobCount = 100
 
 // signInAndLocateNote signs in to the creator site, and says which note to change. An empty noteID means the newest note.
 // JustPostedID is set if a job has just posted that note, because the site may not list the note yet.
@@ -19,22 +16,27 @@ func (w *Writer) signInAndLocateNote(ctx context.Context, noteID, userID string)
 	if err := w.session.ReadyCreator(ctx); err != nil {
 		return choice, err
 	}
-	recent, err := w.store.RecentJobs(ctx, allClients, xhs.Window{Limit: recentJobCount})
-	isRemoved := map[string]bool{}
-	for _, job := range recent.Items { // The newest job comes first.
-		isJustDone := job.Status == xhs.StatusDone && time.Since(job.UpdatedAt) <= xhs.MaxListingDelay
-		switch {
-		case !isJustDone || job.UserID != userID || job.Subject == "":
-			continue
-		case job.Removes:
-			isRemoved[job.Subject] = true
-		case traitsOf(job.Action).makesNote() && !isRemoved[job.Subject] && (noteID == "" || noteID == job.Subject):
-			choice.JustPostedID = job.Subject
-			return choice, nil
+	recent, err := w.store.PostsAndDeletionsSince(ctx, userID, time.Now().Add(-xhs.MaxListingDelay))
+	for _, job := range undeletedPosts(recent) {
+		isWanted := job.Subject == noteID || (noteID == "" && isPublished(job))
+		if isWanted && job.Subject != "" {
+			choice.JustPostedID = job.Subject // The post that ended last wins.
 		}
 	}
 	return choice, err
 }
+
+// undeletedPosts returns the jobs that posted a note, except those whose note another of the jobs has deleted.
+func undeletedPosts(jobs []xhs.Job) []xhs.Job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(job xhs.Job) bool {
+		isDryRun := job.Fingerprint == ""
+		isDeleted := slices.ContainsFunc(jobs, func(other xhs.Job) bool { return other.Removes && other.Subject == job.Subject })
+		return !traitsOf(job.Action).makesNote() || isDryRun || isDeleted
+	})
+}
+
+// isPublished reports whether a finished post is no longer waiting for its scheduled time.
+func isPublished(post xhs.Job) bool { return !post.ScheduledAt.After(time.Now()) }
 
 // lookUpNote finds a note on the site, to show it in an approval.
 func (w *Writer) lookUpNote(ctx context.Context, noteID, userID string) (xhs.OwnNote, error) {

@@ -140,10 +140,11 @@ func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xh
 	if !d.isOfNewest() {
 		return false, nil
 	}
-	later, err := w.store.JobsAfter(ctx, job.ID)
-	mayHaveNewerNote := slices.ContainsFunc(later, func(other xhs.Job) bool {
-		isDryRun := other.Fingerprint == ""
-		return other.UserID == job.UserID && traitsOf(other.Action).makesNote() && !isDryRun && !other.Status.ChangedNothing()
-	})
-	return mayHaveNewerNote || time.Since(job.UpdatedAt) > deleteNewestRepeatWindow, err
+	if time.Since(job.UpdatedAt) > deleteNewestRepeatWindow {
+		return true, nil
+	}
+	// Only a note that is surely on the site counts. After a post that waits, failed or is scheduled, a retry would delete an older note.
+	recent, err := w.store.PostsAndDeletionsSince(ctx, job.UserID, job.UpdatedAt)
+	later := recent[slices.IndexFunc(recent, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
+	return slices.ContainsFunc(undeletedPosts(later), isPublished), err
 }

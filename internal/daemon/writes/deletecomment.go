@@ -28,6 +28,7 @@ var DeleteCommentKind = declare(Kind[commentDeletion, CommentDeleted]{
 	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
 	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
 	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
+	Subject:  func(d commentDeletion) string { return d.CommentID },
 	Quotes:   func(d *commentDeletion) (*targetNames, string) { return &d.targetNames, d.CommentID },
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
 		note, comment, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)

@@ -45,8 +45,8 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
 	for _, other := range jobs {
 		switch {
-		case other.ID == job.ID || other.Intent == nil:
-			// Only another job that has been sent can have posted the draft.
+		case other.ID == job.ID || (other.Intent == nil && other.Status.Pending()):
+			// Only another job that has been sent can have posted the draft. If the database was damaged, such a job may lack its intent.
 		case other.Status == xhs.StatusDone:
 			return ErrDraftPosted(p.DraftID, other.Subject)
 		default:

@@ -100,7 +100,7 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 	if err != nil {
 		return job, err
 	}
-	subject, err := subjectOf(job, resolution)
+	subject, err := subjectOf(job, write, resolution)
 	if err != nil {
 		return job, err
 	}
@@ -108,10 +108,10 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 }
 
 // subjectOf returns the id of what the job acted on. The user must supply that id only if the write created something.
-func subjectOf(job xhs.Job, resolution protocol.Resolution) (string, error) {
+func subjectOf(job xhs.Job, write write, resolution protocol.Resolution) (string, error) {
 	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
-	known := cmp.Or(intent.CommentID, intent.NoteID)
+	known := cmp.Or(intent.CommentID, intent.NoteID, write.existingSubject()) // An imported job may have no intent.
 	if given == "" {
 		if traitsOf(job.Action).Effect != Creates {
 			return known, nil

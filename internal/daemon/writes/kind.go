@@ -57,6 +57,8 @@ type Kind[Request, Result any] struct {
 
 	// Index returns the request's fields that the database stores in searchable columns.
 	Index func(Request) xhs.Index
+	// Subject returns the id of the comment that the request acts on. Without it, a request acts on its index's Target.
+	Subject func(Request) string
 	// Check validates a request's media, and copies them into the request's Folder. The folder is kept until the job ends.
 	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string
@@ -109,6 +111,8 @@ type write interface {
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
+	// existingSubject returns the id of the note or comment that the request changes or deletes, if it names one.
+	existingSubject() string
 	buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
 	permit(context.Context, xhs.Job) error
 	isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error)

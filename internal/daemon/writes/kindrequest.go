@@ -89,11 +89,25 @@ func (k kindWithRequest[_, _]) cost() []xhs.Activity {
 
 func (k kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
 	subject, result, err := k.Perform(ctx, k.writer, k.request, run)
-	return ledger.Outcome{Subject: subject, Result: result}, err
+	outcome := ledger.Outcome{Subject: subject, Result: result}
+	if published, isPost := outcome.Result.(Published); isPost {
+		outcome.ScheduledAt = &published.ScheduledAt
+	}
+	return outcome, err
 }
 
 func (k kindWithRequest[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
 	return k.Find(ctx, k.writer, k.request, job)
+}
+
+func (k kindWithRequest[_, _]) existingSubject() string {
+	switch {
+	case k.Effect == Creates:
+		return ""
+	case k.Subject != nil:
+		return k.Subject(k.request)
+	}
+	return k.index().Target
 }
 
 func (k kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {

@@ -42,6 +42,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 		maxWait = approvedBudgetWait
 	}
 	cost := write.cost()
+	ownActivity := cost[0]
 	ctx, reservation, err := p.guard.Reserve(guard.WithBudgets(ctx, job.Terms.Budgets), maxWait, cost...)
 	defer reservation.Close()
 	if err != nil {
@@ -53,10 +54,13 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 			return err
 		}
 		// Use the budget that was reserved for the write itself. This also fails if the account has been paused meanwhile.
-		ownActivity := cost[0]
 		return p.guard.Admit(ctx, ownActivity)
 	}}
-	return write.perform(ctx, run)
+	outcome, err := write.perform(ctx, run)
+	if err != nil && xhs.AsError(err).Delivery == xhs.NeverSent { // For example, the user never pressed publish.
+		reservation.MarkUnused(ownActivity)
+	}
+	return outcome, err
 }
 
 // permitJob fails if the job may not be sent. It runs when the job starts, and again just before sending.

@@ -7,7 +7,7 @@ ON CONFLICT (id) DO UPDATE SET
     fingerprint = excluded.fingerprint, request = excluded.request, status = excluded.status, step = excluded.step,
     witness = excluded.witness, subject = excluded.subject, result = excluded.result, failure = excluded.failure,
     warnings = excluded.warnings, terms = excluded.terms, updated_at = excluded.updated_at, target = excluded.target,
-    summary = excluded.summary;
+    summary = excluded.summary, scheduled_at = excluded.scheduled_at;
 
 -- name: selectJobs
 SELECT id, action, user_id, fingerprint, call_id, client, summary, request,
@@ -45,8 +45,10 @@ WHERE target IN (SELECT note_id FROM inbox WHERE user_id = ?1 AND handling = 'wa
 -- name: withStatus
 WHERE status IN (SELECT value FROM json_each(?)) ORDER BY seq;
 
--- name: afterJob
-WHERE seq > (SELECT seq FROM jobs WHERE id = ?) ORDER BY seq;
+-- name: postsAndDeletionsSince
+-- The test of max() adds nothing to the result. It lets the query use the same index as sentSince.
+WHERE action IN ('post', 'delete') AND max(updated_at, scheduled_at) >= ?2 AND updated_at >= ?2 AND user_id = ?1 AND +status = 'done'
+ORDER BY updated_at, seq;
 
 -- name: recent
 WHERE seq < coalesce((SELECT seq FROM jobs WHERE id = ?1), 1 << 62) AND (?2 = '' OR terms ->> 'access' = ?2) ORDER BY seq DESC LIMIT ?3;
