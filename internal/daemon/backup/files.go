@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -74,11 +76,16 @@ func (f *folder) setAside(name string) error {
 		return err
 	}
 	dated := strings.TrimSuffix(name, path.Ext(name)) + "." + info.ModTime().In(xhs.Beijing).Format(time.DateOnly) + path.Ext(name)
-	n := 1
-	for f.has(numberedName(dated, n)) {
-		n++
+	for n := 1; ; n++ {
+		newPath := f.path(numberedName(dated, n))
+		_, err := f.root.Lstat(newPath)
+		if errors.Is(err, fs.ErrNotExist) {
+			return f.root.Rename(f.path(name), newPath)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return f.root.Rename(f.path(name), f.path(numberedName(dated, n)))
 }
 
 type textFile struct {
@@ -92,6 +99,9 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
 		name = numberedName(file.name, n)
+		if _, err := f.root.Lstat(f.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return name, err // The drive is failing, so every other name would fail too.
+		}
 		hashes := f.Files[name]
 		// If the folder's record was lost, we cannot tell an edited file from an outdated one. replaceText then keeps a copy of it.
 		isRecordLost := n == 1 && len(hashes) == 0

@@ -99,3 +99,15 @@ func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
 		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
 	}
 }
+
+func TestAFolderThatCannotBeReadGivesAnError(t *testing.T) {
+	f := openFolder(t, "题")
+	put(t, f, "一")
+	check(t, f.root.Close()) // From now on every operation fails, as on a lost drive.
+	if _, err := f.putText(figuresFile, []byte("{}")); err == nil {
+		t.Error("a new file was saved")
+	}
+	if _, err := f.putText(postFile, []byte("二")); err == nil {
+		t.Error("an existing file was saved")
+	}
+}

@@ -61,6 +61,9 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 		f.Problems = append(f.Problems, messages.New("It may be a long article, judging by the size of its pictures. "+
 			"post.md publishes them as an image note."))
 	}
+	if slices.ContainsFunc(note.ImageList, func(image xhs.Image) bool { return image.VideoURL != "" }) {
+		f.Problems = append(f.Problems, messages.New("It has live photos, which post.md publishes as still pictures."))
+	}
 	if !hasAllMentions {
 		f.Problems = append(f.Problems, messages.New("One of its mentions could not be matched to a user, and is saved as plain text."))
 	}

@@ -163,3 +163,11 @@ func TestANoteWithTheImageSizeOfALongArticleIsInexact(t *testing.T) {
 		t.Errorf("it names %v", got)
 	}
 }
+
+func TestANoteWithALivePhotoIsInexact(t *testing.T) {
+	r := newRig(t)
+	r.add("题", "文").clipURL = "https://video.test/clip"
+	if got := r.backUp().Inexact; len(got) != 1 || !strings.Contains(got[0].Problems[0].String(), "live photos") {
+		t.Errorf("it names %v", got)
+	}
+}

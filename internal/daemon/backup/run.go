@@ -135,6 +135,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		return cmp.Or(first.saveOrder()-second.saveOrder(), first.SavedAt.Compare(second.SavedAt))
 	})
 	var outdated, unchanged []xhs.OwnNote
+	retriesLeft := maxRechecked
 	for _, note := range notes {
 		f := folders[note.ID]
 		if ctx.Err() != nil {
@@ -142,6 +143,11 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		}
 		if !f.isUpToDate(note) || r.reads.ChangedSince(ctx, note.ID, f.SavedAt) {
 			outdated = append(outdated, note)
+			continue
+		}
+		// The site refuses a hidden note and a throttled request in the same way, so try such a note again.
+		if f.Unopenable && time.Since(f.SavedAt) >= recheckAfter && retriesLeft > 0 {
+			outdated, retriesLeft = append(outdated, note), retriesLeft-1
 			continue
 		}
 		if err := f.putFigures(note); err != nil {

@@ -207,3 +207,16 @@ func TestAReleasedFolderIsContinuedWithoutLoss(t *testing.T) {
 		r.expect(n, now, string(must(fs.ReadFile(released, name))))
 	}
 }
+
+func TestAPrivateNoteThatDidNotOpenIsTriedAgainTheNextDay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		n := r.add("题", "私密的文字")
+		n.Visibility, n.closed = "private", true
+		r.backUp()
+		n.closed = false
+		time.Sleep(24 * time.Hour)
+		r.backUp()
+		r.expect(n, "post.md", "私密的文字")
+	})
+}

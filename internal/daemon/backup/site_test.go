@@ -45,6 +45,8 @@ type note struct {
 	comments []xhs.Comment
 	mentions []xhs.User
 	closed   bool
+	// clipURL is set for a live photo.
+	clipURL string
 }
 
 // site imitates as much of both drivers as a backup uses.
@@ -98,7 +100,10 @@ func (s *site) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
 	s.opened++
 	d.Note, d.Comments.Items = xhs.Note{NoteID: n.ID, Title: n.Title, Desc: n.text, AtUserList: n.mentions}, n.comments
 	for _, address := range n.Images {
-		d.Note.ImageList = append(d.Note.ImageList, xhs.Image{URLDefault: address, Width: n.imageSize.X, Height: n.imageSize.Y})
+		d.Note.ImageList = append(
+			d.Note.ImageList,
+			xhs.Image{URLDefault: address, VideoURL: n.clipURL, Width: n.imageSize.X, Height: n.imageSize.Y},
+		)
 	}
 	if n.Type == "video" {
 		d.Note.Video = &xhs.Video{URL: "https://video.test/" + n.ID}
