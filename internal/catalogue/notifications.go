@@ -10,7 +10,7 @@ import (
 
 type notificationsInput struct {
 	Tab         string `json:"tab" arg:"positional" enum:"mentions,likes,connections" about:"The tab to read, which marks it as read: mentions has comments and @s, likes has likes and collects, connections has new followers." hint:"Tab to list."`
-	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, or removed." hint:"Only unanswered."`
+	SkipReplied bool   `json:"skip_replied" about:"Leave out comments that were answered, here or in the app, removed or dismissed." hint:"Only unanswered."`
 	paging
 }
 

@@ -102,7 +102,7 @@ func TestSceneOwnNotes(t *testing.T) {
 		c.callAndWait("xhs_delete_note", args{"last_published": true}).ok("noteId", again, "repeated", absent)
 	})
 
-	r.step("the newest is not a scheduled note that is still in review", func(t *testing.T) {
+	r.step("the newest is not a scheduled note that is still in review", func(*testing.T) {
 		id := c.publish("已发布", nil).ok().get("noteId")
 		scheduled := site.AddOwnNote(sandbox.Note{Title: "定时审核中", Status: sandbox.InReview, PostTime: tomorrowEvening()})
 		c.call("xhs_get_user_notes", args{"status": "scheduled"}).ok("data.0.id", scheduled.ID)

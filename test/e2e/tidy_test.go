@@ -73,8 +73,22 @@ func TestSceneAnInboxThatEmpties(t *testing.T) {
 		r.run("dismiss", comments[5].ID, comments[6].ID).ok("dismissed", 2)
 		c.call("xhs_dismiss", args{"comment_ids": comments[5].ID, "undo": true}).ok("dismissed", 1)
 		c.call("xhs_dismiss", args{"before": "now"}).ok()
+		c.call("xhs_get_notifications", args{"tab": "mentions", "skip_replied": true}).ok("count", 0)
 		r.run("stop").ok()
 		c.call("xhs_get_inbox", nil).ok("waiting", 0, "items", "[]")
+	})
+
+	r.step("notes that stay unopenable pause the account only once", func(*testing.T) {
+		for range 3 {
+			site.AddComments(site.AddOwnNote(sandbox.Note{Title: "打不开"}).ID, 1)
+		}
+		site.SetFaults(sandbox.Faults{Page: sandbox.PageUnavailable})
+		c.call("xhs_get_inbox", nil)
+		c.call("xhs_auth_status", nil).ok("paused", true)
+		r.runInTerminal("", "resume").ok()
+		for range 4 {
+			c.call("xhs_get_inbox", nil).ok("waiting", 3)
+		}
 	})
 
 	r.step("a stranger's comment under a stranger's note is not deleted, and nobody is asked", func(*testing.T) {

@@ -70,6 +70,8 @@ type lastRead struct {
 	Count xhs.Count `json:"count,omitempty"`
 	// UnavailableSince is set while the site does not show the note.
 	UnavailableSince time.Time `json:"closedSince,omitzero"`
+	// WasRefused is set if the site would not open the note, without saying whether the note still exists.
+	WasRefused bool `json:"refused,omitempty"`
 }
 
 // isNoteUnavailable reports whether a comment's note was found unavailable after the comment was written.
@@ -200,6 +202,9 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			position = readPosition{userID: userID, began: time.Now()} // The browser tab was closed, so start again.
 			continue
 		case err != nil && (readCount == 0 || site.IsFatal(err)):
+			if position.cursor != "" && xhs.ReasonOf(err) == xhs.ReasonBudget {
+				s.interruptedRead.Store(&position)
+			}
 			return 0, nil, err
 		case err != nil:
 			s.interruptedRead.Store(&position)
@@ -281,12 +286,17 @@ func (s *Service) checkThreads(
 
 // checkNote opens a note, and saves the states of the given comments. Its result is valid even if there is an error.
 func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentIDs []string, last lastRead) (lastRead, error) {
-	read := lastRead{At: time.Now(), UnavailableSince: last.UnavailableSince}
+	read := lastRead{At: time.Now(), UnavailableSince: last.UnavailableSince, WasRefused: last.WasRefused}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
 	if err != nil {
 		return read, err
 	}
 	review, err := s.Site.ReviewComments(ctx, ref, commentIDs, userID, last.Count)
+	isRefused := wire.MayBeThrottle(err)
+	if isRefused && last.WasRefused {
+		return read, err // Another refusal of the same note is no sign of throttling, so it must not pause the account.
+	}
+	read.WasRefused = isRefused || (last.WasRefused && err != nil)
 	err = s.Reads.RecordOpenResult(ctx, ref, err)
 	if xhs.ReasonOf(err) == xhs.ReasonGone {
 		read.UnavailableSince = cmp.Or(read.UnavailableSince, read.At)

@@ -121,7 +121,11 @@ func (d *Driver) ReviewComments(
 		for _, id := range ids {
 			if _, thread := open.findComment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
-			} else if mayHaveChanged {
+			}
+		}
+		// The search for the other comments comes second, since it can fail or use up the budget.
+		for _, id := range ids {
+			if review.Found[id] == "" && mayHaveChanged {
 				state, err := d.commentState(ctx, p, open, id, userID)
 				if err != nil {
 					return err

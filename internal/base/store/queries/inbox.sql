@@ -10,7 +10,7 @@ SELECT json_group_array(json_set(comment, '$.new', json(iif(listed, 'false', 'tr
 FROM inbox WHERE user_id = ? AND handling = 'waiting' AND comment != '{}';
 
 -- name: handledComments
-SELECT json_group_object(comment_id, handling) FROM inbox WHERE user_id = ? AND handling IN ('answered', 'removed');
+SELECT json_group_object(comment_id, handling) FROM inbox WHERE user_id = ? AND handling IN ('answered', 'removed', 'dismissed');
 
 -- name: setCommentStates
 UPDATE inbox
