@@ -92,6 +92,12 @@ func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
 	return r.listedAtFact().Get(ctx, r.store)
 }
 
+// ReviewOf returns a note's review state when it was last listed, or "".
+func (r Readings) ReviewOf(ctx context.Context, noteID string) (review xhs.Review, err error) {
+	err = r.store.db.QueryRowContext(ctx, query("reviewOfNote"), r.userID, noteID).Scan(&review)
+	return review, r.store.explain(err)
+}
+
 func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {
 	return r.store.exec(ctx, "setNoteTitle", r.userID, noteID, title)
 }

@@ -105,3 +105,21 @@ func TestOnlyAListThatCoversANoteShowsThatItWasDeleted(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheListOfNotesMovesAScheduledTimeBack(t *testing.T) {
+	ctx, r, now := t.Context(), openTemporary(t).ReadingsOf("me"), time.Now().Truncate(time.Minute)
+	tomorrow, ref := now.Add(24*time.Hour), xhs.Ref{ID: "a"}
+	for _, step := range []struct {
+		seen xhs.OwnNote
+		want time.Time
+	}{
+		{xhs.OwnNote{Ref: ref, Time: now, ScheduledAt: tomorrow, Review: xhs.Scheduled}, tomorrow},
+		{xhs.OwnNote{Ref: ref, Time: now}, tomorrow}, // The note's own page.
+		{xhs.OwnNote{Ref: ref, Time: now, Review: xhs.Published}, now},
+	} {
+		must(0, r.SaveListed(ctx, []xhs.OwnNote{step.seen}))
+		if got := must(r.NotesBetween(ctx, now, tomorrow.Add(time.Hour))); len(got) != 1 || !got[0].At.Equal(step.want) {
+			t.Errorf("after %+v, the calendar has %+v", step.seen, got)
+		}
+	}
+}

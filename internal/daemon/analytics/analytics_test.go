@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/session"
+	"xhs-mcp/internal/site/creator"
 )
 
 func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
@@ -73,5 +74,40 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 	a = reader(`{}`)
 	if _, err := a.AccountHistory(ctx, time.Time{}); !xhs.IsKind(err, xhs.LoginRequired) {
 		t.Errorf("logged out, got %v", err)
+	}
+}
+
+// loggedInAs is a session that only knows its user.
+type loggedInAs struct {
+	Session
+	userID string
+}
+
+func (s loggedInAs) LastUser() (string, bool) { return s.userID, true }
+
+func TestANoteInReviewIsNotGoneWhenTheTableLacksIt(t *testing.T) {
+	ctx, now := t.Context(), time.Now()
+	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	s, saved := &Service{Store: db, Session: loggedInAs{userID: "me"}, Log: slog.Default()}, db.ReadingsOf("me")
+	for id, review := range map[string]xhs.Review{"deleted": xhs.Published, "edited": xhs.Published, "rejected": xhs.Rejected} {
+		err = errors.Join(err,
+			saved.SaveNotes(ctx, []xhs.NoteReading{{ID: id, PostedAt: now.Add(-time.Hour), ReadAt: now.Add(-time.Minute)}}),
+			saved.SaveListed(ctx, []xhs.OwnNote{{Ref: xhs.Ref{ID: id}, Review: review}}))
+	}
+	edit := xhs.Job{ID: "job-1", Action: "edit", Status: xhs.StatusDone, Subject: "edited", Request: []byte("{}"), UpdatedAt: now}
+	if err := errors.Join(err, db.SaveJob(ctx, edit)); err != nil {
+		t.Fatal(err)
+	}
+	var table creator.NoteTable
+	table.Items = []xhs.NoteReading{{ID: "older", PostedAt: now.Add(-2 * time.Hour)}}
+	s.markMissingFromTable(ctx, table)
+	for id, want := range map[string]bool{"deleted": true, "edited": false, "rejected": false} {
+		if isGone, err := saved.IsDeleted(ctx, id); isGone != want || err != nil {
+			t.Errorf("the %s note is gone: %v, %v", id, isGone, err)
+		}
 	}
 }

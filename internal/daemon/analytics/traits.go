@@ -111,7 +111,7 @@ func (s *Service) MarkMissing(ctx context.Context, completeList []xhs.OwnNote) {
 	for _, note := range completeList {
 		listed[note.ID] = true
 	}
-	s.updateGone(ctx, listed, time.Time{})
+	s.updateGone(ctx, listed, func(xhs.NoteReading) bool { return true })
 }
 
 // markMissingFromTable is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
@@ -126,12 +126,20 @@ func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTa
 	if !table.HasMore && table.Posted != nil {
 		from = table.Posted.From
 	}
-	s.updateGone(ctx, listed, from)
+	s.updateGone(ctx, listed, func(note xhs.NoteReading) bool { return note.PostedAt.After(from) && !s.mayBeUnpublished(ctx, note) })
+}
+
+// mayBeUnpublished reports whether a note may be in review or rejected, as after an edit. The statistics table omits such a note.
+func (s *Service) mayBeUnpublished(ctx context.Context, note xhs.NoteReading) bool {
+	saved, _ := s.savedReadings() // The caller has checked that a user is known.
+	review, reviewErr := saved.ReviewOf(ctx, note.ID)
+	wasChanged, err := s.Store.NoteChangedSince(ctx, note.ID, note.ReadAt)
+	return (review != "" && review != xhs.Published) || wasChanged || reviewErr != nil || err != nil
 }
 
 // updateGone updates the Gone flag of the saved notes. It clears the flag of a listed note,
-// and sets the flag of an unlisted note that was posted after postedAfter.
-func (s *Service) updateGone(ctx context.Context, listed map[string]bool, postedAfter time.Time) {
+// and sets the flag of an unlisted note that should have been listed.
+func (s *Service) updateGone(ctx context.Context, listed map[string]bool, shouldBeListed func(xhs.NoteReading) bool) {
 	saved, err := s.savedReadings()
 	if err != nil {
 		return
@@ -139,7 +147,7 @@ func (s *Service) updateGone(ctx context.Context, listed map[string]bool, posted
 	notes, _ := saved.LatestNotes(ctx) // If this fails, the next listing marks the notes.
 	traits := map[string]xhs.Traits{}
 	for _, note := range notes {
-		if listed[note.ID] || note.PostedAt.After(postedAfter) {
+		if listed[note.ID] || shouldBeListed(note) {
 			traits[note.ID] = xhs.Traits{Gone: !listed[note.ID]}
 		}
 	}

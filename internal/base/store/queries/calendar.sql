@@ -1,8 +1,9 @@
 -- name: saveListed
+-- Only the list of notes, which gives a review state, knows a scheduled time. So no other source may move a note's time back.
 INSERT INTO own_notes (user_id, id, title, public_at, review, known_at, counts)
 SELECT ?1, value ->> 'ID', value ->> 'Title', value ->> 'At', value ->> 'Review', ?3, value -> 'Counts' FROM json_each(?2) WHERE true
 ON CONFLICT DO UPDATE SET
-    title = excluded.title, public_at = iif(excluded.public_at > 0, excluded.public_at, public_at),
+    title = excluded.title, public_at = iif(excluded.review != '' AND excluded.public_at > 0, excluded.public_at, max(excluded.public_at, public_at)),
     review = iif(excluded.review != '', excluded.review, review), known_at = excluded.known_at, unlisted = 0,
     counts = iif(excluded.counts != '{}', excluded.counts, counts);
 
@@ -12,6 +13,9 @@ ON CONFLICT DO UPDATE SET
 UPDATE own_notes SET gone = 1, unlisted = unlisted OR id > printf('%08x', ?3 / 1000)
 WHERE user_id = ?1 AND public_at > ?3 AND public_at < ?4 AND (review != '' OR known_at < ?5)
   AND id NOT IN (SELECT value ->> 'ID' FROM json_each(?2));
+
+-- name: reviewOfNote
+SELECT coalesce((SELECT review FROM own_notes WHERE user_id = ?1 AND id = ?2), '');
 
 -- name: setNoteTitle
 UPDATE own_notes SET title = ?3 WHERE user_id = ?1 AND id = ?2;
