@@ -57,7 +57,11 @@ func (change Change) FileArguments() (names []string) {
 }
 
 // OptionNames returns the names of the publishing options that the change sets.
-func (change Change) OptionNames() []string { return slices.Sorted(maps.Keys(change.Set.Options)) }
+func (change Change) OptionNames() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(change.Set.Options)), func(name string) bool {
+		return isBlank(strings.Join(change.Set.Options[name], ""))
+	})
+}
 
 // ImagesNotNamedBy returns the Markdown images in the content's text that the change does not name again.
 func (c Content) ImagesNotNamedBy(change Change) []string {
@@ -70,6 +74,7 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
+	before := c
 	if change.Dir != "" && len(change.Set.Media) > 0 {
 		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
 		if len(change.Set.Media) == 0 { // The list names only cards, so the photos are to be removed.
@@ -84,7 +89,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if change.Source.Text != "" {
 		c, warnings, err = c.withSource(change, rules)
 	} else {
-		c, err = c.withCorrections(change, rules)
+		c, warnings, err = c.withCorrections(change, rules)
 	}
 	if err != nil {
 		return c, nil, err
@@ -104,19 +109,23 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			return c, nil, err
 		}
 	}
-	c.updateParseReport(change)
+	c.updateParseReport(before, change.Set)
 	return c, warnings, nil
 }
 
-// updateParseReport records the fields that a change has edited, and drops the title's problems once the post has a title.
-func (c *Content) updateParseReport(change Change) {
+// updateParseReport records which fields hold the caller's own values, and drops the title's problems once the post has a title.
+func (c *Content) updateParseReport(before, given Content) {
 	if c.ParseReport == nil {
 		return
 	}
 	report := *c.ParseReport // The old content shares the report, so change a copy.
 	report.EditedFields = nil
 	for _, f := range fields {
-		if len(f.get(&change.Set)) > 0 || slices.Contains(change.Clear, f.Name) || slices.Contains(c.ParseReport.EditedFields, f.Name) {
+		isEdited := len(f.get(&given)) > 0
+		if slices.Equal(f.get(&before), f.get(c)) {
+			isEdited = before.isEdited(f)
+		}
+		if isEdited {
 			report.EditedFields = append(report.EditedFields, f.Name)
 		}
 	}
@@ -124,6 +133,11 @@ func (c *Content) updateParseReport(change Change) {
 		report.Problems = withoutProblemsOf("title", report.Problems)
 	}
 	c.ParseReport = &report
+}
+
+// isEdited reports whether a field has a value that came from the caller, and not from a source.
+func (c Content) isEdited(f field) bool {
+	return len(f.get(&c)) > 0 && (c.ParseReport == nil || slices.Contains(c.ParseReport.EditedFields, f.Name))
 }
 
 var cardName = xhs.Pattern(`^card \d+$`)
@@ -149,7 +163,7 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 
 // replacesOnlyCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
 func (c Content) replacesOnlyCaption(newText string) bool {
-	if caption, _ := c.caption(); newText == "" || newText == caption {
+	if caption, _ := c.caption(); isBlank(newText) || newText == caption {
 		return false
 	}
 	return c.Markdown != "" || (c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(newText))

@@ -3,6 +3,7 @@ package draft
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -180,6 +181,9 @@ func TestABlankValueDoesNotUndoASetting(t *testing.T) {
 	blank := Content{Mode: " ", Options: post.RawOptions{"visibility": {" "}, "schedule_at": {"\t"}}}
 	file := Source{Text: "---\ntitle: 题\nmode: dry_run\nvisibility: private\nschedule_at: 2027-01-10 19:00\n---\n正文"}
 	want := applied(t, Content{}, Change{Source: file})
+	if names := (Change{Set: blank}).OptionNames(); len(names) > 0 {
+		t.Errorf("%q count as given", names)
+	}
 	for name, got := range map[string]Content{
 		"with a file":    applied(t, Content{}, Change{Source: file, Set: blank}),
 		"a later change": applied(t, want, Change{Set: blank}),
@@ -203,7 +207,7 @@ func TestAMisplacedSettingIsRefusedInEveryKindOfDraft(t *testing.T) {
 
 func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
 	const twoPosts = `[{"title":"甲","content":"一","visibility":"friends","tags":"甲"},{"title":"乙","content":"二","tags":"乙"}]`
-	private := Content{Title: "我的甲", Options: post.RawOptions{"visibility": {"private"}}}
+	private := Content{Title: "我的甲", Tags: "我的", Options: post.RawOptions{"visibility": {"private"}}}
 	c := applied(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: private}, Change{Source: Source{Pick: 2}})
 	if c.Title != "乙" || c.Markdown != "二" || !strings.Contains(c.Tags, "乙") || !cmp.Equal(c.Options, private.Options) {
 		t.Errorf("picking another post gave %+v", c)
@@ -219,6 +223,28 @@ func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
 	)
 	if !slices.Equal(c.Media, mine) || c.Text != "正文。" {
 		t.Errorf("omitting the pictures gave %+v", c)
+	}
+}
+
+func TestACorrectionFillsAClearedFieldAndWarnsOfAnEditedOne(t *testing.T) {
+	file, omit := Change{Source: Source{Text: labelled}}, Change{Source: Source{Omit: []string{"话题"}}}
+	c := applied(t, Content{}, file, omit, Change{Clear: []string{"tags"}}, Change{Source: Source{Keep: []string{"话题"}}})
+	if !strings.Contains(c.Tags, "咖啡") {
+		t.Errorf("keeping the topics gave %q", c.Tags)
+	}
+	c, warnings, err := applied(t, c, Change{Set: Content{Tags: "手冲"}}).Apply(omit, media.Rules{})
+	if c.Tags != "手冲" || len(warnings) != 1 || err != nil {
+		t.Errorf("omitting edited topics gave %q, %v, %v", c.Tags, warnings, err)
+	}
+}
+
+func TestRepeatingAValueChangesNothing(t *testing.T) {
+	file := Change{Source: Source{Text: "# 露营\n\n正文"}}
+	c := applied(t, Content{}, file, Change{Set: Content{Tags: "我的"}})
+	for _, repeat := range []Change{file, {Set: Content{Title: "露营"}}, {Set: Content{Tags: "我的"}}} {
+		if got := applied(t, c, repeat); !reflect.DeepEqual(got, c) {
+			t.Errorf("%+v changed the report %+v to %+v", repeat, c.ParseReport, got.ParseReport)
+		}
 	}
 }
 

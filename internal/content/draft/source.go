@@ -40,7 +40,7 @@ type ParseReport struct {
 	Sections []postfile.Section `json:"sections,omitempty"`
 	// Problems are what the caller still has to fix.
 	Problems []xhs.Problem `json:"problems,omitempty"`
-	// EditedFields names the fields that the caller has set or cleared. A later correction of the source leaves them alone.
+	// EditedFields names the fields that hold the caller's own values. A later correction of the source leaves them alone.
 	EditedFields []string `json:"edited,omitempty"`
 }
 
@@ -188,27 +188,27 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 
 // withCorrections reads the content's source again with the change's corrections, and applies the difference to the content.
 // The user's later edits are kept.
-func (c Content) withCorrections(change Change, rules media.Rules) (Content, error) {
+func (c Content) withCorrections(change Change, rules media.Rules) (_ Content, warnings []messages.Text, _ error) {
 	corrections := change.Source
 	hasCorrections := corrections.Pick != 0 || len(corrections.Keep) > 0 || len(corrections.Omit) > 0
 	if c.ParseReport == nil && hasCorrections {
-		return c, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections apply only to a file"))
+		return c, nil, xhs.Invalid(xhs.Problemf("file", "is missing; pick, keep_sections and omit_sections apply only to a file"))
 	}
 	addsTitle := c.ParseReport != nil && c.Title == "" && change.Set.Title != ""
 	if !hasCorrections && !addsTitle {
-		return c, nil
+		return c, nil, nil
 	}
 	source, overrides := c.ParseReport.Source, Content{Type: c.Type}
 	before, _, err := source.ReadCards(overrides, rules)
 	if err != nil {
-		return c, err
+		return c, nil, err
 	}
 	if addsTitle {
 		source.Title = change.Set.Title
 	}
 	after, _, err := source.corrected(corrections).ReadCards(overrides, rules)
 	if err != nil {
-		return c, err
+		return c, nil, err
 	}
 
 	bodyIsInText := c.Markdown == "" && (len(c.Media) > 0 || before.Markdown != "")
@@ -217,19 +217,24 @@ func (c Content) withCorrections(change Change, rules media.Rules) (Content, err
 	} else {
 		c.Markdown, err = applyDiff(c.Markdown, before.Markdown, after.Markdown)
 	}
-	edited := c.ParseReport.EditedFields
-	if after.ParseReport.Source.Pick != source.Pick { // The edited title and caption were those of another post.
-		edited = slices.DeleteFunc(slices.Clone(edited), func(name string) bool { return name == "title" || name == "content" })
-	}
+	isOtherPost := after.ParseReport.Source.Pick != source.Pick
 	for _, f := range fields {
-		if values := f.get(&after); !slices.Equal(f.get(&before), values) && !slices.Contains(edited, f.Name) {
+		values := f.get(&after)
+		switch keepsEdit := c.isEdited(f) && (!isOtherPost || !slices.Contains(fieldsOfOnePost, f.Name)); {
+		case slices.Equal(f.get(&before), values), slices.Equal(f.get(&c), values):
+			// The correction does not affect this field.
+		case !keepsEdit:
 			c.setField(f, values)
+		case len(f.get(&change.Set)) == 0:
+			warnings = append(warnings, messages.New("%s keeps the value that you gave, instead of following the file.", f.Name))
 		}
 	}
 	c.ParseReport = after.ParseReport
-	c.ParseReport.EditedFields = edited
-	return c, err
+	return c, warnings, err
 }
+
+// fieldsOfOnePost hold a post's own words and pictures, so their edits do not carry over when another post is picked.
+var fieldsOfOnePost = []string{"title", "content", "tags", "first_comment", "media_paths", "cover", "subtitle", "cover_text", "cover_image"}
 
 // corrected returns the source with more corrections. They override s.Choices.
 func (s Source) corrected(corrections Source) Source {

@@ -20,7 +20,7 @@ type Plan struct {
 // misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". The author meant to
 // hide or delay the note, but the line would be published as text.
 var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
-	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
+	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d+ ?[-/.:：年月日号点]|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
 
 // CardsPlan returns a plan that turns the body into cards, even if the file names media.
 func (f *File) CardsPlan() Plan {
@@ -40,7 +40,7 @@ func (f *File) CheckSettingsPlaced() error {
 		return nil
 	}
 	return refuseFrontMatter("%.60q is in the body, where it sets nothing; "+
-		"put it at the very top of the file, between two lines of ---", f.misplacedLine)
+		"put it at the very top of the file, between two lines of ---, or in a code block if it is only text", f.misplacedLine)
 }
 
 // Plan returns a plan in which the body is the caption if the file names media, or else the cards.

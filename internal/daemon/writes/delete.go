@@ -145,6 +145,7 @@ func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xh
 	}
 	// Only a note that is surely on the site counts. After a post that waits, failed or is scheduled, a retry would delete an older note.
 	recent, err := w.store.PostsAndDeletionsSince(ctx, job.UserID, job.UpdatedAt)
-	later := recent[slices.IndexFunc(recent, func(other xhs.Job) bool { return other.ID == job.ID })+1:]
-	return slices.ContainsFunc(undeletedPosts(later), isPublished), err
+	// A post that was requested earlier may have ended later only because its confirmation was late.
+	isNewerNote := func(post xhs.Job) bool { return isPublished(post) && !post.CreatedAt.Before(job.UpdatedAt) }
+	return slices.ContainsFunc(undeletedPosts(recent), isNewerNote), err
 }

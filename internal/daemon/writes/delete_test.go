@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -10,7 +11,7 @@ import (
 )
 
 func TestDeletingTheNewestIsNewOnlyAfterANoteWasPublished(t *testing.T) {
-	now := time.Now()
+	now := time.Now().Truncate(time.Millisecond)
 	post := func(status xhs.Status, scheduledAt time.Time) xhs.Job {
 		return xhs.Job{
 			Action:      PostKind.Action,
@@ -21,24 +22,28 @@ func TestDeletingTheNewestIsNewOnlyAfterANoteWasPublished(t *testing.T) {
 		}
 	}
 	published := post(xhs.StatusDone, time.Time{})
+	confirmedLate := published
+	confirmedLate.CreatedAt = now.Add(-time.Minute)
 	deleted := xhs.Job{Action: DeleteKind.Action, Status: xhs.StatusDone, Subject: "new", Index: xhs.Index{Removes: true}}
 	for name, test := range map[string]struct {
 		later []xhs.Job
 		isNew bool
 	}{
-		"nothing":                {nil, false},
-		"a published post":       {[]xhs.Job{published}, true},
-		"a post that waits":      {[]xhs.Job{post(xhs.StatusAwaitingApproval, time.Time{})}, false},
-		"an unconfirmed post":    {[]xhs.Job{post(xhs.StatusUnknown, time.Time{})}, false},
-		"a scheduled post":       {[]xhs.Job{post(xhs.StatusDone, now.Add(24*time.Hour))}, false},
-		"a post that is deleted": {[]xhs.Job{published, deleted}, false},
+		"nothing":                                {nil, false},
+		"a published post":                       {[]xhs.Job{published}, true},
+		"a post that waits":                      {[]xhs.Job{post(xhs.StatusAwaitingApproval, time.Time{})}, false},
+		"an unconfirmed post":                    {[]xhs.Job{post(xhs.StatusUnknown, time.Time{})}, false},
+		"an earlier post that is confirmed late": {[]xhs.Job{confirmedLate}, false},
+		"a scheduled post":                       {[]xhs.Job{post(xhs.StatusDone, now.Add(24*time.Hour))}, false},
+		"a post that is deleted":                 {[]xhs.Job{published, deleted}, false},
 	} {
 		w, first := offline(t), deleted
 		first.Subject = "old"
 		jobs := append([]xhs.Job{first}, test.later...)
 		for i := range jobs {
 			job := &jobs[i]
-			job.ID, job.UserID, job.Request, job.CreatedAt, job.UpdatedAt = fmt.Sprint("job-", i), "me", []byte("{}"), now, now
+			job.ID, job.UserID, job.Request = fmt.Sprint("job-", i), "me", []byte("{}")
+			job.CreatedAt, job.UpdatedAt = cmp.Or(job.CreatedAt, now), now
 			mustDo(t, w.store.SaveJob(t.Context(), *job))
 		}
 		if isNew := must(newestNoteMayHaveChanged(t.Context(), w, deletion{}, jobs[0])); isNew != test.isNew {
