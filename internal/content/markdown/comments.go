@@ -26,8 +26,7 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 		kept := out.String()
 		closer, isComment := closerOf(opener)
 		inside, tail, isClosed := "", after, false
-		afterDigit := strings.ContainsAny(kept[max(0, len(kept)-1):], "0123456789")
-		isPercentage := opener == "%%" && afterDigit // as in 100%%
+		isPercentage := opener == "%%" && endsInDigit(kept) && !closesOnSameLine(after) // as in 100%%
 		if closer != "" && !missingClosers[closer] && !isPercentage {
 			inside, tail, isClosed = strings.Cut(after, closer)
 			missingClosers[closer] = !isClosed
@@ -58,6 +57,16 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 			rest = after
 		}
 	}
+}
+
+func endsInDigit(text string) bool {
+	return strings.ContainsAny(text[max(0, len(text)-1):], "0123456789")
+}
+
+// closesOnSameLine reports whether the text's first line has a %% that is not another percentage.
+func closesOnSameLine(text string) bool {
+	inside, _, isClosed := strings.Cut(text, "%%")
+	return isClosed && !strings.Contains(inside, "\n") && !endsInDigit(inside)
 }
 
 // closerOf returns the text that closes an opener. The closer is empty for an inline code span, which [nextOpener] matches whole.

@@ -16,6 +16,8 @@ var (
 	// openingRule matches the --- or +++ that opens the front matter. Group 1 is an optional line above it, such as a title.
 	openingRule = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
 	closingRule = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
+	// headingsOnly matches Markdown headings. YAML would see comments, but a commented-out setting has a colon.
+	headingsOnly = xhs.Pattern(`^\s*(?:#+ [^:\n]+\s*)+$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
 	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
@@ -53,7 +55,7 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	hasStrayLine, isClosed := strayLine > 0, end != nil
 	switch {
 	case above != "" && (!hasOurKey || !isClosed || hasStrayLine),
-		len(entries) == 0 && (hasStrayLine || !isClosed),
+		len(entries) == 0 && (hasStrayLine || !isClosed || headingsOnly().MatchString(block)),
 		!hasOurKey && (!isForOtherTool || hasStrayLine):
 		// The lines after the rule are ordinary text, not front matter.
 		return nil, text, nil
@@ -68,13 +70,18 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	return entries, text[:start] + strings.Repeat("\n", strings.Count(cut, "\n")) + rest[end[1]:], nil
 }
 
+// severalTopics matches a line such as "#咖啡 #探店". It is not a comment.
+var severalTopics = xhs.Pattern(`^#[^\s#]+(?:\s+#[^\s#]+)+$`)
+
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
 // Each setting is parsed separately, so that another tool's settings need not be valid.
 func splitEntries(block string, firstLine int) (entries []entry, strayLine int) {
 	number, valueStart, offset := firstLine, 0, 0
 	for line := range strings.Lines(block) {
 		trimmed := strings.TrimSpace(line)
-		isBlankOrComment := trimmed == "" || trimmed[0] == '#'
+		followsValue := len(entries) > 0 && strings.TrimSpace(entries[len(entries)-1].value) != ""
+		isLooseTopics := followsValue && severalTopics().MatchString(trimmed)
+		isBlankOrComment := trimmed == "" || trimmed[0] == '#' && !isLooseTopics
 		continuesValue := len(entries) > 0 && strings.ContainsRune(" \t-[]", rune(line[0]))
 		if key := keyLine().FindStringSubmatch(line); key != nil {
 			entries, valueStart = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])

@@ -97,18 +97,19 @@ func readJSON(source string, known keys) (d document, err error) {
 
 // addObjects adds each post in a value. The posts inherit the settings of the enclosing objects.
 func (d *document) addObjects(n node, inherited []entry, known keys) {
-	isPost := slices.ContainsFunc(n.children, func(c node) bool {
-		role := c.role(known)
-		return role == RoleTitle || role == roleAltTitle || role == RoleBody
-	})
+	isPost := n.isPost(known)
 	settings := slices.Clone(inherited)
 	var sections []section
 	body := ""
 	for _, c := range n.children {
 		role, text := c.role(known), c.allText()
+		_, isOurKey := known.find(c.key)
+		if c.kind == '{' && c.key != "" && !c.containsPost(known) {
+			settings = append(settings, c.restrictions(known)...)
+		}
 		switch {
-		case role == "" && c.key != "" && (isPost || c.kind == 0):
-			settings = append(settings, entry{line: c.line, key: c.key, value: c.asYAML()})
+		case role == "" && c.key != "" && (isPost || c.kind == 0 || isOurKey && c.kind == '[' && !c.containsPost(known)):
+			settings = append(settings, c.asEntry())
 		case role == "", text == "", role == RoleBody && text == body:
 			// Skip a member that is empty or repeats the body. A member that may contain posts is read below.
 		case role == RoleBody && body != "":
@@ -127,6 +128,29 @@ func (d *document) addObjects(n node, inherited []entry, known keys) {
 		d.addObjects(c, settings, known)
 	}
 }
+
+func (n node) isPost(known keys) bool {
+	return slices.ContainsFunc(n.children, func(c node) bool {
+		role := c.role(known)
+		return role == RoleTitle || role == roleAltTitle || role == RoleBody
+	})
+}
+
+func (n node) containsPost(known keys) bool {
+	return n.isPost(known) || slices.ContainsFunc(n.children, func(c node) bool { return c.containsPost(known) })
+}
+
+// restrictions returns the members that may hide or delay the note, from an object such as "settings": {"visibility": "private"}.
+func (n node) restrictions(known keys) (entries []entry) {
+	for _, c := range n.children {
+		if c.kind == 0 && known.mayRestrict(c.key) {
+			entries = append(entries, c.asEntry())
+		}
+	}
+	return entries
+}
+
+func (n node) asEntry() entry { return entry{line: n.line, key: n.key, value: n.asYAML()} }
 
 var (
 	// prose matches a value that is long enough to be part of a post's text: 10 Chinese characters or 8 English words.

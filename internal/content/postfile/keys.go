@@ -69,8 +69,19 @@ func (known keys) find(name string) (Key, bool) {
 	return known[i], true
 }
 
+// anyIn reports whether any of the settings is ours, or may hide or delay the note.
 func (known keys) anyIn(settings []entry) bool {
-	return slices.ContainsFunc(settings, func(e entry) bool { _, ok := known.find(e.key); return ok })
+	return slices.ContainsFunc(settings, func(e entry) bool {
+		_, isOurs := known.find(e.key)
+		return isOurs || known.mayRestrict(e.key)
+	})
+}
+
+// mayRestrict reports whether a key, ours or another tool's, may hide or delay the note.
+func (known keys) mayRestrict(name string) bool {
+	key, _ := known.find(name)
+	_, isSwitch := privacySwitches[foldKey(name)]
+	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || slices.Contains(publishTimeKeys, foldKey(name))
 }
 
 // valueIn returns the text of one of our settings. It ignores errors, which readSettings reports later.

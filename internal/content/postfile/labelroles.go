@@ -60,6 +60,8 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 		return RoleOmitted
 	case l.role == "", l.role == roleNoteOrText:
 		return ""
+	case l.isSpareTitleLabel() && s.bodyHasText && !looksLikeLabel:
+		return RoleUndecided
 	case l.role == RoleBody, l.isAnyTitleLabel() && s.bodyHasText && !looksLikeLabel:
 		return "" // Only the draft's main body label starts the body.
 	case looksLikeLabel, !s.isBodyOpen, !s.isInBody() && (s.isLabelled() || l.role == RoleSubtitle):

@@ -134,6 +134,13 @@ func maxPlainLabelLength(name string) int {
 
 func (l line) isAnyTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
 
+var spareWord = xhs.Pattern(`备选|备用|alternative`)
+
+// isSpareTitleLabel reports whether a label says that its titles are not the main one.
+func (l line) isSpareTitleLabel() bool {
+	return l.role == roleAltTitle && spareWord().MatchString(l.name)
+}
+
 const pictureWord = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image|photo|img|picture))`
 
 var (

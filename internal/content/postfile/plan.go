@@ -2,6 +2,7 @@ package postfile
 
 import (
 	"maps"
+	"unicode/utf8"
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/markdown"
@@ -17,10 +18,28 @@ type Plan struct {
 	Markdown string
 }
 
+// afterSettingName matches what follows a setting's name: a colon or a closing bracket, with any emphasis or quotes.
+const afterSettingName = `[ \t*]*[:：】][ \t"'*:：]*`
+
 // misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". The author meant to
 // hide or delay the note, but the line would be published as text.
-var misplacedSetting = xhs.Pattern(`(?i)^[ \t*-]*(?:(?:visibility|可见范围|可见性)\**[ \t]*[:：][ \t"'*]*(?:private|friends|私密|仅|互关)|` +
-	`(?:schedule[_ -]?at|定时发布)\**[ \t]*[:：][ \t"'*]*\d+ ?[-/.:：年月日号点]|mode[ \t]*[:：][ \t"']*(?:dry.run|hand.over))`)
+var misplacedSetting = xhs.Pattern(`(?i)^[ \t*>#【\p{So}\x{fe0f}-]*(?:` +
+	`(?:visibility|可见范围|可见性)` + afterSettingName + `(?:private|friends|私密|仅|互关)|` +
+	`(?:schedule[_ -]?at|定时发布(?:时间)?)` + afterSettingName + `(?:\d{8}|\d+ ?(?:[-/.:：年月日号点时]|个?小时|分钟|天后|[ap]m))|` +
+	`(?:private|私密)` + afterSettingName + `(?:true|是)\s*$|` +
+	`mode` + afterSettingName + `(?:dry.run|hand.over))`)
+
+// isMisplacedSetting reports whether a line is such a setting, or is a heading with such a setting's value below it.
+func isMisplacedSetting(l line, rest []line) bool {
+	const maxValueLength = 20 // A longer line is a sentence about the setting.
+	text := l.text
+	if l.style != "" && l.value == "" {
+		if next := firstText(rest); !next.isProse() && utf8.RuneCountInString(next.text) <= maxValueLength {
+			text += "：" + next.text
+		}
+	}
+	return !l.isCode && misplacedSetting().MatchString(text)
+}
 
 // CardsPlan returns a plan that turns the body into cards, even if the file names media.
 func (f *File) CardsPlan() Plan {

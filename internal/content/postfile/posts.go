@@ -57,7 +57,7 @@ func readMarkdown(source string, s Source) (d document, err error) {
 				end = i
 				break
 			}
-			if !l.isCode && misplacedSetting().MatchString(l.text) {
+			if isMisplacedSetting(l, lines[i+1:]) {
 				d.misplacedLine = l.summary()
 			}
 		}
@@ -96,10 +96,24 @@ func asOneSection(lines []line) []section {
 	return []section{{Section: Section{Heading: first.summary(), Line: first.number, Role: RoleBody}, lines: lines}}
 }
 
+// assistantGreeting matches the line with which an AI assistant introduces a draft: "好的，这是为你写的文案：".
+var assistantGreeting = xhs.Pattern(`^(?:(?:好的|当然|没问题)[，,！!]|(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你)).*(?:文案|笔记|帖子)`)
+
+// splitAfterGreeting is like splitSections, but an assistant's greeting that would be posted becomes an undecided section.
+func splitAfterGreeting(lines []line, firstLineMayBeTitle bool) []section {
+	sections, first := splitSections(lines, firstLineMayBeTitle), firstText(lines)
+	postsFirstLine := func(s section) bool { return s.Line == first.number && (s.Role == RoleBody || s.Role == roleFirstLine) }
+	if !assistantGreeting().MatchString(first.text) || !slices.ContainsFunc(sections, postsFirstLine) {
+		return sections
+	}
+	end := slices.Index(lines, first) + 1
+	return append(preambleSections(lines[:end]), splitSections(lines[end:], firstLineMayBeTitle)...)
+}
+
 // addPosts adds a post for each line index in starts. Body text above the first of several posts is omitted.
 func (d *document) addPosts(settings []entry, lines []line, starts []int, firstLineMayBeTitle bool) {
 	if len(starts) < 2 {
-		d.addPost(settings, splitSections(lines, firstLineMayBeTitle))
+		d.addPost(settings, splitAfterGreeting(lines, firstLineMayBeTitle))
 		return
 	}
 	for _, s := range splitSections(lines[:starts[0]], firstLineIsText) {

@@ -163,8 +163,10 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 		if s.continuesSection(*current, l, previous) {
 			return current.Role, false
 		}
-		if current.head.value != "" && !l.startsParagraph && s.bodyHasText {
-			return RoleUndecided, true // The line may continue the private note on the line above.
+		isPrivateNote := current.Role == RoleOmitted
+		mayContinueNote := !l.startsParagraph && (s.bodyHasText || isPrivateNote) || isPrivateNote && listItem().MatchString(l.text)
+		if current.head.value != "" && mayContinueNote {
+			return RoleUndecided, true // The line may continue the private note above it.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !afterFence

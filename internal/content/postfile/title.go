@@ -95,8 +95,11 @@ func (s section) titles() (titles []string) {
 // titleTests holds a test for each kind of section that can have the title, best first.
 var titleTests = []func(section) bool{
 	func(s section) bool { return s.Role == RoleTitle },
-	func(s section) bool { return s.Role == roleAltTitle },
+	func(s section) bool {
+		return s.Role == roleAltTitle && (!s.head.isSpareTitleLabel() || len(s.titles()) > 1)
+	},
 	func(s section) bool { return s.Role == roleHeading && !mayNameFile(s.lines[0]) },
+	func(s section) bool { return s.Role == roleAltTitle },
 	func(s section) bool { return s.Role == RoleCoverText && strings.HasSuffix(s.head.name, "标题") },
 	func(s section) bool {
 		return s.Role == roleFirstLine || s.Role == roleHeading && !surelyFileName().MatchString(foldName(s.lines[0].text))
