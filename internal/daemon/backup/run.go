@@ -134,8 +134,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 		first, second := folders[a.ID], folders[b.ID]
 		return cmp.Or(first.saveOrder()-second.saveOrder(), first.SavedAt.Compare(second.SavedAt))
 	})
-	var outdated, unchanged []xhs.OwnNote
-	retriesLeft := maxRechecked
+	var outdated, unchanged, toRetry []xhs.OwnNote
 	for _, note := range notes {
 		f := folders[note.ID]
 		if ctx.Err() != nil {
@@ -145,18 +144,20 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 			outdated = append(outdated, note)
 			continue
 		}
-		// The site refuses a hidden note and a throttled request in the same way, so try such a note again.
-		if f.Unopenable && time.Since(f.SavedAt) >= recheckAfter && retriesLeft > 0 {
-			outdated, retriesLeft = append(outdated, note), retriesLeft-1
-			continue
-		}
 		if err := f.putFigures(note); err != nil {
 			return err
+		}
+		if f.Unopenable && time.Since(f.SavedAt) >= recheckAfter && len(toRetry) < maxRechecked {
+			toRetry = append(toRetry, note)
+			continue
 		}
 		unchanged = append(unchanged, note)
 		r.addToProgress(f, note, noteSkipped)
 	}
 	if err := r.saveEach(ctx, folders, outdated); err != nil {
+		return err
+	}
+	if err := r.retryUnopenable(ctx, folders, toRetry); err != nil {
 		return err
 	}
 	if err := r.recheckOldest(ctx, folders, unchanged); err != nil {
@@ -175,6 +176,25 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// retryUnopenable tries notes that did not open before, since the site refuses a hidden note and a throttled request in the same way.
+// A note that fails again stays unopened, and does not fail the backup.
+func (r *run) retryUnopenable(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
+	hasBudget := true
+	for _, note := range notes {
+		f := folders[note.ID]
+		if hasBudget {
+			err := r.saveNote(ctx, f, note)
+			hasBudget = xhs.ReasonOf(err) != xhs.ReasonBudget
+			if hasBudget && endsBackup(ctx, err) {
+				return err
+			}
+			f.Unopenable = f.Unopenable || err != nil
+		}
+		r.addToProgress(f, note, noteSaved)
 	}
 	return nil
 }

@@ -216,6 +216,11 @@ func TestAPrivateNoteThatDidNotOpenIsTriedAgainTheNextDay(t *testing.T) {
 		r.backUp()
 		n.closed = false
 		time.Sleep(24 * time.Hour)
+		r.before = overBudgetAfter(0)
+		if got := r.backUp(); len(got.Unopened) != 1 {
+			t.Errorf("without a budget, it gives %+v", got)
+		}
+		r.before = overBudgetAfter(1)
 		r.backUp()
 		r.expect(n, "post.md", "私密的文字")
 	})
