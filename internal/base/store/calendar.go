@@ -92,10 +92,10 @@ func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
 	return r.listedAtFact().Get(ctx, r.store)
 }
 
-// ReviewOf returns a note's review state when it was last listed, or "".
-func (r Readings) ReviewOf(ctx context.Context, noteID string) (review xhs.Review, err error) {
-	err = r.store.db.QueryRowContext(ctx, query("reviewOfNote"), r.userID, noteID).Scan(&review)
-	return review, r.store.explain(err)
+// MayBeUnpublished reports whether a note was last listed as not published, or a job has edited it since the given time.
+func (r Readings) MayBeUnpublished(ctx context.Context, noteID string, since time.Time) (mayBe bool, err error) {
+	err = r.store.db.QueryRowContext(ctx, query("mayBeUnpublished"), r.userID, noteID, since.UnixMilli()).Scan(&mayBe)
+	return mayBe, r.store.explain(err)
 }
 
 func (r Readings) SetTitle(ctx context.Context, noteID, title string) error {

@@ -98,8 +98,10 @@ func TestANoteInReviewIsNotGoneWhenTheTableLacksIt(t *testing.T) {
 			saved.SaveNotes(ctx, []xhs.NoteReading{{ID: id, PostedAt: now.Add(-time.Hour), ReadAt: now.Add(-time.Minute)}}),
 			saved.SaveListed(ctx, []xhs.OwnNote{{Ref: xhs.Ref{ID: id}, Review: review}}))
 	}
-	edit := xhs.Job{ID: "job-1", Action: "edit", Status: xhs.StatusDone, Subject: "edited", Request: []byte("{}"), UpdatedAt: now}
-	if err := errors.Join(err, db.SaveJob(ctx, edit)); err != nil {
+	edit := xhs.Job{ID: "job-1", Action: "edit", Status: xhs.StatusDone, Request: []byte("{}"), UpdatedAt: now}
+	reply := edit
+	edit.Target, reply.ID, reply.Action, reply.Target = "edited", "job-2", "comment", "deleted"
+	if err := errors.Join(err, db.SaveJob(ctx, edit), db.SaveJob(ctx, reply)); err != nil {
 		t.Fatal(err)
 	}
 	var table creator.NoteTable

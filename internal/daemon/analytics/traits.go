@@ -129,12 +129,11 @@ func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTa
 	s.updateGone(ctx, listed, func(note xhs.NoteReading) bool { return note.PostedAt.After(from) && !s.mayBeUnpublished(ctx, note) })
 }
 
-// mayBeUnpublished reports whether a note may be in review or rejected, as after an edit. The statistics table omits such a note.
+// mayBeUnpublished reports whether a note may be missing from the statistics table only because it is in review or rejected.
 func (s *Service) mayBeUnpublished(ctx context.Context, note xhs.NoteReading) bool {
 	saved, _ := s.savedReadings() // The caller has checked that a user is known.
-	review, reviewErr := saved.ReviewOf(ctx, note.ID)
-	wasChanged, err := s.Store.NoteChangedSince(ctx, note.ID, note.ReadAt)
-	return (review != "" && review != xhs.Published) || wasChanged || reviewErr != nil || err != nil
+	mayBe, err := saved.MayBeUnpublished(ctx, note.ID, note.ReadAt)
+	return mayBe || err != nil
 }
 
 // updateGone updates the Gone flag of the saved notes. It clears the flag of a listed note,

@@ -14,8 +14,9 @@ UPDATE own_notes SET gone = 1, unlisted = unlisted OR id > printf('%08x', ?3 / 1
 WHERE user_id = ?1 AND public_at > ?3 AND public_at < ?4 AND (review != '' OR known_at < ?5)
   AND id NOT IN (SELECT value ->> 'ID' FROM json_each(?2));
 
--- name: reviewOfNote
-SELECT coalesce((SELECT review FROM own_notes WHERE user_id = ?1 AND id = ?2), '');
+-- name: mayBeUnpublished
+SELECT EXISTS (SELECT 1 FROM own_notes WHERE user_id = ?1 AND id = ?2 AND review NOT IN ('', 'published'))
+    OR EXISTS (SELECT 1 FROM jobs WHERE target = ?2 AND updated_at > ?3 AND +action IN ('edit', 'visibility') AND +status IN ('done', 'unknown'));
 
 -- name: setNoteTitle
 UPDATE own_notes SET title = ?3 WHERE user_id = ?1 AND id = ?2;
