@@ -104,12 +104,16 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
 	c.overlay(change.Set)
+	c.updateParseReport(before, change.Set)
+	unreplaced := c
 	for i, replacement := range change.Replace {
 		if err := c.replace(i+1, replacement); err != nil {
 			return c, nil, err
 		}
 	}
-	c.updateParseReport(before, change.Set)
+	if len(change.Replace) > 0 {
+		c.updateParseReport(unreplaced, c.wordsOnly())
+	}
 	return c, warnings, nil
 }
 
@@ -123,7 +127,8 @@ func (c *Content) updateParseReport(before, given Content) {
 	for _, f := range fields {
 		isEdited := len(f.get(&given)) > 0
 		if slices.Equal(f.get(&before), f.get(c)) {
-			isEdited = before.isEdited(f)
+			// Repeating a value is no edit, unless the value decides who sees the note and when.
+			isEdited = before.isEdited(f) || (isEdited && slices.Contains([]string{"visibility", "schedule_at", "mode"}, f.Name))
 		}
 		if isEdited {
 			report.EditedFields = append(report.EditedFields, f.Name)
@@ -133,6 +138,11 @@ func (c *Content) updateParseReport(before, given Content) {
 		report.Problems = withoutProblemsOf("title", report.Problems)
 	}
 	c.ParseReport = &report
+}
+
+// wordsOnly returns the fields that a replacement can change.
+func (c Content) wordsOnly() Content {
+	return Content{Title: c.Title, Text: c.Text, FirstComment: c.FirstComment, Subtitle: c.Subtitle, CoverText: c.CoverText, Tags: c.Tags}
 }
 
 // isEdited reports whether a field has a value that came from the caller, and not from a source.

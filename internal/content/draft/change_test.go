@@ -213,6 +213,12 @@ func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
 		t.Errorf("picking another post gave %+v", c)
 	}
 
+	friends := Content{Options: post.RawOptions{"visibility": {"friends"}}}
+	c = applied(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: friends}, Change{Source: Source{Pick: 2}})
+	if !cmp.Equal(c.Options, friends.Options) {
+		t.Errorf("a visibility that repeated the file's became %q", c.Options)
+	}
+
 	const withPicture = "## 标题\n题\n\n## 正文\n正文。\n\n## 配图\n![](/old.jpg)\n"
 	mine := []string{"/mine.jpg"}
 	c = applied(
@@ -232,7 +238,12 @@ func TestACorrectionFillsAClearedFieldAndWarnsOfAnEditedOne(t *testing.T) {
 	if !strings.Contains(c.Tags, "咖啡") {
 		t.Errorf("keeping the topics gave %q", c.Tags)
 	}
-	c, warnings, err := applied(t, c, Change{Set: Content{Tags: "手冲"}}).Apply(omit, media.Rules{})
+	c, warnings, err := applied(
+		t,
+		c,
+		Change{Set: Content{Tags: "手充"}},
+		Change{Replace: []Replacement{{"手充", "手冲"}}},
+	).Apply(omit, media.Rules{})
 	if c.Tags != "手冲" || len(warnings) != 1 || err != nil {
 		t.Errorf("omitting edited topics gave %q, %v, %v", c.Tags, warnings, err)
 	}
