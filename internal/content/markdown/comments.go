@@ -63,10 +63,10 @@ func endsInDigit(text string) bool {
 	return strings.ContainsAny(text[max(0, len(text)-1):], "0123456789")
 }
 
-// closesOnSameLine reports whether the text's first line has a %% that is not another percentage.
+// closesOnSameLine reports whether the text's first line has a %% that is neither another percentage nor, after a space, an opener.
 func closesOnSameLine(text string) bool {
 	inside, _, isClosed := strings.Cut(text, "%%")
-	return isClosed && !strings.Contains(inside, "\n") && !endsInDigit(inside)
+	return isClosed && !strings.Contains(inside, "\n") && !endsInDigit(inside) && !strings.HasSuffix(inside, " ")
 }
 
 // closerOf returns the text that closes an opener. The closer is empty for an inline code span, which [nextOpener] matches whole.

@@ -1,6 +1,7 @@
 package postfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +17,8 @@ var (
 	// openingRule matches the --- or +++ that opens the front matter. Group 1 is an optional line above it, such as a title.
 	openingRule = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
 	closingRule = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
-	// headingsOnly matches Markdown headings. YAML would see comments, but a commented-out setting has a colon.
-	headingsOnly = xhs.Pattern(`^\s*(?:#+ [^:\n]+\s*)+$`)
+	// headingsOnly matches Markdown headings. YAML would see comments, but a commented-out setting has a colon or an =.
+	headingsOnly = xhs.Pattern(`^\s*(?:#+ [^:：=\n]+\s*)+$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
 	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
@@ -34,6 +35,8 @@ type entry struct {
 	key, value string
 }
 
+func (e entry) typedValue() string { return strings.Trim(e.value, " \t\n\"'") }
+
 // cutFrontMatter returns a file's unparsed settings and the rest of the file.
 // Lines between two horizontal rules are front matter only if they begin with a setting.
 func cutFrontMatter(text string, known keys) (entries []entry, body string, err error) {
@@ -47,8 +50,11 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	if end != nil {
 		block = rest[:end[0]]
 	}
-	entries, strayLine := splitEntries(block, 1+strings.Count(open[0], "\n"))
+	entries, strayLine, looseTopicsLine := splitEntries(block, 1+strings.Count(open[0], "\n"))
 	hasOurKey := known.anyIn(entries)
+	if hasOurKey && above == "" {
+		strayLine = cmp.Or(strayLine, looseTopicsLine)
+	}
 	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
 	precedesHeading := end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
 	isForOtherTool := !hasNonASCIIKey || precedesHeading
@@ -74,14 +80,17 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 var severalTopics = xhs.Pattern(`^#[^\s#]+(?:\s+#[^\s#]+)+$`)
 
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
+// looseTopicsLine is the same for a line of topics, which YAML would drop as a comment.
 // Each setting is parsed separately, so that another tool's settings need not be valid.
-func splitEntries(block string, firstLine int) (entries []entry, strayLine int) {
+func splitEntries(block string, firstLine int) (entries []entry, strayLine, looseTopicsLine int) {
 	number, valueStart, offset := firstLine, 0, 0
 	for line := range strings.Lines(block) {
 		trimmed := strings.TrimSpace(line)
 		followsValue := len(entries) > 0 && strings.TrimSpace(entries[len(entries)-1].value) != ""
-		isLooseTopics := followsValue && severalTopics().MatchString(trimmed)
-		isBlankOrComment := trimmed == "" || trimmed[0] == '#' && !isLooseTopics
+		if followsValue && severalTopics().MatchString(strings.TrimRight(line, " \t\n")) {
+			looseTopicsLine = cmp.Or(looseTopicsLine, number)
+		}
+		isBlankOrComment := trimmed == "" || trimmed[0] == '#'
 		continuesValue := len(entries) > 0 && strings.ContainsRune(" \t-[]", rune(line[0]))
 		if key := keyLine().FindStringSubmatch(line); key != nil {
 			entries, valueStart = append(entries, entry{line: number, key: key[1]}), offset+len(key[0])
@@ -93,7 +102,7 @@ func splitEntries(block string, firstLine int) (entries []entry, strayLine int) 
 			entries[len(entries)-1].value = block[valueStart:offset]
 		}
 	}
-	return entries, strayLine
+	return entries, strayLine, looseTopicsLine
 }
 
 // maxProblems keeps the error readable when a file is not a post at all.
@@ -138,7 +147,7 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 // parseEntry returns a setting's key and value. The key is empty for another tool's setting.
 // But an unknown setting that may mean "delay" or "hide" is refused. Otherwise the note would become public now.
 func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
-	typed := strings.Trim(e.value, " \t\n\"'")
+	typed := e.typedValue()
 	key, isOurs := f.keys.find(e.key)
 	if privateValue, isSwitch := privacySwitches[foldKey(e.key)]; isSwitch {
 		on, valid := xhs.ParseBool(strings.NewReplacer("是", "true", "否", "false").Replace(typed))

@@ -87,7 +87,7 @@ func readJSON(source string, known keys) (d document, err error) {
 		if err != nil {
 			return d, refuse("file", "is not valid JSON near line %d (%v); correct it, or save the post as Markdown", r.currentLine(), err)
 		}
-		d.addObjects(root, nil, known)
+		d.addObjects(root, nil, nil, known)
 	}
 	if len(d.posts) == 0 {
 		return d, refuse("file", "is JSON with no post in it; give each post the keys title and content")
@@ -96,19 +96,20 @@ func readJSON(source string, known keys) (d document, err error) {
 }
 
 // addObjects adds each post in a value. The posts inherit the settings of the enclosing objects.
-func (d *document) addObjects(n node, inherited []entry, known keys) {
+// Those objects' lists and nested settings are only defaults, which a post can override.
+func (d *document) addObjects(n node, inherited, defaults []entry, known keys) {
+	if len(d.posts) > maxSections { // Read will refuse the file.
+		return
+	}
+	defaults = slices.Concat(defaults, n.defaults(known))
 	isPost := n.isPost(known)
 	settings := slices.Clone(inherited)
 	var sections []section
 	body := ""
 	for _, c := range n.children {
 		role, text := c.role(known), c.allText()
-		_, isOurKey := known.find(c.key)
-		if c.kind == '{' && c.key != "" && !c.containsPost(known) {
-			settings = append(settings, c.restrictions(known)...)
-		}
 		switch {
-		case role == "" && c.key != "" && (isPost || c.kind == 0 || isOurKey && c.kind == '[' && !c.containsPost(known)):
+		case role == "" && c.key != "" && (isPost || c.kind == 0):
 			settings = append(settings, c.asEntry())
 		case role == "", text == "", role == RoleBody && text == body:
 			// Skip a member that is empty or repeats the body. A member that may contain posts is read below.
@@ -121,11 +122,11 @@ func (d *document) addObjects(n node, inherited []entry, known keys) {
 		}
 	}
 	if isPost {
-		d.addPost(settings, sections)
+		d.addPost(known.withDefaults(settings, defaults), sections)
 		return
 	}
 	for _, c := range n.children {
-		d.addObjects(c, settings, known)
+		d.addObjects(c, settings, defaults, known)
 	}
 }
 
@@ -140,11 +141,24 @@ func (n node) containsPost(known keys) bool {
 	return n.isPost(known) || slices.ContainsFunc(n.children, func(c node) bool { return c.containsPost(known) })
 }
 
-// restrictions returns the members that may hide or delay the note, from an object such as "settings": {"visibility": "private"}.
-func (n node) restrictions(known keys) (entries []entry) {
+// settingsKey matches the key of an object that groups settings.
+var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|设置|选项`)
+
+// defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
+// delay the note, such as "settings": {"visibility": "private"}.
+func (n node) defaults(known keys) (entries []entry) {
+	isPost := n.isPost(known)
 	for _, c := range n.children {
-		if c.kind == 0 && known.mayRestrict(c.key) {
+		_, isOurKey := known.find(c.key)
+		switch {
+		case c.kind == '[' && isOurKey && !isPost && !c.containsPost(known):
 			entries = append(entries, c.asEntry())
+		case c.kind == '{' && settingsKey().MatchString(c.key) && !c.containsPost(known):
+			for _, member := range c.children {
+				if member.kind == 0 && known.mayRestrict(member.asEntry()) {
+					entries = append(entries, member.asEntry())
+				}
+			}
 		}
 	}
 	return entries

@@ -3,6 +3,7 @@ package postfile
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 
@@ -73,15 +74,34 @@ func (known keys) find(name string) (Key, bool) {
 func (known keys) anyIn(settings []entry) bool {
 	return slices.ContainsFunc(settings, func(e entry) bool {
 		_, isOurs := known.find(e.key)
-		return isOurs || known.mayRestrict(e.key)
+		return isOurs || known.mayRestrict(e)
 	})
 }
 
-// mayRestrict reports whether a key, ours or another tool's, may hide or delay the note.
-func (known keys) mayRestrict(name string) bool {
-	key, _ := known.find(name)
-	_, isSwitch := privacySwitches[foldKey(name)]
-	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || slices.Contains(publishTimeKeys, foldKey(name))
+// mayRestrict reports whether a setting, ours or another tool's, may hide or delay the note.
+func (known keys) mayRestrict(e entry) bool {
+	key, _ := known.find(e.key)
+	_, isSwitch := privacySwitches[foldKey(e.key)]
+	mayBeSchedule := slices.Contains(publishTimeKeys, foldKey(e.key)) && isFuture(e.typedValue(), time.Now())
+	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || mayBeSchedule
+}
+
+// withDefaults adds the defaults that settings does not override.
+// A default that hides the note is overridden only by the same value, so that a conflict is reported.
+func (known keys) withDefaults(settings, defaults []entry) []entry {
+	for _, d := range slices.Backward(defaults) { // The nearest default is last.
+		key, isOurs := known.find(d.key)
+		overrides := func(e entry) bool {
+			other, _ := known.find(e.key)
+			isSameKey := foldKey(e.key) == foldKey(d.key) || (isOurs && other == key)
+			mayHide := !isOurs || restrictiveValue().MatchString(d.typedValue())
+			return isSameKey && (!mayHide || e.value == d.value)
+		}
+		if !slices.ContainsFunc(settings, overrides) {
+			settings = append(settings, d)
+		}
+	}
+	return settings
 }
 
 // valueIn returns the text of one of our settings. It ignores errors, which readSettings reports later.

@@ -10,6 +10,8 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 		"---\n私密: true\n---\n甲\n\n乙。",
 		`{"post": {"title": "甲", "content": "乙"}, "settings": {"visibility": "private"}}`,
 		`{"title": "甲", "content": "乙", "options": {"private": true}}`,
+		`{"defaults": {"visibility": "public"}, "posts": [{"title": "甲", "content": "乙", "visibility": "private"}]}`,
+		`{"title": "甲", "content": "乙", "visibility": "private", "meta": {"visibility": "private"}}`,
 	} {
 		if f, err := read(Source{Text: text}); err != nil || f.settings["visibility"] != "private" {
 			t.Errorf("%q gave %+v, %v", text, f, err)
@@ -23,9 +25,23 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 			t.Errorf("%q gave %v", setting, err)
 		}
 	}
-	for _, prose := range []string{"定时发布：3 个好处", "## 可见范围\n仅自己可见的笔记不计流量。", "私密：是一种奢侈"} {
-		if _, err := plan("# 甲\n\n乙。\n\n"+prose, nil); err != nil {
-			t.Errorf("%q gave %v", prose, err)
+}
+
+func TestOrdinaryTextIsNotTakenForASettingOrANote(t *testing.T) {
+	for text, want := range map[string]string{
+		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                              "好处",
+		"# 甲\n\n乙。\n\n## 定时发布：3分钟学会":                                           "学会",
+		"# 甲\n\n乙。\n\n## 定时发布\n\n1. 打开创作中心":                                    "打开",
+		"# 甲\n\n乙。\n\n## 可见范围\n仅自己可见的笔记不计流量。":                                  "流量",
+		"# 甲\n\n---\n发布时间：9月10日\n售价：5999元\n---\n\n乙。":                          "5999",
+		"# 甲\n\n1. 磨豆\n配图建议：特写\n\n2. 注水":                                       "注水",
+		"这是为你整理的考研笔记\n\n先背单词\n\n再做真题。":                                         "先背单词",
+		`{"title": "甲", "content": "乙", "collection_info": {"public": false}}`: "乙",
+	} {
+		f, err := read(Source{Text: text})
+		if err != nil || f.CheckSettingsPlaced() != nil || len(f.Problems) > 0 || f.settings["visibility"] != nil ||
+			!strings.Contains(f.Body, want) {
+			t.Errorf("%q gave %+v, %v", text, f, err)
 		}
 	}
 }
@@ -33,6 +49,9 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 func TestTextThatIsNotForThePostIsLeftOutOrQuestioned(t *testing.T) {
 	for _, text := range []string{
 		"# 甲\n\n人均88%%秘密%%\n\n乙。",
+		"# 甲\n\n纯棉100%% %%秘密%%\n\n乙。",
+		"---\n# 秘密：咖啡\n---\n# 甲\n\n乙。",
+		"---\nstatus: 秘密\n#咖啡 #探店\n---\n# 甲\n\n乙。",
 		"# 甲\n内部备注：报价八百\n秘密\n\n乙。",
 		"# 甲\n\n乙。\n\n**配图建议**：共3张\n\n1. 秘密\n2. 俯拍",
 		"好的，这是为你写的秘密文案👇\n\n# 甲\n\n乙。",
@@ -49,9 +68,13 @@ func TestTextThatIsNotForThePostIsLeftOutOrQuestioned(t *testing.T) {
 }
 
 func TestTopicsBesideThePostAreNotLost(t *testing.T) {
-	f, err := read(Source{Text: `{"post": {"title": "甲", "content": "乙"}, "tags": ["丙"]}`})
-	if err != nil || len(asList(f.settings["tags"])) != 1 {
-		t.Errorf("got %+v, %v", f, err)
+	for _, text := range []string{
+		`{"post": {"title": "甲", "content": "乙"}, "tags": ["丙"]}`,
+		`{"topics": ["丁"], "posts": [{"title": "甲", "content": "乙", "tags": ["丙"]}]}`,
+	} {
+		if f, err := read(Source{Text: text}); err != nil || strings.Join(asList(f.settings["tags"]), " ") != "丙" {
+			t.Errorf("%s gave %+v, %v", text, f, err)
+		}
 	}
 	if _, err := plan("---\n标题：甲\n\n正文：乙\n\n#丙 #丁\n---", nil); err == nil || !strings.Contains(err.Error(), "line 6") {
 		t.Errorf("topics in the front matter gave %v", err)

@@ -25,16 +25,22 @@ const afterSettingName = `[ \t*]*[:：】][ \t"'*:：]*`
 // hide or delay the note, but the line would be published as text.
 var misplacedSetting = xhs.Pattern(`(?i)^[ \t*>#【\p{So}\x{fe0f}-]*(?:` +
 	`(?:visibility|可见范围|可见性)` + afterSettingName + `(?:private|friends|私密|仅|互关)|` +
-	`(?:schedule[_ -]?at|定时发布(?:时间)?)` + afterSettingName + `(?:\d{8}|\d+ ?(?:[-/.:：年月日号点时]|个?小时|分钟|天后|[ap]m))|` +
+	`(?:schedule[_ -]?at|定时发布(?:时间)?)` + afterSettingName + `(?:\d{8}|\d+ ?(?:[-/.:：年月日号点时]|(?:个?小时|分钟|天)[之以]?后|[ap]m))|` +
 	`(?:private|私密)` + afterSettingName + `(?:true|是)\s*$|` +
 	`mode` + afterSettingName + `(?:dry.run|hand.over))`)
+
+// numberedStep matches "1. 打开", but not a date such as "1.31".
+var numberedStep = xhs.Pattern(`^\s*\d\d?\.\D`)
 
 // isMisplacedSetting reports whether a line is such a setting, or is a heading with such a setting's value below it.
 func isMisplacedSetting(l line, rest []line) bool {
 	const maxValueLength = 20 // A longer line is a sentence about the setting.
 	text := l.text
 	if l.style != "" && l.value == "" {
-		if next := firstText(rest); !next.isProse() && utf8.RuneCountInString(next.text) <= maxValueLength {
+		if next := firstText(
+			rest,
+		); !next.isProse() && !numberedStep().MatchString(next.text) &&
+			utf8.RuneCountInString(next.text) <= maxValueLength {
 			text += "：" + next.text
 		}
 	}

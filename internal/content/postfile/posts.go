@@ -97,7 +97,8 @@ func asOneSection(lines []line) []section {
 }
 
 // assistantGreeting matches the line with which an AI assistant introduces a draft: "好的，这是为你写的文案：".
-var assistantGreeting = xhs.Pattern(`^(?:(?:好的|当然|没问题)[，,！!]|(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你)).*(?:文案|笔记|帖子)`)
+var assistantGreeting = xhs.Pattern(`^(?:(?:好的|当然|没问题)[，,！!]|(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你))` +
+	`.*(?:文案|小红书.*(?:笔记|帖子))`)
 
 // splitAfterGreeting is like splitSections, but an assistant's greeting that would be posted becomes an undecided section.
 func splitAfterGreeting(lines []line, firstLineMayBeTitle bool) []section {

@@ -164,7 +164,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 			return current.Role, false
 		}
 		isPrivateNote := current.Role == RoleOmitted
-		mayContinueNote := !l.startsParagraph && (s.bodyHasText || isPrivateNote) || isPrivateNote && listItem().MatchString(l.text)
+		mayContinueNote := !l.startsParagraph && (s.bodyHasText || isPrivateNote) || isPrivateNote && s.startsNewList(l)
 		if current.head.value != "" && mayContinueNote {
 			return RoleUndecided, true // The line may continue the private note above it.
 		}
@@ -179,6 +179,18 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 		return RoleBody, current.Role != RoleBody
 	}
 	return RoleUndecided, true
+}
+
+// startsNewList reports whether a line is a list item, and the section before the current one does not end in a list.
+func (s *splitter) startsNewList(l line) bool {
+	if !listItem().MatchString(l.text) {
+		return false
+	}
+	if len(s.sections) < 2 {
+		return true
+	}
+	above := trimLines(s.sections[len(s.sections)-2].lines)
+	return len(above) == 0 || !listItem().MatchString(above[len(above)-1].text)
 }
 
 // continuesSection reports whether a line belongs to a labelled section other than the body.

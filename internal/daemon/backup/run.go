@@ -192,6 +192,9 @@ func (r *run) retryUnopenable(ctx context.Context, folders map[string]*folder, n
 			if hasBudget && endsBackup(ctx, err) {
 				return err
 			}
+			if hasBudget && err != nil {
+				r.warn(messages.New("Note %s is still not saved: %v.", note.ID, xhs.AsError(err)))
+			}
 			f.Unopenable = f.Unopenable || err != nil
 		}
 		r.addToProgress(f, note, noteSaved)
