@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -77,13 +75,13 @@ func (f *folder) setAside(name string) error {
 	}
 	dated := strings.TrimSuffix(name, path.Ext(name)) + "." + info.ModTime().In(xhs.Beijing).Format(time.DateOnly) + path.Ext(name)
 	for n := 1; ; n++ {
-		newPath := f.path(numberedName(dated, n))
-		_, err := f.root.Lstat(newPath)
-		if errors.Is(err, fs.ErrNotExist) {
-			return f.root.Rename(f.path(name), newPath)
-		}
+		newName := numberedName(dated, n)
+		isTaken, err := f.exists(newName)
 		if err != nil {
 			return err
+		}
+		if !isTaken {
+			return f.root.Rename(f.path(name), f.path(newName))
 		}
 	}
 }
@@ -99,7 +97,7 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 	sum := xhs.Hash(content)
 	for n := 1; ; n++ {
 		name = numberedName(file.name, n)
-		if _, err := f.root.Lstat(f.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := f.exists(name); err != nil {
 			return name, err // The drive is failing, so every other name would fail too.
 		}
 		hashes := f.Files[name]

@@ -93,9 +93,19 @@ func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 
 func (f *folder) path(name string) string { return path.Join(f.dir, name) }
 
-func (f *folder) has(name string) bool {
+// exists reports whether the folder has a file. An error means that the drive could not tell.
+func (f *folder) exists(name string) (bool, error) {
 	_, err := f.root.Lstat(f.path(name))
-	return !errors.Is(err, fs.ErrNotExist)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// has is like exists, but counts a file that cannot be examined as present, so that it is not replaced.
+func (f *folder) has(name string) bool {
+	exists, err := f.exists(name)
+	return exists || err != nil
 }
 
 // isUpToDate reports whether the folder has a complete, undamaged copy of the note, judging by the note's entry in the site's list.
