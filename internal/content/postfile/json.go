@@ -101,8 +101,8 @@ func (d *document) addObjects(n node, inherited, defaults []entry, known keys) {
 	if len(d.posts) > maxSections { // Read will refuse the file.
 		return
 	}
-	defaults = slices.Concat(defaults, n.defaults(known))
 	isPost := n.isPost(known)
+	defaults = slices.Concat(defaults, n.defaults(known, isPost))
 	settings := slices.Clone(inherited)
 	var sections []section
 	body := ""
@@ -146,8 +146,7 @@ var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|�
 
 // defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
 // delay the note, such as "settings": {"visibility": "private"}.
-func (n node) defaults(known keys) (entries []entry) {
-	isPost := n.isPost(known)
+func (n node) defaults(known keys, isPost bool) (entries []entry) {
 	for _, c := range n.children {
 		_, isOurKey := known.find(c.key)
 		switch {
