@@ -142,19 +142,22 @@ func (n node) containsPost(known keys) bool {
 }
 
 // settingsKey matches the key of an object that groups settings.
-var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|设置|选项`)
+var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|permission|privacy|设置|选项|配置|权限`)
 
 // defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
 // delay the note, such as "settings": {"visibility": "private"}.
+// Another tool's key, such as "public", counts only in a group of settings, since elsewhere it may describe something else.
 func (n node) defaults(known keys, isPost bool) (entries []entry) {
 	for _, c := range n.children {
 		_, isOurKey := known.find(c.key)
 		switch {
 		case c.kind == '[' && isOurKey && !isPost && !c.containsPost(known):
 			entries = append(entries, c.asEntry())
-		case c.kind == '{' && settingsKey().MatchString(c.key) && !c.containsPost(known):
+		case c.kind == '{' && !c.containsPost(known):
 			for _, member := range c.children {
-				if member.kind == 0 && known.mayRestrict(member.asEntry()) {
+				_, isOurMember := known.find(member.key)
+				isSetting := isOurMember || settingsKey().MatchString(c.key)
+				if isSetting && member.kind == 0 && known.mayRestrict(member.asEntry()) {
 					entries = append(entries, member.asEntry())
 				}
 			}

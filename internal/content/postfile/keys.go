@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 )
 
 // Key is a setting that a post file can hold: an argument of publishing, or of rendering cards.
@@ -83,20 +84,24 @@ func (known keys) mayRestrict(e entry) bool {
 	key, _ := known.find(e.key)
 	_, isSwitch := privacySwitches[foldKey(e.key)]
 	mayBeSchedule := slices.Contains(publishTimeKeys, foldKey(e.key)) && isFuture(e.typedValue(), time.Now())
-	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || mayBeSchedule
+	preventsPublishing := key.Name == "mode" && restrictiveValue().MatchString(e.typedValue())
+	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || mayBeSchedule || preventsPublishing
 }
 
-// withDefaults adds the defaults that settings does not override.
+// withDefaults adds the defaults that settings does not override. An empty setting overrides nothing.
 // A default that hides the note is overridden only by the same value, so that a conflict is reported.
 func (known keys) withDefaults(settings, defaults []entry) []entry {
 	for _, d := range slices.Backward(defaults) { // The nearest default is last.
 		key, isOurs := known.find(d.key)
-		overrides := func(e entry) bool {
+		hasSameKey := func(e entry) bool {
 			other, _ := known.find(e.key)
-			isSameKey := foldKey(e.key) == foldKey(d.key) || (isOurs && other == key)
-			mayHide := !isOurs || restrictiveValue().MatchString(d.typedValue())
-			return isSameKey && (!mayHide || e.value == d.value)
+			return foldKey(e.key) == foldKey(d.key) || (isOurs && other == key)
 		}
+		settings = slices.DeleteFunc(settings, func(e entry) bool { return hasSameKey(e) && e.typedValue() == "" })
+
+		visibility, _ := post.ParseVisibility(d.typedValue())
+		mayHide := !isOurs || key.Name == "mode" || visibility == post.Private || visibility == post.Friends
+		overrides := func(e entry) bool { return hasSameKey(e) && (!mayHide || e.value == d.value) }
 		if !slices.ContainsFunc(settings, overrides) {
 			settings = append(settings, d)
 		}

@@ -1,6 +1,7 @@
 package postfile
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -10,6 +11,9 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 		"---\n私密: true\n---\n甲\n\n乙。",
 		`{"post": {"title": "甲", "content": "乙"}, "settings": {"visibility": "private"}}`,
 		`{"title": "甲", "content": "乙", "options": {"private": true}}`,
+		`{"笔记": {"标题": "甲", "正文": "乙"}, "其他": {"可见范围": "private"}}`,
+		`{"post": {"title": "甲", "content": "乙"}, "permissions": {"public": false}}`,
+		`{"settings": {"visibility": "private"}, "posts": [{"title": "甲", "content": "乙", "visibility": null}]}`,
 		`{"defaults": {"visibility": "public"}, "posts": [{"title": "甲", "content": "乙", "visibility": "private"}]}`,
 		`{"title": "甲", "content": "乙", "visibility": "private", "meta": {"visibility": "private"}}`,
 	} {
@@ -24,6 +28,20 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 		if _, err := plan("# 甲\n\n乙。\n\n"+setting+"\n\n#丙 #丁", nil); err == nil || !strings.Contains(err.Error(), "sets nothing") {
 			t.Errorf("%q gave %v", setting, err)
 		}
+	}
+}
+
+func TestAJSONPostKeepsOrQuestionsItsWrappersRestrictions(t *testing.T) {
+	const wrapper = `{"settings": {%q: %q}, "posts": [{"title": "甲", "content": "乙", %[1]q: %[3]s}]}`
+	for key, value := range map[string]string{"visibility": "私密", "schedule_at": "2099-01-09 19:00", "mode": "dry_run"} {
+		for _, empty := range []string{`""`, `" "`, "null"} {
+			if f, err := read(Source{Text: fmt.Sprintf(wrapper, key, value, empty)}); err != nil || f.settings[key] != value {
+				t.Errorf("%s with %s gave %+v, %v", key, empty, f, err)
+			}
+		}
+	}
+	if f, err := read(Source{Text: fmt.Sprintf(wrapper, "visibility", "私密", `"公开"`)}); err == nil {
+		t.Errorf("a conflict gave %+v", f)
 	}
 }
 
@@ -54,7 +72,10 @@ func TestTextThatIsNotForThePostIsLeftOutOrQuestioned(t *testing.T) {
 		"---\nstatus: 秘密\n#咖啡 #探店\n---\n# 甲\n\n乙。",
 		"# 甲\n内部备注：报价八百\n秘密\n\n乙。",
 		"# 甲\n\n乙。\n\n**配图建议**：共3张\n\n1. 秘密\n2. 俯拍",
+		"# 甲\n\n1. 磨豆\n2. 注水\n\n内部备注：别发\n\n- 秘密\n- 返点两成",
+		"# 甲\n\n1. 磨豆\n2. 注水\n\n**配图建议**：共3张\n\n1. 秘密\n2. 俯拍",
 		"好的，这是为你写的秘密文案👇\n\n# 甲\n\n乙。",
+		"好的！以下是一篇关于秘密的种草笔记：\n\n# 甲\n\n乙。",
 		"好的，这是秘密文案：\n\n---\ntitle: 甲\n---\n乙。",
 		"# 甲\n\n乙。\n\n## 备选标题\n1. 秘密\n2. 丙\n\n#丁 #戊",
 		"# 甲\n\n备选标题：秘密\n\n## 正文\n乙。",

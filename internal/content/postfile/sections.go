@@ -1,6 +1,7 @@
 package postfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -181,7 +182,7 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	return RoleUndecided, true
 }
 
-// startsNewList reports whether a line is a list item, and the section before the current one does not end in a list.
+// startsNewList reports whether a line is a list item that is not the next number of the list in the section before the current one.
 func (s *splitter) startsNewList(l line) bool {
 	if !listItem().MatchString(l.text) {
 		return false
@@ -190,7 +191,17 @@ func (s *splitter) startsNewList(l line) bool {
 		return true
 	}
 	above := trimLines(s.sections[len(s.sections)-2].lines)
-	return len(above) == 0 || !listItem().MatchString(above[len(above)-1].text)
+	if len(above) == 0 {
+		return true
+	}
+	last := leadingNumber(above[len(above)-1])
+	return last == 0 || leadingNumber(l) != last+1
+}
+
+// leadingNumber returns the number that a line starts with, or 0.
+func leadingNumber(l line) (number int) {
+	_, _ = fmt.Sscanf(l.text, "%d", &number) // It fails only if there is no number.
+	return number
 }
 
 // continuesSection reports whether a line belongs to a labelled section other than the body.
