@@ -19,10 +19,16 @@ build:
 browser: build ## Install a browser if there is none
 	@scripts/ensure-browser $(BIN)
 
-# The race detector sleeps for a second as each package's tests exit, unless told not to.
-# It also turns on checks of unsafe pointers, which double the time of the generated SQLite code and find nothing of ours.
-# GOFLAGS turns them off there, also in the binary that test/e2e builds.
-RACE_TEST = GORACE=atexit_sleep_ms=0 GOFLAGS="$(shell go env GOFLAGS) -gcflags=modernc.org/...=-d=checkptr=0" go test -race -count=1
+# The race detector makes SQLite's engine, the image codecs and the WebAssembly compiler several times slower, so they are built without it.
+# List only packages that use no generic code from package sync: the linker may share their copy of it, which causes false reports.
+WAZERO_COMPILER = github.com/tetratelabs/wazero/internal/engine/wazevo
+NO_RACE_PACKAGES = modernc.org/sqlite/lib image/... compress/... $(WAZERO_COMPILER)/ssa $(WAZERO_COMPILER)/backend/...
+# The race detector also turns on slow checks of unsafe pointers, which the rest of SQLite uses heavily.
+# These flags go in GOFLAGS, so that they also apply to the binary that test/e2e builds.
+RACE_GOFLAGS = $(shell go env GOFLAGS) -gcflags=modernc.org/...=-d=checkptr=0 $(patsubst %,-gcflags=%=-race=false,$(NO_RACE_PACKAGES))
+# By default, the race detector sleeps for a second when each package's tests exit.
+# GOGC makes the linker and the tests spend less time on garbage collection.
+RACE_TEST = GOGC=400 GORACE=atexit_sleep_ms=0 GOFLAGS="$(RACE_GOFLAGS)" go test -race -count=1
 
 # Slow packages are named first, so that none is left running alone at the end.
 test: browser
