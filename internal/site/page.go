@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -176,6 +177,10 @@ func Parse[T any](
 	}
 	if xhs.IsKind(err, xhs.SiteChanged) {
 		err = p.Unexpected(ctx, step, "%v", err)
+	}
+	if xhs.IsKind(err, xhs.LoginRequired) && p.Watch != nil {
+		// Only the driver's watch knows which login was rejected, the main site's or the creator site's.
+		err = cmp.Or(p.Watch(ctx, p), err)
 	}
 	return value, err
 }

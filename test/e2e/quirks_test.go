@@ -42,6 +42,21 @@ func TestFaultCreatorSignIn(t *testing.T) {
 		equal(t, "pages loaded for the second call", r.pageLoads()-before, 1)
 	})
 
+	r.step("a session that expires in the middle of a list is not taken for a lost login", func(*testing.T) {
+		site.SetFaults(sandbox.Faults{})
+		for range 30 {
+			site.AddOwnNote(sandbox.Note{Title: "旧笔记", Time: time.Now().Add(-time.Hour)})
+		}
+		cursor := list().ok("hasMore", true).get("nextCursor")
+		site.RevokeCreatorSession()
+		c.call("xhs_get_user_notes", args{"cursor": cursor, "limit": 30}).ok("count", 30)
+
+		cursor = c.call(analyticsTool, args{"report": "notes", "limit": 1}).ok("hasMore", true).get("nextCursor")
+		site.RevokeCreatorSession()
+		c.call(analyticsTool, args{"report": "notes", "cursor": cursor, "limit": 30}).fails("invalid_input", "no longer open")
+		c.call(analyticsTool, args{"report": "notes", "limit": 30}).ok("count", 30)
+	})
+
 	r.step("a slow login page is waited for", func(*testing.T) {
 		signedOut(sandbox.Faults{Delay: map[string]time.Duration{"/login": longerThanTimeout}})
 		list().ok("count", 1)
@@ -142,7 +157,7 @@ func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
 			r.site.SetFaults(
 				sandbox.Faults{Quirks: sandbox.Quirks{SignInOnlyAtRoot: true}, Response: sandbox.ResponseNotLoggedIn, ResponsePath: path},
 			)
-			c.call("xhs_get_analytics", nil).fails("login_required").is("context.reason", "creator_signed_out")
+			c.call(analyticsTool, nil).fails("login_required").is("context.reason", "creator_signed_out")
 		})
 	}
 }

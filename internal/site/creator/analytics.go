@@ -74,6 +74,9 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, window, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openAnalysis(ctx, p)
 		})
+		if window.Cursor != "" && xhs.ReasonOf(err) == xhs.ReasonCreatorSignedOut {
+			return site.ErrCursorGone() // The session has expired. Only a new list signs in again.
+		}
 		if request, ok := p.LastFinished(d.table.Analytics.Notes.Matches); ok {
 			table.Posted = wire.NotePostingSpan(request.URL.Query())
 		}

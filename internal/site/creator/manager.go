@@ -126,45 +126,58 @@ func (d *Driver) dropCachedList() {
 func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (result Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeCachedList()
-		if window.Cursor == "" || l == nil || !l.IsOpenIn(p) {
-			l, err = d.openManager(ctx, p)
-			if err != nil {
+		if window.Cursor != "" && l != nil && l.IsOpenIn(p) {
+			result, err = d.selectNotes(ctx, p, l, review, window)
+			if xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
+				keep(l)
 				return err
 			}
+			// The session has expired since the list was opened. Opening the list again signs in.
 		}
-		defer keep(l)
-		start := 0
-		if window.Cursor != "" {
-			previous, err := l.seek(ctx, p, window.Cursor)
-			if err != nil {
-				return err
-			}
-			if previous < 0 {
-				return xhs.Invalid(xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", window.Cursor)).
-					Then("Call again without a cursor.")
-			}
-			start = previous + 1
-		}
-		result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return hasStatus(note, review) })
-		result.Total = len(l.Items)
-		if l.total != nil {
-			result.Total = *l.total
-		}
-		if n := len(result.Items); n > 0 {
-			result.NextCursor = result.Items[n-1].ID
-		} else if result.HasMore && result.End > 0 { // The list was cut short before any note matched the filter.
-			result.NextCursor = l.Items[result.End-1].ID
-		}
-		if err != nil || review != xhs.Rejected {
+		l, err = d.openManager(ctx, p)
+		if err != nil {
 			return err
 		}
-		reader := rejectionReader{Page: p, d: d, list: l}
-		err = reader.readAll(ctx, result.Items)
-		if reader.hasLeftList {
-			d.dropCachedList()
-		}
+		defer keep(l)
+		result, err = d.selectNotes(ctx, p, l, review, window)
 		return err
 	})
+	return result, err
+}
+
+func (d *Driver) selectNotes(
+	ctx context.Context, p *site.Page, l *noteList, review xhs.Review, window xhs.Window,
+) (result Listing, err error) {
+	start := 0
+	if window.Cursor != "" {
+		previous, err := l.seek(ctx, p, window.Cursor)
+		if err != nil {
+			return result, err
+		}
+		if previous < 0 {
+			problem := xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", window.Cursor)
+			return result, xhs.Invalid(problem).Then("Call again without a cursor.")
+		}
+		start = previous + 1
+	}
+	result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return hasStatus(note, review) })
+	result.Total = len(l.Items)
+	if l.total != nil {
+		result.Total = *l.total
+	}
+	if n := len(result.Items); n > 0 {
+		result.NextCursor = result.Items[n-1].ID
+	} else if result.HasMore && result.End > 0 { // The list was cut short before any note matched the filter.
+		result.NextCursor = l.Items[result.End-1].ID
+	}
+	if err != nil || review != xhs.Rejected {
+		return result, err
+	}
+	reader := rejectionReader{Page: p, d: d, list: l}
+	err = reader.readAll(ctx, result.Items)
+	if reader.hasLeftList {
+		d.dropCachedList()
+	}
 	return result, err
 }
 
