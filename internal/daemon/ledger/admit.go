@@ -63,7 +63,10 @@ func (l *Ledger) findRepeatedAmong(
 		case earlier.ID == job.ID, r != nil && r.isCancelled():
 			// Skip the job itself, and any job that will never be sent.
 		case r != nil && r.lacksApproval() && !needsApproval:
-			superseded = append(superseded, r)
+			// The targets can differ if both jobs delete "the newest note". The waiting job names a note that may no longer be the newest.
+			if earlier.Target == job.Target {
+				superseded = append(superseded, r)
+			}
 		case earlier.Status.Pending():
 			return &earlier, nil, nil
 		default:
