@@ -320,8 +320,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentI
 // Dismiss removes comments from the inbox, or restores them if undo is set, and returns how many it changed.
 // It selects the comments that have one of the ids, or are older than the cutoff. It does not contact the site.
 func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, undo bool) (int, error) {
-	userID, loggedIn := s.Session.LastUser()
-	if !loggedIn {
+	userID, _ := s.Session.LastUser() // The inbox is stored here, so an expired login does not matter.
+	if userID == "" {
 		return 0, wire.ErrLoggedOut("")
 	}
 	from, to := xhs.Unanswered, xhs.Dismissed
