@@ -112,7 +112,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		}
 	}
 	if len(change.Replace) > 0 {
-		c.updateParseReport(unreplaced, c.wordsOnly())
+		c.updateParseReport(unreplaced, c.textFieldsOnly())
 	}
 	return c, warnings, nil
 }
@@ -140,9 +140,17 @@ func (c *Content) updateParseReport(before, given Content) {
 	c.ParseReport = &report
 }
 
-// wordsOnly returns the fields that a replacement can change.
-func (c Content) wordsOnly() Content {
-	return Content{Title: c.Title, Text: c.Text, FirstComment: c.FirstComment, Subtitle: c.Subtitle, CoverText: c.CoverText, Tags: c.Tags}
+// textFields returns the fields that a replacement can change.
+func (c *Content) textFields() []*string {
+	return []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
+}
+
+// textFieldsOnly returns a copy of c in which all other fields are empty.
+func (c Content) textFieldsOnly() (only Content) {
+	for i, text := range c.textFields() {
+		*only.textFields()[i] = *text
+	}
+	return only
 }
 
 // isEdited reports whether a field has a value that came from the caller, and not from a source.
@@ -218,7 +226,7 @@ func (c *Content) clearField(name string) error {
 
 // replace applies r, whose old text must occur exactly once in the whole post.
 func (c *Content) replace(itemNumber int, r Replacement) error {
-	texts := []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
+	texts := c.textFields()
 	old := strings.ReplaceAll(r.Old, "\r\n", "\n")
 	count := 0
 	for _, text := range texts {

@@ -111,7 +111,7 @@ func (s *Service) MarkMissing(ctx context.Context, completeList []xhs.OwnNote) {
 	for _, note := range completeList {
 		listed[note.ID] = true
 	}
-	s.updateGone(ctx, listed, func(xhs.NoteReading) bool { return true })
+	s.updateGone(ctx, listed, func(store.Readings, xhs.NoteReading) bool { return true })
 }
 
 // markMissingFromTable is like MarkMissing for the first page of the statistics table. It considers only the period that the page covers.
@@ -126,19 +126,19 @@ func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTa
 	if !table.HasMore && table.Posted != nil {
 		from = table.Posted.From
 	}
-	s.updateGone(ctx, listed, func(note xhs.NoteReading) bool { return note.PostedAt.After(from) && !s.mayBeUnpublished(ctx, note) })
-}
-
-// mayBeUnpublished reports whether a note may be missing from the statistics table only because it is in review or rejected.
-func (s *Service) mayBeUnpublished(ctx context.Context, note xhs.NoteReading) bool {
-	saved, _ := s.savedReadings() // The caller has checked that a user is known.
-	mayBe, err := saved.MayBeUnpublished(ctx, note.ID, note.ReadAt)
-	return mayBe || err != nil
+	s.updateGone(ctx, listed, func(saved store.Readings, note xhs.NoteReading) bool {
+		if !note.PostedAt.After(from) {
+			return false
+		}
+		// The table also omits notes that are in review or rejected.
+		mayBeUnpublished, err := saved.MayBeUnpublished(ctx, note.ID, note.ReadAt)
+		return err == nil && !mayBeUnpublished
+	})
 }
 
 // updateGone updates the Gone flag of the saved notes. It clears the flag of a listed note,
 // and sets the flag of an unlisted note that should have been listed.
-func (s *Service) updateGone(ctx context.Context, listed map[string]bool, shouldBeListed func(xhs.NoteReading) bool) {
+func (s *Service) updateGone(ctx context.Context, listed map[string]bool, shouldBeListed func(store.Readings, xhs.NoteReading) bool) {
 	saved, err := s.savedReadings()
 	if err != nil {
 		return
@@ -146,7 +146,7 @@ func (s *Service) updateGone(ctx context.Context, listed map[string]bool, should
 	notes, _ := saved.LatestNotes(ctx) // If this fails, the next listing marks the notes.
 	traits := map[string]xhs.Traits{}
 	for _, note := range notes {
-		if listed[note.ID] || shouldBeListed(note) {
+		if listed[note.ID] || shouldBeListed(saved, note) {
 			traits[note.ID] = xhs.Traits{Gone: !listed[note.ID]}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"time"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
@@ -59,6 +60,8 @@ type Kind[Request, Result any] struct {
 	Index func(Request) xhs.Index
 	// Subject returns the id of the comment that the request acts on. Without it, a request acts on its index's Target.
 	Subject func(Request) string
+	// ScheduledAt returns the time for which the site has scheduled the result's note. That time may differ from the requested one.
+	ScheduledAt func(Result) time.Time
 	// Check validates a request's media, and copies them into the request's Folder. The folder is kept until the job ends.
 	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
 	Folder func(Request) string

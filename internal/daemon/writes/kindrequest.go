@@ -90,8 +90,8 @@ func (k kindWithRequest[_, _]) cost() []xhs.Activity {
 func (k kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Outcome, error) {
 	subject, result, err := k.Perform(ctx, k.writer, k.request, run)
 	outcome := ledger.Outcome{Subject: subject, Result: result}
-	if published, isPost := outcome.Result.(Published); isPost {
-		outcome.ScheduledAt = &published.ScheduledAt
+	if k.ScheduledAt != nil {
+		outcome.ScheduledAt = new(k.ScheduledAt(result))
 	}
 	return outcome, err
 }

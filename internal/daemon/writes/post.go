@@ -100,6 +100,7 @@ var PostKind = declare(Kind[publication, Published]{
 	Traits:       Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
 	Identity:     publication.identity,
 	Index:        publication.index,
+	ScheduledAt:  func(p Published) time.Time { return p.ScheduledAt },
 	Permit:       checkDraftPostable,
 	Check:        checkPost,
 	Folder:       func(p publication) string { return p.Dir },
