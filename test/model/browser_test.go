@@ -17,7 +17,9 @@ const latency = 200 * time.Millisecond
 type fault string
 
 const (
-	noFault     fault = ""
+	noFault fault = ""
+	// neverSent is a request that the driver stops inside the browser, after the job has saved its intent.
+	neverSent   fault = "never sent"
 	lostRequest fault = "lost request"
 	lostReply   fault = "lost reply"
 	// lostReplyThenOffline is a lost reply, after which the site cannot be reached for some time.
@@ -94,6 +96,9 @@ func (b *browser) send(ctx context.Context, attempt xhs.Attempt, intent xhs.Inte
 		return err
 	}
 	c := b.callByID[attempt.(writes.Run).Job.CallID]
+	if c.fault == neverSent {
+		return xhs.WithDelivery(xhs.NeverSent, xhs.Errorf(xhs.SiteChanged, "the page made the wrong request"))
+	}
 	b.checkAllowed(c)
 
 	// Once the request is on its way, only the network can stop it.

@@ -56,6 +56,7 @@ type arguments struct {
 	Revision         int             `json:"revision,omitempty"`
 	FirstComment     string          `json:"first_comment,omitempty"`
 	Discard          *bool           `json:"discard,omitempty"`
+	Clear            []string        `json:"clear,omitempty"`
 	Markdown         string          `json:"markdown,omitempty"`
 	Mentions         []string        `json:"mentions,omitempty"`
 	Collection       string          `json:"collection,omitempty"`
@@ -106,6 +107,8 @@ type call struct {
 
 	result                        *result
 	approved, committed, received bool
+	// wasOpenAtCrash is set if the daemon crashed before the call's job had ended.
+	wasOpenAtCrash bool
 	// createdID is the id of the note or comment that the call created.
 	createdID string
 	// job is the last seen state of the call's job, if the call created one.

@@ -282,3 +282,34 @@ func TestForgettingClearsNames(t *testing.T) {
 		}
 	})
 }
+
+func TestDeletingTheNewestNoteLeavesAWaitingDeletionOfAnOlderNote(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		publish := func(title string) *call {
+			return w.mustSend(request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: title, Content: bodies[0]}})
+		}
+		deleteNewest := request{tool: deleteTool, arguments: arguments{LastPublished: true}}
+		older := publish(titles[0])
+		waiting := w.startAwaitingApproval(w.withApproval, deleteNewest)
+		newer := publish(titles[1])
+		deleted := w.mustSend(deleteNewest)
+		w.decide(waiting, true)
+		w.expect(waiting, xhs.StatusDone, "")
+		if deleted.job.Subject != newer.createdID || waiting.job.Subject != older.createdID {
+			t.Errorf("the calls deleted %s and %s", deleted.job.Subject, waiting.job.Subject)
+		}
+	})
+}
+
+func TestCommentsCanBeDismissedAfterTheLoginHasExpired(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		inbox := w.daemon.store.InboxOf(me)
+		must(inbox.Receive(t.Context(), []xhs.InboxComment{{ID: reader, NoteID: w.site.notes[0].id, Time: time.Now().Add(-time.Hour)}}))
+		w.loggedIn = false
+		w.restart()
+		got := w.do(w.user, request{tool: "xhs_dismiss", arguments: arguments{Before: "now"}})
+		if waiting := must(w.daemon.store.InboxOf(me).Waiting(t.Context())); !got.Success || len(waiting) > 0 {
+			t.Errorf("got %+v, and %d comments still wait", got, len(waiting))
+		}
+	})
+}

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// This file checks the invariants. Except in checkJobs, the caller holds the world's lock.
+// This file checks the invariants. Except in checkJobs and checkPostBudget, the caller holds the world's lock.
 
 // repeatWindow is how long the product recognises a repeated write.
 const repeatWindow = 24 * time.Hour
@@ -209,6 +209,26 @@ func (w *world) checkJobs() {
 	w.openCalls = slices.DeleteFunc(w.openCalls, func(c *call) bool {
 		return c.result != nil && !c.job.Status.Pending() && c.job.Status != xhs.StatusUnknown
 	})
+}
+
+// checkPostBudget fails if a post that was never sent still counts against the budget. Only a crash may prevent a refund.
+func (w *world) checkPostBudget() {
+	if w.daemon.Writes.Busy() {
+		return // A running job has reserved its cost.
+	}
+	balances := must(w.daemon.browser.guard.Balances(context.Background()))
+	defer w.lock()()
+	mayBeCharged := 0
+	for _, c := range w.calls {
+		if c.tool == publishTool && (c.committed || c.wasOpenAtCrash) {
+			mayBeCharged++
+		}
+	}
+	for _, b := range balances {
+		if used := b.Limit - b.Remaining; b.Name == xhs.Posts && used > mayBeCharged {
+			w.addViolation("%d posts count against the budget, but at most %d were sent", used, mayBeCharged)
+		}
+	}
 }
 
 func (w *world) checkJob(c *call) {

@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"xhs-mcp/internal/base/failures"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/transfer"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/account"
 	"xhs-mcp/internal/daemon/guard"
@@ -53,8 +53,7 @@ func (w *world) startDaemon() {
 	d := &daemon{libraries: store.NewLibraries(c.LibrariesDir())}
 	d.ctx, d.cancel = context.WithCancel(context.Background())
 	d.store = must(store.Open(d.ctx, c.DatabaseFile(), log))
-	login := json.RawMessage(`{"loggedIn":true,"identity":{"userId":"` + me + `"}}`)
-	mustDo(store.Fact[json.RawMessage]("session").Set(d.ctx, d.store, login))
+	mustDo(store.LoginFact.Set(d.ctx, d.store, store.Login{LoggedIn: w.loggedIn, Identity: xhs.Identity{UserID: me}}))
 	g := must(guard.Open(d.ctx, d.store, c.Daemon.Budgets, log))
 	d.browser = &browser{world: w, guard: g}
 	main, creator := mainSite{browser: d.browser}, creatorSite{browser: d.browser}
@@ -112,6 +111,9 @@ func (w *world) crash() {
 	synctest.Wait()
 	w.mu.Lock()
 	w.daemon.browser.crashed = true
+	for _, c := range w.openCalls {
+		c.wasOpenAtCrash = true
+	}
 	w.mu.Unlock()
 
 	dir, saved := w.config.Dir, filepath.Join(w.root, "crashed")

@@ -114,8 +114,32 @@ func (w *world) postByHand(t *rapid.T) {
 	n.content = content{title: d.Document.Content.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
 	w.site.notes = append(w.site.notes, n)
 	w.mu.Unlock()
-	if oneOf(t, "lists the notes", true, false) {
-		w.start(w.user, request{tool: "xhs_get_user_notes"})
+	switch oneOf(t, "then", "lists the notes", "nothing", "nothing", "unlinks the note") {
+	case "lists the notes":
+		w.start(w.user, listNotes)
+	case "unlinks the note":
+		w.unlinkNote(n)
+	}
+}
+
+var listNotes = request{tool: "xhs_get_user_notes"}
+
+// unlinkNote lets a listing link a note to its draft. The user then says that the link is wrong, and it must not come back.
+func (w *world) unlinkNote(n *note) {
+	draftID := n.draftID
+	isLinked := func() bool {
+		w.do(w.user, listNotes)
+		return w.revision(draftID, drafts.LatestRevision).Document.NoteID == n.id
+	}
+	if !isLinked() {
+		return
+	}
+	w.mu.Lock()
+	n.draftID = ""
+	w.mu.Unlock()
+	w.do(w.user, request{tool: saveDraftTool, arguments: arguments{DraftID: draftID, Clear: []string{"posted"}}})
+	if isLinked() {
+		w.t.Fatalf("%s is linked again to note %s, which the user has unlinked", draftID, n.id)
 	}
 }
 

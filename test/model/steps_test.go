@@ -96,7 +96,8 @@ func (w *world) startFromAnyClient(t *rapid.T, r request) {
 
 // withFaults gives a write a random media delay and a random fault.
 func withFaults(t *rapid.T, r request) request {
-	faults := append(slices.Repeat([]fault{noFault}, 20), lostRequest, lostRequest, lostReply, lostReplyThenOffline, refusal, warning)
+	faults := []fault{neverSent, lostRequest, lostRequest, lostReply, lostReplyThenOffline, refusal, warning}
+	faults = append(slices.Repeat([]fault{noFault}, 20), faults...)
 	r.mediaDelay, r.fault = oneOf(t, "media delay", 0, 0, 0, 0, 5*time.Second, 34*time.Second), oneOf(t, "fault", faults...)
 	return r
 }
@@ -149,22 +150,8 @@ func (w *world) publishVariant(t *rapid.T) {
 
 func (w *world) edit(t *rapid.T) {
 	r := request{tool: editTool, arguments: arguments{NoteID: w.drawNote(t, true).id}}
-	switch oneOf(
-		t,
-		"change",
-		"title",
-		"content",
-		"tags",
-		"add",
-		"add",
-		"remove",
-		"remove",
-		"remove",
-		"swap",
-		"null",
-		"dry run",
-		"collection",
-	) {
+	changes := []string{"title", "content", "tags", "add", "add", "remove", "remove", "remove", "swap", "null", "dry run", "collection"}
+	switch oneOf(t, "change", changes...) {
 	case "title":
 		r.Title = oneOf(t, "title", titles...)
 	case "content":

@@ -36,6 +36,8 @@ type world struct {
 	config      *config.Config
 	daemon      *daemon
 	clientStore *access.ClientStore
+	// loggedIn is the login state with which each daemon starts.
+	loggedIn bool
 
 	user, userWithApproval, full, withApproval, readOnly *client
 
@@ -56,14 +58,14 @@ type world struct {
 	saves []*call
 	// contentBefore maps each call that changed a note to the note's content before that change.
 	contentBefore map[*call]content
-	// backupNoteCount are the texts that a backup has saved.
+	// backedUp holds the texts that a backup has saved.
 	backedUp   map[string]bool
 	violations []string
 }
 
 func newWorld(t failer, defaultBudgets bool) *world {
 	w := &world{
-		t: t, root: must(os.MkdirTemp("", "xhs-model-")), site: newSite(),
+		t: t, root: must(os.MkdirTemp("", "xhs-model-")), site: newSite(), loggedIn: true,
 		callByID: map[string]*call{}, contentBefore: map[*call]content{}, backedUp: map[string]bool{},
 	}
 	env := map[string]string{"XHS_HOME": filepath.Join(w.root, "home"), "XHS_HEADLESS": "true", "XHS_BUDGETS": "off"}
@@ -139,6 +141,7 @@ func (w *world) advance(d time.Duration) {
 	w.daemon.Writes.CancelRevoked(w.daemon.ctx) // A real daemon does this periodically.
 	synctest.Wait()
 	w.checkJobs()
+	w.checkPostBudget()
 	defer w.lock()()
 	if len(w.violations) > 0 {
 		w.t.Fatalf("%s", strings.Join(w.violations, "\n"))
