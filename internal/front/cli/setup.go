@@ -142,24 +142,13 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
 			Then("Close the clients that run xhs-mcp, and check that the data folder can be written.")
 	}
-	s := setup.Server{Name: "xhs", Command: program, Args: []string{"mcp"}, Env: map[string]string{}}
-	if account := a.config.Account; account != config.DefaultAccount {
-		s.Name, s.Args = s.Name+"-"+account, append(s.Args, "--account", account)
+	s := setup.Server{Name: "xhs", Command: program, Args: a.serverArgs(flags), Env: map[string]string{}}
+	if a.config.Account != config.DefaultAccount {
+		s.Name += "-" + a.config.Account
 	}
 	if a.config.Sandbox {
-		s.Name, s.Args = s.Name+"-sandbox", append(s.Args, "--sandbox")
+		s.Name += "-sandbox"
 	}
-	flags.Visit(func(flag *pflag.Flag) {
-		switch {
-		case flag.Name == "account",
-			flag.Name == "sandbox",
-			flag.Name == "home": // These are handled separately, since a variable may set them too.
-		case flag.Name == "browser-path":
-			s.Args = append(s.Args, "--browser-path", a.config.Daemon.BrowserPath)
-		case flag.Annotations[settingKey] != nil:
-			s.Args = append(s.Args, "--"+flag.Name+"="+flagText(flag))
-		}
-	})
 	if !a.config.HasDefaultHome() {
 		s.Env["XHS_HOME"] = a.config.Home
 	}
@@ -173,4 +162,29 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 	}
 	s.Name = cmp.Or(name, s.Name)
 	return s, nil
+}
+
+// serverArgs returns the arguments that start a server on this account, with the settings that were given as flags.
+func (a *app) serverArgs(flags *pflag.FlagSet) []string {
+	args := []string{"mcp"}
+	// The audience's flags include a default value if config.toml sets another one.
+	selecting := a.config.Audience.Flags
+	if slices.Contains(selecting, "--account") {
+		args = append(args, "--account", a.config.Account)
+	}
+	if i := slices.IndexFunc(selecting, func(flag string) bool { return strings.HasPrefix(flag, "--sandbox") }); i >= 0 {
+		args = append(args, selecting[i])
+	}
+	flags.Visit(func(flag *pflag.Flag) {
+		switch {
+		case flag.Name == "account",
+			flag.Name == "sandbox",
+			flag.Name == "home": // These are handled separately, since a variable may set them too.
+		case flag.Name == "browser-path":
+			args = append(args, "--browser-path", a.config.Daemon.BrowserPath)
+		case flag.Annotations[settingKey] != nil:
+			args = append(args, "--"+flag.Name+"="+flagText(flag))
+		}
+	})
+	return args
 }
