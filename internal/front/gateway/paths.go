@@ -40,8 +40,9 @@ type pathFilter struct {
 	// roots are the paths that the server is known to use, such as its data folder, longest first.
 	// A root is recognised even if it has spaces or is as short as /tmp, unlike other paths.
 	roots []string
-	// pathPattern matches a path in a message. Its groups are the character before the path, the root (or ""), and the rest of the path.
-	pathPattern *regexp.Regexp
+	// quotedPath and barePath match a path in a message, with and without quotes around it.
+	// Their groups are the character before the path, the root (or ""), and the rest of the path.
+	quotedPath, barePath *regexp.Regexp
 }
 
 var (
@@ -72,12 +73,21 @@ func newPathFilter(knownPaths []string) *pathFilter {
 		// A slash that follows a word or another slash is part of a URL or of prose.
 		precedingChar = `(^|[^\pL\pN_./\\…-])`
 		pathChar      = `[^\s"'\x60(),;，。：；（）“”]`
+		windowsRoot   = `[A-Za-z]:[/\\]|\\\\\w`
 		// A path under no known root must have at least two elements, so that a route such as /files does not match.
-		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
+		unknownRoot       = `/[^/\s]+/|` + windowsRoot
+		quotedUnknownRoot = `/[^/"\n]+/|` + windowsRoot
+		// A path without quotes continues after a space if the words lead to another slash, as in "Client Work/".
+		// A file extension, or the punctuation that ends a clause, shows that the words are not a folder's name.
+		folderChar   = `[^/\\"\x60\n.:;，。：；]`
+		spacedFolder = `(?:` + folderChar + `|\.\d)*[\pL\pN\pS)）\]】][/\\]`
+		folders      = `(?:` + spacedFolder + `|` + pathChar + `*[/\\])*`
 	)
 	// An empty pattern would match anywhere. So add an alternative that never matches, in case there are no roots.
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
-	f.pathPattern = regexp.MustCompile(precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + pathChar + `*)`)
+	f.quotedPath = regexp.MustCompile(`(")(?:(` + knownRoot + `)|` + quotedUnknownRoot + `)((?:[^"\\\n]|\\.)*)`)
+	f.barePath = regexp.MustCompile(
+		precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + folders + pathChar + `*)`)
 	return f
 }
 
@@ -134,8 +144,12 @@ func (f *pathFilter) isPath(text, key string) bool {
 
 // mask keeps only the file name of each path in a message, so that a client can still tell which of its files is meant.
 func (f *pathFilter) mask(message string) string {
-	return f.pathPattern.ReplaceAllStringFunc(message, func(match string) string {
-		groups := f.pathPattern.FindStringSubmatch(match)
+	return maskMatches(f.barePath, maskMatches(f.quotedPath, message))
+}
+
+func maskMatches(pathPattern *regexp.Regexp, message string) string {
+	return pathPattern.ReplaceAllStringFunc(message, func(match string) string {
+		groups := pathPattern.FindStringSubmatch(match)
 		before, root, rest := groups[1], groups[2], groups[3]
 		path := strings.TrimRight(rest, ".:")
 		punctuation := rest[len(path):]

@@ -70,3 +70,23 @@ func TestOnlyPathsAreFiltered(t *testing.T) {
 		}
 	}
 }
+
+func TestFolderNamesWithSpacesAndPunctuationAreMasked(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("the known roots are Unix paths")
+	}
+	f := newPathFilter([]string{"/data"})
+	for given, want := range map[string]string{
+		`"/data/Client Work/Acme launch/bad.jpg" is not "b/c"`:   `"…/bad.jpg" is not "b/c"`,
+		`"/data/Acme (new), \"B\"/a (1).jpg" is empty`:           `"…/a (1).jpg" is empty`,
+		`"/data/Acme launch" has no images`:                      `"…" has no images`,
+		`"/My Files/Acme/a.jpg" and "D:\\Client Work\\b.jpg"`:    `"…/a.jpg" and "…/b.jpg"`,
+		`open /data/Client Work/Acme, v1.2 (new)/a.jpg: no room`: `open …/a.jpg: no room`,
+		`/data/a.png is not image/png`:                           `…/a.png is not image/png`,
+		`move /data/a to /data/b, or POST /files`:                `move … to …, or POST /files`,
+	} {
+		if got := f.mask(given); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
