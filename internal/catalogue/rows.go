@@ -14,17 +14,19 @@ import (
 )
 
 // Rows returns a successful result as the rows of a table, each a JSON object.
-// The rows are the items of the result's first list, or else the whole result. Some analytics reports have their own rows.
+// The rows are the items of the first list that the tool declares. A result without that list, such as one draft, is one row.
+// Some analytics reports have their own rows.
 func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMessage {
 	if t == analyticsTool {
 		if rows, hasTable := analyticsRows(result, lang); hasTable {
 			return rows
 		}
 	}
+	fields := t.ResultFields()
+	list := slices.IndexFunc(fields, func(f Field) bool { return f.Type == "array" })
 	for key, value := range xhs.JSONMembers(result) {
 		var items []json.RawMessage
-		isList := slices.ContainsFunc(t.ResultFields(), func(f Field) bool { return f.Name == key && f.Type == "array" })
-		if isList && json.Unmarshal(value, &items) == nil && items != nil {
+		if list >= 0 && key == fields[list].Name && json.Unmarshal(value, &items) == nil && items != nil {
 			return items
 		}
 	}
@@ -56,7 +58,7 @@ func ColumnHeading(path string, lang messages.Language) string {
 func analyticsRows(result json.RawMessage, lang messages.Language) (rows []json.RawMessage, hasTable bool) {
 	var r struct {
 		Account, Note, Usual json.RawMessage
-		Daily                []json.RawMessage
+		Daily, Notes         []json.RawMessage
 		Audience             *xhs.Audience
 		Insights             *struct{ Rates []json.RawMessage }
 		Week, Previous       *insights.Week
@@ -66,6 +68,8 @@ func analyticsRows(result json.RawMessage, lang messages.Language) (rows []json.
 		return nil, false
 	case r.Account != nil && r.Daily == nil:
 		return []json.RawMessage{r.Account}, true
+	case r.Notes != nil:
+		return r.Notes, true
 	case r.Insights != nil:
 		return r.Insights.Rates, true
 	case r.Week != nil:

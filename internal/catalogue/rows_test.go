@@ -49,3 +49,24 @@ func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRowsOfEveryListCommand(t *testing.T) {
+	for _, tool := range All() {
+		if !slices.ContainsFunc(tool.Params(), func(f Field) bool { return f.Name == "cursor" }) {
+			continue
+		}
+		for _, f := range tool.ResultFields() {
+			if f.Type != "array" {
+				continue
+			}
+			result := `{"` + f.Name + `":[{"id":"a"},{"id":"b"}]}`
+			want := 2
+			if tool.Name == GetDrafts && f.Name != "drafts" { // The other lists are parts of one draft.
+				want = 1
+			}
+			if rows := tool.Rows([]byte(result), messages.English); len(rows) != want {
+				t.Errorf("%s turns %s into %d rows, want %d", tool.Name, result, len(rows), want)
+			}
+		}
+	}
+}
