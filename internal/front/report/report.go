@@ -121,12 +121,13 @@ func thisBuild() build {
 }
 
 // Save writes the zip under a new name in the folder, and returns its full path.
+// The time in the name is in UTC, so that it does not reveal the user's time zone.
 func (r *Report) Save(dir string, now time.Time) (string, error) {
 	data, err := r.zip(now)
 	if err != nil {
 		return "", err
 	}
-	stem, err := filepath.Abs(filepath.Join(dir, now.Format("xhs-mcp-report-20060102-150405")))
+	stem, err := filepath.Abs(filepath.Join(dir, now.UTC().Format("xhs-mcp-report-20060102-150405")))
 	if err != nil {
 		return "", err
 	}

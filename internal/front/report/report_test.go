@@ -75,3 +75,10 @@ func TestSaveNeverOverwrites(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFileNameDoesNotRevealTheTimeZone(t *testing.T) {
+	now := time.Date(2026, 1, 2, 3, 4, 5, 0, xhs.Beijing)
+	if path, err := new(Report).Save(t.TempDir(), now); err != nil || filepath.Base(path) != "xhs-mcp-report-20260101-190405.zip" {
+		t.Errorf("saved as %s (%v), want the time in UTC", path, err)
+	}
+}
