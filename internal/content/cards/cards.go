@@ -92,7 +92,7 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 
 // draw lays out a page, and captures at most limit cards.
 func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
-	deck := Deck{Title: p.Title.String(), Theme: p.Theme, SourceHash: p.sourceHash}
+	deck := Deck{Title: p.Title.Text, Theme: p.Theme, SourceHash: p.sourceHash}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)
 		deck.Warnings = slices.Concat(p.warnings, l.warnings())

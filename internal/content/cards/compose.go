@@ -19,7 +19,7 @@ import (
 type Draft struct {
 	Markdown string
 	// Title is the cover's title. If it is empty, the level-one heading that starts the Markdown is used.
-	// Title and Subtitle may contain **bold** or ==highlighted== words.
+	// Title and Subtitle may contain inline markup, such as **bold** words.
 	Title, Subtitle string
 	// Style is the style given in the call. Defaults is the user's default style.
 	Style, Defaults Style
@@ -89,7 +89,7 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 		return page{}, err
 	}
 	p.cover = cover{Layout: plain}
-	if len(p.Title) > 0 {
+	if p.Title.Text != "" {
 		p.cover = c.chooseCover(bodyFeatures{pictures: pictures, hasHeadings: headingTag().MatchString(string(p.Body))})
 		p.Position = c.titlePosition(p.Layout)
 	}
@@ -101,7 +101,7 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 // sourceHash returns [Deck.SourceHash]. To match the hashes that are already stored, it leaves out the title's markup, and a style
 // that sets only a theme. A converted picture is represented by its source file, since encodings may change between releases.
 func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs map[string]string, style resolvedStyle) string {
-	parts := []any{title.String(), strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), imageURLs}
+	parts := []any{title.Text, strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), imageURLs}
 	setsOnlyTheme := reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}})
 	if !setsOnlyTheme {
 		parts = append(parts, style)

@@ -70,15 +70,15 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 			c.report(xhs.Problemf(field, "has %d characters, but the limit on a cover is %d; shorten it", n, maxHeadlineLength))
 		}
 	}
-	check("title", title.String())
-	check("subtitle", subtitle.String())
+	check("title", title.Text)
+	check("subtitle", subtitle.Text)
 
 	needsTitle := func(field string, given bool) {
-		if given && len(title) == 0 {
+		if given && title.Text == "" {
 			c.report(xhs.Problemf(field, "is for the cover, which needs a title; give one"))
 		}
 	}
-	needsTitle("subtitle", len(subtitle) > 0)
+	needsTitle("subtitle", subtitle.Text != "")
 	needsTitle("cover_layout", strings.TrimSpace(c.draft.Style.CoverLayout) != "")
 	needsTitle("title_position", strings.TrimSpace(c.draft.Style.TitlePosition) != "")
 	needsTitle("cover_image", len(c.draft.Style.CoverImages) > 0)

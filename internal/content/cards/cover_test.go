@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"html"
 	"html/template"
 	"slices"
 	"strings"
@@ -22,14 +23,21 @@ func TestMarksInAHeadline(t *testing.T) {
 		"*args 和 **kwargs":    "*args 和 **kwargs",
 		"(*^▽^*) 30*20 <b>好的": "(*^▽^*) 30*20 <b>好的",
 	} {
-		var got strings.Builder
-		for _, p := range parseHeadline(text) {
-			if p.Emphasized {
-				p.Text = "[" + p.Text + "]"
-			}
-			got.WriteString(p.Text)
-		}
-		same(t, text, got.String(), want)
+		got := strings.NewReplacer("<mark><mark>", "[", "</mark></mark>", "]", "<mark>", "[", "</mark>", "]").
+			Replace(string(parseHeadline(text).HTML))
+		same(t, text, html.UnescapeString(got), want)
+	}
+}
+
+func TestAHeadlineShowsInlineMarkupButKeepsItsText(t *testing.T) {
+	for line, want := range map[string]headline{
+		"太好吃了[笑哭R] ~~99~~ 59元":           {"太好吃了[笑哭R] ~~99~~ 59元", "太好吃了😂 <del>99</del> 59元"},
+		"[小店](https://a.test)[没见过R]":     {"小店 (https://a.test)[没见过R]", "小店"},
+		"*注意：*m<sup>2</sup><br><u>大</u>": {"注意：m^2\n大", "<mark>注意：</mark>m<sup>2</sup>\n<u>大</u>"},
+		"求 $a<b$ <script>\n- 一":          {"求 $a<b$ <script>\n• 一", `求 <span class="math">a&lt;b</span> &lt;script&gt;` + "\n• 一"},
+		"****好****":                      {"*好*", "<mark><mark>好</mark></mark>"},
+	} {
+		same(t, line, parseHeadline(line), want)
 	}
 }
 
@@ -122,6 +130,17 @@ func testCovers(t *testing.T, r *Renderer) {
 			same(t, "lines", v.texts("hgroup span"), []string{"高数复习", "导数与积分", "考前一晚"})
 			same(t, "marked words", v.texts("header mark"), []string{"导数", "一晚"})
 		})
+	})
+
+	t.Run("stickers, styles and formulas are drawn as on a page", func(t *testing.T) {
+		d := Draft{Markdown: "# 太好吃了[笑哭R] ~~99~~ 59元", Subtitle: `**只要~~9~~元** $\frac{a}{b}$`}
+		inspect(t, r, composed(t, d), func(v view) {
+			same(t, "the title", strings.ReplaceAll(v.texts("h1")[0], " ", ""), "太好吃了😂9959元")
+			same(t, "struck words", v.texts("header del"), []string{"99", "9"})
+			same(t, "marked words", v.texts("header mark"), []string{"只要9元"})
+			same(t, "fractions", len(v.find("header mfrac")), 1)
+		})
+		inspect(t, r, composed(t, Draft{Title: "[没见过R]"}), func(v view) { same(t, "the title", v.texts("h1"), []string{""}) })
 	})
 
 	t.Run("a series title breaks at its bar, which is not drawn", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"html/template"
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
@@ -8,11 +9,15 @@ import (
 )
 
 // headline is a cover's title or subtitle.
-type headline []phrase
+type headline struct {
+	// Text is the plain text, which keeps sticker codes as a caption does. HTML is what the cover shows.
+	Text string
+	HTML template.HTML
+}
 
-type phrase struct {
-	Text       string
-	Emphasized bool
+func parseHeadline(line string) headline {
+	line = strings.ReplaceAll(strings.TrimSpace(line), delimiter, "")
+	return headline{Text: headlineText(line), HTML: markdown.HeadlineHTML(line)}
 }
 
 // emphasisPattern matches **bold** words (group 1) or ==highlighted== words (group 2).
@@ -21,9 +26,9 @@ var emphasisPattern = xhs.Pattern(`(?s)\*{2,3}([^*\s](?:.*?[^*\s])??)\*{2,3}|==(
 // delimiter is a Unicode noncharacter. It delimits an emphasized phrase while the other markup is removed.
 const delimiter = "\ufdd0"
 
-// parseHeadline reads one line of Markdown as [markdown.StripMarkup] does, and finds the emphasized phrases.
-func parseHeadline(line string) (h headline) {
-	line = strings.ReplaceAll(strings.TrimSpace(line), delimiter, "")
+// headlineText removes a line's markup. The result is part of stored hashes, so it must not change.
+// It differs from [markdown.StripMarkup] for unusual marks, such as ****words****.
+func headlineText(line string) string {
 	plainText := markdown.StripMarkup(line)
 	var delimited strings.Builder
 	copiedUpTo := 0
@@ -36,19 +41,5 @@ func parseHeadline(line string) (h headline) {
 			copiedUpTo = end
 		}
 	}
-	// The delimiters come in pairs, so every second piece is emphasized.
-	for i, text := range strings.Split(markdown.StripMarkup(delimited.String()+line[copiedUpTo:]), delimiter) {
-		if text != "" {
-			h = append(h, phrase{Text: text, Emphasized: i%2 == 1})
-		}
-	}
-	return h
-}
-
-func (h headline) String() string {
-	var text strings.Builder
-	for _, p := range h {
-		text.WriteString(p.Text)
-	}
-	return text.String()
+	return strings.ReplaceAll(markdown.StripMarkup(delimited.String()+line[copiedUpTo:]), delimiter, "")
 }

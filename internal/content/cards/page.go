@@ -53,7 +53,9 @@ type page struct {
 	onlyCount bool
 }
 
-func (p page) hasMath() bool { return strings.Contains(string(p.Body), `<span class="math`) }
+func (p page) hasMath() bool {
+	return strings.Contains(string(p.Title.HTML+p.Subtitle.HTML+p.Body), `<span class="math`)
+}
 
 // BuiltInCSS returns the built-in CSS. A cascade layer lets any rule in the user's stylesheet override this CSS.
 func (p page) BuiltInCSS() template.CSS {

@@ -90,13 +90,17 @@ func (d Document) keepBackslashes() {
 }
 
 // StripMarkup returns one line, such as a title, without its markup. A line that cannot be parsed is returned unchanged.
-func StripMarkup(line string) string {
+func StripMarkup(line string) string { return lineText(line, func(Document) {}) }
+
+// lineText parses a line, lets edit change its nodes, and returns its plain text.
+func lineText(line string, edit func(Document)) string {
 	// The prefix keeps the line from being parsed as a list item or a quote.
 	const prefix = "x "
 	d, err := Parse(prefix + line)
 	if err != nil {
 		return line
 	}
+	edit(d)
 	return strings.TrimSpace(strings.TrimPrefix(d.Text(), strings.TrimSpace(prefix)))
 }
 

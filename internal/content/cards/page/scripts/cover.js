@@ -26,23 +26,31 @@ const divide = (letters, isTitle) => {
   return letters;
 };
 
-// lettersOf measures a headline on one line, in ems. A line break takes the place of a separator.
+// The elements that style a headline's letters, from the outermost to the innermost.
+const styleTags = ["mark", "del", "u", "sub", "sup"];
+
+// lettersOf measures a headline on one line, in ems. A line break takes the place of a separator. A formula counts as one letter.
 const lettersOf = (headline, style) => {
   const along = style.writingMode.startsWith("vertical") ? "height" : "width";
   const costs = breakCosts(headline.textContent);
   const letters = [];
   let offset = 0;
   for (const node of textsIn(headline)) {
-    const marked = node.parentElement !== headline;
-    for (const { segment: text, index } of segments(node.data, "grapheme")) {
+    const tags = styleTags.filter((tag) => node.parentElement.closest(tag));
+    const formula = node.parentElement.closest(".math > *");
+    if (formula && formula !== letters.at(-1)?.formula) {
+      const width = formula.getBoundingClientRect()[along] / parseFloat(style.fontSize);
+      letters.push({ text: "\ufffc", formula, tags, cost: breakCost.word, width });
+    }
+    for (const { segment: text, index } of formula ? [] : segments(node.data, "grapheme")) {
       range.setStart(node, index);
       range.setEnd(node, index + text.length);
-      // Marked words are a phrase: prefer a line break beside them to one inside them.
+      // Styled words are a phrase: prefer a line break beside them to one inside them.
       let cost = costs.get(offset + index) ?? breakCost.never;
-      if (index > 0 && marked) cost += 2 * breakCost.word;
+      if (index > 0 && tags.length > 0) cost += 2 * breakCost.word;
       if (index === 0 && cost < breakCost.phrase) cost = Math.min(cost, breakCost.space);
       const width = range.getBoundingClientRect()[along] / parseFloat(style.fontSize);
-      letters.push({ text, marked, cost, width, isSeparator: /^\s+$/.test(text) });
+      letters.push({ text, tags, cost, width, isSeparator: /^\s+$/.test(text) });
     }
     offset += node.length;
   }
@@ -70,9 +78,10 @@ const bestLines = (letters, room) => {
 const lineOf = (letters, index, lines) => {
   const line = make("span", letters[0].startsPart && "part");
   const isShown = ({ isSeparator }) => index === lines.length - 1 || !isSeparator;
-  for (const { text, marked } of letters.slice(0, letters.findLastIndex(isShown) + 1)) {
-    if (marked && line.lastChild?.nodeName !== "MARK") line.append(make("mark"));
-    (marked ? line.lastChild : line).append(text);
+  for (const { text, formula, tags } of letters.slice(0, letters.findLastIndex(isShown) + 1)) {
+    let parent = line;
+    for (const tag of tags) parent = parent.lastChild?.localName === tag ? parent.lastChild : parent.appendChild(make(tag));
+    parent.append(formula ?? text);
   }
   line.normalize();
   return line;
@@ -115,7 +124,8 @@ const setCover = (cover, main) => {
   const words = cover.querySelector("hgroup");
   if (cover.matches(".outline")) words.after(outlineOf(main));
   // A theme may set such words in vertical lines.
-  cover.classList.toggle("upright", words.textContent.trim().length <= 48 && !/[!-~]/.test(words.textContent));
+  const hasLatin = /[!-~]/.test(words.textContent) || words.querySelector("math");
+  cover.classList.toggle("upright", words.textContent.trim().length <= 48 && !hasLatin);
   const overflow = [...words.children].find((headline) => !setHeadline(headline))?.textContent ?? "";
   if (cover.matches(".photo")) shadePhoto(cover, words);
   return overflow;
