@@ -94,4 +94,10 @@ func testTypesetting(t *testing.T, r *Renderer) {
 			same(t, "links and images", v.texts("[href], [src]"), nil)
 		})
 	})
+
+	t.Run("a percent sign in a formula is shown", func(t *testing.T) {
+		inspect(t, r, composed(t, Draft{Markdown: `$r = 3.5% + 0.2\%$ 和 $\text{5%}\\%$`}), func(v view) {
+			same(t, "formulas", v.texts("math"), []string{"r=3.5%+0.2%", "5%%"})
+		})
+	})
 }

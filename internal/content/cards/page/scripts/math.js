@@ -2,7 +2,10 @@
 () => {
   // A few nested definitions can expand into more than any browser can lay out.
   const defines = /\\([egx]?def|let|futurelet|(re)?newcommand|providecommand)(?![a-z])/i;
-  const draw = (element, tex, options) => temml.render(tex, element, { throwOnError: true, trust: false, maxSize: [20, 400], ...options });
+  // In TeX, a bare % starts a comment. In a note, it means percent.
+  const escapePercents = (tex) => tex.replace(/\\verb\*?(.).*?\1|\\.|%/g, (token) => (token === "%" ? "\\%" : token));
+  const draw = (element, tex, options) =>
+    temml.render(escapePercents(tex), element, { throwOnError: true, trust: false, maxSize: [20, 400], ...options });
   const range = document.createRange();
   const share = (element) => {
     range.selectNodeContents(element.querySelector("math"));
