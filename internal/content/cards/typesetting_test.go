@@ -100,4 +100,14 @@ func testTypesetting(t *testing.T, r *Renderer) {
 			same(t, "formulas", v.texts("math"), []string{"r=3.5%+0.2%", "5%%"})
 		})
 	})
+
+	t.Run("spaces may hang past the margin", func(t *testing.T) {
+		for _, text := range []string{
+			"今天终于去了那家种草很久的小店真的是太好吃了吧\u3000下次还要带朋友一起来",
+			"```\nx = 1" + strings.Repeat(" ", 200) + "\ny = 2\n```",
+			"```\n" + strings.Repeat("a", 50) + strings.Repeat(" ", 30) + "b\n```",
+		} {
+			inspect(t, r, composed(t, Draft{Markdown: text + "\n\n" + lines(8)}), func(v view) { same(t, "cards", v.Cards, 1) })
+		}
+	})
 }

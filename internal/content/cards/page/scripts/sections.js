@@ -110,9 +110,15 @@ const fillShortPages = (sections) => {
 // overflowOf returns the first text of a section that reaches outside the margins, if any does.
 const overflowOf = (section) => {
   const frame = section.parentElement.getBoundingClientRect();
-  const slack = 24; // Punctuation and spaces may hang into the margin.
+  const slack = 24; // Punctuation may hang into the margin.
   const isOutside = (box) => box.right - columnOf(box) * innerWidth > frame.right + slack || box.bottom > frame.bottom + slack;
-  const text = textsIn(section).find((node) => node.data.trim() && boxesOf(node).some(isOutside));
+  // Spaces may hang any distance past the end of a line, so only the text between them counts.
+  const hasWordOutside = (node) => [...node.data.matchAll(/\S+/g)].some(({ index, 0: word }) => {
+    range.setStart(node, index);
+    range.setEnd(node, index + word.length);
+    return [...range.getClientRects()].some((box) => box.width > 0 && isOutside(box));
+  });
+  const text = textsIn(section).find((node) => boxesOf(node).some(isOutside) && hasWordOutside(node));
   if (text) return squeeze((text.parentElement.closest("math") ?? text).textContent);
   if ([...section.querySelectorAll("img")].some((image) => isOutside(image.getBoundingClientRect()))) return "an image";
   // What is pushed far enough to the right would land on the next card, and seem to fit.
