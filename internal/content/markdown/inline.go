@@ -71,11 +71,12 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 
 // looseImages parses images that CommonMark would print as text: Obsidian's ![[photo.png|300]], and an image
 // whose path has a space, as screenshot names do.
-var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]|]*)[^\[\]]*)?\]\]|` +
+var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]]*))?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node {
 		source, caption := m[1]+m[4], m[2]+m[3] // The groups of the form that did not match are empty.
-		return newImage(source, caption)
+		// In a table, a bar is written with a backslash.
+		return newImage(source, strings.ReplaceAll(caption, `\|`, "|"))
 	},
 }
 

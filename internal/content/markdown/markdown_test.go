@@ -24,6 +24,23 @@ func htmlOf(t interface{ Fatal(...any) }, source string) string {
 	return strings.TrimSpace(string(html))
 }
 
+func TestACaptionLosesOnlyItsSize(t *testing.T) {
+	for source, want := range map[string]string{
+		"![上海|外滩夜景](a.png)":           "上海|外滩夜景",
+		"![上海|外滩|300x200](a.png)":     "上海|外滩",
+		"![上海 | 300](a.png)":          "上海",
+		"![上海|3天2夜](a.png)":           "上海|3天2夜",
+		"![[a.png|上海|外滩|300]]":        "上海|外滩",
+		`![[a.png\|上海\|外滩\|300]]`:     "上海|外滩",
+		"![image.png|300](a.png)":     "",
+		`<img src=a.png alt="上海|外滩">`: "上海|外滩",
+	} {
+		if got := htmlOf(t, source); !strings.Contains(got, `alt="`+want+`"`) {
+			t.Errorf("%s gave %s, want the caption %q", source, got, want)
+		}
+	}
+}
+
 func TestHTML(t *testing.T) {
 	for source, want := range map[string]string{
 		"**注意：**水温，和**“粉量”**一样":                                            "<p><strong>注意：</strong>水温，和<strong>“粉量”</strong>一样</p>",
