@@ -46,7 +46,7 @@ type sourceInput struct {
 
 type coverInput struct {
 	CoverText string `json:"cover_text" arg:"prose" about:"The words on the cover, if they differ from the title." hint:"If not the title."`
-	Subtitle  string `json:"subtitle" about:"A smaller line on the cover." hint:"Cover subtitle."`
+	Subtitle  string `json:"subtitle" arg:"prose" about:"A smaller line on the cover." hint:"Cover subtitle."`
 	cardStyle
 }
 

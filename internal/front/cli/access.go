@@ -53,7 +53,7 @@ func (a *app) withClientStore(
 func (a *app) addAccessCommand() *cobra.Command {
 	var (
 		permissions      access.Permissions
-		tools, mediaDirs string
+		tools, mediaDirs []string
 		hasFullAccess    bool
 	)
 	command := &cobra.Command{
@@ -66,8 +66,8 @@ func (a *app) addAccessCommand() *cobra.Command {
 				permissions.Approval = true // the default
 			}
 			permissions.Toolsets, permissions.MediaDirs, err = config.ParseToolsetsAndMediaDirs(config.Flags{
-				"tools":      {Name: "tools", Value: tools},
-				"media_dirs": {Name: "media-dirs", Value: mediaDirs},
+				"tools":      {Name: "tools", Value: strings.Join(tools, ",")},
+				"media_dirs": {Name: "media-dirs", Value: strings.Join(mediaDirs, ",")},
 			})
 			if err != nil {
 				return nil, err
@@ -85,8 +85,8 @@ func (a *app) addAccessCommand() *cobra.Command {
 	command.Flags().BoolVar(&permissions.Approval, "approval", false, "make this client's posts, comments and other changes wait for "+
 		"your approval (the default)")
 	command.Flags().BoolVar(&hasFullAccess, "full", false, "allow this client to post and comment without asking, and to log you out")
-	command.Flags().StringVar(&tools, "tools", "", "give this client only these toolsets: any of read, engage, publish and insights")
-	command.Flags().StringVar(&mediaDirs, "media-dirs", "", "the folders from which this client may read media (default none)")
+	command.Flags().StringArrayVar(&tools, "tools", nil, "give this client only these toolsets: any of read, engage, publish and insights")
+	command.Flags().StringArrayVar(&mediaDirs, "media-dirs", nil, "the folders from which this client may read media (default none)")
 	return command
 }
 

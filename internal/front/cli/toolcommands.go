@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -118,13 +119,18 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 			aliases[flagName(p.Alias)] = name
 			usage = messages.New("%s Also --%s.", usage, flagName(p.Alias))
 		}
-		switch p.Type {
-		case "boolean":
+		switch {
+		case p.Type == "boolean":
 			flags.BoolP(name, p.Short, false, a.audience().Format(usage))
-		case "array":
+		case p.Has("list"):
+			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s You can repeat the flag.", usage))
+		case p.Type == "array":
 			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s Repeat the flag, or separate with commas.", usage))
 		default:
 			flags.StringP(name, p.Short, "", a.audience().Format(usage))
+			if flag := flags.Lookup(name); p.Has("prose") || p.Has("path") {
+				flag.Value = singleValue{flag.Value}
+			}
 		}
 	}
 	normalise := flags.GetNormalizeFunc()
@@ -135,20 +141,43 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 		arguments := map[string]any{}
 		for _, p := range params {
 			if flag := flags.Lookup(flagName(p.Name)); flag.Changed {
-				arguments[p.Name] = flagText(flag)
+				arguments[p.Name] = argumentValue(p, flagValues(flag))
 			}
 		}
 		return arguments
 	}
 }
 
-// flagText returns a flag's value. The values of a repeated flag are joined by line breaks.
-func flagText(flag *pflag.Flag) string {
-	if list, ok := flag.Value.(pflag.SliceValue); ok {
-		return strings.Join(list.GetSlice(), "\n")
+// singleValue is the value of a flag that holds a text or a file. It refuses a second value, which would silently replace the first.
+type singleValue struct{ pflag.Value }
+
+var errRepeatedFlag = errors.New("the flag already has a value")
+
+func (v singleValue) Set(text string) error {
+	if earlier := v.String(); earlier != "" && earlier != text {
+		return errRepeatedFlag
 	}
-	return flag.Value.String()
+	return v.Value.Set(text)
 }
+
+// argumentValue turns the values on the command line into one argument of a tool.
+// Most become text with one value on each line, which the tool splits further at commas.
+func argumentValue(p catalogue.Field, values []string) any {
+	if p.Has("list") && len(values) > 1 {
+		return values
+	}
+	return strings.Join(values, "\n")
+}
+
+func flagValues(flag *pflag.Flag) []string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
+}
+
+// flagText returns a flag's value. The values of a repeated flag are joined by line breaks.
+func flagText(flag *pflag.Flag) string { return strings.Join(flagValues(flag), "\n") }
 
 func (a *app) call(ctx context.Context, tool string, arguments any) *mcp.CallToolResult {
 	encoded, err := json.Marshal(arguments)

@@ -47,6 +47,9 @@ func usageError(command *cobra.Command, args []string, err error) messages.Text 
 		return messages.New("flag needs an argument: %s", withDashes(e.GetSpecifiedName()))
 	}
 	if e, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if errors.Is(err, errRepeatedFlag) {
+			return messages.New("--%s was given more than once; it takes one value", e.GetFlag().Name)
+		}
 		return messages.New("%q is not a valid value for --%s", e.GetValue(), e.GetFlag().Name)
 	}
 	if e, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/content/media"
+)
+
+// sentArguments returns the JSON that a tool's command sends to the daemon, or the message that refuses the command line.
+func sentArguments(toolName string, args ...string) string {
+	a := &app{config: new(config.Config)}
+	tool := catalogue.Lookup(toolName)
+	command, readArguments := a.commandWithFlags("test", tool)
+	if err := command.ParseFlags(args); err != nil {
+		return usageError(command, args, err).String()
+	}
+	arguments, err := readArguments(command.Flags().Args())
+	if err != nil {
+		return err.Error()
+	}
+	encoded, _ := json.Marshal(arguments)
+	sent, _, err := tool.Normalise(encoded, media.Rules{}, "")
+	if err != nil {
+		return err.Error()
+	}
+	return string(sent)
+}
+
+func TestARepeatedFlagLosesNoPartOfAPost(t *testing.T) {
+	for args, want := range map[string]string{
+		"--tags|咖啡|--tags|手冲,探店":    `"tags":"咖啡,手冲,探店"`,
+		"--tags|coffee tea":         `"tags":"coffee tea"`,
+		"--content|甲|--content|乙":   "--content was given more than once",
+		"--subtitle|甲|--subtitle|乙": "--subtitle was given more than once",
+		"--file|a.md|--file|b.md":   "--file was given more than once",
+		"--title|甲|--title|甲":       `"title":"甲"`,
+		"--fit|pad|--fit|crop":      `"fit":"crop"`,
+	} {
+		if got := sentArguments(catalogue.SaveDraft, strings.Split(args, "|")...); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s, want %s", args, got, want)
+		}
+	}
+}
+
+func TestRepeatedListsOfAnAPIClientAddUp(t *testing.T) {
+	flags := new(app).addAccessCommand().Flags()
+	for _, name := range []string{"tools", "media-dirs"} {
+		if err := flags.Parse([]string{"--" + name, "a", "--" + name, "b"}); err != nil || flagText(flags.Lookup(name)) != "a\nb" {
+			t.Errorf("--%s is %q (%v)", name, flagText(flags.Lookup(name)), err)
+		}
+	}
+}
