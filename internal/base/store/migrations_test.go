@@ -120,3 +120,22 @@ func TestADatabaseOfALaterFormatIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestHasDataReadsADatabaseOfEachEarlierFormat(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "account.db")
+	db := must(database.Connect(path, database.AtOnce))
+	defer db.Close()
+	migrator := must(database.NewMigrator(db, files, "migrations"))
+	for _, migration := range migrator.ListSources() {
+		must(migrator.UpTo(t.Context(), migration.Version))
+		if HasData(t.Context(), path) {
+			t.Errorf("an empty database of format %d has data", migration.Version)
+		}
+	}
+
+	path = filepath.Join(t.TempDir(), "account.db")
+	writeAt(t, path, migrator.ListSources()[:2])
+	if !HasData(t.Context(), path) {
+		t.Error("a database with jobs has no data")
+	}
+}

@@ -1,5 +1,6 @@
 -- name: hasData
-SELECT EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM drafts) OR EXISTS (SELECT 1 FROM readings) OR EXISTS (SELECT 1 FROM inbox)
+-- A database of an earlier release lacks some tables, so they are not named directly. A table's pages show whether it has any row.
+SELECT EXISTS (SELECT 1 FROM dbstat WHERE name IN ('jobs', 'drafts', 'readings', 'inbox') AND ncell > 0)
     OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm' AND value ->> 'pause' IS NOT NULL);
 
 -- name: markUnfinishedJobsUnknown
