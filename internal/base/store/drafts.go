@@ -60,6 +60,9 @@ func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 		if _, err := tx.ExecContext(ctx, query("saveDraftFiles"), r.ID, database.JSON(r.Files)); err != nil {
 			return err
 		}
+		if _, err := tx.ExecContext(ctx, query("completeJobOfDraft"), r.ID, r.NoteID); err != nil {
+			return err
+		}
 		_, err := tx.ExecContext(ctx, query("saveDraft"), r.ID, r.ClientID, r.Revision, r.Title, milliseconds(r.PlannedAt),
 			milliseconds(r.PostedAt), r.NoteID, r.IsDiscarded, r.UpdatedAt.UnixMilli(), len(r.Document), r.Feedback)
 		return err

@@ -135,3 +135,20 @@ func TestAChangeWarnsOfAWaitingJobEvenIfTheDraftWasSentToThePhone(t *testing.T) 
 		t.Errorf("got the warnings %v and the error %v", warnings, err)
 	}
 }
+
+func TestADraftCanBePostedAgainAfterTheNoteThatTheUserLinkedToItsJobIsDeleted(t *testing.T) {
+	r, noteID := newRig(t), strings.Repeat("a", 24)
+	id := r.photoDraft("早餐").ID
+	saveDoneJob := func(jobID, subject string, index xhs.Index) {
+		job := xhs.Job{ID: jobID, UserID: user, Status: xhs.StatusDone, Subject: subject, Index: index, Request: []byte("{}")}
+		must(0, r.Store.SaveJob(t.Context(), job))
+	}
+	saveDoneJob("job-post", "", xhs.Index{DraftID: id})
+	if d := must(r.trySave(Save{Input: draft.Input{DraftID: id}, NoteID: noteID})); d.Status != Posted {
+		t.Fatalf("after linking, the draft is %s", d.Status)
+	}
+	saveDoneJob("job-delete", noteID, xhs.Index{Removes: true})
+	if d := r.set(id, draft.Content{Title: "午餐"}); d.Status != Unposted {
+		t.Errorf("after the deletion, the draft is %s", d.Status)
+	}
+}

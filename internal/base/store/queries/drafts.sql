@@ -12,6 +12,10 @@ INSERT INTO draft_revisions (draft_id, revision, call_id, document) VALUES (?, ?
 -- name: saveDraftFiles
 INSERT OR IGNORE INTO draft_files (draft_id, name, size) SELECT ?1, key, value FROM json_each(?2);
 
+-- name: completeJobOfDraft
+-- A job lacks its note's id if the user confirmed it without one. It gets the id when the user links the draft to the note.
+UPDATE jobs SET subject = ?2 WHERE draft_id = ?1 AND +status = 'done' AND +subject = '' AND ?2 != '';
+
 -- name: selectDrafts
 -- A draft no longer counts as posted by hand once its note is deleted.
 -- If a draft has several jobs, prefer a job that has been sent ("witness" holds its intent) to a job that still waits.
