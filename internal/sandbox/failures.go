@@ -41,6 +41,8 @@ func (s *Site) withPageFaults(h pageHandler) pageHandler {
 				"&verifyUuid=" + randomHex(32) + "&verifyType=124&verifyBiz=461")
 		case PageNotFound:
 			return s.notFoundPage(c)
+		case PageHTTP429:
+			return page{template: "plain.html", data: notice{Heading: "Too Many Requests"}, status: http.StatusTooManyRequests}
 		case PageBlank:
 			return page{template: "plain.html", data: notice{Heading: "小红书"}}
 		}

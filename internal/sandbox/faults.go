@@ -175,6 +175,7 @@ const (
 	PageUnavailable    PageFault = "unavailable"     // notes only: /404 with 300031, as for a bad token
 	PageMalformedLink  PageFault = "malformed-link"  // /website-login/error with 300017
 	PageRateLimited    PageFault = "rate-limited"    // /website-login/error with 300013
+	PageHTTP429        PageFault = "http-429"        // HTTP 429 for the page itself
 	PageAddressRefused PageFault = "address-refused" // /website-login/error with 300012
 	PageChallenge      PageFault = "challenge"       // /website-login/captcha; see [ChallengeWord]
 	PageAppOnly        PageFault = "app-only"        // notes only: a prompt to scan with the app

@@ -37,6 +37,7 @@ func TestFaultReadFailuresAreToldApart(t *testing.T) {
 		{page(sandbox.PageUnavailable), open, "not_found", "unopenable"},
 		{page(sandbox.PageMalformedLink), open, "not_found", "malformed_link"},
 		{page(sandbox.PageRateLimited), open, "rate_limited", "too_frequent"},
+		{page(sandbox.PageHTTP429), search, "rate_limited", "too_frequent"},
 		{page(sandbox.PageAddressRefused), search, "refused", "address_blocked"},
 		{page(sandbox.PageChallenge), search, "verification_required", "challenge"},
 		{page(sandbox.PageAppOnly), open, "not_found", "app_only"},
