@@ -24,6 +24,11 @@ func TestReadingViews(t *testing.T) {
 			"t · a\n    read 2027-01-01 09:00 Beijing · i\n",
 		},
 		{"brief", `{"feeds":[{"id":"i","title":"t","likes":"1","collects":"2"}]}`, "i  t · 1 likes · 2 collects\n"},
+		{
+			"xhs_get_user_profile",
+			`{"feeds":[{"noteId":"i","displayTitle":"t","type":"video","user":{"nickName":"n"},"interactInfo":{"likedCount":"1"}}]}`,
+			"t [video]\n    n · 1 likes · i\n",
+		},
 		{"xhs_download_note", `{"paths":["a","b"]}`, "a\nb\n"},
 	} {
 		if got, err := Render(test.view, []byte(test.result), messages.Audience{}); got != test.want || err != nil {

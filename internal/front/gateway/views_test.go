@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -25,6 +27,22 @@ func TestOnlyWhatAViewShowsIsInThePersonsLanguage(t *testing.T) {
 		problems := failure.Context.Problems
 		if !strings.Contains(failure.Message, c.want) || len(problems) != 1 || !strings.Contains(problems[0].Message.String(), c.want) {
 			t.Errorf("%+v: got %+v", c, failure)
+		}
+	}
+}
+
+func TestTheSearchViewReadsEveryFormOfACard(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("this test needs Node, which the other unit tests do not")
+	}
+	const card = `displayTitle: "t", type: "video", user: { nickname: "n" }, interactInfo: { likedCount: "1" }`
+	const want = `{"title":"t","author":"n","type":"video","likes":"1"}`
+	script := "const show = () => {};\n" + string(must(os.ReadFile("views/search.js")))
+	for _, feed := range []string{"{ noteCard: { " + card + " } }", `{ noteId: "i", ` + card + " }", want} {
+		node := exec.CommandContext(t.Context(), "node")
+		node.Stdin = strings.NewReader(script + "console.log(JSON.stringify(rowOf(" + feed + ")));")
+		if out, err := node.CombinedOutput(); strings.TrimSpace(string(out)) != want || err != nil {
+			t.Errorf("%s gives %s (%v)", feed, out, err)
 		}
 	}
 }

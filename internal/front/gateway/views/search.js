@@ -1,9 +1,9 @@
 // Search results as a grid. The attached pictures are the covers of the first notes, in order.
 
-// rowOf gives a whole card the keys of a brief one. A raw card may have the site's own spelling.
+// rowOf gives a whole card the keys of a brief one. A raw card may have the site's own spelling, and its keys may not be nested.
 function rowOf(feed) {
-  const card = feed.noteCard ?? feed.note_card;
-  if (!card) return feed;
+  if ("author" in feed) return feed; // The card is already brief.
+  const card = feed.noteCard ?? feed.note_card ?? feed;
   const likes = card.interactInfo?.likedCount ?? card.interact_info?.liked_count;
   return { title: card.displayTitle ?? card.display_title, author: card.user?.nickname ?? card.user?.nickName, type: card.type, likes };
 }
