@@ -10,6 +10,12 @@ import (
 // pairSeparator separates the values of a two-key object that is written as FIRST=>SECOND.
 const pairSeparator = "=>"
 
+// IsListOfObjects reports whether the field is a list whose items may be written as FIRST=>SECOND.
+func (f Field) IsListOfObjects() bool {
+	_, isObject := f.itemField()
+	return isObject
+}
+
 // itemField returns a Field that describes one item of a list, if the items are objects.
 func (f Field) itemField() (_ Field, isObject bool) {
 	if f.Type != "array" || f.goType == nil || f.goType.Elem().Kind() != reflect.Struct {

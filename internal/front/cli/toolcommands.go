@@ -84,12 +84,12 @@ func (a *app) toolCommand(name string, t *catalogue.Tool) *cobra.Command {
 func (a *app) commandWithFlags(name string, t *catalogue.Tool) (*cobra.Command, func(words []string) (map[string]any, error)) {
 	command := &cobra.Command{Use: name, Short: t.Title, Args: noArgs}
 	params := t.Params()
-	var positional string
+	var positional catalogue.Field
 	if i := slices.IndexFunc(params, func(p catalogue.Field) bool { return p.Positional }); i >= 0 {
-		positional = params[i].Name
-		command.Use += " [" + strings.ToUpper(positional) + "]"
+		positional = params[i]
+		command.Use += " [" + strings.ToUpper(positional.Name) + "]"
 		command.Args = argCount(0, 1)
-		if params[i].Type == "array" {
+		if positional.Type == "array" {
 			command.Args = cobra.ArbitraryArgs
 		}
 	}
@@ -97,11 +97,11 @@ func (a *app) commandWithFlags(name string, t *catalogue.Tool) (*cobra.Command, 
 	return command, func(words []string) (map[string]any, error) {
 		arguments := readFlags()
 		if len(words) > 0 {
-			if arguments[positional] != nil {
+			if arguments[positional.Name] != nil {
 				return nil, messages.Errorf("%q was given as well as --%s; put quotes around a value with spaces",
-					words[0], flagName(positional))
+					words[0], flagName(positional.Name))
 			}
-			arguments[positional] = strings.Join(words, "\n")
+			arguments[positional.Name] = argumentValue(positional, words)
 		}
 		return arguments, nil
 	}
@@ -122,7 +122,7 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 		switch {
 		case p.Type == "boolean":
 			flags.BoolP(name, p.Short, false, a.audience().Format(usage))
-		case p.Has("list"):
+		case p.Has("list"), p.IsListOfObjects():
 			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s You can repeat the flag.", usage))
 		case p.Type == "array":
 			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s Repeat the flag, or separate with commas.", usage))
@@ -163,10 +163,13 @@ func (v singleValue) Set(text string) error {
 // argumentValue turns the values on the command line into one argument of a tool.
 // Most become text with one value on each line, which the tool splits further at commas.
 func argumentValue(p catalogue.Field, values []string) any {
-	if p.Has("list") && len(values) > 1 {
+	text := strings.Join(values, "\n")
+	// Each FIRST=>SECOND is one item, even if it has line breaks. A whole list may also be given as JSON.
+	holdsPairs := p.IsListOfObjects() && !json.Valid([]byte(text))
+	if holdsPairs || (p.Has("list") && len(values) > 1) {
 		return values
 	}
-	return strings.Join(values, "\n")
+	return text
 }
 
 func flagValues(flag *pflag.Flag) []string {

@@ -54,3 +54,24 @@ func TestRepeatedListsOfAnAPIClientAddUp(t *testing.T) {
 		}
 	}
 }
+
+func TestEachShellArgumentIsOnePairEvenWithLineBreaks(t *testing.T) {
+	for _, test := range []struct {
+		tool string
+		args []string
+		want []string
+	}{
+		{"xhs_draft_replies", []string{"a=>谢谢！\n欢迎再来", "b=>好"}, []string{`"谢谢！\n欢迎再来"`, `"好"`}},
+		{"xhs_draft_replies", []string{"--replies", "a=>步骤：\n磨豆=>注水"}, []string{`"步骤：\n磨豆=>注水"`}},
+		{catalogue.SaveDraft, []string{"--replace", "甲\n乙=>丙\n\n丁\n"}, []string{`[{"new":"丙\n\n丁\n","old":"甲\n乙"}]`}},
+		{catalogue.SaveDraft, []string{"--replace", `[{"old":"甲","new":"乙"}]`}, []string{`[{"new":"乙","old":"甲"}]`}},
+		{"xhs_dismiss", []string{"a,b", "c"}, []string{`["a","b","c"]`}},
+	} {
+		got := sentArguments(test.tool, test.args...)
+		for _, want := range test.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%q gave %s, want %s in it", test.args, got, want)
+			}
+		}
+	}
+}
