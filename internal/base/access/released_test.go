@@ -12,9 +12,9 @@ import (
 	"xhs-mcp/internal/base/database"
 )
 
-// openReleased opens the database that a released build wrote in the sandbox, a minute after it did so.
+// openReleased opens a database that a released build wrote in the sandbox. It sets the fake clock to a minute after that write.
 func openReleased(t *testing.T) *ClientStore {
-	stopAt := func(err error) {
+	failOnError := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
@@ -22,45 +22,45 @@ func openReleased(t *testing.T) *ClientStore {
 	}
 	time.Sleep(time.Until(time.Date(2026, 12, 31, 21, 44, 0, 0, time.UTC)))
 	c, err := config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" })
-	stopAt(err)
-	stopAt(c.CreateAccountDir())
+	failOnError(err)
+	failOnError(c.CreateAccountDir())
 	dump, err := os.ReadFile("testdata/released-access-1.sql")
-	stopAt(err)
+	failOnError(err)
 	db, err := database.Connect(c.ClientDatabaseFile(), database.AtOnce)
-	stopAt(err)
+	failOnError(err)
 	_, err = db.Exec(string(dump))
-	stopAt(err)
-	stopAt(db.Close())
+	failOnError(err)
+	failOnError(db.Close())
 	store, err := Open(t.Context(), c)
-	stopAt(err)
+	failOnError(err)
 	t.Cleanup(func() { store.Close() })
 	return store
 }
 
-func TestAReleasedDatabaseOpensWhole(t *testing.T) {
+func TestReleasedDatabaseOpensWithAllData(t *testing.T) {
 	const (
 		server       = "https://mcp.test"
 		refreshToken = "xhs_3VVA3JYYRG6LOKS6OFNZ4MFFRGP4TFNPAU4AKPTI66WBVS6Y5RYR"
 	)
 	synctest.Test(t, func(t *testing.T) {
 		ctx, store := t.Context(), openReleased(t)
-		admits := func(token, name string, terms Permissions) {
+		expectClient := func(token, name string, permissions Permissions) {
 			t.Helper()
 			a, found, err := store.Authenticate(ctx, token, server)
-			if !found || a.Name != name || !cmp.Equal(a.Permissions, terms) {
+			if !found || a.Name != name || !cmp.Equal(a.Permissions, permissions) {
 				t.Errorf("the token of %s gives %+v, %v", name, a, err)
 			}
 		}
-		admits("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot",
+		expectClient("xhs_P72QF6NCR6ARYVNO26LCGYS2GL55KFMSMIPO7M72OSZCR5EEDKZN", "phone-bot",
 			Permissions{Approval: true, Toolsets: []string{"read", "engage"}})
-		admits("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Permissions{ReadOnly: true})
-		admits("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Permissions{Approval: true})
+		expectClient("xhs_LC3RIGFOJMKUQMOTGE2QLUFNSQN7Z2LSLEPWJ4EZSV3O5FO7FJ6R", "reader", Permissions{ReadOnly: true})
+		expectClient("xhs_IIVJUSZRWYCR7I5WGH5T6PRKCTXVPZWBDOPIRZJFWUFJDD72X7FR", "Assistant", Permissions{Approval: true})
 
 		tokens, err := store.Refresh(ctx, refreshToken, func(Grant) error { return nil })
 		if err != nil {
 			t.Fatal(err)
 		}
-		admits(tokens.Access, "Assistant", Permissions{Approval: true})
+		expectClient(tokens.Access, "Assistant", Permissions{Approval: true})
 
 		if client, _, err := store.FindOAuthClient(ctx, "632rjkeatp254t7cnaewjpyigg"); len(client.RedirectURIs) != 1 {
 			t.Errorf("the registered client is %+v, %v", client, err)

@@ -13,9 +13,9 @@ import (
 	"testing"
 )
 
-// filesHolding returns the files under a folder that hold a text.
-func filesHolding(folder, text string) (paths []string) {
-	// A running browser adds and removes files meanwhile, so errors are ignored.
+// filesContaining returns the files under folder that contain text.
+func filesContaining(folder, text string) (paths []string) {
+	// A running browser adds and removes files during the walk, so errors are ignored.
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return nil
@@ -28,7 +28,7 @@ func filesHolding(folder, text string) (paths []string) {
 	return paths
 }
 
-func TestSceneClearingTheCacheErasesALoadedPage(t *testing.T) {
+func TestSceneClearCacheErasesLoadedPage(t *testing.T) {
 	const text = "a sentence that must be forgotten"
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=3600")
@@ -44,7 +44,7 @@ func TestSceneClearingTheCacheErasesALoadedPage(t *testing.T) {
 				t.Fatal(err)
 			}
 			browser.closeIdle() // Closing the browser makes it write out its cache.
-			if len(filesHolding(browser.options.Profile, text)) == 0 {
+			if len(filesContaining(browser.options.Profile, text)) == 0 {
 				t.Fatal("the page was not cached")
 			}
 			if isRunning {
@@ -56,7 +56,7 @@ func TestSceneClearingTheCacheErasesALoadedPage(t *testing.T) {
 				t.Fatalf("got %v; the browser is running: %t", err, browser.IsRunning())
 			}
 			browser.Close()
-			if paths := filesHolding(browser.options.Profile, text); len(paths) > 0 {
+			if paths := filesContaining(browser.options.Profile, text); len(paths) > 0 {
 				t.Errorf("the page is still in %v", paths)
 			}
 		})

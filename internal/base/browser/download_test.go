@@ -13,21 +13,21 @@ import (
 )
 
 func TestDownload(t *testing.T) {
-	video, words := make([]byte, 3<<20), []byte(strings.Repeat("字幕\r\n", 100_000))
+	video, subtitles := make([]byte, 3<<20), []byte(strings.Repeat("字幕\r\n", 100_000))
 	_, _ = rand.Read(video)
-	var strayed atomic.Bool
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strayed.Store(true) }))
+	var otherHostReached atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { otherHostReached.Store(true) }))
 	defer other.Close()
-	serve := func(kind string, promised int, body []byte) http.HandlerFunc {
+	serve := func(contentType string, contentLength int, body []byte) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", kind)
-			w.Header().Set("Content-Length", strconv.Itoa(promised))
+			w.Header().Set("Content-Type", contentType)
+			w.Header().Set("Content-Length", strconv.Itoa(contentLength))
 			_, _ = w.Write(body)
 		}
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/video", serve("video/mp4", len(video), video))
-	mux.Handle("/words", serve("text/plain; charset=utf-8", len(words), words))
+	mux.Handle("/words", serve("text/plain; charset=utf-8", len(subtitles), subtitles))
 	mux.Handle("/cut", serve("video/mp4", len(video), video[:1<<20]))
 	mux.Handle("/moved", http.RedirectHandler("/video", http.StatusFound))
 	mux.Handle("/away", http.RedirectHandler(other.URL, http.StatusFound))
@@ -36,13 +36,13 @@ func TestDownload(t *testing.T) {
 
 	b := startBrowser(t)
 	for _, test := range []struct {
-		path    string
-		limit   int64
-		want    []byte
-		failure string
+		path      string
+		limit     int64
+		want      []byte
+		wantError string
 	}{
 		{"/video", 4 << 20, video, ""},
-		{"/words", 4 << 20, words, ""},
+		{"/words", 4 << 20, subtitles, ""},
 		{"/moved", 4 << 20, video, ""},
 		{"/video", 1 << 20, nil, "larger than 1 MiB"},
 		{"/cut", 4 << 20, nil, "cut off"},
@@ -54,12 +54,12 @@ func TestDownload(t *testing.T) {
 		err := b.Use(t.Context(), "media", func(tab *Tab) error {
 			return tab.Download(t.Context(), Download{URL: host.URL + test.path, IsAllowedURL: allowed, MaxBytes: test.limit}, &got)
 		})
-		if test.failure == "" && (err != nil || !bytes.Equal(got.Bytes(), test.want)) ||
-			test.failure != "" && (err == nil || !strings.Contains(err.Error(), test.failure)) {
-			t.Errorf("%s gave %d bytes and %v, want %d and %q", test.path, got.Len(), err, len(test.want), test.failure)
+		if test.wantError == "" && (err != nil || !bytes.Equal(got.Bytes(), test.want)) ||
+			test.wantError != "" && (err == nil || !strings.Contains(err.Error(), test.wantError)) {
+			t.Errorf("%s gave %d bytes and %v, want %d and %q", test.path, got.Len(), err, len(test.want), test.wantError)
 		}
 	}
-	if strayed.Load() {
+	if otherHostReached.Load() {
 		t.Error("a redirect to another host was followed")
 	}
 }

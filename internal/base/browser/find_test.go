@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
+func TestKnownPathsCoverAllFourBrowsers(t *testing.T) {
 	for _, paths := range [][]string{knownPaths().Linux, macPaths("home", "com.google.chrome"), windowsPaths([]string{"root"})} {
 		for _, name := range []string{"google", "edge", "chromium", "brave"} {
 			if !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(strings.ToLower(path), name) }) {
@@ -22,19 +22,19 @@ func TestEachSystemLooksForAllFourBrowsers(t *testing.T) {
 	}
 }
 
-func TestTheBrowserThatOpensThePersonsLinksComesLast(t *testing.T) {
-	const choices = `{"LSHandlers":[{"LSHandlerURLScheme":"mailto","LSHandlerRoleAll":"com.brave.browser"},
+func TestDefaultBrowserIsTriedLast(t *testing.T) {
+	const handlers = `{"LSHandlers":[{"LSHandlerURLScheme":"mailto","LSHandlerRoleAll":"com.brave.browser"},
 		{"LSHandlerPreferredVersions":{"LSHandlerRoleAll":"-"},"LSHandlerURLScheme":"https","LSHandlerRoleAll":"com.google.chrome"}]}`
-	for printed, want := range map[string]string{choices: "Google Chrome", "": "Brave Browser"} {
-		paths := macPaths("home", httpsHandler([]byte(printed)))
+	for output, want := range map[string]string{handlers: "Google Chrome", "": "Brave Browser"} {
+		paths := macPaths("home", httpsHandler([]byte(output)))
 		if last := filepath.Base(paths[len(paths)-1]); last != want {
 			t.Errorf("%s comes last, want %s", last, want)
 		}
 	}
 }
 
-// script writes a shell script that stands in for a browser.
-func script(t *testing.T, name, text string) string {
+// writeFakeBrowser writes an executable shell script, and returns its path.
+func writeFakeBrowser(t *testing.T, name, text string) string {
 	if runtime.GOOS == "windows" {
 		t.Skip("there is no shell")
 	}
@@ -45,28 +45,28 @@ func script(t *testing.T, name, text string) string {
 	return path
 }
 
-func TestASnapIsTheLastResortAndItsFailureIsExplained(t *testing.T) {
-	wrapper, plain := script(t, "chromium-browser", "exit 21\nexec /snap/bin/chromium"), script(t, "brave", "exit 1")
+func TestSnapIsTriedLastAndItsFailureIsExplained(t *testing.T) {
+	wrapper, plain := writeFakeBrowser(t, "chromium-browser", "exit 21\nexec /snap/bin/chromium"), writeFakeBrowser(t, "brave", "exit 1")
 	link := filepath.Join(t.TempDir(), "chromium")
-	if err := os.Symlink(script(t, "snap", "exit 21"), link); err != nil {
+	if err := os.Symlink(writeFakeBrowser(t, "snap", "exit 21"), link); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := firstRunnable([]string{link, wrapper, plain}); got != plain {
 		t.Errorf("chose %s, %v", got, err)
 	}
-	for program, explained := range map[string]bool{wrapper: true, link: true, plain: false} {
+	for program, mentionsSnap := range map[string]bool{wrapper: true, link: true, plain: false} {
 		found, _ := firstRunnable([]string{program})
 		_, err := launch(t.Context(), Options{Path: found, Profile: t.TempDir(), Log: slog.New(slog.DiscardHandler)})
-		if next := xhs.AsError(err).Next.String(); found != program || strings.Contains(next, "Snap") != explained {
+		if next := xhs.AsError(err).Next.String(); found != program || strings.Contains(next, "Snap") != mentionsSnap {
 			t.Errorf("%s was found as %q, and its next step is %q", program, found, next)
 		}
 	}
 }
 
 func TestEdgeIsToldNotToRelaunch(t *testing.T) {
-	edge := script(t, "msedge", `echo "$@" >"$0.flags"`)
+	edge := writeFakeBrowser(t, "msedge", `echo "$@" >"$0.flags"`)
 	_, _ = launch(t.Context(), Options{Path: edge, Profile: t.TempDir(), Log: slog.New(slog.DiscardHandler)})
 	if flags, _ := os.ReadFile(edge + ".flags"); !strings.Contains(string(flags), "--edge-skip-compat-layer-relaunch") {
-		t.Errorf("it was started with %s", flags)
+		t.Errorf("Edge was started with %s", flags)
 	}
 }

@@ -11,7 +11,8 @@ import (
 	"testing"
 )
 
-func publisher(t *testing.T, entry string) Source {
+// startFakeMirror serves a browser archive. entryPrefix is put before the executable's name in the archive.
+func startFakeMirror(t *testing.T, entryPrefix string) Source {
 	b, ok := builds[runtime.GOOS+"/"+runtime.GOARCH]
 	if !ok {
 		t.Skip("there is no build for this system")
@@ -23,7 +24,7 @@ func publisher(t *testing.T, entry string) Source {
 	mux.HandleFunc("/1.2.3/"+b.platform+"/"+b.folder()+".zip", func(w http.ResponseWriter, _ *http.Request) {
 		archive := zip.NewWriter(w)
 		defer archive.Close()
-		header := &zip.FileHeader{Name: b.folder() + "/" + entry + b.executable}
+		header := &zip.FileHeader{Name: b.folder() + "/" + entryPrefix + b.executable}
 		header.SetMode(0o755)
 		file, _ := archive.CreateHeader(header)
 		_, _ = file.Write([]byte("program"))
@@ -37,8 +38,8 @@ func publisher(t *testing.T, entry string) Source {
 	return Mirror(server.URL)
 }
 
-func TestInstallLeavesARunnableProgram(t *testing.T) {
-	path, err := Install(t.Context(), publisher(t, ""), t.TempDir())
+func TestInstalledBrowserIsFound(t *testing.T) {
+	path, err := Install(t.Context(), startFakeMirror(t, ""), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,10 +48,10 @@ func TestInstallLeavesARunnableProgram(t *testing.T) {
 	}
 }
 
-func TestInstallKeepsEntriesInsideItsFolder(t *testing.T) {
+func TestInstallRejectsEntriesOutsideItsFolder(t *testing.T) {
 	parent := t.TempDir()
 	dir := filepath.Join(parent, "browser")
-	_, err := Install(t.Context(), publisher(t, "../../../"), dir)
+	_, err := Install(t.Context(), startFakeMirror(t, "../../../"), dir)
 	outside, _ := os.ReadDir(parent)
 	inside, _ := os.ReadDir(dir)
 	if err == nil || len(outside) != 1 || len(inside) != 0 {
@@ -59,8 +60,8 @@ func TestInstallKeepsEntriesInsideItsFolder(t *testing.T) {
 }
 
 func TestInstallGoesThroughTheProxy(t *testing.T) {
-	// A server that ignores the host's name serves as a proxy too.
-	proxy := publisher(t, "").Archives
+	// The fake mirror ignores the host name, so it also works as a proxy.
+	proxy := startFakeMirror(t, "").Archives
 	source := Mirror("http://mirror.invalid/")
 	source.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(proxy) }
 	if _, err := Install(t.Context(), source, t.TempDir()); err != nil {
@@ -70,11 +71,11 @@ func TestInstallGoesThroughTheProxy(t *testing.T) {
 
 func TestInstallRunsTheArchivesSetupProgram(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("the stand-in for setup.exe is a shell script beside the browser")
+		t.Skip("the fake setup.exe is a shell script in the browser's folder")
 	}
-	path, err := Install(t.Context(), publisher(t, ""), t.TempDir())
-	given, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "setup.exe.ran"))
-	if err != nil || string(given) != "--configure-browser-in-directory="+filepath.Dir(path) {
-		t.Errorf("it was given %q, and Install returned %v", given, err)
+	path, err := Install(t.Context(), startFakeMirror(t, ""), t.TempDir())
+	setupArgument, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "setup.exe.ran"))
+	if err != nil || string(setupArgument) != "--configure-browser-in-directory="+filepath.Dir(path) {
+		t.Errorf("setup.exe got the argument %q, and Install returned %v", setupArgument, err)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func serve(t *testing.T, page string, onPost func()) string {
+func servePage(t *testing.T, page string, onPost func()) string {
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			onPost()
@@ -36,19 +36,19 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestAHungTabIsReplaced(t *testing.T) {
+func TestHungTabIsReplaced(t *testing.T) {
 	t.Parallel()
 	// A synchronous request that is never answered hangs the page without keeping a core busy.
 	const hang = `() => { for (;;) try { const r = new XMLHttpRequest(); r.open("POST", "/", false); r.send(); } catch {} }`
 	for when, script := range map[string]Script{
 		"between uses":  `() => { setTimeout(` + hang + `); }`,
-		"as it is left": `() => { addEventListener("beforeunload", () => setTimeout(` + hang + `)); }`,
+		"during unload": `() => { addEventListener("beforeunload", () => setTimeout(` + hang + `)); }`,
 	} {
 		t.Run(when, func(t *testing.T) {
 			t.Parallel()
 			ctx, cancel := context.WithTimeout(t.Context(), 4*commandTimeout)
 			defer cancel()
-			b, address := startBrowser(t), serve(t, "<p>hello", func() { <-t.Context().Done() })
+			b, address := startBrowser(t), servePage(t, "<p>hello", func() { <-t.Context().Done() })
 			load := func(tab *Tab) error { return tab.Navigate(ctx, address) }
 			check(t, b.Use(ctx, "list", func(tab *Tab) error {
 				check(t, load(tab))
@@ -56,7 +56,7 @@ func TestAHungTabIsReplaced(t *testing.T) {
 				return err
 			}))
 			if err := b.Use(ctx, "list", load); err != nil && xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
-				t.Errorf("the hang was reported as %v", err)
+				t.Errorf("the hung tab was reported as %v", err)
 			}
 			check(t, b.Use(ctx, "list", load))
 		})
@@ -65,7 +65,7 @@ func TestAHungTabIsReplaced(t *testing.T) {
 
 func TestCancelledUsesLeaveNoTabs(t *testing.T) {
 	t.Parallel()
-	b, address := startBrowser(t), serve(t, "<p>hello", nil)
+	b, address := startBrowser(t), servePage(t, "<p>hello", nil)
 	countTabs := func() int {
 		all, err := callBrowser(t.Context(), b.process, target.GetTargets, target.GetTargetsParams{})
 		check(t, err)
@@ -86,7 +86,7 @@ func TestCancelledUsesLeaveNoTabs(t *testing.T) {
 	}))
 }
 
-func TestClosingAllTabsClosesASpareThatIsStillOpening(t *testing.T) {
+func TestCloseTabsClosesSpareTabThatIsStillOpening(t *testing.T) {
 	t.Parallel()
 	b := startBrowser(t)
 	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
@@ -99,10 +99,10 @@ func TestClosingAllTabsClosesASpareThatIsStillOpening(t *testing.T) {
 	}))
 }
 
-func TestTheProfileKeepsNoTitles(t *testing.T) {
+func TestProfileStoresNoPageTitles(t *testing.T) {
 	t.Parallel()
 	const title = "zq-private-title"
-	b, address := startBrowser(t), serve(t, "<title>"+title+"</title>", nil)
+	b, address := startBrowser(t), servePage(t, "<title>"+title+"</title>", nil)
 	check(t, b.Use(t.Context(), "list", func(tab *Tab) error {
 		if err := tab.Navigate(t.Context(), address); err != nil {
 			return err
@@ -120,7 +120,7 @@ func TestTheProfileKeepsNoTitles(t *testing.T) {
 	}
 }
 
-func TestALockFromAnotherHostIsCleared(t *testing.T) {
+func TestLockFromAnotherHostIsCleared(t *testing.T) {
 	t.Parallel()
 	b := startBrowser(t)
 	check(t, claimProfile(b.options.Profile))
@@ -130,10 +130,10 @@ func TestALockFromAnotherHostIsCleared(t *testing.T) {
 	check(t, b.Use(t.Context(), "list", func(*Tab) error { return nil }))
 }
 
-func TestGateHoldsWhileTheBrowserClosesOnAKeptTab(t *testing.T) {
+func TestGateBlocksRequestsWhileBrowserCloses(t *testing.T) {
 	t.Parallel()
 	var received atomic.Int32
-	address := serve(
+	address := servePage(
 		t,
 		`<script>setInterval(() => location.hash && fetch("/write", {method: "POST"}), 2)</script>`,
 		func() { received.Add(1) },

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/testenv"
 )
 
-func startBrowser(t *testing.T, recorded ...string) *Browser {
+func startBrowser(t *testing.T, recordedURLPatterns ...string) *Browser {
 	path, err := Find(os.Getenv("XHS_BROWSER_PATH"), "")
 	testenv.Need(t, err)
 	b := New(
@@ -21,16 +21,16 @@ func startBrowser(t *testing.T, recorded ...string) *Browser {
 			Path:                path,
 			Headless:            true,
 			Profile:             t.TempDir(),
-			RecordedURLPatterns: recorded,
+			RecordedURLPatterns: recordedURLPatterns,
 			IdleTimeout:         time.Minute,
 			Log:                 slog.New(slog.DiscardHandler),
 		},
 	)
-	t.Cleanup(func() { _ = b.Erase() }) // The folder is the test's, and is removed again after it.
+	t.Cleanup(func() { _ = b.Erase() }) // The profile is a temporary folder, which the test also removes.
 	return b
 }
 
-func TestGateHoldsWhileItsTabCloses(t *testing.T) {
+func TestGateBlocksRequestsWhileTabCloses(t *testing.T) {
 	var received atomic.Int32
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /write", func(http.ResponseWriter, *http.Request) { received.Add(1) })

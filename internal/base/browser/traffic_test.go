@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestAPageIsCreditedOnlyWithItsOwnRequests(t *testing.T) {
+func TestRequestsAreAttributedToTheirOwnPage(t *testing.T) {
 	var tab Tab
 	record := &tab.traffic
 	answer := func(id string) { record.finish(id, func(x *Exchange) { x.Failure = "" }) }

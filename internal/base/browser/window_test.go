@@ -17,9 +17,9 @@ import (
 
 var withWindow = flag.Bool("window", false, "also test with a real window, which needs a display and a window manager")
 
-// livelyPage turns red once it has had a click, the end of a CSS animation and 90 animation frames.
-// At one frame a second, those take longer than the test.
-const livelyPage = `<style>@keyframes fade { from { opacity: 0 } } body { margin: 0; height: 100vh }</style>
+// animatedPage turns red after a click, the end of a CSS animation and 90 animation frames.
+// If the browser slows the tab to one frame a second, the test times out.
+const animatedPage = `<style>@keyframes fade { from { opacity: 0 } } body { margin: 0; height: 100vh }</style>
 <body onclick="this.style.animation = 'fade 200ms'" onanimationend="count(90)"><script>
 function count(left) {
 	document.body.style.background = "rgb(255 " + left + " 0)";
@@ -34,10 +34,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestATabWorksWithoutComingToTheFront(t *testing.T) {
+func TestTabWorksInBackground(t *testing.T) {
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
-		_, _ = io.WriteString(w, livelyPage)
+		_, _ = io.WriteString(w, animatedPage)
 	}))
 	defer host.Close()
 	b := startBrowser(t)
@@ -61,7 +61,7 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 		await("the window to be "+string(state), first, func() bool { return window().Bounds.WindowState == state })
 
 		tab := must(p.openTab(profileStore))
-		must(0, tab.Navigate(ctx, host.URL))
+		check(t, tab.Navigate(ctx, host.URL))
 		await("the page", tab, tab.IsReady)
 		for _, kind := range []input.DispatchMouseEventType{"mouseMoved", "mousePressed", "mouseReleased"} {
 			must(
@@ -74,10 +74,10 @@ func TestATabWorksWithoutComingToTheFront(t *testing.T) {
 			)
 		}
 		await("the animations", tab, func() bool { return tab.URL().Fragment == "red" })
-		for range 3 { // By the last, the page is still.
+		for range 3 { // By the last screenshot, the page has stopped changing.
 			shot := must(jpeg.Decode(bytes.NewReader(must(tab.Screenshot(ctx)).Data)))
 			if red, green, _, _ := shot.At(50, 50).RGBA(); red < 0xf000 || green > 0x1000 {
-				t.Errorf("in a %s window, the screenshot is not of the page as it is now", state)
+				t.Errorf("in a %s window, the screenshot is out of date", state)
 			}
 		}
 		tab.Close()

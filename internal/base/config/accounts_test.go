@@ -20,7 +20,7 @@ func loadAccount(t *testing.T, file, account string, env map[string]string) *Con
 	return c
 }
 
-func TestAnAccountsTableOnlyTightensThePolicy(t *testing.T) {
+func TestAccountSectionCanOnlyTightenPolicy(t *testing.T) {
 	const file = `
 approval = 'writes'
 budgets = 'posts=3/d'
@@ -40,11 +40,12 @@ allow_private_urls = true
 tools = 'all'
 media_dirs = '~'
 `
-	postsADay := func(c *Config) int {
-		return c.Policy.Budgets[slices.IndexFunc(c.Policy.Budgets, func(b xhs.Budget) bool { return b.Activity == "posts" && b.PeriodName() == "day" })].Limit
+	postsPerDay := func(c *Config) int {
+		isDailyPosts := func(b xhs.Budget) bool { return b.Activity == "posts" && b.PeriodName() == "day" }
+		return c.Policy.Budgets[slices.IndexFunc(c.Policy.Budgets, isDailyPosts)].Limit
 	}
 	strict := loadAccount(t, file, "STRICT", map[string]string{"XHS_READ_ONLY": "false", "XHS_BUDGETS": "off"})
-	if p := strict.Policy; !p.ReadOnly || !p.Approval || p.Library != KeepNothing || postsADay(strict) != 1 ||
+	if p := strict.Policy; !p.ReadOnly || !p.Approval || p.Library != KeepNothing || postsPerDay(strict) != 1 ||
 		!slices.Equal(strict.Toolsets, []string{"read"}) || len(p.MediaDirs) != 1 || filepath.Base(p.MediaDirs[0]) != "strict" {
 		t.Errorf("the strict account has %+v and the toolsets %v", p, strict.Toolsets)
 	}
@@ -53,14 +54,14 @@ media_dirs = '~'
 	}
 	for _, name := range []string{"loose", "default"} {
 		c := loadAccount(t, file, name, nil)
-		if p := c.Policy; p.ReadOnly || !p.Approval || p.AllowPrivateURLs || postsADay(c) != 3 ||
+		if p := c.Policy; p.ReadOnly || !p.Approval || p.AllowPrivateURLs || postsPerDay(c) != 3 ||
 			!slices.Equal(c.Toolsets, []string{"read", "publish"}) || len(p.MediaDirs) != 1 || filepath.Base(p.MediaDirs[0]) != "photos" {
 			t.Errorf("the account %s has %+v and the toolsets %v", name, p, c.Toolsets)
 		}
 	}
 }
 
-func TestWhatIdentifiesAnAccountIsNotShared(t *testing.T) {
+func TestAccountSpecificSettingsAreNotShared(t *testing.T) {
 	const shared = `
 console_url = 'https://main.example.com'
 notify = 'ntfy://ntfy.example.com/topic'
@@ -72,36 +73,37 @@ cover_image = 'main.jpg'
 console_url = 'http://localhost:8400'
 cards.author = 'Shop'
 `
-	type seen struct {
+	type settings struct {
 		author       string
 		covers, port int
-		sendsNotices bool
+		notifies     bool
 	}
 	sandbox := map[string]string{"XHS_SANDBOX": "true"}
+	sandboxWithNotify := map[string]string{"XHS_SANDBOX": "true", "XHS_NOTIFY": "ntfy://ntfy.example.com/test"}
 	for _, test := range []struct {
-		top, account string
-		env          map[string]string
-		want         seen
+		topLines, account string
+		env               map[string]string
+		want              settings
 	}{
-		{"", "default", nil, seen{"Main", 1, 8377, true}},
-		{"", "side", nil, seen{"", 0, 0, true}},
-		{"", "shop", nil, seen{"Shop", 0, 8400, true}},
-		{"account = 'main'", "main", nil, seen{"Main", 1, 8377, true}},
-		{"account = 'main'", "default", nil, seen{"", 0, 0, true}},
-		{"", "default", sandbox, seen{"Main", 1, 0, false}},
-		{"", "shop", sandbox, seen{"Shop", 0, 0, false}},
-		{"sandbox = true", "default", nil, seen{"Main", 1, 8377, true}},
-		{"", "default", map[string]string{"XHS_SANDBOX": "true", "XHS_NOTIFY": "ntfy://ntfy.example.com/test"}, seen{"Main", 1, 0, true}},
+		{"", "default", nil, settings{author: "Main", covers: 1, port: 8377, notifies: true}},
+		{"", "side", nil, settings{notifies: true}},
+		{"", "shop", nil, settings{author: "Shop", port: 8400, notifies: true}},
+		{"account = 'main'", "main", nil, settings{author: "Main", covers: 1, port: 8377, notifies: true}},
+		{"account = 'main'", "default", nil, settings{notifies: true}},
+		{"", "default", sandbox, settings{author: "Main", covers: 1}},
+		{"", "shop", sandbox, settings{author: "Shop"}},
+		{"sandbox = true", "default", nil, settings{author: "Main", covers: 1, port: 8377, notifies: true}},
+		{"", "default", sandboxWithNotify, settings{author: "Main", covers: 1, notifies: true}},
 	} {
-		c := loadAccount(t, test.top+shared, test.account, test.env)
-		got := seen{c.CardStyle.Author, len(c.CardStyle.CoverImages), c.Daemon.Console.Port, len(c.Daemon.Notify) > 0}
+		c := loadAccount(t, test.topLines+shared, test.account, test.env)
+		got := settings{c.CardStyle.Author, len(c.CardStyle.CoverImages), c.Daemon.Console.Port, len(c.Daemon.Notify) > 0}
 		if got != test.want || c.CardStyle.Theme != "paper" {
 			t.Errorf("%+v: got %+v, with the theme %q", test, got, c.CardStyle.Theme)
 		}
 	}
 }
 
-func TestBadAccountTablesAreNamed(t *testing.T) {
+func TestErrorsNameInvalidAccountSections(t *testing.T) {
 	for file, want := range map[string]string{
 		"[accounts.other]\nreadonly = true":                  "accounts.other.readonly",
 		"[accounts.side]\nread_only = 'perhaps'":             "accounts.side.read_only in the file",
@@ -119,7 +121,7 @@ func TestBadAccountTablesAreNamed(t *testing.T) {
 	}
 }
 
-func TestAChineseAccountNameNeedsNoQuotes(t *testing.T) {
+func TestChineseAccountNameNeedsNoQuotes(t *testing.T) {
 	for _, name := range []string{"小号2", `"小号2"`} {
 		c := loadAccount(t, "[accounts."+name+"]\r\nread_only = true\r\n[accounts."+name+".cards]\r\nauthor = '我'", "小号2", nil)
 		if !c.Policy.ReadOnly || c.CardStyle.Author != "我" {
@@ -140,26 +142,26 @@ func TestKnownAccounts(t *testing.T) {
 	}
 }
 
-func TestARestrictionInAMistypedTableStopsWrites(t *testing.T) {
+func TestRestrictionInMistypedSectionStopsWrites(t *testing.T) {
 	for name, test := range map[string]struct {
-		file, used string
-		sandbox    bool
-		isRefused  bool
+		file, existingDir string
+		sandbox           bool
+		isRefused         bool
 	}{
-		"read-only":                 {file: "[accounts.sied]\nread_only = true", isRefused: true},
-		"approval":                  {file: "[accounts.sied]\napproval = 'writes'", isRefused: true},
-		"used only in the sandbox":  {file: "[accounts.sied]\nread_only = true", used: "sandbox/accounts/sied", isRefused: true},
-		"approval that is on":       {file: "approval = 'writes'\n[accounts.sied]\napproval = 'writes'"},
-		"another name":              {file: "[accounts.shop]\nread_only = true"},
-		"another number":            {file: "[accounts.side2]\nread_only = true"},
-		"no restriction":            {file: "[accounts.sied]\nread_only = false"},
-		"a table of its own":        {file: "[accounts.side]\nlang = 'zh'\n[accounts.sied]\nread_only = true"},
-		"an account that exists":    {file: "[accounts.sied]\nread_only = true", used: "accounts/sied"},
-		"the same, in the sandbox":  {file: "[accounts.sied]\nread_only = true", used: "accounts/sied", sandbox: true},
-		"the unused default's name": {file: "[accounts.default]\nread_only = true"},
+		"read-only":                  {file: "[accounts.sied]\nread_only = true", isRefused: true},
+		"approval":                   {file: "[accounts.sied]\napproval = 'writes'", isRefused: true},
+		"used only in the sandbox":   {file: "[accounts.sied]\nread_only = true", existingDir: "sandbox/accounts/sied", isRefused: true},
+		"approval is already on":     {file: "approval = 'writes'\n[accounts.sied]\napproval = 'writes'"},
+		"another name":               {file: "[accounts.shop]\nread_only = true"},
+		"another number":             {file: "[accounts.side2]\nread_only = true"},
+		"no restriction":             {file: "[accounts.sied]\nread_only = false"},
+		"has its own section":        {file: "[accounts.side]\nlang = 'zh'\n[accounts.sied]\nread_only = true"},
+		"an account that exists":     {file: "[accounts.sied]\nread_only = true", existingDir: "accounts/sied"},
+		"exists, in sandbox mode":    {file: "[accounts.sied]\nread_only = true", existingDir: "accounts/sied", sandbox: true},
+		"the unused default account": {file: "[accounts.default]\nread_only = true"},
 	} {
 		c := loadAccount(t, test.file, "side", map[string]string{"XHS_SANDBOX": strconv.FormatBool(test.sandbox)})
-		if err := os.MkdirAll(filepath.Join(c.Home, test.used), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Join(c.Home, test.existingDir), 0o700); err != nil {
 			t.Fatal(err)
 		}
 		if err := c.CheckMistypedRestrictions(c.Policy); (err != nil) != test.isRefused {

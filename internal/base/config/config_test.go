@@ -45,7 +45,7 @@ func TestPrecedence(t *testing.T) {
 	}
 }
 
-func TestFileAsPeopleSaveIt(t *testing.T) {
+func TestFileAcceptsCommonSpellingsAndEncodings(t *testing.T) {
 	for _, file := range []string{
 		"headless = false\nallow_host = ['a', 'b']\nbrowser_timeout = 2000\n",
 		"\ufeff# mine\r\n\r\nHeadless = 'No'\r\nALLOW-HOST = 'a, b'\r\nXHS_BROWSER_TIMEOUT = '2s'\r\n",
@@ -58,7 +58,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
-func TestBadSettingsAreAllNamed(t *testing.T) {
+func TestErrorNamesEveryInvalidSetting(t *testing.T) {
 	_, err := load(
 		t,
 		"hedless = true\nsite = 'weibo'",
@@ -81,16 +81,18 @@ func TestBadSettingsAreAllNamed(t *testing.T) {
 }
 
 func TestProxySchemes(t *testing.T) {
-	for proxy, valid := range map[string]bool{"127.0.0.1:1": true, "SOCKS5://127.0.0.1:1": true, "socks5h://127.0.0.1:1": false, "htp://127.0.0.1:1": false} {
+	for proxy, valid := range map[string]bool{
+		"127.0.0.1:1": true, "SOCKS5://127.0.0.1:1": true, "socks5h://127.0.0.1:1": false, "htp://127.0.0.1:1": false,
+	} {
 		if _, err := load(t, "", nil, map[string]string{"XHS_PROXY": proxy}); (err == nil) != valid {
 			t.Errorf("%s gave %v", proxy, err)
 		}
 	}
 }
 
-func TestAFrontCanOnlyTightenThePolicy(t *testing.T) {
+func TestFrontEndCanOnlyTightenPolicy(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
-	in := func(name string) string { return filepath.Join(root, name) }
+	underRoot := func(name string) string { return filepath.Join(root, name) }
 	for _, test := range []struct {
 		file string
 		env  map[string]string
@@ -102,12 +104,16 @@ func TestAFrontCanOnlyTightenThePolicy(t *testing.T) {
 			map[string]string{"XHS_READ_ONLY": "false", "XHS_APPROVAL": "off", "XHS_ALLOW_PRIVATE_URLS": "true"},
 			Policy{ReadOnly: true, Approval: true},
 		},
-		{"allow_private_urls = true", map[string]string{"XHS_ALLOW_PRIVATE_URLS": "no", "XHS_MEDIA_DIRS": "None"}, Policy{MediaRestricted: true}},
+		{
+			"allow_private_urls = true",
+			map[string]string{"XHS_ALLOW_PRIVATE_URLS": "no", "XHS_MEDIA_DIRS": "None"},
+			Policy{MediaRestricted: true},
+		},
 		{"media_dirs = []", map[string]string{"XHS_MEDIA_DIRS": root}, Policy{MediaRestricted: true}},
 		{
-			"media_dirs = ['" + in("a") + "', '" + in("b/inner") + "']",
-			map[string]string{"XHS_MEDIA_DIRS": in("a/inner") + ", " + in("b") + "," + in("ab")},
-			Policy{MediaRestricted: true, MediaDirs: []string{in("a/inner"), in("b/inner")}},
+			"media_dirs = ['" + underRoot("a") + "', '" + underRoot("b/inner") + "']",
+			map[string]string{"XHS_MEDIA_DIRS": underRoot("a/inner") + ", " + underRoot("b") + "," + underRoot("ab")},
+			Policy{MediaRestricted: true, MediaDirs: []string{underRoot("a/inner"), underRoot("b/inner")}},
 		},
 	} {
 		c, err := load(t, test.file, nil, test.env)
@@ -120,7 +126,7 @@ func TestAFrontCanOnlyTightenThePolicy(t *testing.T) {
 		t.Error("a misspelt restriction was ignored")
 	}
 	if _, err := load(t, "tools = []", nil, nil); err == nil {
-		t.Error("an empty list of toolsets offered them all")
+		t.Error("an empty list of toolsets was accepted")
 	}
 }
 
@@ -133,7 +139,7 @@ func TestBudgets(t *testing.T) {
 		return c.Daemon.Budgets
 	}
 	if n := len(budgets("1", "")) + len(budgets("0", "Off")); n != 0 {
-		t.Errorf("%d budgets where they are off", n)
+		t.Errorf("got %d budgets although budgets are off", n)
 	}
 	want := append(budgets("0", ""), xhs.Budget{Activity: xhs.Posts, Limit: 1, Period: time.Hour})
 	want[0].Limit = 3
@@ -147,18 +153,18 @@ func TestBudgets(t *testing.T) {
 	}
 }
 
-func TestConfigTomlBindsWhateverAProcessSetsOrHasSeen(t *testing.T) {
+func TestFileBudgetsAlwaysApplyAndNewDaemonRereadsFile(t *testing.T) {
 	home := t.TempDir()
 	save := func(text string) {
 		if err := os.WriteFile(filepath.Join(home, "config.toml"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for _, own := range []string{"reads=6/m", "comments=9/d", "off"} {
+	for _, envBudgets := range []string{"reads=6/m", "comments=9/d", "off"} {
 		save("budgets\u00a0= 'comments=1/d'\rproxy = 'a:1'")
-		c, err := Load(nil, func(name string) string { return map[string]string{"XHS_HOME": home, "XHS_BUDGETS": own}[name] })
+		c, err := Load(nil, func(name string) string { return map[string]string{"XHS_HOME": home, "XHS_BUDGETS": envBudgets}[name] })
 		if err != nil || !slices.Contains(c.Policy.Budgets, xhs.Budget{Activity: xhs.Comments, Limit: 1, Period: 24 * time.Hour}) {
-			t.Fatalf("with %s: got %v, %v", own, c.Policy.Budgets, err)
+			t.Fatalf("with %s: got %v, %v", envBudgets, c.Policy.Budgets, err)
 		}
 		save("proxy = 'b:1'")
 		if !slices.Contains(c.DaemonEnv(), "XHS_PROXY=http://b:1") {
@@ -184,8 +190,8 @@ func TestCardDefaults(t *testing.T) {
 	if !reflect.DeepEqual(c.CardStyle, want) {
 		t.Errorf("got %+v", c.CardStyle)
 	}
-	for line, words := range map[string]string{"colour = 'red'": `"cards.colour" is not a setting`, "read_only = true": "move it above"} {
-		if _, err := load(t, "[cards]\n"+line, nil, nil); err == nil || !strings.Contains(err.Error(), words) {
+	for line, want := range map[string]string{"colour = 'red'": `"cards.colour" is not a setting`, "read_only = true": "move it above"} {
+		if _, err := load(t, "[cards]\n"+line, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}

@@ -25,8 +25,11 @@ func TestConsoleAndNoticeSettings(t *testing.T) {
 		}
 	}
 	for _, bad := range [][]string{
-		{"CONSOLE_URL=http://me.example"}, {"CONSOLE_URL=me.example"}, {"CONSOLE_URL=https://a:s3cret@me.example"}, {"CONSOLE_URL=https://me.example/a/../b"},
-		{"CONSOLE_PORT=9000"}, {"CONSOLE_URL=https://me.example/console", "PUBLIC_URL=https://me.example:443/mcp"}, {"NOTIFY=https://me.example/s3cret"},
+		{"CONSOLE_URL=http://me.example"}, {"CONSOLE_URL=me.example"},
+		{"CONSOLE_URL=https://a:s3cret@me.example"}, {"CONSOLE_URL=https://me.example/a/../b"},
+		{"CONSOLE_PORT=9000"},
+		{"CONSOLE_URL=https://me.example/console", "PUBLIC_URL=https://me.example:443/mcp"},
+		{"NOTIFY=https://me.example/s3cret"},
 	} {
 		if _, err := read(bad...); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s gave %v", bad, err)

@@ -10,7 +10,8 @@ import (
 
 func TestParseCookies(t *testing.T) {
 	const session = `{"name":"web_session","value":"s","domain":".xiaohongshu.com","path":"/","expires":-1,"size":12,"partitionKey":{}}`
-	const others = `{"name":"old","value":"x","domain":".xiaohongshu.com","expires":5.5},{"name":"foreign","value":"x","domain":"notxiaohongshu.com"}`
+	const others = `{"name":"old","value":"x","domain":".xiaohongshu.com","expires":5.5},` +
+		`{"name":"foreign","value":"x","domain":"notxiaohongshu.com"}`
 	for file, want := range map[string]string{
 		"[" + session + "," + others + "]":                   "",
 		"\ufeff\r\n[" + session + "]\r\n":                    "",
@@ -31,13 +32,14 @@ func TestParseCookies(t *testing.T) {
 		switch {
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want)):
 			t.Errorf("%s: got %v, want an error with %q", file, err, want)
-		case want == "" && (len(cookies) != 1 || cookies[0].Value != "s" || cookies[0].Domain != ".xiaohongshu.com" || cookies[0].SameSite != ""):
+		case want == "" && (len(cookies) != 1 || cookies[0].Value != "s" ||
+			cookies[0].Domain != ".xiaohongshu.com" || cookies[0].SameSite != ""):
 			t.Errorf("%s: got %+v, %v", file, cookies, err)
 		}
 	}
 }
 
-func TestCookiesKeepTheirDeployment(t *testing.T) {
+func TestLoginSiteComesFromCookieDomain(t *testing.T) {
 	cookies, _ := Parse([]byte(`[{"name":"web_session","value":"s","domain":".rednote.com"}]`), xhs.Xiaohongshu, time.Now())
 	if got, _ := LoginSite(cookies, xhs.Xiaohongshu); got != xhs.RedNote {
 		t.Errorf("the login is for %q", got)
@@ -52,14 +54,14 @@ func FuzzCookieFile(f *testing.F) {
 		site, _ := xhs.SiteOf("www.xiaohongshu.com")
 		cookies, _ := Parse(data, site, time.Unix(1_800_000_000, 0))
 		for _, c := range cookies {
-			if _, ours := xhs.SiteOf(c.Domain); !ours || c.Name == "" {
+			if _, isKnownSite := xhs.SiteOf(c.Domain); !isKnownSite || c.Name == "" {
 				t.Errorf("kept %+v", c)
 			}
 		}
 	})
 }
 
-func TestEveryFormOfOneLoginGivesTheSameCookies(t *testing.T) {
+func TestEveryFileFormatGivesSameCookies(t *testing.T) {
 	const header = "a1=x%7B; web_session=s"
 	for _, file := range []string{
 		header, `"` + header + `"`, "COOKIES='" + header + "'", "XHS_COOKIE=" + header, "OTHER=1\nexport XHS_COOKIE=\"" + header + "\"\n",
@@ -74,7 +76,8 @@ func TestEveryFormOfOneLoginGivesTheSameCookies(t *testing.T) {
 		"Exported\t2027-01-01\nDomain\tExpires / Max-Age\tValue\tName\n.xiaohongshu.com\tSession\tx%7B\ta1\n.xiaohongshu.com\t2030/1/1 8:00\ts\tweb_session\nTotal\t\t2\t2",
 		"Name,Value\na1,x%7B\nweb_session,s", "Value;Name;Path\nx%7B;a1;\n\"s\";web_session;/",
 		"a1\tx%7B\nweb_session\ts\nTotal\t2", "值\t名称\nx%7B\ta1\ns\tweb_session\n合计\t2",
-		`{"a1":"x%7B","web_session":"s","saved_at":"2027-01-01 10:00","n":3,"more":{"a":1}}`, `{"cookies":{"a1":"x%7B","web_session":"s"},"who":"me"}`,
+		`{"a1":"x%7B","web_session":"s","saved_at":"2027-01-01 10:00","n":3,"more":{"a":1}}`,
+		`{"cookies":{"a1":"x%7B","web_session":"s"},"who":"me"}`,
 		"我的登录\t\t\n\"a1\"\t\"x%7B\"\n web_session \t s ", "a1=x%7B;\u00a0web_session=s",
 		`{"cookie":"` + header + `"}`, `{"data":{"Cookie":"` + header + `"}}`,
 		"我的登录\n" + `[{"Name":"a1","Value":"x%7B","expiry":1900000000000},{"name":"web_session","value":"s","expires":"2030-01-01T00:00:00Z"}]`,
@@ -91,16 +94,17 @@ func TestEveryFormOfOneLoginGivesTheSameCookies(t *testing.T) {
 		}
 	}
 	if _, err := Parse([]byte(header+"\na1=y; web_session=t"), xhs.Xiaohongshu, time.Now()); err == nil {
-		t.Error("one of two logins was taken")
+		t.Error("a file with two logins was accepted")
 	}
 }
 
-func TestAnExpiryIsReadOrRefused(t *testing.T) {
-	const at = 1893456000
+func TestExpiryIsParsedOrRejected(t *testing.T) {
+	const expiry = 1893456000
 	row := func(name, domain, expires string) string { return name + "\ts\t" + domain + "\t/\t" + expires + "\n" }
 	for written, want := range map[string]float64{
-		"1893456000": at, "1893456000000": at, "1,893,456,000": at, "2030-01-01T00:00:00.000Z": at, "Tue, 01 Jan 2030 00:00:00 GMT": at,
-		"2030/1/1 8:00": at, "253402300799": 253402300799, "Session": 0, "会话": 0, "": 0,
+		"1893456000": expiry, "1893456000000": expiry, "1,893,456,000": expiry,
+		"2030-01-01T00:00:00.000Z": expiry, "Tue, 01 Jan 2030 00:00:00 GMT": expiry,
+		"2030/1/1 8:00": expiry, "253402300799": 253402300799, "Session": 0, "会话": 0, "": 0,
 	} {
 		file := row(SessionCookieName, ".xiaohongshu.com", written) + row("foreign", ".example.com", "soon")
 		if cookies, err := Parse([]byte(file), xhs.Xiaohongshu, time.Unix(1000, 0)); len(cookies) != 1 || cookies[0].Expires != want {
@@ -108,9 +112,11 @@ func TestAnExpiryIsReadOrRefused(t *testing.T) {
 		}
 	}
 	for _, written := range []string{"01/02/2030", "soon", "NaN", "13537929600000000"} {
-		for _, file := range []string{row(SessionCookieName, ".xiaohongshu.com", written), `[{"name":"web_session","value":"s","expires":"` + written + `"}]`} {
+		for _, file := range []string{
+			row(SessionCookieName, ".xiaohongshu.com", written), `[{"name":"web_session","value":"s","expires":"` + written + `"}]`,
+		} {
 			if _, err := Parse([]byte(file), xhs.Xiaohongshu, time.Unix(1000, 0)); err == nil || !strings.Contains(err.Error(), written) {
-				t.Errorf("%q gave %v, want a refusal that quotes it", file, err)
+				t.Errorf("%q gave %v, want an error that quotes the expiry", file, err)
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestACommitReachesTheDrive(t *testing.T) {
+func TestCommitsAreSyncedToDisk(t *testing.T) {
 	db, err := Connect(filepath.Join(t.TempDir(), "a.db"), AtOnce)
 	if err != nil {
 		t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func TestASharedFileSurvivesItsOriginal(t *testing.T) {
+func TestSharedFileSurvivesRemovalOfOriginal(t *testing.T) {
 	defer func() { hardLink = os.Link }()
 	for disk, linker := range map[string]func(string, string) error{
 		"the same disk": os.Link,
@@ -41,23 +41,23 @@ func TestASharedFileSurvivesItsOriginal(t *testing.T) {
 			if content, _ := io.ReadAll(file); string(content) != "a card" || info.Name() != "card.png" {
 				t.Errorf("%s holds %q", info.Name(), content)
 			}
-			if entries := stored(store); len(entries) != 1 {
+			if entries := listFiles(store); len(entries) != 1 {
 				t.Errorf("the store holds %v", entries)
 			}
 		})
 	}
 }
 
-// stored lists the files in the folder, complete or not.
-func stored(s Store) []string {
+// listFiles returns the files in the store, including incomplete uploads.
+func listFiles(s Store) []string {
 	paths, _ := filepath.Glob(filepath.Join(string(s), "*", "*"))
 	return paths
 }
 
-func TestAKilledUploadLeavesNothing(t *testing.T) {
+func TestSweepRemovesKilledUpload(t *testing.T) {
 	const variable = "TEST_UPLOAD_TO"
 	if dir := os.Getenv(variable); dir != "" {
-		_, _, _ = Store(dir).Put(os.Stdin, ".png") // This process is killed meanwhile.
+		_, _, _ = Store(dir).Put(os.Stdin, ".png") // The parent test kills this process during the upload.
 		return
 	}
 	store := Store(t.TempDir())
@@ -68,17 +68,17 @@ func TestAKilledUploadLeavesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, _ = io.WriteString(upload, "the first half")
-	for poll, deadline := time.Tick(5*time.Millisecond), time.Now().Add(time.Minute); len(stored(store)) == 0; <-poll {
+	for poll, deadline := time.Tick(5*time.Millisecond), time.Now().Add(time.Minute); len(listFiles(store)) == 0; <-poll {
 		if time.Now().After(deadline) {
 			t.Fatal("the upload never began")
 		}
 	}
-	if count, _ := store.Sweep(); count != 0 || len(stored(store)) != 1 {
-		t.Errorf("during the upload, a sweep counted %d and left %v", count, stored(store))
+	if count, _ := store.Sweep(); count != 0 || len(listFiles(store)) != 1 {
+		t.Errorf("during the upload, a sweep counted %d and left %v", count, listFiles(store))
 	}
 	_ = server.Process.Kill()
-	_ = server.Wait() // It reports the kill.
-	if count, size := store.Sweep(); count != 0 || size != 0 || len(stored(store)) != 0 {
-		t.Errorf("after the kill, a sweep counted %d uploads of %d bytes and left %v", count, size, stored(store))
+	_ = server.Wait() // The error only says that the process was killed.
+	if count, size := store.Sweep(); count != 0 || size != 0 || len(listFiles(store)) != 0 {
+		t.Errorf("after the kill, a sweep counted %d uploads of %d bytes and left %v", count, size, listFiles(store))
 	}
 }

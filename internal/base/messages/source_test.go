@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// sayCall finds the messages of templates and scripts, and tomlMessage those of advice.toml and clients.toml.
+	// sayCall matches the messages in templates and scripts. tomlMessage matches the messages in advice.toml and clients.toml.
 	sayCall     = regexp.MustCompile(`\b[sS]ay[ (]("(?:[^"\\]|\\.)*")`)
 	tomlMessage = regexp.MustCompile(`(?m)^(?:why|advice) = (".*")$`)
 	// flagDefinition matches pflag's methods, whose last argument is the help.
@@ -27,19 +27,20 @@ var (
 // declaredIn lists the fields whose strings are passed to [Declared], by package.
 var declaredIn = map[string][]string{"cli": {"Short", "Long"}, "catalogue": {"Title"}, "post": {"About"}}
 
-// source is the product's code, and the messages that were found in it with their positions.
-type source struct {
+// sourceScanner collects the message ids in the product's code, with their positions.
+type sourceScanner struct {
 	t     *testing.T
 	set   *token.FileSet
 	files []*ast.File
-	// idPosition has the functions that take a message's id, and which argument that is.
+	// idPosition maps each function that takes a message id to the index of that argument.
 	idPosition map[string]int
 	ids        map[string]string
 }
 
-// messagesInSource finds every id. A function takes one if its last parameters are "format string, args ...any".
+// messagesInSource returns the position of every message id.
+// A function takes an id if its last parameters are "format string, args ...any".
 func messagesInSource(t *testing.T) map[string]string {
-	s := &source{t: t, set: token.NewFileSet(), idPosition: map[string]int{}, ids: map[string]string{}}
+	s := &sourceScanner{t: t, set: token.NewFileSet(), idPosition: map[string]int{}, ids: map[string]string{}}
 	if err := filepath.WalkDir("../..", s.read); err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +54,7 @@ func messagesInSource(t *testing.T) map[string]string {
 	return s.ids
 }
 
-func (s *source) read(path string, entry fs.DirEntry, err error) error {
+func (s *sourceScanner) read(path string, entry fs.DirEntry, err error) error {
 	switch extension := filepath.Ext(path); {
 	case err != nil:
 		return err
@@ -74,7 +75,7 @@ func (s *source) read(path string, entry fs.DirEntry, err error) error {
 	return nil
 }
 
-func (s *source) findFunctions(pkg string, node ast.Node) {
+func (s *sourceScanner) findFunctions(pkg string, node ast.Node) {
 	switch node := node.(type) {
 	case *ast.FuncDecl:
 		s.addFunction(pkg, node.Name.Name, node.Type, node.Recv != nil)
@@ -85,7 +86,7 @@ func (s *source) findFunctions(pkg string, node ast.Node) {
 	}
 }
 
-func (s *source) addFunction(pkg, name string, function *ast.FuncType, isMethod bool) {
+func (s *sourceScanner) addFunction(pkg, name string, function *ast.FuncType, isMethod bool) {
 	var parameters []string
 	for _, field := range function.Params.List {
 		for _, parameter := range field.Names {
@@ -106,7 +107,7 @@ func (s *source) addFunction(pkg, name string, function *ast.FuncType, isMethod 
 	}
 }
 
-func (s *source) findIDs(pkg string, node ast.Node) {
+func (s *sourceScanner) findIDs(pkg string, node ast.Node) {
 	switch node := node.(type) {
 	case *ast.CallExpr:
 		s.findInCall(pkg, node)
@@ -121,14 +122,14 @@ func (s *source) findIDs(pkg string, node ast.Node) {
 			}
 		}
 	case *ast.Field:
-		// An argument that has a hint for models also has an about for the command line's help.
+		// If an argument has a hint or is hidden from models, its about tag is translated for the command line's help.
 		if tag, _ := literal(node.Tag); reflect.StructTag(tag).Get("hint") != "" || reflect.StructTag(tag).Get("arg") == "notForModel" {
 			s.ids[reflect.StructTag(tag).Get("about")] = s.set.Position(node.Pos()).String()
 		}
 	}
 }
 
-func (s *source) findInCall(pkg string, call *ast.CallExpr) {
+func (s *sourceScanner) findInCall(pkg string, call *ast.CallExpr) {
 	name := nameOf(call.Fun)
 	keys := []string{pkg + "." + name}
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
@@ -153,7 +154,7 @@ func (s *source) findInCall(pkg string, call *ast.CallExpr) {
 	}
 }
 
-func (s *source) add(node ast.Expr) (isLiteral bool) {
+func (s *sourceScanner) add(node ast.Expr) (isLiteral bool) {
 	id, isLiteral := literal(node)
 	if isLiteral {
 		s.ids[id] = s.set.Position(node.Pos()).String()

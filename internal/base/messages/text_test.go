@@ -16,7 +16,7 @@ import (
 
 const chinese Language = "zh"
 
-func TestOnlyOwnWordsAndNumbersAreShareable(t *testing.T) {
+func TestShareableTextHidesUserData(t *testing.T) {
 	inner := Errorf("%s lacks %q", New("the list"), "咖啡")
 	text := New("%v; %d of %.3q after %v: %v, %x", inner, 2, []string{"alice"}, time.Second, errors.New("/home/alice"), []byte("a"))
 	if want := `the list lacks "咖啡"; 2 of ["ali"] after 1s: /home/alice, 61`; text.String() != want {
@@ -27,7 +27,7 @@ func TestOnlyOwnWordsAndNumbersAreShareable(t *testing.T) {
 	}
 }
 
-func TestAStoredMessageIsFormattedForItsLaterReader(t *testing.T) {
+func TestStoredMessageIsFormattedForEachAudience(t *testing.T) {
 	data, err := json.Marshal(New("100%% sure: %v", New("use %v or %v", FollowJob("job-1"), Resume)))
 	var stored Text
 	if err := errors.Join(err, json.Unmarshal(data, &stored)); err != nil {
@@ -55,7 +55,7 @@ func TestMessagesOfEarlierReleasesAreRead(t *testing.T) {
 	}
 }
 
-func TestAChineseReader(t *testing.T) {
+func TestFormatInChinese(t *testing.T) {
 	reader := Audience{Lang: chinese, Terminal: true}
 	for want, message := range map[string]Text{
 		"请用 `xhs-mcp jobs` 查看最近的任务。": New("List the recent ones with %v.", Jobs),
@@ -73,28 +73,25 @@ func TestAChineseReader(t *testing.T) {
 	}
 }
 
-// The user's text may be one of our own sentences or terms, or look like an encoded message.
+// The user's text may equal one of the product's own messages or terms, or look like an encoded message.
 func TestUserTextIsNeverTranslated(t *testing.T) {
-	ours := slices.Concat(slices.Sorted(maps.Keys(chinese.locale().Messages)), slices.Sorted(maps.Keys(chinese.locale().Terms)))
-	texts := rapid.OneOf(rapid.StringN(1, 50, -1), rapid.SampledFrom(ours), rapid.Just(`{"$message":"Comment"}`))
+	productTexts := slices.Concat(slices.Sorted(maps.Keys(chinese.locale().Messages)), slices.Sorted(maps.Keys(chinese.locale().Terms)))
+	texts := rapid.OneOf(rapid.StringN(1, 50, -1), rapid.SampledFrom(productTexts), rapid.Just(`{"$message":"Comment"}`))
 	rapid.Check(t, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
 		data, _ := json.Marshal([]any{text, Plain(text), New("%s", text), Join(", ", New("%v", errors.New(text)))})
 		for _, language := range Languages() {
 			formatted, err := Audience{Lang: language}.FormatJSON(data)
 			var got []string
-			if err := errors.Join(
-				err,
-				json.Unmarshal(formatted, &got),
-			); err != nil ||
-				!slices.Equal(got, slices.Repeat([]string{text}, 4)) {
-				t.Fatalf("in %s it is %q, %v", language.Code(), got, err)
+			err = errors.Join(err, json.Unmarshal(formatted, &got))
+			if err != nil || !slices.Equal(got, slices.Repeat([]string{text}, 4)) {
+				t.Fatalf("in %s the texts are %q, %v", language.Code(), got, err)
 			}
 		}
 	})
 }
 
-func TestALanguageIsOneFile(t *testing.T) {
+func TestNewLanguageNeedsOnlyLocaleFile(t *testing.T) {
 	builtIn := locales
 	t.Cleanup(func() { locales = builtIn })
 	locales = findLocales(fstest.MapFS{"locales/eo.toml": {Data: []byte("name = 'Esperanto'\n[messages]\n'image %d' = 'bildo %d'")}})
@@ -104,7 +101,7 @@ func TestALanguageIsOneFile(t *testing.T) {
 	}
 }
 
-func TestLanguagesAsPeopleAndSystemsNameThem(t *testing.T) {
+func TestLanguageNamedAcceptsCommonNames(t *testing.T) {
 	for name, want := range map[string]Language{
 		"zh": chinese, "ZH-cn": chinese, "zh_TW.UTF-8": chinese, "zh,en;q=0.8": chinese, "中文": chinese, "Chinese": chinese, "cn": chinese,
 		"en": English, "en_GB": English, "English": English,
@@ -114,6 +111,6 @@ func TestLanguagesAsPeopleAndSystemsNameThem(t *testing.T) {
 		}
 	}
 	if _, known := LanguageNamed("C"); known {
-		t.Error("C is no language")
+		t.Error("C was accepted as a language")
 	}
 }

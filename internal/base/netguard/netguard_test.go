@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var loopback = Policy{AllowPrivate: true, NoNetwork: true}
+var loopbackOnly = Policy{AllowPrivate: true, NoNetwork: true}
 
 func serve(t *testing.T, handler http.HandlerFunc) *url.URL {
 	server := httptest.NewServer(handler)
@@ -32,8 +32,8 @@ func wantError(t *testing.T, p Policy, address string, want error) {
 	}
 }
 
-// resolve answers look-ups from a table, so that no test asks DNS.
-func resolve(t *testing.T, table map[string]string) {
+// stubDNS answers lookups from a table, so that no test makes a DNS query.
+func stubDNS(t *testing.T, table map[string]string) {
 	old := lookupIP
 	t.Cleanup(func() { lookupIP = old })
 	lookupIP = func(_ context.Context, _, host string) ([]netip.Addr, error) {
@@ -45,7 +45,7 @@ func resolve(t *testing.T, table map[string]string) {
 	}
 }
 
-func TestAdmit(t *testing.T) {
+func TestCheckAddress(t *testing.T) {
 	for text, isPublic := range map[string]bool{
 		"93.184.216.34": true, "2606:2800::1": true, "198.18.0.7": true, "198.19.255.1": true,
 		"::ffff:93.184.216.34": true, "64:ff9b::5db8:d822": true,
@@ -55,18 +55,18 @@ func TestAdmit(t *testing.T) {
 	} {
 		addr := netip.MustParseAddr(text)
 		for _, tc := range []struct {
-			rules Policy
-			want  bool
-		}{{Policy{}, isPublic}, {Policy{AllowPrivate: true}, true}, {Policy{NoNetwork: true}, false}, {loopback, addr.IsLoopback()}} {
-			if err := tc.rules.checkAddress(addr); (err == nil) != tc.want {
-				t.Errorf("%s under %+v: %v", text, tc.rules, err)
+			policy Policy
+			want   bool
+		}{{Policy{}, isPublic}, {Policy{AllowPrivate: true}, true}, {Policy{NoNetwork: true}, false}, {loopbackOnly, addr.IsLoopback()}} {
+			if err := tc.policy.checkAddress(addr); (err == nil) != tc.want {
+				t.Errorf("%s under %+v: %v", text, tc.policy, err)
 			}
 		}
 	}
 }
 
-func TestAdmitHost(t *testing.T) {
-	resolve(t, map[string]string{"cdn.example": "93.184.216.34", "fake.example": "198.18.0.7", "nas.example": "192.168.1.2"})
+func TestCheckHost(t *testing.T) {
+	stubDNS(t, map[string]string{"cdn.example": "93.184.216.34", "fake.example": "198.18.0.7", "nas.example": "192.168.1.2"})
 	for host, want := range map[string]bool{
 		"cdn.example": true, "fake.example": true, "only-the-proxy-knows.example": true, "93.184.216.34": true,
 		"nas.example": false, "10.0.0.1": false, "nas": false, "NAS.local.": false, "a.localhost": false,
@@ -78,7 +78,7 @@ func TestAdmitHost(t *testing.T) {
 	}
 }
 
-func TestFakeAddressesStandOnlyForNames(t *testing.T) {
+func TestFakeIPsAreAllowedOnlyAsDNSAnswers(t *testing.T) {
 	old := interfaceAddrs
 	t.Cleanup(func() { interfaceAddrs = old })
 	interfaceAddrs = func() (own []net.Addr, _ error) {
@@ -92,9 +92,9 @@ func TestFakeAddressesStandOnlyForNames(t *testing.T) {
 		"198.18.0.7": true, "fdfe:dcba:9876::b4": true, "fc00::5": true, "2001:2::9": true,
 		"198.18.0.1": false, "fdfe:dcba:9876::1": false, "fc00:1::3": false, "fc00:f853::1": false, "fdfe:dcba:1::1": false,
 	} {
-		resolve(t, map[string]string{"cdn.example": answer})
+		stubDNS(t, map[string]string{"cdn.example": answer})
 		if err := (Policy{}).checkHost(t.Context(), "cdn.example"); (err == nil) != want {
-			t.Errorf("a name at %s: %v", answer, err)
+			t.Errorf("a name that resolves to %s: %v", answer, err)
 		}
 	}
 	proxy := serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the proxy was asked for %s", r.Host) })
@@ -103,15 +103,15 @@ func TestFakeAddressesStandOnlyForNames(t *testing.T) {
 	}
 }
 
-func TestTheSandboxRefusesOtherHostsBeforeAnyLookUp(t *testing.T) {
+func TestSandboxRefusesOtherHostsBeforeLookup(t *testing.T) {
 	req := &http.Request{URL: &url.URL{Scheme: "https", Host: "cdn.example"}}
-	if _, err := loopback.proxyFor(req); !errors.Is(err, ErrNoNetwork) {
+	if _, err := loopbackOnly.proxyFor(req); !errors.Is(err, ErrNoNetwork) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestPrivateAddressesAreRefusedWhileAProxyWorks(t *testing.T) {
-	resolve(t, map[string]string{"cdn.example": "198.18.0.7", "self.example": "127.0.0.1"})
+func TestPrivateAddressesAreRefusedWithProxy(t *testing.T) {
+	stubDNS(t, map[string]string{"cdn.example": "198.18.0.7", "self.example": "127.0.0.1"})
 	var reached atomic.Int32
 	private := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) }).String()
 	proxied := Policy{Proxy: serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// received is a request to an imitation, with the JSON keys of every service.
-type received struct {
+// receivedRequest is a request to a fake service. Its body has the JSON keys of every service.
+type receivedRequest struct {
 	*http.Request
 	raw  string
 	body struct {
@@ -40,19 +40,19 @@ func isRecent(timestamp string, unit time.Duration) bool {
 	return time.Since(time.Unix(0, n*int64(unit))).Abs() < time.Hour
 }
 
-// imitations follow each service's documented API. Each accepts the text 等你 from the holder of the credential "good".
-var imitations = []struct {
+// fakeServices follow each service's documented API. Each fake accepts only the text 等你 with the credential "good".
+var fakeServices = []struct {
 	// addresses have KEY in place of the credential.
-	addresses []string
-	accepts   func(received) bool
-	success   string
-	status    int
-	refusal   string
-	code      string
+	addresses     []string
+	accepts       func(receivedRequest) bool
+	success       string
+	refusalStatus int
+	refusal       string
+	refusalCode   string
 }{
 	{
 		[]string{"https://oapi.dingtalk.com/robot/send?access_token=t&secret=KEY"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			q := r.URL.Query()
 			return r.Host+r.URL.Path == "oapi.dingtalk.com/robot/send" && q.Get("access_token") == "t" && !q.Has("secret") &&
 				isRecent(q.Get("timestamp"), time.Millisecond) && signedWith("good", q.Get("timestamp")+"\ngood", q.Get("sign")) &&
@@ -62,7 +62,7 @@ var imitations = []struct {
 	},
 	{
 		[]string{"https://open.feishu.cn/open-apis/bot/v2/hook/t?secret=KEY", "lark://open.feishu.cn/t?secret=KEY"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			return r.Host+r.RequestURI == "open.feishu.cn/open-apis/bot/v2/hook/t" &&
 				isRecent(r.body.Timestamp, time.Second) && signedWith(r.body.Timestamp+"\ngood", "", r.body.Sign) &&
 				r.body.FeishuType == "text" && string(r.body.Content) == `{"text":"等你"}`
@@ -71,7 +71,7 @@ var imitations = []struct {
 	},
 	{
 		[]string{"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=KEY", "wecom://KEY?mentioned_list=@all"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			return r.Host+r.RequestURI == "qyapi.weixin.qq.com/cgi-bin/webhook/send?key=good" &&
 				r.body.MsgType == "text" && r.body.Text.Content == "等你"
 		},
@@ -79,67 +79,70 @@ var imitations = []struct {
 	},
 	{
 		[]string{"https://api.day.app/KEY/", "https://api.day.app/KEY/这里改成你自己的推送内容", "bark://:KEY@api.day.app"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			return r.Host+r.RequestURI == "api.day.app/push" && r.body.DeviceKey == "good" && r.body.Body == "等你"
 		},
 		`{"code":200,"message":"success"}`, 400, `{"code":400,"message":"failed to get device token"}`, "400",
 	},
 	{
 		[]string{"https://ntfy.sh/KEY", "ntfy://ntfy.sh/KEY"},
-		func(r received) bool { return r.Host+r.RequestURI == "ntfy.sh/good" && r.raw == "等你" },
+		func(r receivedRequest) bool { return r.Host+r.RequestURI == "ntfy.sh/good" && r.raw == "等你" },
 		`{"id":"a","event":"message","topic":"good"}`, 403, `{"code":40301,"http":403,"error":"forbidden"}`, "40301",
 	},
 	{
 		[]string{"generic+https://www.pushplus.plus/send?$token=KEY&messagekey=content"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			return r.Host+r.RequestURI == "www.pushplus.plus/send" && r.body.Token == "good" && string(r.body.Content) == `"等你"`
 		},
 		`{"code":200,"msg":"请求成功"}`, 200, `{"code":903,"msg":"无效的用户token"}`, "903",
 	},
 	{
 		[]string{"generic+https://sctapi.ftqq.com/KEY.send?$title=xhs-mcp&messagekey=desp"},
-		func(r received) bool {
+		func(r receivedRequest) bool {
 			return r.Host+r.RequestURI == "sctapi.ftqq.com/good.send" && r.body.Title == "xhs-mcp" && r.body.Desp == "等你"
 		},
 		`{"code":0,"message":"","data":{"errno":0}}`, 400, `{"code":40001,"message":"[AUTH]错误的Key"}`, "40001",
 	},
 }
 
-// toLoopback sends every request to one local server, with the Host header of the service.
-type toLoopback struct{ server *httptest.Server }
+// loopbackTransport sends every request to one local server, with the Host header of the service.
+type loopbackTransport struct{ server *httptest.Server }
 
-func (l toLoopback) RoundTrip(r *http.Request) (*http.Response, error) {
+func (l loopbackTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.URL = &url.URL{Scheme: "http", Host: l.server.Listener.Addr().String(), Path: r.URL.Path, RawQuery: r.URL.RawQuery}
 	return l.server.Client().Transport.RoundTrip(r)
 }
 
 func TestEachServiceAcceptsAndRefuses(t *testing.T) {
-	usual := client.Transport
-	defer func() { client.Transport = usual }()
-	for _, service := range imitations {
+	original := client.Transport
+	defer func() { client.Transport = original }()
+	for _, service := range fakeServices {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			raw, _ := io.ReadAll(request.Body)
-			r := received{Request: request, raw: string(raw)}
+			r := receivedRequest{Request: request, raw: string(raw)}
 			if request.Header.Get("Content-Type") == "application/json" {
 				_ = json.Unmarshal(raw, &r.body)
 			}
 			reply := service.success
 			if request.Method != http.MethodPost || !service.accepts(r) {
-				w.WriteHeader(service.status)
+				w.WriteHeader(service.refusalStatus)
 				reply = service.refusal
 			}
 			_, _ = io.WriteString(w, reply)
 		}))
-		client.Transport = toLoopback{server}
+		client.Transport = loopbackTransport{server}
 		for _, address := range service.addresses {
 			send := func(key string) error {
-				return open(t, strings.Replace(address, "KEY", key, 1), server).Send(t.Context(), Message{Text: "等你"})
+				return openService(t, strings.Replace(address, "KEY", key, 1), server).Send(t.Context(), Message{Text: "等你"})
 			}
 			if err := send("good"); err != nil {
 				t.Errorf("%s: %v", address, err)
 			}
-			if err := send("s3cret"); err == nil || !strings.HasSuffix(err.Error(), "refused the message with error code "+service.code) {
+			if err := send(
+				"s3cret",
+			); err == nil ||
+				!strings.HasSuffix(err.Error(), "refused the message with error code "+service.refusalCode) {
 				t.Errorf("%s with a wrong key: %v", address, err)
 			}
 		}
@@ -147,10 +150,10 @@ func TestEachServiceAcceptsAndRefuses(t *testing.T) {
 	}
 }
 
-func TestAPageInPlaceOfABotIsNoSuccess(t *testing.T) {
+func TestHTMLResponseFromBotIsFailure(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }))
 	defer server.Close()
-	if err := open(t, "http://HOST/robot/send?access_token=t", server).Send(t.Context(), Message{Text: "x"}); err == nil {
-		t.Error("it counted as delivered")
+	if err := openService(t, "http://HOST/robot/send?access_token=t", server).Send(t.Context(), Message{Text: "x"}); err == nil {
+		t.Error("an HTML page was accepted as proof of delivery")
 	}
 }

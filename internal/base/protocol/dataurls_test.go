@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestDataURLsArriveBesideTheBody(t *testing.T) {
+func TestDataURLsAreSentSeparatelyFromBody(t *testing.T) {
 	var urls DataURLs
 	first, second := urls.Add("data:,one"), urls.Add("data:,second")
 	server := httptest.NewServer(ReceiveDataURLs(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

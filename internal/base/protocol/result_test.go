@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestAFailureQuotesOnlyTheStartOfALongArgument(t *testing.T) {
+func TestFailureTruncatesLongArguments(t *testing.T) {
 	long := strings.Repeat("a", 100_000)
 	e := xhs.Invalid(xhs.Problem{Field: long, Message: messages.Plain(long)}).Then("%v", messages.Plain(long))
 	e.Context.Keyword, e.Context.Title, e.Context.NoteID, e.Context.FailedURLs = long, long, long, []string{long}

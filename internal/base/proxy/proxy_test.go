@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-const macOS = `<dictionary> {
+const macOSOutput = `<dictionary> {
   ExceptionsList : <array> {
     0 : *.Direct.example
     1 : 203.0.113.0/24
@@ -28,7 +28,7 @@ const macOS = `<dictionary> {
 }
 `
 
-const gnome = `org.gnome.system.proxy ignore-hosts ['*.direct.example', '203.0.113.0/24']
+const gnomeOutput = `org.gnome.system.proxy ignore-hosts ['*.direct.example', '203.0.113.0/24']
 org.gnome.system.proxy mode 'manual'
 org.gnome.system.proxy.http host ''
 org.gnome.system.proxy.http port 8080
@@ -38,7 +38,7 @@ org.gnome.system.proxy.socks host '127.0.0.1'
 org.gnome.system.proxy.socks port 7891
 `
 
-func TestEachSystemsSettingsAreFollowed(t *testing.T) {
+func TestParsesProxySettingsOfEachSystem(t *testing.T) {
 	const web, socks, direct = "http://127.0.0.1:7890", "socks5://127.0.0.1:7891", "<nil>"
 	const override = "*.direct.example; 203.0.113.*;<local>"
 	for name, test := range map[string]struct {
@@ -48,10 +48,10 @@ func TestEachSystemsSettingsAreFollowed(t *testing.T) {
 		"Windows":           {fromWindows("127.0.0.1:7890", override), web, web},
 		"Windows, as a URL": {fromWindows("http://127.0.0.1:7890;", override), web, web},
 		"Windows, a list":   {fromWindows("https=127.0.0.1:7890;ftp=a:1;socks=127.0.0.1:7891", override), socks, web},
-		"macOS":             {fromMacOS(macOS), socks, web},
-		"GNOME":             {fromGNOME(gnome), socks, web},
-		"GNOME, off":        {fromGNOME(strings.Replace(gnome, "manual", "none", 1)), direct, direct},
-		"no answer":         {fromMacOS(""), direct, direct},
+		"macOS":             {fromMacOS(macOSOutput), socks, web},
+		"GNOME":             {fromGNOME(gnomeOutput), socks, web},
+		"GNOME, off":        {fromGNOME(strings.Replace(gnomeOutput, "manual", "none", 1)), direct, direct},
+		"no output":         {fromMacOS(""), direct, direct},
 	} {
 		for address, want := range map[string]string{
 			"http://cdn.example": test.http, "https://cdn.example": test.https,
@@ -65,12 +65,12 @@ func TestEachSystemsSettingsAreFollowed(t *testing.T) {
 	}
 }
 
-func TestTheSystemIsAskedWhenNoVariableIsSet(t *testing.T) {
+func TestSystemSettingsApplyWhenNoVariableIsSet(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("only here can the system's answer be stood in for")
+		t.Skip("the system's proxy settings can be faked only on Linux")
 	}
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "gsettings"), []byte("#!/bin/sh\necho \""+gnome+"\""), 0o700); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "gsettings"), []byte("#!/bin/sh\necho \""+gnomeOutput+"\""), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir)

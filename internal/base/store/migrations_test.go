@@ -24,7 +24,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func texts(db *sql.DB, statement string, args ...any) []string {
+func queryStrings(db *sql.DB, statement string, args ...any) []string {
 	rows := must(db.Query(statement, args...))
 	defer rows.Close()
 	var all []string
@@ -36,9 +36,9 @@ func texts(db *sql.DB, statement string, args ...any) []string {
 	return must(all, rows.Err())
 }
 
-// writeAt makes a database as the program did when the last of these migrations
-// was its newest. It returns its [contentsOf].
-func writeAt(t *testing.T, path string, migrations []*goose.Source) map[string][]string {
+// createOldDatabase applies only the given migrations, as an earlier release did, and puts rows in every table.
+// It returns the database's [contentsOf].
+func createOldDatabase(t *testing.T, path string, migrations []*goose.Source) map[string][]string {
 	db := must(database.Connect(path, database.AtOnce))
 	defer db.Close()
 	for _, migration := range migrations {
@@ -47,27 +47,27 @@ func writeAt(t *testing.T, path string, migrations []*goose.Source) map[string][
 			must(db.Exec(string(must(rows, err))))
 		}
 	}
-	for _, table := range texts(db, tables) {
-		if texts(db, fmt.Sprintf(`SELECT count(*) FROM %q`, table))[0] == "0" {
-			// testdata has no rows for this table. A 1 suits a text column and a numeric one.
+	for _, table := range queryStrings(db, listTablesSQL) {
+		if queryStrings(db, fmt.Sprintf(`SELECT count(*) FROM %q`, table))[0] == "0" {
+			// testdata has no rows for this table. The value 1 is valid in both text and numeric columns.
 			must(db.Exec(fmt.Sprintf(`INSERT INTO %q VALUES (1%s)`, table, strings.Repeat(", 1", len(columnsOf(db, table))-1))))
 		}
 	}
 	return contentsOf(db)
 }
 
-const tables = `SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'`
+const listTablesSQL = `SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'`
 
 func columnsOf(db *sql.DB, table string) []string {
-	return texts(db, `SELECT format('"%w"', name) FROM pragma_table_info(?)`, table)
+	return queryStrings(db, `SELECT format('"%w"', name) FROM pragma_table_info(?)`, table)
 }
 
-// contentsOf returns, for each table, a query for its rows and what that gave.
+// contentsOf maps a query for each table's rows to the result of that query.
 func contentsOf(db *sql.DB) map[string][]string {
 	contents := map[string][]string{`PRAGMA integrity_check`: {"ok"}}
-	for _, table := range texts(db, tables) {
+	for _, table := range queryStrings(db, listTablesSQL) {
 		dump := fmt.Sprintf(`SELECT json_array(%s) FROM %q ORDER BY 1`, strings.Join(columnsOf(db, table), ", "), table)
-		contents[dump] = texts(db, dump)
+		contents[dump] = queryStrings(db, dump)
 	}
 	return contents
 }
@@ -75,15 +75,15 @@ func contentsOf(db *sql.DB) map[string][]string {
 func expectContents(t *testing.T, db *sql.DB, want map[string][]string) {
 	t.Helper()
 	for statement, rows := range want {
-		if diff := cmp.Diff(rows, texts(db, statement)); diff != "" {
+		if diff := cmp.Diff(rows, queryStrings(db, statement)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", statement, diff)
 		}
 	}
 }
 
-func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
+func TestEachEarlierFormatOpensWithAllData(t *testing.T) {
 	const version = `SELECT max(version_id) FROM goose_db_version`
-	current := openTemporary(t)
+	current := openTempStore(t)
 	migrations := must(database.NewMigrator(current.db, files, "migrations")).ListSources()
 	if present := must(fs.Glob(files, "migrations/*")); len(present) != len(migrations) {
 		t.Fatalf("of %v, only %d are migrations", present, len(migrations))
@@ -91,9 +91,9 @@ func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
 	for i, last := range migrations {
 		t.Run(filepath.Base(last.Path), func(t *testing.T) {
 			ctx, path := t.Context(), filepath.Join(t.TempDir(), "old.db")
-			want := writeAt(t, path, migrations[:i+1])
-			want[version] = texts(current.db, version)
-			s := must(Open(ctx, path, quiet))
+			want := createOldDatabase(t, path, migrations[:i+1])
+			want[version] = queryStrings(current.db, version)
+			s := must(Open(ctx, path, discardLog))
 			defer s.Close()
 			expectContents(t, s.db, want)
 
@@ -111,17 +111,17 @@ func TestADatabaseOfEachEarlierFormatOpensWhole(t *testing.T) {
 	}
 }
 
-func TestADatabaseOfALaterFormatIsRefused(t *testing.T) {
+func TestNewerFormatIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new.db")
-	s := must(Open(t.Context(), path, quiet))
+	s := must(Open(t.Context(), path, discardLog))
 	must(s.db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`))
 	s.Close()
-	if _, err := Open(t.Context(), path, quiet); err == nil || !strings.Contains(err.Error(), "a newer xhs-mcp wrote it") {
+	if _, err := Open(t.Context(), path, discardLog); err == nil || !strings.Contains(err.Error(), "a newer xhs-mcp wrote it") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestHasDataReadsADatabaseOfEachEarlierFormat(t *testing.T) {
+func TestHasDataReadsEachEarlierFormat(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "account.db")
 	db := must(database.Connect(path, database.AtOnce))
 	defer db.Close()
@@ -134,7 +134,7 @@ func TestHasDataReadsADatabaseOfEachEarlierFormat(t *testing.T) {
 	}
 
 	path = filepath.Join(t.TempDir(), "account.db")
-	writeAt(t, path, migrator.ListSources()[:2])
+	createOldDatabase(t, path, migrator.ListSources()[:2])
 	if !HasData(t.Context(), path) {
 		t.Error("a database with jobs has no data")
 	}

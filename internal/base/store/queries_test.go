@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/database"
 )
 
-func TestEveryQueryIsUsedByItsRightName(t *testing.T) {
+func TestQueryNamesMatchTheirUses(t *testing.T) {
 	sources, _ := filepath.Glob("*.go")
 	var code strings.Builder
 	for _, source := range sources {

@@ -12,19 +12,19 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func openTemporary(t *testing.T) *Store {
-	s := must(Open(t.Context(), filepath.Join(t.TempDir(), "test.db"), quiet))
+func openTempStore(t *testing.T) *Store {
+	s := must(Open(t.Context(), filepath.Join(t.TempDir(), "test.db"), discardLog))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
 
 func TestReadings(t *testing.T) {
 	const day = 24 * time.Hour
-	ctx, s := t.Context(), openTemporary(t)
+	ctx, s := t.Context(), openTempStore(t)
 	mine, theirs := s.ReadingsOf("me"), s.ReadingsOf("other")
 	now := time.Date(2026, 1, 30, 9, 0, 0, 0, xhs.Beijing)
-	note := func(id string, posted, read time.Duration, views int) xhs.NoteReading {
-		return xhs.NoteReading{ID: id, PostedAt: now.Add(-posted), ReadAt: now.Add(-read), Figures: xhs.Figures{Views: &views}}
+	note := func(id string, postedAgo, readAgo time.Duration, views int) xhs.NoteReading {
+		return xhs.NoteReading{ID: id, PostedAt: now.Add(-postedAgo), ReadAt: now.Add(-readAgo), Figures: xhs.Figures{Views: &views}}
 	}
 	old := []xhs.NoteReading{note("a", 20*day, 14*day, 1), note("a", 20*day, 7*day-time.Hour, 2), note("a", 20*day, time.Minute, 3)}
 	latest := []xhs.NoteReading{note("b", day, 0, 0), note("a", 20*day, 0, 4)}
@@ -46,7 +46,7 @@ func TestReadings(t *testing.T) {
 		"the latest of each note": {must(mine.LatestNotes(ctx)), latest},
 		"the account":             {must(mine.AccountSince(ctx, now)), []xhs.AccountReading{account}},
 		"the account, later":      {len(must(mine.AccountSince(ctx, now.Add(day)))), 0},
-		"another user's earlier":  {must(theirs.NoteBefore(ctx, latest[1], 0)) == nil, true},
+		"another user's reading":  {must(theirs.NoteBefore(ctx, latest[1], 0)) == nil, true},
 		"another user's notes":    {len(must(theirs.LatestNotes(ctx))), 0},
 		"another user's account":  {len(must(theirs.AccountSince(ctx, time.Time{}))), 0},
 	} {
@@ -56,8 +56,8 @@ func TestReadings(t *testing.T) {
 	}
 }
 
-func TestTheLatestWordOnVisibilityCounts(t *testing.T) {
-	ctx, s := t.Context(), openTemporary(t)
+func TestMostRecentVisibilityWins(t *testing.T) {
+	ctx, s := t.Context(), openTempStore(t)
 	readings := s.ReadingsOf("me")
 	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"a": {Visibility: "public"}, "b": {Visibility: "friends"}}))
 	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"b": {Type: "video"}}))
@@ -67,14 +67,14 @@ func TestTheLatestWordOnVisibilityCounts(t *testing.T) {
 	}
 	must(s.db.Exec(`UPDATE jobs SET updated_at = 1`))
 	if traits := must(readings.Traits(ctx)); traits["a"].Visibility != "public" {
-		t.Errorf("a job from before the listing made it %+v", traits["a"])
+		t.Errorf("a job older than the listing changed the traits to %+v", traits["a"])
 	}
 }
 
-func TestOnlyAListThatCoversANoteShowsThatItWasDeleted(t *testing.T) {
+func TestNoteIsDeletedOnlyIfMissingFromListThatCoversIt(t *testing.T) {
 	ctx, now := t.Context(), time.Now()
-	note := func(madeAgo, publicAgo time.Duration) xhs.OwnNote {
-		id := fmt.Sprintf("%08x%016x", now.Add(-madeAgo).Unix(), 0)
+	note := func(createdAgo, publicAgo time.Duration) xhs.OwnNote {
+		id := fmt.Sprintf("%08x%016x", now.Add(-createdAgo).Unix(), 0)
 		return xhs.OwnNote{Ref: xhs.Ref{ID: id}, Time: now.Add(-publicAgo), Review: xhs.Published}
 	}
 	listed, newer, older := []xhs.OwnNote{note(5*time.Hour, 5*time.Hour)}, note(time.Hour, time.Hour), note(9*time.Hour, 9*time.Hour)
@@ -89,15 +89,15 @@ func TestOnlyAListThatCoversANoteShowsThatItWasDeleted(t *testing.T) {
 		read func(Readings) error
 		want bool
 	}{
-		"within the first page": {newer, firstPage, true},
-		"past the first page":   {older, firstPage, false},
-		"made before that page": {wasScheduled, firstPage, false},
-		"not in the whole list": {older, wholeList, true},
-		"too new to be listed":  {justPosted, wholeList, false},
-		"not in the statistics": {newer, statistics, false},
-		"listed again":          {newer, listedAgain, false},
+		"within the first page":         {newer, firstPage, true},
+		"past the first page":           {older, firstPage, false},
+		"created before the first page": {wasScheduled, firstPage, false},
+		"not in the whole list":         {older, wholeList, true},
+		"too new to be listed":          {justPosted, wholeList, false},
+		"not in the statistics":         {newer, statistics, false},
+		"listed again":                  {newer, listedAgain, false},
 	} {
-		s := openTemporary(t)
+		s := openTempStore(t)
 		check(t, s.ReadingsOf("me").SaveListed(ctx, []xhs.OwnNote{test.note}))
 		check(t, test.read(s.ReadingsOf("me")))
 		if got := must(s.IsSurelyDeleted(ctx, test.note.ID)); got != test.want {
@@ -106,18 +106,18 @@ func TestOnlyAListThatCoversANoteShowsThatItWasDeleted(t *testing.T) {
 	}
 }
 
-func TestOnlyTheListOfNotesMovesAScheduledTimeBack(t *testing.T) {
-	ctx, r, now := t.Context(), openTemporary(t).ReadingsOf("me"), time.Now().Truncate(time.Minute)
+func TestOnlyNoteListMovesScheduledTimeEarlier(t *testing.T) {
+	ctx, r, now := t.Context(), openTempStore(t).ReadingsOf("me"), time.Now().Truncate(time.Minute)
 	tomorrow, ref := now.Add(24*time.Hour), xhs.Ref{ID: "a"}
 	for _, step := range []struct {
 		seen xhs.OwnNote
 		want time.Time
 	}{
 		{xhs.OwnNote{Ref: ref, Time: now, ScheduledAt: tomorrow, Review: xhs.Scheduled}, tomorrow},
-		{xhs.OwnNote{Ref: ref, Time: now}, tomorrow}, // The note's own page.
+		{xhs.OwnNote{Ref: ref, Time: now}, tomorrow}, // The note's own page gives no scheduled time.
 		{xhs.OwnNote{Ref: ref, Time: now, Review: xhs.Published}, now},
 	} {
-		must(0, r.SaveListed(ctx, []xhs.OwnNote{step.seen}))
+		check(t, r.SaveListed(ctx, []xhs.OwnNote{step.seen}))
 		if got := must(r.NotesBetween(ctx, now, tomorrow.Add(time.Hour))); len(got) != 1 || !got[0].At.Equal(step.want) {
 			t.Errorf("after %+v, the calendar has %+v", step.seen, got)
 		}

@@ -15,14 +15,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The ids in the dumps of testdata.
+// These ids appear in the database dumps in testdata.
 const (
 	releasedUser = "6000000100000000bf0ff8be"
 	releasedNote = "6b36ba180000000084e0ae0e"
 )
 
-// restore makes a database from a dump in testdata, and returns its [contentsOf].
-func restore(path, dump string) map[string][]string {
+// restoreDump makes a database from a dump in testdata, and returns its [contentsOf].
+func restoreDump(path, dump string) map[string][]string {
 	db := must(database.Connect(path, database.AtOnce))
 	defer db.Close()
 	must(db.Exec(string(must(os.ReadFile(filepath.Join("testdata", dump))))))
@@ -30,10 +30,10 @@ func restore(path, dump string) map[string][]string {
 	return contentsOf(db)
 }
 
-func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
+func TestReleasedAccountDatabaseOpensWithAllData(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "account.db")
-	want := restore(path, "released-account-7.sql")
-	s := must(Open(ctx, path, quiet))
+	want := restoreDump(path, "released-account-7.sql")
+	s := must(Open(ctx, path, discardLog))
 	defer s.Close()
 	expectContents(t, s.db, want)
 
@@ -44,7 +44,7 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 		actions[job.Action] = true
 		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.ChangedNothing() && job.Failure.Message.String() == "" ||
 			job.Status == xhs.StatusAwaitingApproval && job.Terms.ApproveBy.IsZero() {
-			t.Errorf("a job lost a part: %+v", job)
+			t.Errorf("a job is missing a field: %+v", job)
 		}
 	}
 	wantStates := map[xhs.Status]int{
@@ -85,21 +85,21 @@ func TestAReleasedAccountDatabaseOpensWhole(t *testing.T) {
 
 func openReleasedLibrary(t *testing.T) Library {
 	library := openLibraries(t).Of(releasedUser)
-	want := restore(library.path, "released-library-1.sql")
+	want := restoreDump(library.path, "released-library-1.sql")
 	must(library.Stats(t.Context()))
 	expectContents(t, library.all.db, want)
 	return library
 }
 
-func TestAReleasedLibraryOpensWhole(t *testing.T) {
+func TestReleasedLibraryOpensWithAllData(t *testing.T) {
 	library := openReleasedLibrary(t)
-	if held := must(library.Stats(t.Context())); held.Notes != 2 || held.OwnNotes != 1 || held.Comments == 0 || held.Authors != 1 {
-		t.Errorf("it holds %+v", held)
+	if stats := must(library.Stats(t.Context())); stats.Notes != 2 || stats.OwnNotes != 1 || stats.Comments == 0 || stats.Authors != 1 {
+		t.Errorf("the library holds %+v", stats)
 	}
-	if got := found(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
+	if got := searchIDs(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
 		t.Errorf("a search found %q", got)
 	}
-	if kept := must(library.SavedCopy(t.Context(), releasedNote)); kept.Note.Title != "咖啡示例笔记1" || len(kept.Comments) == 0 {
-		t.Errorf("the note is %+v", kept)
+	if saved := must(library.SavedCopy(t.Context(), releasedNote)); saved.Note.Title != "咖啡示例笔记1" || len(saved.Comments) == 0 {
+		t.Errorf("the note is %+v", saved)
 	}
 }

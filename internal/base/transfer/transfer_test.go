@@ -26,16 +26,16 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// user is the Xiaohongshu user of the released databases.
-const user = "6000000100000000bf0ff8be"
+// releasedUser is the Xiaohongshu user of the released databases.
+const releasedUser = "6000000100000000bf0ff8be"
 
-// firstFormat is an export as release 1.2.0 writes it. Every later release must import it.
-const firstFormat = "testdata/format-1.zip"
+// format1File is an export as release 1.2.0 writes it. Every later release must import it.
+const format1File = "testdata/format-1.zip"
 
-// correctedJob is how a retry finds a job whose text the user has corrected.
+// correctedJob is the fact that lets a retry find a job whose text the user has corrected.
 const correctedJob store.Fact[string] = "corrected key"
 
-var quiet = slog.New(slog.DiscardHandler)
+var discardLog = slog.New(slog.DiscardHandler)
 
 func must[T any](value T, err error) T {
 	mustDo(err)
@@ -52,17 +52,19 @@ func newAccount(t *testing.T) *config.Config {
 	return must(config.Load(config.Flags{"home": {Value: filepath.Join(t.TempDir(), "new", "home")}}, func(string) string { return "" }))
 }
 
-func write(path, text string) {
+func writeFile(path, text string) {
 	mustDo(os.MkdirAll(filepath.Dir(path), 0o700))
 	mustDo(os.WriteFile(path, []byte(text), 0o600))
 }
 
-// usedAccount returns an account with jobs in every state, a draft and a secret in each store. Its database is still open.
-func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
+// newAccountWithData returns an account with jobs in every state, a draft and a secret in each store. Its database stays open.
+func newAccountWithData(t *testing.T) (c *config.Config, secrets []string) {
 	c = newAccount(t)
 	mustDo(os.MkdirAll(c.LibrariesDir(), 0o700))
 	token := regexp.MustCompile(`YB[\w-]{40,}`)
-	for path, name := range map[string]string{c.DatabaseFile(): "account-7", filepath.Join(c.LibrariesDir(), user+".db"): "library-1"} {
+	for path, name := range map[string]string{
+		c.DatabaseFile(): "account-7", filepath.Join(c.LibrariesDir(), releasedUser+".db"): "library-1",
+	} {
 		dump := string(must(os.ReadFile("../store/testdata/released-" + name + ".sql")))
 		db := must(database.Connect(path, database.Eventually))
 		must(db.Exec(dump))
@@ -73,15 +75,16 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 		t.Fatal("the released databases hold no token")
 	}
 	for _, path := range []string{
-		c.CookieJarFile(), c.NodeJSCookiesFile(), c.DevicesFile(), c.ClientDatabaseFile(), c.LogFile(), filepath.Join(c.ProfileDir(), "Cookies"),
+		c.CookieJarFile(), c.NodeJSCookiesFile(), c.DevicesFile(), c.ClientDatabaseFile(), c.LogFile(),
+		filepath.Join(c.ProfileDir(), "Cookies"),
 		filepath.Join(c.DraftMediaDir(), "unused.jpg"),
 	} {
-		write(path, "planted-secret")
+		writeFile(path, "planted-secret")
 	}
-	write(filepath.Join(c.DraftMediaDir(), "abc.jpg"), "a photo")
-	write(filepath.Join(c.CardIndexDir(), "def"), `["1"]`)
+	writeFile(filepath.Join(c.DraftMediaDir(), "abc.jpg"), "a photo")
+	writeFile(filepath.Join(c.CardIndexDir(), "def"), `["1"]`)
 
-	db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
+	db := must(store.Open(t.Context(), c.DatabaseFile(), discardLog))
 	t.Cleanup(func() { db.Close() })
 	mustDo(db.SaveRevision(t.Context(), store.Revision{
 		DraftSummary: store.DraftSummary{ID: "draft-1", Revision: 1, Title: "草稿"},
@@ -93,7 +96,7 @@ func usedAccount(t *testing.T) (c *config.Config, secrets []string) {
 	return c, append(secrets, "planted-secret")
 }
 
-func exported(t *testing.T, c *config.Config) string {
+func exportToTempFile(t *testing.T, c *config.Config) string {
 	return must(Export(t.Context(), c, filepath.Join(t.TempDir(), "account.zip"))).Path
 }
 
@@ -122,9 +125,9 @@ func filesUnder(dir string) map[string]string {
 	return files
 }
 
-func TestAnExportHoldsNoSecret(t *testing.T) {
-	c, secrets := usedAccount(t)
-	for name, data := range entriesOf(exported(t, c)) {
+func TestExportContainsNoSecrets(t *testing.T) {
+	c, secrets := newAccountWithData(t)
+	for name, data := range entriesOf(exportToTempFile(t, c)) {
 		for _, secret := range secrets {
 			if bytes.Contains(data, []byte(secret)) {
 				t.Fatalf("%s holds %s", name, secret)
@@ -136,17 +139,20 @@ func TestAnExportHoldsNoSecret(t *testing.T) {
 	}
 }
 
-var update = flag.Bool("update", false, "write "+firstFormat+", if it is missing")
+var update = flag.Bool("update", false, "write "+format1File+", if it is missing")
 
-func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
-	old, _ := usedAccount(t)
+func TestImportedAccountIsCompleteAndLoggedOut(t *testing.T) {
+	old, _ := newAccountWithData(t)
 	if *update {
-		must(Export(t.Context(), old, firstFormat))
+		must(Export(t.Context(), old, format1File))
 	}
-	for _, file := range []string{exported(t, old), firstFormat} {
+	for _, file := range []string{exportToTempFile(t, old), format1File} {
 		c := newAccount(t)
 		summary := must(Import(t.Context(), c, file, noDaemon))
-		if login := store.PeekLogin(c.DatabaseFile()); login.LoggedIn || login.Identity.UserID != user || summary.Account.Nickname == "" {
+		if login := store.PeekLogin(
+			c.DatabaseFile(),
+		); login.LoggedIn || login.Identity.UserID != releasedUser ||
+			summary.Account.Nickname == "" {
 			t.Errorf("the login is %+v, and the summary %+v", login, summary)
 		}
 		if photo := must(os.ReadFile(filepath.Join(c.DraftMediaDir(), "abc.jpg"))); string(photo) != "a photo" {
@@ -158,7 +164,7 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 			{"account.db", "SELECT json_group_array(reading) FROM readings"},
 			{"account.db", "SELECT json_group_array(comment_id || handling || (comment ->> 'content')) FROM inbox"},
 			{"account.db", "SELECT json_group_array(document) FROM draft_revisions"},
-			{"library/" + user + ".db", "SELECT json_group_array(entry) FROM entries WHERE seq IN (SELECT rowid FROM words)"},
+			{"library/" + releasedUser + ".db", "SELECT json_group_array(entry) FROM entries WHERE seq IN (SELECT rowid FROM words)"},
 		} {
 			got, want := selectAll(filepath.Join(c.Dir, rows.file), rows.query), selectAll(filepath.Join(old.Dir, rows.file), rows.query)
 			if diff := cmp.Diff(want, got); diff != "" || len(got) == 0 {
@@ -166,8 +172,8 @@ func TestAnImportedAccountIsWholeAndLoggedOut(t *testing.T) {
 			}
 		}
 
-		db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
-		if file != firstFormat && must(correctedJob.Get(t.Context(), db)) != "job-1" {
+		db := must(store.Open(t.Context(), c.DatabaseFile(), discardLog))
+		if file != format1File && must(correctedJob.Get(t.Context(), db)) != "job-1" {
 			t.Error("a retry would not find the corrected job")
 		}
 		if gap := db.HistoryGap(); !gap.IsZero() {
@@ -189,27 +195,27 @@ func selectAll(path, query string) (rows []string) {
 	return rows
 }
 
-func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
+func TestImportKeepsLoginAndNeverOverwritesData(t *testing.T) {
 	c := newAccount(t)
 	mustDo(c.CreateAccountDir())
-	db := must(store.Open(t.Context(), c.DatabaseFile(), quiet))
+	db := must(store.Open(t.Context(), c.DatabaseFile(), discardLog))
 	mustDo(store.Fact[struct{}]("alarm").Set(t.Context(), db, struct{}{})) // A pause that has ended.
 	mustDo(db.Close())
-	write(c.CookieJarFile(), "a login")
+	writeFile(c.CookieJarFile(), "a login")
 	importAs := func(userID string) (Summary, error) {
 		mustDo(store.SetLogin(t.Context(), c.DatabaseFile(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))
-		return Import(t.Context(), c, firstFormat, noDaemon)
+		return Import(t.Context(), c, format1File, noDaemon)
 	}
 	if _, err := importAs("another"); xhs.ReasonOf(err) != xhs.ReasonOtherUser || store.HasData(t.Context(), c.DatabaseFile()) {
 		t.Errorf("an import into another user's account gives %v", err)
 	}
-	summary := must(importAs(user))
+	summary := must(importAs(releasedUser))
 	before := filesUnder(c.Home)
 	if !summary.LoggedIn || before[c.CookieJarFile()] != "a login" || !store.HasData(t.Context(), c.DatabaseFile()) {
 		t.Errorf("after an import, the account has %v", slices.Sorted(maps.Keys(before)))
 	}
 
-	if _, err := Import(t.Context(), c, firstFormat, noDaemon); !xhs.IsKind(err, xhs.NotAllowed) {
+	if _, err := Import(t.Context(), c, format1File, noDaemon); !xhs.IsKind(err, xhs.NotAllowed) {
 		t.Errorf("a second import gives %v", err)
 	}
 	if _, err := Export(t.Context(), c, c.CookieJarFile()); !xhs.IsKind(err, xhs.InvalidInput) {
@@ -220,9 +226,10 @@ func TestAnImportKeepsALoginButNeverOverwritesData(t *testing.T) {
 	}
 }
 
-// changed returns the first format's file with a change to its entries. Its manifest lists the new entries.
-func changed(change func(entries map[string][]byte, contents *manifest)) []byte {
-	entries := entriesOf(firstFormat)
+// editArchive returns a copy of format1File with change applied. It updates the manifest to list the new entries.
+// An entry whose content is "huge" gets a header that claims 1 GiB.
+func editArchive(change func(entries map[string][]byte, contents *manifest)) []byte {
+	entries := entriesOf(format1File)
 	var contents manifest
 	mustDo(json.Unmarshal(entries[manifestName], &contents))
 	delete(entries, manifestName)
@@ -243,34 +250,34 @@ func changed(change func(entries map[string][]byte, contents *manifest)) []byte 
 	return file.Bytes()
 }
 
-func with(name, content string) []byte {
-	return changed(func(entries map[string][]byte, _ *manifest) { entries[name] = []byte(content) })
+func archiveWith(name, content string) []byte {
+	return editArchive(func(entries map[string][]byte, _ *manifest) { entries[name] = []byte(content) })
 }
 
-func TestABadFileIsRefusedAndChangesNothing(t *testing.T) {
-	whole := must(os.ReadFile(firstFormat))
+func TestInvalidFileIsRefusedAndChangesNothing(t *testing.T) {
+	intact := must(os.ReadFile(format1File))
 	for name, test := range map[string]struct {
 		file []byte
 		want string
 	}{
 		"empty":            {nil, "damaged, incomplete"},
-		"truncated":        {whole[:len(whole)/2], "damaged, incomplete"},
-		"changed photo":    {bytes.Replace(whole, []byte("a photo"), []byte("a Photo"), 1), "checksum"},
-		"changed name":     {bytes.ReplaceAll(whole, []byte("drafts/abc"), []byte("drafts/abd")), "do not match its list of contents"},
-		"parent folder":    {with("../escaped", "x"), "not one of an account's files"},
-		"inner parent":     {with("drafts/../../escaped", "x"), "not one of an account's files"},
-		"backslash":        {with(`drafts/..\..\escaped`, "x"), "not one of an account's files"},
-		"absolute":         {with("/tmp/escaped", "x"), "not one of an account's files"},
-		"login":            {with("jar.json", "[]"), "not one of an account's files"},
-		"too large":        {with("drafts/big.mp4", "huge"), "unpacks to more than"},
-		"no database":      {with(databaseName, "text, and not a database"), "damaged, incomplete"},
-		"empty database":   {with(databaseName, ""), "damaged, incomplete"},
-		"damaged library":  {with("library/x.db", "text, and not a database"), "damaged, incomplete"},
-		"newer format":     {changed(func(_ map[string][]byte, m *manifest) { m.Format++ }), "newer format"},
-		"from the sandbox": {changed(func(_ map[string][]byte, m *manifest) { m.Sandbox = true }), "sandbox"},
+		"truncated":        {intact[:len(intact)/2], "damaged, incomplete"},
+		"changed photo":    {bytes.Replace(intact, []byte("a photo"), []byte("a Photo"), 1), "checksum"},
+		"changed name":     {bytes.ReplaceAll(intact, []byte("drafts/abc"), []byte("drafts/abd")), "do not match its list of contents"},
+		"parent folder":    {archiveWith("../escaped", "x"), "not one of an account's files"},
+		"inner parent":     {archiveWith("drafts/../../escaped", "x"), "not one of an account's files"},
+		"backslash":        {archiveWith(`drafts/..\..\escaped`, "x"), "not one of an account's files"},
+		"absolute":         {archiveWith("/tmp/escaped", "x"), "not one of an account's files"},
+		"login":            {archiveWith("jar.json", "[]"), "not one of an account's files"},
+		"too large":        {archiveWith("drafts/big.mp4", "huge"), "unpacks to more than"},
+		"no database":      {archiveWith(databaseName, "text, and not a database"), "damaged, incomplete"},
+		"empty database":   {archiveWith(databaseName, ""), "damaged, incomplete"},
+		"damaged library":  {archiveWith("library/x.db", "text, and not a database"), "damaged, incomplete"},
+		"newer format":     {editArchive(func(_ map[string][]byte, m *manifest) { m.Format++ }), "newer format"},
+		"from the sandbox": {editArchive(func(_ map[string][]byte, m *manifest) { m.Sandbox = true }), "sandbox"},
 	} {
 		c, file := newAccount(t), filepath.Join(t.TempDir(), "bad.zip")
-		write(file, string(test.file))
+		writeFile(file, string(test.file))
 		_, err := Import(t.Context(), c, file, noDaemon)
 		if !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: the error should say %q: %v", name, test.want, err)
@@ -281,17 +288,17 @@ func TestABadFileIsRefusedAndChangesNothing(t *testing.T) {
 	}
 }
 
-func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
-	whole, random := must(os.ReadFile(firstFormat)), rand.New(rand.NewPCG(1, 2))
+func TestFlippedBitIsRefusedOrHarmless(t *testing.T) {
+	intact, random := must(os.ReadFile(format1File)), rand.New(rand.NewPCG(1, 2))
 	for range 20 {
-		damaged, at := slices.Clone(whole), random.IntN(len(whole))
-		damaged[at] ^= 1 << random.IntN(8)
+		damaged, offset := slices.Clone(intact), random.IntN(len(intact))
+		damaged[offset] ^= 1 << random.IntN(8)
 		c, file := newAccount(t), filepath.Join(t.TempDir(), "damaged.zip")
-		write(file, string(damaged))
+		writeFile(file, string(damaged))
 		_, err := Import(t.Context(), c, file, noDaemon)
-		if err == nil && !maps.EqualFunc(entriesOf(file), entriesOf(firstFormat), bytes.Equal) ||
+		if err == nil && !maps.EqualFunc(entriesOf(file), entriesOf(format1File), bytes.Equal) ||
 			err != nil && !xhs.IsKind(err, xhs.InvalidInput) {
-			t.Errorf("a change at byte %d gives %v", at, err)
+			t.Errorf("a change at byte %d gives %v", offset, err)
 		}
 	}
 }
