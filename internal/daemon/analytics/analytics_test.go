@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
+func TestSavedReadingsBelongToLoggedInUser(t *testing.T) {
 	ctx := t.Context()
 	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))
 	if err != nil {
@@ -37,10 +37,7 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 	}
 	mine, theirs := db.ReadingsOf("me"), db.ReadingsOf("other")
 	err = errors.Join(
-		mine.SaveAccount(
-			ctx,
-			want.Readings[1],
-		),
+		mine.SaveAccount(ctx, want.Readings[1]),
 		mine.SaveAccount(ctx, want.Readings[0]),
 		mine.SaveNotes(ctx, []xhs.NoteReading{{ID: "mine"}}),
 		theirs.SaveAccount(ctx, reading(3, day("2026-01-03", 9))),
@@ -50,49 +47,49 @@ func TestKeptReadingsAreThoseOfWhoeverIsLoggedIn(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	reader := func(known string) *Service {
-		err := store.Fact[json.RawMessage]("session").Set(ctx, db, json.RawMessage(known))
+	newService := func(sessionJSON string) *Service {
+		err := store.Fact[json.RawMessage]("session").Set(ctx, db, json.RawMessage(sessionJSON))
 		s, openErr := session.Open(ctx, &config.Config{Paths: config.Paths{Home: t.TempDir()}}, db, nil, nil, slog.Default())
 		if err := errors.Join(err, openErr); err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(s.Close)
-		// It has no guard, so any visit to the site would panic.
+		// The session has no guard, so any request to the site would panic.
 		return &Service{Store: db, Session: s, Site: s.Creator, Log: slog.Default()}
 	}
-	a := reader(`{"loggedIn":true,"identity":{"userId":"me"}}`)
-	history, err := a.AccountHistory(ctx, time.Time{})
+	service := newService(`{"loggedIn":true,"identity":{"userId":"me"}}`)
+	history, err := service.AccountHistory(ctx, time.Time{})
 	if diff := cmp.Diff(want, history); diff != "" || err != nil {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
-	if notes, err := a.SavedNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
+	if notes, err := service.SavedNotes(ctx); len(notes) != 1 || notes[0].ID != "mine" {
 		t.Errorf("got %v, %v", notes, err)
 	}
-	if notes, err := reader(`{"identity":{"userId":"me"}}`).SavedNotes(ctx); len(notes) != 1 {
+	if notes, err := newService(`{"identity":{"userId":"me"}}`).SavedNotes(ctx); len(notes) != 1 {
 		t.Errorf("after the login expired, got %v, %v", notes, err)
 	}
-	a = reader(`{}`)
-	if _, err := a.AccountHistory(ctx, time.Time{}); !xhs.IsKind(err, xhs.LoginRequired) {
+	service = newService(`{}`)
+	if _, err := service.AccountHistory(ctx, time.Time{}); !xhs.IsKind(err, xhs.LoginRequired) {
 		t.Errorf("logged out, got %v", err)
 	}
 }
 
-// loggedInAs is a session that only knows its user.
-type loggedInAs struct {
+// fakeSession implements only LastUser.
+type fakeSession struct {
 	Session
 	userID string
 }
 
-func (s loggedInAs) LastUser() (string, bool) { return s.userID, true }
+func (s fakeSession) LastUser() (string, bool) { return s.userID, true }
 
-func TestANoteInReviewIsNotGoneWhenTheTableLacksIt(t *testing.T) {
+func TestNoteInReviewIsNotDeletedWhenMissingFromTable(t *testing.T) {
 	ctx, now := t.Context(), time.Now()
 	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	s, saved := &Service{Store: db, Session: loggedInAs{userID: "me"}, Log: slog.Default()}, db.ReadingsOf("me")
+	s, saved := &Service{Store: db, Session: fakeSession{userID: "me"}, Log: slog.Default()}, db.ReadingsOf("me")
 	for id, review := range map[string]xhs.Review{"deleted": xhs.Published, "edited": xhs.Published, "rejected": xhs.Rejected} {
 		err = errors.Join(err,
 			saved.SaveNotes(ctx, []xhs.NoteReading{{ID: id, PostedAt: now.Add(-time.Hour), ReadAt: now.Add(-time.Minute)}}),
@@ -108,8 +105,8 @@ func TestANoteInReviewIsNotGoneWhenTheTableLacksIt(t *testing.T) {
 	table.Items = []xhs.NoteReading{{ID: "older", PostedAt: now.Add(-2 * time.Hour)}}
 	s.markMissingFromTable(ctx, table)
 	for id, want := range map[string]bool{"deleted": true, "edited": false, "rejected": false} {
-		if isGone, err := saved.IsDeleted(ctx, id); isGone != want || err != nil {
-			t.Errorf("the %s note is gone: %v, %v", id, isGone, err)
+		if isDeleted, err := saved.IsDeleted(ctx, id); isDeleted != want || err != nil {
+			t.Errorf("the %s note counts as deleted: %v, %v", id, isDeleted, err)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// put writes a post file of which no earlier version is kept.
+// put writes post.md without keeping its earlier versions.
 func put(t *testing.T, f *folder, text string) {
 	t.Helper()
 	_, err := f.putText(textFile{"post.md", figuresFile.losesContent}, []byte(text))
@@ -49,15 +49,17 @@ func expectFiles(t *testing.T, f *folder, want map[string]string) {
 	}
 }
 
-func TestATitleNamesNothingButItsFolder(t *testing.T) {
-	for title, want := range map[string]string{"../../a/b": " a b", "..": "", "CON": " CON", `C:\nul.txt. `: " C nul txt", "": "", "周末 ☕\n咖啡?": " 周末 咖啡"} {
+func TestTitleIsSanitizedInFolderName(t *testing.T) {
+	for title, want := range map[string]string{
+		"../../a/b": " a b", "..": "", "CON": " CON", `C:\nul.txt. `: " C nul txt", "": "", "周末 ☕\n咖啡?": " 周末 咖啡",
+	} {
 		if got := openFolder(t, title).dir; got != "2027-01-31"+want+" ab12" {
-			t.Errorf("%q is kept in %q", title, got)
+			t.Errorf("%q is saved in %q", title, got)
 		}
 	}
 }
 
-func TestTheUsersChangesAreNeverOverwritten(t *testing.T) {
+func TestUserChangesAreNeverOverwritten(t *testing.T) {
 	f := openFolder(t, "题")
 	put(t, f, "one")
 	put(t, f, "two")
@@ -81,29 +83,25 @@ func TestTheUsersChangesAreNeverOverwritten(t *testing.T) {
 	check(t, f.root.Remove(f.path("post.md")))
 	put(t, f, "five")
 	if text, _ := f.uneditedPostText(); text != "five" || f.has("post (2).md") {
-		t.Errorf("post.md is %q, or an outdated file still passes for the current one", text)
+		t.Errorf("post.md is %q, or the outdated post (2).md still exists", text)
 	}
 }
 
-func TestAnUnfinishedNoteWaitsForTheOthers(t *testing.T) {
+func TestUnfinishedNoteIsSavedLast(t *testing.T) {
 	unfinished, finished := openFolder(t, "多"), openFolder(t, "少")
 	put(t, unfinished, "one")
 	put(t, finished, "one")
 	finished.Version = "earlier"
-	if first, second, last := openFolder(
-		t,
-		"新",
-	).saveOrder(),
-		finished.saveOrder(), unfinished.saveOrder(); first >= second ||
-		second >= last {
-		t.Errorf("new, changed and unfinished notes have the turns %d, %d and %d", first, second, last)
+	first, second, last := openFolder(t, "新").saveOrder(), finished.saveOrder(), unfinished.saveOrder()
+	if first >= second || second >= last {
+		t.Errorf("new, changed and unfinished notes have the save order %d, %d and %d", first, second, last)
 	}
 }
 
-func TestAFolderThatCannotBeReadGivesAnError(t *testing.T) {
+func TestUnreadableFolderReturnsError(t *testing.T) {
 	f := openFolder(t, "题")
 	put(t, f, "一")
-	check(t, f.root.Close()) // From now on every operation fails, as on a lost drive.
+	check(t, f.root.Close()) // From now on every operation fails, as if the drive were disconnected.
 	if _, err := f.putText(figuresFile, []byte("{}")); err == nil {
 		t.Error("a new file was saved")
 	}

@@ -36,37 +36,37 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// note is one of the user's on the imitated site.
-type note struct {
+// fakeNote is one of the user's notes on the fake site.
+type fakeNote struct {
 	imageSize image.Point
 	xhs.OwnNote
-	text     string
-	labels   creator.Labels
-	comments []xhs.Comment
-	mentions []xhs.User
-	closed   bool
+	text       string
+	labels     creator.Labels
+	comments   []xhs.Comment
+	mentions   []xhs.User
+	unopenable bool
 	// clipURL is set for a live photo.
 	clipURL string
 }
 
-// site imitates as much of both drivers as a backup uses.
-type site struct {
+// fakeSite implements the methods of both drivers that a backup uses.
+type fakeSite struct {
 	reads.MainSite
 	reads.CreatorSite
-	notes []*note
-	// before is called ahead of each read, and may fail it.
-	before func(read string) error
-	opened int
+	notes []*fakeNote
+	// beforeRead is called before each read. If it returns an error, the read fails.
+	beforeRead func(read string) error
+	openCount  int
 }
 
-func (*site) LastUser() (string, bool)             { return "me", true }
-func (*site) User(context.Context) (string, error) { return "me", nil }
-func (*site) ReadyCreator(context.Context) error   { return nil }
-func (*site) NoteURL(xhs.Ref) string               { return "" }
-func (*site) RefOfOpenNote(string) xhs.Ref         { return xhs.Ref{} }
+func (*fakeSite) LastUser() (string, bool)             { return "me", true }
+func (*fakeSite) User(context.Context) (string, error) { return "me", nil }
+func (*fakeSite) ReadyCreator(context.Context) error   { return nil }
+func (*fakeSite) NoteURL(xhs.Ref) string               { return "" }
+func (*fakeSite) RefOfOpenNote(string) xhs.Ref         { return xhs.Ref{} }
 
-func (s *site) add(title, text string) *note {
-	n := &note{text: text, OwnNote: xhs.OwnNote{
+func (s *fakeSite) add(title, text string) *fakeNote {
+	n := &fakeNote{text: text, OwnNote: xhs.OwnNote{
 		Ref: xhs.Ref{ID: fmt.Sprintf("%024x", len(s.notes)+1)}, Title: title, Type: "normal", Time: time.Now(),
 		Review: xhs.Published, Visibility: "public", Images: []string{"https://img.test/" + rand.Text()},
 	}}
@@ -74,30 +74,30 @@ func (s *site) add(title, text string) *note {
 	return n
 }
 
-func (s *site) find(id string) *note {
-	return s.notes[slices.IndexFunc(s.notes, func(n *note) bool { return n.ID == id })]
+func (s *fakeSite) find(id string) *fakeNote {
+	return s.notes[slices.IndexFunc(s.notes, func(n *fakeNote) bool { return n.ID == id })]
 }
 
-func (s *site) Notes(context.Context, xhs.Review, xhs.Window) (list creator.Listing, _ error) {
+func (s *fakeSite) Notes(context.Context, xhs.Review, xhs.Window) (list creator.Listing, _ error) {
 	for _, n := range s.notes {
 		n.Comments = new(len(n.comments))
 		list.Items = append(list.Items, n.OwnNote)
 	}
-	return list, s.before("list")
+	return list, s.beforeRead("list")
 }
 
-func (s *site) Labels(_ context.Context, listed xhs.OwnNote) (creator.Labels, error) {
-	return s.find(listed.ID).labels, s.before("labels")
+func (s *fakeSite) Labels(_ context.Context, listed xhs.OwnNote) (creator.Labels, error) {
+	return s.find(listed.ID).labels, s.beforeRead("labels")
 }
 
-func (s *site) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
+func (s *fakeSite) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
 	n := s.find(ref.ID)
-	if err := s.before("note"); err != nil {
+	if err := s.beforeRead("note"); err != nil {
 		return d, err
-	} else if n.closed {
+	} else if n.unopenable {
 		return d, xhs.Errorf(xhs.NotFound, "closed")
 	}
-	s.opened++
+	s.openCount++
 	d.Note, d.Comments.Items = xhs.Note{NoteID: n.ID, Title: n.Title, Desc: n.text, AtUserList: n.mentions}, n.comments
 	for _, address := range n.Images {
 		d.Note.ImageList = append(
@@ -111,78 +111,81 @@ func (s *site) Note(_ context.Context, ref xhs.Ref) (d www.Detail, _ error) {
 	return d, nil
 }
 
-func picture(address string) string { return "RIFF\x00\x00\x00\x00WEBPVP8 " + path.Base(address) }
+func fakeImage(address string) string { return "RIFF\x00\x00\x00\x00WEBPVP8 " + path.Base(address) }
 
-func (s *site) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
-	if err := s.before("fetch " + address); err != nil {
+func (s *fakeSite) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
+	if err := s.beforeRead("fetch " + address); err != nil {
 		return err
 	}
-	_, err := io.WriteString(to, picture(address))
+	_, err := io.WriteString(to, fakeImage(address))
 	return err
 }
 
-// rig is a backup folder, and a runner over the imitated site.
-type rig struct {
-	*site
+// fixture is a backup folder, and a runner that reads from the fake site.
+type fixture struct {
+	*fakeSite
 	t      *testing.T
 	dir    string
 	db     *store.Store
 	runner *backup.Runner
 }
 
-func newRig(t *testing.T) *rig {
-	log, s := slog.New(slog.DiscardHandler), &site{before: func(string) error { return nil }}
+func newFixture(t *testing.T) *fixture {
+	log, s := slog.New(slog.DiscardHandler), &fakeSite{beforeRead: func(string) error { return nil }}
 	c := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
 	db := must(store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), log))
 	reader := reads.New(reads.Parts{Config: c, Store: db, Guard: new(guard.Guard), Session: s, Main: s, Creator: s, Log: log})
-	r := &rig{site: s, t: t, dir: t.TempDir(), db: db, runner: backup.New(reader)}
+	f := &fixture{fakeSite: s, t: t, dir: t.TempDir(), db: db, runner: backup.New(reader)}
 	t.Cleanup(func() {
-		r.runner.Close()
+		f.runner.Close()
 		db.Close()
 	})
-	return r
+	return f
 }
 
-func (r *rig) try(reread bool) (protocol.BackupProgress, error) {
-	request := protocol.Backup{ID: rand.Text(), Dir: r.dir, Reread: reread}
+// These are the values of tryBackUp's argument.
+const withReread, withoutReread = true, false
+
+func (f *fixture) tryBackUp(reread bool) (protocol.BackupProgress, error) {
+	request := protocol.Backup{ID: rand.Text(), Dir: f.dir, Reread: reread}
 	for {
-		if progress, err := r.runner.StartOrPoll(r.t.Context(), request); err != nil || progress.Finished {
+		if progress, err := f.runner.StartOrPoll(f.t.Context(), request); err != nil || progress.Finished {
 			return progress, err
 		}
 	}
 }
 
-func (r *rig) backUp() protocol.BackupProgress { return must(r.try(false)) }
+func (f *fixture) backUp() protocol.BackupProgress { return must(f.tryBackUp(withoutReread)) }
 
-func (r *rig) path(n *note, name string) string {
-	return filepath.Join(must(filepath.Glob(filepath.Join(r.dir, "*"+n.ID)))[0], name)
+func (f *fixture) path(n *fakeNote, name string) string {
+	return filepath.Join(must(filepath.Glob(filepath.Join(f.dir, "*"+n.ID)))[0], name)
 }
 
-// files returns the contents of a note's files that match, in the order of their names.
-func (r *rig) files(n *note, pattern string) (contents []string) {
-	for _, file := range must(filepath.Glob(r.path(n, pattern))) {
+// files returns the contents of the note's files that match pattern, sorted by file name.
+func (f *fixture) files(n *fakeNote, pattern string) (contents []string) {
+	for _, file := range must(filepath.Glob(f.path(n, pattern))) {
 		contents = append(contents, string(must(os.ReadFile(file))))
 	}
 	return contents
 }
 
-// expect checks that just one file matches, and that it has the text.
-func (r *rig) expect(n *note, pattern, text string) {
-	r.t.Helper()
-	if got := r.files(n, pattern); len(got) != 1 || !strings.Contains(got[0], text) {
-		r.t.Errorf("%s is %q, want one with %q", pattern, got, text)
+// expectFile checks that exactly one file matches pattern, and that the file contains text.
+func (f *fixture) expectFile(n *fakeNote, pattern, text string) {
+	f.t.Helper()
+	if got := f.files(n, pattern); len(got) != 1 || !strings.Contains(got[0], text) {
+		f.t.Errorf("%s is %q, want one with %q", pattern, got, text)
 	}
 }
 
-func (r *rig) write(n *note, name, content string) {
-	if err := os.WriteFile(r.path(n, name), []byte(content), 0o600); err != nil {
-		r.t.Fatal(err)
+func (f *fixture) write(n *fakeNote, name, content string) {
+	if err := os.WriteFile(f.path(n, name), []byte(content), 0o600); err != nil {
+		f.t.Fatal(err)
 	}
 }
 
-// republished reads a note's post.md as the publish tool does.
-func (r *rig) republished(n *note) (post.Post, error) {
-	source := draft.Source{Text: r.files(n, "post.md")[0], Dir: r.path(n, "")}
+// parsePostFile reads a note's post.md as the publish tool does.
+func (f *fixture) parsePostFile(n *fakeNote) (post.Post, error) {
+	source := draft.Source{Text: f.files(n, "post.md")[0], Dir: f.path(n, "")}
 	content, _, err := draft.Content{}.Apply(draft.Change{Source: source}, media.Rules{})
 	if err != nil {
 		return post.Post{}, err

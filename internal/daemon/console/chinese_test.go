@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/test/english"
 )
 
-// otherPages are opened in every state, as are the tabs. To check a new page, add its path here.
+// otherPages are checked in every account state, in addition to the tabs. To check a new page, add its path here.
 var otherPages = []string{
 	"login", "devices", "clients", "nothing", "library?q=漏水", "kept?note=" + noteID, "analysis?note=" + noteID, "draft?id=草稿",
 	"draft?id=draft-1", "draft?id=draft-2", "draft?id=draft-3", "draft?id=draft-4",
@@ -23,8 +23,8 @@ var otherPages = []string{
 	"correct?job=" + postJob, "correct?job=" + cardsJob, "correct?job=" + commentJob, "correct?job=" + editJob,
 }
 
-// refusedForms are sent to an account with waiting writes. Each is a path and its form.
-var refusedForms = [][2]string{
+// refusedForms are invalid forms, which are sent to an account with waiting writes.
+var refusedForms = []struct{ path, body string }{
 	{"jobs/" + postJob + "/correct", "title=&text=&topics=一 二 三 四 五 六 七 八 九 十 百"},
 	{"jobs/" + postJob + "/correct", "title=" + strings.Repeat("长", 21) + "&text=" + strings.Repeat("长", 1001)},
 	{"jobs/" + postJob + "/correct", "title=标题&text=正文 %23咖啡 和茶&topics=咖啡 咖啡"},
@@ -50,9 +50,9 @@ func siteWarnings() []error {
 	return warnings
 }
 
-func paused(pause func(*guard.Guard)) func(stored) {
-	return func(s stored) {
-		g := must(guard.Open(s.Context(), s.Store, nil, quiet))
+func withPause(pause func(*guard.Guard)) func(accountData) {
+	return func(s accountData) {
+		g := must(guard.Open(s.Context(), s.Store, nil, discardLog))
 		pause(g)
 		if g.CurrentPause() == nil {
 			s.Fatal("the account is not paused")
@@ -60,10 +60,10 @@ func paused(pause func(*guard.Guard)) func(stored) {
 	}
 }
 
-// failures stores jobs that have ended with the given errors, in turn.
-func failures(all ...error) func(stored) {
+// withFailedJobs stores failed jobs. Each job gets the next of the given errors.
+func withFailedJobs(all ...error) func(accountData) {
 	count := 0
-	return jobs(func(job *xhs.Job) {
+	return withJobs(func(job *xhs.Job) {
 		job.Status, job.Failure, job.Terms.Approved = xhs.StatusFailed, xhs.AsError(all[count%len(all)]), true
 		count++
 	})
@@ -76,17 +76,17 @@ func checkChinese(t *testing.T, name, page string) {
 	}
 }
 
-func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
-	states := map[string][]func(stored){
-		"new":       nil,
-		"in use":    {loggedIn, waitingJobs, savedComments, savedFigures, savedDrafts, waitingComment},
-		"blocked":   {login(`"displaced": true`), waitingJobs, spentBudgets},
-		"done":      {loggedIn, endedJobs(xhs.StatusDone, nil)},
-		"unknown":   {login(`"loggedIn": false`), endedJobs(xhs.StatusUnknown, nil)},
-		"warned of": {loggedIn, failures(siteWarnings()...)},
+func TestChinesePagesContainNoEnglish(t *testing.T) {
+	states := map[string][]func(accountData){
+		"new":     nil,
+		"in use":  {withLogin, withWaitingJobs, withSavedComments, withSavedFigures, withSavedDrafts, withWaitingComment},
+		"blocked": {withSession(`"displaced": true`), withWaitingJobs, withSpentBudgets},
+		"done":    {withLogin, withEndedJobs(xhs.StatusDone, nil)},
+		"unknown": {withSession(`"loggedIn": false`), withEndedJobs(xhs.StatusUnknown, nil)},
+		"warned":  {withLogin, withFailedJobs(siteWarnings()...)},
 		"failed": {
-			loggedIn,
-			failures(
+			withLogin,
+			withFailedJobs(
 				wire.ErrLoggedOut(""),
 				wire.ErrLoggedInElsewhere("下线"),
 				wire.ErrGone("不见了"),
@@ -100,15 +100,15 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 				),
 			),
 		},
-		"throttled": {loggedIn, paused(func(g *guard.Guard) {
+		"throttled": {withLogin, withPause(func(g *guard.Guard) {
 			for _, id := range []string{"1", "2", "3"} {
 				_ = g.RecordNoteFailed(id, wire.ErrGone(""))
 			}
 		})},
 	}
 	for i, warning := range siteWarnings() {
-		pause := paused(func(g *guard.Guard) { _ = g.PauseIfWarning(t.Context(), warning) })
-		states[fmt.Sprint("paused ", i, xhs.ReasonOf(warning))] = []func(stored){loggedIn, pause}
+		pause := withPause(func(g *guard.Guard) { _ = g.PauseIfWarning(t.Context(), warning) })
+		states[fmt.Sprint("paused ", i, xhs.ReasonOf(warning))] = []func(accountData){withLogin, pause}
 	}
 	paths := slices.Clone(otherPages)
 	for _, tab := range tabs {
@@ -117,7 +117,7 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 	for name, state := range states {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			_, browse := browsing(t, state...)
+			_, browse := signInToConsole(t, state...)
 			for _, path := range paths {
 				// Only these pages show a pause.
 				if !strings.HasPrefix(name, "paused") || path == "" || path == "live" {
@@ -128,19 +128,19 @@ func TestNoEnglishIsLeftOnAChinesePage(t *testing.T) {
 	}
 }
 
-func TestNoEnglishFollowsAForm(t *testing.T) {
-	c, browse := browsing(t, loggedIn, waitingJobs, savedDrafts)
+func TestChineseFormResponsesContainNoEnglish(t *testing.T) {
+	c, browse := signInToConsole(t, withLogin, withWaitingJobs, withSavedDrafts)
 	checkChinese(t, "a new token", browse("clients/add", "name=助手"))
 	for _, form := range refusedForms {
-		checkChinese(t, form[0], browse(form[0], form[1]))
+		checkChinese(t, form.path, browse(form.path, form.body))
 	}
 	checkChinese(t, "revoking", browse("clients?revoke="+must(c.clients.store.List(t.Context()))[0].ID, ""))
 	request := access.Request{Client: access.OAuthClient{Name: "助手"}, RedirectURI: "https://assistant.example"}
 	request, _, _ = c.clients.store.AddRequest(t.Context(), request)
 	checkChinese(t, "the consent", browse("clients/find", "code="+request.Code))
 
-	d := fixedAuth(c.devices.file)
-	for _, address := range []string{newLink(d, fixedURL), fixedURL + signInPath, fixedURL + "/"} {
-		checkChinese(t, address, ask(d, "GET", address, "Accept-Language", "zh-CN").Body.String())
+	auth := newFixedURLAuth(c.devices.file)
+	for _, address := range []string{newLink(auth, fixedURL), fixedURL + signInPath, fixedURL + "/"} {
+		checkChinese(t, address, sendToAuth(auth, "GET", address, "Accept-Language", "zh-CN").Body.String())
 	}
 }

@@ -8,22 +8,19 @@ import (
 	"xhs-mcp/internal/daemon/analytics"
 )
 
-func TestAnAbsentFigureIsAGapAndZeroIsAPoint(t *testing.T) {
+func TestChartDrawsMissingValueAsGapAndZeroAsPoint(t *testing.T) {
 	day := func(date string, views *int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: views}} }
 	page := insightsPage{Days: 7}
-	// It is already the 8th in Beijing.
+	// The current time is on 7 March in UTC, which is already 8 March in Beijing.
 	page.addCharts(analytics.History{Days: []xhs.Day{
-		day(
-			"2026-02-20",
-			new(900),
-		),
+		day("2026-02-20", new(900)),
 		day("2026-03-01", new(0)),
 		day("2026-03-02", new(18)),
 		day("2026-03-03", nil),
 		day("2026-03-05", new(10)),
 	}}, time.Date(2026, 3, 7, 17, 0, 0, 0, time.UTC))
 	if len(page.Charts) != 1 {
-		t.Fatalf("got %d charts, want only that of views", len(page.Charts))
+		t.Fatalf("got %d charts, want only the chart of views", len(page.Charts))
 	}
 	if c := page.Charts[0]; c.Line != "M0.5 100.0L1.5 10.0M4.5 50.0" || c.High != 20 || c.Total != 28 || c.KnownCount != 3 ||
 		c.To != "2026-03-07" ||
@@ -31,7 +28,7 @@ func TestAnAbsentFigureIsAGapAndZeroIsAPoint(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 	if flat, _ := buildChart("", []sample{{Value: new(0)}}, true); flat.Dots != "M0.5 100.0h0" {
-		t.Errorf("a lone zero is drawn as %q", flat.Dots)
+		t.Errorf("a single zero is drawn as %q", flat.Dots)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestPeriodsAndFailuresAreSaidInChinese(t *testing.T) {
+func TestPeriodsAndFailuresAreTranslated(t *testing.T) {
 	for period, want := range map[string]string{"day": "每天", "10m0s": "每 10 分钟", "1h30m0s": "每 90 分钟", "168h0m0s": "每 7 天"} {
 		if got := messages.Language("zh").Format(periodLabel(period)); got != want {
 			t.Errorf("%s is %q", period, got)
@@ -23,7 +23,7 @@ func TestPeriodsAndFailuresAreSaidInChinese(t *testing.T) {
 	}
 }
 
-func TestAFailedUploadNamesOnlyTheFile(t *testing.T) {
+func TestFailedUploadShowsFileNameWithoutPath(t *testing.T) {
 	for path, want := range map[string]string{
 		"/home/小林/照片 (2)/a.png": "a.png", `C:\Users\lin\a.png`: "a.png", `\\nas\share\a.png`: "a.png",
 		"https://a.example/a.png": "https://a.example/a.png",

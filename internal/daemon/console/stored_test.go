@@ -16,8 +16,8 @@ import (
 	"xhs-mcp/internal/daemon/drafts"
 )
 
-// stored is an account's data, which a test fills in before the account opens.
-type stored struct {
+// accountData is an account's data, which a test fills in before the account opens.
+type accountData struct {
 	*testing.T
 	*store.Store
 	config *config.Config
@@ -28,31 +28,31 @@ const (
 	noteID = "6b344db60000000084e0ae0e"
 )
 
-func (s stored) check(err error) {
+func (s accountData) check(err error) {
 	s.Helper()
 	if err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s stored) setFact(name string, value any) {
+func (s accountData) setFact(name string, value any) {
 	s.check(store.Fact[any](name).Set(s.Context(), s.Store, value))
 }
 
-func login(state string) func(stored) {
-	return func(s stored) {
+func withSession(state string) func(accountData) {
+	return func(s accountData) {
 		s.setFact("session", json.RawMessage(`{"identity": {"userId": "me", "nickname": "小红"}, `+state+`}`))
 	}
 }
 
-var loggedIn = login(`"loggedIn": true`)
+var withLogin = withSession(`"loggedIn": true`)
 
 // The ids of some of the jobs in testdata/jobs.json.
 const postJob, cardsJob, commentJob, editJob, likeJob = "job-0", "job-1", "job-3", "job-5", "job-10"
 
-// jobs stores a job of each kind that awaits approval, after change has changed it.
-func jobs(change func(*xhs.Job)) func(stored) {
-	return func(s stored) {
+// withJobs stores one job of each kind. Each job awaits approval, unless change modifies it.
+func withJobs(change func(*xhs.Job)) func(accountData) {
+	return func(s accountData) {
 		var all []xhs.Job
 		s.check(json.Unmarshal(must(os.ReadFile("testdata/jobs.json")), &all))
 		for i, job := range all {
@@ -64,13 +64,13 @@ func jobs(change func(*xhs.Job)) func(stored) {
 	}
 }
 
-var waitingJobs = jobs(func(*xhs.Job) {})
+var withWaitingJobs = withJobs(func(*xhs.Job) {})
 
-func endedJobs(status xhs.Status, failure *xhs.Error) func(stored) {
-	return jobs(func(job *xhs.Job) { job.Status, job.Failure, job.Terms.Approved = status, failure, true })
+func withEndedJobs(status xhs.Status, failure *xhs.Error) func(accountData) {
+	return withJobs(func(job *xhs.Job) { job.Status, job.Failure, job.Terms.Approved = status, failure, true })
 }
 
-func spentBudgets(s stored) {
+func withSpentBudgets(s accountData) {
 	for _, budget := range s.config.Daemon.Budgets {
 		for i := 0; i < budget.Limit && (budget.Activity == xhs.Posts || budget.Activity == xhs.Comments); i++ {
 			must(s.RecordUse(s.Context(), budget.Activity, time.Now()))
@@ -78,8 +78,8 @@ func spentBudgets(s stored) {
 	}
 }
 
-// savedComments stores a note that was read only through its comments.
-func savedComments(s stored) {
+// withSavedComments stores a note that was read only through its comments.
+func withSavedComments(s accountData) {
 	libraries := store.NewLibraries(s.config.LibrariesDir())
 	defer libraries.Close()
 	s.check(libraries.Of(me).Save(s.Context(),
@@ -87,7 +87,7 @@ func savedComments(s stored) {
 		xhs.LibraryItem{ID: "c1", Kind: xhs.CommentItem, NoteID: noteID, Title: "露营", Author: "乙", Text: "帐篷漏水吗"}))
 }
 
-func savedFigures(s stored) {
+func withSavedFigures(s accountData) {
 	var days []xhs.Day
 	for ago := 14; ago > 0; ago-- {
 		days = append(days, xhs.Day{Date: dateOf(time.Now().AddDate(0, 0, -ago)), Figures: xhs.Figures{Views: &ago}})
@@ -101,8 +101,8 @@ func savedFigures(s stored) {
 	s.check(s.ReadingsOf(me).SaveNotes(s.Context(), []xhs.NoteReading{{ID: noteID, Title: "露营", Figures: figures, ReadAt: time.Now()}}))
 }
 
-// savedDrafts stores an incomplete draft, one with problems, a posted one and a discarded one. None needs a browser.
-func savedDrafts(s stored) {
+// withSavedDrafts stores four drafts: incomplete, invalid, posted and discarded. None of them needs a browser.
+func withSavedDrafts(s accountData) {
 	photo := draft.Content{Title: "露营", Text: "全网最低", Media: []string{"a"}, Copies: map[string]media.File{
 		"a": {Kind: media.Image, Source: "照片", Path: "a.png", SHA256: xhs.Hash("a"), Width: 30, Height: 40},
 	}}
@@ -119,8 +119,8 @@ func savedDrafts(s stored) {
 	}
 }
 
-// waitingComment stores a comment with a suggested reply that gets advice.
-func waitingComment(s stored) {
+// withWaitingComment stores a comment with a suggested reply whose wording triggers advice.
+func withWaitingComment(s accountData) {
 	comment := xhs.InboxComment{ID: "6b34290c0000000081ca4e58", NoteID: noteID, NoteTitle: "露营", Author: "乙", Text: "帐篷漏水吗"}
 	must(s.InboxOf(me).Receive(s.Context(), []xhs.InboxComment{comment}))
 	s.check(s.InboxOf(me).SaveSuggestions(s.Context(), map[string]string{comment.ID: "不漏，全网最低价"}))

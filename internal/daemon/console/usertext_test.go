@@ -14,7 +14,7 @@ import (
 )
 
 func TestEveryPageShowsUserTextUnchanged(t *testing.T) {
-	// These go into addresses, are values of a fixed set, or are our own sentences, which get a capital.
+	// These fields are used in URLs, hold one of a fixed set of values, or hold the product's own sentences, which are capitalised.
 	fixed := regexp.MustCompile(
 		`^(\w*ID|Path|Link|NextCursor|Sort|Columns|Levels|Tabs|Per|ByType|Charts|Hours|CSRF|RedirectURI|Failure|Verb|Problem|` +
 			`Obstacles|URL|Search|Level|SelectedLevel|HelpGroup)$`,

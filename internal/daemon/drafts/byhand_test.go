@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
-func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
+func TestManualPostIsMatchedOnlyIfUnambiguous(t *testing.T) {
 	now := time.Now()
 	note := func(title string, age time.Duration) xhs.OwnNote {
 		id := fmt.Sprintf("%08x%016x", now.Add(-age).Unix(), int64(age))
@@ -30,18 +30,18 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 		"two notes with the title":      {[]xhs.OwnNote{second, posted}, 1, time.Time{}, false, 2},
 		"two drafts with the title":     {[]xhs.OwnNote{posted}, 2, time.Time{}, false, 1},
 		"a draft that was never sent":   {[]xhs.OwnNote{posted}, 0, time.Time{}, false, 1},
-		"a list that may hide one more": {[]xhs.OwnNote{posted}, 1, posted.Time, false, 1},
+		"a list that may be incomplete": {[]xhs.OwnNote{posted}, 1, posted.Time, false, 1},
 	} {
-		r := newRig(t)
-		all := []Draft{r.photoDraft("早餐"), r.photoDraft("早餐")}
+		f := newFixture(t)
+		all := []Draft{f.savePhotoDraft("早餐"), f.savePhotoDraft("早餐")}
 		for _, d := range all[:test.sentDrafts] {
-			must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
+			mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
 		}
-		must(0, r.readings().SaveListed(t.Context(), test.notes))
-		r.MatchNotes(t.Context(), test.listedFrom)
+		mustDo(f.readings().SaveListed(t.Context(), test.notes))
+		f.MatchNotes(t.Context(), test.listedFrom)
 
-		d := must(r.Get(t.Context(), "", all[0].ID, 0))
-		figures, candidates := must(r.Figures(t.Context(), d.Summary)), must(r.Candidates(t.Context(), d.Summary))
+		d := must(f.Get(t.Context(), "", all[0].ID, 0))
+		figures, candidates := must(f.Figures(t.Context(), d.Summary)), must(f.Candidates(t.Context(), d.Summary))
 		isMatched := d.IsOnSite() && d.NoteID == posted.ID && figures != nil && *figures.Views == 7
 		if isMatched != test.isMatched || !isMatched && d.NoteID != "" || len(candidates) != test.offeredCandidates {
 			t.Errorf("%s: got %+v with the candidates %v", name, d.Summary, candidates)
@@ -49,106 +49,106 @@ func TestANotePostedByHandIsMatchedOnlyIfThatIsCertain(t *testing.T) {
 	}
 }
 
-func TestANoteThatTheUserUnlinkedIsNotMatchedAgain(t *testing.T) {
-	r, postedAt := newRig(t), time.Now().Add(time.Minute)
+func TestUnlinkedNoteIsNotMatchedAgain(t *testing.T) {
+	f, postedAt := newFixture(t), time.Now().Add(time.Minute)
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
-	id := r.photoDraft(note.Title).ID
-	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: id}))))
-	must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	id := f.savePhotoDraft(note.Title).ID
+	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: id}))))
+	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
 	matchedNoteID := func() string {
-		r.MatchNotes(t.Context(), time.Time{})
-		return must(r.Get(t.Context(), "", id, 0)).NoteID
+		f.MatchNotes(t.Context(), time.Time{})
+		return must(f.Get(t.Context(), "", id, 0)).NoteID
 	}
 	if got := matchedNoteID(); got != note.ID {
 		t.Fatalf("the draft is linked to %q", got)
 	}
-	r.change(id, draft.Change{Clear: []string{"note_id"}})
+	f.change(id, draft.Change{Clear: []string{"note_id"}})
 	if got := matchedNoteID(); got != "" {
 		t.Errorf("the draft is linked to %s again", got)
 	}
 }
 
-func TestAnAPIClientCannotLinkItsDraftToSomeoneElsesPost(t *testing.T) {
+func TestAPIClientCannotLinkDraftToSomeoneElsesPost(t *testing.T) {
 	now := time.Now()
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", now.Unix()+60, 1)}, Title: "早餐", Time: now.Add(time.Minute)}
-	postedBy := func(clientID string) func(rig) {
-		return func(r rig) {
-			job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusDone, Subject: note.ID}
+	postedBy := func(clientID string) func(fixture) {
+		return func(f fixture) {
+			job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: userID, Status: xhs.StatusDone, Subject: note.ID}
 			job.Terms.ClientID = clientID
-			must(0, r.Store.SaveJob(t.Context(), job))
+			mustDo(f.Store.SaveJob(t.Context(), job))
 		}
 	}
 	for name, test := range map[string]struct {
-		arrange   func(rig)
+		arrange   func(fixture)
 		isAllowed bool
 	}{
-		"a note that nobody claims":  {func(rig) {}, true},
-		"a note of the client's job": {postedBy("client"), true},
-		"a note of the user's job":   {postedBy(""), false},
-		"a note of another client's": {postedBy("another"), false},
-		"the note of the user's draft": {func(r rig) {
-			must(r.trySave(Save{Input: draft.Input{DraftID: r.photoDraft("题").ID}, NoteID: note.ID}))
+		"a note that nobody claims":      {func(fixture) {}, true},
+		"a note of the client's job":     {postedBy("client"), true},
+		"a note of the user's job":       {postedBy(""), false},
+		"a note of another client's job": {postedBy("another"), false},
+		"the note of the user's draft": {func(f fixture) {
+			must(f.trySave(Save{Input: draft.Input{DraftID: f.savePhotoDraft("题").ID}, NoteID: note.ID}))
 		}, false},
-		"a note that the user may have posted from a draft": {func(r rig) {
-			must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+		"a note that the user may have posted from a draft": {func(f fixture) {
+			mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: f.savePhotoDraft("早餐").ID}))))
 		}, false},
 	} {
-		r := newRig(t)
-		test.arrange(r)
-		must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+		f := newFixture(t)
+		test.arrange(f)
+		mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
 		input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}
-		_, err := r.trySave(Save{Input: input, NoteID: note.ID})
+		_, err := f.trySave(Save{Input: input, NoteID: note.ID})
 		if (err == nil) != test.isAllowed || strings.Contains(fmt.Sprint(err), "draft-") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
 
-func TestAnAPIClientCannotClaimAnUnlistedNoteThatMayBeTheUsers(t *testing.T) {
-	r := newRig(t)
-	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: r.photoDraft("早餐").ID}))))
+func TestAPIClientCannotLinkUnlistedNoteThatUserMayHavePosted(t *testing.T) {
+	f := newFixture(t)
+	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: f.savePhotoDraft("早餐").ID}))))
 	idAt := func(at time.Time) string { return fmt.Sprintf("%08x%016d", at.Unix(), 1) }
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: idAt(time.Now())}, Title: "客户端的", Time: time.Now()}
 	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: note.Title}}}
-	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); !xhs.IsKind(err, xhs.InvalidInput) {
+	if _, err := f.trySave(Save{Input: input, NoteID: note.ID}); !xhs.IsKind(err, xhs.InvalidInput) {
 		t.Errorf("before a list showed the note: %v", err)
 	}
-	if _, err := r.trySave(Save{Input: input, NoteID: idAt(time.Now().AddDate(-1, 0, 0))}); err != nil {
+	if _, err := f.trySave(Save{Input: input, NoteID: idAt(time.Now().AddDate(-1, 0, 0))}); err != nil {
 		t.Errorf("a note that is older than the user's draft: %v", err)
 	}
-	must(0, r.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
-	if _, err := r.trySave(Save{Input: input, NoteID: note.ID}); err != nil {
+	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	if _, err := f.trySave(Save{Input: input, NoteID: note.ID}); err != nil {
 		t.Errorf("after a list showed its title: %v", err)
 	}
 }
 
-func TestAChangeWarnsOfAWaitingJobEvenIfTheDraftWasSentToThePhone(t *testing.T) {
-	r := newRig(t)
-	d := r.photoDraft("早餐")
-	must(0, r.MarkSent(t.Context(), must(r.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
-	job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: user, Status: xhs.StatusQueued, Fingerprint: "f"}
+func TestSaveWarnsAboutWaitingJobEvenIfDraftWasSentToPhone(t *testing.T) {
+	f := newFixture(t)
+	d := f.savePhotoDraft("早餐")
+	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: d.ID}))))
+	job := xhs.Job{ID: "job", CallID: "job", Action: "post", UserID: userID, Status: xhs.StatusQueued, Fingerprint: "f"}
 	job.DraftID = d.ID
-	must(0, r.Store.SaveJob(t.Context(), job))
+	mustDo(f.Store.SaveJob(t.Context(), job))
 	change := Save{CallID: "change", Input: draft.Input{DraftID: d.ID, Change: draft.Change{Set: draft.Content{Title: "午餐"}}}}
-	_, warnings, err := r.Save(t.Context(), change)
+	_, warnings, err := f.Save(t.Context(), change)
 	if err != nil || !strings.Contains(fmt.Sprint(warnings), "still waiting to publish the earlier revision") {
 		t.Errorf("got the warnings %v and the error %v", warnings, err)
 	}
 }
 
-func TestADraftCanBePostedAgainAfterTheNoteThatTheUserLinkedToItsJobIsDeleted(t *testing.T) {
-	r, noteID := newRig(t), strings.Repeat("a", 24)
-	id := r.photoDraft("早餐").ID
+func TestDraftCanBePostedAgainAfterLinkedNoteIsDeleted(t *testing.T) {
+	f, noteID := newFixture(t), strings.Repeat("a", 24)
+	id := f.savePhotoDraft("早餐").ID
 	saveDoneJob := func(jobID, subject string, index xhs.Index) {
-		job := xhs.Job{ID: jobID, UserID: user, Status: xhs.StatusDone, Subject: subject, Index: index, Request: []byte("{}")}
-		must(0, r.Store.SaveJob(t.Context(), job))
+		job := xhs.Job{ID: jobID, UserID: userID, Status: xhs.StatusDone, Subject: subject, Index: index, Request: []byte("{}")}
+		mustDo(f.Store.SaveJob(t.Context(), job))
 	}
 	saveDoneJob("job-post", "", xhs.Index{DraftID: id})
-	if d := must(r.trySave(Save{Input: draft.Input{DraftID: id}, NoteID: noteID})); d.Status != Posted {
+	if d := must(f.trySave(Save{Input: draft.Input{DraftID: id}, NoteID: noteID})); d.Status != Posted {
 		t.Fatalf("after linking, the draft is %s", d.Status)
 	}
 	saveDoneJob("job-delete", noteID, xhs.Index{Removes: true})
-	if d := r.set(id, draft.Content{Title: "午餐"}); d.Status != Unposted {
+	if d := f.set(id, draft.Content{Title: "午餐"}); d.Status != Unposted {
 		t.Errorf("after the deletion, the draft is %s", d.Status)
 	}
 }

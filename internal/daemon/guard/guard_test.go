@@ -13,17 +13,17 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// onGuard runs a test in fake time. Each call of open gives the guard that a new daemon would have.
-func onGuard(t *testing.T, budgets []xhs.Budget, test func(t *testing.T, open func() *Guard)) {
+// runWithGuard runs a test in fake time. Each call of open returns a new guard on the same database, as after a restart.
+func runWithGuard(t *testing.T, budgets []xhs.Budget, test func(t *testing.T, open func() *Guard)) {
 	synctest.Test(t, func(t *testing.T) {
-		quiet := slog.New(slog.DiscardHandler)
-		db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), quiet)
+		log := slog.New(slog.DiscardHandler)
+		db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), log)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer db.Close()
 		test(t, func() *Guard {
-			g, err := Open(t.Context(), db, budgets, quiet)
+			g, err := Open(t.Context(), db, budgets, log)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -32,7 +32,8 @@ func onGuard(t *testing.T, budgets []xhs.Budget, test func(t *testing.T, open fu
 	})
 }
 
-func expect(t *testing.T, what string, err error, reason xhs.Reason) {
+// expectReason checks the reason of err. An empty reason means that err must be nil.
+func expectReason(t *testing.T, what string, err error, reason xhs.Reason) {
 	t.Helper()
 	if xhs.ReasonOf(err) != reason || (err == nil) != (reason == "") {
 		t.Errorf("%s: got %v, want the reason %q", what, err, reason)
@@ -43,29 +44,29 @@ func warning(reason xhs.Reason) error {
 	return xhs.Errorf(xhs.RateLimited, "a warning").Because(reason)
 }
 
-func TestABudgetHoldsOverAnyStretchOfItsPeriod(t *testing.T) {
-	onGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 2, Period: 24 * time.Hour}}, func(t *testing.T, open func() *Guard) {
-		post, began := func() error { return open().Admit(t.Context(), xhs.Posts) }, time.Now()
-		expect(t, "the first", post(), "")
+func TestBudgetUsesSlidingWindow(t *testing.T) {
+	runWithGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 2, Period: 24 * time.Hour}}, func(t *testing.T, open func() *Guard) {
+		post, start := func() error { return open().Admit(t.Context(), xhs.Posts) }, time.Now()
+		expectReason(t, "the first post", post(), "")
 		time.Sleep(20 * time.Hour)
-		expect(t, "the second", post(), "")
+		expectReason(t, "the second post", post(), "")
 		err := post()
-		expect(t, "the third", err, xhs.ReasonBudget)
-		if wait := xhs.AsError(err).Context.RetryAt.Sub(began); wait != 24*time.Hour+time.Second {
-			t.Errorf("there is said to be room %v after the first", wait)
+		expectReason(t, "the third post", err, xhs.ReasonBudget)
+		if wait := xhs.AsError(err).Context.RetryAt.Sub(start); wait != 24*time.Hour+time.Second {
+			t.Errorf("RetryAt is %v after the first post", wait)
 		}
 		time.Sleep(4*time.Hour + time.Second)
-		expect(t, "a day after the first", post(), "")
-		expect(t, "one more", post(), xhs.ReasonBudget)
+		expectReason(t, "a day after the first", post(), "")
+		expectReason(t, "one more", post(), xhs.ReasonBudget)
 	})
 }
 
-func TestARefusalSaysWhetherToWait(t *testing.T) {
+func TestRefusalSaysWhetherToWait(t *testing.T) {
 	budgets := []xhs.Budget{{Activity: xhs.Reads, Limit: 1, Period: time.Minute}, {Activity: xhs.Reads, Limit: 2, Period: 24 * time.Hour}}
-	onGuard(t, budgets, func(t *testing.T, open func() *Guard) {
+	runWithGuard(t, budgets, func(t *testing.T, open func() *Guard) {
 		g := open()
 		for _, want := range []string{"waiting is right. Repeat the call in 41 seconds", "Work with what you have"} {
-			expect(t, "a read", g.Admit(t.Context(), xhs.Reads), "")
+			expectReason(t, "a read", g.Admit(t.Context(), xhs.Reads), "")
 			time.Sleep(20 * time.Second)
 			if next := xhs.AsError(g.Admit(t.Context(), xhs.Reads)).Next.String(); !strings.Contains(next, want) {
 				t.Errorf("got %q, want %q", next, want)
@@ -75,61 +76,61 @@ func TestARefusalSaysWhetherToWait(t *testing.T) {
 	})
 }
 
-func TestAShortWaitIsWaitedOutIfTheCallHasTime(t *testing.T) {
-	onGuard(t, []xhs.Budget{{Activity: xhs.Reads, Limit: 1, Period: 10 * time.Second}}, func(t *testing.T, open func() *Guard) {
-		g, began := open(), time.Now()
-		expect(t, "the first", g.Admit(t.Context(), xhs.Reads), "")
-		hurried, cancel := context.WithTimeout(t.Context(), 12*time.Second)
+func TestAdmitWaitsBrieflyIfDeadlineAllows(t *testing.T) {
+	runWithGuard(t, []xhs.Budget{{Activity: xhs.Reads, Limit: 1, Period: 10 * time.Second}}, func(t *testing.T, open func() *Guard) {
+		g, start := open(), time.Now()
+		expectReason(t, "the first read", g.Admit(t.Context(), xhs.Reads), "")
+		shortCtx, cancel := context.WithTimeout(t.Context(), 12*time.Second)
 		defer cancel()
-		expect(t, "a hurried call", g.Admit(hurried, xhs.Reads), xhs.ReasonBudget)
-		expect(t, "a patient call", g.Admit(t.Context(), xhs.Reads), "")
-		if waited := time.Since(began).Truncate(time.Second); waited != 10*time.Second {
-			t.Errorf("it waited %v", waited)
+		expectReason(t, "a call with a short deadline", g.Admit(shortCtx, xhs.Reads), xhs.ReasonBudget)
+		expectReason(t, "a call with no deadline", g.Admit(t.Context(), xhs.Reads), "")
+		if waited := time.Since(start).Truncate(time.Second); waited != 10*time.Second {
+			t.Errorf("the call waited %v", waited)
 		}
 	})
 }
 
-func TestAWriteIsNeverStrandedAndPaysOnlyForWhatItUses(t *testing.T) {
+func TestReservedWriteCanFinishAndIsChargedOnlyForWhatItUses(t *testing.T) {
 	budgets := []xhs.Budget{{Activity: xhs.Posts, Limit: 1, Period: time.Hour}, {Activity: xhs.Reads, Limit: 1, Period: time.Hour}}
-	onGuard(t, budgets, func(t *testing.T, open func() *Guard) {
+	runWithGuard(t, budgets, func(t *testing.T, open func() *Guard) {
 		g := open()
 		ctx, reserved, err := g.Reserve(t.Context(), ShortWait, xhs.Posts, xhs.Reads)
-		expect(t, "reserving", err, "")
+		expectReason(t, "reserving", err, "")
 		for range 3 {
-			expect(t, "a read of the write's", g.Admit(ctx, xhs.Reads), "")
+			expectReason(t, "a read during the write", g.Admit(ctx, xhs.Reads), "")
 		}
 		reserved.Close()
-		expect(t, "a later read and post", g.Admit(t.Context(), xhs.Posts, xhs.Reads), xhs.ReasonBudget)
-		expect(t, "the post that was never pressed", g.Admit(t.Context(), xhs.Posts), "")
+		expectReason(t, "a later read and post", g.Admit(t.Context(), xhs.Posts, xhs.Reads), xhs.ReasonBudget)
+		expectReason(t, "a post after the unused reservation", g.Admit(t.Context(), xhs.Posts), "")
 	})
 }
 
-func TestAWriteThatWasAdmittedButNeverSentIsRefunded(t *testing.T) {
-	onGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 1, Period: time.Hour}}, func(t *testing.T, open func() *Guard) {
+func TestAdmittedButUnsentWriteIsRefunded(t *testing.T) {
+	runWithGuard(t, []xhs.Budget{{Activity: xhs.Posts, Limit: 1, Period: time.Hour}}, func(t *testing.T, open func() *Guard) {
 		g := open()
 		ctx, reserved, err := g.Reserve(t.Context(), ShortWait, xhs.Posts)
-		expect(t, "reserving", err, "")
-		expect(t, "handing the form over", g.Admit(ctx, xhs.Posts), "")
+		expectReason(t, "reserving", err, "")
+		expectReason(t, "admitting the post", g.Admit(ctx, xhs.Posts), "")
 		reserved.MarkUnused(xhs.Posts)
 		reserved.Close()
-		expect(t, "the next post", g.Admit(t.Context(), xhs.Posts), "")
+		expectReason(t, "the next post", g.Admit(t.Context(), xhs.Posts), "")
 	})
 }
 
-func TestAClientsOwnBudgetCountsEveryClientsWrites(t *testing.T) {
-	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
+func TestClientBudgetCountsWritesOfAllClients(t *testing.T) {
+	runWithGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		g := open()
-		tight := WithBudgets(t.Context(), []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}})
-		expect(t, "another client", g.Admit(t.Context(), xhs.Comments), "")
-		expect(t, "the careful client", g.Admit(tight, xhs.Comments), xhs.ReasonBudget)
-		expect(t, "another client again", g.Admit(t.Context(), xhs.Comments), "")
+		limitedCtx := WithBudgets(t.Context(), []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}})
+		expectReason(t, "another client", g.Admit(t.Context(), xhs.Comments), "")
+		expectReason(t, "the client with its own budget", g.Admit(limitedCtx, xhs.Comments), xhs.ReasonBudget)
+		expectReason(t, "another client again", g.Admit(t.Context(), xhs.Comments), "")
 	})
 }
 
-func TestAPauseLastsUntilThePersonEndsIt(t *testing.T) {
-	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
+func TestPauseLastsUntilUserResumes(t *testing.T) {
+	runWithGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		_ = open().PauseIfWarning(Exempt(t.Context()), warning(xhs.ReasonChallenge))
-		expect(t, "after a login's own challenge", open().Admit(t.Context()), "")
+		expectReason(t, "after a challenge during login", open().Admit(t.Context()), "")
 		_ = open().PauseIfWarning(t.Context(), warning(xhs.ReasonChallenge))
 		_ = open().PauseIfWarning(t.Context(), warning(xhs.ReasonBanned))
 		time.Sleep(30 * 24 * time.Hour)
@@ -138,16 +139,16 @@ func TestAPauseLastsUntilThePersonEndsIt(t *testing.T) {
 		if g.Resume(xhs.ReasonChallenge) {
 			t.Error("passing a challenge lifted a ban's pause")
 		}
-		expect(t, "a read", g.Admit(t.Context(), xhs.Reads), "paused")
-		expect(t, "a login", g.Admit(Exempt(t.Context())), "")
+		expectReason(t, "a read", g.Admit(t.Context(), xhs.Reads), "paused")
+		expectReason(t, "a login", g.Admit(Exempt(t.Context())), "")
 		time.AfterFunc(time.Hour, func() { g.Resume("") })
-		expect(t, "waiting", g.AwaitResume(t.Context()), "")
-		expect(t, "after resuming", open().Admit(t.Context(), xhs.Reads), "")
+		expectReason(t, "waiting", g.AwaitResume(t.Context()), "")
+		expectReason(t, "after resuming", open().Admit(t.Context(), xhs.Reads), "")
 	})
 }
 
-func TestThreeUnopenableNotesInARowPause(t *testing.T) {
-	onGuard(t, nil, func(t *testing.T, open func() *Guard) {
+func TestPausesAfterThreeUnopenableNotesInARow(t *testing.T) {
+	runWithGuard(t, nil, func(t *testing.T, open func() *Guard) {
 		fail := func(ids ...string) {
 			for _, id := range ids {
 				_ = open().RecordNoteFailed(id, warning(xhs.ReasonUnopenable))
@@ -156,8 +157,8 @@ func TestThreeUnopenableNotesInARowPause(t *testing.T) {
 		fail("a", "b")
 		open().RecordNoteOpened()
 		fail("c", "c", "d")
-		expect(t, "after two", open().Admit(t.Context()), "")
+		expectReason(t, "after two notes", open().Admit(t.Context()), "")
 		fail("e")
-		expect(t, "after three", open().Admit(t.Context()), "paused")
+		expectReason(t, "after three notes", open().Admit(t.Context()), "paused")
 	})
 }

@@ -17,15 +17,15 @@ import (
 
 const userID = "00000000000000000000aaaa"
 
-type loggedIn struct{ reads.Session }
+type fakeSession struct{ reads.Session }
 
-func (loggedIn) LastUser() (string, bool) { return userID, true }
+func (fakeSession) LastUser() (string, bool) { return userID, true }
 
 // fakeSite lists comments, newest first. A cursor is an index into that list.
 type fakeSite struct {
 	Site
 	comments []xhs.Notification
-	// budget is the number of requests that will still be answered. sentCount counts the comments in those answers.
+	// budget is the number of requests that will still succeed. sentCount counts the comments returned so far.
 	budget, sentCount int
 }
 
@@ -63,10 +63,10 @@ func newService(t *testing.T, site Site) *Service {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	return &Service{Store: db, Session: loggedIn{}, Site: site, Reads: reads.New(reads.Parts{Store: db, Log: log})}
+	return &Service{Store: db, Session: fakeSession{}, Site: site, Reads: reads.New(reads.Parts{Store: db, Log: log})}
 }
 
-func TestAReadThatABudgetStopsContinuesWhereItStopped(t *testing.T) {
+func TestReadStoppedByBudgetResumesWhereItStopped(t *testing.T) {
 	site := &fakeSite{budget: 3}
 	site.addComments(50)
 	s := newService(t, site)
@@ -85,7 +85,7 @@ func TestAReadThatABudgetStopsContinuesWhereItStopped(t *testing.T) {
 	}
 }
 
-func TestALaterReadStopsAtTheKnownComments(t *testing.T) {
+func TestLaterReadStopsAtKnownComments(t *testing.T) {
 	site := &fakeSite{budget: 100}
 	s := newService(t, site)
 	for _, test := range []struct{ newCount, wantSent int }{{50, 50}, {0, 1}, {2, 3}} {

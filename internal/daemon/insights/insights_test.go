@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func note(views, likes, hour int, kind string, topics ...string) Note {
+func newNote(views, likes, hour int, kind string, topics ...string) Note {
 	return Note{
 		xhs.NoteReading{
 			ID: fmt.Sprint(likes), PostedAt: time.Date(2027, 1, 1, hour, 0, 0, 0, xhs.Beijing).UTC(),
@@ -20,17 +20,28 @@ func note(views, likes, hour int, kind string, topics ...string) Note {
 	}
 }
 
-func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
+func TestFindingsIncludeTheirNoteCounts(t *testing.T) {
 	got := Analyze([]Note{
-		note(100, 1, 19, "normal", "茶"), note(100, 2, 20, "normal", "茶", "茶"), note(100, 90, 18, "normal", "茶", "酒"),
-		note(100, 4, 8, "video", "酒"), note(100, 5, 8, "video"), note(10, 10, 8, "video", "酒"), {},
+		newNote(100, 1, 19, "normal", "茶"), newNote(100, 2, 20, "normal", "茶", "茶"), newNote(100, 90, 18, "normal", "茶", "酒"),
+		newNote(100, 4, 8, "video", "酒"), newNote(100, 5, 8, "video"), newNote(10, 10, 8, "video", "酒"), {},
 	})
-	three := func(name string) []Group { return []Group{{name, 3, 100, 2}} }
+	groupOfThree := func(name string) []Group { return []Group{{name, 3, 100, 2}} }
 	ids := func(r *Ranking) string {
 		return fmt.Sprint(r.Notes, len(r.Items), " ", r.Items[0].ID, " ", r.Items[1].ID)
 	}
 	diff := cmp.Diff(
-		[]any{7, 5, 1, &Group{"all", 5, 100, 4}, three("茶"), three("image"), three("18:00-21:00"), "5 2 90 5", "5 2 1 2", 100.0},
+		[]any{
+			7,
+			5,
+			1,
+			&Group{"all", 5, 100, 4},
+			groupOfThree("茶"),
+			groupOfThree("image"),
+			groupOfThree("18:00-21:00"),
+			"5 2 90 5",
+			"5 2 1 2",
+			100.0,
+		},
 		[]any{
 			got.Notes,
 			got.Compared,
@@ -50,38 +61,38 @@ func TestFindingsSayHowManyNotesAreBehindThem(t *testing.T) {
 }
 
 func TestTooFewNotesGiveOnlyTheirRates(t *testing.T) {
-	got := Analyze([]Note{note(500, 1, 9, "normal", "茶"), note(500, 50, 9, "normal", "茶"), note(0, 0, 9, "normal", "茶")})
+	got := Analyze([]Note{newNote(500, 1, 9, "normal", "茶"), newNote(500, 50, 9, "normal", "茶"), newNote(0, 0, 9, "normal", "茶")})
 	if diff := cmp.Diff(Insights{Notes: 3, Compared: 2, Rates: got.Rates}, got); diff != "" || got.Rates[2].LikeRate != nil {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
-func TestRankingsAreFair(t *testing.T) {
-	private := note(200, 199, 9, "normal")
+func TestRankingsUseRatesAndSkipPrivateNotes(t *testing.T) {
+	private := newNote(200, 199, 9, "normal")
 	private.Visibility = "private"
 	notes := []Note{
 		private,
-		note(90_000, 9, 9, ""),
-		note(100, 8, 9, ""),
-		note(110, 7, 9, ""),
-		note(120, 6, 9, ""),
-		note(130, 5, 9, ""),
-		note(140, 4, 9, ""),
-		note(150, 3, 9, ""),
+		newNote(90_000, 9, 9, ""),
+		newNote(100, 8, 9, ""),
+		newNote(110, 7, 9, ""),
+		newNote(120, 6, 9, ""),
+		newNote(130, 5, 9, ""),
+		newNote(140, 4, 9, ""),
+		newNote(150, 3, 9, ""),
 	}
 	got := Analyze(notes)
 	if got.Compared != 7 || got.Best.Items[0].ID != "8" || len(got.Worst.Items) != 1 || got.Worst.Items[0].ID != "5" {
 		t.Errorf("of %d, the best are %+v and the worst %+v", got.Compared, got.Best, got.Worst)
 	}
 	if usual := UsualExcept("9", notes); usual.Notes != 6 || *usual.Views != 125 || *usual.Likes != 5.5 || usual.ClickRate != nil {
-		t.Errorf("the usual is %+v", usual)
+		t.Errorf("UsualExcept returned %+v", usual)
 	}
 	if usual := UsualExcept("9", notes[:4]); usual != nil {
-		t.Errorf("two notes make %+v usual", usual)
+		t.Errorf("with only two notes to compare, UsualExcept returned %+v", usual)
 	}
 }
 
-func TestAProfilesSummary(t *testing.T) {
+func TestSummarizeProfile(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	card := func(daysAgo int, likes xhs.Count, kind string) xhs.Card {
 		id := fmt.Sprintf("%08x", now.AddDate(0, 0, -daysAgo).Unix())
@@ -110,13 +121,13 @@ func TestAProfilesSummary(t *testing.T) {
 	}
 }
 
-func TestAWeekIsComparedOnlyWithAWholeWeek(t *testing.T) {
+func TestWeekIsComparedOnlyWithCompleteWeek(t *testing.T) {
 	var days []xhs.Day
 	for day := 1; day <= 14; day++ {
 		figures := xhs.Figures{Views: &day, Impressions: new(100 * day), ClickRate: new(float64(day))}
 		days = append(days, xhs.Day{Date: fmt.Sprintf("2027-01-%02d", day), Figures: figures})
 	}
-	// The site is a day late.
+	// The site's statistics are one day behind.
 	latest := xhs.AccountReading{ReadAt: time.Date(2027, 1, 16, 1, 0, 0, 0, xhs.Beijing), Periods: map[int]xhs.Period{7: {Daily: days[7:]}}}
 	r := ReviewOf(latest, days)
 	got := fmt.Sprintln(r.Previous.From, r.Week.From, r.Week.To, *r.Week.Views, *r.Previous.Views, *r.Change.Views, *r.Previous.ClickRate)

@@ -18,316 +18,319 @@ import (
 
 const approvalTime = 30 * time.Minute
 
-// bench is a ledger on a real database, with a performer that a test scripts.
-type bench struct {
+// harness is a ledger on a real database. It is also the ledger's performer, whose behaviour each test controls.
+type harness struct {
 	*Ledger
 	t    *testing.T
 	path string
 	db   *store.Store
 
 	mu sync.Mutex
-	// perform replaces a write that commits and succeeds. Findable is whether a look finds a lost one.
-	perform  func(context.Context, xhs.Job, xhs.Attempt) error
+	// perform, if set, replaces the default write, which commits and succeeds.
+	perform func(context.Context, xhs.Job, xhs.Attempt) error
+	// findable is whether Find reports that the write is on the site.
 	findable bool
-	presses  int
-	looks    []time.Duration
-	released []string
-	began    time.Time
-	pauseEnd time.Time
-	// looking, if set, runs at each look.
-	looking func()
+	// submissions counts the writes that were sent to the site.
+	submissions int
+	// searches has the time of each call of Find, measured from startTime.
+	searches  []time.Duration
+	released  []string
+	startTime time.Time
+	pauseEnd  time.Time
+	// onSearch, if set, runs in each call of Find.
+	onSearch func()
 }
 
-func onBench(t *testing.T, test func(*bench)) {
+func runWithHarness(t *testing.T, test func(*harness)) {
 	synctest.Test(t, func(t *testing.T) {
-		b := &bench{t: t, path: filepath.Join(t.TempDir(), "account.db"), began: time.Now()}
-		b.open()
-		defer b.stop()
-		test(b)
+		h := &harness{t: t, path: filepath.Join(t.TempDir(), "account.db"), startTime: time.Now()}
+		h.open()
+		defer h.stop()
+		test(h)
 	})
 }
 
-func (b *bench) check(err error) {
-	b.t.Helper()
+func (h *harness) check(err error) {
+	h.t.Helper()
 	if err != nil {
-		b.t.Fatal(err)
+		h.t.Fatal(err)
 	}
 }
 
-func (b *bench) open() {
+func (h *harness) open() {
 	var err error
-	quiet := slog.New(slog.DiscardHandler)
-	b.db, err = store.Open(b.t.Context(), b.path, quiet)
-	b.check(err)
-	b.Ledger, err = Open(b.t.Context(), b.db, b, approvalTime, quiet)
-	b.check(err)
+	log := slog.New(slog.DiscardHandler)
+	h.db, err = store.Open(h.t.Context(), h.path, log)
+	h.check(err)
+	h.Ledger, err = Open(h.t.Context(), h.db, h, approvalTime, log)
+	h.check(err)
 }
 
-func (b *bench) stop() {
-	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
+func (h *harness) stop() {
+	ctx, cancel := context.WithTimeout(h.t.Context(), time.Minute)
 	defer cancel()
-	b.Close(ctx)
-	b.check(b.db.Close())
+	h.Close(ctx)
+	h.check(h.db.Close())
 }
 
-func (b *bench) restart() {
-	b.stop()
-	b.open()
+func (h *harness) restart() {
+	h.stop()
+	h.open()
 }
 
-func (b *bench) submit(draft Submission) string {
-	draft.Action = "comment"
-	job, _, err := b.Submit(b.t.Context(), draft)
-	b.check(err)
+func (h *harness) addJob(submission Submission) string {
+	submission.Action = "comment"
+	job, _, err := h.Submit(h.t.Context(), submission)
+	h.check(err)
 	return job.ID
 }
 
-// expect checks a job's status once everything that can happen without time passing has.
-func (b *bench) expect(id string, want xhs.Status) xhs.Job {
-	b.t.Helper()
+// expectStatus waits until all other goroutines are blocked, and then checks the job's status.
+func (h *harness) expectStatus(id string, want xhs.Status) xhs.Job {
+	h.t.Helper()
 	synctest.Wait()
-	job, err := b.Get(b.t.Context(), id)
-	b.check(err)
+	job, err := h.Get(h.t.Context(), id)
+	h.check(err)
 	if job.Status != want {
-		b.t.Errorf("the job is %s (%v), want %s", job.Status, job.Failure, want)
+		h.t.Errorf("the job is %s (%v), want %s", job.Status, job.Failure, want)
 	}
 	return job
 }
 
-func (b *bench) expectPresses(want int) {
-	b.t.Helper()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.presses != want {
-		b.t.Errorf("%d presses, want %d", b.presses, want)
+func (h *harness) expectSubmissions(want int) {
+	h.t.Helper()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.submissions != want {
+		h.t.Errorf("%d submissions, want %d", h.submissions, want)
 	}
 }
 
-func (b *bench) press(ctx context.Context, attempt xhs.Attempt) error {
+func (h *harness) commitAndSend(ctx context.Context, attempt xhs.Attempt) error {
 	if err := attempt.Commit(ctx, xhs.Intent{}); err != nil {
 		return err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.presses++
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.submissions++
 	return nil
 }
 
-func (b *bench) Ready(ctx context.Context) error {
+func (h *harness) Ready(ctx context.Context) error {
 	select {
-	case <-time.After(time.Until(b.pausedUntil())):
+	case <-time.After(time.Until(h.pausedUntil())):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (b *bench) pausedUntil() time.Time {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.pauseEnd
+func (h *harness) pausedUntil() time.Time {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.pauseEnd
 }
 
-func (b *bench) pauseFor(d time.Duration) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.pauseEnd = time.Now().Add(d)
+func (h *harness) pauseFor(d time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pauseEnd = time.Now().Add(d)
 }
 
-func (b *bench) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt) (Outcome, error) {
-	if b.perform != nil {
-		return Outcome{}, b.perform(ctx, job, attempt)
+func (h *harness) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt) (Outcome, error) {
+	if h.perform != nil {
+		return Outcome{}, h.perform(ctx, job, attempt)
 	}
-	return Outcome{}, b.press(ctx, attempt)
+	return Outcome{}, h.commitAndSend(ctx, attempt)
 }
 
-func (b *bench) Find(context.Context, xhs.Job) (Outcome, bool, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.looks = append(b.looks, time.Since(b.began))
-	if b.looking != nil {
-		b.looking()
+func (h *harness) Find(context.Context, xhs.Job) (Outcome, bool, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.searches = append(h.searches, time.Since(h.startTime))
+	if h.onSearch != nil {
+		h.onSearch()
 	}
-	return Outcome{}, b.findable, nil
+	return Outcome{}, h.findable, nil
 }
 
-func (*bench) BlocksRepeat(context.Context, xhs.Job) (bool, error) { return true, nil }
-func (*bench) Failed(job xhs.Job) *xhs.Error                       { return job.Failure }
+func (*harness) BlocksRepeat(context.Context, xhs.Job) (bool, error) { return true, nil }
+func (*harness) Failed(job xhs.Job) *xhs.Error                       { return job.Failure }
 
-func (*bench) FindReplaced(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
+func (*harness) FindReplaced(context.Context, xhs.Job, []xhs.Job) ([]string, error) { return nil, nil }
 
-func (b *bench) Release(job xhs.Job) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.released = append(b.released, job.ID)
+func (h *harness) Release(job xhs.Job) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.released = append(h.released, job.ID)
 }
 
-func TestAWriteThatAwaitsApprovalOutlivesTheDaemon(t *testing.T) {
-	onBench(t, func(b *bench) {
+func TestWriteAwaitingApprovalSurvivesRestart(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
 		budgets := []xhs.Budget{{Activity: xhs.Comments, Limit: 1, Period: time.Hour}}
-		id := b.submit(Submission{NeedsApproval: true, Budgets: budgets})
-		b.restart()
-		if job := b.expect(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(b.released) > 0 {
-			t.Errorf("it has the budgets %v, and %v were released", job.Terms.Budgets, b.released)
+		id := h.addJob(Submission{NeedsApproval: true, Budgets: budgets})
+		h.restart()
+		if job := h.expectStatus(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(h.released) > 0 {
+			t.Errorf("the job has the budgets %v, and %v were released", job.Terms.Budgets, h.released)
 		}
-		_, err := b.Decide(b.t.Context(), protocol.Decision{JobID: id, Approve: true})
-		b.check(err)
-		b.expect(id, xhs.StatusDone)
-		b.expectPresses(1)
+		_, err := h.Decide(h.t.Context(), protocol.Decision{JobID: id, Approve: true})
+		h.check(err)
+		h.expectStatus(id, xhs.StatusDone)
+		h.expectSubmissions(1)
 	})
 }
 
-func TestARestartDoesNotLengthenTheWaitForApproval(t *testing.T) {
-	onBench(t, func(b *bench) {
-		id := b.submit(Submission{NeedsApproval: true})
+func TestRestartDoesNotExtendApprovalDeadline(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		id := h.addJob(Submission{NeedsApproval: true})
 		time.Sleep(approvalTime - time.Minute)
-		b.restart()
-		b.expect(id, xhs.StatusAwaitingApproval)
+		h.restart()
+		h.expectStatus(id, xhs.StatusAwaitingApproval)
 		time.Sleep(time.Minute)
-		b.expect(id, xhs.StatusCancelled)
-		b.expectPresses(0)
+		h.expectStatus(id, xhs.StatusCancelled)
+		h.expectSubmissions(0)
 	})
 }
 
-func TestApprovalThatIsTurnedOnHoldsAWriteUnderWay(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.perform = func(ctx context.Context, job xhs.Job, attempt xhs.Attempt) error {
+func TestTurningApprovalOnHoldsRunningWrite(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.perform = func(ctx context.Context, job xhs.Job, attempt xhs.Attempt) error {
 			if job.Summary == "held" && !job.Terms.Approved {
 				return ErrApprovalWanted()
 			}
-			return b.press(ctx, attempt)
+			return h.commitAndSend(ctx, attempt)
 		}
-		held, next := b.submit(Submission{Content: Content{Summary: "held"}}), b.submit(Submission{})
-		b.expect(held, xhs.StatusAwaitingApproval)
-		b.expect(next, xhs.StatusDone)
-		_, err := b.Decide(b.t.Context(), protocol.Decision{JobID: held, Approve: true})
-		b.check(err)
-		b.expect(held, xhs.StatusDone)
-		b.expectPresses(2)
+		held, next := h.addJob(Submission{Content: Content{Summary: "held"}}), h.addJob(Submission{})
+		h.expectStatus(held, xhs.StatusAwaitingApproval)
+		h.expectStatus(next, xhs.StatusDone)
+		_, err := h.Decide(h.t.Context(), protocol.Decision{JobID: held, Approve: true})
+		h.check(err)
+		h.expectStatus(held, xhs.StatusDone)
+		h.expectSubmissions(2)
 	})
 }
 
-func TestAJobFromTheCopyIsNotSentAgain(t *testing.T) {
-	onBench(t, func(b *bench) {
-		id := b.submit(Submission{NeedsApproval: true})
-		b.stop()
-		b.check(os.Truncate(b.path, 0))
-		b.open()
-		b.expect(id, xhs.StatusUnknown)
-		if _, err := b.Decide(b.t.Context(), protocol.Decision{JobID: id, Approve: true}); err == nil {
-			t.Error("it could be approved")
+func TestJobRestoredFromBackupIsNotSentAgain(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		id := h.addJob(Submission{NeedsApproval: true})
+		h.stop()
+		h.check(os.Truncate(h.path, 0))
+		h.open()
+		h.expectStatus(id, xhs.StatusUnknown)
+		if _, err := h.Decide(h.t.Context(), protocol.Decision{JobID: id, Approve: true}); err == nil {
+			t.Error("the restored job could be approved")
 		}
 	})
 }
 
-func TestALostReplyIsLookedForOnTheSchedule(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.loseReplies()
-		id := b.submit(Submission{Content: Content{Fingerprint: "same"}})
+func TestWriteWithLostResponseIsSearchedForOnSchedule(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.loseResponses()
+		id := h.addJob(Submission{Content: Content{Fingerprint: "same"}})
 		time.Sleep(time.Hour)
-		b.expect(id, xhs.StatusUnknown)
-		if len(b.looks) != 5 || b.looks[4] != 10*time.Minute {
-			t.Errorf("it was looked for at %v", b.looks)
+		h.expectStatus(id, xhs.StatusUnknown)
+		if len(h.searches) != 5 || h.searches[4] != 10*time.Minute {
+			t.Errorf("Find was called at %v", h.searches)
 		}
-		if again := b.submit(Submission{Content: Content{Fingerprint: "same"}}); again != id {
+		if again := h.addJob(Submission{Content: Content{Fingerprint: "same"}}); again != id {
 			t.Error("the same write made a second job")
 		}
-		b.expectPresses(1)
+		h.expectSubmissions(1)
 	})
 }
 
-func TestACallMakesOneJobAndNoneOnceItsCallerHasGone(t *testing.T) {
-	onBench(t, func(b *bench) {
-		id := b.submit(Submission{CallID: "FIRSTCALLSIDENTITY"})
-		if again := b.submit(Submission{CallID: "FIRSTCALLSIDENTITY"}); id != xhs.JobID("FIRSTCALLSIDENTITY") || again != id {
+func TestCallCreatesOneJobAndNoneAfterItsDeadline(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		id := h.addJob(Submission{CallID: "FIRSTCALLSIDENTITY"})
+		if again := h.addJob(Submission{CallID: "FIRSTCALLSIDENTITY"}); id != xhs.JobID("FIRSTCALLSIDENTITY") || again != id {
 			t.Errorf("the call made %s and %s", id, again)
 		}
 		late := Submission{Deadline: time.Now().Add(-time.Second)}
-		if job, _, err := b.Submit(b.t.Context(), late); xhs.ReasonOf(err) != xhs.ReasonTimeout {
+		if job, _, err := h.Submit(h.t.Context(), late); xhs.ReasonOf(err) != xhs.ReasonTimeout {
 			t.Errorf("a late call made %q (%v)", job.ID, err)
 		}
-		b.expect(id, xhs.StatusDone)
-		b.expectPresses(1)
+		h.expectStatus(id, xhs.StatusDone)
+		h.expectSubmissions(1)
 	})
 }
 
-func (b *bench) loseReplies() {
-	b.perform = func(ctx context.Context, _ xhs.Job, attempt xhs.Attempt) error {
-		return errors.Join(b.press(ctx, attempt), errors.New("no reply"))
+func (h *harness) loseResponses() {
+	h.perform = func(ctx context.Context, _ xhs.Job, attempt xhs.Attempt) error {
+		return errors.Join(h.commitAndSend(ctx, attempt), errors.New("no reply"))
 	}
 }
 
-func TestAPauseUsesUpNoLooks(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.loseReplies()
-		id := b.submit(Submission{})
-		b.expect(id, xhs.StatusUnknown)
-		b.pauseFor(3 * time.Hour)
-		b.findable = true
+func TestPausePostponesSearches(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.loseResponses()
+		id := h.addJob(Submission{})
+		h.expectStatus(id, xhs.StatusUnknown)
+		h.pauseFor(3 * time.Hour)
+		h.findable = true
 		time.Sleep(2 * time.Hour)
-		b.expect(id, xhs.StatusUnknown)
+		h.expectStatus(id, xhs.StatusUnknown)
 		time.Sleep(time.Hour)
-		b.expect(id, xhs.StatusDone)
+		h.expectStatus(id, xhs.StatusDone)
 	})
 }
 
-func TestAPanicEndsOnlyItsOwnWork(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.perform = func(context.Context, xhs.Job, xhs.Attempt) error { panic("in the driver") }
-		b.expect(b.submit(Submission{}), xhs.StatusFailed)
-		b.loseReplies()
-		b.looking = func() { panic("in the look") }
-		id := b.submit(Submission{})
+func TestPanicAffectsOnlyItsOwnJob(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.perform = func(context.Context, xhs.Job, xhs.Attempt) error { panic("in the driver") }
+		h.expectStatus(h.addJob(Submission{}), xhs.StatusFailed)
+		h.loseResponses()
+		h.onSearch = func() { panic("in Find") }
+		id := h.addJob(Submission{})
 		time.Sleep(time.Hour)
-		b.expect(id, xhs.StatusUnknown)
+		h.expectStatus(id, xhs.StatusUnknown)
 	})
 }
 
-func TestWhatANewDaemonMakesOfEachJobThatACrashLeft(t *testing.T) {
-	pressed := &xhs.Intent{}
-	for _, left := range []struct {
+func TestJobStatusAfterCrash(t *testing.T) {
+	intent := &xhs.Intent{}
+	for _, test := range []struct {
 		status xhs.Status
 		intent *xhs.Intent
 		want   xhs.Status
 	}{
 		{xhs.StatusQueued, nil, xhs.StatusFailed},
 		{xhs.StatusRunning, nil, xhs.StatusFailed},
-		{xhs.StatusRunning, pressed, xhs.StatusUnknown},
-		{xhs.StatusAwaitingUser, pressed, xhs.StatusUnknown},
-		{xhs.StatusDone, pressed, xhs.StatusDone},
+		{xhs.StatusRunning, intent, xhs.StatusUnknown},
+		{xhs.StatusAwaitingUser, intent, xhs.StatusUnknown},
+		{xhs.StatusDone, intent, xhs.StatusDone},
 	} {
-		onBench(t, func(b *bench) {
-			b.check(b.db.SaveJob(b.t.Context(), xhs.Job{ID: "job-1", Status: left.status, Intent: left.intent, UpdatedAt: time.Now()}))
-			b.restart()
-			b.expect("job-1", left.want)
-			b.expectPresses(0)
+		runWithHarness(t, func(h *harness) {
+			h.check(h.db.SaveJob(h.t.Context(), xhs.Job{ID: "job-1", Status: test.status, Intent: test.intent, UpdatedAt: time.Now()}))
+			h.restart()
+			h.expectStatus("job-1", test.want)
+			h.expectSubmissions(0)
 		})
 	}
 }
 
-func TestAQueuedWriteExpiresAfterAnHour(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.pauseFor(2 * time.Hour)
-		id := b.submit(Submission{})
+func TestQueuedWriteExpiresAfterAnHour(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.pauseFor(2 * time.Hour)
+		id := h.addJob(Submission{})
 		time.Sleep(time.Hour - time.Second)
-		b.expect(id, xhs.StatusQueued)
+		h.expectStatus(id, xhs.StatusQueued)
 		time.Sleep(2 * time.Hour)
-		b.expect(id, xhs.StatusFailed)
-		b.expectPresses(0)
+		h.expectStatus(id, xhs.StatusFailed)
+		h.expectSubmissions(0)
 	})
 }
 
-func TestAnAcceptedCancellationBeatsThePress(t *testing.T) {
-	onBench(t, func(b *bench) {
-		b.perform = func(ctx context.Context, _ xhs.Job, attempt xhs.Attempt) error {
-			time.Sleep(time.Second) // This driver does not notice its context's end.
-			return b.press(ctx, attempt)
+func TestAcceptedCancellationPreventsSubmission(t *testing.T) {
+	runWithHarness(t, func(h *harness) {
+		h.perform = func(ctx context.Context, _ xhs.Job, attempt xhs.Attempt) error {
+			time.Sleep(time.Second) // This driver ignores the cancellation of its context.
+			return h.commitAndSend(ctx, attempt)
 		}
-		id := b.submit(Submission{})
-		b.expect(id, xhs.StatusRunning)
-		_, err := b.Cancel(b.t.Context(), id)
-		b.check(err)
-		b.expect(id, xhs.StatusCancelled)
-		b.expectPresses(0)
+		id := h.addJob(Submission{})
+		h.expectStatus(id, xhs.StatusRunning)
+		_, err := h.Cancel(h.t.Context(), id)
+		h.check(err)
+		h.expectStatus(id, xhs.StatusCancelled)
+		h.expectSubmissions(0)
 	})
 }

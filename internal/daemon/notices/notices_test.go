@@ -16,43 +16,43 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// world is an account and the user's one service.
-type world struct {
-	mu      sync.Mutex
-	matters []Event
-	down    bool
-	heard   []string
+// harness is both the source of an account's events and a fake notification service.
+type harness struct {
+	mu        sync.Mutex
+	events    []Event
+	isDown    bool
+	sentLinks []string
 }
 
-func (w *world) Send(_ context.Context, m notify.Message) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.heard = append(w.heard, m.Link)
-	if w.down {
+func (h *harness) Send(_ context.Context, m notify.Message) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sentLinks = append(h.sentLinks, m.Link)
+	if h.isDown {
 		return errors.New("down")
 	}
 	return nil
 }
 
-func (w *world) now(context.Context) ([]Event, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.matters, nil
+func (h *harness) currentEvents(context.Context) ([]Event, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.events, nil
 }
 
-// after lets time pass with these matters, and returns the links of the notices that were sent meanwhile.
-func (w *world) after(d time.Duration, events ...Event) string {
-	w.mu.Lock()
-	w.matters, w.heard = events, nil
-	w.mu.Unlock()
+// advance sets the current events and sleeps for d. It returns the links of the notifications sent during that time.
+func (h *harness) advance(d time.Duration, events ...Event) string {
+	h.mu.Lock()
+	h.events, h.sentLinks = events, nil
+	h.mu.Unlock()
 	time.Sleep(d)
 	synctest.Wait()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return strings.Join(w.heard, " ")
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return strings.Join(h.sentLinks, " ")
 }
 
-func TestEachMatterIsToldOnce(t *testing.T) {
+func TestNotifiesOncePerEvent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		log := slog.New(slog.DiscardHandler)
 		db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), log)
@@ -60,12 +60,12 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer db.Close()
-		w := new(world)
+		h := new(harness)
 		start := func() (stop func()) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var running sync.WaitGroup
-			word := func(events []Event) notify.Message { return Format(events, "xhs-mcp", "c") }
-			running.Go(func() { Watcher{w.now, word, []Sender{w}, db, log}.Run(ctx) })
+			format := func(events []Event) notify.Message { return Format(events, "xhs-mcp", "c") }
+			running.Go(func() { Watcher{h.currentEvents, format, []Sender{h}, db, log}.Run(ctx) })
 			return func() { cancel(); running.Wait() }
 		}
 		expect := func(what, got, want string) {
@@ -77,27 +77,27 @@ func TestEachMatterIsToldOnce(t *testing.T) {
 		a, b, c, login := Event{Approval, "a"}, Event{Approval, "b"}, Event{Approval, "c"}, Event{Kind: LoggedOut}
 
 		stop := start()
-		expect("a matter that settles itself", w.after(time.Second, login)+w.after(time.Minute), "")
-		expect("one write", w.after(5*time.Second, a), "c/approvals?job=a")
-		expect("soon after it", w.after(10*time.Second, a, b), "")
-		expect("the burst", w.after(time.Hour, a, b, c), "c/approvals")
+		expect("an event that ends before it is sent", h.advance(time.Second, login)+h.advance(time.Minute), "")
+		expect("one write", h.advance(5*time.Second, a), "c/approvals?job=a")
+		expect("a second write soon after the first", h.advance(10*time.Second, a, b), "")
+		expect("several writes in one notification", h.advance(time.Hour, a, b, c), "c/approvals")
 		stop()
 		defer start()()
-		expect("a restart", w.after(time.Hour, a, b, c), "")
-		expect("two kinds", w.after(time.Minute, login, Event{Paused, "1"}), "c/")
-		expect("the same trouble again", w.after(time.Minute)+w.after(time.Minute, login), "c/login")
+		expect("a restart", h.advance(time.Hour, a, b, c), "")
+		expect("two kinds", h.advance(time.Minute, login, Event{Paused, "1"}), "c/")
+		expect("the same event again", h.advance(time.Minute)+h.advance(time.Minute, login), "c/login")
 		expect(
-			"a write that is decided while its notice is held back",
-			w.after(5*time.Second, a)+w.after(10*time.Second, a, b)+w.after(time.Minute),
+			"a write that is decided while its notification is delayed",
+			h.advance(5*time.Second, a)+h.advance(10*time.Second, a, b)+h.advance(time.Minute),
 			"c/approvals?job=a",
 		)
-		w.down = true
-		expect("a service that is down", w.after(time.Hour, Event{UnknownOutcome, "d"}), "c/history c/history c/history")
-		expect("a write that is decided before the next try", w.after(5*time.Second, c)+w.after(time.Hour), "c/approvals?job=c")
+		h.isDown = true
+		expect("a service that is down", h.advance(time.Hour, Event{UnknownOutcome, "d"}), "c/history c/history c/history")
+		expect("a write that is decided before the next try", h.advance(5*time.Second, c)+h.advance(time.Hour), "c/approvals?job=c")
 	})
 }
 
-func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
+func TestNotifiesOnlyWhileWriteNeedsUser(t *testing.T) {
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
@@ -130,7 +130,7 @@ func TestAWriteIsNewsOnlyWhileItNeedsThePerson(t *testing.T) {
 	}
 }
 
-func TestWithoutAConsoleANoticeHasNoLink(t *testing.T) {
+func TestNotificationHasNoLinkWithoutConsole(t *testing.T) {
 	m := Format([]Event{{Approval, "a"}, {Approval, "b"}}, "xhs-mcp", "")
 	if m.Link != "" || !strings.Contains(m.Text, "approval (×2)") || !strings.HasSuffix(m.Text, "on your computer") {
 		t.Errorf("got %+v", m)

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-func TestTheAddressThatAPhoneCanReach(t *testing.T) {
-	for machine, want := range map[string]string{
+func TestLANAddressIsReachableFromPhone(t *testing.T) {
+	for interfaces, want := range map[string]string{
 		"lo=127.0.0.1, docker0=172.17.0.1, tun0=10.8.0.2, wlp3s0=10.0.0.5, enp2s0=192.168.1.9":           "10.0.0.5",
 		"utun4=192.168.77.2, bridge100=192.168.64.1, en5=10.1.1.4":                                       "10.1.1.4",
 		"vEthernet (WSL)=172.20.0.1, VMware Network Adapter VMnet8=192.168.6.1, 以太网=192.168.31.7":        "192.168.31.7",
@@ -19,18 +19,18 @@ func TestTheAddressThatAPhoneCanReach(t *testing.T) {
 		"down=192.168.1.2, corporate=10.9.9.9":                                                           "invalid IP",
 	} {
 		var all []localAddress
-		for entry := range strings.SplitSeq(machine, ", ") {
+		for entry := range strings.SplitSeq(interfaces, ", ") {
 			name, address, _ := strings.Cut(entry, "=")
 			flags := map[string]net.Flags{"down": net.FlagRunning, "corporate": net.FlagPointToPoint}[name] ^ (net.FlagUp | net.FlagRunning)
 			all = append(all, localAddress{name, flags, netip.MustParseAddr(address)})
 		}
 		if got := lanAddress(all).String(); got != want {
-			t.Errorf("%s: got %s, want %s", machine, got, want)
+			t.Errorf("%s: got %s, want %s", interfaces, got, want)
 		}
 	}
 }
 
-func TestTheStandingConsoleComesFirst(t *testing.T) {
+func TestRoutePrefersPublicConsoleURL(t *testing.T) {
 	const public, local = "https://console.example", "http://localhost:8377"
 	for _, test := range []struct {
 		setting       config.PhoneLink

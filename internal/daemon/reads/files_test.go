@@ -23,8 +23,8 @@ import (
 
 const onlyNoteID = "6b36ba180000000084e0ae0e"
 
-// oneNote is a site with one note, on which a user is logged in.
-type oneNote struct {
+// oneNoteSite is a fake site with one note and a logged-in user.
+type oneNoteSite struct {
 	Session
 	MainSite
 	note xhs.Note
@@ -32,24 +32,26 @@ type oneNote struct {
 
 const webpHeader = "RIFF\x00\x00\x00\x00WEBPVP8 "
 
-func (*oneNote) LastUser() (string, bool)                                         { return "me", true }
-func (*oneNote) NoteURL(xhs.Ref) string                                           { return "" }
-func (*oneNote) RefOfOpenNote(string) xhs.Ref                                     { return xhs.Ref{} }
-func (n *oneNote) NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error) { return n.note, nil }
+func (*oneNoteSite) LastUser() (string, bool)     { return "me", true }
+func (*oneNoteSite) NoteURL(xhs.Ref) string       { return "" }
+func (*oneNoteSite) RefOfOpenNote(string) xhs.Ref { return xhs.Ref{} }
+func (n *oneNoteSite) NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error) {
+	return n.note, nil
+}
 
-func (*oneNote) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
+func (*oneNoteSite) Fetch(_ context.Context, address string, _ int64, to io.Writer) error {
 	if _, err := io.WriteString(to, webpHeader+address); err != nil {
 		return xhs.Errorf(xhs.Unavailable, "the download was cut short")
 	}
 	return nil
 }
 
-func readerOfOneNote(t *testing.T) (*Reader, *xhs.Note) {
-	site := &oneNote{note: xhs.Note{NoteID: onlyNoteID, Title: "题"}}
-	return readerOf(t, site), &site.note
+func newOneNoteReader(t *testing.T) (*Reader, *xhs.Note) {
+	site := &oneNoteSite{note: xhs.Note{NoteID: onlyNoteID, Title: "题"}}
+	return newReader(t, site), &site.note
 }
 
-func readerOf(t *testing.T, site interface {
+func newReader(t *testing.T, site interface {
 	Session
 	MainSite
 },
@@ -80,8 +82,8 @@ func download(ctx context.Context, t *testing.T, r *Reader) Download {
 	return d
 }
 
-func TestADownloadKeepsWhatAnEarlierOneSaved(t *testing.T) {
-	r, note := readerOfOneNote(t)
+func TestDownloadKeepsFilesOfEarlierDownload(t *testing.T) {
+	r, note := newOneNoteReader(t)
 	note.ImageList = []xhs.Image{{URLDefault: "a"}, {URLDefault: "b"}, {URLDefault: "c"}}
 	download(t.Context(), t, r)
 	note.ImageList = []xhs.Image{{URLDefault: "a"}, {URLDefault: "c"}}
@@ -99,33 +101,33 @@ func TestADownloadKeepsWhatAnEarlierOneSaved(t *testing.T) {
 	}
 }
 
-func TestAFullDiskIsNotTakenForAFailedFetch(t *testing.T) {
-	r, _ := readerOfOneNote(t)
-	full := func(string, io.Reader) error {
+func TestFullDiskIsNotReportedAsFailedFetch(t *testing.T) {
+	r, _ := newOneNoteReader(t)
+	saveToFullDisk := func(string, io.Reader) error {
 		return &fs.PathError{Op: "write", Path: "video.mp4", Err: syscall.ENOSPC}
 	}
-	_, err := r.SaveMedia(t.Context(), xhs.Note{Video: &xhs.Video{URL: "v"}}, func(string) Saver { return full })
+	_, err := r.SaveMedia(t.Context(), xhs.Note{Video: &xhs.Video{URL: "v"}}, func(string) Saver { return saveToFullDisk })
 	if e := xhs.AsError(err); e.Context.Reason != xhs.ReasonDiskFull {
 		t.Errorf("got %v", e)
 	}
 }
 
-func TestAReadWarnsOnceOfADamagedLibrary(t *testing.T) {
-	r, _ := readerOfOneNote(t)
+func TestReadWarnsOnceAboutDamagedLibrary(t *testing.T) {
+	r, _ := newOneNoteReader(t)
 	if err := os.MkdirAll(r.config.LibrariesDir(), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(r.config.LibrariesDir(), "me.db"), []byte(strings.Repeat("x", 9000)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	var heard []messages.Text
+	var gotWarnings []messages.Text
 	ctx := xhs.WithWarnings(
 		library.WithMode(t.Context(), config.KeepAll),
-		func(warnings ...messages.Text) { heard = append(heard, warnings...) },
+		func(warnings ...messages.Text) { gotWarnings = append(gotWarnings, warnings...) },
 	)
 	download(ctx, t, r)
 	download(ctx, t, r)
-	if len(heard) != 1 || !strings.Contains(heard[0].String(), "is damaged") {
-		t.Errorf("the warnings are %v", heard)
+	if len(gotWarnings) != 1 || !strings.Contains(gotWarnings[0].String(), "is damaged") {
+		t.Errorf("the warnings are %v", gotWarnings)
 	}
 }

@@ -22,19 +22,19 @@ const (
 	oneWeek   = 7 * 24 * time.Hour
 )
 
-// listSite has lists of ten notes, which it loads four at a time. It counts its visits.
+// listSite is a fake site whose lists have ten notes, loaded four at a time. It counts the visits.
 type listSite struct {
 	Session
 	MainSite
 	visits int
-	// age is how long ago its pages seem to have been opened.
-	age      time.Duration
-	openedAt time.Time
-	expired  bool
-	numbers  map[string]string
+	// age is subtracted from the load time that the site reports for a list.
+	age          time.Duration
+	openedAt     time.Time
+	loginExpired bool
+	numbers      map[string]string
 }
 
-func (s *listSite) LastUser() (string, bool)                              { return me, !s.expired }
+func (s *listSite) LastUser() (string, bool)                              { return me, !s.loginExpired }
 func (*listSite) User(context.Context) (string, error)                    { return me, nil }
 func (*listSite) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) { return f, nil }
 func (*listSite) SearchURL(string) string                                 { return "" }
@@ -80,19 +80,19 @@ func (s *listSite) SearchPeople(context.Context, string, xhs.Window) (page xhs.P
 	return page, nil
 }
 
-type listTest struct {
+type listFixture struct {
 	*testing.T
 	ctx    context.Context
 	site   *listSite
 	reader *Reader
 }
 
-func newListTest(t *testing.T, mode config.LibraryMode) listTest {
+func newListFixture(t *testing.T, mode config.LibraryMode) listFixture {
 	site := &listSite{numbers: map[string]string{me: "100001", rival: "Tea_2026"}}
-	return listTest{t, library.WithMode(t.Context(), mode), site, readerOf(t, site)}
+	return listFixture{t, library.WithMode(t.Context(), mode), site, newReader(t, site)}
 }
 
-func (t listTest) search(keyword string, filters xhs.Filters, window xhs.Window) Cards {
+func (t listFixture) search(keyword string, filters xhs.Filters, window xhs.Window) Cards {
 	t.Helper()
 	found, _, err := t.reader.Search(t.ctx, keyword, filters, window)
 	if err != nil {
@@ -101,7 +101,7 @@ func (t listTest) search(keyword string, filters xhs.Filters, window xhs.Window)
 	return found
 }
 
-func (t listTest) profile(user, tab string, maxAge time.Duration) UserPage {
+func (t listFixture) profile(user, tab string, maxAge time.Duration) UserPage {
 	t.Helper()
 	found, err := t.reader.UserPage(t.ctx, Target{Text: user}, tab, xhs.Window{Limit: 2, MaxAge: maxAge})
 	if err != nil {
@@ -110,7 +110,7 @@ func (t listTest) profile(user, tab string, maxAge time.Duration) UserPage {
 	return found
 }
 
-func TestWhenTheLibraryAnswersASearch(t *testing.T) {
+func TestSearchUsesLibraryOnlyIfSavedListMatches(t *testing.T) {
 	for name, test := range map[string]struct {
 		keyword string
 		filters xhs.Filters
@@ -127,25 +127,25 @@ func TestWhenTheLibraryAnswersASearch(t *testing.T) {
 		"another keyword":           {"hot", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := newListTest(t, config.KeepAll)
-			l.site.age = 24 * time.Hour
-			l.search("hot tea", xhs.Filters{}, xhs.Window{Limit: 2})
-			found := l.search(test.keyword, test.filters, test.window)
-			if found.FromLibrary != test.want || (l.site.visits == 1) != test.want || len(found.Items) != test.window.Limit ||
+			f := newListFixture(t, config.KeepAll)
+			f.site.age = 24 * time.Hour
+			f.search("hot tea", xhs.Filters{}, xhs.Window{Limit: 2})
+			found := f.search(test.keyword, test.filters, test.window)
+			if found.FromLibrary != test.want || (f.site.visits == 1) != test.want || len(found.Items) != test.window.Limit ||
 				found.Items[0].XsecToken != "token" {
-				t.Errorf("after %d visits, got %+v", l.site.visits, found)
+				t.Errorf("after %d visits, got %+v", f.site.visits, found)
 			}
 		})
 	}
 }
 
-func TestASavedListContinuesOnTheSite(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1})
+func TestSavedListContinuesOnSite(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1})
 	var pages, cursors []string
 	window := xhs.Window{Limit: 3, MaxAge: oneWeek}
 	for range 3 {
-		found := l.search("tea", xhs.Filters{}, window)
+		found := f.search("tea", xhs.Filters{}, window)
 		var ids []string
 		for _, card := range found.Items {
 			ids = append(ids, strings.TrimPrefix(card.ID, rival+"/"))
@@ -158,76 +158,76 @@ func TestASavedListContinuesOnTheSite(t *testing.T) {
 	}
 	window.Cursor = cursors[0]
 	for _, keyword := range []string{"tea", "coffee"} {
-		if _, _, err := l.reader.Search(l.ctx, keyword, xhs.Filters{}, window); xhs.ReasonOf(err) != xhs.ReasonCursorExpired {
+		if _, _, err := f.reader.Search(f.ctx, keyword, xhs.Filters{}, window); xhs.ReasonOf(err) != xhs.ReasonCursorExpired {
 			t.Errorf("the cursor of a replaced list gave %v for %s", err, keyword)
 		}
 	}
 }
 
-func TestTheLibrarySettingCoversLists(t *testing.T) {
+func TestLibraryModeAppliesToLists(t *testing.T) {
 	for mode, want := range map[config.LibraryMode]string{
 		config.KeepAll: "8 notes: true true true true", config.KeepOwn: "4 notes: false false true false",
 		config.KeepNothing: "0 notes: false false false false",
 	} {
-		l, got := newListTest(t, mode), ""
+		f, got := newListFixture(t, mode), ""
 		for range 2 {
-			got = fmt.Sprint(l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary,
-				l.profile(rival, www.NotesTab, oneWeek).FromLibrary, l.profile("", www.NotesTab, oneWeek).FromLibrary,
-				l.profile("", www.LikedTab, oneWeek).FromLibrary)
+			got = fmt.Sprint(f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary,
+				f.profile(rival, www.NotesTab, oneWeek).FromLibrary, f.profile("", www.NotesTab, oneWeek).FromLibrary,
+				f.profile("", www.LikedTab, oneWeek).FromLibrary)
 		}
-		held, err := l.reader.Library.Libraries.Of(me).Stats(l.ctx)
-		got = fmt.Sprint(held.Listed, " notes: ", got)
+		stats, err := f.reader.Library.Libraries.Of(me).Stats(f.ctx)
+		got = fmt.Sprint(stats.Listed, " notes: ", got)
 		if got != want || err != nil {
 			t.Errorf("with %v, got %s, %v; want %s", mode, got, err, want)
 		}
 	}
 }
 
-func TestASavedProfileSurvivesTheLoginButNotForget(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	l.profile(rival, www.NotesTab, 0)
-	l.site.expired = true
-	found := l.profile("小红书号：ｔｅａ_2026", www.NotesTab, oneWeek)
-	if !found.FromLibrary || found.Profile.UserID != rival || l.site.visits != 1 {
-		t.Errorf("after %d visits, got %+v", l.site.visits, found)
+func TestSavedProfileSurvivesExpiredLoginButNotForget(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	f.profile(rival, www.NotesTab, 0)
+	f.site.loginExpired = true
+	found := f.profile("小红书号：ｔｅａ_2026", www.NotesTab, oneWeek)
+	if !found.FromLibrary || found.Profile.UserID != rival || f.site.visits != 1 {
+		t.Errorf("after %d visits, got %+v", f.site.visits, found)
 	}
-	if _, err := store.Forget(l.ctx, l.reader.Library.Libraries.Of(me), l.reader.store.InboxOf(me), rival+"/3"); err != nil {
+	if _, err := store.Forget(f.ctx, f.reader.Library.Libraries.Of(me), f.reader.store.InboxOf(me), rival+"/3"); err != nil {
 		t.Fatal(err)
 	}
-	if l.profile(rival, www.NotesTab, oneWeek).FromLibrary {
+	if f.profile(rival, www.NotesTab, oneWeek).FromLibrary {
 		t.Error("a list with a forgotten note was kept")
 	}
 }
 
-func TestALaterPageExtendsASavedListButDoesNotUndoForget(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	saved := l.reader.Library.Libraries.Of(me)
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "4"})
-	if !l.search("tea", xhs.Filters{}, xhs.Window{Limit: 8, MaxAge: oneWeek}).FromLibrary {
+func TestLaterPageExtendsSavedListButDoesNotUndoForget(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	saved := f.reader.Library.Libraries.Of(me)
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "4"})
+	if !f.search("tea", xhs.Filters{}, xhs.Window{Limit: 8, MaxAge: oneWeek}).FromLibrary {
 		t.Error("the second page was not saved")
 	}
 	for _, id := range []string{rival + "/0", rival + "/7"} {
-		if _, err := store.Forget(l.ctx, saved, l.reader.store.InboxOf(me), id); err != nil {
+		if _, err := store.Forget(f.ctx, saved, f.reader.store.InboxOf(me), id); err != nil {
 			t.Fatal(err)
 		}
 	}
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "5"})
-	if held, err := saved.Stats(l.ctx); held.Lists != 0 || held.Listed != 6 || err != nil {
-		t.Errorf("the library has %+v, %v", held, err)
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "5"})
+	if stats, err := saved.Stats(f.ctx); stats.Lists != 0 || stats.Listed != 6 || err != nil {
+		t.Errorf("the library has %+v, %v", stats, err)
 	}
 }
 
-func TestASavedListAnswersIfItFillsAResult(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	first := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
-	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.JSONSize(first.Loaded.Items[:3]) + 10})
+func TestSavedListIsUsedIfItFillsMaxBytes(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	first := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
+	found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.JSONSize(first.Loaded.Items[:3]) + 10})
 	if !found.FromLibrary || len(found.Items) != 3 || found.CutShort == nil {
 		t.Errorf("got %+v", found)
 	}
 }
 
-func TestAnAuthorAsPeopleWriteOne(t *testing.T) {
+func TestParseAuthor(t *testing.T) {
 	for text, want := range map[string]string{
 		"@茶 叶": "茶 叶", "小红书号：Tea_2026": "Tea_2026", "Ａｌｉｃｅ": "Ａｌｉｃｅ", "https://www.xiaohongshu.com/user/profile/" + rival: rival,
 	} {
@@ -237,66 +237,69 @@ func TestAnAuthorAsPeopleWriteOne(t *testing.T) {
 	}
 }
 
-func TestANumberFindsWhoeverHasItNow(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
+func TestUserNumberFindsItsCurrentOwner(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
 	for _, wantVisits := range []int{2, 3} {
-		if found := l.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != rival || l.site.visits != wantVisits {
-			t.Errorf("after %d visits, got %+v", l.site.visits, found.Profile)
+		if found := f.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != rival || f.site.visits != wantVisits {
+			t.Errorf("after %d visits, got %+v", f.site.visits, found.Profile)
 		}
 	}
-	l.site.numbers = map[string]string{me: "Tea_2026", rival: "Tea_2027"}
-	if found := l.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != me {
-		t.Errorf("after the number changed hands, got %+v", found.Profile)
+	f.site.numbers = map[string]string{me: "Tea_2026", rival: "Tea_2027"}
+	if found := f.profile("Tea_2026", www.NotesTab, 0); found.Profile.UserID != me {
+		t.Errorf("after another user took the number, got %+v", found.Profile)
 	}
-	if _, err := l.reader.UserByNumber(l.ctx, "Tea_202"); !xhs.IsKind(err, xhs.NotFound) {
+	if _, err := f.reader.UserByNumber(f.ctx, "Tea_202"); !xhs.IsKind(err, xhs.NotFound) {
 		t.Errorf("a part of a number gave %v", err)
 	}
 	for _, text := range []string{"", rival, "茶", "a b c d e", "xhslink.com/a/b"} {
 		if _, isNumber := ParseUserNumber(text); isNumber {
-			t.Errorf("%q is taken for a number", text)
+			t.Errorf("%q was parsed as a user number", text)
 		}
 	}
 }
 
-func TestASavedListSaysWhenItsTokensAreGone(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
-	imported := readerOf(t, l.site)
-	imported.Library = l.reader.Library
+func TestSavedListWarnsWhenTokensAreMissing(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
+	imported := newReader(t, f.site)
+	imported.Library = f.reader.Library
 	warnings := 0
-	l.reader, l.ctx = imported, xhs.WithWarnings(l.ctx, func(...messages.Text) { warnings++ })
-	if found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}); found.Items[0].XsecToken != "" || warnings != 1 {
+	f.reader, f.ctx = imported, xhs.WithWarnings(f.ctx, func(...messages.Text) { warnings++ })
+	if found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}); found.Items[0].XsecToken != "" || warnings != 1 {
 		t.Errorf("got %+v with %d warnings", found.Items, warnings)
 	}
 }
 
-func TestWhenTheLibraryAnswersASearchAmongSomeNotes(t *testing.T) {
-	// Each row says whether the library answers after a like of another note, and after a follow.
-	for among, want := range map[string][2]bool{"": {true, true}, "following": {true, false}, "seen": {}, "unseen": {}} {
-		l, filters := newListTest(t, config.KeepAll), xhs.Filters{Among: among}
-		l.site.age = time.Hour
-		l.search("tea", filters, xhs.Window{Limit: 2})
-		for i, action := range []xhs.Action{"like", "follow"} {
+func TestWritesInvalidateSavedSearchWithAmongFilter(t *testing.T) {
+	// fromLibraryAfter says whether the library still answers the search after each kind of write.
+	type fromLibraryAfter map[xhs.Action]bool
+	for among, want := range map[string]fromLibraryAfter{
+		"": {"like": true, "follow": true}, "following": {"like": true}, "seen": {}, "unseen": {},
+	} {
+		f, filters := newListFixture(t, config.KeepAll), xhs.Filters{Among: among}
+		f.site.age = time.Hour
+		f.search("tea", filters, xhs.Window{Limit: 2})
+		for _, action := range []xhs.Action{"like", "follow"} {
 			job := xhs.Job{ID: string(action), Action: action, UserID: me, Status: xhs.StatusDone, UpdatedAt: time.Now()}
-			if err := l.reader.store.SaveJob(t.Context(), job); err != nil {
+			if err := f.reader.store.SaveJob(t.Context(), job); err != nil {
 				t.Fatal(err)
 			}
-			if got := l.search("tea", filters, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary; got != want[i] {
+			if got := f.search("tea", filters, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary; got != want[action] {
 				t.Errorf("among %q, after a %s, the library answered: %t", among, action, got)
 			}
 		}
 	}
 }
 
-func TestALaterPageThatSkipsNotesSavesTheTokensOfAllThatItShows(t *testing.T) {
-	l := newListTest(t, config.KeepAll)
-	l.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
-	found := l.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, Cursor: "4", Except: []string{rival + "/5"}})
+func TestLaterPageWithSkippedNotesSavesTokensOfShownNotes(t *testing.T) {
+	f := newListFixture(t, config.KeepAll)
+	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
+	found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, Cursor: "4", Except: []string{rival + "/5"}})
 	if len(found.Items) != 2 {
 		t.Fatalf("got %+v", found.Items)
 	}
 	for _, card := range found.Items {
-		if ref, err := l.reader.store.SavedToken(l.ctx, card.ID); ref.Token == "" || err != nil {
+		if ref, err := f.reader.store.SavedToken(f.ctx, card.ID); ref.Token == "" || err != nil {
 			t.Errorf("the token of %s was not saved: %v", card.ID, err)
 		}
 	}

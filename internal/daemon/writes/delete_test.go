@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestDeletingTheNewestIsNewOnlyAfterANoteWasPublished(t *testing.T) {
+func TestSecondDeleteOfNewestNoteIsRepeatUnlessNoteWasPublished(t *testing.T) {
 	now := time.Now().Truncate(time.Millisecond)
 	post := func(status xhs.Status, scheduledAt time.Time) xhs.Job {
 		return xhs.Job{
@@ -31,13 +31,13 @@ func TestDeletingTheNewestIsNewOnlyAfterANoteWasPublished(t *testing.T) {
 	}{
 		"nothing":                                {nil, false},
 		"a published post":                       {[]xhs.Job{published}, true},
-		"a post that waits":                      {[]xhs.Job{post(xhs.StatusAwaitingApproval, time.Time{})}, false},
+		"a post that awaits approval":            {[]xhs.Job{post(xhs.StatusAwaitingApproval, time.Time{})}, false},
 		"an unconfirmed post":                    {[]xhs.Job{post(xhs.StatusUnknown, time.Time{})}, false},
 		"an earlier post that is confirmed late": {[]xhs.Job{confirmedLate}, false},
 		"a scheduled post":                       {[]xhs.Job{post(xhs.StatusDone, now.Add(24*time.Hour))}, false},
 		"a post that is deleted":                 {[]xhs.Job{published, deleted}, false},
 	} {
-		w, first := offline(t), deleted
+		w, first := newOfflineWriter(t), deleted
 		first.Subject = "old"
 		jobs := append([]xhs.Job{first}, test.later...)
 		for i := range jobs {
@@ -52,8 +52,8 @@ func TestDeletingTheNewestIsNewOnlyAfterANoteWasPublished(t *testing.T) {
 	}
 }
 
-func TestAResolvedDeletionWithoutAnIntentKnowsItsSubject(t *testing.T) {
-	w := offline(t)
+func TestResolvedDeletionWithoutIntentHasSubject(t *testing.T) {
+	w := newOfflineWriter(t)
 	for action, request := range map[xhs.Action]string{
 		DeleteKind.Action:        `{"noteId": "subject"}`,
 		DeleteCommentKind.Action: `{"note": {"id": "note"}, "commentId": "subject"}`,

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-func TestANewRevisionKeepsTheOptionsOfTheJobThatItReplaces(t *testing.T) {
+func TestNewRevisionCannotDropOptionsOfReplacedJob(t *testing.T) {
 	publish := func(visibility post.Visibility, overrides ...string) postJob {
 		note := creator.FormContent{Post: post.Post{Visibility: visibility}}
 		return postJob{publication: publication{DraftID: "draft-1", Note: note, Overrides: overrides}}
@@ -32,19 +32,14 @@ func TestANewRevisionKeepsTheOptionsOfTheJobThatItReplaces(t *testing.T) {
 	}
 }
 
-func TestAJobSaysWhetherItsDraftIsInTheBinOrErased(t *testing.T) {
-	w, ctx := offline(t), t.Context()
+func TestJobReportsWhetherDraftIsInBinOrErased(t *testing.T) {
+	w, ctx := newOfflineWriter(t), t.Context()
 	discarded := store.DraftSummary{ID: "draft-1", Revision: 1, IsDiscarded: true, UpdatedAt: time.Now()}
 	mustDo(t, w.store.SaveRevision(ctx, store.Revision{DraftSummary: discarded, Document: []byte("{}"), Files: map[string]int64{}}))
 	expectRefusal := func(want string) {
 		t.Helper()
-		if err := checkDraftPostable(
-			ctx,
-			w,
-			publication{DraftID: discarded.ID},
-			xhs.Job{},
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		err := checkDraftPostable(ctx, w, publication{DraftID: discarded.ID}, xhs.Job{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

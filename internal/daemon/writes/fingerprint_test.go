@@ -16,22 +16,23 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// released are posts with the fingerprints that database format 4 stored for them. The photo and the clip hold a position.
-var released = map[string]struct {
+// releasedPosts are posts with the fingerprints that database format 4 stored for them.
+// The photo and the video clip contain a GPS position.
+var releasedPosts = map[string]struct {
 	request     draft.Request
 	fingerprint string
 }{
-	"images": {draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg", "card1.png")},
+	"images": {draft.Request{Draft: plainDraft("image"), Media: samplePaths("photo.jpg", "card1.png")},
 		"de1cfc81501eef8b9ea70140f9f2ef852a4fdd60ae0d4e71e60c91251517b222"},
-	"converted GIF": {draft.Request{Draft: plainDraft("image"), Media: samples("old.gif")},
+	"converted GIF": {draft.Request{Draft: plainDraft("image"), Media: samplePaths("old.gif")},
 		"c8728ecc4411493b66618cbe55fa8324d791cb4954a4792f69cdca7c7abab67a"},
-	"video with cover": {draft.Request{Draft: plainDraft("video"), Media: samples("clip.mp4"), Cover: samples("photo.jpg")[0]},
+	"video with cover": {draft.Request{Draft: plainDraft("video"), Media: samplePaths("clip.mp4"), Cover: samplePaths("photo.jpg")[0]},
 		"42e4c6173636da8a6979a7a5b74aeece3d782e8848138cb31ea04152893bcc3b"},
-	"repeat key": {draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), RepeatKey: "again"},
+	"repeat key": {draft.Request{Draft: plainDraft("image"), Media: samplePaths("photo.jpg"), RepeatKey: "again"},
 		"66f7b84d9613bf589d17ae5a1810996703d9e7389752d7f184e58f3e8d8d2815"},
-	"cards": {draft.Request{Draft: plainDraft("image"), Media: samples("card1.png", "card2.png")},
+	"cards": {draft.Request{Draft: plainDraft("image"), Media: samplePaths("card1.png", "card2.png")},
 		"b73ec62a7e77d9f910641daf2046b760d6f69c81267603f38b00e4529c935c3c"},
-	"every option": {draft.Request{Media: samples("photo.jpg"), Draft: post.Draft{
+	"every option": {draft.Request{Media: samplePaths("photo.jpg"), Draft: post.Draft{
 		Type: "image", Title: "全部 <选项>", Content: "正文\n#探店", Tags: []string{"咖啡,手冲"}, Options: post.RawOptions{
 			"visibility": {"friends"}, "schedule_at": {"2027-01-31 19:00"}, "declaration": {"ai"}, "original": {"true"},
 			"collection": {"旅行"}, "products": {"杯子", "豆子"},
@@ -43,7 +44,7 @@ func plainDraft(kind string) post.Draft {
 	return post.Draft{Type: kind, Title: "周末", Content: "正文"}
 }
 
-func samples(names ...string) (paths []string) {
+func samplePaths(names ...string) (paths []string) {
 	for _, name := range names {
 		paths = append(paths, filepath.Join("testdata", "post", name))
 	}
@@ -54,16 +55,16 @@ func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
 	p := newPublication(request, w.content.CheckText(request))
 	defer w.content.RemoveJobMedia(p.Dir)
-	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // A time that has passed is no matter here.
+	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // The error for a scheduled time in the past does not matter here.
 	if len(p.Note.Files) != len(request.Media) {
-		t.Fatalf("of %v, only %v passed", request.Media, p.Note.Files)
+		t.Fatalf("of %v, only %v passed the check", request.Media, p.Note.Files)
 	}
 	return PostKind.withRequest(w, p).fingerprint("me", request.RepeatKey)
 }
 
-func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
-	w := offline(t)
-	for name, want := range released {
+func TestFingerprintsMatchReleasedBuild(t *testing.T) {
+	w := newOfflineWriter(t)
+	for name, want := range releasedPosts {
 		if got := fingerprintOf(t, w, want.request); got != want.fingerprint {
 			t.Errorf("%s: got %s", name, got)
 		}
@@ -74,11 +75,11 @@ func TestFingerprintsAreThoseThatWereStored(t *testing.T) {
 	}
 }
 
-func TestCardsAreKnownByTheirDraft(t *testing.T) {
-	w := offline(t)
+func TestCardsAreIdentifiedByTheirSource(t *testing.T) {
+	w := newOfflineWriter(t)
 	publish := func(source string, drawn ...string) string {
 		deck := cards.Deck{SourceHash: source}
-		for _, path := range samples(drawn...) {
+		for _, path := range samplePaths(drawn...) {
 			card, err := os.ReadFile(path)
 			if err != nil {
 				t.Fatal(err)
@@ -88,24 +89,24 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 		if _, err := w.content.(*draft.Service).SaveDeck(w.config.CardsDir(), deck); err != nil {
 			t.Fatal(err)
 		}
-		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(drawn...)})
+		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samplePaths(drawn...)})
 	}
 	for _, run := range []struct {
 		name, fingerprint string
 		same              bool
 	}{
 		{"the first run after an upgrade", publish("draft", "card1.png", "card2.png"), true},
-		{"a new font, which needs a card less", publish("draft", "card2.png"), true},
-		{"an edit that does not show", publish("commented", "card2.png"), true},
+		{"a new font, which needs one card fewer", publish("draft", "card2.png"), true},
+		{"an edit that does not change the cards", publish("commented", "card2.png"), true},
 		{"another draft", publish("other", "card1.png"), false},
 	} {
-		if same := run.fingerprint == released["cards"].fingerprint; same != run.same {
-			t.Errorf("%s: the same post is %v", run.name, same)
+		if same := run.fingerprint == releasedPosts["cards"].fingerprint; same != run.same {
+			t.Errorf("%s: counts as the same post: %v", run.name, same)
 		}
 	}
 
 	post := func(media ...string) string {
-		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samples(media...)})
+		return fingerprintOf(t, w, draft.Request{Draft: plainDraft("image"), Media: samplePaths(media...)})
 	}
 	if post("card1.png", "card2.png", "photo.jpg") != post("card2.png", "photo.jpg") {
 		t.Error("with a photo after its cards, the draft became another post when the font changed")
@@ -115,11 +116,11 @@ func TestCardsAreKnownByTheirDraft(t *testing.T) {
 	}
 }
 
-// The cover shows the title, so a post whose title was edited has other cards. So has one that an earlier release drew.
-func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
-	w := offline(t)
+// The cover shows the title, so editing the title changes a post's cards. Cards drawn by an earlier release also differ.
+func TestRedrawnCardsAreNotPostedTwice(t *testing.T) {
+	w := newOfflineWriter(t)
 	withCards := func(title, sample string) postJob {
-		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samples(sample)[0]))}}.Save(w.config.CardsDir()))
+		paths := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samplePaths(sample)[0]))}}.Save(w.config.CardsDir()))
 		p := publication{Mode: draft.Publish, MediaIDs: []string{sample}}
 		p.Note.Title, p.Note.Files = title, []media.File{{Source: paths[0], SHA256: sample}}
 		return postJob{publication: p}
@@ -152,13 +153,13 @@ func TestCardsThatWereDrawnAgainAreNotPostedTwice(t *testing.T) {
 		&edited: true, new(stored("old", old)): true, new(stored("series", withCards("新标题", "card1.png"))): false,
 	} {
 		if got := must(w.isDuplicate(t.Context(), withCards("新标题", "card2.png"), *earlier)); got != want {
-			t.Errorf("after %s, a duplicate: %v", earlier.job.ID, got)
+			t.Errorf("after the job %s, isDuplicate returned %v", earlier.job.ID, got)
 		}
 	}
 }
 
-func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
-	w := offline(t)
+func TestDuplicateCheckIgnoresAutomaticCaption(t *testing.T) {
+	w := newOfflineWriter(t)
 	post := func(caption string, isAutomatic bool) postJob {
 		p := publication{Mode: draft.Publish, MediaIDs: []string{"cards"}, HasAutomaticCaption: isAutomatic}
 		p.Note.Title, p.Note.Body = "标题", caption
@@ -167,12 +168,12 @@ func TestAnAutomaticCaptionDoesNotMakeAnotherPost(t *testing.T) {
 	earlier := post("小标题\n正文", false)
 	for _, isAutomatic := range []bool{true, false} {
 		if got := must(w.isDuplicate(t.Context(), post("正文", isAutomatic), earlier)); got != isAutomatic {
-			t.Errorf("with an automatic caption %v, a duplicate is %v", isAutomatic, got)
+			t.Errorf("with isAutomatic %v, isDuplicate returned %v", isAutomatic, got)
 		}
 	}
 }
 
-func TestADuplicateIsCalledPostedOnlyIfTheEarlierJobSucceeded(t *testing.T) {
+func TestDuplicateErrorSaysPostedOnlyIfEarlierJobSucceeded(t *testing.T) {
 	for status, want := range map[xhs.Status]string{xhs.StatusDone: "already been posted", xhs.StatusUnknown: "may have been published"} {
 		err := errDuplicate(postJob{job: xhs.Job{ID: "job_1", Status: status, Intent: &xhs.Intent{}}})
 		if xhs.ReasonOf(err) != xhs.ReasonAlreadyPosted || !strings.Contains(err.Error(), want) {

@@ -36,8 +36,8 @@ func mustDo(t *testing.T, err error) {
 	}
 }
 
-// offline returns a writer for the user "me", which starts no browser until one is needed.
-func offline(t *testing.T) *Writer {
+// newOfflineWriter returns a writer for the logged-in user "me". The writer starts no browser until it needs one.
+func newOfflineWriter(t *testing.T) *Writer {
 	t.Helper()
 	home, ctx := t.TempDir(), t.Context()
 	p := Parts{Log: slog.New(slog.DiscardHandler), Config: &config.Config{
@@ -62,21 +62,21 @@ func offline(t *testing.T) *Writer {
 	return w
 }
 
-// pinned is a job as a release stored it, with the repeat key that its call gave.
-type pinned struct {
+// releasedJob is a job as a release stored it, with the repeat key that its call gave.
+type releasedJob struct {
 	xhs.Job
 	RepeatKey string
 }
 
-// pinnedJobs are in testdata/released.json. A new kind adds a line there, and no line is ever changed.
-func pinnedJobs(t *testing.T) (jobs []pinned) {
+// loadReleasedJobs reads testdata/released.json. Add a line to that file for each new kind, and never change an existing line.
+func loadReleasedJobs(t *testing.T) (jobs []releasedJob) {
 	mustDo(t, json.Unmarshal(must(os.ReadFile("testdata/released.json")), &jobs))
 	return jobs
 }
 
-func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
-	w := offline(t)
-	for _, job := range pinnedJobs(t) {
+func TestReleasedJobsKeepFingerprintSummaryAndRequest(t *testing.T) {
+	w := newOfflineWriter(t)
+	for _, job := range loadReleasedJobs(t) {
 		write := must(w.writeOf(job.Job))
 		stored := write.ledgerContent(job.UserID, job.RepeatKey).Request
 		if post, ok := write.(kindWithRequest[publication, Published]); ok {
@@ -101,34 +101,32 @@ func TestStoredJobsMeanWhatTheyMeant(t *testing.T) {
 	}
 }
 
-func TestEveryKindIsWhole(t *testing.T) {
-	w, jobs := offline(t), pinnedJobs(t)
+func TestEveryKindIsFullyDeclared(t *testing.T) {
+	w, jobs := newOfflineWriter(t), loadReleasedJobs(t)
 	for _, traits := range Kinds() {
-		lacks := func(what string) { t.Errorf("the kind %s lacks %s", traits.Action, what) }
+		reportMissing := func(what string) { t.Errorf("the kind %s lacks %s", traits.Action, what) }
 		if traits.Label.IsZero() {
-			lacks("a label in both languages")
+			reportMissing("a label")
 		}
 		if row := traits.Budget.Info(); len(row.Defaults) == 0 || row.Label.IsZero() || row.Activity == xhs.Reads ||
 			row.Activity == xhs.NoteOpens {
-			lacks("a budget for writes, with its row in xhs.Activities")
+			reportMissing("a budget for writes, with its row in xhs.Activities")
 		}
 		declaration := reflect.ValueOf(kinds[traits.Action]).Elem()
 		for _, name := range []string{"Effect", "Describe", "Perform", "Find", "Done"} {
 			if declaration.FieldByName(name).IsZero() {
-				lacks(name)
+				reportMissing(name)
 			}
 		}
 		if declaration.FieldByName("Identity").IsNil() && traits.Effect != Changes {
-			lacks("an identity")
+			reportMissing("an identity")
 		}
-		if blank := must(
-			kinds[traits.Action].open(w, []byte("{}")),
-		); traits.Effect == Changes &&
-			blank.ledgerContent("me", "").Fingerprint != "" {
-			t.Errorf("the kind %s takes a write that only names a state for a repeat", traits.Action)
+		blank := must(kinds[traits.Action].open(w, []byte("{}")))
+		if traits.Effect == Changes && blank.ledgerContent("me", "").Fingerprint != "" {
+			t.Errorf("the kind %s only sets a state, but its writes have a fingerprint", traits.Action)
 		}
-		if !slices.ContainsFunc(jobs, func(job pinned) bool { return job.Action == traits.Action }) {
-			lacks("a line in testdata/released.json")
+		if !slices.ContainsFunc(jobs, func(job releasedJob) bool { return job.Action == traits.Action }) {
+			reportMissing("a line in testdata/released.json")
 		}
 	}
 	for _, job := range jobs {
@@ -136,31 +134,29 @@ func TestEveryKindIsWhole(t *testing.T) {
 		p, question := entry.Proposal, must(Approval{DescribedJob: entry}.question(messages.Audience{}))
 		entry.Client = "command line"
 		chinese := must(Approval{DescribedJob: entry}.question(messages.Audience{Lang: "zh"}))
-		if first, _, _ := strings.Cut(
-			chinese,
-			"\n",
-		); !strings.HasPrefix(first, `"命令行"`) ||
-			strings.ContainsAny(first[len(first)-1:], ":.") {
+		first, _, _ := strings.Cut(chinese, "\n")
+		if !strings.HasPrefix(first, `"命令行"`) || strings.ContainsAny(first[len(first)-1:], ":.") {
 			t.Errorf("the question does not begin in Chinese:\n%s", chinese)
 		}
+		const summaryIndex = 1 // The question does not have to contain the summary.
 		shown := []messages.Text{p.Verb, p.Summary, messages.Plain(p.Text)}
 		if len(p.Media) > 1 && !strings.HasPrefix(p.Media[0].Path, w.config.JobMediaDir()) {
-			t.Errorf("%s is not where the data folder is now", p.Media[0].Path)
+			t.Errorf("%s is not in the current data folder", p.Media[0].Path)
 		}
 		for _, fact := range p.Facts {
 			shown = append(append(shown, fact.Label), fact.Values...)
 		}
 		for i, text := range shown {
-			if i != 1 && !strings.Contains(question, strings.ReplaceAll(text.String(), "\n", "\n│ ")) {
+			if i != summaryIndex && !strings.Contains(question, strings.ReplaceAll(text.String(), "\n", "\n│ ")) {
 				t.Errorf("%v is not in the question:\n%s", text, question)
 			}
 		}
 	}
 }
 
-func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
-	w, ctx := offline(t), t.Context()
-	done := func(action xhs.Action) xhs.Job {
+func TestRepeatAndOwnershipRulesFollowEffects(t *testing.T) {
+	w, ctx := newOfflineWriter(t), t.Context()
+	saveDoneJob := func(action xhs.Action) xhs.Job {
 		job := xhs.Job{
 			ID:        string(action),
 			Action:    action,
@@ -173,27 +169,27 @@ func TestRulesBetweenKindsFollowFromTheirEffects(t *testing.T) {
 		mustDo(t, w.store.SaveJob(ctx, job))
 		return job
 	}
-	done(LikeKind.Action)
+	saveDoneJob(LikeKind.Action)
 	if w.createdByJobFunc(ctx)("x") {
-		t.Error("a job that only changed something claims to have made it")
+		t.Error("a job that only changed its subject counts as having created it")
 	}
-	made := done(CommentKind.Action)
-	if !w.createdByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, made)) {
-		t.Error("what a job made is not its own, or can be made again")
+	created := saveDoneJob(CommentKind.Action)
+	if !w.createdByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, created)) {
+		t.Error("the comment does not count as created by its job, or the job does not block a repeat")
 	}
-	old := made
+	old := created
 	old.UpdatedAt = time.Now().Add(-repeatWindow - time.Second)
 	if must(performer{w}.BlocksRepeat(ctx, old)) {
-		t.Error("a write of over a day ago is still a repeat")
+		t.Error("a write older than the repeat window still blocks a repeat")
 	}
-	done(DeleteKind.Action)
-	if must(performer{w}.BlocksRepeat(ctx, made)) {
-		t.Error("what was removed cannot be made again")
+	saveDoneJob(DeleteKind.Action)
+	if must(performer{w}.BlocksRepeat(ctx, created)) {
+		t.Error("a write whose subject was deleted still blocks a repeat")
 	}
 }
 
-func TestTheDaemonItselfRefusesAReadOnlyCall(t *testing.T) {
-	_, err := offline(t).Delete(t.Context(), protocol.Caller{Policy: config.Policy{ReadOnly: true}}, strings.Repeat("a", 24), "")
+func TestDaemonRefusesWriteFromReadOnlyCaller(t *testing.T) {
+	_, err := newOfflineWriter(t).Delete(t.Context(), protocol.Caller{Policy: config.Policy{ReadOnly: true}}, strings.Repeat("a", 24), "")
 	if xhs.ReasonOf(err) != "read_only" {
 		t.Errorf("got %v", err)
 	}

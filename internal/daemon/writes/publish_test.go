@@ -19,7 +19,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
+func TestRetryFindsJobAfterScheduledTimeBecomesTooSoon(t *testing.T) {
 	ctx := t.Context()
 	must := func(err error) {
 		t.Helper()
@@ -27,7 +27,7 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	w := offline(t)
+	w := newOfflineWriter(t)
 
 	var picture bytes.Buffer
 	must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 9, 9))))
@@ -53,9 +53,9 @@ func TestARetryFindsItsJobAfterItsTimeHasComeTooNear(t *testing.T) {
 	}
 }
 
-func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
-	w := offline(t)
-	request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), KeepMetadata: true}
+func TestApprovalMentionsKeptMetadata(t *testing.T) {
+	w := newOfflineWriter(t)
+	request := draft.Request{Draft: plainDraft("image"), Media: samplePaths("photo.jpg"), KeepMetadata: true}
 	ticket := must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	question := must(w.ApprovalQuestion(t.Context(), ticket.ID, messages.Audience{}))
 	if !strings.Contains(question.Message.String(), "Metadata:    kept") {
@@ -63,10 +63,10 @@ func TestTheUserIsToldOfMetadataThatIsKept(t *testing.T) {
 	}
 }
 
-func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
-	w := offline(t)
+func TestFitChangesFingerprintAndIsShownForApproval(t *testing.T) {
+	w := newOfflineWriter(t)
 	publish := func(fit string) Ticket {
-		request := draft.Request{Draft: plainDraft("image"), Media: samples("photo.jpg"), Fit: fit}
+		request := draft.Request{Draft: plainDraft("image"), Media: samplePaths("photo.jpg"), Fit: fit}
 		return must(w.Publish(t.Context(), protocol.Caller{Policy: config.Policy{Approval: true}}, request))
 	}
 	plain, none, padded, paddedAgain, cropped := publish(""), publish("none"), publish("pad"), publish("pad"), publish("crop")
@@ -75,17 +75,14 @@ func TestAFitMakesAnotherPostAndIsWhatThePersonApproves(t *testing.T) {
 	}
 	shown := must(w.DescribeJob(t.Context(), cropped.ID)).Proposal.Media[0]
 	header, _, err := image.DecodeConfig(bytes.NewReader(must(os.ReadFile(shown.Path))))
-	if question := must(
-		w.ApprovalQuestion(t.Context(), cropped.ID, messages.Audience{}),
-	); err != nil ||
-		4*header.Width != 3*header.Height ||
-		!strings.Contains(question.Message.String(), "cropped to 3:4") {
+	question := must(w.ApprovalQuestion(t.Context(), cropped.ID, messages.Audience{}))
+	if err != nil || 4*header.Width != 3*header.Height || !strings.Contains(question.Message.String(), "cropped to 3:4") {
 		t.Errorf("the user sees %d by %d (%v), and is asked %q", header.Width, header.Height, err, question.Message)
 	}
 }
 
-func TestArticlesOfASeriesAreNotOnePost(t *testing.T) {
-	w := offline(t)
+func TestArticlesWithSameTitleAreNotDuplicates(t *testing.T) {
+	w := newOfflineWriter(t)
 	publish := func(text string, days int) Ticket {
 		request := draft.Request{HasAutomaticCaption: true, Draft: post.Draft{
 			Type: "article", Title: "每日读书", Content: text, Article: text,
@@ -103,7 +100,7 @@ func TestArticlesOfASeriesAreNotOnePost(t *testing.T) {
 func TestCorrectingAnArticlesTitleAlsoCorrectsItsHeading(t *testing.T) {
 	var p publication
 	p.Note.Post = post.Post{Type: post.Article, Title: "错字", Body: "正文", Article: &post.LongArticle{Title: "错字"}}
-	shown := must(PostKind.open(offline(t), must(json.Marshal(p)))).describe()
+	shown := must(PostKind.open(newOfflineWriter(t), must(json.Marshal(p)))).describe()
 	typed := shown.Wording()
 	typed.Title = "对字"
 	p, _, err := correctPost(p, shown, typed)
