@@ -22,14 +22,14 @@ import (
 
 const api = "https://edith.xiaohongshu.com/api/sns/web"
 
-// A visitor makes requests as the site's pages do.
-type visitor struct {
+// siteClient sends requests in the same way as the site's pages.
+type siteClient struct {
 	t       *testing.T
 	client  http.Client
 	cookies []*http.Cookie
 }
 
-func start(t *testing.T, opts sandbox.Options) (*sandbox.Site, *visitor) {
+func startSite(t *testing.T, opts sandbox.Options) (*sandbox.Site, *siteClient) {
 	t.Helper()
 	site, err := sandbox.Start(opts)
 	if err != nil {
@@ -40,24 +40,24 @@ func start(t *testing.T, opts sandbox.Options) (*sandbox.Site, *visitor) {
 			t.Error(err)
 		}
 	})
-	return site, &visitor{t: t, client: http.Client{Transport: site.Transport()}}
+	return site, &siteClient{t: t, client: http.Client{Transport: site.Transport()}}
 }
 
-// try returns the final URL and the body. It posts if there is a body to send.
-func (v *visitor) try(url, body string) (final, text string, err error) {
+// tryFetch returns the URL after any redirects, and the response body. It uses POST if body is not empty.
+func (c *siteClient) tryFetch(url, body string) (finalURL, text string, err error) {
 	method := http.MethodGet
 	if body != "" {
 		method = http.MethodPost
 	}
-	req, err := http.NewRequestWithContext(v.t.Context(), method, url, strings.NewReader(body))
+	req, err := http.NewRequestWithContext(c.t.Context(), method, url, strings.NewReader(body))
 	if err != nil {
 		return "", "", err
 	}
 	req.Header.Set("X-S", "test")
-	for _, c := range v.cookies {
-		req.AddCookie(c)
+	for _, cookie := range c.cookies {
+		req.AddCookie(cookie)
 	}
-	resp, err := v.client.Do(req)
+	resp, err := c.client.Do(req)
 	if err != nil {
 		return "", "", err
 	}
@@ -66,37 +66,37 @@ func (v *visitor) try(url, body string) (final, text string, err error) {
 	return resp.Request.URL.String(), string(data), err
 }
 
-func (v *visitor) fetch(url, body string) (final, text string) {
-	v.t.Helper()
-	final, text, err := v.try(url, body)
+func (c *siteClient) fetch(url, body string) (finalURL, text string) {
+	c.t.Helper()
+	finalURL, text, err := c.tryFetch(url, body)
 	if err != nil {
-		v.t.Fatal(err)
+		c.t.Fatal(err)
 	}
-	return final, text
+	return finalURL, text
 }
 
 func TestNoteOpensOnlyWithItsOwnToken(t *testing.T) {
-	site, v := start(t, sandbox.Options{})
+	site, c := startSite(t, sandbox.Options{})
 	note, other := site.Samples().Image, site.Samples().Video
-	if _, text := v.fetch(note.URL(), ""); !strings.Contains(text, `"noteId":"`+note.ID) {
-		t.Error("the note's own link does not show it")
+	if _, text := c.fetch(note.URL(), ""); !strings.Contains(text, `"noteId":"`+note.ID) {
+		t.Error("the note's own link does not show the note")
 	}
 	for token, want := range map[string]string{other.Token: "300031", "": "300031", note.Token[:30]: "300017"} {
 		note.Token = token
-		if final, _ := v.fetch(note.URL(), ""); !strings.Contains(final, "error_code="+want) {
-			t.Errorf("token %q ended at %s, want error %s", token, final, want)
+		if finalURL, _ := c.fetch(note.URL(), ""); !strings.Contains(finalURL, "error_code="+want) {
+			t.Errorf("token %q ended at %s, want error %s", token, finalURL, want)
 		}
 	}
 }
 
 func TestPicturesAreRealWebP(t *testing.T) {
-	site, v := start(t, sandbox.Options{})
+	site, c := startSite(t, sandbox.Options{})
 	note := site.Samples().Image
-	_, text := v.fetch(note.URL(), "")
+	_, text := c.fetch(note.URL(), "")
 	url := regexp.MustCompile(`"urlDefault":"(.*?)"`).FindStringSubmatch(text)[1]
-	_, file := v.fetch(strings.ReplaceAll(url, `\u002F`, "/"), "")
+	_, file := c.fetch(strings.ReplaceAll(url, `\u002F`, "/"), "")
 	if file != string(sandbox.Picture(note.Images[0])) {
-		t.Error("the first picture served is not Picture of its file id")
+		t.Error("the first picture differs from sandbox.Picture for its file id")
 	}
 	if _, err := webp.Decode(strings.NewReader(file)); err != nil {
 		t.Error(err)
@@ -104,8 +104,8 @@ func TestPicturesAreRealWebP(t *testing.T) {
 }
 
 func TestLoginQRDecodes(t *testing.T) {
-	site, v := start(t, sandbox.Options{})
-	_, text := v.fetch(api+"/v1/login/qrcode/create", `{"qr_type":1}`)
+	site, c := startSite(t, sandbox.Options{})
+	_, text := c.fetch(api+"/v1/login/qrcode/create", `{"qr_type":1}`)
 	data, err := base64.StdEncoding.DecodeString(regexp.MustCompile(`base64,(.*?)"`).FindStringSubmatch(text)[1])
 	if err != nil {
 		t.Fatal(err)
@@ -125,10 +125,10 @@ func TestLoginQRDecodes(t *testing.T) {
 }
 
 func TestSecondLoginDisplacesFirst(t *testing.T) {
-	site, v := start(t, sandbox.Options{})
-	v.cookies = site.NewSession(site.Account())
+	site, c := startSite(t, sandbox.Options{})
+	c.cookies = site.NewSession(site.Account())
 	site.NewSession(site.Account())
-	if _, text := v.fetch("https://www.xiaohongshu.com/explore", ""); !strings.Contains(text, "电脑设备登录超限") {
+	if _, text := c.fetch("https://www.xiaohongshu.com/explore", ""); !strings.Contains(text, "电脑设备登录超限") {
 		t.Error("the first login was not told that it had been displaced")
 	}
 }
@@ -143,11 +143,11 @@ func TestWriteFaults(t *testing.T) {
 		{sandbox.WriteDropResponse, false, true},
 		{sandbox.WriteDropRequest, false, false},
 	} {
-		site, v := start(t, sandbox.Options{})
-		v.cookies = site.NewSession(site.Account())
+		site, c := startSite(t, sandbox.Options{})
+		c.cookies = site.NewSession(site.Account())
 		site.SetFaults(sandbox.Faults{Write: tc.fault})
 		id := site.Samples().Image.ID
-		_, _, err := v.try(api+"/v1/comment/post", `{"note_id":"`+id+`","content":"你好"}`)
+		_, _, err := c.tryFetch(api+"/v1/comment/post", `{"note_id":"`+id+`","content":"你好"}`)
 		if posted := len(site.PostedComments(id)) == 1; (err == nil) != tc.replied || posted != tc.posted {
 			t.Errorf("%+v: error %v, posted %v", tc, err, posted)
 		}
@@ -156,9 +156,9 @@ func TestWriteFaults(t *testing.T) {
 
 func TestStateSurvivesRestart(t *testing.T) {
 	opts := sandbox.Options{Dir: t.TempDir()}
-	first, v := start(t, opts)
-	v.cookies = first.NewSession(first.Account())
-	_, text := v.fetch("https://so.xiaohongshu.com/api/sns/web/v2/search/notes", `{"keyword":"咖啡","page":1}`)
+	first, c := startSite(t, opts)
+	c.cookies = first.NewSession(first.Account())
+	_, text := c.fetch("https://so.xiaohongshu.com/api/sns/web/v2/search/notes", `{"keyword":"咖啡","page":1}`)
 	var found struct {
 		Data struct{ Items []struct{ ID string } }
 	}
@@ -166,27 +166,27 @@ func TestStateSurvivesRestart(t *testing.T) {
 		t.Fatal(err)
 	}
 	id := found.Data.Items[0].ID
-	v.fetch(api+"/v1/note/like", `{"note_oid":"`+id+`"}`)
+	c.fetch(api+"/v1/note/like", `{"note_oid":"`+id+`"}`)
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
 
-	second, _ := start(t, opts)
+	second, _ := startSite(t, opts)
 	_, known := second.Note(id)
-	if liked, in := slices.Contains(second.Liked(), id), second.LoggedIn(second.Account()); !known || !liked || !in {
-		t.Errorf("after a restart: search result known %v, liked %v, logged in %v", known, liked, in)
+	if liked, loggedIn := slices.Contains(second.Liked(), id), second.LoggedIn(second.Account()); !known || !liked || !loggedIn {
+		t.Errorf("after a restart: search result known %v, liked %v, logged in %v", known, liked, loggedIn)
 	}
 }
 
-func TestAFollowInTheAppSurvivesRestart(t *testing.T) {
+func TestFollowInAppSurvivesRestart(t *testing.T) {
 	const userID = "600000010000000000000001"
 	opts := sandbox.Options{Dir: t.TempDir()}
-	first, _ := start(t, opts)
+	first, _ := startSite(t, opts)
 	first.Follow(userID)
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if second, _ := start(t, opts); !slices.Contains(second.Following(), userID) {
+	if second, _ := startSite(t, opts); !slices.Contains(second.Following(), userID) {
 		t.Errorf("after a restart, the account follows %v", second.Following())
 	}
 }

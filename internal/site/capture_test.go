@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/browser"
 )
 
-// The capture is somebody else's and is kept beside the checkout, so the test skips where it is absent.
+// The captured page comes from a third party and is stored outside the repository, so the test is skipped if it is missing.
 func TestControlsOnACapturedPage(t *testing.T) {
 	html, err := os.ReadFile("../../../shared/site/samples/www/dom-note-guest.html")
 	if err != nil {
@@ -23,9 +23,7 @@ func TestControlsOnACapturedPage(t *testing.T) {
 	}
 	home, _ := os.UserHomeDir()
 	b := browser.New(browser.Options{
-		Path: os.Getenv(
-			"XHS_BROWSER_PATH",
-		),
+		Path:        os.Getenv("XHS_BROWSER_PATH"),
 		InstallDir:  filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
 		Headless:    true,
 		Profile:     t.TempDir(),
@@ -39,11 +37,9 @@ func TestControlsOnACapturedPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer done()
-	// The capture has no style sheets or pictures, without which an empty element has no size.
-	if err := tab.SetDocument(
-		t.Context(),
-		string(html)+"<style>p, img { display: block; min-width: 1em; min-height: 1em }</style>",
-	); err != nil {
+	// The capture has no style sheets or pictures, so empty elements would have no size.
+	err = tab.SetDocument(t.Context(), string(html)+"<style>p, img { display: block; min-width: 1em; min-height: 1em }</style>")
+	if err != nil {
 		t.Fatal(err)
 	}
 
@@ -51,8 +47,9 @@ func TestControlsOnACapturedPage(t *testing.T) {
 		table.React.Heart.Labelled("377"): 1, table.React.Heart: 1, table.React.Star.Labelled("71"): 1,
 		table.Note.Scroller: 1, table.Note.CommentPrompt: 1, table.Note.CommentEditor: 1, table.Note.Send.Labelled("发送"): 1,
 		table.Login.Dialog: 1, table.Login.Reason: 1, table.Login.QR: 1, table.WWW.Content: 1,
-		// An ordinary page holds the ban notice, unseen, and the twin of its search box.
-		table.WWW.Alert: 0, table.WWW.Notice: 0, table.WWW.Toast: 0, {CSS: "input.search-input"}: 1, {CSS: "input.search-input", Hidden: true}: 2,
+		// A normal page contains a hidden ban notice and a hidden second search box.
+		table.WWW.Alert: 0, table.WWW.Notice: 0, table.WWW.Toast: 0, {CSS: "input.search-input"}: 1,
+		{CSS: "input.search-input", Hidden: true}: 2,
 	} {
 		if found, err := tab.Find(t.Context(), control); err != nil || len(found) != want {
 			t.Errorf("%v has %d matches, want %d (%v)", control, len(found), want, err)

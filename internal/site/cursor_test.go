@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestEveryPageLeavesOutWhatWasShownBeforeTheListWasOpened(t *testing.T) {
+func TestExceptAppliesToEveryPage(t *testing.T) {
 	open := func() (*List[string], error) {
 		source := Source[string]{Key: func(item string) string { return item }}
 		return &List[string]{Source: source, Items: strings.Split("abcdefgh", "")}, nil

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/browser"
 )
 
-func TestAShareableOutlineHoldsNoText(t *testing.T) {
+func TestShareableOutlineContainsNoUserText(t *testing.T) {
 	address, _ := url.Parse("https://www.xiaohongshu.com/explore/65f1c0de000000001203abcd?xsec_token=AB3xQ")
 	attribute := func(name, value string) []browser.Attribute { return []browser.Attribute{{Name: name, Value: value}} }
 	got := pageSnapshot{
@@ -54,7 +54,7 @@ GET www.xiaohongshu.com/explore/*?xsec_token: failed (…)
 	}
 }
 
-func TestAttributesAreSharedByTheirNamesAlone(t *testing.T) {
+func TestAttributeValuesAreMasked(t *testing.T) {
 	mask := pageSnapshot{address: &url.URL{RawQuery: "draft=false"}, parts: []browser.OutlineElement{{Typed: "my quokka"}}}.mask()
 	for _, c := range []struct{ name, value, want string }{
 		{"accept", ".jpg, .mp4,image/*", ".jpg,.mp4,image/*"},
@@ -72,7 +72,7 @@ func TestAttributesAreSharedByTheirNamesAlone(t *testing.T) {
 	}
 }
 
-func TestAControlIsSharedAsFarAsTheTableHasIt(t *testing.T) {
+func TestShareableControlShowsOnlyTextFromTable(t *testing.T) {
 	for control, want := range map[Control]string{
 		{CSS: "div.tags", Text: "最新"}:                           "div.tags “最新”",
 		{CSS: ".note-card__title", Contains: "我的日记"}:            ".note-card__title “…”",

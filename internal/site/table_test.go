@@ -25,7 +25,7 @@ func TestTableAndItsTypeAgree(t *testing.T) {
 		}
 	}
 	if len(entries) > 0 {
-		t.Errorf("nothing reads %v", entries)
+		t.Errorf("the Table type has no field for %v", entries)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestOverrides(t *testing.T) {
 	}
 }
 
-func TestEvidenceIsPruned(t *testing.T) {
+func TestOldCapturesArePruned(t *testing.T) {
 	root := t.TempDir()
 	for i := range maxCaptures + 3 {
 		if err := os.Mkdir(filepath.Join(root, string(rune('a'+i))), 0o700); err != nil {

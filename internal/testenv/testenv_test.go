@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// recorder notes how a test would have ended.
+// recorder records whether a test would have failed or been skipped.
 type recorder struct {
 	testing.TB
 	outcome string
@@ -14,7 +14,7 @@ type recorder struct {
 func (r *recorder) Fatalf(string, ...any) { r.outcome = "failed" }
 func (r *recorder) Skipf(string, ...any)  { r.outcome = "skipped" }
 
-func TestAMissingProgramFailsOnlyInCI(t *testing.T) {
+func TestMissingProgramFailsOnlyWhenRequired(t *testing.T) {
 	present, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

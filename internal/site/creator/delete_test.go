@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-func TestTheDeleteDialogMustQuoteTheTitle(t *testing.T) {
+func TestDeleteDialogMustQuoteTitle(t *testing.T) {
 	d := &Driver{table: &site.Table{}}
 	d.table.Manager.Untitled.Any = []string{"无笔记标题"}
 	for _, test := range []struct {
@@ -26,7 +26,7 @@ func TestTheDeleteDialogMustQuoteTheTitle(t *testing.T) {
 		{"周末", "", false},
 	} {
 		if got := d.quotesTitle("确定要删除《"+test.quoted+"》这篇笔记吗", test.title); got != test.want {
-			t.Errorf("a dialog quoting %q names %q: %v, want %v", test.quoted, test.title, got, test.want)
+			t.Errorf("a dialog quoting %q matches the title %q: %v, want %v", test.quoted, test.title, got, test.want)
 		}
 	}
 }

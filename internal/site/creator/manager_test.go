@@ -2,17 +2,17 @@ package creator
 
 import "testing"
 
-func TestAListingIsNotKeptIfTheListChangedWhileItWasRead(t *testing.T) {
+func TestListIsNotCachedIfItChangedDuringRead(t *testing.T) {
 	d := new(Driver)
 	for name, c := range map[string]struct {
-		meanwhile func()
-		kept      bool
+		duringRead func()
+		kept       bool
 	}{"nothing": {func() {}, true}, "a write": {d.dropCachedList, false}, "a logout": {d.Forget, false}} {
 		_, keep := d.takeCachedList()
-		c.meanwhile()
+		c.duringRead()
 		keep(new(noteList))
 		if next, _ := d.takeCachedList(); (next != nil) != c.kept {
-			t.Errorf("after %s the next page has the listing %v", name, next)
+			t.Errorf("after %s, the cached list is %v", name, next)
 		}
 	}
 }

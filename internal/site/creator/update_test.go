@@ -13,11 +13,12 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
+func TestInterceptedEditIsComparedWithLoadedNote(t *testing.T) {
 	const (
-		words = `"type":"normal","title":"旧","desc":"一\n\t\n二 @乙 \n#甲[话题]# #丙[话题]# "`
-		bare  = `{` + words + `,"images_list":[{"fileid":"a"},{"fileid":"b"}]}`
-		rich  = `{"note":{` + words + `,"imagesList":[{"fileId":"spectrum/a"},{"fileId":"spectrum/b"}],"poi":{"poiId":"P"},"privacyInfo":{"type":1},` +
+		commonFields = `"type":"normal","title":"旧","desc":"一\n\t\n二 @乙 \n#甲[话题]# #丙[话题]# "`
+		bare         = `{` + commonFields + `,"images_list":[{"fileid":"a"},{"fileid":"b"}]}`
+		rich         = `{"note":{` + commonFields + `,"imagesList":[{"fileId":"spectrum/a"},{"fileId":"spectrum/b"}],` +
+			`"poi":{"poiId":"P"},"privacyInfo":{"type":1},` +
 			`"ats":[{"userId":"u"}],"businessBinds":"{\"noteCollectionBind\":{\"id\":\"C\"},\"userDeclarationBind\":{\"origin\":2}}"}}`
 	)
 	due := time.Now().Add(48 * time.Hour).Truncate(time.Minute)
@@ -41,7 +42,7 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 		r.Before = snapshotOf(loaded, r.listed)
 		r.After, _ = post.Change{Title: "新"}.Apply(r.Before, 0)
 		if found := r.requestDifferences([]byte(request)); found != nil || r.Before.Content != "一\n\n二 @乙" {
-			t.Errorf("%s: a faithful request for %+v has %q", shape, r.Before, found)
+			t.Errorf("%s: a correct request for %+v has the differences %q", shape, r.Before, found)
 		}
 		for _, test := range []struct{ old, new, want string }{
 			{`"common"`, `"note"`, "could not be read"},
@@ -59,38 +60,35 @@ func TestAHeldEditIsComparedWithTheLoadedNote(t *testing.T) {
 		} {
 			found := messages.Join("; ", r.requestDifferences([]byte(strings.Replace(request, test.old, test.new, 1)))...).String()
 			if !strings.Contains(found, test.want) {
-				t.Errorf("%s: with %s for %s the differences are %q, want %q", shape, test.new, test.old, found, test.want)
+				t.Errorf("%s: with %s in place of %s, the differences are %q, want %q", shape, test.new, test.old, found, test.want)
 			}
 		}
 	}
 }
 
-func TestALostEditIsFoundOnlyIfTheNoteHasChanged(t *testing.T) {
+func TestEditCountsAsSavedOnlyIfNoteHasNewContent(t *testing.T) {
 	note := func(content string) xhs.Snapshot { return xhs.Snapshot{NoteState: xhs.NoteState{Content: content}} }
 	spaced := xhs.Revision{Before: note("一\n二"), After: note("一\n\n二")}
 	if IsSaved(spaced.Before, spaced) || IsSaved(note("三"), spaced) || !IsSaved(spaced.After, spaced) {
-		t.Error("an edit that only adds a blank line is misjudged")
+		t.Error("IsSaved is wrong about an edit that only adds a blank line")
 	}
 }
 
-func TestAPlaceIsExactOrRefused(t *testing.T) {
-	at := func(id, name, address string) wire.FoundPlace {
+func TestPlaceMustMatchExactly(t *testing.T) {
+	newPlace := func(id, name, address string) wire.FoundPlace {
 		return wire.FoundPlace{Place: xhs.Place{ID: id, Name: name, Address: address}}
 	}
 	found := []wire.FoundPlace{
-		at("1", "人民公园地铁站", "成都市少城路"), at("2", "人民公园", "成都市少城路12号附1"), at("3", "人民公园", "成都市少城路12号"),
-		at("4", "人民公园", "上海市南京西路"), at("5", "Tea (西湖店)", "杭州市"),
+		newPlace("1", "人民公园地铁站", "成都市少城路"), newPlace("2", "人民公园", "成都市少城路12号附1"), newPlace("3", "人民公园", "成都市少城路12号"),
+		newPlace("4", "人民公园", "上海市南京西路"), newPlace("5", "Tea (西湖店)", "杭州市"),
 	}
 	for location, want := range map[string]string{
 		"人民公园, 上海": "4", "人民公园, 成都市少城路12号": "3", "人民公园, 成都 附1": "2", "tea（西湖店）": "5",
 		"人民公园": "matches 3 places", "人民公园, 北京": `"人民公园, 上海市南京西路"`, "人民": "no place that is exactly",
 	} {
-		if place, err := findOnlyPlace(
-			found,
-			location,
-		); place.ID != want &&
-			(err == nil || len(want) == 1 || !strings.Contains(err.Error(), want)) {
-			t.Errorf("%s came to %q, %v; want %s", location, place.ID, err, want)
+		place, err := findOnlyPlace(found, location)
+		if place.ID != want && (err == nil || len(want) == 1 || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s resolved to %q, %v; want %s", location, place.ID, err, want)
 		}
 	}
 	if row := indexOfPlaceRow([]browser.Element{{Text: "人民公园 成都市少城路12号附1"}, {Text: "人民公园 成都市少城路12号"}}, found[2]); row != 1 {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestPartsThatOnlyTheAppCanMake(t *testing.T) {
+func TestDetectsAppOnlyFeatures(t *testing.T) {
 	for _, test := range []struct{ image, note, want string }{
 		{`"live_photo":false,"stickers":{"version":2,"floating":[]}`, `"music_info":{"volume":50},"hash_tag":[{"type":"topic"}]`, "[]"},
 		{`"stickers":"{\"version\":2,\"floating\":[]}"`, `"music":null,"desc":"{\"livePhoto\":true}"`, "[]"},

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestSharesArePercentagesInWhateverUnitTheyCome(t *testing.T) {
+func TestSharesAreConvertedToPercentages(t *testing.T) {
 	want := xhs.Demographics{
 		Gender: []xhs.Share{{Name: "女", Percent: 75}, {Name: "男", Percent: 25}},
 		City:   []xhs.Share{{Name: "上海", Percent: 0.5}},
@@ -16,12 +16,12 @@ func TestSharesArePercentagesInWhateverUnitTheyCome(t *testing.T) {
 		`{"gender":[{"title":"女","value":0.75},{"title":"男","value":0.25}],"city":[{"title":"上海","value":0.005}],"age":[{"title":"18","value":-1}]}`,
 		`{"gender":[{"title":"女","value":"1500"},{"title":"男","value":500}],"city":[{"title":"上海","value":10}]}`,
 	} {
-		same(t, Demographics([]byte(data)), want)
+		expectEqual(t, Demographics([]byte(data)), want)
 	}
-	same(t, Demographics([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Demographics{})
+	expectEqual(t, Demographics([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Demographics{})
 }
 
-func TestThePeakHour(t *testing.T) {
+func TestPeakHour(t *testing.T) {
 	for rows, want := range map[string]*int{
 		`{"startPoint":"07:00","count":1},{"startPoint":"21:00","count":3}`:    new(21),
 		`{"startPoint":0,"count":5},{"startPoint":1,"count":3}`:                new(0),
@@ -29,12 +29,12 @@ func TestThePeakHour(t *testing.T) {
 		`{"startPoint":0,"count":0}`:                                           nil,
 	} {
 		_, peak := ViewingHours([]byte(`{"seven":[`+rows+`]}`), 7)
-		same(t, peak, want)
+		expectEqual(t, peak, want)
 	}
 }
 
 func TestSuggestionSamples(t *testing.T) {
 	for _, name := range []string{"more/search-recommend.json", "more/search-trending.json"} {
-		same(t, len(sampleReply(t, name, Suggestions)), 2)
+		expectEqual(t, len(parseSampleResponse(t, name, Suggestions)), 2)
 	}
 }

@@ -11,9 +11,9 @@ import (
 )
 
 func TestOwnNoteSamples(t *testing.T) {
-	first := sampleReply(t, "creator/posted-list-page0.json", OwnNotes)
-	same(t, []any{len(first.Items), *first.Total, first.HasMore}, []any{11, 21, true})
-	same(t, first.Items[0], xhs.OwnNote{
+	first := parseSampleResponse(t, "creator/posted-list-page0.json", OwnNotes)
+	expectEqual(t, []any{len(first.Items), *first.Total, first.HasMore}, []any{11, 21, true})
+	expectEqual(t, first.Items[0], xhs.OwnNote{
 		Ref:    xhs.Ref{ID: "6a3c94cd000000004c123b16", Token: "YBel31iEl2hpChYgCfrL1spNxnyVmihA-2O76UMFxFkM-=", Source: "pc_creatormng"},
 		Title:  "一人食｜番茄鸡蛋面",
 		Type:   "normal",
@@ -32,9 +32,9 @@ func TestOwnNoteSamples(t *testing.T) {
 		Shares:         new(1),
 	})
 
-	second := sampleReply(t, "creator/posted-list-page1.json", OwnNotes)
+	second := parseSampleResponse(t, "creator/posted-list-page1.json", OwnNotes)
 	private := second.Items[0]
-	same(
+	expectEqual(
 		t,
 		[]any{len(second.Items), second.Total == nil, private.Visibility, private.Review, len(private.Images)},
 		[]any{10, true, "private", xhs.Published, 5},
@@ -42,16 +42,16 @@ func TestOwnNoteSamples(t *testing.T) {
 }
 
 func TestCreateSamples(t *testing.T) {
-	data, err := Data(http.StatusOK, sample(t, "creator/note-create-ok.json"))
-	same(t, []any{CreatedID(data), err}, []any{"68c4eeab00000000c5a0a6e3", nil})
+	data, err := Data(http.StatusOK, readSample(t, "creator/note-create-ok.json"))
+	expectEqual(t, []any{CreatedID(data), err}, []any{"68c4eeab00000000c5a0a6e3", nil})
 
-	refused := xhs.AsError(Refusal(http.StatusOK, sample(t, "creator/note-create-refused-9999.json")))
-	same(
+	refused := xhs.AsError(Refusal(http.StatusOK, readSample(t, "creator/note-create-refused-9999.json")))
+	expectEqual(
 		t,
 		[]any{refused.Kind, refused.Context.SiteCode, refused.Message.String()},
 		[]any{xhs.Refused, -9999, "the site refused: “抱歉，技术升级中，暂时无法发布笔记”"},
 	)
-	same(t, xhs.AsError(Refusal(http.StatusOK, sample(t, "creator/not-logged-in-100.json"))).Kind, xhs.LoginRequired)
+	expectEqual(t, xhs.AsError(Refusal(http.StatusOK, readSample(t, "creator/not-logged-in-100.json"))).Kind, xhs.LoginRequired)
 }
 
 func TestParametersComeFromBodyOrQuery(t *testing.T) {
@@ -72,13 +72,11 @@ func TestParametersComeFromBodyOrQuery(t *testing.T) {
 	}
 }
 
-func TestAnOddPostTimeHidesNoOtherOption(t *testing.T) {
+func TestInvalidPostTimeDoesNotHideOtherOptions(t *testing.T) {
 	for _, timing := range []string{`{"postTime":""}`, `{"postTime":null}`, `{}`, `""`} {
 		binds := strconv.Quote(`{"notePostTiming":` + timing + `,"userDeclarationBind":{"origin":2}}`)
-		if sent, _ := ReadCreation(
-			[]byte(`{"common":{"business_binds":` + binds + `}}`),
-		); sent.Declaration != 2 ||
-			!sent.PostTime.IsZero() {
+		sent, _ := ReadCreation([]byte(`{"common":{"business_binds":` + binds + `}}`))
+		if sent.Declaration != 2 || !sent.PostTime.IsZero() {
 			t.Errorf("with timing %s the request reads as %+v", timing, sent)
 		}
 	}

@@ -9,17 +9,20 @@ import (
 )
 
 func TestCreatorIdentityAndTotals(t *testing.T) {
-	data := canonicalOf(t, `{"user_id": "u1", "red_id": "77", "user_name": "阿青", "fans_count": 1, "follow_count": 2, "faved_count": 3}`)
-	same(t, CreatorUser(data), xhs.Identity{UserID: "u1", RedID: "77", Nickname: "阿青"})
-	same(t, Totals(data), xhs.Totals{Followers: new(1), Following: new(2), LikesAndCollects: new(3)})
+	data := mustCanonicalize(
+		t,
+		`{"user_id": "u1", "red_id": "77", "user_name": "阿青", "fans_count": 1, "follow_count": 2, "faved_count": 3}`,
+	)
+	expectEqual(t, CreatorUser(data), xhs.Identity{UserID: "u1", RedID: "77", Nickname: "阿青"})
+	expectEqual(t, Totals(data), xhs.Totals{Followers: new(1), Following: new(2), LikesAndCollects: new(3)})
 }
 
 func TestOwnNoteFields(t *testing.T) {
-	page := parsed(t, OwnNotes, `{"page": -1, "tags": [{"id": "special.note_time_desc", "notes_count": 1}], "notes": [{"id": "n1",
+	page := mustParse(t, OwnNotes, `{"page": -1, "tags": [{"id": "special.note_time_desc", "notes_count": 1}], "notes": [{"id": "n1",
 		"xsec_token": "t=", "display_title": "晨跑", "time": "2026-03-01 08:30", "tab_status": 4, "schedule_post_time": 9000,
 		"permission_code": 1, "view_count": 5, "images_list": [{"url": "https://img.test/1"}]}]}`)
-	same(t, []any{page.Total, page.HasMore}, []any{new(1), false})
-	same(t, page.Items, []xhs.OwnNote{{
+	expectEqual(t, []any{page.Total, page.HasMore}, []any{new(1), false})
+	expectEqual(t, page.Items, []xhs.OwnNote{{
 		Ref: xhs.Ref{ID: "n1", Token: "t=", Source: "pc_creatormng"}, Title: "晨跑", Images: []string{"https://img.test/1"}, Views: new(5),
 		Time: time.Date(2026, 3, 1, 0, 30, 0, 0, time.UTC), Review: xhs.Scheduled, ScheduledAt: time.Unix(9, 0),
 		Visibility: "private", VisibilityText: "仅自己可见",
@@ -31,30 +34,32 @@ func TestCreatorWriteRequests(t *testing.T) {
 		"privacy_info": {"type": 4}, "post_loc": {"poi_id": "p1"}, "goods_info": {},
 		"business_binds": "{\"userDeclarationBind\": {\"origin\": 2}, \"optionRelationList\": [{\"type\": \"ORIGINAL_STATEMENT\"}]}"}}`))
 	want := Creation{Title: "晨跑", Topics: []string{"跑步"}, Privacy: 4, Declaration: 2, ImageCount: 2, Original: true, PlaceID: "p1"}
-	same(t, []any{creation, ok}, []any{want, true})
-	same(t, CreatedID(canonicalOf(t, `{"id": "n1"}`)), "n1")
+	expectEqual(t, []any{creation, ok}, []any{want, true})
+	expectEqual(t, CreatedID(mustCanonicalize(t, `{"id": "n1"}`)), "n1")
 	for parameters, want := range map[string]int{
 		`{"noteId": "n1", "privacy": 0}`: 0, `{"noteId": "n1", "privacy": "1"}`: 1, `{"noteId": "n1"}`: -1,
 	} {
 		id, code := ReadPrivacy([]byte(parameters))
-		same(t, []any{id, code}, []any{"n1", want})
+		expectEqual(t, []any{id, code}, []any{"n1", want})
 	}
 }
 
 func TestTopicAndPlaceSearches(t *testing.T) {
-	same(t, TopicKeyword([]byte(`{"keyword": "#跑步 "}`)), "跑步")
-	same(t, TopicNames(canonicalOf(t, `{"topic_info_dtos": [{"name": "跑步"}, {"name": "跑步鞋"}]}`)), []string{"跑步", "跑步鞋"})
-	places := Places(canonicalOf(t, `{"poi_list": [{"poi_id": "p1", "name": "湖边", "city_name": "大理", "address": "环海路"}, {"name": "无"}]}`))
-	same(t, places, []FoundPlace{{Place: xhs.Place{ID: "p1", Name: "湖边", Address: "大理环海路"}, City: "大理", Street: "环海路"}})
+	expectEqual(t, TopicKeyword([]byte(`{"keyword": "#跑步 "}`)), "跑步")
+	expectEqual(t, TopicNames(mustCanonicalize(t, `{"topic_info_dtos": [{"name": "跑步"}, {"name": "跑步鞋"}]}`)), []string{"跑步", "跑步鞋"})
+	places := Places(
+		mustCanonicalize(t, `{"poi_list": [{"poi_id": "p1", "name": "湖边", "city_name": "大理", "address": "环海路"}, {"name": "无"}]}`),
+	)
+	expectEqual(t, places, []FoundPlace{{Place: xhs.Place{ID: "p1", Name: "湖边", Address: "大理环海路"}, City: "大理", Street: "环海路"}})
 	request := []byte(`{"search": {"words": " 湖边 "}}`)
-	same(t, []bool{HasParameterValue(request, "湖边"), HasParameterValue(request, "湖")}, []bool{true, false})
+	expectEqual(t, []bool{HasParameterValue(request, "湖边"), HasParameterValue(request, "湖")}, []bool{true, false})
 }
 
 func TestInspirationFields(t *testing.T) {
-	got := parsed(t, Inspiration, `[{"label_name": "运动", "select_topics": [{"title": "夜跑", "view_num": 8}, {"view_num": 9}]}]`)
-	same(t, got, []xhs.Idea{{Title: "夜跑", Category: "运动", Views: new(8)}})
-	same(t, parsed(t, Inspiration, `[]`), nil)
-	rejected(t, Inspiration, `{"topics": []}`, xhs.SiteChanged)
+	got := mustParse(t, Inspiration, `[{"label_name": "运动", "select_topics": [{"title": "夜跑", "view_num": 8}, {"view_num": 9}]}]`)
+	expectEqual(t, got, []xhs.Idea{{Title: "夜跑", Category: "运动", Views: new(8)}})
+	expectEqual(t, mustParse(t, Inspiration, `[]`), nil)
+	expectParseError(t, Inspiration, `{"topics": []}`, xhs.SiteChanged)
 }
 
 func TestEditedNoteFields(t *testing.T) {
@@ -65,7 +70,7 @@ func TestEditedNoteFields(t *testing.T) {
 		),
 		[]byte(`{"binds": "{\"noteCollectionBind\": {\"id\": \"k1\"}}"}`),
 	)
-	same(t, []any{loaded, err}, []any{EditableNote{
+	expectEqual(t, []any{loaded, err}, []any{EditableNote{
 		Type: "normal", Title: "晨跑", Desc: "五公里", Images: []xhs.StoredImage{{ID: "f1", URL: "https://img.test/1"}},
 		Topics: []string{"跑步"}, Settings: map[Setting]string{Visibility: "", Collection: "k1"},
 	}, nil})
@@ -76,7 +81,7 @@ func TestEditedNoteFields(t *testing.T) {
 	update, ok := ReadUpdate([]byte(`{"common": {"note_id": "n1", "type": "video", "title": "夜跑",
 		"ats": [{"user_id": "u2"}, {"user_id": "u1"}]},
 		"video_info": {"file_id": "dir/v1", "cover": {"file_id": "c1"}}}`))
-	same(t, []any{update, ok}, []any{
+	expectEqual(t, []any{update, ok}, []any{
 		EditableNote{
 			ID:       "n1",
 			Type:     "video",
@@ -91,58 +96,60 @@ func TestEditedNoteFields(t *testing.T) {
 func TestTopicMarksInADescription(t *testing.T) {
 	const desc = "五公里\n#跑步[话题]# #大理[话题]#"
 	text, topics := SplitDesc(desc)
-	same(t, []any{text, topics}, []any{"五公里", []string{"跑步", "大理"}})
+	expectEqual(t, []any{text, topics}, []any{"五公里", []string{"跑步", "大理"}})
 	text, count := WithoutTopics(desc)
-	same(t, []any{text, count}, []any{"五公里\n ", 2})
+	expectEqual(t, []any{text, count}, []any{"五公里\n ", 2})
 }
 
 func TestAnalysisFields(t *testing.T) {
-	got := parsed(
+	got := mustParse(
 		t,
 		Analysis,
 		`{"note_info": {"id": "n1", "desc": "五公里", "type": "VIDEO", "post_time": 9000, "tags": ["跑步", {"name": "大理"}]},
 		"view_count": 40, "impl_count": -1, "finish5s_rate": 30, "avg_view_image": 0}`,
 	)
-	same(t, got, xhs.Analysis{
+	expectEqual(t, got, xhs.Analysis{
 		ID: "n1", Title: "五公里", Type: "video", PostedAt: time.Unix(9, 0), Topics: []string{"跑步", "大理"},
 		Figures: xhs.Figures{Views: new(40)}, Finish5sRate: new(30.0),
 	})
-	rejected(t, Analysis, `{"note_info": {}}`, xhs.NotFound)
+	expectParseError(t, Analysis, `{"note_info": {}}`, xhs.NotFound)
 }
 
 func TestTrafficSourcesAndFollowers(t *testing.T) {
-	note := canonicalOf(t, `{"source": [{"title": "搜索", "value": 33, "value_with_double": 33.3}]}`)
-	same(t, NoteSources(note), []xhs.Share{{Name: "搜索", Percent: 33.3}})
-	account := canonicalOf(t, `{"seven": [], "thirty": [{"title": "搜索", "value": 0.25}, {"title": "首页", "value": 0.75}]}`)
-	same(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
-	same(t, AccountSources(account, 7), nil)
-	same(t, FollowerCount(canonicalOf(t, `{"seven": {"fans_count": 12}}`)), new(12))
-	same(
+	note := mustCanonicalize(t, `{"source": [{"title": "搜索", "value": 33, "value_with_double": 33.3}]}`)
+	expectEqual(t, NoteSources(note), []xhs.Share{{Name: "搜索", Percent: 33.3}})
+	account := mustCanonicalize(t, `{"seven": [], "thirty": [{"title": "搜索", "value": 0.25}, {"title": "首页", "value": 0.75}]}`)
+	expectEqual(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
+	expectEqual(t, AccountSources(account, 7), nil)
+	expectEqual(t, FollowerCount(mustCanonicalize(t, `{"seven": {"fans_count": 12}}`)), new(12))
+	expectEqual(
 		t,
-		[]string{NoDataReason(canonicalOf(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)},
+		[]string{NoDataReason(mustCanonicalize(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)},
 		[]string{"观看太少", ""},
 	)
 }
 
 func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
-	for status, want := range map[string][2]bool{"0": {false, true}, "1": {false, true}, "2": {true, true}, "3": {}, "null": {}} {
-		granted, known := DataAccess(canonicalOf(t, `{"status": `+status+`}`))
-		same(t, [2]bool{granted, known}, want)
+	for status, want := range map[string]struct{ granted, known bool }{
+		"0": {known: true}, "1": {known: true}, "2": {granted: true, known: true}, "3": {}, "null": {},
+	} {
+		granted, known := DataAccess(mustCanonicalize(t, `{"status": `+status+`}`))
+		expectEqual(t, []bool{granted, known}, []bool{want.granted, want.known})
 	}
 	for body, want := range map[string]string{
 		`{"success": true, "msg": "成功"}`: "", `{"success": false, "msg": "未开通"}`: "未开通",
 		`{"success": true, "msg": "成功", "data": {"tip_msg": "明日可看"}}`: "明日可看",
 	} {
-		same(t, MessageForUser([]byte(body)), want)
+		expectEqual(t, MessageForUser([]byte(body)), want)
 	}
 	window := NotePostingSpan(url.Values{"post_begin_time": {"1000"}, "post_end_time": {"172800000"}})
-	same(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
-	same(t, NotePostingSpan(url.Values{"post_begin_time": {"1000"}}), nil)
+	expectEqual(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
+	expectEqual(t, NotePostingSpan(url.Values{"post_begin_time": {"1000"}}), nil)
 }
 
-func TestWhetherMoreCollectionsFollow(t *testing.T) {
+func TestCollectionsHasMore(t *testing.T) {
 	const page = `{"collectionInfoList": [{"id": "1", "name": "露营"}], "cursor": "", "hasMore": true}`
 	for _, data := range []string{page, `{"result": ` + page + `}`} {
-		same(t, Collections([]byte(data)), CollectionsPage{Items: []NoteCollection{{"1", "露营"}}, HasMore: true})
+		expectEqual(t, Collections([]byte(data)), CollectionsPage{Items: []NoteCollection{{"1", "露营"}}, HasMore: true})
 	}
 }

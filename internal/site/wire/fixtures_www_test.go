@@ -10,25 +10,24 @@ import (
 
 // The payloads in the fixtures_*_test.go files are made up, so these tests run in any clone.
 
-// parsed runs a parser that must succeed.
-func parsed[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string) T {
+func mustParse[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string) T {
 	t.Helper()
-	value, err := parse(canonicalOf(t, payload))
+	value, err := parse(mustCanonicalize(t, payload))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return value
 }
 
-// rejected runs a parser that must fail with the given kind of error.
-func rejected[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string, kind xhs.Kind) {
+// expectParseError runs a parser that must fail with the given kind of error.
+func expectParseError[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string, kind xhs.Kind) {
 	t.Helper()
-	if _, err := parse(canonicalOf(t, payload)); !xhs.IsKind(err, kind) {
+	if _, err := parse(mustCanonicalize(t, payload)); !xhs.IsKind(err, kind) {
 		t.Errorf("%s: got %v, want an error of kind %s", payload, err, kind)
 	}
 }
 
-func stateFrom(t *testing.T, payload string) State {
+func mustParseState(t *testing.T, payload string) State {
 	t.Helper()
 	state, err := StateOfJSON([]byte(payload))
 	if err != nil {
@@ -38,10 +37,10 @@ func stateFrom(t *testing.T, payload string) State {
 }
 
 func TestSearchCardFields(t *testing.T) {
-	got := parsed(t, Cards, `{"has_more": true, "items": [{"id": "n1", "model_type": "note", "xsec_token": "t=", "note_card": {
+	got := mustParse(t, Cards, `{"has_more": true, "items": [{"id": "n1", "model_type": "note", "xsec_token": "t=", "note_card": {
 		"type": "normal", "display_title": "晨跑", "user": {"user_id": "u1", "nick_name": "阿青"}, "interact_info": {"liked_count": "1.2万"},
 		"cover": {"url_default": "https://img.test/1"}, "corner_tag_info": [{"type": "publish_time", "text": "3天前"}]}}]}`)
-	same(
+	expectEqual(
 		t,
 		got,
 		xhs.Batch[xhs.Card]{HasMore: true, Items: []xhs.Card{{ID: "n1", XsecToken: "t=", ModelType: "note", NoteCard: xhs.CardContent{
@@ -51,18 +50,22 @@ func TestSearchCardFields(t *testing.T) {
 	)
 }
 
-func TestNoteReplyFields(t *testing.T) {
-	got := parsed(t, NoteResponse, `{"items": [{"note_card": {"note_id": "n1", "type": "normal", "title": "晨跑", "desc": "五公里", "time": 1000,
+func TestNoteResponseFields(t *testing.T) {
+	got := mustParse(
+		t,
+		NoteResponse,
+		`{"items": [{"note_card": {"note_id": "n1", "type": "normal", "title": "晨跑", "desc": "五公里", "time": 1000,
 		"ip_location": "云南", "user": {"user_id": "u1"}, "at_user_list": [{"user_id": "u2"}], "tag_list": [{"name": "跑步", "type": "topic"}],
 		"image_list": [{"url_default": "https://img.test/1", "width": 3, "height": 4, "live_photo": true,
-			"stream": {"h264": [{"master_url": "https://video.test/1"}]}}]}}]}`)
-	same(t, got, xhs.Note{
+			"stream": {"h264": [{"master_url": "https://video.test/1"}]}}]}}]}`,
+	)
+	expectEqual(t, got, xhs.Note{
 		NoteID: "n1", Type: "normal", Title: "晨跑", Desc: "五公里", Time: 1000, IPLocation: "云南",
 		User: xhs.User{UserID: "u1"}, AtUserList: []xhs.User{{UserID: "u2"}}, TagList: []xhs.Tag{{Name: "跑步", Type: "topic"}},
 		ImageList: []xhs.Image{{URLDefault: "https://img.test/1", Width: 3, Height: 4, LivePhoto: true, VideoURL: "https://video.test/1"}},
 	})
-	rejected(t, NoteResponse, `{"items": []}`, xhs.NotFound)
-	rejected(t, NoteResponse, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
+	expectParseError(t, NoteResponse, `{"items": []}`, xhs.NotFound)
+	expectParseError(t, NoteResponse, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
 }
 
 func TestCommentAndReplyFields(t *testing.T) {
@@ -72,9 +75,9 @@ func TestCommentAndReplyFields(t *testing.T) {
 		ID: "c2", Content: "同问", CreateTime: 2000, LikeCount: "3", UserInfo: xhs.User{UserID: "u2"},
 		TargetComment: &xhs.ReplyTarget{ID: "c1", UserInfo: xhs.User{UserID: "u1"}},
 	}
-	replies := parsed(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`)
-	same(t, replies, xhs.Batch[xhs.SingleComment]{Items: []xhs.SingleComment{reply}, HasMore: true})
-	same(t, PostedComment(canonicalOf(t, `{"comment": `+payload+`}`)), reply)
+	replies := mustParse(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`)
+	expectEqual(t, replies, xhs.Batch[xhs.SingleComment]{Items: []xhs.SingleComment{reply}, HasMore: true})
+	expectEqual(t, PostedComment(mustCanonicalize(t, `{"comment": `+payload+`}`)), reply)
 
 	thread := `{"id": "c1", "sub_comment_count": "4", "sub_comment_has_more": true, "sub_comments": [` + payload + `]}`
 	want := []xhs.Comment{
@@ -85,12 +88,15 @@ func TestCommentAndReplyFields(t *testing.T) {
 			SubComments:       []xhs.SingleComment{reply},
 		},
 	}
-	same(t, parsed(t, Comments, `{"comments": [`+thread+`]}`).Items, want)
+	expectEqual(t, mustParse(t, Comments, `{"comments": [`+thread+`]}`).Items, want)
 
-	state := stateFrom(t, `{"note": {"noteDetailMap": {"n1": {"comments": {"firstRequestFinish": true, "list": [`+thread+`]}}, "n2": {}}}}`)
+	state := mustParseState(
+		t,
+		`{"note": {"noteDetailMap": {"n1": {"comments": {"firstRequestFinish": true, "list": [`+thread+`]}}, "n2": {}}}}`,
+	)
 	comments, loaded := state.Comments("n1")
 	_, otherLoaded := state.Comments("n2")
-	same(t, []any{comments.Items, loaded, otherLoaded}, []any{want, true, false})
+	expectEqual(t, []any{comments.Items, loaded, otherLoaded}, []any{want, true, false})
 }
 
 func TestProfileFields(t *testing.T) {
@@ -101,29 +107,33 @@ func TestProfileFields(t *testing.T) {
 		Nickname: "阿青", RedID: "77", Desc: "跑者", Gender: "female", Avatar: "https://img.test/a",
 		Fans: "10+", Follows: "2", Interaction: "5", Tags: []string{"大理"}, Relation: "both",
 	}}
-	same(t, parsed(t, UserResponse, payload), want)
-	page, found, err := stateFrom(t, `{"user": {"userPageData": `+payload+`}}`).UserPage()
-	same(t, []any{page, found, err}, []any{want, true, nil})
-	rejected(t, UserResponse, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
-	rejected(t, UserResponse, `{"profile": {}}`, xhs.SiteChanged)
+	expectEqual(t, mustParse(t, UserResponse, payload), want)
+	page, found, err := mustParseState(t, `{"user": {"userPageData": `+payload+`}}`).UserPage()
+	expectEqual(t, []any{page, found, err}, []any{want, true, nil})
+	expectParseError(t, UserResponse, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
+	expectParseError(t, UserResponse, `{"profile": {}}`, xhs.SiteChanged)
 }
 
 func TestOnlyTheActiveProfileTabIsLoaded(t *testing.T) {
-	state := stateFrom(t, `{"user": {"activeTab": {"index": 1, "query": "fav"}, "noteQueries": [{"hasMore": true}, {"hasMore": false}],
+	state := mustParseState(t, `{"user": {"activeTab": {"index": 1, "query": "fav"}, "noteQueries": [{"hasMore": true}, {"hasMore": false}],
 		"notes": [[{"noteId": "own"}], [{"noteId": "saved"}, {"noteId": "", "type": "video"}]]}}`)
 	saved, loaded := state.UserNotes("fav")
 	_, ownLoaded := state.UserNotes("note")
 	want := xhs.Batch[xhs.Card]{Items: []xhs.Card{{ID: "saved", ModelType: "note"}}, Withheld: 1}
-	same(t, []any{saved, loaded, ownLoaded}, []any{want, true, false})
+	expectEqual(t, []any{saved, loaded, ownLoaded}, []any{want, true, false})
 }
 
 func TestStateFeedBanAndEmptyNote(t *testing.T) {
-	state := stateFrom(t, `{"feed": {"feeds": {"__v_isRef": true, "_value": [{"id": "n1", "noteCard": {}}, {"id": "query"}]}},
+	state := mustParseState(t, `{"feed": {"feeds": {"__v_isRef": true, "_value": [{"id": "n1", "noteCard": {}}, {"id": "query"}]}},
 		"note": {"noteDetailMap": {"full": {"note": {"noteId": "full"}}, "empty": {"note": {}}}},
 		"user": {"bannedInfo": {"serverBanned": true, "code": 7, "reason": "禁言"}}}`)
-	same(t, state.HomeFeed(), []xhs.Card{{ID: "n1", ModelType: "note"}})
-	same(t, []bool{state.HasEmptyNote("empty"), state.HasEmptyNote("full"), state.HasEmptyNote("absent")}, []bool{true, false, false})
-	same(t, []any{xhs.ReasonOf(state.Ban()) == xhs.ReasonBanned, State{}.Ban()}, []any{true, nil})
+	expectEqual(t, state.HomeFeed(), []xhs.Card{{ID: "n1", ModelType: "note"}})
+	expectEqual(
+		t,
+		[]bool{state.HasEmptyNote("empty"), state.HasEmptyNote("full"), state.HasEmptyNote("absent")},
+		[]bool{true, false, false},
+	)
+	expectEqual(t, []any{xhs.ReasonOf(state.Ban()) == xhs.ReasonBanned, State{}.Ban()}, []any{true, nil})
 }
 
 func TestViewerAndLoginPoll(t *testing.T) {
@@ -133,53 +143,53 @@ func TestViewerAndLoginPoll(t *testing.T) {
 		`{"user_id": "g1", "guest": true}`:  {Known: true},
 		`{}`:                                {},
 	} {
-		same(t, Me(canonicalOf(t, payload)), want)
-		same(t, stateFrom(t, `{"user": {"loggedIn": true, "userInfo": `+payload+`}}`).Viewer(), want)
+		expectEqual(t, Me(mustCanonicalize(t, payload)), want)
+		expectEqual(t, mustParseState(t, `{"user": {"loggedIn": true, "userInfo": `+payload+`}}`).Viewer(), want)
 	}
-	same(t, QRPoll(canonicalOf(t, `{"code_status": 1}`)), QRScanned)
+	expectEqual(t, QRPoll(mustCanonicalize(t, `{"code_status": 1}`)), QRScanned)
 }
 
 func TestPeopleFields(t *testing.T) {
-	got := parsed(t, People, `{"has_more": true, "users": [
+	got := mustParse(t, People, `{"has_more": true, "users": [
 		{"id": "u1", "name": "阿青", "red_id": "77", "fans": "3万", "note_count": 0, "followed": true, "xsec_token": "t="}]}`)
-	same(t, got, xhs.Batch[xhs.Person]{HasMore: true, Items: []xhs.Person{
+	expectEqual(t, got, xhs.Batch[xhs.Person]{HasMore: true, Items: []xhs.Person{
 		{ID: "u1", Nickname: "阿青", RedID: "77", Fans: "3万", Notes: new(0), Followed: true, Token: "t="},
 	}})
-	rejected(t, People, `{"users": [{"key": "u1"}]}`, xhs.SiteChanged)
+	expectParseError(t, People, `{"users": [{"key": "u1"}]}`, xhs.SiteChanged)
 }
 
 func TestInboxFields(t *testing.T) {
-	got := parsed(t, Notifications, `{"message_list": [{"id": "m1", "type": "comment/comment", "time": 5, "user_info": {"userid": "u2"},
+	got := mustParse(t, Notifications, `{"message_list": [{"id": "m1", "type": "comment/comment", "time": 5, "user_info": {"userid": "u2"},
 		"comment_info": {"id": "c2", "content": "同问", "target_comment": {"id": "c1", "content": "在哪", "user_info": {"nickname": "阿青"}}},
 		"item_info": {"type": "board_info", "attach_item_info": {"id": "n1", "content": "晨跑", "illegal_info": {"illegal_status": "X"}}}}]}`)
-	same(t, got.Items, []xhs.Notification{{
+	expectEqual(t, got.Items, []xhs.Notification{{
 		ID: "m1", Type: "comment/comment", Time: 5000, User: xhs.User{UserID: "u2"}, CommentID: "c2", Content: "同问",
 		ReplyTo: &xhs.Quote{ID: "c1", Author: "阿青", Text: "在哪"}, FeedID: "n1", NoteTitle: "晨跑", Removed: true,
 	}})
-	unread := parsed(t, Unread, `{"unread_count": 6, "mentions": 1, "likes": 2, "connections": 3}`)
-	same(t, unread, xhs.Unread{Total: 6, Mentions: 1, Likes: 2, Connections: 3})
-	rejected(t, Unread, `{"count": 6}`, xhs.SiteChanged)
+	unread := mustParse(t, Unread, `{"unread_count": 6, "mentions": 1, "likes": 2, "connections": 3}`)
+	expectEqual(t, unread, xhs.Unread{Total: 6, Mentions: 1, Likes: 2, Connections: 3})
+	expectParseError(t, Unread, `{"count": 6}`, xhs.SiteChanged)
 }
 
 func TestSuggestionsInBothForms(t *testing.T) {
-	same(t, parsed(t, Suggestions, `{"sug_items": [{"text": "晨跑装备"}, {}]}`), []string{"晨跑装备"})
-	same(t, parsed(t, Suggestions, `{"queries": [{"search_word": "露营"}]}`), []string{"露营"})
-	rejected(t, Suggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
-	rejected(t, Suggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
-	same(t, len(parsed(t, Suggestions, `{"search_cpl_id": "1"}`)), 0)
-	same(t, len(parsed(t, Suggestions, `{"sug_items": [], "other": [1]}`)), 0)
+	expectEqual(t, mustParse(t, Suggestions, `{"sug_items": [{"text": "晨跑装备"}, {}]}`), []string{"晨跑装备"})
+	expectEqual(t, mustParse(t, Suggestions, `{"queries": [{"search_word": "露营"}]}`), []string{"露营"})
+	expectParseError(t, Suggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
+	expectParseError(t, Suggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
+	expectEqual(t, len(mustParse(t, Suggestions, `{"search_cpl_id": "1"}`)), 0)
+	expectEqual(t, len(mustParse(t, Suggestions, `{"sug_items": [], "other": [1]}`)), 0)
 }
 
 func TestMainSiteRequests(t *testing.T) {
-	same(
+	expectEqual(
 		t,
 		ReadListRequest([]byte(`{"keyword": "茶", "page": 2, "category": "food"}`)),
 		ListRequest{Keyword: "茶", Page: 2, Category: "food"},
 	)
-	same(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
-	same(t, FollowTargetID([]byte(`{"target_user_id": "u1"}`)), "u1")
+	expectEqual(t, PeopleKeyword([]byte(`{"search_user_request": {"keyword": "阿青"}}`)), "阿青")
+	expectEqual(t, FollowTargetID([]byte(`{"target_user_id": "u1"}`)), "u1")
 	write, ok := ReadWriteTarget([]byte(`{"note_id": "n1", "content": "好", "target_comment_id": "c1"}`))
-	same(t, []any{write, ok}, []any{WriteTarget{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
+	expectEqual(t, []any{write, ok}, []any{WriteTarget{NoteID: "n1", Content: "好", TargetCommentID: "c1"}, true})
 	for body, want := range map[string]ReactionTarget{
 		`{"note_oid": "n1"}`:                    {NoteID: "n1"},
 		`{"note_ids": "n1"}`:                    {NoteID: "n1"},
@@ -187,7 +197,7 @@ func TestMainSiteRequests(t *testing.T) {
 		`not JSON`:                              {},
 	} {
 		got, ok := ReadNoteAndCommentID([]byte(body))
-		same(t, []any{got, ok}, []any{want, want.NoteID != ""})
+		expectEqual(t, []any{got, ok}, []any{want, want.NoteID != ""})
 	}
 }
 
@@ -202,6 +212,6 @@ func TestLandingPagesAndReturnPaths(t *testing.T) {
 		}
 	}
 	for to, want := range map[string]string{"https://site.test/explore/n1/?a=b": "/explore/n1", "https://site.test/": ""} {
-		same(t, ReturnPath(&url.URL{RawQuery: url.Values{"redirectPath": {to}}.Encode()}), want)
+		expectEqual(t, ReturnPath(&url.URL{RawQuery: url.Values{"redirectPath": {to}}.Encode()}), want)
 	}
 }

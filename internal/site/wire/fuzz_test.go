@@ -13,7 +13,7 @@ func FuzzLinks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, link := range Links(text) {
 			if link.Short == "" && !IsID(link.Note.ID) && !IsID(link.User.ID) {
-				t.Errorf("%+v names nothing", link)
+				t.Errorf("%+v has no short link, note id or user id", link)
 			}
 		}
 	})

@@ -16,9 +16,9 @@ import (
 // The links and payloads in this file are made up.
 
 var (
-	anyID    = rapid.StringMatching(`[0-9a-f]{24}`)
-	anyToken = rapid.StringMatching(`[A-Za-z0-9_-]{45}=`)
-	anyFrame = rapid.SampledFrom([]string{
+	anyID              = rapid.StringMatching(`[0-9a-f]{24}`)
+	anyToken           = rapid.StringMatching(`[A-Za-z0-9_-]{45}=`)
+	anySurroundingText = rapid.SampledFrom([]string{
 		"%s", " %s\r\n", "25 【标题 - 作者 | 小红书 - 你的生活兴趣社区】 😆 AbC123 😆 %s", "快来看吧！%s，复制本条信息，打开【小红书】App", "（%s）",
 		"标题… %s 跳转【小红书】看看笔记详情~", "see [this](%s), or not", "Look at %s.", "<%s>", `"%s"`,
 	})
@@ -49,25 +49,21 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 			site + inner,
 			"www.xiaohongshu.com" + inner,
 			strings.ReplaceAll(site+inner, "&", "&amp;"),
-			site + "/login?redirectPath=" + url.QueryEscape(
-				site+inner,
-			),
+			site + "/login?redirectPath=" + url.QueryEscape(site+inner),
 			site + "/website-login/captcha?verifyType=124&redirectPath=" + url.QueryEscape(inner),
 		}).Draw(t, "address")
-		text := fmt.Sprintf(anyFrame.Draw(t, "frame"), address)
+		text := fmt.Sprintf(anySurroundingText.Draw(t, "frame"), address)
 		if links := Links(text + " " + text); len(links) != 1 || links[0] != form.want {
 			t.Fatalf("%s gave %+v", text, links)
 		}
 	})
 }
 
-func TestShortLinksEndWhereTheirCodeDoes(t *testing.T) {
+func TestShortLinksAreFoundInSurroundingText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		short := rapid.StringMatching(`https?://xhslink\.(com|cn)/([aom]/)?[A-Za-z0-9]{4,12}`).Draw(t, "short")
-		if links := Links(
-			fmt.Sprintf(anyFrame.Draw(t, "frame"), short),
-		); len(links) != 1 ||
-			links[0] != (Link{Short: strings.Replace(short, "http:", "https:", 1)}) {
+		links := Links(fmt.Sprintf(anySurroundingText.Draw(t, "frame"), short))
+		if len(links) != 1 || links[0] != (Link{Short: strings.Replace(short, "http:", "https:", 1)}) {
 			t.Fatalf("%s gave %+v", short, links)
 		}
 	})
@@ -76,16 +72,19 @@ func TestShortLinksEndWhereTheirCodeDoes(t *testing.T) {
 func TestOtherHostsAreNotLinks(t *testing.T) {
 	const note = "/explore/0123456789abcdef01234567"
 	for _, text := range []string{
-		"https://xiaohongshu.com.other.invalid" + note, "https://notxiaohongshu.com" + note, "https://www.xiaohongshu.com@other.invalid" + note,
-		"https://other.invalid/?to=https://www.xiaohongshu.com" + note, "https://www.xiaohongshu.com/login?redirectPath=//other.invalid" + note,
-		"http://xhslink.com.other.invalid/a/b", "http://xhslink.com:8080/a/b", "http://xhslink.com/", "https://www.xiaohongshu.com" + note + "8",
+		"https://xiaohongshu.com.other.invalid" + note, "https://notxiaohongshu.com" + note,
+		"https://www.xiaohongshu.com@other.invalid" + note,
+		"https://other.invalid/?to=https://www.xiaohongshu.com" + note,
+		"https://www.xiaohongshu.com/login?redirectPath=//other.invalid" + note,
+		"http://xhslink.com.other.invalid/a/b", "http://xhslink.com:8080/a/b", "http://xhslink.com/",
+		"https://www.xiaohongshu.com" + note + "8",
 		"https://www.xiaohongshu.com/board/0123456789abcdef01234567",
 	} {
-		same(t, Links(text), nil)
+		expectEqual(t, Links(text), nil)
 	}
 }
 
-func TestCountsKeepTheSitesWords(t *testing.T) {
+func TestCountsKeepTheSitesFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 1<<30).Draw(t, "figure")
 		suffix := rapid.SampledFrom([]string{"", ".2万", "万", "+", "千+", "万+", "K+", "亿"}).Draw(t, "suffix")
@@ -95,18 +94,14 @@ func TestCountsKeepTheSitesWords(t *testing.T) {
 		)
 		shown, _ := json.Marshal(card.NoteCard.InteractInfo)
 		figure, exact := card.NoteCard.InteractInfo.LikedCount.Exact()
-		if want := fmt.Sprintf(
-			`{"likedCount":%q,"collectedCount":"%d"}`,
-			text,
-			n,
-		); string(shown) != want || exact != (suffix == "") ||
-			exact && figure != n {
+		want := fmt.Sprintf(`{"likedCount":%q,"collectedCount":"%d"}`, text, n)
+		if string(shown) != want || exact != (suffix == "") || exact && figure != n {
 			t.Fatalf("%s is shown as %s, and as the figure %d (%v)", text, shown, figure, exact)
 		}
 	})
 }
 
-func TestNineteenDigitsStayExact(t *testing.T) {
+func TestNineteenDigitIDsStayExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		id := strconv.FormatInt(rapid.Int64Min(1e18).Draw(t, "id"), 10)
 		data, _ := Data(200, fmt.Appendf(nil, `{"success":true,"data":{"message_list":[{"id":%s},{"id":%[1]q}]}}`, id))
@@ -116,8 +111,8 @@ func TestNineteenDigitsStayExact(t *testing.T) {
 	})
 }
 
-func TestSpokenKeepsOnlyTheWords(t *testing.T) {
-	same(
+func TestSubtitleTextDropsNumbersAndTimestamps(t *testing.T) {
+	expectEqual(
 		t,
 		SubtitleText(
 			[]byte("\ufeff1\r\n00:00:00,000 --> 00:00:01,500\r\n一\r\n2026\r\n\r\n2\r\n00:00:01,500 --> 00:00:03,000\r\na --> b\r\n"),
@@ -126,7 +121,7 @@ func TestSpokenKeepsOnlyTheWords(t *testing.T) {
 	)
 }
 
-func TestALinkKeepsItsTokenHoweverItWasPasted(t *testing.T) {
+func TestPastedLinkKeepsItsToken(t *testing.T) {
 	const id, token = "6b3000a000000000d4ea4c82", "AB_c-d="
 	const link = "https://www.xiaohongshu.com/explore/" + id + "?xsec_token=" + token
 	for _, text := range []string{

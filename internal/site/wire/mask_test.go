@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestNamesPassAndDataDoesNot(t *testing.T) {
+func TestMaskKeepsNamesAndHidesData(t *testing.T) {
 	m := NewMask(`card = { css = ".note-item" }`)
 	m.HideWords("my Espresso note")
 	m.Hide("Alice Wong")
@@ -21,40 +21,46 @@ func TestNamesPassAndDataDoesNot(t *testing.T) {
 		if want == "" {
 			want = name
 		}
-		same(t, m.Name(name), want)
+		expectEqual(t, m.Name(name), want)
 	}
 }
 
-func TestNoIDOrTokenPassesAsAName(t *testing.T) {
+func TestMaskHidesRandomIDsAndTokens(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{1})
 	m := NewMask("")
 	for range 20000 {
 		raw := make([]byte, 32)
 		_, _ = random.Read(raw)
-		for _, secret := range []string{hex.EncodeToString(raw[:12]), base64.URLEncoding.EncodeToString(raw), base64.RawURLEncoding.EncodeToString(raw[:18])} {
+		for _, secret := range []string{
+			hex.EncodeToString(raw[:12]), base64.URLEncoding.EncodeToString(raw), base64.RawURLEncoding.EncodeToString(raw[:18]),
+		} {
 			if got := m.Name(secret); len(got) > 16 {
-				t.Fatalf("%s came through as %s", secret, got)
+				t.Fatalf("%s was masked only to %s", secret, got)
 			}
 		}
 	}
 }
 
-func TestShapeHoldsKeysAndTypesAlone(t *testing.T) {
+func TestShapeContainsOnlyKeysAndTypes(t *testing.T) {
 	const reply = `{"success":false,"code":-9,"result":13812345678,"msg":"alice","data":{"code":246810,"none":[],
 		"by_id":{"65f1c0de000000001203abcd":{"n":1}},"by_word":{"espresso":true,"latte":true},"items":[{"tag":"latte"},{"tag":null}]}}`
 	address, _ := url.Parse("https://www.xiaohongshu.com/user/profile/65f1c0de000000001203abcd?xsec_token=AB3x&keyword=espresso")
 	m := NewMask("")
 	m.HideRequest(address, nil)
 	m.HideResponse([]byte(reply))
-	same(t, m.Address(address), "www.xiaohongshu.com/user/profile/*?keyword&xsec_token")
-	same(t, m.Address(&url.URL{Host: "xhslink.com", Path: "/a/Abcd"}), "(not on the site)")
-	same(t, EnvelopeStatus([]byte(reply)), "success=false code=-9")
-	same(
+	expectEqual(t, m.Address(address), "www.xiaohongshu.com/user/profile/*?keyword&xsec_token")
+	expectEqual(t, m.Address(&url.URL{Host: "xhslink.com", Path: "/a/Abcd"}), "(not on the site)")
+	expectEqual(t, EnvelopeStatus([]byte(reply)), "success=false code=-9")
+	expectEqual(
 		t,
 		strings.Join(m.Shape([]byte(reply)), "; "),
 		"code: number; data.by_id.*.n: number; data.by_word.*: boolean; data.code: number; "+
 			"data.items[].tag: null; data.items[].tag: string; data.none: []; msg: string; result: number; success: boolean",
 	)
-	same(t, strings.Join(m.Shape([]byte(`<script>window.__INITIAL_STATE__={"user":{"name":"alice"}}</script>`)), "; "), "user.name: string")
-	same(t, len(m.Shape([]byte("<html>alice"))), 0)
+	expectEqual(
+		t,
+		strings.Join(m.Shape([]byte(`<script>window.__INITIAL_STATE__={"user":{"name":"alice"}}</script>`)), "; "),
+		"user.name: string",
+	)
+	expectEqual(t, len(m.Shape([]byte("<html>alice"))), 0)
 }

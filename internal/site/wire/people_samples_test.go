@@ -8,31 +8,31 @@ import (
 )
 
 func TestSampleProfiles(t *testing.T) {
-	same(t, sampleReply(t, "www/xhr-user-otherinfo.json", UserResponse), UserPage{Profile: xhs.Profile{
+	expectEqual(t, parseSampleResponse(t, "www/xhr-user-otherinfo.json", UserResponse), UserPage{Profile: xhs.Profile{
 		RedID: "630166560", Nickname: "示例用户13", Gender: "male", IPLocation: "江苏", Follows: "2", Fans: "1", Interaction: "2",
 		Avatar: "https://sns-avatar-qc.xhscdn.com/avatar/5b02b5073b480ecbb14fdd3b.jpg?imageView2/2/w/360/format/webp",
 	}})
 
-	state := sampleState(t, "www/state-profile-guest.txt")
+	state := parseSampleState(t, "www/state-profile-guest.txt")
 	page, found, err := state.UserPage()
-	same(t, []any{found, err, page.RedID, page.Follows, page.Fans, len(page.Tags), page.Relation, page.HidesCollectedTab},
+	expectEqual(t, []any{found, err, page.RedID, page.Follows, page.Fans, len(page.Tags), page.Relation, page.HidesCollectedTab},
 		[]any{true, nil, "5589974816", xhs.Count("10+"), xhs.Count("1千+"), 4, "none", true})
 	// A guest's cards have no ids.
 	notes, loaded := state.UserNotes("note")
 	_, collectionLoaded := state.UserNotes("fav")
-	same(t, []any{loaded, len(notes.Items), notes.HasMore, collectionLoaded}, []any{true, 0, true, false})
+	expectEqual(t, []any{loaded, len(notes.Items), notes.HasMore, collectionLoaded}, []any{true, 0, true, false})
 
-	_, found, err = sampleState(t, "www/state-note-logged-in.txt").UserPage()
-	same(t, []any{found, err}, []any{false, nil})
+	_, found, err = parseSampleState(t, "www/state-note-logged-in.txt").UserPage()
+	expectEqual(t, []any{found, err}, []any{false, nil})
 }
 
 func TestSampleProfileTabs(t *testing.T) {
-	posted := sampleReply(t, "www/xhr-user-posted.json", Cards)
+	posted := parseSampleResponse(t, "www/xhr-user-posted.json", Cards)
 	card := posted.Items[0]
-	same(t, []any{posted.HasMore, card.ID, card.XsecToken, card.NoteCard.DisplayTitle, card.NoteCard.User.Nickname},
+	expectEqual(t, []any{posted.HasMore, card.ID, card.XsecToken, card.NoteCard.DisplayTitle, card.NoteCard.User.Nickname},
 		[]any{false, "68f4e9bf000000003178506d", "ABTPgUNuY2FrXmybGjBzUlEU6t27FALme7xuifITTkAlo=", "", "示例用户13"})
-	collected := sampleReply(t, "www/xhr-collect-page.json", Cards)
-	same(
+	collected := parseSampleResponse(t, "www/xhr-collect-page.json", Cards)
+	expectEqual(
 		t,
 		[]any{collected.HasMore, collected.Items[0].ID, collected.Items[0].NoteCard.InteractInfo.LikedCount},
 		[]any{false, "68f4e017000000004d8c2e75", xhs.Count("450")},
@@ -53,19 +53,27 @@ func TestSampleNotifications(t *testing.T) {
 		},
 		"connections": {ID: "7562924738652616557", Type: "follow/you", Title: "开始关注你了", Time: 1760880629000, User: friend},
 	} {
-		same(t, sampleReply(t, "www/xhr-you-"+name+".json", Notifications), xhs.Batch[xhs.Notification]{Items: []xhs.Notification{want}})
+		expectEqual(
+			t,
+			parseSampleResponse(t, "www/xhr-you-"+name+".json", Notifications),
+			xhs.Batch[xhs.Notification]{Items: []xhs.Notification{want}},
+		)
 	}
 }
 
 func TestSamplePostedComment(t *testing.T) {
-	id := sampleReply(t, "www/xhr-comment-post.json", func(data json.RawMessage) (string, error) { return PostedComment(data).ID, nil })
-	same(t, id, "68f5b4b9000000005603de62")
+	id := parseSampleResponse(
+		t,
+		"www/xhr-comment-post.json",
+		func(data json.RawMessage) (string, error) { return PostedComment(data).ID, nil },
+	)
+	expectEqual(t, id, "68f5b4b9000000005603de62")
 }
 
 func TestSampleReplies(t *testing.T) {
-	page := sampleReply(t, "www/xhr-comment-sub-page.json", Replies)
+	page := parseSampleResponse(t, "www/xhr-comment-sub-page.json", Replies)
 	reply := page.Items[0]
-	same(
+	expectEqual(
 		t,
 		[]any{page.HasMore, reply.ID, reply.Content, reply.TargetComment.ID},
 		[]any{false, "68f599d500000000a65ce756", "天天", "68f599c100000000ce7a23f5"},

@@ -40,24 +40,24 @@ func TestEachErrorCodeHasItsMeaning(t *testing.T) {
 			t.Errorf("code %d gave %+v", test.code, *e)
 		}
 		if !strings.Contains(e.Error(), "网站的话") || e.Next.IsZero() {
-			t.Errorf("code %d lacks the site's words or a next step: %q, %q", test.code, e.Error(), e.Next)
+			t.Errorf("code %d lacks the site's message or a next step: %q, %q", test.code, e.Error(), e.Next)
 		}
 	}
 }
 
-func TestWordsAboutAutomationAreAWarningWhateverTheirCode(t *testing.T) {
-	for words, want := range map[string]bool{
+func TestMessageAboutAutomationIsWarningWithAnyCode(t *testing.T) {
+	for message, want := range map[string]bool{
 		"笔记存在利用AI托管进行发文/互动的内容": true, "账号违规预警": true, "疑似使用第三方工具": true, "因违反社区规范禁止发笔记": true,
 		"推广第三方平台": false, "标题过长": false,
 	} {
-		reply := Refusal(200, []byte(`{"success": false, "code": -7777, "msg": "`+words+`"}`))
-		if xhs.IsSiteWarning(reply) != want || xhs.IsSiteWarning(ErrRefusedByPage(words)) != want {
-			t.Errorf("%s: got %v", words, reply)
+		reply := Refusal(200, []byte(`{"success": false, "code": -7777, "msg": "`+message+`"}`))
+		if xhs.IsSiteWarning(reply) != want || xhs.IsSiteWarning(ErrRefusedByPage(message)) != want {
+			t.Errorf("%s: got %v", message, reply)
 		}
 	}
 }
 
-func TestANotesTitleNeitherMakesNorHidesAWarning(t *testing.T) {
+func TestNoteTitleDoesNotAffectRejectionWarning(t *testing.T) {
 	const aboutAccount, aboutNote = "笔记存在利用AI托管进行发文/互动的内容", "笔记存在推广第三方平台的内容"
 	for _, title := range []string{"", "周末", "AI", "托管", "AI托管", "别用AI托管"} {
 		if RejectionWarning("《"+title+"》"+aboutAccount, title) == nil {

@@ -14,9 +14,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// sample reads a real payload. They are other people's captures and are kept
-// beside the checkout, so these tests skip where they are absent.
-func sample(t *testing.T, name string) []byte {
+// readSample reads a real payload. The samples come from third parties and are stored outside the repository,
+// so the test is skipped if they are missing.
+func readSample(t *testing.T, name string) []byte {
 	t.Helper()
 	const dir = "../../../../shared/site/samples"
 	if _, err := os.Stat(dir); err != nil {
@@ -29,9 +29,9 @@ func sample(t *testing.T, name string) []byte {
 	return data
 }
 
-func sampleReply[T any](t *testing.T, name string, read func(json.RawMessage) (T, error)) T {
+func parseSampleResponse[T any](t *testing.T, name string, read func(json.RawMessage) (T, error)) T {
 	t.Helper()
-	data, err := Data(http.StatusOK, sample(t, name))
+	data, err := Data(http.StatusOK, readSample(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,16 +42,16 @@ func sampleReply[T any](t *testing.T, name string, read func(json.RawMessage) (T
 	return value
 }
 
-func sampleState(t *testing.T, name string) State {
+func parseSampleState(t *testing.T, name string) State {
 	t.Helper()
-	state, err := StateOfDocument([]byte("<body><script>window.__SSR__=true</script><script>" + string(sample(t, name)) + "</script>"))
+	state, err := StateOfDocument([]byte("<body><script>window.__SSR__=true</script><script>" + string(readSample(t, name)) + "</script>"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return state
 }
 
-func same[T any](t *testing.T, got, want T) {
+func expectEqual[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(json.RawMessage{}), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -59,9 +59,9 @@ func same[T any](t *testing.T, got, want T) {
 }
 
 func TestSampleSearches(t *testing.T) {
-	v2 := sampleReply(t, "www/xhr-search-notes-v2.json", Cards)
-	same(t, []any{len(v2.Items), v2.HasMore}, []any{2, true})
-	same(t, v2.Items[1], xhs.Card{
+	v2 := parseSampleResponse(t, "www/xhr-search-notes-v2.json", Cards)
+	expectEqual(t, []any{len(v2.Items), v2.HasMore}, []any{2, true})
+	expectEqual(t, v2.Items[1], xhs.Card{
 		ID: "6aeb03d100000000d3852377", XsecToken: "ABjKWE55S5S_q1qDgWDtuMm826eNJNiH-FpvRlh-4Dqzi=", ModelType: "note",
 		NoteCard: xhs.CardContent{
 			Type:         "video",
@@ -73,9 +73,7 @@ func TestSampleSearches(t *testing.T) {
 				Token:    "AB6YpuSb1__OqXGu8-ppOuYFJ7tHqghLspB9eHR9Cm0EV=",
 			},
 			InteractInfo: xhs.Interactions{
-				Liked: new(
-					false,
-				),
+				Liked:          new(false),
 				LikedCount:     "108397",
 				Collected:      new(false),
 				CollectedCount: "158354",
@@ -87,8 +85,8 @@ func TestSampleSearches(t *testing.T) {
 			},
 		},
 	})
-	v1 := sampleReply(t, "www/xhr-search-notes-v1.json", Cards).Items[0]
-	same(
+	v1 := parseSampleResponse(t, "www/xhr-search-notes-v1.json", Cards).Items[0]
+	expectEqual(
 		t,
 		[]any{v1.ID, v1.NoteCard.Type, v1.NoteCard.InteractInfo.CollectedCount},
 		[]any{"6825bbe1000000001cd4009a", "normal", xhs.Count("2777")},
@@ -96,28 +94,43 @@ func TestSampleSearches(t *testing.T) {
 }
 
 func TestSampleHomeFeed(t *testing.T) {
-	feed := sampleReply(t, "www/xhr-homefeed.json", Cards)
+	feed := parseSampleResponse(t, "www/xhr-homefeed.json", Cards)
 	card := feed.Items[0]
-	same(t, []any{feed.HasMore, card.ID, card.NoteCard.User.Nickname}, []any{true, "68d5315000000000ebd02c9b", "示例用户16"})
-	same(t, card.NoteCard.InteractInfo, xhs.Interactions{Liked: new(false), LikedCount: "4124"})
+	expectEqual(t, []any{feed.HasMore, card.ID, card.NoteCard.User.Nickname}, []any{true, "68d5315000000000ebd02c9b", "示例用户16"})
+	expectEqual(t, card.NoteCard.InteractInfo, xhs.Interactions{Liked: new(false), LikedCount: "4124"})
 	if raw := string(card.Raw); !strings.Contains(raw, `"trackId":"sjf7fqamhsy2b5cpncyqv"`) {
 		t.Errorf("the whole object is not in camelCase: %s", raw)
 	}
 }
 
 func TestSampleIdentities(t *testing.T) {
-	me := sampleReply(t, "www/xhr-user-me.json", func(data json.RawMessage) (Viewer, error) { return Me(data), nil })
-	same(t, me, Viewer{xhs.Identity{UserID: "5bc8287316ecd2ebcc484c21", RedID: "630166560", Nickname: "示例用户13"}, true, true})
-	same(t, sampleState(t, "www/state-note-logged-in.txt").Viewer(),
-		Viewer{xhs.Identity{UserID: "62165593000000005c7a2e78", RedID: "2813133342", Nickname: "示例用户2"}, true, true})
-	same(t, sampleState(t, "www/state-profile-guest.txt").Viewer(), Viewer{Known: true})
+	me := parseSampleResponse(t, "www/xhr-user-me.json", func(data json.RawMessage) (Viewer, error) { return Me(data), nil })
+	expectEqual(
+		t,
+		me,
+		Viewer{
+			Identity: xhs.Identity{UserID: "5bc8287316ecd2ebcc484c21", RedID: "630166560", Nickname: "示例用户13"},
+			Known:    true,
+			LoggedIn: true,
+		},
+	)
+	expectEqual(
+		t,
+		parseSampleState(t, "www/state-note-logged-in.txt").Viewer(),
+		Viewer{
+			Identity: xhs.Identity{UserID: "62165593000000005c7a2e78", RedID: "2813133342", Nickname: "示例用户2"},
+			Known:    true,
+			LoggedIn: true,
+		},
+	)
+	expectEqual(t, parseSampleState(t, "www/state-profile-guest.txt").Viewer(), Viewer{Known: true})
 }
 
 func TestSampleImageNote(t *testing.T) {
-	state := sampleState(t, "www/state-note-logged-in.txt")
+	state := parseSampleState(t, "www/state-note-logged-in.txt")
 	note, found := state.NoteByID("685e9b3d00000000b7913401")
 	_, commentsLoaded := state.Comments(note.NoteID)
-	same(
+	expectEqual(
 		t,
 		[]any{
 			found,
@@ -132,36 +145,36 @@ func TestSampleImageNote(t *testing.T) {
 		},
 		[]any{true, false, nil, "◾️🟥 「公园散步」看花喝茶读", int64(1751030589000), "江苏", xhs.Count("69"), 10, true},
 	)
-	same(t, note.ImageList[0], xhs.Image{
+	expectEqual(t, note.ImageList[0], xhs.Image{
 		URLDefault: "http://sns-webpic-qc.xhscdn.com/202507162131/d9d0017b4d49c714d06a9b387f4055e3/1040g008h8i4qk2rlhl9fdqv0tm09v34vcrd7uei!nd_dft_wlteh_jpg_3",
 		Width:      1920,
 		Height:     2560,
 	})
-	same(t, strings.Contains(note.Desc, "气很好我\n\t\n🟥们97-55"), true)
+	expectEqual(t, strings.Contains(note.Desc, "气很好我\n\t\n🟥们97-55"), true)
 }
 
 func TestSampleLivePhoto(t *testing.T) {
-	note, _ := sampleState(t, "www/state-note-livephoto-guest.txt").NoteByID("6a1d906d0000000091f603dc")
-	same(t, []any{note.ImageList[0].LivePhoto, note.ImageList[0].VideoURL}, []any{
+	note, _ := parseSampleState(t, "www/state-note-livephoto-guest.txt").NoteByID("6a1d906d0000000091f603dc")
+	expectEqual(t, []any{note.ImageList[0].LivePhoto, note.ImageList[0].VideoURL}, []any{
 		true,
 		"http://sns-video-alos.xhscdn.com/stream/1/10/19/39ce29bbcf65c6dc63ca287dae9d6b0772_19.mp4?sign=6769745cc5a1328db17343d59d886504&t=6a24b010",
 	})
 }
 
 func TestSampleVideoNote(t *testing.T) {
-	note := sampleReply(t, "www/xhr-feed-video-note.json", NoteResponse)
-	same(t, []any{note.Title, note.Desc, note.Video.URL, note.Video.Width, note.Video.Capa.Duration, len(note.Video.BackupURLs)},
+	note := parseSampleResponse(t, "www/xhr-feed-video-note.json", NoteResponse)
+	expectEqual(t, []any{note.Title, note.Desc, note.Video.URL, note.Video.Width, note.Video.Capa.Duration, len(note.Video.BackupURLs)},
 		[]any{"", "", "http://sns-video-ak.xhscdn.com/stream/1/110/259/3c03cef750672737f6881d4559a81f1704_259.mp4", 1280, 24, 2})
-	same(t, strings.Contains(string(note.Raw), `"videoId":136829723155084400`), true)
+	expectEqual(t, strings.Contains(string(note.Raw), `"videoId":136829723155084400`), true)
 }
 
 func TestSampleHydratedState(t *testing.T) {
-	state, err := StateOfJSON(sample(t, "www/state-note-hydrated.json"))
+	state, err := StateOfJSON(readSample(t, "www/state-note-hydrated.json"))
 	const id = "686bae4200000000f3a898f4"
 	_, found := state.NoteByID(id)
 	comments, loaded := state.Comments(id)
 	first := comments.Items[0]
-	same(
+	expectEqual(
 		t,
 		[]any{
 			err,
@@ -178,9 +191,9 @@ func TestSampleHydratedState(t *testing.T) {
 }
 
 func TestSampleComments(t *testing.T) {
-	page := sampleReply(t, "www/xhr-comment-page.json", Comments)
+	page := parseSampleResponse(t, "www/xhr-comment-page.json", Comments)
 	author := xhs.User{UserID: "5bc8287316ecd2ebcc484c21", Nickname: "示例用户13", Token: "AB7hZ4PwrISXlhj10YmVrROBixyn2fkslYjoBaHiBGPgh="}
-	same(t, page, xhs.Batch[xhs.Comment]{Items: []xhs.Comment{{
+	expectEqual(t, page, xhs.Batch[xhs.Comment]{Items: []xhs.Comment{{
 		SingleComment: xhs.SingleComment{
 			ID: "68f599c100000000ce7a23f5", Content: "字用于测试", CreateTime: 1760926146000, UserInfo: author,
 			IPLocation: "江苏", LikeCount: "0", ShowTags: []string{"is_author"},

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 // The payloads in this file are made up.
 
-func pageWith(descLiteral string) []byte {
+func pageWithDesc(descLiteral string) []byte {
 	return fmt.Appendf(nil, `<p>window.__INITIAL_STATE__={"note":1}</p><script>window.__INITIAL_STATE__={"a":undefined,"b":-1,`+
 		`"AiNoteDetailStore":{"noteDetailMap":new Map([])},"note":{"noteDetailMap":{"n1":{"note":{"noteId":"n1","desc":%s}}}}}</script>`, descLiteral)
 }
@@ -35,7 +35,7 @@ func TestStateKeepsAnyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		literal, _ := json.Marshal(text)
-		state, err := StateOfDocument(pageWith(string(literal)))
+		state, err := StateOfDocument(pageWithDesc(string(literal)))
 		if note, _ := state.NoteByID("n1"); err != nil || note.Desc != text {
 			t.Fatalf("read %q (%v), want %q", note.Desc, err, text)
 		}
@@ -43,31 +43,31 @@ func TestStateKeepsAnyText(t *testing.T) {
 }
 
 func TestStateSurvivesDamage(t *testing.T) {
-	page := pageWith(`"text"`)
+	page := pageWithDesc(`"text"`)
 	rapid.Check(t, func(t *rapid.T) {
 		cut := rapid.IntRange(0, len(page)).Draw(t, "cut")
 		damaged := string(page[:cut]) + rapid.String().Draw(t, "noise") + string(page[rapid.IntRange(cut, len(page)).Draw(t, "resume"):])
 		if _, err := StateOfDocument([]byte(damaged)); err != nil && !xhs.IsKind(err, xhs.SiteChanged) {
-			t.Fatalf("damage gave %v", err)
+			t.Fatalf("a damaged page gave %v", err)
 		}
 	})
 }
 
-func TestStateReadsWhatOnlyJavaScriptAllows(t *testing.T) {
+func TestStateParsesJavaScriptStringLiterals(t *testing.T) {
 	for literal, want := range map[string]string{"\"a\tb\x02\"": "a\tb\x02", `'it\'s "so"'`: `it's "so"`, `"\x41\/\u002F"`: "A//"} {
-		state, _ := StateOfDocument(pageWith(literal))
+		state, _ := StateOfDocument(pageWithDesc(literal))
 		note, _ := state.NoteByID("n1")
-		same(t, note.Desc, want)
+		expectEqual(t, note.Desc, want)
 	}
 }
 
-func TestCardsDropWhatIsNotANote(t *testing.T) {
+func TestCardsSkipItemsThatAreNotNotes(t *testing.T) {
 	data, _ := Data(200, []byte(`{"success":true,"code":1000,"data":{"has_more":false,"items":[
 		{"id":"q#1","model_type":"hot_query"},{"id":"l","model_type":"live_v2","note_card":{}},{"id":"","note_card":{}},7,
 		{"id":"n","model_type":"note","note_card":{"display_title":5,"interact_info":{"liked_count":12,"comment_count":"1.2万"}}}]}}`))
 	batch, err := Cards(data)
-	same(t, err, nil)
-	same(
+	expectEqual(t, err, nil)
+	expectEqual(
 		t,
 		batch.Items,
 		[]xhs.Card{
@@ -84,7 +84,7 @@ func TestEmptyChangedAndStaleListsDiffer(t *testing.T) {
 		if _, err := Cards(json.RawMessage(data)); err != nil {
 			kind = xhs.AsError(err).Kind
 		}
-		same(t, kind, want)
+		expectEqual(t, kind, want)
 	}
 }
 
@@ -93,25 +93,25 @@ func TestItemsThatCannotBeReadAreNotAnEmptyList(t *testing.T) {
 	_, inbox := Notifications(json.RawMessage(`{"hasMore":false,"messageList":[{"key":"m"}]}`))
 	_, own := OwnNotes(json.RawMessage(`{"page":-1,"notes":[{"key":"n"}]}`))
 	for _, err := range []error{comments, inbox, own} {
-		same(t, xhs.IsKind(err, xhs.SiteChanged), true)
+		expectEqual(t, xhs.IsKind(err, xhs.SiteChanged), true)
 	}
 }
 
 func TestNotificationIDsStayAsWritten(t *testing.T) {
 	for literal, want := range map[string]string{`7562924887246715579`: "7562924887246715579", `"68f4e814"`: "68f4e814"} {
 		n, _ := readNotification([]byte(`{"id":` + literal + `}`))
-		same(t, n.ID, want)
+		expectEqual(t, n.ID, want)
 	}
 }
 
-func TestVideoComesFromAnyBucket(t *testing.T) {
+func TestVideoUsesLargestStreamOfAnyCodec(t *testing.T) {
 	note, _ := readNote(
 		[]byte(
 			`{"noteId":"n","type":"video","video":{"mediaV2":"{\"video\":{\"subtitles\":{\"en\":[{\"url\":\"en\"}],\"source\":[{\"url\":\"zh\"}]}}}",
 		"media":{"stream":{"h264":[],"EF4":[{"masterUrl":"small","width":2,"height":2}],"EF9":[{"backupUrls":["large"],"width":4,"height":4}]}}}}`,
 		),
 	)
-	same(t, []string{note.Video.URL, note.Video.SubtitleURL}, []string{"large", "zh"})
+	expectEqual(t, []string{note.Video.URL, note.Video.SubtitleURL}, []string{"large", "zh"})
 }
 
 func TestRefusals(t *testing.T) {
@@ -129,11 +129,11 @@ func TestRefusals(t *testing.T) {
 		{502, `<html>`, xhs.Unavailable},
 		{200, `<html>`, xhs.SiteChanged},
 	} {
-		same(t, xhs.AsError(Refusal(test.status, []byte(test.body))).Kind, test.want)
+		expectEqual(t, xhs.AsError(Refusal(test.status, []byte(test.body))).Kind, test.want)
 	}
 }
 
-func TestLandingIgnoresAddressesInTheQuery(t *testing.T) {
+func TestFailureOfURLIgnoresQueryOfNormalPage(t *testing.T) {
 	address, _ := url.Parse("https://www.xiaohongshu.com/search_result?keyword=/website-login/captcha&error_code=300013")
-	same(t, FailureOfURL(address), nil)
+	expectEqual(t, FailureOfURL(address), nil)
 }
