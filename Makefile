@@ -35,7 +35,7 @@ test: browser
 	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ ./...
 	CGO_ENABLED=0 go test -count=1 ./test/model/
 
-faults: browser ## Break every kind of write in every known way, and check what the stand-in received
+faults: browser ## Break every kind of write in every known way, and check what the mock site received
 	go test -count=1 -run Costly ./internal/content/postfile/
 	CGO_ENABLED=0 go test -count=1 -run TestModel ./test/model/ -rapid.checks=100
 	$(RACE_TEST) -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/

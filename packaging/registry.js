@@ -17,7 +17,7 @@ export function writeServerJSON({ OWNER, NPM_SCOPE, version, title, description 
         transport: { type: "stdio" },
         packageArguments: [{ type: "positional", value: "mcp" }],
         environmentVariables: [
-          { name: "XHS_SANDBOX", description: "Try the tools on a built-in stand-in site, with no real account", format: "boolean" },
+          { name: "XHS_SANDBOX", description: "Try the tools on a built-in mock site, with no real account", format: "boolean" },
           { name: "XHS_APPROVAL", description: "With writes, each write waits for your approval", choices: ["off", "writes"] },
         ],
       },

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/browser"
+	"xhs-mcp/internal/testenv"
 )
 
 // The captured page comes from a third party and is stored outside the repository, so the test is skipped if it is missing.
@@ -22,9 +23,11 @@ func TestControlsOnACapturedPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	home, _ := os.UserHomeDir()
+	installDir := filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser")
+	path, err := browser.Find(os.Getenv("XHS_BROWSER_PATH"), installDir)
+	testenv.Need(t, err)
 	b := browser.New(browser.Options{
-		Path:        os.Getenv("XHS_BROWSER_PATH"),
-		InstallDir:  filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
+		Path:        path,
 		Headless:    true,
 		Profile:     t.TempDir(),
 		Flags:       []string{"--host-resolver-rules=MAP * ~NOTFOUND"},

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func TestSceneJobsAndFilesBelongToTheirAccess(t *testing.T) {
+func TestSceneJobsAndFilesBelongToTheirAPIClient(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	server := r.startHTTPServer()

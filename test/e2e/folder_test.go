@@ -28,7 +28,7 @@ func isRunning(id int) bool {
 	return len(state) > 0 && state[0] != 'Z'
 }
 
-func TestADaemonKeepsToItsFolder(t *testing.T) {
+func TestDaemonServesOnlyItsOwnFolder(t *testing.T) {
 	t.Parallel()
 	for name, folder := range map[string]string{"a short path": "home", "a path too long for a socket": strings.Repeat("很长的名字 ", 12) + "x"} {
 		outer := newRig(t)
@@ -100,7 +100,7 @@ func TestADaemonThatRunsForWeeks(t *testing.T) {
 	})
 }
 
-func TestAnHTTPFrontLeavesADaemonThatHasWork(t *testing.T) {
+func TestHTTPServerLeavesABusyDaemonRunning(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t, "XHS_APPROVAL=writes")
 	s := r.startHTTPServer()

@@ -30,7 +30,7 @@ import (
 // binary is the path of the program under test. It is built with the race detector if the tests are.
 var binary string
 
-var seed = flag.Int("seed", 1, "chooses the stand-in's uneven delays")
+var seed = flag.Int("seed", 1, "chooses the mock site's uneven delays")
 
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
 

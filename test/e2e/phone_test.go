@@ -48,7 +48,7 @@ func (h *webhook) await(t testing.TB, words string) (text, link string) {
 	return text, text[strings.LastIndex(text, "\n")+1:]
 }
 
-func TestSceneInChargeFromAPhone(t *testing.T) {
+func TestSceneApprovingFromAPhone(t *testing.T) {
 	t.Parallel()
 	notices := new(webhook)
 	hook := httptest.NewServer(notices)

@@ -148,7 +148,7 @@ func TestFaultSignInSurvivesARead(t *testing.T) {
 	c.call("xhs_get_user_notes", args{"limit": 1}).ok("count", 1)
 }
 
-func TestFaultASignInThatIsTurnedAwayIsNoTimeout(t *testing.T) {
+func TestFaultRefusedSignInIsNotATimeout(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	c := r.connect()

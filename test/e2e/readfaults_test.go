@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func TestFaultReadFailuresAreToldApart(t *testing.T) {
+func TestFaultEachReadFailureHasItsOwnReason(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t, "XHS_BROWSER_TIMEOUT=5000")
 	c, site, note := r.connect(), r.site, r.site.Samples().Image

@@ -1,4 +1,4 @@
-// A real TipTap editor for the stand-in's long articles, with the blocks that the site's editor is reported to keep.
+// A real TipTap editor for the mock site's long articles, with the blocks that the site's editor is reported to keep.
 import { Editor, Node } from "@tiptap/core";
 import StarterKit from "@tiptap/starter-kit";
 

@@ -1,4 +1,4 @@
-// A real TipTap editor for the stand-in's publish form, with topic and mention nodes like the site's.
+// A real TipTap editor for the mock site's publish form, with topic and mention nodes like the site's.
 import { Editor, Node } from "@tiptap/core";
 import StarterKit from "@tiptap/starter-kit";
 
