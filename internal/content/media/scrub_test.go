@@ -47,6 +47,50 @@ func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 	}
 }
 
+func TestALogAfterTheSoundIsRemovedIfTheSoundCanBeMeasured(t *testing.T) {
+	stereo := func(format string, version, compression uint32, extra ...uint32) []byte {
+		return box(format, be(0, 1, version<<16, 0, 2<<16|16, compression<<16, 8000<<16), be(extra...))
+	}
+	one := func(description []byte) []byte { return box("stsd", be(0, 1), description) }
+	const variable = 0xfffe
+	for name, test := range map[string]struct {
+		descriptions        []byte
+		listedSize, samples uint32
+		measured            bool
+	}{
+		"a true size":           {one(stereo("mp4a", 0, 0)), 68, 2, true},
+		"one channel's size":    {one(stereo("sowt", 0, 0)), 2, 34, true},
+		"version 0":             {one(stereo("sowt", 0, 0)), 1, 34, true},
+		"version 0, A-law":      {one(stereo("alaw", 0, 0)), 1, 68, true},
+		"version 0, ADPCM":      {one(stereo("ima4", 0, 0)), 1, 128, true},
+		"version 1":             {one(stereo("in32", 1, 0, 1, 4, 8, 2)), 1, 17, true},
+		"version 1, ADPCM":      {one(stereo("ms\x00\x11", 1, 0, 61, 34, 68, 2)), 1, 122, true},
+		"version 2":             {one(stereo("lpcm", 2, variable, 72, 0, 0, 2, 0x7f000000, 32, 0, 8, 1)), 1, 17, true},
+		"version 2, ADPCM":      {one(stereo("ms\x00\x02", 2, variable, 72, 0, 0, 2, 0x7f000000, 4, 0, 4, 1)), 1, 34, false},
+		"an unknown format":     {one(stereo("abcd", 0, 0)), 1, 34, false},
+		"variable packets":      {one(stereo("abcd", 1, variable, 1, 1, 2, 2)), 1, 34, false},
+		"a part of a packet":    {one(stereo("ima4", 0, 0)), 1, 2, false},
+		"two descriptions":      {box("stsd", be(0, 2), stereo("alaw", 0, 0), stereo("sowt", 0, 0)), 1, 34, false},
+		"an ISO description":    {box("stsd", be(1<<24, 1), stereo("abcd", 1, 0, 1, 1, 2, 2)), 1, 34, false},
+		"a missing description": {nil, 1, 34, false},
+	} {
+		sound, at := bytes.Repeat([]byte("s"), 136), uint32(len(branded("qt  "))+8)
+		// The file has nothing else to remove.
+		clip := slices.Concat(branded("qt  "), box("mdat", sound, []byte(secret+"frame")), box("moov",
+			trak("vide", box("stsc", be(0, 1, 1, 1, 1)), box("stsz", be(0, 5, 1)), box("stco", be(0, 1, at+136+uint32(len(secret))))),
+			trak("soun", test.descriptions, box("stsc", be(0, 1, 1, test.samples, 1)), box("stsz", be(0, test.listedSize, test.samples)),
+				box("stco", be(0, 1, at)))))
+		clip = bytes.ReplaceAll(clip, []byte("tmcd"), []byte("sync"))
+		want := clip
+		if test.measured {
+			want = bytes.ReplaceAll(clip, []byte(secret), make([]byte, len(secret)))
+		}
+		if got := read(gather(t, Video, Rules{}, write(tempDir(t), "a.mov", clip)).Files[0].Path); !bytes.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
 func TestExiftoolFindsNothingInAVideo(t *testing.T) {
 	dir, clip := tempDir(t), read("../../sandbox/web/clip.mp4")
 	sources := []string{write(dir, "a.mp4", clip), write(dir, "b.mov", slices.Concat(clip[:8], []byte("qt  "), clip[12:]))}

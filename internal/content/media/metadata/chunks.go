@@ -93,12 +93,17 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 }
 
 // measure sets the chunks' sizes. It returns false unless the tables list every sample and agree with each other.
-// A single size for all samples is not trusted: QuickTime gives 1 for any uncompressed audio.
 func (t track) measure(ctx context.Context, chunks []chunk) bool {
 	// A run is a series of chunks with equal sample counts.
 	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
-	if runs == nil || sizes == nil || sizes.next() != 0 { // The first field is the single size.
+	if runs == nil || sizes == nil {
 		return false
+	}
+	var fixed packet
+	if size := sizes.next(); size != 0 { // All samples have this size, and the table lists no others.
+		if fixed = t.packet(ctx, size); fixed.samples == 0 {
+			return false
+		}
 	}
 	samplesLeft, runsLeft := sizes.next(), runs.next()
 	nextRun, perChunk := runs.next(), int64(0)
@@ -111,13 +116,20 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 				nextRun = runs.next()
 			}
 		}
+		samplesLeft -= perChunk
+		if fixed.samples > 0 {
+			if perChunk%fixed.samples != 0 || perChunk > math.MaxInt32 {
+				return false
+			}
+			chunks[i].size = perChunk / fixed.samples * fixed.bytes
+			continue
+		}
 		for range perChunk {
 			chunks[i].size += sizes.next()
 			if sizes.truncated {
 				return false
 			}
 		}
-		samplesLeft -= perChunk
 	}
 	return samplesLeft == 0 && runsLeft == 0 && !runs.truncated
 }

@@ -41,6 +41,7 @@ type span struct{ start, end int64 }
 type track struct {
 	samples *io.SectionReader // the sample table, or nil
 	played  bool
+	isSound bool
 }
 
 // Layout locates everything in a video file besides its video and audio.
@@ -96,7 +97,8 @@ func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.Section
 		l.fragmented = l.fragmented || kind == "moof"
 		if kind == "trak" && needed {
 			needed = isPlayed(ctx, body)
-			l.tracks = append(l.tracks, track{samples: findBox(ctx, body, "mdia", "minf", "stbl"), played: needed})
+			samples := findBox(ctx, body, "mdia", "minf", "stbl")
+			l.tracks = append(l.tracks, track{samples: samples, played: needed, isSound: trackType(ctx, body) == "soun"})
 		}
 		switch {
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
@@ -131,12 +133,18 @@ func findBox(ctx context.Context, parent *io.SectionReader, path ...string) *io.
 
 // isPlayed reports whether a track is one of the [playedTracks]. A track that does not state its type is kept.
 func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
+	kind := trackType(ctx, trak)
+	return kind == "" || slices.Contains(playedTracks, kind)
+}
+
+// trackType returns the type that a track states, or "".
+func trackType(ctx context.Context, trak *io.SectionReader) string {
 	handler := findBox(ctx, trak, "mdia", "hdlr")
 	if handler == nil {
-		return true
+		return ""
 	}
 	fields, _ := readHeader(handler)
-	return slices.Contains(playedTracks, string(fields[8:12]))
+	return string(fields[8:12])
 }
 
 // refersOnlyToRemovedTracks reports whether a track's references are all to time codes and chapters, which are removed.
@@ -175,10 +183,10 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 }
 
 // IsClean reports whether there is nothing to remove. It also drops all-zero padding from l.
-// Other padding may hold an editor's old data or a dashboard camera's log.
+// Other padding, and the space between chunks, may hold an editor's old data or a dashboard camera's log.
 func (l *Layout) IsClean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
-	l.padding = slices.DeleteFunc(l.padding, func(p span) bool {
+	isZero := func(p span) bool {
 		for ; p.start < p.end; p.start += int64(len(buffer)) {
 			part := buffer[:min(int64(len(buffer)), p.end-p.start)]
 			if n, _ := l.file.ReadAt(part, p.start); ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
@@ -186,8 +194,13 @@ func (l *Layout) IsClean(ctx context.Context) bool {
 			}
 		}
 		return true
-	})
-	return len(l.unwanted)+len(l.padding) == 0 && l.End == l.file.Size()
+	}
+	l.padding = slices.DeleteFunc(l.padding, isZero)
+	if len(l.unwanted)+len(l.padding) > 0 || l.End != l.file.Size() {
+		return false
+	}
+	unused, err := l.unusedRanges(ctx)
+	return err == nil && len(slices.DeleteFunc(unused, isZero)) == 0
 }
 
 var zeros [64 << 10]byte
