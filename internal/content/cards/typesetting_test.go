@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"xhs-mcp/internal/base/browser"
 )
 
 func testTypesetting(t *testing.T, r *Renderer) {
@@ -109,5 +111,16 @@ func testTypesetting(t *testing.T, r *Renderer) {
 		} {
 			inspect(t, r, composed(t, Draft{Markdown: text + "\n\n" + lines(8)}), func(v view) { same(t, "cards", v.Cards, 1) })
 		}
+	})
+
+	t.Run("the ink theme counts in Chinese words, clear of the text", func(t *testing.T) {
+		inspect(t, r, composed(t, Draft{Markdown: "21. 天幕\n22. 地钉", Style: Style{Theme: "ink"}}), func(v view) {
+			got, err := browser.Run[string](t.Context(), v.tab, `() => {
+				const item = document.querySelector("li"), number = getComputedStyle(item, "::before");
+				return number.content + " " + (parseFloat(number.width) < parseFloat(getComputedStyle(item).paddingLeft));
+			}`, nil)
+			check(t, err)
+			same(t, "the number's style, and whether it fits", got, "counter(item, simp-chinese-informal) true")
+		})
 	})
 }

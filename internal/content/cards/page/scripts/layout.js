@@ -9,6 +9,8 @@ async ({ maxCards, onlyCount }) => {
   const sections = cutSections(main);
   each("ol[start]", (list) => (list.style.counterReset = `item ${list.start - 1}`));
   each("li[value]", (item) => (item.style.counterSet = `item ${item.value}`));
+  // A theme may need more room for the numbers of such a list.
+  each("li[value]", (item) => item.value > 10 && item.parentElement.classList.add("past-ten"));
 
   document.body.hidden = false;
   const coverOverflow = cover ? setCover(cover, main) : "";
