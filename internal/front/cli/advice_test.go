@@ -21,17 +21,17 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-func commands() (*app, *cobra.Command) {
+func newRootCommand() (*app, *cobra.Command) {
 	a := &app{config: new(config.Config)}
 	root := a.rootCommand()
 	a.addToolCommands(root)
 	return a, root
 }
 
-// Advice names a command only as a step, and every step, pasted into a shell that has none
-// of the adviser's variables, reaches the adviser's own account.
-func TestAdviceLeadsToTheSameAccount(t *testing.T) {
-	t.Run("no command is spelt out", testNoCommandIsSpeltOut)
+// A message may name a command only through a messages.Step. When the user pastes that command into a shell with no
+// XHS_ variables, it must select the same account as the process that suggested it.
+func TestSuggestedCommandsUseTheSameAccount(t *testing.T) {
+	t.Run("no command is hard-coded", testNoCommandIsHardCoded)
 	if runtime.GOOS == "windows" {
 		t.Skip("the rest needs a POSIX shell")
 	}
@@ -39,37 +39,37 @@ func TestAdviceLeadsToTheSameAccount(t *testing.T) {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", t.TempDir())
-	odd, preset := filepath.Join(t.TempDir(), "my 'data' $(x)"), t.TempDir()
-	if err := os.WriteFile(filepath.Join(preset, "config.toml"), []byte("sandbox = true\naccount = 'shop'"), 0o600); err != nil {
+	homeToQuote, homeWithSettings := filepath.Join(t.TempDir(), "my 'data' $(x)"), t.TempDir()
+	if err := os.WriteFile(filepath.Join(homeWithSettings, "config.toml"), []byte("sandbox = true\naccount = 'shop'"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, variables := range []map[string]string{
 		{"XHS_SANDBOX": "true"},
 		{"XHS_ACCOUNT": "小店"},
-		{"XHS_SANDBOX": "true", "XHS_ACCOUNT": "shop", "XHS_HOME": odd},
-		{"XHS_SANDBOX": "false", "XHS_ACCOUNT": "default", "XHS_HOME": preset},
+		{"XHS_SANDBOX": "true", "XHS_ACCOUNT": "shop", "XHS_HOME": homeToQuote},
+		{"XHS_SANDBOX": "false", "XHS_ACCOUNT": "default", "XHS_HOME": homeWithSettings},
 	} {
-		adviser, err := config.Load(nil, func(name string) string { return variables[name] })
+		original, err := config.Load(nil, func(name string) string { return variables[name] })
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, step := range append(slices.Clone(messages.Steps), messages.FollowJob("job-1")) {
-			line := adviser.Audience.Command(step)
-			split, err := exec.Command("sh", "-c", `printf '%s\n' `+line).Output()
+			line := original.Audience.Command(step)
+			words, err := exec.Command("sh", "-c", `printf '%s\n' `+line).Output()
 			if err != nil {
 				t.Fatal(line, err)
 			}
-			a, root := commands()
-			command, rest, err := root.Find(strings.Split(strings.TrimSpace(string(split)), "\n")[1:])
+			a, root := newRootCommand()
+			command, rest, err := root.Find(strings.Split(strings.TrimSpace(string(words)), "\n")[1:])
 			if err == nil {
 				err = command.ParseFlags(rest)
 			}
 			if err == nil {
 				err = a.loadSettings(command.Flags())
 			}
-			if err != nil || command.CommandPath() != "xhs-mcp "+step.Command || a.config.Dir != adviser.Dir ||
-				a.config.Sandbox != adviser.Sandbox {
-				t.Errorf("%s runs %q in %s, not %s (%v)", line, command.CommandPath(), a.config.Dir, adviser.Dir, err)
+			if err != nil || command.CommandPath() != "xhs-mcp "+step.Command || a.config.Dir != original.Dir ||
+				a.config.Sandbox != original.Sandbox {
+				t.Errorf("%s runs %q in %s, not %s (%v)", line, command.CommandPath(), a.config.Dir, original.Dir, err)
 			}
 			if tool := catalogue.Lookup(step.Tool); step.Tool != "" && (tool == nil || tool.Command != step.Command) {
 				t.Errorf("%s is not the tool of %s", step.Tool, step.Command)
@@ -78,14 +78,15 @@ func TestAdviceLeadsToTheSameAccount(t *testing.T) {
 	}
 }
 
-func testNoCommandIsSpeltOut(t *testing.T) {
-	_, root := commands()
+func testNoCommandIsHardCoded(t *testing.T) {
+	_, root := newRootCommand()
 	names := []string{"-"}
 	for _, command := range root.Commands() {
 		names = append(names, command.Name()+`\b`)
 	}
 	command := regexp.MustCompile(`xhs-mcp (` + strings.Join(names, "|") + `).*`)
-	// A message must not name a tool either, since its reader may have a terminal, nor a page that an installed program lacks.
+	// A message must not name a tool, because its reader may be at a terminal.
+	// It must not name a page in docs/ either, because the docs are not installed with the program.
 	inMessage := regexp.MustCompile(`\bxhs_[a-z]|docs/`)
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
@@ -100,7 +101,7 @@ func testNoCommandIsSpeltOut(t *testing.T) {
 			return err
 		case ".go":
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-			eachText(file, false, func(text string, isMessage bool) {
+			visitStringLiterals(file, false, func(text string, isMessage bool) {
 				// A command's examples are indented, and are not advice.
 				if command.MatchString(text) && !strings.HasPrefix(text[1:], "  xhs-mcp") || isMessage && inMessage.MatchString(text) {
 					t.Errorf("%s: %s", path, text)
@@ -115,8 +116,8 @@ func testNoCommandIsSpeltOut(t *testing.T) {
 	}
 }
 
-// eachText visits the string literals under a node, and says which are in a call that makes a message.
-func eachText(root ast.Node, isMessage bool, visit func(text string, isMessage bool)) {
+// visitStringLiterals calls visit for each string literal under root. isMessage is true inside a call that creates a message.
+func visitStringLiterals(root ast.Node, isMessage bool, visit func(text string, isMessage bool)) {
 	ast.Inspect(root, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.BasicLit:
@@ -124,7 +125,7 @@ func eachText(root ast.Node, isMessage bool, visit func(text string, isMessage b
 		case *ast.CallExpr:
 			name, ok := node.Fun.(*ast.SelectorExpr)
 			if ok && !isMessage && slices.Contains([]string{"New", "Errorf", "Problemf", "Then", "warn", "advise"}, name.Sel.Name) {
-				eachText(node, true, visit)
+				visitStringLiterals(node, true, visit)
 				return false
 			}
 		}

@@ -15,18 +15,21 @@ import (
 )
 
 func TestCSV(t *testing.T) {
-	for name, test := range map[string]struct{ result, out, talk string }{
-		"columns are dotted, and in the items' order even when the first lacks one": {
-			result: `{"keyword":"k","feeds":[{"z":"咖啡","user":{"id":"u"},"a":true,"n":null},{"z":"a,\"b\"\nc","pin":1,"user":{"id":"v","name":"x;y"},"a":false}]}`,
-			out:    "\ufeffz,pin,user.id,user.name,a\r\n咖啡,,u,,true\r\n\"a,\"\"b\"\"\nc\",1,v,\"x;y\",false\r\n",
+	for name, test := range map[string]struct{ result, out, stderr string }{
+		"columns have dotted names and follow the key order, even if the first item lacks a key": {
+			result: `{"keyword":"k","feeds":[{"z":"咖啡","user":{"id":"u"},"a":true,"n":null},` +
+				`{"z":"a,\"b\"\nc","pin":1,"user":{"id":"v","name":"x;y"},"a":false}]}`,
+			out: "\ufeffz,pin,user.id,user.name,a\r\n咖啡,,u,,true\r\n\"a,\"\"b\"\"\nc\",1,v,\"x;y\",false\r\n",
 		},
 		"lists stay in one cell": {
 			result: `{"feeds":[{"tags":["=a","b"],"none":[],"replies":[{"id":1}]}]}`,
 			out:    "\ufefftags,none,replies\r\n\"'=a\nb\",,\"[{\"\"id\"\":1}]\"\r\n",
 		},
 		"numbers stay numbers unless they would lose digits": {
-			result: `{"feeds":[{"a":-3,"b":0.105,"c":"377","d":1769158983000,"e":7412345678901234567,"f":"7412345678901234567","g":"6912e0000000000012345678","h":"007","=i":"0"}]}`,
-			out:    "\ufeffa,b,c,d,e,f,g,h,'=i\r\n-3,0.105,377,1769158983000,'7412345678901234567,'7412345678901234567,'6912e0000000000012345678,'007,0\r\n",
+			result: `{"feeds":[{"a":-3,"b":0.105,"c":"377","d":1769158983000,"e":7412345678901234567,` +
+				`"f":"7412345678901234567","g":"6912e0000000000012345678","h":"007","=i":"0"}]}`,
+			out: "\ufeffa,b,c,d,e,f,g,h,'=i\r\n" +
+				"-3,0.105,377,1769158983000,'7412345678901234567,'7412345678901234567,'6912e0000000000012345678,'007,0\r\n",
 		},
 		"times are dates in Beijing": {
 			result: `{"feeds":[{"time":1769158983000,"publishTime":1769158983000}]}`,
@@ -40,33 +43,31 @@ func TestCSV(t *testing.T) {
 			result: `{"feeds":[{"title":"2026-01-23T09:03:03Z","postedAt":"2026-01-23T09:03:03.5Z","clickRate":9,"coverClickRate":0.09}]}`,
 			out:    "\ufefftitle,postedAt,clickRate\r\n2026-01-23T09:03:03Z,2026-01-23 17:03:03,9\r\n",
 		},
-		"talk goes to standard error": {
+		"warnings and hints go to standard error": {
 			result: `{"feeds":[{"id":"a"}],"hasMore":true,"nextCursor":"c.1","warnings":["cut short"]}`,
 			out:    "\ufeffid\r\na\r\n",
-			talk:   "Warning: cut short\nThere is more: repeat the command with --cursor c.1\n",
+			stderr: "Warning: cut short\nThere is more: repeat the command with --cursor c.1\n",
 		},
 		"a saved list says how old it is": {
 			result: `{"feeds":[{"id":"a"}],"fromLibrary":true,"seenAt":"2026-01-23T09:03:03Z"}`,
 			out:    "\ufeffid\r\na\r\n",
-			talk:   "This list comes from your library, and was saved at 2026-01-23 17:03 Beijing time.\n",
+			stderr: "This list comes from your library, and was saved at 2026-01-23 17:03 Beijing time.\n",
 		},
-		"an empty list":         {result: `{"feeds":[]}`, talk: "The list is empty.\n"},
+		"an empty list":         {result: `{"feeds":[]}`, stderr: "The list is empty.\n"},
 		"a result with no list": {result: `{"unread":{"likes":2}}`, out: "\ufeffsuccess,unread.likes\r\ntrue,2\r\n"},
 	} {
-		var out, talk strings.Builder
-		a := &app{Streams: Streams{Out: &out, Err: &talk}, asCSV: true, config: new(config.Config)}
-		if err := a.showResult(
-			"xhs_search_note",
-			protocol.Reply{}.Success(json.RawMessage(test.result)),
-		); err != nil || out.String() != test.out ||
-			talk.String() != test.talk {
-			t.Errorf("%s: got %q and %q, %v\nwant %q and %q", name, &out, &talk, err, test.out, test.talk)
+		var out, stderr strings.Builder
+		a := &app{Streams: Streams{Out: &out, Err: &stderr}, asCSV: true, config: new(config.Config)}
+		err := a.showResult("xhs_search_note", protocol.Reply{}.Success(json.RawMessage(test.result)))
+		if err != nil || out.String() != test.out || stderr.String() != test.stderr {
+			t.Errorf("%s: got %q and %q, %v\nwant %q and %q", name, &out, &stderr, err, test.out, test.stderr)
 		}
 	}
 }
 
-func TestEveryReportIsATable(t *testing.T) {
-	const week = `"week":{"from":"2027-01-08","to":"2027-01-14","views":9,"notes":[{"id":"n","title":"茶","reviewStatus":"rejected","views":2}]},
+func TestAnalyticsReportsAsCSV(t *testing.T) {
+	const week = `"week":{"from":"2027-01-08","to":"2027-01-14","views":9,` +
+		`"notes":[{"id":"n","title":"茶","reviewStatus":"rejected","views":2}]},
 		"previous":{"from":"2027-01-01","to":"2027-01-07","views":7}`
 	for _, test := range []struct {
 		lang         messages.Language
@@ -74,7 +75,10 @@ func TestEveryReportIsATable(t *testing.T) {
 	}{
 		{"", `"account":{"views":3}`, "views|3"},
 		{"", `"insights":{"notes":1,"rates":[{"id":"n","likeRate":2.5}]}`, "id,likeRate|n,2.5"},
-		{"", `"audience":{"hours":[{"hour":8,"views":4}],"age":[{"name":"18","percent":9}]}`, "group,name,value,unit|age,18,9,%|hours,08:00,4,views"},
+		{
+			"", `"audience":{"hours":[{"hour":8,"views":4}],"age":[{"name":"18","percent":9}]}`,
+			"group,name,value,unit|age,18,9,%|hours,08:00,4,views",
+		},
 		{
 			"", `"note":{"id":"n","views":8,"clickRate":9,"city":[{"name":"上海","percent":5}]},"usual":{"views":6.5}`,
 			"group,name,value,unit,usual|figures,views,8,,6.5|figures,clickRate,9,%,|city,上海,5,%,",
@@ -95,7 +99,7 @@ func TestEveryReportIsATable(t *testing.T) {
 	}
 }
 
-func TestNoTextBecomesAFormulaOrIsLost(t *testing.T) {
+func TestCSVEscapesFormulasAndKeepsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝'\",;\t\r\n\x00\x1b\u202e\u3000 1e好"))).Draw(t, "text")
 		item, _ := json.Marshal(map[string]string{"a": text, "b": "end"})

@@ -30,19 +30,19 @@ func TestAllHelpIsInChinese(t *testing.T) {
 	var walk func(*cobra.Command)
 	walk = func(command *cobra.Command) {
 		run(append(strings.Fields(command.CommandPath())[1:], "--help")...)
-		for _, below := range command.Commands() {
-			walk(below)
+		for _, subcommand := range command.Commands() {
+			walk(subcommand)
 		}
 	}
-	_, root := commands()
+	_, root := newRootCommand()
 	walk(root)
 	run("help")
 	run("help", "usernote", "edit")
-	for _, mistake := range []string{
+	for _, invalidArgs := range []string{
 		"nothing", "help nothing", "search --nothing", "search -z", "search --limit",
 		"reject", "report a b", "resolve", "browser --check=maybe",
 	} {
-		run(strings.Fields(mistake)...)
+		run(strings.Fields(invalidArgs)...)
 	}
 }
 

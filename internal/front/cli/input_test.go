@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTextThatAPipeGarbledIsRefused(t *testing.T) {
+func TestTextGarbledByPowerShellPipeIsRefused(t *testing.T) {
 	for text, refused := range map[string]bool{
 		`{"title":"????"}`: true, `{"keyword":"??"}`: true, `{"note":"?"}`: true, "# ??\r\n": true, "iPhone??15": true,
 		"title: ???? Pro": true, "iPhone????????": true,
@@ -19,7 +19,7 @@ func TestTextThatAPipeGarbledIsRefused(t *testing.T) {
 	}
 }
 
-func TestJSONIsASCIIWhereUTF8WouldBeMisread(t *testing.T) {
+func TestEscapeJSONCanWriteASCIIOnly(t *testing.T) {
 	const data = "{\"a\":\"咖😀\u009b\"}"
 	for asciiOnly, want := range map[bool]string{true: `{"a":"\u5496\ud83d\ude00\u009b"}`, false: `{"a":"咖😀\u009b"}`} {
 		if got := escapeJSON(data, asciiOnly); got != want {

@@ -8,8 +8,9 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-func TestSiteTextCannotDriveTheTerminal(t *testing.T) {
-	const result = `{"feeds":[{"id":"n1","noteCard":{"type":"normal","displayTitle":"a\u001b[2J\u009bb\nc\u202e","user":{"nickname":"\u0007d"},"interactInfo":{}}}]}`
+func TestControlCharactersInSiteTextAreNotPrinted(t *testing.T) {
+	const result = `{"feeds":[{"id":"n1","noteCard":{"type":"normal","displayTitle":"a\u001b[2J\u009bb\nc\u202e",` +
+		`"user":{"nickname":"\u0007d"},"interactInfo":{}}}]}`
 	text, err := catalogue.Render("xhs_search_note", []byte(result), messages.Audience{})
 	if want := "a[2Jb c\n    d · n1\n"; text != want || err != nil {
 		t.Errorf("got %q, %v; want %q", text, err, want)

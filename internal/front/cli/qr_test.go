@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// The site's code is 128 pixels whatever it holds, so its modules are uneven.
+// The site's QR code is always 128 pixels wide, so its modules (the small squares) differ in size.
 func TestQRIsRedrawnInText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 12 {
@@ -50,28 +50,28 @@ func TestQRIsRedrawnInText(t *testing.T) {
 	}
 }
 
-// photograph shows text as a terminal with a light theme does.
-func photograph(text string) []byte {
-	const width, height = 4, 8 // of a character
+// renderAsTerminal returns a PNG of the text as a terminal with a light theme would show it.
+func renderAsTerminal(text string) []byte {
+	const width, height = 4, 8 // The size of a character, in pixels.
 	screen := image.NewGray(image.Rect(0, 0, 120*width, 60*height))
 	draw.Draw(screen, screen.Rect, image.White, image.Point{}, draw.Src)
-	ink, paper := image.Black, image.White
+	foreground, background := image.Black, image.White
 	for row, line := range strings.Split(text, "\n") {
 		at := image.Pt(0, row*height)
 		for _, token := range regexp.MustCompile("\x1b.*?m|.").FindAllString(line, -1) {
 			switch token {
 			case whiteOnBlack:
-				ink, paper = image.White, image.Black
+				foreground, background = image.White, image.Black
 			case resetColours:
-				ink, paper = image.Black, image.White
+				foreground, background = image.Black, image.White
 			case onWhite:
-				paper = image.White
+				background = image.White
 			case onBlack:
-				paper = image.Black
+				background = image.Black
 			default:
-				inked := map[string][2]int{"█": {0, height}, "▀": {0, height / 2}, "▄": {height / 2, height}}[token]
-				draw.Draw(screen, image.Rect(0, 0, width, height).Add(at), paper, image.Point{}, draw.Src)
-				draw.Draw(screen, image.Rect(0, inked[0], width, inked[1]).Add(at), ink, image.Point{}, draw.Src)
+				filled := map[string]struct{ top, bottom int }{"█": {0, height}, "▀": {0, height / 2}, "▄": {height / 2, height}}[token]
+				draw.Draw(screen, image.Rect(0, 0, width, height).Add(at), background, image.Point{}, draw.Src)
+				draw.Draw(screen, image.Rect(0, filled.top, width, filled.bottom).Add(at), foreground, image.Point{}, draw.Src)
 				at.X += width
 			}
 		}
@@ -90,7 +90,7 @@ func TestQRScansFromALightTerminal(t *testing.T) {
 	for _, style := range []qrStyle{colouredBlocks, colouredSpaces} {
 		var drawn strings.Builder
 		redrawQR(&drawn, code.PNG(), style)
-		if got, _ := readQR(photograph(drawn.String())); got != text {
+		if got, _ := readQR(renderAsTerminal(drawn.String())); got != text {
 			t.Errorf("style %d was read as %q", style, got)
 		}
 		if style == colouredSpaces && !xhs.IsASCII(drawn.String()) {

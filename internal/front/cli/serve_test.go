@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-func TestOnlyAServersFlagsAreRewritten(t *testing.T) {
+func TestCompatFlagsAreRewrittenOnlyForServer(t *testing.T) {
 	a := &app{config: new(config.Config)}
 	root := a.rootCommand()
 	a.addToolCommands(root)

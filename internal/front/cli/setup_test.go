@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/config"
 )
 
-func TestAClientsEntrySelectsTheSameAccountAsSetup(t *testing.T) {
+func TestServerArgsSelectTheSameAccountAsSetup(t *testing.T) {
 	for _, test := range []struct{ settings, flags, want string }{
 		{"", "", "mcp"},
 		{"", "--sandbox --account work", "mcp --account work --sandbox"},

@@ -30,7 +30,7 @@ func sentArguments(toolName string, args ...string) string {
 	return string(sent)
 }
 
-func TestARepeatedFlagLosesNoPartOfAPost(t *testing.T) {
+func TestRepeatedFlagDoesNotDropPostContent(t *testing.T) {
 	for args, want := range map[string]string{
 		"--tags|咖啡|--tags|手冲,探店":    `"tags":"咖啡,手冲,探店"`,
 		"--tags|coffee tea":         `"tags":"coffee tea"`,
@@ -46,7 +46,7 @@ func TestARepeatedFlagLosesNoPartOfAPost(t *testing.T) {
 	}
 }
 
-func TestRepeatedListsOfAnAPIClientAddUp(t *testing.T) {
+func TestRepeatedAPIClientListFlagsAreCombined(t *testing.T) {
 	flags := new(app).addAccessCommand().Flags()
 	for _, name := range []string{"tools", "media-dirs"} {
 		if err := flags.Parse([]string{"--" + name, "a", "--" + name, "b"}); err != nil || flagText(flags.Lookup(name)) != "a\nb" {

@@ -15,10 +15,11 @@ import (
 	"xhs-mcp/test/usertext"
 )
 
-func TestEveryCommandsViewShowsUserTextUnchanged(t *testing.T) {
-	fixed := regexp.MustCompile(`^(State|Checks)$`)
+func TestCommandViewsShowUserTextUnchanged(t *testing.T) {
+	fixedFields := regexp.MustCompile(`^(State|Checks)$`)
 	for view, outcome := range map[string]any{
-		"backup": protocol.BackupProgress{}, "prepare": draft.Prepared{}, "console": protocol.SignInLink{}, "message": protocol.MessageResult{},
+		"backup": protocol.BackupProgress{}, "prepare": draft.Prepared{},
+		"console": protocol.SignInLink{}, "message": protocol.MessageResult{},
 		"report": savedReport{}, "themes": contactSheet{}, "doctor": doctor.Diagnosis{},
 		"devices": struct {
 			Devices []protocol.Device `json:"devices"`
@@ -33,7 +34,7 @@ func TestEveryCommandsViewShowsUserTextUnchanged(t *testing.T) {
 		t.Run(view, func(t *testing.T) {
 			usertext.Check(t, func(language messages.Language, text string) string {
 				a := &app{config: &config.Config{Lang: language, Audience: messages.Audience{Lang: language, Terminal: true}}}
-				shown, err := a.render(view, a.reply().Success(usertext.Fill(reflect.TypeOf(outcome), text, fixed)))
+				shown, err := a.render(view, a.reply().Success(usertext.Fill(reflect.TypeOf(outcome), text, fixedFields)))
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -27,32 +27,32 @@ func useEmptyHome(t *testing.T) (profile string) {
 	}[runtime.GOOS])
 }
 
-func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
-	const other = "http://browser.test:9222"
+func TestSetupUsesEverydayBrowserOnlyIfUserAgrees(t *testing.T) {
+	const otherBrowser = "http://browser.test:9222"
 	for name, test := range map[string]struct {
-		way                     postingMethod
-		typed, setting          string
-		hasNoBrowser            bool
-		isOffered, isTerminated bool
-		want                    string
+		method             postingMethod
+		typed, cdpURL      string
+		hasNoBrowser       bool
+		isOffered, wantErr bool
+		wantCDPURL         string
 	}{
-		"yes":                  {way: withApproval, typed: "y\n", isOffered: true, want: browser.Auto},
-		"a slip, then yes":     {way: withApproval, typed: "嗯？\n好\n", isOffered: true, want: browser.Auto},
-		"no":                   {way: withApproval, typed: "n\n", isOffered: true},
-		"only Enter":           {way: withApproval, typed: "\n", isOffered: true},
-		"the end of input":     {way: withApproval, isOffered: true, isTerminated: true},
-		"posting by hand":      {way: byHand, typed: "y\n"},
-		"the sandbox":          {way: inSandbox, typed: "y\n"},
-		"no everyday browser":  {way: withApproval, typed: "y\n", hasNoBrowser: true},
-		"a browser of its own": {way: withApproval, typed: "y\n", setting: other, want: other},
+		"yes":                         {method: withApproval, typed: "y\n", isOffered: true, wantCDPURL: browser.Auto},
+		"an invalid answer, then yes": {method: withApproval, typed: "嗯？\n好\n", isOffered: true, wantCDPURL: browser.Auto},
+		"no":                          {method: withApproval, typed: "n\n", isOffered: true},
+		"only Enter":                  {method: withApproval, typed: "\n", isOffered: true},
+		"the end of input":            {method: withApproval, isOffered: true, wantErr: true},
+		"posting by hand":             {method: byHand, typed: "y\n"},
+		"the sandbox":                 {method: inSandbox, typed: "y\n"},
+		"no everyday browser":         {method: withApproval, typed: "y\n", hasNoBrowser: true},
+		"a browser is already set":    {method: withApproval, typed: "y\n", cdpURL: otherBrowser, wantCDPURL: otherBrowser},
 	} {
 		t.Run(name, func(t *testing.T) {
 			profile := useEmptyHome(t)
-			t.Setenv("XHS_CDP_URL", test.setting)
-			var said strings.Builder
+			t.Setenv("XHS_CDP_URL", test.cdpURL)
+			var stderr strings.Builder
 			w := &wizard{
-				app: &app{Streams: Streams{Out: io.Discard, Err: &said}}, flags: new(pflag.FlagSet),
-				stdin: bufio.NewReader(strings.NewReader(test.typed)), method: test.way,
+				app: &app{Streams: Streams{Out: io.Discard, Err: &stderr}}, flags: new(pflag.FlagSet),
+				stdin: bufio.NewReader(strings.NewReader(test.typed)), method: test.method,
 			}
 			err := errors.Join(w.loadSettings(w.flags), os.MkdirAll(profile, 0o700))
 			if err == nil && !test.hasNoBrowser {
@@ -64,14 +64,14 @@ func TestSetupUsesTheEverydayBrowserOnlyAfterAYes(t *testing.T) {
 
 			err = w.offerEverydayBrowser(t.Context())
 			w.daemonClient.Close()
-			if (err != nil) != test.isTerminated || strings.Contains(said.String(), "full control") != test.isOffered {
-				t.Errorf("got %v after saying %q", err, said.String())
+			if (err != nil) != test.wantErr || strings.Contains(stderr.String(), "full control") != test.isOffered {
+				t.Errorf("got %v, with the output %q", err, stderr.String())
 			}
-			isAccepted := test.want == browser.Auto
+			isAccepted := test.wantCDPURL == browser.Auto
 			saved, _ := os.ReadFile(w.config.SettingsFile())
-			if w.config.Daemon.CDPURL != test.want || strings.Contains(string(saved), "cdp_url") != isAccepted ||
-				strings.Contains(said.String(), "chrome://inspect") != isAccepted {
-				t.Errorf("the setting is %q, config.toml is %q, and it said %q", w.config.Daemon.CDPURL, saved, said.String())
+			if w.config.Daemon.CDPURL != test.wantCDPURL || strings.Contains(string(saved), "cdp_url") != isAccepted ||
+				strings.Contains(stderr.String(), "chrome://inspect") != isAccepted {
+				t.Errorf("the setting is %q, config.toml is %q, and the output is %q", w.config.Daemon.CDPURL, saved, stderr.String())
 			}
 		})
 	}

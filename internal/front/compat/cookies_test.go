@@ -12,73 +12,75 @@ import (
 	"xhs-mcp/internal/front/compat"
 )
 
-func (f *front) saveCookies(content string) {
-	if err := os.WriteFile(f.cookie, []byte(content), 0o600); err != nil {
-		f.t.Fatal(err)
+func (s *testServer) saveCookies(content string) {
+	if err := os.WriteFile(s.cookieFile, []byte(content), 0o600); err != nil {
+		s.t.Fatal(err)
 	}
 }
 
-func (f *front) search() string { return f.tool("search_feeds", `{"keyword":"茶"}`) }
+func (s *testServer) search() string { return s.callTool("search_feeds", `{"keyword":"茶"}`) }
 
-func (f *front) publish() string { return f.tool("publish_content", `{`+post+`}`) }
+func (s *testServer) publish() string { return s.callTool("publish_content", `{`+postArgs+`}`) }
 
 const rejected = `{"kind":"login_required","message":"expired"}`
 
 func TestEachVersionOfTheCookieFileIsImportedOnce(t *testing.T) {
-	f := newFront(t)
-	f.saveCookies("another=site")
-	f.search()
-	expect(t, f.called(), "!/import")
-	f.tool("delete_cookies", `{}`)
-	expect(t, string(must(os.ReadFile(f.cookie))), "another=site")
+	s := newTestServer(t)
+	s.saveCookies("another=site")
+	s.search()
+	expect(t, s.takeCalls(), "!/import")
+	s.callTool("delete_cookies", `{}`)
+	expect(t, string(must(os.ReadFile(s.cookieFile))), "another=site")
 
 	for _, content := range []string{
 		"web_session=1",
 		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("web_session=2")),
 		`[{"name":"a1","domain":".xiaohongshu.com"},{"na`,
 	} {
-		f.saveCookies(content)
-		f.search()
-		expect(t, f.called(), "/import "+content+"\nxhs_search_note")
-		f.search()
-		expect(t, f.called(), "!/import")
+		s.saveCookies(content)
+		s.search()
+		expect(t, s.takeCalls(), "/import "+content+"\nxhs_search_note")
+		s.search()
+		expect(t, s.takeCalls(), "!/import")
 	}
 }
 
-func TestNothingIsWrittenAsTheLoginThatARejectedFileWasToReplace(t *testing.T) {
-	f := newFront(t)
-	f.answers("xhs_auth_status", `{"success":true,"loggedIn":true}`)
-	f.answers(protocol.RouteImportCookies, rejected, `{"success":true}`)
-	f.saveCookies("web_session=1")
+func TestRejectedCookieFileBlocksWritesWithOldLogin(t *testing.T) {
+	s := newTestServer(t)
+	s.setResults("xhs_auth_status", `{"success":true,"loggedIn":true}`)
+	s.setResults(protocol.RouteImportCookies, rejected, `{"success":true}`)
+	s.saveCookies("web_session=1")
 	for range 2 {
-		expect(t, f.search(), "!isError", "was not imported: expired")
-		expect(t, f.publish(), "isError", "nothing was sent: expired", "!get_login_qrcode")
+		expect(t, s.search(), "!isError", "was not imported: expired")
+		expect(t, s.publish(), "isError", "nothing was sent: expired", "!get_login_qrcode")
 	}
-	expect(t, f.called(), "!xhs_publish_content")
-	f.saveCookies("web_session=2")
-	expect(t, f.publish(), "内容发布成功")
+	expect(t, s.takeCalls(), "!xhs_publish_content")
+	s.saveCookies("web_session=2")
+	expect(t, s.publish(), "内容发布成功")
 }
 
-func TestAnExpiredFileDoesNotBlockANewLogin(t *testing.T) {
-	f := newFront(t)
-	f.answers("xhs_auth_status", `{"success":true,"loggedIn":false}`)
-	f.answers(protocol.RouteImportCookies, rejected)
-	f.saveCookies("web_session=1")
-	expect(t, f.tool("check_login_status", `{}`), "❌ 未登录", "was not imported: expired")
-	expect(t, f.publish(), "内容发布成功")
+func TestExpiredCookieFileDoesNotBlockNewLogin(t *testing.T) {
+	s := newTestServer(t)
+	s.setResults("xhs_auth_status", `{"success":true,"loggedIn":false}`)
+	s.setResults(protocol.RouteImportCookies, rejected)
+	s.saveCookies("web_session=1")
+	expect(t, s.callTool("check_login_status", `{}`), "❌ 未登录", "was not imported: expired")
+	expect(t, s.publish(), "内容发布成功")
 }
 
-func TestOnlyTheDefaultAccountTakesTheFileInTheFolder(t *testing.T) {
+func TestOnlyDefaultAccountImportsCookieFileInWorkingDir(t *testing.T) {
 	t.Chdir(t.TempDir())
-	f := &front{t: t, cookie: "cookies.json"}
-	f.saveCookies("web_session=1")
-	for setting, want := range map[string]string{"XHS_ACCOUNT=work": "!/import", "XHS_CDP_URL=auto": "!/import", "XHS_ACCOUNT=": "/import"} {
+	s := &testServer{t: t, cookieFile: "cookies.json"}
+	s.saveCookies("web_session=1")
+	for setting, want := range map[string]string{
+		"XHS_ACCOUNT=work": "!/import", "XHS_CDP_URL=auto": "!/import", "XHS_ACCOUNT=": "/import",
+	} {
 		c := loadConfig(t, setting)
 		if err := c.CreateAccountDir(); err != nil {
 			t.Fatal(err)
 		}
-		must(compat.WithCookieFile(f, c).Call(t.Context(), protocol.Request{Name: "xhs_search_note"}))
-		expect(t, f.called(), want)
+		must(compat.WithCookieFile(s, c).Call(t.Context(), protocol.Request{Name: "xhs_search_note"}))
+		expect(t, s.takeCalls(), want)
 	}
 }
 

@@ -23,7 +23,7 @@ func (d *recordingDaemon) Call(_ context.Context, request protocol.Request) (*mc
 	return protocol.Reply{}.Success(), nil
 }
 
-func sideAccount(t *testing.T) *Gateway {
+func newSideAccountGateway(t *testing.T) *Gateway {
 	return &Gateway{Config: &config.Config{Account: "side", ServerName: "xhs-mcp", Paths: config.Paths{Dir: t.TempDir()}}}
 }
 
@@ -35,11 +35,11 @@ func logIn(t *testing.T, g *Gateway, nickname string) {
 	}
 }
 
-func TestEachHandshakeNamesTheAccountAsItIsNow(t *testing.T) {
-	g := sideAccount(t)
+func TestHandshakeNamesTheCurrentAccount(t *testing.T) {
+	g := newSideAccountGateway(t)
 	server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
 	g.Register(server)
-	for _, version := range versions {
+	for _, version := range protocolVersions {
 		nickname := "小号" + version
 		logIn(t, g, nickname)
 		handshake := connect(t, server, "client", version).InitializeResult()
@@ -51,8 +51,8 @@ func TestEachHandshakeNamesTheAccountAsItIsNow(t *testing.T) {
 	}
 }
 
-func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
-	g := sideAccount(t)
+func TestAccountArgumentMustMatchServerAccount(t *testing.T) {
+	g := newSideAccountGateway(t)
 	logIn(t, g, "小号")
 	for argument, isAccepted := range map[string]bool{
 		`"account":"side"`: true, `"account":" Side"`: true, `"account":"小号"`: true, `"account":null`: true,
@@ -77,7 +77,7 @@ func TestAnAccountArgumentMustNameThisAccount(t *testing.T) {
 	}
 }
 
-func TestAMistypedRestrictionStopsWritesButNotReads(t *testing.T) {
+func TestMistypedRestrictionBlocksWritesButNotReads(t *testing.T) {
 	c := must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))
 	must(0, os.WriteFile(c.SettingsFile(), []byte("[accounts.defualt]\nread_only = true"), 0o600))
 	daemon := new(recordingDaemon)

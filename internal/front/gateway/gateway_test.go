@@ -36,12 +36,14 @@ func (d *fixedDaemon) Call(context.Context, protocol.Request) (*mcp.CallToolResu
 	return d.answer, nil
 }
 
-var sendIt = protocol.Question{Message: messages.Plain("Send it?"), Corrections: 2}
+var approvalQuestion = protocol.Question{Message: messages.Plain("Send it?"), Corrections: 2}
 
-func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error) { return sendIt, nil }
+func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error) {
+	return approvalQuestion, nil
+}
 
 func (d *fixedDaemon) Decide(_ context.Context, decision protocol.Decision) error {
-	if decision.SeenCorrections == nil || *decision.SeenCorrections != sendIt.Corrections {
+	if decision.SeenCorrections == nil || *decision.SeenCorrections != approvalQuestion.Corrections {
 		return errors.New("the decision does not say which text the user saw")
 	}
 	d.decisions = append(d.decisions, decision.Approve)
@@ -56,18 +58,18 @@ func (d *fixedDaemon) server() *mcp.Server {
 }
 
 func connect(t *testing.T, server *mcp.Server, name, version string) *mcp.ClientSession {
-	near, far := mcp.NewInMemoryTransports()
-	must(server.Connect(t.Context(), far, nil))
+	clientSide, serverSide := mcp.NewInMemoryTransports()
+	must(server.Connect(t.Context(), serverSide, nil))
 	client := mcp.NewClient(&mcp.Implementation{Name: name}, nil)
-	session := must(client.Connect(t.Context(), near, &mcp.ClientSessionOptions{ProtocolVersion: version}))
+	session := must(client.Connect(t.Context(), clientSide, &mcp.ClientSessionOptions{ProtocolVersion: version}))
 	t.Cleanup(func() { session.Close() })
 	return session
 }
 
-var versions = []string{"2025-11-25", "2026-07-28"}
+var protocolVersions = []string{"2025-11-25", "2026-07-28"}
 
-// noise is a picture that compresses worse than any photo.
-func noise(width, height int) xhs.Picture {
+// noisePicture returns a picture of random pixels, which compresses worse than any photo.
+func noisePicture(width, height int) xhs.Picture {
 	canvas := image.NewGray(image.Rect(0, 0, width, height))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(canvas.Pix)
 	var data bytes.Buffer
@@ -75,26 +77,38 @@ func noise(width, height int) xhs.Picture {
 	return xhs.Picture{Data: data.Bytes(), MIME: "image/jpeg"}
 }
 
-func TestEveryResultFitsTheBudget(t *testing.T) {
+func TestLargeResultsAreReducedToSizeLimit(t *testing.T) {
 	type object = map[string]any
+	success := protocol.Header{Success: true}
 	earlier := protocol.Footer{Warnings: []string{"an earlier warning"}}
-	eighteen := slices.Repeat([]xhs.Picture{noise(400, 75)}, 18)
+	pictures := slices.Repeat([]xhs.Picture{noisePicture(400, 75)}, 18)
 	for name, test := range map[string]struct {
-		answer      *mcp.CallToolResult
-		least, most int
-		says        []string
+		answer                   *mcp.CallToolResult
+		minPictures, maxPictures int
+		wantTexts                []string
 	}{
-		"18 pictures": {protocol.Result(false, eighteen, protocol.Header{Success: true}, object{"id": json.Number("9007199254740993")}, earlier), 18, 18,
-			[]string{"scaled down", "an earlier warning", "9007199254740993"}},
-		"pictures and much text": {protocol.Result(false, eighteen, protocol.Header{Success: true}, object{"text": strings.Repeat("字", 130_000) + "end"}), 1, 17,
-			[]string{"of 18 pictures", `end"`}},
-		"text that grows when escaped": {protocol.Result(false, nil, protocol.Header{Success: true}, object{"text": strings.Repeat("<", 100_000)}), 0, 0,
-			[]string{"too large"}},
-		"a huge object": {protocol.Result(false, nil, protocol.Header{Success: true}, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}), 0, 0,
-			[]string{"too large", "kept"}},
-		"a huge failure": {protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")),
-			object{"more": strings.Repeat("长", 200_000)}), 0, 0,
-			[]string{"too large", `"kind":"invalid_input"`, "nothing was sent", `"field":"tags"`}},
+		"18 pictures": {
+			answer:      protocol.Result(false, pictures, success, object{"id": json.Number("9007199254740993")}, earlier),
+			minPictures: 18, maxPictures: 18,
+			wantTexts: []string{"scaled down", "an earlier warning", "9007199254740993"},
+		},
+		"pictures and much text": {
+			answer:      protocol.Result(false, pictures, success, object{"text": strings.Repeat("字", 130_000) + "end"}),
+			minPictures: 1, maxPictures: 17,
+			wantTexts: []string{"of 18 pictures", `end"`},
+		},
+		"text that grows when escaped": {
+			answer:    protocol.Result(false, nil, success, object{"text": strings.Repeat("<", 100_000)}),
+			wantTexts: []string{"too large"},
+		},
+		"a huge object": {
+			answer:    protocol.Result(false, nil, success, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}),
+			wantTexts: []string{"too large", "kept"},
+		},
+		"a huge failure": {
+			answer:    protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")), object{"more": strings.Repeat("长", 200_000)}),
+			wantTexts: []string{"too large", `"kind":"invalid_input"`, "nothing was sent", `"field":"tags"`},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			session := connect(t, (&fixedDaemon{answer: test.answer}).server(), "any", "")
@@ -102,15 +116,13 @@ func TestEveryResultFitsTheBudget(t *testing.T) {
 			if size := len(must(json.Marshal(got))); size >= 1_000_000 || wireSize(test.answer) <= protocol.MaxResultBytes {
 				t.Errorf("%d bytes became %d", wireSize(test.answer), size)
 			}
-			if n := len(
-				protocol.Pictures(got),
-			); n < test.least || n > test.most || got.IsError != test.answer.IsError ||
-				got.StructuredContent == nil {
+			n := len(protocol.Pictures(got))
+			if n < test.minPictures || n > test.maxPictures || got.IsError != test.answer.IsError || got.StructuredContent == nil {
 				t.Errorf("got %d pictures, isError %v and structuredContent %T", n, got.IsError, got.StructuredContent)
 			}
-			for _, words := range test.says {
-				if !bytes.Contains(protocol.JSON(got), []byte(words)) {
-					t.Errorf("%q is not in %.400s", words, protocol.JSON(got))
+			for _, want := range test.wantTexts {
+				if !bytes.Contains(protocol.JSON(got), []byte(want)) {
+					t.Errorf("%q is not in %.400s", want, protocol.JSON(got))
 				}
 			}
 		})
@@ -126,11 +138,15 @@ func (name userAgent) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
-	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true})}).server()
+	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true})}).server()
 	stateless := httptest.NewServer(
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}),
 	)
 	defer stateless.Close()
+	toolsWithPictures := []string{
+		"xhs_auth_login", "xhs_edit_note", "xhs_search_note", "xhs_get_note_detail",
+		catalogue.Publish, catalogue.RenderCards, catalogue.GetJob, catalogue.GetDrafts, catalogue.SendToPhone,
+	}
 
 	for _, name := range []string{"codex-mcp-client", "another"} {
 		transport := &mcp.StreamableClientTransport{Endpoint: stateless.URL, HTTPClient: &http.Client{Transport: userAgent(name + "/1.0")}}
@@ -138,40 +154,23 @@ func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
 		overHTTP := must(client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"}))
 		defer overHTTP.Close()
 
-		for i, session := range []*mcp.ClientSession{connect(t, server, name, versions[0]), connect(t, server, name, versions[1]), overHTTP} {
+		sessions := []*mcp.ClientSession{
+			connect(t, server, name, protocolVersions[0]), connect(t, server, name, protocolVersions[1]), overHTTP,
+		}
+		for i, session := range sessions {
 			for _, listed := range must(session.ListTools(t.Context(), nil)).Tools {
-				attaches := slices.Contains(
-					[]string{
-						"xhs_auth_login",
-						"xhs_edit_note",
-						"xhs_search_note",
-						"xhs_get_note_detail",
-						catalogue.Publish,
-						catalogue.RenderCards,
-						catalogue.GetJob,
-						catalogue.GetDrafts,
-						catalogue.SendToPhone,
-					},
-					listed.Name,
-				)
-				want := name == "another" || !attaches
+				want := name == "another" || !slices.Contains(toolsWithPictures, listed.Name)
 				got := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: listed.Name}))
 				if (listed.OutputSchema != nil) != want || (got.StructuredContent != nil) != want {
-					t.Errorf(
-						"%s, session %d: %s has the schema %T and the content %v",
-						name,
-						i,
-						listed.Name,
-						listed.OutputSchema,
-						got.StructuredContent,
-					)
+					t.Errorf("%s, session %d: %s has the schema %T and the content %v",
+						name, i, listed.Name, listed.OutputSchema, got.StructuredContent)
 				}
 			}
 		}
 	}
 }
 
-func TestOnlyAYesOrANoDecides(t *testing.T) {
+func TestApprovalIsDecidedOnlyByExplicitYesOrNo(t *testing.T) {
 	type form = map[string]any
 	for _, test := range []struct {
 		answer *mcp.ElicitResult
@@ -187,24 +186,18 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 		{&mcp.ElicitResult{}, nil},
 		{nil, nil},
 	} {
-		for _, version := range versions {
+		for _, version := range protocolVersions {
 			if test.answer == nil && version == "2026-07-28" {
-				continue // Such a client keeps its error to itself.
+				continue // In this protocol version, the client does not send its error to the server.
 			}
-			d := &fixedDaemon{
-				answer: protocol.Result(
-					false,
-					nil,
-					protocol.Header{},
-					catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval},
-				),
-			}
-			near, far := mcp.NewInMemoryTransports()
-			must(d.server().Connect(t.Context(), far, nil))
+			job := catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval}
+			d := &fixedDaemon{answer: protocol.Result(false, nil, protocol.Header{}, job)}
+			clientSide, serverSide := mcp.NewInMemoryTransports()
+			must(d.server().Connect(t.Context(), serverSide, nil))
 			client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
 				Capabilities: &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{}},
 			})
-			// The SDK's own handler would not let a bad answer out.
+			// Use middleware, because the SDK's elicitation handler refuses to send an invalid answer.
 			client.AddReceivingMiddleware(func(mcp.MethodHandler) mcp.MethodHandler {
 				return func(context.Context, string, mcp.Request) (mcp.Result, error) {
 					if test.answer == nil {
@@ -213,7 +206,7 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 					return test.answer, nil
 				}
 			})
-			session := must(client.Connect(t.Context(), near, &mcp.ClientSessionOptions{ProtocolVersion: version}))
+			session := must(client.Connect(t.Context(), clientSide, &mcp.ClientSessionOptions{ProtocolVersion: version}))
 			got, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "xhs_like", Arguments: form{"feed_id": "a"}})
 			if err != nil || !bytes.Contains(protocol.JSON(got), []byte("job-1")) || !slices.Equal(d.decisions, test.want) {
 				t.Errorf("%s, %+v: decided %v, with the error %v", version, test.answer, d.decisions, err)
@@ -223,18 +216,18 @@ func TestOnlyAYesOrANoDecides(t *testing.T) {
 	}
 }
 
-// failingApprover fails at the question, or else at the decision.
-type failingApprover struct{ atQuestion error }
+// failingApprover fails in Question if questionErr is set. Its Decide always fails.
+type failingApprover struct{ questionErr error }
 
 func (a failingApprover) Question(context.Context, string) (protocol.Question, error) {
-	return sendIt, a.atQuestion
+	return approvalQuestion, a.questionErr
 }
 
 func (failingApprover) Decide(context.Context, protocol.Decision) error {
 	return errors.New("the disk is full")
 }
 
-func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
+func TestApprovalErrorIncludesJobID(t *testing.T) {
 	daemon := backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 		reply := protocol.Reply{Footer: protocol.Footer{Warnings: request.Caller.Warnings}}
 		return reply.Pending(catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
@@ -243,14 +236,14 @@ func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
 		settings := &config.Config{Daemon: config.Daemon{ApprovalTimeout: time.Minute}}
 		(&Gateway{Config: settings, Backend: daemon, Approver: approver}).Register(server)
-		near, far := mcp.NewInMemoryTransports()
-		must(server.Connect(t.Context(), far, nil))
+		clientSide, serverSide := mcp.NewInMemoryTransports()
+		must(server.Connect(t.Context(), serverSide, nil))
 		client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
 			ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 				return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}, nil
 			},
 		})
-		session := must(client.Connect(t.Context(), near, nil))
+		session := must(client.Connect(t.Context(), clientSide, nil))
 		like := &mcp.CallToolParams{Name: "xhs_like", Arguments: map[string]any{"feed_id": "a"}}
 		got := protocol.JSON(must(session.CallTool(t.Context(), like)))
 		if !bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("job-1")) {
@@ -260,53 +253,46 @@ func TestAFailedApprovalIsReportedWithItsJob(t *testing.T) {
 	}
 }
 
-func TestAnUnknownToolIsAProtocolError(t *testing.T) {
-	for _, version := range versions {
-		_, err := connect(
-			t,
-			new(fixedDaemon).server(),
-			"any",
-			version,
-		).CallTool(t.Context(), &mcp.CallToolParams{Name: strings.Repeat("x", 1000)})
+func TestUnknownToolIsProtocolError(t *testing.T) {
+	for _, version := range protocolVersions {
+		session := connect(t, new(fixedDaemon).server(), "any", version)
+		_, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: strings.Repeat("x", 1000)})
 		if e, ok := errors.AsType[*jsonrpc.Error](err); !ok || e.Code != -32602 || len(e.Message) > 200 {
 			t.Errorf("%s: got %v", version, err)
 		}
 	}
 }
 
-// backendFunc is a daemon that a test scripts.
+// backendFunc lets a function act as the daemon.
 type backendFunc func(protocol.Request) (*mcp.CallToolResult, error)
 
 func (f backendFunc) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	return f(request)
 }
 
-func TestAWriteThatMayGoOnIsNeverAFailure(t *testing.T) {
+func TestWriteWithoutDaemonResponseHasUnknownOutcome(t *testing.T) {
 	var callID string
 	g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 		callID = request.Caller.CallID
 		return nil, &protocol.NoResponseError{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
 	})}
-	ask := func(tool, arguments string) (answer struct{ Kind, JobID, Next string }) {
+	call := func(tool, arguments string) (answer struct{ Kind, JobID, Next string }) {
 		_ = json.Unmarshal(protocol.JSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
 		return answer
 	}
-	if got := ask(
-		"xhs_like",
-		`{"feed_id":"a"}`,
-	); got.Kind != "outcome_unknown" || got.JobID != xhs.JobID(callID) ||
-		!strings.Contains(got.Next, got.JobID) {
-		t.Errorf("a write got %+v", got)
+	write := call("xhs_like", `{"feed_id":"a"}`)
+	if write.Kind != "outcome_unknown" || write.JobID != xhs.JobID(callID) || !strings.Contains(write.Next, write.JobID) {
+		t.Errorf("a write got %+v", write)
 	}
-	if got := ask(catalogue.GetJob, `{"job_id":"job-1"}`); got.Kind != "outcome_unknown" || got.JobID != "job-1" {
+	if got := call(catalogue.GetJob, `{"job_id":"job-1"}`); got.Kind != "outcome_unknown" || got.JobID != "job-1" {
 		t.Errorf("following a job got %+v", got)
 	}
-	if got := ask("xhs_search_note", `{"keyword":"a"}`); got.Kind != "unavailable" {
+	if got := call("xhs_search_note", `{"keyword":"a"}`); got.Kind != "unavailable" {
 		t.Errorf("a read got %+v", got)
 	}
 }
 
-// slowDaemon answers after a second, unless the call has ended by then.
+// slowDaemon revokes the API client during the call. It then answers after a second, unless the call is cancelled first.
 type slowDaemon struct{ revoke func() }
 
 func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallToolResult, error) {
@@ -319,7 +305,7 @@ func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallTool
 	}
 }
 
-func TestARevokedClientHearsWhatTheDaemonDidWithItsJob(t *testing.T) {
+func TestRevokedAPIClientIsToldTheOutcomeOfItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		revoked, revoke := context.WithCancel(t.Context())
 		g := &Gateway{Config: new(config.Config), Backend: slowDaemon{revoke}, Revoked: revoked}
@@ -332,7 +318,7 @@ func TestARevokedClientHearsWhatTheDaemonDidWithItsJob(t *testing.T) {
 	})
 }
 
-func TestARemoteCallerReadsNoLocalMedia(t *testing.T) {
+func TestRemoteCallerCannotReadLocalMedia(t *testing.T) {
 	for _, remote := range []bool{false, true} {
 		g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 			if request.Caller.Policy.MediaRestricted != remote {

@@ -15,14 +15,14 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-func TestNothingPointsToAToolThatIsNotOffered(t *testing.T) {
-	required := map[string]string{"idea": "a", "topic": "a"}
+func TestDescriptionsAndPromptsMentionOnlyOfferedTools(t *testing.T) {
+	promptArguments := map[string]string{"idea": "a", "topic": "a"}
 	for name, g := range map[string]*Gateway{
 		"read-only":        {Config: &config.Config{Policy: config.Policy{ReadOnly: true}}},
 		"one toolset":      {Config: &config.Config{Toolsets: []string{"engage"}}},
 		"read-only client": {Config: new(config.Config), APIClient: &access.APIClient{Permissions: access.Permissions{ReadOnly: true}}},
 	} {
-		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", versions[0])
+		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", protocolVersions[0])
 		shown := []any{session.InitializeResult().Instructions}
 		for _, tool := range must(session.ListTools(t.Context(), nil)).Tools {
 			shown = append(shown, tool.Description, tool.InputSchema)
@@ -31,17 +31,17 @@ func TestNothingPointsToAToolThatIsNotOffered(t *testing.T) {
 			}
 		}
 		for _, p := range g.offeredPrompts() {
-			shown = append(shown, must(session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: p.Name, Arguments: required})))
+			shown = append(shown, must(session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: p.Name, Arguments: promptArguments})))
 		}
 		for _, tool := range regexp.MustCompile(`xhs_[a-z_]+`).FindAllString(string(must(json.Marshal(shown))), -1) {
 			if !g.offers(tool) {
-				t.Errorf("%s: a model is told of %s", name, tool)
+				t.Errorf("%s: the text for a model mentions %s, which is not offered", name, tool)
 			}
 		}
 	}
 }
 
-func TestAFullServerDescribesItsToolsAsDeclared(t *testing.T) {
+func TestUnrestrictedServerKeepsToolDescriptions(t *testing.T) {
 	g := &Gateway{Config: new(config.Config)}
 	for _, tool := range g.Tools() {
 		if got := g.Listing(tool).Description; got != tool.About {
@@ -52,14 +52,14 @@ func TestAFullServerDescribesItsToolsAsDeclared(t *testing.T) {
 
 func TestViewsAreDeclaredAndListsMayBeCached(t *testing.T) {
 	g := &Gateway{Config: new(config.Config), Backend: &fixedDaemon{answer: protocol.Reply{}.Success()}}
-	for _, version := range versions {
+	for _, version := range protocolVersions {
 		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", version)
 		if session.InitializeResult().Capabilities.Extensions[viewsExtension] == nil {
 			t.Errorf("%s: the extension is not declared", version)
 		}
 		list := must(session.ListTools(t.Context(), nil))
 		status := must(session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "xhs://status"}))
-		if version == versions[1] && (list.TTLMs == 0 || list.CacheScope != "private" || status.TTLMs != 0) {
+		if version == protocolVersions[1] && (list.TTLMs == 0 || list.CacheScope != "private" || status.TTLMs != 0) {
 			t.Errorf("the list has %+v, and the status %+v", list.Cacheable, status.Cacheable)
 		}
 	}

@@ -15,11 +15,11 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
+func TestAPIClientSeesNoPathsInResultsOrResources(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "secret place")
 	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
 	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
-	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noise(8, 8)}, protocol.Header{Success: true}, map[string]any{
+	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true}, map[string]any{
 		"folder":        filepath.Join(c.DownloadsDir(), "a title"),
 		"paths":         []string{c.QRFile(), "xhs://files/A"},
 		"ofAFutureTool": []any{map[string]string{"anyKey": c.LogFile()}},
@@ -35,7 +35,7 @@ func TestAnAPIClientSeesNoPathInAnyResultOrResource(t *testing.T) {
 		session := connect(t, server, "any", "")
 		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatus}))
 		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.JSON(result)), "xhs://files/A") {
-			t.Errorf("more than paths went: %s", protocol.JSON(result))
+			t.Errorf("the filter removed more than paths: %s", protocol.JSON(result))
 		}
 		seen := []string{string(protocol.JSON(result)), string(must(json.Marshal(result.StructuredContent)))}
 		for _, r := range resources() {

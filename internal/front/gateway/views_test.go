@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/protocol"
 )
 
-func TestOnlyWhatAViewShowsIsInThePersonsLanguage(t *testing.T) {
+func TestOnlyResultsShownInViewsAreTranslated(t *testing.T) {
 	g := &Gateway{Config: &config.Config{Lang: "zh"}}
 	for _, c := range []struct {
 		tool     string
@@ -31,7 +31,7 @@ func TestOnlyWhatAViewShowsIsInThePersonsLanguage(t *testing.T) {
 	}
 }
 
-func TestTheSearchViewReadsEveryFormOfACard(t *testing.T) {
+func TestSearchViewReadsEveryCardFormat(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("this test needs Node, which the other unit tests do not")
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestOnlyTheCurrentBuildHasACopy(t *testing.T) {
+func TestCopyProgramKeepsOnlyCurrentBuild(t *testing.T) {
 	program, dir := filepath.Join(t.TempDir(), "xhs-mcp.exe"), t.TempDir()
 	for i, content := range []string{"old", "new"} {
 		built := time.Date(2026, 1, 1+i, 0, 0, 0, 0, time.UTC)
@@ -25,7 +25,7 @@ func TestOnlyTheCurrentBuildHasACopy(t *testing.T) {
 		info, _ := os.Stat(copied)
 		all, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
 		if string(got) != content || !info.ModTime().Equal(built) || len(all) != 1 {
-			t.Errorf("the copy of %q holds %q of %v, among %v", content, got, info.ModTime(), all)
+			t.Errorf("the copy of %q contains %q and has the time %v; all copies: %v", content, got, info.ModTime(), all)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-func TestWhatARunningDaemonIsNotAsked(t *testing.T) {
+func TestCallsToIncompatibleDaemonAreRefused(t *testing.T) {
 	load := func(name, value string) *config.Config {
 		settings := map[string]string{"XHS_HOME": t.TempDir(), name: value}
 		c, err := config.Load(nil, func(name string) string { return settings[name] })
@@ -26,11 +26,11 @@ func TestWhatARunningDaemonIsNotAsked(t *testing.T) {
 		daemon       protocol.Hello
 		tool, reason string
 	}{
-		"another proxy":                   {proxied, protocol.NewHello(plain), "xhs_search_note", "other_route"},
-		"another proxy, without the site": {proxied, protocol.NewHello(plain), catalogue.GetJob, ""},
-		"the same proxy, spelt otherwise": {load("XHS_PROXY", "http://127.0.0.1:7890"), protocol.NewHello(proxied), "xhs_search_note", ""},
-		"an older daemon":                 {plain, older, "xhs_comment_on_note", "older_daemon"},
-		"a job of an older daemon":        {plain, older, catalogue.GetJob, ""},
+		"another proxy":                    {proxied, protocol.NewHello(plain), "xhs_search_note", "other_route"},
+		"another proxy, for a local tool":  {proxied, protocol.NewHello(plain), catalogue.GetJob, ""},
+		"the same proxy, written as a URL": {load("XHS_PROXY", "http://127.0.0.1:7890"), protocol.NewHello(proxied), "xhs_search_note", ""},
+		"an older daemon":                  {plain, older, "xhs_comment_on_note", "older_daemon"},
+		"a job of an older daemon":         {plain, older, catalogue.GetJob, ""},
 	} {
 		request := protocol.Request{Name: test.tool}
 		request.Caller.Policy = test.front.Policy

@@ -25,7 +25,7 @@ import (
 	"xhs-mcp/internal/front/transport"
 )
 
-const public = "https://mcp.test/xhs"
+const publicBase = "https://mcp.test/xhs"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -34,8 +34,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// front is a real HTTP front before a daemon that gives a fixed answer.
-type front struct {
+// testServer is a real HTTP front end. It also acts as the daemon, and as the hosts of OAuth metadata documents.
+type testServer struct {
 	t           *testing.T
 	config      *config.Config
 	clientStore *access.ClientStore
@@ -44,61 +44,62 @@ type front struct {
 	stop        func()
 	answer      *mcp.CallToolResult
 	// daemon, if set, answers in place of the fixed answer.
-	daemon func(context.Context) (*mcp.CallToolResult, error)
-	last   atomic.Pointer[protocol.Request]
-	// documents are clients' metadata, by address.
+	daemon      func(context.Context) (*mcp.CallToolResult, error)
+	lastRequest atomic.Pointer[protocol.Request]
+	// documents holds the metadata documents of OAuth clients, by URL.
 	documents map[string]string
 }
 
-func (f *front) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
-	f.last.Store(&request)
-	if f.daemon != nil {
-		return f.daemon(ctx)
+func (s *testServer) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
+	s.lastRequest.Store(&request)
+	if s.daemon != nil {
+		return s.daemon(ctx)
 	}
-	return cmp.Or(f.answer, protocol.Reply{}.Success()), nil
+	return cmp.Or(s.answer, protocol.Reply{}.Success()), nil
 }
 
-func (f *front) RoundTrip(r *http.Request) (*http.Response, error) {
-	if document, ok := f.documents[r.URL.String()]; ok {
+func (s *testServer) RoundTrip(r *http.Request) (*http.Response, error) {
+	if document, ok := s.documents[r.URL.String()]; ok {
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(document))}, nil
 	}
 	return nil, errors.New("no such host")
 }
 
-func newFront(t *testing.T, publicURL string) *front {
+func newTestServer(t *testing.T, publicURL string) *testServer {
 	t.Parallel()
-	f := &front{t: t, config: must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))}
-	f.clientStore = must(access.Open(t.Context(), f.config))
+	s := &testServer{t: t, config: must(config.Load(config.Flags{"home": {Value: t.TempDir()}}, func(string) string { return "" }))}
+	s.clientStore = must(access.Open(t.Context(), s.config))
 	t.Cleanup(func() {
-		f.stop()
-		f.clientStore.Close()
+		s.stop()
+		s.clientStore.Close()
 	})
-	f.start(publicURL)
-	return f
+	s.start(publicURL)
+	return s
 }
 
-// start serves on the same port as before, if there was one.
-func (f *front) start(publicURL string) {
+// start starts the server. After a stop, it reuses the same port.
+func (s *testServer) start(publicURL string) {
 	newServer := func(g *gateway.Gateway) *mcp.Server { return transport.NewMCPServer("test", "1", nil, g.Register) }
-	g := &gateway.Gateway{Config: f.config, Backend: f, OriginOf: transport.OriginOf}
-	clients := &Clients{Store: f.clientStore, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
+	g := &gateway.Gateway{Config: s.config, Backend: s, OriginOf: transport.OriginOf}
+	clients := &Clients{Store: s.clientStore, Gateway: g, NewServer: newServer, PublicURL: publicURL, Log: slog.New(slog.DiscardHandler)}
 	if publicURL != "" {
-		clients.OAuthHandler = oauth.New(oauth.Options{Clients: f.clientStore, PublicURL: publicURL, MetadataTransport: f})
+		clients.OAuthHandler = oauth.New(oauth.Options{Clients: s.clientStore, PublicURL: publicURL, MetadataTransport: s})
 	}
-	server := must(transport.Listen(newServer(g), transport.Options{Port: f.port, PublicURL: publicURL, Clients: clients}))
-	f.url, f.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))
+	server := must(transport.Listen(newServer(g), transport.Options{Port: s.port, PublicURL: publicURL, Clients: clients}))
+	s.url, s.port = server.URL(), must(strconv.Atoi(must(url.Parse(server.URL())).Port()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { clients.Watch(ctx) })
 	running.Go(func() { _ = server.Serve(ctx) })
-	f.stop = func() {
+	s.stop = func() {
 		cancel()
 		running.Wait()
 	}
 }
 
-func (f *front) token(name string, terms access.Permissions) string {
-	_, token, err := f.clientStore.Add(f.t.Context(), name, terms)
+// addAPIClient returns the token of a new API client.
+func (s *testServer) addAPIClient(name string, permissions access.Permissions) string {
+	_, token, err := s.clientStore.Add(s.t.Context(), name, permissions)
 	return must(token, err)
 }
 
@@ -109,9 +110,9 @@ type reply struct {
 	body   string
 }
 
-// open returns once the headers have come. Further headers are names and values in turn.
-func (f *front) open(token, method, path string, body io.Reader, headers ...string) *http.Response {
-	request := must(http.NewRequestWithContext(f.t.Context(), method, f.url+strings.TrimPrefix(path, "https://mcp.test"), body))
+// open sends a request and returns the response with its body unread. headers holds alternating names and values.
+func (s *testServer) open(token, method, path string, body io.Reader, headers ...string) *http.Response {
+	request := must(http.NewRequestWithContext(s.t.Context(), method, s.url+strings.TrimPrefix(path, "https://mcp.test"), body))
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true
 	if token != "" {
@@ -123,13 +124,14 @@ func (f *front) open(token, method, path string, body io.Reader, headers ...stri
 	return must(http.DefaultTransport.RoundTrip(request))
 }
 
-func (f *front) send(token, method, path, body string, headers ...string) reply {
-	response := f.open(token, method, path, strings.NewReader(body), headers...)
+func (s *testServer) send(token, method, path, body string, headers ...string) reply {
+	response := s.open(token, method, path, strings.NewReader(body), headers...)
 	defer response.Body.Close()
-	return reply{f.t, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	return reply{s.t, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
 }
 
-func (r reply) is(status int, parts ...string) reply {
+// expect checks that the reply has this status, and that its body contains each part.
+func (r reply) expect(status int, parts ...string) reply {
 	r.t.Helper()
 	for _, part := range append(parts, "") {
 		if r.status != status || !strings.Contains(r.body, part) {
@@ -139,7 +141,7 @@ func (r reply) is(status int, parts ...string) reply {
 	return r
 }
 
-func (r reply) text(key string) (value string) {
+func (r reply) field(key string) (value string) {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(r.body), &members)
 	_ = json.Unmarshal(members[key], &value)
@@ -147,12 +149,13 @@ func (r reply) text(key string) (value string) {
 }
 
 const (
-	initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bot","version":"1"}}}`
+	initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize",` +
+		`"params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bot","version":"1"}}}`
 	ping       = `{"jsonrpc":"2.0","id":2,"method":"ping"}`
 	listTools  = `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`
 	callStatus = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"xhs_auth_status"}}`
 )
 
-func (f *front) session(token string) string {
-	return f.send(token, "POST", "/mcp", initialize).is(200).header.Get("Mcp-Session-Id")
+func (s *testServer) openSession(token string) string {
+	return s.send(token, "POST", "/mcp", initialize).expect(200).header.Get("Mcp-Session-Id")
 }

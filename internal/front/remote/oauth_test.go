@@ -20,174 +20,175 @@ const (
 
 var codeOnPage, linkOnPage = regexp.MustCompile(`id="code">(.*?)<`), regexp.MustCompile(`href="(.*?)"`)
 
-// flow is one client's way to a token.
-type flow struct {
-	*front
+// oauthFlow runs the steps of the authorization code flow for one OAuth client.
+type oauthFlow struct {
+	*testServer
 	clientID string
 }
 
-func (f *front) register() flow {
-	return flow{
-		f,
-		f.send("", "POST", public+"/oauth/register", `{"client_name":"<b>My\nBot","redirect_uris":["`+callback+`","http://127.0.0.1:1/cb"]}`).
-			is(201).
-			text("client_id"),
-	}
+func (s *testServer) register() oauthFlow {
+	const metadata = `{"client_name":"<b>My\nBot","redirect_uris":["` + callback + `","http://127.0.0.1:1/cb"]}`
+	return oauthFlow{s, s.send("", "POST", publicBase+"/oauth/register", metadata).expect(201).field("client_id")}
 }
 
-func with(values url.Values, pairs []string) string {
-	for i := 0; i < len(pairs); i += 2 {
-		values.Set(pairs[i], pairs[i+1])
+// encodeWith sets the overrides, which are alternating names and values, and encodes the result.
+func encodeWith(values url.Values, overrides []string) string {
+	for i := 0; i < len(overrides); i += 2 {
+		values.Set(overrides[i], overrides[i+1])
 	}
 	return values.Encode()
 }
 
-func (f flow) authorize(pairs ...string) reply {
-	return f.send("", "GET", public+"/oauth/authorize?"+with(url.Values{
-		"response_type": {"code"}, "client_id": {f.clientID}, "redirect_uri": {callback}, "state": {"a b"}, "resource": {public + "/mcp"},
-		"code_challenge": {oauth2.S256ChallengeFromVerifier(verifier)}, "code_challenge_method": {"S256"},
-	}, pairs), "")
-}
-
-// consent answers as the user, and returns what the browser takes back to the client.
-func (f flow) consent(terms *access.Permissions) url.Values {
-	page := f.authorize().is(200, "assistant.test").body
-	code, next := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
-	f.send("", "GET", next, "").is(200, code)
-	poll := strings.Replace(next, "/wait", "/poll", 1)
-	f.send("", "GET", poll, "").is(204)
-	f.trade("code", code).is(400, "invalid_grant")
-	if err := f.clientStore.AnswerRequest(
-		f.t.Context(),
-		strings.ToLower(strings.ReplaceAll(code, "-", " ")),
-		terms,
-	); err != nil ||
-		strings.Contains(page, "<b>My") {
-		f.t.Fatal(err, page)
-	}
-	f.send("", "GET", poll, "").is(200)
-	back := must(url.Parse(f.send("", "GET", next, "").is(302).header.Get("Location"))).Query()
-	f.send("", "GET", next, "").is(400)
-	if back.Get("state") != "a b" || back.Get("iss") != public || back.Get("kept") != "1" {
-		f.t.Errorf("the client was told %v", back)
-	}
-	return back
-}
-
-func (f flow) trade(pairs ...string) reply {
-	return f.send("", "POST", "/oauth/token", with(url.Values{
-		"grant_type": {
-			"authorization_code",
+func (s oauthFlow) authorize(overrides ...string) reply {
+	return s.send("", "GET", publicBase+"/oauth/authorize?"+encodeWith(url.Values{
+		"response_type": {
+			"code",
 		},
-		"client_id":     {f.clientID},
+		"client_id":             {s.clientID},
+		"redirect_uri":          {callback},
+		"state":                 {"a b"},
+		"resource":              {publicBase + "/mcp"},
+		"code_challenge":        {oauth2.S256ChallengeFromVerifier(verifier)},
+		"code_challenge_method": {"S256"},
+	}, overrides), "")
+}
+
+// consent grants the permissions as the user, or refuses if they are nil. It returns the query of the redirect to the client.
+func (s oauthFlow) consent(permissions *access.Permissions) url.Values {
+	page := s.authorize().expect(200, "assistant.test").body
+	code, waitURL := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
+	s.send("", "GET", waitURL, "").expect(200, code)
+	poll := strings.Replace(waitURL, "/wait", "/poll", 1)
+	s.send("", "GET", poll, "").expect(204)
+	s.requestToken("code", code).expect(400, "invalid_grant")
+	typedCode := strings.ToLower(strings.ReplaceAll(code, "-", " "))
+	err := s.clientStore.AnswerRequest(s.t.Context(), typedCode, permissions)
+	if err != nil || strings.Contains(page, "<b>My") {
+		s.t.Fatal(err, page)
+	}
+	s.send("", "GET", poll, "").expect(200)
+	redirectQuery := must(url.Parse(s.send("", "GET", waitURL, "").expect(302).header.Get("Location"))).Query()
+	s.send("", "GET", waitURL, "").expect(400)
+	if redirectQuery.Get("state") != "a b" || redirectQuery.Get("iss") != publicBase || redirectQuery.Get("kept") != "1" {
+		s.t.Errorf("the redirect has the query %v", redirectQuery)
+	}
+	return redirectQuery
+}
+
+func (s oauthFlow) requestToken(overrides ...string) reply {
+	return s.send("", "POST", "/oauth/token", encodeWith(url.Values{
+		"grant_type":    {"authorization_code"},
+		"client_id":     {s.clientID},
 		"redirect_uri":  {callback},
 		"code_verifier": {verifier},
-		"resource":      {public + "/mcp"},
-	}, pairs), "Content-Type", "application/x-www-form-urlencoded")
+		"resource":      {publicBase + "/mcp"},
+	}, overrides), "Content-Type", "application/x-www-form-urlencoded")
 }
 
-func (f flow) refresh(tokens reply) reply {
-	return f.trade("grant_type", "refresh_token", "refresh_token", tokens.text("refresh_token"))
+func (s oauthFlow) refresh(tokens reply) reply {
+	return s.requestToken("grant_type", "refresh_token", "refresh_token", tokens.field("refresh_token"))
 }
 
-func (f flow) tokens() reply {
-	return f.trade("code", f.consent(new(access.PermissionsOf(""))).Get("code")).is(200)
+func (s oauthFlow) obtainTokens() reply {
+	return s.requestToken("code", s.consent(new(access.PermissionsOf(""))).Get("code")).expect(200)
 }
 
 func TestDiscovery(t *testing.T) {
-	f := newFront(t, public)
+	s := newTestServer(t, publicBase)
 	for _, route := range []string{"/mcp", "/sse"} {
-		address := strings.Split(f.send("", "GET", route, "").is(401).header.Get("WWW-Authenticate"), `"`)[1]
+		address := strings.Split(s.send("", "GET", route, "").expect(401).header.Get("WWW-Authenticate"), `"`)[1]
 		for _, at := range []string{address, "/.well-known/oauth-protected-resource/xhs" + route} {
-			f.send("", "GET", at, "").is(200, `"resource":"`+public+route+`"`, `["`+public+`"]`)
+			s.send("", "GET", at, "").expect(200, `"resource":"`+publicBase+route+`"`, `["`+publicBase+`"]`)
 		}
 	}
-	f.send("", "GET", "/.well-known/oauth-authorization-server/xhs", "").is(200, `"issuer":"`+public+`"`, "S256")
+	s.send("", "GET", "/.well-known/oauth-authorization-server/xhs", "").expect(200, `"issuer":"`+publicBase+`"`, "S256")
 }
 
-func TestOnlyConsentGivesAToken(t *testing.T) {
-	f := newFront(t, public).register()
-	if back := f.consent(nil); back.Get("error") != "access_denied" || back.Has("code") {
-		t.Errorf("a refusal gave %v", back)
+func TestTokenRequiresConsent(t *testing.T) {
+	s := newTestServer(t, publicBase).register()
+	if redirectQuery := s.consent(nil); redirectQuery.Get("error") != "access_denied" || redirectQuery.Has("code") {
+		t.Errorf("a refusal gave %v", redirectQuery)
 	}
-	code := f.consent(new(access.PermissionsOf(""))).Get("code")
+	code := s.consent(new(access.PermissionsOf(""))).Get("code")
 	for _, wrong := range [][]string{
 		{"code_verifier", verifier + "!"}, {"code_verifier", ""}, {"redirect_uri", "http://127.0.0.1:1/cb"},
-		{"resource", "https://other.test/mcp"}, {"client_id", f.register().clientID}, {"grant_type", "client_credentials"},
+		{"resource", "https://other.test/mcp"}, {"client_id", s.register().clientID}, {"grant_type", "client_credentials"},
 	} {
-		f.trade(append(wrong, "code", code)...).is(400)
+		s.requestToken(append(wrong, "code", code)...).expect(400)
 	}
-	f.send(code, "POST", "/mcp", ping).is(401)
-	tokens := f.trade("code", code).is(200)
-	f.send(tokens.text("refresh_token"), "POST", "/mcp", ping).is(401)
-	f.send(tokens.text("access_token"), "POST", "/mcp", callStatus).is(200)
-	if caller := f.last.Load().Caller; caller.Client != "b-My-Bot" || !caller.Policy.Approval {
-		t.Errorf("the daemon was told %+v", caller)
+	s.send(code, "POST", "/mcp", ping).expect(401)
+	tokens := s.requestToken("code", code).expect(200)
+	s.send(tokens.field("refresh_token"), "POST", "/mcp", ping).expect(401)
+	s.send(tokens.field("access_token"), "POST", "/mcp", callStatus).expect(200)
+	if caller := s.lastRequest.Load().Caller; caller.Client != "b-My-Bot" || !caller.Policy.Approval {
+		t.Errorf("the daemon got the caller %+v", caller)
 	}
-	f.trade("code", code).is(400, "used before")
-	f.send(tokens.text("access_token"), "POST", "/mcp", ping).is(401)
+	s.requestToken("code", code).expect(400, "used before")
+	s.send(tokens.field("access_token"), "POST", "/mcp", ping).expect(401)
 }
 
 func TestRefreshTokensRotate(t *testing.T) {
-	f := newFront(t, public).register()
-	first := f.tokens()
-	second := f.refresh(first).is(200)
-	twin := f.refresh(first).is(200)
-	for _, tokens := range []reply{second, twin} {
-		if tokens.text("refresh_token") == first.text("refresh_token") {
+	s := newTestServer(t, publicBase).register()
+	first := s.obtainTokens()
+	second := s.refresh(first).expect(200)
+	retried := s.refresh(first).expect(200)
+	for _, tokens := range []reply{second, retried} {
+		if tokens.field("refresh_token") == first.field("refresh_token") {
 			t.Error("the refresh token was not replaced")
 		}
-		f.send(tokens.text("access_token"), "POST", "/mcp", ping).is(200)
-		f.refresh(tokens).is(200)
+		s.send(tokens.field("access_token"), "POST", "/mcp", ping).expect(200)
+		s.refresh(tokens).expect(200)
 	}
 }
 
-func TestATokenIsBoundToItsServer(t *testing.T) {
-	f := newFront(t, public).register()
-	tokens := f.tokens()
+func TestTokenIsBoundToItsServer(t *testing.T) {
+	s := newTestServer(t, publicBase).register()
+	tokens := s.obtainTokens()
 	for _, at := range []struct {
-		public string
-		status int
-	}{{"https://mcp.test/other", 401}, {public, 200}} {
-		f.stop()
-		f.start(at.public)
-		f.send(tokens.text("access_token"), "POST", "/mcp", ping).is(at.status)
+		publicBase string
+		status     int
+	}{{"https://mcp.test/other", 401}, {publicBase, 200}} {
+		s.stop()
+		s.start(at.publicBase)
+		s.send(tokens.field("access_token"), "POST", "/mcp", ping).expect(at.status)
 	}
 }
 
-func TestAFaultyRequestIsSentNowhere(t *testing.T) {
-	f := newFront(t, public).register()
+func TestInvalidOAuthRequestIsNotRedirected(t *testing.T) {
+	s := newTestServer(t, publicBase).register()
 	for _, wrong := range [][]string{
 		{"redirect_uri", "https://assistant.test/back"}, {"redirect_uri", "http://127.0.0.1:2/other"}, {"client_id", "unknown"},
 		{"code_challenge_method", "plain"}, {"code_challenge", ""}, {"resource", "https://other.test"}, {"response_type", "token"},
 	} {
-		f.authorize(wrong...).is(400)
+		s.authorize(wrong...).expect(400)
 	}
-	f.authorize("redirect_uri", "http://127.0.0.1:2/cb").is(200)
-	for _, uri := range []string{"JavaScript:alert(1)", "http://assistant.test/", "https://a.test/#b", "https://good.test@bad.test/", "/back"} {
-		f.send("", "POST", "/oauth/register", `{"redirect_uris":["`+uri+`"]}`).is(400, "invalid_redirect_uri")
+	s.authorize("redirect_uri", "http://127.0.0.1:2/cb").expect(200)
+	for _, uri := range []string{
+		"JavaScript:alert(1)", "http://assistant.test/", "https://a.test/#b", "https://good.test@bad.test/", "/back",
+	} {
+		s.send("", "POST", "/oauth/register", `{"redirect_uris":["`+uri+`"]}`).expect(400, "invalid_redirect_uri")
 	}
 }
 
-func TestAClientKnownByItsDocument(t *testing.T) {
-	f := flow{newFront(t, public), "https://assistant.test/client.json"}
-	document := `{"client_id":"` + f.clientID + `","client_name":"Helper","redirect_uris":["` + callback + `"]}`
-	f.documents = map[string]string{f.clientID: document, "https://copy.test/client.json": document}
-	f.authorize("client_id", "https://copy.test/client.json").is(400, "invalid_client")
-	f.refresh(f.tokens()).is(200)
+func TestClientIdentifiedByMetadataDocument(t *testing.T) {
+	s := oauthFlow{newTestServer(t, publicBase), "https://assistant.test/client.json"}
+	document := `{"client_id":"` + s.clientID + `","client_name":"Helper","redirect_uris":["` + callback + `"]}`
+	s.documents = map[string]string{s.clientID: document, "https://copy.test/client.json": document}
+	s.authorize("client_id", "https://copy.test/client.json").expect(400, "invalid_client")
+	s.refresh(s.obtainTokens()).expect(200)
 }
 
-func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
-	f := newFront(t, public).register()
-	tokens := f.tokens()
-	page := f.authorize().is(200).body
-	code, waiting := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
+func TestRateLimitsDoNotLockOutValidClients(t *testing.T) {
+	s := newTestServer(t, publicBase).register()
+	tokens := s.obtainTokens()
+	page := s.authorize().expect(200).body
+	code, waitURL := codeOnPage.FindStringSubmatch(page)[1], linkOnPage.FindStringSubmatch(page)[1]
 	for name, try := range map[string]func() reply{
-		"polling":             func() reply { return f.send("", "GET", waiting, "") },
-		"polling for nothing": func() reply { return f.send("", "GET", "/oauth/wait?request=guess", "") },
-		"registering":         func() reply { return f.send("", "POST", "/oauth/register", "{}") },
-		"asking":              func() reply { return f.authorize() },
-		"guessing":            func() reply { return f.trade("code", "guess") },
+		"polling":                    func() reply { return s.send("", "GET", waitURL, "") },
+		"polling an unknown request": func() reply { return s.send("", "GET", "/oauth/wait?request=guess", "") },
+		"registering":                func() reply { return s.send("", "POST", "/oauth/register", "{}") },
+		"authorizing":                func() reply { return s.authorize() },
+		"guessing a code":            func() reply { return s.requestToken("code", "guess") },
 	} {
 		for n := 0; try().status != http.StatusTooManyRequests; n++ {
 			if n == 2000 {
@@ -195,30 +196,32 @@ func TestAStrangerIsLimitedAndLocksNoClientOut(t *testing.T) {
 			}
 		}
 	}
-	if err := f.clientStore.AnswerRequest(t.Context(), code, &access.Permissions{}); err != nil {
+	if err := s.clientStore.AnswerRequest(t.Context(), code, &access.Permissions{}); err != nil {
 		t.Fatal(err)
 	}
-	f.send("", "GET", waiting, "").is(302)
-	f.refresh(tokens).is(200)
-	if f.last.Load() != nil {
-		t.Error("the daemon was asked")
+	s.send("", "GET", waitURL, "").expect(302)
+	s.refresh(tokens).expect(200)
+	if s.lastRequest.Load() != nil {
+		t.Error("a request reached the daemon")
 	}
 }
 
-func TestNoEnglishIsLeftOnAChineseOAuthPage(t *testing.T) {
-	f := newFront(t, public)
-	id := f.send("", "POST", public+"/oauth/register", `{"client_name":"助手","redirect_uris":["`+callback+`"]}`).is(201).text("client_id")
-	authorize := func(pairs ...string) string {
-		return "/oauth/authorize?" + with(url.Values{
+func TestChineseOAuthPagesContainNoEnglish(t *testing.T) {
+	s := newTestServer(t, publicBase)
+	id := s.send("", "POST", publicBase+"/oauth/register", `{"client_name":"助手","redirect_uris":["`+callback+`"]}`).
+		expect(201).
+		field("client_id")
+	authorize := func(overrides ...string) string {
+		return "/oauth/authorize?" + encodeWith(url.Values{
 			"response_type": {"code"}, "client_id": {id},
 			"code_challenge": {oauth2.S256ChallengeFromVerifier(verifier)}, "code_challenge_method": {"S256"},
-		}, pairs)
+		}, overrides)
 	}
 	for path, status := range map[string]int{
 		authorize(): 200, "/oauth/wait?request=gone": 400, authorize("client_id", "unknown"): 400, authorize("code_challenge", ""): 400,
 		authorize("resource", "https://other.test"): 400, authorize("redirect_uri", "https://other.test"): 400,
 	} {
-		page := f.send("", "GET", public+path, "", "Accept-Language", "zh-CN,zh;q=0.9").is(status).body
+		page := s.send("", "GET", publicBase+path, "", "Accept-Language", "zh-CN,zh;q=0.9").expect(status).body
 		if words := english.Words(page); len(words) > 0 {
 			t.Errorf("%s has English: %q", path, words)
 		}
@@ -226,47 +229,50 @@ func TestNoEnglishIsLeftOnAChineseOAuthPage(t *testing.T) {
 }
 
 func TestTheResourceKeepsTheClientsTrailingSlash(t *testing.T) {
-	f := newFront(t, public)
-	address := strings.Split(f.send("", "POST", public+"/mcp/", ping).is(401).header.Get("WWW-Authenticate"), `"`)[1]
+	s := newTestServer(t, publicBase)
+	address := strings.Split(s.send("", "POST", publicBase+"/mcp/", ping).expect(401).header.Get("WWW-Authenticate"), `"`)[1]
 	for _, at := range []string{address, "/.well-known/oauth-protected-resource/xhs/mcp/"} {
-		f.send("", "GET", at, "").is(200, `"resource":"`+public+`/mcp/"`)
+		s.send("", "GET", at, "").expect(200, `"resource":"`+publicBase+`/mcp/"`)
 	}
 }
 
-func TestATokenIsRefreshedAtTheRootToo(t *testing.T) {
-	f := newFront(t, public).register()
-	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {f.clientID}, "refresh_token": {f.tokens().text("refresh_token")}}
-	f.send("", "POST", "/token", form.Encode(), "Content-Type", "application/x-www-form-urlencoded").is(200, "access_token")
+func TestTokenCanBeRefreshedAtRootPath(t *testing.T) {
+	s := newTestServer(t, publicBase).register()
+	form := url.Values{
+		"grant_type":    {"refresh_token"},
+		"client_id":     {s.clientID},
+		"refresh_token": {s.obtainTokens().field("refresh_token")},
+	}
+	s.send("", "POST", "/token", form.Encode(), "Content-Type", "application/x-www-form-urlencoded").expect(200, "access_token")
 }
 
-func TestAWebClientReachesOnlyThePublicRoutes(t *testing.T) {
-	f := newFront(t, public)
+func TestCORSAllowsOnlyPublicOAuthRoutes(t *testing.T) {
+	s := newTestServer(t, publicBase)
 	for path, status := range map[string]int{
-		"/.well-known/oauth-authorization-server/xhs": 204, public + "/.well-known/oauth-protected-resource/mcp": 204,
-		public + "/oauth/register": 204, public + "/oauth/token": 204, "/token": 204, public + "/mcp": 403, public + "/oauth/poll": 403,
+		"/.well-known/oauth-authorization-server/xhs": 204, publicBase + "/.well-known/oauth-protected-resource/mcp": 204,
+		publicBase + "/oauth/register": 204, publicBase + "/oauth/token": 204,
+		"/token": 204, publicBase + "/mcp": 403, publicBase + "/oauth/poll": 403,
 	} {
-		answer := f.send("", "OPTIONS", path, "", "Origin", "https://web.test", "Access-Control-Request-Method", "POST").is(status)
+		answer := s.send("", "OPTIONS", path, "", "Origin", "https://web.test", "Access-Control-Request-Method", "POST").expect(status)
 		if allowed := answer.header.Get("Access-Control-Allow-Origin") == "*"; allowed != (status == 204) {
 			t.Errorf("%s has the headers %v", path, answer.header)
 		}
 	}
-	f.send("", "GET", "/.well-known/oauth-authorization-server", "", "Origin", "https://web.test").is(200, "issuer")
+	s.send("", "GET", "/.well-known/oauth-authorization-server", "", "Origin", "https://web.test").expect(200, "issuer")
 }
 
-func TestClientsRegisterOnceADocumentCannotBeFetched(t *testing.T) {
+func TestDocumentsAreNotAdvertisedAfterFetchFails(t *testing.T) {
 	const id, advertised = "https://assistant.test/client.json", `"client_id_metadata_document_supported":true`
-	f := flow{newFront(t, public), id}
-	f.documents = map[string]string{id: `{"client_id":"` + id + `","redirect_uris":["` + callback + `"]}`}
-	f.authorize().is(200)
-	f.documents = nil
-	f.authorize().is(200) // The document is cached.
-	f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, advertised)
+	s := oauthFlow{newTestServer(t, publicBase), id}
+	s.documents = map[string]string{id: `{"client_id":"` + id + `","redirect_uris":["` + callback + `"]}`}
+	s.authorize().expect(200)
+	s.documents = nil
+	s.authorize().expect(200) // The document is cached.
+	s.send("", "GET", "/.well-known/oauth-authorization-server", "").expect(200, advertised)
 
-	f.authorize("client_id", "https://blocked.test/client.json").is(400, "XHS_PROXY")
-	if strings.Contains(
-		f.send("", "GET", "/.well-known/oauth-authorization-server", "").is(200, "registration_endpoint").body,
-		advertised,
-	) {
+	s.authorize("client_id", "https://blocked.test/client.json").expect(400, "XHS_PROXY")
+	metadata := s.send("", "GET", "/.well-known/oauth-authorization-server", "").expect(200, "registration_endpoint").body
+	if strings.Contains(metadata, advertised) {
 		t.Error("documents are still advertised")
 	}
 }

@@ -14,28 +14,37 @@ import (
 )
 
 func TestOnlyKnownPartsOfALogLineAreShared(t *testing.T) {
-	const at, utc = "time=2026-01-02T11:04:05.678+08:00 level=INFO ", "2026-01-02T03:04:05.678Z INFO "
-	for line, want := range map[string]string{
-		at + `msg=step step="uploading image 1 of 3"`:                                     utc + `step step="uploading image 1 of 3"`,
-		at + `msg="job ended" job=job-abcdefgh2345 status=failed kind=refused`:            utc + `job ended job=job-abcdefgh2345 status=failed kind=refused`,
-		at + `msg="mcp request" tool=xhs_like step="adding #alice" duration=2µs`:          utc + `mcp request tool=xhs_like step=… duration=2µs`,
-		at + `msg="mcp request" tool=alice session=0a1b2c3d`:                              utc + `mcp request tool=… session=…`,
-		at + `msg="saving cookies" error="open \"/home/alice\" kind=alice"`:               utc + `saving cookies error=…`,
-		at + `msg=panic stack="f(0x1)\n\t/home/alice/internal/daemon/ledger/run.go:48\n"`: utc + `panic stack=internal/daemon/ledger/run.go:48`,
-		at + `msg="http: alice"`:                                   withheldLine,
-		"\t/home/alice/xhs-mcp/internal/site/www/note.go:12 +0x1c": "\tinternal/site/www/note.go:12",
-		"panic: alice":                         withheldLine,
-		"Error: opening /home/alice/a.db":      withheldLine,
-		"time=alice level=INFO msg=step":       withheldLine,
-		at + `msg=panic error="cut step=alice`: utc + `panic error=…`,
+	const logPrefix, utcPrefix = "time=2026-01-02T11:04:05.678+08:00 level=INFO ", "2026-01-02T03:04:05.678Z INFO "
+	for _, test := range []struct{ line, want string }{
+		{logPrefix + `msg=step step="uploading image 1 of 3"`, utcPrefix + `step step="uploading image 1 of 3"`},
+		{
+			logPrefix + `msg="job ended" job=job-abcdefgh2345 status=failed kind=refused`,
+			utcPrefix + `job ended job=job-abcdefgh2345 status=failed kind=refused`,
+		},
+		{
+			logPrefix + `msg="mcp request" tool=xhs_like step="adding #alice" duration=2µs`,
+			utcPrefix + `mcp request tool=xhs_like step=… duration=2µs`,
+		},
+		{logPrefix + `msg="mcp request" tool=alice session=0a1b2c3d`, utcPrefix + `mcp request tool=… session=…`},
+		{logPrefix + `msg="saving cookies" error="open \"/home/alice\" kind=alice"`, utcPrefix + `saving cookies error=…`},
+		{
+			logPrefix + `msg=panic stack="f(0x1)\n\t/home/alice/internal/daemon/ledger/run.go:48\n"`,
+			utcPrefix + `panic stack=internal/daemon/ledger/run.go:48`,
+		},
+		{logPrefix + `msg="http: alice"`, withheldLine},
+		{"\t/home/alice/xhs-mcp/internal/site/www/note.go:12 +0x1c", "\tinternal/site/www/note.go:12"},
+		{"panic: alice", withheldLine},
+		{"Error: opening /home/alice/a.db", withheldLine},
+		{"time=alice level=INFO msg=step", withheldLine},
+		{logPrefix + `msg=panic error="cut step=alice`, utcPrefix + `panic error=…`},
 	} {
-		if got := redactLine(line); got != want {
-			t.Errorf("%s\n got %s\nwant %s", line, got, want)
+		if got := redactLine(test.line); got != test.want {
+			t.Errorf("%s\n got %s\nwant %s", test.line, got, test.want)
 		}
 	}
 }
 
-func TestAJobIsFoundAmongLaterFailures(t *testing.T) {
+func TestGatherFindsJobDespiteLaterFailures(t *testing.T) {
 	const failed, running = "job-aaaaaaaaaaaa", "job-bbbbbbbbbbbb"
 	paths := config.Paths{Dir: t.TempDir()}
 	for i := range 2 * maxFailures {

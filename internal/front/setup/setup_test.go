@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func fileWith(t *testing.T, text string) string {
+func writeTempFile(t *testing.T, text string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "settings")
 	if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
@@ -41,8 +41,8 @@ func fileWith(t *testing.T, text string) string {
 	return file
 }
 
-// Each folder is a client's file before and after, with either line ending.
-func TestInstallKeepsTheRest(t *testing.T) {
+// Each folder in testdata has a client's settings file before and after Install. Each is tested with both line endings.
+func TestInstallKeepsOtherSettings(t *testing.T) {
 	entry := server
 	entry.Env, entry.ForwardedVariables = map[string]string{"XHS_HOME": "/data"}, []string{"DISPLAY"}
 	for _, dir := range must(filepath.Glob("testdata/*")) {
@@ -52,7 +52,7 @@ func TestInstallKeepsTheRest(t *testing.T) {
 					return strings.NewReplacer("\r\n", ending, "\n", ending).Replace(string(must(os.ReadFile(filepath.Join(dir, name)))))
 				}
 				clientName, _, _ := strings.Cut(filepath.Base(dir), ".")
-				client, file := must(FindClient(clientName)), fileWith(t, load("before"))
+				client, file := must(FindClient(clientName)), writeTempFile(t, load("before"))
 
 				first := must(client.Install(file, entry))
 				if diff := cmp.Diff(load("after"), string(must(os.ReadFile(file)))); diff != "" {
@@ -82,20 +82,20 @@ func TestInstallRefusesWhatItCannotEdit(t *testing.T) {
 		{"codex", "[mcp_servers]\nxhs = { command = 'old' }\n", "cannot be set"},
 	}
 	for _, tt := range tests {
-		file := fileWith(t, tt.text)
+		file := writeTempFile(t, tt.text)
 		_, err := must(FindClient(tt.client)).Install(file, server)
 		if !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%q: got %v, want a refusal with %q", tt.text, err, tt.want)
 		}
 		if string(must(os.ReadFile(file))) != tt.text || len(must(os.ReadDir(filepath.Dir(file)))) != 1 {
-			t.Errorf("%q: the file or its folder was touched", tt.text)
+			t.Errorf("%q: the file or its folder was changed", tt.text)
 		}
 	}
 }
 
-func TestInstallReadsFilesAsEditorsSaveThem(t *testing.T) {
+func TestInstallAcceptsEmptyFilesAndUnusualJSON(t *testing.T) {
 	for _, text := range []string{"", " \n", "\ufeff{}", "\xff\xfe{\x00}\x00", `{"mcpServers":null}`, `{"mcpServers":{},"mcpServers":{}}`} {
-		file := fileWith(t, text)
+		file := writeTempFile(t, text)
 		must(must(FindClient("Claude Desktop")).Install(file, server))
 		var got struct{ MCPServers map[string]Server }
 		if err := json.Unmarshal(must(os.ReadFile(file)), &got); err != nil || got.MCPServers["xhs"].Command != server.Command {
@@ -104,8 +104,8 @@ func TestInstallReadsFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
-func TestInstallNamesADataFolderThatOnlyTheEntryUses(t *testing.T) {
-	file := fileWith(t, `{"mcpServers": {"xhs": {"env": {"XHS_HOME": "/data"}}}}`)
+func TestInstallKeepsExistingDataFolderAndWarns(t *testing.T) {
+	file := writeTempFile(t, `{"mcpServers": {"xhs": {"env": {"XHS_HOME": "/data"}}}}`)
 	warnings := must(must(FindClient("cursor")).Install(file, server)).Warnings
 	if len(warnings) != 1 || !strings.Contains(warnings[0].String(), "/data") ||
 		!strings.Contains(string(must(os.ReadFile(file))), "/data") {
@@ -113,8 +113,8 @@ func TestInstallNamesADataFolderThatOnlyTheEntryUses(t *testing.T) {
 	}
 }
 
-func TestInstallWritesThroughALink(t *testing.T) {
-	target, link := fileWith(t, `{"mcpServers": {"xhs": {"args": ["mcp", "--account", "work"]}}}`), filepath.Join(t.TempDir(), "link")
+func TestInstallFollowsSymlink(t *testing.T) {
+	target, link := writeTempFile(t, `{"mcpServers": {"xhs": {"args": ["mcp", "--account", "work"]}}}`), filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip(err)
 	}
@@ -129,7 +129,7 @@ func TestInstallWritesThroughALink(t *testing.T) {
 	}
 }
 
-func TestAnyPathSurvivesEveryFormat(t *testing.T) {
+func TestCommandPathRoundTripsInEveryFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		client := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(Clients), func(c Client) bool { return c.Path == "" })).
 			Draw(t, "client")
@@ -177,7 +177,7 @@ func TestClientFiles(t *testing.T) {
 	}
 }
 
-func TestImportLinksCarryTheEntry(t *testing.T) {
+func TestImportLinksContainServerEntry(t *testing.T) {
 	const entry = `{"command":"C:\\小红书\\xhs-mcp.exe","args":["mcp"]}`
 	for _, tt := range []struct{ client, start, key, want string }{
 		{"Cherry Studio", "cherrystudio://mcp/install?", "servers", `{"mcpServers":{"xhs":` + entry + `}}`},
@@ -220,20 +220,20 @@ func TestOnlyClientsThatHaveRunAreFound(t *testing.T) {
 	}
 }
 
-func TestRequireApprovalKeepsTheOtherSettings(t *testing.T) {
+func TestSaveSettingKeepsOtherSettings(t *testing.T) {
 	for before, want := range map[string]string{
 		"":                                    "approval = 'writes'\n",
 		"[cards]\r\ntheme = 'ink' # 墨\r\n":    "approval = 'writes'\r\n[cards]\r\ntheme = 'ink' # 墨\r\n",
 		"# mine\nXHS_APPROVAL = 'off' # so\n": "# mine\nXHS_APPROVAL = 'writes' # so\n",
 	} {
-		file := fileWith(t, before)
+		file := writeTempFile(t, before)
 		if err := SaveSetting(file, "approval", "writes"); err != nil || string(must(os.ReadFile(file))) != want {
 			t.Errorf("%q became %q (%v), want %q", before, must(os.ReadFile(file)), err, want)
 		}
 	}
 }
 
-func TestAntigravityIsNotTakenForGeminiCLI(t *testing.T) {
+func TestAntigravityIsNotMistakenForGeminiCLI(t *testing.T) {
 	system := System{OS: "darwin", Home: t.TempDir(), ConfigDir: t.TempDir(), Getenv: func(string) string { return "" }}
 	for _, dir := range []string{".gemini/config", ".config/devin"} {
 		if err := os.MkdirAll(filepath.Join(system.Home, dir), 0o700); err != nil {

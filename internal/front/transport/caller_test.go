@@ -9,8 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// tellRemote adds a tool that says whether its caller is remote.
-func (s *site) tellRemote() {
+// addRemoteTool adds a tool that says whether its caller is remote.
+func (s *testServer) addRemoteTool() {
 	mcp.AddTool(
 		s.mcp,
 		&mcp.Tool{Name: "remote"},
@@ -20,31 +20,33 @@ func (s *site) tellRemote() {
 	)
 }
 
-func TestAForwardedRequestIsRemote(t *testing.T) {
+func TestForwardedRequestIsRemote(t *testing.T) {
 	const auth = "Authorization: Bearer t"
 	open, guarded := serve(t, Options{}), serve(t, Options{Token: "t"})
-	guarded.tellRemote()
+	guarded.addRemoteTool()
 	session := sessionHeader + ": " + guarded.do("POST /mcp", initialize("2025-11-25"), auth).header.Get(sessionHeader)
 	stream := guarded.do("GET /sse", "", auth)
-	messages := "POST " + stream.event()["data"]
-	ask := func(header, want string) {
+	messagesRoute := "POST " + stream.nextEvent()["data"]
+	expectOnEveryTransport := func(header, want string) {
 		t.Helper()
 		guarded.do("POST /mcp", call(1, "remote", ""), auth, header).want(http.StatusOK, want)
 		guarded.do("POST /mcp", call(1, "remote", ""), auth, header, session).want(http.StatusOK, want)
-		guarded.do(messages, call(1, "remote", ""), auth, header).wantStatus(http.StatusAccepted)
+		guarded.do(messagesRoute, call(1, "remote", ""), auth, header).wantStatus(http.StatusAccepted)
 		stream.wantEvent(want)
 	}
-	for _, header := range []string{"X-Forwarded-For: 127.0.0.1", "Forwarded: for=x", "X-Real-IP: ::1", "Via: 1.1 x", "x-forwarded-proto: https", "CF-Connecting-IP: x"} {
+	for _, header := range []string{
+		"X-Forwarded-For: 127.0.0.1", "Forwarded: for=x", "X-Real-IP: ::1", "Via: 1.1 x", "x-forwarded-proto: https", "CF-Connecting-IP: x",
+	} {
 		for _, route := range []string{"POST /mcp", "GET /sse", "POST /messages?sessionId=x"} {
 			open.do(route, ping, header).want(http.StatusUnauthorized, "null error -32000")
 		}
 		open.do("GET /health", "", header).wantStatus(http.StatusOK)
-		ask(header, "1 text true")
+		expectOnEveryTransport(header, "1 text true")
 	}
-	ask(remoteHeader+": says the client", "1 text false")
+	expectOnEveryTransport(remoteHeader+": says the client", "1 text false")
 }
 
-func TestAProxyThatAddsNoHeaderIsKnownByItsProtocol(t *testing.T) {
+func TestHTTP10RequestIsRemote(t *testing.T) {
 	if remoteReason(&http.Request{ProtoMajor: 1, ProtoMinor: 0}) == "" {
 		t.Error("a request in HTTP/1.0 counts as local")
 	}

@@ -13,32 +13,50 @@ import (
 func TestCheck(t *testing.T) {
 	s := serve(t, Options{Token: "secret"})
 	url := s.http.URL()
-	other := func(h http.HandlerFunc) string {
+	startServer := func(h http.HandlerFunc) string {
 		server := httptest.NewServer(h)
 		t.Cleanup(server.Close)
 		return server.URL
 	}
-	elsewhere := other(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("Check followed a redirect to %s", r.URL) })
-	const passes = "health:true streamable-http:true sse:true "
-	const fails = "health:false streamable-http:false sse:false "
+	redirectTarget := startServer(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("Check followed a redirect to %s", r.URL) })
+	const allPass = "health:true streamable-http:true sse:true "
+	const allFail = "health:false streamable-http:false sse:false "
 
 	tests := []struct{ name, url, token, want, mention string }{
-		{"base", url, "secret", passes, "sample 1.2.3 is healthy"},
-		{"/mcp", url + "/mcp/", "secret", passes, "tools listed: 3"},
-		{"/sse with no scheme", " " + strings.TrimPrefix(url, "http://") + "/sse?token=secret", "secret", passes, "2025-11-25"},
-		{"under a prefix", other(http.StripPrefix("/xhs", s.http.server.Handler).ServeHTTP) + "/xhs/mcp", "secret",
+		{"base", url, "secret", allPass, "sample 1.2.3 is healthy"},
+		{"/mcp", url + "/mcp/", "secret", allPass, "tools listed: 3"},
+		{"/sse with no scheme", " " + strings.TrimPrefix(url, "http://") + "/sse?token=secret", "secret", allPass, "2025-11-25"},
+		{"under a prefix", startServer(http.StripPrefix("/xhs", s.http.server.Handler).ServeHTTP) + "/xhs/mcp", "secret",
 			"health:true streamable-http:true sse:false ", "/messages answered 404"},
 		{"wrong token", url, "secret-guess", "health:true streamable-http:false sse:false ", "XHS_TOKEN"},
-		{"host not allowed", other(func(w http.ResponseWriter, r *http.Request) {
+		{"host not allowed", startServer(func(w http.ResponseWriter, r *http.Request) {
 			r.Host = "example.com"
 			s.http.server.Handler.ServeHTTP(w, r)
-		}), "secret", fails, `host "example.com" is not allowed`},
-		{"another program", other(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }), "", fails, "another program"},
-		{"control characters", other(func(w http.ResponseWriter, _ *http.Request) {
+		}), "secret", allFail, `host "example.com" is not allowed`},
+		{
+			"another program",
+			startServer(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }),
+			"",
+			allFail,
+			"another program",
+		},
+		{"control characters", startServer(func(w http.ResponseWriter, _ *http.Request) {
 			refuse(w, http.StatusBadGateway, "a\x1b[2Jb")
-		}), "", fails, "502 Bad Gateway: a [2Jb"},
-		{"redirect", other(http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP), "secret", fails, "another address"},
-		{"no answer", other(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), "", "health:false ", "--mode http"},
+		}), "", allFail, "502 Bad Gateway: a [2Jb"},
+		{
+			"redirect",
+			startServer(http.RedirectHandler(redirectTarget, http.StatusTemporaryRedirect).ServeHTTP),
+			"secret",
+			allFail,
+			"another address",
+		},
+		{
+			"no answer",
+			startServer(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
+			"",
+			"health:false ",
+			"--mode http",
+		},
 		{"not HTTP", "ftp://user:secret@localhost", "", "url:false ", "http://127.0.0.1:3000"},
 		{"empty", "", "", "url:false ", "not an HTTP address"},
 	}
@@ -49,7 +67,7 @@ func TestCheck(t *testing.T) {
 				fmt.Fprintf(&steps, "%s:%t ", f.Step, f.OK)
 				fmt.Fprintln(&text, f.Detail, f.Next)
 				if f.OK != (f.Next.IsZero()) {
-					t.Errorf("a finding has a next step only if it failed: %+v", f)
+					t.Errorf("want a next step if and only if the check failed, got %+v", f)
 				}
 			}
 			if steps.String() != tt.want || !strings.Contains(text.String(), tt.mention) || strings.Contains(text.String(), "secret") {

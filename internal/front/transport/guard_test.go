@@ -10,21 +10,22 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestAccess(t *testing.T) {
+func TestAllowedHostsAndOrigins(t *testing.T) {
 	hosts := func(entries ...string) Options { return Options{AllowHosts: entries} }
 	origins := func(entries ...string) Options { return Options{AllowOrigins: entries} }
 	tests := []struct {
 		name             string
 		options          Options
 		remote           bool
-		allowed, refused string // Host headers, and Origin headers marked with @
+		allowed, refused string // Host headers, separated by spaces. A value that starts with @ is an Origin header.
 	}{
 		{
 			"default",
 			Options{},
 			false,
 			"localhost:3000 LOCALHOST. 127.0.0.1 127.0.0.2:1 [::1]:3000 @http://localhost:6274 @https://127.0.0.1 @http://[::1]:5173",
-			"example.com localhost.example.com 127.0.0.1.example.com 192.0.2.1 0.0.0.0 x@localhost localhost/x @null @localhost @http://example.com @http://localhost.example.com @http://localhost@example.com",
+			"example.com localhost.example.com 127.0.0.1.example.com 192.0.2.1 0.0.0.0 x@localhost localhost/x " +
+				"@null @localhost @http://example.com @http://localhost.example.com @http://localhost@example.com",
 		},
 		{
 			"loopback entries",
@@ -60,7 +61,7 @@ func TestAccess(t *testing.T) {
 				t.Fatal(err)
 			}
 			if got := tt.options.AllowsRemote(); got != tt.remote {
-				t.Errorf("Remote() = %t", got)
+				t.Errorf("AllowsRemote() = %t", got)
 			}
 			for want, headers := range map[bool]string{true: tt.allowed, false: tt.refused} {
 				for header := range strings.FieldsSeq(headers) {
@@ -77,19 +78,19 @@ func TestAccess(t *testing.T) {
 	}
 }
 
-func TestNoDecorationMakesAForeignNameLoopback(t *testing.T) {
+func TestExternalHostIsRefusedWithAnyPrefixOrSuffix(t *testing.T) {
 	a, _ := Options{}.parseAddresses()
 	parts := rapid.SampledFrom([]string{"localhost", "127.0.0.1", "::1", "[", "]", ":", "80", ".", "@", "/", "#", "?", `\`, " "})
 	rapid.Check(t, func(t *rapid.T) {
-		decoration := func(label string) string { return strings.Join(rapid.SliceOfN(parts, 0, 4).Draw(t, label), "") }
-		host := decoration("before") + "example.com" + decoration("after")
+		randomAffix := func(label string) string { return strings.Join(rapid.SliceOfN(parts, 0, 4).Draw(t, label), "") }
+		host := randomAffix("before") + "example.com" + randomAffix("after")
 		if a.allowsHost(host) || a.allowsOrigin("http://"+host) {
 			t.Fatalf("%q is allowed", host)
 		}
 	})
 }
 
-func TestListenRefuses(t *testing.T) {
+func TestListenRefusesInvalidOptions(t *testing.T) {
 	taken, _ := url.Parse(serve(t, Options{}).http.URL())
 	port, _ := strconv.Atoi(taken.Port())
 	tests := []struct {
@@ -117,20 +118,17 @@ func TestListenRefuses(t *testing.T) {
 func TestGuardsCoverEveryRoute(t *testing.T) {
 	const auth = "Authorization: Bearer right"
 	s := serve(t, Options{Token: "right\n", AllowHosts: []string{"mcp.example.com"}})
-	private := []string{"POST /mcp", "POST /mcp/", "GET /mcp", "DELETE /mcp", "GET /sse", "POST /messages?sessionId=x"}
-	for _, route := range append(private, "GET /health", "OPTIONS /mcp", "GET /") {
+	protectedRoutes := []string{"POST /mcp", "POST /mcp/", "GET /mcp", "DELETE /mcp", "GET /sse", "POST /messages?sessionId=x"}
+	for _, route := range append(protectedRoutes, "GET /health", "OPTIONS /mcp", "GET /") {
 		for header, flag := range map[string]string{"Host: example.com": "--allow-host", "Origin: https://example.com": "--allow-origin"} {
 			r := s.do(route, ping, auth, header)
-			if body := r.want(
-				http.StatusForbidden,
-				"null error -32000",
-			); !strings.Contains(body, flag) ||
-				r.header.Get("Access-Control-Allow-Origin") != "" {
+			body := r.want(http.StatusForbidden, "null error -32000")
+			if !strings.Contains(body, flag) || r.header.Get("Access-Control-Allow-Origin") != "" {
 				t.Errorf("%s with %s: %s %v", route, header, body, r.header)
 			}
 		}
 	}
-	for _, route := range private {
+	for _, route := range protectedRoutes {
 		for _, given := range []string{"", "Bearer", "Bearer wrong", "Bearer righ", "Bearer rightt", "Basic right", "right"} {
 			r := s.do(route, ping, "Authorization: "+given)
 			r.want(http.StatusUnauthorized, "null error -32000")
@@ -153,17 +151,17 @@ func TestCORS(t *testing.T) {
 		}
 	}
 
-	const asked = "authorization,content-type,last-event-id,mcp-param-x,mcp-protocol-version,mcp-session-id"
+	const requestedHeaders = "authorization,content-type,last-event-id,mcp-param-x,mcp-protocol-version,mcp-session-id"
 	preflight := s.do(
 		"OPTIONS /mcp",
 		"",
 		"Origin: "+origin,
 		"Access-Control-Request-Method: DELETE",
-		"Access-Control-Request-Headers: "+asked,
+		"Access-Control-Request-Headers: "+requestedHeaders,
 	)
 	wantHeader(preflight.wantStatus(http.StatusNoContent), "Access-Control-Allow-Origin", origin)
 	wantHeader(preflight, "Access-Control-Allow-Methods", "DELETE")
-	wantHeader(preflight, "Access-Control-Allow-Headers", asked)
+	wantHeader(preflight, "Access-Control-Allow-Headers", requestedHeaders)
 
 	opened := s.do("POST /mcp", initialize("2025-11-25"), "Origin: "+origin, "Authorization: Bearer t")
 	wantHeader(opened.wantStatus(http.StatusOK), "Access-Control-Expose-Headers", sessionHeader)

@@ -22,17 +22,18 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	failureTimeout = 30 * time.Second // only a failing test waits this long
+	failureTimeout = 30 * time.Second // Only a failing test waits this long.
 
-	ping       = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
-	listTools  = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
-	modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-	bothTypes  = "Accept: application/json, text/event-stream"
+	ping             = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	listTools        = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	sessionlessMeta  = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+	acceptJSONAndSSE = "Accept: application/json, text/event-stream"
 )
 
 func initialize(version string) string {
 	return fmt.Sprintf(
-		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
+		`{"jsonrpc":"2.0","id":0,"method":"initialize",`+
+			`"params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
 		version,
 	)
 }
@@ -46,23 +47,23 @@ func call(id int, tool, text string) string {
 	)
 }
 
-// A fixture is an MCP server with three tools: echo; panic; and slow, which
-// reports progress and then waits to be let go.
+// A fixture is an MCP server with three tools: echo, panic and slow.
+// The slow tool reports progress, and then blocks until releaseSlowCalls is called or the call is cancelled.
 type fixture struct {
-	mcp       *mcp.Server
-	log       *slog.Logger
-	logged    syncBuffer
-	started   chan struct{}
-	cancelled chan struct{}
-	letGo     func()
+	mcp              *mcp.Server
+	log              *slog.Logger
+	logged           syncBuffer
+	started          chan struct{}
+	cancelled        chan struct{}
+	releaseSlowCalls func()
 }
 
 func newFixture() *fixture {
 	release := make(chan struct{})
 	f := &fixture{
-		started:   make(chan struct{}, 8),
-		cancelled: make(chan struct{}, 8),
-		letGo:     sync.OnceFunc(func() { close(release) }),
+		started:          make(chan struct{}, 8),
+		cancelled:        make(chan struct{}, 8),
+		releaseSlowCalls: sync.OnceFunc(func() { close(release) }),
 	}
 	f.log = slog.New(slog.NewTextHandler(&f.logged, nil))
 	f.mcp = NewMCPServer("sample", "1.2.3", f.log, func(*mcp.Server) {})
@@ -136,7 +137,7 @@ type message struct {
 	}
 }
 
-// String sums a message up, as in "1 text hello" or "null error -32700".
+// String returns a summary of the message, such as "1 text hello" or "null error -32700".
 func (m message) String() string {
 	switch {
 	case m.Method != "":
@@ -166,17 +167,17 @@ func wantMessage(t *testing.T, data, want string) {
 	}
 }
 
-// A site is a fixture being served over HTTP.
-type site struct {
+// A testServer serves a fixture over HTTP.
+type testServer struct {
 	*fixture
 	t      *testing.T
 	http   *HTTP
 	client *http.Client
 	stop   context.CancelFunc
-	wait   func() error // for Serve to return
+	wait   func() error // wait blocks until Serve returns.
 }
 
-func serve(t *testing.T, o Options) *site {
+func serve(t *testing.T, o Options) *testServer {
 	t.Helper()
 	f := newFixture()
 	o.Name, o.Version, o.Log = "sample", "1.2.3", f.log
@@ -187,13 +188,13 @@ func serve(t *testing.T, o Options) *site {
 	return start(t, f, h, &http.Client{Transport: &http.Transport{}, Timeout: failureTimeout})
 }
 
-func start(t *testing.T, f *fixture, h *HTTP, client *http.Client) *site {
+func start(t *testing.T, f *fixture, h *HTTP, client *http.Client) *testServer {
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error, 1)
 	go func() { served <- h.Serve(ctx) }()
-	s := &site{fixture: f, t: t, http: h, client: client, stop: stop, wait: sync.OnceValue(func() error { return <-served })}
+	s := &testServer{fixture: f, t: t, http: h, client: client, stop: stop, wait: sync.OnceValue(func() error { return <-served })}
 	t.Cleanup(func() {
-		f.letGo()
+		f.releaseSlowCalls()
 		stop()
 		_ = s.wait()
 		client.CloseIdleConnections()
@@ -210,12 +211,12 @@ type response struct {
 }
 
 // do sends a request such as "POST /mcp", with headers such as "Accept: */*".
-func (s *site) do(route, body string, headers ...string) *response {
+func (s *testServer) do(route, body string, headers ...string) *response {
 	s.t.Helper()
 	return s.send(route, strings.NewReader(body), headers...)
 }
 
-func (s *site) send(route string, body io.Reader, headers ...string) *response {
+func (s *testServer) send(route string, body io.Reader, headers ...string) *response {
 	s.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	req, err := http.NewRequest(method, s.http.URL()+path, body)
@@ -236,23 +237,22 @@ func (s *site) send(route string, body io.Reader, headers ...string) *response {
 	return &response{s.t, resp.StatusCode, resp.Header, bufio.NewReader(resp.Body), resp.Body.Close}
 }
 
-// session opens one on /mcp and returns the header that names it.
-func (s *site) session(version string) string {
+// openSession opens an MCP session on /mcp, and returns the header line with its id.
+func (s *testServer) openSession(version string) string {
 	s.t.Helper()
 	r := s.do("POST /mcp", initialize(version))
 	r.want(http.StatusOK, "0 ok")
 	return sessionHeader + ": " + r.header.Get(sessionHeader)
 }
 
-// legacySession opens one on /sse and returns the route to post to.
-func (s *site) legacySession() (stream *response, route string) {
+// openLegacySession opens an MCP session on /sse, and returns its event stream and the route for posting messages.
+func (s *testServer) openLegacySession() (stream *response, route string) {
 	s.t.Helper()
 	stream = s.do("GET /sse", "")
-	return stream, "POST " + stream.event()["data"]
+	return stream, "POST " + stream.nextEvent()["data"]
 }
 
-// text reads the body to its end.
-func (r *response) text() string {
+func (r *response) readAll() string {
 	r.t.Helper()
 	data, err := io.ReadAll(r.body)
 	if err != nil {
@@ -269,10 +269,10 @@ func (r *response) wantStatus(status int) *response {
 	return r
 }
 
-// want checks for a plain JSON answer and returns it.
+// want checks the status, and that the body is one JSON message with this summary (see message.String). It returns the body.
 func (r *response) want(status int, summary string) string {
 	r.t.Helper()
-	body := r.text()
+	body := r.readAll()
 	if contentType := r.header.Get("Content-Type"); r.status != status || contentType != "application/json" {
 		r.t.Fatalf("got %d %s, want %d application/json: %s", r.status, contentType, status, body)
 	}
@@ -280,8 +280,8 @@ func (r *response) want(status int, summary string) string {
 	return body
 }
 
-// event returns the fields of the next event that is more than a comment.
-func (r *response) event() map[string]string {
+// nextEvent returns the fields of the next server-sent event. It skips comments.
+func (r *response) nextEvent() map[string]string {
 	r.t.Helper()
 	fields := map[string]string{}
 	for {
@@ -302,16 +302,16 @@ func (r *response) event() map[string]string {
 func (r *response) wantEvent(summary string) string {
 	r.t.Helper()
 	for {
-		if e := r.event(); e["data"] != "" {
+		if e := r.nextEvent(); e["data"] != "" {
 			wantMessage(r.t, e["data"], summary)
 			return e["id"]
 		}
 	}
 }
 
-// spaces is an endless source of white space.
-type spaces struct{}
+// spaceReader is an endless source of white space.
+type spaceReader struct{}
 
-var blank = bytes.Repeat([]byte(" "), 32<<10)
+var spaceBlock = bytes.Repeat([]byte(" "), 32<<10)
 
-func (spaces) Read(p []byte) (int, error) { return copy(p, blank), nil }
+func (spaceReader) Read(p []byte) (int, error) { return copy(p, spaceBlock), nil }

@@ -11,11 +11,11 @@ import (
 )
 
 func socketAt(local, remote string) socket {
-	remoteAddress, _ := netip.ParseAddrPort(remote) // A listener has none.
+	remoteAddress, _ := netip.ParseAddrPort(remote) // A listener has no remote address.
 	return socket{netip.MustParseAddrPort(local), remoteAddress}
 }
 
-// checkOwnership holds a system's way of finding a socket to real ones of this process.
+// checkOwnership checks that isOwn recognises a real connection of this process, and only while the connection is open.
 func checkOwnership(t *testing.T, isOwn func(socket) bool) {
 	for name, address := range map[string]string{"IPv4": "127.0.0.1:0", "IPv6": "[::1]:0"} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +55,7 @@ func TestParseTCPTable(t *testing.T) {
 		}
 		return data
 	}
-	// The count promises a third row, which is cut short. The unused half of a port may hold anything.
+	// The header says that there are three rows, but the third is truncated. The two unused bytes of a port may have any value.
 	got := parseTCPTable[tcpRow4](table(`03000000
 		02000000 7f000001 0bb80000 00000000 12340000 2a000000
 		05000000 7f000001 c350ffff 7f000001 0bb80000 01010000

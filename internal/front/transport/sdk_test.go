@@ -16,7 +16,7 @@ import (
 
 // These tests use the SDK without our workarounds. If one fails after an update, change or delete its workaround in sdk.go.
 
-func bareSDK(t *testing.T) (send func(method, body string, header ...string) *httptest.ResponseRecorder) {
+func startPlainSDKServer(t *testing.T) (send func(method, body string, header ...string) *httptest.ResponseRecorder) {
 	server := mcp.NewServer(&mcp.Implementation{Name: "bare"}, nil)
 	options := &mcp.StreamableHTTPOptions{EventStore: mcp.NewMemoryEventStore(nil)}
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
@@ -41,7 +41,7 @@ func bareSDK(t *testing.T) (send func(method, body string, header ...string) *ht
 }
 
 func TestTheSDKStillWritesTheErrorsThatWeMatch(t *testing.T) {
-	send := bareSDK(t)
+	send := startPlainSDKServer(t)
 	if got := send("POST", `{"jsonrpc":"2.0","id":2,"method":"nothing"}`).Body.String(); !strings.HasPrefix(got, sdkUnknownMethod) {
 		t.Errorf("an unknown method gives %q", got)
 	}
@@ -51,7 +51,7 @@ func TestTheSDKStillWritesTheErrorsThatWeMatch(t *testing.T) {
 }
 
 func TestTheSDKStillAcceptsOurNoOp(t *testing.T) {
-	if got := bareSDK(t)("POST", noOpNotification); got.Code != http.StatusAccepted {
+	if got := startPlainSDKServer(t)("POST", noOpNotification); got.Code != http.StatusAccepted {
 		t.Errorf("got %d %s", got.Code, got.Body)
 	}
 }
@@ -71,7 +71,7 @@ func TestTheSDKStillKeepsTheLastRequest(t *testing.T) {
 		synctest.Wait()
 		runtime.GC()
 		if kept.Value() == nil {
-			t.Error("the SDK let go of a request that it had answered, so largeCalls and displace are no longer needed")
+			t.Error("the SDK released a request that it had answered, so largeCalls and evictLargeBodyFromSDK are no longer needed")
 		}
 	})
 }

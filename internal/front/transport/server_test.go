@@ -30,7 +30,7 @@ func stdioTransport(t *testing.T, f *fixture) mcp.Transport {
 }
 
 func TestSDKClientOnEveryTransport(t *testing.T) {
-	tests := []struct{ transport, ask, want string }{
+	tests := []struct{ transport, requestedVersion, want string }{
 		{"stdio", "", "2026-07-28"},
 		{"stdio", "2024-11-05", "2024-11-05"},
 		{"streamable", "", "2026-07-28"},
@@ -54,7 +54,7 @@ func TestSDKClientOnEveryTransport(t *testing.T) {
 			client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
 				ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { progress <- struct{}{} },
 			})
-			session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: tt.ask})
+			session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: tt.requestedVersion})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -69,7 +69,7 @@ func TestSDKClientOnEveryTransport(t *testing.T) {
 				t.Errorf("a panic gave %v, want an internal error", err)
 			}
 
-			s.letGo()
+			s.releaseSlowCalls()
 			params := &mcp.CallToolParams{Name: "slow", Arguments: args}
 			params.SetProgressToken("p")
 			result, err := session.CallTool(t.Context(), params)
@@ -84,36 +84,37 @@ func TestSDKClientOnEveryTransport(t *testing.T) {
 	}
 }
 
-func TestListsAreNotSaidToChange(t *testing.T) {
+func TestListChangedIsNotAdvertised(t *testing.T) {
 	type capabilities map[string]map[string]bool
 	type reply struct {
 		Result struct{ Capabilities capabilities }
 	}
-	discover := `{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{` + modernMeta + `}}`
+	discover := `{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{` + sessionlessMeta + `}}`
 	f := newFixture()
 	f.mcp.AddPrompt(&mcp.Prompt{Name: "sample"}, nil)
-	for _, greeting := range []string{initialize("2025-11-25"), discover} {
-		got := decode[reply](t, pipeThrough(t, f, strings.NewReader(greeting))[0]).Result.Capabilities
+	for _, handshake := range []string{initialize("2025-11-25"), discover} {
+		got := decode[reply](t, runStdio(t, f, strings.NewReader(handshake))[0]).Result.Capabilities
 		if diff := cmp.Diff(capabilities{"tools": {}, "resources": {}, "prompts": {}}, got); diff != "" {
 			t.Errorf("capabilities (-want +got):\n%s", diff)
 		}
 	}
 
-	listen := `{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true,"promptsListChanged":true},` + modernMeta + `}}`
-	lines := pipeThrough(t, f, strings.NewReader(listen))
+	listen := `{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen",` +
+		`"params":{"notifications":{"toolsListChanged":true,"promptsListChanged":true},` + sessionlessMeta + `}}`
+	lines := runStdio(t, f, strings.NewReader(listen))
 	wantMessage(t, lines[len(lines)-1], "1 ok")
 }
 
-func TestLogsHoldNoSecrets(t *testing.T) {
+func TestLogContainsNoSecrets(t *testing.T) {
 	const auth = "Authorization: Bearer secret-token"
 	s := serve(t, Options{Token: "secret-token"})
 	id := s.do("POST /mcp", initialize("2025-11-25"), auth).header.Get(sessionHeader)
 	session := sessionHeader + ": " + id
-	s.do("POST /mcp?token=secret-query", call(1, "echo", "secret-argument"), auth, session).text()
-	s.do("POST /mcp", call(2, "panic", "secret-argument"), auth, session).text()
-	s.do("POST /mcp", ping, "Authorization: Bearer secret-guess").text()
-	s.do("GET /secret-path", "").text()
-	s.do("DELETE /mcp", "", auth, session).text()
+	s.do("POST /mcp?token=secret-query", call(1, "echo", "secret-argument"), auth, session).readAll()
+	s.do("POST /mcp", call(2, "panic", "secret-argument"), auth, session).readAll()
+	s.do("POST /mcp", ping, "Authorization: Bearer secret-guess").readAll()
+	s.do("GET /secret-path", "").readAll()
+	s.do("DELETE /mcp", "", auth, session).readAll()
 	s.stop()
 	if err := s.wait(); err != nil {
 		t.Fatal(err)
@@ -124,7 +125,7 @@ func TestLogsHoldNoSecrets(t *testing.T) {
 		`"session opened" transport=streamable-http session=` + id[:8],
 		"method=tools/call tool=echo session=" + id[:8] + " ok=true duration=",
 		"tool=panic session=" + id[:8] + " ok=false",
-		"harness_test.go", // where the panic was
+		"harness_test.go", // The panic's stack trace names this file.
 		"method=POST route=/mcp status=401",
 		"reason=deleted",
 	} {
@@ -137,10 +138,10 @@ func TestLogsHoldNoSecrets(t *testing.T) {
 	}
 }
 
-func TestTheLogHoldsOnlyWhatTheClientSent(t *testing.T) {
+func TestLogContainsAllClientMessagesAndNoInternalOnes(t *testing.T) {
 	s := serve(t, Options{})
 	session := sessionHeader + ": " + s.do("POST /mcp", initialize("2025-11-25")).header.Get(sessionHeader)
-	// The server's own message after the large one is handled before the second call.
+	// After a large call, the server sends itself a message (see evictLargeBodyFromSDK). It is handled before the second call.
 	for id, text := range []string{strings.Repeat("a", 2*smallBodyBytes), "small"} {
 		s.do("POST /mcp", call(id+1, "echo", text), session, protocol.UnloggedHeader+": true").wantStatus(http.StatusOK)
 	}

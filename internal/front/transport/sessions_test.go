@@ -50,7 +50,8 @@ func (l *pipeListener) dial(context.Context, string, string) (net.Conn, error) {
 	return client, nil
 }
 
-func inBubble(t *testing.T, test func(*testing.T, *site)) {
+// withFakeClock runs a test in a synctest bubble, against an in-memory server.
+func withFakeClock(t *testing.T, test func(*testing.T, *testServer)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture()
 		l := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
@@ -59,19 +60,19 @@ func inBubble(t *testing.T, test func(*testing.T, *site)) {
 	})
 }
 
-// follow reads a stream in the background and returns what has arrived so far.
-func follow(r *response) fmt.Stringer {
+// readInBackground keeps reading a stream. The result's String method returns what has arrived so far.
+func readInBackground(r *response) fmt.Stringer {
 	var seen syncBuffer
-	go r.body.WriteTo(&seen) //nolint:errcheck // ends with the stream, however that ends
+	go r.body.WriteTo(&seen) //nolint:errcheck // It does not matter how the stream ends.
 	return &seen
 }
 
 func TestOnlyIdleSessionsExpire(t *testing.T) {
-	inBubble(t, func(t *testing.T, s *site) {
-		idle, busy, listening := s.session("2025-11-25"), s.session("2025-11-25"), s.session("2025-11-25")
+	withFakeClock(t, func(t *testing.T, s *testServer) {
+		idle, busy, listening := s.openSession("2025-11-25"), s.openSession("2025-11-25"), s.openSession("2025-11-25")
 		stream := s.do("GET /mcp", "", listening)
-		legacy, messages := s.legacySession()
-		streams := []fmt.Stringer{follow(stream), follow(legacy)}
+		legacy, messagesRoute := s.openLegacySession()
+		streams := []fmt.Stringer{readInBackground(stream), readInBackground(legacy)}
 
 		for range 4 {
 			time.Sleep(sessionIdleTimeout - time.Second)
@@ -79,7 +80,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 		}
 		s.do("POST /mcp", ping, idle).want(http.StatusNotFound, "null error -32000")
 		s.do("POST /mcp", ping, listening).want(http.StatusOK, "1 ok")
-		s.do(messages, ping).wantStatus(http.StatusAccepted)
+		s.do(messagesRoute, ping).wantStatus(http.StatusAccepted)
 		for _, seen := range streams {
 			if !strings.Contains(seen.String(), "\n:\n\n") {
 				t.Errorf("a quiet stream got no keep-alive: %q", seen)
@@ -88,7 +89,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 
 		_, _ = stream.close(), legacy.close()
 		synctest.Wait()
-		s.do(messages, ping).want(http.StatusNotFound, "null error -32000")
+		s.do(messagesRoute, ping).want(http.StatusNotFound, "null error -32000")
 		time.Sleep(sessionIdleTimeout + time.Second)
 		s.do("POST /mcp", ping, listening).want(http.StatusNotFound, "null error -32000")
 		if left := slices.Collect(s.mcp.Sessions()); len(left) > 0 {
@@ -97,42 +98,42 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 	})
 }
 
-func TestFullTableMakesRoom(t *testing.T) {
-	inBubble(t, func(_ *testing.T, s *site) {
+func TestFullSessionTableEvictsIdleSession(t *testing.T) {
+	withFakeClock(t, func(_ *testing.T, s *testServer) {
 		s.http.sessions.limit = 4
 		open := func() string {
 			time.Sleep(time.Second)
-			return s.session("2025-11-25")
+			return s.openSession("2025-11-25")
 		}
 		listen := func(session string) string {
-			follow(s.do("GET /mcp", "", session))
+			readInBackground(s.do("GET /mcp", "", session))
 			return session
 		}
-		legacy, messages := s.legacySession()
+		legacy, messagesRoute := s.openLegacySession()
 		listening := listen(open())
 		older, newer := open(), open()
 		time.Sleep(time.Second)
 		listen(older)
 
-		listen(open()) // takes the place of the only session without a stream
+		listen(open()) // This evicts newer, which is the only session without a stream.
 		s.do("POST /mcp", ping, newer).want(http.StatusNotFound, "null error -32000")
 
-		latest := open() // all have streams, so the longest idle goes
-		legacy.text()
-		s.do(messages, ping).want(http.StatusNotFound, "null error -32000")
+		latest := open() // All sessions have streams, so this evicts the session that has been idle longest.
+		legacy.readAll()
+		s.do(messagesRoute, ping).want(http.StatusNotFound, "null error -32000")
 
 		time.Sleep(time.Second)
 		s.do("POST /mcp", ping, listening).want(http.StatusOK, "1 ok")
-		s.legacySession()
+		s.openLegacySession()
 		s.do("POST /mcp", ping, latest).want(http.StatusNotFound, "null error -32000")
 		s.do("POST /mcp", ping, older).want(http.StatusOK, "1 ok")
 	})
 }
 
-func TestAbandonedSessionsLeaveMemoryLevel(t *testing.T) {
+func TestAbandonedSessionsDoNotLeakMemory(t *testing.T) {
 	const limit, abandoned = 20, 500
 	f := newFixture()
-	f.mcp = NewMCPServer("sample", "1", nil, func(*mcp.Server) {}) // with no log to grow
+	f.mcp = NewMCPServer("sample", "1", nil, func(*mcp.Server) {}) // The server has no log, because the log would use memory.
 	h, err := Listen(f.mcp, Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -143,22 +144,22 @@ func TestAbandonedSessionsLeaveMemoryLevel(t *testing.T) {
 		for range sessions {
 			resp, err := s.client.Post(h.URL()+"/mcp", "application/json", strings.NewReader(initialize("2025-11-25")))
 			if err != nil || resp.StatusCode != http.StatusOK {
-				t.Fatalf("locked out: %v %v", resp, err)
+				t.Fatalf("a new session was refused: %v %v", resp, err)
 			}
 			_, _ = io.Copy(io.Discard, resp.Body)
 			resp.Body.Close()
 		}
 		h.sessions.closing.Wait()
 		runtime.GC()
-		runtime.GC() // the second empties the pools
+		runtime.GC() // The second collection empties every sync.Pool.
 		var stats runtime.MemStats
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
 
 	full := heapAfter(2 * limit)
-	if each := (heapAfter(abandoned) - full) / abandoned; each > 1000 { // a live one takes about 6000
-		t.Errorf("each evicted session left %d bytes behind", each)
+	if bytesPerSession := (heapAfter(abandoned) - full) / abandoned; bytesPerSession > 1000 { // A live session uses about 6000 bytes.
+		t.Errorf("each evicted session left %d bytes behind", bytesPerSession)
 	}
 	if n := len(slices.Collect(f.mcp.Sessions())); n != limit {
 		t.Errorf("the SDK has %d sessions, want %d", n, limit)
@@ -166,41 +167,41 @@ func TestAbandonedSessionsLeaveMemoryLevel(t *testing.T) {
 }
 
 func TestShutdownFinishesCalls(t *testing.T) {
-	inBubble(t, func(t *testing.T, s *site) {
-		session := s.session("2025-11-25")
+	withFakeClock(t, func(t *testing.T, s *testServer) {
+		session := s.openSession("2025-11-25")
 		quiet := s.do("GET /mcp", "", session)
-		quietLegacy, _ := s.legacySession()
+		quietLegacy, _ := s.openLegacySession()
 
-		legacy, messages := s.legacySession()
-		s.do(messages, call(1, "slow", "done")).wantStatus(http.StatusAccepted)
+		legacy, messagesRoute := s.openLegacySession()
+		s.do(messagesRoute, call(1, "slow", "done")).wantStatus(http.StatusAccepted)
 		running := []*response{
 			legacy,
-			s.do("POST /mcp", call(1, "slow", "done"), bothTypes),
-			s.do("POST /mcp", call(1, "slow", "done"), bothTypes, session),
+			s.do("POST /mcp", call(1, "slow", "done"), acceptJSONAndSSE),
+			s.do("POST /mcp", call(1, "slow", "done"), acceptJSONAndSSE, session),
 		}
 		for _, r := range running {
 			r.wantEvent("notifications/progress")
 		}
-		cut := s.do("POST /mcp", call(2, "slow", "done"), bothTypes, session, versionHeader+": 2025-11-25")
-		primed := cut.event()["id"]
+		interrupted := s.do("POST /mcp", call(2, "slow", "done"), acceptJSONAndSSE, session, versionHeader+": 2025-11-25")
+		firstEventID := interrupted.nextEvent()["id"]
 		synctest.Wait()
-		_ = cut.close()
+		_ = interrupted.close()
 		synctest.Wait()
-		resumed := s.resume(session, primed)
+		resumed := s.resume(session, firstEventID)
 		resumed.wantEvent("notifications/progress")
 
 		stopped := time.Now()
 		s.stop()
-		quiet.text()
-		quietLegacy.text()
+		quiet.readAll()
+		quietLegacy.readAll()
 		synctest.Wait()
-		s.letGo()
+		s.releaseSlowCalls()
 		for _, r := range running {
 			r.wantEvent("1 text done")
-			r.text()
+			r.readAll()
 		}
 		resumed.wantEvent("2 text done")
-		resumed.text()
+		resumed.readAll()
 		if err := s.wait(); err != nil || time.Since(stopped) > time.Second {
 			t.Errorf("Serve returned %v after %v", err, time.Since(stopped))
 		}
@@ -208,8 +209,8 @@ func TestShutdownFinishesCalls(t *testing.T) {
 }
 
 func TestShutdownHasADeadline(t *testing.T) {
-	inBubble(t, func(t *testing.T, s *site) {
-		follow(s.do("POST /mcp", call(1, "slow", ""), bothTypes, s.session("2025-11-25")))
+	withFakeClock(t, func(t *testing.T, s *testServer) {
+		readInBackground(s.do("POST /mcp", call(1, "slow", ""), acceptJSONAndSSE, s.openSession("2025-11-25")))
 		s.stop()
 		if err := s.wait(); !errors.Is(err, errUnfinished) {
 			t.Errorf("Serve returned %v, want %v", err, errUnfinished)
@@ -217,14 +218,13 @@ func TestShutdownHasADeadline(t *testing.T) {
 	})
 }
 
-// The store may forget a stream, but never part of one, and never outgrows
-// its limit.
+// The store may drop a whole stream, but never a part of a stream. Its size never exceeds its limit.
 func TestEventStoreReplaysAllOrNothing(t *testing.T) {
 	const limit = 8 * streamOverhead
 	rapid.Check(t, func(t *rapid.T) {
 		ctx := context.Background()
 		store := newEventStore(limit)
-		var written [][]string // by stream
+		var written [][]string // The events of each stream.
 		name := func(stream int) (session, id string) { return fmt.Sprint(stream % 2), fmt.Sprint(stream) }
 		t.Repeat(map[string]func(*rapid.T){
 			"open": func(*rapid.T) {
@@ -265,7 +265,7 @@ func TestEventStoreReplaysAllOrNothing(t *testing.T) {
 		}
 		_, _ = store.SessionClosed(ctx, "0"), store.SessionClosed(ctx, "1")
 		if store.size != 0 || len(store.sessions) != 0 || store.byLastUse.Len() != 0 {
-			t.Fatalf("%d bytes outlived their sessions", store.size)
+			t.Fatalf("%d bytes remain after all sessions were closed", store.size)
 		}
 	})
 }

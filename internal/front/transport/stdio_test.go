@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// pipeThrough serves in to its end and returns the lines written.
-func pipeThrough(t *testing.T, f *fixture, in io.Reader) []string {
+// runStdio runs the stdio server until its input ends, and returns the lines that the server wrote.
+func runStdio(t *testing.T, f *fixture, in io.Reader) []string {
 	t.Helper()
 	var out syncBuffer
 	if err := ServeStdio(t.Context(), f.mcp, in, &out, f.log); err != nil {
@@ -24,8 +24,8 @@ func pipeThrough(t *testing.T, f *fixture, in io.Reader) []string {
 	return slices.Collect(strings.Lines(out.String()))
 }
 
-// summaries sorts, since calls are answered in any order.
-func summaries(t *testing.T, lines []string) []string {
+// summarize returns a summary of each line, except progress notifications. The result is sorted, because calls finish in any order.
+func summarize(t *testing.T, lines []string) []string {
 	t.Helper()
 	var all []string
 	for _, line := range lines {
@@ -63,7 +63,11 @@ func TestStdio(t *testing.T) {
 			lines(`{"jsonrpc":"2.0","id":1,"method":"server/discover"}`, initialize("2025-11-25")),
 			[]string{"0 ok", "1 error -32601"},
 		},
-		{"sessionless", lines(`{"jsonrpc":"2.0","id":"a","method":"tools/list","params":{` + modernMeta + `}}`), []string{`"a" tools 3`}},
+		{
+			"sessionless",
+			lines(`{"jsonrpc":"2.0","id":"a","method":"tools/list","params":{` + sessionlessMeta + `}}`),
+			[]string{`"a" tools 3`},
+		},
 		{"no final newline", listTools, []string{"1 tools 3"}},
 		{"saved on Windows", "\uFEFF" + listTools + "\r\n\r\n \t\r\n" + call(2, "echo", "hi") + "\r\n", []string{"1 tools 3", "2 text hi"}},
 		{"not JSON", lines("hello", `{"jsonrpc":`, listTools), []string{"1 tools 3", "null error -32700", "null error -32700"}},
@@ -82,7 +86,7 @@ func TestStdio(t *testing.T) {
 		{
 			"cancelled sessionless call",
 			lines(
-				`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"slow","arguments":{"text":""},`+modernMeta+`}}`,
+				`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"slow","arguments":{"text":""},`+sessionlessMeta+`}}`,
 				cancelTwo,
 			),
 			nil,
@@ -92,11 +96,11 @@ func TestStdio(t *testing.T) {
 		{"batch with no handshake", lines(batch(listTools)), []string{"[1 tools 3]"}},
 		{"batch of notifications", lines(batch(initialized)), nil},
 		{"batch with a cancelled call", lines(batch(listTools, call(2, "slow", "")), cancelTwo), []string{"[1 tools 3]"}},
-		{"batch in a protocol without them", lines(initialize("2025-06-18"), mixed, ping), []string{"0 ok", "1 ok", "null error -32600"}},
+		{"batch in a version without batches", lines(initialize("2025-06-18"), mixed, ping), []string{"0 ok", "1 ok", "null error -32600"}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			got := summaries(t, pipeThrough(t, newFixture(), strings.NewReader(tt.in)))
+			got := summarize(t, runStdio(t, newFixture(), strings.NewReader(tt.in)))
 			if diff := cmp.Diff(tt.want, got); diff != "" {
 				t.Errorf("replies (-want +got):\n%s", diff)
 			}
@@ -104,36 +108,36 @@ func TestStdio(t *testing.T) {
 	}
 }
 
-func TestStdioOutlivesAnOverlongLine(t *testing.T) {
-	in := io.MultiReader(io.LimitReader(spaces{}, maxMessageBytes), strings.NewReader(ping+"\n"+listTools))
-	lines := pipeThrough(t, newFixture(), in)
+func TestStdioContinuesAfterOverlongLine(t *testing.T) {
+	in := io.MultiReader(io.LimitReader(spaceReader{}, maxMessageBytes), strings.NewReader(ping+"\n"+listTools))
+	lines := runStdio(t, newFixture(), in)
 	if len(lines) != 2 || !strings.Contains(lines[0], "64 MiB") {
 		t.Fatalf("got %q, want a refusal naming the limit, then an answer", lines)
 	}
 	wantMessage(t, lines[1], "1 tools 3")
 }
 
-func TestStdioOutlivesAnyLine(t *testing.T) {
+func TestStdioContinuesAfterAnyLine(t *testing.T) {
 	f := newFixture()
 	fragments := rapid.SampledFrom([]string{"{", "}", "[", "]", ",", `"jsonrpc":"2.0"`, `"id":7`, `"id":null`,
 		`"method":"tools/call"`, `"params":null`, `"params":[]`, ping, initialize("2025-03-26"), "\r", "\uFEFF", "\xff", "\x00"})
 	rapid.Check(t, func(rt *rapid.T) {
 		line := strings.Join(rapid.SliceOf(fragments).Draw(rt, "line"), "")
-		got := summaries(t, pipeThrough(t, f, strings.NewReader(line+"\n"+call(99, "echo", "alive"))))
+		got := summarize(t, runStdio(t, f, strings.NewReader(line+"\n"+call(99, "echo", "alive"))))
 		if !slices.Contains(got, "99 text alive") {
 			rt.Fatalf("the next line got no answer: %q", got)
 		}
 	})
 }
 
-func TestStdioEnding(t *testing.T) {
+func TestStdioShutdown(t *testing.T) {
 	tests := []struct {
 		name    string
 		act     func(f *fixture, cancel func())
 		want    []string
 		wantErr error
 	}{
-		{"waits for a running call", func(f *fixture, _ func()) { f.letGo() }, []string{"1 text done"}, nil},
+		{"waits for a running call", func(f *fixture, _ func()) { f.releaseSlowCalls() }, []string{"1 text done"}, nil},
 		{"gives up at the deadline", func(*fixture, func()) {}, nil, errUnfinished},
 		{"stops when cancelled", func(_ *fixture, cancel func()) { cancel() }, nil, nil},
 	}
@@ -152,7 +156,7 @@ func TestStdioEnding(t *testing.T) {
 				if err := <-served; !errors.Is(err, tt.wantErr) {
 					t.Errorf("ServeStdio returned %v, want %v", err, tt.wantErr)
 				}
-				if got := summaries(t, slices.Collect(strings.Lines(out.String()))); !slices.Equal(got, tt.want) {
+				if got := summarize(t, slices.Collect(strings.Lines(out.String()))); !slices.Equal(got, tt.want) {
 					t.Errorf("replies %q, want %q", got, tt.want)
 				}
 			})
