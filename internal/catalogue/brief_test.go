@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestABriefProfileGivesOnlyOtherAuthorsIDs(t *testing.T) {
+func TestBriefProfileOmitsOwnersAuthorID(t *testing.T) {
 	cards := rawOption{}.cards([]xhs.Card{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
 	for _, areOwn := range []bool{true, false} {
 		brief := string(must(xhs.JSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
@@ -17,7 +17,7 @@ func TestABriefProfileGivesOnlyOtherAuthorsIDs(t *testing.T) {
 	}
 }
 
-func TestABriefRowHasNoDateIfTheSiteGaveNoTime(t *testing.T) {
+func TestBriefRowHasNoDateIfSiteGaveNoTime(t *testing.T) {
 	result := notificationsResult{Notifications: []xhs.Notification{{ID: "n"}}, paged: &paged{}}
 	if brief := string(must(xhs.JSON(result.brief()))); !strings.Contains(brief, `"day":""`) {
 		t.Errorf("got %s", brief)

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-func TestABriefRowShowsItsDayAndWhoCanSeeIt(t *testing.T) {
+func TestBriefRowShowsDateAndVisibility(t *testing.T) {
 	for list, want := range map[string]string{
 		`"data":[{"id":"i","title":"t","reviewStatus":"published","visibility":"private"}]`: "i  t · published [private]\n",
 		`"data":[{"id":"i","title":"t","day":"2027-01-31","visibility":"public"}]`:          "i  t · 2027-01-31\n",

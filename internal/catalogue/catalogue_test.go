@@ -25,7 +25,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/reference/tools.md")
 
-// The reference doubles as a snapshot: whatever models will see differently shows up in review.
+// The reference is also a snapshot: any change to what models see appears in its diff.
 func TestReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/reference/tools.md"
 	var want bytes.Buffer
@@ -59,7 +59,7 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 		inspect(tool.Name, listing.InputSchema.(*schema.Schema))
 		inspect(tool.Name, listing.OutputSchema.(*schema.Schema))
 		if required := listing.OutputSchema.(*schema.Schema).Required; !cmp.Equal(required, []string{"success"}) {
-			t.Errorf("a failure of %s would lack %v", tool.Name, required)
+			t.Errorf("the output schema of %s requires %v, but a failure has only success", tool.Name, required)
 		}
 		for _, p := range tool.Params() {
 			if p.About == "" || p.Hint == "" && !p.Has("notForModel") {
@@ -69,7 +69,7 @@ func TestSchemasSuitStrictClients(t *testing.T) {
 	}
 }
 
-func TestArgumentsAsModelsSendThem(t *testing.T) {
+func TestParserAcceptsLooselyTypedArguments(t *testing.T) {
 	for _, test := range []struct {
 		tool        string
 		given, want string
@@ -77,16 +77,25 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `{"keyword":2026,"limit":"5","raw":"False","cursor":""}`, `{"keyword":"2026","limit":5,"raw":false}`},
 		{"xhs_search_note", `{"keyword":"5","limit":5.0,"raw":null}`, `{"keyword":"5","limit":5}`},
 		{"xhs_get_note_detail", `{"note_id":"a","feed_id":null}`, `{"feed_id":"a"}`},
-		{CheckPost, `{"media_paths":"a.jpg, http://x/b,c.jpg","tags":["甲",2],"products":[]}`, `{"media_paths":["a.jpg","http://x/b,c.jpg"],"tags":"甲,2"}`},
+		{
+			CheckPost, `{"media_paths":"a.jpg, http://x/b,c.jpg","tags":["甲",2],"products":[]}`,
+			`{"media_paths":["a.jpg","http://x/b,c.jpg"],"tags":"甲,2"}`,
+		},
 		{CheckPost, `{"media_paths":"[\"a,b.jpg\"]","tags":"[\"甲\"]","chatInput":"发"}`, `{"media_paths":["a,b.jpg"],"tags":"甲"}`},
 		{CheckPost, `{"media_paths":[{"url":"a"}]}`, `media_paths: must be a list of text, not [{"url":"a"}]`},
 		{"xhs_search_note", `{"keyword":"a","filters":"{\"sort_by\":\"最新\"}"}`, `{"filters":{"sort_by":"最新"},"keyword":"a"}`},
 		{Publish, `{"file":"a.md","tags":["Visual Studio"]}`, `{"file":"a.md","tags":"#Visual Studio"}`},
-		{SaveDraft, `{"replace":[{"old":"甲","new":""}],"keep_sections":[2,"结尾"]}`, `{"keep_sections":["2","结尾"],"replace":[{"new":"","old":"甲"}]}`},
+		{
+			SaveDraft, `{"replace":[{"old":"甲","new":""}],"keep_sections":[2,"结尾"]}`,
+			`{"keep_sections":["2","结尾"],"replace":[{"new":"","old":"甲"}]}`,
+		},
 		{SaveDraft, `{"replace":"{\"old\":1,\"new\":2}"}`, `{"replace":[{"new":"2","old":"1"}]}`},
 		{SaveDraft, `{"replace":"a => b\r\n\r\nc =>d\n"}`, `{"replace":[{"new":"b","old":"a"},{"new":"d","old":"c "}]}`},
 		{SaveDraft, `{"replace":"a, b=>c\nd=>"}`, `{"replace":[{"new":"c","old":"a, b"},{"new":"","old":"d"}]}`},
-		{SaveDraft, `{"replace":[{"old":"甲"}]}`, `replace: must be a list, each item an object with text under old, new, not [{"old":"甲"}]`},
+		{
+			SaveDraft, `{"replace":[{"old":"甲"}]}`,
+			`replace: must be a list, each item an object with text under old, new, not [{"old":"甲"}]`,
+		},
 		{AuthStatus, `null`, `{}`},
 		{"xhs_edit_note", `{"note_id":"a","title":"null 是什么","content":"null","tags":["undefined"]}`,
 			`{"note_id":"a","title":"null 是什么"}`},
@@ -94,7 +103,10 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 		{"xhs_search_note", `{"keyword":"a","filters":{"sort_by":"null"}}`, `{"filters":{},"keyword":"a"}`},
 		{"xhs_search_note", `{"keyword":"null"}`, `keyword: is required, and the word "null" alone counts as no value`},
 		{"xhs_delete_note", `{"note_id":"a","wait_for_previous":true}`, `{"note_id":"a"}`},
-		{"xhs_get_note_detail", `{"note_id":"a","feed_id":"b"}`, `feed_id: and note_id are the same argument, but have different values; give one`},
+		{
+			"xhs_get_note_detail", `{"note_id":"a","feed_id":"b"}`,
+			`feed_id: and note_id are the same argument, but have different values; give one`,
+		},
 		{"xhs_search_note", `{"keyword":["a"],"limit":1.5}`, `keyword: must be text, not ["a"]; limit: must be a whole number, not 1.5`},
 		{"xhs_search_note", `[]`, `arguments: must be a JSON object`},
 	} {
@@ -109,20 +121,20 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 	}
 }
 
-func TestNoArgumentTakesTheWordForNull(t *testing.T) {
+func TestStringNullCountsAsNoValue(t *testing.T) {
 	for _, tool := range All() {
 		for _, f := range schema.FieldsOf(tool.input) {
 			for _, word := range []string{"null", "undefined", " null\n"} {
 				args, _ := tool.parser().Parse(must(json.Marshal(map[string]string{f.Name: word})), media.Rules{})
 				if len(args.Values) > 0 {
-					t.Errorf("%s took %v", tool.Name, args.Values)
+					t.Errorf("%s accepted %v", tool.Name, args.Values)
 				}
 			}
 		}
 	}
 }
 
-func TestAListLooksAtNoFileOutsideTheMediaFolders(t *testing.T) {
+func TestListSplittingChecksOnlyFilesInMediaFolders(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a,b.png")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
@@ -143,7 +155,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestARawListIsPagedWithinTheBudget(t *testing.T) {
+func TestRawListPageFitsSizeLimit(t *testing.T) {
 	picture := `{"imageScene":"WB_DFT","url":"https://host/a?b=1&c=2"},`
 	card := xhs.Card{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
 	sizeBudget := must(paging{}.boundedWindowFor(rawOption{Raw: true})).SizeBudget()
@@ -151,15 +163,13 @@ func TestARawListIsPagedWithinTheBudget(t *testing.T) {
 	for len(page) < maxLimit && sizeBudget.Take(card) {
 		page = append(page, card)
 	}
-	if size := len(
-		must(json.Marshal(protocol.Reply{}.Success(feedsResult{Feeds: rawOption{true}.cards(page)}))),
-	); size > protocol.MaxResultBytes ||
-		len(page) < 20 {
+	size := len(must(json.Marshal(protocol.Reply{}.Success(feedsResult{Feeds: rawOption{Raw: true}.cards(page)}))))
+	if size > protocol.MaxResultBytes || len(page) < 20 {
 		t.Errorf("%d cards take %d bytes", len(page), size)
 	}
 }
 
-func TestProseLostToQuestionMarksIsRefused(t *testing.T) {
+func TestTextGarbledToQuestionMarksIsRefused(t *testing.T) {
 	for arguments, refused := range map[string]bool{
 		`{"title":"????","content":"x"}`:            true,
 		`{"title":"??","content":"?? 15 ??????"}`:   true,
@@ -176,15 +186,12 @@ func TestProseLostToQuestionMarksIsRefused(t *testing.T) {
 	}
 }
 
-func TestAHugeArgumentIsRefusedUnquoted(t *testing.T) {
+func TestHugeArgumentIsRefusedWithoutBeingQuoted(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`{"cover":"` + strings.Repeat("a", 2<<20) + `"}`: "only a data: URL", `{` + strings.Repeat(`"a":1,`, 2000) + `"a":1}`: "1000 keys",
 	} {
-		if _, err := Lookup(
-			CheckPost,
-		).parser().
-			Parse([]byte(arguments), media.Rules{}); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := Lookup(CheckPost).parser().Parse([]byte(arguments), media.Rules{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
@@ -197,39 +204,41 @@ func TestAHugeArgumentIsRefusedUnquoted(t *testing.T) {
 	}
 }
 
-// The lines of testdata/released.txt are "tool in|out name type", then whether it is required, and its values.
-func TestNothingReleasedHasChanged(t *testing.T) {
-	var now []string
+// Each line of testdata/released.txt is "tool in|out name type", optionally followed by "required" and by the allowed values.
+func TestReleasedSchemasStayCompatible(t *testing.T) {
+	var current []string
 	for _, tool := range All() {
 		listing := tool.Listing()
-		for side, s := range map[string]*schema.Schema{"in": listing.InputSchema.(*schema.Schema), "out": listing.OutputSchema.(*schema.Schema)} {
+		for direction, s := range map[string]*schema.Schema{
+			"in": listing.InputSchema.(*schema.Schema), "out": listing.OutputSchema.(*schema.Schema),
+		} {
 			for name, property := range s.Properties {
-				line := fmt.Sprint(tool.Name, " ", side, " ", name, " ", property.Type)
+				line := fmt.Sprint(tool.Name, " ", direction, " ", name, " ", property.Type)
 				if slices.Contains(s.Required, name) {
 					line += " required"
 				}
-				now = append(now, strings.TrimSpace(line+" "+strings.Join(property.Enum, ",")))
+				current = append(current, strings.TrimSpace(line+" "+strings.Join(property.Enum, ",")))
 			}
 		}
 	}
 	for line := range strings.Lines(string(must(os.ReadFile("testdata/released.txt")))) {
 		line = strings.TrimSpace(line)
-		// It is still accepted, and no longer listed.
+		// The argument browser_path is no longer listed, but it must still be accepted.
 		if name, ignored := strings.CutSuffix(line, " in browser_path string"); ignored {
 			if args, _ := Lookup(name).parser().Parse(json.RawMessage(`{"browser_path":"x"}`), media.Rules{}); len(args.Unknown) == 0 {
 				continue
 			}
 		}
-		// An argument may cease to be required, and a list of values may grow.
+		// An argument may become optional, and a list of values may grow.
 		optional := strings.Replace(line, " required", "", 1)
-		if !slices.ContainsFunc(now, func(l string) bool { return l == line || l == optional || strings.HasPrefix(l, optional+",") }) {
-			t.Errorf("no longer so: %s", line)
+		if !slices.ContainsFunc(current, func(l string) bool { return l == line || l == optional || strings.HasPrefix(l, optional+",") }) {
+			t.Errorf("this released field was changed or removed: %s", line)
 		}
 	}
 }
 
-// Every conversation holds the list.
-func TestTheListStaysSmall(t *testing.T) {
+// The tool list takes up space in the model's context in every conversation.
+func TestToolListStaysSmall(t *testing.T) {
 	const limit = 21_000
 	size := 0
 	for _, tool := range All() {
@@ -249,18 +258,18 @@ func TestEveryKindOfWriteHasItsTool(t *testing.T) {
 	}
 }
 
-func TestOutputSchemasGoAllTheWayDown(t *testing.T) {
+func TestOutputSchemasDescribeNestedFields(t *testing.T) {
 	feeds := Lookup("xhs_search_note").Listing().OutputSchema.(*schema.Schema).Properties["feeds"]
 	if nickname := feeds.Items.AnyOf[0].Properties["noteCard"].Properties["user"].Properties["nickname"]; nickname.Type != "string" {
 		t.Errorf("got %s", must(json.Marshal(feeds)))
 	}
 }
 
-func TestHelpSpeaksToThePerson(t *testing.T) {
+func TestHelpIsWrittenForUsers(t *testing.T) {
 	for _, tool := range All() {
 		for _, p := range tool.Params() {
 			if strings.Contains(p.About, "xhs_") || strings.Contains(p.About, "the user") {
-				t.Errorf("%s describes %s to a model: %s", tool.Name, p.Name, p.About)
+				t.Errorf("%s: the help for %s is written for a model: %s", tool.Name, p.Name, p.About)
 			}
 		}
 	}

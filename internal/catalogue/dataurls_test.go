@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-func TestExtractingDataURLsChangesNoCall(t *testing.T) {
+func TestExtractingDataURLsDoesNotChangeArguments(t *testing.T) {
 	url := "data:image/png;base64," + strings.Repeat("a/+b", 64<<10)
 	read := func(raw json.RawMessage, urls protocol.DataURLs) (postInput, string) {
 		raw, _, err := Lookup(CheckPost).Normalise(raw, media.Rules{}, "/")
@@ -21,7 +21,7 @@ func TestExtractingDataURLsChangesNoCall(t *testing.T) {
 		resolveDataURLs(&in, urls)
 		return in, ""
 	}
-	for arguments, extracted := range map[string]int{
+	for arguments, wantExtracted := range map[string]int{
 		`{"media_paths":["a.png","URL","URL"],"cover":"URL"}`:                 3,
 		`{"media_paths":["URL",null]}`:                                        0,
 		`{"media":"URL","title":"data:;base64,#0"}`:                           1,
@@ -38,8 +38,8 @@ func TestExtractingDataURLsChangesNoCall(t *testing.T) {
 		shortened, urls := Lookup(CheckPost).ExtractDataURLs(raw)
 		got, gotErr := read(shortened, urls)
 		want, wantErr := read(raw, nil)
-		if len(urls) != extracted || gotErr != wantErr || !reflect.DeepEqual(got, want) {
-			t.Errorf("%.60s has %d URLs extracted, and the error %q for %q", arguments, len(urls), gotErr, wantErr)
+		if len(urls) != wantExtracted || gotErr != wantErr || !reflect.DeepEqual(got, want) {
+			t.Errorf("%.60s: extracted %d URLs; got the error %q, want %q", arguments, len(urls), gotErr, wantErr)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-func TestAnalyticsOnATerminal(t *testing.T) {
+func TestAnalyticsTerminalView(t *testing.T) {
 	for result, want := range map[string]string{
 		`{"account":{"followers":214,"days":7,"views":1200000,"clickRate":11.7,"likes":0},
 		  "change":{"since":"2026-01-21T20:53:20.5+08:00","followers":3,"views":-20,"likes":0}}`: `The account now
@@ -19,7 +19,8 @@ The last 7 days
 
 Changes are since 2026-01-21 20:53 Beijing time.
 `,
-		`{"notes":[{"id":"n1","title":"咖\n啡","postedAt":"2026-01-20T08:00:00+08:00","views":8,"likes":1}],"hasMore":true,"nextCursor":"c.1"}`: `咖 啡
+		`{"notes":[{"id":"n1","title":"咖\n啡","postedAt":"2026-01-20T08:00:00+08:00","views":8,"likes":1}],` +
+			`"hasMore":true,"nextCursor":"c.1"}`: `咖 啡
     2026-01-20 08:00 Beijing · n1
     8 views · 1 likes
 

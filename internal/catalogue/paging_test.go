@@ -2,7 +2,7 @@ package catalogue
 
 import "testing"
 
-func TestALimitOfZeroIsTheDefault(t *testing.T) {
+func TestZeroLimitUsesDefault(t *testing.T) {
 	if window, err := (paging{Limit: new(0)}).window(); err != nil || window.Limit != defaultLimit {
 		t.Errorf("got %d, %v", window.Limit, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-func TestAnUploadedVideoNeedsNoType(t *testing.T) {
+func TestTypeIsInferredFromUploadedVideo(t *testing.T) {
 	rules := media.Rules{Restricted: true, Uploads: files.Store(t.TempDir())}
 	for content, want := range map[string]string{"\x00\x00\x00\x14ftypisom\x00\x00\x00\x00isom": "video", "\x89PNG\r\n\x1a\n": ""} {
 		id, _, err := rules.Uploads.Put(strings.NewReader(content), "")

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-func showPost(t *testing.T, p post.Post, mode string) string {
+func renderPreview(t *testing.T, p post.Post, mode string) string {
 	t.Helper()
 	result, _ := json.Marshal(draft.Checked{Report: post.Report{Post: p}}.Interpretation(draft.Request{Mode: mode}))
 	shown, err := Render("post", result, messages.Audience{})
@@ -21,7 +21,7 @@ func showPost(t *testing.T, p post.Post, mode string) string {
 	return shown
 }
 
-func TestThePreviewShowsEveryOptionOfAPost(t *testing.T) {
+func TestPreviewShowsEveryPostOption(t *testing.T) {
 	examples := map[string]struct {
 		post post.Post
 		want string
@@ -41,15 +41,15 @@ func TestThePreviewShowsEveryOptionOfAPost(t *testing.T) {
 		example, hasExample := examples[option.Name]
 		if !hasExample {
 			t.Errorf("add an example of %s to this test", option.Name)
-		} else if shown := showPost(t, example.post, ""); !strings.Contains(shown, example.want) {
+		} else if shown := renderPreview(t, example.post, ""); !strings.Contains(shown, example.want) {
 			t.Errorf("the preview does not show %s:\n%s", option.Name, shown)
 		}
 	}
 }
 
-func TestThePreviewShowsAModeOtherThanPublish(t *testing.T) {
+func TestPreviewShowsModeUnlessItIsPublish(t *testing.T) {
 	for mode, isShown := range map[string]bool{"dry_run": true, "hand_over": true, "publish": false} {
-		if shown := showPost(t, post.Post{}, mode); strings.Contains(shown, mode) != isShown {
+		if shown := renderPreview(t, post.Post{}, mode); strings.Contains(shown, mode) != isShown {
 			t.Errorf("the preview with mode %s is:\n%s", mode, shown)
 		}
 	}

@@ -50,7 +50,7 @@ func TestEveryColumnHasAHeadingInEveryLanguage(t *testing.T) {
 	}
 }
 
-func TestTheRowsOfEveryListCommand(t *testing.T) {
+func TestEveryListResultConvertsToRows(t *testing.T) {
 	for _, tool := range All() {
 		if !slices.ContainsFunc(tool.Params(), func(f Field) bool { return f.Name == "cursor" }) {
 			continue

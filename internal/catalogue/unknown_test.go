@@ -9,11 +9,12 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-func TestAnUnknownArgumentSuggestsTheNearest(t *testing.T) {
+func TestUnknownArgumentSuggestsNearestName(t *testing.T) {
 	for tool, nearest := range map[string]map[string]string{
 		CheckPost: {
-			"private": "visibility", "visiblity": "visibility", "images": "media_paths", "video": "media_paths", "mediaPaths": "media_paths",
-			"is_original": "original", "topics": "tags", "body": "content", "dry_run": "mode", "publish_time": "schedule_at", "titel": "title",
+			"private": "visibility", "visiblity": "visibility", "images": "media_paths", "video": "media_paths",
+			"mediaPaths": "media_paths", "is_original": "original", "topics": "tags", "body": "content", "dry_run": "mode",
+			"publish_time": "schedule_at", "titel": "title",
 		},
 		"xhs_search_note":     {"query": "keyword", "sort_by": "sort", "page": "cursor", "count": "limit", "publish_time": "published"},
 		"xhs_comment_on_note": {"content": "note", "comment_id": "reply_to", "url": "feed_id"},
@@ -29,7 +30,7 @@ func TestAnUnknownArgumentSuggestsTheNearest(t *testing.T) {
 	}
 }
 
-func TestAWriteIgnoresAnActionOnlyFromN8n(t *testing.T) {
+func TestWriteIgnoresActionArgumentOnlyFromN8n(t *testing.T) {
 	for extra, isRefused := range map[string]bool{
 		`"action":"unlike"`: true, `"action":{}`: true, `"action":"sendMessage"`: false, `"action":"form","toolCallId":"1"`: false,
 	} {

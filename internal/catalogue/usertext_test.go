@@ -13,21 +13,21 @@ import (
 	"xhs-mcp/test/usertext"
 )
 
-func TestEveryToolsViewShowsUserTextUnchanged(t *testing.T) {
-	fixed := regexp.MustCompile(`^(Type|Visibility|Per|ByType|Status)$`)
-	// These results take one of several forms, which the view tells apart by their keys.
-	leftOut := map[string][]string{
+func TestToolViewsShowUserTextUnchanged(t *testing.T) {
+	fixedFields := regexp.MustCompile(`^(Type|Visibility|Per|ByType|Status)$`)
+	// These results have several forms, and the view chooses one by the keys that are present. Removing keys selects each form.
+	keysToRemove := map[string][]string{
 		"xhs_get_analytics": {"note", "note audience", "note audience insights", "note audience insights account"},
 		GetJob:              {"jobId"},
 	}
 	for _, tool := range All() {
-		for _, keys := range append(leftOut[tool.Name], "brief") {
+		for _, keys := range append(keysToRemove[tool.Name], "brief") {
 			t.Run(tool.Name+" without "+keys, func(t *testing.T) {
 				usertext.Check(t, func(language messages.Language, text string) string {
 					reply := protocol.Reply{Audience: messages.Audience{Lang: language, Terminal: true}}
 					var parts []any
 					for _, part := range tool.output {
-						parts = append(parts, usertext.Fill(part, text, fixed))
+						parts = append(parts, usertext.Fill(part, text, fixedFields))
 					}
 					result := protocol.Read[map[string]json.RawMessage](reply.Success(parts...))
 					for key := range strings.FieldsSeq(keys) {

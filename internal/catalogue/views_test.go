@@ -6,11 +6,12 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-func TestReadingViews(t *testing.T) {
+func TestViewsOfReadTools(t *testing.T) {
 	for _, test := range []struct{ view, result, want string }{
 		{"xhs_get_comments", `{"comments":[],"returned":0}`, "There are no comments.\n"},
 		{
-			"xhs_get_comments", `{"returned":1,"total":"1.2万","hasMore":true,"nextCursor":"c","comments":[{"id":"i","content":"hi","userInfo":{"nickname":"n"}}]}`,
+			"xhs_get_comments", `{"returned":1,"total":"1.2万","hasMore":true,"nextCursor":"c",` +
+				`"comments":[{"id":"i","content":"hi","userInfo":{"nickname":"n"}}]}`,
 			"1 of 1.2万 comments:\n  n: hi  (i)\n\nThere is more: repeat the command with --cursor c\n",
 		},
 		{
@@ -20,7 +21,8 @@ func TestReadingViews(t *testing.T) {
 		{"xhs_get_notifications", `{"unread":{"mentions":1,"likes":0,"connections":2}}`, "Unread: 1 mentions, 0 likes, 2 connections\n"},
 		{
 			"xhs_search_library",
-			`{"results":[{"kind":"note","noteId":"i","title":"t","author":"a","opened":true,"seenAt":"2027-02-01T09:00:00+08:00","openedAt":"2027-01-01T09:00:00+08:00"}]}`,
+			`{"results":[{"kind":"note","noteId":"i","title":"t","author":"a","opened":true,` +
+				`"seenAt":"2027-02-01T09:00:00+08:00","openedAt":"2027-01-01T09:00:00+08:00"}]}`,
 			"t · a\n    read 2027-01-01 09:00 Beijing · i\n",
 		},
 		{"brief", `{"feeds":[{"id":"i","title":"t","likes":"1","collects":"2"}]}`, "i  t · 1 likes · 2 collects\n"},
