@@ -16,9 +16,9 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-const labelled = "【标题】\n周末咖啡\n\n【正文】\n第一段。\n\n【私域话术】\n加我微信\n\n【话题】\n#咖啡\n"
+const labelledDraft = "【标题】\n周末咖啡\n\n【正文】\n第一段。\n\n【私域话术】\n加我微信\n\n【话题】\n#咖啡\n"
 
-func applied(t *testing.T, c Content, changes ...Change) Content {
+func mustApply(t *testing.T, c Content, changes ...Change) Content {
 	t.Helper()
 	for _, change := range changes {
 		var err error
@@ -30,9 +30,9 @@ func applied(t *testing.T, c Content, changes ...Change) Content {
 	return c
 }
 
-func TestWhatAChangeDoesNotMentionIsKept(t *testing.T) {
+func TestChangeKeepsOtherFields(t *testing.T) {
 	before := Content{Title: "旧", Text: "正文", Tags: "甲", Media: []string{"/a.png"}, Options: post.RawOptions{"visibility": {"private"}}}
-	got := applied(t, before, Change{Set: Content{Title: "新", Options: post.RawOptions{"original": {"true"}}}, Clear: []string{"tags"}})
+	got := mustApply(t, before, Change{Set: Content{Title: "新", Options: post.RawOptions{"original": {"true"}}}, Clear: []string{"tags"}})
 	want := Content{
 		Title:   "新",
 		Text:    "正文",
@@ -47,46 +47,43 @@ func TestWhatAChangeDoesNotMentionIsKept(t *testing.T) {
 	}
 }
 
-func TestAReplacementMustMatchOnce(t *testing.T) {
+func TestReplacementMustMatchExactlyOnce(t *testing.T) {
 	c := Content{Title: "周六咖啡", Text: "周六下午\r\n手冲", FirstComment: "豆子在这"}
 	for old, want := range map[string]string{"周六": "occurs 2 times", "周日": "is not in the draft", "": "no old text"} {
-		if _, _, err := c.Apply(
-			Change{Replace: []Replacement{{Old: old}}},
-			media.Rules{},
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, _, err := c.Apply(Change{Replace: []Replacement{{Old: old}}}, media.Rules{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", old, err, want)
 		}
 	}
-	got := applied(t, c, Change{Replace: []Replacement{{"下午\n手冲", "上午"}, {"在这", ""}}})
+	got := mustApply(t, c, Change{Replace: []Replacement{{"下午\n手冲", "上午"}, {"在这", ""}}})
 	if got.Text != "周六上午" || got.FirstComment != "豆子" {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestAnUnsureSectionIsSettledWithoutLosingEdits(t *testing.T) {
+func TestKeepingOrOmittingUndecidedSectionPreservesEdits(t *testing.T) {
 	for name, photos := range map[string][]string{"cards": nil, "caption": {"/a.png"}} {
-		c := applied(t, Content{}, Change{Source: Source{Text: labelled}, Set: Content{Media: photos}},
+		c := mustApply(t, Content{}, Change{Source: Source{Text: labelledDraft}, Set: Content{Media: photos}},
 			Change{Set: Content{Title: "改过的标题"}, Replace: []Replacement{{"第一段", "改过的一段"}}})
 		if body := c.Text + c.Markdown; body != "改过的一段。" || len(c.Request().Problems) != 1 {
 			t.Fatalf("%s: got %q with %v", name, body, c.Request().Problems)
 		}
-		kept := applied(t, c, Change{Source: Source{Keep: []string{"私域话术"}}})
+		kept := mustApply(t, c, Change{Source: Source{Keep: []string{"私域话术"}}})
 		body := kept.Text + kept.Markdown
 		if !strings.HasPrefix(body, "改过的一段。") || !strings.HasSuffix(body, "加我微信") || kept.Title != "改过的标题" ||
 			len(kept.Request().Problems) > 0 {
 			t.Errorf("%s: keeping gave %q, %q and %v", name, kept.Title, body, kept.Request().Problems)
 		}
-		// The later decision names the section in another way.
-		omitted := applied(t, kept, Change{Source: Source{Omit: []string{"3"}}})
+		// Keep named the section by its label. Omit now names the same section by its number.
+		omitted := mustApply(t, kept, Change{Source: Source{Omit: []string{"3"}}})
 		if body := omitted.Text + omitted.Markdown; body != "改过的一段。" || len(omitted.Request().Problems) > 0 {
 			t.Errorf("%s: omitting gave %q and %v", name, body, omitted.Request().Problems)
 		}
 	}
 }
 
-func TestALaterTitleTakesThePlaceOfOneThatIsTooLong(t *testing.T) {
-	c := applied(
+func TestNewTitleReplacesOverlongTitle(t *testing.T) {
+	c := mustApply(
 		t,
 		Content{},
 		Change{Source: Source{Text: strings.Repeat("长", 25) + "\n\n今天很好。\n"}, Set: Content{Media: []string{"/a.png"}}},
@@ -94,20 +91,20 @@ func TestALaterTitleTakesThePlaceOfOneThatIsTooLong(t *testing.T) {
 	if len(c.Request().Problems) != 1 {
 		t.Fatalf("got the problems %v", c.Request().Problems)
 	}
-	r := applied(t, c, Change{Set: Content{Title: "短"}}).Request()
+	r := mustApply(t, c, Change{Set: Content{Title: "短"}}).Request()
 	if r.Title != "短" || r.Content != "今天很好。" || len(r.Problems) > 0 {
 		t.Errorf("got %q, %q and %v", r.Title, r.Content, r.Problems)
 	}
 }
 
-func TestANewFileReplacesTheBodyAndKeepsThePhotos(t *testing.T) {
-	c := applied(t, Content{Title: "旧", Text: "旧正文", Media: []string{"/a.png"}}, Change{Source: Source{Text: "# 新\n\n**新**正文"}})
+func TestNewFileReplacesBodyAndKeepsPhotos(t *testing.T) {
+	c := mustApply(t, Content{Title: "旧", Text: "旧正文", Media: []string{"/a.png"}}, Change{Source: Source{Text: "# 新\n\n**新**正文"}})
 	if c.Title != "新" || c.Text != "新正文" || c.Markdown != "" || len(c.Media) != 1 {
 		t.Errorf("got %+v", c)
 	}
 }
 
-func TestPatchingKeepsAnEditElsewhere(t *testing.T) {
+func TestApplyDiffKeepsUnrelatedEdit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOfNDistinct(rapid.StringMatching(`<[a-z]{3}>`), 3, 8, rapid.ID).Draw(t, "paragraphs")
 		at := rapid.IntRange(0, len(parts)-1).Draw(t, "section")
@@ -126,7 +123,7 @@ func TestPatchingKeepsAnEditElsewhere(t *testing.T) {
 	})
 }
 
-func TestFilesBesideADraft(t *testing.T) {
+func TestFilesInPostFolder(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"post.md": "# 雾\n\n六点半。", "2.png": "", "10.png": "", "meta.json": "{}", "plan.xlsx": "PK"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
@@ -155,7 +152,7 @@ func TestFilesBesideADraft(t *testing.T) {
 	}
 }
 
-func TestAFileIsUsedOnlyIfThePostShowsIt(t *testing.T) {
+func TestUnusedMediaListsFilesThatPostDoesNotShow(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"1.png", "11.png", "a b.png"} {
 		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
@@ -177,16 +174,16 @@ func TestAFileIsUsedOnlyIfThePostShowsIt(t *testing.T) {
 	}
 }
 
-func TestABlankValueDoesNotUndoASetting(t *testing.T) {
+func TestBlankValueDoesNotClearSetting(t *testing.T) {
 	blank := Content{Mode: " ", Options: post.RawOptions{"visibility": {" "}, "schedule_at": {"\t"}}}
 	file := Source{Text: "---\ntitle: 题\nmode: dry_run\nvisibility: private\nschedule_at: 2027-01-10 19:00\n---\n正文"}
-	want := applied(t, Content{}, Change{Source: file})
+	want := mustApply(t, Content{}, Change{Source: file})
 	if names := (Change{Set: blank}).OptionNames(); len(names) > 0 {
 		t.Errorf("%q count as given", names)
 	}
 	for name, got := range map[string]Content{
-		"with a file":    applied(t, Content{}, Change{Source: file, Set: blank}),
-		"a later change": applied(t, want, Change{Set: blank}),
+		"with a file":    mustApply(t, Content{}, Change{Source: file, Set: blank}),
+		"a later change": mustApply(t, want, Change{Set: blank}),
 	} {
 		if got.Mode != "dry_run" || !cmp.Equal(got.Options, want.Options) || len(got.Options) != 2 {
 			t.Errorf("%s: got the mode %q and the options %q", name, got.Mode, got.Options)
@@ -194,7 +191,7 @@ func TestABlankValueDoesNotUndoASetting(t *testing.T) {
 	}
 }
 
-func TestAMisplacedSettingIsRefusedInEveryKindOfDraft(t *testing.T) {
+func TestMisplacedSettingIsRefusedInEveryKindOfDraft(t *testing.T) {
 	const text = "# 题\n\nvisibility: private\n\n正文"
 	for _, c := range []Content{{}, {Text: "正文", Media: []string{"/a.png"}}, {Markdown: "正文", Media: []string{"/a.png"}}} {
 		for _, source := range []Source{{Text: text}, {Text: text, IsMarkdown: true}} {
@@ -205,23 +202,23 @@ func TestAMisplacedSettingIsRefusedInEveryKindOfDraft(t *testing.T) {
 	}
 }
 
-func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
+func TestReparsingSourceKeepsValuesSetByUser(t *testing.T) {
 	const twoPosts = `[{"title":"甲","content":"一","visibility":"friends","tags":"甲"},{"title":"乙","content":"二","tags":"乙"}]`
 	private := Content{Title: "我的甲", Tags: "我的", Options: post.RawOptions{"visibility": {"private"}}}
-	c := applied(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: private}, Change{Source: Source{Pick: 2}})
+	c := mustApply(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: private}, Change{Source: Source{Pick: 2}})
 	if c.Title != "乙" || c.Markdown != "二" || !strings.Contains(c.Tags, "乙") || !cmp.Equal(c.Options, private.Options) {
 		t.Errorf("picking another post gave %+v", c)
 	}
 
 	friends := Content{Options: post.RawOptions{"visibility": {"friends"}}}
-	c = applied(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: friends}, Change{Source: Source{Pick: 2}})
+	c = mustApply(t, Content{}, Change{Source: Source{Text: twoPosts, Pick: 1}}, Change{Set: friends}, Change{Source: Source{Pick: 2}})
 	if !cmp.Equal(c.Options, friends.Options) {
-		t.Errorf("a visibility that repeated the file's became %q", c.Options)
+		t.Errorf("the user set the same visibility as the first post, and picking the second changed it to %q", c.Options)
 	}
 
 	const withPicture = "## 标题\n题\n\n## 正文\n正文。\n\n## 配图\n![](/old.jpg)\n"
 	mine := []string{"/mine.jpg"}
-	c = applied(
+	c = mustApply(
 		t,
 		Content{},
 		Change{Source: Source{Text: withPicture}, Set: Content{Media: mine}},
@@ -232,18 +229,14 @@ func TestACorrectionOfTheSourceKeepsWhatTheUserSet(t *testing.T) {
 	}
 }
 
-func TestACorrectionFillsAClearedFieldAndWarnsOfAnEditedOne(t *testing.T) {
-	file, omit := Change{Source: Source{Text: labelled}}, Change{Source: Source{Omit: []string{"话题"}}}
-	c := applied(t, Content{}, file, omit, Change{Clear: []string{"tags"}}, Change{Source: Source{Keep: []string{"话题"}}})
+func TestReparsingFillsClearedFieldAndWarnsAboutEditedField(t *testing.T) {
+	file, omit := Change{Source: Source{Text: labelledDraft}}, Change{Source: Source{Omit: []string{"话题"}}}
+	c := mustApply(t, Content{}, file, omit, Change{Clear: []string{"tags"}}, Change{Source: Source{Keep: []string{"话题"}}})
 	if !strings.Contains(c.Tags, "咖啡") {
 		t.Errorf("keeping the topics gave %q", c.Tags)
 	}
-	c, warnings, err := applied(
-		t,
-		c,
-		Change{Set: Content{Tags: "手充"}},
-		Change{Replace: []Replacement{{"手充", "手冲"}}},
-	).Apply(omit, media.Rules{})
+	c = mustApply(t, c, Change{Set: Content{Tags: "手充"}}, Change{Replace: []Replacement{{"手充", "手冲"}}})
+	c, warnings, err := c.Apply(omit, media.Rules{})
 	if c.Tags != "手冲" || len(warnings) != 1 || err != nil {
 		t.Errorf("omitting edited topics gave %q, %v, %v", c.Tags, warnings, err)
 	}
@@ -251,40 +244,40 @@ func TestACorrectionFillsAClearedFieldAndWarnsOfAnEditedOne(t *testing.T) {
 
 func TestRepeatingAValueChangesNothing(t *testing.T) {
 	file := Change{Source: Source{Text: "# 露营\n\n正文"}}
-	c := applied(t, Content{}, file, Change{Set: Content{Tags: "我的"}})
+	c := mustApply(t, Content{}, file, Change{Set: Content{Tags: "我的"}})
 	for _, repeat := range []Change{file, {Set: Content{Title: "露营"}}, {Set: Content{Tags: "我的"}}} {
-		if got := applied(t, c, repeat); !reflect.DeepEqual(got, c) {
+		if got := mustApply(t, c, repeat); !reflect.DeepEqual(got, c) {
 			t.Errorf("%+v changed the report %+v to %+v", repeat, c.ParseReport, got.ParseReport)
 		}
 	}
 }
 
-func TestASectionIsKeptAfterThePhotosWereRemoved(t *testing.T) {
-	c := applied(t, Content{}, Change{Source: Source{Text: labelled}, Set: Content{Media: []string{"/a.png"}}},
+func TestSectionCanBeKeptAfterPhotosAreRemoved(t *testing.T) {
+	c := mustApply(t, Content{}, Change{Source: Source{Text: labelledDraft}, Set: Content{Media: []string{"/a.png"}}},
 		Change{Clear: []string{"media_paths"}}, Change{Source: Source{Keep: []string{"私域话术"}}})
 	if text := c.CardText(); !strings.Contains(text, "第一段。") || !strings.Contains(text, "加我微信") {
 		t.Errorf("the cards say %q", text)
 	}
 }
 
-func TestANewFileReplacesACaptionThatRepeatedTheOldBody(t *testing.T) {
-	c := applied(t, Content{}, Change{Source: Source{Text: `{"title":"题","content":"旧一。 \n\n旧二。"}`}},
+func TestNewFileReplacesCaptionCopiedFromOldBody(t *testing.T) {
+	c := mustApply(t, Content{}, Change{Source: Source{Text: `{"title":"题","content":"旧一。 \n\n旧二。"}`}},
 		Change{Source: Source{Text: `{"title":"题","content":"新的。"}`}})
 	if caption, _ := c.caption(); caption != "新的。" {
 		t.Errorf("the caption is %q", caption)
 	}
 }
 
-func TestANewFileKeepsTheProblemOfAMissingPhoto(t *testing.T) {
+func TestNewFileKeepsMissingPhotoProblem(t *testing.T) {
 	c := Content{Title: "题", Text: "旧", Media: []string{"/a.png"}, Unreadable: []xhs.Problem{xhs.Problemf("media_paths", "is missing")}}
-	if c = applied(t, c, Change{Source: Source{Text: "# 题\n\n新"}}); len(c.Unreadable) != 1 || len(c.Media) != 1 {
+	if c = mustApply(t, c, Change{Source: Source{Text: "# 题\n\n新"}}); len(c.Unreadable) != 1 || len(c.Media) != 1 {
 		t.Errorf("got %+v", c)
 	}
 }
 
 func TestListingOnlyTheCardsRemovesThePhotos(t *testing.T) {
 	c := Content{Title: "题", Markdown: "正文", Media: []string{"/a.png"}}
-	if c = applied(t, c, Change{Dir: "/", Set: Content{Media: []string{"card 1", "card 2"}}}); len(c.Media) > 0 || c.Markdown != "正文" {
+	if c = mustApply(t, c, Change{Dir: "/", Set: Content{Media: []string{"card 1", "card 2"}}}); len(c.Media) > 0 || c.Markdown != "正文" {
 		t.Errorf("got %+v", c)
 	}
 }

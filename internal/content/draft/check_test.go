@@ -17,13 +17,13 @@ import (
 func newService(t *testing.T) *Service {
 	home := t.TempDir()
 	paths := config.Paths{Home: home, Root: home, Dir: filepath.Join(home, "accounts", "default")}
-	d := New(&config.Config{Paths: paths}, func() bool { return false }, slog.New(slog.DiscardHandler))
-	t.Cleanup(func() { d.Close() })
-	return d
+	service := New(&config.Config{Paths: paths}, func() bool { return false }, slog.New(slog.DiscardHandler))
+	t.Cleanup(func() { service.Close() })
+	return service
 }
 
-// withPhotos returns a post of a wide photo and a tall one.
-func withPhotos(fit string) Request {
+// requestWithPhotos returns a request with one wide photo and one tall photo.
+func requestWithPhotos(fit string) Request {
 	request := Request{Draft: post.Draft{Type: "image", Title: "周末", Content: "海边"}, Fit: fit}
 	for _, name := range []string{"plain.avif", "turn1.avif"} {
 		path, _ := filepath.Abs(filepath.Join("..", "media", "heif", "testdata", name))
@@ -32,40 +32,40 @@ func withPhotos(fit string) Request {
 	return request
 }
 
-func TestFitAnswersTheWarningOfMixedShapes(t *testing.T) {
-	d := newService(t)
+func TestFitResolvesMixedAspectRatioWarning(t *testing.T) {
+	service := newService(t)
 	for fit, want := range map[string]string{"none": "Set fit to pad or crop", "Crop": "[] []", "stretch": "must be none, pad or crop"} {
-		checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos(fit), 0, 0)
+		checked, _, err := service.Check(t.Context(), config.Policy{}, requestWithPhotos(fit), 0, 0)
 		if got := fmt.Sprint(checked.Problems, checked.Warnings); err != nil || !strings.Contains(got, want) {
 			t.Errorf("fit %q: %s, %v", fit, got, err)
 		}
 	}
 	video := Request{Draft: post.Draft{Type: "video", Title: "周末", Content: "海边"}, Fit: "pad"}
-	if got := d.CheckText(video).Problems; len(got) != 1 || got[0].Field != "fit" {
+	if got := service.CheckText(video).Problems; len(got) != 1 || got[0].Field != "fit" {
 		t.Errorf("a video with no cover: %v", got)
 	}
 }
 
-func TestACheckForeseesAPhotosSizeAndKeepsItsConversion(t *testing.T) {
-	d := newService(t)
-	checked, _, err := d.Check(t.Context(), config.Policy{}, withPhotos("pad"), 0, 0)
-	if kept, _ := os.ReadDir(d.config.ConvertedPhotosDir()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
+func TestCheckPredictsPhotoSizeAndCachesConversion(t *testing.T) {
+	service := newService(t)
+	checked, _, err := service.Check(t.Context(), config.Policy{}, requestWithPhotos("pad"), 0, 0)
+	if kept, _ := os.ReadDir(service.config.ConvertedPhotosDir()); err != nil || len(checked.Files) != 2 || len(kept) != 2 {
 		t.Fatalf("got %+v, %v, and %d photos were converted", checked, err, len(kept))
 	}
-	request := withPhotos("pad")
-	converted, err := d.CheckAndCopyMedia(t.Context(), d.CheckText(request), request, config.Policy{}, "job")
+	request := requestWithPhotos("pad")
+	converted, err := service.CheckAndCopyMedia(t.Context(), service.CheckText(request), request, config.Policy{}, "job")
 	if err != nil || len(converted.Files) != 2 {
 		t.Fatalf("got %+v, %v", converted, err)
 	}
 	for i, want := range converted.Files {
 		if got := checked.Files[i]; got.Width != want.Width || got.Height != want.Height {
-			t.Errorf("the check foresaw %+v, and publishing made %+v", got, want)
+			t.Errorf("the check predicted %+v, and publishing made %+v", got, want)
 		}
 	}
 }
 
-func TestACheckRefusesAPhotoThatIsCutShort(t *testing.T) {
-	request := withPhotos("")
+func TestCheckRefusesTruncatedPhoto(t *testing.T) {
+	request := requestWithPhotos("")
 	whole, err := os.ReadFile(request.Media[0])
 	request.Media[0] = filepath.Join(t.TempDir(), "cut.avif")
 	if err != nil || os.WriteFile(request.Media[0], whole[:len(whole)-10], 0o600) != nil {
@@ -77,7 +77,7 @@ func TestACheckRefusesAPhotoThatIsCutShort(t *testing.T) {
 	}
 }
 
-func TestAnotherProblemIsNotTakenForAnInvalidSchedule(t *testing.T) {
+func TestOnlyScheduleInvalidIsFalseForOtherProblems(t *testing.T) {
 	for field, want := range map[string]bool{"schedule_at": true, "media_paths": false} {
 		var checked Checked
 		checked.Post.ScheduledAt = time.Now().Add(time.Minute)

@@ -12,7 +12,7 @@ func TestPreparingAgainNeverReplacesAChangedFile(t *testing.T) {
 	for _, name := range []string{captionFile, "01.jpg"} {
 		c, folder := newService(t).config, t.TempDir()
 		for range 2 {
-			if _, err := Prepare(t.Context(), c, withPhotos(""), folder); err != nil {
+			if _, err := Prepare(t.Context(), c, requestWithPhotos(""), folder); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -20,16 +20,16 @@ func TestPreparingAgainNeverReplacesAChangedFile(t *testing.T) {
 		if err := os.WriteFile(path, []byte("changed"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := Prepare(t.Context(), c, withPhotos(""), folder)
+		_, err := Prepare(t.Context(), c, requestWithPhotos(""), folder)
 		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "you have changed") || string(kept) != "changed" {
 			t.Errorf("%s holds %.20q after %v", name, kept, err)
 		}
 	}
 }
 
-func TestPreparingABackupWarnsOfASecondCopy(t *testing.T) {
+func TestPreparingBackupWarnsAboutDuplicatePost(t *testing.T) {
 	for noteID, wantsWarning := range map[string]bool{"": false, "65f000000000000000000001": true} {
-		request := withPhotos("")
+		request := requestWithPhotos("")
 		request.BackupOfNote = noteID
 		prepared, err := Prepare(t.Context(), newService(t).config, request, t.TempDir())
 		if err != nil || strings.Contains(fmt.Sprint(prepared.Warnings), "second copy") != wantsWarning {

@@ -27,13 +27,13 @@ func TestAdviceQuotesTheWordsAndNamesTheRule(t *testing.T) {
 	}
 }
 
-func TestTextInPicturesIsReadButNotForItsMarks(t *testing.T) {
+func TestPictureTextIsCheckedExceptForMarkupAndMentions(t *testing.T) {
 	if got := Advise(Post{}, "**国家级** @某人"); len(got) != 1 || got[0].Quote != "国家级" || got[0].Why.IsZero() {
 		t.Errorf("got %v", got)
 	}
 }
 
-func TestALongAddressIsQuotedOnce(t *testing.T) {
+func TestLongURLIsQuotedOnceAndTruncated(t *testing.T) {
 	if got := Advise(Post{Body: "https://example.com/" + strings.Repeat("a", 100)}, ""); len(got) != 1 || len(got[0].Quote) != 80 {
 		t.Errorf("got %v", got)
 	}
@@ -47,7 +47,7 @@ func rulesOf(advice []Advice) string {
 	return strings.Join(slices.Compact(rules), " ")
 }
 
-func TestBaitAndSponsorshipAreToldFromOrdinaryWords(t *testing.T) {
+func TestBaitAndSponsorshipRulesIgnoreOrdinaryText(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"engagement_bait": {
 			"互赞互关", "新人求互关！", "有赞必回", "评论区扣1", "想要的扣 666", "评论区回复“模板”", "留言「清单」我发你", "关注后领取",
@@ -72,7 +72,7 @@ func TestBaitAndSponsorshipAreToldFromOrdinaryWords(t *testing.T) {
 	}
 }
 
-func TestOnlyTheAdDeclarationSettlesSponsorship(t *testing.T) {
+func TestOnlyAdDeclarationRemovesSponsorshipAdvice(t *testing.T) {
 	for declaration, want := range map[Declaration]string{"": "sponsorship", AI: "sponsorship", Ad: ""} {
 		if got := rulesOf(Advise(Post{Topics: []string{"露营", "ad"}, Declaration: declaration}, "")); got != want {
 			t.Errorf("%q got %q, want %q", declaration, got, want)
@@ -80,7 +80,7 @@ func TestOnlyTheAdDeclarationSettlesSponsorship(t *testing.T) {
 	}
 }
 
-func TestACommentIsCheckedByTheRulesThatApplyToIt(t *testing.T) {
+func TestCommentAdviceUsesOnlyCommentRules(t *testing.T) {
 	if got := rulesOf(AdviseComment("@小鹿 **互赞互关**，微信：coffee_2027，有优惠码吗")); got != "contact_details engagement_bait" {
 		t.Errorf("got %q", got)
 	}

@@ -8,15 +8,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
+func TestChangeKeepsOtherFields(t *testing.T) {
 	before := xhs.Snapshot{
 		NoteState: xhs.NoteState{Title: "题", Content: "文", Topics: []string{"甲"}, Images: 2},
 		Files:     []xhs.StoredImage{{ID: "a"}, {ID: "b"}},
 	}
 	for _, test := range []struct {
-		draft RawChange
-		added int
-		want  string
+		raw         RawChange
+		addedImages int
+		want        string
 	}{
 		{RawChange{Title: "新"}, 0, "新 文 [甲] 2"},
 		{RawChange{Content: "新"}, 0, "题 新 [甲] 2"},
@@ -31,36 +31,33 @@ func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
 		{RawChange{Tags: "乙", ClearTags: true}, 0, "cannot be used with tags"},
 		{RawChange{Content: strings.Repeat("字", 999)}, 0, "length 1002, but the limit is 1000"},
 	} {
-		change, problems, _ := CheckChange(test.draft)
-		after, late := change.Apply(before, test.added)
+		change, problems, _ := CheckChange(test.raw)
+		after, applyProblems := change.Apply(before, test.addedImages)
 		got := fmt.Sprintln(after.Title, after.Content, after.Topics, after.Images)
-		problems = append(problems, late...)
+		problems = append(problems, applyProblems...)
 		if len(problems) > 0 {
 			got = xhs.Invalid(problems...).Error()
 		}
 		if !strings.Contains(got, test.want) {
-			t.Errorf("%.80v gave %.200s, want %s", fmt.Sprint(test.draft), got, test.want)
+			t.Errorf("%.80v gave %.200s, want %s", fmt.Sprint(test.raw), got, test.want)
 		}
 	}
 }
 
-func TestPositionsMeanTheImagesAsTheyWereWhenAsked(t *testing.T) {
+func TestImagePositionsReferToImagesAtRequestTime(t *testing.T) {
 	images := func(ids string) (all []xhs.StoredImage) {
 		for _, id := range ids {
 			all = append(all, xhs.StoredImage{ID: string(id)})
 		}
 		return all
 	}
-	for now, want := range map[string]string{"abc": "[2 3]", "bc": "[1 2]", "xcb": "[2 3]", "ac": "[2]", "a": "[]"} {
-		if change, problems := (Change{Remove: []int{2, 3}}).Rebased(
-			images("abc"),
-			images(now),
-		); fmt.Sprint(change.Remove) != want ||
-			problems != nil {
-			t.Errorf("in %s it removes %v (%v), want %s", now, change.Remove, problems, want)
+	for current, want := range map[string]string{"abc": "[2 3]", "bc": "[1 2]", "xcb": "[2 3]", "ac": "[2]", "a": "[]"} {
+		change, problems := (Change{Remove: []int{2, 3}}).Rebased(images("abc"), images(current))
+		if fmt.Sprint(change.Remove) != want || problems != nil {
+			t.Errorf("with the images %s, the change removes %v (%v), want %s", current, change.Remove, problems, want)
 		}
 	}
 	if _, problems := (Change{Remove: []int{2}}).Rebased(images("a"), images("ab")); len(problems) != 1 {
-		t.Error("an image that was added after the call can be removed by it")
+		t.Error("the change can remove an image that was added after it was requested")
 	}
 }

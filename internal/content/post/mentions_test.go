@@ -9,18 +9,18 @@ import (
 )
 
 func TestPlaceMentions(t *testing.T) {
-	red, reds, namesake, latin := Mention{"1", "小红"}, Mention{"2", "小红薯"}, Mention{"3", "小红"}, Mention{"4", "Ann Lee"}
+	short, longer, sameNickname, latin := Mention{"1", "小红"}, Mention{"2", "小红薯"}, Mention{"3", "小红"}, Mention{"4", "Ann Lee"}
 	for _, test := range []struct {
 		text     string
 		mentions []Mention
 		want     string
 	}{
-		{"谢谢@小红啦", []Mention{red}, "1@6"},
-		{"@小红薯 和 @小红", []Mention{red, reds}, "2@0 1@15"},
-		{"@小红 @小红", []Mention{namesake, red}, "3@0 1@8"},
-		{"@小红", []Mention{namesake, red}, "3@0 missing 1"},
+		{"谢谢@小红啦", []Mention{short}, "1@6"},
+		{"@小红薯 和 @小红", []Mention{short, longer}, "2@0 1@15"},
+		{"@小红 @小红", []Mention{sameNickname, short}, "3@0 1@8"},
+		{"@小红", []Mention{sameNickname, short}, "3@0 missing 1"},
 		{"@Ann Leeds @Ann Lee.", []Mention{latin}, "4@11"},
-		{"小红", []Mention{red}, "missing 1"},
+		{"小红", []Mention{short}, "missing 1"},
 	} {
 		var got []string
 		placed, missing := PlaceMentions(test.text, test.mentions)

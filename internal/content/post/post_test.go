@@ -27,8 +27,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// check fills in what the draft leaves out, so that only its own faults show.
-func check(d Draft) Report {
+// checkWithDefaults gives the required fields valid values if they are empty, so that Check reports only the problem under test.
+func checkWithDefaults(d Draft) Report {
 	for field, value := range map[*string]string{&d.Type: "image", &d.Title: "标题", &d.Content: "正文"} {
 		if *field == "" {
 			*field = value
@@ -37,7 +37,7 @@ func check(d Draft) Report {
 	return Check(d, now)
 }
 
-func numbered(n int) []string {
+func distinctTopics(n int) []string {
 	names := make([]string, n)
 	for i := range names {
 		names[i] = fmt.Sprintf("话%c", 'a'+i)
@@ -59,7 +59,7 @@ func TestTitleLength(t *testing.T) {
 		if got := TitleLength(title); got != want {
 			t.Errorf("TitleLength(%q) = %d, want %d", title, got, want)
 		}
-		if r := check(Draft{Title: title}); (len(r.Problems) > 0) != (want > 20) {
+		if r := checkWithDefaults(Draft{Title: title}); (len(r.Problems) > 0) != (want > 20) {
 			t.Errorf("title %q, counting %d: problems %v", title, want, r.Problems)
 		}
 	}
@@ -67,8 +67,8 @@ func TestTitleLength(t *testing.T) {
 
 func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 	for _, tc := range []struct {
-		draft       Draft
-		field, says string
+		draft              Draft
+		field, wantMessage string
 	}{
 		{Draft{Type: " "}, "type", "missing"},
 		{Draft{Type: "podcast"}, "type", "image, video or article"},
@@ -84,8 +84,8 @@ func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 		{Draft{Content: strings.Repeat("😀", 500) + "a"}, "content", "1001, but the limit is 1000"},
 		{Draft{Content: strings.Repeat("字", 997), Tags: []string{"咖啡"}}, "content", "text is 997 and the topics are 4"},
 		{Draft{Content: strings.Repeat("a#", 1<<19)}, "content", "1048576, but the limit is 1000"},
-		{Draft{Content: "#" + strings.Join(numbered(11), " #")}, "content", "11 topics"},
-		{Draft{Content: "#咖啡", Tags: numbered(10)}, "tags", "11 topics"},
+		{Draft{Content: "#" + strings.Join(distinctTopics(11), " #")}, "content", "11 topics"},
+		{Draft{Content: "#咖啡", Tags: distinctTopics(10)}, "tags", "11 topics"},
 		{Draft{Tags: []string{"a\x00"}}, "tags", "U+0000"},
 		{Draft{Options: RawOptions{"visibility": {"secret"}}}, "visibility", "public, private or friends"},
 		{Draft{Options: RawOptions{"declaration": {"yes"}}}, "declaration", "ai, fiction or ad"},
@@ -102,27 +102,27 @@ func TestProblemsNameTheFieldAndTheCause(t *testing.T) {
 		{Draft{Options: RawOptions{"schedule_at": {"2026-12-25 12:59"}}}, "schedule_at", "from 2026-12-25 13:00 to 2027-01-07 23:59"},
 		{Draft{Options: RawOptions{"schedule_at": {"2027-01-08 00:00"}}}, "schedule_at", "more than 13 days"},
 	} {
-		got := check(tc.draft).Problems
-		if len(got) != 1 || got[0].Field != tc.field || !strings.Contains(got[0].Message.String(), tc.says) {
-			t.Errorf("want one problem in %s saying %q, got %v", tc.field, tc.says, got)
+		got := checkWithDefaults(tc.draft).Problems
+		if len(got) != 1 || got[0].Field != tc.field || !strings.Contains(got[0].Message.String(), tc.wantMessage) {
+			t.Errorf("want one problem in %s saying %q, got %v", tc.field, tc.wantMessage, got)
 		}
 	}
 }
 
-func TestAllProblemsComeAtOnceAndNothingIsCut(t *testing.T) {
+func TestAllProblemsAreReportedAndNothingIsTruncated(t *testing.T) {
 	body := strings.Repeat("字", 1050)
-	r := check(Draft{Content: body, Tags: numbered(11)})
-	said := xhs.Invalid(r.Problems...).Error()
-	if len(r.Problems) != 2 || !strings.Contains(said, "1050") || !strings.Contains(said, "11 topics") {
-		t.Errorf("problems: %s", said)
+	r := checkWithDefaults(Draft{Content: body, Tags: distinctTopics(11)})
+	message := xhs.Invalid(r.Problems...).Error()
+	if len(r.Problems) != 2 || !strings.Contains(message, "1050") || !strings.Contains(message, "11 topics") {
+		t.Errorf("problems: %s", message)
 	}
 	if r.Post.Body != body || len(r.Post.Topics) != 11 {
-		t.Error("the post was cut")
+		t.Error("the post was truncated")
 	}
 }
 
-func TestAPostAtEveryLimitPasses(t *testing.T) {
-	r := check(Draft{Title: strings.Repeat("字", 20), Content: "😀\r\n" + strings.Repeat("字", 957), Tags: numbered(10)})
+func TestPostAtEveryLimitIsValid(t *testing.T) {
+	r := checkWithDefaults(Draft{Title: strings.Repeat("字", 20), Content: "😀\r\n" + strings.Repeat("字", 957), Tags: distinctTopics(10)})
 	if want := (Counts{20, 20, 1000, 1000, 10, 10}); r.Counts != want || r.Problems != nil {
 		t.Errorf("counts %v, problems %v", r.Counts, r.Problems)
 	}
@@ -130,7 +130,7 @@ func TestAPostAtEveryLimitPasses(t *testing.T) {
 
 func TestBodyAndTopics(t *testing.T) {
 	const same = "(unchanged)"
-	for _, tc := range []struct{ content, body, topics, warns string }{
+	for _, tc := range []struct{ content, body, topics, wantWarning string }{
 		{`第一步\n第二步`, "第一步\n第二步", "", `literal \n`},
 		{`一\r\n二\n\n#咖啡` + "\n", "一\n二", "咖啡", `literal \n`},
 		{"打印\\n\n换行", same, "", ""},
@@ -162,37 +162,37 @@ func TestBodyAndTopics(t *testing.T) {
 		if tc.body == same {
 			tc.body = tc.content
 		}
-		r := check(Draft{Content: tc.content})
+		r := checkWithDefaults(Draft{Content: tc.content})
 		if r.Post.Body != tc.body || strings.Join(r.Post.Topics, " ") != tc.topics || r.Problems != nil {
 			t.Errorf("%q: body %q, topics %q, problems %v", tc.content, r.Post.Body, r.Post.Topics, r.Problems)
 		}
-		if said := messages.Join(" ", r.Warnings...).String(); (said == "") != (tc.warns == "") || !strings.Contains(said, tc.warns) {
-			t.Errorf("%q: warnings %q, want %q", tc.content, said, tc.warns)
+		if message := messages.Join(" ", r.Warnings...).
+			String(); (message == "") != (tc.wantWarning == "") ||
+			!strings.Contains(message, tc.wantWarning) {
+			t.Errorf("%q: warnings %q, want %q", tc.content, message, tc.wantWarning)
 		}
 	}
 }
 
-func TestTagsFollowTheBodysTopics(t *testing.T) {
+func TestTagsAreAppendedToTopicsFromBody(t *testing.T) {
 	for _, tags := range [][]string{
 		{"手冲,咖啡豆，器具、#新手"},
 		{"手冲", " #咖啡豆 ", "", "器具[话题]#", "新手", "周末"},
 		{"手冲;咖啡豆；\r\n器具\u3000＃新手"},
 	} {
-		got := check(Draft{Content: "正文 #周末", Tags: tags}).Post.Topics
+		got := checkWithDefaults(Draft{Content: "正文 #周末", Tags: tags}).Post.Topics
 		if !slices.Equal(got, []string{"周末", "手冲", "咖啡豆", "器具", "新手"}) {
 			t.Errorf("tags %q gave %q", tags, got)
 		}
 	}
 }
 
-func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
+func TestEquivalentDraftsEncodeToSameJSON(t *testing.T) {
 	const want = `{"type":"video","title":"标题","body":"正文","topics":["咖啡"],"visibility":"friends",` +
 		`"scheduledAt":"2026-12-26T19:00:00+08:00","declaration":"ai","original":true,"collection":"旅行","products":["杯子"]}`
-	given := func(visibility, at, declaration, collection string, products ...string) RawOptions {
+	rawOptions := func(visibility, at, declaration, collection string, products ...string) RawOptions {
 		return RawOptions{
-			"visibility": {
-				visibility,
-			},
+			"visibility":  {visibility},
 			"schedule_at": {at},
 			"declaration": {declaration},
 			"original":    {"true"},
@@ -203,15 +203,15 @@ func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
 	for _, d := range []Draft{
 		{
 			Type: "video", Title: "标题", Content: "正文", Tags: []string{"咖啡"}, HasCover: true,
-			Options: given("friends", "2026-12-26T11:00:00Z", "ai", "旅行", "杯子"),
+			Options: rawOptions("friends", "2026-12-26T11:00:00Z", "ai", "旅行", "杯子"),
 		},
 		{
 			Type: "VIDEO", Title: " 标题\n", Content: "正文 #咖啡", Tags: nil, HasCover: false,
-			Options: given(" Friends", "2026/12/26 19:00", "AI", " 旅行 ", "", "杯子 ", "杯子"),
+			Options: rawOptions(" Friends", "2026/12/26 19:00", "AI", " 旅行 ", "", "杯子 ", "杯子"),
 		},
 		{
 			Type: "视频", Title: "标题", Content: "正文\r\n", Tags: []string{"#咖啡"}, HasCover: false,
-			Options: given("仅互关好友可见", "2026年12月26日 19:00", "笔记含AI合成内容", "旅行", "杯子"),
+			Options: rawOptions("仅互关好友可见", "2026年12月26日 19:00", "笔记含AI合成内容", "旅行", "杯子"),
 		},
 	} {
 		r := Check(d, now)
@@ -223,12 +223,12 @@ func TestSpellingsOfOnePostEncodeAlike(t *testing.T) {
 			t.Errorf("%v\ngave %s\nthen %s, %v, %v", d, got, again, err, r.Problems)
 		}
 	}
-	if got := check(Draft{}).Post; !cmp.Equal(got, Post{Type: Image, Title: "标题", Body: "正文", Visibility: Public}) {
+	if got := checkWithDefaults(Draft{}).Post; !cmp.Equal(got, Post{Type: Image, Title: "标题", Body: "正文", Visibility: Public}) {
 		t.Errorf("defaults: %+v", got)
 	}
 }
 
-func TestScheduleIgnoresTheMachinesZone(t *testing.T) {
+func TestScheduleIgnoresLocalTimeZone(t *testing.T) {
 	defer func(local *time.Location) { time.Local = local }(time.Local)
 	for _, hours := range []int{0, -8, 8} {
 		time.Local = time.FixedZone("machine", hours*3600)
@@ -265,7 +265,7 @@ func TestNoWordOfABodyIsLost(t *testing.T) {
 		[]string{"#", "＃", " ", "\n", "\r\n", "\t", "\u3000", "，", "。", "C", "1", "😀", topicSuffix, "https://a/", "字"},
 	)
 	rapid.Check(t, func(t *rapid.T) {
-		// Each 字 becomes a character of its own, so that no two topics holding one are duplicates.
+		// Replace each 字 with a unique character, so that no topic that contains one is removed as a duplicate.
 		var content, want string
 		for i, p := range rapid.SliceOf(piece).Draw(t, "pieces") {
 			if p == "字" {
@@ -293,10 +293,8 @@ func TestAnyZoneGivesTheSameInstant(t *testing.T) {
 		at := now.Add(time.Duration(rapid.IntRange(60, (13*24+12)*60-1).Draw(t, "minutes")) * time.Minute)
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*900)
 		layout := rapid.SampledFrom([]string{time.RFC3339, "2006/1/2 15:04 -0700", "2006年1月2日15:04 Z07:00"}).Draw(t, "layout")
-		if r := check(
-			Draft{Options: RawOptions{"schedule_at": {at.In(zone).Format(layout)}}},
-		); !r.Post.ScheduledAt.Equal(at) ||
-			r.Problems != nil {
+		r := checkWithDefaults(Draft{Options: RawOptions{"schedule_at": {at.In(zone).Format(layout)}}})
+		if !r.Post.ScheduledAt.Equal(at) || r.Problems != nil {
 			t.Fatalf("got %v, %v; want %v", r.Post.ScheduledAt, r.Problems, at)
 		}
 	})
@@ -317,12 +315,10 @@ func FuzzTimes(f *testing.F) {
 	})
 }
 
-func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
-	plain := check(Draft{}).Post
-	if stored, _ := json.Marshal(
-		plain,
-	); !regexp.MustCompile(`^{"type":"image","title":"[^"]*","body":"[^"]*","visibility":"public"}$`).
-		Match(stored) {
+func TestOptionsAreShownAndStoredOnlyWhenSet(t *testing.T) {
+	plain := checkWithDefaults(Draft{}).Post
+	stored, _ := json.Marshal(plain)
+	if !regexp.MustCompile(`^{"type":"image","title":"[^"]*","body":"[^"]*","visibility":"public"}$`).Match(stored) {
 		t.Errorf("a post with no options is stored as %s, so its fingerprint has changed", stored)
 	}
 	for _, o := range Options {
@@ -332,14 +328,14 @@ func TestEveryOptionIsShownOnceSetAndChangesNoOtherPost(t *testing.T) {
 		} else if len(o.Choices) > 0 {
 			value = o.Choices[len(o.Choices)-1]
 		}
-		set := check(Draft{Options: RawOptions{o.Name: {value}}}).Post
+		set := checkWithDefaults(Draft{Options: RawOptions{o.Name: {value}}}).Post
 		if o.Label.IsZero() || o.About == "" || o.Values(plain) != nil || o.Values(set) == nil {
 			t.Errorf("%s has the label %v, and shows %v unset and %v set", o.Name, o.Label, o.Values(plain), o.Values(set))
 		}
 	}
 }
 
-func TestARangeOfTimesIsNotTakenForAZone(t *testing.T) {
+func TestTimeRangeIsNotParsedAsZoneOffset(t *testing.T) {
 	for text, want := range map[string]string{
 		"2026-12-26 19:00-20:00": "range", "2026年12月26日8:00-9:00": "range", "2026-12-26 8:00-9": "range", "2026-12-26T19:00-20:00": "zone",
 	} {
@@ -347,7 +343,9 @@ func TestARangeOfTimesIsNotTakenForAZone(t *testing.T) {
 			t.Errorf("%q: got %v, %v", text, at, err)
 		}
 	}
-	for _, text := range []string{"2026-12-26T03:00-08:00", "2026-12-26 03:00:00-08:00", "2026-12-26 03:00 -08:00", "2026-12-26 03:00 UTC-8"} {
+	for _, text := range []string{
+		"2026-12-26T03:00-08:00", "2026-12-26 03:00:00-08:00", "2026-12-26 03:00 -08:00", "2026-12-26 03:00 UTC-8",
+	} {
 		if at, err := parseDateTime(text); err != nil || at.UTC().Hour() != 11 {
 			t.Errorf("%q: got %v, %v", text, at, err)
 		}

@@ -1,4 +1,4 @@
-// The race detector multiplies what is allocated, so `make faults` runs this without it.
+// The race detector increases allocations, so `make faults` runs this test without the race detector.
 
 //go:build !race
 
@@ -12,10 +12,16 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-// costlyDrafts are the worst of each kind, with the limit that refuses it, if one does.
-func costlyDrafts() map[string][2]string {
+type costlyDraft struct {
+	text string
+	// wantError is a part of the error message, or "" if the draft is within the limits.
+	wantError string
+}
+
+// costlyDrafts returns the worst case for each kind of markup.
+func costlyDrafts() map[string]costlyDraft {
 	r, long := strings.Repeat, strings.Repeat("a", 110_000)
-	return map[string][2]string{
+	return map[string]costlyDraft{
 		"wide table":        {r("|a", 2000) + "\n" + r("|-", 2000) + "\n" + r("a\n", 4000), "2000 columns, and the limit is 32"},
 		"quoted table":      {"> " + r("|a", 33) + "\n> " + r("|-", 33), "33 columns"},
 		"long table":        {r("|a", 32) + "\n" + r("|-", 32) + "\n" + r("a\n", 4900), "cells than the limit of 5000"},
@@ -28,7 +34,7 @@ func costlyDrafts() map[string][2]string {
 		"open comments":     {"a" + r("a<!--\n", 4900), "one paragraph than the limit of 1000"},
 		"many marks":        {r(r("*a* ", 400)+"\n\n", 70), "limit of 10000"},
 		"many lines":        {r("a\n", 60_000), "limit is 5000"},
-		"one address":       {"[a]: /" + long + "\n\n" + r(r("[a] ", 900)+"\n\n", 4), "limit of 128 KiB"},
+		"one long URL":      {"[a]: /" + long + "\n\n" + r(r("[a] ", 900)+"\n\n", 4), "limit of 128 KiB"},
 		"many references":   {"[a]: /b\n\n" + r("[c][a] ", 300), "limit of 200"},
 		"most open links":   {r("[a](", 200) + long, ""},
 		"most brackets":     {r("[", 999) + "a" + r("]", 100_000), ""},
@@ -50,14 +56,14 @@ func TestNoDraftIsCostly(t *testing.T) {
 	for name, draft := range costlyDrafts() {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		p, err := plan("# 题\n\n"+draft[0], nil)
+		p, err := readAndPlan("# 题\n\n"+draft.text, nil)
 		if err == nil {
 			body, _ := markdown.Parse(p.File.Body)
 			_, err = body.HTML(nil)
 		}
 		runtime.ReadMemStats(&after)
-		if says := draft[1]; (err != nil) != (says != "") || err != nil && !strings.Contains(err.Error(), says) {
-			t.Errorf("%s: got %.200v, want %q", name, err, says)
+		if want := draft.wantError; (err != nil) != (want != "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %.200v, want %q", name, err, want)
 		}
 		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 200 {
 			t.Errorf("%s: allocated %d MiB", name, allocated)

@@ -2,7 +2,7 @@ package postfile
 
 import "testing"
 
-func TestOnlyOurSettingsMakeFrontMatter(t *testing.T) {
+func TestFrontMatterNeedsKnownKey(t *testing.T) {
 	known := []Key{{Name: "title"}}
 	for text, want := range map[string]bool{
 		"---\ntitle: 晨跑\n---\n五公里":    true,

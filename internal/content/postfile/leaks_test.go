@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestARestrictionIsNeverIgnored(t *testing.T) {
+func TestVisibilityAndScheduleAreNeverIgnored(t *testing.T) {
 	for _, text := range []string{
 		"---\n私密: true\n---\n甲\n\n乙。",
 		`{"post": {"title": "甲", "content": "乙"}, "settings": {"visibility": "private"}}`,
@@ -17,7 +17,7 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 		`{"defaults": {"visibility": "public"}, "posts": [{"title": "甲", "content": "乙", "visibility": "private"}]}`,
 		`{"title": "甲", "content": "乙", "visibility": "private", "meta": {"visibility": "private"}}`,
 	} {
-		if f, err := read(Source{Text: text}); err != nil || f.settings["visibility"] != "private" {
+		if f, err := readSource(Source{Text: text}); err != nil || f.settings["visibility"] != "private" {
 			t.Errorf("%q gave %+v, %v", text, f, err)
 		}
 	}
@@ -25,27 +25,27 @@ func TestARestrictionIsNeverIgnored(t *testing.T) {
 		"🔒 可见范围：仅自己可见", "> 可见范围：仅自己可见", "【可见范围】仅自己可见", "## 可见范围\n仅自己可见", "private: true",
 		"⏰ 定时发布时间：2027-01-31 19:00",
 	} {
-		if _, err := plan("# 甲\n\n乙。\n\n"+setting+"\n\n#丙 #丁", nil); err == nil || !strings.Contains(err.Error(), "sets nothing") {
+		if _, err := readAndPlan("# 甲\n\n乙。\n\n"+setting+"\n\n#丙 #丁", nil); err == nil || !strings.Contains(err.Error(), "sets nothing") {
 			t.Errorf("%q gave %v", setting, err)
 		}
 	}
 }
 
-func TestAJSONPostKeepsOrQuestionsItsWrappersRestrictions(t *testing.T) {
+func TestJSONPostInheritsWrapperSettingsUnlessTheyConflict(t *testing.T) {
 	const wrapper = `{"settings": {%q: %q}, "posts": [{"title": "甲", "content": "乙", %[1]q: %[3]s}]}`
 	for key, value := range map[string]string{"visibility": "私密", "schedule_at": "2099-01-09 19:00", "mode": "dry_run"} {
 		for _, empty := range []string{`""`, `" "`, "null"} {
-			if f, err := read(Source{Text: fmt.Sprintf(wrapper, key, value, empty)}); err != nil || f.settings[key] != value {
+			if f, err := readSource(Source{Text: fmt.Sprintf(wrapper, key, value, empty)}); err != nil || f.settings[key] != value {
 				t.Errorf("%s with %s gave %+v, %v", key, empty, f, err)
 			}
 		}
 	}
-	if f, err := read(Source{Text: fmt.Sprintf(wrapper, "visibility", "私密", `"公开"`)}); err == nil {
+	if f, err := readSource(Source{Text: fmt.Sprintf(wrapper, "visibility", "私密", `"公开"`)}); err == nil {
 		t.Errorf("a conflict gave %+v", f)
 	}
 }
 
-func TestOrdinaryTextIsNotTakenForASettingOrANote(t *testing.T) {
+func TestOrdinaryTextIsNotMistakenForSettingOrAuthorNote(t *testing.T) {
 	for text, want := range map[string]string{
 		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                              "好处",
 		"# 甲\n\n乙。\n\n## 定时发布：3分钟学会":                                           "学会",
@@ -56,7 +56,7 @@ func TestOrdinaryTextIsNotTakenForASettingOrANote(t *testing.T) {
 		"这是为你整理的考研笔记\n\n先背单词\n\n再做真题。":                                         "先背单词",
 		`{"title": "甲", "content": "乙", "collection_info": {"public": false}}`: "乙",
 	} {
-		f, err := read(Source{Text: text})
+		f, err := readSource(Source{Text: text})
 		if err != nil || f.CheckSettingsPlaced() != nil || len(f.Problems) > 0 || f.settings["visibility"] != nil ||
 			!strings.Contains(f.Body, want) {
 			t.Errorf("%q gave %+v, %v", text, f, err)
@@ -64,7 +64,7 @@ func TestOrdinaryTextIsNotTakenForASettingOrANote(t *testing.T) {
 	}
 }
 
-func TestTextThatIsNotForThePostIsLeftOutOrQuestioned(t *testing.T) {
+func TestPrivateTextIsOmittedOrReported(t *testing.T) {
 	for _, text := range []string{
 		"# 甲\n\n人均88%%秘密%%\n\n乙。",
 		"# 甲\n\n纯棉100%% %%秘密%%\n\n乙。",
@@ -81,23 +81,23 @@ func TestTextThatIsNotForThePostIsLeftOutOrQuestioned(t *testing.T) {
 		"# 甲\n\n备选标题：秘密\n\n## 正文\n乙。",
 		"---\n\n# 甲\n\n---\n\n冲！\n\n乙。",
 	} {
-		f, err := read(Source{Text: text, IsWholePost: true})
+		f, err := readSource(Source{Text: text, IsWholePost: true})
 		if err != nil || f.title() != "甲" || strings.Contains(f.Body, "秘密") || len(f.Problems) == 0 && !strings.Contains(f.Body, "乙") {
 			t.Errorf("%q gave %+v, %v", text, f, err)
 		}
 	}
 }
 
-func TestTopicsBesideThePostAreNotLost(t *testing.T) {
+func TestTopicsOutsidePostAreNotLost(t *testing.T) {
 	for _, text := range []string{
 		`{"post": {"title": "甲", "content": "乙"}, "tags": ["丙"]}`,
 		`{"topics": ["丁"], "posts": [{"title": "甲", "content": "乙", "tags": ["丙"]}]}`,
 	} {
-		if f, err := read(Source{Text: text}); err != nil || strings.Join(asList(f.settings["tags"]), " ") != "丙" {
+		if f, err := readSource(Source{Text: text}); err != nil || strings.Join(asList(f.settings["tags"]), " ") != "丙" {
 			t.Errorf("%s gave %+v, %v", text, f, err)
 		}
 	}
-	if _, err := plan("---\n标题：甲\n\n正文：乙\n\n#丙 #丁\n---", nil); err == nil || !strings.Contains(err.Error(), "line 6") {
+	if _, err := readAndPlan("---\n标题：甲\n\n正文：乙\n\n#丙 #丁\n---", nil); err == nil || !strings.Contains(err.Error(), "line 6") {
 		t.Errorf("topics in the front matter gave %v", err)
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"xhs-mcp/internal/content/markdown"
 )
 
-func TestCostlyFrontMatterGetsAShortRefusal(t *testing.T) {
+func TestCostlyFrontMatterIsRefusedWithShortError(t *testing.T) {
 	r := strings.Repeat
-	for _, settings := range []string{r("tag: b\n", 15_000), "tags: " + r("[", 120_000), "tags:\n" + r("- ", 60_000), "a: &a [b]\ntags: [" + r("*a,", 40_000) + "]"} {
-		_, err := plan("---\n"+settings+"\n---\n# 题", nil)
+	for _, settings := range []string{
+		r("tag: b\n", 15_000), "tags: " + r("[", 120_000), "tags:\n" + r("- ", 60_000), "a: &a [b]\ntags: [" + r("*a,", 40_000) + "]",
+	} {
+		_, err := readAndPlan("---\n"+settings+"\n---\n# 题", nil)
 		if !xhs.IsKind(err, xhs.InvalidInput) || len(err.Error()) > 10_000 {
 			t.Errorf("%.20q: got %.200v", settings, err)
 		}
@@ -19,16 +21,16 @@ func TestCostlyFrontMatterGetsAShortRefusal(t *testing.T) {
 }
 
 func FuzzPostFile(f *testing.F) {
-	f.Add(clean)
+	f.Add(cleanMarkdown)
 	f.Add(cleanJSON)
 	f.Add(twoPosts)
-	f.Add(withScript)
+	f.Add(withUnknownSection)
 	f.Add("---\nmedia: a.png，b.png\ntags：#甲 #乙\n...\n题\n==\n> - [x] **注意：**![[a.png|3]]\n\n|a|\n|-|\n```go\n\"\n```\n#丙")
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := plan(text, nil)
+		p, err := readAndPlan(text, nil)
 		if err != nil {
 			if !xhs.IsKind(err, xhs.InvalidInput) {
-				t.Errorf("the refusal is not for the writer: %v", err)
+				t.Errorf("got %v, want an InvalidInput error", err)
 			}
 			return
 		}

@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	dir, _  = filepath.Abs("drafts")
-	ourKeys = []Key{
+	dir, _   = filepath.Abs("drafts")
+	testKeys = []Key{
 		{Name: "type"},
 		{Name: "title"},
 		{Name: "content"},
@@ -46,18 +46,17 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// planned is a file with its plan.
-type planned struct {
+type plannedFile struct {
 	Plan
 	File *File
 }
 
-func plan(text string, overrides Arguments) (p planned, err error) {
+func readAndPlan(text string, overrides Arguments) (p plannedFile, err error) {
 	p.File, err = Read(
 		Source{
 			Text:        text,
 			Dir:         dir,
-			Keys:        ourKeys,
+			Keys:        testKeys,
 			Overrides:   overrides,
 			FileExists:  func(string) bool { return false },
 			IsWholePost: true,
@@ -73,7 +72,7 @@ func plan(text string, overrides Arguments) (p planned, err error) {
 }
 
 // cardText returns the text that the cards show.
-func (p planned) cardText(t interface{ Fatal(...any) }) string {
+func (p plannedFile) cardText(t interface{ Fatal(...any) }) string {
 	document, err := markdown.Parse(p.Markdown)
 	if err != nil {
 		t.Fatal(err)
@@ -81,10 +80,10 @@ func (p planned) cardText(t interface{ Fatal(...any) }) string {
 	return document.Text()
 }
 
-// outcome is what would reach the site.
-func outcome(t *testing.T, text string) (post.Post, string) {
+// mustBuildPost returns the post that would be sent to the site, and the Markdown of the file's body.
+func mustBuildPost(t *testing.T, text string) (post.Post, string) {
 	t.Helper()
-	p, err := plan(text, nil)
+	p, err := readAndPlan(text, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,14 +101,14 @@ func outcome(t *testing.T, text string) (post.Post, string) {
 	return report.Post, strings.TrimSpace(p.File.Body)
 }
 
-const clean = "---\ntitle: 手冲 1.10\ntags: [咖啡, 手冲]\nvisibility: private\nschedule_at: 2027-01-05 19:00\n---\n\n**第一行**\n第二行\n"
+const cleanMarkdown = "---\ntitle: 手冲 1.10\ntags: [咖啡, 手冲]\nvisibility: private\nschedule_at: 2027-01-05 19:00\n---\n\n**第一行**\n第二行\n"
 
-func TestFilesAsPeopleSaveThem(t *testing.T) {
+func TestFileVariantsGiveSamePost(t *testing.T) {
 	want := post.Post{
 		Type: post.Image, Title: "手冲 1.10", Body: "第一行\n第二行", Topics: []string{"咖啡", "手冲"},
 		Visibility: post.Private, ScheduledAt: time.Date(2027, 1, 5, 19, 0, 0, 0, xhs.Beijing),
 	}
-	for name, changes := range map[string][]string{
+	for name, replacements := range map[string][]string{
 		"clean":                   {},
 		"CRLF":                    {"\n", "\r\n"},
 		"CR":                      {"\n", "\r"},
@@ -127,12 +126,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"title as a heading":      {"title: 手冲 1.10\n", "", "**第一行", "# 手冲 1.10\n**第一行"},
 		"title twice":             {"**第一行", "# 手冲 1.10\n**第一行"},
 		"a YAML timestamp":        {" 19:00", "T11:00:00Z"},
-		"one without a zone":      {"19:00", "19:00:00"},
+		"a time without a zone":   {"19:00", "19:00:00"},
 		"slashes":                 {"2027-01-05", "2027/1/5"},
 		"a date in Chinese":       {"2027-01-05 19:00", "2027年1月5日 19：00"},
 		"Chinese keys":            {"title", "标题", "tags", "标签", "visibility", "可见范围", "schedule_at", "定时发布"},
 		"other tools' keys":       {"tags:", "platform: xhs\ntype: note\ndate: {{date}}\naliases:\n  - a: b\nmodel: x\n发布时间: 周五晚上\ntags:"},
-		"another's switch":        {"visibility: private", "is_private: yes"},
+		"another tool's flag":     {"visibility: private", "is_private: yes"},
 		"topics on the next line": {"[咖啡, 手冲]", "\n#咖啡 #手冲"},
 		"topics before a rule":    {"tags: [咖啡, 手冲]\n", "", "第二行\n", "第二行\n\n#咖啡 #手冲\n---\n"},
 		"a title above":           {"---\ntitle: 手冲 1.10\n", "# 手冲 1.10\n\n---\n"},
@@ -142,7 +141,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"the site's own word":     {"private", "'仅自己可见'"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, cards := outcome(t, strings.NewReplacer(changes...).Replace(clean))
+			got, cards := mustBuildPost(t, strings.NewReplacer(replacements...).Replace(cleanMarkdown))
 			if diff := cmp.Diff(want, got); diff != "" || cards != "**第一行**\n第二行" {
 				t.Errorf("the cards hold %q, and the post is (-want +got):\n%s", cards, diff)
 			}
@@ -151,7 +150,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	for text, words := range map[string]string{
+	for text, want := range map[string]string{
 		"\n---\ntitle: 甲\nvisiblity: private\n---\n乙":    `line 4: "visiblity" is not a key`,
 		"---\ntitle: 甲\nTitle: 乙\n---\n丙":                "set twice",
 		"---\ntitle:\n  - 甲\n  - 乙\n---\n丙":              "not a list",
@@ -174,32 +173,38 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"---\nmedia: a.png\n---\n# 甲\n乙 ![](b.png)":  `"b.png"`,
 		"# 甲\n" + strings.Repeat("字", 50_000):        "larger than",
 	} {
-		if _, err := plan(text, nil); !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), words) {
-			t.Errorf("%.60q gave %v, want %q", text, err, words)
+		if _, err := readAndPlan(text, nil); !xhs.IsKind(err, xhs.InvalidInput) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q gave %v, want %q", text, err, want)
 		}
 	}
 }
 
-func TestWhatTheBodyIsFor(t *testing.T) {
+func TestPlanUsesBodyAsCaptionOrCards(t *testing.T) {
 	for name, test := range map[string]struct {
 		text      string
 		overrides Arguments
 		want      Plan
 	}{
-		"beside media, a caption": {"---\nmedia: clip.MP4\ncover: 图/a.png\n---\n# 甲 #1\n- 乙", nil, Plan{TitleMarkup: "甲 #1", Settings: Arguments{
-			"title": "甲 #1", "content": "• 乙", "media_paths": []string{filepath.Join(dir, "clip.MP4")}, "cover": filepath.Join(dir, "图", "a.png"),
-		}}},
-		"flags win, unless empty": {
-			"---\ntitle: 甲\ntheme: night\nvisibility: private\ncontent: '丙 #丁'\n---\n乙", Arguments{"title": "新", "theme": "bright", "visibility": ""},
+		"with media, the body is the caption": {
+			"---\nmedia: clip.MP4\ncover: 图/a.png\n---\n# 甲 #1\n- 乙", nil, Plan{TitleMarkup: "甲 #1", Settings: Arguments{
+				"title": "甲 #1", "content": "• 乙", "media_paths": []string{filepath.Join(dir,
+					"clip.MP4")}, "cover": filepath.Join(dir, "图", "a.png"),
+			}},
+		},
+		"flags override the file unless they are empty": {
+			"---\ntitle: 甲\ntheme: night\nvisibility: private\ncontent: '丙 #丁'\n---\n乙",
+			Arguments{"title": "新", "theme": "bright", "visibility": ""},
 			Plan{Arguments{"title": "新", "content": "丙 #丁", "visibility": "private", "theme": "bright"}, "新", "乙"},
 		},
-		"a flag settles the candidates": {
+		"a flag chooses among title candidates": {
 			"## 备选标题\n- 甲\n- 乙\n## 正文\n丙", Arguments{"title": "乙"}, Plan{Arguments{"title": "乙"}, "乙", "丙"},
 		},
 		"the cover keeps the title's markup": {"# **甲**乙\n丙", nil, Plan{Arguments{"title": "甲乙"}, "**甲**乙", "丙"}},
-		"only pictures":                      {"---\ntitle: [合集] 甲: 乙\n---\n![](a.png)", nil, Plan{Arguments{"title": "[合集] 甲: 乙"}, "[合集] 甲: 乙", "![](a.png)"}},
+		"only pictures": {
+			"---\ntitle: [合集] 甲: 乙\n---\n![](a.png)", nil, Plan{Arguments{"title": "[合集] 甲: 乙"}, "[合集] 甲: 乙", "![](a.png)"},
+		},
 	} {
-		got, err := plan(test.text, test.overrides)
+		got, err := readAndPlan(test.text, test.overrides)
 		got.Markdown = strings.TrimSpace(got.Markdown)
 		if diff := cmp.Diff(test.want, got.Plan); err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", name, err, diff)
@@ -216,7 +221,7 @@ func TestLabelledDrafts(t *testing.T) {
 		Visibility: post.Public,
 	}
 	const body = "第一盆。\n\n备注：别浇多"
-	for text, leftOut := range map[string]string{
+	for text, wantInWarning := range map[string]string{
 		"# 小红书文案（待发）\n\n## 标题\n种薄荷\n\n## 正文\n" + body + "\n\n## 标签\n#薄荷 #Visual Studio\n\n## 配图建议\n别露门牌":            "配图建议",
 		"标题：种薄荷\n正文：" + body + "\n#薄荷 #Visual Studio\n发布时间：周五晚上\n别露门牌":                                              "发布时间",
 		"### 📌 一、标题\n**种薄荷**\n### 备选标题\n- 别露门牌\n### 📝 二、正文\n```\n" + body + "\n```\n### 话题\n- 薄荷\n- #Visual Studio": "备选标题",
@@ -225,24 +230,24 @@ func TestLabelledDrafts(t *testing.T) {
 		"种薄荷\n\n第一盆。\n配图建议：别露门牌\n\n备注：别浇多\n\n标签：#薄荷 #VisualStudio\n\n## 发布命令\n```sh\n别露门牌\n```":                     "发布命令",
 		"---\ntags: [薄荷, Visual Studio]\n---\n## 种薄荷\n第一盆。%%别露门牌%%\n\n备注：别浇多":                                       "comments",
 	} {
-		got, cards := outcome(t, text)
-		p, _ := plan(text, nil)
-		if diff := cmp.Diff(want, got); diff != "" || cards != body || !strings.Contains(fmt.Sprint(p.File.Warnings), leftOut) {
+		got, cards := mustBuildPost(t, text)
+		p, _ := readAndPlan(text, nil)
+		if diff := cmp.Diff(want, got); diff != "" || cards != body || !strings.Contains(fmt.Sprint(p.File.Warnings), wantInWarning) {
 			t.Errorf("%s\ngave the cards %q, the warnings %v and (-want +got):\n%s", text, cards, p.File.Warnings, diff)
 		}
 	}
 }
 
-func TestTopicsNeedNotBeLastOrBare(t *testing.T) {
+func TestTopicsMayBeBoldOrBeforeLastLine(t *testing.T) {
 	for _, body := range []string{"第一盆。\n\n**#Visual Studio #薄荷 #阳台**\n\n下次见", "第一盆。\n\n下次见\n#Visual Studio #薄荷 #阳台"} {
-		got, cards := outcome(t, "# 种薄荷\n"+body)
+		got, cards := mustBuildPost(t, "# 种薄荷\n"+body)
 		if fmt.Sprint(got.Topics) != "[VisualStudio 薄荷 阳台]" || cards != "第一盆。\n\n下次见" {
 			t.Errorf("%q gave the topics %q and the cards %q", body, got.Topics, cards)
 		}
 	}
 }
 
-func TestAPostMayUseTheWordsOfLabels(t *testing.T) {
+func TestLabelWordsInBodyAreKept(t *testing.T) {
 	for _, body := range []string{
 		"写笔记要注意三点。\n\n标题：要短\n封面：要亮\n内容：要真",
 		"## 标题\n要短\n\n## 封面\n要亮",
@@ -251,21 +256,22 @@ func TestAPostMayUseTheWordsOfLabels(t *testing.T) {
 		"新手机来了\n发布时间：9月\n备注：很贵\n标签：已拆",
 		"这样写：\n\n```yaml\n---\ntitle: 甲\nmode: dry_run\n---\n```",
 	} {
-		if _, cards := outcome(t, "# 心得\n\n"+body); cards != body {
+		if _, cards := mustBuildPost(t, "# 心得\n\n"+body); cards != body {
 			t.Errorf("%q became %q", body, cards)
 		}
 	}
-	if got, _ := outcome(t, "# 标题\n\n正文\n\n#甲"); got.Title != "标题" || got.Body != "正文" {
+	if got, _ := mustBuildPost(t, "# 标题\n\n正文\n\n#甲"); got.Title != "标题" || got.Body != "正文" {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestAPrivateNoteNeverTurnsPublic(t *testing.T) {
+func TestPrivatePostNeverBecomesPublic(t *testing.T) {
 	lines := []string{"---", "---", "...", "", "title: 甲", "# 乙", "tags: #丙", "  - 丁", "正文", "Visibility：private"}
 	rapid.Check(t, func(t *rapid.T) {
-		some := rapid.SliceOfN(rapid.SampledFrom(lines), 0, 5)
-		text := strings.Join(some.Draw(t, "before"), "\n") + "\nvisibility: private\n" + strings.Join(some.Draw(t, "after"), "\n")
-		if p, err := plan(text, nil); err == nil && !strings.HasPrefix(fmt.Sprint(p.Settings["visibility"]), "private") {
+		randomLines := rapid.SliceOfN(rapid.SampledFrom(lines), 0, 5)
+		before, after := randomLines.Draw(t, "before"), randomLines.Draw(t, "after")
+		text := strings.Join(before, "\n") + "\nvisibility: private\n" + strings.Join(after, "\n")
+		if p, err := readAndPlan(text, nil); err == nil && !strings.HasPrefix(fmt.Sprint(p.Settings["visibility"]), "private") {
 			t.Fatalf("%q gave %v", text, p.Settings)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// The round trip through the tools' own reading of a file is tested in package backup.
+// Package backup tests the round trip: that the tools can read a file that Format wrote.
 
 func TestPlainTextIsWrittenAsTheBody(t *testing.T) {
 	got, problems := Format(Note{
@@ -34,8 +34,8 @@ verbatim: true
 	if got != want || problems != nil {
 		t.Errorf("got %v and\n%s", problems, got)
 	}
-	hidden := strings.Replace(want, "friends\nschedule_at: 2027-01-31 19:00", "private", 1)
-	if got := WithVisibility(want, post.Private, time.Time{}); got != hidden {
-		t.Errorf("hidden, it is\n%s", got)
+	wantPrivate := strings.Replace(want, "friends\nschedule_at: 2027-01-31 19:00", "private", 1)
+	if got := WithVisibility(want, post.Private, time.Time{}); got != wantPrivate {
+		t.Errorf("after making the post private, got\n%s", got)
 	}
 }
