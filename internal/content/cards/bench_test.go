@@ -13,8 +13,8 @@ import (
 var ninePages = "# 在家做手冲，记住这**三个数**\n\n" +
 	strings.Repeat("## 水温\n\n"+strings.Repeat("手冲咖啡的风味来自**水温**、研磨和时间。", 15)+"\n\n---\n\n", 8)
 
-// BenchmarkRender times nine cards in an open browser beside their floor, which is nine screenshots
-// of a page that is already laid out. The two take turns, so that both meet the same load.
+// BenchmarkRender times nine cards in an open browser. The baseline is nine screenshots of a page that is already laid out.
+// The two alternate, so that the machine's load affects both equally.
 func BenchmarkRender(b *testing.B) {
 	for _, test := range []struct{ name, theme, extra string }{
 		{"text", "paper", ""},
@@ -22,14 +22,14 @@ func BenchmarkRender(b *testing.B) {
 		{"display font and formula", "journal", `$$\frac{a+b}{2} \ge \sqrt{ab}$$` + "\n\n"},
 	} {
 		b.Run(test.name, func(b *testing.B) {
-			r := newRenderer(b, installed(b))
+			r := newRenderer(b, findBrowser(b))
 			draft := Draft{Markdown: strings.Replace(ninePages, "## ", test.extra+"## ", 1), Style: Style{Theme: test.theme}}
 			var floor time.Duration
-			timeFloor(b, r, draft)
+			timeBaseline(b, r, draft)
 			for b.Loop() {
 				renderNine(b, r, draft)
 				b.StopTimer()
-				floor += timeFloor(b, r, draft)
+				floor += timeBaseline(b, r, draft)
 				b.StartTimer()
 			}
 			b.ReportMetric(float64(floor)/float64(b.N), "floor-ns/op")
@@ -37,7 +37,7 @@ func BenchmarkRender(b *testing.B) {
 		})
 	}
 	b.Run("browser has to start", func(b *testing.B) {
-		r := newRenderer(b, installed(b))
+		r := newRenderer(b, findBrowser(b))
 		for b.Loop() {
 			renderNine(b, r, Draft{Markdown: ninePages})
 			b.StopTimer()
@@ -55,9 +55,9 @@ func renderNine(b *testing.B, r *Renderer, draft Draft) {
 	}
 }
 
-func timeFloor(b *testing.B, r *Renderer, draft Draft) (took time.Duration) {
+func timeBaseline(b *testing.B, r *Renderer, draft Draft) (took time.Duration) {
 	check(b, r.inTab(b.Context(), func(tab *browser.Tab) error {
-		_, err := layOut(b.Context(), tab, composed(b, draft))
+		_, err := layOut(b.Context(), tab, mustCompose(b, draft))
 		check(b, err)
 		_, err = captureCard(b.Context(), tab, 2)
 		start := time.Now()

@@ -23,7 +23,7 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-func installed(t testing.TB) string {
+func findBrowser(t testing.TB) string {
 	home, _ := os.UserHomeDir()
 	home = cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp"))
 	program, err := browser.Find(os.Getenv("XHS_BROWSER_PATH"), filepath.Join(home, "browser"))
@@ -53,7 +53,7 @@ func sample(t testing.TB, name, theme string) Draft {
 	return Draft{Markdown: string(text), Style: Style{Theme: theme}, Dir: dir}
 }
 
-func fails(t *testing.T, err error, kind xhs.Kind, words ...string) {
+func expectError(t *testing.T, err error, kind xhs.Kind, words ...string) {
 	t.Helper()
 	if !xhs.IsKind(err, kind) {
 		t.Fatalf("got %v, want a failure of kind %s that says %q", err, kind, words)
@@ -67,7 +67,7 @@ func fails(t *testing.T, err error, kind xhs.Kind, words ...string) {
 }
 
 func TestRendering(t *testing.T) {
-	r := newRenderer(t, installed(t))
+	r := newRenderer(t, findBrowser(t))
 	render := func(d Draft) (Deck, error) { return r.Render(t.Context(), d, media.Rules{}) }
 
 	t.Run("no text is lost, repeated or cut off", func(t *testing.T) { testEveryCharacterShowsOnce(t, r) })
@@ -80,7 +80,7 @@ func TestRendering(t *testing.T) {
 		first, err := render(sample(t, "code.md", "night"))
 		check(t, err)
 		other := sample(t, "short.md", "bright")
-		other.Style.Accent, other.Style.CSS = "red", written(t, "own.css", "main { rotate: 1deg }")
+		other.Style.Accent, other.Style.CSS = "red", writeTempFile(t, "own.css", "main { rotate: 1deg }")
 		_, err = render(other)
 		check(t, err)
 		again, err := render(sample(t, "code.md", "night"))
@@ -96,10 +96,10 @@ func TestRendering(t *testing.T) {
 		check(t, err)
 		deck, err := render(d)
 		check(t, err)
-		same(t, "cards", count, len(deck.Cards))
+		expectEqual(t, "cards", count, len(deck.Cards))
 		for range 2 {
 			_, _, err := r.Count(t.Context(), Draft{Markdown: "私用 \U0010FFFD"}, media.Rules{})
-			fails(t, err, xhs.InvalidInput, "U+10FFFD")
+			expectError(t, err, xhs.InvalidInput, "U+10FFFD")
 		}
 	})
 
@@ -122,7 +122,7 @@ func TestRendering(t *testing.T) {
 		} {
 			t.Run(words, func(t *testing.T) {
 				_, err := render(Draft{Markdown: text})
-				fails(t, err, xhs.InvalidInput, words)
+				expectError(t, err, xhs.InvalidInput, words)
 			})
 		}
 	})
@@ -133,24 +133,32 @@ func TestProblemsAreFoundTogetherWithoutABrowser(t *testing.T) {
 	draft := sample(t, "long.md", "neon")
 	draft.Markdown += "![](https://example.com/a.png) ![](gone.png) ![](short.md)"
 	_, err := r.Render(t.Context(), draft, media.Rules{})
-	fails(t, err, xhs.InvalidInput, "paper, bright, night", `"https://example.com/a.png" is not a file`, "gone.png", "is not an image")
+	expectError(
+		t,
+		err,
+		xhs.InvalidInput,
+		"paper, bright, night",
+		`"https://example.com/a.png" is not a file`,
+		"gone.png",
+		"is not an image",
+	)
 
 	_, err = r.Render(t.Context(), sample(t, "long.md", ""), media.Rules{Restricted: true, Dirs: []string{t.TempDir()}})
-	fails(t, err, xhs.NotAllowed, "outside the folders")
+	expectError(t, err, xhs.NotAllowed, "outside the folders")
 }
 
-// wrapped returns a renderer whose browser is started by the given shell command.
-func wrapped(t *testing.T, command string) *Renderer {
+// newRendererWithWrapper returns a renderer whose browser is started by the given shell command.
+func newRendererWithWrapper(t *testing.T, command string) *Renderer {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs a shell and fontconfig")
 	}
 	script := filepath.Join(t.TempDir(), "browser.sh")
-	check(t, os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nbrowser='%s'\n%s\n", installed(t), command), 0o700))
+	check(t, os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nbrowser='%s'\n%s\n", findBrowser(t), command), 0o700))
 	return newRenderer(t, script)
 }
 
-// One browser serves both: it sees only a Latin font, and its wrapper undoes the host mapping.
-func TestOnABareMachine(t *testing.T) {
+// This test's browser has only a Latin font. Its wrapper script also removes the flag that blocks host names.
+func TestRenderingWithoutFontsOrNetworkIsolation(t *testing.T) {
 	dir := t.TempDir()
 	fonts := filepath.Join(dir, "fonts.conf")
 	check(t, os.WriteFile(filepath.Join(dir, "go.ttf"), goregular.TTF, 0o600))
@@ -158,21 +166,21 @@ func TestOnABareMachine(t *testing.T) {
 		t,
 		os.WriteFile(fonts, fmt.Appendf(nil, "<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>", dir, t.TempDir()), 0o600),
 	)
-	r := wrapped(
+	r := newRendererWithWrapper(
 		t,
 		fmt.Sprintf(`FONTCONFIG_FILE='%s' exec "$browser" "$@" '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'`, fonts),
 	)
 
 	t.Run("a missing font names the fix", func(t *testing.T) {
 		_, err := r.Render(t.Context(), Draft{Markdown: "# 咖啡"}, media.Rules{})
-		fails(t, err, xhs.Unavailable, "no Chinese font", "fonts-noto-cjk")
+		expectError(t, err, xhs.Unavailable, "no Chinese font", "fonts-noto-cjk")
 		_, err = r.Render(t.Context(), Draft{Markdown: "Tea 🍵"}, media.Rules{})
-		fails(t, err, xhs.Unavailable, "no emoji font", "fonts-noto-color-emoji")
+		expectError(t, err, xhs.Unavailable, "no emoji font", "fonts-noto-color-emoji")
 	})
 
 	t.Run("formulas and display titles need no installed font", func(t *testing.T) {
 		d := Draft{Title: "咖啡", Markdown: `$\oint_C \mathbb{R} \otimes \aleph$`, Style: Style{Font: "kuaile"}}
-		_, err := r.draw(t.Context(), composed(t, d), 0)
+		_, err := r.draw(t.Context(), mustCompose(t, d), 0)
 		check(t, err)
 	})
 
@@ -180,7 +188,7 @@ func TestOnABareMachine(t *testing.T) {
 		var requests atomic.Int64
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 		defer server.Close()
-		p := composed(t, Draft{Markdown: "Text"})
+		p := mustCompose(t, Draft{Markdown: "Text"})
 		p.CSS = strings.ReplaceAll(
 			`@import "URL"; @font-face { font-family: own; src: url(URL) } p { background: url(URL); font-family: own }
 			</style><h6>escaped</h6><script>document.body.append(document.createElement("h6"))</script>`,
@@ -190,9 +198,9 @@ func TestOnABareMachine(t *testing.T) {
 		inspect(t, r, p, func(v view) {
 			_, err := captureCard(t.Context(), v.tab, 0)
 			check(t, err)
-			same(t, "elements made by the stylesheet", v.texts("h6, script"), nil)
+			expectEqual(t, "elements made by the stylesheet", v.texts("h6, script"), nil)
 		})
-		same(t, "requests", requests.Load(), 0)
+		expectEqual(t, "requests", requests.Load(), 0)
 	})
 
 	t.Run("markup that got past the parser could neither run nor load", func(t *testing.T) {
@@ -216,7 +224,7 @@ func TestOnABareMachine(t *testing.T) {
 				t.Errorf("the page %s something", got)
 			}
 			check(t, err)
-			fails(t, tab.Navigate(t.Context(), server.URL), xhs.InvalidInput)
+			expectError(t, tab.Navigate(t.Context(), server.URL), xhs.InvalidInput)
 			return nil
 		}))
 		if n := requests.Load(); n > 0 {

@@ -25,7 +25,7 @@ func TestMarksInAHeadline(t *testing.T) {
 	} {
 		got := strings.NewReplacer("<mark><mark>", "[", "</mark></mark>", "]", "<mark>", "[", "</mark>", "]").
 			Replace(string(parseHeadline(text).HTML))
-		same(t, text, html.UnescapeString(got), want)
+		expectEqual(t, text, html.UnescapeString(got), want)
 	}
 }
 
@@ -35,9 +35,9 @@ func TestAHeadlineShowsInlineMarkupButKeepsItsText(t *testing.T) {
 		"[小店](https://a.test)[没见过R]":     {"小店 (https://a.test)[没见过R]", "小店"},
 		"*注意：*m<sup>2</sup><br><u>大</u>": {"注意：m^2\n大", "<mark>注意：</mark>m<sup>2</sup>\n<u>大</u>"},
 		"求 $a<b$ <script>\n- 一":          {"求 $a<b$ <script>\n• 一", `求 <span class="math">a&lt;b</span> &lt;script&gt;` + "\n• 一"},
-		"****好****":                      {"*好*", "<mark><mark>好</mark></mark>"},
+		"****好****":                      {"好", "<mark><mark>好</mark></mark>"},
 	} {
-		same(t, line, parseHeadline(line), want)
+		expectEqual(t, line, parseHeadline(line), want)
 	}
 }
 
@@ -63,9 +63,9 @@ func TestChoosingACover(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.draft.Title = "标题"
-			p, err := compose(t.Context(), inTestdata(t, test.draft), media.Rules{})
+			p, err := compose(t.Context(), withTestdataDir(t, test.draft), media.Rules{})
 			if test.refusal != "" {
-				fails(t, err, xhs.InvalidInput, test.refusal)
+				expectError(t, err, xhs.InvalidInput, test.refusal)
 			} else if check(t, err); p.Layout != test.layout || len(p.Photos) != test.photos {
 				t.Errorf("got %s with %d photos", p.Layout, len(p.Photos))
 			}
@@ -75,7 +75,7 @@ func TestChoosingACover(t *testing.T) {
 
 func TestTitlePosition(t *testing.T) {
 	one := []string{lake}
-	usual := composed(t, Draft{Title: "标题", Style: Style{CoverImages: one}}).sourceHash
+	usual := mustCompose(t, Draft{Title: "标题", Style: Style{CoverImages: one}}).sourceHash
 	for name, test := range map[string]struct {
 		given, defaults Style
 		want            string
@@ -85,18 +85,18 @@ func TestTitlePosition(t *testing.T) {
 		"the call outranks a default": {Style{TitlePosition: "下"}, Style{TitlePosition: top}, ""},
 	} {
 		test.given.CoverImages = one
-		p := composed(t, Draft{Title: "标题", Style: test.given, Defaults: test.defaults})
-		same(t, name, p.Position, test.want)
-		same(t, name+" is the same post", p.sourceHash == usual, test.want == "")
+		p := mustCompose(t, Draft{Title: "标题", Style: test.given, Defaults: test.defaults})
+		expectEqual(t, name, p.Position, test.want)
+		expectEqual(t, name+" is the same post", p.sourceHash == usual, test.want == "")
 	}
 
-	byDefault := composed(t, Draft{Title: "标题", Defaults: Style{TitlePosition: top}})
-	asked := composed(t, Draft{Title: "标题", Style: Style{TitlePosition: top}})
-	same(t, "warnings without a photo", []int{len(byDefault.warnings), len(asked.warnings)}, []int{0, 1})
-	same(t, "the hash without a photo", byDefault.sourceHash, composed(t, Draft{Title: "标题"}).sourceHash)
+	byDefault := mustCompose(t, Draft{Title: "标题", Defaults: Style{TitlePosition: top}})
+	asked := mustCompose(t, Draft{Title: "标题", Style: Style{TitlePosition: top}})
+	expectEqual(t, "warnings without a photo", []int{len(byDefault.warnings), len(asked.warnings)}, []int{0, 1})
+	expectEqual(t, "the hash without a photo", byDefault.sourceHash, mustCompose(t, Draft{Title: "标题"}).sourceHash)
 
 	_, err := compose(t.Context(), Draft{Title: "标题", Style: Style{TitlePosition: "left"}}, media.Rules{})
-	fails(t, err, xhs.InvalidInput, "title_position", "top, middle, bottom")
+	expectError(t, err, xhs.InvalidInput, "title_position", "top, middle, bottom")
 }
 
 func testCovers(t *testing.T, r *Renderer) {
@@ -108,7 +108,7 @@ func testCovers(t *testing.T, r *Renderer) {
 			"早上/10:30/出发/（亲测）/省下/50%/时间✨",
 		} {
 			pieces := strings.Split(strings.ReplaceAll(title, "*", ""), "/")
-			inspect(t, r, composed(t, Draft{Title: strings.ReplaceAll(title, "/", "")}), func(v view) {
+			inspect(t, r, mustCompose(t, Draft{Title: strings.ReplaceAll(title, "/", "")}), func(v view) {
 				rest, lines := pieces, v.texts("h1 span")
 				for _, line := range lines {
 					for ; len(rest) > 0 && strings.HasPrefix(line, rest[0]); rest = rest[1:] {
@@ -126,21 +126,21 @@ func testCovers(t *testing.T, r *Renderer) {
 	})
 
 	t.Run("marked words are marked, in the title and the subtitle", func(t *testing.T) {
-		inspect(t, r, composed(t, Draft{Title: "高数复习｜**导数**与积分", Subtitle: "考前==一晚=="}), func(v view) {
-			same(t, "lines", v.texts("hgroup span"), []string{"高数复习", "导数与积分", "考前一晚"})
-			same(t, "marked words", v.texts("header mark"), []string{"导数", "一晚"})
+		inspect(t, r, mustCompose(t, Draft{Title: "高数复习｜**导数**与积分", Subtitle: "考前==一晚=="}), func(v view) {
+			expectEqual(t, "lines", v.texts("hgroup span"), []string{"高数复习", "导数与积分", "考前一晚"})
+			expectEqual(t, "marked words", v.texts("header mark"), []string{"导数", "一晚"})
 		})
 	})
 
 	t.Run("stickers, styles and formulas are drawn as on a page", func(t *testing.T) {
 		d := Draft{Markdown: "# 太好吃了[笑哭R] ~~99~~ 59元", Subtitle: `**只要~~9~~元** $\frac{a}{b}$`}
-		inspect(t, r, composed(t, d), func(v view) {
-			same(t, "the title", strings.ReplaceAll(v.texts("h1")[0], " ", ""), "太好吃了😂9959元")
-			same(t, "struck words", v.texts("header del"), []string{"99", "9"})
-			same(t, "marked words", v.texts("header mark"), []string{"只要9元"})
-			same(t, "fractions", len(v.find("header mfrac")), 1)
+		inspect(t, r, mustCompose(t, d), func(v view) {
+			expectEqual(t, "the title", strings.ReplaceAll(v.texts("h1")[0], " ", ""), "太好吃了😂9959元")
+			expectEqual(t, "struck words", v.texts("header del"), []string{"99", "9"})
+			expectEqual(t, "marked words", v.texts("header mark"), []string{"只要9元"})
+			expectEqual(t, "fractions", len(v.find("header mfrac")), 1)
 		})
-		inspect(t, r, composed(t, Draft{Title: "[没见过R]"}), func(v view) { same(t, "the title", v.texts("h1"), []string{""}) })
+		inspect(t, r, mustCompose(t, Draft{Title: "[没见过R]"}), func(v view) { expectEqual(t, "the title", v.texts("h1"), []string{""}) })
 	})
 
 	t.Run("a series title breaks at its bar, which is not drawn", func(t *testing.T) {
@@ -152,12 +152,12 @@ func testCovers(t *testing.T, r *Renderer) {
 			"a||b":             {"a||b"},
 			"求|x|":             {"求|x|"},
 		} {
-			inspect(t, r, composed(t, Draft{Title: title}), func(v view) { same(t, title, v.texts("h1 span"), want) })
+			inspect(t, r, mustCompose(t, Draft{Title: title}), func(v view) { expectEqual(t, title, v.texts("h1 span"), want) })
 		}
-		inspect(t, r, composed(t, Draft{Title: strings.Repeat("露营｜", 25) + "完", Subtitle: "三天｜五百"}), func(v view) {
-			same(t, "the subtitle", v.texts("header p span"), []string{"三天｜五百"})
+		inspect(t, r, mustCompose(t, Draft{Title: strings.Repeat("露营｜", 25) + "完", Subtitle: "三天｜五百"}), func(v view) {
+			expectEqual(t, "the subtitle", v.texts("header p span"), []string{"三天｜五百"})
 			for _, line := range v.texts("h1 span") {
-				same(t, "a line of a list", line, strings.Trim(line, "｜"))
+				expectEqual(t, "a line of a list", line, strings.Trim(line, "｜"))
 			}
 		})
 	})
@@ -166,10 +166,10 @@ func testCovers(t *testing.T, r *Renderer) {
 		for layout, count := range photoCounts {
 			for third, position := range TitlePositions {
 				style := Style{CoverLayout: layout, CoverImages: slices.Repeat([]string{lake}, count.most), TitlePosition: position}
-				inspect(t, r, composed(t, Draft{Title: "睡袋怎么选", Style: style}), func(v view) {
+				inspect(t, r, mustCompose(t, Draft{Title: "睡袋怎么选", Style: style}), func(v view) {
 					title := v.find("h1")[0]
-					same(t, layout+" "+position, int(3*(title.Top+title.Height/2)/Height), third)
-					same(t, "cards", v.Cards, 1)
+					expectEqual(t, layout+" "+position, int(3*(title.Top+title.Height/2)/Height), third)
+					expectEqual(t, "cards", v.Cards, 1)
 				})
 			}
 		}
@@ -179,22 +179,22 @@ func testCovers(t *testing.T, r *Renderer) {
 		svg := `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="400"><path d="M0 0H900V400H0" fill="#234"/>` +
 			`<path d="M300 0H600V200H300" fill="#fafafa"/></svg>`
 		for position, want := range map[string]string{top: "rgb(23, 23, 29)", "": "rgb(255, 255, 255)"} {
-			p := composed(t, Draft{Title: "初雪"})
+			p := mustCompose(t, Draft{Title: "初雪"})
 			p.cover = cover{Layout: photo, Position: position, Photos: []template.URL{dataURL("image/svg+xml", []byte(svg))}}
-			inspect(t, r, p, func(v view) { same(t, "the colour at "+position, v.find("h1")[0].Color, want) })
+			inspect(t, r, p, func(v view) { expectEqual(t, "the colour at "+position, v.find("h1")[0].Color, want) })
 		}
 	})
 
 	t.Run("a cover needs no body, unless it is an outline", func(t *testing.T) {
 		for _, layout := range CoverLayouts {
 			style := Style{CoverLayout: layout, CoverImages: slices.Repeat([]string{lake}, photoCounts[layout].most)}
-			count, _, err := r.Count(t.Context(), inTestdata(t, Draft{Title: "标题", Style: style}), media.Rules{})
+			count, _, err := r.Count(t.Context(), withTestdataDir(t, Draft{Title: "标题", Style: style}), media.Rules{})
 			if layout == outline {
-				fails(t, err, xhs.InvalidInput, "headings", "another layout")
+				expectError(t, err, xhs.InvalidInput, "headings", "another layout")
 				continue
 			}
 			check(t, err)
-			same(t, layout+"'s cards", count, 1)
+			expectEqual(t, layout+"'s cards", count, 1)
 		}
 	})
 
@@ -204,7 +204,7 @@ func testCovers(t *testing.T, r *Renderer) {
 			style := Style{Theme: Themes[i%len(Themes)], CoverLayout: layout, Author: strings.Repeat("名", maxAuthorLength)}
 			d := Draft{Markdown: strings.Repeat("## 小节\n", 7), Title: long, Subtitle: long, Style: style}
 			d.Style.CoverImages = slices.Repeat([]string{lake}, photoCounts[layout].most)
-			inspect(t, r, composed(t, d), func(v view) {
+			inspect(t, r, mustCompose(t, d), func(v view) {
 				parts := v.find("header :is(h1, p, nav, address)")
 				slices.SortFunc(parts, func(a, b element) int { return int(a.Top - b.Top) })
 				bottom := 0.0
@@ -214,7 +214,7 @@ func testCovers(t *testing.T, r *Renderer) {
 					}
 					bottom = e.Top + e.Height
 				}
-				same(t, layout+"'s photos", len(v.find("header img")), len(d.Style.CoverImages))
+				expectEqual(t, layout+"'s photos", len(v.find("header img")), len(d.Style.CoverImages))
 			})
 		}
 	})

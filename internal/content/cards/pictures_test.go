@@ -15,12 +15,12 @@ var withPhonePhoto = Draft{Markdown: "# 相册\n\n![](../../media/heif/testdata/
 func TestAConvertedPhotoCountsAsItsFile(t *testing.T) {
 	cache := t.TempDir()
 	draw := func() page {
-		p, err := compose(t.Context(), inTestdata(t, withPhonePhoto), media.Rules{Cache: media.Cache(cache)})
+		p, err := compose(t.Context(), withTestdataDir(t, withPhonePhoto), media.Rules{Cache: media.Cache(cache)})
 		check(t, err)
 		return p
 	}
 	first := draw()
-	// The cache now answers with other bytes, as another encoder would.
+	// Replace the cached conversion with other bytes, as if another encoder had made it.
 	kept, _ := filepath.Glob(filepath.Join(cache, "*"))
 	other, err := os.ReadFile(filepath.Join("testdata", "lake view.png"))
 	check(t, err)
@@ -33,6 +33,6 @@ func TestAConvertedPhotoCountsAsItsFile(t *testing.T) {
 func TestRunningOutOfTimeOnAPhotoSaysToCallAgain(t *testing.T) {
 	late, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	_, err := compose(late, inTestdata(t, withPhonePhoto), media.Rules{})
-	fails(t, err, xhs.Unavailable, "plain.avif")
+	_, err := compose(late, withTestdataDir(t, withPhonePhoto), media.Rules{})
+	expectError(t, err, xhs.Unavailable, "plain.avif")
 }

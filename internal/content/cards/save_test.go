@@ -27,6 +27,6 @@ func TestPruningRemovesOnlyOldDecksThatAreUntouched(t *testing.T) {
 	check(t, Prune(root, cutoff))
 	for path, want := range map[string]bool{filepath.Dir(old): false, redrawn: true, edited: true, addedTo: true, renamed: true} {
 		_, err := os.Stat(path)
-		same(t, path+" is there", err == nil, want)
+		expectEqual(t, path+" is there", err == nil, want)
 	}
 }

@@ -45,16 +45,16 @@ func (v view) texts(selector string) (texts []string) {
 	return texts
 }
 
-func inTestdata(t testing.TB, d Draft) Draft {
+func withTestdataDir(t testing.TB, d Draft) Draft {
 	dir, err := filepath.Abs("testdata")
 	check(t, err)
 	d.Dir = dir
 	return d
 }
 
-func composed(t testing.TB, d Draft) page {
+func mustCompose(t testing.TB, d Draft) page {
 	t.Helper()
-	p, err := compose(t.Context(), inTestdata(t, d), media.Rules{})
+	p, err := compose(t.Context(), withTestdataDir(t, d), media.Rules{})
 	check(t, err)
 	return p
 }
@@ -70,7 +70,7 @@ func inspect(t *testing.T, r *Renderer, p page, look func(view)) {
 	}))
 }
 
-func same[T any](t *testing.T, what string, got, want T) {
+func expectEqual[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)

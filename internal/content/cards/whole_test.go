@@ -24,8 +24,8 @@ type character struct {
 	Box  [4]int
 }
 
-// numbered returns a draft in which every word is different, and each kind of block is longer than a card.
-func numbered() (draft, words string) {
+// draftWithUniqueWords returns a draft in which every word is different, and each kind of block is longer than a card.
+func draftWithUniqueWords() (draft, words string) {
 	var all strings.Builder
 	n := 0
 	fill := func(times int, pattern string) string {
@@ -46,13 +46,13 @@ func numbered() (draft, words string) {
 	return draft, all.String()
 }
 
-// testEveryCharacterShowsOnce reads each card back from the page. In the first
-// theme it also holds that to the pixels, which are slow to decode.
+// testEveryCharacterShowsOnce reads each card's text from the page.
+// It also checks the pixels, but only for the first theme, because decoding them is slow.
 func testEveryCharacterShowsOnce(t *testing.T, r *Renderer) {
 	for i, theme := range Themes {
 		draft := sample(t, "short.md", theme)
 		var want, got string
-		draft.Markdown, want = numbered()
+		draft.Markdown, want = draftWithUniqueWords()
 		p, err := compose(t.Context(), draft, media.Rules{})
 		check(t, err)
 		check(t, r.inTab(t.Context(), func(tab *browser.Tab) error {
@@ -68,7 +68,7 @@ func testEveryCharacterShowsOnce(t *testing.T, r *Renderer) {
 	}
 }
 
-// readCard returns a card's letters and digits, each of which must lie whole within the margins.
+// readCard returns a card's letters and digits, and checks that each is completely inside the margins.
 func readCard(t *testing.T, tab *browser.Tab, index int, checkPixels bool) string {
 	_, err := browser.Run[any](t.Context(), tab, script("page/scripts/show"), index)
 	check(t, err)
@@ -88,15 +88,15 @@ func readCard(t *testing.T, tab *browser.Tab, index int, checkPixels bool) strin
 	var text strings.Builder
 	for _, c := range characters {
 		text.WriteString(c.Text)
-		if box := image.Rect(c.Box[0], c.Box[1], c.Box[2], c.Box[3]); !box.In(margins) || checkPixels && !inked(card, box) {
+		if box := image.Rect(c.Box[0], c.Box[1], c.Box[2], c.Box[3]); !box.In(margins) || checkPixels && !hasInk(card, box) {
 			t.Fatalf("card %d: %s at %v is cut off or not drawn", index+1, c.Text, box)
 		}
 	}
 	return text.String()
 }
 
-// inked reports whether the box has both light and dark in it.
-func inked(card image.Image, box image.Rectangle) bool {
+// hasInk reports whether the box has both light and dark pixels.
+func hasInk(card image.Image, box image.Rectangle) bool {
 	darkest, lightest := uint32(0xffff), uint32(0)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {

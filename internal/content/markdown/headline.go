@@ -1,10 +1,10 @@
 package markdown
 
 import (
+	"fmt"
 	"html"
 	"html/template"
 	"slices"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	east "github.com/yuin/goldmark/extension/ast"
@@ -12,34 +12,43 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// standIns gives two Unicode noncharacters for each element that a headline can have.
-// They stand for its opening and closing tags until the text has been escaped.
-var standIns = map[string][2]string{
-	"mark": {"\ufdd0", "\ufdd1"}, "strong": {"\ufdd0", "\ufdd1"}, "em": {"\ufdd0", "\ufdd1"},
-	"del": {"\ufdd2", "\ufdd3"}, "u": {"\ufdd4", "\ufdd5"}, "sub": {"\ufdd6", "\ufdd7"}, "sup": {"\ufdd8", "\ufdd9"},
-	"math": {"\ufdda", "\ufddb"},
+// headlineTags are the only tags that a headline can have.
+// While a headline is still plain text, each tag is represented by a placeholder, which is a Unicode noncharacter.
+var headlineTags = []string{
+	"<mark>", "</mark>", "<del>", "</del>", "<u>", "</u>", "<sub>", "</sub>", "<sup>", "</sup>", `<span class="math">`, "</span>",
 }
 
+const firstPlaceholder = '\ufdd0'
+
+// placeholderFor returns a tag's placeholder, or "" if a headline cannot have that tag.
+func placeholderFor(tag string) string {
+	i := slices.Index(headlineTags, tag)
+	if i < 0 {
+		return ""
+	}
+	return string(firstPlaceholder + rune(i))
+}
+
+// tagFor reverses [placeholderFor].
+func tagFor(placeholder string) string { return headlineTags[[]rune(placeholder)[0]-firstPlaceholder] }
+
 var (
-	restoreTags = strings.NewReplacer("\ufdd0", "<mark>", "\ufdd1", "</mark>", "\ufdd2", "<del>", "\ufdd3", "</del>",
-		"\ufdd4", "<u>", "\ufdd5", "</u>", "\ufdd6", "<sub>", "\ufdd7", "</sub>", "\ufdd8", "<sup>", "\ufdd9", "</sup>",
-		"\ufdda", `<span class="math">`, "\ufddb", "</span>")
-	anyStandIn = xhs.Pattern(`[\x{fdd0}-\x{fddb}]`)
-	anyTag     = xhs.Pattern(`<[^>]*>`)
+	anyPlaceholder = xhs.Pattern(fmt.Sprintf("[%c-%c]", firstPlaceholder, firstPlaceholder+len(headlineTags)-1))
+	anyTag         = xhs.Pattern(`<[^>]*>`)
 )
 
 // HeadlineHTML returns a title as a cover shows it. It is the text of [StripMarkup] with the inline styles of [Document.HTML].
 // Bold, emphasized and highlighted words all become <mark>, and a line break stays a newline.
 func HeadlineHTML(line string) template.HTML {
-	text := lineText(anyStandIn().ReplaceAllString(line, ""), func(d Document) {
+	text := lineText(anyPlaceholder().ReplaceAllString(line, ""), func(d Document) {
 		for _, node := range slices.Collect(descendants(d.root)) {
 			showAsOnCard(node)
 		}
 	})
-	return template.HTML(restoreTags.Replace(html.EscapeString(text)))
+	return template.HTML(anyPlaceholder().ReplaceAllStringFunc(html.EscapeString(text), tagFor))
 }
 
-// showAsOnCard changes a node so that its plain text is what a card shows, with stand-ins for the tags.
+// showAsOnCard changes a node so that its plain text is what a card shows, with placeholders for the tags.
 func showAsOnCard(node ast.Node) {
 	switch n := node.(type) {
 	case *piece:
@@ -47,7 +56,7 @@ func showAsOnCard(node ast.Node) {
 			n.text = html.UnescapeString(anyTag().ReplaceAllString(n.html, ""))
 		}
 		if n.isFormula {
-			n.text = standIns["math"][0] + n.text + standIns["math"][1]
+			n.text = placeholderFor(`<span class="math">`) + n.text + placeholderFor("</span>")
 		}
 	case *ast.Link:
 		n.Destination = nil
@@ -60,12 +69,15 @@ func showAsOnCard(node ast.Node) {
 	}
 }
 
-// unwrap replaces a node with its children, between the stand-ins for an element.
+// unwrap replaces a node with its children, between the placeholders for an element's tags.
 func unwrap(node ast.Node, element string) {
+	if element == "em" || element == "strong" {
+		element = "mark"
+	}
 	parent := node.Parent()
-	parent.InsertBefore(parent, node, literal(standIns[element][0]))
+	parent.InsertBefore(parent, node, literal(placeholderFor("<"+element+">")))
 	for node.HasChildren() {
 		parent.InsertBefore(parent, node, node.FirstChild())
 	}
-	parent.ReplaceChild(parent, node, literal(standIns[element][1]))
+	parent.ReplaceChild(parent, node, literal(placeholderFor("</"+element+">")))
 }
