@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func parsed(t interface{ Fatal(...any) }, source string) Document {
+func mustParse(t interface{ Fatal(...any) }, source string) Document {
 	d, err := Parse(source)
 	if err != nil {
 		t.Fatal(err)
@@ -17,7 +17,7 @@ func parsed(t interface{ Fatal(...any) }, source string) Document {
 }
 
 func htmlOf(t interface{ Fatal(...any) }, source string) string {
-	html, err := parsed(t, source).HTML(map[string]string{"a.png": "data:,"})
+	html, err := mustParse(t, source).HTML(map[string]string{"a.png": "data:,"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestText(t *testing.T) {
 		"一\n\n![](a.png)\n\n二\n---\n三":                                               "一\n\n二\n\n三",
 		"\\*一 &amp; 二 \\&amp; C:\\notes":                                             "*一 & 二 &amp; C:\\notes",
 	} {
-		if got := parsed(t, source).Text(); got != want {
+		if got := mustParse(t, source).Text(); got != want {
 			t.Errorf("%q gave %q, want %q", source, got, want)
 		}
 	}
@@ -91,7 +91,7 @@ func TestText(t *testing.T) {
 
 func TestStarsBesideNumbersAreKept(t *testing.T) {
 	for _, source := range []string{"30*20*10", "30cm*20cm*10cm", "面膜*2，口红*1", "138****0000 或 139****0000"} {
-		if got := parsed(t, source).Text(); got != source {
+		if got := mustParse(t, source).Text(); got != source {
 			t.Errorf("%q gave %q", source, got)
 		}
 	}
@@ -103,7 +103,7 @@ func TestStarsBesideNumbersAreKept(t *testing.T) {
 
 func TestOnlyAnAddressDefinesALink(t *testing.T) {
 	for _, source := range []string{"水温[^1]\n\n[^1]: https://a.cn", "[注意]: 少放糖", "[价格]: 9.9元/杯"} {
-		if got := parsed(t, source).Text(); got != source {
+		if got := mustParse(t, source).Text(); got != source {
 			t.Errorf("%q gave %q", source, got)
 		}
 	}
@@ -120,7 +120,7 @@ func TestImagesAsPeopleWriteThem(t *testing.T) {
 		`![](<a b.png>) ![](c.png "d e.png")`: "a b.png|c.png",
 		"`![](a b.png)` \\![[a.png]] ![[笔记]]": "",
 	} {
-		if got := strings.Join(parsed(t, source).Images(), "|"); got != want {
+		if got := strings.Join(mustParse(t, source).Images(), "|"); got != want {
 			t.Errorf("%q gave %q, want %q", source, got, want)
 		}
 	}
@@ -135,13 +135,13 @@ func TestCutTitle(t *testing.T) {
 		{"## 咖啡\n正文", "", "", "## 咖啡\n正文"},
 		{"```\n# 注释\n```", "", "", "```\n# 注释\n```"},
 	} {
-		if title, rest := parsed(t, test.source).CutTitle(test.given); title != test.title || rest != test.rest {
+		if title, rest := mustParse(t, test.source).CutTitle(test.given); title != test.title || rest != test.rest {
 			t.Errorf("%q with title %q gave %q and %q", test.source, test.given, title, rest)
 		}
 	}
 }
 
-func TestNoDraftWritesItsOwnMarkup(t *testing.T) {
+func TestUserTextCannotInjectHTML(t *testing.T) {
 	ours := regexp.MustCompile(
 		`</?(?:p|h[1-6]|ul|ol|li|blockquote|pre|div|span|code|mark|u|em|strong|del|br|hr|img|input|table|thead|tbody|tr|th|td)` +
 			`(?: (?:class="[a-z -]+"|(?:start|value)="\d+"|alt="[^"<>]*"|src="(?:data:,)?"|checked=""|disabled=""|type="checkbox"|style="text-align:\w+"))*>`,
@@ -152,14 +152,14 @@ func TestNoDraftWritesItsOwnMarkup(t *testing.T) {
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		draft := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "draft"), "")
-		_, body := parsed(t, draft+"-->").CutTitle("")
+		_, body := mustParse(t, draft+"-->").CutTitle("")
 		if html := htmlOf(t, body); strings.Contains(ours.ReplaceAllString(html, ""), "<") {
 			t.Fatalf("%q gave %s", body, html)
 		}
 	})
 }
 
-// plainLines hold no markup, though CommonMark sees some in each.
+// plainLines are meant as plain text, although CommonMark would find markup in each.
 var plainLines = []string{
 	"今天吃饭了(*^▽^*)", "踩奶 (*≧ω≦*) (*ω*)", "^_^ 好 ^_^", ">_< T_T -_-", "_(:з」∠)_", `¯\_(ツ)_/¯ \(^o^)/`, "(´・ω・`) 和 (`∀´)", `/(ㄒoㄒ)\`,
 	"长30cm*宽20cm*高10cm", "长*宽*高", "f*g=g*f", "a**b+c**d", "*价格仅供参考", "__init__ 和 snake_case_name", "填空____和____",
@@ -170,7 +170,7 @@ var plainLines = []string{
 
 func TestPlainTextComesThroughUnchanged(t *testing.T) {
 	unchanged := func(t interface{ Fatal(...any) }, text string) {
-		if got := parsed(t, text).Text(); got != text {
+		if got := mustParse(t, text).Text(); got != text {
 			t.Fatal("\n" + text + "\nbecame\n" + got)
 		}
 	}

@@ -32,7 +32,7 @@ func phonePhoto(name string) string {
 	return path
 }
 
-func quartered(format string, width, height int) []byte {
+func quadrantPicture(format string, width, height int) []byte {
 	m := image.NewRGBA(image.Rect(0, 0, width, height))
 	for i, name := range []byte("RGBY") {
 		draw.Draw(m, m.Rect.Add(image.Pt(i%2*width/2, i/2*height/2)), image.NewUniform(palette[name]), image.Point{}, draw.Src)
@@ -46,13 +46,19 @@ func quartered(format string, width, height int) []byte {
 	return b.Bytes()
 }
 
-func oriented(data []byte, o metadata.Orientation) []byte {
-	exif := slices.Concat([]byte("Exif\x00\x00"), []byte("MM\x00*"), be(8), []byte{0, 1}, be(0x0112<<16|3, 1, uint32(o)<<16, 0))
+func withOrientation(data []byte, o metadata.Orientation) []byte {
+	exif := slices.Concat(
+		[]byte("Exif\x00\x00"),
+		[]byte("MM\x00*"),
+		bigEndian(8),
+		[]byte{0, 1},
+		bigEndian(0x0112<<16|3, 1, uint32(o)<<16, 0),
+	)
 	return slices.Insert(data, 2, append([]byte{0xff, 0xe1, 0, byte(2 + len(exif))}, exif...)...)
 }
 
-// look describes a picture by its size and the colours near its corners.
-func look(data []byte) string {
+// describePicture describes a picture by its size and the colours near its corners.
+func describePicture(data []byte) string {
 	m, format, err := image.Decode(bytes.NewReader(data))
 	must(err)
 	size, corners := m.Bounds().Size(), []byte("????")
@@ -87,7 +93,7 @@ func TestPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
 		"cropped.avif": "192x96 RGBY", "tagged.heic": "128x256 BRYG", "both.avif": "128x256 BRYG", "stale.heic": "34x48 RGBY",
 	} {
 		f, data := gatherOne(t, Rules{}, phonePhoto(name))
-		if got := look(data); got != "jpeg "+want || !strings.HasPrefix(want, fmt.Sprintf("%dx%d", f.Width, f.Height)) {
+		if got := describePicture(data); got != "jpeg "+want || !strings.HasPrefix(want, fmt.Sprintf("%dx%d", f.Width, f.Height)) {
 			t.Errorf("%s is %s, want %s: %+v", name, got, want, f)
 		}
 		if f.Identity() != xhs.Hash(read(phonePhoto(name))) || filepath.Ext(f.Path) != ".jpg" || f.Verify(t.Context()) != nil {
@@ -114,8 +120,8 @@ func TestAProfileIsCarriedOver(t *testing.T) {
 		"none":          {read(phonePhoto("plain.avif")), nil},
 		"given":         {read(phonePhoto("profile.avif")), fmt.Appendf(nil, "%16sRGB %16sacsp%88s", "", "", "")},
 		"named":         {read(phonePhoto("p3.avif")), p3},
-		"JPEG in parts": {metadata.JPEGWithProfile(quartered("jpeg", 40, 40), long), long},
-		"PNG":           {metadata.PNGWithProfile(quartered("png", 40, 40), p3), p3},
+		"JPEG in parts": {metadata.JPEGWithProfile(quadrantPicture("jpeg", 40, 40), long), long},
+		"PNG":           {metadata.PNGWithProfile(quadrantPicture("png", 40, 40), p3), p3},
 	} {
 		f, data := gatherOne(t, Rules{Fit: Crop}, dataURL(tc.source))
 		if got := metadata.EmbeddedIn(f.MIME, data).Profile; !bytes.Equal(got, tc.want) {
@@ -125,7 +131,7 @@ func TestAProfileIsCarriedOver(t *testing.T) {
 }
 
 func TestExiftoolReadsTheProfilesThatWeWrite(t *testing.T) {
-	camera := write(tempDir(t), "camera.jpg", quartered("jpeg", 40, 40))
+	camera := write(tempDir(t), "camera.jpg", quadrantPicture("jpeg", 40, 40))
 	exiftool(t, "-InteropIndex#=R03", camera)
 	for source, want := range map[string]string{
 		phonePhoto("p3.avif"): "Display P3\n0.51512 0.2412 -0.00105\n", camera: "Compatible with Adobe RGB\n0.60974 0.31111 0.01947\n",
@@ -143,20 +149,20 @@ func TestFit(t *testing.T) {
 		source []byte
 		want   string
 	}{
-		{Crop, quartered("png", 240, 120), "png 90x120 RGBY"},
-		{Pad, quartered("png", 240, 120), "png 240x320 WWWW"},
-		{Pad, quartered("png", 100, 161), "png 123x164 RGBY"},
-		{Crop, quartered("jpeg", 120, 400), "jpeg 120x160 RGBY"},
+		{Crop, quadrantPicture("png", 240, 120), "png 90x120 RGBY"},
+		{Pad, quadrantPicture("png", 240, 120), "png 240x320 WWWW"},
+		{Pad, quadrantPicture("png", 100, 161), "png 123x164 RGBY"},
+		{Crop, quadrantPicture("jpeg", 120, 400), "jpeg 120x160 RGBY"},
 		{Crop, picture("gif", 1), "png 3x4"},
-		{Crop, oriented(quartered("jpeg", 240, 120), 6), "jpeg 120x160 BRYG"},
+		{Crop, withOrientation(quadrantPicture("jpeg", 240, 120), 6), "jpeg 120x160 BRYG"},
 		{Crop, read(phonePhoto("turn1.avif")), "jpeg 126x168 GYRB"},
 	} {
 		f, data := gatherOne(t, Rules{Fit: tc.fit}, dataURL(tc.source))
-		if got := look(data); !strings.HasPrefix(got, tc.want) || f.Identity() != xhs.Hash(tc.source) {
+		if got := describePicture(data); !strings.HasPrefix(got, tc.want) || f.Identity() != xhs.Hash(tc.source) {
 			t.Errorf("%s gave %s, want %s: %+v", tc.fit, got, tc.want, f)
 		}
 	}
-	portrait := oriented(quartered("jpeg", 408, 307), 6)
+	portrait := withOrientation(quadrantPicture("jpeg", 408, 307), 6)
 	if f, data := gatherOne(t, Rules{Fit: Pad}, dataURL(portrait)); !bytes.Equal(data, portrait) || f.Width != 307 {
 		t.Errorf("a photo that is 3:4 when upright was changed: %+v", f)
 	}
@@ -188,21 +194,21 @@ func TestALargerPhotoNeverComesOutSmaller(t *testing.T) {
 			t.Errorf("%v becomes %v, want %v", size, got, want)
 		}
 	}
-	// The sizes leave pixels that are shared between new ones, and bands that end inside one.
-	p, err := readPhoto(bytes.NewReader(oriented(quartered("jpeg", 601, 302), 8)))
+	// With these sizes, some source pixels cover two scaled pixels, and some bands of rows end inside a scaled pixel.
+	p, err := readPhoto(bytes.NewReader(withOrientation(quadrantPicture("jpeg", 601, 302), 8)))
 	must(err)
 	u, err := p.convert(t.Context(), conversion{NoFit, 30_000}, "", func(float64) {})
-	if got := look(u.data); got != "jpeg 122x244 GYRB" || err != nil {
+	if got := describePicture(u.data); got != "jpeg 122x244 GYRB" || err != nil {
 		t.Error(got, err)
 	}
 }
 
 func TestOnlyACamerasJPEGMayHaveTwoHundredMegapixels(t *testing.T) {
 	claim := func(marker byte, width, height uint32) error {
-		data := quartered("jpeg", 16, 16)
+		data := quadrantPicture("jpeg", 16, 16)
 		at := bytes.Index(data, []byte{0xff, 0xc0})
 		data[at+1] = marker
-		copy(data[at+5:], be(height<<16|width))
+		copy(data[at+5:], bigEndian(height<<16|width))
 		_, err := readPhoto(bytes.NewReader(data))
 		return err
 	}
@@ -216,7 +222,7 @@ func TestOnlyACamerasJPEGMayHaveTwoHundredMegapixels(t *testing.T) {
 
 func TestAFileOverTheSitesLimitIsCompressedAgain(t *testing.T) {
 	defer func(old int) { maxUploadBytes = old }(maxUploadBytes)
-	small := quartered("jpeg", 64, 64)
+	small := quadrantPicture("jpeg", 64, 64)
 	maxUploadBytes = len(small)
 	if _, data := gatherOne(t, Rules{}, dataURL(append(slices.Clone(small), "a motion photo's clip"...))); !bytes.Equal(data, small) {
 		t.Error("a file that is small enough without its metadata was compressed again")
@@ -225,7 +231,10 @@ func TestAFileOverTheSitesLimitIsCompressedAgain(t *testing.T) {
 	m, _ := jpeg.Decode(bytes.NewReader(small))
 	must((&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&large, m))
 	b := gather(t, Image, Rules{}, dataURL(large.Bytes()))
-	if got := look(read(b.Files[0].Path)); got != "jpeg 64x64 RGBY" || !strings.Contains(fmt.Sprint(b.Warnings), "compressed again") {
+	if got := describePicture(
+		read(b.Files[0].Path),
+	); got != "jpeg 64x64 RGBY" ||
+		!strings.Contains(fmt.Sprint(b.Warnings), "compressed again") {
 		t.Error(got, b.Warnings)
 	}
 }
@@ -235,7 +244,7 @@ func TestBadPhonePhotosAreExplained(t *testing.T) {
 	wantProblem(t, gather(t, Image, Rules{}, dataURL(heic[:len(heic)-9])), "cut short")
 	clear(avif[bytes.Index(avif, []byte("mdat"))+4:])
 	wantProblem(t, gather(t, Image, Rules{}, dataURL(avif)), "damaged")
-	copy(heic[bytes.Index(heic, []byte("ispe"))+8:], be(8000, 6000))
+	copy(heic[bytes.Index(heic, []byte("ispe"))+8:], bigEndian(8000, 6000))
 	wantProblem(t, gather(t, Image, Rules{}, dataURL(heic)), "26 million pixels in one piece")
 	wantProblem(t, gather(t, Image, Rules{}, phonePhoto("hdr.avif")), "HDR")
 }
@@ -260,18 +269,18 @@ func TestACheckDecodesAPhonePhotoOrSaysThatItDidNot(t *testing.T) {
 func TestCardsAndPreviewsAreUpright(t *testing.T) {
 	card, err := Rules{}.ReadImage(t.Context(), phonePhoto("turn3.avif"))
 	must(err)
-	preview, err := Shrink(oriented(quartered("jpeg", 400, 200), 6), 90)
+	preview, err := Shrink(withOrientation(quadrantPicture("jpeg", 400, 200), 6), 90)
 	must(err)
-	if got := look(card.Data) + ", " + look(preview.Data); got != "jpeg 128x256 BRYG, jpeg 45x90 BRYG" {
+	if got := describePicture(card.Data) + ", " + describePicture(preview.Data); got != "jpeg 128x256 BRYG, jpeg 45x90 BRYG" {
 		t.Error(got)
 	}
 }
 
-func TestWorkThatWasCutShortIsNotDoneAgain(t *testing.T) {
+func TestInterruptedConversionIsNotRepeated(t *testing.T) {
 	folder, rules := tempDir(t), Rules{Fit: Pad, Cache: Cache(filepath.Join(t.TempDir(), "converted"))}
 	write(folder, "IMG_1", read(phonePhoto("plain.avif")))
 	write(folder, "IMG_2", read(phonePhoto("turn1.avif")))
-	// run returns the shares that were reported. If it gives up, it does so as soon as a conversion begins.
+	// run returns the reported progress values. With givesUp, it cancels as soon as a conversion begins.
 	run := func(source string, givesUp bool) (b Batch, shares []float64) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
@@ -336,8 +345,8 @@ func FuzzPhotoHeaders(f *testing.F) {
 	for _, name := range []string{"clear.heic", "grid.avif", "cropped.avif"} {
 		f.Add(read(phonePhoto(name)))
 	}
-	f.Add(metadata.JPEGWithProfile(oriented(quartered("jpeg", 8, 8), 6), metadata.AdobeRGB))
-	f.Add(metadata.PNGWithProfile(quartered("png", 8, 8), metadata.AdobeRGB))
+	f.Add(metadata.JPEGWithProfile(withOrientation(quadrantPicture("jpeg", 8, 8), 6), metadata.AdobeRGB))
+	f.Add(metadata.PNGWithProfile(quadrantPicture("png", 8, 8), metadata.AdobeRGB))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if p, err := readPhoto(bytes.NewReader(data)); err == nil && (p.size.X <= 0 || p.size.Y <= 0 || area(p.size) > maxPhonePixels) {
 			t.Errorf("a size of %v was let through", p.size)

@@ -110,7 +110,7 @@ func TestOnlyProgressKeepsATransferAlive(t *testing.T) {
 			tr := startTransfer(t.Context(), limits[Image])
 			defer tr.Close()
 			tr.body = io.NopCloser(readerFunc(func([]byte) (int, error) {
-				time.Sleep(time.Second) // on the bubble's clock
+				time.Sleep(time.Second) // The clock is synctest's fake one.
 				return perSecond, tr.ctx.Err()
 			}))
 			var err error

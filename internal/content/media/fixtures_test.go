@@ -30,7 +30,7 @@ func must(err error) {
 	}
 }
 
-// picture encodes a transparent image 30 high, whose width tells it from others.
+// picture encodes a transparent image that is 30 pixels high. Tests identify it by its width.
 func picture(format string, width int) []byte {
 	var b bytes.Buffer
 	m := image.NewNRGBA(image.Rect(0, 0, width, 30))
@@ -50,7 +50,7 @@ func picture(format string, width int) []byte {
 // onePixelWebP is a lossless WebP; Go has no encoder for the format.
 var onePixelWebP = []byte("RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00")
 
-func be(values ...uint32) (b []byte) {
+func bigEndian(values ...uint32) (b []byte) {
 	for _, v := range values {
 		b = binary.BigEndian.AppendUint32(b, v)
 	}
@@ -59,17 +59,17 @@ func be(values ...uint32) (b []byte) {
 
 func box(name string, parts ...[]byte) []byte {
 	payload := slices.Concat(parts...)
-	return slices.Concat(be(uint32(8+len(payload))), []byte(name), payload)
+	return slices.Concat(bigEndian(uint32(8+len(payload))), []byte(name), payload)
 }
 
-func branded(brand string) []byte { return box("ftyp", []byte(brand), be(0), []byte(brand)) }
+func fileTypeBox(brand string) []byte { return box("ftyp", []byte(brand), bigEndian(0), []byte(brand)) }
 
 // movieHead is an MP4 up to its media data, with one track of the given width and height 240.
 func movieHead(brand string, seconds, width uint32) []byte {
-	matrix := be(1<<16, 0, 0, 0, 1<<16, 0, 0, 0, 1<<30)
-	return slices.Concat(branded(brand), box("moov",
-		box("mvhd", be(0, 0, 0, 1000, seconds*1000), make([]byte, 80)),
-		box("trak", box("tkhd", make([]byte, 40), matrix, be(width<<16, 240<<16)))))
+	matrix := bigEndian(1<<16, 0, 0, 0, 1<<16, 0, 0, 0, 1<<30)
+	return slices.Concat(fileTypeBox(brand), box("moov",
+		box("mvhd", bigEndian(0, 0, 0, 1000, seconds*1000), make([]byte, 80)),
+		box("trak", box("tkhd", make([]byte, 40), matrix, bigEndian(width<<16, 240<<16)))))
 }
 
 func movie(brand string, seconds, width uint32) []byte {
@@ -80,7 +80,7 @@ func dataURL(data []byte) string {
 	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(data)
 }
 
-// tempDir has no symbolic link in its path, which on macOS t.TempDir has.
+// tempDir is t.TempDir with symbolic links resolved. On macOS, the temporary folder is behind a link.
 func tempDir(t testing.TB) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(err)

@@ -23,7 +23,7 @@ func zipOf(files map[string][]byte) []byte {
 	return data.Bytes()
 }
 
-func TestWhatAPhotoLosesIsNamed(t *testing.T) {
+func TestWarnsOfWhatAPhotoLoses(t *testing.T) {
 	still, clip := picture("jpeg", 10), movie("qt  ", 3, 10)
 	xmp := "http://ns.adobe.com/xap/1.0/\x00" + `<x:xmpmeta><rdf:Description GCamera:MotionPhoto="1"/></x:xmpmeta>`
 	segment := append(binary.BigEndian.AppendUint16([]byte{0xff, 0xe1}, uint16(len(xmp)+2)), xmp...)

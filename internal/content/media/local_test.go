@@ -97,7 +97,7 @@ func TestNothingEscapesTheAllowedFolders(t *testing.T) {
 	}
 }
 
-func TestNothingOfAnAccountIsMedia(t *testing.T) {
+func TestAccountFilesCannotBeUsedAsMedia(t *testing.T) {
 	top := tempDir(t)
 	code := write(top, "home/accounts/default/login-qr.png", picture("png", 5))
 	moved := write(top, "disk/work/rehearsals/a.png", picture("png", 5))

@@ -53,12 +53,12 @@ func TestImagesAreCopiedUnderTheirTrueExtensions(t *testing.T) {
 
 func hugePNG() []byte {
 	data := picture("png", 1)
-	copy(data[16:], be(100_000, 100_000))
-	copy(data[29:], be(crc32.ChecksumIEEE(data[12:29])))
+	copy(data[16:], bigEndian(100_000, 100_000))
+	copy(data[29:], bigEndian(crc32.ChecksumIEEE(data[12:29])))
 	return data
 }
 
-func TestUnfitContentIsExplained(t *testing.T) {
+func TestInvalidContentIsExplained(t *testing.T) {
 	cut := func(data []byte) []byte { return data[:len(data)-20] }
 	for name, tc := range map[string]struct {
 		kind Kind
@@ -69,8 +69,8 @@ func TestUnfitContentIsExplained(t *testing.T) {
 		"cut PNG":        {Image, cut(picture("png", 50)), "cut short"},
 		"cut JPEG":       {Image, cut(picture("jpeg", 50)), "cut short"},
 		"huge":           {Image, hugePNG(), "100000 by 100000"},
-		"HEIC":           {Image, branded("heic"), "no still picture"},
-		"AVIF":           {Image, branded("avif"), "no still picture"},
+		"HEIC":           {Image, fileTypeBox("heic"), "no still picture"},
+		"AVIF":           {Image, fileTypeBox("avif"), "no still picture"},
 		"animated":       {Image, []byte("RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x01\x00\x00"), "animated"},
 		"SVG":            {Image, []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`), "export it as JPEG"},
 		"text":           {Image, []byte("just words"), "not an image"},
@@ -80,7 +80,7 @@ func TestUnfitContentIsExplained(t *testing.T) {
 		"text as video":  {Video, []byte("just words"), "not a video"},
 		"cut MP4":        {Video, cut(movie("isom", 3, 320)), "cut short"},
 		"no data":        {Video, movieHead("isom", 3, 320), "cut short"},
-		"no movie":       {Video, append(branded("isom"), box("mdat", be(1))...), "cut short"},
+		"no movie":       {Video, append(fileTypeBox("isom"), box("mdat", bigEndian(1))...), "cut short"},
 		"sound":          {Video, movie("isom", 3, 0), "no video track"},
 		"long":           {Video, movie("isom", 4*3600+1, 320), "4h0m1s long, over the limit of 4 hours"},
 		"AVI":            {Video, []byte("RIFF\x00\x00\x00\x00AVI LIST\x00\x00"), "AVI, which the site does not take; convert"},
@@ -230,7 +230,7 @@ func TestShrink(t *testing.T) {
 func BenchmarkGigabyteVideo(b *testing.B) {
 	const size = 1 << 30
 	head := append(movieHead("isom", 600, 320), box("udta", box("\xa9xyz", []byte(secret)))...)
-	path := write(b.TempDir(), "big.mp4", slices.Concat(head, be(uint32(size-len(head))), []byte("mdat")))
+	path := write(b.TempDir(), "big.mp4", slices.Concat(head, bigEndian(uint32(size-len(head))), []byte("mdat")))
 	must(os.Truncate(path, size))
 	b.ReportAllocs()
 	var before, after runtime.MemStats

@@ -10,28 +10,35 @@ import (
 )
 
 func trak(handler string, tables ...[]byte) []byte {
-	quarterTurn := be(0, 1<<16, 0, 0xffff0000, 0, 0, 0, 0, 1<<30)
-	return box("trak", box("tkhd", make([]byte, 40), quarterTurn, be(320<<16, 240<<16)), box("tref", box("tmcd", be(3))),
-		box("mdia", box("hdlr", be(0, 0), []byte(handler), make([]byte, 13)), box("minf", box("stbl", tables...))))
+	quarterTurn := bigEndian(0, 1<<16, 0, 0xffff0000, 0, 0, 0, 0, 1<<30)
+	return box("trak", box("tkhd", make([]byte, 40), quarterTurn, bigEndian(320<<16, 240<<16)), box("tref", box("tmcd", bigEndian(3))),
+		box("mdia", box("hdlr", bigEndian(0, 0), []byte(handler), make([]byte, 13)), box("minf", box("stbl", tables...))))
 }
 
 // actionClip is a video as an action camera writes one, with the position among its frames.
 func actionClip(brand string) []byte {
 	const data = secret + "frame1" + "frame2" + secret + "sound" + secret + "frame3" + secret
-	at := uint32(len(branded(brand)) + 8)
-	return slices.Concat(branded(brand), box("mdat", []byte(data)), box("moov",
-		box("mvhd", be(0, 0, 0, 1000, 3000), make([]byte, 80)),
-		trak("vide", box("stsd", be(0, 0), []byte("colrmdcv")), box("stsc", be(0, 2, 1, 2, 1, 2, 1, 1)), box("stsz", be(0, 0, 3, 6, 6, 6)),
-			box("co64", be(0, 2, 0, at+6, 0, at+35))),
-		trak("soun", box("stsc", be(0, 1, 1, 2, 1)), box("stsz", be(0, 1, 2)), box("stco", be(0, 1, at+24))),
-		trak("meta", box("stsd", []byte(secret)), box("stco", be(0, 1, at+29))),
-		box("udta", box("\xa9xyz", []byte(secret)), box("loci", []byte(secret))), box("meta", box("keys", []byte(secret))),
+	at := uint32(len(fileTypeBox(brand)) + 8)
+	return slices.Concat(fileTypeBox(brand), box("mdat", []byte(data)), box(
+		"moov",
+		box("mvhd", bigEndian(0, 0, 0, 1000, 3000), make([]byte, 80)),
+		trak(
+			"vide",
+			box("stsd", bigEndian(0, 0), []byte("colrmdcv")),
+			box("stsc", bigEndian(0, 2, 1, 2, 1, 2, 1, 1)),
+			box("stsz", bigEndian(0, 0, 3, 6, 6, 6)),
+			box("co64", bigEndian(0, 2, 0, at+6, 0, at+35)),
+		),
+		trak("soun", box("stsc", bigEndian(0, 1, 1, 2, 1)), box("stsz", bigEndian(0, 1, 2)), box("stco", bigEndian(0, 1, at+24))),
+		trak("meta", box("stsd", []byte(secret)), box("stco", bigEndian(0, 1, at+29))),
+		box("udta", box("\xa9xyz", []byte(secret)), box("loci", []byte(secret))),
+		box("meta", box("keys", []byte(secret))),
 	), box("free", []byte(secret)), box("uuid", []byte(secret)), []byte("a phone's trailer "+secret))
 }
 
 func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 	clip := actionClip("isom")
-	f := cleaned(t, Video, write(tempDir(t), "a.mp4", clip))
+	f := gatherAndCheckClean(t, Video, write(tempDir(t), "a.mp4", clip))
 	sent := read(f.Path)
 	for _, kept := range []string{"frame1frame2", "sound", "frame3", "colrmdcv"} {
 		if got, want := bytes.Index(sent, []byte(kept)), bytes.Index(clip, []byte(kept)); got != want {
@@ -47,11 +54,11 @@ func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 	}
 }
 
-func TestALogAfterTheSoundIsRemovedIfTheSoundCanBeMeasured(t *testing.T) {
+func TestGPSRecordsAfterAudioAreRemovedIfTheAudioSizeIsKnown(t *testing.T) {
 	stereo := func(format string, version, compression uint32, extra ...uint32) []byte {
-		return box(format, be(0, 1, version<<16, 0, 2<<16|16, compression<<16, 8000<<16), be(extra...))
+		return box(format, bigEndian(0, 1, version<<16, 0, 2<<16|16, compression<<16, 8000<<16), bigEndian(extra...))
 	}
-	one := func(description []byte) []byte { return box("stsd", be(0, 1), description) }
+	one := func(description []byte) []byte { return box("stsd", bigEndian(0, 1), description) }
 	const variable = 0xfffe
 	for name, test := range map[string]struct {
 		descriptions        []byte
@@ -70,16 +77,28 @@ func TestALogAfterTheSoundIsRemovedIfTheSoundCanBeMeasured(t *testing.T) {
 		"an unknown format":     {one(stereo("abcd", 0, 0)), 1, 34, false},
 		"variable packets":      {one(stereo("abcd", 1, variable, 1, 1, 2, 2)), 1, 34, false},
 		"a part of a packet":    {one(stereo("ima4", 0, 0)), 1, 2, false},
-		"two descriptions":      {box("stsd", be(0, 2), stereo("alaw", 0, 0), stereo("sowt", 0, 0)), 1, 34, false},
-		"an ISO description":    {box("stsd", be(1<<24, 1), stereo("abcd", 1, 0, 1, 1, 2, 2)), 1, 34, false},
+		"two descriptions":      {box("stsd", bigEndian(0, 2), stereo("alaw", 0, 0), stereo("sowt", 0, 0)), 1, 34, false},
+		"an ISO description":    {box("stsd", bigEndian(1<<24, 1), stereo("abcd", 1, 0, 1, 1, 2, 2)), 1, 34, false},
 		"a missing description": {nil, 1, 34, false},
 	} {
-		sound, at := bytes.Repeat([]byte("s"), 136), uint32(len(branded("qt  "))+8)
+		sound, at := bytes.Repeat([]byte("s"), 136), uint32(len(fileTypeBox("qt  "))+8)
 		// The file has nothing else to remove.
-		clip := slices.Concat(branded("qt  "), box("mdat", sound, []byte(secret+"frame")), box("moov",
-			trak("vide", box("stsc", be(0, 1, 1, 1, 1)), box("stsz", be(0, 5, 1)), box("stco", be(0, 1, at+136+uint32(len(secret))))),
-			trak("soun", test.descriptions, box("stsc", be(0, 1, 1, test.samples, 1)), box("stsz", be(0, test.listedSize, test.samples)),
-				box("stco", be(0, 1, at)))))
+		clip := slices.Concat(fileTypeBox("qt  "), box("mdat", sound, []byte(secret+"frame")), box(
+			"moov",
+			trak(
+				"vide",
+				box("stsc", bigEndian(0, 1, 1, 1, 1)),
+				box("stsz", bigEndian(0, 5, 1)),
+				box("stco", bigEndian(0, 1, at+136+uint32(len(secret)))),
+			),
+			trak(
+				"soun",
+				test.descriptions,
+				box("stsc", bigEndian(0, 1, 1, test.samples, 1)),
+				box("stsz", bigEndian(0, test.listedSize, test.samples)),
+				box("stco", bigEndian(0, 1, at)),
+			),
+		))
 		clip = bytes.ReplaceAll(clip, []byte("tmcd"), []byte("sync"))
 		want := clip
 		if test.measured {
@@ -123,7 +142,7 @@ func TestExiftoolFindsNothingInAVideo(t *testing.T) {
 		"-Warning",
 	}
 	for _, source := range sources {
-		f := cleaned(t, Video, source)
+		f := gatherAndCheckClean(t, Video, source)
 		if _, frames, found := bytes.Cut(clip, []byte("mdat")); !found || !bytes.Contains(read(f.Path), frames) {
 			t.Errorf("%s: the frames changed", source)
 		}
@@ -135,7 +154,7 @@ func TestExiftoolFindsNothingInAVideo(t *testing.T) {
 }
 
 func TestAVideoThatNamesOnlyItsEncoderIsNotCopied(t *testing.T) {
-	tag := box("udta", box("meta", be(0), box("hdlr", make([]byte, 25)), box("ilst", box("\xa9too", []byte("Lavf")))))
+	tag := box("udta", box("meta", bigEndian(0), box("hdlr", make([]byte, 25)), box("ilst", box("\xa9too", []byte("Lavf")))))
 	path := write(tempDir(t), "a.mp4", slices.Concat(movie("isom", 3, 320), tag, box("free", make([]byte, 99))))
 	if f := gather(t, Video, Rules{}, path).Files[0]; f.Path != path || f.SourceSHA256 != "" {
 		t.Errorf("got %+v", f)
@@ -143,11 +162,11 @@ func TestAVideoThatNamesOnlyItsEncoderIsNotCopied(t *testing.T) {
 }
 
 func TestAFragmentedVideo(t *testing.T) {
-	fragment := slices.Concat(box("moof", box("mfhd", be(0, 1)), box("uuid", []byte(secret))), box("mdat", []byte("frames")))
+	fragment := slices.Concat(box("moof", box("mfhd", bigEndian(0, 1)), box("uuid", []byte(secret))), box("mdat", []byte("frames")))
 	with := func(tracks ...[]byte) string {
-		return write(tempDir(t), "a.mp4", slices.Concat(branded("isom"), box("moov", tracks...), fragment))
+		return write(tempDir(t), "a.mp4", slices.Concat(fileTypeBox("isom"), box("moov", tracks...), fragment))
 	}
-	if f := cleaned(t, Video, with(trak("vide"))); !bytes.HasSuffix(read(f.Path), []byte("frames")) {
+	if f := gatherAndCheckClean(t, Video, with(trak("vide"))); !bytes.HasSuffix(read(f.Path), []byte("frames")) {
 		t.Error("the frames changed")
 	}
 	wantProblem(t, gather(t, Video, Rules{CheckOnly: true}, with(trak("vide"), trak("meta"))), "fragmented", "keep_metadata")
@@ -157,7 +176,7 @@ func TestACheckReadsOnlyAVideosHeaders(t *testing.T) {
 	if onWindows {
 		t.Skip("needs sparse files")
 	}
-	path := write(tempDir(t), "big", slices.Concat(movieHead("isom", 600, 320), box("udta", box("loci")), be(0), []byte("mdat")))
+	path := write(tempDir(t), "big", slices.Concat(movieHead("isom", 600, 320), box("udta", box("loci")), bigEndian(0), []byte("mdat")))
 	must(os.Truncate(path, 19<<30))
 	b := gather(t, Video, Rules{CheckOnly: true}, path)
 	wantWidths(t, b, 320)
@@ -182,7 +201,7 @@ func FuzzVideoBoxes(f *testing.F) {
 			return
 		}
 		if v, err := examine(read(path)); err != nil || !v.isClean(t.Context()) {
-			t.Errorf("what was cleaned is broken, or not clean: %v", err)
+			t.Errorf("what was gatherAndCheckClean is broken, or not clean: %v", err)
 		}
 	})
 }

@@ -39,8 +39,8 @@ func read(path string) []byte {
 	return data
 }
 
-// cleaned gathers one file, and checks what must hold for any that had metadata.
-func cleaned(t *testing.T, kind Kind, path string) File {
+// gatherAndCheckClean gathers one file that has metadata, and checks that the metadata is gone.
+func gatherAndCheckClean(t *testing.T, kind Kind, path string) File {
 	t.Helper()
 	before := read(path)
 	b := gather(t, kind, Rules{}, path)
@@ -96,7 +96,7 @@ func TestExiftoolFindsOnlyHowAPictureLooks(t *testing.T) {
 	var sent []string
 	var want strings.Builder
 	for _, source := range sources {
-		f := cleaned(t, Image, source)
+		f := gatherAndCheckClean(t, Image, source)
 		before, _ := pixelsOf(read(source))
 		if after, err := pixelsOf(read(f.Path)); err != nil || !reflect.DeepEqual(before, after) {
 			t.Errorf("%s: the pixels changed (%v)", source, err)
@@ -115,7 +115,7 @@ func segment(marker byte, body string) []byte {
 }
 
 func pngChunk(kind, body string) []byte {
-	return slices.Concat(be(uint32(len(body))), []byte(kind+body), be(crc32.ChecksumIEEE([]byte(kind+body))))
+	return slices.Concat(bigEndian(uint32(len(body))), []byte(kind+body), bigEndian(crc32.ChecksumIEEE([]byte(kind+body))))
 }
 
 func webp(chunks ...string) []byte {
@@ -130,8 +130,8 @@ func webp(chunks ...string) []byte {
 // uprightExif holds only an orientation.
 const uprightExif = "MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 
-// stuffedPictures gives pictures with metadata wherever it can be, each with what should be left of it.
-func stuffedPictures() map[string][2][]byte {
+// picturesWithMetadata returns pairs of pictures: one with metadata in every possible place, and the same picture after stripping.
+func picturesWithMetadata() map[string][2][]byte {
 	j, p := noisyJPEG(), picture("png", 5)
 	const jfif, afterHeader = "JFIF\x00\x01\x01\x00\x00\x01\x00\x01", 33
 	colours := slices.Concat(segment(0xe2, "ICC_PROFILE\x00\x01\x01profile"), segment(0xee, "Adobe\x00\x64\x00\x00\x00\x00\x01"))
@@ -178,16 +178,16 @@ func stuffedPictures() map[string][2][]byte {
 	}
 }
 
-func TestColoursStayAndTheRestGoes(t *testing.T) {
-	for mime, pair := range stuffedPictures() {
-		if got := read(cleaned(t, Image, write(tempDir(t), "a", pair[0])).Path); !bytes.Equal(got, pair[1]) {
+func TestStrippingKeepsOnlyColourInformation(t *testing.T) {
+	for mime, pair := range picturesWithMetadata() {
+		if got := read(gatherAndCheckClean(t, Image, write(tempDir(t), "a", pair[0])).Path); !bytes.Equal(got, pair[1]) {
 			t.Errorf("%s:\n got %q\nwant %q", mime, got, pair[1])
 		}
 	}
 }
 
 func FuzzStrip(f *testing.F) {
-	for _, pair := range stuffedPictures() {
+	for _, pair := range picturesWithMetadata() {
 		f.Add(pair[0])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -22,10 +22,10 @@ import (
 
 var built = flag.String("program", "", "another build for BenchmarkPhotos to measure")
 
-// grainy is a picture that compresses about as a photo does, with a red mark at its top left. It takes no memory.
-type grainy struct{ image.Rectangle }
+// noisyPicture is a picture that compresses about as a photo does, with a red mark at its top left. It takes no memory.
+type noisyPicture struct{ image.Rectangle }
 
-func (grainy) At(x, y int) color.Color {
+func (noisyPicture) At(x, y int) color.Color {
 	if x < 128 && y < 128 {
 		return color.RGBA{R: 255, A: 255}
 	}
@@ -33,8 +33,8 @@ func (grainy) At(x, y int) color.Color {
 	return color.Gray{uint8(60 + (x+y)/8%128 + int(grain*grain>>28))}
 }
 
-// BenchmarkPhotos has the built program prepare photos that lie on their side, on a terminal, with an empty cache.
-// The floor for a 12-megapixel HEIC is heif-convert on the same files, one after another.
+// BenchmarkPhotos runs the prepare command on rotated photos, in a terminal and with an empty cache.
+// The baseline for a 12-megapixel HEIC is heif-convert on the same files, one after another.
 // It is here because only this package can tile a HEIC as phones do, which Debian's heif-enc cannot.
 func BenchmarkPhotos(b *testing.B) {
 	testenv.Program(b, "heif-enc")
@@ -55,17 +55,17 @@ func BenchmarkPhotos(b *testing.B) {
 	}
 	asJPEG := func(size image.Point) []byte {
 		var out bytes.Buffer
-		must(0, jpeg.Encode(&out, grainy{image.Rectangle{Max: size}}, &jpeg.Options{Quality: 85}))
+		must(0, jpeg.Encode(&out, noisyPicture{image.Rectangle{Max: size}}, &jpeg.Options{Quality: 85}))
 		return out.Bytes()
 	}
 	asHEIC := func(size, tileSize image.Point) []byte {
 		must(0, os.WriteFile(source, asJPEG(tileSize), 0o600))
 		run("heif-enc", "-q", "55", "-p", "preset=veryfast", "-o", tile, source)
-		return tiled(tile, size, box("irot", []byte{3}))
+		return tilePicture(tile, size, box("irot", []byte{3}))
 	}
 	twelve, twoHundred, square := image.Pt(4032, 3024), image.Pt(16320, 12240), image.Pt(512, 512)
 	compare := func(b *testing.B, photo []byte, count int) {
-		dir := prepare(b, program, photo, count, image.Pt(3024, 4032))
+		dir := runPrepare(b, program, photo, count, image.Pt(3024, 4032))
 		began, used := time.Now(), time.Duration(0)
 		for i := range count {
 			used += run("heif-convert", filepath.Join(dir, "photos", fmt.Sprint(i)), filepath.Join(dir, "floor.jpg"))
@@ -76,21 +76,21 @@ func BenchmarkPhotos(b *testing.B) {
 	}
 	b.Run("eighteen", func(b *testing.B) { compare(b, asHEIC(twelve, square), 18) })
 	b.Run("untiled", func(b *testing.B) { compare(b, asHEIC(twelve, twelve), 4) })
-	b.Run("200MP-HEIC", func(b *testing.B) { prepare(b, program, asHEIC(twoHundred, square), 1, image.Pt(3547, 4729)) })
+	b.Run("200MP-HEIC", func(b *testing.B) { runPrepare(b, program, asHEIC(twoHundred, square), 1, image.Pt(3547, 4729)) })
 	b.Run("200MP-JPEG", func(b *testing.B) {
 		const onItsSide = "\xff\xd8\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08" +
 			"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-		prepare(b, program, append([]byte(onItsSide), asJPEG(twoHundred)[2:]...), 1, image.Pt(3547, 4729))
+		runPrepare(b, program, append([]byte(onItsSide), asJPEG(twoHundred)[2:]...), 1, image.Pt(3547, 4729))
 	})
 }
 
-// prepare returns the folder that it worked in.
-func prepare(b *testing.B, program string, photo []byte, count int, want image.Point) string {
+// runPrepare runs the prepare command, and returns its working folder.
+func runPrepare(b *testing.B, program string, photo []byte, count int, want image.Point) string {
 	dir, peak, used := b.TempDir(), int64(0), time.Duration(0)
 	must(0, os.Mkdir(filepath.Join(dir, "photos"), 0o700))
 	must(0, os.WriteFile(filepath.Join(dir, "post.md"), []byte("# 周末\n\n海边\n"), 0o600))
 	for i := range count {
-		// A last box of its own keeps each from being found in the cache.
+		// Each file ends with a different box, so that none is found in the cache.
 		must(0, os.WriteFile(filepath.Join(dir, "photos", fmt.Sprint(i)), append(photo, box("free", uint32s(i))...), 0o600))
 	}
 	for b.Loop() {

@@ -17,8 +17,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// tiled repeats the picture of a file to make one as a phone does: a grid of tiles, with further properties.
-func tiled(path string, size image.Point, properties ...[]byte) []byte {
+// tilePicture builds a file with a grid of tiles, as a phone does. Each tile is the picture at path.
+func tilePicture(path string, size image.Point, properties ...[]byte) []byte {
 	source := must(Parse(must(os.ReadFile(path)))).colour
 	t, columns, rows := source.tiles[0], tilesToCover(size.X, source.tileSize.X), tilesToCover(size.Y, source.tileSize.Y)
 	grid := entry{
@@ -33,7 +33,7 @@ func tiled(path string, size image.Point, properties ...[]byte) []byte {
 	return buildFile("heic", grid, entry{kind: t.codec, data: t.extents[0], properties: [][]byte{config, dimensions}})
 }
 
-func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
+func TestCropIsTheSameBeforeAndAfterRotation(t *testing.T) {
 	crop := func(width, height, x, y int) []byte { return box("clap", uint32s(width, 1, height, 1, x, 1, y, 1)) }
 	turn, mirror := box("irot", []byte{1}), box("imir", []byte{1})
 	for name, tc := range map[string]struct {
@@ -44,7 +44,7 @@ func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
 		"after":  {[][]byte{turn, crop(60, 100, -70, -150)}, 8},
 		"last":   {[][]byte{mirror, turn, crop(60, 100, -70, 150)}, 5},
 	} {
-		p := must(Parse(tiled("testdata/plain.heic", image.Pt(400, 200), tc.properties...)))
+		p := must(Parse(tilePicture("testdata/plain.heic", image.Pt(400, 200), tc.properties...)))
 		if topRight := image.Rect(300, 0, 400, 60); p.Bounds != topRight || p.Orientation != tc.orientation {
 			t.Errorf("%s: %v in orientation %d", name, p.Bounds, p.Orientation)
 		}
@@ -53,7 +53,7 @@ func TestACropMeansTheSameBeforeAndAfterATurn(t *testing.T) {
 
 func TestManyTilesDoNotFillADecodersMemory(t *testing.T) {
 	for _, path := range []string{"testdata/plain.heic", "testdata/plain.avif"} {
-		p := must(Parse(tiled(path, image.Pt(256, 128*256))))
+		p := must(Parse(tilePicture(path, image.Pt(256, 128*256))))
 		err := p.Decode(t.Context(), func(band *image.RGBA) {
 			if c := band.RGBAAt(5, band.Rect.Min.Y+5); c.R < 190 || c.G > 50 {
 				t.Errorf("%s: %v starts with %v, not red", path, band.Rect, c)
@@ -75,7 +75,7 @@ func TestADamagedTileIsNotReplacedByTheOneBefore(t *testing.T) {
 		},
 		"no parameter set": func(last *tile) { last.config = append(last.config[:lengthSizeOffset+1:lengthSizeOffset+1], 0) },
 	} {
-		p := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256))))
+		p := must(Parse(tilePicture("testdata/plain.heic", image.Pt(256, 256))))
 		damage(&p.colour.tiles[1])
 		if err := p.Decode(t.Context(), func(*image.RGBA) {}); !errors.Is(err, errUndecodableTile) {
 			t.Errorf("%s: got %v", name, err)
@@ -93,7 +93,7 @@ func TestATileThatIsSmallerThanDeclaredIsRefused(t *testing.T) {
 
 func TestTilesThatReachPastTheEdgeAreCut(t *testing.T) {
 	var bands []image.Rectangle
-	err := must(Parse(tiled("testdata/plain.heic", image.Pt(301, 141)))).Decode(t.Context(), func(band *image.RGBA) {
+	err := must(Parse(tilePicture("testdata/plain.heic", image.Pt(301, 141)))).Decode(t.Context(), func(band *image.RGBA) {
 		bands = append(bands, band.Rect)
 		if c := band.RGBAAt(300, band.Rect.Min.Y+5); c.R < 190 || c.G > 50 {
 			t.Errorf("the last tile of %v starts with %v, not red", band.Rect, c)
@@ -104,16 +104,16 @@ func TestTilesThatReachPastTheEdgeAreCut(t *testing.T) {
 	}
 }
 
-// With a copy for each tile, a file of 2 MB could take over 100 GB to parse.
+// If each tile had its own copy of the configuration, parsing a file of 2 MB could take over 100 GB.
 func TestTilesShareTheirDecoderConfiguration(t *testing.T) {
-	tiles := must(Parse(tiled("testdata/plain.heic", image.Pt(256, 256)))).colour.tiles
+	tiles := must(Parse(tilePicture("testdata/plain.heic", image.Pt(256, 256)))).colour.tiles
 	if &tiles[0].config[0] != &tiles[1].config[0] {
 		t.Error("each tile has its own copy")
 	}
 }
 
 func TestTheMemoryEstimateIncludesTheWholeAlphaChannel(t *testing.T) {
-	p := must(Parse(tiled("testdata/plain.heic", image.Pt(8000, 25000))))
+	p := must(Parse(tilePicture("testdata/plain.heic", image.Pt(8000, 25000))))
 	p.alpha = p.colour
 	if needed := p.MemoryNeeded(); needed < 8000*25000 {
 		t.Errorf("the estimate is %d bytes", needed)
