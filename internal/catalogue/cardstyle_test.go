@@ -9,9 +9,13 @@ import (
 
 func TestEveryThemeAndCoverLayoutIsOffered(t *testing.T) {
 	choices := map[string][]string{"theme": cards.Themes, "cover_layout": cards.CoverLayouts, "title_position": cards.TitlePositions}
+	offered := map[string][]string{}
 	for _, p := range Lookup(RenderCards).Params() {
-		if want, ok := choices[p.Name]; ok && !slices.Equal(p.Enum, want) {
-			t.Errorf("%s offers %q, want %q", p.Name, p.Enum, want)
+		offered[p.Name] = p.Enum
+	}
+	for name, want := range choices {
+		if !slices.Equal(offered[name], want) {
+			t.Errorf("%s offers %q, want %q", name, offered[name], want)
 		}
 	}
 }

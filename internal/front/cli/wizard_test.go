@@ -22,6 +22,7 @@ func useEmptyHome(t *testing.T) (profile string) {
 		t.Setenv(name, home)
 	}
 	t.Setenv("XHS_LANG", "en")
+	t.Setenv("XHS_SANDBOX", "")
 	return filepath.Join(home, map[string]string{
 		"linux": "chromium", "darwin": "Library/Application Support/Chromium", "windows": "Chromium/User Data",
 	}[runtime.GOOS])

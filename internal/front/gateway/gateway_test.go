@@ -320,13 +320,15 @@ func TestRevokedAPIClientIsToldTheOutcomeOfItsJob(t *testing.T) {
 
 func TestRemoteCallerCannotReadLocalMedia(t *testing.T) {
 	for _, remote := range []bool{false, true} {
+		var policy *config.Policy
 		g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
-			if request.Caller.Policy.MediaRestricted != remote {
-				t.Errorf("remote is %v, and the policy %+v", remote, request.Caller.Policy)
-			}
+			policy = &request.Caller.Policy
 			return protocol.Reply{}.Success(), nil
 		})}
 		g.Call(t.Context(), protocol.Request{Name: catalogue.RenderCards, Remote: remote})
+		if policy == nil || policy.MediaRestricted != remote {
+			t.Errorf("remote is %v, and the daemon got the policy %+v", remote, policy)
+		}
 	}
 }
 
