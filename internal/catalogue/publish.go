@@ -41,12 +41,12 @@ func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input,
 	return draft.Input{Policy: policy, DraftID: in.DraftID, Revision: in.Revision, Change: change}, err
 }
 
-func (in postInput) request(ctx context.Context, call *Call, drawing draft.Drawing) (draft.Request, error) {
+func (in postInput) request(ctx context.Context, call *Call, cardMode draft.CardMode) (draft.Request, error) {
 	input, err := in.input(call.Caller.Policy, call.mediaRules())
 	if err != nil {
 		return draft.Request{}, err
 	}
-	return call.Drafts.BuildPost(ctx, input, drawing)
+	return call.Drafts.BuildPost(ctx, input, cardMode)
 }
 
 var publishCodes = nodeJSErrorCodes{input: "PublishError", other: "PublishError"}
@@ -114,11 +114,11 @@ var _ = define(Tool{
 	hiddenFromModel: draftOnlyArguments, omitsHintsSharedWith: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previewCount := call.viewPreviewCount()
-	drawing := draft.CountCards
+	cardMode := draft.CountCards
 	if previewCount > 0 {
-		drawing = draft.DrawCards
+		cardMode = draft.DrawCards
 	}
-	request, err := in.request(ctx, call, drawing)
+	request, err := in.request(ctx, call, cardMode)
 	if err != nil {
 		return CheckResult{}, err
 	}

@@ -81,7 +81,7 @@ func (o overview) Series(base, extra int) series {
 	for i := range points {
 		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.allZero {
-			points[i].Count = float64(base + hashBelow(base+1, o.userID, base, i+1) + extra)
+			points[i].Count = float64(base + hashMod(base+1, o.userID, base, i+1) + extra)
 			extra = 0 // Yesterday is the first point.
 		}
 	}
@@ -124,9 +124,9 @@ func (s *Site) statisticsOf(n *Note) noteStatistics {
 		return noteStatistics{noteView: view}
 	}
 	return noteStatistics{
-		noteView: view, Analysed: true, Followers: hashBelow(6, n.ID) + added.Followers, ViewSeconds: 10 + hashBelow(40, n.ID),
+		noteView: view, Analysed: true, Followers: hashMod(6, n.ID) + added.Followers, ViewSeconds: 10 + hashMod(40, n.ID),
 		// Impressions are counted up to yesterday, while views are live.
-		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + hashBelow(90, n.ID),
+		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + hashMod(90, n.ID),
 		InteractionPermille: 1000 * (view.LikeCount + view.CollectCount + view.CommentCount) / n.Views,
 	}
 }

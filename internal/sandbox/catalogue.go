@@ -10,8 +10,8 @@ const (
 	feedSize          = 440
 	resultsPerKeyword = 240
 	day               = 24 * time.Hour
-	// busyNoteThreads is the number of comment threads on the newest initial note of [Site.Account]. Its other notes have fewer.
-	busyNoteThreads = 30
+	// maxThreadCount is the number of comment threads on the newest initial note of [Site.Account]. Its other notes have fewer.
+	maxThreadCount = 30
 )
 
 // beijing is the time zone of every time that the site formats as text.
@@ -65,7 +65,7 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 	// The notes' ages vary, so that each filter by publication time matches a part of every list.
 	maxAges := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
 	maxMinutes := int(maxAges[i%len(maxAges)].Minutes()) * 9 / 10
-	created := c.epoch.Add(-time.Duration(5+hashBelow(maxMinutes, origin, subject, i)) * time.Minute)
+	created := c.epoch.Add(-time.Duration(5+hashMod(maxMinutes, origin, subject, i)) * time.Minute)
 	id := objectID(created, origin, subject, i)
 	n := &Note{
 		ID:     id,
@@ -76,8 +76,8 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 		Images: fileIDs(id, 1+i%4),
 		Time:   created,
 		Status: Published,
-		Likes:  1 + hashBelow(9000, id, "likes"), Collects: 1 + hashBelow(3000, id, "collects"),
-		Shares: hashBelow(200, id, "shares"), Threads: hashBelow(30, id, "threads"),
+		Likes:  1 + hashMod(9000, id, "likes"), Collects: 1 + hashMod(3000, id, "collects"),
+		Shares: hashMod(200, id, "shares"), Threads: hashMod(30, id, "threads"),
 	}
 	if i%3 == 1 {
 		n.Kind, n.Images = VideoNote, n.Images[:1]
@@ -108,7 +108,7 @@ func (s *Site) seedAccounts() {
 	for i := range notes {
 		notes[i] = addNote(s.Account(), "我的示例笔记", i)
 	}
-	notes[0].Threads = busyNoteThreads
+	notes[0].Threads = maxThreadCount
 	notes[1].Status = InReview
 	notes[2].Status = Rejected
 	notes[3].Status, notes[3].PostTime = Scheduled, s.state.Epoch.Add(7*day).Truncate(time.Hour)

@@ -65,7 +65,7 @@ func (s *Site) addComment(noteID string, c Comment) Comment {
 		c.Time = time.Now()
 	}
 	c.ID = objectID(c.Time, rand.Text())
-	c.Author = cmp.Or(c.Author, authorAt(hashBelow(authorCount, c.ID)))
+	c.Author = cmp.Or(c.Author, authorAt(hashMod(authorCount, c.ID)))
 	c.TargetID = cmp.Or(c.TargetID, c.RootID)
 	s.state.Comments[noteID] = append(s.state.Comments[noteID], c)
 	return c
@@ -103,7 +103,7 @@ func (s *Site) comments(n *Note) []Comment {
 	add := func(c Comment) Comment {
 		i := len(all)
 		c.Time = n.Time.Add(time.Duration(i+1) * time.Second)
-		c.ID, c.Likes = objectID(c.Time, n.ID, i), hashBelow(50, n.ID, i)
+		c.ID, c.Likes = objectID(c.Time, n.ID, i), hashMod(50, n.ID, i)
 		c.Author = cmp.Or(c.Author, authorAt(i))
 		all = append(all, c)
 		return c

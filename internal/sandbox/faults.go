@@ -55,8 +55,8 @@ type Faults struct {
 	// ProfileNeedsToken refuses another person's profile without a token. A
 	// wrong token is always refused.
 	ProfileNeedsToken bool
-	// NotificationDetour redirects a direct load of /notification to rednote.com. The side bar's link still works.
-	NotificationDetour bool
+	// RedirectNotifications redirects a direct load of /notification to rednote.com. The side bar's link still works.
+	RedirectNotifications bool
 
 	// Write makes every write fail in this way. A write is a request that changes the site, such as a post, comment or like.
 	Write WriteFault

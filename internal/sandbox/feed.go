@@ -53,7 +53,7 @@ func (s *Site) notePage(c *call) page {
 	return p.page()
 }
 
-// openNote returns a note if the token is valid and the sender may see the note. Otherwise it returns nil and the refusal to send.
+// openedNote returns a note if the token is valid and the sender may see the note. Otherwise it returns nil and the refusal to send.
 func (s *Site) openNote(c *call, id, token string) (*Note, response) {
 	n := s.note(id)
 	switch {

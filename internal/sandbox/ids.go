@@ -28,8 +28,8 @@ func hexDigest(digits int, parts ...any) string {
 	return hex.EncodeToString(digest(parts...))[:digits]
 }
 
-// hashBelow returns a number below n that depends only on parts.
-func hashBelow(n int, parts ...any) int {
+// hashMod returns a number below n that depends only on parts.
+func hashMod(n int, parts ...any) int {
 	return int(binary.BigEndian.Uint32(digest(parts...))>>1) % n
 }
 

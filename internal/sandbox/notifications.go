@@ -61,7 +61,8 @@ func (s *Site) notifications(tab Tab, viewer Account) []Notification {
 	for i := range all {
 		item := &all[i]
 		// Ids grow with time, so they also give the order. The hash separates notifications that have the same time.
-		item.ID = item.Time.Unix()<<32 + int64(item.Time.Nanosecond()+hashBelow(1000, item.Type, item.NoteID, item.Comment.ID))
+		tieBreaker := hashMod(1000, item.Type, item.NoteID, item.Comment.ID)
+		item.ID = (item.Time.Unix() << 32) + int64(item.Time.Nanosecond()+tieBreaker)
 		item.Unread = item.ID > s.state.ReadUpTo[tab]
 	}
 	slices.SortFunc(all, func(a, b Notification) int { return cmp.Compare(b.ID, a.ID) })
@@ -126,9 +127,9 @@ func (s *Site) generateLikesOrFollows(tab Tab) []Notification {
 // seedNotifications adds the comments that cause the initial mentions, and leaves the newest notifications of each tab unread.
 func (s *Site) seedNotifications() {
 	me := s.Account()
-	busyNote := filter(s.state.Own, func(n *Note) bool { return n.Threads == busyNoteThreads })[0]
-	ownReply := filter(s.comments(busyNote), func(c Comment) bool { return c.Author == me })[0]
-	s.addComment(busyNote.ID, Comment{
+	mostCommented := filter(s.state.Own, func(n *Note) bool { return n.Threads == maxThreadCount })[0]
+	ownReply := filter(s.comments(mostCommented), func(c Comment) bool { return c.Author == me })[0]
+	s.addComment(mostCommented.ID, Comment{
 		RootID: ownReply.RootID, TargetID: ownReply.ID, Content: "这条示例回复被折叠了", Time: s.state.Epoch.Add(-time.Hour),
 	})
 	s.addComment(s.catalogue.feed[10].ID, Comment{Content: "@" + me.Nickname + " 来看看", Time: s.state.Epoch.Add(-2 * time.Hour)})
@@ -148,7 +149,7 @@ func (s *Site) unreadCounts(c *call) response {
 }
 
 func (s *Site) notificationPage(c *call) page {
-	if s.faults.NotificationDetour && c.hosts == mainland && c.Referer() == "" {
+	if s.faults.RedirectNotifications && c.hosts == mainland && c.Referer() == "" {
 		return redirect("https://" + international.WWW + "/notification")
 	}
 	return s.mainPage(c, "notifications", "通知 - 小红书").page()

@@ -33,13 +33,13 @@ func (s *Site) jitter(r *http.Request) time.Duration {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	requestCount := &s.requestCounts[hashBelow(len(s.requestCounts), r.URL.Path)]
+	requestCount := &s.requestCounts[hashMod(len(s.requestCounts), r.URL.Path)]
 	*requestCount++
 	maxJitter := usualJitter
-	if hashBelow(slowOneIn, s.opts.Seed, r.URL.Path, *requestCount, "slow") == 0 {
+	if hashMod(slowOneIn, s.opts.Seed, r.URL.Path, *requestCount, "slow") == 0 {
 		maxJitter = slowJitter
 	}
-	return time.Duration(hashBelow(int(maxJitter), s.opts.Seed, r.URL.Path, *requestCount))
+	return time.Duration(hashMod(int(maxJitter), s.opts.Seed, r.URL.Path, *requestCount))
 }
 
 // finishReviews approves the notes whose ReviewedAt has passed. The caller holds s.mu.

@@ -46,7 +46,7 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 	case owner == s.Account(), owner == s.OtherAccount():
 		notes = mapSlice(s.state.Collected[owner.UserID], s.note)
 	default:
-		notes, _ = pageAt(s.catalogue.feed, hashBelow(feedSize-collectsPerAuthor, owner.UserID), collectsPerAuthor)
+		notes, _ = pageAt(s.catalogue.feed, hashMod(feedSize-collectsPerAuthor, owner.UserID), collectsPerAuthor)
 	}
 	return filter(notes, func(n *Note) bool {
 		return n != nil && n.Status == Published && n.isListed() && n.isVisibleTo(viewer)

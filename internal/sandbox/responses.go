@@ -31,7 +31,7 @@ var responseFuncs = template.FuncMap{
 	"clipSize": func() int { return len(Clip) },
 
 	"now": time.Now, "age": ageText, "avatar": avatarURL, "token": newToken, "topicID": topicID, "withID": withID,
-	"upper": strings.ToUpper, "pick": hashBelow, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
+	"upper": strings.ToUpper, "pick": hashMod, "hex": hexDigest, "randomHex": randomHex, "qrImage": qrDataURL,
 }
 
 // integer accepts both int and int64, because templates do not convert one to the other.

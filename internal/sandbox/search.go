@@ -84,7 +84,7 @@ func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 	within := func(age time.Duration) []*Note {
 		return filter(notes, func(n *Note) bool { return s.state.Epoch.Sub(n.Time) < age })
 	}
-	seen := func(n *Note) bool { return hashBelow(4, n.ID, "seen") == 0 }
+	seen := func(n *Note) bool { return hashMod(4, n.ID, "seen") == 0 }
 	switch option {
 	case "time_descending":
 		return highestFirst(func(n *Note) int { return int(n.Time.Unix()) })
@@ -107,9 +107,9 @@ func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 	case "已关注":
 		return filter(notes, func(n *Note) bool { return n.Author == authorAt(0) })
 	case "同城":
-		return filter(notes, func(n *Note) bool { return hashBelow(6, n.ID, "distance") < 3 })
+		return filter(notes, func(n *Note) bool { return hashMod(6, n.ID, "distance") < 3 })
 	case "附近":
-		return filter(notes, func(n *Note) bool { return hashBelow(6, n.ID, "distance") == 0 })
+		return filter(notes, func(n *Note) bool { return hashMod(6, n.ID, "distance") == 0 })
 	}
 	return notes
 }

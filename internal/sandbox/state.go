@@ -45,6 +45,7 @@ type state struct {
 	Activity map[string]Activity // added by [Site.AddActivity], by note id and by author id
 }
 
+// copyUnderLock copies a field of the state. It takes a pointer, so that the field is read only while the lock is held.
 func (s *Site) copyUnderLock(ids *[]string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -13,8 +13,8 @@ import (
 )
 
 // AwaitChallengePassed shows the page to the user and waits until the user passes the site's challenge, such as a captcha.
-// If [Page.IsUserDone] is set, it waits for that instead. A challenge's URL holds a return path, to which the site redirects
-// after a pass. Arriving at any other path is an error.
+// If the function [Page.IsUserDone] is not nil, it waits until that function returns true instead.
+// A challenge's URL holds a return path, to which the site redirects after a pass. Arriving at any other path is an error.
 func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	defer p.Hide()
 	if err := p.Show(ctx); err != nil {
@@ -56,7 +56,8 @@ func (c *loadCheck) succeeded(p *Page) bool {
 	if start := p.DocumentStart(); start != c.documentStart || !p.IsReady() || c.readyAt.IsZero() {
 		c.documentStart, c.readyAt = start, time.Now()
 	}
-	if time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy() {
+	mayStillChange := time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy()
+	if mayStillChange {
 		return false
 	}
 	// Ignore the warnings that earlier documents got, such as the challenge itself.

@@ -81,7 +81,7 @@ func TestSceneInbox(t *testing.T) {
 	})
 
 	r.step("the other tabs, also from abroad", func(t *testing.T) {
-		site.SetFaults(sandbox.Faults{NotificationDetour: true})
+		site.SetFaults(sandbox.Faults{RedirectNotifications: true})
 		pages := c.allPages("xhs_get_notifications", args{"tab": "connections"})
 		pages[0].is("notifications.0.user.nickname", site.Notifications(sandbox.Connections)[0].From.Nickname)
 		equal(t, "followers", countDistinct(columnOfPages(pages, "notifications", "id")), 26)

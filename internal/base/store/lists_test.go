@@ -25,7 +25,7 @@ func TestListUpdatesOpenedNoteAndKeepsItsText(t *testing.T) {
 		}
 		return shown
 	}
-	if got, stats := notes(), must(library.Stats(ctx)); got != "9万 true true;1 false false;" || stats.Notes != 2 || stats.Listed != 1 {
+	if got, stats := notes(), must(library.Stats(ctx)); got != "9万 true true;1 false false;" || stats.Notes != 2 || stats.ListedNotes != 1 {
 		t.Errorf("got %s of %+v", got, stats)
 	}
 	saveItems(t, library, noteItem("b", "咖啡示例", "正文", "2"))

@@ -85,12 +85,12 @@ type Query struct {
 type LibraryStats struct {
 	Notes    int `json:"notes"`
 	OwnNotes int `json:"ownNotes"`
-	// Listed counts the notes that were seen only in a list. Notes does not include them.
-	Listed   int    `json:"listedNotes"`
-	Lists    int    `json:"lists"`
-	Comments int    `json:"comments"`
-	Authors  int    `json:"authors"`
-	Bytes    int64  `json:"bytes"`
-	MaxBytes int64  `json:"maxBytes"`
-	File     string `json:"file"`
+	// ListedNotes counts the notes that were seen only in a list. Notes does not include them.
+	ListedNotes int    `json:"listedNotes"`
+	Lists       int    `json:"lists"`
+	Comments    int    `json:"comments"`
+	Authors     int    `json:"authors"`
+	Bytes       int64  `json:"bytes"`
+	MaxBytes    int64  `json:"maxBytes"`
+	File        string `json:"file"`
 }

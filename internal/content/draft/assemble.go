@@ -60,13 +60,13 @@ type Assembled struct {
 	Request Request `json:"request"`
 }
 
-// Drawing says whether a post's cards are drawn or only counted.
-type Drawing bool
+// CardMode says whether a post's cards are drawn or only counted.
+type CardMode bool
 
 const (
-	DrawCards Drawing = true
+	DrawCards CardMode = true
 	// CountCards finds the number and the problems of a stored draft's cards. The result can be checked, but not shown or posted.
-	CountCards Drawing = false
+	CountCards CardMode = false
 )
 
 // NeedsDrawing reports whether the post has cards, or a cover that is drawn from its title. A post file that has only a title
@@ -104,7 +104,7 @@ func (c Content) Request() Request {
 
 // Assemble returns the post with its cards, or with only a drawn cover. Invalid content is reported in the request's Problems.
 // draftID is empty unless the content is a stored draft.
-func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, drawing Drawing) (Request, error) {
+func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID string, c Content, cardMode CardMode) (Request, error) {
 	r := c.Request()
 	if c.Copies != nil {
 		r.Copies, r.File = s.withFullPaths(c.Copies), ""
@@ -131,7 +131,7 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 			toDraw.Copies[path] = path
 		}
 	}
-	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), toDraw, r.Copies, drawing)
+	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), toDraw, r.Copies, cardMode)
 	if xhs.IsKind(err, xhs.InvalidInput) && len(xhs.AsError(err).Context.Problems) > 0 {
 		r.Problems = slices.Concat(r.Problems, xhs.AsError(err).Context.Problems)
 		return r, nil

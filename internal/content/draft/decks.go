@@ -66,7 +66,7 @@ func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err 
 
 // cardFiles draws or counts a post's cards. Only a stored draft has copies; other posts pass nil.
 func (s *Service) cardFiles(
-	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, drawing Drawing,
+	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, cardMode CardMode,
 ) ([]media.File, []messages.Text, error) {
 	draft, err := s.withDefaults(draft)
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Service) cardFiles(
 	key := folder + xhs.Hash(encoded)
 	deck, isCached := s.decks.get(key)
 	switch {
-	case drawing == DrawCards && !deck.isOnDisk():
+	case cardMode == DrawCards && !deck.isOnDisk():
 		deck, err = s.drawDeck(ctx, folder, draft, rules)
 	case !isCached:
 		deck, err = s.countDeck(ctx, draft, rules)

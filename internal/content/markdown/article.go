@@ -28,11 +28,11 @@ type Block struct {
 	Lines []string  `json:"lines,omitempty"`
 }
 
-// Format is formatting that the article editor does not have.
-type Format int
+// LostFormat is a kind of formatting that the article editor does not support.
+type LostFormat int
 
 const (
-	Tables Format = iota + 1
+	Tables LostFormat = iota + 1
 	Code
 	Formulas
 	Links
@@ -49,7 +49,7 @@ type Article struct {
 	// Pictures holds the source of each picture block, as written.
 	Pictures []string
 	// LostFormats were removed from the text. The words were kept.
-	LostFormats []Format
+	LostFormats []LostFormat
 }
 
 // placeholder stands for a picture while the text around it is read.
@@ -87,7 +87,9 @@ func (a *Article) simplify(d Document) {
 	for _, node := range slices.Collect(descendants(d.root)) {
 		switch n := node.(type) {
 		case *ast.Image:
-			if isInside(n, d.root) { // Otherwise n was in another picture's alt text.
+			// A picture in another picture's alt text has been removed together with that picture.
+			isStillAttached := isInside(n, d.root)
+			if isStillAttached {
 				a.Pictures = append(a.Pictures, string(n.Destination))
 				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+placeholder+"\n"))
 			}
@@ -106,8 +108,8 @@ func isInside(node, root ast.Node) bool {
 }
 
 // formatOf returns 0 for a node that loses no formatting.
-func formatOf(node ast.Node) Format {
-	if inline, ok := node.(*piece); ok && inline.isFormula {
+func formatOf(node ast.Node) LostFormat {
+	if inline, ok := node.(*prerendered); ok && inline.isFormula {
 		return Formulas
 	}
 	switch node.Kind() {

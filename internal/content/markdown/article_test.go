@@ -20,9 +20,9 @@ func TestParseArticle(t *testing.T) {
 		{"a quote", "> 一\n> 二", " [{quote [一 二]}] [] []"},
 		{
 			"lost formats", "**粗** [链](https://a.example) `码`\n\n| 甲 | 乙 |\n|---|---|\n| 1 | 2 |",
-			fmt.Sprint(" [{paragraphs [粗 链 码]} {paragraphs [甲 | 乙 1 | 2]}] [] ", []Format{Tables, Code, Links, Emphasis}),
+			fmt.Sprint(" [{paragraphs [粗 链 码]} {paragraphs [甲 | 乙 1 | 2]}] [] ", []LostFormat{Tables, Code, Links, Emphasis}),
 		},
-		{"a formula within a line", "面积 $x^2$", fmt.Sprint(" [{paragraphs [面积 $x^2$]}] [] ", []Format{Formulas})},
+		{"a formula within a line", "面积 $x^2$", fmt.Sprint(" [{paragraphs [面积 $x^2$]}] [] ", []LostFormat{Formulas})},
 		{"prices, which are not a formula", "现价$5，原价$8", " [{paragraphs [现价$5，原价$8]}] [] []"},
 		{"CRLF and a byte-order mark", "\ufeff# 题\r\n\r\n文\r\n", "题 [{paragraphs [文]}] [] []"},
 	} {

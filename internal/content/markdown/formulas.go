@@ -43,7 +43,7 @@ var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|
 			return nil
 		}
 		isDisplay := double != "" || square != ""
-		return &piece{text: m[0], html: formulaHTML(double+bracketed+single, isDisplay), isFormula: true}
+		return &prerendered{text: m[0], html: formulaHTML(double+bracketed+single, isDisplay), isFormula: true}
 	},
 }
 

@@ -51,7 +51,7 @@ func HeadlineHTML(line string) template.HTML {
 // showAsOnCard changes a node so that its plain text is what a card shows, with placeholders for the tags.
 func showAsOnCard(node ast.Node) {
 	switch n := node.(type) {
-	case *piece:
+	case *prerendered:
 		if n.html != "<br>" {
 			n.text = html.UnescapeString(anyTag().ReplaceAllString(n.html, ""))
 		}

@@ -38,7 +38,7 @@ type safeRenderer struct {
 }
 
 func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
-	leaves := []ast.NodeKind{kindPiece, kindFormula, ast.KindAutoLink, ast.KindImage, ast.KindCodeBlock, ast.KindFencedCodeBlock}
+	leaves := []ast.NodeKind{kindPrerendered, kindFormula, ast.KindAutoLink, ast.KindImage, ast.KindCodeBlock, ast.KindFencedCodeBlock}
 	for _, kind := range leaves {
 		registry.Register(kind, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 			if entering {
@@ -62,7 +62,7 @@ func (r safeRenderer) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer
 
 func (r safeRenderer) leafHTML(node ast.Node) string {
 	switch n := node.(type) {
-	case *piece:
+	case *prerendered:
 		return n.html
 	case *formula:
 		return n.html(r.source)

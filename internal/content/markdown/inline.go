@@ -18,19 +18,21 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var kindPiece, kindStyled = ast.NewNodeKind("Piece"), ast.NewNodeKind("Styled")
+var kindPrerendered, kindStyled = ast.NewNodeKind("Prerendered"), ast.NewNodeKind("Styled")
 
-// piece is a node that renders one way as plain text, and another way as HTML. The zero value renders nothing.
-type piece struct {
+// prerendered is a node that renders one way as plain text, and another way as HTML. The zero value renders nothing.
+type prerendered struct {
 	ast.BaseInline
 	text, html string
 	isFormula  bool
 }
 
-func (*piece) Kind() ast.NodeKind              { return kindPiece }
-func (p *piece) Dump(source []byte, level int) { ast.DumpHelper(p, source, level, nil, nil) }
+func (*prerendered) Kind() ast.NodeKind              { return kindPrerendered }
+func (p *prerendered) Dump(source []byte, level int) { ast.DumpHelper(p, source, level, nil, nil) }
 
-func literal(text string) *piece { return &piece{text: text, html: html.EscapeString(text)} }
+func literal(text string) *prerendered {
+	return &prerendered{text: text, html: html.EscapeString(text)}
+}
 
 // styled is a node that wraps its children in an HTML element, such as <mark>.
 type styled struct {
@@ -105,15 +107,15 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 }
 
 // blockIDs removes the block id that Obsidian appends to a line that is linked to.
-var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(piece) }}
+var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(prerendered) }}
 
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
 var bracketedRemarks = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	// The brackets may hold a sticker, as in [笑哭R](真的), which a card still shows as an emoji.
 	if stickers.pattern().MatchString(m[0]) {
 		at := strings.IndexByte(m[0], ']') + 1
-		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*piece); ok {
-			return &piece{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
+		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*prerendered); ok {
+			return &prerendered{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
 		}
 	}
 	return literal(m[0])
@@ -138,7 +140,7 @@ var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])
 	emoji, known := stickerEmoji()[bare]
 	endsTopic := name == "话题]#" // The site stores a topic as #咖啡[话题]#.
 	if endsTopic || name == "doge" || hasSuffixR && (known || !xhs.IsASCII(bare)) {
-		return &piece{text: m[0], html: emoji}
+		return &prerendered{text: m[0], html: emoji}
 	}
 	return nil
 }}

@@ -33,7 +33,7 @@ func needsDrawing(block ast.Node) bool {
 		return true
 	case ast.KindParagraph, ast.KindTextBlock, ast.KindHeading:
 		for node := range descendants(block) {
-			if p, ok := node.(*piece); ok && p.isFormula {
+			if p, ok := node.(*prerendered); ok && p.isFormula {
 				return true
 			}
 		}

@@ -46,7 +46,7 @@ func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) 
 		tag := tokens.Token()
 		element, known := syntax().Elements[tag.Data]
 
-		node = new(piece) // From here on, node is the replacement for raw.
+		node = new(prerendered) // From here on, node is the replacement for raw.
 		switch {
 		case tag.Data == "br" || tag.Data == "hr":
 			node = lineBreak(raw, d.source)
@@ -77,12 +77,12 @@ func attribute(tag html.Token, name string) string {
 
 // openingTagNode returns " | " between table cells, a bullet for a list item, and otherwise an empty node.
 func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
-	if _, followsTag := raw.PreviousSibling().(*piece); (tag.Data == "td" || tag.Data == "th") && followsTag {
+	if _, followsTag := raw.PreviousSibling().(*prerendered); (tag.Data == "td" || tag.Data == "th") && followsTag {
 		if _, isFirstCell := raw.PreviousSibling().AttributeString("startsRow"); !isFirstCell {
 			return literal(" | ")
 		}
 	}
-	opening := new(piece)
+	opening := new(prerendered)
 	switch tag.Data {
 	case "li":
 		opening = literal("• ")
@@ -95,9 +95,9 @@ func openingTagNode(tag html.Token, raw ast.Node) ast.Node {
 // lineBreak returns the node for an HTML line break. The node is empty if the line ends there anyway.
 func lineBreak(raw *ast.RawHTML, source []byte) ast.Node {
 	if lineEnd().Match(source[raw.Segments.At(raw.Segments.Len()-1).Stop:]) {
-		return new(piece)
+		return new(prerendered)
 	}
-	return &piece{text: "\n", html: "<br>"}
+	return &prerendered{text: "\n", html: "<br>"}
 }
 
 // lineEnd matches the rest of a line if it has only spaces and closing tags.
@@ -116,7 +116,7 @@ func dropTagOnlyLines(parent ast.Node, source []byte) {
 	isLineEmpty := true
 	for node := range descendants(parent) {
 		switch n := node.(type) {
-		case *piece:
+		case *prerendered:
 			isLineEmpty = isLineEmpty && n.html == ""
 		case *ast.Text:
 			isLineEmpty = isLineEmpty && len(bytes.TrimSpace(n.Value(source))) == 0

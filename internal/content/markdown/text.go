@@ -134,7 +134,7 @@ func (d Document) inlineText(parent ast.Node) string {
 			if n.SoftLineBreak() || n.HardLineBreak() {
 				out.WriteString("\n" + d.nextLinePrefix(n))
 			}
-		case *piece:
+		case *prerendered:
 			out.WriteString(n.text)
 		case *ast.AutoLink:
 			out.Write(n.Label(d.source))

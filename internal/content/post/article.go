@@ -59,7 +59,7 @@ func (a LongArticle) Length() (n int) {
 	return n
 }
 
-var formatNames = map[markdown.Format]messages.Text{
+var formatNames = map[markdown.LostFormat]messages.Text{
 	markdown.Tables:   messages.New("tables (each row becomes a line)"),
 	markdown.Code:     messages.New("code formatting"),
 	markdown.Formulas: messages.New("formulas (their TeX is shown)"),

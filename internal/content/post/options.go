@@ -13,7 +13,7 @@ import (
 type Post struct {
 	Type  Type   `json:"type"`
 	Title string `json:"title"`
-	// Body has LF line breaks only, and no closing topics.
+	// Body has LF line breaks only, and no trailing topics.
 	Body string `json:"body"`
 	// Topics are names without their #.
 	Topics []string `json:"topics,omitempty"`

@@ -98,7 +98,7 @@ func (r *Report) removeRepeats(noun string, names []string) []string {
 
 // TextWithTopics returns the body followed by its #topics, ready for the user to paste into the app.
 func (p Post) TextWithTopics() string {
-	topics := p.ClosingTopics()
+	topics := p.TrailingTopics()
 	if len(topics) == 0 {
 		return p.Body
 	}

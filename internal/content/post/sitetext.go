@@ -17,9 +17,9 @@ var (
 // MarkTopic returns a topic as the site stores it: #咖啡[话题]#.
 func MarkTopic(name string) string { return "#" + name + topicSuffix + "#" }
 
-// CutClosingTopics splits a note's stored text into the body and the closing topics, which follow the body.
+// CutTrailingTopics splits a note's stored text into the body and the trailing topics, which follow the body.
 // It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
-func CutClosingTopics(stored string) (text string, topics []string) {
+func CutTrailingTopics(stored string) (text string, topics []string) {
 	stored = strings.ReplaceAll(stored, "\u00a0", " ")
 	closing := closingMarks().FindString(stored)
 	for _, mark := range TopicMark().FindAllStringSubmatch(closing, -1) {
@@ -35,7 +35,7 @@ func CutClosingTopics(stored string) (text string, topics []string) {
 // ReadSiteText returns the Body, Topics and InlineTopics of a note's stored text.
 // An inline topic becomes #name in the body. If a topic occurs twice, only its first occurrence counts as a topic.
 func ReadSiteText(stored string) (p Post) {
-	text, closing := CutClosingTopics(stored)
+	text, closing := CutTrailingTopics(stored)
 	var body strings.Builder
 	from := 0
 	for _, at := range TopicMark().FindAllStringSubmatchIndex(text, -1) {
@@ -60,8 +60,8 @@ func (p *Post) addTopics(names []string) {
 	}
 }
 
-// ClosingTopics returns the topics that are not inline.
-func (p Post) ClosingTopics() []string { return p.Topics[len(p.InlineTopics):] }
+// TrailingTopics returns the topics that are not inline.
+func (p Post) TrailingTopics() []string { return p.Topics[len(p.InlineTopics):] }
 
 // readVerbatim reads a title and a text that came from the site. It checks them, but corrects nothing.
 func (r *Report) readVerbatim(d Draft) {

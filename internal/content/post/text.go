@@ -105,7 +105,7 @@ func (r *Report) readBody(content string, tags []string) {
 // countBody sets Counts.Body, and reports a problem if it is over the limit.
 func (r *Report) countBody() {
 	textLength, topicsLength := utf16Length(r.Post.Body), 0
-	for _, name := range r.Post.ClosingTopics() {
+	for _, name := range r.Post.TrailingTopics() {
 		topicsLength += utf16Length(name) + len("# ")
 	}
 	r.Counts.Body = textLength + topicsLength

@@ -59,7 +59,7 @@ func JoinTopics(names []string) string {
 	return strings.Join(names, ",")
 }
 
-// cutTypedTopics cuts the closing topics off a normalized body. The topics may fill several lines.
+// cutTypedTopics cuts the trailing topics off a normalized body. The topics may fill several lines.
 func cutTypedTopics(body string) (rest string, topics []string) {
 	rest = body
 	for rest != "" {
@@ -74,7 +74,7 @@ func cutTypedTopics(body string) (rest string, topics []string) {
 	return rest, splitTopics(body[len(rest):])
 }
 
-// topicsStart returns the offset of a line's closing topics, or the line's length if it has none.
+// topicsStart returns the offset of a line's trailing topics, or the line's length if it has none.
 func topicsStart(line string) int {
 	run := closingTopicRun().FindStringIndex(line)
 	if run == nil {

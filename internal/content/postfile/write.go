@@ -41,7 +41,8 @@ var writtenKeys = []Key{
 	{Name: "mentions", IsList: true}, {Name: "backup_of_note"},
 }
 
-// textLayout is one way to write a note's text: as the file's body or as its "content" setting, with any closing topics in "tags".
+// textLayout is one way to write a note's text: as the file's body, or as its "content" setting.
+// The topics at the end of the text may be moved to the "tags" setting.
 type textLayout struct {
 	body, content string
 	tags          []string
@@ -56,10 +57,10 @@ func Format(n Note) (file string, problems []xhs.Problem) {
 	options := post.RawOptions{"mentions": n.Mentions}
 	want := post.Check(post.Draft{Type: string(n.Type), Title: n.Title, Content: n.Text, Options: options, Verbatim: true}, time.Time{})
 	layouts := []textLayout{{content: n.Text}}
-	text, endTopics := post.CutClosingTopics(n.Text)
-	hasUnusualName := slices.ContainsFunc(endTopics, func(name string) bool { return !plainTopic().MatchString(name) })
+	text, trailingTopics := post.CutTrailingTopics(n.Text)
+	hasUnusualName := slices.ContainsFunc(trailingTopics, func(name string) bool { return !plainTopic().MatchString(name) })
 	if text != "" && !hasUnusualName {
-		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: endTopics}, textLayout{content: text, tags: endTopics})
+		layouts = slices.Insert(layouts, 0, textLayout{body: text, tags: trailingTopics}, textLayout{content: text, tags: trailingTopics})
 	}
 	// Use the first layout that parses back to the same note.
 	for _, layout := range layouts {
@@ -126,7 +127,7 @@ func parsesAs(text string, p post.Post) bool {
 		return false
 	}
 	if p.Title == "" {
-		f.settings["title"] = "?" // The user will have to give a title.
+		f.settings["title"] = "?" // Plan needs a title. This one is not written to the file.
 	}
 	plan, err := f.Plan()
 	if err != nil {
@@ -137,8 +138,8 @@ func parsesAs(text string, p post.Post) bool {
 	return got.Body == p.Body && slices.Equal(got.Topics, p.Topics) && slices.Equal(got.InlineTopics, p.InlineTopics)
 }
 
-// quoteEscaper escapes the marks that would open a comment or code, even inside quotes.
-// It also escapes U+FFFD, which [Read] treats as an encoding error.
+// quoteEscaper escapes the text that [Read] would misread, even in a quoted YAML string:
+// the marks that start a Markdown comment, a style or code, and U+FFFD, which looks like an encoding error.
 var quoteEscaper = strings.NewReplacer(
 	"%%", `\x25\x25`, "<!--", `\x3c!--`, "<style", `\x3cstyle`, "`", `\x60`, "~~~", `\x7e\x7e\x7e`, "\ufffd", `\ufffd`,
 )
@@ -149,7 +150,7 @@ func quote(text string) string {
 		return ""
 	}
 	if strings.TrimFunc(text, unicode.IsSpace) != text {
-		// Leading or trailing whitespace survives parsing only if the text begins with an escape.
+		// [Read] trims a value unless it begins with an escape sequence, so write the first character as an escape sequence.
 		first, size := utf8.DecodeRuneInString(text)
 		quotedRest := quoteEscaper.Replace(strconv.QuoteToGraphic(text[size:]))
 		return fmt.Sprintf(`"\U%08x`, first) + strings.TrimPrefix(quotedRest, `"`)

@@ -28,8 +28,9 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	userID, _ := a.Session.LastUser()
 	// The cache of titles and nicknames cannot be searched by author, so clear all of it.
 	defer a.Reads.Names.Clear()
+	// Copies of a damaged database are never erased, so tell the user about them.
 	for _, path := range a.store.DamagedCopies() {
-		warnIfLeftBehind(ctx, path)
+		warnIfExists(ctx, path)
 	}
 	if idOrLink == "" {
 		if _, err := a.Writes.ForgetQuotes(ctx, func(string, names.Name) bool { return true }); err != nil {
@@ -88,7 +89,7 @@ func (a *Account) forgetAll(ctx context.Context, library store.Library, userID s
 	a.eraseLoadedPages(ctx)
 	stats, _ := library.Stats(ctx) // Ignore the error, so that a damaged library is erased too.
 	err = store.ForgetAll(ctx, library, a.store.InboxOf(userID))
-	return stats.Notes + stats.Listed + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
+	return stats.Notes + stats.ListedNotes + stats.Comments + stats.Authors, cmp.Or(err, a.Inbox.Reset(ctx, userID))
 }
 
 // removeDownloads erases the downloads of the forgotten notes, and reports whether there were any.
@@ -118,7 +119,7 @@ func (a *Account) removeDownloads(ctx context.Context, isForgotten func(noteID s
 // show the forgotten text. A failure is only a warning, so that the library is erased even if the browser is broken.
 func (a *Account) eraseLoadedPages(ctx context.Context) {
 	if site.EraseCapturedContent(a.Config.EvidenceDir()) != nil {
-		warnIfLeftBehind(ctx, a.Config.EvidenceDir())
+		warnIfExists(ctx, a.Config.EvidenceDir())
 	}
 	if err := a.Session.ClearBrowserCache(ctx); err != nil {
 		xhs.Warn(ctx, messages.New("The browser's cache could not be cleared: %v. Run %v, and then repeat this command.",
@@ -126,7 +127,7 @@ func (a *Account) eraseLoadedPages(ctx context.Context) {
 	}
 }
 
-func warnIfLeftBehind(ctx context.Context, path string) {
+func warnIfExists(ctx context.Context, path string) {
 	if _, err := os.Stat(path); err == nil {
 		xhs.Warn(ctx, messages.New("%s was left as it is, and may still hold the text. Delete it if you do not need it.", path))
 	}

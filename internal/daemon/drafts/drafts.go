@@ -55,7 +55,7 @@ type Document struct {
 	Content draft.Content `json:"content"`
 	// PlannedAt is when the user plans to post the draft. Nothing is sent automatically at that time.
 	PlannedAt time.Time `json:"plannedAt,omitzero"`
-	// PostedAt is when the draft was marked as posted by hand, and NoteID is that note, if it is known.
+	// PostedAt and NoteID are for a draft that the user posted in the app: when that was recorded, and the note's id, if known.
 	PostedAt    time.Time `json:"postedAt,omitzero"`
 	NoteID      string    `json:"noteId,omitempty"`
 	IsDiscarded bool      `json:"discarded,omitempty"`
@@ -141,7 +141,7 @@ func (s *Service) Get(ctx context.Context, clientID, id string, revision int) (D
 	return d, err
 }
 
-// Latest returns a draft's latest revision. If expectedRevision is not 0, it fails unless that is the latest revision's number.
+// Latest returns a draft's latest revision. It fails if that revision's number is not expectedRevision. Pass 0 to skip this check.
 func (s *Service) Latest(ctx context.Context, clientID, id string, expectedRevision int) (Draft, error) {
 	d, err := s.Get(ctx, clientID, id, LatestRevision)
 	if err == nil && expectedRevision != 0 && expectedRevision != d.Revision {
@@ -196,8 +196,9 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	return page, nil
 }
 
-// BuildPost builds the post that a call describes. If the call names a stored draft, its other arguments apply to this post only.
-func (s *Service) BuildPost(ctx context.Context, in draft.Input, drawing draft.Drawing) (_ draft.Request, err error) {
+// BuildPost builds the post that a call describes.
+// If the call names a stored draft, the other arguments change this post, but are not saved to the draft.
+func (s *Service) BuildPost(ctx context.Context, in draft.Input, cardMode draft.CardMode) (_ draft.Request, err error) {
 	var d Draft
 	if in.DraftID != "" {
 		d, err = s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
@@ -216,7 +217,7 @@ func (s *Service) BuildPost(ctx context.Context, in draft.Input, drawing draft.D
 	if err != nil {
 		return draft.Request{}, err
 	}
-	request, err := s.assembleRequest(ctx, in.Policy, d, drawing)
+	request, err := s.assembleRequest(ctx, in.Policy, d, cardMode)
 	request.Warnings = append(warnings, request.Warnings...)
 	if d.ID != "" {
 		request.Overrides = in.Change.OptionNames()
@@ -224,8 +225,8 @@ func (s *Service) BuildPost(ctx context.Context, in draft.Input, drawing draft.D
 	return request, err
 }
 
-func (s *Service) assembleRequest(ctx context.Context, policy config.Policy, d Draft, drawing draft.Drawing) (draft.Request, error) {
-	request, err := s.Content.Assemble(ctx, policy, d.ID, d.Document.Content, drawing)
+func (s *Service) assembleRequest(ctx context.Context, policy config.Policy, d Draft, cardMode draft.CardMode) (draft.Request, error) {
+	request, err := s.Content.Assemble(ctx, policy, d.ID, d.Document.Content, cardMode)
 	request.DraftID, request.Revision, request.IsPosted = d.ID, d.LoadedRevision, d.IsOnSite()
 	return request, err
 }
@@ -240,11 +241,11 @@ type Review struct {
 // Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
 // A failure to draw the cards is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
-	drawing := draft.CountCards
+	cardMode := draft.CountCards
 	if maxPreviews > 0 {
-		drawing = draft.DrawCards
+		cardMode = draft.DrawCards
 	}
-	r.Request, err = s.assembleRequest(ctx, policy, d, drawing)
+	r.Request, err = s.assembleRequest(ctx, policy, d, cardMode)
 	if err != nil {
 		failure := xhs.AsError(err)
 		problem := xhs.Problemf("markdown", "the cards could not be drawn: %v. %v", failure.Message, failure.Next)

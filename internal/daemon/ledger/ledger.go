@@ -26,8 +26,8 @@ type Outcome struct {
 
 // Performer does the work that depends on a job's kind.
 type Performer interface {
-	// Ready blocks until writes may be sent to the site, or until ctx ends.
-	Ready(context.Context) error
+	// AwaitReady blocks until writes may be sent to the site, or until ctx ends.
+	AwaitReady(context.Context) error
 	// Perform must commit the attempt to disk before sending the write to the site.
 	// If Perform returns [ErrApprovalWanted] before the commit, it is called again once the user has approved.
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)

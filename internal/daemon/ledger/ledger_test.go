@@ -116,7 +116,7 @@ func (h *harness) commitAndSend(ctx context.Context, attempt xhs.Attempt) error 
 	return nil
 }
 
-func (h *harness) Ready(ctx context.Context) error {
+func (h *harness) AwaitReady(ctx context.Context) error {
 	select {
 	case <-time.After(time.Until(h.pausedUntil())):
 		return nil

@@ -13,7 +13,7 @@ var searchDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.
 
 const (
 	findTimeout = time.Minute
-	// maxSearchAge is the maximum age of an unknown write that a new daemon looks for on the site.
+	// After a restart, a write whose outcome is unknown is searched for only if it is newer than maxSearchAge.
 	maxSearchAge = time.Hour
 	// maxPauseWait is how long a search waits for a pause to be lifted.
 	maxPauseWait = 24 * time.Hour
@@ -55,20 +55,20 @@ func (l *Ledger) keepSearching(job xhs.Job) {
 				return
 			case <-time.After(delay):
 			}
-			if l.performer.Ready(ctx) != nil {
+			if l.performer.AwaitReady(ctx) != nil {
 				return
 			}
-			isResolved := l.searchAgain(job.ID)
-			if isResolved {
+			shouldStop := l.searchAgain(job.ID)
+			if shouldStop {
 				return
 			}
 		}
 	})
 }
 
-// searchAgain searches the site once more, and reports whether the job's outcome is now known.
+// searchAgain searches the site once more, and reports whether to stop searching.
 // It waits until no write is running, so that another write's result is not mistaken for this job's result.
-func (l *Ledger) searchAgain(id string) (isResolved bool) {
+func (l *Ledger) searchAgain(id string) (shouldStop bool) {
 	turn, leave := l.turns.join()
 	defer leave()
 	select {
@@ -78,7 +78,7 @@ func (l *Ledger) searchAgain(id string) (isResolved bool) {
 	}
 	job, err := l.Get(l.lifetime, id)
 	if err != nil || job.Status != xhs.StatusUnknown {
-		return true // A job that cannot be read is not searched for again.
+		return true // The user has resolved the job, or it cannot be read.
 	}
 	l.searchSite(&job)
 	if job.Status == xhs.StatusUnknown {
@@ -110,7 +110,7 @@ func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.
 	return job, l.store.SaveJob(context.WithoutCancel(ctx), job)
 }
 
-// ResolveDone records the user's confirmation that an unknown write happened.
+// ResolveDone settles an unknown outcome: the user has confirmed that the write happened.
 func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (xhs.Job, error) {
 	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
 		setFinalStatus(job, outcome, nil)
@@ -118,7 +118,7 @@ func (l *Ledger) ResolveDone(ctx context.Context, id string, outcome Outcome) (x
 	})
 }
 
-// ResolveNotSent records the user's confirmation that an unknown write did not happen. The write may then be submitted again.
+// ResolveNotSent settles an unknown outcome: the user has confirmed that the write did not happen. It may then be submitted again.
 func (l *Ledger) ResolveNotSent(ctx context.Context, id string) (xhs.Job, error) {
 	return l.updateUnknown(ctx, id, func(job *xhs.Job) {
 		setFinalStatus(job, Outcome{}, xhs.WithDelivery(xhs.NeverSent,
@@ -156,7 +156,8 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 			}
 			l.logEnd(job)
 		}
-		if job.Status == xhs.StatusUnknown && job.Intent != nil && time.Since(job.UpdatedAt) < maxSearchAge {
+		isSearchable := job.Intent != nil // The intent holds the details by which the write is recognised on the site.
+		if job.Status == xhs.StatusUnknown && isSearchable && time.Since(job.UpdatedAt) < maxSearchAge {
 			l.keepSearching(job)
 		}
 	}

@@ -121,7 +121,7 @@ func (r *run) awaitTurn(ctx context.Context, timeout time.Duration) error {
 	}
 	select {
 	case <-r.turn:
-		return r.ledger.performer.Ready(ctx)
+		return r.ledger.performer.AwaitReady(ctx)
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

@@ -176,7 +176,7 @@ func TestLibraryModeAppliesToLists(t *testing.T) {
 				f.profile("", www.LikedTab, oneWeek).FromLibrary)
 		}
 		stats, err := f.reader.Library.Libraries.Of(me).Stats(f.ctx)
-		got = fmt.Sprint(stats.Listed, " notes: ", got)
+		got = fmt.Sprint(stats.ListedNotes, " notes: ", got)
 		if got != want || err != nil {
 			t.Errorf("with %v, got %s, %v; want %s", mode, got, err, want)
 		}
@@ -213,7 +213,7 @@ func TestLaterPageExtendsSavedListButDoesNotUndoForget(t *testing.T) {
 		}
 	}
 	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "5"})
-	if stats, err := saved.Stats(f.ctx); stats.Lists != 0 || stats.Listed != 6 || err != nil {
+	if stats, err := saved.Stats(f.ctx); stats.Lists != 0 || stats.ListedNotes != 6 || err != nil {
 		t.Errorf("the library has %+v, %v", stats, err)
 	}
 }

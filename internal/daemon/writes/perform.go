@@ -27,7 +27,7 @@ func (p performer) writeIfSameUser(job xhs.Job) (write, error) {
 	return p.writeOf(job)
 }
 
-func (p performer) Ready(ctx context.Context) error { return p.session.AwaitResume(ctx) }
+func (p performer) AwaitReady(ctx context.Context) error { return p.session.AwaitResume(ctx) }
 
 func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt) (ledger.Outcome, error) {
 	write, err := p.writeIfSameUser(job)

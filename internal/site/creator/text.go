@@ -35,7 +35,7 @@ func (f *form) wantedParagraphs() []string {
 	if f.note.Body != "" {
 		paragraphs = strings.Split(f.textUpTo(len(f.note.Body)), "\n")
 	}
-	if len(f.note.ClosingTopics()) > 0 {
+	if len(f.note.TrailingTopics()) > 0 {
 		paragraphs = append(paragraphs, "")
 	}
 	return paragraphs

@@ -38,7 +38,7 @@ func (f *form) addTopicsAfterBody(ctx context.Context) error {
 		}
 	}
 	// The editor puts a space after the last topic, which may exceed the length limit. If so, delete the space.
-	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.ClosingTopics()) == 0 {
+	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.TrailingTopics()) == 0 {
 		return err
 	}
 	if err := f.caretToParagraphEnd(ctx, messages.New("adding the topics"), len(f.wantedParagraphs())); err != nil {
@@ -219,7 +219,7 @@ func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
 		typedLast = typedLast[nodes[len(nodes)-1].end:]
 	}
 	switch word := trailingTopicOrMention().FindString(typedLast); {
-	case word == "" || len(f.note.ClosingTopics()) > 0:
+	case word == "" || len(f.note.TrailingTopics()) > 0:
 		// The last thing typed was not a plain #word or @name, so no suggestions will open.
 	case word[0] == '#':
 		_, err = f.AwaitUpdate(ctx, f.Visible(ctx, f.table.Form.TopicPopup))

@@ -34,31 +34,31 @@ func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 }
 
 // writeOnNote shows the note's page, checks that the given user is logged in, and then calls write.
-func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openNote) error) error {
+func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openedNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
 		for {
-			alreadyOpen := tab.open.Load()
-			open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
+			alreadyOpen := tab.opened.Load()
+			opened, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err != nil {
 				return err
 			}
-			err = d.checkViewer(ctx, p, open.viewer, userID)
-			if err == nil && !open.hasFirstComments {
+			err = d.checkViewer(ctx, p, opened.viewer, userID)
+			if err == nil && !opened.hasFirstComments {
 				// Server-rendered controls do not respond until the page's scripts have run.
 				// The scripts request the comments, so wait for that request.
-				_, err = awaitCommentsRequest(ctx, p, open)
+				_, err = awaitCommentsRequest(ctx, p, opened)
 			}
 			if err == nil {
-				err = write(p, open)
+				err = write(p, opened)
 			}
 			if err != nil {
 				// Make the next job reload the page. The page may hold typed text, or show a like that the site never saved.
-				open.stale.Store(true)
+				opened.stale.Store(true)
 			}
 			// A reused page may be older than the missing comment, so retry on a reloaded page.
 			// That is safe, since nothing has been submitted yet.
-			shouldRetry := open == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
+			shouldRetry := opened == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
 			if !shouldRetry {
 				return err
 			}
@@ -86,12 +86,12 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 
 func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
 	attempt.Step(messages.New("opening the note"), 0.1)
-	err = d.writeOnNote(ctx, c.Note, userID, func(p *site.Page, open *openNote) error {
+	err = d.writeOnNote(ctx, c.Note, userID, func(p *site.Page, opened *openedNote) error {
 		// The page's cached comments will lack the new one.
-		defer open.stale.Store(true)
+		defer opened.stale.Store(true)
 		if c.ReplyTo != "" {
 			attempt.Step(messages.New("finding the comment"), 0.3)
-			if _, err := d.locateComment(ctx, p, open, c.ReplyTo); err != nil {
+			if _, err := d.locateComment(ctx, p, opened, c.ReplyTo); err != nil {
 				return err
 			}
 		}
@@ -188,8 +188,8 @@ func (d *Driver) FindComment(
 			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || isOlder || hasOtherTarget || isClaimed(r.ID)
 		})
 	}
-	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, open *openNote) error {
-		candidates, err := d.loadSiblings(ctx, p, open, c.ReplyTo, func(seen []xhs.SingleComment) bool {
+	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, opened *openedNote) error {
+		candidates, err := d.loadSiblings(ctx, p, opened, c.ReplyTo, func(seen []xhs.SingleComment) bool {
 			return len(matching(seen)) > 0 || len(seen) >= maxSearchedComments
 		})
 		if matches := matching(candidates); len(matches) == 1 {
@@ -202,28 +202,28 @@ func (d *Driver) FindComment(
 
 // loadSiblings loads the top-level comments, or the thread of replyTo if that is set, until enough returns true.
 func (d *Driver) loadSiblings(
-	ctx context.Context, p *site.Page, open *openNote, replyTo string, enough func([]xhs.SingleComment) bool,
+	ctx context.Context, p *site.Page, opened *openedNote, replyTo string, enough func([]xhs.SingleComment) bool,
 ) ([]xhs.SingleComment, error) {
 	if replyTo != "" {
-		thread, err := d.locateComment(ctx, p, open, replyTo)
+		thread, err := d.locateComment(ctx, p, opened, replyTo)
 		if err != nil {
 			return nil, err
 		}
-		replies := d.repliesTo(p, open, *thread)
+		replies := d.repliesTo(p, opened, *thread)
 		for err == nil && replies.HasMore && !enough(replies.Items) {
 			err = d.loadMoreReplies(ctx, p, thread.ID, replies)
 		}
 		return replies.Items, err
 	}
 	topLevel := func() (comments []xhs.SingleComment) {
-		for _, thread := range open.comments.Items {
+		for _, thread := range opened.comments.Items {
 			comments = append(comments, thread.SingleComment)
 		}
 		return comments
 	}
-	err := d.loadFirstComments(ctx, p, open)
+	err := d.loadFirstComments(ctx, p, opened)
 	if err == nil {
-		err = open.comments.ExtendUntil(ctx, p, func() bool { return enough(topLevel()) })
+		err = opened.comments.ExtendUntil(ctx, p, func() bool { return enough(topLevel()) })
 	}
 	return topLevel(), err
 }

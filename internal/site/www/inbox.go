@@ -80,9 +80,9 @@ func (d *Driver) Notifications(
 	for _, n := range inbox.Items {
 		// An open note is stale if it has a newer comment.
 		// The site rounds its times down to the second, so add one second.
-		open := d.cache().notes.findOpenNote(n.FeedID)
-		if open != nil && n.CommentID != "" && open.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
-			open.stale.Store(true)
+		opened := d.cache().notes.findOpenNote(n.FeedID)
+		if opened != nil && n.CommentID != "" && opened.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
+			opened.stale.Store(true)
 		}
 	}
 	return inbox, err

@@ -18,7 +18,7 @@ const (
 )
 
 // findComment returns a loaded comment or reply, and its thread.
-func (o *openNote) findComment(id string) (*xhs.SingleComment, *xhs.Comment) {
+func (o *openedNote) findComment(id string) (*xhs.SingleComment, *xhs.Comment) {
 	for i := range o.comments.Items {
 		thread := &o.comments.Items[i]
 		if thread.ID == id {
@@ -32,7 +32,7 @@ func (o *openNote) findComment(id string) (*xhs.SingleComment, *xhs.Comment) {
 	return nil, nil
 }
 
-func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
+func (o *openedNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
 	if expanded := o.replies[thread.ID]; expanded != nil {
 		return expanded.Items
 	}
@@ -40,17 +40,17 @@ func (o *openNote) loadedReplies(thread *xhs.Comment) []xhs.SingleComment {
 }
 
 // locateComment loads threads and replies until the page has the comment, and returns the comment's thread.
-func (d *Driver) locateComment(ctx context.Context, p *site.Page, open *openNote, id string) (*xhs.Comment, error) {
-	if err := d.loadFirstComments(ctx, p, open); err != nil {
+func (d *Driver) locateComment(ctx context.Context, p *site.Page, opened *openedNote, id string) (*xhs.Comment, error) {
+	if err := d.loadFirstComments(ctx, p, opened); err != nil {
 		return nil, err
 	}
-	threads, rootID := open.comments, d.cache().notes.rootOf(id) // rootID is "" if the thread is not known.
+	threads, rootID := opened.comments, d.cache().notes.rootOf(id) // rootID is "" if the thread is not known.
 	for range maxLocateRequests {
-		if comment, thread := open.findComment(id); comment != nil {
+		if comment, thread := opened.findComment(id); comment != nil {
 			return thread, nil
 		}
 		collapsedIndex := slices.IndexFunc(threads.Items, func(thread xhs.Comment) bool {
-			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, open, thread).HasMore
+			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, opened, thread).HasMore
 		})
 		var err error
 		threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies
@@ -59,7 +59,7 @@ func (d *Driver) locateComment(ctx context.Context, p *site.Page, open *openNote
 			err = threads.Extend(ctx, p)
 		case collapsedIndex >= 0:
 			thread := threads.Items[collapsedIndex]
-			err = d.loadMoreReplies(ctx, p, thread.ID, d.repliesTo(p, open, thread))
+			err = d.loadMoreReplies(ctx, p, thread.ID, d.repliesTo(p, opened, thread))
 		default:
 			return nil, xhs.Errorf(xhs.NotFound, "the note has no comment %s; nothing was sent", id).Because(xhs.ReasonNoSuchComment).
 				Then("It may have been deleted, or be on another note. Check with %v.", messages.Comments)

@@ -15,31 +15,31 @@ import (
 func (d *Driver) ReadComment(ctx context.Context, ref xhs.Ref, id string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watch, func(p *site.Page) error {
-		alreadyOpen := tab.open.Load()
-		open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
+		alreadyOpen := tab.opened.Load()
+		opened, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 		if err == nil {
-			comment, err = d.commentOnPage(ctx, p, open, id)
+			comment, err = d.commentOnPage(ctx, p, opened, id)
 		}
 		// A page that was already open may be older than the comment, so reload it and look again.
-		if open == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
-			open, err = d.loadNote(ctx, p, tab, ref)
+		if opened == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
+			opened, err = d.loadNote(ctx, p, tab, ref)
 			if err == nil {
-				comment, err = d.commentOnPage(ctx, p, open, id)
+				comment, err = d.commentOnPage(ctx, p, opened, id)
 			}
 		}
 		if err == nil {
-			note = open.note
+			note = opened.note
 		}
 		return err
 	})
 	return note, comment, err
 }
 
-func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, open *openNote, id string) (xhs.SingleComment, error) {
-	if _, err := d.locateComment(ctx, p, open, id); err != nil {
+func (d *Driver) commentOnPage(ctx context.Context, p *site.Page, opened *openedNote, id string) (xhs.SingleComment, error) {
+	if _, err := d.locateComment(ctx, p, opened, id); err != nil {
 		return xhs.SingleComment{}, err
 	}
-	comment, _ := open.findComment(id)
+	comment, _ := opened.findComment(id)
 	return *comment, nil
 }
 
@@ -57,15 +57,15 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 	step := messages.New("opening the comment's menu")
 	t, commentRow := &d.table.Moderation, d.commentControl(id)
 	attempt.Step(messages.New("finding the comment"), 0.1)
-	return d.writeOnNote(ctx, ref, userID, func(p *site.Page, open *openNote) error {
-		comment, err := d.commentOnPage(ctx, p, open, id)
+	return d.writeOnNote(ctx, ref, userID, func(p *site.Page, opened *openedNote) error {
+		comment, err := d.commentOnPage(ctx, p, opened, id)
 		if err == nil {
-			err = CheckMayDelete(userID, open.note, comment)
+			err = CheckMayDelete(userID, opened.note, comment)
 		}
 		if err != nil {
 			return err
 		}
-		defer open.stale.Store(true)
+		defer opened.stale.Store(true)
 		attempt.Step(step, 0.6)
 		// The menu button appears only on hover.
 		openMenu := func(int) error {
@@ -108,25 +108,25 @@ func (d *Driver) ReviewComments(
 	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
 ) (review CommentReview, err error) {
 	review.Found = map[string]xhs.CommentState{}
-	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, open *openNote) error {
-		if open.viewer.Known && !open.viewer.LoggedIn {
+	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, opened *openedNote) error {
+		if opened.viewer.Known && !opened.viewer.LoggedIn {
 			return d.loggedOutError(ctx, p)
 		}
-		if err := d.loadFirstComments(ctx, p, open); err != nil {
+		if err := d.loadFirstComments(ctx, p, opened); err != nil {
 			return err
 		}
-		review.Count = open.note.InteractInfo.CommentCount
+		review.Count = opened.note.InteractInfo.CommentCount
 		_, isExact := knownCount.Exact()
 		mayHaveChanged := !isExact || knownCount != review.Count
 		for _, id := range ids {
-			if _, thread := open.findComment(id); thread != nil && hasReplyTo(open.loadedReplies(thread), thread.ID, id, userID) {
+			if _, thread := opened.findComment(id); thread != nil && hasReplyTo(opened.loadedReplies(thread), thread.ID, id, userID) {
 				review.Found[id] = xhs.Answered
 			}
 		}
 		// The search for the other comments comes second, since it can fail or use up the budget.
 		for _, id := range ids {
 			if review.Found[id] == "" && mayHaveChanged {
-				state, err := d.commentState(ctx, p, open, id, userID)
+				state, err := d.commentState(ctx, p, opened, id, userID)
 				if err != nil {
 					return err
 				}
@@ -138,15 +138,15 @@ func (d *Driver) ReviewComments(
 	return review, err
 }
 
-func (d *Driver) commentState(ctx context.Context, p *site.Page, open *openNote, id, userID string) (xhs.CommentState, error) {
-	thread, err := d.locateComment(ctx, p, open, id)
+func (d *Driver) commentState(ctx context.Context, p *site.Page, opened *openedNote, id, userID string) (xhs.CommentState, error) {
+	thread, err := d.locateComment(ctx, p, opened, id)
 	if xhs.ReasonOf(err) == xhs.ReasonNoSuchComment {
 		return xhs.Removed, nil
 	}
 	if err != nil {
 		return "", err
 	}
-	replies := d.repliesTo(p, open, *thread)
+	replies := d.repliesTo(p, opened, *thread)
 	for !hasReplyTo(replies.Items, thread.ID, id, userID) {
 		if !replies.HasMore {
 			return xhs.Unanswered, nil

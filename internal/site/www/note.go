@@ -17,8 +17,8 @@ import (
 
 const loadIDLength = 10 // It must match the width in cursorFormat.
 
-// openNote is a note that a tab shows. Use it only inside [site.Env.Use] for that tab.
-type openNote struct {
+// openedNote is a note that a tab shows. Use it only inside [site.Env.Use] for that tab.
+type openedNote struct {
 	// loadID ties a cursor to this load of the page.
 	loadID   string
 	ref      xhs.Ref
@@ -36,7 +36,7 @@ type openNote struct {
 
 // isReusable reports whether the note was loaded recently, while logged in, and is not stale.
 // It does not check that the tab still shows the note.
-func (o *openNote) isReusable() bool {
+func (o *openedNote) isReusable() bool {
 	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteReuseTime
 }
 
@@ -55,13 +55,13 @@ type Detail struct {
 
 // Note reads a note and its first page of comments. It returns the note even if the comments do not load, as happens for a guest.
 func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err error) {
-	err = d.reloadNote(ctx, ref, d.watchAsGuest, func(p *site.Page, open *openNote) error {
-		err := d.loadFirstComments(ctx, p, open)
+	err = d.reloadNote(ctx, ref, d.watchAsGuest, func(p *site.Page, opened *openedNote) error {
+		err := d.loadFirstComments(ctx, p, opened)
 		if xhs.IsSiteWarning(err) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost {
 			return err
 		}
-		detail = Detail{Note: open.note, Comments: xhs.Page[xhs.Comment]{
-			Items: slices.Clone(open.comments.Items), HasMore: open.comments.HasMore, CutShort: err,
+		detail = Detail{Note: opened.note, Comments: xhs.Page[xhs.Comment]{
+			Items: slices.Clone(opened.comments.Items), HasMore: opened.comments.HasMore, CutShort: err,
 		}}
 		d.prepareNoteTab(ctx, p)
 		return nil
@@ -70,14 +70,14 @@ func (d *Driver) Note(ctx context.Context, ref xhs.Ref) (detail Detail, err erro
 }
 
 // reloadNote loads a note even if it is already open, and then calls read.
-func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, read func(*site.Page, *openNote) error) error {
+func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, read func(*site.Page, *openedNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Read(ctx, tab.name, watch, func(p *site.Page) error {
-		open, err := d.loadNote(ctx, p, tab, ref)
+		opened, err := d.loadNote(ctx, p, tab, ref)
 		if err != nil {
 			return err
 		}
-		return read(p, open)
+		return read(p, opened)
 	})
 }
 
@@ -85,24 +85,24 @@ func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, 
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
-		open, err := d.reuseOrLoadNote(ctx, p, tab, ref)
+		opened, err := d.reuseOrLoadNote(ctx, p, tab, ref)
 		if err == nil {
-			note = open.note
+			note = opened.note
 		}
 		return err
 	})
 	return note, err
 }
 
-func (d *Driver) reuseOrLoadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
-	open := tab.open.Load()
-	if open.isReusable() && open.ref.ID == ref.ID && open.comments.IsOpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
-		return open, nil
+func (d *Driver) reuseOrLoadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openedNote, error) {
+	opened := tab.opened.Load()
+	if opened.isReusable() && opened.ref.ID == ref.ID && opened.comments.IsOpenIn(p) && strings.Contains(p.URL().Path, ref.ID) {
+		return opened, nil
 	}
 	return d.loadNote(ctx, p, tab, ref)
 }
 
-func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openNote, error) {
+func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref xhs.Ref) (*openedNote, error) {
 	state, err := d.load(ctx, p, d.NoteURL(ref), xhs.NoteOpens)
 	if err != nil {
 		return nil, err
@@ -114,19 +114,19 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 			return nil, err
 		}
 	}
-	open := &openNote{
+	opened := &openedNote{
 		loadID: rand.Text()[:loadIDLength], ref: ref, note: note, viewer: state.Viewer(),
 		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
-	open.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{
+	opened.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{
 		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
 		Match: func(x browser.Exchange) bool {
 			return d.table.Note.Comments.Matches(x) && x.URL.Query().Get("note_id") == ref.ID
 		},
 	})
-	tab.open.Store(open)
-	return open, nil
+	tab.opened.Store(opened)
+	return opened, nil
 }
 
 // awaitNote waits for the page to fetch a note that the server did not render.
@@ -159,43 +159,43 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 }
 
 // awaitCommentsRequest waits for the comments request, which a note's page makes once its scripts have run.
-func awaitCommentsRequest(ctx context.Context, p *site.Page, open *openNote) (bool, error) {
-	started := func() (bool, error) { return p.IsReady() || open.comments.HasPendingBatch(p), nil }
+func awaitCommentsRequest(ctx context.Context, p *site.Page, opened *openedNote) (bool, error) {
+	started := func() (bool, error) { return p.IsReady() || opened.comments.HasPendingBatch(p), nil }
 	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
 		return false, err
 	}
-	return p.AwaitUpdate(ctx, open.comments.BatchRequested(p))
+	return p.AwaitUpdate(ctx, opened.comments.BatchRequested(p))
 }
 
 // loadFirstComments waits for the first page of comments, unless it has already arrived.
-func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, open *openNote) error {
-	if open.hasFirstComments {
+func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, opened *openedNote) error {
+	if opened.hasFirstComments {
 		return nil
 	}
-	requested, err := awaitCommentsRequest(ctx, p, open)
+	requested, err := awaitCommentsRequest(ctx, p, opened)
 	if requested {
-		err = open.comments.Receive(ctx, p)
+		err = opened.comments.Receive(ctx, p)
 	} else if err == nil {
-		err = d.readCommentsFromState(ctx, p, open)
+		err = d.readCommentsFromState(ctx, p, opened)
 	}
-	open.hasFirstComments = err == nil
-	if !open.hasFirstComments {
+	opened.hasFirstComments = err == nil
+	if !opened.hasFirstComments {
 		// The page requests its first comments only once, so a retry must reload the page.
-		open.stale.Store(true)
+		opened.stale.Store(true)
 	}
 	return err
 }
 
 // readCommentsFromState is the fallback for a page that loads its comments with an unknown request.
-func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, open *openNote) error {
+func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, opened *openedNote) error {
 	state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 	if err != nil {
 		return err
 	}
-	batch, loaded := state.Comments(open.note.NoteID)
+	batch, loaded := state.Comments(opened.note.NoteID)
 	if !loaded {
-		return p.Unexpected(ctx, open.comments.Step, "the page did not request the data")
+		return p.Unexpected(ctx, opened.comments.Step, "the page did not request the data")
 	}
-	open.comments.Add(batch)
+	opened.comments.Add(batch)
 	return nil
 }

@@ -21,8 +21,8 @@ const (
 )
 
 type noteTab struct {
-	name string
-	open atomic.Pointer[openNote]
+	name   string
+	opened atomic.Pointer[openedNote]
 
 	// These fields record which note last claimed the tab, and when. The noteTabs lock guards them.
 	noteID    string
@@ -72,12 +72,12 @@ func (d *Driver) prepareNoteTab(callCtx context.Context, p *site.Page) {
 }
 
 // findOpenNote returns the note's page, if a tab has it.
-func (n *noteTabs) findOpenNote(noteID string) *openNote {
+func (n *noteTabs) findOpenNote(noteID string) *openedNote {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, t := range n.tabs {
-		if open := t.open.Load(); open != nil && t.noteID == noteID && open.ref.ID == noteID {
-			return open
+		if opened := t.opened.Load(); opened != nil && t.noteID == noteID && opened.ref.ID == noteID {
+			return opened
 		}
 	}
 	return nil
@@ -86,8 +86,8 @@ func (n *noteTabs) findOpenNote(noteID string) *openNote {
 // RefOfOpenNote returns the reference that loaded the note's open page, so its token works.
 // If no page is open, the reference has no token.
 func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
-	if open := d.cache().notes.findOpenNote(noteID); open != nil {
-		return open.ref
+	if opened := d.cache().notes.findOpenNote(noteID); opened != nil {
+		return opened.ref
 	}
 	return xhs.Ref{ID: noteID}
 }

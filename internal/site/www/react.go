@@ -29,15 +29,15 @@ type toggle struct {
 }
 
 // toggleFor returns the toggle for a reaction. It copies the toggle's state first, since earlier results may share that memory.
-func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r Reaction) (toggle, error) {
-	t, info := &d.table.React, &open.note.InteractInfo
+func (d *Driver) toggleFor(ctx context.Context, p *site.Page, opened *openedNote, r Reaction) (toggle, error) {
+	t, info := &d.table.React, &opened.note.InteractInfo
 	if r.CommentID != "" {
-		thread, err := d.locateComment(ctx, p, open, r.CommentID)
+		thread, err := d.locateComment(ctx, p, opened, r.CommentID)
 		if err != nil {
 			return toggle{}, err
 		}
 		thread.SubComments = slices.Clone(thread.SubComments)
-		comment, _ := open.findComment(r.CommentID)
+		comment, _ := opened.findComment(r.CommentID)
 		heart := t.CommentHeart.In(d.commentControl(r.CommentID))
 		return toggle{button: heart, on: t.LikeComment, off: t.UnlikeComment, isOn: &comment.Liked}, nil
 	}
@@ -57,8 +57,8 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, open *openNote, r 
 func (d *Driver) React(ctx context.Context, r Reaction, userID string, attempt xhs.Attempt) (changed bool, err error) {
 	step := messages.New("pressing the button")
 	attempt.Step(messages.New("opening the note"), 0.1)
-	err = d.writeOnNote(ctx, r.Note, userID, func(p *site.Page, open *openNote) error {
-		t, err := d.toggleFor(ctx, p, open, r)
+	err = d.writeOnNote(ctx, r.Note, userID, func(p *site.Page, opened *openedNote) error {
+		t, err := d.toggleFor(ctx, p, opened, r)
 		if err != nil || *t.isOn == r.On {
 			return err
 		}
@@ -92,12 +92,12 @@ func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 
 // HasReacted reloads the note and reports whether the reaction is in the wanted state.
 func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err error) {
-	err = d.reloadNote(ctx, r.Note, d.watch, func(p *site.Page, open *openNote) error {
-		if open.viewer.Known && !open.viewer.LoggedIn {
+	err = d.reloadNote(ctx, r.Note, d.watch, func(p *site.Page, opened *openedNote) error {
+		if opened.viewer.Known && !opened.viewer.LoggedIn {
 			// A guest sees no reactions, which must not be mistaken for a successful undo.
 			return d.loggedOutError(ctx, p)
 		}
-		t, err := d.toggleFor(ctx, p, open, r)
+		t, err := d.toggleFor(ctx, p, opened, r)
 		reacted = err == nil && *t.isOn == r.On
 		return err
 	})

@@ -25,50 +25,50 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, allReplies bool, win
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
-			open *openNote
-			from threadPosition
+			opened *openedNote
+			from   threadPosition
 		)
 		if window.Cursor != "" {
-			open, from, err = resolveCursor(tab, ref.ID, window.Cursor)
+			opened, from, err = resolveCursor(tab, ref.ID, window.Cursor)
 		} else {
-			open, err = d.reuseOrLoadNote(ctx, p, tab, ref)
+			opened, err = d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err == nil {
-				err = d.loadFirstComments(ctx, p, open)
+				err = d.loadFirstComments(ctx, p, opened)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		result = Comments{Note: open.note}
-		result.Page, err = d.pageOfThreads(ctx, p, open, from, allReplies, window)
+		result = Comments{Note: opened.note}
+		result.Page, err = d.pageOfThreads(ctx, p, opened, from, allReplies, window)
 		return err
 	})
 	return result, err
 }
 
-// cursorFormat holds the loadID of the [openNote] and the two numbers of a [threadPosition].
+// cursorFormat holds the loadID of the [openedNote] and the two numbers of a [threadPosition].
 const cursorFormat = "%10s.%d.%d"
 
 // resolveCursor returns the open note and the position that a comments cursor refers to.
-func resolveCursor(tab *noteTab, noteID, cursor string) (open *openNote, at threadPosition, err error) {
+func resolveCursor(tab *noteTab, noteID, cursor string) (opened *openedNote, at threadPosition, err error) {
 	var loadID string
 	if _, err := fmt.Sscanf(cursor, cursorFormat, &loadID, &at.thread, &at.reply); err != nil || min(at.thread, at.reply) < 0 {
 		return nil, at, site.ErrNotACursor(cursor)
 	}
-	open = tab.open.Load()
-	if open == nil || open.loadID != loadID || open.ref.ID != noteID {
+	opened = tab.opened.Load()
+	if opened == nil || opened.loadID != loadID || opened.ref.ID != noteID {
 		return nil, at, site.ErrCursorGone()
 	}
-	if at.thread > len(open.comments.Items) {
+	if at.thread > len(opened.comments.Items) {
 		return nil, at, site.ErrNotACursor(cursor)
 	}
-	return open, at, nil
+	return opened, at, nil
 }
 
 func (d *Driver) pageOfThreads(
-	ctx context.Context, p *site.Page, open *openNote, from threadPosition, allReplies bool, window xhs.Window,
+	ctx context.Context, p *site.Page, opened *openedNote, from threadPosition, allReplies bool, window xhs.Window,
 ) (page xhs.Page[xhs.Comment], err error) {
-	list, at := open.comments, from
+	list, at := opened.comments, from
 	sizeBudget := window.SizeBudget()
 	for err == nil && len(page.Items) < window.Limit {
 		err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) })
@@ -77,7 +77,7 @@ func (d *Driver) pageOfThreads(
 		}
 		thread := list.Items[at.thread]
 		if allReplies {
-			thread, err = d.withReplies(ctx, p, open, thread, at.reply, window)
+			thread, err = d.withReplies(ctx, p, opened, thread, at.reply, window)
 		}
 		// After an error, the thread is incomplete. Keep it only if it is the first on this page and has some replies.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
@@ -99,7 +99,7 @@ func (d *Driver) pageOfThreads(
 	}
 	page.CutShort, page.HasMore = err, list.HasMore || at.thread < len(list.Items)
 	if page.HasMore {
-		page.NextCursor = fmt.Sprintf(cursorFormat, open.loadID, at.thread, at.reply)
+		page.NextCursor = fmt.Sprintf(cursorFormat, opened.loadID, at.thread, at.reply)
 	}
 	return page, nil
 }
@@ -107,9 +107,9 @@ func (d *Driver) pageOfThreads(
 // withReplies returns a thread with its replies from the offset on.
 // If a reply does not fit in the window or fails to load, the earlier replies are returned with an error.
 func (d *Driver) withReplies(
-	ctx context.Context, p *site.Page, open *openNote, thread xhs.Comment, offset int, window xhs.Window,
+	ctx context.Context, p *site.Page, opened *openedNote, thread xhs.Comment, offset int, window xhs.Window,
 ) (xhs.Comment, error) {
-	replies, sizeBudget := d.repliesTo(p, open, thread), window.SizeBudget()
+	replies, sizeBudget := d.repliesTo(p, opened, thread), window.SizeBudget()
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
 	sizeBudget.Take(thread)
 	for {
@@ -124,7 +124,7 @@ func (d *Driver) withReplies(
 		if !replies.HasMore {
 			return thread, nil
 		}
-		if !open.comments.IsOpenIn(p) {
+		if !opened.comments.IsOpenIn(p) {
 			return thread, site.ErrCursorGone()
 		}
 		if err := d.loadMoreReplies(ctx, p, thread.ID, replies); err != nil {
@@ -134,8 +134,8 @@ func (d *Driver) withReplies(
 }
 
 // repliesTo returns what the page has loaded of a thread's replies.
-func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *site.List[xhs.SingleComment] {
-	if list := open.replies[thread.ID]; list != nil {
+func (d *Driver) repliesTo(p *site.Page, opened *openedNote, thread xhs.Comment) *site.List[xhs.SingleComment] {
+	if list := opened.replies[thread.ID]; list != nil {
 		return list
 	}
 	step := messages.New("unfolding replies")
@@ -150,7 +150,7 @@ func (d *Driver) repliesTo(p *site.Page, open *openNote, thread xhs.Comment) *si
 		},
 	})
 	list.Add(xhs.Batch[xhs.SingleComment]{Items: thread.SubComments, HasMore: thread.SubCommentHasMore})
-	open.replies[thread.ID] = list
+	opened.replies[thread.ID] = list
 	return list
 }
 

@@ -6,38 +6,34 @@ import (
 	"io"
 )
 
-// packet is the smallest whole piece of a track whose samples all have one size. The zero value means that its size is unknown.
+// A packet is the smallest group of samples that can be read alone. The zero value means that the packet's size is unknown.
 type packet struct{ samples, bytes int64 }
 
-// pcmWidths gives the bytes in one channel's sample for each format of uncompressed audio. Zero means that the description states it.
+// widthFromHeader means that a format's samples can have any width, which the track's sound description gives.
+const widthFromHeader = 0
+
+// pcmWidths gives the number of bytes in one sample of one channel, for each format of uncompressed audio.
 var pcmWidths = map[string]int64{
-	"raw ": 0, //nolint:gocritic // The format's name ends with a space.
-	"twos": 0, "sowt": 0, "NONE": 0, "lpcm": 0, "ulaw": 1, "alaw": 1, "in24": 3, "in32": 4, "fl32": 4, "fl64": 8,
+	"raw ": widthFromHeader, //nolint:gocritic // The format's name ends with a space.
+	"twos": widthFromHeader, "sowt": widthFromHeader, "NONE": widthFromHeader, "lpcm": widthFromHeader,
+	"ulaw": 1, "alaw": 1, "in24": 3, "in32": 4, "fl32": 4, "fl64": 8,
 }
 
-// packet returns the packet of a track whose table lists one size for all samples.
-// QuickTime may list 1 for audio of any size, so the sound description is also read. If the two disagree, the larger size is used.
+// packet returns the packet of a track whose sample table lists a single size, listedSize, for all samples.
+// QuickTime may list 1 for audio of any size, so the track's sound description is also read.
 func (t track) packet(ctx context.Context, listedSize int64) packet {
 	var described packet
 	if t.isSound {
-		const headerSize = 8 // The table starts with its version and the number of descriptions.
-		descriptions := findBox(ctx, t.samples, "stsd")
-		if descriptions == nil {
+		var isReadable bool
+		described, isReadable = t.describedPacket(ctx)
+		if !isReadable {
 			return packet{}
-		}
-		header, isISO := readHeader(descriptions) // In a table of version 1, the descriptions have none of QuickTime's extra fields.
-		if binary.BigEndian.Uint32(header[4:]) != 1 {
-			return packet{}
-		}
-		for format, body := range Boxes(ctx, io.NewSectionReader(descriptions, headerSize, max(0, descriptions.Size()-headerSize))) {
-			if body != nil && !isISO {
-				described = describedPacket(format, body)
-			}
-			break
 		}
 	}
+	// If the two sizes disagree, use the larger one, so that no audio is erased.
+	describesLargerSample := described.samples == 1 && described.bytes >= listedSize
 	switch {
-	case listedSize > 1 && (described.samples != 1 || described.bytes < listedSize):
+	case listedSize > 1 && !describesLargerSample:
 		return packet{samples: 1, bytes: listedSize}
 	case described.samples > 0 && described.bytes > 0:
 		return described
@@ -45,27 +41,56 @@ func (t track) packet(ctx context.Context, listedSize int64) packet {
 	return packet{}
 }
 
-// describedPacket reads a QuickTime sound description of version 0, 1 or 2.
-func describedPacket(format string, description *io.SectionReader) packet {
+// describedPacket reads the packet from a track's sound description. It reports false unless the track has exactly one description.
+func (t track) describedPacket(ctx context.Context) (_ packet, isReadable bool) {
+	table := findBox(ctx, t.samples, "stsd")
+	if table == nil {
+		return packet{}, false
+	}
+	const headerSize = 8 // The table starts with its version and the number of descriptions.
+	header, isVersion1 := readHeader(table)
+	descriptionCount := binary.BigEndian.Uint32(header[4:])
+	if descriptionCount != 1 {
+		return packet{}, false
+	}
+	// A table of version 1 has the ISO layout, which lacks QuickTime's fields for packets.
+	if !isVersion1 {
+		for format, body := range Boxes(ctx, io.NewSectionReader(table, headerSize, max(0, table.Size()-headerSize))) {
+			if body == nil {
+				break
+			}
+			return parseSoundDescription(format, body), true
+		}
+	}
+	return packet{}, true
+}
+
+// parseSoundDescription reads the packet from a QuickTime sound description of version 0, 1 or 2.
+func parseSoundDescription(format string, description *io.SectionReader) packet {
 	fields, _ := readHeader(description)
-	short := func(at int) int64 { return int64(binary.BigEndian.Uint16(fields[at:])) }
-	long := func(at int) int64 { return int64(binary.BigEndian.Uint32(fields[at:])) }
-	version, channels, bits, compression := short(8), short(16), short(18), short(20)
+	uint16At := func(offset int) int64 { return int64(binary.BigEndian.Uint16(fields[offset:])) }
+	uint32At := func(offset int) int64 { return int64(binary.BigEndian.Uint32(fields[offset:])) }
+	version, channels, bits, compression := uint16At(8), uint16At(16), uint16At(18), uint16At(20)
 	const variableCompression = 0xfffe
 
 	width, isPCM := pcmWidths[format]
 	var stated packet
 	switch {
-	case version == 2 && (isPCM || long(60) > 1): // FFmpeg wrongly states one sample in a packet of ADPCM.
-		return packet{samples: long(60), bytes: long(56)}
-	case version >= 2:
-		return packet{}
 	case version == 1 && compression != variableCompression:
-		stated = packet{samples: long(28), bytes: long(36)}
+		stated = packet{samples: uint32At(28), bytes: uint32At(36)}
+	case version == 2:
+		stated = packet{samples: uint32At(60), bytes: uint32At(56)}
+		// Trust a count of 1 only for PCM, because FFmpeg wrongly writes 1 for ADPCM.
+		if isPCM || stated.samples > 1 {
+			return stated
+		}
+		return packet{}
+	case version > 2:
+		return packet{}
 	}
 	switch {
 	case isPCM && stated.samples <= 1:
-		if width == 0 {
+		if width == widthFromHeader {
 			width = (bits + 7) / 8
 		}
 		return packet{samples: 1, bytes: max(stated.bytes, channels*width)}
