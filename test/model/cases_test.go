@@ -301,6 +301,21 @@ func TestDeletingTheNewestNoteLeavesAWaitingDeletionOfAnOlderNote(t *testing.T) 
 	})
 }
 
+func TestDeletingTheNewestNoteJoinsAWaitingDeletionOnlyOfThatNote(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		deleteNewest := request{tool: deleteTool, arguments: arguments{LastPublished: true}}
+		w.mustSend(request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: titles[0], Content: bodies[0]}})
+		ofOlder := w.startAwaitingApproval(w.withApproval, deleteNewest)
+		w.mustSend(request{tool: publishTool, pictures: []int{1}, arguments: arguments{Title: titles[1], Content: bodies[1]}})
+		ofNewer := w.startAwaitingApproval(w.withApproval, deleteNewest)
+
+		w.mustSend(deleteNewest)
+		if ofOlder.job.Status != xhs.StatusAwaitingApproval || ofNewer.job.Status != xhs.StatusCancelled {
+			t.Errorf("the deletion of the older note is %s, and that of the newer note is %s", ofOlder.job.Status, ofNewer.job.Status)
+		}
+	})
+}
+
 func TestCommentsCanBeDismissedAfterTheLoginHasExpired(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		inbox := w.daemon.store.InboxOf(me)

@@ -59,24 +59,18 @@ func (l *Ledger) findRepeatedAmong(
 	ctx context.Context, job xhs.Job, needsApproval bool, candidates ...xhs.Job,
 ) (repeated *xhs.Job, superseded []*run, _ error) {
 	for _, earlier := range candidates {
-		switch r := l.pendingRuns[earlier.ID]; {
-		case earlier.ID == job.ID, r != nil && r.isCancelled():
-			// Skip the job itself, and any job that will never be sent.
-		case r != nil && r.lacksApproval() && !needsApproval:
-			// The targets can differ if both jobs delete "the newest note". The waiting job names a note that may no longer be the newest.
-			if earlier.Target == job.Target {
-				superseded = append(superseded, r)
-			}
-		case earlier.Status.Pending():
+		r := l.pendingRuns[earlier.ID]
+		if earlier.ID == job.ID || (r != nil && r.isCancelled()) {
+			continue
+		}
+		isRepeat, err := l.performer.BlocksRepeat(ctx, earlier)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case isRepeat && r != nil && r.lacksApproval() && !needsApproval:
+			superseded = append(superseded, r)
+		case isRepeat:
 			return &earlier, nil, nil
-		default:
-			isRepeat, err := l.performer.BlocksRepeat(ctx, earlier)
-			if err != nil {
-				return nil, nil, err
-			}
-			if isRepeat {
-				return &earlier, nil, nil
-			}
 		}
 	}
 	return nil, superseded, nil

@@ -140,7 +140,7 @@ func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xh
 	if !d.isOfNewest() {
 		return false, nil
 	}
-	if time.Since(job.UpdatedAt) > deleteNewestRepeatWindow {
+	if job.Status == xhs.StatusDone && time.Since(job.UpdatedAt) > deleteNewestRepeatWindow {
 		return true, nil
 	}
 	// Only a note that is surely on the site counts. After a post that waits, failed or is scheduled, a retry would delete an older note.

@@ -80,7 +80,7 @@ type Kind[Request, Result any] struct {
 	FindReplaced func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// Permit may refuse a job when it starts, and again just before it is sent.
 	Permit func(context.Context, *Writer, Request, xhs.Job) error
-	// IsNewDespiteEarlierJob reports whether a request is a new write, although an earlier job has already done the same.
+	// IsNewDespiteEarlierJob reports whether a request is a new write, although an earlier job had the same request.
 	IsNewDespiteEarlierJob func(ctx context.Context, w *Writer, r Request, earlier xhs.Job) (bool, error)
 	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
 	Quotes func(*Request) (quoted *targetNames, commentID string)

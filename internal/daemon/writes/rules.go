@@ -12,11 +12,16 @@ import (
 const repeatWindow = 24 * time.Hour
 
 func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error) {
-	if time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
+	if !earlier.Status.Pending() && time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
 		return false, nil
 	}
+	// A deletion of "the newest note" that awaits approval has already chosen its note, so it can become outdated as a finished one can.
+	isWaitingDeletion := earlier.Status == xhs.StatusAwaitingApproval && earlier.Removes
+	if earlier.Status != xhs.StatusDone && !isWaitingDeletion {
+		return true, nil
+	}
 	write, err := p.writeOf(earlier)
-	if err != nil || earlier.Status != xhs.StatusDone {
+	if err != nil {
 		return true, err
 	}
 	if write.traits().Effect == Creates {
