@@ -22,9 +22,9 @@ const (
 )
 
 var (
-	// closingTopicRun matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
-	closingTopicRun = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
-	anyTopic        = xhs.Pattern(topic)
+	// trailingTopicRun matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
+	trailingTopicRun = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
+	anyTopic         = xhs.Pattern(topic)
 	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
 	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
@@ -76,7 +76,7 @@ func cutTypedTopics(body string) (rest string, topics []string) {
 
 // topicsStart returns the offset of a line's trailing topics, or the line's length if it has none.
 func topicsStart(line string) int {
-	run := closingTopicRun().FindStringIndex(line)
+	run := trailingTopicRun().FindStringIndex(line)
 	if run == nil {
 		return len(line)
 	}

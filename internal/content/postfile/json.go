@@ -146,7 +146,7 @@ var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|pe
 
 // defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
 // delay the note, such as "settings": {"visibility": "private"}.
-// Another tool's key, such as "public", counts only in a group of settings, since elsewhere it may describe something else.
+// In an object that is not a group of settings, a key such as "public" may describe something else, so only a clear restriction counts.
 func (n node) defaults(known keys, isPost bool) (entries []entry) {
 	for _, c := range n.children {
 		_, isOurKey := known.find(c.key)
@@ -155,10 +155,12 @@ func (n node) defaults(known keys, isPost bool) (entries []entry) {
 			entries = append(entries, c.asEntry())
 		case c.kind == '{' && !c.containsPost(known):
 			for _, member := range c.children {
-				_, isOurMember := known.find(member.key)
-				isSetting := isOurMember || settingsKey().MatchString(c.key)
-				if isSetting && member.kind == 0 && known.mayRestrict(member.asEntry()) {
-					entries = append(entries, member.asEntry())
+				if member.kind != 0 {
+					continue
+				}
+				e := member.asEntry()
+				if known.hidesNote(e) || known.delaysNote(e) || (settingsKey().MatchString(c.key) && known.mayRestrict(e)) {
+					entries = append(entries, e)
 				}
 			}
 		}

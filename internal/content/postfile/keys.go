@@ -84,11 +84,29 @@ func (known keys) mayRestrict(e entry) bool {
 	key, _ := known.find(e.key)
 	_, isSwitch := privacySwitches[foldKey(e.key)]
 	mayBeSchedule := slices.Contains(publishTimeKeys, foldKey(e.key)) && isFuture(e.typedValue(), time.Now())
-	preventsPublishing := key.Name == "mode" && restrictiveValue().MatchString(e.typedValue())
-	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || mayBeSchedule || preventsPublishing
+	return key.Name == "visibility" || key.Name == "schedule_at" || isSwitch || mayBeSchedule || known.hidesNote(e)
 }
 
-// withDefaults adds the defaults that settings does not override. An empty setting overrides nothing.
+// hidesNote reports whether one of our settings keeps the note from the public, through its visibility or its mode.
+func (known keys) hidesNote(e entry) bool {
+	key, _ := known.find(e.key)
+	switch key.Name {
+	case "visibility":
+		visibility, _ := post.ParseVisibility(e.typedValue())
+		return visibility == post.Private || visibility == post.Friends
+	case "mode":
+		return restrictiveValue().MatchString(e.typedValue())
+	}
+	return false
+}
+
+// delaysNote reports whether one of our settings schedules the note for a future time.
+func (known keys) delaysNote(e entry) bool {
+	key, _ := known.find(e.key)
+	return key.Name == "schedule_at" && isFuture(e.typedValue(), time.Now())
+}
+
+// withDefaults adds the defaults that settings does not override. An empty setting does not override a restriction.
 // A default that hides the note is overridden only by the same value, so that a conflict is reported.
 func (known keys) withDefaults(settings, defaults []entry) []entry {
 	for _, d := range slices.Backward(defaults) { // The nearest default is last.
@@ -97,10 +115,10 @@ func (known keys) withDefaults(settings, defaults []entry) []entry {
 			other, _ := known.find(e.key)
 			return foldKey(e.key) == foldKey(d.key) || (isOurs && other == key)
 		}
-		settings = slices.DeleteFunc(settings, func(e entry) bool { return hasSameKey(e) && e.typedValue() == "" })
-
-		visibility, _ := post.ParseVisibility(d.typedValue())
-		mayHide := !isOurs || key.Name == "mode" || visibility == post.Private || visibility == post.Friends
+		if known.mayRestrict(d) {
+			settings = slices.DeleteFunc(settings, func(e entry) bool { return hasSameKey(e) && e.typedValue() == "" })
+		}
+		mayHide := !isOurs || known.hidesNote(d)
 		overrides := func(e entry) bool { return hasSameKey(e) && (!mayHide || e.value == d.value) }
 		if !slices.ContainsFunc(settings, overrides) {
 			settings = append(settings, d)

@@ -47,14 +47,17 @@ func TestJSONPostInheritsWrapperSettingsUnlessTheyConflict(t *testing.T) {
 
 func TestOrdinaryTextIsNotMistakenForSettingOrAuthorNote(t *testing.T) {
 	for text, want := range map[string]string{
-		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                              "好处",
-		"# 甲\n\n乙。\n\n## 定时发布：3分钟学会":                                           "学会",
-		"# 甲\n\n乙。\n\n## 定时发布\n\n1. 打开创作中心":                                    "打开",
-		"# 甲\n\n乙。\n\n## 可见范围\n仅自己可见的笔记不计流量。":                                  "流量",
-		"# 甲\n\n---\n发布时间：9月10日\n售价：5999元\n---\n\n乙。":                          "5999",
-		"# 甲\n\n1. 磨豆\n配图建议：特写\n\n2. 注水":                                       "注水",
-		"这是为你整理的考研笔记\n\n先背单词\n\n再做真题。":                                         "先背单词",
-		`{"title": "甲", "content": "乙", "collection_info": {"public": false}}`: "乙",
+		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                                                               "好处",
+		"# 甲\n\n乙。\n\n## 定时发布：3分钟学会":                                                                            "学会",
+		"# 甲\n\n乙。\n\n## 定时发布\n\n1. 打开创作中心":                                                                     "打开",
+		"# 甲\n\n乙。\n\n## 可见范围\n仅自己可见的笔记不计流量。":                                                                   "流量",
+		"# 甲\n\n---\n发布时间：9月10日\n售价：5999元\n---\n\n乙。":                                                           "5999",
+		"# 甲\n\n1. 磨豆\n配图建议：特写\n\n2. 注水":                                                                        "注水",
+		"# 甲\n\n① 磨豆\n\n配图建议：俯拍\n\n② 注水":                                                                        "注水",
+		"好的，我承认我的笔记本又买多了\n\n先背单词\n\n再做真题。":                                                                      "先背单词",
+		`{"title": "甲", "content": "乙", "shop": {"schedule": "9:00-18:00"}, "weather": {"visibility": "10km"}}`: "乙",
+		"这是为你整理的考研笔记\n\n先背单词\n\n再做真题。":                                                                          "先背单词",
+		`{"title": "甲", "content": "乙", "collection_info": {"public": false}}`:                                  "乙",
 	} {
 		f, err := readSource(Source{Text: text})
 		if err != nil || f.CheckSettingsPlaced() != nil || len(f.Problems) > 0 || f.settings["visibility"] != nil ||
@@ -74,6 +77,7 @@ func TestPrivateTextIsOmittedOrReported(t *testing.T) {
 		"# 甲\n\n乙。\n\n**配图建议**：共3张\n\n1. 秘密\n2. 俯拍",
 		"# 甲\n\n1. 磨豆\n2. 注水\n\n内部备注：别发\n\n- 秘密\n- 返点两成",
 		"# 甲\n\n1. 磨豆\n2. 注水\n\n**配图建议**：共3张\n\n1. 秘密\n2. 俯拍",
+		"# 甲\n\n1 杯咖啡的故事\n\n内部备注：别发\n\n2. 秘密",
 		"好的，这是为你写的秘密文案👇\n\n# 甲\n\n乙。",
 		"好的！以下是一篇关于秘密的种草笔记：\n\n# 甲\n\n乙。",
 		"好的，这是秘密文案：\n\n---\ntitle: 甲\n---\n乙。",
@@ -96,6 +100,10 @@ func TestTopicsOutsidePostAreNotLost(t *testing.T) {
 		if f, err := readSource(Source{Text: text}); err != nil || strings.Join(asList(f.settings["tags"]), " ") != "丙" {
 			t.Errorf("%s gave %+v, %v", text, f, err)
 		}
+	}
+	f, err := readSource(Source{Text: `{"tags": ["丙"], "posts": [{"title": "甲", "content": "乙", "tags": ""}]}`})
+	if err != nil || len(asList(f.settings["tags"])) > 0 {
+		t.Errorf("a post with empty tags gave %+v, %v", f, err)
 	}
 	if _, err := readAndPlan("---\n标题：甲\n\n正文：乙\n\n#丙 #丁\n---", nil); err == nil || !strings.Contains(err.Error(), "line 6") {
 		t.Errorf("topics in the front matter gave %v", err)

@@ -97,9 +97,14 @@ func asOneSection(lines []line) []section {
 }
 
 // assistantGreeting matches the line with which an AI assistant introduces a draft: "好的，这是为你写的文案：".
-// After 这是为你, the word 笔记 is not enough, since a post may itself start with "这是为你整理的考研笔记".
-var assistantGreeting = xhs.Pattern(`^(?:好的|当然|没问题)[，,！!].*(?:文案|笔记|帖子)|` +
-	`^(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你).*(?:文案|小红书.*(?:笔记|帖子))`)
+// Posts also use the words 笔记 and 帖子, so those need more evidence: the word 小红书, or both a "yes" and a "here is".
+var assistantGreeting = xhs.Pattern(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
+	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子)`)
+
+const (
+	saysYes    = `(?:好的|当然|没问题)[，,！!]`
+	saysForYou = `(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你)`
+)
 
 // splitAfterGreeting is like splitSections, but an assistant's greeting that would be posted becomes an undecided section.
 func splitAfterGreeting(lines []line, firstLineMayBeTitle bool) []section {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 type section struct {
@@ -182,7 +183,8 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	return RoleUndecided, true
 }
 
-// startsNewList reports whether a line is a list item that is not the next number of the list in the section before the current one.
+// startsNewList reports whether a line is a list item that does not continue a numbered list.
+// That list would be at the end of the section before the current one.
 func (s *splitter) startsNewList(l line) bool {
 	if !listItem().MatchString(l.text) {
 		return false
@@ -194,14 +196,19 @@ func (s *splitter) startsNewList(l line) bool {
 	if len(above) == 0 {
 		return true
 	}
-	last := leadingNumber(above[len(above)-1])
-	return last == 0 || leadingNumber(l) != last+1
+	last, isAboveNumbered := itemNumber(above[len(above)-1])
+	next, isNumbered := itemNumber(l)
+	return !isAboveNumbered || !isNumbered || next != last+1
 }
 
-// leadingNumber returns the number that a line starts with, or 0.
-func leadingNumber(l line) (number int) {
-	_, _ = fmt.Sscanf(l.text, "%d", &number) // It fails only if there is no number.
-	return number
+// itemNumber returns the number of an item in a numbered list.
+func itemNumber(l line) (number int, isNumbered bool) {
+	marker := strings.TrimSpace(listItem().FindString(l.text))
+	if first, _ := utf8.DecodeRuneInString(marker); first >= '①' && first <= '⑩' {
+		return int(first-'①') + 1, true
+	}
+	_, err := fmt.Sscanf(marker, "%d", &number)
+	return number, err == nil
 }
 
 // continuesSection reports whether a line belongs to a labelled section other than the body.
