@@ -2,6 +2,7 @@ package schema
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
@@ -34,7 +35,7 @@ func (f Field) parseObjects(value any) (list []map[string]string, ok bool) {
 		items = []any{value}
 	}
 	keys := FieldsOf(f.goType)
-	for _, item := range items {
+	for _, item := range splitPairLines(items) {
 		members, isObject := f.parseObject(item)
 		text, _ := item.(string)
 		if first, second, isPair := cutPair(text); !isObject && isPair {
@@ -62,7 +63,26 @@ func decodeOrSplitLines(text string) (value any) {
 	if err := xhs.DecodeExactly([]byte(text), &value); err == nil {
 		return value
 	}
-	var lines []any
+	return nonBlankLines(text)
+}
+
+// splitPairLines splits each text that has a pair on every line, and drops blank texts.
+// Any other text is one pair, whose values may have line breaks.
+func splitPairLines(items []any) (split []any) {
+	isNotPair := func(line any) bool { return !strings.Contains(line.(string), pairSeparator) }
+	for _, item := range items {
+		text, isText := item.(string)
+		lines := nonBlankLines(text)
+		if isText && len(lines) != 1 && !slices.ContainsFunc(lines, isNotPair) {
+			split = append(split, lines...)
+		} else {
+			split = append(split, item)
+		}
+	}
+	return split
+}
+
+func nonBlankLines(text string) (lines []any) {
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) != "" {
 			lines = append(lines, strings.TrimRight(line, "\r\n"))

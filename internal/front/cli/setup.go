@@ -167,13 +167,13 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 // serverArgs returns the arguments that start a server on this account, with the settings that were given as flags.
 func (a *app) serverArgs(flags *pflag.FlagSet) []string {
 	args := []string{"mcp"}
-	// The audience's flags include a default value if config.toml sets another one.
-	selecting := a.config.Audience.Flags
-	if slices.Contains(selecting, "--account") {
+	// These flags select this account. They include "--account default" and "--sandbox=false" if config.toml selects another account.
+	accountFlags := a.config.Audience.Flags
+	if slices.Contains(accountFlags, "--account") {
 		args = append(args, "--account", a.config.Account)
 	}
-	if i := slices.IndexFunc(selecting, func(flag string) bool { return strings.HasPrefix(flag, "--sandbox") }); i >= 0 {
-		args = append(args, selecting[i])
+	if i := slices.IndexFunc(accountFlags, func(flag string) bool { return strings.HasPrefix(flag, "--sandbox") }); i >= 0 {
+		args = append(args, accountFlags[i])
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		switch {

@@ -17,6 +17,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/catalogue"
+	"xhs-mcp/internal/catalogue/schema"
 )
 
 func (a *app) addToolCommands(root *cobra.Command) {
@@ -161,15 +162,26 @@ func (v singleValue) Set(text string) error {
 }
 
 // argumentValue turns the values on the command line into one argument of a tool.
-// Most become text with one value on each line, which the tool splits further at commas.
+// The values are usually joined by line breaks, and the tool then splits that text at line breaks and commas.
 func argumentValue(p catalogue.Field, values []string) any {
 	text := strings.Join(values, "\n")
 	// Each FIRST=>SECOND is one item, even if it has line breaks. A whole list may also be given as JSON.
 	holdsPairs := p.IsListOfObjects() && !json.Valid([]byte(text))
-	if holdsPairs || (p.Has("list") && len(values) > 1) {
+	if holdsPairs {
 		return values
 	}
-	return text
+	if !p.Has("list") || len(values) == 1 {
+		return text
+	}
+	var items []string
+	for _, value := range values {
+		list, isJSONList := schema.ListOf(value)
+		if !isJSONList {
+			list = []string{value}
+		}
+		items = append(items, list...)
+	}
+	return items
 }
 
 func flagValues(flag *pflag.Flag) []string {

@@ -33,6 +33,7 @@ func sentArguments(toolName string, args ...string) string {
 func TestRepeatedFlagDoesNotDropPostContent(t *testing.T) {
 	for args, want := range map[string]string{
 		"--tags|咖啡|--tags|手冲,探店":    `"tags":"咖啡,手冲,探店"`,
+		`--tags|["a","b"]|--tags|c`: `"tags":"a,b,c"`,
 		"--tags|coffee tea":         `"tags":"coffee tea"`,
 		"--content|甲|--content|乙":   "--content was given more than once",
 		"--subtitle|甲|--subtitle|乙": "--subtitle was given more than once",
@@ -55,14 +56,15 @@ func TestRepeatedAPIClientListFlagsAreCombined(t *testing.T) {
 	}
 }
 
-func TestEachShellArgumentIsOnePairEvenWithLineBreaks(t *testing.T) {
+func TestAPairMayHaveLineBreaksUnlessEveryLineIsAPair(t *testing.T) {
 	for _, test := range []struct {
 		tool string
 		args []string
 		want []string
 	}{
 		{"xhs_draft_replies", []string{"a=>谢谢！\n欢迎再来", "b=>好"}, []string{`"谢谢！\n欢迎再来"`, `"好"`}},
-		{"xhs_draft_replies", []string{"--replies", "a=>步骤：\n磨豆=>注水"}, []string{`"步骤：\n磨豆=>注水"`}},
+		{"xhs_draft_replies", []string{"--replies", "a=>步骤：\n先称豆\n磨豆=>注水"}, []string{`"步骤：\n先称豆\n磨豆=>注水"`}},
+		{catalogue.SaveDraft, []string{"--replace", "甲=>乙\r\n丙=>丁\r\n", "--replace", ""}, []string{`[{"new":"乙","old":"甲"},{"new":"丁","old":"丙"}]`}},
 		{catalogue.SaveDraft, []string{"--replace", "甲\n乙=>丙\n\n丁\n"}, []string{`[{"new":"丙\n\n丁\n","old":"甲\n乙"}]`}},
 		{catalogue.SaveDraft, []string{"--replace", `[{"old":"甲","new":"乙"}]`}, []string{`[{"new":"乙","old":"甲"}]`}},
 		{"xhs_dismiss", []string{"a,b", "c"}, []string{`["a","b","c"]`}},
