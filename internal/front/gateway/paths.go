@@ -73,21 +73,20 @@ func newPathFilter(knownPaths []string) *pathFilter {
 		// A slash that follows a word or another slash is part of a URL or of prose.
 		precedingChar = `(^|[^\pL\pN_./\\…-])`
 		pathChar      = `[^\s"'\x60(),;，。：；（）“”]`
-		windowsRoot   = `[A-Za-z]:[/\\]|\\\\\w`
 		// A path under no known root must have at least two elements, so that a route such as /files does not match.
-		unknownRoot       = `/[^/\s]+/|` + windowsRoot
-		quotedUnknownRoot = `/[^/"\n]+/|` + windowsRoot
-		// A path without quotes continues after a space if the words lead to another slash, as in "Client Work/".
+		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
+		// A path without quotes continues after a space if the words lead to a slash and a file name, as in "Client Work/a.jpg".
 		// A file extension, or the punctuation that ends a clause, shows that the words are not a folder's name.
 		folderChar   = `[^/\\"\x60\n.:;，。：；]`
 		spacedFolder = `(?:` + folderChar + `|\.\d)*[\pL\pN\pS)）\]】][/\\]`
 		folders      = `(?:` + spacedFolder + `|` + pathChar + `*[/\\])*`
+		fileName     = pathChar + `*\.\w` + pathChar + `*`
 	)
 	// An empty pattern would match anywhere. So add an alternative that never matches, in case there are no roots.
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
-	f.quotedPath = regexp.MustCompile(`(")(?:(` + knownRoot + `)|` + quotedUnknownRoot + `)((?:[^"\\\n]|\\.)*)`)
+	f.quotedPath = regexp.MustCompile(`(")(?:(` + knownRoot + `)|` + unknownRoot + `)((?:[^"\\\n]|\\.)*)`)
 	f.barePath = regexp.MustCompile(
-		precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + folders + pathChar + `*)`)
+		precedingChar + `(?:(` + knownRoot + `)|` + unknownRoot + `)(` + folders + fileName + `|` + pathChar + `*)`)
 	return f
 }
 

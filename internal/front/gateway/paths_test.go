@@ -80,8 +80,10 @@ func TestFolderNamesWithSpacesAndPunctuationAreMasked(t *testing.T) {
 		`"/data/Client Work/Acme launch/bad.jpg" is not "b/c"`:   `"…/bad.jpg" is not "b/c"`,
 		`"/data/Acme (new), \"B\"/a (1).jpg" is empty`:           `"…/a (1).jpg" is empty`,
 		`"/data/Acme launch" has no images`:                      `"…" has no images`,
-		`"/My Files/Acme/a.jpg" and "D:\\Client Work\\b.jpg"`:    `"…/a.jpg" and "…/b.jpg"`,
+		`"/srv/My Files/a.jpg" and "D:\\Client Work\\b.jpg"`:     `"…/a.jpg" and "…/b.jpg"`,
 		`open /data/Client Work/Acme, v1.2 (new)/a.jpg: no room`: `open …/a.jpg: no room`,
+		`/data/clip has type text/html, not image/png`:           `… has type text/html, not image/png`,
+		`title "/ 早餐 / 午餐" is too long`:                          `title "/ 早餐 / 午餐" is too long`,
 		`/data/a.png is not image/png`:                           `…/a.png is not image/png`,
 		`move /data/a to /data/b, or POST /files`:                `move … to …, or POST /files`,
 	} {

@@ -1,5 +1,5 @@
 -- name: hasData
--- A database of an earlier release lacks some tables, so they are not named directly. A table's pages show whether it has any row.
+-- A database of an earlier release lacks some of these tables, and selecting from one would fail. So ask dbstat whether they have rows.
 SELECT EXISTS (SELECT 1 FROM dbstat WHERE name IN ('jobs', 'drafts', 'readings', 'inbox') AND ncell > 0)
     OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm' AND value ->> 'pause' IS NOT NULL);
 
