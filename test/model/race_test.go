@@ -2,5 +2,5 @@
 
 package model
 
-// The race detector makes SQLite some twenty times slower, so `make test` runs the model without it too.
+// The race detector makes the model about three times slower, so `make test` runs the model without it too.
 const defaultChecks = "2"
