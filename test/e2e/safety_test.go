@@ -1,3 +1,5 @@
+//go:build scenes
+
 package e2e
 
 import (
@@ -19,7 +21,7 @@ func (r *rig) writeConfig(text string) {
 	r.t.Cleanup(func() { os.Remove(path) })
 }
 
-func TestSafeDefaults(t *testing.T) {
+func TestSceneSafeDefaults(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	c, careful, site, note := r.connect(), r.withEnv("XHS_APPROVAL=writes").connect(), r.site, r.site.Samples().Image
