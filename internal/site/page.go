@@ -30,6 +30,14 @@ type Page struct {
 	step       messages.Text
 	// refusals caches the result of [wire.Refusal] for each response, keyed by the mark of its request.
 	refusals map[browser.Mark]error
+	// hasSetGate distinguishes this operation's gate from one that an earlier write left on the tab.
+	hasSetGate bool
+}
+
+// SetGate is [browser.Tab.SetGate], and also records that this operation has set a gate.
+func (p *Page) SetGate(gate browser.Gate) {
+	p.hasSetGate = true
+	p.Tab.SetGate(gate)
 }
 
 // BeginStep names the driver's next step, for the log and for error messages.

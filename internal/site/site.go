@@ -72,7 +72,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		}
 		p := e.newPage(tab, watch)
 		err := p.withEvidence(ctx, p.withStep(fn(p)))
-		if err != nil && !needsUser(err) {
+		if err != nil && p.hasSetGate && !needsUser(err) {
 			// The page may retry a blocked write. Unload the page, since nothing would block that retry if this process died.
 			p.Unload()
 		}

@@ -204,6 +204,27 @@ func TestSceneInbox(t *testing.T) {
 		c.call("xhs_get_user_profile", args{"user_id": private.URL(), "tab": "收藏"}).fails("not_found", "private").is("feeds", absent)
 		c.call("xhs_get_user_profile", args{"user_id": open.UserID, "tab": "liked"}).fails("not_found", "private")
 	})
+
+	r.step("a cursor survives a failed read after a like", func(*testing.T) {
+		note := site.AddOwnNote(sandbox.Note{Title: "很多评论", Threads: 30})
+		first := c.call("xhs_get_comments", args{"feed_id": note.URL(), "limit": 5}).ok()
+		c.callAndWait("xhs_like", args{"feed_id": note.ID, "comment_id": first.get("comments.0.id")}).ok("changed", true)
+		c.callAndWait("xhs_like", args{"feed_id": note.ID, "comment_id": first.get("comments.0.id"), "undo": true}).ok("changed", true)
+		c.call("xhs_get_comments", args{"feed_id": note.ID, "cursor": "ABCDEFGHIJ.1.0"}).fails("invalid_input")
+		c.call("xhs_get_comments", args{"feed_id": note.ID, "cursor": first.get("nextCursor"), "limit": 15}).ok("count", 15)
+	})
+
+	r.step("a deleted reply is looked for only in its own thread", func(t *testing.T) {
+		note := site.AddOwnNote(sandbox.Note{Title: "删掉的回复", Threads: 30})
+		expanded := c.call("xhs_get_comments", args{"feed_id": note.URL(), "limit": 2, "replies": true}).ok()
+		replyID := expanded.get("comments.1.subComments.2.id")
+		site.RemoveComment(replyID)
+		c.callAndWait("xhs_comment_on_note", args{"feed_id": note.ID, "note": "这条评论使页面过期"}).ok()
+
+		before := site.CountRequests("GET", "/comment/page")
+		c.callAndWait("xhs_like", args{"feed_id": note.ID, "comment_id": replyID}).fails("not_found")
+		equal(t, "pages of threads", site.CountRequests("GET", "/comment/page")-before, 1)
+	})
 }
 
 func TestSceneRednote(t *testing.T) {

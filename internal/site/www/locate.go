@@ -54,8 +54,9 @@ func (d *Driver) locateComment(ctx context.Context, p *site.Page, opened *opened
 		})
 		var err error
 		threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies
+		isRootLoaded := slices.ContainsFunc(threads.Items, func(thread xhs.Comment) bool { return thread.ID == rootID })
 		switch {
-		case threads.HasMore && (threadsFirst || collapsedIndex < 0):
+		case threads.HasMore && !isRootLoaded && (threadsFirst || collapsedIndex < 0):
 			err = threads.Extend(ctx, p)
 		case collapsedIndex >= 0:
 			thread := threads.Items[collapsedIndex]

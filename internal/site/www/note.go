@@ -1,6 +1,7 @@
 package www
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -25,7 +26,9 @@ type openedNote struct {
 	note     xhs.Note
 	viewer   wire.Viewer
 	loadedAt time.Time
-	comments *site.List[xhs.Comment]
+	// extendedAt is when a reader last loaded more threads, or nil.
+	extendedAt atomic.Pointer[time.Time]
+	comments   *site.List[xhs.Comment]
 	// hasFirstComments is set once the first page of comments has arrived.
 	hasFirstComments bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
@@ -37,7 +40,12 @@ type openedNote struct {
 // isReusable reports whether the note was loaded recently, while logged in, and is not stale.
 // It does not check that the tab still shows the note.
 func (o *openedNote) isReusable() bool {
-	return o != nil && !o.stale.Load() && o.viewer.LoggedIn && time.Since(o.loadedAt) < noteReuseTime
+	if o == nil || o.stale.Load() || !o.viewer.LoggedIn {
+		return false
+	}
+	// Paging to a far comment takes minutes. The page stays reusable meanwhile, so that a reply need not load all those pages again.
+	lastLoad := cmp.Or(o.extendedAt.Load(), &o.loadedAt)
+	return time.Since(*lastLoad) < noteReuseTime
 }
 
 // CostOfOpening returns the activities that opening the note would count against the account's budgets.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"xhs-mcp/internal/base/browser"
 	"xhs-mcp/internal/base/messages"
@@ -71,7 +72,11 @@ func (d *Driver) pageOfThreads(
 	list, at := opened.comments, from
 	sizeBudget := window.SizeBudget()
 	for err == nil && len(page.Items) < window.Limit {
+		countBefore := len(list.Items)
 		err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) })
+		if len(list.Items) > countBefore {
+			opened.extendedAt.Store(new(time.Now()))
+		}
 		if at.thread == len(list.Items) {
 			break
 		}
