@@ -305,8 +305,11 @@ func TestDeletingTheNewestNoteJoinsAWaitingDeletionOnlyOfThatNote(t *testing.T) 
 	inWorld(t, func(t *testing.T, w *world) {
 		deleteNewest := request{tool: deleteTool, arguments: arguments{LastPublished: true}}
 		w.mustSend(request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: titles[0], Content: bodies[0]}})
+		second := request{tool: publishTool, pictures: []int{1}, arguments: arguments{Title: titles[1], Content: bodies[1]}}
+		waitingPost := w.startAwaitingApproval(w.withApproval, second)
 		ofOlder := w.startAwaitingApproval(w.withApproval, deleteNewest)
-		w.mustSend(request{tool: publishTool, pictures: []int{1}, arguments: arguments{Title: titles[1], Content: bodies[1]}})
+		w.decide(waitingPost, true)
+		w.expect(waitingPost, xhs.StatusDone, "")
 		ofNewer := w.startAwaitingApproval(w.withApproval, deleteNewest)
 
 		w.mustSend(deleteNewest)

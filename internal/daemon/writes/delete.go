@@ -62,7 +62,7 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 		}, nil
 	},
 	Refresh: func(d deletion, current xhs.Intent) deletion {
-		// Update the title only if the approval showed one. Otherwise the note would seem to have changed.
+		// If the note was never looked up, there is no title to compare, and setting one now would look like a change.
 		hasStoredDetails := d.Title != "" || d.Token != ""
 		if hasStoredDetails {
 			d.Title = current.Title
@@ -143,9 +143,13 @@ func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xh
 	if job.Status == xhs.StatusDone && time.Since(job.UpdatedAt) > deleteNewestRepeatWindow {
 		return true, nil
 	}
-	// Only a note that is surely on the site counts. After a post that waits, failed or is scheduled, a retry would delete an older note.
+	// The call is new only if a note has been published since. If a post is pending, failed or scheduled, its note is not on the site,
+	// and the call would delete an older note.
 	recent, err := w.store.PostsAndDeletionsSince(ctx, job.UserID, job.UpdatedAt)
-	// A post that was requested earlier may have ended later only because its confirmation was late.
-	isNewerNote := func(post xhs.Job) bool { return isPublished(post) && !post.CreatedAt.Before(job.UpdatedAt) }
+	isNewerNote := func(post xhs.Job) bool {
+		// A note that was posted before a deletion may be confirmed only after it. That note must not make a retry count as new.
+		mayPrecedeDeletion := job.Status == xhs.StatusDone && post.CreatedAt.Before(job.UpdatedAt)
+		return isPublished(post) && !mayPrecedeDeletion
+	}
 	return slices.ContainsFunc(undeletedPosts(recent), isNewerNote), err
 }
