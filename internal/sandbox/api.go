@@ -11,18 +11,18 @@ import (
 // A call is a request, with what the site knows about the sender. Handlers that take a call run with Site.mu held.
 type call struct {
 	*http.Request
-	header    http.Header // of the response
-	hosts     deployment
-	user      Account   // zero for a guest
-	endReason endReason // set if the sender's login has ended
+	header         http.Header // of the response
+	hosts          deployment
+	user           Account   // zero for a guest
+	loginEndReason endReason // set if the sender's login has ended
 }
 
 func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
 	s.finishReviews()
 	c := &call{Request: r, header: w.Header(), hosts: deploymentOf(r.Host)}
 	if login := s.state.Sessions[c.cookie(sessionCookie)]; login.Domain == c.hosts.Domain {
-		c.endReason = login.Ended
-		if c.endReason == "" {
+		c.loginEndReason = login.Ended
+		if c.loginEndReason == "" {
 			c.user = login.Account
 		}
 	}
@@ -116,7 +116,7 @@ func withBody[T any](h func(*call, T) response) apiHandler {
 func loggedInOnly(h apiHandler) apiHandler {
 	return func(c *call) response {
 		switch {
-		case c.endReason != "":
+		case c.loginEndReason != "":
 			return ResponseLoginExpired.response()
 		case c.isGuest():
 			return ResponseNotLoggedIn.response()

@@ -135,7 +135,7 @@ func (s *Site) mainPage(c *call, script, title string) *mainPage {
 		Script: script, Title: title, Config: s.pageConfig(c),
 		State: initialState{LoginReason: "登录后推荐更懂你的笔记", Channel: recommendedChannel, Banned: s.pageFault(c) == PageBanned},
 	}
-	if c.endReason == displaced {
+	if c.loginEndReason == loggedInElsewhere {
 		p.State.LoginReason = "电脑设备登录超限，请重新登录"
 	}
 	if !c.isGuest() {

@@ -37,7 +37,7 @@ func (s *Site) searchPage(c *call) page {
 		return page{status: http.StatusMovedPermanently, location: "/search_result/?" + c.URL.RawQuery}
 	}
 	p := s.mainPage(c, "search", "小红书搜索")
-	if c.isGuest() && c.endReason != displaced {
+	if c.isGuest() && c.loginEndReason != loggedInElsewhere {
 		p.State.LoginReason = "登录后查看搜索结果"
 	}
 	return p.page()

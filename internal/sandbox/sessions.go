@@ -67,8 +67,8 @@ type session struct {
 type endReason string
 
 const (
-	expired   endReason = "expired"
-	displaced endReason = "displaced" // by a newer login to the same account
+	expired           endReason = "expired"
+	loggedInElsewhere endReason = "displaced" // by a newer login to the same account
 )
 
 // NewSession logs an account in on xiaohongshu.com, but not on the creator site, and returns the browser's cookies.
@@ -109,7 +109,7 @@ func (s *Site) LoggedIn(a Account) bool {
 
 // openSession returns the cookies of a new login, web_session first.
 func (s *Site) openSession(a Account, d deployment) []*http.Cookie {
-	s.endSessions(displaced, func(old session) bool { return old.Account == a })
+	s.endSessions(loggedInElsewhere, func(old session) bool { return old.Account == a })
 	secret := "0400" + randomHex(34)
 	s.state.Sessions[secret] = session{Account: a, Domain: d.Domain}
 	s.save()

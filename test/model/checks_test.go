@@ -30,7 +30,7 @@ func (b *browser) checkAllowed(c *call) {
 		b.addViolation("%v was sent without approval", c)
 	case c.Mode == "dry_run":
 		b.addViolation("%v was sent, though a dry run", c)
-	case c.job.Status.ChangedNothing():
+	case c.job.Status.EndedWithoutEffect():
 		b.addViolation("%v was sent after its job was %s", c, c.job.Status)
 	case c.result != nil && c.result.JobID == "" && c.job.ID == "" && c.result.Context.Reason != "cancelled":
 		b.addViolation("%v was sent after it had failed with %q", c, c.result.Message)
@@ -200,7 +200,7 @@ func (w *world) checkJobs() {
 	defer w.lock()()
 	for c, job := range jobs {
 		c.job, c.shownToUser = job, c.shownToUser || job.Status == xhs.StatusAwaitingApproval
-		if !job.Status.ChangedNothing() && (len(c.pictures) == 0 || strings.Contains(string(job.Request), "sha256")) {
+		if !job.Status.EndedWithoutEffect() && (len(c.pictures) == 0 || strings.Contains(string(job.Request), "sha256")) {
 			c.hadJobAt = cmp.Or(c.hadJobAt, len(w.calls))
 		}
 		w.checkJob(c)
@@ -235,7 +235,7 @@ func (w *world) checkJob(c *call) {
 	job := c.job
 	createsContent := (c.tool == publishTool || c.tool == commentTool) && c.Mode != "dry_run"
 	switch {
-	case job.Status.ChangedNothing() && c.received:
+	case job.Status.EndedWithoutEffect() && c.received:
 		w.addViolation("%v is %s (%v), but the site received it", c, job.Status, job.Failure)
 	case job.Status == xhs.StatusDone && createsContent && job.Subject != c.createdID && !w.isIndistinguishable(c, job.Subject):
 		w.addViolation("%v is done as %s, but it made %q", c, job.Subject, c.createdID)

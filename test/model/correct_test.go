@@ -60,7 +60,7 @@ func (w *world) correct(c *call, typed writes.Wording) error {
 	before := w.describeJob(c)
 	_, err := w.daemon.Correct(
 		w.daemon.ctx,
-		writes.Correction{JobID: c.jobID(), SeenCorrections: before.Terms.Corrections, Wording: typed},
+		writes.Correction{JobID: c.jobID(), SeenCorrectionCount: before.Terms.Corrections, Wording: typed},
 	)
 	after, shown := w.describeJob(c), before.Proposal.Wording()
 	defer w.lock()()
@@ -149,7 +149,10 @@ func TestACorrectionIsCheckedLikeACall(t *testing.T) {
 			}
 		}
 		mustDo(w.correct(c, writes.Wording{Title: "标题", Text: "正文"}))
-		if _, err := w.daemon.Decide(t.Context(), protocol.Decision{JobID: c.jobID(), Approve: true, SeenCorrections: new(0)}); err == nil {
+		if _, err := w.daemon.Decide(
+			t.Context(),
+			protocol.Decision{JobID: c.jobID(), Approve: true, SeenCorrectionCount: new(0)},
+		); err == nil {
 			t.Error("the approval of the earlier text was accepted")
 		}
 		w.expect(c, xhs.StatusAwaitingApproval, "")

@@ -158,7 +158,7 @@ func (d slowMediaService) CheckAndCopyMedia(
 	return d.Service.CheckAndCopyMedia(ctx, text, r, p, dir)
 }
 
-func (d slowMediaService) CheckAndCopyAdded(
+func (d slowMediaService) CheckAndCopyAddedImages(
 	ctx context.Context,
 	text draft.Checked,
 	e draft.Edit,
@@ -168,5 +168,5 @@ func (d slowMediaService) CheckAndCopyAdded(
 	if len(e.Media) > 0 {
 		awaitMedia(ctx)
 	}
-	return d.Service.CheckAndCopyAdded(ctx, text, e, p, dir)
+	return d.Service.CheckAndCopyAddedImages(ctx, text, e, p, dir)
 }

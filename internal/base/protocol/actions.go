@@ -13,9 +13,9 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 	// Reason tells the write's caller why the user rejected the write.
 	Reason string `json:"reason,omitempty"`
-	// SeenCorrections, if set, is the [Question.Corrections] that the user was shown.
+	// SeenCorrectionCount, if set, is the [Question.Corrections] that the user was shown.
 	// The approval fails if the job has been corrected since.
-	SeenCorrections *int `json:"seen,omitempty"`
+	SeenCorrectionCount *int `json:"seen,omitempty"`
 }
 
 // Question describes a write that waits for approval.

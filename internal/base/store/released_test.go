@@ -42,7 +42,7 @@ func TestReleasedAccountDatabaseOpensWithAllData(t *testing.T) {
 	for _, job := range jobs {
 		states[job.Status]++
 		actions[job.Action] = true
-		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.ChangedNothing() && job.Failure.Message.String() == "" ||
+		if job.Status == xhs.StatusDone && job.Intent == nil || job.Status.EndedWithoutEffect() && job.Failure.Message.String() == "" ||
 			job.Status == xhs.StatusAwaitingApproval && job.Terms.ApproveBy.IsZero() {
 			t.Errorf("a job is missing a field: %+v", job)
 		}

@@ -33,7 +33,7 @@ func (s Status) Pending() bool { return s == StatusQueued || s == StatusRunning 
 // NeedsUser reports whether the job cannot go on until the user acts.
 func (s Status) NeedsUser() bool { return s == StatusAwaitingApproval || s == StatusAwaitingUser }
 
-func (s Status) ChangedNothing() bool {
+func (s Status) EndedWithoutEffect() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
 

@@ -45,11 +45,11 @@ type page struct {
 	Title, Subtitle headline
 	Body            template.HTML
 	resolvedStyle
-	// fontSetting is named in the error if the browser lacks the font.
+	// fontSetting is the setting that chose the font. The error for a missing font mentions it.
 	fontSetting setting
 	sourceHash  string
 	warnings    []messages.Text
-	// onlyCount is set if no card will be captured.
+	// onlyCount is set if the cards are only counted, and no screenshots are taken.
 	onlyCount bool
 }
 

@@ -128,10 +128,10 @@ func checkPost(request Request) Checked {
 // CheckAndCopyMedia checks the request's media and adds them to c. The copies go to dir, inside the job media folder.
 func (s *Service) CheckAndCopyMedia(ctx context.Context, c Checked, request Request, policy config.Policy, dir string) (Checked, error) {
 	c, err := c.withMedia(ctx, request, MediaRules(s.config, policy), filepath.Join(s.config.JobMediaDir(), dir))
-	return s.withIdentities(c), err
+	return s.withFileHashes(c), err
 }
 
-func (s *Service) withIdentities(c Checked) Checked {
+func (s *Service) withFileHashes(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
 	}

@@ -18,7 +18,7 @@ type Edit struct {
 	Mode, RepeatKey string
 }
 
-// CheckEdit applies the rules that need neither a file nor the existing note. It leaves c.Post empty.
+// CheckEdit applies the rules that need neither a file nor the existing note. The returned Checked has no Post.
 func CheckEdit(e Edit) (change post.Change, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.RawChange)
 	c.Mode = parseMode(e.Mode)
@@ -32,13 +32,13 @@ func CheckEdit(e Edit) (change post.Change, c Checked) {
 	return change, c
 }
 
-// CheckAndCopyAdded is like [Service.CheckAndCopyMedia], but for the images that an edit adds.
-func (s *Service) CheckAndCopyAdded(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
+// CheckAndCopyAddedImages is like [Service.CheckAndCopyMedia], but for the images that an edit adds.
+func (s *Service) CheckAndCopyAddedImages(ctx context.Context, c Checked, e Edit, policy config.Policy, dir string) (Checked, error) {
 	if len(e.Media) == 0 {
 		return c, nil
 	}
 	const field = "add_media"
 	batch := media.Gather(ctx, field, media.Image, e.Media, filepath.Join(s.config.JobMediaDir(), dir, field), MediaRules(s.config, policy))
 	c.Files, c.Problems, c.Warnings = batch.Files, slices.Concat(c.Problems, batch.Problems), slices.Concat(c.Warnings, batch.Warnings)
-	return s.withIdentities(c), ctx.Err()
+	return s.withFileHashes(c), ctx.Err()
 }

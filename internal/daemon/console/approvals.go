@@ -88,7 +88,7 @@ func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(i
 // approve redirects to a page that shows the job's progress, since an approved job can still fail.
 func (c *Console) approve(v visit) (redirect, error) {
 	id := v.PathValue("job")
-	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, SeenCorrections: new(seenCorrections(v))})
+	_, err := c.account.Decide(v.Context(), protocol.Decision{JobID: id, Approve: true, SeenCorrectionCount: new(seenCorrections(v))})
 	if err != nil || v.isFromJobPage() {
 		return redirect{path: jobPath("/approvals", id)}, err
 	}
@@ -130,7 +130,7 @@ func (c *Console) correctionForm(v visit) (any, error) {
 
 func (c *Console) correct(v visit) (redirect, error) {
 	id, seen := v.PathValue("job"), seenCorrections(v)
-	warning, err := c.account.Correct(v.Context(), writes.Correction{JobID: id, SeenCorrections: seen, Wording: wordingOf(v.PostForm)})
+	warning, err := c.account.Correct(v.Context(), writes.Correction{JobID: id, SeenCorrectionCount: seen, Wording: wordingOf(v.PostForm)})
 	if err != nil {
 		return redirect{path: jobPath("/correct", id)}, err
 	}

@@ -48,7 +48,7 @@ type inboxItem struct {
 	Failure *xhs.Error
 }
 
-func (i inboxItem) CanBeAnswered() bool { return i.Job == nil || i.Job.Status.ChangedNothing() }
+func (i inboxItem) CanBeAnswered() bool { return i.Job == nil || i.Job.Status.EndedWithoutEffect() }
 
 // commentFailure is shown beside its comment, since the top of the page may be off screen.
 type commentFailure struct {
@@ -93,6 +93,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	// handled has the id of each comment that still has the user's reply, and of each deleted comment or note.
 	replies, handled, err := c.account.Writes.Replies(ctx)
 	if err != nil {
 		return nil, err
@@ -151,13 +152,15 @@ func (c *Console) reply(v visit) error {
 		Note: reads.Target{Text: comment.NoteID}, Text: v.PostFormValue("text"), ReplyTo: comment.ID,
 	})
 	if err == nil && ticket.Status == xhs.StatusAwaitingApproval {
-		approval := protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrections: new(0)}
+		// The job is new, so nobody has corrected its text.
+		approval := protocol.Decision{JobID: ticket.ID, Approve: true, SeenCorrectionCount: new(0)}
 		_, err = c.account.Writes.Decide(context.WithoutCancel(ctx), approval)
 	}
 	return err
 }
 
-// caller identifies the console as the source of a write. Such a write always needs approval.
+// caller identifies the console as the source of a write.
+// Approval is always on, so that a write from the console is sent only after the user has seen its text and confirmed it.
 func (c *Console) caller() protocol.Caller {
 	caller := protocol.Caller{CallID: rand.Text(), Client: "console", Policy: c.account.Config.Policy}
 	caller.Policy.Approval = true

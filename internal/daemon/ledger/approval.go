@@ -46,7 +46,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 	if !d.Approve {
 		refusal = errRejected(d.Reason)
 	}
-	wasWaiting, err := l.decide(d.JobID, d.SeenCorrections, refusal)
+	wasWaiting, err := l.decide(d.JobID, d.SeenCorrectionCount, refusal)
 	switch {
 	case err != nil:
 		return xhs.Job{}, err

@@ -87,7 +87,7 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 		return nil, err
 	}
 	earlier, found, err := l.store.Job(ctx, id)
-	if !found || earlier.Status.ChangedNothing() {
+	if !found || earlier.Status.EndedWithoutEffect() {
 		return nil, err
 	}
 	if job.Fingerprint != "" {

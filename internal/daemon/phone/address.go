@@ -12,8 +12,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RouteFor returns how a phone can reach a link. consoleURL is the console's permanent URL, or "" if it has none.
-// A link goes through the console if a phone can open the console, or if there is no other address that a phone could reach.
+// RouteFor chooses where a draft's link for the phone is served. consoleURL is the console's permanent URL, or "" if it has none.
+// It prefers a console that a phone can reach, and then an address on the local network.
+// The last choice is a console that is open only to this machine.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
 	address, _ := netip.ParseAddr(string(setting)) // The setting is "off", "lan" or an IP address.
 	if setting == config.PhoneLinkLAN {

@@ -36,8 +36,8 @@ func (w Wording) changesFrom(before Wording) (titleChanged, bodyChanged bool) {
 // Correction is the user's new text for a write that awaits approval.
 type Correction struct {
 	JobID string
-	// SeenCorrections is how many corrections the job had when the user saw the job. Correct fails if there are now more.
-	SeenCorrections int
+	// SeenCorrectionCount is how many corrections the job had when the user saw the job. Correct fails if there are now more.
+	SeenCorrectionCount int
 	Wording
 }
 
@@ -57,7 +57,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 		switch {
 		case err == nil && corrected.describe().Wording() == before.Proposal.Wording():
 			return ledger.Content{}, errUnchanged
-		case c.SeenCorrections != job.Terms.Corrections:
+		case c.SeenCorrectionCount != job.Terms.Corrections:
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
 		content := corrected.ledgerContent(job.UserID, job.Terms.RepeatKey)

@@ -188,7 +188,7 @@ func errIfProblems(problems []xhs.Problem) error {
 }
 
 func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
-	checked, err := w.content.CheckAndCopyAdded(ctx, e.checkedText, e.input, policy, e.Dir)
+	checked, err := w.content.CheckAndCopyAddedImages(ctx, e.checkedText, e.input, policy, e.Dir)
 	e.Add, e.MediaIDs = checked.Files, checked.Identities
 	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }

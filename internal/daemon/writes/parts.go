@@ -46,7 +46,7 @@ type Clients interface {
 type ContentChecker interface {
 	CheckText(draft.Request) draft.Checked
 	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
-	CheckAndCopyAdded(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
+	CheckAndCopyAddedImages(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
 	RemoveJobMedia(dir string)
 	RemoveJobMediaExcept(keep []string) error
 }

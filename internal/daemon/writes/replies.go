@@ -18,7 +18,7 @@ func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handle
 	for _, job := range jobs {
 		// A failed attempt does not replace a successful or pending attempt.
 		earlier, found := latest[job.ReplyTo]
-		if found && job.Status.ChangedNothing() && !earlier.Status.ChangedNothing() {
+		if found && job.Status.EndedWithoutEffect() && !earlier.Status.EndedWithoutEffect() {
 			continue
 		}
 		latest[job.ReplyTo] = job

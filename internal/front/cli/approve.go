@@ -67,7 +67,7 @@ func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, e
 	if err == nil {
 		fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question.Message.String()))
 	}
-	return protocol.Decision{JobID: jobID, SeenCorrections: &question.Corrections}, err
+	return protocol.Decision{JobID: jobID, SeenCorrectionCount: &question.Corrections}, err
 }
 
 func (a *app) approveOne(ctx context.Context, jobID string) error {

@@ -83,7 +83,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	}
 	waitSeconds := 0
 	approve, decided := readDecision(params.InputResponses[approvalField])
-	decision := protocol.Decision{JobID: q.jobID, Approve: approve, SeenCorrections: &q.correctionCount}
+	decision := protocol.Decision{JobID: q.jobID, Approve: approve, SeenCorrectionCount: &q.correctionCount}
 	if !decided {
 		call.Caller.Warnings = []string{g.Config.Audience.Format(messages.New(
 			"The client gave neither a yes nor a no, and may not have asked the user, so the job is still waiting for approval. "+

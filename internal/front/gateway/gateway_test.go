@@ -43,7 +43,7 @@ func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error)
 }
 
 func (d *fixedDaemon) Decide(_ context.Context, decision protocol.Decision) error {
-	if decision.SeenCorrections == nil || *decision.SeenCorrections != approvalQuestion.Corrections {
+	if decision.SeenCorrectionCount == nil || *decision.SeenCorrectionCount != approvalQuestion.Corrections {
 		return errors.New("the decision does not say which text the user saw")
 	}
 	d.decisions = append(d.decisions, decision.Approve)

@@ -109,7 +109,7 @@ func (d *Driver) Edit(ctx context.Context, edit Edit, attempt xhs.Attempt) (resu
 	attempt.Step(messages.New("finding the note"), progressStart)
 	defer d.dropCachedList()
 	f := &editForm{form: *d.newForm(FormContent{}, attempt), args: edit}
-	f.buttonInSubmitBar, f.isDryRun = d.table.Edit.Submit, edit.DryRun
+	f.submitBarButton, f.isDryRun = d.table.Edit.Submit, edit.DryRun
 	err = d.env.InNewTab(ctx, d.watch, func(p *site.Page) (err error) {
 		f.Page = p
 		f.listed, _, err = d.locate(ctx, p, edit.Note)

@@ -44,11 +44,11 @@ type form struct {
 	// pictureTool is the article toolbar's picture button. It is nil until the button has been found.
 	pictureTool  *site.Control
 	templateName string
-	// cardCount is the number of images into which the site drew the article.
+	// cardCount is the number of images that the site has rendered from the article.
 	cardCount int
 
-	isDryRun          bool
-	buttonInSubmitBar site.Control
+	isDryRun        bool
+	submitBarButton site.Control
 }
 
 // PublishResult is the result of filling the publish form, whether the form was then submitted or not.
@@ -60,9 +60,9 @@ type PublishResult struct {
 	Topics []string
 	// ScheduledAt is the time for which the site has scheduled the note.
 	ScheduledAt time.Time
-	// Template is the template with which the site drew an article.
+	// Template is the template that the site used to render an article.
 	Template string
-	// Cards is the number of images into which the site drew an article.
+	// Cards is the number of images that the site has rendered from an article.
 	Cards             int
 	CreatedCollection bool
 	// Picture is a screenshot of the form in a dry run.
@@ -144,7 +144,8 @@ func (d *Driver) create(
 		}
 		return err
 	})
-	if err != nil && result.ID != "" { // The error has paused the account, but the note is posted.
+	// If there is an id, the note is posted. An error can then only be a warning from the site, which has already paused the account.
+	if err != nil && result.ID != "" {
 		attempt.Warn(messages.New("The note was accepted, and then the site gave a warning: %v.", xhs.AsError(err)))
 		return result, nil
 	}
@@ -152,7 +153,7 @@ func (d *Driver) create(
 }
 
 func (d *Driver) newForm(note FormContent, attempt xhs.Attempt) *form {
-	return &form{d: d, table: d.table, note: note, attempt: attempt, buttonInSubmitBar: d.table.Form.Submit}
+	return &form{d: d, table: d.table, note: note, attempt: attempt, submitBarButton: d.table.Form.Submit}
 }
 
 func (f *form) result() PublishResult {
@@ -191,12 +192,12 @@ func (f *form) useBeijingTimeIfScheduled(ctx context.Context, scheduledAt time.T
 func (f *form) fill(ctx context.Context) error {
 	f.place, f.placeQuery = xhs.Place{}, ""
 	return runSteps(ctx,
-		f.addMedia, f.setCover, f.enterTitle, f.enterText, f.setOptions, f.awaitVideoAgain, f.readBack, f.awaitSubmitButton)
+		f.addMedia, f.setCover, f.enterTitle, f.enterText, f.setOptions, f.awaitVideoProcessing, f.readBack, f.awaitSubmitButton)
 }
 
 // enterText fills the empty editor.
 func (f *form) enterText(ctx context.Context) error {
-	return runSteps(ctx, f.enterBody, f.addTopicsAndMentionsInBody, f.addTopicsAfterBody, f.awaitStraySuggestions, f.closePopups)
+	return runSteps(ctx, f.enterBody, f.addTopicsAndMentionsInBody, f.addTopicsAfterBody, f.awaitUnwantedSuggestions, f.closePopups)
 }
 
 func runSteps(ctx context.Context, steps ...func(context.Context) error) error {
@@ -248,7 +249,7 @@ func (f *form) checkForm(ctx context.Context, step messages.Text, comparisons ..
 }
 
 func (f *form) submitButton() site.Control {
-	return f.buttonInSubmitBar.InShadowRootOf(f.table.Form.SubmitBar)
+	return f.submitBarButton.InShadowRootOf(f.table.Form.SubmitBar)
 }
 
 func (f *form) awaitSubmitButton(ctx context.Context) error {

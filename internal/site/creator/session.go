@@ -67,7 +67,7 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 	p.BeginStep(step)
 	// Accept a page that works without asking who is signed in, in case the site has renamed that request.
 	worksWithoutAsking := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	needsUserAction := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	keepsNeedingUser := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		request := d.userRequest(p)
 		if err := d.watch(ctx, p); err != nil || request.WasSent() || !p.IsReady() {
@@ -76,7 +76,7 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 		if ok, err := worksWithoutAsking(); ok || err != nil {
 			return true, err
 		}
-		needsAction, err := needsUserAction()
+		needsAction, err := keepsNeedingUser()
 		if needsAction && err == nil {
 			err = d.leaveToUser(p)
 		}

@@ -29,7 +29,7 @@ func signInLimit(ctx context.Context, p *site.Page) time.Duration {
 	return limit.Round(time.Second)
 }
 
-// isOutOfTime reports whether the call's deadline ended a wait that was limited by [signInLimit].
+// isOutOfTime reports whether the call's deadline is so near that [signInLimit] must have shortened the last wait.
 // The margin is doubled because that limit is rounded.
 func isOutOfTime(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
@@ -56,9 +56,9 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		}
 		return p.Warning()
 	}
-	needsUserAction := staysTrueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
-	isAccepted := func() (bool, error) {
-		needsAction, err := needsUserAction()
+	keepsNeedingUser := staysTrueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	checkSignedIn := func() (bool, error) {
+		needsAction, err := keepsNeedingUser()
 		if err != nil {
 			return false, err
 		}
@@ -73,7 +73,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		if err := d.SignOut(ctx); err != nil {
 			return err
 		}
-	} else if done, err := d.followRedirect(ctx, p, isAccepted); done || err != nil {
+	} else if done, err := d.followRedirect(ctx, p, checkSignedIn); done || err != nil {
 		return err
 	}
 
@@ -91,7 +91,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 	})
 	var isSignedIn bool
 	hasSettled := func() (_ bool, err error) {
-		isSignedIn, err = isAccepted()
+		isSignedIn, err = checkSignedIn()
 		if isSignedIn || err != nil {
 			return true, err
 		}
@@ -134,14 +134,14 @@ func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
 }
 
 // followRedirect waits while the page redirects itself to the login page, which often signs the user straight back in.
-// The result is false if the page stops at the login form, or does not redirect.
-func (d *Driver) followRedirect(ctx context.Context, p *site.Page, isAccepted func() (bool, error)) (done bool, err error) {
+// It reports whether the user is now signed in.
+func (d *Driver) followRedirect(ctx context.Context, p *site.Page, checkSignedIn func() (bool, error)) (done bool, err error) {
 	atLoginForm := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) {
 		needsAction, err := d.needsUserAction(ctx, p)
 		return wire.FailureOfURL(p.URL()) != nil && p.IsReady() && !p.IsBusy() && !needsAction, err
 	})
 	_, err = p.AwaitWhileIdle(ctx, 2*p.UpdateTimeout(), func() (_ bool, err error) {
-		done, err = isAccepted()
+		done, err = checkSignedIn()
 		if done || err != nil {
 			return done, err
 		}
@@ -162,7 +162,7 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 }
 
 // isIdentifiedAndIdle is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
-// Use it only in a wait loop, since a polling page has an unanswered request much of the time.
+// Call it repeatedly: the page sends background requests, so a single call is often false even when the user is signed in.
 func (d *Driver) isIdentifiedAndIdle(p *site.Page) bool {
 	request := d.userRequest(p)
 	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {

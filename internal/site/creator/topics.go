@@ -211,9 +211,9 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 // trailingTopicOrMention matches a #word or @name at the end of a text, for which the editor shows suggestions.
 var trailingTopicOrMention = xhs.Pattern(`[#@][^\s#@]+$`)
 
-// awaitStraySuggestions waits for suggestions to open if the body ends in a plain #word or @name, so that they can be closed.
+// awaitUnwantedSuggestions waits for suggestions to open if the body ends in a plain #word or @name, so that they can be closed.
 // Suggestions that open later could cover another control.
-func (f *form) awaitStraySuggestions(ctx context.Context) (err error) {
+func (f *form) awaitUnwantedSuggestions(ctx context.Context) (err error) {
 	typedLast := f.note.Body
 	if nodes := f.inlineNodes(); len(nodes) > 0 {
 		typedLast = typedLast[nodes[len(nodes)-1].end:]

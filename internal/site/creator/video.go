@@ -47,8 +47,8 @@ func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	})
 }
 
-// awaitVideoAgain waits once more, in case the site starts processing the video only after showing it as uploaded.
-func (f *form) awaitVideoAgain(ctx context.Context) error {
+// awaitVideoProcessing waits once more, in case the site starts processing the video only after showing it as uploaded.
+func (f *form) awaitVideoProcessing(ctx context.Context) error {
 	if f.note.Type != post.Video {
 		return nil
 	}

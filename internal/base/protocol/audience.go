@@ -6,7 +6,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// RemoteAudience returns a copy of audience whose commands reveal no path on this machine.
+// RemoteAudience adapts audience for a reader on another machine, so that the commands suggested in messages contain no local path.
 // The data folder becomes the placeholder DIR. The --home flag stays, since without it a command would use another folder.
 func RemoteAudience(audience messages.Audience) messages.Audience {
 	audience.Program, audience.Flags = "", slices.Clone(audience.Flags)
