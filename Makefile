@@ -27,13 +27,17 @@ NO_RACE_PACKAGES = modernc.org/sqlite/lib image/... compress/... $(WAZERO_COMPIL
 # These flags go in GOFLAGS, so that they also apply to the binary that test/e2e builds.
 RACE_GOFLAGS = $(shell go env GOFLAGS) -gcflags=modernc.org/...=-d=checkptr=0 $(patsubst %,-gcflags=%=-race=false,$(NO_RACE_PACKAGES))
 # By default, the race detector sleeps for a second when each package's tests exit.
-# GOGC makes the linker and the tests spend less time on garbage collection.
-RACE_TEST = GOGC=400 GORACE=atexit_sleep_ms=0 GOFLAGS="$(RACE_GOFLAGS)" go test -race -count=1
+RACE_TEST = GORACE=atexit_sleep_ms=0 GOFLAGS="$(RACE_GOFLAGS)" go test -race -count=1
+
+# These packages start no goroutines, so their own tests run without the race detector. Other packages' tests still use them with it.
+SEQUENTIAL = test/docs $(addprefix internal/,catalogue base/messages base/config base/cookies base/xhs site/wire daemon/insights \
+	content/post content/postfile content/markdown content/media/metadata front/setup front/report)
+CONCURRENT = $(filter-out $(addprefix xhs-mcp/,$(SEQUENTIAL)),$(shell go list ./...))
 
 # Slow packages are named first, so that none is left running alone at the end.
 test: browser
-	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ ./...
-	CGO_ENABLED=0 go test -count=1 ./test/model/
+	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ $(CONCURRENT)
+	CGO_ENABLED=0 go test -count=1 ./test/model/ $(addprefix ./,$(SEQUENTIAL))
 
 faults: browser ## Break every kind of write in every known way, and check what the mock site received
 	go test -count=1 -run Costly ./internal/content/postfile/

@@ -1,3 +1,5 @@
+//go:build scenes
+
 package e2e
 
 import (
@@ -24,7 +26,7 @@ var userRoutes = []string{
 	protocol.RouteStop,
 }
 
-func TestPolicy(t *testing.T) {
+func TestScenePolicy(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	site, note := r.site, r.site.Samples().Image

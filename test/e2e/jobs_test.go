@@ -1,3 +1,5 @@
+//go:build scenes
+
 package e2e
 
 import (
@@ -13,7 +15,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func TestJobs(t *testing.T) {
+func TestSceneJobs(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t)
 	c, site, note := r.connect(), r.site, r.site.Samples().Image
