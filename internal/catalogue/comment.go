@@ -8,7 +8,7 @@ import (
 
 type commentInput struct {
 	noteTarget
-	Note     string   `json:"note" short:"n" arg:"prose,required" about:"The comment's text." hint:"The text."`
+	Note     string   `json:"note" alias:"text" short:"n" arg:"prose,required" about:"The comment's text." hint:"The text."`
 	ReplyTo  string   `json:"reply_to" about:"The id of a comment on this note to answer, folded or not." hint:"Comment id to answer."`
 	Mentions []string `json:"mentions" about:"Users to mention, by id, profile link or Xiaohongshu number. Write each in the text as @nickname." hint:"Ids or 小红书号; put @nickname in the text."`
 	repeatOption

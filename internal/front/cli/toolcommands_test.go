@@ -47,6 +47,14 @@ func TestRepeatedFlagDoesNotDropPostContent(t *testing.T) {
 	}
 }
 
+func TestCommentAcceptsItsTextAsNoteOrText(t *testing.T) {
+	for _, flag := range []string{"--note", "--text"} {
+		if got := sentArguments("xhs_comment_on_note", strings.Repeat("a", 24), flag, "谢谢"); !strings.Contains(got, `"note":"谢谢"`) {
+			t.Errorf("%s gave %s", flag, got)
+		}
+	}
+}
+
 func TestRepeatedAPIClientListFlagsAreCombined(t *testing.T) {
 	flags := new(app).addAccessCommand().Flags()
 	for _, name := range []string{"tools", "media-dirs"} {
