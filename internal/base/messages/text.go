@@ -16,8 +16,8 @@ import (
 // Withheld is the placeholder for text that a bug report must not contain.
 const Withheld = "…"
 
-// maxQuoted is the maximum number of characters that a message keeps of one argument.
-const maxQuoted = 600
+// maxArgumentLength is the maximum number of characters that a message keeps of one argument.
+const maxArgumentLength = 600
 
 // Text is a message that has not been translated yet. The zero value is empty.
 type Text struct {
@@ -25,7 +25,7 @@ type Text struct {
 	args []argument
 }
 
-// argument is one argument of a message: text, another message or a step.
+// argument is one argument of a message: a string, another message, or a [Step] (an action that is suggested to the reader).
 type argument struct {
 	// Text is the argument as formatted by its verb, such as %q.
 	Text string `json:"text,omitempty"`
@@ -41,7 +41,7 @@ type Enum interface{ IsEnum() }
 
 // New returns a message. The format must be a string literal: text from elsewhere goes in the arguments.
 // A test collects the formats to translate from every function whose last parameters are "format string, args ...any".
-// These arguments are translated too: a message, a [Step], and an error that has a message.
+// An argument is translated only if it is a [Text], a [Step], or an error that holds a [Text].
 func New(format string, args ...any) Text {
 	if false {
 		_ = fmt.Sprintf(format, args...) // This makes vet check the callers' verbs.
@@ -114,9 +114,9 @@ func Join(separator string, texts ...Text) (joined Text) {
 	return joined
 }
 
-// Shorten truncates text to maxQuoted characters.
+// Shorten truncates text to maxArgumentLength characters.
 func Shorten(text string) string {
-	if start := fmt.Sprintf("%.*s", maxQuoted, text); start != text {
+	if start := fmt.Sprintf("%.*s", maxArgumentLength, text); start != text {
 		return start + "…"
 	}
 	return text

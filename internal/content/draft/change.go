@@ -15,7 +15,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Input is a post as a call gives it: a stored draft, a change, or a stored draft with a change.
+// Input is how a caller specifies a post: a stored draft, a change, or a stored draft with a change.
 type Input struct {
 	Policy  config.Policy
 	DraftID string
@@ -26,7 +26,8 @@ type Input struct {
 
 // Change is what one call does to a post's content. Everything else stays as it is.
 type Change struct {
-	// Source is a new source, if Source.Text is set. Otherwise its Pick, Keep and Omit correct how the old source was read.
+	// Source is the document that the post is parsed from. If its Text is set, it replaces the old document.
+	// Otherwise its Pick, Keep and Omit change how the old document is parsed.
 	Source Source
 	// Set holds new values, which override those of Source.
 	Set Content
@@ -63,7 +64,7 @@ func (change Change) OptionNames() []string {
 	})
 }
 
-// ImagesNotNamedBy returns the Markdown images in the content's text that the change does not name again.
+// ImagesNotNamedBy returns the Markdown images in the content's text that do not also appear in the change.
 func (c Content) ImagesNotNamedBy(change Change) []string {
 	if change.Source.Text != "" {
 		return nil
@@ -77,7 +78,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	before := c
 	if change.Dir != "" && len(change.Set.Media) > 0 {
 		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
-		if len(change.Set.Media) == 0 { // The list names only cards, so the photos are to be removed.
+		if len(change.Set.Media) == 0 { // The list had only cards, which are not media. So the caller wants no photos.
 			change.Clear = append(slices.Clip(change.Clear), "media_paths")
 		}
 	}
@@ -127,7 +128,7 @@ func (c *Content) updateParseReport(before, given Content) {
 	for _, f := range fields {
 		isEdited := len(f.get(&given)) > 0
 		if slices.Equal(f.get(&before), f.get(c)) {
-			// Repeating a value is no edit, unless the value decides who sees the note and when.
+			// Setting a field to its current value does not count as an edit, except for visibility, schedule_at and mode.
 			isEdited = before.isEdited(f) || (isEdited && slices.Contains([]string{"visibility", "schedule_at", "mode"}, f.Name))
 		}
 		if isEdited {
@@ -160,7 +161,8 @@ func (c Content) isEdited(f field) bool {
 
 var cardName = xhs.Pattern(`^card \d+$`)
 
-// resolveMediaNames turns a name that a result showed, such as "a.jpg (2)", into its c.Media entry. Other names are relative to dir.
+// resolveMediaNames maps a display name from an earlier tool result, such as "a.jpg (2)", to its c.Media entry.
+// Other names are paths, relative to dir.
 func (c Content) resolveMediaNames(sources []string, dir string) (resolved []string) {
 	files := copiesOf(c.Copies, c.Media)
 	names := fileNames(files)
@@ -170,7 +172,7 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 		case cardName().MatchString(source):
 			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
 		case i >= 0 && files[i].Source != filepath.Clean(path):
-			// Keep the draft's copy, because its original is not the file in dir.
+			// The name matches a picture that the draft copied from another folder. Use that picture, not a file in dir.
 			resolved = append(resolved, c.Media[i])
 		default:
 			resolved = append(resolved, path)
@@ -179,7 +181,8 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 	return resolved
 }
 
-// replacesOnlyCaption reports whether a new text replaces only the caption, because the cards have a longer or separate text.
+// replacesOnlyCaption reports whether a new text replaces only the caption.
+// That is so if the cards have their own Markdown, or if the old text is too long for a caption and the new text is not.
 func (c Content) replacesOnlyCaption(newText string) bool {
 	if caption, _ := c.caption(); isBlank(newText) || newText == caption {
 		return false

@@ -36,7 +36,7 @@ func scheme(source string) string {
 	return strings.ToLower(m[1] + m[2])
 }
 
-// IsUpload reports whether a source names a file that a client has uploaded or received.
+// IsUpload reports whether a source names a file in the upload store, which also holds the files that are served to clients.
 func IsUpload(source string) bool {
 	_, ok := files.IDIn(source)
 	return ok
@@ -44,7 +44,7 @@ func IsUpload(source string) bool {
 
 // Absolute turns a path in any usual form (a file: URL, ~, quoted, relative to
 // cwd) into an absolute one. It reads no files. Other URLs pass unchanged.
-// So does a Windows path on another system, which [Gather] later reports.
+// Outside Windows, a Windows path is also returned unchanged, and [Gather] rejects it later.
 func Absolute(source, cwd string) string {
 	path := unquote(source)
 	switch {
@@ -53,7 +53,7 @@ func Absolute(source, cwd string) string {
 	case path == "", scheme(path) != "":
 		return path
 	case !onWindows && !windowsPath().MatchString(path):
-		path = strings.ReplaceAll(path, `\ `, " ") // as a terminal writes a dropped file
+		path = strings.ReplaceAll(path, `\ `, " ") // Terminals escape the spaces when a file is dragged in.
 	}
 	if !onWindows && windowsPath().MatchString(path) {
 		return path

@@ -18,8 +18,8 @@ type Suggestion struct {
 }
 
 // SaveSuggestions stores each suggestion with its comment, replacing any earlier suggestion. An empty text removes the suggestion.
-// It saves only the suggestions for comments that wait for an answer, and returns the other comment ids as unknownIDs.
-func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion) (saved []Suggestion, unknownIDs []string, _ error) {
+// It saves suggestions only for unanswered comments, and returns the other comment ids as skippedIDs.
+func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion) (saved []Suggestion, skippedIDs []string, _ error) {
 	if len(suggestions) > maxSuggestions {
 		return nil, nil, xhs.Invalid(xhs.Problemf("replies", "has %d items, and the limit is %d; give the rest in another call",
 			len(suggestions), maxSuggestions))
@@ -43,14 +43,14 @@ func (s *Service) SaveSuggestions(ctx context.Context, suggestions []Suggestion)
 			texts[id] = text
 			saved = append(saved, Suggestion{CommentID: id, Text: text})
 		default:
-			unknownIDs = append(unknownIDs, id)
+			skippedIDs = append(skippedIDs, id)
 		}
 	}
 	if len(problems) > 0 {
 		return nil, nil, xhs.Invalid(problems...)
 	}
 	userID, _ := s.Session.LastUser()
-	return saved, unknownIDs, s.Store.InboxOf(userID).SaveSuggestions(ctx, texts)
+	return saved, skippedIDs, s.Store.InboxOf(userID).SaveSuggestions(ctx, texts)
 }
 
 // SavedComments returns the comments that were unanswered at the last read, newest first. It does not contact the site.

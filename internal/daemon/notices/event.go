@@ -13,7 +13,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Kind is a reason why the account needs the user's attention. The values are stored. The most serious kind comes first.
+// Kind is a reason why the account needs the user's attention. The values are saved in the database, so they must not change.
+// The constants are listed from most to least serious.
 type Kind string
 
 const (
@@ -33,7 +34,8 @@ type Event struct {
 
 func (e Event) key() string { return string(e.Kind) + " " + e.ID }
 
-// maxEventAge is how long a job with an unknown outcome counts as an event. This keeps old jobs out of the first notice.
+// maxEventAge is how long a job with an unknown outcome counts as an event.
+// Without this limit, turning notices on would report every old job.
 const maxEventAge = 24 * time.Hour
 
 // EventsForWrites returns an event for each write that needs the user's attention now.
@@ -66,7 +68,7 @@ var noticeTexts = []struct {
 }
 
 // Format combines the events into one notice, in every language. The console's URL may be empty.
-// The notice never suggests a command, because the command's flags could reveal a path.
+// A notice leaves this computer, so it suggests no command: a command's flags may contain local paths.
 func Format(events []Event, accountName, consoleURL string) notify.Message {
 	var lines, pages []string
 	for _, entry := range noticeTexts {

@@ -52,10 +52,12 @@ var CommentKind = declare(Kind[comment, Commented]{
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
 		id, err := w.mainSite.PostComment(ctx, c.Comment, run.Job.UserID, run)
-		return id, commentResult(ctx, w, c, xhs.Job{}, id), w.reads.RecordOpenResult(ctx, c.Note, err)
+		result := commentResult(ctx, w, c, xhs.Job{}, id)
+		err = w.reads.RecordOpenResult(ctx, c.Note, err) // Commenting opens the note, so err shows whether the note could be opened.
+		return id, result, err
 	},
 	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.createdByJobFunc(ctx))
+		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimedIDChecker(ctx))
 	},
 	Done:    commentResult,
 	Correct: correctComment,
@@ -81,8 +83,9 @@ type CommentInput struct {
 	Note reads.Target
 	Text string
 	// ReplyTo is the id of the comment to reply to, if any.
-	ReplyTo   string
-	Mentions  []string
+	ReplyTo  string
+	Mentions []string
+	// A new RepeatKey allows the same comment to be sent again.
 	RepeatKey string
 }
 

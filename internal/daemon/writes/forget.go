@@ -11,7 +11,8 @@ import (
 const forgetPageSize = 1000
 
 // ForgetQuotes erases other people's titles, comments and nicknames from stored jobs, if shouldForget selects them.
-// Those jobs then show ids instead. The user's own text stays. The result is the number of changed jobs.
+// shouldForget gets the id of a note or comment, and the text that a job has stored for it.
+// The changed jobs then show ids instead. The user's own text stays. The result is the number of changed jobs.
 func (w *Writer) ForgetQuotes(ctx context.Context, shouldForget func(id string, name names.Name) bool) (count int, err error) {
 	for window := (xhs.Window{Limit: forgetPageSize}); ; {
 		page, err := w.store.RecentJobs(ctx, allClients, window)
@@ -42,7 +43,8 @@ func (k kindWithRequest[_, _]) withoutQuotes(shouldForget func(string, names.Nam
 		return k, false
 	}
 	quoted, commentID := k.Quotes(&k.request)
-	before, noteID := *quoted, k.index().Target
+	before := *quoted
+	noteID := k.index().Target
 	if shouldForget(noteID, quoted.NoteName) {
 		*quoted = targetNames{}
 	} else if commentID != "" && shouldForget(commentID, quoted.CommentName) {

@@ -170,11 +170,11 @@ func TestRepeatAndOwnershipRulesFollowEffects(t *testing.T) {
 		return job
 	}
 	saveDoneJob(LikeKind.Action)
-	if w.createdByJobFunc(ctx)("x") {
+	if w.claimedIDChecker(ctx)("x") {
 		t.Error("a job that only changed its subject counts as having created it")
 	}
 	created := saveDoneJob(CommentKind.Action)
-	if !w.createdByJobFunc(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, created)) {
+	if !w.claimedIDChecker(ctx)("x") || !must(performer{w}.BlocksRepeat(ctx, created)) {
 		t.Error("the comment does not count as created by its job, or the job does not block a repeat")
 	}
 	old := created

@@ -335,7 +335,7 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 		return note.Title == p.Note.Title &&
 			slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
-	isClaimed := w.createdByJobFunc(ctx)
+	isClaimed := w.claimedIDChecker(ctx)
 	isOtherNote := func(id string) bool { return isClaimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.

@@ -33,8 +33,8 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 	return !isNew, err
 }
 
-// createdByJobFunc returns a test of whether any job created a given note or comment. On an error, the test reports true.
-func (w *Writer) createdByJobFunc(ctx context.Context) func(id string) bool {
+// claimedIDChecker returns a test of whether any job created a given note or comment. On an error, the test reports true.
+func (w *Writer) claimedIDChecker(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		if id == "" {
 			return false
