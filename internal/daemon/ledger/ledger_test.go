@@ -73,6 +73,12 @@ func (h *harness) stop() {
 	h.check(h.db.Close())
 }
 
+func (h *harness) approve(id string) {
+	h.t.Helper()
+	_, err := h.Decide(h.t.Context(), protocol.Decision{JobID: id, Approve: true})
+	h.check(err)
+}
+
 func (h *harness) restart() {
 	h.stop()
 	h.open()
@@ -173,8 +179,7 @@ func TestWriteAwaitingApprovalSurvivesRestart(t *testing.T) {
 		if job := h.expectStatus(id, xhs.StatusAwaitingApproval); len(job.Terms.Budgets) != 1 || len(h.released) > 0 {
 			t.Errorf("the job has the budgets %v, and %v were released", job.Terms.Budgets, h.released)
 		}
-		_, err := h.Decide(h.t.Context(), protocol.Decision{JobID: id, Approve: true})
-		h.check(err)
+		h.approve(id)
 		h.expectStatus(id, xhs.StatusDone)
 		h.expectSubmissions(1)
 	})
@@ -203,8 +208,7 @@ func TestTurningApprovalOnHoldsRunningWrite(t *testing.T) {
 		held, next := h.addJob(Submission{Content: Content{Summary: "held"}}), h.addJob(Submission{})
 		h.expectStatus(held, xhs.StatusAwaitingApproval)
 		h.expectStatus(next, xhs.StatusDone)
-		_, err := h.Decide(h.t.Context(), protocol.Decision{JobID: held, Approve: true})
-		h.check(err)
+		h.approve(held)
 		h.expectStatus(held, xhs.StatusDone)
 		h.expectSubmissions(2)
 	})
