@@ -29,7 +29,7 @@ func actionClip(brand string) []byte {
 			box("stsz", bigEndian(0, 0, 3, 6, 6, 6)),
 			box("co64", bigEndian(0, 2, 0, at+6, 0, at+35)),
 		),
-		trak("soun", box("stsc", bigEndian(0, 1, 1, 2, 1)), box("stsz", bigEndian(0, 1, 2)), box("stco", bigEndian(0, 1, at+24))),
+		trak("soun", box("stsc", bigEndian(0, 1, 1, 2, 1)), box("stsz", bigEndian(0, 0, 2, 2, 3)), box("stco", bigEndian(0, 1, at+24))),
 		trak("meta", box("stsd", []byte(secret)), box("stco", bigEndian(0, 1, at+29))),
 		box("udta", box("\xa9xyz", []byte(secret)), box("loci", []byte(secret))),
 		box("meta", box("keys", []byte(secret))),
@@ -54,7 +54,7 @@ func TestOnlyPictureAndSoundStayInAVideo(t *testing.T) {
 	}
 }
 
-func TestGPSRecordsAfterAudioAreRemovedIfTheAudioSizeIsKnown(t *testing.T) {
+func TestGPSRecordsAfterAudioAreRemovedOrTheVideoIsRefused(t *testing.T) {
 	stereo := func(format string, version, compression uint32, extra ...uint32) []byte {
 		return box(format, bigEndian(0, 1, version<<16, 0, 2<<16|16, compression<<16, 8000<<16), bigEndian(extra...))
 	}
@@ -100,11 +100,14 @@ func TestGPSRecordsAfterAudioAreRemovedIfTheAudioSizeIsKnown(t *testing.T) {
 			),
 		))
 		clip = bytes.ReplaceAll(clip, []byte("tmcd"), []byte("sync"))
-		want := clip
-		if test.measured {
-			want = bytes.ReplaceAll(clip, []byte(secret), make([]byte, len(secret)))
+		path := write(tempDir(t), "a.mov", clip)
+		if !test.measured {
+			wantProblem(t, gather(t, Video, Rules{CheckOnly: true}, path), "cannot be separated", "ffmpeg", "keep_metadata")
+			wantWidths(t, gather(t, Video, Rules{KeepMetadata: true}, path), 240)
+			continue
 		}
-		if got := read(gather(t, Video, Rules{}, write(tempDir(t), "a.mov", clip)).Files[0].Path); !bytes.Equal(got, want) {
+		want := bytes.ReplaceAll(clip, []byte(secret), make([]byte, len(secret)))
+		if got := read(gather(t, Video, Rules{}, path).Files[0].Path); !bytes.Equal(got, want) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -8,15 +8,18 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"xhs-mcp/internal/base/messages"
 )
 
 // maxChunks is twice the number of chunks in four hours at 60 frames a second, with one chunk per frame and per piece of audio.
 const maxChunks = 3_000_000
 
-// unmeasured as a size means that the chunk extends to the next chunk.
-const unmeasured = -1
+// Without the size of each chunk, a GPS record that follows a chunk cannot be told from the chunk's own audio or video.
+var errUnknownChunkSizes = messages.Errorf("has audio or video in a format that cannot be separated from other data, "+
+	"such as a location; %s", RemuxAdvice)
 
-// chunk is a run of one track's samples. A chunk of a removed track has size zero.
+// chunk is a series of consecutive samples of one track. A chunk of a removed track has size zero.
 type chunk struct{ start, size int64 }
 
 // unusedRanges returns the ranges of media data that hold neither video nor audio.
@@ -45,13 +48,7 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 			if c.start > scanned {
 				gaps = append(gaps, span{start: scanned, end: c.start})
 			}
-			if c.size != unmeasured {
-				scanned = max(scanned, c.start+c.size)
-			} else if i, _ := slices.BinarySearchFunc(chunks, c.start+1, startsAt); i < len(chunks) {
-				scanned = max(scanned, chunks[i].start)
-			} else {
-				scanned = math.MaxInt64
-			}
+			scanned = max(scanned, c.start+c.size)
 		}
 		if scanned < data.end {
 			gaps = append(gaps, span{start: scanned, end: data.end})
@@ -59,8 +56,6 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 	}
 	return gaps, ctx.Err()
 }
-
-func startsAt(c chunk, offset int64) int { return cmp.Compare(c.start, offset) }
 
 func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error) {
 	offsets, is64Bit := openTable(ctx, t.samples, "stco"), false
@@ -84,10 +79,11 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 		}
 		chunks = append(chunks, chunk{start: start})
 	}
-	if own := chunks[first:]; t.played && !t.measure(ctx, own) {
-		for i := range own {
-			own[i].size = unmeasured
-		}
+	if !t.isPlayed() || count == 0 {
+		return chunks, nil
+	}
+	if !t.measure(ctx, chunks[first:]) {
+		return nil, errUnknownChunkSizes
 	}
 	return chunks, nil
 }
@@ -131,7 +127,7 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 			}
 		}
 	}
-	return samplesLeft == 0 && runsLeft == 0 && !runs.truncated
+	return samplesLeft == 0 && !runs.truncated
 }
 
 // table reads a sample table as a series of 32-bit numbers.

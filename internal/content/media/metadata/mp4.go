@@ -31,7 +31,7 @@ func ProbeMP4(ctx context.Context, file *io.SectionReader) (width, height int, e
 			if length := movieLength(body); length > maxDuration {
 				return 0, 0, messages.Errorf("is %v long, over the limit of 4 hours; shorten it", length)
 			}
-		case kind == "trak" && isPlayed(ctx, body):
+		case kind == "trak" && readTrack(ctx, body).isPlayed():
 			if w, h := trackSize(ctx, body); w*h > width*height {
 				width, height = w, h
 			}

@@ -33,23 +33,34 @@ var errFragmentedDataTrack = messages.Errorf("is a fragmented MP4 with a track o
 	"which may hold a location and cannot be removed; %s", RemuxAdvice)
 
 // RemuxAdvice is the next step for a video whose metadata cannot be removed.
-var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
+var RemuxAdvice = messages.New("rewrite it with `ffmpeg -i FILE -c:v copy -sn -dn out.mp4`, or give keep_metadata to send it as it is")
 
 // span is a range of bytes in the file.
 type span struct{ start, end int64 }
 
 type track struct {
+	kind    string            // such as "vide" or "soun"; empty if the track does not state it
 	samples *io.SectionReader // the sample table, or nil
-	played  bool
-	isSound bool
 }
+
+func readTrack(ctx context.Context, trak *io.SectionReader) track {
+	t := track{samples: findBox(ctx, trak, "mdia", "minf", "stbl")}
+	if handler := findBox(ctx, trak, "mdia", "hdlr"); handler != nil {
+		fields, _ := readHeader(handler)
+		t.kind = string(fields[8:12])
+	}
+	return t
+}
+
+// isPlayed reports whether a track is one of the [playedTracks]. A track that does not state its type is kept.
+func (t track) isPlayed() bool { return t.kind == "" || slices.Contains(playedTracks, t.kind) }
 
 // Layout locates everything in a video file besides its video and audio.
 type Layout struct {
 	file *io.SectionReader
 	// unwanted holds the boxes to turn into padding.
 	unwanted []span
-	// padding holds the contents of existing padding boxes.
+	// padding holds the contents of existing padding boxes, and the space between chunks.
 	padding []span
 	// End is the offset at which the boxes end. Some phones append their own data after it.
 	End int64
@@ -60,15 +71,20 @@ type Layout struct {
 	fragmented bool
 }
 
-// ReadLayout reads only the headers of a video's boxes.
+// ReadLayout reads a video's headers and sample tables, but none of its samples.
 func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
 	l := &Layout{file: file}
 	if err := cmp.Or(l.walk(ctx, "", file, 0), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if l.fragmented && slices.ContainsFunc(l.tracks, func(t track) bool { return !t.played }) {
+	if l.fragmented && slices.ContainsFunc(l.tracks, func(t track) bool { return !t.isPlayed() }) {
 		return nil, errFragmentedDataTrack
 	}
+	unused, err := l.unusedRanges(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	l.padding = append(l.padding, unused...)
 	return l, nil
 }
 
@@ -96,9 +112,9 @@ func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.Section
 		}
 		l.fragmented = l.fragmented || kind == "moof"
 		if kind == "trak" && needed {
-			needed = isPlayed(ctx, body)
-			samples := findBox(ctx, body, "mdia", "minf", "stbl")
-			l.tracks = append(l.tracks, track{samples: samples, played: needed, isSound: trackType(ctx, body) == "soun"})
+			t := readTrack(ctx, body)
+			l.tracks = append(l.tracks, t)
+			needed = t.isPlayed()
 		}
 		switch {
 		case kind == "free", kind == "skip", kind == "wide", kind == "\x00\x00\x00\x00":
@@ -129,22 +145,6 @@ func findBox(ctx context.Context, parent *io.SectionReader, path ...string) *io.
 		}
 	}
 	return nil
-}
-
-// isPlayed reports whether a track is one of the [playedTracks]. A track that does not state its type is kept.
-func isPlayed(ctx context.Context, trak *io.SectionReader) bool {
-	kind := trackType(ctx, trak)
-	return kind == "" || slices.Contains(playedTracks, kind)
-}
-
-// trackType returns the type that a track states, or "".
-func trackType(ctx context.Context, trak *io.SectionReader) string {
-	handler := findBox(ctx, trak, "mdia", "hdlr")
-	if handler == nil {
-		return ""
-	}
-	fields, _ := readHeader(handler)
-	return string(fields[8:12])
 }
 
 // refersOnlyToRemovedTracks reports whether a track's references are all to time codes and chapters, which are removed.
@@ -182,36 +182,29 @@ func holdsOnly(ctx context.Context, parent *io.SectionReader, kinds ...string) b
 	return true
 }
 
-// IsClean reports whether there is nothing to remove. It also drops all-zero padding from l.
-// Other padding, and the space between chunks, may hold an editor's old data or a dashboard camera's log.
+// IsClean reports whether there is nothing to remove.
+// Padding must be all zeros, since it may hold an editor's old data or a dashboard camera's log.
 func (l *Layout) IsClean(ctx context.Context) bool {
 	buffer := make([]byte, len(zeros))
-	isZero := func(p span) bool {
+	holdsData := func(p span) bool {
 		for ; p.start < p.end; p.start += int64(len(buffer)) {
 			part := buffer[:min(int64(len(buffer)), p.end-p.start)]
-			if n, _ := l.file.ReadAt(part, p.start); ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
-				return false
+			n, _ := l.file.ReadAt(part, p.start)
+			if ctx.Err() != nil || !bytes.Equal(part[:n], zeros[:len(part)]) {
+				return true
 			}
 		}
-		return true
-	}
-	l.padding = slices.DeleteFunc(l.padding, isZero)
-	if len(l.unwanted)+len(l.padding) > 0 || l.End != l.file.Size() {
 		return false
 	}
-	unused, err := l.unusedRanges(ctx)
-	return err == nil && len(slices.DeleteFunc(unused, isZero)) == 0
+	return len(l.unwanted) == 0 && l.End == l.file.Size() && !slices.ContainsFunc(l.padding, holdsData)
 }
 
 var zeros [64 << 10]byte
 
 // Erase overwrites the metadata in file, which must be our own copy.
 func (l *Layout) Erase(ctx context.Context, file *os.File) error {
-	unused, err := l.unusedRanges(ctx)
-	if err != nil {
-		return err
-	}
-	for _, p := range slices.Concat(unused, l.padding, l.unwanted) {
+	var err error
+	for _, p := range slices.Concat(l.padding, l.unwanted) {
 		for ; p.start < p.end && err == nil; p.start += int64(len(zeros)) {
 			_, err = file.WriteAt(zeros[:min(int64(len(zeros)), p.end-p.start)], p.start)
 			err = cmp.Or(err, ctx.Err())

@@ -23,7 +23,7 @@ var pcmWidths = map[string]int64{
 // QuickTime may list 1 for audio of any size, so the track's sound description is also read.
 func (t track) packet(ctx context.Context, listedSize int64) packet {
 	var described packet
-	if t.isSound {
+	if t.kind == "soun" {
 		var isReadable bool
 		described, isReadable = t.describedPacket(ctx)
 		if !isReadable {
