@@ -30,6 +30,13 @@ func TestUnknownArgumentSuggestsNearestName(t *testing.T) {
 	}
 }
 
+func TestUnrelatedArgumentGetsNoSuggestion(t *testing.T) {
+	_, _, err := Lookup("xhs_like").Normalise(json.RawMessage(`{"feed_id":"n1","weather":1}`), media.Rules{}, "")
+	if got := fmt.Sprint(err); !strings.Contains(got, "weather") || strings.Contains(got, "nearest") {
+		t.Error(got)
+	}
+}
+
 func TestWriteIgnoresActionArgumentOnlyFromN8n(t *testing.T) {
 	for extra, isRefused := range map[string]bool{
 		`"action":"unlike"`: true, `"action":{}`: true, `"action":"sendMessage"`: false, `"action":"form","toolCallId":"1"`: false,

@@ -1,9 +1,9 @@
 package schema
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -84,24 +84,26 @@ var synonyms = [][]string{
 	{"mode", "draft", "is_draft", "preview", "test"},
 }
 
-// nearestArgument returns the argument that an unknown name most likely stands for, or "" if the tool has no arguments.
-func (p Parser) nearestArgument(name string) string {
-	fields := slices.DeleteFunc(slices.Clone(p.Fields), func(f Field) bool { return f.Has("unlisted") })
-	if len(fields) == 0 {
-		return ""
-	}
+// nearestArgument returns the argument that an unknown name most likely stands for, or "" if none resembles it.
+func (p Parser) nearestArgument(name string) (nearest string) {
 	name = foldName(fmt.Sprintf("%.60s", name))
-	return slices.MinFunc(fields, func(a, b Field) int { return cmp.Compare(distance(name, a), distance(name, b)) }).Name
+	shortest := math.Inf(1)
+	for _, f := range p.Fields {
+		if d := distance(name, f); d < shortest && !f.Has("unlisted") {
+			nearest, shortest = f.Name, d
+		}
+	}
+	return nearest
 }
 
 // distance rates how far a name from [foldName] is from a field. From near to far: a typo, a synonym, one of the field's values,
-// a name that contains the field's name or is part of it, and anything else.
+// a name that contains the field's name or is part of it, and a name that shares half of its letters. Any other name is infinitely far.
 func distance(name string, f Field) float64 {
 	ours := foldName(f.Name)
 	edits := levenshtein.ComputeDistance(name, ours)
 	matchesName := func(other string) bool { return foldName(other) == name }
 	// Each kind of match has its own range of scores. A fraction orders the matches of one kind.
-	const synonymScore, enumValueScore, substringScore, unrelatedScore = 2, 3, 4, 5
+	const synonymScore, enumValueScore, substringScore, similarScore = 2, 3, 4, 5
 	const minTypoLength, minSubstringLength = 4, 3 // Shorter names match by chance.
 	if edits <= 1 && len(ours) >= minTypoLength {
 		return float64(edits)
@@ -117,8 +119,10 @@ func distance(name string, f Field) float64 {
 		return enumValueScore
 	case len(name) >= minSubstringLength && (strings.Contains(name, ours) || strings.Contains(ours, name)):
 		return substringScore + ratio
+	case ratio <= 0.5:
+		return similarScore + ratio
 	}
-	return unrelatedScore + ratio
+	return math.Inf(1)
 }
 
 // foldName removes the differences between snake_case, kebab-case and camelCase.

@@ -184,8 +184,13 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 	case len(candidates) == 1:
 		f.settings["title"] = candidates[0]
 	case isWholePost:
-		f.Problems = append(f.Problems,
-			xhs.Problemf("title", "is missing; start the file with a heading such as `# 标题`, or give the title"))
+		f.Problems = append(
+			f.Problems,
+			xhs.Problemf(
+				"title",
+				"is missing; start the file with a heading such as `# 标题` (in JSON, add a `title` key), or give the title",
+			),
+		)
 	}
 	return append(candidates, fileTitle, override)
 }
