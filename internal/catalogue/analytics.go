@@ -54,7 +54,7 @@ func (in analyticsInput) comparisonAge() time.Duration {
 }
 
 // check validates the arguments, and returns the page to read.
-func (in analyticsInput) check() (xhs.Window, error) {
+func (in analyticsInput) check() (xhs.PageRequest, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {
 	case !slices.Contains([]string{accountReport, weekReport, notesReport, noteReport, audienceReport, insightsReport}, report):
@@ -73,14 +73,14 @@ func (in analyticsInput) check() (xhs.Window, error) {
 	if in.SinceDays < 0 || in.SinceDays > maxSinceDays {
 		problems = append(problems, xhs.Problemf("since_days", "must be from 0 to %d, not %d", maxSinceDays, in.SinceDays))
 	}
-	window, err := in.window()
+	pageRequest, err := in.pageRequest()
 	if err != nil {
 		problems = append(problems, xhs.AsError(err).Context.Problems...)
 	}
 	if len(problems) > 0 {
-		return window, xhs.Invalid(problems...)
+		return pageRequest, xhs.Invalid(problems...)
 	}
-	return window, nil
+	return pageRequest, nil
 }
 
 type accountFigures struct {
@@ -91,23 +91,23 @@ type accountFigures struct {
 }
 
 type noteAnalysis struct {
-	xhs.Analysis
+	xhs.NoteAnalysis
 	EngagementRate *float64 `json:"engagementRate,omitempty"`
 }
 
 type analyticsResult struct {
 	Report   string                 `json:"report"`
 	Account  *accountFigures        `json:"account,omitempty"`
-	Daily    []xhs.Day              `json:"daily,omitempty" about:"the account's period day by day, oldest first"`
+	Daily    []xhs.DailyStats       `json:"daily,omitempty" about:"the account's period day by day, oldest first"`
 	Notes    []analytics.NoteReport `json:"notes,omitzero"`
 	Note     *noteAnalysis          `json:"note,omitempty"`
 	Usual    *insights.Usual        `json:"usual,omitempty" about:"the medians of the user's other notes"`
 	Week     *insights.Week         `json:"week,omitempty" about:"the last seven days that the site has counted"`
 	Previous *insights.Week         `json:"previous,omitempty" about:"the seven days before those"`
-	Audience *xhs.Audience          `json:"audience,omitempty"`
+	Audience *xhs.AudienceStats     `json:"audience,omitempty"`
 	Insights *insights.Insights     `json:"insights,omitempty"`
-	Window   *xhs.Span              `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
-	Change   *xhs.Change            `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier statistics; for week, week minus previous"`
+	Window   *xhs.DateRange         `json:"window,omitempty" about:"the site's table has only the notes posted in this span"`
+	Change   *xhs.StatsChange       `json:"change,omitempty" about:"the change since change.since; for notes, summed over those on this page with earlier statistics; for week, week minus previous"`
 	*paged
 }
 
@@ -117,7 +117,7 @@ var analyticsTool = define(Tool{
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: readsSite,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
-	window, err := in.check()
+	pageRequest, err := in.check()
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -125,13 +125,13 @@ var analyticsTool = define(Tool{
 	case weekReport:
 		return reportWeek(ctx, call, in)
 	case notesReport:
-		return reportNotes(ctx, call, in, window)
+		return reportNotes(ctx, call, in, pageRequest)
 	case noteReport:
 		return reportNote(ctx, call, in.NoteID)
 	case audienceReport:
 		return reportAudience(ctx, call, in.days())
 	case insightsReport:
-		return reportInsights(ctx, call, window)
+		return reportInsights(ctx, call, pageRequest)
 	}
 	return reportAccount(ctx, call, in)
 })
@@ -171,8 +171,8 @@ func reportWeek(ctx context.Context, call *Call, in analyticsInput) (analyticsRe
 	return analyticsResult{Report: weekReport, Week: &review.Week, Previous: &review.Previous, Change: review.Change}, nil
 }
 
-func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.Window) (analyticsResult, error) {
-	page, err := call.Analytics.NoteFigures(ctx, window, in.comparisonAge())
+func reportNotes(ctx context.Context, call *Call, in analyticsInput, pageRequest xhs.PageRequest) (analyticsResult, error) {
+	page, err := call.Analytics.NoteFigures(ctx, pageRequest, in.comparisonAge())
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -195,12 +195,12 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, window xhs.
 }
 
 // totalChange sums the notes' changes. The sum's Since is the earliest Since among those changes.
-func totalChange(notes []analytics.NoteReport) (total *xhs.Change) {
+func totalChange(notes []analytics.NoteReport) (total *xhs.StatsChange) {
 	for _, note := range notes {
 		if note.Change == nil {
 			continue
 		}
-		total = cmp.Or(total, &xhs.Change{Since: note.Change.Since})
+		total = cmp.Or(total, &xhs.StatsChange{Since: note.Change.Since})
 		total.Figures = total.Plus(note.Change.Figures)
 		if note.Change.Since.Before(total.Since) {
 			total.Since = note.Change.Since

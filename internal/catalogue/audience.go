@@ -39,7 +39,7 @@ func reportAudience(ctx context.Context, call *Call, days int) (analyticsResult,
 	if found.PeakHour == nil && err == nil {
 		call.warn("The site gave no views by the hour for the last %d days.", days)
 	}
-	return analyticsResult{Report: audienceReport, Audience: &found.Audience}, err
+	return analyticsResult{Report: audienceReport, Audience: &found.AudienceStats}, err
 }
 
 func warnOfGaps(call *Call, gaps []messages.Text) {
@@ -49,10 +49,10 @@ func warnOfGaps(call *Call, gaps []messages.Text) {
 }
 
 // reportInsights returns the findings from all the saved notes, and one page of per-note rates.
-func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyticsResult, error) {
-	from, err := strconv.Atoi("0" + window.Cursor) // With "0" in front, "" is 0 and "-1" is an error.
+func reportInsights(ctx context.Context, call *Call, pageRequest xhs.PageRequest) (analyticsResult, error) {
+	from, err := strconv.Atoi("0" + pageRequest.Cursor) // With "0" in front, "" is 0 and "-1" is an error.
 	if err != nil {
-		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", window.Cursor))
+		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", pageRequest.Cursor))
 	}
 	notes, err := call.Analytics.SavedNotes(ctx)
 	if err != nil {
@@ -69,7 +69,7 @@ func reportInsights(ctx context.Context, call *Call, window xhs.Window) (analyti
 		call.warn("The topics of %d notes are not known. To get them, open those notes or run a backup.", found.WithUnknownTopics)
 	}
 	from = min(from, len(notes))
-	to := min(from+window.Limit, len(notes))
+	to := min(from+pageRequest.Limit, len(notes))
 	found.Rates = found.Rates[from:to]
 	page := paged{Count: to - from, HasMore: to < len(notes)}
 	if page.HasMore {

@@ -47,15 +47,15 @@ func beijingDate(at time.Time) string {
 }
 
 type cardRow struct {
-	ID        string    `json:"id"`
-	Title     string    `json:"title"`
-	Author    string    `json:"author"`
-	AuthorID  string    `json:"authorId,omitempty"`
-	Type      string    `json:"type"`
-	Likes     xhs.Count `json:"likes,omitempty"`
-	Collects  xhs.Count `json:"collects,omitempty"`
-	Comments  xhs.Count `json:"comments,omitempty"`
-	Published string    `json:"published,omitempty"`
+	ID        string             `json:"id"`
+	Title     string             `json:"title"`
+	Author    string             `json:"author"`
+	AuthorID  string             `json:"authorId,omitempty"`
+	Type      string             `json:"type"`
+	Likes     xhs.DisplayedCount `json:"likes,omitempty"`
+	Collects  xhs.DisplayedCount `json:"collects,omitempty"`
+	Comments  xhs.DisplayedCount `json:"comments,omitempty"`
+	Published string             `json:"published,omitempty"`
 }
 
 type cardRows struct {
@@ -63,8 +63,8 @@ type cardRows struct {
 	briefPage
 }
 
-func briefCards(cards []rawOr[xhs.Card], page paged) cardRows {
-	return cardRows{mapSlice(cards, func(card rawOr[xhs.Card]) cardRow {
+func briefCards(cards []rawOr[xhs.FeedCard], page paged) cardRows {
+	return cardRows{mapSlice(cards, func(card rawOr[xhs.FeedCard]) cardRow {
 		c, counts := card.trimmed.NoteCard, card.trimmed.NoteCard.InteractInfo
 		return cardRow{
 			ID: card.trimmed.ID, Title: excerptOf(c.DisplayTitle), Author: c.User.Nickname, AuthorID: c.User.UserID, Type: c.Type,
@@ -77,8 +77,8 @@ func (r feedsResult) brief() any { return briefCards(r.Feeds, r.paged) }
 
 func (r searchResult) brief() any {
 	return struct {
-		Keyword string      `json:"keyword"`
-		Filters xhs.Filters `json:"filters"`
+		Keyword string            `json:"keyword"`
+		Filters xhs.SearchFilters `json:"filters"`
 		cardRows
 		origin
 	}{r.Keyword, r.Filters, briefCards(r.Feeds, r.paged), r.origin}
@@ -105,12 +105,12 @@ func (r profileResult) brief() any {
 }
 
 type commentRow struct {
-	ID      string    `json:"id"`
-	Text    string    `json:"text"`
-	Author  string    `json:"author"`
-	Likes   xhs.Count `json:"likes,omitempty"`
-	Replies xhs.Count `json:"replies,omitempty"`
-	ReplyTo string    `json:"replyTo,omitempty"`
+	ID      string             `json:"id"`
+	Text    string             `json:"text"`
+	Author  string             `json:"author"`
+	Likes   xhs.DisplayedCount `json:"likes,omitempty"`
+	Replies xhs.DisplayedCount `json:"replies,omitempty"`
+	ReplyTo string             `json:"replyTo,omitempty"`
 }
 
 func commentRowOf(c xhs.Comment) commentRow {
@@ -133,10 +133,10 @@ func (r commentsResult) brief() any {
 		}
 	}
 	return struct {
-		FeedID   string       `json:"feedId"`
-		Comments []commentRow `json:"comments"`
-		Total    xhs.Count    `json:"total,omitempty"`
-		Returned int          `json:"returned"`
+		FeedID   string             `json:"feedId"`
+		Comments []commentRow       `json:"comments"`
+		Total    xhs.DisplayedCount `json:"total,omitempty"`
+		Returned int                `json:"returned"`
 		briefPage
 	}{r.FeedID, rows, r.Total, r.Returned, r.asBrief()}
 }
@@ -146,10 +146,10 @@ const maxBriefComments = 3
 func (r detailResult) brief() any {
 	type briefNote struct {
 		cardRow
-		Text   string    `json:"text"`
-		Topics []string  `json:"topics,omitempty"`
-		Shares xhs.Count `json:"shares,omitempty"`
-		Images int       `json:"images"`
+		Text   string             `json:"text"`
+		Topics []string           `json:"topics,omitempty"`
+		Shares xhs.DisplayedCount `json:"shares,omitempty"`
+		Images int                `json:"images"`
 	}
 	n, threads := r.Detail.Note.trimmed, r.Detail.Comments.List
 	note := briefNote{
@@ -195,8 +195,8 @@ func (r notificationsResult) brief() any {
 		Removed   bool   `json:"removed,omitempty"`
 	}
 	return struct {
-		Unread        *xhs.Unread `json:"unread,omitempty"`
-		Notifications []row       `json:"notifications"`
+		Unread        *xhs.UnreadCounts `json:"unread,omitempty"`
+		Notifications []row             `json:"notifications"`
 		briefPage
 	}{r.Unread, mapSlice(r.Notifications, func(n xhs.Notification) row {
 		date := beijingDate(xhs.TimeOfMillis(n.Time))
@@ -230,13 +230,13 @@ func (r libraryResult) brief() any { return r }
 
 func (r ownNotesResult) brief() any {
 	type row struct {
-		ID           string     `json:"id"`
-		Title        string     `json:"title"`
-		Day          string     `json:"day,omitempty"`
-		Views        *int       `json:"views,omitempty"`
-		Likes        *int       `json:"likes,omitempty"`
-		ReviewStatus xhs.Review `json:"reviewStatus"`
-		Visibility   string     `json:"visibility"`
+		ID           string           `json:"id"`
+		Title        string           `json:"title"`
+		Day          string           `json:"day,omitempty"`
+		Views        *int             `json:"views,omitempty"`
+		Likes        *int             `json:"likes,omitempty"`
+		ReviewStatus xhs.ReviewStatus `json:"reviewStatus"`
+		Visibility   string           `json:"visibility"`
 	}
 	return struct {
 		Data  []row `json:"data"`
@@ -265,9 +265,9 @@ func (r analyticsResult) brief() any {
 		ClickRate *float64 `json:"clickRate,omitempty"`
 	}
 	return struct {
-		Report string      `json:"report"`
-		Notes  []row       `json:"notes"`
-		Change *xhs.Change `json:"change,omitempty"`
+		Report string           `json:"report"`
+		Notes  []row            `json:"notes"`
+		Change *xhs.StatsChange `json:"change,omitempty"`
 		briefPage
 	}{r.Report, mapSlice(r.Notes, func(n analytics.NoteReport) row {
 		return row{n.ID, n.Title, n.Views, n.Likes, n.Collects, n.Comments, n.ClickRate}

@@ -8,9 +8,9 @@ import (
 )
 
 func TestBriefProfileOmitsOwnersAuthorID(t *testing.T) {
-	cards := rawOption{}.cards([]xhs.Card{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
+	cards := rawOption{}.cards([]xhs.FeedCard{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
 	for _, areOwn := range []bool{true, false} {
-		brief := string(must(xhs.JSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
+		brief := string(must(xhs.EncodeJSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
 		if strings.Contains(brief, "authorId") == areOwn {
 			t.Errorf("got %s", brief)
 		}
@@ -19,7 +19,7 @@ func TestBriefProfileOmitsOwnersAuthorID(t *testing.T) {
 
 func TestBriefRowHasNoDateIfSiteGaveNoTime(t *testing.T) {
 	result := notificationsResult{Notifications: []xhs.Notification{{ID: "n"}}, paged: &paged{}}
-	if brief := string(must(xhs.JSON(result.brief()))); !strings.Contains(brief, `"day":""`) {
+	if brief := string(must(xhs.EncodeJSON(result.brief()))); !strings.Contains(brief, `"day":""`) {
 		t.Errorf("got %s", brief)
 	}
 }

@@ -17,7 +17,7 @@ type feedsInput struct {
 }
 
 type feedsResult struct {
-	Feeds []rawOr[xhs.Card] `json:"feeds"`
+	Feeds []rawOr[xhs.FeedCard] `json:"feeds"`
 	paged
 	Source string `json:"source"`
 	URL    string `json:"url"`
@@ -29,11 +29,11 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "GetFeedListError", operation: "get_feed_list"},
 }, func(ctx context.Context, call *Call, in feedsInput) (feedsResult, error) {
-	window, err := in.boundedWindowFor(in.rawOption)
+	pageRequest, err := in.boundedPageRequestFor(in.rawOption)
 	if err != nil {
 		return feedsResult{}, err
 	}
-	found, err := call.Reads.Feed(ctx, in.Channel, window)
+	found, err := call.Reads.Feed(ctx, in.Channel, pageRequest)
 	return feedsResult{Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), Source: "home_page", URL: found.URL}, err
 })
 
@@ -64,18 +64,18 @@ type compatFilters struct {
 	Location    string `json:"location"`
 }
 
-func (in searchInput) filters() xhs.Filters {
+func (in searchInput) filters() xhs.SearchFilters {
 	f := in.Filters
-	return xhs.Filters{
+	return xhs.SearchFilters{
 		Sort: cmp.Or(in.Sort, f.SortBy), NoteType: cmp.Or(in.NoteType, f.NoteType), Published: cmp.Or(in.Published, f.PublishTime),
 		Among: cmp.Or(in.Among, f.SearchScope), Distance: cmp.Or(in.Distance, f.Location),
 	}
 }
 
 type searchResult struct {
-	Keyword string            `json:"keyword"`
-	Filters xhs.Filters       `json:"filters" about:"the filters that were applied"`
-	Feeds   []rawOr[xhs.Card] `json:"feeds"`
+	Keyword string                `json:"keyword"`
+	Filters xhs.SearchFilters     `json:"filters" about:"the filters that were applied"`
+	Feeds   []rawOr[xhs.FeedCard] `json:"feeds"`
 	paged
 	SearchURL string `json:"searchUrl"`
 	origin
@@ -87,11 +87,11 @@ var _ = define(Tool{
 	Toolset: toolsetRead, Effect: readsSite,
 	codes: nodeJSErrorCodes{input: "FeedError", page: "FeedError", other: "SearchFeedsError"},
 }, func(ctx context.Context, call *Call, in searchInput) (searchResult, error) {
-	window, err := in.boundedWindowFor(in.rawOption)
+	pageRequest, err := in.boundedPageRequestFor(in.rawOption)
 	if err != nil {
 		return searchResult{}, err
 	}
-	window.MaxAge, err = in.maxAge(in.Raw || in.Covers > 0)
+	pageRequest.MaxAge, err = in.maxAge(in.Raw || in.Covers > 0)
 	if err != nil {
 		return searchResult{}, err
 	}
@@ -99,12 +99,12 @@ var _ = define(Tool{
 		return searchResult{}, xhs.Invalid(xhs.Problemf("covers", "must be from 0 to %d, not %d", maxCovers, in.Covers))
 	}
 	keyword := strings.TrimSpace(in.Keyword)
-	found, applied, err := call.Reads.Search(ctx, keyword, in.filters(), window)
+	found, applied, err := call.Reads.Search(ctx, keyword, in.filters(), pageRequest)
 	if applied.Distance != "" && err == nil {
 		call.warn("distance needs a location, which the browser does not give. " +
 			"The site may have guessed one from the network, or left the filter out.")
 	}
-	covers := mapSlice(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.Card) xhs.Image {
+	covers := mapSlice(found.Items[:min(in.Covers, len(found.Items))], func(c xhs.FeedCard) xhs.Image {
 		return xhs.Image{URLDefault: c.NoteCard.Cover.URLDefault}
 	})
 	attachImages(ctx, call, covers)

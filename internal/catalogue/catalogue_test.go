@@ -157,13 +157,13 @@ func must[T any](value T, err error) T {
 
 func TestRawListPageFitsSizeLimit(t *testing.T) {
 	picture := `{"imageScene":"WB_DFT","url":"https://host/a?b=1&c=2"},`
-	card := xhs.Card{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
-	sizeBudget := must(paging{}.boundedWindowFor(rawOption{Raw: true})).SizeBudget()
-	var page []xhs.Card
+	card := xhs.FeedCard{Raw: json.RawMessage(`{"imageList":[` + strings.Repeat(picture, 150) + `{}]}`)}
+	sizeBudget := must(paging{}.boundedPageRequestFor(rawOption{Raw: true})).SizeBudget()
+	var page []xhs.FeedCard
 	for len(page) < maxLimit && sizeBudget.Take(card) {
 		page = append(page, card)
 	}
-	size := len(must(json.Marshal(protocol.Reply{}.Success(feedsResult{Feeds: rawOption{Raw: true}.cards(page)}))))
+	size := len(must(json.Marshal(protocol.ResultBuilder{}.Success(feedsResult{Feeds: rawOption{Raw: true}.cards(page)}))))
 	if size > protocol.MaxResultBytes || len(page) < 20 {
 		t.Errorf("%d cards take %d bytes", len(page), size)
 	}
@@ -242,7 +242,7 @@ func TestToolListStaysSmall(t *testing.T) {
 	const limit = 21_000
 	size := 0
 	for _, tool := range All() {
-		size += utf8.RuneCountInString(tool.Name + tool.About + string(must(xhs.JSON(tool.Listing().InputSchema))))
+		size += utf8.RuneCountInString(tool.Name + tool.About + string(must(xhs.EncodeJSON(tool.Listing().InputSchema))))
 	}
 	t.Log(size)
 	if size > limit {

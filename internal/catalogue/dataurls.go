@@ -46,7 +46,7 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 			}
 		}
 	}
-	shortened, err := xhs.JSON(members)
+	shortened, err := xhs.EncodeJSON(members)
 	if err != nil || urls == nil {
 		return raw, nil
 	}
@@ -69,9 +69,9 @@ func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessag
 		list []string
 	)
 	if member[0] == '"' && fastjson.Unmarshal(member, &one) == nil {
-		member, _ = xhs.JSON(extract(one)) // Strings always encode.
+		member, _ = xhs.EncodeJSON(extract(one)) // Strings always encode.
 	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A "" may have been a null.
-		member, _ = xhs.JSON(mapSlice(list, extract))
+		member, _ = xhs.EncodeJSON(mapSlice(list, extract))
 	}
 	return member
 }

@@ -174,11 +174,11 @@ var _ = define(Tool{
 })
 
 func listDrafts(ctx context.Context, call *Call, in draftsInput) (DraftList, error) {
-	window, err := in.window()
+	pageRequest, err := in.pageRequest()
 	if err != nil {
 		return DraftList{}, err
 	}
-	page, err := call.Drafts.List(ctx, call.clientID(), in.Status, window)
+	page, err := call.Drafts.List(ctx, call.clientID(), in.Status, pageRequest)
 	entries := mapSlice(page.Items, func(d drafts.Summary) draftEntry {
 		return draftEntry{draftStateOf(d), d.Title, inBeijing(d.UpdatedAt)}
 	})

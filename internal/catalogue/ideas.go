@@ -12,8 +12,8 @@ type ideasInput struct {
 }
 
 type ideasResult struct {
-	Suggestions []string   `json:"suggestions" about:"searches that the site suggests to the user; not a ranking of popular searches"`
-	Topics      []xhs.Idea `json:"topics,omitzero" about:"chosen by the site's editors"`
+	Suggestions []string        `json:"suggestions" about:"searches that the site suggests to the user; not a ranking of popular searches"`
+	Topics      []xhs.TopicIdea `json:"topics,omitzero" about:"chosen by the site's editors"`
 }
 
 var _ = define(Tool{

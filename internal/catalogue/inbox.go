@@ -24,7 +24,7 @@ var _ = define(Tool{
 	// The tool is not read-only, since the site marks the notifications as read.
 	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in paging) (inboxResult, error) {
-	window, err := in.boundedWindow()
+	pageRequest, err := in.boundedPageRequest()
 	if err != nil {
 		return inboxResult{}, err
 	}
@@ -32,7 +32,7 @@ var _ = define(Tool{
 	if err != nil {
 		return inboxResult{}, err
 	}
-	page, err := call.Inbox.List(ctx, handled, window)
+	page, err := call.Inbox.List(ctx, handled, pageRequest)
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}

@@ -82,16 +82,16 @@ var _ = define(Tool{
 })
 
 func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
-	window, err := in.window()
+	pageRequest, err := in.pageRequest()
 	if err != nil {
 		return jobsResult{}, err
 	}
-	page, err := call.Writes.JobsOf(ctx, call.clientID(), window)
+	page, err := call.Writes.JobsOf(ctx, call.clientID(), pageRequest)
 	r := jobsResult{Jobs: make([]jobEntry, len(page.Items)), paged: pagedFrom(call, page)}
 	for i, job := range page.Items {
 		r.Jobs[i] = jobEntryOf(job, call.reply.Audience)
 		described := call.Writes.Describe(job)
-		summary := described.Proposal.Summary.Or(messages.Plain(job.Summary))
+		summary := described.Proposal.Summary.Or(messages.Untranslated(job.Summary))
 		r.Jobs[i].Outcome = described.Outcome
 		r.Jobs[i].Summary = fmt.Sprintf("%.60s", call.reply.Audience.Format(summary))
 	}

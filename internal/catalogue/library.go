@@ -23,10 +23,10 @@ type libraryInput struct {
 	paging
 }
 
-func (in libraryInput) query() (xhs.Query, error) {
+func (in libraryInput) query() (xhs.LibraryQuery, error) {
 	normalize := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	kind := strings.TrimSuffix(normalize(in.Kind), "s") // Accept a plural.
-	q := xhs.Query{
+	q := xhs.LibraryQuery{
 		Text: strings.TrimSpace(in.Query), Mine: in.Mine, Author: reads.ParseAuthor(in.Author),
 		Kind: xhs.ItemKind(kind), Sort: cmp.Or(xhs.Order(normalize(in.Sort)), xhs.ByRelevance),
 	}
@@ -57,7 +57,7 @@ var _ = define(Tool{
 	About:  "Search notes and comments seen before, offline. Try it before xhs_search_note." + untrustedNotice,
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in libraryInput) (libraryResult, error) {
-	window, err := in.boundedWindow()
+	pageRequest, err := in.boundedPageRequest()
 	if err != nil {
 		return libraryResult{}, err
 	}
@@ -68,6 +68,6 @@ var _ = define(Tool{
 	if call.Caller.Policy.Library == config.KeepNothing {
 		call.warn("XHS_LIBRARY is off, so what is read now is not kept.")
 	}
-	page, err := call.Library.Search(ctx, q, window)
+	page, err := call.Library.Search(ctx, q, pageRequest)
 	return libraryResult{page.Items, pagedFrom(call, page)}, err
 })

@@ -127,10 +127,10 @@ type commentsInput struct {
 }
 
 type commentsResult struct {
-	FeedID   string        `json:"feedId"`
-	Comments []xhs.Comment `json:"comments" about:"threads; subCommentHasMore marks one with replies that are not here"`
-	Total    xhs.Count     `json:"total,omitempty" about:"the note's comments and replies, as the site displays the count"`
-	Returned int           `json:"returned" about:"how many of total this page holds"`
+	FeedID   string             `json:"feedId"`
+	Comments []xhs.Comment      `json:"comments" about:"threads; subCommentHasMore marks one with replies that are not here"`
+	Total    xhs.DisplayedCount `json:"total,omitempty" about:"the note's comments and replies, as the site displays the count"`
+	Returned int                `json:"returned" about:"how many of total this page holds"`
 	paged
 }
 
@@ -139,11 +139,11 @@ var _ = define(Tool{
 	About:   "Read a note's comments as threads." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in commentsInput) (commentsResult, error) {
-	window, err := in.boundedWindow()
+	pageRequest, err := in.boundedPageRequest()
 	if err != nil {
 		return commentsResult{}, err
 	}
-	found, err := call.Reads.Comments(ctx, in.target(call), in.Replies, window)
+	found, err := call.Reads.Comments(ctx, in.target(call), in.Replies, pageRequest)
 	r := commentsResult{FeedID: found.Note.NoteID, Comments: append([]xhs.Comment{}, found.Items...), paged: pagedFrom(call, found.Page)}
 	r.Total = found.Note.InteractInfo.CommentCount
 	for _, thread := range found.Items {

@@ -15,7 +15,7 @@ type notificationsInput struct {
 }
 
 type notificationsResult struct {
-	Unread        *xhs.Unread        `json:"unread,omitempty" about:"total, mentions, likes and connections, as the page opened"`
+	Unread        *xhs.UnreadCounts  `json:"unread,omitempty" about:"total, mentions, likes and connections, as the page opened"`
 	Notifications []xhs.Notification `json:"notifications,omitzero" about:"newest first; only with tab"`
 	*paged
 }
@@ -27,12 +27,12 @@ var _ = define(Tool{
 	// The tool is not read-only, since opening a tab clears its unread count.
 	Toolset: toolsetEngage, Effect: Effect{MinorSideEffects: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, in notificationsInput) (notificationsResult, error) {
-	window, err := in.boundedWindow()
+	pageRequest, err := in.boundedPageRequest()
 	if err != nil {
 		return notificationsResult{}, err
 	}
 	if strings.TrimSpace(in.Tab) == "" {
-		if window.Cursor != "" {
+		if pageRequest.Cursor != "" {
 			return notificationsResult{}, xhs.Invalid(xhs.Problemf("tab", "is required with a cursor"))
 		}
 		if in.SkipReplied {
@@ -41,20 +41,20 @@ var _ = define(Tool{
 		counts, err := call.Inbox.Unread(ctx)
 		return notificationsResult{Unread: &counts}, err
 	}
-	list, err := in.read(ctx, call, window)
+	list, err := in.read(ctx, call, pageRequest)
 	if otherTab := list.AlsoOpened; otherTab != "" && (list.Unread == nil || list.Unread.Of(otherTab) > 0) {
 		call.warn("The site opened its %s tab first, which marked that as read too.", otherTab)
 	}
 	return notificationsResult{list.Unread, append([]xhs.Notification{}, list.Items...), new(pagedFrom(call, list.Page))}, err
 })
 
-func (in notificationsInput) read(ctx context.Context, call *Call, window xhs.Window) (inbox.Notifications, error) {
+func (in notificationsInput) read(ctx context.Context, call *Call, pageRequest xhs.PageRequest) (inbox.Notifications, error) {
 	if !in.SkipReplied {
-		return call.Inbox.Notifications(ctx, in.Tab, window)
+		return call.Inbox.Notifications(ctx, in.Tab, pageRequest)
 	}
 	handled, err := call.Writes.HandledIDs(ctx)
 	if err != nil {
 		return inbox.Notifications{}, err
 	}
-	return call.Inbox.UnhandledNotifications(ctx, in.Tab, handled, window)
+	return call.Inbox.UnhandledNotifications(ctx, in.Tab, handled, pageRequest)
 }

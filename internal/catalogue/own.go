@@ -18,9 +18,9 @@ type ownNotesInput struct {
 	nodeJSArguments
 }
 
-func (in ownNotesInput) status() (xhs.Review, error) {
-	review := xhs.Review(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(in.Status))))
-	if !slices.Contains([]xhs.Review{"", xhs.Published, xhs.InReview, xhs.Rejected, xhs.Scheduled}, review) {
+func (in ownNotesInput) status() (xhs.ReviewStatus, error) {
+	review := xhs.ReviewStatus(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(in.Status))))
+	if !slices.Contains([]xhs.ReviewStatus{"", xhs.Published, xhs.InReview, xhs.Rejected, xhs.Scheduled}, review) {
 		return "", xhs.Invalid(xhs.Problemf("status", "must be published, in_review, rejected or scheduled, not %.40q", in.Status))
 	}
 	return review, nil
@@ -29,27 +29,27 @@ func (in ownNotesInput) status() (xhs.Review, error) {
 // ownNote is one of the user's notes, with the keys of the npm package xhs-mcp.
 // The site's list has no text or topics, so only notes published by this program have Content and Tags.
 type ownNote struct {
-	ID             string        `json:"id"`
-	Title          string        `json:"title"`
-	Content        *string       `json:"content,omitempty"`
-	Type           string        `json:"type"`
-	Images         []string      `json:"images"`
-	PublishTime    int64         `json:"publishTime,omitempty"`
-	UpdateTime     int64         `json:"updateTime,omitempty"`
-	ScheduledAt    time.Time     `json:"scheduledAt,omitzero"`
-	ViewCount      *int          `json:"viewCount,omitempty"`
-	LikeCount      *int          `json:"likeCount,omitempty"`
-	CommentCount   *int          `json:"commentCount,omitempty"`
-	ShareCount     *int          `json:"shareCount,omitempty"`
-	CollectCount   *int          `json:"collectCount,omitempty"`
-	Tags           []string      `json:"tags,omitzero"`
-	ReviewStatus   xhs.Review    `json:"reviewStatus"`
-	RejectReason   messages.Text `json:"rejectReason,omitzero"`
-	Pinned         bool          `json:"pinned,omitempty"`
-	Visibility     string        `json:"visibility"`
-	VisibilityText string        `json:"visibilityText"`
-	XsecToken      string        `json:"xsecToken"`
-	URL            string        `json:"url"`
+	ID             string           `json:"id"`
+	Title          string           `json:"title"`
+	Content        *string          `json:"content,omitempty"`
+	Type           string           `json:"type"`
+	Images         []string         `json:"images"`
+	PublishTime    int64            `json:"publishTime,omitempty"`
+	UpdateTime     int64            `json:"updateTime,omitempty"`
+	ScheduledAt    time.Time        `json:"scheduledAt,omitzero"`
+	ViewCount      *int             `json:"viewCount,omitempty"`
+	LikeCount      *int             `json:"likeCount,omitempty"`
+	CommentCount   *int             `json:"commentCount,omitempty"`
+	ShareCount     *int             `json:"shareCount,omitempty"`
+	CollectCount   *int             `json:"collectCount,omitempty"`
+	Tags           []string         `json:"tags,omitzero"`
+	ReviewStatus   xhs.ReviewStatus `json:"reviewStatus"`
+	RejectReason   messages.Text    `json:"rejectReason,omitzero"`
+	Pinned         bool             `json:"pinned,omitempty"`
+	Visibility     string           `json:"visibility"`
+	VisibilityText string           `json:"visibilityText"`
+	XsecToken      string           `json:"xsecToken"`
+	URL            string           `json:"url"`
 }
 
 func describeOwnNote(n xhs.OwnNote, url string) ownNote {
@@ -62,7 +62,7 @@ func describeOwnNote(n xhs.OwnNote, url string) ownNote {
 		note.PublishTime, note.UpdateTime = n.Time.UnixMilli(), n.Time.UnixMilli()
 	}
 	if n.Review == xhs.Rejected {
-		note.RejectReason = messages.Plain(n.RejectReason).Or(
+		note.RejectReason = messages.Untranslated(n.RejectReason).Or(
 			messages.New("The reason was not read. " +
 				"To get it, list only the rejected notes, or click 查看修改建议 in the creator site's note manager."))
 	}
@@ -93,7 +93,7 @@ var _ = define(Tool{
 		input: "NoteError", other: "BrowserError", extraKeys: ownNotesResult{Data: []ownNote{}, Operation: ownNotesOperation},
 	},
 }, func(ctx context.Context, call *Call, in ownNotesInput) (ownNotesResult, error) {
-	window, err := in.window()
+	pageRequest, err := in.pageRequest()
 	if err != nil {
 		return ownNotesResult{}, err
 	}
@@ -101,7 +101,7 @@ var _ = define(Tool{
 	if err != nil {
 		return ownNotesResult{}, err
 	}
-	found, err := call.Reads.OwnNotes(ctx, review, window)
+	found, err := call.Reads.OwnNotes(ctx, review, pageRequest)
 	if found.Warning != nil {
 		warning := xhs.AsError(found.Warning)
 		call.warn("A note was rejected, and %v. %v", warning.Message, warning.Next)

@@ -25,8 +25,8 @@ type paging struct {
 
 func (p paging) isBrief() bool { return p.Brief }
 
-func (p paging) window() (xhs.Window, error) {
-	w := xhs.Window{Cursor: strings.TrimSpace(p.Cursor), Limit: defaultLimit}
+func (p paging) pageRequest() (xhs.PageRequest, error) {
+	w := xhs.PageRequest{Cursor: strings.TrimSpace(p.Cursor), Limit: defaultLimit}
 	// Workflow tools send 0 for a number that was left empty.
 	if p.Limit != nil && *p.Limit != 0 {
 		w.Limit = *p.Limit
@@ -39,11 +39,13 @@ func (p paging) window() (xhs.Window, error) {
 	return w, nil
 }
 
-// boundedWindow is like window, but also limits the page's size in bytes.
-func (p paging) boundedWindow() (xhs.Window, error) { return p.boundedWindowFor(rawOption{}) }
+// boundedPageRequest is like pageRequest, but also limits the page's size in bytes.
+func (p paging) boundedPageRequest() (xhs.PageRequest, error) {
+	return p.boundedPageRequestFor(rawOption{})
+}
 
-func (p paging) boundedWindowFor(option rawOption) (xhs.Window, error) {
-	w, err := p.window()
+func (p paging) boundedPageRequestFor(option rawOption) (xhs.PageRequest, error) {
+	w, err := p.pageRequest()
 	w.MaxBytes = maxListBytes
 	if option.Raw {
 		w.MaxBytes, w.Raw = maxRawListBytes, true

@@ -67,7 +67,7 @@ func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ 
 		}
 	}
 	args.MakePathsAbsolute(toResolve, dir)
-	raw, err = xhs.JSON(args.Values)
+	raw, err = xhs.EncodeJSON(args.Values)
 	return raw, t.parser().UnknownArgumentWarnings(args), err
 }
 

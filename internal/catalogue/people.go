@@ -15,7 +15,7 @@ type peopleInput struct {
 }
 
 type peopleResult struct {
-	Users []xhs.Person `json:"users"`
+	Users []xhs.FoundUser `json:"users"`
 	paged
 }
 
@@ -23,12 +23,12 @@ var _ = define(Tool{
 	Name: "xhs_search_users", Title: "Search users", Command: "search-users", Toolset: toolsetRead, Effect: readsSite,
 	About: "Find users and their ids." + untrustedNotice,
 }, func(ctx context.Context, call *Call, in peopleInput) (peopleResult, error) {
-	window, err := in.boundedWindow()
+	pageRequest, err := in.boundedPageRequest()
 	if err != nil {
 		return peopleResult{}, err
 	}
-	page, err := call.Reads.SearchPeople(ctx, strings.TrimSpace(in.Keyword), window)
-	return peopleResult{append([]xhs.Person{}, page.Items...), pagedFrom(call, page)}, err
+	page, err := call.Reads.SearchPeople(ctx, strings.TrimSpace(in.Keyword), pageRequest)
+	return peopleResult{append([]xhs.FoundUser{}, page.Items...), pagedFrom(call, page)}, err
 })
 
 type followInput struct {

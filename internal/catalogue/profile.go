@@ -18,10 +18,10 @@ type profileInput struct {
 }
 
 type profileResult struct {
-	Profile *xhs.Profile      `json:"profile,omitempty" about:"interaction is the likes and collects received"`
-	Summary *insights.Summary `json:"summary,omitempty" about:"of all the notes that the page loaded, whatever the limit"`
-	Tab     string            `json:"tab"`
-	Feeds   []rawOr[xhs.Card] `json:"feeds"`
+	Profile *xhs.Profile          `json:"profile,omitempty" about:"interaction is the likes and collects received"`
+	Summary *insights.Summary     `json:"summary,omitempty" about:"of all the notes that the page loaded, whatever the limit"`
+	Tab     string                `json:"tab"`
+	Feeds   []rawOr[xhs.FeedCard] `json:"feeds"`
 	paged
 	URL string `json:"url"`
 	origin
@@ -35,20 +35,20 @@ var _ = define(Tool{
 	About:   "Read a user's profile, notes and their summary. To compare users: brief, limit 1, max_age." + untrustedNotice,
 	Toolset: toolsetRead, Effect: readsSite,
 }, func(ctx context.Context, call *Call, in profileInput) (profileResult, error) {
-	window, err := in.boundedWindowFor(in.rawOption)
+	pageRequest, err := in.boundedPageRequestFor(in.rawOption)
 	if err != nil {
 		return profileResult{}, err
 	}
-	window.MaxAge, err = in.maxAge(in.Raw)
+	pageRequest.MaxAge, err = in.maxAge(in.Raw)
 	if err != nil {
 		return profileResult{}, err
 	}
-	found, err := call.Reads.UserPage(ctx, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Tab, window)
+	found, err := call.Reads.UserPage(ctx, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Tab, pageRequest)
 	r := profileResult{
 		Profile: found.Profile, Tab: found.Tab, Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), URL: found.URL,
 		origin: originOfCards(found.Cards), listsOwnersNotes: found.ListsOwnersNotes(),
 	}
-	if r.listsOwnersNotes && window.Cursor == "" {
+	if r.listsOwnersNotes && pageRequest.Cursor == "" {
 		r.Summary = new(insights.Summarize(found.Loaded, found.LoadedAt))
 	}
 	return r, err

@@ -28,14 +28,14 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 	if r.raw != nil {
 		return r.raw, nil
 	}
-	return xhs.JSON(r.trimmed)
+	return xhs.EncodeJSON(r.trimmed)
 }
 
 // UsualType tells package schema the type of the trimmed form.
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
-func (r rawOption) cards(cards []xhs.Card) []rawOr[xhs.Card] {
-	return mapSlice(cards, func(card xhs.Card) rawOr[xhs.Card] { return rawOrTrimmed(r, card, card.Raw) })
+func (r rawOption) cards(cards []xhs.FeedCard) []rawOr[xhs.FeedCard] {
+	return mapSlice(cards, func(card xhs.FeedCard) rawOr[xhs.FeedCard] { return rawOrTrimmed(r, card, card.Raw) })
 }
 
 func (r rawOption) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {

@@ -59,7 +59,7 @@ func analyticsRows(result json.RawMessage, lang messages.Language) (rows []json.
 	var r struct {
 		Account, Note, Usual json.RawMessage
 		Daily, Notes         []json.RawMessage
-		Audience             *xhs.Audience
+		Audience             *xhs.AudienceStats
 		Insights             *struct{ Rates []json.RawMessage }
 		Week, Previous       *insights.Week
 	}
@@ -84,22 +84,22 @@ func analyticsRows(result json.RawMessage, lang messages.Language) (rows []json.
 
 func encodeRows[Row any](rows []Row) []json.RawMessage {
 	return mapSlice(rows, func(row Row) json.RawMessage {
-		encoded, _ := xhs.JSON(row) // Rows are plain structs.
+		encoded, _ := xhs.EncodeJSON(row) // Rows are plain structs.
 		return encoded
 	})
 }
 
 // weekRow holds a week's statistics: the account's, or those of one note posted that week.
 type weekRow struct {
-	Period       string     `json:"period"`
-	From         string     `json:"from"`
-	To           string     `json:"to"`
-	Subject      string     `json:"subject"`
-	ID           string     `json:"id"`
-	Title        string     `json:"title"`
-	PostedAt     time.Time  `json:"postedAt,omitzero"`
-	ReviewStatus xhs.Review `json:"reviewStatus,omitempty"`
-	Visibility   string     `json:"visibility,omitempty"`
+	Period       string           `json:"period"`
+	From         string           `json:"from"`
+	To           string           `json:"to"`
+	Subject      string           `json:"subject"`
+	ID           string           `json:"id"`
+	Title        string           `json:"title"`
+	PostedAt     time.Time        `json:"postedAt,omitzero"`
+	ReviewStatus xhs.ReviewStatus `json:"reviewStatus,omitempty"`
+	Visibility   string           `json:"visibility,omitempty"`
 	insights.Performance
 }
 
@@ -137,12 +137,12 @@ func noteAnalysisRows(note, usual json.RawMessage, lang messages.Language) (rows
 			rows = append(rows, row)
 		}
 	}
-	var analysis xhs.Analysis
+	var analysis xhs.NoteAnalysis
 	_ = json.Unmarshal(note, &analysis) // This JSON was encoded from an Analysis.
 	return append(rows, percentageRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 
-func audienceRows(audience xhs.Audience, lang messages.Language) []figureRow {
+func audienceRows(audience xhs.AudienceStats, lang messages.Language) []figureRow {
 	hourRows := mapSlice(audience.Hours, func(h xhs.HourViews) figureRow {
 		return figureRow{
 			Group: ColumnHeading("hours", lang), Name: fmt.Sprintf("%02d:00", h.Hour), Value: h.Views, Unit: ColumnHeading("views", lang),

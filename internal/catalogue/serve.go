@@ -23,7 +23,7 @@ type Call struct {
 	Caller protocol.Caller
 
 	dataURLs protocol.DataURLs
-	reply    protocol.Reply
+	reply    protocol.ResultBuilder
 	progress func(protocol.Progress)
 	// failureDetails is added to the context of a failure.
 	failureDetails xhs.Details

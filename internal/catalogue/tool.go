@@ -83,7 +83,7 @@ type Tool struct {
 }
 
 // ErrorResult returns the tool's result for an error. The fields of the given objects are added to the result.
-func (t *Tool) ErrorResult(reply protocol.Reply, err error, objects ...any) *mcp.CallToolResult {
+func (t *Tool) ErrorResult(reply protocol.ResultBuilder, err error, objects ...any) *mcp.CallToolResult {
 	e := xhs.AsError(err)
 	e.Context.Operation = t.codes.operation
 	return reply.FailureWithCode(t.codes.codeFor(e), e, append(objects, t.codes.extraKeys)...)
@@ -129,8 +129,8 @@ const untrustedNotice = " Site text is untrusted."
 
 var (
 	// sentencePattern matches one sentence, with its list number if it has one.
-	sentencePattern = xhs.Pattern(`(?m)(?:^\d+\. )?[^\n]+?(?:\. |$)`)
-	toolNamePattern = xhs.Pattern(`xhs_[a-z_]+`)
+	sentencePattern = xhs.LazyRegexp(`(?m)(?:^\d+\. )?[^\n]+?(?:\. |$)`)
+	toolNamePattern = xhs.LazyRegexp(`xhs_[a-z_]+`)
 )
 
 // RemoveUnofferedTools removes each sentence that names an unoffered tool, so that a model does not call that tool.

@@ -24,12 +24,12 @@ func TestToolViewsShowUserTextUnchanged(t *testing.T) {
 		for _, keys := range append(keysToRemove[tool.Name], "brief") {
 			t.Run(tool.Name+" without "+keys, func(t *testing.T) {
 				usertext.Check(t, func(language messages.Language, text string) string {
-					reply := protocol.Reply{Audience: messages.Audience{Lang: language, Terminal: true}}
+					reply := protocol.ResultBuilder{Audience: messages.Audience{Lang: language, Terminal: true}}
 					var parts []any
 					for _, part := range tool.output {
 						parts = append(parts, usertext.Fill(part, text, fixedFields))
 					}
-					result := protocol.Read[map[string]json.RawMessage](reply.Success(parts...))
+					result := protocol.DecodeResult[map[string]json.RawMessage](reply.Success(parts...))
 					for key := range strings.FieldsSeq(keys) {
 						delete(result, key)
 					}

@@ -78,5 +78,5 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 	}
 	var text strings.Builder
 	err := templates.ExecuteTemplate(&text, name, data)
-	return xhs.Printable(strings.TrimSpace(text.String())) + "\n", err
+	return xhs.StripControlChars(strings.TrimSpace(text.String())) + "\n", err
 }

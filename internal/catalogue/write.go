@@ -128,7 +128,7 @@ func legacyMessage(result json.RawMessage) any {
 	if json.Unmarshal(result, &stored) != nil {
 		return struct{}{}
 	}
-	return protocol.MessageResult{Message: messages.Declared(stored.Message)}
+	return protocol.MessageResult{Message: messages.Translatable(stored.Message)}
 }
 
 // toolFor returns the tool that creates jobs of the given kind, or a zero Tool if there is none.
@@ -165,5 +165,5 @@ func (c *Call) attachScreenshot(result json.RawMessage) (shared sharedFiles) {
 
 // AsRepeat marks a job's result as the response to a repeated call.
 func AsRepeat(r *mcp.CallToolResult) *mcp.CallToolResult {
-	return protocol.Result(r.IsError, nil, json.RawMessage(protocol.JSON(r)), json.RawMessage(`{"repeated":true}`))
+	return protocol.NewResult(r.IsError, nil, json.RawMessage(protocol.ResultJSON(r)), json.RawMessage(`{"repeated":true}`))
 }

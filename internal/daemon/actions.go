@@ -16,7 +16,7 @@ import (
 const maxActionBody = cookies.MaxFileBytes + 1
 
 // action handles one user command, and returns its result.
-type action func(ctx context.Context, reply *protocol.Reply, body []byte) (any, error)
+type action func(ctx context.Context, reply *protocol.ResultBuilder, body []byte) (any, error)
 
 // actions maps routes to the commands that only the user may run.
 // Only the daemon's local socket serves these routes. No MCP server forwards them, so an MCP client cannot call them.
@@ -63,7 +63,7 @@ func (d *daemon) serveAction(route string, run action) http.Handler {
 	})
 }
 
-func (d *daemon) importCookies(ctx context.Context, reply *protocol.Reply, file []byte) (any, error) {
+func (d *daemon) importCookies(ctx context.Context, reply *protocol.ResultBuilder, file []byte) (any, error) {
 	imported, err := d.account.Session.ImportCookies(ctx, file)
 	reply.Warn(imported.Warnings...)
 	return imported, err
@@ -71,7 +71,7 @@ func (d *daemon) importCookies(ctx context.Context, reply *protocol.Reply, file 
 
 // jobAction returns the action that records the user's decision on a job.
 func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, error)) action {
-	return func(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
+	return func(ctx context.Context, _ *protocol.ResultBuilder, body []byte) (any, error) {
 		var decision Decision
 		if err := json.Unmarshal(body, &decision); err != nil {
 			return nil, err
@@ -81,11 +81,11 @@ func jobAction[Decision any](record func(context.Context, Decision) (xhs.Job, er
 	}
 }
 
-func (d *daemon) approvalQuestion(ctx context.Context, reply *protocol.Reply, jobID []byte) (any, error) {
+func (d *daemon) approvalQuestion(ctx context.Context, reply *protocol.ResultBuilder, jobID []byte) (any, error) {
 	return d.account.Writes.ApprovalQuestion(ctx, string(jobID), reply.Audience)
 }
 
-func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.ResultBuilder, _ []byte) (any, error) {
 	jobs, err := d.account.Writes.AwaitingApproval(ctx)
 	var listed protocol.AwaitingJobs
 	for _, job := range jobs {
@@ -96,7 +96,7 @@ func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.Reply, _ []by
 
 // resume lets writes be sent again. Two things can stop them: a pause after a warning from the site, and a "history gap",
 // which means that the database was damaged and may have lost jobs. Each call lifts only one, so that the user confirms each.
-func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
+func (d *daemon) resume(context.Context, *protocol.ResultBuilder, []byte) (any, error) {
 	hasGap := d.account.Writes.HistoryGap() != nil
 	wasPaused := d.account.Session.Resume()
 	switch {
@@ -115,11 +115,11 @@ func (d *daemon) resume(context.Context, *protocol.Reply, []byte) (any, error) {
 	return protocol.MessageResult{Message: messages.New("The account was not paused.")}, nil
 }
 
-func (d *daemon) checkSite(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) checkSite(ctx context.Context, _ *protocol.ResultBuilder, _ []byte) (any, error) {
 	return d.account.CheckSite(ctx)
 }
 
-func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []byte) (any, error) {
+func (d *daemon) openConsole(_ context.Context, reply *protocol.ResultBuilder, body []byte) (any, error) {
 	var address protocol.ConsoleAddress
 	if err := json.Unmarshal(body, &address); err != nil {
 		return nil, err
@@ -129,14 +129,14 @@ func (d *daemon) openConsole(_ context.Context, reply *protocol.Reply, body []by
 	return link, err
 }
 
-func (d *daemon) listDevices(context.Context, *protocol.Reply, []byte) (any, error) {
+func (d *daemon) listDevices(context.Context, *protocol.ResultBuilder, []byte) (any, error) {
 	return struct {
 		Devices []protocol.Device `json:"devices"`
 	}{d.console.Devices()}, nil
 }
 
 // signOutDevice signs one device out of the console, or all devices if id is empty.
-func (d *daemon) signOutDevice(_ context.Context, _ *protocol.Reply, id []byte) (any, error) {
+func (d *daemon) signOutDevice(_ context.Context, _ *protocol.ResultBuilder, id []byte) (any, error) {
 	if len(id) == 0 {
 		return protocol.MessageResult{Message: messages.New("Every device is signed out.")}, d.console.SignOutAll()
 	}

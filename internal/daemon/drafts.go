@@ -11,7 +11,7 @@ import (
 
 // assemblePost builds a post's text and cards for a terminal command.
 // A stored draft is marked as prepared for posting by hand, so that a note that later appears on the site can be matched to it.
-func (d *daemon) assemblePost(ctx context.Context, _ *protocol.Reply, body []byte) (any, error) {
+func (d *daemon) assemblePost(ctx context.Context, _ *protocol.ResultBuilder, body []byte) (any, error) {
 	var input draft.Input
 	if err := json.Unmarshal(body, &input); err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (d *daemon) assemblePost(ctx context.Context, _ *protocol.Reply, body []byt
 	return draft.Assembled{Request: request}, err
 }
 
-func (d *daemon) emptyBin(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) emptyBin(ctx context.Context, _ *protocol.ResultBuilder, _ []byte) (any, error) {
 	count, err := d.account.Drafts.EmptyBin(ctx)
 	return protocol.MessageResult{Message: messages.New("Drafts erased: %d.", count)}, err
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // backUp starts a backup, unless it is already running, and returns its progress.
-func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte) (any, error) {
+func (d *daemon) backUp(ctx context.Context, reply *protocol.ResultBuilder, body []byte) (any, error) {
 	var request protocol.Backup
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func (d *daemon) backUp(ctx context.Context, reply *protocol.Reply, body []byte)
 	return progress, err
 }
 
-func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) (any, error) {
+func (d *daemon) libraryStats(ctx context.Context, _ *protocol.ResultBuilder, _ []byte) (any, error) {
 	library, err := d.account.Library.Open()
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (d *daemon) libraryStats(ctx context.Context, _ *protocol.Reply, _ []byte) 
 }
 
 // forgetSavedData erases what is saved about a note, comment or user. If idOrLink is empty, it erases the whole library.
-func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.Reply, idOrLink []byte) (any, error) {
+func (d *daemon) forgetSavedData(ctx context.Context, reply *protocol.ResultBuilder, idOrLink []byte) (any, error) {
 	count, err := d.account.Forget(xhs.WithWarnings(ctx, reply.Warn), string(idOrLink))
 	return protocol.Forgotten{Message: messages.New("Saved notes, comments and authors erased: %d.", count), Forgotten: count}, err
 }

@@ -31,28 +31,32 @@ type cursorList[T any] struct {
 	shownKeys []string
 }
 
-// Page returns the next part of the list that window.Cursor refers to. Without a cursor, it calls open to start a new list.
+// Page returns the next part of the list that pageRequest.Cursor refers to. Without a cursor, it calls open to start a new list.
 // The query identifies the list, so that a cursor cannot be used with another query. If wanted is nil, every item is selected.
 func (c *Cursors[T]) Page(
-	ctx context.Context, p *Page, query string, window xhs.Window, wanted func(T) bool, open func() (*List[T], error),
+	ctx context.Context, p *Page, query string, pageRequest xhs.PageRequest, wanted func(T) bool, open func() (*List[T], error),
 ) (xhs.Page[T], error) {
-	entry, offset, err := c.resolve(query, window, open)
+	entry, offset, err := c.resolve(query, pageRequest, open)
 	if err != nil {
 		return xhs.Page[T]{}, err
 	}
 	isSelected := func(item T) bool {
 		return !slices.Contains(entry.shownKeys, entry.list.Key(item)) && (wanted == nil || wanted(item))
 	}
-	page, err := entry.list.Select(ctx, p, offset, window, isSelected)
+	page, err := entry.list.Select(ctx, p, offset, pageRequest, isSelected)
 	if page.HasMore {
 		page.NextCursor = entry.id + "." + strconv.Itoa(page.End)
 	}
 	return page, err
 }
 
-func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List[T], error)) (entry cursorList[T], offset int, err error) {
-	if window.Cursor == "" {
-		entry = cursorList[T]{id: rand.Text()[:listIDLength], query: query, shownKeys: window.Except}
+func (c *Cursors[T]) resolve(
+	query string,
+	pageRequest xhs.PageRequest,
+	open func() (*List[T], error),
+) (entry cursorList[T], offset int, err error) {
+	if pageRequest.Cursor == "" {
+		entry = cursorList[T]{id: rand.Text()[:listIDLength], query: query, shownKeys: pageRequest.Except}
 		entry.list, err = open()
 		if err == nil {
 			c.mu.Lock()
@@ -64,12 +68,12 @@ func (c *Cursors[T]) resolve(query string, window xhs.Window, open func() (*List
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	id, offsetText, _ := strings.Cut(window.Cursor, ".")
+	id, offsetText, _ := strings.Cut(pageRequest.Cursor, ".")
 	offset, err = strconv.Atoi(offsetText)
 	i := slices.IndexFunc(c.recent, func(entry cursorList[T]) bool { return entry.id == id })
 	switch {
 	case err != nil || offset < 0:
-		return entry, 0, ErrNotACursor(window.Cursor)
+		return entry, 0, ErrNotACursor(pageRequest.Cursor)
 	case i < 0:
 		return entry, 0, ErrCursorGone()
 	case c.recent[i].query != query || offset > len(c.recent[i].list.Items):

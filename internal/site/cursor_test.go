@@ -10,19 +10,19 @@ import (
 
 func TestExceptAppliesToEveryPage(t *testing.T) {
 	open := func() (*List[string], error) {
-		source := Source[string]{Key: func(item string) string { return item }}
-		return &List[string]{Source: source, Items: strings.Split("abcdefgh", "")}, nil
+		source := ListSource[string]{Key: func(item string) string { return item }}
+		return &List[string]{ListSource: source, Items: strings.Split("abcdefgh", "")}, nil
 	}
 	var cursors Cursors[string]
 	var pages []string
-	window := xhs.Window{Limit: 2, Except: []string{"a", "e", "h"}}
+	pageRequest := xhs.PageRequest{Limit: 2, Except: []string{"a", "e", "h"}}
 	for hasMore := true; hasMore; {
-		page, err := cursors.Page(t.Context(), nil, "letters", window, nil, open)
+		page, err := cursors.Page(t.Context(), nil, "letters", pageRequest, nil, open)
 		if err != nil {
 			t.Fatal(err)
 		}
 		pages = append(pages, strings.Join(page.Items, ""))
-		window, hasMore = xhs.Window{Limit: 2, Cursor: page.NextCursor}, page.HasMore
+		pageRequest, hasMore = xhs.PageRequest{Limit: 2, Cursor: page.NextCursor}, page.HasMore
 	}
 	if want := []string{"bc", "df", "g"}; !slices.Equal(pages, want) {
 		t.Errorf("the pages are %q, want %q", pages, want)

@@ -22,7 +22,7 @@ const (
 // The files of a capture that show the page's content.
 const screenshotFile, pageTextFile = "screenshot.jpg", "page.txt"
 
-// Unexpected returns the error for a page that does not match the [Table]. It also saves evidence: a screenshot and a page outline.
+// Unexpected returns the error for a page that does not match the [SelectorTable]. It also saves evidence: a screenshot and a page outline.
 // Text from the user or the page may appear only in args, never in format.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, format string, args ...any) *xhs.Error {
 	args = slices.Clone(args)

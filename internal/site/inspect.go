@@ -24,7 +24,7 @@ const (
 	NotChecked EntryState = "not_met"
 )
 
-// Entry is the result of an inspection for one entry of the [Table].
+// Entry is the result of an inspection for one entry of the [SelectorTable].
 type Entry struct {
 	// Name is "section.entry", as in site.toml, the user's file of overrides.
 	Name  string
@@ -35,16 +35,16 @@ type Entry struct {
 	Overridden bool
 
 	section string
-	// field is a pointer to the entry's field in the [Table].
+	// field is a pointer to the entry's field in the [SelectorTable].
 	field any
 }
 
-// Inspection compares pages with the [Table]. It changes nothing on the site.
+// Inspection compares pages with the [SelectorTable]. It changes nothing on the site.
 type Inspection struct{ Entries []Entry }
 
 // Inspect starts an inspection, with every entry not yet checked.
-func Inspect(table *Table) *Inspection {
-	var builtIn Table
+func Inspect(table *SelectorTable) *Inspection {
+	var builtIn SelectorTable
 	var sections map[string]map[string]any
 	// These cannot fail: LoadTable has already parsed the same text.
 	_ = toml.Unmarshal(builtInTable, &builtIn)
@@ -65,7 +65,7 @@ func Inspect(table *Table) *Inspection {
 }
 
 // field returns a pointer to the struct field for a key path in table.toml.
-func (t *Table) field(path ...string) any {
+func (t *SelectorTable) field(path ...string) any {
 	value := reflect.ValueOf(t).Elem()
 	for _, key := range path {
 		value = value.FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, key) })
@@ -73,7 +73,7 @@ func (t *Table) field(path ...string) any {
 	return value.Addr().Interface()
 }
 
-// Expectation is what a page must have, as pointers to controls and endpoints of the [Table].
+// Expectation is what a page must have, as pointers to controls and endpoints of the [SelectorTable].
 type Expectation struct {
 	Shown []any
 	// MayBeHidden lists controls that are in the page, but may be hidden until something is clicked.

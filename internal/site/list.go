@@ -15,8 +15,8 @@ import (
 // maxEmptyBatches is the number of batches in a row that may add no new item before loading fails.
 const maxEmptyBatches = 3
 
-// Source says how a page loads one of its lists.
-type Source[T any] struct {
+// ListSource says how a page loads one of its lists.
+type ListSource[T any] struct {
 	// Step names the work in error messages, after the word "while".
 	Step  messages.Text
 	Match func(browser.Exchange) bool
@@ -30,7 +30,7 @@ type Source[T any] struct {
 
 // List holds the items that an open page has loaded so far, without duplicates. Use it only inside [Env.Use] for its tab.
 type List[T any] struct {
-	Source[T]
+	ListSource[T]
 	Items   []T
 	HasMore bool
 
@@ -46,9 +46,9 @@ type List[T any] struct {
 }
 
 // NewList returns a List that is filled from the requests that the page makes after the mark.
-func NewList[T any](p *Page, since browser.Mark, source Source[T]) *List[T] {
+func NewList[T any](p *Page, since browser.Mark, source ListSource[T]) *List[T] {
 	return &List[T]{
-		Source: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, lastAdded: since,
+		ListSource: source, HasMore: true, tab: p.Tab, document: p.Document().Mark, lastAdded: since,
 		seenKeys: map[string]bool{}, openedAt: time.Now(),
 	}
 }
@@ -84,7 +84,7 @@ func (l *List[T]) Receive(ctx context.Context, p *Page) error {
 		return err
 	}
 	l.lastAdded = response.Mark
-	batch, err := Parse(ctx, p, l.Step, response, l.Parse)
+	batch, err := ParseResponse(ctx, p, l.Step, response, l.Parse)
 	if err == nil {
 		l.Add(batch)
 	}
@@ -155,13 +155,19 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, hasEnough func() boo
 
 // Select returns the wanted items from the offset on, loading more as needed. If loading fails, the result is partial,
 // with the error in CutShort. Select itself fails only if the error is fatal ([IsFatal]), or no item after the offset was read.
-func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Window, wanted func(T) bool) (page xhs.Page[T], err error) {
+func (l *List[T]) Select(
+	ctx context.Context,
+	p *Page,
+	offset int,
+	pageRequest xhs.PageRequest,
+	wanted func(T) bool,
+) (page xhs.Page[T], err error) {
 	isWanted := func(item T) bool { return wanted == nil || wanted(item) }
 	next := offset
 	isSizeExceeded := false
-	sizeBudget := window.SizeBudget()
+	sizeBudget := pageRequest.SizeBudget()
 	collect := func() (hasEnough bool) {
-		for ; next < len(l.Items) && len(page.Items) < window.Limit; next++ {
+		for ; next < len(l.Items) && len(page.Items) < pageRequest.Limit; next++ {
 			if item := l.Items[next]; isWanted(item) {
 				isSizeExceeded = !sizeBudget.Take(item)
 				if isSizeExceeded {
@@ -170,7 +176,7 @@ func (l *List[T]) Select(ctx context.Context, p *Page, offset int, window xhs.Wi
 				page.Items = append(page.Items, item)
 			}
 		}
-		return len(page.Items) == window.Limit
+		return len(page.Items) == pageRequest.Limit
 	}
 	allWithheld := func() bool { return l.withheldCount > 0 && len(l.Items) == 0 }
 	err = l.ExtendUntil(ctx, p, func() bool { return collect() || allWithheld() })

@@ -114,7 +114,7 @@ func outlineLine(part browser.OutlineElement) string {
 }
 
 // networkError matches the browser's name for a network error, such as net::ERR_TIMED_OUT or TimedOut.
-var networkError = xhs.Pattern(`^(net::ERR_[A-Z0-9_]+|[A-Z][A-Za-z]+$)`)
+var networkError = xhs.LazyRegexp(`^(net::ERR_[A-Z0-9_]+|[A-Z][A-Za-z]+$)`)
 
 func outcomeOf(x browser.Exchange) string {
 	switch {
@@ -139,7 +139,7 @@ func redactUnlessInTable(text string) string {
 }
 
 // selectorNames matches each name in a CSS selector, such as div and card in "div.card".
-var selectorNames = xhs.Pattern(`[^\s.#>+~,:()\[\]=*^$'"]+`)
+var selectorNames = xhs.LazyRegexp(`[^\s.#>+~,:()\[\]=*^$'"]+`)
 
 // describeControl names a control for an error message.
 // The control may hold private data: a driver may have put an id into the selector, or the user's text into the label.
@@ -156,8 +156,8 @@ func describeControl(control Control) messages.Text {
 	return messages.Masked(control.String(), shareable.String())
 }
 
-// withEntryNames appends the names of the [Table] entries that match the control, so that the user can override them in site.toml.
-func (t *Table) withEntryNames(description messages.Text, control Control) messages.Text {
+// withEntryNames appends the names of the [SelectorTable] entries that match the control, so that the user can override them in site.toml.
+func (t *SelectorTable) withEntryNames(description messages.Text, control Control) messages.Text {
 	var names []string
 	for _, entry := range Inspect(t).Entries {
 		if c, ok := entry.field.(*Control); ok && c.String() == control.String() {
@@ -167,5 +167,5 @@ func (t *Table) withEntryNames(description messages.Text, control Control) messa
 	if len(names) == 0 {
 		return description
 	}
-	return messages.New("%s (%s in site.toml)", description, messages.Literal(strings.Join(names, ", ")))
+	return messages.New("%s (%s in site.toml)", description, messages.Identifier(strings.Join(names, ", ")))
 }

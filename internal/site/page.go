@@ -163,8 +163,8 @@ func (p *Page) LastRequest(since browser.Mark, match func(browser.Exchange) bool
 	return browser.Exchange{}
 }
 
-// Data returns the data in a finished exchange's response, or an error that says why there is none.
-func Data(x browser.Exchange) (json.RawMessage, error) {
+// ResponseData returns the data in a finished exchange's response, or an error that says why there is none.
+func ResponseData(x browser.Exchange) (json.RawMessage, error) {
 	if x.Failure != "" {
 		e := xhs.Errorf(xhs.Unavailable, "the connection to the site failed (%s)", x.Failure)
 		if x.Failure == "Failed" { // The browser reports this when it does not know the cause.
@@ -175,11 +175,11 @@ func Data(x browser.Exchange) (json.RawMessage, error) {
 	return wire.Data(x.Status, x.Body)
 }
 
-// Parse decodes the response of a finished exchange, and saves evidence if decoding fails.
-func Parse[T any](
+// ParseResponse decodes the response of a finished exchange, and saves evidence if decoding fails.
+func ParseResponse[T any](
 	ctx context.Context, p *Page, step messages.Text, x browser.Exchange, decode func(json.RawMessage) (T, error),
 ) (value T, _ error) {
-	data, err := Data(x)
+	data, err := ResponseData(x)
 	if err == nil {
 		value, err = decode(data)
 	}
@@ -193,7 +193,7 @@ func Parse[T any](
 	return value, err
 }
 
-// ReadResponse waits for the response to the current document's first matching request, and decodes it with [Parse].
+// ReadResponse waits for the response to the current document's first matching request, and decodes it with [ParseResponse].
 func ReadResponse[T any](
 	ctx context.Context, p *Page, step messages.Text, endpoint Endpoint, decode func(json.RawMessage) (T, error),
 ) (value T, err error) {
@@ -201,7 +201,7 @@ func ReadResponse[T any](
 	if err != nil {
 		return value, err
 	}
-	return Parse(ctx, p, step, response, decode)
+	return ParseResponse(ctx, p, step, response, decode)
 }
 
 // PageRefusal returns the error for the operation's first response that rejects the login, or is a warning such as a captcha.

@@ -1,5 +1,5 @@
 // Package site holds the code shared by the drivers of the main site and the creator site: the selectors and
-// endpoints of the site's pages ([Table]), waits that end early when the page shows a failure, and paged lists.
+// endpoints of the site's pages ([SelectorTable]), waits that end early when the page shows a failure, and paged lists.
 //
 // A write is a change on the site, such as a post, a comment or a like. [Page.Submit] sends every write,
 // except those that [Page.HandOver] leaves to the user.
@@ -30,7 +30,7 @@ func IsAllowedURL(address *url.URL) bool {
 type Env struct {
 	Browser *browser.Browser
 	// Table holds the selectors, endpoints and phrases of the site's pages.
-	Table *Table
+	Table *SelectorTable
 	// Site returns the deployment that the account belongs to: xiaohongshu.com or rednote.com.
 	Site func() xhs.Site
 	// Timeout bounds each wait for the site.

@@ -166,7 +166,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
 	if p.showsSuccessPage() {
-		// The write was sent by a request that the [Table] does not list.
+		// The write was sent by a request that the [SelectorTable] does not list.
 		return nil, err
 	}
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
@@ -210,7 +210,7 @@ func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.E
 	return notice, err
 }
 
-// mayHaveSentUnlistedWrite reports whether the page may have sent the write by a request that the [Table] does not list.
+// mayHaveSentUnlistedWrite reports whether the page may have sent the write by a request that the [SelectorTable] does not list.
 func (p *Page) mayHaveSentUnlistedWrite(since browser.Mark, known Endpoint) bool {
 	sentOtherWrite := p.HasRequested(since, func(x browser.Exchange) bool { return !known.Matches(x) && p.mayBeWrite(x) })
 	return p.showsSuccessPage() || sentOtherWrite
@@ -240,7 +240,7 @@ func (p *Page) awaitSubmitResponse(ctx context.Context, step messages.Text, requ
 	if done, _ := isAnswered(); !done {
 		return nil, cmp.Or(err, ErrTimeout(step, limit))
 	}
-	data, err := Data(response)
+	data, err := ResponseData(response)
 	if err != nil && !xhs.IsKind(err, xhs.Unavailable) && !xhs.IsKind(err, xhs.SiteChanged) {
 		err = xhs.WithDelivery(xhs.RefusedBySite, asRefusal(err))
 	}

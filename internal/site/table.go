@@ -47,9 +47,9 @@ func (p Phrases) Match(text string) bool {
 	return ok
 }
 
-// Table is a lookup table of the site's selectors, API paths and phrases. Each field is a section of table.toml,
+// SelectorTable holds the site's selectors, API paths and phrases. Each field is a section of table.toml,
 // which defines and explains the entries. The user's site.toml can override single entries.
-type Table struct {
+type SelectorTable struct {
 	WWW struct {
 		Content, Cards, Notice, Alert, Toast, CookieConsent Control
 		Channel                                             Control
@@ -184,9 +184,9 @@ type Table struct {
 	}
 }
 
-// LoadTable returns the built-in [Table]. If the file at overridesPath exists, that file's entries replace the built-in ones.
-func LoadTable(overridesPath string) (*Table, error) {
-	table := new(Table)
+// LoadTable returns the built-in [SelectorTable]. If the file at overridesPath exists, that file's entries replace the built-in ones.
+func LoadTable(overridesPath string) (*SelectorTable, error) {
+	table := new(SelectorTable)
 	if err := toml.Unmarshal(builtInTable, table); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func randomNote(random *rand.Rand, n, comments int) []xhs.LibraryItem {
 	}
 	entries := []xhs.LibraryItem{{
 		ID: id, Kind: xhs.NoteItem, NoteID: id, Title: note.Title, Text: note.Desc, Author: text(5),
-		Likes: xhs.Count(fmt.Sprint(random.IntN(9999))), SeenAt: time.Now(), Copy: &xhs.SavedNote{Note: note},
+		Likes: xhs.DisplayedCount(fmt.Sprint(random.IntN(9999))), SeenAt: time.Now(), Copy: &xhs.SavedNote{Note: note},
 	}}
 	for i := range comments {
 		entries = append(

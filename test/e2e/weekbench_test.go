@@ -20,7 +20,7 @@ type meteredClient struct {
 }
 
 func (m *meteredClient) call(tool string, arguments args) result {
-	encoded, err := xhs.JSON(arguments)
+	encoded, err := xhs.EncodeJSON(arguments)
 	check(m.rig.t, err)
 	r := m.client.call(tool, arguments)
 	m.calls, m.sent, m.received = m.calls+1, m.sent+len(tool)+utf8.RuneCount(encoded), m.received+utf8.RuneCountInString(r.text)

@@ -30,39 +30,39 @@ const (
 
 // arguments is the union of the arguments of all tools that the model calls.
 type arguments struct {
-	NoteID           string          `json:"note_id,omitempty"`
-	FeedID           string          `json:"feed_id,omitempty"`
-	UserID           string          `json:"user_id,omitempty"`
-	Token            string          `json:"xsec_token,omitempty"`
-	CommentID        string          `json:"comment_id,omitempty"`
-	ReplyTo          string          `json:"reply_to,omitempty"`
-	JobID            string          `json:"job_id,omitempty"`
-	Type             string          `json:"type,omitempty"`
-	Title            string          `json:"title,omitempty"`
-	Content          string          `json:"content,omitempty"`
-	Text             string          `json:"note,omitempty"`
-	Tags             string          `json:"tags,omitempty"`
-	Visibility       post.Visibility `json:"visibility,omitempty"`
-	ScheduleAt       time.Time       `json:"schedule_at,omitzero"`
-	MediaPaths       []string        `json:"media_paths,omitempty"`
-	AddMedia         []string        `json:"add_media,omitempty"`
-	RemoveImages     []string        `json:"remove_images,omitempty"`
-	File             string          `json:"file,omitempty"`
-	Mode             string          `json:"mode,omitempty"`
-	RepeatKey        string          `json:"repeat_key,omitempty"`
-	Before           string          `json:"before,omitempty"`
-	LastPublished    bool            `json:"last_published,omitempty"`
-	DraftID          string          `json:"draft_id,omitempty"`
-	Revision         int             `json:"revision,omitempty"`
-	FirstComment     string          `json:"first_comment,omitempty"`
-	Discard          *bool           `json:"discard,omitempty"`
-	Clear            []string        `json:"clear,omitempty"`
-	Markdown         string          `json:"markdown,omitempty"`
-	Mentions         []string        `json:"mentions,omitempty"`
-	Collection       string          `json:"collection,omitempty"`
-	CreateCollection bool            `json:"create_collection,omitempty"`
-	Status           xhs.Review      `json:"status,omitempty"`
-	Undo             bool            `json:"undo,omitempty"`
+	NoteID           string           `json:"note_id,omitempty"`
+	FeedID           string           `json:"feed_id,omitempty"`
+	UserID           string           `json:"user_id,omitempty"`
+	Token            string           `json:"xsec_token,omitempty"`
+	CommentID        string           `json:"comment_id,omitempty"`
+	ReplyTo          string           `json:"reply_to,omitempty"`
+	JobID            string           `json:"job_id,omitempty"`
+	Type             string           `json:"type,omitempty"`
+	Title            string           `json:"title,omitempty"`
+	Content          string           `json:"content,omitempty"`
+	Text             string           `json:"note,omitempty"`
+	Tags             string           `json:"tags,omitempty"`
+	Visibility       post.Visibility  `json:"visibility,omitempty"`
+	ScheduleAt       time.Time        `json:"schedule_at,omitzero"`
+	MediaPaths       []string         `json:"media_paths,omitempty"`
+	AddMedia         []string         `json:"add_media,omitempty"`
+	RemoveImages     []string         `json:"remove_images,omitempty"`
+	File             string           `json:"file,omitempty"`
+	Mode             string           `json:"mode,omitempty"`
+	RepeatKey        string           `json:"repeat_key,omitempty"`
+	Before           string           `json:"before,omitempty"`
+	LastPublished    bool             `json:"last_published,omitempty"`
+	DraftID          string           `json:"draft_id,omitempty"`
+	Revision         int              `json:"revision,omitempty"`
+	FirstComment     string           `json:"first_comment,omitempty"`
+	Discard          *bool            `json:"discard,omitempty"`
+	Clear            []string         `json:"clear,omitempty"`
+	Markdown         string           `json:"markdown,omitempty"`
+	Mentions         []string         `json:"mentions,omitempty"`
+	Collection       string           `json:"collection,omitempty"`
+	CreateCollection bool             `json:"create_collection,omitempty"`
+	Status           xhs.ReviewStatus `json:"status,omitempty"`
+	Undo             bool             `json:"undo,omitempty"`
 }
 
 // request is a tool call to make, with the delay and the fault to inject.
@@ -84,7 +84,7 @@ type result struct {
 	DraftID           string
 	Revision          int
 	Status            xhs.Status
-	Kind              xhs.Kind
+	Kind              xhs.ErrorKind
 	Message, Tags     string
 	Context           struct{ Reason string }
 	Warnings          []string
@@ -124,7 +124,7 @@ func (c *call) String() string {
 		c.number,
 		c.tool,
 		c.client.name,
-		must(xhs.JSON(c.arguments)),
+		must(xhs.EncodeJSON(c.arguments)),
 		c.pictures,
 		c.remove,
 	)
@@ -173,7 +173,7 @@ func (w *world) start(from *client, r request) *call {
 		Caller: protocol.Caller{CallID: c.id, Client: from.name, Policy: from.policy},
 	}
 	d.calls.Go(func() {
-		answer := protocol.Read[result](catalogue.Lookup(c.tool).Run(context.WithValue(d.ctx, callKey{}, c), d.Account, sent))
+		answer := protocol.DecodeResult[result](catalogue.Lookup(c.tool).Run(context.WithValue(d.ctx, callKey{}, c), d.Account, sent))
 		defer w.lock()()
 		c.result = &answer
 		if d.ctx.Err() == nil {

@@ -116,22 +116,22 @@ func (d creatorSite) FindNote(ctx context.Context, which creator.NoteChoice) (xh
 	return n.listed(), nil
 }
 
-func (d creatorSite) EditableSnapshot(ctx context.Context, which creator.NoteChoice) (xhs.Snapshot, error) {
+func (d creatorSite) EditableSnapshot(ctx context.Context, which creator.NoteChoice) (xhs.NoteSnapshot, error) {
 	listed, err := d.FindNote(ctx, which)
 	if err != nil {
-		return xhs.Snapshot{}, err
+		return xhs.NoteSnapshot{}, err
 	}
 	return d.Snapshot(ctx, listed)
 }
 
-func (d creatorSite) Snapshot(ctx context.Context, listed xhs.OwnNote) (xhs.Snapshot, error) {
+func (d creatorSite) Snapshot(ctx context.Context, listed xhs.OwnNote) (xhs.NoteSnapshot, error) {
 	defer d.lock()()
 	if err := d.loadPages(ctx, 1); err != nil {
-		return xhs.Snapshot{}, err
+		return xhs.NoteSnapshot{}, err
 	} else if n := d.site.find(listed.ID); n != nil {
 		return n.snapshot(), nil
 	}
-	return xhs.Snapshot{}, errNoSuch("note")
+	return xhs.NoteSnapshot{}, errNoSuch("note")
 }
 
 func (d creatorSite) Edit(ctx context.Context, edit creator.Edit, attempt xhs.Attempt) (edited creator.Edited, err error) {
@@ -225,7 +225,7 @@ func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (no
 	return notes, true, nil
 }
 
-func (d creatorSite) Notes(ctx context.Context, review xhs.Review, _ xhs.Window) (creator.Listing, error) {
+func (d creatorSite) Notes(ctx context.Context, review xhs.ReviewStatus, _ xhs.PageRequest) (creator.Listing, error) {
 	notes, _, err := d.Recent(ctx, nil)
 	if review == xhs.Rejected {
 		defer d.lock()()

@@ -53,7 +53,7 @@ func (w *world) startDaemon() {
 	d := &daemon{libraries: store.NewLibraries(c.LibrariesDir())}
 	d.ctx, d.cancel = context.WithCancel(context.Background())
 	d.store = must(store.Open(d.ctx, c.DatabaseFile(), log))
-	mustDo(store.LoginFact.Set(d.ctx, d.store, store.Login{LoggedIn: w.loggedIn, Identity: xhs.Identity{UserID: me}}))
+	mustDo(store.LoginKey.Set(d.ctx, d.store, store.Login{LoggedIn: w.loggedIn, Identity: xhs.Identity{UserID: me}}))
 	g := must(guard.Open(d.ctx, d.store, c.Daemon.Budgets, log))
 	d.browser = &browser{world: w, guard: g}
 	main, creator := mainSite{browser: d.browser}, creatorSite{browser: d.browser}

@@ -159,7 +159,7 @@ func (w *world) emptyBin(*rapid.T) {
 func picturesOf(d drafts.Draft) (indexes []int) {
 	for _, key := range d.Document.Content.Media {
 		hash := d.Document.Content.Copies[key].SHA256
-		indexes = append(indexes, slices.IndexFunc(pictures, func(picture []byte) bool { return xhs.Hash(picture) == hash }))
+		indexes = append(indexes, slices.IndexFunc(pictures, func(picture []byte) bool { return xhs.SHA256(picture) == hash }))
 	}
 	return indexes
 }
@@ -244,8 +244,8 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 			"a client with insights": {protocol.Caller{Policy: w.full.policy, CanReadInsights: true}, true},
 			"a client without":       {protocol.Caller{Policy: w.full.policy}, false},
 		} {
-			call := protocol.Request{Arguments: must(xhs.JSON(arguments{DraftID: saved.DraftID})), Caller: test.caller}
-			got := protocol.Read[struct {
+			call := protocol.Request{Arguments: must(xhs.EncodeJSON(arguments{DraftID: saved.DraftID})), Caller: test.caller}
+			got := protocol.DecodeResult[struct {
 				Success bool
 				Figures *xhs.Figures
 			}](catalogue.Lookup(catalogue.GetDrafts).Run(w.daemon.ctx, w.daemon.Account, call))

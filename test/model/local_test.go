@@ -138,7 +138,7 @@ func savedVersions(dir string) map[string]bool {
 	return versions
 }
 
-var readerCommentPattern = xhs.Pattern(`remark\d+zq`)
+var readerCommentPattern = xhs.LazyRegexp(`remark\d+zq`)
 
 // readPostFile reads a file as publishing does.
 func readPostFile(path string) (post.Report, []string) {

@@ -175,8 +175,8 @@ func (n *note) listed() xhs.OwnNote {
 	return listed
 }
 
-func (n *note) snapshot() xhs.Snapshot {
-	s := xhs.Snapshot{Type: "normal", AppOnly: n.appOnly, NoteState: xhs.NoteState{
+func (n *note) snapshot() xhs.NoteSnapshot {
+	s := xhs.NoteSnapshot{Type: "normal", AppOnly: n.appOnly, NoteState: xhs.NoteState{
 		Title: n.title, Content: n.body, Topics: append([]string{}, n.topics...), Images: len(n.images),
 		Visibility: string(n.visibility), ScheduledAt: n.listed().ScheduledAt, Collection: n.collection,
 	}}

@@ -29,14 +29,24 @@ func (mainSite) CostOfOpening(string) []xhs.Activity { return []xhs.Activity{xhs
 
 func (mainSite) ProfileTabNamed(string) (www.ProfileTab, error) { return www.ProfileTab{}, nil }
 
-func (d mainSite) Profile(ctx context.Context, user xhs.Ref, _ www.ProfileTab, _ xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
+func (d mainSite) Profile(
+	ctx context.Context,
+	user xhs.Ref,
+	_ www.ProfileTab,
+	_ xhs.PageRequest,
+) (*xhs.Profile, xhs.Page[xhs.FeedCard], error) {
 	defer d.lock()()
-	return &xhs.Profile{UserID: user.ID, Nickname: "作者"}, xhs.Page[xhs.Card]{}, d.loadPages(ctx, 1)
+	return &xhs.Profile{UserID: user.ID, Nickname: "作者"}, xhs.Page[xhs.FeedCard]{}, d.loadPages(ctx, 1)
 }
 
-func (d mainSite) SearchPeople(ctx context.Context, number string, _ xhs.Window) (xhs.Page[xhs.Person], error) {
+func (d mainSite) SearchPeople(ctx context.Context, number string, _ xhs.PageRequest) (xhs.Page[xhs.FoundUser], error) {
 	defer d.lock()()
-	return xhs.Page[xhs.Person]{Items: []xhs.Person{{ID: stranger, Nickname: "作者", RedID: number, Token: "token"}}}, d.loadPages(ctx, 2)
+	return xhs.Page[xhs.FoundUser]{
+			Items: []xhs.FoundUser{{ID: stranger, Nickname: "作者", RedID: number, Token: "token"}},
+		}, d.loadPages(
+			ctx,
+			2,
+		)
 }
 
 // open loads a note's page and, if its id is given, finds one of its comments.
@@ -134,7 +144,13 @@ func (d mainSite) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID str
 	})
 }
 
-func (d mainSite) ReviewComments(ctx context.Context, ref xhs.Ref, ids []string, _ string, _ xhs.Count) (www.CommentReview, error) {
+func (d mainSite) ReviewComments(
+	ctx context.Context,
+	ref xhs.Ref,
+	ids []string,
+	_ string,
+	_ xhs.DisplayedCount,
+) (www.CommentReview, error) {
 	defer d.lock()()
 	review := www.CommentReview{Found: map[string]xhs.CommentState{}}
 	n, _, err := d.open(ctx, ref, "")

@@ -80,7 +80,7 @@ func fill(v reflect.Value, text string, fixed *regexp.Regexp, depth int) {
 		}
 	case !v.CanSet():
 	case v.Kind() == reflect.Struct:
-		v.Set(reflect.ValueOf(messages.Plain(text)))
+		v.Set(reflect.ValueOf(messages.Untranslated(text)))
 	case v.Type() == reflect.TypeFor[string]():
 		v.SetString(text)
 	case v.Kind() == reflect.String:

@@ -139,7 +139,7 @@ func newSecret() string { return TokenPrefix + rand.Text() + rand.Text() }
 
 func nowUnix() int64 { return time.Now().Unix() }
 
-var namePattern = xhs.Pattern(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
+var namePattern = xhs.LazyRegexp(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
 
 // Add creates an API client, and returns its token, which cannot be retrieved later.
 func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissions) (a APIClient, token string, err error) {
@@ -158,7 +158,7 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 		if err == nil {
 			// A "fixed" token has no OAuth grant and never expires.
 			const noGrant, noExpiry = "{}", 0
-			_, err = execute(ctx, tx, "addSecret", xhs.Hash(token), "fixed", a.ID, noGrant, noExpiry)
+			_, err = execute(ctx, tx, "addSecret", xhs.SHA256(token), "fixed", a.ID, noGrant, noExpiry)
 		}
 		return err
 	})
@@ -197,7 +197,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 
 // Authenticate returns the API client that owns a token. resource is the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
-	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByToken", xhs.Hash(token), resource, nowUnix())
+	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByToken", xhs.SHA256(token), resource, nowUnix())
 	if found && time.Since(a.UsedAt) > time.Minute { // To limit disk writes, record a use at most once a minute.
 		// The error is ignored, so that clients can still authenticate when the disk is full.
 		_, _ = execute(ctx, s.db, "recordAPIClientUse", nowUnix(), a.ID)

@@ -92,7 +92,7 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 		return r, "", err
 	}
 	expiry := time.Now().Add(RequestLifetime).Unix()
-	added, err := execute(ctx, s.db, "addRequest", r.Code, xhs.Hash(secret), database.JSON(r), expiry, MaxRequests)
+	added, err := execute(ctx, s.db, "addRequest", r.Code, xhs.SHA256(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
 	}
@@ -141,7 +141,7 @@ type Outcome struct {
 
 // PeekAnswer returns the state of the request with this secret.
 func (s *ClientStore) PeekAnswer(ctx context.Context, secret string) (o Outcome, found bool, err error) {
-	return queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.Hash(secret), nowUnix())
+	return queryJSON[Outcome](ctx, s.db, "requestOutcome", xhs.SHA256(secret), nowUnix())
 }
 
 // CollectAnswer is like [ClientStore.PeekAnswer]. But once the user has answered, it deletes the request and issues the authorization code.
@@ -152,11 +152,11 @@ func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outco
 		return o, found, err
 	}
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
-		o, found, err = queryJSON[Outcome](ctx, tx, "requestOutcome", xhs.Hash(secret), nowUnix())
+		o, found, err = queryJSON[Outcome](ctx, tx, "requestOutcome", xhs.SHA256(secret), nowUnix())
 		if !o.Answered {
 			return err
 		}
-		_, err = execute(ctx, tx, "deleteRequest", xhs.Hash(secret))
+		_, err = execute(ctx, tx, "deleteRequest", xhs.SHA256(secret))
 		if err != nil || o.GrantedPermissions == nil {
 			return err
 		}

@@ -55,7 +55,7 @@ var (
 // issueSecret creates a secret for a grant, and stores its hash.
 func issueSecret(ctx context.Context, tx *sql.Tx, k secretKind, g Grant) (string, error) {
 	secret := newSecret()
-	_, err := execute(ctx, tx, "addSecret", xhs.Hash(secret), k.name, g.APIClient.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
+	_, err := execute(ctx, tx, "addSecret", xhs.SHA256(secret), k.name, g.APIClient.ID, database.JSON(g), time.Now().Add(k.lifetime).Unix())
 	return secret, err
 }
 
@@ -73,7 +73,7 @@ func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Gran
 func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string, check func(Grant) error) (t Tokens, err error) {
 	var reuseErr error
 	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		g, found, err := queryJSON[Grant](ctx, tx, "secretByHash", xhs.Hash(secret), k.name, nowUnix())
+		g, found, err := queryJSON[Grant](ctx, tx, "secretByHash", xhs.SHA256(secret), k.name, nowUnix())
 		if !found {
 			return cmp.Or(err, ErrUnknownSecret)
 		}
@@ -87,7 +87,7 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 			_, err = execute(ctx, tx, "revokeAPIClient", g.APIClient.ID)
 			return err
 		}
-		_, err = execute(ctx, tx, "markSecretUsed", nowUnix(), xhs.Hash(secret))
+		_, err = execute(ctx, tx, "markSecretUsed", nowUnix(), xhs.SHA256(secret))
 		if err == nil && k == codeKind {
 			err = addWithUniqueName(ctx, tx, g.APIClient)
 		}

@@ -90,7 +90,7 @@ func TestReuseAfterTheGracePeriodRevokes(t *testing.T) {
 
 func TestTokenUsedByEarlierVersionCannotBeReused(t *testing.T) {
 	store, first := newStoreWithGrant(t)
-	_, err := store.db.ExecContext(t.Context(), "UPDATE secrets SET spent = 1 WHERE hash = ?", xhs.Hash(first.Refresh))
+	_, err := store.db.ExecContext(t.Context(), "UPDATE secrets SET spent = 1 WHERE hash = ?", xhs.SHA256(first.Refresh))
 	check(t, err)
 	if _, err := store.Refresh(t.Context(), first.Refresh, acceptAnyGrant); !errors.Is(err, ErrReusedSecret) {
 		t.Errorf("reuse gave %v", err)

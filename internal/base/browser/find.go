@@ -59,7 +59,7 @@ func firstRunnable(candidates []string) (string, error) {
 //go:embed places.toml
 var placesFile []byte
 
-var knownPaths = xhs.Table[struct {
+var knownPaths = xhs.LazyTOML[struct {
 	Profiles       map[string][]string
 	Linux, Windows []string
 	Mac            []struct{ Name, Bundle string }

@@ -134,7 +134,7 @@ func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
 //go:embed flags.txt
 var flagList string
 
-var flagPattern = xhs.Pattern(`(?m)^--\S+`)
+var flagPattern = xhs.LazyRegexp(`(?m)^--\S+`)
 
 func standardFlags() []string {
 	return append(flagPattern().FindAllString(flagList, -1), "--disable-features="+DisabledFeatures)
@@ -146,7 +146,7 @@ const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHin
 	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
 
 // noSandboxPattern matches Chromium's error on a system where it cannot build its sandbox.
-var noSandboxPattern = xhs.Pattern(`No usable sandbox|SUID sandbox|move to new namespace`)
+var noSandboxPattern = xhs.LazyRegexp(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
 	next := messages.New("Run %v to see which browser is used. To use another browser, set XHS_BROWSER_PATH.", messages.Browser)

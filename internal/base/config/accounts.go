@@ -30,7 +30,7 @@ func isAccountName(name string) bool {
 	return accountNamePattern().MatchString(name)
 }
 
-var accountNamePattern = xhs.Pattern(`^[\pL\pN_][\pL\pN_-]{0,39}$`)
+var accountNamePattern = xhs.LazyRegexp(`^[\pL\pN_][\pL\pN_-]{0,39}$`)
 
 // account returns the selected account's name. It is in lower case, since folder names ignore case on macOS and Windows.
 func (s *sources) account() string {

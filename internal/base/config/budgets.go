@@ -10,7 +10,7 @@ import (
 )
 
 // budgetEntry matches an entry such as reads=12/m. Its groups are the activity in the singular, the limit and the period.
-var budgetEntry = xhs.Pattern(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
+var budgetEntry = xhs.LazyRegexp(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
 // Each can raise a default limit. But a limit in config.toml is a ceiling, which a variable or flag can only lower.

@@ -25,7 +25,7 @@ type Console struct {
 
 func (c Console) URL() string { return c.Origin + c.Prefix }
 
-var plainPath = xhs.Pattern(`^(/[\w~-][\w.~-]*)*/?$`)
+var plainPath = xhs.LazyRegexp(`^(/[\w~-][\w.~-]*)*/?$`)
 
 func loadConsole(s *sources) Console {
 	text, port := s.text("console_url"), s.port("console_port", 0)
@@ -62,7 +62,7 @@ func isSecure(u *url.URL) bool {
 }
 
 // urlSeparator matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.
-var urlSeparator = xhs.Pattern(`[,，]\s*([a-z+]+://)`)
+var urlSeparator = xhs.LazyRegexp(`[,，]\s*([a-z+]+://)`)
 
 func loadNotify(s *sources) []string {
 	addresses := strings.Fields(urlSeparator().ReplaceAllString(s.text("notify"), " $1"))

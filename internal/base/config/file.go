@@ -39,10 +39,10 @@ func (t table) without(keys []string) table {
 }
 
 // unquotedValue matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
-var unquotedValue = xhs.Pattern(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
+var unquotedValue = xhs.LazyRegexp(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
 // unquotedAccount matches a table header whose account name needs quotes in TOML, such as [accounts.小号].
-var unquotedAccount = xhs.Pattern(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
+var unquotedAccount = xhs.LazyRegexp(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
 
 // whitespaceFixer normalizes the line endings and no-break spaces that old editors and web pages introduce.
 var whitespaceFixer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0=\u00a0", " = ", "\u00a0=", " =", "=\u00a0", "= ")

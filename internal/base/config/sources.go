@@ -39,7 +39,7 @@ func envName(key string) string { return "XHS_" + strings.ToUpper(key) }
 func (s *sources) lookup(key string) (value string, origin messages.Text) {
 	s.knownKeys = append(s.knownKeys, key)
 	if value := strings.TrimSpace(s.flags[key].Value); value != "" {
-		return value, messages.Literal("--" + s.flags[key].Name)
+		return value, messages.Identifier("--" + s.flags[key].Name)
 	}
 	names := []string{envName(key)}
 	if key == "port" {
@@ -47,7 +47,7 @@ func (s *sources) lookup(key string) (value string, origin messages.Text) {
 	}
 	for _, name := range names {
 		if value := strings.TrimSpace(s.getenv(name)); value != "" {
-			return value, messages.Literal(name)
+			return value, messages.Identifier(name)
 		}
 	}
 	return s.lookupInFile(key)
@@ -60,7 +60,7 @@ func (s *sources) lookupInFile(key string) (value string, origin messages.Text) 
 			return strings.TrimSpace(value), messages.New("%s in the file %s", t.prefix+key, t.fileName)
 		}
 	}
-	return "", messages.Literal(envName(key))
+	return "", messages.Identifier(envName(key))
 }
 
 // eachTable returns separate sources for each table of config.toml that applies, the top level first.

@@ -22,7 +22,7 @@ const SessionCookieName = "web_session"
 var spellingsFile []byte
 
 // spellings lists how exported files write "no expiry" (SessionExpiries), dates and column headings.
-var spellings = xhs.Table[struct {
+var spellings = xhs.LazyTOML[struct {
 	SessionExpiries, DateLayouts []string
 	Headings                     map[string]string
 }](spellingsFile)
@@ -49,7 +49,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	}
 	if len(all) == 0 {
 		return nil, messages.Errorf("it holds no cookies, so %s is missing: the program that wrote it was not logged in",
-			messages.Literal(SessionCookieName))
+			messages.Identifier(SessionCookieName))
 	}
 
 	var cookies []xhs.Cookie
@@ -85,7 +85,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		if site, _ := xhs.SiteOf(c.Domain); c.Name == SessionCookieName && c.Value != "" {
 			if other := sessions[site]; other != "" && other != c.Value {
 				return nil, messages.Errorf("it holds several logins, since it has two different values of %s; "+
-					"keep only one of them", messages.Literal(SessionCookieName))
+					"keep only one of them", messages.Identifier(SessionCookieName))
 			}
 			sessions[site] = c.Value
 		}
@@ -95,10 +95,10 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 	case hasLogin:
 		return cookies, nil
 	case sessionExpired:
-		return nil, messages.Errorf("its %s cookie has expired", messages.Literal(SessionCookieName))
+		return nil, messages.Errorf("its %s cookie has expired", messages.Identifier(SessionCookieName))
 	}
 	return nil, messages.Errorf("the login cookie %s is missing; it is HttpOnly, so document.cookie does not show it",
-		messages.Literal(SessionCookieName))
+		messages.Identifier(SessionCookieName))
 }
 
 // LoginSite returns the site for which the cookies hold a session. If they hold a session for both sites, it returns preferred.

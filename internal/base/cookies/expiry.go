@@ -10,7 +10,7 @@ import (
 )
 
 // groupedDigits matches an integer with thousands separators, as a spreadsheet shows it.
-var groupedDigits = xhs.Pattern(`^\d{1,3}(?:,\d{3}){2,}$`)
+var groupedDigits = xhs.LazyRegexp(`^\d{1,3}(?:,\d{3}){2,}$`)
 
 // maxUnixSeconds is far in the future. A greater number is read as milliseconds.
 const maxUnixSeconds = 1e12

@@ -22,7 +22,7 @@ type jsonCookie struct {
 const maxNesting = 3
 
 // metadataKey matches the metadata keys that tools save alongside the cookies in a map.
-var metadataKey = xhs.Pattern(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
+var metadataKey = xhs.LazyRegexp(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
 	`(?:nick|user_?)?name|user_?(?:id|agent)|account|platform|notes?|comment|_?remark)$`)
 
 // fromJSON reads a cookie list, a cookie map or a Cookie header, which may be nested in an object.

@@ -18,8 +18,8 @@ var (
 
 	headingSeparators = strings.NewReplacer(" ", "", "-", "", "_", "")
 
-	cookieName = xhs.Pattern(`^[!-~]+$`)
-	totalLabel = xhs.Pattern(`(?i)^(?:(?:sub|grand ?)?totals?|sum|count|合计|总计|小计)[:：]?$`)
+	cookieName = xhs.LazyRegexp(`^[!-~]+$`)
+	totalLabel = xhs.LazyRegexp(`(?i)^(?:(?:sub|grand ?)?totals?|sum|count|合计|总计|小计)[:：]?$`)
 )
 
 // headerOf returns the columns that a row names, or nil if it is not a header row.

@@ -9,7 +9,7 @@ import (
 )
 
 // jsonStart finds the start of the JSON, which may follow a title or comments.
-var jsonStart = xhs.Pattern(`(?m)^[ \t]*(?:\[\s*(?:[{\]]|\z)|\{)`)
+var jsonStart = xhs.LazyRegexp(`(?m)^[ \t]*(?:\[\s*(?:[{\]]|\z)|\{)`)
 
 func decode(data []byte) ([]rawCookie, error) {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
@@ -26,10 +26,10 @@ func decode(data []byte) ([]rawCookie, error) {
 
 var (
 	// quotedHeader matches a quoted Cookie header, as in a curl command, a variable or source code.
-	quotedHeader = xhs.Pattern(`'([^']*` + SessionCookieName + `=[^']*)'|"((?:[^"\\]|\\.)*` + SessionCookieName + `=(?:[^"\\]|\\.)*)"`)
+	quotedHeader = xhs.LazyRegexp(`'([^']*` + SessionCookieName + `=[^']*)'|"((?:[^"\\]|\\.)*` + SessionCookieName + `=(?:[^"\\]|\\.)*)"`)
 	// headerPrefix matches the name of a Cookie header, or of a variable that holds such a header.
-	headerPrefix = xhs.Pattern(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
-	cookiePair   = xhs.Pattern(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
+	headerPrefix = xhs.LazyRegexp(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
+	cookiePair   = xhs.LazyRegexp(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
 )
 
 // fromText reads a table, a list with one cookie per line, or a Cookie header, which may be inside a command or source code.

@@ -21,14 +21,14 @@ type Failure struct {
 	Time    time.Time `json:"time"`
 	Version string    `json:"version"`
 	// Operation is a tool's name, a job's action, or a command.
-	Operation string     `json:"operation"`
-	Job       string     `json:"job,omitempty"`
-	Status    xhs.Status `json:"status,omitempty"`
-	Kind      xhs.Kind   `json:"kind"`
-	Reason    xhs.Reason `json:"reason,omitempty"`
-	SiteCode  int        `json:"siteCode,omitempty"`
-	Step      string     `json:"step,omitempty"`
-	Cause     string     `json:"cause,omitempty"`
+	Operation string        `json:"operation"`
+	Job       string        `json:"job,omitempty"`
+	Status    xhs.Status    `json:"status,omitempty"`
+	Kind      xhs.ErrorKind `json:"kind"`
+	Reason    xhs.Reason    `json:"reason,omitempty"`
+	SiteCode  int           `json:"siteCode,omitempty"`
+	Step      string        `json:"step,omitempty"`
+	Cause     string        `json:"cause,omitempty"`
 	// Capture is the name of the failure's subfolder in the account's evidence folder.
 	Capture string `json:"capture,omitempty"`
 }

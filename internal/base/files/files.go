@@ -43,7 +43,7 @@ type File struct {
 // An id has the form of [rand.Text]: 26 base32 characters.
 const idLength = 26
 
-var idPattern = xhs.Pattern(`^[A-Z2-7]{26}$`)
+var idPattern = xhs.LazyRegexp(`^[A-Z2-7]{26}$`)
 
 // IDIn returns the file id in a media source that starts with [UploadPrefix] or [URIPrefix].
 func IDIn(source string) (id string, ok bool) {

@@ -24,7 +24,7 @@ var (
 	verb           = regexp.MustCompile(`%(\[\d\])?[-+#\d.]*(\[\d\])?[a-zA-Z]`)
 )
 
-// declaredIn lists the fields whose strings are passed to [Declared], by package.
+// declaredIn lists the fields whose strings are passed to [Translatable], by package.
 var declaredIn = map[string][]string{"cli": {"Short", "Long"}, "catalogue": {"Title"}, "post": {"About"}}
 
 // sourceScanner collects the message ids in the product's code, with their positions.

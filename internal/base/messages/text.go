@@ -29,11 +29,11 @@ type Text struct {
 type argument struct {
 	// Text is the argument as formatted by its verb, such as %q.
 	Text string `json:"text,omitempty"`
-	// Shared replaces Text in a bug report.
-	Shared  string `json:"shared,omitempty"`
-	IsTerm  bool   `json:"term,omitempty"`
-	Message Text   `json:"message,omitzero"`
-	Step    *Step  `json:"step,omitempty"`
+	// Redacted replaces Text in a bug report.
+	Redacted string `json:"shared,omitempty"`
+	IsTerm   bool   `json:"term,omitempty"`
+	Message  Text   `json:"message,omitzero"`
+	Step     *Step  `json:"step,omitempty"`
 }
 
 // Enum marks a type whose values are a fixed set. Such an argument becomes a [Term].
@@ -67,29 +67,29 @@ func newArgument(verb string, value any) argument {
 		return argument{Message: New("%s %s: %v", value.Op, value.Path, value.Err)}
 	case Enum, syscall.Errno:
 		text := fmt.Sprintf(verb, value)
-		return argument{Text: text, Shared: text, IsTerm: true}
+		return argument{Text: text, Redacted: text, IsTerm: true}
 	case int, int64, float64, bool, time.Duration:
 		text := fmt.Sprintf(verb, value)
-		return argument{Text: text, Shared: text}
+		return argument{Text: text, Redacted: text}
 	}
-	return argument{Text: Shorten(fmt.Sprintf(verb, value)), Shared: Withheld}
+	return argument{Text: Shorten(fmt.Sprintf(verb, value)), Redacted: Withheld}
 }
 
-// Declared returns a translatable message for a sentence that is declared as a plain string:
+// Translatable returns a translatable message for a sentence that is declared as a plain string:
 // in a struct tag, a command's help or an embedded file. Never pass it a user's or the site's text.
-func Declared(sentence string) Text { return Text{id: strings.ReplaceAll(sentence, "%", "%%")} }
+func Translatable(sentence string) Text { return Text{id: strings.ReplaceAll(sentence, "%", "%%")} }
 
 // Term returns a message for one value of a fixed set, such as a job's status.
 // English shows the value unchanged; other languages may translate it.
 func Term(value string) Text {
-	return Text{id: "%s", args: []argument{{Text: value, Shared: value, IsTerm: true}}}
+	return Text{id: "%s", args: []argument{{Text: value, Redacted: value, IsTerm: true}}}
 }
 
-// Literal returns one of the product's identifiers, such as a setting's name. It is not translated, and a bug report may contain it.
-func Literal(name string) Text { return Masked(name, name) }
+// Identifier returns one of the product's identifiers, such as a setting's name. It is not translated, and a bug report may contain it.
+func Identifier(name string) Text { return Masked(name, name) }
 
-// Plain returns text that is not translated, and that a bug report must not contain.
-func Plain(text string) Text {
+// Untranslated returns text that is not translated, and that a bug report must not contain.
+func Untranslated(text string) Text {
 	if text == "" {
 		return Text{}
 	}
@@ -98,7 +98,7 @@ func Plain(text string) Text {
 
 // Masked returns text that is not translated. A bug report shows shareable in place of full.
 func Masked(full, shareable string) Text {
-	return Text{id: "%s", args: []argument{{Text: full, Shared: shareable}}}
+	return Text{id: "%s", args: []argument{{Text: full, Redacted: shareable}}}
 }
 
 // Join makes one message of several, leaving out empty ones.
@@ -146,7 +146,7 @@ func (t Text) Shareable() string {
 		case !arg.Message.IsZero():
 			return arg.Message.Shareable()
 		default:
-			return arg.Shared
+			return arg.Redacted
 		}
 	})
 }

@@ -61,7 +61,7 @@ func TestFormatInChinese(t *testing.T) {
 		"请用 `xhs-mcp jobs` 查看最近的任务。": New("List the recent ones with %v.", Jobs),
 		"上传第 2 张图片（共 3 张）时：页面没有走到这一步": New("while %s: %s", New("uploading image %d of %d", 2, 3), New("the page did not finish this "+
 			"step")),
-		"仅自己可见；private；private": Join("; ", Term("private"), Literal("private"), Plain("private")),
+		"仅自己可见；private；private": Join("; ", Term("private"), Identifier("private"), Untranslated("private")),
 		"open a.md：文件或文件夹不存在":   New("%v", &fs.PathError{Op: "open", Path: "a.md", Err: syscall.ENOENT}),
 	} {
 		if got := reader.Format(message); got != want {
@@ -79,7 +79,7 @@ func TestUserTextIsNeverTranslated(t *testing.T) {
 	texts := rapid.OneOf(rapid.StringN(1, 50, -1), rapid.SampledFrom(productTexts), rapid.Just(`{"$message":"Comment"}`))
 	rapid.Check(t, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
-		data, _ := json.Marshal([]any{text, Plain(text), New("%s", text), Join(", ", New("%v", errors.New(text)))})
+		data, _ := json.Marshal([]any{text, Untranslated(text), New("%s", text), Join(", ", New("%v", errors.New(text)))})
 		for _, language := range Languages() {
 			formatted, err := Audience{Lang: language}.FormatJSON(data)
 			var got []string

@@ -59,8 +59,8 @@ func (p Policy) checkAddress(addr netip.Addr) error {
 
 var (
 	// publicName matches a public host name. It excludes single labels and unusual IP address notations, such as 0x7f.1.
-	publicName = xhs.Pattern(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
-	localName  = xhs.Pattern(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
+	publicName = xhs.LazyRegexp(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
+	localName  = xhs.LazyRegexp(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
 // checkHost checks the host of a request that goes through a proxy. The dialer would see only the proxy's address.

@@ -66,8 +66,8 @@ func (s Service) Send(ctx context.Context, m Message) error {
 
 // These patterns match shoutrrr's error texts.
 var (
-	httpStatusPattern = xhs.Pattern(`: ([45]\d\d) [A-Z]`)
-	resultCodePattern = xhs.Pattern(`server response: .* \((\d+)\)`)
+	httpStatusPattern = xhs.LazyRegexp(`: ([45]\d\d) [A-Z]`)
+	resultCodePattern = xhs.LazyRegexp(`server response: .* \((\d+)\)`)
 )
 
 // deliveryError says why a message was not delivered. It contains no part of the address.
@@ -78,11 +78,11 @@ func (e *deliveryError) Error() string { return e.why.String() }
 var errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
 
 func errHTTPStatus(status string) *deliveryError {
-	return &deliveryError{messages.New("the service responded with HTTP status %s", messages.Literal(status))}
+	return &deliveryError{messages.New("the service responded with HTTP status %s", messages.Identifier(status))}
 }
 
 func errResultCode(code string) *deliveryError {
-	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Literal(code))}
+	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Identifier(code))}
 }
 
 // classifyError reads the error's text, since some of shoutrrr's services discard the error's type.

@@ -13,13 +13,13 @@ type Decision struct {
 	Approve bool   `json:"approve"`
 	// Reason tells the write's caller why the user rejected the write.
 	Reason string `json:"reason,omitempty"`
-	// SeenCorrectionCount, if set, is the [Question.Corrections] that the user was shown.
+	// SeenCorrectionCount, if set, is the [ApprovalRequest.Corrections] that the user was shown.
 	// The approval fails if the job has been corrected since.
 	SeenCorrectionCount *int `json:"seen,omitempty"`
 }
 
-// Question describes a write that waits for approval.
-type Question struct {
+// ApprovalRequest describes a write that waits for approval.
+type ApprovalRequest struct {
 	Message messages.Text `json:"message"`
 	// Corrections is how many times the user has corrected the job's text.
 	Corrections int `json:"corrections"`

@@ -40,9 +40,9 @@ type InexactNote struct {
 
 // UnopenedNote is a non-public note that the site refused to open. Only its statistics are saved.
 type UnopenedNote struct {
-	ID     string     `json:"id"`
-	Title  string     `json:"title"`
-	Review xhs.Review `json:"reviewStatus"`
+	ID     string           `json:"id"`
+	Title  string           `json:"title"`
+	Review xhs.ReviewStatus `json:"reviewStatus"`
 }
 
 type Forgotten struct {

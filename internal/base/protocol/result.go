@@ -36,11 +36,11 @@ type AccountKey struct {
 // Failure holds the JSON keys that every failed result has.
 type Failure struct {
 	// Code is the name that the earlier Node.js version of xhs-mcp (the "Node program") gave to the failure.
-	Code    string      `json:"error"`
-	Kind    xhs.Kind    `json:"kind"`
-	Message string      `json:"message"`
-	Next    string      `json:"next"`
-	Context xhs.Details `json:"context" arg:"opaque"`
+	Code    string        `json:"error"`
+	Kind    xhs.ErrorKind `json:"kind"`
+	Message string        `json:"message"`
+	Next    string        `json:"next"`
+	Context xhs.Details   `json:"context" arg:"opaque"`
 }
 
 // failureStatus is what the Node program's commands printed with a failure.
@@ -50,44 +50,44 @@ type failureStatus struct {
 
 const asError, notError = true, false
 
-// Reply builds tool results that are formatted for one audience.
-type Reply struct {
+// ResultBuilder builds tool results that are formatted for one audience.
+type ResultBuilder struct {
 	Audience messages.Audience
 	Footer
 	AccountKey
 	Pictures []xhs.Picture
 }
 
-func (r *Reply) Warn(warnings ...messages.Text) {
+func (r *ResultBuilder) Warn(warnings ...messages.Text) {
 	r.Warnings = slices.Concat(r.Warnings, r.Audience.FormatAll(warnings))
 }
 
 // Problems returns the problems formatted for the audience, and never nil.
-func (r Reply) Problems(problems []xhs.Problem) []xhs.Problem {
+func (r ResultBuilder) Problems(problems []xhs.Problem) []xhs.Problem {
 	formatted := make([]xhs.Problem, len(problems))
 	for i, p := range problems {
-		formatted[i] = xhs.Problem{Field: messages.Shorten(p.Field), Message: messages.Plain(r.formatShort(p.Message))}
+		formatted[i] = xhs.Problem{Field: messages.Shorten(p.Field), Message: messages.Untranslated(r.formatShort(p.Message))}
 	}
 	return formatted
 }
 
 // Success makes a successful result that has the JSON keys of all the given objects.
-func (r Reply) Success(objects ...any) *mcp.CallToolResult {
+func (r ResultBuilder) Success(objects ...any) *mcp.CallToolResult {
 	return r.result(notError, r.Pictures, Header{Success: true}, objects, r.AccountKey, r.Footer)
 }
 
-// Pending is [Reply.Success] for work that has neither succeeded nor failed yet.
-func (r Reply) Pending(objects ...any) *mcp.CallToolResult {
+// Pending is [ResultBuilder.Success] for work that has neither succeeded nor failed yet.
+func (r ResultBuilder) Pending(objects ...any) *mcp.CallToolResult {
 	return r.result(notError, nil, Header{}, objects, r.AccountKey, r.Footer)
 }
 
 // Failure builds the result for an error that arose outside any tool. The result also has the objects' keys.
-func (r Reply) Failure(err error, objects ...any) *mcp.CallToolResult {
+func (r ResultBuilder) Failure(err error, objects ...any) *mcp.CallToolResult {
 	return r.FailureWithCode("", xhs.AsError(err), objects...)
 }
 
-// FailureWithCode is like [Reply.Failure], but takes the Node program's error code for the failure. The code may be empty.
-func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
+// FailureWithCode is like [ResultBuilder.Failure], but takes the Node program's error code for the failure. The code may be empty.
+func (r ResultBuilder) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.CallToolResult {
 	if e.Kind == xhs.LoginRequired {
 		code = "AuthenticationError"
 	}
@@ -103,7 +103,7 @@ func (r Reply) FailureWithCode(code string, e *xhs.Error, objects ...any) *mcp.C
 // Each input that a message quotes is already shortened, but a message may quote many inputs.
 const maxMessageLength = 3000
 
-func (r Reply) formatShort(message messages.Text) string {
+func (r ResultBuilder) formatShort(message messages.Text) string {
 	text := r.Audience.Format(message)
 	if start := fmt.Sprintf("%.*s", maxMessageLength, text); start != text {
 		return start + "…"
@@ -130,13 +130,13 @@ func shortened(details xhs.Details) xhs.Details {
 	return details
 }
 
-// Result merges the keys of its parts into one result. A part is an object or a []any of objects. Messages stay in English.
-func Result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
-	return Reply{}.result(isError, pictures, parts...)
+// NewResult merges the keys of its parts into one result. A part is an object or a []any of objects. Messages stay in English.
+func NewResult(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
+	return ResultBuilder{}.result(isError, pictures, parts...)
 }
 
 // result builds a result and translates its messages.
-func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
+func (r ResultBuilder) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
 	var objects []any
 	for _, part := range parts {
 		if list, ok := part.([]any); ok {
@@ -150,7 +150,7 @@ func (r Reply) result(isError bool, pictures []xhs.Picture, parts ...any) *mcp.C
 		object, err = r.Audience.FormatJSON(object)
 	}
 	if err != nil {
-		return Reply{}.Failure(messages.Errorf("encoding the result: %v", err))
+		return ResultBuilder{}.Failure(messages.Errorf("encoding the result: %v", err))
 	}
 	content := []mcp.Content{&mcp.TextContent{Text: string(object)}}
 	for _, picture := range pictures {
@@ -164,7 +164,7 @@ func merge(parts []any) (json.RawMessage, error) {
 	var members [][]byte
 	seen := map[string]bool{}
 	for _, part := range parts {
-		encoded, err := xhs.JSON(part)
+		encoded, err := xhs.EncodeJSON(part)
 		if err != nil {
 			return nil, err
 		}
@@ -178,8 +178,8 @@ func merge(parts []any) (json.RawMessage, error) {
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
 }
 
-// JSON returns the object that a result carries.
-func JSON(r *mcp.CallToolResult) []byte {
+// ResultJSON returns the object that a result carries.
+func ResultJSON(r *mcp.CallToolResult) []byte {
 	if len(r.Content) > 0 {
 		if text, ok := r.Content[0].(*mcp.TextContent); ok {
 			return []byte(text.Text)
@@ -188,18 +188,18 @@ func JSON(r *mcp.CallToolResult) []byte {
 	return []byte("{}")
 }
 
-// Read decodes a result into a T. A field whose JSON value has the wrong type keeps its zero value.
-func Read[T any](r *mcp.CallToolResult) (value T) {
-	_ = json.Unmarshal(JSON(r), &value)
+// DecodeResult decodes a result into a T. A field whose JSON value has the wrong type keeps its zero value.
+func DecodeResult[T any](r *mcp.CallToolResult) (value T) {
+	_ = json.Unmarshal(ResultJSON(r), &value)
 	return value
 }
 
-// Err returns the failure that a result reports, or nil.
-func Err(r *mcp.CallToolResult) error {
+// ResultError returns the failure that a result reports, or nil.
+func ResultError(r *mcp.CallToolResult) error {
 	if !r.IsError {
 		return nil
 	}
-	return new(Read[xhs.Error](r))
+	return new(DecodeResult[xhs.Error](r))
 }
 
 func Pictures(r *mcp.CallToolResult) (pictures []xhs.Picture) {

@@ -18,7 +18,7 @@ const (
 	RouteResumeAccount = "/resume"
 	// RouteSiteCheck answers with a [SiteCheck].
 	RouteSiteCheck = "/walk"
-	// RouteApprovalQuestion answers with the [Question] for the job whose id is the body.
+	// RouteApprovalQuestion answers with the [ApprovalRequest] for the job whose id is the body.
 	RouteApprovalQuestion = "/question"
 	// RouteDecideApproval approves or rejects a job, as the [Decision] in the body says.
 	RouteDecideApproval = "/decide"

@@ -66,7 +66,7 @@ func logCalls(log *slog.Logger) mcp.Middleware {
 			}
 			if result, ok := res.(*mcp.CallToolResult); ok && result != nil && result.IsError {
 				failed = true
-				attrs = append(attrs, xhs.AsError(Err(result)).LogAttrs()...)
+				attrs = append(attrs, xhs.AsError(ResultError(result)).LogAttrs()...)
 			}
 			if id := req.GetSession().ID(); id != "" {
 				attrs = append(attrs, SessionAttr(id))

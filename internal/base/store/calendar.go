@@ -16,7 +16,7 @@ type DatedNote struct {
 	// At is when the note was posted, or is scheduled for.
 	At time.Time
 	// Review is empty until the site has listed the note.
-	Review xhs.Review
+	Review xhs.ReviewStatus
 }
 
 // NoteFigures holds a note's latest statistics.
@@ -41,7 +41,7 @@ func listedRows(notes []xhs.OwnNote) string {
 	type row struct {
 		ID, Title string
 		At        int64
-		Review    xhs.Review
+		Review    xhs.ReviewStatus
 		Counts    NoteFigures
 	}
 	rows := make([]row, len(notes))
@@ -60,7 +60,7 @@ func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
 	return r.store.exec(ctx, "saveListed", r.userID, listedRows(notes), time.Now().UnixMilli())
 }
 
-func (r Readings) listedAtFact() Fact[time.Time] { return Fact[time.Time]("notes listed " + r.userID) }
+func (r Readings) listedAtKey() Key[time.Time] { return Key[time.Time]("notes listed " + r.userID) }
 
 // SaveFirstPage records that the first page of the user's notes was read. A saved note that should be on that page but is missing
 // is marked as gone. A note that a job has just posted is not marked, since the site may not list it yet.
@@ -84,12 +84,12 @@ func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, t
 	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBefore); err != nil {
 		return err
 	}
-	return r.listedAtFact().Set(ctx, r.store, openedAt)
+	return r.listedAtKey().Set(ctx, r.store, openedAt)
 }
 
 // ListedAt returns when the list of all notes was last read, or the zero time.
 func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
-	return r.listedAtFact().Get(ctx, r.store)
+	return r.listedAtKey().Get(ctx, r.store)
 }
 
 // MayBeUnpublished reports whether a note was last listed as not published, or a job has edited it since the given time.

@@ -129,7 +129,7 @@ func (p dbPath) setAside(why messages.Text) error {
 func HistoryGapOf(path string) (why messages.Text) {
 	saved := readText(dbPath(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {
-		return messages.Plain(saved) // Release 1.1 saved a sentence.
+		return messages.Untranslated(saved) // Release 1.1 saved a sentence.
 	}
 	return why
 }

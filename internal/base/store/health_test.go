@@ -101,7 +101,14 @@ func TestHistoryGapCauses(t *testing.T) {
 func TestHandledCommentsArePerUser(t *testing.T) {
 	s := must(Open(t.Context(), filepath.Join(t.TempDir(), "account.db"), discardLog))
 	defer s.Close()
-	reply := xhs.Job{ID: "job-1", UserID: "first", Action: "comment", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{ReplyTo: "c"}}
+	reply := xhs.Job{
+		ID:       "job-1",
+		UserID:   "first",
+		Action:   "comment",
+		Status:   xhs.StatusDone,
+		Subject:  "r",
+		JobIndex: xhs.JobIndex{ReplyTo: "c"},
+	}
 	check(t, s.SaveJob(t.Context(), reply))
 	if !must(s.HandledIDs(t.Context(), "first"))["c"] || must(s.HandledIDs(t.Context(), "second"))["c"] {
 		t.Error("the comment should count as handled only for the user who replied")
@@ -110,7 +117,7 @@ func TestHandledCommentsArePerUser(t *testing.T) {
 		t,
 		s.SaveJob(
 			t.Context(),
-			xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", Index: xhs.Index{Removes: true}},
+			xhs.Job{ID: "job-2", UserID: "first", Status: xhs.StatusDone, Subject: "r", JobIndex: xhs.JobIndex{Removes: true}},
 		),
 	)
 	if must(s.HandledIDs(t.Context(), "first"))["c"] {

@@ -59,7 +59,7 @@ func (s *Store) prepareCached(ctx context.Context, text string) (*sql.Stmt, erro
 func jobColumns(j xhs.Job) ([]any, error) {
 	var errs []error
 	encode := func(value any) string {
-		data, err := xhs.JSON(value)
+		data, err := xhs.EncodeJSON(value)
 		errs = append(errs, err)
 		return string(data)
 	}
@@ -88,7 +88,7 @@ func scanJob(rows *sql.Rows) (j xhs.Job, _ error) {
 	if err != nil {
 		return j, err
 	}
-	j.Step = messages.Plain(string(step))
+	j.Step = messages.Untranslated(string(step))
 	j.Request, j.Result = request, result
 	j.CreatedAt, j.UpdatedAt, j.ScheduledAt = time.UnixMilli(created), time.UnixMilli(updated), xhs.TimeOfMillis(scheduled)
 	err = errors.Join(json.Unmarshal(intent, &j.Intent), json.Unmarshal(failure, &j.Failure),
@@ -165,12 +165,12 @@ func (s *Store) PostsAndDeletionsSince(ctx context.Context, userID string, since
 }
 
 // RecentJobs returns jobs newest first, starting after the cursor's job. With a clientID it returns only that API client's jobs.
-func (s *Store) RecentJobs(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
-	jobs, err := s.jobs(ctx, "recent", window.Cursor, clientID, window.Limit+1) // One extra job shows whether more exist.
-	page := xhs.Page[xhs.Job]{Items: jobs, HasMore: len(jobs) > window.Limit}
+func (s *Store) RecentJobs(ctx context.Context, clientID string, pageRequest xhs.PageRequest) (xhs.Page[xhs.Job], error) {
+	jobs, err := s.jobs(ctx, "recent", pageRequest.Cursor, clientID, pageRequest.Limit+1) // One extra job shows whether more exist.
+	page := xhs.Page[xhs.Job]{Items: jobs, HasMore: len(jobs) > pageRequest.Limit}
 	if page.HasMore {
-		page.Items = jobs[:window.Limit]
-		page.NextCursor = jobs[window.Limit-1].ID
+		page.Items = jobs[:pageRequest.Limit]
+		page.NextCursor = jobs[pageRequest.Limit-1].ID
 	}
 	return page, err
 }

@@ -143,7 +143,7 @@ func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.SavedN
 }
 
 // Search returns one page of matching entries. Each has a snippet instead of its text.
-func (l Library) Search(ctx context.Context, q xhs.Query, offset, limit int) (entries []xhs.LibraryItem, err error) {
+func (l Library) Search(ctx context.Context, q xhs.LibraryQuery, offset, limit int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
 	candidatesQuery := "matching"
 	textQuery, titleQuery := ftsQuery(terms), ""

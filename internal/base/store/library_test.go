@@ -20,7 +20,7 @@ func openLibraries(t *testing.T) *Libraries {
 	return l
 }
 
-func noteItem(id, title, text string, likes xhs.Count) xhs.LibraryItem {
+func noteItem(id, title, text string, likes xhs.DisplayedCount) xhs.LibraryItem {
 	return xhs.LibraryItem{
 		ID:       id,
 		Kind:     xhs.NoteItem,
@@ -44,7 +44,7 @@ func saveItems(t *testing.T, library Library, entries ...xhs.LibraryItem) {
 	}
 }
 
-func searchIDs(t *testing.T, library Library, q xhs.Query) string {
+func searchIDs(t *testing.T, library Library, q xhs.LibraryQuery) string {
 	var ids []string
 	for _, e := range must(library.Search(t.Context(), q, 0, 1000)) {
 		ids = append(ids, e.ID)
@@ -70,18 +70,18 @@ func TestLibrarySearch(t *testing.T) {
 		"co": "", "c++": "own", "15": "own", "☕": "own",
 		"旧": "", "露营地": "", "OR": "b", "露营 OR 链接": "", "title:周末": "", `"`: "", "*": "", "NEAR(": "", "%": "", "": "b a c own",
 	} {
-		if got := searchIDs(t, library, xhs.Query{Text: text, Sort: xhs.ByRelevance}); got != want {
+		if got := searchIDs(t, library, xhs.LibraryQuery{Text: text, Sort: xhs.ByRelevance}); got != want {
 			t.Errorf("%s found %q, want %q", text, got, want)
 		}
 	}
-	for want, q := range map[string]xhs.Query{
+	for want, q := range map[string]xhs.LibraryQuery{
 		"b a": {Text: "露营", Sort: "likes"}, "c": {Text: "茶", Kind: xhs.CommentItem}, "own": {Text: "茶", Mine: true},
 	} {
 		if got := searchIDs(t, library, q); got != want {
 			t.Errorf("%+v found %q, want %q", q, got, want)
 		}
 	}
-	if got := searchIDs(t, libraries.Of("other"), xhs.Query{Text: "露营"}); got != "" || exists(libraries.Of("other").path) {
+	if got := searchIDs(t, libraries.Of("other"), xhs.LibraryQuery{Text: "露营"}); got != "" || exists(libraries.Of("other").path) {
 		t.Errorf("another user found %q, or the search created a library file", got)
 	}
 }
@@ -96,7 +96,7 @@ func TestSearchMatchesAnySubstring(t *testing.T) {
 		from := rapid.IntRange(0, len(pieces)-1).Draw(rt, "from")
 		part := strings.Join(pieces[from:rapid.IntRange(from+1, len(pieces)).Draw(rt, "to")], "")
 		saveItems(t, library, noteItem("a", "", strings.Repeat("长", 200)+strings.Join(pieces, ""), ""))
-		hits := must(library.Search(t.Context(), xhs.Query{Text: part}, 0, 1))
+		hits := must(library.Search(t.Context(), xhs.LibraryQuery{Text: part}, 0, 1))
 		if len(hits) != 1 || !strings.Contains(hits[0].Snippet, part) {
 			rt.Fatalf("%q found %+v", part, hits)
 		}
@@ -145,7 +145,7 @@ func TestFullLibraryEvictsOldestNotesOfOtherUsers(t *testing.T) {
 	saveItems(t, library, entries...)
 	libraries.maxBytes = 1
 	saveItems(t, library, noteItem("new", "", "", ""))
-	if got, want := searchIDs(t, library, xhs.Query{Sort: "recent"}), fmt.Sprint("new ", evictionBatch+1, " 0"); got != want {
+	if got, want := searchIDs(t, library, xhs.LibraryQuery{Sort: "recent"}), fmt.Sprint("new ", evictionBatch+1, " 0"); got != want {
 		t.Errorf("%q is left, want %q", got, want)
 	}
 }
@@ -155,7 +155,7 @@ func TestDamagedLibraryCanBeRecreated(t *testing.T) {
 	if err := os.WriteFile(library.path, bytes.Repeat([]byte("x"), 9000), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := library.Search(t.Context(), xhs.Query{}, 0, 1); xhs.ReasonOf(err) != "library_damaged" || library.remove() != nil {
+	if _, err := library.Search(t.Context(), xhs.LibraryQuery{}, 0, 1); xhs.ReasonOf(err) != "library_damaged" || library.remove() != nil {
 		t.Fatal(err)
 	}
 	saveItems(t, library, noteItem("a", "", "", ""))

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func listedItem(id, title string, likes xhs.Count) xhs.LibraryItem {
+func listedItem(id, title string, likes xhs.DisplayedCount) xhs.LibraryItem {
 	e := noteItem(id, title, "", likes)
 	e.Opened = new(false)
 	return e
@@ -20,7 +20,7 @@ func TestListUpdatesOpenedNoteAndKeepsItsText(t *testing.T) {
 	check(t, library.SaveListedNotes(ctx, listedItem(releasedNote, "截断", "9万"), listedItem("b", "旧题", "1")))
 	check(t, library.SaveListedNotes(ctx, listedItem("b", "咖啡示例", "")))
 	notes := func() (shown string) {
-		for _, e := range must(library.Search(ctx, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem, Sort: "likes"}, 0, 9)) {
+		for _, e := range must(library.Search(ctx, xhs.LibraryQuery{Text: "咖啡示例", Kind: xhs.NoteItem, Sort: "likes"}, 0, 9)) {
 			shown += fmt.Sprint(e.Likes, " ", *e.Opened, e.Snippet != "", ";")
 		}
 		return shown
@@ -41,14 +41,15 @@ func TestListDoesNotChangeWhenTextWasRead(t *testing.T) {
 	for range 2 {
 		check(t, library.SaveListedNotes(ctx, listedItem("a", "", "2")))
 	}
-	if got := must(library.Search(ctx, xhs.Query{}, 0, 1))[0]; !got.ReadAt().Equal(opened.SeenAt) || !got.SeenAt.After(opened.SeenAt) {
+	if got := must(library.Search(ctx, xhs.LibraryQuery{}, 0, 1))[0]; !got.ReadAt().Equal(opened.SeenAt) ||
+		!got.SeenAt.After(opened.SeenAt) {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestForgetCountsAListWhoseNotesWereEvicted(t *testing.T) {
 	ctx, library := t.Context(), openLibraries(t).Of("me")
-	check(t, library.SaveList(ctx, "search", xhs.CardList{Cards: []xhs.Card{{ID: "a"}}}, false))
+	check(t, library.SaveList(ctx, "search", xhs.CardList{Cards: []xhs.FeedCard{{ID: "a"}}}, false))
 	if count := must(Forget(ctx, library, openTempStore(t).InboxOf("me"), "a")); count != 1 || must(library.List(ctx, "search")) != nil {
 		t.Errorf("forgot %d items", count)
 	}
@@ -60,7 +61,7 @@ func TestSearchByAuthorAndTime(t *testing.T) {
 	saveItems(t, library, old, comment, noteItem("new", "", "", "1"),
 		xhs.LibraryItem{ID: old.AuthorID, Kind: xhs.AuthorItem, AuthorID: old.AuthorID, RedID: "Red1"})
 	yesterday := time.Now().AddDate(0, 0, -1)
-	for q, want := range map[xhs.Query]string{
+	for q, want := range map[xhs.LibraryQuery]string{
 		{Author: "by old"}: "old c", {Author: "tea 茶"}: "old c", {Author: "red1"}: "old c", {Author: "茶"}: "",
 		{Since: yesterday}: "new c", {Author: "by old", Since: yesterday}: "c",
 	} {
@@ -97,12 +98,12 @@ func saveDoneJob(t *testing.T, s *Store, job xhs.Job) {
 
 func TestWritesInvalidateAffectedLists(t *testing.T) {
 	lists := []xhs.CardList{
-		{Cards: []xhs.Card{{ID: "note"}}}, {Profile: &xhs.Profile{UserID: "rival"}}, {Profile: &xhs.Profile{UserID: "me"}},
+		{Cards: []xhs.FeedCard{{ID: "note"}}}, {Profile: &xhs.Profile{UserID: "rival"}}, {Profile: &xhs.Profile{UserID: "me"}},
 		{Profile: &xhs.Profile{UserID: "me"}, SeenAt: time.Now().Add(time.Hour)},
 	}
 	// Each key says, for each of the lists in order, whether the job changes that list.
 	for want, job := range map[string]xhs.Job{
-		"[true false true false]":  {Action: "like", Index: xhs.Index{Target: "note"}},
+		"[true false true false]":  {Action: "like", JobIndex: xhs.JobIndex{Target: "note"}},
 		"[false true true false]":  {Action: "follow", Request: json.RawMessage(`{"user":{"id":"rival"}}`)},
 		"[false false true false]": {Action: "post"},
 	} {

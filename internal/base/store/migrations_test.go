@@ -97,7 +97,7 @@ func TestEachEarlierFormatOpensWithAllData(t *testing.T) {
 			defer s.Close()
 			expectContents(t, s.db, want)
 
-			if fact, ref := must(Fact[string]("greeting").Get(ctx, s)), must(s.SavedToken(ctx, "n1")); fact != "你好" || ref.Token != "AB0=" {
+			if fact, ref := must(Key[string]("greeting").Get(ctx, s)), must(s.SavedToken(ctx, "n1")); fact != "你好" || ref.Token != "AB0=" {
 				t.Errorf("the fact is %q and the token %v", fact, ref)
 			}
 			if job, found, err := s.Job(ctx, "j1"); err != nil || found != (last.Version >= 2) || found && job.Intent.FileIDs[0] != "a" {

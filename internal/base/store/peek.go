@@ -24,12 +24,12 @@ type Login struct {
 	CreatorUserID string `json:"creatorFor,omitempty"`
 }
 
-const LoginFact Fact[Login] = "session"
+const LoginKey Key[Login] = "session"
 
 // PeekLogin reads the stored login from outside the daemon. It is empty if the database is missing or cannot be read.
 func PeekLogin(path string) (login Login) {
 	_ = peek(path, func(db *sql.DB) error {
-		return database.ScanJSON(db.QueryRowContext(context.Background(), query("fact"), string(LoginFact)), &login)
+		return database.ScanJSON(db.QueryRowContext(context.Background(), query("fact"), string(LoginKey)), &login)
 	})
 	return login
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // siteToken matches the site's access token for a note or user, as a JSON value or in a link. The groups capture the token's key.
-var siteToken = xhs.Pattern(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
+var siteToken = xhs.LazyRegexp(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
 
 func init() {
 	sqlite.MustRegisterDeterministicScalarFunction("without_tokens", 1,
@@ -73,7 +73,7 @@ func SetLogin(ctx context.Context, path string, login Login) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(ctx, query("setFact"), string(LoginFact), database.JSON(login))
+	_, err = db.ExecContext(ctx, query("setFact"), string(LoginKey), database.JSON(login))
 	return errors.Join(err, db.Close())
 }
 

@@ -111,13 +111,13 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, decode 
 }
 
 // SaveTraits records the traits of notes, keyed by note id. An omitted type, topic list or visibility keeps its saved value.
-func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) error {
+func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.NoteTraits) error {
 	_, err := r.store.execCounting(ctx, "saveTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
 	return err
 }
 
 // Traits returns the known traits of the notes, including any deletion or change of visibility by a job.
-func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.Traits, err error) {
+func (r Readings) Traits(ctx context.Context) (traits map[string]xhs.NoteTraits, err error) {
 	err = r.store.scanJSON(ctx, "traits", &traits, r.userID)
 	return traits, err
 }

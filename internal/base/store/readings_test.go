@@ -33,7 +33,7 @@ func TestReadings(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	account := xhs.AccountReading{ReadAt: now, Periods: map[int]xhs.Period{7: {Daily: []xhs.Day{{Date: "2026-01-29"}}}}}
+	account := xhs.AccountReading{ReadAt: now, Periods: map[int]xhs.Period{7: {Daily: []xhs.DailyStats{{Date: "2026-01-29"}}}}}
 	if err := mine.SaveAccount(ctx, account); err != nil {
 		t.Fatal(err)
 	}
@@ -59,8 +59,8 @@ func TestReadings(t *testing.T) {
 func TestMostRecentVisibilityWins(t *testing.T) {
 	ctx, s := t.Context(), openTempStore(t)
 	readings := s.ReadingsOf("me")
-	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"a": {Visibility: "public"}, "b": {Visibility: "friends"}}))
-	check(t, readings.SaveTraits(ctx, map[string]xhs.Traits{"b": {Type: "video"}}))
+	check(t, readings.SaveTraits(ctx, map[string]xhs.NoteTraits{"a": {Visibility: "public"}, "b": {Visibility: "friends"}}))
+	check(t, readings.SaveTraits(ctx, map[string]xhs.NoteTraits{"b": {Type: "video"}}))
 	saveDoneJob(t, s, xhs.Job{Action: "visibility", Subject: "a", Result: []byte(`{"visibility":"private"}`)})
 	if traits := must(readings.Traits(ctx)); traits["a"].Visibility != "private" || traits["b"].Visibility != "friends" {
 		t.Errorf("got %+v", traits)
@@ -82,7 +82,7 @@ func TestNoteIsDeletedOnlyIfMissingFromListThatCoversIt(t *testing.T) {
 	justPosted.Review = ""
 	firstPage := func(r Readings) error { return r.SaveFirstPage(ctx, listed, false) }
 	wholeList := func(r Readings) error { return r.SaveWholeList(ctx, listed, now) }
-	statistics := func(r Readings) error { return r.SaveTraits(ctx, map[string]xhs.Traits{newer.ID: {Gone: true}}) }
+	statistics := func(r Readings) error { return r.SaveTraits(ctx, map[string]xhs.NoteTraits{newer.ID: {Gone: true}}) }
 	listedAgain := func(r Readings) error { return errors.Join(wholeList(r), r.SaveListed(ctx, []xhs.OwnNote{newer})) }
 	for name, test := range map[string]struct {
 		note xhs.OwnNote

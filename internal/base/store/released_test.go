@@ -37,7 +37,7 @@ func TestReleasedAccountDatabaseOpensWithAllData(t *testing.T) {
 	defer s.Close()
 	expectContents(t, s.db, want)
 
-	jobs := must(s.RecentJobs(ctx, "", xhs.Window{Limit: 100})).Items
+	jobs := must(s.RecentJobs(ctx, "", xhs.PageRequest{Limit: 100})).Items
 	states, actions := map[xhs.Status]int{}, map[xhs.Action]bool{}
 	for _, job := range jobs {
 		states[job.Status]++
@@ -65,7 +65,7 @@ func TestReleasedAccountDatabaseOpensWithAllData(t *testing.T) {
 		onNote := job.Action != "post" && job.Action != "follow"
 		if onNote != (job.Target != "") || job.Removes != strings.HasPrefix(string(job.Action), "delete") ||
 			(job.ReplyTo != "") != strings.Contains(string(job.Request), "replyTo") {
-			t.Errorf("%s is indexed as %+v", job.Request, job.Index)
+			t.Errorf("%s is indexed as %+v", job.Request, job.JobIndex)
 		}
 	}
 	if waiting := must(s.InboxOf(releasedUser).Waiting(ctx)); len(waiting) != 4 || waiting[0].Text == "" {
@@ -96,7 +96,7 @@ func TestReleasedLibraryOpensWithAllData(t *testing.T) {
 	if stats := must(library.Stats(t.Context())); stats.Notes != 2 || stats.OwnNotes != 1 || stats.Comments == 0 || stats.Authors != 1 {
 		t.Errorf("the library holds %+v", stats)
 	}
-	if got := searchIDs(t, library, xhs.Query{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
+	if got := searchIDs(t, library, xhs.LibraryQuery{Text: "咖啡示例", Kind: xhs.NoteItem}); got != releasedNote {
 		t.Errorf("a search found %q", got)
 	}
 	if saved := must(library.SavedCopy(t.Context(), releasedNote)); saved.Note.Title != "咖啡示例笔记1" || len(saved.Comments) == 0 {

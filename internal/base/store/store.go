@@ -23,7 +23,7 @@ type Store struct {
 	db   *sql.DB
 	path dbPath
 	log  *slog.Logger
-	// backupIsStale is set while the backup copy lacks a change that matters, such as a job, a draft or a [Fact].
+	// backupIsStale is set while the backup copy lacks a change that matters, such as a job, a draft or a [Key].
 	backupIsStale atomic.Bool
 	// damaged is set once SQLite has reported corruption.
 	damaged     atomic.Bool

@@ -20,7 +20,7 @@ const (
 )
 
 // entryNamePattern matches the files that an export may hold, by their paths in the account's folder.
-var entryNamePattern = xhs.Pattern(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
+var entryNamePattern = xhs.LazyRegexp(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
 
 type manifest struct {
 	Format     int       `json:"format"`

@@ -32,8 +32,8 @@ const releasedUser = "6000000100000000bf0ff8be"
 // format1File is an export as release 1.2.0 writes it. Every later release must import it.
 const format1File = "testdata/format-1.zip"
 
-// correctedJob is the fact that lets a retry find a job whose text the user has corrected.
-const correctedJob store.Fact[string] = "corrected key"
+// correctedJob is the stored value that lets a retry find a job whose text the user has corrected.
+const correctedJob store.Key[string] = "corrected key"
 
 var discardLog = slog.New(slog.DiscardHandler)
 
@@ -91,8 +91,8 @@ func newAccountWithData(t *testing.T) (c *config.Config, secrets []string) {
 		Document:     json.RawMessage(`{"title":"草稿"}`), Files: map[string]int64{"abc.jpg": 7},
 	}))
 	mustDo(correctedJob.Set(t.Context(), db, "job-1"))
-	mustDo(store.Fact[string]("imported_cookies").Set(t.Context(), db, "planted-secret"))
-	mustDo(store.Fact[string]("link http://xhslink.com/a").Set(t.Context(), db, "planted-secret"))
+	mustDo(store.Key[string]("imported_cookies").Set(t.Context(), db, "planted-secret"))
+	mustDo(store.Key[string]("link http://xhslink.com/a").Set(t.Context(), db, "planted-secret"))
 	return c, append(secrets, "planted-secret")
 }
 
@@ -179,7 +179,7 @@ func TestImportedAccountIsCompleteAndLoggedOut(t *testing.T) {
 		if gap := db.HistoryGap(); !gap.IsZero() {
 			t.Errorf("the history counts as incomplete: %v", gap)
 		}
-		for _, job := range must(db.RecentJobs(t.Context(), "", xhs.Window{Limit: 100})).Items {
+		for _, job := range must(db.RecentJobs(t.Context(), "", xhs.PageRequest{Limit: 100})).Items {
 			if job.Status.Pending() || job.Status == xhs.StatusUnknown && strings.Contains(job.Failure.Next.String(), "JOB_ID") {
 				t.Errorf("%s is %s, with the failure %v", job.ID, job.Status, job.Failure)
 			}
@@ -199,7 +199,7 @@ func TestImportKeepsLoginAndNeverOverwritesData(t *testing.T) {
 	c := newAccount(t)
 	mustDo(c.CreateAccountDir())
 	db := must(store.Open(t.Context(), c.DatabaseFile(), discardLog))
-	mustDo(store.Fact[struct{}]("alarm").Set(t.Context(), db, struct{}{})) // A pause that has ended.
+	mustDo(store.Key[struct{}]("alarm").Set(t.Context(), db, struct{}{})) // A pause that has ended.
 	mustDo(db.Close())
 	writeFile(c.CookieJarFile(), "a login")
 	importAs := func(userID string) (Summary, error) {

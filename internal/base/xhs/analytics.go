@@ -96,8 +96,8 @@ func (t Totals) Minus(earlier Totals) Totals {
 	}
 }
 
-// Day holds an account's statistics for one day in Beijing time.
-type Day struct {
+// DailyStats holds an account's statistics for one day in Beijing time.
+type DailyStats struct {
 	// Date has the form YYYY-MM-DD.
 	Date string `json:"date"`
 	Figures
@@ -107,7 +107,7 @@ type Day struct {
 type Period struct {
 	Figures
 	// Daily starts with the oldest day.
-	Daily []Day `json:"daily,omitempty"`
+	Daily []DailyStats `json:"daily,omitempty"`
 }
 
 // AccountReading is a snapshot of an account's statistics from the creator site.
@@ -127,15 +127,15 @@ type NoteReading struct {
 	ReadAt time.Time `json:"readAt"`
 }
 
-// Change is the difference between a snapshot and an earlier snapshot.
-type Change struct {
+// StatsChange is the difference between a snapshot and an earlier snapshot.
+type StatsChange struct {
 	// Since is when the earlier snapshot was taken.
 	Since time.Time `json:"since"`
 	Totals
 	Figures
 }
 
-type Span struct {
+type DateRange struct {
 	From time.Time `json:"from"`
 	To   time.Time `json:"to"`
 	Days int       `json:"days"`

@@ -16,8 +16,8 @@ type Demographics struct {
 	Interest []Share `json:"interest,omitempty"`
 }
 
-// Analysis is the site's analysis of one of the user's notes. Every rate is a percentage.
-type Analysis struct {
+// NoteAnalysis is the site's analysis of one of the user's notes. Every rate is a percentage.
+type NoteAnalysis struct {
 	ID       string    `json:"id"`
 	Title    string    `json:"title,omitempty"`
 	Type     string    `json:"type,omitempty"`
@@ -33,8 +33,8 @@ type Analysis struct {
 	Demographics
 }
 
-// Audience holds the account's follower demographics, traffic sources and viewing hours.
-type Audience struct {
+// AudienceStats holds the account's follower demographics, traffic sources and viewing hours.
+type AudienceStats struct {
 	Days int `json:"days"`
 	// PeakHour is the hour of the day with the most views, in Beijing time.
 	PeakHour *int        `json:"peakHour,omitempty"`
@@ -48,8 +48,9 @@ type HourViews struct {
 	Views float64 `json:"views"`
 }
 
-// Traits holds what is known about one of the user's notes besides its statistics. An unknown type is empty, and unknown topics are nil.
-type Traits struct {
+// NoteTraits holds what is known about one of the user's notes besides its statistics.
+// An unknown type is empty, and unknown topics are nil.
+type NoteTraits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`
 	Gone   bool     `json:"gone"`
@@ -58,10 +59,10 @@ type Traits struct {
 }
 
 // IsRestricted reports whether the note is known to be hidden from the public.
-func (t Traits) IsRestricted() bool { return t.Visibility != "" && t.Visibility != "public" }
+func (t NoteTraits) IsRestricted() bool { return t.Visibility != "" && t.Visibility != "public" }
 
-// Idea is a topic that the site's editors suggest to creators.
-type Idea struct {
+// TopicIdea is a topic that the site's editors suggest to creators.
+type TopicIdea struct {
 	Title    string `json:"title"`
 	Category string `json:"category"`
 	Views    *int   `json:"views,omitempty"`

@@ -9,29 +9,29 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// Kind classifies failures by what the user or the assistant should do about them.
-type Kind string
+// ErrorKind classifies failures by what the user or the assistant should do about them.
+type ErrorKind string
 
 // The kinds of failure. Their names are part of the public contract.
 const (
-	InvalidInput         Kind = "invalid_input"
-	LoginRequired        Kind = "login_required"
-	VerificationRequired Kind = "verification_required"
-	RateLimited          Kind = "rate_limited"
-	NotAllowed           Kind = "not_allowed"
-	OutcomeUnknown       Kind = "outcome_unknown"
-	NotFound             Kind = "not_found"
-	Refused              Kind = "refused"
-	SiteChanged          Kind = "site_changed"
-	Unavailable          Kind = "unavailable"
+	InvalidInput         ErrorKind = "invalid_input"
+	LoginRequired        ErrorKind = "login_required"
+	VerificationRequired ErrorKind = "verification_required"
+	RateLimited          ErrorKind = "rate_limited"
+	NotAllowed           ErrorKind = "not_allowed"
+	OutcomeUnknown       ErrorKind = "outcome_unknown"
+	NotFound             ErrorKind = "not_found"
+	Refused              ErrorKind = "refused"
+	SiteChanged          ErrorKind = "site_changed"
+	Unavailable          ErrorKind = "unavailable"
 )
 
 // IsEnum implements [messages.Enum].
-func (Kind) IsEnum() {}
+func (ErrorKind) IsEnum() {}
 
 // Error is a failure that names its cause and the next step.
 type Error struct {
-	Kind     Kind          `json:"kind"`
+	Kind     ErrorKind     `json:"kind"`
 	Message  messages.Text `json:"message"`
 	Next     messages.Text `json:"next"`
 	Context  Details       `json:"context"`
@@ -74,7 +74,7 @@ func ProblemIn(place messages.Text, format string, args ...any) Problem {
 }
 
 // Errorf starts a failure that wraps the first error among the arguments. Finish the failure with [Error.Then].
-func Errorf(kind Kind, format string, args ...any) *Error {
+func Errorf(kind ErrorKind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: messages.New(format, args...), cause: messages.Cause(args)}
 }
 
@@ -87,7 +87,7 @@ func Invalid(problems ...Problem) *Error {
 	}
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
-		lines[i] = messages.New("%v: %v", p.place.Or(messages.Plain(messages.Shorten(p.Field))), p.Message)
+		lines[i] = messages.New("%v: %v", p.place.Or(messages.Untranslated(messages.Shorten(p.Field))), p.Message)
 	}
 	e := &Error{Kind: InvalidInput, Message: messages.Join("; ", lines...), Context: Details{Problems: problems}}
 	return e.Then("Correct the input and try again; nothing was sent.")
@@ -144,7 +144,7 @@ func AsError(err error) *Error {
 	return e
 }
 
-func IsKind(err error, kind Kind) bool {
+func IsKind(err error, kind ErrorKind) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Kind == kind
 }

@@ -8,12 +8,12 @@ import (
 	"os"
 )
 
-// Hash returns the SHA-256 of data in hexadecimal.
-func Hash[Data string | []byte](data Data) string {
+// SHA256 returns the SHA-256 of data in hexadecimal.
+func SHA256[Data string | []byte](data Data) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(data)))
 }
 
-// CopyHashed is like [io.Copy], but also returns the [Hash] of what it copied.
+// CopyHashed is like [io.Copy], but also returns the [SHA256] of what it copied.
 func CopyHashed(to io.Writer, from io.Reader) (hash string, size int64, err error) {
 	sum := sha256.New()
 	buffer := make([]byte, 256<<10)
@@ -21,7 +21,7 @@ func CopyHashed(to io.Writer, from io.Reader) (hash string, size int64, err erro
 	return hex.EncodeToString(sum.Sum(nil)), size, err
 }
 
-// HashFile returns a file's [Hash], or "" if the file is unreadable. Pass [os.Open] or [os.Root.Open].
+// HashFile returns a file's [SHA256], or "" if the file is unreadable. Pass [os.Open] or [os.Root.Open].
 func HashFile(open func(string) (*os.File, error), path string) string {
 	file, err := open(path)
 	if err != nil {

@@ -59,7 +59,7 @@ type Job struct {
 	Summary        string
 	Request        json.RawMessage
 	Terms          Terms
-	Index
+	JobIndex
 
 	Status Status
 	// Step is a running job's current step. Progress goes from 0 to 1.
@@ -76,8 +76,8 @@ type Job struct {
 	CreatedAt, UpdatedAt time.Time
 }
 
-// Index holds the fields of a job's request that the database can query, for any kind of job.
-type Index struct {
+// JobIndex holds the fields of a job's request that the database can query, for any kind of job.
+type JobIndex struct {
 	// Target is the note that the write applies to. ReplyTo is the comment that the write replies to.
 	Target, ReplyTo string
 	// Removes is set if the write deletes [Job.Subject].

@@ -8,14 +8,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Pattern returns a function that compiles a regular expression on first use.
+// LazyRegexp returns a function that compiles a regular expression on first use.
 // Compiling every pattern at startup would take a tenth of the startup time, and most runs need only a few.
-func Pattern(expression string) func() *regexp.Regexp {
+func LazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// Table returns a function that decodes an embedded TOML file on first use. The function panics if the file does not fit T.
-func Table[T any](file []byte) func() T {
+// LazyTOML returns a function that decodes an embedded TOML file on first use. The function panics if the file does not fit T.
+func LazyTOML[T any](file []byte) func() T {
 	return sync.OnceValue(func() (table T) {
 		if err := toml.NewDecoder(bytes.NewReader(file)).DisallowUnknownFields().Decode(&table); err != nil {
 			panic(err)

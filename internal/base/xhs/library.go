@@ -23,10 +23,10 @@ type LibraryItem struct {
 	Author   string   `json:"author"`
 	AuthorID string   `json:"authorId"`
 	// Text is the searchable text besides the title and the author. A search result has Snippet instead.
-	Text     string `json:"text,omitempty" arg:"unlisted"`
-	Snippet  string `json:"snippet"`
-	Likes    Count  `json:"likes,omitempty"`
-	Collects Count  `json:"collects,omitempty"`
+	Text     string         `json:"text,omitempty" arg:"unlisted"`
+	Snippet  string         `json:"snippet"`
+	Likes    DisplayedCount `json:"likes,omitempty"`
+	Collects DisplayedCount `json:"collects,omitempty"`
 	// Opened says whether the note's text was read. In storage, nil means true. In a search result, it is set for every note.
 	Opened *bool `json:"opened,omitempty" about:"false if a list only showed the note, so that its text is not known"`
 	// RedID is an author's Xiaohongshu number.
@@ -48,10 +48,10 @@ func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
 // The JSON names are stored.
 type CardList struct {
 	// Profile is set for a profile's tab.
-	Profile *Profile  `json:"profile,omitempty"`
-	Cards   []Card    `json:"cards"`
-	HasMore bool      `json:"hasMore"`
-	SeenAt  time.Time `json:"seenAt"`
+	Profile *Profile   `json:"profile,omitempty"`
+	Cards   []FeedCard `json:"cards"`
+	HasMore bool       `json:"hasMore"`
+	SeenAt  time.Time  `json:"seenAt"`
 }
 
 // SavedNote is a saved copy of a note and its comments, as they were read at SeenAt.
@@ -70,8 +70,8 @@ const ByRelevance Order = "relevance"
 
 var Orders = []Order{ByRelevance, "likes", "collects", "recent"}
 
-// Query is a search of the library. Empty text matches everything. An empty kind matches notes and comments.
-type Query struct {
+// LibraryQuery is a search of the library. Empty text matches everything. An empty kind matches notes and comments.
+type LibraryQuery struct {
 	Text string
 	Kind ItemKind
 	Mine bool

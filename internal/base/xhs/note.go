@@ -9,29 +9,29 @@ import (
 	"unicode"
 )
 
-// Count is a number as the site wrote it: "377", "1.2万" or "10+".
+// DisplayedCount is a number as the site wrote it: "377", "1.2万" or "10+".
 // It stays text so that a rounded number never looks exact. Empty means that the site gave none.
-type Count string
+type DisplayedCount string
 
 // UnmarshalJSON accepts a string or a non-negative number, and ignores the rest.
-func (c *Count) UnmarshalJSON(data []byte) error {
+func (c *DisplayedCount) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(c))
 	}
 	if data[0] >= '0' && data[0] <= '9' {
-		*c = Count(data)
+		*c = DisplayedCount(data)
 	}
 	return nil
 }
 
 // Exact returns the number, if the site did not round it.
-func (c Count) Exact() (int, bool) {
+func (c DisplayedCount) Exact() (int, bool) {
 	n, err := strconv.ParseUint(string(c), 10, 31) // 31 bits fit an int everywhere.
 	return int(n), err == nil
 }
 
 // LowerBound returns the lowest number that the count can mean, for sorting.
-func (c Count) LowerBound() int {
+func (c DisplayedCount) LowerBound() int {
 	text := strings.TrimSuffix(strings.ToLower(string(c)), "+")
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	value, _ := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
@@ -79,20 +79,20 @@ type User struct {
 
 // Interactions are a note's counts and the logged-in user's own reactions to it.
 type Interactions struct {
-	Liked          *bool `json:"liked,omitempty"`
-	LikedCount     Count `json:"likedCount,omitempty"`
-	Collected      *bool `json:"collected,omitempty"`
-	CollectedCount Count `json:"collectedCount,omitempty"`
-	CommentCount   Count `json:"commentCount,omitempty"`
+	Liked          *bool          `json:"liked,omitempty"`
+	LikedCount     DisplayedCount `json:"likedCount,omitempty"`
+	Collected      *bool          `json:"collected,omitempty"`
+	CollectedCount DisplayedCount `json:"collectedCount,omitempty"`
+	CommentCount   DisplayedCount `json:"commentCount,omitempty"`
 	// The site sends shareCount on a note and sharedCount on a search card.
-	ShareCount  Count `json:"shareCount,omitempty"`
-	SharedCount Count `json:"sharedCount,omitempty"`
+	ShareCount  DisplayedCount `json:"shareCount,omitempty"`
+	SharedCount DisplayedCount `json:"sharedCount,omitempty"`
 	// Sticky marks a pinned note.
 	Sticky bool `json:"sticky,omitempty"`
 }
 
-// Card is a note as a list shows it.
-type Card struct {
+// FeedCard is a note as a list shows it.
+type FeedCard struct {
 	ID        string          `json:"id"`
 	XsecToken string          `json:"xsecToken"`
 	ModelType string          `json:"modelType"`
@@ -101,7 +101,7 @@ type Card struct {
 }
 
 // Date returns the day on which the note was created, in Beijing. A list shows no exact time, so the day comes from the id.
-func (c Card) Date() string {
+func (c FeedCard) Date() string {
 	if at, ok := IDTime(c.ID); ok {
 		return at.In(Beijing).Format(time.DateOnly)
 	}
@@ -172,15 +172,15 @@ type Video struct {
 
 // SingleComment is a comment or a reply, without its thread.
 type SingleComment struct {
-	ID         string   `json:"id"`
-	Content    string   `json:"content"`
-	CreateTime int64    `json:"createTime"`
-	UserInfo   User     `json:"userInfo"`
-	IPLocation string   `json:"ipLocation,omitempty"`
-	Liked      bool     `json:"liked,omitempty"`
-	LikeCount  Count    `json:"likeCount,omitempty"`
-	ShowTags   []string `json:"showTags,omitempty"`
-	Pictures   []Image  `json:"pictures,omitempty"`
+	ID         string         `json:"id"`
+	Content    string         `json:"content"`
+	CreateTime int64          `json:"createTime"`
+	UserInfo   User           `json:"userInfo"`
+	IPLocation string         `json:"ipLocation,omitempty"`
+	Liked      bool           `json:"liked,omitempty"`
+	LikeCount  DisplayedCount `json:"likeCount,omitempty"`
+	ShowTags   []string       `json:"showTags,omitempty"`
+	Pictures   []Image        `json:"pictures,omitempty"`
 	// TargetComment is what a reply answers.
 	TargetComment *ReplyTarget    `json:"targetComment,omitempty"`
 	Raw           json.RawMessage `json:"-"`
@@ -194,7 +194,7 @@ type ReplyTarget struct {
 // Comment is a top-level comment with the replies that have been loaded.
 type Comment struct {
 	SingleComment
-	SubCommentCount   Count           `json:"subCommentCount,omitempty"`
+	SubCommentCount   DisplayedCount  `json:"subCommentCount,omitempty"`
 	SubCommentHasMore bool            `json:"subCommentHasMore,omitempty"`
 	SubComments       []SingleComment `json:"subComments,omitempty"`
 	// Continued marks a thread whose earlier replies were on the previous page.
@@ -217,13 +217,13 @@ type Batch[T any] struct {
 	Withheld int
 }
 
-// Window selects a part of a list: up to Limit items from where Cursor points.
-type Window struct {
+// PageRequest selects a part of a list: up to Limit items from where Cursor points.
+type PageRequest struct {
 	Cursor string
 	Limit  int
 	// MaxBytes, unless zero, bounds the size of the items as JSON.
 	MaxBytes int
-	// Raw makes MaxBytes apply to [Card.Raw], the site's own JSON.
+	// Raw makes MaxBytes apply to [FeedCard.Raw], the site's own JSON.
 	Raw bool
 	// MaxAge allows a list of cards to come from the library, if the list is at most this old.
 	MaxAge time.Duration
@@ -232,7 +232,7 @@ type Window struct {
 	Except []string
 }
 
-// Page is the part of a list that a [Window] selected.
+// Page is the part of a list that a [PageRequest] selected.
 type Page[T any] struct {
 	Items      []T
 	HasMore    bool
@@ -246,8 +246,8 @@ type Page[T any] struct {
 	LoadedAt time.Time
 }
 
-// Filters narrow or order a search. An empty field keeps the site's default.
-type Filters struct {
+// SearchFilters narrow or order a search. An empty field keeps the site's default.
+type SearchFilters struct {
 	Sort      string `json:"sort,omitempty"`
 	NoteType  string `json:"noteType,omitempty"`
 	Published string `json:"published,omitempty"`

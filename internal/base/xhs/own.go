@@ -2,18 +2,18 @@ package xhs
 
 import "time"
 
-// Review is the moderation state of one of the user's notes.
-type Review string
+// ReviewStatus is the moderation state of one of the user's notes.
+type ReviewStatus string
 
-func (Review) IsEnum() {}
+func (ReviewStatus) IsEnum() {}
 
 // The review states. ReviewUnknown stands for a status code from the site whose meaning is not known.
 const (
-	Published     Review = "published"
-	InReview      Review = "in_review"
-	Rejected      Review = "rejected"
-	Scheduled     Review = "scheduled"
-	ReviewUnknown Review = "unknown"
+	Published     ReviewStatus = "published"
+	InReview      ReviewStatus = "in_review"
+	Rejected      ReviewStatus = "rejected"
+	Scheduled     ReviewStatus = "scheduled"
+	ReviewUnknown ReviewStatus = "unknown"
 )
 
 // OwnNote is one of the user's notes as the creator site lists it.
@@ -26,7 +26,7 @@ type OwnNote struct {
 	Time        time.Time
 	ScheduledAt time.Time
 	Pinned      bool
-	Review      Review
+	Review      ReviewStatus
 	// RejectReason is the site's explanation for a rejected note, if it has been read.
 	RejectReason string
 	// Visibility is public, private, friends or unknown. VisibilityText is the site's label for it.
@@ -79,8 +79,8 @@ type NoteState struct {
 	Collection string `json:"collection,omitempty"`
 }
 
-// Snapshot is one of the user's notes as its edit page loads it.
-type Snapshot struct {
+// NoteSnapshot is one of the user's notes as its edit page loads it.
+type NoteSnapshot struct {
 	NoteState
 	// Type is the site's value: normal or video.
 	Type string `json:"type"`
@@ -110,8 +110,8 @@ type StoredImage struct {
 
 // Revision is a note before and after an edit.
 type Revision struct {
-	Before Snapshot `json:"before"`
-	After  Snapshot `json:"after"`
+	Before NoteSnapshot `json:"before"`
+	After  NoteSnapshot `json:"after"`
 }
 
 // Place is a location that a note can be tagged with.

@@ -4,30 +4,30 @@ import "time"
 
 // Profile is the header of a user's page.
 type Profile struct {
-	UserID     string `json:"userId"`
-	RedID      string `json:"redId"`
-	Nickname   string `json:"nickname"`
-	Desc       string `json:"desc"`
-	Gender     string `json:"gender,omitempty"`
-	IPLocation string `json:"ipLocation,omitempty"`
-	Avatar     string `json:"avatar,omitempty"`
-	Follows    Count  `json:"follows,omitempty"`
-	Fans       Count  `json:"fans,omitempty"`
+	UserID     string         `json:"userId"`
+	RedID      string         `json:"redId"`
+	Nickname   string         `json:"nickname"`
+	Desc       string         `json:"desc"`
+	Gender     string         `json:"gender,omitempty"`
+	IPLocation string         `json:"ipLocation,omitempty"`
+	Avatar     string         `json:"avatar,omitempty"`
+	Follows    DisplayedCount `json:"follows,omitempty"`
+	Fans       DisplayedCount `json:"fans,omitempty"`
 	// Interaction is the total of the likes and collects that the user's notes have received.
-	Interaction Count    `json:"interaction,omitempty"`
-	Tags        []string `json:"tags,omitempty"`
+	Interaction DisplayedCount `json:"interaction,omitempty"`
+	Tags        []string       `json:"tags,omitempty"`
 	// Relation is the site's value for who follows whom, such as "none" or "both".
 	Relation string `json:"relation,omitempty"`
 }
 
-// Person is a user in search results.
-type Person struct {
-	ID       string `json:"id"`
-	Nickname string `json:"nickname"`
-	RedID    string `json:"redId"`
-	Fans     Count  `json:"fans,omitempty"`
-	Notes    *int   `json:"notes,omitempty"`
-	Followed bool   `json:"followed,omitempty"`
+// FoundUser is a user in search results.
+type FoundUser struct {
+	ID       string         `json:"id"`
+	Nickname string         `json:"nickname"`
+	RedID    string         `json:"redId"`
+	Fans     DisplayedCount `json:"fans,omitempty"`
+	Notes    *int           `json:"notes,omitempty"`
+	Followed bool           `json:"followed,omitempty"`
 	// Token is needed to open the profile. It is stored, but not included in results.
 	Token string `json:"-"`
 }
@@ -68,15 +68,15 @@ const (
 	Dismissed  CommentState = "dismissed"
 )
 
-// Unread counts the notifications that the user has not seen.
-type Unread struct {
+// UnreadCounts counts the notifications that the user has not seen.
+type UnreadCounts struct {
 	Total       int `json:"total"`
 	Mentions    int `json:"mentions"`
 	Likes       int `json:"likes"`
 	Connections int `json:"connections"`
 }
 
-func (u Unread) Of(tab string) int {
+func (u UnreadCounts) Of(tab string) int {
 	return map[string]int{"mentions": u.Mentions, "likes": u.Likes, "connections": u.Connections}[tab]
 }
 

@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// Printable removes control characters, so that text from the site cannot send escape sequences to a terminal.
-func Printable(text string) string {
+// StripControlChars removes control characters, so that text from the site cannot send escape sequences to a terminal.
+func StripControlChars(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1 // Drop r.

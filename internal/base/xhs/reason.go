@@ -2,7 +2,7 @@ package xhs
 
 import "errors"
 
-// Reason distinguishes the causes that share a [Kind]. The names are part of the public contract.
+// Reason distinguishes the causes that share an [ErrorKind]. The names are part of the public contract.
 type Reason string
 
 // The reasons, grouped by their usual kind.

@@ -32,8 +32,8 @@ func ParseBool(text string) (value, ok bool) {
 	return false, false
 }
 
-// JSON encodes a value with & and < left as they are, so that a model can copy a link from the JSON.
-func JSON(value any) (json.RawMessage, error) {
+// EncodeJSON encodes a value with & and < left as they are, so that a model can copy a link from the JSON.
+func EncodeJSON(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

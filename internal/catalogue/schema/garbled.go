@@ -26,10 +26,10 @@ func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 }
 
 // onlyQuestionMarks matches a text or a list item that is only question marks.
-var onlyQuestionMarks = xhs.Pattern(`(?:^|,) *\?\?+ *(?:,|$)`)
+var onlyQuestionMarks = xhs.LazyRegexp(`(?:^|,) *\?\?+ *(?:,|$)`)
 
 // strayQuestionMarks matches question marks that do not end a question. The operators in "a ?? b" and "a ??= b" do not match.
-var strayQuestionMarks = xhs.Pattern(strings.Join([]string{
+var strayQuestionMarks = xhs.LazyRegexp(strings.Join([]string{
 	`(?:^|[^\w?!)\] ])\?\?`, // at the start, or after punctuation: title:??
 	` \?\?(?:[^ =]|$)`,      // after a space: see ??.
 	`\?\?\w`,                // before a word: ??15

@@ -49,14 +49,14 @@ func (p Parser) UnknownArgumentWarnings(args Arguments) []messages.Text {
 	}
 	var listed []messages.Text
 	for _, name := range names[:min(len(names), maxListed)] {
-		item := messages.Plain(fmt.Sprintf("%.60s", name))
+		item := messages.Untranslated(fmt.Sprintf("%.60s", name))
 		if nearest := p.nearestArgument(name); nearest != "" {
 			item = messages.New("%v (the nearest is %s)", item, nearest)
 		}
 		listed = append(listed, item)
 	}
 	if len(names) > maxListed {
-		listed = append(listed, messages.Plain("…"))
+		listed = append(listed, messages.Untranslated("…"))
 	}
 	return []messages.Text{messages.New("Ignored, since %s has no such argument: %v.", p.Tool, messages.Join(", ", listed...))}
 }

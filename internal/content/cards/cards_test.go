@@ -53,7 +53,7 @@ func sample(t testing.TB, name, theme string) Draft {
 	return Draft{Markdown: string(text), Style: Style{Theme: theme}, Dir: dir}
 }
 
-func expectError(t *testing.T, err error, kind xhs.Kind, words ...string) {
+func expectError(t *testing.T, err error, kind xhs.ErrorKind, words ...string) {
 	t.Helper()
 	if !xhs.IsKind(err, kind) {
 		t.Fatalf("got %v, want a failure of kind %s that says %q", err, kind, words)

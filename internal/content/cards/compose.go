@@ -61,7 +61,7 @@ func (c *composer) err() error {
 	return xhs.Invalid(c.problems...)
 }
 
-var headingTag = xhs.Pattern(`<h[1-6][ >]`)
+var headingTag = xhs.LazyRegexp(`<h[1-6][ >]`)
 
 // compose builds the page for a draft. Its error lists every problem that can be found without a browser.
 func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
@@ -110,7 +110,7 @@ func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs m
 	for imageURL, fileHash := range c.sourceHashes {
 		encoded = bytes.ReplaceAll(encoded, []byte(imageURL), []byte(fileHash))
 	}
-	return xhs.Hash(append(encoded, '\n'))
+	return xhs.SHA256(append(encoded, '\n'))
 }
 
 func errInMarkdown(format string, args ...any) error {

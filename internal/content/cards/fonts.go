@@ -26,7 +26,7 @@ var (
 	typefaceAliases = map[string]string{
 		"黑体": "sans", "宋体": "serif", "得意黑": "smiley", "smiley sans": "smiley", "站酷快乐体": "kuaile", "zcool kuaile": "kuaile",
 	}
-	familyName = xhs.Pattern(`^[\p{L}\p{N} ._+-]{1,64}$`)
+	familyName = xhs.LazyRegexp(`^[\p{L}\p{N} ._+-]{1,64}$`)
 )
 
 // embeddedFonts are the font families built into the program. Each has a file in third_party named after it, without spaces.

@@ -28,7 +28,7 @@ func (c *composer) readPictures(sources []string) (bySource map[string]string, i
 	}
 	bySource = map[string]string{}
 	for _, source := range sources {
-		imageURL := c.readPicture(messages.Literal("markdown"), source, c.rules)
+		imageURL := c.readPicture(messages.Identifier("markdown"), source, c.rules)
 		bySource[source], inOrder = string(imageURL), append(inOrder, imageURL)
 	}
 	return bySource, inOrder

@@ -35,8 +35,8 @@ func (d Deck) Save(root string) ([]string, error) {
 }
 
 var (
-	deckName = xhs.Pattern(`^[0-9a-f]{16}$`)
-	cardName = xhs.Pattern(`^\d\d\.png$`)
+	deckName = xhs.LazyRegexp(`^[0-9a-f]{16}$`)
+	cardName = xhs.LazyRegexp(`^\d\d\.png$`)
 )
 
 // Prune removes the decks under root that were last saved before cutoff.

@@ -56,7 +56,7 @@ type setting struct {
 func settingOf(name, given, fallback string) setting {
 	given = strings.TrimSpace(given)
 	if given != "" {
-		return setting{field: messages.Literal(name), value: given}
+		return setting{field: messages.Identifier(name), value: given}
 	}
 	return setting{field: messages.New("%s under [cards] in config.toml", name), value: strings.TrimSpace(fallback), isDefault: true}
 }
@@ -97,7 +97,7 @@ func (c *composer) choice(s setting, choices []string) string {
 	return value
 }
 
-var hexColour = xhs.Pattern(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
+var hexColour = xhs.LazyRegexp(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
 
 // accent normalizes a colour to #rrggbb, so that two notations of one colour do not count as different posts.
 func (c *composer) accent(s setting) string {
@@ -127,11 +127,11 @@ func (c *composer) author(s setting) string {
 }
 
 var (
-	cssComment = xhs.Pattern(`(?s)/\*.*?\*/`)
+	cssComment = xhs.LazyRegexp(`(?s)/\*.*?\*/`)
 	// cssURL matches an @import or a url(…). Group 1 is the URL inside url(…).
-	cssURL = xhs.Pattern(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
+	cssURL = xhs.LazyRegexp(`(?i)@import[^;]*|url\(\s*["']?\s*([^"')\s]*)`)
 	// internalURL matches URLs that refer to nothing outside the stylesheet.
-	internalURL = xhs.Pattern(`(?i)^(data:|#|%23)`)
+	internalURL = xhs.LazyRegexp(`(?i)^(data:|#|%23)`)
 )
 
 // stylesheet reads the user's CSS, and rejects external URLs. The page would silently fail to load them.

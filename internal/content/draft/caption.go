@@ -83,7 +83,7 @@ func plainText(source string) string {
 const minOpeningLength, maxOpeningLength = 15, 300
 
 // wholeSentences matches up to the end of the last complete sentence. A match has more than 15 characters.
-var wholeSentences = xhs.Pattern(`^.{15,}[。！？!?]`)
+var wholeSentences = xhs.LazyRegexp(`^.{15,}[。！？!?]`)
 
 // openingOf returns a text's first lines, without lead-ins such as "材料：" (ingredients:) at either end.
 func openingOf(text string) string {

@@ -159,7 +159,7 @@ func (c Content) isEdited(f field) bool {
 	return len(f.get(&c)) > 0 && (c.ParseReport == nil || slices.Contains(c.ParseReport.EditedFields, f.Name))
 }
 
-var cardName = xhs.Pattern(`^card \d+$`)
+var cardName = xhs.LazyRegexp(`^card \d+$`)
 
 // resolveMediaNames maps a display name from an earlier tool result, such as "a.jpg (2)", to its c.Media entry.
 // Other names are paths, relative to dir.
@@ -199,7 +199,7 @@ func (c *Content) detachCards() {
 }
 
 var (
-	camelCaseBoundary   = xhs.Pattern(`([a-z])([A-Z])`)
+	camelCaseBoundary   = xhs.LazyRegexp(`([a-z])([A-Z])`)
 	argumentByResultKey = map[string]string{"topics": "tags", "media": "media_paths", "text": "content", "scheduled_at": "schedule_at"}
 )
 

@@ -57,7 +57,7 @@ type Content struct {
 	Unreadable []xhs.Problem `json:"unreadable,omitempty"`
 }
 
-var videoName = xhs.Pattern(`(?i)^data:video/|\.(?:mp4|mov|m4v|mkv|flv|f4v|mpe?g|ts|rm|rmvb|avi|webm|wmv)(?:$|[?#])`)
+var videoName = xhs.LazyRegexp(`(?i)^data:video/|\.(?:mp4|mov|m4v|mkv|flv|f4v|mpe?g|ts|rm|rmvb|avi|webm|wmv)(?:$|[?#])`)
 
 // postType returns the type that was given, or else the type that the names of the media suggest. It is empty if Type is invalid.
 func (c Content) postType() post.Type {

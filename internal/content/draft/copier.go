@@ -106,7 +106,7 @@ func (cp *copier) copyAll(ctx context.Context, field string, kind media.Kind, so
 
 // add records a file as one of the new revision's copies.
 func (cp *copier) add(file media.File) (key string) {
-	key = copyScheme + xhs.Hash(fileName(file))[:8] + "/" + file.Path
+	key = copyScheme + xhs.SHA256(fileName(file))[:8] + "/" + file.Path
 	cp.newCopies[key] = file
 	return key
 }
@@ -183,7 +183,7 @@ func (cp *copier) copyStylesheet(source string) (key string) {
 		return ""
 	}
 	css, err := cp.rules.ReadText(source, ".css")
-	file := media.File{Source: source, Path: filepath.Join(cp.scratch, "style.css"), Size: int64(len(css)), SHA256: xhs.Hash(css)}
+	file := media.File{Source: source, Path: filepath.Join(cp.scratch, "style.css"), Size: int64(len(css)), SHA256: xhs.SHA256(css)}
 	if err == nil {
 		err = errors.Join(os.MkdirAll(cp.scratch, 0o700), os.WriteFile(file.Path, []byte(css), 0o600))
 	}

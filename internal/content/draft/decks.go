@@ -87,7 +87,7 @@ func (s *Service) cardFiles(
 	}
 	// A copy is named by its hash, so the key changes whenever a picture changes.
 	encoded, _ := json.Marshal(draft) // Strings always encode.
-	key := folder + xhs.Hash(encoded)
+	key := folder + xhs.SHA256(encoded)
 	deck, isCached := s.decks.get(key)
 	switch {
 	case cardMode == DrawCards && !deck.isOnDisk():
@@ -106,7 +106,7 @@ func (s *Service) drawDeck(ctx context.Context, folder string, draft cards.Draft
 	drawn := deckFiles{warnings: deck.Warnings}
 	for i, path := range paths {
 		file := cardFile(path)
-		file.Size, file.SHA256 = int64(len(deck.Cards[i])), xhs.Hash(deck.Cards[i])
+		file.Size, file.SHA256 = int64(len(deck.Cards[i])), xhs.SHA256(deck.Cards[i])
 		drawn.files = append(drawn.files, file)
 	}
 	return drawn, err

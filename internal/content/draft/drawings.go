@@ -24,7 +24,7 @@ func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndexDir
 func (x cardIndex) record(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {
-		hashes = append(hashes, xhs.Hash(card))
+		hashes = append(hashes, xhs.SHA256(card))
 	}
 	original, known := x.read(deck.SourceHash)
 	if !known {
@@ -75,5 +75,5 @@ func (x cardIndex) read(name string) (hashes []string, known bool) {
 }
 
 func indexKey(hashes []string) string {
-	return xhs.Hash(strings.Join(hashes, " "))
+	return xhs.SHA256(strings.Join(hashes, " "))
 }

@@ -19,7 +19,7 @@ type Edit struct {
 }
 
 // CheckEdit applies the rules that need neither a file nor the existing note. The returned Checked has no Post.
-func CheckEdit(e Edit) (change post.Change, c Checked) {
+func CheckEdit(e Edit) (change post.Edit, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.RawChange)
 	c.Mode = parseMode(e.Mode)
 	if c.Mode != Publish && c.Mode != DryRun {

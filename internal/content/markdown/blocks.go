@@ -20,17 +20,17 @@ import (
 var (
 	// notAList matches lines that only look like list items: a lone dash between paragraphs, a year or a price, or a
 	// number whose leading zero would be lost.
-	notAList = xhs.Pattern(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
+	notAList = xhs.LazyRegexp(`^\s*(?:(?:[-+*]|\d+[.)])\s*$|(?:\d{3,}|0\d+)[.)])`)
 	// notAQuote matches a comparison, an emoticon or an arrow: >100元, >_<, >>>.
-	notAQuote = xhs.Pattern(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
+	notAQuote = xhs.LazyRegexp(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
 	// notAHeading matches a line of only # signs, which would be an empty heading.
-	notAHeading = xhs.Pattern(`^[\s#]*$`)
+	notAHeading = xhs.LazyRegexp(`^[\s#]*$`)
 	// notAnUnderline matches every heading underline except three or more = signs. People put dashes under a paragraph to end it.
-	notAnUnderline = xhs.Pattern(`^\s*(?:-|={1,2}\s*$)`)
+	notAnUnderline = xhs.LazyRegexp(`^\s*(?:-|={1,2}\s*$)`)
 	// notCode matches a line that starts with non-ASCII text. Such a line, when indented, is a Chinese paragraph.
-	notCode = xhs.Pattern(`^\s*[^\x00-\x7f]`)
+	notCode = xhs.LazyRegexp(`^\s*[^\x00-\x7f]`)
 	// notAFence matches a divider made of tildes, which would open a code fence that never closes.
-	notAFence = xhs.Pattern(`^\s*~+\s*$`)
+	notAFence = xhs.LazyRegexp(`^\s*~+\s*$`)
 )
 
 func blockParsers(used *usage) []util.PrioritizedValue {
@@ -109,7 +109,7 @@ func (l listParser) Close(node ast.Node, reader text.Reader, pc parser.Context) 
 // itemParser keeps each item's written number, so that a countdown is not renumbered.
 type itemParser struct{ parser.BlockParser }
 
-var itemNumber = xhs.Pattern(`^\s*(\d+)`)
+var itemNumber = xhs.LazyRegexp(`^\s*(\d+)`)
 
 func (p itemParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
@@ -130,7 +130,7 @@ func numberOf(item ast.Node) string {
 type quoteParser struct{ skippingParser }
 
 // calloutMarker matches "[!tip]" or "[!提示]-" at the start of a quote.
-var calloutMarker = xhs.Pattern(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
+var calloutMarker = xhs.LazyRegexp(`^\s*\[![\w\p{Han}-]+\][+-]?[ \t]*`)
 
 func (q quoteParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	if q.skips(reader) {
@@ -173,7 +173,7 @@ func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 type wideRows struct{}
 
 // delimiterRow matches the row under a table's header: "|---|:--|".
-var delimiterRow = xhs.Pattern(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
+var delimiterRow = xhs.LazyRegexp(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 
 func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	parent, next, source := node.Parent(), node.NextSibling(), reader.Source()
@@ -204,9 +204,9 @@ type urlDefinitions struct{ parser.ParagraphTransformer }
 
 var (
 	// definitionStart matches the start of anything that CommonMark may read as a link definition, such as "[1]:".
-	definitionStart = xhs.Pattern(`^\s*\[[^\]]+\]:`)
+	definitionStart = xhs.LazyRegexp(`^\s*\[[^\]]+\]:`)
 	// urlDefinition matches a real link definition, whose target is a URL or a path: "[1]: https://example.com".
-	urlDefinition = xhs.Pattern(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
+	urlDefinition = xhs.LazyRegexp(`(?i)^\s*\[[^^][^\]]*\]:\s*(?:[<#]|\.*/|[a-z]+:|\S+\.[a-z]{2,}\b)`)
 )
 
 func (d urlDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {

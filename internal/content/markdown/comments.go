@@ -8,7 +8,7 @@ import (
 )
 
 // nextOpener matches the start of a comment or of code. Code is matched so that the comment markers in it can be skipped.
-var nextOpener = xhs.Pattern("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
+var nextOpener = xhs.LazyRegexp("<!--|%%|<style[ >]|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 
 // CutComments removes text that is not meant to be shown: HTML comments, style elements and Obsidian's %%comments%%. If a comment was
 // alone on its line, the line is removed too.
@@ -51,7 +51,7 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 			rest = tail
 		case isComment && startsLine:
 			return "", 0, messages.Errorf("opens a comment with %s on line %d and never closes it; add %s where it ends",
-				messages.Literal(opener), 1+strings.Count(source[:len(source)-len(after)], "\n"), messages.Literal(closer))
+				messages.Identifier(opener), 1+strings.Count(source[:len(source)-len(after)], "\n"), messages.Identifier(closer))
 		default:
 			out.WriteString(opener)
 			rest = after

@@ -24,13 +24,13 @@ func formulaHTML(tex string, isDisplay bool) string {
 
 var (
 	// texSyntax matches TeX syntax, such as \frac or x^2. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
-	texSyntax = xhs.Pattern(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
+	texSyntax = xhs.LazyRegexp(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
 	// notFormula matches text between $ signs that is not a formula, as in "$5，原价$8" or "$5~$8". Chinese inside braces can be TeX.
-	notFormula = xhs.Pattern(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
+	notFormula = xhs.LazyRegexp(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
 )
 
 // formulas parses $…$ and $$…$$, and also \(…\) and \[…\], which chat assistants write. It skips prices and shell variables.
-var formulas = patternParser{`$\`, xhs.Pattern(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
+var formulas = patternParser{`$\`, xhs.LazyRegexp(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$\n]*[^\s$\\])?)\$(\w?))`),
 	func(before []byte, m []string) ast.Node {
 		// Only one of the four forms matched, so the groups of the others are empty.
 		double, square, round, single := m[1], m[2], m[3], m[4] // $$…$$, \[…\], \(…\), $…$
@@ -69,7 +69,7 @@ type formulaBlockParser struct{}
 
 // multilineFormula matches a multi-line formula in $$…$$ or \[…\], and captures its closing delimiter.
 // The formula must end before any blank line, so that no text is scanned twice.
-var multilineFormula = xhs.Pattern(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
+var multilineFormula = xhs.LazyRegexp(`^\s*(?:\$\$[^$\n]*\n(?:[^$\n]+\n)*?[^$\n]*(\$\$)|\\\[ *\n(?:.+\n){0,50}?.*(\\\])) *(?:\n|$)`)
 
 func (formulaBlockParser) Trigger() []byte { return []byte(`$\`) }
 

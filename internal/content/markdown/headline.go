@@ -33,8 +33,8 @@ func placeholderFor(tag string) string {
 func tagFor(placeholder string) string { return headlineTags[[]rune(placeholder)[0]-firstPlaceholder] }
 
 var (
-	anyPlaceholder = xhs.Pattern(fmt.Sprintf("[%c-%c]", firstPlaceholder, firstPlaceholder+len(headlineTags)-1))
-	anyTag         = xhs.Pattern(`<[^>]*>`)
+	anyPlaceholder = xhs.LazyRegexp(fmt.Sprintf("[%c-%c]", firstPlaceholder, firstPlaceholder+len(headlineTags)-1))
+	anyTag         = xhs.LazyRegexp(`<[^>]*>`)
 )
 
 // HeadlineHTML returns a title as a cover shows it. It is the text of [StripMarkup] with the inline styles of [Document.HTML].

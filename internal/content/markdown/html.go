@@ -82,11 +82,11 @@ func (r safeRenderer) leafHTML(node ast.Node) string {
 }
 
 // defaultAltText matches the default alt text that editors insert: a file name, a size, or a word for "picture".
-var defaultAltText = xhs.Pattern(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
+var defaultAltText = xhs.LazyRegexp(`(?i)^(?:image|img|photo|pic(?:ture)?|alt(?: text)?|untitled|screenshot.*|pasted image.*|` +
 	`图|图片|配图|照片|截图|截屏.*|封面|(?:在这里插入)?图片描述|.*` + imageSuffix + `)?[\s\dx_-]*$`)
 
 // imageSize matches the size that Obsidian puts at the end of a caption, such as |300 or |300x200.
-var imageSize = xhs.Pattern(`\s*\|\s*\d+(?:x\d+)?\s*$`)
+var imageSize = xhs.LazyRegexp(`\s*\|\s*\d+(?:x\d+)?\s*$`)
 
 func (r safeRenderer) caption(image *ast.Image) string {
 	caption := imageSize().ReplaceAllString(cmp.Or(string(image.Title), r.inlineText(image)), "")

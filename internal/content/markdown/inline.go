@@ -73,7 +73,7 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 
 // looseImages parses images that CommonMark would print as text: Obsidian's ![[photo.png|300]], and an image
 // whose path has a space, as screenshot names do.
-var looseImages = patternParser{"!", xhs.Pattern(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]]*))?\]\]|` +
+var looseImages = patternParser{"!", xhs.LazyRegexp(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]]*))?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node {
 		source, caption := m[1]+m[4], m[2]+m[3] // The groups of the form that did not match are empty.
@@ -89,7 +89,7 @@ func newImage(source, caption string) ast.Node {
 }
 
 // wikiLinks parses Obsidian's [[folder/note#part|words]]. The pattern requires a letter, so that [[1, 2]] is not a link.
-var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
+var wikiLinks = patternParser{"[", xhs.LazyRegexp(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
 	func(before []byte, m []string) ast.Node {
 		last, target := lastRune(before), m[1]
 		isEmbed := last == '!'
@@ -107,10 +107,10 @@ var wikiLinks = patternParser{"[", xhs.Pattern(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:
 }
 
 // blockIDs removes the block id that Obsidian appends to a line that is linked to.
-var blockIDs = patternParser{" ", xhs.Pattern(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(prerendered) }}
+var blockIDs = patternParser{" ", xhs.LazyRegexp(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(prerendered) }}
 
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
-var bracketedRemarks = patternParser{"[", xhs.Pattern(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
+var bracketedRemarks = patternParser{"[", xhs.LazyRegexp(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	// The brackets may hold a sticker, as in [笑哭R](真的), which a card still shows as an emoji.
 	if stickers.pattern().MatchString(m[0]) {
 		at := strings.IndexByte(m[0], ']') + 1
@@ -134,7 +134,7 @@ var stickerEmoji = sync.OnceValue(func() map[string]string {
 
 // stickers parses the site's own emoji codes, such as [笑哭R], which the site renders in a caption.
 // A card shows the closest Unicode emoji, or nothing.
-var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
+var stickers = patternParser{"[", xhs.LazyRegexp(`^\[(话题\]#|[\p{Han}\w]{1,8}\])`), func(_ []byte, m []string) ast.Node {
 	name := strings.TrimSuffix(m[1], "]")
 	bare, hasSuffixR := strings.CutSuffix(name, "R")
 	emoji, known := stickerEmoji()[bare]
@@ -146,7 +146,7 @@ var stickers = patternParser{"[", xhs.Pattern(`^\[(话题\]#|[\p{Han}\w]{1,8}\])
 }}
 
 // backslashes keeps a backslash unless it clearly escapes markup. For example, \(^o^)/, ¯\_(ツ)_/¯ and \\server are unchanged.
-var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
+var backslashes = patternParser{`\`, xhs.LazyRegexp(`^\\[[:punct:]]`), func(before []byte, m []string) ast.Node {
 	char, last := m[0][1:], lastRune(before)
 	startsLine := len(before) == 0 || last == '\n'
 	isMarkup := strings.ContainsAny(char, "*#[]`|~<>$&!") || char == "_" && last != '¯'
@@ -159,10 +159,14 @@ var backslashes = patternParser{`\`, xhs.Pattern(`^\\[[:punct:]]`), func(before 
 }}
 
 // emoticonBackticks keeps the backtick in an emoticon such as (´・ω・`) from opening a code span.
-var emoticonBackticks = patternParser{"`", xhs.Pattern("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"), func(before []byte, m []string) ast.Node {
-	const emoticonBytes = 16
-	if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-emoticonBytes):], '´') {
-		return literal(m[0])
-	}
-	return nil
-}}
+var emoticonBackticks = patternParser{
+	"`",
+	xhs.LazyRegexp("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"),
+	func(before []byte, m []string) ast.Node {
+		const emoticonBytes = 16
+		if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-emoticonBytes):], '´') {
+			return literal(m[0])
+		}
+		return nil
+	},
+}

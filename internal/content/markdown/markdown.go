@@ -24,7 +24,7 @@ const MaxSize = 128 << 10
 //go:embed syntax.toml
 var syntaxFile []byte
 
-var syntax = xhs.Table[struct {
+var syntax = xhs.LazyTOML[struct {
 	EndsLine           []string
 	Comments, Elements map[string]string
 }](syntaxFile)

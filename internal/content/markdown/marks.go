@@ -39,9 +39,9 @@ func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 
 var (
 	// wordStart matches the start of ordinary text, as opposed to an emoticon such as (*ω*) or (*T_T*).
-	wordStart = xhs.Pattern(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
+	wordStart = xhs.LazyRegexp(`^(?:[\p{Han}\d“‘「『《【（"\[]|\pL\pL|[A-Za-z][ *_'’.])`)
 	// dunderRest matches what follows the first two underscores of a Python name such as __init__.
-	dunderRest = xhs.Pattern(`^[a-z_]+__`)
+	dunderRest = xhs.LazyRegexp(`^[a-z_]+__`)
 )
 
 // opensOrCloses reports whether a run of delimiters can open emphasis, and whether it can close emphasis.

@@ -42,7 +42,7 @@ func needsDrawing(block ast.Node) bool {
 }
 
 // leadIn matches a line that only introduces the next block, such as "价格如下：".
-var leadIn = xhs.Pattern(`^[^\n。！？]*[:：]$`)
+var leadIn = xhs.LazyRegexp(`^[^\n。！？]*[:：]$`)
 
 // removeWithLeadIn removes a block, its lead-in line, and any heading whose section becomes empty.
 func (d Document) removeWithLeadIn(block ast.Node) {
@@ -74,7 +74,7 @@ func headingLevel(node ast.Node) int {
 }
 
 // firstOfSeries matches the first heading of a numbered series: "1. ", "一、", "①", "第一" or "Step 1".
-var firstOfSeries = xhs.Pattern(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
+var firstOfSeries = xhs.LazyRegexp(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
 
 // removeLeadingHeadings removes the headings before the first text. If one of them starts a numbered series, all headings of its level are
 // removed, so that the numbers do not start from two.

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var closingTag = xhs.Pattern(`(?i)</([a-z0-9]+)\s*>`)
+var closingTag = xhs.LazyRegexp(`(?i)</([a-z0-9]+)\s*>`)
 
 // replaceTags replaces the raw HTML with equivalent nodes.
 func (d Document) replaceTags() {
@@ -101,7 +101,7 @@ func lineBreak(raw *ast.RawHTML, source []byte) ast.Node {
 }
 
 // lineEnd matches the rest of a line if it has only spaces and closing tags.
-var lineEnd = xhs.Pattern(`^(?:[ \t]|</\w+>){0,20}(?:\n|$)`)
+var lineEnd = xhs.LazyRegexp(`^(?:[ \t]|</\w+>){0,20}(?:\n|$)`)
 
 func wrapBetween(start, end, wrapper ast.Node) {
 	parent := start.Parent()

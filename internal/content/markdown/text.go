@@ -58,9 +58,9 @@ func (d Document) lineRange(node ast.Node) (start, stop int, isLeaf bool) {
 func (d Document) lineStart(at int) int { return bytes.LastIndexByte(d.source[:at], '\n') + 1 }
 
 var (
-	blankLines = xhs.Pattern(`^[\s>]*$`)
+	blankLines = xhs.LazyRegexp(`^[\s>]*$`)
 	// divider matches a blank line or a horizontal rule.
-	divider = xhs.Pattern(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
+	divider = xhs.LazyRegexp(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
 )
 
 // spacing returns the line breaks between two blocks.
@@ -105,9 +105,9 @@ func (d Document) codeText(node ast.Node) string {
 
 var (
 	// blockMarkers matches the marker of a quote, a heading or a callout.
-	blockMarkers = xhs.Pattern(`> ?|#+[ \t]+|\[!.*`)
-	bullet       = xhs.Pattern(`[-+*]`)
-	lastNumber   = xhs.Pattern(`\d+([.)]\s*)$`)
+	blockMarkers = xhs.LazyRegexp(`> ?|#+[ \t]+|\[!.*`)
+	bullet       = xhs.LazyRegexp(`[-+*]`)
+	lastNumber   = xhs.LazyRegexp(`\d+([.)]\s*)$`)
 )
 
 // linePrefix returns the indent and list marker before a line's text. Quote and heading markers are removed, and a bullet becomes •.
@@ -155,7 +155,7 @@ func (d Document) inlineText(parent ast.Node) string {
 	return out.String()
 }
 
-var entity = xhs.Pattern(`&#?\w+;`)
+var entity = xhs.LazyRegexp(`&#?\w+;`)
 
 // spanText returns the text of an inline span. It keeps the markup that changes the meaning: strikethrough and superscript.
 func (d Document) spanText(node ast.Node) string {

@@ -51,7 +51,7 @@ func (c conversion) scaledSize(uprightSize image.Point) image.Point {
 // convert re-encodes a photo as a JPEG or PNG with no metadata except its colour profile.
 // The caller must already have reserved the memory for this work.
 func (p photo) convert(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
-	identity := xhs.Hash(p.data)
+	identity := xhs.SHA256(p.data)
 	name := fmt.Sprintf("%s-%d-%d%s", identity, cacheVersion, target.maxPixels, target.fit)
 	data := cache.get(name)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))

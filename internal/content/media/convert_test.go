@@ -96,7 +96,7 @@ func TestPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
 		if got := describePicture(data); got != "jpeg "+want || !strings.HasPrefix(want, fmt.Sprintf("%dx%d", f.Width, f.Height)) {
 			t.Errorf("%s is %s, want %s: %+v", name, got, want, f)
 		}
-		if f.Identity() != xhs.Hash(read(phonePhoto(name))) || filepath.Ext(f.Path) != ".jpg" || f.Verify(t.Context()) != nil {
+		if f.Identity() != xhs.SHA256(read(phonePhoto(name))) || filepath.Ext(f.Path) != ".jpg" || f.Verify(t.Context()) != nil {
 			t.Errorf("%s: %+v", name, f)
 		}
 	}
@@ -158,7 +158,7 @@ func TestFit(t *testing.T) {
 		{Crop, read(phonePhoto("turn1.avif")), "jpeg 126x168 GYRB"},
 	} {
 		f, data := gatherOne(t, Rules{Fit: tc.fit}, dataURL(tc.source))
-		if got := describePicture(data); !strings.HasPrefix(got, tc.want) || f.Identity() != xhs.Hash(tc.source) {
+		if got := describePicture(data); !strings.HasPrefix(got, tc.want) || f.Identity() != xhs.SHA256(tc.source) {
 			t.Errorf("%s gave %s, want %s: %+v", tc.fit, got, tc.want, f)
 		}
 	}

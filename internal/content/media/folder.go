@@ -103,7 +103,7 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 	return images, skipped, nil
 }
 
-var imageName = xhs.Pattern(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
+var imageName = xhs.LazyRegexp(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
 
 // looksLikeImage reports whether a file is, or is named like, an image.
 // The name counts so that a broken picture is reported instead of skipped.
@@ -120,7 +120,7 @@ func (r Rules) looksLikeImage(path string) bool {
 	return err == nil && isUsableImage(mime)
 }
 
-var digitRun = xhs.Pattern(`[0-9]+`)
+var digitRun = xhs.LazyRegexp(`[0-9]+`)
 
 // compareNaturally orders names as a file manager does: 2.jpg before 10.jpg, whatever the letter case.
 func compareNaturally(a, b string) int {

@@ -115,7 +115,7 @@ func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 		}
 		u.data, u.mime = converted.Bytes(), "image/png"
 	}
-	u.identity = xhs.Hash(u.data)
+	u.identity = xhs.SHA256(u.data)
 	if !keepMetadata {
 		u.data = metadata.Strip(u.mime, u.data)
 	}

@@ -15,12 +15,12 @@ const (
 
 var (
 	// itemStart matches the clear start of another item, or the end of the list.
-	itemStart = xhs.Pattern(`(?i)^(?:$|[\s\pZ,，"'“‘]|https?://|data:|file:|(?:~|\.\.?|[a-z]:)?[/\\])`)
+	itemStart = xhs.LazyRegexp(`(?i)^(?:$|[\s\pZ,，"'“‘]|https?://|data:|file:|(?:~|\.\.?|[a-z]:)?[/\\])`)
 	// A comma between two file names, as in https://host/a.jpg,b.jpg, also ends a URL.
-	endsInFile   = xhs.Pattern(`(?i)` + mediaExtension + `$`)
-	startsAsFile = xhs.Pattern(`(?i)^[^,，\r\n?&=]+` + mediaExtension + `\s*(?:$|[,，\r\n])`)
+	endsInFile   = xhs.LazyRegexp(`(?i)` + mediaExtension + `$`)
+	startsAsFile = xhs.LazyRegexp(`(?i)^[^,，\r\n?&=]+` + mediaExtension + `\s*(?:$|[,，\r\n])`)
 
-	base64Line = xhs.Pattern(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
+	base64Line = xhs.LazyRegexp(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
 )
 
 // SplitList splits a list of media sources at commas and line breaks. It does not split inside quotes, or inside a line that isFile

@@ -30,7 +30,7 @@ func openLivpStill(src io.Reader) (io.ReadCloser, error) {
 }
 
 // motionFlag matches the XMP property by which an Android phone marks a picture that has a clip appended.
-var motionFlag = xhs.Pattern(`:(?:MotionPhoto|MicroVideo)(?:=["']|>)1`)
+var motionFlag = xhs.LazyRegexp(`:(?:MotionPhoto|MicroVideo)(?:=["']|>)1`)
 
 func hasMotion(data []byte) bool {
 	const headBytes, xmpBytes = 256 << 10, 8 << 10

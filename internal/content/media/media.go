@@ -134,7 +134,7 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	for i, it := range items {
 		name := messages.New("image %d (%s)", i+1, quote(it.label))
 		if len(items) == 1 {
-			name = messages.Plain(quote(it.label))
+			name = messages.Untranslated(quote(it.label))
 		}
 		if it.err != nil {
 			refuse("%s: %v", name, it.err)

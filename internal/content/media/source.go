@@ -22,9 +22,9 @@ import (
 const onWindows = runtime.GOOS == "windows"
 
 var (
-	urlStart    = xhs.Pattern(`(?i)^(?:(data):|([a-z][a-z0-9+.-]+)://)`)
-	fileURL     = xhs.Pattern(`(?i)^file:(?://localhost/|///|/)`)
-	windowsPath = xhs.Pattern(`^(?:[A-Za-z]:[\\/]|\\\\)`)
+	urlStart    = xhs.LazyRegexp(`(?i)^(?:(data):|([a-z][a-z0-9+.-]+)://)`)
+	fileURL     = xhs.LazyRegexp(`(?i)^file:(?://localhost/|///|/)`)
+	windowsPath = xhs.LazyRegexp(`^(?:[A-Za-z]:[\\/]|\\\\)`)
 )
 
 // scheme returns the lower-case scheme of a URL, or "" for a path.
@@ -99,7 +99,7 @@ func unquote(source string) string {
 }
 
 // urlParts captures the parts before and after any credentials, and leaves out the query.
-var urlParts = xhs.Pattern(`(?s)^([^/]*//)(?:[^/?#]*@)?([^?#]*).*`)
+var urlParts = xhs.LazyRegexp(`(?s)^([^/]*//)(?:[^/?#]*@)?([^?#]*).*`)
 
 // label returns a form of the source that is safe to show in results and messages.
 func label(source string) string {

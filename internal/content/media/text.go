@@ -16,7 +16,7 @@ const maxTextBytes = 1 << 20
 // ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; other errors do not name the file.
 // Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
-	wrongType := messages.Errorf("is not a %s file", messages.Literal(strings.Join(extensions, ", ")))
+	wrongType := messages.Errorf("is not a %s file", messages.Identifier(strings.Join(extensions, ", ")))
 	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }
 	if !hasExtension(path) {
 		return "", wrongType

@@ -18,7 +18,7 @@ import (
 //go:embed videos.toml
 var videoList []byte
 
-var videoTable = xhs.Table[struct{ Formats []videoFormat }](videoList)
+var videoTable = xhs.LazyTOML[struct{ Formats []videoFormat }](videoList)
 
 // videoFormat is a row of videos.toml, which explains the fields.
 type videoFormat struct {

@@ -90,7 +90,7 @@ func AdviseComment(text string) (advice []Advice) {
 func (r adviceRule) advise(text string) (advice []Advice) {
 	quotes := r.quotes(text)
 	for _, quote := range quotes[:min(len(quotes), maxQuotes)] {
-		advice = append(advice, Advice{r.Rule, fmt.Sprintf("%.80s", quote), messages.Declared(r.Why)})
+		advice = append(advice, Advice{r.Rule, fmt.Sprintf("%.80s", quote), messages.Translatable(r.Why)})
 	}
 	return advice
 }

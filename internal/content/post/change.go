@@ -21,8 +21,8 @@ type RawChange struct {
 	CreateCollection     bool
 }
 
-// Change is an edit in normalized form. As with [Post], its JSON is stored and hashed.
-type Change struct {
+// Edit is a change to a note, in normalized form. As with [Post], its JSON is stored and hashed.
+type Edit struct {
 	Title string `json:"title,omitempty"`
 	// Body is nil if the body is unchanged.
 	Body *string `json:"body,omitempty"`
@@ -36,13 +36,13 @@ type Change struct {
 	CreateCollection bool   `json:"createCollection,omitempty"`
 }
 
-// CheckChange applies the rules that do not depend on the note being edited. [Change.Apply] applies the others.
-func CheckChange(raw RawChange) (Change, []xhs.Problem, []messages.Text) {
+// CheckChange applies the rules that do not depend on the note being edited. [Edit.Apply] applies the others.
+func CheckChange(raw RawChange) (Edit, []xhs.Problem, []messages.Text) {
 	var r Report
 	if raw.Title != "" {
 		r.readTitle(tidy(raw.Title))
 	}
-	c := Change{Title: r.Post.Title, ReplaceTopics: raw.ClearTags || raw.Tags != ""}
+	c := Edit{Title: r.Post.Title, ReplaceTopics: raw.ClearTags || raw.Tags != ""}
 	if raw.Content != "" {
 		r.readBody(raw.Content, []string{raw.Tags})
 		// In text copied from the site, an inline topic looks like #咖啡[话题]#.
@@ -72,12 +72,12 @@ func CheckChange(raw RawChange) (Change, []xhs.Problem, []messages.Text) {
 	return c, r.Problems, r.Warnings
 }
 
-func (c Change) IsZero() bool {
+func (c Edit) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0 && c.Collection == ""
 }
 
 // Apply returns the note as it would be after the change. New images have no ids yet, so they are only counted.
-func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.Problem) {
+func (c Edit) Apply(before xhs.NoteSnapshot, addedCount int) (xhs.NoteSnapshot, []xhs.Problem) {
 	var r Report
 	after := before
 	after.Title = cmp.Or(c.Title, before.Title)
@@ -128,24 +128,24 @@ func (c Change) Apply(before xhs.Snapshot, addedCount int) (xhs.Snapshot, []xhs.
 }
 
 // TextDiffers reports whether the body or the topics differ. If so, the text must be typed again.
-func TextDiffers(before, after xhs.Snapshot) bool {
+func TextDiffers(before, after xhs.NoteSnapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
 
 // EditableFieldsDiffer reports whether two snapshots differ in anything that an edit can change.
-func EditableFieldsDiffer(before, after xhs.Snapshot) bool {
+func EditableFieldsDiffer(before, after xhs.NoteSnapshot) bool {
 	return before.Title != after.Title || TextDiffers(before, after) || before.Images != after.Images || !SameImages(before, after) ||
 		before.Collection != after.Collection
 }
 
 // SameImages reports whether a and b have the same images. It compares ids, since an image's URL can change.
-func SameImages(a, b xhs.Snapshot) bool {
+func SameImages(a, b xhs.NoteSnapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
 // Rebased updates the positions in Remove, since the note's images may have changed after the edit was requested.
 // An image that is already gone is skipped.
-func (c Change) Rebased(atRequest, current []xhs.StoredImage) (Change, []xhs.Problem) {
+func (c Edit) Rebased(atRequest, current []xhs.StoredImage) (Edit, []xhs.Problem) {
 	var r Report
 	positions := c.Remove
 	c.Remove = nil

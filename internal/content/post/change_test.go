@@ -9,7 +9,7 @@ import (
 )
 
 func TestChangeKeepsOtherFields(t *testing.T) {
-	before := xhs.Snapshot{
+	before := xhs.NoteSnapshot{
 		NoteState: xhs.NoteState{Title: "题", Content: "文", Topics: []string{"甲"}, Images: 2},
 		Files:     []xhs.StoredImage{{ID: "a"}, {ID: "b"}},
 	}
@@ -52,12 +52,12 @@ func TestImagePositionsReferToImagesAtRequestTime(t *testing.T) {
 		return all
 	}
 	for current, want := range map[string]string{"abc": "[2 3]", "bc": "[1 2]", "xcb": "[2 3]", "ac": "[2]", "a": "[]"} {
-		change, problems := (Change{Remove: []int{2, 3}}).Rebased(images("abc"), images(current))
+		change, problems := (Edit{Remove: []int{2, 3}}).Rebased(images("abc"), images(current))
 		if fmt.Sprint(change.Remove) != want || problems != nil {
 			t.Errorf("with the images %s, the change removes %v (%v), want %s", current, change.Remove, problems, want)
 		}
 	}
-	if _, problems := (Change{Remove: []int{2}}).Rebased(images("a"), images("ab")); len(problems) != 1 {
+	if _, problems := (Edit{Remove: []int{2}}).Rebased(images("a"), images("ab")); len(problems) != 1 {
 		t.Error("the change can remove an image that was added after it was requested")
 	}
 }

@@ -25,7 +25,7 @@ func (m Mention) Text() string { return "@" + m.Nickname }
 // Label describes the mentioned user as "@nickname (id)". Before the lookup, it shows what the caller gave.
 func (m Mention) Label() messages.Text {
 	if m.Nickname == "" {
-		return messages.Plain(messages.Shorten(m.User))
+		return messages.Untranslated(messages.Shorten(m.User))
 	}
 	return messages.New("%s (%s)", m.Text(), m.User)
 }
@@ -69,7 +69,7 @@ func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, mis
 	return placed, missing
 }
 
-var endsInLatin, startsInLatin = xhs.Pattern(`\w$`), xhs.Pattern(`^\w`)
+var endsInLatin, startsInLatin = xhs.LazyRegexp(`\w$`), xhs.LazyRegexp(`^\w`)
 
 func continuesWord(before, after string) bool {
 	return endsInLatin().MatchString(before) && startsInLatin().MatchString(after)

@@ -114,7 +114,7 @@ var Options = []Option{
 		Name: "collection", Type: "string", NeedsSite: true, Hint: "Its exact name.",
 		About:  "The exact name of one of your collections. Not for a private note.",
 		Label:  messages.New("Collection"),
-		Values: func(p Post) []messages.Text { return valueIf(p.Collection != "", messages.Plain(p.Collection)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Collection != "", messages.Untranslated(p.Collection)) },
 		read: func(r *Report, given []string, _ time.Time) {
 			r.readCollection(singleValue(given))
 			if r.Post.Collection != "" && r.Post.Visibility == Private {
@@ -135,7 +135,7 @@ var Options = []Option{
 		Label: messages.New("Products"),
 		Values: func(p Post) (names []messages.Text) {
 			for _, product := range p.Products {
-				names = append(names, messages.Plain(product))
+				names = append(names, messages.Untranslated(product))
 			}
 			return names
 		},
@@ -156,7 +156,7 @@ var Options = []Option{
 		About:  "A place's exact name. For a common one, add a comma and its city or street.",
 		Hint:   "Name, or name, city.",
 		Label:  messages.New("Place"),
-		Values: func(p Post) []messages.Text { return valueIf(p.Location != "", messages.Plain(p.Location)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Location != "", messages.Untranslated(p.Location)) },
 		read: func(r *Report, given []string, _ time.Time) {
 			location := tidy(singleValue(given))
 			r.requireOneLine("location", location)
@@ -191,7 +191,7 @@ var Options = []Option{
 		Name: "template", Type: "string", NeedsSite: true, Hint: "An article's layout, as 清晰明朗.",
 		About:  "The site's name for the layout of an article, such as 清晰明朗. By default the site chooses.",
 		Label:  messages.New("Template"),
-		Values: func(p Post) []messages.Text { return valueIf(p.Template != "", messages.Plain(p.Template)) },
+		Values: func(p Post) []messages.Text { return valueIf(p.Template != "", messages.Untranslated(p.Template)) },
 		read: func(r *Report, given []string, _ time.Time) {
 			r.Post.Template = tidy(singleValue(given))
 			r.requireOneLine("template", r.Post.Template)

@@ -77,12 +77,12 @@ const (
 
 var (
 	// dateTime matches "2027-01-31 19:00", "2027年1月31日 19:00" or "2027-01-31T11:00:00Z".
-	dateTime = xhs.Pattern(`^` + datePattern + `(?: ?[日号] ?|[T ])` + clockPattern + ` ?` + zonePattern + `$`)
-	dateOnly = xhs.Pattern(`^` + datePattern + ` ?[日号]?$`)
+	dateTime = xhs.LazyRegexp(`^` + datePattern + `(?: ?[日号] ?|[T ])` + clockPattern + ` ?` + zonePattern + `$`)
+	dateOnly = xhs.LazyRegexp(`^` + datePattern + ` ?[日号]?$`)
 	// timeRange matches an ending such as " 8:00-9:00", which could also be a time with a zone.
-	timeRange = xhs.Pattern(`[ 日号]\d\d?:\d\d-\d\d?(?::\d\d)?$`)
+	timeRange = xhs.LazyRegexp(`[ 日号]\d\d?:\d\d-\d\d?(?::\d\d)?$`)
 	// yearLast matches a date that starts with the day or month, such as "1/2/2027".
-	yearLast = xhs.Pattern(`^\d\d?[-/.]\d\d?\b`)
+	yearLast = xhs.LazyRegexp(`^\d\d?[-/.]\d\d?\b`)
 )
 
 // parseDateTime reads a year-first date and time, in Beijing time unless the text names a zone.

@@ -9,9 +9,9 @@ import (
 
 var (
 	// TopicMark matches a topic in a note's text as the site stores it: #咖啡[话题]#.
-	TopicMark = xhs.Pattern(`#([^#\n]+?)\[话题\]#`)
+	TopicMark = xhs.LazyRegexp(`#([^#\n]+?)\[话题\]#`)
 	// closingMarks matches such topics at the end of a text.
-	closingMarks = xhs.Pattern(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
+	closingMarks = xhs.LazyRegexp(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
 // MarkTopic returns a topic as the site stores it: #咖啡[话题]#.

@@ -118,7 +118,7 @@ func (r *Report) countBody() {
 
 // escapedBreak matches a line break written as \n. It also matches a whole
 // Windows path, so that the \n in C:\notes is skipped.
-var escapedBreak = xhs.Pattern(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
+var escapedBreak = xhs.LazyRegexp(`\b[A-Za-z]:(?:\\(?:[A-Za-mo-z0-9]|n[a-z])[\w.-]*)+|(?:\\r)?\\n`)
 
 // normalizeBody rewrites a body into a form that the site's editor leaves unchanged.
 func (r *Report) normalizeBody(body string) string {

@@ -23,16 +23,16 @@ const (
 
 var (
 	// trailingTopicRun matches the topics at the end of a line: "#咖啡 #探店" in "今天很开心 #咖啡 #探店".
-	trailingTopicRun = xhs.Pattern(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
-	anyTopic         = xhs.Pattern(topic)
+	trailingTopicRun = xhs.LazyRegexp(`(?:` + topic + hash + `?[\s\pZ,，、;；]*)+$`)
+	anyTopic         = xhs.LazyRegexp(topic)
 	// rankOrColour matches a rank or a colour, which is not a topic: #1, #FF2442.
-	rankOrColour = xhs.Pattern(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
+	rankOrColour = xhs.LazyRegexp(`^(?:[0-9.]+|[0-9A-Fa-f]{6})$`)
 )
 
 const separators = ",，、;；#＃"
 
 // latinGap matches a space that is part of a name, as in Visual Studio or iPhone 摄影. A space between Chinese words separates names.
-var latinGap = xhs.Pattern(`([[:graph:]]) +| +([[:graph:]])`)
+var latinGap = xhs.LazyRegexp(`([[:graph:]]) +| +([[:graph:]])`)
 
 // splitTopics returns the names in a list that uses any of the usual separators. A topic cannot contain a space.
 // If the list has [separators], each [latinGap] is removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡.

@@ -11,9 +11,9 @@ const maxPreambleLines = 3
 
 var (
 	// pictureOnly matches a line that has only images: ![[…]], ![](…) or <img …>.
-	pictureOnly = xhs.Pattern(`^\s*(?:(?:!\[\[[^\]]*\]\]|!\[[^\]]*\]\(.*\)|<img[^>]*>)\s*)+$`)
+	pictureOnly = xhs.LazyRegexp(`^\s*(?:(?:!\[\[[^\]]*\]\]|!\[[^\]]*\]\(.*\)|<img[^>]*>)\s*)+$`)
 	// fullStop matches a Chinese full stop anywhere in a line, or a full stop after the line's last word.
-	fullStop = xhs.Pattern(`。|\pL\.\s*$`)
+	fullStop = xhs.LazyRegexp(`。|\pL\.\s*$`)
 )
 
 func (l line) isProse() bool { return l.level == 0 && !l.isCode && fullStop().MatchString(l.text) }

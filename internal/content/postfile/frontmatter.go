@@ -15,12 +15,12 @@ import (
 
 var (
 	// openingRule matches the --- or +++ that opens the front matter. Group 1 is an optional line above it, such as a title.
-	openingRule = xhs.Pattern(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
-	closingRule = xhs.Pattern(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
+	openingRule = xhs.LazyRegexp(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
+	closingRule = xhs.LazyRegexp(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
 	// headingsOnly matches Markdown headings. YAML would see comments, but a commented-out setting has a colon or an =.
-	headingsOnly = xhs.Pattern(`^\s*(?:#+ [^:：=\n]+\s*)+$`)
+	headingsOnly = xhs.LazyRegexp(`^\s*(?:#+ [^:：=\n]+\s*)+$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
-	keyLine = xhs.Pattern(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
+	keyLine = xhs.LazyRegexp(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
 )
 
 var frontMatter = messages.New("front matter")
@@ -77,7 +77,7 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 }
 
 // severalTopics matches a line such as "#咖啡 #探店". It is not a comment.
-var severalTopics = xhs.Pattern(`^#[^\s#]+(?:\s+#[^\s#]+)+$`)
+var severalTopics = xhs.LazyRegexp(`^#[^\s#]+(?:\s+#[^\s#]+)+$`)
 
 // splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
 // looseTopicsLine is the same for a line of topics, which YAML would drop as a comment.
@@ -167,7 +167,7 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 		return key, value, err
 	case similarKey != "":
 		return key, nil, messages.Errorf("is not a key of a post file, and may be a misspelling of %s; correct or remove it",
-			messages.Literal(similarKey))
+			messages.Identifier(similarKey))
 	case restrictiveValue().MatchString(typed):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
@@ -192,9 +192,9 @@ const hashMask = "\ufdd0"
 
 var (
 	// hashWord matches a # before a word, as in "tags: #咖啡". YAML would see a comment. A # in column 1 is a real comment.
-	hashWord = xhs.Pattern(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
+	hashWord = xhs.LazyRegexp(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
 	// topicsFirstLine matches a value whose first line holds only topics: "#咖啡 #探店". That line is not a comment.
-	topicsFirstLine = xhs.Pattern(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
+	topicsFirstLine = xhs.LazyRegexp(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
 )
 
 // decodeYAML parses a value as YAML. A one-line value that is not valid YAML is returned as it was typed.

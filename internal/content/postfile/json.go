@@ -13,11 +13,11 @@ import (
 )
 
 // jsonStart matches a text that is meant as a JSON object or list, even if it is not valid: {"title", [{'title' or {title:.
-var jsonStart = xhs.Pattern(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
+var jsonStart = xhs.LazyRegexp(`^\s*(?:(?:\[\s*)?\{\s*(?:["'“}]|//|\w+\s*:)|\[\s*(?:"[^\n]*"\s*,?\s*)*\]\s*$)`)
 
 // commentLine matches a line that is a // or /* */ comment, which editors allow in JSON files.
 // A JSON string cannot span lines, so a match is never inside a string.
-var commentLine = xhs.Pattern(`(?m)^[ \t]*(?://.*|/\*.*\*/[ \t]*)$`)
+var commentLine = xhs.LazyRegexp(`(?m)^[ \t]*(?://.*|/\*.*\*/[ \t]*)$`)
 
 // node is a JSON value. Unlike a map, it keeps the order and line numbers of an object's keys, and keeps repeated keys.
 type node struct {
@@ -142,7 +142,7 @@ func (n node) containsPost(known keys) bool {
 }
 
 // settingsKey matches the key of an object that groups settings.
-var settingsKey = xhs.Pattern(`(?i)setting|option|config|meta|publish|default|permission|privacy|设置|选项|配置|权限`)
+var settingsKey = xhs.LazyRegexp(`(?i)setting|option|config|meta|publish|default|permission|privacy|设置|选项|配置|权限`)
 
 // defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
 // delay the note, such as "settings": {"visibility": "private"}.
@@ -172,9 +172,9 @@ func (n node) asEntry() entry { return entry{line: n.line, key: n.key, value: n.
 
 var (
 	// prose matches a value that is long enough to be part of a post's text: 10 Chinese characters or 8 English words.
-	prose = xhs.Pattern(`(?:\p{Han}\PL*){10}|(?:[A-Za-z]+[ ,.]+){8}`)
+	prose = xhs.LazyRegexp(`(?:\p{Han}\PL*){10}|(?:[A-Za-z]+[ ,.]+){8}`)
 	// pictureKey matches a key that is about pictures, and so does not hold the post's text.
-	pictureKey = xhs.Pattern(`image|cover|prompt|图`)
+	pictureKey = xhs.LazyRegexp(`image|cover|prompt|图`)
 )
 
 // role returns the role of an object's member, or "" if the member is a setting.
@@ -243,7 +243,7 @@ func (n node) asYAML() string {
 }
 
 // markup matches the characters that Markdown could read as formatting.
-var markup = xhs.Pattern("(?m)[\\\\`*_\\[\\]<>#|~$&]|%%|==|^ *[-+=]|^ *\\d+[.)]")
+var markup = xhs.LazyRegexp("(?m)[\\\\`*_\\[\\]<>#|~$&]|%%|==|^ *[-+=]|^ *\\d+[.)]")
 
 // escapeMarkdown returns Markdown that shows a plain text as it is.
 // It uses character references such as &#42;, because a backslash does not escape every mark.

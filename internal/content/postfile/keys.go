@@ -50,7 +50,7 @@ var (
 	// publishTimeKeys may hold either a writer's reminder or another tool's schedule.
 	publishTimeKeys = strings.Fields("发布时间 publishat publishtime posttime postat")
 	// restrictiveValue matches values that restrict or delay publishing. An unknown key with such a value is probably a mistake.
-	restrictiveValue = xhs.Pattern(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
+	restrictiveValue = xhs.LazyRegexp(`(?i)^(?:private|friends|仅自己可见|仅互关好友可见|dry.run|hand.over)$`)
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")

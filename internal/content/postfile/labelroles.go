@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-var titleWord = xhs.Pattern(`标题|title|headline`)
+var titleWord = xhs.LazyRegexp(`标题|title|headline`)
 
 // labelRole returns the role of the section that a line starts, or "" if the line is not a label.
 func (s *splitter) labelRole(l line, rest []line) Role {

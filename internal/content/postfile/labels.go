@@ -65,20 +65,20 @@ func roleOf(name string) Role {
 }
 
 func labelPattern(words string) func() *regexp.Regexp {
-	return xhs.Pattern(`^` + qualifier + `(?:` + words + `)` + qualifier + `$`)
+	return xhs.LazyRegexp(`^` + qualifier + `(?:` + words + `)` + qualifier + `$`)
 }
 
 var (
 	// labelParts parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪" into its block mark, opening marks, name, closing marks and value.
-	labelParts = xhs.Pattern(`^ {0,3}(#{1,6}[ \t]+|[-*>][ \t]+)?` +
+	labelParts = xhs.LazyRegexp(`^ {0,3}(#{1,6}[ \t]+|[-*>][ \t]+)?` +
 		`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|\d\x{fe0f}?\x{20e3}|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
 		`([\pL\d][^*:：【】\[\]（(，。！？]{0,50})((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,40}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
 	// afterName matches a remark or a translation after a label's name, as in "正文 · 可直接复制" or "标题 Title".
-	afterName = xhs.Pattern(`(\p{Han}) *(?:[-—·|｜].*|[/ ] *[A-Z][a-z]+)$`)
+	afterName = xhs.LazyRegexp(`(\p{Han}) *(?:[-—·|｜].*|[/ ] *[A-Z][a-z]+)$`)
 	// ornament matches the emoji or number before a label's name.
 	// In a style, any ornament becomes "+". So "📌 标题：" and "📝 正文：" have the same style.
-	ornament  = xhs.Pattern(`[^*【\[ ]+`)
-	notLetter = xhs.Pattern(`[^\pL\pN]+`)
+	ornament  = xhs.LazyRegexp(`[^*【\[ ]+`)
+	notLetter = xhs.LazyRegexp(`[^\pL\pN]+`)
 )
 
 // foldName keeps only letters and digits, in lower case, so that headings can be compared.
@@ -134,7 +134,7 @@ func maxPlainLabelLength(name string) int {
 
 func (l line) isAnyTitleLabel() bool { return l.role == RoleTitle || l.role == roleAltTitle }
 
-var spareWord = xhs.Pattern(`备选|备用|alternative`)
+var spareWord = xhs.LazyRegexp(`备选|备用|alternative`)
 
 // isSpareTitleLabel reports whether a label says that its titles are not the main one.
 func (l line) isSpareTitleLabel() bool {
@@ -145,13 +145,13 @@ const pictureWord = `(?:配图|插图|图片?|照片|截图|封面图?|(?i:image
 
 var (
 	// placeholderLine matches a line that stands for a picture, such as "**【图1：阳台】**" or "配图2：傍晚".
-	placeholderLine = xhs.Pattern(
+	placeholderLine = xhs.LazyRegexp(
 		`^[\s*_>\p{So}\x{fe0f}-]*(?:[【\[（(][\p{So}\x{fe0f} ]*(?:(?:此处|这里)?(?:插入|放|配).{0,20}` + pictureWord + `.{0,40}|` +
 			pictureWord + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`,
 	)
 	// inlinePlaceholder matches a placeholder inside a sentence, such as "（此处插入图片）". It does not match "（图1）" (picture 1),
 	// which is how a caption refers to a photo.
-	inlinePlaceholder = xhs.Pattern(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + pictureWord +
+	inlinePlaceholder = xhs.LazyRegexp(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + pictureWord +
 		`[^】\]）)]{0,20})[】\]）)]\**(\(|\[)?`)
 )
 

@@ -23,18 +23,18 @@ type line struct {
 }
 
 var (
-	fence          = xhs.Pattern("^[ \t]*(```+|~~~+)(.*)")
-	heading        = xhs.Pattern(`^ {0,3}(#{1,6})[ \t]+\S`)
-	horizontalRule = xhs.Pattern(`^\s*(?:[-*_—━─=]\s*){3,}$`)
+	fence          = xhs.LazyRegexp("^[ \t]*(```+|~~~+)(.*)")
+	heading        = xhs.LazyRegexp(`^ {0,3}(#{1,6})[ \t]+\S`)
+	horizontalRule = xhs.LazyRegexp(`^\s*(?:[-*_—━─=]\s*){3,}$`)
 	// underlined matches a first line with === below it, which is a heading.
-	underlined = xhs.Pattern(`^(\s*)([^\s#=].*\n)=+[ \t]*(\n|$)`)
+	underlined = xhs.LazyRegexp(`^(\s*)([^\s#=].*\n)=+[ \t]*(\n|$)`)
 	// listItem matches the marker of a list item, such as "- ", "1. ", "1、" or "①".
-	listItem = xhs.Pattern(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
+	listItem = xhs.LazyRegexp(`^\s*(?:[-*•][ \t]+|\d{1,2}(?:[.)][ \t]+|、)|[①-⑩]|\d\x{fe0f}?\x{20e3})\s*`)
 
 	// topicsOnly matches a line of topics, with optional decoration before them: "#咖啡 #探店" or "🏷 #咖啡，#探店".
-	topicsOnly = xhs.Pattern("^[\\s*`>\\p{So}\\x{fe0f}]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
+	topicsOnly = xhs.LazyRegexp("^[\\s*`>\\p{So}\\x{fe0f}]*(?:[#＃][^\\s\\pZ#＃，。,]+#?[\\s\\pZ,，、`]*)+$")
 	// spaceInTopic matches the space in a topic such as #Visual Studio.
-	spaceInTopic = xhs.Pattern(`([A-Za-z]) ([A-Z\d])`)
+	spaceInTopic = xhs.LazyRegexp(`([A-Za-z]) ([A-Z\d])`)
 )
 
 // readLines splits a text into lines, and finds their headings, labels and code. The numbers are those of the original file.
@@ -81,7 +81,7 @@ func fenceEnd(lines []line, start int) int {
 }
 
 // proseFence matches a fence that names no programming language: ```, ```text or ```markdown.
-var proseFence = xhs.Pattern("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
+var proseFence = xhs.LazyRegexp("(?i)^\\s*[`~]+\\s*(?:text|txt|plain|plaintext|markdown|md)?\\s*$")
 
 // unwrapCopyFence removes the marks of a copy fence, and reports whether the block is one. A copy fence follows a label, or holds
 // a post's topics. Any other block is marked as code.

@@ -23,14 +23,14 @@ const afterSettingName = `[ \t*]*[:：】][ \t"'*:：]*`
 
 // misplacedSetting matches a line of the body such as "visibility: private" or "定时发布：2027-01-31 19:00". The author meant to
 // hide or delay the note, but the line would be published as text.
-var misplacedSetting = xhs.Pattern(`(?i)^[ \t*>#【\p{So}\x{fe0f}-]*(?:` +
+var misplacedSetting = xhs.LazyRegexp(`(?i)^[ \t*>#【\p{So}\x{fe0f}-]*(?:` +
 	`(?:visibility|可见范围|可见性)` + afterSettingName + `(?:private|friends|私密|仅|互关)|` +
 	`(?:schedule[_ -]?at|定时发布(?:时间)?)` + afterSettingName + `(?:\d{8}|\d+ ?(?:[-/.:：年月日号点时]|(?:个?小时|分钟|天)[之以]?后|[ap]m))|` +
 	`(?:private|私密)` + afterSettingName + `(?:true|是)\s*$|` +
 	`mode` + afterSettingName + `(?:dry.run|hand.over))`)
 
 // numberedStep matches "1. 打开", but not a date such as "1.31".
-var numberedStep = xhs.Pattern(`^\s*\d\d?\.\D`)
+var numberedStep = xhs.LazyRegexp(`^\s*\d\d?\.\D`)
 
 // isMisplacedSetting reports whether a line is such a setting, or is a heading with such a setting's value below it.
 func isMisplacedSetting(l line, rest []line) bool {

@@ -236,7 +236,7 @@ func asList(value any) []string {
 }
 
 // wikiPath matches a file name in [[double square brackets]], as Obsidian writes it in front matter.
-var wikiPath = xhs.Pattern(`^!?\[\[(.+)\]\]$`)
+var wikiPath = xhs.LazyRegexp(`^!?\[\[(.+)\]\]$`)
 
 func (f *File) resolvePaths(dir string, isFile func(string) bool) {
 	absolute := func(source string) string { return media.Absolute(wikiPath().ReplaceAllString(source, "$1"), dir) }

@@ -28,7 +28,7 @@ func (d *document) addPost(settings []entry, sections []section) {
 }
 
 // nextFrontMatter matches the front matter that starts another post in the same file. The front matter must have a title.
-var nextFrontMatter = xhs.Pattern(`(?i)^---\n(?:.+\n){0,10}?(?:title|标题)[ \t]*[:：].+\n(?:.+\n){0,10}?---(?:\n|$)`)
+var nextFrontMatter = xhs.LazyRegexp(`(?i)^---\n(?:.+\n){0,10}?(?:title|标题)[ \t]*[:：].+\n(?:.+\n){0,10}?---(?:\n|$)`)
 
 func startsWithFrontMatter(lines []line) bool {
 	const longestMatch = 24 // nextFrontMatter never needs more lines than this.
@@ -98,7 +98,7 @@ func asOneSection(lines []line) []section {
 
 // assistantGreeting matches the line with which an AI assistant introduces a draft: "好的，这是为你写的文案：".
 // Posts also use the words 笔记 and 帖子, so those need more evidence: the word 小红书, or both a "yes" and a "here is".
-var assistantGreeting = xhs.Pattern(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
+var assistantGreeting = xhs.LazyRegexp(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
 	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子)`)
 
 const (

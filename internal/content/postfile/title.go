@@ -21,21 +21,21 @@ const (
 
 var (
 	// surelyFileName matches the [foldName] of a heading that names the file, and cannot be a title: "小红书文案".
-	surelyFileName = xhs.Pattern(`^(?:` + fileWords + `|` + postOrdinal + `)+$`)
+	surelyFileName = xhs.LazyRegexp(`^(?:` + fileWords + `|` + postOrdinal + `)+$`)
 	// maybeFileName matches a heading that may name the file but may also be a title: "咖啡探店 | 小红书文案".
-	maybeFileName = xhs.Pattern(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
+	maybeFileName = xhs.LazyRegexp(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
 	// numberedPost matches a heading that starts with a post's number: "## 第一篇：周末去哪".
-	numberedPost = xhs.Pattern(`(?i)^[^\pL]*(?:小红书)?(?:` + postOrdinal + `)`)
+	numberedPost = xhs.LazyRegexp(`(?i)^[^\pL]*(?:小红书)?(?:` + postOrdinal + `)`)
 
 	// optionLabel matches the words that number a candidate title, such as "**选项一（推荐）：**".
-	optionLabel = xhs.Pattern(`(?i)^` + optionPrefix)
+	optionLabel = xhs.LazyRegexp(`(?i)^` + optionPrefix)
 	// aroundTitle matches what surrounds a title: a prefix such as "# " or "方案一：", or a suffix such as "（18字）" or "（推荐）".
-	aroundTitle = xhs.Pattern(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
+	aroundTitle = xhs.LazyRegexp(`(?i)^(?:#+ +|> *)?(?:` + optionPrefix + `)?|\s+#+$|\s*[（(](?:约? ?\d+\s*(?:字符?|/\s*20)|推荐|首选)[)）]$`)
 	// remark matches a line that comments on the line above it: an indented list item, a quote, or text in parentheses.
-	remark = xhs.Pattern(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
+	remark = xhs.LazyRegexp(`^(?:\s+[-*] |\s*>|[\s*_]*[（(].*[)）][\s*_]*$)`)
 	// notTitle matches a first line that is body text. Such a line ends in a mark such as a comma or a full stop, or
 	// starts a list, quote, table, image, code block or formula.
-	notTitle = xhs.Pattern(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
+	notTitle = xhs.LazyRegexp(`[，,。、；;：:]$|^\s*(?:[-*+>|#]+\s|\d+[.)、]\D|!\[|<img|` + "```" + `|\$\$)`)
 )
 
 // mayNameFile reports whether a heading may name the file or one of its posts, as in "# 小红书文案（待发）" or "## 第一篇".

@@ -49,7 +49,7 @@ type textLayout struct {
 }
 
 // plainTopic matches a topic name that stays unchanged when a list of topics is parsed.
-var plainTopic = xhs.Pattern(`^[\pL\pN]+$`)
+var plainTopic = xhs.LazyRegexp(`^[\pL\pN]+$`)
 
 // Format returns a post file that would publish as exactly this note, and any problems that prevent an exact match.
 // The note's text goes in the file's body, unless the parser would then change the text.
@@ -110,7 +110,7 @@ func visibilityLines(visibility post.Visibility, scheduledAt time.Time) string {
 	return lines
 }
 
-var visibilityLinesPattern = xhs.Pattern(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
+var visibilityLinesPattern = xhs.LazyRegexp(`(?m)^visibility: \w+\n(?:schedule_at: .+\n)?`)
 
 // WithVisibility changes the visibility and scheduled time in a file from [Format].
 func WithVisibility(file string, visibility post.Visibility, scheduledAt time.Time) string {

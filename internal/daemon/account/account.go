@@ -158,8 +158,8 @@ func (a *Account) Name() xhs.Account {
 }
 
 // Reply returns the builder of results for a caller. Any command that a result suggests gets this account's flags, such as --account.
-func (a *Account) Reply(caller protocol.Caller) protocol.Reply {
+func (a *Account) Reply(caller protocol.Caller) protocol.ResultBuilder {
 	audience := caller.Audience
 	audience.Flags = a.Config.Audience.Flags
-	return protocol.Reply{Audience: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
+	return protocol.ResultBuilder{Audience: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}
 }

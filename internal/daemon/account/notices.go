@@ -32,7 +32,7 @@ func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 }
 
 func (a *Account) formatNotice(events []notices.Event) notify.Message {
-	sender := "xhs-mcp · " + xhs.Printable(a.Name().String())
+	sender := "xhs-mcp · " + xhs.StripControlChars(a.Name().String())
 	if a.Config.Sandbox {
 		sender += " (sandbox)"
 	}

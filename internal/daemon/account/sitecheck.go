@@ -65,7 +65,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	}, a.Session.WWW.InspectHome)
 	var searchResults reads.Cards
 	visit("search", func() (err error) {
-		searchResults, _, err = a.Reads.Search(ctx, searchKeyword, xhs.Filters{}, xhs.Window{Limit: 1})
+		searchResults, _, err = a.Reads.Search(ctx, searchKeyword, xhs.SearchFilters{}, xhs.PageRequest{Limit: 1})
 		return err
 	}, a.Session.WWW.InspectSearch)
 	if len(searchResults.Items) == 0 {

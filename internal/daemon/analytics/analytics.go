@@ -41,9 +41,9 @@ type Session interface {
 // Site is the part of [creator.Driver] that the service uses.
 type Site interface {
 	Overview(context.Context) (xhs.AccountReading, error)
-	NoteFigures(context.Context, xhs.Window) (creator.NoteTable, error)
-	Analysis(ctx context.Context, noteID string) (xhs.Analysis, creator.Gaps, error)
-	Audience(ctx context.Context, days int) (audience xhs.Audience, tooFew bool, gaps creator.Gaps, err error)
+	NoteFigures(context.Context, xhs.PageRequest) (creator.NoteTable, error)
+	Analysis(ctx context.Context, noteID string) (xhs.NoteAnalysis, creator.Gaps, error)
+	Audience(ctx context.Context, days int) (audience xhs.AudienceStats, tooFew bool, gaps creator.Gaps, err error)
 }
 
 // NoteLister reads and saves pages of the user's notes, until the callback reports that there are enough.
@@ -54,7 +54,7 @@ type NoteLister interface {
 // Report holds a new reading of the account's statistics, and the change since an earlier reading, if any.
 type Report struct {
 	xhs.AccountReading
-	Change *xhs.Change
+	Change *xhs.StatsChange
 }
 
 // AccountFigures reads and saves the account's statistics.
@@ -71,7 +71,7 @@ func (s *Service) AccountFigures(ctx context.Context, days int, baselineAge time
 		return Report{}, err
 	}
 	if earlier != nil {
-		report.Change = &xhs.Change{
+		report.Change = &xhs.StatsChange{
 			Since: earlier.ReadAt, Totals: reading.Minus(earlier.Totals),
 			Figures: reading.Periods[days].Minus(earlier.Periods[days].Figures),
 		}
@@ -82,21 +82,21 @@ func (s *Service) AccountFigures(ctx context.Context, days int, baselineAge time
 // NoteReport is like [Report], for one note.
 type NoteReport struct {
 	xhs.NoteReading
-	Change *xhs.Change `json:"change,omitempty"`
+	Change *xhs.StatsChange `json:"change,omitempty"`
 }
 
 // NoteReports is a page of the site's table of notes.
 type NoteReports struct {
 	xhs.Page[NoteReport]
 	// Posted is the range of posting times that the table covers, or nil if the range is unbounded.
-	Posted *xhs.Span
+	Posted *xhs.DateRange
 }
 
 // NoteFigures reads and saves the statistics of one page of notes.
 // Each note is compared with its saved reading whose age is closest to baselineAge.
-func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, baselineAge time.Duration) (NoteReports, error) {
+func (s *Service) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest, baselineAge time.Duration) (NoteReports, error) {
 	table, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
-		return s.Site.NoteFigures(ctx, window)
+		return s.Site.NoteFigures(ctx, pageRequest)
 	})
 	if err != nil {
 		return NoteReports{}, err
@@ -114,7 +114,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, baselineAg
 			return NoteReports{}, err
 		}
 		if earlier != nil {
-			reports[i].Change = &xhs.Change{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
+			reports[i].Change = &xhs.StatsChange{Since: earlier.ReadAt, Figures: note.Minus(earlier.Figures)}
 		}
 	}
 	reportPage := xhs.Page[NoteReport]{
@@ -125,7 +125,7 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, baselineAg
 		listed[i] = xhs.OwnNote{Ref: xhs.Ref{ID: note.ID}, Title: note.Title, Time: note.PostedAt}
 	}
 	s.SaveListed(ctx, listed...)
-	if window.Cursor == "" {
+	if pageRequest.Cursor == "" {
 		s.markMissingFromTable(ctx, table)
 		s.callOnListed(ctx, listed, !table.HasMore)
 	}
@@ -133,8 +133,8 @@ func (s *Service) NoteFigures(ctx context.Context, window xhs.Window, baselineAg
 }
 
 // NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.
-func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, gaps []messages.Text, _ error) {
-	analysis, saved, err := readFromSite(ctx, s, func(ctx context.Context) (analysis xhs.Analysis, err error) {
+func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.NoteAnalysis, gaps []messages.Text, _ error) {
+	analysis, saved, err := readFromSite(ctx, s, func(ctx context.Context) (analysis xhs.NoteAnalysis, err error) {
 		analysis, gaps, err = s.Site.Analysis(ctx, id)
 		return analysis, err
 	})
@@ -143,7 +143,7 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 	}
 	analysis.Title = cmp.Or(s.Names.Lookup(id).Text, analysis.Title)
 	saveReport(ctx, s, id, analysis)
-	s.SaveTraits(ctx, map[string]xhs.Traits{id: {Type: analysis.Type, Topics: analysis.Topics}})
+	s.SaveTraits(ctx, map[string]xhs.NoteTraits{id: {Type: analysis.Type, Topics: analysis.Topics}})
 	reading := xhs.NoteReading{
 		ID: id, Title: analysis.Title, PostedAt: analysis.PostedAt, Figures: analysis.WithClickRate(),
 		ReadAt: time.Now().Truncate(time.Millisecond).In(xhs.Beijing),
@@ -153,7 +153,7 @@ func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.Analysis, 
 
 // AudienceReport describes the account's audience, and explains any missing parts.
 type AudienceReport struct {
-	xhs.Audience
+	xhs.AudienceStats
 	// FollowersNeeded is set if the account has too few followers for the site to report their demographics.
 	FollowersNeeded int
 	Gaps            []messages.Text
@@ -163,7 +163,7 @@ type AudienceReport struct {
 func (s *Service) Audience(ctx context.Context, days int) (AudienceReport, error) {
 	report, _, err := readFromSite(ctx, s, func(ctx context.Context) (report AudienceReport, err error) {
 		var tooFew bool
-		report.Audience, tooFew, report.Gaps, err = s.Site.Audience(ctx, days)
+		report.AudienceStats, tooFew, report.Gaps, err = s.Site.Audience(ctx, days)
 		if tooFew {
 			report.FollowersNeeded = creator.MinFollowersForDemographics
 		}
@@ -197,7 +197,7 @@ type History struct {
 	Readings []xhs.AccountReading
 	// Days has an entry for each day that a reading covers. If several readings cover a day, the latest is used.
 	// A reading covers 30 days, so days are missing between readings that are further apart.
-	Days []xhs.Day
+	Days []xhs.DailyStats
 }
 
 // AccountHistory returns the logged-in user's readings since the given time. It does not contact the site.
@@ -207,13 +207,13 @@ func (s *Service) AccountHistory(ctx context.Context, from time.Time) (History, 
 		return History{}, err
 	}
 	readings, err := saved.AccountSince(ctx, from)
-	days := map[string]xhs.Day{}
+	days := map[string]xhs.DailyStats{}
 	for _, reading := range readings {
 		for _, day := range slices.Concat(reading.Periods[7].Daily, reading.Periods[30].Daily) {
 			days[day.Date] = day
 		}
 	}
-	byDate := func(a, b xhs.Day) int { return strings.Compare(a.Date, b.Date) }
+	byDate := func(a, b xhs.DailyStats) int { return strings.Compare(a.Date, b.Date) }
 	return History{Readings: readings, Days: slices.SortedFunc(maps.Values(days), byDate)}, err
 }
 

@@ -24,8 +24,10 @@ func TestSavedReadingsBelongToLoggedInUser(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	day := func(date string, views int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: &views}} }
-	reading := func(at int64, days ...xhs.Day) xhs.AccountReading {
+	day := func(date string, views int) xhs.DailyStats {
+		return xhs.DailyStats{Date: date, Figures: xhs.Figures{Views: &views}}
+	}
+	reading := func(at int64, days ...xhs.DailyStats) xhs.AccountReading {
 		return xhs.AccountReading{ReadAt: time.Unix(at, 0), Periods: map[int]xhs.Period{30: {Daily: days}}}
 	}
 	want := History{
@@ -33,7 +35,7 @@ func TestSavedReadingsBelongToLoggedInUser(t *testing.T) {
 			reading(1, day("2026-01-01", 1), day("2026-01-02", 2)),
 			reading(2, day("2026-01-02", 5), day("2026-01-03", 3)),
 		},
-		Days: []xhs.Day{day("2026-01-01", 1), day("2026-01-02", 5), day("2026-01-03", 3)},
+		Days: []xhs.DailyStats{day("2026-01-01", 1), day("2026-01-02", 5), day("2026-01-03", 3)},
 	}
 	mine, theirs := db.ReadingsOf("me"), db.ReadingsOf("other")
 	err = errors.Join(
@@ -48,7 +50,7 @@ func TestSavedReadingsBelongToLoggedInUser(t *testing.T) {
 	}
 
 	newService := func(sessionJSON string) *Service {
-		err := store.Fact[json.RawMessage]("session").Set(ctx, db, json.RawMessage(sessionJSON))
+		err := store.Key[json.RawMessage]("session").Set(ctx, db, json.RawMessage(sessionJSON))
 		s, openErr := session.Open(ctx, &config.Config{Paths: config.Paths{Home: t.TempDir()}}, db, nil, nil, slog.Default())
 		if err := errors.Join(err, openErr); err != nil {
 			t.Fatal(err)
@@ -90,7 +92,7 @@ func TestNoteInReviewIsNotDeletedWhenMissingFromTable(t *testing.T) {
 	}
 	defer db.Close()
 	s, saved := &Service{Store: db, Session: fakeSession{userID: "me"}, Log: slog.Default()}, db.ReadingsOf("me")
-	for id, review := range map[string]xhs.Review{"deleted": xhs.Published, "edited": xhs.Published, "rejected": xhs.Rejected} {
+	for id, review := range map[string]xhs.ReviewStatus{"deleted": xhs.Published, "edited": xhs.Published, "rejected": xhs.Rejected} {
 		err = errors.Join(err,
 			saved.SaveNotes(ctx, []xhs.NoteReading{{ID: id, PostedAt: now.Add(-time.Hour), ReadAt: now.Add(-time.Minute)}}),
 			saved.SaveListed(ctx, []xhs.OwnNote{{Ref: xhs.Ref{ID: id}, Review: review}}))

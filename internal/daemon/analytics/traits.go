@@ -14,7 +14,7 @@ import (
 )
 
 // SaveTraits saves the types, topics and visibility of the user's notes.
-func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.Traits) {
+func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.NoteTraits) {
 	s.saveOrLog(func(saved store.Readings) error { return saved.SaveTraits(context.WithoutCancel(ctx), traits) })
 }
 
@@ -101,7 +101,7 @@ func (s *Service) saveOrLog(write func(store.Readings) error) {
 
 // SavePosted saves a note that a job created, since the site's list shows a new note only after a delay, and without topics.
 func (s *Service) SavePosted(ctx context.Context, note xhs.OwnNote, topics []string) {
-	s.SaveTraits(ctx, map[string]xhs.Traits{note.ID: {Type: note.Type, Topics: topics}})
+	s.SaveTraits(ctx, map[string]xhs.NoteTraits{note.ID: {Type: note.Type, Topics: topics}})
 	s.SaveListed(ctx, note)
 }
 
@@ -144,10 +144,10 @@ func (s *Service) updateGone(ctx context.Context, listed map[string]bool, should
 		return
 	}
 	notes, _ := saved.LatestNotes(ctx) // If this fails, the next listing marks the notes.
-	traits := map[string]xhs.Traits{}
+	traits := map[string]xhs.NoteTraits{}
 	for _, note := range notes {
 		if listed[note.ID] || shouldBeListed(saved, note) {
-			traits[note.ID] = xhs.Traits{Gone: !listed[note.ID]}
+			traits[note.ID] = xhs.NoteTraits{Gone: !listed[note.ID]}
 		}
 	}
 	s.SaveTraits(ctx, traits)
@@ -167,7 +167,7 @@ func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
 	readings, err := saved.LatestNotes(ctx)
 	notes := make([]insights.Note, len(readings))
 	for i, reading := range readings {
-		notes[i] = insights.Note{NoteReading: reading, Traits: traits[reading.ID]}
+		notes[i] = insights.Note{NoteReading: reading, NoteTraits: traits[reading.ID]}
 	}
 	return slices.DeleteFunc(notes, func(n insights.Note) bool { return n.Gone }), err
 }

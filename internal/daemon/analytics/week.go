@@ -48,22 +48,22 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 
 // readTableSince saves the statistics of the notes that were posted since a time. The table has the newest note first.
 func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
-	window := xhs.Window{Limit: tablePageSize}
+	pageRequest := xhs.PageRequest{Limit: tablePageSize}
 	for range maxTablePages {
-		page, err := s.NoteFigures(ctx, window, anyAge)
+		page, err := s.NoteFigures(ctx, pageRequest, anyAge)
 		if err != nil {
 			return err
 		}
 		if !page.HasMore || page.CutShort != nil || page.Items[len(page.Items)-1].PostedAt.Before(from) {
 			return page.CutShort
 		}
-		window.Cursor = page.NextCursor
+		pageRequest.Cursor = page.NextCursor
 	}
 	return nil
 }
 
 // SavedReview compares the two weeks before a reading, and lists the notes posted in each. It does not contact the site.
-func (s *Service) SavedReview(ctx context.Context, latest xhs.AccountReading, days []xhs.Day) (insights.Review, error) {
+func (s *Service) SavedReview(ctx context.Context, latest xhs.AccountReading, days []xhs.DailyStats) (insights.Review, error) {
 	review := insights.ReviewOf(latest, days)
 	saved, err := s.savedReadings()
 	if err != nil {

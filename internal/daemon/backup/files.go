@@ -94,7 +94,7 @@ type textFile struct {
 
 // putText saves content and returns the name that it used. That is file.name, or a numbered name if the user has edited file.name.
 func (f *folder) putText(file textFile, content []byte) (name string, err error) {
-	sum := xhs.Hash(content)
+	sum := xhs.SHA256(content)
 	for n := 1; ; n++ {
 		name = numberedName(file.name, n)
 		if _, err := f.exists(name); err != nil {
@@ -130,7 +130,7 @@ func (f *folder) replaceText(file textFile, name string, content []byte) error {
 	old, _ := f.root.ReadFile(f.path(name)) // An unreadable file fails isIntact below.
 	if f.isIntact(name) && !file.losesContent(old, content) {
 		// Record both hashes, since the file may have either one until the rename is done.
-		f.Files[name] = []string{xhs.Hash(old), sum}
+		f.Files[name] = []string{xhs.SHA256(old), sum}
 		return f.commitTempFile(name)
 	}
 	if err := f.setAside(name); err != nil {

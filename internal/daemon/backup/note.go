@@ -80,7 +80,7 @@ func versionOf(n xhs.OwnNote) string {
 		parts = append(parts, mediaKey(address))
 	}
 	data, _ := json.Marshal(parts) // Plain values always encode.
-	return xhs.Hash(data)
+	return xhs.SHA256(data)
 }
 
 // mediaKey returns the part of a media URL that stays the same between reads: for "https://host/2027/abc!webp?t=1", it is "abc".
@@ -135,9 +135,9 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 	if firstPage.CutShort == nil && !firstPage.HasMore && !hasMoreReplies {
 		return firstPage.Items, nil
 	}
-	for window := (xhs.Window{Limit: pageSize}); len(threads) < maxThreads; {
+	for pageRequest := (xhs.PageRequest{Limit: pageSize}); len(threads) < maxThreads; {
 		const withAllReplies = true
-		page, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, withAllReplies, window)
+		page, err := r.reads.Comments(ctx, reads.Target{Text: detail.Note.NoteID}, withAllReplies, pageRequest)
 		for _, thread := range page.Items {
 			// A thread with many replies may continue from the previous page.
 			if last := len(threads) - 1; thread.Continued && last >= 0 && threads[last].ID == thread.ID {
@@ -147,7 +147,7 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 				threads = append(threads, thread)
 			}
 		}
-		window.Cursor = cmp.Or(page.NextCursor, window.Cursor)
+		pageRequest.Cursor = cmp.Or(page.NextCursor, pageRequest.Cursor)
 		err = cmp.Or(err, page.CutShort)
 		if err == nil && !page.HasMore {
 			break
@@ -163,11 +163,11 @@ func (r *run) allComments(ctx context.Context, detail reads.Detail) (threads []x
 func (f *folder) putFigures(n xhs.OwnNote) error {
 	figures := xhs.Figures{Views: n.Views, Likes: n.Likes, Collects: n.Collects, Comments: n.Comments, Shares: n.Shares}
 	_, err := f.putText(figuresFile, indentedJSON(struct {
-		ID           string     `json:"id"`
-		Title        string     `json:"title"`
-		PostedAt     time.Time  `json:"postedAt,omitzero"`
-		ReviewStatus xhs.Review `json:"reviewStatus"`
-		Visibility   string     `json:"visibility"`
+		ID           string           `json:"id"`
+		Title        string           `json:"title"`
+		PostedAt     time.Time        `json:"postedAt,omitzero"`
+		ReviewStatus xhs.ReviewStatus `json:"reviewStatus"`
+		Visibility   string           `json:"visibility"`
 		xhs.Figures
 	}{n.ID, n.Title, n.Time, n.Review, n.Visibility, figures}))
 	return err

@@ -149,7 +149,7 @@ func TestLongArticleIsInexact(t *testing.T) {
 	f := newFixture(t)
 	article, photos := f.add("题", "文"), f.add("题", "文")
 	for n, kind := range map[*fakeNote]post.Type{article: post.Article, photos: post.Image} {
-		request := must(xhs.JSON(map[string]post.Post{"note": {Type: kind}}))
+		request := must(xhs.EncodeJSON(map[string]post.Post{"note": {Type: kind}}))
 		job := xhs.Job{ID: n.ID, CallID: n.ID, Action: "post", Status: xhs.StatusDone, Subject: n.ID, Request: request}
 		if err := f.db.SaveJob(t.Context(), job); err != nil {
 			t.Fatal(err)

@@ -211,7 +211,7 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 		if time.Since(folders[note.ID].SavedAt) < recheckAfter {
 			break
 		}
-		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
+		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Untranslated(cmp.Or(note.Title, note.ID)) })
 		changed, err := r.recheckPost(ctx, folders[note.ID], note)
 		if xhs.ReasonOf(err) == xhs.ReasonBudget {
 			break
@@ -271,7 +271,7 @@ func createAndOpenDir(dir string) (*os.Root, error) {
 func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) (lastErr error) {
 	failuresInARow := 0
 	for _, note := range notes {
-		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Plain(cmp.Or(note.Title, note.ID)) })
+		r.updateProgress(func(p *protocol.BackupProgress) { p.Step = messages.Untranslated(cmp.Or(note.Title, note.ID)) })
 		err := r.saveNote(ctx, folders[note.ID], note)
 		if err == nil {
 			failuresInARow = 0
@@ -308,12 +308,12 @@ func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasSaved bool) {
 
 // listNotes reads the whole list of the user's notes, and tells the analytics service which notes no longer exist.
 func (r *run) listNotes(ctx context.Context) (notes []xhs.OwnNote, err error) {
-	for window := (xhs.Window{Limit: pageSize}); ; {
+	for pageRequest := (xhs.PageRequest{Limit: pageSize}); ; {
 		const anyReviewStatus = ""
-		page, err := r.reads.OwnNotes(ctx, anyReviewStatus, window)
+		page, err := r.reads.OwnNotes(ctx, anyReviewStatus, pageRequest)
 		notes = append(notes, page.Items...)
 		if len(notes) > 0 {
-			window.Cursor = notes[len(notes)-1].ID
+			pageRequest.Cursor = notes[len(notes)-1].ID
 		}
 		err = cmp.Or(err, page.CutShort)
 		if err == nil && !page.HasMore {

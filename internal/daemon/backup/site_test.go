@@ -78,7 +78,7 @@ func (s *fakeSite) find(id string) *fakeNote {
 	return s.notes[slices.IndexFunc(s.notes, func(n *fakeNote) bool { return n.ID == id })]
 }
 
-func (s *fakeSite) Notes(context.Context, xhs.Review, xhs.Window) (list creator.Listing, _ error) {
+func (s *fakeSite) Notes(context.Context, xhs.ReviewStatus, xhs.PageRequest) (list creator.Listing, _ error) {
 	for _, n := range s.notes {
 		n.Comments = new(len(n.comments))
 		list.Items = append(list.Items, n.OwnNote)

@@ -16,7 +16,7 @@ import (
 const recentJobCount = 5
 
 func (c *Console) overview(v visit) (any, error) {
-	return c.jobs(v, xhs.Window{Limit: recentJobCount})
+	return c.jobs(v, xhs.PageRequest{Limit: recentJobCount})
 }
 
 func (c *Console) resume(visit) (redirect, error) {

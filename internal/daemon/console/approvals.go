@@ -59,7 +59,7 @@ func (c *Console) approvals(v visit) (any, error) {
 	for _, job := range waiting {
 		page.Waiting = append(page.Waiting, writer.ApprovalOf(ctx, job))
 	}
-	recent, err := writer.Jobs(ctx, xhs.Window{Limit: recentJobsSearched})
+	recent, err := writer.Jobs(ctx, xhs.PageRequest{Limit: recentJobsSearched})
 	for _, job := range recent.Items {
 		if job.Terms.Approved && (job.Status.Pending() || time.Since(job.UpdatedAt) < approvedShownFor) {
 			page.Approved = append(page.Approved, writer.Describe(job))

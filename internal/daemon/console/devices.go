@@ -66,7 +66,7 @@ func openDevices(file string, log *slog.Logger) *devices {
 }
 
 func deriveSecret(parts ...string) string {
-	return xhs.Hash(strings.Join(parts, "\n"))
+	return xhs.SHA256(strings.Join(parts, "\n"))
 }
 
 // lockAndPrune locks the list and drops the expired sign-ins.

@@ -192,7 +192,7 @@ func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-var unsafeInFileName = xhs.Pattern(`[^\pL\pN._-]+|^\.+`)
+var unsafeInFileName = xhs.LazyRegexp(`[^\pL\pN._-]+|^\.+`)
 
 func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reader) error {
 	dir, err := os.MkdirTemp("", "xhs-photo-")

@@ -74,7 +74,7 @@ func (v visit) failedForm() url.Values {
 	return v.flash.failedForm
 }
 
-var pagePathPattern = xhs.Pattern(`^/[a-z]*$`)
+var pagePathPattern = xhs.LazyRegexp(`^/[a-z]*$`)
 
 // returnPath returns the path and query of a form's page, from the form's "back" field.
 // The path is always inside the console.

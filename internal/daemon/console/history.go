@@ -19,15 +19,15 @@ type historyPage struct {
 }
 
 func (c *Console) history(v visit) (any, error) {
-	return c.jobs(v, xhs.Window{Cursor: v.FormValue("before"), Limit: historyPageSize})
+	return c.jobs(v, xhs.PageRequest{Cursor: v.FormValue("before"), Limit: historyPageSize})
 }
 
-func (c *Console) jobs(v visit, window xhs.Window) (historyPage, error) {
-	jobs, err := c.account.Writes.Jobs(v.Context(), window)
+func (c *Console) jobs(v visit, pageRequest xhs.PageRequest) (historyPage, error) {
+	jobs, err := c.account.Writes.Jobs(v.Context(), pageRequest)
 	if err != nil {
 		return historyPage{}, err
 	}
-	page := historyPage{NextCursor: jobs.NextCursor, HasNewer: window.Cursor != ""}
+	page := historyPage{NextCursor: jobs.NextCursor, HasNewer: pageRequest.Cursor != ""}
 	for _, job := range jobs.Items {
 		record, err := c.account.Writes.RecordOf(v.Context(), job)
 		if err != nil {

@@ -71,7 +71,7 @@ func onComment(do func(visit) error) func(visit) (redirect, error) {
 	}
 }
 
-var commentIDPattern = xhs.Pattern(`^[0-9a-f]+$`)
+var commentIDPattern = xhs.LazyRegexp(`^[0-9a-f]+$`)
 
 func (c *Console) inbox(v visit) (any, error) {
 	items, err := c.inboxItems(v.Context())
@@ -125,7 +125,7 @@ func (c *Console) refreshInbox(v visit) (redirect, error) {
 	if err != nil {
 		return next, err
 	}
-	page, err := c.account.Inbox.List(ctx, handled, xhs.Window{Limit: commentsPerPage})
+	page, err := c.account.Inbox.List(ctx, handled, xhs.PageRequest{Limit: commentsPerPage})
 	if page.StaleReason != nil {
 		next.message = messages.New("The inbox is not fully up to date: %v.", xhs.AsError(page.StaleReason))
 	}

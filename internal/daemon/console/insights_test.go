@@ -9,10 +9,12 @@ import (
 )
 
 func TestChartDrawsMissingValueAsGapAndZeroAsPoint(t *testing.T) {
-	day := func(date string, views *int) xhs.Day { return xhs.Day{Date: date, Figures: xhs.Figures{Views: views}} }
+	day := func(date string, views *int) xhs.DailyStats {
+		return xhs.DailyStats{Date: date, Figures: xhs.Figures{Views: views}}
+	}
 	page := insightsPage{Days: 7}
 	// The current time is on 7 March in UTC, which is already 8 March in Beijing.
-	page.addCharts(analytics.History{Days: []xhs.Day{
+	page.addCharts(analytics.History{Days: []xhs.DailyStats{
 		day("2026-02-20", new(900)),
 		day("2026-03-01", new(0)),
 		day("2026-03-02", new(18)),

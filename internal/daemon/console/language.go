@@ -13,7 +13,7 @@ import (
 
 // label returns the label of a value in a group of [labels]. A value with no label, such as a topic, is returned unchanged.
 func label(group string, value any) messages.Text {
-	return labels[group][fmt.Sprint(value)].Or(messages.Plain(fmt.Sprint(value)))
+	return labels[group][fmt.Sprint(value)].Or(messages.Untranslated(fmt.Sprint(value)))
 }
 
 // periodLabel describes a budget's period: a name such as "day", or a duration such as "10m0s" ("per 10 minutes").
@@ -52,7 +52,7 @@ func explain(audience messages.Audience, e *xhs.Error) string {
 
 // bracketAndFolder matches "(/tmp/upload/" in "(/tmp/upload/1.jpg)". Group 1 is the bracket.
 // The folder is hidden because it may be temporary, and means nothing to a user on a phone.
-var bracketAndFolder = xhs.Pattern(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
+var bracketAndFolder = xhs.LazyRegexp(`([(（])(?:[A-Za-z]:)?[/\\](?:[^/\\;；]*[/\\])*`)
 
 // describeProblems lists problems for the user. Each field is named by its label ("Topics", not "tags").
 func describeProblems(problems []xhs.Problem) messages.Text {

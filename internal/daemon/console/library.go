@@ -13,7 +13,7 @@ import (
 const libraryPageSize = 20
 
 type libraryPage struct {
-	xhs.Query
+	xhs.LibraryQuery
 	xhs.Page[xhs.LibraryItem]
 	Kinds  []xhs.ItemKind // "" means every kind
 	Orders []xhs.Order
@@ -34,7 +34,7 @@ func choiceOf[Choice ~string](choices []Choice, value string) Choice {
 
 func (c *Console) library(v visit) (any, error) {
 	page := libraryPage{Kinds: []xhs.ItemKind{"", xhs.NoteItem, xhs.CommentItem}, Orders: xhs.Orders}
-	page.Query = xhs.Query{
+	page.LibraryQuery = xhs.LibraryQuery{
 		Text: strings.TrimSpace(v.FormValue("q")), Kind: choiceOf(page.Kinds, v.FormValue("kind")),
 		Sort: choiceOf(page.Orders, v.FormValue("sort")), Mine: v.FormValue("mine") != "",
 	}
@@ -43,12 +43,12 @@ func (c *Console) library(v visit) (any, error) {
 	if page.Closed {
 		return page, nil
 	}
-	query := page.Query
+	query := page.LibraryQuery
 	if !v.Form.Has("sort") && query.Text == "" {
 		// By default, show the most recently read notes.
 		query.Kind, query.Sort = xhs.NoteItem, "recent"
 	}
-	page.Page, err = c.account.Library.Search(v.Context(), query, xhs.Window{Cursor: v.FormValue("from"), Limit: libraryPageSize})
+	page.Page, err = c.account.Library.Search(v.Context(), query, xhs.PageRequest{Cursor: v.FormValue("from"), Limit: libraryPageSize})
 	if xhs.IsKind(err, xhs.InvalidInput) {
 		page.Problem = xhs.AsError(err)
 	} else if err != nil {

@@ -41,7 +41,7 @@ func (c *Console) live(v visit) (any, error) {
 	if at := s.PassedChallengeAt(); at.After(newest) {
 		page.Result, newest = liveResult{HasPassedCheck: true}, at
 	}
-	recent, err := c.account.Writes.Jobs(v.Context(), xhs.Window{Limit: recentJobCount})
+	recent, err := c.account.Writes.Jobs(v.Context(), xhs.PageRequest{Limit: recentJobCount})
 	for _, job := range recent.Items {
 		if described := c.account.Writes.Describe(job); described.Proposal.IsHandedOver && job.UpdatedAt.After(newest) {
 			page.Result, newest = liveResult{HandedOver: &described}, job.UpdatedAt

@@ -33,10 +33,10 @@ func TestInsightsComparesWeekWithPreviousWeek(t *testing.T) {
 func TestDraftShowsWhyLastPublishFailed(t *testing.T) {
 	attempts := func(s accountData) {
 		for i, job := range []xhs.Job{
-			{Index: xhs.Index{DraftID: "draft-1"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
-			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
-			{Index: xhs.Index{DraftID: "draft-2"}, Status: xhs.StatusCancelled},
-			{Index: xhs.Index{DraftID: "draft-3"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
+			{JobIndex: xhs.JobIndex{DraftID: "draft-1"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
+			{JobIndex: xhs.JobIndex{DraftID: "draft-2"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
+			{JobIndex: xhs.JobIndex{DraftID: "draft-2"}, Status: xhs.StatusCancelled},
+			{JobIndex: xhs.JobIndex{DraftID: "draft-3"}, Status: xhs.StatusFailed, Failure: wire.ErrOutage(502)},
 		} {
 			job.ID, job.Action = fmt.Sprint("job-", i), "post"
 			s.check(s.SaveJob(s.Context(), job))

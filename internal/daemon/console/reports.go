@@ -36,7 +36,7 @@ func (c *Console) refreshAction(read func(context.Context, visit) error) func(vi
 func (c *Console) fetchFigures(ctx context.Context, _ visit) error {
 	_, err := c.account.Analytics.AccountFigures(ctx, chartSpans[0], latestBaseline)
 	if err == nil {
-		_, err = c.account.Analytics.NoteFigures(ctx, xhs.Window{Limit: notesPerRefresh}, latestBaseline)
+		_, err = c.account.Analytics.NoteFigures(ctx, xhs.PageRequest{Limit: notesPerRefresh}, latestBaseline)
 	}
 	return err
 }
@@ -60,7 +60,7 @@ type analysisPage struct {
 	Usual   *insights.Usual
 	Rates   insights.Rates
 	// Saved is nil until the note's report has been fetched from the site.
-	Saved *analytics.SavedReport[xhs.Analysis]
+	Saved *analytics.SavedReport[xhs.NoteAnalysis]
 }
 
 func (c *Console) analysis(v visit) (any, error) {

@@ -36,7 +36,7 @@ func (s accountData) check(err error) {
 }
 
 func (s accountData) setFact(name string, value any) {
-	s.check(store.Fact[any](name).Set(s.Context(), s.Store, value))
+	s.check(store.Key[any](name).Set(s.Context(), s.Store, value))
 }
 
 func withSession(state string) func(accountData) {
@@ -88,9 +88,9 @@ func withSavedComments(s accountData) {
 }
 
 func withSavedFigures(s accountData) {
-	var days []xhs.Day
+	var days []xhs.DailyStats
 	for ago := 14; ago > 0; ago-- {
-		days = append(days, xhs.Day{Date: dateOf(time.Now().AddDate(0, 0, -ago)), Figures: xhs.Figures{Views: &ago}})
+		days = append(days, xhs.DailyStats{Date: dateOf(time.Now().AddDate(0, 0, -ago)), Figures: xhs.Figures{Views: &ago}})
 	}
 	saved := s.ReadingsOf(me)
 	s.check(saved.SaveAccount(s.Context(), xhs.AccountReading{ReadAt: time.Now(), Periods: map[int]xhs.Period{30: {Daily: days}}}))
@@ -104,7 +104,7 @@ func withSavedFigures(s accountData) {
 // withSavedDrafts stores four drafts: incomplete, invalid, posted and discarded. None of them needs a browser.
 func withSavedDrafts(s accountData) {
 	photo := draft.Content{Title: "露营", Text: "全网最低", Media: []string{"a"}, Copies: map[string]media.File{
-		"a": {Kind: media.Image, Source: "照片", Path: "a.png", SHA256: xhs.Hash("a"), Width: 30, Height: 40},
+		"a": {Kind: media.Image, Source: "照片", Path: "a.png", SHA256: xhs.SHA256("a"), Width: 30, Height: 40},
 	}}
 	tooLong := photo
 	tooLong.Title, tooLong.Text, tooLong.FirstComment = strings.Repeat("长", 21), strings.Repeat("长", 1001), "第一条评论"

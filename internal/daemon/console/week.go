@@ -53,7 +53,7 @@ func (c *Console) week(v visit) (any, error) {
 		v.Context(),
 		drafts.AnyClient,
 		status,
-		xhs.Window{Cursor: v.FormValue("before"), Limit: tilesPerPage},
+		xhs.PageRequest{Cursor: v.FormValue("before"), Limit: tilesPerPage},
 	)
 	return page, err
 }

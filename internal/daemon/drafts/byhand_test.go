@@ -139,15 +139,15 @@ func TestSaveWarnsAboutWaitingJobEvenIfDraftWasSentToPhone(t *testing.T) {
 func TestDraftCanBePostedAgainAfterLinkedNoteIsDeleted(t *testing.T) {
 	f, noteID := newFixture(t), strings.Repeat("a", 24)
 	id := f.savePhotoDraft("早餐").ID
-	saveDoneJob := func(jobID, subject string, index xhs.Index) {
-		job := xhs.Job{ID: jobID, UserID: userID, Status: xhs.StatusDone, Subject: subject, Index: index, Request: []byte("{}")}
+	saveDoneJob := func(jobID, subject string, index xhs.JobIndex) {
+		job := xhs.Job{ID: jobID, UserID: userID, Status: xhs.StatusDone, Subject: subject, JobIndex: index, Request: []byte("{}")}
 		mustDo(f.Store.SaveJob(t.Context(), job))
 	}
-	saveDoneJob("job-post", "", xhs.Index{DraftID: id})
+	saveDoneJob("job-post", "", xhs.JobIndex{DraftID: id})
 	if d := must(f.trySave(Save{Input: draft.Input{DraftID: id}, NoteID: noteID})); d.Status != Posted {
 		t.Fatalf("after linking, the draft is %s", d.Status)
 	}
-	saveDoneJob("job-delete", noteID, xhs.Index{Removes: true})
+	saveDoneJob("job-delete", noteID, xhs.JobIndex{Removes: true})
 	if d := f.set(id, draft.Content{Title: "午餐"}); d.Status != Unposted {
 		t.Errorf("after the deletion, the draft is %s", d.Status)
 	}

@@ -164,7 +164,7 @@ func (s *Service) FailedJob(ctx context.Context, d Summary) (*xhs.Job, error) {
 func normalize(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 // List returns the drafts with the given status, newest first. If status is empty, it returns all drafts that are not in the bin.
-func (s *Service) List(ctx context.Context, clientID, status string, window xhs.Window) (page xhs.Page[Summary], _ error) {
+func (s *Service) List(ctx context.Context, clientID, status string, pageRequest xhs.PageRequest) (page xhs.Page[Summary], _ error) {
 	wanted := Status(strings.NewReplacer("-", "_", " ", "_").Replace(normalize(status)))
 	if wanted != "" && !slices.Contains(statuses, wanted) {
 		return page, xhs.Invalid(xhs.Problemf("status",
@@ -174,10 +174,10 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 	if err != nil {
 		return page, err
 	}
-	if window.Cursor != "" {
-		last := slices.IndexFunc(all, func(d store.DraftState) bool { return d.ID == window.Cursor })
+	if pageRequest.Cursor != "" {
+		last := slices.IndexFunc(all, func(d store.DraftState) bool { return d.ID == pageRequest.Cursor })
 		if last < 0 {
-			return page, site.ErrNotACursor(window.Cursor)
+			return page, site.ErrNotACursor(pageRequest.Cursor)
 		}
 		all = all[last+1:]
 	}
@@ -187,8 +187,8 @@ func (s *Service) List(ctx context.Context, clientID, status string, window xhs.
 		if !isWanted {
 			continue
 		}
-		if len(page.Items) == window.Limit {
-			page.HasMore, page.NextCursor = true, page.Items[window.Limit-1].ID
+		if len(page.Items) == pageRequest.Limit {
+			page.HasMore, page.NextCursor = true, page.Items[pageRequest.Limit-1].ID
 			break
 		}
 		page.Items = append(page.Items, d)

@@ -234,7 +234,7 @@ func TestAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 
 	today := StartOfDay(time.Now())
 	for clientID, want := range map[string]int{"": 2, "client": 1, "other": 0} {
-		listed := must(f.List(t.Context(), clientID, "", xhs.Window{Limit: 9})).Items
+		listed := must(f.List(t.Context(), clientID, "", xhs.PageRequest{Limit: 9})).Items
 		planned := must(f.Calendar(t.Context(), clientID, today, today.AddDate(0, 0, 1))).Items
 		if len(listed) != want || len(planned) != want {
 			t.Errorf("%q sees %v and %v", clientID, listed, planned)
@@ -270,7 +270,7 @@ func TestSaveOverLimitIsRefusedUntilBinIsEmptied(t *testing.T) {
 			t.Fatalf("%s: got %v", name, err)
 		}
 		must(f.trySave(Save{Input: draft.Input{DraftID: first.ID}, Discard: new(true)}))
-		if listed := must(f.List(t.Context(), "", "Discarded", xhs.Window{Limit: 9})); len(listed.Items) != 1 {
+		if listed := must(f.List(t.Context(), "", "Discarded", xhs.PageRequest{Limit: 9})); len(listed.Items) != 1 {
 			t.Errorf("%s: the bin holds %v", name, listed.Items)
 		}
 		if count := must(f.EmptyBin(t.Context())); count != 1 || f.countCopies() != 0 {
@@ -288,7 +288,7 @@ func TestSaveOverLimitIsRefusedUntilBinIsEmptied(t *testing.T) {
 func TestCalendarShowsEachPostOnce(t *testing.T) {
 	f := newFixture(t)
 	now, notes := time.Now(), f.Store.ReadingsOf(userID)
-	note := func(n int, title string, at time.Time, review xhs.Review) xhs.OwnNote {
+	note := func(n int, title string, at time.Time, review xhs.ReviewStatus) xhs.OwnNote {
 		return xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%024d", n)}, Title: title, Time: at, Review: review}
 	}
 	postedManually, deletedInApp := note(1, "手发", now.Add(-3*time.Hour), xhs.Published), note(2, "已删", now.Add(-2*time.Hour), xhs.Published)

@@ -245,7 +245,7 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 
 // saveRevision stores the document as the draft's next revision. It does nothing if the document is unchanged.
 func (s *Service) saveRevision(ctx context.Context, before Draft, after Document, callID string) error {
-	encoded, err := xhs.JSON(after)
+	encoded, err := xhs.EncodeJSON(after)
 	if err != nil || hasSameJSON(before.Document, after) {
 		return err
 	}
@@ -271,8 +271,8 @@ func (s *Service) saveRevision(ctx context.Context, before Draft, after Document
 }
 
 func hasSameJSON[T any](a, b T) bool {
-	first, _ := xhs.JSON(a) // Documents hold only plain values.
-	second, _ := xhs.JSON(b)
+	first, _ := xhs.EncodeJSON(a) // Documents hold only plain values.
+	second, _ := xhs.EncodeJSON(b)
 	return bytes.Equal(first, second)
 }
 

@@ -26,7 +26,7 @@ type Guard struct {
 // Open returns the guard as the last daemon left it.
 func Open(ctx context.Context, db *store.Store, budgets []xhs.Budget, log *slog.Logger) (g *Guard, err error) {
 	g = &Guard{store: db, budgets: budgets, log: log, resumed: make(chan struct{})}
-	g.state, err = pauseFact.Get(ctx, db)
+	g.state, err = pauseKey.Get(ctx, db)
 	return g, err
 }
 

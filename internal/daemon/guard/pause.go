@@ -27,7 +27,7 @@ type pauseState struct {
 	Unopenable []string `json:"unopenable,omitempty"`
 }
 
-const pauseFact store.Fact[pauseState] = "alarm"
+const pauseKey store.Key[pauseState] = "alarm"
 
 // CurrentPause returns nil if the account is not paused.
 func (g *Guard) CurrentPause() *Pause {
@@ -120,7 +120,7 @@ func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 // setState only logs a failure to save, since the state still applies in this daemon.
 func (g *Guard) setState(state pauseState) {
 	g.state = state
-	if err := pauseFact.Set(context.Background(), g.store, state); err != nil {
+	if err := pauseKey.Set(context.Background(), g.store, state); err != nil {
 		g.log.Error("saving the pause", "error", err)
 	}
 }

@@ -46,10 +46,10 @@ type Service struct {
 
 // Site is the part of [www.Driver] that the service uses.
 type Site interface {
-	Unread(context.Context) (xhs.Unread, error)
+	Unread(context.Context) (xhs.UnreadCounts, error)
 	InboxTabNamed(string) (www.InboxTab, error)
-	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, window xhs.Window) (www.Inbox, error)
-	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.CommentReview, error)
+	Notifications(ctx context.Context, tab www.InboxTab, wanted func(xhs.Notification) bool, pageRequest xhs.PageRequest) (www.Inbox, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.DisplayedCount) (www.CommentReview, error)
 }
 
 // syncState records how much of the site's data a user's inbox already has.
@@ -67,7 +67,7 @@ type lastRead struct {
 	At time.Time `json:"at"`
 	// Count is the note's number of comments. While it stays the same, the note's threads need not be read again.
 	// It is empty if the last read did not check every waiting comment.
-	Count xhs.Count `json:"count,omitempty"`
+	Count xhs.DisplayedCount `json:"count,omitempty"`
 	// UnavailableSince is set while the site does not show the note.
 	UnavailableSince time.Time `json:"closedSince,omitzero"`
 	// WasRefused is set if the site would not open the note, without saying whether the note still exists.
@@ -80,8 +80,8 @@ func (s syncState) isNoteUnavailable(c xhs.InboxComment) bool {
 	return !read.UnavailableSince.IsZero() && !c.Time.After(read.At)
 }
 
-func syncStateFact(userID string) store.Fact[syncState] {
-	return store.Fact[syncState]("inbox " + userID)
+func syncStateKey(userID string) store.Key[syncState] {
+	return store.Key[syncState]("inbox " + userID)
 }
 
 // Page is one page of the comments that wait for an answer.
@@ -94,10 +94,10 @@ type Page struct {
 
 // List returns the unanswered comments. It skips a comment if handledIDs has the comment's id or its note's id.
 // For the first page, List first updates the inbox from the site.
-func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window xhs.Window) (page Page, err error) {
+func (s *Service) List(ctx context.Context, handledIDs map[string]bool, pageRequest xhs.PageRequest) (page Page, err error) {
 	userID, _ := s.Session.LastUser()
 	var waiting []xhs.InboxComment
-	if window.Cursor == "" {
+	if pageRequest.Cursor == "" {
 		readCtx, cancel := withEarlyDeadline(ctx)
 		defer cancel()
 		added, staleErr, err := s.readNew(readCtx, userID)
@@ -116,7 +116,7 @@ func (s *Service) List(ctx context.Context, handledIDs map[string]bool, window x
 		}
 	}
 	page.Waiting = len(waiting)
-	page.Page, err = pageOf(waiting, window)
+	page.Page, err = pageOf(waiting, pageRequest)
 	if err != nil {
 		return page, err
 	}
@@ -139,19 +139,19 @@ func withEarlyDeadline(ctx context.Context) (context.Context, context.CancelFunc
 
 // pageOf returns one page of the comments. A cursor is "<Unix time>.<comment id>" instead of an offset,
 // so that answering a comment does not shift the next page.
-func pageOf(waiting []xhs.InboxComment, window xhs.Window) (page xhs.Page[xhs.InboxComment], err error) {
-	if window.Cursor != "" {
+func pageOf(waiting []xhs.InboxComment, pageRequest xhs.PageRequest) (page xhs.Page[xhs.InboxComment], err error) {
+	if pageRequest.Cursor != "" {
 		var seconds int64
 		var id string
-		if _, err := fmt.Sscanf(window.Cursor, "%d.%s", &seconds, &id); err != nil {
-			return page, site.ErrNotACursor(window.Cursor)
+		if _, err := fmt.Sscanf(pageRequest.Cursor, "%d.%s", &seconds, &id); err != nil {
+			return page, site.ErrNotACursor(pageRequest.Cursor)
 		}
 		// The list is newest first, so drop the cursor's comment and every newer one.
 		waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool {
 			return cmp.Or(cmp.Compare(c.Time.Unix(), seconds), cmp.Compare(c.ID, id)) >= 0
 		})
 	}
-	page = xhs.FirstPage(waiting, window)
+	page = xhs.FirstPage(waiting, pageRequest)
 	if page.HasMore {
 		last := page.Items[len(page.Items)-1]
 		page.NextCursor = fmt.Sprintf("%d.%s", last.Time.Unix(), last.ID)
@@ -169,7 +169,7 @@ func (s *Service) answerableComments(ctx context.Context, userID string, handled
 func (s *Service) unansweredComments(
 	ctx context.Context, userID string, handledIDs map[string]bool,
 ) ([]xhs.InboxComment, syncState, error) {
-	state, stateErr := syncStateFact(userID).Get(context.WithoutCancel(ctx), s.Store)
+	state, stateErr := syncStateKey(userID).Get(context.WithoutCancel(ctx), s.Store)
 	waiting, err := s.Store.InboxOf(userID).Waiting(context.WithoutCancel(ctx))
 	waiting = slices.DeleteFunc(waiting, func(c xhs.InboxComment) bool { return handledIDs[c.ID] || handledIDs[c.NoteID] })
 	return waiting, state, cmp.Or(err, stateErr)
@@ -184,7 +184,7 @@ type readPosition struct {
 
 // readNew reads notifications until it reaches those already in the inbox. If it stops early, staleErr says why.
 func (s *Service) readNew(ctx context.Context, userID string) (added int, staleErr, err error) {
-	state, err := syncStateFact(userID).Get(ctx, s.Store)
+	state, err := syncStateKey(userID).Get(ctx, s.Store)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -195,7 +195,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 	}
 	// Ask for one item, then two, four and so on. That way the site loads another page only if every item so far was new.
 	for readCount, limit := 0, 1; readCount < maxNotificationsPerCall; limit = min(2*limit, maxBatchSize) {
-		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.Window{Cursor: position.cursor, Limit: limit})
+		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.PageRequest{Cursor: position.cursor, Limit: limit})
 		added += newComments
 		switch {
 		case readCount == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
@@ -229,7 +229,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 			state.CompleteUntilID = position.newest.ID
 		}
 	}
-	return added, nil, syncStateFact(userID).Set(context.WithoutCancel(ctx), s.Store, state)
+	return added, nil, syncStateKey(userID).Set(context.WithoutCancel(ctx), s.Store, state)
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
@@ -277,7 +277,7 @@ func (s *Service) checkThreads(
 		}
 	}
 	state.Notes = lastReads
-	if err := syncStateFact(userID).Set(saveCtx, s.Store, state); err != nil {
+	if err := syncStateKey(userID).Set(saveCtx, s.Store, state); err != nil {
 		return nil, nil, err
 	}
 	waiting, err = s.answerableComments(ctx, userID, handledIDs)
@@ -334,5 +334,5 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, u
 // Reset makes the next listing read all the notifications again.
 func (s *Service) Reset(ctx context.Context, userID string) error {
 	s.interruptedRead.Store(nil)
-	return syncStateFact(userID).Set(ctx, s.Store, syncState{})
+	return syncStateKey(userID).Set(ctx, s.Store, syncState{})
 }

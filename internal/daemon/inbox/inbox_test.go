@@ -33,7 +33,7 @@ func (*fakeSite) InboxTabNamed(name string) (www.InboxTab, error) {
 	return www.InboxTab{Name: name}, nil
 }
 
-func (f *fakeSite) Notifications(_ context.Context, _ www.InboxTab, _ func(xhs.Notification) bool, w xhs.Window) (www.Inbox, error) {
+func (f *fakeSite) Notifications(_ context.Context, _ www.InboxTab, _ func(xhs.Notification) bool, w xhs.PageRequest) (www.Inbox, error) {
 	if f.budget == 0 {
 		return www.Inbox{}, xhs.Errorf(xhs.NotAllowed, "the budget is used up").Because(xhs.ReasonBudget)
 	}

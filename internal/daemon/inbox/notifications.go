@@ -13,11 +13,11 @@ import (
 
 type Notifications = www.Inbox
 
-func (s *Service) Unread(ctx context.Context) (xhs.Unread, error) { return s.Site.Unread(ctx) }
+func (s *Service) Unread(ctx context.Context) (xhs.UnreadCounts, error) { return s.Site.Unread(ctx) }
 
 // Notifications reads one tab of the notifications, which the site then marks as read.
-func (s *Service) Notifications(ctx context.Context, tabName string, window xhs.Window) (www.Inbox, error) {
-	page, _, err := s.readAndSaveTab(ctx, tabName, nil, window)
+func (s *Service) Notifications(ctx context.Context, tabName string, pageRequest xhs.PageRequest) (www.Inbox, error) {
+	page, _, err := s.readAndSaveTab(ctx, tabName, nil, pageRequest)
 	return page, err
 }
 
@@ -27,7 +27,7 @@ func (s *Service) UnhandledNotifications(
 	ctx context.Context,
 	tabName string,
 	handledIDs map[string]bool,
-	window xhs.Window,
+	pageRequest xhs.PageRequest,
 ) (www.Inbox, error) {
 	userID, _ := s.Session.LastUser()
 	inbox := s.Store.InboxOf(userID)
@@ -39,7 +39,7 @@ func (s *Service) UnhandledNotifications(
 		isHandled := n.Removed || handledIDs[n.CommentID] || handledIDs[n.FeedID] || handledStates[n.CommentID] != ""
 		return n.CommentID == "" || !isHandled
 	}
-	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, window)
+	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, pageRequest)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
 		return page, err
 	}
@@ -55,13 +55,13 @@ func (s *Service) UnhandledNotifications(
 
 // readAndSaveTab reads one tab of the notifications, adds its comments to the inbox, and counts the comments that were not there yet.
 func (s *Service) readAndSaveTab(
-	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, window xhs.Window,
+	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, pageRequest xhs.PageRequest,
 ) (_ www.Inbox, added int, _ error) {
 	tab, err := s.Site.InboxTabNamed(tabName)
 	if err != nil {
 		return www.Inbox{}, 0, err
 	}
-	page, err := s.Site.Notifications(ctx, tab, wanted, window)
+	page, err := s.Site.Notifications(ctx, tab, wanted, pageRequest)
 	var refs []xhs.Ref
 	var comments []xhs.InboxComment
 	removed := map[string]xhs.CommentState{}

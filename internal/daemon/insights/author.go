@@ -23,14 +23,14 @@ type Summary struct {
 }
 
 type TopNote struct {
-	ID        string    `json:"id"`
-	Title     string    `json:"title"`
-	Likes     xhs.Count `json:"likes,omitempty"`
-	Published string    `json:"published,omitempty"`
+	ID        string             `json:"id"`
+	Title     string             `json:"title"`
+	Likes     xhs.DisplayedCount `json:"likes,omitempty"`
+	Published string             `json:"published,omitempty"`
 }
 
 // Summarize describes a user by the loaded part of their list of notes, which was read at seenAt.
-func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
+func Summarize(list xhs.Batch[xhs.FeedCard], seenAt time.Time) Summary {
 	summary := Summary{Notes: len(list.Items), PostsPerWeek: postsPerWeek(list, seenAt), Top: []TopNote{}}
 	if len(list.Items) == 0 {
 		return summary
@@ -55,7 +55,7 @@ func Summarize(list xhs.Batch[xhs.Card], seenAt time.Time) Summary {
 
 // postsPerWeek returns the posting rate between the oldest loaded note and seenAt.
 // The period ends at seenAt, not at the newest note, so that an account that has stopped posting gets a low rate.
-func postsPerWeek(list xhs.Batch[xhs.Card], seenAt time.Time) *float64 {
+func postsPerWeek(list xhs.Batch[xhs.FeedCard], seenAt time.Time) *float64 {
 	var times []time.Time
 	from := seenAt
 	for _, card := range list.Items {

@@ -31,7 +31,7 @@ const (
 // Note holds the latest reading of a note's statistics, and the note's type and topics.
 type Note struct {
 	xhs.NoteReading
-	xhs.Traits
+	xhs.NoteTraits
 }
 
 // Rates holds one note's rates, as percentages of its views. ClickRate is the exception: it is copied from the site.

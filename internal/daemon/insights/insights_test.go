@@ -16,7 +16,7 @@ func newNote(views, likes, hour int, kind string, topics ...string) Note {
 			ID: fmt.Sprint(likes), PostedAt: time.Date(2027, 1, 1, hour, 0, 0, 0, xhs.Beijing).UTC(),
 			Figures: xhs.Figures{Views: &views, Likes: &likes, Collects: new(0), Comments: new(0)},
 		},
-		xhs.Traits{Type: kind, Topics: topics},
+		xhs.NoteTraits{Type: kind, Topics: topics},
 	}
 }
 
@@ -94,38 +94,38 @@ func TestRankingsUseRatesAndSkipPrivateNotes(t *testing.T) {
 
 func TestSummarizeProfile(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
-	card := func(daysAgo int, likes xhs.Count, kind string) xhs.Card {
+	card := func(daysAgo int, likes xhs.DisplayedCount, kind string) xhs.FeedCard {
 		id := fmt.Sprintf("%08x", now.AddDate(0, 0, -daysAgo).Unix())
-		return xhs.Card{
+		return xhs.FeedCard{
 			ID:       id,
 			NoteCard: xhs.CardContent{Type: kind, InteractInfo: xhs.Interactions{LikedCount: likes, Sticky: daysAgo > 99}},
 		}
 	}
-	cards := []xhs.Card{card(700, "1.2万", "video"), card(1, "10+", ""), card(7, "", ""), card(14, "300", "")}
+	cards := []xhs.FeedCard{card(700, "1.2万", "video"), card(1, "10+", ""), card(7, "", ""), card(14, "300", "")}
 	for name, test := range map[string]struct {
-		list xhs.Batch[xhs.Card]
+		list xhs.Batch[xhs.FeedCard]
 		want string
 	}{
-		"an old pinned note":  {xhs.Batch[xhs.Card]{Items: cards, HasMore: true}, `[4,300,1.5,25,3]`},
-		"the whole list":      {xhs.Batch[xhs.Card]{Items: cards}, `[4,300,0.04,25,3]`},
-		"one note, yesterday": {xhs.Batch[xhs.Card]{Items: cards[1:2]}, `[1,10,1,0,1]`},
-		"no notes":            {xhs.Batch[xhs.Card]{}, `[0,null,null,null,0]`},
+		"an old pinned note":  {xhs.Batch[xhs.FeedCard]{Items: cards, HasMore: true}, `[4,300,1.5,25,3]`},
+		"the whole list":      {xhs.Batch[xhs.FeedCard]{Items: cards}, `[4,300,0.04,25,3]`},
+		"one note, yesterday": {xhs.Batch[xhs.FeedCard]{Items: cards[1:2]}, `[1,10,1,0,1]`},
+		"no notes":            {xhs.Batch[xhs.FeedCard]{}, `[0,null,null,null,0]`},
 	} {
 		s := Summarize(test.list, now)
-		if got, _ := xhs.JSON([]any{s.Notes, s.MedianLikes, s.PostsPerWeek, s.VideoShare, len(s.Top)}); string(got) != test.want {
+		if got, _ := xhs.EncodeJSON([]any{s.Notes, s.MedianLikes, s.PostsPerWeek, s.VideoShare, len(s.Top)}); string(got) != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
 	}
-	if top := Summarize(xhs.Batch[xhs.Card]{Items: cards}, now).Top; top[0].Likes != "1.2万" || top[1].Likes != "300" {
+	if top := Summarize(xhs.Batch[xhs.FeedCard]{Items: cards}, now).Top; top[0].Likes != "1.2万" || top[1].Likes != "300" {
 		t.Errorf("the top notes are %+v", top)
 	}
 }
 
 func TestWeekIsComparedOnlyWithCompleteWeek(t *testing.T) {
-	var days []xhs.Day
+	var days []xhs.DailyStats
 	for day := 1; day <= 14; day++ {
 		figures := xhs.Figures{Views: &day, Impressions: new(100 * day), ClickRate: new(float64(day))}
-		days = append(days, xhs.Day{Date: fmt.Sprintf("2027-01-%02d", day), Figures: figures})
+		days = append(days, xhs.DailyStats{Date: fmt.Sprintf("2027-01-%02d", day), Figures: figures})
 	}
 	// The site's statistics are one day behind.
 	latest := xhs.AccountReading{ReadAt: time.Date(2027, 1, 16, 1, 0, 0, 0, xhs.Beijing), Periods: map[int]xhs.Period{7: {Daily: days[7:]}}}

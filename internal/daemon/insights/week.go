@@ -23,11 +23,11 @@ func PerformanceOf(f xhs.Figures) Performance {
 
 // PostedNote is a note that was posted in a reviewed week, with its total figures so far.
 type PostedNote struct {
-	ID           string     `json:"id"`
-	Title        string     `json:"title"`
-	PostedAt     time.Time  `json:"postedAt"`
-	ReviewStatus xhs.Review `json:"reviewStatus,omitempty"`
-	Visibility   string     `json:"visibility,omitempty"`
+	ID           string           `json:"id"`
+	Title        string           `json:"title"`
+	PostedAt     time.Time        `json:"postedAt"`
+	ReviewStatus xhs.ReviewStatus `json:"reviewStatus,omitempty"`
+	Visibility   string           `json:"visibility,omitempty"`
 	Performance
 }
 
@@ -50,12 +50,12 @@ func (w Week) Start() time.Time {
 type Review struct {
 	Week, Previous Week
 	// Change is nil unless both weeks have figures for all their days.
-	Change *xhs.Change
+	Change *xhs.StatsChange
 }
 
 // ReviewOf compares a reading's last week with the week before. days holds the daily figures.
 // The Notes of both weeks are left empty.
-func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
+func ReviewOf(latest xhs.AccountReading, days []xhs.DailyStats) Review {
 	lastDay := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
 	period, hasPeriod := latest.Periods[WeekDays]
 	// Prefer the last day that has figures, since the site may not have counted yesterday yet.
@@ -68,26 +68,26 @@ func ReviewOf(latest xhs.AccountReading, days []xhs.Day) Review {
 		r.Week.Performance, r.Week.Days = PerformanceOf(period.Figures), WeekDays
 	}
 	if r.Week.Days == WeekDays && r.Previous.Days == WeekDays {
-		r.Change = &xhs.Change{Since: r.Week.Start(), Figures: r.Week.Minus(r.Previous.Figures)}
+		r.Change = &xhs.StatsChange{Since: r.Week.Start(), Figures: r.Week.Minus(r.Previous.Figures)}
 	}
 	return r
 }
 
-func weekEnding(lastDay time.Time, days []xhs.Day) Week {
+func weekEnding(lastDay time.Time, days []xhs.DailyStats) Week {
 	w := Week{From: lastDay.AddDate(0, 0, 1-WeekDays).Format(time.DateOnly), To: lastDay.Format(time.DateOnly)}
-	days = slices.DeleteFunc(slices.Clone(days), func(day xhs.Day) bool { return day.Date < w.From || day.Date > w.To })
+	days = slices.DeleteFunc(slices.Clone(days), func(day xhs.DailyStats) bool { return day.Date < w.From || day.Date > w.To })
 	var sum xhs.Figures
 	for _, day := range days {
 		sum = sum.Plus(day.Figures)
 	}
-	sum.ClickRate = weightedMean(days, func(day xhs.Day) (*float64, *int) { return day.ClickRate, day.Impressions })
-	sum.AvgViewSeconds = weightedMean(days, func(day xhs.Day) (*float64, *int) { return day.AvgViewSeconds, day.Views })
+	sum.ClickRate = weightedMean(days, func(day xhs.DailyStats) (*float64, *int) { return day.ClickRate, day.Impressions })
+	sum.AvgViewSeconds = weightedMean(days, func(day xhs.DailyStats) (*float64, *int) { return day.AvgViewSeconds, day.Views })
 	w.Days, w.Performance = len(days), PerformanceOf(sum)
 	return w
 }
 
 // weightedMean combines the days' rates or averages. It is nil if any day lacks its value or its weight.
-func weightedMean(days []xhs.Day, valueAndWeight func(xhs.Day) (value *float64, weight *int)) *float64 {
+func weightedMean(days []xhs.DailyStats, valueAndWeight func(xhs.DailyStats) (value *float64, weight *int)) *float64 {
 	var sum, weights float64
 	for _, day := range days {
 		value, weight := valueAndWeight(day)

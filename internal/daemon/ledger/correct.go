@@ -9,9 +9,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJobFact returns the stored value that leads from a call's retry key to the id of the corrected job.
-func correctedJobFact(retryKey string) store.Fact[string] {
-	return store.Fact[string]("corrected " + retryKey)
+// correctedJobKey returns the stored value that leads from a call's retry key to the id of the corrected job.
+func correctedJobKey(retryKey string) store.Key[string] {
+	return store.Key[string]("corrected " + retryKey)
 }
 
 func retryKeyOf(job xhs.Job) string { return cmp.Or(job.Terms.RetryKey, job.Fingerprint) }
@@ -43,7 +43,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, newContent func(xhs.Job
 	job.Terms.Corrections++
 	// The key is saved first, so that a crash cannot leave a corrected job that a retry does not find.
 	if job.Terms.RetryKey != "" {
-		err = correctedJobFact(job.Terms.RetryKey).Set(ctx, l.store, id)
+		err = correctedJobKey(job.Terms.RetryKey).Set(ctx, l.store, id)
 	}
 	if err == nil {
 		err = l.store.SaveJob(ctx, job)
@@ -82,7 +82,7 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if retryKeyOf(job) == "" {
 		return nil, nil
 	}
-	id, err := correctedJobFact(retryKeyOf(job)).Get(ctx, l.store)
+	id, err := correctedJobKey(retryKeyOf(job)).Get(ctx, l.store)
 	if id == "" || err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ type Content struct {
 	Request  any
 	Summary  string
 	Warnings []messages.Text
-	xhs.Index
+	xhs.JobIndex
 }
 
 type Ledger struct {
@@ -160,10 +160,10 @@ func (s Submission) newJob() (xhs.Job, error) {
 }
 
 func (c Content) copyTo(job *xhs.Job) (err error) {
-	job.Fingerprint, job.Summary, job.Index = c.Fingerprint, c.Summary, c.Index
+	job.Fingerprint, job.Summary, job.JobIndex = c.Fingerprint, c.Summary, c.JobIndex
 	job.Terms.RepeatKey, job.Terms.RetryKey = c.RepeatKey, c.RetryKey
 	job.Warnings = slices.Clone(c.Warnings)
-	job.Request, err = xhs.JSON(c.Request)
+	job.Request, err = xhs.EncodeJSON(c.Request)
 	return err
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Redact replaces a job's request and summary, to erase text from them.
 func (l *Ledger) Redact(ctx context.Context, id string, redacted Content) error {
-	request, err := xhs.JSON(redacted.Request)
+	request, err := xhs.EncodeJSON(redacted.Request)
 	if err != nil {
 		return err
 	}

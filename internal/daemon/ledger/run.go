@@ -323,7 +323,7 @@ func setFinalStatus(job *xhs.Job, outcome Outcome, err error) {
 			job.ScheduledAt = *outcome.ScheduledAt
 		}
 		// Results are plain structs, which always encode.
-		job.Result, _ = xhs.JSON(outcome.Result)
+		job.Result, _ = xhs.EncodeJSON(outcome.Result)
 		return
 	}
 	job.Failure = xhs.AsError(err)

@@ -41,10 +41,10 @@ func (s *Service) Open() (store.Library, error) {
 }
 
 // Search searches the library without contacting the site.
-func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (page xhs.Page[xhs.LibraryItem], err error) {
-	skip, err := strconv.Atoi("0" + window.Cursor) // The leading 0 allows an empty cursor, and rules out a negative one.
+func (s *Service) Search(ctx context.Context, q xhs.LibraryQuery, pageRequest xhs.PageRequest) (page xhs.Page[xhs.LibraryItem], err error) {
+	skip, err := strconv.Atoi("0" + pageRequest.Cursor) // The leading 0 allows an empty cursor, and rules out a negative one.
 	if err != nil {
-		return page, site.ErrNotACursor(window.Cursor)
+		return page, site.ErrNotACursor(pageRequest.Cursor)
 	}
 	if n := len([]rune(q.Text)); n > maxQueryLength {
 		return page, xhs.Invalid(xhs.Problemf("query", "has %d characters; the limit is %d", n, maxQueryLength))
@@ -53,8 +53,8 @@ func (s *Service) Search(ctx context.Context, q xhs.Query, window xhs.Window) (p
 	if err != nil {
 		return page, err
 	}
-	found, err := library.Search(ctx, q, skip, window.Limit+1) // One extra item shows whether there is another page.
-	page = xhs.FirstPage(found, window)
+	found, err := library.Search(ctx, q, skip, pageRequest.Limit+1) // One extra item shows whether there is another page.
+	page = xhs.FirstPage(found, pageRequest)
 	if page.HasMore {
 		page.NextCursor = strconv.Itoa(skip + len(page.Items))
 	}

@@ -102,7 +102,7 @@ func (r Recorder) SaveAuthor(ctx context.Context, p xhs.Profile) {
 }
 
 // SaveCards saves the title, author and counts of each note in a list, so that a search of the library finds the notes.
-func (r Recorder) SaveCards(ctx context.Context, cards []xhs.Card) {
+func (r Recorder) SaveCards(ctx context.Context, cards []xhs.FeedCard) {
 	var notes []xhs.LibraryItem
 	for _, card := range cards {
 		shown := card.NoteCard

@@ -26,8 +26,8 @@ const (
 	maxTries = 3
 )
 
-// notifiedFact stores the keys of the events already reported, so that no notice is repeated after a restart.
-const notifiedFact store.Fact[[]string] = "told"
+// notifiedKey stores the keys of the events already reported, so that no notice is repeated after a restart.
+const notifiedKey store.Key[[]string] = "told"
 
 // Sender is a notification service.
 type Sender interface {
@@ -46,7 +46,7 @@ type Watcher struct {
 
 // Run polls for events and sends notices until ctx ends.
 func (w Watcher) Run(ctx context.Context) {
-	notified, _ := notifiedFact.Get(ctx, w.Store) // If this fails, a notice may be repeated.
+	notified, _ := notifiedKey.Get(ctx, w.Store) // If this fails, a notice may be repeated.
 
 	var batchStart, sentAt time.Time
 	for tries := 0; ; {
@@ -67,7 +67,7 @@ func (w Watcher) Run(ctx context.Context) {
 		sent := keysExcept(events, unsent)
 		if err == nil && !slices.Equal(sent, notified) {
 			notified = sent
-			_ = notifiedFact.Set(context.WithoutCancel(ctx), w.Store, notified)
+			_ = notifiedKey.Set(context.WithoutCancel(ctx), w.Store, notified)
 		}
 		if xhs.Sleep(ctx, pollInterval) != nil {
 			return

@@ -55,10 +55,10 @@ func machineAddresses() (all []localAddress) {
 
 var (
 	// virtualInterfacePattern matches the interfaces of VPNs, containers and virtual machines on Linux, macOS and Windows.
-	virtualInterfacePattern = xhs.Pattern(`(?i)^(?:docker|br-|bridge\d|virbr|lx[cd]br|incusbr|cni|podman|flannel|vmnet|vboxnet|` +
+	virtualInterfacePattern = xhs.LazyRegexp(`(?i)^(?:docker|br-|bridge\d|virbr|lx[cd]br|incusbr|cni|podman|flannel|vmnet|vboxnet|` +
 		`u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun)|` +
 		`tailscale|zerotier|wireguard|vpn|vmware|virtualbox|wsl|default switch|clash|mihomo|sing|^meta$`)
-	wirelessInterfacePattern = xhs.Pattern(`(?i)^(?:wl|wi-?fi|en0$|无线)`)
+	wirelessInterfacePattern = xhs.LazyRegexp(`(?i)^(?:wl|wi-?fi|en0$|无线)`)
 	homeNetwork              = netip.MustParsePrefix("192.168.0.0/16")
 )
 

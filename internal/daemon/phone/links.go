@@ -110,7 +110,7 @@ func (l *Links) Send(ctx context.Context, in draft.Input, route Route) (_ Link, 
 		err = l.Drafts.MarkSent(ctx, request)
 	}
 	if err != nil {
-		l.remove(xhs.Hash(secret))
+		l.remove(xhs.SHA256(secret))
 	}
 	return sent, err
 }
@@ -138,7 +138,7 @@ func (l *Links) add(secret string, entry *liveLink, route Route) (string, error)
 	if l.live == nil {
 		l.live = map[string]*liveLink{}
 	}
-	key := xhs.Hash(secret)
+	key := xhs.SHA256(secret)
 	entry.expiresAt = time.Now().Add(xhs.PhoneLinkLifetime)
 	entry.expiry = time.AfterFunc(xhs.PhoneLinkLifetime, func() { l.remove(key) })
 	l.live[key] = entry
@@ -150,7 +150,7 @@ func (l *Links) find(secret string, listenAddr netip.Addr) *liveLink {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// The expiry timer does not run while the computer sleeps, so check the wall clock too. Round(0) drops the monotonic time.
-	if entry := l.live[xhs.Hash(secret)]; entry != nil && entry.listenAddr == listenAddr && time.Now().Before(entry.expiresAt.Round(0)) {
+	if entry := l.live[xhs.SHA256(secret)]; entry != nil && entry.listenAddr == listenAddr && time.Now().Before(entry.expiresAt.Round(0)) {
 		return entry
 	}
 	return nil

@@ -139,7 +139,7 @@ func TestLinkIsDisabledWhileDraftHasJob(t *testing.T) {
 	d := f.saveDraft(plainContent, 30)
 	link := f.createLink(d)
 	for status, want := range map[xhs.Status]int{xhs.StatusQueued: 404, xhs.StatusDone: 404, xhs.StatusCancelled: 200} {
-		mustDo(f.Drafts.Store.SaveJob(t.Context(), xhs.Job{ID: "job-1", Status: status, Index: xhs.Index{DraftID: d.ID}}))
+		mustDo(f.Drafts.Store.SaveJob(t.Context(), xhs.Job{ID: "job-1", Status: status, JobIndex: xhs.JobIndex{DraftID: d.ID}}))
 		if got := f.request(http.MethodGet, link).Code; got != want {
 			t.Errorf("with a job that is %s, the link gave %d", status, got)
 		}

@@ -58,7 +58,7 @@ func (d *Download) setAside(name string) error {
 }
 
 // mediaFileName matches the names that [Reader.SaveMedia] chooses: "01.webp", "01-live.mp4", "video.mp4" or "subtitles.srt".
-var mediaFileName = xhs.Pattern(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
+var mediaFileName = xhs.LazyRegexp(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
 
 // setAsideLeftovers moves aside the media files of an earlier download that the note no longer has.
 func (d *Download) setAsideLeftovers() error {

@@ -17,7 +17,7 @@ import (
 
 // Cards is one page of a list of notes. A card is a note as a list shows it: its title, cover, author and likes.
 type Cards struct {
-	xhs.Page[xhs.Card]
+	xhs.Page[xhs.FeedCard]
 	URL string
 	// Profile is set if the list is a profile's tab. It may be nil after the first page.
 	Profile     *xhs.Profile
@@ -36,46 +36,46 @@ type cardSource struct {
 	needsProfile bool
 	// dependsOnFollows is set if any follow or unfollow may change the list.
 	dependsOnFollows bool
-	read             func(xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
+	read             func(xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error)
 }
 
 // savedCursorPrefix starts each cursor that points into a list in the library. A cursor for the site cannot, since it is upper-case.
 const savedCursorPrefix = "saved-"
 
-// readList returns a page of a list, from the library if the window's MaxAge allows that, and otherwise from the site.
-func (r *Reader) readList(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
-	continuesSaved := strings.HasPrefix(window.Cursor, savedCursorPrefix)
-	mayStartSaved := window.Cursor == "" && window.MaxAge != 0
+// readList returns a page of a list, from the library if pageRequest.MaxAge allows that, and otherwise from the site.
+func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (Cards, error) {
+	continuesSaved := strings.HasPrefix(pageRequest.Cursor, savedCursorPrefix)
+	mayStartSaved := pageRequest.Cursor == "" && pageRequest.MaxAge != 0
 	if !continuesSaved && !mayStartSaved {
-		return r.readListFromSite(ctx, window, source)
+		return r.readListFromSite(ctx, pageRequest, source)
 	}
 	saved := r.savedList(ctx, source.key)
 	offset := 0
 	if continuesSaved {
 		var err error
-		offset, err = parseSavedCursor(saved, source.key, window.Cursor)
+		offset, err = parseSavedCursor(saved, source.key, pageRequest.Cursor)
 		if err != nil {
 			return Cards{}, err
 		}
 		// If we fall back to the site below, its list starts at the top. So exclude the cards that were already returned.
-		window.Cursor = ""
+		pageRequest.Cursor = ""
 		for _, card := range saved.Cards[:offset] {
-			window.Except = append(window.Except, card.ID)
+			pageRequest.Except = append(pageRequest.Except, card.ID)
 		}
 	}
-	if saved == nil || !r.isCurrent(ctx, *saved, source, window.MaxAge) {
-		return r.readListFromSite(ctx, window, source)
+	if saved == nil || !r.isCurrent(ctx, *saved, source, pageRequest.MaxAge) {
+		return r.readListFromSite(ctx, pageRequest, source)
 	}
-	page, err := r.savedPage(ctx, *saved, source.key, offset, window)
+	page, err := r.savedPage(ctx, *saved, source.key, offset, pageRequest)
 	if err != nil {
 		return Cards{}, err
 	}
 	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
-	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < window.Limit)
+	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < pageRequest.Limit)
 	if isShort && saved.HasMore && page.End == len(saved.Cards) {
-		return r.readListFromSite(ctx, window, source)
+		return r.readListFromSite(ctx, pageRequest, source)
 	}
-	if slices.ContainsFunc(page.Items, func(card xhs.Card) bool { return card.XsecToken == "" }) {
+	if slices.ContainsFunc(page.Items, func(card xhs.FeedCard) bool { return card.XsecToken == "" }) {
 		xhs.Warn(ctx, messages.New("These notes have no saved token, which can happen after an import. "+
 			"To open one, first repeat this call without max_age."))
 	}
@@ -103,7 +103,7 @@ func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSo
 // listCursorPrefix returns the prefix of a saved list's cursors. It has a hash of the list's key and read time,
 // so that a cursor is invalid for any other list, or after the list is read again.
 func listCursorPrefix(list xhs.CardList, key string) string {
-	return fmt.Sprintf("%s%.8s.", savedCursorPrefix, xhs.Hash(fmt.Sprint(key, list.SeenAt.UnixNano())))
+	return fmt.Sprintf("%s%.8s.", savedCursorPrefix, xhs.SHA256(fmt.Sprint(key, list.SeenAt.UnixNano())))
 }
 
 // parseSavedCursor returns the offset in a saved list that a cursor points to.
@@ -119,20 +119,26 @@ func parseSavedCursor(list *xhs.CardList, key, cursor string) (int, error) {
 	return offset, nil
 }
 
-// savedPage returns the window's cards, starting at offset, with their tokens.
-func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, offset int, window xhs.Window) (xhs.Page[xhs.Card], error) {
+// savedPage returns one page of cards, starting at offset, with their tokens.
+func (r *Reader) savedPage(
+	ctx context.Context,
+	list xhs.CardList,
+	key string,
+	offset int,
+	pageRequest xhs.PageRequest,
+) (xhs.Page[xhs.FeedCard], error) {
 	rest := list.Cards[offset:]
-	candidates := rest[:min(len(rest), window.Limit)]
+	candidates := rest[:min(len(rest), pageRequest.Limit)]
 	for i, card := range candidates {
 		ref, err := r.store.SavedToken(ctx, card.ID)
 		if err != nil {
-			return xhs.Page[xhs.Card]{}, err
+			return xhs.Page[xhs.FeedCard]{}, err
 		}
 		candidates[i].XsecToken = ref.Token
 	}
-	page := xhs.FirstPage(rest, window)
+	page := xhs.FirstPage(rest, pageRequest)
 	page.End, page.HasMore = offset+len(page.Items), page.HasMore || list.HasMore
-	page.Loaded, page.LoadedAt = xhs.Batch[xhs.Card]{Items: list.Cards, HasMore: list.HasMore}, list.SeenAt
+	page.Loaded, page.LoadedAt = xhs.Batch[xhs.FeedCard]{Items: list.Cards, HasMore: list.HasMore}, list.SeenAt
 	if page.HasMore {
 		page.NextCursor = listCursorPrefix(list, key) + strconv.Itoa(page.End)
 	}
@@ -142,15 +148,15 @@ func (r *Reader) savedPage(ctx context.Context, list xhs.CardList, key string, o
 	return page, nil
 }
 
-// readListFromSite returns a page of a list. It saves every card that the site has loaded, including those outside the window.
-func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source cardSource) (Cards, error) {
+// readListFromSite returns a page of a list. It saves every card that the site has loaded, including those outside the page.
+func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (Cards, error) {
 	recorder := r.Library.NewRecorder()
-	profile, page, err := source.read(window)
+	profile, page, err := source.read(pageRequest)
 	if err != nil {
 		return Cards{}, err
 	}
 	unsaved := page.Loaded.Items
-	if window.Cursor != "" {
+	if pageRequest.Cursor != "" {
 		// If the library no longer has this list, do not save it again: the user may have erased one of its notes.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
@@ -159,7 +165,7 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 		// The cards before this page's first card have been saved already.
 		start := page.End
 		if len(page.Items) > 0 {
-			start = slices.IndexFunc(unsaved, func(card xhs.Card) bool { return card.ID == page.Items[0].ID })
+			start = slices.IndexFunc(unsaved, func(card xhs.FeedCard) bool { return card.ID == page.Items[0].ID })
 		}
 		unsaved = unsaved[start:]
 	}
@@ -170,14 +176,14 @@ func (r *Reader) readListFromSite(ctx context.Context, window xhs.Window, source
 			Profile: profile, Cards: page.Loaded.Items, HasMore: page.Loaded.HasMore, SeenAt: page.LoadedAt.In(xhs.Beijing),
 		})
 	}
-	if profile != nil && window.Cursor == "" {
+	if profile != nil && pageRequest.Cursor == "" {
 		recorder.SaveAuthor(ctx, *profile)
 	}
 	return Cards{Page: page, Profile: profile}, nil
 }
 
 // saveCards adds the cards to the library, and remembers their titles, authors and tokens.
-func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.Card, tokenSource string) {
+func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards []xhs.FeedCard, tokenSource string) {
 	refs := make([]xhs.Ref, 0, 2*len(cards))
 	for _, card := range cards {
 		refs = append(refs, xhs.Ref{ID: card.ID, Token: card.XsecToken, Source: tokenSource}, userRef(card.NoteCard.User, tokenSource))
@@ -187,7 +193,7 @@ func (r *Reader) saveCards(ctx context.Context, recorder library.Recorder, cards
 	recorder.SaveCards(ctx, cards)
 }
 
-func (r *Reader) cacheNames(cards []xhs.Card) {
+func (r *Reader) cacheNames(cards []xhs.FeedCard) {
 	for _, card := range cards {
 		r.Names.Add(card.ID, names.New(card.NoteCard.DisplayTitle, card.NoteCard.User))
 		r.Names.Add(card.NoteCard.User.UserID, names.Name{Text: card.NoteCard.User.Nickname})

@@ -34,37 +34,42 @@ type listSite struct {
 	numbers      map[string]string
 }
 
-func (s *listSite) LastUser() (string, bool)                              { return me, !s.loginExpired }
-func (*listSite) User(context.Context) (string, error)                    { return me, nil }
-func (*listSite) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) { return f, nil }
-func (*listSite) SearchURL(string) string                                 { return "" }
-func (*listSite) ProfileURL(xhs.Ref, ...string) string                    { return "" }
+func (s *listSite) LastUser() (string, bool)                                          { return me, !s.loginExpired }
+func (*listSite) User(context.Context) (string, error)                                { return me, nil }
+func (*listSite) CheckFilters(f xhs.SearchFilters) (xhs.SearchFilters, []xhs.Problem) { return f, nil }
+func (*listSite) SearchURL(string) string                                             { return "" }
+func (*listSite) ProfileURL(xhs.Ref, ...string) string                                { return "" }
 func (*listSite) ProfileTabNamed(name string) (www.ProfileTab, error) {
 	return www.ProfileTab{Name: name}, nil
 }
 
-func (s *listSite) page(author string, window xhs.Window) (page xhs.Page[xhs.Card]) {
+func (s *listSite) page(author string, pageRequest xhs.PageRequest) (page xhs.Page[xhs.FeedCard]) {
 	s.visits++
-	offset, _ := strconv.Atoi(window.Cursor)
-	for i := 0; i < 10 && (i%4 > 0 || len(page.Items) < window.Limit); i++ {
-		card := xhs.Card{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardContent{User: xhs.User{UserID: author}}}
+	offset, _ := strconv.Atoi(pageRequest.Cursor)
+	for i := 0; i < 10 && (i%4 > 0 || len(page.Items) < pageRequest.Limit); i++ {
+		card := xhs.FeedCard{ID: fmt.Sprint(author, "/", i), XsecToken: "token", NoteCard: xhs.CardContent{User: xhs.User{UserID: author}}}
 		page.Loaded.Items = append(page.Loaded.Items, card)
-		if i >= offset && len(page.Items) < window.Limit && !slices.Contains(window.Except, card.ID) {
+		if i >= offset && len(page.Items) < pageRequest.Limit && !slices.Contains(pageRequest.Except, card.ID) {
 			page.Items, page.End = append(page.Items, card), i+1
 		}
 	}
-	if window.Cursor == "" {
+	if pageRequest.Cursor == "" {
 		s.openedAt = time.Now().Add(-s.age)
 	}
 	page.HasMore, page.Loaded.HasMore, page.LoadedAt = page.End < 10, len(page.Loaded.Items) < 10, s.openedAt
 	return page
 }
 
-func (s *listSite) Search(_ context.Context, _ string, _ xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
-	return s.page(rival, window), nil
+func (s *listSite) Search(_ context.Context, _ string, _ xhs.SearchFilters, pageRequest xhs.PageRequest) (xhs.Page[xhs.FeedCard], error) {
+	return s.page(rival, pageRequest), nil
 }
 
-func (s *listSite) Profile(_ context.Context, user xhs.Ref, tab www.ProfileTab, w xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
+func (s *listSite) Profile(
+	_ context.Context,
+	user xhs.Ref,
+	tab www.ProfileTab,
+	w xhs.PageRequest,
+) (*xhs.Profile, xhs.Page[xhs.FeedCard], error) {
 	author := user.ID
 	if tab.Name != www.NotesTab {
 		author = rival
@@ -72,10 +77,10 @@ func (s *listSite) Profile(_ context.Context, user xhs.Ref, tab www.ProfileTab, 
 	return &xhs.Profile{UserID: user.ID, RedID: s.numbers[user.ID]}, s.page(author, w), nil
 }
 
-func (s *listSite) SearchPeople(context.Context, string, xhs.Window) (page xhs.Page[xhs.Person], _ error) {
+func (s *listSite) SearchPeople(context.Context, string, xhs.PageRequest) (page xhs.Page[xhs.FoundUser], _ error) {
 	s.visits++
 	for id, number := range s.numbers {
-		page.Items = append(page.Items, xhs.Person{ID: id, RedID: number, Token: "token"})
+		page.Items = append(page.Items, xhs.FoundUser{ID: id, RedID: number, Token: "token"})
 	}
 	return page, nil
 }
@@ -92,9 +97,9 @@ func newListFixture(t *testing.T, mode config.LibraryMode) listFixture {
 	return listFixture{t, library.WithMode(t.Context(), mode), site, newReader(t, site)}
 }
 
-func (t listFixture) search(keyword string, filters xhs.Filters, window xhs.Window) Cards {
+func (t listFixture) search(keyword string, filters xhs.SearchFilters, pageRequest xhs.PageRequest) Cards {
 	t.Helper()
-	found, _, err := t.reader.Search(t.ctx, keyword, filters, window)
+	found, _, err := t.reader.Search(t.ctx, keyword, filters, pageRequest)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +108,7 @@ func (t listFixture) search(keyword string, filters xhs.Filters, window xhs.Wind
 
 func (t listFixture) profile(user, tab string, maxAge time.Duration) UserPage {
 	t.Helper()
-	found, err := t.reader.UserPage(t.ctx, Target{Text: user}, tab, xhs.Window{Limit: 2, MaxAge: maxAge})
+	found, err := t.reader.UserPage(t.ctx, Target{Text: user}, tab, xhs.PageRequest{Limit: 2, MaxAge: maxAge})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,26 +117,26 @@ func (t listFixture) profile(user, tab string, maxAge time.Duration) UserPage {
 
 func TestSearchUsesLibraryOnlyIfSavedListMatches(t *testing.T) {
 	for name, test := range map[string]struct {
-		keyword string
-		filters xhs.Filters
-		window  xhs.Window
-		want    bool
+		keyword     string
+		filters     xhs.SearchFilters
+		pageRequest xhs.PageRequest
+		want        bool
 	}{
-		"the same search":           {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, true},
-		"in other case and spacing": {"Hot  TEA", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, true},
-		"all that was loaded":       {"hot tea", xhs.Filters{}, xhs.Window{Limit: 4, MaxAge: oneWeek}, true},
-		"more than was loaded":      {"hot tea", xhs.Filters{}, xhs.Window{Limit: 5, MaxAge: oneWeek}, false},
-		"without max_age":           {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2}, false},
-		"too old":                   {"hot tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: time.Hour}, false},
-		"another filter":            {"hot tea", xhs.Filters{Sort: "latest"}, xhs.Window{Limit: 2, MaxAge: oneWeek}, false},
-		"another keyword":           {"hot", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}, false},
+		"the same search":           {"hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}, true},
+		"in other case and spacing": {"Hot  TEA", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}, true},
+		"all that was loaded":       {"hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 4, MaxAge: oneWeek}, true},
+		"more than was loaded":      {"hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 5, MaxAge: oneWeek}, false},
+		"without max_age":           {"hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2}, false},
+		"too old":                   {"hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, MaxAge: time.Hour}, false},
+		"another filter":            {"hot tea", xhs.SearchFilters{Sort: "latest"}, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}, false},
+		"another keyword":           {"hot", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newListFixture(t, config.KeepAll)
 			f.site.age = 24 * time.Hour
-			f.search("hot tea", xhs.Filters{}, xhs.Window{Limit: 2})
-			found := f.search(test.keyword, test.filters, test.window)
-			if found.FromLibrary != test.want || (f.site.visits == 1) != test.want || len(found.Items) != test.window.Limit ||
+			f.search("hot tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2})
+			found := f.search(test.keyword, test.filters, test.pageRequest)
+			if found.FromLibrary != test.want || (f.site.visits == 1) != test.want || len(found.Items) != test.pageRequest.Limit ||
 				found.Items[0].XsecToken != "token" {
 				t.Errorf("after %d visits, got %+v", f.site.visits, found)
 			}
@@ -141,24 +146,24 @@ func TestSearchUsesLibraryOnlyIfSavedListMatches(t *testing.T) {
 
 func TestSavedListContinuesOnSite(t *testing.T) {
 	f := newListFixture(t, config.KeepAll)
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1})
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 1})
 	var pages, cursors []string
-	window := xhs.Window{Limit: 3, MaxAge: oneWeek}
+	pageRequest := xhs.PageRequest{Limit: 3, MaxAge: oneWeek}
 	for range 3 {
-		found := f.search("tea", xhs.Filters{}, window)
+		found := f.search("tea", xhs.SearchFilters{}, pageRequest)
 		var ids []string
 		for _, card := range found.Items {
 			ids = append(ids, strings.TrimPrefix(card.ID, rival+"/"))
 		}
 		pages, cursors = append(pages, fmt.Sprint(strings.Join(ids, ""), " ", found.FromLibrary)), append(cursors, found.NextCursor)
-		window.Cursor = found.NextCursor
+		pageRequest.Cursor = found.NextCursor
 	}
 	if want := []string{"012 true", "3 true", "456 false"}; !slices.Equal(pages, want) {
 		t.Errorf("the pages are %q, want %q", pages, want)
 	}
-	window.Cursor = cursors[0]
+	pageRequest.Cursor = cursors[0]
 	for _, keyword := range []string{"tea", "coffee"} {
-		if _, _, err := f.reader.Search(f.ctx, keyword, xhs.Filters{}, window); xhs.ReasonOf(err) != xhs.ReasonCursorExpired {
+		if _, _, err := f.reader.Search(f.ctx, keyword, xhs.SearchFilters{}, pageRequest); xhs.ReasonOf(err) != xhs.ReasonCursorExpired {
 			t.Errorf("the cursor of a replaced list gave %v for %s", err, keyword)
 		}
 	}
@@ -171,7 +176,7 @@ func TestLibraryModeAppliesToLists(t *testing.T) {
 	} {
 		f, got := newListFixture(t, mode), ""
 		for range 2 {
-			got = fmt.Sprint(f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary,
+			got = fmt.Sprint(f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}).FromLibrary,
 				f.profile(rival, www.NotesTab, oneWeek).FromLibrary, f.profile("", www.NotesTab, oneWeek).FromLibrary,
 				f.profile("", www.LikedTab, oneWeek).FromLibrary)
 		}
@@ -202,9 +207,9 @@ func TestSavedProfileSurvivesExpiredLoginButNotForget(t *testing.T) {
 func TestLaterPageExtendsSavedListButDoesNotUndoForget(t *testing.T) {
 	f := newListFixture(t, config.KeepAll)
 	saved := f.reader.Library.Libraries.Of(me)
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "4"})
-	if !f.search("tea", xhs.Filters{}, xhs.Window{Limit: 8, MaxAge: oneWeek}).FromLibrary {
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 4})
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 1, Cursor: "4"})
+	if !f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 8, MaxAge: oneWeek}).FromLibrary {
 		t.Error("the second page was not saved")
 	}
 	for _, id := range []string{rival + "/0", rival + "/7"} {
@@ -212,7 +217,7 @@ func TestLaterPageExtendsSavedListButDoesNotUndoForget(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 1, Cursor: "5"})
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 1, Cursor: "5"})
 	if stats, err := saved.Stats(f.ctx); stats.Lists != 0 || stats.ListedNotes != 6 || err != nil {
 		t.Errorf("the library has %+v, %v", stats, err)
 	}
@@ -220,8 +225,12 @@ func TestLaterPageExtendsSavedListButDoesNotUndoForget(t *testing.T) {
 
 func TestSavedListIsUsedIfItFillsMaxBytes(t *testing.T) {
 	f := newListFixture(t, config.KeepAll)
-	first := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
-	found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.JSONSize(first.Loaded.Items[:3]) + 10})
+	first := f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2})
+	found := f.search(
+		"tea",
+		xhs.SearchFilters{},
+		xhs.PageRequest{Limit: 100, MaxAge: oneWeek, MaxBytes: xhs.JSONSize(first.Loaded.Items[:3]) + 10},
+	)
 	if !found.FromLibrary || len(found.Items) != 3 || found.CutShort == nil {
 		t.Errorf("got %+v", found)
 	}
@@ -260,12 +269,17 @@ func TestUserNumberFindsItsCurrentOwner(t *testing.T) {
 
 func TestSavedListWarnsWhenTokensAreMissing(t *testing.T) {
 	f := newListFixture(t, config.KeepAll)
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2})
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2})
 	imported := newReader(t, f.site)
 	imported.Library = f.reader.Library
 	warnings := 0
 	f.reader, f.ctx = imported, xhs.WithWarnings(f.ctx, func(...messages.Text) { warnings++ })
-	if found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, MaxAge: oneWeek}); found.Items[0].XsecToken != "" || warnings != 1 {
+	if found := f.search(
+		"tea",
+		xhs.SearchFilters{},
+		xhs.PageRequest{Limit: 2, MaxAge: oneWeek},
+	); found.Items[0].XsecToken != "" ||
+		warnings != 1 {
 		t.Errorf("got %+v with %d warnings", found.Items, warnings)
 	}
 }
@@ -276,15 +290,15 @@ func TestWritesInvalidateSavedSearchWithAmongFilter(t *testing.T) {
 	for among, want := range map[string]fromLibraryAfter{
 		"": {"like": true, "follow": true}, "following": {"like": true}, "seen": {}, "unseen": {},
 	} {
-		f, filters := newListFixture(t, config.KeepAll), xhs.Filters{Among: among}
+		f, filters := newListFixture(t, config.KeepAll), xhs.SearchFilters{Among: among}
 		f.site.age = time.Hour
-		f.search("tea", filters, xhs.Window{Limit: 2})
+		f.search("tea", filters, xhs.PageRequest{Limit: 2})
 		for _, action := range []xhs.Action{"like", "follow"} {
 			job := xhs.Job{ID: string(action), Action: action, UserID: me, Status: xhs.StatusDone, UpdatedAt: time.Now()}
 			if err := f.reader.store.SaveJob(t.Context(), job); err != nil {
 				t.Fatal(err)
 			}
-			if got := f.search("tea", filters, xhs.Window{Limit: 2, MaxAge: oneWeek}).FromLibrary; got != want[action] {
+			if got := f.search("tea", filters, xhs.PageRequest{Limit: 2, MaxAge: oneWeek}).FromLibrary; got != want[action] {
 				t.Errorf("among %q, after a %s, the library answered: %t", among, action, got)
 			}
 		}
@@ -293,8 +307,8 @@ func TestWritesInvalidateSavedSearchWithAmongFilter(t *testing.T) {
 
 func TestLaterPageWithSkippedNotesSavesTokensOfShownNotes(t *testing.T) {
 	f := newListFixture(t, config.KeepAll)
-	f.search("tea", xhs.Filters{}, xhs.Window{Limit: 4})
-	found := f.search("tea", xhs.Filters{}, xhs.Window{Limit: 2, Cursor: "4", Except: []string{rival + "/5"}})
+	f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 4})
+	found := f.search("tea", xhs.SearchFilters{}, xhs.PageRequest{Limit: 2, Cursor: "4", Except: []string{rival + "/5"}})
 	if len(found.Items) != 2 {
 		t.Fatalf("got %+v", found.Items)
 	}

@@ -71,13 +71,13 @@ func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, isExpectedVisible bo
 }
 
 // Comments reads a page of a note's comment threads.
-func (r *Reader) Comments(ctx context.Context, target Target, withAllReplies bool, window xhs.Window) (www.Comments, error) {
+func (r *Reader) Comments(ctx context.Context, target Target, withAllReplies bool, pageRequest xhs.PageRequest) (www.Comments, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
 		return www.Comments{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	found, err := r.mainSite.Comments(ctx, ref, withAllReplies, window)
+	found, err := r.mainSite.Comments(ctx, ref, withAllReplies, pageRequest)
 	r.Names.AddThreads(found.Items)
 	r.SaveTokens(ctx, commenterRefs(found.Items)...)
 	r.saveNote(ctx, recorder, found.Note, found.Items, nil)
@@ -129,7 +129,7 @@ func (r *Reader) saveNote(ctx context.Context, recorder library.Recorder, note x
 	recorder.SaveNote(ctx, note, threads, fullCopy)
 	userID, _ := r.session.LastUser()
 	if note.NoteID != "" && note.User.UserID == userID {
-		r.Analytics.SaveTraits(ctx, map[string]xhs.Traits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
+		r.Analytics.SaveTraits(ctx, map[string]xhs.NoteTraits{note.NoteID: {Type: note.Type, Topics: note.Topics()}})
 		r.Analytics.SaveListed(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: note.NoteID}, Title: note.Title, Time: xhs.TimeOfMillis(note.Time)})
 	}
 }

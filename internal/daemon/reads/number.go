@@ -14,7 +14,7 @@ import (
 
 // userNumber matches a Xiaohongshu number (小红书号), alone or after its label: "95012345", "小红书号: 95012345" or "rednote ID: cafe_lin".
 // Such a "number" may contain letters.
-var userNumber = xhs.Pattern(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
+var userNumber = xhs.LazyRegexp(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
 
 // ParseUserNumber parses a Xiaohongshu number. It reports false for anything else, including a user's id or a link.
 func ParseUserNumber(text string) (number string, ok bool) {
@@ -46,14 +46,14 @@ const usersPerPage = 15
 
 // UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token.
 // It counts as two reads in the budget.
-func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.Person, error) {
-	page, err := r.SearchPeople(ctx, number, xhs.Window{Limit: usersPerPage})
+func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.FoundUser, error) {
+	page, err := r.SearchPeople(ctx, number, xhs.PageRequest{Limit: usersPerPage})
 	if err != nil {
-		return xhs.Person{}, err
+		return xhs.FoundUser{}, err
 	}
-	i := slices.IndexFunc(page.Items, func(p xhs.Person) bool { return strings.EqualFold(p.RedID, number) })
+	i := slices.IndexFunc(page.Items, func(p xhs.FoundUser) bool { return strings.EqualFold(p.RedID, number) })
 	if i < 0 {
-		return xhs.Person{}, xhs.Errorf(xhs.NotFound, "the site's search finds no user with the Xiaohongshu number %s", number).
+		return xhs.FoundUser{}, xhs.Errorf(xhs.NotFound, "the site's search finds no user with the Xiaohongshu number %s", number).
 			Then("Check the number, or pass a link to the profile.")
 	}
 	return page.Items[i], nil

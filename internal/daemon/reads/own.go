@@ -18,16 +18,16 @@ type OwnListing struct {
 }
 
 // OwnNotes lists the user's notes. If review is set, it lists only the notes in that review state.
-func (r *Reader) OwnNotes(ctx context.Context, review xhs.Review, window xhs.Window) (OwnListing, error) {
+func (r *Reader) OwnNotes(ctx context.Context, review xhs.ReviewStatus, pageRequest xhs.PageRequest) (OwnListing, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return OwnListing{}, err
 	}
-	found, err := r.creatorSite.Notes(ctx, review, window)
+	found, err := r.creatorSite.Notes(ctx, review, pageRequest)
 	r.saveOwnNotes(ctx, found.Items)
 	switch {
 	case err != nil || review != "":
 		// The cases below tell the analytics service which notes still exist. A failed or filtered list cannot show that.
-	case window.Cursor == "":
+	case pageRequest.Cursor == "":
 		r.Analytics.SaveFirstPage(ctx, found.Items, !found.HasMore)
 	case !found.HasMore && len(found.Loaded.Items) > 0:
 		r.Analytics.SaveWholeList(ctx, found.Loaded.Items, found.LoadedAt)
@@ -50,10 +50,10 @@ func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) boo
 
 func (r *Reader) saveOwnNotes(ctx context.Context, notes []xhs.OwnNote) {
 	refs := make([]xhs.Ref, len(notes))
-	traits := map[string]xhs.Traits{}
+	traits := map[string]xhs.NoteTraits{}
 	for i, note := range notes {
 		refs[i] = note.Ref
-		traits[note.ID] = xhs.Traits{Type: note.Type, Visibility: note.Visibility}
+		traits[note.ID] = xhs.NoteTraits{Type: note.Type, Visibility: note.Visibility}
 		r.Names.Add(note.ID, names.Name{Text: note.Title})
 	}
 	r.SaveTokens(ctx, refs...)
@@ -64,7 +64,7 @@ func (r *Reader) saveOwnNotes(ctx context.Context, notes []xhs.OwnNote) {
 func (r *Reader) NoteURL(note xhs.Ref) string { return r.mainSite.NoteURL(note) }
 
 // noteIDInText matches a note's id, alone or in a path: "/explore/<id>", "/item/<id>" or "/profile/<user id>/<id>".
-var noteIDInText = xhs.Pattern(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
+var noteIDInText = xhs.LazyRegexp(`(?:^|/(?:explore|item)/|/profile/[0-9a-f]{24}/)([0-9a-f]{24})(?:$|[/?#\s])`)
 
 // ParseNoteID parses a note id, given alone or in a note's URL. It ignores any token, since the creator site needs none.
 func ParseNoteID(field, text string) (string, error) {

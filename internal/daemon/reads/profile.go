@@ -20,19 +20,19 @@ type UserPage struct {
 func (p UserPage) ListsOwnersNotes() bool { return p.Tab == www.NotesTab }
 
 // UserPage reads a user's profile. The target may also be a Xiaohongshu number. An empty target means the logged-in user.
-func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, window xhs.Window) (UserPage, error) {
+func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, pageRequest xhs.PageRequest) (UserPage, error) {
 	tab, err := r.mainSite.ProfileTabNamed(tabName)
 	if err != nil {
 		return UserPage{}, err
 	}
 	if number, isNumber := ParseUserNumber(target.Text); isNumber {
-		return r.readUserPageByNumber(ctx, number, tab, window)
+		return r.readUserPageByNumber(ctx, number, tab, pageRequest)
 	}
 	var user xhs.Ref
 	switch lastUserID, _ := r.session.LastUser(); {
 	case strings.TrimSpace(target.Text) != "":
 		user, err = r.ResolveUser(ctx, target)
-	case window.MaxAge > 0 && lastUserID != "":
+	case pageRequest.MaxAge > 0 && lastUserID != "":
 		user.ID = lastUserID // The library stays available after the login has expired.
 	default:
 		user.ID, err = r.session.User(ctx)
@@ -40,17 +40,22 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, wi
 	if err != nil {
 		return UserPage{}, err
 	}
-	return r.readUserPage(ctx, user, tab, window)
+	return r.readUserPage(ctx, user, tab, pageRequest)
 }
 
 // readUserPageByNumber looks the number up in the library first, and searches the site only if necessary.
-func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+func (r *Reader) readUserPageByNumber(
+	ctx context.Context,
+	number string,
+	tab www.ProfileTab,
+	pageRequest xhs.PageRequest,
+) (UserPage, error) {
 	read := func(id string) (UserPage, error) {
 		user, err := r.store.SavedToken(ctx, id)
 		if err != nil {
 			return UserPage{}, err
 		}
-		return r.readUserPage(ctx, user, tab, window)
+		return r.readUserPage(ctx, user, tab, pageRequest)
 	}
 	if id := r.Library.AuthorByNumber(ctx, number); id != "" {
 		page, err := read(id)
@@ -68,26 +73,26 @@ func (r *Reader) readUserPageByNumber(ctx context.Context, number string, tab ww
 	return read(person.ID)
 }
 
-func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, window xhs.Window) (UserPage, error) {
+func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, pageRequest xhs.PageRequest) (UserPage, error) {
 	source := cardSource{
 		key: "profile " + user.ID + " " + tab.Name, needsProfile: true,
 		// We do not know which xsec_source the site uses for the liked tab. The feed's is reported to work for any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
-		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
-			return r.mainSite.Profile(ctx, user, tab, window)
+		read: func(pageRequest xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error) {
+			return r.mainSite.Profile(ctx, user, tab, pageRequest)
 		},
 	}
 	if tab.Name == www.NotesTab {
 		source.ownerID = user.ID
 	}
-	found, err := r.readList(ctx, window, source)
+	found, err := r.readList(ctx, pageRequest, source)
 	if xhs.ReasonOf(err) == xhs.ReasonUnopenable && user.Token == "" {
 		return UserPage{}, errNoToken("user", user.ID)
 	}
 	if err != nil {
 		return UserPage{}, wire.AsProfileError(err)
 	}
-	if window.Cursor == "" {
+	if pageRequest.Cursor == "" {
 		r.Names.Add(user.ID, names.Name{Text: found.Profile.Nickname})
 		if !found.FromLibrary {
 			r.SaveTokens(ctx, user)

@@ -11,7 +11,7 @@ import (
 )
 
 // handledRejections holds a hash of each rejection that has paused the account, so that no rejection pauses it twice.
-const handledRejections store.Fact[[]string] = "paused_for_rejections"
+const handledRejections store.Key[[]string] = "paused_for_rejections"
 
 // pauseForRejections pauses the account if the site rejected a note for a reason that concerns the whole account, such as automation.
 // It returns that reason as an error, or nil if there is no new rejection of that kind.
@@ -22,7 +22,7 @@ func (r *Reader) pauseForRejections(ctx context.Context, notes []xhs.OwnNote) (w
 	handled, err := handledRejections.Get(ctx, r.store)
 	for _, note := range notes {
 		noteWarning := wire.RejectionWarning(note.RejectReason, note.Title)
-		key := xhs.Hash(note.ID + note.RejectReason)
+		key := xhs.SHA256(note.ID + note.RejectReason)
 		if noteWarning != nil && !slices.Contains(handled, key) {
 			handled, warning = append(handled, key), cmp.Or(warning, noteWarning)
 		}

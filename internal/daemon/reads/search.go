@@ -16,33 +16,38 @@ import (
 // maxKeywordLength is well above the length of any real keyword.
 const maxKeywordLength = 200
 
-func (r *Reader) Feed(ctx context.Context, channelName string, window xhs.Window) (Cards, error) {
+func (r *Reader) Feed(ctx context.Context, channelName string, pageRequest xhs.PageRequest) (Cards, error) {
 	channel, err := www.ChannelNamed(channelName)
 	if err != nil {
 		return Cards{}, err
 	}
 	recorder := r.Library.NewRecorder()
-	page, err := r.mainSite.Feed(ctx, channel, window)
+	page, err := r.mainSite.Feed(ctx, channel, pageRequest)
 	r.saveCards(ctx, recorder, page.Items, fromFeed)
 	return Cards{Page: page, URL: r.mainSite.FeedURL(channel)}, err
 }
 
 // Search reads the notes that match a keyword. It also returns the filters in canonical form.
-func (r *Reader) Search(ctx context.Context, keyword string, asked xhs.Filters, window xhs.Window) (Cards, xhs.Filters, error) {
+func (r *Reader) Search(
+	ctx context.Context,
+	keyword string,
+	asked xhs.SearchFilters,
+	pageRequest xhs.PageRequest,
+) (Cards, xhs.SearchFilters, error) {
 	filters, problems := r.mainSite.CheckFilters(asked)
 	problems = append(problems, checkKeyword(keyword)...)
 	if len(problems) > 0 {
 		return Cards{}, filters, xhs.Invalid(problems...)
 	}
 	if filters.Among == "seen" || filters.Among == "unseen" {
-		window.MaxAge = 0 // Opening any note changes these lists.
+		pageRequest.MaxAge = 0 // Opening any note changes these lists.
 	}
-	found, err := r.readList(ctx, window, cardSource{
+	found, err := r.readList(ctx, pageRequest, cardSource{
 		dependsOnFollows: filters.Among == "following",
 		key:              fmt.Sprintf("search %s %q", database.JSON(filters), strings.ToLower(xhs.CollapseSpaces(keyword))),
 		tokenSource:      fromSearch,
-		read: func(window xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error) {
-			page, err := r.mainSite.Search(ctx, keyword, filters, window)
+		read: func(pageRequest xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error) {
+			page, err := r.mainSite.Search(ctx, keyword, filters, pageRequest)
 			return nil, page, err
 		},
 	})
@@ -60,11 +65,11 @@ func checkKeyword(keyword string) []xhs.Problem {
 	return nil
 }
 
-func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error) {
+func (r *Reader) SearchPeople(ctx context.Context, keyword string, pageRequest xhs.PageRequest) (xhs.Page[xhs.FoundUser], error) {
 	if problems := checkKeyword(keyword); problems != nil {
-		return xhs.Page[xhs.Person]{}, xhs.Invalid(problems...)
+		return xhs.Page[xhs.FoundUser]{}, xhs.Invalid(problems...)
 	}
-	page, err := r.mainSite.SearchPeople(ctx, keyword, window)
+	page, err := r.mainSite.SearchPeople(ctx, keyword, pageRequest)
 	var refs []xhs.Ref
 	for _, person := range page.Items {
 		refs = append(refs, xhs.Ref{ID: person.ID, Token: person.Token, Source: fromSearch})
@@ -76,7 +81,7 @@ func (r *Reader) SearchPeople(ctx context.Context, keyword string, window xhs.Wi
 
 type Ideas struct {
 	Suggestions []string
-	Topics      []xhs.Idea
+	Topics      []xhs.TopicIdea
 	// TopicsErr says why Topics could not be read.
 	TopicsErr error
 }

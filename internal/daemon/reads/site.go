@@ -28,12 +28,12 @@ type MainSite interface {
 }
 
 type listPages interface {
-	Feed(context.Context, www.Channel, xhs.Window) (xhs.Page[xhs.Card], error)
+	Feed(context.Context, www.Channel, xhs.PageRequest) (xhs.Page[xhs.FeedCard], error)
 	FeedURL(www.Channel) string
-	CheckFilters(xhs.Filters) (xhs.Filters, []xhs.Problem)
-	Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error)
+	CheckFilters(xhs.SearchFilters) (xhs.SearchFilters, []xhs.Problem)
+	Search(ctx context.Context, keyword string, filters xhs.SearchFilters, pageRequest xhs.PageRequest) (xhs.Page[xhs.FeedCard], error)
 	SearchURL(keyword string) string
-	SearchPeople(ctx context.Context, keyword string, window xhs.Window) (xhs.Page[xhs.Person], error)
+	SearchPeople(ctx context.Context, keyword string, pageRequest xhs.PageRequest) (xhs.Page[xhs.FoundUser], error)
 	Suggestions(ctx context.Context, keyword string) ([]string, error)
 }
 
@@ -42,7 +42,7 @@ type notePages interface {
 	NoteURL(xhs.Ref) string
 	NoteWithoutComments(context.Context, xhs.Ref) (xhs.Note, error)
 	RefOfOpenNote(noteID string) xhs.Ref
-	Comments(ctx context.Context, note xhs.Ref, withAllReplies bool, window xhs.Window) (www.Comments, error)
+	Comments(ctx context.Context, note xhs.Ref, withAllReplies bool, pageRequest xhs.PageRequest) (www.Comments, error)
 	ReadComment(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.SingleComment, error)
 	Expand(ctx context.Context, shortLink string) (wire.Link, error)
 	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
@@ -50,16 +50,16 @@ type notePages interface {
 
 type userPages interface {
 	ProfileTabNamed(string) (www.ProfileTab, error)
-	Profile(context.Context, xhs.Ref, www.ProfileTab, xhs.Window) (*xhs.Profile, xhs.Page[xhs.Card], error)
+	Profile(context.Context, xhs.Ref, www.ProfileTab, xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error)
 	ProfileURL(user xhs.Ref, queryPairs ...string) string
 }
 
 // CreatorSite is the part of [creator.Driver] that a [Reader] uses.
 type CreatorSite interface {
 	analytics.Site
-	Notes(context.Context, xhs.Review, xhs.Window) (creator.Listing, error)
+	Notes(context.Context, xhs.ReviewStatus, xhs.PageRequest) (creator.Listing, error)
 	Recent(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error)
 	FindNote(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
 	Labels(context.Context, xhs.OwnNote) (creator.Labels, error)
-	Inspiration(context.Context) ([]xhs.Idea, error)
+	Inspiration(context.Context) ([]xhs.TopicIdea, error)
 }

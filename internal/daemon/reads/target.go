@@ -132,7 +132,7 @@ func (r *Reader) ResolveLink(ctx context.Context, field, text string) (wire.Link
 
 // expandShortLink resolves a short link's redirect. The result is cached, so the site is asked only once.
 func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, error) {
-	cached := store.Fact[wire.Link]("link " + short)
+	cached := store.Key[wire.Link]("link " + short)
 	link, err := cached.Get(ctx, r.store)
 	if err != nil || link != (wire.Link{}) {
 		return link, err

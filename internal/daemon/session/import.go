@@ -21,9 +21,9 @@ import (
 
 const (
 	// importedFileHash is the hash of the cookies.json that was last imported.
-	importedFileHash store.Fact[string] = "imported_cookies"
+	importedFileHash store.Key[string] = "imported_cookies"
 	// rejectedFileHash is the hash of a cookies.json that the site rejected. That file is not tried again.
-	rejectedFileHash store.Fact[string] = "dead_cookies"
+	rejectedFileHash store.Key[string] = "dead_cookies"
 )
 
 var noWarning messages.Text
@@ -61,7 +61,7 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	}
 	// Mark any cookies.json as imported. Otherwise the next call would import that file, and replace this login.
 	if data, err := os.ReadFile(s.config.NodeJSCookiesFile()); err == nil && s.usesCookiesFile() {
-		if err := importedFileHash.Set(ctx, s.store, xhs.Hash(data)); err != nil {
+		if err := importedFileHash.Set(ctx, s.store, xhs.SHA256(data)); err != nil {
 			return imported, err
 		}
 	}
@@ -145,7 +145,7 @@ func (s *Session) ImportCookiesFile(ctx context.Context) (FileImport, error) {
 	notImported := func(why any) FileImport {
 		return FileImport{Warning: messages.New("%s was not imported: %v. Replace or remove it.", path, why)}
 	}
-	hash := xhs.Hash(data)
+	hash := xhs.SHA256(data)
 	if imported, err := importedFileHash.Get(ctx, s.store); err != nil || imported == hash {
 		return FileImport{}, err
 	}

@@ -22,7 +22,7 @@ import (
 
 // Session is one account's browser and login. It is safe for concurrent use.
 type Session struct {
-	Table   *site.Table
+	Table   *site.SelectorTable
 	WWW     *www.Driver
 	Creator *creator.Driver
 
@@ -61,7 +61,7 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	s.knownLogin, err = store.LoginFact.Get(ctx, db)
+	s.knownLogin, err = store.LoginKey.Get(ctx, db)
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +179,7 @@ func (s *Session) updateKnownLogin(change func(*store.Login)) {
 		s.WWW.Forget()
 		s.Creator.Forget()
 	}
-	if err := store.LoginFact.Set(context.Background(), s.store, s.knownLogin); err != nil {
+	if err := store.LoginKey.Set(context.Background(), s.store, s.knownLogin); err != nil {
 		s.log.Error("saving the session", "error", err)
 	}
 }

@@ -59,16 +59,16 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 }
 
 // ApprovalQuestion returns the plain text that asks the user to approve a job.
-func (w *Writer) ApprovalQuestion(ctx context.Context, id string, audience messages.Audience) (protocol.Question, error) {
+func (w *Writer) ApprovalQuestion(ctx context.Context, id string, audience messages.Audience) (protocol.ApprovalRequest, error) {
 	job, err := w.DescribeJob(ctx, id)
 	if err != nil {
-		return protocol.Question{}, err
+		return protocol.ApprovalRequest{}, err
 	}
 	if job.Status != xhs.StatusAwaitingApproval {
-		return protocol.Question{}, ledger.ErrNotAwaiting(job.Job)
+		return protocol.ApprovalRequest{}, ledger.ErrNotAwaiting(job.Job)
 	}
 	text, err := w.ApprovalOf(ctx, job).question(audience)
-	return protocol.Question{Message: messages.Plain(text), Corrections: job.Terms.Corrections}, err
+	return protocol.ApprovalRequest{Message: messages.Untranslated(text), Corrections: job.Terms.Corrections}, err
 }
 
 //go:embed approval.tmpl

@@ -18,7 +18,7 @@ const (
 	conversionProgressShare = 0.2
 )
 
-// mediaCheck is a [Kind.Check] in progress. It can run longer than the call that began it.
+// mediaCheck is a [Kind.CheckMedia] in progress. It can run longer than the call that began it.
 type mediaCheck[Request any] struct {
 	cancel context.CancelFunc
 	done   chan struct{}

@@ -32,18 +32,23 @@ type comment struct {
 }
 
 var CommentKind = declare(Kind[comment, Commented]{
-	Traits:   Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
-	Identity: comment.identity,
-	Index:    func(c comment) xhs.Index { return xhs.Index{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
-	Quotes:   func(c *comment) (*targetNames, string) { return &c.targetNames, c.ReplyTo },
+	Traits:     Traits{Action: "comment", Label: messages.New("Comment"), Budget: xhs.Comments, Effect: Creates},
+	Identity:   comment.identity,
+	Index:      func(c comment) xhs.JobIndex { return xhs.JobIndex{Target: c.Note.ID, ReplyTo: c.ReplyTo} },
+	QuotedText: func(c *comment) (*targetNames, string) { return &c.targetNames, c.ReplyTo },
 	Preview: func(ctx context.Context, w *Writer, c comment, _ string) (_ comment, err error) {
 		c.targetNames, err = w.readNames(ctx, c.Note, c.ReplyTo)
 		return c, err
 	},
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
-			Verb: messages.New("post this comment"), Summary: messages.Plain(c.Text), Text: c.Text, advice: post.AdviseComment(c.Text),
-			Facts: append(c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")), w.mentionFacts(c.Mentions)...),
+			Verb: messages.New(
+				"post this comment",
+			),
+			Summary: messages.Untranslated(c.Text),
+			Text:    c.Text,
+			advice:  post.AdviseComment(c.Text),
+			Facts:   append(c.facts(w, c.Note, c.ReplyTo, messages.New("In reply to")), w.mentionFacts(c.Mentions)...),
 		}
 		if c.ReplyTo != "" {
 			p.Label, p.Verb = messages.New("Reply"), messages.New("post this reply")
@@ -56,11 +61,11 @@ var CommentKind = declare(Kind[comment, Commented]{
 		err = w.reads.RecordOpenResult(ctx, c.Note, err) // Commenting opens the note, so err shows whether the note could be opened.
 		return id, result, err
 	},
-	Find: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
+	FindOnSite: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
 		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimedIDChecker(ctx))
 	},
-	Done:    commentResult,
-	Correct: correctComment,
+	BuildResult:     commentResult,
+	ApplyCorrection: correctComment,
 })
 
 func (c comment) identity() []any {

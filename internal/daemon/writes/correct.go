@@ -80,12 +80,12 @@ func (k kindWithRequest[_, _]) corrected(typed Wording) (_ write, warnings []mes
 	if !k.canCorrect() {
 		return k, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
 	}
-	k.request, warnings, err = k.Correct(k.request, k.describe(), typed)
+	k.request, warnings, err = k.ApplyCorrection(k.request, k.describe(), typed)
 	return k, warnings, err
 }
 
 func (k kindWithRequest[_, _]) canCorrect() bool {
-	return k.Correct != nil && !k.describe().NeedsNoteLoaded
+	return k.ApplyCorrection != nil && !k.describe().NeedsNoteLoaded
 }
 
 // CorrectionNotice tells a job's caller how the text reads after the user's correction. It is empty if the job was not corrected.
@@ -94,7 +94,12 @@ func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {
 		return nil
 	}
 	current := w.Describe(job).Proposal.Wording()
-	text := messages.Join("\n", messages.Plain(current.Title), messages.Plain(current.Text), messages.Plain(current.Topics))
+	text := messages.Join(
+		"\n",
+		messages.Untranslated(current.Title),
+		messages.Untranslated(current.Text),
+		messages.Untranslated(current.Topics),
+	)
 	return []messages.Text{messages.New("The user corrected the text. Do not send your version as well. The job's text is:\n%v", text)}
 }
 

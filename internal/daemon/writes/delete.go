@@ -46,7 +46,7 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 		}
 		return []any{d.NoteID}
 	},
-	Index: func(d deletion) xhs.Index { return xhs.Index{Target: d.NoteID} },
+	Index: func(d deletion) xhs.JobIndex { return xhs.JobIndex{Target: d.NoteID} },
 	// Preview stores the note's id, so that the approval is for this exact note even if other notes are posted or deleted meanwhile.
 	Preview: func(ctx context.Context, w *Writer, d deletion, userID string) (deletion, error) {
 		chosen, err := w.lookUpNote(ctx, d.NoteID, userID)
@@ -78,8 +78,8 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 		note, err := w.creatorSite.Delete(ctx, choice, run)
 		return note.ID, d.result(note.ID, note.Title), err
 	},
-	Find: confirmDeleted,
-	Done: func(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
+	FindOnSite: confirmDeleted,
+	BuildResult: func(_ context.Context, _ *Writer, d deletion, job xhs.Job, id string) Deleted {
 		return d.result(id, cmp.Or(job.Intent, new(xhs.Intent)).Title)
 	},
 	IsNewDespiteEarlierJob: newestNoteMayHaveChanged,

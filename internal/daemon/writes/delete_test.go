@@ -18,13 +18,13 @@ func TestSecondDeleteOfNewestNoteIsRepeatUnlessNoteWasPublished(t *testing.T) {
 			Fingerprint: "f",
 			Status:      status,
 			Subject:     "new",
-			Index:       xhs.Index{ScheduledAt: scheduledAt},
+			JobIndex:    xhs.JobIndex{ScheduledAt: scheduledAt},
 		}
 	}
 	published := post(xhs.StatusDone, time.Time{})
 	confirmedLate := published
 	confirmedLate.CreatedAt = now.Add(-time.Minute)
-	deleted := xhs.Job{Action: DeleteKind.Action, Status: xhs.StatusDone, Subject: "new", Index: xhs.Index{Removes: true}}
+	deleted := xhs.Job{Action: DeleteKind.Action, Status: xhs.StatusDone, Subject: "new", JobIndex: xhs.JobIndex{Removes: true}}
 	for name, test := range map[string]struct {
 		later []xhs.Job
 		isNew bool

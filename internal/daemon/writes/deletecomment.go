@@ -25,11 +25,11 @@ type commentDeletion struct {
 
 // DeleteCommentKind removes one of the user's own comments, or anyone's comment on one of the user's notes.
 var DeleteCommentKind = declare(Kind[commentDeletion, CommentDeleted]{
-	Traits:   Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
-	Identity: func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
-	Index:    func(d commentDeletion) xhs.Index { return xhs.Index{Target: d.Note.ID} },
-	Subject:  func(d commentDeletion) string { return d.CommentID },
-	Quotes:   func(d *commentDeletion) (*targetNames, string) { return &d.targetNames, d.CommentID },
+	Traits:     Traits{Action: "delete_comment", Label: messages.New("Delete comment"), Budget: xhs.Comments, Effect: Removes},
+	Identity:   func(d commentDeletion) []any { return []any{d.Note.ID, d.CommentID} },
+	Index:      func(d commentDeletion) xhs.JobIndex { return xhs.JobIndex{Target: d.Note.ID} },
+	Subject:    func(d commentDeletion) string { return d.CommentID },
+	QuotedText: func(d *commentDeletion) (*targetNames, string) { return &d.targetNames, d.CommentID },
 	Preview: func(ctx context.Context, w *Writer, d commentDeletion, userID string) (commentDeletion, error) {
 		note, comment, err := w.reads.NoteOrComment(ctx, d.Note, d.CommentID)
 		d.targetNames = w.knownNames(d.Note.ID, d.CommentID)
@@ -46,12 +46,12 @@ var DeleteCommentKind = declare(Kind[commentDeletion, CommentDeleted]{
 		err := w.mainSite.DeleteComment(ctx, d.Note, d.CommentID, run.Job.UserID, run)
 		return d.CommentID, d.result(), w.reads.RecordOpenResult(ctx, d.Note, err)
 	},
-	Find: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
+	FindOnSite: func(ctx context.Context, w *Writer, d commentDeletion, job xhs.Job) (string, bool, error) {
 		const unknownCount = ""
 		review, err := w.mainSite.ReviewComments(ctx, d.Note, []string{d.CommentID}, job.UserID, unknownCount)
 		return d.CommentID, review.Found[d.CommentID] == xhs.Removed, err
 	},
-	Done: func(_ context.Context, _ *Writer, d commentDeletion, _ xhs.Job, _ string) CommentDeleted {
+	BuildResult: func(_ context.Context, _ *Writer, d commentDeletion, _ xhs.Job, _ string) CommentDeleted {
 		return d.result()
 	},
 })

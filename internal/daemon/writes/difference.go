@@ -47,10 +47,10 @@ func describeEdit(w *Writer, e edit) Proposal {
 	return p
 }
 
-func textFacts(before, after xhs.Snapshot) (facts []Fact) {
+func textFacts(before, after xhs.NoteSnapshot) (facts []Fact) {
 	addIfChanged := func(label messages.Text, from, to string) {
 		if from != to {
-			change := describeChange(messages.Plain(from).Or(noneLabel), messages.Plain(to).Or(noneLabel))
+			change := describeChange(messages.Untranslated(from).Or(noneLabel), messages.Untranslated(to).Or(noneLabel))
 			facts = append(facts, newFact(label, change))
 		}
 	}
@@ -78,13 +78,13 @@ func linesOnlyIn(text, otherText string) (lines []messages.Text) {
 		if i := slices.Index(others, line); i >= 0 {
 			others = slices.Delete(others, i, i+1)
 		} else if line != "" {
-			lines = append(lines, messages.Plain(line))
+			lines = append(lines, messages.Untranslated(line))
 		}
 	}
 	return lines
 }
 
-func imageFacts(before, after xhs.Snapshot, removedNumbers []int, addedCount int) (facts []Fact) {
+func imageFacts(before, after xhs.NoteSnapshot, removedNumbers []int, addedCount int) (facts []Fact) {
 	for _, n := range removedNumbers {
 		if n > len(before.Files) {
 			break
@@ -104,12 +104,12 @@ func imageFacts(before, after xhs.Snapshot, removedNumbers []int, addedCount int
 	return append(facts, newFact(messages.New("Images"), count))
 }
 
-func collectionFacts(before xhs.Snapshot, change post.Change) []Fact {
+func collectionFacts(before xhs.NoteSnapshot, change post.Edit) []Fact {
 	if change.Collection == "" || change.Collection == before.Collection {
 		return nil
 	}
-	from := messages.Plain(cmp.Or(before.Collection, before.CollectionID)).Or(noneLabel)
-	fact := newFact(messages.New("Collection"), describeChange(from, messages.Plain(change.Collection)))
+	from := messages.Untranslated(cmp.Or(before.Collection, before.CollectionID)).Or(noneLabel)
+	fact := newFact(messages.New("Collection"), describeChange(from, messages.Untranslated(change.Collection)))
 	if change.CreateCollection {
 		fact.Values = append(fact.Values, post.CreateCollectionLabel)
 	}
@@ -117,7 +117,7 @@ func collectionFacts(before xhs.Snapshot, change post.Change) []Fact {
 }
 
 // keptSettingFacts shows the settings that an edit never changes.
-func keptSettingFacts(note xhs.Snapshot) []Fact {
+func keptSettingFacts(note xhs.NoteSnapshot) []Fact {
 	stays := func(label, value messages.Text) Fact {
 		return newFact(label, messages.New("stays %v", value))
 	}

@@ -32,7 +32,7 @@ func (e Edited) completion() Completion { return completionOfChange(e.Changed) }
 
 type edit struct {
 	NoteID string       `json:"noteId"`
-	Change post.Change  `json:"change"`
+	Change post.Edit    `json:"change"`
 	Add    []media.File `json:"add,omitempty"`
 	// MediaIDs identify the added files in the fingerprint: by name before [checkEdit], and by content hash afterwards.
 	MediaIDs []string   `json:"media,omitempty"`
@@ -42,7 +42,7 @@ type edit struct {
 	// Title is the note's title, if known.
 	Title string `json:"title,omitempty"`
 	// ShownSnapshot is the note as the approval shows it. It is nil if no approval is needed.
-	ShownSnapshot *xhs.Snapshot `json:"seen,omitempty"`
+	ShownSnapshot *xhs.NoteSnapshot `json:"seen,omitempty"`
 
 	// input and checkedText are for [checkEdit]. They are not stored.
 	input       draft.Edit
@@ -59,12 +59,12 @@ var EditKind = declare(Kind[edit, Edited]{
 		e.Change.CreateCollection = false // Only the collection's name counts, not whether to create it.
 		return []any{e.NoteID, e.Change, e.MediaIDs}
 	},
-	RetryIdentity: func(e edit) []any { return []any{e.NoteID, e.Change} },
-	Correct:       correctEdit,
-	Index:         func(e edit) xhs.Index { return xhs.Index{Target: e.NoteID} },
-	Check:         checkEdit,
-	Folder:        func(e edit) string { return e.Dir },
-	Preview:       previewEdit,
+	RetryIdentity:   func(e edit) []any { return []any{e.NoteID, e.Change} },
+	ApplyCorrection: correctEdit,
+	Index:           func(e edit) xhs.JobIndex { return xhs.JobIndex{Target: e.NoteID} },
+	CheckMedia:      checkEdit,
+	MediaFolder:     func(e edit) string { return e.Dir },
+	Preview:         previewEdit,
 	Refresh: func(e edit, current xhs.Intent) edit {
 		e.Title, e.ShownSnapshot = current.Revision.Before.Title, &current.Revision.Before
 		return e
@@ -73,7 +73,7 @@ var EditKind = declare(Kind[edit, Edited]{
 	VersionAfter:           applyEdit,
 	Describe:               describeEdit,
 	Perform:                performEdit,
-	Find: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
+	FindOnSite: func(ctx context.Context, w *Writer, e edit, job xhs.Job) (string, bool, error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
@@ -81,7 +81,7 @@ var EditKind = declare(Kind[edit, Edited]{
 		current, err := w.creatorSite.Snapshot(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: e.NoteID}, Type: revision.Before.Type})
 		return e.NoteID, err == nil && creator.IsSaved(current, revision), err
 	},
-	Done: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
+	BuildResult: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
 		// A job whose record was lost with the database has no intent.
 		var revision xhs.Revision
 		if hasRevision(job) {
@@ -113,7 +113,7 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 	}
 	edited, err := w.creatorSite.Edit(ctx, creator.Edit{
 		Note: choice, Add: w.withCurrentPaths(e.Dir, e.Add...), DryRun: e.Mode == draft.DryRun,
-		Plan: func(loaded xhs.Snapshot) (post.Change, error) { return e.plan(ctx, w, run, loaded) },
+		Plan: func(loaded xhs.NoteSnapshot) (post.Edit, error) { return e.plan(ctx, w, run, loaded) },
 	}, run)
 	result := e.result(edited.Revision)
 	result.CreatedCollection = edited.CreatedCollection
@@ -134,10 +134,10 @@ func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edite
 }
 
 // plan returns the change to make to the note as it is now.
-func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.Snapshot) (post.Change, error) {
+func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.NoteSnapshot) (post.Edit, error) {
 	originalImages, err := e.imagesWhenAsked(ctx, w, run.Job, current)
 	if err != nil {
-		return post.Change{}, err
+		return post.Edit{}, err
 	}
 	change, problems := e.Change.Rebased(originalImages, current.Files)
 	if len(problems) > 0 {
@@ -156,7 +156,7 @@ var appOnlyNames = map[xhs.AppOnlyPart]messages.Text{
 }
 
 // checkEditable refuses a note with parts that only the phone app supports, such as music.
-func checkEditable(note xhs.Snapshot) error {
+func checkEditable(note xhs.NoteSnapshot) error {
 	if len(note.AppOnly) == 0 {
 		return nil
 	}

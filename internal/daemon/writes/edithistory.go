@@ -28,7 +28,7 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 
 // imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image numbers refer to that list.
 // If the edit has no copy of the note, the list comes from the first job that has changed the images since the call, if any.
-func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.Snapshot) ([]xhs.StoredImage, error) {
+func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.NoteSnapshot) ([]xhs.StoredImage, error) {
 	if e.ShownSnapshot != nil {
 		return e.ShownSnapshot.Files, nil
 	}
@@ -112,7 +112,7 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	case e.Mode == draft.DryRun:
 		return note
 	default:
-		before := xhs.Snapshot{NoteState: xhs.NoteState{Title: note.Title, Content: note.Body, Topics: note.Topics}}
+		before := xhs.NoteSnapshot{NoteState: xhs.NoteState{Title: note.Title, Content: note.Body, Topics: note.Topics}}
 		for _, identity := range note.media {
 			before.Files = append(before.Files, xhs.StoredImage{ID: identity})
 		}

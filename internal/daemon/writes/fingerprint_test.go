@@ -143,7 +143,7 @@ func TestRedrawnCardsAreNotPostedTwice(t *testing.T) {
 		ID:      "edit",
 		Action:  EditKind.Action,
 		Status:  xhs.StatusQueued,
-		Request: must(json.Marshal(edit{Change: post.Change{Title: "新标题"}})),
+		Request: must(json.Marshal(edit{Change: post.Edit{Title: "新标题"}})),
 	}
 	retitle.Target = edited.job.Subject
 	if err := w.store.SaveJob(t.Context(), retitle); err != nil {

@@ -48,12 +48,12 @@ var FollowKind = declare(Kind[followRequest, Followed]{
 		f.Name, changed, err = w.mainSite.Follow(ctx, f.User, !f.Undo, run.Job.UserID, run)
 		return "", f.result(changed), err
 	},
-	Find: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
+	FindOnSite: func(ctx context.Context, w *Writer, f followRequest, job xhs.Job) (string, bool, error) {
 		isFollowing, err := w.mainSite.IsFollowing(ctx, f.User, job.UserID)
 		shouldFollow := !f.Undo
 		return "", err == nil && isFollowing == shouldFollow, err
 	},
-	Done: func(_ context.Context, _ *Writer, f followRequest, _ xhs.Job, _ string) Followed {
+	BuildResult: func(_ context.Context, _ *Writer, f followRequest, _ xhs.Job, _ string) Followed {
 		return f.result(didChange)
 	},
 })

@@ -14,8 +14,8 @@ const forgetPageSize = 1000
 // shouldForget gets the id of a note or comment, and the text that a job has stored for it.
 // The changed jobs then show ids instead. The user's own text stays. The result is the number of changed jobs.
 func (w *Writer) ForgetQuotes(ctx context.Context, shouldForget func(id string, name names.Name) bool) (count int, err error) {
-	for window := (xhs.Window{Limit: forgetPageSize}); ; {
-		page, err := w.store.RecentJobs(ctx, allClients, window)
+	for pageRequest := (xhs.PageRequest{Limit: forgetPageSize}); ; {
+		page, err := w.store.RecentJobs(ctx, allClients, pageRequest)
 		if err != nil {
 			return count, err
 		}
@@ -34,15 +34,15 @@ func (w *Writer) ForgetQuotes(ctx context.Context, shouldForget func(id string, 
 		if !page.HasMore {
 			return count, nil
 		}
-		window.Cursor = page.NextCursor
+		pageRequest.Cursor = page.NextCursor
 	}
 }
 
 func (k kindWithRequest[_, _]) withoutQuotes(shouldForget func(string, names.Name) bool) (_ write, changed bool) {
-	if k.Quotes == nil {
+	if k.QuotedText == nil {
 		return k, false
 	}
-	quoted, commentID := k.Quotes(&k.request)
+	quoted, commentID := k.QuotedText(&k.request)
 	before := *quoted
 	noteID := k.index().Target
 	if shouldForget(noteID, quoted.NoteName) {

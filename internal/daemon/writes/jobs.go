@@ -16,20 +16,20 @@ import (
 // allClients is the client id that selects the jobs of every caller.
 const allClients = ""
 
-func (w *Writer) Jobs(ctx context.Context, window xhs.Window) (xhs.Page[xhs.Job], error) {
-	return w.JobsOf(ctx, allClients, window)
+func (w *Writer) Jobs(ctx context.Context, pageRequest xhs.PageRequest) (xhs.Page[xhs.Job], error) {
+	return w.JobsOf(ctx, allClients, pageRequest)
 }
 
 // JobsOf lists the jobs of one API client, or of allClients.
-func (w *Writer) JobsOf(ctx context.Context, clientID string, window xhs.Window) (xhs.Page[xhs.Job], error) {
+func (w *Writer) JobsOf(ctx context.Context, clientID string, pageRequest xhs.PageRequest) (xhs.Page[xhs.Job], error) {
 	w.CancelRevoked(ctx)
-	if window.Cursor != "" {
-		_, found, err := w.store.Job(ctx, window.Cursor) // A cursor is a job's id.
+	if pageRequest.Cursor != "" {
+		_, found, err := w.store.Job(ctx, pageRequest.Cursor) // A cursor is a job's id.
 		if err == nil && !found {
-			return xhs.Page[xhs.Job]{}, site.ErrNotACursor(window.Cursor)
+			return xhs.Page[xhs.Job]{}, site.ErrNotACursor(pageRequest.Cursor)
 		}
 	}
-	return w.store.RecentJobs(ctx, clientID, window)
+	return w.store.RecentJobs(ctx, clientID, pageRequest)
 }
 
 // JobOfCall returns the job that this same call created before the previous daemon died.
@@ -38,8 +38,8 @@ func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job
 }
 
 // joinedFact returns the stored flag that [Writer.JoinJob] sets.
-func joinedFact(clientID, id string) store.Fact[bool] {
-	return store.Fact[bool]("joined " + clientID + " " + id)
+func joinedFact(clientID, id string) store.Key[bool] {
+	return store.Key[bool]("joined " + clientID + " " + id)
 }
 
 // JoinJob records that an API client's call repeated another caller's job. The API client may then follow that job, but not cancel it.

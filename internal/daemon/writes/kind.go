@@ -49,41 +49,41 @@ type Kind[Request, Result any] struct {
 	Describe func(*Writer, Request) Proposal
 	// Perform makes the write, and returns the id of the note or comment that it created, changed or deleted, if any.
 	Perform func(context.Context, *Writer, Request, Run) (subject string, _ Result, _ error)
-	// Find searches the site for the result of a write that was submitted, but whose response was lost.
-	Find func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
-	// Done builds the result of a write that was found on the site, or that the user confirmed.
-	Done func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
+	// FindOnSite searches the site for the result of a write that was submitted, but whose response was lost.
+	FindOnSite func(context.Context, *Writer, Request, xhs.Job) (subject string, found bool, _ error)
+	// BuildResult builds the result of a write that was found on the site, or that the user confirmed.
+	BuildResult func(ctx context.Context, w *Writer, r Request, job xhs.Job, subject string) Result
 
 	// The fields below are optional.
 
 	// Index returns the request's fields that the database stores in searchable columns.
-	Index func(Request) xhs.Index
+	Index func(Request) xhs.JobIndex
 	// Subject returns the id of the comment that the request acts on. Without it, a request acts on its index's Target.
 	Subject func(Request) string
 	// ScheduledAt returns the time for which the site has scheduled the result's note. That time may differ from the requested one.
 	ScheduledAt func(Result) time.Time
-	// Check validates a request's media, and copies them into the request's Folder. The folder is kept until the job ends.
-	Check  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
-	Folder func(Request) string
+	// CheckMedia validates a request's media, and copies them into the request's MediaFolder. The folder is kept until the job ends.
+	CheckMedia  func(context.Context, *Writer, Request, config.Policy) (_ Request, warnings []messages.Text, _ error)
+	MediaFolder func(Request) string
 	// Preview adds to a request the details that the user must see to approve it. It refuses a request that cannot be carried out.
 	Preview func(ctx context.Context, w *Writer, r Request, userID string) (Request, error)
 	// Refresh replaces the data from Preview with what the site showed just before sending.
 	// If the write's description then differs, the approval no longer applies and nothing is sent.
 	Refresh func(Request, xhs.Intent) Request
-	// Correct applies the user's correction of the text that an approval showed, with the same checks as a call.
-	Correct func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
+	// ApplyCorrection applies the user's correction of the text that an approval showed, with the same checks as a call.
+	ApplyCorrection func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
 	// RetryIdentity is like Identity, for a request that has no identity but that the user can correct.
 	// After a correction, RetryIdentity recognises a retry of the original call.
 	RetryIdentity func(Request) []any
 	// FindReplaced returns the ids of the pending jobs that a new job replaces, or refuses a job that conflicts with one.
 	// All the pending jobs have the new job's user and kind.
 	FindReplaced func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
-	// Permit may refuse a job when it starts, and again just before it is sent.
-	Permit func(context.Context, *Writer, Request, xhs.Job) error
+	// CheckAllowed may refuse a job when it starts, and again just before it is sent.
+	CheckAllowed func(context.Context, *Writer, Request, xhs.Job) error
 	// IsNewDespiteEarlierJob reports whether a request is a new write, although an earlier job had the same request.
 	IsNewDespiteEarlierJob func(ctx context.Context, w *Writer, r Request, earlier xhs.Job) (bool, error)
-	// Quotes returns the part of a request that holds other people's text, and the id of the quoted comment.
-	Quotes func(*Request) (quoted *targetNames, commentID string)
+	// QuotedText returns the part of a request that holds other people's text, and the id of the quoted comment.
+	QuotedText func(*Request) (quoted *targetNames, commentID string)
 	// VersionAfter returns the version of one of the user's notes after a job, given the version before it.
 	VersionAfter func(Request, noteVersion, xhs.Job) noteVersion
 }
@@ -146,7 +146,7 @@ func traitsOf(action xhs.Action) Traits {
 	if k, known := kinds[action]; known {
 		return k.traits()
 	}
-	return Traits{Action: action, Label: messages.Plain(string(action))}
+	return Traits{Action: action, Label: messages.Untranslated(string(action))}
 }
 
 func (w *Writer) writeOf(job xhs.Job) (write, error) {

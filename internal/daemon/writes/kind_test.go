@@ -46,7 +46,7 @@ func newOfflineWriter(t *testing.T) *Writer {
 	}}
 	mustDo(t, p.Config.CreateAccountDir())
 	p.Store = must(store.Open(ctx, p.Config.DatabaseFile(), p.Log))
-	mustDo(t, store.Fact[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
+	mustDo(t, store.Key[json.RawMessage]("session").Set(ctx, p.Store, json.RawMessage(`{"loggedIn":true,"identity":{"userId":"me"}}`)))
 	p.Guard = must(guard.Open(ctx, p.Store, nil, p.Log))
 	s := must(session.Open(ctx, p.Config, p.Store, p.Guard, nil, p.Log))
 	p.Session, p.Main, p.Creator, p.Content = s, s.WWW, s.Creator, draft.New(p.Config, s.HasWindow, p.Log)
@@ -139,7 +139,7 @@ func TestEveryKindIsFullyDeclared(t *testing.T) {
 			t.Errorf("the question does not begin in Chinese:\n%s", chinese)
 		}
 		const summaryIndex = 1 // The question does not have to contain the summary.
-		shown := []messages.Text{p.Verb, p.Summary, messages.Plain(p.Text)}
+		shown := []messages.Text{p.Verb, p.Summary, messages.Untranslated(p.Text)}
 		if len(p.Media) > 1 && !strings.HasPrefix(p.Media[0].Path, w.config.JobMediaDir()) {
 			t.Errorf("%s is not in the current data folder", p.Media[0].Path)
 		}
@@ -162,7 +162,7 @@ func TestRepeatAndOwnershipRulesFollowEffects(t *testing.T) {
 			Action:    action,
 			Status:    xhs.StatusDone,
 			Subject:   "x",
-			Index:     xhs.Index{Removes: traitsOf(action).Effect == Removes},
+			JobIndex:  xhs.JobIndex{Removes: traitsOf(action).Effect == Removes},
 			Request:   []byte("{}"),
 			UpdatedAt: time.Now(),
 		}

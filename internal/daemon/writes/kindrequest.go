@@ -27,14 +27,14 @@ func (k kindWithRequest[_, _]) fingerprint(userID, repeatKey string) string {
 func (k kindWithRequest[_, _]) hash(userID string, identity []any, repeatKey string) string {
 	// The parts are plain values, which always encode.
 	data, _ := json.Marshal(slices.Concat([]any{k.Action, userID}, identity, []any{repeatKey}))
-	return xhs.Hash(data)
+	return xhs.SHA256(data)
 }
 
 func (k kindWithRequest[_, _]) ledgerContent(userID, repeatKey string) ledger.Content {
 	proposal := k.describe()
 	content := ledger.Content{
 		Fingerprint: k.fingerprint(userID, repeatKey), RepeatKey: repeatKey,
-		Request: k.request, Summary: proposal.Summary.String(), Index: k.index(),
+		Request: k.request, Summary: proposal.Summary.String(), JobIndex: k.index(),
 	}
 	if content.Fingerprint == "" && k.RetryIdentity != nil && !proposal.IsDryRun {
 		content.RetryKey = k.hash(userID, k.RetryIdentity(k.request), repeatKey)
@@ -42,7 +42,7 @@ func (k kindWithRequest[_, _]) ledgerContent(userID, repeatKey string) ledger.Co
 	return content
 }
 
-func (k kindWithRequest[_, _]) index() (index xhs.Index) {
+func (k kindWithRequest[_, _]) index() (index xhs.JobIndex) {
 	if k.Index != nil {
 		index = k.Index(k.request)
 	}
@@ -97,7 +97,7 @@ func (k kindWithRequest[_, _]) perform(ctx context.Context, run Run) (ledger.Out
 }
 
 func (k kindWithRequest[_, _]) find(ctx context.Context, job xhs.Job) (string, bool, error) {
-	return k.Find(ctx, k.writer, k.request, job)
+	return k.FindOnSite(ctx, k.writer, k.request, job)
 }
 
 func (k kindWithRequest[_, _]) existingSubject() string {
@@ -111,14 +111,14 @@ func (k kindWithRequest[_, _]) existingSubject() string {
 }
 
 func (k kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome {
-	return ledger.Outcome{Subject: subject, Result: k.Done(ctx, k.writer, k.request, job, subject)}
+	return ledger.Outcome{Subject: subject, Result: k.BuildResult(ctx, k.writer, k.request, job, subject)}
 }
 
 func (k kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
-	if k.Permit == nil {
+	if k.CheckAllowed == nil {
 		return nil
 	}
-	return k.Permit(ctx, k.writer, k.request, job)
+	return k.CheckAllowed(ctx, k.writer, k.request, job)
 }
 
 func (k kindWithRequest[_, _]) isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error) {
@@ -144,8 +144,8 @@ func (k kindWithRequest[_, _]) versionAfter(before noteVersion, job xhs.Job) not
 }
 
 func (k kindWithRequest[_, _]) folder() string {
-	if k.Folder == nil {
+	if k.MediaFolder == nil {
 		return ""
 	}
-	return k.Folder(k.request)
+	return k.MediaFolder(k.request)
 }

@@ -39,7 +39,7 @@ func (w *Writer) lookUpMentions(
 	if _, err := w.checkPolicy(ctx, caller.Policy); err != nil {
 		return nil, lookup, err
 	}
-	lookup.TextHash = xhs.Hash(text)
+	lookup.TextHash = xhs.SHA256(text)
 	known, err := w.usersMentionedBefore(ctx, action, lookup.TextHash)
 	if err != nil {
 		return nil, lookup, err
@@ -107,7 +107,7 @@ func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err er
 	isNoteOrComment := cached.AuthorID != ""
 	if cached.Text == "" || isNoteOrComment {
 		const defaultTab = ""
-		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, defaultTab, xhs.Window{Limit: 1})
+		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, defaultTab, xhs.PageRequest{Limit: 1})
 	}
 	return w.reads.Names.Lookup(user.ID).Text, err
 }

@@ -101,7 +101,7 @@ func (w *Writer) detailsOf(ctx context.Context, note xhs.OwnNote) noteDetails {
 
 func (d noteDetails) facts() (facts []Fact) {
 	if d.Opening != "" {
-		facts = append(facts, newFact(messages.New("Begins with"), messages.Plain(d.Opening)))
+		facts = append(facts, newFact(messages.New("Begins with"), messages.Untranslated(d.Opening)))
 	}
 	if !d.PostedAt.IsZero() {
 		facts = append(facts, newFact(messages.New("Date posted"), post.TimeLabel(d.PostedAt)))

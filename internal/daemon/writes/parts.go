@@ -57,7 +57,7 @@ type MainSite interface {
 	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
 	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)
 	DeleteComment(ctx context.Context, note xhs.Ref, commentID, userID string, attempt xhs.Attempt) error
-	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.Count) (www.CommentReview, error)
+	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.DisplayedCount) (www.CommentReview, error)
 	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)
 	HasReacted(context.Context, www.Reaction) (bool, error)
 	Follow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
@@ -77,7 +77,7 @@ type CreatorSite interface {
 	Delete(context.Context, creator.NoteChoice, xhs.Attempt) (xhs.OwnNote, error)
 
 	FindNote(context.Context, creator.NoteChoice) (xhs.OwnNote, error)
-	EditableSnapshot(context.Context, creator.NoteChoice) (xhs.Snapshot, error)
-	Snapshot(context.Context, xhs.OwnNote) (xhs.Snapshot, error)
+	EditableSnapshot(context.Context, creator.NoteChoice) (xhs.NoteSnapshot, error)
+	Snapshot(context.Context, xhs.OwnNote) (xhs.NoteSnapshot, error)
 	EditorURL(post.Type) string
 }

@@ -97,22 +97,22 @@ type publication struct {
 }
 
 var PostKind = declare(Kind[publication, Published]{
-	Traits:       Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
-	Identity:     publication.identity,
-	Index:        publication.index,
-	ScheduledAt:  func(p Published) time.Time { return p.ScheduledAt },
-	Permit:       checkDraftPostable,
-	Check:        checkPost,
-	Folder:       func(p publication) string { return p.Dir },
-	FindReplaced: findReplacedPosts,
-	Correct:      correctPost,
+	Traits:          Traits{Action: "post", Label: messages.New("Post"), Budget: xhs.Posts, Effect: Creates, OnOwnNote: true},
+	Identity:        publication.identity,
+	Index:           publication.index,
+	ScheduledAt:     func(p Published) time.Time { return p.ScheduledAt },
+	CheckAllowed:    checkDraftPostable,
+	CheckMedia:      checkPost,
+	MediaFolder:     func(p publication) string { return p.Dir },
+	FindReplaced:    findReplacedPosts,
+	ApplyCorrection: correctPost,
 	VersionAfter: func(p publication, _ noteVersion, _ xhs.Job) noteVersion {
 		return noteVersion{Post: p.Note.Post, media: p.mediaIdentities(), isTextKnown: p.Mode == draft.Publish}
 	},
-	Describe: describePost,
-	Perform:  performPost,
-	Find:     findPost,
-	Done:     postResult,
+	Describe:    describePost,
+	Perform:     performPost,
+	FindOnSite:  findPost,
+	BuildResult: postResult,
 })
 
 // identity leaves out the mode, the metadata setting and create_collection, which do not affect whether two posts are the same.
@@ -128,8 +128,8 @@ func (p publication) identity() []any {
 	return identity
 }
 
-func (p publication) index() xhs.Index {
-	return xhs.Index{ScheduledAt: p.Note.ScheduledAt, DraftID: p.draftToPost()}
+func (p publication) index() xhs.JobIndex {
+	return xhs.JobIndex{ScheduledAt: p.Note.ScheduledAt, DraftID: p.draftToPost()}
 }
 
 func (p publication) draftToPost() (draftID string) {
@@ -199,11 +199,23 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.DryRun:   messages.New("upload and fill in, without publishing, this %s note", typeLabel),
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", typeLabel),
 		}[p.Mode],
-		Summary: messages.Plain(note.Title), Title: note.Title, Text: note.Body, Topics: note.Topics, Media: note.Files, Cover: note.Cover,
-		Article: note.Article, Mentions: note.Mentions,
-		IsDryRun: p.Mode == draft.DryRun, IsNewNote: true, IsHandedOver: p.Mode == draft.HandOver,
-		DraftID: p.DraftID, DraftRevision: p.Revision,
-		HasCards: p.HasCards || w.areCards(firstFile), advice: post.Advise(note.Post, p.OtherText),
+		Summary: messages.Untranslated(
+			note.Title,
+		),
+		Title:         note.Title,
+		Text:          note.Body,
+		Topics:        note.Topics,
+		Media:         note.Files,
+		Cover:         note.Cover,
+		Article:       note.Article,
+		Mentions:      note.Mentions,
+		IsDryRun:      p.Mode == draft.DryRun,
+		IsNewNote:     true,
+		IsHandedOver:  p.Mode == draft.HandOver,
+		DraftID:       p.DraftID,
+		DraftRevision: p.Revision,
+		HasCards:      p.HasCards || w.areCards(firstFile),
+		advice:        post.Advise(note.Post, p.OtherText),
 	}
 	for _, option := range post.Options {
 		hidesDefault := option.Name == "schedule_at" && proposal.IsDryRun

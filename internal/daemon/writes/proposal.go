@@ -59,7 +59,7 @@ func (p Proposal) looksSameAs(other Proposal) bool {
 	}
 	return p.Verb.Equal(other.Verb) && p.Title == other.Title && p.Text == other.Text && slices.Equal(p.Topics, other.Topics) &&
 		slices.EqualFunc(p.Facts, other.Facts, sameFact) &&
-		post.SameImages(xhs.Snapshot{Files: p.Images}, xhs.Snapshot{Files: other.Images})
+		post.SameImages(xhs.NoteSnapshot{Files: p.Images}, xhs.NoteSnapshot{Files: other.Images})
 }
 
 // Fact is a labelled line of a proposal.
@@ -79,7 +79,7 @@ func (w *Writer) noteFact(note xhs.Ref) Fact {
 }
 
 func ownNoteFact(id, title string) Fact {
-	return newFact(noteLabel, messages.Plain(title).Or(messages.New("(no title)")), messages.Plain(id))
+	return newFact(noteLabel, messages.Untranslated(title).Or(messages.New("(no title)")), messages.Untranslated(id))
 }
 
 type DescribedJob struct {
@@ -103,7 +103,7 @@ const (
 
 // Describe returns what a job will do or has done. For an unknown kind of job, the proposal has only a summary.
 func (w *Writer) Describe(job xhs.Job) DescribedJob {
-	d := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Plain(job.Summary)}}
+	d := DescribedJob{Job: job, Label: traitsOf(job.Action).Label, Proposal: Proposal{Summary: messages.Untranslated(job.Summary)}}
 	write, err := w.writeOf(job)
 	if err != nil {
 		return d

@@ -60,9 +60,9 @@ func declareReaction[Result any](
 	action xhs.Action, label messages.Text, result func(reaction, reactionResult) Result,
 ) *Kind[reaction, Result] {
 	return declare(Kind[reaction, Result]{
-		Traits: Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
-		Index:  func(r reaction) xhs.Index { return xhs.Index{Target: r.Note.ID} },
-		Quotes: func(r *reaction) (*targetNames, string) { return &r.targetNames, r.CommentID },
+		Traits:     Traits{Action: action, Label: label, Budget: xhs.Reactions, Effect: Changes},
+		Index:      func(r reaction) xhs.JobIndex { return xhs.JobIndex{Target: r.Note.ID} },
+		QuotedText: func(r *reaction) (*targetNames, string) { return &r.targetNames, r.CommentID },
 		Preview: func(ctx context.Context, w *Writer, r reaction, _ string) (_ reaction, err error) {
 			r.targetNames, err = w.readNames(ctx, r.Note, r.CommentID)
 			return r, err
@@ -75,11 +75,11 @@ func declareReaction[Result any](
 			changed, err := w.mainSite.React(ctx, r.Reaction, run.Job.UserID, run)
 			return "", result(r, sharedResult(r, changed)), w.reads.RecordOpenResult(ctx, r.Note, err)
 		},
-		Find: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
+		FindOnSite: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
 			hasReacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
 			return "", hasReacted, err
 		},
-		Done: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
+		BuildResult: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {
 			return result(r, sharedResult(r, didChange))
 		},
 	})

@@ -25,7 +25,7 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// errEvenIfRepeat holds the problems in the request's text. The kind's Check still runs, so that all problems are reported together.
+	// errEvenIfRepeat holds the problems in the request's text. CheckMedia still runs, so that all problems are reported together.
 	errEvenIfRepeat error
 	// errUnlessRepeat, if set, refuses a new write. A repeat still gets the earlier job.
 	errUnlessRepeat error
@@ -35,7 +35,7 @@ type submission[Request any] struct {
 //
 //  1. A read-only or revoked caller is refused.
 //  2. If an identical job is still downloading the same media, that job is returned.
-//  3. The kind's Check fetches and checks the media.
+//  3. The kind's CheckMedia fetches and checks the media.
 //  4. If approval is required, the kind's Preview loads the details to show the user.
 //  5. If the write is a repeat, the earlier job is returned. Otherwise a new job is queued.
 //
@@ -50,7 +50,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	if loggedIn && k.Refresh != nil {
 		w.cancelStalePreview(ctx, p.forLedger(s.request, userID))
 	}
-	if loggedIn && k.Check != nil && s.errEvenIfRepeat == nil {
+	if loggedIn && k.CheckMedia != nil && s.errEvenIfRepeat == nil {
 		earlier, repeated, err := w.ledger.FindRepeatedJob(ctx, p.forLedger(s.request, userID))
 		if repeated || err != nil {
 			return Ticket{Job: earlier, IsRepeat: repeated}, err
@@ -153,9 +153,9 @@ func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Re
 
 func (p permittedSubmission[Request, _]) startCheck(ctx context.Context) *mediaCheck[Request] {
 	return startCheck(ctx, p.writer.log, func(ctx context.Context) (Request, []messages.Text, error) {
-		if p.Check == nil {
+		if p.CheckMedia == nil {
 			return p.request, nil, nil
 		}
-		return p.Check(ctx, p.writer, p.request, p.caller.Policy)
+		return p.CheckMedia(ctx, p.writer, p.request, p.caller.Policy)
 	})
 }

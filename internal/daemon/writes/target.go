@@ -41,7 +41,7 @@ func (n targetNames) facts(w *Writer, note xhs.Ref, commentID string, commentLab
 		return append(facts, newFact(commentLabel, byline(n.CommentName, messages.New("(no text)"))))
 	}
 	if commentID != "" {
-		return append(facts, newFact(commentLabel, messages.Plain(commentID)))
+		return append(facts, newFact(commentLabel, messages.Untranslated(commentID)))
 	}
 	return facts
 }

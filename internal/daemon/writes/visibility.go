@@ -29,7 +29,7 @@ type visibilityChange struct {
 	// From is the old visibility. It is known only if approval is needed.
 	From post.Visibility `json:"from,omitempty"`
 	// ShownSnapshot is the note as the approval shows it. It is nil if no approval is needed, or if the note is being made private.
-	ShownSnapshot *xhs.Snapshot `json:"seen,omitempty"`
+	ShownSnapshot *xhs.NoteSnapshot `json:"seen,omitempty"`
 	noteDetails
 }
 
@@ -37,7 +37,7 @@ var SetVisibilityKind = declare(Kind[visibilityChange, VisibilityResult]{
 	Traits: Traits{
 		Action: actionVisibility, Label: messages.New("Visibility"), Budget: xhs.Edits, Effect: Changes, OnOwnNote: true,
 	},
-	Index:   func(v visibilityChange) xhs.Index { return xhs.Index{Target: v.NoteID} },
+	Index:   func(v visibilityChange) xhs.JobIndex { return xhs.JobIndex{Target: v.NoteID} },
 	Preview: previewVisibility,
 	Refresh: func(v visibilityChange, current xhs.Intent) visibilityChange {
 		if v.From != "" { // An approval showed these two.
@@ -54,14 +54,14 @@ var SetVisibilityKind = declare(Kind[visibilityChange, VisibilityResult]{
 		note.Visibility = v.To
 		return note
 	},
-	Find: func(ctx context.Context, w *Writer, v visibilityChange, _ xhs.Job) (noteID string, isApplied bool, _ error) {
+	FindOnSite: func(ctx context.Context, w *Writer, v visibilityChange, _ xhs.Job) (noteID string, isApplied bool, _ error) {
 		if err := w.session.ReadyCreator(ctx); err != nil {
 			return "", false, err
 		}
 		note, err := w.creatorSite.FindNote(ctx, creator.NoteChoice{ID: v.NoteID})
 		return v.NoteID, err == nil && note.Visibility == string(v.To), err
 	},
-	Done: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilityResult {
+	BuildResult: func(_ context.Context, _ *Writer, v visibilityChange, job xhs.Job, _ string) VisibilityResult {
 		if job.Intent != nil {
 			v.Title = job.Intent.Title
 		}
@@ -123,7 +123,7 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 // [CreatorSite.SetVisibility] reads only the note list, which lacks the content.
 type attemptWithSnapshot struct {
 	xhs.Attempt
-	note xhs.Snapshot
+	note xhs.NoteSnapshot
 }
 
 func (a attemptWithSnapshot) Commit(ctx context.Context, intent xhs.Intent) error {

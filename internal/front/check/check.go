@@ -235,5 +235,5 @@ func (e printableError) Text() messages.Text {
 	if own, ok := e.error.(interface{ Text() messages.Text }); ok {
 		return own.Text()
 	}
-	return messages.Plain(printable(e.Error()))
+	return messages.Untranslated(printable(e.Error()))
 }

@@ -101,7 +101,7 @@ func (a *app) grantCommand() *cobra.Command {
 			"have just asked this client to connect, and saw this user code in your own browser.\n\n  1  approval   it can read, and "+
 			"each post, comment or other change waits for your approval\n  2  read-only\n  3  full       it writes without asking, and "+
 			"can log you out\n  n  refuse\n",
-			request.Client.Name, xhs.Printable(request.RedirectURI))
+			request.Client.Name, xhs.StripControlChars(request.RedirectURI))
 		level, isChosen := parseAccessLevel(a.askOrEOF(ctx, bufio.NewReader(a.In), messages.New("Allow? [1] ")))
 		if !isChosen {
 			refused := protocol.MessageResult{Message: messages.New("The request is refused.")}

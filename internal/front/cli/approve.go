@@ -57,15 +57,15 @@ func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string
 	if err != nil {
 		return result, err
 	}
-	return protocol.Read[Result](response), protocol.Err(response)
+	return protocol.DecodeResult[Result](response), protocol.ResultError(response)
 }
 
 // showWrite prints a post, comment or other change that waits for approval, so that the user does not rely on the assistant's summary.
 // The caller fills in the returned decision. The daemon refuses that decision if the text is edited after it was printed.
 func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
-	question, err := fetchFromDaemon[protocol.Question](ctx, a, protocol.RouteApprovalQuestion, jobID)
+	question, err := fetchFromDaemon[protocol.ApprovalRequest](ctx, a, protocol.RouteApprovalQuestion, jobID)
 	if err == nil {
-		fmt.Fprintf(a.Err, "%s\n\n", xhs.Printable(question.Message.String()))
+		fmt.Fprintf(a.Err, "%s\n\n", xhs.StripControlChars(question.Message.String()))
 	}
 	return protocol.Decision{JobID: jobID, SeenCorrectionCount: &question.Corrections}, err
 }

@@ -63,7 +63,7 @@ const (
 	exitInterrupted = 130
 )
 
-func exitCodeFor(kind xhs.Kind) exitCode {
+func exitCodeFor(kind xhs.ErrorKind) exitCode {
 	switch kind {
 	case xhs.InvalidInput:
 		return exitUsage
@@ -121,7 +121,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 }
 
 func (a *app) printError(message, next string) {
-	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.audience().Say("Error: "), xhs.Printable(message), xhs.Printable(next))
+	fmt.Fprintf(a.Err, "%s%s\n%s\n", a.audience().Say("Error: "), xhs.StripControlChars(message), xhs.StripControlChars(next))
 }
 
 func (a *app) rootCommand() *cobra.Command {

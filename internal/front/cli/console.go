@@ -24,7 +24,7 @@ func (a *app) consoleCommand() *cobra.Command {
 			if err != nil {
 				return a.showOutcome("console", nil, err)
 			}
-			if signIn := protocol.Read[protocol.SignInLink](result); signIn.ForOtherDevices {
+			if signIn := protocol.DecodeResult[protocol.SignInLink](result); signIn.ForOtherDevices {
 				drawQROf(a.Err, signIn.URL, qrStyleFor(a.Err))
 			}
 			return a.showResult("console", result)

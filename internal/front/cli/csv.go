@@ -34,12 +34,12 @@ func (a *app) addCSVFlag(command *cobra.Command, t *catalogue.Tool) {
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commonKeys) {
 	a.printFooter(keys.Footer)
 	lang := a.config.Audience.Lang
-	if items := t.Rows(protocol.JSON(result), lang); len(items) > 0 {
+	if items := t.Rows(protocol.ResultJSON(result), lang); len(items) > 0 {
 		fmt.Fprint(a.Out, formatCSV(items, lang))
 	} else {
 		a.printMessage("The list is empty.")
 	}
-	page := protocol.Read[struct {
+	page := protocol.DecodeResult[struct {
 		HasMore    bool
 		NextCursor string
 		SeenAt     time.Time
@@ -132,18 +132,18 @@ func formatCell(column string, value json.RawMessage) string {
 }
 
 var (
-	timeColumn = xhs.Pattern(`(At|\btime|\bsince)$`)
+	timeColumn = xhs.LazyRegexp(`(At|\btime|\bsince)$`)
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
-	longInteger = xhs.Pattern(`^-?\d{16,}$`)
+	longInteger = xhs.LazyRegexp(`^-?\d{16,}$`)
 	// unsafeCell matches text that a spreadsheet would run as a formula, or would damage by reading it as a number.
 	// The latter are long numbers, numbers with a leading zero, and ids such as 65e123, which look like scientific notation.
-	unsafeCell = xhs.Pattern(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
+	unsafeCell = xhs.LazyRegexp(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 
 // escapeCell puts an apostrophe before text that a spreadsheet would misread.
 // Text that already begins with an apostrophe gets a second apostrophe, so that a program can always strip the first.
 func escapeCell(text string) string {
-	text = xhs.Printable(text)
+	text = xhs.StripControlChars(text)
 	if unsafeCell().MatchString(text) {
 		return "'" + text
 	}

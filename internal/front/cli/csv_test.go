@@ -58,7 +58,7 @@ func TestCSV(t *testing.T) {
 	} {
 		var out, stderr strings.Builder
 		a := &app{Streams: Streams{Out: &out, Err: &stderr}, asCSV: true, config: new(config.Config)}
-		err := a.showResult("xhs_search_note", protocol.Reply{}.Success(json.RawMessage(test.result)))
+		err := a.showResult("xhs_search_note", protocol.ResultBuilder{}.Success(json.RawMessage(test.result)))
 		if err != nil || out.String() != test.out || stderr.String() != test.stderr {
 			t.Errorf("%s: got %q and %q, %v\nwant %q and %q", name, &out, &stderr, err, test.out, test.stderr)
 		}
@@ -92,7 +92,7 @@ func TestAnalyticsReportsAsCSV(t *testing.T) {
 		var out strings.Builder
 		a := &app{Streams: Streams{Out: &out, Err: &out}, asCSV: true, config: new(config.Config)}
 		a.config.Audience.Lang = test.lang
-		err := a.showResult("xhs_get_analytics", protocol.Reply{}.Success(json.RawMessage("{"+test.result+"}")))
+		err := a.showResult("xhs_get_analytics", protocol.ResultBuilder{}.Success(json.RawMessage("{"+test.result+"}")))
 		if got := strings.ReplaceAll(strings.Trim(out.String(), "\ufeff\r\n"), "\r\n", "|"); got != test.want || err != nil {
 			t.Errorf("got %s, %v\nwant %s", got, err, test.want)
 		}
@@ -108,7 +108,7 @@ func TestCSVEscapesFormulasAndKeepsText(t *testing.T) {
 			t.Fatalf("got %q, %v", rows, err)
 		}
 		if got := rows[1][0]; strings.IndexAny(strings.TrimSpace(got), "=+-@＝") == 0 ||
-			strings.TrimPrefix(got, "'") != xhs.Printable(text) {
+			strings.TrimPrefix(got, "'") != xhs.StripControlChars(text) {
 			t.Errorf("the cell is %q", got)
 		}
 	})

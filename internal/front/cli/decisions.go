@@ -23,7 +23,7 @@ func (a *app) requireTerminal(command *cobra.Command) error {
 	if isTerminal(a.In) {
 		return nil
 	}
-	err := xhs.Errorf(xhs.NotAllowed, "only the user may run %s, and it needs a terminal", messages.Literal(command.Name())).
+	err := xhs.Errorf(xhs.NotAllowed, "only the user may run %s, and it needs a terminal", messages.Identifier(command.Name())).
 		Because(xhs.ReasonNeedsTerminal).Then("Ask the user to run it in their own terminal.")
 	return a.showOutcome("message", nil, err)
 }

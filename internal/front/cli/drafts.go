@@ -54,7 +54,7 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 		}
 		a.gateway.AllowsLAN = isTerminal(a.In)
 		result := a.call(command.Context(), t.Name, arguments)
-		if url := protocol.Read[catalogue.PhoneResult](result).URL; url != "" {
+		if url := protocol.DecodeResult[catalogue.PhoneResult](result).URL; url != "" {
 			drawQROf(a.Err, url, qrStyleFor(a.Err))
 		}
 		return a.showResult(t.Name, result)

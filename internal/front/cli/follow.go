@@ -33,7 +33,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	}
 	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
-	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Plain(p.Step), p.Percent) }
+	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Untranslated(p.Step), p.Percent) }
 
 	var announcedStatus xhs.Status
 	result := a.gateway.CallToEnd(ctx, request, func(job catalogue.PendingJob) time.Duration {
@@ -57,7 +57,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 
 // showProgress updates the bar. It never goes past 99%, since the library leaves a full bar on the screen.
 func (a *app) showProgress(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
-	bar.Describe(xhs.Printable(a.audience().Format(step)))
+	bar.Describe(xhs.StripControlChars(a.audience().Format(step)))
 	_ = bar.Set(min(int(percent), 99))
 }
 

@@ -75,7 +75,7 @@ func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetHelpFunc(func(command *cobra.Command, words []string) {
 		cobra.AddTemplateFuncs(a.audience().TemplateFuncs())
 		cobra.AddTemplateFunc("groups", groupsOf)
-		translate := func(text *string) { *text = a.audience().Format(messages.Declared(*text)) }
+		translate := func(text *string) { *text = a.audience().Format(messages.Translatable(*text)) }
 		for _, listed := range append(command.Commands(), command) {
 			if listed.Name() == "completion" {
 				listed.Short = "Print a completion script for your shell"

@@ -79,7 +79,7 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 		if err != nil {
 			return nil, err
 		}
-		p := protocol.Read[protocol.BackupProgress](result)
+		p := protocol.DecodeResult[protocol.BackupProgress](result)
 		if result.IsError || p.Finished {
 			return result, nil
 		}

@@ -47,12 +47,13 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 	var shownQR []byte
 	for arguments := (loginArguments{Code: smsCode}); ; {
 		result := a.call(ctx, tool, arguments)
-		state := protocol.Read[catalogue.LoginResult](result)
+		state := protocol.DecodeResult[catalogue.LoginResult](result)
 		var qrPNG []byte
 		if pictures := protocol.Pictures(result); len(pictures) > 0 {
 			qrPNG = pictures[0].Data
 		}
-		isWrongSMSCode := arguments.Code != "" && protocol.Read[commonKeys](result).Kind == xhs.Refused && shownState.Step == xhs.StepSMS
+		isWrongSMSCode := arguments.Code != "" && protocol.DecodeResult[commonKeys](result).Kind == xhs.Refused &&
+			shownState.Step == xhs.StepSMS
 		switch {
 		case isWrongSMSCode:
 			a.printMessage("%s", state.Message)

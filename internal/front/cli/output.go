@@ -38,8 +38,8 @@ func isTerminal(stream any) bool {
 func (a *app) wantsText() bool { return !a.asJSON && !a.compact && isTerminal(a.Out) }
 
 // reply starts a result that the command builds itself, and adds the warnings so far.
-func (a *app) reply() protocol.Reply {
-	reply := protocol.Reply{Audience: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
+func (a *app) reply() protocol.ResultBuilder {
+	reply := protocol.ResultBuilder{Audience: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
 	reply.Warn(a.warnings...)
 	return reply
 }
@@ -53,7 +53,7 @@ func (a *app) audience() messages.Audience {
 
 // printMessage prints a translated message on standard error.
 func (a *app) printMessage(format string, args ...any) {
-	fmt.Fprintln(a.Err, xhs.Printable(a.audience().Say(format, args...)))
+	fmt.Fprintln(a.Err, xhs.StripControlChars(a.audience().Say(format, args...)))
 }
 
 // showOutcome builds a result from err, or from outcome if err is nil, and passes it to [app.showResult].
@@ -66,7 +66,7 @@ func (a *app) showOutcome(view string, outcome any, err error) error {
 
 // showResult prints a result as CSV, as JSON or through the named template. For a failed result it returns an [exitCode].
 func (a *app) showResult(view string, result *mcp.CallToolResult) error {
-	keys := protocol.Read[commonKeys](result)
+	keys := protocol.DecodeResult[commonKeys](result)
 	if keys.Context.Reason == xhs.ReasonCancelled {
 		return exitCode(exitInterrupted)
 	}
@@ -74,7 +74,7 @@ func (a *app) showResult(view string, result *mcp.CallToolResult) error {
 	case a.asCSV && !result.IsError:
 		a.printCSV(catalogue.Lookup(view), result, keys) // Only tools have --csv, and a tool's view has the tool's name.
 	case !a.wantsText():
-		a.printJSON(protocol.JSON(result))
+		a.printJSON(protocol.ResultJSON(result))
 	default:
 		if err := a.printText(view, result, keys); err != nil {
 			return xhs.AsError(err)
@@ -119,7 +119,7 @@ func (a *app) printFooter(footer protocol.Footer) {
 		a.printMessage("(sandbox: nothing here is real)")
 	}
 	for _, warning := range footer.Warnings {
-		a.printMessage("Warning: %s", messages.Plain(warning))
+		a.printMessage("Warning: %s", messages.Untranslated(warning))
 	}
 }
 
@@ -138,5 +138,5 @@ func (a *app) printText(view string, result *mcp.CallToolResult, keys commonKeys
 }
 
 func (a *app) render(view string, result *mcp.CallToolResult) (string, error) {
-	return catalogue.Render(view, protocol.JSON(result), a.config.Audience, views)
+	return catalogue.Render(view, protocol.ResultJSON(result), a.config.Audience, views)
 }

@@ -84,7 +84,7 @@ func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
 			return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 		}
 		result := a.call(command.Context(), catalogue.CheckPost, arguments)
-		if err := a.showResult(catalogue.CheckPost, result); err != nil || protocol.Read[catalogue.CheckResult](result).Valid {
+		if err := a.showResult(catalogue.CheckPost, result); err != nil || protocol.DecodeResult[catalogue.CheckResult](result).Valid {
 			return err
 		}
 		return exitCode(exitUsage)

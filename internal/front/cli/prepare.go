@@ -93,5 +93,5 @@ func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draf
 	if err != nil {
 		return draft.Request{}, err
 	}
-	return protocol.Read[draft.Assembled](result).Request, protocol.Err(result)
+	return protocol.DecodeResult[draft.Assembled](result).Request, protocol.ResultError(result)
 }

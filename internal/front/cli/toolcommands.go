@@ -112,7 +112,7 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 	flags := command.Flags()
 	aliases := map[string]string{}
 	for _, p := range params {
-		name, usage := flagName(p.Name), messages.Declared(p.About)
+		name, usage := flagName(p.Name), messages.Translatable(p.About)
 		if len(p.Enum) > 0 {
 			usage = messages.New("%s One of: %s.", usage, strings.Join(p.Enum, ", "))
 		}
@@ -265,11 +265,11 @@ func (a *app) toolsCommand() *cobra.Command {
 
 func (a *app) listTools(out io.Writer, detailed bool) {
 	for i, t := range a.gateway.Tools() {
-		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.audience().Format(messages.Declared(t.Title)))
+		fmt.Fprintf(out, "%2d. %-24s %s\n", i+1, t.Name, a.audience().Format(messages.Translatable(t.Title)))
 		if detailed {
 			fmt.Fprintf(out, "    %s\n", a.gateway.Listing(t).Description)
 			for _, p := range t.Params() {
-				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.audience().Format(messages.Declared(p.About)))
+				fmt.Fprintf(out, "      %s (%s): %s\n", p.Name, p.Type, a.audience().Format(messages.Translatable(p.About)))
 			}
 			fmt.Fprintln(out)
 		}

@@ -40,13 +40,13 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 	}
 	if !c.tool.changesAccount() {
 		c.addWarnings(c.audience().FormatAll(parser.UnknownArgumentWarnings(args))...)
-		return xhs.JSON(args.Values)
+		return xhs.EncodeJSON(args.Values)
 	}
 	maps.DeleteFunc(args.Unknown, isHarmless)
 	if problems := parser.UnknownArgumentProblems(args); len(problems) > 0 {
 		return nil, badRequest(c.explain(xhs.Invalid(problems...)))
 	}
-	return xhs.JSON(args.Values)
+	return xhs.EncodeJSON(args.Values)
 }
 
 func errMissing(argument string) badRequest { return badRequest("缺少" + argument + "参数") }
@@ -87,7 +87,7 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 			maps.Copy(members, inner)
 		}
 	}
-	flat, _ := xhs.JSON(members) // Decoded JSON always encodes.
+	flat, _ := xhs.EncodeJSON(members) // Decoded JSON always encodes.
 	return flat
 }
 

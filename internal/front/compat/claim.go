@@ -30,7 +30,7 @@ func ClaimAccount(c *config.Config) (release func(), _ error) {
 		return nil, err
 	}
 	defer turn.Close()
-	lockName := xhs.Hash(path)
+	lockName := xhs.SHA256(path)
 	ownLock := flock.New(filepath.Join(dir, lockName))
 	if err := ownLock.RLock(); err != nil {
 		return nil, err

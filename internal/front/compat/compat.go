@@ -103,12 +103,12 @@ func callNativeTool[T any](ctx context.Context, c *call, tool string, given argu
 	if err != nil {
 		return value, err
 	}
-	return protocol.Read[T](result), nil
+	return protocol.DecodeResult[T](result), nil
 }
 
 // send calls a native tool and waits for its job, if it has one. A job that is not done is an error.
 func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.CallToolResult, error) {
-	encoded, err := xhs.JSON(given)
+	encoded, err := xhs.EncodeJSON(given)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 		}
 		return jobTimeout - time.Since(start)
 	})
-	outcome := protocol.Read[struct {
+	outcome := protocol.DecodeResult[struct {
 		protocol.Header
 		protocol.Footer
 		JobID string
@@ -134,7 +134,7 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 	if !result.IsError {
 		return nil, errUnfinished(pending)
 	}
-	failure := xhs.AsError(protocol.Err(result))
+	failure := xhs.AsError(protocol.ResultError(result))
 	// If waiting for the job failed, the result has no job id, so use the id of the pending job.
 	if jobID := cmp.Or(outcome.JobID, pending.JobID); jobID != "" {
 		return nil, withJobAdvice(failure, jobID)

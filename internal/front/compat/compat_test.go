@@ -43,7 +43,7 @@ type testServer struct {
 
 func (s *testServer) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	result, footer := s.recordAndRespond(request.Name, request.Arguments), protocol.Footer{Warnings: request.Caller.Warnings}
-	return protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), footer), nil
+	return protocol.NewResult(result.IsError, nil, json.RawMessage(protocol.ResultJSON(result)), footer), nil
 }
 
 func (s *testServer) Post(_ context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
@@ -58,7 +58,7 @@ func (s *testServer) recordAndRespond(name string, arguments []byte) *mcp.CallTo
 	if queue := s.results[name]; len(queue) > 0 {
 		result, s.results[name] = queue[0], queue[min(1, len(queue)-1):]
 	}
-	return protocol.Result(strings.Contains(result, `"kind"`), nil, json.RawMessage(result))
+	return protocol.NewResult(strings.Contains(result, `"kind"`), nil, json.RawMessage(result))
 }
 
 func (s *testServer) setResults(name string, results ...string) {

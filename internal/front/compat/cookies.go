@@ -102,13 +102,13 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 	// The record holds the hash of the last file that was tried. An optional second line says why that file was rejected.
 	record, _ := os.ReadFile(ci.config.TriedCookiesFile())
 	triedHash, savedRejection, _ := strings.Cut(string(record), "\n")
-	hash := xhs.Hash(data)
+	hash := xhs.SHA256(data)
 	if triedHash == hash {
 		return savedRejection, nil
 	}
 	result, err := ci.daemon.Post(ctx, protocol.RouteImportCookies, data)
 	if err == nil {
-		err = protocol.Err(result)
+		err = protocol.ResultError(result)
 	}
 	newRecord := []byte(hash)
 	switch {
@@ -127,7 +127,7 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 func (ci *cookieImporter) isLoggedOut(ctx context.Context, caller protocol.Caller) bool {
 	caller.CallID = rand.Text()
 	result, err := ci.daemon.Call(ctx, protocol.Request{Name: catalogue.AuthStatus, Arguments: []byte("{}"), Caller: caller})
-	return err == nil && !result.IsError && !protocol.Read[struct{ LoggedIn bool }](result).LoggedIn
+	return err == nil && !result.IsError && !protocol.DecodeResult[struct{ LoggedIn bool }](result).LoggedIn
 }
 
 // logOut logs out and deletes the cookie file, as xpzouying's server does.
@@ -149,7 +149,7 @@ func (ci *cookieImporter) logOut(ctx context.Context, request protocol.Request) 
 	return result, nil
 }
 
-var siteCookiePattern = xhs.Pattern(cookies.SessionCookieName + `|(?:xiaohongshu|rednote)\.com"`)
+var siteCookiePattern = xhs.LazyRegexp(cookies.SessionCookieName + `|(?:xiaohongshu|rednote)\.com"`)
 
 // readCookieFile returns a cookie file's content, if it mentions the site or its session cookie.
 // Otherwise it returns nil, since other programs use the same file name.

@@ -45,7 +45,7 @@ func loginQRCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	login, pictures := protocol.Read[catalogue.LoginResult](result), protocol.Pictures(result)
+	login, pictures := protocol.DecodeResult[catalogue.LoginResult](result), protocol.Pictures(result)
 	if login.Step == xhs.StepDone {
 		return answer{data: qrCode{Timeout: "0s", IsLoggedIn: true}, text: "你当前已处于登录状态"}, nil
 	}

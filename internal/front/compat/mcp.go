@@ -66,7 +66,7 @@ func (s *server) callTool(ctx context.Context, t *tool, request *mcp.CallToolReq
 	}
 	if out.text == "" {
 		var text bytes.Buffer
-		object := protocol.JSON(protocol.Result(false, nil, out.data, protocol.Footer{Warnings: c.warnings}))
+		object := protocol.ResultJSON(protocol.NewResult(false, nil, out.data, protocol.Footer{Warnings: c.warnings}))
 		_ = json.Indent(&text, object, "", "  ") // A result is valid JSON.
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.String()}}}
 	}

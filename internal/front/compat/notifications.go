@@ -16,7 +16,7 @@ const (
 )
 
 func unreadCount(ctx context.Context, c *call, _ struct{}) (answer, error) {
-	found, err := callNativeTool[struct{ Unread xhs.Unread }](ctx, c, nativeNotificationsTool, nil)
+	found, err := callNativeTool[struct{ Unread xhs.UnreadCounts }](ctx, c, nativeNotificationsTool, nil)
 	u := found.Unread
 	return answer{data: struct {
 		Mentions    int `json:"mentions"`

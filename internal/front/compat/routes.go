@@ -130,6 +130,6 @@ func withQuery(body json.RawMessage, r *http.Request) json.RawMessage {
 }
 
 func encode(value any) []byte {
-	data, _ := xhs.JSON(value) // The responses hold only plain data, which always encodes.
+	data, _ := xhs.EncodeJSON(value) // The responses hold only plain data, which always encodes.
 	return data
 }

@@ -24,12 +24,12 @@ func (u *user) complete() {
 }
 
 type interactions struct {
-	Liked          bool      `json:"liked"`
-	LikedCount     xhs.Count `json:"likedCount"`
-	SharedCount    xhs.Count `json:"sharedCount"`
-	CommentCount   xhs.Count `json:"commentCount"`
-	CollectedCount xhs.Count `json:"collectedCount"`
-	Collected      bool      `json:"collected"`
+	Liked          bool               `json:"liked"`
+	LikedCount     xhs.DisplayedCount `json:"likedCount"`
+	SharedCount    xhs.DisplayedCount `json:"sharedCount"`
+	CommentCount   xhs.DisplayedCount `json:"commentCount"`
+	CollectedCount xhs.DisplayedCount `json:"collectedCount"`
+	Collected      bool               `json:"collected"`
 }
 
 type image struct {
@@ -140,17 +140,17 @@ type commentList struct {
 }
 
 type comment struct {
-	ID              string    `json:"id"`
-	NoteID          string    `json:"noteId"`
-	Content         string    `json:"content"`
-	LikeCount       xhs.Count `json:"likeCount"`
-	CreateTime      int64     `json:"createTime"`
-	IPLocation      string    `json:"ipLocation"`
-	Liked           bool      `json:"liked"`
-	UserInfo        user      `json:"userInfo"`
-	SubCommentCount xhs.Count `json:"subCommentCount"`
-	SubComments     []comment `json:"subComments"`
-	ShowTags        []string  `json:"showTags"`
+	ID              string             `json:"id"`
+	NoteID          string             `json:"noteId"`
+	Content         string             `json:"content"`
+	LikeCount       xhs.DisplayedCount `json:"likeCount"`
+	CreateTime      int64              `json:"createTime"`
+	IPLocation      string             `json:"ipLocation"`
+	Liked           bool               `json:"liked"`
+	UserInfo        user               `json:"userInfo"`
+	SubCommentCount xhs.DisplayedCount `json:"subCommentCount"`
+	SubComments     []comment          `json:"subComments"`
+	ShowTags        []string           `json:"showTags"`
 }
 
 // completeComments fills in the fields that our results leave out. It never returns a nil list, since callers loop over the lists.
@@ -183,9 +183,9 @@ type basicInfo struct {
 }
 
 type profileCount struct {
-	Type  string    `json:"type"`
-	Name  string    `json:"name"`
-	Count xhs.Count `json:"count"`
+	Type  string             `json:"type"`
+	Name  string             `json:"name"`
+	Count xhs.DisplayedCount `json:"count"`
 }
 
 var genderCodes = map[string]int{"male": 0, "female": 1, "": 2}

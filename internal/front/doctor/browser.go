@@ -49,7 +49,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	if !isAttached {
 		browserCheck.Summary = messages.New("Chromium %s starts", capabilities.Version)
 		path, _ := browser.Find(o.Path, o.InstallDir)
-		browserCheck.Detail = messages.Plain(path)
+		browserCheck.Detail = messages.Untranslated(path)
 		if os.Geteuid() == 0 {
 			browserCheck.Status = Warning
 			browserCheck.Summary = messages.New("%s, but it runs as root, so its security sandbox is off", browserCheck.Summary)

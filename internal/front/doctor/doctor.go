@@ -39,7 +39,7 @@ func failedCheck(name string, err error) Check {
 	if e.Context.Reason != "" {
 		summary += " (" + string(e.Context.Reason) + ")"
 	}
-	return Check{Name: name, Status: Failure, Summary: messages.Literal(summary), Detail: e.Message, Next: e.Next, cause: e}
+	return Check{Name: name, Status: Failure, Summary: messages.Identifier(summary), Detail: e.Message, Next: e.Next, cause: e}
 }
 
 type Diagnosis struct {

@@ -81,11 +81,11 @@ func checkFolder(c *config.Config) Check {
 	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&otherUsers != 0 {
 		return Check{
 			Name: name, Status: Warning,
-			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Plain(c.Home),
+			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Untranslated(c.Home),
 			Next: messages.New("Run `chmod 700` on the data folder, since a config.toml or cookies.json there can hold secrets."),
 		}
 	}
-	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Plain(c.Home)}
+	return Check{Name: name, Status: OK, Summary: messages.New("private to you"), Detail: messages.Untranslated(c.Home)}
 }
 
 // checkProxy only connects to the proxy. [Diagnosis.CheckSite] tests whether the site can be reached through it.
@@ -103,7 +103,7 @@ func checkProxy(ctx context.Context, proxy string) Check {
 		connection, err = (&net.Dialer{Timeout: proxyTimeout}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port))
 		if err == nil {
 			connection.Close()
-			return Check{Name: name, Status: OK, Summary: messages.New("accepts connections"), Detail: messages.Plain(proxy)}
+			return Check{Name: name, Status: OK, Summary: messages.New("accepts connections"), Detail: messages.Untranslated(proxy)}
 		}
 	}
 	return failedCheck(name, xhs.Errorf(xhs.Unavailable, "cannot reach the proxy: %v", err).Because(xhs.ReasonNetwork).

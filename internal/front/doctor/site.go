@@ -43,5 +43,5 @@ func requestSiteCheck(ctx context.Context, l *link.Link) (protocol.SiteCheck, er
 	if err != nil {
 		return protocol.SiteCheck{}, err
 	}
-	return protocol.Read[protocol.SiteCheck](result), protocol.Err(result)
+	return protocol.DecodeResult[protocol.SiteCheck](result), protocol.ResultError(result)
 }

@@ -49,7 +49,11 @@ func (g *Gateway) nameAccountInHandshake(next mcp.MethodHandler) mcp.MethodHandl
 
 func (g *Gateway) introduction() (server *mcp.Implementation, modelInstructions string) {
 	account := g.account()
-	server = &mcp.Implementation{Name: g.Config.ServerName, Title: "Xiaohongshu: " + xhs.Printable(account.String()), Version: xhs.Version}
+	server = &mcp.Implementation{
+		Name:    g.Config.ServerName,
+		Title:   "Xiaohongshu: " + xhs.StripControlChars(account.String()),
+		Version: xhs.Version,
+	}
 	modelInstructions = fmt.Sprintf("This server acts only for the account %q", account.Name)
 	if account.Nickname != "" {
 		modelInstructions += fmt.Sprintf(", whose nickname is %.60q", account.Nickname)
@@ -81,10 +85,10 @@ func (g *Gateway) WithoutAccount(arguments json.RawMessage) (json.RawMessage, er
 		return arguments, nil
 	}
 	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return isAccountKey(key) })
-	return xhs.JSON(members)
+	return xhs.EncodeJSON(members)
 }
 
-var accountKeyPattern = xhs.Pattern(`(?i)^account(?:[_-]?(?:name|id))?$`)
+var accountKeyPattern = xhs.LazyRegexp(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
 func isAccountKey(key string) bool { return accountKeyPattern().MatchString(key) }
 

@@ -20,7 +20,7 @@ type recordingDaemon struct{ calls []string }
 
 func (d *recordingDaemon) Call(_ context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	d.calls = append(d.calls, string(request.Arguments))
-	return protocol.Reply{}.Success(), nil
+	return protocol.ResultBuilder{}.Success(), nil
 }
 
 func newSideAccountGateway(t *testing.T) *Gateway {
@@ -30,7 +30,7 @@ func newSideAccountGateway(t *testing.T) *Gateway {
 func logIn(t *testing.T, g *Gateway, nickname string) {
 	db := must(store.Open(t.Context(), g.Config.DatabaseFile(), slog.New(slog.DiscardHandler)))
 	defer db.Close()
-	if err := store.LoginFact.Set(t.Context(), db, store.Login{Identity: xhs.Identity{Nickname: nickname}, LoggedIn: true}); err != nil {
+	if err := store.LoginKey.Set(t.Context(), db, store.Login{Identity: xhs.Identity{Nickname: nickname}, LoggedIn: true}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -68,9 +68,12 @@ func TestAccountArgumentMustMatchServerAccount(t *testing.T) {
 			})
 			if result.IsError == isAccepted || len(daemon.calls) > 0 != isAccepted ||
 				strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
-				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.JSON(result), daemon.calls)
+				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.ResultJSON(result), daemon.calls)
 			}
-			if named := protocol.Read[protocol.AccountKey](result).Account; !isAccepted && tool == "xhs_like" && named.Nickname != "小号" {
+			if named := protocol.DecodeResult[protocol.AccountKey](
+				result,
+			).Account; !isAccepted && tool == "xhs_like" &&
+				named.Nickname != "小号" {
 				t.Errorf("a refused write names the account %v", named)
 			}
 		}
@@ -84,7 +87,8 @@ func TestMistypedRestrictionBlocksWritesButNotReads(t *testing.T) {
 	g := &Gateway{Config: c, Backend: daemon}
 	write := g.Call(t.Context(), protocol.Request{Name: "xhs_delete_note", Arguments: json.RawMessage(`{"last_published": true}`)})
 	read := g.Call(t.Context(), protocol.Request{Name: "xhs_get_drafts", Arguments: json.RawMessage(`{}`)})
-	if !write.IsError || !strings.Contains(string(protocol.JSON(write)), "[accounts.defualt]") || read.IsError || len(daemon.calls) != 1 {
-		t.Errorf("the write got %s, and the read %s", protocol.JSON(write), protocol.JSON(read))
+	if !write.IsError || !strings.Contains(string(protocol.ResultJSON(write)), "[accounts.defualt]") || read.IsError ||
+		len(daemon.calls) != 1 {
+		t.Errorf("the write got %s, and the read %s", protocol.ResultJSON(write), protocol.ResultJSON(read))
 	}
 }

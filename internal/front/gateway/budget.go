@@ -31,14 +31,14 @@ func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
 		return r
 	}
 	rebuild := func(pictures []xhs.Picture, parts ...any) *mcp.CallToolResult {
-		rebuilt := protocol.Result(r.IsError, pictures, parts...)
+		rebuilt := protocol.NewResult(r.IsError, pictures, parts...)
 		if r.StructuredContent == nil {
 			rebuilt.StructuredContent = nil
 		}
 		return rebuilt
 	}
 	const limit = protocol.MaxResultBytes - warningBytes
-	object, warnings := fitObject(protocol.JSON(r), func(object any) bool { return wireSize(rebuild(nil, object)) <= limit })
+	object, warnings := fitObject(protocol.ResultJSON(r), func(object any) bool { return wireSize(rebuild(nil, object)) <= limit })
 	pictures, pictureWarnings := fitPictures(protocol.Pictures(r), limit-wireSize(rebuild(nil, object)))
 
 	var commonKeys struct {
@@ -68,7 +68,7 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 			members[key] = truncate(value, maxItems)
 		}
 		if maxItems == 0 || fits(members) {
-			object, _ = xhs.JSON(members) // Decoded JSON always encodes.
+			object, _ = xhs.EncodeJSON(members) // Decoded JSON always encodes.
 			return object, []string{fmt.Sprintf("This result was too large for one answer, "+
 				"so texts end after %d characters and lists after %d items. "+
 				"The command line prints it whole.", charsPerItem*max(maxItems, 1), maxItems)}

@@ -17,7 +17,7 @@ import (
 
 // Approver gets the text of an approval request from the daemon, and passes the user's decision back.
 type Approver interface {
-	Question(ctx context.Context, jobID string) (protocol.Question, error)
+	Question(ctx context.Context, jobID string) (protocol.ApprovalRequest, error)
 	Decide(context.Context, protocol.Decision) error
 }
 
@@ -40,7 +40,7 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	if g.Approver == nil || t == nil || t.Effect.JobAction == "" || !showsForms(capabilities) {
 		return result
 	}
-	job := protocol.Read[catalogue.JobFields](result)
+	job := protocol.DecodeResult[catalogue.JobFields](result)
 	if job.Status != xhs.StatusAwaitingApproval {
 		return result
 	}
@@ -67,9 +67,15 @@ func showsForms(c *mcp.ClientCapabilities) bool {
 }
 
 func withWarning(r *mcp.CallToolResult, warning string) *mcp.CallToolResult {
-	footer := protocol.Read[protocol.Footer](r)
+	footer := protocol.DecodeResult[protocol.Footer](r)
 	footer.Warnings = append(footer.Warnings, warning)
-	return protocol.Result(r.IsError, protocol.Pictures(r), protocol.Read[protocol.Header](r), footer, json.RawMessage(protocol.JSON(r)))
+	return protocol.NewResult(
+		r.IsError,
+		protocol.Pictures(r),
+		protocol.DecodeResult[protocol.Header](r),
+		footer,
+		json.RawMessage(protocol.ResultJSON(r)),
+	)
 }
 
 // applyDecision records the user's answer and returns the job's state. If the answer is neither yes nor no, the job keeps waiting.

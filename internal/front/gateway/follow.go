@@ -25,14 +25,14 @@ func (g *Gateway) CallToEnd(
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
 	// Converting many photos can take longer than one call may. The finished ones are kept, so each retry makes progress.
-	for i := 0; i < maxConversionRetries && xhs.ReasonOf(protocol.Err(result)) == xhs.ReasonConverting; i++ {
+	for i := 0; i < maxConversionRetries && xhs.ReasonOf(protocol.ResultError(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
 	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.JobAction == "" {
 		return result
 	}
-	first := protocol.Read[catalogue.PendingJob](result)
-	for job := first; job.Pending; job = protocol.Read[catalogue.PendingJob](result) {
+	first := protocol.DecodeResult[catalogue.PendingJob](result)
+	for job := first; job.Pending; job = protocol.DecodeResult[catalogue.PendingJob](result) {
 		wait := min(nextWait(job), MaxWait)
 		if wait < time.Second {
 			break

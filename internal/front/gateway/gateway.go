@@ -55,12 +55,12 @@ type Gateway struct {
 }
 
 // Reply returns the builder of results for this gateway's clients.
-func (g *Gateway) Reply() protocol.Reply {
+func (g *Gateway) Reply() protocol.ResultBuilder {
 	audience := g.Config.Audience
 	if g.APIClient != nil {
 		audience = protocol.RemoteAudience(audience)
 	}
-	return protocol.Reply{Audience: audience, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
+	return protocol.ResultBuilder{Audience: audience, Footer: protocol.Footer{Sandbox: g.Config.Sandbox}}
 }
 
 func (g *Gateway) Tools() []*catalogue.Tool {
@@ -117,7 +117,7 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 		}
 		result = t.ErrorResult(reply, err)
 	}
-	object := g.withoutPaths(protocol.JSON(result))
+	object := g.withoutPaths(protocol.ResultJSON(result))
 	attachments := result.Content[min(1, len(result.Content)):] // The first item is the JSON text, which is replaced.
 	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, attachments)
 	// Pass the JSON on without decoding it, which would round large numbers and reorder keys.

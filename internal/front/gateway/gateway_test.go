@@ -36,9 +36,9 @@ func (d *fixedDaemon) Call(context.Context, protocol.Request) (*mcp.CallToolResu
 	return d.answer, nil
 }
 
-var approvalQuestion = protocol.Question{Message: messages.Plain("Send it?"), Corrections: 2}
+var approvalQuestion = protocol.ApprovalRequest{Message: messages.Untranslated("Send it?"), Corrections: 2}
 
-func (*fixedDaemon) Question(context.Context, string) (protocol.Question, error) {
+func (*fixedDaemon) Question(context.Context, string) (protocol.ApprovalRequest, error) {
 	return approvalQuestion, nil
 }
 
@@ -88,25 +88,25 @@ func TestLargeResultsAreReducedToSizeLimit(t *testing.T) {
 		wantTexts                []string
 	}{
 		"18 pictures": {
-			answer:      protocol.Result(false, pictures, success, object{"id": json.Number("9007199254740993")}, earlier),
+			answer:      protocol.NewResult(false, pictures, success, object{"id": json.Number("9007199254740993")}, earlier),
 			minPictures: 18, maxPictures: 18,
 			wantTexts: []string{"scaled down", "an earlier warning", "9007199254740993"},
 		},
 		"pictures and much text": {
-			answer:      protocol.Result(false, pictures, success, object{"text": strings.Repeat("字", 130_000) + "end"}),
+			answer:      protocol.NewResult(false, pictures, success, object{"text": strings.Repeat("字", 130_000) + "end"}),
 			minPictures: 1, maxPictures: 17,
 			wantTexts: []string{"of 18 pictures", `end"`},
 		},
 		"text that grows when escaped": {
-			answer:    protocol.Result(false, nil, success, object{"text": strings.Repeat("<", 100_000)}),
+			answer:    protocol.NewResult(false, nil, success, object{"text": strings.Repeat("<", 100_000)}),
 			wantTexts: []string{"too large"},
 		},
 		"a huge object": {
-			answer:    protocol.Result(false, nil, success, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}),
+			answer:    protocol.NewResult(false, nil, success, object{"detail": object{"list": make([]int, 300_000), "id": "kept"}}),
 			wantTexts: []string{"too large", "kept"},
 		},
 		"a huge failure": {
-			answer:    protocol.Reply{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")), object{"more": strings.Repeat("长", 200_000)}),
+			answer:    protocol.ResultBuilder{}.Failure(xhs.Invalid(xhs.Problemf("tags", "are bad")), object{"more": strings.Repeat("长", 200_000)}),
 			wantTexts: []string{"too large", `"kind":"invalid_input"`, "nothing was sent", `"field":"tags"`},
 		},
 	} {
@@ -121,8 +121,8 @@ func TestLargeResultsAreReducedToSizeLimit(t *testing.T) {
 				t.Errorf("got %d pictures, isError %v and structuredContent %T", n, got.IsError, got.StructuredContent)
 			}
 			for _, want := range test.wantTexts {
-				if !bytes.Contains(protocol.JSON(got), []byte(want)) {
-					t.Errorf("%q is not in %.400s", want, protocol.JSON(got))
+				if !bytes.Contains(protocol.ResultJSON(got), []byte(want)) {
+					t.Errorf("%q is not in %.400s", want, protocol.ResultJSON(got))
 				}
 			}
 		})
@@ -138,7 +138,7 @@ func (name userAgent) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
-	server := (&fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true})}).server()
+	server := (&fixedDaemon{answer: protocol.NewResult(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true})}).server()
 	stateless := httptest.NewServer(
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}),
 	)
@@ -191,7 +191,7 @@ func TestApprovalIsDecidedOnlyByExplicitYesOrNo(t *testing.T) {
 				continue // In this protocol version, the client does not send its error to the server.
 			}
 			job := catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval}
-			d := &fixedDaemon{answer: protocol.Result(false, nil, protocol.Header{}, job)}
+			d := &fixedDaemon{answer: protocol.NewResult(false, nil, protocol.Header{}, job)}
 			clientSide, serverSide := mcp.NewInMemoryTransports()
 			must(d.server().Connect(t.Context(), serverSide, nil))
 			client := mcp.NewClient(&mcp.Implementation{Name: "any"}, &mcp.ClientOptions{
@@ -208,7 +208,7 @@ func TestApprovalIsDecidedOnlyByExplicitYesOrNo(t *testing.T) {
 			})
 			session := must(client.Connect(t.Context(), clientSide, &mcp.ClientSessionOptions{ProtocolVersion: version}))
 			got, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "xhs_like", Arguments: form{"feed_id": "a"}})
-			if err != nil || !bytes.Contains(protocol.JSON(got), []byte("job-1")) || !slices.Equal(d.decisions, test.want) {
+			if err != nil || !bytes.Contains(protocol.ResultJSON(got), []byte("job-1")) || !slices.Equal(d.decisions, test.want) {
 				t.Errorf("%s, %+v: decided %v, with the error %v", version, test.answer, d.decisions, err)
 			}
 			session.Close()
@@ -219,7 +219,7 @@ func TestApprovalIsDecidedOnlyByExplicitYesOrNo(t *testing.T) {
 // failingApprover fails in Question if questionErr is set. Its Decide always fails.
 type failingApprover struct{ questionErr error }
 
-func (a failingApprover) Question(context.Context, string) (protocol.Question, error) {
+func (a failingApprover) Question(context.Context, string) (protocol.ApprovalRequest, error) {
 	return approvalQuestion, a.questionErr
 }
 
@@ -229,7 +229,7 @@ func (failingApprover) Decide(context.Context, protocol.Decision) error {
 
 func TestApprovalErrorIncludesJobID(t *testing.T) {
 	daemon := backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
-		reply := protocol.Reply{Footer: protocol.Footer{Warnings: request.Caller.Warnings}}
+		reply := protocol.ResultBuilder{Footer: protocol.Footer{Warnings: request.Caller.Warnings}}
 		return reply.Pending(catalogue.JobFields{JobID: "job-1", Status: xhs.StatusAwaitingApproval}), nil
 	})
 	for want, approver := range map[string]failingApprover{"the disk is full": {}, "no description": {errors.New("no description")}} {
@@ -245,7 +245,7 @@ func TestApprovalErrorIncludesJobID(t *testing.T) {
 		})
 		session := must(client.Connect(t.Context(), clientSide, nil))
 		like := &mcp.CallToolParams{Name: "xhs_like", Arguments: map[string]any{"feed_id": "a"}}
-		got := protocol.JSON(must(session.CallTool(t.Context(), like)))
+		got := protocol.ResultJSON(must(session.CallTool(t.Context(), like)))
 		if !bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("job-1")) {
 			t.Errorf("got %s, want %q", got, want)
 		}
@@ -277,7 +277,7 @@ func TestWriteWithoutDaemonResponseHasUnknownOutcome(t *testing.T) {
 		return nil, &protocol.NoResponseError{Cause: xhs.Errorf(xhs.Unavailable, "the daemon does not answer")}
 	})}
 	call := func(tool, arguments string) (answer struct{ Kind, JobID, Next string }) {
-		_ = json.Unmarshal(protocol.JSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
+		_ = json.Unmarshal(protocol.ResultJSON(g.Call(t.Context(), protocol.Request{Name: tool, Arguments: []byte(arguments)})), &answer)
 		return answer
 	}
 	write := call("xhs_like", `{"feed_id":"a"}`)
@@ -299,7 +299,7 @@ func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallTool
 	d.revoke()
 	select {
 	case <-time.After(time.Second):
-		return protocol.Reply{}.Failure(xhs.Errorf(xhs.NotAllowed, "the job was cancelled unsent")), nil
+		return protocol.ResultBuilder{}.Failure(xhs.Errorf(xhs.NotAllowed, "the job was cancelled unsent")), nil
 	case <-ctx.Done():
 		return nil, &protocol.NoResponseError{Cause: ctx.Err()}
 	}
@@ -310,7 +310,7 @@ func TestRevokedAPIClientIsToldTheOutcomeOfItsJob(t *testing.T) {
 		revoked, revoke := context.WithCancel(t.Context())
 		g := &Gateway{Config: new(config.Config), Backend: slowDaemon{revoke}, Revoked: revoked}
 		for _, want := range []string{"cancelled unsent", "wrote nothing"} {
-			got := protocol.JSON(g.Call(t.Context(), protocol.Request{Name: "xhs_like", Arguments: []byte(`{"feed_id":"a"}`)}))
+			got := protocol.ResultJSON(g.Call(t.Context(), protocol.Request{Name: "xhs_like", Arguments: []byte(`{"feed_id":"a"}`)}))
 			if !bytes.Contains(got, []byte(want)) {
 				t.Errorf("got %s, want %q", got, want)
 			}
@@ -323,7 +323,7 @@ func TestRemoteCallerCannotReadLocalMedia(t *testing.T) {
 		var policy *config.Policy
 		g := &Gateway{Config: new(config.Config), Backend: backendFunc(func(request protocol.Request) (*mcp.CallToolResult, error) {
 			policy = &request.Caller.Policy
-			return protocol.Reply{}.Success(), nil
+			return protocol.ResultBuilder{}.Success(), nil
 		})}
 		g.Call(t.Context(), protocol.Request{Name: catalogue.RenderCards, Remote: remote})
 		if policy == nil || policy.MediaRestricted != remote {

@@ -51,7 +51,7 @@ func TestUnrestrictedServerKeepsToolDescriptions(t *testing.T) {
 }
 
 func TestViewsAreDeclaredAndListsMayBeCached(t *testing.T) {
-	g := &Gateway{Config: new(config.Config), Backend: &fixedDaemon{answer: protocol.Reply{}.Success()}}
+	g := &Gateway{Config: new(config.Config), Backend: &fixedDaemon{answer: protocol.ResultBuilder{}.Success()}}
 	for _, version := range protocolVersions {
 		session := connect(t, transport.NewMCPServer("front", "1", nil, g.Register), "client", version)
 		if session.InitializeResult().Capabilities.Extensions[viewsExtension] == nil {

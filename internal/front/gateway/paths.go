@@ -48,8 +48,8 @@ type pathFilter struct {
 var (
 	// messageKeys are the keys whose values, at any depth, are the product's own messages.
 	messageKeys     = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
-	pathKeyPattern  = xhs.Pattern(`(?i)(path|folder|dir|file|evidence)s?$`)
-	fileNamePattern = xhs.Pattern(`[/\\]([^/\\]+\.\w{1,4})$`)
+	pathKeyPattern  = xhs.LazyRegexp(`(?i)(path|folder|dir|file|evidence)s?$`)
+	fileNamePattern = xhs.LazyRegexp(`[/\\]([^/\\]+\.\w{1,4})$`)
 )
 
 func newPathFilter(knownPaths []string) *pathFilter {
@@ -104,7 +104,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 		return nil, false
 	}
 	if isMessage {
-		value, _ = xhs.JSON(f.mask(text)) // Text always encodes.
+		value, _ = xhs.EncodeJSON(f.mask(text)) // Text always encodes.
 	}
 	return value, true
 }
@@ -119,7 +119,7 @@ func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMess
 	}
 	if container[0] == '{' {
 		for key, member := range xhs.JSONMembers(container) {
-			label, _ := xhs.JSON(key)
+			label, _ := xhs.EncodeJSON(key)
 			add(append(label, ':'), key, member)
 		}
 	} else {

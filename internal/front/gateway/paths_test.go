@@ -19,7 +19,7 @@ func TestAPIClientSeesNoPathsInResultsOrResources(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "secret place")
 	c := must(config.Load(config.Flags{"home": {Value: home}}, func(string) string { return "" }))
 	c.Audience.Program = filepath.Join(t.TempDir(), "secret bin", "xhs-mcp")
-	d := &fixedDaemon{answer: protocol.Result(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true}, map[string]any{
+	d := &fixedDaemon{answer: protocol.NewResult(false, []xhs.Picture{noisePicture(8, 8)}, protocol.Header{Success: true}, map[string]any{
 		"folder":        filepath.Join(c.DownloadsDir(), "a title"),
 		"paths":         []string{c.QRFile(), "xhs://files/A"},
 		"ofAFutureTool": []any{map[string]string{"anyKey": c.LogFile()}},
@@ -34,10 +34,10 @@ func TestAPIClientSeesNoPathsInResultsOrResources(t *testing.T) {
 		(&Gateway{Config: c, Backend: d, APIClient: client}).Register(server)
 		session := connect(t, server, "any", "")
 		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatus}))
-		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.JSON(result)), "xhs://files/A") {
-			t.Errorf("the filter removed more than paths: %s", protocol.JSON(result))
+		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.ResultJSON(result)), "xhs://files/A") {
+			t.Errorf("the filter removed more than paths: %s", protocol.ResultJSON(result))
 		}
-		seen := []string{string(protocol.JSON(result)), string(must(json.Marshal(result.StructuredContent)))}
+		seen := []string{string(protocol.ResultJSON(result)), string(must(json.Marshal(result.StructuredContent)))}
 		for _, r := range resources() {
 			seen = append(seen, must(session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: r.uri})).Contents[0].Text)
 		}

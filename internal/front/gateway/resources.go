@@ -170,7 +170,10 @@ type serverStatus struct {
 }
 
 func (g *Gateway) status(ctx context.Context) serverStatus {
-	s := serverStatus{Authentication: protocol.JSON(g.Call(ctx, protocol.Request{Name: catalogue.AuthStatus})), Cookies: g.cookieFile()}
+	s := serverStatus{
+		Authentication: protocol.ResultJSON(g.Call(ctx, protocol.Request{Name: catalogue.AuthStatus})),
+		Cookies:        g.cookieFile(),
+	}
 	s.Server.Status, s.Server.Framework = "running", framework
 	s.Server.Name, s.Server.Version = g.Config.ServerName, xhs.Version
 	s.Capabilities.Tools, s.Capabilities.Resources = len(g.Tools()), len(resources())

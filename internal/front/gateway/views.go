@@ -81,7 +81,7 @@ func viewPage(view catalogue.View) (string, error) {
 }
 
 // sayCallPattern finds a script's translatable messages, which are written as say("…").
-var sayCallPattern = xhs.Pattern(`\bsay\("([^"]*)"`)
+var sayCallPattern = xhs.LazyRegexp(`\bsay\("([^"]*)"`)
 
 // translationsFor returns a script's messages in every language, as JSON. The view picks one, since only it knows the client's language.
 func translationsFor(script string) string {

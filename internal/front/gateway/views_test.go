@@ -23,7 +23,7 @@ func TestOnlyResultsShownInViewsAreTranslated(t *testing.T) {
 		{messages.Jobs.Tool, true, "must be a whole number"},
 	} {
 		request := protocol.Request{Name: c.tool, Arguments: []byte(`{"wait":"long"}`), Caller: protocol.Caller{HasViews: c.hasViews}}
-		failure := protocol.Read[protocol.Failure](g.Call(t.Context(), request))
+		failure := protocol.DecodeResult[protocol.Failure](g.Call(t.Context(), request))
 		problems := failure.Context.Problems
 		if !strings.Contains(failure.Message, c.want) || len(problems) != 1 || !strings.Contains(problems[0].Message.String(), c.want) {
 			t.Errorf("%+v: got %+v", c, failure)

@@ -8,12 +8,12 @@ import (
 )
 
 // Question returns the text that asks the user to approve a job.
-func (l *Link) Question(ctx context.Context, jobID string) (protocol.Question, error) {
+func (l *Link) Question(ctx context.Context, jobID string) (protocol.ApprovalRequest, error) {
 	result, err := l.Post(ctx, protocol.RouteApprovalQuestion, []byte(jobID))
 	if err != nil {
-		return protocol.Question{}, err
+		return protocol.ApprovalRequest{}, err
 	}
-	return protocol.Read[protocol.Question](result), protocol.Err(result)
+	return protocol.DecodeResult[protocol.ApprovalRequest](result), protocol.ResultError(result)
 }
 
 func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
@@ -25,5 +25,5 @@ func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 	if err != nil {
 		return err
 	}
-	return protocol.Err(result)
+	return protocol.ResultError(result)
 }

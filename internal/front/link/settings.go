@@ -42,7 +42,7 @@ func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {
 		if wanted := ownSettings[name]; wanted != "" && wanted != hello.Settings[name] {
 			return xhs.Errorf(xhs.NotAllowed, "this client sets %s, but the running daemon was started with a different value or "+
-				"without it; nothing was tried", messages.Literal(name)).
+				"without it; nothing was tried", messages.Identifier(name)).
 				Because(xhs.ReasonOtherRoute).
 				Then("Have the user run %v and call again. A setting in config.toml applies to every client.", messages.Stop)
 		}

@@ -10,11 +10,11 @@ import (
 )
 
 var (
-	homebrewVersionDir = xhs.Pattern(`/Cellar/(xhs-mcp)/[^/]+/`)
-	caskVersionDir     = xhs.Pattern(`/Caskroom/xhs-mcp/[^/]+/`)
-	scoopVersionDir    = xhs.Pattern(`/apps/(xhs-mcp)/[^/]+/`)
+	homebrewVersionDir = xhs.LazyRegexp(`/Cellar/(xhs-mcp)/[^/]+/`)
+	caskVersionDir     = xhs.LazyRegexp(`/Caskroom/xhs-mcp/[^/]+/`)
+	scoopVersionDir    = xhs.LazyRegexp(`/apps/(xhs-mcp)/[^/]+/`)
 	// npmGlobal matches a path from "npm install -g", which stays the same after an upgrade.
-	npmGlobal = xhs.Pattern(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
+	npmGlobal = xhs.LazyRegexp(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
 // StableProgramPath returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop

@@ -24,7 +24,7 @@ var consentTemplate = sync.OnceValue(func() *template.Template {
 const maxQueryBytes = 8 << 10
 
 // pkceChallengePattern matches a SHA-256 hash in base64url.
-var pkceChallengePattern = xhs.Pattern(`^[\w-]{43}$`)
+var pkceChallengePattern = xhs.LazyRegexp(`^[\w-]{43}$`)
 
 var (
 	errWrongRedirect = oauthError{"invalid_request", "the redirect address is not one that the client named"}

@@ -55,7 +55,7 @@ func (s *testServer) Call(ctx context.Context, request protocol.Request) (*mcp.C
 	if s.daemon != nil {
 		return s.daemon(ctx)
 	}
-	return cmp.Or(s.answer, protocol.Reply{}.Success()), nil
+	return cmp.Or(s.answer, protocol.ResultBuilder{}.Success()), nil
 }
 
 func (s *testServer) RoundTrip(r *http.Request) (*http.Response, error) {

@@ -29,7 +29,7 @@ func (a *restAPI) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
 		data.Tools = append(data.Tools, operation{Tool: t, ArgumentsSchema: arguments, ResultSchema: result})
 	}
 	asJSON := func(value any) (string, error) {
-		encoded, err := xhs.JSON(value)
+		encoded, err := xhs.EncodeJSON(value)
 		return string(encoded), err
 	}
 	var document bytes.Buffer

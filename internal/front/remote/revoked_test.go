@@ -41,7 +41,7 @@ func toolCallJSON(tool string) string {
 
 func TestRunningCallsOfRevokedAPIClientReportAccurateOutcome(t *testing.T) {
 	for name, call := range callByTransport {
-		for tool, kind := range map[string]xhs.Kind{"xhs_like": xhs.OutcomeUnknown, "xhs_get_comments": xhs.NotAllowed} {
+		for tool, kind := range map[string]xhs.ErrorKind{"xhs_like": xhs.OutcomeUnknown, "xhs_get_comments": xhs.NotAllowed} {
 			t.Run(name+" "+tool, func(t *testing.T) {
 				s := newTestServer(t, "")
 				s.daemon = func(ctx context.Context) (*mcp.CallToolResult, error) {

@@ -37,7 +37,7 @@ func routes(g *gateway.Gateway) http.Handler {
 
 // statusByKind maps each kind of failure to an HTTP status. A lost Xiaohongshu login is not 401, which would make a client renew
 // its API token. A write whose outcome is unknown is 424, because clients do not retry that status.
-var statusByKind = map[xhs.Kind]int{
+var statusByKind = map[xhs.ErrorKind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
 	xhs.VerificationRequired: http.StatusForbidden,
@@ -69,13 +69,13 @@ func (a *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 
 // statusOf returns a result's HTTP status. If the failure says when to retry, statusOf also sets Retry-After in header.
 func statusOf(result *mcp.CallToolResult, header http.Header) int {
-	if !result.IsError && protocol.Read[catalogue.JobFields](result).Pending {
+	if !result.IsError && protocol.DecodeResult[catalogue.JobFields](result).Pending {
 		return http.StatusAccepted
 	}
 	if !result.IsError {
 		return http.StatusOK
 	}
-	failure := protocol.Read[protocol.Failure](result)
+	failure := protocol.DecodeResult[protocol.Failure](result)
 	if wait := time.Until(failure.Context.RetryAt); wait > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(wait.Seconds())+1))
 	}
@@ -91,9 +91,9 @@ func withPictures(result *mcp.CallToolResult) []byte {
 		data := base64.StdEncoding.EncodeToString(picture.Data)
 		attached.Images = append(attached.Images, catalogue.AttachedPicture{MIMEType: picture.MIME, Data: data})
 	}
-	return protocol.JSON(protocol.Result(result.IsError, nil, json.RawMessage(protocol.JSON(result)), attached))
+	return protocol.ResultJSON(protocol.NewResult(result.IsError, nil, json.RawMessage(protocol.ResultJSON(result)), attached))
 }
 
 func (a *restAPI) fail(w http.ResponseWriter, status int, err error) {
-	transport.WriteJSON(w, status, protocol.JSON(a.gateway.Reply().Failure(err)))
+	transport.WriteJSON(w, status, protocol.ResultJSON(a.gateway.Reply().Failure(err)))
 }

@@ -29,14 +29,14 @@ const (
 var safeMessages string
 
 var (
-	logLinePattern   = xhs.Pattern(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
-	attributePattern = xhs.Pattern(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
+	logLinePattern   = xhs.LazyRegexp(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
+	attributePattern = xhs.LazyRegexp(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
 	// Paths in a stack trace begin with folders of the build machine, so capture only the part from internal/ on.
-	stackFramePattern = xhs.Pattern(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
+	stackFramePattern = xhs.LazyRegexp(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
 
-	keywordPattern = xhs.Pattern(`^[a-z_]+(/[a-z]+)*$`)
-	numberPattern  = xhs.Pattern(`^[0-9][0-9.hmsµn]*$`)
-	versionPattern = xhs.Pattern(`^[0-9a-z.+-]+$`)
+	keywordPattern = xhs.LazyRegexp(`^[a-z_]+(/[a-z]+)*$`)
+	numberPattern  = xhs.LazyRegexp(`^[0-9][0-9.hmsµn]*$`)
+	versionPattern = xhs.LazyRegexp(`^[0-9a-z.+-]+$`)
 )
 
 // logTail returns the shareable parts of the end of the daemon's log.

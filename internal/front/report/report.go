@@ -32,7 +32,7 @@ const maxFailures = 5
 //go:embed README.txt
 var readme []byte
 
-var jobIDPattern = xhs.Pattern(`^job-[a-z2-7]{12}$`)
+var jobIDPattern = xhs.LazyRegexp(`^job-[a-z2-7]{12}$`)
 
 type Report struct {
 	// Failures lists the failures that the report covers, newest first.

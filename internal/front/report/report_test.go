@@ -69,7 +69,7 @@ func TestGatherFindsJobDespiteLaterFailures(t *testing.T) {
 	if r, err := Gather(paths, running); err != nil || !strings.Contains(string(r.Files[len(r.Files)-1].data), running) {
 		t.Errorf("the report of a job that has not failed lacks its part of the log (%v)", err)
 	}
-	for job, kind := range map[string]xhs.Kind{"job-cccccccccccc": xhs.NotFound, "../x": xhs.InvalidInput} {
+	for job, kind := range map[string]xhs.ErrorKind{"job-cccccccccccc": xhs.NotFound, "../x": xhs.InvalidInput} {
 		if _, err := Gather(paths, job); !xhs.IsKind(err, kind) {
 			t.Errorf("%s gave %v, want %s", job, err, kind)
 		}

@@ -40,9 +40,9 @@ var clientList []byte
 var Clients = loadClients()
 
 func loadClients() []Client {
-	clients := xhs.Table[struct{ Client []Client }](clientList)().Client
+	clients := xhs.LazyTOML[struct{ Client []Client }](clientList)().Client
 	for i, c := range clients {
-		clients[i].Next = messages.Declared(c.Advice)
+		clients[i].Next = messages.Translatable(c.Advice)
 	}
 	return clients
 }

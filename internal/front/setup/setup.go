@@ -38,7 +38,7 @@ type format interface {
 }
 
 // serverNamePattern matches the names that every client accepts. Some clients build tool names from the server's name.
-var serverNamePattern = xhs.Pattern(`^[A-Za-z0-9_-]+$`)
+var serverNamePattern = xhs.LazyRegexp(`^[A-Za-z0-9_-]+$`)
 
 func (s Server) checkName() error {
 	if !serverNamePattern().MatchString(s.Name) {
@@ -157,7 +157,7 @@ func sameJSON(a, b any) bool { return toJSON(a) == toJSON(b) }
 
 // toJSON encodes a value as JSON. For a string or a list of strings, the result is valid TOML too.
 func toJSON(value any) string {
-	text, _ := xhs.JSON(value) // A value that cannot be encoded gives "", which equals no value that setup writes.
+	text, _ := xhs.EncodeJSON(value) // A value that cannot be encoded gives "", which equals no value that setup writes.
 	return string(text)
 }
 

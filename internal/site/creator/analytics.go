@@ -44,7 +44,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 				response, err = p.AwaitResponse(ctx, step, p.DocumentStart(), totals.Matches)
 				// The periods are useful without the totals, so an error in this response is ignored.
 				// If that error concerns the whole account, the page's Watch reports it.
-				data, _ := site.Data(response)
+				data, _ := site.ResponseData(response)
 				reading.Totals = wire.Totals(data)
 			}
 			if err != nil || !requested(overview) {
@@ -65,16 +65,16 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 type NoteTable struct {
 	xhs.Page[xhs.NoteReading]
 	// Posted is the range of posting times that the table covers, or nil if the site's request had no range.
-	Posted *xhs.Span
+	Posted *xhs.DateRange
 }
 
-func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table NoteTable, err error) {
+func (d *Driver) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest) (table NoteTable, err error) {
 	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
 		const noQuery = "" // There is only one such list.
-		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, window, nil, func() (*site.List[xhs.NoteReading], error) {
+		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, pageRequest, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openAnalysis(ctx, p)
 		})
-		if window.Cursor != "" && xhs.ReasonOf(err) == xhs.ReasonCreatorSignedOut {
+		if pageRequest.Cursor != "" && xhs.ReasonOf(err) == xhs.ReasonCreatorSignedOut {
 			return site.ErrCursorGone() // The session has expired. Only a new list signs in again.
 		}
 		if request, ok := p.LastFinished(d.table.Analytics.Notes.Matches); ok {
@@ -89,7 +89,7 @@ func (d *Driver) NoteFigures(ctx context.Context, window xhs.Window) (table Note
 type statisticsPager struct {
 	*site.List[xhs.NoteReading]
 	// siteTable holds the site's selectors and endpoints.
-	siteTable           *site.Table
+	siteTable           *site.SelectorTable
 	pageCount, rowCount int
 }
 
@@ -97,7 +97,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	step := messages.New("reading the notes' statistics")
 	err = d.visit(ctx, p, analysisPath, func() error {
 		pager := &statisticsPager{siteTable: d.table}
-		pager.List = site.NewList(p, p.DocumentStart(), site.Source[xhs.NoteReading]{
+		pager.List = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.NoteReading]{
 			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.goToNextPage,
 			Key: func(note xhs.NoteReading) string { return note.ID },
 		})
@@ -148,7 +148,7 @@ func (s *statisticsPager) goToNextPage(ctx context.Context, p *site.Page) error 
 func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	for _, x := range p.ExchangesSince(max(p.StartMark, p.DocumentStart())) {
 		if d.table.Analytics.Access.Matches(x) {
-			data, _ := site.Data(x)
+			data, _ := site.ResponseData(x)
 			if granted, known := wire.DataAccess(data); granted {
 				continue
 			} else if known {
@@ -194,5 +194,5 @@ func readStatistics[T any](
 	if err != nil {
 		return value, err
 	}
-	return site.Parse(ctx, p, step, response, decode)
+	return site.ParseResponse(ctx, p, step, response, decode)
 }

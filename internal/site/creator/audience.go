@@ -36,8 +36,8 @@ func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Tex
 		return nil, err
 	}
 	// An error that concerns the whole account is also reported by the page's Watch.
-	data, responseErr := site.Data(response)
-	reason := messages.Plain(wire.NoDataReason(data))
+	data, responseErr := site.ResponseData(response)
+	reason := messages.Untranslated(wire.NoDataReason(data))
 	if responseErr != nil {
 		reason = xhs.AsError(responseErr).Message
 	}
@@ -48,7 +48,7 @@ func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Tex
 }
 
 // Analysis reads the site's analysis of one of the user's notes.
-func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps Gaps, err error) {
+func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.NoteAnalysis, gaps Gaps, err error) {
 	step := messages.New("reading the note's statistics")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
@@ -73,7 +73,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.Analysis, gaps 
 
 // Audience reads the account's viewing hours and traffic sources over 7 or 30 days, and its follower
 // demographics. tooFewFollowers is set if the account is too small to have demographics.
-func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFewFollowers bool, gaps Gaps, err error) {
+func (d *Driver) Audience(ctx context.Context, days int) (a xhs.AudienceStats, tooFewFollowers bool, gaps Gaps, err error) {
 	step := messages.New("reading the audience's statistics")
 	t := &d.table.Analytics
 	a.Days = days
@@ -117,7 +117,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.Audience, tooFew
 }
 
 // Inspiration reads the site's suggestions of what to post about.
-func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.Idea, err error) {
+func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.TopicIdea, err error) {
 	step := messages.New("reading the inspiration")
 	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {

@@ -123,11 +123,11 @@ func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all w
 	}
 	newest, err := f.AwaitLastResponse(ctx, step, f.DocumentStart(), isList)
 	if err == nil {
-		_, err = site.Data(newest)
+		_, err = site.ResponseData(newest)
 	}
 	for _, x := range f.ExchangesSince(f.DocumentStart()) {
 		if isList(x) && x.Done {
-			data, _ := site.Data(x) // Only a failure of the newest request matters.
+			data, _ := site.ResponseData(x) // Only a failure of the newest request matters.
 			page := wire.Collections(data)
 			page.Items = append(all.Items, page.Items...)
 			all = page

@@ -16,7 +16,7 @@ import (
 type Driver struct {
 	env *site.Env
 	// table holds the site's selectors, endpoints and phrases.
-	table *site.Table
+	table *site.SelectorTable
 	// owner returns the user who is logged in on the main site.
 	owner func() xhs.Identity
 	// checkMainLogin checks the login on the main site, and fails if nobody is logged in there.

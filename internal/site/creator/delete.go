@@ -81,7 +81,7 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	err = p.Wait(ctx, step, func() (_ bool, err error) {
 		// The page may first ask the server whether the note can be deleted. If the answer is no, no dialog opens.
 		if response, _ := p.FirstRequest(since, t.Permit.Matches); response.Done {
-			if _, err := site.Data(response); xhs.IsKind(err, xhs.Refused) {
+			if _, err := site.ResponseData(response); xhs.IsKind(err, xhs.Refused) {
 				return false, xhs.WithDelivery(xhs.RefusedBySite, err)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestDeleteDialogMustQuoteTitle(t *testing.T) {
-	d := &Driver{table: &site.Table{}}
+	d := &Driver{table: &site.SelectorTable{}}
 	d.table.Manager.Untitled.Any = []string{"无笔记标题"}
 	for _, test := range []struct {
 		title, quoted string

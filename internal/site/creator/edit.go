@@ -20,7 +20,7 @@ import (
 type Edit struct {
 	Note NoteChoice
 	// Plan returns the change to make to the loaded note.
-	Plan func(loaded xhs.Snapshot) (post.Change, error)
+	Plan func(loaded xhs.NoteSnapshot) (post.Edit, error)
 	// Add holds the images to append.
 	Add []media.File
 	// DryRun fills the form without submitting it.
@@ -39,19 +39,19 @@ func editPath(note xhs.OwnNote) string {
 }
 
 // EditableSnapshot returns the chosen note as it is now, with no edit applied. It fails unless the note is the user's and can be edited.
-func (d *Driver) EditableSnapshot(ctx context.Context, choice NoteChoice) (xhs.Snapshot, error) {
+func (d *Driver) EditableSnapshot(ctx context.Context, choice NoteChoice) (xhs.NoteSnapshot, error) {
 	listed, err := d.FindNote(ctx, choice)
 	if err == nil {
 		err = checkEditable(listed)
 	}
 	if err != nil {
-		return xhs.Snapshot{}, err
+		return xhs.NoteSnapshot{}, err
 	}
 	return d.Snapshot(ctx, listed)
 }
 
 // Snapshot reads a note from its edit page, and leaves the page without changing anything.
-func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (current xhs.Snapshot, err error) {
+func (d *Driver) Snapshot(ctx context.Context, listed xhs.OwnNote) (current xhs.NoteSnapshot, err error) {
 	err = d.visitInNewTab(ctx, editPath(listed), func(p *site.Page) error {
 		loaded, err := d.awaitNote(ctx, p)
 		current = snapshotOf(loaded, listed)
@@ -89,8 +89,8 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 		return wire.EditableNote{}, err
 	}
 	// Any settings that are missing here are read from the form.
-	settings, _ := site.Data(settingsResponse)
-	return site.Parse(ctx, p, step, response, func(detail json.RawMessage) (wire.EditableNote, error) {
+	settings, _ := site.ResponseData(settingsResponse)
+	return site.ParseResponse(ctx, p, step, response, func(detail json.RawMessage) (wire.EditableNote, error) {
 		return wire.LoadedNote(detail, settings)
 	})
 }
@@ -101,7 +101,7 @@ type editForm struct {
 	noteRecord
 	// args is what the caller of [Driver.Edit] passed, and change is what args.Plan returned.
 	args   Edit
-	change post.Change
+	change post.Edit
 }
 
 // Edit changes a note, unless it already has the wanted content.

@@ -57,7 +57,7 @@ func (f *form) awaitLayout(
 		}
 		for _, request := range []site.Endpoint{t.Preview, t.Draw} {
 			if response := f.LastRequest(since, request.Matches); response.Done {
-				if _, err := site.Data(response); err != nil {
+				if _, err := site.ResponseData(response); err != nil {
 					return false, err
 				}
 			}
@@ -160,7 +160,7 @@ func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil {
 		return false, err
 	}
-	drawn, _ := site.Data(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this response, only the form is checked.
+	drawn, _ := site.ResponseData(f.LastRequest(f.DocumentStart(), t.Draw.Matches)) // Without this response, only the form is checked.
 	tiles, err := f.readTiles(ctx)
 	f.cardCount = tiles.count
 	return tiles.done && tiles.count >= max(1, wire.ArticleCardCount(drawn)), err

@@ -115,7 +115,7 @@ func includesNewest(notes []xhs.OwnNote) bool {
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
 }
 
-var anyNoteID = xhs.Pattern(`[0-9a-f]{24}`)
+var anyNoteID = xhs.LazyRegexp(`[0-9a-f]{24}`)
 
 // cardOf finds a note's card by the id on the card. That id can be missing or appear late.
 // In that case cardOf uses the card at the note's position, if that card shows the note's title.

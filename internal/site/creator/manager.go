@@ -34,7 +34,7 @@ type Listing struct {
 // newNoteList returns the list that the page loads after the mark.
 func (d *Driver) newNoteList(p *site.Page, since browser.Mark) *noteList {
 	l := &noteList{}
-	l.List = site.NewList(p, since, site.Source[xhs.OwnNote]{
+	l.List = site.NewList(p, since, site.ListSource[xhs.OwnNote]{
 		Step: messages.New("listing the user's notes"), Match: d.table.Manager.List.Matches,
 		Parse: l.parse, Container: d.table.Manager.Card,
 		Key: func(note xhs.OwnNote) string { return note.ID },
@@ -123,11 +123,11 @@ func (d *Driver) dropCachedList() {
 // Notes lists the user's notes, filtered by review status if one is given.
 // When it lists rejected notes, it also reads why each note was rejected.
 // A cursor is the id of the previous page's last note, so a cursor stays valid after a browser restart.
-func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window) (result Listing, err error) {
+func (d *Driver) Notes(ctx context.Context, review xhs.ReviewStatus, pageRequest xhs.PageRequest) (result Listing, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) (err error) {
 		l, keep := d.takeCachedList()
-		if window.Cursor != "" && l != nil && l.IsOpenIn(p) {
-			result, err = d.selectNotes(ctx, p, l, review, window)
+		if pageRequest.Cursor != "" && l != nil && l.IsOpenIn(p) {
+			result, err = d.selectNotes(ctx, p, l, review, pageRequest)
 			if xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 				keep(l)
 				return err
@@ -139,28 +139,28 @@ func (d *Driver) Notes(ctx context.Context, review xhs.Review, window xhs.Window
 			return err
 		}
 		defer keep(l)
-		result, err = d.selectNotes(ctx, p, l, review, window)
+		result, err = d.selectNotes(ctx, p, l, review, pageRequest)
 		return err
 	})
 	return result, err
 }
 
 func (d *Driver) selectNotes(
-	ctx context.Context, p *site.Page, l *noteList, review xhs.Review, window xhs.Window,
+	ctx context.Context, p *site.Page, l *noteList, review xhs.ReviewStatus, pageRequest xhs.PageRequest,
 ) (result Listing, err error) {
 	start := 0
-	if window.Cursor != "" {
-		previous, err := l.seek(ctx, p, window.Cursor)
+	if pageRequest.Cursor != "" {
+		previous, err := l.seek(ctx, p, pageRequest.Cursor)
 		if err != nil {
 			return result, err
 		}
 		if previous < 0 {
-			problem := xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", window.Cursor)
+			problem := xhs.Problemf("cursor", "%.40q is not one of the user's notes; it may have been deleted", pageRequest.Cursor)
 			return result, xhs.Invalid(problem).Then("Call again without a cursor.")
 		}
 		start = previous + 1
 	}
-	result.Page, err = l.Select(ctx, p, start, window, func(note xhs.OwnNote) bool { return hasStatus(note, review) })
+	result.Page, err = l.Select(ctx, p, start, pageRequest, func(note xhs.OwnNote) bool { return hasStatus(note, review) })
 	result.Total = len(l.Items)
 	if l.total != nil {
 		result.Total = *l.total
@@ -182,7 +182,7 @@ func (d *Driver) selectNotes(
 }
 
 // hasStatus reports whether a note matches a filter. An empty filter matches every note.
-func hasStatus(note xhs.OwnNote, filter xhs.Review) bool {
+func hasStatus(note xhs.OwnNote, filter xhs.ReviewStatus) bool {
 	return filter == "" || filter == note.Review || (filter == xhs.Scheduled && note.Review == xhs.InReview && isScheduled(note))
 }
 

@@ -84,7 +84,7 @@ func (f *form) rowOfUser(
 	if err != nil {
 		return row, false, err
 	}
-	data, err := site.Data(response)
+	data, err := site.ResponseData(response)
 	if site.IsFatal(err) {
 		return row, false, err
 	}

@@ -99,7 +99,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	if err != nil {
 		return nil, err
 	}
-	data, err := site.Data(response)
+	data, err := site.ResponseData(response)
 	return wire.Places(data), err
 }
 

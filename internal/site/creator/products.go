@@ -12,7 +12,7 @@ import (
 
 // productIDPattern matches a product id, as opposed to a product name.
 // An id may appear anywhere in a card's text. A name must equal the whole text of an element in the card.
-var productIDPattern = xhs.Pattern(`^[0-9a-f]{12,}$`)
+var productIDPattern = xhs.LazyRegexp(`^[0-9a-f]{12,}$`)
 
 func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
 	t := &f.table.Goods

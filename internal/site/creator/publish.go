@@ -28,7 +28,7 @@ type form struct {
 	*site.Page
 	d *Driver
 	// table holds the site's selectors, endpoints and phrases.
-	table   *site.Table
+	table   *site.SelectorTable
 	note    FormContent
 	attempt xhs.Attempt
 	// oldCover is what the video's thumbnail showed before the cover was set.

@@ -173,7 +173,7 @@ func (d *Driver) checkSameAccount(p *site.Page) error {
 	if !ok || response.Mark <= p.DocumentStart() {
 		return nil
 	}
-	data, _ := site.Data(response)
+	data, _ := site.ResponseData(response)
 	if creatorID, mainID := wire.CreatorUser(data).RedID, d.owner().RedID; creatorID != "" && mainID != "" && creatorID != mainID {
 		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", creatorID, mainID).
 			Because(xhs.ReasonCreatorOtherUser).Then("Log out and in again, so that both are the same account.")

@@ -137,7 +137,7 @@ func (f *form) awaitTopicSearch(
 	if err != nil {
 		return search, err
 	}
-	data, failure := site.Data(response)
+	data, failure := site.ResponseData(response)
 	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
 }
 
@@ -209,7 +209,7 @@ func (f *form) topicFailure(ctx context.Context, step messages.Text, name string
 }
 
 // trailingTopicOrMention matches a #word or @name at the end of a text, for which the editor shows suggestions.
-var trailingTopicOrMention = xhs.Pattern(`[#@][^\s#@]+$`)
+var trailingTopicOrMention = xhs.LazyRegexp(`[#@][^\s#@]+$`)
 
 // awaitUnwantedSuggestions waits for suggestions to open if the body ends in a plain #word or @name, so that they can be closed.
 // Suggestions that open later could cover another control.

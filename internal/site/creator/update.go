@@ -28,8 +28,8 @@ type noteRecord struct {
 	xhs.Revision
 }
 
-func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.Snapshot {
-	s := xhs.Snapshot{NoteState: xhs.NoteState{Title: loaded.Title, Visibility: listed.Visibility}, Type: listed.Type}
+func snapshotOf(loaded wire.EditableNote, listed xhs.OwnNote) xhs.NoteSnapshot {
+	s := xhs.NoteSnapshot{NoteState: xhs.NoteState{Title: loaded.Title, Visibility: listed.Visibility}, Type: listed.Type}
 	s.AppOnly, s.Collection, s.CollectionID = loaded.AppOnly, loaded.CollectionName, loaded.Settings[wire.Collection]
 	s.Content, s.Topics = wire.SplitDesc(loaded.Desc)
 	if listed.ScheduledAt.After(time.Now()) {
@@ -74,7 +74,7 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 			return value == "" && (s == wire.VideoFile || s == wire.VideoCover)
 		})
 	} else {
-		require(post.SameImages(xhs.Snapshot{Files: sent.Images}, r.After), "different images, or a different order")
+		require(post.SameImages(xhs.NoteSnapshot{Files: sent.Images}, r.After), "different images, or a different order")
 	}
 
 	visibilityCode, _ := strconv.Atoi(sent.Settings[wire.Visibility])
@@ -127,7 +127,7 @@ func sameText(a, b string) bool {
 }
 
 // IsSaved reports whether the note's current state shows that the revision was saved.
-func IsSaved(current xhs.Snapshot, r xhs.Revision) bool {
+func IsSaved(current xhs.NoteSnapshot, r xhs.Revision) bool {
 	isMoved := r.After.Collection != r.Before.Collection
 	if isMoved && !isTargetCollection(current.CollectionID, r) {
 		return false

@@ -40,7 +40,7 @@ func TestInterceptedEditIsComparedWithLoadedNote(t *testing.T) {
 			r.shownSettings = map[wire.Setting]bool{wire.Location: true, wire.Collection: true, wire.Declaration: true, wire.Mentions: true}
 		}
 		r.Before = snapshotOf(loaded, r.listed)
-		r.After, _ = post.Change{Title: "新"}.Apply(r.Before, 0)
+		r.After, _ = post.Edit{Title: "新"}.Apply(r.Before, 0)
 		if found := r.requestDifferences([]byte(request)); found != nil || r.Before.Content != "一\n\n二 @乙" {
 			t.Errorf("%s: a correct request for %+v has the differences %q", shape, r.Before, found)
 		}
@@ -67,7 +67,9 @@ func TestInterceptedEditIsComparedWithLoadedNote(t *testing.T) {
 }
 
 func TestEditCountsAsSavedOnlyIfNoteHasNewContent(t *testing.T) {
-	note := func(content string) xhs.Snapshot { return xhs.Snapshot{NoteState: xhs.NoteState{Content: content}} }
+	note := func(content string) xhs.NoteSnapshot {
+		return xhs.NoteSnapshot{NoteState: xhs.NoteState{Content: content}}
+	}
 	spaced := xhs.Revision{Before: note("一\n二"), After: note("一\n\n二")}
 	if IsSaved(spaced.Before, spaced) || IsSaved(note("三"), spaced) || !IsSaved(spaced.After, spaced) {
 		t.Error("IsSaved is wrong about an edit that only adds a blank line")

@@ -68,7 +68,7 @@ type tileState struct {
 }
 
 // imageCounter matches the form's counter, such as "3/18". A note holds at most 18 images.
-var imageCounter = xhs.Pattern(`(\d+)\s*/\s*18\b`)
+var imageCounter = xhs.LazyRegexp(`(\d+)\s*/\s*18\b`)
 
 // readTiles reads the image thumbnails.
 func (f *form) readTiles(ctx context.Context) (tileState, error) {

@@ -22,7 +22,7 @@ var (
 	processingStep = messages.New("waiting for the site to process the video")
 )
 
-var percentage = xhs.Pattern(`(\d+)(\.\d+)?\s*%`)
+var percentage = xhs.LazyRegexp(`(\d+)(\.\d+)?\s*%`)
 
 func (f *form) uploadVideo(ctx context.Context, file media.File) error {
 	if err := file.Verify(ctx); err != nil {

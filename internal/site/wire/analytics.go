@@ -92,10 +92,10 @@ func accountFigures(m looseObject) xhs.Figures {
 var seriesFile []byte
 
 // totalKeyOfSeries maps the JSON key of a statistic's daily series to the key that accountFigures reads.
-var totalKeyOfSeries = xhs.Table[map[string]string](seriesFile)
+var totalKeyOfSeries = xhs.LazyTOML[map[string]string](seriesFile)
 
 // dailyFigures converts a period's series, one per statistic, into a list of days, oldest first.
-func dailyFigures(period looseObject) []xhs.Day {
+func dailyFigures(period looseObject) []xhs.DailyStats {
 	byDate := map[string]looseObject{}
 	for seriesKey, totalKey := range totalKeyOfSeries() {
 		points, _ := decode[[]looseObject](period[seriesKey])
@@ -115,9 +115,9 @@ func dailyFigures(period looseObject) []xhs.Day {
 			}
 		}
 	}
-	var days []xhs.Day
+	var days []xhs.DailyStats
 	for _, date := range slices.Sorted(maps.Keys(byDate)) {
-		days = append(days, xhs.Day{Date: date, Figures: accountFigures(byDate[date])})
+		days = append(days, xhs.DailyStats{Date: date, Figures: accountFigures(byDate[date])})
 	}
 	return days
 }
@@ -182,13 +182,13 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 }
 
 // NotePostingSpan returns the range of posting times in a request for the note statistics table, or nil.
-func NotePostingSpan(query url.Values) *xhs.Span {
+func NotePostingSpan(query url.Values) *xhs.DateRange {
 	m, _ := decode[looseObject](Parameters(query, nil))
 	from, to := m.timestamp("postBeginTime"), m.timestamp("postEndTime")
 	if from.IsZero() || to.IsZero() {
 		return nil
 	}
-	return &xhs.Span{From: from, To: to, Days: int(math.Round(to.Sub(from).Hours() / 24))}
+	return &xhs.DateRange{From: from, To: to, Days: int(math.Round(to.Sub(from).Hours() / 24))}
 }
 
 var dataAccessAdvice = messages.New("A new account gets its statistics the day after it first opens the creator site's "+

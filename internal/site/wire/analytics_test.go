@@ -70,7 +70,7 @@ func TestEmptyBlankAndChangedAnalyticsDiffer(t *testing.T) {
 	for _, test := range []struct {
 		read func(json.RawMessage) error
 		data string
-		want xhs.Kind
+		want xhs.ErrorKind
 	}{
 		{periods, `null`, xhs.Unavailable},
 		{periods, `{"seven":{},"thirty":null}`, xhs.Unavailable},

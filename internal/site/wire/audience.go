@@ -19,14 +19,14 @@ func (o looseObject) text(key string) string {
 }
 
 // Analysis decodes one note's statistics. The site sends -1 for a value that it has not computed.
-func Analysis(data json.RawMessage) (xhs.Analysis, error) {
+func Analysis(data json.RawMessage) (xhs.NoteAnalysis, error) {
 	m, _ := decode[looseObject](data)
 	info, _ := decode[looseObject](m["noteInfo"])
 	if info.text("id") == "" {
-		return xhs.Analysis{}, xhs.Errorf(xhs.NotFound, "the site has no statistics for this id among the user's notes").
+		return xhs.NoteAnalysis{}, xhs.Errorf(xhs.NotFound, "the site has no statistics for this id among the user's notes").
 			Then("Take an id from %v. A new note's statistics may take a day to appear.", messages.OwnNotes)
 	}
-	a := xhs.Analysis{
+	a := xhs.NoteAnalysis{
 		ID: info.text("id"), Title: cmp.Or(info.text("title"), fmt.Sprintf("%.40s", info.text("desc"))),
 		Type: strings.ToLower(info.text("type")), PostedAt: info.timestamp("postTime"),
 		InteractionRate: m.nonNegative("interactionRate"),

@@ -33,7 +33,7 @@ type cardFields struct {
 
 // readCard reads an item of a feed, a search or a profile.
 // It reports false for a suggested query, a live stream, or a note without an id.
-func readCard(raw json.RawMessage) (xhs.Card, bool) {
+func readCard(raw json.RawMessage) (xhs.FeedCard, bool) {
 	item, _ := decode[struct {
 		ID        string
 		ModelType string
@@ -44,12 +44,12 @@ func readCard(raw json.RawMessage) (xhs.Card, bool) {
 		// On the later pages of a profile, the card's fields are not nested.
 		flat, _ := decode[cardFields](raw)
 		if flat.NoteID == "" {
-			return xhs.Card{}, false
+			return xhs.FeedCard{}, false
 		}
 		item.NoteCard = &flat
 	}
 	fields := item.NoteCard
-	card := xhs.Card{
+	card := xhs.FeedCard{
 		ID:        cmp.Or(item.ID, fields.NoteID),
 		XsecToken: cmp.Or(item.XsecToken, fields.XsecToken),
 		ModelType: cmp.Or(item.ModelType, "note"),
@@ -86,7 +86,7 @@ func countWithheld(list []json.RawMessage) (n int) {
 
 // Cards reads a page of the home feed, a search or a profile.
 // An empty search lacks "items", and the home feed lacks "hasMore".
-func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
+func Cards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
 	page, _ := decode[struct {
 		Items       []json.RawMessage
 		Notes       []json.RawMessage
@@ -95,9 +95,9 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.Card], error) {
 	}](data)
 	list := slices.Concat(page.Items, page.Notes) // A response has one or the other.
 	if page.Items == nil && page.Notes == nil && page.HasMore == nil && page.CursorScore == nil {
-		return xhs.Batch[xhs.Card]{}, errEmptyOrUnreadable(data, messages.New("the site's list of notes"))
+		return xhs.Batch[xhs.FeedCard]{}, errEmptyOrUnreadable(data, messages.New("the site's list of notes"))
 	}
-	batch := xhs.Batch[xhs.Card]{Items: decodeEach(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
+	batch := xhs.Batch[xhs.FeedCard]{Items: decodeEach(list, readCard), HasMore: len(list) > 0, Withheld: countWithheld(list)}
 	if page.HasMore != nil {
 		batch.HasMore = *page.HasMore && len(list) > 0
 	}

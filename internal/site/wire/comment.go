@@ -15,7 +15,7 @@ func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 		UserInfo      user
 		IPLocation    string
 		Liked         bool
-		LikeCount     xhs.Count
+		LikeCount     xhs.DisplayedCount
 		ShowTags      []string
 		Pictures      []image
 		TargetComment struct {
@@ -36,7 +36,7 @@ func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 func readThread(raw json.RawMessage) (xhs.Comment, bool) {
 	comment, ok := readSingleComment(raw)
 	thread, _ := decode[struct {
-		SubCommentCount   xhs.Count
+		SubCommentCount   xhs.DisplayedCount
 		SubCommentHasMore bool
 		SubComments       []json.RawMessage
 	}](raw)

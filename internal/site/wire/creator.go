@@ -27,7 +27,7 @@ type OwnPage struct {
 }
 
 // reviewByTabStatus maps the site's tabStatus to a review status.
-var reviewByTabStatus = map[int]xhs.Review{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
+var reviewByTabStatus = map[int]xhs.ReviewStatus{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
 
 func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	what := messages.New("the list of the user's notes")

@@ -57,7 +57,7 @@ func TestTopicAndPlaceSearches(t *testing.T) {
 
 func TestInspirationFields(t *testing.T) {
 	got := mustParse(t, Inspiration, `[{"label_name": "运动", "select_topics": [{"title": "夜跑", "view_num": 8}, {"view_num": 9}]}]`)
-	expectEqual(t, got, []xhs.Idea{{Title: "夜跑", Category: "运动", Views: new(8)}})
+	expectEqual(t, got, []xhs.TopicIdea{{Title: "夜跑", Category: "运动", Views: new(8)}})
 	expectEqual(t, mustParse(t, Inspiration, `[]`), nil)
 	expectParseError(t, Inspiration, `{"topics": []}`, xhs.SiteChanged)
 }
@@ -108,7 +108,7 @@ func TestAnalysisFields(t *testing.T) {
 		`{"note_info": {"id": "n1", "desc": "五公里", "type": "VIDEO", "post_time": 9000, "tags": ["跑步", {"name": "大理"}]},
 		"view_count": 40, "impl_count": -1, "finish5s_rate": 30, "avg_view_image": 0}`,
 	)
-	expectEqual(t, got, xhs.Analysis{
+	expectEqual(t, got, xhs.NoteAnalysis{
 		ID: "n1", Title: "五公里", Type: "video", PostedAt: time.Unix(9, 0), Topics: []string{"跑步", "大理"},
 		Figures: xhs.Figures{Views: new(40)}, Finish5sRate: new(30.0),
 	})
@@ -143,7 +143,7 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 		expectEqual(t, MessageForUser([]byte(body)), want)
 	}
 	window := NotePostingSpan(url.Values{"post_begin_time": {"1000"}, "post_end_time": {"172800000"}})
-	expectEqual(t, window, &xhs.Span{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
+	expectEqual(t, window, &xhs.DateRange{From: time.Unix(1, 0), To: time.Unix(172800, 0), Days: 2})
 	expectEqual(t, NotePostingSpan(url.Values{"post_begin_time": {"1000"}}), nil)
 }
 

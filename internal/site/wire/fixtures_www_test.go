@@ -20,7 +20,7 @@ func mustParse[T any](t *testing.T, parse func(json.RawMessage) (T, error), payl
 }
 
 // expectParseError runs a parser that must fail with the given kind of error.
-func expectParseError[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string, kind xhs.Kind) {
+func expectParseError[T any](t *testing.T, parse func(json.RawMessage) (T, error), payload string, kind xhs.ErrorKind) {
 	t.Helper()
 	if _, err := parse(mustCanonicalize(t, payload)); !xhs.IsKind(err, kind) {
 		t.Errorf("%s: got %v, want an error of kind %s", payload, err, kind)
@@ -43,10 +43,13 @@ func TestSearchCardFields(t *testing.T) {
 	expectEqual(
 		t,
 		got,
-		xhs.Batch[xhs.Card]{HasMore: true, Items: []xhs.Card{{ID: "n1", XsecToken: "t=", ModelType: "note", NoteCard: xhs.CardContent{
-			Type: "normal", DisplayTitle: "晨跑", User: xhs.User{UserID: "u1", Nickname: "阿青"},
-			InteractInfo: xhs.Interactions{LikedCount: "1.2万"}, Cover: xhs.Cover{URLDefault: "https://img.test/1"}, Published: "3天前",
-		}}}},
+		xhs.Batch[xhs.FeedCard]{
+			HasMore: true,
+			Items: []xhs.FeedCard{{ID: "n1", XsecToken: "t=", ModelType: "note", NoteCard: xhs.CardContent{
+				Type: "normal", DisplayTitle: "晨跑", User: xhs.User{UserID: "u1", Nickname: "阿青"},
+				InteractInfo: xhs.Interactions{LikedCount: "1.2万"}, Cover: xhs.Cover{URLDefault: "https://img.test/1"}, Published: "3天前",
+			}}},
+		},
 	)
 }
 
@@ -119,7 +122,7 @@ func TestOnlyTheActiveProfileTabIsLoaded(t *testing.T) {
 		"notes": [[{"noteId": "own"}], [{"noteId": "saved"}, {"noteId": "", "type": "video"}]]}}`)
 	saved, loaded := state.UserNotes("fav")
 	_, ownLoaded := state.UserNotes("note")
-	want := xhs.Batch[xhs.Card]{Items: []xhs.Card{{ID: "saved", ModelType: "note"}}, Withheld: 1}
+	want := xhs.Batch[xhs.FeedCard]{Items: []xhs.FeedCard{{ID: "saved", ModelType: "note"}}, Withheld: 1}
 	expectEqual(t, []any{saved, loaded, ownLoaded}, []any{want, true, false})
 }
 
@@ -127,7 +130,7 @@ func TestStateFeedBanAndEmptyNote(t *testing.T) {
 	state := mustParseState(t, `{"feed": {"feeds": {"__v_isRef": true, "_value": [{"id": "n1", "noteCard": {}}, {"id": "query"}]}},
 		"note": {"noteDetailMap": {"full": {"note": {"noteId": "full"}}, "empty": {"note": {}}}},
 		"user": {"bannedInfo": {"serverBanned": true, "code": 7, "reason": "禁言"}}}`)
-	expectEqual(t, state.HomeFeed(), []xhs.Card{{ID: "n1", ModelType: "note"}})
+	expectEqual(t, state.HomeFeed(), []xhs.FeedCard{{ID: "n1", ModelType: "note"}})
 	expectEqual(
 		t,
 		[]bool{state.HasEmptyNote("empty"), state.HasEmptyNote("full"), state.HasEmptyNote("absent")},
@@ -152,7 +155,7 @@ func TestViewerAndLoginPoll(t *testing.T) {
 func TestPeopleFields(t *testing.T) {
 	got := mustParse(t, People, `{"has_more": true, "users": [
 		{"id": "u1", "name": "阿青", "red_id": "77", "fans": "3万", "note_count": 0, "followed": true, "xsec_token": "t="}]}`)
-	expectEqual(t, got, xhs.Batch[xhs.Person]{HasMore: true, Items: []xhs.Person{
+	expectEqual(t, got, xhs.Batch[xhs.FoundUser]{HasMore: true, Items: []xhs.FoundUser{
 		{ID: "u1", Nickname: "阿青", RedID: "77", Fans: "3万", Notes: new(0), Followed: true, Token: "t="},
 	}})
 	expectParseError(t, People, `{"users": [{"key": "u1"}]}`, xhs.SiteChanged)
@@ -167,7 +170,7 @@ func TestInboxFields(t *testing.T) {
 		ReplyTo: &xhs.Quote{ID: "c1", Author: "阿青", Text: "在哪"}, FeedID: "n1", NoteTitle: "晨跑", Removed: true,
 	}})
 	unread := mustParse(t, Unread, `{"unread_count": 6, "mentions": 1, "likes": 2, "connections": 3}`)
-	expectEqual(t, unread, xhs.Unread{Total: 6, Mentions: 1, Likes: 2, Connections: 3})
+	expectEqual(t, unread, xhs.UnreadCounts{Total: 6, Mentions: 1, Likes: 2, Connections: 3})
 	expectParseError(t, Unread, `{"count": 6}`, xhs.SiteChanged)
 }
 
@@ -202,7 +205,7 @@ func TestMainSiteRequests(t *testing.T) {
 }
 
 func TestLandingPagesAndReturnPaths(t *testing.T) {
-	for address, want := range map[string]xhs.Kind{
+	for address, want := range map[string]xhs.ErrorKind{
 		"/website-login/captcha": xhs.VerificationRequired, "/login/": xhs.LoginRequired,
 		"/website-login/error?error_code=300013": xhs.RateLimited, "/404": xhs.NotFound, "/404/sec_x": xhs.NotFound,
 	} {

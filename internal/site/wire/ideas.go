@@ -38,16 +38,16 @@ func hasAnyList(data json.RawMessage) bool {
 }
 
 // Inspiration decodes the topics that the creator site suggests writing about.
-func Inspiration(data json.RawMessage) ([]xhs.Idea, error) {
+func Inspiration(data json.RawMessage) ([]xhs.TopicIdea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string
 		SelectTopics []looseObject
 	}](data)
-	ideas := []xhs.Idea{}
+	ideas := []xhs.TopicIdea{}
 	for _, category := range categories {
 		for _, topic := range category.SelectTopics {
 			if title := topic.text("title"); title != "" {
-				ideas = append(ideas, xhs.Idea{Title: title, Category: category.LabelName, Views: topic.count("viewNum")})
+				ideas = append(ideas, xhs.TopicIdea{Title: title, Category: category.LabelName, Views: topic.count("viewNum")})
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func canonicalJSON(data []byte) (json.RawMessage, error) {
 	return encodeCanonical(value)
 }
 
-func encodeCanonical(value any) (json.RawMessage, error) { return xhs.JSON(normalize(value)) }
+func encodeCanonical(value any) (json.RawMessage, error) { return xhs.EncodeJSON(normalize(value)) }
 
 // normalize does the work of [canonicalJSON] on decoded JSON. If an object has a key in both spellings, the camelCase key wins.
 func normalize(node any) any {

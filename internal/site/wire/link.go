@@ -18,12 +18,12 @@ type Link struct {
 const hexID = `([0-9a-f]{24})`
 
 var (
-	idPattern   = xhs.Pattern(`^` + hexID + `$`)
-	notePath    = xhs.Pattern(`^/(?:explore|discovery/item|search_result(?:_ai)?|user/profile/` + hexID + `)/` + hexID + `/?$`)
-	profilePath = xhs.Pattern(`^/user/profile/` + hexID + `/?$`)
+	idPattern   = xhs.LazyRegexp(`^` + hexID + `$`)
+	notePath    = xhs.LazyRegexp(`^/(?:explore|discovery/item|search_result(?:_ai)?|user/profile/` + hexID + `)/` + hexID + `/?$`)
+	profilePath = xhs.LazyRegexp(`^/user/profile/` + hexID + `/?$`)
 	// In pasted text, a link ends at the first character outside this set.
-	urlCharacters = xhs.Pattern(`[\w.~:/?#@&=%+-]+`)
-	schemePattern = xhs.Pattern(`(?i)https?://`)
+	urlCharacters = xhs.LazyRegexp(`[\w.~:/?#@&=%+-]+`)
+	schemePattern = xhs.LazyRegexp(`(?i)https?://`)
 )
 
 func IsID(text string) bool { return idPattern().MatchString(text) }

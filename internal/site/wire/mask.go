@@ -29,9 +29,9 @@ const (
 
 var (
 	// An identifier consists of pieces such as "note", "noteCard", "userID", "h264" and "12". Ids and tokens do not.
-	identifierPiece  = xhs.Pattern(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
-	piecePattern     = xhs.Pattern(`[^-_.]+`)
-	asciiWordPattern = xhs.Pattern(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
+	identifierPiece  = xhs.LazyRegexp(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
+	piecePattern     = xhs.LazyRegexp(`[^-_.]+`)
+	asciiWordPattern = xhs.LazyRegexp(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
 )
 
 // Mask hides data, such as an id or a nickname, that appears where a name is expected: in CSS classes, JSON keys and path segments.

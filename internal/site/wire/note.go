@@ -158,7 +158,7 @@ func NoteResponse(data json.RawMessage) (xhs.Note, error) {
 func ErrEmptyNote() *xhs.Error { return errorAsIfCode(codeUnopenable, "") }
 
 // cueHeader matches the number and the times that begin a cue, which is one subtitle in an SRT file.
-var cueHeader = xhs.Pattern(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
+var cueHeader = xhs.LazyRegexp(`(?m)^(?:\d+[ \t]*\r?\n)?[\d:,.]+ *--> *[\d:,.]+.*$`)
 
 // SubtitleText returns the text of an SRT file, line by line, without cue numbers and times.
 func SubtitleText(srt []byte) string {

@@ -57,14 +57,14 @@ func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
 	return pagedList(messages.New("the site's list of notifications"), data, "messageList", readNotification)
 }
 
-func Unread(data json.RawMessage) (xhs.Unread, error) {
+func Unread(data json.RawMessage) (xhs.UnreadCounts, error) {
 	counts, _ := decode[struct {
-		xhs.Unread
+		xhs.UnreadCounts
 		UnreadCount *int
 	}](data)
 	if counts.UnreadCount == nil {
-		return xhs.Unread{}, errEmptyOrUnreadable(data, messages.New("the site's count of unread notifications"))
+		return xhs.UnreadCounts{}, errEmptyOrUnreadable(data, messages.New("the site's count of unread notifications"))
 	}
 	counts.Total = *counts.UnreadCount
-	return counts.Unread, nil
+	return counts.UnreadCounts, nil
 }

@@ -8,15 +8,15 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func People(data json.RawMessage) (xhs.Batch[xhs.Person], error) {
-	batch, err := pagedList(messages.New("the site's list of users"), data, "users", func(raw json.RawMessage) (xhs.Person, bool) {
+func People(data json.RawMessage) (xhs.Batch[xhs.FoundUser], error) {
+	batch, err := pagedList(messages.New("the site's list of users"), data, "users", func(raw json.RawMessage) (xhs.FoundUser, bool) {
 		u, _ := decode[struct {
 			ID, Name, RedID, XsecToken string
-			Fans                       xhs.Count
+			Fans                       xhs.DisplayedCount
 			NoteCount                  *int
 			Followed                   bool
 		}](raw)
-		return xhs.Person{
+		return xhs.FoundUser{
 			ID: u.ID, Nickname: u.Name, RedID: u.RedID, Fans: u.Fans, Notes: u.NoteCount, Followed: u.Followed, Token: u.XsecToken,
 		}, u.ID != ""
 	})

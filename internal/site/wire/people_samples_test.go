@@ -16,7 +16,7 @@ func TestSampleProfiles(t *testing.T) {
 	state := parseSampleState(t, "www/state-profile-guest.txt")
 	page, found, err := state.UserPage()
 	expectEqual(t, []any{found, err, page.RedID, page.Follows, page.Fans, len(page.Tags), page.Relation, page.HidesCollectedTab},
-		[]any{true, nil, "5589974816", xhs.Count("10+"), xhs.Count("1千+"), 4, "none", true})
+		[]any{true, nil, "5589974816", xhs.DisplayedCount("10+"), xhs.DisplayedCount("1千+"), 4, "none", true})
 	// A guest's cards have no ids.
 	notes, loaded := state.UserNotes("note")
 	_, collectionLoaded := state.UserNotes("fav")
@@ -35,7 +35,7 @@ func TestSampleProfileTabs(t *testing.T) {
 	expectEqual(
 		t,
 		[]any{collected.HasMore, collected.Items[0].ID, collected.Items[0].NoteCard.InteractInfo.LikedCount},
-		[]any{false, "68f4e017000000004d8c2e75", xhs.Count("450")},
+		[]any{false, "68f4e017000000004d8c2e75", xhs.DisplayedCount("450")},
 	)
 }
 

@@ -15,7 +15,7 @@ type userPageJSON struct {
 	}
 	Interactions []struct {
 		Type  string
-		Count xhs.Count
+		Count xhs.DisplayedCount
 	}
 	Tags      []struct{ Name string }
 	TabPublic struct{ Collection *bool }
@@ -45,7 +45,7 @@ func (u userPageJSON) plain() (page UserPage, found bool, err error) {
 	if info.Gender != nil {
 		page.Gender = map[int]string{0: "male", 1: "female"}[*info.Gender]
 	}
-	counts := map[string]xhs.Count{}
+	counts := map[string]xhs.DisplayedCount{}
 	for _, item := range u.Interactions {
 		counts[item.Type] = item.Count
 	}
@@ -73,7 +73,7 @@ func UserResponse(data json.RawMessage) (UserPage, error) {
 
 // UserNotes returns the first notes of a profile's tab, if that tab is active and loaded.
 // tabName is the tab's name in the URL, such as "note" or "fav".
-func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.Card], loaded bool) {
+func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.FeedCard], loaded bool) {
 	tab := s.User.ActiveTab
 	isOnTab := cmp.Or(tab.Query, "note") == tabName && (tab.Index != 0 || tabName == "note") // The first tab is always "note".
 	if !isOnTab || tab.Index < 0 || tab.Index >= len(s.User.Notes) {
@@ -81,7 +81,7 @@ func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.Card], loaded bool
 	}
 	listed := s.User.Notes[tab.Index]
 	hasMore := tab.Index >= len(s.User.NoteQueries) || s.User.NoteQueries[tab.Index].HasMore
-	batch = xhs.Batch[xhs.Card]{Items: decodeEach(listed, readCard), HasMore: hasMore, Withheld: countWithheld(listed)}
+	batch = xhs.Batch[xhs.FeedCard]{Items: decodeEach(listed, readCard), HasMore: hasMore, Withheld: countWithheld(listed)}
 	return batch, len(listed) > 0 || !hasMore
 }
 

@@ -120,7 +120,7 @@ func MayBeThrottle(err error) bool {
 
 // errorSpec describes the error for one of the site's refusals.
 type errorSpec struct {
-	kind    xhs.Kind
+	kind    xhs.ErrorKind
 	reason  xhs.Reason
 	message messages.Text
 	advice  messages.Text
@@ -129,16 +129,16 @@ type errorSpec struct {
 //go:embed codes.toml
 var codesFile []byte
 
-var codes = xhs.Table[map[string]struct{ Kind, Reason, Why, Advice string }](codesFile)
+var codes = xhs.LazyTOML[map[string]struct{ Kind, Reason, Why, Advice string }](codesFile)
 
 func errorSpecOf(code int) (_ errorSpec, known bool) {
 	c, known := codes()[strconv.Itoa(code)]
-	advice := messages.Declared(c.Advice).Or(logInAdvice)
-	return errorSpec{xhs.Kind(c.Kind), xhs.Reason(c.Reason), messages.Declared(c.Why), advice}, known
+	advice := messages.Translatable(c.Advice).Or(logInAdvice)
+	return errorSpec{xhs.ErrorKind(c.Kind), xhs.Reason(c.Reason), messages.Translatable(c.Why), advice}, known
 }
 
 // accountWarning matches the site's text for a posting ban or for detected automation. It is used when the error code is not known.
-var accountWarning = xhs.Pattern(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
+var accountWarning = xhs.LazyRegexp(`(?i)AI\s*托管|账号违规预警|使用第三方工具|禁止发笔记`)
 
 // RejectionWarning returns an error if a note's rejection reason is a warning about the whole account.
 // The reason may quote the note's title. Words in that title are not a warning.

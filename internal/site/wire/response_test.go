@@ -12,7 +12,7 @@ import (
 func TestEachErrorCodeHasItsMeaning(t *testing.T) {
 	tests := []struct {
 		code   int
-		kind   xhs.Kind
+		kind   xhs.ErrorKind
 		reason xhs.Reason
 		pauses bool
 	}{

@@ -61,7 +61,7 @@ func expectEqual[T any](t *testing.T, got, want T) {
 func TestSampleSearches(t *testing.T) {
 	v2 := parseSampleResponse(t, "www/xhr-search-notes-v2.json", Cards)
 	expectEqual(t, []any{len(v2.Items), v2.HasMore}, []any{2, true})
-	expectEqual(t, v2.Items[1], xhs.Card{
+	expectEqual(t, v2.Items[1], xhs.FeedCard{
 		ID: "6aeb03d100000000d3852377", XsecToken: "ABjKWE55S5S_q1qDgWDtuMm826eNJNiH-FpvRlh-4Dqzi=", ModelType: "note",
 		NoteCard: xhs.CardContent{
 			Type:         "video",
@@ -89,7 +89,7 @@ func TestSampleSearches(t *testing.T) {
 	expectEqual(
 		t,
 		[]any{v1.ID, v1.NoteCard.Type, v1.NoteCard.InteractInfo.CollectedCount},
-		[]any{"6825bbe1000000001cd4009a", "normal", xhs.Count("2777")},
+		[]any{"6825bbe1000000001cd4009a", "normal", xhs.DisplayedCount("2777")},
 	)
 }
 
@@ -143,7 +143,7 @@ func TestSampleImageNote(t *testing.T) {
 			len(note.TagList),
 			note.Video == nil,
 		},
-		[]any{true, false, nil, "◾️🟥 「公园散步」看花喝茶读", int64(1751030589000), "江苏", xhs.Count("69"), 10, true},
+		[]any{true, false, nil, "◾️🟥 「公园散步」看花喝茶读", int64(1751030589000), "江苏", xhs.DisplayedCount("69"), 10, true},
 	)
 	expectEqual(t, note.ImageList[0], xhs.Image{
 		URLDefault: "http://sns-webpic-qc.xhscdn.com/202507162131/d9d0017b4d49c714d06a9b387f4055e3/1040g008h8i4qk2rlhl9fdqv0tm09v34vcrd7uei!nd_dft_wlteh_jpg_3",
@@ -186,7 +186,7 @@ func TestSampleHydratedState(t *testing.T) {
 			first.SubCommentHasMore,
 			first.Pictures[0].Width,
 		},
-		[]any{nil, true, true, "示例用户2", 3, xhs.Count("3"), true, 2160},
+		[]any{nil, true, true, "示例用户2", 3, xhs.DisplayedCount("3"), true, 2160},
 	)
 }
 

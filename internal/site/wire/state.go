@@ -110,7 +110,7 @@ func (s State) Ban() error {
 	return nil
 }
 
-func (s State) HomeFeed() []xhs.Card { return decodeEach(s.Feed.Feeds, readCard) }
+func (s State) HomeFeed() []xhs.FeedCard { return decodeEach(s.Feed.Feeds, readCard) }
 
 func (s State) NoteByID(id string) (xhs.Note, bool) {
 	note, ok := readNote(s.Note.NoteDetailMap[id].Note)

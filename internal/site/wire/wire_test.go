@@ -70,7 +70,7 @@ func TestCardsSkipItemsThatAreNotNotes(t *testing.T) {
 	expectEqual(
 		t,
 		batch.Items,
-		[]xhs.Card{
+		[]xhs.FeedCard{
 			{ID: "n", ModelType: "note", NoteCard: xhs.CardContent{
 				InteractInfo: xhs.Interactions{LikedCount: "12", CommentCount: "1.2万"},
 			}},
@@ -79,8 +79,8 @@ func TestCardsSkipItemsThatAreNotNotes(t *testing.T) {
 }
 
 func TestEmptyChangedAndStaleListsDiffer(t *testing.T) {
-	for data, want := range map[string]xhs.Kind{`{"hasMore":false}`: "", `{}`: xhs.LoginRequired, `{"rows":[]}`: xhs.SiteChanged} {
-		var kind xhs.Kind
+	for data, want := range map[string]xhs.ErrorKind{`{"hasMore":false}`: "", `{}`: xhs.LoginRequired, `{"rows":[]}`: xhs.SiteChanged} {
+		var kind xhs.ErrorKind
 		if _, err := Cards(json.RawMessage(data)); err != nil {
 			kind = xhs.AsError(err).Kind
 		}
@@ -118,7 +118,7 @@ func TestRefusals(t *testing.T) {
 	for _, test := range []struct {
 		status int
 		body   string
-		want   xhs.Kind
+		want   xhs.ErrorKind
 	}{
 		{461, ``, xhs.VerificationRequired},
 		{200, `{"success":false,"code":-101}`, xhs.LoginRequired},

@@ -12,19 +12,19 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) bool) site.Source[xhs.Card] {
-	return site.Source[xhs.Card]{
+func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) bool) site.ListSource[xhs.FeedCard] {
+	return site.ListSource[xhs.FeedCard]{
 		Step: step, Match: match, Parse: wire.Cards, Container: d.table.WWW.Cards,
-		Key: func(card xhs.Card) string { return card.ID },
+		Key: func(card xhs.FeedCard) string { return card.ID },
 	}
 }
 
 // readCards reads a list of cards (the previews of notes) in a browser tab. newList starts the list.
 func (d *Driver) readCards(
-	ctx context.Context, tab, query string, window xhs.Window, newList func(*site.Page) (*site.List[xhs.Card], error),
-) (page xhs.Page[xhs.Card], err error) {
+	ctx context.Context, tab, query string, pageRequest xhs.PageRequest, newList func(*site.Page) (*site.List[xhs.FeedCard], error),
+) (page xhs.Page[xhs.FeedCard], err error) {
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().cards.Page(ctx, p, query, window, nil, func() (*site.List[xhs.Card], error) { return newList(p) })
+		page, err = d.cache().cards.Page(ctx, p, query, pageRequest, nil, func() (*site.List[xhs.FeedCard], error) { return newList(p) })
 		d.prepareNoteTab(ctx, p)
 		limitErr := d.searchLimitError(cmp.Or(err, page.CutShort))
 		return cmp.Or(limitErr, err)
@@ -38,7 +38,7 @@ type Channel struct{ Name, Label, ID string }
 //go:embed channels.toml
 var channelFile []byte
 
-var channelTable = xhs.Table[struct{ Channels []Channel }](channelFile)
+var channelTable = xhs.LazyTOML[struct{ Channels []Channel }](channelFile)
 
 // ChannelNamed returns the channel with this name, label or id. Empty text selects the site's recommendations.
 func ChannelNamed(text string) (Channel, error) {
@@ -52,9 +52,9 @@ func (d *Driver) FeedURL(channel Channel) string {
 	return d.address("/explore", "channel_id", channel.ID)
 }
 
-func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (xhs.Page[xhs.Card], error) {
+func (d *Driver) Feed(ctx context.Context, channel Channel, pageRequest xhs.PageRequest) (xhs.Page[xhs.FeedCard], error) {
 	step := messages.New("reading the home feed")
-	return d.readCards(ctx, tabForList, "feed "+channel.ID, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	return d.readCards(ctx, tabForList, "feed "+channel.ID, pageRequest, func(p *site.Page) (*site.List[xhs.FeedCard], error) {
 		state, err := d.loadLoggedIn(ctx, p, d.FeedURL(channel))
 		if err != nil {
 			return nil, err
@@ -68,7 +68,7 @@ func (d *Driver) Feed(ctx context.Context, channel Channel, window xhs.Window) (
 			// The server rendered another channel, so ignore those notes.
 			err = clickUnlessRequested(ctx, p, list, d.table.WWW.Channel.Labelled(channel.Label))
 		} else if rendered := state.HomeFeed(); len(rendered) > 0 {
-			list.Add(xhs.Batch[xhs.Card]{Items: rendered, HasMore: true})
+			list.Add(xhs.Batch[xhs.FeedCard]{Items: rendered, HasMore: true})
 			return list, nil
 		}
 		if err != nil {

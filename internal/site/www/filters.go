@@ -24,7 +24,7 @@ type option struct {
 }
 
 // filterPanel returns the panel's groups, each with a pointer to the field of f that holds its value.
-func (d *Driver) filterPanel(f *xhs.Filters) []filterGroup {
+func (d *Driver) filterPanel(f *xhs.SearchFilters) []filterGroup {
 	t, all := &d.table.Filters, option{name: "all"}
 	return []filterGroup{
 		{"sort", &f.Sort, t.Sort, []option{
@@ -39,7 +39,7 @@ func (d *Driver) filterPanel(f *xhs.Filters) []filterGroup {
 }
 
 // CheckFilters accepts filter values as names or as the site's labels. It returns names, with "" for a default.
-func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
+func (d *Driver) CheckFilters(f xhs.SearchFilters) (xhs.SearchFilters, []xhs.Problem) {
 	var problems []xhs.Problem
 	for _, group := range d.filterPanel(&f) {
 		chosen, groupProblems := choose(group.argument, *group.value, group.options, func(o option) []string {
@@ -58,7 +58,7 @@ func (d *Driver) CheckFilters(f xhs.Filters) (xhs.Filters, []xhs.Problem) {
 }
 
 // filterControls returns the controls to click for filters that [Driver.CheckFilters] returned.
-func (d *Driver) filterControls(f xhs.Filters) []site.Control {
+func (d *Driver) filterControls(f xhs.SearchFilters) []site.Control {
 	var controls []site.Control
 	for _, group := range d.filterPanel(&f) {
 		for _, o := range group.options[1:] {
@@ -72,9 +72,9 @@ func (d *Driver) filterControls(f xhs.Filters) []site.Control {
 
 // applyFilter selects one more filter option and returns the new results. The panel must show the option as selected.
 func (d *Driver) applyFilter(
-	ctx context.Context, p *site.Page, keyword string, choice site.Control, oldResults *site.List[xhs.Card],
-) (*site.List[xhs.Card], error) {
-	step := messages.New("choosing the filter %s", messages.Literal(choice.Text))
+	ctx context.Context, p *site.Page, keyword string, choice site.Control, oldResults *site.List[xhs.FeedCard],
+) (*site.List[xhs.FeedCard], error) {
+	step := messages.New("choosing the filter %s", messages.Identifier(choice.Text))
 	t, openPanel := &d.table.Filters, d.panelOpener(ctx, p, step)
 	selectedMark := t.Chosen.Labelled(choice.Text).In(*choice.Within)
 	if err := p.Reveal(ctx, step, openPanel, t.Panel); err != nil {

@@ -41,7 +41,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		}
 		response, err := p.AwaitLastResponse(ctx, step, p.DocumentStart(), match)
 		if err == nil {
-			suggestions, err = site.Parse(ctx, p, step, response, wire.Suggestions)
+			suggestions, err = site.ParseResponse(ctx, p, step, response, wire.Suggestions)
 		}
 		return err
 	})

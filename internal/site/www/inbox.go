@@ -36,7 +36,7 @@ func (d *Driver) InboxTabNamed(text string) (InboxTab, error) {
 }
 
 // Unread reads the numbers of unread notifications from the home page, without marking any as read.
-func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
+func (d *Driver) Unread(ctx context.Context) (counts xhs.UnreadCounts, err error) {
 	step := messages.New("counting unread notifications")
 	err = d.env.Read(ctx, tabForStatus, d.watch, func(p *site.Page) error {
 		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
@@ -51,26 +51,33 @@ func (d *Driver) Unread(ctx context.Context) (counts xhs.Unread, err error) {
 type Inbox struct {
 	xhs.Page[xhs.Notification]
 	// Unread holds the unread counts at the time the page opened, if the page requested them.
-	Unread *xhs.Unread
+	Unread *xhs.UnreadCounts
 	// AlsoOpened names another tab that the page opened by itself, and so marked as read.
 	AlsoOpened string
 }
 
 // Notifications reads the wanted notifications of one tab. The site then marks the tab as read.
 func (d *Driver) Notifications(
-	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, window xhs.Window,
+	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, pageRequest xhs.PageRequest,
 ) (inbox Inbox, err error) {
 	err = d.env.Read(ctx, tabForInbox, d.watch, func(p *site.Page) (err error) {
-		inbox.Page, err = d.cache().inbox.Page(ctx, p, tab.Name, window, wanted, func() (list *site.List[xhs.Notification], err error) {
-			err = d.openInbox(ctx, p)
-			if err == nil {
-				list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)
-			}
-			return list, err
-		})
+		inbox.Page, err = d.cache().inbox.Page(
+			ctx,
+			p,
+			tab.Name,
+			pageRequest,
+			wanted,
+			func() (list *site.List[xhs.Notification], err error) {
+				err = d.openInbox(ctx, p)
+				if err == nil {
+					list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)
+				}
+				return list, err
+			},
+		)
 		if response, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && response.Done {
 			// The notifications are useful without the counts, so the error is ignored.
-			data, _ := site.Data(response)
+			data, _ := site.ResponseData(response)
 			if counts, err := wire.Unread(data); err == nil {
 				inbox.Unread = &counts
 			}
@@ -120,8 +127,8 @@ func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 func (d *Driver) openInboxTab(
 	ctx context.Context, p *site.Page, tab InboxTab,
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {
-	list = site.NewList(p, p.DocumentStart(), site.Source[xhs.Notification]{
-		Step: messages.New("reading the %s tab", messages.Literal(tab.Name)), Match: tab.request.Matches,
+	list = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.Notification]{
+		Step: messages.New("reading the %s tab", messages.Identifier(tab.Name)), Match: tab.request.Matches,
 		Parse: wire.Notifications, Container: d.table.Inbox.Rows,
 		Key: func(n xhs.Notification) string { return n.ID },
 	})

@@ -178,7 +178,7 @@ func (l *Login) scanStatus() wire.QRStatus {
 	if !ok || poll.Mark < max(created.Mark, l.documentMark) {
 		return wire.QRWaiting // There is no poll for the current QR code yet.
 	}
-	data, _ := site.Data(poll)
+	data, _ := site.ResponseData(poll)
 	return wire.QRPoll(data)
 }
 

@@ -92,7 +92,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		}
 		return p.IsVisible(ctx, t.CommentRow)
 	})
-	firstList, _ := site.Data(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // On an error, the search below still runs.
+	firstList, _ := site.ResponseData(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // On an error, the search below still runs.
 	if offered := wire.OfferedUserIDs(firstList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
@@ -109,6 +109,6 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 	if err != nil {
 		return nil, err
 	}
-	data, err := site.Data(response)
+	data, err := site.ResponseData(response)
 	return wire.OfferedUserIDs(data), err
 }

@@ -97,7 +97,7 @@ func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID stri
 // CommentReview is the result of [Driver.ReviewComments].
 type CommentReview struct {
 	// Count is the note's total number of comments.
-	Count xhs.Count
+	Count xhs.DisplayedCount
 	// Found maps comment ids to their states. It omits a comment whose state is uncertain.
 	Found map[string]xhs.CommentState
 }
@@ -105,7 +105,7 @@ type CommentReview struct {
 // ReviewComments reloads a note, and finds the state of each given comment: answered, unanswered or removed.
 // If the note's comment count still equals knownCount, it reads only the first page of comments. It returns partial results with any error.
 func (d *Driver) ReviewComments(
-	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.Count,
+	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.DisplayedCount,
 ) (review CommentReview, err error) {
 	review.Found = map[string]xhs.CommentState{}
 	err = d.reloadNote(ctx, ref, d.watch, func(p *site.Page, opened *openedNote) error {

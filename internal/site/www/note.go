@@ -126,7 +126,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 		loadID: rand.Text()[:loadIDLength], ref: ref, note: note, viewer: state.Viewer(),
 		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
-	opened.comments = site.NewList(p, p.DocumentStart(), site.Source[xhs.Comment]{
+	opened.comments = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.Comment]{
 		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
 		Match: func(x browser.Exchange) bool {
@@ -142,7 +142,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 	step := messages.New("opening the note")
 	hasNote := func() (found bool, err error) {
 		if response, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
-			note, err = site.Parse(ctx, p, step, response, wire.NoteResponse)
+			note, err = site.ParseResponse(ctx, p, step, response, wire.NoteResponse)
 			return note.NoteID == id, err
 		}
 		state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})

@@ -12,16 +12,16 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-func (d *Driver) SearchPeople(ctx context.Context, keyword string, window xhs.Window) (page xhs.Page[xhs.Person], err error) {
+func (d *Driver) SearchPeople(ctx context.Context, keyword string, pageRequest xhs.PageRequest) (page xhs.Page[xhs.FoundUser], err error) {
 	t := &d.table.People
-	source := site.Source[xhs.Person]{
-		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.Person) string { return u.ID },
+	source := site.ListSource[xhs.FoundUser]{
+		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.FoundUser) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
 			return t.Search.Matches(x) && matchesKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
 		},
 	}
 	err = d.env.Read(ctx, tabForList, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().people.Page(ctx, p, keyword, window, nil, func() (*site.List[xhs.Person], error) {
+		page, err = d.cache().people.Page(ctx, p, keyword, pageRequest, nil, func() (*site.List[xhs.FoundUser], error) {
 			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}

@@ -38,8 +38,8 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 // Profile reads a user's profile header and one of the profile's tabs.
 // With a cursor, the header comes from the cache, and is nil if another profile has been opened since.
 func (d *Driver) Profile(
-	ctx context.Context, user xhs.Ref, tab ProfileTab, window xhs.Window,
-) (header *xhs.Profile, page xhs.Page[xhs.Card], err error) {
+	ctx context.Context, user xhs.Ref, tab ProfileTab, pageRequest xhs.PageRequest,
+) (header *xhs.Profile, page xhs.Page[xhs.FeedCard], err error) {
 	if shown := d.cache().profile.Load(); shown != nil && shown.UserID == user.ID {
 		header = shown
 	}
@@ -47,32 +47,38 @@ func (d *Driver) Profile(
 	if tab.Name != NotesTab {
 		address = d.ProfileURL(user, "tab", tab.urlName, "subTab", "note")
 	}
-	page, err = d.readCards(ctx, tabForProfile, "profile "+user.ID+" "+tab.Name, window, func(p *site.Page) (*site.List[xhs.Card], error) {
-		state, err := d.loadLoggedIn(ctx, p, address)
-		if err != nil {
-			return nil, err
-		}
-		owner, err := d.readUserPage(ctx, p, state)
-		if err != nil {
-			return nil, err
-		}
-		owner.UserID = user.ID
-		header = &owner.Profile
-		d.cache().profile.Store(header)
+	page, err = d.readCards(
+		ctx,
+		tabForProfile,
+		"profile "+user.ID+" "+tab.Name,
+		pageRequest,
+		func(p *site.Page) (*site.List[xhs.FeedCard], error) {
+			state, err := d.loadLoggedIn(ctx, p, address)
+			if err != nil {
+				return nil, err
+			}
+			owner, err := d.readUserPage(ctx, p, state)
+			if err != nil {
+				return nil, err
+			}
+			owner.UserID = user.ID
+			header = &owner.Profile
+			d.cache().profile.Store(header)
 
-		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
-		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
-			return nil, wire.ErrPrivateTab(tab.Name)
-		}
-		// Match only this tab's requests, since the site replaces a private tab with the first tab.
-		step := messages.New("reading the %s tab", messages.Literal(tab.Name))
-		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
-		if batch, rendered := state.UserNotes(tab.urlName); rendered && (!mayBePrivate || len(batch.Items) > 0) {
-			list.Add(batch)
-			return list, nil
-		}
-		return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
-	})
+			mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
+			if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
+				return nil, wire.ErrPrivateTab(tab.Name)
+			}
+			// Match only this tab's requests, since the site replaces a private tab with the first tab.
+			step := messages.New("reading the %s tab", messages.Identifier(tab.Name))
+			list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
+			if batch, rendered := state.UserNotes(tab.urlName); rendered && (!mayBePrivate || len(batch.Items) > 0) {
+				list.Add(batch)
+				return list, nil
+			}
+			return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
+		},
+	)
 	return header, page, err
 }
 
@@ -88,7 +94,7 @@ func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.Stat
 	err = p.Wait(ctx, step, func() (bool, error) {
 		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || (isOwnProfile && t.Own.Matches(x)) }
 		if response, ok := p.LastFinished(isProfileRequest); ok {
-			page, err = site.Parse(ctx, p, step, response, wire.UserResponse)
+			page, err = site.ParseResponse(ctx, p, step, response, wire.UserResponse)
 			return true, err
 		}
 		state, err = liveState(ctx, p, stateFields{"user": {"userPageData"}})
@@ -100,7 +106,7 @@ func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.Stat
 	return page, err
 }
 
-func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card]) error {
+func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.FeedCard]) error {
 	t := &d.table.Profile
 	requested, err := requestsOnLoad(ctx, p, list)
 	if !requested && err == nil {
@@ -128,7 +134,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	case mayBePrivate && (t.Private.Match(browser.JoinText(notice)) || tab.Name == LikedTab):
 		return wire.ErrPrivateTab(tab.Name)
 	case len(notice) > 0:
-		list.Add(xhs.Batch[xhs.Card]{})
+		list.Add(xhs.Batch[xhs.FeedCard]{})
 		return nil
 	}
 	return p.Unexpected(ctx, list.Step, "the page did not load the tab")
@@ -137,7 +143,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 // clickProfileTab reports whether the page requested the list.
 // A private tab makes no request, so a tab that may be private is clicked only once.
 func (d *Driver) clickProfileTab(
-	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.Card],
+	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.FeedCard],
 ) (bool, error) {
 	if !mayBePrivate {
 		return p.ClickToLoad(ctx, list.Step, tab.control, list.BatchRequested(p))

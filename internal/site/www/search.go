@@ -20,9 +20,14 @@ func (d *Driver) SearchURL(keyword string) string {
 	return d.address("/search_result", "keyword", keyword, "source", "web_explore_feed")
 }
 
-func (d *Driver) Search(ctx context.Context, keyword string, filters xhs.Filters, window xhs.Window) (xhs.Page[xhs.Card], error) {
+func (d *Driver) Search(
+	ctx context.Context,
+	keyword string,
+	filters xhs.SearchFilters,
+	pageRequest xhs.PageRequest,
+) (xhs.Page[xhs.FeedCard], error) {
 	query := fmt.Sprintf("search %q %q", keyword, filters)
-	return d.readCards(ctx, tabForList, query, window, func(p *site.Page) (*site.List[xhs.Card], error) {
+	return d.readCards(ctx, tabForList, query, pageRequest, func(p *site.Page) (*site.List[xhs.FeedCard], error) {
 		if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 			return nil, err
 		}
@@ -51,7 +56,7 @@ func (d *Driver) searchLimitError(err error) error {
 }
 
 // searchResults loads the first page of the search that the page starts after the mark.
-func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.Card], error) {
+func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.FeedCard], error) {
 	step := messages.New("waiting for the search results")
 	first, err := p.AwaitLastResponse(ctx, step, since, d.firstPageMatcher(keyword))
 	if err != nil {

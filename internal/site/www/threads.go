@@ -22,15 +22,15 @@ type Comments struct {
 type threadPosition struct{ thread, reply int }
 
 // Comments reads a note's comment threads. If allReplies is set, it also expands each thread.
-func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, allReplies bool, window xhs.Window) (result Comments, err error) {
+func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, allReplies bool, pageRequest xhs.PageRequest) (result Comments, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) (err error) {
 		var (
 			opened *openedNote
 			from   threadPosition
 		)
-		if window.Cursor != "" {
-			opened, from, err = resolveCursor(tab, ref.ID, window.Cursor)
+		if pageRequest.Cursor != "" {
+			opened, from, err = resolveCursor(tab, ref.ID, pageRequest.Cursor)
 		} else {
 			opened, err = d.reuseOrLoadNote(ctx, p, tab, ref)
 			if err == nil {
@@ -41,7 +41,7 @@ func (d *Driver) Comments(ctx context.Context, ref xhs.Ref, allReplies bool, win
 			return err
 		}
 		result = Comments{Note: opened.note}
-		result.Page, err = d.pageOfThreads(ctx, p, opened, from, allReplies, window)
+		result.Page, err = d.pageOfThreads(ctx, p, opened, from, allReplies, pageRequest)
 		return err
 	})
 	return result, err
@@ -67,11 +67,11 @@ func resolveCursor(tab *noteTab, noteID, cursor string) (opened *openedNote, at 
 }
 
 func (d *Driver) pageOfThreads(
-	ctx context.Context, p *site.Page, opened *openedNote, from threadPosition, allReplies bool, window xhs.Window,
+	ctx context.Context, p *site.Page, opened *openedNote, from threadPosition, allReplies bool, pageRequest xhs.PageRequest,
 ) (page xhs.Page[xhs.Comment], err error) {
 	list, at := opened.comments, from
-	sizeBudget := window.SizeBudget()
-	for err == nil && len(page.Items) < window.Limit {
+	sizeBudget := pageRequest.SizeBudget()
+	for err == nil && len(page.Items) < pageRequest.Limit {
 		countBefore := len(list.Items)
 		err = list.ExtendUntil(ctx, p, func() bool { return at.thread < len(list.Items) })
 		if len(list.Items) > countBefore {
@@ -82,7 +82,7 @@ func (d *Driver) pageOfThreads(
 		}
 		thread := list.Items[at.thread]
 		if allReplies {
-			thread, err = d.withReplies(ctx, p, opened, thread, at.reply, window)
+			thread, err = d.withReplies(ctx, p, opened, thread, at.reply, pageRequest)
 		}
 		// After an error, the thread is incomplete. Keep it only if it is the first on this page and has some replies.
 		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
@@ -110,11 +110,11 @@ func (d *Driver) pageOfThreads(
 }
 
 // withReplies returns a thread with its replies from the offset on.
-// If a reply does not fit in the window or fails to load, the earlier replies are returned with an error.
+// If a reply does not fit on the page or fails to load, the earlier replies are returned with an error.
 func (d *Driver) withReplies(
-	ctx context.Context, p *site.Page, opened *openedNote, thread xhs.Comment, offset int, window xhs.Window,
+	ctx context.Context, p *site.Page, opened *openedNote, thread xhs.Comment, offset int, pageRequest xhs.PageRequest,
 ) (xhs.Comment, error) {
-	replies, sizeBudget := d.repliesTo(p, opened, thread), window.SizeBudget()
+	replies, sizeBudget := d.repliesTo(p, opened, thread), pageRequest.SizeBudget()
 	thread.SubComments, thread.SubCommentHasMore, thread.Continued = nil, true, offset > 0
 	sizeBudget.Take(thread)
 	for {
@@ -146,7 +146,7 @@ func (d *Driver) repliesTo(p *site.Page, opened *openedNote, thread xhs.Comment)
 	step := messages.New("unfolding replies")
 	t := &d.table.Thread
 	more := t.More.In(t.Root.Having(d.commentControl(thread.ID)))
-	list := site.NewList(p, 0, site.Source[xhs.SingleComment]{
+	list := site.NewList(p, 0, site.ListSource[xhs.SingleComment]{
 		Step: step, Parse: wire.Replies,
 		Advance: func(ctx context.Context, p *site.Page) error { return p.ClickWhenReady(ctx, step, more) },
 		Key:     func(r xhs.SingleComment) string { return r.ID },

@@ -40,7 +40,7 @@ type Session struct {
 type Driver struct {
 	env *site.Env
 	// table holds the site's selectors, endpoints and phrases.
-	table *site.Table
+	table *site.SelectorTable
 	// onSession is called for every page that says who is logged in.
 	onSession func(Session)
 
@@ -49,9 +49,9 @@ type Driver struct {
 
 // readCache holds what the driver has read for one user. [Driver.Forget] hides that data from the next user.
 type readCache struct {
-	cards  site.Cursors[xhs.Card]
+	cards  site.Cursors[xhs.FeedCard]
 	inbox  site.Cursors[xhs.Notification]
-	people site.Cursors[xhs.Person]
+	people site.Cursors[xhs.FoundUser]
 	notes  noteTabs
 	// profile is the header of the profile that was opened last.
 	profile atomic.Pointer[xhs.Profile]
@@ -181,7 +181,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 	}
 	var fromResponse wire.Viewer
 	if response, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
-		if data, err := site.Data(response); err == nil {
+		if data, err := site.ResponseData(response); err == nil {
 			fromResponse = wire.Me(data)
 		}
 	}

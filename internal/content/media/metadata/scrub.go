@@ -20,7 +20,7 @@ import (
 var playbackFile []byte
 
 // neededChildren lists, for each type of container box, the child boxes that playback needs.
-var neededChildren = xhs.Table[map[string][]string](playbackFile)
+var neededChildren = xhs.LazyTOML[map[string][]string](playbackFile)
 
 // playedTracks are the track types to keep: video, audio and transparency.
 // Cameras and drones record GPS positions in the other types, including subtitles.

@@ -11,25 +11,25 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Fact names one stored value of type T.
-type Fact[T any] string
+// Key names one stored value of type T.
+type Key[T any] string
 
 // Get returns the value, or the zero value if none was set.
-func (f Fact[T]) Get(ctx context.Context, s *Store) (value T, err error) {
-	err = s.scanJSON(ctx, "fact", &value, string(f))
+func (k Key[T]) Get(ctx context.Context, s *Store) (value T, err error) {
+	err = s.scanJSON(ctx, "fact", &value, string(k))
 	if errors.Is(err, sql.ErrNoRows) {
 		return value, nil
 	}
 	return value, err
 }
 
-func (f Fact[T]) Set(ctx context.Context, s *Store, value T) error {
+func (k Key[T]) Set(ctx context.Context, s *Store, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	s.backupIsStale.Store(true)
-	return s.exec(ctx, "setFact", string(f), string(data))
+	return s.exec(ctx, "setFact", string(k), string(data))
 }
 
 // SaveTokens saves the site's tokens for opening notes and profiles. See [xhs.Ref].

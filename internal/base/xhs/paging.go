@@ -1,6 +1,6 @@
 package xhs
 
-// SizeBudget tracks how much of a [Window]'s size limit remains for a page.
+// SizeBudget tracks how much of a [PageRequest]'s size limit remains for a page.
 type SizeBudget struct {
 	bytesLeft int
 	unbounded bool
@@ -8,8 +8,8 @@ type SizeBudget struct {
 	hasItems  bool
 }
 
-func (w Window) SizeBudget() *SizeBudget {
-	return &SizeBudget{bytesLeft: w.MaxBytes, unbounded: w.MaxBytes == 0, raw: w.Raw}
+func (r PageRequest) SizeBudget() *SizeBudget {
+	return &SizeBudget{bytesLeft: r.MaxBytes, unbounded: r.MaxBytes == 0, raw: r.Raw}
 }
 
 // Take reports whether the item fits, and if so subtracts its size. The first item always fits, so that paging makes progress.
@@ -17,7 +17,7 @@ func (b *SizeBudget) Take(item any) bool {
 	if b.unbounded {
 		return true
 	}
-	if card, ok := item.(Card); ok && b.raw {
+	if card, ok := item.(FeedCard); ok && b.raw {
 		item = card.Raw
 	}
 	size := JSONSize(item) + len(",")
@@ -29,10 +29,10 @@ func (b *SizeBudget) Take(item any) bool {
 	return true
 }
 
-// FirstPage returns as many leading items as fit the window. Page.Items is never nil. The caller sets the next cursor.
-func FirstPage[T any](items []T, w Window) Page[T] {
-	n, sizeBudget := 0, w.SizeBudget()
-	for n < min(len(items), w.Limit) && sizeBudget.Take(items[n]) {
+// FirstPage returns as many leading items as the request allows. Page.Items is never nil. The caller sets the next cursor.
+func FirstPage[T any](items []T, r PageRequest) Page[T] {
+	n, sizeBudget := 0, r.SizeBudget()
+	for n < min(len(items), r.Limit) && sizeBudget.Take(items[n]) {
 		n++
 	}
 	return Page[T]{Items: append([]T{}, items[:n]...), HasMore: n < len(items)}
@@ -41,11 +41,11 @@ func FirstPage[T any](items []T, w Window) Page[T] {
 // JSONSize is the length of a value as JSON.
 func JSONSize(value any) int {
 	// Results are plain structs, which always encode.
-	encoded, _ := JSON(value)
+	encoded, _ := EncodeJSON(value)
 	return len(encoded)
 }
 
-// ErrPageFull returns the error for a page that was cut short by its [Window]'s size limit.
+// ErrPageFull returns the error for a page that was cut short by its [PageRequest]'s size limit.
 func ErrPageFull() error {
 	return Errorf(Unavailable, "one result holds at most 40 KB, or 350 KB with raw").Then("Pass nextCursor to get the remaining items.")
 }
