@@ -113,7 +113,7 @@ func TestEveryKindIsFullyDeclared(t *testing.T) {
 			reportMissing("a budget for writes, with its row in xhs.Activities")
 		}
 		declaration := reflect.ValueOf(kinds[traits.Action]).Elem()
-		for _, name := range []string{"Effect", "Describe", "Perform", "Find", "Done"} {
+		for _, name := range []string{"Effect", "Describe", "Perform", "FindOnSite", "BuildResult"} {
 			if declaration.FieldByName(name).IsZero() {
 				reportMissing(name)
 			}
