@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/failures"
 	"xhs-mcp/internal/base/store"
@@ -58,7 +59,7 @@ func (w *world) startDaemon() {
 	d.browser = &browser{world: w, guard: g}
 	main, creator := mainSite{browser: d.browser}, creatorSite{browser: d.browser}
 
-	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: account.NewClients(c)}
+	a := &account.Account{Config: c, Failures: failures.Recorder{Paths: c.Paths, Log: log}, Clients: access.NewClientStore(c.Paths)}
 	a.Session = must(session.Open(d.ctx, c, d.store, g, nil, log))
 	a.Content = draft.New(c, a.Session.HasWindow, log)
 	a.InitReaders(reads.Parts{

@@ -9,12 +9,9 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"embed"
-	"errors"
 	"os"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/database"
@@ -76,60 +73,28 @@ func (a APIClient) Policy() config.Policy {
 	}
 }
 
-// ClientStore is the open database. It is safe for concurrent use, by several processes too.
+// ClientStore is an account's database of API clients. It is safe for concurrent use, by several processes too.
 type ClientStore struct {
-	db    *sql.DB
+	db    *databaseFile
 	paths config.Paths
 }
 
+// NewClientStore returns a store that opens its file at first use. The account's folder must exist by then.
+func NewClientStore(paths config.Paths) *ClientStore {
+	return &ClientStore{db: &databaseFile{path: paths.ClientDatabaseFile()}, paths: paths}
+}
+
+// Open is like [NewClientStore], but creates the account's folder and opens the file at once.
 func Open(ctx context.Context, c *config.Config) (*ClientStore, error) {
 	if err := c.CreateAccountDir(); err != nil {
 		return nil, err
 	}
-	// The lock keeps two processes from creating the tables at once.
-	lock := flock.New(c.ClientDatabaseFile() + ".lock")
-	if err := lock.Lock(); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
-	db, err := database.Connect(c.ClientDatabaseFile(), database.AtOnce)
-	if err != nil {
-		return nil, err
-	}
-	if err := database.Migrate(ctx, db, files, "migrations"); err != nil {
-		db.Close()
-		return nil, xhs.Errorf(xhs.Unavailable, "%s cannot be opened: %v", c.ClientDatabaseFile(), err).
-			Then("If the file is damaged, move it to another folder and add each API client again.")
-	}
-	return &ClientStore{db, c.Paths}, nil
+	s := NewClientStore(c.Paths)
+	_, err := s.db.connect(ctx)
+	return s, err
 }
 
 func (s *ClientStore) Close() error { return s.db.Close() }
-
-// queryRunner is a database or a transaction.
-type queryRunner interface {
-	ExecContext(context.Context, string, ...any) (sql.Result, error)
-	QueryRowContext(context.Context, string, ...any) *sql.Row
-}
-
-// execute runs the named statement, and reports whether it changed anything.
-func execute(ctx context.Context, db queryRunner, name string, args ...any) (bool, error) {
-	result, err := db.ExecContext(ctx, query(name), args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
-}
-
-// queryJSON runs the named query, which returns at most one JSON value.
-func queryJSON[T any](ctx context.Context, db queryRunner, name string, args ...any) (value T, found bool, err error) {
-	err = database.ScanJSON(db.QueryRowContext(ctx, query(name), args...), &value)
-	if errors.Is(err, sql.ErrNoRows) {
-		return value, false, nil
-	}
-	return value, err == nil, err
-}
 
 // TokenPrefix begins every API client token, so that a server can recognise a revoked token and reject it,
 // instead of treating the request as if it had no token.
@@ -149,7 +114,7 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 	}
 	a = APIClient{ID: newID(), Name: name, Permissions: permissions, CreatedAt: time.Now().Truncate(time.Second)}
 	token = newSecret()
-	return a, token, database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	return a, token, s.db.transact(ctx, func(tx *sql.Tx) error {
 		added, err := execute(ctx, tx, "addAPIClient", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "an API client named %s already exists", name)).Because(xhs.ReasonNameTaken).
@@ -179,21 +144,22 @@ func (s *ClientStore) Exists(ctx context.Context, id string) (bool, error) {
 
 // Revoke deletes an API client, with its tokens, sessions and files.
 func (s *ClientStore) Revoke(ctx context.Context, name string) error {
-	all, err := s.List(ctx)
-	for _, a := range all {
-		if strings.EqualFold(a.Name, strings.TrimSpace(name)) {
-			_, err = execute(ctx, s.db, "revokeAPIClient", a.ID)
-			if err == nil {
-				_ = os.RemoveAll(s.paths.UploadStoreDir(a.ID)) // If this fails, a server's next cleanup removes the files.
-			}
-			return err
-		}
-	}
+	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByName", strings.TrimSpace(name))
 	if err != nil {
 		return err
 	}
-	return xhs.Errorf(xhs.NotFound, "there is no API client named %.60q", name).Then("See them all with %v.", messages.ListClients)
+	if !found {
+		return xhs.Errorf(xhs.NotFound, "there is no API client named %.60q", name).Then("See them all with %v.", messages.ListClients)
+	}
+	if _, err := execute(ctx, s.db, "revokeAPIClient", a.ID); err != nil {
+		return err
+	}
+	s.removeFiles(a.ID)
+	return nil
 }
+
+// removeFiles removes a revoked client's files. If that fails, a server removes them once they expire.
+func (s *ClientStore) removeFiles(id string) { _ = os.RemoveAll(s.paths.UploadStoreDir(id)) }
 
 // Authenticate returns the API client that owns a token. resource is the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {

@@ -20,8 +20,8 @@ const (
 	maxUnusedOAuthClients = 500
 	// MaxRequests is how many requests may wait for consent.
 	MaxRequests = 50
-	// RequestLifetime is how long the user has to consent.
-	RequestLifetime = 10 * time.Minute
+	// requestLifetime is how long the user has to consent.
+	requestLifetime = 10 * time.Minute
 )
 
 // OAuthClient is the metadata that an OAuth client gives about itself.
@@ -91,7 +91,7 @@ func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, sec
 	if _, err := execute(ctx, s.db, "deleteExpiredRequests", nowUnix()); err != nil {
 		return r, "", err
 	}
-	expiry := time.Now().Add(RequestLifetime).Unix()
+	expiry := time.Now().Add(requestLifetime).Unix()
 	added, err := execute(ctx, s.db, "addRequest", r.Code, xhs.SHA256(secret), database.JSON(r), expiry, MaxRequests)
 	if err == nil && !added {
 		err = ErrTooManyRequests
@@ -151,7 +151,7 @@ func (s *ClientStore) CollectAnswer(ctx context.Context, secret string) (o Outco
 	if !o.Answered {
 		return o, found, err
 	}
-	err = database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
+	err = s.db.transact(ctx, func(tx *sql.Tx) (err error) {
 		o, found, err = queryJSON[Outcome](ctx, tx, "requestOutcome", xhs.SHA256(secret), nowUnix())
 		if !o.Answered {
 			return err

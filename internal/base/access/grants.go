@@ -71,8 +71,8 @@ func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Gran
 // exchange trades an authorization code or a refresh token for new tokens. Reuse after the grace period means that the secret
 // was stolen. Either the first or the second use may be the thief's, so the API client is then revoked.
 func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string, check func(Grant) error) (t Tokens, err error) {
-	var reuseErr error
-	err = database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+	var revokedID string
+	err = s.db.transact(ctx, func(tx *sql.Tx) error {
 		g, found, err := queryJSON[Grant](ctx, tx, "secretByHash", xhs.SHA256(secret), k.name, nowUnix())
 		if !found {
 			return cmp.Or(err, ErrUnknownSecret)
@@ -82,8 +82,8 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 		}
 		isReusedAfterGrace := g.FirstUsedAt != 0 && (k.grace == 0 || time.Since(time.Unix(g.FirstUsedAt, 0)) > k.grace)
 		if isReusedAfterGrace {
-			// Returning the error here would roll back the revocation, so it is returned after the commit.
-			reuseErr = ErrReusedSecret
+			// Returning an error here would roll back the revocation, so ErrReusedSecret is returned after the commit.
+			revokedID = g.APIClient.ID
 			_, err = execute(ctx, tx, "revokeAPIClient", g.APIClient.ID)
 			return err
 		}
@@ -103,7 +103,11 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 		}
 		return err
 	})
-	return t, cmp.Or(err, reuseErr)
+	if err == nil && revokedID != "" {
+		s.removeFiles(revokedID)
+		return t, ErrReusedSecret
+	}
+	return t, err
 }
 
 // addWithUniqueName adds the API client that the user consented to. It makes the client's name unique and easy to type.

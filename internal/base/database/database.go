@@ -125,7 +125,7 @@ func Transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
 }
 
 // ScanJSON reads a row that is one JSON value.
-func ScanJSON(row *sql.Row, into any) error {
+func ScanJSON(row interface{ Scan(...any) error }, into any) error {
 	var data []byte
 	if err := row.Scan(&data); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/failures"
 	"xhs-mcp/internal/base/messages"
@@ -42,7 +43,7 @@ type Account struct {
 	Phone     *phone.Links
 	Writes    *writes.Writer
 	Backups   *backup.Runner
-	Clients   *Clients
+	Clients   *access.ClientStore
 	Failures  failures.Recorder
 	// ConsoleListening is set by the console while it serves the fixed URL in XHS_CONSOLE_URL.
 	ConsoleListening atomic.Bool
@@ -66,7 +67,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	if err != nil {
 		return nil, errors.Join(err, a.store.Close())
 	}
-	a.guard, a.Clients = g, NewClients(c)
+	a.guard, a.Clients = g, access.NewClientStore(c.Paths)
 	a.InitReaders(reads.Parts{
 		Config: c, Store: a.store, Libraries: a.libraries, Guard: g, Log: log,
 		Session: a.Session, Main: a.Session.WWW, Creator: a.Session.Creator,

@@ -134,9 +134,9 @@ func TestChineseFormResponsesContainNoEnglish(t *testing.T) {
 	for _, form := range refusedForms {
 		checkChinese(t, form.path, browse(form.path, form.body))
 	}
-	checkChinese(t, "revoking", browse("clients?revoke="+must(c.clients.store.List(t.Context()))[0].ID, ""))
+	checkChinese(t, "revoking", browse("clients?revoke="+must(c.account.Clients.List(t.Context()))[0].ID, ""))
 	request := access.Request{Client: access.OAuthClient{Name: "助手"}, RedirectURI: "https://assistant.example"}
-	request, _, _ = c.clients.store.AddRequest(t.Context(), request)
+	request, _, _ = c.account.Clients.AddRequest(t.Context(), request)
 	checkChinese(t, "the consent", browse("clients/find", "code="+request.Code))
 
 	auth := newFixedURLAuth(c.devices.file)

@@ -1,39 +1,14 @@
 package console
 
 import (
-	"context"
+	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"xhs-mcp/internal/base/access"
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
 )
-
-// clients serves the API clients page. The store is opened at first use.
-type clients struct {
-	config *config.Config
-
-	mu    sync.Mutex
-	store *access.ClientStore
-}
-
-func (c *clients) open(ctx context.Context) (_ *access.ClientStore, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.store == nil {
-		c.store, err = access.Open(ctx, c.config)
-	}
-	return c.store, err
-}
-
-// close must be called after the last request.
-func (c *clients) close() {
-	if c.store != nil {
-		_ = c.store.Close() // Every change is committed already.
-	}
-}
 
 // clientsPage is the data of the API clients page.
 // An OAuth client that asks for access opens a page with a code. The user must type that code here to see the request.
@@ -54,36 +29,31 @@ type clientsPage struct {
 
 type addedClient struct{ Name, Token string }
 
-func (c *clients) load(v visit) (any, error) {
+func (c *Console) loadClients(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, SelectedLevel: choiceOf(access.Levels, v.failedForm().Get("level")), HelpGroup: "level help"}
-	filePolicy, _ := config.FilePolicy(c.config.Paths) // On an error, all writes are refused, so approval does not matter.
-	if c.config.Policy.Intersect(filePolicy).Approval {
+	filePolicy, _ := config.FilePolicy(c.account.Config.Paths) // On an error, all writes are refused, so approval does not matter.
+	if c.account.Config.Policy.Intersect(filePolicy).Approval {
 		page.HelpGroup = "level help with approval on"
 	}
 	if v.flash != nil {
 		page.Request, _ = v.flash.payload.(*access.Request)
 		page.Added, _ = v.flash.payload.(*addedClient)
 	}
-	store, err := c.open(v.Context())
-	if err == nil {
-		page.Clients, err = store.List(v.Context())
-	}
+	var err error
+	page.Clients, err = c.account.Clients.List(v.Context())
 	if i := slices.IndexFunc(page.Clients, func(a access.APIClient) bool { return a.ID == v.FormValue("revoke") }); i >= 0 {
 		page.Revoking = &page.Clients[i]
 	}
 	return page, err
 }
 
-// withStore passes the open store to a form's action, and then redirects to the clients page.
-func (c *clients) withStore(action func(*access.ClientStore, visit) (redirect, error)) func(visit) (redirect, error) {
-	return func(v visit) (next redirect, err error) {
-		store, err := c.open(v.Context())
-		if err == nil {
-			next, err = action(store, v)
-		}
+// clientsForm returns the handler of a form on the clients page. It passes the store to the action, and then redirects to that page.
+func (c *Console) clientsForm(action func(*access.ClientStore, visit) (redirect, error)) http.HandlerFunc {
+	return c.formHandler(func(v visit) (redirect, error) {
+		next, err := action(c.account.Clients, v)
 		next.path = "/clients"
 		return next, err
-	}
+	})
 }
 
 func addClient(store *access.ClientStore, v visit) (redirect, error) {

@@ -73,20 +73,20 @@ func expectTextIf(t *testing.T, page string, want bool, texts ...string) {
 func TestTokenIsShownOnceAndCanBeRevoked(t *testing.T) {
 	c, browse := signInToConsole(t)
 	token := regexp.MustCompile(access.TokenPrefix + `\w+`).FindString(browse("clients/add", "name=n8n&level=read-only"))
-	if a, isValid, _ := c.clients.store.Authenticate(t.Context(), token, ""); !isValid || !a.ReadOnly {
+	if a, isValid, _ := c.account.Clients.Authenticate(t.Context(), token, ""); !isValid || !a.ReadOnly {
 		t.Fatalf("the token %q belongs to %+v", token, a)
 	}
 	expectNoText(t, browse("clients", ""), token)
 	expectText(t, browse("clients/add", "name=n8n"), "已经有名为")
 	expectText(t, browse("clients/revoke", "name=n8n"), "已撤销")
-	if _, isValid, _ := c.clients.store.Authenticate(t.Context(), token, ""); isValid {
+	if _, isValid, _ := c.account.Clients.Authenticate(t.Context(), token, ""); isValid {
 		t.Error("the token still works")
 	}
 }
 
 func TestConsentNeedsTheTypedCode(t *testing.T) {
 	c, browse := signInToConsole(t)
-	clientStore := must(c.clients.open(t.Context()))
+	clientStore := c.account.Clients
 	for form, level := range map[string]string{
 		"answer=allow&level=full": "full", "answer=allow": "approval", "answer=refuse&level=full": "",
 	} {
@@ -117,7 +117,7 @@ func TestNewClientNeedsApprovalByDefault(t *testing.T) {
 	c, browse := signInToConsole(t)
 	expectText(t, browse("clients/add", "name=a b&level=read-only"), `value="read-only" checked`, `value="a b"`)
 	expectText(t, browse("clients/add", "name=n8n"), `data-copy="secret"`, "还能退出你的登录")
-	added := must(c.clients.store.List(t.Context()))[0]
+	added := must(c.account.Clients.List(t.Context()))[0]
 	if added.Level() != "approval" {
 		t.Errorf("the client has %s access", added.Level())
 	}

@@ -37,7 +37,6 @@ type Console struct {
 	account  *account.Account
 	log      *slog.Logger
 	devices  *devices
-	clients  clients
 	lastUsed atomic.Int64 // in Unix nanoseconds
 
 	mu      sync.Mutex
@@ -54,7 +53,7 @@ type endpoint struct {
 
 // New only logs a failure to listen at the fixed address. [Console.NewSignInLink] tries again, and returns the error.
 func New(a *account.Account, log *slog.Logger) *Console {
-	c := &Console{account: a, log: log, devices: openDevices(a.Config.DevicesFile(), log), clients: clients{config: a.Config}}
+	c := &Console{account: a, log: log, devices: openDevices(a.Config.DevicesFile(), log)}
 	if a.Config.Daemon.Console.Origin != "" {
 		if err := c.listenFixed(); err != nil {
 			log.Error("opening the console", "error", err)
@@ -188,7 +187,6 @@ func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopEndpoint()
-	c.clients.close()
 }
 
 func (c *Console) LastUsed() time.Time { return time.Unix(0, c.lastUsed.Load()) }

@@ -46,7 +46,7 @@ func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 		"GET /kept":      c.page("kept", c.savedNote),
 		"GET /live":      c.page("live", c.live),
 		"GET /devices":   c.page("devices", c.deviceList),
-		"GET /clients":   c.page("clients", c.clients.load),
+		"GET /clients":   c.page("clients", c.loadClients),
 
 		"GET /static/{file}":           http.FileServerFS(static).ServeHTTP,
 		"GET /jobs/{job}/media/{file}": c.serveMedia,
@@ -68,10 +68,10 @@ func (c *Console) routes() func(http.ResponseWriter, *http.Request, visitor) {
 		"POST /read/audience":        c.formHandler(c.refreshAction(c.fetchAudience)),
 		"POST /read/analysis":        c.formHandler(c.refreshAction(c.fetchAnalysis)),
 		"POST /devices/{device}/end": c.formHandler(c.signOutDevice),
-		"POST /clients/add":          c.formHandler(c.clients.withStore(addClient)),
-		"POST /clients/revoke":       c.formHandler(c.clients.withStore(revokeClient)),
-		"POST /clients/find":         c.formHandler(c.clients.withStore(findAccessRequest)),
-		"POST /clients/answer":       c.formHandler(c.clients.withStore(answerAccessRequest)),
+		"POST /clients/add":          c.clientsForm(addClient),
+		"POST /clients/revoke":       c.clientsForm(revokeClient),
+		"POST /clients/find":         c.clientsForm(findAccessRequest),
+		"POST /clients/answer":       c.clientsForm(answerAccessRequest),
 		"POST /language":             c.formHandler(switchLanguage),
 		"POST /signout":              c.signOut,
 	}

@@ -7,8 +7,11 @@ SELECT json_group_array(json_set(access, '$.usedAt', strftime('%FT%TZ', used_at,
 -- name: apiClientByID
 SELECT access FROM accesses WHERE id = ?;
 
+-- name: apiClientByName
+SELECT access FROM accesses WHERE name = ?;
+
 -- name: revokeAPIClient
-DELETE FROM accesses WHERE name = ?1 OR id = ?1;
+DELETE FROM accesses WHERE id = ?;
 
 -- name: addSecret
 INSERT INTO secrets (hash, kind, access_id, secret, expires_at) VALUES (?, ?, ?, ?, nullif(?, 0));
@@ -54,7 +57,8 @@ INSERT INTO requests (code, hash, request, expires_at) SELECT ?, ?, ?, ? WHERE (
 SELECT request FROM requests WHERE code = ? AND answer IS NULL AND expires_at > ?;
 
 -- name: answerRequest
-UPDATE requests SET answer = ? WHERE code = ? AND answer IS NULL AND expires_at > ?;
+-- The client's page polls for the answer, so keep the request for at least five more minutes.
+UPDATE requests SET answer = ?1, expires_at = max(expires_at, ?3 + 300) WHERE code = ?2 AND answer IS NULL AND expires_at > ?3;
 
 -- name: requestOutcome
 SELECT json_object('request', json(request), 'answered', json(iif(answer IS NULL, 'false', 'true')), 'terms', json(answer))
