@@ -87,15 +87,11 @@ func (s *server) describeResource(w http.ResponseWriter, r *http.Request) {
 
 // isOwnResource reports whether every resource that a client names is this server. Naming none is allowed.
 func (s *server) isOwnResource(resources []string) bool {
-	for _, resource := range resources {
-		matches := func(route string) bool {
-			return strings.EqualFold(strings.TrimSuffix(resource, "/"), s.PublicURL+route)
-		}
-		if !slices.ContainsFunc([]string{"", "/mcp", "/sse"}, matches) {
-			return false
-		}
+	isOtherServer := func(resource string) bool {
+		named := transport.Options{PublicURL: resource}.CanonicalPublicURL()
+		return resource != "" && !strings.EqualFold(named, s.PublicURL)
 	}
-	return true
+	return !slices.ContainsFunc(resources, isOtherServer)
 }
 
 var grantTypes = []string{"authorization_code", "refresh_token"}

@@ -57,6 +57,23 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	return p, nil
 }
 
+// requestID returns the id of a request that [parsePacket] refused, so that the client can match the error to its call.
+// It returns the zero ID for anything but a single request.
+func requestID(data []byte) jsonrpc.ID {
+	const maxIDBytes = 1 << 10
+	var request struct {
+		ID     json.RawMessage
+		Method string
+	}
+	if json.Unmarshal(data, &request) != nil || request.Method == "" || len(request.ID) > maxIDBytes {
+		return jsonrpc.ID{}
+	}
+	var value any
+	_ = json.Unmarshal(request.ID, &value) // A missing id leaves the value nil.
+	id, _ := jsonrpc.MakeID(value)         // An invalid id gives the zero ID.
+	return id
+}
+
 // countValues estimates the number of values in JSON from its commas and opening brackets.
 // The number is limited because a decoded value takes far more memory than its text.
 func countValues(data []byte) (count int) {

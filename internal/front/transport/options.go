@@ -59,11 +59,11 @@ func (o Options) CanonicalPublicURL() string {
 	return allowed.publicURL
 }
 
-// parsePublicURL parses the public address. It drops a trailing /mcp, which users often paste too.
+// parsePublicURL parses the public address. It drops a trailing /mcp or /sse, which users often paste too.
 func (c *addressConfig) parsePublicURL(text string) error {
 	u, err := url.Parse(text)
 	if err == nil {
-		u.Scheme, u.Host = strings.ToLower(u.Scheme), strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
+		u.Host = strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPorts[u.Scheme])
 	}
 	isPlainHTTPURL := err == nil && defaultPorts[u.Scheme] != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 	if !isPlainHTTPURL || !pathPrefixPattern.MatchString(u.Path) {
@@ -74,14 +74,17 @@ func (c *addressConfig) parsePublicURL(text string) error {
 	if !ok {
 		return messages.Errorf("--public-url %q needs an ASCII host", text)
 	}
-	c.prefix = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp")
+	c.prefix = endpointSuffix.ReplaceAllString(u.Path, "")
 	c.publicURL = u.Scheme + "://" + u.Host + c.prefix
 	c.hosts = append(c.hosts, host)
 	c.origins = append(c.origins, origin)
 	return nil
 }
 
-var pathPrefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+var (
+	pathPrefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+	endpointSuffix    = regexp.MustCompile(`(/mcp|/sse)?/?$`)
+)
 
 const wildcard = "*"
 

@@ -20,6 +20,8 @@ func (c addressConfig) stripPublicPrefix(routes *http.ServeMux, next http.Handle
 		return pattern != notFoundPattern
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A client doubles a slash if its base URL ends in one. The router would redirect it to a path without the prefix.
+		r.URL.Path = strings.ReplaceAll(r.URL.Path, "//", "/")
 		// A route may itself start like the prefix. With the prefix /api, /api/mcp loses the prefix, but /api/v1/publish keeps it.
 		rest, hasPrefix := strings.CutPrefix(r.URL.Path, c.prefix+"/")
 		if hasPrefix && isRoute("/"+rest) {

@@ -15,9 +15,9 @@ func TestRoutesWorkWithAndWithoutThePublicPrefix(t *testing.T) {
 	for _, prefix := range []string{"", "/xhs", "/a/b", "/api", "/api/v1", "/tools", "/files"} {
 		handler := addressConfig{prefix: prefix}.stripPublicPrefix(routes, routes)
 		for _, route := range []string{"/mcp", "/health", "/tools/xhs_like", "/files", "/files/id", "/api/v1/login/status"} {
-			for _, path := range []string{route, prefix + route} {
+			for _, path := range []string{route, prefix + route, prefix + "/" + route} {
 				response := httptest.NewRecorder()
-				handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
+				handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil))
 				if got := response.Body.String(); got != route {
 					t.Errorf("with the prefix %q, %s reached %s, want %s", prefix, path, got, route)
 				}

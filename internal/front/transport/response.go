@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ const eventStream = "text/event-stream"
 // which [responseWriter.finish] rewrites: the SDK's plain-text errors, and an event stream that the client did not ask for.
 type responseWriter struct {
 	w            http.ResponseWriter
+	header       http.Header     // what the SDK sets; it is copied to w with the status
 	request      jsonrpc.Request // zero for a batch
 	isBatch      bool
 	wantsJSON    bool   // the client wants a JSON body
@@ -32,13 +34,13 @@ func newResponseWriter(w http.ResponseWriter, r *http.Request, p packet) *respon
 	accept := strings.ToLower(strings.Join(r.Header.Values("Accept"), ","))
 	request := p.singleRequest()
 	return &responseWriter{
-		w: w, request: jsonrpc.Request{ID: request.ID, Method: request.Method}, isBatch: p.isBatch,
+		w: w, header: w.Header().Clone(), request: jsonrpc.Request{ID: request.ID, Method: request.Method}, isBatch: p.isBatch,
 		wantsJSON:  r.Method == http.MethodPost && !strings.Contains(accept, eventStream),
 		isResuming: r.Method == http.MethodGet && r.Header.Get("Last-Event-ID") != "",
 	}
 }
 
-func (r *responseWriter) Header() http.Header { return r.w.Header() }
+func (r *responseWriter) Header() http.Header { return r.header }
 
 func (r *responseWriter) WriteHeader(status int) {
 	r.mu.Lock()
@@ -68,16 +70,22 @@ func (r *responseWriter) writeHeaderOnce(status int) {
 	if r.beforeHeader != nil {
 		r.beforeHeader()
 	}
-	contentType := r.Header().Get("Content-Type")
+	maps.Copy(r.w.Header(), r.header)
+	contentType := r.header.Get("Content-Type")
 	isSDKError := status >= http.StatusBadRequest && strings.HasPrefix(contentType, "text/plain")
 	isUnwantedStream := r.wantsJSON && contentType == eventStream
 	if isSDKError || isUnwantedStream {
 		r.buffer = new(bytes.Buffer)
 		return
 	}
-	r.isStreaming = contentType == eventStream
+	r.sendHeader(status)
+}
+
+func (r *responseWriter) sendHeader(status int) {
+	r.status = status
+	r.isStreaming = r.w.Header().Get("Content-Type") == eventStream
 	if r.isStreaming {
-		r.Header().Set("X-Accel-Buffering", "no") // otherwise nginx buffers events
+		r.w.Header().Set("X-Accel-Buffering", "no") // otherwise nginx buffers events
 	}
 	r.w.WriteHeader(status)
 }
@@ -101,17 +109,27 @@ func (r *responseWriter) keepAlive() (stop func()) {
 			case <-done:
 				return
 			case <-ticks:
+				r.sendKeepAlive()
 			}
-			r.mu.Lock()
-			if r.isStreaming {
-				_, _ = r.write([]byte(":\n\n")) // If the write fails, net/http cancels the request's context.
-			}
-			r.mu.Unlock()
 		}
 	})
 	return func() {
 		close(done)
 		ticking.Wait()
+	}
+}
+
+func (r *responseWriter) sendKeepAlive() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.isResuming && r.status == 0 {
+		// The SDK sends a resumed stream's header only with the next event, which may be minutes away.
+		r.w.Header().Set("Content-Type", eventStream)
+		r.w.Header().Set("Cache-Control", "no-cache, no-transform")
+		r.sendHeader(http.StatusOK)
+	}
+	if r.isStreaming {
+		_, _ = r.write([]byte(":\n\n")) // If the write fails, net/http cancels the request's context.
 	}
 }
 

@@ -55,6 +55,7 @@ func receiveLines(c *conn, in *bufio.Reader, log *slog.Logger) error {
 	for c.closedCtx.Err() == nil {
 		line, err := readLine(in)
 		var refusal *jsonrpc.Error
+		var refusedID jsonrpc.ID
 		switch {
 		case errors.Is(err, errLineTooLong):
 			refusal = tooLargeError()
@@ -73,11 +74,13 @@ func receiveLines(c *conn, in *bufio.Reader, log *slog.Logger) error {
 			p, refusal = parsePacket(line)
 			if refusal == nil {
 				refusal = c.receive(p)
+			} else {
+				refusedID = requestID(line)
 			}
 		}
 		if refusal != nil {
 			log.Warn("line refused", "code", refusal.Code)
-			c.send(encodeError(jsonrpc.ID{}, refusal))
+			c.send(encodeError(refusedID, refusal))
 		}
 	}
 	return nil

@@ -81,6 +81,11 @@ func TestStdio(t *testing.T) {
 			lines(`{"jsonrpc":"2.0","id":1,"method":"nope"}`, `{"jsonrpc":"2.0","method":"nope"}`),
 			[]string{"1 error -32601"},
 		},
+		{
+			"request over a limit",
+			lines(`{"jsonrpc":"2.0","id":"a","method":"ping","params":[` + strings.Repeat("1,", maxValues) + `1]}`),
+			[]string{`"a" error -32600`},
+		},
 		{"panic", lines(call(2, "panic", ""), listTools), []string{"1 tools 3", "2 error -32603"}},
 		{"cancelled call", lines(call(2, "slow", ""), cancelTwo, listTools), []string{"1 tools 3"}},
 		{
