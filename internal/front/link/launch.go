@@ -45,7 +45,6 @@ func Launch(ctx context.Context, c *config.Config) error {
 				return errExitedAtStart(c.Paths, log)
 			}
 			// A clean exit means that another process holds the lock. Try again later, in case that process is stopping.
-			exited = nil
 			respawn = time.After(respawnInterval)
 		case <-poll.C:
 			if connection, err := dial(ctx, c.Paths); err == nil {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/semaphore"
 
@@ -160,6 +161,10 @@ func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.C
 	params := &mcp.CallToolParams{Name: request.Name, Arguments: request.Arguments, Meta: mcp.Meta{protocol.CallerKey: request.Caller}}
 	params.SetProgressToken(request.Caller.CallID)
 	result, err := c.tools.CallTool(protocol.WithDataURLs(ctx, request.DataURLs), params)
+	if response, ok := errors.AsType[*jsonrpc.Error](err); ok && response.Code == jsonrpc.CodeInternalError {
+		// The daemon is alive, and would only fail again.
+		return nil, true, xhs.AsError(err)
+	}
 	if err != nil && ctx.Err() == nil {
 		l.dropFailed(c)
 		return nil, true, messages.Errorf("the daemon did not answer: %v", err)
