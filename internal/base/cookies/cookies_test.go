@@ -66,7 +66,8 @@ func TestEveryFileFormatGivesSameCookies(t *testing.T) {
 	for _, file := range []string{
 		header, `"` + header + `"`, "COOKIES='" + header + "'", "XHS_COOKIE=" + header, "OTHER=1\nexport XHS_COOKIE=\"" + header + "\"\n",
 		"我的 cookie\n\nCOOKIE：" + header, "GET / HTTP/1.1\nHost: a\ncookie: " + header + "\nAccept: */*", `a1="x%7B"; web_session="s"`,
-		"# saved\na1=x%7B\n\nweb_session=s", "a1: x%7B\nweb_session: s", "a1=x%7B;\nweb_session=s;",
+		"# saved\na1=x%7B\n\nweb_session=s", "a1: x%7B\nweb_session: s", "a1=x%7B;\nweb_session=s;", "a1=x%7B\nweb_session=s;",
+		"Host: a\nCookie: a1=x%7B;\nweb_session=s",
 		"curl 'https://www.xiaohongshu.com/?a=b' \\\n  -H 'accept: */*' \\\n  -b '" + header + "' \\\n  -H 'x-s: c=d'",
 		"curl 'https://www.xiaohongshu.com/?a=b' -H 'Cookie: " + header + "' -H 'TE: trailers'",
 		"curl ^\"https://www.xiaohongshu.com/^\" ^\n  -b ^\"a1=x^%^7B; web_session=s^\" ^\n  -H ^\"a: b^\"",
@@ -95,6 +96,14 @@ func TestEveryFileFormatGivesSameCookies(t *testing.T) {
 	}
 	if _, err := Parse([]byte(header+"\na1=y; web_session=t"), xhs.Xiaohongshu, time.Now()); err == nil {
 		t.Error("a file with two logins was accepted")
+	}
+}
+
+func TestListWithOneCookiePerLineKeepsEveryCookie(t *testing.T) {
+	for _, file := range []string{"a1=x\nlast_web_session=old\nweb_session=s", "a1=x\nb=2;\nweb_session=s", "a1=x\nweb_session=s;\nb=2"} {
+		if cookies, err := Parse([]byte(file), xhs.Xiaohongshu, time.Now()); len(cookies) != 3 {
+			t.Errorf("%q gave %v, %v", file, cookies, err)
+		}
 	}
 }
 

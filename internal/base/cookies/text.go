@@ -29,7 +29,9 @@ var (
 	quotedHeader = xhs.LazyRegexp(`'([^']*` + SessionCookieName + `=[^']*)'|"((?:[^"\\]|\\.)*` + SessionCookieName + `=(?:[^"\\]|\\.)*)"`)
 	// headerPrefix matches the name of a Cookie header, or of a variable that holds such a header.
 	headerPrefix = xhs.LazyRegexp(`(?i)^\s*(?:export +|set +|\$env:)?[\w-]*cookies?(?:_?str(?:ing)?)?\s*[:：=]\s*`)
-	cookiePair   = xhs.LazyRegexp(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
+	// loneSessionCookie matches a line that holds only the session cookie, as in a list with one cookie per line.
+	loneSessionCookie = xhs.LazyRegexp(`^\s*` + SessionCookieName + `\s*=[^;]*;?\s*$`)
+	cookiePair        = xhs.LazyRegexp(`^\s*([\w.!#$%&*+^|~-]+)\s*(?:=|[:：] ?)\s*(.*?)\s*$`)
 )
 
 // fromText reads a table, a list with one cookie per line, or a Cookie header, which may be inside a command or source code.
@@ -37,22 +39,11 @@ func fromText(text string) (cookies []rawCookie) {
 	if rows := rowsOf(text); rows != nil {
 		return fromTable(rows)
 	}
-	// A header may have a line break after any cookie, so join those lines.
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "; \n", ";"), ";\n", ";")
 	// A curl command for Windows uses ^ as its escape character.
 	if strings.Contains(text, `^"`) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
-	lines := strings.Split(text, "\n")
-	// If a line holds a whole Cookie header, read only such lines: the other lines hold other headers or variables.
-	headers := slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		isSingleCookie := strings.HasPrefix(strings.TrimSpace(line), SessionCookieName) && !strings.Contains(line, ";")
-		return !strings.Contains(line, SessionCookieName+"=") || isComment(line) || isSingleCookie
-	})
-	if len(headers) > 0 {
-		lines = headers
-	}
-	for _, line := range slices.DeleteFunc(lines, isComment) {
+	for _, line := range cookieLines(text) {
 		if match := quotedHeader().FindStringSubmatch(line); match != nil && !isQuotedValue(line, match[0]) {
 			singleQuoted, doubleQuoted := match[1], match[2] // One of the two is empty.
 			line = singleQuoted + strings.ReplaceAll(doubleQuoted, `\"`, `"`)
@@ -65,6 +56,27 @@ func fromText(text string) (cookies []rawCookie) {
 		}
 	}
 	return cookies
+}
+
+// cookieLines returns the lines of text that hold cookies. Beside a Cookie header, the other lines hold other headers or variables.
+func cookieLines(text string) []string {
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), isComment)
+	if slices.ContainsFunc(lines, loneSessionCookie().MatchString) && !slices.ContainsFunc(lines, looksLikeHeader) {
+		return lines
+	}
+	// A header may have a line break after any cookie, so join those lines.
+	joined := strings.NewReplacer("; \n", ";", ";\n", ";").Replace(strings.Join(lines, "\n"))
+	headers := slices.DeleteFunc(strings.Split(joined, "\n"), func(line string) bool {
+		return !strings.Contains(line, SessionCookieName+"=")
+	})
+	if len(headers) == 0 || slices.ContainsFunc(headers, loneSessionCookie().MatchString) {
+		return lines
+	}
+	return headers
+}
+
+func looksLikeHeader(line string) bool {
+	return headerPrefix().MatchString(line) || strings.Contains(strings.TrimRight(line, "; \t"), ";")
 }
 
 // isQuotedValue reports whether the match lies between quoted values of an unquoted header, as in a="1"; web_session=x; b="2".
