@@ -76,6 +76,10 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	if n.SchedulePostTime > 0 {
 		note.ScheduledAt = time.UnixMilli(n.SchedulePostTime).In(xhs.Beijing)
 	}
+	// No response with a scheduled note has been seen, so trust the time over the status.
+	if note.Review == xhs.Published && note.ScheduledAt.After(time.Now()) {
+		note.Review = xhs.Scheduled
+	}
 	if note.Review == xhs.Rejected {
 		note.RejectReason = findRejectReason(readTree(raw))
 	}

@@ -29,6 +29,13 @@ func TestOwnNoteFields(t *testing.T) {
 	}})
 }
 
+func TestOwnNoteWithFutureTimeIsNotPublished(t *testing.T) {
+	for scheduledAt, want := range map[string]xhs.ReviewStatus{"9000": xhs.Published, "9000000000000": xhs.Scheduled} {
+		page := mustParse(t, OwnNotes, `{"notes": [{"id": "n1", "tab_status": 1, "schedule_post_time": `+scheduledAt+`}]}`)
+		expectEqual(t, page.Items[0].Review, want)
+	}
+}
+
 func TestCreatorWriteRequests(t *testing.T) {
 	creation, ok := ReadCreation([]byte(`{"image_info": {"images": [{}, {}]}, "common": {"title": "晨跑", "hash_tag": [{"name": "跑步"}],
 		"privacy_info": {"type": 4}, "post_loc": {"poi_id": "p1"}, "goods_info": {},

@@ -50,7 +50,7 @@ func Links(text string) []Link {
 		if at := schemePattern().FindStringIndex(candidate); at != nil {
 			candidate = candidate[at[0]:]
 		} else {
-			candidate = "https://" + candidate
+			candidate = "https://" + strings.TrimLeft(candidate, ":.") // The link may follow a label, as in 链接:xhslink.com/a/b.
 		}
 		address, err := url.Parse(strings.TrimRight(candidate, ".:?~"))
 		if err != nil {

@@ -48,6 +48,7 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 		address := rapid.SampledFrom([]string{
 			site + inner,
 			"www.xiaohongshu.com" + inner,
+			"链接:www.xiaohongshu.com" + inner,
 			strings.ReplaceAll(site+inner, "&", "&amp;"),
 			site + "/login?redirectPath=" + url.QueryEscape(site+inner),
 			site + "/website-login/captcha?verifyType=124&redirectPath=" + url.QueryEscape(inner),
