@@ -19,6 +19,9 @@ func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	var ceilings []xhs.Budget
 	for _, table := range s.eachTable() {
 		tableBudgets, _ := table.budgets()
+		if isOn, _ := xhs.ParseBool(table.text("budgets")); isOn {
+			tableBudgets = defaultBudgets()
+		}
 		ceilings = xhs.MergeBudgets(ceilings, tableBudgets)
 	}
 	given, off := s.budgets()

@@ -15,7 +15,10 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/netguard"
 	"xhs-mcp/internal/base/xhs"
 )
 
@@ -224,7 +227,7 @@ func loadDaemon(s *sources) Daemon {
 	d := Daemon{
 		BrowserPath:     programPath(s.text("browser_path")),
 		CDPURL:          normalizeCDPURL(s.text("cdp_url")),
-		Proxy:           s.text("proxy"),
+		Proxy:           loadProxy(s),
 		Headless:        s.boolean("headless", !hasDisplay(s.getenv)),
 		Site:            xhs.Site(s.choice("site", string(xhs.Xiaohongshu), string(xhs.RedNote))),
 		StepTimeout:     s.duration("browser_timeout", time.Millisecond, 15*time.Second),
@@ -234,13 +237,6 @@ func loadDaemon(s *sources) Daemon {
 		Notify:          loadNotify(s),
 		rawSettings:     map[string]string{},
 	}
-	if d.Proxy != "" && !strings.Contains(d.Proxy, "://") {
-		d.Proxy = "http://" + d.Proxy
-	}
-	if d.Proxy != "" && !isValidProxy(d.Proxy) {
-		s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome does not accept a user name or password in "+
-			"a proxy URL")
-	}
 	for _, key := range daemonKeys {
 		d.rawSettings[envName(key)] = s.text(key)
 	}
@@ -248,16 +244,33 @@ func loadDaemon(s *sources) Daemon {
 	return d
 }
 
-// isValidProxy allows only the proxy schemes that both the browser and the media downloader support.
-func isValidProxy(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && u.Host != "" && u.User == nil && slices.Contains([]string{"http", "https", "socks5"}, u.Scheme)
+// proxyPattern allows only the proxy schemes that both the browser and the media downloader support.
+// Its groups are the scheme, the host and the port with its colon.
+var proxyPattern = xhs.LazyRegexp(`^(?:(https?|socks5)://)?([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?/?$`)
+
+// loadProxy returns the proxy as SCHEME://HOST:PORT. Chrome ignores a proxy that it cannot parse, and then connects directly.
+func loadProxy(s *sources) string {
+	text := strings.ToLower(width.Fold.String(s.text("proxy")))
+	if text == "" {
+		return ""
+	}
+	if match := proxyPattern().FindStringSubmatch(text); match != nil {
+		scheme, host, port := match[1], match[2], match[3]
+		isBareWord := scheme == "" && port == "" // Such as "off", or a port number alone.
+		_, portErr := strconv.ParseUint(cmp.Or(strings.TrimPrefix(port, ":"), "0"), 10, 16)
+		if !isBareWord && portErr == nil {
+			return cmp.Or(scheme, "http") + "://" + host + port
+		}
+	}
+	s.rejectSecret("proxy", "write it as http://host:port or socks5://host:port; Chrome does not accept a user name or password in "+
+		"a proxy URL")
+	return ""
 }
 
 // isValidMirror allows plain HTTP only for this machine, since the downloaded browser is then executed.
 func isValidMirror(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && isSecure(u)
+	return err == nil && netguard.IsSecure(u)
 }
 
 // CurrentRawSettings is like [Daemon.RawSettings], but rereads config.toml first. If that fails, it returns the loaded settings.
@@ -290,7 +303,7 @@ func hasDisplay(getenv func(string) string) bool {
 
 // normalizeCDPURL returns the setting unchanged, except that it turns the word "auto" into lower case.
 func normalizeCDPURL(given string) string {
-	if strings.EqualFold(strings.TrimSpace(given), "auto") {
+	if strings.EqualFold(given, "auto") {
 		return "auto"
 	}
 	return given

@@ -80,13 +80,56 @@ func TestErrorNamesEveryInvalidSetting(t *testing.T) {
 	}
 }
 
-func TestProxySchemes(t *testing.T) {
-	for proxy, valid := range map[string]bool{
-		"127.0.0.1:1": true, "SOCKS5://127.0.0.1:1": true, "socks5h://127.0.0.1:1": false, "htp://127.0.0.1:1": false,
+func TestProxyIsNormalizedOrRejected(t *testing.T) {
+	const rejected = ""
+	for given, want := range map[string]string{
+		"127.0.0.1:1": "http://127.0.0.1:1", "127.0.0.1：1": "http://127.0.0.1:1", "http://127.0.0.1:1/": "http://127.0.0.1:1",
+		"SOCKS5://[::1]:1": "socks5://[::1]:1", "https://proxy.test": "https://proxy.test",
+		"socks5h://127.0.0.1:1": rejected, "htp://127.0.0.1:1": rejected, "off": rejected, "7890": rejected, "a:70000": rejected,
+		"http://user:password@a:1": rejected, "http://a:1/proxy.pac": rejected, "127。0。0。1:1": rejected,
 	} {
-		if _, err := load(t, "", nil, map[string]string{"XHS_PROXY": proxy}); (err == nil) != valid {
-			t.Errorf("%s gave %v", proxy, err)
+		c, err := load(t, "", nil, map[string]string{"XHS_PROXY": given})
+		if c.Daemon.Proxy != want || (err != nil) != (want == rejected) {
+			t.Errorf("%s gave %q, %v", given, c.Daemon.Proxy, err)
 		}
+	}
+}
+
+func TestValueInAnotherEncodingIsRejected(t *testing.T) {
+	const gbk = "\xd0\xa1\xc1\xd6\xb5\xc4"
+	if _, err := load(t, "[cards]\nauthor = '"+gbk+"'", nil, nil); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("a value gave %v", err)
+	}
+	if _, err := load(t, "# "+gbk+"\nheadless = true", nil, nil); err != nil {
+		t.Errorf("a comment gave %v", err)
+	}
+}
+
+func TestFilePolicyAcceptsConsolePortWhoseURLIsInVariable(t *testing.T) {
+	c, err := load(t, "console_port = 9000", nil, map[string]string{"XHS_CONSOLE_URL": "https://me.example"})
+	if err == nil {
+		_, err = FilePolicy(c.Paths)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMediaFolderMayHaveCommaInItsName(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "Trips, 2026")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	c, err := load(t, "media_dirs = ['"+dir+"']", nil, nil)
+	if err != nil || len(c.Policy.MediaDirs) != 1 || filepath.Base(c.Policy.MediaDirs[0]) != "Trips, 2026" {
+		t.Errorf("got %q, %v", c.Policy.MediaDirs, err)
+	}
+}
+
+func TestVariableCannotTurnOffBudgetsThatFileTurnsOn(t *testing.T) {
+	c, err := load(t, "budgets = 'on'", nil, map[string]string{"XHS_BUDGETS": "off"})
+	if err != nil || len(c.Daemon.Budgets) != len(defaultBudgets()) {
+		t.Errorf("got %v, %v", c.Daemon.Budgets, err)
 	}
 }
 

@@ -37,7 +37,7 @@ func loadConsole(s *sources) Console {
 	}
 	u, err := url.Parse(text)
 	isPlainURL := err == nil && u.User == nil && u.RawQuery == "" && u.Fragment == "" && plainPath().MatchString(u.Path)
-	if !isPlainURL || !isSecure(u) || !xhs.IsASCII(u.Host) {
+	if !isPlainURL || !netguard.IsSecure(u) || !xhs.IsASCII(u.Host) {
 		s.rejectSecret("console_url", "write it in ASCII as https://HOST or https://HOST/PATH; plain http is allowed only for localhost")
 		return Console{}
 	}
@@ -56,13 +56,8 @@ func originOf(u *url.URL) string {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPortSuffix)
 }
 
-// isSecure reports whether a URL uses HTTPS, or uses plain HTTP to reach this machine.
-func isSecure(u *url.URL) bool {
-	return u.Host != "" && (u.Scheme == "https" || (u.Scheme == "http" && netguard.IsLoopback(u.Hostname())))
-}
-
-// urlSeparator matches a comma that separates two URLs. Any other comma belongs to an option, as in tags=a,b.
-var urlSeparator = xhs.LazyRegexp(`[,，]\s*([a-z+]+://)`)
+// urlSeparator matches a comma or a semicolon that ends a URL. Any other comma belongs to an option, as in tags=a,b.
+var urlSeparator = xhs.LazyRegexp(`(?i)[,，;；]+(\s|$|[a-z+]+://)`)
 
 func loadNotify(s *sources) []string {
 	addresses := strings.Fields(urlSeparator().ReplaceAllString(s.text("notify"), " $1"))

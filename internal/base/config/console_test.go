@@ -29,13 +29,13 @@ func TestConsoleAndNoticeSettings(t *testing.T) {
 		{"CONSOLE_URL=https://a:s3cret@me.example"}, {"CONSOLE_URL=https://me.example/a/../b"},
 		{"CONSOLE_PORT=9000"},
 		{"CONSOLE_URL=https://me.example/console", "PUBLIC_URL=https://me.example:443/mcp"},
-		{"NOTIFY=https://me.example/s3cret"},
+		{"NOTIFY=https://me.example/s3cret"}, {"NOTIFY=bark://s3cret@b.example"}, {"NOTIFY=bark://b.example/s3cret"},
 	} {
 		if _, err := read(bad...); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s gave %v", bad, err)
 		}
 	}
-	c, err := read("NOTIFY=ntfy://n.example/t?tags=a,b, wecom://key\nbark://:key@b.example")
+	c, err := read("NOTIFY=ntfy://n.example/t?tags=a,b, wecom://key;bark://:key@b.example,\n")
 	if got := strings.Join(c.Daemon.Notify, " "); err != nil || got != "ntfy://n.example/t?tags=a,b wecom://key bark://:key@b.example" {
 		t.Errorf("got %s, %v", got, err)
 	}

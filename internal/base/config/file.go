@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -88,8 +89,7 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 			f.addAccounts(inner)
 			continue
 		case isTable && key == "account":
-			f.report(messages.New("%q is not a valid account section; start each account's settings with a line such as "+
-				"[accounts.side]", key))
+			f.reportBadAccountSection(key)
 			continue
 		}
 		if _, isDuplicate := to.values[key]; isDuplicate {
@@ -100,6 +100,9 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 			value = "none"
 		}
 		to.values[key] = flatten(value)
+		if strings.ContainsRune(to.values[key], utf8.RuneError) {
+			f.report(messages.New("%s is not UTF-8 text; save the file as UTF-8", to.prefix+key))
+		}
 	}
 }
 
@@ -108,8 +111,7 @@ func (f *settingsFile) addAccounts(parsed map[string]any) {
 		name = strings.ToLower(name)
 		settings, isTable := value.(map[string]any)
 		if !isTable || !isAccountName(name) {
-			f.report(messages.New("%q is not a valid account section; start each account's settings with a line such as "+
-				"[accounts.side]", accountsTable+"."+name))
+			f.reportBadAccountSection(accountsTable + "." + name)
 			continue
 		}
 		if _, exists := f.accounts[name]; !exists {
@@ -121,6 +123,10 @@ func (f *settingsFile) addAccounts(parsed map[string]any) {
 
 func (f *settingsFile) report(problem messages.Text) {
 	f.problems = append(f.problems, xhs.Problem{Field: f.top.fileName, Message: problem})
+}
+
+func (f *settingsFile) reportBadAccountSection(name string) {
+	f.report(messages.New("%q is not a valid account section; start each account's settings with a line such as [accounts.side]", name))
 }
 
 // rejectUnknown reports each setting that is not among the known ones, since a misspelt restriction must not be ignored.

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +56,11 @@ func (p Policy) Intersect(other Policy) Policy {
 
 // FilePolicy rereads config.toml and returns the policy that it sets for every front end of the account.
 func FilePolicy(paths Paths) (Policy, error) {
-	c, err := Load(Flags{"home": {Value: paths.Home}, "account": {Value: filepath.Base(paths.Dir)}}, noVariables)
+	c, err := Load(Flags{
+		"home": {Value: paths.Home}, "account": {Value: filepath.Base(paths.Dir)},
+		// The file's port may belong to a console_url that is set in a variable. Without that variable, the port would be an error.
+		"console_port": {Value: "0"},
+	}, noVariables)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -117,8 +122,7 @@ func (s *sources) folders(key string) (dirs []string, isSet bool) {
 	if strings.EqualFold(text, "none") {
 		return nil, true
 	}
-	isSeparator := func(r rune) bool { return r == filepath.ListSeparator || strings.ContainsRune(",，;\n", r) }
-	for _, part := range strings.FieldsFunc(text, isSeparator) {
+	for _, part := range splitFolders(text) {
 		part = strings.Trim(part, " \t\r\"'")
 		if part == "" {
 			continue
@@ -136,6 +140,20 @@ func (s *sources) folders(key string) (dirs []string, isSet bool) {
 		dirs = append(dirs, dir)
 	}
 	return dirs, text != ""
+}
+
+// splitFolders splits a list of folders. A line that names an existing folder stays whole, since a folder's name may contain a comma.
+func splitFolders(text string) (parts []string) {
+	isSeparator := func(r rune) bool { return r == filepath.ListSeparator || strings.ContainsRune(",，;", r) }
+	for line := range strings.SplitSeq(text, "\n") {
+		dir, _ := absolutePath(line) // An invalid path is reported later.
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			parts = append(parts, line)
+		} else {
+			parts = append(parts, strings.FieldsFunc(line, isSeparator)...)
+		}
+	}
+	return parts
 }
 
 // intersectFolders returns the folders that lie within both lists.

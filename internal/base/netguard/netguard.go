@@ -134,3 +134,8 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	return transport.RoundTrip(req)
 }
+
+// IsSecure reports whether a URL uses HTTPS, or uses plain HTTP to reach this machine.
+func IsSecure(u *url.URL) bool {
+	return u.Host != "" && (u.Scheme == "https" || (u.Scheme == "http" && IsLoopback(u.Hostname())))
+}

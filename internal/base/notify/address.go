@@ -19,9 +19,8 @@ func Open(address string) (Service, error) {
 	}
 	to = canonical(to)
 	s := Service{Kind: to.Scheme}
-	isSecure := to.Scheme == "https" || to.Scheme == "http" && netguard.IsLoopback(to.Hostname())
 	switch b := botForPath(to.Path); {
-	case b != nil && isSecure:
+	case b != nil && netguard.IsSecure(to):
 		s.Kind, s.sender = b.kind, b
 	case to.Scheme == "ntfy":
 		s.sender, s.linkKey = new(ntfy.Service), "click"
@@ -34,7 +33,7 @@ func Open(address string) (Service, error) {
 		return Service{}, messages.Errorf("is not a complete address for Bark, ntfy, or a Feishu, WeCom or DingTalk bot; " +
 			"for any other webhook, begin the address with generic+https://")
 	}
-	if err != nil || s.sender.Initialize(to, nil) != nil {
+	if err != nil || s.sender.Initialize(to, nil) != nil || lacksBarkKey(s.sender) {
 		return Service{}, messages.Errorf("lacks a part that the notification service needs, or has an unknown option")
 	}
 	// shoutrrr's HTTP client for ntfy ignores proxies, so replace it with ours.
@@ -43,6 +42,11 @@ func Open(address string) (Service, error) {
 		n.SetHTTPClient(client)
 	}
 	return s, nil
+}
+
+func lacksBarkKey(s sender) bool {
+	bark, isBark := s.(*barkService)
+	return isBark && bark.Config.DeviceKey == ""
 }
 
 // canonical accepts an address in shoutrrr's form (ntfy://…) or in the form that the service's app shows (https://…).

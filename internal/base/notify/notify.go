@@ -22,7 +22,21 @@ import (
 const timeout = 15 * time.Second
 
 // client uses the same proxy as the user's browser, since a service may be reachable only that way.
-var client = &http.Client{Transport: &http.Transport{Proxy: proxy.ForRequest, DisableKeepAlives: true}, Timeout: timeout}
+var client = &http.Client{
+	Transport: &http.Transport{Proxy: proxy.ForRequest, DisableKeepAlives: true}, CheckRedirect: checkRedirect, Timeout: timeout,
+}
+
+const maxRedirects = 10
+
+// checkRedirect refuses a redirect that turns a POST into a GET, since the GET would succeed without the message.
+// Status 303 is the exception: it says that the message was received.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	dropsMessage := next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther
+	if dropsMessage || len(earlier) > maxRedirects {
+		return errRedirected
+	}
+	return nil
+}
 
 type Message struct {
 	Text string
@@ -75,7 +89,10 @@ type deliveryError struct{ why messages.Text }
 
 func (e *deliveryError) Error() string { return e.why.String() }
 
-var errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
+var (
+	errNotAccepted = &deliveryError{messages.New("the service did not accept the message")}
+	errRedirected  = &deliveryError{messages.New("its address redirects to another one; use that address")}
+)
 
 func errHTTPStatus(status string) *deliveryError {
 	return &deliveryError{messages.New("the service responded with HTTP status %s", messages.Identifier(status))}

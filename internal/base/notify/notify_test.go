@@ -130,6 +130,20 @@ func TestErrorCodeWithHTTP200IsFailure(t *testing.T) {
 	}
 }
 
+func TestRedirectThatDropsTheMessageIsFailure(t *testing.T) {
+	for status, isSent := range map[int]bool{301: false, 302: false, 303: true, 307: true, 308: true} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/old" {
+				http.Redirect(w, r, "/new", status)
+			}
+		}))
+		if err := openService(t, "generic+http://HOST/old", server).Send(t.Context(), Message{Text: "x"}); (err == nil) != isSent {
+			t.Errorf("status %d gave %v", status, err)
+		}
+		server.Close()
+	}
+}
+
 func TestWebhookOptionsAreApplied(t *testing.T) {
 	requests := make(chan string, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
