@@ -22,7 +22,7 @@ import (
 type contentInput struct {
 	sourceInput
 	Type       string      `json:"type" short:"t" enum:"image,video,article" about:"The kind of note; by default it follows the media. An article takes its text from markdown or file." hint:"article: long text in markdown."`
-	Title      string      `json:"title" arg:"required,prose" about:"At most 20: a Chinese character counts 1, an ASCII one a half, most emoji 2." hint:"Up to 20 characters."`
+	Title      string      `json:"title" arg:"required,prose" about:"At most 20 characters. A Chinese character counts as 1, an ASCII character as 0.5, and most emoji as 2." hint:"Up to 20 characters."`
 	Content    string      `json:"content" arg:"required,prose" about:"Plain text, at most 1000 characters with the topics. #words at its very end become topics." hint:"Plain text, up to 1000 characters."`
 	MediaPaths []string    `json:"media_paths" alias:"media" short:"m" arg:"required,path,long" about:"1 to 18 images, the first being the cover, or 1 video: files, a folder or URLs." hint:"Paths or URLs: 1-18 images or a video."`
 	Tags       string      `json:"tags" arg:"list,prose" about:"Up to 10 topics, separated by commas." hint:"Up to 10, comma-separated."`
@@ -37,7 +37,7 @@ type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
 	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
 	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base of image paths."`
-	// FileText is the text of File. The CLI reads File for the daemon, since a CLI user may name any file.
+	// FileText is the text of File. The CLI reads it, since its user may name any file, while the daemon may be limited to certain folders.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`
 	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Post number in file."`
 	KeepSections []string `json:"keep_sections" about:"Sections of the file to post, by heading or index." hint:"Headings or indexes to post."`

@@ -25,16 +25,16 @@ const (
 
 // qrLogin is the login in progress. A new QR replaces it.
 type qrLogin struct {
-	id, code   string
-	status     qrStatus
-	account    Account
-	check      LoginCheck // the extra step that the user still has to pass, if any
-	checkShown bool       // the page has shown the check
+	id, code      string
+	status        qrStatus
+	account       Account
+	check         LoginCheck // the extra step that the user still has to pass, if any
+	checkAssigned bool       // the faults have decided which check follows the QR code, if any
 }
 
 // text returns the QR code's URL. The host does not exist, so a real phone that scans the code opens nothing.
 func (l *qrLogin) text() string {
-	if l.checkShown && l.check == CheckSecondQR {
+	if l.checkAssigned && l.check == CheckSecondQR {
 		return "https://sandbox.invalid/device?qrId=" + l.id
 	}
 	return "https://sandbox.invalid/login?qrId=" + l.id + "&code=" + l.code
@@ -67,7 +67,7 @@ func (s *Site) ExpireQR() bool {
 // ConfirmSecondQR passes [CheckSecondQR], and reports whether the page was showing that check.
 func (s *Site) ConfirmSecondQR() (showing bool) {
 	s.withLogin(func(l *qrLogin) {
-		showing = l.check == CheckSecondQR && l.checkShown
+		showing = l.check == CheckSecondQR && l.checkAssigned
 		if showing {
 			l.check = ""
 		}
@@ -128,8 +128,8 @@ func (s *Site) serveLoginStatus(c *call) response {
 	if result.Status != qrConfirmed {
 		return succeed(render("login result", result))
 	}
-	if !l.checkShown {
-		l.checkShown = true
+	if !l.checkAssigned {
+		l.checkAssigned = true
 		l.check = s.faults.LoginCheck
 	}
 	switch {
@@ -152,7 +152,7 @@ func (s *Site) completeLogin(c *call) (session string) {
 
 // arriveOverseas serves the rednote.com page that completes a login which began on xiaohongshu.com.
 func (s *Site) arriveOverseas(c *call) page {
-	if s.advanceQR(c.param("qr_id")) == qrConfirmed && s.login.checkShown && s.login.check == "" {
+	if s.advanceQR(c.param("qr_id")) == qrConfirmed && s.login.checkAssigned && s.login.check == "" {
 		s.completeLogin(c)
 	}
 	return redirect("/explore")

@@ -60,7 +60,7 @@ type Note struct {
 	// RejectReason is what the dialog of a rejected note says.
 	RejectReason string
 
-	// These settings show only on the edit page. Collection and Goods are names.
+	// These settings show only on the edit page. Collection and Goods hold display names, not ids.
 	Place       Place
 	Collection  string
 	Declaration Declaration

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// singBoxRange holds the fake IPv6 addresses of the sing-box proxy. They are private addresses, so a real network may
-// use them too. No proxy gives one to a network interface, so an interface with such an address is on a real network.
+// singBoxRange holds the fake IPv6 addresses of the sing-box proxy. A real private network may use this range too.
+// No proxy's own network interface has an address in this range, so an interface that does is on a real network.
 var singBoxRange = netip.MustParsePrefix("fc00::/18")
 
 // fakeRanges are the ranges from which fake-IP proxies answer DNS queries for public names.

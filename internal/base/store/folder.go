@@ -24,10 +24,11 @@ func (p dbPath) backupFile() string { return string(p) + ".copy" }
 // cleanCloseFile holds the database's size and modification time at its last clean close.
 func (p dbPath) cleanCloseFile() string { return string(p) + ".closed" }
 
-// lastSubmitFile holds the id of the last job that was about to be submitted.
+// lastSubmitFile holds the id of the last job that was about to press the site's submit button.
 func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
 
-// gapFile exists during a history gap: a time when the database may lack a write that was sent. It holds the cause.
+// gapFile exists during a history gap: a time when the database may have no record of a change that was sent to the site.
+// The file holds the cause.
 func (p dbPath) gapFile() string { return string(p) + ".doubt" }
 
 func exists(path string) bool {
@@ -93,7 +94,8 @@ func (p dbPath) syncDir() {
 // The empty file itself is no proof, since an interrupted first start also leaves one.
 func (p dbPath) wasUsed() bool {
 	existsBeside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
-	// The saved cookies (jar.json) alone are no proof, since they may have been copied into a new folder.
+	// The saved cookies (jar.json) may have been copied into a new folder.
+	// So they count only together with a database file, even an empty one, or with the browser's profile folder.
 	loggedIn := existsBeside("jar.json") && (exists(p.database()) || existsBeside("profile"))
 	return loggedIn || exists(p.backupFile()) || exists(p.cleanCloseFile()) || exists(p.lastSubmitFile())
 }

@@ -14,8 +14,8 @@ const (
 	// A fetched document is reused for freshFor. If it cannot be fetched again, it is reused until its age reaches usableFor.
 	freshFor, usableFor = time.Hour, 24 * time.Hour
 	maxDocuments        = 100
-	// After a document could not be reached, the server stops advertising support for documents for pauseAfterFailure.
-	// If the user connects their assistant again in that time, the assistant registers itself instead.
+	// A client identifies itself either by the URL of a metadata document, or by registering. If a document is unreachable,
+	// the server offers only registration until pauseAfterFailure has passed, so that the user's next try can succeed.
 	pauseAfterFailure = 10 * time.Minute
 )
 
@@ -49,7 +49,7 @@ func (d *documentCache) get(ctx context.Context, address string) (access.OAuthCl
 	if time.Since(known.fetchedAt) < freshFor {
 		return known.client, nil
 	}
-	client, isBlocked, err := d.fetch(ctx, address)
+	client, isUnavailable, err := d.fetch(ctx, address)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -57,7 +57,7 @@ func (d *documentCache) get(ctx context.Context, address string) (access.OAuthCl
 	case err != nil && time.Since(known.fetchedAt) < usableFor:
 		return known.client, nil
 	case err != nil:
-		if isBlocked && ctx.Err() == nil {
+		if isUnavailable && ctx.Err() == nil {
 			d.failedAt = time.Now()
 		}
 		return client, err
@@ -70,8 +70,8 @@ func (d *documentCache) get(ctx context.Context, address string) (access.OAuthCl
 }
 
 // fetch follows no redirects and returns the same error for every failure, so that it cannot be used to scan a network.
-// isBlocked is set if the address may be right, but its site cannot be reached from here or refuses the request.
-func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAuthClient, isBlocked bool, _ error) {
+// isUnavailable is set if the address may be right, but its site cannot be reached from here or refuses the request.
+func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAuthClient, isUnavailable bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)

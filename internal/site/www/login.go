@@ -73,7 +73,7 @@ func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	p := l.page
 	l.view, l.stepSeenAt = LoginView{}, time.Now()
-	// Show the page before loading, since loading may end in a challenge.
+	// Show the tab to the user first, since loading may end in a challenge that the user must solve.
 	if err := p.Show(ctx); err != nil {
 		return l.view, err
 	}

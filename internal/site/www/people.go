@@ -77,7 +77,7 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 		},
 	}
 	if !shouldFollow {
-		// The HTML of the confirmation dialog is not known. If such a dialog appears, it stays unanswered and the write fails.
+		// The site may ask to confirm an unfollow. That dialog's selector is a guess, so it is read but never answered, and the write fails.
 		s.Step = messages.New("unfollowing")
 		s.Request, s.Opposite = t.Unfollow, t.Follow
 		s.Dialog = t.Question
@@ -110,7 +110,8 @@ func (d *Driver) IsFollowing(ctx context.Context, target xhs.Ref, userID string)
 
 const mutualFollow = "both"
 
-// readFollowState loads a profile and reads its follow button, since not all of the site's relation codes are known.
+// readFollowState loads a profile and reports whether the user follows its owner.
+// It reads the follow button's label, since not all values of the profile's Relation field are known.
 func (d *Driver) readFollowState(
 	ctx context.Context, p *site.Page, target xhs.Ref, userID string,
 ) (_ xhs.Profile, following bool, err error) {
