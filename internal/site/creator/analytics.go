@@ -14,18 +14,19 @@ import (
 )
 
 const (
-	// The list of note statistics has its own browser tab, so that reading the overview does not invalidate the list's cursors.
-	overviewTab, analysisTab = "overview", "analysis"
+	// These name browser tabs. The list of note statistics has a tab of its own, so that other reads do not invalidate its cursors.
+	overviewTab, noteTableTab = "overview", "analysis"
 
-	homePath     = "/new/home"
-	overviewPath = "/statistics/account/v2"
-	analysisPath = "/statistics/data-analysis"
+	homePath      = "/new/home"
+	overviewPath  = "/statistics/account/v2"
+	noteTablePath = "/statistics/data-analysis"
 )
 
 // readingTime returns the current time, at the precision with which statistics snapshots are stored.
 func readingTime() time.Time { return time.Now().Truncate(time.Millisecond).In(xhs.Beijing) }
 
-// Overview reads the account's statistics. The result's Totals are empty if the home page did not receive them.
+// Overview reads the account's totals and periods from the home page. Totals that the page does not receive stay empty.
+// If the periods are missing there, Overview reads them from the statistics page.
 func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err error) {
 	step := messages.New("reading the account's statistics")
 	totals, overview := d.table.Analytics.Standing, d.table.Analytics.Overview
@@ -69,13 +70,13 @@ type NoteTable struct {
 }
 
 func (d *Driver) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest) (table NoteTable, err error) {
-	err = d.env.Read(ctx, analysisTab, d.watchAnalytics, func(p *site.Page) (err error) {
-		const noQuery = "" // There is only one such list.
+	err = d.env.Read(ctx, noteTableTab, d.watchAnalytics, func(p *site.Page) (err error) {
+		const noQuery = "" // The list has no filters.
 		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, pageRequest, nil, func() (*site.List[xhs.NoteReading], error) {
-			return d.openAnalysis(ctx, p)
+			return d.openNoteTable(ctx, p)
 		})
 		if pageRequest.Cursor != "" && xhs.ReasonOf(err) == xhs.ReasonCreatorSignedOut {
-			return site.ErrCursorGone() // The session has expired. Only a new list signs in again.
+			return site.ErrCursorGone() // Only a call without a cursor reopens the page, which signs in again.
 		}
 		if request, ok := p.LastFinished(d.table.Analytics.Notes.Matches); ok {
 			table.Posted = wire.NotePostingSpan(request.URL.Query())
@@ -93,9 +94,9 @@ type statisticsPager struct {
 	pageCount, rowCount int
 }
 
-func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
+func (d *Driver) openNoteTable(ctx context.Context, p *site.Page) (list *site.List[xhs.NoteReading], err error) {
 	step := messages.New("reading the notes' statistics")
-	err = d.visit(ctx, p, analysisPath, func() error {
+	err = d.visit(ctx, p, noteTablePath, func() error {
 		pager := &statisticsPager{siteTable: d.table}
 		pager.List = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.NoteReading]{
 			Step: step, Match: pager.isNextRequest, Parse: pager.parse, Advance: pager.goToNextPage,
@@ -114,7 +115,7 @@ func (d *Driver) openAnalysis(ctx context.Context, p *site.Page) (list *site.Lis
 	return list, err
 }
 
-// isNextRequest compares page numbers, so that no page is skipped or counted twice.
+// isNextRequest reports whether x requests the table's next page. Comparing page numbers keeps pages from being skipped or repeated.
 func (s *statisticsPager) isNextRequest(x browser.Exchange) bool {
 	return s.siteTable.Analytics.Notes.Matches(x) && x.URL.Query().Get("page_num") == strconv.Itoa(s.pageCount+1)
 }
@@ -155,7 +156,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 				return wire.ErrNoDataAccess(wire.MessageForUser(x.Body))
 			}
 		}
-		// Searching the raw body is only a quick first filter: a note's title could contain the same phrase.
+		// Search the raw body first, which is quick. A match there could be in a note's title, so then check the site's message.
 		if d.table.Analytics.NoAccess.Match(string(x.Body)) {
 			message := wire.MessageForUser(x.Body)
 			if d.table.Analytics.NoAccess.Match(message) {

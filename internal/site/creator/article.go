@@ -37,7 +37,7 @@ var articleTemplate = sync.OnceValue(func() *template.Template {
 const (
 	// pictureMark stands for a picture when the editor's text is compared with the article's.
 	pictureMark = "\ufffc"
-	// picturePlaceholder is pasted where a picture goes, and then deleted. An empty paragraph might not survive the paste.
+	// picturePlaceholder is pasted where a picture goes, and then deleted. It is needed because the paste might drop an empty paragraph.
 	picturePlaceholder = "图"
 )
 
@@ -179,8 +179,8 @@ func (f *form) clearPlaceholder(ctx context.Context, step messages.Text) error {
 	return f.caretToEndOf(ctx, step, f.articleBlock(placeholderBlock))
 }
 
-// choosePicture gives the file to the file chooser that a toolbar button opens. The toolbar's HTML is not known.
-// If no button has a picture label, each button is tried, from last to first, since undo and redo come first.
+// choosePicture gives the file to the file chooser that a toolbar button opens. The toolbar's HTML is not known, so the button
+// may have to be guessed: if none has a picture label, each is tried. The order is last to first, since undo and redo come first.
 // readBackArticle detects any damage done by a wrong button.
 func (f *form) choosePicture(ctx context.Context, step messages.Text, file media.File) error {
 	t := &f.table.Article
@@ -226,7 +226,7 @@ func (f *form) choosePicture(ctx context.Context, step messages.Text, file media
 
 // awaitPicture waits until the editor has picture i, and the page has finished sending it.
 func (f *form) awaitPicture(ctx context.Context, step messages.Text, since browser.Mark, i int, file media.File) error {
-	// A picture can be shown before its upload has begun, and an upload can end before its picture is shown.
+	// The picture and its upload can come in either order. While either is missing, wait until the page has been idle for a while.
 	staysIdle := staysTrueFor(f.UpdateTimeout(), func() (bool, error) { return !f.IsBusy(), nil })
 	var isShown, hasFailed bool
 	hasEnded, err := f.AwaitWithin(ctx, imageStallFactor*f.Timeout(), func() (bool, error) {
@@ -237,7 +237,8 @@ func (f *form) awaitPicture(ctx context.Context, step messages.Text, since brows
 		}
 		isShown = strings.Count(shown.Text, pictureMark) > i
 		hasFailed = len(uploads) > 0 && !lastSucceeded(uploads)
-		if isShown && len(uploads) > 0 && !hasFailed && !f.IsBusy() {
+		isUploaded := len(uploads) > 0 && !hasFailed
+		if isShown && isUploaded && !f.IsBusy() {
 			return true, nil
 		}
 		return staysIdle()
@@ -282,8 +283,8 @@ func blocksText(blocks []markdown.Block, separator string) string {
 	return strings.Join(lines, separator)
 }
 
-// readBackArticle is the last check of the article's text, since the request that creates the note carries only the cards:
-// the images into which the site draws the article's pages.
+// readBackArticle compares the editor's content with the article. The text cannot be checked later: the request that creates
+// the note carries only the cards, which are the article's pages drawn as images.
 func (f *form) readBackArticle(ctx context.Context) error {
 	step := messages.New("checking the article in the editor")
 	f.beginStep(step, progressReadBackArticle)
@@ -308,7 +309,7 @@ func (f *form) readBackArticle(ctx context.Context) error {
 	return nil
 }
 
-// articleDifference compares the words and the places of the pictures. It ignores spacing, which the editor changes.
+// articleDifference compares the text, including where the pictures are in it. It ignores spacing, which the editor changes.
 func articleDifference(shown articleContent, wanted post.LongArticle) messages.Text {
 	plain := func(text string) []rune { return []rune(withoutSpaces(strings.ReplaceAll(text, "\ufeff", ""))) }
 	got, want := plain(shown.Text), plain(blocksText(wanted.Blocks, ""))

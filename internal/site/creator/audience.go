@@ -35,7 +35,7 @@ func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Tex
 	if err != nil {
 		return nil, err
 	}
-	// An error that concerns the whole account is also reported by the page's Watch.
+	// An error in this response only leaves a gap. If the error concerns the whole account, the page's Watch reports it.
 	data, responseErr := site.ResponseData(response)
 	reason := messages.Untranslated(wire.NoDataReason(data))
 	if responseErr != nil {

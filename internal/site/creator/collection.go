@@ -16,7 +16,7 @@ type chosenCollection struct {
 	id string
 	// isMissing is set if the collection is still to be created.
 	isMissing bool
-	// isCreated is set once this post or edit has created the collection.
+	// isCreated is set once the collection has been created for this note.
 	isCreated bool
 }
 
@@ -40,7 +40,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	f.collection = chosenCollection{}
 	open, item := f.collectionOpener(ctx, step), withExactText(t.CollectionItem, f.note.Collection)
 	isOpen, err := f.RetryUntil(ctx, open, func() (bool, error) {
-		// An account with no collections shows no items.
+		// An account with no collections has no items, so the button for a new collection also shows that the picker is open.
 		found, err := f.FindEach(ctx, t.CollectionItem, f.table.Collections.New)
 		return len(slices.Concat(found...)) > 0, err
 	})
@@ -78,17 +78,15 @@ func (f *form) collectionOpener(ctx context.Context, step messages.Text) site.Op
 	return f.ClickOpener(ctx, step, button)
 }
 
-// scrollToCollection scrolls until the picker's list has the item or is complete.
+// scrollToCollection scrolls the picker's list until the item appears or the list ends.
 func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item site.Control) (isFound bool, _ error) {
 	for {
 		loaded, err := f.loadedCollections(ctx, step)
 		if err != nil {
 			return false, err
 		}
-		if i := slices.IndexFunc(
-			loaded.Items,
-			func(c wire.NoteCollection) bool { return equalCollapsed(c.Name, f.note.Collection) },
-		); i >= 0 {
+		isWanted := func(c wire.NoteCollection) bool { return equalCollapsed(c.Name, f.note.Collection) }
+		if i := slices.IndexFunc(loaded.Items, isWanted); i >= 0 {
 			f.collection.id = loaded.Items[i].ID
 			err := f.Expect(ctx, step, f.Visible(ctx, item), "the list has no row for the collection that the site sent")
 			return err == nil, err
@@ -199,7 +197,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	if err != nil {
 		return true, err
 	}
-	watch := f.Watch // Submit turns the watch off, so it is restored below.
+	watch := f.Watch // Submit clears f.Watch, so it is restored below.
 	write := &preliminaryWrite{Attempt: f.attempt, page: f.Page}
 	data, err := f.Submit(ctx, write, site.Submission{
 		Step: step, Button: t.Confirm, Request: t.Create,
@@ -213,7 +211,8 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	})
 	f.Watch = watch
 	if err != nil {
-		return !write.isCommitted || xhs.AsError(err).Delivery != xhs.MaybeSent, err
+		mayBeSent := write.isCommitted && xhs.AsError(err).Delivery == xhs.MaybeSent
+		return !mayBeSent, err
 	}
 	f.collection = chosenCollection{id: wire.CreatedCollectionID(data), isCreated: true}
 	err = f.Expect(ctx, step, f.collectionShown(ctx), "the collection was created, but the form does not show it as chosen")
@@ -223,15 +222,15 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 	return true, f.d.expectNoDialog(ctx, f.Page, step)
 }
 
-// preliminaryWrite is the [xhs.Attempt] for creating a collection before the note is sent. It records no intent.
-// None is needed: a retry after a crash reads the list of collections first, and so creates no duplicate.
+// preliminaryWrite is the [xhs.Attempt] for creating a collection before the note is sent. It does not save the [xhs.Intent],
+// since a retry after a crash reads the list of collections first, and so creates no duplicate.
 type preliminaryWrite struct {
 	xhs.Attempt
 	page        *site.Page
 	isCommitted bool
 }
 
-// Commit counts the write as an edit, and fails if the account is paused.
+// Commit charges the write to the account's budget of edits. It fails if the account is paused.
 func (w *preliminaryWrite) Commit(ctx context.Context, _ xhs.Intent) error {
 	err := w.page.Charge(ctx, xhs.Edits)
 	w.isCommitted = err == nil

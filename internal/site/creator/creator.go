@@ -43,7 +43,7 @@ func (d *Driver) SignedIn() *bool {
 	return d.signedIn
 }
 
-// Forget drops the session's state before another user logs in.
+// Forget drops what the driver remembers about the user. Call it when another user logs in.
 func (d *Driver) Forget() {
 	d.dropCachedList()
 	d.mu.Lock()
@@ -99,7 +99,7 @@ func (d *Driver) tryClosing(ctx context.Context, p *site.Page, dialog site.Contr
 	return false, nil
 }
 
-// withExactText matches the control, or an element inside the control, that has exactly this text.
+// withExactText returns a control for the elements that have exactly this text. It looks at the given control and everything inside it.
 func withExactText(control site.Control, text string) site.Control {
 	control.CSS = ":is(" + control.CSS + "), :is(" + control.CSS + ") *"
 	return control.Labelled(xhs.CollapseSpaces(text))

@@ -94,7 +94,7 @@ func (d *Driver) openDeleteDialog(ctx context.Context, p *site.Page, note xhs.Ow
 	return err
 }
 
-// quotesTitle allows for a cut title: the dialog shows only the title's first ten characters, in 《》.
+// quotesTitle reports whether the dialog names the title. The dialog shows only the title's first ten characters, in 《》.
 func (d *Driver) quotesTitle(dialogText, title string) bool {
 	_, quoted, _ := strings.Cut(dialogText, "《")
 	quoted = quoted[:max(0, strings.LastIndex(quoted, "》"))]
@@ -108,7 +108,8 @@ func (d *Driver) quotesTitle(dialogText, title string) bool {
 		prefix := strings.TrimRight(strings.TrimSuffix(quoted, ellipsis), " \ufffd")
 		// The site counts UTF-16 units, so the quote can be as short as four whole emoji.
 		const minQuotedRunes = 4
-		if prefix == title || strings.HasPrefix(title, prefix) && len([]rune(prefix)) >= minQuotedRunes {
+		isShortenedTitle := strings.HasPrefix(title, prefix) && len([]rune(prefix)) >= minQuotedRunes
+		if prefix == title || isShortenedTitle {
 			return true
 		}
 	}

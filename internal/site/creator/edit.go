@@ -88,7 +88,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 	if err != nil {
 		return wire.EditableNote{}, err
 	}
-	// Any settings that are missing here are read from the form.
+	// An error is ignored, since the settings are also read from the form.
 	settings, _ := site.ResponseData(settingsResponse)
 	return site.ParseResponse(ctx, p, step, response, func(detail json.RawMessage) (wire.EditableNote, error) {
 		return wire.LoadedNote(detail, settings)
@@ -184,14 +184,15 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
-		shown, topicsAsText := wire.WithoutTopics(strings.Join(editor.Paragraphs, "\n"))
+		shown, unparsedTopicCount := wire.WithoutTopics(strings.Join(editor.Paragraphs, "\n"))
 		settingsRequest := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
-		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+topicsAsText == topicCount
+		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+unparsedTopicCount == topicCount
 		if !hasText || settingsRequest.IsPending() {
 			return false, nil
 		}
 		tiles, err := f.readTiles(ctx)
-		return f.Before.Images == 0 || tiles.count == f.Before.Images, err
+		isVideo := f.Before.Images == 0
+		return isVideo || tiles.count == f.Before.Images, err
 	})
 	if err == nil {
 		// The settings response may have arrived in the meantime.
@@ -203,11 +204,12 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 	return f.recordShownSettings(ctx)
 }
 
-// recordShownSettings records which settings the form shows as set, so that a save request without one of them can be blocked.
+// recordShownSettings records which settings the form shows as set, so that a save request that drops any of them can be blocked.
 func (f *editForm) recordShownSettings(ctx context.Context) error {
 	t := &f.table.Options
 	settings := []wire.Setting{wire.Location, wire.Collection, wire.Originality, wire.Mentions, wire.Declaration}
 	mention := f.table.Edit.Mention.In(f.table.Form.Editor)
+	// The controls are in the same order as the settings.
 	found, err := f.FindEach(ctx, f.table.Place.Chosen, t.CollectionChosen, t.OriginalOn, mention, t.Declaration)
 	for i, matches := range found {
 		setting, text := settings[i], browser.JoinText(matches)
@@ -237,7 +239,8 @@ func (f *editForm) changeText(ctx context.Context) error {
 	idsInEditor := post.MentionedIDs(old.Mentions)
 	loadedIDs := strings.Fields(f.loaded.Settings[wire.Mentions])
 	isMissingInEditor := func(id string) bool { return !slices.Contains(idsInEditor, id) }
-	if slices.Contains(idsInEditor, "") || slices.ContainsFunc(loadedIDs, isMissingInEditor) {
+	hasMentionWithoutID := slices.Contains(idsInEditor, "")
+	if hasMentionWithoutID || slices.ContainsFunc(loadedIDs, isMissingInEditor) {
 		return xhs.Errorf(xhs.NotAllowed, "the note mentions someone whom the edit form does not identify, "+
 			"so changing its text or topics would lose the mention; nothing was sent").Then("Edit it in the app.")
 	}

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// changeImages removes and adds images. It removes from the end, so that positions stay valid.
+// changeImages removes and adds images. It removes the last position first, so that the other positions stay valid.
 // The form cannot remove its only image, so when all are replaced, the first image stays until a new image is uploaded.
 func (f *editForm) changeImages(ctx context.Context) error {
 	imageCount := f.Before.Images
@@ -34,7 +34,8 @@ func (f *editForm) changeImages(ctx context.Context) error {
 			return err
 		}
 		uploads := f.uploadsSince(since)
-		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: path.Base(uploads[len(uploads)-1].URL.Path)})
+		fileID := path.Base(uploads[len(uploads)-1].URL.Path)
+		f.After.Files = append(f.After.Files, xhs.StoredImage{ID: fileID})
 		imageCount++
 	}
 	return removeWhatIsPossible()
@@ -61,7 +62,7 @@ func (f *editForm) removeImage(ctx context.Context, position, imageCount int) er
 	}, "the image stays in the form")
 }
 
-// expandImageList unfolds the form's collapsed list of images, if it hides the image at the position.
+// expandImageList unfolds the form's collapsed list of images, unless the image at the position can be clicked already.
 func (f *editForm) expandImageList(ctx context.Context, step messages.Text, position int) error {
 	if target, err := f.FindClickTarget(ctx, f.table.Upload.Tile.At(position)); err != nil || target.IsClickable() {
 		return err

@@ -25,7 +25,7 @@ func (f *form) inlineNodes() (nodes []inlineNode) {
 	for i, at := range f.note.InlineTopics {
 		nodes = append(nodes, inlineNode{start: at, end: at + len("#"+f.note.Topics[i])})
 	}
-	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // compareText reports a mention that is missing.
+	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // If the body lacks a mention, compareText reports it later.
 	for _, m := range placed {
 		overlaps := func(other inlineNode) bool { return m.At < other.end && other.start < m.End() }
 		if !slices.ContainsFunc(nodes, overlaps) {
@@ -56,7 +56,7 @@ func (f *form) paragraphUpTo(end int) string {
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
-// paragraphAt returns the number of the paragraph that holds an offset of the body, counting from 1.
+// paragraphAt returns the number, counting from 1, of the paragraph at a byte offset in the body.
 func (f *form) paragraphAt(offset int) int { return 1 + strings.Count(f.note.Body[:offset], "\n") }
 
 // paragraphsCutAtNodes returns the editor's paragraphs, each cut off before its first inline node.

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// InspectEditor inspects the empty publish page. The form appears only after an upload, so the form is not checked.
+// InspectEditor checks the publish page as it is before any upload. That leaves out the form, which appears only after an upload.
 func (d *Driver) InspectEditor(ctx context.Context, inspection *site.Inspection) error {
 	expected := site.Expectation{Shown: []any{&d.table.Upload.Images, &d.table.Creator.User}}
 	return d.visitInNewTab(ctx, publishPath(post.Image), func(p *site.Page) error {

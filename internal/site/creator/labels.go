@@ -67,11 +67,13 @@ func (d *Driver) readLabels(ctx context.Context, p *site.Page) (Labels, error) {
 	shownText := browser.JoinText(dropdown)
 	labels := Labels{Original: loaded.Settings[wire.Originality] != "" || len(originalOn) > 0}
 	for _, declaration := range []post.Declaration{post.AI, post.Fiction, post.Ad} {
-		if loadedCode == strconv.Itoa(declarationCodes[declaration]) || loadedCode == "" && isShown[declaration] {
+		isOnlyInForm := loadedCode == "" && isShown[declaration]
+		if loadedCode == strconv.Itoa(declarationCodes[declaration]) || isOnlyInForm {
 			labels.Declaration = declaration
 		}
 	}
-	hasDeclaration := loadedCode != "" || shownText != "" && !d.table.Edit.Unset.Match(shownText)
+	formHasDeclaration := shownText != "" && !d.table.Edit.Unset.Match(shownText)
+	hasDeclaration := loadedCode != "" || formHasDeclaration
 	labels.HasOtherDeclaration = hasDeclaration && labels.Declaration == ""
 	return labels, nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // The site is slow to prepare an article's templates, and slower to draw the cards (the article's pages as images).
-// These limits are multiples of [site.Page.Timeout].
+// The timeouts for these two steps are multiples of [site.Page.Timeout].
 const layoutTimeoutFactor, drawingTimeoutFactor = 4, 12
 
 // footerButton returns a button at the bottom of the article editor. The button may be inside the submit bar's shadow DOM.
@@ -46,7 +46,7 @@ func (f *form) layOut(ctx context.Context) error {
 	})
 }
 
-// awaitLayout waits for a long step of the layout. It ends early if the site refuses a request of that step.
+// awaitLayout waits for a condition that depends on the site's slow layout work. It fails early if a preview or draw request fails.
 func (f *form) awaitLayout(
 	ctx context.Context, step messages.Text, since browser.Mark, timeoutFactor time.Duration, condition func() (bool, error),
 ) error {
@@ -131,8 +131,11 @@ func (f *form) drawCards(ctx context.Context) error {
 			return hasForm, err
 		}
 		// The button does nothing while cards are being drawn, so a click may have to be repeated.
-		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.IsBusy() || time.Since(clickedAt) < f.OptionalUpdateTimeout() {
+		if isDrawing, err := f.isDrawing(ctx); isDrawing || err != nil || f.IsBusy() {
 			return false, err
+		}
+		if time.Since(clickedAt) < f.OptionalUpdateTimeout() {
+			return false, nil // The last click may still take effect.
 		}
 		button, err := f.footerButton(ctx, t.Next)
 		if err != nil {
@@ -151,9 +154,10 @@ func (f *form) drawCards(ctx context.Context) error {
 }
 
 // holdsAllCards reports whether all of the article's cards are in the form, and records their number.
-// A note that is published too early lacks the remaining cards.
+// The site would publish the note without the cards that are not in the form yet.
 func (f *form) holdsAllCards(ctx context.Context) (bool, error) {
 	t := &f.table.Article
+	// A prompt for the user's location may cover the form.
 	if _, err := f.d.tryClosing(ctx, f.Page, t.Location); err != nil {
 		return false, err
 	}

@@ -63,7 +63,7 @@ func (d *Driver) openManagerUntilListed(ctx context.Context, p *site.Page, justP
 		}
 		createdAt, _ := xhs.IDTime(justPostedID)
 		err = l.ExtendUntil(ctx, p, func() bool {
-			// Listed times have only minutes, so allow one minute.
+			// Listed times have no seconds, so a note counts as older only if it is more than a minute older.
 			reachedOlderNotes := includesNewest(l.Items) && l.Items[len(l.Items)-1].Time.Before(createdAt.Add(-time.Minute))
 			return l.index(justPostedID) >= 0 || reachedOlderNotes
 		})
@@ -100,16 +100,16 @@ func (l *noteList) choose(ctx context.Context, p *site.Page, id string) (int, er
 	return l.index(slices.MaxFunc(posted, byTime).ID), nil
 }
 
-// isScheduled reports whether a note waits for its time. The site may list such a note as in review.
+// isScheduled reports whether a note is to be published later. The site may list a scheduled note as in review.
 func isScheduled(note xhs.OwnNote) bool {
 	return note.Review == xhs.Scheduled || note.ScheduledAt.After(time.Now())
 }
 
-// byTime orders notes by time. Listed times have only minutes, so ties are broken by the id, which starts with a timestamp in seconds.
+// byTime orders notes by time. Listed times have no seconds, so ties are broken by the id, which starts with a timestamp in seconds.
 func byTime(a, b xhs.OwnNote) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID)) }
 
 // includesNewest reports whether the notes loaded so far are certain to include the newest note.
-// After the pinned notes, the list runs from newest to oldest.
+// That is so once at least two notes are neither pinned nor scheduled, and those notes run from newest to oldest.
 func includesNewest(notes []xhs.OwnNote) bool {
 	ordinary := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool { return note.Pinned || isScheduled(note) })
 	return len(ordinary) > 1 && slices.IsSortedFunc(ordinary, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
@@ -117,7 +117,7 @@ func includesNewest(notes []xhs.OwnNote) bool {
 
 var anyNoteID = xhs.LazyRegexp(`[0-9a-f]{24}`)
 
-// cardOf finds a note's card by the id on the card. That id can be missing or appear late.
+// cardOf finds a note's card (its entry in the note manager) by the note id in the card's attribute. The id can be missing or late.
 // In that case cardOf uses the card at the note's position, if that card shows the note's title.
 func (d *Driver) cardOf(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) (site.Control, error) {
 	t := &d.table.Manager

@@ -20,7 +20,7 @@ const (
 // noteList holds the notes that the note manager has loaded so far. The manager is the site's page of the user's notes.
 type noteList struct {
 	*site.List[xhs.OwnNote]
-	// total is nil if the site has not sent it.
+	// total is the number of all the user's notes, or nil if the site has not sent it.
 	total *int
 }
 
@@ -112,7 +112,7 @@ func (d *Driver) takeCachedList() (cached *noteList, keep func(*noteList)) {
 	}
 }
 
-// Call dropCachedList when the user's notes may have changed.
+// dropCachedList must be called when the user's notes may have changed.
 func (d *Driver) dropCachedList() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -186,7 +186,7 @@ func hasStatus(note xhs.OwnNote, filter xhs.ReviewStatus) bool {
 	return filter == "" || filter == note.Review || (filter == xhs.Scheduled && note.Review == xhs.InReview && isScheduled(note))
 }
 
-// Recent loads the list from its start, which has the pinned and the newest notes, until hasEnough reports true.
+// Recent loads the user's notes until hasEnough reports true. The pinned and the newest notes come first.
 // complete is set if the whole list was loaded.
 func (d *Driver) Recent(ctx context.Context, hasEnough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	err = d.env.Read(ctx, managerTab, d.watch, func(p *site.Page) error {

@@ -12,8 +12,8 @@ import (
 const minFileIDLength = 9
 
 // MatchPost looks for the note that a post created, when the site's response was lost. Exactly one note must match.
-// isClaimed excludes the notes of other posts.
-// If allowByTime is false, a note matches only if its first image is one that the post uploaded.
+// The note must have the title, and must not belong to another post (isClaimed). It is then recognised by its first image,
+// which the post must have uploaded, or else, if allowByTime is set, by having been created within an hour after the submission.
 func MatchPost(notes []xhs.OwnNote, title string, intent xhs.Intent, isClaimed func(id string) bool, allowByTime bool) (xhs.OwnNote, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(notes), func(note xhs.OwnNote) bool {
 		return !equalCollapsed(note.Title, title) || isClaimed(note.ID)

@@ -14,12 +14,12 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// addMention picks a user from the editor's list.
+// addMention picks a user from the editor's suggestions.
 // Nicknames are not unique, so only the id in the inserted node proves that the right user was picked.
 func (f *form) addMention(ctx context.Context, step messages.Text, node inlineNode) error {
 	mention, paragraph := *node.mention, f.paragraphAt(node.start)
+	// Search by nickname, and then by user id. Each is tried twice, since a search sometimes gives no rows.
 	// A space would end the search, so only the nickname's first word is typed.
-	// The second keyword is the user's id. Each keyword is tried twice, since a search sometimes gives no rows.
 	firstWord, _, _ := strings.Cut(xhs.CollapseSpaces(mention.Nickname), " ")
 	for _, keyword := range []string{firstWord, mention.User, firstWord, mention.User} {
 		isInserted, err := f.pickUser(ctx, step, paragraph, keyword, mention)
@@ -77,7 +77,7 @@ func (f *form) rowOfUser(
 	isThisSearch := isSearchFor(t.NoteSearch, keyword)
 	if isRequested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !isRequested {
 		row.Contains = xhs.CollapseSpaces(wanted.Nickname)
-		isShown, _ := f.IsVisible(ctx, row) // If the page cannot be read, the next step fails too.
+		isShown, _ := f.IsVisible(ctx, row) // The error is ignored: on an unreadable page, the next step fails too.
 		return row.At(1), isShown, err
 	}
 	response, err := f.AwaitLastResponse(ctx, step, beforeTyping, isThisSearch)
@@ -106,7 +106,7 @@ func (f *form) deleteBackTo(ctx context.Context, step messages.Text, paragraph i
 			if err := f.Press(ctx, browser.Backspace); err != nil {
 				return false, err
 			}
-			if left, err := f.readParagraph(ctx, paragraph); err != nil || left == text {
+			if remaining, err := f.readParagraph(ctx, paragraph); err != nil || remaining == text {
 				return false, err
 			}
 		}

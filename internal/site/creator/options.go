@@ -22,7 +22,7 @@ type option struct {
 	// label names the option in messages, after the word "setting".
 	label messages.Text
 	// set is called only for a post that sets the option. isSet then verifies the option in the form.
-	// Both are nil for an option that an earlier or later step takes care of.
+	// Both are nil for an option that is not set by [form.setOptions], such as the mentions, which are entered with the text.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
 	// describeDifference, if not nil, compares the page's request with the post.
@@ -70,13 +70,14 @@ func (f *form) options(ctx context.Context) []option {
 		},
 		{
 			name: "location", label: messages.New("the place"), set: f.choosePlace, isSet: f.placeShown(ctx),
-			// The form shows only the name, which many places share, so compare the ids.
+			// Many places share a name, and the form shows only the name, so compare the ids.
 			describeDifference: func(sent wire.Creation) messages.Text {
 				return describeDifference(messages.New("place"), cmp.Or(sent.PlaceID, "none"), cmp.Or(f.place.ID, "none"))
 			},
 		},
 		{
-			// It is not known where the form shows the chosen products, so they are verified in the products dialog.
+			// It is not known where the form shows the chosen products, so set verifies them in the dialog, and isSet only
+			// checks that the dialog has closed.
 			name: "products", label: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of products in the request is unknown, so only missing products are an error.
 			describeDifference: func(sent wire.Creation) messages.Text {
@@ -166,7 +167,8 @@ func (f *form) dropdownSetter(dropdown, choice site.Control) func(context.Contex
 	}
 }
 
-// declareOriginal waits for the dialog to close, since the switch always shows as on while the dialog is open.
+// declareOriginal turns on the originality switch and confirms its dialog.
+// It waits for the dialog to close, since the switch always shows as on while the dialog is open.
 func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	t := &f.table.Options
 	if err := f.Reveal(ctx, step, f.ClickOpener(ctx, step, t.Original), t.OriginalConfirm); err != nil {
@@ -182,7 +184,7 @@ func (f *form) declareOriginal(ctx context.Context, step messages.Text) error {
 	return f.confirmDialog(ctx, step, t.OriginalConfirm, t.OriginalConfirm)
 }
 
-// confirmDialog clicks a dialog's button until the dialog closes. The button must not send a write, since the click may be repeated.
+// confirmDialog clicks a dialog's button until the dialog closes. Clicks may repeat, so the button must not change anything on the site.
 func (f *form) confirmDialog(ctx context.Context, step messages.Text, button, dialog site.Control) error {
 	closed, err := f.RetryUntil(ctx, f.ClickOpener(ctx, step, button), f.Hidden(ctx, dialog))
 	if closed || err != nil {

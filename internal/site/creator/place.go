@@ -72,7 +72,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 	isThisSearch := isSearchFor(t.Search, keyword)
 	open, earlierTries := f.ClickOpener(ctx, step, t.Select), 0
 	if f.placeQuery != "" {
-		earlierTries = 1 // The dropdown was already clicked for the previous search.
+		earlierTries = 1 // An earlier search has opened the dropdown, so this click is a retry. See [site.Page.ClickOpener].
 	}
 	f.placeQuery = keyword
 	requested, err := f.RetryUntil(ctx, func(try int) error {
@@ -129,7 +129,8 @@ func matchingPlaces(found []wire.FoundPlace, location string) (matches []wire.Fo
 		}
 		isInArea := !slices.ContainsFunc(strings.Fields(strings.ReplaceAll(area, ",", " ")), addressLacks)
 		placeName := normalizeName(p.Name)
-		isMatch := placeName == normalizeName(location) || placeName == normalizeName(name) && isInArea
+		isWholeLocationTheName := placeName == normalizeName(location) // A name can itself contain a comma.
+		isMatch := isWholeLocationTheName || (placeName == normalizeName(name) && isInArea)
 		isSamePlace := func(other wire.FoundPlace) bool { return other.Name == p.Name && other.Address == p.Address }
 		if isMatch && !slices.ContainsFunc(matches, isSamePlace) {
 			matches = append(matches, p)

@@ -11,7 +11,6 @@ import (
 )
 
 // productIDPattern matches a product id, as opposed to a product name.
-// An id may appear anywhere in a card's text. A name must equal the whole text of an element in the card.
 var productIDPattern = xhs.LazyRegexp(`^[0-9a-f]{12,}$`)
 
 func (f *form) chooseProducts(ctx context.Context, step messages.Text) error {
@@ -50,6 +49,7 @@ func (f *form) tickProduct(ctx context.Context, step messages.Text, product stri
 	if err := f.searchProducts(ctx, step, product); err != nil {
 		return err
 	}
+	// Each product has a card in the dialog. A name must equal the whole text of an element in the card, but an id may be anywhere in it.
 	card := t.Card.Having(site.Control{CSS: "*"}.Labelled(xhs.CollapseSpaces(product)))
 	if productIDPattern().MatchString(product) {
 		card = t.Card

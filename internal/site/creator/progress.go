@@ -1,7 +1,7 @@
 package creator
 
-// Progress is how much of a write is done, from 0 to 1. Each step of a post or an edit starts at one of these values.
-// A long step adds its span.
+// Progress is how much of a job is done, from 0 to 1. Each step of a post or an edit starts at one of these values.
+// A long step has a span: the amount by which the progress grows during that step.
 const (
 	progressStart       = 0.02
 	progressLoadNote    = 0.04

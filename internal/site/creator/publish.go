@@ -69,7 +69,7 @@ type PublishResult struct {
 	Picture xhs.Picture
 }
 
-// beginStep is like [site.Page.BeginStep], but also reports how much of the whole write is done, from 0 to 1.
+// beginStep is like [site.Page.BeginStep], but also reports how much of the whole job is done, from 0 to 1.
 func (f *form) beginStep(step messages.Text, progress float64) {
 	f.attempt.Step(step, progress)
 	f.BeginStep(step)
@@ -144,7 +144,7 @@ func (d *Driver) create(
 		}
 		return err
 	})
-	// If there is an id, the note is posted. An error can then only be a warning from the site, which has already paused the account.
+	// If there is an id, the note is posted. An error can then only be a warning from the site, and the account is already paused for it.
 	if err != nil && result.ID != "" {
 		attempt.Warn(messages.New("The note was accepted, and then the site gave a warning: %v.", xhs.AsError(err)))
 		return result, nil
@@ -279,7 +279,7 @@ func (f *form) submission(check func([]byte) error) site.Submission {
 	return s
 }
 
-// checkRequest compares the page's request with the post just before sending, since the request can differ from the form.
+// checkRequest compares the page's request with the post before the request is sent, since it can differ from what the form shows.
 // An unreadable request is allowed only for a public, unscheduled post.
 func (f *form) checkRequest(ctx context.Context, body []byte) error {
 	isRestrictedOrScheduled := f.note.Visibility != post.Public || !f.note.ScheduledAt.IsZero()
@@ -313,7 +313,7 @@ func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Te
 	if note.Type != post.Video {
 		differences = append(differences, describeDifference(messages.New("image count"), sent.ImageCount, f.imageCount()))
 	}
-	// The page may add a campaign's topic, so only a missing topic is an error.
+	// The page may add a campaign's topic by itself, so extra topics are allowed.
 	for _, topic := range note.Topics {
 		if !hasTopic(sent.Topics, topic) {
 			differences = append(differences, messages.New("no topic #%s", topic))
@@ -322,7 +322,7 @@ func (f *form) describeDifferences(ctx context.Context, body []byte) messages.Te
 	return messages.Join(", ", differences...)
 }
 
-// formatTime writes a scheduled time as the form does. The zero time is "now".
+// formatTime formats a scheduled time as the form shows it. The zero time is "now".
 func formatTime(at time.Time) string {
 	if at.IsZero() {
 		return "now"

@@ -18,13 +18,13 @@ type rejectionReader struct {
 	d *Driver
 	// list is nil if the page must be loaded again.
 	list *noteList
-	// isInRejectedTab is set while the page shows the tab of rejected notes.
+	// isInRejectedTab is set while the note manager's own tab for rejected notes is selected.
 	isInRejectedTab bool
-	// hasLeftList is set once the page may no longer show the list of all notes, so that the cached list is invalid.
+	// hasLeftList is set once the page may no longer show the list of all notes. The driver's cached list is then invalid.
 	hasLeftList bool
 }
 
-// readAll sets each note's RejectReason. It stops at the first error, and returns only a fatal error.
+// readAll sets each note's RejectReason. It stops at the first error, and only logs that error unless it is fatal.
 func (r *rejectionReader) readAll(ctx context.Context, notes []xhs.OwnNote) error {
 	for i, note := range notes {
 		reason, err := r.read(ctx, note)
@@ -67,7 +67,8 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 		dialog, controls := found[0][0], found[1]
 		previousReason := reason
 		reason = reasonIn(dialog.Text, controls, t.Heading)
-		hasWords := strings.ContainsFunc(strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1), unicode.IsLetter)
+		withoutTitle := strings.Replace(reason, xhs.CollapseSpaces(note.Title), "", 1)
+		hasWords := strings.ContainsFunc(withoutTitle, unicode.IsLetter)
 		return hasWords && reason == previousReason && !r.IsBusy(), nil
 	})
 	err = r.Expect(ctx, step, hasSettled, "the dialog stays empty")
@@ -131,7 +132,7 @@ func (r *rejectionReader) linkOf(ctx context.Context, step messages.Text, note x
 	return r.linkOf(ctx, step, note)
 }
 
-// closeDialog never clicks a button that could appeal or edit.
+// closeDialog dismisses the dialog without clicking any button that could appeal the rejection or edit the note.
 // If the dialog stays open, the page is loaded again for the next note.
 func (r *rejectionReader) closeDialog(ctx context.Context) error {
 	dialog := r.d.table.Rejection.Dialog

@@ -14,11 +14,11 @@ import (
 const scheduleListLoads = 3
 
 // confirmSchedule returns the scheduled time that the site lists for a new note. Users report that the site silently changes
-// a time that is not acceptable. The note exists either way, so the only error is one that must pause the account.
+// a time that it does not accept. The note is already posted, so the only error returned is a site warning, which must pause the account.
 func (f *form) confirmSchedule(ctx context.Context, id string) (_ time.Time, siteWarning error) {
 	wanted := f.note.ScheduledAt
 	f.beginStep(messages.New("checking the scheduled time"), progressSchedule)
-	f.Watch = f.d.watch // Submit has turned the watch off.
+	f.Watch = f.d.watch // Submit has cleared f.Watch.
 	var listed xhs.OwnNote
 	l, err := f.d.openManagerUntilListed(ctx, f.Page, id, scheduleListLoads)
 	if err == nil {

@@ -17,7 +17,7 @@ import (
 // maxSignIns is the maximum number of sign-ins per visit. The publish page may reject a new session the first time.
 const maxSignIns = 2
 
-// SignOut removes the creator site's cookies. Some share the main site's domain, so they are matched by name.
+// SignOut removes the creator site's cookies. Some of them share the main site's domain, so those are matched by name.
 func (d *Driver) SignOut(ctx context.Context) error {
 	return d.env.Browser.DeleteCookies(ctx, func(c xhs.Cookie) bool {
 		return d.table.Creator.Cookies.Match(c.Name) || strings.Contains(c.Domain, "creator.")
@@ -49,7 +49,8 @@ func (d *Driver) visit(ctx context.Context, p *site.Page, path string, work func
 	if err == nil || xhs.IsKind(err, xhs.LoginRequired) || isWaitingForUser {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.signedIn = new(err == nil || isWaitingForUser && d.isIdentified(p))
+		// A terms dialog can wait for the user even though the session was accepted.
+		d.signedIn = new(err == nil || (isWaitingForUser && d.isIdentified(p)))
 	}
 	return err
 }
@@ -65,18 +66,19 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 		return err
 	}
 	p.BeginStep(step)
-	// Accept a page that works without asking who is signed in, in case the site has renamed that request.
+	// The page normally asks the site who is signed in. In case that request has been renamed, also accept a page that works without it.
 	worksWithoutAsking := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.worksWithoutUserRequest(ctx, p) })
-	keepsNeedingUser := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	keepsNeedingUserAction := staysTrueFor(p.OptionalUpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	canStart, err := p.AwaitWithin(ctx, signInLimit(ctx, p), func() (bool, error) {
 		request := d.userRequest(p)
 		if err := d.watch(ctx, p); err != nil || request.WasSent() || !p.IsReady() {
 			return request.Done, err
 		}
+		// The page is ready, but has not asked who is signed in.
 		if ok, err := worksWithoutAsking(); ok || err != nil {
 			return true, err
 		}
-		needsAction, err := keepsNeedingUser()
+		needsAction, err := keepsNeedingUserAction()
 		if needsAction && err == nil {
 			err = d.leaveToUser(p)
 		}
@@ -96,7 +98,7 @@ func (d *Driver) loadAndRun(ctx context.Context, p *site.Page, path string, work
 }
 
 // runOnSameDocument runs work, and returns a signed-out error if the tab loads another document meanwhile.
-// The page can redirect to the login page and back before any URL change is seen. That empties the form.
+// Watching the URL is not enough: the page can redirect to the login page and back unseen, which empties the form.
 func (d *Driver) runOnSameDocument(ctx context.Context, p *site.Page, work func() error) error {
 	start, watch := p.DocumentStart(), p.Watch
 	isReplaced := func() bool { return p.DocumentStart() != start || p.IsLoading() }
@@ -147,7 +149,7 @@ func errSignedOut() error {
 }
 
 // usesLogin reports whether a request uses the creator site's login.
-// The editor also calls the shop's host, which answers 401 to some signed-in users.
+// Not every request does: the editor also calls the shop's host, which answers 401 even to some signed-in users.
 func (d *Driver) usesLogin(x browser.Exchange) bool {
 	return d.table.Creator.API.Match("//" + x.URL.Host + x.URL.Path)
 }
@@ -155,8 +157,8 @@ func (d *Driver) usesLogin(x browser.Exchange) bool {
 // watch returns an error if the page was signed out, got a warning, or is signed in as another user.
 // It runs during every wait, since the page's script can redirect to the login page some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
-	isCurrentLoginRequest := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.usesLogin(x) }
-	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(isCurrentLoginRequest)} {
+	usesLoginInThisDocument := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.usesLogin(x) }
+	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(usesLoginInThisDocument)} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
 		}

@@ -36,7 +36,7 @@ func isOutOfTime(ctx context.Context) bool {
 	return ok && time.Until(deadline) < 2*returnMargin
 }
 
-// errSignInOutOfTime does not blame the login, since the site did not get the full timeout.
+// errSignInOutOfTime is the error for a sign-in that the call's deadline cut short. The login itself may be fine.
 func errSignInOutOfTime() error {
 	return xhs.Errorf(xhs.Unavailable, "the call ran out of time before the creator site had signed in").Because(xhs.ReasonTimeout).
 		Then("Make the same call again: a sign-in can take longer than the time limit of one call. "+
@@ -56,9 +56,9 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 		}
 		return p.Warning()
 	}
-	keepsNeedingUser := staysTrueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
+	keepsNeedingUserAction := staysTrueFor(p.UpdateTimeout(), func() (bool, error) { return d.needsUserAction(ctx, p) })
 	checkSignedIn := func() (bool, error) {
-		needsAction, err := keepsNeedingUser()
+		needsAction, err := keepsNeedingUserAction()
 		if err != nil {
 			return false, err
 		}
@@ -100,7 +100,7 @@ func (d *Driver) signIn(ctx context.Context, p *site.Page, signOutFirst bool) er
 	if _, err := p.AwaitWithin(ctx, min(p.UpdateTimeout(), time.Until(deadline)), hasSettled); isSignedIn || err != nil {
 		return err
 	}
-	// A slow sign-in looks the same as a missing login, so ask the main site.
+	// From here, a slow sign-in looks the same as being logged out of the main site, so check the login there.
 	if !p.IsBusy() {
 		if err := d.checkMainLogin(ctx); xhs.IsKind(err, xhs.LoginRequired) || xhs.IsSiteWarning(err) {
 			return err
@@ -124,7 +124,7 @@ func (d *Driver) isLoggedOut(p *site.Page) bool {
 
 // signInFailure is the error for a page that stays at the login form. On rednote.com the user can still sign in there, by SMS.
 func (d *Driver) signInFailure(ctx context.Context, p *site.Page) error {
-	hasSMS, _ := p.IsVisible(ctx, d.table.Creator.SMS) // The user cannot sign in on a page that cannot be read.
+	hasSMS, _ := p.IsVisible(ctx, d.table.Creator.SMS) // A page that cannot be read counts as having no SMS form.
 	if !hasSMS || d.env.Site() == xhs.Xiaohongshu {
 		return errSignedOut()
 	}
@@ -156,7 +156,8 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 	if !request.Done || wire.FailureOfURL(p.URL()) != nil || p.IsLoading() {
 		return false
 	}
-	return !p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
+	beforeRequest := request.Mark - 1
+	return !p.HasRequested(beforeRequest, func(x browser.Exchange) bool {
 		return d.usesLogin(x) && xhs.IsKind(wire.Refusal(x.Status, x.Body), xhs.LoginRequired)
 	})
 }
@@ -164,8 +165,8 @@ func (d *Driver) isIdentified(p *site.Page) bool {
 // isIdentifiedAndIdle is like isIdentified, but is also false while the page waits for a response, which may still be a rejection.
 // Call it repeatedly: the page sends background requests, so a single call is often false even when the user is signed in.
 func (d *Driver) isIdentifiedAndIdle(p *site.Page) bool {
-	request := d.userRequest(p)
-	isWaiting := p.HasRequested(request.Mark-1, func(x browser.Exchange) bool {
+	beforeUserRequest := d.userRequest(p).Mark - 1
+	isWaiting := p.HasRequested(beforeUserRequest, func(x browser.Exchange) bool {
 		return d.usesLogin(x) && !x.Done && time.Since(x.Sent) < p.UpdateTimeout()
 	})
 	return !isWaiting && d.isIdentified(p)
@@ -202,7 +203,7 @@ func (d *Driver) failOnTermsDialog(ctx context.Context, p *site.Page) error {
 	}
 	err := d.leaveToUser(p)
 	// The session is already accepted, so the user is done only when the dialog closes.
-	// That happens after this call has ended, so the check must outlive ctx.
+	// The dialog closes after this call has ended, so IsUserDone must outlive ctx.
 	p.IsUserDone = func() bool { return !showing(context.WithoutCancel(ctx)) }
 	return err
 }

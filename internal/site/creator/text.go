@@ -29,7 +29,7 @@ func (f *form) enterTitle(ctx context.Context) error {
 }
 
 // wantedParagraphs returns the paragraphs that the editor should have, without their topics.
-// The topics that follow the body get a last paragraph of their own.
+// If topics follow the body, an empty last paragraph is added for them.
 func (f *form) wantedParagraphs() []string {
 	var paragraphs []string
 	if f.note.Body != "" {
@@ -47,7 +47,7 @@ func nthChild(parent site.Control, n int) site.Control {
 }
 
 // enterBody creates all the paragraphs first and then fills them, because pressing Enter after #word or @name could pick a suggestion.
-// An empty editor may refuse to add paragraphs, so the first paragraph is filled earlier, unless it has a # or an @.
+// The first paragraph is an exception, since an empty editor may refuse to add paragraphs: it is filled first, unless it has a # or an @.
 func (f *form) enterBody(ctx context.Context) error {
 	step := messages.New("entering the text")
 	f.beginStep(step, progressBody)
@@ -59,7 +59,7 @@ func (f *form) enterBody(ctx context.Context) error {
 		if err := f.appendText(ctx, step, 1, first); err != nil {
 			return err
 		}
-		paragraphs[0] = ""
+		paragraphs[0] = "" // Do not enter it again below.
 	}
 	if err := f.makeParagraphs(ctx, step, len(paragraphs)); err != nil {
 		return err
@@ -120,7 +120,7 @@ func (f *form) deleteUntilStuck(ctx context.Context, prepareRound func(editorCon
 	}
 }
 
-// makeParagraphs counts the paragraphs afterwards, since an onboarding tip can capture the keys.
+// makeParagraphs presses Enter until the editor has enough paragraphs. It may retry, since an onboarding tip can capture the keys.
 func (f *form) makeParagraphs(ctx context.Context, step messages.Text, wanted int) error {
 	paragraphCount := 1
 	_, err := f.RetryUntil(ctx, func(try int) error {
@@ -184,7 +184,7 @@ func (f *form) readEditor(ctx context.Context) (editorContent, error) {
 }
 
 func (f *form) compareText(ctx context.Context) (messages.Text, error) {
-	// The suggestions for a paragraph that ends in #word open after a delay.
+	// If a paragraph ends in #word, its suggestions may have opened late, so close them.
 	if err := f.closePopups(ctx); err != nil {
 		return messages.Text{}, err
 	}

@@ -37,7 +37,7 @@ func (f *form) addTopicsAfterBody(ctx context.Context) error {
 			return err
 		}
 	}
-	// The editor puts a space after the last topic, which may exceed the length limit. If so, delete the space.
+	// The editor puts a space after the last topic. If the text is now too long, delete that space.
 	if isTooLong, err := f.IsVisible(ctx, f.table.Form.TooLong); err != nil || !isTooLong || len(f.note.TrailingTopics()) == 0 {
 		return err
 	}
@@ -88,7 +88,7 @@ func (f *form) addTopic(ctx context.Context, step messages.Text, i, paragraph in
 	return f.topicFailure(ctx, step, name, search)
 }
 
-// typeTopic retypes only the last character on a retry. That starts a new search.
+// typeTopic types #name. If an earlier try has typed it already, only the last character is retyped, which starts a new search.
 func (f *form) typeTopic(ctx context.Context, step messages.Text, name string, paragraph int, isRetry bool) error {
 	if err := f.caretToParagraphEnd(ctx, step, paragraph); err != nil {
 		return err
@@ -141,7 +141,7 @@ func (f *form) awaitTopicSearch(
 	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
 }
 
-// chooseTopic clicks the row for the name. It prefers an existing topic in another letter case to a new topic.
+// chooseTopic clicks the suggestion for the name. It creates a new topic only if none exists, even in another letter case.
 func (f *form) chooseTopic(ctx context.Context, name string, search topicSearch) (isClicked bool, err error) {
 	t := &f.table.Form
 	exists := hasTopic(search.names, name)

@@ -60,13 +60,14 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 
 	text, topicsInText := wire.SplitDesc(sent.Desc)
 	require(sameText(text, r.After.Content), "different text")
-	wantedTopics := r.After.Topics
+	wantedTopicList := r.After.Topics
 	keptSettings := maps.Clone(r.loaded.Settings)
 	isTextRewritten := post.TextDiffers(r.Before, r.After)
 	if !isTextRewritten && r.loaded.Topics != nil {
-		wantedTopics = r.loaded.Topics
+		wantedTopicList = r.loaded.Topics
 	}
-	require(sameTopics(topicsInText, r.After.Topics) && slices.Equal(topicSet(wantedTopics), topicSet(sent.Topics)), "different topics")
+	// The request has the topics twice: in the text, and as a separate list.
+	require(sameTopics(topicsInText, r.After.Topics) && slices.Equal(topicSet(wantedTopicList), topicSet(sent.Topics)), "different topics")
 	if wantsVideo {
 		require(sent.HasVideo, "no video")
 		// The loaded note may describe its video under other keys, so do not compare video settings that were loaded as empty.
@@ -81,7 +82,7 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 	require(visibilityCode == visibilityCodes[post.Visibility(r.listed.Visibility)],
 		"the visibility code %d for a note that is %s", visibilityCode, messages.Term(r.listed.Visibility))
 	creation, _ := wire.ReadCreation(body)
-	// The list may still show a scheduled time for a note that has already been published.
+	// The note manager may still list a scheduled time for a note that has already been published, so that time is allowed too.
 	sentTime := formatTime(creation.PostTime)
 	require(sentTime == formatTime(r.After.ScheduledAt) || sentTime == formatTime(r.listed.ScheduledAt),
 		"the time %s instead of %s", sentTime, formatTime(r.After.ScheduledAt))
@@ -102,6 +103,7 @@ func (r *noteRecord) requestDifferences(body []byte) (differences []messages.Tex
 	return differences
 }
 
+// topicSet returns the words of the names in lower case, sorted and without duplicates.
 func topicSet(names []string) []string {
 	return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(strings.Join(names, " ")))))
 }
@@ -133,7 +135,8 @@ func IsSaved(current xhs.NoteSnapshot, r xhs.Revision) bool {
 		return false
 	}
 	current.Collection = r.Before.Collection // Leave the collection out of the comparison with r.Before below.
-	return equalCollapsed(current.Title, r.After.Title) && sameText(current.Content, r.After.Content) &&
-		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After) &&
-		(isMoved || post.EditableFieldsDiffer(r.Before, current))
+	// sameText ignores spacing, so after an edit of the spacing alone, the old note would match r.After too.
+	hasChanged := isMoved || post.EditableFieldsDiffer(r.Before, current)
+	return hasChanged && equalCollapsed(current.Title, r.After.Title) && sameText(current.Content, r.After.Content) &&
+		sameTopics(current.Topics, r.After.Topics) && post.SameImages(current, r.After)
 }

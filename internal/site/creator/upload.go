@@ -25,7 +25,7 @@ const (
 	processingStallFactor = 80
 )
 
-// addMedia uploads the note's images or video, or writes the article. The page then shows the form.
+// addMedia uploads the note's images or video, or enters the article. The page then shows the form.
 func (f *form) addMedia(ctx context.Context) error {
 	switch f.note.Type {
 	case post.Video:
@@ -42,7 +42,7 @@ func (f *form) addMedia(ctx context.Context) error {
 	return nil
 }
 
-// addImage uploads image i of total, counting from 0.
+// addImage uploads image i of total, counting from 0. countBefore is the number of images that the form already holds.
 func (f *form) addImage(ctx context.Context, file media.File, i, total, countBefore int) error {
 	step := messages.New("uploading image %d of %d", i+1, total)
 	f.beginStep(step, progressUpload+uploadSpan*float64(i)/float64(total))
@@ -143,6 +143,7 @@ func (f *form) awaitUpload(
 		stalledFor := time.Since(progressedAt)
 		// A failed request is final only after a delay, which gives the page time to retry.
 		hasPageGivenUp := haveRequestsEnded && !succeeded && stalledFor > f.UpdateTimeout() && !f.IsBusy()
+		expectsProgress := state.progressText != "" && f.note.Type != post.Image
 		switch {
 		case state.errorText != "":
 			return false, uploadFailure(step, file, messages.New("failed: “%.200s”", state.errorText))
@@ -156,7 +157,7 @@ func (f *form) awaitUpload(
 			}
 		case (isSending || state.progressText != "") && stalledFor > stallFactor*f.Timeout():
 			return false, uploadFailure(step, file, messages.New("made no progress for %v", stallFactor*f.Timeout()))
-		case !isSending && (state.progressText == "" || f.note.Type == post.Image) && stalledFor > f.Timeout():
+		case !isSending && !expectsProgress && stalledFor > f.Timeout():
 			return false, f.Unexpected(ctx, step, "the page does not show %s as uploaded", file.Source)
 		}
 		return false, nil

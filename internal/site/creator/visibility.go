@@ -37,8 +37,8 @@ func (d *Driver) SetVisibility(
 	return note, err
 }
 
-// openVisibilityDialog tries a card's buttons in turn, since the buttons have no labels and vary in number.
-// Writes are blocked meanwhile, and the page is reloaded after each wrong button.
+// openVisibilityDialog tries in turn the buttons on the note's card in the note manager, since they have no labels and vary in number.
+// Requests that could change anything are blocked meanwhile, and the page is reloaded after each wrong button.
 func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xhs.OwnNote, position int) error {
 	step := messages.New("opening the visibility dialog")
 	t := &d.table.Manager
@@ -61,8 +61,11 @@ func (d *Driver) openVisibilityDialog(ctx context.Context, p *site.Page, note xh
 		}
 		// The last button is Edit, so it is not tried.
 		candidateCount := max(len(buttons)-1, 1)
-		for ; buttonIndex < min(candidateCount, len(buttons)) && hasDisabledClass(t.Off, buttons[buttonIndex]); buttonIndex++ {
-			isFirstButtonDisabled = isFirstButtonDisabled || buttonIndex == 0
+		for buttonIndex < min(candidateCount, len(buttons)) && hasDisabledClass(t.Off, buttons[buttonIndex]) {
+			if buttonIndex == 0 {
+				isFirstButtonDisabled = true
+			}
+			buttonIndex++ // Skip the disabled button.
 		}
 		if buttonIndex < candidateCount {
 			if opened, err := d.tryButton(ctx, p, step, card, t.Action.In(card).At(buttonIndex+1)); opened || err != nil {
@@ -121,7 +124,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 	t, choice := &d.table.Permission, d.visibilityChoice(wanted)
 	dropdown := t.Select.In(t.Dialog)
 	isChosen, err := p.ChooseFromMenu(ctx, step, p.ClickOpener(ctx, step, dropdown), choice, func() (bool, error) {
-		// An open option list may be inside the dropdown element, whose text then includes every choice.
+		// While the list is open, the dropdown's text may include every choice, so the list must have closed too.
 		found, err := p.FindEach(ctx, dropdownShowing(dropdown, choice), choice)
 		if err != nil {
 			return false, err
@@ -152,7 +155,7 @@ func (d *Driver) submitVisibility(ctx context.Context, p *site.Page, note xhs.Ow
 
 // confirmVisibility reloads the list to verify the change, since the site is known to report success for a setting that it ignores.
 func (d *Driver) confirmVisibility(ctx context.Context, p *site.Page, id string, wanted post.Visibility, attempt xhs.Attempt) error {
-	p.Watch = d.watch // Submit has turned the watch off.
+	p.Watch = d.watch // Submit has cleared p.Watch.
 	switch note, _, err := d.locate(ctx, p, NoteChoice{ID: id}); {
 	case xhs.IsSiteWarning(err):
 		return err
