@@ -62,7 +62,7 @@ type dailyPoint struct {
 	Count float64 `json:"count"`
 }
 
-// overview computes an account's statistics over its last days, for the response template.
+// overview computes an account's daily statistics for a period that ends yesterday, for the response template.
 type overview struct {
 	userID string
 	days   int
@@ -79,10 +79,11 @@ func (o overview) Series(base, extra int) series {
 	year, month, today := time.Now().In(beijing).Date()
 	points := make(series, o.days)
 	for i := range points {
-		points[i].Date = time.Date(year, month, today-i-1, 0, 0, 0, 0, beijing).UnixMilli()
+		daysAgo := i + 1
+		points[i].Date = time.Date(year, month, today-daysAgo, 0, 0, 0, 0, beijing).UnixMilli()
 		if !o.allZero {
-			points[i].Count = float64(base + hashMod(base+1, o.userID, base, i+1) + extra)
-			extra = 0 // Yesterday is the first point.
+			points[i].Count = float64(base + hashMod(base+1, o.userID, base, daysAgo) + extra)
+			extra = 0 // Only the first point, which is yesterday, gets the extra.
 		}
 	}
 	return points
@@ -96,7 +97,6 @@ func (s series) Minus(other series) series {
 	return s
 }
 
-// Tenths divides each count by ten.
 func (s series) Tenths() series {
 	return mapSlice(s, func(p dailyPoint) dailyPoint { return dailyPoint{p.Date, p.Count / 10} })
 }
@@ -111,7 +111,7 @@ func (s series) Total() (total float64) {
 // Average is rounded down to one decimal.
 func (s series) Average() float64 { return float64(int(s.Total()*10)/len(s)) / 10 }
 
-// noteStatistics has only noteView set if the note has too few views to be analysed.
+// noteStatistics is a note with its analysis. If the note has too few views to be analysed, only noteView is set.
 type noteStatistics struct {
 	noteView
 	Analysed                                                                bool
@@ -125,7 +125,7 @@ func (s *Site) statisticsOf(n *Note) noteStatistics {
 	}
 	return noteStatistics{
 		noteView: view, Analysed: true, Followers: hashMod(6, n.ID) + added.Followers, ViewSeconds: 10 + hashMod(40, n.ID),
-		// Impressions are counted up to yesterday, while views are live.
+		// Views are live, but impressions are counted only up to yesterday, so they leave out the added views.
 		Impressions: 9 * (n.Views - added.Views), ClickPermille: 60 + hashMod(90, n.ID),
 		InteractionPermille: 1000 * (view.LikeCount + view.CollectCount + view.CommentCount) / n.Views,
 	}
@@ -144,16 +144,16 @@ func (s *Site) noteTable(c *call) response {
 }
 
 func (s *Site) noteAnalysis(c *call) response {
-	if n := s.ownNote(c); n != nil {
+	if n := s.requestedOwnNote(c); n != nil {
 		return succeed(render("note statistics", s.statisticsOf(n)))
 	}
 	return succeed(render("statistics of no note", nil))
 }
 
-// ifAnalysed serves a response template only for a note with enough views.
+// ifAnalysed serves a response template if the requested note has enough views to be analysed, and "too few views" otherwise.
 func (s *Site) ifAnalysed(templateName string) apiHandler {
 	return func(c *call) response {
-		if n := s.ownNote(c); n == nil || n.Views < minViewsForAnalysis {
+		if n := s.requestedOwnNote(c); n == nil || n.Views < minViewsForAnalysis {
 			return succeed(render("too few views", nil))
 		}
 		return succeed(render(templateName, nil))

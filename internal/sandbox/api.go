@@ -11,7 +11,7 @@ import (
 // A call is a request, with what the site knows about the sender. Handlers that take a call run with Site.mu held.
 type call struct {
 	*http.Request
-	header         http.Header // of the response
+	responseHeader http.Header
 	hosts          deployment
 	user           Account   // zero for a guest
 	loginEndReason endReason // set if the sender's login has ended
@@ -19,7 +19,7 @@ type call struct {
 
 func (s *Site) newCall(w http.ResponseWriter, r *http.Request) *call {
 	s.finishReviews()
-	c := &call{Request: r, header: w.Header(), hosts: deploymentOf(r.Host)}
+	c := &call{Request: r, responseHeader: w.Header(), hosts: deploymentOf(r.Host)}
 	if login := s.state.Sessions[c.cookie(sessionCookie)]; login.Domain == c.hosts.Domain {
 		c.loginEndReason = login.Ended
 		if c.loginEndReason == "" {
@@ -42,7 +42,7 @@ func (c *call) cookie(name string) string {
 
 func (c *call) setCookies(cookies ...*http.Cookie) {
 	for _, cookie := range cookies {
-		c.header.Add("Set-Cookie", cookie.String())
+		c.responseHeader.Add("Set-Cookie", cookie.String())
 	}
 }
 
@@ -51,7 +51,7 @@ type response struct {
 	body          any
 	verifyHeaders bool // add the headers that announce a verification challenge
 	delay         time.Duration
-	drop          bool // reset the stream instead of responding
+	drop          bool // reset the HTTP/2 stream instead of responding
 }
 
 type envelope struct {
@@ -77,12 +77,12 @@ func (s *Site) api(h apiHandler) http.Handler {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		path, f := r.URL.Path, s.faults
-		// The fault never affects the sandbox's own paths. It affects the QR login only if ResponsePath is set.
-		exempt := strings.HasPrefix(path, sandboxPrefix) || f.ResponsePath == "" && strings.Contains(path, "/qrcode/")
+		isSandboxPath, isQRLogin := strings.HasPrefix(path, sandboxPrefix), strings.Contains(path, "/qrcode/")
+		exemptFromFault := isSandboxPath || (isQRLogin && f.ResponsePath == "")
 		switch {
 		case r.Header.Get("X-S") == "": // The real site's pages sign each request with this header.
 			return ResponseUnsigned.response()
-		case f.Response != "" && !exempt && strings.Contains(path, f.ResponsePath):
+		case f.Response != "" && !exemptFromFault && strings.Contains(path, f.ResponsePath):
 			return f.Response.response()
 		}
 		return h(s.newCall(w, r))

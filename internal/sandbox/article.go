@@ -10,7 +10,7 @@ import (
 const charactersPerCard = 600
 
 // Templates returns the names of the article templates. The first is the default.
-// The first name contains the last, to catch a client that matches only part of a name.
+// The first name has the last one as a prefix, to catch a client that matches only part of a name.
 func Templates() []string {
 	return []string{
 		"简约基础（新）", "清晰明朗", "黑白极简", "轻感明快", "黄昏手稿", "手帐书写", "灵感备忘", "文艺清新", "札记集尘", "涂鸦马克",
@@ -41,12 +41,12 @@ func listTemplates(*call) response {
 }
 
 type drawingRequest struct {
-	// Content is JSON. The format of its "cards" is made up, since the real format is not known.
+	// Content is JSON. Its "cards" key holds the article's blocks, not pictures. That format is made up, since the real one is not known.
 	Content string `json:"article_content"`
 	AlbumID string `json:"album_id"`
 }
 
-// drawArticle turns an article into cards. The request that creates the note carries only the cards, not the article's text.
+// drawArticle turns an article into cards. It stores the text too, because the request that creates the note carries only the cards.
 func (s *Site) drawArticle(_ *call, req drawingRequest) response {
 	var content struct {
 		Config struct{ ThemeID string }

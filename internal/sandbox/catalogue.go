@@ -10,8 +10,8 @@ const (
 	feedSize          = 440
 	resultsPerKeyword = 240
 	day               = 24 * time.Hour
-	// maxThreadCount is the number of comment threads on the newest initial note of [Site.Account]. Its other notes have fewer.
-	maxThreadCount = 30
+	// newestOwnNoteThreads is the number of comment threads on the newest note that [Site.Account] starts with. The others have fewer.
+	newestOwnNoteThreads = 30
 )
 
 // beijing is the time zone of every time that the site formats as text.
@@ -42,7 +42,7 @@ func newCatalogue(epoch time.Time) catalogue {
 		n.Channel = ch.ID
 		c.feed = append(c.feed, n)
 	}
-	// The order of [Samples] must match the indexes here. feed[1] is already a video.
+	// Turn the first notes into the [Samples]. The indexes must match those in [Site.Samples]. feed[1] is already a video.
 	image, live, noComments, manyComments, odd, untitled := c.feed[0], c.feed[2], c.feed[3], c.feed[4], c.feed[5], c.feed[6]
 	image.Images, image.Threads = fileIDs(image.ID, 3), 3
 	live.Kind, live.Images = LivePhotoNote, fileIDs(live.ID, 2)
@@ -62,7 +62,7 @@ func (c *catalogue) addResults(keyword string) {
 
 // add generates note i of a list. The origin is "feed" or "search". The subject is a channel name or a keyword.
 func (c *catalogue) add(origin, subject string, i int) *Note {
-	// The notes' ages vary, so that each filter by publication time matches a part of every list.
+	// The notes' ages vary, so that each of the search's time filters (a day, a week, half a year) keeps some notes and drops others.
 	maxAges := []time.Duration{day, 6 * day, 150 * day, 150 * day, 500 * day}
 	maxMinutes := int(maxAges[i%len(maxAges)].Minutes()) * 9 / 10
 	created := c.epoch.Add(-time.Duration(5+hashMod(maxMinutes, origin, subject, i)) * time.Minute)
@@ -86,8 +86,8 @@ func (c *catalogue) add(origin, subject string, i int) *Note {
 	return n
 }
 
-func fileIDs(noteID string, n int) []string {
-	ids := make([]string, n)
+func fileIDs(noteID string, count int) []string {
+	ids := make([]string, count)
 	for i := range ids {
 		ids[i] = "notes_pre_post/1040g" + hexDigest(35, noteID, i)
 	}
@@ -108,7 +108,7 @@ func (s *Site) seedAccounts() {
 	for i := range notes {
 		notes[i] = addNote(s.Account(), "我的示例笔记", i)
 	}
-	notes[0].Threads = maxThreadCount
+	notes[0].Threads = newestOwnNoteThreads
 	notes[1].Status = InReview
 	notes[2].Status = Rejected
 	notes[3].Status, notes[3].PostTime = Scheduled, s.state.Epoch.Add(7*day).Truncate(time.Hour)

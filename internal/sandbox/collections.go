@@ -7,7 +7,7 @@ import (
 
 const collectionsPageSize = 10
 
-// The site's numbers for the two kinds of collection. The one for articles is a guess.
+// These are the real site's numbers for the two types of collection. The number for articles is a guess.
 const noteCollection, articleCollection = 2, 3
 
 // Collections returns the names of the collections that an account starts with. The first name contains the second,
@@ -60,7 +60,7 @@ type collectionCreation struct {
 	Type int    `json:"type"`
 }
 
-// createCollection accepts a duplicate name, so that a test can detect a repeated request.
+// createCollection adds a collection even if its name is taken, so that a test can detect a repeated request.
 func (s *Site) createCollection(_ *call, req collectionCreation) response {
 	if req.Name == "" || req.Type != noteCollection {
 		return refuse(-1, "参数错误")

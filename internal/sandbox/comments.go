@@ -24,8 +24,8 @@ type Comment struct {
 	Posted   bool // posted through the page, and not generated or added by a test
 }
 
-// Comments returns a note's comments and replies, oldest first. The page shows ten threads at a time in this order, except that comments
-// posted through the page come first. Only the first reply of each thread is shown at first.
+// Comments returns a note's comments and replies, oldest first. The note page shows ten threads at a time in this order, except that
+// comments posted through the page come first. Until a thread is expanded, it shows only its first reply.
 func (s *Site) Comments(noteID string) []Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -52,7 +52,7 @@ func (s *Site) AddComments(noteID string, n int) []Comment {
 	return added
 }
 
-// AddComment adds a comment and returns it with an id. The defaults are the current time and another user. For a reply, set RootID.
+// AddComment adds a comment and returns it with an id. Time defaults to now, and Author to one of [Site.Authors]. For a reply, set RootID.
 func (s *Site) AddComment(noteID string, c Comment) Comment {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,16 +78,17 @@ func generatedReplyCount(thread int) int {
 	case thread == 1:
 		return 3 // One click expands them all.
 	case thread == 4:
-		return 14 // They fill more than one page.
+		return 14 // They take more than one request to load; see commentPageSize.
 	case thread%10 == 7:
 		return 1 // A single reply is shown without a button to expand it.
 	}
 	return 0
 }
 
-// commentCount counts a note's comments and replies. It generates them, which is slow, only if some may have been deleted.
+// commentCount counts a note's comments and replies. Generating them is slow, so it does that only if some may have been deleted.
 func (s *Site) commentCount(n *Note) int {
-	if len(s.state.RemovedComments) > 0 && n.Threads+len(s.state.Comments[n.ID]) > 0 {
+	hasComments := n.Threads+len(s.state.Comments[n.ID]) > 0
+	if hasComments && len(s.state.RemovedComments) > 0 {
 		return len(s.comments(n))
 	}
 	count := len(s.state.Comments[n.ID])
@@ -161,7 +162,7 @@ type commentView struct {
 	FirstReply      *commentView
 }
 
-// viewComment takes all of the note's comments, since generating them again for each view would be slow.
+// viewComment looks up c's target and replies in all, the note's comments. The caller passes them in because generating them is slow.
 func (s *Site) viewComment(n *Note, all []Comment, c Comment, viewer Account) commentView {
 	view := commentView{
 		Comment: c, NoteID: n.ID, ByAuthor: c.Author == n.Author, LikeCount: currentCount(c.Likes, s.state.LikedComments, c.ID),

@@ -12,8 +12,8 @@ func (s *Site) Edits() []string { return s.copyUnderLock(&s.state.Edited) }
 // VisibilityChanges is like [Site.Edits], for the note manager's visibility dialog.
 func (s *Site) VisibilityChanges() []string { return s.copyUnderLock(&s.state.VisibilityChanged) }
 
-// ownNote returns the sender's note that the query names, or nil.
-func (s *Site) ownNote(c *call) *Note {
+// requestedOwnNote returns the note that the note_id parameter names, or nil if the sender has no such note.
+func (s *Site) requestedOwnNote(c *call) *Note {
 	if n := s.note(c.param("note_id")); n != nil && n.Author == c.user {
 		return n
 	}
@@ -22,7 +22,7 @@ func (s *Site) ownNote(c *call) *Note {
 
 func (s *Site) noteToEdit(templateName string) apiHandler {
 	return func(c *call) response {
-		if n := s.ownNote(c); n != nil {
+		if n := s.requestedOwnNote(c); n != nil {
 			return succeed(render(templateName, s.viewNote(n, c.user)))
 		}
 		return ResponseNoteMissing.response()
@@ -42,7 +42,8 @@ func (s *Site) updateNote(c *call, req noteRequest) response {
 	if n == nil || n.Author != c.user {
 		return refusePost(-1, "笔记不存在")
 	}
-	p, _ := s.decodePost(req) // A generated note's files were never uploaded, so the check below is used instead.
+	// decodePost reports false for a generated note, whose files were never uploaded. So ignore that result, and check the files here.
+	p, _ := s.decodePost(req)
 	images := mapSlice(req.Images.Files, func(file fileRef) string { return file.FileID })
 	isUnknownFile := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
 	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, isUnknownFile))
@@ -58,9 +59,9 @@ func (s *Site) updateNote(c *call, req noteRequest) response {
 	return acceptPost(c, n.ID)
 }
 
-// setPrivacy reads its parameters only from the query.
+// setPrivacy changes who can see a note. Although the request is a POST, its parameters are in the query.
 func (s *Site) setPrivacy(c *call) response {
-	n := s.ownNote(c)
+	n := s.requestedOwnNote(c)
 	code, err := strconv.Atoi(c.param("privacy"))
 	label := Privacy(code).Label()
 	if n == nil {

@@ -2,8 +2,7 @@ package sandbox
 
 import "slices"
 
-// Liked returns the ids of the notes that [Site.Account] likes, newest first.
-// On a new site there are 40.
+// Liked returns the ids of the notes that [Site.Account] likes, newest first. On a new site there are 40.
 func (s *Site) Liked() []string { return s.copyAccountList(s.state.Liked) }
 
 // Collected is like [Site.Liked] for collected notes. On a new site there are 35.
@@ -19,7 +18,7 @@ func (s *Site) copyAccountList(lists map[string][]string) []string {
 	return slices.Clone(lists[s.Account().UserID])
 }
 
-// engageRequest is the body of several requests. Each uses only one of the three note fields.
+// engageRequest is the body for likes, collects and comment deletions. Each endpoint takes the note's id from only one of the Note fields.
 type engageRequest struct {
 	NoteOID   string `json:"note_oid"`
 	NoteID    string `json:"note_id"`

@@ -7,7 +7,8 @@ import (
 )
 
 // ChallengeWord is the answer to the challenge page. Click button.challenge-start, type the word, and press Enter or
-// button.challenge-submit. That clears [PageChallenge] and the ResponseVerify faults. The page then goes to its redirectPath.
+// button.challenge-submit. That clears [PageChallenge] and the ResponseVerify faults.
+// The page then goes to the URL in its redirectPath parameter.
 const ChallengeWord = "sandbox"
 
 type notice struct{ Class, Heading, Detail string }
@@ -62,6 +63,7 @@ func securityErrorPage(c *call) page {
 	return page{template: "plain.html", data: notice{Heading: "安全限制", Detail: c.param("error_msg")}}
 }
 
+// badTokenRedirect is the first of two redirects. Its target is served by [unavailableRedirect], which leads to [Site.notFoundPage].
 func badTokenRedirect() page { return redirect("/404/sec_" + randomHex(8)) }
 
 func unavailableRedirect(c *call) page {

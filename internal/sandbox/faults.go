@@ -33,11 +33,9 @@ type Faults struct {
 	// Overseas redirects a login begun on xiaohongshu.com to rednote.com, where it completes. The browser stays a guest on xiaohongshu.com.
 	Overseas bool
 
-	// StateRemoved deletes window.__INITIAL_STATE__ after hydration. The
-	// document text and the Pinia (Vue) stores still hold the state.
+	// StateRemoved deletes window.__INITIAL_STATE__ after hydration. The document text and the Pinia (Vue) stores still hold the state.
 	StateRemoved bool
-	// Rename replaces each key by its value in the pages' scripts and style
-	// sheets, as when the site renames a class.
+	// Rename replaces each key by its value in the pages' scripts and style sheets, as when the site renames a class.
 	Rename map[string]string `json:"-"`
 	// SearchV1 makes the search page use the older endpoint on the API host.
 	SearchV1 bool
@@ -45,17 +43,15 @@ type Faults struct {
 	FilterOnClick bool
 	// SearchRedirect answers /search_result with a 301 to /search_result/.
 	SearchRedirect bool
-	// RestlessSearch makes the search page change its DOM without end, and search for
-	// [DecoyKeyword] just before each real search.
+	// RestlessSearch makes the search page change its DOM without end, and search for [DecoyKeyword] just before each real search.
 	RestlessSearch bool
 
 	// NoLocation answers the distance filter with a toast instead of a search.
 	NoLocation bool
 
-	// ProfileNeedsToken refuses another person's profile without a token. A
-	// wrong token is always refused.
+	// ProfileNeedsToken refuses to show another person's profile if the URL has no xsec_token. A wrong token is always refused.
 	ProfileNeedsToken bool
-	// RedirectNotifications redirects a direct load of /notification to rednote.com. The side bar's link still works.
+	// RedirectNotifications redirects a direct load of /notification to rednote.com. The sidebar's link still works.
 	RedirectNotifications bool
 
 	// Write makes every write fail in this way. A write is a request that changes the site, such as a post, comment or like.
@@ -66,14 +62,14 @@ type Faults struct {
 	// It looks like a terms dialog, but has an input field. See [Site.DialogPresses].
 	UnknownDialog bool
 
-	// RefuseSSO keeps the creator site from accepting a main-site login.
+	// RefuseSSO turns off single sign-on: the creator site does not accept a main-site login.
 	RefuseSSO bool
 	// SignInAsks stops the creator site's sign-in at a step that needs the user.
 	SignInAsks SignInStep
-	// ShopBounces is how many times the publish form mistakes the 401 of [Quirks].FormerShop for a lost login, and goes to /login.
-	// The session is valid, so /login redirects straight back, to an empty page.
+	// ShopBounces is how many times the publish form mistakes a 401 from the shop API (see [Quirks].FormerShop) for a lost login,
+	// and goes to /login. The session is valid, so /login redirects straight back, but the form's content is lost.
 	ShopBounces int
-	// TermsOnForm covers the publish form of a signed-in page with a terms dialog, until [Site.PassSignIn] is called.
+	// TermsOnForm covers the publish form with a terms dialog, even though the user is signed in, until [Site.PassSignIn] is called.
 	TermsOnForm bool
 	// CreatorIsOther makes every creator session belong to [Site.OtherAccount].
 	CreatorIsOther bool
@@ -82,9 +78,9 @@ type Faults struct {
 	UploadDelay time.Duration
 	// FailVideo shows div.fail once a video has been uploaded and processed.
 	FailVideo bool
-	// StuckCover makes the cover dialog upload its picture and keep the old cover.
+	// StuckCover makes the video cover's dialog upload the new picture, but keep the old cover.
 	StuckCover bool
-	// CoverOnCanvas leaves the video's thumbnail with no address to compare, as if it were drawn on a canvas.
+	// CoverOnCanvas gives the video's thumbnail no image URL, as if it were drawn on a canvas. So a new cover does not change it.
 	CoverOnCanvas bool
 	// CoverByPost uploads a cover with POST instead of PUT.
 	CoverByPost bool
@@ -105,7 +101,7 @@ type Faults struct {
 	ForgetFollow bool
 	// ConfirmUnfollow answers a click on 已关注 (following) with a dialog and no request.
 	ConfirmUnfollow bool
-	// WrongMention makes the list of users to mention insert a different user from the one that was clicked.
+	// WrongMention makes a click in the list of suggested users insert a mention of the wrong user.
 	WrongMention bool
 	// DropMentions leaves the mentions out of the publish form's request.
 	DropMentions bool
@@ -115,7 +111,7 @@ type Faults struct {
 	LoseParagraph bool
 	// ScheduleDays, if set, is the number of days after today that can be scheduled, in place of 13.
 	ScheduleDays int
-	// PinFirst swaps the first two buttons of a note's card, so that the pin button comes first. Pinning asks for no confirmation.
+	// PinFirst moves each note's pin button from second to first place in the note manager. Pinning asks for no confirmation.
 	PinFirst bool
 	// WrongTime shifts the scheduled time that the form sends.
 	WrongTime time.Duration
@@ -123,7 +119,7 @@ type Faults struct {
 	NoExactTopic bool
 	// SubmitToast answers the submit button with this toast and no request.
 	SubmitToast string
-	// SubmitDialog answers the submit button with an unknown dialog and no request.
+	// SubmitDialog answers the submit button with the dialog of UnknownDialog and no request.
 	SubmitDialog bool
 	// EditorScript is JavaScript (not a module) that mounts a TipTap editor in the form's empty .tiptap-container.
 	// The page inserts each topic as <a class="tiptap-topic" data-topic="…">, through the element's editor property.
@@ -139,11 +135,12 @@ type Faults struct {
 	// WrongDeleteDialog makes the delete dialog show another note's title, and delete that note.
 	WrongDeleteDialog bool
 
-	// NoDataAccess simulates a new account's first day: a notice, zeros and no notes.
+	// NoDataAccess simulates an account that may not see its statistics until tomorrow.
+	// The statistics pages show a notice, zeros and an empty table of notes.
 	NoDataAccess bool
 	// SilentNoAccess omits the notice of NoDataAccess, so that only the API reports the lack of access.
 	SilentNoAccess bool
-	// BareHome omits the account overview from the home page. The overview's own page still has it.
+	// BareHome omits the account overview from the creator site's home page. The overview's own page still has it.
 	BareHome bool
 	// Pager replaces the numbered page buttons under the table of notes.
 	Pager Pager
@@ -182,9 +179,9 @@ const (
 	PageDeleted        PageFault = "deleted"         // notes only: 该笔记已被删除
 	PagePrivate        PageFault = "private"         // notes only: 私密笔记
 	PageNotFound       PageFault = "not-found"       // 你访问的页面不见了
-	PageSearchCap      PageFault = "search-cap"      // search only: the daily cap, as a refusal and a toast
+	PageSearchCap      PageFault = "search-cap"      // search only: the API refuses and a toast shows, as at the daily limit
 	PageBanned         PageFault = "banned"          // user.bannedInfo and a visible .reds-alert
-	PageBlank          PageFault = "blank"           // no state and no controls
+	PageBlank          PageFault = "blank"           // no window.__INITIAL_STATE__ and no controls
 )
 
 type ResponseFault string

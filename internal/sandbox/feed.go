@@ -28,7 +28,6 @@ func (s *Site) explorePage(c *call) page {
 	if !s.faults.FeedByRequest {
 		p.State.Feeds = s.feedItems(c, feedRequest{Category: p.State.Channel})
 	}
-
 	return p.page()
 }
 
@@ -53,7 +52,7 @@ func (s *Site) notePage(c *call) page {
 	return p.page()
 }
 
-// openedNote returns a note if the token is valid and the sender may see the note. Otherwise it returns nil and the refusal to send.
+// openNote returns a note if the token is valid and the sender may see the note. Otherwise it returns nil and the refusal to send.
 func (s *Site) openNote(c *call, id, token string) (*Note, response) {
 	n := s.note(id)
 	switch {

@@ -17,8 +17,7 @@ const (
 	nonceLength                       = 8
 )
 
-// digest returns the same bytes for the same parts.
-// Data derived from digests is the same after a restart, without being stored.
+// digest returns the same bytes for the same parts, so data derived from it survives a restart without being stored.
 func digest(parts ...any) []byte {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return sum[:]
@@ -35,7 +34,7 @@ func hashMod(n int, parts ...any) int {
 
 func randomHex(digits int) string { return hexDigest(digits, rand.Text()) }
 
-// objectID returns a 24-digit id that starts with its creation time.
+// objectID returns an id of 24 hex digits. The first eight are the creation time in Unix seconds.
 func objectID(created time.Time, parts ...any) string {
 	return fmt.Sprintf("%08x00000000%s", created.Unix(), hexDigest(8, parts...))
 }
@@ -45,6 +44,7 @@ func newToken(prefix, id string) string {
 	return prefix + tokenBody(digest(rand.Text())[:nonceLength], id)
 }
 
+// tokenBody encodes the nonce, followed by a digest that ties it to id. The 32 bytes fill the 44 characters after a token's prefix.
 func tokenBody(nonce []byte, id string) string {
 	return base64.URLEncoding.EncodeToString(append(nonce[:nonceLength:nonceLength], digest(nonce, id)[:24]...))
 }

@@ -11,7 +11,7 @@ type ShortLinks struct {
 	Note     string // http://xhslink.com/a/…, to the app's share URL
 	NoteCN   string // https://xhslink.cn/o/…, to the same URL
 	Profile  string // to the note's author
-	ViaLogin string // ends on /login, with the note in redirectPath
+	ViaLogin string // to /login, with the note's URL in the redirectPath parameter
 	Dead     string // 307 to the home page
 	Foreign  string // to another host, whose name does not resolve
 }

@@ -21,7 +21,8 @@ func pageAt[T any](items []T, offset, n int) (page []T, more bool) {
 	return rest[:min(n, len(rest))], len(rest) > n
 }
 
-// pageAfter returns up to n items after the one whose id equals the cursor. As on the real site, even the last page has a next cursor.
+// pageAfter returns up to n items after the item whose id equals the cursor, or from the start if there is no such item.
+// As on the real site, even the last page has a next cursor.
 func pageAfter[T any](items []T, cursor string, n int, id func(T) string) (page []T, next string, more bool) {
 	at := slices.IndexFunc(items, func(item T) bool { return id(item) == cursor })
 	page, more = pageAt(items, at+1, n)

@@ -29,7 +29,7 @@ type qrLogin struct {
 	status        qrStatus
 	account       Account
 	check         LoginCheck // the extra step that the user still has to pass, if any
-	checkAssigned bool       // the faults have decided which check follows the QR code, if any
+	checkAssigned bool       // check has been copied from [Faults].LoginCheck; this happens once, after the QR code is confirmed
 }
 
 // text returns the QR code's URL. The host does not exist, so a real phone that scans the code opens nothing.
@@ -40,14 +40,13 @@ func (l *qrLogin) text() string {
 	return "https://sandbox.invalid/login?qrId=" + l.id + "&code=" + l.code
 }
 
-// QRText returns the text of the QR code now shown, or "" if no login is in progress. During [CheckSecondQR] that is the second code.
+// QRText returns the text of the QR code now shown, or "" if no login is in progress. During [CheckSecondQR] it is the second QR code.
 func (s *Site) QRText() (text string) {
 	s.withLogin(func(l *qrLogin) { text = l.text() })
 	return text
 }
 
-// ScanQR marks the current QR as scanned but not yet confirmed. Like the other
-// QR steps, it reports whether there was an unexpired QR to act on.
+// ScanQR marks the current QR as scanned but not yet confirmed. Like the other QR steps, it reports whether an unexpired QR existed.
 func (s *Site) ScanQR() bool {
 	return s.withLogin(func(l *qrLogin) { l.status = max(l.status, qrScanned) })
 }
@@ -121,7 +120,7 @@ type loginStatus struct {
 	QRText, Redirect, UserID, Session string
 }
 
-// serveLoginStatus also completes the login, if the QR code is confirmed and no check remains.
+// serveLoginStatus reports the QR code's status. If the code is confirmed and no [LoginCheck] remains, it also completes the login.
 func (s *Site) serveLoginStatus(c *call) response {
 	result := loginStatus{Status: s.advanceQR(c.param("qr_id"))}
 	l := s.login
@@ -177,7 +176,7 @@ func qrDataURL(text string) string {
 	if err != nil {
 		panic(err) // only for text far longer than a login link
 	}
-	scale := side / (code.Size + 2) // Leave at least one module of margin on each side.
+	scale := side / (code.Size + 2) // pixels per square of the code, with room for a margin of one square on each side
 	margin := (side - scale*code.Size) / 2
 	img := image.NewPaletted(image.Rect(0, 0, side, side), color.Palette{color.White, color.Black})
 	for y := range scale * code.Size {

@@ -10,7 +10,8 @@ import (
 // Every other topic exists, but only in lower case. In both cases, the first suggestion is a different topic with a similar name.
 const NewTopicPrefix = "新话题"
 
-// Goods returns the names of the products that a note can link to. The first name contains the second.
+// Goods returns the names of the products that a note can link to. The first name contains the second,
+// to catch a client that matches only part of a name.
 func Goods() []string { return []string{"示例水杯套装", "示例水杯", "示例帆布包"} }
 
 // GoodsID returns the id that is shown for one of [Goods]. A search for that id also finds the item.
@@ -24,6 +25,7 @@ type namedItem struct {
 
 func withID(name string) namedItem { return namedItem{hexDigest(24, "named", name), name} }
 
+// nameOf reverses [withID]: it returns the name in names that has this id, or "".
 func nameOf(id string, names []string) string {
 	if i := slices.IndexFunc(names, func(name string) bool { return withID(name).ID == id }); i >= 0 {
 		return names[i]

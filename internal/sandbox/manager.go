@@ -8,15 +8,16 @@ import (
 // Deleted returns the ids of the notes deleted so far, oldest first.
 func (s *Site) Deleted() []string { return s.copyUnderLock(&s.state.Deleted) }
 
-// managerList serves the note manager's list, with the real site's odd paging: 11 notes and then 10 at a time, with the cursors 0, 1, 3, 5.
-// The cursor is -1 only after a page that is not full.
+// managerList serves the note manager's list, with the real site's odd paging. Cursor 0 gets 11 notes, and cursors 1, 3, 5 and so on
+// get 10 each. A next cursor of -1 marks the end, but it is sent only with a page that is not full.
 func (s *Site) managerList(c *call) response {
 	tab, _ := strconv.Atoi(c.param("tab")) // a [Status], or 0 for all notes
 	cursor, _ := strconv.Atoi(c.param("page"))
 	all := filter(s.notesBy(c.user), func(n *Note) bool { return n.isListed() && (tab == 0 || n.Status == Status(tab)) })
 
 	const firstPageSize, laterPageSize = 11, 10
-	offset, size, next := firstPageSize+cursor/2*laterPageSize, laterPageSize, cursor+2
+	laterPagesSkipped := cursor / 2
+	offset, size, next := firstPageSize+laterPagesSkipped*laterPageSize, laterPageSize, cursor+2
 	if cursor == 0 {
 		offset, size, next = 0, firstPageSize, 1
 	}
@@ -33,7 +34,7 @@ const defaultRejectReason = "该篇笔记已不可被他人查看。笔记存在
 
 // rejectionReason serves the text for a rejected note's dialog. The real site's endpoint is not known.
 func (s *Site) rejectionReason(c *call) response {
-	if n := s.ownNote(c); n != nil {
+	if n := s.requestedOwnNote(c); n != nil {
 		return succeed(cmp.Or(n.RejectReason, defaultRejectReason))
 	}
 	return ResponseNoteMissing.response()

@@ -40,7 +40,7 @@ func avatarURL(a Account) string {
 	return "https://sns-avatar-qc.xhscdn.com/avatar/" + a.UserID + "?imageView2/2/w/120/format/webp"
 }
 
-// servePicture refuses a URL whose file id or style was edited.
+// servePicture serves a URL made by [pictureURL]. If the file id or style was edited, the signature no longer matches and it sends 403.
 func servePicture(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	fileID, style, _ := strings.Cut(name, "!")
@@ -83,15 +83,16 @@ func plainWebP(seed string, width, height int) []byte {
 	put(0x2f, 8) // the signature of a lossless stream
 	put(width-1, 14)
 	put(height-1, 14)
-	put(0, 7) // no alpha, version 0, no transform, colour cache or meta codes
+	put(0, 7) // no alpha, version 0, no transform, no colour cache, no meta prefix codes
 	tint := digest(seed)
 	pastel := func(b byte) byte { return 160 + b%88 }
-	// The channels are green, red, blue, alpha and distance.
+	// The format requires five prefix codes, in this order: green, red, blue, alpha and back-reference distance.
 	for _, symbol := range []byte{pastel(tint[0]), pastel(tint[1]), pastel(tint[2]), 255, 0} {
 		put(0b101, 3) // a simple code with one 8-bit symbol
 		put(int(symbol), 8)
 	}
-	file := binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(12+len(stream)))
+	const headerSize = 12 // "WEBPVP8L" and the stream's length
+	file := binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(headerSize+len(stream)))
 	file = binary.LittleEndian.AppendUint32(append(file, "WEBPVP8L"...), uint32(len(stream)))
 	return append(file, stream[:]...)
 }

@@ -18,8 +18,7 @@ func usersMatching(keyword string) []Account {
 	return filter(people(), func(a Account) bool { return a.UserID == keyword || strings.Contains(a.Nickname, keyword) })
 }
 
-// searchUsersToMention serves the list of users in the publish form.
-func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
+func (s *Site) usersToMentionInNote(_ *call, req keywordRequest) response {
 	found := usersMatching(req.Keyword)
 	if s.faults.MentionHiccup && !s.failedSearches["@"+req.Keyword] {
 		s.failedSearches["@"+req.Keyword] = true
@@ -31,8 +30,7 @@ func (s *Site) searchUsersToMention(_ *call, req keywordRequest) response {
 // suggestedUserCount is how many users the comment box lists before anything is typed.
 const suggestedUserCount = 4
 
-// listUsersToMention serves the list of users in the comment box.
-func listUsersToMention(c *call) response {
+func usersToMentionInComment(c *call) response {
 	found := people()[:suggestedUserCount]
 	if keyword := c.param("keyword"); keyword != "" {
 		found = filter(people(), func(a Account) bool { return strings.Contains(a.Nickname, keyword) })

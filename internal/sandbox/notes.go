@@ -41,7 +41,7 @@ func (p Privacy) Label() string {
 
 type Note struct {
 	ID         string
-	Token      string // a valid xsec_token, the URL parameter that a note needs to open
+	Token      string // a valid xsec_token, the URL parameter without which the note's page does not open
 	Author     Account
 	Kind       Kind
 	Title      string
@@ -68,7 +68,7 @@ type Note struct {
 	Goods       []string
 	Mentions    []Mention
 
-	// These are the initial counts, without the likes and collects of [Site.Account] and [Site.OtherAccount].
+	// These counts leave out the likes and collects of [Site.Account] and [Site.OtherAccount], which [currentCount] adds.
 	Views, Likes, Collects, Shares int
 	Threads                        int // the number of generated top-level comments
 }
@@ -84,7 +84,6 @@ func (n *Note) apiType() string {
 	return "normal"
 }
 
-// copyWithToken returns a deep copy with a new token.
 func copyWithToken(n *Note) Note {
 	out := *n
 	out.Token = newToken(pageTokenPrefix, n.ID)
@@ -127,15 +126,15 @@ func (s *Site) Note(id string) (Note, bool) {
 	return Note{}, false
 }
 
-// OwnNotes returns the notes of [Site.Account] in the note manager's order:
-// pinned first, then newest first. A new site has 25, in all four statuses.
+// OwnNotes returns the notes of [Site.Account] in the note manager's order: pinned first, then newest first.
+// A new site has 25, in all four statuses.
 func (s *Site) OwnNotes() []Note {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return mapSlice(s.notesBy(s.Account()), copyWithToken)
 }
 
-// AddOwnNote adds a note as if it were posted in the app, and returns the note with its defaults.
+// AddOwnNote adds a note as if it were posted in the app, and returns the note with the defaults filled in.
 // The default is a published picture note by [Site.Account], created now.
 func (s *Site) AddOwnNote(n Note) Note {
 	s.mu.Lock()
@@ -182,5 +181,5 @@ func (s *Site) notesBy(author Account) []*Note {
 func (n *Note) isListed() bool { return !n.ListedAt.After(time.Now()) }
 
 func (n *Note) isVisibleTo(viewer Account) bool {
-	return n.Author == viewer || n.Status == Published && n.Privacy == Public
+	return n.Author == viewer || (n.Status == Published && n.Privacy == Public)
 }

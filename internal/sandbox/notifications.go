@@ -20,7 +20,7 @@ const (
 const (
 	notificationPageSize = 20
 	initialUnreadPerTab  = 3
-	// likeOrFollowCount is how many notifications are generated for the likes tab, and for the connections tab.
+	// likeOrFollowCount is how many notifications are generated for each of the likes and connections tabs.
 	likeOrFollowCount = 26
 )
 
@@ -36,8 +36,8 @@ type Notification struct {
 	Unread  bool
 }
 
-// Notifications returns a tab's notifications, newest first. Each tab starts with more than a page of them, and three are unread.
-// While any are unread, the first page holds only the unread ones. Fetching that page marks them as read.
+// Notifications returns a tab's notifications, newest first. Each tab starts with more than one API response holds, and three are
+// unread. While any are unread, the first response holds only the unread ones, and fetching it marks them as read.
 //
 // The mentions tab is derived from the comments, so [Site.AddComment] on one of the account's notes adds a notification.
 // On a new site, that tab includes a collapsed reply on the account's own note, an @ on someone else's note,
@@ -87,7 +87,8 @@ func (s *Site) mentions() []Notification {
 		comments := s.comments(n)
 		for _, c := range comments {
 			item := Notification{From: c.Author, Time: c.Time, NoteID: n.ID, Comment: c}
-			switch target, _ := findComment(comments, c.TargetID); {
+			target, _ := findComment(comments, c.TargetID)
+			switch {
 			case c.Author == me:
 				continue // Nobody is notified of their own comment.
 			case target.Author == me:
@@ -127,7 +128,7 @@ func (s *Site) generateLikesOrFollows(tab Tab) []Notification {
 // seedNotifications adds the comments that cause the initial mentions, and leaves the newest notifications of each tab unread.
 func (s *Site) seedNotifications() {
 	me := s.Account()
-	mostCommented := filter(s.state.Own, func(n *Note) bool { return n.Threads == maxThreadCount })[0]
+	mostCommented := filter(s.state.Own, func(n *Note) bool { return n.Threads == newestOwnNoteThreads })[0]
 	ownReply := filter(s.comments(mostCommented), func(c Comment) bool { return c.Author == me })[0]
 	s.addComment(mostCommented.ID, Comment{
 		RootID: ownReply.RootID, TargetID: ownReply.ID, Content: "这条示例回复被折叠了", Time: s.state.Epoch.Add(-time.Hour),
@@ -183,7 +184,7 @@ func (s *Site) viewNotification(item Notification) notificationView {
 	view := notificationView{Notification: item}
 	if n := s.note(item.NoteID); n != nil {
 		var all []Comment
-		if item.Comment.TargetID != "" {
+		if item.Comment.TargetID != "" { // Generating the comments is slow, so do it only to find the target of a reply.
 			all = s.comments(n)
 		}
 		view.Note, view.Comment = s.viewNote(n, s.Account()), s.viewComment(n, all, item.Comment, s.Account())

@@ -14,7 +14,7 @@ const (
 
 	usualListingDelay = 1500 * time.Millisecond
 	reviewDuration    = 8 * time.Second
-	// coverDelay is how long the cover dialog takes to load a picture.
+	// coverDelay is how long the dialog for a video's cover takes to load a picture.
 	coverDelay = 300 * time.Millisecond
 )
 
@@ -25,8 +25,8 @@ func (s *Site) unlessRegularTiming(d time.Duration) time.Duration {
 	return d
 }
 
-// jitter returns a request's extra delay.
-// It depends on the seed, the path and the number of earlier requests for that path, but not on how requests interleave.
+// jitter returns a request's extra delay. It depends only on the seed, the path and the path's request count,
+// so requests for other paths do not change it, unless their paths hash to the same counter.
 func (s *Site) jitter(r *http.Request) time.Duration {
 	if s.opts.RegularTiming || r.Method == http.MethodOptions {
 		return 0

@@ -25,6 +25,7 @@ var stateTemplate = sync.OnceValue(func() *text.Template {
 	return text.Must(text.New("state.tmpl").Funcs(funcs).ParseFS(web, "web/templates/state.tmpl"))
 })
 
+// A page is the response to a request for a web page: an HTML template with its data, or a redirect.
 type page struct {
 	template string
 	data     any
@@ -60,6 +61,7 @@ func (s *Site) pageServer(h pageHandler) http.Handler {
 	})
 }
 
+// mainPage is the template data for any page of the main site, as opposed to the creator site.
 type mainPage struct {
 	Script, Title string
 	State         initialState
@@ -67,7 +69,7 @@ type mainPage struct {
 	Notice        *notice
 }
 
-// pageConfig is the object that a page's script reads as config, with the same field names. The script gets durations in nanoseconds.
+// pageConfig becomes the config object of a page's script, with the same field names. The script gets durations in nanoseconds.
 type pageConfig struct {
 	Faults
 	Hosts deployment
@@ -153,9 +155,10 @@ func stateScript(state initialState) (template.JS, error) {
 	return template.JS(strings.ReplaceAll(out.String(), "\n", "")), err
 }
 
-// scriptValue encodes JSON as the real site does: it escapes slashes, and leaves a control character unescaped.
+// scriptValue encodes JSON as the real site does: it escapes slashes, and leaves vertical tabs unescaped.
 func scriptValue(v any) (string, error) {
 	data, err := json.Marshal(v)
+	// The first pair skips an escaped backslash, so that its second half is not taken for the start of \u000b.
 	return strings.NewReplacer(`\\`, `\\`, "/", `\u002F`, `\u000b`, "\v").Replace(string(data)), err
 }
 

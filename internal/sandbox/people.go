@@ -59,9 +59,11 @@ func (s *Site) searchUsers(c *call, req userSearch) response {
 		return refuseAtSearchCap()
 	}
 	var all []foundUser
-	for i := 0; i < usersPerSearch && req.Request.Keyword != EmptyKeyword; i++ {
-		a := person(firstAuthor + i) // Only the first authorCount of these users have a profile.
-		all = append(all, foundUser{Account: a, Index: i, Followed: s.follows(c.user, a)})
+	if req.Request.Keyword != EmptyKeyword {
+		for i := range usersPerSearch {
+			a := person(firstAuthor + i) // Only the first authorCount of these users have a profile.
+			all = append(all, foundUser{Account: a, Index: i, Followed: s.follows(c.user, a)})
+		}
 	}
 	users, more := pageAt(all, (req.Request.Page-1)*usersPageSize, usersPageSize)
 	data := render("user search results", listPage[foundUser]{Items: users, HasMore: more})

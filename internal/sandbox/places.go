@@ -14,7 +14,7 @@ type Place struct {
 	Type    int    `json:"poi_type"`
 }
 
-// CommonPlace is the name of 47 places. Only one is named UniquePlace, but a search first lists a place with a longer name.
+// 47 places are named CommonPlace, and only one is named UniquePlace. A search for either first lists a place with a longer name.
 const (
 	CommonPlace = "人民公园"
 	UniquePlace = "示例书店"
@@ -30,7 +30,7 @@ func placeByID(id string) Place {
 	return Place{}
 }
 
-// searchPlaces returns the places whose name contains the keyword. If there are none, it returns three as near matches.
+// searchPlaces returns the places whose name contains the keyword. If there are none, it returns the first three places.
 func searchPlaces(_ *call, req keywordRequest) response {
 	found := slices.DeleteFunc(Places(), func(p Place) bool { return !strings.Contains(p.Name, req.Keyword) })
 	if len(found) == 0 {

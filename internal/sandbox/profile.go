@@ -33,7 +33,7 @@ func (*Site) Authors() []Author {
 
 func canSeeTab(owner Account, tab int, viewer Account) bool {
 	hidesCollected := owner == authorAt(0)
-	return tab == postedTab || owner == viewer || tab == collectedTab && !hidesCollected
+	return tab == postedTab || owner == viewer || (tab == collectedTab && !hidesCollected)
 }
 
 func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
@@ -45,8 +45,9 @@ func (s *Site) tabNotes(owner Account, tab int, viewer Account) []*Note {
 		notes = mapSlice(s.state.Liked[owner.UserID], s.note)
 	case owner == s.Account(), owner == s.OtherAccount():
 		notes = mapSlice(s.state.Collected[owner.UserID], s.note)
-	default:
-		notes, _ = pageAt(s.catalogue.feed, hashMod(feedSize-collectsPerAuthor, owner.UserID), collectsPerAuthor)
+	default: // Everyone else has collected a fixed stretch of the feed.
+		start := hashMod(feedSize-collectsPerAuthor, owner.UserID)
+		notes, _ = pageAt(s.catalogue.feed, start, collectsPerAuthor)
 	}
 	return filter(notes, func(n *Note) bool {
 		return n != nil && n.Status == Published && n.isListed() && n.isVisibleTo(viewer)
@@ -79,7 +80,7 @@ func (s *Site) profileList(tab int) apiHandler {
 
 var tabNamesInURL = []string{postedTab: "note", collectedTab: "fav", likedTab: "liked"}
 
-// profileState is a profile as one viewer sees it, for the page's state. It holds only the posted notes, whichever tab is open.
+// profileState is a profile as one viewer sees it, for [initialState]. It holds only the posted notes, whichever tab is open.
 type profileState struct {
 	Owner                                          Account
 	ForGuest, ForOwner, Followed, CollectionPublic bool
@@ -90,11 +91,11 @@ type profileState struct {
 func (s *Site) profilePage(c *call) page {
 	owner, found := personByID(c.PathValue("user"))
 	token := c.param("xsec_token")
-	checksToken := token != "" || (s.faults.ProfileNeedsToken && owner != c.user)
+	needsValidToken := token != "" || (s.faults.ProfileNeedsToken && owner != c.user)
 	switch {
 	case !found:
 		return s.notFoundPage(c)
-	case checksToken && !isTokenFor(token, owner.UserID):
+	case needsValidToken && !isTokenFor(token, owner.UserID):
 		return badTokenRedirect()
 	}
 

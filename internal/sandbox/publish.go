@@ -23,12 +23,11 @@ type Post struct {
 	NoteID string
 	Author Account
 	Title  string
-	// Desc is the body as the page sent it: a topic is "#name[话题]#" and a space, and an empty
-	// paragraph is a line holding one tab.
+	// Desc is the body as the page sent it. Each topic is "#name[话题]#" plus a space. An empty paragraph is a line holding one tab.
 	Desc     string
 	Topics   []string
 	Mentions []Mention
-	// Article is set if the images are the cards of a long article.
+	// Article is set if the images were drawn from a long article.
 	Article     *Article
 	Privacy     Privacy
 	PostTime    time.Time // when a scheduled note will be published; otherwise zero
@@ -138,7 +137,7 @@ func (s *Site) decodePost(req noteRequest) (Post, bool) {
 		p.PostTime = time.UnixMilli(int64(milliseconds))
 	}
 	if p.Privacy != Private {
-		// The page sends at most one of the two collections.
+		// The page sends at most one of the two collections, so at least one of these names is empty.
 		p.Collection = nameOf(binds.Collection.ID, s.collections()) + nameOf(binds.ArticleCollection.ID, []string{ArticleCollection})
 	}
 	p.Article = s.articleOf(p.Images)
@@ -154,7 +153,7 @@ func (s *Site) createNote(c *call, req noteRequest) response {
 		return refusePost(-1, "参数错误")
 	}
 	if p.PostTime.After(s.scheduleLimit()) {
-		// A time that is too late is silently replaced.
+		// A time beyond the limit is not refused: the note is silently scheduled for an hour from now.
 		p.PostTime = time.Now().Add(time.Hour).Truncate(time.Minute)
 	}
 	n := Note{

@@ -4,13 +4,13 @@ import "time"
 
 // Quirks are behaviours that were reported on the real site. They are not failures, but they break a careless browser driver.
 type Quirks struct {
-	// SignInOnlyAtRoot makes the creator site sign in only at /?source=official. /login only shows the login card.
+	// SignInOnlyAtRoot makes the creator site sign in only at /?source=official. At /login it shows the login form and does nothing.
 	SignInOnlyAtRoot bool
-	// SignInDelay is how long the login card shows before the sign-in completes.
+	// SignInDelay is how long the login form shows before the sign-in completes.
 	SignInDelay time.Duration
-	// NoCreatorCookie ties the creator session to the main site's cookie.
+	// NoCreatorCookie makes the creator site set no cookies, and identify its session by the main site's cookie.
 	NoCreatorCookie bool
-	// FormerShop imitates an account that once had a shop: the editor asks ark.xiaohongshu.com about shop rights, and gets a 401.
+	// FormerShop imitates an account that once had a shop: the publish page calls the shop API (ark.xiaohongshu.com) and gets a 401.
 	FormerShop bool
 
 	// VideoPreparation keeps the submit button disabled before a video's upload begins, with no progress shown.
@@ -21,11 +21,11 @@ type Quirks struct {
 	SlowCover time.Duration
 	// TopicHiccup answers the first search for each topic with HTTP 500.
 	TopicHiccup bool
-	// StaleTopics keeps the previous search's rows visible until the next response arrives. Choosing such a row does nothing.
+	// StaleTopics keeps the old topic suggestions visible until the new ones arrive. Choosing an old suggestion does nothing.
 	StaleTopics bool
 	// MentionHiccup answers the first search for each user to mention with no rows.
 	MentionHiccup bool
-	// ArticleDrawing is how long it takes to draw an article's cards. The page waits twice: before and after the publish form opens.
+	// ArticleDrawing is how long an article takes to become pictures. The page waits twice: before and after the publish form opens.
 	ArticleDrawing time.Duration
 	// AskLocation covers an article's publish form with a prompt for the user's location.
 	AskLocation bool
@@ -33,9 +33,9 @@ type Quirks struct {
 	AdviceOnlyInTab bool
 	// EmptyPostTime sends postTime "" for a note that is not scheduled.
 	EmptyPostTime bool
-	// DeleteByQuery puts the note's id in the query of a delete, which then has no body.
+	// DeleteByQuery puts the note's id in the query of a delete request, which then has no body.
 	DeleteByQuery bool
-	// FiveButtons puts an extra button before the usual four on a note's card. It opens another dialog.
+	// FiveButtons puts an extra button before the usual four on each note in the note manager. It opens an unrelated dialog.
 	FiveButtons bool
 	// QuietSave leaves the edit page unchanged after a successful save.
 	QuietSave bool

@@ -27,7 +27,7 @@ type Request struct {
 	Time               time.Time
 }
 
-// Requests returns the latest 20,000 requests in order of arrival. Preflights
+// Requests returns the latest 20,000 requests in order of arrival. CORS preflights
 // (method OPTIONS) and media are included; scripts and style sheets are not.
 func (s *Site) Requests() []Request {
 	s.mu.Lock()
@@ -39,15 +39,14 @@ func (s *Site) Requests() []Request {
 	return all
 }
 
-// CountRequests returns how many of [Site.Requests] have this method and a path that
-// ends in suffix.
+// CountRequests returns how many of [Site.Requests] have this method and a path that ends in suffix.
 func (s *Site) CountRequests(method, suffix string) int {
 	return len(filter(s.Requests(), func(r Request) bool {
 		return r.Method == method && strings.HasSuffix(r.Path, suffix)
 	}))
 }
 
-// SetBeforeHook sets a function to call before each request is handled, preflights included. The hook may block, or be nil.
+// SetBeforeHook sets a function to call before each request is handled, preflights included. The hook may block. Nil removes it.
 // If the hook sets faults, they apply to that same request.
 func (s *Site) SetBeforeHook(f func(Request)) {
 	s.mu.Lock()
@@ -99,8 +98,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 		}
 
 		s.mu.Lock()
-		// Drop the oldest request if the log is full.
-		s.requests = append(s.requests[max(0, len(s.requests)+1-maxLoggedRequests):], entry)
+		s.requests = append(s.requests[max(0, len(s.requests)+1-maxLoggedRequests):], entry) // A full log drops its oldest request.
 		before := s.beforeHook
 		s.mu.Unlock()
 		if before != nil {
@@ -110,7 +108,7 @@ func (s *Site) observe(next http.Handler) http.Handler {
 
 		var once sync.Once
 		onStatus := func(status int) { once.Do(func() { s.recordStatus(entry, status) }) }
-		defer onStatus(0) // A dropped request writes nothing.
+		defer onStatus(0) // This runs the after hook even if no response is written, as for a dropped request.
 		next.ServeHTTP(statusWriter{w, onStatus}, r)
 	})
 }
@@ -137,7 +135,7 @@ func (s *Site) recordStatus(entry *Request, status int) {
 	}
 }
 
-// statusWriter calls onStatus before each write.
+// statusWriter calls onStatus before each call to WriteHeader or Write.
 type statusWriter struct {
 	http.ResponseWriter
 	onStatus func(int)

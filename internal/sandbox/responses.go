@@ -46,7 +46,7 @@ func render(name string, data any) json.RawMessage {
 	return out.Bytes()
 }
 
-// fromTemplate decodes the sample data in web/responses/samples.tmpl.
+// fromTemplate renders a template of sample data (see web/responses/samples.tmpl), and decodes the JSON into a T.
 func fromTemplate[T any](name string, data any) (value T) {
 	if err := json.Unmarshal(render(name, data), &value); err != nil {
 		panic(err)

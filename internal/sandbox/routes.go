@@ -11,7 +11,7 @@ import (
 )
 
 // sandboxPrefix is the prefix of paths that the real site does not have. These paths are served on every host.
-// They are not logged or delayed, except that [Faults].Delay applies to the static files.
+// Requests for them are not logged or delayed, except that [Faults].Delay applies to the static files.
 const sandboxPrefix = "/_sandbox/"
 
 func (s *Site) routes() http.Handler {
@@ -96,8 +96,8 @@ func (s *Site) mainAPIRoutes(mux *http.ServeMux, d deployment) {
 		"GET /v1/user_posted":                   s.profileList(postedTab),
 		"GET /v2/note/collect/page":             s.profileList(collectedTab),
 		"GET /v1/note/like/page":                s.profileList(likedTab),
-		"GET /v1/intimacy/intimacy_list":        listUsersToMention,
-		"GET /v1/intimacy/intimacy_list/search": listUsersToMention,
+		"GET /v1/intimacy/intimacy_list":        usersToMentionInComment,
+		"GET /v1/intimacy/intimacy_list/search": usersToMentionInComment,
 		"GET /unread_count":                     s.unreadCounts,
 		"GET /v1/you/{tab}":                     s.notificationList,
 		"POST /v1/search/usersearch":            withBody(s.searchUsers),
@@ -141,7 +141,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 		"POST /template/preview": listTemplates,
 		"POST /article/images":   withBody(s.drawArticle),
 	})
-	mux.Handle("GET ark."+d.Domain+"/api/edith/bridge/trade_note/permission", s.api(s.shopRights))
+	mux.Handle("GET ark."+d.Domain+"/api/edith/bridge/trade_note/permission", s.api(s.refuseShopRights))
 	s.handleAPI(mux, d.Creator+"/api/galaxy/creator/datacenter", s.creatorsOnly, apiRoutes{
 		"GET /permission/query":            s.dataPermission,
 		"GET /note/analyze/list":           s.noteTable,
@@ -173,7 +173,7 @@ func (s *Site) creatorRoutes(mux *http.ServeMux, d deployment) {
 		"POST /v2/note":                     s.writeHandler(refusePost, withBody(s.createNote)),
 		"POST /v1/note/privacy":             s.writeHandler(refuse, s.setPrivacy),
 		"POST /v1/local/poi/creator/search": withBody(searchPlaces),
-		"POST /v1/search/user_info":         withBody(s.searchUsersToMention),
+		"POST /v1/search/user_info":         withBody(s.usersToMentionInNote),
 		"POST /v1/search/topic":             withBody(s.searchTopics),
 	})
 }
@@ -211,9 +211,9 @@ func (s *Site) serveStatic(w http.ResponseWriter, r *http.Request) {
 }
 
 func inStaticFiles(text string) bool {
-	shared, _ := fs.Glob(web, "web/static/*")
-	bySite, _ := fs.Glob(web, "web/static/*/*")
-	return slices.ContainsFunc(append(shared, bySite...), func(path string) bool {
+	topLevel, _ := fs.Glob(web, "web/static/*")
+	nested, _ := fs.Glob(web, "web/static/*/*")
+	return slices.ContainsFunc(append(topLevel, nested...), func(path string) bool {
 		file, _ := web.ReadFile(path)
 		return bytes.Contains(file, []byte(text))
 	})

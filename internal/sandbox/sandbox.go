@@ -7,7 +7,7 @@
 // late redirects and a submit button inside a closed shadow root.
 // [Faults] adds failures on demand.
 //
-// Every method of [Site] is safe for concurrent use, including from a hook.
+// Every method of [Site] is safe for concurrent use, including from a hook (see [Site.SetBeforeHook]).
 package sandbox
 
 import (
@@ -35,7 +35,7 @@ type Options struct {
 	Dir string
 	// Latency delays every response except scripts and style sheets.
 	Latency time.Duration
-	// Seed chooses the irregular delays.
+	// Seed is the random seed for the irregular delays.
 	Seed int
 	// RegularTiming turns off the irregular timing, for measuring speed.
 	RegularTiming bool
@@ -63,11 +63,11 @@ type Site struct {
 	beforeHook       func(Request)
 	afterHook        func(Request)
 	pressCounts      map[string]int    // button presses so far, by kind
-	requestCounts    [256]int          // requests so far, by a hash of their path
+	requestCounts    [256]int          // requests so far, by a hash of their path; see [Site.jitter]
 	failedSearches   map[string]bool   // the topics and "@" mentions whose search has failed since the last SetFaults
 	smallUploads     map[string][]byte // the latest small uploads, by hash
 	uploadCount      int               // file uploads begun since the last SetFaults
-	shopRefusalCount int               // 401 responses sent by the shop's host since the last SetFaults
+	shopRefusalCount int               // 401 responses from [Site.refuseShopRights] since the last SetFaults
 	closed           bool
 	saveErr          error
 }
@@ -136,8 +136,7 @@ func Start(opts Options) (*Site, error) {
 	return s, nil
 }
 
-// Close stops the site without waiting for blocked hooks. It reports the first
-// failure to save state, if there was one.
+// Close stops the site without waiting for blocked hooks. It reports the first failure to save state, if there was one.
 func (s *Site) Close() error {
 	err := s.server.Close()
 	s.serving.Wait()

@@ -85,6 +85,7 @@ func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 		return filter(notes, func(n *Note) bool { return s.state.Epoch.Sub(n.Time) < age })
 	}
 	seen := func(n *Note) bool { return hashMod(4, n.ID, "seen") == 0 }
+	distance := func(n *Note) int { return hashMod(6, n.ID, "distance") }
 	switch option {
 	case "time_descending":
 		return highestFirst(func(n *Note) int { return int(n.Time.Unix()) })
@@ -94,7 +95,7 @@ func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 		return highestFirst(s.commentCount)
 	case "collect_descending":
 		return highestFirst(func(n *Note) int { return n.Collects })
-	case "视频笔记", "普通笔记":
+	case "视频笔记", "普通笔记": // video notes, picture notes
 		return filter(notes, func(n *Note) bool { return (n.Kind == VideoNote) == (option == "视频笔记") })
 	case "一天内":
 		return within(day)
@@ -102,14 +103,14 @@ func (s *Site) applyFilter(notes []*Note, option string) []*Note {
 		return within(7 * day)
 	case "半年内":
 		return within(180 * day)
-	case "已看过", "未看过":
+	case "已看过", "未看过": // seen, not seen
 		return filter(notes, func(n *Note) bool { return seen(n) == (option == "已看过") })
-	case "已关注":
+	case "已关注": // followed authors; always the first author, whomever the account follows
 		return filter(notes, func(n *Note) bool { return n.Author == authorAt(0) })
-	case "同城":
-		return filter(notes, func(n *Note) bool { return hashMod(6, n.ID, "distance") < 3 })
-	case "附近":
-		return filter(notes, func(n *Note) bool { return hashMod(6, n.ID, "distance") == 0 })
+	case "同城": // same city
+		return filter(notes, func(n *Note) bool { return distance(n) < 3 })
+	case "附近": // nearby
+		return filter(notes, func(n *Note) bool { return distance(n) == 0 })
 	}
 	return notes
 }

@@ -71,7 +71,7 @@ const (
 	loggedInElsewhere endReason = "displaced" // by a newer login to the same account
 )
 
-// NewSession logs an account in on xiaohongshu.com, but not on the creator site, and returns the browser's cookies.
+// NewSession logs an account in on xiaohongshu.com, but not on the creator site. It returns the cookies to give to a browser.
 // As on the real site, the account's earlier login ends.
 func (s *Site) NewSession(a Account) []*http.Cookie {
 	s.mu.Lock()

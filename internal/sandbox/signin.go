@@ -25,11 +25,11 @@ func (s *Site) PassSignIn() {
 	s.faults.SignInAsks, s.faults.TermsOnForm = "", false
 }
 
-// pendingTerms tells a publish form whether to keep showing its terms.
+// pendingTerms tells the publish form whether to keep showing the dialog of [Faults].TermsOnForm.
 func (s *Site) pendingTerms(*call) response { return succeed(s.faults.TermsOnForm) }
 
-// shopRights returns 401, as the site's shop API does for an account whose shop has closed.
-func (s *Site) shopRights(c *call) response {
+// refuseShopRights returns 401, as the site's shop API does for an account whose shop has closed.
+func (s *Site) refuseShopRights(c *call) response {
 	s.shopRefusalCount++
 	return unauthorized(c)
 }
@@ -37,7 +37,7 @@ func (s *Site) shopRights(c *call) response {
 // creatorAccount returns the account whose creator session the call carries, if any.
 func (s *Site) creatorAccount(c *call) (Account, bool) {
 	login, ok := s.state.CreatorSessions[c.cookie(creatorCookie)]
-	if !ok { // See [Quirks].NoCreatorCookie.
+	if !ok { // With [Quirks].NoCreatorCookie, the session is stored under the main site's cookie.
 		login = s.state.CreatorSessions[c.cookie(sessionCookie)]
 	}
 	return login.Account, login.Domain == c.hosts.Domain
@@ -81,7 +81,7 @@ func (s *Site) creatorInfo(c *call) response {
 	return succeed(render("creator user", s.creatorUserFor(account)))
 }
 
-// creatorLoginPage serves the login card, at /login and at the root. The page's script signs in only if config.Next is set.
+// creatorLoginPage serves the login form, at /login and at the root. The page's script signs in only if config.Next is set.
 func (s *Site) creatorLoginPage(c *call) page {
 	config := s.pageConfig(c)
 	atRoot := c.URL.Path == "/" && c.param("source") == "official"
@@ -91,7 +91,7 @@ func (s *Site) creatorLoginPage(c *call) page {
 			config.Next = "/new/home"
 		}
 	}
-	// If the shop API's 401 sent the publish form here, the session is still valid, so redirect straight back.
+	// With [Faults].ShopBounces, the publish form comes here although its session is still valid. Redirect it straight back.
 	if _, signedIn := s.creatorAccount(c); signedIn && s.faults.ShopBounces > 0 && config.Next != "" {
 		return redirect(config.Next)
 	}
@@ -103,8 +103,7 @@ type ticketRequest struct {
 	Code   string `json:"code"`
 }
 
-// serviceTicket exchanges a main-site login for a creator session. An existing
-// creator session is kept, even if it is another account's.
+// serviceTicket exchanges a main-site login for a creator session. An existing creator session is kept, even another account's.
 func (s *Site) serviceTicket(c *call, req ticketRequest) response {
 	if _, signedIn := s.creatorAccount(c); signedIn {
 		return succeed(nil)

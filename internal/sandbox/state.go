@@ -27,14 +27,14 @@ type state struct {
 	Own                                []*Note  // the notes of [Site.Account] and [Site.OtherAccount]
 	Deleted, Edited, VisibilityChanged []string // note ids
 	Posts                              []Post
-	// Collections holds the names of the collections that were added.
+	// Collections holds the names of the collections that were added to the initial [Collections].
 	Collections []string
-	// Articles holds every article that was drawn as pictures, published or not.
+	// Articles holds every article that [Site.drawArticle] has turned into pictures, published or not.
 	Articles []Article
 	Uploads  map[string]Upload    // by file id
 	Comments map[string][]Comment // the comments that are not generated, by note id
 
-	// These hold lists of ids by user id, newest first.
+	// These map a user id to the ids of what that user likes, collects or follows, newest first.
 	Liked, Collected, LikedComments, Following map[string][]string
 
 	RemovedComments []string
@@ -42,7 +42,7 @@ type state struct {
 	ReadUpTo   map[Tab]int64     // the id of the newest notification that was read
 	ShortLinks map[string]string // target URLs, by the last part of the short link
 
-	Activity map[string]Activity // added by [Site.AddActivity], by note id and by author id
+	Activity map[string]Activity // the sums from [Site.AddActivity]; a key is a note id or an author id
 }
 
 // copyUnderLock copies a field of the state. It takes a pointer, so that the field is read only while the lock is held.

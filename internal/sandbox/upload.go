@@ -16,11 +16,11 @@ type Upload struct {
 }
 
 const (
-	maxKeptUploadBytes = 64 << 10
-	maxKeptUploads     = 100
+	maxSmallUploadBytes = 64 << 10
+	maxSmallUploads     = 100
 )
 
-// UploadContent returns the bytes of a small and recent upload, or nil.
+// UploadContent returns an upload's bytes, or nil if they were not kept. Only recent uploads of up to 64 KiB are kept.
 func (s *Site) UploadContent(u Upload) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,7 +55,7 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 	hash := sha256.New()
 	// Hash the whole body, but keep only its start in memory.
 	var head bytes.Buffer
-	headReader := io.TeeReader(io.LimitReader(r.Body, maxKeptUploadBytes), &head)
+	headReader := io.TeeReader(io.LimitReader(r.Body, maxSmallUploadBytes), &head)
 	size, err := io.Copy(hash, io.MultiReader(headReader, r.Body))
 	sleep(r.Context(), delay)
 	if err != nil || shouldFail {
@@ -65,8 +65,8 @@ func (s *Site) receiveUpload(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	sum := hex.EncodeToString(hash.Sum(nil))
 	s.state.Uploads[fileID] = Upload{FileID: fileID, SHA256: sum, Size: size}
-	if size <= maxKeptUploadBytes {
-		if s.smallUploads == nil || len(s.smallUploads) >= maxKeptUploads {
+	if size <= maxSmallUploadBytes {
+		if s.smallUploads == nil || len(s.smallUploads) >= maxSmallUploads {
 			s.smallUploads = map[string][]byte{}
 		}
 		s.smallUploads[sum] = head.Bytes()
