@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"time"
@@ -47,7 +48,7 @@ func (s *Site) updateNote(c *call, req noteRequest) response {
 	images := mapSlice(req.Images.Files, func(file fileRef) string { return file.FileID })
 	isUnknownFile := func(id string) bool { return !slices.Contains(n.Images, id) && s.state.Uploads[id] == Upload{} }
 	hasBadImages := n.Kind != VideoNote && (len(images) == 0 || slices.ContainsFunc(images, isUnknownFile))
-	if req.Video.FileID != n.videoID() || hasBadImages {
+	if req.Video.FileID != n.videoID() || hasBadImages || !json.Valid([]byte(req.Common.Binds)) {
 		return refusePost(-1, "参数错误")
 	}
 	n.applyPost(p)

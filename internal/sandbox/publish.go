@@ -48,6 +48,7 @@ func (s *Site) Posts() []Post {
 	defer s.mu.Unlock()
 	return mapSlice(s.state.Posts, func(p Post) Post {
 		p.Topics, p.Goods, p.Images = slices.Clone(p.Topics), slices.Clone(p.Goods), slices.Clone(p.Images)
+		p.Mentions = slices.Clone(p.Mentions)
 		return p
 	})
 }
