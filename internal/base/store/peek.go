@@ -34,6 +34,12 @@ func PeekLogin(path string) (login Login) {
 	return login
 }
 
+// PeekUserIDs returns the users whose jobs, notes, statistics or comments the database at path holds.
+func PeekUserIDs(ctx context.Context, path string) (ids []string, _ error) {
+	err := peek(path, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, query("userIDs")), &ids) })
+	return ids, err
+}
+
 // HasData reports whether the database at path holds any user data. An unreadable database counts as having data.
 func HasData(ctx context.Context, path string) bool {
 	if !exists(path) {

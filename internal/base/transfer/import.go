@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -67,10 +68,19 @@ func summarize(c *config.Config, export *archive) Summary {
 // It refuses an export from another Xiaohongshu user.
 func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) error {
 	own, exported := store.PeekLogin(c.DatabaseFile()), store.PeekLogin(unpacked.DatabaseFile()).Identity
-	switch {
-	case own.Identity.UserID == "":
+	if own.Identity.UserID == "" {
 		return nil // Nobody has logged in to this account, so there is no login to keep.
-	case exported.UserID != "" && exported.UserID != own.Identity.UserID:
+	}
+	if exported.UserID == "" { // The file was exported after a logout, so only its data shows whose it is.
+		userIDs, err := store.PeekUserIDs(ctx, unpacked.DatabaseFile())
+		if err != nil {
+			return err
+		}
+		if len(userIDs) > 0 && !slices.Contains(userIDs, own.Identity.UserID) {
+			exported = xhs.Identity{UserID: userIDs[0], Nickname: userIDs[0]}
+		}
+	}
+	if exported.UserID != "" && exported.UserID != own.Identity.UserID {
 		return xhs.Errorf(xhs.NotAllowed, "the file is from %s, but the account %s is logged in as %s; nothing was changed",
 			exported.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).
 			Then("Import the file as a new account, with --account and a new name.")

@@ -226,6 +226,23 @@ func TestImportKeepsLoginAndNeverOverwritesData(t *testing.T) {
 	}
 }
 
+func TestExportAfterLogoutImportsOnlyForItsOwnUser(t *testing.T) {
+	source, file := newAccount(t), filepath.Join(t.TempDir(), "export.zip")
+	must(Import(t.Context(), source, format1File, noDaemon))
+	mustDo(store.SetLogin(t.Context(), source.DatabaseFile(), store.Login{}))
+	must(Export(t.Context(), source, file))
+
+	for userID, want := range map[string]xhs.Reason{"another": xhs.ReasonOtherUser, releasedUser: ""} {
+		c := newAccount(t)
+		mustDo(c.CreateAccountDir())
+		mustDo(must(store.Open(t.Context(), c.DatabaseFile(), discardLog)).Close())
+		mustDo(store.SetLogin(t.Context(), c.DatabaseFile(), store.Login{Identity: xhs.Identity{UserID: userID}, LoggedIn: true}))
+		if _, err := Import(t.Context(), c, file, noDaemon); xhs.ReasonOf(err) != want || (err == nil) != (want == "") {
+			t.Errorf("an import for %s gives %v", userID, err)
+		}
+	}
+}
+
 // editArchive returns a copy of format1File with change applied. It updates the manifest to list the new entries.
 // An entry whose content is "huge" gets a header that claims 1 GiB.
 func editArchive(change func(entries map[string][]byte, contents *manifest)) []byte {

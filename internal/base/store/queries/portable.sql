@@ -3,6 +3,11 @@
 SELECT EXISTS (SELECT 1 FROM dbstat WHERE name IN ('jobs', 'drafts', 'readings', 'inbox') AND ncell > 0)
     OR EXISTS (SELECT 1 FROM facts WHERE name = 'alarm' AND value ->> 'pause' IS NOT NULL);
 
+-- name: userIDs
+SELECT json_group_array(user_id)
+FROM (SELECT user_id FROM jobs UNION SELECT user_id FROM own_notes UNION SELECT user_id FROM readings UNION SELECT user_id FROM inbox)
+WHERE user_id != '';
+
 -- name: markUnfinishedJobsUnknown
 UPDATE jobs SET status = 'unknown', step = '', failure = replace(?, 'JOB_ID', id)
 WHERE status NOT IN ('done', 'refused', 'unknown', 'failed', 'cancelled');
