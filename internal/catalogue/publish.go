@@ -124,8 +124,7 @@ var _ = define(Tool{
 	}
 	checked, pictures, err := call.Content.Check(ctx, call.Caller.Policy, request, previewCount, previewSide)
 	if request.IsPosted {
-		const unknownNoteID = ""
-		checked.Problems = append(checked.Problems, xhs.AsError(writes.ErrDraftPosted(request.DraftID, unknownNoteID)).Context.Problems...)
+		checked.Problems = append(checked.Problems, writes.DraftPostedProblem(request.DraftID))
 	}
 	r := CheckResult{Verdict: call.verdict(request, checked), ScheduledAt: checked.Post.ScheduledAt}
 	r.Topics = r.Post.Topics

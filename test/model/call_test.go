@@ -56,6 +56,7 @@ type arguments struct {
 	Revision         int              `json:"revision,omitempty"`
 	FirstComment     string           `json:"first_comment,omitempty"`
 	Discard          *bool            `json:"discard,omitempty"`
+	PlannedAt        string           `json:"planned_at,omitempty"`
 	Clear            []string         `json:"clear,omitempty"`
 	Markdown         string           `json:"markdown,omitempty"`
 	Mentions         []string         `json:"mentions,omitempty"`

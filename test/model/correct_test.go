@@ -219,3 +219,37 @@ func TestADraftGetsTheCorrectionAndTheReason(t *testing.T) {
 		}
 	})
 }
+
+func TestAnApprovalIsOutdatedOnlyIfTheDraftsContentHasChanged(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		original := postWithTypo()
+		original.tool = saveDraftTool
+		id := w.do(w.withApproval, original).DraftID
+		original.tool, original.DraftID = publishTool, id
+		c := w.waitingCall(original)
+		isOutdated := func() bool { return w.daemon.Writes.ApprovalOf(t.Context(), w.describeJob(c)).IsOutdated }
+
+		w.do(w.user, request{tool: saveDraftTool, arguments: arguments{DraftID: id, PlannedAt: "tomorrow"}})
+		mustDo(w.correct(c, correctedPost))
+		if isOutdated() {
+			t.Error("a new plan and a correction made the approval outdated")
+		}
+		w.do(w.user, request{tool: saveDraftTool, arguments: arguments{DraftID: id}, pictures: []int{3}})
+		if !isOutdated() {
+			t.Error("a new picture did not make the approval outdated")
+		}
+	})
+}
+
+func TestACorrectedTitleReachesTheHeadingOfAnArticlesDraft(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		article := arguments{Type: "article", Title: "文章题", Content: "简介", Markdown: "# 文章题\n\n" + articleText}
+		article.DraftID = w.do(w.withApproval, request{tool: saveDraftTool, arguments: article}).DraftID
+		article.Markdown = ""
+		c := w.waitingCall(request{tool: publishTool, arguments: article})
+		mustDo(w.correct(c, writes.Wording{Title: "文章新题", Text: "简介"}))
+		if got := w.revision(c.DraftID, 0).Document.Content; got.Title != "文章新题" || got.Markdown != "# 文章新题\n\n"+articleText {
+			t.Errorf("the draft holds %+v", got)
+		}
+	})
+}

@@ -255,3 +255,22 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 		}
 	})
 }
+
+func TestADraftIsNotPostedIfAListedNoteMayBeItsOwn(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		r := request{tool: saveDraftTool, arguments: arguments{Title: "早餐", Content: "正文"}, pictures: []int{0}}
+		r.DraftID = w.do(w.user, r).DraftID
+		w.advance(time.Minute)
+		w.mu.Lock()
+		byHand := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1}
+		byHand.content = content{title: r.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
+		w.site.notes = append(w.site.notes, byHand)
+		w.mu.Unlock()
+		w.do(w.user, listNotes)
+
+		r.tool = publishTool
+		w.expect(w.start(w.user, r), xhs.StatusFailed, string(xhs.ReasonMayBePosted))
+		r.RepeatKey = "again"
+		w.expect(w.start(w.user, r), xhs.StatusDone, "")
+	})
+}

@@ -84,7 +84,7 @@ func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	}
 	d.PlannedAt, d.UpdatedAt, d.CreatedAt = xhs.TimeOfMillis(planned), xhs.TimeOfMillis(updated), xhs.TimeOfMillis(created)
 	d.PostedAt, d.PublicAt = xhs.TimeOfMillis(posted), xhs.TimeOfMillis(public)
-	if posted == 0 { // The draft was not posted by hand, so its note, if any, comes from its job.
+	if posted == 0 || d.NoteID == "" { // No note was linked by hand, so the draft's note, if any, comes from its job.
 		d.NoteID, d.PublicAt = jobSubject, xhs.TimeOfMillis(scheduled)
 	}
 	return d, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 	"time"
 
 	"xhs-mcp/internal/base/config"
@@ -70,6 +71,10 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	if after.Title != before.Title {
 		set.Title = after.Title
 		hasConflict = stored.Title != before.Title
+		// The job has also corrected an article's heading, if it repeats the title.
+		if rest, repeatsTitle := strings.CutPrefix(content.Markdown, "# "+before.Title+"\n"); repeatsTitle && stored.Article != nil {
+			set.Markdown = "# " + after.Title + "\n" + rest
+		}
 	}
 	if after.Text != before.Text || !slices.Equal(after.Topics, before.Topics) {
 		hasConflict = hasConflict || stored.Body != before.Text || !slices.Equal(stored.Topics, before.Topics)

@@ -35,7 +35,7 @@ func (c *Console) week(v visit) (any, error) {
 		Previous: from.AddDate(0, 0, -7).Format(time.DateOnly), Next: from.AddDate(0, 0, 7).Format(time.DateOnly),
 		IsBin: status == string(drafts.Discarded),
 	}
-	calendar, err := c.account.Drafts.Calendar(v.Context(), drafts.AnyClient, from, from.AddDate(0, 0, 7))
+	calendar, err := c.account.Drafts.Calendar(v.Context(), drafts.Viewer{}, from, from.AddDate(0, 0, 7))
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (s *Service) BuildManualPost(ctx context.Context, in draft.Input) (draft.Re
 	case err != nil:
 		return draft.Request{}, err
 	case d.IsOnSite():
-		return draft.Request{}, writes.ErrDraftPosted(d.ID, d.NoteID)
+		return draft.Request{}, writes.ErrDraftPosted(d.DraftState)
 	case d.JobStatus == xhs.StatusUnknown:
 		return draft.Request{}, writes.ErrDraftMayBePosted(d.JobID)
 	case d.JobID != "":
@@ -62,7 +62,7 @@ func addHandoff(h *store.Handoff, r draft.Request) {
 // rememberUnlinkedNote keeps [Service.MatchNotes] from linking a draft again to a note that a save unlinks from it.
 func (s *Service) rememberUnlinkedNote(ctx context.Context, before Draft, after Document) error {
 	noteID := before.Document.NoteID
-	if noteID == "" || noteID == after.NoteID || before.Handoff.FirstAt.IsZero() {
+	if noteID == "" || noteID == after.NoteID {
 		return nil
 	}
 	return s.Store.ChangeHandoff(ctx, before.ID, func(h *store.Handoff) { h.UnlinkedNoteIDs = append(h.UnlinkedNoteIDs, noteID) })
@@ -75,7 +75,7 @@ func (s *Service) MarkOpened(ctx context.Context, id string) {
 	}
 }
 
-// Candidates returns the notes that the user may have posted by hand from this draft.
+// Candidates returns the notes that may have come from this draft, but are not linked to it.
 func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote, error) {
 	if !mayHaveUnlinkedNote(d) {
 		return nil, nil
@@ -84,11 +84,10 @@ func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote,
 	return slices.DeleteFunc(notes, func(note store.DatedNote) bool { return !d.MayMatch(note) }), err
 }
 
-// mayHaveUnlinkedNote reports whether the user may have posted a draft by hand, as a note that is not linked to the draft yet.
+// mayHaveUnlinkedNote reports whether a draft may have become a note that is not linked to it yet.
+// The user may have posted it by hand, or confirmed its job without the note's id. A job with an unknown outcome finds its own note.
 func mayHaveUnlinkedNote(d Summary) bool {
-	// With an unknown outcome, the job may have posted it too.
-	isSentByJob := d.JobStatus == xhs.StatusDone || d.JobStatus == xhs.StatusUnknown
-	return d.NoteID == "" && !d.IsDiscarded && !isSentByJob
+	return d.NoteID == "" && !d.IsDiscarded && d.JobStatus != xhs.StatusUnknown
 }
 
 // readings returns the saved notes and statistics of the user who was last logged in.

@@ -9,6 +9,7 @@ import (
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
+	"xhs-mcp/internal/daemon/writes"
 )
 
 func TestManualPostIsMatchedOnlyIfUnambiguous(t *testing.T) {
@@ -50,21 +51,28 @@ func TestManualPostIsMatchedOnlyIfUnambiguous(t *testing.T) {
 }
 
 func TestUnlinkedNoteIsNotMatchedAgain(t *testing.T) {
-	f, postedAt := newFixture(t), time.Now().Add(time.Minute)
-	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
-	id := f.savePhotoDraft(note.Title).ID
-	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: id}))))
-	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
-	matchedNoteID := func() string {
-		f.MatchNotes(t.Context(), time.Time{})
-		return must(f.Get(t.Context(), "", id, 0)).NoteID
-	}
-	if got := matchedNoteID(); got != note.ID {
-		t.Fatalf("the draft is linked to %q", got)
-	}
-	f.change(id, draft.Change{Clear: []string{"note_id"}})
-	if got := matchedNoteID(); got != "" {
-		t.Errorf("the draft is linked to %s again", got)
+	for name, makeMatchable := range map[string]func(f fixture, id string){
+		"sent to the phone": func(f fixture, id string) {
+			mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: id}))))
+		},
+		"marked as posted": func(f fixture, id string) { must(f.trySave(Save{Input: draft.Input{DraftID: id}, IsPosted: true})) },
+	} {
+		f, postedAt := newFixture(t), time.Now().Add(time.Minute)
+		note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
+		id := f.savePhotoDraft(note.Title).ID
+		mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+		matchedNoteID := func() string {
+			makeMatchable(f, id)
+			f.MatchNotes(t.Context(), time.Time{})
+			return must(f.Get(t.Context(), "", id, 0)).NoteID
+		}
+		if got := matchedNoteID(); got != note.ID {
+			t.Fatalf("%s: the draft is linked to %q", name, got)
+		}
+		f.change(id, draft.Change{Clear: []string{"note_id"}})
+		if got := matchedNoteID(); got != "" {
+			t.Errorf("%s: the draft is linked to %s again", name, got)
+		}
 	}
 }
 
@@ -91,6 +99,9 @@ func TestAPIClientCannotLinkDraftToSomeoneElsesPost(t *testing.T) {
 		}, false},
 		"a note that the user may have posted from a draft": {func(f fixture) {
 			mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: f.savePhotoDraft("早餐").ID}))))
+		}, false},
+		"a note that may be the user's draft, marked as posted": {func(f fixture) {
+			must(f.trySave(Save{Input: draft.Input{DraftID: f.savePhotoDraft("早餐").ID}, IsPosted: true}))
 		}, false},
 	} {
 		f := newFixture(t)
@@ -136,18 +147,61 @@ func TestSaveWarnsAboutWaitingJobEvenIfDraftWasSentToPhone(t *testing.T) {
 	}
 }
 
+// savePostJob saves the job that posts a draft. noteID is empty if the job has not learned its note.
+func (f fixture) savePostJob(status xhs.Status, noteID string, index xhs.JobIndex) {
+	mustDo(f.Store.SaveJob(f.t.Context(), xhs.Job{
+		ID: "job-post", Action: "post", Fingerprint: "f", UserID: userID, Status: status, Subject: noteID, JobIndex: index,
+		Request: []byte("{}"), Result: must(xhs.EncodeJSON(writes.Published{NoteID: noteID})), UpdatedAt: time.Now(),
+	}))
+}
+
+func (f fixture) saveDeletion(noteID string) {
+	job := xhs.Job{ID: "job-delete", UserID: userID, Status: xhs.StatusDone, Subject: noteID, Request: []byte("{}")}
+	job.Removes = true
+	mustDo(f.Store.SaveJob(f.t.Context(), job))
+}
+
+func TestWrongLinkCanBeCorrectedIfJobWasConfirmedWithoutNote(t *testing.T) {
+	f, wrong, right := newFixture(t), strings.Repeat("a", 24), strings.Repeat("b", 24)
+	id := f.savePhotoDraft("早餐").ID
+	f.savePostJob(xhs.StatusDone, "", xhs.JobIndex{DraftID: id})
+	link := func(noteID string) Save { return Save{Input: draft.Input{DraftID: id}, NoteID: noteID} }
+	unlink := Save{Input: draft.Input{DraftID: id, Change: draft.Change{Clear: []string{"note_id"}}}}
+	for _, save := range []Save{link(wrong), link(right), unlink} {
+		d := must(f.trySave(save))
+		job, _, _ := f.Store.LastJobOfDraft(t.Context(), id)
+		if d.NoteID != save.NoteID || job.Subject != save.NoteID || d.Status != Posted {
+			t.Errorf("after linking %q, the job has %q and the draft is %+v", save.NoteID, job.Subject, d.Summary)
+		}
+	}
+	if _, err := f.trySave(unlink); err == nil || !strings.Contains(xhs.AsError(err).Next.String(), "note is not known") {
+		t.Errorf("clearing the job's own post gave %v", err)
+	}
+}
+
+func TestDraftMarkedAsPostedGetsNoteThatItsJobFindsLater(t *testing.T) {
+	f, noteID := newFixture(t), strings.Repeat("a", 24)
+	id := f.savePhotoDraft("早餐").ID
+	f.savePostJob(xhs.StatusUnknown, "", xhs.JobIndex{DraftID: id})
+	must(f.trySave(Save{Input: draft.Input{DraftID: id}, IsPosted: true}))
+	f.savePostJob(xhs.StatusDone, noteID, xhs.JobIndex{DraftID: id})
+	if d := f.set(id, draft.Content{Title: "午餐"}); d.NoteID != noteID {
+		t.Errorf("the draft has the note %q", d.NoteID)
+	}
+	f.saveDeletion(noteID)
+	if d := must(f.Get(t.Context(), "", id, 0)); d.Status != Unposted {
+		t.Errorf("after the deletion, the draft is %s", d.Status)
+	}
+}
+
 func TestDraftCanBePostedAgainAfterLinkedNoteIsDeleted(t *testing.T) {
 	f, noteID := newFixture(t), strings.Repeat("a", 24)
 	id := f.savePhotoDraft("早餐").ID
-	saveDoneJob := func(jobID, subject string, index xhs.JobIndex) {
-		job := xhs.Job{ID: jobID, UserID: userID, Status: xhs.StatusDone, Subject: subject, JobIndex: index, Request: []byte("{}")}
-		mustDo(f.Store.SaveJob(t.Context(), job))
-	}
-	saveDoneJob("job-post", "", xhs.JobIndex{DraftID: id})
+	f.savePostJob(xhs.StatusDone, "", xhs.JobIndex{DraftID: id})
 	if d := must(f.trySave(Save{Input: draft.Input{DraftID: id}, NoteID: noteID})); d.Status != Posted {
 		t.Fatalf("after linking, the draft is %s", d.Status)
 	}
-	saveDoneJob("job-delete", noteID, xhs.JobIndex{Removes: true})
+	f.saveDeletion(noteID)
 	if d := f.set(id, draft.Content{Title: "午餐"}); d.Status != Unposted {
 		t.Errorf("after the deletion, the draft is %s", d.Status)
 	}

@@ -30,10 +30,17 @@ type Calendar struct {
 	SeenAt time.Time `json:"seenAt,omitzero" about:"when the site last listed the user's notes"`
 }
 
+// Viewer is who looks at the calendar. The zero value is the user, who sees everything.
+type Viewer struct {
+	// ClientID is set for an API client, which sees only its own drafts and jobs, and their notes.
+	ClientID string
+	// CanListNotes lets an API client see the user's other notes too.
+	CanListNotes bool
+}
+
 // Calendar returns what is planned, waiting, scheduled and posted in a period. Each post appears once, in its latest state.
-// An API client sees only its own drafts and jobs.
-func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.Time) (Calendar, error) {
-	drafts, err := s.Store.Drafts(ctx, clientID)
+func (s *Service) Calendar(ctx context.Context, viewer Viewer, from, to time.Time) (Calendar, error) {
+	drafts, err := s.Store.Drafts(ctx, viewer.ClientID)
 	if err != nil {
 		return Calendar{}, err
 	}
@@ -41,15 +48,24 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	if err != nil {
 		return Calendar{}, err
 	}
-	waiting, err := s.waitingPosts(ctx, clientID, drafts)
+	calendar.Items = slices.DeleteFunc(calendar.Items, func(note CalendarItem) bool { return !s.canSeeNote(ctx, viewer, note) })
+	waiting, err := s.waitingPosts(ctx, viewer.ClientID, drafts)
 	if err != nil {
 		return Calendar{}, err
 	}
-	calendar.Items = append(calendar.Items, waiting...)
+	listedDrafts := map[string]bool{}
+	for _, note := range calendar.Items {
+		listedDrafts[note.DraftID] = true
+	}
+	for _, job := range waiting {
+		if job.DraftID == "" || !listedDrafts[job.DraftID] {
+			calendar.Items = append(calendar.Items, job)
+			listedDrafts[job.DraftID] = true
+		}
+	}
 	for _, state := range drafts {
-		isListed := slices.ContainsFunc(calendar.Items, func(item CalendarItem) bool { return item.DraftID == state.ID })
-		if !isListed {
-			calendar.Items = append(calendar.Items, itemOf(summarize(state)))
+		if !listedDrafts[state.ID] {
+			calendar.Items = append(calendar.Items, s.itemOf(summarize(state)))
 		}
 	}
 
@@ -61,13 +77,28 @@ func (s *Service) Calendar(ctx context.Context, clientID string, from, to time.T
 	return calendar, nil
 }
 
+func (s *Service) canSeeNote(ctx context.Context, viewer Viewer, note CalendarItem) bool {
+	isFromOwnDraft := note.DraftID != ""
+	if viewer.ClientID == "" || viewer.CanListNotes || isFromOwnDraft {
+		return true
+	}
+	jobs, _ := s.Store.DoneJobsWithSubject(ctx, note.NoteID) // On an error, the note stays hidden.
+	return slices.ContainsFunc(jobs, func(job xhs.Job) bool {
+		return job.Action == writes.PostKind.Action && job.Terms.ClientID == viewer.ClientID
+	})
+}
+
 // itemOf returns the item for a draft that is not yet on the calendar as a job or a note.
 // The item's time is zero if the draft does not belong on the calendar.
-func itemOf(d Summary) CalendarItem {
+func (s *Service) itemOf(d Summary) CalendarItem {
+	userID, _ := s.Session.LastUser()
 	item := CalendarItem{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
 	switch {
+	case d.Status == Scheduled && (d.NoteID == "" || userID == ""):
+		// The site will publish the note, but the note is not known, or a logout has hidden the saved notes.
+		item.At = d.PublicAt
 	case d.IsDiscarded || d.JobID != "":
-		// A draft that has a job is shown only through that job or its note.
+		// Any other draft that has a job is shown only through that job or its note.
 	case d.PostedAt.IsZero():
 		item.At = d.PlannedAt
 	case d.PublicAt.IsZero():

@@ -235,7 +235,7 @@ func TestAPIClientSeesOnlyItsOwnDrafts(t *testing.T) {
 	today := StartOfDay(time.Now())
 	for clientID, want := range map[string]int{"": 2, "client": 1, "other": 0} {
 		listed := must(f.List(t.Context(), clientID, "", xhs.PageRequest{Limit: 9})).Items
-		planned := must(f.Calendar(t.Context(), clientID, today, today.AddDate(0, 0, 1))).Items
+		planned := must(f.Calendar(t.Context(), Viewer{ClientID: clientID}, today, today.AddDate(0, 0, 1))).Items
 		if len(listed) != want || len(planned) != want {
 			t.Errorf("%q sees %v and %v", clientID, listed, planned)
 		}
@@ -302,7 +302,7 @@ func TestCalendarShowsEachPostOnce(t *testing.T) {
 	must(f.trySave(Save{Input: draft.Input{DraftID: f.savePhotoDraft("丢弃").ID}, PlannedAt: plan, Discard: new(true)}))
 	f.savePhotoDraft("没有计划")
 
-	calendar := must(f.Calendar(t.Context(), "", now.AddDate(0, 0, -1), now.AddDate(0, 0, 1)))
+	calendar := must(f.Calendar(t.Context(), Viewer{}, now.AddDate(0, 0, -1), now.AddDate(0, 0, 1)))
 	var got []string
 	for _, item := range calendar.Items {
 		got = append(got, fmt.Sprint(item.Title, " ", item.Status, " ", item.DraftID != ""))

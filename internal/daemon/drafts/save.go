@@ -129,8 +129,8 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 		case "feedback":
 			doc.Feedback = ""
 		case "note_id", "posted":
-			if d.JobStatus == xhs.StatusDone {
-				return doc, nil, writes.ErrDraftPosted(d.ID, d.NoteID)
+			if d.JobStatus == xhs.StatusDone && doc.PostedAt.IsZero() { // Only the user's own mark or link can be cleared.
+				return doc, nil, writes.ErrDraftPosted(d.DraftState)
 			}
 			doc.PostedAt, doc.NoteID = time.Time{}, ""
 		default:
@@ -180,7 +180,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 			"open it with %v and give the note's id, or use the posted argument instead", messages.Note))
 	case err != nil || noteID == d.NoteID:
 		return doc, err
-	case d.JobStatus == xhs.StatusDone && d.NoteID != "":
+	case d.JobStatus == xhs.StatusDone && d.NoteID != "" && d.NoteID != d.Document.NoteID:
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s has already published this draft as the note %s", d.JobID, d.NoteID))
 	}
 	all, err := s.Store.Drafts(ctx, AnyClient)
@@ -230,7 +230,8 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		if other.ClientID == clientID {
 			continue
 		}
-		mayBePostedByHand := !other.Handoff.FirstAt.IsZero() && mayHaveUnlinkedNote(summarize(other))
+		isHandedOffOrPosted := !other.Handoff.FirstAt.IsZero() || summarize(other).IsOnSite()
+		mayBePostedByHand := isHandedOffOrPosted && mayHaveUnlinkedNote(summarize(other))
 		if other.NoteID == noteID || (mayBePostedByHand && mayComeFrom(other)) {
 			isClaimed = true
 		}
@@ -286,11 +287,13 @@ func (s *Service) cancelOrWarn(ctx context.Context, before Draft, after Document
 		if before.Status == Scheduled {
 			return []messages.Text{
 				messages.New("The site still has this draft's note scheduled. To stop it from being published, delete it with %v.",
-					messages.DeleteNote.With("note_id", before.NoteID)),
+					messages.DeleteNote.With("note_id", cmp.Or(before.NoteID, "ID"))),
 			}
 		}
 	case !after.PostedAt.IsZero() && before.PostedAt.IsZero():
-		s.Jobs.CancelJobsOfDraft(ctx, before.ID, writes.ErrDraftPosted(before.ID, after.NoteID))
+		state := before.DraftState
+		state.NoteID = after.NoteID
+		s.Jobs.CancelJobsOfDraft(ctx, before.ID, writes.ErrDraftPosted(state))
 	case hasSameJSON(before.Document.Content, after.Content):
 		// The content is unchanged, so nothing is out of date.
 	case before.IsOnSite():

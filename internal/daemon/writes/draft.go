@@ -10,6 +10,7 @@ import (
 
 	"xhs-mcp/internal/base/database"
 	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/content/post"
@@ -33,7 +34,7 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 	case state.IsDiscarded:
 		return ErrDraftDiscarded(p.DraftID)
 	case !state.PostedAt.IsZero():
-		return ErrDraftPosted(p.DraftID, state.NoteID)
+		return ErrDraftPosted(state)
 	}
 	// The user may have opened a link to the draft on their phone. They can post from there until the link expires,
 	// and the site may list the new note late. A repeat key means that the user wants to post anyway.
@@ -48,7 +49,8 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 		case other.ID == job.ID || (other.Intent == nil && other.Status.Pending()):
 			// Only another job that has been sent can have posted the draft. If the database was damaged, such a job may lack its intent.
 		case other.Status == xhs.StatusDone:
-			return ErrDraftPosted(p.DraftID, other.Subject)
+			state.JobStatus, state.NoteID = other.Status, other.Subject
+			return ErrDraftPosted(state)
 		default:
 			return ErrDraftMayBePosted(other.ID)
 		}
@@ -57,19 +59,21 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 }
 
 // checkNotPostedByHand refuses a draft that the user may already have posted by hand.
-// It searches the site only if the draft was given to the user to post, in a folder or through a phone link.
+// It looks among the saved notes. If the draft was given to the user to post, it first reads the list of notes from the site.
 func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
-	state, _, err := w.store.Draft(ctx, p.draftToPost())
-	if err != nil || state.Handoff.FirstAt.IsZero() {
+	state, isStored, err := w.store.Draft(ctx, p.draftToPost())
+	if err != nil || !isStored {
 		return err
 	}
-	// RecentNotes stores the notes, and marks the draft as posted if one of them certainly came from it. So check the draft again.
-	_, _, listErr := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-		mayHaveMissedNotes := listedFrom(notes).After(state.PostableFrom())
-		return !mayHaveMissedNotes || len(notes) >= maxNotesSinceHandoff
-	})
-	if err := cmp.Or(checkDraftPostable(ctx, w, p, job), listErr); err != nil {
-		return err
+	if !state.Handoff.FirstAt.IsZero() {
+		// RecentNotes saves the notes, and marks the draft as posted if one of them certainly came from it. So check the draft again.
+		_, _, listErr := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
+			mayHaveMissedNotes := listedFrom(notes).After(state.PostableFrom())
+			return !mayHaveMissedNotes || len(notes) >= maxNotesSinceHandoff
+		})
+		if err := cmp.Or(checkDraftPostable(ctx, w, p, job), listErr); err != nil {
+			return err
+		}
 	}
 	if p.RepeatKey != "" {
 		return nil // The user wants to post even if a note has the same title.
@@ -100,15 +104,23 @@ func ErrDraftDiscarded(id string) error {
 		Then("If the user wants it posted, first restore it with %v.", messages.SaveDraft.With("draft_id", id).With("discard", "false"))
 }
 
-// ErrDraftPosted refuses a draft that is already a note. noteID is empty if the note is not known.
-func ErrDraftPosted(id, noteID string) error {
-	e := xhs.Invalid(xhs.Problemf("draft_id", "%s has already been posted or scheduled", id)).Because(xhs.ReasonAlreadyPosted)
-	if noteID == "" {
-		return e.Then("If the user marked it as posted by mistake, undo that with %v. Nothing was sent.",
-			messages.SaveDraft.With("draft_id", id).With("clear", "posted"))
+func DraftPostedProblem(id string) xhs.Problem {
+	return xhs.Problemf("draft_id", "%s has already been posted or scheduled", id)
+}
+
+// ErrDraftPosted refuses a draft that is already a note.
+func ErrDraftPosted(d store.DraftState) error {
+	e := xhs.Invalid(DraftPostedProblem(d.ID)).Because(xhs.ReasonAlreadyPosted)
+	save := messages.SaveDraft.With("draft_id", d.ID)
+	switch {
+	case d.NoteID != "":
+		return e.Then("To correct it, edit that note. To post the draft again, first delete that note with %v. Nothing was sent.",
+			messages.DeleteNote.With("note_id", d.NoteID))
+	case d.JobStatus == xhs.StatusDone:
+		return e.Then("Its note is not known. Find the note with %v, and link it with %v. "+
+			"If there is no such note, save the post as a new draft. Nothing was sent.", messages.OwnNotes, save.With("note_id", "ID"))
 	}
-	return e.Then("To correct it, edit that note. To post the draft again, first delete that note with %v. Nothing was sent.",
-		messages.DeleteNote.With("note_id", noteID))
+	return e.Then("If the user marked it as posted by mistake, undo that with %v. Nothing was sent.", save.With("clear", "posted"))
 }
 
 // checkNoOptionDropped refuses p if it leaves out an option of the waiting job that it would replace.
@@ -136,19 +148,32 @@ func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
 	}
-	// A correction is an edit that the user makes during approval. Each one is also saved as a revision of the draft.
-	jobRevision := p.Revision + job.Terms.Corrections
-	var atJob, latest struct{ Content draft.Content }
-	state, _, _ := w.store.Draft(ctx, job.DraftID) // Ignore errors, since the user can decide without this warning.
-	hasJobRevision, _ := w.store.ReadRevision(ctx, job.DraftID, jobRevision, &atJob)
-	hasLatest, _ := w.store.ReadRevision(ctx, job.DraftID, state.Revision, &latest)
-	if !hasJobRevision || !hasLatest {
+	versions := w.contentsSince(ctx, job.DraftID, p.Revision)
+	if len(versions) < 2 {
 		return false
 	}
-	// If saving a correction failed, the revision with that number is some other edit, and its text differs from the job's.
-	saved := post.Check(atJob.Content.Request().Draft, time.Now()).Post
-	isCorrectionLost := job.Terms.Corrections > 0 && (saved.Title != p.Note.Title || saved.Body != p.Note.Body)
-	return isCorrectionLost || database.JSON(atJob) != database.JSON(latest)
+	latest := versions[len(versions)-1]
+	if job.Terms.Corrections == 0 {
+		return database.JSON(latest) != database.JSON(versions[0])
+	}
+	// A correction is an edit that the user makes during approval. Each one is also saved in the draft, unless the save fails.
+	hasOtherChanges := len(versions)-1 > job.Terms.Corrections
+	saved := post.Check(latest.Request().Draft, time.Now()).Post
+	return hasOtherChanges || saved.Title != p.Note.Title || saved.Body != p.Note.Body
+}
+
+// contentsSince returns a draft's content at a revision, and after each later revision that changed the content.
+// It ignores errors, since it serves only a warning.
+func (w *Writer) contentsSince(ctx context.Context, draftID string, revision int) (versions []draft.Content) {
+	for ; ; revision++ {
+		var document struct{ Content draft.Content }
+		if found, _ := w.store.ReadRevision(ctx, draftID, revision, &document); !found {
+			return versions
+		}
+		if len(versions) == 0 || database.JSON(document.Content) != database.JSON(versions[len(versions)-1]) {
+			versions = append(versions, document.Content)
+		}
+	}
 }
 
 // CancelJobsOfDraft ends a draft's unsent jobs with the given error. That includes a job that waits for the user to press publish.
