@@ -50,8 +50,8 @@ func dropChapterLabels(lines []line, givenTitle string) {
 }
 
 // isListChapter reports whether a heading such as "## 标题" starts a chapter that is only a list. A labelled draft lists its candidate
-// titles in the same way. So if a body label follows, the list is a chapter only if the title is confirmed:
-// the article's heading equals the title from the call or the front matter.
+// titles in the same way. So if a body label follows, the list is a chapter only if isTitleConfirmed is set,
+// which means that the article's heading equals the title from the call or the front matter.
 func isListChapter(articleHeading, chapterHeading line, rest []line, isTitleConfirmed bool) bool {
 	items := listUnderHeading(rest)
 	title := bareTitle(articleHeading.text)
@@ -65,7 +65,7 @@ func isListWithoutTopics(lines []line) bool {
 	return len(items) > 0 && !slices.ContainsFunc(items, func(item string) bool { return line{text: item}.isOnlyTopics() })
 }
 
-// listUnderHeading returns the items before the next heading or line of topics. It returns nil if there is any other text among them.
+// listUnderHeading returns the list items before the next heading or line of topics. It returns nil if any other text is among them.
 func listUnderHeading(lines []line) (items []string) {
 	for _, l := range lines {
 		switch {
@@ -87,8 +87,8 @@ func startsWithProse(lines []line) bool {
 	return at >= 0 && lines[at].role == "" && lines[at].isProse()
 }
 
-// headingAfterPreamble returns the index of a text's only level-one heading, or -1.
-// Only pictures and a few plain lines may be above the heading.
+// headingAfterPreamble returns the index of a text's only level-one heading, if a preamble is above that heading. Otherwise it returns -1.
+// A preamble has only pictures and up to [maxPreambleLines] plain lines.
 func headingAfterPreamble(lines []line) int {
 	at := slices.IndexFunc(lines, line.isTopLevel)
 	if at < 0 || slices.ContainsFunc(lines[at+1:], line.isTopLevel) || !slices.ContainsFunc(lines[:at], line.isText) {

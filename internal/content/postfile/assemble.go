@@ -11,7 +11,7 @@ import (
 )
 
 // readSections uses each section as the body, the topics or a setting, according to the section's role.
-// The choices are the caller's decisions, by section index: true to keep, false to omit.
+// The choices are as in [File.Choices]. The titles come from [File.readTitle]; a first body line that repeats a title is dropped.
 func (f *File) readSections(sections []section, choices map[int]bool, titles []string, dir string) {
 	var body []line
 	var undecided []section
@@ -27,8 +27,9 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 		switch {
 		case isBody(s):
 			lines := s.content()
-			if s.Role != RoleBody && s.head.style != "" && (!hasOneBodySection || s.head.value != "") {
-				lines = slices.Concat([]line{s.head}, s.lines) // The label is a sub-heading, unless it labels the whole body.
+			labelsWholeBody := s.Role == RoleBody || hasOneBodySection && s.head.value == ""
+			if s.head.style != "" && !labelsWholeBody {
+				lines = slices.Concat([]line{s.head}, s.lines) // The label stays in the body, as a sub-heading.
 			}
 			if i > 0 && (sections[i-1].Role != RoleBody || s.isPlain) && len(body) > 0 {
 				body = append(trimLines(body), line{}) // A blank line separates the sections.
@@ -70,7 +71,8 @@ func (f *File) readSections(sections []section, choices map[int]bool, titles []s
 	f.addTopics(tags)
 }
 
-// repeatsTitle ignores a line that is a whole section, because such a line is in the body on purpose.
+// repeatsTitle reports whether the body's first line is one of the titles.
+// A line that is a whole section does not count, because it is in the body on purpose.
 func repeatsTitle(first line, sections []section, titles []string) bool {
 	isWholeSection := slices.ContainsFunc(sections, func(s section) bool { return s.Line == first.number && len(trimLines(s.lines)) == 1 })
 	return !first.isCode && !isWholeSection &&
@@ -78,7 +80,7 @@ func repeatsTitle(first line, sections []section, titles []string) bool {
 }
 
 // setBody sets f.Body to the lines, without picture placeholders. f.Body is Markdown, so plain text is escaped.
-// If escaping is not enough, the plain text also becomes the "content" setting. [File.Plan] prefers that setting.
+// If the escaped text still renders differently, the plain text also becomes the "content" setting, which [File.Plan] prefers to f.Body.
 func (f *File) setBody(lines []line, isPlain bool) {
 	if !IsVerbatim(f.settings) {
 		var placeholders []string
@@ -111,7 +113,7 @@ func (f *File) addTopics(tags []string) {
 	}
 }
 
-// addPictures records the images under a label such as "## 配图" (pictures) as media.
+// addPictures records the images under a label such as "## 配图" (pictures) in f.pictures.
 func (f *File) addPictures(s section, dir string) {
 	if s.head.role != roleNoteOrText {
 		return

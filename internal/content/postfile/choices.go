@@ -26,12 +26,12 @@ func (s section) isShared() bool { return s.postNumber == 0 }
 // pickPost returns the number of the post that the caller chose, from 1. The caller can choose by number, or by giving a post's title.
 // The pick argument wins over the title argument, which wins over a pick in the front matter.
 func (d document) pickPost(s Source) (int, error) {
-	given := keys(s.Keys).valueIn(d.posts[0], pickKey)
+	pick := keys(s.Keys).valueIn(d.posts[0], pickKey)
 	if s.Pick != 0 {
-		given = strconv.Itoa(s.Pick)
+		pick = strconv.Itoa(s.Pick)
 	}
-	number, _ := strconv.Atoi(given) // An invalid number gives 0, which is refused below.
-	if given == "" && len(d.posts) == 1 {
+	number, _ := strconv.Atoi(pick) // An invalid number gives 0, which is refused below.
+	if pick == "" && len(d.posts) == 1 {
 		return 1, nil
 	}
 	var names []string
@@ -49,7 +49,7 @@ func (d document) pickPost(s Source) (int, error) {
 		if at := slices.IndexFunc(sections, func(part section) bool { return part.Role == RoleBody }); at >= 0 {
 			name = firstText(sections[at].content()).summary()
 		}
-		// A title that all posts share cannot tell them apart, so they are then named by their text.
+		// A title that all posts share cannot tell them apart, so each post then keeps the start of its text as its name.
 		sharesTitle := slices.ContainsFunc(sections, func(part section) bool { return part.isShared() && part.head.isAnyTitleLabel() })
 		if len(titles) > 0 && !sharesTitle {
 			name = markdown.StripMarkup(titles[0])
@@ -61,8 +61,8 @@ func (d document) pickPost(s Source) (int, error) {
 		return matchingPosts[0], nil
 	case number >= 1 && number <= len(d.posts):
 		return number, nil
-	case given != "":
-		return 0, refuse(pickKey, "is %.20s, which is not one of the file's posts: %s", given, strings.Join(names, ", "))
+	case pick != "":
+		return 0, refuse(pickKey, "is %.20s, which is not one of the file's posts: %s", pick, strings.Join(names, ", "))
 	}
 	problem := xhs.Problemf("file", "has %d posts: %s; choose one by giving its number as pick", len(names), strings.Join(names, ", "))
 	return 0, xhs.Invalid(append([]xhs.Problem{problem}, d.problemsAfterPick(s)...)...)
@@ -70,7 +70,7 @@ func (d document) pickPost(s Source) (int, error) {
 
 const maxPostsPerError = 10
 
-// problemsAfterPick returns the problems that each post would have if it were picked, so that one more call can pick and fix a post.
+// problemsAfterPick returns the problems that each post would have if it were picked. The caller can then pick and fix a post in one call.
 func (d document) problemsAfterPick(s Source) (problems []xhs.Problem) {
 	for number := 1; number <= min(len(d.posts), maxPostsPerError); number++ {
 		f, err := d.readPost(number, s)

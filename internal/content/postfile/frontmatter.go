@@ -17,7 +17,7 @@ var (
 	// openingRule matches the --- or +++ that opens the front matter. Group 1 is an optional line above it, such as a title.
 	openingRule = xhs.LazyRegexp(`^\s*((?:[^\n-][^\n]*\n)??)\s*(-{3,}|\+{3})[ \t]*\n`)
 	closingRule = xhs.LazyRegexp(`(?m)^(?:-{3,}|\.{3}|\+{3})[ \t]*$`)
-	// headingsOnly matches Markdown headings. YAML would see comments, but a commented-out setting has a colon or an =.
+	// headingsOnly matches a block of only Markdown headings. A "# " line with a colon or an = is a commented-out setting instead.
 	headingsOnly = xhs.LazyRegexp(`^\s*(?:#+ [^:：=\n]+\s*)+$`)
 	// keyLine matches the start of a setting. The separator may be a colon, with or without a space, a full-width colon, or TOML's =.
 	keyLine = xhs.LazyRegexp(`^["']?([\pL_][\pL\d_ .\x{a0}-]{0,40}?)["']?[ \t\x{a0}]*[:：=][ \t\x{a0}\x{3000}]*`)
@@ -51,12 +51,13 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 		block = rest[:end[0]]
 	}
 	entries, strayLine, looseTopicsLine := splitEntries(block, 1+strings.Count(open[0], "\n"))
-	hasOurKey := known.anyIn(entries)
+	hasOurKey := known.recognizesAny(entries)
 	if hasOurKey && above == "" {
 		strayLine = cmp.Or(strayLine, looseTopicsLine)
 	}
 	hasNonASCIIKey := slices.ContainsFunc(entries, func(e entry) bool { return !xhs.IsASCII(e.key) })
 	precedesHeading := end != nil && strings.HasPrefix(strings.TrimSpace(rest[end[1]:]), "# ")
+	// If no key is ours, lines such as "地址：…" (address) may be ordinary text. ASCII keys, or a title below, suggest front matter.
 	isForOtherTool := !hasNonASCIIKey || precedesHeading
 	hasStrayLine, isClosed := strayLine > 0, end != nil
 	switch {
@@ -76,11 +77,11 @@ func cutFrontMatter(text string, known keys) (entries []entry, body string, err 
 	return entries, text[:start] + strings.Repeat("\n", strings.Count(cut, "\n")) + rest[end[1]:], nil
 }
 
-// severalTopics matches a line such as "#咖啡 #探店". It is not a comment.
+// severalTopics matches a line such as "#咖啡 #探店", which the author means as topics but YAML reads as a comment.
 var severalTopics = xhs.LazyRegexp(`^#[^\s#]+(?:\s+#[^\s#]+)+$`)
 
-// splitEntries splits front matter into settings. It also returns the number of the first line that belongs to no setting, or 0.
-// looseTopicsLine is the same for a line of topics, which YAML would drop as a comment.
+// splitEntries splits front matter into settings. strayLine is the number of the first line that belongs to no setting, or 0.
+// looseTopicsLine is the number of the first line of topics below a setting that already has a value, or 0.
 // Each setting is parsed separately, so that another tool's settings need not be valid.
 func splitEntries(block string, firstLine int) (entries []entry, strayLine, looseTopicsLine int) {
 	number, valueStart, offset := firstLine, 0, 0
@@ -144,8 +145,8 @@ func (f *File) readSettings(entries []entry, now time.Time) error {
 	return nil
 }
 
-// parseEntry returns a setting's key and value. The key is empty for another tool's setting.
-// But an unknown setting that may mean "delay" or "hide" is refused. Otherwise the note would become public now.
+// parseEntry returns a setting's key and value. The key is empty for another tool's setting, which the caller ignores.
+// An unknown setting that may mean "delay" or "hide" is refused instead, because ignoring it would make the note public at once.
 func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	typed := e.typedValue()
 	key, isOurs := f.keys.find(e.key)
@@ -191,9 +192,9 @@ func isFuture(typed string, now time.Time) bool {
 const hashMask = "\ufdd0"
 
 var (
-	// hashWord matches a # before a word, as in "tags: #咖啡". YAML would see a comment. A # in column 1 is a real comment.
+	// hashWord matches a # before a word, as in "tags: #咖啡", which YAML would read as a comment. It skips real comments in column 1.
 	hashWord = xhs.LazyRegexp(`(?m)([^\s#][ \t]*|^[ \t]+)#([^\s#])`)
-	// topicsFirstLine matches a value whose first line holds only topics: "#咖啡 #探店". That line is not a comment.
+	// topicsFirstLine matches a value whose first line holds only topics: "#咖啡 #探店". Group 1 is the topics.
 	topicsFirstLine = xhs.LazyRegexp(`^\s*((?:#[^\s#:]+[ \t]*)+)(?:\n|$)`)
 )
 
@@ -206,13 +207,15 @@ func decodeYAML(typed string, isList bool) (any, error) {
 	for hashWord().MatchString(source) { // Matches overlap in "#a #b".
 		source = hashWord().ReplaceAllString(source, "${1}"+hashMask+"$2")
 	}
+	startsWithEscape := strings.HasPrefix(strings.ToLower(typed), `"\u`)
+	const valueIndex = 1 // The document holds one mapping, whose nodes are the key and then the value.
 	var document yaml.Node
 	var value any
 	err := yaml.Unmarshal([]byte(source), &document)
 	if err != nil {
 		err = messages.Errorf("is not valid YAML; indent with spaces, and put 'single quotes' around text that starts with punctuation")
-	} else if node := document.Content[0].Content[1]; strings.HasPrefix(strings.ToLower(typed), `"\u`) && node.Kind == yaml.ScalarNode {
-		// [quote] starts a text with an escape to mean that the text must not be trimmed.
+	} else if node := document.Content[0].Content[valueIndex]; startsWithEscape && node.Kind == yaml.ScalarNode {
+		// [quote] writes the first character as an escape sequence to show that the text must not be trimmed.
 		value = strings.ReplaceAll(node.Value, hashMask, "#")
 	} else {
 		value, err = yamlValue(node)

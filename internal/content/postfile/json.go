@@ -87,7 +87,7 @@ func readJSON(source string, known keys) (d document, err error) {
 		if err != nil {
 			return d, refuse("file", "is not valid JSON near line %d (%v); correct it, or save the post as Markdown", r.currentLine(), err)
 		}
-		d.addObjects(root, nil, nil, known)
+		d.addJSONPosts(root, nil, nil, known)
 	}
 	if len(d.posts) == 0 {
 		return d, refuse("file", "is JSON with no post in it; give each post the keys title and content")
@@ -95,9 +95,9 @@ func readJSON(source string, known keys) (d document, err error) {
 	return d, nil
 }
 
-// addObjects adds each post in a value. The posts inherit the settings of the enclosing objects.
-// Those objects' lists and nested settings are only defaults, which a post can override.
-func (d *document) addObjects(n node, inherited, defaults []entry, known keys) {
+// addJSONPosts adds each post in n. inherited holds the single-value settings of the enclosing objects, which every post gets.
+// defaults holds what [node.defaults] found in those objects. A post can override a default.
+func (d *document) addJSONPosts(n node, inherited, defaults []entry, known keys) {
 	if len(d.posts) > maxSections { // Read will refuse the file.
 		return
 	}
@@ -126,7 +126,7 @@ func (d *document) addObjects(n node, inherited, defaults []entry, known keys) {
 		return
 	}
 	for _, c := range n.children {
-		d.addObjects(c, settings, defaults, known)
+		d.addJSONPosts(c, settings, defaults, known)
 	}
 }
 
@@ -144,9 +144,9 @@ func (n node) containsPost(known keys) bool {
 // settingsKey matches the key of an object that groups settings.
 var settingsKey = xhs.LazyRegexp(`(?i)setting|option|config|meta|publish|default|permission|privacy|设置|选项|配置|权限`)
 
-// defaults returns the settings beside a post that are lists, such as "tags": ["咖啡"], and the grouped settings that may hide or
-// delay the note, such as "settings": {"visibility": "private"}.
-// In an object that is not a group of settings, a key such as "public" may describe something else, so only a clear restriction counts.
+// defaults returns two kinds of setting from n: lists such as "tags": ["咖啡"], if n is not itself a post, and nested settings
+// that may hide or delay the note, such as "settings": {"visibility": "private"}.
+// Unless the nested object's key matches [settingsKey], "public" in it may describe something else, so only a clear restriction counts.
 func (n node) defaults(known keys, isPost bool) (entries []entry) {
 	for _, c := range n.children {
 		_, isOurKey := known.find(c.key)
@@ -219,7 +219,7 @@ func (n node) section(role Role) section {
 	return s
 }
 
-// itemKeys are the keys under which other tools keep a picture's address or a topic's name, best first.
+// Other tools write a picture or a topic as an object. itemKeys are the keys that may hold its address or name, best first.
 var itemKeys = []string{"url", "path", "name"}
 
 // asYAML returns a value as front matter would hold it.
@@ -237,7 +237,7 @@ func (n node) asYAML() string {
 				return n.children[at].asYAML()
 			}
 		}
-		return "\n  {}" // decodeYAML refuses this. On one line, it would accept {} as text.
+		return "\n  {}" // The newline makes decodeYAML refuse the object. It would accept a one-line {} as text.
 	}
 	return quote(strings.TrimSpace(n.text))
 }
@@ -249,6 +249,7 @@ var markup = xhs.LazyRegexp("(?m)[\\\\`*_\\[\\]<>#|~$&]|%%|==|^ *[-+=]|^ *\\d+[.
 // It uses character references such as &#42;, because a backslash does not escape every mark.
 func escapeMarkdown(text string) string {
 	return markup().ReplaceAllStringFunc(text, func(mark string) string {
-		return fmt.Sprintf("%s&#%d;", mark[:len(mark)-1], mark[len(mark)-1])
+		last := len(mark) - 1 // Only the last character is escaped, such as the dot of "1.".
+		return fmt.Sprintf("%s&#%d;", mark[:last], mark[last])
 	})
 }

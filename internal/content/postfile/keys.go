@@ -11,7 +11,8 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// Key is a setting that a post file can hold: an argument of publishing, or of rendering cards.
+// Key is a setting that a post file can hold: an argument for publishing, or for rendering cards.
+// Comments call these keys "ours", because a file may also have keys that are meant for other tools.
 type Key struct {
 	Name string
 	// IsList is set if the key takes several values. IsPath is set if the values are file paths.
@@ -71,8 +72,8 @@ func (known keys) find(name string) (Key, bool) {
 	return known[i], true
 }
 
-// anyIn reports whether any of the settings is ours, or may hide or delay the note.
-func (known keys) anyIn(settings []entry) bool {
+// recognizesAny reports whether any of the settings is ours, or may hide or delay the note.
+func (known keys) recognizesAny(settings []entry) bool {
 	return slices.ContainsFunc(settings, func(e entry) bool {
 		_, isOurs := known.find(e.key)
 		return isOurs || known.mayRestrict(e)
@@ -106,10 +107,10 @@ func (known keys) delaysNote(e entry) bool {
 	return key.Name == "schedule_at" && isFuture(e.typedValue(), time.Now())
 }
 
-// withDefaults adds the defaults that settings does not override. An empty setting does not override a restriction.
-// A default that hides the note is overridden only by the same value, so that a conflict is reported.
+// withDefaults returns the settings, plus the defaults that they do not override. An empty setting does not override a restriction.
+// If a default may hide the note and the setting has another value, both are kept, so that readSettings can report the conflict.
 func (known keys) withDefaults(settings, defaults []entry) []entry {
-	for _, d := range slices.Backward(defaults) { // The nearest default is last.
+	for _, d := range slices.Backward(defaults) { // The default from the innermost object is last, and it wins.
 		key, isOurs := known.find(d.key)
 		hasSameKey := func(e entry) bool {
 			other, _ := known.find(e.key)

@@ -41,7 +41,7 @@ func (s *splitter) belongsToOuterSection(l line) bool {
 	if !isUnderHeading || current.Role == RoleBody || endsWithRule(current.lines) {
 		return false
 	}
-	// Inside an unknown section, only the draft's first topics count as a label.
+	// An undecided section also keeps known labels, unless they are formatted like the draft's labels or start its first topics.
 	isFirstTopics := l.role == RoleTopics && !s.topicsFound
 	return l.role == "" || current.Role == RoleUndecided && !s.looksLikeLabel(l) && !isFirstTopics
 }
@@ -53,7 +53,7 @@ func (s *splitter) roleByWords(l line, rest []line) Role {
 	case l.role == RoleOmitted, l.role == RoleCoverText, l.role == RoleFirstComment:
 		return l.role
 	case l.role == RoleTopics && (introducesTopics(l, rest) || isHeading && l.value == "" && l.name != "话题"):
-		return l.role // "话题" needs hashtags, because the word also means "subject".
+		return l.role // "话题" (topic) is a label only with hashtags, because the word also means "subject".
 	case looksLikeLabel && s.isInBody() && isPlaceholder(l.text):
 		return RoleUndecided // The text below may describe the picture, or continue the post.
 	case l.role == roleNoteOrText && (looksLikeLabel || !s.isBodyOpen || isHeading && l.name == "发布时间"):
@@ -94,8 +94,8 @@ func (s *splitter) roleByPosition(l line, rest []line) Role {
 }
 
 // endsBody reports whether a heading starts a new part of the draft, and is not a sub-heading of the body.
-// This can happen only if the draft's labels are not "##" or deeper. The heading must either introduce the topics,
-// or follow a horizontal rule after the last topics.
+// In a draft that is divided by "##" or deeper headings, it is always false. Otherwise the heading must either be right above
+// a topics label, or follow a horizontal rule after the last topics.
 func (s *splitter) endsBody(l line, rest []line) bool {
 	return s.isLabelled() && s.level < 2 &&
 		(firstText(rest).role == RoleTopics || endsWithRule(s.current().lines) && l.number > s.lastTopicsAt)
@@ -106,14 +106,16 @@ func (s *splitter) isTopHeading(l line, rest []line) bool {
 	if l.level == 0 || s.bodyHasText || slices.ContainsFunc(s.sections[1:], func(s section) bool { return s.Role != roleHeading }) {
 		return false
 	}
+	isFirstSection := len(s.sections) == 1 // s.sections[0] is the dummy section of [splitSections].
 	if s.isLabelled() {
 		next := firstText(rest)
-		return l.level == 1 || mayNameFile(l) || next.style != "" && (next.level > 0 || next.role != "" || len(s.sections) == 1)
+		precedesLabel := next.style != "" && (next.level > 0 || next.role != "" || isFirstSection)
+		return l.level == 1 || mayNameFile(l) || precedesLabel
 	}
 	hasSibling := slices.ContainsFunc(rest, func(other line) bool {
 		return other.level == l.level && other.role == "" && (s.lastBareTopicsAt == 0 || other.number < s.lastBareTopicsAt)
 	})
-	isUntitled := len(s.sections) == 1 || mayNameFile(firstText(s.current().lines))
+	isUntitled := isFirstSection || mayNameFile(firstText(s.current().lines))
 	hasImage := strings.Contains(l.text, "![")
 	return isUntitled && !hasImage && (l.level == 1 || mayNameFile(l) || s.firstLineMayBeTitle && !hasSibling)
 }

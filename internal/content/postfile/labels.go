@@ -69,14 +69,15 @@ func labelPattern(words string) func() *regexp.Regexp {
 }
 
 var (
-	// labelParts parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪" into its block mark, opening marks, name, closing marks and value.
+	// labelParts parses a line such as "## 📌 一、**标题**（20 字内）：周末去哪". The groups are the block mark ("## "),
+	// the marks before the name ("📌 一、**"), the name ("标题"), the marks after it ("**（20 字内）：") and the value ("周末去哪").
 	labelParts = xhs.LazyRegexp(`^ {0,3}(#{1,6}[ \t]+|[-*>][ \t]+)?` +
 		`((?:\*\*|[【\[]|[\p{So}\x{fe0f}\x{200d} ]|\d\x{fe0f}?\x{20e3}|(?:\d{1,2}|[一二三四五六七八九十])[.、]){0,8})` +
 		`([\pL\d][^*:：【】\[\]（(，。！？]{0,50})((?:\*\*|[】\]]|[ \t]*[（(][^（()）]{1,40}[)）]|[ \t]*[:：]){0,5})[ \t]*(.*)$`)
 	// afterName matches a remark or a translation after a label's name, as in "正文 · 可直接复制" or "标题 Title".
 	afterName = xhs.LazyRegexp(`(\p{Han}) *(?:[-—·|｜].*|[/ ] *[A-Z][a-z]+)$`)
 	// ornament matches the emoji or number before a label's name.
-	// In a style, any ornament becomes "+". So "📌 标题：" and "📝 正文：" have the same style.
+	// In label.style, any ornament becomes "+". So "📌 标题：" and "📝 正文：" have the same style.
 	ornament  = xhs.LazyRegexp(`[^*【\[ ]+`)
 	notLetter = xhs.LazyRegexp(`[^\pL\pN]+`)
 )
@@ -87,7 +88,7 @@ func foldName(text string) string { return strings.ToLower(notLetter().ReplaceAl
 // The styles of labels without marks: "正文" alone on a line, and "正文：".
 const bareStyle, colonStyle = "word", ":"
 
-func readLabel(l line) (found label) {
+func parseLabel(l line) (found label) {
 	if l.level > 0 {
 		found.style = strings.Repeat("#", l.level)
 	}
@@ -96,8 +97,8 @@ func readLabel(l line) (found label) {
 		return found
 	}
 	blockMark, before, name, after, value := parts[1], parts[2], parts[3], parts[4], strings.TrimSpace(parts[5])
-	endsSentence := l.level == 0 && strings.ContainsAny(value, "，。！？")
-	isSentence := (foldName(value) != "" || endsSentence) && !strings.ContainsAny(after, ":：】]")
+	hasSentencePunctuation := l.level == 0 && strings.ContainsAny(value, "，。！？")
+	isSentence := (foldName(value) != "" || hasSentencePunctuation) && !strings.ContainsAny(after, ":：】]")
 	isURLOrLink := strings.HasPrefix(value, "//") || strings.HasPrefix(value, "(")
 	if isSentence || isURLOrLink {
 		return found
@@ -150,7 +151,7 @@ var (
 			pictureWord + ` ?` + numeral + `?(?:占位|位置)?(?: ?[:：|｜-].*)?)[】\]）)]|配图 ?` + numeral + `\**[:：].*)[\s*_]*$`,
 	)
 	// inlinePlaceholder matches a placeholder inside a sentence, such as "（此处插入图片）". It does not match "（图1）" (picture 1),
-	// which is how a caption refers to a photo.
+	// which is how a caption refers to a photo. The match includes a "(" or "[" that follows, to reveal a Markdown link.
 	inlinePlaceholder = xhs.LazyRegexp(`\**[【\[（(](?:配图 ?` + numeral + `?(?:[:：][^】\]）)]*)?|(?:此处插入|此处放|插入)[^】\]）)]{0,20}` + pictureWord +
 		`[^】\]）)]{0,20})[】\]）)]\**(\(|\[)?`)
 )

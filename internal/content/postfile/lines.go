@@ -37,7 +37,7 @@ var (
 	spaceInTopic = xhs.LazyRegexp(`([A-Za-z]) ([A-Z\d])`)
 )
 
-// readLines splits a text into lines, and finds their headings, labels and code. The numbers are those of the original file.
+// readLines splits a text into lines, and finds their headings, labels and code. numbers comes from [lineNumbers].
 func readLines(text string, numbers []int) []line {
 	var lines []line
 	for i, text := range strings.Split(underlined().ReplaceAllString(text, "$1# $2$3"), "\n") {
@@ -57,7 +57,7 @@ func readLines(text string, numbers []int) []line {
 		if marks := heading().FindStringSubmatch(l.text); marks != nil {
 			l.level = len(marks[1])
 		}
-		l.label = readLabel(*l)
+		l.label = parseLabel(*l)
 		if l.isText() {
 			previous = *l
 		}
@@ -68,12 +68,16 @@ func readLines(text string, numbers []int) []line {
 // fenceEnd returns the index of the last line of the fenced block that starts at lines[start], or -1 if there is none.
 func fenceEnd(lines []line, start int) int {
 	open := fence().FindStringSubmatch(lines[start].text)
+	if open == nil {
+		return -1
+	}
+	openingMark, language := open[1], open[2]
 	// ```text``` on one line is inline code, and ~~~ without a language is a divider.
-	if open == nil || strings.Contains(open[2], "`") || open[1][0] == '~' && open[2] == "" {
+	if strings.Contains(language, "`") || openingMark[0] == '~' && language == "" {
 		return -1
 	}
 	for i := start + 1; i < len(lines); i++ {
-		if mark := strings.TrimSpace(lines[i].text); strings.HasPrefix(mark, open[1]) && strings.Trim(mark, "`~") == "" {
+		if mark := strings.TrimSpace(lines[i].text); strings.HasPrefix(mark, openingMark) && strings.Trim(mark, "`~") == "" {
 			return i
 		}
 	}
@@ -89,7 +93,7 @@ func unwrapCopyFence(block []line, previous line) bool {
 	last := len(block) - 1
 	isClosedProse := proseFence().MatchString(block[0].text) && fence().MatchString(block[last].text)
 	followsLabel := previous.role != "" && previous.value == ""
-	isCopyFence := isClosedProse && !block[0].inCopyFence && (followsLabel || slices.ContainsFunc(block, line.hasManyTopics))
+	isCopyFence := isClosedProse && !block[0].inCopyFence && (followsLabel || slices.ContainsFunc(block, line.hasSeveralTopics))
 	for i := range block {
 		block[i].isCode, block[i].inCopyFence = !isCopyFence, isCopyFence || block[i].inCopyFence
 	}
@@ -114,7 +118,7 @@ func stripOuterFence(text string, languages ...string) string {
 	return above + "\n" + inside
 }
 
-// lineNumbers returns the original number of each line that is left after comments are removed. A blank line gets 0.
+// lineNumbers returns, for each line of withoutComments, its line number in source. A blank line gets 0.
 // It appends a number to each source line, removes the comments, and reads the numbers that remain.
 func lineNumbers(source, withoutComments string) []int {
 	var numbered strings.Builder
@@ -151,8 +155,8 @@ func (l line) isOnlyTopics() bool {
 	return !l.isCode && topicsOnly().MatchString(text)
 }
 
-// hasManyTopics reports whether the line holds several #topics, alone or after some words.
-func (l line) hasManyTopics() bool {
+// hasSeveralTopics reports whether the line holds several #topics, alone or after some words.
+func (l line) hasSeveralTopics() bool {
 	at := strings.IndexAny(l.text, "#＃")
 	return !l.isCode && at >= 0 && strings.Count(l.text, "#")+strings.Count(l.text, "＃") > 1 && line{text: l.text[at:]}.isOnlyTopics()
 }

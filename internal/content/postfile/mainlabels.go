@@ -37,7 +37,7 @@ func findMainLabels(lines []line) (labels mainLabels) {
 	hasOwnTitle := slices.ContainsFunc(above, func(l line) bool { return l.level > 0 && !mayNameFile(l) })
 	isPair := labels.title.role != "" && labels.body.role != "" && labels.body.value == "" && labels.title.number < labels.body.number
 	underFileName := slices.ContainsFunc(above, mayNameFile)
-	hasTopics := slices.ContainsFunc(lines, line.hasManyTopics)
+	hasTopics := slices.ContainsFunc(lines, line.hasSeveralTopics)
 	isRepeated := labels.body.level > 0 &&
 		slices.ContainsFunc(lines, func(l line) bool { return l.label == labels.body.label && l != labels.body })
 	isUnambiguous := isClearBodyLabel(labels.body) || isPair || isRepeated || underFileName
@@ -95,11 +95,12 @@ func dropDoubtfulLabels(lines []line) {
 		next := firstText(lines[i+1:])
 		needsText := l.value == "" && l.role != RoleOmitted
 		lacksText := needsText && (next.isBlank() || l.role == RoleBody && (next.isAnyTitleLabel() || isClearBodyLabel(next)))
-		onlyOneInStyle := needsText && styleCounts[l.style] == 1 &&
-			(l.level == 1 || l.style == bareStyle && (l.role != RoleTopics || !next.isOnlyTopics()))
+		headsTopics := l.role == RoleTopics && next.isOnlyTopics()
+		hasWeakStyle := l.level == 1 || l.style == bareStyle && !headsTopics // It could as well be a title, or an ordinary word.
+		isLoneWeakLabel := needsText && hasWeakStyle && styleCounts[l.style] == 1
 		inPrivateNote := privateNote.level > 0
 		isFileHeading := l.level == 1 && l.value == "" && !isClearBodyLabel(l) && mayNameFile(l)
-		if lacksText || onlyOneInStyle || inPrivateNote || isFileHeading {
+		if lacksText || isLoneWeakLabel || inPrivateNote || isFileHeading {
 			lines[i].role = ""
 		} else if l.level > 0 && (l.role == RoleOmitted || l.role == roleNoteOrText || l.role == RoleCoverText) {
 			privateNote = l

@@ -32,15 +32,14 @@ var misplacedSetting = xhs.LazyRegexp(`(?i)^[ \t*>#【\p{So}\x{fe0f}-]*(?:` +
 // numberedStep matches "1. 打开", but not a date such as "1.31".
 var numberedStep = xhs.LazyRegexp(`^\s*\d\d?\.\D`)
 
-// isMisplacedSetting reports whether a line is such a setting, or is a heading with such a setting's value below it.
+// isMisplacedSetting reports whether a line matches [misplacedSetting]. A label without a value is joined to the next line first.
 func isMisplacedSetting(l line, rest []line) bool {
 	const maxValueLength = 20 // A longer line is a sentence about the setting.
 	text := l.text
 	if l.style != "" && l.value == "" {
-		if next := firstText(
-			rest,
-		); !next.isProse() && !numberedStep().MatchString(next.text) &&
-			utf8.RuneCountInString(next.text) <= maxValueLength {
+		next := firstText(rest)
+		mayBeValue := !next.isProse() && !numberedStep().MatchString(next.text) && utf8.RuneCountInString(next.text) <= maxValueLength
+		if mayBeValue {
 			text += "：" + next.text
 		}
 	}
@@ -68,7 +67,7 @@ func (f *File) CheckSettingsPlaced() error {
 		"put it at the very top of the file, between two lines of ---, or in a code block if it is only text", f.misplacedLine)
 }
 
-// Plan returns a plan in which the body is the caption if the file names media, or else the cards.
+// Plan returns the plan for publishing. If the file names media, the body becomes the caption. Otherwise it becomes the cards.
 func (f *File) Plan() (Plan, error) {
 	if err := f.CheckSettingsPlaced(); err != nil {
 		return Plan{}, err

@@ -1,12 +1,12 @@
 // Package postfile reads a post as the user writes it: JSON, or Markdown or plain text, optionally with
 // front matter, labelled sections and private notes. It does no I/O.
 //
-// A file is divided into posts, and each post into sections. If a section may not be part of the post,
-// it is left out and reported as a problem, until the caller keeps or omits it.
+// A file is divided into posts, and each post into sections. If it is unclear whether a section belongs in the post,
+// the section is left out and reported as a problem, until the caller keeps or omits it.
 //
 // Terms used in this package:
 //   - A label is a line that names the section below it, such as "## 标题" (title) or "**正文**：" (body).
-//   - A draft is labelled if it has a label for its title or its body.
+//   - A draft is the text as the author wrote it. It is labelled if it has a label for its title or its body.
 //   - A private note is text that the author wrote for themselves, such as "## 配图建议" (picture ideas). It is not posted.
 //   - The body is the Markdown of a post. It becomes either cards (pictures of text) or the caption (the note's own text).
 //   - A rule is a horizontal line, such as "---".
@@ -39,7 +39,7 @@ type Source struct {
 	Overrides Arguments
 	// FileExists helps to tell a path with a comma from a list of paths.
 	FileExists func(path string) bool
-	// IsWholePost is set if the text is a complete post, and not only cards. The first line may then be an unmarked title.
+	// IsWholePost is false if the text is only for making cards. In a whole post, the first line may be an unmarked title.
 	IsWholePost bool
 	// Pick chooses one of several posts, counting from 1. It is 0 if not given.
 	Pick int
@@ -100,7 +100,7 @@ type File struct {
 	misplacedLine string
 }
 
-// These limit the work that a file can cause, and the length of an error that lists its sections or titles.
+// maxLines and maxSections limit the work that a file can cause. maxListed limits the names that [quoteList] puts in a message.
 const maxLines, maxSections, maxListed = 5000, 400, 20
 
 func errTooManySections() error {
@@ -188,11 +188,12 @@ func (d document) readPost(number int, s Source) (*File, error) {
 		f.Sections[own.Index-1] = own.Section
 	}
 	for name, value := range s.Overrides {
-		// Ignore empty overrides, so that an unset shell variable cannot undo visibility: private.
+		// Ignore empty overrides, so that a flag filled from an unset shell variable cannot undo "visibility: private".
 		// If the override only repeats the title, keep the file's title, whose markup the cover uses.
 		isSameTitle := name == "title" && !f.titleIsPlain && value == markdown.StripMarkup(f.title())
 		if value != "" && !isSameTitle {
-			f.settings[name], f.titleIsPlain = value, f.titleIsPlain || name == "title"
+			f.settings[name] = value
+			f.titleIsPlain = f.titleIsPlain || name == "title"
 		}
 	}
 	maps.DeleteFunc(f.settings, func(name string, _ any) bool { return name == pickKey || name == keepKey || name == omitKey })
@@ -202,7 +203,7 @@ func (d document) readPost(number int, s Source) (*File, error) {
 // HasFrontMatter reports whether a text begins with front matter that is broken or has a known key.
 func HasFrontMatter(text string, known []Key) bool {
 	entries, _, err := cutFrontMatter(markdown.NormalizeSource(text), known)
-	return err != nil || keys(known).anyIn(entries)
+	return err != nil || keys(known).recognizesAny(entries)
 }
 
 func quoteList(names []string) string {

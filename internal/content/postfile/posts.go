@@ -97,7 +97,8 @@ func asOneSection(lines []line) []section {
 }
 
 // assistantGreeting matches the line with which an AI assistant introduces a draft: "好的，这是为你写的文案：".
-// Posts also use the words 笔记 and 帖子, so those need more evidence: the word 小红书, or both a "yes" and a "here is".
+// 文案 (copy) is clear, but real posts also say 笔记 (note) and 帖子 (post). So a line with one of those two words
+// must also have 小红书 (Xiaohongshu), or both a "yes" and a "here is".
 var assistantGreeting = xhs.LazyRegexp(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
 	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子)`)
 
@@ -161,10 +162,10 @@ func postStarts(lines []line, isArticle bool) []int {
 		return l.role == RoleBody && l.style == labels.body.style && isClearBodyLabel(l) == isClearBodyLabel(labels.body)
 	})
 	titles := indexesOf(func(l line) bool { return l.isAnyTitleLabel() && l.style == labels.title.style })
-	topics := indexesOf(func(l line) bool { return l.isOnlyTopics() && l.hasManyTopics() })
+	topics := indexesOf(func(l line) bool { return l.isOnlyTopics() && l.hasSeveralTopics() })
 	numbered := indexesOf(func(l line) bool { return l.level > 0 && numberedPost().MatchString(l.text) })
-	// Numbered headings may be the chapters of one post. Then a title is above them, and the file has one line of topics.
-	// A long article may have none.
+	// Numbered headings may be the chapters of one post. Then a title is above them, and the file has one line of topics,
+	// or none if it is a long article.
 	areChapters := !mayNameFile(firstText(lines)) && (len(topics) == 1 || isArticle && len(topics) == 0)
 	switch {
 	case len(numbered) > 1 && (len(bodies) > 1 || labels.body.role == "" && !areChapters):
@@ -181,12 +182,13 @@ func postStarts(lines []line, isArticle bool) []int {
 }
 
 // startsFromLandmarks returns where each post starts. A landmark is the index of one line in each post, such as the body label.
-// If the posts have headings of one level, they start there. Otherwise they start at a title label or body label.
+// If headings of one level are above the landmarks, the posts start at those headings. Otherwise they start at a title or body label.
 func startsFromLandmarks(lines []line, landmarks, titles []int) (starts []int) {
 	if len(landmarks) < 2 {
 		return nil
 	}
 	first := lines[landmarks[0]]
+	areLabels := first.role != "" // Otherwise the landmarks are lines of topics.
 	const deepestHeading = 6
 	for level := 1; level <= deepestHeading && (first.level == 0 || level < first.level); level++ {
 		starts = nil
@@ -200,11 +202,11 @@ func startsFromLandmarks(lines []line, landmarks, titles []int) (starts []int) {
 			}
 			from = landmark + 1
 		}
-		if len(starts) == len(landmarks) || first.role == "" && len(starts) > 1 {
+		if len(starts) == len(landmarks) || !areLabels && len(starts) > 1 {
 			return starts
 		}
 	}
-	if first.role == "" {
+	if !areLabels {
 		return nil
 	}
 	starts = slices.Clone(landmarks)

@@ -38,7 +38,7 @@ type splitter struct {
 	// isBodyOpen is set while text without a label belongs to the body.
 	isBodyOpen  bool
 	bodyHasText bool
-	// topicsFound is set after the first topics, or if the draft has a topics label.
+	// topicsFound is set once a section of topics has been read. It is set from the start if the draft has a topics label.
 	topicsFound bool
 	// lastBareTopicsAt is the number of the last line that has only topics (two or more), and follows no topics label.
 	lastBareTopicsAt int
@@ -79,10 +79,10 @@ func (s *splitter) findTopics(lines []line) {
 	var previous line
 	for _, l := range lines {
 		s.topicsFound = s.topicsFound || l.role == RoleTopics && s.looksLikeLabel(l)
-		if l.isOnlyTopics() && l.hasManyTopics() && previous.role != RoleTopics {
+		if l.isOnlyTopics() && l.hasSeveralTopics() && previous.role != RoleTopics {
 			s.lastBareTopicsAt = l.number
 		}
-		if l.hasManyTopics() {
+		if l.hasSeveralTopics() {
 			s.lastTopicsAt = l.number
 		}
 		if l.isText() {
@@ -104,7 +104,7 @@ func (s *splitter) read(l, previous line, rest []line) {
 }
 
 func (s *splitter) readLabelLine(l line, role Role) {
-	shown := l // An undecided heading is shown whole. Other labels are shown without their value.
+	shown := l // Section.Heading shows an undecided heading whole, and any other label without its value.
 	if role != RoleUndecided || l.level == 0 {
 		shown.text = strings.TrimSuffix(strings.TrimSpace(l.text), l.value)
 	}
@@ -139,7 +139,7 @@ func (s *splitter) readTextLine(l, previous line, rest []line) {
 	if role == RoleBody {
 		s.bodyHasText = true
 	}
-	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopicsAt && l.hasManyTopics() && !l.isOnlyTopics()
+	bodyEndsInTopics := role == RoleBody && l.number >= s.lastBareTopicsAt && l.hasSeveralTopics() && !l.isOnlyTopics()
 	if s.bodyHasText && (role == RoleTopics || bodyEndsInTopics) {
 		s.isBodyOpen = false
 	}
@@ -166,9 +166,9 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 			return current.Role, false
 		}
 		isPrivateNote := current.Role == RoleOmitted
-		mayContinueNote := !l.startsParagraph && (s.bodyHasText || isPrivateNote) || isPrivateNote && s.startsNewList(l)
-		if current.head.value != "" && mayContinueNote {
-			return RoleUndecided, true // The line may continue the private note above it.
+		mayContinueValue := !l.startsParagraph && (s.bodyHasText || isPrivateNote) || isPrivateNote && s.startsNewList(l)
+		if current.head.value != "" && mayContinueValue {
+			return RoleUndecided, true // The line may be body text, or the rest of the value on the label's line.
 		}
 	}
 	followsPost := current.Role == RoleTopics || current.Role == RoleBody && !afterFence
@@ -183,8 +183,8 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	return RoleUndecided, true
 }
 
-// startsNewList reports whether a line is a list item that does not continue a numbered list.
-// That list would be at the end of the section before the current one.
+// startsNewList reports whether a line is a list item. It is false for an item that continues the numbering
+// of a list at the end of the previous section.
 func (s *splitter) startsNewList(l line) bool {
 	if !listItem().MatchString(l.text) {
 		return false
@@ -223,7 +223,8 @@ func (s *splitter) continuesSection(current section, l, previous line) bool {
 	case l.level > 0 && (l.level <= current.head.level || current.head.level == 0) && !l.inCopyFence:
 		return false
 	}
-	return current.head.value == "" || current.head.level > 0 || !s.isBodyOpen && (current.Role == RoleOmitted || !l.startsParagraph)
+	isInlineLabel := current.head.value != "" && current.head.level == 0 // as in "首评：欢迎提问" (first comment: ask me anything)
+	return !isInlineLabel || !s.isBodyOpen && (current.Role == RoleOmitted || !l.startsParagraph)
 }
 
 // continuesTitles reports whether a line belongs to a section of titles, which may list several options with remarks.
@@ -241,8 +242,8 @@ func (s *splitter) continuesTitles(current section, l, previous line) bool {
 	return !afterList && l.style == "" && (!s.isBodyOpen || inParagraphUnderHeading)
 }
 
-// startsTopics reports whether a line begins the post's topics. Two cases do not count:
-// examples after a colon, and a single topic that is used as a heading.
+// startsTopics reports whether a line begins the post's topics. If more text follows in the section, two cases do not count:
+// topics after a colon, which are examples, and a single topic, which serves as a heading.
 func (s *splitter) startsTopics(l, previous line, rest []line) bool {
 	isOutsideBody := s.current().Role != RoleBody && !s.isBodyOpen
 	if !l.isOnlyTopics() || isOutsideBody && s.topicsFound {
@@ -251,7 +252,7 @@ func (s *splitter) startsTopics(l, previous line, rest []line) bool {
 	next := firstText(rest)
 	followsColon := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
 	endsSection := next.isBlank() || next.role != "" || s.looksLikeLabel(next)
-	return endsSection || !followsColon && (l.hasManyTopics() || next.isOnlyTopics())
+	return endsSection || !followsColon && (l.hasSeveralTopics() || next.isOnlyTopics())
 }
 
 func continuesTopics(current section, l, previous line, rest []line) bool {

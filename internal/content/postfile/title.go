@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	// surelyFileName matches the [foldName] of a heading that names the file, and cannot be a title: "小红书文案".
+	// surelyFileName matches a heading, after [foldName], that only says what the file is and cannot be a title: "小红书文案".
 	surelyFileName = xhs.LazyRegexp(`^(?:` + fileWords + `|` + postOrdinal + `)+$`)
 	// maybeFileName matches a heading that may name the file but may also be a title: "咖啡探店 | 小红书文案".
 	maybeFileName = xhs.LazyRegexp(`(?i)(?:(?:小红书|xiaohongshu|xhs|rednote) ?(?:\pL{0,4}` + fileWords + `)?|文案|草稿|发布稿|draft) *(?:$|[^\pL ])`)
@@ -54,7 +54,8 @@ func (s *splitter) mayBeTitle(l line, rest []line) bool {
 		return false
 	}
 	length := titleLength(l.text)
-	return length <= post.TitleLimit || length <= 2*post.TitleLimit && rest[0].isBlank() && !strings.Contains(l.text, "。")
+	mayBeOverlongTitle := length <= 2*post.TitleLimit && rest[0].isBlank() && !strings.Contains(l.text, "。")
+	return length <= post.TitleLimit || mayBeOverlongTitle
 }
 
 func titleLength(text string) int { return post.TitleLength(markdown.StripMarkup(bareTitle(text))) }
@@ -131,12 +132,12 @@ func sameTitle(a, b string) bool {
 }
 
 // readTitle sets the title, or reports why it cannot. Each section that could have the title gets its final role.
-// The result lists the candidates, the front matter's title and the override.
+// It returns every possible title: the candidates from the sections, the front matter's title and the override.
 func (f *File) readTitle(sections []section, override string, isWholePost bool) []string {
 	fileTitle := f.title()
 	hasGivenTitle := override != "" || fileTitle != ""
 	candidates, givesTitle := titleCandidates(sections)
-	var problems []xhs.Problem
+	var problems []xhs.Problem // The first is reported, unless the title is given or has several candidates.
 	for i, s := range sections {
 		role, text := RoleOmitted, firstText(s.lines).text
 		switch {
@@ -149,7 +150,7 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 				role = RoleOmitted
 			}
 		case s.Role == roleFirstLine && (!givesTitle(s) || hasGivenTitle && !sameTitle(bareTitle(text), override)):
-			role = RoleBody
+			role = RoleBody // The title comes from elsewhere, so the first line is ordinary text.
 		case s.Role == roleHeading && mayNameFile(s.lines[0]):
 			if givesTitle(s) {
 				problems = append(problems,
@@ -164,7 +165,7 @@ func (f *File) readTitle(sections []section, override string, isWholePost bool) 
 				f.Heading = bareTitle(text)
 			}
 		case s.Role != roleHeading && s.Role != roleAltTitle:
-			continue
+			continue // The section already has its final role.
 		}
 		sections[i].Role = role
 	}

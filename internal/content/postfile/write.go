@@ -121,13 +121,14 @@ func WithVisibility(file string, visibility post.Visibility, scheduledAt time.Ti
 	return file[:at[0]] + visibilityLines(visibility, scheduledAt) + file[at[1]:]
 }
 
+// parsesAs reports whether reading a post file's text gives the title, body and topics of p.
 func parsesAs(text string, p post.Post) bool {
 	f, err := Read(Source{Text: text, Keys: writtenKeys, IsWholePost: true})
 	if err != nil || f.title() != p.Title {
 		return false
 	}
 	if p.Title == "" {
-		f.settings["title"] = "?" // Plan needs a title. This one is not written to the file.
+		f.settings["title"] = "?" // This stand-in for the missing title is not written to the file.
 	}
 	plan, err := f.Plan()
 	if err != nil {
