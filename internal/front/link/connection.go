@@ -25,7 +25,7 @@ const (
 	helloTimeout      = 5 * time.Second
 	// maxResultBytes is large enough for a result with eighteen attached images.
 	maxResultBytes = 64 << 20
-	noRetries      = -1 // in the SDK's options
+	noRetries      = -1 // This value of MaxRetries turns off the MCP SDK's retries.
 )
 
 // connection is a link to one daemon process. It starts with a "hello" request, which the daemon keeps open for as long as it runs.

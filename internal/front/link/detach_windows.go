@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// detachAttributes lists the ways to start a process that survives this one, best first. Clients often
-// run their servers in a Windows job object that ends with the client, and some job objects do not let a process break away.
+// detachAttributes lists the ways to start a process that survives this one, best first. MCP clients often run their servers
+// in a Windows job object that ends with the client. The first way leaves the job object. The second is for job objects that forbid that.
 func detachAttributes() []*syscall.SysProcAttr {
 	const separate = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
 	return []*syscall.SysProcAttr{{CreationFlags: separate | windows.CREATE_BREAKAWAY_FROM_JOB}, {CreationFlags: separate}}

@@ -15,7 +15,7 @@ import (
 const (
 	startTimeout = 20 * time.Second
 	dialInterval = 5 * time.Millisecond
-	// respawnInterval is the delay between attempts while another process holds the account's lock but is not serving.
+	// respawnInterval is the delay between attempts to start a daemon while another process holds the account's lock but is not serving.
 	respawnInterval = 300 * time.Millisecond
 )
 
@@ -57,7 +57,7 @@ func Launch(ctx context.Context, c *config.Config) error {
 	}
 }
 
-// spawn starts a daemon that shares no stream, folder or process group with this process.
+// spawn starts a daemon that does not inherit this process's standard streams, working directory or process group.
 // If the account's lock is already held, that daemon exits without an error.
 func spawn(c *config.Config) (exited <-chan error, err error) {
 	programs, err := daemonPrograms(c.Paths)

@@ -29,7 +29,7 @@ var jobObjectWarning = messages.New("The client that started the daemon controls
 	"closing that client may stop the daemon and interrupt a post or comment. "+
 	"To avoid that, run %v and then %v in a terminal.", messages.Stop, messages.Daemon.With(DetachFlag, ""))
 
-// Link is a front end's client of the daemon. It is safe for concurrent use.
+// Link connects a front end, such as the MCP server or a CLI command, to the daemon. It is safe for concurrent use.
 type Link struct {
 	config *config.Config
 	build  protocol.Build
@@ -43,7 +43,7 @@ type Link struct {
 	startedHere bool
 
 	progress progressListeners
-	// closing tracks the dropped connections until their last calls have ended.
+	// closing counts the dropped connections that are still waiting for their last calls to end.
 	closing sync.WaitGroup
 }
 
@@ -137,7 +137,7 @@ func (l *Link) Call(ctx context.Context, request protocol.Request) (*mcp.CallToo
 	return nil, err
 }
 
-// IsConnectionBroken reports whether a request probably failed because the daemon died. Other failures are of type [xhs.Error].
+// IsConnectionBroken reports whether the daemon probably died during a request: err is not an [xhs.Error], and ctx has not ended.
 func IsConnectionBroken(ctx context.Context, err error) bool {
 	_, isOwnError := errors.AsType[*xhs.Error](err)
 	return err != nil && !isOwnError && ctx.Err() == nil
@@ -162,7 +162,7 @@ func (l *Link) callOnce(ctx context.Context, request protocol.Request) (_ *mcp.C
 	params.SetProgressToken(request.Caller.CallID)
 	result, err := c.tools.CallTool(protocol.WithDataURLs(ctx, request.DataURLs), params)
 	if response, ok := errors.AsType[*jsonrpc.Error](err); ok && response.Code == jsonrpc.CodeInternalError {
-		// The daemon is alive, and would only fail again.
+		// The daemon is alive, so a retry would only fail again. Call does not retry after an [xhs.Error].
 		return nil, true, xhs.AsError(err)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -181,7 +181,7 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Post requests an action that only the user may take, such as approving a job. The response has the same form as a tool's result.
+// Post sends an HTTP POST for an action that only the user may take, such as approving a job. The response is like a tool's result.
 func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -27,14 +27,14 @@ func copyProgram(program, dir string) (string, error) {
 	others, _ := os.ReadDir(dir)
 	for _, other := range others {
 		if other.Name() != build {
-			_ = os.RemoveAll(filepath.Join(dir, other.Name())) // A copy that is still running is removed next time.
+			_ = os.RemoveAll(filepath.Join(dir, other.Name())) // Windows refuses if that copy is running. The next build tries again.
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 		return "", err
 	}
 	err = copyAtomically(program, copied, info.ModTime())
-	// Another process may have made the copy first, and may already be running it.
+	// An error does not matter if the copy exists: another process may have made it first, and may already be running it.
 	if _, statErr := os.Stat(copied); statErr != nil {
 		return "", errors.Join(err, statErr)
 	}

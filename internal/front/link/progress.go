@@ -12,7 +12,7 @@ import (
 // progressListeners routes the daemon's progress to the running calls, by call id.
 type progressListeners struct{ byCall sync.Map }
 
-// add registers a callback, which is never called after remove returns.
+// add passes one call's progress to report, which may be nil. Once remove has returned, report is never called again.
 func (l *progressListeners) add(callID string, report func(protocol.Progress)) (remove func()) {
 	var mu sync.Mutex
 	l.byCall.Store(callID, func(p protocol.Progress) {

@@ -22,8 +22,9 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 			return policy, err
 		}
 	}
-	sameBudgets := l.config.Daemon.RawSettings()[budgetsSetting] == hello.Settings[budgetsSetting]
-	if sameBudgets && slices.Equal(policy.Budgets, l.config.Daemon.Budgets) {
+	daemonHasOurBudgets := l.config.Daemon.RawSettings()[budgetsSetting] == hello.Settings[budgetsSetting]
+	callHasOurBudgets := slices.Equal(policy.Budgets, l.config.Daemon.Budgets)
+	if daemonHasOurBudgets && callHasOurBudgets {
 		policy.Budgets = nil // The daemon applies these budgets already.
 	}
 	// An older daemon may ignore a restriction that it does not know. So it gets only calls that report on or cancel a job.
@@ -35,8 +36,8 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	return policy, nil
 }
 
-// checkProxyAndBrowser fails if this front end is set to use a proxy or the user's own browser, but the running daemon is not.
-// The site would otherwise see another IP address, or another login, than the user expects.
+// checkProxyAndBrowser fails if this front end is set to use a proxy or the user's own browser, but the daemon's setting differs.
+// The site would otherwise see an IP address or a login that the user does not expect.
 func (l *Link) checkProxyAndBrowser(hello protocol.Hello) error {
 	ownSettings := l.config.CurrentRawSettings()
 	for _, name := range []string{"XHS_PROXY", "XHS_CDP_URL"} {

@@ -17,8 +17,8 @@ var (
 	npmGlobal = xhs.LazyRegexp(`/node_modules/@[^/]+/xhs-mcp/node_modules/`)
 )
 
-// StableProgramPath returns a path to the program that survives an upgrade and a cleared cache. Homebrew and Scoop
-// keep a symbolic link to their current version, and winget uses one folder. A program fetched by npx or similar is copied into dir.
+// StableProgramPath returns a path to the program that survives an upgrade and a cleared cache. For Homebrew and Scoop, it is their
+// symbolic link to the current version. A program fetched by npx or similar is copied into dir. Other paths, such as winget's, are stable.
 func StableProgramPath(program, dir string) (string, error) {
 	path := filepath.ToSlash(program)
 	for _, stablePath := range []string{

@@ -16,7 +16,7 @@ import (
 const DetachFlag = "detach"
 
 // start starts the daemon through an intermediate process, and connects to it. The daemon is then
-// not a descendant of this process, so it survives a client that kills its server's process tree.
+// not a descendant of this process, so it survives if an MCP client kills this process and all its descendants.
 func start(ctx context.Context, c *config.Config, program string) (*connection, error) {
 	if err := c.CreateAccountDir(); err != nil {
 		return nil, err

@@ -47,11 +47,11 @@ func findDaemon(ctx context.Context, paths config.Paths) (*connection, error) {
 	defer poll.Stop()
 	for {
 		c, err := dial(ctx, paths)
-		if err == nil || !isLocked(paths) {
+		if err == nil || !isAccountLockHeld(paths) {
 			return c, nil
 		}
 		if errors.Is(err, context.Canceled) {
-			return nil, errNoAnswer(paths) // The daemon accepted the connection but sent no hello.
+			return nil, errNoAnswer(paths) // The daemon accepted the connection but sent no hello, so dial canceled the request.
 		}
 		select {
 		case <-poll.C:
@@ -61,7 +61,7 @@ func findDaemon(ctx context.Context, paths config.Paths) (*connection, error) {
 	}
 }
 
-func isLocked(paths config.Paths) bool {
+func isAccountLockHeld(paths config.Paths) bool {
 	lock := flock.New(paths.LockFile(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	isFree, err := lock.TryRLock()
