@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-// requireVariable is set in CI, where a skipped test would go unnoticed.
+// requireVariable names the environment variable that makes a missing program fail the test. CI sets it, since a skip would go unnoticed.
 const requireVariable = "REQUIRE_TEST_PROGRAMS"
 
-// Program returns the path of a program on PATH, or ends the test as [Need] does.
+// Program returns the path of a program on PATH. If the program is missing, it ends the test as [Need] does.
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
@@ -18,7 +18,7 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Need takes the result of looking for a program. If that is an error, the test is skipped, or fails in CI.
+// Need skips the test if err, the result of looking for a program, is not nil. If [requireVariable] is set, the test fails instead.
 func Need(t testing.TB, err error) {
 	t.Helper()
 	switch {
