@@ -35,7 +35,7 @@ func (a *app) accessCommand() *cobra.Command {
 	return command
 }
 
-// withClientStore returns a command body that opens the database of API clients, calls run, and shows the outcome through the view.
+// withClientStore returns a RunE function that opens the database of API clients, calls run, and shows the outcome through the view.
 func (a *app) withClientStore(
 	view string, run func(context.Context, *access.ClientStore, []string) (any, error),
 ) func(*cobra.Command, []string) error {
@@ -63,7 +63,7 @@ func (a *app) addAccessCommand() *cobra.Command {
 				return nil, xhs.Invalid(xhs.Problemf("full", "cannot be given with --approval or --read-only"))
 			}
 			if !hasFullAccess && !permissions.ReadOnly {
-				permissions.Approval = true // the default
+				permissions.Approval = true // Approval is the default level.
 			}
 			permissions.Toolsets, permissions.MediaDirs, err = config.ParseToolsetsAndMediaDirs(config.Flags{
 				"tools":      {Name: "tools", Value: strings.Join(tools, ",")},

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// checkAccount keeps a mistyped name from creating an account. Only a few commands, such as login, accept a new name.
+// checkAccount rejects an unknown account name, so that a typo creates no account. Only a few commands, such as login, accept a new name.
 // It also warns if config.toml names an account that has never been used.
 func (a *app) checkAccount(command *cobra.Command) error {
 	for _, name := range a.config.UnusedAccountNames() {

@@ -60,9 +60,9 @@ func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string
 	return protocol.DecodeResult[Result](response), protocol.ResultError(response)
 }
 
-// showWrite prints a post, comment or other change that waits for approval, so that the user does not rely on the assistant's summary.
-// The caller fills in the returned decision. The daemon refuses that decision if the text is edited after it was printed.
-func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, error) {
+// showAwaitingJob prints a job that waits for approval, so that the user does not rely on the assistant's summary.
+// The caller adds the user's answer to the returned decision. The daemon refuses an approval if the job's text has been edited since.
+func (a *app) showAwaitingJob(ctx context.Context, jobID string) (protocol.Decision, error) {
 	question, err := fetchFromDaemon[protocol.ApprovalRequest](ctx, a, protocol.RouteApprovalQuestion, jobID)
 	if err == nil {
 		fmt.Fprintf(a.Err, "%s\n\n", xhs.StripControlChars(question.Message.String()))
@@ -71,7 +71,7 @@ func (a *app) showWrite(ctx context.Context, jobID string) (protocol.Decision, e
 }
 
 func (a *app) approveOne(ctx context.Context, jobID string) error {
-	decision, err := a.showWrite(ctx, jobID)
+	decision, err := a.showAwaitingJob(ctx, jobID)
 	if err != nil {
 		return a.showOutcome("message", nil, err)
 	}
@@ -89,7 +89,7 @@ type reviewResult struct {
 	Rejected []string      `json:"rejected"`
 }
 
-// reviewAll asks about each write that is waiting now. A write that arrives meanwhile is left for the next run.
+// reviewAll asks about each job that waits for approval now. A job that arrives meanwhile is left for the next run.
 func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 	r := reviewResult{Message: messages.New("Nothing is waiting"), Approved: []string{}, Rejected: []string{}}
 	waiting, err := fetchFromDaemon[protocol.AwaitingJobs](ctx, a, protocol.RouteAwaitingJobs, "")
@@ -106,7 +106,7 @@ func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 		switch {
 		case err != nil:
 			a.printMessage("%v", xhs.AsError(err)) // This job may have ended meanwhile. Go on with the other jobs.
-		case choice == skipWrite: // The job keeps waiting, and is in neither list.
+		case choice == skipJob: // The job keeps waiting, and is in neither list.
 		case decision.Approve:
 			r.Approved = append(r.Approved, id)
 		default:
@@ -120,21 +120,24 @@ func (a *app) reviewAll(ctx context.Context) (reviewResult, error) {
 type reviewChoice int
 
 const (
-	decideWrite reviewChoice = iota
-	skipWrite
+	decideJob reviewChoice = iota
+	skipJob
 	quitReview
 )
 
-// review shows one write, and records the user's decision on it. If the input ends, the review stops without a decision.
+// review shows one job, and sends the user's decision to the daemon. If the input ends, the review stops without a decision.
 func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (protocol.Decision, reviewChoice, error) {
-	decision, err := a.showWrite(ctx, jobID)
-	for err == nil {
+	decision, err := a.showAwaitingJob(ctx, jobID)
+	if err != nil {
+		return decision, skipJob, err
+	}
+	for {
 		answer, hasAnswer := a.askOrEOF(ctx, stdin, messages.New("y approve, r reject, s skip, q quit [s] "))
 		switch answer = strings.ToLower(answer); {
 		case !hasAnswer || answer == "q":
 			return decision, quitReview, nil
 		case answer == "" || answer == "s":
-			return decision, skipWrite, nil
+			return decision, skipJob, nil
 		case isYes(answer):
 			decision.Approve = true
 		case answer == "r":
@@ -145,7 +148,6 @@ func (a *app) review(ctx context.Context, stdin *bufio.Reader, jobID string) (pr
 		default:
 			continue // The answer is not one of the choices, so ask again.
 		}
-		return decision, decideWrite, a.daemonClient.Decide(ctx, decision)
+		return decision, decideJob, a.daemonClient.Decide(ctx, decision)
 	}
-	return decision, skipWrite, err
 }

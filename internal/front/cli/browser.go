@@ -26,13 +26,13 @@ func (a *app) browserCommand() *cobra.Command {
 				Data    struct {
 					Installed      bool   `json:"installed"`
 					ExecutablePath string `json:"executablePath"`
-					ExitCode       *int   `json:"exitCode,omitempty"` // 0 after a download, as in the Node.js version
+					ExitCode       *int   `json:"exitCode,omitempty"` // 0 after a download, as in xhs-mcp's earlier Node.js version
 				} `json:"data"`
 			}
 			outcome.Message = messages.New("A browser is ready.")
 			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir())
-			hasNoBrowser := err != nil && a.config.Daemon.BrowserPath == ""
-			if install || (hasNoBrowser && !noInstall) {
+			needsDownload := err != nil && a.config.Daemon.BrowserPath == ""
+			if install || (needsDownload && !noInstall) {
 				a.printMessage("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.BrowserDir())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)

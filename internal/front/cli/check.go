@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-// showFindings prints every finding, and returns the first failure.
+// showFindings prints every finding. The command fails with the first finding that is not OK.
 func (a *app) showFindings(findings []check.Finding) error {
 	outcome := struct {
 		Checks []check.Finding `json:"checks"`
@@ -41,7 +41,7 @@ func (a *app) showFindings(findings []check.Finding) error {
 	return a.showChecks("checks", outcome, failure)
 }
 
-// showChecks is like [app.showOutcome], but lists every check even if one of them failed.
+// showChecks is like [app.showOutcome], but prints outcome, a list of diagnostic checks, even if there is a failure.
 func (a *app) showChecks(view string, outcome any, failure error) error {
 	if failure == nil {
 		return a.showOutcome(view, outcome, nil)

@@ -33,7 +33,8 @@ type Streams struct {
 // Parts holds functions from the daemon and site packages. This package may not import those, so main supplies the functions.
 type Parts struct {
 	// Daemon runs an account's daemon in this process.
-	Daemon    func(context.Context, *config.Config, *slog.Logger) error
+	Daemon func(context.Context, *config.Config, *slog.Logger) error
+	// Overrides validates the user's site.toml for the doctor's diagnosis.
 	Overrides doctor.OverridesFunc
 }
 
@@ -89,7 +90,7 @@ func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
 		a.config.Lang = settings.Lang
 	}
 	root := a.rootCommand()
-	// The mcp and daemon commands do not need the tool commands, and start faster without them.
+	// The mcp and daemon commands start faster without the tool commands. An empty command line means mcp.
 	if len(args) > 0 && args[0] != "mcp" && args[0] != "daemon" {
 		a.addToolCommands(root)
 	}
@@ -125,7 +126,7 @@ func (a *app) printError(message, next string) {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := a.serveCommand()
+	root := a.serveCommand() // With no subcommand, the program acts as the mcp command.
 	root.Use, root.Version = "xhs-mcp", xhs.Version
 	root.Short = "Let an AI assistant, or your shell, work with your own Xiaohongshu account"
 	root.Long = "Let an AI assistant, or your shell, work with your own Xiaohongshu account.\n" +
@@ -160,7 +161,7 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// settingKey is the annotation of a flag that overrides a setting. The annotation's value is the setting's name.
+// settingKey is the key of the annotation that marks a flag as overriding a setting. The annotation's value is the setting's name.
 const settingKey = "setting"
 
 // addSettingFlag calls define to add a flag, and marks the flag with [settingKey].

@@ -30,7 +30,7 @@ func (a *app) consoleCommand() *cobra.Command {
 			return a.showResult("console", result)
 		},
 	}
-	// These flags apply to the console. The settings with the same names apply only to the MCP server.
+	// These flags apply to the web console. The settings with the same names apply only to the MCP server.
 	command.Flags().StringVar(&address.Host, "host", protocol.Loopback, "the address to listen on")
 	command.Flags().Uint16Var(&address.Port, "port", 0, "the port to listen on (default: a free one)")
 	command.AddCommand(a.signOutDeviceCommand(), &cobra.Command{

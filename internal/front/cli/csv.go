@@ -30,7 +30,7 @@ func (a *app) addCSVFlag(command *cobra.Command, t *catalogue.Tool) {
 	}
 }
 
-// printCSV prints the list in a successful result. Everything else goes to standard error.
+// printCSV prints a successful result's list as CSV on standard output. Warnings and other messages go to standard error.
 func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commonKeys) {
 	a.printFooter(keys.Footer)
 	lang := a.config.Audience.Lang
@@ -56,7 +56,7 @@ func (a *app) printCSV(t *catalogue.Tool, result *mcp.CallToolResult, keys commo
 // flatten calls visit with the dotted path of each nested value that is neither an object nor null.
 func flatten(path string, value json.RawMessage, visit func(path string, value json.RawMessage)) {
 	switch value[0] {
-	case 'n': // A null gets no column.
+	case 'n': // The value is null, so it gets no column.
 	case '{':
 		for key, member := range xhs.JSONMembers(value) {
 			flatten(strings.TrimPrefix(path+"."+key, "."), member, visit)
@@ -76,7 +76,7 @@ func formatCSV(items []json.RawMessage, lang messages.Language) string {
 		position := 0
 		flatten("", item, func(path string, value json.RawMessage) {
 			if strings.HasSuffix(path, "coverClickRate") {
-				return // The clickRate column has the same figure, in the unit that the other rates use.
+				return // This fraction repeats the clickRate column, which is a percentage.
 			}
 			if existing := slices.Index(columns, path); existing >= 0 {
 				position = existing
@@ -132,11 +132,12 @@ func formatCell(column string, value json.RawMessage) string {
 }
 
 var (
+	// timeColumn matches the path of a column that may hold a time as text, such as "seenAt".
 	timeColumn = xhs.LazyRegexp(`(At|\btime|\bsince)$`)
 	// longInteger matches an integer with more than the 15 digits that a spreadsheet keeps.
 	longInteger = xhs.LazyRegexp(`^-?\d{16,}$`)
-	// unsafeCell matches text that a spreadsheet would run as a formula, or would damage by reading it as a number.
-	// The latter are long numbers, numbers with a leading zero, and ids such as 65e123, which look like scientific notation.
+	// unsafeCell has three alternatives: a leading apostrophe or tab, the start of a formula, and text that a spreadsheet would damage
+	// by reading it as a number (a long number, a number with a leading zero, or an id such as 65e123).
 	unsafeCell = xhs.LazyRegexp(`^(['\t]|[\s\p{Z}]*[=+\-@＝＋－＠]|\s*(\d{16,}|0\d+|[\d.]+[eE][+-]?\d+)\s*$)`)
 )
 

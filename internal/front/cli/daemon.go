@@ -23,7 +23,7 @@ func (a *app) daemonCommand() *cobra.Command {
 				err := link.Launch(command.Context(), a.config)
 				return a.showOutcome("message", protocol.MessageResult{Message: messages.New("The daemon is running.")}, err)
 			}
-			// Suggested commands must not start with the daemon's own path. Each caller sends the name by which it runs the program.
+			// The commands that messages suggest must not start with the daemon's own path. Each front end sends its own program name.
 			a.config.Audience.Program = ""
 			err := a.parts.Daemon(command.Context(), a.config, a.stderrLogger())
 			switch {

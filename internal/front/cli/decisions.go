@@ -49,8 +49,9 @@ func (a *app) resolveCommand() *cobra.Command {
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			isDone := doneFlag != ""
-			hasOneChoice, hasStrayID := isDone != notSent, notSent && len(words) > 1
-			if !hasOneChoice || hasStrayID {
+			hasBothOrNeither := isDone == notSent
+			hasStrayID := notSent && len(words) > 1
+			if hasBothOrNeither || hasStrayID {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
 			if err := a.requireTerminal(command); err != nil {

@@ -22,13 +22,14 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor [--live] [--notify] [--report [FILE]]",
 		Short: "Check this machine, and say how to fix what is wrong",
 		Args: func(command *cobra.Command, words []string) error {
-			// pflag accepts an optional value only after an equals sign, so the file in "--report FILE" is a positional argument.
+			// pflag accepts an optional value only after an equals sign. So "--report FILE" gives the flag its default value,
+			// and FILE arrives as a positional argument.
 			if reportFile == defaultReportFile {
 				return argCount(0, 1)(command, words)
 			}
 			return noArgs(command, words)
 		},
-		PersistentPreRunE: a.loadLeniently(&settingsErr),
+		PersistentPreRunE: a.loadSettingsLeniently(&settingsErr),
 		RunE: func(command *cobra.Command, words []string) (err error) {
 			outcome := doctorResult{Diagnosis: a.diagnose(command.Context(), settingsErr)}
 			if notify && settingsErr == nil {
@@ -55,8 +56,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	return command
 }
 
-// loadLeniently returns a pre-run hook for a command that must run even with invalid settings. It stores any error in settingsErr.
-func (a *app) loadLeniently(settingsErr *error) func(*cobra.Command, []string) error {
+// loadSettingsLeniently returns a pre-run hook for a command that must run even with invalid settings.
+// The hook stores an error from loading the settings in settingsErr, instead of returning it.
+func (a *app) loadSettingsLeniently(settingsErr *error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) error {
 		*settingsErr = a.loadSettings(command.Flags())
 		if *settingsErr != nil {

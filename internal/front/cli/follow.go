@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/front/gateway"
 )
 
-// progressTools lists the tools, besides writes, that may convert photos and so report their progress.
+// progressTools lists the tools that report progress although they start no job. They may have to convert photos.
 var progressTools = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
 
 // callToEnd calls a tool and, if the tool writes to the site, follows its job to the end. Slow tools get a progress bar.
@@ -55,7 +55,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	return result
 }
 
-// showProgress updates the bar. It never goes past 99%, since the library leaves a full bar on the screen.
+// showProgress updates the bar. It never goes past 99%, since package progressbar leaves a full bar on the screen.
 func (a *app) showProgress(bar *progressbar.ProgressBar, step messages.Text, percent float64) {
 	bar.Describe(xhs.StripControlChars(a.audience().Format(step)))
 	_ = bar.Set(min(int(percent), 99))

@@ -14,7 +14,7 @@ import (
 //go:embed usage.tmpl
 var usageTemplate string
 
-// helpGroups are the sections of --help, in the order in which a creator needs them.
+// helpGroups are the sections of --help, in the order in which a user needs them.
 var helpGroups = []struct {
 	title    messages.Text
 	commands string // names, separated by spaces
@@ -54,7 +54,7 @@ func groupsOf(parent *cobra.Command) (groups []commandGroup) {
 	return append(groups, commandGroup{messages.New("Other commands"), ungrouped})
 }
 
-// setUpHelp groups the help, and delays its translation until it is shown.
+// setUpHelp makes the help list the commands in groups. The help's texts are translated only when it is shown.
 func (a *app) setUpHelp(root *cobra.Command) {
 	root.SetUsageTemplate(usageTemplate)
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")

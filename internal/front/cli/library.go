@@ -66,7 +66,8 @@ func (a *app) backupCommand() *cobra.Command {
 	return command
 }
 
-// backUp runs a backup to its end, repeating the request to get its progress. If the daemon dies, a new daemon continues the backup.
+// backUp runs a backup to its end, and polls for progress by repeating the request.
+// If the daemon dies, a new daemon continues the backup.
 func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToolResult, error) {
 	body, _ := json.Marshal(request)
 	bar := a.newProgressBar()

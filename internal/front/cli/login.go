@@ -45,7 +45,8 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 	stdin := bufio.NewReader(a.In)
 	var shownState catalogue.LoginResult
 	var shownQR []byte
-	for arguments := (loginArguments{Code: smsCode}); ; {
+	arguments := loginArguments{Code: smsCode}
+	for {
 		result := a.call(ctx, tool, arguments)
 		state := protocol.DecodeResult[catalogue.LoginResult](result)
 		var qrPNG []byte
@@ -54,13 +55,14 @@ func (a *app) login(ctx context.Context, tool, smsCode string) *mcp.CallToolResu
 		}
 		isWrongSMSCode := arguments.Code != "" && protocol.DecodeResult[commonKeys](result).Kind == xhs.Refused &&
 			shownState.Step == xhs.StepSMS
+		hasChanged := state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qrPNG, shownQR)
 		switch {
 		case isWrongSMSCode:
 			a.printMessage("%s", state.Message)
 			state = shownState // Stay on the SMS step, so that the user is asked again.
 		case result.IsError || state.Step == xhs.StepDone:
 			return result
-		case state.Step != shownState.Step || !state.Message.Equal(shownState.Message) || !bytes.Equal(qrPNG, shownQR):
+		case hasChanged:
 			isFirstStep := shownState.Step == ""
 			a.showLoginStep(state, qrPNG, isFirstStep)
 			shownState, shownQR = state, qrPNG

@@ -37,14 +37,14 @@ func isTerminal(stream any) bool {
 
 func (a *app) wantsText() bool { return !a.asJSON && !a.compact && isTerminal(a.Out) }
 
-// reply starts a result that the command builds itself, and adds the warnings so far.
+// reply returns a builder for a result that this process makes itself, rather than the daemon. The result includes a.warnings.
 func (a *app) reply() protocol.ResultBuilder {
 	reply := protocol.ResultBuilder{Audience: a.config.Audience, Footer: protocol.Footer{Sandbox: a.config.Sandbox}}
 	reply.Warn(a.warnings...)
 	return reply
 }
 
-// audience returns how to format messages for a person at a terminal. It applies to standard error even while serving MCP.
+// audience returns how to format messages for a person at a terminal. Standard error uses this audience even while serving MCP.
 func (a *app) audience() messages.Audience {
 	audience := a.config.Audience
 	audience.Terminal, audience.Lang = true, a.config.Lang
@@ -64,7 +64,7 @@ func (a *app) showOutcome(view string, outcome any, err error) error {
 	return a.showResult(view, a.reply().Success(outcome))
 }
 
-// showResult prints a result as CSV, as JSON or through the named template. For a failed result it returns an [exitCode].
+// showResult prints a result as CSV, as JSON or through the template named view. For a failed result it returns an [exitCode].
 func (a *app) showResult(view string, result *mcp.CallToolResult) error {
 	keys := protocol.DecodeResult[commonKeys](result)
 	if keys.Context.Reason == xhs.ReasonCancelled {
@@ -91,7 +91,7 @@ func (a *app) printJSON(data []byte) {
 	if a.compact || json.Indent(&out, data, "", "  ") != nil {
 		out.Write(data)
 	}
-	// PowerShell decodes piped input with the console's code page. Unless that is UTF-8, only ASCII arrives intact.
+	// In a pipe, PowerShell decodes this output with the console's code page. Unless that is UTF-8, only ASCII arrives intact.
 	asciiOnly := codePage() != utf8CodePage && !isTerminal(a.Out)
 	fmt.Fprintln(a.Out, escapeJSON(out.String(), asciiOnly))
 }

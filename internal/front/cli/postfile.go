@@ -48,15 +48,16 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		files := words
 		if name, hasFileFlag := arguments["file"].(string); hasFileFlag {
-			words = append(words, name)
+			files = append(files, name)
 		}
-		hasFile, hasMarkdown := len(words) == 1, arguments["markdown"] != nil
-		if len(words) > 1 || hasFile == hasMarkdown {
+		hasFile, hasMarkdown := len(files) == 1, arguments["markdown"] != nil
+		if len(files) > 1 || hasFile == hasMarkdown {
 			return messages.Errorf("give either a Markdown file (- reads standard input) or --markdown")
 		}
 		if hasFile {
-			arguments["file"] = words[0]
+			arguments["file"] = files[0]
 		}
 		if err := a.addFileText(arguments); err != nil {
 			return a.showOutcome(t.Name, nil, err)
@@ -84,10 +85,11 @@ func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
 			return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 		}
 		result := a.call(command.Context(), catalogue.CheckPost, arguments)
-		if err := a.showResult(catalogue.CheckPost, result); err != nil || protocol.DecodeResult[catalogue.CheckResult](result).Valid {
-			return err
+		err = a.showResult(catalogue.CheckPost, result)
+		if err == nil && !protocol.DecodeResult[catalogue.CheckResult](result).Valid {
+			return exitCode(exitUsage)
 		}
-		return exitCode(exitUsage)
+		return err
 	}
 	return command
 }

@@ -32,7 +32,7 @@ func (a *app) prepareCommand() *cobra.Command {
 		arguments := readArguments()
 		draftID, hasDraftID := arguments["draft_id"].(string)
 		hasFile := len(words) == 1
-		if hasDraftID == hasFile {
+		if hasDraftID == hasFile { // both, or neither
 			return messages.Errorf("give either a post file (- reads standard input) or --draft-id")
 		}
 		if hasFile {
@@ -48,7 +48,7 @@ func (a *app) prepareCommand() *cobra.Command {
 // preparedFolder names the default output folder after source, which is a post file's path or a draft's id.
 func preparedFolder(source string) string {
 	name := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
-	if strings.Trim(name, "-.") == "" {
+	if strings.Trim(name, "-.") == "" { // The source has no name of its own, such as "-" or "..".
 		name = "post"
 	}
 	return name + "-prepared"
@@ -70,7 +70,7 @@ func (a *app) prepare(ctx context.Context, arguments map[string]any, folder stri
 	return prepared, err
 }
 
-// postRequestOf returns the post that the arguments describe. Only a stored draft or a post with cards needs the daemon.
+// postRequestOf returns the post that the arguments describe. It asks the daemon only for a stored draft, or to draw cards or a cover.
 func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draft.Request, error) {
 	if err := a.addFileText(arguments); err != nil {
 		return draft.Request{}, err

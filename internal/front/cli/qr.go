@@ -25,7 +25,7 @@ const (
 	colouredSpaces
 )
 
-// Terminal themes change only the first sixteen colours, so these use colours 16 (black) and 231 (white).
+// These escape sequences use colours 16 (black) and 231 (white), since terminal themes change only colours 0 to 15.
 const (
 	whiteOnBlack = "\x1b[38;5;231;48;5;16m"
 	onWhite      = "\x1b[48;5;231m"
@@ -41,7 +41,7 @@ func qrStyleFor(out io.Writer) qrStyle {
 	switch {
 	case !isTerminal(out) || !enableColours(terminal):
 		return plainBlocks
-	// Windows Terminal draws block characters one column wide with every code page, so it does not need spaces.
+	// Windows Terminal, which sets WT_SESSION, draws block characters one column wide, so it never needs colouredSpaces.
 	case slices.Contains(eastAsianCodePages, codePage()) && os.Getenv("WT_SESSION") == "":
 		return colouredSpaces
 	}

@@ -26,7 +26,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Long: "Write a zip for a bug report, about one job or the latest failures.\nThe report holds none of your cookies, tokens, " +
 			"login codes, names or text, and it is not sent anywhere.",
 		Args:              argCount(0, 1),
-		PersistentPreRunE: a.loadLeniently(&settingsErr),
+		PersistentPreRunE: a.loadSettingsLeniently(&settingsErr),
 		RunE: func(command *cobra.Command, words []string) error {
 			r, err := report.Gather(a.config.Paths, firstOr(words, ""))
 			if err != nil {

@@ -37,7 +37,8 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			defaultMode := "stdio"
 			if a.config.Compat.Enabled {
-				// This mode does not offer our own tools, so errors keep suggesting terminal commands, in the user's language.
+				// With --compat, the server offers xpzouying/xiaohongshu-mcp's tools instead of ours. Errors cannot suggest our tools,
+				// so they suggest terminal commands, in the user's language.
 				a.gateway.Backend, defaultMode = compat.WithCookieFile(a.daemonClient, a.config), "http"
 			} else {
 				// A model reads the results, so errors suggest tools instead of commands, and are in English.
@@ -70,7 +71,8 @@ func (a *app) serveCommand() *cobra.Command {
 	return command
 }
 
-// withCompatFlags applies [compat.RewriteFlags] if the command starts a server. In other commands, "-port" could be a comment's text.
+// withCompatFlags rewrites xpzouying/xiaohongshu-mcp's flags, such as -port, if the command starts a server (and so has --compat).
+// It leaves other commands alone, since there "-port" could be a comment's text.
 func withCompatFlags(root *cobra.Command, args []string) []string {
 	rewritten := compat.RewriteFlags(args)
 	if command, _, _ := root.Find(rewritten); command.Flags().Lookup("compat") == nil {
@@ -155,7 +157,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 	}
 	if clients.OAuthHandler != nil {
 		fmt.Fprintln(a.Out, a.audience().Say("  With OAuth       %s/mcp", clients.PublicURL))
-		// PublicURL is in canonical form, which leaves out port 443.
+		// PublicURL is in canonical form, which leaves out port 443. So any port that it names is a different one.
 		if public, err := url.Parse(clients.PublicURL); err == nil && public.Port() != "" {
 			a.printMessage("Claude.ai is reported to connect only to port 443. If it cannot connect, use a --public-url without a port.")
 		}
@@ -192,7 +194,7 @@ func (a *app) newAPIClients(clientStore *access.ClientStore, publicURL string) *
 		audience := protocol.RemoteAudience(messages.Audience{Terminal: true, Flags: a.config.Audience.Flags})
 		options := oauth.Options{Clients: clientStore, PublicURL: publicURL, Audience: audience}
 		if !a.config.Sandbox {
-			// A stranger can supply the metadata's URL. The empty policy keeps that URL from reaching private addresses.
+			// OAuth fetches a client's metadata from a URL that a stranger can supply. The empty policy forbids private addresses.
 			options.MetadataTransport = a.config.NetworkPolicy(config.Policy{})
 		}
 		clients.OAuthHandler = oauth.New(options)

@@ -34,7 +34,8 @@ func (a *app) setupCommand() *cobra.Command {
 			strings.Join(setup.ClientNames(), ", ")),
 		ValidArgs: setup.ClientNames(),
 		RunE: func(command *cobra.Command, words []string) error {
-			if len(words) == 0 && options == (setupOptions{}) && isTerminal(a.In) {
+			hasOptions := options != setupOptions{}
+			if len(words) == 0 && !hasOptions && isTerminal(a.In) {
 				return a.runWizard(command.Context(), command.Flags())
 			}
 			if len(words) == 0 {
@@ -54,7 +55,8 @@ func (a *app) setupCommand() *cobra.Command {
 	return command
 }
 
-// connectClient adds the server to a client's file, or shows the link or command that imports the server.
+// connectClient adds this server to an MCP client's configuration file. For a client whose file setup does not edit,
+// it shows a link or command that adds the server.
 func (a *app) connectClient(client setup.Client, options setupOptions, flags *pflag.FlagSet) error {
 	server, err := a.serverEntry(options.name, flags)
 	if err != nil {
@@ -167,7 +169,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 // serverArgs returns the arguments that start a server on this account, with the settings that were given as flags.
 func (a *app) serverArgs(flags *pflag.FlagSet) []string {
 	args := []string{"mcp"}
-	// These flags select this account. They include "--account default" and "--sandbox=false" if config.toml selects another account.
+	// accountFlags select this account. They include "--account default" or "--sandbox=false" where config.toml would select another.
 	accountFlags := a.config.Audience.Flags
 	if slices.Contains(accountFlags, "--account") {
 		args = append(args, "--account", a.config.Account)
@@ -177,9 +179,8 @@ func (a *app) serverArgs(flags *pflag.FlagSet) []string {
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "account",
-			flag.Name == "sandbox",
-			flag.Name == "home": // These are handled separately, since a variable may set them too.
+		case flag.Name == "account", flag.Name == "sandbox", flag.Name == "home":
+			// An environment variable may set these too, so they are taken from the settings: above, and in serverEntry.
 		case flag.Name == "browser-path":
 			args = append(args, "--browser-path", a.config.Daemon.BrowserPath)
 		case flag.Annotations[settingKey] != nil:

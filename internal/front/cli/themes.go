@@ -11,6 +11,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
+// contactSheet describes the saved picture, which shows a sample of every theme and cover layout.
 type contactSheet struct {
 	Path         string   `json:"path"`
 	Themes       []string `json:"themes"`

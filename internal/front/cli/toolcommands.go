@@ -43,7 +43,7 @@ func (a *app) addToolCommands(root *cobra.Command) {
 		case t.Name == catalogue.RenderCards:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
 		case t.Name != catalogue.CheckPost: // CheckPost has no command of its own: "publish --check" calls it.
-			// Any command may get subcommands from later tools.
+			// Remember the command, since a later tool may be its subcommand, as in "inbox suggest".
 			groups[name] = a.toolCommand(name, t)
 			root.AddCommand(groups[name])
 		}
@@ -123,7 +123,7 @@ func (a *app) addFlags(command *cobra.Command, params []catalogue.Field) (readFl
 		switch {
 		case p.Type == "boolean":
 			flags.BoolP(name, p.Short, false, a.audience().Format(usage))
-		case p.Has("list"), p.IsListOfObjects():
+		case p.Has("list"), p.IsListOfObjects(): // The "list" option marks a list of topics.
 			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s You can repeat the flag.", usage))
 		case p.Type == "array":
 			flags.StringArrayP(name, p.Short, nil, a.audience().Say("%s Repeat the flag, or separate with commas.", usage))
@@ -162,15 +162,16 @@ func (v singleValue) Set(text string) error {
 }
 
 // argumentValue turns the values on the command line into one argument of a tool.
-// The values are usually joined by line breaks, and the tool then splits that text at line breaks and commas.
+// Usually it joins the values with line breaks. A tool that expects a list splits that text at line breaks and commas.
 func argumentValue(p catalogue.Field, values []string) any {
 	text := strings.Join(values, "\n")
-	// Each FIRST=>SECOND is one item, even if it has line breaks. A whole list may also be given as JSON.
+	// A list of objects is given either as JSON, or as one FIRST=>SECOND pair per value. Pairs are not joined: they may hold line breaks.
 	holdsPairs := p.IsListOfObjects() && !json.Valid([]byte(text))
 	if holdsPairs {
 		return values
 	}
-	if !p.Has("list") || len(values) == 1 {
+	isTopicList := p.Has("list")
+	if !isTopicList || len(values) == 1 {
 		return text
 	}
 	var items []string

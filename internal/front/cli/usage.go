@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// noArgs and argCount replace cobra's checks, whose errors cannot be translated.
+// noArgs and argCount replace cobra's argument validators, whose errors cannot be translated.
 func noArgs(command *cobra.Command, words []string) error {
 	if len(words) > 0 {
 		return messages.Errorf("%v", unknownCommand(command, words[0]))

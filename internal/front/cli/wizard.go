@@ -78,7 +78,7 @@ func (w *wizard) choosePostingMethod(ctx context.Context) error {
 		if !hasAnswer {
 			return exitCode(exitInterrupted)
 		}
-		w.method = cmp.Or(postingMethod(width.Fold.String(line)), byHand)
+		w.method = cmp.Or(postingMethod(width.Fold.String(line)), byHand) // Fold turns a full-width digit into an ASCII digit.
 	}
 	if w.method != inSandbox {
 		return nil
@@ -138,7 +138,7 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 	return w.showChecks("doctor", diagnosis, diagnosis.Err())
 }
 
-// offerEverydayBrowser asks whether to use the user's everyday browser.
+// offerEverydayBrowser asks whether to work in the browser that the user normally browses with, instead of starting a separate one.
 // It must run before the daemon starts, since the daemon reads the cdp_url setting only once.
 func (w *wizard) offerEverydayBrowser(ctx context.Context) error {
 	if w.method != withApproval || w.config.Daemon.CDPURL != "" || !browser.HasEverydayBrowser() {
@@ -183,7 +183,8 @@ func (w *wizard) explainRisk(ctx context.Context) error {
 // saveSettings writes to config.toml, because an assistant does not inherit this shell's environment variables.
 // Approval is always turned on, even for posting by hand: if the user logs in later, an assistant must still ask first.
 func (w *wizard) saveSettings(ctx context.Context) error {
-	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && w.config.Daemon.Console.Origin == "" {
+	hasFixedConsole := w.config.Daemon.Console.Origin != "" // A console with a fixed address serves the links for the phone itself.
+	if w.method == byHand && w.config.PhoneLink == config.PhoneLinkOff && !hasFixedConsole {
 		isAllowed, err := w.confirm(ctx, defaultYes,
 			messages.New("Allow your phone to download drafts from this computer over your Wi-Fi? Each draft gets a secret link that "+
 				"works for 15 minutes."))
