@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Decision is the user's answer to a write that waits for approval.
+// Decision is the user's answer to a write (a post, comment or other change on the site) that waits for approval.
 type Decision struct {
 	JobID   string `json:"jobId"`
 	Approve bool   `json:"approve"`
@@ -56,7 +56,7 @@ func JobStateOf(job xhs.Job) JobState {
 	return JobState{Message: messages.New("%s is now %s.", job.ID, job.Status), JobID: job.ID, Status: job.Status}
 }
 
-// Loopback is where the console listens unless told otherwise.
+// Loopback is where the web console listens unless told otherwise.
 const Loopback = "127.0.0.1"
 
 // ConsoleAddress is the address for the console to listen on. If Port is zero, any free port is used.
@@ -86,7 +86,7 @@ type Device struct {
 
 // SiteCheck is the result of comparing the site's pages with site/table.toml, which lists the expected URLs and controls.
 type SiteCheck struct {
-	// Pages has one result per page visited. Released versions expect the key "stops".
+	// Pages has one result per page visited. Its JSON key is "stops" because released versions expect that name.
 	Pages   []PageCheck  `json:"stops"`
 	Entries []TableEntry `json:"entries"`
 }
@@ -101,7 +101,7 @@ type TableEntry struct {
 	// Name is "section.entry", as in the user's file of overrides, site.toml.
 	Name string `json:"name"`
 	// State is "found", "missing" (absent from a page that must have the entry) or "not_met" (no visited page had to
-	// show the entry). Released versions expect this key and these values.
+	// show the entry). The JSON key and these values must stay, because released versions expect them.
 	State string `json:"sighting"`
 	// Sought is the selector or path that was not found. It is set only for a missing entry.
 	Sought string `json:"sought,omitempty"`

@@ -45,6 +45,7 @@ type UnopenedNote struct {
 	Review xhs.ReviewStatus `json:"reviewStatus"`
 }
 
+// Forgotten is the result of [RouteForgetItems]. It counts the library items that were erased.
 type Forgotten struct {
 	Message   messages.Text `json:"message"`
 	Forgotten int           `json:"forgotten"`

@@ -19,8 +19,8 @@ type Caller struct {
 	Client string        `json:"client,omitempty"`
 	Policy config.Policy `json:"policy"`
 	// Level is the permission level that the user granted to an API client, such as "read-only".
-	// Policy combines that level with the server's own restrictions, which apply only to writes to the site.
-	// So a call that does not write to the site checks Level instead. If Level is empty, Policy is used.
+	// Policy combines that level with the server's own restrictions, but those are meant only for writes to the site.
+	// So any other call is checked against Level, or against Policy if Level is empty.
 	Level string `json:"level,omitempty"`
 	// CanReadInsights is set for an API client that may read the statistics of the user's notes.
 	CanReadInsights bool `json:"hasInsights,omitempty"`

@@ -12,7 +12,7 @@ import (
 // The URLs travel outside the JSON, because every layer would otherwise scan and copy them.
 type DataURLs []string
 
-// The URLs come first in a request's body. dataURLHeader has one value for each URL: its length.
+// dataURLHeader gives the length of each data: URL, as one header value per URL. The URLs themselves precede the JSON in the body.
 const dataURLHeader = "Xhs-Data-Url"
 
 // placeholderPrefix makes a placeholder a data: URL too, so that it is not read as a path.

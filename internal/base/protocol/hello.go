@@ -19,8 +19,9 @@ var ErrRunning = messages.Errorf("this account's daemon is already running")
 
 // Hello is how a daemon describes itself to a front end that connects.
 type Hello struct {
-	PID      int               `json:"pid"`
-	Build    Build             `json:"build"`
+	PID   int   `json:"pid"`
+	Build Build `json:"build"`
+	// Folder is the folder of the account that the daemon serves.
 	Folder   string            `json:"folder"`
 	Settings map[string]string `json:"settings"`
 	// Goroutines is the daemon's goroutine count, for detecting leaks.
@@ -36,7 +37,7 @@ func NewHello(c *config.Config) Hello {
 	}
 }
 
-// Build identifies an executable. Its time distinguishes builds of the same version.
+// Build identifies an executable. Time is the file's modification time, which distinguishes builds of the same version.
 type Build struct {
 	Version string    `json:"version"`
 	Time    time.Time `json:"time"`

@@ -43,11 +43,12 @@ type Failure struct {
 	Context xhs.Details   `json:"context" arg:"opaque"`
 }
 
-// failureStatus is what the Node program's commands printed with a failure.
+// failureStatus holds the JSON key "status", which the Node program's commands printed with a failure.
 type failureStatus struct {
 	Status string `json:"status"`
 }
 
+// The values for the isError parameter of [ResultBuilder.result].
 const asError, notError = true, false
 
 // ResultBuilder builds tool results that are formatted for one audience.
@@ -105,8 +106,8 @@ const maxMessageLength = 3000
 
 func (r ResultBuilder) formatShort(message messages.Text) string {
 	text := r.Audience.Format(message)
-	if start := fmt.Sprintf("%.*s", maxMessageLength, text); start != text {
-		return start + "…"
+	if truncated := fmt.Sprintf("%.*s", maxMessageLength, text); truncated != text {
+		return truncated + "…"
 	}
 	return text
 }
@@ -160,11 +161,11 @@ func (r ResultBuilder) result(isError bool, pictures []xhs.Picture, parts ...any
 }
 
 // merge joins objects into one, keeping the order of their keys. For a duplicate key, the first value wins.
-func merge(parts []any) (json.RawMessage, error) {
+func merge(objects []any) (json.RawMessage, error) {
 	var members [][]byte
 	seen := map[string]bool{}
-	for _, part := range parts {
-		encoded, err := xhs.EncodeJSON(part)
+	for _, object := range objects {
+		encoded, err := xhs.EncodeJSON(object)
 		if err != nil {
 			return nil, err
 		}

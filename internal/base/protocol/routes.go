@@ -24,7 +24,7 @@ const (
 	RouteDecideApproval = "/decide"
 	// RouteAwaitingJobs answers with an [AwaitingJobs].
 	RouteAwaitingJobs = "/awaiting"
-	// RouteBackup starts a [Backup] unless it is running, and answers with its [BackupProgress].
+	// RouteBackup starts a [Backup] unless that backup is already running, and answers with its [BackupProgress].
 	RouteBackup = "/backup"
 	// RouteLibraryStats counts the library's items.
 	RouteLibraryStats = "/holdings"
@@ -46,7 +46,8 @@ const (
 const (
 	// IfIdle holds when no call, write or login is in progress.
 	IfIdle = "idle"
-	// IfAlone holds when IfIdle holds, no write's outcome is being checked, and the caller is the only front end.
+	// IfAlone holds when IfIdle holds, the daemon is not checking whether a write reached the site,
+	// the web console does not need the daemon, and the caller is the only front end.
 	IfAlone = "alone"
 )
 

@@ -19,8 +19,8 @@ import (
 func NewServer(name, version string, log *slog.Logger, setUp func(*mcp.Server)) *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		// The SDK answers requests to list tools, resources and prompts, so all three capabilities must be declared.
-		// Declaring them here stops the SDK from announcing that the lists can change.
-		// A subscriptions/listen request then returns at once, so no transport waits on it.
+		// Left to itself, the SDK would also announce that the lists can change. Declaring the capabilities here prevents that.
+		// A subscriptions/listen request then has no changes to wait for, so it returns at once and holds up no transport.
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{},
 			Resources: &mcp.ResourceCapabilities{},
@@ -46,7 +46,7 @@ func setCacheable(_ context.Context, request mcp.Request, c *mcp.Cacheable) {
 	}
 }
 
-// UnloggedHeader keeps a message that the server sends to itself out of the log. The header is removed from clients' requests.
+// UnloggedHeader marks a message that the server sends to itself, so that it is not logged. The header is removed from clients' requests.
 const UnloggedHeader = "Xhs-Unlogged"
 
 // logCalls logs each call without its arguments, result or error text, any of which may hold the user's data.
