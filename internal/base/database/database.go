@@ -32,7 +32,7 @@ const (
 // Connect opens a database with one connection. If the file is missing, it creates one that only this user can read.
 func Connect(path string, durability Durability) (*sql.DB, error) {
 	// Create the file here, since SQLite would make it world-readable.
-	// O_EXCL avoids opening an existing file, since closing it again would drop any SQLite lock that this process holds on it.
+	// O_EXCL leaves an existing file unopened. Opening and closing that file would drop any SQLite lock that this process holds on it.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDONLY, 0o600); err == nil {
 		file.Close()
 	} else if !os.IsExist(err) {
@@ -74,19 +74,19 @@ func Migrate(ctx context.Context, db *sql.DB, files fs.FS, dir string) error {
 	if err != nil {
 		return err
 	}
-	current, known, err := m.GetVersions(ctx)
+	current, newestKnown, err := m.GetVersions(ctx)
 	if err != nil {
 		return err
 	}
-	if current > known {
+	if current > newestKnown {
 		return messages.Errorf("a newer xhs-mcp wrote it (format %d; this version reads up to format %d), so upgrade "+
-			"xhs-mcp", current, known)
+			"xhs-mcp", current, newestKnown)
 	}
 	_, err = m.Up(ctx)
 	return err
 }
 
-// Statements returns the SQL statements in the queries folder, keyed by the name in the comment above each statement.
+// Statements returns the SQL statements in the queries folder, keyed by the "-- name: NAME" line above each statement.
 func Statements(files fs.FS) map[string]string {
 	named := map[string]string{}
 	paths, _ := fs.Glob(files, "queries/*.sql")
@@ -117,7 +117,7 @@ func Transact(ctx context.Context, db *sql.DB, fn func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // After a commit it always fails. In any other case, another error is being returned.
+	defer tx.Rollback() //nolint:errcheck // Rollback always fails after a commit. Otherwise, an earlier error is being returned.
 	if err := fn(tx); err != nil {
 		return err
 	}
