@@ -155,10 +155,11 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 		if !valid {
 			return key, nil, messages.Errorf("must be true or false")
 		}
+		key = Key{Name: "visibility"}
 		if on != privateValue {
-			return key, nil, nil
+			return key, nil, nil // The switch is understood, and sets nothing.
 		}
-		return Key{Name: "visibility"}, string(post.Private), nil
+		return key, string(post.Private), nil
 	}
 	switch similarKey := f.keys.similarKey(e.key); {
 	case isOurs && key.Name == "type" && isOtherToolsType(typed):

@@ -276,3 +276,12 @@ func TestPrivatePostNeverBecomesPublic(t *testing.T) {
 		}
 	})
 }
+
+func TestPrivacySwitchThatIsOffIsNotReportedAsUnknown(t *testing.T) {
+	for _, setting := range []string{"private: false", "public: true"} {
+		p, err := readAndPlan("---\ntitle: 题\n"+setting+"\n---\n正文", nil)
+		if err != nil || len(p.File.Warnings) > 0 {
+			t.Errorf("%s gave %v and the warnings %v", setting, err, p.File.Warnings)
+		}
+	}
+}

@@ -127,9 +127,6 @@ func parsesAs(text string, p post.Post) bool {
 	if err != nil || f.title() != p.Title {
 		return false
 	}
-	if p.Title == "" {
-		f.settings["title"] = "?" // This stand-in for the missing title is not written to the file.
-	}
 	plan, err := f.Plan()
 	if err != nil {
 		return false
