@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/front/check"
 )
@@ -48,6 +49,7 @@ func (a *app) showChecks(view string, outcome any, failure error) error {
 	}
 	result := a.reply().Failure(failure, outcome)
 	if a.wantsText() {
+		a.printFooter(protocol.DecodeResult[protocol.Footer](result))
 		text, _ := a.render(view, result)
 		fmt.Fprint(a.Out, text)
 		return exitCodeFor(xhs.AsError(failure).Kind)

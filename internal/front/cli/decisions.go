@@ -49,16 +49,16 @@ func (a *app) resolveCommand() *cobra.Command {
 		Args:  argCount(1, 2),
 		RunE: func(command *cobra.Command, words []string) error {
 			isDone := doneFlag != ""
+			if isDone && doneFlag != doneWithoutID { // The id was given as --done=ID.
+				words = append(words, doneFlag)
+			}
 			hasBothOrNeither := isDone == notSent
-			hasStrayID := notSent && len(words) > 1
+			hasStrayID := notSent && len(words) > 1 || len(words) > 2
 			if hasBothOrNeither || hasStrayID {
 				return messages.Errorf("give either --done, with the id of a new note or comment, or --not-sent")
 			}
 			if err := a.requireTerminal(command); err != nil {
 				return err
-			}
-			if isDone && doneFlag != doneWithoutID { // The id was given as --done=ID.
-				words = append(words, doneFlag)
 			}
 			// In "resolve --done ID JOB" the job comes second. Put it first.
 			if len(words) == 2 && strings.HasPrefix(strings.ToLower(words[1]), "job-") {

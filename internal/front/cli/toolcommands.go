@@ -236,7 +236,7 @@ func (a *app) toolsCommand() *cobra.Command {
 		Short: "List the MCP tools",
 		Args:  noArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if !a.asJSON {
+			if !a.asJSON && !a.compact {
 				a.listTools(a.Out, detailed)
 				return nil
 			}
