@@ -42,7 +42,7 @@ type Approval struct {
 	Advice  []post.Advice
 	// Obstacles say why the job would fail if it were approved now.
 	Obstacles []messages.Text
-	// IsOutdated is set if the job's draft has changed since the job was created.
+	// IsOutdated is set if the job posts a stored draft, and that draft has changed since the job was created.
 	IsOutdated bool
 }
 
@@ -54,7 +54,7 @@ func (w *Writer) ApprovalOf(ctx context.Context, job DescribedJob) Approval {
 	if write, err := w.writeOf(job.Job); err == nil {
 		approval.Obstacles = w.obstacles(ctx, job.Job, write)
 	}
-	approval.IsOutdated = w.isDraftNewer(ctx, job.Job)
+	approval.IsOutdated = w.hasOutdatedDraft(ctx, job.Job)
 	return approval
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxCheckWait is how long a call waits for the media check. After that, a job is created, and the job waits instead.
+	// maxCheckWait is how long a call waits for the media check. After that, the call creates a job, which goes on waiting.
 	maxCheckWait = 30 * time.Second
 	// conversionProgressShare is the fraction of a job's progress bar that photo conversion takes.
 	conversionProgressShare = 0.2
@@ -31,7 +31,7 @@ type mediaCheck[Request any] struct {
 	err      error
 }
 
-// startCheck returns a check that the caller must hand to a job, or stop.
+// startCheck calls run in the background. The caller must either hand the returned check to a job, or stop the check.
 func startCheck[Request any](
 	ctx context.Context, log *slog.Logger, run func(context.Context) (Request, []messages.Text, error),
 ) *mediaCheck[Request] {

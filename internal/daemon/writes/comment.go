@@ -42,9 +42,7 @@ var CommentKind = declare(Kind[comment, Commented]{
 	},
 	Describe: func(w *Writer, c comment) Proposal {
 		p := Proposal{
-			Verb: messages.New(
-				"post this comment",
-			),
+			Verb:    messages.New("post this comment"),
 			Summary: messages.Untranslated(c.Text),
 			Text:    c.Text,
 			advice:  post.AdviseComment(c.Text),

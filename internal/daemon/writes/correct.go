@@ -22,7 +22,10 @@ func (p Proposal) Wording() Wording {
 
 // formatHashtags turns ["a", "b"] into "#a #b".
 func formatHashtags(topics []string) string {
-	return strings.TrimSpace(strings.Join(append([]string{""}, topics...), " #"))
+	if len(topics) == 0 {
+		return ""
+	}
+	return strings.TrimSpace("#" + strings.Join(topics, " #"))
 }
 
 var lineBreakNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -43,7 +46,7 @@ type Correction struct {
 
 var errUnchanged = errors.New("the text is unchanged")
 
-// Correct checks a correction by the same rules as a call, and stores the new text.
+// Correct checks a correction by the same rules as the original call, and stores the new text.
 // The job still needs approval, so the user sees the text as it will be sent.
 func (w *Writer) Correct(ctx context.Context, c Correction) (before, after DescribedJob, _ error) {
 	w.CancelRevoked(ctx)
@@ -53,7 +56,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 		if err != nil {
 			return ledger.Content{}, err
 		}
-		corrected, warnings, err := write.corrected(c.Wording)
+		corrected, warnings, err := write.withCorrection(c.Wording)
 		switch {
 		case err == nil && corrected.describe().Wording() == before.Proposal.Wording():
 			return ledger.Content{}, errUnchanged
@@ -61,9 +64,10 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 			return ledger.Content{}, ledger.ErrCorrectedMeanwhile()
 		}
 		content := corrected.ledgerContent(job.UserID, job.Terms.RepeatKey)
-		// Check the old text again to find its warnings, and drop them. Other warnings stay, such as "a tab was replaced".
-		_, outdated, _ := corrected.corrected(before.Proposal.Wording())
-		content.Warnings = append(withoutWarnings(job.Warnings, slices.Concat(outdated, warnings)), warnings...)
+		// Correcting back to the old text yields that text's warnings, which no longer apply. The job keeps its other warnings.
+		_, outdated, _ := corrected.withCorrection(before.Proposal.Wording())
+		kept := withoutWarnings(job.Warnings, slices.Concat(outdated, warnings))
+		content.Warnings = append(kept, warnings...)
 		return content, err
 	})
 	if errors.Is(err, errUnchanged) {
@@ -76,7 +80,7 @@ func withoutWarnings(all, unwanted []messages.Text) []messages.Text {
 	return slices.DeleteFunc(slices.Clone(all), func(warning messages.Text) bool { return slices.ContainsFunc(unwanted, warning.Equal) })
 }
 
-func (k kindWithRequest[_, _]) corrected(typed Wording) (_ write, warnings []messages.Text, err error) {
+func (k kindWithRequest[_, _]) withCorrection(typed Wording) (_ write, warnings []messages.Text, err error) {
 	if !k.canCorrect() {
 		return k, nil, xhs.Errorf(xhs.InvalidInput, "this change has no text that can be corrected").Then("Approve it or reject it.")
 	}
@@ -94,12 +98,8 @@ func (w *Writer) CorrectionNotice(job xhs.Job) []messages.Text {
 		return nil
 	}
 	current := w.Describe(job).Proposal.Wording()
-	text := messages.Join(
-		"\n",
-		messages.Untranslated(current.Title),
-		messages.Untranslated(current.Text),
-		messages.Untranslated(current.Topics),
-	)
+	text := messages.Join("\n",
+		messages.Untranslated(current.Title), messages.Untranslated(current.Text), messages.Untranslated(current.Topics))
 	return []messages.Text{messages.New("The user corrected the text. Do not send your version as well. The job's text is:\n%v", text)}
 }
 
@@ -136,7 +136,7 @@ func correctPost(p publication, shown Proposal, typed Wording) (publication, []m
 		p.Content, p.Tags, warnings = note.Body, post.JoinTopics(note.Topics), report.Warnings
 	}
 	p.Advice = post.Advise(*note, p.OtherText)
-	// The new text needs a new fingerprint. A stored job may lack these two inputs, so compute them again.
+	// The new text needs a new fingerprint, which includes these ids. coverID is never stored, and an old job has no MediaIDs.
 	p.MediaIDs, p.coverID = p.mediaIdentities(), p.coverIdentity()
 	return p, warnings, errIfProblems(problems)
 }

@@ -62,7 +62,7 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 		}, nil
 	},
 	Refresh: func(d deletion, current xhs.Intent) deletion {
-		// If the note was never looked up, there is no title to compare, and setting one now would look like a change.
+		// If the note was never looked up, the approval showed no title. Adding the title now would look as if the note had changed.
 		hasStoredDetails := d.Title != "" || d.Token != ""
 		if hasStoredDetails {
 			d.Title = current.Title
@@ -71,7 +71,7 @@ var DeleteKind = declare(Kind[deletion, Deleted]{
 	},
 	Describe: describeDeletion,
 	Perform: func(ctx context.Context, w *Writer, d deletion, run Run) (string, Deleted, error) {
-		choice, err := w.signInAndLocateNote(ctx, d.NoteID, run.Job.UserID)
+		choice, err := w.signInAndChooseNote(ctx, d.NoteID, run.Job.UserID)
 		if err != nil {
 			return "", Deleted{}, err
 		}
@@ -107,7 +107,7 @@ func describeDeletion(w *Writer, d deletion) Proposal {
 		}
 		note := ownNoteFact(d.NoteID, d.Title)
 		note.Link = w.noteFact(xhs.Ref{ID: d.NoteID, Token: d.Token}).Link
-		p.Summary = describeNote(idAndTitle, "") // describeNote would shorten a title, and a deletion should show it in full.
+		p.Summary = describeNote(idAndTitle, "") // The title goes in the id argument, which describeNote does not shorten.
 		p.Facts = append([]Fact{note}, d.facts()...)
 	}
 	p.Verb = messages.New("delete %v", p.Summary)
@@ -135,20 +135,20 @@ func (d deletion) result(id, title string) Deleted {
 	return result
 }
 
-// newestNoteMayHaveChanged reports whether a later call to delete "the newest note" may mean a different note.
-func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, job xhs.Job) (bool, error) {
+// newestNoteMayHaveChanged reports whether a call to delete "the newest note" may mean a different note than the earlier job did.
+func newestNoteMayHaveChanged(ctx context.Context, w *Writer, d deletion, earlier xhs.Job) (bool, error) {
 	if !d.isOfNewest() {
 		return false, nil
 	}
-	if job.Status == xhs.StatusDone && time.Since(job.UpdatedAt) > deleteNewestRepeatWindow {
+	if earlier.Status == xhs.StatusDone && time.Since(earlier.UpdatedAt) > deleteNewestRepeatWindow {
 		return true, nil
 	}
-	// The call is new only if a note has been published since. If a post is pending, failed or scheduled, its note is not on the site,
-	// and the call would delete an older note.
-	recent, err := w.store.PostsAndDeletionsSince(ctx, job.UserID, job.UpdatedAt)
+	// Otherwise the call is new only if a note has been published since the earlier job.
+	// A pending, failed or scheduled post does not count: its note is not published, so the call would delete an older note.
+	recent, err := w.store.PostsAndDeletionsSince(ctx, earlier.UserID, earlier.UpdatedAt)
 	isNewerNote := func(post xhs.Job) bool {
-		// A note that was posted before a deletion may be confirmed only after it. That note must not make a retry count as new.
-		mayPrecedeDeletion := job.Status == xhs.StatusDone && post.CreatedAt.Before(job.UpdatedAt)
+		// A post can be sent before the deletion, yet be confirmed after the deletion. Its note must not make a retry count as new.
+		mayPrecedeDeletion := earlier.Status == xhs.StatusDone && post.CreatedAt.Before(earlier.UpdatedAt)
 		return isPublished(post) && !mayPrecedeDeletion
 	}
 	return slices.ContainsFunc(undeletedPosts(recent), isNewerNote), err

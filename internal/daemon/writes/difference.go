@@ -19,7 +19,7 @@ var (
 
 func describeChange(from, to messages.Text) messages.Text { return messages.New("%v → %v", from, to) }
 
-// describeEdit shows what changes. If the edit has no copy of the note, only the call's arguments are shown.
+// describeEdit shows what changes. If the edit has no ShownSnapshot to compare with, only the call's arguments are shown.
 func describeEdit(w *Writer, e edit) Proposal {
 	note := describeNote(e.NoteID, e.Title)
 	p := Proposal{

@@ -45,9 +45,11 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 	}
 	jobs, err := w.store.JobsOfDraft(ctx, p.DraftID)
 	for _, other := range jobs {
+		// The status is tested too, because a job that was sent may have lost its intent if the database was damaged.
+		isUnsent := other.Intent == nil && other.Status.Pending()
 		switch {
-		case other.ID == job.ID || (other.Intent == nil && other.Status.Pending()):
-			// Only another job that has been sent can have posted the draft. If the database was damaged, such a job may lack its intent.
+		case other.ID == job.ID || isUnsent:
+			// Only another job that has been sent can have posted the draft.
 		case other.Status == xhs.StatusDone:
 			state.JobStatus, state.NoteID = other.Status, other.Subject
 			return ErrDraftPosted(state)
@@ -59,7 +61,7 @@ func checkDraftPostable(ctx context.Context, w *Writer, p publication, job xhs.J
 }
 
 // checkNotPostedByHand refuses a draft that the user may already have posted by hand.
-// It looks among the saved notes. If the draft was given to the user to post, it first reads the list of notes from the site.
+// It searches the user's notes in the database. If the draft was given to the user to post, it first reloads those notes from the site.
 func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xhs.Job) error {
 	state, isStored, err := w.store.Draft(ctx, p.draftToPost())
 	if err != nil || !isStored {
@@ -85,7 +87,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	return err
 }
 
-// listedFrom returns how far back in time a partial list of the user's notes reaches.
+// listedFrom returns a time such that a partial list of the user's notes holds every note posted since then.
 func listedFrom(notes []xhs.OwnNote) time.Time { return xhs.FirstPageCoversFrom(notes, false) }
 
 func errMayBePostedByHand(why messages.Text) error {
@@ -142,8 +144,8 @@ func (p postJob) checkNoOptionDropped(earlier postJob) error {
 		messages.Cancel.With("job_id", earlier.job.ID))
 }
 
-// isDraftNewer reports whether a job awaits approval although the job's draft has changed since.
-func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
+// hasOutdatedDraft reports whether a job awaits approval to post a draft that has changed since the job was created.
+func (w *Writer) hasOutdatedDraft(ctx context.Context, job xhs.Job) bool {
 	var p publication
 	if job.DraftID == "" || job.Status != xhs.StatusAwaitingApproval || json.Unmarshal(job.Request, &p) != nil {
 		return false
@@ -156,8 +158,9 @@ func (w *Writer) isDraftNewer(ctx context.Context, job xhs.Job) bool {
 	if job.Terms.Corrections == 0 {
 		return database.JSON(latest) != database.JSON(versions[0])
 	}
-	// A correction is an edit that the user makes during approval. Each one is also saved in the draft, unless the save fails.
-	hasOtherChanges := len(versions)-1 > job.Terms.Corrections
+	// Each correction that the user makes during approval is also saved in the draft, unless the save fails.
+	changeCount := len(versions) - 1
+	hasOtherChanges := changeCount > job.Terms.Corrections
 	saved := post.Check(latest.Request().Draft, time.Now()).Post
 	return hasOtherChanges || saved.Title != p.Note.Title || saved.Body != p.Note.Body
 }

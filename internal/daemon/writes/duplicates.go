@@ -19,6 +19,7 @@ import (
 	"xhs-mcp/internal/daemon/reads"
 )
 
+// postJob is a job of [PostKind], together with its decoded request.
 type postJob struct {
 	publication
 	job xhs.Job
@@ -81,6 +82,7 @@ func findReplacedPosts(ctx context.Context, w *Writer, request publication, job 
 func (p postJob) isVersionOf(earlier postJob) bool {
 	sameAPIClient := p.job.Terms.ClientID == earlier.job.Terms.ClientID
 	sameCaller := sameAPIClient && p.job.Client == earlier.job.Client
+	sameMedia := slices.Equal(p.mediaIdentities(), earlier.mediaIdentities()) && p.hasSameArticle(earlier)
 	switch newer, older := p.Note, earlier.Note; {
 	case p.hasSameDraft(earlier), p.hasSameFile(earlier) && p.RepeatKey == earlier.RepeatKey:
 		// An API client may replace only its own jobs. The user, who has no client id, may replace any job.
@@ -90,7 +92,7 @@ func (p postJob) isVersionOf(earlier postJob) bool {
 		return false
 	case !sameCaller || newer.Title != older.Title || newer.Title == "":
 		return false
-	case newer.Body == older.Body, slices.Equal(p.mediaIdentities(), earlier.mediaIdentities()) && p.hasSameArticle(earlier):
+	case newer.Body == older.Body, sameMedia:
 		return true
 	default:
 		// Only the title matches, so the posts may be two parts of a series.
@@ -99,7 +101,7 @@ func (p postJob) isVersionOf(earlier postJob) bool {
 	}
 }
 
-// isOlderThan is needed because versions of a post can reach the ledger out of order.
+// isOlderThan compares two versions of a post, which can reach the ledger out of order.
 func (p postJob) isOlderThan(other postJob) bool {
 	if p.hasSameDraft(other) && p.Revision != other.Revision {
 		return p.Revision < other.Revision
@@ -121,7 +123,7 @@ func (p postJob) hasSameFile(earlier postJob) bool {
 	return p.File != "" && (p.File == earlier.File || config.SameFile(p.File, earlier.File))
 }
 
-// replacesClientRequest reports whether the user is posting directly, while an API client's earlier post awaits approval.
+// replacesClientRequest reports whether p is the user's own post and needs no approval, while an API client's earlier post awaits approval.
 func (p postJob) replacesClientRequest(earlier postJob) bool {
 	isDirect := p.job.Terms.ClientID == "" && p.job.Status != xhs.StatusAwaitingApproval
 	return isDirect && earlier.job.Terms.ClientID != "" && earlier.job.Status == xhs.StatusAwaitingApproval
@@ -162,7 +164,8 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	samePictures := slices.ContainsFunc(versions, func(v noteVersion) bool { return slices.Equal(v.media, p.mediaIdentities()) })
 	// Cards are pictures that this program draws from text. An automatic caption is a body that is derived from the cards.
 	// Another release may derive a different caption, so the bodies count as the same if the cards are the same.
-	sameBody = sameBody || p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
+	isCaptionOfSameCards := p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
+	sameBody = sameBody || isCaptionOfSameCards
 	// The same post gets different card files if its text is edited, or if an older release drew the earlier cards.
 	bothAreCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
 	isFromOlderRelease := earlier.MediaIDs == nil
@@ -170,9 +173,9 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || mayBeRedrawn) {
-		// If neither post is visible yet, they are duplicates even with different settings.
-		neitherIsVisible := isScheduled || earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero()
-		return neitherIsVisible || p.hasSettingsOf(versions, earlier.publication), nil
+		// Different settings do not matter if the earlier post is scheduled, or if it is pending and p is to be scheduled.
+		ignoresSettings := isScheduled || (earlier.job.Status.Pending() && !p.Note.ScheduledAt.IsZero())
+		return ignoresSettings || p.hasSettingsOf(versions, earlier.publication), nil
 	}
 	if !isScheduled || earlier.isUnsent() {
 		return false, nil
@@ -181,16 +184,17 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	// The two must share content, and agree in at least two of source file, time and title.
 	sameFile := p.hasSameFile(earlier)
 	sameTime := p.Note.ScheduledAt.Equal(earlier.Note.ScheduledAt)
-	sharesContent := sameBody || samePictures || bothAreCards && sameTime
-	return sharesContent && (sameFile && sameTime || sameTitle && (sameFile || sameTime)), nil
+	sharesContent := sameBody || samePictures || (bothAreCards && sameTime)
+	agreesInTwo := (sameFile && sameTime) || (sameFile && sameTitle) || (sameTime && sameTitle)
+	return sharesContent && agreesInTwo, nil
 }
 
 // areCards reports whether all the files are pictures that this program drew.
 func (w *Writer) areCards(files []media.File) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
 		// A card is in a sub-folder of CardsDir. A stored draft's card is one level deeper.
-		folder := filepath.Dir(filepath.Dir(file.Source))
-		return !config.SameFile(folder, w.config.CardsDir()) && !config.SameFile(filepath.Dir(folder), w.config.CardsDir())
+		twoUp := filepath.Dir(filepath.Dir(file.Source))
+		return !config.SameFile(twoUp, w.config.CardsDir()) && !config.SameFile(filepath.Dir(twoUp), w.config.CardsDir())
 	})
 }
 

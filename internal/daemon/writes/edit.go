@@ -34,7 +34,7 @@ type edit struct {
 	NoteID string       `json:"noteId"`
 	Change post.Edit    `json:"change"`
 	Add    []media.File `json:"add,omitempty"`
-	// MediaIDs identify the added files in the fingerprint: by name before [checkEdit], and by content hash afterwards.
+	// MediaIDs identify the added files in the fingerprint: by name before [checkEditMedia], and by content hash afterwards.
 	MediaIDs []string   `json:"media,omitempty"`
 	Mode     draft.Mode `json:"mode"`
 	// Dir is the job's folder under the account's media folder.
@@ -44,7 +44,7 @@ type edit struct {
 	// ShownSnapshot is the note as the approval shows it. It is nil if no approval is needed.
 	ShownSnapshot *xhs.NoteSnapshot `json:"seen,omitempty"`
 
-	// input and checkedText are for [checkEdit]. They are not stored.
+	// input and checkedText are for [checkEditMedia]. They are not stored.
 	input       draft.Edit
 	checkedText draft.Checked
 }
@@ -62,7 +62,7 @@ var EditKind = declare(Kind[edit, Edited]{
 	RetryIdentity:   func(e edit) []any { return []any{e.NoteID, e.Change} },
 	ApplyCorrection: correctEdit,
 	Index:           func(e edit) xhs.JobIndex { return xhs.JobIndex{Target: e.NoteID} },
-	CheckMedia:      checkEdit,
+	CheckMedia:      checkEditMedia,
 	MediaFolder:     func(e edit) string { return e.Dir },
 	Preview:         previewEdit,
 	Refresh: func(e edit, current xhs.Intent) edit {
@@ -82,7 +82,7 @@ var EditKind = declare(Kind[edit, Edited]{
 		return e.NoteID, err == nil && creator.IsSaved(current, revision), err
 	},
 	BuildResult: func(_ context.Context, _ *Writer, e edit, job xhs.Job, _ string) Edited {
-		// A job whose record was lost with the database has no intent.
+		// If the database was damaged, the job may have lost its intent, and so its revision.
 		var revision xhs.Revision
 		if hasRevision(job) {
 			revision = *job.Intent.Revision
@@ -107,7 +107,7 @@ func (e edit) result(r xhs.Revision) Edited {
 }
 
 func performEdit(ctx context.Context, w *Writer, e edit, run Run) (string, Edited, error) {
-	choice, err := w.signInAndLocateNote(ctx, e.NoteID, run.Job.UserID)
+	choice, err := w.signInAndChooseNote(ctx, e.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", Edited{}, err
 	}
@@ -146,7 +146,7 @@ func (e edit) plan(ctx context.Context, w *Writer, run Run, current xhs.NoteSnap
 	if after, _ := change.Apply(current, len(e.Add)); !post.EditableFieldsDiffer(current, after) {
 		return change, nil // Nothing will be sent, so the checks below are not needed.
 	}
-	// Check the approval before the upload too, so that nothing is uploaded for an edit that cannot be sent.
+	// The approval is checked just before sending. Check it here too, so that nothing is uploaded for an edit that cannot be sent.
 	return change, cmp.Or(run.checkApproval(xhs.Intent{Revision: &xhs.Revision{Before: current}}), checkEditable(current))
 }
 
@@ -187,14 +187,14 @@ func errIfProblems(problems []xhs.Problem) error {
 	return xhs.Invalid(problems...)
 }
 
-func checkEdit(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
+func checkEditMedia(ctx context.Context, w *Writer, e edit, policy config.Policy) (edit, []messages.Text, error) {
 	checked, err := w.content.CheckAndCopyAddedImages(ctx, e.checkedText, e.input, policy, e.Dir)
 	e.Add, e.MediaIDs = checked.Files, checked.Identities
 	return e, checked.Warnings, cmp.Or(err, errIfProblems(checked.Problems))
 }
 
 func previewEdit(ctx context.Context, w *Writer, e edit, userID string) (edit, error) {
-	choice, err := w.signInAndLocateNote(ctx, e.NoteID, userID)
+	choice, err := w.signInAndChooseNote(ctx, e.NoteID, userID)
 	if err != nil {
 		return e, err
 	}

@@ -27,7 +27,7 @@ func (w *Writer) wasRetitled(ctx context.Context, noteID string) bool {
 }
 
 // imagesWhenAsked returns the note's images as they were at the time of the call. The edit's image numbers refer to that list.
-// If the edit has no copy of the note, the list comes from the first job that has changed the images since the call, if any.
+// Without a ShownSnapshot, the list is the one from before the first change of the images since the call, or else the current list.
 func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, current xhs.NoteSnapshot) ([]xhs.StoredImage, error) {
 	if e.ShownSnapshot != nil {
 		return e.ShownSnapshot.Files, nil
@@ -41,7 +41,7 @@ func (e edit) imagesWhenAsked(ctx context.Context, w *Writer, job xhs.Job, curre
 	return current.Files, err
 }
 
-// isNewEdit reports whether the same edit is now a new request, instead of a repeat of the job.
+// isNewEdit reports whether e is a new write, although job has already made the same edit.
 // An edit that adds images is new if one of those images has been removed since.
 // An edit that only removes images is new if a later call has changed the images, since the numbers then mean other images.
 func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error) {
@@ -49,7 +49,7 @@ func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error
 		return false, nil
 	}
 	after := job.Intent.Revision.After.Files
-	added := after[max(0, len(after)-len(e.Add)):]
+	added := after[max(0, len(after)-len(e.Add)):] // Added images come last.
 	others, err := w.store.JobsOnNote(ctx, e.NoteID)
 	if err != nil {
 		return false, err
@@ -74,7 +74,7 @@ func isNewEdit(ctx context.Context, w *Writer, e edit, job xhs.Job) (bool, error
 }
 
 // checkTextUnchanged refuses to repeat an edit of both text and images once a later edit has replaced the text.
-// The old result would be wrong, and a new job would change the images twice.
+// Returning job's result would report the wrong text, and starting a new job would change the images twice.
 func (e edit) checkTextUnchanged(job xhs.Job, laterJobs []xhs.Job) error {
 	for _, other := range slices.Backward(laterJobs) {
 		if other.Status != xhs.StatusDone || !hasRevision(other) {
@@ -129,12 +129,13 @@ func applyEdit(e edit, note noteVersion, job xhs.Job) noteVersion {
 	return note
 }
 
-// withImagesOf returns the note with the images that it has after the revision.
+// withImagesOf returns the note with the images that it has after the edit r. addedHashes identify the files that r adds.
 func (n noteVersion) withImagesOf(r xhs.Revision, addedHashes []string) noteVersion {
 	if len(r.Before.Files) == 0 {
 		return n // A video keeps its file.
 	}
 	if n.mediaByID == nil {
+		// This is the first edit that was sent, so pair the site's ids with the posted files by position.
 		n.mediaByID = map[string]string{}
 		for i, image := range r.Before.Files[:min(len(r.Before.Files), len(n.media))] {
 			n.mediaByID[image.ID] = n.media[i]

@@ -55,7 +55,7 @@ func fingerprintOf(t *testing.T, w *Writer, request draft.Request) string {
 	t.Helper()
 	p := newPublication(request, w.content.CheckText(request))
 	defer w.content.RemoveJobMedia(p.Dir)
-	p, _, _ = checkPost(t.Context(), w, p, config.Policy{}) // The error for a scheduled time in the past does not matter here.
+	p, _, _ = checkPostMedia(t.Context(), w, p, config.Policy{}) // The error for a scheduled time in the past does not matter here.
 	if len(p.Note.Files) != len(request.Media) {
 		t.Fatalf("of %v, only %v passed the check", request.Media, p.Note.Files)
 	}

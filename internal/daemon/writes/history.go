@@ -43,7 +43,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	for _, job := range changes {
 		switch {
 		case job.ID == posted.ID:
-			// The post itself is put first, below.
+			// The job that posted the note is inserted at the front after the sort.
 		case job.Intent != nil:
 			sent = append(sent, job)
 		default:
@@ -55,7 +55,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 	sent = slices.Insert(sent, 0, posted)
 	versions := w.versionsAfter(slices.Concat(sent, unsent))
 
-	// A waiting change may also run without the earlier changes, which may be rejected or may never have reached the site.
+	// Earlier changes may be rejected, or may never have reached the site. So also apply each unsent change alone to each sent version.
 	for _, version := range w.versionsAfter(sent) {
 		for _, job := range unsent {
 			if write, err := w.writeOf(job); err == nil {
@@ -67,7 +67,7 @@ func (w *Writer) possibleVersions(posted xhs.Job, changes []xhs.Job) []noteVersi
 }
 
 // versionsOfUnconfirmed returns the edited versions of a post that the site never confirmed.
-// The note's id is unknown, so the candidates are all changed notes that had the post's title before the change.
+// The note's id is unknown, so every note that had the post's title before a later job changed the note is a candidate.
 func (w *Writer) versionsOfUnconfirmed(ctx context.Context, posted postJob) ([]noteVersion, error) {
 	var noteIDs []string
 	for _, action := range []xhs.Action{actionEdit, actionVisibility} {

@@ -32,14 +32,14 @@ func (w *Writer) JobsOf(ctx context.Context, clientID string, pageRequest xhs.Pa
 	return w.store.RecentJobs(ctx, clientID, pageRequest)
 }
 
-// JobOfCall returns the job that this same call created before the previous daemon died.
+// JobOfCall returns the job that a call has already created, if any. A call is retried if the daemon died during it.
 func (w *Writer) JobOfCall(ctx context.Context, caller protocol.Caller) (xhs.Job, bool, error) {
 	return w.store.JobOfCall(ctx, caller.CallID)
 }
 
-// joinedFact returns the stored flag that [Writer.JoinJob] sets.
-func joinedFact(clientID, id string) store.Key[bool] {
-	return store.Key[bool]("joined " + clientID + " " + id)
+// joinedKey returns the key of the stored flag that [Writer.JoinJob] sets.
+func joinedKey(clientID, jobID string) store.Key[bool] {
+	return store.Key[bool]("joined " + clientID + " " + jobID)
 }
 
 // JoinJob records that an API client's call repeated another caller's job. The API client may then follow that job, but not cancel it.
@@ -47,10 +47,10 @@ func (w *Writer) JoinJob(ctx context.Context, clientID string, job xhs.Job) erro
 	if clientID == "" || clientID == job.Terms.ClientID {
 		return nil
 	}
-	return joinedFact(clientID, job.ID).Set(ctx, w.store, true)
+	return joinedKey(clientID, job.ID).Set(ctx, w.store, true)
 }
 
-// CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job.
+// CheckJobAccess returns [ledger.ErrNoJob] unless the API client owns the job. The user, whose clientID is empty, may access any job.
 // If onlyToFollow is set, it also accepts a job that the API client has joined with [Writer.JoinJob].
 func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyToFollow bool) error {
 	if clientID == "" {
@@ -60,7 +60,7 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 	if err != nil || job.Terms.ClientID == clientID {
 		return err
 	}
-	hasJoined, err := joinedFact(clientID, job.ID).Get(ctx, w.store)
+	hasJoined, err := joinedKey(clientID, job.ID).Get(ctx, w.store)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 func subjectOf(job xhs.Job, write write, resolution protocol.Resolution) (string, error) {
 	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
-	known := cmp.Or(intent.CommentID, intent.NoteID, write.existingSubject()) // An imported job may have no intent.
+	known := cmp.Or(intent.CommentID, intent.NoteID, write.existingSubject()) // A damaged database may have lost the intent.
 	if given == "" {
 		if traitsOf(job.Action).Effect != Creates {
 			return known, nil

@@ -22,7 +22,7 @@ const (
 	Creates Effect = iota + 1
 	// Removes deletes its subject permanently.
 	Removes
-	// Changes sets a state, such as a like. Such a write is normally not a repeat, so that A can be changed to B and back to A.
+	// Changes sets a state, such as "liked". The write is normally not a repeat, so that "like, unlike, like" ends as liked.
 	// Nothing is sent if the site already has the requested state.
 	Changes
 )
@@ -43,8 +43,8 @@ func (t Traits) makesNote() bool { return t.OnOwnNote && t.Effect == Creates }
 type Kind[Request, Result any] struct {
 	Traits
 	// Identity returns the values that make two requests the same write.
-	// The values are hashed into the stored fingerprint, so no release may change them.
-	// A kind with the effect [Changes] has no identity, except for a request that is not idempotent, such as adding an image.
+	// Their hash is stored as the job's fingerprint, so no release may change them.
+	// A kind with the effect [Changes] needs an identity only for a request that is not idempotent, such as adding an image.
 	Identity func(Request) []any
 	Describe func(*Writer, Request) Proposal
 	// Perform makes the write, and returns the id of the note or comment that it created, changed or deleted, if any.
@@ -58,7 +58,7 @@ type Kind[Request, Result any] struct {
 
 	// Index returns the request's fields that the database stores in searchable columns.
 	Index func(Request) xhs.JobIndex
-	// Subject returns the id of the comment that the request acts on. Without it, a request acts on its index's Target.
+	// Subject returns the id of the comment that the request acts on. If Subject is nil, the subject is the Target that Index returns.
 	Subject func(Request) string
 	// ScheduledAt returns the time for which the site has scheduled the result's note. That time may differ from the requested one.
 	ScheduledAt func(Result) time.Time
@@ -72,10 +72,10 @@ type Kind[Request, Result any] struct {
 	Refresh func(Request, xhs.Intent) Request
 	// ApplyCorrection applies the user's correction of the text that an approval showed, with the same checks as a call.
 	ApplyCorrection func(r Request, shown Proposal, typed Wording) (_ Request, warnings []messages.Text, _ error)
-	// RetryIdentity is like Identity, for a request that has no identity but that the user can correct.
-	// After a correction, RetryIdentity recognises a retry of the original call.
+	// RetryIdentity lets a retry of the original call find its job after the user has corrected the job's text.
+	// It returns values like those of Identity, and is used only for a request that has no identity.
 	RetryIdentity func(Request) []any
-	// FindReplaced returns the ids of the pending jobs that a new job replaces, or refuses a job that conflicts with one.
+	// FindReplaced returns the ids of the pending jobs that a new job replaces, or refuses the new job if it conflicts with another.
 	// All the pending jobs have the new job's user and kind.
 	FindReplaced func(ctx context.Context, w *Writer, r Request, job xhs.Job, pending []xhs.Job) (replaced []string, _ error)
 	// CheckAllowed may refuse a job when it starts, and again just before it is sent.
@@ -110,21 +110,21 @@ type write interface {
 	describe() Proposal
 	describeAt(xhs.Intent) Proposal
 	completion(xhs.Job) Completion
-	// cost returns what is charged to the budgets before the write starts. The first element is the write's own activity.
+	// cost returns what is charged to the budgets before the write starts: first the write itself, then the pages that it loads.
 	cost() []xhs.Activity
 	perform(context.Context, Run) (ledger.Outcome, error)
 	find(context.Context, xhs.Job) (subject string, found bool, err error)
 	// existingSubject returns the id of the note or comment that the request changes or deletes, if it names one.
 	existingSubject() string
 	buildOutcome(ctx context.Context, job xhs.Job, subject string) ledger.Outcome
-	permit(context.Context, xhs.Job) error
+	checkAllowed(context.Context, xhs.Job) error
 	isNewDespite(ctx context.Context, earlier xhs.Job) (bool, error)
 	findReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	versionAfter(noteVersion, xhs.Job) noteVersion
 	withoutQuotes(shouldForget func(string, names.Name) bool) (_ write, changed bool)
-	folder() string
+	mediaFolder() string
 	canCorrect() bool
-	corrected(Wording) (_ write, warnings []messages.Text, _ error)
+	withCorrection(Wording) (_ write, warnings []messages.Text, _ error)
 }
 
 var kinds = map[xhs.Action]anyKind{}

@@ -52,7 +52,7 @@ func (k kindWithRequest[_, _]) index() (index xhs.JobIndex) {
 
 func (k kindWithRequest[_, _]) describe() Proposal { return k.Describe(k.writer, k.request) }
 
-// describeAt describes the write, using the note's state just before sending.
+// describeAt describes the write, using the state of the note that intent recorded just before sending.
 func (k kindWithRequest[_, _]) describeAt(intent xhs.Intent) Proposal {
 	if k.Refresh != nil {
 		k.request = k.Refresh(k.request, intent)
@@ -114,7 +114,7 @@ func (k kindWithRequest[_, _]) buildOutcome(ctx context.Context, job xhs.Job, su
 	return ledger.Outcome{Subject: subject, Result: k.BuildResult(ctx, k.writer, k.request, job, subject)}
 }
 
-func (k kindWithRequest[_, _]) permit(ctx context.Context, job xhs.Job) error {
+func (k kindWithRequest[_, _]) checkAllowed(ctx context.Context, job xhs.Job) error {
 	if k.CheckAllowed == nil {
 		return nil
 	}
@@ -143,7 +143,7 @@ func (k kindWithRequest[_, _]) versionAfter(before noteVersion, job xhs.Job) not
 	return k.VersionAfter(k.request, before, job)
 }
 
-func (k kindWithRequest[_, _]) folder() string {
+func (k kindWithRequest[_, _]) mediaFolder() string {
 	if k.MediaFolder == nil {
 		return ""
 	}

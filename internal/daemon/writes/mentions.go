@@ -35,7 +35,7 @@ func (w *Writer) lookUpMentions(
 	if len(given) == 0 {
 		return nil, lookup, nil
 	}
-	// A caller that may not write must not cause any request to the site.
+	// Refuse a read-only or revoked caller now, so that its call causes no request to the site.
 	if _, err := w.checkPolicy(ctx, caller.Policy); err != nil {
 		return nil, lookup, err
 	}
@@ -78,7 +78,7 @@ func (w *Writer) usersMentionedBefore(ctx context.Context, action xhs.Action, te
 	return users, err
 }
 
-// lookUpUser finds a user by id, link or Xiaohongshu number. The site is not asked about a known user.
+// lookUpUser finds a user by id, link or Xiaohongshu number. The site is not asked about a user who is in known.
 func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentionedUser) (mentionedUser, error) {
 	if number, isNumber := reads.ParseUserNumber(given); isNumber {
 		if i := slices.IndexFunc(known, func(user mentionedUser) bool { return strings.EqualFold(user.Number, number) }); i >= 0 {
@@ -104,7 +104,7 @@ func (w *Writer) lookUpUser(ctx context.Context, given string, known []mentioned
 // nicknameOf returns a user's nickname. It loads their profile unless an earlier read has cached the nickname.
 func (w *Writer) nicknameOf(ctx context.Context, user xhs.Ref) (_ string, err error) {
 	cached := w.reads.Names.Lookup(user.ID)
-	isNoteOrComment := cached.AuthorID != ""
+	isNoteOrComment := cached.AuthorID != "" // The cache also names notes and comments, and only those have an author.
 	if cached.Text == "" || isNoteOrComment {
 		const defaultTab = ""
 		_, err = w.reads.UserPage(ctx, reads.Target{Text: user.ID, Token: user.Token}, defaultTab, xhs.PageRequest{Limit: 1})

@@ -27,7 +27,7 @@ type NoteImage struct {
 	Number    int
 	URL       string
 	IsRemoved bool
-	// Path is the file of the image's thumbnail. It is empty if the download failed, and after the job has ended.
+	// Path is the file of the image's thumbnail. It is empty if no thumbnail was downloaded, and after the job has ended.
 	Path string
 }
 

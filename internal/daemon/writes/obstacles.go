@@ -23,7 +23,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
 	}
 	_, policyErr := w.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
-	for _, err := range []error{policyErr, w.historyGapError(), write.permit(ctx, job)} {
+	for _, err := range []error{policyErr, w.historyGapError(), write.checkAllowed(ctx, job)} {
 		if err != nil {
 			reasons = append(reasons, describeObstacle(xhs.AsError(err)))
 		}
@@ -43,7 +43,7 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	return reasons
 }
 
-// describeObstacle returns an error's message for the user who approves. It omits the argument's name, which that user never typed.
+// describeObstacle words an error for the user who approves. It omits an invalid argument's name, which that user never typed.
 func describeObstacle(e *xhs.Error) messages.Text {
 	if len(e.Context.Problems) > 0 {
 		return e.Context.Problems[0].Message

@@ -52,7 +52,7 @@ type ContentChecker interface {
 }
 
 // MainSite is what a writer needs of [www.Driver].
-// A method that takes an [xhs.Attempt] commits the attempt to disk before sending anything to the site.
+// A method that takes an [xhs.Attempt] calls its Commit, which records on disk what is about to be sent, before sending the write.
 type MainSite interface {
 	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
 	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)

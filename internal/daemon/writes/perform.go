@@ -19,7 +19,7 @@ const approvedBudgetWait = 90 * time.Second
 // performer adapts the writer to [ledger.Performer].
 type performer struct{ *Writer }
 
-// writeIfSameUser returns a job's write. It fails if another user has logged in.
+// writeIfSameUser returns a job's [write]. It fails if another user has logged in since the job was created.
 func (p performer) writeIfSameUser(job xhs.Job) (write, error) {
 	if userID, _ := p.session.LastUser(); userID != job.UserID {
 		return nil, site.ErrOtherUser()
@@ -66,7 +66,7 @@ func (p performer) Perform(ctx context.Context, job xhs.Job, attempt xhs.Attempt
 // permitJob fails if the job may not be sent. It runs when the job starts, and again just before sending.
 func (p performer) permitJob(ctx context.Context, job xhs.Job, write write) error {
 	needsApproval, err := p.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
-	err = cmp.Or(err, p.historyGapError(), write.permit(ctx, job))
+	err = cmp.Or(err, p.historyGapError(), write.checkAllowed(ctx, job))
 	switch {
 	case err != nil:
 		return err
@@ -126,7 +126,7 @@ func (p performer) Find(ctx context.Context, job xhs.Job) (ledger.Outcome, bool,
 	if err != nil {
 		return ledger.Outcome{}, false, err
 	}
-	// The search is part of the write, so no budget may refuse it. An empty reservation ensures that.
+	// The search is part of the write, so no budget may refuse it. Budgets refuse nothing under a reservation, even an empty one.
 	const noWait = 0
 	ctx, _, err = p.guard.Reserve(ctx, noWait)
 	if err != nil {
@@ -143,6 +143,6 @@ func (p performer) Failed(job xhs.Job) *xhs.Error { return p.failures.RecordJob(
 
 func (p performer) Release(job xhs.Job) {
 	if write, err := p.writeOf(job); err == nil {
-		p.content.RemoveJobMedia(write.folder())
+		p.content.RemoveJobMedia(write.mediaFolder())
 	}
 }

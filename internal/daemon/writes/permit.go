@@ -61,7 +61,7 @@ func (w *Writer) HistoryGap() *xhs.Error {
 			"terminal.", messages.Resume)
 }
 
-// historyGapError avoids returning a nil pointer inside a non-nil error.
+// historyGapError is [Writer.HistoryGap] as a plain error. Converting a nil *xhs.Error directly would give a non-nil error.
 func (w *Writer) historyGapError() error {
 	if gap := w.HistoryGap(); gap != nil {
 		return gap

@@ -76,9 +76,9 @@ type publication struct {
 	Revision int    `json:"revision,omitempty"`
 	// BackupOfNote is a note's id, if File is a backup of that note.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
-	// Overrides names the options that the call gave in addition to the stored draft.
+	// Overrides names the options, such as visibility, that the call set on top of the stored draft.
 	Overrides []string `json:"overrides,omitempty"`
-	// MediaIDs identify the files in the fingerprint: by name before [checkPost], and by content hash afterwards.
+	// MediaIDs identify the files in the fingerprint: by name before [checkPostMedia], and by content hash afterwards.
 	// The names let a retry find a job that is still downloading. Jobs of earlier releases have no MediaIDs.
 	MediaIDs []string `json:"media,omitempty"`
 	// HasCards is set if the cover or other pictures were drawn from text.
@@ -89,7 +89,7 @@ type publication struct {
 	Uncorrected   *post.Post    `json:"uncorrected,omitempty"`
 	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 
-	// input and checkedText are for [checkPost]. They are not stored.
+	// input and checkedText are for [checkPostMedia]. They are not stored.
 	input       draft.Request
 	checkedText draft.Checked
 	// coverID identifies the cover in the fingerprint, as MediaIDs do for the other files.
@@ -102,7 +102,7 @@ var PostKind = declare(Kind[publication, Published]{
 	Index:           publication.index,
 	ScheduledAt:     func(p Published) time.Time { return p.ScheduledAt },
 	CheckAllowed:    checkDraftPostable,
-	CheckMedia:      checkPost,
+	CheckMedia:      checkPostMedia,
 	MediaFolder:     func(p publication) string { return p.Dir },
 	FindReplaced:    findReplacedPosts,
 	ApplyCorrection: correctPost,
@@ -161,11 +161,11 @@ func fileIdentities(files []media.File) (all []string) {
 	return all
 }
 
-// withCurrentPaths returns a job's files where they are now, since the data folder may have moved while the job waited.
+// withCurrentPaths updates the paths of the files in a job's folder, since the data folder may have moved while the job waited.
 func (w *Writer) withCurrentPaths(dir string, files ...media.File) (updated []media.File) {
 	for _, file := range files {
-		if _, inside, isInDir := strings.Cut(file.Path, dir); isInDir && dir != "" {
-			file.Path = filepath.Join(w.config.JobMediaDir(), dir, inside)
+		if _, pathInDir, isInDir := strings.Cut(file.Path, dir); isInDir && dir != "" {
+			file.Path = filepath.Join(w.config.JobMediaDir(), dir, pathInDir)
 		}
 		updated = append(updated, file)
 	}
@@ -199,9 +199,7 @@ func describePost(w *Writer, p publication) Proposal {
 			draft.DryRun:   messages.New("upload and fill in, without publishing, this %s note", typeLabel),
 			draft.HandOver: messages.New("fill in, for you to publish, this %s note", typeLabel),
 		}[p.Mode],
-		Summary: messages.Untranslated(
-			note.Title,
-		),
+		Summary:       messages.Untranslated(note.Title),
 		Title:         note.Title,
 		Text:          note.Body,
 		Topics:        note.Topics,
@@ -348,6 +346,7 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 			slices.ContainsFunc(handedOffDrafts, func(d store.DraftState) bool { return d.MayMatch(dated) })
 	}
 	isClaimed := w.claimedIDChecker(ctx)
+	// A note that an edit has retitled may have the post's title without being the post's note.
 	isOtherNote := func(id string) bool { return isClaimed(id) || w.wasRetitled(ctx, id) }
 	match := func(notes []xhs.OwnNote) (xhs.OwnNote, bool) {
 		// Do not match by posting time if another job, or the user by hand, may have posted a note with the same title.
@@ -366,6 +365,8 @@ func findPost(ctx context.Context, w *Writer, p publication, job xhs.Job) (strin
 func (w *Writer) hasUnconfirmedPostWithTitle(ctx context.Context, job xhs.Job) (bool, error) {
 	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, job.CreatedAt.Add(-xhs.MaxListingDelay))
 	return slices.ContainsFunc(sent, func(other xhs.Job) bool {
-		return other.ID != job.ID && other.Summary == job.Summary && other.Intent != nil && other.Subject == ""
+		sameTitle := other.Summary == job.Summary // A post's summary is its title.
+		isUnconfirmed := other.Intent != nil && other.Subject == ""
+		return other.ID != job.ID && sameTitle && isUnconfirmed
 	}), err
 }

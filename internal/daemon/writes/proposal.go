@@ -52,7 +52,7 @@ type Proposal struct {
 	NeedsNoteLoaded bool
 }
 
-// looksSameAs compares two proposals, ignoring image URLs, which the site signs again for each request.
+// looksSameAs compares two proposals. It ignores image URLs, which differ each time because the site signs them for each request.
 func (p Proposal) looksSameAs(other Proposal) bool {
 	sameFact := func(a, b Fact) bool {
 		return a.Label.Equal(b.Label) && slices.EqualFunc(a.Values, b.Values, messages.Text.Equal)
@@ -86,13 +86,12 @@ type DescribedJob struct {
 	xhs.Job
 	Label    messages.Text
 	Proposal Proposal
-	// Outcome is a more exact status for a finished job.
-	Outcome Completion
+	Outcome  Completion
 	// CanCorrect is set if the user can correct the job's text now.
 	CanCorrect bool
 }
 
-// Completion says how a job finished, if it was not simply done.
+// Completion is a more exact status for a job that is done. It is empty in the ordinary case.
 type Completion string
 
 const (
@@ -117,7 +116,7 @@ func (w *Writer) Describe(job xhs.Job) DescribedJob {
 	return d
 }
 
-// didChange is the "changed" value of a write that was sent, but whose response was lost.
+// didChange is the "changed" argument for a result from [Kind.BuildResult]. That write was sent, so it counts as a change.
 const didChange = true
 
 func completionOfChange(changed bool) Completion {

@@ -54,10 +54,10 @@ func newPublication(request draft.Request, checked draft.Checked) publication {
 
 func newJobDirName() string { return rand.Text() }
 
-// checkPost checks and copies the media. It replaces each name in MediaIDs and coverID with a hash of the file's content.
-func checkPost(ctx context.Context, w *Writer, p publication, policy config.Policy) (publication, []messages.Text, error) {
+// checkPostMedia checks and copies the media. It replaces each name in MediaIDs and coverID with a hash of the file's content.
+func checkPostMedia(ctx context.Context, w *Writer, p publication, policy config.Policy) (publication, []messages.Text, error) {
 	checked, err := w.content.CheckAndCopyMedia(ctx, p.checkedText, p.input, policy, p.Dir)
-	// Publish has already put an invalid schedule in errUnlessRepeat.
+	// An invalid scheduled time is not an error here, because [Writer.Publish] refuses it only if the call is not a retry.
 	if err == nil && !checked.OnlyScheduleInvalid() {
 		err = checked.Err()
 	}

@@ -9,10 +9,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// DoneAndDeleted is the outcome that the history shows for a note or comment that has since been deleted.
+// DoneAndDeleted is the outcome that the console's history shows for a note or comment that has since been deleted.
 const DoneAndDeleted Completion = "deleted"
 
-// Record is a job as the history shows it, with any later change, such as a deletion.
+// Record is a job as the console's history shows it, with what happened to its note or comment afterwards, such as a deletion.
 type Record struct {
 	DescribedJob
 	// Candidates are the user's notes that a post with an unknown outcome may have made.

@@ -6,7 +6,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Replies maps the id of each inbox comment to the latest job that replies to it. The second map is as in [Writer.HandledIDs].
+// Replies returns two maps. latest maps the id of a comment in the inbox to the latest job that replies to the comment.
+// handled holds the ids of the comments and notes that the user has replied to or removed with this program.
 // Both maps are for the user who was last logged in. Replies does not contact the site.
 func (w *Writer) Replies(ctx context.Context) (latest map[string]xhs.Job, handled map[string]bool, _ error) {
 	userID, _ := w.session.LastUser()

@@ -11,11 +11,13 @@ import (
 // repeatWindow is how long an identical write counts as a repeat. A scheduled post also counts until its scheduled time.
 const repeatWindow = 24 * time.Hour
 
+// BlocksRepeat reports whether a write that is identical to the earlier job still counts as a repeat, and so is not sent.
 func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error) {
-	if !earlier.Status.Pending() && time.Since(earlier.UpdatedAt) > repeatWindow && !earlier.ScheduledAt.After(time.Now()) {
+	endedLongAgo := !earlier.Status.Pending() && time.Since(earlier.UpdatedAt) > repeatWindow
+	if endedLongAgo && !earlier.ScheduledAt.After(time.Now()) {
 		return false, nil
 	}
-	// A deletion of "the newest note" that awaits approval has already chosen its note, so it can become outdated as a finished one can.
+	// A deletion of "the newest note" chooses its note before approval. So even while it waits, the same call may mean a newer note.
 	isWaitingDeletion := earlier.Status == xhs.StatusAwaitingApproval && earlier.Removes
 	if earlier.Status != xhs.StatusDone && !isWaitingDeletion {
 		return true, nil
@@ -33,7 +35,7 @@ func (p performer) BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, err
 	return !isNew, err
 }
 
-// claimedIDChecker returns a test of whether any job created a given note or comment. On an error, the test reports true.
+// claimedIDChecker returns a function that reports whether any job created a given note or comment. On an error, it reports true.
 func (w *Writer) claimedIDChecker(ctx context.Context) func(id string) bool {
 	return func(id string) bool {
 		if id == "" {

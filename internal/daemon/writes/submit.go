@@ -20,12 +20,12 @@ type Ticket struct {
 	IsRepeat bool
 }
 
-// submission is a write request, before any checks.
+// submission is a requested write, as it is passed to [Kind.submit].
 type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// errEvenIfRepeat holds the problems in the request's text. CheckMedia still runs, so that all problems are reported together.
+	// errEvenIfRepeat, if set, refuses the call for problems in its text. CheckMedia still runs, to report all problems together.
 	errEvenIfRepeat error
 	// errUnlessRepeat, if set, refuses a new write. A repeat still gets the earlier job.
 	errUnlessRepeat error
@@ -62,7 +62,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		// A new job takes over the check and its files. If no job was created, stop the check and remove the files.
 		if err != nil || ticket.IsRepeat {
 			check.stop()
-			w.content.RemoveJobMedia(k.withRequest(w, s.request).folder())
+			w.content.RemoveJobMedia(k.withRequest(w, s.request).mediaFolder())
 		}
 	}()
 	isSlow, err := check.awaitBriefly(ctx)
@@ -98,13 +98,14 @@ func (w *Writer) cancelStalePreview(ctx context.Context, s ledger.Submission) {
 	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call reports the error.
 	for _, waiting := range jobs {
 		key := cmp.Or(s.Fingerprint, s.RetryKey)
-		sameContent := waiting.Fingerprint == key || waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
+		sameBeforeCorrection := waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
+		sameContent := waiting.Fingerprint == key || sameBeforeCorrection
 		sameRequest := key != "" && sameContent && waiting.Terms.ClientID == s.ClientID
-		changedSince := func(other xhs.Job) bool {
+		changedNoteSince := func(other xhs.Job) bool {
 			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
 				other.UpdatedAt.After(waiting.UpdatedAt)
 		}
-		if sameRequest && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedSince) {
+		if sameRequest && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedNoteSince) {
 			_, _ = w.ledger.CancelBecause(ctx, waiting.ID, errNoteChanged())
 		}
 	}

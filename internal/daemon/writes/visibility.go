@@ -40,7 +40,7 @@ var SetVisibilityKind = declare(Kind[visibilityChange, VisibilityResult]{
 	Index:   func(v visibilityChange) xhs.JobIndex { return xhs.JobIndex{Target: v.NoteID} },
 	Preview: previewVisibility,
 	Refresh: func(v visibilityChange, current xhs.Intent) visibilityChange {
-		if v.From != "" { // An approval showed these two.
+		if v.From != "" { // From is set only if an approval showed the title and the old visibility.
 			v.Title, v.From = current.Title, post.Visibility(current.Visibility)
 		}
 		if v.ShownSnapshot != nil {
@@ -104,7 +104,7 @@ func previewVisibility(ctx context.Context, w *Writer, v visibilityChange, userI
 }
 
 func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run Run) (string, VisibilityResult, error) {
-	choice, err := w.signInAndLocateNote(ctx, v.NoteID, run.Job.UserID)
+	choice, err := w.signInAndChooseNote(ctx, v.NoteID, run.Job.UserID)
 	if err != nil {
 		return "", VisibilityResult{}, err
 	}
@@ -119,8 +119,8 @@ func performVisibility(ctx context.Context, w *Writer, v visibilityChange, run R
 	return v.NoteID, v.result(before.Title, before.Visibility != string(v.To)), err
 }
 
-// attemptWithSnapshot adds a note's content to the intent, for comparison with what the user approved.
-// [CreatorSite.SetVisibility] reads only the note list, which lacks the content.
+// attemptWithSnapshot adds a note's content to the [xhs.Intent], for comparison with what the user approved.
+// [CreatorSite.SetVisibility] cannot add the content, because it reads only the list of notes.
 type attemptWithSnapshot struct {
 	xhs.Attempt
 	note xhs.NoteSnapshot

@@ -32,7 +32,7 @@ type Writer struct {
 	ledger      *ledger.Ledger
 }
 
-// Open returns a writer that continues the jobs of the previous daemon.
+// Open returns a writer that takes over the stored jobs from the daemon's previous run.
 func Open(ctx context.Context, p Parts) (_ *Writer, err error) {
 	w := &Writer{
 		config: p.Config, store: p.Store, guard: p.Guard, reads: p.Reads, content: p.Content, clients: p.Clients,
@@ -59,7 +59,7 @@ func (w *Writer) removeOldMedia(ctx context.Context) error {
 	var foldersToKeep []string
 	for _, job := range waiting {
 		if write, err := w.writeOf(job); err == nil {
-			foldersToKeep = append(foldersToKeep, write.folder())
+			foldersToKeep = append(foldersToKeep, write.mediaFolder())
 		}
 	}
 	return w.content.RemoveJobMediaExcept(foldersToKeep)
@@ -70,5 +70,5 @@ func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
 // Busy reports whether any job is pending.
 func (w *Writer) Busy() bool { return w.ledger.Busy() }
 
-// Idle reports whether no job is pending, and no search for an unknown outcome is running.
+// Idle reports whether no job is pending, and the site is not being searched for a write whose response was lost.
 func (w *Writer) Idle() bool { return w.ledger.Idle() }
