@@ -53,8 +53,8 @@ func (in analyticsInput) comparisonAge() time.Duration {
 	return time.Duration(in.SinceDays) * 24 * time.Hour
 }
 
-// check validates the arguments, and returns the page to read.
-func (in analyticsInput) check() (xhs.PageRequest, error) {
+// validate reports every problem with the arguments. It also returns the request for a page of the notes or insights report.
+func (in analyticsInput) validate() (xhs.PageRequest, error) {
 	var problems []xhs.Problem
 	switch report := in.report(); {
 	case !slices.Contains([]string{accountReport, weekReport, notesReport, noteReport, audienceReport, insightsReport}, report):
@@ -117,7 +117,7 @@ var analyticsTool = define(Tool{
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: readsSite,
 }, func(ctx context.Context, call *Call, in analyticsInput) (analyticsResult, error) {
-	pageRequest, err := in.check()
+	pageRequest, err := in.validate()
 	if err != nil {
 		return analyticsResult{}, err
 	}
@@ -179,14 +179,14 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, pageRequest
 	if in.Days != nil {
 		call.warn("days is ignored: a note's statistics are totals since it was posted. To see its recent growth, give since_days.")
 	}
-	switch span := page.Posted; {
+	switch postingRange := page.Posted; {
 	case page.HasMore: // Warn about missing older notes only on the last page.
-	case span == nil:
+	case postingRange == nil:
 		call.warn("The site's table is reported to have only the notes of about the last 30 days; "+
 			"%v gives the counts of older ones.", messages.OwnNotes)
 	default:
 		call.warn("The site's table has only the notes posted in %d days, from %s to %s; %v gives the counts of older ones.",
-			span.Days, span.From.Format(time.DateOnly), span.To.Format(time.DateOnly), messages.OwnNotes)
+			postingRange.Days, postingRange.From.Format(time.DateOnly), postingRange.To.Format(time.DateOnly), messages.OwnNotes)
 	}
 	return analyticsResult{
 		Report: notesReport, Notes: page.Items, Window: page.Posted,
@@ -194,7 +194,7 @@ func reportNotes(ctx context.Context, call *Call, in analyticsInput, pageRequest
 	}, nil
 }
 
-// totalChange sums the notes' changes. The sum's Since is the earliest Since among those changes.
+// totalChange sums the changes in the notes' statistics. The total dates from the earliest time that any note is compared with.
 func totalChange(notes []analytics.NoteReport) (total *xhs.StatsChange) {
 	for _, note := range notes {
 		if note.Change == nil {

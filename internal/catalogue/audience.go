@@ -50,7 +50,8 @@ func warnOfGaps(call *Call, gaps []messages.Text) {
 
 // reportInsights returns the findings from all the saved notes, and one page of per-note rates.
 func reportInsights(ctx context.Context, call *Call, pageRequest xhs.PageRequest) (analyticsResult, error) {
-	from, err := strconv.Atoi("0" + pageRequest.Cursor) // With "0" in front, "" is 0 and "-1" is an error.
+	// The cursor is an index into the notes. The "0" in front makes an empty cursor parse as 0, and a negative cursor fail.
+	from, err := strconv.Atoi("0" + pageRequest.Cursor)
 	if err != nil {
 		return analyticsResult{}, xhs.Invalid(xhs.Problemf("cursor", "%.40q is not a nextCursor of this report", pageRequest.Cursor))
 	}

@@ -19,7 +19,7 @@ func (w waitOption) waitDuration() (time.Duration, error) {
 	if w.Wait < 0 || w.Wait > maxWaitSeconds {
 		return 0, xhs.Invalid(xhs.Problemf("wait", "must be from 0 to 45 seconds, not %d", w.Wait))
 	}
-	return min(time.Duration(w.Wait)*time.Second, callTimeout-time.Second), nil
+	return min(time.Duration(w.Wait)*time.Second, callTimeout-time.Second), nil // The wait must end before the call times out.
 }
 
 type loginInput struct {
@@ -53,17 +53,16 @@ var _ = define(Tool{
 		return LoginResult{}, err
 	}
 	state, err := call.Session.Login(ctx, in.Code, wait)
-	call.warnUnchecked(state.WhyUnchecked)
+	call.warnIfLoginUnchecked(state.WhyUnchecked)
 	if len(state.QR) > 0 {
 		call.attach(xhs.Picture{Data: state.QR, MIME: "image/png"})
 	}
 	return describeLogin(state), err
 })
 
-// warnUnchecked warns that the login state was not checked with the site. It does nothing if reason is nil.
-func (c *Call) warnUnchecked(reason error) {
-	if reason != nil {
-		c.warn("The site was not contacted, so this is its last known answer: %v.", reason)
+func (c *Call) warnIfLoginUnchecked(whyUnchecked error) {
+	if whyUnchecked != nil {
+		c.warn("The site was not contacted, so this is its last known answer: %v.", whyUnchecked)
 	}
 }
 
@@ -109,7 +108,7 @@ var _ = define(Tool{
 	codes:  nodeJSErrorCodes{other: "StatusCheckError"},
 }, func(ctx context.Context, call *Call, _ nodeJSArguments) (session.Status, error) {
 	status, err := call.Session.Status(ctx)
-	call.warnUnchecked(status.WhyUnchecked)
+	call.warnIfLoginUnchecked(status.WhyUnchecked)
 	return status, err
 })
 

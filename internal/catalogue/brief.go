@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-// A briefer is a result that has a brief form: one flat row per item, without tokens or URLs.
+// A briefer is a result that has a brief form: one flat row per item, without xsec tokens or URLs.
 // A key has the same type in the brief and full forms, so that both fit one schema.
 type briefer interface{ brief() any }
 
@@ -46,6 +46,7 @@ func beijingDate(at time.Time) string {
 	return at.In(xhs.Beijing).Format(time.DateOnly)
 }
 
+// cardRow is the brief form of an [xhs.FeedCard], which is a note as the site shows it in a list.
 type cardRow struct {
 	ID        string             `json:"id"`
 	Title     string             `json:"title"`
@@ -86,13 +87,13 @@ func (r searchResult) brief() any {
 
 func (r profileResult) brief() any {
 	if r.Profile != nil {
-		r.Profile = new(*r.Profile)
+		r.Profile = new(*r.Profile) // Change only a copy.
 		r.Profile.Avatar = ""
 	}
 	rows := briefCards(r.Feeds, r.paged)
 	if r.listsOwnersNotes {
 		for i := range rows.Feeds {
-			rows.Feeds[i].AuthorID = "" // The profile already has this id.
+			rows.Feeds[i].AuthorID = "" // The author is the user in r.Profile, so the id need not be repeated.
 		}
 	}
 	return struct {
@@ -120,7 +121,7 @@ func commentRowOf(c xhs.Comment) commentRow {
 func (r commentsResult) brief() any {
 	rows := []commentRow{}
 	for _, thread := range r.Comments {
-		if !thread.Continued { // Otherwise an earlier page had the first comment.
+		if !thread.Continued { // A continued thread's first comment was on an earlier page of results.
 			rows = append(rows, commentRowOf(thread))
 		}
 		for _, reply := range thread.SubComments {
@@ -180,7 +181,7 @@ func (r detailResult) brief() any {
 }
 
 func (r notificationsResult) brief() any {
-	if r.paged == nil {
+	if r.paged == nil { // The result has only the unread counts.
 		return r
 	}
 	type row struct {
@@ -275,7 +276,7 @@ func (r analyticsResult) brief() any {
 }
 
 func (r jobsResult) brief() any {
-	if r.report != nil {
+	if r.report != nil { // The caller asked for one job.
 		return r
 	}
 	type row struct {

@@ -8,7 +8,7 @@ import (
 )
 
 func TestBriefProfileOmitsOwnersAuthorID(t *testing.T) {
-	cards := rawOption{}.cards([]xhs.FeedCard{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
+	cards := rawOption{}.rawOrTrimmedCards([]xhs.FeedCard{{NoteCard: xhs.CardContent{User: xhs.User{UserID: "u"}}}})
 	for _, areOwn := range []bool{true, false} {
 		brief := string(must(xhs.EncodeJSON(profileResult{Feeds: cards, listsOwnersNotes: areOwn}.brief())))
 		if strings.Contains(brief, "authorId") == areOwn {

@@ -34,7 +34,8 @@ var _ = define(Tool{
 		return feedsResult{}, err
 	}
 	found, err := call.Reads.Feed(ctx, in.Channel, pageRequest)
-	return feedsResult{Feeds: in.cards(found.Items), paged: pagedFrom(call, found.Page), Source: "home_page", URL: found.URL}, err
+	feeds := in.rawOrTrimmedCards(found.Items)
+	return feedsResult{Feeds: feeds, paged: pagedFrom(call, found.Page), Source: "home_page", URL: found.URL}, err
 })
 
 type searchInput struct {
@@ -91,7 +92,8 @@ var _ = define(Tool{
 	if err != nil {
 		return searchResult{}, err
 	}
-	pageRequest.MaxAge, err = in.maxAge(in.Raw || in.Covers > 0)
+	needsSite := in.Raw || in.Covers > 0
+	pageRequest.MaxAge, err = in.maxAge(needsSite)
 	if err != nil {
 		return searchResult{}, err
 	}
@@ -109,5 +111,6 @@ var _ = define(Tool{
 	})
 	attachImages(ctx, call, covers)
 	call.failureDetails.Keyword = fmt.Sprintf("%.200s", keyword)
-	return searchResult{keyword, applied, in.cards(found.Items), pagedFrom(call, found.Page), found.URL, originOfCards(found)}, err
+	feeds := in.rawOrTrimmedCards(found.Items)
+	return searchResult{keyword, applied, feeds, pagedFrom(call, found.Page), found.URL, originOfCards(found)}, err
 })

@@ -50,8 +50,8 @@ var _ = define(Tool{
 	}
 	call.reply.Warn(deck.Warnings...)
 	for i, card := range deck.Cards {
-		hasEnough := in.Previews != nil && i >= *in.Previews
-		if hasEnough || call.Caller.DropsPictures {
+		hasEnoughPreviews := in.Previews != nil && i >= *in.Previews
+		if hasEnoughPreviews || call.Caller.DropsPictures {
 			break
 		}
 		preview, err := media.Shrink(card, previewSide)

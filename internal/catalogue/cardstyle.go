@@ -1,6 +1,6 @@
 package catalogue
 
-// cardStyle must stay convertible to cards.Style.
+// cardStyle declares the fields of cards.Style as tool arguments. It is converted to that type, so the fields must stay the same.
 type cardStyle struct {
 	Theme         string   `json:"theme" enum:"paper,bright,night,journal,magazine,memo,ink" about:"paper (the default) is warm and bookish, bright is coral and playful, night is dark and suits code, journal is a taped notebook, magazine is black serif on white, memo is a phone's notes app, ink is classical Chinese." hint:"night suits code."`
 	CoverLayout   string   `json:"cover_layout" enum:"plain,marker,poster,outline,photo,frame,collage" about:"plain is the theme's own; marker puts the title's **marked** words on a block; poster is huge type; outline lists the headings; photo is a full-bleed picture under the title; frame is a picture above it; collage has two to four. By default it follows cover_image." hint:"The last three take photos."`

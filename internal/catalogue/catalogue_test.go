@@ -163,7 +163,7 @@ func TestRawListPageFitsSizeLimit(t *testing.T) {
 	for len(page) < maxLimit && sizeBudget.Take(card) {
 		page = append(page, card)
 	}
-	size := len(must(json.Marshal(protocol.ResultBuilder{}.Success(feedsResult{Feeds: rawOption{Raw: true}.cards(page)}))))
+	size := len(must(json.Marshal(protocol.ResultBuilder{}.Success(feedsResult{Feeds: rawOption{Raw: true}.rawOrTrimmedCards(page)}))))
 	if size > protocol.MaxResultBytes || len(page) < 20 {
 		t.Errorf("%d cards take %d bytes", len(page), size)
 	}

@@ -32,12 +32,12 @@ type contentInput struct {
 	coverInput
 }
 
-// sourceInput holds the arguments that give a source (a post file or Markdown), and choose parts of that source.
+// sourceInput holds the arguments that give a post as a file or as Markdown, and those that choose which parts to use.
 type sourceInput struct {
 	File     string `json:"file" arg:"path" about:"A post file (Markdown, text or JSON), or its folder; - reads standard input. The other flags override it." hint:"A post file or its folder."`
 	Markdown string `json:"markdown" arg:"prose,long" about:"The text of cards or of an article: headings, lists, quotes, tables, code, formulas and local images. A line of --- between blank lines starts a new card." hint:"Cards' text; --- starts a card."`
 	ImageDir string `json:"image_dir" arg:"path,here" about:"The folder that the Markdown's image paths start from; by default the working directory." hint:"Base of image paths."`
-	// FileText is the text of File. The CLI reads it, since its user may name any file, while the daemon may be limited to certain folders.
+	// FileText is the text of File, as read by the CLI. The CLI's user may name any file, but the daemon may be limited to certain folders.
 	FileText     string   `json:"file_text" arg:"unlisted,long"`
 	Pick         int      `json:"pick" about:"Which post to take from a file that holds several, from 1." hint:"Post number in file."`
 	KeepSections []string `json:"keep_sections" about:"Sections of the file to post, by heading or index." hint:"Headings or indexes to post."`
@@ -50,6 +50,7 @@ type coverInput struct {
 	cardStyle
 }
 
+// postOptions adds one argument for each of [post.Options]. Package schema finds those arguments through the Fields method.
 type postOptions post.RawOptions
 
 func (postOptions) Fields() (fields []Field) {
@@ -59,7 +60,7 @@ func (postOptions) Fields() (fields []Field) {
 	return fields
 }
 
-// readOptions fills in.Options from arguments that have been coerced to their types.
+// readOptions fills in.Options from arguments that [schema.Parser] has already converted to their declared types.
 // The options have no struct fields, so json.Unmarshal skips them.
 func (in *contentInput) readOptions(arguments json.RawMessage) {
 	var members map[string]json.RawMessage
@@ -121,7 +122,7 @@ func givesWholePost(arguments map[string]any) bool {
 
 func (c *Call) mediaRules() media.Rules { return draft.MediaRules(c.Config, c.Caller.Policy) }
 
-// ReadPost parses the publish tool's arguments as the tool does. Commands use it to work without the tool.
+// ReadPost parses the publish tool's arguments as the tool does. It lets a CLI command read a post without calling the daemon.
 func ReadPost(given map[string]any, policy config.Policy, rules media.Rules) (draft.Input, error) {
 	raw, err := json.Marshal(given)
 	if err == nil {

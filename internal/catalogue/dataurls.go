@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A data: URL of longDataURLBytes bytes or more is sent outside the JSON.
+	// A data: URL of longDataURLBytes bytes or more is sent to the daemon outside the JSON arguments; see [protocol.DataURLs].
 	longDataURLBytes = 16 << 10
 	// maxBrackets limits the number of [ and {, because fastjson does not limit the nesting depth.
 	maxBrackets = 1000
@@ -28,7 +28,7 @@ func mediaFields(input reflect.Type) []Field {
 }
 
 // ExtractDataURLs replaces the long data: URLs in a call's media arguments with placeholders.
-// Malformed arguments and unusual forms of a list stay unchanged.
+// It leaves malformed arguments unchanged, and also any list that is not a JSON array of non-empty strings.
 func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls protocol.DataURLs) {
 	if len(raw) < longDataURLBytes || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxBrackets {
 		return raw, nil
@@ -39,7 +39,7 @@ func (t *Tool) ExtractDataURLs(raw json.RawMessage) (_ json.RawMessage, urls pro
 	}
 	for _, f := range mediaFields(t.input) {
 		for _, name := range []string{f.Name, f.Alias} {
-			// The parser compares the values of a name and its alias, so those must not change.
+			// If both a name and its alias are given, the parser requires equal values. Two placeholders would differ.
 			hasBoth := members[f.Name] != nil && members[f.Alias] != nil
 			if !hasBoth && len(members[name]) >= longDataURLBytes {
 				members[name] = extractFrom(members[name], &urls)
@@ -70,7 +70,7 @@ func extractFrom(member json.RawMessage, urls *protocol.DataURLs) json.RawMessag
 	)
 	if member[0] == '"' && fastjson.Unmarshal(member, &one) == nil {
 		member, _ = xhs.EncodeJSON(extract(one)) // Strings always encode.
-	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A "" may have been a null.
+	} else if fastjson.Unmarshal(member, &list) == nil && !slices.Contains(list, "") { // A null also decodes as "".
 		member, _ = xhs.EncodeJSON(mapSlice(list, extract))
 	}
 	return member

@@ -62,7 +62,7 @@ type SavedDraft struct {
 	Verdict
 }
 
-// reviewDraft checks a draft, and attaches previews.
+// reviewDraft looks for problems in a draft, and attaches previews of its pictures to the reply.
 func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previewCount int) (SavedDraft, error) {
 	review, err := c.Drafts.Review(ctx, c.Caller.Policy, d, previewCount, previewSide)
 	c.reply.Pictures = review.Previews
@@ -107,7 +107,6 @@ type draftEntry struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 }
 
-// DraftList and WholeDraft are exported because [draftsResult] embeds them as pointers.
 type DraftList struct {
 	Drafts []draftEntry `json:"drafts" about:"without draft_id; newest first"`
 	paged
@@ -129,6 +128,7 @@ type candidateNote struct {
 	At     time.Time `json:"at"`
 }
 
+// draftsResult holds a WholeDraft if the call gave draft_id, and otherwise a DraftList.
 type draftsResult struct {
 	*DraftList
 	*WholeDraft

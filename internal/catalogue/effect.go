@@ -10,7 +10,7 @@ import (
 // API clients may call the tool. A tool with neither ReadOnly nor MinorSideEffects changes state, such as a note or the login.
 type Effect struct {
 	ReadOnly bool
-	// MinorSideEffects is set if the tool only writes files for the caller, or clears the site's unread marks.
+	// MinorSideEffects is set if the tool changes nothing except to save files for the caller or to clear the site's unread marks.
 	MinorSideEffects bool
 	Destructive      bool
 	Idempotent       bool
@@ -33,7 +33,7 @@ func (t *Tool) CheckClient(permissions access.Permissions) error {
 		refusal = xhs.Errorf(xhs.NotAllowed,
 			"%s changes the account's local state, and this client's access is read-only; nothing was changed", t.Name)
 	case permissions.Approval && e.Destructive && e.JobAction == "":
-		// Only a job can wait for approval.
+		// This client needs the user's approval, but only a job can wait for approval, and this tool creates none.
 		refusal = xhs.Errorf(xhs.NotAllowed, "%s cannot wait for approval, so only a client with full access may call it", t.Name)
 	default:
 		return nil

@@ -10,8 +10,8 @@ import (
 // figure is one statistic, formatted for a terminal. Other is a value to compare with.
 type figure struct{ Label, Value, Change, Other string }
 
-// figures formats the statistics named by keys, and skips absent ones. The first three arguments are decoded JSON objects,
-// which supply each figure's Value, Change and Other.
+// figures formats the statistics named by keys, and skips those that current lacks.
+// The decoded JSON objects current, change and other supply each figure's Value, Change and Other.
 func figures(current, change, other any, keys ...string) (shown []figure) {
 	for _, key := range keys {
 		value, given := numberIn(current, key)

@@ -36,7 +36,7 @@ var _ = define(Tool{
 	if page.StaleReason != nil {
 		call.warn("The inbox is not fully up to date: %v. The next call continues from here.", xhs.AsError(page.StaleReason))
 	}
-	// The list may have used up the time limit, so this local lookup ignores the limit.
+	// Listing the inbox may have used up the call's time, so this local lookup ignores the deadline.
 	draftIDByNote, draftsErr := call.Drafts.DraftIDsByNote(context.WithoutCancel(ctx), call.clientID())
 	for i, item := range page.Items {
 		page.Items[i].DraftID = draftIDByNote[item.NoteID]
@@ -52,7 +52,7 @@ type suggestResult struct {
 	Message messages.Text `json:"message"`
 	Saved   int           `json:"saved"`
 	Advice  []replyAdvice `json:"advice,omitempty" about:"wording that may break the site's rules"`
-	// ConsoleURL has no sign-in token.
+	// ConsoleURL does not include the token that signs a browser in to the console.
 	ConsoleURL string `json:"consoleUrl,omitempty" about:"where the user reviews the replies"`
 }
 
@@ -106,7 +106,7 @@ var _ = define(Tool{
 	ids := strings.Fields(strings.ToLower(strings.Join(in.CommentIDs, " ")))
 	var before time.Time
 	hasIDs, hasBefore := len(ids) > 0, in.Before != ""
-	if hasIDs == hasBefore {
+	if hasIDs == hasBefore { // Both or neither were given.
 		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "give either comment_ids or before, but not both"))
 	}
 	if hasBefore {

@@ -70,13 +70,14 @@ var _ = define(Tool{
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	// Keep waiting for a job that needed the user from the start.
+	// Stop waiting early if the job comes to need the user. If it already needed the user when this call began, keep waiting.
 	var firstStatus xhs.Status
 	job, err := call.followJob(ctx, in.JobID, func(job xhs.Job) bool {
 		firstStatus = cmp.Or(firstStatus, job.Status)
 		newlyNeedsUser := job.Status != firstStatus && job.Status.NeedsUser()
 		return wait == 0 || newlyNeedsUser
 	})
+	// If another job has taken over the write, followJob returns that job.
 	isAnotherJob := !strings.EqualFold(job.ID, strings.TrimSpace(in.JobID))
 	return jobsResult{report: &jobReport{Job: job, IsRepeat: isAnotherJob}}, err
 })

@@ -16,7 +16,7 @@ var nodeJSTools = []string{
 
 // nodeJSErrorCodes holds the Node program's error codes for one tool.
 type nodeJSErrorCodes struct {
-	// The codes for bad input, for a page that lacks the expected content, and for any other failure.
+	// The codes for bad input, for a web page that lacks the expected content, and for any other failure.
 	input, page, other string
 	// operation is the value of a failure's context.operation key.
 	operation string

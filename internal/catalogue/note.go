@@ -18,7 +18,7 @@ type noteTarget struct {
 	tokenOption
 }
 
-// target returns the note that the arguments name. It also records the note in call.failureDetails.
+// target returns the note that the arguments name. It also records the note, so that a failure of the call names it.
 func (n noteTarget) target(call *Call) reads.Target {
 	target := reads.Target{Text: n.FeedID, Token: n.XsecToken}
 	call.failureDetails.FeedID = target.Name()
@@ -51,7 +51,8 @@ type detailResult struct {
 }
 
 func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error) {
-	maxAge, err := in.maxAge(in.Raw || in.Images > 0)
+	needsSite := in.Raw || in.Images > 0
+	maxAge, err := in.maxAge(needsSite)
 	switch {
 	case err != nil:
 		return reads.Detail{}, err
@@ -84,7 +85,7 @@ var _ = define(Tool{
 	for !in.Raw && len(threads) > 0 && xhs.JSONSize(r)+xhs.JSONSize(threads) > maxListBytes {
 		threads = threads[:len(threads)-1]
 	}
-	r.Detail.Comments.List = in.comments(threads)
+	r.Detail.Comments.List = in.rawOrTrimmedComments(threads)
 	r.Detail.Comments.HasMore = found.Comments.HasMore || len(threads) < len(found.Comments.Items)
 	attachImages(ctx, call, found.Note.ImageList[:min(in.Images, len(found.Note.ImageList))])
 	return r, nil
@@ -148,7 +149,7 @@ var _ = define(Tool{
 	r.Total = found.Note.InteractInfo.CommentCount
 	for _, thread := range found.Items {
 		r.Returned += len(thread.SubComments)
-		if !thread.Continued { // Otherwise an earlier page had the first comment.
+		if !thread.Continued { // A continued thread's first comment was on an earlier page of results.
 			r.Returned++
 		}
 	}

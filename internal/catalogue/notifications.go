@@ -42,7 +42,8 @@ var _ = define(Tool{
 		return notificationsResult{Unread: &counts}, err
 	}
 	list, err := in.read(ctx, call, pageRequest)
-	if otherTab := list.AlsoOpened; otherTab != "" && (list.Unread == nil || list.Unread.Of(otherTab) > 0) {
+	mayHaveHadUnread := func(tab string) bool { return list.Unread == nil || list.Unread.Of(tab) > 0 }
+	if otherTab := list.AlsoOpened; otherTab != "" && mayHaveHadUnread(otherTab) {
 		call.warn("The site opened its %s tab first, which marked that as read too.", otherTab)
 	}
 	return notificationsResult{list.Unread, append([]xhs.Notification{}, list.Items...), new(pagedFrom(call, list.Page))}, err

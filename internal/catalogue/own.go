@@ -19,14 +19,15 @@ type ownNotesInput struct {
 }
 
 func (in ownNotesInput) status() (xhs.ReviewStatus, error) {
-	review := xhs.ReviewStatus(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(in.Status))))
+	toUnderscores := strings.NewReplacer("-", "_", " ", "_")
+	review := xhs.ReviewStatus(toUnderscores.Replace(strings.ToLower(strings.TrimSpace(in.Status))))
 	if !slices.Contains([]xhs.ReviewStatus{"", xhs.Published, xhs.InReview, xhs.Rejected, xhs.Scheduled}, review) {
 		return "", xhs.Invalid(xhs.Problemf("status", "must be published, in_review, rejected or scheduled, not %.40q", in.Status))
 	}
 	return review, nil
 }
 
-// ownNote is one of the user's notes, with the keys of the npm package xhs-mcp.
+// ownNote is one of the user's notes, with the JSON keys that the npm package xhs-mcp returned.
 // The site's list has no text or topics, so only notes published by this program have Content and Tags.
 type ownNote struct {
 	ID             string           `json:"id"`

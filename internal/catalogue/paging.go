@@ -11,12 +11,12 @@ const defaultLimit, maxLimit = 20, 100
 const (
 	// maxListBytes limits the size of a list, so that the whole result fits in 40 KB.
 	maxListBytes = 38_500
-	// maxRawListBytes limits the size of a raw list.
-	// A result holds the list twice, once as escaped text, and both copies must fit in [protocol.MaxResultBytes].
+	// maxRawListBytes limits the size of a list of the site's untrimmed objects; see [rawOption].
+	// An MCP result holds the list both as JSON and as escaped text, and the two copies together must fit in [protocol.MaxResultBytes].
 	maxRawListBytes = 350_000
 )
 
-// paging holds the arguments that select a page.
+// paging holds the arguments that select one page of a list.
 type paging struct {
 	Limit  *int   `json:"limit" short:"l" about:"How many items to return (default 20, at most 100)." hint:"1 to 100."`
 	Cursor string `json:"cursor" short:"c" about:"Where the previous page ended, with the other flags unchanged." hint:"A nextCursor."`
@@ -26,17 +26,17 @@ type paging struct {
 func (p paging) isBrief() bool { return p.Brief }
 
 func (p paging) pageRequest() (xhs.PageRequest, error) {
-	w := xhs.PageRequest{Cursor: strings.TrimSpace(p.Cursor), Limit: defaultLimit}
+	request := xhs.PageRequest{Cursor: strings.TrimSpace(p.Cursor), Limit: defaultLimit}
 	// Workflow tools send 0 for a number that was left empty.
 	if p.Limit != nil && *p.Limit != 0 {
-		w.Limit = *p.Limit
+		request.Limit = *p.Limit
 	}
-	if w.Limit < 1 || w.Limit > maxLimit {
-		e := xhs.Invalid(xhs.Problemf("limit", "must be from 1 to %d, not %d", maxLimit, w.Limit))
+	if request.Limit < 1 || request.Limit > maxLimit {
+		e := xhs.Invalid(xhs.Problemf("limit", "must be from 1 to %d, not %d", maxLimit, request.Limit))
 		e.Context.Limit = p.Limit
-		return w, e
+		return request, e
 	}
-	return w, nil
+	return request, nil
 }
 
 // boundedPageRequest is like pageRequest, but also limits the page's size in bytes.
@@ -45,15 +45,15 @@ func (p paging) boundedPageRequest() (xhs.PageRequest, error) {
 }
 
 func (p paging) boundedPageRequestFor(option rawOption) (xhs.PageRequest, error) {
-	w, err := p.pageRequest()
-	w.MaxBytes = maxListBytes
+	request, err := p.pageRequest()
+	request.MaxBytes = maxListBytes
 	if option.Raw {
-		w.MaxBytes, w.Raw = maxRawListBytes, true
+		request.MaxBytes, request.Raw = maxRawListBytes, true
 	}
-	return w, err
+	return request, err
 }
 
-// paged holds the result keys that describe a page.
+// paged holds the result keys that describe one page of a list.
 type paged struct {
 	Count      int    `json:"count"`
 	HasMore    bool   `json:"hasMore"`

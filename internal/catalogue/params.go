@@ -29,12 +29,11 @@ func (t *Tool) ResultFields() (fields []Field) {
 	return fields
 }
 
-// paramsForModel returns the arguments with their short hints, since the tool list costs tokens in every conversation.
+// paramsForModel returns the arguments that a model sees. Each has its short Hint in place of its About text,
+// since the tool list costs tokens in every conversation.
 func (t *Tool) paramsForModel() []Field {
-	fields := slices.DeleteFunc(
-		t.Params(),
-		func(f Field) bool { return f.Has("notForModel") || slices.Contains(t.hiddenFromModel, f.Name) },
-	)
+	isHidden := func(f Field) bool { return f.Has("notForModel") || slices.Contains(t.hiddenFromModel, f.Name) }
+	fields := slices.DeleteFunc(t.Params(), isHidden)
 	var alreadyDescribed []Field
 	if t.omitsHintsSharedWith != "" {
 		alreadyDescribed = Lookup(t.omitsHintsSharedWith).paramsForModel()

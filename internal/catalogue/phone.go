@@ -61,7 +61,7 @@ var _ = define(Tool{
 	}, nil
 })
 
-// sendToFolder is the fallback if no phone can be reached.
+// sendToFolder writes the draft's pictures and caption to a folder. It is the fallback if there is no way to serve a link to a phone.
 func sendToFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResult, error) {
 	request, err := call.Drafts.BuildManualPost(ctx, input)
 	if err != nil {

@@ -27,13 +27,13 @@ type postInput struct {
 	nodeJSArguments
 }
 
-// draftOnlyArguments are left out of the publish tool's schema, though the tool accepts them.
+// argumentsBestSetOnDraft are not listed for a model, though the tools in this file accept them.
 // A model should set them on a draft, to see the effect before anything is sent.
-var draftOnlyArguments = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
+var argumentsBestSetOnDraft = []string{"revision", "image_dir", "theme", "accent", "font", "author", "css"}
 
 func (in postInput) input(policy config.Policy, rules media.Rules) (draft.Input, error) {
 	change, err := in.change(rules)
-	// An upload has no file extension, so its content must tell whether it is a video.
+	// An uploaded file has no extension, so only its content shows whether it is a video.
 	if in.Type == "" && change.Source.Text == "" && len(in.MediaPaths) == 1 && rules.HoldsVideo(in.MediaPaths[0]) {
 		change.Set.Type = string(post.Video)
 	}
@@ -54,7 +54,7 @@ var publishCodes = nodeJSErrorCodes{input: "PublishError", other: "PublishError"
 var _ = defineWrite(writes.PostKind, Tool{
 	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
-	codes: publishCodes, acceptsWholePost: true, hiddenFromModel: draftOnlyArguments,
+	codes: publishCodes, acceptsWholePost: true, hiddenFromModel: argumentsBestSetOnDraft,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
 	request, err := in.request(ctx, call, draft.DrawCards)
 	if err != nil {
@@ -111,7 +111,7 @@ var _ = define(Tool{
 	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 	codes:  publishCodes, strict: true, reportsMissingArguments: true, acceptsWholePost: true,
-	hiddenFromModel: draftOnlyArguments, omitsHintsSharedWith: Publish,
+	hiddenFromModel: argumentsBestSetOnDraft, omitsHintsSharedWith: Publish,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previewCount := call.viewPreviewCount()
 	cardMode := draft.CountCards

@@ -11,7 +11,7 @@ type rawOption struct {
 	Raw bool `json:"raw" about:"Return the site's untrimmed objects, which are several times larger." hint:"Untrimmed."`
 }
 
-// rawOr encodes as a T, or as the site's raw object if the caller asked for that.
+// rawOr is encoded as the site's raw object if the caller asked for that. Otherwise it is encoded as T, the object's trimmed form.
 type rawOr[T any] struct {
 	trimmed T
 	raw     json.RawMessage
@@ -34,10 +34,10 @@ func (r rawOr[T]) MarshalJSON() ([]byte, error) {
 // UsualType tells package schema the type of the trimmed form.
 func (rawOr[T]) UsualType() reflect.Type { return reflect.TypeFor[T]() }
 
-func (r rawOption) cards(cards []xhs.FeedCard) []rawOr[xhs.FeedCard] {
+func (r rawOption) rawOrTrimmedCards(cards []xhs.FeedCard) []rawOr[xhs.FeedCard] {
 	return mapSlice(cards, func(card xhs.FeedCard) rawOr[xhs.FeedCard] { return rawOrTrimmed(r, card, card.Raw) })
 }
 
-func (r rawOption) comments(comments []xhs.Comment) []rawOr[xhs.Comment] {
+func (r rawOption) rawOrTrimmedComments(comments []xhs.Comment) []rawOr[xhs.Comment] {
 	return mapSlice(comments, func(c xhs.Comment) rawOr[xhs.Comment] { return rawOrTrimmed(r, c, c.Raw) })
 }

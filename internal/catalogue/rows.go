@@ -23,20 +23,20 @@ func (t *Tool) Rows(result json.RawMessage, lang messages.Language) []json.RawMe
 		}
 	}
 	fields := t.ResultFields()
-	list := slices.IndexFunc(fields, func(f Field) bool { return f.Type == "array" })
+	listIndex := slices.IndexFunc(fields, func(f Field) bool { return f.Type == "array" })
 	for key, value := range xhs.JSONMembers(result) {
 		var items []json.RawMessage
-		if list >= 0 && key == fields[list].Name && json.Unmarshal(value, &items) == nil && items != nil {
+		if listIndex >= 0 && key == fields[listIndex].Name && json.Unmarshal(value, &items) == nil && items != nil {
 			return items
 		}
 	}
 	return []json.RawMessage{result}
 }
 
-// columnTerms gives a clearer term for each key that would be mistranslated.
+// columnTerms maps a JSON key to the term that is translated in its place, where the key itself would be mistranslated.
 var columnTerms = map[string]string{"day": "date", "published": "date posted", "notes": "note count", "from": "first day", "to": "last day"}
 
-// ColumnHeading translates a column's dotted path of keys. In English the path is unchanged, since programs read it.
+// ColumnHeading translates a column's path, which is JSON keys joined by dots. In English the path is unchanged, since programs read it.
 func ColumnHeading(path string, lang messages.Language) string {
 	if lang == messages.English {
 		return path
@@ -45,7 +45,7 @@ func ColumnHeading(path string, lang messages.Language) string {
 	for key := range strings.SplitSeq(path, ".") {
 		term := cmp.Or(columnTerms[key], toWords(key))
 		switch translated := lang.Format(messages.Term(term)); {
-		case key == "noteCard" || key == "interactInfo": // These only group the site's keys.
+		case key == "noteCard" || key == "interactInfo": // These only group other keys, so the heading omits them.
 		case translated == term: // There is no translation.
 			words = append(words, key)
 		default:
@@ -116,7 +116,7 @@ func weekRows(period string, week insights.Week, lang messages.Language) []weekR
 	return rows
 }
 
-// figureRow is one number of a report that is not a list.
+// figureRow is one number from the note report or the audience report.
 type figureRow struct {
 	Group string   `json:"group"`
 	Name  string   `json:"name"`
@@ -138,7 +138,7 @@ func noteAnalysisRows(note, usual json.RawMessage, lang messages.Language) (rows
 		}
 	}
 	var analysis xhs.NoteAnalysis
-	_ = json.Unmarshal(note, &analysis) // This JSON was encoded from an Analysis.
+	_ = json.Unmarshal(note, &analysis) // This JSON was encoded from a noteAnalysis, which embeds this type.
 	return append(rows, percentageRows(analysis.Sources, analysis.Demographics, lang)...)
 }
 

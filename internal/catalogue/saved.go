@@ -12,7 +12,7 @@ type maxAgeOption struct {
 	MaxAge int `json:"max_age" about:"Use the library's copy instead of the site if it is at most this many seconds old." hint:"Seconds; allows a saved copy."`
 }
 
-// maxAge returns how old the library's copy may be. It returns 0 if needsSite is set.
+// maxAge returns how old the library's copy may be. If needsSite is set, it returns 0, which rules the copy out.
 // Raw objects and pictures need the site: the library stores neither, and picture URLs expire.
 func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
 	switch {

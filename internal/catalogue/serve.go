@@ -25,7 +25,7 @@ type Call struct {
 	dataURLs protocol.DataURLs
 	reply    protocol.ResultBuilder
 	progress func(protocol.Progress)
-	// failureDetails is added to the context of a failure.
+	// failureDetails names the note or keyword that the call is about. If the call fails, withDetails copies it into the error.
 	failureDetails xhs.Details
 }
 
@@ -95,7 +95,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if err := t.checkCaller(call.Caller); err != nil {
 		return nil, err
 	}
-	// The front end has already split comma-separated paths, so parsing need not check whether any file exists.
+	// The parser opens files only to tell whether "a,b" is one path or two.
+	// The front end has already split such lists, so these rules allow no local file.
 	args, err := t.parser().Parse(raw, media.Rules{Restricted: true})
 	if err != nil {
 		return nil, err
@@ -106,8 +107,8 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.JobAction == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
-	// Unless the call is offline, Begin imports the cookies.json of the npm package xhs-mcp.
-	// Logout handles that file itself, so Logout counts as offline here.
+	// Unless the call is offline, Begin imports cookies.json, the login file of the npm package xhs-mcp.
+	// Logout imports that file itself, so Logout counts as offline here.
 	offline := t.Effect.Offline || t.Name == Logout
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {

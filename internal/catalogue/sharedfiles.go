@@ -8,7 +8,7 @@ type sharedFiles struct {
 }
 
 // shareFiles copies files to the caller's upload store, if the caller is an HTTP client.
-// It also returns the paths that the caller can pass as media. For an API client, those are the copies' URIs.
+// It also returns the paths to pass as media. An API client gets the copies' URIs, and others the original paths.
 func (c *Call) shareFiles(paths []string) (mediaPaths []string, shared sharedFiles) {
 	if c.Caller.BaseURL == "" {
 		return paths, shared

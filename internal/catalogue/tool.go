@@ -46,7 +46,7 @@ const (
 	toolsetInsights = "insights"
 )
 
-// View names the page that an MCP Apps host uses to show a tool's result. The gateway has a script of the same name.
+// View names the HTML page that an MCP Apps host uses to show a tool's result. The page's script is views/NAME.js in package gateway.
 type View string
 
 func (v View) URI() string { return "ui://xhs-mcp/" + string(v) }
@@ -73,7 +73,7 @@ type Tool struct {
 	acceptsWholePost bool
 	// hiddenFromModel names arguments that the tool accepts but does not list for a model.
 	hiddenFromModel []string
-	// omitsHintsSharedWith names a tool that shares arguments with this one. Only that tool lists the shared hints.
+	// omitsHintsSharedWith names another tool. If both tools give an argument the same [Field.Hint], only the other tool lists the hint.
 	omitsHintsSharedWith string
 
 	input reflect.Type
@@ -89,6 +89,7 @@ func (t *Tool) ErrorResult(reply protocol.ResultBuilder, err error, objects ...a
 	return reply.FailureWithCode(t.codes.codeFor(e), e, append(objects, t.codes.extraKeys)...)
 }
 
+// briefOption is a tool's input that can ask for the brief form of the result. The tool's output must then be a [briefer].
 type briefOption interface{ isBrief() bool }
 
 // define adds a tool and its handler to the catalogue. The handler's In and Out types define the tool's schemas.
@@ -113,7 +114,7 @@ func define[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, erro
 	return &t
 }
 
-// decode reads arguments that have been coerced to their types.
+// decode reads arguments that [schema.Parser] has already converted to their declared types.
 func decode[In any](arguments json.RawMessage) (in In, _ error) {
 	if err := json.Unmarshal(arguments, &in); err != nil {
 		return in, xhs.Invalid(xhs.Problemf("arguments", "%v", err))
@@ -135,9 +136,9 @@ var (
 
 // RemoveUnofferedTools removes each sentence that names an unoffered tool, so that a model does not call that tool.
 func RemoveUnofferedTools(text string, offers func(tool string) bool) string {
-	isWithheld := func(name string) bool { return Lookup(name) != nil && !offers(name) }
+	isUnoffered := func(name string) bool { return Lookup(name) != nil && !offers(name) }
 	return sentencePattern().ReplaceAllStringFunc(text, func(s string) string {
-		if slices.ContainsFunc(toolNamePattern().FindAllString(s, -1), isWithheld) {
+		if slices.ContainsFunc(toolNamePattern().FindAllString(s, -1), isUnoffered) {
 			return ""
 		}
 		return s
@@ -152,7 +153,7 @@ func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
 	if RemoveUnofferedTools(sentencePattern().FindString(t.About), offers) == "" {
 		tool.About = t.Title + ". " + tool.About
 	}
-	if !offers(t.omitsHintsSharedWith) {
+	if !offers(t.omitsHintsSharedWith) { // The client will not see the other tool's hints.
 		tool.omitsHintsSharedWith = ""
 	}
 	return tool.Listing()

@@ -19,7 +19,7 @@ import (
 var views embed.FS
 
 // Render formats a result for a terminal. It looks for the named template in [views] and in each extra file system.
-// Without a template, Render shows a write's outcome, or any other tool's message.
+// If no template has that name, Render shows the job's outcome for a tool that changes the site, and otherwise the result's message.
 func Render(name string, result []byte, audience messages.Audience, extra ...fs.FS) (string, error) {
 	formatBeijing := func(at time.Time) string {
 		if at.IsZero() {
@@ -39,12 +39,13 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 		},
 		"clock": func(text string) string {
 			at, _ := time.Parse(time.RFC3339, text)
-			// A draft that is planned for midnight has only a date, so its time is left blank.
+			// A draft that is planned with only a date has the time 00:00, so that time is left blank.
 			return strings.Replace(at.In(xhs.Beijing).Format("15:04"), "00:00", "     ", 1)
 		},
 		"week": groupByDay,
 		"picture": func(name string) string {
-			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") { // "card 1.png" is a file.
+			// A drawn card is named "card N", which is translated. A file name such as "card 1.png" is not.
+			if number, isCard := strings.CutPrefix(name, "card "); isCard && !strings.Contains(number, ".") {
 				return audience.Say("card %s", number)
 			}
 			return name

@@ -12,7 +12,7 @@ type calendarDay struct {
 	Items         []any
 }
 
-// groupByDay groups a decoded calendar's items. Empty days are included.
+// groupByDay groups the items of a [calendarResult] that was decoded from JSON. Days without items are included.
 func groupByDay(result map[string]any) (days []calendarDay) {
 	from, _ := result["from"].(string)
 	dayCount, _ := result["days"].(json.Number)

@@ -38,7 +38,7 @@ type PendingJob struct {
 	Next     messages.Text `json:"next"`
 	// ExpiresAt is when the wait for the user's approval ends.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
-	// ConsoleURL is the page on which the user can act. It has no sign-in token.
+	// ConsoleURL is the console page on which the user can act. It does not include the token that signs a browser in.
 	ConsoleURL string `json:"consoleUrl,omitempty"`
 }
 
@@ -48,7 +48,8 @@ func defineWrite[Request, Out, In any](
 ) *Tool {
 	t.About += pendingNotice
 	t.strict = true // A misspelt argument must not change where a write goes, or who sees it.
-	t.Effect.JobAction, t.Effect.Idempotent = kind.Action, kind.Effect == writes.Changes
+	t.Effect.JobAction = kind.Action
+	t.Effect.Idempotent = kind.Effect == writes.Changes
 	t.Effect.Destructive = t.Effect.Destructive || kind.Effect == writes.Removes
 	tool := define(t, func(ctx context.Context, call *Call, in In) (jobReport, error) {
 		// The job may already exist, because a front end retries a call if the daemon dies.
@@ -122,7 +123,8 @@ func (r jobReport) result(call *Call) *mcp.CallToolResult {
 	return call.reply.Success(fields, legacyMessage(r.Result), r.Result, screenshot)
 }
 
-// legacyMessage makes a stored result's message translatable. Earlier releases stored plain English.
+// legacyMessage returns a stored result's message in translatable form, if an earlier release stored it as plain English.
+// The returned object must precede the stored result in a reply, since the first value of a duplicate key wins.
 func legacyMessage(result json.RawMessage) any {
 	var stored struct{ Message string }
 	if json.Unmarshal(result, &stored) != nil {
@@ -151,7 +153,7 @@ func nextStepFor(job xhs.Job) messages.Text {
 	return next
 }
 
-// attachScreenshot attaches and shares the screenshot of a dry run, if its file still exists.
+// attachScreenshot attaches the screenshot of a dry run, if its file still exists. It also passes the file to [Call.shareFiles].
 func (c *Call) attachScreenshot(result json.RawMessage) (shared sharedFiles) {
 	var stored struct{ ScreenshotPath string }
 	if json.Unmarshal(result, &stored) == nil && stored.ScreenshotPath != "" {
