@@ -1,4 +1,4 @@
-// Package names caches the names of notes, comments and users, so that an approval can show a name instead of an id.
+// Package names caches the names of notes, comments and users, so that a request for approval can show a name instead of an id.
 package names
 
 import (
@@ -16,12 +16,12 @@ type Name struct {
 	AuthorID string `json:"authorId,omitempty"`
 }
 
-// New names a note or a comment.
+// New returns the Name of a note or a comment.
 func New(text string, author xhs.User) Name {
 	return Name{Text: text, Author: author.Nickname, AuthorID: author.UserID}
 }
 
-// OfNote names a note by its title or, if it has none, by the start of its text.
+// OfNote returns a note's Name. If the note has no title, the start of its text is used instead.
 func OfNote(note xhs.Note) Name {
 	return New(cmp.Or(note.Title, fmt.Sprintf("%.40s", xhs.CollapseSpaces(note.Desc))), note.User)
 }
