@@ -111,7 +111,7 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 func subjectOf(job xhs.Job, write write, resolution protocol.Resolution) (string, error) {
 	given := resolution.Subject
 	intent := cmp.Or(job.Intent, new(xhs.Intent))
-	known := cmp.Or(intent.CommentID, intent.NoteID, write.existingSubject()) // A damaged database may have lost the intent.
+	known := cmp.Or(intent.CommentID, intent.NoteID, write.existingSubject()) // An import or database damage may lose the intent.
 	if given == "" {
 		if traitsOf(job.Action).Effect != Creates {
 			return known, nil
