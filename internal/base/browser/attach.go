@@ -28,7 +28,7 @@ const Auto = "auto"
 const (
 	// consentTimeout is how long the user has to answer the browser's prompt about remote debugging.
 	consentTimeout = 5 * time.Minute
-	// consentWaitPerCall is how long one call waits for the answer. The prompt stays open for the next call.
+	// consentWaitPerCall is how long one call of [Browser.attach] waits for the answer. The prompt stays open for the next call.
 	consentWaitPerCall = 30 * time.Second
 	// lookupTimeout limits the search for a browser's address.
 	lookupTimeout = 5 * time.Second
@@ -96,11 +96,12 @@ func findEndpoint(ctx context.Context, given string) (endpoint, error) {
 		address, err := FindEverydayBrowser(ctx)
 		return endpoint{address: address, asksConsent: true}, err
 	}
-	// For a bare http://host:port, request /json/version. A browser that asks for consent answers that request with 404.
 	parsed, err := url.Parse(given)
-	if err != nil || parsed.Scheme != "http" || strings.Trim(parsed.Path, "/") != "" || parsed.RawQuery != "" {
-		return endpoint{address: given}, nil //nolint:nilerr // Connecting reports a malformed address.
+	isBareHTTPHost := err == nil && parsed.Scheme == "http" && strings.Trim(parsed.Path, "/") == "" && parsed.RawQuery == ""
+	if !isBareHTTPHost {
+		return endpoint{address: given}, nil // If the address is malformed, connecting will report that.
 	}
+	// A browser that asks for consent can be recognised by its answer to /json/version, which is 404.
 	client := http.Client{Timeout: lookupTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, parsed.JoinPath("json/version").String(), nil) // The address is valid.
 	if response, err := client.Do(request); err == nil {
@@ -173,8 +174,8 @@ func connect(ctx context.Context, o Options) (*process, error) {
 	p.asksConsent = found.asksConsent
 	stopWatching := context.AfterFunc(ctx, release)
 	version, err := chromedp.CallBrowser(p.ctx, cdpbrowser.GetVersion, cdp.Empty{})
-	inTime := stopWatching()
-	if err != nil || !inTime {
+	wasCancelled := !stopWatching()
+	if err != nil || wasCancelled {
 		release()
 		return nil, attachFailure(found, errors.Join(err, ctx.Err()))
 	}

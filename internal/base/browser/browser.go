@@ -26,7 +26,7 @@ type Options struct {
 	CDPURL   string
 	Proxy    string
 	Headless bool
-	Profile  string
+	Profile  string // the folder in which the browser keeps its data (Chrome's --user-data-dir)
 	// CookieJar is the file that preserves session cookies across restarts. Empty turns saving off.
 	CookieJar string
 	// Flags are further command-line arguments, each as --name or --name=value.
@@ -129,7 +129,7 @@ func (b *Browser) Open(ctx context.Context) (tab *Tab, closeTab func(), err erro
 	return tab, func() {
 		tab.Unload()
 		tab.process.saveCookies()
-		// Closing is slow, so leave it to the tab's own goroutine.
+		// Closing is slow, so only stop the tab here. The goroutine that [process.openTab] started then closes it.
 		tab.stop(errWorkDone)
 		release()
 	}, nil

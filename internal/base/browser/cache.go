@@ -14,7 +14,7 @@ import (
 func (b *Browser) ClearCache(ctx context.Context) error {
 	removeTabRecords(b.options.Profile)
 	if b.IsAttached() {
-		return removeCache(b.options.Profile) // The profile may have been used before the user's own browser was chosen.
+		return removeCache(b.options.Profile) // This program's own profile may hold a cache from before the user chose to attach.
 	}
 	if err := b.launchLock.Acquire(ctx, 1); err != nil {
 		return err

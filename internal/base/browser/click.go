@@ -27,7 +27,7 @@ type Point struct {
 // ClickTarget holds the point at which to click a control, or the reason that the control cannot be clicked.
 type ClickTarget struct {
 	Point
-	// Middle is the control's center, with which [Tab.Click] detects a move.
+	// Middle is the control's center. [Tab.Click] measures it again, to see whether the control has moved.
 	Middle   Point `json:"middle"`
 	Missing  bool  `json:"missing"`
 	Disabled bool  `json:"disabled"`
@@ -64,6 +64,7 @@ func (t *Tab) Click(ctx context.Context, control Locator, target ClickTarget) (r
 	if err := t.Hover(ctx, target.Point); err != nil {
 		return false, err
 	}
+	// clickScript adds listeners that block a click on any other element. It returns a function, or null if the control is not ready.
 	finishClick, err := t.evaluateIn(ctx, control.Host, clickScript.withHelpers(targetHelpers), struct {
 		Locator Locator     `json:"locator"`
 		Aim     ClickTarget `json:"aim"`

@@ -43,12 +43,12 @@ func isProtocolError(err error) bool {
 	return ok
 }
 
-// runStep runs a step that a responsive page always finishes, and ends the tab if the step times out.
+// runStep runs step with a timeout. A responsive page must always finish step in time: a timeout ends the tab as hung.
 // If the tab or ctx ends first, runStep returns the cause.
 func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) error {
-	bounded, cancel := t.stepContext(ctx)
+	stepCtx, cancel := t.stepContext(ctx)
 	defer cancel()
-	err := step(bounded)
+	err := step(stepCtx)
 	switch {
 	case err == nil:
 		return nil
@@ -56,7 +56,7 @@ func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) err
 		err = t.Err()
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	case bounded.Err() != nil:
+	case stepCtx.Err() != nil: // The step timed out.
 		t.stop(errTabHung)
 		err = t.Err()
 	case errors.Is(err, chromedp.ErrTargetDetached), errors.Is(err, context.Canceled):
@@ -66,16 +66,15 @@ func (t *Tab) runStep(ctx context.Context, step func(context.Context) error) err
 	return err
 }
 
-// stepContext returns a context with the timeout for one step.
-// A loading page gets more time, since the browser answers no command while it waits for a document.
+// stepContext adds a step's timeout. A loading page gets more time, since the browser answers no command while it waits for a document.
 func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	bounded, cancel := context.WithCancel(ctx)
+	stepCtx, cancel := context.WithCancel(ctx)
 	stopWatching := context.AfterFunc(t.lifetime, cancel)
 	var timer atomic.Pointer[time.Timer]
 	var startTimer func(extensionsLeft int)
 	startTimer = func(extensionsLeft int) {
 		timer.Store(time.AfterFunc(commandTimeout, func() {
-			if extensionsLeft > 0 && bounded.Err() == nil && t.IsLoading() {
+			if extensionsLeft > 0 && stepCtx.Err() == nil && t.IsLoading() {
 				startTimer(extensionsLeft - 1)
 			} else {
 				cancel()
@@ -83,7 +82,7 @@ func (t *Tab) stepContext(ctx context.Context) (context.Context, context.CancelF
 		}))
 	}
 	startTimer(maxLoadingExtensions)
-	return bounded, func() {
+	return stepCtx, func() {
 		cancel()
 		stopWatching()
 		timer.Load().Stop()

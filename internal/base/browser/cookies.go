@@ -49,13 +49,13 @@ func (b *Browser) ReplaceCookies(ctx context.Context, cookies []xhs.Cookie) erro
 	})
 }
 
-// CheckCookieChangesAllowed returns an error if the user browses with this browser every day.
+// CheckCookieChangesAllowed returns an error if this is the user's everyday browser (see [Auto]), whose cookies must not be changed.
 func (b *Browser) CheckCookieChangesAllowed(ctx context.Context) error {
 	if b.options.CDPURL == Auto {
 		return errEverydayBrowserCookies() // Do not connect to check: that would prompt the user.
 	}
 	return b.withProcess(ctx, func(p *process) error {
-		if p.asksConsent {
+		if p.asksConsent { // Only an everyday browser asks for consent.
 			return errEverydayBrowserCookies()
 		}
 		return nil
@@ -113,7 +113,7 @@ func callBrowser[P, R any](ctx context.Context, p *process, command cdp.Command[
 	return result, err
 }
 
-// profileStore identifies the profile's default cookie store.
+// profileStore identifies the browser profile's own cookie store, as opposed to one made by [Browser.inTemporaryStore].
 const profileStore cdp.BrowserContextID = ""
 
 func (p *process) cookies(ctx context.Context, store cdp.BrowserContextID) ([]xhs.Cookie, error) {
@@ -172,12 +172,12 @@ func (p *process) setCookies(ctx context.Context, store cdp.BrowserContextID, co
 	return err
 }
 
-func (p *process) keepsJar() bool { return p.options.CookieJar != "" && !p.isAttached() }
+func (p *process) savesCookies() bool { return p.options.CookieJar != "" && !p.isAttached() }
 
 // saveCookies writes the cookies to the jar (the file [Options].CookieJar) if they changed. The jar keeps a login across a restart
 // or a crash: Chrome drops session cookies when it exits, and writes other cookies to disk only after a delay.
 func (p *process) saveCookies() {
-	if !p.keepsJar() || !p.isAlive() {
+	if !p.savesCookies() || !p.isAlive() {
 		return
 	}
 	p.jarMu.Lock()
@@ -200,7 +200,7 @@ func (p *process) saveCookies() {
 }
 
 func (p *process) restoreCookies(ctx context.Context) error {
-	if !p.keepsJar() {
+	if !p.savesCookies() {
 		return nil
 	}
 	cookies, err := ReadJar(p.options.CookieJar)
@@ -212,7 +212,7 @@ func (p *process) restoreCookies(ctx context.Context) error {
 	return err
 }
 
-// setEachCookie returns the cookies that the browser accepted, and the names of those that it refused.
+// setEachCookie sets the cookies. It returns those that the browser accepted, and the names of those that it refused.
 // The browser refuses a whole list if one cookie is bad. In that case the cookies are set one at a time.
 func (p *process) setEachCookie(
 	ctx context.Context, store cdp.BrowserContextID, cookies []xhs.Cookie,

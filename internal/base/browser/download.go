@@ -17,7 +17,7 @@ import (
 //go:embed scripts/request.js
 var requestScript Script
 
-// chunkSize is small enough for a slow connection to deliver within one command timeout.
+// chunkSize is how many bytes one command reads. Even a slow connection delivers that many within commandTimeout.
 const chunkSize = 256 << 10
 
 type Download struct {
@@ -35,6 +35,7 @@ func (t *Tab) Download(ctx context.Context, d Download, to io.Writer) error {
 	if err := send(ctx, t, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}}); err != nil {
 		return err
 	}
+	// The script only starts the request. The browser pauses it before it is sent, and again when its response arrives.
 	if _, err := Run[any](ctx, t, requestScript, d.URL); err != nil {
 		return err
 	}
@@ -77,7 +78,8 @@ func (t *Tab) handleDownloadEvent(ctx context.Context, e *fetch.EventRequestPaus
 	}
 	size, err := t.copyBody(ctx, e.RequestID, d.MaxBytes, to)
 	declaredSize, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
-	if err == nil && header.Get("Content-Encoding") == "" && size < declaredSize {
+	isCompressed := header.Get("Content-Encoding") != "" // Content-Length then counts the compressed bytes.
+	if err == nil && !isCompressed && size < declaredSize {
 		err = messages.Errorf("it was cut off after %d of %d bytes", size, declaredSize)
 	}
 	return false, err

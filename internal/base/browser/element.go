@@ -29,7 +29,7 @@ type Locator struct {
 	Nth int `json:"nth,omitempty"`
 	// Hidden makes the locator match hidden elements, such as file inputs, as well as visible ones.
 	Hidden bool `json:"hidden,omitempty"`
-	// Host, if set, is the element whose shadow root, open or closed, contains the control to click.
+	// Host, if set, is the element in whose shadow root, open or closed, [Tab.FindClickTarget] and [Tab.Click] look for the control.
 	Host *Locator `json:"-"`
 }
 

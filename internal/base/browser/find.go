@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Find returns the configured browser, or else the best installed one. It also looks in installDir, the folder of [Install].
+// Find returns the configured browser, or else the best installed one. That may be a browser that [Install] put in installDir.
 func Find(configured, installDir string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
@@ -37,7 +37,7 @@ func Find(configured, installDir string) (string, error) {
 	return firstRunnable(slices.Concat(knownPaths().Linux, downloaded))
 }
 
-// firstRunnable returns the first candidate that can be run. A Snap package comes last: it cannot use hidden folders.
+// firstRunnable returns the first candidate that can be run. Snap packages come last: they cannot keep their data in a hidden folder.
 func firstRunnable(candidates []string) (string, error) {
 	var snaps []string
 	for _, candidate := range candidates {

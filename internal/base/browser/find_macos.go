@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// macPaths lists the browsers to try, with the user's default browser last. macOS sends links and Dock clicks
-// to any running instance of an application, so the user's links could open in our instance of their default browser.
+// macPaths lists the browsers to try. The user's default browser, whose bundle id is defaultBundle, comes last: macOS sends links
+// and Dock clicks to any running instance of an application, so the user's links could open in the instance that we started.
 func macPaths(home, defaultBundle string) []string {
 	var paths, last []string
 	for _, app := range knownPaths().Mac {

@@ -62,12 +62,12 @@ type selection struct {
 }
 
 // Insert enters text at the caret in one piece, as an input method does.
-// Key events would drop the joiners in emoji.
+// Key events would drop the zero-width joiners that hold some emoji together.
 func (t *Tab) Insert(ctx context.Context, text string) error {
 	return send(ctx, t, input.InsertText, input.InsertTextParams{Text: text})
 }
 
-// Paste pastes content into the focused editor, in two forms.
+// Paste offers the focused editor the same content as HTML and as plain text. The system's clipboard is not used.
 func (t *Tab) Paste(ctx context.Context, html, plainText string) error {
 	_, err := Run[struct{}](ctx, t, pasteScript, struct {
 		HTML string `json:"html"`
@@ -83,7 +83,7 @@ type Key struct {
 	text string // what the key types, if anything
 }
 
-const noModifier, shiftModifier = 0, 8
+const noModifier, shiftModifier = 0, 8 // values of the bit mask in a key event's Modifiers
 
 var (
 	Enter     = Key{name: "Enter", code: 13, text: "\r"}

@@ -24,7 +24,7 @@ import (
 
 // Source is where Chrome for Testing, Google's build for automation, is published.
 type Source struct {
-	// Versions is the URL of the list of each channel's newest version.
+	// Versions is the URL of a list that gives the newest version in each release channel, such as Stable.
 	Versions string
 	// Archives is the base URL of <version>/<platform>/chrome-<platform>.zip.
 	Archives string

@@ -34,7 +34,7 @@ func (s *shownTabs) remove(t *Tab) {
 	s.tabs = slices.DeleteFunc(s.tabs, func(other *Tab) bool { return other == t || other.Err() != nil })
 }
 
-// Show brings the tab to the front, and into the live view until the tab is hidden or closed.
+// Show brings the tab to the front. It also puts the tab in the live view, until the tab is hidden or closed.
 // The live view shows screenshots of the tab to a user who cannot see the browser's window, and relays their input.
 func (t *Tab) Show(ctx context.Context) error {
 	t.process.shown.add(t)
@@ -95,7 +95,7 @@ var relayedKeys = []Key{
 
 // Relay forwards a gesture to the page unchanged.
 func (t *Tab) Relay(ctx context.Context, g Gesture) error {
-	const leftHeld = 1
+	const leftHeld = 1 // The left button's bit in the mask of held buttons.
 	event := input.DispatchMouseEventParams{X: g.X, Y: g.Y, Button: input.MouseButtonLeft}
 	switch g.Kind {
 	case "text":

@@ -38,7 +38,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	// An error status with an empty body is still the site's answer.
+	// Chrome reports an HTTP error status with an empty body as a failed load. But the site did answer, so the load counts.
 	if result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" {
 		if host := t.blockedHost(); host != "" {
 			return xhs.Errorf(xhs.InvalidInput, "the link was not followed, because it leads to %s, which is not part of the "+
@@ -55,7 +55,7 @@ func (t *Tab) load(ctx context.Context, address string) error {
 	return t.awaitCommit(ctx, result.LoaderID)
 }
 
-// awaitCommit waits for a load to replace the page. The wait is limited, since a hung page would never be replaced.
+// awaitCommit waits for a load to commit, that is, to replace the page. The wait is limited, since a hung page is never replaced.
 func (t *Tab) awaitCommit(ctx context.Context, load cdp.LoaderID) error {
 	return t.runStep(ctx, func(ctx context.Context) error {
 		// Look for this load's id: a navigation that the previous page started, such as a redirect, can commit first.

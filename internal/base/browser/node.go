@@ -41,7 +41,7 @@ func (t *Tab) ChooseFile(ctx context.Context, input Locator, path string) (found
 	return true, send(ctx, t, dom.SetFileInputFiles, dom.SetFileInputFilesParams{ObjectID: id, Files: []string{path}})
 }
 
-// AnswerFileChooser calls open, which makes the page ask for a file, and answers with path. No dialog is shown.
+// AnswerFileChooser gives path to the page when the page asks for a file. open must make the page ask. No dialog is shown.
 // It reports false if the page opens no file chooser within the timeout.
 func (t *Tab) AnswerFileChooser(ctx context.Context, path string, timeout time.Duration, open func() error) (wasAsked bool, err error) {
 	if _, err := os.Stat(path); err != nil {

@@ -26,26 +26,26 @@ type OutlineElement struct {
 type Attribute struct{ Name, Value string }
 
 // Outline returns the page's elements in document order, without scripts or URLs.
-// A shadow root is a part named "shadow-root" under its host.
+// A shadow root is listed under its host, as an element with the tag "shadow-root".
 func (t *Tab) Outline(ctx context.Context) ([]OutlineElement, error) {
 	found, err := Run[[]struct {
 		OutlineElement
-		Host *Locator // set if the element may have a shadow root
+		Host *Locator // set if the element may have a closed shadow root, which the script cannot enter
 	}](ctx, t, outlineScript, nil)
-	var parts []OutlineElement
+	var elements []OutlineElement
 	hostCount := 0
 	for _, f := range found {
-		parts = append(parts, f.OutlineElement)
+		elements = append(elements, f.OutlineElement)
 		if f.Host == nil || hostCount == maxOutlinedHosts {
 			continue
 		}
 		hostCount++
-		for _, part := range t.outlineShadowRoot(ctx, f.Host) {
-			part.Depth += f.Depth + 1
-			parts = append(parts, part)
+		for _, inner := range t.outlineShadowRoot(ctx, f.Host) {
+			inner.Depth += f.Depth + 1
+			elements = append(elements, inner)
 		}
 	}
-	return parts, err
+	return elements, err
 }
 
 // outlineShadowRoot returns nil if the host has no readable shadow root. The page's outline is useful even then.
@@ -54,6 +54,6 @@ func (t *Tab) outlineShadowRoot(ctx context.Context, host *Locator) []OutlineEle
 	if err != nil {
 		return nil
 	}
-	parts, _ := valueOf[[]OutlineElement](object)
-	return parts
+	elements, _ := valueOf[[]OutlineElement](object)
+	return elements
 }

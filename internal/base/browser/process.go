@@ -59,7 +59,7 @@ func startProcess(ctx context.Context, o Options) (*process, error) {
 }
 
 func newProcess(allocator context.Context, release context.CancelFunc, o Options) *process {
-	// Log only the format, since the arguments can quote cookies.
+	// Log only the format string of chromedp's messages, since their arguments can contain cookies.
 	debug := func(format string, _ ...any) { o.Log.Debug("chromedp", "event", format) }
 	root, _ := chromedp.NewContext(allocator, chromedp.WithNewWindow(false), chromedp.WithErrorf(debug), chromedp.WithLogf(debug))
 	return &process{options: o, ctx: root, release: release}
@@ -78,8 +78,8 @@ func launch(ctx context.Context, o Options) (*process, error) {
 	defer cancel()
 	stopWatching := context.AfterFunc(ctx, release)
 	err = chromedp.Do(p.ctx)
-	inTime := stopWatching()
-	if !inTime {
+	wasCancelled := !stopWatching()
+	if wasCancelled {
 		err = context.Cause(ctx)
 	}
 	if err == nil {
@@ -149,22 +149,22 @@ const DisabledFeatures = "Translate,BackForwardCache,MediaRouter,OptimizationHin
 var noSandboxPattern = xhs.LazyRegexp(`No usable sandbox|SUID sandbox|move to new namespace`)
 
 func startFailure(o Options, err error) error {
-	next := messages.New("Run %v to see which browser is used. To use another browser, set XHS_BROWSER_PATH.", messages.Browser)
+	advice := messages.New("Run %v to see which browser is used. To use another browser, set XHS_BROWSER_PATH.", messages.Browser)
 	switch path, _ := Find(o.Path, o.InstallDir); {
 	case isSnap(path):
-		next = messages.New("%s is a Snap, so it cannot use hidden folders or folders outside your home folder. "+
+		advice = messages.New("%s is a Snap, so it cannot use hidden folders or folders outside your home folder. "+
 			"Install Google Chrome's .deb, or set XHS_HOME to a folder such as ~/xhs-mcp.", path)
 	case noSandboxPattern().MatchString(err.Error()):
-		next = messages.New("This system does not let the browser start its sandbox. On Debian, install chromium-sandbox. " +
+		advice = messages.New("This system does not let the browser start its sandbox. On Debian, install chromium-sandbox. " +
 			"On Ubuntu, install Google Chrome's .deb. A container must allow user namespaces.")
 	case !o.Headless:
-		next = messages.New("%v If there is no display, set XHS_HEADLESS=true.", next)
+		advice = messages.New("%v If there is no display, set XHS_HEADLESS=true.", advice)
 	}
 	return xhs.Errorf(xhs.Unavailable, "the browser did not start: %.600v", err).Because(xhs.ReasonNoBrowser).
-		Then("%v Then run %v so that the change applies.", next, messages.Stop)
+		Then("%v Then run %v so that the change applies.", advice, messages.Stop)
 }
 
-// isResponsive detects a frozen browser, which is alive but runs no commands.
+// isResponsive reports whether the browser answers a command. A frozen browser is alive, but does not answer.
 func (p *process) isResponsive() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()

@@ -19,10 +19,9 @@ func isProfileLocked(profile string) bool {
 	return unixErr == nil || windowsErr == nil
 }
 
-// claimProfile clears a profile lock that was created under another host name or in another folder. A lock from another host
-// would block the browser forever. A lock copied with the profile would make the new browser hand its work to
-// the browser that is using the original profile.
-// Only one daemon runs for each account, so nobody else is using this profile.
+// claimProfile removes Chrome's lock on the profile folder if the lock was created under another host name or in another folder.
+// A lock from another host would block the browser forever. A copied lock would make the new browser hand its work to the browser
+// that uses the original folder. Removing the lock is safe: only one daemon runs for each account, so nobody else uses this folder.
 func claimProfile(profile string) error {
 	if err := os.MkdirAll(profile, 0o700); err != nil {
 		return err

@@ -84,6 +84,7 @@ func (t *Tab) evaluateIn(ctx context.Context, host *Locator, script Script, argu
 	return scriptResult(response.Result, response.ExceptionDetails, err)
 }
 
+// scriptResult turns the browser's answer to a script into a result or an error. A protocol error is taken to mean [ErrNavigated].
 func scriptResult(result *runtime.RemoteObject, thrown *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
 	if isProtocolError(err) {
 		return nil, ErrNavigated

@@ -43,10 +43,9 @@ type Tab struct {
 	address string
 	// committedLoads holds the ids of the loads that have replaced the page since the last Navigate.
 	committedLoads []cdp.LoaderID
-	// isReady is set once the page's document has been parsed and its scripts have run.
-	isReady bool
-	traffic traffic
-	gate    Gate
+	isReady        bool // See [Tab.IsReady].
+	traffic        traffic
+	gate           Gate
 	// pausedRequestCount counts the paused requests that have not been continued or blocked yet.
 	pausedRequestCount int
 	// downloadRequests receives the paused requests of a download tab.
@@ -108,7 +107,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		// Emulate focus, so that a background tab behaves as if it were visible and keeps its caret.
 		send(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
 		// Without a screencast, a background tab renders one frame a second, and none for a screenshot.
-		// The screencast costs little: it is one pixel, and stops sending frames because we never acknowledge one.
+		// The screencast costs little: its frames are one pixel in size, and they stop coming because we never acknowledge them.
 		send(ctx, t, page.StartScreencast, page.StartScreencastParams{MaxWidth: 1, MaxHeight: 1}),
 		t.startRecording(ctx),
 		// Turn off these DevTools domains. chromedp enables them, and their events slow down every page.
@@ -150,7 +149,7 @@ func (p *process) ensureClosed(id target.ID) {
 	}
 }
 
-// onEvent runs on the goroutine that reads the connection. So any command must be sent through goWorker.
+// onEvent runs on the goroutine that reads the connection, so it cannot wait for a command's answer. Send commands through goWorker.
 func (t *Tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *inspector.EventTargetCrashed:
@@ -225,7 +224,7 @@ var (
 	errTabHung       = errLost(messages.New("the tab stopped answering"))
 	errBrowserExited = errLost(messages.New("the browser exited"))
 	errTabNotOpened  = errLost(messages.New("the browser did not open a tab"))
-	// errWorkDone is errTabClosed for a single-use tab whose work is done. A spare tab replaces that tab.
+	// errWorkDone ends a tab from [Browser.Open] once its caller is done. It reads like errTabClosed, but also has a spare tab opened.
 	errWorkDone = fmt.Errorf("%w", errTabClosed)
 )
 

@@ -68,17 +68,17 @@ type traffic struct {
 	// unanswered is keyed by the browser's request id.
 	unanswered map[string]*Exchange
 
-	// While a new document replaces the page, either page may make a request. That period starts when the document's
-	// response arrives, and ends when the browser reports the navigation.
+	// The fields below tell the old page's requests from the new page's. From the arrival of a new document's response until
+	// the browser reports the navigation, either page may make a request. Requests made in that period are called ambiguous.
 
 	// Requests up to the mark oldPageEnd belong to the old page. It is set when the new document's response arrives.
 	// [traffic.replacePage] then moves it past the ambiguous requests.
 	oldPageEnd Mark
-	// ambiguous holds the requests made while the page was being replaced.
+	// ambiguous holds the ambiguous requests that [traffic.claim] has not assigned to the new page.
 	ambiguous []*Exchange
 	// reservedMarkCount is the number of marks left unused after oldPageEnd.
 	// An ambiguous request that turns out to be the new page's moves into that range, which keeps the requests in order.
-	// For example, if the marks 11 to 13 are ambiguous, 14 to 16 are reserved, and a claim changes 12 to 15.
+	// For example, if the marks 11 to 13 are ambiguous, 14 to 16 are reserved, and [traffic.claim] changes 12 to 15.
 	reservedMarkCount Mark
 }
 
@@ -103,8 +103,8 @@ func (t *traffic) finish(id string, fill func(*Exchange)) {
 	}
 }
 
-// replacePage is called when the browser reports a navigation. It marks the old page's unanswered requests as aborted.
-// It does the same to the ambiguous requests, but keeps them in unanswered, so that [traffic.claim] can undo that.
+// replacePage is called when the browser reports a navigation. It records the old page's unanswered requests as aborted.
+// Unanswered ambiguous requests are recorded as aborted too, but stay in t.unanswered, so that [traffic.claim] can revive them.
 func (t *traffic) replacePage() {
 	t.ambiguous = slices.DeleteFunc(slices.Clone(t.exchanges), func(e *Exchange) bool { return e.IsDocument || e.Mark <= t.oldPageEnd })
 	for id, e := range t.unanswered {
@@ -235,8 +235,10 @@ func (t *Tab) onTraffic(event any) {
 	}
 }
 
+// uploadID returns the id under which an upload (a PUT request) is recorded. The prefix keeps it apart from any [pausedID].
 func uploadID(id network.RequestID) string { return "upload " + string(id) }
 
+// pausedID returns the id under which a paused request is recorded. It prefers the id that network events use for the same request.
 func pausedID(e *fetch.EventRequestPaused) string {
 	return cmp.Or(string(e.NetworkID), string(e.RequestID))
 }
