@@ -37,7 +37,7 @@ func (c *cursor) number(width int) (n int) {
 	return n
 }
 
-// ratio reads a signed numerator and its denominator.
+// ratio reads a signed numerator and its denominator, and returns their quotient.
 func (c *cursor) ratio() float64 {
 	numerator, denominator := int32(c.number(4)), c.number(4)
 	return float64(numerator) / float64(max(denominator, 1))
@@ -72,7 +72,7 @@ func boxes(data []byte) iter.Seq2[string, []byte] {
 	}
 }
 
-// findBox returns the body of the first such box, or nil.
+// findBox returns the body of the first box of the wanted type, or nil.
 func findBox(data []byte, want string) []byte {
 	for kind, body := range boxes(data) {
 		if kind == want {
@@ -84,7 +84,6 @@ func findBox(data []byte, want string) []byte {
 
 const boxHeaderSize = 8
 
-// box builds a box whose body is the parts.
 func box(kind string, parts ...[]byte) []byte {
 	body := slices.Concat(parts...)
 	return slices.Concat(uint32s(boxHeaderSize+len(body)), []byte(kind), body)

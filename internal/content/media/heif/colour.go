@@ -15,11 +15,12 @@ type colourDescription struct {
 	fullRange bool
 }
 
-// parseNCLX reads the body of a colr box of type nclx.
+// parseNCLX reads the body of a colr (colour) box of type nclx, the type that holds a colourDescription.
 func parseNCLX(body []byte) (colours colourDescription, ok bool) {
 	c := cursor{rest: body}
 	c.skip(len("nclx"))
-	colours = colourDescription{primaries: c.number(2), transfer: c.number(2), matrix: c.number(2), fullRange: c.number(1)&0x80 != 0}
+	colours = colourDescription{primaries: c.number(2), transfer: c.number(2), matrix: c.number(2)}
+	colours.fullRange = c.number(1)&0x80 != 0 // The flag is the top bit.
 	return colours, !c.truncated
 }
 
@@ -76,7 +77,7 @@ func newColourMatrix(colours colourDescription) colourMatrix {
 	black, lumaScale := packedRGB(0), 1.0
 	chromaZero, chromaScale := packedRGB(128), 1.0
 	if !colours.fullRange {
-		black, lumaScale, chromaScale = 16, 255.0/219, 255.0/224
+		black, lumaScale, chromaScale = 16, 255.0/219, 255.0/224 // Luma runs from 16 to 235, and chroma from 16 to 240.
 	}
 	m := colourMatrix{luma: pack(lumaScale, lumaScale, lumaScale)}
 	switch colours.matrix {
@@ -132,7 +133,7 @@ func (p *ycbcrPixels) drawInto(band *image.RGBA, area image.Rectangle) {
 
 func (p *ycbcrPixels) drawRow(out []byte, y int) {
 	cbRow, crRow := p.cb.row(y>>p.chromaShift.Y), p.cr.row(y>>p.chromaShift.Y)
-	shift, m := p.chromaShift.X&1, p.toRGB // The mask saves a range check on each shift.
+	shift, m := p.chromaShift.X&1, p.toRGB // The &1 changes no value. It lets the compiler omit a range check on each shift.
 	for x, luma := range p.luma.row(y)[:len(out)/4] {
 		colour := m.base + m.luma*packedRGB(luma) + m.cb*packedRGB(cbRow[x>>shift]) + m.cr*packedRGB(crRow[x>>shift])
 		pixel := out[4*x : 4*x+4 : 4*x+4]

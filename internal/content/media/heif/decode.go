@@ -12,11 +12,11 @@ import (
 const maxWorkers = 4
 
 // Decode calls use with each horizontal band of the stored pixels, from the top. A band is valid only during that call.
-// If ctx ends, Decode returns after the current tiles.
+// If ctx ends, Decode returns once the tiles in progress are finished.
 func (p *Picture) Decode(ctx context.Context, use func(band *image.RGBA)) error {
 	var alpha *image.Alpha
 	if p.alpha.tiles != nil {
-		const green = 1 // The alpha layer decodes as a grey picture.
+		const green = 1 // The alpha layer decodes as a grey picture, so any colour channel holds its value.
 		alpha = image.NewAlpha(p.Bounds)
 		err := p.alpha.decode(ctx, p.Bounds, func(band *image.RGBA) {
 			eachPixel(band, func(x, y int, pixel []byte) { alpha.Pix[alpha.PixOffset(x, y)] = pixel[green] })
@@ -41,6 +41,7 @@ func eachPixel(m *image.RGBA, visit func(x, y int, pixel []byte)) {
 	}
 }
 
+// setAlpha gives an opaque pixel its alpha. [image.RGBA] needs colours that are multiplied by alpha, and so never exceed it.
 func (p *Picture) setAlpha(pixel []byte, alpha uint8) {
 	for i, value := range pixel[:3] {
 		if p.premultiplied {

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// MaxPixelsAtOnce limits a row of tiles, or a whole picture that has no tiles.
+// MaxPixelsAtOnce limits the pixels in one row of tiles, or in the whole picture if it is not split into tiles.
 const MaxPixelsAtOnce = 26_000_000
 
 // ErrTooManyPixels means that a picture exceeds [MaxPixelsAtOnce]. Any other error means that the file is damaged or unusual.
@@ -26,7 +26,7 @@ type Picture struct {
 	Orientation int
 	// Exif starts at the TIFF header.
 	Exif    []byte
-	Profile []byte
+	Profile []byte // the ICC colour profile, or nil
 	// Primaries and Transfer are numbered as in ITU-T H.273, or zero.
 	Primaries, Transfer int
 
@@ -72,10 +72,10 @@ func Parse(data []byte) (*Picture, error) {
 		return nil, messages.Errorf("it has no pixels")
 	}
 
-	// Some phones describe the colours on the grid, and others on its tiles.
-	p.Profile = primary.profile()
+	// Some phones attach the colour profile to the grid of tiles, and others to the tiles themselves.
+	p.Profile = primary.iccProfile()
 	if tiles := primary.references[madeOfTiles]; p.Profile == nil && len(tiles) > 0 {
-		p.Profile = f.item(tiles[0]).profile()
+		p.Profile = f.item(tiles[0]).iccProfile()
 	}
 	colours, _ := parseNCLX(p.colour.tiles[0].nclx) // Missing values are zero.
 	p.Primaries, p.Transfer = colours.primaries, colours.transfer
@@ -129,10 +129,11 @@ func (f *file) readGrid(it *item, l *layer) (tiles []*item, err error) {
 		return nil, messages.Errorf("its grid of tiles is incomplete")
 	}
 	c := cursor{rest: it.extents[0]}
-	fieldBytes := 2 << (c.number(2) & 1) // The lowest flag selects sizes of two or four bytes.
+	c.skip(1)                                   // version
+	sizeBytes := fieldWidth(c.number(1)&1 != 0) // The lowest flag selects wide sizes.
 	rows := c.number(1) + 1
 	l.columns = c.number(1) + 1
-	l.size = image.Pt(c.number(fieldBytes), c.number(fieldBytes))
+	l.size = image.Pt(c.number(sizeBytes), c.number(sizeBytes))
 	for _, id := range it.references[madeOfTiles] {
 		tiles = append(tiles, f.item(id))
 	}
@@ -142,12 +143,12 @@ func (f *file) readGrid(it *item, l *layer) (tiles []*item, err error) {
 	return tiles, nil
 }
 
-// tilesToCover returns zero if either length is invalid.
-func tilesToCover(length, tile int) int {
-	if length <= 0 || tile <= 0 {
+// tilesToCover returns how many tiles cover length, or zero if either length is not positive.
+func tilesToCover(length, tileLength int) int {
+	if length <= 0 || tileLength <= 0 {
 		return 0
 	}
-	return (length + tile - 1) / tile
+	return (length + tileLength - 1) / tileLength
 }
 
 // exifOrientations is indexed by whether a picture is mirrored, and then by its quarter turns anticlockwise.
@@ -156,7 +157,7 @@ var exifOrientations = [2][4]int{{1, 8, 3, 6}, {2, 5, 4, 7}}
 // applyTransforms combines the crops, rotations and mirrors, in their order, into one crop and one orientation.
 func (p *Picture) applyTransforms(properties []property) {
 	p.Bounds = image.Rectangle{Max: p.colour.size}
-	// The picture is mirrored from left to right first, and then given quarter turns anticlockwise.
+	// The transforms so far amount to a mirror from left to right if mirrored is 1, followed by 0 to 3 quarter turns anticlockwise.
 	mirrored, turns := 0, 0
 	for _, property := range properties {
 		c := cursor{rest: property.body}
@@ -165,10 +166,10 @@ func (p *Picture) applyTransforms(properties []property) {
 			turns = (turns + c.number(1)) & 3
 		case "imir": // mirror
 			// A flip from top to bottom is a flip from left to right and a half turn. Either flip reverses the earlier turns.
-			topToBottom := 1 - c.number(1)&1
+			topToBottom := 1 - (c.number(1) & 1) // The lowest bit is 0 for a flip from top to bottom.
 			mirrored, turns = 1-mirrored, (2*topToBottom-turns)&3
 		case "clap": // crop
-			// x and y are offsets from the center. All four values apply after the rotations so far.
+			// x and y are offsets from the center. All four values describe the picture after the transforms so far, so undo those.
 			width, height, x, y := c.ratio(), c.ratio(), c.ratio(), c.ratio()
 			for range turns {
 				width, height, x, y = height, width, -y, x

@@ -18,7 +18,7 @@ var hevcDecoder = &program{gzipped: &de265Wasm}
 // Offsets in the body of the hvcC box.
 const (
 	chromaFormatOffset = 16
-	extraBitsOffset    = 17
+	lumaDepthOffset    = 17
 	lengthSizeOffset   = 21
 )
 
@@ -30,20 +30,24 @@ const (
 )
 
 func (t tile) is8Bit420() bool {
-	return len(t.config) > extraBitsOffset && t.config[chromaFormatOffset]&3 == chroma420 && t.config[extraBitsOffset]&7 == 0
+	if len(t.config) <= lumaDepthOffset {
+		return false
+	}
+	chromaFormat, lumaBitsAbove8 := t.config[chromaFormatOffset]&0b11, t.config[lumaDepthOffset]&0b111
+	return chromaFormat == chroma420 && lumaBitsAbove8 == 0
 }
 
-// maxNALUnits is far above the 600 slices that HEVC allows in a picture.
+// maxNALUnits limits the pieces of a tile's stream. Each slice is one piece, and HEVC allows only 600 slices in a picture.
 const maxNALUnits = 4096
 
 // nalUnits returns the pieces of the tile's HEVC stream: the parameter sets from its hvcC box, and then its own data.
 func (t tile) nalUnits() (units [][]byte, ok bool) {
 	config := cursor{rest: t.config}
 	config.skip(lengthSizeOffset)
-	lengthSize := config.number(1)&3 + 1
-	for range config.times(config.number(1)) {
-		config.skip(1) // the type of the units in this group
-		for range config.times(config.number(2)) {
+	lengthSize := (config.number(1) & 0b11) + 1 // In the tile's data, each unit starts with its length, in this many bytes.
+	for range config.times(config.number(1)) {  // each group of units
+		config.skip(1)                             // the type of the units in this group
+		for range config.times(config.number(2)) { // each unit in the group
 			units = append(units, config.bytes(config.number(2)))
 		}
 	}
@@ -54,8 +58,8 @@ func (t tile) nalUnits() (units [][]byte, ok bool) {
 	return units, !config.truncated && !data.truncated && len(units) <= maxNALUnits
 }
 
-// emptyDiskBlock is what an interrupted copy or download leaves in a file. libde265 would silently decode it into wrong pixels.
-// Intact HEVC data never has three zero bytes in a row, but an encoder may pad its output, so only a whole block counts.
+// emptyDiskBlock is the run of zeros that an interrupted copy or download leaves in a file. libde265 would silently decode it into
+// wrong pixels. Intact HEVC data has no three zero bytes in a row except as padding, so only a whole block of zeros counts as damage.
 var emptyDiskBlock [4096]byte
 
 func hasEmptyDiskBlock(unit []byte) bool { return bytes.Contains(unit, emptyDiskBlock[:]) }

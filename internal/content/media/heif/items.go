@@ -23,7 +23,7 @@ type file struct {
 // item is one entry of the container, such as a tile, a grid or a block of EXIF.
 type item struct {
 	kind       string
-	extents    [][]byte
+	extents    [][]byte // the pieces of the item's data, in order
 	properties []property
 	// references are the ids of other items, by the type of reference.
 	references map[string][]int
@@ -44,7 +44,7 @@ func parseFile(data []byte) (*file, error) {
 	f := &file{items: map[int]*item{}}
 	primary := cursor{rest: findBox(meta.rest, "pitm")}
 	version, _ := primary.header()
-	f.primary = primary.number(idWidth(version > 0))
+	f.primary = primary.number(fieldWidth(version > 0))
 	f.readKinds(findBox(meta.rest, "iinf"))
 	f.readReferences(findBox(meta.rest, "iref"))
 	f.readProperties(findBox(meta.rest, "iprp"))
@@ -59,8 +59,8 @@ func (f *file) item(id int) *item {
 	return f.items[id]
 }
 
-// idWidth returns the size in bytes of an id or a count. Later versions of each box use wider fields.
-func idWidth(wide bool) int {
+// fieldWidth returns the number of bytes in an id, a count or a size. The version or flags of each box say whether its fields are wide.
+func fieldWidth(wide bool) int {
 	if wide {
 		return 4
 	}
@@ -70,11 +70,11 @@ func idWidth(wide bool) int {
 func (f *file) readKinds(iinf []byte) {
 	c := cursor{rest: iinf}
 	version, _ := c.header()
-	c.skip(idWidth(version > 0))
+	c.skip(fieldWidth(version > 0)) // entry_count
 	for _, body := range boxes(c.rest) {
 		entry := cursor{rest: body}
 		version, _ := entry.header()
-		it := f.item(entry.number(idWidth(version > 2)))
+		it := f.item(entry.number(fieldWidth(version > 2)))
 		entry.skip(2) // item_protection_index
 		it.kind = string(entry.bytes(4))
 	}
@@ -85,16 +85,17 @@ func (f *file) readReferences(iref []byte) {
 	version, _ := c.header()
 	for kind, body := range boxes(c.rest) {
 		entry := cursor{rest: body}
-		from := f.item(entry.number(idWidth(version > 0)))
+		from := f.item(entry.number(fieldWidth(version > 0)))
 		if from.references == nil {
 			from.references = map[string][]int{}
 		}
 		for range entry.times(entry.number(2)) {
-			from.references[kind] = append(from.references[kind], entry.number(idWidth(version > 0)))
+			from.references[kind] = append(from.references[kind], entry.number(fieldWidth(version > 0)))
 		}
 	}
 }
 
+// readProperties gives each item its properties. The ipco box lists all properties, and the ipma box gives each item's indexes into it.
 func (f *file) readProperties(iprp []byte) {
 	var all []property
 	for kind, body := range boxes(findBox(iprp, "ipco")) {
@@ -102,13 +103,13 @@ func (f *file) readProperties(iprp []byte) {
 	}
 	c := cursor{rest: findBox(iprp, "ipma")}
 	version, flags := c.header()
-	width := 1 + flags&1
-	essentialFlag := 1 << (8*width - 1)
+	indexWidth := 1 + (flags & 1)
+	essentialFlag := 1 << (8*indexWidth - 1) // This top bit is not part of the index.
 	for range c.times(c.number(4)) {
-		it := f.item(c.number(idWidth(version > 0)))
+		it := f.item(c.number(fieldWidth(version > 0)))
 		it.properties = nil
 		for range c.times(c.number(1)) {
-			i := c.number(width)&^essentialFlag - 1 // The file counts from 1.
+			i := (c.number(indexWidth) &^ essentialFlag) - 1 // The file counts from 1.
 			if i >= 0 && i < len(all) {
 				it.properties = append(it.properties, all[i])
 			}
@@ -120,13 +121,13 @@ func (f *file) readProperties(iprp []byte) {
 func (f *file) readLocations(iloc, whole, idat []byte) error {
 	c := cursor{rest: iloc}
 	version, _ := c.header()
-	widths := c.number(2)
+	widths := c.number(2) // Four numbers of four bits each give the sizes of later fields, in bytes.
 	offsetWidth, lengthWidth, baseWidth, indexWidth := widths>>12, widths>>8&15, widths>>4&15, widths&15
-	for range c.times(c.number(idWidth(version > 1))) {
-		it, source := f.item(c.number(idWidth(version > 1))), whole
+	for range c.times(c.number(fieldWidth(version > 1))) {
+		it, source := f.item(c.number(fieldWidth(version > 1))), whole
 		if version == 0 {
 			indexWidth = 0
-		} else if c.number(2)&15 == 1 { // construction_method
+		} else if c.number(2)&15 == 1 { // A construction_method of 1 means the idat box.
 			source = idat
 		}
 		c.skip(2) // data_reference_index
@@ -156,13 +157,15 @@ func (f *file) readLocations(iloc, whole, idat []byte) error {
 	return nil
 }
 
-// alphaOf returns the item that holds the alpha channel of item id, or nil. Depth and gain maps use the same kind of reference.
+// alphaOf returns the item that holds the alpha channel of item id, or nil.
+// Depth maps and gain maps are auxiliary images too, so the purpose in the auxC property must also be checked.
 func (f *file) alphaOf(id int) *item {
 	for _, candidate := range slices.Sorted(maps.Keys(f.items)) {
 		it := f.items[candidate]
 		purpose := it.property("auxC")
-		if slices.Contains(it.references["auxl"], id) &&
-			(bytes.Contains(purpose, []byte(":auxiliary:alpha\x00")) || bytes.Contains(purpose, []byte(":hevc:2015:auxid:1\x00"))) {
+		isAuxiliary := slices.Contains(it.references["auxl"], id)
+		isAlpha := bytes.Contains(purpose, []byte(":auxiliary:alpha\x00")) || bytes.Contains(purpose, []byte(":hevc:2015:auxid:1\x00"))
+		if isAuxiliary && isAlpha {
 			return it
 		}
 	}
@@ -204,7 +207,7 @@ func (it *item) colourBox(kind string) []byte {
 	return nil
 }
 
-func (it *item) profile() []byte {
+func (it *item) iccProfile() []byte {
 	for _, kind := range []string{"prof", "rICC"} {
 		if body := it.colourBox(kind); body != nil {
 			return body[len(kind):]

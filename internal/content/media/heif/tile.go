@@ -33,7 +33,7 @@ func (t tile) memoryNeeded(size image.Point) int {
 	if t.codec == "hvc1" && t.is8Bit420() {
 		bytesPerPixel = 6 // Nearly every phone's photos are of this kind.
 	}
-	return maxReusedBytes + bytesPerPixel*size.X*size.Y
+	return maxReusedBytes + bytesPerPixel*size.X*size.Y // A reused decoder may already hold up to maxReusedBytes.
 }
 
 // decode returns the tile's pixels. They are valid until the worker decodes its next tile.

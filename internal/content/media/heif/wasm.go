@@ -64,7 +64,8 @@ type worker struct {
 // instanceOf returns an instance of p for a tile that usually needs usualBytes of memory. A new instance is limited to twice that.
 func (w *worker) instanceOf(ctx context.Context, p *program, usualBytes int) (*instance, error) {
 	m := &w.memory
-	if w.program == p && !w.instance.failed && len(m.bytes) < maxReusedBytes && 2*usualBytes <= m.limit {
+	hasRoom := len(m.bytes) < maxReusedBytes && 2*usualBytes <= m.limit
+	if w.program == p && !w.instance.failed && hasRoom {
 		return w.instance, nil
 	}
 	w.close(ctx)
@@ -123,7 +124,7 @@ type instance struct {
 	lastDecoder uint64
 }
 
-// call returns an exported function's result, or zero if there is none.
+// call runs an exported function and returns its result. It returns zero if the function has no result or the instance has failed.
 func (in *instance) call(ctx context.Context, name string, arguments ...uint64) uint64 {
 	if in.failed {
 		return 0
