@@ -16,7 +16,7 @@ import (
 const recentJobCount = 5
 
 func (c *Console) overview(v visit) (any, error) {
-	return c.jobs(v, xhs.PageRequest{Limit: recentJobCount})
+	return c.loadJobs(v, xhs.PageRequest{Limit: recentJobCount})
 }
 
 func (c *Console) resume(visit) (redirect, error) {
@@ -28,8 +28,8 @@ func (c *Console) resume(visit) (redirect, error) {
 }
 
 func (c *Console) reopenChallenge(v visit) (redirect, error) {
-	shown, err := c.account.Session.ReopenChallenge(v.Context())
-	if !shown {
+	hasChallenge, err := c.account.Session.ReopenChallenge(v.Context())
+	if !hasChallenge {
 		message := messages.New("The site shows no check now. If the app shows no warning either, you can resume.")
 		return redirect{path: "/", message: message}, err
 	}
@@ -65,7 +65,8 @@ func (c *Console) advanceLogin(v visit) (redirect, error) {
 	if xhs.IsKind(err, xhs.VerificationRequired) {
 		return redirect{path: "/live", message: messages.New("The site wants you to complete a check first.")}, nil
 	}
-	if state.WasAlreadyLoggedIn && state.WhyUnchecked == nil {
+	wasSiteAsked := state.WhyUnchecked == nil
+	if state.WasAlreadyLoggedIn && wasSiteAsked {
 		return redirect{path: "/login", message: messages.New("The site confirms the login.")}, err
 	}
 	return redirect{path: "/login"}, cmp.Or(err, state.WhyUnchecked)

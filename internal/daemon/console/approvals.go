@@ -14,10 +14,10 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// The approvals page looks for approved jobs among the newest recentJobsSearched jobs.
-// A job stays on the page for approvedShownFor after it ends.
 const (
-	approvedShownFor   = 10 * time.Minute
+	// approvedShownFor is how long an approved job stays on the approvals page after the job ends.
+	approvedShownFor = 10 * time.Minute
+	// recentJobsSearched is how many of the newest jobs that page searches for approved jobs.
 	recentJobsSearched = 30
 )
 
@@ -81,6 +81,7 @@ func seenCorrections(v visit) int {
 	return seen
 }
 
+// isFromJobPage reports whether the form was on a page that shows a single job (see [jobPath]).
 func (v visit) isFromJobPage() bool { return strings.Contains(v.returnPath(), "job=") }
 
 func jobPath(page, id string) string { return page + "?job=" + url.QueryEscape(id) }
@@ -138,7 +139,7 @@ func (c *Console) correct(v visit) (redirect, error) {
 	return redirect{path: jobPath("/approvals", id), message: messages.Join(" ", saved, warning)}, nil
 }
 
-// serveMedia serves a pending job's own copy of a media file: the copy that would be uploaded.
+// serveMedia serves a media file of a pending job. It uses the job's own copy of the file, so the user sees what would be uploaded.
 func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 	job, err := c.account.Writes.DescribeJob(r.Context(), r.PathValue("job"))
 	path, mime := fileOf(job.Proposal, r.PathValue("file"))
@@ -151,7 +152,7 @@ func (c *Console) serveMedia(w http.ResponseWriter, r *http.Request) {
 }
 
 // fileOf returns one of a proposal's files. The path is empty if there is no such file.
-// The name is an index into p.Media, or "cover", or "old-N" for the thumbnail of image N of the existing note.
+// The name is an index into p.Media, or "cover", or "old-N" for the thumbnail of image N of the note that the job changes.
 func fileOf(p writes.Proposal, name string) (path, mime string) {
 	if name == "cover" && p.Cover != nil {
 		return p.Cover.Path, p.Cover.MIME

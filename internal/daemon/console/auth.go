@@ -25,8 +25,8 @@ var securityHeaders = map[string]string{
 		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
 	"Cache-Control":                "no-store",
 	"Cross-Origin-Resource-Policy": "same-origin",
-	// With no-referrer, a browser would send its forms with the origin "null".
-	// Other origins get no referrer, and so never see the session's path.
+	// Other origins get no referrer, and so never see the secret path (see homeOf).
+	// The stricter no-referrer would make a browser send its forms with the origin "null", which isTrusted rejects.
 	"Referrer-Policy":        "same-origin",
 	"X-Content-Type-Options": "nosniff",
 	"X-Frame-Options":        "DENY",
@@ -47,7 +47,7 @@ type authMiddleware struct {
 	mu sync.Mutex
 	// links maps the hash of each unused sign-in link to its expiry.
 	links map[string]time.Time
-	// lastLinkUse lets the same browser use its link twice, in case of a double tap.
+	// lastLinkUse lets a browser use the same link again, in case the user taps twice.
 	lastLinkUse linkUse
 }
 
@@ -62,9 +62,9 @@ type visitor struct {
 
 func (m *authMiddleware) usesHTTPS() bool { return strings.HasPrefix(m.fixed.Origin, "https:") }
 
-// homeOf returns the path prefix of the pages that a cookie opens. With plain HTTP, the prefix is secret, because
-// a browser sends a cookie to every port of a host, and any local program can listen on a port.
-// The cookie is sent only for URLs under the prefix, which such a program cannot guess.
+// homeOf returns the path prefix of the pages that a cookie opens, given the cookie's value.
+// With plain HTTP, the prefix is secret. A browser sends a cookie to every port of a host, so any local program that listens on
+// a port could steal it. But the cookie is sent only for URLs under the prefix, which that program cannot guess.
 func (m *authMiddleware) homeOf(secret string) string {
 	if m.usesHTTPS() {
 		return m.fixed.Prefix

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// sample is a statistic's value for one day or hour. An unknown value is nil.
+// sample is a statistic's value for one day or hour.
 type sample struct {
-	Date  string // or the hour, such as "09:00"
-	Value *int
+	Date  string // a date, or an hour such as "09:00"
+	Value *int   // nil if unknown
 }
 
 // chart is a line chart of samples. Its plot is one unit wide per sample, and plotHeight units high.
@@ -19,7 +19,7 @@ type chart struct {
 	Samples   []sample
 	From, To  string // the first and last dates
 	Low, High int    // the ends of the scale
-	Last      sample // the latest that has a value
+	Last      sample // the latest sample that has a value
 	// KnownCount is the number of samples that have a value, and Total is their sum.
 	KnownCount, Total int
 	// IsSummable is true for counts per day or hour, and false for a running total.
@@ -61,7 +61,8 @@ func buildChart(name string, samples []sample, isSummable bool) (c chart, ok boo
 			command = "M"
 			continue
 		}
-		point := fmt.Sprintf("%d.5 %.1f", i, plotHeight*float64(c.High-*s.Value)/float64(c.High-c.Low))
+		fromTop := plotHeight * float64(c.High-*s.Value) / float64(c.High-c.Low)
+		point := fmt.Sprintf("%d.5 %.1f", i, fromTop) // x is the middle of the sample's unit of width.
 		line.WriteString(command + point)
 		dots.WriteString("M" + point + "h0") // A line of zero length shows as a dot.
 		command = "L"
@@ -70,7 +71,7 @@ func buildChart(name string, samples []sample, isSummable bool) (c chart, ok boo
 	return c, true
 }
 
-// roundUpScale rounds up to a multiple of half the leading digit's place value: 1,280 becomes 1,500.
+// roundUpScale rounds a two-digit number up to a multiple of 5, a three-digit number to a multiple of 50, and so on.
 func roundUpScale(n int) int {
 	if n < 10 {
 		return n

@@ -11,7 +11,7 @@ import (
 )
 
 // clientsPage is the data of the API clients page.
-// An OAuth client that asks for access opens a page with a code. The user must type that code here to see the request.
+// When an OAuth client asks for access, the user is shown a code, and must type it on this page to see the request.
 // Requests are never listed, so that the user cannot allow a stranger's request by mistake.
 type clientsPage struct {
 	Clients []access.APIClient
@@ -20,9 +20,9 @@ type clientsPage struct {
 	SelectedLevel string
 	// HelpGroup names the group in [labels] that explains each level.
 	HelpGroup string
-	// Revoking is the client to revoke, once the user confirms.
+	// Revoking is set while the page asks the user to confirm revoking this client.
 	Revoking *access.APIClient
-	// Request and Added are set only directly after their forms are submitted.
+	// Request is the access request whose code the user has just typed. Added is the client that the user has just added.
 	Request *access.Request
 	Added   *addedClient
 }
@@ -31,7 +31,8 @@ type addedClient struct{ Name, Token string }
 
 func (c *Console) loadClients(v visit) (any, error) {
 	page := clientsPage{Levels: access.Levels, SelectedLevel: choiceOf(access.Levels, v.failedForm().Get("level")), HelpGroup: "level help"}
-	filePolicy, _ := config.FilePolicy(c.account.Config.Paths) // On an error, all writes are refused, so approval does not matter.
+	// If config.toml cannot be loaded, the daemon refuses all writes, so it does not matter whether approval is on.
+	filePolicy, _ := config.FilePolicy(c.account.Config.Paths)
 	if c.account.Config.Policy.Intersect(filePolicy).Approval {
 		page.HelpGroup = "level help with approval on"
 	}

@@ -51,7 +51,8 @@ type endpoint struct {
 	stop func()
 }
 
-// New only logs a failure to listen at the fixed address. [Console.NewSignInLink] tries again, and returns the error.
+// New creates a console, and listens at its fixed address if it has one.
+// A failure to listen is only logged: [Console.NewSignInLink] tries again, and returns the error.
 func New(a *account.Account, log *slog.Logger) *Console {
 	c := &Console{account: a, log: log, devices: openDevices(a.Config.DevicesFile(), log)}
 	if a.Config.Daemon.Console.Origin != "" {
@@ -62,20 +63,21 @@ func New(a *account.Account, log *slog.Logger) *Console {
 	return c
 }
 
-// NewSignInLink returns a link at the given address. A console with no fixed address moves there, and a move signs out unpaired devices.
+// NewSignInLink returns a link that signs a browser in at the given address.
+// A console with no fixed address moves to that address, which signs out the unpaired devices.
 func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.SignInLink, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	host := cmp.Or(strings.ToLower(strings.Trim(address.Host, "[] ")), protocol.Loopback)
 	port := int(address.Port)
 	current, fixed := c.current, c.account.Config.Daemon.Console
-	asksFor := func(h string, p int) bool { return host == h && (port == 0 || port == p) }
+	isRequested := func(h string, p int) bool { return host == h && (port == 0 || port == p) } // Port 0 requests any port.
 	switch {
 	case fixed.Origin == "":
-		if current == nil || !asksFor(current.auth.host, current.addr.Port) {
+		if current == nil || !isRequested(current.auth.host, current.addr.Port) {
 			err = c.listenAt(host, port)
 		}
-	case !asksFor(protocol.Loopback, fixed.Port):
+	case !isRequested(protocol.Loopback, fixed.Port):
 		err = xhs.Errorf(xhs.InvalidInput, "the console is fixed at %s, behind port %d", fixed.URL(), fixed.Port).
 			Then("Leave out --host and --port. XHS_CONSOLE_URL and XHS_CONSOLE_PORT move it.")
 	case current == nil:
@@ -90,11 +92,12 @@ func (c *Console) NewSignInLink(address protocol.ConsoleAddress) (_ protocol.Sig
 func (e *endpoint) newSignInLink() protocol.SignInLink {
 	host := e.auth.host
 	key, expiry := e.auth.newLinkKey()
+	hasNetworkAddress := !e.addr.IP.IsLoopback() && !e.addr.IP.IsUnspecified()
 	link := protocol.SignInLink{
 		Message: messages.New("Open this link in your browser. It works once, within %d minutes; do not give it to an assistant.",
 			linkLifetime/time.Minute),
 		ExpiresAt:       expiry.Truncate(time.Second),
-		ForOtherDevices: e.auth.fixed.Origin != "" || !e.addr.IP.IsLoopback() && !e.addr.IP.IsUnspecified(),
+		ForOtherDevices: e.auth.fixed.Origin != "" || hasNetworkAddress,
 	}
 	if !e.addr.IP.IsLoopback() {
 		link.Warnings = append(link.Warnings, messages.New(

@@ -29,7 +29,7 @@ type signIn struct {
 	// Hash is the cookie's hash. The cookie itself is never stored.
 	Hash     string            `json:"hash"`
 	Language messages.Language `json:"language"`
-	// Chinese is how release 1.1 stored the language.
+	// Chinese is the language setting in a file from release 1.1. openDevices converts it to Language.
 	Chinese bool `json:"chinese,omitempty"`
 	// flash is the outcome of this browser's last form. It is cleared once shown.
 	flash *flash
@@ -65,6 +65,7 @@ func openDevices(file string, log *slog.Logger) *devices {
 	return d
 }
 
+// deriveSecret hashes its parts together, so the result does not reveal them.
 func deriveSecret(parts ...string) string {
 	return xhs.SHA256(strings.Join(parts, "\n"))
 }
@@ -124,7 +125,7 @@ func (d *devices) update(hash string, edit func(*signIn)) (_ signIn, found bool)
 	s, before := &d.all[i], d.all[i]
 	edit(s)
 	if s.Paired && (s.Device != before.Device || s.Language != before.Language) {
-		_ = d.save() // A failed save must not lock the device out.
+		_ = d.save() // The error is only logged, so that the device can still use the console.
 	}
 	return *s, true
 }
@@ -159,11 +160,12 @@ func (d *devices) remove(matches func(signIn) bool) (found bool, err error) {
 	return found, err
 }
 
-// Devices lists the signed-in browsers, most recently used first.
+// Devices lists the signed-in browsers, most recently used first. A browser with several sign-ins appears once, with the latest expiry.
 func (c *Console) Devices() []protocol.Device {
 	defer c.devices.lockAndPrune()()
 	listed := []protocol.Device{}
-	for _, s := range slices.SortedStableFunc(slices.Values(c.devices.all), func(a, b signIn) int { return b.UsedAt.Compare(a.UsedAt) }) {
+	lastUsedFirst := func(a, b signIn) int { return b.UsedAt.Compare(a.UsedAt) }
+	for _, s := range slices.SortedStableFunc(slices.Values(c.devices.all), lastUsedFirst) {
 		if i := slices.IndexFunc(listed, func(d protocol.Device) bool { return d.ID == s.ID }); i < 0 {
 			listed = append(listed, s.Device)
 		} else if s.ExpiresAt.After(listed[i].ExpiresAt) {

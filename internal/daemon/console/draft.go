@@ -63,7 +63,7 @@ type draftPage struct {
 	Candidates []store.DatedNote
 	Figures    *store.NoteFigures
 	FailedJob  *xhs.Job
-	// Link was just created to open the draft on a phone. QRCode encodes it.
+	// QRCode encodes Link, which opens the draft on a phone. Both are set only just after the user asks for the code.
 	QRCode template.URL
 	Link   phone.Link
 }
@@ -71,7 +71,7 @@ type draftPage struct {
 type picture struct {
 	// Version changes whenever the picture may have changed, so that caching is safe.
 	Version string
-	// Photo is the position among the draft's photos, from 1. It is 0 for a card.
+	// Photo is the position among the draft's photos, from 1. It is 0 for a card or a video's cover.
 	Photo int
 }
 
@@ -91,7 +91,8 @@ func (c *Console) latestRevision(ctx context.Context, id string) (drafts.Draft, 
 }
 
 func (c *Console) reviewWithoutPreviews(ctx context.Context, d drafts.Draft) (drafts.Review, error) {
-	return c.account.Drafts.Review(ctx, draftPolicy, d, 0, 0)
+	const maxPreviews, maxSide = 0, 0
+	return c.account.Drafts.Review(ctx, draftPolicy, d, maxPreviews, maxSide)
 }
 
 func (c *Console) draft(v visit) (any, error) {
@@ -113,13 +114,14 @@ func (c *Console) draft(v visit) (any, error) {
 		Themes:    cards.Themes,
 	}
 	if !d.IsOnSite() {
-		// An undecided section has its own buttons on the page, so it is not also listed as a problem.
-		page.Problems = slices.DeleteFunc(checked.Problems, func(p xhs.Problem) bool { return p.Field == "file" && page.Undecided != nil })
+		// The page has buttons to keep or omit each undecided section of the source file, so it need not list them as a problem too.
+		isAboutUndecided := func(p xhs.Problem) bool { return p.Field == "file" && page.Undecided != nil }
+		page.Problems = slices.DeleteFunc(checked.Problems, isAboutUndecided)
 	}
 	page.HasVideo = checked.Post.Type == post.Video && len(checked.Files) > 0
 	for i, file := range checked.Pictures() {
 		shown := picture{Version: strconv.Itoa(d.LoadedRevision)}
-		isPhoto := i >= review.Request.CardCount && checked.Cover == nil
+		isPhoto := i >= review.Request.CardCount && checked.Cover == nil // The cards come before the photos.
 		if isPhoto {
 			shown = picture{Version: file.SHA256[:12] + content.Fit, Photo: i - review.Request.CardCount + 1}
 		}

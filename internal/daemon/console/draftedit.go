@@ -36,7 +36,7 @@ type draftForm struct {
 	seen, latest drafts.Draft
 }
 
-// changeDraft handles a form that changes a draft. The fill function puts the change in the save request, and returns the success message.
+// changeDraft handles a form that changes a draft. fill writes the change into a [drafts.Save], and returns the success message.
 func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text, error)) http.HandlerFunc {
 	return c.formHandler(func(v visit) (next redirect, err error) {
 		form, id := draftForm{visit: v}, v.PathValue("draft")
@@ -53,8 +53,9 @@ func (c *Console) changeDraft(fill func(draftForm, *drafts.Save) (messages.Text,
 		if err != nil {
 			return next, err
 		}
-		if v.PostForm.Has("do") { // Only the form of arrangePictures has this field.
-			next.path += "#pictures" // The user is likely to move another picture.
+		isArrangingPictures := v.PostForm.Has("do")
+		if isArrangingPictures {
+			next.path += "#pictures" // Scroll to the pictures, since the user is likely to move another.
 		}
 		_, warnings, err := c.account.Drafts.Save(v.Context(), save)
 		next.message = messages.Join(" ", append([]messages.Text{next.message}, warnings...)...)
@@ -77,7 +78,7 @@ func editableFields(d drafts.Document) map[string]string {
 	return form
 }
 
-// normalizeFormText is needed because a browser submits line breaks as CRLF.
+// normalizeFormText makes stored and submitted text comparable: it trims the text, and undoes a browser's CRLF line breaks.
 func normalizeFormText(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
@@ -117,9 +118,10 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 	if !slices.Equal(photos, f.seen.Document.Content.Media) || i < 0 || i >= len(photos) {
 		return messages.Text{}, errChangedMeanwhile()
 	}
+	step := map[string]int{"earlier": -1, "later": 1}[action]
 	if action == "remove" {
 		photos = slices.Delete(photos, i, i+1)
-	} else if j := i + map[string]int{"earlier": -1, "later": 1}[action]; j >= 0 && j < len(photos) {
+	} else if j := i + step; j >= 0 && j < len(photos) {
 		photos[i], photos[j] = photos[j], photos[i]
 	}
 	save.Change.Clear, save.Change.Set.Media = []string{"media_paths"}, photos
@@ -175,11 +177,12 @@ func (*Console) moveToBin(f draftForm, save *drafts.Save) (messages.Text, error)
 	return messages.New("Restored."), nil
 }
 
+// isPhotoUpload reports whether r is for addPhoto. The script that uploads sends the CSRF token in a header, which a form cannot do.
 func isPhotoUpload(r *http.Request) bool {
 	return r.Header.Get(csrfHeader) != "" && strings.HasSuffix(r.URL.Path, "/photos")
 }
 
-// addPhoto appends the photo in the request's body to a draft. A script calls it, so errors are plain text.
+// addPhoto appends the photo in the request's body to a draft. A script in the page calls it, so errors are plain text.
 func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	// An upload from a phone on a slow network needs a longer timeout.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
@@ -192,6 +195,7 @@ func (c *Console) addPhoto(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// unsafeInFileName matches leading dots, and anything other than letters, digits, ".", "_" and "-".
 var unsafeInFileName = xhs.LazyRegexp(`[^\pL\pN._-]+|^\.+`)
 
 func (c *Console) savePhoto(ctx context.Context, id, name string, photo io.Reader) error {

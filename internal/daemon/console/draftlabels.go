@@ -17,7 +17,7 @@ var draftStatusLabels = map[string]messages.Text{
 	"awaiting_person":   messages.New("Being published"),
 }
 
-// postFieldLabels names the part of the draft's form that each argument belongs to. Several arguments share a part.
+// postFieldLabels maps each argument of a post, such as "tags", to the name that the user sees. Related arguments share a name.
 var postFieldLabels = map[string]messages.Text{
 	"type": messages.New("Type"), "title": messages.New("Title"), "content": messages.New("Text"), "tags": messages.New("Topics"),
 	"markdown": messages.New("Text of the cards"), "first_comment": messages.New("First comment"), "media_paths": messages.New("Pictures"),

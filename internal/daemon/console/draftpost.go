@@ -22,7 +22,7 @@ func shownRevision(v visit) draft.Input {
 func (c *Console) publishDraft(v visit) (redirect, error) {
 	in, back := shownRevision(v), redirect{path: draftPath(v.PathValue("draft"))}
 	if v.PostFormValue("not_posted") != "" {
-		// The user did not post the draft by hand. A repeat key gets it past the check for duplicates.
+		// The user says that they did not post the draft by hand. With a repeat key, it is published even if a note has the same title.
 		in.Change.Set.RepeatKey = "not posted by hand"
 	}
 	caller := c.caller()
@@ -41,7 +41,7 @@ func (c *Console) publishDraft(v visit) (redirect, error) {
 	return redirect{path: "/approvals?job=" + ticket.ID}, nil
 }
 
-// rewordForUser rewrites the errors whose advice is meant for an AI assistant.
+// rewordForUser replaces an error that advises an AI assistant with one that advises the user. Other errors are unchanged.
 func rewordForUser(err error) error {
 	switch xhs.ReasonOf(err) {
 	case xhs.ReasonDraftChanged:
@@ -70,7 +70,8 @@ func (c *Console) openByHand(w http.ResponseWriter, r *http.Request) {
 	})(w, r)
 }
 
-// showQRCode creates a link that opens the draft on a phone. A LAN port is opened only if the settings allow that.
+// showQRCode creates a link that opens the draft on a phone. The draft's page then shows the link as a QR code.
+// If a phone cannot reach the console, the link is served on the local network, provided that the settings allow it.
 func (c *Console) showQRCode(v visit) (redirect, error) {
 	next := redirect{path: draftPath(v.PathValue("draft"))}
 	settings, err := c.account.Config.Reload()

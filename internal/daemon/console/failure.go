@@ -16,5 +16,5 @@ func statusOf(err error) int {
 	return http.StatusServiceUnavailable
 }
 
-// writeError answers a script's request with plain text.
+// writeError sends an error as plain text instead of as a page.
 func writeError(w http.ResponseWriter, err error) { http.Error(w, err.Error(), statusOf(err)) }

@@ -34,7 +34,7 @@ type flash struct {
 	createdAt  time.Time
 }
 
-// formHandler answers a form with a redirect, so that reloading repeats nothing.
+// formHandler runs a form's action and answers with a redirect, so that reloading the page does not repeat the action.
 func (c *Console) formHandler(do func(visit) (redirect, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := visitOf(r)
@@ -66,7 +66,7 @@ func takeFlash(v visit) (taken *flash) {
 	return taken
 }
 
-// failedForm is nil unless a form's failure led to this page.
+// failedForm returns what the user typed if a form's failure led to this page, and otherwise nil.
 func (v visit) failedForm() url.Values {
 	if v.flash == nil {
 		return nil
@@ -76,7 +76,7 @@ func (v visit) failedForm() url.Values {
 
 var pagePathPattern = xhs.LazyRegexp(`^/[a-z]*$`)
 
-// returnPath returns the path and query of a form's page, from the form's "back" field.
+// returnPath returns the path and query of the page that a form was sent from. They are in the form's "back" field.
 // The path is always inside the console.
 func (v visit) returnPath() string {
 	path, query, _ := strings.Cut(v.PostFormValue("back"), "?")

@@ -19,10 +19,10 @@ type historyPage struct {
 }
 
 func (c *Console) history(v visit) (any, error) {
-	return c.jobs(v, xhs.PageRequest{Cursor: v.FormValue("before"), Limit: historyPageSize})
+	return c.loadJobs(v, xhs.PageRequest{Cursor: v.FormValue("before"), Limit: historyPageSize})
 }
 
-func (c *Console) jobs(v visit, pageRequest xhs.PageRequest) (historyPage, error) {
+func (c *Console) loadJobs(v visit, pageRequest xhs.PageRequest) (historyPage, error) {
 	jobs, err := c.account.Writes.Jobs(v.Context(), pageRequest)
 	if err != nil {
 		return historyPage{}, err
@@ -47,7 +47,7 @@ func (c *Console) cancelJob(v visit) (redirect, error) {
 }
 
 // resolveJob settles a job with an unknown outcome: the user has checked in the app whether it was sent.
-// The subject (the id of the new note or comment) is optional, since the app shows no comment ids.
+// The form's "subject" field identifies the new note or comment. It is optional, since the app shows no comment ids.
 func (c *Console) resolveJob(v visit) (redirect, error) {
 	next := redirect{path: "/history", message: messages.New("Your answer is recorded.")}
 	resolution := protocol.Resolution{JobID: v.PathValue("job"), Done: v.PostFormValue("verdict") != "not_sent", MayLackSubject: true}

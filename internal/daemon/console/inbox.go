@@ -24,7 +24,7 @@ const (
 	answeredShownFor = 15 * time.Minute
 )
 
-// By design, no route sends more than one reply.
+// inboxRoutes deliberately has no route that sends several replies at once.
 func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"GET /inbox":                    c.page("inbox", c.inbox),
@@ -36,7 +36,7 @@ func (c *Console) inboxRoutes() map[string]http.HandlerFunc {
 
 type inboxPage struct {
 	Items    []inboxItem
-	NotShown int // comments that do not fit
+	NotShown int // the number of comments beyond commentsPerPage
 }
 
 type inboxItem struct {
@@ -93,7 +93,7 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	// handled has the id of each comment that still has the user's reply, and of each deleted comment or note.
+	// handled holds the ids of the comments and notes that the user has answered or deleted. An answer that was deleted does not count.
 	replies, handled, err := c.account.Writes.Replies(ctx)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,8 @@ func (c *Console) inboxItems(ctx context.Context) (items []inboxItem, _ error) {
 			item.Job = &job
 		}
 		isJustAnswered := item.Job != nil && item.Job.Status == xhs.StatusDone && time.Since(item.Job.UpdatedAt) < answeredShownFor
-		if isJustAnswered || !handled[comment.ID] && !handled[comment.NoteID] {
+		isHandled := handled[comment.ID] || handled[comment.NoteID]
+		if isJustAnswered || !isHandled {
 			items = append(items, item)
 		}
 	}
@@ -145,7 +146,7 @@ func (c *Console) reply(v visit) error {
 	if err != nil {
 		return err
 	}
-	// Cache the note's title and the comment's text, so that describing the job for approval need not open the note.
+	// The job's description needs the note's title and the comment's text. Cache them, so that the note need not be opened.
 	c.account.Reads.Names.Add(comment.NoteID, names.Name{Text: comment.NoteTitle})
 	c.account.Reads.Names.Add(comment.ID, names.Name{Text: comment.Text, Author: comment.Author, AuthorID: comment.AuthorID})
 	ticket, err := c.account.Writes.Comment(ctx, caller, writes.CommentInput{

@@ -44,7 +44,7 @@ type insightsPage struct {
 	Notes     []noteRow
 
 	Findings insights.Insights
-	// Minimums is what a finding needs: views per note, notes per group, and notes per ranking.
+	// Minimums is the least data that Findings needs: views per note, notes per group, and notes per ranking.
 	Minimums struct{ Views, Group, Ranked int }
 	Audience *analytics.SavedReport[analytics.AudienceReport]
 	Hours    *chart
@@ -52,7 +52,7 @@ type insightsPage struct {
 
 type noteRow struct {
 	xhs.NoteReading
-	Cells []*int
+	Cells []*int // in the order of measures
 }
 
 func rowOf(note xhs.NoteReading) noteRow {
@@ -75,9 +75,9 @@ func (c *Console) insights(v visit) (any, error) {
 	if days, _ := strconv.Atoi(v.FormValue("days")); slices.Contains(chartSpans, days) {
 		page.Days = days
 	}
-	// A reading (a snapshot of the statistics) covers only earlier days, so one from before the span adds nothing.
-	now := time.Now()
-	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -max(page.Days, minHistoryDays)-1))
+	// A reading is a snapshot of the statistics, and covers only the days before it. So readings older than historyDays add nothing.
+	now, historyDays := time.Now(), max(page.Days, minHistoryDays)+1
+	history, err := c.account.Analytics.AccountHistory(v.Context(), now.AddDate(0, 0, -historyDays))
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		return page, nil // Before a login, the page is empty.
 	}
@@ -137,7 +137,7 @@ func (p *insightsPage) addCharts(history analytics.History, now time.Time) {
 
 func dateOf(t time.Time) string { return t.In(xhs.Beijing).Format(time.DateOnly) }
 
-// addTable expects the notes newest first. A note with no value in the sort column always goes last.
+// addTable adds the table of notes, which must be given newest first. A note with no value in the sort column always goes last.
 func (p *insightsPage) addTable(notes []xhs.NoteReading, sort string) {
 	p.Columns = append(measureNames(), postedColumn)
 	for _, note := range notes {

@@ -21,7 +21,7 @@ var labels = map[string]map[string]messages.Text{
 		"login":     messages.New("Account"),
 		"correct":   messages.New("Correct the text"),
 	},
-	// These name the arguments that are not part of a post.
+	// describeProblems uses this group for the arguments that are not part of a post, and "field" for the others.
 	"argument": {
 		"note": messages.New("Comment"), "reason": messages.New("Reason"), "NAME": messages.New("Name"), "code": messages.New("Code"),
 		"query": messages.New("Search"), "add_media": messages.New("Pictures"), "remove_images": messages.New("Pictures"),

@@ -16,7 +16,7 @@ func label(group string, value any) messages.Text {
 	return labels[group][fmt.Sprint(value)].Or(messages.Untranslated(fmt.Sprint(value)))
 }
 
-// periodLabel describes a budget's period: a name such as "day", or a duration such as "10m0s" ("per 10 minutes").
+// periodLabel describes a budget's period, which is a name or a duration: "day" gives "per day", and "10m0s" gives "per 10 minutes".
 func periodLabel(period string) messages.Text {
 	length, err := time.ParseDuration(period)
 	switch {

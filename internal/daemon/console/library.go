@@ -65,7 +65,7 @@ func (c *Console) library(v visit) (any, error) {
 type savedNotePage struct {
 	// Entry is nil if the library does not have the note.
 	Entry *xhs.LibraryItem
-	// Copy is set if the note was read in full, and not only through its comments.
+	// Copy is the whole note as it was saved. It is nil unless the note was read in full: reading its comments is not enough.
 	Copy     *xhs.SavedNote
 	Text     string
 	PostedAt time.Time

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// liveTimeout is shorter than the browser's own timeout. That one would close the tab as dead, even while the user is in it.
+// liveTimeout must expire before the browser package's commandTimeout, which would close a slow tab while the user is working in it.
 const liveTimeout = 10 * time.Second
 
 // resultShownFor is how long the live page shows a [liveResult].
@@ -33,7 +33,7 @@ type liveResult struct {
 func (c *Console) live(v visit) (any, error) {
 	s := c.account.Session
 	page := livePage{LoginTimedOut: s.LoginTimedOut()}
-	// Only the newest result is shown.
+	// Show the newest result, unless it is older than resultShownFor.
 	newest := time.Now().Add(-resultShownFor)
 	if at := s.LoggedInAt(); at.After(newest) {
 		page.Result, newest = liveResult{HasLoggedIn: true}, at

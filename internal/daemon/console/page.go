@@ -28,14 +28,14 @@ const refreshHeader = "X-Refresh"
 type view struct {
 	Name, CSRF string // the page's name, and the token for its forms
 	Path       string // includes the query
-	Device     string // the browser's id
+	Device     string // the device id of the visitor's browser
 	Tabs       []tab
 	Account    xhs.Account
 	Sandbox    bool
 	Profile    *session.Profile
 	Limits     session.Limits
 	Awaiting   []writes.DescribedJob // the jobs that await approval
-	// WritesBlocked is set while the record of an earlier write may be missing.
+	// WritesBlocked says why writes to the site are blocked. See [writes.Writer.HistoryGap].
 	WritesBlocked *xhs.Error
 	// NeedsUser is set while the user must act in the live view.
 	NeedsUser bool
@@ -62,7 +62,7 @@ func parsePage(name string, audience messages.Audience) *template.Template {
 		"percent":   func(x float64) string { return humanize.FtoaWithDigits(math.Round(x*10)/10, 1) + "%" },
 		"whole":     func(x float64) string { return humanize.Comma(int64(math.Round(x))) },
 		"list":      func(items ...any) []any { return items },
-		"day":       func(date string) string { return date[strings.Index(date, "-")+1:] },
+		"day":       func(date string) string { return date[strings.Index(date, "-")+1:] }, // drops the year, if there is one
 		"maxReason": func() int { return writes.MaxReasonLength },
 		"ordinal":   func(i int) int { return i + 1 },
 		"grouped":   func(n int) string { return humanize.Comma(int64(n)) },

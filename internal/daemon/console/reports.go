@@ -18,11 +18,11 @@ const (
 	// notesPerRefresh limits the requests that one click causes: the site lists the statistics of ten notes per page.
 	notesPerRefresh = 50
 	audienceDays    = 30
-	// latestBaseline compares new statistics with the newest saved ones.
+	// latestBaseline is a baselineAge for [analytics.Service]. An age of zero compares new statistics with the newest saved ones.
 	latestBaseline = 0
 )
 
-// refreshAction wraps an action that fetches statistics. The result redirects back to the form's page.
+// refreshAction returns a form's action that fetches statistics by calling read, and then goes back to the form's page.
 func (c *Console) refreshAction(read func(context.Context, visit) error) func(visit) (redirect, error) {
 	return func(v visit) (redirect, error) {
 		ctx, err := c.account.Begin(v.Context(), account.Scope{})
@@ -34,7 +34,8 @@ func (c *Console) refreshAction(read func(context.Context, visit) error) func(vi
 }
 
 func (c *Console) fetchFigures(ctx context.Context, _ visit) error {
-	_, err := c.account.Analytics.AccountFigures(ctx, chartSpans[0], latestBaseline)
+	shortestSpan := chartSpans[0]
+	_, err := c.account.Analytics.AccountFigures(ctx, shortestSpan, latestBaseline)
 	if err == nil {
 		_, err = c.account.Analytics.NoteFigures(ctx, xhs.PageRequest{Limit: notesPerRefresh}, latestBaseline)
 	}

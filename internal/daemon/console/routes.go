@@ -24,6 +24,7 @@ func visitOf(r *http.Request) visit {
 	return visit{Request: r, visitor: r.Context().Value(visitorKey{}).(visitor)}
 }
 
+// tab is an entry in the console's navigation bar.
 type tab struct{ Name, Path string }
 
 var tabs = []tab{

@@ -47,7 +47,8 @@ func (m *authMiddleware) newLinkKey() (key string, expiry time.Time) {
 	return key, expiry
 }
 
-// linkUse is a browser's use of a sign-in link. A double tap loses the first response, so the second request must get the same cookie.
+// linkUse records a browser's use of a sign-in link.
+// If the user taps twice, the browser drops the first response, so the second request must get the same cookie.
 type linkUse struct {
 	// hash is the hash of the link's key and the browser's id.
 	hash   string
@@ -61,8 +62,8 @@ func (m *authMiddleware) isLinkUnused(key string) bool {
 	return time.Now().Before(m.links[deriveSecret(key)])
 }
 
-// redeemLink consumes a sign-in link, and returns the secret for the browser's cookie. The first tap gets the given secret.
-// The second tap of a double tap gets the same secret as the first.
+// redeemLink consumes a sign-in link, and returns the given secret, for the browser's cookie.
+// If the same browser uses the link again within doubleTapWindow, redeemLink returns the secret of the first use.
 func (m *authMiddleware) redeemLink(key, browserID, secret string) (_ string, isValid bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -70,7 +71,8 @@ func (m *authMiddleware) redeemLink(key, browserID, secret string) (_ string, is
 		delete(m.links, deriveSecret(key))
 		m.lastLinkUse = linkUse{hash: deriveSecret(key, browserID), secret: secret, at: time.Now()}
 	}
-	return m.lastLinkUse.secret, m.lastLinkUse.hash == deriveSecret(key, browserID) && time.Since(m.lastLinkUse.at) < doubleTapWindow
+	isSameLinkAndBrowser := m.lastLinkUse.hash == deriveSecret(key, browserID)
+	return m.lastLinkUse.secret, isSameLinkAndBrowser && time.Since(m.lastLinkUse.at) < doubleTapWindow
 }
 
 func (m *authMiddleware) revokeLinks() {
@@ -80,7 +82,8 @@ func (m *authMiddleware) revokeLinks() {
 	m.lastLinkUse = linkUse{}
 }
 
-// At a fixed address, only a button click consumes a sign-in link, since QR scanners and chat apps fetch links to preview them.
+// serveSignIn handles a sign-in link. Opening the link (a GET) consumes it, unless the console has a fixed address.
+// Then the user must also click a button (a POST), since QR scanners and chat apps fetch links to preview them.
 func (m *authMiddleware) serveSignIn(w http.ResponseWriter, r *http.Request) {
 	key, isFixed := r.URL.Query().Get("key"), m.fixed.Origin != ""
 	// A browser that is signed in keeps its cookie, so that its open pages go on working.
@@ -90,7 +93,7 @@ func (m *authMiddleware) serveSignIn(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		browserID = cookie.Value
 	}
-	consumesLink := r.Method == http.MethodPost && isFixed || r.Method == http.MethodGet && !isFixed
+	consumesLink := (isFixed && r.Method == http.MethodPost) || (!isFixed && r.Method == http.MethodGet)
 	if consumesLink {
 		granted, isValid := m.redeemLink(key, browserID, cmp.Or(secret, rand.Text()))
 		if isValid {

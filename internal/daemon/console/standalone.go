@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// standalonePage loads no other files, since even the style sheet requires sign-in.
+// standalonePage is a page with one message. It can be shown before sign-in, so it loads no files: even the style sheet requires sign-in.
 type standalonePage struct {
 	Languages        []messages.Language
 	Message          messages.Text

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/daemon/drafts"
 )
 
-const tilesPerPage = 12
+const draftsPerPage = 12
 
 type weekPage struct {
 	Days []weekDay
@@ -49,11 +49,7 @@ func (c *Console) week(v visit) (any, error) {
 		}
 		page.Days = append(page.Days, day)
 	}
-	page.Drafts, err = c.account.Drafts.List(
-		v.Context(),
-		drafts.AnyClient,
-		status,
-		xhs.PageRequest{Cursor: v.FormValue("before"), Limit: tilesPerPage},
-	)
+	pageRequest := xhs.PageRequest{Cursor: v.FormValue("before"), Limit: draftsPerPage}
+	page.Drafts, err = c.account.Drafts.List(v.Context(), drafts.AnyClient, status, pageRequest)
 	return page, err
 }

@@ -29,16 +29,14 @@ func (c *Console) weekReview(ctx context.Context, history analytics.History) (*w
 		return nil, nil
 	}
 	review, err := c.account.Analytics.SavedReview(ctx, history.Readings[len(history.Readings)-1], history.Days)
-	slices.Reverse(review.Week.Notes)
+	slices.Reverse(review.Week.Notes) // Show the newest first.
 	shown := &weekReview{Review: review}
 	if review.Change == nil {
-		shown.Previous.Performance = insights.Performance{} // The weeks cannot be compared.
+		shown.Previous.Performance = insights.Performance{} // A week lacks figures for some days, so the weeks cannot be compared.
 	}
 	for _, m := range measures {
-		shown.Counts = append(
-			shown.Counts,
-			weekCount{Name: m.Name, Week: m.of(review.Week.Figures), Previous: m.of(shown.Previous.Figures)},
-		)
+		count := weekCount{Name: m.Name, Week: m.of(review.Week.Figures), Previous: m.of(shown.Previous.Figures)}
+		shown.Counts = append(shown.Counts, count)
 	}
 	return shown, err
 }
