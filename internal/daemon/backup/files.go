@@ -64,7 +64,7 @@ func numberedName(name string, n int) string {
 }
 
 // setAside renames a file to include its modification date, as in post.2027-01-31.md.
-// It is not moved to another folder, since a post.md names its pictures by relative paths. An empty file is not worth keeping.
+// The file stays in its folder, since a post.md names its pictures by relative paths. An empty file is not worth renaming.
 func (f *folder) setAside(name string) error {
 	info, err := f.root.Lstat(f.path(name))
 	if !f.has(name) || (err == nil && info.Size() == 0) {
@@ -86,6 +86,7 @@ func (f *folder) setAside(name string) error {
 	}
 }
 
+// textFile is a kind of text file that a note's folder has, such as post.md.
 type textFile struct {
 	name string
 	// losesContent reports whether the earlier version has content that the new version lacks. If so, the earlier version is kept.
@@ -101,9 +102,9 @@ func (f *folder) putText(file textFile, content []byte) (name string, err error)
 			return name, err // The drive is failing, so every other name would fail too.
 		}
 		hashes := f.Files[name]
-		// If the folder's record was lost, we cannot tell an edited file from an outdated one. replaceText then keeps a copy of it.
-		isRecordLost := n == 1 && len(hashes) == 0
-		edited := !isRecordLost && f.isEditedByUser(name)
+		// If the record lacks file.name, we cannot tell whether that file is edited or outdated. replaceText then sets it aside.
+		isUnrecorded := n == 1 && len(hashes) == 0
+		edited := !isUnrecorded && f.isEditedByUser(name)
 		// The user edited this file, but the site's content has not changed since. So there is nothing new to write.
 		isEditOfSameContent := edited && len(hashes) > 0 && hashes[len(hashes)-1] == sum
 		switch {

@@ -36,15 +36,15 @@ type folder struct {
 	Unopenable bool `json:"closed,omitempty"`
 	// NeedsReread is set when the user asks for the note to be read again, and cleared after that read.
 	NeedsReread bool `json:"reread,omitempty"`
-	// Labels says whether the note is declared as original, as made with AI and so on. It is nil until that has been read.
-	// EditedAt is the last-edit time of the version that Labels describes.
+	// Labels holds the author's declarations, such as "original" or "made with AI". It is nil until they have been read.
+	// EditedAt is the note's LastUpdateTime as it was when Labels was read.
 	Labels   *creator.Labels `json:"labels,omitempty"`
 	EditedAt int64           `json:"editedAt,omitempty"`
 	// Problems say why publishing post.md would not give exactly the same note.
 	Problems []messages.Text `json:"problems,omitempty"`
 	// Current lists the files that belong to the latest saved version of the note.
 	Current []string `json:"current"`
-	// Files maps each file's name to its hash. While a file is being replaced, it has two: the old hash and then the new.
+	// Files maps each file's name to its hash. Replacing a file records two hashes, the old and then the new (see replaceText).
 	Files map[string][]string `json:"files"`
 	// Media maps the [mediaKey] of each picture and video to its file name.
 	Media map[string]string `json:"media"`
@@ -87,7 +87,8 @@ func newFolder(root *os.Root, note xhs.OwnNote) *folder {
 	words := func(text string) []string {
 		return strings.FieldsFunc(fmt.Sprintf("%.30s", text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
-	name := strings.Join(slices.Concat([]string{note.Time.In(xhs.Beijing).Format(time.DateOnly)}, words(note.Title), words(note.ID)), " ")
+	date := note.Time.In(xhs.Beijing).Format(time.DateOnly)
+	name := strings.Join(slices.Concat([]string{date}, words(note.Title), words(note.ID)), " ")
 	return emptyFolder(root, name, note.ID)
 }
 

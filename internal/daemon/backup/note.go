@@ -20,7 +20,7 @@ const maxThreads = 10_000
 
 var (
 	commentsFile = textFile{name: "comments.json", losesContent: losesComments}
-	// Earlier statistics are not kept.
+	// figuresFile holds the note's statistics. Its earlier versions are not kept.
 	figuresFile = textFile{name: "figures.json", losesContent: func(_, _ []byte) bool { return false }}
 )
 
@@ -28,7 +28,7 @@ func (r *run) readNote(ctx context.Context, listed xhs.OwnNote) (reads.Detail, e
 	return retryOnBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
 }
 
-// saveNote reads a note and updates its folder. The folder counts as done only once the whole note is saved.
+// saveNote reads a note and updates its folder. It records the new f.Version only once the whole note is saved.
 func (r *run) saveNote(ctx context.Context, f *folder, listed xhs.OwnNote) error {
 	began := time.Now()
 	detail, err := r.readNote(ctx, listed)

@@ -67,7 +67,8 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 	if !hasAllMentions {
 		f.Problems = append(f.Problems, messages.New("One of its mentions could not be matched to a user, and is saved as plain text."))
 	}
-	if f.Labels == nil || f.EditedAt != note.LastUpdateTime {
+	hasCurrentLabels := f.Labels != nil && f.EditedAt == note.LastUpdateTime
+	if !hasCurrentLabels {
 		f.Problems = append(f.Problems, messages.New("Its content declaration could not be read. "+
 			"Add declaration to the file if the note has one."))
 	} else if labels.HasOtherDeclaration {
@@ -81,6 +82,7 @@ func (r *run) savePost(ctx context.Context, f *folder, note xhs.Note, listed xhs
 
 // uneditedPostText returns the text of the first post file that the user has not edited.
 func (f *folder) uneditedPostText() (text string, found bool) {
+	// Try post.md, and then each numbered version that the record lists.
 	for n := 1; n == 1 || f.Files[numberedName(postFile.name, n)] != nil; n++ {
 		name := numberedName(postFile.name, n)
 		if data, err := f.root.ReadFile(f.path(name)); err == nil && f.isIntact(name) {
@@ -90,7 +92,7 @@ func (f *folder) uneditedPostText() (text string, found bool) {
 	return "", false
 }
 
-// updateVisibility updates the visibility in the post file of a note that no longer opens.
+// updateVisibility updates the visibility in the post file of a note that the site no longer opens.
 // Otherwise, publishing the file could show the note to people who cannot see it now.
 func (f *folder) updateVisibility(listed xhs.OwnNote) error {
 	text, found := f.uneditedPostText()
@@ -109,7 +111,7 @@ func visibilityOf(listed xhs.OwnNote) (visibility post.Visibility, scheduledAt t
 	if isTimeUnknown || (visibility != post.Public && visibility != post.Friends) {
 		visibility = post.Private
 	}
-	// The list keeps the scheduled time after a note is published.
+	// Ignore a time in the past: the site's list still shows the scheduled time after the note is published.
 	if listed.ScheduledAt.After(time.Now()) {
 		scheduledAt = listed.ScheduledAt
 	}
@@ -151,7 +153,7 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 	failedPart, err := r.reads.SaveMedia(ctx, note, func(address string) reads.Saver {
 		if name := f.Media[mediaKey(address)]; name != "" && f.isIntact(name) {
 			f.markCurrent(name)
-			return nil
+			return nil // The file is already saved, so skip it.
 		}
 		return func(name string, content io.Reader) error { return f.putMedia(mediaKey(address), name, content) }
 	})
@@ -167,7 +169,8 @@ func (r *run) saveMedia(ctx context.Context, f *folder, note xhs.Note) error {
 // Most failures are ignored, because the rest of the note is still worth saving.
 func (r *run) readLabels(ctx context.Context, f *folder, note xhs.Note, listed xhs.OwnNote) error {
 	isUpToDate := f.Labels != nil && !f.NeedsReread && note.LastUpdateTime != 0 && note.LastUpdateTime == f.EditedAt
-	if isUpToDate || r.labelFailures == maxFailuresInARow {
+	hasGivenUp := r.labelFailures == maxFailuresInARow
+	if isUpToDate || hasGivenUp {
 		return nil
 	}
 	labels, err := retryOnBudget(ctx, r, func() (creator.Labels, error) { return r.reads.Labels(ctx, listed) })

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	// maxBudgetWait is the longest that a backup waits for a used-up budget. It is enough for a per-minute budget, but not a daily one.
+	// maxBudgetWait is the longest that a backup waits when a budget (a limit on requests to the site) is used up.
+	// It is enough for a per-minute budget, but not a daily one.
 	maxBudgetWait = 2 * time.Minute
 	// maxFailuresInARow is how many notes in a row may fail before the backup stops.
 	maxFailuresInARow = 3
@@ -167,7 +168,7 @@ func (r *run) saveAll(ctx context.Context) (err error) {
 	return nil
 }
 
-// markForRereading saves the reread request in each folder's record, so that an ordinary backup finishes the work if this one stops.
+// markForRereading saves NeedsReread in each folder's record. If this backup stops early, any later backup rereads the remaining notes.
 func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	for _, note := range notes {
 		if f := folders[note.ID]; f != nil {
@@ -180,8 +181,8 @@ func markForRereading(folders map[string]*folder, notes []xhs.OwnNote) error {
 	return nil
 }
 
-// retryUnopenable tries notes that did not open before, since the site refuses a hidden note and a throttled request in the same way.
-// A note that fails again stays unopened, and does not fail the backup.
+// retryUnopenable tries again to save notes that the site refused to open. The refusal may have been temporary, since the site
+// answers a throttled request as if the note were hidden. A note that fails again stays unopenable, and does not fail the backup.
 func (r *run) retryUnopenable(ctx context.Context, folders map[string]*folder, notes []xhs.OwnNote) error {
 	hasBudget := true
 	for _, note := range notes {
@@ -220,7 +221,7 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 			return err
 		}
 		if err != nil {
-			continue // The note stays among those that the warning below counts.
+			continue // The note still counts in NotCompared.
 		}
 		r.updateProgress(func(p *protocol.BackupProgress) {
 			p.NotCompared--
@@ -283,13 +284,13 @@ func (r *run) saveEach(ctx context.Context, folders map[string]*folder, notes []
 			return err
 		}
 		e := xhs.AsError(err)
-		e.Message = messages.New("of note %s: %v", note.ID, e.Message)
+		e.Message = messages.New("of note %s: %v", note.ID, e.Message) // withResumeAdvice puts "because" before this.
 		lastErr = e
 	}
 	return lastErr
 }
 
-// The two things that a backup can do with a note.
+// The values of addToProgress's wasSaved.
 const noteSaved, noteSkipped = true, false
 
 func (r *run) addToProgress(f *folder, note xhs.OwnNote, wasSaved bool) {

@@ -27,7 +27,7 @@ type Runner struct {
 
 	mu        sync.Mutex
 	current   *run
-	pollers   int
+	pollers   int // the number of StartOrPoll calls that are waiting
 	idleTimer *time.Timer
 }
 
