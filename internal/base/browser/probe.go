@@ -17,7 +17,8 @@ type Capabilities struct {
 	Chinese, Emoji bool
 }
 
-// Probe starts the browser, reads its capabilities and closes it. The browser gets no network, and a temporary profile inside dir.
+// Probe starts the browser, reads its capabilities and closes it. Unless it is an attached browser,
+// it gets no network, and a temporary profile inside dir.
 func Probe(ctx context.Context, o Options, dir string) (Capabilities, error) {
 	profile, err := os.MkdirTemp(dir, "probe-")
 	if err != nil {
