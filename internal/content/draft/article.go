@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-// assembleArticle makes the pictures in the article's Markdown the request's media. The site draws an article's cards.
+// assembleArticle sets r.Media to the pictures in the article's Markdown. It draws no cards, because the site draws an article's cards.
 func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 	r.Media, r.Problems, r.Warnings = nil, slices.Clone(r.Problems), slices.Clone(r.Warnings)
 	if len(c.Media) > 0 {
@@ -33,7 +33,7 @@ func (c Content) assembleArticle(r Request, rules media.Rules) Request {
 				continue
 			}
 			r.Media = append(r.Media, path)
-		} else if _, isCopied := r.Copies[source]; isCopied { // If not, the draft already has a problem about it.
+		} else if _, isCopied := r.Copies[source]; isCopied { // c.Unreadable already reports a picture that has no copy.
 			r.Media = append(r.Media, source)
 		}
 	}
@@ -59,7 +59,8 @@ func (c *Content) convertToArticle() {
 	}
 	// A title that is too long for a note can still be the article's heading.
 	isTooLong, hasMarkup := post.TitleLength(c.Title) > post.TitleLimit, markdown.StripMarkup(c.Title) != c.Title
-	if isTooLong && !hasMarkup && c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ") {
+	lacksHeading := c.Markdown != "" && !strings.HasPrefix(c.Markdown, "# ")
+	if isTooLong && !hasMarkup && lacksHeading {
 		c.Markdown = "# " + c.Title + "\n\n" + c.Markdown
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"xhs-mcp/internal/content/postfile"
 )
 
-// Request is a post that is ready to be checked: it has its caption and its cards. All paths are absolute.
+// Request is a post that is ready to be checked: it has its caption and its cards (pictures of its text). All paths are absolute.
 type Request struct {
 	post.Draft
 	// HasDrawnCover is set if a video's Cover is a card.
@@ -55,7 +55,7 @@ type Request struct {
 	BackupOfNote string
 }
 
-// Assembled carries a request from the daemon to a command.
+// Assembled is the daemon's reply to a terminal command that asked it to assemble a post.
 type Assembled struct {
 	Request Request `json:"request"`
 }
@@ -79,7 +79,7 @@ func (c Content) NeedsDrawing() bool {
 	return c.CardText() != "" || c.asksForCover() || isFileWithTitle
 }
 
-// Request returns the post without cards. Use [Service.Assemble] for a stored draft, or if the content needs drawing.
+// Request returns the post without cards. For a stored draft, or if the content needs drawing, use [Service.Assemble] instead.
 func (c Content) Request() Request {
 	caption, warnings := c.caption()
 	r := Request{
@@ -124,11 +124,11 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 
 	scratch := rand.Text()
 	defer s.RemoveJobMedia(scratch)
-	toDraw := c.cardsDraft()
+	toDraw := c.cardsToDraw()
 	if toDraw.Markdown == "" && len(toDraw.Style.CoverImages) == 0 {
 		toDraw.Style.CoverImages = s.coverPhotos(ctx, policy, r, toDraw.Style.MaxCoverPhotos(), scratch)
 		for _, path := range toDraw.Style.CoverImages {
-			toDraw.Copies[path] = path
+			toDraw.Copies[path] = path // The photo is the program's own copy, so the media rules must not apply to it.
 		}
 	}
 	files, warnings, err := s.cardFiles(ctx, policy, s.cardsFolder(draftID), toDraw, r.Copies, cardMode)
@@ -164,8 +164,8 @@ func cardsInVideoProblem(c Content) xhs.Problem {
 	return xhs.Problemf("markdown", "is the text of cards, which a video note cannot have; give the caption as content, and clear markdown")
 }
 
-// cardsDraft returns what there is to draw: a cover and cards, or only a cover.
-func (c Content) cardsDraft() cards.Draft {
+// cardsToDraw returns the renderer's input: a cover and cards, or only a cover.
+func (c Content) cardsToDraw() cards.Draft {
 	d := cards.Draft{
 		Markdown: c.CardText(), Title: c.coverTitle(), Subtitle: c.Subtitle, Style: c.Style, Dir: c.Dir, Copies: map[string]string{},
 	}

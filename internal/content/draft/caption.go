@@ -19,18 +19,19 @@ func (c Content) CardText() string {
 	if c.Markdown != "" || c.namesMedia() || c.postType() != post.Image || !isDraftOrFile {
 		return c.Markdown
 	}
-	// post.Check removes the topics from the end of the text.
+	// The cards omit the topics at the end of the text. post.Check is called only to remove them.
 	return post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post.Body
 }
 
-// caption returns the note's text. A note of cards takes its caption from the cards' prose.
-// But c.Text is used unchanged if the cards have a separate text, or if c.Text is only prose and fits a caption.
+// caption returns the note's text, which is usually c.Text. The caption is taken from the cards' prose (see [markdown.Prose]) instead
+// if c.Text is empty, or if c.Text became the cards and is too long for a caption or holds more than prose.
 func (c Content) caption() (caption string, warnings []messages.Text) {
 	if c.postType() == post.Article {
 		return c.articleCaption()
 	}
 	cardText := c.CardText()
-	if c.Text == "" && len(c.Media) == 0 && cardText == "" && c.ParseReport != nil {
+	isFileWithOnlyTitle := c.ParseReport != nil && c.Text == "" && cardText == "" && len(c.Media) == 0
+	if isFileWithOnlyTitle {
 		return c.Title, nil
 	}
 	hasOwnCaption := c.Text != "" && c.Markdown != ""
@@ -82,7 +83,7 @@ func plainText(source string) string {
 // The length limits of an opening, in characters.
 const minOpeningLength, maxOpeningLength = 15, 300
 
-// wholeSentences matches up to the end of the last complete sentence. A match has more than 15 characters.
+// wholeSentences matches up to the end of the last complete sentence. A match is longer than minOpeningLength (15).
 var wholeSentences = xhs.LazyRegexp(`^.{15,}[。！？!?]`)
 
 // openingOf returns a text's first lines, without lead-ins such as "材料：" (ingredients:) at either end.
@@ -102,8 +103,8 @@ func openingOf(text string) string {
 		if isLongEnough && (endsParagraph || length+lineLength > maxOpeningLength) {
 			break
 		}
-		if start := fmt.Sprintf("%.*s", maxOpeningLength, line); start != line {
-			line = cmp.Or(wholeSentences().FindString(start), start+"…")
+		if truncated := fmt.Sprintf("%.*s", maxOpeningLength, line); truncated != line {
+			line = cmp.Or(wholeSentences().FindString(truncated), truncated+"…")
 		}
 		lines, length = append(lines, line), length+lineLength
 	}

@@ -34,7 +34,7 @@ type Change struct {
 	// Clear names the fields to empty.
 	Clear   []string
 	Replace []Replacement
-	// Dir is the caller's folder. If Dir is set, a name in Set.Media means one of the content's pictures, or else a file in Dir.
+	// Dir is the caller's folder. If Dir is set, each name in Set.Media is looked up among the post's current media, and then in Dir.
 	Dir string
 }
 
@@ -78,7 +78,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	before := c
 	if change.Dir != "" && len(change.Set.Media) > 0 {
 		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
-		if len(change.Set.Media) == 0 { // The list had only cards, which are not media. So the caller wants no photos.
+		if len(change.Set.Media) == 0 { // The list had only names such as "card 1", so the caller wants no photos.
 			change.Clear = append(slices.Clip(change.Clear), "media_paths")
 		}
 	}
@@ -106,14 +106,14 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	}
 	c.overlay(change.Set)
 	c.updateParseReport(before, change.Set)
-	unreplaced := c
+	beforeReplacements := c
 	for i, replacement := range change.Replace {
 		if err := c.replace(i+1, replacement); err != nil {
 			return c, nil, err
 		}
 	}
 	if len(change.Replace) > 0 {
-		c.updateParseReport(unreplaced, c.textFieldsOnly())
+		c.updateParseReport(beforeReplacements, c.textFieldsOnly())
 	}
 	return c, warnings, nil
 }
@@ -126,10 +126,11 @@ func (c *Content) updateParseReport(before, given Content) {
 	report := *c.ParseReport // The old content shares the report, so change a copy.
 	report.EditedFields = nil
 	for _, f := range fields {
-		isEdited := len(f.get(&given)) > 0
+		isGiven := len(f.get(&given)) > 0
+		isEdited := isGiven
 		if slices.Equal(f.get(&before), f.get(c)) {
 			// Setting a field to its current value does not count as an edit, except for visibility, schedule_at and mode.
-			isEdited = before.isEdited(f) || (isEdited && slices.Contains([]string{"visibility", "schedule_at", "mode"}, f.Name))
+			isEdited = before.isEdited(f) || (isGiven && slices.Contains([]string{"visibility", "schedule_at", "mode"}, f.Name))
 		}
 		if isEdited {
 			report.EditedFields = append(report.EditedFields, f.Name)
@@ -146,7 +147,7 @@ func (c *Content) textFields() []*string {
 	return []*string{&c.Title, &c.Text, &c.Markdown, &c.FirstComment, &c.Subtitle, &c.CoverText, &c.Tags}
 }
 
-// textFieldsOnly returns a copy of c in which all other fields are empty.
+// textFieldsOnly returns a copy of c that has only the fields of [Content.textFields].
 func (c Content) textFieldsOnly() (only Content) {
 	for i, text := range c.textFields() {
 		*only.textFields()[i] = *text
@@ -190,7 +191,7 @@ func (c Content) replacesOnlyCaption(newText string) bool {
 	return c.Markdown != "" || (c.CardText() != "" && !c.fitsCaption(c.Text) && c.fitsCaption(newText))
 }
 
-// detachCards copies c.Text to c.Markdown, and its topics to c.Tags. After that, c.Text can change without the cards.
+// detachCards copies c.Text to c.Markdown, and its topics to c.Tags. After that, a change to c.Text leaves the cards alone.
 func (c *Content) detachCards() {
 	if c.Markdown == "" {
 		topics := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post.Topics
@@ -242,7 +243,8 @@ func (c *Content) replace(itemNumber int, r Replacement) error {
 		return nil
 	}
 	// A title that repeats an article's heading is changed together with the heading.
-	if heading, _, _ := strings.Cut(c.Markdown, "\n"); heading == "# "+c.Title && strings.Count(c.Title, old) == 1 && count == 2 {
+	firstLine, _, _ := strings.Cut(c.Markdown, "\n")
+	if count == 2 && strings.Count(c.Title, old) == 1 && firstLine == "# "+c.Title {
 		c.Title, c.Markdown = strings.Replace(c.Title, old, r.New, 1), strings.Replace(c.Markdown, old, r.New, 1)
 		return nil
 	}

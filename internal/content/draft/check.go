@@ -88,7 +88,7 @@ func (c Checked) previews(limit, maxSide int) (pictures []xhs.Picture) {
 	return pictures
 }
 
-// CheckText applies the rules that need no file.
+// CheckText applies the rules that need no media file, including the rules about the mode.
 func (s *Service) CheckText(request Request) Checked {
 	c := checkPost(request)
 	c.Mode = parseMode(request.Mode)
@@ -106,7 +106,7 @@ func (s *Service) CheckText(request Request) Checked {
 	return c
 }
 
-// checkPost applies the rules that depend on neither a file nor the mode.
+// checkPost is like [Service.CheckText], but ignores the mode.
 func checkPost(request Request) Checked {
 	request.HasCover = request.Cover != ""
 	c := Checked{Report: post.Check(request.Draft, time.Now())}
@@ -139,6 +139,7 @@ func (s *Service) withFileHashes(c Checked) Checked {
 	return c
 }
 
+// withMedia checks the request's media and video cover, and returns c with their files and problems added. Any copies go to dir.
 func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rules, dir string) (Checked, error) {
 	rules.KeepMetadata, rules.Fit = request.KeepMetadata, c.Fit
 	gather := func(field string, kind media.Kind, sources []string) []media.File {
@@ -220,7 +221,7 @@ func (c Checked) Err() error {
 	e := xhs.Invalid(c.Problems...)
 	details := &e.Context
 	if c.Post.Type == "" || c.Counts.Body > c.Counts.BodyLimit {
-		details.Reason = xhs.ReasonMalformedCall
+		details.Reason = xhs.ReasonMalformedCall // With this reason, the error gets none of the Node.js version's error codes.
 	}
 	if c.Counts.Title > c.Counts.TitleLimit {
 		details.Title, details.Suggestion = messages.Shorten(c.Post.Title), "Shorten the title."

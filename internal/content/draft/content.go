@@ -50,7 +50,7 @@ type Content struct {
 	// ParseReport is set if the content came from a post file or from Markdown.
 	ParseReport *ParseReport `json:"reading,omitempty"`
 
-	// Copies holds a stored draft's own copies of its files, by the names that the other fields use.
+	// Copies holds a stored draft's own copies of its files. A key is the string by which a field such as Media refers to the file.
 	// Copies is nil unless the content is stored. Each Path is a file name in the account's folder of draft media.
 	Copies map[string]media.File `json:"copies,omitzero"`
 	// Unreadable describes the files that could not be copied. Each problem stays until its field is set again.
@@ -65,15 +65,15 @@ func (c Content) postType() post.Type {
 		return post.ParseType(c.Type)
 	}
 	// A data: URL can be very long, and only its start matters.
-	const maxChecked = 4096
-	isVideo := func(source string) bool { return videoName().MatchString(source[:min(len(source), maxChecked)]) }
+	const maxMatchedBytes = 4096
+	isVideo := func(source string) bool { return videoName().MatchString(source[:min(len(source), maxMatchedBytes)]) }
 	if slices.ContainsFunc(c.Media, isVideo) {
 		return post.Video
 	}
 	return post.Image
 }
 
-// asksForCover reports whether any setting of a drawn cover is given. A note of cards gets a cover even without one.
+// asksForCover reports whether any setting of a drawn cover is given. A note of cards gets a cover even with no such setting.
 func (c Content) asksForCover() bool {
 	return c.Subtitle != "" || c.CoverText != "" || c.Style.HasCoverSettings()
 }

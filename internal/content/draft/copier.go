@@ -19,13 +19,14 @@ import (
 )
 
 // copyScheme starts the key of a draft's copy of a file: copy://<hash of the original's name>/<the copy's name>.
-// The hash lets two identical files keep their own names.
+// Two identical files share one copy. The hash gives each its own key, so that each keeps its original name.
 const copyScheme = "copy://"
 
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
-	// EarlierImages were named by an earlier call. They are not read now, because that call may have had a stricter policy.
+	// EarlierImages are the Markdown images that only an earlier call named. They are not read now,
+	// because that call's policy may have forbidden files that this call's policy allows.
 	EarlierImages []string
 	// CheckSpace returns an error if there is no room for the new copies.
 	CheckSpace func(bytes int64) error
@@ -113,8 +114,8 @@ func (cp *copier) add(file media.File) (key string) {
 
 // findOldCopy looks for a copy by its key, or by the path of an original that can no longer be opened.
 func (cp *copier) findOldCopy(source string) (_ media.File, found bool) {
-	if file, found := cp.oldCopies[source]; found || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
-		return file, found
+	if file, isKey := cp.oldCopies[source]; isKey || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
+		return file, isKey
 	}
 	for key, file := range cp.oldCopies {
 		if strings.HasPrefix(key, copyScheme) && file.Source == source {
@@ -135,7 +136,7 @@ func (cp *copier) gather(ctx context.Context, field string, kind media.Kind, sou
 		batch.Files[i] = cp.stage(file)
 	}
 	if len(batch.Failed) == 0 && len(batch.Files) > 0 {
-		return batch.Files, nil // A problem can only be about the number of files. gatherCopies reports it later.
+		return batch.Files, nil // No file failed, so any problem is about the number of files. gatherCopies reports that later.
 	}
 	return batch.Files, batch.Problems
 }
@@ -219,7 +220,7 @@ func (cp *copier) commit(ctx context.Context, dir string, checkSpace func(newByt
 }
 
 func (cp *copier) move(ctx context.Context, file media.File, to string) error {
-	// A video that has no metadata to remove is not in the scratch folder yet.
+	// A video that had no metadata to remove is still the user's original, which must be copied and not moved.
 	if !strings.HasPrefix(file.Path, cp.scratch) {
 		copied := filepath.Join(cp.scratch, filepath.Base(to))
 		if err := copyFile(copied, file.Path); err != nil {

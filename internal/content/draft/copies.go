@@ -68,7 +68,7 @@ func fitCopies(ctx context.Context, field string, files []media.File, dir string
 	for _, file := range files {
 		paths = append(paths, file.Path)
 	}
-	// The copies are in the account's own folder, which the rules would otherwise forbid.
+	// Lift the limits on paths, because the copies are in the account's own folder, which the rules forbid as a source of media.
 	rules.Restricted, rules.Private = false, nil
 	batch := media.Gather(ctx, field, media.Image, paths, dir, rules)
 	if len(batch.Problems) == 0 {

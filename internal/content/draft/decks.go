@@ -64,7 +64,7 @@ func (s *Service) SaveDeck(folder string, deck cards.Deck) (paths []string, err 
 	return deck.Save(folder)
 }
 
-// cardFiles draws or counts a post's cards. Only a stored draft has copies; other posts pass nil.
+// cardFiles draws or counts a post's cards. copies is nil unless the post is a stored draft, and other posts' cards are always drawn.
 func (s *Service) cardFiles(
 	ctx context.Context, policy config.Policy, folder string, draft cards.Draft, copies map[string]media.File, cardMode CardMode,
 ) ([]media.File, []messages.Text, error) {
@@ -85,7 +85,7 @@ func (s *Service) cardFiles(
 			draft.Copies[source] = file.Path
 		}
 	}
-	// A copy is named by its hash, so the key changes whenever a picture changes.
+	// The draft holds the copies' paths, and a copy is named by its hash. So the cache key changes whenever a picture changes.
 	encoded, _ := json.Marshal(draft) // Strings always encode.
 	key := folder + xhs.SHA256(encoded)
 	deck, isCached := s.decks.get(key)

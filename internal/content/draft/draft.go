@@ -22,7 +22,7 @@ type Service struct {
 	config   *config.Config
 	renderer *cards.Renderer
 	decks    deckCache
-	// hasWindow reports whether the account's browser is visible. Only then can the user take over a post.
+	// hasWindow reports whether the account's browser is visible, which the [HandOver] mode needs.
 	hasWindow func() bool
 	log       *slog.Logger
 }
@@ -32,9 +32,9 @@ func New(c *config.Config, hasWindow func() bool, log *slog.Logger) *Service {
 	return &Service{config: c, hasWindow: hasWindow, log: log, renderer: newRenderer(c, c.CardsProfileDir(), log)}
 }
 
-func newRenderer(c *config.Config, profile string, log *slog.Logger) *cards.Renderer {
+func newRenderer(c *config.Config, browserProfileDir string, log *slog.Logger) *cards.Renderer {
 	return cards.New(cards.Options{
-		Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), Profile: profile,
+		Path: c.Daemon.BrowserPath, InstallDir: c.BrowserDir(), Profile: browserProfileDir,
 		IdleTimeout: min(rendererIdleTimeout, c.Daemon.IdleTimeout), Log: log.With("for", "cards"),
 	})
 }

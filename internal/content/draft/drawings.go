@@ -19,8 +19,8 @@ type cardIndex string
 
 func (s *Service) cardIndex() cardIndex { return cardIndex(s.config.CardIndexDir()) }
 
-// record writes two files. One is named after the hash of the deck's source, and the other after the hash of its cards. Both hold the
-// card hashes from that source's first rendering. An existing file is never changed.
+// record writes two files, so that a deck can be looked up by the hash of its source or by the [indexKey] of its cards.
+// Both files hold the hashes that the cards had when the deck was first rendered. An existing file is never changed.
 func (x cardIndex) record(deck cards.Deck) error {
 	var hashes []string
 	for _, card := range deck.Cards {

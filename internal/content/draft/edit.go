@@ -18,7 +18,7 @@ type Edit struct {
 	Mode, RepeatKey string
 }
 
-// CheckEdit applies the rules that need neither a file nor the existing note. The returned Checked has no Post.
+// CheckEdit applies the rules that need neither a file nor the existing note. It sets only the Mode, Problems and Warnings of c.
 func CheckEdit(e Edit) (change post.Edit, c Checked) {
 	change, c.Problems, c.Warnings = post.CheckChange(e.RawChange)
 	c.Mode = parseMode(e.Mode)

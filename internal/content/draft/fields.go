@@ -143,7 +143,7 @@ func listIf(isSet bool, value string) []string {
 	return nil
 }
 
-// setField sets a field, and forgets the problems of the field's old files.
+// setField sets a field, and drops the field's problems from c.Unreadable, since they were about the old value.
 func (c *Content) setField(f field, values []string) {
 	f.set(c, values)
 	c.Unreadable = withoutProblemsOf(f.Name, c.Unreadable)
@@ -194,7 +194,7 @@ func contentFromSettings(settings postfile.Arguments) (c Content, err error) {
 			}
 			values = []string{strconv.FormatBool(isOn)}
 		case f.IsList && f.Name != "tags":
-			isFile := func(string) bool { return false } // The parser has already split the lists of paths.
+			isFile := func(string) bool { return false } // No item is a path: the parser has already split the lists of paths.
 			values = media.SplitList(text, isFile)
 		default:
 			values = []string{text}

@@ -21,7 +21,7 @@ func (s *Service) cardsFolder(draftID string) string {
 	return filepath.Join(s.config.CardsDir(), draftFolderPrefix+strings.TrimPrefix(filepath.Base(draftID), draftFolderPrefix))
 }
 
-// PreparedFolder returns the folder for a stored draft's files that the user posts by hand.
+// PreparedFolder returns the folder where [Prepare] puts a stored draft's files, for the user to post by hand.
 func (s *Service) PreparedFolder(draftID string) string {
 	return filepath.Join(s.config.PreparedDir(), filepath.Base(draftID))
 }

@@ -57,7 +57,7 @@ func EmptyFileError(name string) error {
 	return xhs.Invalid(xhs.Problemf("file", "%s is empty; write the post in it, and save it", name))
 }
 
-// CheckIsText refuses a file in a known format that is not text, such as a Word document.
+// CheckIsText refuses a file whose data is in a known binary format, such as a Word document.
 func CheckIsText(name string, data []byte) error {
 	detected := mimetype.Detect(data)
 	for mime := detected; mime != nil; mime = mime.Parent() {

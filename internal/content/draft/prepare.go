@@ -97,13 +97,14 @@ func earlierPreparedFiles(folder string) (oldPaths []string, err error) {
 	return oldPaths, nil
 }
 
-// CheckAndCopyForManualPost is like [Service.CheckAndCopyMedia], but also checks the text. The user will post by hand.
+// CheckAndCopyForManualPost is like [Service.CheckAndCopyMedia], for a post that the user posts by hand. It also checks the text.
 func (s *Service) CheckAndCopyForManualPost(ctx context.Context, request Request, policy config.Policy, dir string) (Checked, error) {
 	checked, err := s.CheckAndCopyMedia(ctx, checkManualPost(request), request, policy, dir)
 	return checked, cmp.Or(err, checked.Err())
 }
 
-// checkManualPost checks the text of a post that the user will post by hand. It cannot ask the site whether the post is a duplicate.
+// checkManualPost checks the text of a post that the user will post by hand.
+// It warns about a backup, because it cannot ask the site whether the original note is still there.
 func checkManualPost(request Request) Checked {
 	checked := checkPost(request)
 	if request.BackupOfNote != "" {
@@ -132,7 +133,7 @@ func (c Checked) writeTo(folder string, oldPaths []string) (Prepared, error) {
 	addMedia := func(name, source string) {
 		path := filepath.Join(folder, name+filepath.Ext(source))
 		err := copyFile(path, source)
-		if !errors.Is(err, fs.ErrExist) { // An existing file is the user's own.
+		if !errors.Is(err, fs.ErrExist) { // A file that already exists is the user's own, so the manifest must not list it.
 			manifestLines = append(manifestLines, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
 		}
 		p.Paths, errs = append(p.Paths, path), append(errs, err)

@@ -22,7 +22,7 @@ const (
 	maxShownItems = 30
 )
 
-// Interpretation is the part of a result that shows how a post was read.
+// Interpretation is the part of a result that shows how the caller's input was understood.
 type Interpretation struct {
 	Post      PostView           `json:"post" about:"exactly as it would be sent"`
 	Sections  []postfile.Section `json:"sections,omitempty" about:"the parts of the file, each with its role; a part with the role unsure is not posted"`
@@ -76,7 +76,6 @@ func articleViewOf(p post.Post) *ArticleView {
 	return shown
 }
 
-// Interpretation returns how the checked request was read.
 func (c Checked) Interpretation(r Request) Interpretation {
 	p := c.Post
 	shown := PostView{
@@ -135,7 +134,7 @@ func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 		if section.Role != postfile.RoleUndecided {
 			continue
 		}
-		// A section ends where the next one starts. Line counts from 1.
+		// A section ends where the next one starts. section.Line counts from 1, and start and end count from 0.
 		start, end := min(max(0, section.Line-1), len(lines)), len(lines)
 		if i+1 < len(sections) {
 			end = min(max(start, sections[i+1].Line-1), end)

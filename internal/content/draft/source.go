@@ -24,7 +24,7 @@ type Source struct {
 	// IsFolder is set if the caller named the file's folder. The pictures in that folder then become the post's media.
 	IsFolder bool `json:"isFolder,omitempty"`
 
-	// Pick selects one of several posts, from 1. Keep and Omit name sections, by heading or index.
+	// Pick selects one of several posts, counting from 1. Keep and Omit name sections, by heading or index.
 	Pick int      `json:"pick,omitempty"`
 	Keep []string `json:"keep,omitempty"`
 	Omit []string `json:"omit,omitempty"`
@@ -104,6 +104,7 @@ func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []mess
 }
 
 // readPostOfCards is like [Source.ReadCards], for cards that will be posted.
+// It also refuses a body with a line that was meant as a setting, such as "visibility: private".
 func (s Source) readPostOfCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
 	return s.readCards(overrides, rules, (*postfile.File).CheckSettingsPlaced)
 }
@@ -168,7 +169,7 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 			// The file names no media, so read it again with the draft's media. The body then becomes the caption.
 			change.Set.Media = c.Media
 			parsed, warnings, err = source.readPost(change.Set, rules)
-			parsed.Media = nil // The media are not set again, so their problems stay.
+			parsed.Media = nil // Otherwise overlay would set the media again, which drops their problems from c.Unreadable.
 		}
 	}
 	if err != nil {
@@ -220,7 +221,9 @@ func (c Content) withCorrections(change Change, rules media.Rules) (_ Content, w
 	isOtherPost := after.ParseReport.Source.Pick != source.Pick
 	for _, f := range fields {
 		values := f.get(&after)
-		switch keepsEdit := c.isEdited(f) && (!isOtherPost || !slices.Contains(fieldsOfOnePost, f.Name)); {
+		belongsToOldPost := isOtherPost && slices.Contains(fieldsOfOnePost, f.Name)
+		keepsEdit := c.isEdited(f) && !belongsToOldPost
+		switch {
 		case slices.Equal(f.get(&before), values), slices.Equal(f.get(&c), values):
 			// The correction does not affect this field.
 		case !keepsEdit:
@@ -236,7 +239,7 @@ func (c Content) withCorrections(change Change, rules media.Rules) (_ Content, w
 // fieldsOfOnePost hold a post's own words and pictures, so their edits do not carry over when another post is picked.
 var fieldsOfOnePost = []string{"title", "content", "tags", "first_comment", "media_paths", "cover", "subtitle", "cover_text", "cover_image"}
 
-// corrected returns the source with more corrections. They override s.Choices.
+// corrected returns s with the Pick, Keep and Omit of corrections. Keep and Omit override the earlier decisions in s.Choices.
 func (s Source) corrected(corrections Source) Source {
 	if corrections.Pick != 0 && corrections.Pick != s.Pick {
 		s.Pick, s.Title = corrections.Pick, ""
@@ -277,7 +280,7 @@ func applyDiff(text, oldText, newText string) (string, error) {
 	return strings.TrimRight(text, "\n") + "\n\n" + inserted, nil
 }
 
-// replacePassage leaves one blank line in place of the passage if the replacement is empty.
+// replacePassage replaces the first occurrence of old. If the replacement is empty, one blank line is left in its place.
 func replacePassage(text, old, replacement string) string {
 	above, below, _ := strings.Cut(text, old)
 	if replacement != "" {
