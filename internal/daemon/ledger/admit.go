@@ -32,7 +32,8 @@ func (l *Ledger) findRepeated(ctx context.Context, job xhs.Job, needsApproval bo
 		return nil, nil, err
 	}
 	if corrected != nil {
-		// A client's own retry never supersedes the user's correction, even if approval has been turned off since.
+		// The user corrected an earlier job that had this job's content. A retry by the same client must not supersede that correction,
+		// even if approval has been turned off since, so the retry is treated as needing approval.
 		isRetry := corrected.Client == job.Client && corrected.Terms.ClientID == job.Terms.ClientID
 		repeated, superseded, err = l.findRepeatedAmong(ctx, job, needsApproval || isRetry, *corrected)
 		if repeated != nil || err != nil {

@@ -11,7 +11,7 @@ import (
 
 var awaitingApprovalStep = messages.New("waiting for the user's approval")
 
-// ErrApprovalWanted means that the user turned approval on after the job was created.
+// ErrApprovalWanted means that a job needs approval after all: the user began to require approval after the job was created.
 func ErrApprovalWanted() error {
 	return xhs.Errorf(xhs.NotAllowed, "posts, comments and other changes now need the user's approval; nothing was sent").
 		Because(xhs.ReasonApprovalWanted).Then("Make the call again.")
@@ -30,7 +30,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 	expiry := time.AfterFunc(time.Until(r.snapshot().Terms.ApproveBy), func() {
 		errExpired := xhs.Errorf(xhs.NotAllowed, "the user did not approve within %v; nothing was sent", timeout).
 			Because(xhs.ReasonApprovalExpired).Then("Make the call again when the user is there.")
-		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // Only an approval can fail.
+		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // decide never fails when it is given a refusal.
 	})
 	defer expiry.Stop()
 	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
@@ -114,7 +114,7 @@ func (l *Ledger) decide(id string, seenCorrections *int, refusal error) (wasWait
 	case seenCorrections != nil && *seenCorrections != r.job.Terms.Corrections:
 		return true, ErrCorrectedMeanwhile()
 	}
-	// A refused job is queued too. Its goroutine then sees the cancellation, and ends the job.
+	// A refused job also becomes queued, but it is never sent: its goroutine sees the cancellation, and ends the job.
 	job := r.job
 	job.Status, job.Step = xhs.StatusQueued, messages.Text{}
 	job.Terms.Approved = refusal == nil

@@ -26,7 +26,7 @@ func (l *Ledger) Cancel(ctx context.Context, id string) (xhs.Job, error) {
 func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs.Job, error) {
 	l.mu.Lock()
 	r := l.pendingRuns[id]
-	// A job can be cancelled until it is sent (Intent is set just before that), or while it waits for the user to press publish.
+	// A job can be cancelled until its Intent is set, just before it is sent, and also while it waits for the user to press publish.
 	canCancel := r != nil && (r.job.Intent == nil || r.job.Status == xhs.StatusAwaitingUser)
 	if canCancel {
 		r.cancel(cause)

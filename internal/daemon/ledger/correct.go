@@ -9,7 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// correctedJobKey returns the stored value that leads from a call's retry key to the id of the corrected job.
+// correctedJobKey returns the key under which a corrected job's id is stored. A correction changes a job's content,
+// so this is how a retry of the original call finds the job.
 func correctedJobKey(retryKey string) store.Key[string] {
 	return store.Key[string]("corrected " + retryKey)
 }
@@ -58,7 +59,7 @@ func (l *Ledger) Correct(ctx context.Context, id string, newContent func(xhs.Job
 // Unlike a new call, a correction never cancels another job. The caller holds the lock.
 func (l *Ledger) checkNoConflict(ctx context.Context, job xhs.Job) error {
 	if job.Fingerprint != "" {
-		const needsApproval = true
+		const needsApproval = true // So an identical job that awaits approval counts as a repeat, and is not superseded.
 		earlier, _, err := l.findByFingerprint(ctx, job, needsApproval)
 		if err != nil {
 			return err
@@ -93,12 +94,12 @@ func (l *Ledger) findCorrected(ctx context.Context, job xhs.Job) (*xhs.Job, erro
 	if job.Fingerprint != "" {
 		return &earlier, nil
 	}
-	// A write without a fingerprint, such as a text edit, is a retry only until another such write is requested for the note.
+	// A write without a fingerprint, such as a text edit, counts as a retry only until the note gets a newer job with that action.
 	jobsOnTarget, err := l.store.JobsOnNote(ctx, job.Target)
-	isLater := func(other xhs.Job) bool {
+	isNewerWithSameAction := func(other xhs.Job) bool {
 		return other.Action == job.Action && other.ID != id && other.ID != job.ID && !other.CreatedAt.Before(earlier.CreatedAt)
 	}
-	if err != nil || slices.ContainsFunc(jobsOnTarget, isLater) {
+	if err != nil || slices.ContainsFunc(jobsOnTarget, isNewerWithSameAction) {
 		return nil, err
 	}
 	return &earlier, nil

@@ -33,11 +33,11 @@ type Performer interface {
 	Perform(context.Context, xhs.Job, xhs.Attempt) (Outcome, error)
 	// Find searches the site for clear evidence of a write whose response was not seen.
 	Find(context.Context, xhs.Job) (outcome Outcome, found bool, err error)
-	// BlocksRepeat reports whether a new job with an earlier job's fingerprint still counts as a repeat.
-	// For example, there is no repeat if the earlier job's note has been deleted.
+	// BlocksRepeat reports whether an earlier job still prevents an identical write from being sent.
+	// For example, it no longer does once its note has been deleted.
 	BlocksRepeat(ctx context.Context, earlier xhs.Job) (bool, error)
 	// FindReplaced checks a new job against pending and sent jobs. It returns the ids of the unsent jobs that the new job replaces,
-	// or an error if the new job is a duplicate. It is called with the ledger locked.
+	// or an error if the new job is a duplicate or is itself replaced (see [ErrReplaced]). It is called with the ledger locked.
 	FindReplaced(ctx context.Context, job xhs.Job, pending []xhs.Job) (replaced []string, err error)
 	// Failed is called for a failed job, and returns the error to store with it.
 	Failed(xhs.Job) *xhs.Error
@@ -59,7 +59,7 @@ type Submission struct {
 	// AskedAt is when the call arrived, which can be long before its job is created.
 	AskedAt time.Time
 	// Deadline, if set, is when the caller stops waiting.
-	// No job is created later, so a caller that finds no job knows that nothing will be sent.
+	// No job is created after it, so a caller that finds no job knows that nothing will be sent.
 	Deadline time.Time
 	// Refusal, if set, is the error that Submit returns instead of creating a job. A repeat still gets the earlier job.
 	Refusal error
@@ -95,7 +95,7 @@ type Ledger struct {
 	mu           sync.Mutex
 	pendingRuns  map[string]*run // by job id
 	startedCount int
-	// searchCount is the number of unknown outcomes that are still being looked for on the site.
+	// searchCount is the number of jobs with an unknown outcome whose results are still being looked for on the site.
 	searchCount int
 	stopping    bool
 }

@@ -8,14 +8,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// searchDelays are the waits between the searches for an unknown outcome. The site can be slow to list a new note.
+// searchDelays are the waits between searches for the result of a job whose outcome is unknown. The site can be slow to list a new note.
 var searchDelays = []time.Duration{5 * time.Second, 25 * time.Second, 90 * time.Second, 8 * time.Minute}
 
 const (
 	findTimeout = time.Minute
 	// After a restart, a write whose outcome is unknown is searched for only if it is newer than maxSearchAge.
 	maxSearchAge = time.Hour
-	// maxPauseWait is how long a search waits for a pause to be lifted.
+	// maxPauseWait is how long a search waits if the account is paused.
 	maxPauseWait = 24 * time.Hour
 )
 
@@ -94,7 +94,7 @@ func (l *Ledger) searchAgain(id string) (shouldStop bool) {
 	return true
 }
 
-// updateUnknown fails unless the outcome is still unknown.
+// updateUnknown changes and saves a job whose outcome is unknown. It fails if the job has any other status.
 func (l *Ledger) updateUnknown(ctx context.Context, id string, change func(*xhs.Job)) (xhs.Job, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -137,16 +137,16 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	isDatabaseDamaged := !l.store.HistoryGap().IsZero()
+	mayHaveLostRecords := !l.store.HistoryGap().IsZero()
 	for _, job := range unfinished {
-		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !isDatabaseDamaged {
+		if job.Status == xhs.StatusAwaitingApproval && !job.Terms.ApproveBy.IsZero() && !mayHaveLostRecords {
 			job.Step = awaitingApprovalStep
 			l.start(job, Submission{})
 			continue
 		}
 		if job.Status.Pending() {
 			setFinalStatus(&job, Outcome{}, errStopping())
-			if isDatabaseDamaged {
+			if mayHaveLostRecords {
 				// This record may be out of date, so the job may have been sent.
 				job.Status, job.Failure = xhs.StatusUnknown, errJobRecordLost(job.ID)
 			}

@@ -71,7 +71,8 @@ func (r *run) isCancelled() bool {
 
 // lacksApproval reports whether the job cannot be sent until the user approves it. The caller holds the lock.
 func (r *run) lacksApproval() bool {
-	return r.job.Status == xhs.StatusAwaitingApproval || r.needsApproval && !r.job.Terms.Approved && r.job.Status.Pending()
+	willAwaitApproval := r.needsApproval && !r.job.Terms.Approved && r.job.Status.Pending()
+	return r.job.Status == xhs.StatusAwaitingApproval || willAwaitApproval
 }
 
 func (r *run) execute(ctx context.Context, s Submission) (outcome Outcome, err error) {
@@ -109,7 +110,7 @@ func (r *run) attempt(ctx context.Context) (outcome Outcome, err error) {
 	return r.ledger.performer.Perform(ctx, r.snapshot(), r)
 }
 
-// awaitTurn waits for the job's turn and for any pause to end.
+// awaitTurn waits for the job's turn and, if the account is paused, for the pause to end.
 // A job that first had to wait for its media or for approval joins the queue here.
 func (r *run) awaitTurn(ctx context.Context, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
@@ -170,7 +171,7 @@ func (r *run) snapshot() xhs.Job {
 	return r.job
 }
 
-// setJob notifies the followers. The caller holds the lock.
+// setJob replaces the job in memory, and wakes the callers of [Ledger.Follow]. The caller holds the lock.
 func (r *run) setJob(job xhs.Job) {
 	r.job = job
 	close(r.changed)
@@ -245,13 +246,13 @@ func (r *run) finish(ctx context.Context, outcome Outcome, err error) {
 		// Report the interruption as the cause, not the error that it led to.
 		err = xhs.WithDelivery(xhs.AsError(err).Delivery, context.Cause(ctx))
 	}
-	step := job.Step
+	lastStep := job.Step // setFinalStatus clears job.Step.
 	setFinalStatus(&job, outcome, err)
 	if job.Failure != nil {
-		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, step.Shareable())
+		job.Failure.Context.Step = cmp.Or(job.Failure.Context.Step, lastStep.Shareable())
 	}
 	if job.Status == xhs.StatusUnknown {
-		// A search of the site usually resolves the outcome. Saving this step is only for display, so a failure is ignored.
+		// A search of the site usually resolves the outcome. The change below only shows that the search is on, so its error is ignored.
 		_ = r.saveChange(l.lifetime, func(live *xhs.Job) {
 			live.Status, live.Step = xhs.StatusRunning, messages.New("looking for the result on the site")
 		})
