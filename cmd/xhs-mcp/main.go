@@ -15,7 +15,7 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal starts a graceful shutdown. A second signal ends the process at once.
+	// The first signal starts a graceful shutdown. stop then restores the default handling, so a second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	parts := cli.Parts{
 		Daemon:    daemon.Parts{Tools: catalogue.RegisterTools, MockSite: startMockSite}.Run,
