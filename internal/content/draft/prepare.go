@@ -123,20 +123,24 @@ func (c Checked) writeTo(folder string, oldPaths []string) (Prepared, error) {
 	for _, path := range oldPaths {
 		errs = append(errs, os.Remove(path))
 	}
-	errs = append(errs, os.WriteFile(p.CaptionPath, captionFileText(c.Post), 0o644))
-	manifestLines := []string{captionFile + " " + xhs.HashFile(os.Open, p.CaptionPath)}
-	if article := c.Post.Article; article != nil {
-		path := filepath.Join(folder, articleFile)
-		errs = append(errs, os.WriteFile(path, []byte(article.Title+"\n\n"+article.Text()+"\n"), 0o644))
-		p.Paths, manifestLines = append(p.Paths, path), append(manifestLines, articleFile+" "+xhs.HashFile(os.Open, path))
+	var manifestLines []string
+	add := func(name string, create func(path string) error) (path string) {
+		path = filepath.Join(folder, name)
+		err := create(path)
+		if !errors.Is(err, fs.ErrExist) { // A file that already exists is the user's own, so the manifest must not list it.
+			manifestLines = append(manifestLines, name+" "+xhs.HashFile(os.Open, path))
+		}
+		errs = append(errs, err)
+		return path
 	}
 	addMedia := func(name, source string) {
-		path := filepath.Join(folder, name+filepath.Ext(source))
-		err := copyFile(path, source)
-		if !errors.Is(err, fs.ErrExist) { // A file that already exists is the user's own, so the manifest must not list it.
-			manifestLines = append(manifestLines, filepath.Base(path)+" "+xhs.HashFile(os.Open, path))
-		}
-		p.Paths, errs = append(p.Paths, path), append(errs, err)
+		p.Paths = append(p.Paths, add(name+filepath.Ext(source), func(path string) error { return copyFile(path, source) }))
+	}
+	// Every prepared folder has a caption, so an existing one is ours even if the manifest does not list it.
+	add(captionFile, func(path string) error { return os.WriteFile(path, captionFileText(c.Post), 0o644) })
+	if article := c.Post.Article; article != nil {
+		text := strings.NewReader(article.Title + "\n\n" + article.Text() + "\n")
+		p.Paths = append(p.Paths, add(articleFile, func(path string) error { return createFile(path, text) }))
 	}
 	for i, file := range c.Files {
 		addMedia(fmt.Sprintf("%02d", i+1), file.Path)
@@ -150,17 +154,22 @@ func (c Checked) writeTo(folder string, oldPaths []string) (Prepared, error) {
 
 // copyFile copies a file. It fails if the destination exists.
 func copyFile(to, from string) error {
-	src, err := os.Open(from)
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	defer src.Close()
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	defer source.Close()
+	return createFile(to, source)
+}
+
+// createFile writes a new file. It fails if the file exists.
+func createFile(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(dst, src)
-	return errors.Join(err, dst.Close())
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // manualSettings is like [post.Post.Settings], but uses the arguments' names.

@@ -37,3 +37,18 @@ func TestPreparingBackupWarnsAboutDuplicatePost(t *testing.T) {
 		}
 	}
 }
+
+func TestPreparingAnArticleNeverReplacesTheUsersOwnFile(t *testing.T) {
+	c, folder := newService(t).config, t.TempDir()
+	if _, err := Prepare(t.Context(), c, requestWithPhotos(""), folder); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(folder, articleFile)
+	if err := os.WriteFile(path, []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Prepare(t.Context(), c, Content{Type: "article", Title: "题", Text: "简介", Markdown: "正文"}.Request(), folder)
+	if kept, _ := os.ReadFile(path); !strings.Contains(fmt.Sprint(err), articleFile) || string(kept) != "mine" {
+		t.Errorf("the file holds %.20q after %v", kept, err)
+	}
+}
