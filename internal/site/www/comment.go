@@ -18,12 +18,12 @@ type Comment struct {
 	Text string  `json:"text"`
 	// ReplyTo is the id of the comment being replied to, if any.
 	ReplyTo string `json:"replyTo,omitempty"`
-	// Mentions are in the order of the text.
+	// Mentions are in the order in which they appear in Text.
 	Mentions []post.Mention `json:"mentions,omitempty"`
 }
 
-// checkUnreadableRequest rejects an unreadable request if the write targets a comment, and otherwise only warns.
-// The page shows the target note, but only the request shows the target comment.
+// checkUnreadableRequest handles a request whose body could not be parsed. For a note it only warns, since the page shows which
+// note is the target. For a comment it rejects the request, since only the body could show which comment is the target.
 func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	if commentID != "" {
 		return xhs.Errorf(xhs.SiteChanged, "the page's request could not be read, so its target comment could not be checked. "+
@@ -33,7 +33,7 @@ func checkUnreadableRequest(commentID string, attempt xhs.Attempt) error {
 	return nil
 }
 
-// writeOnNote shows the note's page, checks that the given user is logged in, and then calls write.
+// writeOnNote opens the note's page, checks that the given user is logged in, and then calls write to make a change on the site.
 func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, write func(*site.Page, *openedNote) error) error {
 	tab := d.cache().notes.tabFor(ref.ID)
 	return d.env.Use(ctx, tab.name, d.watch, func(p *site.Page) error {
@@ -56,7 +56,7 @@ func (d *Driver) writeOnNote(ctx context.Context, ref xhs.Ref, userID string, wr
 				// Make the next job reload the page. The page may hold typed text, or show a like that the site never saved.
 				opened.stale.Store(true)
 			}
-			// A reused page may be older than the missing comment, so retry on a reloaded page.
+			// If a reused page lacks the target comment, the comment may be newer than the page, so retry on a reloaded page.
 			// That is safe, since nothing has been submitted yet.
 			shouldRetry := opened == alreadyOpen && xhs.ReasonOf(err) == xhs.ReasonNoSuchComment
 			if !shouldRetry {
@@ -128,7 +128,7 @@ func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) erro
 	return p.Unexpected(ctx, step, "the box does not hold the text that was entered")
 }
 
-// openCommentBox leaves the box's contents selected, so that typing replaces them.
+// openCommentBox opens the box for a comment or a reply, and selects its contents so that typing replaces them.
 func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages.Text, replyTo string) error {
 	t := &d.table.Note
 	opener := t.CommentEditor
@@ -176,16 +176,16 @@ func checkCommentRequest(body []byte, c Comment, attempt xhs.Attempt) error {
 
 const maxSearchedComments = 50
 
-// FindComment looks for a comment that was sent but got no response. Exactly one comment must match.
-// isClaimed excludes comments that belong to other jobs.
+// FindComment looks on the note for a comment that was sent, when the site never answered the request. Exactly one comment must match.
+// isClaimed reports whether a comment belongs to another job, in which case it does not match.
 func (d *Driver) FindComment(
 	ctx context.Context, c Comment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
 ) (id string, found bool, err error) {
 	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
 		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {
-			isOlder := r.CreateTime < intent.SiteTime.UnixMilli()
+			predatesSubmit := r.CreateTime < intent.SiteTime.UnixMilli()
 			hasOtherTarget := r.TargetComment != nil && r.TargetComment.ID != c.ReplyTo
-			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || isOlder || hasOtherTarget || isClaimed(r.ID)
+			return r.UserInfo.UserID != userID || !c.sameText(r.Content) || predatesSubmit || hasOtherTarget || isClaimed(r.ID)
 		})
 	}
 	err = d.reloadNote(ctx, c.Note, d.watch, func(p *site.Page, opened *openedNote) error {

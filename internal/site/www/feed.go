@@ -19,7 +19,7 @@ func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) boo
 	}
 }
 
-// readCards reads a list of cards (the previews of notes) in a browser tab. newList starts the list.
+// readCards reads a list of cards (the previews of notes) in the named browser tab. For query and newList, see [site.Cursors.Page].
 func (d *Driver) readCards(
 	ctx context.Context, tab, query string, pageRequest xhs.PageRequest, newList func(*site.Page) (*site.List[xhs.FeedCard], error),
 ) (page xhs.Page[xhs.FeedCard], err error) {

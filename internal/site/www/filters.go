@@ -38,7 +38,7 @@ func (d *Driver) filterPanel(f *xhs.SearchFilters) []filterGroup {
 	}
 }
 
-// CheckFilters accepts filter values as names or as the site's labels. It returns names, with "" for a default.
+// CheckFilters accepts each value as an option's name or its label on the site. It returns the names, with "" for a default option.
 func (d *Driver) CheckFilters(f xhs.SearchFilters) (xhs.SearchFilters, []xhs.Problem) {
 	var problems []xhs.Problem
 	for _, group := range d.filterPanel(&f) {
@@ -71,6 +71,7 @@ func (d *Driver) filterControls(f xhs.SearchFilters) []site.Control {
 }
 
 // applyFilter selects one more filter option and returns the new results. The panel must show the option as selected.
+// choice comes from [Driver.filterControls], so choice.Within is the option's group, and choice.Within.Has is the group's heading.
 func (d *Driver) applyFilter(
 	ctx context.Context, p *site.Page, keyword string, choice site.Control, oldResults *site.List[xhs.FeedCard],
 ) (*site.List[xhs.FeedCard], error) {
@@ -116,7 +117,7 @@ func (d *Driver) applyFilter(
 	return list, p.Reveal(ctx, step, openPanel, selectedMark)
 }
 
-// panelOpener opens the filter panel. Hovering should be enough, so only every second try clicks.
+// panelOpener returns an Opener for the filter panel. Hovering should be enough, so it hovers and clicks on alternate tries.
 // Each try finds the button again, since the site's AI summary can move or replace the button.
 func (d *Driver) panelOpener(ctx context.Context, p *site.Page, step messages.Text) site.Opener {
 	button := d.table.Filters.Open

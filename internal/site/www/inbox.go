@@ -52,29 +52,23 @@ type Inbox struct {
 	xhs.Page[xhs.Notification]
 	// Unread holds the unread counts at the time the page opened, if the page requested them.
 	Unread *xhs.UnreadCounts
-	// AlsoOpened names another tab that the page opened by itself, and so marked as read.
+	// AlsoOpened names another [InboxTab] that the page opened by itself. The site has marked that tab as read too.
 	AlsoOpened string
 }
 
-// Notifications reads the wanted notifications of one tab. The site then marks the tab as read.
+// Notifications reads the wanted notifications of one [InboxTab]. The site then marks that tab as read.
 func (d *Driver) Notifications(
 	ctx context.Context, tab InboxTab, wanted func(xhs.Notification) bool, pageRequest xhs.PageRequest,
 ) (inbox Inbox, err error) {
 	err = d.env.Read(ctx, tabForInbox, d.watch, func(p *site.Page) (err error) {
-		inbox.Page, err = d.cache().inbox.Page(
-			ctx,
-			p,
-			tab.Name,
-			pageRequest,
-			wanted,
-			func() (list *site.List[xhs.Notification], err error) {
-				err = d.openInbox(ctx, p)
-				if err == nil {
-					list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)
-				}
-				return list, err
-			},
-		)
+		openList := func() (list *site.List[xhs.Notification], err error) {
+			err = d.openInbox(ctx, p)
+			if err == nil {
+				list, inbox.AlsoOpened, err = d.openInboxTab(ctx, p, tab)
+			}
+			return list, err
+		}
+		inbox.Page, err = d.cache().inbox.Page(ctx, p, tab.Name, pageRequest, wanted, openList)
 		if response, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && response.Done {
 			// The notifications are useful without the counts, so the error is ignored.
 			data, _ := site.ResponseData(response)
@@ -85,10 +79,10 @@ func (d *Driver) Notifications(
 		return err
 	})
 	for _, n := range inbox.Items {
-		// An open note is stale if it has a newer comment.
-		// The site rounds its times down to the second, so add one second.
+		// A note's open page is stale if a comment was posted after the page loaded.
 		opened := d.cache().notes.findOpenNote(n.FeedID)
-		if opened != nil && n.CommentID != "" && opened.loadedAt.Before(time.UnixMilli(n.Time).Add(time.Second)) {
+		postedBy := time.UnixMilli(n.Time).Add(time.Second) // The site rounds its times down to the second.
+		if opened != nil && n.CommentID != "" && opened.loadedAt.Before(postedBy) {
 			opened.stale.Store(true)
 		}
 	}
@@ -96,7 +90,7 @@ func (d *Driver) Notifications(
 }
 
 // openInbox loads the notifications page. Outside China, the URL can redirect to the other site (xiaohongshu.com
-// or rednote.com), where the user is a guest. The home page's sidebar link still works then.
+// or rednote.com), where the user is a guest. In that case openInbox clicks the link in the home page's sidebar, which still works.
 func (d *Driver) openInbox(ctx context.Context, p *site.Page) error {
 	const path = "/notification"
 	step := messages.New("opening the notifications")

@@ -12,8 +12,8 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Expand resolves a short link. It blocks the last redirect. That saves a page load,
-// and the target page never gets the ids of the person who shared the link.
+// Expand resolves a short link. It reads the target's address from the last redirect, but blocks the request to that address.
+// That saves a page load, and the target page never gets the ids of the person who shared the link.
 func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, tabForLink, nil, func(p *site.Page) error {
 		readTarget := func() (bool, error) {
@@ -23,12 +23,12 @@ func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err 
 			}
 			return found, nil
 		}
-		blockTarget := func(x browser.Exchange) bool { return !isShortLinkTarget(x) }
-		p.SetGate(blockTarget)
+		allowAllButTarget := func(x browser.Exchange) bool { return !isShortLinkTarget(x) }
+		p.SetGate(allowAllButTarget)
 		_, err := p.Load(ctx, short)
 		if found, _ := readTarget(); !found && err == nil {
-			// The short link's own page may redirect by script.
-			p.SetGate(blockTarget)
+			// The short link's own page may redirect by script. Set the gate again, since a successful Load removes it.
+			p.SetGate(allowAllButTarget)
 			p.Watch = func(_ context.Context, p *site.Page) error { return wire.FailureOfURL(p.URL()) }
 			_, err = p.AwaitOptionalUpdate(ctx, readTarget)
 		} else if found {

@@ -44,19 +44,20 @@ func (d *Driver) locateComment(ctx context.Context, p *site.Page, opened *opened
 	if err := d.loadFirstComments(ctx, p, opened); err != nil {
 		return nil, err
 	}
-	threads, rootID := opened.comments, d.cache().notes.rootOf(id) // rootID is "" if the thread is not known.
+	threads, rootID := opened.comments, d.cache().notes.rootOf(id) // rootID is the id of the comment's thread, or "" if that is not known.
 	for range maxLocateRequests {
 		if comment, thread := opened.findComment(id); comment != nil {
 			return thread, nil
 		}
+		// Find the first thread whose unloaded replies could include the comment.
 		collapsedIndex := slices.IndexFunc(threads.Items, func(thread xhs.Comment) bool {
 			return (rootID == "" || rootID == thread.ID) && d.repliesTo(p, opened, thread).HasMore
 		})
 		var err error
-		threadsFirst := rootID == "" && len(threads.Items) < threadsBeforeReplies
+		preferMoreThreads := rootID == "" && len(threads.Items) < threadsBeforeReplies
 		isRootLoaded := slices.ContainsFunc(threads.Items, func(thread xhs.Comment) bool { return thread.ID == rootID })
 		switch {
-		case threads.HasMore && !isRootLoaded && (threadsFirst || collapsedIndex < 0):
+		case threads.HasMore && !isRootLoaded && (preferMoreThreads || collapsedIndex < 0):
 			err = threads.Extend(ctx, p)
 		case collapsedIndex >= 0:
 			thread := threads.Items[collapsedIndex]

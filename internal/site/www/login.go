@@ -21,11 +21,11 @@ const (
 
 type LoginView struct {
 	Step xhs.LoginStep
-	// QR is the PNG to scan. It is set only for StepScan and StepSecondScan.
+	// QR holds the bytes of the PNG image to scan. It is set only for StepScan and StepSecondScan.
 	QR string
 	// Phone is the page's text that says where the SMS code for [xhs.StepSMS] was sent.
 	Phone   string
-	Expired bool
+	Expired bool // The QR code is too old to scan.
 	Session Session
 }
 
@@ -39,7 +39,7 @@ type Login struct {
 	view LoginView
 	// qrShownAt is when the current QR code appeared.
 	qrShownAt time.Time
-	// stepSeenAt is when the page last showed any step.
+	// stepSeenAt is when the page last showed a login step or an error, or was restarted.
 	stepSeenAt time.Time
 	// documentMark identifies the document that was read last.
 	documentMark browser.Mark
@@ -56,7 +56,7 @@ func (d *Driver) OpenLogin(ctx context.Context) (*Login, error) {
 	return &Login{d: d, page: page, Close: done}, nil
 }
 
-// watchLogin returns the page's failure, unless logging in will fix it.
+// watchLogin is the [site.Watch] of the login page. It returns any failure that the page shows, unless logging in will fix it.
 func (d *Driver) watchLogin(ctx context.Context, p *site.Page) error {
 	if err := wire.FailureOfURL(p.URL()); err != nil && !xhs.IsKind(err, xhs.LoginRequired) {
 		return err

@@ -27,7 +27,7 @@ func (d *Driver) Fetch(ctx context.Context, address string, maxBytes int64, w io
 		}
 		// Close the tab, so that an abandoned request is not mistaken for the next one.
 		p.Close()
-		if _, isOwnError := errors.AsType[*xhs.Error](err); isOwnError || ctx.Err() != nil {
+		if _, isXHSError := errors.AsType[*xhs.Error](err); isXHSError || ctx.Err() != nil {
 			return err
 		}
 		return xhs.Errorf(xhs.Unavailable, "%v", err).

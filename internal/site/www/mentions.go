@@ -15,7 +15,7 @@ import (
 
 // typeComment enters a comment at the caret, and picks each mentioned user from the comment box's list.
 func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c Comment) error {
-	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // checkCommentRequest catches a missing mention.
+	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // If a mention is not in the text, checkCommentRequest blocks the request later.
 	offset := 0
 	for _, mention := range placed {
 		if before := c.Text[offset:mention.At]; before != "" {
@@ -76,8 +76,8 @@ func (d *Driver) pickMention(ctx context.Context, p *site.Page, step messages.Te
 	}, "the comment box did not insert the mention")
 }
 
-// searchMention opens the list of users to mention, and searches for the nickname unless the user is listed.
-// It returns the user ids of the rows.
+// searchMention opens the list of users to mention, and searches for the nickname unless the list already has the wanted user.
+// It returns the ids of the users in the final list, in the order of its rows.
 func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.Text, wanted post.Mention) ([]string, error) {
 	t := &d.table.Mentions
 	// Only pressing the @ key opens the list. Inserting @ as text does not.
@@ -85,15 +85,15 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 	if err := p.Press(ctx, browser.AtSign); err != nil {
 		return nil, err
 	}
-	// Wait for the first list, or it could arrive late and replace the search results.
+	// Wait for the list that @ itself opens, or it could arrive late and replace the search results.
 	_, err := p.AwaitOptionalUpdate(ctx, func() (bool, error) {
 		if p.LastRequest(beforeKeyPress, t.CommentList.Matches).Done {
 			return true, nil
 		}
 		return p.IsVisible(ctx, t.CommentRow)
 	})
-	firstList, _ := site.ResponseData(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // On an error, the search below still runs.
-	if offered := wire.OfferedUserIDs(firstList); slices.Contains(offered, wanted.User) {
+	initialList, _ := site.ResponseData(p.LastRequest(beforeKeyPress, t.CommentList.Matches)) // On an error, the search below still runs.
+	if offered := wire.OfferedUserIDs(initialList); slices.Contains(offered, wanted.User) {
 		return offered, err
 	}
 	keyword, _, _ := strings.Cut(xhs.CollapseSpaces(wanted.Nickname), " ")

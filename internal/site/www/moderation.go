@@ -52,7 +52,7 @@ func CheckMayDelete(userID string, note xhs.Note, comment xhs.SingleComment) err
 		Because(xhs.ReasonNotOwn).Then("Only the user's own comments, and those under their own notes, can be deleted.")
 }
 
-// DeleteComment deletes a comment. It clicks no other item in the comment's menu.
+// DeleteComment deletes a comment through the comment's menu, in which it clicks only the delete item.
 func (d *Driver) DeleteComment(ctx context.Context, ref xhs.Ref, id, userID string, attempt xhs.Attempt) error {
 	step := messages.New("opening the comment's menu")
 	t, commentRow := &d.table.Moderation, d.commentControl(id)
@@ -103,7 +103,8 @@ type CommentReview struct {
 }
 
 // ReviewComments reloads a note, and finds the state of each given comment: answered, unanswered or removed.
-// If the note's comment count still equals knownCount, it reads only the first page of comments. It returns partial results with any error.
+// If knownCount is exact and still equals the note's comment count, it reads only the first page of comments.
+// After an error, the review holds what was found so far.
 func (d *Driver) ReviewComments(
 	ctx context.Context, ref xhs.Ref, ids []string, userID string, knownCount xhs.DisplayedCount,
 ) (review CommentReview, err error) {
@@ -123,7 +124,7 @@ func (d *Driver) ReviewComments(
 				review.Found[id] = xhs.Answered
 			}
 		}
-		// The search for the other comments comes second, since it can fail or use up the budget.
+		// Search for the remaining comments only now, since loading more can fail or use up the account's budget of reads.
 		for _, id := range ids {
 			if review.Found[id] == "" && mayHaveChanged {
 				state, err := d.commentState(ctx, p, opened, id, userID)

@@ -26,14 +26,14 @@ type openedNote struct {
 	note     xhs.Note
 	viewer   wire.Viewer
 	loadedAt time.Time
-	// extendedAt is when a reader last loaded more threads, or nil.
+	// extendedAt is when [Driver.Comments] last loaded more threads. It is nil until then.
 	extendedAt atomic.Pointer[time.Time]
 	comments   *site.List[xhs.Comment]
 	// hasFirstComments is set once the first page of comments has arrived.
 	hasFirstComments bool
 	// replies holds the expanded threads, keyed by the id of their top-level comment.
 	replies map[string]*site.List[xhs.SingleComment]
-	// stale is set once the page may differ from the site. Existing cursors keep working.
+	// stale is set once the page may differ from the site. A stale page is not reused, except by the cursors that already refer to it.
 	stale atomic.Bool
 }
 
@@ -43,7 +43,8 @@ func (o *openedNote) isReusable() bool {
 	if o == nil || o.stale.Load() || !o.viewer.LoggedIn {
 		return false
 	}
-	// Paging to a far comment takes minutes. The page stays reusable meanwhile, so that a reply need not load all those pages again.
+	// Reading far down the comments takes minutes, so count from the last load of more threads.
+	// Otherwise a reply to one of those comments would have to load them all again.
 	lastLoad := cmp.Or(o.extendedAt.Load(), &o.loadedAt)
 	return time.Since(*lastLoad) < noteReuseTime
 }
@@ -89,7 +90,7 @@ func (d *Driver) reloadNote(ctx context.Context, ref xhs.Ref, watch site.Watch, 
 	})
 }
 
-// NoteWithoutComments reuses the note's page if that is open.
+// NoteWithoutComments reads only the note itself. Unlike [Driver.Note], it reuses the note's page if that is open.
 func (d *Driver) NoteWithoutComments(ctx context.Context, ref xhs.Ref) (note xhs.Note, err error) {
 	tab := d.cache().notes.tabFor(ref.ID)
 	err = d.env.Read(ctx, tab.name, d.watchAsGuest, func(p *site.Page) error {
@@ -150,7 +151,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 		return found, err
 	}
 	if wasRenderedEmpty {
-		// The page might never request the note, so wait only briefly.
+		// The server listed the note's id without its content. The page might then never request the note, so wait only briefly.
 		if err := p.AwaitReady(ctx); err != nil {
 			return note, err
 		}
@@ -166,7 +167,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 	return note, err
 }
 
-// awaitCommentsRequest waits for the comments request, which a note's page makes once its scripts have run.
+// awaitCommentsRequest waits for the page to request the comments, as it does once its scripts have run, and reports whether it did.
 func awaitCommentsRequest(ctx context.Context, p *site.Page, opened *openedNote) (bool, error) {
 	started := func() (bool, error) { return p.IsReady() || opened.comments.HasPendingBatch(p), nil }
 	if err := p.Wait(ctx, messages.New("loading the page"), started); err != nil {
@@ -194,7 +195,7 @@ func (d *Driver) loadFirstComments(ctx context.Context, p *site.Page, opened *op
 	return err
 }
 
-// readCommentsFromState is the fallback for a page that loads its comments with an unknown request.
+// readCommentsFromState reads the comments from [liveState]. It is the fallback for when no known request for comments was seen.
 func (d *Driver) readCommentsFromState(ctx context.Context, p *site.Page, opened *openedNote) error {
 	state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})
 	if err != nil {

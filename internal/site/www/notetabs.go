@@ -71,7 +71,7 @@ func (d *Driver) prepareNoteTab(callCtx context.Context, p *site.Page) {
 	}
 }
 
-// findOpenNote returns the note's page, if a tab has it.
+// findOpenNote returns the note if a tab has it open, and nil otherwise.
 func (n *noteTabs) findOpenNote(noteID string) *openedNote {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -83,8 +83,8 @@ func (n *noteTabs) findOpenNote(noteID string) *openedNote {
 	return nil
 }
 
-// RefOfOpenNote returns the reference that loaded the note's open page, so its token works.
-// If no page is open, the reference has no token.
+// RefOfOpenNote returns the reference with which the note's open page was loaded. That reference's token is known to work.
+// If the note is not open, the result has only the id.
 func (d *Driver) RefOfOpenNote(noteID string) xhs.Ref {
 	if opened := d.cache().notes.findOpenNote(noteID); opened != nil {
 		return opened.ref

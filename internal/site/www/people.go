@@ -77,9 +77,10 @@ func (d *Driver) followSubmission(target xhs.Ref, shouldFollow bool) site.Submis
 		},
 	}
 	if !shouldFollow {
-		// The site may ask to confirm an unfollow. That dialog's selector is a guess, so it is read but never answered, and the write fails.
 		s.Step = messages.New("unfollowing")
 		s.Request, s.Opposite = t.Unfollow, t.Follow
+		// The site may ask to confirm an unfollow. That dialog's selector is a guess, so the dialog is never answered.
+		// If it appears, the unfollow fails with the dialog's text.
 		s.Dialog = t.Question
 	}
 	return s
@@ -108,6 +109,7 @@ func (d *Driver) IsFollowing(ctx context.Context, target xhs.Ref, userID string)
 	return following, err
 }
 
+// mutualFollow is the Relation of a profile whose owner and the logged-in user follow each other.
 const mutualFollow = "both"
 
 // readFollowState loads a profile and reports whether the user follows its owner.
@@ -120,7 +122,7 @@ func (d *Driver) readFollowState(
 	if err != nil {
 		return xhs.Profile{}, false, err
 	}
-	owner, err := d.readUserPage(ctx, p, state)
+	owner, err := d.readProfileHeader(ctx, p, state)
 	if err == nil {
 		err = d.checkViewer(ctx, p, state.Viewer(), userID)
 	}

@@ -40,50 +40,47 @@ func (d *Driver) ProfileTabNamed(text string) (ProfileTab, error) {
 func (d *Driver) Profile(
 	ctx context.Context, user xhs.Ref, tab ProfileTab, pageRequest xhs.PageRequest,
 ) (header *xhs.Profile, page xhs.Page[xhs.FeedCard], err error) {
-	if shown := d.cache().profile.Load(); shown != nil && shown.UserID == user.ID {
-		header = shown
+	if cached := d.cache().lastProfile.Load(); cached != nil && cached.UserID == user.ID {
+		header = cached
 	}
 	address := d.ProfileURL(user)
 	if tab.Name != NotesTab {
 		address = d.ProfileURL(user, "tab", tab.urlName, "subTab", "note")
 	}
-	page, err = d.readCards(
-		ctx,
-		tabForProfile,
-		"profile "+user.ID+" "+tab.Name,
-		pageRequest,
-		func(p *site.Page) (*site.List[xhs.FeedCard], error) {
-			state, err := d.loadLoggedIn(ctx, p, address)
-			if err != nil {
-				return nil, err
-			}
-			owner, err := d.readUserPage(ctx, p, state)
-			if err != nil {
-				return nil, err
-			}
-			owner.UserID = user.ID
-			header = &owner.Profile
-			d.cache().profile.Store(header)
+	query := "profile " + user.ID + " " + tab.Name
+	page, err = d.readCards(ctx, tabForProfile, query, pageRequest, func(p *site.Page) (*site.List[xhs.FeedCard], error) {
+		state, err := d.loadLoggedIn(ctx, p, address)
+		if err != nil {
+			return nil, err
+		}
+		owner, err := d.readProfileHeader(ctx, p, state)
+		if err != nil {
+			return nil, err
+		}
+		owner.UserID = user.ID
+		header = &owner.Profile
+		d.cache().lastProfile.Store(header)
 
-			mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
-			if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
-				return nil, wire.ErrPrivateTab(tab.Name)
-			}
-			// Match only this tab's requests, since the site replaces a private tab with the first tab.
-			step := messages.New("reading the %s tab", messages.Identifier(tab.Name))
-			list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
-			if batch, rendered := state.UserNotes(tab.urlName); rendered && (!mayBePrivate || len(batch.Items) > 0) {
-				list.Add(batch)
-				return list, nil
-			}
-			return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
-		},
-	)
+		mayBePrivate := tab.Name != NotesTab && state.Viewer().UserID != user.ID
+		if mayBePrivate && tab.Name == CollectedTab && owner.HidesCollectedTab {
+			return nil, wire.ErrPrivateTab(tab.Name)
+		}
+		// Match only this tab's requests, since the site replaces a private tab with the first tab.
+		step := messages.New("reading the %s tab", messages.Identifier(tab.Name))
+		list := site.NewList(p, p.DocumentStart(), d.cardSource(step, tab.request.Matches))
+		batch, isRendered := state.UserNotes(tab.urlName)
+		mayBeWithheld := mayBePrivate && len(batch.Items) == 0
+		if isRendered && !mayBeWithheld {
+			list.Add(batch)
+			return list, nil
+		}
+		return list, d.openProfileTab(ctx, p, tab, mayBePrivate, list)
+	})
 	return header, page, err
 }
 
-// readUserPage returns the profile that the server rendered, or else waits for the page to fetch one.
-func (d *Driver) readUserPage(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
+// readProfileHeader returns the header that the server rendered, or else waits for the page to fetch it.
+func (d *Driver) readProfileHeader(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
 	if found || err != nil {
@@ -140,7 +137,7 @@ func (d *Driver) openProfileTab(ctx context.Context, p *site.Page, tab ProfileTa
 	return p.Unexpected(ctx, list.Step, "the page did not load the tab")
 }
 
-// clickProfileTab reports whether the page requested the list.
+// clickProfileTab clicks the tab, and reports whether the page then requested the list.
 // A private tab makes no request, so a tab that may be private is clicked only once.
 func (d *Driver) clickProfileTab(
 	ctx context.Context, p *site.Page, tab ProfileTab, mayBePrivate bool, list *site.List[xhs.FeedCard],

@@ -14,7 +14,7 @@ type Reaction struct {
 	Note xhs.Ref `json:"note"`
 	// CommentID, if set, is the comment to like instead of the note.
 	CommentID string `json:"commentId,omitempty"`
-	// Collect is false for a like.
+	// Collect is set to collect the note instead of liking it.
 	Collect bool `json:"collect,omitempty"`
 	// On is false to undo the reaction.
 	On bool `json:"on"`
@@ -24,11 +24,12 @@ type Reaction struct {
 type toggle struct {
 	button  site.Control
 	on, off site.Endpoint
-	// isOn is what the site last reported. The button itself changes too early, before the response arrives.
+	// isOn points into the [openedNote], at the state that the site last reported. The button itself changes before the site answers.
 	isOn *bool
 }
 
-// toggleFor returns the toggle for a reaction. It copies the toggle's state first, since earlier results may share that memory.
+// toggleFor returns the toggle for a reaction. Results that were returned earlier may share memory with opened,
+// so it first gives opened its own copy of the state that isOn will point to.
 func (d *Driver) toggleFor(ctx context.Context, p *site.Page, opened *openedNote, r Reaction) (toggle, error) {
 	t, info := &d.table.React, &opened.note.InteractInfo
 	if r.CommentID != "" {
@@ -48,7 +49,7 @@ func (d *Driver) toggleFor(ctx context.Context, p *site.Page, opened *openedNote
 	if *noteFlag == nil {
 		return chosen, p.Unexpected(ctx, messages.New("reading the note"), "it does not say whether the user has reacted to it")
 	}
-	chosen.isOn = new(**noteFlag)
+	chosen.isOn = new(**noteFlag) // a pointer to a copy of the flag
 	*noteFlag = chosen.isOn
 	return chosen, nil
 }

@@ -21,10 +21,7 @@ func (d *Driver) SearchURL(keyword string) string {
 }
 
 func (d *Driver) Search(
-	ctx context.Context,
-	keyword string,
-	filters xhs.SearchFilters,
-	pageRequest xhs.PageRequest,
+	ctx context.Context, keyword string, filters xhs.SearchFilters, pageRequest xhs.PageRequest,
 ) (xhs.Page[xhs.FeedCard], error) {
 	query := fmt.Sprintf("search %q %q", keyword, filters)
 	return d.readCards(ctx, tabForList, query, pageRequest, func(p *site.Page) (*site.List[xhs.FeedCard], error) {
@@ -55,7 +52,7 @@ func (d *Driver) searchLimitError(err error) error {
 	return nil
 }
 
-// searchResults loads the first page of the search that the page starts after the mark.
+// searchResults waits for the search that the page starts after the mark, and returns a list with the first batch of its results.
 func (d *Driver) searchResults(ctx context.Context, p *site.Page, since browser.Mark, keyword string) (*site.List[xhs.FeedCard], error) {
 	step := messages.New("waiting for the search results")
 	first, err := p.AwaitLastResponse(ctx, step, since, d.firstPageMatcher(keyword))

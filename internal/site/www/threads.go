@@ -18,7 +18,8 @@ type Comments struct {
 	xhs.Page[xhs.Comment]
 }
 
-// threadPosition is a position in a note's comments: a thread, and how many of its replies have been returned.
+// threadPosition is a position in a note's comments: the index of a thread, and how many of its replies have been returned.
+// A thread is a top-level comment with its replies.
 type threadPosition struct{ thread, reply int }
 
 // Comments reads a note's comment threads. If allReplies is set, it also expands each thread.
@@ -84,8 +85,9 @@ func (d *Driver) pageOfThreads(
 		if allReplies {
 			thread, err = d.withReplies(ctx, p, opened, thread, at.reply, pageRequest)
 		}
-		// After an error, the thread is incomplete. Keep it only if it is the first on this page and has some replies.
-		if err != nil && (len(page.Items) > 0 || len(thread.SubComments) == 0) {
+		// After an error, the thread is incomplete. Keep it only if it is the first in this result and has some replies.
+		keepIfIncomplete := len(page.Items) == 0 && len(thread.SubComments) > 0
+		if err != nil && !keepIfIncomplete {
 			break
 		}
 		if !sizeBudget.Take(thread) {
@@ -110,7 +112,7 @@ func (d *Driver) pageOfThreads(
 }
 
 // withReplies returns a thread with its replies from the offset on.
-// If a reply does not fit on the page or fails to load, the earlier replies are returned with an error.
+// If a reply exceeds pageRequest's size budget or fails to load, the earlier replies are returned with an error.
 func (d *Driver) withReplies(
 	ctx context.Context, p *site.Page, opened *openedNote, thread xhs.Comment, offset int, pageRequest xhs.PageRequest,
 ) (xhs.Comment, error) {
@@ -160,7 +162,7 @@ func (d *Driver) repliesTo(p *site.Page, opened *openedNote, thread xhs.Comment)
 }
 
 // loadMoreReplies loads more replies of a thread, and waits until they are rendered.
-// New replies move the content below them, so an earlier click could miss its target.
+// New replies move the content below them, so a click made before they are rendered could miss its target.
 func (d *Driver) loadMoreReplies(ctx context.Context, p *site.Page, rootID string, replies *site.List[xhs.SingleComment]) error {
 	before := len(replies.Items)
 	hasGrown := func() bool { return len(replies.Items) > before }

@@ -27,7 +27,7 @@ func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	return d.checkNotices(ctx, p)
 }
 
-// usesLogin reports whether x uses the main site's login.
+// usesLogin reports whether the request goes to a host that uses the main site's login.
 func (d *Driver) usesLogin(x browser.Exchange) bool {
 	return slices.ContainsFunc(d.table.WWW.APIHosts.Any, func(prefix string) bool { return strings.HasPrefix(x.URL.Host, prefix) })
 }
@@ -78,7 +78,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	alert, notice := browser.JoinText(alerts), browser.JoinText(notices)
 	toast, body := browser.JoinText(toasts), browser.JoinText(bodies)
 	if len(cookieBanners) > 0 {
-		// The banner can cover controls, so close it. The next check reads the notices.
+		// The banner can cover controls, so close it. The notices are left for the next call.
 		return p.Dismiss(ctx)
 	}
 	if t.Banned.Match(alert) {
@@ -89,7 +89,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
 		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
-		// So check the page's body only for the search limit. The other phrases are about a single note.
+		// So the only phrase to look for in its body is the search limit. The other phrases are about a single note anyway.
 		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
 			return wire.ErrSearchCap(passageOrPhrase(notice, phrase))
 		}

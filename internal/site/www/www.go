@@ -47,14 +47,14 @@ type Driver struct {
 	currentCache atomic.Pointer[readCache]
 }
 
-// readCache holds what the driver has read for one user. [Driver.Forget] hides that data from the next user.
+// readCache holds what the driver has read for one user. [Driver.Forget] replaces it with an empty cache for the next user.
 type readCache struct {
 	cards  site.Cursors[xhs.FeedCard]
 	inbox  site.Cursors[xhs.Notification]
 	people site.Cursors[xhs.FoundUser]
 	notes  noteTabs
-	// profile is the header of the profile that was opened last.
-	profile atomic.Pointer[xhs.Profile]
+	// lastProfile is the header of the user profile that was opened last.
+	lastProfile atomic.Pointer[xhs.Profile]
 }
 
 func New(env *site.Env, onSession func(Session)) *Driver {
@@ -137,7 +137,7 @@ func (d *Driver) requireLogin(ctx context.Context, p *site.Page, state wire.Stat
 
 // loggedOutError waits briefly for the login dialog, which may say why the user is logged out.
 func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
-	// The page's scripts open the login dialog. If they never load, still report a logout.
+	// Wait for the page's scripts, since they open the login dialog. A timeout is not an error here: the user is logged out either way.
 	if _, err := p.AwaitWithin(ctx, d.env.Timeout, func() (bool, error) { return p.IsReady(), nil }); err != nil {
 		return err
 	}
@@ -173,8 +173,8 @@ func liveState(ctx context.Context, p *site.Page, wanted stateFields) (wire.Stat
 	return wire.StateOfJSON([]byte(text))
 }
 
-// viewer returns the page's current user, from three sources: the rendered document, the response about the
-// current user, and the live state. If any of them reports a login, the user is logged in, since the others may be out of date.
+// viewer returns the page's current user, from three sources: the document that the server rendered, the API response about the
+// current user, and [liveState]. If any of them reports a login, the user is logged in, since the others may be out of date.
 func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer) (wire.Viewer, error) {
 	if rendered.LoggedIn {
 		return rendered, nil
@@ -205,6 +205,7 @@ func (d *Driver) Status(ctx context.Context) (session Session, err error) {
 	return session, err
 }
 
+// identify loads the home page and returns its session. Being logged out is a result here, not an error.
 func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 	var viewer wire.Viewer
 	state, err := d.load(ctx, p, d.HomeURL())
@@ -229,9 +230,7 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 // TryCookies loads the site in an isolated tab that has only these cookies.
 // It returns their session, and the cookies with the site's updates.
 func (d *Driver) TryCookies(
-	ctx context.Context,
-	deployment xhs.Site,
-	cookies []xhs.Cookie,
+	ctx context.Context, deployment xhs.Site, cookies []xhs.Cookie,
 ) (session Session, updated []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
