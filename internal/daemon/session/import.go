@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// importedFileHash is the hash of the cookies.json that was last imported.
+	// importedFileHash is the hash of the cookies.json that was last imported: see [Session.ImportCookiesFile].
 	importedFileHash store.Key[string] = "imported_cookies"
 	// rejectedFileHash is the hash of a cookies.json that the site rejected. That file is not tried again.
 	rejectedFileHash store.Key[string] = "dead_cookies"
@@ -28,7 +28,7 @@ const (
 
 var noWarning messages.Text
 
-var exportAgainStep = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
+var exportAgainAdvice = messages.New("Export the cookies again while logged in, or run %v.", messages.LoginCommand)
 
 type Imported struct {
 	Count int `json:"imported"`
@@ -40,7 +40,7 @@ type Imported struct {
 func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Imported, err error) {
 	jar, err := cookies.Parse(file, s.Site(), time.Now())
 	if err != nil {
-		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgainStep)
+		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgainAdvice)
 	}
 	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return imported, err
@@ -79,7 +79,7 @@ func (s *Session) usableCookies(ctx context.Context, jar []xhs.Cookie) (usable [
 	warning = messages.New("the browser refuses the cookie %.200q, which was left out", strings.Join(refused, ", "))
 	if _, ok := cookies.LoginSite(usable, s.Site()); !ok {
 		problem := xhs.Problemf("file", "the browser refuses the value of its %s cookie", cookies.SessionCookieName)
-		return nil, noWarning, xhs.Invalid(problem).Then("%v", exportAgainStep)
+		return nil, noWarning, xhs.Invalid(problem).Then("%v", exportAgainAdvice)
 	}
 	return usable, warning, nil
 }
@@ -95,7 +95,7 @@ func (s *Session) testAndReplaceCookies(ctx context.Context, jar []xhs.Cookie) e
 	}
 	if !seen.LoggedIn {
 		return xhs.Errorf(xhs.LoginRequired, "the site does not accept these cookies as a login, so they were not kept").
-			Because(xhs.ReasonExpired).Then("%v", exportAgainStep)
+			Because(xhs.ReasonExpired).Then("%v", exportAgainAdvice)
 	}
 	if err := s.replaceCookies(ctx, tested); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (s *Session) testAndReplaceCookies(ctx context.Context, jar []xhs.Cookie) e
 	return nil
 }
 
-// replaceCookies deletes the old cookies first. Otherwise the browser could hold the sessions of two accounts.
+// replaceCookies replaces all the browser's cookies with jar. If old ones were kept, it could hold the sessions of two accounts.
 func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	if err := s.CancelLogin(ctx); err != nil {
 		return err
@@ -115,7 +115,8 @@ func (s *Session) replaceCookies(ctx context.Context, jar []xhs.Cookie) error {
 	return s.browser.ReplaceCookies(ctx, jar)
 }
 
-// usesCookiesFile reports whether cookies.json applies. It belongs to the default account, and never goes into the user's own browser.
+// usesCookiesFile reports whether this session imports cookies.json.
+// The file belongs to the default account, and is never imported into the user's everyday browser ([browser.Auto]).
 func (s *Session) usesCookiesFile() bool {
 	return s.config.Account == config.DefaultAccount && s.config.Daemon.CDPURL != browser.Auto
 }

@@ -24,7 +24,7 @@ func (s *Session) PendingLogin() *www.LoginView {
 	return cmp.Or(current.shown.Load(), new(www.LoginView))
 }
 
-// RecordInput records that the user has clicked or typed in the console's view of the tab, so that a login does not time out.
+// RecordInput records a click or keystroke in the web console's view of [Session.LiveTab], so that a login does not time out.
 func (s *Session) RecordInput() { s.login.lastInputAt.Store(time.Now().UnixNano()) }
 
 // LoginTimedOut reports whether the last login timed out and nobody has logged in since.
@@ -39,7 +39,7 @@ func (s *Session) LoggedInAt() time.Time { return time.Unix(0, s.login.doneAt.Lo
 func (s *Session) PassedChallengeAt() time.Time { return time.Unix(0, s.challenges.passedAt.Load()) }
 
 // ReopenChallenge reloads the challenge's page after its tab was lost, and reports whether a challenge appeared again.
-// The account stays paused either way.
+// The challenge paused the account, and the account stays paused either way.
 func (s *Session) ReopenChallenge(ctx context.Context) (shown bool, err error) {
 	if pause := s.guard.CurrentPause(); pause == nil || pause.Reason != xhs.ReasonChallenge {
 		return false, nil

@@ -26,7 +26,8 @@ var RiskNotice = messages.New("Xiaohongshu's terms forbid unauthorised third-par
 
 const (
 	loginPollInterval = 150 * time.Millisecond
-	// A login can finish between two calls. A call within unreportedLifetime then reports "logged in", not "already logged in".
+	// A login can finish between two calls of [Session.Login].
+	// If the second call comes within unreportedLifetime of the finish, it reports "logged in", not "already logged in".
 	unreportedLifetime = time.Minute
 )
 
@@ -63,8 +64,9 @@ type loginProcess struct {
 type loginAttempt struct {
 	page *www.Login
 	view www.LoginView
-	qr   []byte
-	// shown is a copy of view whose QR code has a margin. It can be read without waiting for the login's lock.
+	// qr is view's QR code after [withMargin].
+	qr []byte
+	// shown is the latest view, with qr as its QR code. It can be read without waiting for the login's lock.
 	shown    atomic.Pointer[www.LoginView]
 	deadline time.Time
 	stop     context.CancelFunc
@@ -73,7 +75,7 @@ type loginAttempt struct {
 	sawChallenge bool
 }
 
-func (m *loginProcess) isPending() bool { return m.attempt.Load() != nil }
+func (login *loginProcess) isPending() bool { return login.attempt.Load() != nil }
 
 // Login starts a login or continues the one in progress, entering the SMS code if one is given.
 // If a login is in progress and no code is given, Login waits up to the given time for the state to change.
@@ -85,7 +87,7 @@ func (s *Session) Login(ctx context.Context, smsCode string, wait time.Duration)
 			return state, err
 		}
 	}
-	// Logging in is exempt from the budgets and the pause, but checking an existing login is not.
+	// Logging in works even if a budget is used up or the account is paused. recheckLogin gets no such exemption.
 	initial, err := s.advanceLogin(guard.Exempt(ctx), strings.Join(strings.Fields(smsCode), ""))
 	if initial.WasAlreadyLoggedIn {
 		// The login page does not show the site's warnings about the account, so read the status too.
@@ -131,8 +133,8 @@ func (s *Session) awaitLoginChange(ctx context.Context, initial LoginState, wait
 	}
 }
 
-// recheckLogin asks the site whether the known login is still valid. It makes the same read as [Session.Status], so a warning pauses
-// the account and a lost login is recorded. If the login was lost, the returned state has no step.
+// recheckLogin asks the site whether the known login is still valid. As in [Session.Status], a warning from the site pauses
+// the account, and a lost login is recorded. If the login was lost, the returned state has no step.
 func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	if err := s.login.lock(ctx); err != nil {
 		return LoginState{}, err
@@ -152,7 +154,7 @@ func (s *Session) recheckLogin(ctx context.Context) (LoginState, error) {
 	return LoginState{Step: xhs.StepDone, Profile: s.profileOf(seen.Identity), WasAlreadyLoggedIn: true}, nil
 }
 
-// takeUnreportedLogin returns, only once, a login that has just finished in the background. The caller holds the login's lock.
+// takeUnreportedLogin returns and clears any login that has just finished in the background. The caller holds the login's lock.
 func (s *Session) takeUnreportedLogin() *LoginState {
 	unreported := s.login.unreported
 	if unreported == nil || time.Since(s.login.unreportedAt) >= unreportedLifetime || !s.lastKnownLogin().LoggedIn {
@@ -163,13 +165,13 @@ func (s *Session) takeUnreportedLogin() *LoginState {
 }
 
 func (s *Session) advanceLogin(ctx context.Context, smsCode string) (LoginState, error) {
-	m := &s.login
-	if err := m.lock(ctx); err != nil {
+	login := &s.login
+	if err := login.lock(ctx); err != nil {
 		return LoginState{}, err
 	}
-	defer m.unlock()
+	defer login.unlock()
 
-	if m.isPending() {
+	if login.isPending() {
 		// If the browser was lost, so was the attempt, and a new one begins below.
 		if state, err := s.continueLogin(ctx, smsCode); xhs.ReasonOf(err) != xhs.ReasonBrowserLost {
 			return state, err
@@ -282,17 +284,17 @@ func (s *Session) watchLogin(ctx context.Context, current *loginAttempt) {
 }
 
 func (s *Session) pollLogin(ctx context.Context, current *loginAttempt) {
-	m := &s.login
-	if m.lock(ctx) != nil {
+	login := &s.login
+	if login.lock(ctx) != nil {
 		return
 	}
-	defer m.unlock()
-	if m.attempt.Load() != current {
+	defer login.unlock()
+	if login.attempt.Load() != current {
 		return
 	}
-	isUserIdle := time.Since(time.Unix(0, m.lastInputAt.Load())) > s.config.LoginTimeout
+	isUserIdle := time.Since(time.Unix(0, login.lastInputAt.Load())) > s.config.LoginTimeout
 	if isUserIdle && time.Now().After(current.deadline) {
-		m.timedOut.Store(true)
+		login.timedOut.Store(true)
 		s.endLogin(current)
 		return
 	}
@@ -301,10 +303,11 @@ func (s *Session) pollLogin(ctx context.Context, current *loginAttempt) {
 		return
 	}
 	if state, _ := s.recordLoginView(current, view, err); state.Step == xhs.StepDone {
-		m.unreported, m.unreportedAt = &state, time.Now()
+		login.unreported, login.unreportedAt = &state, time.Now()
 	}
 }
 
+// pollLoginStep polls the login in progress, and returns its step. pending is false if there is no such login, or it has just ended.
 func (s *Session) pollLoginStep(ctx context.Context) (step xhs.LoginStep, pending bool) {
 	if current := s.login.attempt.Load(); current != nil {
 		s.pollLogin(guard.Exempt(ctx), current)

@@ -56,9 +56,9 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 		result = s.logOutOnSite(ctx)
 	}
 	if hasUnimportedLogin {
-		result = NotConfirmed // The site has ended the browser's login at most, and not the file's.
+		result = NotConfirmed // The login in the file may still be valid, even if the site ended the browser's login.
 	}
-	// The browser profile also holds the site's storage and cached pages, which are user data too.
+	// Erase the browser's whole profile folder, not just the cookies. The site's storage and cached pages are user data too.
 	err := s.browser.Erase()
 	if s.usesCookiesFile() {
 		if removeErr := os.Remove(s.config.NodeJSCookiesFile()); !errors.Is(removeErr, fs.ErrNotExist) {

@@ -16,7 +16,8 @@ func withMargin(qrPNG []byte) []byte {
 	if err != nil {
 		return qrPNG
 	}
-	scaledSize := source.Bounds().Size().Mul(max(1, maxWidth/source.Bounds().Dx()))
+	scale := max(1, maxWidth/source.Bounds().Dx())
+	scaledSize := source.Bounds().Size().Mul(scale)
 	canvas := image.NewGray(image.Rect(0, 0, scaledSize.X+2*margin, scaledSize.Y+2*margin))
 	draw.Draw(canvas, canvas.Bounds(), image.White, image.Point{}, draw.Src)
 	draw.NearestNeighbor.Scale(canvas, canvas.Bounds().Inset(margin), source, source.Bounds(), draw.Over, nil)

@@ -1,4 +1,4 @@
-// Package session manages an account's browser and login, and supervises the drivers.
+// Package session manages an account's browser and login, and supervises the drivers (the code that operates the site's pages).
 package session
 
 import (
@@ -88,6 +88,7 @@ func (s *Session) Close() {
 	s.browser.Close()
 }
 
+// Busy reports whether a login is in progress, or a page is being kept open for the user to act on.
 func (s *Session) Busy() bool { return s.login.isPending() || s.challenges.openCount.Load() > 0 }
 
 func (s *Session) BrowserRunning() bool { return s.browser.IsRunning() }
@@ -107,7 +108,7 @@ func (s *Session) LastUser() (id string, loggedIn bool) {
 	return k.Identity.UserID, k.LoggedIn
 }
 
-// User returns the logged-in user's id. It contacts the site only if the id is not known.
+// User returns the logged-in user's id. It contacts the site only if nobody is known to be logged in.
 func (s *Session) User(ctx context.Context) (id string, err error) {
 	if err := s.identifyLock.lock(ctx); err != nil {
 		return "", err
@@ -134,7 +135,8 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 		return err
 	}
 	if creatorUserID := s.lastKnownLogin().CreatorUserID; creatorUserID != "" && creatorUserID != userID {
-		// In the user's own browser, SignOut fails with NotAllowed. That is safe, since the driver refuses the wrong account itself.
+		// SignOut fails with NotAllowed in the user's everyday browser, whose cookies are never changed.
+		// Ignoring that is safe, since the creator driver itself refuses to work in another user's session.
 		if err := s.Creator.SignOut(ctx); err != nil && !xhs.IsKind(err, xhs.NotAllowed) {
 			return err
 		}

@@ -24,7 +24,7 @@ type Status struct {
 	CreatorLoggedIn *bool    `json:"creatorLoggedIn,omitempty" about:"absent until the creator site has been visited"`
 	Limits
 	LoginStep xhs.LoginStep `json:"loginStep,omitempty" about:"What a login in progress is waiting for"`
-	// WhyUnchecked is set if the profile is cached. It says why the site was not contacted.
+	// WhyUnchecked says why the site was not contacted, if a pause or a budget prevented it. Profile is then the last known one.
 	WhyUnchecked error `json:"-"`
 }
 

@@ -20,7 +20,8 @@ type supervisor struct{ *Session }
 func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 	switch {
 	case guard.IsExempt(ctx):
-		// This is a login or a logout. Pages that are still open will get errors from it, which must not be taken for warnings.
+		// This is a login or a logout, which makes the requests of pages that are still open fail.
+		// Stop tracking those pages, so that checkOpenPages does not take the failures for warnings from the site.
 		s.openPages.Clear()
 	case s.isDisconnected():
 		return wire.ErrLoggedOut("")
@@ -43,7 +44,7 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 		s.updateKnownLogin(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
 	}
 	err = s.guard.PauseIfWarning(ctx, s.explainHeadlessBlock(err))
-	// The driver sets this condition only when it leaves a sign-in for the user to finish.
+	// IsUserDone is set only when the creator site's driver leaves a sign-in for the user to finish.
 	if p.IsUserDone != nil {
 		s.watchSignIn(p, release)
 		return err
@@ -60,7 +61,7 @@ func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), er
 	return err
 }
 
-// challenges tracks the pages that are kept on screen for the user: challenges, and sign-ins to the creator site.
+// challenges tracks the pages that are kept on screen for the user: challenges (such as captchas), and sign-ins to the creator site.
 type challenges struct {
 	lifetime  context.Context
 	end       context.CancelFunc
@@ -72,7 +73,7 @@ type challenges struct {
 	stopSignInWatcher atomic.Pointer[func()]
 }
 
-// watchChallenge keeps a challenge page open until the pause ends. It lifts the pause if the user passes the challenge.
+// watchChallenge keeps a challenge page open for as long as the account is paused. It lifts the pause if the user passes the challenge.
 func (s *Session) watchChallenge(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithCancel(c.lifetime)
@@ -94,7 +95,7 @@ func (s *Session) watchChallenge(p *site.Page, release func()) {
 }
 
 // watchSignIn keeps an unfinished sign-in to the creator site open for the user, until the login timeout.
-// It first stops watching any earlier sign-in. A sign-in is not a warning, so the account is not paused.
+// It first stops watching any earlier sign-in. Unlike a challenge, a sign-in does not pause the account.
 func (s *Session) watchSignIn(p *site.Page, release func()) {
 	c := &s.challenges
 	ctx, stop := context.WithTimeout(c.lifetime, s.config.LoginTimeout)
@@ -115,7 +116,7 @@ func (s *Session) watchSignIn(p *site.Page, release func()) {
 }
 
 // explainHeadlessBlock adds the likely cause and fix to err, if the site has blocked a browser that has no window.
-// The fix goes in the error's message as well, since a pause stores the message but not the next step.
+// The fix goes in the error's message, not only in its next step ([xhs.Error.Then]), since a [guard.Pause] stores only the message.
 func (s *Session) explainHeadlessBlock(err error) error {
 	if xhs.ReasonOf(err) != xhs.ReasonAddressBlocked || s.browser.HasWindow() {
 		return err
