@@ -39,7 +39,7 @@ type Finding struct {
 }
 
 // Server tests a running server: first /health, then a handshake and tools/list over each HTTP transport.
-// The URL may end in /mcp or /sse. Server calls no tool, and stops early only if there is no response at all.
+// The URL may end in /mcp or /sse. Server calls no tool. It skips the remaining steps only if a step gets no response at all.
 func Server(ctx context.Context, rawURL, token string) []Finding {
 	base, ok := baseURL(rawURL)
 	if !ok {
@@ -129,7 +129,7 @@ func checkSSE(ctx context.Context, client *http.Client, endpoint string) (messag
 	return checkTools(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client})
 }
 
-// checkTools lists the tools. It uses a version of MCP that has sessions, because those are what a proxy most often breaks.
+// checkTools lists the tools. It uses a version of MCP that has sessions, because sessions are what a proxy most often breaks.
 func checkTools(ctx context.Context, transport mcp.Transport) (messages.Text, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "xhs-check", Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: lastVersionWithSessions})
@@ -226,7 +226,7 @@ func printable(text string) string {
 	}, text))
 }
 
-// printableError wraps an error for use as a message argument, since the error may quote the server.
+// printableError is a message argument that passes another package's error through [printable], since the error may quote the server.
 type printableError struct{ error }
 
 func (e printableError) Unwrap() error { return e.error }
