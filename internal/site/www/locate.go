@@ -45,9 +45,12 @@ func (d *Driver) locateComment(ctx context.Context, p *site.Page, opened *opened
 		return nil, err
 	}
 	threads, rootID := opened.comments, d.cache().notes.rootOf(id) // rootID is the id of the comment's thread, or "" if that is not known.
-	for range maxLocateRequests {
+	for requestCount := 0; ; requestCount++ {
 		if comment, thread := opened.findComment(id); comment != nil {
 			return thread, nil
+		}
+		if requestCount == maxLocateRequests {
+			break
 		}
 		// Find the first thread whose unloaded replies could include the comment.
 		collapsedIndex := slices.IndexFunc(threads.Items, func(thread xhs.Comment) bool {

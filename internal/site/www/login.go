@@ -88,7 +88,7 @@ func (l *Login) Restart(ctx context.Context) (LoginView, error) {
 	if _, err := p.TryClick(ctx, l.d.table.Login.Open); err != nil {
 		return l.view, err
 	}
-	err := p.Wait(ctx, messages.New("waiting for the login code"), showsStep)
+	err := p.Wait(ctx, messages.New("waiting for the QR code"), showsStep)
 	return l.view, err
 }
 
