@@ -25,7 +25,7 @@ func (g *Gateway) account() xhs.Account {
 	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.DatabaseFile()).Identity.Nickname}
 }
 
-// nameAccountInHandshake is middleware that helps a model tell the servers of two accounts apart.
+// nameAccountInHandshake is middleware that helps a model tell the servers of two accounts apart. It also declares the views extension.
 // It reads the nickname for each handshake, since the login can change while the server runs.
 func (g *Gateway) nameAccountInHandshake(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
@@ -92,7 +92,7 @@ var accountKeyPattern = xhs.LazyRegexp(`(?i)^account(?:[_-]?(?:name|id))?$`)
 
 func isAccountKey(key string) bool { return accountKeyPattern().MatchString(key) }
 
-// refersTo reports whether a JSON value names the account, as "NAME", "NICKNAME" or {"name": "NAME"}. An empty value counts too.
+// refersTo reports whether a JSON value names the account, as "NAME", "NICKNAME" or {"name": "NAME"}. It is also true for "" and null.
 func refersTo(value json.RawMessage, account xhs.Account) bool {
 	var named xhs.Account
 	if json.Unmarshal(value, &named.Name) != nil {

@@ -26,7 +26,7 @@ const (
 // fitResult shrinks a result to fit [protocol.MaxResultBytes], and warns of what was cut.
 // Text has priority over pictures, and pictures are scaled down before any is left out.
 func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
-	isApprovalForm := r.RequestState != ""
+	isApprovalForm := r.RequestState != "" // See [Gateway.askForApproval].
 	if isApprovalForm || wireSize(r) <= protocol.MaxResultBytes {
 		return r
 	}
@@ -47,16 +47,16 @@ func fitResult(r *mcp.CallToolResult) *mcp.CallToolResult {
 	}
 	_ = json.Unmarshal(object, &commonKeys) // Every result has these keys.
 	commonKeys.Warnings = slices.Concat(commonKeys.Warnings, warnings, pictureWarnings)
-	return rebuild(pictures, commonKeys, object) // If a key is in both parts, the first part wins.
+	return rebuild(pictures, commonKeys, object) // commonKeys comes first, so its warnings replace those in object.
 }
 
-// wireSize returns an upper bound on a value's encoded size.
+// wireSize returns an upper bound on a value's size as sent. json.Marshal escapes <, > and &, which the SDK's encoder does not.
 func wireSize(value any) int {
 	encoded, _ := json.Marshal(value) // Results and their parts always encode.
 	return len(encoded)
 }
 
-// fitObject shortens a JSON object until it fits. That is rarely needed, since tools return long lists in small pages.
+// fitObject shortens a JSON object until it fits. That is rarely needed, since tools paginate long lists.
 func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, warnings []string) {
 	if len(object) <= protocol.MaxResultBytes && fits(object) {
 		return object, nil
@@ -108,7 +108,7 @@ func fitPictures(originals []xhs.Picture, room int) (pictures []xhs.Picture, war
 	longest := longestSide(originals)
 	side := longest
 	for size := picturesSize(pictures); size > room && side > minLongSide; size = picturesSize(pictures) {
-		// A JPEG's size is roughly proportional to its area. Aiming 10% lower saves an iteration.
+		// A JPEG's size is roughly proportional to its area. Making the side a further 10% shorter saves an iteration.
 		areaRatio := float64(max(room, 0)) / float64(size)
 		side = max(minLongSide, int(0.9*float64(side)*math.Sqrt(areaRatio)))
 		for i, picture := range originals {

@@ -21,7 +21,7 @@ func prefersStructuredContent[P mcp.Params](request *mcp.ServerRequest[P]) bool 
 	return request.Extra != nil && strings.HasPrefix(request.Extra.Header.Get("User-Agent"), codexClientName)
 }
 
-// dropPictureSchemas removes the output schemas of tools that attach pictures.
+// dropPictureSchemas removes the output schemas of tools that attach pictures. See [prefersStructuredContent].
 // MCP allows a result without structuredContent only if its tool has no output schema.
 func dropPictureSchemas(list *mcp.ListToolsResult) {
 	for i, listed := range list.Tools {

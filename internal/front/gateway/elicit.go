@@ -23,21 +23,22 @@ type Approver interface {
 
 const (
 	approvalField = "approve"
-	// waitAfterDecision is how long the call waits for a job that the user has just decided on.
+	// waitAfterDecision is how long a tool call waits for its job to finish, once the user has answered the form.
 	waitAfterDecision = 40 * time.Second
 )
 
 // question is an approval request that the user has not answered yet.
 type question struct {
 	tool, jobID string
-	// correctionCount is how often the write had been corrected when the form was shown. The answer applies only to that version.
+	// correctionCount is how many times the user had corrected the job's text when the form was shown.
+	// The answer applies only to that version of the text.
 	correctionCount int
 }
 
 // askForApproval replaces the result of a write that awaits approval with an elicitation form, if the client supports forms.
 func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolRequest, result *mcp.CallToolResult) *mcp.CallToolResult {
 	t, capabilities := catalogue.Lookup(request.Params.Name), request.ClientCapabilities()
-	if g.Approver == nil || t == nil || t.Effect.JobAction == "" || !showsForms(capabilities) {
+	if g.Approver == nil || t == nil || !writesToSite(t) || !showsForms(capabilities) {
 		return result
 	}
 	job := protocol.DecodeResult[catalogue.JobFields](result)
@@ -48,7 +49,7 @@ func (g *Gateway) askForApproval(ctx context.Context, request *mcp.CallToolReque
 	if err != nil {
 		return withWarning(result, g.Config.Audience.Say("The form for the user's approval could not be shown: %v.", xhs.AsError(err)))
 	}
-	// The client sends the request state back and could change it. So the state is only a random key to data held in this process.
+	// The client returns RequestState with its answer, and could alter it. So it is only a random key to data held in this process.
 	requestState := rand.Text()
 	g.openQuestions.Store(requestState, question{tool: t.Name, jobID: job.JobID, correctionCount: shown.Corrections})
 	time.AfterFunc(g.Config.Daemon.ApprovalTimeout, func() { g.openQuestions.Delete(requestState) })
@@ -95,7 +96,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 			"The client gave neither a yes nor a no, and may not have asked the user, so the job is still waiting for approval. "+
 				"If the user does not want it, cancel it with %v.", messages.Cancel.With("job_id", q.jobID)))}
 	} else if err := g.Approver.Decide(ctx, decision); err != nil {
-		// Still report the job: it may have been decided elsewhere, and a failure here could make the caller send the write again.
+		// Only warn, since the job may have been decided elsewhere, and an error could make the caller send the write again.
 		e := xhs.AsError(err)
 		call.Caller.Warnings = []string{g.Config.Audience.Say("Recording the user's answer in the form failed: %v. %v", e.Message, e.Next)}
 	} else {

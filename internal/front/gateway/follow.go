@@ -18,17 +18,17 @@ const (
 	MaxWait = 45 * time.Second
 )
 
-// CallToEnd is like [Gateway.Call], but follows a pending job. Whenever the job is still pending, nextWait says how much longer to wait.
+// CallToEnd is like [Gateway.Call], but keeps asking about a write's job while it is pending. nextWait says how long to wait each time.
 // If nextWait returns less than a second, CallToEnd returns the pending result.
 func (g *Gateway) CallToEnd(
 	ctx context.Context, request protocol.Request, nextWait func(catalogue.PendingJob) time.Duration,
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
-	// Converting many photos can take longer than one call may. The finished ones are kept, so each retry makes progress.
+	// Converting many photos can take longer than one call is allowed. Converted photos are kept, so each retry makes progress.
 	for i := 0; i < maxConversionRetries && xhs.ReasonOf(protocol.ResultError(result)) == xhs.ReasonConverting; i++ {
 		result = g.Call(ctx, request)
 	}
-	if t := catalogue.Lookup(request.Name); t == nil || t.Effect.JobAction == "" {
+	if t := catalogue.Lookup(request.Name); t == nil || !writesToSite(t) {
 		return result
 	}
 	first := protocol.DecodeResult[catalogue.PendingJob](result)

@@ -29,7 +29,7 @@ type Backend interface {
 	Call(context.Context, protocol.Request) (*mcp.CallToolResult, error)
 }
 
-// Gateway offers the catalogue to one process's clients, or to its command line.
+// Gateway offers the catalogue's tools to one process's clients, or to its command line.
 type Gateway struct {
 	Config  *config.Config
 	Backend Backend
@@ -42,7 +42,7 @@ type Gateway struct {
 	// AllowsLAN lets a link to a draft be opened by a phone on the local network, even if the phone_link setting is off.
 	// It is set when the user asks for the link in their own terminal.
 	AllowsLAN bool
-	// UnknownToolAdvice, if set, says what to do about a tool name that is not ours. The advice may be empty.
+	// UnknownToolAdvice, if set, says what to do about a tool name that is not in the catalogue. The advice may be empty.
 	UnknownToolAdvice func(tool string) messages.Text
 	// Revoked, if set, is a context that is cancelled when APIClient is revoked.
 	Revoked context.Context
@@ -79,8 +79,11 @@ func (g *Gateway) CheckAllowed(t *catalogue.Tool) error {
 	return cmp.Or(t.CheckClient(g.APIClient.Permissions), checkSettings(g.Config, t), checkSettings(clientToolsets, t))
 }
 
+func writesToSite(t *catalogue.Tool) bool { return t.Effect.JobAction != "" }
+
+// checkSettings returns an error if the tool is disabled by read-only mode or by the choice of toolsets.
 func checkSettings(c *config.Config, t *catalogue.Tool) error {
-	if c.Policy.ReadOnly && t.Effect.JobAction != "" {
+	if c.Policy.ReadOnly && writesToSite(t) {
 		return config.ErrReadOnly()
 	}
 	isOffered := t.Toolset == "" || len(c.Toolsets) == 0 || slices.Contains(c.Toolsets, t.Toolset)
@@ -112,16 +115,16 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	if err != nil {
 		reply := g.Reply()
 		reply.Audience = g.audienceOf(t, request)
-		if t.Effect.JobAction != "" {
+		if writesToSite(t) {
 			reply.Account = g.account()
 		}
 		result = t.ErrorResult(reply, err)
 	}
-	object := g.withoutPaths(protocol.ResultJSON(result))
+	resultJSON := g.withoutPaths(protocol.ResultJSON(result))
 	attachments := result.Content[min(1, len(result.Content)):] // The first item is the JSON text, which is replaced.
-	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(object)}}, attachments)
-	// Pass the JSON on without decoding it, which would round large numbers and reorder keys.
-	return &mcp.CallToolResult{Content: content, StructuredContent: object, IsError: result.IsError}
+	content := slices.Concat([]mcp.Content{&mcp.TextContent{Text: string(resultJSON)}}, attachments)
+	// Pass the JSON on as it is. Decoding it would round large numbers and reorder keys.
+	return &mcp.CallToolResult{Content: content, StructuredContent: resultJSON, IsError: result.IsError}
 }
 
 // forward applies the policy, normalises the arguments and describes the caller, and then calls [Gateway.send].
@@ -176,15 +179,16 @@ func (g *Gateway) phoneLink() config.PhoneLink {
 // If that file is unreadable, tools that write to the site fail, and the others may read no local media.
 func (g *Gateway) policyFor(t *catalogue.Tool) (config.Policy, error) {
 	current, err := g.Config.Reload()
-	if err != nil && t.Effect.JobAction == "" {
-		current, err = &config.Config{Policy: config.Policy{}.ForRemoteClients()}, nil
+	if err != nil && !writesToSite(t) {
+		noLocalMedia := config.Policy{}.ForRemoteClients()
+		current, err = &config.Config{Policy: noLocalMedia}, nil
 	}
 	if err != nil {
 		return config.Policy{}, err
 	}
 	policy := g.Config.Policy.Intersect(current.Policy)
 	err = cmp.Or(g.CheckAllowed(t), checkSettings(current, t))
-	if err == nil && t.Effect.JobAction != "" {
+	if err == nil && writesToSite(t) {
 		err = current.CheckMistypedRestrictions(policy)
 	}
 	return policy, err

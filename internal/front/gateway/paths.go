@@ -35,10 +35,10 @@ func (g *Gateway) withoutPaths(value json.RawMessage) json.RawMessage {
 }
 
 // pathFilter drops the values that are paths on this machine, and masks the paths in the product's own messages.
-// It does not change text from the site, which may quote a path.
+// It masks nothing in text from the site, even if that text quotes a path.
 type pathFilter struct {
 	// roots are the paths that the server is known to use, such as its data folder, longest first.
-	// A root is recognised even if it has spaces or is as short as /tmp, unlike other paths.
+	// Unlike other paths, a root is recognised even if it has spaces or is as short as /tmp.
 	roots []string
 	// quotedPath and barePath match a path in a message, with and without quotes around it.
 	// Their groups are the character before the path, the root (or ""), and the rest of the path.
@@ -70,19 +70,19 @@ func newPathFilter(knownPaths []string) *pathFilter {
 		patterns = append(patterns, regexp.QuoteMeta(strings.ToValidUTF8(root, "\uFFFD")))
 	}
 	const (
-		// A slash that follows a word or another slash is part of a URL or of prose.
+		// precedingChar is what may come before a path. A slash that follows a word or another slash is part of a URL or of prose.
 		precedingChar = `(^|[^\pL\pN_./\\…-])`
 		pathChar      = `[^\s"'\x60(),;，。：；（）“”]`
-		// A path under no known root must have at least two elements, so that a route such as /files does not match.
+		// unknownRoot is the start of any other path: /folder/, C:\ or \\server. The second slash excludes a route such as /files.
 		unknownRoot = `/[^/\s]+/|[A-Za-z]:[/\\]|\\\\\w`
 		// A path without quotes continues after a space if the words lead to a slash and a file name, as in "Client Work/a.jpg".
-		// A file extension, or the punctuation that ends a clause, shows that the words are not a folder's name.
+		// Those words may contain a dot only before a digit, and no punctuation that ends a clause. \x60 is a backtick.
 		folderChar   = `[^/\\"\x60\n.:;，。：；]`
 		spacedFolder = `(?:` + folderChar + `|\.\d)*[\pL\pN\pS)）\]】][/\\]`
 		folders      = `(?:` + spacedFolder + `|` + pathChar + `*[/\\])*`
 		fileName     = pathChar + `*\.\w` + pathChar + `*`
 	)
-	// An empty pattern would match anywhere. So add an alternative that never matches, in case there are no roots.
+	// With no roots the pattern would be empty and match anywhere. So add NUL as an alternative, which no path contains.
 	knownRoot := strings.Join(append(patterns, `\x00`), "|")
 	f.quotedPath = regexp.MustCompile(`(")(?:(` + knownRoot + `)|` + unknownRoot + `)((?:[^"\\\n]|\\.)*)`)
 	f.barePath = regexp.MustCompile(
@@ -112,15 +112,15 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 // filterMembers filters each member of an object or a list. A list's items inherit the list's key.
 func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMessage bool) json.RawMessage {
 	var kept [][]byte
-	add := func(label []byte, key string, member json.RawMessage) {
+	add := func(keyAndColon []byte, key string, member json.RawMessage) {
 		if filtered, keep := f.filter(member, key, isMessage || slices.Contains(messageKeys, key)); keep {
-			kept = append(kept, append(label, filtered...))
+			kept = append(kept, append(keyAndColon, filtered...))
 		}
 	}
 	if container[0] == '{' {
 		for key, member := range xhs.JSONMembers(container) {
-			label, _ := xhs.EncodeJSON(key)
-			add(append(label, ':'), key, member)
+			quotedKey, _ := xhs.EncodeJSON(key)
+			add(append(quotedKey, ':'), key, member)
 		}
 	} else {
 		var items []json.RawMessage
@@ -129,10 +129,12 @@ func (f *pathFilter) filterMembers(container json.RawMessage, key string, isMess
 			add(nil, key, item)
 		}
 	}
-	return slices.Concat(container[:1], bytes.Join(kept, []byte(",")), container[len(container)-1:])
+	openingBracket, closingBracket := container[:1], container[len(container)-1:]
+	return slices.Concat(openingBracket, bytes.Join(kept, []byte(",")), closingBracket)
 }
 
 // isPath reports whether the whole value is a path under a known root, rather than a sentence that begins with such a path.
+// A value with a space after the root counts as a sentence, unless its key suggests a path.
 func (f *pathFilter) isPath(text, key string) bool {
 	return slices.ContainsFunc(f.roots, func(root string) bool {
 		rest, found := strings.CutPrefix(text, root)
@@ -152,7 +154,7 @@ func maskMatches(pathPattern *regexp.Regexp, message string) string {
 		before, root, rest := groups[1], groups[2], groups[3]
 		path := strings.TrimRight(rest, ".:")
 		punctuation := rest[len(path):]
-		if root == "" {
+		if root == "" { // The start of the path is not in rest, and fileNamePattern needs a slash before the name.
 			path = "/" + path
 		}
 		if name := fileNamePattern().FindStringSubmatch(path); name != nil {

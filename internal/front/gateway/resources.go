@@ -58,9 +58,10 @@ func (g *Gateway) registerResources(server *mcp.Server) {
 	}
 }
 
-// maxResourceBytes is enough for a card or a photo. Videos must be fetched with GET /files.
+// maxResourceBytes is enough for a picture, such as a rendered text card or a photo. Videos must be fetched with GET /files.
 const maxResourceBytes = 8 << 20
 
+// UploadStore returns the API client's file store, or the user's own if this gateway has no API client.
 func (g *Gateway) UploadStore() files.Store {
 	return files.Store(g.Config.UploadStoreDir(cmp.Or(g.APIClient, new(access.APIClient)).ID))
 }
@@ -92,7 +93,7 @@ type cookieFile struct {
 	LastModified int64  `json:"lastModified,omitempty"`
 }
 
-// cookieFile describes the Node.js program's cookies.json if that exists, and otherwise our own copy of the browser's cookies.
+// cookieFile describes the earlier Node.js version's cookies.json if that exists, and otherwise our copy of the browser's cookies.
 func (g *Gateway) cookieFile() cookieFile {
 	for _, path := range []string{g.Config.NodeJSCookiesFile(), g.Config.CookieJarFile()} {
 		if info, err := os.Stat(path); err == nil {

@@ -14,11 +14,11 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// jobStateTimeout is how long the daemon has to report a job's state after its API client was revoked.
+// jobStateTimeout is how long the daemon has to report a job's state after the job's API client was revoked.
 // In that time the daemon cancels the job, unless the write has already been sent to the site.
 const jobStateTimeout = 3 * time.Second
 
-// send forwards a call to the daemon. If a job may still be running, a failure is reported as an unknown outcome.
+// send forwards a call to the daemon. If a call that has a job gets no response, send reports the job's outcome as unknown.
 func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.Request) (*mcp.CallToolResult, error) {
 	if g.isRevoked() {
 		return nil, errRevoked()
@@ -52,7 +52,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 
 // jobIDOf returns the id of the job that a call creates or refers to, if any.
 func jobIDOf(t *catalogue.Tool, request protocol.Request) string {
-	if t.Effect.JobAction != "" {
+	if writesToSite(t) {
 		return xhs.JobID(request.Caller.CallID)
 	}
 	var named struct {
@@ -76,7 +76,7 @@ func errRevoked() error {
 
 func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }
 
-// untilRevoked returns a context that ends when the client is revoked. For a call that has a job, it ends [jobStateTimeout] later.
+// untilRevoked returns a context that ends when the client is revoked. If hasJob is set, that end is delayed by [jobStateTimeout].
 func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
 	if g.Revoked == nil {

@@ -17,13 +17,13 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// A view is an HTML page that a client shows in place of a tool's result. The MCP Apps extension defines its id and MIME type.
+// A view is an HTML page that a client shows in place of a tool's result. Views come from the MCP Apps extension.
 const (
-	viewsExtension = "io.modelcontextprotocol/ui"
-	viewType       = "text/html;profile=mcp-app"
+	viewsExtension = "io.modelcontextprotocol/ui" // the extension's id
+	viewMIMEType   = "text/html;profile=mcp-app"
 )
 
-// viewFiles holds the page frame that all views share, and one script per view.
+// viewFiles holds the HTML, CSS and host.js that all views share, and one script per view.
 //
 //go:embed views
 var viewFiles embed.FS
@@ -57,10 +57,10 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 		}
 		// meta lists no allowed domains, so the client gives the view no network access.
 		meta := mcp.Meta{"ui": map[string]bool{"prefersBorder": true}}
-		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewType, Meta: meta},
+		server.AddResource(&mcp.Resource{URI: t.View.URI(), Name: t.Title, MIMEType: viewMIMEType, Meta: meta},
 			func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 				page, err := viewPage(t.View)
-				contents := &mcp.ResourceContents{URI: t.View.URI(), MIMEType: viewType, Text: page, Meta: meta}
+				contents := &mcp.ResourceContents{URI: t.View.URI(), MIMEType: viewMIMEType, Text: page, Meta: meta}
 				return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, err
 			})
 	}
@@ -68,7 +68,7 @@ func (g *Gateway) registerViews(server *mcp.Server) {
 
 // viewPage builds a view from embedded files only. The client sends the tool's result to the page later.
 func viewPage(view catalogue.View) (string, error) {
-	files, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css")
+	pageTemplate, err := template.ParseFS(viewFiles, "views/page.html", "views/page.css")
 	hostScript, hostErr := viewFiles.ReadFile("views/host.js")
 	viewScript, viewErr := viewFiles.ReadFile("views/" + string(view) + ".js")
 	if err := errors.Join(err, hostErr, viewErr); err != nil {
@@ -76,16 +76,16 @@ func viewPage(view catalogue.View) (string, error) {
 	}
 	script := string(hostScript) + string(viewScript)
 	var page strings.Builder
-	err = files.Execute(&page, struct{ Script, Translations string }{script, translationsFor(script)})
+	err = pageTemplate.Execute(&page, struct{ Script, Translations string }{script, translationsFor(script)})
 	return page.String(), err
 }
 
 // sayCallPattern finds a script's translatable messages, which are written as say("…").
 var sayCallPattern = xhs.LazyRegexp(`\bsay\("([^"]*)"`)
 
-// translationsFor returns a script's messages in every language, as JSON. The view picks one, since only it knows the client's language.
+// translationsFor returns a script's messages in every language, as JSON. Only the view knows which language the client uses.
 func translationsFor(script string) string {
-	ids := []string{catalogue.RiskNotice.String()}
+	ids := []string{catalogue.RiskNotice.String()} // login.js gets this message from a result, so sayCallPattern does not find it.
 	for _, match := range sayCallPattern().FindAllStringSubmatch(script, -1) {
 		ids = append(ids, match[1])
 	}
@@ -107,7 +107,7 @@ func translationsFor(script string) string {
 func moveOrDropViews(list *mcp.ListResourcesResult, showsViews bool) {
 	var views, others []*mcp.Resource
 	for _, r := range list.Resources {
-		if r.MIMEType != viewType {
+		if r.MIMEType != viewMIMEType {
 			others = append(others, r)
 		} else if showsViews {
 			views = append(views, r)

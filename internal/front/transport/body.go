@@ -80,7 +80,7 @@ func ReadJSON(w http.ResponseWriter, r *http.Request) (body []byte, done func(),
 	return body, done, ok
 }
 
-// read returns a body and the bytes that it reserved from the budget. The caller must release them, even after an error.
+// read returns a body and how much of the budget was reserved for it. The caller must release that amount, even after an error.
 func (b bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, reservedBytes int64, err error) {
 	if r.ContentLength > maxMessageBytes {
 		return nil, 0, errTooLarge
@@ -130,7 +130,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 type timeoutReader struct {
 	body       io.Reader
 	connection *http.ResponseController
-	// due is the deadline for the next byte. Each byte that arrives extends it, at minBodyRate.
+	// due is when the body will count as too slow if no more of it arrives. Every minBodyRate bytes move it one second later.
 	due time.Time
 }
 
@@ -149,7 +149,7 @@ func (r *timeoutReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into)
 	r.due = r.due.Add(time.Duration(n) * time.Second / minBodyRate)
 	if err == nil || err == io.EOF {
-		// net/http keeps reading to detect a disconnect, and an expired deadline would look like one. So clear the deadline.
+		// Clear the deadline. net/http goes on reading after the body, and would take an expired deadline for a disconnect.
 		_ = r.connection.SetReadDeadline(time.Time{})
 	}
 	return n, err

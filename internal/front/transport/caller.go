@@ -17,8 +17,8 @@ const (
 	baseHeader   = "Xhs-Base"   // the URL at which the client reaches the server
 )
 
-// forwardingHeaders are prefixes of the headers that proxies and tunnels add.
-var forwardingHeaders = []string{
+// forwardingHeaderPrefixes match the names of the headers that proxies and tunnels add.
+var forwardingHeaderPrefixes = []string{
 	"forwarded", "x-forwarded-", "x-original-", "x-real-ip", "x-client-ip", "true-client-ip",
 	"via", "cf-connecting-ip", "cf-ray", "tailscale-",
 }
@@ -39,11 +39,13 @@ func remoteReason(r *http.Request) string {
 		return "through a proxy or a tunnel"
 	}
 	for name := range r.Header {
-		if slices.ContainsFunc(forwardingHeaders, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) }) {
+		name = strings.ToLower(name)
+		if slices.ContainsFunc(forwardingHeaderPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 			return "through a proxy or a tunnel"
 		}
 	}
-	if isOwnProcess, canCheck := r.Context().Value(peerCheckKey{}).(func() bool); canCheck && !isOwnProcess() {
+	peerIsOwnProcess, canCheck := r.Context().Value(peerCheckKey{}).(func() bool) // See [withPeerCheck].
+	if canCheck && !peerIsOwnProcess() {
 		return "from another user's process"
 	}
 	return ""

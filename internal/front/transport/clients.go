@@ -16,7 +16,8 @@ import (
 
 // Client is an authenticated caller of the HTTP server, with the tools and routes that it may use.
 type Client struct {
-	// ID is an API client's id. It is empty for the server's owner, who sends the server's own token or, if it has none, calls locally.
+	// ID is an API client's id, or empty for the server's owner.
+	// The owner is whoever sends the server's own token or, on a local server without a token, makes a local request.
 	ID     string
 	Server *mcp.Server
 	// Routes serves /files, /tools, /openapi.json and [CompatRoutePrefix].
@@ -28,7 +29,7 @@ type Client struct {
 // Clients provides the API clients, the REST routes and OAuth.
 type Clients interface {
 	OwnerRoutes() http.Handler
-	// Admit returns the API client that a token belongs to, or nil. isClientToken says whether the token has the format of a client's.
+	// Admit returns the API client that a token belongs to, or nil. isClientToken says whether it looks like an API client's token.
 	Admit(ctx context.Context, token string) (_ *Client, isClientToken bool, _ error)
 	// IsEnabled reports whether any API client has a token or can get one.
 	IsEnabled() bool
@@ -41,7 +42,7 @@ type Clients interface {
 // SessionStore saves sessions across a restart.
 type SessionStore interface {
 	Save(id, clientID string, handshake json.RawMessage) error
-	// Find returns nil unless the client has such a session.
+	// Find returns a session's saved handshake, or nil if the client has no session with that id.
 	Find(id, clientID string) (json.RawMessage, error)
 	Drop(id string) error
 }
@@ -59,7 +60,7 @@ type authMiddleware struct {
 }
 
 // revokedTimeout is how long a revoked client's running calls have to finish.
-// The tool handlers stop those calls themselves. Closing the connection at once would hide whether a write was sent.
+// The tool handlers stop those calls themselves, and need the connection to tell the client whether a write reached the site.
 const revokedTimeout = 10 * time.Second
 
 // UntilRevoked cancels a request as soon as its client is revoked. It is for requests that are not tool calls, such as uploads.
@@ -73,7 +74,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// admit identifies a request's client by its token, and puts the client in the request's context. It refuses any other request.
+// admit identifies a request's client by its token, and puts the client in the request's context. It refuses an unknown caller.
 func (m authMiddleware) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		whyRemote := remoteReason(r)
@@ -135,7 +136,7 @@ func (m authMiddleware) identify(r *http.Request, whyRemote string) (_ *Client, 
 	return m.owner, "", nil
 }
 
-// challenge returns the authentication challenge. If OAuth is on, it points to the metadata for the transport that the client used.
+// challenge returns the WWW-Authenticate header. If OAuth is on, the header points to the OAuth metadata for the requested endpoint.
 func (m authMiddleware) challenge(r *http.Request) string {
 	if m.clients == nil || m.clients.OAuth() == nil {
 		return "Bearer"

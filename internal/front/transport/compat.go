@@ -16,11 +16,12 @@ type CompatResponses struct {
 	Health, Unauthorized []byte
 }
 
-// forScripts adapts a sessionless /mcp handler to scripts. They parse every response as plain JSON, whatever their Accept header says.
-// Some scripts fail without a session id, and others send an expired id. So a request without an id gets one, and no id is checked.
+// forScripts adapts a sessionless /mcp handler to the scripts that use compatibility mode.
+// They parse every response as plain JSON, whatever their Accept header says. Some fail unless they are given a session id,
+// and others send an expired id. So a request without an id gets a made-up id in its response, and any id that is sent is ignored.
 func forScripts(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < versionSessionless {
+		if r.Header.Get(sessionHeader) == "" && r.Header.Get(versionHeader) < firstVersionWithoutSessions {
 			w.Header().Set(sessionHeader, uuid.NewString())
 		}
 		r.Header.Del(sessionHeader)
@@ -30,8 +31,8 @@ func forScripts(next http.Handler) http.Handler {
 	})
 }
 
-// refuseOtherSites refuses a request that comes from another site's page but has no Origin, such as a request for an image.
-// The compatibility routes need this, because there even a GET request acts on the account.
+// refuseOtherSites refuses a request from another site's page that has no Origin for [guard] to check, such as an image request.
+// The compatibility routes need this, because on them even a GET request acts on the account.
 func refuseOtherSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A browser sends no Sec-Fetch-Site to an IPv4-mapped address such as [::ffff:127.0.0.1], which still reaches loopback.

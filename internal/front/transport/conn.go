@@ -82,7 +82,7 @@ func (c *conn) receive(p packet) *jsonrpc.Error {
 	}
 	answer := &pendingAnswer{isBatch: p.isBatch, missingCount: len(callIDs), release: release}
 	if len(callIDs) == 0 {
-		defer release()
+		defer release() // No response will come to release the packet.
 	} else if refusal := c.addPending(callIDs, answer); refusal != nil {
 		release()
 		return refusal
@@ -114,7 +114,8 @@ func (c *conn) addPending(callIDs []jsonrpc.ID, a *pendingAnswer) *jsonrpc.Error
 	return nil
 }
 
-// trackRequest tracks the handshake and cancellations. It leaves malformed parameters for the SDK to report.
+// trackRequest stops waiting for a call that req cancels, and learns the protocol version from the client's first call.
+// It leaves malformed parameters for the SDK to report.
 func (c *conn) trackRequest(req *jsonrpc.Request) {
 	var params struct {
 		RequestID any    `json:"requestId"`
@@ -130,21 +131,22 @@ func (c *conn) trackRequest(req *jsonrpc.Request) {
 		}
 		return
 	}
-	if c.version != "" || !req.IsCall() || req.Method == "ping" || req.Method == "server/discover" {
+	needsNoHandshake := !req.IsCall() || req.Method == "ping" || req.Method == "server/discover"
+	if c.version != "" || needsNoHandshake {
 		return
 	}
 	_ = json.Unmarshal(req.Params, &params)
 	switch {
 	case req.Method == "initialize":
 		c.version = params.Version
-	case params.Meta.Version >= versionSessionless:
+	case params.Meta.Version >= firstVersionWithoutSessions:
 		c.version = params.Meta.Version
 	default:
 		c.implicitHandshake()
 	}
 }
 
-// implicitHandshake performs the handshake for a client that skipped it. The SDK's response is dropped.
+// implicitHandshake performs the handshake for a client that skipped it. The SDK's response is dropped, as its id is not pending.
 func (c *conn) implicitHandshake() {
 	c.version = versionAssumed
 	id, _ := jsonrpc.MakeID("\x00implicit handshake") // The NUL keeps the id distinct from a client's ids.

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// The bytes that a stream and an event take in memory, in addition to their data.
+// A stream and an event each take this many bytes of memory, in addition to their data.
 // The SDK's own event store ignores this overhead, and so grows without limit under many tiny messages such as pings.
 const (
 	streamOverhead = 320
@@ -89,7 +89,7 @@ func (e *eventStore) SessionClosed(_ context.Context, session string) error {
 func (e *eventStore) after(session, id string, index int) ([][]byte, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if id == standaloneStream && index < 0 { // The client wants a fresh stream, so it does not matter if the old one was evicted.
+	if id == standaloneStream && index < 0 { // The client has no place to resume from, so reopen the stream if it was evicted.
 		e.open(session, id)
 	}
 	s := e.sessions[session][id]

@@ -9,7 +9,7 @@ import (
 	"github.com/rs/cors"
 )
 
-// anyOriginRoutes are the OAuth routes that a client calls from a web page.
+// anyOriginRoutes are the OAuth routes that an MCP client calls from a web page.
 // Any origin may call them, since they trust neither a cookie nor the caller's address.
 var anyOriginRoutes = []string{"/.well-known/", "/oauth/register", "/oauth/token", "/token"}
 
@@ -21,7 +21,7 @@ func guard(allowed addressConfig, routes *http.ServeMux) http.Handler {
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
 		AllowedHeaders:  []string{"*"}, // The protocol's Mcp-Param-* headers cannot be listed in advance.
 		ExposedHeaders:  []string{sessionHeader, "WWW-Authenticate"},
-		MaxAge:          600,
+		MaxAge:          600, // seconds
 	}).Handler(routes)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -139,6 +139,7 @@ func newHTTP(s *mcp.Server, o Options, allowed addressConfig, listener net.Liste
 func (h *HTTP) URL() string { return h.url }
 
 // IdentifiesUsers reports whether the operating system can identify the user whose process made a request.
+// [Listen] sets ConnContext only in that case.
 func (h *HTTP) IdentifiesUsers() bool { return h.server.ConnContext != nil }
 
 // Serve answers requests until ctx ends. It then waits up to drainTimeout for running calls, and closes the open streams.
@@ -162,7 +163,7 @@ func (h *HTTP) Serve(ctx context.Context) error {
 	}
 	<-serveEnded
 	// Close the sessions last: the SDK drops the results of a session that is closing.
-	waitUntilDone(graceCtx, h.sessions.close)
+	waitOrGiveUp(graceCtx, h.sessions.close)
 
 	switch {
 	case !errors.Is(serveErr, http.ErrServerClosed):
@@ -221,7 +222,7 @@ func serveHealth(o Options) http.HandlerFunc {
 
 // SetWriteDeadline limits how long a client that has stopped reading can block a write.
 func SetWriteDeadline(w http.ResponseWriter) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // Only a writer with no open connection fails here.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // This fails only if there is no open connection.
 }
 
 // refuse sends an HTTP error whose body is a JSON-RPC error.
@@ -235,7 +236,7 @@ func writeError(w http.ResponseWriter, status int, id jsonrpc.ID, e *jsonrpc.Err
 
 // WriteJSON sends a JSON response. It sets Content-Length, so that the client need not wait for [drainBodyAfterError] to finish.
 func WriteJSON(w http.ResponseWriter, status int, body []byte) {
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)+len("\n")))
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	SetWriteDeadline(w)

@@ -23,13 +23,13 @@ type packet struct {
 // parsePacket decodes data, or returns the error to send to the client.
 func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	p := packet{isBatch: bytes.HasPrefix(data, []byte("[")), done: func() {}}
-	// The array has room for one message too many. json.Unmarshal skips any further ones, so a huge batch takes no memory.
+	// One spare element reveals a batch that is too long. json.Unmarshal skips the rest, so a huge batch takes no extra memory.
 	var batch [maxBatchMessages + 1]json.RawMessage
 	items := []json.RawMessage{data}
 	if p.isBatch && json.Unmarshal(data, &batch) == nil {
 		items = slices.DeleteFunc(batch[:], func(item json.RawMessage) bool { return item == nil })
 	} else if !json.Valid(data) {
-		syntaxErr := json.Unmarshal(data, &batch) // json.Valid does not say what is wrong.
+		syntaxErr := json.Unmarshal(data, &batch) // Decode only to get the error, which json.Valid does not return.
 		return packet{}, rpcError(jsonrpc.CodeParseError, "the message is not valid JSON: %v", syntaxErr)
 	}
 	if len(items) == 0 {
@@ -57,9 +57,9 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 	return p, nil
 }
 
-// requestID returns the id of a request that [parsePacket] refused, so that the client can match the error to its call.
+// refusedRequestID returns the id of a request that [parsePacket] refused, so that the client can match the error to its call.
 // It returns the zero ID for anything but a single request.
-func requestID(data []byte) jsonrpc.ID {
+func refusedRequestID(data []byte) jsonrpc.ID {
 	const maxIDBytes = 1 << 10
 	var request struct {
 		ID     json.RawMessage
@@ -80,7 +80,7 @@ func countValues(data []byte) (count int) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			i += 1 + stringLength(data[i+1:])
+			i += 1 + indexClosingQuote(data[i+1:]) // Skip the string.
 		case ',', '[', '{':
 			count++
 		}
@@ -88,8 +88,8 @@ func countValues(data []byte) (count int) {
 	return count
 }
 
-// stringLength returns the offset of the first unescaped quote in data, which starts inside a JSON string.
-func stringLength(data []byte) int {
+// indexClosingQuote returns the offset of the first unescaped quote, or len(data) if there is none. data starts inside a JSON string.
+func indexClosingQuote(data []byte) int {
 	for end := 0; ; end++ {
 		next := bytes.IndexByte(data[end:], '"')
 		if next < 0 {

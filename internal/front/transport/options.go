@@ -21,7 +21,7 @@ type Options struct {
 	Name, Version string // reported by /health
 	Host          string // address to listen on; 127.0.0.1 if empty
 	Port          int    // 0 picks a free one
-	Token         string // if set, every route but /health needs it
+	Token         string // the owner's token; if set, only /health and the OAuth routes work without a token
 
 	// AllowHosts and AllowOrigins list the hosts and origins to accept besides loopback. "*" accepts any.
 	AllowHosts, AllowOrigins []string
@@ -34,7 +34,7 @@ type Options struct {
 	// Compat, if set, replaces some of the server's own responses. It implies Stateless.
 	Compat *CompatResponses
 
-	Stateless bool // serve /mcp sessionless for every protocol version
+	Stateless bool // serve /mcp without sessions, whatever the protocol version
 	Log       *slog.Logger
 }
 
@@ -82,6 +82,7 @@ func (c *addressConfig) parsePublicURL(text string) error {
 }
 
 var (
+	// pathPrefixPattern matches a plain path such as /a/b, or an empty one. No segment may start with a dot.
 	pathPrefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 	endpointSuffix    = regexp.MustCompile(`(/mcp|/sse)?/?$`)
 )
@@ -139,8 +140,8 @@ func (c addressConfig) bindsAllInterfaces() bool {
 	return err == nil && ip.IsUnspecified()
 }
 
-// allowsHost checks a Host header, to prevent DNS rebinding. That attack works only through a host name.
-// So the port is ignored, and a server that listens on every interface accepts any IP address.
+// allowsHost checks a Host header, to prevent DNS rebinding, in which a web page points its own host name at this machine.
+// Only the name matters to that attack, so the port is ignored, and a server that listens on every interface accepts any IP address.
 func (c addressConfig) allowsHost(header string) bool {
 	host, _, ok := splitHost(header)
 	if !ok {

@@ -12,7 +12,7 @@ type socket struct{ local, remote netip.AddrPort }
 
 type peerCheckKey struct{}
 
-// withPeerCheck lets a connection's requests check whether the peer is one of this user's processes.
+// withPeerCheck adds a function to a connection's context, for [remoteReason]. It reports whether the peer is a process of this user.
 func withPeerCheck(ctx context.Context, c net.Conn) context.Context {
 	return context.WithValue(ctx, peerCheckKey{}, sync.OnceValue(func() bool {
 		// Look up the peer's end of the connection, whose local address is our remote one.

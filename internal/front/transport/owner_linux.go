@@ -18,6 +18,7 @@ type socketID struct {
 	Cookie                uint64
 }
 
+// socketQuery is a netlink header and the kernel's inet_diag_req_v2.
 type socketQuery struct {
 	unix.NlMsghdr
 	Family, Protocol, _, _ uint8
@@ -25,6 +26,7 @@ type socketQuery struct {
 	ID                     socketID
 }
 
+// socketResponse is a netlink header and the kernel's inet_diag_msg.
 type socketResponse struct {
 	unix.NlMsghdr
 	_, State, _, _      uint8

@@ -29,13 +29,13 @@ func isListedByLsof(program string, s socket) bool {
 		return false
 	}
 	defer lsofSlots.Release(1)
-	// -n and -P print numbers, -b and -w skip file systems that could block, and -a requires both filters to match.
+	// -n and -P print numbers, -b and -w skip file systems that could block, and -a requires both -u and -i to match.
 	lsof := exec.CommandContext(ctx, program, "-nPbw", "-Fn", "-a", fmt.Sprint("-u", os.Geteuid()), fmt.Sprint("-iTCP:", s.local.Port()))
 	output, _ := lsof.Output() // Ignore the error, since lsof also fails when it finds nothing.
 	return slices.Contains(parseLsof(string(output)), s)
 }
 
-// parseLsof extracts the connections from the output of lsof -F. They look like "n127.0.0.1:5000->127.0.0.1:3000".
+// parseLsof extracts the connections from the output of lsof -Fn. Their lines look like "n127.0.0.1:5000->127.0.0.1:3000".
 func parseLsof(output string) (sockets []socket) {
 	for line := range strings.Lines(output) {
 		name, isName := strings.CutPrefix(strings.TrimSpace(line), "n")
@@ -49,7 +49,7 @@ func parseLsof(output string) (sockets []socket) {
 }
 
 func parseLsofAddress(text string) netip.AddrPort {
-	// macOS can show the IPv4 address of a dual-stack socket as [::127.0.0.1].
+	// macOS can show the IPv4 address of a dual-stack socket as [::127.0.0.1]. Change that to [::ffff:127.0.0.1].
 	if strings.Contains(text, ".") && !strings.Contains(text, "ffff:") {
 		text = strings.Replace(text, "[::", "[::ffff:", 1)
 	}

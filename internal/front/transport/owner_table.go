@@ -47,7 +47,8 @@ func (r tcpRow6) decode() processSocket {
 	return newProcessSocket(netip.AddrFrom16(r.Local), netip.AddrFrom16(r.Remote), r.LocalPort, r.RemotePort, r.State, r.PID)
 }
 
-// parseTCPTable reads a count and that many rows. It is built on every system so that it can be tested anywhere.
+// parseTCPTable decodes a table from GetExtendedTcpTable: a count, and then that many rows.
+// Only Windows uses this function. It is built on every system so that it can be tested anywhere.
 func parseTCPTable[Row interface{ decode() processSocket }](table []byte) (sockets []processSocket) {
 	reader := bytes.NewReader(table)
 	var count uint32

@@ -12,7 +12,7 @@ var getExtendedTCPTable = windows.NewLazySystemDLL("iphlpapi.dll").NewProc("GetE
 // tcpTableOwnerPIDAll is TCP_TABLE_OWNER_PID_ALL: listeners and connections, each with its process.
 const tcpTableOwnerPIDAll = 5
 
-// isOwnSocket reports whether a process of this user owns the socket. A dual-stack socket may be in either table.
+// isOwnSocket reports whether a process of this user owns the socket. A dual-stack socket may be in the IPv4 or the IPv6 table.
 func isOwnSocket(s socket) bool {
 	all := slices.Concat(parseTCPTable[tcpRow4](tcpTable(windows.AF_INET)), parseTCPTable[tcpRow6](tcpTable(windows.AF_INET6)))
 	return slices.ContainsFunc(all, func(row processSocket) bool { return row.socket == s && isOwnProcess(row.pid) })
@@ -24,12 +24,13 @@ func tcpTable(family uintptr) []byte {
 		return nil
 	}
 	// The table can grow between learning its size and reading it, so leave spare room and try several times.
-	size := uint32(16 << 10)
+	size := uint32(16 << 10) // If the buffer is too small, the call sets size to what it needs.
+	const unsorted, reserved = 0, 0
 	for range 5 {
 		table := make([]byte, 2*size)
 		size = uint32(len(table))
 		status, _, _ := getExtendedTCPTable.Call(
-			uintptr(unsafe.Pointer(&table[0])), uintptr(unsafe.Pointer(&size)), 0, family, tcpTableOwnerPIDAll, 0)
+			uintptr(unsafe.Pointer(&table[0])), uintptr(unsafe.Pointer(&size)), unsorted, family, tcpTableOwnerPIDAll, reserved)
 		if status == 0 {
 			return table
 		}

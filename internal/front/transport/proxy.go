@@ -20,9 +20,9 @@ func (c addressConfig) stripPublicPrefix(routes *http.ServeMux, next http.Handle
 		return pattern != notFoundPattern
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A client doubles a slash if its base URL ends in one. The router would redirect it to a path without the prefix.
+		// A base URL that ends in a slash gives paths such as /xhs//mcp. The router would redirect those to a path without the prefix.
 		r.URL.Path = strings.ReplaceAll(r.URL.Path, "//", "/")
-		// A route may itself start like the prefix. With the prefix /api, /api/mcp loses the prefix, but /api/v1/publish keeps it.
+		// A route may itself start with the prefix. With the prefix /api, /api/mcp loses the prefix, but /api/v1/publish keeps it.
 		rest, hasPrefix := strings.CutPrefix(r.URL.Path, c.prefix+"/")
 		if hasPrefix && isRoute("/"+rest) {
 			stripped.ServeHTTP(w, r)

@@ -14,7 +14,7 @@ import (
 const eventStream = "text/event-stream"
 
 // A responseWriter is the [http.ResponseWriter] that the transports write to. It passes writes through, but buffers two things,
-// which [responseWriter.finish] rewrites: the SDK's plain-text errors, and an event stream that the client did not ask for.
+// which [responseWriter.finish] rewrites: the SDK's plain-text errors, and an event stream for a client that wants JSON.
 type responseWriter struct {
 	w            http.ResponseWriter
 	header       http.Header     // what the SDK sets; it is copied to w with the status
@@ -99,7 +99,7 @@ func (r *responseWriter) write(data []byte) (int, error) {
 	return n, err
 }
 
-// keepAlive sends comments on an open event stream until stop is called, so that proxies and clients do not treat an idle stream as dead.
+// keepAlive sends SSE comment lines on an open event stream until stop is called, so that proxies and clients do not take it for dead.
 func (r *responseWriter) keepAlive() (stop func()) {
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
@@ -123,7 +123,7 @@ func (r *responseWriter) sendKeepAlive() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.isResuming && r.status == 0 {
-		// The SDK sends a resumed stream's header only with the next event, which may be minutes away.
+		// Send the header now. The SDK sends a resumed stream's header only with the next event, which may be minutes away.
 		r.w.Header().Set("Content-Type", eventStream)
 		r.w.Header().Set("Cache-Control", "no-cache, no-transform")
 		r.sendHeader(http.StatusOK)
@@ -138,8 +138,8 @@ func (r *responseWriter) finish() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.status == 0 && r.isResuming {
-		// The stream has ended, and status 204 tells a client not to reopen it.
-		// Otherwise the TypeScript SDK keeps reconnecting to a stream that ended with an error.
+		// The stream has ended with nothing more to send, and status 204 tells the client not to reopen it.
+		// Without that status, the TypeScript SDK keeps reconnecting to a stream that ended with an error.
 		r.Header().Del("Content-Type")
 		r.writeHeaderOnce(http.StatusNoContent)
 	}

@@ -53,7 +53,7 @@ func (l *largeCalls) add(req *jsonrpc.Request) {
 	}
 }
 
-// release clears the parameters of an answered call.
+// release clears the parameters of an answered call, so that their memory is freed even if the SDK still holds the call.
 func (l *largeCalls) release(id jsonrpc.ID) {
 	if req, found := l.byID.LoadAndDelete(id); found {
 		req.(*jsonrpc.Request).Params = nil
@@ -86,7 +86,8 @@ func cancelMarkedRequests(next mcp.MethodHandler) mcp.MethodHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		if requestCtx, ok := ctx.Value(requestContextKey{}).(context.Context); ok {
-			defer context.AfterFunc(requestCtx, cancel)()
+			unwatch := context.AfterFunc(requestCtx, cancel)
+			defer unwatch()
 		}
 		return next(ctx, method, req)
 	}

@@ -29,10 +29,10 @@ const (
 
 // Protocol revisions are dates, so they compare as strings.
 const (
-	versionAssumed             = "2025-03-26" // for a client that names no version
-	firstVersionWithoutBatches = "2025-06-18"
-	lastVersionWithSessions    = "2025-11-25"
-	versionSessionless         = "2026-07-28"
+	versionAssumed              = "2025-03-26" // for a client that names no version
+	firstVersionWithoutBatches  = "2025-06-18"
+	lastVersionWithSessions     = "2025-11-25"
+	firstVersionWithoutSessions = "2026-07-28"
 )
 
 // NewMCPServer returns a server with what every transport needs. register adds its tools. A nil log discards the output.
@@ -50,8 +50,8 @@ func orDiscard(log *slog.Logger) *slog.Logger {
 	return log
 }
 
-// waitUntilDone runs a blocking function, and stops waiting for it when ctx ends.
-func waitUntilDone(ctx context.Context, wait func()) {
+// waitOrGiveUp runs a blocking function, and stops waiting for it when ctx ends.
+func waitOrGiveUp(ctx context.Context, wait func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

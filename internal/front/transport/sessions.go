@@ -13,7 +13,7 @@ import (
 )
 
 // sessionManager manages session lifetimes for both HTTP transports.
-// The SDK does not limit the number of sessions, and its idle timeout also ends sessions that have an open stream.
+// The SDK cannot do that job: it does not limit the number of sessions, and its idle timeout ends even those with an open stream.
 type sessionManager struct {
 	log     *slog.Logger
 	limit   int
@@ -45,6 +45,8 @@ type session struct {
 
 // wasRestored reports whether the session was reopened after a restart of the server.
 func (s *session) wasRestored() bool { return s.id != s.sdk.ID() }
+
+func (s *session) wasSavedRecently() bool { return time.Since(s.savedAt) <= sessionIdleTimeout }
 
 func (s *session) transport() string {
 	if s.sseConn != nil {
@@ -93,7 +95,8 @@ func (m *sessionManager) open(s *session) *session {
 	return s
 }
 
-// evictionCandidate returns the idlest session of the client with the most sessions, so that no client can evict another client's sessions.
+// evictionCandidate returns the idlest session of the client with the most sessions.
+// A client that floods the server with sessions therefore evicts its own.
 func (m *sessionManager) evictionCandidate() (candidate *session) {
 	countByClient := map[*Client]int{}
 	for _, s := range m.byID {
@@ -115,7 +118,7 @@ func (m *sessionManager) evictionCandidate() (candidate *session) {
 func (m *sessionManager) save(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if time.Since(s.savedAt) > sessionIdleTimeout && s.endedCtx.Err() == nil {
+	if !s.wasSavedRecently() && s.endedCtx.Err() == nil {
 		m.saveLocked(s)
 	}
 }
@@ -133,7 +136,7 @@ func (m *sessionManager) savedHandshake(id string, client *Client) json.RawMessa
 	if m.store == nil {
 		return nil
 	}
-	// Take the lock, so that a session that is ending right now is not found in the store and restored.
+	// Wait for any [sessionManager.endLocked] to drop its session from the store. Otherwise an ended session could be restored.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.isClosed {
@@ -215,7 +218,7 @@ func (m *sessionManager) close() {
 	m.mu.Lock()
 	m.isClosed = true
 	for _, s := range m.byID {
-		if time.Since(s.savedAt) > sessionIdleTimeout {
+		if !s.wasSavedRecently() {
 			m.saveLocked(s)
 		}
 		m.endLocked(s, "shutdown")

@@ -23,7 +23,7 @@ type legacySSE struct {
 type legacyTransport struct{ *conn }
 
 func (legacyTransport) SupportsProtocolVersion(version string) bool {
-	return version < versionSessionless
+	return version < firstVersionWithoutSessions
 }
 
 func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {

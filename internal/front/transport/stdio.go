@@ -23,7 +23,7 @@ var (
 
 // ServeStdio serves one client, one message per line. It returns when the input ends or ctx is cancelled.
 // At the end of the input, it waits up to drainTimeout for pending calls, and fails if any is still running then.
-// Cancelling ctx cancels those calls instead, and leaves one goroutine blocked on reading until the input ends.
+// If ctx is cancelled, it cancels the pending calls. One goroutine then stays blocked on reading until the input ends.
 func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer, log *slog.Logger) error {
 	log = orDiscard(log)
 	c := newConn("", func(data []byte) error {
@@ -44,7 +44,7 @@ func ServeStdio(ctx context.Context, s *mcp.Server, in io.Reader, out io.Writer,
 
 	graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	waitUntilDone(graceCtx, func() { _ = session.Wait() })
+	waitOrGiveUp(graceCtx, func() { _ = session.Wait() })
 	if err := context.Cause(c.closedCtx); !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("serving stdio: %w", err)
 	}
@@ -75,7 +75,7 @@ func receiveLines(c *conn, in *bufio.Reader, log *slog.Logger) error {
 			if refusal == nil {
 				refusal = c.receive(p)
 			} else {
-				refusedID = requestID(line)
+				refusedID = refusedRequestID(line)
 			}
 		}
 		if refusal != nil {
@@ -86,7 +86,7 @@ func receiveLines(c *conn, in *bufio.Reader, log *slog.Logger) error {
 	return nil
 }
 
-// readLine returns the next line, trimmed. It discards a line that is too long without buffering it.
+// readLine returns the next line, trimmed. If the line is too long, it skips the rest of it and returns errLineTooLong.
 func readLine(in *bufio.Reader) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {

@@ -19,7 +19,7 @@ const (
 )
 
 // streamable serves /mcp.
-// MCP had sessions until version 2026-07-28, which is sessionless (the SDK and the --stateless flag call that "stateless").
+// Older versions of MCP have sessions. From 2026-07-28 on it is sessionless, or "stateless" in the SDK and in the --stateless flag.
 // An SDK handler supports only one of the two styles, so each request is routed to one of two handlers.
 type streamable struct {
 	sessions           *sessionManager
@@ -48,7 +48,7 @@ func newStreamable(shutdownCtx context.Context, sessions *sessionManager, bodies
 	sessionlessRoutes := byMethod{http.MethodPost: t.postSessionless}
 	sessionRoutes := byMethod{http.MethodPost: t.post, http.MethodGet: t.get, http.MethodDelete: t.delete}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if isAlwaysSessionless || r.Header.Get(versionHeader) >= versionSessionless {
+		if isAlwaysSessionless || r.Header.Get(versionHeader) >= firstVersionWithoutSessions {
 			sessionlessRoutes.ServeHTTP(w, r)
 		} else {
 			sessionRoutes.ServeHTTP(w, r)
@@ -88,7 +88,7 @@ func (t *streamable) post(w http.ResponseWriter, r *http.Request) {
 }
 
 // initialize asks the SDK to open a session, and registers the session before the response reveals the session's id.
-// The caller must release the session. restoredID, if set, is the id that the client already has.
+// The caller must release the session. restoredID is empty, except when [streamable.restore] passes the client's old id.
 func (t *streamable) initialize(out *responseWriter, r *http.Request, body []byte, restoredID string) (opened *session) {
 	out.beforeHeader = func() {
 		id := out.Header().Get(sessionHeader)
@@ -137,7 +137,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		// A resumed call's stream ends with the call's result.
-		// The standalone stream never ends by itself, so cancel it on a shutdown or a revocation.
+		// The standalone stream, which belongs to no call, never ends by itself. So cancel it on a shutdown or a revocation.
 		streamID, _, _ := strings.Cut(r.Header.Get("Last-Event-ID"), "_") // The SDK's event ids have the form STREAM_INDEX.
 		if streamID == standaloneStream {
 			unwatchShutdown := context.AfterFunc(t.shutdownCtx, cancel)
@@ -187,7 +187,7 @@ func (t *streamable) inSession(w http.ResponseWriter, r *http.Request, serve fun
 	serve(ctx, s)
 }
 
-// forward passes r to an SDK handler, rewritten as a strictly conforming client would have sent it.
+// forward passes r to an SDK handler, with the given body and the Accept header that the SDK requires. It then finishes the response.
 func forward(ctx context.Context, sdkHandler http.Handler, out *responseWriter, r *http.Request, body []byte) {
 	r = r.Clone(ctx)
 	r.Header.Set("Accept", "application/json, "+eventStream)
