@@ -91,7 +91,7 @@ func accountFigures(m looseObject) xhs.Figures {
 //go:embed series.toml
 var seriesFile []byte
 
-// totalKeyOfSeries maps the JSON key of a statistic's daily series to the key that accountFigures reads.
+// totalKeyOfSeries maps the JSON key of a daily series to the key of its total, so that accountFigures can also read one day.
 var totalKeyOfSeries = xhs.LazyTOML[map[string]string](seriesFile)
 
 // dailyFigures converts a period's series, one per statistic, into a list of days, oldest first.
@@ -109,7 +109,7 @@ func dailyFigures(period looseObject) []xhs.DailyStats {
 				byDate[date] = looseObject{}
 			}
 			byDate[date][totalKey] = point["count"]
-			// countWithDouble may hold a rate's exact value. It is 0 for whole numbers.
+			// A rate may be rounded in count and exact in countWithDouble. For a whole number, countWithDouble is 0.
 			if exact := point.number("countWithDouble"); exact != nil && *exact != 0 {
 				byDate[date][totalKey] = point["countWithDouble"]
 			}
@@ -148,14 +148,14 @@ func readNoteFigures(raw json.RawMessage, readAt time.Time) (xhs.NoteReading, bo
 	m, _ := decode[looseObject](raw)
 	return xhs.NoteReading{ID: note.ID, Title: note.Title, PostedAt: m.timestamp("postTime"), ReadAt: readAt, Figures: xhs.Figures{
 		Impressions: m.count("impCount"), Views: m.count("readCount"),
-		// The site sends a note's click rate as a fraction, and the account's as a percentage.
+		// This table gives the click rate as a fraction, which is the unit of CoverClickRate. Other responses give a percentage.
 		CoverClickRate: m.nonNegative("coverClickRate"), AvgViewSeconds: m.nonNegative("viewTimeAvg"),
 		Likes: m.count("likeCount"), Collects: m.count("favCount"), Comments: m.count("commentCount"),
 		Shares: m.count("shareCount"), Danmaku: m.count("danmakuCount"), FollowersGained: m.count("increaseFansCount"),
 	}.WithClickRate()}, note.ID != ""
 }
 
-// MessageForUser returns the site's message in any response. It skips the plain "成功" (success).
+// MessageForUser returns the site's message from a response of any kind. A bare "成功" (success) does not count as a message.
 func MessageForUser(body []byte) string {
 	response, _ := decode[struct {
 		Success bool

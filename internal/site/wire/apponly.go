@@ -8,9 +8,9 @@ import (
 )
 
 // appOnlyParts returns the parts of a loaded note that only the phone app can create.
-// Their keys are known, but not their place in the edit page's JSON, so every depth is searched.
+// Their JSON keys are known, but not how deeply they are nested, so every depth is searched.
 func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
-	for _, check := range []struct {
+	for _, detector := range []struct {
 		part          xhs.AppOnlyPart
 		matchesMember func(key string, value tree) bool
 	}{
@@ -20,8 +20,8 @@ func (t tree) appOnlyParts() (parts []xhs.AppOnlyPart) {
 		{xhs.Poll, hashTagOfType("INTERACT_VOTE")},
 		{xhs.Route, hashTagOfType("map_traver")},
 	} {
-		if t.hasMember(check.matchesMember) {
-			parts = append(parts, check.part)
+		if t.hasMember(detector.matchesMember) {
+			parts = append(parts, detector.part)
 		}
 	}
 	return parts

@@ -73,7 +73,7 @@ func readShares(list json.RawMessage) (shares []xhs.Share) {
 }
 
 // percentFactor returns the factor that turns shares into percentages.
-// The site does not name its unit, so the sum of a complete list decides. The limits allow 5% for rounding.
+// The site does not name its unit, but fractions add up to 1 and percentages to 100. The limits allow 5% for rounding.
 func percentFactor(completeList []xhs.Share) float64 {
 	var sum float64
 	for _, share := range completeList {
@@ -117,13 +117,14 @@ func NoDataReason(data json.RawMessage) string {
 }
 
 func NoteSources(data json.RawMessage) []xhs.Share {
-	const alreadyPercent = 1
-	return scaleShares(readShares(membersIfHasData(data)["source"]), alreadyPercent)
+	const factor = 1 // These shares are already percentages.
+	return scaleShares(readShares(membersIfHasData(data)["source"]), factor)
 }
 
 // periodOf returns the part of a response that covers the last 7 or 30 days.
 func periodOf(data json.RawMessage, days int) json.RawMessage {
-	return membersIfHasData(data)[map[int]string{7: "seven", 30: "thirty"}[days]]
+	key := map[int]string{7: "seven", 30: "thirty"}[days]
+	return membersIfHasData(data)[key]
 }
 
 // AccountSources decodes the account's traffic sources over 7 or 30 days.
@@ -135,7 +136,7 @@ func AccountSources(data json.RawMessage, days int) []xhs.Share {
 func Demographics(data json.RawMessage) xhs.Demographics {
 	m := membersIfHasData(data)
 	gender, age := readShares(m["gender"]), readShares(m["age"])
-	// The city and interest lists hold only the top entries, so their unit is inferred from the gender list, which is complete.
+	// The city and interest lists hold only the top entries, so their unit is inferred from a complete list: gender or age.
 	factor := percentFactor(gender)
 	if gender == nil {
 		factor = percentFactor(age)
@@ -170,7 +171,7 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peakHo
 	return hours, peakHour
 }
 
-// FollowerCount returns the follower count from the followers page, or nil.
+// FollowerCount returns the follower count from the 7-day part of the follower statistics, or nil.
 func FollowerCount(data json.RawMessage) *int {
 	m, _ := decode[looseObject](periodOf(data, 7))
 	return m.count("fansCount")

@@ -16,7 +16,7 @@ type user struct {
 	XsecToken string
 }
 
-func (u user) plain() xhs.User {
+func (u user) toUser() xhs.User {
 	return xhs.User{UserID: u.UserID, Nickname: u.Nickname, Token: u.XsecToken}
 }
 
@@ -41,7 +41,7 @@ func readCard(raw json.RawMessage) (xhs.FeedCard, bool) {
 		NoteCard  *cardFields
 	}](raw)
 	if item.NoteCard == nil {
-		// On the later pages of a profile, the card's fields are not nested.
+		// In the later batches of a profile's notes, the card's fields are on the item itself.
 		flat, _ := decode[cardFields](raw)
 		if flat.NoteID == "" {
 			return xhs.FeedCard{}, false
@@ -54,7 +54,7 @@ func readCard(raw json.RawMessage) (xhs.FeedCard, bool) {
 		XsecToken: cmp.Or(item.XsecToken, fields.XsecToken),
 		ModelType: cmp.Or(item.ModelType, "note"),
 		NoteCard: xhs.CardContent{
-			Type: fields.Type, DisplayTitle: fields.DisplayTitle, User: fields.User.plain(),
+			Type: fields.Type, DisplayTitle: fields.DisplayTitle, User: fields.User.toUser(),
 			InteractInfo: fields.InteractInfo, Cover: xhs.Cover{URLDefault: fields.Cover.address()},
 		},
 		Raw: raw,
@@ -84,8 +84,8 @@ func countWithheld(list []json.RawMessage) (n int) {
 	return n
 }
 
-// Cards reads a page of the home feed, a search or a profile.
-// An empty search lacks "items", and the home feed lacks "hasMore".
+// Cards reads one batch of notes from the home feed, a search or a profile.
+// No single member is required, since an empty search lacks "items", and the home feed lacks "hasMore".
 func Cards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
 	page, _ := decode[struct {
 		Items       []json.RawMessage
@@ -105,7 +105,7 @@ func Cards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
 }
 
 // errEmptyOrUnreadable returns the error for a response that lacks the expected members.
-// Either the response is empty, or the site has changed. what names the expected content, for the message.
+// Either the response is empty, or the site has changed. The message uses the argument what to name the expected content.
 func errEmptyOrUnreadable(data json.RawMessage, what messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
 		return errEmptyResponse()

@@ -21,10 +21,10 @@ func Collections(data json.RawMessage) (page CollectionsPage) {
 		id := cmp.Or(item.at("id").text(), item.at("collectionId").text())
 		page.Items = append(page.Items, NoteCollection{ID: id, Name: item.at("name").text()})
 	}
-	cursor, hasCursor := response.find("cursor")
 	if more, _ := response.find("hasMore"); more.text() != "" {
 		page.HasMore, page.IsLast = more.text() == "true", more.text() == "false"
 	} else {
+		cursor, hasCursor := response.find("cursor")
 		hasEmptyCursor := hasCursor && cursor.text() == ""
 		page.IsLast = hasList && (len(page.Items) == 0 || hasEmptyCursor)
 	}

@@ -24,11 +24,11 @@ func readSingleComment(raw json.RawMessage) (xhs.SingleComment, bool) {
 		}
 	}](raw)
 	comment := xhs.SingleComment{
-		ID: c.ID, Content: c.Content, CreateTime: c.CreateTime, UserInfo: c.UserInfo.plain(), IPLocation: c.IPLocation,
-		Liked: c.Liked, LikeCount: c.LikeCount, ShowTags: c.ShowTags, Pictures: plainImages(c.Pictures), Raw: raw,
+		ID: c.ID, Content: c.Content, CreateTime: c.CreateTime, UserInfo: c.UserInfo.toUser(), IPLocation: c.IPLocation,
+		Liked: c.Liked, LikeCount: c.LikeCount, ShowTags: c.ShowTags, Pictures: toImages(c.Pictures), Raw: raw,
 	}
 	if target := c.TargetComment; target.ID != "" {
-		comment.TargetComment = &xhs.ReplyTarget{ID: target.ID, UserInfo: target.UserInfo.plain()}
+		comment.TargetComment = &xhs.ReplyTarget{ID: target.ID, UserInfo: target.UserInfo.toUser()}
 	}
 	return comment, comment.ID != ""
 }

@@ -19,10 +19,10 @@ func CreatorUser(data json.RawMessage) xhs.Identity {
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
 }
 
-// OwnPage is one page of the user's own notes.
+// OwnPage is one page of the list of the user's own notes. Its HasMore may be true even after the last note.
 type OwnPage struct {
 	xhs.Batch[xhs.OwnNote]
-	// Total is given on the first page only. HasMore may be true even after the last note.
+	// Total is the number of notes on all pages. Only the first page gives it.
 	Total *int
 }
 
@@ -47,7 +47,7 @@ func OwnNotes(data json.RawMessage) (OwnPage, error) {
 	batch, err := batchOf(what, list.Notes, hasMore, readOwnNote)
 	page := OwnPage{Batch: batch}
 	for _, tag := range list.Tags {
-		// The tag that stands for all notes, newest first, has the total.
+		// This tag stands for all notes, newest first, so its count is the total.
 		if tag.ID == "special.note_time_desc" {
 			page.Total = tag.NotesCount
 		}
@@ -76,7 +76,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	if n.SchedulePostTime > 0 {
 		note.ScheduledAt = time.UnixMilli(n.SchedulePostTime).In(xhs.Beijing)
 	}
-	// No response with a scheduled note has been seen, so trust the time over the status.
+	// A scheduled note's tabStatus has never been seen in a response, so a future time overrides the status Published.
 	if note.Review == xhs.Published && note.ScheduledAt.After(time.Now()) {
 		note.Review = xhs.Scheduled
 	}
@@ -92,7 +92,7 @@ func readOwnNote(raw json.RawMessage) (xhs.OwnNote, bool) {
 	case n.PermissionCode == privacyPrivate:
 		note.Visibility, note.VisibilityText = "private", "仅自己可见"
 	case n.PermissionMsg == "仅互关好友可见", n.PermissionMsg == "" && n.PermissionCode == privacyFriends:
-		// privacyFriends has never been seen in a response, so prefer the site's label.
+		// The code privacyFriends has never been seen in a response, so it counts only if the site's label is missing.
 		note.Visibility, note.VisibilityText = "friends", "朋友可见"
 	default:
 		note.Visibility, note.VisibilityText = "unknown", n.PermissionMsg
@@ -187,22 +187,22 @@ func CreatedID(data json.RawMessage) string {
 	return created.ID
 }
 
-// WriteTarget is the target of a comment or delete request.
+// WriteTarget holds the parameters of a request that posts a comment or deletes a note. TargetCommentID is set only for a reply.
 type WriteTarget struct {
 	NoteID, Content, TargetCommentID string
 }
 
-// ReadWriteTarget decodes the parameters of a comment or delete request, and reports whether they have the known format.
+// ReadWriteTarget decodes a request's parameters, and reports whether they have the known format.
 func ReadWriteTarget(body []byte) (WriteTarget, bool) {
-	write := decodeRequest[WriteTarget](body)
-	return write, write.NoteID != ""
+	target := decodeRequest[WriteTarget](body)
+	return target, target.NoteID != ""
 }
 
 // ReadPrivacy reads a request to change a note's visibility. code is as in [Creation].Privacy, or -1 if the request has none.
 func ReadPrivacy(parameters []byte) (noteID string, code int) {
-	write, _ := ReadWriteTarget(parameters)
+	target, _ := ReadWriteTarget(parameters)
 	m, _ := decode[looseObject](parameters)
-	return write.NoteID, *cmp.Or(m.count("privacy"), new(-1))
+	return target.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 
 func PostedComment(data json.RawMessage) xhs.SingleComment {
@@ -221,7 +221,8 @@ func TopicKeyword(parameters []byte) string {
 func TopicNames(data json.RawMessage) (names []string) {
 	for _, topic := range readTree(data).at("topicInfoDtos").items() {
 		_, hasID := topic.find("id")
-		if isOffer := hasID && topic.at("id").text() == ""; !isOffer {
+		offersNewTopic := hasID && topic.at("id").text() == ""
+		if !offersNewTopic {
 			names = append(names, topic.at("name").text())
 		}
 	}

@@ -49,17 +49,17 @@ type EditableNote struct {
 }
 
 // LoadedNote decodes the note that the edit page loaded, and the separate settings response, if any.
-// The place of each setting in the JSON is not known, so every depth is searched for the keys that the save request uses.
+// It is not known where these responses keep each setting, so every depth is searched for the keys that the save request uses.
 func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
-	note, present := readEditable(readTree(detail))
+	note, found := readEditable(readTree(detail))
 	lacksImages := note.Type != "video" && len(note.Images) == 0
-	if !present || lacksImages {
+	if !found || lacksImages {
 		return note, errUnreadable(messages.New("the note to edit"))
 	}
-	both := tree{[]any{readTree(detail).value, readTree(settings).value}}
-	collection, _ := both.find("noteCollectionBind")
+	bothResponses := tree{[]any{readTree(detail).value, readTree(settings).value}}
+	collection, _ := bothResponses.find("noteCollectionBind")
 	note.CollectionName = collection.at("name").text()
-	note.AppOnly = both.appOnlyParts()
+	note.AppOnly = bothResponses.appOnlyParts()
 	for setting, value := range readTree(settings).settings() {
 		note.Settings[setting] = cmp.Or(note.Settings[setting], value)
 	}
@@ -76,9 +76,9 @@ func ReadUpdate(body []byte) (EditableNote, bool) {
 	return note, note.ID != ""
 }
 
-func readEditable(t tree) (_ EditableNote, present bool) {
+func readEditable(t tree) (_ EditableNote, found bool) {
 	// The object that holds the note's text may be at any depth.
-	object, present := t.objectWith("desc", "title", "imagesList")
+	object, found := t.objectWith("desc", "title", "imagesList")
 	note := EditableNote{
 		Type:     object.at("type").text(),
 		Title:    object.at("title").text(),
@@ -99,7 +99,7 @@ func readEditable(t tree) (_ EditableNote, present bool) {
 	if topics, listed := t.find("hashTag"); listed {
 		note.Topics = topics.distinctValues("name")
 	}
-	return note, present
+	return note, found
 }
 
 func (t tree) settings() map[Setting]string {
@@ -121,8 +121,8 @@ func (t tree) settings() map[Setting]string {
 	read(VideoCover, "videoInfo", func(t tree) string { return t.at("cover").at("fileId").fileID() })
 	if relations, present := t.find("optionRelationList"); present {
 		types := relations.distinctValues("type")
-		others := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
-		found[Relations] = strings.Join(others, " ")
+		otherTypes := slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "ORIGINAL_STATEMENT" })
+		found[Relations] = strings.Join(otherTypes, " ")
 		found[Originality] = ""
 		if slices.Contains(types, "ORIGINAL_STATEMENT") {
 			found[Originality] = "true"

@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Suggestions decodes the search box's suggestions, either for a keyword or for an empty box.
+// Suggestions decodes the search box's suggestions, whether or not a keyword has been typed.
 func Suggestions(data json.RawMessage) ([]string, error) {
 	response, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
 	list := slices.Concat(response.SugItems, response.Queries)

@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// canonicalJSON rewrites JSON with camelCase keys, and replaces each ref (the Vue framework's wrapper) with its value.
+// canonicalJSON rewrites JSON with camelCase keys, and unwraps each value that the site's Vue framework has wrapped in a "ref" object.
 // Numbers are copied exactly, since some are too long for a float64.
 func canonicalJSON(data []byte) (json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -41,9 +41,9 @@ func normalize(node any) any {
 		}
 		object := make(map[string]any, len(node))
 		for key, value := range node {
-			name := camelCase(key)
-			if _, hasCamelKey := node[name]; name == key || !hasCamelKey {
-				object[name] = normalize(value)
+			camelKey := camelCase(key)
+			if _, hasCamelKey := node[camelKey]; key == camelKey || !hasCamelKey {
+				object[camelKey] = normalize(value)
 			}
 		}
 		return object
@@ -85,7 +85,7 @@ func decodeEach[T any](list []json.RawMessage, read func(json.RawMessage) (T, bo
 }
 
 // batchOf is like [decodeEach], for a list in which every item is expected to decode.
-// If no item can be decoded, it returns an error. That error calls the list listName.
+// If the list has items but none can be decoded, it returns an error whose message includes listName.
 func batchOf[T any](
 	listName messages.Text,
 	list []json.RawMessage,
@@ -122,7 +122,7 @@ func decodeRequest[T any](body []byte) T {
 	return request
 }
 
-func errUnreadable(listName messages.Text) *xhs.Error {
-	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", listName).
+func errUnreadable(what messages.Text) *xhs.Error {
+	return xhs.Errorf(xhs.SiteChanged, "%s is not in a form that this version can read", what).
 		Then("Check for a newer xhs-mcp.")
 }

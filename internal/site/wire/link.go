@@ -43,7 +43,7 @@ var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
 // Links returns the distinct notes, users and short links in pasted text.
-// If several links have the same target, the longest token wins.
+// If several links have the same target, the longest token wins, since the visible text of a Markdown link may cut a token short.
 func Links(text string) []Link {
 	var links []Link
 	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
@@ -62,22 +62,25 @@ func Links(text string) []Link {
 		}
 		if i := slices.IndexFunc(links, link.hasSameTarget); i < 0 {
 			links = append(links, link)
-		} else if len(link.Note.Token+link.User.Token) > len(links[i].Note.Token+links[i].User.Token) {
-			// A token may be cut short, as in the visible text of a Markdown link.
+		} else if link.tokenLength() > links[i].tokenLength() {
 			links[i] = link
 		}
 	}
 	return links
 }
 
+func (l Link) tokenLength() int { return len(l.Note.Token + l.User.Token) }
+
 func (l Link) hasSameTarget(other Link) bool {
-	return l.Note.ID == other.Note.ID && l.Short == other.Short && (l.Note.ID != "" || l.User.ID == other.User.ID)
+	isNote := l.Note.ID != "" // A link to a note may omit the author, so its User is not compared.
+	return l.Note.ID == other.Note.ID && l.Short == other.Short && (isNote || l.User.ID == other.User.ID)
 }
 
-// LinkAt parses one URL. A login or verification page resolves to its return URL.
+// LinkAt parses one URL. For a login or verification page, it parses the URL that the page opens afterwards.
 func LinkAt(address *url.URL) (Link, bool) {
 	if IsShortLink(address) {
-		// Force https. For an http URL, Chrome would try https first, and send a second request when we block the redirect.
+		// Force https. Package www resolves a short link by loading it and blocking its redirect.
+		// Given an http URL, Chrome would try https first, and then answer the blocked redirect with a second request.
 		short := url.URL{Scheme: "https", Host: strings.ToLower(address.Host), Path: address.Path}
 		return Link{Short: short.String()}, len(address.Path) > len("/")
 	}
@@ -104,10 +107,10 @@ func LinkAt(address *url.URL) (Link, bool) {
 			return Link{Note: ref(id)}, true
 		}
 	}
-	if inner := query.Get("redirectPath"); inner != "" {
+	if returnPath := query.Get("redirectPath"); returnPath != "" {
 		// Resolve against the bare host. Against the full URL, a path such as "#a" would recurse forever.
 		host := url.URL{Scheme: address.Scheme, Host: address.Host}
-		if next, err := host.Parse(inner); err == nil {
+		if next, err := host.Parse(returnPath); err == nil {
 			return LinkAt(next)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 const stateGlobal = "window.__INITIAL_STATE__"
 
-// stateScript returns the script that sets the page state. It skips other elements, since a note's text can quote the code.
+// stateScript returns the script that sets the page state. It looks only in script elements, since a note's text can quote such code.
 func stateScript(document []byte) []byte {
 	lexer := html.NewLexer(parse.NewInputBytes(bytes.Clone(document)))
 	inScript := false
@@ -49,8 +49,9 @@ func stateLiteral(script []byte) (json.RawMessage, error) {
 	}
 	for _, statement := range program.List {
 		if expression, ok := statement.(*js.ExprStmt); ok {
-			if assign, ok := expression.Value.(*js.BinaryExpr); ok && assign.Op == js.EqToken && sourceText(assign.X) == stateGlobal {
-				return encodeCanonical(valueOf(assign.Y))
+			binary, ok := expression.Value.(*js.BinaryExpr)
+			if isAssignment := ok && binary.Op == js.EqToken; isAssignment && sourceText(binary.X) == stateGlobal {
+				return encodeCanonical(valueOf(binary.Y))
 			}
 		}
 	}

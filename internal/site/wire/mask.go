@@ -28,7 +28,8 @@ const (
 )
 
 var (
-	// An identifier consists of pieces such as "note", "noteCard", "userID", "h264" and "12". Ids and tokens do not.
+	// identifierPiece matches the pieces of ordinary names, such as "note", "noteCard", "userID", "h264" and "12", but not a random id.
+	// A piece is the text between a name's hyphens, underscores and dots.
 	identifierPiece  = xhs.LazyRegexp(`^((` + firstWord + `(` + laterWord + `)*[A-Z]{0,3}|[A-Z]{2,8})[0-9]{0,3}|[0-9]{1,2})$`)
 	piecePattern     = xhs.LazyRegexp(`[^-_.]+`)
 	asciiWordPattern = xhs.LazyRegexp(`[A-Z]+[a-z]*|[a-z]+|[0-9]+`)
@@ -39,7 +40,7 @@ var (
 type Mask struct {
 	// vocabulary holds the words that never count as data.
 	vocabulary map[string]bool
-	// seenValues is in lower case, without separators.
+	// seenValues holds the values recorded by Hide and HideWords, reduced to lower-case ASCII letters and digits.
 	seenValues map[string]bool
 }
 
@@ -116,20 +117,20 @@ func (m *Mask) Name(name string) string {
 			break
 		}
 	}
-	// Pieces of a token can look like words by chance. A token has more pieces with capital letters than a name has.
+	// Pieces of a random token can pass as words by chance. Capital letters give a token away, since names use few of them.
 	isLowerCase := func(piece string) bool { return piece == strings.ToLower(piece) }
 	piecesWithCapitals := len(slices.DeleteFunc(piecePattern().FindAllString(kept, -1), isLowerCase))
 	wasCut := suffix != ""
 	isUpperCase := kept == strings.ToUpper(kept)
 	mayBeToken := (piecesWithCapitals > 0 && wasCut) || (piecesWithCapitals > 1 && !isUpperCase)
-	if mayBeToken || m.holdsData(kept) {
+	if mayBeToken || m.containsSeenValue(kept) {
 		return masked
 	}
 	return kept + suffix
 }
 
-// holdsData reports whether any consecutive words of the name appeared as a value, and are not all in the vocabulary.
-func (m *Mask) holdsData(name string) bool {
+// containsSeenValue reports whether a run of the name's words was seen as a value. A run of only vocabulary words does not count.
+func (m *Mask) containsSeenValue(name string) bool {
 	words := wordsOf(name)
 	for from := range words {
 		for to := from + 1; to <= len(words); to++ {

@@ -37,7 +37,7 @@ func (i image) address() string {
 	return cmp.Or(i.URLDefault, standard, i.URL, other, preview)
 }
 
-func plainImages(list []image) []xhs.Image {
+func toImages(list []image) []xhs.Image {
 	images := make([]xhs.Image, len(list))
 	for i, img := range list {
 		images[i] = xhs.Image{
@@ -57,7 +57,7 @@ type stream struct {
 	Size       int64
 }
 
-// streamsByCodec groups a video's streams by codec. The site sometimes renames the keys.
+// streamsByCodec groups a video's streams by codec. The site sometimes renames the keys, so best also reads each stream's VideoCodec.
 type streamsByCodec map[string][]stream
 
 // best prefers H.264, which plays everywhere, and then the higher resolution.
@@ -87,7 +87,7 @@ type video struct {
 	MediaV2 string
 }
 
-func (v video) plain() *xhs.Video {
+func (v video) toVideo() *xhs.Video {
 	s := v.Media.Stream.best()
 	out := &xhs.Video{URL: s.MasterURL, BackupURLs: s.BackupURLs, Codec: s.VideoCodec, Width: s.Width, Height: s.Height, Size: s.Size}
 	out.Capa.Duration = v.Capa.Duration
@@ -126,15 +126,15 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	}](raw)
 	note := xhs.Note{
 		NoteID: n.NoteID, Type: n.Type, Title: n.Title, Desc: n.Desc, Time: n.Time, IPLocation: n.IPLocation,
-		User: n.User.plain(), InteractInfo: n.InteractInfo, TagList: append([]xhs.Tag{}, n.TagList...),
-		ImageList: plainImages(n.ImageList), Raw: raw, LastUpdateTime: n.LastUpdateTime,
+		User: n.User.toUser(), InteractInfo: n.InteractInfo, TagList: append([]xhs.Tag{}, n.TagList...),
+		ImageList: toImages(n.ImageList), Raw: raw, LastUpdateTime: n.LastUpdateTime,
 	}
 	for _, mentioned := range n.AtUserList {
-		note.AtUserList = append(note.AtUserList, mentioned.plain())
+		note.AtUserList = append(note.AtUserList, mentioned.toUser())
 	}
-	// Check the type, since a video note also has an image: its cover.
+	// Only the type tells a video note from an image note, since a video's cover is in ImageList too.
 	if n.Type == "video" {
-		note.Video = n.Video.plain()
+		note.Video = n.Video.toVideo()
 	}
 	return note, note.NoteID != ""
 }

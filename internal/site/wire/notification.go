@@ -34,7 +34,7 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	}](raw)
 	n := xhs.Notification{
 		ID: strings.Trim(string(item.ID), `"`), Type: item.Type, Title: item.Title,
-		Time: time.Unix(item.Time, 0).UnixMilli(), User: cmp.Or(item.UserInfo, item.User).plain(),
+		Time: time.Unix(item.Time, 0).UnixMilli(), User: cmp.Or(item.UserInfo, item.User).toUser(),
 		CommentID: item.CommentInfo.ID, Content: item.CommentInfo.Content, Removed: item.CommentInfo.isRemoved(),
 		Liked: item.CommentInfo.Liked,
 	}

@@ -29,12 +29,12 @@ type userPageJSON struct {
 // UserPage is the header of a profile page. It does not include the user's id.
 type UserPage struct {
 	xhs.Profile
-	// HidesCollectedTab is set if the site says that others may not see the collected tab.
+	// HidesCollectedTab is set if the site says that others may not see the tab of notes that the user has collected.
 	HidesCollectedTab bool
 }
 
-func (u userPageJSON) plain() (page UserPage, found bool, err error) {
-	if ok := u.Result.Success; ok != nil && !*ok {
+func (u userPageJSON) toUserPage() (page UserPage, found bool, err error) {
+	if success := u.Result.Success; success != nil && !*success {
 		return page, false, ErrGone(u.Result.Message)
 	}
 	info := u.BasicInfo
@@ -59,12 +59,14 @@ func (u userPageJSON) plain() (page UserPage, found bool, err error) {
 	return page, cmp.Or(info.Nickname, info.RedID) != "", nil
 }
 
-func (s State) UserPage() (page UserPage, found bool, err error) { return s.User.UserPageData.plain() }
+func (s State) UserPage() (page UserPage, found bool, err error) {
+	return s.User.UserPageData.toUserPage()
+}
 
 // UserResponse reads the response that a page gets when it loads a profile by XHR.
 func UserResponse(data json.RawMessage) (UserPage, error) {
 	response, _ := decode[userPageJSON](data)
-	page, found, err := response.plain()
+	page, found, err := response.toUserPage()
 	if !found && err == nil {
 		err = errEmptyOrUnreadable(data, messages.New("the profile"))
 	}
@@ -75,8 +77,9 @@ func UserResponse(data json.RawMessage) (UserPage, error) {
 // tabName is the tab's name in the URL, such as "note" or "fav".
 func (s State) UserNotes(tabName string) (batch xhs.Batch[xhs.FeedCard], loaded bool) {
 	tab := s.User.ActiveTab
-	isOnTab := cmp.Or(tab.Query, "note") == tabName && (tab.Index != 0 || tabName == "note") // The first tab is always "note".
-	if !isOnTab || tab.Index < 0 || tab.Index >= len(s.User.Notes) {
+	nameMatches := cmp.Or(tab.Query, "note") == tabName
+	indexFits := tab.Index != 0 || tabName == "note" // The first tab is always "note".
+	if !nameMatches || !indexFits || tab.Index < 0 || tab.Index >= len(s.User.Notes) {
 		return batch, false
 	}
 	listed := s.User.Notes[tab.Index]

@@ -7,7 +7,7 @@ import (
 )
 
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
-// Conflicting values for one name are joined, as in "a,b", so that a check for either value fails.
+// Conflicting strings for one name are joined, as in "a,b", so that a caller which expects either string sees a mismatch.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	sources := []url.Values{query}
 	object := map[string]json.RawMessage{}
@@ -32,10 +32,10 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 	return data
 }
 
-// ReactionTarget is the target of a like or collect request, or of its undo.
+// ReactionTarget is the note or comment that a request acts on.
 type ReactionTarget struct{ NoteID, CommentID string }
 
-// ReadNoteAndCommentID decodes a like, collect or delete-comment request. The key of the note id varies.
+// ReadNoteAndCommentID decodes a request to like, to collect, to undo either, or to delete a comment. The key of the note id varies.
 func ReadNoteAndCommentID(body []byte) (ReactionTarget, bool) {
 	r := decodeRequest[struct{ NoteID, NoteOid, NoteIDs, CommentID string }](body)
 	target := ReactionTarget{NoteID: cmp.Or(r.NoteID, r.NoteOid, r.NoteIDs), CommentID: r.CommentID}

@@ -15,7 +15,7 @@ import (
 )
 
 // These are some of the site's error codes; codes.toml lists all the known ones.
-// They also stand for equivalent failures that have no code, such as HTTP 429.
+// A failure without a code, such as HTTP 429, is reported under the code that has the same meaning.
 const (
 	noCode             = 0
 	codeSessionExpired = -100
@@ -83,7 +83,7 @@ func FailureOfURL(address *url.URL) error {
 	case strings.HasPrefix(path, "/website-login/error"):
 		return errRefusal(code, query.Get("error_msg"))
 	case path == "/404" || strings.HasPrefix(path, "/404/"):
-		if strings.HasPrefix(path, "/404/sec_") {
+		if strings.HasPrefix(path, "/404/sec_") { // The site redirects here for a bad token.
 			code = cmp.Or(code, codeUnopenable)
 		}
 		if _, known := errorSpecOf(code); known {
@@ -112,7 +112,7 @@ var (
 )
 
 // MayBeThrottle reports whether err may mean that too many notes were opened.
-// The site answers that case and a bad token in the same way.
+// This is never certain, since the site gives the same errors for a bad token.
 func MayBeThrottle(err error) bool {
 	reason := xhs.ReasonOf(err)
 	return reason == xhs.ReasonUnopenable || reason == xhs.ReasonMalformedLink
@@ -143,7 +143,7 @@ var accountWarning = xhs.LazyRegexp(`(?i)AI\s*托管|账号违规预警|使用�
 // RejectionWarning returns an error if a note's rejection reason is a warning about the whole account.
 // The reason may quote the note's title. Words in that title are not a warning.
 func RejectionWarning(reason, title string) error {
-	// Remove the title only if the title itself looks like a warning. Removing a title such as "AI" could cut the site's own warning apart.
+	// Remove the title only if it looks like a warning itself. Removing the title "AI", for example, would break up the site's "AI 托管".
 	if accountWarning().MatchString(title) {
 		reason = strings.Replace(reason, xhs.CollapseSpaces(title), "…", 1)
 	}
@@ -191,7 +191,7 @@ func ErrOutage(status int) *xhs.Error {
 // ErrLoggedOut returns the error for the login dialog. siteText is the reason that the dialog shows.
 func ErrLoggedOut(siteText string) *xhs.Error { return errorAsIfCode(codeLoggedOut, siteText) }
 
-// errorAsIfCode returns the error for a known code that the site did not actually send.
+// errorAsIfCode is like errRefusal for a known code, but does not record the code, since the site did not send it.
 func errorAsIfCode(code int, siteText string) *xhs.Error {
 	spec, _ := errorSpecOf(code)
 	return spec.toError(siteText)

@@ -12,7 +12,7 @@ import (
 const (
 	maxShapeDepth = 12
 	maxShapeLines = 1500
-	// maxErrorCode keeps ids and phone numbers out of EnvelopeStatus. All error codes are smaller.
+	// maxErrorCode is above all error codes. EnvelopeStatus omits a larger number, which could be an id or a phone number.
 	maxErrorCode = 1e6
 )
 

@@ -7,8 +7,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// State is the part of a page's state that we read.
-// Every page has all these sections, even unused ones, so an empty list means "not loaded".
+// State is the part that we read of a web page's state, the object in [stateGlobal].
+// Every page has all these sections, even those that it does not use, so an empty list means "not loaded".
 // The zero State represents a page with no state.
 type State struct {
 	User struct {

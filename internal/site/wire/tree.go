@@ -62,13 +62,14 @@ func (t tree) textIfSet() string {
 // fileID returns a file id without its folder prefix.
 func (t tree) fileID() string { return t.text()[strings.LastIndex(t.text(), "/")+1:] }
 
-// children returns a list's items or an object's members. It parses JSON inside a string member, except in a note's title or text.
+// children returns a list's items or an object's members. A string member that holds JSON is parsed, unless it is a note's title or text.
 func (t tree) children() []tree {
 	children := t.items()
 	object, _ := t.value.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		child := t.at(key)
-		if text := child.text(); strings.HasPrefix(text, "{") && !slices.Contains([]string{"title", "displayTitle", "desc"}, key) {
+		isNoteText := slices.Contains([]string{"title", "displayTitle", "desc"}, key)
+		if text := child.text(); strings.HasPrefix(text, "{") && !isNoteText {
 			child = readTree([]byte(text))
 		}
 		children = append(children, child)
@@ -91,7 +92,7 @@ func (t tree) contains(test func(tree) bool) bool {
 	return found
 }
 
-// hasValue reports whether any nested value is set.
+// hasValue reports whether t, or anything nested in it, is set in the sense of textIfSet.
 func (t tree) hasValue() bool {
 	return t.contains(func(node tree) bool { return node.textIfSet() != "" })
 }
