@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Advice points to wording that may break the site's reported rules. Advice never makes a post invalid.
+// Advice points to wording that may break the site's rules, as others report them. Advice never makes a post invalid.
 type Advice struct {
 	Rule  string        `json:"rule"`
 	Quote string        `json:"quote"`
@@ -25,9 +25,9 @@ var adviceFile []byte
 
 type adviceRule struct {
 	Rule, Why string
-	// CaptionOnly is set for a rule about how the site displays text. Such a rule does not apply to a picture or a comment.
+	// CaptionOnly is set for a rule about how the site displays a title and body. It does not apply to topics, pictures or comments.
 	CaptionOnly bool `toml:"caption_only"`
-	// SettledBy is set for a rule that asks for a declaration. The rule does not apply to a post with that declaration, or to a comment.
+	// SettledBy is the declaration that the rule asks for, if any. The rule does not apply to a post that has it, or to a comment.
 	SettledBy Declaration `toml:"settled_by"`
 	// SettledByMentions is set for a rule that does not apply to a post with Mentions.
 	SettledByMentions bool `toml:"settled_by_mentions"`
@@ -36,7 +36,7 @@ type adviceRule struct {
 	// Hints are patterns that are weak evidence. They are not used if Denial matches anywhere in the text.
 	Hints  []*regexp.Regexp
 	Denial *regexp.Regexp
-	// Unless matches preceding words that change the meaning of the quoted text.
+	// Unless exempts a quote if it matches the text just before the quote, such as a negation.
 	Unless *regexp.Regexp
 	// Allow matches quoted text that is exempt from the rule.
 	Allow *regexp.Regexp
@@ -52,7 +52,7 @@ var adviceRules = sync.OnceValue(func() []adviceRule {
 
 const (
 	maxQuotes = 5
-	// maxMatches is larger, since some matches are repeated or exempt.
+	// maxMatches exceeds maxQuotes, since repeated and exempt matches are dropped.
 	maxMatches = 10 * maxQuotes
 	// lookBehindBytes is how much text an Unless pattern sees.
 	lookBehindBytes = 30
@@ -105,7 +105,8 @@ func (r adviceRule) quotes(text string) (quotes []string) {
 			if pattern.NumSubexp() > 0 {
 				at = at[2:] // The first capture group.
 			}
-			quote, before := strings.TrimSpace(text[at[0]:at[1]]), text[max(0, at[0]-lookBehindBytes):at[0]]
+			start, end := at[0], at[1]
+			quote, before := strings.TrimSpace(text[start:end]), text[max(0, start-lookBehindBytes):start]
 			isRepeat := slices.ContainsFunc(quotes, func(earlier string) bool {
 				return strings.Contains(earlier, quote) || strings.Contains(quote, earlier)
 			})

@@ -22,7 +22,7 @@ type LongArticle struct {
 	Blocks []markdown.Block `json:"blocks"`
 }
 
-// Text returns the article without its title, for the user to read. A picture is shown by its number.
+// Text returns the article without its title, for the user to read. Each picture becomes a numbered placeholder.
 func (a LongArticle) Text() string {
 	var blocks []string
 	pictureNumber := 0

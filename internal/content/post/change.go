@@ -26,7 +26,7 @@ type Edit struct {
 	Title string `json:"title,omitempty"`
 	// Body is nil if the body is unchanged.
 	Body *string `json:"body,omitempty"`
-	// Topics are added after the note's existing topics, unless ReplaceTopics is set.
+	// Topics replace the note's topics if ReplaceTopics is set, and otherwise are added after them.
 	Topics        []string `json:"topics,omitempty"`
 	ReplaceTopics bool     `json:"replaceTopics,omitempty"`
 	// Remove holds the positions of the images to remove, counting from 1, in ascending order.
@@ -76,7 +76,7 @@ func (c Edit) IsZero() bool {
 	return c.Title == "" && c.Body == nil && !c.ReplaceTopics && len(c.Remove) == 0 && c.Collection == ""
 }
 
-// Apply returns the note as it would be after the change. New images have no ids yet, so they are only counted.
+// Apply returns the note as it would be after the change. New images have no ids yet, so they count in Images but are not in Files.
 func (c Edit) Apply(before xhs.NoteSnapshot, addedCount int) (xhs.NoteSnapshot, []xhs.Problem) {
 	var r Report
 	after := before
@@ -127,7 +127,7 @@ func (c Edit) Apply(before xhs.NoteSnapshot, addedCount int) (xhs.NoteSnapshot, 
 	return after, r.Problems
 }
 
-// TextDiffers reports whether the body or the topics differ. If so, the text must be typed again.
+// TextDiffers reports whether the body or the topics differ. If so, the edit must retype the whole text.
 func TextDiffers(before, after xhs.NoteSnapshot) bool {
 	return before.Content != after.Content || !slices.Equal(before.Topics, after.Topics)
 }
@@ -143,7 +143,7 @@ func SameImages(a, b xhs.NoteSnapshot) bool {
 	return slices.EqualFunc(a.Files, b.Files, func(a, b xhs.StoredImage) bool { return a.ID == b.ID })
 }
 
-// Rebased updates the positions in Remove, since the note's images may have changed after the edit was requested.
+// Rebased converts Remove from positions in atRequest, the note's images when the edit was requested, to positions in current.
 // An image that is already gone is skipped.
 func (c Edit) Rebased(atRequest, current []xhs.StoredImage) (Edit, []xhs.Problem) {
 	var r Report

@@ -31,7 +31,7 @@ const (
 	Friends Visibility = "friends"
 )
 
-// Label describes v to the user. A note on the site may have a visibility that xhs-mcp does not know.
+// Label describes v to the user. It accepts any value, since a note on the site may have a visibility that xhs-mcp does not know.
 func (v Visibility) Label() messages.Text {
 	switch v {
 	case Public:
@@ -44,7 +44,7 @@ func (v Visibility) Label() messages.Text {
 	return messages.New("another setting (see the app)")
 }
 
-// ParseVisibility parses a required visibility. A blank value does not default to public.
+// ParseVisibility parses a required visibility. A blank value is an error here, though in a draft it means public.
 func ParseVisibility(given string) (Visibility, error) {
 	if v, known := visibilities[strings.ToLower(tidy(given))]; known && tidy(given) != "" {
 		return v, nil

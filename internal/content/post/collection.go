@@ -13,7 +13,7 @@ func (r *Report) readCollection(given string) {
 	r.requireOneLine("collection", r.Post.Collection)
 }
 
-// readCreateCollection runs after the collection's name has been read.
+// readCreateCollection must run after readCollection, since it checks the collection's name.
 func (r *Report) readCreateCollection(create bool) {
 	r.Post.CreateCollection = create
 	switch n := utf16Length(r.Post.Collection); {

@@ -69,10 +69,10 @@ func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, mis
 	return placed, missing
 }
 
-var endsInLatin, startsInLatin = xhs.LazyRegexp(`\w$`), xhs.LazyRegexp(`^\w`)
+var endsInWordChar, startsWithWordChar = xhs.LazyRegexp(`\w$`), xhs.LazyRegexp(`^\w`)
 
 func continuesWord(before, after string) bool {
-	return endsInLatin().MatchString(before) && startsInLatin().MatchString(after)
+	return endsInWordChar().MatchString(before) && startsWithWordChar().MatchString(after)
 }
 
 // findFreeMention returns the offset of the first usable occurrence of atNickname, or -1. An occurrence is unusable if another mention
@@ -91,7 +91,7 @@ func findFreeMention(text, atNickname string, taken []PlacedMention) int {
 	return -1
 }
 
-// MentionsIn returns the mentions that a text has, in the text's order.
+// MentionsIn returns the mentions whose @nickname appears in the text, in the text's order.
 func MentionsIn(text string, mentions []Mention) (kept []Mention) {
 	placed, _ := PlaceMentions(text, mentions)
 	for _, m := range placed {

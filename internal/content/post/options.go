@@ -30,7 +30,7 @@ type Post struct {
 	Location string `json:"location,omitempty"`
 
 	// InlineTopics holds the byte offsets of the topics that appear within Body as #name.
-	// They correspond to the first entries of Topics. Only a verbatim draft has inline topics.
+	// They correspond to the first entries of Topics. Only a [Draft] with Verbatim set gives inline topics.
 	InlineTopics []int `json:"inlineTopics,omitempty"`
 
 	// Article is set only if Type is [Article].
@@ -44,15 +44,15 @@ type Post struct {
 // RawOptions holds options as the caller wrote them, keyed by name. Each value is a list of strings; a boolean is "true" or "false".
 type RawOptions map[string][]string
 
-// Option is one setting of a post. It defines a tool argument, a command flag, a post file key, and the line shown to a user
-// who approves the post or posts by hand. Package creator must have an option of the same name, or a post that sets
-// this option is refused.
+// Option is one setting of a post. It defines a tool argument, a command flag, a key in a post file, and the line shown to a user
+// who approves the post or posts by hand.
+// Package creator, which fills in the site's form, must have an option of the same name. Otherwise it refuses a post that sets the option.
 type Option struct {
 	Name string
 	// Type is the argument's JSON Schema type. Choices lists its values, if they are a fixed set.
 	Type    string
 	Choices []string
-	// About is for the user's help text. Hint is the short description for a model.
+	// About describes the option in the user's help text. Hint is the shorter description for an AI model.
 	About, Hint string
 	Label       messages.Text
 	// Default is shown if the option is unset. It may be empty.

@@ -1,5 +1,5 @@
-// Package post holds the rules of a post. It turns a draft, as people and
-// models write one, into exactly what is to be entered on the site. It does no I/O.
+// Package post holds the rules of a post. It turns a draft, written by a person or
+// an AI model, into exactly what is to be entered on the site. It does no I/O.
 package post
 
 import (
@@ -48,7 +48,7 @@ type Report struct {
 }
 
 // Check applies every rule and reports all problems at once, each under the
-// name of the tool's argument. It never shortens anything to make it fit.
+// name of the tool argument at fault. It never shortens anything to make it fit.
 func Check(d Draft, now time.Time) Report {
 	r := Report{Counts: Counts{TitleLimit: TitleLimit, BodyLimit: bodyLimit, TopicLimit: topicLimit}}
 	r.readType(d.Type, d.HasCover)

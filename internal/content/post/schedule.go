@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// minLeadTime is how far ahead a note must be scheduled, at least.
+// minLeadTime is the shortest time ahead that a note can be scheduled.
 const minLeadTime = time.Hour
 
 // latestSchedule returns the latest time that can be scheduled: the end of the 13th day after today.
@@ -79,7 +79,7 @@ var (
 	// dateTime matches "2027-01-31 19:00", "2027年1月31日 19:00" or "2027-01-31T11:00:00Z".
 	dateTime = xhs.LazyRegexp(`^` + datePattern + `(?: ?[日号] ?|[T ])` + clockPattern + ` ?` + zonePattern + `$`)
 	dateOnly = xhs.LazyRegexp(`^` + datePattern + ` ?[日号]?$`)
-	// timeRange matches an ending such as " 8:00-9:00", which could also be a time with a zone.
+	// timeRange matches an ending such as " 8:00-9:00", which dateTime would take for 8:00 in the zone UTC-9.
 	timeRange = xhs.LazyRegexp(`[ 日号]\d\d?:\d\d-\d\d?(?::\d\d)?$`)
 	// yearLast matches a date that starts with the day or month, such as "1/2/2027".
 	yearLast = xhs.LazyRegexp(`^\d\d?[-/.]\d\d?\b`)
@@ -92,7 +92,7 @@ func parseDateTime(text string) (time.Time, error) {
 	switch {
 	case timeRange().MatchString(text):
 		return time.Time{}, messages.Errorf("looks like a range of times, but one time is needed")
-	case m != nil:
+	case m != nil: // The text is a date and time, which is read below.
 	case dateOnly().MatchString(text):
 		return time.Time{}, messages.Errorf("has no time of day")
 	case yearLast().MatchString(text):
@@ -122,7 +122,7 @@ func parseDateTime(text string) (time.Time, error) {
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	text = tidy(text)
 	if strings.EqualFold(text, "now") || text == "现在" {
-		// The site gives times in whole seconds, so add one to include the current second.
+		// The site gives times in whole seconds. Add a second, so that the current second is included.
 		return now.Add(time.Second), nil
 	}
 	if dateOnly().MatchString(width.Fold.String(text)) {

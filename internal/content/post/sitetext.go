@@ -10,22 +10,22 @@ import (
 var (
 	// TopicMark matches a topic in a note's text as the site stores it: #咖啡[话题]#.
 	TopicMark = xhs.LazyRegexp(`#([^#\n]+?)\[话题\]#`)
-	// closingMarks matches such topics at the end of a text.
-	closingMarks = xhs.LazyRegexp(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
+	// trailingMarks matches a run of TopicMark at the end of a text.
+	trailingMarks = xhs.LazyRegexp(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
 // MarkTopic returns a topic as the site stores it: #咖啡[话题]#.
 func MarkTopic(name string) string { return "#" + name + topicSuffix + "#" }
 
-// CutTrailingTopics splits a note's stored text into the body and the trailing topics, which follow the body.
-// It removes only what the site's editor adds: the tab on an empty line, no-break spaces and trailing whitespace.
+// CutTrailingTopics splits a note's text, as the site stores it, into the body and the topics that follow the body.
+// It undoes only what the site's editor adds: the tab on an empty line, no-break spaces in place of spaces, and trailing whitespace.
 func CutTrailingTopics(stored string) (text string, topics []string) {
 	stored = strings.ReplaceAll(stored, "\u00a0", " ")
-	closing := closingMarks().FindString(stored)
-	for _, mark := range TopicMark().FindAllStringSubmatch(closing, -1) {
+	trailing := trailingMarks().FindString(stored)
+	for _, mark := range TopicMark().FindAllStringSubmatch(trailing, -1) {
 		topics = append(topics, mark[1])
 	}
-	lines := strings.Split(strings.TrimSuffix(stored, closing), "\n")
+	lines := strings.Split(strings.TrimSuffix(stored, trailing), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " \t\r")
 	}
@@ -35,20 +35,20 @@ func CutTrailingTopics(stored string) (text string, topics []string) {
 // ReadSiteText returns the Body, Topics and InlineTopics of a note's stored text.
 // An inline topic becomes #name in the body. If a topic occurs twice, only its first occurrence counts as a topic.
 func ReadSiteText(stored string) (p Post) {
-	text, closing := CutTrailingTopics(stored)
+	text, trailing := CutTrailingTopics(stored)
 	var body strings.Builder
 	from := 0
 	for _, at := range TopicMark().FindAllStringSubmatchIndex(text, -1) {
-		name := text[at[2]:at[3]]
-		body.WriteString(text[from:at[0]])
+		markStart, markEnd, name := at[0], at[1], text[at[2]:at[3]]
+		body.WriteString(text[from:markStart])
 		if !slices.Contains(p.Topics, name) {
 			p.Topics, p.InlineTopics = append(p.Topics, name), append(p.InlineTopics, body.Len())
 		}
 		body.WriteString("#" + name)
-		from = at[1]
+		from = markEnd
 	}
 	p.Body = body.String() + text[from:]
-	p.addTopics(closing)
+	p.addTopics(trailing)
 	return p
 }
 

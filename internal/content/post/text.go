@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// TitleLength counts a title as the site does. Each UTF-16 unit counts 1, except that an ASCII character other than ^ counts a half. The
-// sum is rounded up.
+// TitleLength counts a title as the site does. An ASCII character counts as a half.
+// The character ^ and each UTF-16 unit outside ASCII count as 1. The sum is rounded up.
 func TitleLength(title string) int {
 	halves := 0
 	for _, c := range title {
@@ -81,24 +81,24 @@ func (r *Report) readTitle(title string) {
 	}
 }
 
-// maxParsedBytes is far over the body's limit. A longer body is not parsed; only its length is reported.
+// maxParsedBytes is the size above which a body is not parsed. Such a body is far over bodyLimit, so it is refused anyway.
 const maxParsedBytes = 64 << 10
 
 func (r *Report) readBody(content string, tags []string) {
 	body := lineBreaks.Replace(content)
-	var closing []string
+	var trailingTopics []string
 	if len(body) <= maxParsedBytes {
-		body, closing = cutTypedTopics(r.normalizeBody(body))
-		r.requireTypable("content", body+" "+strings.Join(closing, " "))
+		body, trailingTopics = cutTrailingHashtags(r.normalizeBody(body))
+		r.requireTypable("content", body+" "+strings.Join(trailingTopics, " "))
 		if hashtag := plainHashtag(body); hashtag != "" {
 			r.warn("%.40q stays plain text. To make it a topic, put it on the body's last line or in tags.", hashtag)
 		}
 	}
-	if isBlank(body) && len(closing) == 0 {
+	if isBlank(body) && len(trailingTopics) == 0 {
 		r.refuse("content", "is blank; give the note a body")
 	}
 	r.Post.Body = body
-	r.readTopics(closing, tags)
+	r.readTopics(trailingTopics, tags)
 	r.countBody()
 }
 

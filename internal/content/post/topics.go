@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// topicSuffix follows a real topic's name in text copied from the site: #咖啡[话题]#.
+	// topicSuffix follows a topic's name in text copied from the site: #咖啡[话题]#.
 	topicSuffix = "[话题]"
 
 	hash = `[#＃]`
@@ -31,12 +31,11 @@ var (
 
 const separators = ",，、;；#＃"
 
-// latinGap matches a space that is part of a name, as in Visual Studio or iPhone 摄影. A space between Chinese words separates names.
-var latinGap = xhs.LazyRegexp(`([[:graph:]]) +| +([[:graph:]])`)
+// spaceBesideASCII matches spaces next to an ASCII character, as in "Visual Studio" or "iPhone 摄影". They may be part of one name.
+var spaceBesideASCII = xhs.LazyRegexp(`([[:graph:]]) +| +([[:graph:]])`)
 
-// splitTopics returns the names in a list that uses any of the usual separators. A topic cannot contain a space.
-// If the list has [separators], each [latinGap] is removed: "Visual Studio,咖啡" gives VisualStudio and 咖啡.
-// All other spaces separate names.
+// splitTopics splits a list of topic names at [separators] and at spaces, since a topic cannot contain a space.
+// If the list has separators, each [spaceBesideASCII] is removed first: "Visual Studio,咖啡" gives VisualStudio and 咖啡.
 func splitTopics(text string) []string {
 	text = strings.ReplaceAll(text, topicSuffix, ",")
 	hasSeparators := strings.ContainsAny(text, separators)
@@ -44,7 +43,7 @@ func splitTopics(text string) []string {
 	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		name = strings.TrimSpace(name)
 		if hasSeparators {
-			name = latinGap().ReplaceAllString(name, "$1$2")
+			name = spaceBesideASCII().ReplaceAllString(name, "$1$2")
 		}
 		names = append(names, strings.Fields(name)...)
 	}
@@ -59,8 +58,8 @@ func JoinTopics(names []string) string {
 	return strings.Join(names, ",")
 }
 
-// cutTypedTopics cuts the trailing topics off a normalized body. The topics may fill several lines.
-func cutTypedTopics(body string) (rest string, topics []string) {
+// cutTrailingHashtags cuts the topics, written as #name, off the end of a normalized body. They may fill several lines.
+func cutTrailingHashtags(body string) (rest string, topics []string) {
 	rest = body
 	for rest != "" {
 		lineStart := strings.LastIndexByte(rest, '\n') + 1
@@ -93,7 +92,7 @@ func topicsStart(line string) int {
 }
 
 // isTopic reports whether #name is a topic rather than part of the sentence, given the text before it on its line.
-// An ambiguous #name stays text.
+// isLast says that no other #name follows on the line. An ambiguous #name stays text.
 func isTopic(before, name string, isLast bool) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(name)
@@ -103,7 +102,7 @@ func isTopic(before, name string, isLast bool) bool {
 	case isWithinWord(before), rankOrColour().MatchString(name):
 		return false
 	}
-	// Chinese has no spaces, so 去了#咖啡店喝了一杯 and 排名 #1的店 are sentences.
+	// Chinese has no spaces, so the last #name may really be the rest of a sentence, as in 去了#咖啡店喝了一杯 or 排名 #1的店.
 	maybeSentence := unicode.IsLetter(previous) || unicode.IsDigit(first)
 	return !isLast || !maybeSentence
 }
@@ -121,28 +120,29 @@ func isWithinWord(before string) bool {
 // plainHashtag returns the first #word in a body that the writer may have meant as a topic.
 func plainHashtag(body string) string {
 	for _, at := range anyTopic().FindAllStringSubmatchIndex(body, -1) {
-		if !isWithinWord(body[:at[0]]) && !rankOrColour().MatchString(body[at[2]:at[3]]) {
-			return body[at[0]:at[1]]
+		before, hashtag, name := body[:at[0]], body[at[0]:at[1]], body[at[2]:at[3]]
+		if !isWithinWord(before) && !rankOrColour().MatchString(name) {
+			return hashtag
 		}
 	}
 	return ""
 }
 
-func (r *Report) readTopics(closing, tags []string) {
-	var tagged []string
+func (r *Report) readTopics(fromBody, tags []string) {
+	var fromTags []string
 	for _, text := range tags {
-		tagged = append(tagged, splitTopics(tidy(text))...)
+		fromTags = append(fromTags, splitTopics(tidy(text))...)
 	}
-	r.requireTypable("tags", strings.Join(tagged, " "))
-	r.Post.Topics = r.removeRepeats("topics", slices.DeleteFunc(slices.Concat(closing, tagged), isBlank))
+	r.requireTypable("tags", strings.Join(fromTags, " "))
+	r.Post.Topics = r.removeRepeats("topics", slices.DeleteFunc(slices.Concat(fromBody, fromTags), isBlank))
 
 	n := len(r.Post.Topics)
 	r.Counts.Topics = n
 	switch {
 	case n <= topicLimit:
-	case len(tagged) == 0:
+	case len(fromTags) == 0:
 		r.refuse("content", "ends in %d topics, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
-	case len(closing) == 0:
+	case len(fromBody) == 0:
 		r.refuse("tags", "has %d topics, and the limit is %d; remove %d", n, topicLimit, n-topicLimit)
 	default:
 		r.refuse("tags", "would give the note %d topics, counting those at the end of the body, but the limit is %d; remove %d",
