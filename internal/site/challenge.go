@@ -23,8 +23,8 @@ func (p *Page) AwaitChallengePassed(ctx context.Context) error {
 	if p.IsUserDone != nil {
 		return p.Await(ctx, func() (bool, error) { return p.IsUserDone(), nil })
 	}
-	// After a refused request, the page redirects to the challenge page only a moment later, if at all.
-	// So the wait cannot end until the challenge page has been seen.
+	// After a refused request, the tab stays on a normal page for a moment, and may never go to the challenge page.
+	// So a normal page means a pass only after the challenge page has been seen.
 	sawChallenge, returnPath := false, ""
 	var returnLoad loadCheck
 	return p.Await(ctx, func() (bool, error) {
@@ -53,7 +53,9 @@ type loadCheck struct {
 // succeeded reports whether the site answered the page's first requests without a warning.
 // A loaded document alone proves nothing: the site may also serve it to a user who left the challenge without passing it.
 func (c *loadCheck) succeeded(p *Page) bool {
-	if start := p.DocumentStart(); start != c.documentStart || !p.IsReady() || c.readyAt.IsZero() {
+	start := p.DocumentStart()
+	isNewDocument := c.readyAt.IsZero() || start != c.documentStart
+	if isNewDocument || !p.IsReady() {
 		c.documentStart, c.readyAt = start, time.Now()
 	}
 	mayStillChange := time.Since(c.readyAt) < p.OptionalUpdateTimeout() || p.IsBusy()

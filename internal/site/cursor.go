@@ -31,7 +31,7 @@ type cursorList[T any] struct {
 	shownKeys []string
 }
 
-// Page returns the next part of the list that pageRequest.Cursor refers to. Without a cursor, it calls open to start a new list.
+// Page returns the next page of results from the list that pageRequest.Cursor refers to. Without a cursor, it calls open for a new list.
 // The query identifies the list, so that a cursor cannot be used with another query. If wanted is nil, every item is selected.
 func (c *Cursors[T]) Page(
 	ctx context.Context, p *Page, query string, pageRequest xhs.PageRequest, wanted func(T) bool, open func() (*List[T], error),
@@ -61,7 +61,8 @@ func (c *Cursors[T]) resolve(
 		if err == nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.recent = append(c.recent[max(0, len(c.recent)-maxLists+1):], entry)
+			c.recent = append(c.recent, entry)
+			c.recent = c.recent[max(0, len(c.recent)-maxLists):]
 		}
 		return entry, 0, err
 	}

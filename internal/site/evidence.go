@@ -14,6 +14,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
+// A capture is a folder of evidence about one page. See [Page.capture].
 const (
 	maxCaptures    = 20
 	captureTimeout = 3 * time.Second
@@ -23,7 +24,7 @@ const (
 const screenshotFile, pageTextFile = "screenshot.jpg", "page.txt"
 
 // Unexpected returns the error for a page that does not match the [SelectorTable]. It also saves evidence: a screenshot and a page outline.
-// Text from the user or the page may appear only in args, never in format.
+// Text from the user or the page may appear only in args, since format is shown in bug reports.
 func (p *Page) Unexpected(ctx context.Context, step messages.Text, format string, args ...any) *xhs.Error {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -48,7 +49,7 @@ func (p *Page) withEvidence(ctx context.Context, err error) error {
 	return e
 }
 
-// annotateSubmitError adds the step to a submit error, and saves evidence if the write may have been sent.
+// annotateSubmitError adds the step to an error from sending a write, and saves evidence if the write may have been sent.
 func (p *Page) annotateSubmitError(ctx context.Context, step messages.Text, err error) error {
 	if err == nil {
 		return nil
@@ -90,9 +91,9 @@ func (p *Page) capture(ctx context.Context, message string) (string, error) {
 	}
 	defer PruneCaptures(root)
 
-	parts, outlineErr := p.Outline(ctx)
+	elements, outlineErr := p.Outline(ctx)
 	exchanges := p.ExchangesSince(allTraffic)
-	snapshot := pageSnapshot{address: p.URL(), parts: parts, exchanges: exchanges[max(0, len(exchanges)-maxOutlineExchanges):]}
+	snapshot := pageSnapshot{address: p.URL(), elements: elements, exchanges: exchanges[max(0, len(exchanges)-maxOutlineExchanges):]}
 	text := message + "\n\n" + snapshot.forUser()
 	shot, shotErr := p.Screenshot(ctx)
 	if shotErr == nil {

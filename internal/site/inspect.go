@@ -81,7 +81,7 @@ type Expectation struct {
 }
 
 // Check waits for the expected entries, and fails with the names of the missing ones.
-// Any other entry of the same sections that the page has is marked as found.
+// It also looks for the other entries in the same sections of the table, and marks those that are on the page as found.
 func (in *Inspection) Check(ctx context.Context, p *Page, step messages.Text, expected Expectation) error {
 	var awaited []*Entry
 	var sections []string
@@ -139,7 +139,7 @@ func (e Entry) isOnPage(ctx context.Context, p *Page, mayBeHidden bool) (bool, e
 	return false, nil
 }
 
-// blameOverride blames the user's override, if there is one, for an error with no known reason, such as invalid CSS.
+// blameOverride reports err as a mistake in site.toml, such as invalid CSS, if the entry is overridden and err has no known reason.
 func (e Entry) blameOverride(err error) error {
 	if !e.Overridden || xhs.AsError(err).Context.Reason != "" {
 		return err

@@ -92,7 +92,7 @@ func (p *Page) HoverWhenReady(ctx context.Context, step messages.Text, control C
 }
 
 // Fill replaces the contents of a field, and tries again if the field stays empty.
-// It does not check the final contents: the caller does, from the form or from the request that the page sends.
+// The caller must check the final contents, either in the form or in the request that the page sends.
 func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text string) error {
 	_, err := p.RetryUntil(ctx, func(int) error {
 		if err := p.ClickWhenReady(ctx, step, field); err != nil {
@@ -103,7 +103,7 @@ func (p *Page) Fill(ctx context.Context, step messages.Text, field Control, text
 		}
 		return p.Insert(ctx, text)
 	}, func() (bool, error) {
-		// The page may reformat the text, so check only for an empty field, which means that the focus was lost.
+		// The page may reformat the text, so check only whether the field is empty. An empty field means that the focus was lost.
 		fields, err := p.Find(ctx, field)
 		isEmpty := len(fields) > 0 && fields[0].Value+fields[0].Text == ""
 		return !isEmpty || text == "", err
@@ -125,7 +125,7 @@ func (p *Page) RetryUntil(ctx context.Context, action func(try int) error, hasWo
 	return false, nil
 }
 
-// ClickToLoad clicks a control that makes the page request data, such as a tab, until isRequested reports true.
+// ClickToLoad clicks a control until isRequested reports true. The control, such as a profile's Liked tab, makes the page request data.
 // It counts as one read in the account's budget.
 func (p *Page) ClickToLoad(ctx context.Context, step messages.Text, control Control, isRequested func() (bool, error)) (bool, error) {
 	if err := p.Charge(ctx); err != nil {

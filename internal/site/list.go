@@ -28,7 +28,7 @@ type ListSource[T any] struct {
 	Advance func(context.Context, *Page) error
 }
 
-// List holds the items that an open page has loaded so far, without duplicates. Use it only inside [Env.Use] for its tab.
+// List holds the items that an open page has loaded so far, without duplicates. Use it only while [Env.Use] holds that page's tab.
 type List[T any] struct {
 	ListSource[T]
 	Items   []T
@@ -153,8 +153,8 @@ func (l *List[T]) ExtendUntil(ctx context.Context, p *Page, hasEnough func() boo
 	return nil
 }
 
-// Select returns the wanted items from the offset on, loading more as needed. If loading fails, the result is partial,
-// with the error in CutShort. Select itself fails only if the error is fatal ([IsFatal]), or no item after the offset was read.
+// Select returns the wanted items from the offset on, loading more as needed. If loading fails, Select returns the items
+// found so far, with the error in page.CutShort. It fails only if the error is fatal ([IsFatal]), or if it read no item at all.
 func (l *List[T]) Select(
 	ctx context.Context,
 	p *Page,
@@ -186,7 +186,8 @@ func (l *List[T]) Select(
 			"so they cannot be returned", l.withheldCount).
 			Because(xhs.ReasonWithheld).Then("Check the login with %v.", messages.Status)
 	}
-	if err != nil && (next == offset || IsFatal(err)) {
+	readNothing := next == offset
+	if err != nil && (readNothing || IsFatal(err)) {
 		return xhs.Page[T]{}, err
 	}
 	if err == nil && isSizeExceeded {

@@ -22,7 +22,8 @@ func (o *OpenPages) Add(p *Page) {
 	if o.pages == nil {
 		o.pages = map[*browser.Tab]*Page{}
 	}
-	// If the document is the same, keep the older Page: its StartMark is earlier, so it also sees older, unanswered requests.
+	// If the operation loaded no new document, keep the tab's earlier Page.
+	// Its StartMark is earlier, so it also sees late responses to the requests of earlier operations.
 	isNewDocument := p.Document().Mark > p.StartMark
 	if o.pages[p.Tab] == nil || isNewDocument {
 		o.pages[p.Tab] = p
@@ -45,8 +46,10 @@ func (o *OpenPages) TakeWarned() (*Page, error) {
 			continue
 		}
 		warning := p.Warning()
-		// The address counts only if this operation loaded the document.
-		if document := p.Document(); !xhs.IsSiteWarning(warning) && document.Mark > p.StartMark {
+		// The document's URL can be a warning too, as a challenge's URL is. Ignore a document from before the page's operation.
+		document := p.Document()
+		isNewDocument := document.Mark > p.StartMark
+		if isNewDocument && !xhs.IsSiteWarning(warning) {
 			warning = wire.FailureOfURL(document.URL)
 		}
 		if xhs.IsSiteWarning(warning) {

@@ -19,7 +19,7 @@ const maxOutlineExchanges = 60
 
 type pageSnapshot struct {
 	address   *url.URL
-	parts     []browser.OutlineElement
+	elements  []browser.OutlineElement
 	exchanges []browser.Exchange
 }
 
@@ -31,8 +31,8 @@ func (s pageSnapshot) forUser() string {
 		fmt.Fprintf(&out, "%s %s%s %d %s\n", x.Method, x.URL.Host, x.URL.Path, x.Status, x.Failure)
 	}
 	out.WriteString("\n")
-	for _, part := range s.parts {
-		out.WriteString(outlineLine(part))
+	for _, element := range s.elements {
+		out.WriteString(outlineLine(element))
 	}
 	return out.String()
 }
@@ -43,8 +43,8 @@ func (s pageSnapshot) shareable() string {
 	mask := s.mask()
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Page\n\n%s\n\n", mask.Address(s.address))
-	for _, part := range s.parts {
-		out.WriteString(outlineLine(maskPart(mask, part)))
+	for _, element := range s.elements {
+		out.WriteString(outlineLine(maskElement(mask, element)))
 	}
 	out.WriteString("\n# Requests, oldest first\n")
 	for _, x := range s.exchanges {
@@ -59,12 +59,13 @@ func (s pageSnapshot) shareable() string {
 	return out.String()
 }
 
+// mask returns a [wire.Mask] that hides the values seen in the snapshot, in case a name such as a CSS class contains one of them.
 func (s pageSnapshot) mask() *wire.Mask {
 	mask := wire.NewMask(string(builtInTable))
 	mask.HideRequest(s.address, nil)
-	for _, part := range s.parts {
-		mask.Hide(part.Text)
-		mask.HideWords(part.Typed)
+	for _, element := range s.elements {
+		mask.Hide(element.Text)
+		mask.HideWords(element.Typed)
 	}
 	for _, x := range s.exchanges {
 		mask.HideRequest(x.URL, x.RequestBody)
@@ -73,16 +74,16 @@ func (s pageSnapshot) mask() *wire.Mask {
 	return mask
 }
 
-func maskPart(mask *wire.Mask, part browser.OutlineElement) browser.OutlineElement {
-	part.Tag, part.Text = mask.Name(part.Tag), redactUnlessInTable(part.Text)
-	if part.Typed != "" {
-		part.Text = messages.Withheld
+func maskElement(mask *wire.Mask, element browser.OutlineElement) browser.OutlineElement {
+	element.Tag, element.Text = mask.Name(element.Tag), redactUnlessInTable(element.Text)
+	if element.Typed != "" {
+		element.Text = messages.Withheld
 	}
-	part.Attributes = slices.Clone(part.Attributes)
-	for i, a := range part.Attributes {
-		part.Attributes[i].Value = maskAttribute(mask, a)
+	element.Attributes = slices.Clone(element.Attributes)
+	for i, a := range element.Attributes {
+		element.Attributes[i].Value = maskAttribute(mask, a)
 	}
-	return part
+	return element
 }
 
 func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
@@ -101,16 +102,16 @@ func maskAttribute(mask *wire.Mask, a browser.Attribute) string {
 	return mask.Names(xhs.CollapseSpaces(a.Value), " ")
 }
 
-func outlineLine(part browser.OutlineElement) string {
+func outlineLine(element browser.OutlineElement) string {
 	var attributes, remark string
-	for _, a := range part.Attributes {
+	for _, a := range element.Attributes {
 		attributes += fmt.Sprintf(" %s=%q", a.Name, a.Value)
 	}
-	if part.Invisible {
+	if element.Invisible {
 		remark = " (not visible)"
 	}
-	indent := strings.Repeat(" ", part.Depth)
-	return fmt.Sprintf("%s<%s%s>%.40s%s\n", indent, part.Tag, attributes, part.Text, remark)
+	indent := strings.Repeat(" ", element.Depth)
+	return fmt.Sprintf("%s<%s%s>%.40s%s\n", indent, element.Tag, attributes, element.Text, remark)
 }
 
 // networkError matches the browser's name for a network error, such as net::ERR_TIMED_OUT or TimedOut.
@@ -128,7 +129,7 @@ func outcomeOf(x browser.Exchange) string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", x.Status, " ", wire.EnvelopeStatus(x.Body)))
 }
 
-// isInTable reports whether table.toml has the text in quotes. Such a text is not private.
+// isInTable reports whether the text is a whole quoted string in table.toml. That file is public, so the text is not private.
 func isInTable(text string) bool { return bytes.Contains(builtInTable, []byte(`"`+text+`"`)) }
 
 func redactUnlessInTable(text string) string {

@@ -13,7 +13,7 @@ func TestShareableOutlineContainsNoUserText(t *testing.T) {
 	attribute := func(name, value string) []browser.Attribute { return []browser.Attribute{{Name: name, Value: value}} }
 	got := pageSnapshot{
 		address: address,
-		parts: []browser.OutlineElement{
+		elements: []browser.OutlineElement{
 			{Tag: "div", Attributes: attribute("class", "author  by-alice"), Text: "Alice"},
 			{Tag: "input", Depth: 1, Attributes: attribute("placeholder", "回复 Alice"), Typed: "246810"},
 			{Tag: "p", Depth: 1, Attributes: attribute("id", "comment-65f1c0de000000001203abcd"), Text: "视频", Typed: "视频"},
@@ -55,7 +55,7 @@ GET www.xiaohongshu.com/explore/*?xsec_token: failed (…)
 }
 
 func TestAttributeValuesAreMasked(t *testing.T) {
-	mask := pageSnapshot{address: &url.URL{RawQuery: "draft=false"}, parts: []browser.OutlineElement{{Typed: "my quokka"}}}.mask()
+	mask := pageSnapshot{address: &url.URL{RawQuery: "draft=false"}, elements: []browser.OutlineElement{{Typed: "my quokka"}}}.mask()
 	for _, c := range []struct{ name, value, want string }{
 		{"accept", ".jpg, .mp4,image/*", ".jpg,.mp4,image/*"},
 		{"accept", "image/quokka,我的.png", "image/*,*"},
@@ -65,7 +65,7 @@ func TestAttributeValuesAreMasked(t *testing.T) {
 		{"data-hp-kind", "creator-tab-小明", "creator-tab-*"},
 		{"data-hp-kind", "note-65f1c0de000000001203abcd", "note-*"},
 	} {
-		part := maskPart(mask, browser.OutlineElement{Attributes: []browser.Attribute{{Name: c.name, Value: c.value}}})
+		part := maskElement(mask, browser.OutlineElement{Attributes: []browser.Attribute{{Name: c.name, Value: c.value}}})
 		if got := part.Attributes[0].Value; got != c.want {
 			t.Errorf("%s=%q is shared as %q, want %q", c.name, c.value, got, c.want)
 		}

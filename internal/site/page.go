@@ -18,7 +18,8 @@ import (
 // allTraffic is the mark before a tab's first request.
 const allTraffic browser.Mark = 0
 
-// Page is a tab during one operation. A wait on the page ends early if Watch returns an error.
+// Page is a tab during one operation. An operation is one call of a method such as [Env.Use].
+// A wait on the page ends early if Watch returns an error.
 type Page struct {
 	*browser.Tab
 	Watch Watch
@@ -30,7 +31,7 @@ type Page struct {
 	step       messages.Text
 	// refusals caches the result of [wire.Refusal] for each response, keyed by the mark of its request.
 	refusals map[browser.Mark]error
-	// hasSetGate distinguishes this operation's gate from one that an earlier write left on the tab.
+	// hasSetGate is true if this operation has set a [browser.Gate]. A gate that an earlier operation left on the tab does not count.
 	hasSetGate bool
 }
 
@@ -49,7 +50,7 @@ func (p *Page) BeginStep(step messages.Text) {
 	}
 }
 
-// withStep adds the current step to an error that has none.
+// withStep adds the current step to an [xhs.Error] that has no step yet.
 func (p *Page) withStep(err error) error {
 	if known, ok := errors.AsType[*xhs.Error](err); !ok || known.Context.Step != "" {
 		return err
@@ -126,7 +127,7 @@ func (p *Page) HasRequested(since browser.Mark, match func(browser.Exchange) boo
 }
 
 // AwaitResponse waits for the response to the first matching request after the mark. It skips aborted requests.
-// The response to an identical later request also counts, since the first request may belong to the previous page.
+// The first request may belong to the previous document and never be answered, so the response to an identical later request also counts.
 func (p *Page) AwaitResponse(
 	ctx context.Context, step messages.Text, since browser.Mark, match func(browser.Exchange) bool,
 ) (browser.Exchange, error) {
@@ -204,7 +205,7 @@ func ReadResponse[T any](
 	return ParseResponse(ctx, p, step, response, decode)
 }
 
-// PageRefusal returns the error for the operation's first response that rejects the login, or is a warning such as a captcha.
+// PageRefusal returns the error for the first response in this operation that rejects the login or is a warning, such as a captcha.
 // Pages also call hosts that have separate logins, so a rejected login counts only if usesLogin matches the request.
 func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 	for _, x := range p.ExchangesSince(p.StartMark) {
@@ -218,7 +219,8 @@ func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 			refusal = wire.Refusal(x.Status, x.Body)
 			p.refusals[x.Mark] = refusal
 		}
-		if xhs.IsSiteWarning(refusal) || xhs.IsKind(refusal, xhs.LoginRequired) && usesLogin(x) {
+		isLoginRejected := xhs.IsKind(refusal, xhs.LoginRequired) && usesLogin(x)
+		if xhs.IsSiteWarning(refusal) || isLoginRejected {
 			return refusal
 		}
 	}

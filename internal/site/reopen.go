@@ -10,7 +10,7 @@ import (
 )
 
 // LastRequestedURL returns the address of the last page that the tab requested, even if the site redirected the request.
-// Pages that signal a failure, such as a challenge, do not count. The result is empty if there is no such page.
+// It skips addresses that are not allowed or that signal a failure, such as a challenge. The result is empty if no address is left.
 func (p *Page) LastRequestedURL() string {
 	for _, x := range slices.Backward(p.ExchangesSince(allTraffic)) {
 		if x.IsDocument && IsAllowedURL(x.URL) && wire.FailureOfURL(x.URL) == nil {

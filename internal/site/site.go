@@ -50,7 +50,7 @@ type Supervisor interface {
 	Finish(ctx context.Context, p *Page, release func(), err error) error
 }
 
-// ErrOtherUser returns the error for a write whose author is no longer the logged-in user.
+// ErrOtherUser returns the error for a write that was requested for a user who is no longer logged in.
 func ErrOtherUser() error {
 	return xhs.Errorf(xhs.LoginRequired, "this change was requested for an account that is no longer logged in; nothing was sent").
 		Because(xhs.ReasonOtherUser).Then("Check with %v, and make the call again if it is meant for this account.", messages.Status)
@@ -61,8 +61,8 @@ type Watch func(context.Context, *Page) error
 
 // Use runs fn on the named tab. The tab keeps its page between uses.
 func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) error) error {
-	// Admit is called twice. The first call avoids starting a browser for work that is not allowed.
-	// The second call catches a warning that the tab's previous operation got while this one was waiting.
+	// Admit is called twice. The first call avoids starting a browser for work that is not allowed. The second call stops
+	// the work if, while it waited for the tab, another operation got a warning from the site (see [xhs.IsSiteWarning]).
 	if err := e.Supervisor.Admit(ctx); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (e *Env) Use(ctx context.Context, name string, watch Watch, fn func(*Page) 
 		p := e.newPage(tab, watch)
 		err := p.withEvidence(ctx, p.withStep(fn(p)))
 		if err != nil && p.hasSetGate && !needsUser(err) {
-			// The page may retry a blocked write. Unload the page, since nothing would block that retry if this process died.
+			// The page may retry a write that the gate blocked. Unload the page, since the gate would be gone if this process died.
 			p.Unload()
 		}
 		return e.Supervisor.Finish(ctx, p, e.Browser.KeepOpen(), err)

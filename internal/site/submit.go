@@ -27,15 +27,16 @@ type Submission struct {
 	Request Endpoint
 	// Opposite, if set, is the request that the same button sends when it toggles the other way. That request is always blocked.
 	Opposite Endpoint
-	// Check validates the parameters of the page's request while the browser pauses that request. An error blocks the request.
+	// Check validates the parameters of the page's request before the request leaves the browser. An error blocks the request.
 	Check func(parameters []byte) error
 	// Intent is saved before the click, so that the write can be recognised on the site if no response arrives.
 	Intent xhs.Intent
-	// Dialog, if set, is a dialog in which the page may say why it refuses the write. Toasts are always checked too.
+	// Dialog, if set, is a dialog in which the page may say why it refuses the write. Toasts are read for such a reason in any case.
 	Dialog Control
 }
 
-// gate allows only the first request of a write, and only if that request passes Check. Retries by the page are blocked.
+// gate decides which requests may leave the browser during a write. It allows the write's first request if that request
+// passes Check, and blocks the page's retries. Unrelated requests are always allowed.
 type gate struct {
 	Submission
 	mu sync.Mutex
@@ -109,6 +110,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		notice, err = p.awaitRequest(ctx, g, oldNotices)
 	}
 	allowedRequest, blockErr := g.close()
+	isWarningNotice := notice != "" && xhs.IsSiteWarning(wire.ErrRefusedByPage(notice))
 	switch {
 	case allowedRequest != 0:
 		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
@@ -118,9 +120,9 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	case p.mayHaveSentUnlistedWrite(beforeClick, s.Request) || xhs.ReasonOf(err) == xhs.ReasonBrowserLost:
 		// The write may have been sent, so its delivery stays unknown.
-	case notice != "" && (!needsUser(err) || xhs.IsSiteWarning(wire.ErrRefusedByPage(notice))):
+	case isWarningNotice, notice != "" && !needsUser(err):
 		return nil, xhs.WithDelivery(xhs.RefusedBySite, wire.ErrRefusedByPage(notice))
-	case needsUser(err): // For example, a challenge has appeared. That matters more than an ordinary notice.
+	case needsUser(err): // For example, a challenge has appeared. That matters more than a notice that is not a warning.
 		return nil, xhs.WithDelivery(xhs.NeverSent, err)
 	}
 	if err == nil {
@@ -129,7 +131,7 @@ func (p *Page) Submit(ctx context.Context, attempt xhs.Attempt, s Submission) (_
 	return nil, err
 }
 
-// clickOnce clicks the button, and finds the button again if it has moved.
+// clickOnce clicks the button at target. If the button has moved or been covered, it waits to click it where it is now.
 func (p *Page) clickOnce(ctx context.Context, s Submission, target browser.ClickTarget) (mayHaveClicked bool, err error) {
 	click := func(target browser.ClickTarget) (bool, error) {
 		didClick, err := p.Click(ctx, s.Button, target)
@@ -157,7 +159,7 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 	// The user controls the page from here on, so the driver neither watches nor clicks it.
 	p.Watch = nil
 	_, err = p.AwaitWithin(ctx, limit, func() (bool, error) { return g.hasDecided(), nil })
-	allowedRequest, _ := g.close() // A blocked request is reported like no request.
+	allowedRequest, _ := g.close() // If the gate blocked the request, the error is the same as if the user had not clicked.
 	if allowedRequest != 0 {
 		return p.awaitSubmitResponse(ctx, s.Step, allowedRequest)
 	}
@@ -166,13 +168,13 @@ func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Dur
 			Because(xhs.ReasonHandOverExpired).Then("Try hand_over again when the user is at the computer.")
 	}
 	if p.showsSuccessPage() {
-		// The write was sent by a request that the [SelectorTable] does not list.
+		// The write was sent by a request that the [SelectorTable] does not list, so the error must not say NeverSent.
 		return nil, err
 	}
 	return nil, xhs.WithDelivery(xhs.NeverSent, err)
 }
 
-// installGate also sets s.Intent.SiteTime.
+// installGate sets a new gate for the write on the tab. It also sets s.Intent.SiteTime.
 func (p *Page) installGate(s *Submission) *gate {
 	s.Intent.SiteTime = p.siteTime()
 	g := &gate{Submission: *s}
@@ -190,7 +192,7 @@ func (p *Page) notices(ctx context.Context, dialog Control) ([]browser.Element, 
 	return slices.Concat(found...), err
 }
 
-// awaitRequest waits until the gate sees the write's request, or a new notice appears and no request follows.
+// awaitRequest waits until the gate sees the write's request. If a new notice appears first, it waits only briefly after that.
 func (p *Page) awaitRequest(ctx context.Context, g *gate, oldNotices []browser.Element) (notice string, err error) {
 	_, err = p.AwaitWithin(ctx, p.Timeout(), func() (bool, error) {
 		if g.hasDecided() {
@@ -241,7 +243,8 @@ func (p *Page) awaitSubmitResponse(ctx context.Context, step messages.Text, requ
 		return nil, cmp.Or(err, ErrTimeout(step, limit))
 	}
 	data, err := ResponseData(response)
-	if err != nil && !xhs.IsKind(err, xhs.Unavailable) && !xhs.IsKind(err, xhs.SiteChanged) {
+	mayHaveSucceeded := xhs.IsKind(err, xhs.Unavailable) || xhs.IsKind(err, xhs.SiteChanged)
+	if err != nil && !mayHaveSucceeded {
 		err = xhs.WithDelivery(xhs.RefusedBySite, asRefusal(err))
 	}
 	return data, err
@@ -260,7 +263,7 @@ func asRefusal(err error) error {
 func (p *Page) siteTime() time.Time {
 	var now time.Time
 	for _, x := range p.ExchangesSince(allTraffic) {
-		// Each Date header is rounded down to the second, so the latest estimate is the most accurate.
+		// Each Date header is rounded down to the second, so every estimate is a little early, and the greatest is the most accurate.
 		date, err := http.ParseTime(x.Header.Get("Date"))
 		if estimate := date.Add(time.Since(x.Received)); err == nil && estimate.After(now) {
 			now = estimate

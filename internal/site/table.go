@@ -218,8 +218,8 @@ func checkNames(overrides []byte) error {
 		}
 		for _, field := range given[name] {
 			isControl := slices.Contains(known[name], "css")
-			valid := slices.Contains(known[name], field) || isControl && (field == "text" || field == "contains")
-			if !valid {
+			isOptionalControlField := isControl && (field == "text" || field == "contains")
+			if !slices.Contains(known[name], field) && !isOptionalControlField {
 				return messages.Errorf("the entry %s has no field %s", name, field)
 			}
 		}

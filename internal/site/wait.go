@@ -19,7 +19,7 @@ const watchInterval = 250 * time.Millisecond
 func (p *Page) Timeout() time.Duration { return p.env.Timeout }
 
 // UpdateTimeout is how long a page has to update itself without the server.
-// It is at least 5 seconds, but never more than Timeout: a user with a fast network may still have a slow machine.
+// It is a third of Timeout, raised to 5 seconds since a user with a fast network may still have a slow machine. It never exceeds Timeout.
 func (p *Page) UpdateTimeout() time.Duration {
 	return max(p.Timeout()/3, min(p.Timeout(), 5*time.Second))
 }
@@ -124,7 +124,8 @@ func (p *Page) waitOrFail(ctx context.Context, step messages.Text, condition fun
 	if ok || err != nil {
 		return err
 	}
-	if p.IsLoading() || slices.ContainsFunc(p.ExchangesSince(p.StartMark), func(x browser.Exchange) bool { return !x.Done }) {
+	isUnanswered := func(x browser.Exchange) bool { return !x.Done }
+	if p.IsLoading() || p.HasRequested(p.StartMark, isUnanswered) {
 		return ErrTimeout(step, p.Timeout())
 	}
 	return p.Unexpected(ctx, step, format, args...)
