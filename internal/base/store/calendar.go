@@ -55,7 +55,7 @@ func listedRows(notes []xhs.OwnNote) string {
 	return database.JSON(rows)
 }
 
-// SaveListed records the titles, times and review states of notes.
+// SaveListed records the titles, times, review states and counts of the user's notes.
 func (r Readings) SaveListed(ctx context.Context, notes []xhs.OwnNote) error {
 	return r.store.exec(ctx, "saveListed", r.userID, listedRows(notes), time.Now().UnixMilli())
 }
@@ -68,7 +68,7 @@ func (r Readings) SaveFirstPage(ctx context.Context, notes []xhs.OwnNote, isOnly
 	now := time.Now()
 	from, to := milliseconds(xhs.FirstPageCoversFrom(notes, isOnlyPage)), int64(math.MaxInt64)
 	if !isOnlyPage {
-		to = now.UnixMilli() // A scheduled note may be on a later page.
+		to = now.UnixMilli() // Leave notes with a future time alone, since a scheduled note may be on a later page.
 	}
 	return r.markUnlisted(ctx, notes, from, to, now)
 }
@@ -79,15 +79,16 @@ func (r Readings) SaveWholeList(ctx context.Context, notes []xhs.OwnNote, opened
 }
 
 // markUnlisted marks a saved note as gone if it is dated between from and to (in Unix milliseconds) but is not among notes.
+// It spares a note that the site has never listed, if that note was saved too recently to be in a list opened at openedAt.
 func (r Readings) markUnlisted(ctx context.Context, notes []xhs.OwnNote, from, to int64, openedAt time.Time) error {
-	postedBefore := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
-	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, postedBefore); err != nil {
+	savedBefore := openedAt.Add(-xhs.MaxListingDelay).UnixMilli()
+	if err := r.store.exec(ctx, "markUnlisted", r.userID, listedRows(notes), from, to, savedBefore); err != nil {
 		return err
 	}
 	return r.listedAtKey().Set(ctx, r.store, openedAt)
 }
 
-// ListedAt returns when the list of all notes was last read, or the zero time.
+// ListedAt returns when the list of the user's notes, or at least its first page, was last read. The time is zero if it never was.
 func (r Readings) ListedAt(ctx context.Context) (time.Time, error) {
 	return r.listedAtKey().Get(ctx, r.store)
 }

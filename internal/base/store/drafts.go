@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// DraftSummary holds the listed fields of a draft's latest revision.
+// DraftSummary holds the fields of a draft's revision that a list of drafts shows.
 type DraftSummary struct {
 	ID string
 	// ClientID is the API client that made the draft. It is empty for the user's own drafts.
@@ -44,14 +44,14 @@ type DraftState struct {
 // Revision is one version of a draft.
 type Revision struct {
 	DraftSummary
-	// CallID is the call that made the revision. A retry of that call changes nothing.
+	// CallID is the call that made the revision. It lets a retry of that call be recognised. See [Store.DraftOfCall].
 	CallID   string
 	Document json.RawMessage
 	// Files maps the name of each file in the revision to its size.
 	Files map[string]int64
 }
 
-// SaveRevision adds a revision, and fails if the draft already has one with that number. It waits for the disk.
+// SaveRevision adds a revision, and fails if the draft already has one with that number. It returns once the revision is on disk.
 func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, query("saveRevision"), r.ID, r.Revision, r.CallID, string(r.Document)); err != nil {
@@ -74,18 +74,19 @@ func (s *Store) SaveRevision(ctx context.Context, r Revision) error {
 func scanDraft(rows *sql.Rows) (d DraftState, _ error) {
 	var (
 		planned, updated, created, posted, public, scheduled int64
-		jobSubject                                           string
+		jobNoteID                                            string
 		handoff                                              []byte
 	)
 	err := rows.Scan(&d.ID, &d.ClientID, &d.Revision, &d.Title, &planned, &d.IsDiscarded, &updated, &created, &d.Feedback, &handoff,
-		&posted, &d.NoteID, &public, &d.JobID, &d.JobStatus, &jobSubject, &scheduled)
+		&posted, &d.NoteID, &public, &d.JobID, &d.JobStatus, &jobNoteID, &scheduled)
 	if err == nil {
 		err = json.Unmarshal(handoff, &d.Handoff)
 	}
 	d.PlannedAt, d.UpdatedAt, d.CreatedAt = xhs.TimeOfMillis(planned), xhs.TimeOfMillis(updated), xhs.TimeOfMillis(created)
 	d.PostedAt, d.PublicAt = xhs.TimeOfMillis(posted), xhs.TimeOfMillis(public)
-	if posted == 0 || d.NoteID == "" { // No note was linked by hand, so the draft's note, if any, comes from its job.
-		d.NoteID, d.PublicAt = jobSubject, xhs.TimeOfMillis(scheduled)
+	isLinkedByHand := posted != 0 && d.NoteID != ""
+	if !isLinkedByHand { // The draft's note, if any, is the note that its job posted.
+		d.NoteID, d.PublicAt = jobNoteID, xhs.TimeOfMillis(scheduled)
 	}
 	return d, err
 }
@@ -134,7 +135,7 @@ func (s *Store) DraftFiles(ctx context.Context) (sizes map[string]int64, err err
 	return sizes, err
 }
 
-// EmptyBin erases the discarded drafts with all their revisions, and counts the drafts.
+// EmptyBin erases the discarded drafts with all their revisions, and returns the number of drafts erased.
 func (s *Store) EmptyBin(ctx context.Context) (count int, _ error) {
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 		result, err := tx.ExecContext(ctx, query("emptyBin"))

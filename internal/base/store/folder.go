@@ -27,8 +27,8 @@ func (p dbPath) cleanCloseFile() string { return string(p) + ".closed" }
 // lastSubmitFile holds the id of the last job that was about to press the site's submit button.
 func (p dbPath) lastSubmitFile() string { return string(p) + ".press" }
 
-// gapFile exists during a history gap: a time when the database may have no record of a change that was sent to the site.
-// The file holds the cause.
+// gapFile exists while there is a history gap, which means that the database may lack the record of a change sent to the site.
+// The file holds the cause of the gap.
 func (p dbPath) gapFile() string { return string(p) + ".doubt" }
 
 func exists(path string) bool {
@@ -64,7 +64,9 @@ func (p dbPath) recordClose() error {
 
 // closedCleanly reports whether the database was closed cleanly, and has not been touched since.
 func (p dbPath) closedCleanly() bool {
-	return p.sizeAndModTime() != "" && readText(p.cleanCloseFile()) == p.sizeAndModTime() && !exists(p.database()+"-wal")
+	current := p.sizeAndModTime()
+	isUnchanged := current != "" && current == readText(p.cleanCloseFile())
+	return isUnchanged && !exists(p.database()+"-wal")
 }
 
 // recordSubmit saves the id of a job that is about to be submitted, and returns once the id is on the disk.
@@ -94,8 +96,8 @@ func (p dbPath) syncDir() {
 // The empty file itself is no proof, since an interrupted first start also leaves one.
 func (p dbPath) wasUsed() bool {
 	existsBeside := func(name string) bool { return exists(filepath.Join(filepath.Dir(p.database()), name)) }
-	// The saved cookies (jar.json) may have been copied into a new folder.
-	// So they count only together with a database file, even an empty one, or with the browser's profile folder.
+	// The saved cookies (jar.json) alone are no proof either, since they may have been copied into a new folder.
+	// They count only together with a database file, even an empty one, or with the browser's profile folder.
 	loggedIn := existsBeside("jar.json") && (exists(p.database()) || existsBeside("profile"))
 	return loggedIn || exists(p.backupFile()) || exists(p.cleanCloseFile()) || exists(p.lastSubmitFile())
 }
@@ -131,7 +133,7 @@ func (p dbPath) setAside(why messages.Text) error {
 func HistoryGapOf(path string) (why messages.Text) {
 	saved := readText(dbPath(path).gapFile())
 	if json.Unmarshal([]byte(saved), &why) != nil {
-		return messages.Untranslated(saved) // Release 1.1 saved a sentence.
+		return messages.Untranslated(saved) // Release 1.1 saved plain text instead of JSON.
 	}
 	return why
 }

@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// FindMatches returns the ids of the entries that [Forget] would erase for id. For an author, it also returns the nicknames.
+// FindMatches returns the ids of the entries that [Forget] would erase for id. For an author's id, it also returns their nicknames.
 func (l Library) FindMatches(ctx context.Context, id string) (found Matches, err error) {
 	err = l.scanJSON(ctx, query("entriesToForget"), &found, id)
 	return found, err
@@ -28,13 +28,13 @@ func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count
 	if err != nil {
 		return 0, err
 	}
-	// Erase from the inbox first: only the library knows all the ids, and a second call after a crash would need them.
+	// Erase from the library last. Only the library knows all the ids, and a second call after a crash would need them.
 	ids := database.JSON(append(found.IDs, id))
-	quoteCount, err := inbox.store.execCounting(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
+	quoteCount, err := inbox.store.execAndMarkStale(ctx, "forgetQuotes", inbox.userID, ids, database.JSON(found.Names))
 	if err != nil {
 		return 0, err
 	}
-	commentCount, err := inbox.store.execCounting(ctx, "forgetComments", inbox.userID, ids)
+	commentCount, err := inbox.store.execAndMarkStale(ctx, "forgetComments", inbox.userID, ids)
 	if err != nil {
 		return 0, err
 	}
@@ -42,7 +42,7 @@ func Forget(ctx context.Context, library Library, inbox Inbox, id string) (count
 	if err != nil {
 		return 0, err
 	}
-	// An id that appeared only in quotes, lists or saved copies counts as one item.
+	// An id that appeared only in quoted comments, saved lists or saved copies of notes counts as one item.
 	mentionCount := min(quoteCount+listAndCopyCount, 1)
 	return max(len(found.IDs), commentCount, mentionCount), inbox.store.eraseDeleted(ctx)
 }
@@ -53,14 +53,14 @@ func ForgetAll(ctx context.Context, library Library, inbox Inbox) error {
 	if err := library.remove(); err != nil {
 		return err
 	}
-	if _, err := inbox.store.execCounting(ctx, "emptyInbox", inbox.userID); err != nil {
+	if _, err := inbox.store.execAndMarkStale(ctx, "emptyInbox", inbox.userID); err != nil {
 		return err
 	}
 	return inbox.store.eraseDeleted(ctx)
 }
 
 // forget deletes the entries in idsJSON, and removes id from the saved copies of notes. A saved list that contains id
-// is deleted whole, since a list must match what the site showed. The count is of the lists and copies that had the id.
+// is deleted whole, since a list must match what the site showed. It returns the number of lists and copies that had the id.
 func (l Library) forget(ctx context.Context, id, idsJSON string) (count int, err error) {
 	err = l.useIfExists(ctx, func(db *sql.DB) error {
 		err := database.Transact(ctx, db, func(tx *sql.Tx) error {
@@ -105,7 +105,7 @@ func forgetInCopies(ctx context.Context, tx *sql.Tx, id string) (changed int, er
 	return changed, nil
 }
 
-// threadsWithout removes a comment, or all of an author's comments.
+// threadsWithout removes the comment with this id, or all comments by the author with this id.
 // A comment with replies from others stays as a bare id, to hold those replies.
 func threadsWithout(threads []xhs.Comment, id string) []xhs.Comment {
 	isForgotten := func(r xhs.SingleComment) bool { return r.ID == id || r.UserInfo.UserID == id }

@@ -109,7 +109,7 @@ func TestForgetKeepsRepliesToForgottenComment(t *testing.T) {
 func TestForgetErasesTextLeftByReleasedBuild(t *testing.T) {
 	const comment = "6b36ba19000000003700c469"
 	library, ctx := openReleasedLibrary(t), t.Context()
-	must(library.all.db.Exec(`DELETE FROM entries WHERE id = ?`, comment))
+	must(library.libraries.db.Exec(`DELETE FROM entries WHERE id = ?`, comment))
 	text := must(library.SavedCopy(ctx, releasedNote)).Comments[0].Content
 	count := must(Forget(ctx, library, openTempStore(t).InboxOf(releasedUser), comment))
 	if count != 1 || bytes.Contains(must(os.ReadFile(library.path)), []byte(text)) {
@@ -132,7 +132,7 @@ func TestInboxRefillsAfterForgetAll(t *testing.T) {
 
 func TestLibraryReportsFullDisk(t *testing.T) {
 	d := newDataFolder(t)
-	must(d.library.all.db.Exec(`PRAGMA max_page_count = 1`))
+	must(d.library.libraries.db.Exec(`PRAGMA max_page_count = 1`))
 	if err := d.library.Save(t.Context(), noteItem("long", "", strings.Repeat("长", 50_000), "")); xhs.ReasonOf(err) != "disk_full" {
 		t.Errorf("got %v", err)
 	}

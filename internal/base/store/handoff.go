@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Handoff records how the user was given a draft to post by hand. Its JSON is stored.
+// Handoff records how the user was given a draft to post by hand. It is stored as JSON, so the JSON names must not change.
 type Handoff struct {
 	// FirstAt is when the draft was first given as a link for the phone, or as a folder.
 	FirstAt time.Time `json:"firstAt,omitzero"`
@@ -52,14 +52,14 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayMatch reports whether a note may be this draft, posted by hand.
-// The note must have one of the draft's titles, and be new enough.
+// MayMatch reports whether a note may be this draft, posted by hand. The note must have the draft's current title
+// or its title at a handoff, and must not be older than [DraftState.PostableFrom].
 func (d DraftState) MayMatch(note DatedNote) bool {
 	createdAt, _ := xhs.IDTime(note.ID)
-	hasTitle := func(title string) bool {
+	isNoteTitle := func(title string) bool {
 		return note.Title != "" && slices.Equal(strings.Fields(title), strings.Fields(note.Title))
 	}
-	return !createdAt.Before(d.PostableFrom()) && (hasTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, hasTitle))
+	return !createdAt.Before(d.PostableFrom()) && (isNoteTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, isNoteTitle))
 }
 
 // UnlinkedNotes returns the notes that belong to no job or draft, from the given time on.

@@ -43,7 +43,7 @@ func (s *Store) open(ctx context.Context) error {
 	return s.checkLastSubmit(ctx)
 }
 
-// Whether a database must hold data already. If it must, an empty database counts as damaged.
+// These are values for the parameter wasUsed. With mustHoldData, an empty database counts as damaged.
 const mustHoldData, mayBeEmpty = true, false
 
 func (s *Store) restore(ctx context.Context, fault *damageError) error {
@@ -66,7 +66,7 @@ func (s *Store) restore(ctx context.Context, fault *damageError) error {
 	return s.tryOpen(ctx, mayBeEmpty)
 }
 
-// tryOpen opens the database and checks its integrity, unless the file is unchanged since a clean close.
+// tryOpen opens and migrates the database. It checks the integrity first, unless the file is unchanged since a clean close.
 func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 	// SQLite treats an empty file as a new database, and would discard its write-ahead log. So check the size first.
 	info, err := os.Stat(s.path.database())
@@ -75,7 +75,7 @@ func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 		return errEmptied
 	}
 	closedCleanly := s.path.closedCleanly()
-	// Sync at once, since a job must be on disk before it is submitted.
+	// Put each commit on disk at once, since a job must be saved before it is submitted to the site.
 	s.db, err = database.Connect(s.path.database(), database.AtOnce)
 	if err != nil {
 		return err
@@ -120,18 +120,19 @@ func checkIntegrity(ctx context.Context, db *sql.DB, wasUsed bool) error {
 func (s *Store) checkLastSubmit(ctx context.Context) error {
 	id := readText(s.path.lastSubmitFile())
 	job, _, err := s.Job(ctx, id)
-	lacksSubmit := id != "" && job.Intent == nil
-	if err != nil || !lacksSubmit || !s.HistoryGap().IsZero() {
+	// The job had an intent when its id was recorded. So if the job or its intent is missing, the database is older than that record.
+	isOutOfDate := id != "" && job.Intent == nil
+	if err != nil || !isOutOfDate || !s.HistoryGap().IsZero() {
 		return err
 	}
 	return s.path.markHistoryGap(messages.New("the account's database is older than its last write"))
 }
 
 // HistoryGap returns the cause of a history gap, or an empty message if there is none. A history gap means that the database may
-// lack the record of a write that was sent, as after a restore from a copy. The gap lasts until [Store.ClearHistoryGap].
+// lack the record of a change sent to the site, as after a restore from a backup. The gap lasts until [Store.ClearHistoryGap].
 func (s *Store) HistoryGap() messages.Text { return HistoryGapOf(s.path.database()) }
 
-// ClearHistoryGap records that the user has checked the lost writes.
+// ClearHistoryGap ends the history gap, once the user has checked which changes reached the site.
 func (s *Store) ClearHistoryGap() error {
 	if err := remove(s.path.lastSubmitFile()); err != nil {
 		return err

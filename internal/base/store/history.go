@@ -6,14 +6,14 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// IsDeleted reports whether one of the user's notes or comments is known to have been deleted.
+// IsDeleted reports whether one of the user's notes or comments appears to have been deleted:
+// a job deleted it, or the note was missing from the list of the user's notes or from the statistics.
 func (r Readings) IsDeleted(ctx context.Context, id string) (isDeleted bool, err error) {
 	err = r.store.db.QueryRowContext(ctx, query("isDeleted"), r.userID, id).Scan(&isDeleted)
 	return isDeleted, r.store.explain(err)
 }
 
-// IsSurelyDeleted is like [Readings.IsDeleted], but needs proof from a job or from the list of the user's notes.
-// It is not enough that a note is missing from the statistics.
+// IsSurelyDeleted is like [Readings.IsDeleted], but it is not enough that a note is missing from the statistics.
 func (s *Store) IsSurelyDeleted(ctx context.Context, id string) (isDeleted bool, err error) {
 	err = s.db.QueryRowContext(ctx, query("isSurelyDeleted"), id).Scan(&isDeleted)
 	return isDeleted, s.explain(err)

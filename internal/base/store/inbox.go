@@ -19,7 +19,7 @@ func (s *Store) InboxOf(userID string) Inbox { return Inbox{store: s, userID: us
 // Receive adds the comments that are not in the inbox yet.
 func (in Inbox) Receive(ctx context.Context, comments []xhs.InboxComment) (added int, err error) {
 	nonNil := append([]xhs.InboxComment{}, comments...) // A nil slice would encode as null.
-	return in.store.execCounting(ctx, "addInboxComments", in.userID, database.JSON(nonNil))
+	return in.store.execAndMarkStale(ctx, "addInboxComments", in.userID, database.JSON(nonNil))
 }
 
 // Waiting returns the comments that still need attention, newest first.
@@ -29,7 +29,7 @@ func (in Inbox) Waiting(ctx context.Context) (comments []xhs.InboxComment, err e
 	return comments, err
 }
 
-// Handled returns the state of each comment that is known to be answered or removed, by comment id.
+// Handled returns the state of each comment that is dismissed, or is known to be answered or removed, by comment id.
 func (in Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentState, err error) {
 	err = in.store.scanJSON(ctx, "handledComments", &handled, in.userID)
 	return handled, err
@@ -37,23 +37,23 @@ func (in Inbox) Handled(ctx context.Context) (handled map[string]xhs.CommentStat
 
 // SetStates records the states of comments as seen on the site. A dismissed comment that is still unanswered stays dismissed.
 func (in Inbox) SetStates(ctx context.Context, found map[string]xhs.CommentState) error {
-	_, err := in.store.execCounting(ctx, "setCommentStates", in.userID, database.JSON(found))
+	_, err := in.store.execAndMarkStale(ctx, "setCommentStates", in.userID, database.JSON(found))
 	return err
 }
 
 // SaveSuggestions stores suggested replies, keyed by comment id. Erasing a comment erases its suggestion too.
 func (in Inbox) SaveSuggestions(ctx context.Context, texts map[string]string) error {
-	_, err := in.store.execCounting(ctx, "saveSuggestions", in.userID, database.JSON(texts))
+	_, err := in.store.execAndMarkStale(ctx, "saveSuggestions", in.userID, database.JSON(texts))
 	return err
 }
 
-// MarkListed records that the comments have been listed for the user, and so are no longer new.
+// MarkListed records that the comments have been shown to the user, and so are no longer new.
 func (in Inbox) MarkListed(ctx context.Context, ids []string) error {
-	_, err := in.store.execCounting(ctx, "markListed", in.userID, database.JSON(ids))
+	_, err := in.store.execAndMarkStale(ctx, "markListed", in.userID, database.JSON(ids))
 	return err
 }
 
-// MoveToState changes comments from one state to another: those with the given ids, and those older than cutoff.
+// MoveToState changes the state of each comment that is in the state from, and either has one of the ids or is older than cutoff.
 func (in Inbox) MoveToState(ctx context.Context, from, to xhs.CommentState, ids []string, cutoff time.Time) (moved int, err error) {
-	return in.store.execCounting(ctx, "moveCommentsToState", in.userID, from, to, database.JSON(ids), cutoff.Unix())
+	return in.store.execAndMarkStale(ctx, "moveCommentsToState", in.userID, from, to, database.JSON(ids), cutoff.Unix())
 }

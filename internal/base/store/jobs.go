@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveJob adds or updates jobs in one transaction. It waits for the disk.
+// SaveJob adds or updates jobs in one transaction. It returns once they are on disk.
 func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	save, err := s.prepareCached(ctx, query("saveJob"))
 	if err != nil {
@@ -36,7 +36,8 @@ func (s *Store) SaveJob(ctx context.Context, jobs ...xhs.Job) error {
 	s.backupIsStale.Store(true)
 	for _, job := range jobs {
 		if job.Intent != nil && job.Status.Pending() {
-			// Note this job in a separate file too, so that a database that later loses it can be detected. One job is enough.
+			// This job is about to be submitted. Record its id in a separate file too, so that [Store.checkLastSubmit]
+			// can detect a database that has lost the job. One job is enough for that.
 			return s.path.recordSubmit(job.ID)
 		}
 	}
@@ -144,7 +145,7 @@ func (s *Store) LastJobOfDraft(ctx context.Context, draftID string) (xhs.Job, bo
 	return s.firstJob(ctx, "lastOfDraft", draftID)
 }
 
-// ReplyJobsOnUnansweredNotes returns a user's replies under the notes that have unanswered comments, oldest first.
+// ReplyJobsOnUnansweredNotes returns a user's reply jobs on the notes that have a comment waiting in the inbox, oldest first.
 func (s *Store) ReplyJobsOnUnansweredNotes(ctx context.Context, userID string) ([]xhs.Job, error) {
 	return s.jobs(ctx, "repliesToInbox", userID)
 }
@@ -175,7 +176,7 @@ func (s *Store) RecentJobs(ctx context.Context, clientID string, pageRequest xhs
 	return page, err
 }
 
-// HandledIDs returns the ids of every note and comment that the user's jobs have deleted or replied to.
+// HandledIDs returns the ids of the notes and comments that the user's jobs have deleted, and of the comments that they replied to.
 // A reply that was later removed does not count.
 func (s *Store) HandledIDs(ctx context.Context, userID string) (ids map[string]bool, err error) {
 	err = s.scanJSON(ctx, "handledIDs", &ids, userID)

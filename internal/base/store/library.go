@@ -50,32 +50,33 @@ func (l *Libraries) close() (err error) {
 	return err
 }
 
+// Library holds what one user has read. Its entries are notes, comments and authors.
 type Library struct {
-	all  *Libraries
-	path string
+	libraries *Libraries
+	path      string
 }
 
 func (l *Libraries) Of(userID string) Library {
-	return Library{all: l, path: filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
+	return Library{libraries: l, path: filepath.Join(l.dir, url.QueryEscape(userID)+".db")}
 }
 
 // useIfExists runs fn with exclusive access to the library's database, if there is one.
 func (l Library) useIfExists(ctx context.Context, fn func(*sql.DB) error) error {
-	l.all.mu.Lock()
-	defer l.all.mu.Unlock()
+	l.libraries.mu.Lock()
+	defer l.libraries.mu.Unlock()
 	if !l.isOpen() && !exists(l.path) {
 		return nil
 	}
 	return l.use(ctx, fn)
 }
 
-func (l Library) isOpen() bool { return l.all.path == l.path }
+func (l Library) isOpen() bool { return l.libraries.path == l.path }
 
-// use opens or creates the database, and runs fn. The caller holds l.all.mu.
+// use opens or creates the database, and runs fn. The caller holds l.libraries.mu.
 func (l Library) use(ctx context.Context, fn func(*sql.DB) error) error {
 	err := l.open(ctx)
 	if err == nil {
-		err = fn(l.all.db)
+		err = fn(l.libraries.db)
 	}
 	if isCorruption(err) {
 		return xhs.Errorf(xhs.Unavailable, "the library, %s, is damaged", l.path).Because(xhs.ReasonLibraryDamaged).
@@ -88,10 +89,10 @@ func (l Library) open(ctx context.Context) error {
 	if l.isOpen() {
 		return nil
 	}
-	if err := errors.Join(l.all.close(), os.MkdirAll(l.all.dir, 0o700)); err != nil {
+	if err := errors.Join(l.libraries.close(), os.MkdirAll(l.libraries.dir, 0o700)); err != nil {
 		return err
 	}
-	// A power cut may lose the last few notes, but no caller waits for the disk.
+	// Commits do not wait for the disk. The price is that a power cut may lose the last few notes.
 	db, err := database.Connect(l.path, database.Eventually)
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func (l Library) open(ctx context.Context) error {
 		return errors.Join(err, db.Close())
 	}
 	_, _ = db.ExecContext(ctx, query("setLibraryCacheSize")) // If this fails, searches are only slower.
-	l.all.db, l.all.path = db, l.path
+	l.libraries.db, l.libraries.path = db, l.path
 	return nil
 }
 
@@ -115,14 +116,14 @@ func (l Library) Save(ctx context.Context, entries ...xhs.LibraryItem) error {
 
 // write runs fn in a transaction, after evicting the oldest notes and lists if the library is full.
 func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
-	l.all.mu.Lock()
-	defer l.all.mu.Unlock()
+	l.libraries.mu.Lock()
+	defer l.libraries.mu.Unlock()
 	return l.use(ctx, func(db *sql.DB) error {
 		return database.Transact(ctx, db, func(tx *sql.Tx) error {
 			w := &libraryWriter{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
 			var size int64
 			w.scan("librarySize", &size)
-			if size > l.all.maxBytes {
+			if size > l.libraries.maxBytes {
 				w.exec("evictOldestNotes", evictionBatch)
 				w.exec("evictLists")
 			}
@@ -132,8 +133,8 @@ func (l Library) write(ctx context.Context, fn func(*libraryWriter)) error {
 	})
 }
 
-func (l Library) scanJSON(ctx context.Context, statement string, into any, args ...any) error {
-	return l.useIfExists(ctx, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, statement, args...), into) })
+func (l Library) scanJSON(ctx context.Context, sqlText string, into any, args ...any) error {
+	return l.useIfExists(ctx, func(db *sql.DB) error { return database.ScanJSON(db.QueryRowContext(ctx, sqlText, args...), into) })
 }
 
 // SavedCopy returns the last complete saved copy of a note, or nil.
@@ -145,17 +146,17 @@ func (l Library) SavedCopy(ctx context.Context, noteID string) (note *xhs.SavedN
 // Search returns one page of matching entries. Each has a snippet instead of its text.
 func (l Library) Search(ctx context.Context, q xhs.LibraryQuery, offset, limit int) (entries []xhs.LibraryItem, err error) {
 	terms := termsOf(q.Text)
-	candidatesQuery := "matching"
+	candidatesSQLName := "matching"
 	textQuery, titleQuery := ftsQuery(terms), ""
 	switch {
 	case textQuery == "" && q.Text != "":
 		return nil, nil // The text has only separators, so nothing can match.
 	case textQuery == "":
-		candidatesQuery = "everything"
+		candidatesSQLName = "everything"
 	case q.Sort == xhs.ByRelevance:
-		titleQuery = "title: (" + textQuery + ")"
+		titleQuery = "title: (" + textQuery + ")" // Entries whose title matches come first.
 	}
-	err = l.scanJSON(ctx, query(candidatesQuery)+query("rankedPage"), &entries,
+	err = l.scanJSON(ctx, query(candidatesSQLName)+query("rankedPage"), &entries,
 		sql.Named("words", textQuery), sql.Named("titled", titleQuery),
 		sql.Named("sort", q.Sort), sql.Named("kind", q.Kind), sql.Named("mine", q.Mine), sql.Named("author", q.Author),
 		sql.Named("since", q.Since.UnixMilli()), sql.Named("size", limit), sql.Named("skip", offset))
@@ -169,7 +170,7 @@ func (l Library) Search(ctx context.Context, q xhs.LibraryQuery, offset, limit i
 }
 
 func (l Library) Stats(ctx context.Context) (stats xhs.LibraryStats, err error) {
-	stats.File, stats.MaxBytes = l.path, l.all.maxBytes
+	stats.File, stats.MaxBytes = l.path, l.libraries.maxBytes
 	err = l.useIfExists(ctx, func(db *sql.DB) error {
 		return errors.Join(
 			database.ScanJSON(db.QueryRowContext(ctx, query("libraryCounts")), &stats),
@@ -179,8 +180,8 @@ func (l Library) Stats(ctx context.Context) (stats xhs.LibraryStats, err error) 
 }
 
 func (l Library) remove() error {
-	l.all.mu.Lock()
-	defer l.all.mu.Unlock()
-	_ = l.all.close() // Closing may fail if the file is damaged, but the file must still be removed.
+	l.libraries.mu.Lock()
+	defer l.libraries.mu.Unlock()
+	_ = l.libraries.close() // Closing may fail if the file is damaged, but the file must still be removed.
 	return errors.Join(remove(l.path+"-wal"), remove(l.path+"-shm"), remove(l.path))
 }

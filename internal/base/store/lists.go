@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// SaveListedNotes adds the notes that a list showed. A note that was opened earlier gets only new counts.
+// SaveListedNotes adds the notes that a list showed. If a note was opened earlier, its entry keeps its text and gets the list's counts.
 func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) error {
 	ids := make([]string, len(notes))
 	for i, note := range notes {
@@ -29,7 +29,7 @@ func (l Library) SaveListedNotes(ctx context.Context, notes ...xhs.LibraryItem) 
 	})
 }
 
-// mergeListed combines a note's saved entry with what a list shows now. A count that the list lacks is kept.
+// mergeListed combines a note's saved entry with what a list shows now. If the list lacks a count, the saved count stays.
 func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xhs.LibraryItem {
 	merged := listed
 	if known && !earlier.IsListedOnly() {
@@ -41,7 +41,7 @@ func mergeListed(earlier xhs.LibraryItem, known bool, listed xhs.LibraryItem) xh
 	return merged
 }
 
-// SaveList stores a list under a key. A list that is the user's own is never evicted.
+// SaveList stores a list under a key. If mine is set, the list is the user's own, and is never evicted.
 func (l Library) SaveList(ctx context.Context, key string, list xhs.CardList, mine bool) error {
 	return l.write(ctx, func(w *libraryWriter) { w.exec("saveList", key, mine, list.SeenAt.UnixMilli(), database.JSON(list)) })
 }

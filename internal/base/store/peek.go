@@ -57,7 +57,8 @@ func peek(path string, read func(*sql.DB) error) error {
 	}
 	// If there is no write-ahead log, nobody has the file open, so read it as immutable.
 	// A normal read would leave a log behind, and the next daemon would treat that log as an unclean stop.
-	db, err := database.ConnectReadOnly(path, !exists(path+"-wal"))
+	isImmutable := !exists(path + "-wal")
+	db, err := database.ConnectReadOnly(path, isImmutable)
 	if err != nil {
 		return err
 	}

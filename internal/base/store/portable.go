@@ -14,7 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// siteToken matches the site's access token for a note or user, as a JSON value or in a link. The groups capture the token's key.
+// siteToken matches the site's access token for a note or user, as a JSON value or in a link.
+// Groups 1 (JSON) and 2 (link) capture the text before the token, so replacing a match with "$1$2" removes only the token.
 var siteToken = xhs.LazyRegexp(`("(?:token|xsecToken|xsec_token)":")[^"]*|(xsec_token=)[\w%=+/-]*`)
 
 func init() {
@@ -43,8 +44,8 @@ func Snapshot(ctx context.Context, from, to string) error {
 	return explainDiskFull(err, to)
 }
 
-// MakePortable checks and migrates a copy of an account's database, and removes the login, every token and all unfinished work.
-// The result maps the name of each draft's file to its size.
+// MakePortable checks and migrates a copy of an account's database, removes the login and every token,
+// and marks the outcome of each unfinished job as unknown. The result maps the name of each file in any draft to its size.
 func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64, _ error) {
 	// The old computer may still finish a pending job, so the new computer must neither send that job nor treat it as unsent.
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
@@ -97,7 +98,8 @@ func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) 
 	return err
 }
 
-// Remove deletes the database at path, with the files that record its state. The daemon must not be running.
+// Remove deletes the database at path, with its backup copy and the files that record its state, except the [HistoryGapFile].
+// The daemon must not be running.
 func Remove(path string) (err error) {
 	f := dbPath(path)
 	for _, name := range []string{f.backupFile(), f.cleanCloseFile(), f.lastSubmitFile(), path + "-wal", path + "-shm", path} {
@@ -106,5 +108,6 @@ func Remove(path string) (err error) {
 	return err
 }
 
-// HistoryGapFile returns the file that says why the database at path may have lost a write. The file seldom exists.
+// HistoryGapFile returns the file that says why the database at path may lack the record of a change sent to the site.
+// The file exists only while there is such a gap. See [Store.HistoryGap].
 func HistoryGapFile(path string) string { return dbPath(path).gapFile() }

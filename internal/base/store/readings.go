@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// wholeAccount is the subject of the account's own readings. Other subjects are note ids.
+// A reading's subject says what the statistics are about. It is a note's id, or wholeAccount.
 const wholeAccount = "account"
 
 // Readings holds what is known about one Xiaohongshu account: its statistics at various times ("readings"), and its list of notes.
@@ -49,7 +49,7 @@ func (r Readings) SaveNotes(ctx context.Context, notes []xhs.NoteReading) error 
 	return r.save(ctx, rows...)
 }
 
-// AccountBefore returns the earlier reading whose time is nearest to reading.ReadAt minus age, or nil.
+// AccountBefore returns the reading from about age before the given reading. It picks the nearest of all earlier readings, or nil.
 func (r Readings) AccountBefore(ctx context.Context, reading xhs.AccountReading, age time.Duration) (*xhs.AccountReading, error) {
 	return earlierReading(ctx, r, decodeAccount, wholeAccount, reading.ReadAt, age)
 }
@@ -69,7 +69,7 @@ func (r Readings) LatestNotes(ctx context.Context) ([]xhs.NoteReading, error) {
 	return selectReadings(ctx, r, "latestReadings", decodeNote, wholeAccount) // The query excludes this subject.
 }
 
-// A decoder parses a stored reading, and fills in both forms of the click rate, since an old reading has only one.
+// A decoder parses a stored reading. It fills in the click rate both as a percentage and as a fraction, since old readings lack one form.
 type decoder[T any] func(data []byte) (T, error)
 
 func decodeNote(data []byte) (note xhs.NoteReading, err error) {
@@ -112,7 +112,7 @@ func selectReadings[T any](ctx context.Context, r Readings, name string, decode 
 
 // SaveTraits records the traits of notes, keyed by note id. An omitted type, topic list or visibility keeps its saved value.
 func (r Readings) SaveTraits(ctx context.Context, traits map[string]xhs.NoteTraits) error {
-	_, err := r.store.execCounting(ctx, "saveTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
+	_, err := r.store.execAndMarkStale(ctx, "saveTraits", r.userID, database.JSON(traits), time.Now().UnixMilli())
 	return err
 }
 

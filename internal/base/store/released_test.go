@@ -87,7 +87,7 @@ func openReleasedLibrary(t *testing.T) Library {
 	library := openLibraries(t).Of(releasedUser)
 	want := restoreDump(library.path, "released-library-1.sql")
 	must(library.Stats(t.Context()))
-	expectContents(t, library.all.db, want)
+	expectContents(t, library.libraries.db, want)
 	return library
 }
 

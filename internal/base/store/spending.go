@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Receipt identifies one recorded use of a budget.
+// Receipt identifies one recorded use of an [xhs.Budget], so that [Store.Refund] can remove it.
 type Receipt int64
 
 func (s *Store) RecordUse(ctx context.Context, activity xhs.Activity, at time.Time) (Receipt, error) {
@@ -24,7 +24,7 @@ func (s *Store) Refund(ctx context.Context, receipt Receipt) error {
 	return s.exec(ctx, "deleteUse", receipt)
 }
 
-// CountUses counts the uses in a budget's period, up to b.Limit. It also returns the time of the oldest counted use.
+// CountUses counts the uses in the last b.Period, but only the newest b.Limit of them. oldest is the time of the oldest counted use.
 func (s *Store) CountUses(ctx context.Context, b xhs.Budget, now time.Time) (count int, oldest time.Time, err error) {
 	var at int64
 	err = s.db.QueryRowContext(ctx, query("countUses"), b.Activity, now.Add(-b.Period).UnixMilli(), b.Limit).Scan(&count, &at)

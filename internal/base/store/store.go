@@ -1,4 +1,4 @@
-// Package store keeps an account's SQLite databases: the main one, and the libraries of notes read.
+// Package store keeps an account's SQLite databases: the main database ([Store]), and a [Library] of what each user has read.
 // Only the daemon changes them.
 package store
 
@@ -34,7 +34,7 @@ type Store struct {
 }
 
 // Open opens or creates the database and migrates it.
-// A damaged or emptied database is set aside and replaced by its latest backup copy. [Store.HistoryGap] then reports this.
+// A damaged or emptied database is set aside and replaced by its latest backup copy. [Store.HistoryGap] then reports the loss.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
 	s := &Store{path: dbPath(path), log: log}
 	if err := s.open(ctx); err != nil {
@@ -54,6 +54,7 @@ func (s *Store) Close() error {
 	return s.path.recordClose()
 }
 
+// query returns the text of a named statement from the .sql files in the queries folder.
 var query = database.Queries(files)
 
 func (s *Store) exec(ctx context.Context, name string, args ...any) error {
@@ -61,8 +62,8 @@ func (s *Store) exec(ctx context.Context, name string, args ...any) error {
 	return s.explain(err)
 }
 
-// execCounting runs a statement, and counts the changed rows. Unlike exec, it marks the backup copy as stale.
-func (s *Store) execCounting(ctx context.Context, name string, args ...any) (int, error) {
+// execAndMarkStale runs a statement and returns the number of changed rows. If any row changed, it marks the backup copy as stale.
+func (s *Store) execAndMarkStale(ctx context.Context, name string, args ...any) (int, error) {
 	result, err := s.db.ExecContext(ctx, query(name), args...)
 	if err != nil {
 		return 0, s.explain(err)

@@ -39,7 +39,7 @@ func fold(text string) string {
 }
 
 // tokenize splits text into space-separated tokens for the index. Chinese has no spaces, so each character is a token, and a search
-// looks for a run of tokens. Punctuation, and a space after such a character, are tokens too: no match crosses them.
+// looks for a run of tokens. A punctuation mark is a token too, and so is a space after a [singleCharWord]. So no match skips over them.
 func tokenize(text string) string {
 	var out strings.Builder
 	previous := space
@@ -67,7 +67,7 @@ func termsOf(query string) []string {
 	return strings.FieldsFunc(fold(query), func(r rune) bool { return classOf(r) == space || strings.ContainsRune(`,、;"“”「」`, r) })
 }
 
-// minPrefixLength is the minimum number of letters for a prefix search.
+// minPrefixLength is how many bytes of letters a term must end in to match longer words too, as "cof" matches "coffee".
 const minPrefixLength = 3
 
 // ftsQuery returns the full-text query for the terms. No character in a term is treated as query syntax.
@@ -83,7 +83,7 @@ func ftsQuery(terms []string) string {
 	return strings.Join(phrases, " ")
 }
 
-// A snippet has snippetLength characters, of which snippetLead come before the term.
+// A snippet has snippetLength characters, of which snippetLead come before the search term.
 const snippetLength, snippetLead = 90, 20
 
 // snippet returns the text around the first term that is found, or else the start of the text.
