@@ -63,6 +63,7 @@ func TestParametersComeFromBodyOrQuery(t *testing.T) {
 		{"note_id=a", `{"noteId":"a"}`, "a"},
 		{"note_id=a", `{"note_id":"b"}`, "b,a"},
 		{"note_id=a&note_id=b", "", "a,b"},
+		{"note_id=1", `{"note_id":0}`, "0,1"},
 		{"", "[1]", ""},
 	} {
 		query, _ := url.ParseQuery(test.query)

@@ -7,7 +7,7 @@ import (
 )
 
 // Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
-// Conflicting strings for one name are joined, as in "a,b", so that a caller which expects either string sees a mismatch.
+// Conflicting values for one name are joined, as in "a,b", so that a caller which expects either value sees a mismatch.
 func Parameters(query url.Values, body []byte) json.RawMessage {
 	sources := []url.Values{query}
 	object := map[string]json.RawMessage{}
@@ -20,7 +20,7 @@ func Parameters(query url.Values, body []byte) json.RawMessage {
 	for _, values := range sources {
 		for name, list := range values {
 			for _, value := range list {
-				if earlier, _ := decode[string](object[camelCase(name)]); earlier != "" && earlier != value {
+				if earlier := readTree(object[camelCase(name)]).text(); earlier != "" && earlier != value {
 					value = earlier + "," + value
 				}
 				object[camelCase(name)], _ = json.Marshal(value)
