@@ -14,7 +14,7 @@ var commonAttachmentFolders = []string{"attachments", "assets", "images", "é™„ä»
 const maxVaultEntries = 50_000
 
 // Attachment returns the path of a file that a draft in dir refers to.
-// It looks beside the draft, and then wherever Obsidian would look. It searches only where the rules allow.
+// It looks beside the draft, and then where Obsidian and other editors keep pictures. It searches only where the rules allow.
 func (r Rules) Attachment(source, dir string) string {
 	beside := Absolute(source, dir)
 	if !filepath.IsAbs(beside) || r.CanOpen(beside) {

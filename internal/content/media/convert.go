@@ -19,7 +19,7 @@ import (
 const (
 	// maxUploadPixels is the pixel limit of a converted upload. A 12-megapixel photo fits, and the site shows fewer pixels.
 	maxUploadPixels = 4096 * 4096
-	// maxCardPixels is the pixel limit of a picture on a card: about twice the card's own area.
+	// maxCardPixels is the pixel limit of a picture on a card (see package cards). It is about twice the card's own area.
 	maxCardPixels = 2048 * 1536
 	jpegQuality   = 92
 	maxJPEGSide   = 1<<16 - 1
@@ -76,13 +76,13 @@ func (p photo) convert(ctx context.Context, target conversion, cache Cache, repo
 	return upload{data: data, mime: "image/" + format, size: image.Pt(header.Width, header.Height), identity: identity}, nil
 }
 
-// replyMargin is the time that [photo.check] leaves before the deadline, for sending the reply.
+// replyMargin is the time that [photo.dryRun] leaves before the deadline, for sending the reply.
 const replyMargin = 8 * time.Second
 
-// check decodes a photo to verify it, and returns the size that convert would give.
-// A HEIF takes seconds to decode, so check also converts and caches it, to avoid decoding it again for the upload.
-// If time runs out first, check returns the size with a warning instead of an error.
-func (p photo) check(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
+// dryRun decodes a photo to verify it, and returns an upload without data, of the size that convert would give.
+// A HEIF takes seconds to decode, so dryRun also converts and caches it, to avoid decoding it again for the real upload.
+// If time runs out first, dryRun returns the size with a warning instead of an error.
+func (p photo) dryRun(ctx context.Context, target conversion, cache Cache, report func(done float64)) (upload, error) {
 	predicted := upload{size: target.fit.fittedSize(target.scaledSize(p.uprightSize()))}
 	if p.heif == nil {
 		gcDelay.startConversion()
@@ -102,7 +102,7 @@ func (p photo) check(ctx context.Context, target conversion, cache Cache, report
 	return predicted, err
 }
 
-// encode returns a JPEG, or a PNG if the source is lossless and the PNG is within the site's size limit.
+// encode returns a PNG if the source is lossless and both files are within the site's size limit. Otherwise it returns a JPEG.
 func (p photo) encode(pixels *image.RGBA) (data []byte, format string, err error) {
 	var out bytes.Buffer
 	lossless := p.mime == "image/png" || needsPNG(p.mime)

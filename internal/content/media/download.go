@@ -15,13 +15,13 @@ import (
 
 const maxRedirects = 10
 
-// acceptHeaders ask servers to avoid AVIF and HEIC.
+// acceptHeaders ask for the formats that the site takes, so that a server does not choose AVIF or HEIC.
 var acceptHeaders = map[Kind]string{
 	Image: "image/jpeg, image/png, image/webp;q=0.9, */*;q=0.1",
 	Video: "video/mp4, video/quicktime, */*;q=0.1",
 }
 
-// download opens a URL. Reading fails once the download stalls or exceeds the kind's time limit.
+// download opens a URL. Reading fails once the download stalls or takes too long; see [limits].
 func (r Rules) download(ctx context.Context, kind Kind, source string) (content, error) {
 	req, err := http.NewRequest(http.MethodGet, source, nil)
 	if err != nil || req.URL.Hostname() == "" {

@@ -33,17 +33,19 @@ func sameAspectRatio(a, b image.Point) bool {
 	return math.Abs(float64(a.X)*float64(b.Y)/(float64(a.Y)*float64(b.X))-1) < 0.01
 }
 
-// isMetBy reports whether a picture of this size needs no padding or cropping.
-func (f Fit) isMetBy(size image.Point) bool { return f == NoFit || sameAspectRatio(size, portrait) }
+func (f Fit) leavesUnchanged(size image.Point) bool {
+	return f == NoFit || sameAspectRatio(size, portrait)
+}
 
 // fittedSize returns the size of an upright picture after fitting.
 func (f Fit) fittedSize(size image.Point) image.Point {
 	switch {
-	case f.isMetBy(size):
+	case f.leavesUnchanged(size):
 		return size
-	case f == Pad: // The divisions round up.
+	case f == Pad: // This is the smallest 3:4 size that holds the picture. The divisions round up.
 		return portrait.Mul(max((size.X+portrait.X-1)/portrait.X, (size.Y+portrait.Y-1)/portrait.Y))
 	}
+	// A crop is the largest 3:4 size that the picture covers.
 	return portrait.Mul(max(1, min(size.X/portrait.X, size.Y/portrait.Y)))
 }
 

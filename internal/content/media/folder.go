@@ -50,7 +50,7 @@ func (r Rules) expand(kind Kind, sources []string) (items []*item, warnings []me
 	return items, warnings
 }
 
-// livePhotoWarnings lists the Live Photos. An iPhone exports each as an image and a video with the same name.
+// livePhotoWarnings warns about any Live Photos. An iPhone exports a Live Photo as an image and a video with the same name.
 func (r Rules) livePhotoWarnings(items []*item) []messages.Text {
 	var live []string
 	for _, it := range items {
@@ -105,8 +105,8 @@ func (r Rules) imagesIn(folder *os.File, path string) (images []*item, skipped [
 
 var imageName = xhs.LazyRegexp(`(?i)\.(?:jpe?g|png|webp|gif|bmp|hei[cf]|hif|avif|livp)$`)
 
-// looksLikeImage reports whether a file is, or is named like, an image.
-// The name counts so that a broken picture is reported instead of skipped.
+// looksLikeImage reports whether a file has the name or the content of an image.
+// The name alone is enough, so that a broken picture is reported instead of skipped.
 func (r Rules) looksLikeImage(path string) bool {
 	if HasImageName(path) {
 		return true

@@ -27,7 +27,7 @@ var pngWarnings = map[string]messages.Text{
 
 func needsPNG(mime string) bool { return !pngWarnings[mime].IsZero() }
 
-// upload is an image that is ready to be sent to the site.
+// upload is an image that is ready to be sent to the site. It is unrelated to [Rules.Uploads], which clients send to this server.
 type upload struct {
 	data []byte
 	mime string
@@ -72,7 +72,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	defer finish()
 
 	oversized := p.heif == nil && area(p.size) > maxUnscaledPixels
-	if p.heif == nil && !oversized && g.rules.Fit.isMetBy(p.uprightSize()) {
+	if p.heif == nil && !oversized && g.rules.Fit.leavesUnchanged(p.uprightSize()) {
 		u, err := p.uploadAsIs(g.rules.KeepMetadata)
 		if err != nil || len(u.data) <= maxUploadBytes {
 			return u, err
@@ -82,13 +82,13 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 	var u upload
 	target := conversion{fit: g.rules.Fit, maxPixels: maxUploadPixels}
 	if g.rules.CheckOnly {
-		u, err = p.check(ctx, target, g.rules.Cache, report)
+		u, err = p.dryRun(ctx, target, g.rules.Cache, report)
 	} else {
 		u, err = p.convert(ctx, target, g.rules.Cache, report)
 	}
 	switch {
 	case !u.warning.IsZero():
-		// Keep p.check's warning that time ran out.
+		// Keep p.dryRun's warning that time ran out.
 	case g.rules.KeepMetadata:
 		u.warning = messages.New("had to be converted, so its metadata could not be kept")
 	case oversized:
@@ -101,7 +101,7 @@ func (g gatherer) prepareUpload(ctx context.Context, p photo) (upload, error) {
 }
 
 // uploadAsIs prepares a photo for upload with its pixels unchanged. A GIF or BMP becomes a PNG, and no other type is re-encoded.
-// It verifies the photo, unless the photo is too large to upload.
+// It also decodes the photo to verify it, unless the photo is too large to upload and so must be converted anyway.
 func (p photo) uploadAsIs(keepMetadata bool) (u upload, err error) {
 	u = upload{data: p.data, mime: p.mime, size: p.uprightSize(), warning: pngWarnings[p.mime]}
 	if needsPNG(p.mime) {

@@ -12,8 +12,8 @@ import (
 const (
 	// maxPhonePixels is the pixel limit for the encodings that phones use: HEIF and sequential JPEG. It allows a 200-megapixel photo.
 	maxPhonePixels = 210_000_000
-	// maxUnscaledPixels is the pixel limit for other encodings, and for an upload without scaling.
-	// It limits the memory that decoding allocates.
+	// maxUnscaledPixels is the most pixels that are uploaded without scaling down.
+	// It is also the pixel limit for all other encodings, where it bounds the memory that decoding allocates.
 	maxUnscaledPixels = 120_000_000
 	// minProgressBytes is the minimum that a download must receive within [limit.stall]. A slower download has stalled.
 	minProgressBytes = 8 << 10
@@ -36,7 +36,7 @@ var limits = map[Kind]limit{
 // maxUploadBytes is the site's limit on the bytes of an image. Tests lower it.
 var maxUploadBytes = 32 << 20
 
-// tooLargeError takes a negative size if the size is unknown.
+// tooLargeError says that a source is over the size limit. size is negative if unknown.
 func tooLargeError(kind Kind, size int64) error {
 	maxSize := humanize.IBytes(uint64(limits[kind].bytes))
 	if size < 0 {

@@ -16,10 +16,11 @@ const (
 var (
 	// itemStart matches the clear start of another item, or the end of the list.
 	itemStart = xhs.LazyRegexp(`(?i)^(?:$|[\s\pZ,，"'“‘]|https?://|data:|file:|(?:~|\.\.?|[a-z]:)?[/\\])`)
-	// A comma between two file names, as in https://host/a.jpg,b.jpg, also ends a URL.
+	// endsInFile and startsAsFile match the two sides of a comma that ends a URL, as in https://host/a.jpg,b.jpg.
 	endsInFile   = xhs.LazyRegexp(`(?i)` + mediaExtension + `$`)
 	startsAsFile = xhs.LazyRegexp(`(?i)^[^,，\r\n?&=]+` + mediaExtension + `\s*(?:$|[,，\r\n])`)
 
+	// base64Line matches a line break and the line of base64 after it.
 	base64Line = xhs.LazyRegexp(`^\r?\n[A-Za-z0-9+/=]+(?:$|[,，\r\n])`)
 )
 
@@ -36,7 +37,7 @@ func SplitList(text string, isFile func(name string) bool) []string {
 		if len(items) < maxFolderEntries {
 			end = itemEnd(text, isFile)
 		} else {
-			// A list this long will be refused, and looking ahead from each item would take quadratic time.
+			// itemEnd looks ahead from each item, which takes quadratic time. A list this long will be refused anyway.
 			end = nextSeparator(text, 0)
 		}
 		items = append(items, strings.TrimSpace(text[:end]))
@@ -98,10 +99,10 @@ func dataEnd(text string) int {
 	}
 	for {
 		end := nextSeparator(text, from)
-		// Encoders wrap at 64 or 76 columns.
+		// Encoders wrap base64 at 64 or 76 columns, and only the last line has = as padding.
 		line := text[from:end]
-		isFull := (len(line) == 64 || len(line) == 76) && !strings.HasSuffix(line, "=")
-		if !isFull || !base64Line().MatchString(text[end:]) {
+		mayContinue := (len(line) == 64 || len(line) == 76) && !strings.HasSuffix(line, "=")
+		if !mayContinue || !base64Line().MatchString(text[end:]) {
 			return end
 		}
 		from = end + strings.IndexByte(text[end:], '\n') + 1

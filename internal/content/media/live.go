@@ -21,7 +21,7 @@ func openLivpStill(src io.Reader) (io.ReadCloser, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err == nil && len(archive.File) == 2 {
 		for i, still := range archive.File {
-			if clip := archive.File[1-i]; HasImageName(still.Name) && strings.EqualFold(path.Ext(clip.Name), ".mov") {
+			if other := archive.File[1-i]; HasImageName(still.Name) && strings.EqualFold(path.Ext(other.Name), ".mov") {
 				return still.Open()
 			}
 		}
@@ -35,7 +35,7 @@ var motionFlag = xhs.LazyRegexp(`:(?:MotionPhoto|MicroVideo)(?:=["']|>)1`)
 func hasMotion(data []byte) bool {
 	const headBytes, xmpBytes = 256 << 10, 8 << 10
 	head := data[:min(len(data), headBytes)]
-	// A search for a fixed text is much faster than the pattern.
+	// Find the XMP first, since bytes.Index is much faster than running motionFlag over all of head.
 	start := bytes.Index(head, []byte("<x:xmpmeta"))
 	return start >= 0 && motionFlag().Match(head[start:min(len(head), start+xmpBytes)])
 }

@@ -17,7 +17,7 @@ import (
 var errOutside = messages.Errorf("the path is outside the folders that media may be read from")
 
 // Open opens a regular file or a folder for reading, if the rules allow it. It does not block on a pipe or device.
-// A path outside Dirs gets the same error whether or not it exists. The error is an [*xhs.Error].
+// With r.Restricted, a path outside r.Dirs gets the same error whether or not it exists. The error is an [*xhs.Error].
 func (r Rules) Open(path string) (*os.File, error) {
 	f, _, err := r.open(path)
 	switch {
@@ -70,7 +70,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, messages.Errorf("there is no file at %s. If xhs-mcp runs in a container or on another machine, "+
 			"mount the folder there and give the file's path there%s", quote(path), r.otherSourcesAdvice())
 	}
-	// On macOS, access to some folders depends on the app that started the daemon, and any client may have started it.
+	// macOS grants access to some folders per app. The daemon has the access of whichever client app started it.
 	if runtime.GOOS == "darwin" && errors.Is(err, syscall.EPERM) {
 		return nil, nil, messages.Errorf("macOS does not let the app that started xhs-mcp's daemon read this folder. "+
 			"Move the file out of Desktop, Documents and Downloads, or run %v and then %v in a terminal that can read it",
@@ -135,7 +135,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, errOutside
 	}
-	// A symbolic link may be swapped in after the check. os.Root keeps such a link from leaving the folder.
+	// Someone may put a symbolic link in the path after it is resolved below. os.Root refuses a link that leads out of the folder.
 	root, err := os.OpenRoot(realDir)
 	if err != nil {
 		return nil, nil, errOutside
@@ -148,7 +148,7 @@ func openUnder(dir, path string) (*os.File, fs.FileInfo, error) {
 		}
 		return nil, nil, errOutside
 	}
-	// Report why the path cannot be resolved only if the failure occurs inside the folder.
+	// The path cannot be resolved. Give the reason only if it lies inside the folder, so that errors reveal nothing about other files.
 	for _, base := range []string{dir, realDir} {
 		if name, ok := relativeInside(base, path); ok {
 			if _, err := root.Stat(name); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {

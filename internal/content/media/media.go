@@ -20,7 +20,7 @@ import (
 
 type Kind string
 
-// IsEnum marks a Kind as a fixed value, not user text.
+// IsEnum implements [messages.Enum].
 func (Kind) IsEnum() {}
 
 const (
@@ -30,7 +30,7 @@ const (
 
 const (
 	maxImages = 18
-	// maxCheckedImages is the longest list whose images are checked. For a longer one, only the count is reported.
+	// maxCheckedImages is the most images that [Gather] examines. If there are more, it reports only that there are too many.
 	maxCheckedImages = 2 * maxImages
 	maxParallel      = 4
 )
@@ -41,20 +41,20 @@ type Rules struct {
 	Restricted bool
 	Dirs       []string
 	Network    netguard.Policy
-	// Private lists the account folders. No file in them may be used as media, whatever the other rules allow.
+	// Private lists the folders that hold the accounts' folders. No file in them may be used as media, whatever the other rules allow.
 	Private []string
 
-	// Uploads has the files that the caller uploaded or received.
+	// Uploads holds the files that the API client has sent to this server, and those that the server has stored for it.
 	Uploads files.Store
 	// KeepMetadata keeps a file's location, camera and owner metadata.
 	KeepMetadata bool
 	Fit          Fit
 	Cache        Cache
-	// With CheckOnly, a local video is not hashed or copied, and only HEIF photos are converted. The files cannot be uploaded.
+	// With CheckOnly, a local video is not hashed or copied, and only HEIF photos are converted. The result cannot be posted.
 	CheckOnly bool
-	// PreviewCount is the number of leading photos that get a preview. They are converted even with CheckOnly.
+	// The first PreviewCount images will be shown as previews, so they are converted even with CheckOnly.
 	PreviewCount int
-	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests one.
+	// PathsOnly is set where a URL is not accepted, as in Markdown, so that no error suggests giving a URL.
 	PathsOnly bool
 }
 
@@ -110,7 +110,8 @@ func Gather(ctx context.Context, field string, kind Kind, sources []string, dir 
 	}
 	items, warnings := rules.expand(kind, sources)
 	b.Warnings, b.Problems = warnings, CheckCount(field, kind, len(items))
-	if len(items) == 0 || len(items) > maxCheckedImages || kind == Video && len(items) > 1 {
+	tooManyToCheck := len(items) > maxCheckedImages || kind == Video && len(items) > 1
+	if len(items) == 0 || tooManyToCheck {
 		return b
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -217,7 +218,7 @@ func (g gatherer) open(ctx context.Context, kind Kind, source string) (content, 
 		f.Close()
 		return content{}, messages.Errorf("is a folder; name the %s file itself", kind)
 	}
-	// Uploads expire, so a job takes its own copy.
+	// An upload may expire before it is posted, so local stays nil, and the file gets copied.
 	if IsUpload(source) && !g.rules.CheckOnly {
 		return content{ReadCloser: f, size: info.Size()}, nil
 	}
@@ -262,7 +263,7 @@ type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-// save streams src into a new private file, and leaves none behind on failure.
+// save streams src into a new private file, and removes the file on failure.
 func save(ctx context.Context, path string, src io.Reader) (File, error) {
 	dst, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

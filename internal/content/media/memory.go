@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// decodingLimit is the memory for all the pictures that are being decoded. It lets two 12-megapixel photos without tiles
-// be decoded in parallel, since each of them can use only one core.
+// decodingLimit is the bytes of memory for all the pictures that are being decoded. A HEIF photo that is not split into tiles can use
+// only one core, so the limit leaves room to decode two such 12-megapixel photos in parallel.
 const decodingLimit = 440 << 20
 
 var decodingMemory = semaphore.NewWeighted(decodingLimit)
@@ -37,7 +37,8 @@ func (p photo) reserveMemory(ctx context.Context) (release func(), err error) {
 const heapLimit = decodingLimit + 40<<20
 
 // gcDelayer delays garbage collection until no conversion is running, or the heap reaches [heapLimit].
-// A collection cannot interrupt a WebAssembly decoder, so all other goroutines would wait for the decoder.
+// A collection must pause every goroutine, but it cannot interrupt the HEIF decoders, which run as WebAssembly.
+// The goroutines that it had already paused would have to wait for those decoders.
 type gcDelayer struct {
 	mu      sync.Mutex
 	running int
@@ -69,7 +70,7 @@ func (d *gcDelayer) endConversion() {
 		return
 	}
 	// Return the freed memory to the system, unless another picture is waiting to use it.
-	noneIsWaiting := decodingMemory.TryAcquire(0)
+	noneIsWaiting := decodingMemory.TryAcquire(0) // TryAcquire fails whenever there is a waiter.
 	if noneIsWaiting {
 		debug.FreeOSMemory()
 	} else {
@@ -81,7 +82,7 @@ func (d *gcDelayer) endConversion() {
 	d.uncollected = 0
 }
 
-// release gives reserved bytes back to [decodingMemory]. During a delay, that happens after the collection.
+// release gives reserved bytes back to [decodingMemory]. While a conversion is running, it leaves that to endConversion.
 func (d *gcDelayer) release(bytes int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -29,11 +29,11 @@ type photo struct {
 	profile []byte
 	// heif is set for HEIC and AVIF.
 	heif *heif.Picture
-	// isLive is set for a Live Photo or motion photo, whose file also holds a short video.
+	// isLive is set for an iPhone's Live Photo or an Android motion photo, whose file also holds a short video.
 	isLive bool
 }
 
-// readPhoto reads a picture's headers. It refuses a picture whose declared size is too large, before allocating its pixels.
+// readPhoto reads a whole picture file, but parses only its headers. It refuses a picture that declares too many pixels.
 func readPhoto(src io.Reader) (p photo, err error) {
 	mime, whole, err := sniff(limitSize(Image, src))
 	if mime == zipType {
@@ -65,10 +65,10 @@ func readPhoto(src io.Reader) (p photo, err error) {
 	return p, err
 }
 
-func checkSize(size image.Point, limit int64) error {
+func checkPixelCount(size image.Point, limit int64) error {
 	switch pixels := area(size); {
 	case pixels <= 0:
-		return damaged(messages.Errorf("it has no pixels"))
+		return decodingError(messages.Errorf("it has no pixels"))
 	case pixels > limit:
 		return messages.Errorf("is %d by %d pixels, over the limit of %d million; scale it down", size.X, size.Y, limit/1_000_000)
 	}
@@ -78,7 +78,7 @@ func checkSize(size image.Point, limit int64) error {
 func (p *photo) readHeaders() error {
 	header, _, err := image.DecodeConfig(bytes.NewReader(p.data))
 	if err != nil {
-		return damaged(err)
+		return decodingError(err)
 	}
 	if p.mime == "image/webp" && isAnimatedWebP(p.data) {
 		return messages.Errorf("is an animated WebP; export one frame as JPEG or PNG, or post it as a video")
@@ -91,9 +91,9 @@ func (p *photo) readHeaders() error {
 	}
 	// A camera's JPEG decodes to 3 bytes a pixel at most. Other encodings take up to five times that.
 	if e.Sequential && header.ColorModel == color.YCbCrModel {
-		return checkSize(p.size, maxPhonePixels)
+		return checkPixelCount(p.size, maxPhonePixels)
 	}
-	return checkSize(p.size, maxUnscaledPixels)
+	return checkPixelCount(p.size, maxUnscaledPixels)
 }
 
 // The HDR transfer functions in ITU-T H.273.
@@ -113,28 +113,28 @@ func (p photo) lossWarnings() (warnings []messages.Text) {
 func (p *photo) readHEIF() (err error) {
 	p.heif, err = heif.Parse(p.data)
 	if err != nil {
-		return damaged(err)
+		return decodingError(err)
 	}
 	if p.heif.Transfer == transferPQ {
 		return messages.Errorf("is an HDR picture in PQ, whose colours would come out pale; export it as an ordinary JPEG")
 	}
 	p.size, p.orientation = p.heif.Bounds.Size(), metadata.Orientation(p.heif.Orientation)
 	p.profile = metadata.UsableProfile(p.heif.Profile)
-	// Phones repeat the container's rotation in EXIF, so EXIF counts only if the container has none.
-	tagged := metadata.ExifOrientation(p.heif.Exif)
-	// A converter may rotate the pixels to portrait and leave the tag.
-	alreadyRotated := tagged.Transposed() && p.size.X < p.size.Y
+	// Both the HEIF container and the EXIF data can give a rotation. Phones write it in both, so EXIF is only the fallback.
+	fromExif := metadata.ExifOrientation(p.heif.Exif)
+	// Another program may have rotated the pixels to portrait without updating the EXIF data.
+	alreadyRotated := fromExif.Transposed() && p.size.X < p.size.Y
 	if p.orientation == 0 && !alreadyRotated {
-		p.orientation = tagged
+		p.orientation = fromExif
 	}
 	if p.profile == nil {
 		p.profile = metadata.WideGamuts[p.heif.Primaries]
 	}
-	return checkSize(p.heif.StoredSize(), maxPhonePixels)
+	return checkPixelCount(p.heif.StoredSize(), maxPhonePixels)
 }
 
-// damaged turns a decoder's error into advice for the user.
-func damaged(err error) error {
+// decodingError turns a decoder's error into advice for the user.
+func decodingError(err error) error {
 	if errors.Is(err, heif.ErrTooManyPixels) {
 		return messages.Errorf("has more than %d million pixels in one piece, which takes too much memory; save it again as JPEG",
 			heif.MaxPixelsAtOnce/1_000_000)
@@ -143,8 +143,8 @@ func damaged(err error) error {
 }
 
 func isAnimatedWebP(data []byte) bool {
-	const flagsAt, animation = 20, 0x02
-	return len(data) > flagsAt && string(data[12:16]) == "VP8X" && data[flagsAt]&animation != 0
+	const firstChunkAt, flagsAt, animationFlag = 12, 20, 0x02
+	return len(data) > flagsAt && bytes.HasPrefix(data[firstChunkAt:], []byte("VP8X")) && data[flagsAt]&animationFlag != 0
 }
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
@@ -155,7 +155,7 @@ func (p photo) uprightSize() image.Point { return p.orientation.Turn(p.size) }
 func (p photo) decode() (image.Image, error) {
 	pixels, _, err := image.Decode(bytes.NewReader(p.data))
 	if err != nil {
-		return nil, damaged(err)
+		return nil, decodingError(err)
 	}
 	// A GIF's first frame may cover only part of its canvas.
 	if canvas := (image.Rectangle{Max: p.size}); pixels.Bounds() != canvas {
@@ -171,7 +171,7 @@ func (p photo) eachBand(ctx context.Context, use func(band *image.RGBA)) error {
 	if p.heif != nil {
 		err := p.heif.Decode(ctx, use)
 		if err != nil && ctx.Err() == nil {
-			return damaged(err)
+			return decodingError(err)
 		}
 		return err
 	}

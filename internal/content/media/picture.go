@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Picture is an image for a card.
+// Picture is an image to be placed on a card, which is a picture that package cards draws from a draft.
 type Picture struct {
 	xhs.Picture
 	// SourceSHA256 is the hash of the original file, if the picture had to be converted.
@@ -60,8 +60,8 @@ func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Pictu
 	return Picture{Picture: xhs.Picture{Data: p.data, MIME: p.mime}}, err
 }
 
-// Shrink makes an upright JPEG preview of a picture, with no side longer
-// than longestSide. It never enlarges, and shows transparency as white.
+// Shrink makes an upright JPEG preview of a picture, with no side longer than longestSide.
+// It never enlarges the picture. Transparent areas become white.
 func Shrink(data []byte, longestSide int) (xhs.Picture, error) {
 	preview, err := shrink(context.Background(), data, longestSide)
 	if err != nil {

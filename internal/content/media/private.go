@@ -23,7 +23,7 @@ func (r Rules) isPrivate(path string) bool {
 	}
 	for _, dir := range r.Private {
 		add(dir)
-		// An account's folder may be a link to another disk.
+		// Add each account's own folder too, since it may be a link to a place outside dir.
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			add(filepath.Join(dir, entry.Name()))

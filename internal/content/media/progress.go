@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// progress tracks one batch of pictures. Several may be decoded at once.
+// progress tracks the pictures of one [Gather] call. Several of them may be decoded at once.
 type progress struct {
 	mu             sync.Mutex
 	started, total int

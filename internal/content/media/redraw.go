@@ -11,8 +11,8 @@ import (
 )
 
 // redraw returns a photo rotated upright on a white background, scaled down to the given size, and cropped or padded.
-// Each new pixel is the average of the area that it covers. Only the result and one band of the source are in memory; a
-// general scaler would need several copies of the whole source.
+// Each new pixel is the average of the area that it covers. The source is processed in bands of rows (see [photo.eachBand]) to save
+// memory: a general scaler would need several copies of the whole source.
 func (p photo) redraw(ctx context.Context, fit Fit, size image.Point, report func(done float64)) (*image.RGBA, error) {
 	reduced := p.orientation.Turn(size)
 	c := canvas{
@@ -50,8 +50,9 @@ func (c rgb) plus(other rgb, weight int) rgb {
 	return rgb{c.r + other.r*w, c.g + other.g*w, c.b + other.b*w}
 }
 
-// canvas builds an upright, scaled-down picture from the source's rows. It measures in units that make every overlap a whole number.
-// For example, to scale 5 pixels down to 3, a source pixel is 3 units wide and an output pixel is 5.
+// canvas builds an upright, scaled-down picture from the source's rows. Each source pixel is weighted by its overlap with an output
+// pixel, in units that make every overlap a whole number. To scale 5 pixels down to 3, a source pixel is 3 units wide and an output
+// pixel is 5. So a source pixel measures reduced.X by reduced.Y units, and an output pixel measures source.X by source.Y.
 type canvas struct {
 	*image.RGBA
 	orientation metadata.Orientation
@@ -106,6 +107,7 @@ func copyOnWhite(out []byte, at, step int, pixels []byte) {
 // addRow adds the next source row to c.sums, and writes the output row once it is complete. The colours are premultiplied.
 func (c *canvas) addRow(row []byte) {
 	c.scaleRow(row)
+	// This source row starts top units down, in output row y. That output row still lacks unfilled units of its height.
 	top := int64(c.rowsAdded) * int64(c.reduced.Y)
 	y, unfilled := int(top/int64(c.source.Y)), c.source.Y-int(top%int64(c.source.Y))
 	c.rowsAdded++
@@ -116,6 +118,7 @@ func (c *canvas) addRow(row []byte) {
 		return
 	}
 	c.writeRow(y)
+	// What is left of the source row starts the next output row.
 	for x, colour := range c.scaledRow {
 		c.sums[x] = rgb{}.plus(colour, c.reduced.Y-unfilled)
 	}

@@ -61,7 +61,7 @@ func isUsableImage(mime string) bool {
 	return imageExtensions[mime] != "" || needsPNG(mime) || isHEIF(mime)
 }
 
-// wrongTypeError explains why content of this type is not the wanted kind, and what to do.
+// wrongTypeError says that content of this MIME type cannot be used as the wanted image or video, and what to do.
 func wrongTypeError(want Kind, mime string) error {
 	family, _, _ := strings.Cut(mime, "/")
 	switch {

@@ -33,7 +33,7 @@ func scheme(source string) string {
 	if m == nil {
 		return ""
 	}
-	return strings.ToLower(m[1] + m[2])
+	return strings.ToLower(m[1] + m[2]) // One group is "data" or the scheme before "://", and the other is empty.
 }
 
 // IsUpload reports whether a source names a file in the upload store, which also holds the files that are served to clients.
@@ -42,9 +42,8 @@ func IsUpload(source string) bool {
 	return ok
 }
 
-// Absolute turns a path in any usual form (a file: URL, ~, quoted, relative to
-// cwd) into an absolute one. It reads no files. Other URLs pass unchanged.
-// Outside Windows, a Windows path is also returned unchanged, and [Gather] rejects it later.
+// Absolute makes a path absolute, without reading any file. The path may be quoted, a file: URL, under ~, or relative to cwd.
+// Any other URL is only unquoted. So is a Windows path on another system, which [Gather] rejects later.
 func Absolute(source, cwd string) string {
 	path := unquote(source)
 	switch {
@@ -78,8 +77,8 @@ func fileURLPath(source string) string {
 	if decoded, err := url.PathUnescape(path); err == nil {
 		path = decoded
 	}
-	if drive := strings.TrimPrefix(path, "/"); windowsPath().MatchString(drive) {
-		return drive
+	if withoutSlash := strings.TrimPrefix(path, "/"); windowsPath().MatchString(withoutSlash) {
+		return withoutSlash
 	}
 	return "/" + path
 }
@@ -113,7 +112,7 @@ func label(source string) string {
 	return urlParts().ReplaceAllString(source, "$1$2")
 }
 
-// quote escapes a name only if it has control characters, so that a Windows path reads as it was typed.
+// quote shortens and quotes a name. It escapes only a name with unprintable characters, so that a Windows path reads as typed.
 func quote(name string) string {
 	const longest = 300
 	if len(name) > longest && utf8.RuneCountInString(name) > longest {

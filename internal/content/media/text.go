@@ -13,8 +13,9 @@ import (
 // maxTextBytes is the size limit of a text file. It is far larger than any draft or stylesheet.
 const maxTextBytes = 1 << 20
 
-// ReadText reads a text file. A forbidden file gives [xhs.NotAllowed]; other errors do not name the file.
-// Both the path and its link target must have one of the extensions, so that a link cannot expose another file.
+// ReadText reads a text file that has one of the extensions. If path is a symbolic link, its target must have one of them too, so
+// that a link cannot expose another kind of file.
+// A file that the rules forbid gives an [xhs.NotAllowed] error. For other errors, the caller puts the file's name first.
 func (r Rules) ReadText(path string, extensions ...string) (string, error) {
 	wrongType := messages.Errorf("is not a %s file", messages.Identifier(strings.Join(extensions, ", ")))
 	hasExtension := func(name string) bool { return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) }

@@ -54,6 +54,7 @@ func (g gatherer) gatherVideo(ctx context.Context, c content) (File, error) {
 			return v.fillIn(f), err
 		}
 	}
+	// The video needs a copy: either it is not a local file, or its metadata must be removed.
 	f, err := save(ctx, copyPath, whole)
 	if err != nil {
 		return File{}, err
@@ -85,6 +86,7 @@ func (g gatherer) examine(ctx context.Context, format videoFormat, file *io.Sect
 	return v, err
 }
 
+// isClean reports whether the video has no metadata that must be removed.
 func (v video) isClean(ctx context.Context) bool { return v.metadata == nil || v.metadata.IsClean(ctx) }
 
 // fillIn returns f with the video's type and dimensions.
@@ -112,8 +114,8 @@ func (g gatherer) finishCopy(ctx context.Context, format videoFormat, f File) (_
 	return v.fillIn(f), err
 }
 
-// useInPlace hashes a local video.
-// A video whose extension the site would refuse is hard-linked to copyPath, or copied there if linking fails.
+// useInPlace returns the File for a local video whose content needs no change. If the site would refuse the file's extension, the video
+// is hard-linked to copyPath, or copied there if linking fails.
 func (format videoFormat) useInPlace(ctx context.Context, path, copyPath string, whole io.Reader) (File, error) {
 	if !slices.Contains(format.Extensions, strings.ToLower(filepath.Ext(path))) {
 		if err := os.Link(path, copyPath); err != nil {
