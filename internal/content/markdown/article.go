@@ -52,12 +52,12 @@ type Article struct {
 	LostFormats []LostFormat
 }
 
-// placeholder stands for a picture while the text around it is read.
-const placeholder = "\ufffc"
+// picturePlaceholder stands for a picture while the text around it is read.
+const picturePlaceholder = "\ufffc"
 
 // ParseArticle reads a draft as an article, and keeps every word. It returns the same errors as [Parse].
 func ParseArticle(source string) (a Article, _ error) {
-	whole, err := Parse(strings.ReplaceAll(source, placeholder, ""))
+	whole, err := Parse(strings.ReplaceAll(source, picturePlaceholder, ""))
 	if err != nil {
 		return a, err
 	}
@@ -73,7 +73,7 @@ func ParseArticle(source string) (a Article, _ error) {
 	for node := d.root.FirstChild(); node != nil; node = node.NextSibling() {
 		block := d.blockOf(node, topLevel)
 		a.add(block)
-		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(block.Lines, "\n"), placeholder, ""))
+		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(block.Lines, "\n"), picturePlaceholder, ""))
 		if node.Kind() == ast.KindParagraph && text != "" {
 			paragraphs = append(paragraphs, text)
 		}
@@ -91,12 +91,12 @@ func (a *Article) simplify(d Document) {
 			isStillAttached := isInside(n, d.root)
 			if isStillAttached {
 				a.Pictures = append(a.Pictures, string(n.Destination))
-				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+placeholder+"\n"))
+				n.Parent().ReplaceChild(n.Parent(), n, literal("\n"+picturePlaceholder+"\n"))
 			}
 		case *ast.Link:
 			n.Destination = nil
 		}
-		if format := formatOf(node); format != 0 && !slices.Contains(a.LostFormats, format) {
+		if format := lostFormatOf(node); format != 0 && !slices.Contains(a.LostFormats, format) {
 			a.LostFormats = append(a.LostFormats, format)
 		}
 	}
@@ -107,8 +107,8 @@ func isInside(node, root ast.Node) bool {
 	return node == root || node.Parent() != nil && isInside(node.Parent(), root)
 }
 
-// formatOf returns 0 for a node that loses no formatting.
-func formatOf(node ast.Node) LostFormat {
+// lostFormatOf returns 0 for a node that keeps its formatting in an article.
+func lostFormatOf(node ast.Node) LostFormat {
 	if inline, ok := node.(*prerendered); ok && inline.isFormula {
 		return Formulas
 	}
@@ -164,7 +164,8 @@ func (d Document) itemsOf(list *ast.List) (items []string, isSimple bool) {
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		only := item.FirstChild()
 		isText := item.ChildCount() == 1 && (only.Kind() == ast.KindTextBlock || only.Kind() == ast.KindParagraph)
-		if !isText || list.IsOrdered() && numberOf(item) != strconv.Itoa(len(items)+1) {
+		isOutOfSequence := list.IsOrdered() && numberOf(item) != strconv.Itoa(len(items)+1)
+		if !isText || isOutOfSequence {
 			return nil, false
 		}
 		text := d.inlineText(only)
@@ -190,7 +191,7 @@ func (d Document) linesOf(block ast.Node) (lines []string) {
 func (a *Article) add(block Block) {
 	isBlockOpen := false
 	for _, line := range block.Lines {
-		for i, text := range strings.Split(line, placeholder) {
+		for i, text := range strings.Split(line, picturePlaceholder) {
 			if i > 0 {
 				a.Blocks, isBlockOpen = append(a.Blocks, Block{Kind: Picture}), false
 			}

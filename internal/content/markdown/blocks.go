@@ -25,7 +25,8 @@ var (
 	notAQuote = xhs.LazyRegexp(`^\s*>[\d=_.<>﹏ω▽︿¥￥$]`)
 	// notAHeading matches a line of only # signs, which would be an empty heading.
 	notAHeading = xhs.LazyRegexp(`^[\s#]*$`)
-	// notAnUnderline matches every heading underline except three or more = signs. People put dashes under a paragraph to end it.
+	// notAnUnderline matches dashes, or one or two = signs, which CommonMark would take as the underline of a heading.
+	// People put dashes under a paragraph as a divider.
 	notAnUnderline = xhs.LazyRegexp(`^\s*(?:-|={1,2}\s*$)`)
 	// notCode matches a line that starts with non-ASCII text. Such a line, when indented, is a Chinese paragraph.
 	notCode = xhs.LazyRegexp(`^\s*[^\x00-\x7f]`)
@@ -120,6 +121,7 @@ func (p itemParser) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	return item, state
 }
 
+// numberOf returns the number that [itemParser] or [listParser.Close] gave a list item, or "" if it has none.
 func numberOf(item ast.Node) string {
 	value, _ := item.AttributeString("value")
 	number, _ := value.([]byte)
@@ -139,6 +141,7 @@ func (q quoteParser) Continue(node ast.Node, reader text.Reader, pc parser.Conte
 	return q.skippingParser.Continue(node, reader, pc)
 }
 
+// Close turns a quote that starts with a [calloutMarker] into a callout. The rest of the marker's line becomes the title.
 func (q quoteParser) Close(node ast.Node, reader text.Reader, _ parser.Context) {
 	first, ok := node.FirstChild().(*ast.Paragraph)
 	if !ok || first.Lines().Len() == 0 {
@@ -169,13 +172,13 @@ type paragraphParser struct{ parser.BlockParser }
 
 func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 
-// wideRows merges a table row's extra cells into its last cell. CommonMark would drop the cells beyond the header's width.
-type wideRows struct{}
+// wideRowMerger parses a table, and merges the cells beyond the header's width into the row's last cell instead of dropping them.
+type wideRowMerger struct{}
 
 // delimiterRow matches the row under a table's header: "|---|:--|".
 var delimiterRow = xhs.LazyRegexp(`(?m)\n[ \t|:]*-[ \t|:-]*$`)
 
-func (wideRows) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (wideRowMerger) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	parent, next, source := node.Parent(), node.NextSibling(), reader.Source()
 	if row := delimiterRow().Find(node.Lines().Value(source)); !bytes.ContainsRune(row, '|') {
 		return // A line of dashes without a bar is not a table.

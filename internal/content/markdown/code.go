@@ -21,8 +21,8 @@ var keywordList string
 // tokenClasses are the CSS classes for the capture groups of a language's pattern.
 var tokenClasses = []string{"comment", "string", "keyword", "number", "call"}
 
-// tokenPatterns has one pattern for each comment syntax. To avoid quadratic time, a pattern matches an unclosed comment up to the end
-// of the code, and never starts a string at an escaped quote.
+// tokenPatterns has one pattern for each comment syntax in syntax.toml. Two things avoid quadratic time: an unclosed comment matches up
+// to the end of the code, and the last alternative consumes an escaped quote, so that no string starts there.
 var tokenPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	keywords := strings.Join(strings.Fields(keywordList), "|")
 	compiled := map[string]*regexp.Regexp{}
@@ -34,7 +34,7 @@ var tokenPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return compiled
 })
 
-// tokenPattern returns nil for an unknown language, since the text may be prose.
+// tokenPattern returns a language's pattern. An unknown language gets nil and no highlighting, since its text may be prose.
 func tokenPattern(language string) *regexp.Regexp {
 	for comment, languages := range syntax().Comments {
 		if slices.Contains(strings.Fields(languages), strings.ToLower(language)) {

@@ -37,9 +37,9 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 		case isClosed && isComment:
 			cutCount, rest = cutCount+1, tail
 			if next, endsLine := strings.CutPrefix(strings.TrimLeft(tail, " \t"), "\n"); startsLine && endsLine {
-				rest = strings.TrimLeft(next, " \t")
-				if indent == 0 {
-					rest = next
+				rest = next
+				if indent > 0 { // The comment's indent is already in out, so it replaces the next line's indent.
+					rest = strings.TrimLeft(next, " \t")
 				}
 				if strings.HasSuffix(kept, "\n\n") {
 					rest = strings.TrimLeft(rest, "\n")
@@ -63,7 +63,8 @@ func endsInDigit(text string) bool {
 	return strings.ContainsAny(text[max(0, len(text)-1):], "0123456789")
 }
 
-// closesOnSameLine reports whether the text's first line has a %% that is neither another percentage nor, after a space, an opener.
+// closesOnSameLine reports whether the next %% in text is on the first line, and looks like the end of a comment.
+// After a digit, %% is taken as a percentage. After a space, it is taken as the start of another comment.
 func closesOnSameLine(text string) bool {
 	inside, _, isClosed := strings.Cut(text, "%%")
 	return isClosed && !strings.Contains(inside, "\n") && !endsInDigit(inside) && !strings.HasSuffix(inside, " ")

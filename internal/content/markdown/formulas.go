@@ -25,7 +25,8 @@ func formulaHTML(tex string, isDisplay bool) string {
 var (
 	// texSyntax matches TeX syntax, such as \frac or x^2. It distinguishes a formula in brackets from an emoticon or an escaped bracket.
 	texSyntax = xhs.LazyRegexp(`\\[a-zA-Z]{2}|[\w)}] ?[=^_<>] ?[\w{(\\-]|^ [a-zA-Z] $`)
-	// notFormula matches text between $ signs that is not a formula, as in "$5，原价$8" or "$5~$8". Chinese inside braces can be TeX.
+	// notFormula matches what lies between the $ signs in "$5，原价$8" or "$5~$8": text with Chinese in it, or only a number.
+	// It does not match Chinese inside braces, which can be TeX, as in \text{面积}.
 	notFormula = xhs.LazyRegexp(`^[^{]*[\p{Han}，。；、]|[\p{Han}，。；、][^}]*$|^[\d.,]+[ ~–/-]*$`)
 )
 
@@ -39,7 +40,8 @@ var formulas = patternParser{`$\`, xhs.LazyRegexp(`^(?:\$\$(.+?)\$\$|\\\[(.+?)\\
 		isDoubleFormula := strings.Trim(double, "$ ") != "" && (!notFormula().MatchString(double) || texSyntax().MatchString(double))
 		isSingleFormula := single != "" && !wordFollows && !isASCIIAlnum(lastRune(before)) &&
 			(!notFormula().MatchString(single) || strings.Contains(single, `\`))
-		if !isDoubleFormula && !isSingleFormula && !texSyntax().MatchString(bracketed) {
+		isBracketedFormula := texSyntax().MatchString(bracketed)
+		if !isDoubleFormula && !isSingleFormula && !isBracketedFormula {
 			return nil
 		}
 		isDisplay := double != "" || square != ""
@@ -61,7 +63,8 @@ func (f *formula) Dump(source []byte, level int) { ast.DumpHelper(f, source, lev
 
 func (f *formula) html(source []byte) string {
 	typed := strings.TrimSpace(string(f.Lines().Value(source)))
-	return "<p>" + formulaHTML(strings.TrimSuffix(typed[len(f.closer):], string(f.closer)), true) + "</p>\n"
+	tex := strings.TrimSuffix(typed[len(f.closer):], string(f.closer)) // The opening delimiter is as long as the closer.
+	return "<p>" + formulaHTML(tex, true) + "</p>\n"
 }
 
 // formulaBlockParser parses a multi-line formula, so that its lines are not read as lists or headings.
@@ -79,7 +82,7 @@ func (formulaBlockParser) Open(_ ast.Node, reader text.Reader, _ parser.Context)
 	if match == nil {
 		return nil, parser.NoChildren
 	}
-	node := &formula{closer: bytes.Join(match[1:], nil)}
+	node := &formula{closer: bytes.Join(match[1:], nil)} // One group has the closer, and the other is empty.
 	node.Lines().Append(segment)
 	reader.AdvanceToEOL()
 	return node, parser.NoChildren

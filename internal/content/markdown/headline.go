@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// headlineTags are the only tags that a headline can have.
+// headlineTags are the only HTML tags that a headline can have. A headline is a draft's title as the cover card shows it.
 // While a headline is still plain text, each tag is represented by a placeholder, which is a Unicode noncharacter.
 var headlineTags = []string{
 	"<mark>", "</mark>", "<del>", "</del>", "<u>", "</u>", "<sub>", "</sub>", "<sup>", "</sup>", `<span class="math">`, "</span>",
@@ -69,7 +69,7 @@ func showAsOnCard(node ast.Node) {
 	}
 }
 
-// unwrap replaces a node with its children, between the placeholders for an element's tags.
+// unwrap replaces a node with its children, and puts the placeholders for element's opening and closing tags around them.
 func unwrap(node ast.Node, element string) {
 	if element == "em" || element == "strong" {
 		element = "mark"

@@ -16,9 +16,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// HTML returns the draft as safe markup, in which nothing that the writer typed can run or load. A link becomes its text. An image gets
-// the URL that imageURLs has for its source, and gets its caption as alt text. A formula is TeX in a span of class math. Every line break
-// is kept.
+// HTML returns the draft as safe markup, in which nothing that the writer typed can run or load. Every line break is kept.
+// A link becomes its text, and a formula becomes TeX in a span of class "math".
+// imageURLs maps each source from [Document.Images] to the URL to show. An image's caption becomes its alt text.
 func (d Document) HTML(imageURLs map[string]string) (template.HTML, error) {
 	var out strings.Builder
 	err := renderer.NewRenderer(renderer.WithNodeRenderers(

@@ -76,7 +76,8 @@ const imageSuffix = `\.(?:png|jpe?g|webp|gif|bmp|hei[cf]|avif)`
 var looseImages = patternParser{"!", xhs.LazyRegexp(`(?i)^!\[(?:\[([^\[\]|]+` + imageSuffix + `)(?:\\?\|([^\[\]]*))?\]\]|` +
 	`([^\[\]]*)\]\(([^\s<>"()]+ (?:[^<>"()]|\([^()]*\))*?` + imageSuffix + `)\))`),
 	func(_ []byte, m []string) ast.Node {
-		source, caption := m[1]+m[4], m[2]+m[3] // The groups of the form that did not match are empty.
+		// Groups 1 and 2 are for ![[source|caption]], and 3 and 4 for ![caption](source). The other form's groups are empty.
+		source, caption := m[1]+m[4], m[2]+m[3]
 		// In a table, a bar is written with a backslash.
 		return newImage(source, strings.ReplaceAll(caption, `\|`, "|"))
 	},
@@ -91,7 +92,7 @@ func newImage(source, caption string) ast.Node {
 // wikiLinks parses Obsidian's [[folder/note#part|words]]. The pattern requires a letter, so that [[1, 2]] is not a link.
 var wikiLinks = patternParser{"[", xhs.LazyRegexp(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)(?:\\?\|([^\[\]]+))?\]\]`),
 	func(before []byte, m []string) ast.Node {
-		last, target := lastRune(before), m[1]
+		last, target, words := lastRune(before), m[1], m[2]
 		isEmbed := last == '!'
 		// These are code: a[[i]], [["a"]], [['a']] and [[ $x = y ]].
 		isCode := isASCIIAlnum(last) || strings.ContainsAny(target, `"$=`) || target[0] == '\'' || target[0] == ' '
@@ -102,20 +103,21 @@ var wikiLinks = patternParser{"[", xhs.LazyRegexp(`^\[\[([^\[\]|]*\pL[^\[\]|]*?)
 		if note == "" {
 			note = part
 		}
-		return literal(cmp.Or(m[2], strings.TrimSuffix(path.Base(note), ".md")))
+		return literal(cmp.Or(words, strings.TrimSuffix(path.Base(note), ".md")))
 	},
 }
 
-// blockIDs removes the block id that Obsidian appends to a line that is linked to.
+// blockIDs removes an id such as " ^a1b2c3", which Obsidian appends to a line when a link points to that line.
 var blockIDs = patternParser{" ", xhs.LazyRegexp(`^ \^[a-z0-9]{6}(?m:$)`), func([]byte, []string) ast.Node { return new(prerendered) }}
 
 // bracketedRemarks keeps a remark in brackets, as in [重点](必考), from being parsed as a link.
 var bracketedRemarks = patternParser{"[", xhs.LazyRegexp(`^\[[^\[\]*_` + "`" + `]*\]\([^()/.:#]+\)`), func(_ []byte, m []string) ast.Node {
 	// The brackets may hold a sticker, as in [笑哭R](真的), which a card still shows as an emoji.
 	if stickers.pattern().MatchString(m[0]) {
-		at := strings.IndexByte(m[0], ']') + 1
-		if sticker, ok := stickers.node(nil, []string{m[0][:at], m[0][1 : at-1]}).(*prerendered); ok {
-			return &prerendered{text: m[0], html: sticker.html + html.EscapeString(m[0][at:])}
+		end := strings.IndexByte(m[0], ']') + 1
+		code, name, remark := m[0][:end], m[0][1:end-1], m[0][end:]
+		if sticker, ok := stickers.node(nil, []string{code, name}).(*prerendered); ok {
+			return &prerendered{text: m[0], html: sticker.html + html.EscapeString(remark)}
 		}
 	}
 	return literal(m[0])
@@ -139,7 +141,8 @@ var stickers = patternParser{"[", xhs.LazyRegexp(`^\[(话题\]#|[\p{Han}\w]{1,8}
 	bare, hasSuffixR := strings.CutSuffix(name, "R")
 	emoji, known := stickerEmoji()[bare]
 	endsTopic := name == "话题]#" // The site stores a topic as #咖啡[话题]#.
-	if endsTopic || name == "doge" || hasSuffixR && (known || !xhs.IsASCII(bare)) {
+	isSticker := name == "doge" || hasSuffixR && (known || !xhs.IsASCII(bare))
+	if endsTopic || isSticker {
 		return &prerendered{text: m[0], html: emoji}
 	}
 	return nil
@@ -164,7 +167,9 @@ var emoticonBackticks = patternParser{
 	xhs.LazyRegexp("^`(?:[)）]|[^`\\w\\s\\p{Han}]{0,5}´)?"),
 	func(before []byte, m []string) ast.Node {
 		const emoticonBytes = 16
-		if len(m[0]) > 1 || bytes.ContainsRune(before[max(0, len(before)-emoticonBytes):], '´') {
+		emoticonFollows := len(m[0]) > 1
+		emoticonPrecedes := bytes.ContainsRune(before[max(0, len(before)-emoticonBytes):], '´')
+		if emoticonFollows || emoticonPrecedes {
 			return literal(m[0])
 		}
 		return nil

@@ -30,7 +30,7 @@ type usage struct {
 	err    error
 
 	cellCount, markCount, linkCount int
-	// paragraph is the one being parsed. earlierMarkCount counts the marks before it.
+	// paragraph is the block whose inline markup is being parsed. earlierMarkCount counts the marks in earlier blocks.
 	paragraph        ast.Node
 	earlierMarkCount int
 }
@@ -43,7 +43,7 @@ func (u *usage) refuse(offset int, format string, args ...any) {
 	}
 }
 
-// depthLimiter opens no block inside too many lists and quotes.
+// depthLimiter refuses a block that is nested in more than [maxNesting] lists and quotes.
 type depthLimiter struct {
 	parser.BlockParser
 	*usage
@@ -128,7 +128,7 @@ func (l markLimiter) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	return ast.NewText()
 }
 
-// checkInlineLimits applies the limits that can be checked only on the parsed tree. A URL counts once for each link that uses it.
+// checkInlineLimits applies the limits that need the parsed tree. If several links share a link definition, each one counts its URL.
 func checkInlineLimits(root ast.Node) error {
 	depth, linkCount, urlBytes := 0, 0, 0
 	return ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -1,4 +1,4 @@
-// Package markdown parses a draft as people and models write it, and renders it as safe HTML or plain text. It does no I/O.
+// Package markdown parses a draft as people and language models write it, and renders it as safe HTML or plain text. It does no I/O.
 package markdown
 
 import (
@@ -65,7 +65,7 @@ func Parse(source string) (Document, error) {
 		parser.WithInlineParsers(inline...),
 		parser.WithParagraphTransformers(
 			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 0),
-			util.Prioritized(tableLimiter{wideRows{}, used}, 1),
+			util.Prioritized(tableLimiter{wideRowMerger{}, used}, 1),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	).Parse(text.NewReader(d.source))
@@ -81,9 +81,11 @@ func Parse(source string) (Document, error) {
 // CommonMark reads that backslash as a hard line break, but this package keeps every line break anyway.
 func (d Document) keepBackslashes() {
 	for node := range descendants(d.root) {
-		if end, ok := node.(*ast.Text); ok && end.HardLineBreak() && bytes.HasPrefix(d.source[end.Segment.Stop:], []byte(`\`)) {
-			if before := lastRune(d.source[:end.Segment.Stop]); isASCIIAlnum(before) || strings.ContainsRune(`)）/^:`, before) {
-				end.Segment.Stop++
+		if last, ok := node.(*ast.Text); ok && last.HardLineBreak() && bytes.HasPrefix(d.source[last.Segment.Stop:], []byte(`\`)) {
+			before := lastRune(d.source[:last.Segment.Stop])
+			endsPathOrEmoticon := isASCIIAlnum(before) || strings.ContainsRune(`)）/^:`, before)
+			if endsPathOrEmoticon {
+				last.Segment.Stop++
 			}
 		}
 	}
@@ -104,8 +106,8 @@ func lineText(line string, edit func(Document)) string {
 	return strings.TrimSpace(strings.TrimPrefix(d.Text(), strings.TrimSpace(prefix)))
 }
 
-// CutTitle removes the level-one heading from the start of a draft. If no title is given, the heading is returned as
-// the title, with its markup. A heading that differs from the given title stays in the draft.
+// CutTitle splits a draft into its title, with any markup, and the rest. If the draft starts with a level-one heading, that heading is
+// cut off and becomes the title. But if the heading has an image, or other words than a given title, it stays and given is the title.
 func (d Document) CutTitle(given string) (title, rest string) {
 	given, rest = strings.TrimSpace(given), string(d.source)
 	heading, ok := d.root.FirstChild().(*ast.Heading)

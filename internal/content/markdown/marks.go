@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// emphasisParser parses the emphasis delimiters * _ ~ and =. CommonMark's rules do not suit Chinese: they leave the asterisks in
-// **注意：**水温, and remove them from 30*20*10 and (*^▽^*). This parser keeps any delimiter that may be text.
+// emphasisParser parses the emphasis delimiters * _ ~ and =. CommonMark's rules do not suit Chinese: they miss the bold in
+// **注意：**水温, yet they find emphasis in 30*20*10 and (*^▽^*). When in doubt, this parser keeps a delimiter as text.
 type emphasisParser struct{ source []byte }
 
 func (emphasisParser) Trigger() []byte { return []byte("*_~=") }
@@ -87,7 +87,7 @@ func (p pairing) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 	before, _ := utf8.DecodeLastRune(p.source[:p.run.Start])
 	inside, after := p.source[p.run.Stop:closing.Start], firstRune(p.source[closing.Stop:])
 	switch {
-	case p.char == '*' && p.run.Len() > 1 && closing.Len() > 1:
+	case p.char == '*' && p.run.Len() > 1 && closing.Len() > 1: // Only **bold** may span lines.
 		return true
 	case bytes.ContainsRune(inside, '\n'):
 		return false
@@ -111,7 +111,7 @@ func (p pairing) OnMatch(length int) ast.Node {
 	return ast.NewEmphasis(length)
 }
 
-// firstRune returns a line break if text is empty.
+// firstRune returns the first character of text, or '\n' if text is empty.
 func firstRune(text []byte) rune {
 	if first, size := utf8.DecodeRune(text); size > 0 {
 		return first

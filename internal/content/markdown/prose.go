@@ -59,8 +59,9 @@ func (d Document) removeWithLeadIn(block ast.Node) {
 	for next != nil && next.Kind() == ast.KindThematicBreak {
 		next = next.NextSibling()
 	}
-	endsSection := func(level int) bool { return next == nil || headingLevel(next) > 0 && headingLevel(next) <= level }
-	for headingLevel(previous) > 0 && endsSection(headingLevel(previous)) {
+	// A section ends with its parent, or at the next heading of the same or a higher rank.
+	sectionEndsHere := func(level int) bool { return next == nil || headingLevel(next) > 0 && headingLevel(next) <= level }
+	for headingLevel(previous) > 0 && sectionEndsHere(headingLevel(previous)) {
 		previous = remove(previous)
 	}
 }
@@ -77,7 +78,7 @@ func headingLevel(node ast.Node) int {
 var firstOfSeries = xhs.LazyRegexp(`(?i)^(?:(?:step|day|part|no\.?) ?0?1\b|0?1(?:[.、)） ]|\x{fe0f})|[一①❶][、. ]|[①❶]|第[一1])`)
 
 // removeLeadingHeadings removes the headings before the first text. If one of them starts a numbered series, all headings of its level are
-// removed, so that the numbers do not start from two.
+// removed, since the series would otherwise start at 2.
 func (d Document) removeLeadingHeadings() {
 	var numberedLevels []int
 	afterText := false

@@ -44,7 +44,7 @@ func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) 
 		tokens := html.NewTokenizer(bytes.NewReader(tagSource))
 		tokens.Next()
 		tag := tokens.Token()
-		element, known := syntax().Elements[tag.Data]
+		element, known := syntax().Elements[tag.Data] // element is "" for a tag whose content is kept without a style.
 
 		node = new(prerendered) // From here on, node is the replacement for raw.
 		switch {
@@ -61,7 +61,9 @@ func (d Document) replaceTagsIn(parent ast.Node, hasClosingTag map[string]bool) 
 			node = lineBreak(raw, d.source)
 		}
 		parent.ReplaceChild(parent, raw, node)
-		if start := openTags[tag.Data]; tag.Type == html.EndTagToken && start != nil && start.Parent() == parent && element != "" {
+		start := openTags[tag.Data]
+		closesSibling := tag.Type == html.EndTagToken && start != nil && start.Parent() == parent
+		if closesSibling && element != "" {
 			wrapBetween(start, node, &styled{element: element})
 			delete(openTags, tag.Data)
 		}
@@ -111,6 +113,7 @@ func wrapBetween(start, end, wrapper ast.Node) {
 	parent.InsertBefore(parent, end, wrapper)
 }
 
+// dropTagOnlyLines removes the lines that are empty now that their tags are replaced, by clearing their line breaks.
 func dropTagOnlyLines(parent ast.Node, source []byte) {
 	var lastBreak *ast.Text
 	isLineEmpty := true
@@ -129,6 +132,7 @@ func dropTagOnlyLines(parent ast.Node, source []byte) {
 			isLineEmpty = false
 		}
 	}
+	// The last line has no line break of its own, so clear the break before it.
 	if isLineEmpty && lastBreak != nil && parent.Type() == ast.TypeBlock {
 		lastBreak.SetSoftLineBreak(false)
 	}

@@ -58,19 +58,18 @@ func (d Document) lineRange(node ast.Node) (start, stop int, isLeaf bool) {
 func (d Document) lineStart(at int) int { return bytes.LastIndexByte(d.source[:at], '\n') + 1 }
 
 var (
-	blankLines = xhs.LazyRegexp(`^[\s>]*$`)
-	// divider matches a blank line or a horizontal rule.
-	divider = xhs.LazyRegexp(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
+	onlyBlankLines  = xhs.LazyRegexp(`^[\s>]*$`)
+	blankLineOrRule = xhs.LazyRegexp(`\n[ \t>]*(?:[-*_ ]{3,})?\n`)
 )
 
 // spacing returns the line breaks between two blocks.
-// A gap with something that plain text omits, such as a rule, becomes at most one blank line.
+// A gap of only blank lines is kept. A gap with something that plain text omits, such as "---", becomes at most one blank line.
 func (d Document) spacing(previousStop, nextStart int, needsBlankLine bool) string {
 	gap := d.source[min(previousStop, nextStart):nextStart]
 	breaks := 1
-	if blankLines().Match(gap) {
+	if onlyBlankLines().Match(gap) {
 		breaks = max(1, bytes.Count(gap, []byte("\n")))
-	} else if divider().Match(gap) {
+	} else if blankLineOrRule().Match(gap) {
 		breaks = 2
 	}
 	if needsBlankLine {
@@ -79,6 +78,7 @@ func (d Document) spacing(previousStop, nextStart int, needsBlankLine bool) stri
 	return strings.Repeat("\n", breaks)
 }
 
+// leafText returns the plain text of a leaf, which is a block with lines of its own; see [Document.lineRange].
 func (d Document) leafText(node ast.Node) string {
 	switch node.Kind() {
 	case east.KindTableHeader, east.KindTableRow:
