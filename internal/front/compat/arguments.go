@@ -51,6 +51,7 @@ func (c *call) readArguments(raw json.RawMessage) (json.RawMessage, error) {
 
 func errMissing(argument string) badRequest { return badRequest("缺少" + argument + "参数") }
 
+// isHarmless reports whether an undeclared argument can be ignored. An empty list always can, whatever its name.
 func isHarmless(name string, value any) bool {
 	if slices.Contains(harmlessArguments, name) {
 		return true
@@ -66,7 +67,7 @@ func isHarmless(name string, value any) bool {
 	return false
 }
 
-// ungrouped moves the members of each group to the top level. A group may be an object, or JSON inside a string.
+// ungrouped moves the members of each of the [argumentGroups] to the top level. A group may be an object, or JSON inside a string.
 // It leaves anything malformed for the parser to report.
 func ungrouped(raw json.RawMessage) json.RawMessage {
 	var members map[string]json.RawMessage
@@ -91,16 +92,16 @@ func ungrouped(raw json.RawMessage) json.RawMessage {
 	return flat
 }
 
-// originalNames maps an argument of a native tool to its names in xpzouying's server, which vary from tool to tool.
-var originalNames = map[string][]string{
+// xpzouyingNames maps an argument of a native tool to its names in xpzouying's server, which vary from tool to tool.
+var xpzouyingNames = map[string][]string{
 	"media_paths": {"images", "video"}, "original": {"is_original"}, "note": {"content"}, "reply_to": {"comment_id"},
 	"sort": {"sort_by"}, "published": {"publish_time"}, "among": {"search_scope"}, "distance": {"location"},
 }
 
-// originalNameOf returns the name that this tool uses for a native tool's argument.
-func (t *tool) originalNameOf(native string) string {
+// argumentNameFor returns the name that this tool uses for a native tool's argument.
+func (t *tool) argumentNameFor(native string) string {
 	for _, f := range schema.FieldsOf(t.input) {
-		if slices.Contains(originalNames[native], f.Name) {
+		if slices.Contains(xpzouyingNames[native], f.Name) {
 			return f.Name
 		}
 	}

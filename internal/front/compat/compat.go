@@ -32,7 +32,7 @@ const (
 const (
 	// jobTimeout is how long a call waits for its job. The upload of a video can take minutes.
 	jobTimeout = 10 * time.Minute
-	// approvalTimeout is how long a call waits for approval. After a minute, callers give up without learning the job's id.
+	// approvalTimeout is how long a call waits for approval. Callers give up after a minute, and must get the job's id before then.
 	approvalTimeout = 45 * time.Second
 )
 
@@ -47,15 +47,15 @@ type call struct {
 	tool   *tool
 	client string
 	origin protocol.Origin
-	// failurePrefix is the start of an error's text, such as 发布失败. It defaults to the tool's, and a handler may replace it.
+	// failurePrefix is the start of an error's text, such as 发布失败. It starts as the tool's prefix, and a handler may replace it.
 	failurePrefix string
 	warnings      []string
 }
 
 // answer is the outcome of a successful call, in the form for an MCP tool and in the form for a route.
 type answer struct {
-	data    any    // the route's result; also the tool's, as JSON, if text is empty
-	text    string // the tool's result
+	data    any    // the route's result
+	text    string // the tool's result; if empty, the tool returns data as JSON
 	message string // if set, replaces the route's successMessage
 	picture *xhs.Picture
 }
@@ -106,7 +106,7 @@ func callNativeTool[T any](ctx context.Context, c *call, tool string, given argu
 	return protocol.DecodeResult[T](result), nil
 }
 
-// send calls a native tool and waits for its job, if it has one. A job that is not done is an error.
+// send calls a native tool and waits for its job, if it has one. It returns an error if the job fails or is still pending.
 func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.CallToolResult, error) {
 	encoded, err := xhs.EncodeJSON(given)
 	if err != nil {
@@ -157,8 +157,8 @@ func errUnfinished(job catalogue.PendingJob) error {
 	return withJobAdvice(failure, job.JobID)
 }
 
-// notLoggedIn holds the words by which xpzouying's callers recognise a missing login.
-const notLoggedIn = "未登录，请使用 get_login_qrcode 工具获取二维码进行登录。"
+// notLoggedInText holds the words by which xpzouying's callers recognise a missing login.
+const notLoggedInText = "未登录，请使用 get_login_qrcode 工具获取二维码进行登录。"
 
 // explain formats an error and its next step as one text, with xpzouying's names for the arguments.
 func (c *call) explain(err error) string {
@@ -170,13 +170,13 @@ func (c *call) explain(err error) string {
 	if len(e.Context.Problems) > 0 && e.Kind == xhs.InvalidInput {
 		problems := slices.Clone(e.Context.Problems)
 		for i, p := range problems {
-			problems[i].Field = c.tool.originalNameOf(p.Field)
+			problems[i].Field = c.tool.argumentNameFor(p.Field)
 		}
 		message = xhs.Invalid(problems...).Message
 	}
 	text := strings.TrimSpace(c.audience().Format(message) + "\n" + c.audience().Format(e.Next))
 	if e.Kind == xhs.LoginRequired {
-		return notLoggedIn + "\n" + text
+		return notLoggedInText + "\n" + text
 	}
 	return text
 }

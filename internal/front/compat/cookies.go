@@ -26,8 +26,8 @@ import (
 const cookieFileName = "cookies.json"
 
 // cookiePath returns the file in which xpzouying's server keeps its login. The file may not exist.
-// Without COOKIES_PATH, the file is cookies.json in the working folder or the temporary folder. Such a file may be anyone's login,
-// so the result is then "" for any account but the default one, and when attached to the user's own browser.
+// Without COOKIES_PATH, the file is cookies.json in the working folder or the temporary folder, and may hold anyone's login.
+// So only the default account uses that file, and not while it is attached to the user's own browser. Otherwise the result is "".
 func cookiePath(c *config.Config) string {
 	if c.Compat.CookiesPath != "" {
 		return c.Compat.CookiesPath
@@ -40,7 +40,9 @@ func cookiePath(c *config.Config) string {
 	}
 	// Anyone can write to the temporary folder, so a file there is used only if this OS user owns it.
 	temporary := filepath.Join(os.TempDir(), cookieFileName)
-	if _, err := os.Stat(cookieFileName); err != nil && config.IsOwnFile(temporary) {
+	_, err := os.Stat(cookieFileName)
+	isInWorkingDir := err == nil
+	if !isInWorkingDir && config.IsOwnFile(temporary) {
 		return temporary
 	}
 	return cookieFileName
@@ -74,11 +76,12 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	}
 	path := cookiePath(ci.config)
 	rejection, err := ci.importIfChanged(ctx, path, request.Caller)
+	writesToSite := effect.JobAction != ""
 	switch {
 	case err != nil:
 		return nil, err
-	case rejection != "" && effect.JobAction != "":
-		// The earlier login is still in use, but the write may be meant for another account.
+	case rejection != "" && writesToSite:
+		// The write would use the earlier login, but it may be meant for the account in the rejected file.
 		return nil, xhs.Errorf(xhs.NotAllowed, "%s has changed but could not be imported, so nothing was sent: %v", path, rejection).
 			Then("Replace or remove that file.")
 	case rejection != "":
@@ -88,8 +91,8 @@ func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*
 	return ci.daemon.Call(ctx, request)
 }
 
-// importIfChanged imports the file, unless the same content was tried before. If the content is unusable, it returns the reason.
-// If an earlier login is still active, later calls get that reason too, so that they do not write to the wrong account.
+// importIfChanged imports the file, unless the same content was tried before. If the content is unusable, rejection says why.
+// If an earlier login may still be active, later calls get the same rejection, so that they do not post as the wrong account.
 func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, caller protocol.Caller) (rejection string, _ error) {
 	data := readCookieFile(path)
 	if data == nil {

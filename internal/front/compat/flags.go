@@ -14,7 +14,7 @@ func RewriteFlags(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
-		if ours, isOriginal := flagNames[name]; isOriginal {
+		if ours, found := flagNames[name]; found {
 			args[i] = ours + arg[len(name):]
 		}
 	}

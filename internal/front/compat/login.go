@@ -56,11 +56,11 @@ func loginQRCode(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	if !login.Notice.IsZero() {
 		c.addWarnings(c.audience().Format(login.Notice))
 	}
-	code, timeout := pictures[0], min(scanTimeout, c.gateway.Config.LoginTimeout)
+	qr, timeout := pictures[0], min(scanTimeout, c.gateway.Config.LoginTimeout)
 	return answer{
-		data:    qrCode{Timeout: timeout.String(), Image: "data:" + code.MIME + ";base64," + base64.StdEncoding.EncodeToString(code.Data)},
+		data:    qrCode{Timeout: timeout.String(), Image: "data:" + qr.MIME + ";base64," + base64.StdEncoding.EncodeToString(qr.Data)},
 		text:    "请用小红书 App 在 " + time.Now().Add(timeout).Format(time.DateTime) + " 前扫码登录 👇",
-		picture: &code,
+		picture: &qr,
 	}, nil
 }
 

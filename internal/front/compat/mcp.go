@@ -20,7 +20,7 @@ import (
 func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 	s := &server{gateway: g}
 	for _, t := range tools {
-		mcpServer.AddTool(t.listing(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		mcpServer.AddTool(t.mcpDefinition(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return s.callTool(ctx, t, request), nil
 		})
 	}
@@ -39,7 +39,7 @@ func Register(mcpServer *mcp.Server, g *gateway.Gateway) {
 	})
 }
 
-func (t *tool) listing() *mcp.Tool {
+func (t *tool) mcpDefinition() *mcp.Tool {
 	input := schema.Input(schema.FieldsOf(t.input))
 	// An argument that belongs to a group is listed only in that group, and not at the top level.
 	for _, name := range argumentGroups {
@@ -58,8 +58,8 @@ func (s *server) callTool(ctx context.Context, t *tool, request *mcp.CallToolReq
 	if s.gateway.OriginOf != nil {
 		origin = s.gateway.OriginOf(request)
 	}
-	client := cmp.Or(request.ClientInfo(), new(mcp.Implementation)).Name
-	c := s.newCall(t, cmp.Or(client, "MCP client"), origin)
+	clientInfo := cmp.Or(request.ClientInfo(), &mcp.Implementation{}) // ClientInfo may be nil.
+	c := s.newCall(t, cmp.Or(clientInfo.Name, "MCP client"), origin)
 	out, err := c.run(ctx, request.Params.Arguments)
 	if err != nil {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: c.failurePrefix + ": " + c.explain(err)}}}

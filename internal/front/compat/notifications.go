@@ -109,7 +109,7 @@ func readNotifications(
 	}
 }
 
-// notificationCache holds the listed notifications by comment id, so that a reply need not read the list again to find its note.
+// notificationCache holds mentions by comment id, so that a reply or a like can find the comment's note without reading the list again.
 type notificationCache struct {
 	mu        sync.Mutex
 	byComment map[string]notification
@@ -137,8 +137,8 @@ type commentTarget struct {
 	FeedID string `json:"feed_id" alias:"note_id" arg:"unlisted"`
 }
 
-// find returns the comment's notification. If that is not cached, find reads the recent mentions.
-func (t commentTarget) find(ctx context.Context, c *call) (notification, error) {
+// findNotification returns the comment's notification. If that is not cached, it reads the recent mentions, which fills the cache.
+func (t commentTarget) findNotification(ctx context.Context, c *call) (notification, error) {
 	id := strings.ToLower(strings.TrimSpace(t.CommentID))
 	n, found := c.notifications.get(id)
 	if !found {
@@ -164,7 +164,7 @@ type notificationReplyInput struct {
 }
 
 func replyToNotification(ctx context.Context, c *call, in notificationReplyInput) (answer, error) {
-	n, err := in.find(ctx, c)
+	n, err := in.findNotification(ctx, c)
 	if err != nil {
 		return answer{}, err
 	}
@@ -183,7 +183,7 @@ type notificationLikeInput struct {
 }
 
 func likeNotification(ctx context.Context, c *call, in notificationLikeInput) (answer, error) {
-	n, err := in.find(ctx, c)
+	n, err := in.findNotification(ctx, c)
 	if err != nil {
 		return answer{}, err
 	}

@@ -27,6 +27,7 @@ type pagination struct {
 	NextCursor string
 }
 
+// feedList is a list of notes. xpzouying's server calls each note in a list a feed.
 type feedList struct {
 	Feeds []feed `json:"feeds"`
 	Count int    `json:"count"`
@@ -44,7 +45,7 @@ func listFeeds(ctx context.Context, c *call, _ struct{}) (answer, error) {
 
 type searchInput struct {
 	Keyword string `json:"keyword" arg:"required" about:"Search terms."`
-	// Filters only describes the nested form in the tool's schema. The values arrive in the embedded field, through [ungrouped].
+	// Filters only describes the nested form in the tool's schema. [ungrouped] moves the values to the embedded field below.
 	Filters filters `json:"filters"`
 	filters
 }
@@ -69,7 +70,6 @@ type noteTarget struct {
 	XsecToken string `json:"xsec_token" alias:"xsecToken" arg:"required" about:"The note's xsecToken, from the same list."`
 }
 
-// addTo adds the note's id and token to the arguments, and returns them.
 func (n noteTarget) addTo(given arguments) arguments {
 	given["feed_id"], given["xsec_token"] = n.FeedID, n.XsecToken
 	return given
@@ -143,13 +143,13 @@ type profileInput struct {
 }
 
 // userProfile reads a profile. Callers often pass a note's xsec_token, which does not open a profile.
-// So it first tries the token that the daemon has saved for this profile, and only then the caller's.
+// So the first call gives no token, which makes the daemon use the token that it has saved. The caller's token is the fallback.
 func userProfile(ctx context.Context, c *call, in profileInput) (answer, error) {
 	type result struct {
 		Profile xhs.Profile
 		Feeds   []siteFeed
 	}
-	given := arguments{"user_id": in.UserID, "tab": in.Tab, "raw": true, "limit": profileLimit}
+	given := arguments{"user_id": in.UserID, "tab": in.Tab, "raw": true, "limit": profileNoteLimit}
 	found, err := callNativeTool[result](ctx, c, nativeProfileTool, given)
 	if in.XsecToken != "" && (xhs.IsKind(err, xhs.NotFound) || xhs.IsKind(err, xhs.InvalidInput)) {
 		given["xsec_token"] = in.XsecToken
@@ -158,8 +158,8 @@ func userProfile(ctx context.Context, c *call, in profileInput) (answer, error) 
 	return answer{data: profileOf(found.Profile, feedsOf(found.Feeds))}, err
 }
 
-// profileLimit is the number of notes that a profile page shows before scrolling.
-const profileLimit = 30
+// profileNoteLimit is the number of notes that a profile page shows before scrolling.
+const profileNoteLimit = 30
 
 func myProfile(ctx context.Context, c *call, in tabInput) (answer, error) {
 	return userProfile(ctx, c, profileInput{tabInput: in})

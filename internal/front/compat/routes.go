@@ -59,7 +59,7 @@ func Routes(g *gateway.Gateway) http.Handler {
 		for method := range strings.FieldsSeq(t.route.methods) {
 			path := strings.TrimSuffix(transport.CompatRoutePrefix, "/") + t.route.path
 			mux.HandleFunc(method+" "+path, serve)
-			mux.HandleFunc(method+" "+path+"/{$}", serve)
+			mux.HandleFunc(method+" "+path+"/{$}", serve) // the same path with a trailing slash
 		}
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -75,7 +75,7 @@ func notFound(w http.ResponseWriter, advice messages.Text) {
 }
 
 func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
-	// Treat every body as JSON, as xpzouying's server does. By default, curl labels a body as a form.
+	// Treat every body as JSON, as xpzouying's server does. This matters for curl, which labels a body as a form by default.
 	r.Header.Set("Content-Type", "application/json")
 	body, done, ok := transport.ReadJSON(w, r)
 	if !ok {
@@ -96,7 +96,7 @@ func (s *server) serveRoute(w http.ResponseWriter, r *http.Request, t *tool) {
 	case err != nil:
 		fail(http.StatusInternalServerError, cmp.Or(t.route.errorMessage, t.failurePrefix), t.route.errorCode, c.explain(err))
 	default:
-		if t.route.wrapped {
+		if t.route.nestsData {
 			out.data = dataWrapper{out.data}
 		}
 		message := cmp.Or(out.message, t.route.successMessage)

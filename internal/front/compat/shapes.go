@@ -73,7 +73,7 @@ type feed struct {
 	Index     int      `json:"index"`
 }
 
-// siteFeed is a list's item as the site sends it. Some lists have the card's fields at the top level.
+// siteFeed is a note in a list, as the site sends it. Some lists put its fields in NoteCard, and others put them at the top level.
 type siteFeed struct {
 	ID       string
 	NoteCard *siteCard
@@ -153,7 +153,7 @@ type comment struct {
 	ShowTags        []string           `json:"showTags"`
 }
 
-// completeComments fills in the fields that our results leave out. It never returns a nil list, since callers loop over the lists.
+// completeComments fills in the fields that the native tools leave out. It leaves no list nil, since callers loop over the lists.
 func completeComments(comments []comment, noteID string) []comment {
 	complete := make([]comment, len(comments))
 	for i, c := range comments {

@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/catalogue"
 )
 
-// tool is one of xpzouying's tools, together with the routes that do the same.
+// tool is one of xpzouying's tools, together with the HTTP route that does the same.
 type tool struct {
 	name, about string
 	// nativeName is the name of our own tool that does the work.
@@ -22,12 +22,12 @@ type tool struct {
 }
 
 type route struct {
-	// methods is a list separated by spaces. path is relative to /api/v1.
+	// methods lists the HTTP methods, separated by spaces. path is relative to /api/v1.
 	methods, path string
 	// successMessage is sent on success. errorCode and errorMessage are sent on failure; errorMessage defaults to failurePrefix.
 	successMessage, errorCode, errorMessage string
-	// wrapped is set if the result is at data.data.
-	wrapped bool
+	// nestsData is set if the response has its result at data.data instead of at data.
+	nestsData bool
 }
 
 // The names of the native tools that have no constant in the catalogue.
@@ -103,7 +103,7 @@ var tools = []*tool{
 		// "result.Message" is not a mistake here: xpzouying's server sends that literal text.
 		route: route{
 			methods: "POST", path: "/user/profile", successMessage: "result.Message",
-			errorCode: "GET_USER_PROFILE_FAILED", wrapped: true,
+			errorCode: "GET_USER_PROFILE_FAILED", nestsData: true,
 		},
 	},
 	{
@@ -111,7 +111,7 @@ var tools = []*tool{
 		nativeName: nativeProfileTool, handler: handle(myProfile), failurePrefix: "获取我的主页失败",
 		route: route{
 			methods: "GET", path: "/user/me", successMessage: "获取我的主页成功",
-			errorCode: "GET_MY_PROFILE_FAILED", wrapped: true,
+			errorCode: "GET_MY_PROFILE_FAILED", nestsData: true,
 		},
 	},
 	{
@@ -139,7 +139,7 @@ var tools = []*tool{
 		nativeName: nativeNotificationsTool, handler: handle(unreadCount), failurePrefix: "获取未读数失败",
 		route: route{
 			methods: "GET", path: "/notifications/unread", successMessage: "获取未读数成功",
-			errorCode: "GET_UNREAD_COUNT_FAILED", wrapped: true,
+			errorCode: "GET_UNREAD_COUNT_FAILED", nestsData: true,
 		},
 	},
 	{
@@ -147,7 +147,7 @@ var tools = []*tool{
 		nativeName: nativeNotificationsTool, handler: handle(listNotifications), failurePrefix: "获取通知列表失败",
 		route: route{
 			methods: "GET POST", path: "/notifications/list", successMessage: "获取通知列表成功",
-			errorCode: "LIST_NOTIFICATIONS_FAILED", wrapped: true,
+			errorCode: "LIST_NOTIFICATIONS_FAILED", nestsData: true,
 		},
 	},
 	{
@@ -155,7 +155,7 @@ var tools = []*tool{
 		nativeName: nativePostCommentTool, handler: handle(replyToNotification), failurePrefix: "回复失败",
 		route: route{
 			methods: "POST", path: "/notifications/reply", successMessage: "回复成功",
-			errorCode: "REPLY_NOTIFICATION_FAILED", errorMessage: "回复通知失败", wrapped: true,
+			errorCode: "REPLY_NOTIFICATION_FAILED", errorMessage: "回复通知失败", nestsData: true,
 		},
 	},
 	{
@@ -163,7 +163,7 @@ var tools = []*tool{
 		nativeName: nativeLikeTool, handler: handle(likeNotification), failurePrefix: "点赞失败",
 		route: route{
 			methods: "POST", path: "/notifications/like", successMessage: "操作成功",
-			errorCode: "LIKE_NOTIFICATION_FAILED", wrapped: true,
+			errorCode: "LIKE_NOTIFICATION_FAILED", nestsData: true,
 		},
 	},
 }

@@ -51,6 +51,7 @@ type imagesInput struct {
 	Images []string `json:"images" alias:"image_paths" arg:"required,path,long" about:"1 to 18 images: paths or URLs."`
 }
 
+// publishImages and publishVideo imitate the text of xpzouying's server, which has the form of a Go struct printed with %+v.
 func publishImages(ctx context.Context, c *call, in imagesInput) (answer, error) {
 	p, err := in.publish(ctx, c, "image", in.Images)
 	p.Images = len(in.Images)
@@ -131,14 +132,15 @@ func replyToComment(ctx context.Context, c *call, in replyInput) (_ answer, err 
 	}, err
 }
 
-// onlyCommentBy returns the id of a user's comment on a note, if it is certain that they have no other.
+// onlyCommentBy returns the id of a user's comment on a note. It fails unless that is certain to be their only comment there.
 func onlyCommentBy(ctx context.Context, c *call, note noteTarget, userID string) (string, error) {
 	comments, err := readComments(ctx, c, note, maxItemsPerCall, true)
 	if err != nil {
 		return "", err
 	}
 	var problem xhs.Problem
-	switch ids := commentsBy(strings.ToLower(strings.TrimSpace(userID)), comments.List); {
+	ids := commentIDsBy(strings.ToLower(strings.TrimSpace(userID)), comments.List)
+	switch {
 	case len(ids) > 1:
 		problem = xhs.Problemf("user_id", "matches %d comments on this note (%.200s); give comment_id", len(ids), strings.Join(ids, ", "))
 	case comments.HasMore:
@@ -151,13 +153,13 @@ func onlyCommentBy(ctx context.Context, c *call, note noteTarget, userID string)
 	return "", xhs.Invalid(problem)
 }
 
-// commentsBy returns the ids of a user's comments and replies.
-func commentsBy(userID string, threads []comment) (ids []string) {
+// commentIDsBy returns the ids of a user's comments and replies.
+func commentIDsBy(userID string, threads []comment) (ids []string) {
 	for _, thread := range threads {
 		if thread.UserInfo.UserID == userID {
 			ids = append(ids, thread.ID)
 		}
-		ids = append(ids, commentsBy(userID, thread.SubComments)...)
+		ids = append(ids, commentIDsBy(userID, thread.SubComments)...)
 	}
 	return ids
 }
