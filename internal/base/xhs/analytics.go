@@ -38,7 +38,7 @@ func (f Figures) WithClickRate() Figures {
 	return f
 }
 
-// countFields returns pointers to the fields that can be summed.
+// countFields returns pointers to the fields that can be summed. The order is fixed, so an index is the same field in any Figures.
 func (f *Figures) countFields() []**int {
 	return []**int{
 		&f.Impressions, &f.Views, &f.Likes, &f.Collects, &f.Comments, &f.Shares, &f.Danmaku,
@@ -60,12 +60,13 @@ func (f Figures) Minus(earlier Figures) Figures {
 
 // Plus returns the sum of each count that f or other has. Rates and averages cannot be summed, so they are nil in the result.
 func (f Figures) Plus(other Figures) Figures {
-	more := other.countFields()
-	for i, count := range f.countFields() {
-		if *count == nil {
-			*count = *more[i]
-		} else if *more[i] != nil {
-			*count = new(**count + **more[i])
+	otherFields := other.countFields()
+	for i, field := range f.countFields() {
+		count, otherCount := *field, *otherFields[i]
+		if count == nil {
+			*field = otherCount
+		} else if otherCount != nil {
+			*field = new(*count + *otherCount)
 		}
 	}
 	f.ClickRate, f.CoverClickRate, f.AvgViewSeconds = nil, nil, nil
@@ -79,9 +80,10 @@ func difference[T int | float64](now, before *T) *T {
 	return new(T(Round6(float64(*now - *before))))
 }
 
-// Round6 rounds to six decimals to remove floating-point error, so that 11.7% is 0.117.
+// Round6 rounds to six decimals to remove floating-point error, so that 11.7 / 100 gives 0.117.
 func Round6(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
+// Totals holds the counts for a whole account.
 type Totals struct {
 	Followers        *int `json:"followers,omitempty"`
 	Following        *int `json:"following,omitempty"`

@@ -26,10 +26,11 @@ type NoteAnalysis struct {
 	Figures
 	InteractionRate *float64 `json:"interactionRate,omitempty" about:"the site's own figure, whose formula it does not give"`
 	AvgImagesViewed *float64 `json:"avgImagesViewed,omitempty"`
-	Exit2sRate      *float64 `json:"exit2sRate,omitempty"`
-	Finish5sRate    *float64 `json:"finish5sRate,omitempty"`
-	FullViewRate    *float64 `json:"fullViewRate,omitempty"`
-	Sources         []Share  `json:"sources,omitempty"`
+	// The next three apply to a video: how many viewers left within 2 seconds, stayed for 5 seconds, and watched to the end.
+	Exit2sRate   *float64 `json:"exit2sRate,omitempty"`
+	Finish5sRate *float64 `json:"finish5sRate,omitempty"`
+	FullViewRate *float64 `json:"fullViewRate,omitempty"`
+	Sources      []Share  `json:"sources,omitempty"`
 	Demographics
 }
 
@@ -53,7 +54,8 @@ type HourViews struct {
 type NoteTraits struct {
 	Type   string   `json:"type,omitempty"`
 	Topics []string `json:"topics"`
-	Gone   bool     `json:"gone"`
+	// Gone is set if the site no longer lists the note.
+	Gone bool `json:"gone"`
 	// Visibility is public, private, friends or unknown. It is empty if it was never read.
 	Visibility string `json:"visibility,omitempty"`
 }

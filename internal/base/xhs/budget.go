@@ -12,7 +12,7 @@ type Activity string
 
 const (
 	Reads     Activity = "reads" // loading a page, opening a note, applying a filter or loading more of a list
-	NoteOpens Activity = "notes" // opening a note, which is also a read; the settings call this "notes"
+	NoteOpens Activity = "notes" // opening a note, which also counts toward Reads
 	Posts     Activity = "posts" // publishing a note
 	Edits     Activity = "edits"
 	Deletes   Activity = "deletes"

@@ -18,7 +18,7 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Progress receives the current step of slow work. The function must not block for long.
+// Progress is a function that slow work calls to report its current step. It must not block for long.
 type Progress func(step messages.Text, fractionDone float64)
 
 type progressKey struct{}

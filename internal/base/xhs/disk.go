@@ -13,12 +13,13 @@ func DiskFull(path string) *Error {
 		Then("Free some space, and make the same call again.")
 }
 
-// fullDiskPath returns the path in err if the cause is a lack of space or quota, and otherwise "".
+// fullDiskPath returns the path that err names, if err is due to a lack of disk space or quota. Otherwise it returns "".
 func fullDiskPath(err error) string {
 	const errorHandleDiskFull, errorDiskFull = 39, 112 // Windows error codes
 	code, _ := errors.AsType[syscall.Errno](err)
 	isFullOnWindows := runtime.GOOS == "windows" && (code == errorHandleDiskFull || code == errorDiskFull)
-	if code != syscall.ENOSPC && code != syscall.EDQUOT && !isFullOnWindows {
+	isFull := code == syscall.ENOSPC || code == syscall.EDQUOT || isFullOnWindows
+	if !isFull {
 		return ""
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

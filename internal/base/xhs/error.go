@@ -29,7 +29,7 @@ const (
 // IsEnum implements [messages.Enum].
 func (ErrorKind) IsEnum() {}
 
-// Error is a failure that names its cause and the next step.
+// Error is a failure: Message says what went wrong, and Next advises what to do about it.
 type Error struct {
 	Kind     ErrorKind     `json:"kind"`
 	Message  messages.Text `json:"message"`
@@ -73,7 +73,7 @@ func ProblemIn(place messages.Text, format string, args ...any) Problem {
 	return Problem{Field: place.String(), Message: messages.New(format, args...), place: place}
 }
 
-// Errorf starts a failure that wraps the first error among the arguments. Finish the failure with [Error.Then].
+// Errorf returns a failure that wraps the first error among the arguments, if any. Add the advice with [Error.Then].
 func Errorf(kind ErrorKind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: messages.New(format, args...), cause: messages.Cause(args)}
 }
@@ -87,7 +87,8 @@ func Invalid(problems ...Problem) *Error {
 	}
 	lines := make([]messages.Text, len(problems))
 	for i, p := range problems {
-		lines[i] = messages.New("%v: %v", p.place.Or(messages.Untranslated(messages.Shorten(p.Field))), p.Message)
+		where := p.place.Or(messages.Untranslated(messages.Shorten(p.Field)))
+		lines[i] = messages.New("%v: %v", where, p.Message)
 	}
 	e := &Error{Kind: InvalidInput, Message: messages.Join("; ", lines...), Context: Details{Problems: problems}}
 	return e.Then("Correct the input and try again; nothing was sent.")
@@ -123,7 +124,7 @@ func (e *Error) LogAttrs() []any {
 	return attrs
 }
 
-// AsError returns the failure in err, as a copy that the caller may change. Any other error becomes [Unavailable].
+// AsError returns a copy of the [Error] in err, which the caller may change. If err holds none, the result's kind is [Unavailable].
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return new(*known)

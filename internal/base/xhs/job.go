@@ -20,7 +20,7 @@ const (
 	StatusQueued           Status = "queued"
 	StatusAwaitingApproval Status = "awaiting_approval"
 	StatusRunning          Status = "running"
-	StatusAwaitingUser     Status = "awaiting_person"
+	StatusAwaitingUser     Status = "awaiting_person" // The user is to submit the write by hand; see [Attempt].
 	StatusDone             Status = "done"
 	StatusRefused          Status = "refused"
 	StatusUnknown          Status = "unknown"
@@ -37,7 +37,7 @@ func (s Status) EndedWithoutEffect() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
 
-// Action names a kind of write. Each write declares its own value.
+// Action names a kind of write to the site. Its values are declared in other packages.
 type Action string
 
 // IsEnum implements [messages.Enum].
@@ -88,7 +88,7 @@ type JobIndex struct {
 	DraftID string
 }
 
-// JobID derives a job's id from its call's id, so that a front end knows the job id without the daemon's response.
+// JobID derives a job's id from its call's id, so that a front end knows the job's id even if the daemon's response is lost.
 func JobID(callID string) string { return strings.ToLower(fmt.Sprintf("job-%.12s", callID)) }
 
 // Terms are the conditions that the user's settings place on a job.
@@ -108,7 +108,7 @@ type Terms struct {
 	RetryKey string `json:"retryKey,omitempty"`
 }
 
-// Intent is recorded just before a submit, so that the write can be recognised later.
+// Intent is recorded just before a write is submitted. It holds what is needed to find out later whether the write took effect.
 type Intent struct {
 	// SiteTime is the time by the site's clock, rounded down to the second.
 	SiteTime time.Time `json:"siteTime"`

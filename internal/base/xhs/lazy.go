@@ -9,7 +9,7 @@ import (
 )
 
 // LazyRegexp returns a function that compiles a regular expression on first use.
-// Compiling every pattern at startup would take a tenth of the startup time, and most runs need only a few.
+// Most runs need only a few patterns, and compiling them all would take a tenth of the startup time.
 func LazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

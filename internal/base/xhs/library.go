@@ -14,7 +14,7 @@ const (
 	AuthorItem  ItemKind = "author"
 )
 
-// LibraryItem is a note, comment or author that the user has read, or a note seen only in a list. The JSON names are stored.
+// LibraryItem is a note, comment or author that the user has read, or a note seen only in a list. The database stores it as JSON.
 type LibraryItem struct {
 	ID       string   `json:"id"`
 	Kind     ItemKind `json:"kind"`
@@ -27,7 +27,7 @@ type LibraryItem struct {
 	Snippet  string         `json:"snippet"`
 	Likes    DisplayedCount `json:"likes,omitempty"`
 	Collects DisplayedCount `json:"collects,omitempty"`
-	// Opened says whether the note's text was read. In storage, nil means true. In a search result, it is set for every note.
+	// Opened says whether the note's text was read. In storage, nil means true. In a search result, it is never nil for a note.
 	Opened *bool `json:"opened,omitempty" about:"false if a list only showed the note, so that its text is not known"`
 	// RedID is an author's Xiaohongshu number.
 	RedID string `json:"redId,omitempty"`
@@ -44,8 +44,7 @@ func (i LibraryItem) IsListedOnly() bool { return i.Opened != nil && !*i.Opened 
 // ReadAt returns when the item's text was read. SeenAt may be later, since seeing a note in a list updates SeenAt but not the text.
 func (i LibraryItem) ReadAt() time.Time { return cmp.Or(i.OpenedAt, i.SeenAt) }
 
-// CardList holds the first notes of a search or of a profile's tab, as the site showed them at SeenAt.
-// The JSON names are stored.
+// CardList holds the first notes of a search or of a profile's tab, as the site showed them at SeenAt. The database stores it as JSON.
 type CardList struct {
 	// Profile is set for a profile's tab.
 	Profile *Profile   `json:"profile,omitempty"`
@@ -65,7 +64,7 @@ type SavedNote struct {
 
 type Order string
 
-// ByRelevance puts title matches first, and then sorts by likes. Each other order is named after the value that it sorts by.
+// ByRelevance puts title matches first, and then sorts by likes. The other [Orders] are named after the value that they sort by.
 const ByRelevance Order = "relevance"
 
 var Orders = []Order{ByRelevance, "likes", "collects", "recent"}

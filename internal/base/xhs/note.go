@@ -13,7 +13,7 @@ import (
 // It stays text so that a rounded number never looks exact. Empty means that the site gave none.
 type DisplayedCount string
 
-// UnmarshalJSON accepts a string or a non-negative number, and ignores the rest.
+// UnmarshalJSON accepts a string or a non-negative number, and ignores any other value.
 func (c *DisplayedCount) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(c))
@@ -40,7 +40,7 @@ func (c DisplayedCount) LowerBound() int {
 	return int(math.Round(value * multipliers[suffix]))
 }
 
-// PlainText returns the note's text without the site's markup of topics.
+// PlainText returns the note's text with each topic as #name, where the site writes #name[话题]#.
 func (n Note) PlainText() string { return strings.ReplaceAll(n.Desc, "[话题]#", "") }
 
 func (n Note) Topics() []string {
@@ -62,7 +62,7 @@ func IDTime(id string) (time.Time, bool) {
 	return time.Unix(int64(seconds), 0), err == nil
 }
 
-// Ref holds what is needed to open a note or a profile: its id, a token, and the token's source.
+// Ref holds what is needed to open a note or a profile: its id, a token, and the kind of page that gave the token.
 type Ref struct {
 	ID     string `json:"id"`
 	Token  string `json:"token,omitempty"`
@@ -209,7 +209,7 @@ func FlattenComments(threads []Comment) (all []SingleComment) {
 	return all
 }
 
-// Batch is one page of a list, as the site sends it.
+// Batch holds items of a list as the site sends them. A [Page] holds the items that our caller asked for.
 type Batch[T any] struct {
 	Items   []T
 	HasMore bool
@@ -225,10 +225,10 @@ type PageRequest struct {
 	MaxBytes int
 	// Raw makes MaxBytes apply to [FeedCard.Raw], the site's own JSON.
 	Raw bool
-	// MaxAge allows a list of cards to come from the library, if the list is at most this old.
+	// MaxAge allows a list of cards to come from the library (the local copy of what was read), if the list is at most this old.
 	MaxAge time.Duration
 	// Except lists the ids of cards to leave out, since earlier pages have shown them.
-	// The value given when a list is opened applies to all its pages.
+	// It is read only when a list is opened, and then applies to all of the list's pages.
 	Except []string
 }
 

@@ -38,7 +38,7 @@ type OwnNote struct {
 // IsPublic reports whether anyone can read the note.
 func (n OwnNote) IsPublic() bool { return n.Review == Published && n.Visibility == "public" }
 
-// FirstPageCoversFrom returns a time such that every note posted since then is on the first page of the user's notes.
+// FirstPageCoversFrom returns how far back the first page of the user's notes is complete: it has every note posted since that time.
 // The time is zero if that page is the whole list.
 func FirstPageCoversFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) {
 	if isOnlyPage {
@@ -46,15 +46,15 @@ func FirstPageCoversFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) 
 	}
 	from = time.Now()
 	for _, note := range firstPage {
-		// The listed time has only minutes, and the next page may have notes from the same minute.
-		// So use the exact time in the note's id or, if that is before the listed time, the end of the minute.
-		createdAt, _ := IDTime(note.ID)
-		if createdAt.Before(note.Time) {
-			createdAt = note.Time.Add(time.Minute)
+		// note.Time has no seconds, and the next page may have notes from the same minute. So use the exact time in the note's id.
+		// If that is before note.Time, it is not the time of posting, so assume the end of the minute.
+		postedAt, _ := IDTime(note.ID)
+		if postedAt.Before(note.Time) {
+			postedAt = note.Time.Add(time.Minute)
 		}
 		isInTimeOrder := !note.Pinned && note.ScheduledAt.IsZero() && !note.Time.IsZero()
-		if isInTimeOrder && createdAt.Before(from) {
-			from = createdAt.Add(time.Second)
+		if isInTimeOrder && postedAt.Before(from) {
+			from = postedAt.Add(time.Second)
 		}
 	}
 	return from
@@ -63,7 +63,7 @@ func FirstPageCoversFrom(firstPage []OwnNote, isOnlyPage bool) (from time.Time) 
 // MaxListingDelay is how long the site may take to list a new note.
 const MaxListingDelay = 10 * time.Minute
 
-// PhoneLinkLifetime is how long a link to a draft works.
+// PhoneLinkLifetime is how long a link that opens a draft on the user's phone stays valid.
 const PhoneLinkLifetime = 15 * time.Minute
 
 // NoteState holds the parts of a note that an edit can change, and those that an edit must keep.

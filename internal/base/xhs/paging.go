@@ -1,6 +1,6 @@
 package xhs
 
-// SizeBudget tracks how much of a [PageRequest]'s size limit remains for a page.
+// SizeBudget tracks how much of [PageRequest.MaxBytes] remains while a page is being filled.
 type SizeBudget struct {
 	bytesLeft int
 	unbounded bool
@@ -40,12 +40,11 @@ func FirstPage[T any](items []T, r PageRequest) Page[T] {
 
 // JSONSize is the length of a value as JSON.
 func JSONSize(value any) int {
-	// Results are plain structs, which always encode.
-	encoded, _ := EncodeJSON(value)
+	encoded, _ := EncodeJSON(value) // Results are plain structs, which always encode.
 	return len(encoded)
 }
 
-// ErrPageFull returns the error for a page that was cut short by its [PageRequest]'s size limit.
+// ErrPageFull returns the error for [Page.CutShort] when a page has reached [PageRequest.MaxBytes].
 func ErrPageFull() error {
 	return Errorf(Unavailable, "one result holds at most 40 KB, or 350 KB with raw").Then("Pass nextCursor to get the remaining items.")
 }

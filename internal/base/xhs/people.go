@@ -2,7 +2,7 @@ package xhs
 
 import "time"
 
-// Profile is the header of a user's page.
+// Profile holds the details at the top of a user's profile page.
 type Profile struct {
 	UserID     string         `json:"userId"`
 	RedID      string         `json:"redId"`
@@ -82,7 +82,7 @@ func (u UnreadCounts) Of(tab string) int {
 
 // Notification is one message on the site's notifications page. Its JSON keys match the tools' argument names.
 type Notification struct {
-	// ID is a string, since its 19 digits do not fit a JSON number.
+	// ID is a string, since a JSON reader may round a number with 19 digits.
 	ID    string `json:"id"`
 	Type  string `json:"type"`
 	Title string `json:"title"`

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// StripControlChars removes control characters, so that text from the site cannot send escape sequences to a terminal.
+// StripControlChars removes control characters except newline and tab, so that text from the site cannot control a terminal.
 func StripControlChars(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {

@@ -20,8 +20,8 @@ const (
 	// login_required
 	ReasonLoggedOut        Reason = "logged_out"
 	ReasonExpired          Reason = "expired"
-	ReasonDisplaced        Reason = "displaced"
-	ReasonEmptyReply       Reason = "empty_reply"
+	ReasonDisplaced        Reason = "displaced"   // The account logged in on another browser.
+	ReasonEmptyReply       Reason = "empty_reply" // The site responded with no data.
 	ReasonOtherUser        Reason = "other_user"
 	ReasonCreatorOtherUser Reason = "creator_other_user"
 	ReasonCreatorSignedOut Reason = "creator_signed_out" // The creator site rejects a login that the main site accepts.
@@ -49,9 +49,9 @@ const (
 	ReasonReplaced        Reason = "replaced"
 	ReasonAppOnlyParts    Reason = "app_only_parts"
 	ReasonNeedsTerminal   Reason = "needs_terminal"
-	ReasonOtherRoute      Reason = "other_route"
-	ReasonHistoryGap      Reason = "ledger_in_doubt"
-	ReasonApprovalWanted  Reason = "approval_wanted"
+	ReasonOtherRoute      Reason = "other_route"     // The daemon uses a different proxy or browser than the client sets.
+	ReasonHistoryGap      Reason = "ledger_in_doubt" // The database may have lost the record of a write.
+	ReasonApprovalWanted  Reason = "approval_wanted" // The user began to require approval after the job was created.
 	ReasonNotAwaiting     Reason = "not_awaiting"
 	ReasonTooLate         Reason = "too_late"
 	ReasonNoteChanged     Reason = "note_changed"

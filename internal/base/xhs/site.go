@@ -44,7 +44,7 @@ type Identity struct {
 	Nickname string `json:"nickname"`
 }
 
-// Account identifies an account in results: by its local name, and by its nickname on the site if that is known.
+// Account identifies an account in results. Name is its local name. Nickname is its name on the site, if that is known.
 type Account struct {
 	Name     string `json:"name"`
 	Nickname string `json:"nickname"`

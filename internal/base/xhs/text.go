@@ -14,7 +14,7 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// DecodeText returns the contents of a file that a user saved, as UTF-8 without a byte-order mark.
+// DecodeText converts a text file's contents to UTF-8 without a byte-order mark. It accepts UTF-8, and UTF-16 with that mark.
 func DecodeText(data []byte) []byte {
 	// The decoders replace invalid bytes, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -32,7 +32,7 @@ func ParseBool(text string) (value, ok bool) {
 	return false, false
 }
 
-// EncodeJSON encodes a value with & and < left as they are, so that a model can copy a link from the JSON.
+// EncodeJSON is like [json.Marshal], but does not escape &, < and >, so that a language model can copy a link from the JSON.
 func EncodeJSON(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
