@@ -24,7 +24,7 @@ type Client struct {
 	Next   messages.Text `toml:"-"`
 	// Path is the template for the configuration file's path. It is empty if the client imports servers through a link or command.
 	Path string
-	// InstalledAt is a path that exists once the client has run. The default is the folder of Path.
+	// InstalledAt is the template for a path that exists once the client has run. The default is the folder of Path.
 	InstalledAt string
 	// Section is the key under which the file lists servers by name.
 	Section string
@@ -118,7 +118,7 @@ func ThisSystem() (System, error) {
 	return s, nil
 }
 
-// ClaudeDesktopDir returns Claude Desktop's settings folder. On Windows, the app from the Store or an MSIX package uses its own.
+// ClaudeDesktopDir returns Claude Desktop's settings folder. On Windows, a Store or MSIX installation has a separate folder.
 func (s System) ClaudeDesktopDir() string {
 	if s.OS == "windows" {
 		packaged := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude")
@@ -129,8 +129,8 @@ func (s System) ClaudeDesktopDir() string {
 	return filepath.Join(s.ConfigDir, "Claude")
 }
 
-// ClineFile returns the file that all editions of Cline share.
-// If only the older extension's file in VS Code's storage exists, it returns that file.
+// ClineFile returns the configuration file that all editions of Cline share.
+// The older extension keeps its settings folder in VS Code's storage instead. That folder is used if the shared folder is missing.
 func (s System) ClineFile() string {
 	dataDir := cmp.Or(s.Getenv("CLINE_DATA_DIR"), filepath.Join(cmp.Or(s.Getenv("CLINE_DIR"), filepath.Join(s.Home, ".cline")), "data"))
 	settings := filepath.Join(dataDir, "settings")

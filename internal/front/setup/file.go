@@ -35,7 +35,8 @@ func readConfigFile(file string) (raw, text []byte, err error) {
 		return nil, nil, err
 	}
 	text = xhs.DecodeText(raw)
-	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) { // UTF-16 is not valid UTF-8 either, but it decodes cleanly.
+	// Decoding turns invalid bytes into RuneError. Testing raw alone would reject UTF-16, which decodes cleanly.
+	if !utf8.Valid(raw) && bytes.ContainsRune(text, utf8.RuneError) {
 		return nil, nil, messages.Errorf("it is not UTF-8 text")
 	}
 	return raw, text, nil
@@ -58,7 +59,7 @@ func writeConfigFile(file string, old, edited []byte) (backup string, err error)
 	return backup, atomic.WriteFile(file, bytes.NewReader(edited))
 }
 
-// backUp writes a backup, and never overwrites an earlier one. The backup is private, since the file may hold other servers' secrets.
+// backUp writes each backup to a new file. Only the user can read it, since it may hold other servers' secrets.
 func backUp(file string, raw []byte) (string, error) {
 	backup, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+time.Now().Format(".20060102-150405")+"-*.bak")
 	if err != nil {

@@ -16,10 +16,13 @@ var importers = map[string]func(Server) string{
 
 // ImportLinkOrCommand returns the link or command that adds the server, or "" if the client's file can be edited instead.
 func (c Client) ImportLinkOrCommand(s Server) (string, error) {
-	if err := s.checkName(); err != nil || importers[c.Name] == nil {
+	if err := s.checkName(); err != nil {
 		return "", err
 	}
-	return importers[c.Name](s), nil
+	if importer := importers[c.Name]; importer != nil {
+		return importer(s), nil
+	}
+	return "", nil
 }
 
 type entry struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// jsonc is JSON that may have comments and trailing commas. An edit keeps both, but adds neither to a file that has none.
+// jsonc is JSON that may have comments and trailing commas. An edit keeps them, and does not introduce them into plain JSON.
 type jsonc struct{}
 
 func parseJSONC(text []byte) (hujson.Value, error) {
@@ -73,7 +73,7 @@ func indentOf(m hujson.ObjectMember) string {
 }
 
 // findOrAddMember returns the value of a key, and first adds the key with an empty value if it is missing.
-// margin is the line break and indent of the object's closing brace.
+// margin is the line break and indent that go before the object's closing brace.
 func findOrAddMember(object *hujson.Object, key, margin, indentUnit string) *hujson.Value {
 	// If a key occurs twice, clients read the last.
 	for i, m := range slices.Backward(object.Members) {
@@ -87,8 +87,11 @@ func findOrAddMember(object *hujson.Object, key, margin, indentUnit string) *huj
 		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + margin + indentUnit), Value: hujson.String(key)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
 	}
-	if n := len(object.Members); n > 0 && object.Members[n-1].Value.AfterExtra != nil {
-		added.Value.AfterExtra = hujson.Extra{} // This is how hujson records a trailing comma.
+	// hujson records a trailing comma as a non-nil AfterExtra on the last value.
+	n := len(object.Members)
+	hasTrailingComma := n > 0 && object.Members[n-1].Value.AfterExtra != nil
+	if hasTrailingComma {
+		added.Value.AfterExtra = hujson.Extra{}
 	}
 	object.Members, object.AfterExtra = append(object.Members, added), hujson.Extra(margin)
 	return &object.Members[len(object.Members)-1].Value

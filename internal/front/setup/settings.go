@@ -27,7 +27,8 @@ func withSetting(text []byte, key, value string) []byte {
 	assignment := " = '" + value + "'"
 	for _, s := range parseStatements(text) {
 		// The file may spell a key like its environment variable, such as XHS_APPROVAL for approval.
-		if len(s.key) == 1 && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == key {
+		isTopLevel := len(s.key) == 1
+		if isTopLevel && strings.TrimPrefix(strings.ToLower(s.key[0]), "xhs_") == key {
 			return slices.Concat(text[:s.keyEnd], []byte(assignment), text[s.valueEnd:])
 		}
 	}

@@ -103,14 +103,14 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 		warnings = append(warnings,
 			messages.New("The entry's arguments were %s, and are now %s.", toJSON(oldEntry["args"]), toJSON(s.Args)))
 	}
-	// Keep an existing XHS_HOME in the entry, since the user's login and drafts may be in the folder that it names.
+	// An existing XHS_HOME stays in the entry, since the user's login and drafts may be in that folder. Warn that s has no XHS_HOME.
 	if home := lookUp(oldEntry, "env", "XHS_HOME"); home != nil && s.Env["XHS_HOME"] == "" {
 		warnings = append(warnings, messages.New("The entry keeps its data folder, %s, but this terminal uses the default folder. "+
 			"They do not share a login, drafts or a record of what was posted. "+
 			"Set XHS_HOME in this terminal too, or remove it from the entry.", toJSON(home)))
 	}
 
-	for _, f := range c.fields(s, oldEntry) {
+	for _, f := range c.fieldsToSet(s, oldEntry) {
 		path := slices.Concat([]string{c.Section, s.Name}, f.path)
 		if sameJSON(lookUp(before, path...), f.value) {
 			continue
@@ -128,7 +128,8 @@ func (c Client) edit(text []byte, s Server) (edited []byte, warnings []messages.
 	return text, warnings, nil
 }
 
-func (c Client) fields(s Server, oldEntry map[string]any) []field {
+// fieldsToSet returns the values that the server's entry must have. Their paths are relative to the entry.
+func (c Client) fieldsToSet(s Server, oldEntry map[string]any) []field {
 	var fields []field
 	add := func(value any, path ...string) { fields = append(fields, field{path, value}) }
 	if c.NeedsType {

@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// tomlFormat edits TOML by splicing its text. The keys that it adds need no quotes.
+// tomlFormat edits TOML by splicing its text. It does not quote the keys that it adds, since none of them needs quotes.
 type tomlFormat struct{}
 
 func (tomlFormat) decode(text []byte) (table map[string]any, err error) {
@@ -33,22 +33,25 @@ func (tomlFormat) set(text []byte, path []string, value any) ([]byte, error) {
 
 	// Replace the value if the key exists. Otherwise add the key at the end of the server's table, or of its subtable such as env.
 	const entryDepth = 2 // the section and the server's name
-	var last *statement
+	entryPath := path[:entryDepth]
+	var insertAfter *statement
 	for _, s := range parseStatements(text) {
 		if slices.Equal(s.key, path) {
 			return splice(s.keyEnd, s.valueEnd, " = "+toJSON(value))
 		}
-		inEntry := hasPrefix(path, s.table) && (hasPrefix(s.table, path[:entryDepth]) || hasPrefix(s.key, path[:entryDepth]))
-		if inEntry && (last == nil || len(s.table) >= len(last.table)) {
-			last = &s
+		isInEntry := hasPrefix(s.table, entryPath) || hasPrefix(s.key, entryPath)
+		tableCanHoldKey := hasPrefix(path, s.table)
+		isDeepestSoFar := insertAfter == nil || len(s.table) >= len(insertAfter.table)
+		if isInEntry && tableCanHoldKey && isDeepestSoFar {
+			insertAfter = &s
 		}
 	}
-	if last != nil {
-		return splice(last.end, last.end, lineBreak+assignment(path[len(last.table):]))
+	if insertAfter != nil {
+		return splice(insertAfter.end, insertAfter.end, lineBreak+assignment(path[len(insertAfter.table):]))
 	}
 	// The server has no table yet, so add one at the end of the file.
 	end := len(bytes.TrimRight(text, whitespace))
-	table := "[" + strings.Join(path[:entryDepth], ".") + "]" + lineBreak + assignment(path[entryDepth:]) + lineBreak
+	table := "[" + strings.Join(entryPath, ".") + "]" + lineBreak + assignment(path[entryDepth:]) + lineBreak
 	if end > 0 {
 		table = lineBreak + lineBreak + table
 	}
