@@ -37,7 +37,7 @@ func (s Status) EndedWithoutEffect() bool {
 	return s == StatusFailed || s == StatusRefused || s == StatusCancelled
 }
 
-// Action names a kind of write to the site. Its values are declared in other packages.
+// Action names a kind of write to the site. Package daemon/writes defines the values, such as "comment".
 type Action string
 
 // IsEnum implements [messages.Enum].
