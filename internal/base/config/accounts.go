@@ -16,7 +16,7 @@ import (
 
 const DefaultAccount = "default"
 
-// accountsTable is the table of config.toml that holds a table of settings for each account.
+// accountsTable starts the header of each account's table in config.toml, as in [accounts.side].
 const accountsTable = "accounts"
 
 var (
@@ -60,7 +60,7 @@ func (f *settingsFile) tablesFor(account string, sandbox bool) []table {
 	return tables
 }
 
-// checkConsolePort rejects a console port that config.toml also gives to another account. In a clash, the default account wins.
+// checkConsolePort rejects a console port that config.toml also gives to another account. The default account's port is never rejected.
 func (f *settingsFile) checkConsolePort(s *sources, c *Config) {
 	if c.Daemon.Console.Port == 0 || c.IsDefaultAccount() {
 		return
@@ -113,7 +113,7 @@ func (c *Config) UnusedAccountNames() (names []string) {
 	return names
 }
 
-// CheckMistypedRestrictions fails if a read-only or approval setting seems to be meant for this account, but its table's name is mistyped.
+// CheckMistypedRestrictions fails if a read-only or approval setting seems meant for this account, but is in a table with a mistyped name.
 // For example, the account "work" has no table, and [accounts.wrok], an account that was never used, has read_only = true.
 func (c *Config) CheckMistypedRestrictions(policy Policy) error {
 	if _, hasOwnTable := c.accountTables[c.Account]; hasOwnTable {

@@ -13,14 +13,14 @@ import (
 var budgetEntry = xhs.LazyRegexp(`^([a-z]+?)s?\s*[=:]\s*(\d{1,7})\s*/\s*([a-z]+|\d+[smh])$`)
 
 // loadBudgets starts from the default budgets, applies config.toml, and then applies the process's variables and flags.
-// Each can raise a default limit. But a limit in config.toml is a ceiling, which a variable or flag can only lower.
+// Any of these can raise a default limit. But a limit in config.toml is a ceiling, which a variable or flag can only lower.
 // The sandbox has no budgets unless some are given.
 func loadBudgets(s *sources, sandbox bool) []xhs.Budget {
 	var ceilings []xhs.Budget
 	for _, table := range s.eachTable() {
 		tableBudgets, _ := table.budgets()
 		if isOn, _ := xhs.ParseBool(table.text("budgets")); isOn {
-			tableBudgets = defaultBudgets()
+			tableBudgets = defaultBudgets() // "on" in the file makes the default limits ceilings.
 		}
 		ceilings = xhs.MergeBudgets(ceilings, tableBudgets)
 	}

@@ -7,7 +7,8 @@ import (
 
 const cardsTable = "cards"
 
-// CardStyle holds the user's defaults for the card arguments. Its paths are absolute. Its values are validated when they are used.
+// CardStyle holds the user's default style for cards, the images that are drawn from a draft's text.
+// Its paths are absolute. Its values are validated only when they are used.
 type CardStyle struct {
 	Theme         string
 	CoverLayout   string

@@ -34,7 +34,7 @@ func loadHTTP(s *sources, compat Compat) HTTP {
 	port := s.text("port")
 	fallbackPort := defaultPort
 	if compat.Enabled {
-		// xpzouying/xiaohongshu-mcp accepts host:port as its port. With no host, it listens on every interface, but we use loopback.
+		// xpzouying/xiaohongshu-mcp accepts host:port as its port. Given no host, that program listens on every interface; we use loopback.
 		if host, number, err := net.SplitHostPort(port); err == nil {
 			h.Host, port = cmp.Or(h.Host, host), number
 		}

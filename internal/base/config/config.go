@@ -1,7 +1,9 @@
 // Package config reads the settings and lays out the data folder.
 //
-// A setting takes the first value that is found in: a flag, an environment variable, the account's table in config.toml,
+// A setting takes its value from the first of these that has one: a flag, an environment variable, the account's table in config.toml,
 // that file's top level, and the setting's default.
+//
+// Each account has one daemon, the process that runs its browser. Every other process is a front end, which forwards calls to the daemon.
 package config
 
 import (
@@ -44,7 +46,8 @@ type Config struct {
 	// BrowserMirror, if set, is the URL that replaces Google's server for downloading a browser.
 	BrowserMirror string
 
-	// Audience formats messages for their reader. Load sets only its Flags, such as --account, which every suggested command needs.
+	// Audience formats messages for their reader. Load sets only Audience.Flags: the flags, such as --account,
+	// to add to any command that a message suggests.
 	Audience messages.Audience
 
 	// configuredAccounts names the default account, and then each account that has a table in config.toml.
@@ -76,7 +79,7 @@ type Daemon struct {
 	StepTimeout time.Duration
 	// IdleTimeout is how long an unused browser stays open. After the browser closes, the daemon waits this long again and then exits.
 	IdleTimeout time.Duration
-	// ApprovalTimeout is how long a write waits for approval, and how long an approval lasts.
+	// ApprovalTimeout is how long a write to the site waits for the user's approval, and how long an approval lasts.
 	ApprovalTimeout time.Duration
 	// Budgets is empty if budgets are turned off.
 	Budgets []xhs.Budget
@@ -141,7 +144,8 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	if c.Sandbox {
 		c.Daemon.CDPURL, c.Daemon.Proxy = "", ""
 	}
-	c.Daemon.rawSettings[envName("proxy")], c.Daemon.rawSettings[envName("cdp_url")] = c.Daemon.Proxy, c.Daemon.CDPURL
+	c.Daemon.rawSettings[envName("proxy")] = c.Daemon.Proxy
+	c.Daemon.rawSettings[envName("cdp_url")] = c.Daemon.CDPURL
 	file.checkConsolePort(s, c)
 	file.rejectUnknown(s.knownKeys)
 	s.problems = append(s.problems, file.problems...)
@@ -177,7 +181,8 @@ func (c *Config) Reload() (*Config, error) {
 func loadAccountToolsets(s *sources) []string {
 	names := loadToolsets(s)
 	hasAccountTable := len(s.tables) > 1 // That table comes first.
-	if _, listsTools := s.tables[0].values["tools"]; !hasAccountTable || !listsTools {
+	_, firstTableListsTools := s.tables[0].values["tools"]
+	if !hasAccountTable || !firstTableListsTools {
 		return names
 	}
 	for _, table := range s.eachTable() {
@@ -194,6 +199,7 @@ func loadAccountToolsets(s *sources) []string {
 	return names
 }
 
+// loadToolsets returns an empty list if every toolset is allowed.
 func loadToolsets(s *sources) []string {
 	names := s.list("tools")
 	for i, name := range names {
@@ -248,7 +254,8 @@ func loadDaemon(s *sources) Daemon {
 // Its groups are the scheme, the host and the port with its colon.
 var proxyPattern = xhs.LazyRegexp(`^(?:(https?|socks5)://)?([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?/?$`)
 
-// loadProxy returns the proxy as SCHEME://HOST:PORT. Chrome ignores a proxy that it cannot parse, and then connects directly.
+// loadProxy returns the proxy as SCHEME://HOST:PORT.
+// It rejects a malformed proxy, since Chrome would ignore that proxy and connect directly.
 func loadProxy(s *sources) string {
 	text := strings.ToLower(width.Fold.String(s.text("proxy")))
 	if text == "" {
@@ -281,7 +288,7 @@ func (c *Config) CurrentRawSettings() map[string]string {
 	return c.Daemon.rawSettings
 }
 
-// RawSettings returns the daemon's settings as they were written, keyed by variable name. A setting that was not given is empty.
+// RawSettings returns the daemon's settings as text, keyed by variable name. A setting that was not given is empty.
 func (d Daemon) RawSettings() map[string]string { return d.rawSettings }
 
 // DaemonEnv returns the environment for a new daemon, so that it uses this account and these settings.

@@ -13,7 +13,7 @@ import (
 
 const defaultConsolePort = 8377
 
-// Console is the console's fixed address, if it has one.
+// Console holds the fixed address of the console, the daemon's web interface. It is empty unless console_url is set.
 type Console struct {
 	// Origin is the scheme, host and port, as in an Origin header. If it is empty, the console opens only when the user asks for it.
 	Origin string
@@ -25,6 +25,7 @@ type Console struct {
 
 func (c Console) URL() string { return c.Origin + c.Prefix }
 
+// plainPath matches a URL path that needs no escaping, and has no segment that starts with a dot.
 var plainPath = xhs.LazyRegexp(`^(/[\w~-][\w.~-]*)*/?$`)
 
 func loadConsole(s *sources) Console {
@@ -57,6 +58,7 @@ func originOf(u *url.URL) string {
 }
 
 // urlSeparator matches a comma or a semicolon that ends a URL. Any other comma belongs to an option, as in tags=a,b.
+// Group 1 is what follows the separator: a space, the end of the text, or the next URL's scheme.
 var urlSeparator = xhs.LazyRegexp(`(?i)[,，;；]+(\s|$|[a-z+]+://)`)
 
 func loadNotify(s *sources) []string {

@@ -39,10 +39,10 @@ func (t table) without(keys []string) table {
 	return t
 }
 
-// unquotedValue matches a line with an unquoted value, such as approval = writes, which the TOML parser would report as a bad number.
+// unquotedValue matches a line with an unquoted value, such as approval = writes. The TOML parser misreports that as a bad number.
 var unquotedValue = xhs.LazyRegexp(`^\s*[\w-]+\s*=\s*[^\s'"\[{]`)
 
-// unquotedAccount matches a table header whose account name needs quotes in TOML, such as [accounts.小号].
+// unquotedAccount matches a table header whose account name needs quotes in TOML, such as [accounts.小号]. Group 2 is the name.
 var unquotedAccount = xhs.LazyRegexp(`(?mi)^([ \t]*\[accounts\.)([\w-]*[^\x00-\x7f][\pL\pN_-]*)([.\]])`)
 
 // whitespaceFixer normalizes the line endings and no-break spaces that old editors and web pages introduce.
@@ -95,7 +95,7 @@ func (f *settingsFile) add(to table, prefix string, parsed map[string]any) {
 		if _, isDuplicate := to.values[key]; isDuplicate {
 			f.report(messages.New("%s is set twice", to.prefix+key))
 		}
-		// An empty allowlist must not be treated as "no restriction".
+		// An empty list would flatten to "", which for these two settings means that everything is allowed.
 		if list, ok := value.([]any); ok && len(list) == 0 && (key == "media_dirs" || key == "tools") {
 			value = "none"
 		}

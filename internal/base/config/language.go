@@ -9,7 +9,8 @@ import (
 
 // LangWithoutVariables returns the language that a process of this account would use if it had no environment variables.
 func (c *Config) LangWithoutVariables() messages.Language {
-	bare, _ := Load(Flags{"home": {Value: c.Home}, "account": {Value: c.Account}}, noVariables) // The settings have been checked.
+	// The error is ignored, since the settings were checked when c was loaded.
+	bare, _ := Load(Flags{"home": {Value: c.Home}, "account": {Value: c.Account}}, noVariables)
 	return cmp.Or(bare, c).Lang
 }
 

@@ -14,11 +14,11 @@ const defaultHome = ".xhs-mcp"
 
 // Paths is the layout of the data folder.
 type Paths struct {
-	// Home is the data folder, which the earlier Node.js version of xhs-mcp (the "Node program") may use too.
+	// Home is the data folder, which the earlier Node.js version of xhs-mcp may use too.
 	Home string
 	// Root is Home, or the sandbox's own folder inside it.
 	Root string
-	// Dir holds one account's profile, database and daemon files.
+	// Dir holds one account's browser profile, database and daemon files.
 	Dir string
 }
 
@@ -33,7 +33,7 @@ func newPaths(home, account string, sandbox bool) Paths {
 // NodeJSCookiesFile is where the earlier Node.js version keeps its login.
 func (p Paths) NodeJSCookiesFile() string { return filepath.Join(p.Root, "cookies.json") }
 
-// TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that the daemon tried to import.
+// TriedCookiesFile holds the hash of the last xpzouying/xiaohongshu-mcp cookie file that a server tried to import.
 func (p Paths) TriedCookiesFile() string { return filepath.Join(p.Dir, "cookies.tried") }
 
 // CookieLocksDir has a lock file for each xpzouying/xiaohongshu-mcp cookie file that a server has used.
@@ -47,7 +47,7 @@ func (p Paths) CookieJarFile() string { return filepath.Join(p.Dir, "jar.json") 
 
 func (p Paths) DatabaseFile() string { return filepath.Join(p.Dir, "account.db") }
 
-// LibrariesDir holds a library for each Xiaohongshu user who has logged in, with the content that they have read.
+// LibrariesDir holds one library for each Xiaohongshu user who has logged in. A library stores the content that the user has read.
 func (p Paths) LibrariesDir() string { return filepath.Join(p.Dir, "library") }
 
 // ClientDatabaseFile is the SQLite file of the clients that may use the account over HTTP.
@@ -56,7 +56,7 @@ func (p Paths) ClientDatabaseFile() string { return filepath.Join(p.Dir, "access
 // UploadStoresDir holds the files that clients have uploaded or may download.
 func (p Paths) UploadStoresDir() string { return filepath.Join(p.Dir, "files") }
 
-// UploadStoreDir is one API client's folder in [Paths.UploadStoresDir]. With an empty id, it is the user's own folder.
+// UploadStoreDir is one API client's folder in [Paths.UploadStoresDir]. An empty clientID gives the user's own folder.
 func (p Paths) UploadStoreDir(clientID string) string {
 	return filepath.Join(p.UploadStoresDir(), cmp.Or(clientID, "own"))
 }
@@ -70,12 +70,13 @@ func (p Paths) FailuresDir() string { return filepath.Join(p.Dir, "failures") }
 // JobMediaDir holds each job's own copy of its files.
 func (p Paths) JobMediaDir() string { return filepath.Join(p.Dir, "media") }
 
-// DraftMediaDir holds the stored drafts' copies of their files, each named after its content.
+// DraftMediaDir holds copies of the files that stored drafts use. Each copy is named after its content.
 func (p Paths) DraftMediaDir() string { return filepath.Join(p.Dir, "drafts") }
 
 // ConvertedPhotosDir caches recently converted photos.
 func (p Paths) ConvertedPhotosDir() string { return filepath.Join(p.Dir, "converted") }
 
+// DryRunsDir holds the screenshots of dry runs.
 func (p Paths) DryRunsDir() string { return filepath.Join(p.Dir, "rehearsals") }
 
 // CardsDir holds the rendered cards, in one subfolder for each draft.
@@ -122,7 +123,7 @@ func (p Paths) ProgramCopiesDir() string { return filepath.Join(p.Dir, "program"
 
 func (p Paths) SettingsFile() string { return filepath.Join(p.Home, "config.toml") }
 
-// StableProgramDir is the folder for a permanent copy of the program. MCP clients start that copy if the installed file is temporary.
+// StableProgramDir holds a permanent copy of the program for MCP clients to start, if the original is in a cache such as npx's.
 func (p Paths) StableProgramDir() string { return filepath.Join(p.Home, "bin") }
 
 // SiteTableFile is the user's file that overrides entries of site/table.toml, which lists the site's URLs and controls.
@@ -143,7 +144,7 @@ func (p Paths) HasDefaultHome() bool {
 }
 
 // CreateAccountDir creates the account's folder, private to the user.
-// It also makes the default data folder private, since the Node program kept a login there and left the folder readable by others.
+// It also makes the default data folder private, since the Node.js version kept a login there and let others read the folder.
 func (p Paths) CreateAccountDir() error {
 	err := os.MkdirAll(p.Dir, 0o700)
 	if err == nil {

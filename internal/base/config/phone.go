@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// PhoneLink says where a link for the user's phone may listen: nowhere, on the local network, or on one IP address.
+// PhoneLink says where the daemon may listen to send a draft to the user's phone: nowhere, on the local network, or on one IP address.
 type PhoneLink string
 
 const (

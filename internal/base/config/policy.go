@@ -15,10 +15,10 @@ import (
 // Policy is what the user allows a front end's calls to do.
 // It is sent with each call, in a field that no client can set. The zero value is the default for a local front end.
 type Policy struct {
-	// ClientID is the id of an API client, which can access only its own jobs and files. Stored jobs have the key "access".
+	// ClientID is the id of an API client, which can access only its own jobs and files. Its JSON key must match stored jobs.
 	ClientID string `json:"access,omitempty"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
-	// Approval makes each write wait for the user's approval.
+	// Approval makes each write to the site wait for the user's approval.
 	Approval bool `json:"approval,omitempty"`
 	// If MediaRestricted is set, local media may come only from the folders in MediaDirs.
 	MediaRestricted  bool     `json:"mediaRestricted,omitempty"`
@@ -58,7 +58,7 @@ func (p Policy) Intersect(other Policy) Policy {
 func FilePolicy(paths Paths) (Policy, error) {
 	c, err := Load(Flags{
 		"home": {Value: paths.Home}, "account": {Value: filepath.Base(paths.Dir)},
-		// The file's port may belong to a console_url that is set in a variable. Without that variable, the port would be an error.
+		// Ignore the file's console_port. It is an error without a console_url, which may be in a variable that this Load does not see.
 		"console_port": {Value: "0"},
 	}, noVariables)
 	if err != nil {

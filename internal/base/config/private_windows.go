@@ -13,7 +13,7 @@ func MakePrivate(dir string) error {
 	if err != nil {
 		return err
 	}
-	// In SDDL: ignore inherited rules (P), and give full access (FA) to the system (SY) and to this user, also in subfolders (OICI).
+	// The string says: ignore inherited rules (P), and give the system (SY) and this user full access (FA), also in subfolders (OICI).
 	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;" + user.User.Sid.String() + ")")
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func MakePrivate(dir string) error {
 		windows.DACL_SECURITY_INFORMATION|windows.PROTECTED_DACL_SECURITY_INFORMATION, nil, nil, list, nil)
 }
 
-// IsOwnFile reports whether a file in the temporary folder exists. On Windows that folder is the user's own.
+// IsOwnFile only tests that the file exists. It is meant for files in the temporary folder, which on Windows is the user's own.
 func IsOwnFile(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

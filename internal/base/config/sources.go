@@ -21,7 +21,7 @@ type sources struct {
 }
 
 type findings struct {
-	// knownKeys lists the settings that have been looked up.
+	// knownKeys lists the settings that have been looked up. Load rejects any other key in config.toml.
 	knownKeys []string
 	problems  []xhs.Problem
 }
@@ -64,7 +64,7 @@ func (s *sources) lookupInFile(key string) (value string, origin messages.Text) 
 }
 
 // eachTable returns separate sources for each table of config.toml that applies, the top level first.
-// Callers use them to keep every table's restrictions, which no other source may loosen.
+// A normal lookup finds only the first value. These let a caller enforce every table's restrictions.
 func (s *sources) eachTable() (perTable []*sources) {
 	for _, t := range slices.Backward(s.tables) {
 		perTable = append(perTable, &sources{getenv: noVariables, tables: []table{t}, findings: s.findings})
@@ -144,7 +144,7 @@ func (s *sources) duration(key string, unit, fallback time.Duration) time.Durati
 		return fallback
 	}
 	value, err := time.ParseDuration(strings.ToLower(text))
-	if n, numberErr := strconv.ParseUint(text, 10, 31); numberErr == nil { // With 31 bits, the product cannot overflow.
+	if n, numberErr := strconv.ParseUint(text, 10, 31); numberErr == nil { // With 31 bits, n*unit cannot overflow.
 		value, err = time.Duration(n)*unit, nil
 	}
 	if err != nil || value <= 0 {
