@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/site/creator"
 )
 
-// Labels reads how one of the user's notes is declared, for example as original or as made with AI.
+// Labels reads what the user declared about one of their notes, for example that it is original or was made with AI.
 func (r *Reader) Labels(ctx context.Context, listed xhs.OwnNote) (creator.Labels, error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return creator.Labels{}, err

@@ -24,7 +24,7 @@ const (
 	maxImageBytes    = 32 << 20
 	maxSubtitleBytes = 2 << 20
 	maxVideoBytes    = 2 << 30
-	// maxPreviewSide is the largest width or height of a preview, in pixels. At this size a model can still read a picture's text.
+	// maxPreviewSide is the largest width or height of a preview, in pixels. At this size an AI model can still read the text in it.
 	maxPreviewSide = 1024
 )
 
@@ -60,7 +60,7 @@ type Download struct {
 	Note   xhs.Note
 	Folder string
 	Paths  []string
-	// earlierFolder receives any file from an earlier download that this one would otherwise overwrite.
+	// earlierFolder receives the files of an earlier download that this download would otherwise overwrite.
 	earlierFolder string
 }
 
@@ -177,7 +177,7 @@ func (r *Reader) streamFile(ctx context.Context, save Saver, name string, maxByt
 	return err
 }
 
-// fetchInto and saveFrom are the two ends of a pipe. Each recovers from a panic, so that the other does not wait forever.
+// fetchInto and saveFrom run at the two ends of streamFile's pipe. Each recovers from a panic, so that the other does not wait forever.
 func (r *Reader) fetchInto(ctx context.Context, address string, maxBytes int64, to io.Writer) (err error) {
 	defer r.RecoverAsError(&err)
 	return r.mainSite.Fetch(ctx, address, maxBytes, to)

@@ -44,7 +44,6 @@ func (d *Download) save(name string, content io.Reader) error {
 	return err
 }
 
-// existsWithOtherHash reports whether a file exists at path and has a different hash.
 func existsWithOtherHash(path, hash string) bool {
 	_, err := os.Stat(path)
 	return !errors.Is(err, os.ErrNotExist) && xhs.HashFile(os.Open, path) != hash
@@ -60,11 +59,12 @@ func (d *Download) setAside(name string) error {
 // mediaFileName matches the names that [Reader.SaveMedia] chooses: "01.webp", "01-live.mp4", "video.mp4" or "subtitles.srt".
 var mediaFileName = xhs.LazyRegexp(`^(?:\d\d(?:-live)?\.\w+|video\.mp4|subtitles\.srt)$`)
 
-// setAsideLeftovers moves aside the media files of an earlier download that the note no longer has.
+// setAsideLeftovers moves aside any media file that an earlier download saved, but that is no longer part of the note.
 func (d *Download) setAsideLeftovers() error {
 	entries, err := os.ReadDir(d.Folder)
 	for _, entry := range entries {
-		if err == nil && mediaFileName().MatchString(entry.Name()) && !slices.Contains(d.Paths, filepath.Join(d.Folder, entry.Name())) {
+		wasJustSaved := slices.Contains(d.Paths, filepath.Join(d.Folder, entry.Name()))
+		if err == nil && mediaFileName().MatchString(entry.Name()) && !wasJustSaved {
 			err = d.setAside(entry.Name())
 		}
 	}

@@ -32,14 +32,14 @@ type cardSource struct {
 	ownerID string
 	// tokenSource is the xsec_source, such as "pc_search", that must accompany the notes' tokens.
 	tokenSource string
-	// needsProfile is set for a profile's tab, which is saved only together with the profile.
+	// needsProfile is set for a tab of a user's profile. Such a list is saved only if the profile was read too.
 	needsProfile bool
 	// dependsOnFollows is set if any follow or unfollow may change the list.
 	dependsOnFollows bool
 	read             func(xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error)
 }
 
-// savedCursorPrefix starts each cursor that points into a list in the library. A cursor for the site cannot, since it is upper-case.
+// savedCursorPrefix starts each cursor that points into a list in the library. Cursors into the site's lists have no lower-case letters.
 const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if pageRequest.MaxAge allows that, and otherwise from the site.
@@ -72,7 +72,8 @@ func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, sour
 	}
 	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
 	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < pageRequest.Limit)
-	if isShort && saved.HasMore && page.End == len(saved.Cards) {
+	onlySiteHasMore := saved.HasMore && page.End == len(saved.Cards)
+	if isShort && onlySiteHasMore {
 		return r.readListFromSite(ctx, pageRequest, source)
 	}
 	if slices.ContainsFunc(page.Items, func(card xhs.FeedCard) bool { return card.XsecToken == "" }) {
@@ -91,7 +92,7 @@ func (r *Reader) savedList(ctx context.Context, key string) (list *xhs.CardList)
 	return list
 }
 
-// isCurrent reports whether a saved list is recent enough, and no write has changed it since.
+// isCurrent reports whether a saved list is recent enough, and no write to the site has changed the list since it was read.
 func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSource, maxAge time.Duration) bool {
 	if age := time.Since(list.SeenAt); age < 0 || age >= maxAge {
 		return false
@@ -100,7 +101,7 @@ func (r *Reader) isCurrent(ctx context.Context, list xhs.CardList, source cardSo
 	return !changed && err == nil
 }
 
-// listCursorPrefix returns the prefix of a saved list's cursors. It has a hash of the list's key and read time,
+// listCursorPrefix returns the prefix of a saved list's cursors. The prefix includes a hash of the list's key and of when it was read,
 // so that a cursor is invalid for any other list, or after the list is read again.
 func listCursorPrefix(list xhs.CardList, key string) string {
 	return fmt.Sprintf("%s%.8s.", savedCursorPrefix, xhs.SHA256(fmt.Sprint(key, list.SeenAt.UnixNano())))
@@ -157,7 +158,7 @@ func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageReque
 	}
 	unsaved := page.Loaded.Items
 	if pageRequest.Cursor != "" {
-		// If the library no longer has this list, do not save it again: the user may have erased one of its notes.
+		// If the library no longer has this list, the user may have erased one of its notes. So save only this page's cards, not the list.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return Cards{Page: page, Profile: profile}, nil

@@ -36,7 +36,8 @@ func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error
 
 const expectVisible = true
 
-// readNote reads a note. If several notes that are expected to be visible do not open, the guard pauses the account.
+// readNote reads a note from the site. Notes that fail to open can pause the account: see [Reader.RecordOpenResult].
+// Without isExpectedVisible, a note that is not found does not count as such a failure.
 func (r *Reader) readNote(ctx context.Context, ref xhs.Ref, isExpectedVisible bool) (d Detail, err error) {
 	recorder := r.Library.NewRecorder()
 	began := time.Now().Truncate(time.Millisecond).In(xhs.Beijing)
@@ -84,7 +85,7 @@ func (r *Reader) Comments(ctx context.Context, target Target, withAllReplies boo
 	return found, r.RecordOpenResult(ctx, ref, err)
 }
 
-// NoteOrComment reads a note and, if commentID is set, that comment. It reuses an open page that already shows them.
+// NoteOrComment reads a note and, if commentID is set, that comment. It reuses a browser tab that already shows them.
 func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID string) (note xhs.Note, comment xhs.SingleComment, err error) {
 	if commentID == "" {
 		note, err = r.mainSite.NoteWithoutComments(ctx, ref)
@@ -99,7 +100,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 	return note, comment, err
 }
 
-// CachedNote is like [Reader.Note], but returns the library's copy if it is at most maxAge old and no write has changed the note since.
+// CachedNote is like [Reader.Note], but returns the library's copy if that is at most maxAge old and [Reader.ChangedSince] is false.
 func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
 	ref, err := r.ResolveNote(ctx, target)
 	if err != nil {
@@ -118,7 +119,7 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 	}, nil
 }
 
-// ChangedSince reports whether one of this program's writes may have changed a note after the given time.
+// ChangedSince reports whether one of this program's writes to the site may have changed a note after the given time.
 func (r *Reader) ChangedSince(ctx context.Context, id string, since time.Time) bool {
 	changed, err := r.store.NoteChangedSince(ctx, id, since)
 	return changed || err != nil

@@ -13,7 +13,7 @@ import (
 )
 
 // userNumber matches a Xiaohongshu number (小红书号), alone or after its label: "95012345", "小红书号: 95012345" or "rednote ID: cafe_lin".
-// Such a "number" may contain letters.
+// Such a "number" may contain letters. It is in group 1 if it has a label, and otherwise in group 2.
 var userNumber = xhs.LazyRegexp(`^(?:(?:小红书号|(?i:rednote id))\s*:?\s*([\w.-]{1,32})|(\w{5,16}))$`)
 
 // ParseUserNumber parses a Xiaohongshu number. It reports false for anything else, including a user's id or a link.
@@ -45,7 +45,7 @@ func ParseAuthor(text string) string {
 const usersPerPage = 15
 
 // UserByNumber searches the site for the user who has exactly this Xiaohongshu number, and saves their token.
-// It counts as two reads in the budget.
+// The search counts as two reads in the account's budget.
 func (r *Reader) UserByNumber(ctx context.Context, number string) (xhs.FoundUser, error) {
 	page, err := r.SearchPeople(ctx, number, xhs.PageRequest{Limit: usersPerPage})
 	if err != nil {

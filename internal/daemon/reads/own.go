@@ -35,7 +35,7 @@ func (r *Reader) OwnNotes(ctx context.Context, review xhs.ReviewStatus, pageRequ
 	return OwnListing{Listing: found, Warning: r.pauseForRejections(ctx, found.Items)}, err
 }
 
-// RecentNotes reloads the list of the user's notes, and reads more pages until enough returns true.
+// RecentNotes reloads the list of the user's notes, and reads more pages until enough(notes) is true.
 func (r *Reader) RecentNotes(ctx context.Context, enough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	if err := r.session.ReadyCreator(ctx); err != nil {
 		return nil, false, err

@@ -29,11 +29,12 @@ func (r *Reader) UserPage(ctx context.Context, target Target, tabName string, pa
 		return r.readUserPageByNumber(ctx, number, tab, pageRequest)
 	}
 	var user xhs.Ref
-	switch lastUserID, _ := r.session.LastUser(); {
+	lastUserID, _ := r.session.LastUser()
+	switch {
 	case strings.TrimSpace(target.Text) != "":
 		user, err = r.ResolveUser(ctx, target)
 	case pageRequest.MaxAge > 0 && lastUserID != "":
-		user.ID = lastUserID // The library stays available after the login has expired.
+		user.ID = lastUserID // Unlike session.User, this needs no login, so the library can answer after the login has expired.
 	default:
 		user.ID, err = r.session.User(ctx)
 	}
@@ -76,7 +77,7 @@ func (r *Reader) readUserPageByNumber(
 func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.ProfileTab, pageRequest xhs.PageRequest) (UserPage, error) {
 	source := cardSource{
 		key: "profile " + user.ID + " " + tab.Name, needsProfile: true,
-		// We do not know which xsec_source the site uses for the liked tab. The feed's is reported to work for any note.
+		// We do not know which xsec_source the site uses for the liked tab. People report that fromFeed works for any note.
 		tokenSource: map[string]string{www.NotesTab: fromProfile, www.CollectedTab: fromCollection, www.LikedTab: fromFeed}[tab.Name],
 		read: func(pageRequest xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error) {
 			return r.mainSite.Profile(ctx, user, tab, pageRequest)

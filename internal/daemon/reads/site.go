@@ -13,8 +13,9 @@ import (
 
 // Session provides the account's login state.
 type Session interface {
-	// LastUser returns the cached login state. User contacts the site if necessary.
+	// LastUser returns the user who logged in most recently, without contacting the site.
 	LastUser() (id string, loggedIn bool)
+	// User returns the logged-in user, and contacts the site if necessary.
 	User(context.Context) (id string, err error)
 	// ReadyCreator must succeed before the creator site is used.
 	ReadyCreator(context.Context) error

@@ -18,7 +18,7 @@ import (
 // maxTargetBytes is the size limit of a pasted target, far above the size of any share text.
 const maxTargetBytes = 8 << 10
 
-// The site opens a note or profile only with a token (xsec_token), and the kind of page that gave the token (xsec_source).
+// To open a note or profile, the site needs a token (xsec_token) and the kind of page that the token came from (xsec_source).
 // These are the values of xsec_source.
 const (
 	fromFeed       = "pc_feed"
@@ -144,12 +144,12 @@ func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, 
 	return link, cached.Set(ctx, r.store, link)
 }
 
-// withToken fills in ref's token, if it has none, from the token argument or else from the store.
+// withToken fills in ref's token, if it has none, from the token argument or else from the store. It also fills in the token's source.
 func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, defaultSource string) (xhs.Ref, error) {
 	saved, err := r.store.SavedToken(ctx, ref.ID)
 	ref.Token = cmp.Or(ref.Token, wire.UnescapeToken(token))
-	isSavedBetter := ref.Token == "" || (ref.Token == saved.Token && ref.Source == "") // The saved token has its source.
-	if err != nil || isSavedBetter {
+	isSavedTokenWithoutSource := ref.Token == saved.Token && ref.Source == ""
+	if err != nil || ref.Token == "" || isSavedTokenWithoutSource {
 		return saved, err
 	}
 	ref.Source = cmp.Or(ref.Source, defaultSource)
@@ -162,8 +162,12 @@ func (r *Reader) withToken(ctx context.Context, ref xhs.Ref, token, defaultSourc
 func (r *Reader) RecordOpenResult(ctx context.Context, ref xhs.Ref, err error) error {
 	if err == nil {
 		r.guard.RecordNoteOpened()
-	} else if known, _ := r.store.SavedToken(ctx, ref.ID); wire.MayBeThrottle(err) && known.Token == ref.Token {
-		err = r.guard.RecordNoteFailed(ref.ID, err)
+	} else {
+		saved, _ := r.store.SavedToken(ctx, ref.ID)
+		isTokenFromSite := saved.Token == ref.Token
+		if wire.MayBeThrottle(err) && isTokenFromSite {
+			err = r.guard.RecordNoteFailed(ref.ID, err)
+		}
 	}
 	r.SaveTokens(ctx, r.mainSite.RefOfOpenNote(ref.ID))
 	return err
