@@ -1,6 +1,6 @@
-// Package cards renders a Markdown draft as the images of a note: a cover, and then pages.
+// Package cards renders a Markdown draft as the images of a note. Each image is a card: first a cover, and then the pages of text.
 //
-// The draft flows through CSS columns, one per card, so the browser breaks the pages and never cuts a line.
+// The draft flows through CSS columns, one per card, so the browser decides where a card ends and never cuts a line.
 package cards
 
 import (
@@ -23,7 +23,7 @@ const (
 	maxCards = 18
 )
 
-// deterministicFlags are browser flags that make the pixels depend only on the page, not on the screen, earlier frames or time.
+// deterministicFlags are browser flags that make the pixels depend only on the HTML, not on the screen, earlier frames or time.
 const deterministicFlags = `--disable-lcd-text --font-render-hinting=none --disable-partial-raster
 	--disable-checker-imaging --blink-settings=imageAnimationPolicy=2`
 
@@ -65,7 +65,7 @@ type Deck struct {
 	Warnings []messages.Text
 }
 
-// Render renders a draft, and reads only the files that the rules allow.
+// Render renders a draft as cards. It reads only the files that the rules allow.
 // With the same browser and fonts, the same draft always gives the same bytes.
 func (r *Renderer) Render(ctx context.Context, draft Draft, rules media.Rules) (Deck, error) {
 	p, err := compose(ctx, draft, rules)
@@ -82,7 +82,7 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 		return 0, nil, err
 	}
 	p.onlyCount = true
-	var l layout
+	var l layoutResult
 	err = r.inTab(ctx, func(tab *browser.Tab) (err error) {
 		l, err = layOut(ctx, tab, p)
 		return err
@@ -90,8 +90,8 @@ func (r *Renderer) Count(ctx context.Context, draft Draft, rules media.Rules) (c
 	return l.Cards, slices.Concat(p.warnings, l.warnings()), err
 }
 
-// draw lays out a page, and captures at most limit cards.
-func (r *Renderer) draw(ctx context.Context, p page, limit int) (Deck, error) {
+// draw lays out an HTML page, and captures at most limit cards.
+func (r *Renderer) draw(ctx context.Context, p htmlPage, limit int) (Deck, error) {
 	deck := Deck{Title: p.Title.Text, Theme: p.Theme, SourceHash: p.sourceHash}
 	err := r.inTab(ctx, func(tab *browser.Tab) error {
 		l, err := layOut(ctx, tab, p)

@@ -211,7 +211,7 @@ func TestRenderingWithoutFontsOrNetworkIsolation(t *testing.T) {
 			_, err := layOut(
 				t.Context(),
 				tab,
-				page{resolvedStyle: resolvedStyle{Theme: "paper"}, Body: `<p>Text</p><script>document.title = "ran"</script>`},
+				htmlPage{resolvedStyle: resolvedStyle{Theme: "paper"}, Body: `<p>Text</p><script>document.title = "ran"</script>`},
 			)
 			check(t, err)
 			got, err := browser.Run[string](

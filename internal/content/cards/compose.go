@@ -63,30 +63,30 @@ func (c *composer) err() error {
 
 var headingTag = xhs.LazyRegexp(`<h[1-6][ >]`)
 
-// compose builds the page for a draft. Its error lists every problem that can be found without a browser.
-func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
+// compose builds the HTML page for a draft. Its error lists every problem that can be found without a browser.
+func compose(ctx context.Context, d Draft, rules media.Rules) (htmlPage, error) {
 	if len(d.Markdown) > markdown.MaxSize {
-		return page{}, errInMarkdown("is larger than %d KiB, far more than %d cards hold; split it into several notes",
+		return htmlPage{}, errInMarkdown("is larger than %d KiB, far more than %d cards hold; split it into several notes",
 			markdown.MaxSize>>10, maxCards)
 	}
 	document, err := markdown.Parse(d.Markdown)
 	if err != nil {
-		return page{}, errInMarkdown("%v", err)
+		return htmlPage{}, errInMarkdown("%v", err)
 	}
 	title, body := document.CutTitle(d.Title)
 	document, err = markdown.Parse(body)
 	if err != nil {
-		return page{}, errInMarkdown("%v", err)
+		return htmlPage{}, errInMarkdown("%v", err)
 	}
 
 	c := &composer{ctx: ctx, draft: d, rules: rules, sourceHashes: map[template.URL]string{}}
-	p := page{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), resolvedStyle: c.resolveStyle()}
+	p := htmlPage{Title: parseHeadline(title), Subtitle: parseHeadline(d.Subtitle), resolvedStyle: c.resolveStyle()}
 	p.fontSetting = settingOf("font", d.Style.Font, d.Defaults.Font)
 	c.checkHeadlines(p.Title, p.Subtitle)
 	imageURLs, pictures := c.readPictures(document.Images())
 	p.Body, err = document.HTML(imageURLs)
 	if err != nil {
-		return page{}, err
+		return htmlPage{}, err
 	}
 	p.cover = cover{Layout: plain}
 	if p.Title.Text != "" {
@@ -98,8 +98,8 @@ func compose(ctx context.Context, d Draft, rules media.Rules) (page, error) {
 	return p, cmp.Or(c.fatalErr, ctx.Err(), c.err())
 }
 
-// sourceHash returns [Deck.SourceHash]. To match the hashes that are already stored, it leaves out the title's markup, and a style
-// that sets only a theme. A converted picture is represented by its source file, since encodings may change between releases.
+// sourceHash returns [Deck.SourceHash]. To match the hashes that are already stored, it leaves out the title's markup, and adds the whole
+// style only if more than the theme is set. It hashes a converted picture's source file, since the conversion may change between releases.
 func (c *composer) sourceHash(title headline, subtitle, body string, imageURLs map[string]string, style resolvedStyle) string {
 	parts := []any{title.Text, strings.TrimSpace(subtitle), style.Theme, strings.TrimSpace(body), imageURLs}
 	setsOnlyTheme := reflect.DeepEqual(style, resolvedStyle{Theme: style.Theme, cover: cover{Layout: plain}})

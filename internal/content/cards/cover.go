@@ -14,7 +14,7 @@ import (
 // maxHeadlineLength is the maximum length in characters of a cover's title, and of its subtitle.
 const maxHeadlineLength = 80
 
-// The layouts that the Go code refers to by name. Each layout is a class in page/covers.css.
+// The cover layouts that the Go code refers to by name. Each layout is a class in page/covers.css.
 const (
 	plain   = "plain"
 	outline = "outline"
@@ -25,7 +25,7 @@ const (
 
 var CoverLayouts = []string{plain, "marker", "poster", outline, photo, frame, collage}
 
-// photoCounts gives the number of photos that a layout shows. A layout that is not listed shows none.
+// photoCounts gives the range of how many photos each layout shows. A layout that is not listed shows none.
 var photoCounts = map[string]struct{ fewest, most int }{photo: {1, 1}, frame: {1, 1}, collage: {2, 4}}
 
 const top, middle, bottom = "top", "middle", "bottom"
@@ -85,12 +85,13 @@ func (c *composer) checkHeadlines(title, subtitle headline) {
 }
 
 // chooseCover chooses the layout and its photos. The draft may lack the photos or headings that the layout needs.
-// That is a problem if the call asked for the layout. The user's default layout is replaced instead.
+// If the call asked for that layout, chooseCover then reports a problem. If it is only the user's default, the plain layout replaces it.
 func (c *composer) chooseCover(body bodyFeatures) cover {
 	given, defaults := c.draft.Style, c.draft.Defaults
 	layoutSetting := settingOf("cover_layout", given.CoverLayout, defaults.CoverLayout)
 	layout := c.choice(layoutSetting, CoverLayouts)
-	imageSetting, sources := settingOf("cover_image", strings.Join(given.CoverImages, ""), ""), given.CoverImages
+	imageSetting := settingOf("cover_image", strings.Join(given.CoverImages, ""), "") // It only records where the images came from.
+	sources := given.CoverImages
 	if imageSetting.isDefault {
 		sources = defaults.CoverImages
 	}
@@ -120,7 +121,9 @@ func (c *composer) chooseCover(body bodyFeatures) cover {
 		}
 	}
 
-	switch lacksPhotos, lacksHeadings := len(photos) < allowed.fewest, layout == outline && !body.hasHeadings; {
+	lacksPhotos := len(photos) < allowed.fewest
+	lacksHeadings := layout == outline && !body.hasHeadings
+	switch {
 	case (lacksPhotos || lacksHeadings) && layoutSetting.isDefault:
 		return cover{Layout: plain}
 	case lacksPhotos:

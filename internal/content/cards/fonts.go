@@ -29,7 +29,7 @@ var (
 	familyName = xhs.LazyRegexp(`^[\p{L}\p{N} ._+-]{1,64}$`)
 )
 
-// embeddedFonts are the font families built into the program. Each has a file in third_party named after it, without spaces.
+// embeddedFonts are the font families built into the program. Each is a file in third_party, such as SmileySans.woff2.
 var embeddedFonts = []string{"Smiley Sans", "ZCOOL KuaiLe", "STIX Two Math"}
 
 func (c *composer) font(s setting) string {
@@ -54,7 +54,7 @@ func (s resolvedStyle) typeface() (_ typeface, family string) {
 	return typeface{text: families, title: families}, s.Font
 }
 
-// addFonts loads the embedded fonts that the CSS uses and the tab does not have yet. Loading is slow.
+// addFonts loads the embedded fonts that the CSS uses. Loading is slow, so it skips those that the tab already has.
 func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	add := func(files map[string][]byte) ([]string, error) {
 		return browser.Run[[]string](ctx, tab, script("page/scripts/fonts"), files)
@@ -72,8 +72,8 @@ func addFonts(ctx context.Context, tab *browser.Tab, css string) error {
 	return err
 }
 
-// errNoFont returns the error for characters that no font has. page/scripts/glyphs.js adds the common characters 们 or 🍰 to the
-// missing ones if the machine has no Chinese font or no emoji font at all.
+// errNoFont returns the error for the characters in missing, which no font has.
+// page/scripts/glyphs.js adds 们 to missing if the machine has no Chinese font at all, and 🍰 if it has no emoji font.
 func errNoFont(missing string) error {
 	errInstall := func(what, debian, fedora, alpine string) error {
 		return xhs.Errorf(xhs.Unavailable, "this machine has no %s font, so the cards would show boxes", what).Because(xhs.ReasonNoFont).

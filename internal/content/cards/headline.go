@@ -9,7 +9,7 @@ import (
 
 // headline is a cover's title or subtitle.
 type headline struct {
-	// Text is the plain text, which keeps sticker codes as a caption does. HTML is what the cover shows.
+	// Text has no markup, but keeps the site's emoji codes, such as [笑哭R]. HTML is what the cover shows.
 	Text string
 	HTML template.HTML
 }

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// layout is the result of laying out a page in the browser.
-type layout struct {
+// layoutResult is what the browser reports after it has split an [htmlPage] into cards.
+type layoutResult struct {
 	Cards int `json:"cards"`
 	// Overflow is the first text that extends past its card's margins. CoverOverflow is a headline that does not fit at any font size.
 	Overflow      string `json:"overflow"`
@@ -30,31 +30,31 @@ var layoutScript = sync.OnceValue(func() browser.Script {
 		"page/scripts/cover", "page/scripts/shade", "page/scripts/pictures", "page/scripts/tables", "page/scripts/sections") + ")(options)"
 })
 
-// layOut loads the page in the tab, and splits the page into cards. It fails if text is cut off, or if no font has one of its characters.
-func layOut(ctx context.Context, tab *browser.Tab, p page) (layout, error) {
+// layOut loads p in the tab, and splits it into cards. It fails if text is cut off, or if a character is in no font.
+func layOut(ctx context.Context, tab *browser.Tab, p htmlPage) (layoutResult, error) {
 	if err := loadPage(ctx, tab, p); err != nil {
-		return layout{}, err
+		return layoutResult{}, err
 	}
 	badFormulas, err := drawFormulas(ctx, tab, p)
 	if err != nil {
-		return layout{}, err
+		return layoutResult{}, err
 	}
 	missingChars, err := browser.Run[string](ctx, tab, script("page/scripts/glyphs"), nil)
 	if err != nil {
-		return layout{}, err
+		return layoutResult{}, err
 	}
 	if missingChars != "" {
-		return layout{}, errNoFont(missingChars)
+		return layoutResult{}, errNoFont(missingChars)
 	}
-	l, err := browser.Run[layout](ctx, tab, layoutScript(), layoutOptions{MaxCards: maxCards, OnlyCount: p.onlyCount})
+	l, err := browser.Run[layoutResult](ctx, tab, layoutScript(), layoutOptions{MaxCards: maxCards, OnlyCount: p.onlyCount})
 	if err != nil {
-		return layout{}, err
+		return layoutResult{}, err
 	}
 	l.badFormulas = badFormulas
 	return l, l.err()
 }
 
-func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
+func loadPage(ctx context.Context, tab *browser.Tab, p htmlPage) error {
 	html, err := executeTemplate("page/page.html", p)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
 	if err := addFonts(ctx, tab, string(p.BuiltInCSS())+style.CSS+style.Properties["--title-font"]); err != nil {
 		return err
 	}
-	// The script applies the user's style.
+	// The script applies the user's style, and then tests for the font.
 	isChosenFontInstalled, err := browser.Run[bool](ctx, tab, script("page/scripts/style"), style)
 	if err == nil && !isChosenFontInstalled {
 		return xhs.Invalid(unknownFontProblem(p.fontSetting))
@@ -78,14 +78,14 @@ func loadPage(ctx context.Context, tab *browser.Tab, p page) error {
 	return err
 }
 
-func drawFormulas(ctx context.Context, tab *browser.Tab, p page) (badFormulas []string, err error) {
+func drawFormulas(ctx context.Context, tab *browser.Tab, p htmlPage) (badFormulas []string, err error) {
 	if !p.hasMath() {
 		return nil, nil
 	}
 	return browser.Run[[]string](ctx, tab, script("page/scripts/math", "third_party/temml.min"), nil)
 }
 
-func (l layout) warnings() []messages.Text {
+func (l layoutResult) warnings() []messages.Text {
 	if len(l.badFormulas) == 0 {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (l layout) warnings() []messages.Text {
 		len(l.badFormulas), l.badFormulas[0])}
 }
 
-func (l layout) err() error {
+func (l layoutResult) err() error {
 	switch {
 	case l.Cards == 0:
 		return errInMarkdown("has nothing to show; write the draft's text")

@@ -21,7 +21,7 @@ func embedded(name string) []byte {
 	return data
 }
 
-// script returns the JavaScript function in the named file, with the libraries' declarations in its scope.
+// script returns the JavaScript function in the embedded file name.js. That function can use whatever the library files declare.
 func script(name string, libraries ...string) browser.Script {
 	var scope strings.Builder
 	for _, library := range libraries {
@@ -40,8 +40,8 @@ func executeTemplate(name string, data any) (string, error) {
 	return out.String(), err
 }
 
-// page is the data for page/page.html, which holds all of a draft's cards.
-type page struct {
+// htmlPage is the data for page/page.html, which holds all of a draft's cards.
+type htmlPage struct {
 	Title, Subtitle headline
 	Body            template.HTML
 	resolvedStyle
@@ -53,12 +53,12 @@ type page struct {
 	onlyCount bool
 }
 
-func (p page) hasMath() bool {
+func (p htmlPage) hasMath() bool {
 	return strings.Contains(string(p.Title.HTML+p.Subtitle.HTML+p.Body), `<span class="math`)
 }
 
 // BuiltInCSS returns the built-in CSS. A cascade layer lets any rule in the user's stylesheet override this CSS.
-func (p page) BuiltInCSS() template.CSS {
+func (p htmlPage) BuiltInCSS() template.CSS {
 	names := []string{"page/cards.css", "page/covers.css", "page/themes/" + p.Theme + ".css"}
 	if p.hasMath() {
 		names = append(names, "third_party/Temml-STIX2.css", "page/math.css")
@@ -73,13 +73,13 @@ func (p page) BuiltInCSS() template.CSS {
 // userStyle is the user's own CSS, accent colour and font, as page/scripts/style.js takes them.
 type userStyle struct {
 	CSS string `json:"css"`
-	// Properties override the CSS properties of the theme and the stylesheet. Empty values are not set.
+	// Properties are CSS variables, which override those of the theme and the user's stylesheet. Empty values are not set.
 	Properties map[string]string `json:"properties"`
 	// Family is the font family that must be installed, if any.
 	Family string `json:"family"`
 }
 
-func (p page) userStyle() userStyle {
+func (p htmlPage) userStyle() userStyle {
 	fonts, family := p.typeface()
 	return userStyle{CSS: p.CSS, Family: family, Properties: map[string]string{
 		"--accent": p.Accent, "--text-font": fonts.text, "--title-font": fonts.title,

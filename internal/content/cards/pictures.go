@@ -16,7 +16,7 @@ import (
 const (
 	// MaxImages is the limit for one draft.
 	MaxImages = 36
-	// maxImageBytes limits the embedded images, so that the whole page fits in one message to the browser.
+	// maxImageBytes limits the embedded images, so that the whole HTML page fits in one message to the browser.
 	maxImageBytes = 48 << 20
 )
 
@@ -37,7 +37,7 @@ func (c *composer) readPictures(sources []string) (bySource map[string]string, i
 // readPicture returns an image as a data: URL. On failure, it reports a problem and returns "".
 func (c *composer) readPicture(field messages.Text, source string, rules media.Rules) template.URL {
 	if c.imageBytes > maxImageBytes {
-		return "" // The size has already been reported.
+		return "" // reserveRoomFor has already reported this problem.
 	}
 	source, rules = c.preferCopy(source, rules)
 	picture, err := readImage(c.ctx, source, c.draft.Dir, rules)
@@ -55,7 +55,7 @@ func (c *composer) readPicture(field messages.Text, source string, rules media.R
 	return imageURL
 }
 
-// reserveRoomFor adds an image to the page's size, and returns false if the page is over the limit. That problem is reported once.
+// reserveRoomFor adds an image's size to c.imageBytes, and returns false if that total is over the limit. It reports the problem once.
 func (c *composer) reserveRoomFor(field messages.Text, imageURL template.URL) bool {
 	if c.imageBytes > maxImageBytes {
 		return false
@@ -68,7 +68,7 @@ func (c *composer) reserveRoomFor(field messages.Text, imageURL template.URL) bo
 	return c.imageBytes <= maxImageBytes
 }
 
-// preferCopy returns the path of the program's copy of a file, and the rules for reading it. Without a copy, it returns its arguments.
+// preferCopy returns a file's copy from [Draft.Copies], and rules that allow reading the copy. Without a copy, it returns its arguments.
 func (c *composer) preferCopy(source string, rules media.Rules) (string, media.Rules) {
 	if path := c.draft.Copies[source]; path != "" {
 		return path, media.Rules{Cache: rules.Cache}

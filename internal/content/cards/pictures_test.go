@@ -14,7 +14,7 @@ var withPhonePhoto = Draft{Markdown: "# 相册\n\n![](../../media/heif/testdata/
 
 func TestAConvertedPhotoCountsAsItsFile(t *testing.T) {
 	cache := t.TempDir()
-	draw := func() page {
+	draw := func() htmlPage {
 		p, err := compose(t.Context(), withTestdataDir(t, withPhonePhoto), media.Rules{Cache: media.Cache(cache)})
 		check(t, err)
 		return p

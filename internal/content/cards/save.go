@@ -35,12 +35,12 @@ func (d Deck) Save(root string) ([]string, error) {
 }
 
 var (
-	deckName = xhs.LazyRegexp(`^[0-9a-f]{16}$`)
-	cardName = xhs.LazyRegexp(`^\d\d\.png$`)
+	deckFolderName = xhs.LazyRegexp(`^[0-9a-f]{16}$`)
+	cardFileName   = xhs.LazyRegexp(`^\d\d\.png$`)
 )
 
 // Prune removes the decks under root that were last saved before cutoff.
-// It does not follow symbolic links, and skips a folder in which the user has since added or changed a file.
+// It does not follow symbolic links. It keeps any folder that holds something other than cards, or a card that changed after cutoff.
 func Prune(root string, cutoff time.Time) error {
 	entries, err := os.ReadDir(root)
 	isOld := func(entry fs.DirEntry) bool {
@@ -48,10 +48,10 @@ func Prune(root string, cutoff time.Time) error {
 		return err == nil && info.ModTime().Before(cutoff)
 	}
 	mustKeep := func(entry fs.DirEntry) bool {
-		return !entry.Type().IsRegular() || !cardName().MatchString(entry.Name()) || !isOld(entry)
+		return !entry.Type().IsRegular() || !cardFileName().MatchString(entry.Name()) || !isOld(entry)
 	}
 	for _, entry := range entries {
-		if !entry.IsDir() || !deckName().MatchString(entry.Name()) || !isOld(entry) {
+		if !entry.IsDir() || !deckFolderName().MatchString(entry.Name()) || !isOld(entry) {
 			continue
 		}
 		dir := filepath.Join(root, entry.Name())

@@ -9,14 +9,14 @@ import (
 	"xhs-mcp/internal/content/media"
 )
 
-// sheetEntry is one sample on the contact sheet. It shows the effect of one value of theme or cover_layout.
+// sheetEntry is one sample in [Renderer.ContactSheet]. It shows the effect of setting Argument, theme or cover_layout, to Value.
 type sheetEntry struct {
 	Argument, Value string
 	Cards           []template.URL
 }
 
-// ContactSheet returns one PNG of samples: a cover and a page in every theme, and a cover in every layout. The other settings come from
-// the user's default style.
+// ContactSheet returns one PNG of samples: a cover and a text card in every theme, and a cover in every layout.
+// The other settings come from the user's default style.
 func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media.Rules) ([]byte, error) {
 	p, err := compose(ctx, Draft{
 		Markdown: string(embedded("page/sheet/sample.md")), Title: "周末去山里，走一条**小众路线**", Subtitle: "新手也能走完的一日徒步",
@@ -31,7 +31,7 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 	}
 
 	var entries []sheetEntry
-	add := func(argument, value string, p page, cardCount int) error {
+	add := func(argument, value string, p htmlPage, cardCount int) error {
 		deck, err := r.draw(ctx, p, cardCount)
 		s := sheetEntry{Argument: argument, Value: value}
 		for _, card := range deck.Cards {
@@ -40,11 +40,11 @@ func (r *Renderer) ContactSheet(ctx context.Context, defaults Style, rules media
 		entries = append(entries, s)
 		return err
 	}
-	const coverOnly, coverAndPage = 1, 2
+	const coverOnly, coverAndText = 1, 2
 	for _, theme := range Themes {
 		themed := p
 		themed.Theme = theme
-		if err := add("theme", theme, themed, coverAndPage); err != nil {
+		if err := add("theme", theme, themed, coverAndText); err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,7 @@ type Style struct {
 	CSS string `json:"css,omitempty"`
 }
 
-// resolvedStyle is a checked [Style], with its files read. Its JSON goes into [Deck.SourceHash].
+// resolvedStyle is a validated [Style] that holds the content of its files in place of their paths. Its JSON goes into [Deck.SourceHash].
 type resolvedStyle struct {
 	Theme string `json:"-"`
 	cover
@@ -69,7 +69,7 @@ func (s setting) noneAsEmpty() setting {
 	return s
 }
 
-// mediaRules returns the rules for the setting's files. The user's defaults may name a file in any folder.
+// mediaRules returns the rules for the setting's files. Unlike a call, the user's defaults may name a file outside callerRules.Dirs.
 func (s setting) mediaRules(callerRules media.Rules) media.Rules {
 	callerRules.Restricted = callerRules.Restricted && !s.isDefault
 	return callerRules
@@ -99,7 +99,7 @@ func (c *composer) choice(s setting, choices []string) string {
 
 var hexColour = xhs.LazyRegexp(`^#?([0-9a-f]{3}|[0-9a-f]{6})$`)
 
-// accent normalizes a colour to #rrggbb, so that two notations of one colour do not count as different posts.
+// accent normalizes a colour to #rrggbb, so that every notation of one colour gives the same [Deck.SourceHash].
 func (c *composer) accent(s setting) string {
 	value := strings.ToLower(s.value)
 	if named, ok := colornames.Map[value]; ok {
@@ -112,7 +112,7 @@ func (c *composer) accent(s setting) string {
 		return ""
 	}
 	digits := strings.TrimPrefix(value, "#")
-	if len(digits) == 3 {
+	if len(digits) == 3 { // #abc is short for #aabbcc.
 		return fmt.Sprintf("#%[1]c%[1]c%[2]c%[2]c%[3]c%[3]c", digits[0], digits[1], digits[2])
 	}
 	return "#" + digits
@@ -134,7 +134,7 @@ var (
 	internalURL = xhs.LazyRegexp(`(?i)^(data:|#|%23)`)
 )
 
-// stylesheet reads the user's CSS, and rejects external URLs. The page would silently fail to load them.
+// stylesheet reads the user's CSS, and rejects external URLs, since the browser would silently fail to load them.
 func (c *composer) stylesheet(s setting) string {
 	if s.value == "" {
 		return ""

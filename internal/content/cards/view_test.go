@@ -25,7 +25,7 @@ type element struct {
 
 // view is a page that has been laid out.
 type view struct {
-	layout
+	layoutResult
 	t   *testing.T
 	tab *browser.Tab
 }
@@ -52,14 +52,14 @@ func withTestdataDir(t testing.TB, d Draft) Draft {
 	return d
 }
 
-func mustCompose(t testing.TB, d Draft) page {
+func mustCompose(t testing.TB, d Draft) htmlPage {
 	t.Helper()
 	p, err := compose(t.Context(), withTestdataDir(t, d), media.Rules{})
 	check(t, err)
 	return p
 }
 
-func inspect(t *testing.T, r *Renderer, p page, look func(view)) {
+func inspect(t *testing.T, r *Renderer, p htmlPage, look func(view)) {
 	t.Helper()
 	check(t, r.inTab(t.Context(), func(tab *browser.Tab) error {
 		l, err := layOut(t.Context(), tab, p)
