@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -139,7 +140,7 @@ func looksMistyped(a, b string) bool {
 	const maxEdits = 2 // Swapping two letters is two edits.
 	a, b = strings.TrimRight(a, numberSuffixChars), strings.TrimRight(b, numberSuffixChars)
 	edits := levenshtein.ComputeDistance(a, b)
-	return edits > 0 && edits <= min(maxEdits, len(b)/2)
+	return edits > 0 && edits <= min(maxEdits, utf8.RuneCountInString(b)/2)
 }
 
 // CheckAccountKnown returns an error if the selected account is not a known one, which usually means that its name was mistyped.

@@ -169,3 +169,9 @@ func TestRestrictionInMistypedSectionStopsWrites(t *testing.T) {
 		}
 	}
 }
+
+func TestTypingErrorsAreCountedInCharacters(t *testing.T) {
+	if looksMistyped("小号", "工作") || !looksMistyped("工做号", "工作号") {
+		t.Error("short Chinese names are compared wrongly")
+	}
+}

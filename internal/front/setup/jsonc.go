@@ -35,7 +35,8 @@ func (jsonc) decode(text []byte) (table map[string]any, err error) {
 		return nil, err
 	}
 	root.Minimize()
-	return table, json.Unmarshal(root.Pack(), &table)
+	err = json.Unmarshal(root.Pack(), &table)
+	return table, err
 }
 
 func (jsonc) set(text []byte, path []string, value any) ([]byte, error) {
