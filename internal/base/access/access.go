@@ -27,7 +27,7 @@ var query = database.Queries(files)
 // Permissions are what the user allows one client to do. They can only restrict the server's own permissions further.
 type Permissions struct {
 	ReadOnly bool `json:"readOnly"`
-	// Approval makes each write wait for the user's approval.
+	// Approval makes each write to the site, such as a post or a comment, wait for the user's approval.
 	Approval bool `json:"approval"`
 	// Toolsets lists the allowed toolsets; empty means all.
 	Toolsets []string `json:"tools,omitempty"`
@@ -66,7 +66,7 @@ type APIClient struct {
 	UsedAt        time.Time `json:"usedAt,omitzero"`
 }
 
-// Policy returns the client's restrictions, to be intersected with the server's. Only the server decides about private URLs.
+// Policy returns the client's restrictions, which add to the server's. It allows private URLs, leaving that decision to the server.
 func (a APIClient) Policy() config.Policy {
 	return config.Policy{
 		ClientID: a.ID, ReadOnly: a.ReadOnly, Approval: a.Approval, MediaRestricted: true, MediaDirs: a.MediaDirs, AllowPrivateURLs: true,
@@ -161,7 +161,7 @@ func (s *ClientStore) Revoke(ctx context.Context, name string) error {
 // removeFiles removes a revoked client's files. If that fails, a server removes them once they expire.
 func (s *ClientStore) removeFiles(id string) { _ = os.RemoveAll(s.paths.UploadStoreDir(id)) }
 
-// Authenticate returns the API client that owns a token. resource is the server's public URL.
+// Authenticate returns the API client that owns a token. An OAuth token must have been issued for resource, the server's public URL.
 func (s *ClientStore) Authenticate(ctx context.Context, token, resource string) (APIClient, bool, error) {
 	a, found, err := queryJSON[APIClient](ctx, s.db, "apiClientByToken", xhs.SHA256(token), resource, nowUnix())
 	if found && time.Since(a.UsedAt) > time.Minute { // To limit disk writes, record a use at most once a minute.

@@ -16,7 +16,7 @@ import (
 
 // The limits on the registrations and requests that an unauthenticated client can make.
 const (
-	// maxUnusedOAuthClients is the number of unused client registrations that are kept. The oldest are deleted first.
+	// maxUnusedOAuthClients is how many of the newest registrations are kept. An older registration is kept only while it is in use.
 	maxUnusedOAuthClients = 500
 	// MaxRequests is how many requests may wait for consent.
 	MaxRequests = 50
@@ -84,7 +84,7 @@ func newUserCode() string {
 	return string(code)
 }
 
-// AddRequest records a request, and returns it with its user code. [ClientStore.CollectAnswer] needs the returned secret.
+// AddRequest records a request, and returns it with its user code. The secret identifies the request to [ClientStore.CollectAnswer].
 func (s *ClientStore) AddRequest(ctx context.Context, r Request) (_ Request, secret string, err error) {
 	r.Code = newUserCode()
 	secret = rand.Text()

@@ -13,7 +13,8 @@ import (
 )
 
 // databaseFile is a connection to whichever database is at a path now.
-// The user may replace the file while a server runs, for example from a backup. The old file would not show later revocations.
+// The user may replace the file while a server runs, for example from a backup.
+// A server that kept the old file open would go on accepting clients that are revoked in the new file.
 type databaseFile struct {
 	path string
 
@@ -32,7 +33,7 @@ func (f *databaseFile) connect(ctx context.Context) (*sql.DB, error) {
 	}
 	_ = f.disconnect() // Every change is committed already.
 
-	// The lock keeps two processes from creating the tables at once.
+	// This file lock keeps two processes from creating the tables at once.
 	lock := flock.New(f.path + ".lock")
 	if err := lock.Lock(); err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func (f *databaseFile) connect(ctx context.Context) (*sql.DB, error) {
 	return db, err
 }
 
-// disconnect needs the lock.
+// disconnect closes the connection, if there is one. The caller must hold f.mu.
 func (f *databaseFile) disconnect() error {
 	db := f.db
 	f.db, f.opened = nil, nil

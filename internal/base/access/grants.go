@@ -22,6 +22,7 @@ type secretKind struct {
 	grace time.Duration
 }
 
+// TokenLifetime is how long an OAuth access token is valid.
 const TokenLifetime = time.Hour
 
 // refreshGrace is how long a refresh token stays valid after its first use. Honest clients reuse a token
@@ -29,12 +30,12 @@ const TokenLifetime = time.Hour
 const refreshGrace = 5 * time.Minute
 
 var (
-	codeKind    = secretKind{name: "code", lifetime: 5 * time.Minute}
-	tokenKind   = secretKind{name: "token", lifetime: TokenLifetime}
-	refreshKind = secretKind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
+	codeKind         = secretKind{name: "code", lifetime: 5 * time.Minute}
+	accessTokenKind  = secretKind{name: "token", lifetime: TokenLifetime}
+	refreshTokenKind = secretKind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 
-// Grant describes what an OAuth authorization code or token authorizes.
+// Grant describes what an OAuth authorization code or token authorizes: an API client's access to the server whose URL is Resource.
 type Grant struct {
 	APIClient APIClient `json:"access"`
 	Resource  string    `json:"resource"`
@@ -65,7 +66,7 @@ func (s *ClientStore) Redeem(ctx context.Context, code string, check func(Grant)
 }
 
 func (s *ClientStore) Refresh(ctx context.Context, token string, check func(Grant) error) (Tokens, error) {
-	return s.exchange(ctx, refreshKind, token, check)
+	return s.exchange(ctx, refreshTokenKind, token, check)
 }
 
 // exchange trades an authorization code or a refresh token for new tokens. Reuse after the grace period means that the secret
@@ -93,10 +94,10 @@ func (s *ClientStore) exchange(ctx context.Context, k secretKind, secret string,
 		}
 		tokenGrant := Grant{APIClient: APIClient{ID: g.APIClient.ID, OAuthClientID: g.APIClient.OAuthClientID}, Resource: g.Resource}
 		if err == nil {
-			t.Access, err = issueSecret(ctx, tx, tokenKind, tokenGrant)
+			t.Access, err = issueSecret(ctx, tx, accessTokenKind, tokenGrant)
 		}
 		if err == nil {
-			t.Refresh, err = issueSecret(ctx, tx, refreshKind, tokenGrant)
+			t.Refresh, err = issueSecret(ctx, tx, refreshTokenKind, tokenGrant)
 		}
 		if err == nil {
 			_, err = execute(ctx, tx, "pruneSecrets", nowUnix(), g.APIClient.ID)

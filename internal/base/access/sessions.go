@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// sessionLifetime is how long after its last use a session can still be restored by a restarted server.
+// sessionLifetime is how long a session is kept after its last use. Until then, a restarted server can restore it.
 const sessionLifetime = 24 * time.Hour
 
 // Sessions stores the MCP sessions of the server on one port, so that they survive a restart.

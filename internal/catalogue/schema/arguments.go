@@ -35,7 +35,7 @@ type Parser struct {
 
 // Parse converts arguments leniently, because models often send the wrong type: "5" is a number, and "null" or "" means absent.
 // Parse reports every problem at once.
-// "a,b" may be one path or a list, so Parse checks whether that file exists, if the media rules allow it.
+// In a list of paths, "a,b" may be one file or two. To decide, Parse checks whether the file "a,b" exists, if rules allow reading it.
 func (p Parser) Parse(raw json.RawMessage, rules media.Rules) (Arguments, error) {
 	given, err := p.decode(raw)
 	if err != nil {
@@ -140,16 +140,16 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 	return given, nil
 }
 
-// sizeProblem checks a value that exceeds maxArgumentBytes.
+// sizeProblem returns why a value that exceeds maxArgumentBytes is refused, or the zero Text if the field allows it.
 func (f Field) sizeProblem(value json.RawMessage) messages.Text {
-	isList := f.Type == "array" || value[0] != '"'
+	mayBeList := f.Type == "array" || value[0] != '"'
 	hasDataURL := f.Has("path") && bytes.Contains(value[:min(len(value), maxLongArgumentBytes)], []byte("data:"))
 	switch {
 	case !f.Has("long"):
 		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
 	case len(value) > maxLongArgumentBytes && !hasDataURL:
 		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxLongArgumentBytes>>20)
-	case isList && bytes.Count(value, []byte(",")) > maxListItems:
+	case mayBeList && bytes.Count(value, []byte(",")) > maxListItems:
 		return messages.New("has more than the limit of %d items", maxListItems)
 	}
 	return messages.Text{}
@@ -176,6 +176,7 @@ func (f Field) describeExpectedType() messages.Text {
 	return messages.New("an object with text under %s", strings.Join(keys, ", "))
 }
 
+// coerce converts a decoded JSON value to the field's type, and reports whether that was possible.
 func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 	text, isScalar := scalarText(value)
 	switch f.Type {
@@ -193,7 +194,8 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 		if list, ok := ListOf(value); ok || !isScalar {
 			return list, ok
 		}
-		return media.SplitList(text, func(name string) bool { return f.Has("path") && rules.CanOpen(media.Absolute(name, "")) }), true
+		isFile := func(name string) bool { return f.Has("path") && rules.CanOpen(media.Absolute(name, "")) }
+		return media.SplitList(text, isFile), true
 	}
 	if list, ok := ListOf(value); ok && f.Has("list") {
 		return post.JoinTopics(list), true
@@ -235,7 +237,7 @@ func ListOf(value any) ([]string, bool) {
 	return list, ok
 }
 
-// MakePathsAbsolute is needed because the daemon has a different working directory.
+// MakePathsAbsolute resolves the path arguments against dir, because the daemon's working directory differs from the caller's.
 func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
 	for _, f := range fields {
 		if !f.Has("path") {

@@ -21,9 +21,9 @@ type Field struct {
 	// About is for the user's help text. Hint is the short description for a model.
 	About, Hint string
 	Enum        []string
-	// Required arguments count as missing when absent, null or "".
+	// Required is set if the argument must be given. A value of null or "" counts as missing.
 	Required bool
-	Alias    string
+	Alias    string // another name that is accepted for the argument
 	// Short is the one-letter form of the argument's command-line flag.
 	Short string
 	// Positional arguments may be given on the command line without their flag.
@@ -41,7 +41,7 @@ type Field struct {
 	//   - here: a path that defaults to the working directory
 	//   - list: a string of topics; a list of strings is accepted too
 	//   - prose: text that other people will read
-	//   - long: a draft or media, with higher size limits
+	//   - long: has higher size limits, since it holds a draft or media
 	//   - numbers: a list of integers
 	//   - opaque: an object whose keys the schema leaves out
 	options []string

@@ -25,7 +25,7 @@ func (a Arguments) findGarbled(fields []Field) (problems []xhs.Problem) {
 	return problems
 }
 
-// onlyQuestionMarks matches a text or a list item that is only question marks.
+// onlyQuestionMarks matches a text, or an item of a comma-separated list, that is just two or more question marks.
 var onlyQuestionMarks = xhs.LazyRegexp(`(?:^|,) *\?\?+ *(?:,|$)`)
 
 // strayQuestionMarks matches question marks that do not end a question. The operators in "a ?? b" and "a ??= b" do not match.
@@ -38,6 +38,7 @@ var strayQuestionMarks = xhs.LazyRegexp(strings.Join([]string{
 }, "|"))
 
 // IsGarbled reports whether question marks seem to have replaced the text's non-ASCII characters.
+// It reports false if the text still has such a character, or a \u escape that may stand for one.
 func IsGarbled(text string) bool {
 	return strings.Contains(text, "?") && xhs.IsASCII(text) && !strings.Contains(text, `\u`) && strayQuestionMarks().MatchString(text)
 }

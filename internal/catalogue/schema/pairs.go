@@ -66,8 +66,8 @@ func decodeOrSplitLines(text string) (value any) {
 	return nonBlankLines(text)
 }
 
-// splitPairLines splits each text that has a pair on every line, and drops blank texts.
-// Any other text is one pair, whose values may have line breaks.
+// splitPairLines replaces a text item with its lines, if every line is a FIRST=>SECOND pair. It drops blank texts.
+// It leaves any other item whole, since the values of a single pair may have line breaks.
 func splitPairLines(items []any) (split []any) {
 	isNotPair := func(line any) bool { return !strings.Contains(line.(string), pairSeparator) }
 	for _, item := range items {

@@ -8,7 +8,7 @@ import (
 )
 
 // Schema is the subset of JSON Schema that the tools use. Input schemas suit the strictest
-// clients: one type per property, no references, and no object without properties or array without items.
+// clients: each property has one type, there are no references, every object has "properties", and every array has "items".
 type Schema struct {
 	Type        string             `json:"type,omitempty"`
 	Description string             `json:"description,omitempty"`
@@ -76,12 +76,13 @@ func Output(resultFields []Field) *Schema {
 	})
 }
 
-// Of returns a type's full schema. The enclosing types are those that contain t; they make a recursive type end as a plain object.
+// Of returns a type's full schema. enclosing lists the types that contain t. A type that contains itself is cut off as a plain object.
 func Of(t reflect.Type, enclosing ...reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	s := emptySchema(jsonType(t))
+	// A type with a UsualType method is encoded as that usual type, or as the site's whole object if the caller gives the raw argument.
 	if raw, ok := reflect.Zero(t).Interface().(interface{ UsualType() reflect.Type }); ok {
 		s.AnyOf = []*Schema{Of(raw.UsualType(), enclosing...), {Type: "object", Description: "with raw, the site's whole object"}}
 		return s

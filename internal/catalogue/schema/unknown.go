@@ -17,7 +17,7 @@ import (
 var clientExtras = []string{"tool", "toolCallId", "sessionId", "chatInput", "wait_for_previous"}
 
 func (a Arguments) isAddedByClient(name string) bool {
-	// n8n also adds "action". Another caller may mean it as an instruction, such as "unlike", which must not be ignored.
+	// n8n also adds "action". Ignore it only in a call that looks like n8n's, since others may mean an instruction, such as "unlike".
 	if name == "action" {
 		return a.Unknown[name] == "sendMessage" || a.Unknown["toolCallId"] != nil
 	}
@@ -87,25 +87,26 @@ var synonyms = [][]string{
 // nearestArgument returns the argument that an unknown name most likely stands for, or "" if none resembles it.
 func (p Parser) nearestArgument(name string) (nearest string) {
 	name = foldName(fmt.Sprintf("%.60s", name))
-	shortest := math.Inf(1)
+	leastDistance := math.Inf(1)
 	for _, f := range p.Fields {
-		if d := distance(name, f); d < shortest && !f.Has("unlisted") {
-			nearest, shortest = f.Name, d
+		if d := distance(name, f); d < leastDistance && !f.Has("unlisted") {
+			nearest, leastDistance = f.Name, d
 		}
 	}
 	return nearest
 }
 
-// distance rates how far a name from [foldName] is from a field. From near to far: a typo, a synonym, one of the field's values,
-// a name that contains the field's name or is part of it, and a name that shares half of its letters. Any other name is infinitely far.
+// distance rates how unlike a field an unknown name is. The name must have been through [foldName].
+// The kinds of match, nearest first, are: a typo, a synonym, one of the field's enum values, a name that contains the field's name
+// or is part of it, and a name that differs in at most half of its letters. Any other name is infinitely far.
 func distance(name string, f Field) float64 {
-	ours := foldName(f.Name)
-	edits := levenshtein.ComputeDistance(name, ours)
+	fieldName := foldName(f.Name)
+	edits := levenshtein.ComputeDistance(name, fieldName)
 	matchesName := func(other string) bool { return foldName(other) == name }
 	// Each kind of match has its own range of scores. A fraction orders the matches of one kind.
 	const synonymScore, enumValueScore, substringScore, similarScore = 2, 3, 4, 5
 	const minTypoLength, minSubstringLength = 4, 3 // Shorter names match by chance.
-	if edits <= 1 && len(ours) >= minTypoLength {
+	if edits <= 1 && len(fieldName) >= minTypoLength {
 		return float64(edits)
 	}
 	for _, group := range synonyms {
@@ -113,14 +114,14 @@ func distance(name string, f Field) float64 {
 			return synonymScore + float64(i)/float64(len(group))
 		}
 	}
-	ratio := float64(edits) / float64(max(len(name), len(ours)))
+	editShare := float64(edits) / float64(max(len(name), len(fieldName)))
 	switch {
 	case slices.ContainsFunc(f.Enum, matchesName):
 		return enumValueScore
-	case len(name) >= minSubstringLength && (strings.Contains(name, ours) || strings.Contains(ours, name)):
-		return substringScore + ratio
-	case ratio <= 0.5:
-		return similarScore + ratio
+	case len(name) >= minSubstringLength && (strings.Contains(name, fieldName) || strings.Contains(fieldName, name)):
+		return substringScore + editShare
+	case editShare <= 0.5:
+		return similarScore + editShare
 	}
 	return math.Inf(1)
 }

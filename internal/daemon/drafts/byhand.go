@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-// BuildManualPost builds a draft's text and cards, for the user to post in the app.
+// BuildManualPost builds a draft's post, with its cards (pictures of its text) drawn, for the user to post in the app.
 // It fails if a job has published the draft, or still may.
 func (s *Service) BuildManualPost(ctx context.Context, in draft.Input) (draft.Request, error) {
 	d, err := s.Latest(ctx, in.Policy.ClientID, in.DraftID, in.Revision)
@@ -50,6 +50,7 @@ func (s *Service) MarkSent(ctx context.Context, r draft.Request) error {
 	})
 }
 
+// addHandoff records that the user was given the draft to post by hand.
 func addHandoff(h *store.Handoff, r draft.Request) {
 	if h.FirstAt.IsZero() {
 		h.FirstAt = time.Now()
@@ -59,7 +60,7 @@ func addHandoff(h *store.Handoff, r draft.Request) {
 	}
 }
 
-// rememberUnlinkedNote keeps [Service.MatchNotes] from linking a draft again to a note that a save unlinks from it.
+// rememberUnlinkedNote records the note that a save unlinks from a draft, so that [Service.MatchNotes] does not link them again.
 func (s *Service) rememberUnlinkedNote(ctx context.Context, before Draft, after Document) error {
 	noteID := before.Document.NoteID
 	if noteID == "" || noteID == after.NoteID {
@@ -85,7 +86,8 @@ func (s *Service) Candidates(ctx context.Context, d Summary) ([]store.DatedNote,
 }
 
 // mayHaveUnlinkedNote reports whether a draft may have become a note that is not linked to it yet.
-// The user may have posted it by hand, or confirmed its job without the note's id. A job with an unknown outcome finds its own note.
+// The user may have posted the draft by hand, or confirmed that its job succeeded without giving the note's id.
+// A draft whose job has an unknown outcome does not count, because that job looks for its own note.
 func mayHaveUnlinkedNote(d Summary) bool {
 	return d.NoteID == "" && !d.IsDiscarded && d.JobStatus != xhs.StatusUnknown
 }
@@ -98,7 +100,7 @@ func (s *Service) readings() store.Readings {
 
 // MatchNotes links drafts to the notes that the user has posted from them by hand.
 // Call it after reading a list of the user's notes that is complete from the time listedFrom onwards.
-// It considers only drafts that were prepared or sent to a phone, and makes a link only if no other match is possible.
+// It considers only drafts that were prepared, sent to a phone or marked as posted, and makes a link only if no other match is possible.
 func (s *Service) MatchNotes(ctx context.Context, listedFrom time.Time) {
 	if err := s.matchNotes(context.WithoutCancel(ctx), listedFrom); err != nil {
 		s.Log.Error("matching drafts to notes", "error", err)
@@ -111,7 +113,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	if err != nil || len(handedOff) == 0 {
 		return err
 	}
-	// A job that has no note id yet may be the real source of a note with the same title.
+	// A job that was submitted (it has an Intent) but has no note id yet may be the real source of a note with the same title.
 	unconfirmed, err := s.Store.JobsWithStatus(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	if err != nil {
 		return err

@@ -53,19 +53,19 @@ func (s *Service) Calendar(ctx context.Context, viewer Viewer, from, to time.Tim
 	if err != nil {
 		return Calendar{}, err
 	}
-	listedDrafts := map[string]bool{}
+	isDraftOnCalendar := map[string]bool{}
 	for _, note := range calendar.Items {
-		listedDrafts[note.DraftID] = true
+		isDraftOnCalendar[note.DraftID] = true
 	}
 	for _, job := range waiting {
-		if job.DraftID == "" || !listedDrafts[job.DraftID] {
+		if job.DraftID == "" || !isDraftOnCalendar[job.DraftID] {
 			calendar.Items = append(calendar.Items, job)
-			listedDrafts[job.DraftID] = true
+			isDraftOnCalendar[job.DraftID] = true
 		}
 	}
 	for _, state := range drafts {
-		if !listedDrafts[state.ID] {
-			calendar.Items = append(calendar.Items, s.itemOf(summarize(state)))
+		if !isDraftOnCalendar[state.ID] {
+			calendar.Items = append(calendar.Items, s.itemOfDraft(summarize(state)))
 		}
 	}
 
@@ -78,7 +78,7 @@ func (s *Service) Calendar(ctx context.Context, viewer Viewer, from, to time.Tim
 }
 
 func (s *Service) canSeeNote(ctx context.Context, viewer Viewer, note CalendarItem) bool {
-	isFromOwnDraft := note.DraftID != ""
+	isFromOwnDraft := note.DraftID != "" // Calendar matches notes only with the viewer's drafts.
 	if viewer.ClientID == "" || viewer.CanListNotes || isFromOwnDraft {
 		return true
 	}
@@ -88,9 +88,9 @@ func (s *Service) canSeeNote(ctx context.Context, viewer Viewer, note CalendarIt
 	})
 }
 
-// itemOf returns the item for a draft that is not yet on the calendar as a job or a note.
+// itemOfDraft returns the item for a draft that is not yet on the calendar as a job or a note.
 // The item's time is zero if the draft does not belong on the calendar.
-func (s *Service) itemOf(d Summary) CalendarItem {
+func (s *Service) itemOfDraft(d Summary) CalendarItem {
 	userID, _ := s.Session.LastUser()
 	item := CalendarItem{Status: string(d.Status), Title: d.Title, DraftID: d.ID, NoteID: d.NoteID}
 	switch {
@@ -134,14 +134,14 @@ func (s *Service) calendarOfNotes(ctx context.Context, drafts []store.DraftState
 }
 
 // waitingPosts returns the posts whose jobs are pending or have an unknown outcome.
-// Without a schedule, a pending post counts as due now, and an unknown one is dated by its last update.
+// A job that has no scheduled time is dated now if it is pending, and otherwise by its last update.
 func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []store.DraftState) (items []CalendarItem, _ error) {
 	jobs, err := s.Store.JobsWithStatus(ctx,
 		xhs.StatusAwaitingApproval, xhs.StatusQueued, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
 	for _, job := range jobs {
 		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
 		isVisible := clientID == "" || job.Terms.ClientID == clientID || isOwnDraft
-		isDryRun := job.Fingerprint == ""
+		isDryRun := job.Fingerprint == "" // Every other post has a fingerprint.
 		if job.Action != writes.PostKind.Action || isDryRun || !isVisible {
 			continue
 		}

@@ -42,11 +42,11 @@ type Service struct {
 	Session   Session
 	Limits    Limits
 	Log       *slog.Logger
-	OnDiscard func(draftID string)
+	OnDiscard func(draftID string) // It revokes the draft's phone links.
 
 	// saveLocks maps each draft id to a *semaphore.Weighted that lets one save run at a time.
 	saveLocks sync.Map
-	// mediaLock is held for reading by each save, and for writing while unused media are removed.
+	// mediaLock is shared by all saves. EmptyBin holds it exclusively while it removes unused media.
 	mediaLock sync.RWMutex
 }
 
@@ -55,7 +55,7 @@ type Document struct {
 	Content draft.Content `json:"content"`
 	// PlannedAt is when the user plans to post the draft. Nothing is sent automatically at that time.
 	PlannedAt time.Time `json:"plannedAt,omitzero"`
-	// PostedAt and NoteID are for a draft that the user posted in the app: when that was recorded, and the note's id, if known.
+	// PostedAt is when the draft was marked as posted by hand, in the app. NoteID is the resulting note, if it is known.
 	PostedAt    time.Time `json:"postedAt,omitzero"`
 	NoteID      string    `json:"noteId,omitempty"`
 	IsDiscarded bool      `json:"discarded,omitempty"`
@@ -238,8 +238,8 @@ type Review struct {
 	Previews []xhs.Picture
 }
 
-// Review checks a revision as publishing would. It returns at most maxPreviews pictures, at most maxSide pixels wide and high.
-// A failure to draw the cards is reported as a problem, so that the draft can still be read.
+// Review checks a revision as publishing would. It returns up to maxPreviews pictures, each at most maxSide pixels wide and high.
+// A failure to draw the cards (the pictures of its Markdown) is reported as a problem, so that the draft can still be read.
 func (s *Service) Review(ctx context.Context, policy config.Policy, d Draft, maxPreviews, maxSide int) (r Review, err error) {
 	cardMode := draft.CountCards
 	if maxPreviews > 0 {
@@ -274,7 +274,7 @@ func (s *Service) Picture(ctx context.Context, policy config.Policy, d Draft, in
 	return previews[0], err
 }
 
-// EmptyBin erases the discarded drafts with their cards and prepared folders, and the media that only they used.
+// EmptyBin erases the discarded drafts, their cards, their folders for posting by hand, and the media that no other draft uses.
 // It returns the number of drafts that it erased.
 func (s *Service) EmptyBin(ctx context.Context) (int, error) {
 	s.mediaLock.Lock()

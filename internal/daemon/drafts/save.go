@@ -53,7 +53,7 @@ func (s *Service) Save(ctx context.Context, r Save) (Draft, []messages.Text, err
 	}
 	defer release()
 
-	// savedID is set if this call is a retry that has already been saved.
+	// savedID is set if this call is a retry, and its first attempt has already saved the draft.
 	savedID, err := s.Store.DraftOfCall(ctx, r.CallID)
 	var warnings []messages.Text
 	if err == nil && savedID == "" {
@@ -105,8 +105,8 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 		return nil, err
 	}
 	if r.isAutoMatched {
-		// A job that publishes this draft lists the user's notes, so this save may be running inside that job.
-		// Waiting for the job to end would then deadlock. A cancelled context makes cancelOrWarn skip the wait.
+		// cancelOrWarn cancels the draft's jobs and waits for them to end. But this save may be running inside such a job, because the
+		// job lists the user's notes, which calls MatchNotes. Waiting would then deadlock, so skip the wait with a cancelled context.
 		var stopWaiting context.CancelFunc
 		ctx, stopWaiting = context.WithCancel(ctx)
 		stopWaiting()
@@ -114,6 +114,7 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 	return append(warnings, s.cancelOrWarn(ctx, before, after)...), nil
 }
 
+// apply returns the draft's document with the request's changes. It copies any new media, but saves no revision.
 func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
 	doc := d.Document
 	change := r.Change
@@ -129,7 +130,8 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 		case "feedback":
 			doc.Feedback = ""
 		case "note_id", "posted":
-			if d.JobStatus == xhs.StatusDone && doc.PostedAt.IsZero() { // Only the user's own mark or link can be cleared.
+			isPostedByJob := d.JobStatus == xhs.StatusDone && doc.PostedAt.IsZero()
+			if isPostedByJob { // Only the user's own mark or link can be cleared.
 				return doc, nil, writes.ErrDraftPosted(d.DraftState)
 			}
 			doc.PostedAt, doc.NoteID = time.Time{}, ""
@@ -148,7 +150,7 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 		doc.PlannedAt, err = ParseDay("planned_at", r.PlannedAt)
 	}
 	if r.NoteID != "" && err == nil {
-		doc, err = s.withNote(ctx, r.Policy.ClientID, d, doc, r.NoteID)
+		doc, err = s.linkNote(ctx, r.Policy.ClientID, d, doc, r.NoteID)
 	}
 	if err == nil {
 		doc.Content, warnings, err = doc.Content.Apply(change, draft.MediaRules(s.Config, r.Policy))
@@ -171,16 +173,17 @@ func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warni
 	return doc, append(warnings, copyWarnings...), err
 }
 
-// withNote links a draft to the note that the user posted from it by hand. A draft can have only one note, and a note only one draft.
-func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Document, idOrLink string) (Document, error) {
+// linkNote links a draft to the note that the user posted from it by hand. A draft can have only one note, and a note only one draft.
+func (s *Service) linkNote(ctx context.Context, clientID string, d Draft, doc Document, idOrLink string) (Document, error) {
 	noteID, err := reads.ParseNoteID("note_id", idOrLink)
+	hasNoteFromJob := d.JobStatus == xhs.StatusDone && d.NoteID != "" && d.NoteID != d.Document.NoteID
 	switch {
 	case err != nil && strings.Contains(idOrLink, "xhslink"):
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "is a short link, which only the site can resolve; "+
 			"open it with %v and give the note's id, or use the posted argument instead", messages.Note))
 	case err != nil || noteID == d.NoteID:
 		return doc, err
-	case d.JobStatus == xhs.StatusDone && d.NoteID != "" && d.NoteID != d.Document.NoteID:
+	case hasNoteFromJob:
 		return doc, xhs.Invalid(xhs.Problemf("note_id", "%s has already published this draft as the note %s", d.JobID, d.NoteID))
 	}
 	all, err := s.Store.Drafts(ctx, AnyClient)
@@ -203,7 +206,7 @@ func (s *Service) withNote(ctx context.Context, clientID string, d Draft, doc Do
 }
 
 // checkNotClaimedByOthers stops an API client from linking its draft to a note that may come from someone else's draft or job.
-// That other draft would then look unposted, and could be posted twice. For privacy, the error does not name it.
+// That other draft would then look unposted, and could be posted twice. For privacy, the error does not name that draft.
 func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID string, all []store.DraftState) error {
 	jobs, err := s.Store.DoneJobsWithSubject(ctx, noteID)
 	if err != nil {
@@ -217,12 +220,12 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		return err
 	}
 	isLinked := len(posts) > 0 || draftIDsByNote(all)[noteID] != ""
-	listedIndex := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID })
+	unlinkedIndex := slices.IndexFunc(unlinked, func(note store.DatedNote) bool { return note.ID == noteID })
 	mayComeFrom := func(d store.DraftState) bool {
-		if listedIndex >= 0 {
-			return d.MayMatch(unlinked[listedIndex])
+		if unlinkedIndex >= 0 {
+			return d.MayMatch(unlinked[unlinkedIndex])
 		}
-		// We have never seen this note, so we cannot compare titles. But its id encodes when it was created.
+		// Unless the note is linked already, we have never seen it and cannot compare titles. But its id encodes when it was created.
 		createdAt, _ := xhs.IDTime(noteID)
 		return !isLinked && !createdAt.Before(d.PostableFrom())
 	}

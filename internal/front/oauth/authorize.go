@@ -56,8 +56,8 @@ func (e oauthError) explanation() messages.Text {
 	return messages.New("The client sent a request that this server does not accept. Update the client, or give it a fixed token.")
 }
 
-// authorize handles an authorization request. For an invalid request it shows an error page.
-// Redirecting instead would let anyone use this server to send a browser to any address.
+// authorize records an authorization request and shows the consent page. For an invalid request it shows an error page,
+// because redirecting to the client with the error would let anyone use this server to send a browser to any address.
 func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, err := s.readRequest(r)
 	var secret string
@@ -70,7 +70,7 @@ func (s *server) authorize(w http.ResponseWriter, r *http.Request) {
 func (s *server) readRequest(r *http.Request) (request access.Request, err error) {
 	q := r.URL.Query()
 	switch {
-	case !s.requests.Allow():
+	case !s.consentRequests.Allow():
 		return request, errBusy
 	case len(r.URL.RawQuery) > maxQueryBytes:
 		return request, oauthError{"invalid_request", "the request is too long"}
@@ -121,7 +121,7 @@ func (s *server) allowsPoll(isKnownRequest bool) bool {
 	return s.unknownPolls.Allow()
 }
 
-// wait shows the code that the user must confirm. Once the user has decided, it redirects the browser to the client.
+// wait shows the consent page again while the user has not decided. After that, it redirects the browser to the client.
 // Delivering a decision is never rate-limited, so that a stranger cannot keep a client from connecting.
 func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("request")
@@ -155,6 +155,7 @@ func (s *server) wait(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, redirect.String(), http.StatusFound)
 }
 
+// showPage shows the consent page, or an error page if err is set. secret identifies the request in the page's URLs.
 func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access.Request, secret string, err error) {
 	page := struct {
 		access.Request

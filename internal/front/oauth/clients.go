@@ -20,7 +20,7 @@ import (
 
 const maxRedirectURIs = 10
 
-// metadata is a client's description, from its registration or its metadata document.
+// metadata is how a client describes itself, either when it registers or in a document on its own site (see [documentCache]).
 type metadata struct {
 	ID           string   `json:"client_id"`
 	Name         string   `json:"client_name"`
@@ -95,7 +95,7 @@ func (s *server) register(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// findClient returns the client with this id. The id is either registered or the URL of the client's metadata.
+// findClient returns the client with this id. The id either comes from [server.register] or is the URL of the client's metadata.
 func (s *server) findClient(ctx context.Context, id string) (access.OAuthClient, error) {
 	if strings.HasPrefix(id, "https://") {
 		return s.documents.get(ctx, id)

@@ -26,7 +26,7 @@ type documentCache struct {
 
 	mu       sync.Mutex
 	cached   map[string]document
-	failedAt time.Time
+	failedAt time.Time // when a document was last unavailable
 }
 
 type document struct {
@@ -35,7 +35,7 @@ type document struct {
 }
 
 // shouldAdvertise reports whether to tell clients that they may use a document instead of registering.
-// A client that does so cannot connect unless this server can fetch the document, which often fails from mainland China.
+// A client that uses a document cannot connect unless this server can fetch the document, which often fails from mainland China.
 func (d *documentCache) shouldAdvertise() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -75,8 +75,8 @@ func (d *documentCache) fetch(ctx context.Context, address string) (_ access.OAu
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || d.transport == nil || !isAllowedURI(address) ||
-		len(request.URL.Path) <= len("/") { // A document's URL must have a path.
+	hasPath := err == nil && len(request.URL.Path) > len("/")
+	if !hasPath || !isAllowedURI(address) || d.transport == nil {
 		return access.OAuthClient{}, false, errNoMetadata
 	}
 	request.Header.Set("Accept", "application/json")

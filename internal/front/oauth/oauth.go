@@ -27,16 +27,16 @@ const (
 	// requestsPerMinute is the rate limit for each of these: registrations, consent requests, refused token requests, and polls
 	// for an unknown request.
 	requestsPerMinute = 30
-	// pollsPerMinute lets the page of every waiting request poll every three seconds.
+	// pollsPerMinute lets the consent page of every waiting request poll every three seconds.
 	pollsPerMinute = 20 * access.MaxRequests
 	maxBodyBytes   = 16 << 10
 )
 
 type Options struct {
 	Clients *access.ClientStore
-	// PublicURL is the server's https address. It is both the issuer and the audience of the tokens.
+	// PublicURL is the server's https address. The tokens are issued by this address, and are valid only for it.
 	PublicURL string
-	// Audience formats the command that the user runs to give consent.
+	// Audience describes who reads the consent page. It formats the command that the user runs to give consent.
 	Audience messages.Audience
 	// MetadataTransport fetches clients' metadata. It must not reach private addresses. If it is nil, clients must register.
 	MetadataTransport http.RoundTripper
@@ -44,8 +44,8 @@ type Options struct {
 
 type server struct {
 	Options
-	documents                                                   documentCache
-	registrations, requests, tokenFailures, unknownPolls, polls *rate.Limiter
+	documents                                                          documentCache
+	registrations, consentRequests, tokenFailures, unknownPolls, polls *rate.Limiter
 }
 
 func New(o Options) http.Handler {
@@ -54,7 +54,7 @@ func New(o Options) http.Handler {
 		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute)), burst)
 	}
 	s := &server{
-		Options: o, registrations: limiter(requestsPerMinute), requests: limiter(requestsPerMinute),
+		Options: o, registrations: limiter(requestsPerMinute), consentRequests: limiter(requestsPerMinute),
 		tokenFailures: limiter(requestsPerMinute), unknownPolls: limiter(requestsPerMinute),
 		polls: limiter(pollsPerMinute), documents: documentCache{transport: o.MetadataTransport},
 	}
@@ -99,7 +99,7 @@ var grantTypes = []string{"authorization_code", "refresh_token"}
 func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, struct {
 		oauthex.AuthServerMeta
-		// The server has no signing keys. This field replaces the SDK's, which would be written even when empty.
+		// The server has no signing keys, so jwks_uri must be left out. This field hides the SDK's field, which lacks omitempty.
 		JWKSURI string `json:"jwks_uri,omitempty"`
 	}{AuthServerMeta: oauthex.AuthServerMeta{
 		Issuer:                s.PublicURL,

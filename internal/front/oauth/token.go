@@ -35,11 +35,12 @@ func (s *server) exchange(r *http.Request) (access.Tokens, error) {
 	form := r.PostForm
 	basicAuthID, _, _ := r.BasicAuth()
 	basicAuthID, _ = url.QueryUnescape(basicAuthID)
+	clientID := cmp.Or(form.Get("client_id"), basicAuthID)
 	checkGrant := func(g access.Grant) error {
 		if !s.isOwnResource(form["resource"]) {
 			return oauthError{"invalid_target", "the resource is not this server"}
 		}
-		if g.APIClient.OAuthClientID != cmp.Or(form.Get("client_id"), basicAuthID) || g.Resource != s.PublicURL {
+		if g.APIClient.OAuthClientID != clientID || g.Resource != s.PublicURL {
 			return oauthError{"invalid_grant", "the grant was issued to another client, or for another server address"}
 		}
 		return nil

@@ -12,14 +12,14 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// maxChunks is twice the number of chunks in four hours at 60 frames a second, with one chunk per frame and per piece of audio.
+// maxChunks is twice what four hours at 60 frames a second need, even if every frame and every piece of audio is a chunk of its own.
 const maxChunks = 3_000_000
 
 // Without the size of each chunk, a GPS record that follows a chunk cannot be told from the chunk's own audio or video.
 var errUnknownChunkSizes = messages.Errorf("has audio or video in a format that cannot be separated from other data, "+
 	"such as a location; %s", RemuxAdvice)
 
-// chunk is a series of consecutive samples of one track. A chunk of a removed track has size zero.
+// chunk is a series of consecutive samples of one track. Its size stays zero if the track is to be removed (see [track.isPlayed]).
 type chunk struct{ start, size int64 }
 
 // unusedRanges returns the ranges of media data that hold neither video nor audio.
@@ -57,6 +57,7 @@ func (l *Layout) unusedRanges(ctx context.Context) (gaps []span, err error) {
 	return gaps, ctx.Err()
 }
 
+// appendChunks appends the track's chunks. The table stco lists their offsets in 32 bits, or else co64 lists them in 64 bits.
 func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error) {
 	offsets, is64Bit := openTable(ctx, t.samples, "stco"), false
 	if offsets == nil {
@@ -90,7 +91,8 @@ func (t track) appendChunks(ctx context.Context, chunks []chunk) ([]chunk, error
 
 // measure sets the chunks' sizes. It returns false unless the tables list every sample and agree with each other.
 func (t track) measure(ctx context.Context, chunks []chunk) bool {
-	// A run is a series of chunks with equal sample counts.
+	// A run is a series of chunks with equal sample counts. For each run, stsc lists the number of its first chunk, counted from 1,
+	// and the samples per chunk. stsz lists the size of each sample.
 	runs, sizes := openTable(ctx, t.samples, "stsc"), openTable(ctx, t.samples, "stsz")
 	if runs == nil || sizes == nil {
 		return false
@@ -102,25 +104,25 @@ func (t track) measure(ctx context.Context, chunks []chunk) bool {
 		}
 	}
 	samplesLeft, runsLeft := sizes.next(), runs.next()
-	nextRun, perChunk := runs.next(), int64(0)
+	nextRunStart, samplesPerChunk := runs.next(), int64(0)
 	for i := range chunks {
-		if runsLeft > 0 && nextRun == int64(i+1) {
-			perChunk = runs.next()
-			runs.next() // sample_description_index
+		if runsLeft > 0 && nextRunStart == int64(i+1) {
+			samplesPerChunk = runs.next()
+			runs.next() // Skip the run's sample_description_index.
 			runsLeft--
 			if runsLeft > 0 {
-				nextRun = runs.next()
+				nextRunStart = runs.next()
 			}
 		}
-		samplesLeft -= perChunk
+		samplesLeft -= samplesPerChunk
 		if fixed.samples > 0 {
-			if perChunk%fixed.samples != 0 || perChunk > math.MaxInt32 {
+			if samplesPerChunk%fixed.samples != 0 || samplesPerChunk > math.MaxInt32 {
 				return false
 			}
-			chunks[i].size = perChunk / fixed.samples * fixed.bytes
+			chunks[i].size = samplesPerChunk / fixed.samples * fixed.bytes
 			continue
 		}
-		for range perChunk {
+		for range samplesPerChunk {
 			chunks[i].size += sizes.next()
 			if sizes.truncated {
 				return false
@@ -145,7 +147,7 @@ func openTable(ctx context.Context, samples *io.SectionReader, kind string) *tab
 		return nil
 	}
 	t := &table{Reader: bufio.NewReader(body)}
-	t.next() // the version
+	t.next() // Skip the version and flags.
 	return t
 }
 

@@ -7,11 +7,12 @@ import (
 	"io"
 )
 
-var iccHeader = []byte("ICC_PROFILE\x00")
+// iccSegmentPrefix begins each JPEG segment that holds a part of an ICC colour profile.
+var iccSegmentPrefix = []byte("ICC_PROFILE\x00")
 
 // Embedded holds the facts about a picture that Go's decoders do not return.
 type Embedded struct {
-	Exif, Profile []byte
+	Exif, Profile []byte // Profile is the ICC colour profile.
 	// Sequential is set for a JPEG that is not progressive.
 	Sequential bool
 }
@@ -42,9 +43,10 @@ func EmbeddedIn(mime string, data []byte) (e Embedded) {
 	return e
 }
 
-// embeddedInJPEG reads the segments before the first scan.
+// embeddedInJPEG reads the segments before the first scan, which is where the compressed pixels begin.
 func embeddedInJPEG(data []byte) (e Embedded) {
-	const baseline, extended, partNumberBytes = 0xc0, 0xc1, 2
+	const baselineFrame, extendedFrame = 0xc0, 0xc1
+	const partNumberBytes = 2 // A part of a profile starts with its own number and the number of parts.
 	for rest := data[min(len("\xff\xd8"), len(data)):]; ; {
 		// A segment is a two-byte marker, a two-byte length and a body.
 		at := nextMarker(rest)
@@ -56,12 +58,12 @@ func embeddedInJPEG(data []byte) (e Embedded) {
 			return e
 		}
 		switch body := rest[at+4 : end]; {
-		case marker == baseline, marker == extended:
+		case marker == baselineFrame, marker == extendedFrame:
 			e.Sequential = true
 		case marker == app1 && bytes.HasPrefix(body, exifHeader) && e.Exif == nil:
 			e.Exif = body
-		case marker == app2 && bytes.HasPrefix(body, iccHeader):
-			e.Profile = append(e.Profile, body[min(len(iccHeader)+partNumberBytes, len(body)):]...)
+		case marker == app2 && bytes.HasPrefix(body, iccSegmentPrefix):
+			e.Profile = append(e.Profile, body[min(len(iccSegmentPrefix)+partNumberBytes, len(body)):]...)
 		}
 		rest = rest[end:]
 	}

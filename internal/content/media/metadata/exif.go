@@ -8,7 +8,7 @@ import (
 
 var exifHeader = []byte("Exif\x00\x00")
 
-// exifField describes an EXIF field, with its standard type and count.
+// exifField describes an EXIF field, with its standard type and number of values. An EXIF block keeps its fields in directories.
 type exifField struct {
 	tag, kind uint16
 	count     uint32
@@ -22,13 +22,14 @@ var exifSizes = map[uint16]int{exifText: 1, exifShort: 2, exifLong: 4, exifRatio
 
 var (
 	orientationField = exifField{tag: 0x0112, kind: exifShort, count: 1}
-	// interoperabilityField is R03 for Adobe RGB. It is in the interoperabilityDirectory.
+	// interoperabilityField holds the text "R03" if the photo is in Adobe RGB. It is in the interoperabilityDirectory.
 	interoperabilityField = exifField{tag: 0x0001, kind: exifText, count: 4}
 )
 
+// The tags of the fields that point to these two directories.
 const photoDirectory, interoperabilityDirectory = 0x8769, 0xa005
 
-// displayFields give the orientation and, in a photo with no profile, the colours.
+// displayFields give the orientation and, in a photo with no ICC profile, the colours.
 var displayFields = []exifField{
 	orientationField,
 	{tag: 0x013e, kind: exifRatio, count: 2}, // WhitePoint
@@ -41,7 +42,7 @@ var displayFields = []exifField{
 	}},
 }
 
-// An entry is a tag (2 bytes), a type (2), a count (4), and a value or its offset (4).
+// A directory is a count (2 bytes) and one entry per field: a tag (2), a type (2), a count (4), and a value or its offset (4).
 const exifEntrySize = 12
 
 type byteOrder interface {
@@ -74,7 +75,7 @@ func openExif(block []byte) (c exifCopy, first uint32, ok bool) {
 	return c, c.order.Uint32(c.from[4:]), true
 }
 
-// ExifOrientation returns upright if the block has no orientation.
+// ExifOrientation returns the orientation in an EXIF block, or upright if the block has none.
 func ExifOrientation(block []byte) Orientation {
 	if c, first, ok := openExif(block); ok && c.has(first, orientationField) {
 		return Orientation(c.order.Uint16(c.value(first, orientationField)))
@@ -84,18 +85,18 @@ func ExifOrientation(block []byte) Orientation {
 
 // IsAdobeRGB reports whether an EXIF block marks its photo as Adobe RGB, as cameras do in place of a profile.
 func IsAdobeRGB(block []byte) bool {
-	c, at, ok := openExif(block)
+	c, directory, ok := openExif(block)
 	for _, tag := range []uint16{photoDirectory, interoperabilityDirectory} {
 		pointer := exifField{tag: tag, kind: exifLong, count: 1}
-		if !ok || !c.has(at, pointer) {
+		if !ok || !c.has(directory, pointer) {
 			return false
 		}
-		at = c.order.Uint32(c.value(at, pointer))
+		directory = c.order.Uint32(c.value(directory, pointer))
 	}
-	return string(c.value(at, interoperabilityField)) == "R03\x00"
+	return string(c.value(directory, interoperabilityField)) == "R03\x00"
 }
 
-// reduceExif returns a new block with only the [displayFields], or nil if there are none. Its length is even.
+// reduceExif returns a new block with only the [displayFields], or nil if there are none. Its length is even, as a WebP chunk needs.
 func reduceExif(block []byte) []byte {
 	c, first, ok := openExif(block)
 	if !ok {
@@ -105,22 +106,23 @@ func reduceExif(block []byte) []byte {
 	if !c.copyDirectory(first, displayFields) {
 		return nil
 	}
-	return slices.Concat(block[:len(block)-len(c.from)], c.to)
+	prefix := block[:len(block)-len(c.from)] // exifHeader, if the block starts with it
+	return slices.Concat(prefix, c.to)
 }
 
 // copyDirectory appends the wanted fields of a source directory, and reports whether there were any.
-func (c *exifCopy) copyDirectory(at uint32, wanted []exifField) bool {
-	found := slices.DeleteFunc(slices.Clone(wanted), func(f exifField) bool { return !c.has(at, f) })
+func (c *exifCopy) copyDirectory(directory uint32, wanted []exifField) bool {
+	found := slices.DeleteFunc(slices.Clone(wanted), func(f exifField) bool { return !c.has(directory, f) })
 	if len(found) == 0 {
 		return false
 	}
 	c.to = c.order.AppendUint16(c.to, uint16(len(found)))
-	first := len(c.to)
+	entriesStart := len(c.to)
 	// The four bytes after the entries would point to the thumbnail. They stay zero.
 	c.to = append(c.to, make([]byte, len(found)*exifEntrySize+4)...)
 	for i, f := range found {
 		entry := c.order.AppendUint32(c.order.AppendUint16(c.order.AppendUint16(nil, f.tag), f.kind), f.count)
-		switch value := c.value(at, f); {
+		switch value := c.value(directory, f); {
 		case f.inner != nil:
 			entry = c.order.AppendUint32(entry, uint32(len(c.to)))
 			c.copyDirectory(c.order.Uint32(value), f.inner)
@@ -130,28 +132,28 @@ func (c *exifCopy) copyDirectory(at uint32, wanted []exifField) bool {
 		default:
 			entry = append(entry, value...)
 		}
-		copy(c.to[first+i*exifEntrySize:], entry)
+		copy(c.to[entriesStart+i*exifEntrySize:], entry)
 	}
 	return true
 }
 
 // has reports whether a directory holds a field. A pointer field counts only if its target directory holds a wanted field.
-func (c *exifCopy) has(at uint32, f exifField) bool {
-	value := c.value(at, f)
+func (c *exifCopy) has(directory uint32, f exifField) bool {
+	value := c.value(directory, f)
 	if value == nil || f.inner == nil {
 		return value != nil
 	}
 	return slices.ContainsFunc(f.inner, func(inner exifField) bool { return c.has(c.order.Uint32(value), inner) })
 }
 
-// value returns the bytes of a field in a source directory, or nil.
-func (c *exifCopy) value(at uint32, f exifField) []byte {
-	count := c.bytes(int64(at), 2)
+// value returns the bytes of a field, or nil. directory is the offset of a directory in c.from.
+func (c *exifCopy) value(directory uint32, f exifField) []byte {
+	count := c.bytes(int64(directory), 2)
 	if count == nil {
 		return nil
 	}
 	for i := range int64(c.order.Uint16(count)) {
-		entry := c.bytes(int64(at)+2+i*exifEntrySize, exifEntrySize)
+		entry := c.bytes(int64(directory)+2+i*exifEntrySize, exifEntrySize)
 		if entry == nil {
 			break
 		}

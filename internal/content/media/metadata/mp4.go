@@ -91,16 +91,17 @@ func Boxes(ctx context.Context, parent *io.SectionReader) iter.Seq2[string, *io.
 	}
 }
 
-// readHeader returns the start of a header box, padded with zeros, and whether its times have 64 bits.
-func readHeader(body *io.SectionReader) (fields []byte, is64Bit bool) {
-	fields = make([]byte, 96)
+// readBoxStart returns the first bytes of a box's body, padded with zeros. It also reports whether the first byte, the box's version, is 1.
+// In version 1 of a movie header (mvhd) or track header (tkhd), times have 64 bits instead of 32.
+func readBoxStart(body *io.SectionReader) (fields []byte, isVersion1 bool) {
+	fields = make([]byte, 96)     // enough for a track header, the longest that is read
 	_, _ = body.ReadAt(fields, 0) // A short box is not an error.
 	return fields, fields[0] == 1
 }
 
-// movieLength returns the duration, or zero if the header has all bits set, which means "unknown".
+// movieLength returns the duration in a movie header. It returns zero if the duration has all bits set, which means "unknown".
 func movieLength(body *io.SectionReader) time.Duration {
-	fields, is64Bit := readHeader(body)
+	fields, is64Bit := readBoxStart(body)
 	perSecond, ticks := binary.BigEndian.Uint32(fields[12:]), uint64(binary.BigEndian.Uint32(fields[16:]))
 	if is64Bit {
 		perSecond, ticks = binary.BigEndian.Uint32(fields[20:]), binary.BigEndian.Uint64(fields[24:])
@@ -108,7 +109,8 @@ func movieLength(body *io.SectionReader) time.Duration {
 	if perSecond == 0 || ticks == 1<<32-1 || ticks == 1<<64-1 {
 		return 0
 	}
-	return time.Duration(min(ticks/uint64(perSecond), 1<<32)) * time.Second
+	const maxSeconds = 1 << 32 // This keeps the Duration from overflowing.
+	return time.Duration(min(ticks/uint64(perSecond), maxSeconds)) * time.Second
 }
 
 // trackSize returns a track's displayed size, or zero for an audio track.
@@ -117,16 +119,16 @@ func trackSize(ctx context.Context, track *io.SectionReader) (width, height int)
 		if kind != "tkhd" || body == nil {
 			continue
 		}
-		fields, is64Bit := readHeader(body)
+		fields, is64Bit := readBoxStart(body)
 		fields = fields[40:] // Skip to the matrix.
 		if is64Bit {
 			fields = fields[12:]
 		}
 		var display struct {
 			Matrix              [9]int32
-			Width, _, Height, _ uint16
+			Width, _, Height, _ uint16 // Each is followed by a fraction, which is ignored.
 		}
-		_, _ = binary.Decode(fields, binary.BigEndian, &display) // It cannot fail, because readHeader pads the fields.
+		_, _ = binary.Decode(fields, binary.BigEndian, &display) // It cannot fail, because readBoxStart pads the fields.
 		if quarterTurn := display.Matrix[0] == 0 && display.Matrix[1] != 0; quarterTurn {
 			return int(display.Height), int(display.Width)
 		}

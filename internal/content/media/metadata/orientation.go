@@ -18,7 +18,7 @@ func (o Orientation) Turn(size image.Point) image.Point {
 	return size
 }
 
-// Place returns where a stored pixel is shown, in an upright picture of the given size.
+// Place converts a pixel's stored position to its displayed position. size is the picture's displayed size.
 func (o Orientation) Place(stored, size image.Point) image.Point {
 	at := o.Turn(stored)
 	if o == 2 || o == 3 || o == 6 || o == 7 { // flipped left to right

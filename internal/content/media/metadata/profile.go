@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"compress/zlib"
 	_ "embed"
-	"encoding/binary"
 	"slices"
 )
 
-// A converted picture keeps its colour values and their profile, so a wide gamut is neither clipped nor dull.
+// An ICC profile says which colours a picture's pixel values stand for. A picture that is converted to another format keeps
+// both its values and its profile, so that colours outside sRGB (a wide gamut) are neither clipped nor dulled.
 
 const (
 	maxProfileBytes      = 1 << 20
@@ -16,7 +16,7 @@ const (
 	iccColourSpaceOffset = 16
 )
 
-// UsableProfile returns nil unless the profile is for RGB, as all converted pixels are.
+// UsableProfile returns the profile if it has a valid size and is for RGB, and otherwise nil. Converted pictures are always RGB.
 func UsableProfile(profile []byte) []byte {
 	if len(profile) < iccHeaderSize || len(profile) > maxProfileBytes || string(profile[iccColourSpaceOffset:][:4]) != "RGB " {
 		return nil
@@ -43,8 +43,8 @@ func JPEGWithProfile(data, profile []byte) []byte {
 	parts := slices.Collect(slices.Chunk(profile, partSize))
 	var segments []byte
 	for i, part := range parts {
-		body := slices.Concat(iccHeader, []byte{byte(i + 1), byte(len(parts))}, part)
-		segments = append(binary.BigEndian.AppendUint16(append(segments, 0xff, app2), uint16(2+len(body))), body...)
+		body := slices.Concat(iccSegmentPrefix, []byte{byte(i + 1), byte(len(parts))}, part)
+		segments = appendJPEGSegment(segments, app2, body)
 	}
 	return slices.Insert(data, afterSignature, segments...)
 }

@@ -46,8 +46,8 @@ type track struct {
 func readTrack(ctx context.Context, trak *io.SectionReader) track {
 	t := track{samples: findBox(ctx, trak, "mdia", "minf", "stbl")}
 	if handler := findBox(ctx, trak, "mdia", "hdlr"); handler != nil {
-		fields, _ := readHeader(handler)
-		t.kind = string(fields[8:12])
+		fields, _ := readBoxStart(handler)
+		t.kind = string(fields[8:12]) // handler_type
 	}
 	return t
 }
@@ -55,7 +55,7 @@ func readTrack(ctx context.Context, trak *io.SectionReader) track {
 // isPlayed reports whether a track is one of the [playedTracks]. A track that does not state its type is kept.
 func (t track) isPlayed() bool { return t.kind == "" || slices.Contains(playedTracks, t.kind) }
 
-// Layout locates everything in a video file besides its video and audio.
+// Layout records where a video file holds data that playback does not need, so that this data can be erased.
 type Layout struct {
 	file *io.SectionReader
 	// unwanted holds the boxes to turn into padding.
@@ -88,14 +88,14 @@ func ReadLayout(ctx context.Context, file *io.SectionReader) (*Layout, error) {
 	return l, nil
 }
 
-// walk classifies the boxes in a parent. base is the offset of its body. The file itself has the kind "".
+// walk classifies the boxes in parent, whose body starts at the file offset base. parentKind is "" if parent is the file itself.
 func (l *Layout) walk(ctx context.Context, parentKind string, parent *io.SectionReader, base int64) error {
 	next := base
 	for kind, body := range Boxes(ctx, parent) {
 		needed := slices.Contains(neededChildren()[parentKind], kind)
 		tooMany := len(l.unwanted)+len(l.padding)+len(l.data)+len(l.tracks) > maxBoxes
 		switch {
-		case body == nil && parentKind == "": // The rest is appended data.
+		case body == nil && parentKind == "": // The box overruns the file, so the rest is appended data.
 			return nil
 		case body == nil && needed, tooMany:
 			return errBrokenVideo
@@ -152,8 +152,8 @@ func refersOnlyToRemovedTracks(ctx context.Context, tref *io.SectionReader) bool
 	return holdsOnly(ctx, tref, "tmcd", "chap")
 }
 
-// holdsOnlyEncoderName checks a user data box.
-// Editors leave the encoder's name in every export, and removing it is not worth copying the video.
+// holdsOnlyEncoderName reports whether a user data box holds nothing but the name of the software that wrote the file (©swr or ©too).
+// Editors leave that name in every export, and removing it is not worth copying the video.
 func holdsOnlyEncoderName(ctx context.Context, udta *io.SectionReader) bool {
 	const versionSize = 4 // A meta box starts with its version and flags.
 	for kind, body := range Boxes(ctx, udta) {
@@ -201,7 +201,7 @@ func (l *Layout) IsClean(ctx context.Context) bool {
 
 var zeros [64 << 10]byte
 
-// Erase overwrites the metadata in file, which must be our own copy.
+// Erase overwrites the metadata in file, and cuts off any appended data. file must be our own copy of the video, not the user's.
 func (l *Layout) Erase(ctx context.Context, file *os.File) error {
 	var err error
 	for _, p := range slices.Concat(l.padding, l.unwanted) {
@@ -218,7 +218,7 @@ func (l *Layout) Erase(ctx context.Context, file *os.File) error {
 	return cmp.Or(err, file.Truncate(l.End))
 }
 
-// freeHeader returns the header of a padding box.
+// freeHeader returns the header of a padding box, whose type is "free". A size field of 1 means that a 64-bit size follows.
 func freeHeader(size int64) []byte {
 	if size < 1<<32 {
 		return append(binary.BigEndian.AppendUint32(nil, uint32(size)), "free"...)

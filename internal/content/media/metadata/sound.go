@@ -6,21 +6,21 @@ import (
 	"io"
 )
 
-// A packet is the smallest group of samples that can be read alone. The zero value means that the packet's size is unknown.
+// A packet is the smallest group of samples that can be read alone. This type holds its size; the zero value means unknown.
 type packet struct{ samples, bytes int64 }
 
-// widthFromHeader means that a format's samples can have any width, which the track's sound description gives.
-const widthFromHeader = 0
+// widthFromDescription means that a format's samples can have any width, which the track's sound description gives.
+const widthFromDescription = 0
 
 // pcmWidths gives the number of bytes in one sample of one channel, for each format of uncompressed audio.
 var pcmWidths = map[string]int64{
-	"raw ": widthFromHeader, //nolint:gocritic // The format's name ends with a space.
-	"twos": widthFromHeader, "sowt": widthFromHeader, "NONE": widthFromHeader, "lpcm": widthFromHeader,
+	"raw ": widthFromDescription, //nolint:gocritic // The format's name ends with a space.
+	"twos": widthFromDescription, "sowt": widthFromDescription, "NONE": widthFromDescription, "lpcm": widthFromDescription,
 	"ulaw": 1, "alaw": 1, "in24": 3, "in32": 4, "fl32": 4, "fl64": 8,
 }
 
-// packet returns the packet of a track whose sample table lists a single size, listedSize, for all samples.
-// QuickTime may list 1 for audio of any size, so the track's sound description is also read.
+// packet returns the packet size of a track whose sample table lists a single size, listedSize, for all samples.
+// QuickTime may list a size of 1 for audio, whatever its real size. So the track's sound description, which gives its format, is also read.
 func (t track) packet(ctx context.Context, listedSize int64) packet {
 	var described packet
 	if t.kind == "soun" {
@@ -41,14 +41,14 @@ func (t track) packet(ctx context.Context, listedSize int64) packet {
 	return packet{}
 }
 
-// describedPacket reads the packet from a track's sound description. It reports false unless the track has exactly one description.
+// describedPacket reads the packet size from a track's sound description. It reports false unless there is exactly one description.
 func (t track) describedPacket(ctx context.Context) (_ packet, isReadable bool) {
 	table := findBox(ctx, t.samples, "stsd")
 	if table == nil {
 		return packet{}, false
 	}
 	const headerSize = 8 // The table starts with its version and the number of descriptions.
-	header, isVersion1 := readHeader(table)
+	header, isVersion1 := readBoxStart(table)
 	descriptionCount := binary.BigEndian.Uint32(header[4:])
 	if descriptionCount != 1 {
 		return packet{}, false
@@ -65,9 +65,9 @@ func (t track) describedPacket(ctx context.Context) (_ packet, isReadable bool) 
 	return packet{}, true
 }
 
-// parseSoundDescription reads the packet from a QuickTime sound description of version 0, 1 or 2.
+// parseSoundDescription reads the packet size from a QuickTime sound description of version 0, 1 or 2.
 func parseSoundDescription(format string, description *io.SectionReader) packet {
-	fields, _ := readHeader(description)
+	fields, _ := readBoxStart(description)
 	uint16At := func(offset int) int64 { return int64(binary.BigEndian.Uint16(fields[offset:])) }
 	uint32At := func(offset int) int64 { return int64(binary.BigEndian.Uint32(fields[offset:])) }
 	version, channels, bits, compression := uint16At(8), uint16At(16), uint16At(18), uint16At(20)
@@ -80,7 +80,7 @@ func parseSoundDescription(format string, description *io.SectionReader) packet 
 		stated = packet{samples: uint32At(28), bytes: uint32At(36)}
 	case version == 2:
 		stated = packet{samples: uint32At(60), bytes: uint32At(56)}
-		// Trust a count of 1 only for PCM, because FFmpeg wrongly writes 1 for ADPCM.
+		// Trust a sample count of 1 only for PCM, because FFmpeg wrongly writes 1 for ADPCM.
 		if isPCM || stated.samples > 1 {
 			return stated
 		}
@@ -90,11 +90,11 @@ func parseSoundDescription(format string, description *io.SectionReader) packet 
 	}
 	switch {
 	case isPCM && stated.samples <= 1:
-		if width == widthFromHeader {
+		if width == widthFromDescription {
 			width = (bits + 7) / 8
 		}
 		return packet{samples: 1, bytes: max(stated.bytes, channels*width)}
-	case format == "ima4" && version == 0:
+	case format == "ima4" && version == 0: // Version 0 states no packet size, but this format's is fixed.
 		return packet{samples: 64, bytes: 34 * channels}
 	}
 	return stated

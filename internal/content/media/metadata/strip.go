@@ -43,8 +43,10 @@ func stripJPEG(data []byte) []byte {
 		if at < 0 {
 			return out
 		}
-		// Keep a scan's data and 0xff fill bytes. Anything else between segments is junk.
-		if before := rest[:at]; inScan || bytes.Count(before, []byte{0xff}) == at {
+		// Keep a scan, which holds compressed pixels, and 0xff fill bytes. Anything else between segments is junk.
+		before := rest[:at]
+		isOnlyFill := bytes.Count(before, []byte{0xff}) == len(before)
+		if inScan || isOnlyFill {
 			out = append(out, before...)
 		}
 		marker := rest[at+1]
@@ -67,16 +69,22 @@ func stripJPEG(data []byte) []byte {
 			body = reduceSegment(marker, body)
 		}
 		if body != nil {
-			out = binary.BigEndian.AppendUint16(append(out, 0xff, marker), uint16(2+len(body)))
-			out = append(out, body...)
+			out = appendJPEGSegment(out, marker, body)
 		}
 	}
 }
 
-// nextMarker finds the next segment, skipping the escapes and restart markers of a scan. It returns -1 if there is none.
+func appendJPEGSegment(out []byte, marker byte, body []byte) []byte {
+	out = binary.BigEndian.AppendUint16(append(out, 0xff, marker), uint16(2+len(body))) // The length counts its own two bytes.
+	return append(out, body...)
+}
+
+// nextMarker returns the index of the next segment's marker, or -1. It skips fill bytes, and a scan's escapes and restart markers.
 func nextMarker(data []byte) int {
 	for i := 0; i+1 < len(data); i++ {
-		if next := data[i+1]; data[i] == 0xff && next != 0 && next != 0xff && (next < firstRestart || next > lastRestart) {
+		next := data[i+1]
+		isEscape, isFill, isRestart := next == 0, next == 0xff, next >= firstRestart && next <= lastRestart
+		if data[i] == 0xff && !isEscape && !isFill && !isRestart {
 			return i
 		}
 	}
@@ -89,7 +97,7 @@ func reduceSegment(marker byte, body []byte) []byte {
 	switch {
 	case marker == app0 && bytes.HasPrefix(body, []byte("JFIF\x00")) && len(body) >= jfifBytes:
 		return slices.Concat(body[:jfifBytes], []byte{0, 0}) // a thumbnail of no size
-	case marker == app2 && bytes.HasPrefix(body, iccHeader):
+	case marker == app2 && bytes.HasPrefix(body, iccSegmentPrefix):
 		return body
 	case marker == app14 && bytes.HasPrefix(body, []byte("Adobe")):
 		return body[:min(len(body), adobeBytes)]
@@ -124,7 +132,7 @@ func stripPNG(data []byte) []byte {
 
 // chunksOfPNG yields each chunk with its length, type and checksum, up to the end of the picture.
 func chunksOfPNG(data []byte) iter.Seq2[string, []byte] {
-	const framing = 12
+	const framing = 12 // the length, type and checksum, 4 bytes each
 	return func(yield func(string, []byte) bool) {
 		for rest := data[min(pngSignatureSize, len(data)):]; len(rest) >= framing; {
 			kind, size := string(rest[4:8]), framing+int64(binary.BigEndian.Uint32(rest))
@@ -169,7 +177,7 @@ func stripWebP(data []byte) []byte {
 	if len(out) > flagsOffset && string(out[webpHeaderSize:webpHeaderSize+4]) == "VP8X" {
 		out[flagsOffset] &^= flagsToClear
 	}
-	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeaderSize))
+	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-webpChunkHeaderSize)) // The whole file is a chunk too. Update its size.
 	return out
 }
 
