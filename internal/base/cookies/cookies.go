@@ -80,14 +80,14 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		cookies = append(cookies, c)
 	}
 
-	sessions := map[xhs.Site]string{}
+	sessionValueBySite := map[xhs.Site]string{}
 	for _, c := range cookies {
 		if site, _ := xhs.SiteOf(c.Domain); c.Name == SessionCookieName && c.Value != "" {
-			if other := sessions[site]; other != "" && other != c.Value {
+			if other := sessionValueBySite[site]; other != "" && other != c.Value {
 				return nil, messages.Errorf("it holds several logins, since it has two different values of %s; "+
 					"keep only one of them", messages.Identifier(SessionCookieName))
 			}
-			sessions[site] = c.Value
+			sessionValueBySite[site] = c.Value
 		}
 	}
 	_, hasLogin := LoginSite(cookies, fallback)
@@ -101,7 +101,7 @@ func Parse(data []byte, fallback xhs.Site, now time.Time) ([]xhs.Cookie, error) 
 		messages.Identifier(SessionCookieName))
 }
 
-// LoginSite returns the site for which the cookies hold a session. If they hold a session for both sites, it returns preferred.
+// LoginSite returns the site whose login cookie is among the cookies. If both sites have one, it returns preferred.
 func LoginSite(cookies []xhs.Cookie, preferred xhs.Site) (found xhs.Site, ok bool) {
 	for _, c := range cookies {
 		if c.Name != SessionCookieName || c.Value == "" {

@@ -21,7 +21,7 @@ type jsonCookie struct {
 // maxNesting is how many levels of nested JSON objects are searched for cookies.
 const maxNesting = 3
 
-// metadataKey matches the metadata keys that tools save alongside the cookies in a map.
+// metadataKey matches the keys that are not cookies in a JSON object that maps cookie names to values.
 var metadataKey = xhs.LazyRegexp(`(?i)^(?:(?:saved|created|updated|expires?)_?(?:at|time)?|time(?:stamp)?|date|version|source|domain|url|` +
 	`(?:nick|user_?)?name|user_?(?:id|agent)|account|platform|notes?|comment|_?remark)$`)
 
@@ -74,7 +74,7 @@ func fromList(data json.RawMessage) (cookies []rawCookie, _ error) {
 		cookie := rawCookie{Cookie: xhs.Cookie{
 			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, SameSite: c.SameSite, HTTPOnly: c.HTTPOnly, Secure: c.Secure,
 		}}
-		// Use the first of the three spellings that has an expiry. Keep an unreadable one too, so that Parse reports it.
+		// Use the first of the three fields that holds an expiry. An unreadable expiry counts too, so that Parse reports it.
 		for _, raw := range []json.RawMessage{c.Expires, c.Expiry, c.ExpirationDate} {
 			if seconds, readable := parseExpiry(string(raw)); seconds != 0 || !readable {
 				cookie.expiry = cmp.Or(cookie.expiry, string(raw))

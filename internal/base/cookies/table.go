@@ -65,20 +65,22 @@ func cellsOf(line string) []string {
 }
 
 // rowsOf returns the cells of a table, or nil if the text is not a table.
-// A table without tabs needs a header row, to distinguish it from a Cookie header.
+// A table with commas or semicolons instead of tabs needs a row of headings, to distinguish it from an HTTP Cookie header.
 func rowsOf(text string) (rows [][]string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		rows = append(rows, cellsOf(line))
 	}
-	isSiteCell := func(cell string) bool {
+	namesSiteOrLogin := func(cell string) bool {
 		return cell == SessionCookieName || cell == "."+xhs.Xiaohongshu.Domain() || cell == "."+xhs.RedNote.Domain()
 	}
-	if slices.ContainsFunc(rows, func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, isSiteCell) }) {
+	isCookieRow := func(cells []string) bool { return len(cells) > 1 && slices.ContainsFunc(cells, namesSiteOrLogin) }
+	if slices.ContainsFunc(rows, isCookieRow) {
 		return rows
 	}
 	for _, separator := range ",;" {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, true
+		reader.Comma, reader.TrimLeadingSpace = separator, true
+		reader.FieldsPerRecord = -1 // Rows may differ in length.
 		rows, err := reader.ReadAll()
 		if err == nil && slices.ContainsFunc(rows, func(cells []string) bool { return headerOf(cells) != nil }) {
 			return rows

@@ -44,7 +44,7 @@ func fromText(text string) (cookies []rawCookie) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
 	for _, line := range cookieLines(text) {
-		if match := quotedHeader().FindStringSubmatch(line); match != nil && !isQuotedValue(line, match[0]) {
+		if match := quotedHeader().FindStringSubmatch(line); match != nil && !isBetweenQuotedValues(line, match[0]) {
 			singleQuoted, doubleQuoted := match[1], match[2] // One of the two is empty.
 			line = singleQuoted + strings.ReplaceAll(doubleQuoted, `\"`, `"`)
 		}
@@ -58,10 +58,12 @@ func fromText(text string) (cookies []rawCookie) {
 	return cookies
 }
 
-// cookieLines returns the lines of text that hold cookies. Beside a Cookie header, the other lines hold other headers or variables.
+// cookieLines returns the lines of text that hold cookies. If the text has a Cookie header, the other lines are left out,
+// since they hold other headers or variables.
 func cookieLines(text string) []string {
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), isComment)
-	if slices.ContainsFunc(lines, loneSessionCookie().MatchString) && !slices.ContainsFunc(lines, looksLikeHeader) {
+	isOneCookiePerLine := slices.ContainsFunc(lines, loneSessionCookie().MatchString) && !slices.ContainsFunc(lines, looksLikeHeader)
+	if isOneCookiePerLine {
 		return lines
 	}
 	// A header may have a line break after any cookie, so join those lines.
@@ -79,10 +81,13 @@ func looksLikeHeader(line string) bool {
 	return headerPrefix().MatchString(line) || strings.Contains(strings.TrimRight(line, "; \t"), ";")
 }
 
-// isQuotedValue reports whether the match lies between quoted values of an unquoted header, as in a="1"; web_session=x; b="2".
-func isQuotedValue(line, quoted string) bool {
-	before, _, _ := strings.Cut(line, quoted)
-	return strings.Contains(before, "=") && (strings.HasPrefix(quoted[1:], ";") || strings.Count(before, quoted[:1])%2 == 1)
+// isBetweenQuotedValues reports whether a match of quotedHeader is really the text between two quoted values of an unquoted header,
+// as in a="1"; web_session=x; b="2".
+func isBetweenQuotedValues(line, match string) bool {
+	before, _, _ := strings.Cut(line, match)
+	quoteMark, afterQuoteMark := match[:1], match[1:]
+	startsWithClosingQuote := strings.HasPrefix(afterQuoteMark, ";") || strings.Count(before, quoteMark)%2 == 1
+	return strings.Contains(before, "=") && startsWithClosingQuote
 }
 
 func isComment(line string) bool {
