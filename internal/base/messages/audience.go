@@ -27,7 +27,7 @@ func (a Audience) Format(t Text) string {
 		case arg.IsTerm:
 			return cmp.Or(a.Lang.locale().Terms[arg.Text], arg.Text)
 		case arg.Step == nil:
-			return arg.Text + a.Format(arg.Message) // At most one is set.
+			return arg.Text + a.Format(arg.Message) // At most one of Text and Message is set.
 		case a.Terminal || arg.Step.Tool == "":
 			return "`" + a.Command(*arg.Step) + "`"
 		default:
@@ -66,7 +66,8 @@ func (a Audience) Command(s Step) string {
 	for i, word := range words {
 		words[i] = quote(word)
 	}
-	if runtime.GOOS == "windows" && words[0][0] == '\'' {
+	isProgramQuoted := words[0][0] == '\''
+	if runtime.GOOS == "windows" && isProgramQuoted {
 		words[0] = "& " + words[0] // Without the call operator, PowerShell prints a quoted path instead of running it.
 	}
 	return strings.Join(words, " ")
@@ -74,9 +75,9 @@ func (a Audience) Command(s Step) string {
 
 // quote quotes a word so that a POSIX shell, or PowerShell on Windows, neither splits nor expands it.
 func quote(word string) string {
-	safePunctuation, apostrophe := "-_./:=", `'\''`
+	safePunctuation, escapedApostrophe := "-_./:=", `'\''`
 	if runtime.GOOS == "windows" {
-		safePunctuation, apostrophe = safePunctuation+`\`, "''"
+		safePunctuation, escapedApostrophe = safePunctuation+`\`, "''"
 	}
 	needsQuotes := strings.ContainsFunc(word, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(safePunctuation, r)
@@ -84,7 +85,7 @@ func quote(word string) string {
 	if !needsQuotes {
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", apostrophe) + "'"
+	return "'" + strings.ReplaceAll(word, "'", escapedApostrophe) + "'"
 }
 
 func (a Audience) toolCall(s Step) string {

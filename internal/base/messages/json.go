@@ -20,7 +20,7 @@ var marker = []byte(`{"$message":`)
 // MarshalJSON encodes the id and the arguments separately. [Audience.FormatJSON] later turns them into a translated string.
 func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(encoded{ID: t.id, Args: t.args}) }
 
-// UnmarshalJSON reads a JSON string as [Untranslated] text.
+// UnmarshalJSON reads what MarshalJSON wrote. It also accepts a plain JSON string, as [Untranslated] text.
 func (t *Text) UnmarshalJSON(data []byte) error {
 	var text string
 	if json.Unmarshal(data, &text) == nil {

@@ -83,7 +83,7 @@ func LanguageNamed(name string) (_ Language, known bool) {
 	return English, false
 }
 
-// LanguagesFor returns the language that an Accept-Language header prefers. If that one is not supported, it returns all.
+// LanguagesFor returns the language that an Accept-Language header prefers. If that is unsupported, it returns all languages.
 func LanguagesFor(header string) []Language {
 	if l, known := ParseLanguage(header); known {
 		return []Language{l}

@@ -41,13 +41,13 @@ type Enum interface{ IsEnum() }
 
 // New returns a message. The format must be a string literal: text from elsewhere goes in the arguments.
 // A test collects the formats to translate from every function whose last parameters are "format string, args ...any".
-// An argument is translated only if it is a [Text], a [Step], or an error that holds a [Text].
+// An argument is translated only if it is a [Text], a [Step], an [Enum], or an error that holds a [Text].
 func New(format string, args ...any) Text {
 	if false {
 		_ = fmt.Sprintf(format, args...) // This makes vet check the callers' verbs.
 	}
 	t := Text{id: format, args: make([]argument, len(args))}
-	// Format the message once, only to learn which verb each argument has.
+	// Format the message and discard the result, to learn which verb each argument has.
 	t.format(func(i int, verb string) string {
 		t.args[i] = newArgument(verb, args[i])
 		return ""
@@ -116,8 +116,8 @@ func Join(separator string, texts ...Text) (joined Text) {
 
 // Shorten truncates text to maxArgumentLength characters.
 func Shorten(text string) string {
-	if start := fmt.Sprintf("%.*s", maxArgumentLength, text); start != text {
-		return start + "…"
+	if truncated := fmt.Sprintf("%.*s", maxArgumentLength, text); truncated != text {
+		return truncated + "…"
 	}
 	return text
 }
