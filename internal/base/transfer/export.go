@@ -65,7 +65,7 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 	return summary, writeAtomically(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
 }
 
-// collectFiles maps each name in the zip file to the path of its source. The databases are copies, without their secrets.
+// collectFiles maps each name in the zip file to its source's path. For a database, that is a copy with the secrets removed.
 func collectFiles(ctx context.Context, c *config.Config) (map[string]string, error) {
 	xhs.ProgressOf(ctx)(messages.New("copying the databases"), 0)
 	copies := config.Paths{Dir: c.ExportTempDir()}
@@ -109,7 +109,7 @@ func collectFiles(ctx context.Context, c *config.Config) (map[string]string, err
 	return files, nil
 }
 
-// exportableFilesIn maps names in the zip file to paths, for the files in dir that an export may hold.
+// exportableFilesIn returns the paths of the files in dir that an export may hold, keyed by their names in the zip file.
 func exportableFilesIn(dir string) map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(dir) // A folder that was never used is missing.

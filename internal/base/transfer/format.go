@@ -1,5 +1,5 @@
 // Package transfer moves an account to another computer in one zip file.
-// The file holds the account's drafts, history, statistics, inbox and libraries, and no cookie, token or device.
+// The file holds the account's drafts, history, statistics, inbox and libraries. It holds no cookie, token or signed-in device.
 package transfer
 
 import (
@@ -19,7 +19,8 @@ const (
 	databaseName = "account.db"
 )
 
-// entryNamePattern matches the files that an export may hold, by their paths in the account's folder.
+// entryNamePattern matches the files that an export may hold, by their paths in the account's folder: the database,
+// its [store.HistoryGapFile] (.doubt), the libraries, the drafts' media, and [config.Paths.CardIndexDir] (drawings).
 var entryNamePattern = xhs.LazyRegexp(`^(?:account\.db(?:\.doubt)?|library/[\w%+~-]+\.db|(?:drafts|drawings)/[\w-]+(?:\.\w+)?)$`)
 
 type manifest struct {
@@ -27,7 +28,7 @@ type manifest struct {
 	Version    string    `json:"version"`
 	ExportedAt time.Time `json:"exportedAt"`
 	Sandbox    bool      `json:"sandbox"`
-	// Files names every entry but the manifest. It reveals a damaged name, since zip checksums do not cover names.
+	// Files names every entry but the manifest. Zip checksums do not cover names, so Import uses this list to detect a damaged name.
 	Files []string `json:"files"`
 }
 

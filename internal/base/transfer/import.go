@@ -14,9 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Import loads an export into an account that has no data yet.
-// The account changes only once the whole file has been unpacked and checked.
-// An account that has only been set up or logged in counts as having no data. Import stops its daemon.
+// Import loads an export into an account that has no data yet. The account may already be set up or logged in;
+// if so, Import stops the account's daemon. Nothing changes until the whole file has been unpacked and checked.
 func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(context.Context) error) (Summary, error) {
 	export, err := openArchive(file, c.Sandbox)
 	if err != nil {
@@ -67,22 +66,23 @@ func summarize(c *config.Config, export *archive) Summary {
 // keepLogin copies the account's login state into the unpacked database, since an import keeps the account's cookies.
 // It refuses an export from another Xiaohongshu user.
 func keepLogin(ctx context.Context, c *config.Config, unpacked config.Paths) error {
-	own, exported := store.PeekLogin(c.DatabaseFile()), store.PeekLogin(unpacked.DatabaseFile()).Identity
+	own := store.PeekLogin(c.DatabaseFile())
+	exportedUser := store.PeekLogin(unpacked.DatabaseFile()).Identity
 	if own.Identity.UserID == "" {
 		return nil // Nobody has logged in to this account, so there is no login to keep.
 	}
-	if exported.UserID == "" { // The file was exported after a logout, so only its data shows whose it is.
+	if exportedUser.UserID == "" { // The file was exported after a logout, so only its data shows whose it is.
 		userIDs, err := store.PeekUserIDs(ctx, unpacked.DatabaseFile())
 		if err != nil {
 			return err
 		}
 		if len(userIDs) > 0 && !slices.Contains(userIDs, own.Identity.UserID) {
-			exported = xhs.Identity{UserID: userIDs[0], Nickname: userIDs[0]}
+			exportedUser = xhs.Identity{UserID: userIDs[0], Nickname: userIDs[0]}
 		}
 	}
-	if exported.UserID != "" && exported.UserID != own.Identity.UserID {
+	if exportedUser.UserID != "" && exportedUser.UserID != own.Identity.UserID {
 		return xhs.Errorf(xhs.NotAllowed, "the file is from %s, but the account %s is logged in as %s; nothing was changed",
-			exported.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).
+			exportedUser.Nickname, c.Account, own.Identity.Nickname).Because(xhs.ReasonOtherUser).
 			Then("Import the file as a new account, with --account and a new name.")
 	}
 	return store.SetLogin(ctx, unpacked.DatabaseFile(), own)
@@ -117,7 +117,8 @@ func moveInto(ctx context.Context, c *config.Config, unpacked config.Paths) erro
 	if err := store.Remove(c.DatabaseFile()); err != nil {
 		return err
 	}
-	// ReadDir sorts by name, so account.db is moved first. A folder with a login and no database would look like data loss.
+	// ReadDir sorts by name, so account.db is moved first. That matters if the import is interrupted:
+	// the store takes a folder with a login but no database as a sign that the database was lost.
 	entries, err := os.ReadDir(unpacked.Dir)
 	for _, entry := range entries {
 		target := filepath.Join(c.Dir, entry.Name())

@@ -73,7 +73,8 @@ func openArchive(path string, sandbox bool) (_ *archive, err error) {
 			Then("Give --sandbox to both export and import, or to neither.")
 	}
 	a := &archive{Closer: reader, path: path}
-	return a, a.checkEntries(reader.File, contents, min(maxBytes, baseAllowance+maxRatio*info.Size()))
+	maxUnpackedBytes := min(maxBytes, baseAllowance+maxRatio*info.Size())
+	return a, a.addCheckedEntries(reader.File, contents, maxUnpackedBytes)
 }
 
 func readManifest(entries []*zip.File) (contents manifest, _ error) {
@@ -93,8 +94,8 @@ func readManifest(entries []*zip.File) (contents manifest, _ error) {
 	return contents, json.Unmarshal(data, &contents)
 }
 
-// checkEntries checks the names and declared sizes of the entries. The zip reader later enforces each declared size.
-func (a *archive) checkEntries(entries []*zip.File, contents manifest, limit int64) error {
+// addCheckedEntries checks each entry's name and declared size, and adds it to a.entries. The zip reader later enforces that size.
+func (a *archive) addCheckedEntries(entries []*zip.File, contents manifest, limit int64) error {
 	if len(entries) > maxFiles {
 		return errUnusable(a.path, messages.New("it holds more than %d files", maxFiles))
 	}
@@ -130,7 +131,7 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 		}
 	}
 	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
-	// Export made the databases portable already, but the file may have been changed since.
+	// Export has already removed the secrets with these same calls, but the file may have been changed since.
 	_, err := store.MakePortable(ctx, to.DatabaseFile())
 	for _, library := range exportableFilesIn(to.LibrariesDir()) {
 		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))
