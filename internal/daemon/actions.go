@@ -12,7 +12,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// maxActionBody fits the largest request, an imported cookie file. The extra byte shows whether a file is over its limit.
+// maxActionBody fits the largest request, a cookie file. The extra byte lets [cookies.Parse] see that a file is too large.
 const maxActionBody = cookies.MaxFileBytes + 1
 
 // action handles one user command, and returns its result.
@@ -95,7 +95,8 @@ func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.ResultBuilder
 }
 
 // resume lets writes be sent again. Two things can stop them: a pause after a warning from the site, and a "history gap",
-// which means that the database was damaged and may have lost jobs. Each call lifts only one, so that the user confirms each.
+// which means that the database was damaged and may have lost jobs. If both apply, a call lifts only the pause,
+// so that the user confirms the gap separately.
 func (d *daemon) resume(context.Context, *protocol.ResultBuilder, []byte) (any, error) {
 	hasGap := d.account.Writes.HistoryGap() != nil
 	wasPaused := d.account.Session.Resume()

@@ -1,5 +1,5 @@
 // Package daemon implements the single process per account that holds the account's lock, browser and database.
-// It serves front ends on a local socket.
+// It serves front ends, such as the CLI and the MCP server, on a local socket.
 package daemon
 
 import (
@@ -116,7 +116,7 @@ func (d *daemon) serve(ctx context.Context, server *http.Server) (err error) {
 	defer d.console.Close()
 	var noticeSender sync.WaitGroup
 	defer noticeSender.Wait()
-	defer d.stop() // This cancels ctx, which ends the sender.
+	defer d.stop() // This cancels ctx, so that SendNotices returns before the Wait above.
 	noticeSender.Go(func() { d.account.SendNotices(ctx, d.log) })
 	callsCtx, abortCalls := context.WithCancel(context.Background())
 	defer abortCalls()
@@ -188,8 +188,8 @@ func (d *daemon) logStart() {
 }
 
 func (d *daemon) wasUsedSince(t time.Time) bool {
-	return d.account.ConsoleListening.Load() || d.activeCallCount.Load() > 0 || !d.account.Idle() ||
-		time.Unix(0, d.lastCallEndedAt.Load()).After(t) || d.console.LastUsed().After(t)
+	isInUseNow := d.account.ConsoleListening.Load() || d.activeCallCount.Load() > 0 || !d.account.Idle()
+	return isInUseNow || time.Unix(0, d.lastCallEndedAt.Load()).After(t) || d.console.LastUsed().After(t)
 }
 
 // awaitCalls waits for the calls in progress to end, for at most drainTimeout.

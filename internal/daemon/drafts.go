@@ -9,7 +9,7 @@ import (
 	"xhs-mcp/internal/content/draft"
 )
 
-// assemblePost builds a post's text and cards for a terminal command.
+// assemblePost builds a post's text and cards (pictures drawn from text) for a terminal command.
 // A stored draft is marked as prepared for posting by hand, so that a note that later appears on the site can be matched to it.
 func (d *daemon) assemblePost(ctx context.Context, _ *protocol.ResultBuilder, body []byte) (any, error) {
 	var input draft.Input

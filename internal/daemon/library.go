@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/daemon/account"
 )
 
-// backUp starts a backup, unless it is already running, and returns its progress.
+// backUp starts a backup, unless one is already running, and returns the backup's progress.
 func (d *daemon) backUp(ctx context.Context, reply *protocol.ResultBuilder, body []byte) (any, error) {
 	var request protocol.Backup
 	if err := json.Unmarshal(body, &request); err != nil {

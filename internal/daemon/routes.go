@@ -67,15 +67,15 @@ func (d *daemon) serveHello(w http.ResponseWriter, r *http.Request) {
 // [protocol.IfIdle] requires that there is no work. [protocol.IfAlone] also requires that nothing else uses the daemon.
 func (d *daemon) serveStop(w http.ResponseWriter, r *http.Request) {
 	condition := r.URL.Query().Get("if")
-	// An unconditional stop does not call this, since the locks that it takes may be stuck.
+	// hasWork takes locks that may be stuck, so an unconditional stop must not call it.
 	hasWork := func() bool { return d.activeCallCount.Load() > 0 || d.account.Busy() }
-	switch {
-	case condition != "" && hasWork(), condition == protocol.IfAlone && d.isNeededByOthers():
+	mustKeepRunning := (condition != "" && hasWork()) || (condition == protocol.IfAlone && d.isNeededByOthers())
+	if mustKeepRunning {
 		w.WriteHeader(http.StatusConflict)
-	default:
-		d.stop()
-		w.WriteHeader(http.StatusAccepted)
+		return
 	}
+	d.stop()
+	w.WriteHeader(http.StatusAccepted)
 }
 
 // isNeededByOthers reports whether anything needs the daemon, apart from the one front end that asks it to stop.

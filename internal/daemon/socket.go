@@ -78,8 +78,8 @@ func removeSocketFiles(paths config.Paths) {
 	removeTempSocket(string(savedPath))
 }
 
-// removeTempSocket removes a socket that is in a temporary folder, and that folder, unless a daemon is listening on the socket.
-// That happens if the user has copied an account's folder: the copy's address file names the socket of the original's daemon.
+// removeTempSocket removes a socket and its folder, if that is a temporary folder from [socketDir].
+// It keeps a socket that is still in use: after the user copies an account's folder, the copy names the original daemon's socket.
 func removeTempSocket(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), tempDirPrefix) || filepath.Base(path) != socketName {
 		return
@@ -92,7 +92,7 @@ func removeTempSocket(path string) {
 	_ = os.Remove(filepath.Dir(path))
 }
 
-// socketDir returns the account's folder. If that path is too long for a socket, it creates a folder with a short path instead.
+// socketDir returns the account's folder. If that path is too long for a socket, it creates a temporary folder instead.
 func socketDir(accountDir string) (string, error) {
 	if len(filepath.Join(accountDir, socketName)) <= maxSocketPath {
 		return accountDir, nil
