@@ -84,7 +84,7 @@ func Open(ctx context.Context, c *config.Config, browserFlags []string, log *slo
 	return a, nil
 }
 
-// InitDrafts creates the services for stored drafts, which need Session, Content, Writes and Analytics to be set.
+// InitDrafts creates the services for stored drafts. Session, Content, Writes and Analytics must be set first.
 func (a *Account) InitDrafts(log *slog.Logger) {
 	a.Drafts = &drafts.Service{
 		Config: a.Config, Store: a.store, Content: a.Content, Jobs: a.Writes, Session: a.Session, Limits: drafts.DefaultLimits, Log: log,
@@ -134,7 +134,7 @@ type Scope struct {
 	Warn func(...messages.Text)
 }
 
-// Begin starts an operation, and returns a context with the caller's budgets and library setting.
+// Begin starts an operation, and returns a context with the caller's budgets (rate limits) and library setting.
 // It first imports cookies.json if that file has changed, so that the login cannot change during the operation.
 func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	if s.Warn == nil {

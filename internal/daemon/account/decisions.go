@@ -22,12 +22,14 @@ func newSaveRequest(draftID string, revision int) drafts.Save {
 	return drafts.Save{CallID: rand.Text(), Input: input}
 }
 
-// Decide approves or rejects a write. If the write came from a stored draft, the reason for a rejection is saved in the draft too.
+// Decide approves or rejects a write, which is a change to the site such as a post or comment.
+// If the write came from a stored draft, the reason for a rejection is saved in the draft too.
 func (a *Account) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, error) {
 	ctx = context.WithoutCancel(ctx)
 	job, err := a.Writes.Decide(ctx, d)
 	draftID := a.Writes.Describe(job).Proposal.DraftID
-	if err != nil || draftID == "" || job.Failure == nil || job.Failure.Context.Feedback == "" {
+	hasRejectionReason := job.Failure != nil && job.Failure.Context.Feedback != ""
+	if err != nil || draftID == "" || !hasRejectionReason {
 		return job, err
 	}
 	save := newSaveRequest(draftID, drafts.LatestRevision)
@@ -57,7 +59,8 @@ func (a *Account) Correct(ctx context.Context, c writes.Correction) (warning mes
 	return warning, nil
 }
 
-// correctDraft saves the parts that the correction changed. It fails if a later revision has changed one of the same parts.
+// correctDraft saves the corrected title, text and topics in the draft.
+// It fails if the corrected part has also been edited in the draft since the job was made.
 func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposal) error {
 	latest, err := a.Drafts.Get(ctx, drafts.AnyClient, after.DraftID, drafts.LatestRevision)
 	if err != nil {
@@ -71,7 +74,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	if after.Title != before.Title {
 		set.Title = after.Title
 		hasConflict = stored.Title != before.Title
-		// The job has also corrected an article's heading, if it repeats the title.
+		// If an article's heading repeats the title, the correction changed the job's heading too. Do the same in the draft.
 		if rest, repeatsTitle := strings.CutPrefix(content.Markdown, "# "+before.Title+"\n"); repeatsTitle && stored.Article != nil {
 			set.Markdown = "# " + after.Title + "\n" + rest
 		}
@@ -88,7 +91,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 			set.Text = after.Wording().Topics
 		}
 		if content.Markdown == "" {
-			set.Markdown = content.CardText() // Cards that were drawn from the old text stay as they are.
+			set.Markdown = content.CardText() // If the old text was drawn as pictures (cards), keep drawing that text.
 		}
 	}
 	if hasConflict {

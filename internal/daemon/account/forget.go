@@ -28,7 +28,7 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	userID, _ := a.Session.LastUser()
 	// The cache of titles and nicknames cannot be searched by author, so clear all of it.
 	defer a.Reads.Names.Clear()
-	// Copies of a damaged database are never erased, so tell the user about them.
+	// Forget cannot erase text from the damaged databases that were set aside, so tell the user about them.
 	for _, path := range a.store.DamagedCopies() {
 		warnIfExists(ctx, path)
 	}
@@ -47,13 +47,13 @@ func (a *Account) Forget(ctx context.Context, idOrLink string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// Only the library knows which notes an author wrote, so remove their downloads before the library's entries are erased.
+	// Only the library knows which notes an author wrote, so remove those notes' downloads before erasing the library's entries.
 	hadDownloads, err := a.removeDownloads(ctx, func(noteID string) bool { return noteID == id || slices.Contains(matches.IDs, noteID) })
 	if err != nil {
 		return 0, err
 	}
 	a.eraseLoadedPages(ctx)
-	// Erase the quotes before store.Forget rewrites the database files, which would otherwise retain the erased text.
+	// Erase the quotes first. Erased text lingers in the database files until store.Forget rewrites them.
 	changedJobCount, err := a.Writes.ForgetQuotes(ctx, func(quotedID string, name names.Name) bool {
 		// If a quote does not record its author's id, compare the nickname.
 		byAuthor := name.AuthorID == id || (name.AuthorID == "" && slices.Contains(matches.Names, name.Author))

@@ -43,7 +43,7 @@ func (a *Account) currentEvents(ctx context.Context) (events []notices.Event, er
 	if pause := a.guard.CurrentPause(); pause != nil {
 		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
-	// A logout clears the last user, but an expired login does not.
+	// Report only an expired login. After a deliberate logout, userID is empty.
 	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
 		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}

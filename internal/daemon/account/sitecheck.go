@@ -23,7 +23,7 @@ const (
 )
 
 // CheckSite compares the site's pages with the site table, which lists the URLs and controls that the drivers expect.
-// It reads the login status, one search and one note as the tools do, and opens the empty publish page. It uploads and submits nothing.
+// As the tools would, it reads the login status, one search and one note. It also opens the empty publish page, but sends nothing.
 // It goes on past a page that has changed or is missing. After any other failure, such as a lost login, it skips the remaining pages.
 func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, siteCheckTimeout)
