@@ -27,7 +27,7 @@ type Service struct {
 	Notes   NoteLister
 	Names   *names.Cache
 	Log     *slog.Logger
-	// OnListed is called after the first page of the user's notes has been saved. Its argument says how far back that page reaches.
+	// OnListed is called after the first page of the user's notes has been saved. That page has every note posted since from.
 	// The field is atomic because it is set after startup, when jobs may already be running.
 	OnListed atomic.Pointer[func(ctx context.Context, from time.Time)]
 }
@@ -85,7 +85,7 @@ type NoteReport struct {
 	Change *xhs.StatsChange `json:"change,omitempty"`
 }
 
-// NoteReports is a page of the site's table of notes.
+// NoteReports is a page of the site's table of statistics, which has one row for each of the user's notes.
 type NoteReports struct {
 	xhs.Page[NoteReport]
 	// Posted is the range of posting times that the table covers, or nil if the range is unbounded.
@@ -196,7 +196,7 @@ func readFromSite[T any](
 type History struct {
 	Readings []xhs.AccountReading
 	// Days has an entry for each day that a reading covers. If several readings cover a day, the latest is used.
-	// A reading covers 30 days, so days are missing between readings that are further apart.
+	// A reading covers 30 days, so there is a gap wherever two readings are more than 30 days apart.
 	Days []xhs.DailyStats
 }
 

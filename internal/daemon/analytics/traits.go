@@ -19,7 +19,8 @@ func (s *Service) SaveTraits(ctx context.Context, traits map[string]xhs.NoteTrai
 }
 
 // fetchMissingVisibility finds out which notes are private, so that rankings can leave them out.
-// The site's table of statistics does not say, so this reads the list of the user's notes. It does so only if a ranking could be affected.
+// The site's table of statistics does not say, so this reads the list of the user's notes,
+// but only if a note of unknown visibility has enough views to be ranked.
 func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readings, notes []xhs.NoteReading) error {
 	traits, err := saved.Traits(context.WithoutCancel(ctx))
 	if err != nil {
@@ -27,8 +28,8 @@ func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readin
 	}
 	var oldest time.Time
 	for _, note := range notes {
-		unknown := traits[note.ID].Visibility == "" && insights.HasEnoughViews(note.Figures) && !note.PostedAt.IsZero()
-		if unknown && (oldest.IsZero() || note.PostedAt.Before(oldest)) {
+		needsVisibility := traits[note.ID].Visibility == "" && insights.HasEnoughViews(note.Figures) && !note.PostedAt.IsZero()
+		if needsVisibility && (oldest.IsZero() || note.PostedAt.Before(oldest)) {
 			oldest = note.PostedAt
 		}
 	}
@@ -41,11 +42,11 @@ func (s *Service) fetchMissingVisibility(ctx context.Context, saved store.Readin
 // listNotesSince reads the list of the user's notes until it reaches a note older than from.
 // A report is still useful without the list, so most failures are only warnings.
 func (s *Service) listNotesSince(ctx context.Context, from time.Time) error {
-	const isWholeList = false
-	_, _, err := s.Notes.RecentNotes(
-		ctx,
-		func(notes []xhs.OwnNote) bool { return xhs.FirstPageCoversFrom(notes, isWholeList).Before(from) },
-	)
+	reachesFarEnough := func(notesSoFar []xhs.OwnNote) bool {
+		const isWholeList = false
+		return xhs.FirstPageCoversFrom(notesSoFar, isWholeList).Before(from)
+	}
+	_, _, err := s.Notes.RecentNotes(ctx, reachesFarEnough)
 	if err == nil || site.IsFatal(err) {
 		return err
 	}
@@ -88,11 +89,11 @@ func (s *Service) SaveTitle(ctx context.Context, noteID, title string) {
 	s.saveOrLog(func(saved store.Readings) error { return saved.SetTitle(context.WithoutCancel(ctx), noteID, title) })
 }
 
-// saveOrLog calls write with the user's saved statistics. A failure is only logged, since the read or write on the site has succeeded.
-func (s *Service) saveOrLog(write func(store.Readings) error) {
+// saveOrLog calls update with the user's saved statistics. A failure is only logged, since the work on the site has already succeeded.
+func (s *Service) saveOrLog(update func(store.Readings) error) {
 	saved, err := s.savedReadings()
 	if err == nil {
-		err = write(saved)
+		err = update(saved)
 	}
 	if err != nil {
 		s.Log.Error("saving details of the user's notes", "error", err)
@@ -130,7 +131,7 @@ func (s *Service) markMissingFromTable(ctx context.Context, table creator.NoteTa
 		if !note.PostedAt.After(from) {
 			return false
 		}
-		// The table also omits notes that are in review or rejected.
+		// A note that is in review or rejected is missing from the table, but is not gone.
 		mayBeUnpublished, err := saved.MayBeUnpublished(ctx, note.ID, note.ReadAt)
 		return err == nil && !mayBeUnpublished
 	})

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// tablePageSize is the number of notes on a page of the site's table.
+	// tablePageSize is the number of notes on a page of the site's table of statistics.
 	tablePageSize = 10
 	// maxTablePages limits the cost of a weekly review. It is enough for two weeks of five notes a day.
 	maxTablePages = 8
-	// anyAge is the age of the reading to compare with. It does not matter, since a weekly review ignores that comparison.
+	// anyAge is passed as a baselineAge. Any value would do, since a weekly review ignores the change from the baseline reading.
 	anyAge = 0
 )
 
@@ -54,8 +54,11 @@ func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
 		if err != nil {
 			return err
 		}
-		if !page.HasMore || page.CutShort != nil || page.Items[len(page.Items)-1].PostedAt.Before(from) {
+		if page.CutShort != nil {
 			return page.CutShort
+		}
+		if !page.HasMore || page.Items[len(page.Items)-1].PostedAt.Before(from) {
+			return nil
 		}
 		pageRequest.Cursor = page.NextCursor
 	}
