@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	maxNotificationsPerCall = 1000
+	// maxNotificationsToRead is how far back readNew goes. It skips any older notifications for good.
+	maxNotificationsToRead = 1000
 	// maxBatchSize is the largest number of notifications that readNew asks for at once.
 	maxBatchSize = 20
 	// maxCheckedNotes is how many notes one call opens, to find the comments that were answered in the app.
@@ -31,7 +32,7 @@ const (
 	maxUnavailableTime = 7 * 24 * time.Hour
 )
 
-// inboxTokenSource is the xsec_source that must accompany a token from a notification.
+// inboxTokenSource is the xsec_source URL parameter that must accompany an xsec token from a notification.
 const inboxTokenSource = "pc_notice"
 
 // Service manages the inbox of one account. It is safe for concurrent use.
@@ -57,7 +58,7 @@ type syncState struct {
 	// CompleteUntil is the time of a notification, in Unix milliseconds. The inbox has every comment up to that notification.
 	CompleteUntil int64 `json:"whole"`
 	// CompleteUntilID is that notification's id, since the site gives times only to the second.
-	// It is empty if the list was read during that same second, when more notifications could still have arrived.
+	// It is empty if the notifications were read during that same second, when more could still have arrived.
 	CompleteUntilID string `json:"wholeId,omitempty"`
 	// Notes records, by note id, the last read of each note with waiting comments.
 	Notes map[string]lastRead `json:"notes"`
@@ -92,7 +93,8 @@ type Page struct {
 	StaleReason error
 }
 
-// List returns the unanswered comments. It skips a comment if handledIDs has the comment's id or its note's id.
+// List returns the unanswered comments. It skips a comment if the comment's id or its note's id is in handledIDs,
+// which holds what jobs have replied to or deleted (see [store.Store.HandledIDs]).
 // For the first page, List first updates the inbox from the site.
 func (s *Service) List(ctx context.Context, handledIDs map[string]bool, pageRequest xhs.PageRequest) (page Page, err error) {
 	userID, _ := s.Session.LastUser()
@@ -194,11 +196,12 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 		position = *interrupted
 	}
 	// Ask for one item, then two, four and so on. That way the site loads another page only if every item so far was new.
-	for readCount, limit := 0, 1; readCount < maxNotificationsPerCall; limit = min(2*limit, maxBatchSize) {
+	for readCount, limit := 0, 1; readCount < maxNotificationsToRead; limit = min(2*limit, maxBatchSize) {
 		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.PageRequest{Cursor: position.cursor, Limit: limit})
 		added += newComments
+		isResuming := readCount == 0 && position.cursor != ""
 		switch {
-		case readCount == 0 && position.cursor != "" && xhs.IsKind(err, xhs.InvalidInput):
+		case isResuming && xhs.IsKind(err, xhs.InvalidInput):
 			position = readPosition{userID: userID, began: time.Now()} // The browser tab was closed, so start again.
 			continue
 		case err != nil && (readCount == 0 || site.IsFatal(err)):
@@ -225,7 +228,8 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 	}
 	if position.newest.Time >= state.CompleteUntil {
 		state.CompleteUntil, state.CompleteUntilID = position.newest.Time, ""
-		if position.began.Sub(time.UnixMilli(position.newest.Time)) > time.Second {
+		beganInLaterSecond := position.began.Sub(time.UnixMilli(position.newest.Time)) > time.Second
+		if beganInLaterSecond {
 			state.CompleteUntilID = position.newest.ID
 		}
 	}
@@ -233,8 +237,8 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 }
 
 // checkThreads opens notes to find the waiting comments that were answered in the app or removed, and returns those still waiting.
-// After new comments have arrived, it opens the notes whose comments were never checked. Otherwise it opens one note: the one that
-// it checked longest ago.
+// After new comments have arrived, it opens the notes that have unchecked comments.
+// Otherwise it opens only the note that it checked longest ago.
 func (s *Service) checkThreads(
 	ctx context.Context, userID string, handledIDs map[string]bool, hasNew bool,
 ) (_ []xhs.InboxComment, staleErr, err error) {
@@ -284,7 +288,8 @@ func (s *Service) checkThreads(
 	return waiting, staleErr, err
 }
 
-// checkNote opens a note, and saves the states of the given comments. Its result is valid even if there is an error.
+// checkNote opens a note, and saves whether each given comment is answered, unanswered or removed.
+// The returned lastRead is valid even if there is an error.
 func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentIDs []string, last lastRead) (lastRead, error) {
 	read := lastRead{At: time.Now(), UnavailableSince: last.UnavailableSince, WasRefused: last.WasRefused}
 	ref, err := s.Reads.ResolveNote(ctx, reads.Target{Text: noteID})
@@ -294,7 +299,8 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentI
 	review, err := s.Site.ReviewComments(ctx, ref, commentIDs, userID, last.Count)
 	isRefused := wire.MayBeThrottle(err)
 	if isRefused && last.WasRefused {
-		return read, err // Another refusal of the same note is no sign of throttling, so it must not pause the account.
+		// Skip RecordOpenResult, which may pause the account. A repeated refusal of the same note is no sign of throttling.
+		return read, err
 	}
 	read.WasRefused = isRefused || (last.WasRefused && err != nil)
 	err = s.Reads.RecordOpenResult(ctx, ref, err)

@@ -37,7 +37,8 @@ func (s *Service) UnhandledNotifications(
 	}
 	isUnhandled := func(n xhs.Notification) bool {
 		isHandled := n.Removed || handledIDs[n.CommentID] || handledIDs[n.FeedID] || handledStates[n.CommentID] != ""
-		return n.CommentID == "" || !isHandled
+		isComment := n.CommentID != ""
+		return !isComment || !isHandled
 	}
 	page, added, err := s.readAndSaveTab(ctx, tabName, isUnhandled, pageRequest)
 	if err != nil || !slices.ContainsFunc(page.Items, func(n xhs.Notification) bool { return n.CommentID != "" }) {
@@ -53,7 +54,7 @@ func (s *Service) UnhandledNotifications(
 	return page, err
 }
 
-// readAndSaveTab reads one tab of the notifications, adds its comments to the inbox, and counts the comments that were not there yet.
+// readAndSaveTab reads one tab of the site's notifications, saves its comments, and counts the comments that are new to the inbox.
 func (s *Service) readAndSaveTab(
 	ctx context.Context, tabName string, wanted func(xhs.Notification) bool, pageRequest xhs.PageRequest,
 ) (_ www.Inbox, added int, _ error) {
