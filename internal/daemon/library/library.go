@@ -26,7 +26,7 @@ type Service struct {
 
 type modeKey struct{}
 
-// WithMode returns a context whose reads are saved in the library, as far as mode allows. Without it, nothing is saved.
+// WithMode returns a context whose reads are saved in the library, as far as mode allows. A context with no mode saves nothing.
 func WithMode(ctx context.Context, mode config.LibraryMode) context.Context {
 	return context.WithValue(ctx, modeKey{}, mode)
 }
@@ -61,7 +61,7 @@ func (s *Service) Search(ctx context.Context, q xhs.LibraryQuery, pageRequest xh
 	return page, err
 }
 
-// AuthorByNumber returns the id of the user whose saved profile has this Xiaohongshu number. It returns "" if the user is not known.
+// AuthorByNumber returns the id of the user whose saved profile has this Xiaohongshu number ([xhs.Profile.RedID]), or "" if none has.
 func (s *Service) AuthorByNumber(ctx context.Context, number string) (id string) {
 	if library, err := s.Open(); err == nil {
 		id, _ = library.AuthorByNumber(ctx, number)

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// A Recorder saves the results of one read. It is the only writer of the library.
+// A Recorder saves what one read of the site returned. It is the only writer of the library.
 type Recorder struct {
 	service *Service
 	// userID is the user who was logged in when the recorder was created, or "" if that was not known.
@@ -29,11 +29,11 @@ func (s *Service) NewRecorder() Recorder {
 // maySave reports whether content by the author ownerID is the user's own, and whether it may be saved.
 func (r Recorder) maySave(ctx context.Context, ownerID string) (mine, allowed bool) {
 	userID, loggedIn := r.service.Session.LastUser()
-	mode, isUserRead := ctx.Value(modeKey{}).(config.LibraryMode)
+	mode, hasMode := ctx.Value(modeKey{}).(config.LibraryMode)
 	mine = ownerID == userID
 	userChanged := r.userID != "" && r.userID != userID
 	excluded := mode == config.KeepNothing || (mode == config.KeepOwn && !mine)
-	return mine, isUserRead && loggedIn && !userChanged && !excluded
+	return mine, hasMode && loggedIn && !userChanged && !excluded
 }
 
 // write changes the user's library. A failure is only a warning, so that the caller still gets the result of the read.
@@ -46,7 +46,7 @@ func (r Recorder) write(ctx context.Context, change func(context.Context, store.
 	}
 }
 
-// save stores entries about ownerID's content.
+// save stores the entries, if content by the author ownerID may be saved.
 func (r Recorder) save(ctx context.Context, ownerID string, entries ...xhs.LibraryItem) {
 	mine, allowed := r.maySave(ctx, ownerID)
 	if !allowed {
@@ -86,7 +86,8 @@ func (r Recorder) SaveNote(ctx context.Context, note xhs.Note, threads []xhs.Com
 	r.save(ctx, note.User.UserID, entries...)
 }
 
-// savedVideoCopy returns the saved copy of a video note. Reading comments fetches no subtitles, so the saved ones must be carried over.
+// savedVideoCopy returns the saved copy of a video note, or nil. SaveNote takes the subtitles from that copy
+// when only the note's comments were read, since such a read fetches no subtitles.
 func (r Recorder) savedVideoCopy(ctx context.Context, note xhs.Note) (earlier *xhs.SavedNote) {
 	if library, err := r.service.Open(); err == nil && note.Video != nil {
 		earlier, _ = library.SavedCopy(ctx, note.NoteID) // If this fails, the save that follows fails too, and logs the error.
@@ -101,7 +102,7 @@ func (r Recorder) SaveAuthor(ctx context.Context, p xhs.Profile) {
 	})
 }
 
-// SaveCards saves the title, author and counts of each note in a list, so that a search of the library finds the notes.
+// SaveCards saves the title, author, likes and collects of each note in a list, so that a search of the library finds the notes.
 func (r Recorder) SaveCards(ctx context.Context, cards []xhs.FeedCard) {
 	var notes []xhs.LibraryItem
 	for _, card := range cards {
