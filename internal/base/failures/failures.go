@@ -29,7 +29,7 @@ type Failure struct {
 	SiteCode  int           `json:"siteCode,omitempty"`
 	Step      string        `json:"step,omitempty"`
 	Cause     string        `json:"cause,omitempty"`
-	// Capture is the name of the failure's subfolder in the account's evidence folder.
+	// Capture names the subfolder of [config.Paths.EvidenceDir] that holds what was saved of the web page.
 	Capture string `json:"capture,omitempty"`
 }
 
@@ -45,7 +45,7 @@ func summarize(operation string, e *xhs.Error) Failure {
 	return f
 }
 
-// save records a failure, and deletes the oldest records.
+// save records a failure, and deletes all but the newest maxRecords records.
 func save(paths config.Paths, f Failure) error {
 	dir := paths.FailuresDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
