@@ -19,13 +19,13 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// A stored file is named by one of these prefixes and its id. A client may use either form in place of a media path.
+// A client refers to a stored file by either of these prefixes followed by the file's id, wherever a media path is accepted.
 const (
 	UploadPrefix = "upload://"
 	URIPrefix    = "xhs://files/"
 )
 
-// Lifetime is how long a file is kept. A job copies the files that it needs, so this limit does not affect jobs.
+// Lifetime is how long a file is kept. A job copies the files that it needs, so it may run after they have expired.
 const Lifetime = 24 * time.Hour
 
 // Store is the folder of one API client's files. Each file is in a subfolder named by its id.
@@ -85,7 +85,7 @@ func isExpired(dir string) bool {
 // uploadName is the base name of every uploaded file. It distinguishes uploads from the files of [Store.Share].
 const uploadName = "upload"
 
-// Put stores an upload, and returns its id once it is complete.
+// Put stores an upload. It returns the new file's id once all the content is stored.
 func (s Store) Put(content io.Reader, extension string) (id string, size int64, err error) {
 	id = rand.Text()
 	size, err = s.write(content, filepath.Join(string(s), id, uploadName+extension))
@@ -123,7 +123,7 @@ func (s Store) Share(path, baseURL string) (File, error) {
 // Unshare removes every shared copy of the file at path from all stores in storesFolder. The file itself stays.
 // Copies are recognised by their name and content, since the file may have been moved or written again after it was shared.
 func Unshare(storesFolder, path string) error {
-	sameName, err := fs.Glob(os.DirFS(storesFolder), "*/*/"+filepath.Base(path))
+	sameName, err := fs.Glob(os.DirFS(storesFolder), "*/*/"+filepath.Base(path)) // The pattern is STORE/ID/NAME.
 	if err != nil || len(sameName) == 0 {
 		return err
 	}
