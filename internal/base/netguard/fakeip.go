@@ -6,16 +6,16 @@ import (
 	"slices"
 )
 
-// singBoxRange holds the fake IPv6 addresses of the sing-box proxy. A real private network may use this range too.
-// No proxy's own network interface has an address in this range, so an interface that does is on a real network.
-var singBoxRange = netip.MustParsePrefix("fc00::/18")
-
-// fakeRanges are the ranges from which fake-IP proxies answer DNS queries for public names.
-// They are the two ranges reserved for benchmarks, and the IPv6 defaults of mihomo (Clash) and sing-box.
+// A fake-IP proxy answers a DNS query for a public name with a placeholder address, and then relays connections to that address.
+// fakeRanges hold those placeholders. They are the two benchmarking ranges, and the IPv6 defaults of mihomo (Clash) and sing-box.
 var fakeRanges = []netip.Prefix{
 	netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("2001:2::/48"),
 	netip.MustParsePrefix("fdfe:dcba:9876::/64"), singBoxRange,
 }
+
+// singBoxRange holds the fake IPv6 addresses of the sing-box proxy. A real private network may use this range too.
+// Proxies give their own network interfaces addresses outside this range, so an interface inside it is on a real network.
+var singBoxRange = netip.MustParsePrefix("fc00::/18")
 
 // interfaceAddrs is a variable so that tests do not need a real proxy tunnel.
 var interfaceAddrs = net.InterfaceAddrs

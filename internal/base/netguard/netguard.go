@@ -1,4 +1,4 @@
-// Package netguard keeps a URL that a caller gives, such as a file to download, from reaching a private address.
+// Package netguard blocks requests to private addresses when the URL comes from a caller, as for a file to download.
 package netguard
 
 import (
@@ -58,12 +58,12 @@ func (p Policy) checkAddress(addr netip.Addr) error {
 }
 
 var (
-	// publicName matches a public host name. It excludes single labels and unusual IP address notations, such as 0x7f.1.
-	publicName = xhs.LazyRegexp(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
-	localName  = xhs.LazyRegexp(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
+	// dottedNamePattern matches a host name with at least one dot. It excludes unusual IP address notations, such as 0x7f.1.
+	dottedNamePattern  = xhs.LazyRegexp(`^(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
+	localSuffixPattern = xhs.LazyRegexp(`\.(?:localhost|localdomain|local|internal|intranet|lan|home|corp|arpa)$`)
 )
 
-// checkHost checks the host of a request that goes through a proxy. The dialer would see only the proxy's address.
+// checkHost checks the host of a request that goes through a proxy, where a check in the dialer would see only the proxy's address.
 func (p Policy) checkHost(ctx context.Context, host string) error {
 	if p.AllowPrivate {
 		return nil
@@ -71,7 +71,8 @@ func (p Policy) checkHost(ctx context.Context, host string) error {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return p.checkAddress(addr)
 	}
-	if name := strings.ToLower(strings.TrimSuffix(host, ".")); !publicName().MatchString(name) || localName().MatchString(name) {
+	name := strings.ToLower(strings.TrimSuffix(host, "."))
+	if !dottedNamePattern().MatchString(name) || localSuffixPattern().MatchString(name) {
 		return ErrPrivate
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -108,9 +109,9 @@ func (p Policy) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A fake-IP proxy's address (see [isFake]) is valid only as a DNS answer, so refuse a URL that has one as its host.
-	literal, _ := netip.ParseAddr(req.URL.Hostname())
-	if isFake(literal.Unmap()) && !p.AllowPrivate {
+	// A fake-IP proxy's address (see [isFake]) is valid only as a DNS answer, so refuse a URL whose host is such an address.
+	hostAddr, _ := netip.ParseAddr(req.URL.Hostname())
+	if isFake(hostAddr.Unmap()) && !p.AllowPrivate {
 		return nil, ErrPrivate
 	}
 	var dialer net.Dialer
