@@ -11,7 +11,8 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-// Open parses a service's address, and sends nothing. It avoids the shoutrrr library's router, which links in every service.
+// Open returns the service at an address. It sends nothing.
+// It avoids the shoutrrr library's router, which would compile all of shoutrrr's services into the program.
 func Open(address string) (Service, error) {
 	to, err := url.Parse(address)
 	if err != nil || to.Host == "" {
@@ -70,7 +71,7 @@ func canonical(to *url.URL) *url.URL {
 }
 
 // webhookAddress returns a webhook's address in shoutrrr's form, with JSON as the default format.
-// Without that default, shoutrrr sends plain text with a JSON content type.
+// shoutrrr's own default is plain text.
 func webhookAddress(to *url.URL) (*url.URL, error) {
 	if options := to.Query(); !options.Has("template") {
 		options.Set("template", "json")

@@ -27,7 +27,7 @@ const (
 // bot posts to a group chat. We cannot use shoutrrr: it lacks DingTalk, and ignores the system's proxy for Feishu and WeCom.
 type bot struct {
 	kind string
-	// tokenKey is the query parameter that identifies the bot. If there is none, the path does.
+	// tokenKey is the query parameter that identifies the bot. It is empty if the path identifies the bot.
 	tokenKey string
 	// optionKeys are the query parameters that are meant for this program, and are not sent.
 	optionKeys []string
@@ -98,7 +98,7 @@ func feishuMessage(text string, options, _ url.Values) any {
 	return message
 }
 
-// textMessage is the body that both WeCom and DingTalk take. Only WeCom has the mentions.
+// textMessage is the body that both WeCom and DingTalk take. Only WeCom's body lists users to mention.
 type textMessage struct {
 	Type string      `json:"msgtype"`
 	Text messageText `json:"text"`

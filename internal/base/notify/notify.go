@@ -54,12 +54,12 @@ type Service struct {
 	// Kind names the type of service. Unlike the address, it is not secret.
 	Kind   string
 	sender sender
-	// linkKey is the service's parameter, if any, for the link that opens when the user taps the notification.
+	// linkKey names the parameter for the link that opens when the user taps the notification. It is empty if the service has none.
 	linkKey string
 }
 
 // Send sends a message, and returns when the service has answered or ctx has ended.
-// If ctx ends first, the request continues in the background until its own timeout. A service sends one message at a time.
+// If ctx ends first, the request continues in the background until its own timeout. Send is not safe for concurrent use.
 func (s Service) Send(ctx context.Context, m Message) error {
 	params := types.Params{}
 	if s.linkKey != "" && m.Link != "" {
@@ -78,7 +78,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 	}
 }
 
-// These patterns match shoutrrr's error texts.
+// These patterns capture the number in shoutrrr's error texts, such as ": 404 Not Found" and "server response: forbidden (40301)".
 var (
 	httpStatusPattern = xhs.LazyRegexp(`: ([45]\d\d) [A-Z]`)
 	resultCodePattern = xhs.LazyRegexp(`server response: .* \((\d+)\)`)
@@ -102,7 +102,7 @@ func errResultCode(code string) *deliveryError {
 	return &deliveryError{messages.New("the service refused the message with error code %s", messages.Identifier(code))}
 }
 
-// classifyError reads the error's text, since some of shoutrrr's services discard the error's type.
+// classifyError says why sending failed. It searches the error's text, since some of shoutrrr's services discard the error's type.
 func classifyError(err error) *deliveryError {
 	if known, ok := errors.AsType[*deliveryError](err); ok {
 		return known

@@ -83,7 +83,8 @@ func sendRequest(method, address string, header http.Header, body io.Reader) (re
 	// Several services send HTTP 200 even when they refuse a message, so check the result code in the body.
 	// The code for success is 0 for the chat bots and ServerChan, and 200 for PushPlus and Bark.
 	for _, code := range resultCodesIn(responseBody) {
-		if code != 0 && code/100 != 2 {
+		isSuccess := code == 0 || (code >= 200 && code < 300)
+		if !isSuccess {
 			return nil, errResultCode(strconv.FormatInt(code, 10))
 		}
 	}
