@@ -33,7 +33,8 @@ func fromMacOS(printed string) (s settings) {
 	for line := range strings.Lines(printed) {
 		key, value, found := strings.Cut(strings.TrimSpace(line), " : ")
 		values[key] = value
-		if found && strings.Trim(key, "0123456789") == "" {
+		isListItem := found && strings.Trim(key, "0123456789") == ""
+		if isListItem {
 			s.bypass = append(s.bypass, value)
 		}
 	}
@@ -55,7 +56,9 @@ func fromGNOME(printed string) settings {
 	values := map[string]string{}
 	for line := range strings.Lines(printed) {
 		if fields := strings.SplitN(strings.TrimSpace(line), " ", 3); len(fields) == 3 {
-			values[strings.TrimPrefix(fields[0]+"."+fields[1], gnomeSchema+".")] = strings.Trim(fields[2], "'")
+			schema, key, value := fields[0], fields[1], fields[2]
+			name := strings.TrimPrefix(schema+"."+key, gnomeSchema+".") // For example, "mode" or "http.host".
+			values[name] = strings.Trim(value, "'")
 		}
 	}
 	if values["mode"] != "manual" {

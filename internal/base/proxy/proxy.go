@@ -55,7 +55,7 @@ func (s settings) proxyFor(target *url.URL) (*url.URL, error) {
 }
 
 func (s settings) bypasses(host string) bool {
-	addr, _ := netip.ParseAddr(host) // A name gives the zero Addr, which is in no range.
+	addr, _ := netip.ParseAddr(host) // For a host name, addr is the zero Addr, which is in no range.
 	return host == "localhost" || addr.IsLoopback() || slices.ContainsFunc(s.bypass, func(rule string) bool {
 		if prefix, err := netip.ParsePrefix(rule); err == nil {
 			return prefix.Contains(addr)
