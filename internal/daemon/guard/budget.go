@@ -14,7 +14,7 @@ import (
 const (
 	// ShortWait is the longest that an ordinary call waits for a budget.
 	ShortWait = 15 * time.Second
-	// minWorkTime is how much time must remain before a call's deadline when the wait for a budget ends.
+	// minWorkTime is the time kept for a call's own work. The wait for a budget ends at least this long before the call's deadline.
 	minWorkTime = 8 * time.Second
 )
 
@@ -92,9 +92,7 @@ func (g *Guard) tryCharge(ctx context.Context, cost []xhs.Activity) (paid receip
 	balances, err := g.Balances(ctx)
 	for _, b := range balances {
 		blocksCall := b.Remaining == 0 && slices.Contains(cost, b.Name)
-		// A budget with a limit of zero stays exhausted for ever.
-		lastsLonger := exhausted == nil || b.Limit == 0 || exhausted.Limit > 0 && b.RetryAt.After(exhausted.RetryAt)
-		if blocksCall && lastsLonger {
+		if blocksCall && (exhausted == nil || b.staysExhaustedLongerThan(*exhausted)) {
 			exhausted = &b
 		}
 	}
@@ -109,13 +107,18 @@ func (g *Guard) recordUses(ctx context.Context, cost []xhs.Activity) (paid recei
 	paid = receipts{}
 	hasBudgets := len(g.budgetsFor(ctx)) > 0
 	for _, activity := range cost {
-		// Count a write even if this client has no budget for it, since another client may have such a budget.
+		// Count a write to the site even if this client has no budgets, since another client may have a budget for it.
 		isWrite := activity != xhs.Reads && activity != xhs.NoteOpens
 		if (hasBudgets || isWrite) && err == nil {
 			paid[activity], err = g.store.RecordUse(ctx, activity, time.Now())
 		}
 	}
 	return paid, err
+}
+
+func (b Balance) staysExhaustedLongerThan(other Balance) bool {
+	// A budget with a limit of zero stays exhausted for ever.
+	return b.Limit == 0 || (other.Limit > 0 && b.RetryAt.After(other.RetryAt))
 }
 
 func (b Balance) refusal() error {
@@ -125,7 +128,7 @@ func (b Balance) refusal() error {
 		return e.Then("Only the user can change that, with XHS_BUDGETS.")
 	}
 	e.Context.RetryAt = b.RetryAt.Add(time.Second).Truncate(time.Second) // Round up.
-	// b is the budget that stays exhausted longest, so every other budget also has room at RetryAt.
+	// tryCharge chose b as the budget that stays exhausted longest, so the call's other budgets also have room at RetryAt.
 	if b.period <= time.Minute {
 		return e.Then("Only this short-term budget is used up, so waiting is right. Repeat the call in %d seconds, at %s.",
 			int(math.Ceil(time.Until(e.Context.RetryAt).Seconds())), e.Context.RetryAt.Format(time.RFC3339))

@@ -1,4 +1,5 @@
-// Package guard protects the account: it enforces the budgets, and pauses everything at the site's first warning.
+// Package guard protects the account: it enforces the budgets, which limit how often each activity may happen,
+// and pauses all use of the site at the site's first warning.
 package guard
 
 import (
@@ -10,7 +11,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Guard holds one account's budgets and pause. The use of the budgets and the pause are stored, so they survive a restart.
+// Guard holds one account's budgets and pause. The pause and each charge to a budget are stored, so they survive a restart.
 type Guard struct {
 	store   *store.Store
 	budgets []xhs.Budget

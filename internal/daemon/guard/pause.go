@@ -10,7 +10,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// throttleThreshold is the number of unopenable notes in a row that means that the site is throttling the account.
+// If throttleThreshold notes in a row fail to open, the site is taken to be throttling the account.
 const throttleThreshold = 3
 
 type Pause struct {
@@ -54,7 +54,7 @@ func (p *Pause) nextStep() messages.Text {
 		messages.Resume)
 }
 
-// PauseIfWarning pauses the account if err is a warning from the site, and returns err with the next step that now applies.
+// PauseIfWarning returns err. If err is a warning from the site, it pauses the account and adds to err what to do about the pause.
 func (g *Guard) PauseIfWarning(ctx context.Context, err error) error {
 	if !xhs.IsSiteWarning(err) || IsExempt(ctx) {
 		return err
@@ -91,8 +91,9 @@ func (g *Guard) RecordNoteOpened() {
 	}
 }
 
-// RecordNoteFailed records that a note did not open with a token from the site. One such failure means that the note was removed.
-// Several in a row mean throttling, so RecordNoteFailed then pauses the account. It returns err, with the next step of any new pause.
+// RecordNoteFailed records that a note did not open, although its xsec_token came from the site.
+// One failure means that the note was removed. Several in a row mean throttling, so RecordNoteFailed then pauses the account.
+// It returns err, and in that case adds what to do about the pause.
 func (g *Guard) RecordNoteFailed(noteID string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -108,8 +109,8 @@ func (g *Guard) RecordNoteFailed(noteID string, err error) error {
 	return err
 }
 
-// pause starts a pause. An existing pause keeps its reason, unless that reason is a challenge.
-// Otherwise passing the challenge would lift a pause that has a more serious cause.
+// pause starts a pause. If the account is already paused, the first reason stays.
+// The exception is a challenge: any other reason replaces it, so that passing the challenge does not lift the more serious pause.
 func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	if p := g.state.Pause; p == nil || (p.Reason == xhs.ReasonChallenge && reason != xhs.ReasonChallenge) {
 		g.log.Warn("account paused", "reason", reason)
@@ -117,7 +118,7 @@ func (g *Guard) pause(reason xhs.Reason, message messages.Text) {
 	}
 }
 
-// setState only logs a failure to save, since the state still applies in this daemon.
+// setState changes the state and saves it. A failure to save is only logged, since the state still applies in this daemon.
 func (g *Guard) setState(state pauseState) {
 	g.state = state
 	if err := pauseKey.Set(context.Background(), g.store, state); err != nil {

@@ -12,7 +12,8 @@ import (
 // Reservation lets an operation finish once it has begun. The operation's requests count towards the budgets,
 // but only a pause can refuse those requests. A Reservation is not safe for concurrent use.
 type Reservation struct {
-	guard  *Guard
+	guard *Guard
+	// unused holds the part of paid that Close will refund.
 	unused receipts
 	// paid holds everything that was charged in advance, whether it has been used or not.
 	paid receipts
