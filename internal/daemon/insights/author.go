@@ -13,7 +13,7 @@ const (
 	maxTopNotes = 3
 )
 
-// Summary describes a user by the notes that their profile page has loaded.
+// Summary describes a user by the notes that were loaded from their Xiaohongshu profile.
 type Summary struct {
 	Notes        int       `json:"notes" about:"how many notes it rests on"`
 	MedianLikes  *float64  `json:"medianLikes,omitempty"`
@@ -64,7 +64,8 @@ func postsPerWeek(list xhs.Batch[xhs.FeedCard], seenAt time.Time) *float64 {
 			continue
 		}
 		times = append(times, at)
-		// A pinned note is listed first however old it is. So in an incomplete list, the notes that followed it may be missing.
+		// A pinned note is listed first however old it is. An incomplete list may lack notes posted after it,
+		// so the period cannot start at a pinned note.
 		mayHaveGapAfter := card.NoteCard.InteractInfo.Sticky && list.HasMore
 		if at.Before(from) && !mayHaveGapAfter {
 			from = at

@@ -24,7 +24,7 @@ const (
 
 const (
 	maxRankingItems = 3
-	// bandHours is the width, in hours, of a time-of-day group. With one hour, few groups would reach MinGroupSize.
+	// bandHours is the width, in hours, of a time-of-day group. With one-hour groups, few would reach MinGroupSize.
 	bandHours = 3
 )
 
@@ -81,6 +81,7 @@ func Analyze(notes []Note) Insights {
 	found := Insights{Notes: len(notes), Rates: make([]Rates, len(notes))}
 	var compared []Rates
 	topics, types, hours := groups{}, groups{}, groups{}
+	groupNameByType := map[string]string{"normal": "image", "video": "video"} // The site calls an image note "normal".
 	for i, note := range notes {
 		rates := RatesOf(note.NoteReading)
 		found.Rates[i] = rates
@@ -88,8 +89,9 @@ func Analyze(notes []Note) Insights {
 			continue
 		}
 		compared = append(compared, rates)
-		topics.add(rates, slices.Compact(slices.Sorted(slices.Values(note.Topics)))...)
-		types.add(rates, map[string]string{"normal": "image", "video": "video"}[note.Type])
+		uniqueTopics := slices.Compact(slices.Sorted(slices.Values(note.Topics)))
+		topics.add(rates, uniqueTopics...)
+		types.add(rates, groupNameByType[note.Type])
 		if !note.PostedAt.IsZero() {
 			hour := note.PostedAt.In(xhs.Beijing).Hour()
 			bandStart := hour - hour%bandHours
@@ -190,7 +192,8 @@ func median(values []float64) *float64 {
 		return nil
 	}
 	slices.Sort(values)
-	return new(rounded((values[(len(values)-1)/2] + values[len(values)/2]) / 2))
+	lowerMiddle, upperMiddle := values[(len(values)-1)/2], values[len(values)/2]
+	return new(rounded((lowerMiddle + upperMiddle) / 2))
 }
 
 // rounded rounds x to two decimal places.

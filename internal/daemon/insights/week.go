@@ -7,7 +7,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// WeekDays is the length of a review's week, and of the site's shorter period.
+// WeekDays is the number of days in a week. It is also the key of the site's 7-day figures in [xhs.AccountReading].Periods.
 const WeekDays = 7
 
 // Performance is a set of figures with their engagement rate.
@@ -17,7 +17,7 @@ type Performance struct {
 }
 
 func PerformanceOf(f xhs.Figures) Performance {
-	f.CoverClickRate = nil // This older name for ClickRate is not shown in reviews.
+	f.CoverClickRate = nil // Reviews leave out this older form of ClickRate.
 	return Performance{f, EngagementRate(f)}
 }
 
@@ -53,7 +53,7 @@ type Review struct {
 	Change *xhs.StatsChange
 }
 
-// ReviewOf compares a reading's last week with the week before. days holds the daily figures.
+// ReviewOf compares the seven days before a reading with the seven days before those. days holds the daily figures.
 // The Notes of both weeks are left empty.
 func ReviewOf(latest xhs.AccountReading, days []xhs.DailyStats) Review {
 	lastDay := latest.ReadAt.In(xhs.Beijing).AddDate(0, 0, -1)
@@ -64,7 +64,7 @@ func ReviewOf(latest xhs.AccountReading, days []xhs.DailyStats) Review {
 	}
 	r := Review{Week: weekEnding(lastDay, days), Previous: weekEnding(lastDay.AddDate(0, 0, -WeekDays), days)}
 	if hasPeriod && period.Figures != (xhs.Figures{}) {
-		// Use the site's own totals, so that this report agrees with the account report.
+		// Use the site's own totals, so that the review agrees with the account's 7-day figures.
 		r.Week.Performance, r.Week.Days = PerformanceOf(period.Figures), WeekDays
 	}
 	if r.Week.Days == WeekDays && r.Previous.Days == WeekDays {
