@@ -21,14 +21,14 @@ const (
 	Paused         Kind = "paused"
 	LoggedOut      Kind = "logged_out"
 	UnknownOutcome Kind = "unknown"
-	HandOver       Kind = "hand_over"
+	HandOver       Kind = "hand_over" // The user is to publish a post by hand.
 	Approval       Kind = "approval"
 )
 
 // Event is one thing that needs the user's attention. It holds no text, so a notice cannot leak a draft or a secret.
 type Event struct {
 	Kind Kind
-	// ID distinguishes events of the same kind. For a write, it is the job's id.
+	// ID distinguishes events of the same kind. For a write to the site, such as a post, it is the job's id.
 	ID string
 }
 
@@ -68,7 +68,7 @@ var noticeTexts = []struct {
 }
 
 // Format combines the events into one notice, in every language. The console's URL may be empty.
-// A notice leaves this computer, so it suggests no command: a command's flags may contain local paths.
+// The notice suggests no command, since a command's flags could reveal local paths to the notification service.
 func Format(events []Event, accountName, consoleURL string) notify.Message {
 	var lines, pages []string
 	for _, entry := range noticeTexts {

@@ -26,7 +26,7 @@ const (
 	maxTries = 3
 )
 
-// notifiedKey stores the keys of the events already reported, so that no notice is repeated after a restart.
+// notifiedKey is where the store lists the events already reported, so that no notice is repeated after a restart.
 const notifiedKey store.Key[[]string] = "told"
 
 // Sender is a notification service.
@@ -53,7 +53,7 @@ func (w Watcher) Run(ctx context.Context) {
 		events, err := w.Events(ctx) // After an error, nothing is sent or stored until the next poll.
 		unsent := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(notified, e.key()) })
 		if batchStart.IsZero() || len(unsent) == 0 {
-			batchStart, tries = time.Now(), 0 // The delay runs only while an event is waiting.
+			batchStart, tries = time.Now(), 0 // batchDelay counts only the time during which an event is unsent.
 		}
 		isDue := time.Since(batchStart) >= batchDelay && time.Since(sentAt) >= minInterval
 		if err == nil && isDue {
@@ -63,7 +63,7 @@ func (w Watcher) Run(ctx context.Context) {
 				unsent, batchStart = nil, time.Time{}
 			}
 		}
-		// Forget an event that has ended, so that it gets a new notice if it happens again.
+		// Keep only current events in notified, so that an event that ends and happens again gets a new notice.
 		sent := keysExcept(events, unsent)
 		if err == nil && !slices.Equal(sent, notified) {
 			notified = sent
