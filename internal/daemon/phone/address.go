@@ -12,16 +12,17 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// RouteFor chooses where a draft's link for the phone is served. consoleURL is the console's permanent URL, or "" if it has none.
-// It prefers a console that a phone can reach, and then an address on the local network.
+// RouteFor chooses where a phone link is served. consoleURL is the web console's permanent URL, or "" if there is none.
+// RouteFor prefers a console that a phone can reach, and then an address on the local network.
 // The last choice is a console that is open only to this machine.
 func RouteFor(setting config.PhoneLink, consoleURL string) (_ Route, found bool) {
-	address, _ := netip.ParseAddr(string(setting)) // The setting is "off", "lan" or an IP address.
+	address, _ := netip.ParseAddr(string(setting)) // The setting is an IP address, or "off" or "lan", which give the zero address.
 	if setting == config.PhoneLinkLAN {
 		address = lanAddress(machineAddresses())
 	}
 	hasLANAddress := address.IsValid() && !address.IsLoopback()
-	if consoleURL != "" && (!IsOnlyLocal(consoleURL) || !hasLANAddress) {
+	prefersLAN := hasLANAddress && IsOnlyLocal(consoleURL)
+	if consoleURL != "" && !prefersLAN {
 		return Route{ConsoleURL: &consoleURL}, true
 	}
 	return Route{ListenAddr: address}, address.IsValid()
@@ -73,8 +74,7 @@ func lanAddress(all []localAddress) netip.Addr {
 	if len(all) == 0 {
 		return netip.Addr{}
 	}
-	// The lowest rank is the best.
-	rank := func(a localAddress) int {
+	rank := func(a localAddress) int { // The lowest rank is the best.
 		switch {
 		case wirelessInterfacePattern().MatchString(a.interfaceName):
 			return 0

@@ -1,7 +1,7 @@
 // Package phone lets the user open a draft on their phone, to save its pictures and copy its text for posting by hand.
 //
 // A link is a secret, read-only URL that shows one revision of one draft for a short time.
-// Either the console serves it, or a small HTTP server on the local network, which stops when its last link expires.
+// It is served either by the web console or by a small HTTP server on the local network. That server stops when its last link ends.
 package phone
 
 import (
@@ -49,7 +49,7 @@ type liveLink struct {
 	draftID string
 	// listenAddr is the address that the link listens on. It is the zero address for a link that the console serves.
 	listenAddr netip.Addr
-	// dir is the name of the link's folder under the account's media folder.
+	// dir is the name of the link's folder in [config.Paths.JobMediaDir].
 	dir     string
 	checked draft.Checked
 	request draft.Request
@@ -149,8 +149,9 @@ func (l *Links) add(secret string, entry *liveLink, route Route) (string, error)
 func (l *Links) find(secret string, listenAddr netip.Addr) *liveLink {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// The expiry timer does not run while the computer sleeps, so check the wall clock too. Round(0) drops the monotonic time.
-	if entry := l.live[xhs.SHA256(secret)]; entry != nil && entry.listenAddr == listenAddr && time.Now().Before(entry.expiresAt.Round(0)) {
+	entry := l.live[xhs.SHA256(secret)]
+	// The expiry timer does not run while the computer sleeps, so check the time too. Round(0) makes Before use the wall clock.
+	if entry != nil && entry.listenAddr == listenAddr && time.Now().Before(entry.expiresAt.Round(0)) {
 		return entry
 	}
 	return nil
@@ -205,7 +206,7 @@ func (l *Links) removeMatching(matches func(*liveLink) bool) {
 	}
 }
 
-// Busy reports whether a link is live.
+// Busy reports whether any link is live.
 func (l *Links) Busy() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -42,11 +42,12 @@ func (l *Links) serve(w http.ResponseWriter, r *http.Request, listenAddr netip.A
 	secret, name, hasSlash := strings.Cut(rest, "/")
 	entry := l.find(secret, listenAddr)
 	switch {
-	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID): // With a job, posting by hand would make a duplicate.
+	case entry == nil || l.Drafts.HasPostJob(r.Context(), entry.draftID):
+		// If a job has posted the draft or may still post it, posting by hand would make a duplicate.
 		render(w, r, http.StatusNotFound, nil)
 	case !hasSlash:
 		// The page's file URLs are relative, so its own URL must end with a slash.
-		// The redirect is relative too, since a proxy may add a prefix.
+		// The redirect is relative too, since a reverse proxy may add a prefix to the path.
 		w.Header().Set("Location", secret+"/")
 		w.WriteHeader(http.StatusSeeOther)
 	case name == "":
@@ -86,7 +87,7 @@ func (l *liveLink) serveFile(w http.ResponseWriter, r *http.Request, name string
 		}
 		content, err := os.Open(f.Path)
 		if err != nil {
-			break // The link has just ended.
+			break // The link has just ended, which deleted its files.
 		}
 		defer content.Close()
 		// Allow caching, so that the phone's share menu does not download the page's pictures again.
