@@ -21,7 +21,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	if o.CDPURL == browser.Auto {
 		return []Check{checkEverydayBrowser(ctx)}
 	}
-	isAttached := o.CDPURL != ""
+	isAttached := o.CDPURL != "" // The user runs the browser, and the program only connects to it.
 
 	displayCheck := Check{Name: "display", Status: OK, Summary: messages.New("the browser has a window")}
 	capabilities, err := browser.Probe(ctx, o, c.Dir)
@@ -59,7 +59,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	return []Check{browserCheck, displayCheck, checkFonts(capabilities)}
 }
 
-// checkEverydayBrowser looks for the Chrome that the user normally uses. It does not connect, since Chrome would ask for permission.
+// checkEverydayBrowser looks for the Chrome that the user normally uses. It does not connect, since Chrome would then prompt the user.
 func checkEverydayBrowser(ctx context.Context) Check {
 	if _, err := browser.FindEverydayBrowser(ctx); err != nil {
 		return failedCheck("browser", err)

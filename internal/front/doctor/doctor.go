@@ -54,7 +54,7 @@ func newDiagnosis(checks ...Check) *Diagnosis {
 	return &Diagnosis{Version: xhs.Version, System: runtime.GOOS + "/" + runtime.GOARCH, Checks: checks}
 }
 
-// BadSettings returns the diagnosis for settings that cannot be read. Every other check depends on the settings.
+// BadSettings returns the diagnosis for settings that cannot be read. It has only that check, since the others need the settings.
 func BadSettings(err error) *Diagnosis { return newDiagnosis(failedCheck("settings", err)) }
 
 // Err returns the cause of the first failed check, or nil.

@@ -35,7 +35,7 @@ func Examine(ctx context.Context, c *config.Config, l *link.Link, readOverrides 
 		d.Checks = append(d.Checks, checkBrowser(ctx, c)...)
 	}
 	d.Checks = append(d.Checks, checkProxy(ctx, c.Daemon.Proxy), checkDaemon(ctx, l))
-	// A history gap means that the database was damaged, so the record of something that was sent may be missing.
+	// A history gap means that the database may lack the record of something that was sent, as after a restore from a backup.
 	if gapCause := store.HistoryGapOf(c.DatabaseFile()); !gapCause.IsZero() {
 		d.Checks = append(d.Checks, Check{
 			Name: "database", Status: Warning,
@@ -76,9 +76,9 @@ func checkFolder(c *config.Config) Check {
 	if err := c.CreateAccountDir(); err != nil {
 		return failedCheck(name, err)
 	}
-	const otherUsers = 0o077
-	// Windows has no permission bits; there, CreateAccountDir has set an access list.
-	if info, err := os.Stat(c.Home); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&otherUsers != 0 {
+	const groupAndOtherBits = 0o077
+	hasPermissionBits := runtime.GOOS != "windows" // On Windows, CreateAccountDir has set an access list instead.
+	if info, err := os.Stat(c.Home); err == nil && hasPermissionBits && info.Mode().Perm()&groupAndOtherBits != 0 {
 		return Check{
 			Name: name, Status: Warning,
 			Summary: messages.New("open to other users, though the account's own folder is private"), Detail: messages.Untranslated(c.Home),
