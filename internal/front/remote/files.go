@@ -47,7 +47,7 @@ var (
 // recountInterval is how long the running totals are trusted. They drift, since files expire and other servers may add files.
 const recountInterval = time.Minute
 
-// uploadTotals keeps running totals of a client's files, since counting all files takes longer than storing a small file.
+// uploadTotals keeps running totals of a client's files, since recounting them for each upload would be slow.
 type uploadTotals struct {
 	mu          sync.Mutex
 	activeCount int
@@ -95,7 +95,7 @@ func (u *uploadTotals) end(upload *countingReader, wasStored bool) {
 	}
 }
 
-// countingReader reads an upload's content. Reading fails past a size limit or once the request has ended.
+// countingReader adds the bytes that it reads to the totals. Reading fails past a size limit or once the request has ended.
 type countingReader struct {
 	io.Reader
 	ctx    context.Context
@@ -118,7 +118,7 @@ func (c *countingReader) Read(into []byte) (int, error) {
 	return n, cmp.Or(c.ctx.Err(), err)
 }
 
-type uploaded struct {
+type uploadResult struct {
 	Source    string    `json:"source"`
 	MIMEType  string    `json:"mimeType"`
 	Size      int64     `json:"size"`
@@ -149,7 +149,7 @@ func (a *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (a *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, err error) {
+func (a *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploadResult, err error) {
 	if r.ContentLength > maxUploadBytes {
 		return u, errTooLarge
 	}
@@ -175,7 +175,7 @@ func (a *restAPI) receive(w http.ResponseWriter, r *http.Request) (u uploaded, e
 	}
 	id, size, err := a.gateway.UploadStore().Put(content, cmp.Or(mimeType.Extension(), ".bin"))
 	expiresAt := time.Now().Add(files.Lifetime).Truncate(time.Second)
-	return uploaded{Source: files.UploadPrefix + id, MIMEType: mimeType.String(), Size: size, ExpiresAt: expiresAt}, err
+	return uploadResult{Source: files.UploadPrefix + id, MIMEType: mimeType.String(), Size: size, ExpiresAt: expiresAt}, err
 }
 
 // fileIn returns the uploaded file: the body itself, or the single file of a multipart form.
@@ -231,7 +231,7 @@ func (a *restAPI) download(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(stallGuard{w}, r, "", info.ModTime(), file)
 }
 
-// stallGuard times out a client that has stopped reading.
+// stallGuard sets a new deadline for each write, so that a download fails if the client stops reading.
 type stallGuard struct{ http.ResponseWriter }
 
 func (g stallGuard) Write(data []byte) (int, error) {

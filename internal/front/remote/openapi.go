@@ -14,6 +14,7 @@ import (
 //go:embed openapi.json.tmpl
 var openAPITemplate string
 
+// operation is a tool as the OpenAPI template needs it.
 type operation struct {
 	*catalogue.Tool
 	ArgumentsSchema, ResultSchema any

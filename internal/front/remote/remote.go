@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	// watchInterval is how often to look for revoked clients, to end their open streams. A new request is checked when it arrives.
-	watchInterval = 200 * time.Millisecond
-	sweepInterval = time.Hour
+	// revocationCheckInterval is how often the open streams of revoked clients are ended. A new request is checked when it arrives.
+	revocationCheckInterval = 200 * time.Millisecond
+	sweepInterval           = time.Hour
 )
 
 // Clients implements [transport.Clients]. Its fields are set before it is used.
@@ -39,10 +39,10 @@ type Clients struct {
 	Log          *slog.Logger
 
 	mu   sync.Mutex
-	byID map[string]client
+	byID map[string]admittedClient
 }
 
-type client struct {
+type admittedClient struct {
 	*transport.Client
 	revoke context.CancelFunc
 }
@@ -71,7 +71,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byID == nil {
-		c.byID = map[string]client{}
+		c.byID = map[string]admittedClient{}
 	}
 	if c.byID[apiClient.ID].Client == nil {
 		revokedCtx, revoke := context.WithCancel(context.Background())
@@ -84,7 +84,7 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 			Revoked:           revokedCtx,
 		}
 		admitted := &transport.Client{ID: apiClient.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: revokedCtx}
-		c.byID[apiClient.ID] = client{admitted, revoke}
+		c.byID[apiClient.ID] = admittedClient{admitted, revoke}
 	}
 	return c.byID[apiClient.ID].Client, true, nil
 }
@@ -92,13 +92,13 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 // Watch disconnects revoked clients and deletes expired uploads, until ctx ends.
 func (c *Clients) Watch(ctx context.Context) {
 	c.deleteExpiredUploads()
-	for watch, sweep := time.Tick(watchInterval), time.Tick(sweepInterval); ; {
+	for revocationTick, sweepTick := time.Tick(revocationCheckInterval), time.Tick(sweepInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-watch:
+		case <-revocationTick:
 			c.disconnectRevoked(ctx)
-		case <-sweep:
+		case <-sweepTick:
 			c.deleteExpiredUploads()
 		}
 	}

@@ -35,8 +35,8 @@ func routes(g *gateway.Gateway) http.Handler {
 	return mux
 }
 
-// statusByKind maps each kind of failure to an HTTP status. A lost Xiaohongshu login is not 401, which would make a client renew
-// its API token. A write whose outcome is unknown is 424, because clients do not retry that status.
+// statusByKind maps each kind of failure to an HTTP status. A lost Xiaohongshu login gets 403, because 401 would make a client renew
+// its API token. A post or other change whose outcome is unknown gets 424, because clients do not retry that status.
 var statusByKind = map[xhs.ErrorKind]int{
 	xhs.InvalidInput:         http.StatusBadRequest,
 	xhs.LoginRequired:        http.StatusForbidden,
@@ -64,7 +64,7 @@ func (a *restAPI) callTool(w http.ResponseWriter, r *http.Request) {
 	defer done()
 	request := protocol.Request{Name: name, Arguments: arguments, Caller: protocol.Caller{Client: fmt.Sprintf("%.60s", r.UserAgent())}}
 	result := a.gateway.Call(r.Context(), request.WithOrigin(transport.OriginFromHeader(r.Header)))
-	transport.WriteJSON(w, statusOf(result, w.Header()), withPictures(result))
+	transport.WriteJSON(w, statusOf(result, w.Header()), jsonWithPictures(result))
 }
 
 // statusOf returns a result's HTTP status. If the failure says when to retry, statusOf also sets Retry-After in header.
@@ -82,8 +82,8 @@ func statusOf(result *mcp.CallToolResult, header http.Header) int {
 	return cmp.Or(statusByKind[failure.Kind], http.StatusInternalServerError)
 }
 
-// withPictures returns a result's JSON, with its attached pictures added as base64 under "images".
-func withPictures(result *mcp.CallToolResult) []byte {
+// jsonWithPictures returns a result's JSON, with its attached pictures added as base64 under "images".
+func jsonWithPictures(result *mcp.CallToolResult) []byte {
 	var attached struct {
 		Images []catalogue.AttachedPicture `json:"images,omitempty"`
 	}
