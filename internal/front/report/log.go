@@ -29,7 +29,9 @@ const (
 var safeMessages string
 
 var (
-	logLinePattern   = xhs.LazyRegexp(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
+	// logLinePattern captures a line's time, level and attributes.
+	logLinePattern = xhs.LazyRegexp(`^time=(\S+) level=((?:DEBUG|INFO|WARN|ERROR)) (msg=.*)`)
+	// attributePattern captures the key and the value of key=value or key="quoted value".
 	attributePattern = xhs.LazyRegexp(`([a-zA-Z]+)=("(?:[^"\\]|\\.)*"?|\S*)(?: |$)`)
 	// Paths in a stack trace begin with folders of the build machine, so capture only the part from internal/ on.
 	stackFramePattern = xhs.LazyRegexp(`(?m)^\t.*/(internal/[a-z/]+[a-z_]*\.go:[0-9]+)`)
@@ -111,7 +113,8 @@ func isSafeAttribute(message, key, value string) bool {
 	case "tool":
 		return catalogue.Lookup(value) != nil
 	case "step":
-		// A step is our own wording, such as "uploading". But "mcp request" may log one that an older release stored with user text in it.
+		// A step is our own wording, such as "uploading". But an older release stored steps that contain the user's text,
+		// and an "mcp request" line may repeat such a step.
 		return message != "mcp request"
 	}
 	return false

@@ -47,7 +47,7 @@ type File struct {
 }
 
 // Gather reads the account folder's records of a job, or of the latest failures if job is empty.
-// It needs no daemon. paths is zero if the data folder was not found.
+// It needs no daemon. If the data folder was not found, the caller passes zero paths.
 func Gather(paths config.Paths, job string) (*Report, error) {
 	r := &Report{Failures: []failures.Failure{}}
 	r.add("README.txt", messages.New("what is in this report, in English and Chinese"), readme)
@@ -73,7 +73,7 @@ func Gather(paths config.Paths, job string) (*Report, error) {
 	}
 	r.addJSON("failures.json", messages.New("each failure's kind, step and cause, with any quoted text left out"), r.Failures)
 	for _, f := range r.Failures {
-		// The saved page of an old failure may have been deleted.
+		// An outline describes the web page on which the failure happened. An old failure's outline may have been deleted.
 		outline, err := os.ReadFile(filepath.Join(paths.EvidenceDir(), f.Capture, config.OutlineFile))
 		if err == nil {
 			r.add("outline-"+f.Capture+".txt", messages.New("a page's elements and classes, and the key names and status codes of the "+
