@@ -48,10 +48,12 @@ func (p Policy) checkAddress(addr netip.Addr) error {
 		return ErrNoNetwork
 	case p.AllowPrivate:
 		return nil
+	case isFake(addr):
+		return nil
 	case ssrf.IPv6NAT64Prefix.Contains(addr): // On an IPv6-only network, the last four bytes are the real IPv4 address.
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
-	if publicAddresses.SafeAddr(addr) != nil && !isFake(addr) {
+	if publicAddresses.SafeAddr(addr) != nil {
 		return ErrPrivate
 	}
 	return nil

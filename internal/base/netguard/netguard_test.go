@@ -91,6 +91,7 @@ func TestFakeIPsAreAllowedOnlyAsDNSAnswers(t *testing.T) {
 	for answer, want := range map[string]bool{
 		"198.18.0.7": true, "fdfe:dcba:9876::b4": true, "fc00::5": true, "2001:2::9": true,
 		"198.18.0.1": false, "fdfe:dcba:9876::1": false, "fc00:1::3": false, "fc00:f853::1": false, "fdfe:dcba:1::1": false,
+		"64:ff9b::198.18.0.7": false,
 	} {
 		stubDNS(t, map[string]string{"cdn.example": answer})
 		if err := (Policy{}).checkHost(t.Context(), "cdn.example"); (err == nil) != want {
