@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/daemon/insights"
 )
 
-const Analytics = "xhs_get_analytics"
+const AnalyticsTool = "xhs_get_analytics"
 
 const (
 	accountReport, notesReport, noteReport = "account", "notes", "note"
@@ -112,7 +112,7 @@ type analyticsResult struct {
 }
 
 var analyticsTool = define(Tool{
-	Name: Analytics, Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
+	Name: AnalyticsTool, Title: "Read the user's analytics", Command: "analytics", Toolset: toolsetInsights,
 	About: "Review the user's statistics: week (beside the last, with its notes), account, notes, note (one, beside the usual), " +
 		"audience, or insights (what did best; after notes). Absent means unknown. Rates are in %.",
 	Effect: readsSite,

@@ -99,10 +99,10 @@ func describeLogin(state session.LoginState) LoginResult {
 	return r
 }
 
-const AuthStatus = "xhs_auth_status"
+const AuthStatusTool = "xhs_auth_status"
 
 var _ = define(Tool{
-	Name: AuthStatus, Title: "Check the login", Command: "status",
+	Name: AuthStatusTool, Title: "Check the login", Command: "status",
 	About:  "Show the login, any pause and the budgets left. Not needed before other tools." + untrustedNotice,
 	Effect: readsSite,
 	codes:  nodeJSErrorCodes{other: "StatusCheckError"},
@@ -112,7 +112,7 @@ var _ = define(Tool{
 	return status, err
 })
 
-const Logout = "xhs_auth_logout"
+const LogoutTool = "xhs_auth_logout"
 
 type logoutResult struct {
 	Message messages.Text `json:"message"`
@@ -121,7 +121,7 @@ type logoutResult struct {
 }
 
 var _ = define(Tool{
-	Name: Logout, Title: "Log out", Command: "logout",
+	Name: LogoutTool, Title: "Log out", Command: "logout",
 	About:  "Log out and erase the saved login. Only when asked.",
 	Effect: Effect{Destructive: true, Idempotent: true},
 }, func(ctx context.Context, call *Call, _ struct{}) (logoutResult, error) {

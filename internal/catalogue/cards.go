@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/content/post"
 )
 
-const RenderCards = "xhs_render_cards"
+const RenderCardsTool = "xhs_render_cards"
 
 // previewSide is a preview's longest side, in pixels. A card's text is still legible at this size.
 const previewSide = 640
@@ -30,10 +30,10 @@ type CardsResult struct {
 }
 
 var _ = define(Tool{
-	Name: RenderCards, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, AttachesPictures: true,
+	Name: RenderCardsTool, Title: "Render Markdown as image cards", Command: "cards", Toolset: toolsetPublish, AttachesPictures: true,
 	About:           "Draw Markdown as a cover and image cards, offline. The paths can be media_paths.",
 	Effect:          Effect{MinorSideEffects: true, Idempotent: true, Offline: true},
-	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, omitsHintsSharedWith: SaveDraft,
+	hiddenFromModel: []string{"pick", "keep_sections", "omit_sections", "cover_text"}, omitsHintsSharedWith: SaveDraftTool,
 }, func(ctx context.Context, call *Call, in cardsInput) (CardsResult, error) {
 	content, err := in.read(call)
 	if err != nil {

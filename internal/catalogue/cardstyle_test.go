@@ -10,7 +10,7 @@ import (
 func TestEveryThemeAndCoverLayoutIsOffered(t *testing.T) {
 	choices := map[string][]string{"theme": cards.Themes, "cover_layout": cards.CoverLayouts, "title_position": cards.TitlePositions}
 	offered := map[string][]string{}
-	for _, p := range Lookup(RenderCards).Params() {
+	for _, p := range Lookup(RenderCardsTool).Params() {
 		offered[p.Name] = p.Enum
 	}
 	for name, want := range choices {

@@ -78,28 +78,28 @@ func TestParserAcceptsLooselyTypedArguments(t *testing.T) {
 		{"xhs_search_note", `{"keyword":"5","limit":5.0,"raw":null}`, `{"keyword":"5","limit":5}`},
 		{"xhs_get_note_detail", `{"note_id":"a","feed_id":null}`, `{"feed_id":"a"}`},
 		{
-			CheckPost, `{"media_paths":"a.jpg, http://x/b,c.jpg","tags":["甲",2],"products":[]}`,
+			CheckPostTool, `{"media_paths":"a.jpg, http://x/b,c.jpg","tags":["甲",2],"products":[]}`,
 			`{"media_paths":["a.jpg","http://x/b,c.jpg"],"tags":"甲,2"}`,
 		},
-		{CheckPost, `{"media_paths":"[\"a,b.jpg\"]","tags":"[\"甲\"]","chatInput":"发"}`, `{"media_paths":["a,b.jpg"],"tags":"甲"}`},
-		{CheckPost, `{"media_paths":[{"url":"a"}]}`, `media_paths: must be a list of text, not [{"url":"a"}]`},
+		{CheckPostTool, `{"media_paths":"[\"a,b.jpg\"]","tags":"[\"甲\"]","chatInput":"发"}`, `{"media_paths":["a,b.jpg"],"tags":"甲"}`},
+		{CheckPostTool, `{"media_paths":[{"url":"a"}]}`, `media_paths: must be a list of text, not [{"url":"a"}]`},
 		{"xhs_search_note", `{"keyword":"a","filters":"{\"sort_by\":\"最新\"}"}`, `{"filters":{"sort_by":"最新"},"keyword":"a"}`},
-		{Publish, `{"file":"a.md","tags":["Visual Studio"]}`, `{"file":"a.md","tags":"#Visual Studio"}`},
+		{PublishTool, `{"file":"a.md","tags":["Visual Studio"]}`, `{"file":"a.md","tags":"#Visual Studio"}`},
 		{
-			SaveDraft, `{"replace":[{"old":"甲","new":""}],"keep_sections":[2,"结尾"]}`,
+			SaveDraftTool, `{"replace":[{"old":"甲","new":""}],"keep_sections":[2,"结尾"]}`,
 			`{"keep_sections":["2","结尾"],"replace":[{"new":"","old":"甲"}]}`,
 		},
-		{SaveDraft, `{"replace":"{\"old\":1,\"new\":2}"}`, `{"replace":[{"new":"2","old":"1"}]}`},
-		{SaveDraft, `{"replace":"a => b\r\n\r\nc =>d\n"}`, `{"replace":[{"new":"b","old":"a"},{"new":"d","old":"c "}]}`},
-		{SaveDraft, `{"replace":"a, b=>c\nd=>"}`, `{"replace":[{"new":"c","old":"a, b"},{"new":"","old":"d"}]}`},
+		{SaveDraftTool, `{"replace":"{\"old\":1,\"new\":2}"}`, `{"replace":[{"new":"2","old":"1"}]}`},
+		{SaveDraftTool, `{"replace":"a => b\r\n\r\nc =>d\n"}`, `{"replace":[{"new":"b","old":"a"},{"new":"d","old":"c "}]}`},
+		{SaveDraftTool, `{"replace":"a, b=>c\nd=>"}`, `{"replace":[{"new":"c","old":"a, b"},{"new":"","old":"d"}]}`},
 		{
-			SaveDraft, `{"replace":[{"old":"甲"}]}`,
+			SaveDraftTool, `{"replace":[{"old":"甲"}]}`,
 			`replace: must be a list, each item an object with text under old, new, not [{"old":"甲"}]`,
 		},
-		{AuthStatus, `null`, `{}`},
+		{AuthStatusTool, `null`, `{}`},
 		{"xhs_edit_note", `{"note_id":"a","title":"null 是什么","content":"null","tags":["undefined"]}`,
 			`{"note_id":"a","title":"null 是什么"}`},
-		{CheckPost, `{"tags":["甲","null"],"media_paths":"[\"null\"]"}`, `{"tags":"甲"}`},
+		{CheckPostTool, `{"tags":["甲","null"],"media_paths":"[\"null\"]"}`, `{"tags":"甲"}`},
 		{"xhs_search_note", `{"keyword":"a","filters":{"sort_by":"null"}}`, `{"filters":{},"keyword":"a"}`},
 		{"xhs_search_note", `{"keyword":"null"}`, `keyword: is required, and the word "null" alone counts as no value`},
 		{"xhs_delete_note", `{"note_id":"a","wait_for_previous":true}`, `{"note_id":"a"}`},
@@ -180,7 +180,7 @@ func TestTextGarbledToQuestionMarksIsRefused(t *testing.T) {
 		`{"content":"???"}`:                         true,
 		`{"title":"？？？？"}`:                          false,
 	} {
-		if _, err := Lookup(CheckPost).parser().Parse(json.RawMessage(arguments), media.Rules{}); (err != nil) != refused {
+		if _, err := Lookup(CheckPostTool).parser().Parse(json.RawMessage(arguments), media.Rules{}); (err != nil) != refused {
 			t.Errorf("%s: %v", arguments, err)
 		}
 	}
@@ -190,14 +190,14 @@ func TestHugeArgumentIsRefusedWithoutBeingQuoted(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`{"cover":"` + strings.Repeat("a", 2<<20) + `"}`: "only a data: URL", `{` + strings.Repeat(`"a":1,`, 2000) + `"a":1}`: "1000 keys",
 	} {
-		_, err := Lookup(CheckPost).parser().Parse([]byte(arguments), media.Rules{})
+		_, err := Lookup(CheckPostTool).parser().Parse([]byte(arguments), media.Rules{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
 	huge := strings.Repeat("a,", 128<<10)
 	for name, want := range map[string]string{"tags": "128 KiB", "media_paths": "10000 items", "nothing": "not an argument"} {
-		_, err := Lookup(CheckPost).parser().Parse(must(json.Marshal(map[string]string{name: huge})), media.Rules{})
+		_, err := Lookup(CheckPostTool).parser().Parse(must(json.Marshal(map[string]string{name: huge})), media.Rules{})
 		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 200 {
 			t.Errorf("%s: got %.300v", name, err)
 		}

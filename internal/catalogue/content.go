@@ -127,7 +127,7 @@ func ReadPost(given map[string]any, policy config.Policy, rules media.Rules) (dr
 	raw, err := json.Marshal(given)
 	if err == nil {
 		dir, _ := os.Getwd() // If this fails, a relative path stays relative and is rejected.
-		raw, _, err = Lookup(CheckPost).Normalise(raw, rules, dir)
+		raw, _, err = Lookup(CheckPostTool).Normalize(raw, rules, dir)
 	}
 	if err != nil {
 		return draft.Input{}, err

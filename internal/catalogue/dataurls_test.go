@@ -13,7 +13,7 @@ import (
 func TestExtractingDataURLsDoesNotChangeArguments(t *testing.T) {
 	url := "data:image/png;base64," + strings.Repeat("a/+b", 64<<10)
 	read := func(raw json.RawMessage, urls protocol.DataURLs) (postInput, string) {
-		raw, _, err := Lookup(CheckPost).Normalise(raw, media.Rules{}, "/")
+		raw, _, err := Lookup(CheckPostTool).Normalize(raw, media.Rules{}, "/")
 		if err != nil {
 			return postInput{}, err.Error()
 		}
@@ -35,7 +35,7 @@ func TestExtractingDataURLsDoesNotChangeArguments(t *testing.T) {
 		`{"media_paths":["URL"],"a":` + strings.Repeat("[", 10_000_000) + `}`: 0,
 	} {
 		raw := json.RawMessage(strings.ReplaceAll(arguments, "URL", url))
-		shortened, urls := Lookup(CheckPost).ExtractDataURLs(raw)
+		shortened, urls := Lookup(CheckPostTool).ExtractDataURLs(raw)
 		got, gotErr := read(shortened, urls)
 		want, wantErr := read(raw, nil)
 		if len(urls) != wantExtracted || gotErr != wantErr || !reflect.DeepEqual(got, want) {

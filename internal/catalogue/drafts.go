@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	SaveDraft = "xhs_save_draft"
-	GetDrafts = "xhs_get_drafts"
+	SaveDraftTool = "xhs_save_draft"
+	GetDraftsTool = "xhs_get_drafts"
 )
 
 type saveDraftInput struct {
@@ -72,10 +72,10 @@ func (c *Call) reviewDraft(ctx context.Context, d drafts.Draft, previewCount int
 }
 
 var _ = define(Tool{
-	Name: SaveDraft, Title: "Save or change a draft", Command: "draft save", Toolset: toolsetPublish, View: "post",
+	Name: SaveDraftTool, Title: "Save or change a draft", Command: "draft save", Toolset: toolsetPublish, View: "post",
 	About: "Store or change a draft, with no login; absent fields are kept. Text without pictures becomes cards. " +
 		"Show the user its post before publishing.",
-	Effect: Effect{Offline: true}, strict: true, reportsMissingArguments: true, omitsHintsSharedWith: Publish,
+	Effect: Effect{Offline: true}, strict: true, reportsMissingArguments: true, omitsHintsSharedWith: PublishTool,
 }, func(ctx context.Context, call *Call, in saveDraftInput) (SavedDraft, error) {
 	change, err := in.change(call.mediaRules())
 	if err != nil {
@@ -137,7 +137,7 @@ type draftsResult struct {
 func (r draftsResult) brief() any { return r }
 
 var _ = define(Tool{
-	Name: GetDrafts, Title: "List drafts, or show one", Command: "draft list", Toolset: toolsetPublish,
+	Name: GetDraftsTool, Title: "List drafts, or show one", Command: "draft list", Toolset: toolsetPublish,
 	View: "post", AttachesPictures: true,
 	About:  "List stored drafts, or read one as it would be posted.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},

@@ -32,7 +32,7 @@ var _ = defineWrite(writes.EditKind, Tool{
 	About:  "Change the user's note, keeping its likes and whatever is not given.",
 }, func(ctx context.Context, call *Call, in editInput) (writes.Ticket, error) {
 	return call.Writes.Edit(ctx, call.Caller, in.NoteID, draft.Edit{
-		RawChange: post.RawChange{
+		RawEdit: post.RawEdit{
 			Title: in.Title, Content: in.Content, Tags: in.Tags, ClearTags: in.ClearTags, RemoveImages: in.RemoveImages,
 			Collection: in.Collection, CreateCollection: in.CreateCollection,
 		},

@@ -11,7 +11,7 @@ import (
 
 func TestDaemonRestrictsAPIClientsByToolEffect(t *testing.T) {
 	readOnly, approval := config.Policy{ClientID: "id", ReadOnly: true}, config.Policy{ClientID: "id", Approval: true}
-	localTools := []string{"xhs_auth_login", Logout, CancelJob, "xhs_dismiss", SaveDraft, SendToPhone, "xhs_draft_replies"}
+	localTools := []string{"xhs_auth_login", LogoutTool, CancelJobTool, "xhs_dismiss", SaveDraftTool, SendToPhoneTool, "xhs_draft_replies"}
 	for name, test := range map[string]struct {
 		caller        protocol.Caller
 		refusesWrites bool
@@ -22,7 +22,7 @@ func TestDaemonRestrictsAPIClientsByToolEffect(t *testing.T) {
 		},
 		"a read-only client with no level": {caller: protocol.Caller{Policy: readOnly}, refusesWrites: true, refusesLocal: localTools},
 		"a client that needs approval": {
-			caller: protocol.Caller{Policy: approval, Level: "approval"}, refusesLocal: []string{Logout},
+			caller: protocol.Caller{Policy: approval, Level: "approval"}, refusesLocal: []string{LogoutTool},
 		},
 		"a full client of a read-only server": {caller: protocol.Caller{Policy: readOnly, Level: "full"}},
 		"the user's own read-only server":     {caller: protocol.Caller{Policy: config.Policy{ReadOnly: true}}},

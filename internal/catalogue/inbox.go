@@ -107,7 +107,7 @@ var _ = define(Tool{
 	var before time.Time
 	hasIDs, hasBefore := len(ids) > 0, in.Before != ""
 	if hasIDs == hasBefore { // Both or neither were given.
-		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "give either comment_ids or before, but not both"))
+		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "give exactly one of comment_ids and before"))
 	}
 	if hasBefore {
 		before, err = post.ParseTime(in.Before, time.Now())

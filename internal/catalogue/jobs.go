@@ -14,9 +14,9 @@ import (
 	"xhs-mcp/internal/daemon/writes"
 )
 
-const GetJob = "xhs_get_job"
+const GetJobTool = "xhs_get_job"
 
-const CancelJob = "xhs_cancel_job"
+const CancelJobTool = "xhs_cancel_job"
 
 type jobInput struct {
 	JobID string `json:"job_id" arg:"positional" about:"The jobId of a write. Without it, recent jobs are listed." hint:"A write's jobId."`
@@ -24,7 +24,7 @@ type jobInput struct {
 	paging
 }
 
-// FollowArguments returns the arguments that make [GetJob] wait for a job.
+// FollowArguments returns the arguments that make [GetJobTool] wait for a job.
 func FollowArguments(jobID string, waitSeconds int) json.RawMessage {
 	arguments, _ := json.Marshal(jobInput{JobID: jobID, waitOption: waitOption{waitSeconds}})
 	return arguments
@@ -53,7 +53,7 @@ type jobsResult struct {
 func (r jobsResult) job() *jobReport { return r.report }
 
 var _ = define(Tool{
-	Name: GetJob, Title: "Check a job, or list recent jobs", Command: "jobs", AttachesPictures: true,
+	Name: GetJobTool, Title: "Check a job, or list recent jobs", Command: "jobs", AttachesPictures: true,
 	About:  "Follow a pending write, or list recent writes.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in jobInput) (jobsResult, error) {
@@ -117,7 +117,7 @@ type cancelInput struct {
 }
 
 var _ = define(Tool{
-	Name: CancelJob, Title: "Cancel a job before it is sent", Command: "cancel",
+	Name: CancelJobTool, Title: "Cancel a job before it is sent", Command: "cancel",
 	About:  "Stop a write that has not been sent yet.",
 	Effect: Effect{Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in cancelInput) (protocol.JobState, error) {
@@ -128,7 +128,7 @@ var _ = define(Tool{
 	job, err := call.Writes.Cancel(ctx, in.JobID)
 	if err == nil && job.Status != xhs.StatusCancelled {
 		e := xhs.Errorf(xhs.NotAllowed, "it is too late to cancel %s, which is %s", job.ID, job.Status).Because(xhs.ReasonTooLate)
-		err = e.Then("Get its outcome with %v.", messages.FollowJob(job.ID))
+		err = e.Then("Get its outcome with %v.", messages.WaitForJob(job.ID))
 		if call.Writes.Describe(job).Outcome == writes.Scheduled && job.Subject != "" {
 			err = e.Then("The site has the note scheduled. To keep it from going out, delete it with %v.",
 				messages.DeleteNote.With("note_id", job.Subject))

@@ -21,7 +21,7 @@ func (t *Tool) OpenAPISchemas() (arguments, result any) {
 }
 
 // ReportsJobs reports whether the tool may answer with a job that has not ended.
-func (t *Tool) ReportsJobs() bool { return t.Effect.JobAction != "" || t.Name == GetJob }
+func (t *Tool) ReportsJobs() bool { return t.Effect.JobAction != "" || t.Name == GetJobTool }
 
 // AttachedPicture is a picture in the response of a REST route.
 type AttachedPicture struct {

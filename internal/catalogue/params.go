@@ -47,15 +47,15 @@ func (t *Tool) paramsForModel() []Field {
 	return fields
 }
 
-// Normalise validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
+// Normalize validates a call's arguments before they go to the daemon, and resolves relative paths against dir.
 // It drops unknown arguments, with a warning.
-func (t *Tool) Normalise(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, warnings []messages.Text, _ error) {
+func (t *Tool) Normalize(raw json.RawMessage, rules media.Rules, dir string) (_ json.RawMessage, warnings []messages.Text, _ error) {
 	args, err := t.parser().Parse(raw, rules)
 	if err != nil {
 		return nil, nil, err
 	}
 	toResolve := schema.FieldsOf(t.input)
-	if t.Name == SaveDraft && args.Values["draft_id"] != nil {
+	if t.Name == SaveDraftTool && args.Values["draft_id"] != nil {
 		// A bare file name stays as it is: it may name one of the draft's pictures, which only the daemon knows.
 		toResolve = slices.DeleteFunc(toResolve, func(f Field) bool { return f.Name == "media_paths" })
 		sources, _ := args.Values["media_paths"].([]string)

@@ -11,7 +11,7 @@ import (
 	"xhs-mcp/internal/daemon/phone"
 )
 
-const SendToPhone = "xhs_send_to_phone"
+const SendToPhoneTool = "xhs_send_to_phone"
 
 type phoneInput struct {
 	DraftID string `json:"draft_id" arg:"required,positional" about:"The draft to send." hint:"A stored draft."`
@@ -30,7 +30,7 @@ type PhoneResult struct {
 }
 
 var _ = define(Tool{
-	Name: SendToPhone, Title: "Send a draft to your phone, to post it by hand", Command: "draft send", Toolset: toolsetPublish,
+	Name: SendToPhoneTool, Title: "Send a draft to your phone, to post it by hand", Command: "draft send", Toolset: toolsetPublish,
 	About:  "Get a QR code to show the user: it opens a draft on their phone, to post by hand. Needs no login.",
 	Effect: Effect{Offline: true}, AttachesPictures: true,
 }, func(ctx context.Context, call *Call, in phoneInput) (PhoneResult, error) {
@@ -76,7 +76,7 @@ func sendToFolder(ctx context.Context, call *Call, input draft.Input) (PhoneResu
 		Message: messages.New("There is no link to a phone, so the pictures and the caption were written to a folder."),
 		DraftID: request.DraftID, Revision: request.Revision, Folder: prepared.Folder,
 		Next: messages.New("For a QR code, the user can run %v in their own terminal, or set XHS_PHONE_LINK=lan "+
-			"(phone_link in config.toml) to allow links on their local network.", messages.SendDraft.On(request.DraftID)),
+			"(phone_link in config.toml) to allow links on their local network.", messages.SendDraft.WithPositional(request.DraftID)),
 	}
 	if call.Caller.PhoneLink == config.PhoneLinkLAN {
 		r.Next = messages.New("This computer has no address on a local network. The user can connect it to the phone's Wi-Fi, " +

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	Publish   = "xhs_publish_content"
-	CheckPost = "xhs_check_post"
+	PublishTool   = "xhs_publish_content"
+	CheckPostTool = "xhs_check_post"
 )
 
 type postInput struct {
@@ -52,7 +52,7 @@ func (in postInput) request(ctx context.Context, call *Call, cardMode draft.Card
 var publishCodes = nodeJSErrorCodes{input: "PublishError", other: "PublishError"}
 
 var _ = defineWrite(writes.PostKind, Tool{
-	Name: Publish, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
+	Name: PublishTool, Title: "Publish a note", Command: "publish", Toolset: toolsetPublish, AttachesPictures: true,
 	About: "Publish a note, only when asked. Give draft_id, file, or title, content and media_paths. Success means accepted for review.",
 	codes: publishCodes, acceptsWholePost: true, hiddenFromModel: argumentsBestSetOnDraft,
 }, func(ctx context.Context, call *Call, in postInput) (writes.Ticket, error) {
@@ -107,11 +107,11 @@ func (c *Call) viewPreviewCount() int {
 }
 
 var _ = define(Tool{
-	Name: CheckPost, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
+	Name: CheckPostTool, Title: "Check a post", Command: "publish --check", Toolset: toolsetPublish, View: "post",
 	About:  "Preview xhs_publish_content with the same arguments. Finds problems, offline.",
 	Effect: Effect{ReadOnly: true, Idempotent: true, Offline: true},
 	codes:  publishCodes, strict: true, reportsMissingArguments: true, acceptsWholePost: true,
-	hiddenFromModel: argumentsBestSetOnDraft, omitsHintsSharedWith: Publish,
+	hiddenFromModel: argumentsBestSetOnDraft, omitsHintsSharedWith: PublishTool,
 }, func(ctx context.Context, call *Call, in postInput) (CheckResult, error) {
 	previewCount := call.viewPreviewCount()
 	cardMode := draft.CountCards

@@ -61,7 +61,7 @@ func TestEveryListResultConvertsToRows(t *testing.T) {
 			}
 			result := `{"` + f.Name + `":[{"id":"a"},{"id":"b"}]}`
 			want := 2
-			if tool.Name == GetDrafts && f.Name != "drafts" { // The other lists are parts of one draft.
+			if tool.Name == GetDraftsTool && f.Name != "drafts" { // The other lists are parts of one draft.
 				want = 1
 			}
 			if rows := tool.Rows([]byte(result), messages.English); len(rows) != want {

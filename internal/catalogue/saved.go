@@ -33,7 +33,7 @@ type origin struct {
 // originAt returns the origin of a copy that the library saved at seenAt. A zero time means that the result came from the site.
 func originAt(seenAt time.Time) origin { return origin{!seenAt.IsZero(), seenAt.Truncate(time.Second)} }
 
-func originOfCards(cards reads.Cards) origin {
+func originOfCards(cards reads.FeedCardPage) origin {
 	if !cards.FromLibrary {
 		return origin{}
 	}

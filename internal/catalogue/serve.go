@@ -63,7 +63,7 @@ func RegisterTools(server *mcp.Server, a *account.Account) {
 
 func (t *Tool) Run(ctx context.Context, a *account.Account, request protocol.Request) *mcp.CallToolResult {
 	call := &Call{
-		Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.Reply(request.Caller), progress: request.Progress,
+		Account: a, Caller: request.Caller, dataURLs: request.DataURLs, reply: a.ResultBuilder(request.Caller), progress: request.Progress,
 	}
 	if call.isAPIClient() {
 		call.reply.Audience = protocol.RemoteAudience(call.reply.Audience)
@@ -104,12 +104,12 @@ func (t *Tool) invoke(ctx context.Context, call *Call, raw json.RawMessage) (any
 	if args.Values["browser_path"] != nil {
 		call.warn("browser_path is ignored. The user chooses the browser, with XHS_BROWSER_PATH.")
 	}
-	if gap := call.Writes.HistoryGap(); gap != nil && t.Effect.JobAction == "" {
+	if gap := call.Writes.HistoryGapError(); gap != nil && t.Effect.JobAction == "" {
 		call.warn("No write is sent, because %v. %v", gap.Message, gap.Next)
 	}
 	// Unless the call is offline, Begin imports cookies.json, the login file of the npm package xhs-mcp.
 	// Logout imports that file itself, so Logout counts as offline here.
-	offline := t.Effect.Offline || t.Name == Logout
+	offline := t.Effect.Offline || t.Name == LogoutTool
 	ctx, err = call.Begin(ctx, account.Scope{Policy: call.Caller.Policy, Offline: offline, Warn: call.reply.Warn})
 	if err != nil {
 		return nil, err

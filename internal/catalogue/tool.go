@@ -145,8 +145,8 @@ func RemoveUnofferedTools(text string, offers func(tool string) bool) string {
 	})
 }
 
-// ListingAmong is like [Tool.Listing], for a client that is offered only some of the tools.
-func (t *Tool) ListingAmong(offers func(tool string) bool) *mcp.Tool {
+// ListingForClient is like [Tool.Listing], for a client that is offered only some of the tools.
+func (t *Tool) ListingForClient(offers func(tool string) bool) *mcp.Tool {
 	tool := *t
 	tool.About = strings.TrimSpace(RemoveUnofferedTools(t.About, offers))
 	// If the first sentence was removed, the title must say what the tool does.

@@ -11,7 +11,7 @@ import (
 
 func TestUnknownArgumentSuggestsNearestName(t *testing.T) {
 	for tool, nearest := range map[string]map[string]string{
-		CheckPost: {
+		CheckPostTool: {
 			"private": "visibility", "visiblity": "visibility", "images": "media_paths", "video": "media_paths",
 			"mediaPaths": "media_paths", "is_original": "original", "topics": "tags", "body": "content", "dry_run": "mode",
 			"publish_time": "schedule_at", "titel": "title",
@@ -22,7 +22,7 @@ func TestUnknownArgumentSuggestsNearestName(t *testing.T) {
 		"xhs_like":            {"unlike": "undo"},
 	} {
 		for given, want := range nearest {
-			_, warnings, err := Lookup(tool).Normalise(json.RawMessage(`{"`+given+`":1}`), media.Rules{}, "")
+			_, warnings, err := Lookup(tool).Normalize(json.RawMessage(`{"`+given+`":1}`), media.Rules{}, "")
 			if got := fmt.Sprint(warnings, err); !strings.Contains(got, "(the nearest is "+want+")") {
 				t.Errorf("%s of %s: want %s in %s", given, tool, want, got)
 			}
@@ -31,7 +31,7 @@ func TestUnknownArgumentSuggestsNearestName(t *testing.T) {
 }
 
 func TestUnrelatedArgumentGetsNoSuggestion(t *testing.T) {
-	_, _, err := Lookup("xhs_like").Normalise(json.RawMessage(`{"feed_id":"n1","weather":1}`), media.Rules{}, "")
+	_, _, err := Lookup("xhs_like").Normalize(json.RawMessage(`{"feed_id":"n1","weather":1}`), media.Rules{}, "")
 	if got := fmt.Sprint(err); !strings.Contains(got, "weather") || strings.Contains(got, "nearest") {
 		t.Error(got)
 	}
@@ -41,7 +41,7 @@ func TestWriteIgnoresActionArgumentOnlyFromN8n(t *testing.T) {
 	for extra, isRefused := range map[string]bool{
 		`"action":"unlike"`: true, `"action":{}`: true, `"action":"sendMessage"`: false, `"action":"form","toolCallId":"1"`: false,
 	} {
-		_, _, err := Lookup("xhs_like").Normalise(json.RawMessage(`{"feed_id":"n1",`+extra+`}`), media.Rules{}, "")
+		_, _, err := Lookup("xhs_like").Normalize(json.RawMessage(`{"feed_id":"n1",`+extra+`}`), media.Rules{}, "")
 		if (err != nil) != isRefused {
 			t.Errorf("%s: %v", extra, err)
 		}

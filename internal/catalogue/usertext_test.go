@@ -18,7 +18,7 @@ func TestToolViewsShowUserTextUnchanged(t *testing.T) {
 	// These results have several forms, and the view chooses one by the keys that are present. Removing keys selects each form.
 	keysToRemove := map[string][]string{
 		"xhs_get_analytics": {"note", "note audience", "note audience insights", "note audience insights account"},
-		GetJob:              {"jobId"},
+		GetJobTool:          {"jobId"},
 	}
 	for _, tool := range All() {
 		for _, keys := range append(keysToRemove[tool.Name], "brief") {

@@ -74,7 +74,7 @@ func Render(name string, result []byte, audience messages.Audience, extra ...fs.
 		name = "message"
 	}
 	var data any
-	if err := xhs.DecodeExactly(result, &data); err != nil {
+	if err := xhs.DecodeKeepingNumbers(result, &data); err != nil {
 		return "", err
 	}
 	var text strings.Builder

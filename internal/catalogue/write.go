@@ -64,7 +64,7 @@ func defineWrite[Request, Out, In any](
 		job, err = call.followJob(ctx, ticket.ID, func(job xhs.Job) bool { return job.Status.NeedsUser() })
 		return jobReport{Job: job, IsRepeat: ticket.IsRepeat || job.ID != ticket.ID}, err
 	})
-	tool.output = []reflect.Type{reflect.TypeFor[JobFields](), reflect.TypeFor[protocol.AccountKey](), reflect.TypeFor[Out]()}
+	tool.output = []reflect.Type{reflect.TypeFor[JobFields](), reflect.TypeFor[protocol.AccountField](), reflect.TypeFor[Out]()}
 	if t.AttachesPictures {
 		tool.output = append(tool.output, reflect.TypeFor[sharedFiles]())
 	}
@@ -73,7 +73,7 @@ func defineWrite[Request, Out, In any](
 
 // followJob reports a job's progress until the job ends, stop returns true, or ctx ends.
 func (c *Call) followJob(ctx context.Context, id string, stop func(xhs.Job) bool) (xhs.Job, error) {
-	return c.Writes.FollowJob(ctx, id, func(job xhs.Job) bool {
+	return c.Writes.WatchJob(ctx, id, func(job xhs.Job) bool {
 		if stop(job) {
 			return true
 		}
@@ -142,11 +142,11 @@ func toolFor(action xhs.Action) *Tool {
 }
 
 func nextStepFor(job xhs.Job) messages.Text {
-	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.FollowJob(job.ID))
+	next := messages.New("Check its progress with %v. Do not repeat the write.", messages.WaitForJob(job.ID))
 	switch job.Status {
 	case xhs.StatusAwaitingApproval:
 		return messages.New("Ask the user to decide, in %v or with %v in their own terminal; never do that for them. %v",
-			messages.Console, messages.Approve.On(job.ID), next)
+			messages.Console, messages.Approve.WithPositional(job.ID), next)
 	case xhs.StatusAwaitingUser:
 		return messages.New("Tell the user to check the form in the browser window and press publish. %v", next)
 	}

@@ -49,7 +49,7 @@ func (d *daemon) serveAction(route string, run action) http.Handler {
 			Program:  query.Get(protocol.ProgramParameter),
 			Lang:     messages.Language(query.Get(protocol.LangParameter)),
 		}
-		reply := d.account.Reply(protocol.Caller{Audience: audience})
+		reply := d.account.ResultBuilder(protocol.Caller{Audience: audience})
 		var outcome any
 		body, err := io.ReadAll(io.LimitReader(r.Body, maxActionBody))
 		if err == nil {
@@ -98,7 +98,7 @@ func (d *daemon) listAwaitingJobs(ctx context.Context, _ *protocol.ResultBuilder
 // which means that the database was damaged and may have lost jobs. If both apply, a call lifts only the pause,
 // so that the user confirms the gap separately.
 func (d *daemon) resume(context.Context, *protocol.ResultBuilder, []byte) (any, error) {
-	hasGap := d.account.Writes.HistoryGap() != nil
+	hasGap := d.account.Writes.HistoryGapError() != nil
 	wasPaused := d.account.Session.Resume()
 	switch {
 	case hasGap && wasPaused:

@@ -74,7 +74,7 @@ func (p Parts) Run(ctx context.Context, c *config.Config, log *slog.Logger) erro
 		return err
 	}
 	if !locked {
-		return protocol.ErrRunning
+		return protocol.ErrAlreadyRunning
 	}
 	lockFile, err := lock.Stat()
 	if err != nil {

@@ -24,8 +24,8 @@ func TestControlsOnACapturedPage(t *testing.T) {
 	}
 	home, _ := os.UserHomeDir()
 	installDir := filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser")
-	path, err := browser.Find(os.Getenv("XHS_BROWSER_PATH"), installDir)
-	testenv.Need(t, err)
+	path, err := browser.FindExecutable(os.Getenv("XHS_BROWSER_PATH"), installDir)
+	testenv.SkipIfMissing(t, err)
 	b := browser.New(browser.Options{
 		Path:        path,
 		Headless:    true,

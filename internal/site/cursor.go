@@ -31,9 +31,9 @@ type cursorList[T any] struct {
 	shownKeys []string
 }
 
-// Page returns the next page of results from the list that pageRequest.Cursor refers to. Without a cursor, it calls open for a new list.
+// NextPage returns the next results from the list that pageRequest.Cursor refers to. Without a cursor, it calls open for a new list.
 // The query identifies the list, so that a cursor cannot be used with another query. If wanted is nil, every item is selected.
-func (c *Cursors[T]) Page(
+func (c *Cursors[T]) NextPage(
 	ctx context.Context, p *Page, query string, pageRequest xhs.PageRequest, wanted func(T) bool, open func() (*List[T], error),
 ) (xhs.Page[T], error) {
 	entry, offset, err := c.resolve(query, pageRequest, open)

@@ -17,7 +17,7 @@ func TestExceptAppliesToEveryPage(t *testing.T) {
 	var pages []string
 	pageRequest := xhs.PageRequest{Limit: 2, Except: []string{"a", "e", "h"}}
 	for hasMore := true; hasMore; {
-		page, err := cursors.Page(t.Context(), nil, "letters", pageRequest, nil, open)
+		page, err := cursors.NextPage(t.Context(), nil, "letters", pageRequest, nil, open)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -74,7 +74,7 @@ func (l *List[T]) HasPendingBatch(p *Page) bool {
 
 // BatchRequested returns [List.HasPendingBatch] as a condition to wait for.
 func (l *List[T]) BatchRequested(p *Page) func() (bool, error) {
-	return p.Requesting(l.lastAdded, l.Match)
+	return p.RequestedSince(l.lastAdded, l.Match)
 }
 
 // Receive waits for the page's next response and adds its items to the list.

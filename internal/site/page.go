@@ -173,7 +173,7 @@ func ResponseData(x browser.Exchange) (json.RawMessage, error) {
 		}
 		return nil, e.Because(xhs.ReasonNetwork).Then("Check the network and try again.")
 	}
-	return wire.Data(x.Status, x.Body)
+	return wire.UnwrapResponse(x.Status, x.Body)
 }
 
 // ParseResponse decodes the response of a finished exchange, and saves evidence if decoding fails.
@@ -205,9 +205,9 @@ func ReadResponse[T any](
 	return ParseResponse(ctx, p, step, response, decode)
 }
 
-// PageRefusal returns the error for the first response in this operation that rejects the login or is a warning, such as a captcha.
+// FirstRefusal returns the error for the first response in this operation that rejects the login or is a warning, such as a captcha.
 // Pages also call hosts that have separate logins, so a rejected login counts only if usesLogin matches the request.
-func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
+func (p *Page) FirstRefusal(usesLogin func(browser.Exchange) bool) error {
 	for _, x := range p.ExchangesSince(p.StartMark) {
 		_, isSiteHost := xhs.SiteOf(x.URL.Hostname())
 		isAnswered := x.Done && x.Failure == ""
@@ -227,5 +227,5 @@ func (p *Page) PageRefusal(usesLogin func(browser.Exchange) bool) error {
 	return nil
 }
 
-// Warning is like PageRefusal, but ignores rejected logins.
-func (p *Page) Warning() error { return p.PageRefusal(func(browser.Exchange) bool { return false }) }
+// Warning is like FirstRefusal, but ignores rejected logins.
+func (p *Page) Warning() error { return p.FirstRefusal(func(browser.Exchange) bool { return false }) }

@@ -62,7 +62,7 @@ func (g *gate) admit(x browser.Exchange) bool {
 		g.blockErr = xhs.Errorf(xhs.SiteChanged, "the page was about to do the opposite, so the request was stopped; nothing was sent").
 			Then("Make the same call again. It will reload the page.")
 	} else {
-		g.blockErr = g.Check(wire.Parameters(x.URL.Query(), x.RequestBody))
+		g.blockErr = g.Check(wire.MergeParameters(x.URL.Query(), x.RequestBody))
 	}
 	if g.blockErr == nil {
 		g.allowedRequest = x.Mark

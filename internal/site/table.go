@@ -33,8 +33,8 @@ func (e Endpoint) Matches(x browser.Exchange) bool {
 // Phrases lists the site's alternative wordings of one message.
 type Phrases struct{ Any []string }
 
-// In returns the first of the phrases that the text contains.
-func (p Phrases) In(text string) (phrase string, ok bool) {
+// FindIn returns the first of the phrases that the text contains.
+func (p Phrases) FindIn(text string) (phrase string, ok bool) {
 	i := slices.IndexFunc(p.Any, func(phrase string) bool { return strings.Contains(text, phrase) })
 	if i < 0 {
 		return "", false
@@ -43,7 +43,7 @@ func (p Phrases) In(text string) (phrase string, ok bool) {
 }
 
 func (p Phrases) Match(text string) bool {
-	_, ok := p.In(text)
+	_, ok := p.FindIn(text)
 	return ok
 }
 

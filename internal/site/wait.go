@@ -150,7 +150,7 @@ func (p *Page) Hidden(ctx context.Context, control Control) func() (bool, error)
 	}
 }
 
-// Requesting returns a condition that is true once the page has made a matching request after the mark.
-func (p *Page) Requesting(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
+// RequestedSince returns a condition that is true once the page has made a matching request after the mark.
+func (p *Page) RequestedSince(since browser.Mark, match func(browser.Exchange) bool) func() (bool, error) {
 	return func() (bool, error) { return p.HasRequested(since, match), nil }
 }

@@ -10,16 +10,17 @@ import (
 // requireVariable names the environment variable that makes a missing program fail the test. CI sets it, since a skip would go unnoticed.
 const requireVariable = "REQUIRE_TEST_PROGRAMS"
 
-// Program returns the path of a program on PATH. If the program is missing, it ends the test as [Need] does.
+// Program returns the path of a program on PATH. If the program is missing, it ends the test as [SkipIfMissing] does.
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	Need(t, err)
+	SkipIfMissing(t, err)
 	return path
 }
 
-// Need skips the test if err, the result of looking for a program, is not nil. If [requireVariable] is set, the test fails instead.
-func Need(t testing.TB, err error) {
+// SkipIfMissing skips the test if err, the result of looking for a program, is not nil.
+// If [requireVariable] is set, the test fails instead.
+func SkipIfMissing(t testing.TB, err error) {
 	t.Helper()
 	switch {
 	case err == nil:

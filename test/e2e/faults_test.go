@@ -67,14 +67,14 @@ func (k writeKind) runFaultCase(c *client, name string, allowed string, injectFa
 // writeVariants are writes of the kinds in writeKinds that take a different path through the site.
 var writeVariants = map[xhs.Action]writeKind{
 	"article": {
-		catalogue.Publish,
+		catalogue.PublishTool,
 		func(_ *rig, caseName string) args {
 			return args{"type": "article", "markdown": "# 故障" + hashOf([]byte(caseName))[:8] + "\n\n正文"}
 		},
 		writeKinds["post"].effects, []string{"POST /web_api/sns/v2/note"},
 	},
 	"post with a mention": {
-		catalogue.Publish,
+		catalogue.PublishTool,
 		func(r *rig, caseName string) args {
 			_, user := sandbox.Namesakes()
 			return r.postArgs("故障"+hashOf([]byte(caseName))[:8], args{"content": "谢谢@" + user.Nickname, "mentions": []string{user.UserID}})
@@ -180,7 +180,7 @@ func TestFaultMatrix(t *testing.T) {
 			k.runFaultCase(c, "refused with HTTP 200", "refused", with(sandbox.Faults{Write: sandbox.WriteRefused}))
 			// A new note is listed late, so the daemon's first check may miss it.
 			found := "done"
-			if k.tool == catalogue.Publish {
+			if k.tool == catalogue.PublishTool {
 				found = "done unknown"
 			}
 			k.runFaultCase(c, "accepted with the reply dropped", found, with(sandbox.Faults{Write: sandbox.WriteDropResponse}))

@@ -55,7 +55,7 @@ func buildAndRun(m *testing.M) int {
 
 var installedBrowser = sync.OnceValues(func() (string, error) {
 	home, _ := os.UserHomeDir()
-	return browser.Find(
+	return browser.FindExecutable(
 		os.Getenv("XHS_BROWSER_PATH"),
 		filepath.Join(cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp")), "browser"),
 	)

@@ -22,7 +22,7 @@ var videoMiB = flag.Int64("video", 64, "the size of the video that the hosted as
 
 // expireAccessTokens does to the OAuth access tokens what an hour would.
 func (r *rig) expireAccessTokens() {
-	db, err := database.Connect(r.accountFile("access.db"), database.AtOnce)
+	db, err := database.Connect(r.accountFile("access.db"), database.SyncEachCommit)
 	check(r.t, err)
 	defer db.Close()
 	_, err = db.ExecContext(r.t.Context(), "UPDATE secrets SET expires_at = 1 WHERE kind = 'token'")

@@ -213,7 +213,7 @@ func (w *world) checkJobs() {
 
 // checkPostBudget fails if a post that was never sent still counts against the budget. Only a crash may prevent a refund.
 func (w *world) checkPostBudget() {
-	if w.daemon.Writes.Busy() {
+	if w.daemon.Writes.HasPendingJobs() {
 		return // A running job has reserved its cost.
 	}
 	balances := must(w.daemon.browser.guard.Balances(context.Background()))

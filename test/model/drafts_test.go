@@ -248,7 +248,7 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 			got := protocol.DecodeResult[struct {
 				Success bool
 				Figures *xhs.Figures
-			}](catalogue.Lookup(catalogue.GetDrafts).Run(w.daemon.ctx, w.daemon.Account, call))
+			}](catalogue.Lookup(catalogue.GetDraftsTool).Run(w.daemon.ctx, w.daemon.Account, call))
 			if !got.Success || (got.Figures != nil) != test.want {
 				t.Errorf("%s got %+v", name, got)
 			}
@@ -257,7 +257,7 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 }
 
 func TestADraftIsNotPostedIfAListedNoteMayBeItsOwn(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	inWorld(t, func(_ *testing.T, w *world) {
 		r := request{tool: saveDraftTool, arguments: arguments{Title: "早餐", Content: "正文"}, pictures: []int{0}}
 		r.DraftID = w.do(w.user, r).DraftID
 		w.advance(time.Minute)

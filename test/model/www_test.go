@@ -97,7 +97,7 @@ func (d mainSite) Fetch(_ context.Context, address string, _ int64, to io.Writer
 	return errNoSuch("picture")
 }
 
-func (d mainSite) PostComment(ctx context.Context, wanted www.Comment, _ string, attempt xhs.Attempt) (id string, err error) {
+func (d mainSite) PostComment(ctx context.Context, wanted www.NewComment, _ string, attempt xhs.Attempt) (id string, err error) {
 	defer d.lock()()
 	n, _, err := d.open(ctx, wanted.Note, wanted.ReplyTo)
 	if err != nil {
@@ -113,7 +113,7 @@ func (d mainSite) PostComment(ctx context.Context, wanted www.Comment, _ string,
 }
 
 func (d mainSite) FindComment(
-	ctx context.Context, wanted www.Comment, _ string, sent xhs.Intent, claimed func(string) bool,
+	ctx context.Context, wanted www.NewComment, _ string, sent xhs.Intent, claimed func(string) bool,
 ) (id string, found bool, err error) {
 	defer d.lock()()
 	n, _, err := d.open(ctx, wanted.Note, "")
@@ -191,7 +191,7 @@ func (d mainSite) React(ctx context.Context, r www.Reaction, _ string, attempt x
 	})
 }
 
-func (d mainSite) HasReacted(ctx context.Context, r www.Reaction) (bool, error) {
+func (d mainSite) ReactionTookEffect(ctx context.Context, r www.Reaction) (bool, error) {
 	defer d.lock()()
 	state, err := d.reactionState(ctx, r)
 	return err == nil && *state == r.On, err

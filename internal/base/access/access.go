@@ -118,7 +118,7 @@ func (s *ClientStore) Add(ctx context.Context, name string, permissions Permissi
 		added, err := execute(ctx, tx, "addAPIClient", a.ID, a.Name, database.JSON(a))
 		if err == nil && !added {
 			return xhs.Invalid(xhs.Problemf("NAME", "an API client named %s already exists", name)).Because(xhs.ReasonNameTaken).
-				Then("Choose another name, or first run %v.", messages.Revoke.On(name))
+				Then("Choose another name, or first run %v.", messages.Revoke.WithPositional(name))
 		}
 		if err == nil {
 			// A "fixed" token has no OAuth grant and never expires.

@@ -39,7 +39,7 @@ func (f *databaseFile) connect(ctx context.Context) (*sql.DB, error) {
 		return nil, err
 	}
 	defer lock.Close()
-	db, err := database.Connect(f.path, database.AtOnce)
+	db, err := database.Connect(f.path, database.SyncEachCommit)
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ type secretKind struct {
 	grace time.Duration
 }
 
-// TokenLifetime is how long an OAuth access token is valid.
-const TokenLifetime = time.Hour
+// AccessTokenLifetime is how long an OAuth access token is valid.
+const AccessTokenLifetime = time.Hour
 
 // refreshGrace is how long a refresh token stays valid after its first use. Honest clients reuse a token
 // when a response was lost, or when several of their calls notice the expired access token at once.
@@ -31,7 +31,7 @@ const refreshGrace = 5 * time.Minute
 
 var (
 	codeKind         = secretKind{name: "code", lifetime: 5 * time.Minute}
-	accessTokenKind  = secretKind{name: "token", lifetime: TokenLifetime}
+	accessTokenKind  = secretKind{name: "token", lifetime: AccessTokenLifetime}
 	refreshTokenKind = secretKind{name: "refresh", lifetime: 90 * 24 * time.Hour, grace: refreshGrace}
 )
 

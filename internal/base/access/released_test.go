@@ -26,7 +26,7 @@ func openReleased(t *testing.T) *ClientStore {
 	failOnError(c.CreateAccountDir())
 	dump, err := os.ReadFile("testdata/released-access-1.sql")
 	failOnError(err)
-	db, err := database.Connect(c.ClientDatabaseFile(), database.AtOnce)
+	db, err := database.Connect(c.ClientDatabaseFile(), database.SyncEachCommit)
 	failOnError(err)
 	_, err = db.Exec(string(dump))
 	failOnError(err)

@@ -14,8 +14,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Find returns the configured browser, or else the best installed one. That may be a browser that [Install] put in installDir.
-func Find(configured, installDir string) (string, error) {
+// FindExecutable returns the configured browser, or else the best installed one. That may be a browser that [Install] put in installDir.
+func FindExecutable(configured, installDir string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
 		if err != nil {

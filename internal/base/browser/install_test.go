@@ -43,7 +43,7 @@ func TestInstalledBrowserIsFound(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found, err := Find(path, ""); found != path {
+	if found, err := FindExecutable(path, ""); found != path {
 		t.Errorf("Find gave %q, %v", found, err)
 	}
 }

@@ -94,7 +94,7 @@ func launch(ctx context.Context, o Options) (*process, error) {
 }
 
 func newAllocator(o Options) (context.Context, context.CancelFunc, error) {
-	path, err := Find(o.Path, o.InstallDir)
+	path, err := FindExecutable(o.Path, o.InstallDir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -150,7 +150,7 @@ var noSandboxPattern = xhs.LazyRegexp(`No usable sandbox|SUID sandbox|move to ne
 
 func startFailure(o Options, err error) error {
 	advice := messages.New("Run %v to see which browser is used. To use another browser, set XHS_BROWSER_PATH.", messages.Browser)
-	switch path, _ := Find(o.Path, o.InstallDir); {
+	switch path, _ := FindExecutable(o.Path, o.InstallDir); {
 	case isSnap(path):
 		advice = messages.New("%s is a Snap, so it cannot use hidden folders or folders outside your home folder. "+
 			"Install Google Chrome's .deb, or set XHS_HOME to a folder such as ~/xhs-mcp.", path)

@@ -14,8 +14,8 @@ import (
 )
 
 func startBrowser(t *testing.T, recordedURLPatterns ...string) *Browser {
-	path, err := Find(os.Getenv("XHS_BROWSER_PATH"), "")
-	testenv.Need(t, err)
+	path, err := FindExecutable(os.Getenv("XHS_BROWSER_PATH"), "")
+	testenv.SkipIfMissing(t, err)
 	b := New(
 		Options{
 			Path:                path,

@@ -83,7 +83,7 @@ func parseBudget(entry string) (b xhs.Budget, ok bool) {
 	b.Limit, _ = strconv.Atoi(limit)
 	// The period is either a duration such as 90s, or the start of a name such as "day".
 	b.Period, _ = time.ParseDuration(periodText)
-	for name, period := range xhs.Periods {
+	for name, period := range xhs.BudgetPeriods {
 		if strings.HasPrefix(name, periodText) {
 			b.Period = period
 		}

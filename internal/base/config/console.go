@@ -64,7 +64,7 @@ var urlSeparator = xhs.LazyRegexp(`(?i)[,，;；]+(\s|$|[a-z+]+://)`)
 func loadNotify(s *sources) []string {
 	addresses := strings.Fields(urlSeparator().ReplaceAllString(s.text("notify"), " $1"))
 	for i, address := range addresses {
-		if _, err := notify.Open(address); err != nil {
+		if _, err := notify.ParseAddress(address); err != nil {
 			s.rejectSecret("notify", "address %d %s", i+1, err)
 		}
 	}

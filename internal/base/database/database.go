@@ -23,10 +23,10 @@ import (
 type Durability string
 
 const (
-	// AtOnce puts each commit on the disk before the commit returns.
-	AtOnce Durability = "full"
-	// Eventually is faster. A power cut may lose the last few commits, but never corrupts the file.
-	Eventually Durability = "normal"
+	// SyncEachCommit puts each commit on the disk before the commit returns.
+	SyncEachCommit Durability = "full"
+	// SyncEventually is faster. A power cut may lose the last few commits, but never corrupts the file.
+	SyncEventually Durability = "normal"
 )
 
 // Connect opens a database with one connection. If the file is missing, it creates one that only this user can read.

@@ -6,7 +6,7 @@ import (
 )
 
 func TestCommitsAreSyncedToDisk(t *testing.T) {
-	db, err := Connect(filepath.Join(t.TempDir(), "a.db"), AtOnce)
+	db, err := Connect(filepath.Join(t.TempDir(), "a.db"), SyncEachCommit)
 	if err != nil {
 		t.Fatal(err)
 	}

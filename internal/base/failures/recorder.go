@@ -39,6 +39,6 @@ func (r Recorder) record(e *xhs.Error, f Failure) {
 	}
 	if e.Kind == xhs.SiteChanged {
 		e.Next = messages.New("%v For a bug report, run %v; it writes a zip with nothing personal in it.",
-			e.Next, messages.Report.On(f.Job))
+			e.Next, messages.Report.WithPositional(f.Job))
 	}
 }

@@ -82,13 +82,13 @@ func (s Step) With(name, value string) Step {
 	return s
 }
 
-// On returns the step with one more positional argument, such as a job id. An empty word is left out.
-func (s Step) On(word string) Step {
+// WithPositional returns the step with one more positional argument, such as a job id. An empty word is left out.
+func (s Step) WithPositional(word string) Step {
 	if word == "" {
 		return s
 	}
 	return s.With("", word)
 }
 
-// FollowJob is the step that waits up to 45 seconds for a job's outcome.
-func FollowJob(jobID string) Step { return Jobs.With("job_id", jobID).With("wait", "45") }
+// WaitForJob is the step that waits up to 45 seconds for a job's outcome.
+func WaitForJob(jobID string) Step { return Jobs.With("job_id", jobID).With("wait", "45") }

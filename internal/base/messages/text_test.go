@@ -28,7 +28,7 @@ func TestShareableTextHidesUserData(t *testing.T) {
 }
 
 func TestStoredMessageIsFormattedForEachAudience(t *testing.T) {
-	data, err := json.Marshal(New("100%% sure: %v", New("use %v or %v", FollowJob("job-1"), Resume)))
+	data, err := json.Marshal(New("100%% sure: %v", New("use %v or %v", WaitForJob("job-1"), Resume)))
 	var stored Text
 	if err := errors.Join(err, json.Unmarshal(data, &stored)); err != nil {
 		t.Fatal(err)

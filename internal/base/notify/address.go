@@ -11,9 +11,9 @@ import (
 	"xhs-mcp/internal/base/netguard"
 )
 
-// Open returns the service at an address. It sends nothing.
+// ParseAddress returns the service at an address. It sends nothing.
 // It avoids the shoutrrr library's router, which would compile all of shoutrrr's services into the program.
-func Open(address string) (Service, error) {
+func ParseAddress(address string) (Service, error) {
 	to, err := url.Parse(address)
 	if err != nil || to.Host == "" {
 		return Service{}, messages.Errorf("is not an address such as ntfy://HOST/TOPIC")

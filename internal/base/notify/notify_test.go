@@ -13,7 +13,7 @@ import (
 
 func openService(t *testing.T, address string, server *httptest.Server) Service {
 	t.Helper()
-	s, err := Open(strings.Replace(address, "HOST", server.Listener.Addr().String(), 1))
+	s, err := ParseAddress(strings.Replace(address, "HOST", server.Listener.Addr().String(), 1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func TestErrorsDoNotRevealAddress(t *testing.T) {
 		"lark://open.feishu.cn": false, "https://api.day.app/": false, "wecom://s3cret?secret=1": false,
 		"lark://s3cret.example/x": false, "ntfy://s3cret.example": false, "ntfy://x.example/t?s3cret=1": false, "ntfy://%s3cret": false,
 	} {
-		if _, err := Open(address); (err == nil) != isValid || err != nil && strings.Contains(err.Error(), "s3cret") {
+		if _, err := ParseAddress(address); (err == nil) != isValid || err != nil && strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

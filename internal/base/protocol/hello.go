@@ -12,10 +12,10 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// InClientJobVariable is the environment variable that sets [Hello.IsInClientJobObject].
-const InClientJobVariable = "XHS_DAEMON_TIED"
+// JobObjectVariable is the environment variable that sets [Hello.IsInClientJobObject].
+const JobObjectVariable = "XHS_DAEMON_TIED"
 
-var ErrRunning = messages.Errorf("this account's daemon is already running")
+var ErrAlreadyRunning = messages.Errorf("this account's daemon is already running")
 
 // Hello is how a daemon describes itself to a front end that connects.
 type Hello struct {
@@ -33,7 +33,7 @@ type Hello struct {
 func NewHello(c *config.Config) Hello {
 	return Hello{
 		PID: os.Getpid(), Build: ThisBuild(), Folder: c.Dir, Settings: c.Daemon.RawSettings(),
-		IsInClientJobObject: os.Getenv(InClientJobVariable) == "true",
+		IsInClientJobObject: os.Getenv(JobObjectVariable) == "true",
 	}
 }
 

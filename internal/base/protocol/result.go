@@ -28,8 +28,8 @@ type Footer struct {
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
 
-// AccountKey holds the JSON key "account", which the result of every write has.
-type AccountKey struct {
+// AccountField holds the JSON key "account", which the result of every write has.
+type AccountField struct {
 	Account xhs.Account `json:"account,omitzero"`
 }
 
@@ -55,7 +55,7 @@ const asError, notError = true, false
 type ResultBuilder struct {
 	Audience messages.Audience
 	Footer
-	AccountKey
+	AccountField
 	Pictures []xhs.Picture
 }
 
@@ -74,12 +74,12 @@ func (r ResultBuilder) Problems(problems []xhs.Problem) []xhs.Problem {
 
 // Success makes a successful result that has the JSON keys of all the given objects.
 func (r ResultBuilder) Success(objects ...any) *mcp.CallToolResult {
-	return r.result(notError, r.Pictures, Header{Success: true}, objects, r.AccountKey, r.Footer)
+	return r.result(notError, r.Pictures, Header{Success: true}, objects, r.AccountField, r.Footer)
 }
 
 // Pending is [ResultBuilder.Success] for work that has neither succeeded nor failed yet.
 func (r ResultBuilder) Pending(objects ...any) *mcp.CallToolResult {
-	return r.result(notError, nil, Header{}, objects, r.AccountKey, r.Footer)
+	return r.result(notError, nil, Header{}, objects, r.AccountField, r.Footer)
 }
 
 // Failure builds the result for an error that arose outside any tool. The result also has the objects' keys.
@@ -97,7 +97,7 @@ func (r ResultBuilder) FailureWithCode(code string, e *xhs.Error, objects ...any
 	failure := Failure{
 		Code: cmp.Or(code, "UnknownError"), Kind: e.Kind, Message: r.formatShort(e.Message), Next: r.formatShort(e.Next), Context: details,
 	}
-	return r.result(asError, nil, Header{}, failure, objects, failureStatus{Status: "error"}, r.AccountKey, r.Footer)
+	return r.result(asError, nil, Header{}, failure, objects, failureStatus{Status: "error"}, r.AccountField, r.Footer)
 }
 
 // maxMessageLength is the maximum length of a failure's message, in characters.

@@ -76,7 +76,7 @@ func (s *Store) tryOpen(ctx context.Context, wasUsed bool) (err error) {
 	}
 	closedCleanly := s.path.closedCleanly()
 	// Put each commit on disk at once, since a job must be saved before it is submitted to the site.
-	s.db, err = database.Connect(s.path.database(), database.AtOnce)
+	s.db, err = database.Connect(s.path.database(), database.SyncEachCommit)
 	if err != nil {
 		return err
 	}

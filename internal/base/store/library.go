@@ -93,7 +93,7 @@ func (l Library) open(ctx context.Context) error {
 		return err
 	}
 	// Commits do not wait for the disk. The price is that a power cut may lose the last few notes.
-	db, err := database.Connect(l.path, database.Eventually)
+	db, err := database.Connect(l.path, database.SyncEventually)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func queryStrings(db *sql.DB, statement string, args ...any) []string {
 // createOldDatabase applies only the given migrations, as an earlier release did, and puts rows in every table.
 // It returns the database's [contentsOf].
 func createOldDatabase(t *testing.T, path string, migrations []*goose.Source) map[string][]string {
-	db := must(database.Connect(path, database.AtOnce))
+	db := must(database.Connect(path, database.SyncEachCommit))
 	defer db.Close()
 	for _, migration := range migrations {
 		must(must(database.NewMigrator(db, files, "migrations")).UpTo(t.Context(), migration.Version))
@@ -123,7 +123,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 
 func TestHasDataReadsEachEarlierFormat(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "account.db")
-	db := must(database.Connect(path, database.AtOnce))
+	db := must(database.Connect(path, database.SyncEachCommit))
 	defer db.Close()
 	migrator := must(database.NewMigrator(db, files, "migrations"))
 	for _, migration := range migrator.ListSources() {

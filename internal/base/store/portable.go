@@ -51,7 +51,7 @@ func MakePortable(ctx context.Context, path string) (draftFiles map[string]int64
 	unfinished := xhs.Errorf(xhs.OutcomeUnknown,
 		"this write had not finished when the account was exported, so it may or may not have happened").
 		Then("Do not retry. Ask the user to check in the app, and then to run %v with --done or "+
-			"--not-sent.", messages.Resolve.On("JOB_ID"))
+			"--not-sent.", messages.Resolve.WithPositional("JOB_ID"))
 	err := rewrite(ctx, path, "migrations", func(db *sql.DB) error {
 		_, jobsErr := db.ExecContext(ctx, query("markUnfinishedJobsUnknown"), database.JSON(unfinished))
 		_, err := db.ExecContext(ctx, query("removeSecrets"))
@@ -70,7 +70,7 @@ func MakeLibraryPortable(ctx context.Context, path string) error {
 
 // SetLogin stores a login in a database that nobody else has open.
 func SetLogin(ctx context.Context, path string, login Login) error {
-	db, err := database.Connect(path, database.AtOnce)
+	db, err := database.Connect(path, database.SyncEachCommit)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func SetLogin(ctx context.Context, path string, login Login) error {
 
 // rewrite changes a database that nobody else has open. It then compacts the file, so that no removed data stays there.
 func rewrite(ctx context.Context, path, migrations string, change func(*sql.DB) error) (err error) {
-	db, err := database.Connect(path, database.AtOnce)
+	db, err := database.Connect(path, database.SyncEachCommit)
 	if err != nil {
 		return err
 	}

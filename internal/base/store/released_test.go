@@ -23,7 +23,7 @@ const (
 
 // restoreDump makes a database from a dump in testdata, and returns its [contentsOf].
 func restoreDump(path, dump string) map[string][]string {
-	db := must(database.Connect(path, database.AtOnce))
+	db := must(database.Connect(path, database.SyncEachCommit))
 	defer db.Close()
 	must(db.Exec(string(must(os.ReadFile(filepath.Join("testdata", dump))))))
 	must(db.Exec(`PRAGMA writable_schema = RESET`))
@@ -77,7 +77,7 @@ func TestReleasedAccountDatabaseOpensWithAllData(t *testing.T) {
 		t.Errorf("the readings are %+v and %+v, or the note's token is lost", account, notes)
 	}
 	for _, f := range []xhs.Figures{notes[0].Figures, account[0].Periods[7].Figures, account[0].Periods[30].Daily[0].Figures} {
-		if f.ClickRate == nil || *f.ClickRate != xhs.Round6(100**f.CoverClickRate) {
+		if f.ClickRate == nil || *f.ClickRate != xhs.RoundToMillionths(100**f.CoverClickRate) {
 			t.Errorf("the click rate is not a percentage in %s", database.JSON(f))
 		}
 	}

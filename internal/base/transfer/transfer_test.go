@@ -66,7 +66,7 @@ func newAccountWithData(t *testing.T) (c *config.Config, secrets []string) {
 		c.DatabaseFile(): "account-7", filepath.Join(c.LibrariesDir(), releasedUser+".db"): "library-1",
 	} {
 		dump := string(must(os.ReadFile("../store/testdata/released-" + name + ".sql")))
-		db := must(database.Connect(path, database.Eventually))
+		db := must(database.Connect(path, database.SyncEventually))
 		must(db.Exec(dump))
 		mustDo(db.Close())
 		secrets = append(secrets, token.FindAllString(dump, -1)...)

@@ -31,9 +31,9 @@ type Figures struct {
 func (f Figures) WithClickRate() Figures {
 	switch {
 	case f.ClickRate != nil:
-		f.CoverClickRate = new(Round6(*f.ClickRate / 100))
+		f.CoverClickRate = new(RoundToMillionths(*f.ClickRate / 100))
 	case f.CoverClickRate != nil:
-		f.ClickRate = new(Round6(*f.CoverClickRate * 100))
+		f.ClickRate = new(RoundToMillionths(*f.CoverClickRate * 100))
 	}
 	return f
 }
@@ -77,11 +77,11 @@ func difference[T int | float64](now, before *T) *T {
 	if now == nil || before == nil {
 		return nil
 	}
-	return new(T(Round6(float64(*now - *before))))
+	return new(T(RoundToMillionths(float64(*now - *before))))
 }
 
-// Round6 rounds to six decimals to remove floating-point error, so that 11.7 / 100 gives 0.117.
-func Round6(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+// RoundToMillionths rounds to six decimals to remove floating-point error, so that 11.7 / 100 gives 0.117.
+func RoundToMillionths(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 // Totals holds the counts for a whole account.
 type Totals struct {

@@ -69,12 +69,12 @@ func MergeBudgets(lists ...[]Budget) (merged []Budget) {
 	return merged
 }
 
-// Periods holds a budget's possible periods, by name.
-var Periods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+// BudgetPeriods holds a budget's possible periods, by name.
+var BudgetPeriods = map[string]time.Duration{"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
 // PeriodName returns the name of the budget's period, such as "day".
 func (b Budget) PeriodName() string {
-	for name, period := range Periods {
+	for name, period := range BudgetPeriods {
 		if period == b.Period {
 			return name
 		}

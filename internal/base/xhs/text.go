@@ -45,8 +45,8 @@ func IsASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
-// DecodeExactly decodes one JSON value, and keeps its numbers as [json.Number].
-func DecodeExactly(data []byte, into any) error {
+// DecodeKeepingNumbers decodes one JSON value, and keeps its numbers as [json.Number].
+func DecodeKeepingNumbers(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	err := decoder.Decode(into)

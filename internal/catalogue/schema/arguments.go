@@ -134,7 +134,7 @@ func (p Parser) decode(raw json.RawMessage) (map[string]any, error) {
 			}
 		}
 		var value any
-		_ = xhs.DecodeExactly(member, &value) // member is a part of valid JSON.
+		_ = xhs.DecodeKeepingNumbers(member, &value) // member is a part of valid JSON.
 		given[name] = value
 	}
 	return given, nil
@@ -148,7 +148,7 @@ func (f Field) sizeProblem(value json.RawMessage) messages.Text {
 	case !f.Has("long"):
 		return messages.New("is longer than the limit of %d KiB", maxArgumentBytes>>10)
 	case len(value) > maxLongArgumentBytes && !hasDataURL:
-		return messages.New("is longer than the limit of %d MiB, which only a data: URL may be", maxLongArgumentBytes>>20)
+		return messages.New("is longer than the limit of %d MiB; only a data: URL may be longer", maxLongArgumentBytes>>20)
 	case mayBeList && bytes.Count(value, []byte(",")) > maxListItems:
 		return messages.New("has more than the limit of %d items", maxListItems)
 	}
@@ -207,7 +207,7 @@ func (f Field) coerce(value any, rules media.Rules) (any, bool) {
 func (f Field) parseObject(value any) (map[string]string, bool) {
 	given, ok := value.(map[string]any)
 	if text, isText := value.(string); isText {
-		ok = xhs.DecodeExactly([]byte(text), &given) == nil
+		ok = xhs.DecodeKeepingNumbers([]byte(text), &given) == nil
 	}
 	members := map[string]string{}
 	for name, member := range given {
@@ -224,7 +224,7 @@ func (f Field) parseObject(value any) (map[string]string, bool) {
 func ListOf(value any) ([]string, bool) {
 	items, ok := value.([]any)
 	if text, isText := value.(string); isText {
-		ok = xhs.DecodeExactly([]byte(text), &items) == nil
+		ok = xhs.DecodeKeepingNumbers([]byte(text), &items) == nil
 	}
 	var list []string
 	for _, item := range items {

@@ -60,7 +60,7 @@ func cutPair(text string) (first, second string, isPair bool) {
 
 // decodeOrSplitLines returns the JSON value in the text or, if it is not JSON, its lines that are not blank.
 func decodeOrSplitLines(text string) (value any) {
-	if err := xhs.DecodeExactly([]byte(text), &value); err == nil {
+	if err := xhs.DecodeKeepingNumbers([]byte(text), &value); err == nil {
 		return value
 	}
 	return nonBlankLines(text)

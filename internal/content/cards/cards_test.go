@@ -26,7 +26,7 @@ import (
 func findBrowser(t testing.TB) string {
 	home, _ := os.UserHomeDir()
 	home = cmp.Or(os.Getenv("XHS_HOME"), filepath.Join(home, ".xhs-mcp"))
-	program, err := browser.Find(os.Getenv("XHS_BROWSER_PATH"), filepath.Join(home, "browser"))
+	program, err := browser.FindExecutable(os.Getenv("XHS_BROWSER_PATH"), filepath.Join(home, "browser"))
 	check(t, err)
 	return program
 }

@@ -13,14 +13,14 @@ import (
 
 // Edit is a change to a published note, as the caller asked for it. Its paths are absolute.
 type Edit struct {
-	post.RawChange
+	post.RawEdit
 	Media           []string
 	Mode, RepeatKey string
 }
 
 // CheckEdit applies the rules that need neither a file nor the existing note. It sets only the Mode, Problems and Warnings of c.
 func CheckEdit(e Edit) (change post.Edit, c Checked) {
-	change, c.Problems, c.Warnings = post.CheckChange(e.RawChange)
+	change, c.Problems, c.Warnings = post.CheckEdit(e.RawEdit)
 	c.Mode = parseMode(e.Mode)
 	if c.Mode != Publish && c.Mode != DryRun {
 		c.Problems = append(c.Problems, xhs.Problemf("mode", "must be publish or dry_run, not %.40q", e.Mode))

@@ -21,7 +21,7 @@ const maxFilesPerMessage = 5
 // OpenSource reads a post file, or the only post file in a folder.
 func OpenSource(path string, rules media.Rules) (Source, error) {
 	source := Source{Path: path}
-	if names, isFolder := rules.List(path); isFolder {
+	if names, isFolder := rules.ListFolder(path); isFolder {
 		names = slices.DeleteFunc(names, func(name string) bool { return !isPostFile(name) })
 		// A JSON file beside a text file usually holds another program's data about the post.
 		if texts := slices.DeleteFunc(slices.Clone(names), isJSON); len(texts) > 0 {
@@ -95,7 +95,7 @@ func unusedMedia(c Content, rules media.Rules) (paths []string) {
 			isUsed[strings.ToLower(path)] = true
 		}
 	}
-	names, _ := rules.List(c.Dir)
+	names, _ := rules.ListFolder(c.Dir)
 	for _, name := range names {
 		path := filepath.Join(c.Dir, name)
 		isVideo := videoName().MatchString(name) && !strings.HasSuffix(name, ".ts") // A .ts file is more likely TypeScript.

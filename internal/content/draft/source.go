@@ -106,7 +106,7 @@ func (s Source) ReadCards(overrides Content, rules media.Rules) (Content, []mess
 // readPostOfCards is like [Source.ReadCards], for cards that will be posted.
 // It also refuses a body with a line that was meant as a setting, such as "visibility: private".
 func (s Source) readPostOfCards(overrides Content, rules media.Rules) (Content, []messages.Text, error) {
-	return s.readCards(overrides, rules, (*postfile.File).CheckSettingsPlaced)
+	return s.readCards(overrides, rules, (*postfile.File).CheckNoSettingsInBody)
 }
 
 func (s Source) readCards(overrides Content, rules media.Rules, check func(*postfile.File) error) (Content, []messages.Text, error) {

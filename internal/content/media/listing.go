@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// List returns the names in a folder in natural order, without the hidden ones.
+// ListFolder returns the names in a folder in natural order, without the hidden ones.
 // isFolder is false if path is not a folder that may be read.
-func (r Rules) List(path string) (names []string, isFolder bool) {
+func (r Rules) ListFolder(path string) (names []string, isFolder bool) {
 	folder := r.openFolder(path)
 	if folder == nil {
 		return nil, false

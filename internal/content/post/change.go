@@ -12,8 +12,8 @@ import (
 
 const imageLimit = 18
 
-// RawChange is an edit of a note as the caller gave it. An empty field leaves that part of the note unchanged.
-type RawChange struct {
+// RawEdit is an edit of a note as the caller gave it. An empty field leaves that part of the note unchanged.
+type RawEdit struct {
 	Title, Content, Tags string
 	ClearTags            bool
 	RemoveImages         []string
@@ -36,8 +36,8 @@ type Edit struct {
 	CreateCollection bool   `json:"createCollection,omitempty"`
 }
 
-// CheckChange applies the rules that do not depend on the note being edited. [Edit.Apply] applies the others.
-func CheckChange(raw RawChange) (Edit, []xhs.Problem, []messages.Text) {
+// CheckEdit applies the rules that do not depend on the note being edited. [Edit.Apply] applies the others.
+func CheckEdit(raw RawEdit) (Edit, []xhs.Problem, []messages.Text) {
 	var r Report
 	if raw.Title != "" {
 		r.readTitle(tidy(raw.Title))

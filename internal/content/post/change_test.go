@@ -14,24 +14,24 @@ func TestChangeKeepsOtherFields(t *testing.T) {
 		Files:     []xhs.StoredImage{{ID: "a"}, {ID: "b"}},
 	}
 	for _, test := range []struct {
-		raw         RawChange
+		raw         RawEdit
 		addedImages int
 		want        string
 	}{
-		{RawChange{Title: "新"}, 0, "新 文 [甲] 2"},
-		{RawChange{Content: "新"}, 0, "题 新 [甲] 2"},
-		{RawChange{Content: "喝 #甲[话题]# 去\n#乙 #甲"}, 0, "题 喝 #甲 去 [甲 乙] 2"},
-		{RawChange{Tags: "乙"}, 0, "题 文 [乙] 2"},
-		{RawChange{ClearTags: true}, 0, "题 文 [] 2"},
-		{RawChange{RemoveImages: []string{"2", "1", "2"}}, 1, "题 文 [甲] 1"},
-		{RawChange{RemoveImages: []string{"1", "2"}}, 0, "would leave no image"},
-		{RawChange{RemoveImages: []string{"3"}}, 0, "last image is number 2"},
-		{RawChange{RemoveImages: []string{"0"}}, 0, "count from 1"},
-		{RawChange{}, 17, "the note 19 images"},
-		{RawChange{Tags: "乙", ClearTags: true}, 0, "cannot be used with tags"},
-		{RawChange{Content: strings.Repeat("字", 999)}, 0, "length 1002, but the limit is 1000"},
+		{RawEdit{Title: "新"}, 0, "新 文 [甲] 2"},
+		{RawEdit{Content: "新"}, 0, "题 新 [甲] 2"},
+		{RawEdit{Content: "喝 #甲[话题]# 去\n#乙 #甲"}, 0, "题 喝 #甲 去 [甲 乙] 2"},
+		{RawEdit{Tags: "乙"}, 0, "题 文 [乙] 2"},
+		{RawEdit{ClearTags: true}, 0, "题 文 [] 2"},
+		{RawEdit{RemoveImages: []string{"2", "1", "2"}}, 1, "题 文 [甲] 1"},
+		{RawEdit{RemoveImages: []string{"1", "2"}}, 0, "would leave no image"},
+		{RawEdit{RemoveImages: []string{"3"}}, 0, "last image is number 2"},
+		{RawEdit{RemoveImages: []string{"0"}}, 0, "count from 1"},
+		{RawEdit{}, 17, "the note 19 images"},
+		{RawEdit{Tags: "乙", ClearTags: true}, 0, "cannot be used with tags"},
+		{RawEdit{Content: strings.Repeat("字", 999)}, 0, "length 1002, but the limit is 1000"},
 	} {
-		change, problems, _ := CheckChange(test.raw)
+		change, problems, _ := CheckEdit(test.raw)
 		after, applyProblems := change.Apply(before, test.addedImages)
 		got := fmt.Sprintln(after.Title, after.Content, after.Topics, after.Images)
 		problems = append(problems, applyProblems...)

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	// TopicMark matches a topic in a note's text as the site stores it: #咖啡[话题]#.
-	TopicMark = xhs.LazyRegexp(`#([^#\n]+?)\[话题\]#`)
-	// trailingMarks matches a run of TopicMark at the end of a text.
+	// MarkedTopicPattern matches a topic in a note's text as the site stores it: #咖啡[话题]#.
+	MarkedTopicPattern = xhs.LazyRegexp(`#([^#\n]+?)\[话题\]#`)
+	// trailingMarks matches a run of MarkedTopicPattern at the end of a text.
 	trailingMarks = xhs.LazyRegexp(`(?:#[^#\n]+?\[话题\]#[\s\pZ]*)+$`)
 )
 
@@ -22,7 +22,7 @@ func MarkTopic(name string) string { return "#" + name + topicSuffix + "#" }
 func CutTrailingTopics(stored string) (text string, topics []string) {
 	stored = strings.ReplaceAll(stored, "\u00a0", " ")
 	trailing := trailingMarks().FindString(stored)
-	for _, mark := range TopicMark().FindAllStringSubmatch(trailing, -1) {
+	for _, mark := range MarkedTopicPattern().FindAllStringSubmatch(trailing, -1) {
 		topics = append(topics, mark[1])
 	}
 	lines := strings.Split(strings.TrimSuffix(stored, trailing), "\n")
@@ -38,7 +38,7 @@ func ReadSiteText(stored string) (p Post) {
 	text, trailing := CutTrailingTopics(stored)
 	var body strings.Builder
 	from := 0
-	for _, at := range TopicMark().FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range MarkedTopicPattern().FindAllStringSubmatchIndex(text, -1) {
 		markStart, markEnd, name := at[0], at[1], text[at[2]:at[3]]
 		body.WriteString(text[from:markStart])
 		if !slices.Contains(p.Topics, name) {

@@ -60,7 +60,7 @@ func TestOrdinaryTextIsNotMistakenForSettingOrAuthorNote(t *testing.T) {
 		`{"title": "甲", "content": "乙", "collection_info": {"public": false}}`:                                  "乙",
 	} {
 		f, err := readSource(Source{Text: text})
-		if err != nil || f.CheckSettingsPlaced() != nil || len(f.Problems) > 0 || f.settings["visibility"] != nil ||
+		if err != nil || f.CheckNoSettingsInBody() != nil || len(f.Problems) > 0 || f.settings["visibility"] != nil ||
 			!strings.Contains(f.Body, want) {
 			t.Errorf("%q gave %+v, %v", text, f, err)
 		}

@@ -58,8 +58,8 @@ func (f *File) CardsPlan() Plan {
 	return p
 }
 
-// CheckSettingsPlaced fails if the body has a line that was meant to hide or delay the note.
-func (f *File) CheckSettingsPlaced() error {
+// CheckNoSettingsInBody fails if the body has a line that was meant to hide or delay the note.
+func (f *File) CheckNoSettingsInBody() error {
 	if f.misplacedLine == "" {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (f *File) CheckSettingsPlaced() error {
 
 // Plan returns the plan for publishing. If the file names media, the body becomes the caption. Otherwise it becomes the cards.
 func (f *File) Plan() (Plan, error) {
-	if err := f.CheckSettingsPlaced(); err != nil {
+	if err := f.CheckNoSettingsInBody(); err != nil {
 		return Plan{}, err
 	}
 	p := f.CardsPlan()

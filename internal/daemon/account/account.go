@@ -119,7 +119,7 @@ func (a *Account) closeServices() error {
 
 // Busy reports whether stopping the daemon would interrupt the user.
 func (a *Account) Busy() bool {
-	return a.Session.Busy() || a.Writes.Busy() || a.Backups.Busy() || a.Phone.Busy()
+	return a.Session.Busy() || a.Writes.HasPendingJobs() || a.Backups.Busy() || a.Phone.HasLiveLinks()
 }
 
 // Idle reports whether there is nothing to do and the browser has closed.
@@ -145,7 +145,7 @@ func (a *Account) Begin(ctx context.Context, s Scope) (context.Context, error) {
 	if s.Offline {
 		return ctx, nil
 	}
-	imported, err := a.Session.ImportCookiesFile(ctx)
+	imported, err := a.Session.ImportNodeJSCookies(ctx)
 	if !imported.Warning.IsZero() {
 		s.Warn(imported.Warning)
 	}
@@ -158,8 +158,8 @@ func (a *Account) Name() xhs.Account {
 	return xhs.Account{Name: a.Config.Account, Nickname: a.Session.NicknameOf(userID)}
 }
 
-// Reply returns the builder of results for a caller. Any command that a result suggests gets this account's flags, such as --account.
-func (a *Account) Reply(caller protocol.Caller) protocol.ResultBuilder {
+// ResultBuilder returns the builder of results for a caller. A suggested command gets this account's flags, such as --account.
+func (a *Account) ResultBuilder(caller protocol.Caller) protocol.ResultBuilder {
 	audience := caller.Audience
 	audience.Flags = a.Config.Audience.Flags
 	return protocol.ResultBuilder{Audience: audience, Footer: protocol.Footer{Warnings: caller.Warnings, Sandbox: a.Config.Sandbox}}

@@ -22,7 +22,7 @@ func (a *Account) ConsoleURL() string {
 func (a *Account) SendNotices(ctx context.Context, log *slog.Logger) {
 	w := notices.Watcher{Events: a.currentEvents, Format: a.formatNotice, Store: a.store, Log: log}
 	for _, address := range a.Config.Daemon.Notify {
-		if service, err := notify.Open(address); err == nil { // A bad address was already refused when the settings were loaded.
+		if service, err := notify.ParseAddress(address); err == nil { // A bad address was already refused when the settings were loaded.
 			w.Services = append(w.Services, service)
 		}
 	}

@@ -63,7 +63,7 @@ func (a *Account) CheckSite(ctx context.Context) (protocol.SiteCheck, error) {
 		}
 		return err
 	}, a.Session.WWW.InspectHome)
-	var searchResults reads.Cards
+	var searchResults reads.FeedCardPage
 	visit("search", func() (err error) {
 		searchResults, _, err = a.Reads.Search(ctx, searchKeyword, xhs.SearchFilters{}, xhs.PageRequest{Limit: 1})
 		return err

@@ -41,8 +41,8 @@ type Session interface {
 // Site is the part of [creator.Driver] that the service uses.
 type Site interface {
 	Overview(context.Context) (xhs.AccountReading, error)
-	NoteFigures(context.Context, xhs.PageRequest) (creator.NoteTable, error)
-	Analysis(ctx context.Context, noteID string) (xhs.NoteAnalysis, creator.Gaps, error)
+	NoteTable(context.Context, xhs.PageRequest) (creator.NoteTable, error)
+	NoteAnalysis(ctx context.Context, noteID string) (xhs.NoteAnalysis, creator.Gaps, error)
 	Audience(ctx context.Context, days int) (audience xhs.AudienceStats, tooFew bool, gaps creator.Gaps, err error)
 }
 
@@ -96,7 +96,7 @@ type NoteReports struct {
 // Each note is compared with its saved reading whose age is closest to baselineAge.
 func (s *Service) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest, baselineAge time.Duration) (NoteReports, error) {
 	table, saved, err := readFromSite(ctx, s, func(ctx context.Context) (creator.NoteTable, error) {
-		return s.Site.NoteFigures(ctx, pageRequest)
+		return s.Site.NoteTable(ctx, pageRequest)
 	})
 	if err != nil {
 		return NoteReports{}, err
@@ -135,7 +135,7 @@ func (s *Service) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest, 
 // NoteAnalysis reads the site's analysis of one of the user's notes. gaps explains any missing parts.
 func (s *Service) NoteAnalysis(ctx context.Context, id string) (_ xhs.NoteAnalysis, gaps []messages.Text, _ error) {
 	analysis, saved, err := readFromSite(ctx, s, func(ctx context.Context) (analysis xhs.NoteAnalysis, err error) {
-		analysis, gaps, err = s.Site.Analysis(ctx, id)
+		analysis, gaps, err = s.Site.NoteAnalysis(ctx, id)
 		return analysis, err
 	})
 	if err != nil {

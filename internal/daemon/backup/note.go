@@ -25,7 +25,7 @@ var (
 )
 
 func (r *run) readNote(ctx context.Context, listed xhs.OwnNote) (reads.Detail, error) {
-	return retryOnBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNote(ctx, listed) })
+	return retryOnBudget(ctx, r, func() (reads.Detail, error) { return r.reads.OwnNoteDetail(ctx, listed) })
 }
 
 // saveNote reads a note and updates its folder. It records the new f.Version only once the whole note is saved.

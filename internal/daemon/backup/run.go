@@ -94,7 +94,7 @@ func (r *run) withResumeAdvice(err error) error {
 	if p.Notes > 0 {
 		e.Message = messages.New("%d of %d notes are saved; the rest are not, because %v", p.Saved+p.Unchanged, p.Notes, e.Message)
 	}
-	command := messages.Backup.On(r.Dir)
+	command := messages.Backup.WithPositional(r.Dir)
 	if e.Context.Reason == xhs.ReasonBudget && !e.Context.RetryAt.IsZero() {
 		return e.Then("Run %v again after %s Beijing time. It continues from here.",
 			command, e.Context.RetryAt.In(xhs.Beijing).Format("2006-01-02 15:04"))
@@ -233,7 +233,7 @@ func (r *run) recheckOldest(ctx context.Context, folders map[string]*folder, not
 	if n := r.currentProgress().NotCompared; n > 0 {
 		r.warn(messages.New("%d notes look unchanged and were not opened. "+
 			"If you edited only their text in the app, the backup may lack that edit. %v reads them all.",
-			n, messages.Backup.On(r.Dir).With("reread", "")))
+			n, messages.Backup.WithPositional(r.Dir).With("reread", "")))
 	}
 	return nil
 }

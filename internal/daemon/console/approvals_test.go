@@ -42,7 +42,7 @@ func TestApprovalPageWarnsIfWriteWillFail(t *testing.T) {
 func TestFailureAfterApprovalIsShown(t *testing.T) {
 	c, browse := signInToConsole(t, withLogin, withJobs(func(job *xhs.Job) { job.UserID = "other" }))
 	browse("jobs/"+likeJob+"/approve", "back=/approvals")
-	must(c.account.Writes.FollowJob(t.Context(), likeJob, func(xhs.Job) bool { return false }))
+	must(c.account.Writes.WatchJob(t.Context(), likeJob, func(xhs.Job) bool { return false }))
 	page := browse("approvals?approved="+likeJob, "")
 	expectText(t, page, "有 1 项已通过但没有成功", "tag failed")
 	expectNoText(t, page, "已通过。")

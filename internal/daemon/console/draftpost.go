@@ -81,7 +81,7 @@ func (c *Console) showQRCode(v visit) (redirect, error) {
 	route, _ := phone.RouteFor(settings.PhoneLink, v.consoleURL())
 	if route.ConsoleURL != nil && phone.IsOnlyLocal(*route.ConsoleURL) {
 		return next, xhs.Errorf(xhs.NotAllowed, "a phone cannot reach this console; set phone_link = \"lan\" in config.toml, "+
-			"or run %v in a terminal", messages.SendDraft.On(v.PathValue("draft")))
+			"or run %v in a terminal", messages.SendDraft.WithPositional(v.PathValue("draft")))
 	}
 	next.payload, err = c.account.Phone.Send(v.Context(), shownRevision(v), route)
 	return next, rewordForUser(err)

@@ -35,7 +35,7 @@ type view struct {
 	Profile    *session.Profile
 	Limits     session.Limits
 	Awaiting   []writes.DescribedJob // the jobs that await approval
-	// WritesBlocked says why writes to the site are blocked. See [writes.Writer.HistoryGap].
+	// WritesBlocked says why writes to the site are blocked. See [writes.Writer.HistoryGapError].
 	WritesBlocked *xhs.Error
 	// NeedsUser is set while the user must act in the live view.
 	NeedsUser bool
@@ -110,7 +110,7 @@ func (c *Console) view(name string, v visit) (data view, err error) {
 		Name: name, Path: v.URL.RequestURI(), CSRF: v.visitor.csrf, Device: v.visitor.ID, Flash: v.flash, Tabs: tabs,
 		Account: c.account.Name(), Sandbox: c.account.Config.Sandbox,
 		FailedForm: v.failedForm(), LoginEnded: c.account.Session.LoginEndReason(),
-		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGap(),
+		Profile: c.account.Session.LastProfile(), WritesBlocked: c.account.Writes.HistoryGapError(),
 		NeedsUser: c.account.Session.LiveTab() != nil,
 	}
 	data.Limits, err = c.account.Session.Limits(v.Context())

@@ -155,12 +155,12 @@ func (l *Ledger) saveNew(ctx context.Context, job *xhs.Job, superseded []*run, i
 
 func errRepeats(id string) error {
 	return xhs.Errorf(xhs.NotAllowed, "this repeats %s, so nothing was sent", id).Because(xhs.ReasonJobCancelled).
-		Then("Get its outcome with %v.", messages.FollowJob(id))
+		Then("Get its outcome with %v.", messages.WaitForJob(id))
 }
 
 func ErrReplaced(newerID string) error {
 	return xhs.Errorf(xhs.NotAllowed, "a newer version, %s, replaced this job; nothing was sent", newerID).Because(xhs.ReasonReplaced).
-		Then("Get its outcome with %v.", messages.FollowJob(newerID))
+		Then("Get its outcome with %v.", messages.WaitForJob(newerID))
 }
 
 // SupersededBy returns the id of the job that performs the same write instead of the given job.

@@ -33,7 +33,7 @@ func (r *run) awaitApproval(ctx context.Context) error {
 		_, _ = r.ledger.decide(r.snapshot().ID, nil, errExpired) // decide never fails when it is given a refusal.
 	})
 	defer expiry.Stop()
-	_, err := r.ledger.Follow(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
+	_, err := r.ledger.Watch(ctx, r.snapshot().ID, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval })
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -52,7 +52,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 		return xhs.Job{}, err
 	case wasWaiting:
 		// Return an approved job at once. For a rejected job, wait until it has ended.
-		return l.Follow(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
+		return l.Watch(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
 	}
 	return l.explainNotAwaiting(ctx, d.JobID)
 }
@@ -77,7 +77,7 @@ func ErrCorrectedMeanwhile() error {
 // explainNotAwaiting returns a job that no longer awaits approval, with an error that says so.
 func (l *Ledger) explainNotAwaiting(ctx context.Context, id string) (xhs.Job, error) {
 	// If the job has just been cancelled, wait for its status to show that.
-	job, err := l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
+	job, err := l.Watch(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusAwaitingApproval || l.isStopping() })
 	if err == nil && job.Status == xhs.StatusAwaitingApproval {
 		err = errStopping()
 	} else if err == nil {

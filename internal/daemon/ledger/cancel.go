@@ -34,7 +34,7 @@ func (l *Ledger) CancelBecause(ctx context.Context, id string, cause error) (xhs
 	l.mu.Unlock()
 	// Wait for a cancelled job to end. If it was too late to cancel, return the job as it is.
 	shouldReturnNow := func(xhs.Job) bool { return !canCancel }
-	return l.Follow(ctx, id, shouldReturnNow)
+	return l.Watch(ctx, id, shouldReturnNow)
 }
 
 // Pending returns the jobs that have not ended or been cancelled, oldest first.

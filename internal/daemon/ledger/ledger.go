@@ -201,9 +201,9 @@ func ErrNoJob(id string) error {
 	return xhs.Errorf(xhs.NotFound, "this account has no job %.40q", id).Then("List the recent ones with %v.", messages.Jobs)
 }
 
-// Follow calls onState with each state of a job until onState returns true, the job ends or ctx ends. It returns the last state.
+// Watch calls onState with each state of a job until onState returns true, the job ends or ctx ends. It returns the last state.
 // The end of ctx is not an error: the job continues.
-func (l *Ledger) Follow(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
+func (l *Ledger) Watch(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	for {
 		job, changed, err := l.watch(ctx, id)
 		if changed == nil || onState(job) {
@@ -223,8 +223,8 @@ func (l *Ledger) isStopping() bool {
 	return l.stopping
 }
 
-// Busy reports whether any job is pending.
-func (l *Ledger) Busy() bool {
+// HasPendingJobs reports whether any job is pending.
+func (l *Ledger) HasPendingJobs() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.pendingRuns) > 0
@@ -252,7 +252,7 @@ func (l *Ledger) Close(ctx context.Context) {
 	}
 	l.mu.Unlock()
 	for _, id := range running {
-		_, _ = l.Follow(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusRunning })
+		_, _ = l.Watch(ctx, id, func(job xhs.Job) bool { return job.Status != xhs.StatusRunning })
 	}
 	l.endLifetime(errStopping())
 	l.workers.Wait()

@@ -166,5 +166,6 @@ func (l *Ledger) recoverJobs(ctx context.Context) error {
 
 func errJobRecordLost(id string) *xhs.Error {
 	return xhs.Errorf(xhs.OutcomeUnknown, "the result of this job was lost with the database, so the change may or may not have happened").
-		Then("Do not retry. Ask the user to check in the app, and then to run %v with --done or --not-sent.", messages.Resolve.On(id))
+		Then("Do not retry. Ask the user to check in the app, and then to run %v with --done or --not-sent.",
+			messages.Resolve.WithPositional(id))
 }

@@ -171,7 +171,7 @@ func (r *run) snapshot() xhs.Job {
 	return r.job
 }
 
-// setJob replaces the job in memory, and wakes the callers of [Ledger.Follow]. The caller holds the lock.
+// setJob replaces the job in memory, and wakes the callers of [Ledger.Watch]. The caller holds the lock.
 func (r *run) setJob(job xhs.Job) {
 	r.job = job
 	close(r.changed)
@@ -352,7 +352,7 @@ func errOutcomeUnknown(id string, cause *xhs.Error) *xhs.Error {
 	e.Context = cause.Context
 	return e.Then("Do not retry. The server looks for the result on the site for about ten minutes, so check later with %v. "+
 		"If it stays unknown, the user should check in the app and run %v with --done or --not-sent.",
-		messages.FollowJob(id), messages.Resolve.On(id))
+		messages.WaitForJob(id), messages.Resolve.WithPositional(id))
 }
 
 // RecoverAsError, when deferred, turns a panic into an error, so that one job's bug does not end the daemon.

@@ -206,8 +206,8 @@ func (l *Links) removeMatching(matches func(*liveLink) bool) {
 	}
 }
 
-// Busy reports whether any link is live.
-func (l *Links) Busy() bool {
+// HasLiveLinks reports whether any link is live.
+func (l *Links) HasLiveLinks() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.live) > 0

@@ -155,7 +155,7 @@ func TestLinkExpires(t *testing.T) {
 		time.Sleep(time.Second)
 		synctest.Wait()
 		after, files := f.request(http.MethodGet, link+"01.png").Code, must(os.ReadDir(f.Config.JobMediaDir()))
-		if before != http.StatusOK || after != http.StatusNotFound || len(files) > 0 || f.Busy() {
+		if before != http.StatusOK || after != http.StatusNotFound || len(files) > 0 || f.HasLiveLinks() {
 			t.Errorf("got %d and then %d, with %d folders left", before, after, len(files))
 		}
 	})
@@ -213,7 +213,7 @@ func TestInvalidDraftGetsNoLink(t *testing.T) {
 	f := newFixture(t)
 	d := f.saveDraft(draft.Content{Title: strings.Repeat("长", 21), Text: "正文"}, 30)
 	_, err := f.Send(t.Context(), draft.Input{DraftID: d.ID}, Route{ConsoleURL: new("")})
-	if !xhs.IsKind(err, xhs.InvalidInput) || f.Busy() {
+	if !xhs.IsKind(err, xhs.InvalidInput) || f.HasLiveLinks() {
 		t.Errorf("got %v", err)
 	}
 }

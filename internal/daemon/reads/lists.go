@@ -15,8 +15,8 @@ import (
 	"xhs-mcp/internal/site"
 )
 
-// Cards is one page of a list of notes. A card is a note as a list shows it: its title, cover, author and likes.
-type Cards struct {
+// FeedCardPage is one page of a list of notes. A card is a note as a list shows it: its title, cover, author and likes.
+type FeedCardPage struct {
 	xhs.Page[xhs.FeedCard]
 	URL string
 	// Profile is set if the list is a profile's tab. It may be nil after the first page.
@@ -43,7 +43,7 @@ type cardSource struct {
 const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if pageRequest.MaxAge allows that, and otherwise from the site.
-func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (Cards, error) {
+func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (FeedCardPage, error) {
 	continuesSaved := strings.HasPrefix(pageRequest.Cursor, savedCursorPrefix)
 	mayStartSaved := pageRequest.Cursor == "" && pageRequest.MaxAge != 0
 	if !continuesSaved && !mayStartSaved {
@@ -55,7 +55,7 @@ func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, sour
 		var err error
 		offset, err = parseSavedCursor(saved, source.key, pageRequest.Cursor)
 		if err != nil {
-			return Cards{}, err
+			return FeedCardPage{}, err
 		}
 		// If we fall back to the site below, its list starts at the top. So exclude the cards that were already returned.
 		pageRequest.Cursor = ""
@@ -68,7 +68,7 @@ func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, sour
 	}
 	page, err := r.savedPage(ctx, *saved, source.key, offset, pageRequest)
 	if err != nil {
-		return Cards{}, err
+		return FeedCardPage{}, err
 	}
 	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
 	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < pageRequest.Limit)
@@ -81,7 +81,7 @@ func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, sour
 			"To open one, first repeat this call without max_age."))
 	}
 	r.cacheNames(page.Items)
-	return Cards{Page: page, Profile: saved.Profile, FromLibrary: true}, nil
+	return FeedCardPage{Page: page, Profile: saved.Profile, FromLibrary: true}, nil
 }
 
 // savedList returns nil if the library lacks the list or cannot be read.
@@ -150,18 +150,18 @@ func (r *Reader) savedPage(
 }
 
 // readListFromSite returns a page of a list. It saves every card that the site has loaded, including those outside the page.
-func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (Cards, error) {
+func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageRequest, source cardSource) (FeedCardPage, error) {
 	recorder := r.Library.NewRecorder()
 	profile, page, err := source.read(pageRequest)
 	if err != nil {
-		return Cards{}, err
+		return FeedCardPage{}, err
 	}
 	unsaved := page.Loaded.Items
 	if pageRequest.Cursor != "" {
 		// If the library no longer has this list, the user may have erased one of its notes. So save only this page's cards, not the list.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
-			return Cards{Page: page, Profile: profile}, nil
+			return FeedCardPage{Page: page, Profile: profile}, nil
 		}
 		// The cards before this page's first card have been saved already.
 		start := page.End
@@ -180,7 +180,7 @@ func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageReque
 	if profile != nil && pageRequest.Cursor == "" {
 		recorder.SaveAuthor(ctx, *profile)
 	}
-	return Cards{Page: page, Profile: profile}, nil
+	return FeedCardPage{Page: page, Profile: profile}, nil
 }
 
 // saveCards adds the cards to the library, and remembers their titles, authors and tokens.

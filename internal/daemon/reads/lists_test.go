@@ -97,7 +97,7 @@ func newListFixture(t *testing.T, mode config.LibraryMode) listFixture {
 	return listFixture{t, library.WithMode(t.Context(), mode), site, newReader(t, site)}
 }
 
-func (t listFixture) search(keyword string, filters xhs.SearchFilters, pageRequest xhs.PageRequest) Cards {
+func (t listFixture) search(keyword string, filters xhs.SearchFilters, pageRequest xhs.PageRequest) FeedCardPage {
 	t.Helper()
 	found, _, err := t.reader.Search(t.ctx, keyword, filters, pageRequest)
 	if err != nil {

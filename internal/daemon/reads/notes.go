@@ -29,8 +29,8 @@ func (r *Reader) Note(ctx context.Context, target Target) (Detail, error) {
 	return r.readNote(ctx, ref, expectVisible)
 }
 
-// OwnNote reads a note from the list of the user's notes. The site may refuse to open a note that is not public.
-func (r *Reader) OwnNote(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
+// OwnNoteDetail reads a note from the list of the user's notes. The site may refuse to open a note that is not public.
+func (r *Reader) OwnNoteDetail(ctx context.Context, listed xhs.OwnNote) (Detail, error) {
 	return r.readNote(ctx, listed.Ref, listed.IsPublic())
 }
 

@@ -29,7 +29,7 @@ func ParseUserNumber(text string) (number string, ok bool) {
 // nickname without its @.
 func ParseAuthor(text string) string {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "@")
-	if links := wire.Links(text); len(links) == 1 && links[0].User.ID != "" {
+	if links := wire.FindLinks(text); len(links) == 1 && links[0].User.ID != "" {
 		return links[0].User.ID
 	}
 	// Text without a label such as 小红书号 may be a nickname, so it is returned as typed.

@@ -71,7 +71,7 @@ func ParseNoteID(field, text string) (string, error) {
 	if match := noteIDInText().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
 		return match[1], nil
 	}
-	if links := wire.Links(text); len(links) == 1 && links[0].Note.ID != "" {
+	if links := wire.FindLinks(text); len(links) == 1 && links[0].Note.ID != "" {
 		return links[0].Note.ID, nil
 	}
 	return "", xhs.Invalid(xhs.Problemf(field, "%.60q is not an id, which has 24 hexadecimal digits", text))

@@ -12,7 +12,7 @@ import (
 
 // UserPage is a user's profile and a page of one of its tabs.
 type UserPage struct {
-	Cards
+	FeedCardPage
 	Tab string
 }
 
@@ -100,5 +100,5 @@ func (r *Reader) readUserPage(ctx context.Context, user xhs.Ref, tab www.Profile
 		}
 	}
 	found.URL = r.mainSite.ProfileURL(user)
-	return UserPage{Cards: found, Tab: tab.Name}, nil
+	return UserPage{FeedCardPage: found, Tab: tab.Name}, nil
 }

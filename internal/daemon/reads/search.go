@@ -16,15 +16,15 @@ import (
 // maxKeywordLength is well above the length of any real keyword.
 const maxKeywordLength = 200
 
-func (r *Reader) Feed(ctx context.Context, channelName string, pageRequest xhs.PageRequest) (Cards, error) {
+func (r *Reader) Feed(ctx context.Context, channelName string, pageRequest xhs.PageRequest) (FeedCardPage, error) {
 	channel, err := www.ChannelNamed(channelName)
 	if err != nil {
-		return Cards{}, err
+		return FeedCardPage{}, err
 	}
 	recorder := r.Library.NewRecorder()
 	page, err := r.mainSite.Feed(ctx, channel, pageRequest)
 	r.saveCards(ctx, recorder, page.Items, fromFeed)
-	return Cards{Page: page, URL: r.mainSite.FeedURL(channel)}, err
+	return FeedCardPage{Page: page, URL: r.mainSite.FeedURL(channel)}, err
 }
 
 // Search reads the notes that match a keyword. It also returns the filters in canonical form.
@@ -33,11 +33,11 @@ func (r *Reader) Search(
 	keyword string,
 	asked xhs.SearchFilters,
 	pageRequest xhs.PageRequest,
-) (Cards, xhs.SearchFilters, error) {
+) (FeedCardPage, xhs.SearchFilters, error) {
 	filters, problems := r.mainSite.CheckFilters(asked)
 	problems = append(problems, checkKeyword(keyword)...)
 	if len(problems) > 0 {
-		return Cards{}, filters, xhs.Invalid(problems...)
+		return FeedCardPage{}, filters, xhs.Invalid(problems...)
 	}
 	if filters.Among == "seen" || filters.Among == "unseen" {
 		pageRequest.MaxAge = 0 // Opening any note changes these lists.

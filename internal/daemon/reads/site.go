@@ -45,7 +45,7 @@ type notePages interface {
 	RefOfOpenNote(noteID string) xhs.Ref
 	Comments(ctx context.Context, note xhs.Ref, withAllReplies bool, pageRequest xhs.PageRequest) (www.Comments, error)
 	ReadComment(ctx context.Context, note xhs.Ref, commentID string) (xhs.Note, xhs.SingleComment, error)
-	Expand(ctx context.Context, shortLink string) (wire.Link, error)
+	ResolveShortLink(ctx context.Context, shortLink string) (wire.Link, error)
 	Fetch(ctx context.Context, address string, maxBytes int64, to io.Writer) error
 }
 

@@ -36,7 +36,7 @@ type Target struct {
 
 // Name returns the target as shown in a message. A link is reduced to its id, since the rest may reveal who shared the link.
 func (t Target) Name() string {
-	if links := wire.Links(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
+	if links := wire.FindLinks(t.Text[:min(len(t.Text), maxTargetBytes)]); len(links) > 0 {
 		return cmp.Or(links[0].Note.ID, links[0].User.ID, links[0].Short)
 	}
 	return fmt.Sprintf("%.200s", t.Text)
@@ -116,7 +116,7 @@ func (r *Reader) ResolveLink(ctx context.Context, field, text string) (wire.Link
 	if id := strings.ToLower(strings.TrimSpace(text)); wire.IsID(id) {
 		return wire.Link{Note: xhs.Ref{ID: id}, User: xhs.Ref{ID: id}}, nil
 	}
-	switch links := wire.Links(text); {
+	switch links := wire.FindLinks(text); {
 	case len(links) == 0:
 		return wire.Link{}, xhs.Invalid(xhs.Problemf(field,
 			"%.60q is not an id of 24 hexadecimal digits, "+
@@ -137,7 +137,7 @@ func (r *Reader) expandShortLink(ctx context.Context, short string) (wire.Link, 
 	if err != nil || link != (wire.Link{}) {
 		return link, err
 	}
-	link, err = r.mainSite.Expand(ctx, short)
+	link, err = r.mainSite.ResolveShortLink(ctx, short)
 	if err != nil {
 		return link, err
 	}

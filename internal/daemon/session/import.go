@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// importedFileHash is the hash of the cookies.json that was last imported: see [Session.ImportCookiesFile].
+	// importedFileHash is the hash of the cookies.json that was last imported: see [Session.ImportNodeJSCookies].
 	importedFileHash store.Key[string] = "imported_cookies"
 	// rejectedFileHash is the hash of a cookies.json that the site rejected. That file is not tried again.
 	rejectedFileHash store.Key[string] = "dead_cookies"
@@ -121,16 +121,16 @@ func (s *Session) usesCookiesFile() bool {
 	return s.config.Account == config.DefaultAccount && s.config.Daemon.CDPURL != browser.Auto
 }
 
-// FileImport is the outcome of [Session.ImportCookiesFile].
+// FileImport is the outcome of [Session.ImportNodeJSCookies].
 type FileImport struct {
 	Warning messages.Text
 	// IsPostponed is set if the file may hold a valid login, but a temporary failure prevented its import.
 	IsPostponed bool
 }
 
-// ImportCookiesFile imports cookies.json, the login file of the earlier Node.js version of xhs-mcp, if it is new or has changed.
+// ImportNodeJSCookies imports cookies.json, the login file of the earlier Node.js version of xhs-mcp, if it is new or has changed.
 // An unusable file causes only a warning, since the browser may already be logged in.
-func (s *Session) ImportCookiesFile(ctx context.Context) (FileImport, error) {
+func (s *Session) ImportNodeJSCookies(ctx context.Context) (FileImport, error) {
 	if !s.usesCookiesFile() {
 		return FileImport{}, nil
 	}

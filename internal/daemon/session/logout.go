@@ -38,7 +38,7 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	hasCookiesFile := statErr == nil && s.usesCookiesFile()
 	hasUnimportedLogin := false
 	if hasCookiesFile && !s.browser.IsAttached() {
-		imported, err := s.ImportCookiesFile(ctx)
+		imported, err := s.ImportNodeJSCookies(ctx)
 		hasUnimportedLogin = err != nil || imported.IsPostponed
 	}
 	if err := s.importLock.lock(ctx); err != nil {

@@ -157,7 +157,7 @@ func (s *Session) lastKnownLogin() store.Login {
 }
 
 // recordUser records who is logged in, as a page from the site has just shown.
-func (s *Session) recordUser(seen www.Session) {
+func (s *Session) recordUser(seen www.PageLogin) {
 	s.updateKnownLogin(func(k *store.Login) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {

@@ -26,7 +26,7 @@ type Commented struct {
 }
 
 type comment struct {
-	www.Comment
+	www.NewComment
 	targetNames
 	MentionLookup mentionLookup `json:"mentionLookup,omitzero"`
 }
@@ -54,13 +54,13 @@ var CommentKind = declare(Kind[comment, Commented]{
 		return p
 	},
 	Perform: func(ctx context.Context, w *Writer, c comment, run Run) (string, Commented, error) {
-		id, err := w.mainSite.PostComment(ctx, c.Comment, run.Job.UserID, run)
+		id, err := w.mainSite.PostComment(ctx, c.NewComment, run.Job.UserID, run)
 		result := commentResult(ctx, w, c, xhs.Job{}, id)
 		err = w.reads.RecordOpenResult(ctx, c.Note, err) // Commenting opens the note, so err shows whether the note could be opened.
 		return id, result, err
 	},
 	FindOnSite: func(ctx context.Context, w *Writer, c comment, job xhs.Job) (string, bool, error) {
-		return w.mainSite.FindComment(ctx, c.Comment, job.UserID, *job.Intent, w.claimedIDChecker(ctx))
+		return w.mainSite.FindComment(ctx, c.NewComment, job.UserID, *job.Intent, w.claimedIDChecker(ctx))
 	},
 	BuildResult:     commentResult,
 	ApplyCorrection: correctComment,

@@ -67,7 +67,7 @@ func (w *Writer) Correct(ctx context.Context, c Correction) (before, after Descr
 		// Correcting back to the old text yields that text's warnings, which no longer apply. The job keeps its other warnings.
 		_, outdated, _ := corrected.withCorrection(before.Proposal.Wording())
 		kept := withoutWarnings(job.Warnings, slices.Concat(outdated, warnings))
-		content.Warnings = append(kept, warnings...)
+		content.Warnings = slices.Concat(kept, warnings)
 		return content, err
 	})
 	if errors.Is(err, errUnchanged) {
@@ -152,7 +152,7 @@ func correctComment(c comment, _ Proposal, typed Wording) (_ comment, _ []messag
 
 func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, error) {
 	// In an edit, an empty field means "no change". Add a space to each changed field, so that an emptied field is refused as blank.
-	var asked post.RawChange
+	var asked post.RawEdit
 	titleChanged, bodyChanged := typed.changesFrom(shown.Wording())
 	if titleChanged {
 		asked.Title = typed.Title + " "
@@ -164,7 +164,7 @@ func correctEdit(e edit, shown Proposal, typed Wording) (edit, []messages.Text, 
 		asked.Tags = strings.Trim(typed.Topics, " \u3000#＃,，") // Spaces, hashes and commas, in ASCII and full width.
 		asked.ClearTags = asked.Tags == ""
 	}
-	change, problems, warnings := post.CheckChange(asked)
+	change, problems, warnings := post.CheckEdit(asked)
 	if asked.Title != "" {
 		e.Change.Title = change.Title
 	}

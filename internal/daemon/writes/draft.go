@@ -98,7 +98,7 @@ func errMayBePostedByHand(why messages.Text) error {
 // ErrDraftMayBePosted refuses a draft that an earlier job has sent, while that job's outcome is unknown.
 func ErrDraftMayBePosted(jobID string) error {
 	return xhs.Invalid(xhs.Problemf("draft_id", "%s may already have posted this draft", jobID)).Because(xhs.ReasonAlreadyPosted).
-		Then("Get its outcome with %v. Nothing was sent.", messages.FollowJob(jobID))
+		Then("Get its outcome with %v. Nothing was sent.", messages.WaitForJob(jobID))
 }
 
 func ErrDraftDiscarded(id string) error {

@@ -72,12 +72,12 @@ func (w *Writer) CheckJobAccess(ctx context.Context, clientID, id string, onlyTo
 
 func normalizeJobID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-// FollowJob is like [ledger.Ledger.Follow]. If another job has taken over the write, FollowJob follows that other job.
-func (w *Writer) FollowJob(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
+// WatchJob is like [ledger.Ledger.Watch]. If another job has taken over the write, WatchJob follows that other job.
+func (w *Writer) WatchJob(ctx context.Context, id string, onState func(xhs.Job) (stop bool)) (xhs.Job, error) {
 	w.CancelRevoked(ctx)
-	job, err := w.ledger.Follow(ctx, normalizeJobID(id), onState)
+	job, err := w.ledger.Watch(ctx, normalizeJobID(id), onState)
 	if otherID, ok := ledger.SupersededBy(job); ok && err == nil {
-		return w.FollowJob(ctx, otherID, onState)
+		return w.WatchJob(ctx, otherID, onState)
 	}
 	return job, err
 }

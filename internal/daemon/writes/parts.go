@@ -54,12 +54,12 @@ type ContentChecker interface {
 // MainSite is what a writer needs of [www.Driver].
 // A method that takes an [xhs.Attempt] calls its Commit, which records on disk what is about to be sent, before sending the write.
 type MainSite interface {
-	PostComment(ctx context.Context, c www.Comment, userID string, attempt xhs.Attempt) (id string, err error)
-	FindComment(ctx context.Context, c www.Comment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)
+	PostComment(ctx context.Context, c www.NewComment, userID string, attempt xhs.Attempt) (id string, err error)
+	FindComment(ctx context.Context, c www.NewComment, userID string, sent xhs.Intent, isClaimed func(id string) bool) (string, bool, error)
 	DeleteComment(ctx context.Context, note xhs.Ref, commentID, userID string, attempt xhs.Attempt) error
 	ReviewComments(ctx context.Context, note xhs.Ref, ids []string, userID string, known xhs.DisplayedCount) (www.CommentReview, error)
 	React(ctx context.Context, r www.Reaction, userID string, attempt xhs.Attempt) (changed bool, err error)
-	HasReacted(context.Context, www.Reaction) (bool, error)
+	ReactionTookEffect(context.Context, www.Reaction) (bool, error)
 	Follow(ctx context.Context, user xhs.Ref, wanted bool, userID string, attempt xhs.Attempt) (name string, changed bool, err error)
 	IsFollowing(ctx context.Context, user xhs.Ref, userID string) (bool, error)
 

@@ -48,9 +48,9 @@ func (w *Writer) CancelRevoked(ctx context.Context) {
 	}
 }
 
-// HistoryGap returns an error if damage to the database may have lost the record of a write, and otherwise nil.
+// HistoryGapError returns an error if damage to the database may have lost the record of a write, and otherwise nil.
 // Without that record, a retry would send the write a second time, so nothing is sent until the user clears the gap.
-func (w *Writer) HistoryGap() *xhs.Error {
+func (w *Writer) HistoryGapError() *xhs.Error {
 	why := w.store.HistoryGap()
 	if why.IsZero() {
 		return nil
@@ -61,9 +61,9 @@ func (w *Writer) HistoryGap() *xhs.Error {
 			"terminal.", messages.Resume)
 }
 
-// historyGapError is [Writer.HistoryGap] as a plain error. Converting a nil *xhs.Error directly would give a non-nil error.
+// historyGapError is [Writer.HistoryGapError] as a plain error. Converting a nil *xhs.Error directly would give a non-nil error.
 func (w *Writer) historyGapError() error {
-	if gap := w.HistoryGap(); gap != nil {
+	if gap := w.HistoryGapError(); gap != nil {
 		return gap
 	}
 	return nil

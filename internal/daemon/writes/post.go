@@ -266,7 +266,7 @@ func performPost(ctx context.Context, w *Writer, p publication, run Run) (id str
 // withFormDetails adds what only the site's form shows.
 func (p Published) withFormDetails(posted creator.PublishResult) Published {
 	p.Location, p.Template, p.CreatedCollection = posted.Place, cmp.Or(posted.Template, p.Template), posted.CreatedCollection
-	p.ImageCount = cmp.Or(posted.Cards, p.ImageCount)
+	p.ImageCount = cmp.Or(posted.ArticleImageCount, p.ImageCount)
 	if posted.Topics != nil {
 		p.Topics = posted.Topics
 	}

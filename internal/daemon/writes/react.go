@@ -76,7 +76,7 @@ func declareReaction[Result any](
 			return "", result(r, sharedResult(r, changed)), w.reads.RecordOpenResult(ctx, r.Note, err)
 		},
 		FindOnSite: func(ctx context.Context, w *Writer, r reaction, _ xhs.Job) (string, bool, error) {
-			hasReacted, err := w.mainSite.HasReacted(ctx, r.Reaction)
+			hasReacted, err := w.mainSite.ReactionTookEffect(ctx, r.Reaction)
 			return "", hasReacted, err
 		},
 		BuildResult: func(_ context.Context, _ *Writer, r reaction, _ xhs.Job, _ string) Result {

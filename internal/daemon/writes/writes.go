@@ -67,8 +67,8 @@ func (w *Writer) removeOldMedia(ctx context.Context) error {
 
 func (w *Writer) Close(ctx context.Context) { w.ledger.Close(ctx) }
 
-// Busy reports whether any job is pending.
-func (w *Writer) Busy() bool { return w.ledger.Busy() }
+// HasPendingJobs reports whether any job is pending.
+func (w *Writer) HasPendingJobs() bool { return w.ledger.HasPendingJobs() }
 
 // Idle reports whether no job is pending, and the site is not being searched for a write whose response was lost.
 func (w *Writer) Idle() bool { return w.ledger.Idle() }

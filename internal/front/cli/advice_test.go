@@ -53,7 +53,7 @@ func TestSuggestedCommandsUseTheSameAccount(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, step := range append(slices.Clone(messages.Steps), messages.FollowJob("job-1")) {
+		for _, step := range append(slices.Clone(messages.Steps), messages.WaitForJob("job-1")) {
 			line := original.Audience.Command(step)
 			words, err := exec.Command("sh", "-c", `printf '%s\n' `+line).Output()
 			if err != nil {

@@ -53,7 +53,7 @@ func (a *app) decide(ctx context.Context, decision protocol.Decision) error {
 
 // fetchFromDaemon posts body to one of the daemon's routes, and decodes the result.
 func fetchFromDaemon[Result any](ctx context.Context, a *app, route, body string) (result Result, _ error) {
-	response, err := a.daemonClient.Post(ctx, route, []byte(body))
+	response, err := a.daemonClient.PostUserAction(ctx, route, []byte(body))
 	if err != nil {
 		return result, err
 	}
@@ -78,7 +78,7 @@ func (a *app) approveOne(ctx context.Context, jobID string) error {
 	decision.Approve = isYes(a.ask(ctx, bufio.NewReader(a.In), messages.New("Approve? [y/N] ")))
 	if !decision.Approve {
 		return a.showOutcome("message", nil, xhs.Errorf(xhs.NotAllowed, "the job was not approved, and is still waiting").
-			Then("Run %v to reject it.", messages.Reject.On(jobID)))
+			Then("Run %v to reject it.", messages.Reject.WithPositional(jobID)))
 	}
 	return a.decide(ctx, decision)
 }

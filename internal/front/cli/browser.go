@@ -30,13 +30,13 @@ func (a *app) browserCommand() *cobra.Command {
 				} `json:"data"`
 			}
 			outcome.Message = messages.New("A browser is ready.")
-			path, err := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir())
+			path, err := browser.FindExecutable(a.config.Daemon.BrowserPath, a.config.BrowserDir())
 			needsDownload := err != nil && a.config.Daemon.BrowserPath == ""
 			if install || (needsDownload && !noInstall) {
 				a.printMessage("Downloading Chrome for Testing (about 170 MB)…")
 				path, err = browser.Install(command.Context(), a.browserSource(), a.config.BrowserDir())
 				outcome.Message, outcome.Data.ExitCode = messages.New("Installed Chrome for Testing."), new(0)
-				pathInUse, _ := browser.Find(a.config.Daemon.BrowserPath, a.config.BrowserDir())
+				pathInUse, _ := browser.FindExecutable(a.config.Daemon.BrowserPath, a.config.BrowserDir())
 				if pathInUse != path {
 					outcome.Message = messages.New("Installed Chrome for Testing. To use it, set XHS_BROWSER_PATH to its path.")
 				}

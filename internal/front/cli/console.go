@@ -20,7 +20,7 @@ func (a *app) consoleCommand() *cobra.Command {
 				return err
 			}
 			body, _ := json.Marshal(address)
-			result, err := a.daemonClient.Post(command.Context(), protocol.RouteConsole, body)
+			result, err := a.daemonClient.PostUserAction(command.Context(), protocol.RouteConsole, body)
 			if err != nil {
 				return a.showOutcome("console", nil, err)
 			}

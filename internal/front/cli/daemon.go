@@ -27,7 +27,7 @@ func (a *app) daemonCommand() *cobra.Command {
 			a.config.Audience.Program = ""
 			err := a.parts.Daemon(command.Context(), a.config, a.stderrLogger())
 			switch {
-			case errors.Is(err, protocol.ErrRunning):
+			case errors.Is(err, protocol.ErrAlreadyRunning):
 				fmt.Fprintln(a.Out, a.audience().Say("This account's daemon is already running."))
 			case err != nil:
 				return xhs.AsError(err)

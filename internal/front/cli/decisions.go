@@ -30,7 +30,7 @@ func (a *app) requireTerminal(command *cobra.Command) error {
 
 // postAndShow posts to one of the daemon's routes, and shows the result.
 func (a *app) postAndShow(ctx context.Context, view, route string, body []byte) error {
-	result, err := a.daemonClient.Post(ctx, route, body)
+	result, err := a.daemonClient.PostUserAction(ctx, route, body)
 	if err != nil {
 		return a.showOutcome(view, nil, err)
 	}

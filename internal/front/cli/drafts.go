@@ -65,13 +65,13 @@ func (a *app) sendDraftCommand(t *catalogue.Tool) *cobra.Command {
 // draftCommands returns "draft show" and "draft empty-bin". The other draft commands are generated from tools.
 func (a *app) draftCommands() []*cobra.Command {
 	show := &cobra.Command{Use: "show DRAFT_ID", Short: "Show a draft as it would be posted", Args: argCount(1, 1)}
-	readArguments := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDrafts).Params(), func(p catalogue.Field) bool {
+	readArguments := a.addFlags(show, slices.DeleteFunc(catalogue.Lookup(catalogue.GetDraftsTool).Params(), func(p catalogue.Field) bool {
 		return p.Name != "revision"
 	}))
 	show.RunE = func(command *cobra.Command, words []string) error {
 		arguments := readArguments()
 		arguments["draft_id"] = words[0]
-		return a.showResult(catalogue.GetDrafts, a.call(command.Context(), catalogue.GetDrafts, arguments))
+		return a.showResult(catalogue.GetDraftsTool, a.call(command.Context(), catalogue.GetDraftsTool, arguments))
 	}
 	emptyBin := &cobra.Command{
 		Use: "empty-bin", Short: "Erase the discarded drafts and their media for good", Args: noArgs,

@@ -18,7 +18,7 @@ import (
 )
 
 // progressTools lists the tools that report progress although they start no job. They may have to convert photos.
-var progressTools = []string{catalogue.CheckPost, catalogue.RenderCards, catalogue.SaveDraft}
+var progressTools = []string{catalogue.CheckPostTool, catalogue.RenderCardsTool, catalogue.SaveDraftTool}
 
 // callToEnd calls a tool and, if the tool writes to the site, follows its job to the end. Slow tools get a progress bar.
 func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
@@ -36,13 +36,13 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	request.Progress = func(p protocol.Progress) { a.showProgress(bar, messages.Untranslated(p.Step), p.Percent) }
 
 	var announcedStatus xhs.Status
-	result := a.gateway.CallToEnd(ctx, request, func(job catalogue.PendingJob) time.Duration {
+	result := a.gateway.CallAndWait(ctx, request, func(job catalogue.PendingJob) time.Duration {
 		if job.Status.NeedsUser() && job.Status != announcedStatus {
 			_ = bar.Clear()
 			a.printMessage("%s is %s.", job.JobID, job.Step)
 			if job.Status == xhs.StatusAwaitingApproval {
 				a.printMessage("The user can approve it in another terminal with %v, "+
-					"or in %v.", messages.Approve.On(job.JobID), messages.Console)
+					"or in %v.", messages.Approve.WithPositional(job.JobID), messages.Console)
 			}
 			announcedStatus = job.Status
 		}
@@ -50,7 +50,7 @@ func (a *app) callToEnd(ctx context.Context, tool string, arguments json.RawMess
 	})
 	if ctx.Err() != nil {
 		a.printMessage("\nA job that has started keeps running without this command. %v shows it, and %v cancels it.",
-			messages.Jobs, messages.Cancel.On("JOB"))
+			messages.Jobs, messages.Cancel.WithPositional("JOB"))
 	}
 	return result
 }

@@ -53,7 +53,7 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 			result, err := a.backUp(command.Context(), protocol.Backup{ID: rand.Text(), Dir: dir, Policy: a.config.Policy, Reread: reread})
 			if command.Context().Err() != nil {
-				a.printMessage("\nStopped. Run %v to continue from here.", messages.Backup.On(dir))
+				a.printMessage("\nStopped. Run %v to continue from here.", messages.Backup.WithPositional(dir))
 				return err
 			}
 			if err != nil {
@@ -73,9 +73,9 @@ func (a *app) backUp(ctx context.Context, request protocol.Backup) (*mcp.CallToo
 	bar := a.newProgressBar()
 	defer bar.Clear() //nolint:errcheck // There is nowhere to report a broken terminal.
 	for {
-		result, err := a.daemonClient.Post(ctx, protocol.RouteBackup, body)
+		result, err := a.daemonClient.PostUserAction(ctx, protocol.RouteBackup, body)
 		if link.IsConnectionBroken(ctx, err) { // Posting again reconnects.
-			result, err = a.daemonClient.Post(ctx, protocol.RouteBackup, body)
+			result, err = a.daemonClient.PostUserAction(ctx, protocol.RouteBackup, body)
 		}
 		if err != nil {
 			return nil, err

@@ -27,7 +27,7 @@ var views embed.FS
 type commonKeys struct {
 	protocol.Failure
 	protocol.Footer
-	protocol.AccountKey
+	protocol.AccountField
 }
 
 func isTerminal(stream any) bool {

@@ -84,8 +84,8 @@ func (a *app) publishCommand(t *catalogue.Tool) *cobra.Command {
 		if !*onlyCheck {
 			return a.showResult(t.Name, a.call(command.Context(), t.Name, arguments))
 		}
-		result := a.call(command.Context(), catalogue.CheckPost, arguments)
-		err = a.showResult(catalogue.CheckPost, result)
+		result := a.call(command.Context(), catalogue.CheckPostTool, arguments)
+		err = a.showResult(catalogue.CheckPostTool, result)
 		if err == nil && !protocol.DecodeResult[catalogue.CheckResult](result).Valid {
 			return exitCode(exitUsage)
 		}

@@ -25,7 +25,7 @@ func (a *app) prepareCommand() *cobra.Command {
 		Args:    argCount(0, 1),
 	}
 	outFolder := command.Flags().StringP("out", "o", "", "the folder to write (default: NAME-prepared in the working directory)")
-	readArguments := a.addFlags(command, slices.DeleteFunc(catalogue.Lookup(catalogue.Publish).Params(), func(p catalogue.Field) bool {
+	readArguments := a.addFlags(command, slices.DeleteFunc(catalogue.Lookup(catalogue.PublishTool).Params(), func(p catalogue.Field) bool {
 		return slices.Contains([]string{"file", "markdown", "image_dir", "mode", "repeat_key"}, p.Name)
 	}))
 	command.RunE = func(command *cobra.Command, words []string) error {
@@ -89,7 +89,7 @@ func (a *app) postRequestOf(ctx context.Context, arguments map[string]any) (draf
 		}
 	}
 	body, _ := json.Marshal(input) // Plain values always encode.
-	result, err := a.daemonClient.Post(ctx, protocol.RouteAssemblePost, body)
+	result, err := a.daemonClient.PostUserAction(ctx, protocol.RouteAssemblePost, body)
 	if err != nil {
 		return draft.Request{}, err
 	}

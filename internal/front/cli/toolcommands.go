@@ -30,19 +30,19 @@ func (a *app) addToolCommands(root *cobra.Command) {
 	root.AddCommand(ownNotes, library, drafts)
 	for _, t := range catalogue.All() {
 		switch name, subcommand, isSubcommand := strings.Cut(t.Command, " "); {
-		case t.Name == catalogue.SaveDraft:
+		case t.Name == catalogue.SaveDraftTool:
 			drafts.AddCommand(a.saveDraftCommand(t))
-		case t.Name == catalogue.SendToPhone:
+		case t.Name == catalogue.SendToPhoneTool:
 			drafts.AddCommand(a.sendDraftCommand(t))
 		case isSubcommand && groups[name] != nil:
 			groups[name].AddCommand(a.toolCommand(subcommand, t))
 		case name == "login":
 			root.AddCommand(a.loginCommand(t))
-		case t.Name == catalogue.Publish:
+		case t.Name == catalogue.PublishTool:
 			root.AddCommand(a.publishCommand(t))
-		case t.Name == catalogue.RenderCards:
+		case t.Name == catalogue.RenderCardsTool:
 			root.AddCommand(a.cardsCommand(t), a.prepareCommand())
-		case t.Name != catalogue.CheckPost: // CheckPost has no command of its own: "publish --check" calls it.
+		case t.Name != catalogue.CheckPostTool: // CheckPost has no command of its own: "publish --check" calls it.
 			// Remember the command, since a later tool may be its subcommand, as in "inbox suggest".
 			groups[name] = a.toolCommand(name, t)
 			root.AddCommand(groups[name])

@@ -23,7 +23,7 @@ func sentArguments(toolName string, args ...string) string {
 		return err.Error()
 	}
 	encoded, _ := json.Marshal(arguments)
-	sent, _, err := tool.Normalise(encoded, media.Rules{}, "")
+	sent, _, err := tool.Normalize(encoded, media.Rules{}, "")
 	if err != nil {
 		return err.Error()
 	}
@@ -41,7 +41,7 @@ func TestRepeatedFlagDoesNotDropPostContent(t *testing.T) {
 		"--title|甲|--title|甲":       `"title":"甲"`,
 		"--fit|pad|--fit|crop":      `"fit":"crop"`,
 	} {
-		if got := sentArguments(catalogue.SaveDraft, strings.Split(args, "|")...); !strings.Contains(got, want) {
+		if got := sentArguments(catalogue.SaveDraftTool, strings.Split(args, "|")...); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s, want %s", args, got, want)
 		}
 	}
@@ -72,9 +72,9 @@ func TestAPairMayHaveLineBreaksUnlessEveryLineIsAPair(t *testing.T) {
 	}{
 		{"xhs_draft_replies", []string{"a=>谢谢！\n欢迎再来", "b=>好"}, []string{`"谢谢！\n欢迎再来"`, `"好"`}},
 		{"xhs_draft_replies", []string{"--replies", "a=>步骤：\n先称豆\n磨豆=>注水"}, []string{`"步骤：\n先称豆\n磨豆=>注水"`}},
-		{catalogue.SaveDraft, []string{"--replace", "甲=>乙\r\n丙=>丁\r\n", "--replace", ""}, []string{`[{"new":"乙","old":"甲"},{"new":"丁","old":"丙"}]`}},
-		{catalogue.SaveDraft, []string{"--replace", "甲\n乙=>丙\n\n丁\n"}, []string{`[{"new":"丙\n\n丁\n","old":"甲\n乙"}]`}},
-		{catalogue.SaveDraft, []string{"--replace", `[{"old":"甲","new":"乙"}]`}, []string{`[{"new":"乙","old":"甲"}]`}},
+		{catalogue.SaveDraftTool, []string{"--replace", "甲=>乙\r\n丙=>丁\r\n", "--replace", ""}, []string{`[{"new":"乙","old":"甲"},{"new":"丁","old":"丙"}]`}},
+		{catalogue.SaveDraftTool, []string{"--replace", "甲\n乙=>丙\n\n丁\n"}, []string{`[{"new":"丙\n\n丁\n","old":"甲\n乙"}]`}},
+		{catalogue.SaveDraftTool, []string{"--replace", `[{"old":"甲","new":"乙"}]`}, []string{`[{"new":"乙","old":"甲"}]`}},
 		{"xhs_dismiss", []string{"a,b", "c"}, []string{`["a","b","c"]`}},
 	} {
 		got := sentArguments(test.tool, test.args...)

@@ -119,7 +119,7 @@ func (w *wizard) confirm(ctx context.Context, defaultAnswer bool, question messa
 }
 
 func (w *wizard) checkMachine(ctx context.Context) error {
-	_, findErr := browser.Find("", w.config.BrowserDir())
+	_, findErr := browser.FindExecutable("", w.config.BrowserDir())
 	if findErr != nil && w.config.Daemon.BrowserPath == "" && w.config.Daemon.CDPURL == "" {
 		wantsDownload, err := w.confirm(ctx, defaultYes, messages.New("No browser was found. Download Chrome for Testing (about 170 MB)?"))
 		if wantsDownload {
@@ -215,7 +215,7 @@ func (w *wizard) connectClients(ctx context.Context) error {
 	installed := setup.InstalledClients(system)
 	if len(installed) == 0 {
 		w.printMessage("No assistant was found. After you install one, run %v, where CLIENT is one of %s.",
-			messages.Setup.On("CLIENT"), strings.Join(setup.ClientNames(), ", "))
+			messages.Setup.WithPositional("CLIENT"), strings.Join(setup.ClientNames(), ", "))
 		return nil
 	}
 	w.printMessage("Quit each assistant before you add xhs-mcp to it. A running assistant may overwrite the change to its settings.")

@@ -84,7 +84,7 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (answer, erro
 	return c.tool.run(ctx, c, arguments)
 }
 
-func (c *call) audience() messages.Audience { return c.gateway.Reply().Audience }
+func (c *call) audience() messages.Audience { return c.gateway.ResultBuilder().Audience }
 
 func (c *call) addWarnings(warnings ...string) {
 	for _, warning := range warnings {
@@ -115,7 +115,7 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 	request := protocol.Request{Name: tool, Arguments: encoded, Caller: protocol.Caller{Client: c.client}}
 	start := time.Now()
 	var pending catalogue.PendingJob
-	result := c.gateway.CallToEnd(ctx, request.WithOrigin(c.origin), func(job catalogue.PendingJob) time.Duration {
+	result := c.gateway.CallAndWait(ctx, request.WithOrigin(c.origin), func(job catalogue.PendingJob) time.Duration {
 		pending = job
 		if job.Status.NeedsUser() {
 			return approvalTimeout - time.Since(start)
@@ -144,14 +144,18 @@ func (c *call) send(ctx context.Context, tool string, given arguments) (*mcp.Cal
 
 // withJobAdvice replaces a failure's advice, which may be to try again, with advice to check the job.
 func withJobAdvice(failure *xhs.Error, jobID string) error {
-	return failure.Then("Do not repeat this call. The user can see the job %s, and what to do, with %v.", jobID, messages.Jobs.On(jobID))
+	return failure.Then(
+		"Do not repeat this call. The user can see the job %s, and what to do, with %v.",
+		jobID,
+		messages.Jobs.WithPositional(jobID),
+	)
 }
 
 func errUnfinished(job catalogue.PendingJob) error {
 	if job.Status == xhs.StatusAwaitingApproval {
 		return xhs.Errorf(xhs.NotAllowed, "the job %s waits for the user's approval, and nothing has been sent yet", job.JobID).
 			Then("Do not repeat this call. The job is sent once the user approves it, in %v or with %v in their own terminal.",
-				messages.Console, messages.Approve.On(job.JobID))
+				messages.Console, messages.Approve.WithPositional(job.JobID))
 	}
 	failure := xhs.Errorf(xhs.OutcomeUnknown, "the job %s has not finished, and continues in the background", job.JobID)
 	return withJobAdvice(failure, job.JobID)

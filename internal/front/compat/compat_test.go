@@ -46,7 +46,7 @@ func (s *testServer) Call(_ context.Context, request protocol.Request) (*mcp.Cal
 	return protocol.NewResult(result.IsError, nil, json.RawMessage(protocol.ResultJSON(result)), footer), nil
 }
 
-func (s *testServer) Post(_ context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
+func (s *testServer) PostUserAction(_ context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	return s.recordAndRespond(route, body), nil
 }
 

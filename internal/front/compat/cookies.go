@@ -51,7 +51,7 @@ func cookiePath(c *config.Config) string {
 // Daemon is a connection to the daemon. Post sends a request that is not a tool call, such as an import of cookies.
 type Daemon interface {
 	gateway.Backend
-	Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error)
+	PostUserAction(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error)
 }
 
 // WithCookieFile returns a backend that imports xpzouying's cookie file before a call, if the file is new or has changed.
@@ -68,7 +68,7 @@ type cookieImporter struct {
 
 func (ci *cookieImporter) Call(ctx context.Context, request protocol.Request) (*mcp.CallToolResult, error) {
 	effect := catalogue.Lookup(request.Name).Effect
-	if request.Name == catalogue.Logout {
+	if request.Name == catalogue.LogoutTool {
 		return ci.logOut(ctx, request)
 	}
 	if effect.Offline {
@@ -109,7 +109,7 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 	if triedHash == hash {
 		return savedRejection, nil
 	}
-	result, err := ci.daemon.Post(ctx, protocol.RouteImportCookies, data)
+	result, err := ci.daemon.PostUserAction(ctx, protocol.RouteImportCookies, data)
 	if err == nil {
 		err = protocol.ResultError(result)
 	}
@@ -129,7 +129,7 @@ func (ci *cookieImporter) importIfChanged(ctx context.Context, path string, call
 // isLoggedOut reports whether it is certain that nobody is logged in.
 func (ci *cookieImporter) isLoggedOut(ctx context.Context, caller protocol.Caller) bool {
 	caller.CallID = rand.Text()
-	result, err := ci.daemon.Call(ctx, protocol.Request{Name: catalogue.AuthStatus, Arguments: []byte("{}"), Caller: caller})
+	result, err := ci.daemon.Call(ctx, protocol.Request{Name: catalogue.AuthStatusTool, Arguments: []byte("{}"), Caller: caller})
 	return err == nil && !result.IsError && !protocol.DecodeResult[struct{ LoggedIn bool }](result).LoggedIn
 }
 

@@ -22,7 +22,7 @@ func loginStatus(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	status, err := callNativeTool[struct {
 		LoggedIn bool
 		Profile  xhs.User
-	}](ctx, c, catalogue.AuthStatus, nil)
+	}](ctx, c, catalogue.AuthStatusTool, nil)
 	text := "❌ 未登录\n\n请使用 get_login_qrcode 工具获取二维码进行登录。"
 	if status.LoggedIn {
 		text = "✅ 已登录\n用户名: " + status.Profile.Nickname + "\n\n你可以使用其他功能了。"
@@ -69,7 +69,7 @@ func logOut(ctx context.Context, c *call, _ struct{}) (answer, error) {
 	if c.gateway.APIClient != nil && path != "" {
 		path = filepath.Base(path) // An API client must not learn the server's folders.
 	}
-	_, err := c.send(ctx, catalogue.Logout, nil)
+	_, err := c.send(ctx, catalogue.LogoutTool, nil)
 	return answer{
 		data: struct {
 			Path    string `json:"cookie_path"`

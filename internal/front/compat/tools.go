@@ -53,7 +53,7 @@ const (
 var tools = []*tool{
 	{
 		name: "check_login_status", about: "See whether the account is logged in.",
-		nativeName: catalogue.AuthStatus, handler: handle(loginStatus), failurePrefix: "检查登录状态失败",
+		nativeName: catalogue.AuthStatusTool, handler: handle(loginStatus), failurePrefix: "检查登录状态失败",
 		route: route{methods: "GET", path: "/login/status", successMessage: "检查登录状态成功", errorCode: "STATUS_CHECK_FAILED"},
 	},
 	{
@@ -66,17 +66,17 @@ var tools = []*tool{
 	},
 	{
 		name: "delete_cookies", about: "Log out and erase the saved login. Only when asked.",
-		nativeName: catalogue.Logout, handler: handle(logOut), failurePrefix: "删除 cookies 失败",
+		nativeName: catalogue.LogoutTool, handler: handle(logOut), failurePrefix: "删除 cookies 失败",
 		route: route{methods: "DELETE", path: "/login/cookies", successMessage: "删除 cookies 成功", errorCode: "DELETE_COOKIES_FAILED"},
 	},
 	{
 		name: "publish_content", about: "Publish a note with images." + onlyOnceNotice,
-		nativeName: catalogue.Publish, handler: handle(publishImages), failurePrefix: "发布失败",
+		nativeName: catalogue.PublishTool, handler: handle(publishImages), failurePrefix: "发布失败",
 		route: route{methods: "POST", path: "/publish", successMessage: "发布成功", errorCode: "PUBLISH_FAILED"},
 	},
 	{
 		name: "publish_with_video", about: "Publish a note with a video." + onlyOnceNotice,
-		nativeName: catalogue.Publish, handler: handle(publishVideo), failurePrefix: "发布失败",
+		nativeName: catalogue.PublishTool, handler: handle(publishVideo), failurePrefix: "发布失败",
 		route: route{
 			methods: "POST", path: "/publish_video", successMessage: "视频发布成功",
 			errorCode: "PUBLISH_VIDEO_FAILED", errorMessage: "视频发布失败",

@@ -38,7 +38,7 @@ type publishedPost struct {
 }
 
 func (in postInput) publish(ctx context.Context, c *call, kind string, sources []string) (publishedPost, error) {
-	posted, err := callNativeTool[struct{ NoteID string }](ctx, c, catalogue.Publish, arguments{
+	posted, err := callNativeTool[struct{ NoteID string }](ctx, c, catalogue.PublishTool, arguments{
 		"type": kind, "title": in.Title, "content": in.Content, "media_paths": sources, "tags": in.Tags, "schedule_at": in.ScheduleAt,
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,
 		"repeat_key": in.RepeatKey,

@@ -48,7 +48,7 @@ func checkBrowser(ctx context.Context, c *config.Config) []Check {
 	browserCheck := Check{Name: "browser", Status: OK, Summary: messages.New("attached to Chromium %s", capabilities.Version)}
 	if !isAttached {
 		browserCheck.Summary = messages.New("Chromium %s starts", capabilities.Version)
-		path, _ := browser.Find(o.Path, o.InstallDir)
+		path, _ := browser.FindExecutable(o.Path, o.InstallDir)
 		browserCheck.Detail = messages.Untranslated(path)
 		if os.Geteuid() == 0 {
 			browserCheck.Status = Warning

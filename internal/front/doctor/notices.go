@@ -22,7 +22,7 @@ func (d *Diagnosis) SendTestNotification(ctx context.Context, settings config.Da
 		test.Link = consoleURL + "/"
 	}
 	for _, address := range settings.Notify {
-		service, err := notify.Open(address)
+		service, err := notify.ParseAddress(address)
 		if err == nil {
 			err = service.Send(ctx, test)
 		}

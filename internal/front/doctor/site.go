@@ -39,7 +39,7 @@ func (d *Diagnosis) CheckSite(ctx context.Context, l *link.Link) {
 }
 
 func requestSiteCheck(ctx context.Context, l *link.Link) (protocol.SiteCheck, error) {
-	result, err := l.Post(ctx, protocol.RouteSiteCheck, nil)
+	result, err := l.PostUserAction(ctx, protocol.RouteSiteCheck, nil)
 	if err != nil {
 		return protocol.SiteCheck{}, err
 	}

@@ -70,7 +70,7 @@ func TestAccountArgumentMustMatchServerAccount(t *testing.T) {
 				strings.Contains(strings.Join(daemon.calls, ""), "ccount") {
 				t.Errorf("%s with %s gave %s, and sent %v", tool, argument, protocol.ResultJSON(result), daemon.calls)
 			}
-			if named := protocol.DecodeResult[protocol.AccountKey](
+			if named := protocol.DecodeResult[protocol.AccountField](
 				result,
 			).Account; !isAccepted && tool == "xhs_like" &&
 				named.Nickname != "小号" {

@@ -62,7 +62,7 @@ func fitObject(object json.RawMessage, fits func(any) bool) (_ json.RawMessage, 
 		return object, nil
 	}
 	var members map[string]any
-	_ = xhs.DecodeExactly(object, &members) // Every result is an object.
+	_ = xhs.DecodeKeepingNumbers(object, &members) // Every result is an object.
 	for maxItems := 4096; ; maxItems /= 2 {
 		for key, value := range members {
 			members[key] = truncate(value, maxItems)

@@ -84,7 +84,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	stored, isOpen := g.openQuestions.LoadAndDelete(params.RequestState)
 	q, _ := stored.(question)
 	if !isOpen || q.tool != params.Name {
-		return g.Reply().Failure(xhs.Errorf(xhs.NotAllowed, "no open approval request matches this answer; "+
+		return g.ResultBuilder().Failure(xhs.Errorf(xhs.NotAllowed, "no open approval request matches this answer; "+
 			"each request can be answered only once, and it expires").
 			Because(xhs.ReasonNotAwaiting).Then("See the write's outcome with %v.", messages.Jobs))
 	}
@@ -102,7 +102,7 @@ func (g *Gateway) applyDecision(ctx context.Context, call protocol.Request, para
 	} else {
 		waitSeconds = int(waitAfterDecision.Seconds())
 	}
-	call.Name, call.Arguments = catalogue.GetJob, catalogue.FollowArguments(q.jobID, waitSeconds)
+	call.Name, call.Arguments = catalogue.GetJobTool, catalogue.FollowArguments(q.jobID, waitSeconds)
 	return g.Call(ctx, call)
 }
 

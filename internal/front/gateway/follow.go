@@ -18,9 +18,9 @@ const (
 	MaxWait = 45 * time.Second
 )
 
-// CallToEnd is like [Gateway.Call], but keeps asking about a write's job while it is pending. nextWait says how long to wait each time.
-// If nextWait returns less than a second, CallToEnd returns the pending result.
-func (g *Gateway) CallToEnd(
+// CallAndWait is like [Gateway.Call], but keeps asking about a write's job while it is pending. nextWait says how long to wait each time.
+// If nextWait returns less than a second, CallAndWait returns the pending result.
+func (g *Gateway) CallAndWait(
 	ctx context.Context, request protocol.Request, nextWait func(catalogue.PendingJob) time.Duration,
 ) *mcp.CallToolResult {
 	result := g.Call(ctx, request)
@@ -37,7 +37,7 @@ func (g *Gateway) CallToEnd(
 		if wait < time.Second {
 			break
 		}
-		request.Name, request.Arguments = catalogue.GetJob, catalogue.FollowArguments(job.JobID, int(wait.Seconds()))
+		request.Name, request.Arguments = catalogue.GetJobTool, catalogue.FollowArguments(job.JobID, int(wait.Seconds()))
 		result = g.Call(ctx, request)
 	}
 	if first.Pending && first.Repeated { // Only the first result says that the call repeated an earlier write.

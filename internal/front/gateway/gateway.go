@@ -44,8 +44,8 @@ type Gateway struct {
 	AllowsLAN bool
 	// UnknownToolAdvice, if set, says what to do about a tool name that is not in the catalogue. The advice may be empty.
 	UnknownToolAdvice func(tool string) messages.Text
-	// Revoked, if set, is a context that is cancelled when APIClient is revoked.
-	Revoked context.Context
+	// RevokedCtx, if set, is a context that is cancelled when APIClient is revoked.
+	RevokedCtx context.Context
 
 	// openQuestions holds each approval question that a client has not answered yet, by its request state.
 	openQuestions sync.Map
@@ -54,8 +54,8 @@ type Gateway struct {
 	pathFilterOnce sync.Once
 }
 
-// Reply returns the builder of results for this gateway's clients.
-func (g *Gateway) Reply() protocol.ResultBuilder {
+// ResultBuilder returns the builder of results for this gateway's clients.
+func (g *Gateway) ResultBuilder() protocol.ResultBuilder {
 	audience := g.Config.Audience
 	if g.APIClient != nil {
 		audience = protocol.RemoteAudience(audience)
@@ -68,7 +68,7 @@ func (g *Gateway) Tools() []*catalogue.Tool {
 }
 
 // Listing returns a tool as this gateway's clients see it.
-func (g *Gateway) Listing(t *catalogue.Tool) *mcp.Tool { return t.ListingAmong(g.offers) }
+func (g *Gateway) Listing(t *catalogue.Tool) *mcp.Tool { return t.ListingForClient(g.offers) }
 
 // CheckAllowed returns an error if the settings or permissions do not let this gateway's clients use the tool.
 func (g *Gateway) CheckAllowed(t *catalogue.Tool) error {
@@ -109,11 +109,11 @@ func (g *Gateway) Call(ctx context.Context, request protocol.Request) *mcp.CallT
 	t := catalogue.Lookup(request.Name)
 	if t == nil {
 		advice := g.AdviceOnUnknownTool(request.Name).Or(messages.New("Choose one from tools/list, or from %v.", messages.ListTools))
-		return g.Reply().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).Then("%v", advice))
+		return g.ResultBuilder().Failure(xhs.Invalid(xhs.Problemf("name", "there is no tool %.60q", request.Name)).Then("%v", advice))
 	}
 	result, err := g.forward(ctx, t, request)
 	if err != nil {
-		reply := g.Reply()
+		reply := g.ResultBuilder()
 		reply.Audience = g.audienceOf(t, request)
 		if writesToSite(t) {
 			reply.Account = g.account()
@@ -139,7 +139,7 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if g.APIClient != nil {
 		policy = g.APIClient.Policy().Intersect(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
-		request.Caller.CanReadInsights = g.offers(catalogue.Analytics)
+		request.Caller.CanReadInsights = g.offers(catalogue.AnalyticsTool)
 	}
 	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
 	request.Arguments, err = g.WithoutAccount(request.Arguments)
@@ -148,14 +148,14 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	}
 	// If Getwd fails, a relative path stays relative, and the daemon rejects it.
 	workDir, _ := os.Getwd()
-	arguments, warnings, err := t.Normalise(request.Arguments, draft.MediaRules(g.Config, policy), workDir)
+	arguments, warnings, err := t.Normalize(request.Arguments, draft.MediaRules(g.Config, policy), workDir)
 	if err != nil {
 		return nil, err
 	}
 	request.Arguments = arguments
 	request.Caller.CallID = rand.Text()
 	request.Caller.Policy, request.Caller.Dir = policy, workDir
-	if t.Name == catalogue.SendToPhone {
+	if t.Name == catalogue.SendToPhoneTool {
 		request.Caller.PhoneLink = g.phoneLink()
 	}
 	request.Caller.Audience = g.audienceOf(t, request)

@@ -112,7 +112,7 @@ func TestLargeResultsAreReducedToSizeLimit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			session := connect(t, (&fixedDaemon{answer: test.answer}).server(), "any", "")
-			got := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.GetJob}))
+			got := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.GetJobTool}))
 			if size := len(must(json.Marshal(got))); size >= 1_000_000 || wireSize(test.answer) <= protocol.MaxResultBytes {
 				t.Errorf("%d bytes became %d", wireSize(test.answer), size)
 			}
@@ -145,7 +145,7 @@ func TestOnlyCodexGetsPicturesWithoutStructuredContent(t *testing.T) {
 	defer stateless.Close()
 	toolsWithPictures := []string{
 		"xhs_auth_login", "xhs_edit_note", "xhs_search_note", "xhs_get_note_detail",
-		catalogue.Publish, catalogue.RenderCards, catalogue.GetJob, catalogue.GetDrafts, catalogue.SendToPhone,
+		catalogue.PublishTool, catalogue.RenderCardsTool, catalogue.GetJobTool, catalogue.GetDraftsTool, catalogue.SendToPhoneTool,
 	}
 
 	for _, name := range []string{"codex-mcp-client", "another"} {
@@ -284,7 +284,7 @@ func TestWriteWithoutDaemonResponseHasUnknownOutcome(t *testing.T) {
 	if write.Kind != "outcome_unknown" || write.JobID != xhs.JobID(callID) || !strings.Contains(write.Next, write.JobID) {
 		t.Errorf("a write got %+v", write)
 	}
-	if got := call(catalogue.GetJob, `{"job_id":"job-1"}`); got.Kind != "outcome_unknown" || got.JobID != "job-1" {
+	if got := call(catalogue.GetJobTool, `{"job_id":"job-1"}`); got.Kind != "outcome_unknown" || got.JobID != "job-1" {
 		t.Errorf("following a job got %+v", got)
 	}
 	if got := call("xhs_search_note", `{"keyword":"a"}`); got.Kind != "unavailable" {
@@ -308,7 +308,7 @@ func (d slowDaemon) Call(ctx context.Context, _ protocol.Request) (*mcp.CallTool
 func TestRevokedAPIClientIsToldTheOutcomeOfItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		revoked, revoke := context.WithCancel(t.Context())
-		g := &Gateway{Config: new(config.Config), Backend: slowDaemon{revoke}, Revoked: revoked}
+		g := &Gateway{Config: new(config.Config), Backend: slowDaemon{revoke}, RevokedCtx: revoked}
 		for _, want := range []string{"cancelled unsent", "wrote nothing"} {
 			got := protocol.ResultJSON(g.Call(t.Context(), protocol.Request{Name: "xhs_like", Arguments: []byte(`{"feed_id":"a"}`)}))
 			if !bytes.Contains(got, []byte(want)) {
@@ -325,7 +325,7 @@ func TestRemoteCallerCannotReadLocalMedia(t *testing.T) {
 			policy = &request.Caller.Policy
 			return protocol.ResultBuilder{}.Success(), nil
 		})}
-		g.Call(t.Context(), protocol.Request{Name: catalogue.RenderCards, Remote: remote})
+		g.Call(t.Context(), protocol.Request{Name: catalogue.RenderCardsTool, Remote: remote})
 		if policy == nil || policy.MediaRestricted != remote {
 			t.Errorf("remote is %v, and the daemon got the policy %+v", remote, policy)
 		}

@@ -26,7 +26,7 @@ func TestDescriptionsAndPromptsMentionOnlyOfferedTools(t *testing.T) {
 		shown := []any{session.InitializeResult().Instructions}
 		for _, tool := range must(session.ListTools(t.Context(), nil)).Tools {
 			shown = append(shown, tool.Description, tool.InputSchema)
-			if tool.Name == catalogue.CheckPost && !strings.Contains(string(must(json.Marshal(tool.InputSchema))), "Up to 20") {
+			if tool.Name == catalogue.CheckPostTool && !strings.Contains(string(must(json.Marshal(tool.InputSchema))), "Up to 20") {
 				t.Errorf("%s: the arguments of %s are described nowhere", name, tool.Name)
 			}
 		}

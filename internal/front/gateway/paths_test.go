@@ -33,7 +33,7 @@ func TestAPIClientSeesNoPathsInResultsOrResources(t *testing.T) {
 		server := mcp.NewServer(&mcp.Implementation{Name: "front"}, nil)
 		(&Gateway{Config: c, Backend: d, APIClient: client}).Register(server)
 		session := connect(t, server, "any", "")
-		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatus}))
+		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: catalogue.AuthStatusTool}))
 		if len(protocol.Pictures(result)) != 1 || !strings.Contains(string(protocol.ResultJSON(result)), "xhs://files/A") {
 			t.Errorf("the filter removed more than paths: %s", protocol.ResultJSON(result))
 		}

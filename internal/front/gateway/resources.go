@@ -172,7 +172,7 @@ type serverStatus struct {
 
 func (g *Gateway) status(ctx context.Context) serverStatus {
 	s := serverStatus{
-		Authentication: protocol.ResultJSON(g.Call(ctx, protocol.Request{Name: catalogue.AuthStatus})),
+		Authentication: protocol.ResultJSON(g.Call(ctx, protocol.Request{Name: catalogue.AuthStatusTool})),
 		Cookies:        g.cookieFile(),
 	}
 	s.Server.Status, s.Server.Framework = "running", framework

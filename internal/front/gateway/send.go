@@ -41,7 +41,7 @@ func (g *Gateway) send(ctx context.Context, t *catalogue.Tool, request protocol.
 		e := xhs.Errorf(xhs.OutcomeUnknown, "%v, so the write may have happened or may still be running", xhs.AsError(noResponseErr)).
 			Because(xhs.ReasonNoAnswer).
 			Then("Do not repeat the write yet. Check it with %v. If there is no such job, this call started nothing.",
-				messages.FollowJob(jobID))
+				messages.WaitForJob(jobID))
 		if errors.Is(err, context.Canceled) {
 			e = e.Because(xhs.ReasonCancelled)
 		}
@@ -63,7 +63,7 @@ func jobIDOf(t *catalogue.Tool, request protocol.Request) string {
 }
 
 func (g *Gateway) unknownOutcome(t *catalogue.Tool, jobID string, e *xhs.Error) *mcp.CallToolResult {
-	reply := g.Reply()
+	reply := g.ResultBuilder()
 	reply.Account = g.account()
 	return t.ErrorResult(reply, e, catalogue.JobFields{JobID: jobID, Status: xhs.StatusUnknown})
 }
@@ -74,15 +74,15 @@ func errRevoked() error {
 		Then("Make no more calls. Only the user can authorise this client again.")
 }
 
-func (g *Gateway) isRevoked() bool { return g.Revoked != nil && g.Revoked.Err() != nil }
+func (g *Gateway) isRevoked() bool { return g.RevokedCtx != nil && g.RevokedCtx.Err() != nil }
 
 // untilRevoked returns a context that ends when the client is revoked. If hasJob is set, that end is delayed by [jobStateTimeout].
 func (g *Gateway) untilRevoked(parent context.Context, hasJob bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
-	if g.Revoked == nil {
+	if g.RevokedCtx == nil {
 		return ctx, cancel
 	}
-	stop := context.AfterFunc(g.Revoked, func() {
+	stop := context.AfterFunc(g.RevokedCtx, func() {
 		defer cancel()
 		if hasJob {
 			select {

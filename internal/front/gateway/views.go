@@ -43,7 +43,7 @@ func withViewsExtension(capabilities *mcp.ServerCapabilities) *mcp.ServerCapabil
 
 // audienceOf returns the audience of a call's result. A result shown in a view is for the user, so it uses the user's language.
 func (g *Gateway) audienceOf(t *catalogue.Tool, request protocol.Request) messages.Audience {
-	audience := g.Reply().Audience
+	audience := g.ResultBuilder().Audience
 	if request.Caller.HasViews && t.View != "" {
 		audience.Lang = g.Config.Lang
 	}

@@ -9,7 +9,7 @@ import (
 
 // Question returns the text that asks the user to approve a job.
 func (l *Link) Question(ctx context.Context, jobID string) (protocol.ApprovalRequest, error) {
-	result, err := l.Post(ctx, protocol.RouteApprovalQuestion, []byte(jobID))
+	result, err := l.PostUserAction(ctx, protocol.RouteApprovalQuestion, []byte(jobID))
 	if err != nil {
 		return protocol.ApprovalRequest{}, err
 	}
@@ -21,7 +21,7 @@ func (l *Link) Decide(ctx context.Context, decision protocol.Decision) error {
 	if err != nil {
 		return err
 	}
-	result, err := l.Post(ctx, protocol.RouteDecideApproval, body)
+	result, err := l.PostUserAction(ctx, protocol.RouteDecideApproval, body)
 	if err != nil {
 		return err
 	}

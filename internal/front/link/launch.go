@@ -75,7 +75,7 @@ func spawn(c *config.Config) (exited <-chan error, err error) {
 			command := exec.Command(program, "daemon")
 			command.Dir, command.Stderr, command.SysProcAttr = c.Dir, log, attributes
 			isTiedToClient := i > 0 // The fallback on Windows leaves the daemon in the MCP client's job object.
-			command.Env = append(c.DaemonEnv(), protocol.InClientJobVariable+"="+strconv.FormatBool(isTiedToClient))
+			command.Env = append(c.DaemonEnv(), protocol.JobObjectVariable+"="+strconv.FormatBool(isTiedToClient))
 			err = command.Start()
 			if err == nil {
 				// This goroutine reaps the daemon, so it ends when the daemon or this process exits.

@@ -181,8 +181,8 @@ func (l *Link) dropFailed(c *connection) {
 	}
 }
 
-// Post sends an HTTP POST for an action that only the user may take, such as approving a job. The response is like a tool's result.
-func (l *Link) Post(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
+// PostUserAction sends an HTTP POST for an action that only the user may take, such as an approval. The response is like a tool's result.
+func (l *Link) PostUserAction(ctx context.Context, route string, body []byte) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	c, err := l.connect(ctx)

@@ -28,7 +28,7 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 		policy.Budgets = nil // The daemon applies these budgets already.
 	}
 	// An older daemon may ignore a restriction that it does not know. So it gets only calls that report on or cancel a job.
-	isAboutJob := request.Name == catalogue.GetJob || request.Name == catalogue.CancelJob
+	isAboutJob := request.Name == catalogue.GetJobTool || request.Name == catalogue.CancelJobTool
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
 			Because(xhs.ReasonOlderDaemon).Then("Call again when its jobs have ended, or have the user run %v.", messages.Stop)

@@ -27,10 +27,10 @@ func TestCallsToIncompatibleDaemonAreRefused(t *testing.T) {
 		tool, reason string
 	}{
 		"another proxy":                    {proxied, protocol.NewHello(plain), "xhs_search_note", "other_route"},
-		"another proxy, for a local tool":  {proxied, protocol.NewHello(plain), catalogue.GetJob, ""},
+		"another proxy, for a local tool":  {proxied, protocol.NewHello(plain), catalogue.GetJobTool, ""},
 		"the same proxy, written as a URL": {load("XHS_PROXY", "http://127.0.0.1:7890"), protocol.NewHello(proxied), "xhs_search_note", ""},
 		"an older daemon":                  {plain, older, "xhs_comment_on_note", "older_daemon"},
-		"a job of an older daemon":         {plain, older, catalogue.GetJob, ""},
+		"a job of an older daemon":         {plain, older, catalogue.GetJobTool, ""},
 	} {
 		request := protocol.Request{Name: test.tool}
 		request.Caller.Policy = test.front.Policy

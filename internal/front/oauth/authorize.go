@@ -164,7 +164,7 @@ func (s *server) showPage(w http.ResponseWriter, r *http.Request, request access
 		Refusal                    *oauthError
 		Explanation                messages.Text
 	}{
-		Request: request, Command: s.Audience.Command(messages.Grant.On(request.Code)),
+		Request: request, Command: s.Audience.Command(messages.Grant.WithPositional(request.Code)),
 		Next: s.PublicURL + "/oauth/wait?request=" + url.QueryEscape(secret), Poll: "poll?request=" + url.QueryEscape(secret),
 		Languages: messages.LanguagesFor(r.Header.Get("Accept-Language")), Nonce: rand.Text(),
 	}

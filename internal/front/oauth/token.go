@@ -25,7 +25,7 @@ func (s *server) token(w http.ResponseWriter, r *http.Request) {
 		Type      string `json:"token_type"`
 		ExpiresIn int    `json:"expires_in"`
 		Refresh   string `json:"refresh_token"`
-	}{tokens.Access, "Bearer", int(access.TokenLifetime.Seconds()), tokens.Refresh})
+	}{tokens.Access, "Bearer", int(access.AccessTokenLifetime.Seconds()), tokens.Refresh})
 }
 
 func (s *server) exchange(r *http.Request) (access.Tokens, error) {

@@ -128,7 +128,7 @@ type uploadResult struct {
 func (a *restAPI) upload(w http.ResponseWriter, r *http.Request) {
 	stored, err := a.receive(w, r)
 	if err == nil {
-		transport.WriteJSON(w, http.StatusOK, protocol.ResultJSON(a.gateway.Reply().Success(stored)))
+		transport.WriteJSON(w, http.StatusOK, protocol.ResultJSON(a.gateway.ResultBuilder().Success(stored)))
 		return
 	}
 	w.Header().Set("Connection", "close") // The rest of the body may be unread.

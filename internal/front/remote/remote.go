@@ -81,9 +81,9 @@ func (c *Clients) Admit(ctx context.Context, token string) (_ *transport.Client,
 			OriginOf:          c.Gateway.OriginOf,
 			UnknownToolAdvice: c.Gateway.UnknownToolAdvice,
 			APIClient:         &apiClient,
-			Revoked:           revokedCtx,
+			RevokedCtx:        revokedCtx,
 		}
-		admitted := &transport.Client{ID: apiClient.ID, Server: c.NewServer(g), Routes: routes(g), Revoked: revokedCtx}
+		admitted := &transport.Client{ID: apiClient.ID, Server: c.NewServer(g), Routes: routes(g), RevokedCtx: revokedCtx}
 		c.byID[apiClient.ID] = admittedClient{admitted, revoke}
 	}
 	return c.byID[apiClient.ID].Client, true, nil

@@ -95,5 +95,5 @@ func jsonWithPictures(result *mcp.CallToolResult) []byte {
 }
 
 func (a *restAPI) fail(w http.ResponseWriter, status int, err error) {
-	transport.WriteJSON(w, status, protocol.ResultJSON(a.gateway.Reply().Failure(err)))
+	transport.WriteJSON(w, status, protocol.ResultJSON(a.gateway.ResultBuilder().Failure(err)))
 }

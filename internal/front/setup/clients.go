@@ -84,7 +84,7 @@ func FindClient(name string) (Client, error) {
 	}
 	return Client{}, xhs.Invalid(xhs.Problemf("client", "%q is not one of %s", name, strings.Join(ClientNames(), ", "))).
 		Then("For another client, run %v and copy the entry that it shows into that client's "+
-			"settings.", messages.Setup.On("cursor").With("print", ""))
+			"settings.", messages.Setup.WithPositional("cursor").With("print", ""))
 }
 
 // File returns the client's configuration file, which may not exist yet. A client that uses [Client.ImportLinkOrCommand] has no file.

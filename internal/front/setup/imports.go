@@ -51,7 +51,7 @@ func traeLink(scheme string) func(Server) string {
 
 // openClawCommand returns a command that makes OpenClaw edit its own settings. Those are JSON5, which this package cannot parse.
 func openClawCommand(s Server) string {
-	add := messages.Step{Command: "mcp add"}.On(s.Name).With("command", s.Command)
+	add := messages.Step{Command: "mcp add"}.WithPositional(s.Name).With("command", s.Command)
 	for _, arg := range s.Args {
 		add = add.With("arg", arg)
 	}

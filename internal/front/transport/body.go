@@ -116,7 +116,7 @@ func refuseBody(w http.ResponseWriter, err error) {
 		writeError(w, http.StatusRequestEntityTooLarge, jsonrpc.ID{}, tooLargeError())
 	case errors.Is(err, errBudgetFull):
 		w.Header().Set("Retry-After", "30")
-		refuse(w, http.StatusServiceUnavailable, "other requests fill the limit of %d MiB on the bodies in flight; try again",
+		refuse(w, http.StatusServiceUnavailable, "the server is busy with %d MiB of other requests, which is its limit; try again",
 			maxBytesInFlight>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		refuse(w, http.StatusRequestTimeout, "the body stalled for %.0f s, or came at less than %d KiB a second",

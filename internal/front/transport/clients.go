@@ -22,8 +22,8 @@ type Client struct {
 	Server *mcp.Server
 	// Routes serves /files, /tools, /openapi.json and [CompatRoutePrefix].
 	Routes http.Handler
-	// Revoked is a context that is cancelled when the client's access is revoked.
-	Revoked context.Context
+	// RevokedCtx is a context that is cancelled when the client's access is revoked.
+	RevokedCtx context.Context
 }
 
 // Clients provides the API clients, the REST routes and OAuth.
@@ -68,7 +68,7 @@ func UntilRevoked(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		unwatch := context.AfterFunc(clientOf(r).Revoked, cancel)
+		unwatch := context.AfterFunc(clientOf(r).RevokedCtx, cancel)
 		defer unwatch()
 		next(w, r.WithContext(ctx))
 	}
@@ -94,7 +94,7 @@ func (m authMiddleware) admit(next http.Handler) http.Handler {
 		}
 		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), clientKey{}, client))
 		defer cancel()
-		unwatch := context.AfterFunc(client.Revoked, func() {
+		unwatch := context.AfterFunc(client.RevokedCtx, func() {
 			select {
 			case <-time.After(revokedTimeout):
 				cancel()

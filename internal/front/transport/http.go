@@ -82,7 +82,7 @@ func newHTTP(s *mcp.Server, o Options, allowed addressConfig, listener net.Liste
 	auth := authMiddleware{
 		addressConfig: allowed,
 		token:         o.Token,
-		owner:         &Client{Server: s, Revoked: context.Background()},
+		owner:         &Client{Server: s, RevokedCtx: context.Background()},
 		clients:       o.Clients,
 		compat:        o.Compat,
 	}

@@ -50,7 +50,7 @@ func parsePacket(data []byte) (packet, *jsonrpc.Error) {
 		}
 		if request, ok := msg.(*jsonrpc.Request); ok && len(request.Params) > maxNonToolParamBytes && request.Method != "tools/call" {
 			return packet{}, rpcError(jsonrpc.CodeInvalidRequest,
-				"only a tool's call may be larger than the limit of %d KiB", maxNonToolParamBytes>>10)
+				"the message is larger than %d KiB, the limit for anything but a tool call", maxNonToolParamBytes>>10)
 		}
 		p.messages = append(p.messages, msg)
 	}

@@ -36,7 +36,7 @@ func startPlainSDKServer(t *testing.T) (send func(method, body string, header ..
 		handler.ServeHTTP(w, r)
 		return w
 	}
-	session = send("POST", initialize(lastVersionWithSessions)).Header().Get(sessionHeader)
+	session = send("POST", initialize("2025-11-25")).Header().Get(sessionHeader)
 	return send
 }
 

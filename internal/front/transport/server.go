@@ -31,7 +31,6 @@ const (
 const (
 	versionAssumed              = "2025-03-26" // for a client that names no version
 	firstVersionWithoutBatches  = "2025-06-18"
-	lastVersionWithSessions     = "2025-11-25"
 	firstVersionWithoutSessions = "2026-07-28"
 )
 

@@ -85,7 +85,7 @@ func (m *sessionManager) open(s *session) *session {
 		return s
 	}
 	s.expiryTimer = time.AfterFunc(sessionIdleTimeout, func() { m.expire(s) })
-	s.unwatch = context.AfterFunc(s.client.Revoked, func() {
+	s.unwatch = context.AfterFunc(s.client.RevokedCtx, func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.endIfRevokedLocked(s)
@@ -180,7 +180,7 @@ func (m *sessionManager) release(s *session) {
 
 // endIfRevokedLocked ends a revoked client's session once its running calls have been answered.
 func (m *sessionManager) endIfRevokedLocked(s *session) {
-	if s.holdCount == 0 && s.client.Revoked.Err() != nil {
+	if s.holdCount == 0 && s.client.RevokedCtx.Err() != nil {
 		m.endLocked(s, "revoked")
 	}
 }

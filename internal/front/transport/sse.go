@@ -58,7 +58,7 @@ func (l *legacySSE) serveStream(w http.ResponseWriter, r *http.Request) {
 	case <-c.closedCtx.Done():
 	case <-l.shutdownCtx.Done():
 		c.drain(r.Context())
-	case <-s.client.Revoked.Done():
+	case <-s.client.RevokedCtx.Done():
 		c.drain(r.Context())
 	}
 }

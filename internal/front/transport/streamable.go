@@ -142,7 +142,7 @@ func (t *streamable) get(w http.ResponseWriter, r *http.Request) {
 		if streamID == standaloneStream {
 			unwatchShutdown := context.AfterFunc(t.shutdownCtx, cancel)
 			defer unwatchShutdown()
-			unwatchRevocation := context.AfterFunc(s.client.Revoked, cancel)
+			unwatchRevocation := context.AfterFunc(s.client.RevokedCtx, cancel)
 			defer unwatchRevocation()
 			if s.wasRestored() {
 				r.Header.Del("Last-Event-ID") // The events from before the restart are gone, so start a fresh stream.

@@ -34,7 +34,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 		reading = xhs.AccountReading{}
 		requested := func(endpoint site.Endpoint) bool { return p.HasRequested(p.DocumentStart(), endpoint.Matches) }
 		readPeriods := func() (err error) {
-			reading.Periods, err = readStatistics(ctx, d, p, step, wire.Periods, overview.Matches)
+			reading.Periods, err = readStatistics(ctx, d, p, step, wire.ReadPeriods, overview.Matches)
 			return err
 		}
 
@@ -46,7 +46,7 @@ func (d *Driver) Overview(ctx context.Context) (reading xhs.AccountReading, err 
 				// The periods are useful without the totals, so an error in this response is ignored.
 				// If that error concerns the whole account, the page's Watch reports it.
 				data, _ := site.ResponseData(response)
-				reading.Totals = wire.Totals(data)
+				reading.Totals = wire.ReadTotals(data)
 			}
 			if err != nil || !requested(overview) {
 				return err
@@ -69,10 +69,10 @@ type NoteTable struct {
 	Posted *xhs.DateRange
 }
 
-func (d *Driver) NoteFigures(ctx context.Context, pageRequest xhs.PageRequest) (table NoteTable, err error) {
+func (d *Driver) NoteTable(ctx context.Context, pageRequest xhs.PageRequest) (table NoteTable, err error) {
 	err = d.env.Read(ctx, noteTableTab, d.watchAnalytics, func(p *site.Page) (err error) {
 		const noQuery = "" // The list has no filters.
-		table.Page, err = d.noteFigureCursors.Page(ctx, p, noQuery, pageRequest, nil, func() (*site.List[xhs.NoteReading], error) {
+		table.Page, err = d.noteFigureCursors.NextPage(ctx, p, noQuery, pageRequest, nil, func() (*site.List[xhs.NoteReading], error) {
 			return d.openNoteTable(ctx, p)
 		})
 		if pageRequest.Cursor != "" && xhs.ReasonOf(err) == xhs.ReasonCreatorSignedOut {
@@ -150,7 +150,7 @@ func (d *Driver) watchAnalytics(ctx context.Context, p *site.Page) error {
 	for _, x := range p.ExchangesSince(max(p.StartMark, p.DocumentStart())) {
 		if d.table.Analytics.Access.Matches(x) {
 			data, _ := site.ResponseData(x)
-			if granted, known := wire.DataAccess(data); granted {
+			if granted, known := wire.ReadDataAccess(data); granted {
 				continue
 			} else if known {
 				return wire.ErrNoDataAccess(wire.MessageForUser(x.Body))

@@ -27,7 +27,7 @@ type Gaps []messages.Text
 // readOptional returns the data of the endpoint's response, or nil if the page does not call the endpoint.
 // If the site refuses or has no data, the reason is added to g.
 func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Text, endpoint site.Endpoint) (json.RawMessage, error) {
-	requested, err := p.AwaitUpdate(ctx, p.Requesting(p.DocumentStart(), endpoint.Matches))
+	requested, err := p.AwaitUpdate(ctx, p.RequestedSince(p.DocumentStart(), endpoint.Matches))
 	if !requested || err != nil {
 		return nil, err
 	}
@@ -47,14 +47,14 @@ func (g *Gaps) readOptional(ctx context.Context, p *site.Page, step messages.Tex
 	return data, nil
 }
 
-// Analysis reads the site's analysis of one of the user's notes.
-func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.NoteAnalysis, gaps Gaps, err error) {
+// NoteAnalysis reads the site's analysis of one of the user's notes.
+func (d *Driver) NoteAnalysis(ctx context.Context, id string) (a xhs.NoteAnalysis, gaps Gaps, err error) {
 	step := messages.New("reading the note's statistics")
 	t := &d.table.Analytics
 	err = d.env.Read(ctx, overviewTab, d.watchAnalytics, func(p *site.Page) error {
 		gaps = nil // Drop the gaps of an earlier try.
 		return d.visit(ctx, p, noteAnalysisPath+url.QueryEscape(id), func() error {
-			a, err = readStatistics(ctx, d, p, step, wire.Analysis, func(x browser.Exchange) bool {
+			a, err = readStatistics(ctx, d, p, step, wire.ReadAnalysis, func(x browser.Exchange) bool {
 				return t.Note.Matches(x) && x.URL.Query().Get("note_id") == id
 			})
 			var sources, readers json.RawMessage
@@ -64,7 +64,7 @@ func (d *Driver) Analysis(ctx context.Context, id string) (a xhs.NoteAnalysis, g
 			if err == nil {
 				readers, err = gaps.readOptional(ctx, p, step, t.NoteReaders)
 			}
-			a.Sources, a.Demographics = wire.NoteSources(sources), wire.Demographics(readers)
+			a.Sources, a.Demographics = wire.ReadNoteSources(sources), wire.ReadDemographics(readers)
 			return err
 		})
 	})
@@ -82,7 +82,7 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.AudienceStats, t
 		err := d.visit(ctx, p, overviewPath, func() error {
 			var hours, sources json.RawMessage
 			isHoursOrOverview := func(x browser.Exchange) bool { return t.Hours.Matches(x) || t.Overview.Matches(x) }
-			err := p.Wait(ctx, step, p.Requesting(p.DocumentStart(), isHoursOrOverview))
+			err := p.Wait(ctx, step, p.RequestedSince(p.DocumentStart(), isHoursOrOverview))
 			if err == nil {
 				hours, err = gaps.readOptional(ctx, p, step, t.Hours)
 			}
@@ -92,8 +92,8 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.AudienceStats, t
 			if err != nil {
 				return err
 			}
-			a.Hours, a.PeakHour = wire.ViewingHours(hours, days)
-			a.Sources = wire.AccountSources(sources, days)
+			a.Hours, a.PeakHour = wire.ReadViewingHours(hours, days)
+			a.Sources = wire.ReadAccountSources(sources, days)
 			return d.verifyDataAccess(ctx, p)
 		})
 		if err != nil {
@@ -104,12 +104,12 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.AudienceStats, t
 			if err != nil {
 				return err
 			}
-			if count := wire.FollowerCount(data); count != nil && *count < MinFollowersForDemographics {
+			if count := wire.ReadFollowerCount(data); count != nil && *count < MinFollowersForDemographics {
 				tooFewFollowers = true
 				return nil
 			}
 			data, err = gaps.readOptional(ctx, p, step, t.Portrait)
-			a.Demographics = wire.Demographics(data)
+			a.Demographics = wire.ReadDemographics(data)
 			return err
 		})
 	})
@@ -118,10 +118,10 @@ func (d *Driver) Audience(ctx context.Context, days int) (a xhs.AudienceStats, t
 
 // Inspiration reads the site's suggestions of what to post about.
 func (d *Driver) Inspiration(ctx context.Context) (ideas []xhs.TopicIdea, err error) {
-	step := messages.New("reading the inspiration")
+	step := messages.New("reading the site's topic ideas")
 	err = d.env.Read(ctx, overviewTab, d.watch, func(p *site.Page) error {
 		return d.visit(ctx, p, inspirationPath, func() error {
-			ideas, err = site.ReadResponse(ctx, p, step, d.table.Ideas.Inspiration, wire.Inspiration)
+			ideas, err = site.ReadResponse(ctx, p, step, d.table.Ideas.Inspiration, wire.ReadTopicIdeas)
 			return err
 		})
 	})

@@ -94,7 +94,7 @@ func (f *form) scrollToCollection(ctx context.Context, step messages.Text, item 
 		if isShown, err := f.IsVisible(ctx, item); isShown || err != nil || loaded.IsLast {
 			return isShown, err
 		}
-		isRequested := f.Requesting(f.Mark(), f.table.Collections.List.Matches)
+		isRequested := f.RequestedSince(f.Mark(), f.table.Collections.List.Matches)
 		// The last rows may still be rendering, which moves the end of the list, so scroll repeatedly.
 		requestedMore, err := f.AwaitOptionalUpdate(ctx, func() (bool, error) {
 			if err := f.ScrollToEnd(ctx, f.table.Options.CollectionItem); err != nil {
@@ -126,7 +126,7 @@ func (f *form) loadedCollections(ctx context.Context, step messages.Text) (all w
 	for _, x := range f.ExchangesSince(f.DocumentStart()) {
 		if isList(x) && x.Done {
 			data, _ := site.ResponseData(x) // Only a failure of the newest request matters.
-			page := wire.Collections(data)
+			page := wire.ReadCollections(data)
 			page.Items = append(all.Items, page.Items...)
 			all = page
 		}

@@ -91,7 +91,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page) (wire.EditableNote
 	// An error is ignored, since the settings are also read from the form.
 	settings, _ := site.ResponseData(settingsResponse)
 	return site.ParseResponse(ctx, p, step, response, func(detail json.RawMessage) (wire.EditableNote, error) {
-		return wire.LoadedNote(detail, settings)
+		return wire.ReadLoadedNote(detail, settings)
 	})
 }
 

@@ -111,7 +111,7 @@ func (f *form) chooseTemplate(ctx context.Context) error {
 		return f.Unexpected(ctx, step, "the page does not show the template as chosen")
 	}
 	// Wait until the page starts to draw the new template. Otherwise the next step would get the cards of the old template.
-	_, err = f.AwaitOptionalUpdate(ctx, f.Requesting(beforeClick, f.isDrawRequest))
+	_, err = f.AwaitOptionalUpdate(ctx, f.RequestedSince(beforeClick, f.isDrawRequest))
 	return err
 }
 

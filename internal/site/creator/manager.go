@@ -75,7 +75,7 @@ func (d *Driver) returnToManager(ctx context.Context, p *site.Page, l *noteList)
 
 // parse decodes one batch. It ends the list once l.total notes have arrived, which avoids a request for an empty page.
 func (l *noteList) parse(data json.RawMessage) (xhs.Batch[xhs.OwnNote], error) {
-	page, err := wire.OwnNotes(data)
+	page, err := wire.ReadOwnNotes(data)
 	if page.Total != nil {
 		l.total = page.Total
 	}

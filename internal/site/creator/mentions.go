@@ -75,7 +75,7 @@ func (f *form) rowOfUser(
 	t := &f.table.Mentions
 	row := t.NoteRow
 	isThisSearch := isSearchFor(t.NoteSearch, keyword)
-	if isRequested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !isRequested {
+	if isRequested, err := f.AwaitUpdate(ctx, f.RequestedSince(beforeTyping, isThisSearch)); !isRequested {
 		row.Contains = xhs.CollapseSpaces(wanted.Nickname)
 		isShown, _ := f.IsVisible(ctx, row) // The error is ignored: on an unreadable page, the next step fails too.
 		return row.At(1), isShown, err

@@ -88,7 +88,7 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 			return err
 		}
 		return f.Insert(ctx, keyword)
-	}, f.Requesting(beforeTyping, isThisSearch))
+	}, f.RequestedSince(beforeTyping, isThisSearch))
 	if err != nil {
 		return nil, err
 	}
@@ -100,12 +100,12 @@ func (f *form) searchPlaces(ctx context.Context, step messages.Text, keyword str
 		return nil, err
 	}
 	data, err := site.ResponseData(response)
-	return wire.Places(data), err
+	return wire.ReadPlaces(data), err
 }
 
 func isSearchFor(endpoint site.Endpoint, keyword string) func(browser.Exchange) bool {
 	return func(x browser.Exchange) bool {
-		return endpoint.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
+		return endpoint.Matches(x) && wire.HasParameterValue(wire.MergeParameters(x.URL.Query(), x.RequestBody), keyword)
 	}
 }
 

@@ -62,8 +62,8 @@ type PublishResult struct {
 	ScheduledAt time.Time
 	// Template is the template that the site used to render an article.
 	Template string
-	// Cards is the number of images that the site has rendered from an article.
-	Cards             int
+	// ArticleImageCount is the number of images that the site has rendered from an article.
+	ArticleImageCount int
 	CreatedCollection bool
 	// Picture is a screenshot of the form in a dry run.
 	Picture xhs.Picture
@@ -159,7 +159,7 @@ func (d *Driver) newForm(note FormContent, attempt xhs.Attempt) *form {
 func (f *form) result() PublishResult {
 	return PublishResult{
 		Place: f.place, Topics: f.topics, ScheduledAt: f.note.ScheduledAt,
-		Template: f.templateName, Cards: f.cardCount, CreatedCollection: f.collection.isCreated,
+		Template: f.templateName, ArticleImageCount: f.cardCount, CreatedCollection: f.collection.isCreated,
 	}
 }
 

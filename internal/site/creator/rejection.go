@@ -80,7 +80,7 @@ func (r *rejectionReader) read(ctx context.Context, note xhs.OwnNote) (string, e
 
 // reasonIn returns a dialog's text without its heading and the labels of its controls.
 func reasonIn(dialog string, controls []browser.Element, headings site.Phrases) string {
-	if heading, ok := headings.In(dialog); ok {
+	if heading, ok := headings.FindIn(dialog); ok {
 		dialog = strings.Replace(dialog, heading, "", 1)
 	}
 	// The reason may contain the same words as a button. The buttons come last, so remove only the last occurrence.

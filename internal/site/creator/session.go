@@ -158,7 +158,7 @@ func (d *Driver) usesLogin(x browser.Exchange) bool {
 // It runs during every wait, since the page's script can redirect to the login page some time after loading.
 func (d *Driver) watch(_ context.Context, p *site.Page) error {
 	usesLoginInThisDocument := func(x browser.Exchange) bool { return x.Mark > p.DocumentStart() && d.usesLogin(x) }
-	for _, err := range []error{wire.FailureOfURL(p.URL()), p.PageRefusal(usesLoginInThisDocument)} {
+	for _, err := range []error{wire.FailureOfURL(p.URL()), p.FirstRefusal(usesLoginInThisDocument)} {
 		if xhs.IsKind(err, xhs.LoginRequired) {
 			return errSignedOut()
 		}
@@ -176,7 +176,7 @@ func (d *Driver) checkSameAccount(p *site.Page) error {
 		return nil
 	}
 	data, _ := site.ResponseData(response)
-	if creatorID, mainID := wire.CreatorUser(data).RedID, d.owner().RedID; creatorID != "" && mainID != "" && creatorID != mainID {
+	if creatorID, mainID := wire.ReadCreatorUser(data).RedID, d.owner().RedID; creatorID != "" && mainID != "" && creatorID != mainID {
 		return xhs.Errorf(xhs.LoginRequired, "the creator site is signed in as account %s, but the main site as %s", creatorID, mainID).
 			Because(xhs.ReasonCreatorOtherUser).Then("Log out and in again, so that both are the same account.")
 	}

@@ -128,9 +128,9 @@ func (f *form) awaitTopicSearch(
 	ctx context.Context, step messages.Text, beforeTyping browser.Mark, name string,
 ) (search topicSearch, err error) {
 	isThisSearch := func(x browser.Exchange) bool {
-		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.Parameters(x.URL.Query(), x.RequestBody)) == name
+		return f.table.Form.TopicSearch.Matches(x) && wire.TopicKeyword(wire.MergeParameters(x.URL.Query(), x.RequestBody)) == name
 	}
-	if requested, err := f.AwaitUpdate(ctx, f.Requesting(beforeTyping, isThisSearch)); !requested {
+	if requested, err := f.AwaitUpdate(ctx, f.RequestedSince(beforeTyping, isThisSearch)); !requested {
 		return search, err
 	}
 	response, err := f.AwaitLastResponse(ctx, step, beforeTyping, isThisSearch)
@@ -138,7 +138,7 @@ func (f *form) awaitTopicSearch(
 		return search, err
 	}
 	data, failure := site.ResponseData(response)
-	return topicSearch{answered: true, names: wire.TopicNames(data), failure: failure}, nil
+	return topicSearch{answered: true, names: wire.ReadTopicNames(data), failure: failure}, nil
 }
 
 // chooseTopic clicks the suggestion for the name. It creates a new topic only if none exists, even in another letter case.

@@ -31,7 +31,7 @@ func TestInterceptedEditIsComparedWithLoadedNote(t *testing.T) {
 	)
 
 	for shape, detail := range map[string]string{"bare": bare, "rich": rich} {
-		loaded, err := wire.LoadedNote([]byte(detail), nil)
+		loaded, err := wire.ReadLoadedNote([]byte(detail), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -56,13 +56,13 @@ func toInt(value *float64) *int {
 	return new(int(*value))
 }
 
-func Totals(data json.RawMessage) xhs.Totals {
+func ReadTotals(data json.RawMessage) xhs.Totals {
 	m, _ := decode[looseObject](data)
 	return xhs.Totals{Followers: m.count("fansCount"), Following: m.count("followCount"), LikesAndCollects: m.count("favedCount")}
 }
 
-// Periods decodes the account overview. The map's key is the length of the period in days.
-func Periods(data json.RawMessage) (map[int]xhs.Period, error) {
+// ReadPeriods decodes the account overview. The map's key is the length of the period in days.
+func ReadPeriods(data json.RawMessage) (map[int]xhs.Period, error) {
 	overview, _ := decode[struct{ Seven, Thirty looseObject }](data)
 	periods := map[int]xhs.Period{}
 	for days, stats := range map[int]looseObject{7: overview.Seven, 30: overview.Thirty} {
@@ -170,8 +170,8 @@ func MessageForUser(body []byte) string {
 	return cmp.Or(response.Data.Tip, response.Msg)
 }
 
-// DataAccess decodes the response that says whether the account may see its statistics.
-func DataAccess(data json.RawMessage) (granted, known bool) {
+// ReadDataAccess decodes the response that says whether the account may see its statistics.
+func ReadDataAccess(data json.RawMessage) (granted, known bool) {
 	const statusNo, statusYes = 0, 2 // 1 means "not until tomorrow".
 	m, _ := decode[looseObject](data)
 	status := m.count("status")
@@ -183,7 +183,7 @@ func DataAccess(data json.RawMessage) (granted, known bool) {
 
 // NotePostingSpan returns the range of posting times in a request for the note statistics table, or nil.
 func NotePostingSpan(query url.Values) *xhs.DateRange {
-	m, _ := decode[looseObject](Parameters(query, nil))
+	m, _ := decode[looseObject](MergeParameters(query, nil))
 	from, to := m.timestamp("postBeginTime"), m.timestamp("postEndTime")
 	if from.IsZero() || to.IsZero() {
 		return nil

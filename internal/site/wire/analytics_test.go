@@ -30,11 +30,11 @@ func expectJSON(t *testing.T, value any, want string) {
 // The sample has a second, stale fans_count under grow_info.
 func TestTotalsSample(t *testing.T) {
 	data := mustCanonicalize(t, string(readSample(t, "creator/personal-info.data-excerpt.json")))
-	expectJSON(t, Totals(data), `{"followers":214,"following":132,"likesAndCollects":1608}`)
+	expectJSON(t, ReadTotals(data), `{"followers":214,"following":132,"likesAndCollects":1608}`)
 }
 
 func TestPeriods(t *testing.T) {
-	periods, err := Periods(mustCanonicalize(t, `{"seven": {
+	periods, err := ReadPeriods(mustCanonicalize(t, `{"seven": {
 		"impl_count": 900, "view_count": "120", "like_count": 0, "collect_count": null, "comment_count": "-", "share_count": -1,
 		"net_rise_fans_count": -3, "cover_click_rate": 11.7, "avg_view_time": 25.2, "view_time_avg": 679161,
 		"view_list": [{"date": 1769097600000, "count": 70, "count_with_double": 0}, {"date": 1769011200000, "count": 50}, {"count": 9}],
@@ -65,7 +65,7 @@ func TestNoteFigures(t *testing.T) {
 }
 
 func TestEmptyBlankAndChangedAnalyticsDiffer(t *testing.T) {
-	periods := func(data json.RawMessage) error { _, err := Periods(data); return err }
+	periods := func(data json.RawMessage) error { _, err := ReadPeriods(data); return err }
 	notes := func(data json.RawMessage) error { _, err := ReadNoteTable(data, time.Time{}); return err }
 	for _, test := range []struct {
 		read func(json.RawMessage) error
@@ -91,7 +91,7 @@ func TestOnlyExactNumbersAreParsedAsFigures(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 1<<40).Draw(t, "n")
 		form := rapid.SampledFrom([]string{`%d`, `"%d"`, `%d.0`, `"%d万"`, `"%d+"`, `[%d]`, `{"n":%d}`, `-1%d`}).Draw(t, "form")
-		got := Totals(fmt.Appendf(nil, `{"fansCount":`+form+`}`, n)).Followers
+		got := ReadTotals(fmt.Appendf(nil, `{"fansCount":`+form+`}`, n)).Followers
 		if exact := form == `%d` || form == `"%d"` || form == `%d.0`; exact != (got != nil) || exact && *got != n {
 			t.Errorf("got %v", got)
 		}

@@ -17,7 +17,7 @@ func TestDetectsAppOnlyFeatures(t *testing.T) {
 		{`"url":""`, `"hash_tag":[{"type":"topic"},{"type":"interact_vote"},{"type":"map_traver"}]`, "[poll route]"},
 	} {
 		detail := fmt.Sprintf(`{"title":"题","images_list":[{"fileid":"a",%s}],%s}`, test.image, test.note)
-		note, err := LoadedNote([]byte(detail), nil)
+		note, err := ReadLoadedNote([]byte(detail), nil)
 		if got := fmt.Sprint(note.AppOnly); got != test.want || err != nil {
 			t.Errorf("%s has %s (%v), want %s", detail, got, err, test.want)
 		}

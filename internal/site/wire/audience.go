@@ -18,8 +18,8 @@ func (o looseObject) text(key string) string {
 	return text
 }
 
-// Analysis decodes one note's statistics. The site sends -1 for a value that it has not computed.
-func Analysis(data json.RawMessage) (xhs.NoteAnalysis, error) {
+// ReadAnalysis decodes one note's statistics. The site sends -1 for a value that it has not computed.
+func ReadAnalysis(data json.RawMessage) (xhs.NoteAnalysis, error) {
 	m, _ := decode[looseObject](data)
 	info, _ := decode[looseObject](m["noteInfo"])
 	if info.text("id") == "" {
@@ -116,7 +116,7 @@ func NoDataReason(data json.RawMessage) string {
 	return ""
 }
 
-func NoteSources(data json.RawMessage) []xhs.Share {
+func ReadNoteSources(data json.RawMessage) []xhs.Share {
 	const factor = 1 // These shares are already percentages.
 	return scaleShares(readShares(membersIfHasData(data)["source"]), factor)
 }
@@ -127,13 +127,13 @@ func periodOf(data json.RawMessage, days int) json.RawMessage {
 	return membersIfHasData(data)[key]
 }
 
-// AccountSources decodes the account's traffic sources over 7 or 30 days.
-func AccountSources(data json.RawMessage, days int) []xhs.Share {
+// ReadAccountSources decodes the account's traffic sources over 7 or 30 days.
+func ReadAccountSources(data json.RawMessage, days int) []xhs.Share {
 	shares := readShares(periodOf(data, days))
 	return scaleShares(shares, percentFactor(shares))
 }
 
-func Demographics(data json.RawMessage) xhs.Demographics {
+func ReadDemographics(data json.RawMessage) xhs.Demographics {
 	m := membersIfHasData(data)
 	gender, age := readShares(m["gender"]), readShares(m["age"])
 	// The city and interest lists hold only the top entries, so their unit is inferred from a complete list: gender or age.
@@ -147,8 +147,8 @@ func Demographics(data json.RawMessage) xhs.Demographics {
 	}
 }
 
-// ViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. Both are nil if there are no views.
-func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peakHour *int) {
+// ReadViewingHours decodes the views for each hour of the day over 7 or 30 days, and the peak hour. Both are nil if there are no views.
+func ReadViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peakHour *int) {
 	rows, _ := decode[[]looseObject](periodOf(data, days))
 	peakViews := 0.0
 	for i, row := range rows {
@@ -171,8 +171,8 @@ func ViewingHours(data json.RawMessage, days int) (hours []xhs.HourViews, peakHo
 	return hours, peakHour
 }
 
-// FollowerCount returns the follower count from the 7-day part of the follower statistics, or nil.
-func FollowerCount(data json.RawMessage) *int {
+// ReadFollowerCount returns the follower count from the 7-day part of the follower statistics, or nil.
+func ReadFollowerCount(data json.RawMessage) *int {
 	m, _ := decode[looseObject](periodOf(data, 7))
 	return m.count("fansCount")
 }

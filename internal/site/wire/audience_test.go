@@ -16,9 +16,9 @@ func TestSharesAreConvertedToPercentages(t *testing.T) {
 		`{"gender":[{"title":"女","value":0.75},{"title":"男","value":0.25}],"city":[{"title":"上海","value":0.005}],"age":[{"title":"18","value":-1}]}`,
 		`{"gender":[{"title":"女","value":"1500"},{"title":"男","value":500}],"city":[{"title":"上海","value":10}]}`,
 	} {
-		expectEqual(t, Demographics([]byte(data)), want)
+		expectEqual(t, ReadDemographics([]byte(data)), want)
 	}
-	expectEqual(t, Demographics([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Demographics{})
+	expectEqual(t, ReadDemographics([]byte(`{"noData":true,"gender":[{"title":"女","value":50}]}`)), xhs.Demographics{})
 }
 
 func TestPeakHour(t *testing.T) {
@@ -28,13 +28,13 @@ func TestPeakHour(t *testing.T) {
 		`{"startPoint":86400000,"count":1},{"startPoint":90000000,"count":30}`: new(1),
 		`{"startPoint":0,"count":0}`:                                           nil,
 	} {
-		_, peak := ViewingHours([]byte(`{"seven":[`+rows+`]}`), 7)
+		_, peak := ReadViewingHours([]byte(`{"seven":[`+rows+`]}`), 7)
 		expectEqual(t, peak, want)
 	}
 }
 
 func TestSuggestionSamples(t *testing.T) {
 	for _, name := range []string{"more/search-recommend.json", "more/search-trending.json"} {
-		expectEqual(t, len(parseSampleResponse(t, name, Suggestions)), 2)
+		expectEqual(t, len(parseSampleResponse(t, name, ReadSuggestions)), 2)
 	}
 }

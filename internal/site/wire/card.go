@@ -84,9 +84,9 @@ func countWithheld(list []json.RawMessage) (n int) {
 	return n
 }
 
-// Cards reads one batch of notes from the home feed, a search or a profile.
+// ReadFeedCards reads one batch of notes from the home feed, a search or a profile.
 // No single member is required, since an empty search lacks "items", and the home feed lacks "hasMore".
-func Cards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
+func ReadFeedCards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
 	page, _ := decode[struct {
 		Items       []json.RawMessage
 		Notes       []json.RawMessage

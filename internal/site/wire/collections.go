@@ -14,7 +14,7 @@ type CollectionsPage struct {
 	HasMore, IsLast bool
 }
 
-func Collections(data json.RawMessage) (page CollectionsPage) {
+func ReadCollections(data json.RawMessage) (page CollectionsPage) {
 	response := readTree(data)
 	list, hasList := response.find("collectionInfoList")
 	for _, item := range list.items() {

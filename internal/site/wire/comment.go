@@ -46,11 +46,11 @@ func readThread(raw json.RawMessage) (xhs.Comment, bool) {
 	}, ok
 }
 
-func Comments(data json.RawMessage) (xhs.Batch[xhs.Comment], error) {
+func ReadComments(data json.RawMessage) (xhs.Batch[xhs.Comment], error) {
 	return commentPage(data, readThread)
 }
 
-func Replies(data json.RawMessage) (xhs.Batch[xhs.SingleComment], error) {
+func ReadReplies(data json.RawMessage) (xhs.Batch[xhs.SingleComment], error) {
 	return commentPage(data, readSingleComment)
 }
 

@@ -12,9 +12,9 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// CreatorUser decodes the user of the creator site's session.
+// ReadCreatorUser decodes the user of the creator site's session.
 // UserID can differ from the id on the main site, so compare only RedID.
-func CreatorUser(data json.RawMessage) xhs.Identity {
+func ReadCreatorUser(data json.RawMessage) xhs.Identity {
 	user, _ := decode[struct{ UserID, RedID, UserName string }](data)
 	return xhs.Identity{UserID: user.UserID, RedID: user.RedID, Nickname: user.UserName}
 }
@@ -29,7 +29,7 @@ type OwnPage struct {
 // reviewByTabStatus maps the site's tabStatus to a review status.
 var reviewByTabStatus = map[int]xhs.ReviewStatus{1: xhs.Published, 2: xhs.InReview, 3: xhs.Rejected, 4: xhs.Scheduled}
 
-func OwnNotes(data json.RawMessage) (OwnPage, error) {
+func ReadOwnNotes(data json.RawMessage) (OwnPage, error) {
 	what := messages.New("the list of the user's notes")
 	list, _ := decode[struct {
 		Notes []json.RawMessage
@@ -205,7 +205,7 @@ func ReadPrivacy(parameters []byte) (noteID string, code int) {
 	return target.NoteID, *cmp.Or(m.count("privacy"), new(-1))
 }
 
-func PostedComment(data json.RawMessage) xhs.SingleComment {
+func ReadPostedComment(data json.RawMessage) xhs.SingleComment {
 	response, _ := decode[struct{ Comment json.RawMessage }](data)
 	comment, _ := readSingleComment(response.Comment)
 	return comment
@@ -217,8 +217,8 @@ func TopicKeyword(parameters []byte) string {
 	return strings.TrimSpace(strings.TrimPrefix(search.Keyword, "#"))
 }
 
-// TopicNames returns the names of the topics that exist. A row with an empty id only offers to create a topic.
-func TopicNames(data json.RawMessage) (names []string) {
+// ReadTopicNames returns the names of the topics that exist. A row with an empty id only offers to create a topic.
+func ReadTopicNames(data json.RawMessage) (names []string) {
 	for _, topic := range readTree(data).at("topicInfoDtos").items() {
 		_, hasID := topic.find("id")
 		offersNewTopic := hasID && topic.at("id").text() == ""

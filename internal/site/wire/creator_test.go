@@ -11,7 +11,7 @@ import (
 )
 
 func TestOwnNoteSamples(t *testing.T) {
-	first := parseSampleResponse(t, "creator/posted-list-page0.json", OwnNotes)
+	first := parseSampleResponse(t, "creator/posted-list-page0.json", ReadOwnNotes)
 	expectEqual(t, []any{len(first.Items), *first.Total, first.HasMore}, []any{11, 21, true})
 	expectEqual(t, first.Items[0], xhs.OwnNote{
 		Ref:    xhs.Ref{ID: "6a3c94cd000000004c123b16", Token: "YBel31iEl2hpChYgCfrL1spNxnyVmihA-2O76UMFxFkM-=", Source: "pc_creatormng"},
@@ -32,7 +32,7 @@ func TestOwnNoteSamples(t *testing.T) {
 		Shares:         new(1),
 	})
 
-	second := parseSampleResponse(t, "creator/posted-list-page1.json", OwnNotes)
+	second := parseSampleResponse(t, "creator/posted-list-page1.json", ReadOwnNotes)
 	private := second.Items[0]
 	expectEqual(
 		t,
@@ -42,7 +42,7 @@ func TestOwnNoteSamples(t *testing.T) {
 }
 
 func TestCreateSamples(t *testing.T) {
-	data, err := Data(http.StatusOK, readSample(t, "creator/note-create-ok.json"))
+	data, err := UnwrapResponse(http.StatusOK, readSample(t, "creator/note-create-ok.json"))
 	expectEqual(t, []any{CreatedID(data), err}, []any{"68c4eeab00000000c5a0a6e3", nil})
 
 	refused := xhs.AsError(Refusal(http.StatusOK, readSample(t, "creator/note-create-refused-9999.json")))
@@ -67,7 +67,7 @@ func TestParametersComeFromBodyOrQuery(t *testing.T) {
 		{"", "[1]", ""},
 	} {
 		query, _ := url.ParseQuery(test.query)
-		if sent, _ := ReadWriteTarget(Parameters(query, []byte(test.body))); sent.NoteID != test.want {
+		if sent, _ := ReadWriteTarget(MergeParameters(query, []byte(test.body))); sent.NoteID != test.want {
 			t.Errorf("?%s with body %s names note %q, want %q", test.query, test.body, sent.NoteID, test.want)
 		}
 	}

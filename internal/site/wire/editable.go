@@ -48,9 +48,9 @@ type EditableNote struct {
 	AppOnly        []xhs.AppOnlyPart
 }
 
-// LoadedNote decodes the note that the edit page loaded, and the separate settings response, if any.
+// ReadLoadedNote decodes the note that the edit page loaded, and the separate settings response, if any.
 // It is not known where these responses keep each setting, so every depth is searched for the keys that the save request uses.
-func LoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
+func ReadLoadedNote(detail, settings json.RawMessage) (EditableNote, error) {
 	note, found := readEditable(readTree(detail))
 	lacksImages := note.Type != "video" && len(note.Images) == 0
 	if !found || lacksImages {
@@ -145,5 +145,5 @@ func SplitDesc(desc string) (text string, topics []string) {
 
 // WithoutTopics returns a note's text without topics, and the number of topics removed.
 func WithoutTopics(desc string) (text string, count int) {
-	return post.TopicMark().ReplaceAllString(desc, ""), len(post.TopicMark().FindAllStringIndex(desc, -1))
+	return post.MarkedTopicPattern().ReplaceAllString(desc, ""), len(post.MarkedTopicPattern().FindAllStringIndex(desc, -1))
 }

@@ -13,12 +13,12 @@ func TestCreatorIdentityAndTotals(t *testing.T) {
 		t,
 		`{"user_id": "u1", "red_id": "77", "user_name": "阿青", "fans_count": 1, "follow_count": 2, "faved_count": 3}`,
 	)
-	expectEqual(t, CreatorUser(data), xhs.Identity{UserID: "u1", RedID: "77", Nickname: "阿青"})
-	expectEqual(t, Totals(data), xhs.Totals{Followers: new(1), Following: new(2), LikesAndCollects: new(3)})
+	expectEqual(t, ReadCreatorUser(data), xhs.Identity{UserID: "u1", RedID: "77", Nickname: "阿青"})
+	expectEqual(t, ReadTotals(data), xhs.Totals{Followers: new(1), Following: new(2), LikesAndCollects: new(3)})
 }
 
 func TestOwnNoteFields(t *testing.T) {
-	page := mustParse(t, OwnNotes, `{"page": -1, "tags": [{"id": "special.note_time_desc", "notes_count": 1}], "notes": [{"id": "n1",
+	page := mustParse(t, ReadOwnNotes, `{"page": -1, "tags": [{"id": "special.note_time_desc", "notes_count": 1}], "notes": [{"id": "n1",
 		"xsec_token": "t=", "display_title": "晨跑", "time": "2026-03-01 08:30", "tab_status": 4, "schedule_post_time": 9000,
 		"permission_code": 1, "view_count": 5, "images_list": [{"url": "https://img.test/1"}]}]}`)
 	expectEqual(t, []any{page.Total, page.HasMore}, []any{new(1), false})
@@ -31,7 +31,7 @@ func TestOwnNoteFields(t *testing.T) {
 
 func TestOwnNoteWithFutureTimeIsNotPublished(t *testing.T) {
 	for scheduledAt, want := range map[string]xhs.ReviewStatus{"9000": xhs.Published, "9000000000000": xhs.Scheduled} {
-		page := mustParse(t, OwnNotes, `{"notes": [{"id": "n1", "tab_status": 1, "schedule_post_time": `+scheduledAt+`}]}`)
+		page := mustParse(t, ReadOwnNotes, `{"notes": [{"id": "n1", "tab_status": 1, "schedule_post_time": `+scheduledAt+`}]}`)
 		expectEqual(t, page.Items[0].Review, want)
 	}
 }
@@ -53,8 +53,8 @@ func TestCreatorWriteRequests(t *testing.T) {
 
 func TestTopicAndPlaceSearches(t *testing.T) {
 	expectEqual(t, TopicKeyword([]byte(`{"keyword": "#跑步 "}`)), "跑步")
-	expectEqual(t, TopicNames(mustCanonicalize(t, `{"topic_info_dtos": [{"name": "跑步"}, {"name": "跑步鞋"}]}`)), []string{"跑步", "跑步鞋"})
-	places := Places(
+	expectEqual(t, ReadTopicNames(mustCanonicalize(t, `{"topic_info_dtos": [{"name": "跑步"}, {"name": "跑步鞋"}]}`)), []string{"跑步", "跑步鞋"})
+	places := ReadPlaces(
 		mustCanonicalize(t, `{"poi_list": [{"poi_id": "p1", "name": "湖边", "city_name": "大理", "address": "环海路"}, {"name": "无"}]}`),
 	)
 	expectEqual(t, places, []FoundPlace{{Place: xhs.Place{ID: "p1", Name: "湖边", Address: "大理环海路"}, City: "大理", Street: "环海路"}})
@@ -63,14 +63,14 @@ func TestTopicAndPlaceSearches(t *testing.T) {
 }
 
 func TestInspirationFields(t *testing.T) {
-	got := mustParse(t, Inspiration, `[{"label_name": "运动", "select_topics": [{"title": "夜跑", "view_num": 8}, {"view_num": 9}]}]`)
+	got := mustParse(t, ReadTopicIdeas, `[{"label_name": "运动", "select_topics": [{"title": "夜跑", "view_num": 8}, {"view_num": 9}]}]`)
 	expectEqual(t, got, []xhs.TopicIdea{{Title: "夜跑", Category: "运动", Views: new(8)}})
-	expectEqual(t, mustParse(t, Inspiration, `[]`), nil)
-	expectParseError(t, Inspiration, `{"topics": []}`, xhs.SiteChanged)
+	expectEqual(t, mustParse(t, ReadTopicIdeas, `[]`), nil)
+	expectParseError(t, ReadTopicIdeas, `{"topics": []}`, xhs.SiteChanged)
 }
 
 func TestEditedNoteFields(t *testing.T) {
-	loaded, err := LoadedNote(
+	loaded, err := ReadLoadedNote(
 		[]byte(
 			`{"note": {"type": "normal", "title": "晨跑", "desc": "五公里", "images_list": [{"fileid": "dir/f1", "url": "https://img.test/1"}],
 			"privacy_info": {"type": 0}, "hash_tag": [{"name": "跑步"}]}}`,
@@ -81,7 +81,7 @@ func TestEditedNoteFields(t *testing.T) {
 		Type: "normal", Title: "晨跑", Desc: "五公里", Images: []xhs.StoredImage{{ID: "f1", URL: "https://img.test/1"}},
 		Topics: []string{"跑步"}, Settings: map[Setting]string{Visibility: "", Collection: "k1"},
 	}, nil})
-	if _, err := LoadedNote([]byte(`{"type": "normal", "title": "晨跑"}`), nil); !xhs.IsKind(err, xhs.SiteChanged) {
+	if _, err := ReadLoadedNote([]byte(`{"type": "normal", "title": "晨跑"}`), nil); !xhs.IsKind(err, xhs.SiteChanged) {
 		t.Errorf("an image note without images gave %v", err)
 	}
 
@@ -111,7 +111,7 @@ func TestTopicMarksInADescription(t *testing.T) {
 func TestAnalysisFields(t *testing.T) {
 	got := mustParse(
 		t,
-		Analysis,
+		ReadAnalysis,
 		`{"note_info": {"id": "n1", "desc": "五公里", "type": "VIDEO", "post_time": 9000, "tags": ["跑步", {"name": "大理"}]},
 		"view_count": 40, "impl_count": -1, "finish5s_rate": 30, "avg_view_image": 0}`,
 	)
@@ -119,16 +119,16 @@ func TestAnalysisFields(t *testing.T) {
 		ID: "n1", Title: "五公里", Type: "video", PostedAt: time.Unix(9, 0), Topics: []string{"跑步", "大理"},
 		Figures: xhs.Figures{Views: new(40)}, Finish5sRate: new(30.0),
 	})
-	expectParseError(t, Analysis, `{"note_info": {}}`, xhs.NotFound)
+	expectParseError(t, ReadAnalysis, `{"note_info": {}}`, xhs.NotFound)
 }
 
 func TestTrafficSourcesAndFollowers(t *testing.T) {
 	note := mustCanonicalize(t, `{"source": [{"title": "搜索", "value": 33, "value_with_double": 33.3}]}`)
-	expectEqual(t, NoteSources(note), []xhs.Share{{Name: "搜索", Percent: 33.3}})
+	expectEqual(t, ReadNoteSources(note), []xhs.Share{{Name: "搜索", Percent: 33.3}})
 	account := mustCanonicalize(t, `{"seven": [], "thirty": [{"title": "搜索", "value": 0.25}, {"title": "首页", "value": 0.75}]}`)
-	expectEqual(t, AccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
-	expectEqual(t, AccountSources(account, 7), nil)
-	expectEqual(t, FollowerCount(mustCanonicalize(t, `{"seven": {"fans_count": 12}}`)), new(12))
+	expectEqual(t, ReadAccountSources(account, 30), []xhs.Share{{Name: "搜索", Percent: 25}, {Name: "首页", Percent: 75}})
+	expectEqual(t, ReadAccountSources(account, 7), nil)
+	expectEqual(t, ReadFollowerCount(mustCanonicalize(t, `{"seven": {"fans_count": 12}}`)), new(12))
 	expectEqual(
 		t,
 		[]string{NoDataReason(mustCanonicalize(t, `{"no_data": true, "no_data_tip_msg": "观看太少"}`)), NoDataReason(note)},
@@ -140,7 +140,7 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 	for status, want := range map[string]struct{ granted, known bool }{
 		"0": {known: true}, "1": {known: true}, "2": {granted: true, known: true}, "3": {}, "null": {},
 	} {
-		granted, known := DataAccess(mustCanonicalize(t, `{"status": `+status+`}`))
+		granted, known := ReadDataAccess(mustCanonicalize(t, `{"status": `+status+`}`))
 		expectEqual(t, []bool{granted, known}, []bool{want.granted, want.known})
 	}
 	for body, want := range map[string]string{
@@ -157,6 +157,6 @@ func TestAnalyticsAccessTipsAndWindow(t *testing.T) {
 func TestCollectionsHasMore(t *testing.T) {
 	const page = `{"collectionInfoList": [{"id": "1", "name": "露营"}], "cursor": "", "hasMore": true}`
 	for _, data := range []string{page, `{"result": ` + page + `}`} {
-		expectEqual(t, Collections([]byte(data)), CollectionsPage{Items: []NoteCollection{{"1", "露营"}}, HasMore: true})
+		expectEqual(t, ReadCollections([]byte(data)), CollectionsPage{Items: []NoteCollection{{"1", "露营"}}, HasMore: true})
 	}
 }

@@ -37,7 +37,7 @@ func mustParseState(t *testing.T, payload string) State {
 }
 
 func TestSearchCardFields(t *testing.T) {
-	got := mustParse(t, Cards, `{"has_more": true, "items": [{"id": "n1", "model_type": "note", "xsec_token": "t=", "note_card": {
+	got := mustParse(t, ReadFeedCards, `{"has_more": true, "items": [{"id": "n1", "model_type": "note", "xsec_token": "t=", "note_card": {
 		"type": "normal", "display_title": "晨跑", "user": {"user_id": "u1", "nick_name": "阿青"}, "interact_info": {"liked_count": "1.2万"},
 		"cover": {"url_default": "https://img.test/1"}, "corner_tag_info": [{"type": "publish_time", "text": "3天前"}]}}]}`)
 	expectEqual(
@@ -56,7 +56,7 @@ func TestSearchCardFields(t *testing.T) {
 func TestNoteResponseFields(t *testing.T) {
 	got := mustParse(
 		t,
-		NoteResponse,
+		ReadNote,
 		`{"items": [{"note_card": {"note_id": "n1", "type": "normal", "title": "晨跑", "desc": "五公里", "time": 1000,
 		"ip_location": "云南", "user": {"user_id": "u1"}, "at_user_list": [{"user_id": "u2"}], "tag_list": [{"name": "跑步", "type": "topic"}],
 		"image_list": [{"url_default": "https://img.test/1", "width": 3, "height": 4, "live_photo": true,
@@ -67,8 +67,8 @@ func TestNoteResponseFields(t *testing.T) {
 		User: xhs.User{UserID: "u1"}, AtUserList: []xhs.User{{UserID: "u2"}}, TagList: []xhs.Tag{{Name: "跑步", Type: "topic"}},
 		ImageList: []xhs.Image{{URLDefault: "https://img.test/1", Width: 3, Height: 4, LivePhoto: true, VideoURL: "https://video.test/1"}},
 	})
-	expectParseError(t, NoteResponse, `{"items": []}`, xhs.NotFound)
-	expectParseError(t, NoteResponse, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
+	expectParseError(t, ReadNote, `{"items": []}`, xhs.NotFound)
+	expectParseError(t, ReadNote, `{"items": [{"note_card": {"key": "n1"}}]}`, xhs.SiteChanged)
 }
 
 func TestCommentAndReplyFields(t *testing.T) {
@@ -78,9 +78,9 @@ func TestCommentAndReplyFields(t *testing.T) {
 		ID: "c2", Content: "同问", CreateTime: 2000, LikeCount: "3", UserInfo: xhs.User{UserID: "u2"},
 		TargetComment: &xhs.ReplyTarget{ID: "c1", UserInfo: xhs.User{UserID: "u1"}},
 	}
-	replies := mustParse(t, Replies, `{"has_more": true, "comments": [`+payload+`]}`)
+	replies := mustParse(t, ReadReplies, `{"has_more": true, "comments": [`+payload+`]}`)
 	expectEqual(t, replies, xhs.Batch[xhs.SingleComment]{Items: []xhs.SingleComment{reply}, HasMore: true})
-	expectEqual(t, PostedComment(mustCanonicalize(t, `{"comment": `+payload+`}`)), reply)
+	expectEqual(t, ReadPostedComment(mustCanonicalize(t, `{"comment": `+payload+`}`)), reply)
 
 	thread := `{"id": "c1", "sub_comment_count": "4", "sub_comment_has_more": true, "sub_comments": [` + payload + `]}`
 	want := []xhs.Comment{
@@ -91,7 +91,7 @@ func TestCommentAndReplyFields(t *testing.T) {
 			SubComments:       []xhs.SingleComment{reply},
 		},
 	}
-	expectEqual(t, mustParse(t, Comments, `{"comments": [`+thread+`]}`).Items, want)
+	expectEqual(t, mustParse(t, ReadComments, `{"comments": [`+thread+`]}`).Items, want)
 
 	state := mustParseState(
 		t,
@@ -106,15 +106,15 @@ func TestProfileFields(t *testing.T) {
 	const payload = `{"basic_info": {"nickname": "阿青", "red_id": "77", "desc": "跑者", "gender": 1, "images": "https://img.test/a"},
 		"interactions": [{"type": "fans", "count": "10+"}, {"type": "follows", "count": "2"}, {"type": "interaction", "count": "5"}],
 		"tags": [{"name": "大理"}, {}], "tab_public": {"collection": false}, "extra_info": {"fstatus": "both"}}`
-	want := UserPage{HidesCollectedTab: true, Profile: xhs.Profile{
+	want := ProfileHeader{HidesCollectedTab: true, Profile: xhs.Profile{
 		Nickname: "阿青", RedID: "77", Desc: "跑者", Gender: "female", Avatar: "https://img.test/a",
 		Fans: "10+", Follows: "2", Interaction: "5", Tags: []string{"大理"}, Relation: "both",
 	}}
-	expectEqual(t, mustParse(t, UserResponse, payload), want)
+	expectEqual(t, mustParse(t, ReadProfileHeader, payload), want)
 	page, found, err := mustParseState(t, `{"user": {"userPageData": `+payload+`}}`).UserPage()
 	expectEqual(t, []any{page, found, err}, []any{want, true, nil})
-	expectParseError(t, UserResponse, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
-	expectParseError(t, UserResponse, `{"profile": {}}`, xhs.SiteChanged)
+	expectParseError(t, ReadProfileHeader, `{"result": {"success": false, "message": "已注销"}}`, xhs.NotFound)
+	expectParseError(t, ReadProfileHeader, `{"profile": {}}`, xhs.SiteChanged)
 }
 
 func TestOnlyTheActiveProfileTabIsLoaded(t *testing.T) {
@@ -146,41 +146,45 @@ func TestViewerAndLoginPoll(t *testing.T) {
 		`{"user_id": "g1", "guest": true}`:  {Known: true},
 		`{}`:                                {},
 	} {
-		expectEqual(t, Me(mustCanonicalize(t, payload)), want)
+		expectEqual(t, ReadViewer(mustCanonicalize(t, payload)), want)
 		expectEqual(t, mustParseState(t, `{"user": {"loggedIn": true, "userInfo": `+payload+`}}`).Viewer(), want)
 	}
-	expectEqual(t, QRPoll(mustCanonicalize(t, `{"code_status": 1}`)), QRScanned)
+	expectEqual(t, ReadQRPoll(mustCanonicalize(t, `{"code_status": 1}`)), QRScanned)
 }
 
 func TestPeopleFields(t *testing.T) {
-	got := mustParse(t, People, `{"has_more": true, "users": [
+	got := mustParse(t, ReadPeople, `{"has_more": true, "users": [
 		{"id": "u1", "name": "阿青", "red_id": "77", "fans": "3万", "note_count": 0, "followed": true, "xsec_token": "t="}]}`)
 	expectEqual(t, got, xhs.Batch[xhs.FoundUser]{HasMore: true, Items: []xhs.FoundUser{
 		{ID: "u1", Nickname: "阿青", RedID: "77", Fans: "3万", Notes: new(0), Followed: true, Token: "t="},
 	}})
-	expectParseError(t, People, `{"users": [{"key": "u1"}]}`, xhs.SiteChanged)
+	expectParseError(t, ReadPeople, `{"users": [{"key": "u1"}]}`, xhs.SiteChanged)
 }
 
 func TestInboxFields(t *testing.T) {
-	got := mustParse(t, Notifications, `{"message_list": [{"id": "m1", "type": "comment/comment", "time": 5, "user_info": {"userid": "u2"},
+	got := mustParse(
+		t,
+		ReadNotifications,
+		`{"message_list": [{"id": "m1", "type": "comment/comment", "time": 5, "user_info": {"userid": "u2"},
 		"comment_info": {"id": "c2", "content": "同问", "target_comment": {"id": "c1", "content": "在哪", "user_info": {"nickname": "阿青"}}},
-		"item_info": {"type": "board_info", "attach_item_info": {"id": "n1", "content": "晨跑", "illegal_info": {"illegal_status": "X"}}}}]}`)
+		"item_info": {"type": "board_info", "attach_item_info": {"id": "n1", "content": "晨跑", "illegal_info": {"illegal_status": "X"}}}}]}`,
+	)
 	expectEqual(t, got.Items, []xhs.Notification{{
 		ID: "m1", Type: "comment/comment", Time: 5000, User: xhs.User{UserID: "u2"}, CommentID: "c2", Content: "同问",
 		ReplyTo: &xhs.Quote{ID: "c1", Author: "阿青", Text: "在哪"}, FeedID: "n1", NoteTitle: "晨跑", Removed: true,
 	}})
-	unread := mustParse(t, Unread, `{"unread_count": 6, "mentions": 1, "likes": 2, "connections": 3}`)
+	unread := mustParse(t, ReadUnreadCounts, `{"unread_count": 6, "mentions": 1, "likes": 2, "connections": 3}`)
 	expectEqual(t, unread, xhs.UnreadCounts{Total: 6, Mentions: 1, Likes: 2, Connections: 3})
-	expectParseError(t, Unread, `{"count": 6}`, xhs.SiteChanged)
+	expectParseError(t, ReadUnreadCounts, `{"count": 6}`, xhs.SiteChanged)
 }
 
 func TestSuggestionsInBothForms(t *testing.T) {
-	expectEqual(t, mustParse(t, Suggestions, `{"sug_items": [{"text": "晨跑装备"}, {}]}`), []string{"晨跑装备"})
-	expectEqual(t, mustParse(t, Suggestions, `{"queries": [{"search_word": "露营"}]}`), []string{"露营"})
-	expectParseError(t, Suggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
-	expectParseError(t, Suggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
-	expectEqual(t, len(mustParse(t, Suggestions, `{"search_cpl_id": "1"}`)), 0)
-	expectEqual(t, len(mustParse(t, Suggestions, `{"sug_items": [], "other": [1]}`)), 0)
+	expectEqual(t, mustParse(t, ReadSuggestions, `{"sug_items": [{"text": "晨跑装备"}, {}]}`), []string{"晨跑装备"})
+	expectEqual(t, mustParse(t, ReadSuggestions, `{"queries": [{"search_word": "露营"}]}`), []string{"露营"})
+	expectParseError(t, ReadSuggestions, `{"sug_items": [{"word": "露营"}]}`, xhs.SiteChanged)
+	expectParseError(t, ReadSuggestions, `{"suggestions": [{"text": "露营"}]}`, xhs.SiteChanged)
+	expectEqual(t, len(mustParse(t, ReadSuggestions, `{"search_cpl_id": "1"}`)), 0)
+	expectEqual(t, len(mustParse(t, ReadSuggestions, `{"sug_items": [], "other": [1]}`)), 0)
 }
 
 func TestMainSiteRequests(t *testing.T) {

@@ -11,7 +11,7 @@ func FuzzLinks(f *testing.F) {
 	f.Add("www.xiaohongshu.com/login?redirectPath=%23top")
 	f.Add("53 周末咖啡 😆 http://xhslink.com/a/AbC123，复制本条信息，打开【小红书】App查看精彩内容！")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, link := range Links(text) {
+		for _, link := range FindLinks(text) {
 			if link.Short == "" && !IsID(link.Note.ID) && !IsID(link.User.ID) {
 				t.Errorf("%+v has no short link, note id or user id", link)
 			}

@@ -9,8 +9,8 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-// Suggestions decodes the search box's suggestions, whether or not a keyword has been typed.
-func Suggestions(data json.RawMessage) ([]string, error) {
+// ReadSuggestions decodes the search box's suggestions, whether or not a keyword has been typed.
+func ReadSuggestions(data json.RawMessage) ([]string, error) {
 	response, _ := decode[struct{ SugItems, Queries []json.RawMessage }](data)
 	list := slices.Concat(response.SugItems, response.Queries)
 	what := messages.New("the list of suggestions")
@@ -37,8 +37,8 @@ func hasAnyList(data json.RawMessage) bool {
 	return false
 }
 
-// Inspiration decodes the topics that the creator site suggests writing about.
-func Inspiration(data json.RawMessage) ([]xhs.TopicIdea, error) {
+// ReadTopicIdeas decodes the topics that the creator site suggests writing about.
+func ReadTopicIdeas(data json.RawMessage) ([]xhs.TopicIdea, error) {
 	categories, _ := decode[[]struct {
 		LabelName    string
 		SelectTopics []looseObject

@@ -42,9 +42,9 @@ func UnescapeToken(text string) string {
 var unescaper = strings.NewReplacer(
 	"&amp;", "&", `\u0026`, "&", `\_`, "_", `\&`, "&", `\=`, "=", `\-`, "-", `\/`, "/", `\?`, "?", `\.`, ".")
 
-// Links returns the distinct notes, users and short links in pasted text.
+// FindLinks returns the distinct notes, users and short links in pasted text.
 // If several links have the same target, the longest token wins, since the visible text of a Markdown link may cut a token short.
-func Links(text string) []Link {
+func FindLinks(text string) []Link {
 	var links []Link
 	for _, candidate := range urlCharacters().FindAllString(unescaper.Replace(text), -1) {
 		if at := schemePattern().FindStringIndex(candidate); at != nil {

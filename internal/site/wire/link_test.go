@@ -54,7 +54,7 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 			site + "/website-login/captcha?verifyType=124&redirectPath=" + url.QueryEscape(inner),
 		}).Draw(t, "address")
 		text := fmt.Sprintf(anySurroundingText.Draw(t, "frame"), address)
-		if links := Links(text + " " + text); len(links) != 1 || links[0] != form.want {
+		if links := FindLinks(text + " " + text); len(links) != 1 || links[0] != form.want {
 			t.Fatalf("%s gave %+v", text, links)
 		}
 	})
@@ -63,7 +63,7 @@ func TestEveryFormOfLinkGivesItsIDAndToken(t *testing.T) {
 func TestShortLinksAreFoundInSurroundingText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		short := rapid.StringMatching(`https?://xhslink\.(com|cn)/([aom]/)?[A-Za-z0-9]{4,12}`).Draw(t, "short")
-		links := Links(fmt.Sprintf(anySurroundingText.Draw(t, "frame"), short))
+		links := FindLinks(fmt.Sprintf(anySurroundingText.Draw(t, "frame"), short))
 		if len(links) != 1 || links[0] != (Link{Short: strings.Replace(short, "http:", "https:", 1)}) {
 			t.Fatalf("%s gave %+v", short, links)
 		}
@@ -81,7 +81,7 @@ func TestOtherHostsAreNotLinks(t *testing.T) {
 		"https://www.xiaohongshu.com" + note + "8",
 		"https://www.xiaohongshu.com/board/0123456789abcdef01234567",
 	} {
-		expectEqual(t, Links(text), nil)
+		expectEqual(t, FindLinks(text), nil)
 	}
 }
 
@@ -105,8 +105,8 @@ func TestCountsKeepTheSitesFormat(t *testing.T) {
 func TestNineteenDigitIDsStayExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		id := strconv.FormatInt(rapid.Int64Min(1e18).Draw(t, "id"), 10)
-		data, _ := Data(200, fmt.Appendf(nil, `{"success":true,"data":{"message_list":[{"id":%s},{"id":%[1]q}]}}`, id))
-		if batch, err := Notifications(data); err != nil || batch.Items[0].ID != id || batch.Items[1].ID != id {
+		data, _ := UnwrapResponse(200, fmt.Appendf(nil, `{"success":true,"data":{"message_list":[{"id":%s},{"id":%[1]q}]}}`, id))
+		if batch, err := ReadNotifications(data); err != nil || batch.Items[0].ID != id || batch.Items[1].ID != id {
 			t.Fatalf("%s gave %+v, %v", id, batch, err)
 		}
 	})
@@ -132,14 +132,14 @@ func TestPastedLinkKeepsItsToken(t *testing.T) {
 		"[" + link[:len(link)-4] + "…](" + link + ")",
 		strings.NewReplacer("/", `\/`, "?", `?a=b\u0026`).Replace(link),
 	} {
-		if got := Links(text); len(got) != 1 || got[0].Note.ID != id || got[0].Note.Token != token {
+		if got := FindLinks(text); len(got) != 1 || got[0].Note.ID != id || got[0].Note.Token != token {
 			t.Errorf("%s gave %+v", text, got)
 		}
 	}
 }
 
 func TestCardsWithOtherScenesOrNoIDs(t *testing.T) {
-	batch, err := Cards([]byte(`{"notes":[{"noteId":"","type":"video"},{"noteId":"a","cover":{"url":"","infoList":[
+	batch, err := ReadFeedCards([]byte(`{"notes":[{"noteId":"","type":"video"},{"noteId":"a","cover":{"url":"","infoList":[
 		{"imageScene":"FD_PRV_WEBP","url":"small"},{"imageScene":"FD_WM_WEBP","url":"large"}]}}]}`))
 	if err != nil || batch.Withheld != 1 || batch.Items[0].NoteCard.Cover.URLDefault != "large" {
 		t.Errorf("got %+v, %v", batch, err)

@@ -139,8 +139,8 @@ func readNote(raw json.RawMessage) (xhs.Note, bool) {
 	return note, note.NoteID != ""
 }
 
-// NoteResponse reads the response that a page gets when it loads a note by XHR.
-func NoteResponse(data json.RawMessage) (xhs.Note, error) {
+// ReadNote reads the response that a page gets when it loads a note by XHR.
+func ReadNote(data json.RawMessage) (xhs.Note, error) {
 	response, _ := decode[struct {
 		Items []struct{ NoteCard json.RawMessage }
 	}](data)

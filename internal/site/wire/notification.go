@@ -53,11 +53,11 @@ func readNotification(raw json.RawMessage) (xhs.Notification, bool) {
 	return n, n.ID != ""
 }
 
-func Notifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
+func ReadNotifications(data json.RawMessage) (xhs.Batch[xhs.Notification], error) {
 	return pagedList(messages.New("the site's list of notifications"), data, "messageList", readNotification)
 }
 
-func Unread(data json.RawMessage) (xhs.UnreadCounts, error) {
+func ReadUnreadCounts(data json.RawMessage) (xhs.UnreadCounts, error) {
 	counts, _ := decode[struct {
 		xhs.UnreadCounts
 		UnreadCount *int

@@ -8,7 +8,7 @@ import (
 	"xhs-mcp/internal/base/xhs"
 )
 
-func People(data json.RawMessage) (xhs.Batch[xhs.FoundUser], error) {
+func ReadPeople(data json.RawMessage) (xhs.Batch[xhs.FoundUser], error) {
 	batch, err := pagedList(messages.New("the site's list of users"), data, "users", func(raw json.RawMessage) (xhs.FoundUser, bool) {
 		u, _ := decode[struct {
 			ID, Name, RedID, XsecToken string

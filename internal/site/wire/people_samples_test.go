@@ -8,7 +8,7 @@ import (
 )
 
 func TestSampleProfiles(t *testing.T) {
-	expectEqual(t, parseSampleResponse(t, "www/xhr-user-otherinfo.json", UserResponse), UserPage{Profile: xhs.Profile{
+	expectEqual(t, parseSampleResponse(t, "www/xhr-user-otherinfo.json", ReadProfileHeader), ProfileHeader{Profile: xhs.Profile{
 		RedID: "630166560", Nickname: "示例用户13", Gender: "male", IPLocation: "江苏", Follows: "2", Fans: "1", Interaction: "2",
 		Avatar: "https://sns-avatar-qc.xhscdn.com/avatar/5b02b5073b480ecbb14fdd3b.jpg?imageView2/2/w/360/format/webp",
 	}})
@@ -27,11 +27,11 @@ func TestSampleProfiles(t *testing.T) {
 }
 
 func TestSampleProfileTabs(t *testing.T) {
-	posted := parseSampleResponse(t, "www/xhr-user-posted.json", Cards)
+	posted := parseSampleResponse(t, "www/xhr-user-posted.json", ReadFeedCards)
 	card := posted.Items[0]
 	expectEqual(t, []any{posted.HasMore, card.ID, card.XsecToken, card.NoteCard.DisplayTitle, card.NoteCard.User.Nickname},
 		[]any{false, "68f4e9bf000000003178506d", "ABTPgUNuY2FrXmybGjBzUlEU6t27FALme7xuifITTkAlo=", "", "示例用户13"})
-	collected := parseSampleResponse(t, "www/xhr-collect-page.json", Cards)
+	collected := parseSampleResponse(t, "www/xhr-collect-page.json", ReadFeedCards)
 	expectEqual(
 		t,
 		[]any{collected.HasMore, collected.Items[0].ID, collected.Items[0].NoteCard.InteractInfo.LikedCount},
@@ -55,7 +55,7 @@ func TestSampleNotifications(t *testing.T) {
 	} {
 		expectEqual(
 			t,
-			parseSampleResponse(t, "www/xhr-you-"+name+".json", Notifications),
+			parseSampleResponse(t, "www/xhr-you-"+name+".json", ReadNotifications),
 			xhs.Batch[xhs.Notification]{Items: []xhs.Notification{want}},
 		)
 	}
@@ -65,13 +65,13 @@ func TestSamplePostedComment(t *testing.T) {
 	id := parseSampleResponse(
 		t,
 		"www/xhr-comment-post.json",
-		func(data json.RawMessage) (string, error) { return PostedComment(data).ID, nil },
+		func(data json.RawMessage) (string, error) { return ReadPostedComment(data).ID, nil },
 	)
 	expectEqual(t, id, "68f5b4b9000000005603de62")
 }
 
 func TestSampleReplies(t *testing.T) {
-	page := parseSampleResponse(t, "www/xhr-comment-sub-page.json", Replies)
+	page := parseSampleResponse(t, "www/xhr-comment-sub-page.json", ReadReplies)
 	reply := page.Items[0]
 	expectEqual(
 		t,

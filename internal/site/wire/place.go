@@ -14,7 +14,7 @@ type FoundPlace struct {
 	City, Street string
 }
 
-func Places(data json.RawMessage) []FoundPlace {
+func ReadPlaces(data json.RawMessage) []FoundPlace {
 	found, _ := decode[struct{ PoiList []json.RawMessage }](data)
 	return decodeEach(found.PoiList, func(raw json.RawMessage) (FoundPlace, bool) {
 		p, _ := decode[struct{ PoiID, Name, FullAddress, CityName, Address string }](raw)

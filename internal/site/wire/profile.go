@@ -26,14 +26,14 @@ type userPageJSON struct {
 	}
 }
 
-// UserPage is the header of a profile page. It does not include the user's id.
-type UserPage struct {
+// ProfileHeader is the header of a profile page. It does not include the user's id.
+type ProfileHeader struct {
 	xhs.Profile
 	// HidesCollectedTab is set if the site says that others may not see the tab of notes that the user has collected.
 	HidesCollectedTab bool
 }
 
-func (u userPageJSON) toUserPage() (page UserPage, found bool, err error) {
+func (u userPageJSON) toUserPage() (page ProfileHeader, found bool, err error) {
 	if success := u.Result.Success; success != nil && !*success {
 		return page, false, ErrGone(u.Result.Message)
 	}
@@ -59,12 +59,12 @@ func (u userPageJSON) toUserPage() (page UserPage, found bool, err error) {
 	return page, cmp.Or(info.Nickname, info.RedID) != "", nil
 }
 
-func (s State) UserPage() (page UserPage, found bool, err error) {
+func (s State) UserPage() (page ProfileHeader, found bool, err error) {
 	return s.User.UserPageData.toUserPage()
 }
 
-// UserResponse reads the response that a page gets when it loads a profile by XHR.
-func UserResponse(data json.RawMessage) (UserPage, error) {
+// ReadProfileHeader reads the response that a page gets when it loads a profile by XHR.
+func ReadProfileHeader(data json.RawMessage) (ProfileHeader, error) {
 	response, _ := decode[userPageJSON](data)
 	page, found, err := response.toUserPage()
 	if !found && err == nil {

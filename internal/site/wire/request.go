@@ -6,9 +6,9 @@ import (
 	"net/url"
 )
 
-// Parameters merges a request's parameters from its JSON body, form or query into one JSON object.
+// MergeParameters merges a request's parameters from its JSON body, form or query into one JSON object.
 // Conflicting values for one name are joined, as in "a,b", so that a caller which expects either value sees a mismatch.
-func Parameters(query url.Values, body []byte) json.RawMessage {
+func MergeParameters(query url.Values, body []byte) json.RawMessage {
 	sources := []url.Values{query}
 	object := map[string]json.RawMessage{}
 	if data, err := canonicalJSON(body); err != nil || json.Unmarshal(data, &object) != nil || object == nil {

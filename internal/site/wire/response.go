@@ -33,8 +33,8 @@ type envelope struct {
 	Data         json.RawMessage
 }
 
-// Data returns the data in a response's envelope, or an error that says why there is none.
-func Data(status int, body []byte) (json.RawMessage, error) {
+// UnwrapResponse returns the data in a response's envelope, or an error that says why there is none.
+func UnwrapResponse(status int, body []byte) (json.RawMessage, error) {
 	e, _ := decode[envelope](body)
 	if err := e.refusal(status); err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func Data(status int, body []byte) (json.RawMessage, error) {
 	return canonicalJSON(e.Data)
 }
 
-// Refusal is like [Data], but returns only the error.
+// Refusal is like [UnwrapResponse], but returns only the error.
 func Refusal(status int, body []byte) error {
 	e, _ := decode[envelope](body)
 	return e.refusal(status)

@@ -31,7 +31,7 @@ func readSample(t *testing.T, name string) []byte {
 
 func parseSampleResponse[T any](t *testing.T, name string, read func(json.RawMessage) (T, error)) T {
 	t.Helper()
-	data, err := Data(http.StatusOK, readSample(t, name))
+	data, err := UnwrapResponse(http.StatusOK, readSample(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func expectEqual[T any](t *testing.T, got, want T) {
 }
 
 func TestSampleSearches(t *testing.T) {
-	v2 := parseSampleResponse(t, "www/xhr-search-notes-v2.json", Cards)
+	v2 := parseSampleResponse(t, "www/xhr-search-notes-v2.json", ReadFeedCards)
 	expectEqual(t, []any{len(v2.Items), v2.HasMore}, []any{2, true})
 	expectEqual(t, v2.Items[1], xhs.FeedCard{
 		ID: "6aeb03d100000000d3852377", XsecToken: "ABjKWE55S5S_q1qDgWDtuMm826eNJNiH-FpvRlh-4Dqzi=", ModelType: "note",
@@ -85,7 +85,7 @@ func TestSampleSearches(t *testing.T) {
 			},
 		},
 	})
-	v1 := parseSampleResponse(t, "www/xhr-search-notes-v1.json", Cards).Items[0]
+	v1 := parseSampleResponse(t, "www/xhr-search-notes-v1.json", ReadFeedCards).Items[0]
 	expectEqual(
 		t,
 		[]any{v1.ID, v1.NoteCard.Type, v1.NoteCard.InteractInfo.CollectedCount},
@@ -94,7 +94,7 @@ func TestSampleSearches(t *testing.T) {
 }
 
 func TestSampleHomeFeed(t *testing.T) {
-	feed := parseSampleResponse(t, "www/xhr-homefeed.json", Cards)
+	feed := parseSampleResponse(t, "www/xhr-homefeed.json", ReadFeedCards)
 	card := feed.Items[0]
 	expectEqual(t, []any{feed.HasMore, card.ID, card.NoteCard.User.Nickname}, []any{true, "68d5315000000000ebd02c9b", "示例用户16"})
 	expectEqual(t, card.NoteCard.InteractInfo, xhs.Interactions{Liked: new(false), LikedCount: "4124"})
@@ -104,7 +104,7 @@ func TestSampleHomeFeed(t *testing.T) {
 }
 
 func TestSampleIdentities(t *testing.T) {
-	me := parseSampleResponse(t, "www/xhr-user-me.json", func(data json.RawMessage) (Viewer, error) { return Me(data), nil })
+	me := parseSampleResponse(t, "www/xhr-user-me.json", func(data json.RawMessage) (Viewer, error) { return ReadViewer(data), nil })
 	expectEqual(
 		t,
 		me,
@@ -162,7 +162,7 @@ func TestSampleLivePhoto(t *testing.T) {
 }
 
 func TestSampleVideoNote(t *testing.T) {
-	note := parseSampleResponse(t, "www/xhr-feed-video-note.json", NoteResponse)
+	note := parseSampleResponse(t, "www/xhr-feed-video-note.json", ReadNote)
 	expectEqual(t, []any{note.Title, note.Desc, note.Video.URL, note.Video.Width, note.Video.Capa.Duration, len(note.Video.BackupURLs)},
 		[]any{"", "", "http://sns-video-ak.xhscdn.com/stream/1/110/259/3c03cef750672737f6881d4559a81f1704_259.mp4", 1280, 24, 2})
 	expectEqual(t, strings.Contains(string(note.Raw), `"videoId":136829723155084400`), true)
@@ -191,7 +191,7 @@ func TestSampleHydratedState(t *testing.T) {
 }
 
 func TestSampleComments(t *testing.T) {
-	page := parseSampleResponse(t, "www/xhr-comment-page.json", Comments)
+	page := parseSampleResponse(t, "www/xhr-comment-page.json", ReadComments)
 	author := xhs.User{UserID: "5bc8287316ecd2ebcc484c21", Nickname: "示例用户13", Token: "AB7hZ4PwrISXlhj10YmVrROBixyn2fkslYjoBaHiBGPgh="}
 	expectEqual(t, page, xhs.Batch[xhs.Comment]{Items: []xhs.Comment{{
 		SingleComment: xhs.SingleComment{

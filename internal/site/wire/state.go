@@ -87,8 +87,8 @@ func (s State) Viewer() Viewer {
 	return s.User.UserInfo.viewer()
 }
 
-// Me decodes the response that says who is logged in.
-func Me(data json.RawMessage) Viewer {
+// ReadViewer decodes the response that says who is logged in.
+func ReadViewer(data json.RawMessage) Viewer {
 	info, _ := decode[currentUser](data)
 	return info.viewer()
 }
@@ -139,8 +139,8 @@ const (
 	QRExpired
 )
 
-// QRPoll decodes the response that gives the status of the login QR code.
-func QRPoll(data json.RawMessage) QRStatus {
+// ReadQRPoll decodes the response that gives the status of the login QR code.
+func ReadQRPoll(data json.RawMessage) QRStatus {
 	poll, _ := decode[struct{ CodeStatus QRStatus }](data)
 	return poll.CodeStatus
 }

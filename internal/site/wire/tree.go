@@ -15,7 +15,7 @@ type tree struct{ value any }
 
 func readTree(data []byte) (t tree) {
 	if data, err := canonicalJSON(data); err == nil {
-		_ = xhs.DecodeExactly(data, &t.value) // This cannot fail: the data has just been encoded.
+		_ = xhs.DecodeKeepingNumbers(data, &t.value) // This cannot fail: the data has just been encoded.
 	}
 	return t
 }

@@ -62,10 +62,10 @@ func TestStateParsesJavaScriptStringLiterals(t *testing.T) {
 }
 
 func TestCardsSkipItemsThatAreNotNotes(t *testing.T) {
-	data, _ := Data(200, []byte(`{"success":true,"code":1000,"data":{"has_more":false,"items":[
+	data, _ := UnwrapResponse(200, []byte(`{"success":true,"code":1000,"data":{"has_more":false,"items":[
 		{"id":"q#1","model_type":"hot_query"},{"id":"l","model_type":"live_v2","note_card":{}},{"id":"","note_card":{}},7,
 		{"id":"n","model_type":"note","note_card":{"display_title":5,"interact_info":{"liked_count":12,"comment_count":"1.2万"}}}]}}`))
-	batch, err := Cards(data)
+	batch, err := ReadFeedCards(data)
 	expectEqual(t, err, nil)
 	expectEqual(
 		t,
@@ -81,7 +81,7 @@ func TestCardsSkipItemsThatAreNotNotes(t *testing.T) {
 func TestEmptyChangedAndStaleListsDiffer(t *testing.T) {
 	for data, want := range map[string]xhs.ErrorKind{`{"hasMore":false}`: "", `{}`: xhs.LoginRequired, `{"rows":[]}`: xhs.SiteChanged} {
 		var kind xhs.ErrorKind
-		if _, err := Cards(json.RawMessage(data)); err != nil {
+		if _, err := ReadFeedCards(json.RawMessage(data)); err != nil {
 			kind = xhs.AsError(err).Kind
 		}
 		expectEqual(t, kind, want)
@@ -89,9 +89,9 @@ func TestEmptyChangedAndStaleListsDiffer(t *testing.T) {
 }
 
 func TestItemsThatCannotBeReadAreNotAnEmptyList(t *testing.T) {
-	_, comments := Comments(json.RawMessage(`{"hasMore":false,"comments":[{"key":"c"}]}`))
-	_, inbox := Notifications(json.RawMessage(`{"hasMore":false,"messageList":[{"key":"m"}]}`))
-	_, own := OwnNotes(json.RawMessage(`{"page":-1,"notes":[{"key":"n"}]}`))
+	_, comments := ReadComments(json.RawMessage(`{"hasMore":false,"comments":[{"key":"c"}]}`))
+	_, inbox := ReadNotifications(json.RawMessage(`{"hasMore":false,"messageList":[{"key":"m"}]}`))
+	_, own := ReadOwnNotes(json.RawMessage(`{"page":-1,"notes":[{"key":"n"}]}`))
 	for _, err := range []error{comments, inbox, own} {
 		expectEqual(t, xhs.IsKind(err, xhs.SiteChanged), true)
 	}

@@ -13,7 +13,7 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-type Comment struct {
+type NewComment struct {
 	Note xhs.Ref `json:"note"`
 	Text string  `json:"text"`
 	// ReplyTo is the id of the comment being replied to, if any.
@@ -84,7 +84,7 @@ func (d *Driver) checkViewer(ctx context.Context, p *site.Page, rendered wire.Vi
 	return nil
 }
 
-func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, attempt xhs.Attempt) (id string, err error) {
+func (d *Driver) PostComment(ctx context.Context, c NewComment, userID string, attempt xhs.Attempt) (id string, err error) {
 	attempt.Step(messages.New("opening the note"), 0.1)
 	err = d.writeOnNote(ctx, c.Note, userID, func(p *site.Page, opened *openedNote) error {
 		// The page's cached comments will lack the new one.
@@ -103,14 +103,14 @@ func (d *Driver) PostComment(ctx context.Context, c Comment, userID string, atte
 			Step: messages.New("sending the comment"), Button: d.table.Note.Send, Request: d.table.Note.PostComment,
 			Check: func(body []byte) error { return checkCommentRequest(body, c, attempt) },
 		})
-		id = wire.PostedComment(data).ID
+		id = wire.ReadPostedComment(data).ID
 		return err
 	})
 	return id, err
 }
 
 // enterComment types the comment. It never presses Enter, which may send the comment.
-func (d *Driver) enterComment(ctx context.Context, p *site.Page, c Comment) error {
+func (d *Driver) enterComment(ctx context.Context, p *site.Page, c NewComment) error {
 	step := messages.New("entering the comment")
 	t := &d.table.Note
 	entered, err := p.RetryUntil(ctx, func(int) error {
@@ -150,14 +150,14 @@ func (d *Driver) openCommentBox(ctx context.Context, p *site.Page, step messages
 }
 
 // sameText reports whether text is the comment's text, apart from spacing. The comment box changes spacing, and pads each mention.
-func (c Comment) sameText(text string) bool {
+func (c NewComment) sameText(text string) bool {
 	if len(c.Mentions) > 0 {
 		return strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(c.Text), "")
 	}
 	return xhs.CollapseSpaces(text) == xhs.CollapseSpaces(c.Text)
 }
 
-func checkCommentRequest(body []byte, c Comment, attempt xhs.Attempt) error {
+func checkCommentRequest(body []byte, c NewComment, attempt xhs.Attempt) error {
 	sent, readable := wire.ReadWriteTarget(body)
 	if !readable && len(c.Mentions) == 0 {
 		return checkUnreadableRequest(c.ReplyTo, attempt)
@@ -179,7 +179,7 @@ const maxSearchedComments = 50
 // FindComment looks on the note for a comment that was sent, when the site never answered the request. Exactly one comment must match.
 // isClaimed reports whether a comment belongs to another job, in which case it does not match.
 func (d *Driver) FindComment(
-	ctx context.Context, c Comment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
+	ctx context.Context, c NewComment, userID string, intent xhs.Intent, isClaimed func(id string) bool,
 ) (id string, found bool, err error) {
 	matching := func(comments []xhs.SingleComment) []xhs.SingleComment {
 		return slices.DeleteFunc(slices.Clone(comments), func(r xhs.SingleComment) bool {

@@ -14,17 +14,24 @@ import (
 
 func (d *Driver) cardSource(step messages.Text, match func(browser.Exchange) bool) site.ListSource[xhs.FeedCard] {
 	return site.ListSource[xhs.FeedCard]{
-		Step: step, Match: match, Parse: wire.Cards, Container: d.table.WWW.Cards,
+		Step: step, Match: match, Parse: wire.ReadFeedCards, Container: d.table.WWW.Cards,
 		Key: func(card xhs.FeedCard) string { return card.ID },
 	}
 }
 
-// readCards reads a list of cards (the previews of notes) in the named browser tab. For query and newList, see [site.Cursors.Page].
+// readCards reads a list of cards (the previews of notes) in the named browser tab. For query and newList, see [site.Cursors.NextPage].
 func (d *Driver) readCards(
 	ctx context.Context, tab, query string, pageRequest xhs.PageRequest, newList func(*site.Page) (*site.List[xhs.FeedCard], error),
 ) (page xhs.Page[xhs.FeedCard], err error) {
 	err = d.env.Read(ctx, tab, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().cards.Page(ctx, p, query, pageRequest, nil, func() (*site.List[xhs.FeedCard], error) { return newList(p) })
+		page, err = d.cache().cards.NextPage(
+			ctx,
+			p,
+			query,
+			pageRequest,
+			nil,
+			func() (*site.List[xhs.FeedCard], error) { return newList(p) },
+		)
 		d.prepareNoteTab(ctx, p)
 		limitErr := d.searchLimitError(cmp.Or(err, page.CutShort))
 		return cmp.Or(limitErr, err)

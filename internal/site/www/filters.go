@@ -89,7 +89,7 @@ func (d *Driver) applyFilter(
 	}
 	beforeClick := p.Mark()
 	byDistance := *choice.Within.Has == t.Distance
-	hasSearched := p.Requesting(beforeClick, d.firstPageMatcher(keyword))
+	hasSearched := p.RequestedSince(beforeClick, d.firstPageMatcher(keyword))
 	// The page reacts with a search. For a distance filter without a location, it shows a toast instead.
 	reacted, err := p.ChooseFromMenu(ctx, step, openPanel, choice, func() (bool, error) {
 		if searched, _ := hasSearched(); searched || !byDistance {

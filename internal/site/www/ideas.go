@@ -32,7 +32,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 				return p.ClickWhenReady(ctx, step, t.Box)
 			}
 			return p.Fill(ctx, step, t.Box, keyword)
-		}, p.Requesting(p.DocumentStart(), match))
+		}, p.RequestedSince(p.DocumentStart(), match))
 		if err != nil || (!requested && keyword == "") {
 			return err
 		}
@@ -41,7 +41,7 @@ func (d *Driver) Suggestions(ctx context.Context, keyword string) (suggestions [
 		}
 		response, err := p.AwaitLastResponse(ctx, step, p.DocumentStart(), match)
 		if err == nil {
-			suggestions, err = site.ParseResponse(ctx, p, step, response, wire.Suggestions)
+			suggestions, err = site.ParseResponse(ctx, p, step, response, wire.ReadSuggestions)
 		}
 		return err
 	})

@@ -42,7 +42,7 @@ func (d *Driver) Unread(ctx context.Context) (counts xhs.UnreadCounts, err error
 		if _, err := d.loadLoggedIn(ctx, p, d.HomeURL()); err != nil {
 			return err
 		}
-		counts, err = site.ReadResponse(ctx, p, step, d.table.Inbox.Unread, wire.Unread)
+		counts, err = site.ReadResponse(ctx, p, step, d.table.Inbox.Unread, wire.ReadUnreadCounts)
 		return err
 	})
 	return counts, err
@@ -68,11 +68,11 @@ func (d *Driver) Notifications(
 			}
 			return list, err
 		}
-		inbox.Page, err = d.cache().inbox.Page(ctx, p, tab.Name, pageRequest, wanted, openList)
+		inbox.Page, err = d.cache().inbox.NextPage(ctx, p, tab.Name, pageRequest, wanted, openList)
 		if response, requested := p.FirstRequest(0, d.table.Inbox.Unread.Matches); requested && response.Done {
 			// The notifications are useful without the counts, so the error is ignored.
 			data, _ := site.ResponseData(response)
-			if counts, err := wire.Unread(data); err == nil {
+			if counts, err := wire.ReadUnreadCounts(data); err == nil {
 				inbox.Unread = &counts
 			}
 		}
@@ -123,7 +123,7 @@ func (d *Driver) openInboxTab(
 ) (list *site.List[xhs.Notification], alsoOpened string, err error) {
 	list = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.Notification]{
 		Step: messages.New("reading the %s tab", messages.Identifier(tab.Name)), Match: tab.request.Matches,
-		Parse: wire.Notifications, Container: d.table.Inbox.Rows,
+		Parse: wire.ReadNotifications, Container: d.table.Inbox.Rows,
 		Key: func(n xhs.Notification) string { return n.ID },
 	})
 	if err := p.AwaitReady(ctx); err != nil {

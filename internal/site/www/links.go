@@ -12,9 +12,9 @@ import (
 	"xhs-mcp/internal/site/wire"
 )
 
-// Expand resolves a short link. It reads the target's address from the last redirect, but blocks the request to that address.
+// ResolveShortLink resolves a short link. It reads the target's address from the last redirect, but blocks the request to that address.
 // That saves a page load, and the target page never gets the ids of the person who shared the link.
-func (d *Driver) Expand(ctx context.Context, short string) (link wire.Link, err error) {
+func (d *Driver) ResolveShortLink(ctx context.Context, short string) (link wire.Link, err error) {
 	err = d.env.Read(ctx, tabForLink, nil, func(p *site.Page) error {
 		readTarget := func() (bool, error) {
 			x, found := p.FirstRequest(p.StartMark, isShortLinkTarget)

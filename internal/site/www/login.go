@@ -26,7 +26,7 @@ type LoginView struct {
 	// Phone is the page's text that says where the SMS code for [xhs.StepSMS] was sent.
 	Phone   string
 	Expired bool // The QR code is too old to scan.
-	Session Session
+	Session PageLogin
 }
 
 // Login is a login in progress. It keeps its page open throughout, because closing the page would abandon any extra verification step.
@@ -179,7 +179,7 @@ func (l *Login) scanStatus() wire.QRStatus {
 		return wire.QRWaiting // There is no poll for the current QR code yet.
 	}
 	data, _ := site.ResponseData(poll)
-	return wire.QRPoll(data)
+	return wire.ReadQRPoll(data)
 }
 
 // qrImage returns the bytes of a control's QR image, decoded from its data URL. The result is empty until the image has loaded.

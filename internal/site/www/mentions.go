@@ -14,7 +14,7 @@ import (
 )
 
 // typeComment enters a comment at the caret, and picks each mentioned user from the comment box's list.
-func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c Comment) error {
+func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c NewComment) error {
 	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // If a mention is not in the text, checkCommentRequest blocks the request later.
 	offset := 0
 	for _, mention := range placed {
@@ -104,7 +104,7 @@ func (d *Driver) searchMention(ctx context.Context, p *site.Page, step messages.
 		return nil, err
 	}
 	response, err := p.AwaitLastResponse(ctx, step, beforeKeyPress, func(x browser.Exchange) bool {
-		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.Parameters(x.URL.Query(), x.RequestBody), keyword)
+		return t.CommentSearch.Matches(x) && wire.HasParameterValue(wire.MergeParameters(x.URL.Query(), x.RequestBody), keyword)
 	})
 	if err != nil {
 		return nil, err

@@ -128,7 +128,7 @@ func (d *Driver) loadNote(ctx context.Context, p *site.Page, tab *noteTab, ref x
 		loadedAt: time.Now(), replies: map[string]*site.List[xhs.SingleComment]{},
 	}
 	opened.comments = site.NewList(p, p.DocumentStart(), site.ListSource[xhs.Comment]{
-		Step: messages.New("reading the comments"), Parse: wire.Comments, Container: d.table.Note.Scroller,
+		Step: messages.New("reading the comments"), Parse: wire.ReadComments, Container: d.table.Note.Scroller,
 		Key: func(c xhs.Comment) string { return c.ID },
 		Match: func(x browser.Exchange) bool {
 			return d.table.Note.Comments.Matches(x) && x.URL.Query().Get("note_id") == ref.ID
@@ -143,7 +143,7 @@ func (d *Driver) awaitNote(ctx context.Context, p *site.Page, id string, wasRend
 	step := messages.New("opening the note")
 	hasNote := func() (found bool, err error) {
 		if response, ok := p.LastFinished(d.table.Note.Request.Matches); ok {
-			note, err = site.ParseResponse(ctx, p, step, response, wire.NoteResponse)
+			note, err = site.ParseResponse(ctx, p, step, response, wire.ReadNote)
 			return note.NoteID == id, err
 		}
 		state, err := liveState(ctx, p, stateFields{"note": {"noteDetailMap"}})

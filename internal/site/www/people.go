@@ -15,13 +15,18 @@ import (
 func (d *Driver) SearchPeople(ctx context.Context, keyword string, pageRequest xhs.PageRequest) (page xhs.Page[xhs.FoundUser], err error) {
 	t := &d.table.People
 	source := site.ListSource[xhs.FoundUser]{
-		Step: messages.New("searching for users"), Parse: wire.People, Container: t.Rows, Key: func(u xhs.FoundUser) string { return u.ID },
+		Step: messages.New(
+			"searching for users",
+		),
+		Parse:     wire.ReadPeople,
+		Container: t.Rows,
+		Key:       func(u xhs.FoundUser) string { return u.ID },
 		Match: func(x browser.Exchange) bool {
 			return t.Search.Matches(x) && matchesKeyword(wire.PeopleKeyword(x.RequestBody), keyword)
 		},
 	}
 	err = d.env.Read(ctx, tabForList, d.watch, func(p *site.Page) (err error) {
-		page, err = d.cache().people.Page(ctx, p, keyword, pageRequest, nil, func() (*site.List[xhs.FoundUser], error) {
+		page, err = d.cache().people.NextPage(ctx, p, keyword, pageRequest, nil, func() (*site.List[xhs.FoundUser], error) {
 			if _, err := d.loadLoggedIn(ctx, p, d.SearchURL(keyword)); err != nil {
 				return nil, err
 			}

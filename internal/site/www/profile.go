@@ -80,7 +80,7 @@ func (d *Driver) Profile(
 }
 
 // readProfileHeader returns the header that the server rendered, or else waits for the page to fetch it.
-func (d *Driver) readProfileHeader(ctx context.Context, p *site.Page, state wire.State) (wire.UserPage, error) {
+func (d *Driver) readProfileHeader(ctx context.Context, p *site.Page, state wire.State) (wire.ProfileHeader, error) {
 	step := messages.New("opening the profile")
 	page, found, err := state.UserPage()
 	if found || err != nil {
@@ -91,7 +91,7 @@ func (d *Driver) readProfileHeader(ctx context.Context, p *site.Page, state wire
 	err = p.Wait(ctx, step, func() (bool, error) {
 		isProfileRequest := func(x browser.Exchange) bool { return t.Other.Matches(x) || (isOwnProfile && t.Own.Matches(x)) }
 		if response, ok := p.LastFinished(isProfileRequest); ok {
-			page, err = site.ParseResponse(ctx, p, step, response, wire.UserResponse)
+			page, err = site.ParseResponse(ctx, p, step, response, wire.ReadProfileHeader)
 			return true, err
 		}
 		state, err = liveState(ctx, p, stateFields{"user": {"userPageData"}})

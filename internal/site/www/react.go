@@ -91,8 +91,8 @@ func checkReaction(body []byte, r Reaction, attempt xhs.Attempt) error {
 	return nil
 }
 
-// HasReacted reloads the note and reports whether the reaction is in the wanted state.
-func (d *Driver) HasReacted(ctx context.Context, r Reaction) (reacted bool, err error) {
+// ReactionTookEffect reloads the note and reports whether the reaction is in the wanted state.
+func (d *Driver) ReactionTookEffect(ctx context.Context, r Reaction) (reacted bool, err error) {
 	err = d.reloadNote(ctx, r.Note, d.watch, func(p *site.Page, opened *openedNote) error {
 		if opened.viewer.Known && !opened.viewer.LoggedIn {
 			// A guest sees no reactions, which must not be mistaken for a successful undo.

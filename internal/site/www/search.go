@@ -45,7 +45,7 @@ func (d *Driver) Search(
 // It returns nil for any other error.
 func (d *Driver) searchLimitError(err error) error {
 	if xhs.IsKind(err, xhs.Refused) {
-		if phrase, capped := d.table.WWW.SearchCap.In(err.Error()); capped {
+		if phrase, capped := d.table.WWW.SearchCap.FindIn(err.Error()); capped {
 			return wire.ErrSearchCap(phrase)
 		}
 	}

@@ -149,7 +149,7 @@ func (d *Driver) repliesTo(p *site.Page, opened *openedNote, thread xhs.Comment)
 	t := &d.table.Thread
 	more := t.More.In(t.Root.Having(d.commentControl(thread.ID)))
 	list := site.NewList(p, 0, site.ListSource[xhs.SingleComment]{
-		Step: step, Parse: wire.Replies,
+		Step: step, Parse: wire.ReadReplies,
 		Advance: func(ctx context.Context, p *site.Page) error { return p.ClickWhenReady(ctx, step, more) },
 		Key:     func(r xhs.SingleComment) string { return r.ID },
 		Match: func(x browser.Exchange) bool {

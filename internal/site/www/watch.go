@@ -21,7 +21,7 @@ func (d *Driver) watch(ctx context.Context, p *site.Page) error {
 	if err := d.checkLoginDialog(ctx, p); err != nil {
 		return err
 	}
-	if err := p.PageRefusal(d.usesLogin); err != nil {
+	if err := p.FirstRefusal(d.usesLogin); err != nil {
 		return err
 	}
 	return d.checkNotices(ctx, p)
@@ -55,11 +55,11 @@ func (d *Driver) checkLoginDialog(ctx context.Context, p *site.Page) error {
 		return nil
 	}
 	dialog, reason := browser.JoinText(dialogs), browser.JoinText(reasons)
-	if phrase, ok := d.table.WWW.Displaced.In(dialog); ok {
+	if phrase, ok := d.table.WWW.Displaced.FindIn(dialog); ok {
 		return wire.ErrLoggedInElsewhere(passageOrPhrase(reason, phrase))
 	}
 	// If a rejected request opened the dialog, that request's response says more.
-	if cause := p.PageRefusal(d.usesLogin); xhs.IsKind(cause, xhs.LoginRequired) {
+	if cause := p.FirstRefusal(d.usesLogin); xhs.IsKind(cause, xhs.LoginRequired) {
 		return cause
 	}
 	return wire.ErrLoggedOut(reason)
@@ -84,13 +84,13 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 	if t.Banned.Match(alert) {
 		return wire.ErrBanned(alert)
 	}
-	if phrase, ok := t.SearchCap.In(alert + toast); ok {
+	if phrase, ok := t.SearchCap.FindIn(alert + toast); ok {
 		return wire.ErrSearchCap(passageOrPhrase(alert+toast, phrase))
 	}
 	if keyword := p.URL().Query().Get("keyword"); keyword != "" {
 		// A search page repeats the keyword and suggests similar ones, which could match an error phrase.
 		// So the only phrase to look for in its body is the search limit. The other phrases are about a single note anyway.
-		if phrase, ok := t.SearchCap.In(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
+		if phrase, ok := t.SearchCap.FindIn(notice + " " + body); ok && !strings.Contains(keyword, phrase) {
 			return wire.ErrSearchCap(passageOrPhrase(notice, phrase))
 		}
 		body = ""
@@ -99,7 +99,7 @@ func (d *Driver) checkNotices(ctx context.Context, p *site.Page) error {
 		phrases  site.Phrases
 		newError func(string) *xhs.Error
 	}{{t.SearchCap, wire.ErrSearchCap}, {t.AppOnly, wire.ErrAppOnly}, {t.Gone, wire.ErrGone}} {
-		if phrase, ok := failure.phrases.In(notice + " " + body); ok {
+		if phrase, ok := failure.phrases.FindIn(notice + " " + body); ok {
 			return failure.newError(passageOrPhrase(notice, phrase))
 		}
 	}

@@ -29,8 +29,8 @@ const (
 //go:embed scripts/state.js
 var stateScript browser.Script
 
-// Session is the user to whom a page was served, and the deployment (xiaohongshu.com or rednote.com) that served it.
-type Session struct {
+// PageLogin is the user to whom a page was served, and the deployment (xiaohongshu.com or rednote.com) that served it.
+type PageLogin struct {
 	wire.Viewer
 	Site xhs.Site
 	// IsDisplaced is set if the page said that a login in another browser ended this session.
@@ -42,7 +42,7 @@ type Driver struct {
 	// table holds the site's selectors, endpoints and phrases.
 	table *site.SelectorTable
 	// onSession is called for every page that says who is logged in.
-	onSession func(Session)
+	onSession func(PageLogin)
 
 	currentCache atomic.Pointer[readCache]
 }
@@ -57,7 +57,7 @@ type readCache struct {
 	lastProfile atomic.Pointer[xhs.Profile]
 }
 
-func New(env *site.Env, onSession func(Session)) *Driver {
+func New(env *site.Env, onSession func(PageLogin)) *Driver {
 	d := &Driver{env: env, table: env.Table, onSession: onSession}
 	d.Forget()
 	return d
@@ -149,9 +149,9 @@ func (d *Driver) loggedOutError(ctx context.Context, p *site.Page) error {
 }
 
 // reportSession returns the page's session, and passes it to onSession if the page says who is logged in.
-func (d *Driver) reportSession(p *site.Page, viewer wire.Viewer) Session {
+func (d *Driver) reportSession(p *site.Page, viewer wire.Viewer) PageLogin {
 	deployment, _ := xhs.SiteOf(p.URL().Hostname())
-	session := Session{Viewer: viewer, Site: deployment}
+	session := PageLogin{Viewer: viewer, Site: deployment}
 	if viewer.Known {
 		d.onSession(session)
 	}
@@ -182,7 +182,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 	var fromResponse wire.Viewer
 	if response, ok := p.LastFinished(d.table.WWW.Me.Matches); ok {
 		if data, err := site.ResponseData(response); err == nil {
-			fromResponse = wire.Me(data)
+			fromResponse = wire.ReadViewer(data)
 		}
 	}
 	state, err := liveState(ctx, p, stateFields{"user": {"loggedIn", "userInfo"}})
@@ -197,7 +197,7 @@ func (d *Driver) viewer(ctx context.Context, p *site.Page, rendered wire.Viewer)
 }
 
 // Status loads the home page to learn who is logged in. The cookies cannot tell, since guests have a session cookie too.
-func (d *Driver) Status(ctx context.Context) (session Session, err error) {
+func (d *Driver) Status(ctx context.Context) (session PageLogin, err error) {
 	err = d.env.Read(ctx, tabForStatus, d.watch, func(p *site.Page) (err error) {
 		session, err = d.identify(ctx, p)
 		return err
@@ -206,7 +206,7 @@ func (d *Driver) Status(ctx context.Context) (session Session, err error) {
 }
 
 // identify loads the home page and returns its session. Being logged out is a result here, not an error.
-func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
+func (d *Driver) identify(ctx context.Context, p *site.Page) (PageLogin, error) {
 	var viewer wire.Viewer
 	state, err := d.load(ctx, p, d.HomeURL())
 	if err == nil {
@@ -219,7 +219,7 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 		err = d.requireLogin(ctx, p, state) // The login dialog says why the user is a guest.
 	}
 	if xhs.ReasonOf(err) == xhs.ReasonDisplaced {
-		d.onSession(Session{IsDisplaced: true})
+		d.onSession(PageLogin{IsDisplaced: true})
 	}
 	if xhs.IsKind(err, xhs.LoginRequired) {
 		viewer, err = wire.Viewer{Known: true}, nil
@@ -231,10 +231,10 @@ func (d *Driver) identify(ctx context.Context, p *site.Page) (Session, error) {
 // It returns their session, and the cookies with the site's updates.
 func (d *Driver) TryCookies(
 	ctx context.Context, deployment xhs.Site, cookies []xhs.Cookie,
-) (session Session, updated []xhs.Cookie, err error) {
+) (session PageLogin, updated []xhs.Cookie, err error) {
 	env := *d.env
 	env.Site = func() xhs.Site { return deployment }
-	isolated := New(&env, func(Session) {})
+	isolated := New(&env, func(PageLogin) {})
 	updated, err = env.Isolated(ctx, cookies, isolated.watch, func(p *site.Page) (err error) {
 		session, err = isolated.identify(ctx, p)
 		return err
