@@ -79,7 +79,7 @@ func removeSocketFiles(paths config.Paths) {
 }
 
 // removeTempSocket removes a socket and its folder, if that is a temporary folder from [socketDir].
-// It keeps a socket that is still in use: after the user copies an account's folder, the copy names the original daemon's socket.
+// It keeps a socket that is still in use: in a copy of an account's folder, the address file points to the original daemon's socket.
 func removeTempSocket(path string) {
 	if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), tempDirPrefix) || filepath.Base(path) != socketName {
 		return

@@ -73,7 +73,7 @@ type SelectorTable struct {
 		Sort, Latest, MostLiked, MostCommented, MostCollected  Control
 		NoteType, Image, Video, Published, Day, Week, HalfYear Control
 		Among, Seen, Unseen, Following, Distance, City, Nearby Control
-		Unset                                                  Phrases
+		Unset                                                  Phrases // the options that mean "no filter"
 	}
 	Profile struct {
 		NotesTab, CollectedTab, LikedTab, Empty Control
@@ -153,7 +153,7 @@ type SelectorTable struct {
 	Edit struct {
 		Unfold, RemoveImage, Mention, Submit Control
 		Load, Settings, Save                 Endpoint
-		Unset                                Phrases
+		Unset                                Phrases // the placeholders of fields that have no value, such as 添加地点 (add a place)
 	}
 	Goods struct {
 		Open, Dialog, Search, Loading, Card, Box, Ticked, Save Control
@@ -176,7 +176,8 @@ type SelectorTable struct {
 		Set                     Endpoint
 	}
 	Analytics struct {
-		Table, PageNumber, NextPage         Control
+		Table, PageNumber, NextPage Control
+		// Standing gives the account's totals, and Portrait the followers' demographics.
 		Standing, Overview, Notes, Access   Endpoint
 		Note, NoteSources, NoteReaders      Endpoint
 		Sources, Hours, Followers, Portrait Endpoint

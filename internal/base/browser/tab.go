@@ -53,7 +53,7 @@ type Tab struct {
 }
 
 // openTab opens a blank tab. It cannot be cancelled, since a half-opened tab would stay in the browser forever.
-func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
+func (p *process) openTab(cookieStore cdp.BrowserContextID) (*Tab, error) {
 	t := &Tab{process: p, changed: make(chan struct{}, 1), fileChooser: make(chan cdp.BackendNodeID, 1)}
 	t.lifetime, t.cancelLifetime = context.WithCancelCause(context.Background())
 	t.workers.Add(1) // Keep the count above zero until the tab ends, so that event handlers can safely add workers.
@@ -61,7 +61,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 	defer cancel()
 	// A tab that opens in the foreground raises its window, even if the window is minimised.
 	created, err := callBrowser(ctx, p, target.CreateTarget, target.CreateTargetParams{
-		URL: "about:blank", Background: new(true), BrowserContextID: store,
+		URL: "about:blank", Background: new(true), BrowserContextID: cookieStore,
 	})
 	if err != nil {
 		return nil, errTabNotOpened
@@ -106,7 +106,7 @@ func (p *process) openTab(store cdp.BrowserContextID) (*Tab, error) {
 		chromedp.Listen(tabCtx, t.onEvent),
 		// Emulate focus, so that a background tab behaves as if it were visible and keeps its caret.
 		send(ctx, t, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
-		// Without a screencast, a background tab renders one frame a second, and none for a screenshot.
+		// Without a screencast, a background tab renders only one frame a second, even when a screenshot is requested.
 		// The screencast costs little: its frames are one pixel in size, and they stop coming because we never acknowledge them.
 		send(ctx, t, page.StartScreencast, page.StartScreencastParams{MaxWidth: 1, MaxHeight: 1}),
 		t.startRecording(ctx),
@@ -224,7 +224,8 @@ var (
 	errTabHung       = errLost(messages.New("the tab stopped answering"))
 	errBrowserExited = errLost(messages.New("the browser exited"))
 	errTabNotOpened  = errLost(messages.New("the browser did not open a tab"))
-	// errWorkDone ends a tab from [Browser.Open] once its caller is done. It reads like errTabClosed, but also has a spare tab opened.
+	// errWorkDone is the cause when the caller of [Browser.Open] has finished with its tab. It has the same message as errTabClosed.
+	// After a tab is closed with this cause, a spare tab is opened.
 	errWorkDone = fmt.Errorf("%w", errTabClosed)
 )
 

@@ -60,7 +60,7 @@ func addHandoff(h *store.Handoff, r draft.Request) {
 	}
 }
 
-// rememberUnlinkedNote records the note that a save unlinks from a draft, so that [Service.MatchNotes] does not link them again.
+// rememberUnlinkedNote records a draft's old note id if it is removed or changed, so that [Service.MatchNotes] does not restore it.
 func (s *Service) rememberUnlinkedNote(ctx context.Context, before Draft, after Document) error {
 	noteID := before.Document.NoteID
 	if noteID == "" || noteID == after.NoteID {
@@ -129,6 +129,7 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		}
 		note := candidates[0]
 		isRivalDraft := func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }
+		// A post job's Summary is the post's title.
 		isRivalJob := func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title }
 		wasUnlinked := slices.Contains(d.Handoff.UnlinkedNoteIDs, note.ID)
 		if wasUnlinked || slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {

@@ -15,9 +15,9 @@ const (
 
 // Summary describes a user by the notes that were loaded from their Xiaohongshu profile.
 type Summary struct {
-	Notes        int       `json:"notes" about:"how many notes it rests on"`
+	Notes        int       `json:"notes" about:"how many notes this summary is based on"`
 	MedianLikes  *float64  `json:"medianLikes,omitempty"`
-	PostsPerWeek *float64  `json:"postsPerWeek,omitempty" about:"from the oldest of those notes until the profile was read"`
+	PostsPerWeek *float64  `json:"postsPerWeek,omitempty" about:"the average, from the oldest loaded note until the profile was read"`
 	VideoShare   *float64  `json:"videoShare,omitempty" about:"a percentage"`
 	Top          []TopNote `json:"top" about:"the most liked"`
 }

@@ -51,7 +51,7 @@ func (l *Ledger) Decide(ctx context.Context, d protocol.Decision) (xhs.Job, erro
 	case err != nil:
 		return xhs.Job{}, err
 	case wasWaiting:
-		// Return an approved job at once. For a rejected job, wait until it has ended.
+		// Return an approved job at once. For a rejected job the condition is never true, so Watch returns when the job ends.
 		return l.Watch(ctx, d.JobID, func(xhs.Job) bool { return d.Approve })
 	}
 	return l.explainNotAwaiting(ctx, d.JobID)
@@ -119,7 +119,7 @@ func (l *Ledger) decide(id string, seenCorrections *int, refusal error) (wasWait
 	job.Status, job.Step = xhs.StatusQueued, messages.Text{}
 	job.Terms.Approved = refusal == nil
 	if err := l.store.SaveJob(context.Background(), job); err != nil {
-		// Continue anyway. Only the job list is out of date, since the job must be saved again before it can be sent.
+		// It is safe to continue: the job cannot be sent until a later save succeeds. Until then, the job list shows the old status.
 		l.log.Error("saving a decision", "job", id, "error", err)
 	}
 	r.setJob(job)

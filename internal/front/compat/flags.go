@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// flagNames maps xpzouying's flags to ours. Only older versions of xpzouying's server have -bin.
+// flagNames maps the flags of the server xpzouying/xiaohongshu-mcp to ours. Only older versions of that server have -bin.
 var flagNames = map[string]string{"-port": "--port", "-token": "--token", "-headless": "--headless", "-bin": "--browser-path"}
 
 // RewriteFlags rewrites xpzouying's flags in a command line that starts a server.

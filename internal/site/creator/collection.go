@@ -20,16 +20,16 @@ type chosenCollection struct {
 	isCreated bool
 }
 
-func (f *form) collectionShown(ctx context.Context) func() (bool, error) {
+func (f *form) whenCollectionShown(ctx context.Context) func() (bool, error) {
 	return f.Visible(ctx, withExactText(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
-func (f *form) collectionShownOrMissing(ctx context.Context) func() (bool, error) {
+func (f *form) whenCollectionShownOrNotYetCreated(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		if f.collection.isMissing {
 			return true, nil
 		}
-		return f.collectionShown(ctx)()
+		return f.whenCollectionShown(ctx)()
 	}
 }
 
@@ -52,7 +52,7 @@ func (f *form) chooseCollection(ctx context.Context, step messages.Text) error {
 	case err != nil:
 		return err
 	case isFound:
-		_, err := f.ChooseFromMenu(ctx, step, open, item, f.collectionShown(ctx))
+		_, err := f.ChooseFromMenu(ctx, step, open, item, f.whenCollectionShown(ctx))
 		return err
 	}
 	canCreate, err := f.IsVisible(ctx, f.table.Collections.New)
@@ -215,7 +215,7 @@ func (f *form) createCollection(ctx context.Context) (isOutcomeKnown bool, _ err
 		return !mayBeSent, err
 	}
 	f.collection = chosenCollection{id: wire.CreatedCollectionID(data), isCreated: true}
-	err = f.Expect(ctx, step, f.collectionShown(ctx), "the collection was created, but the form does not show it as chosen")
+	err = f.Expect(ctx, step, f.whenCollectionShown(ctx), "the collection was created, but the form does not show it as chosen")
 	if err != nil {
 		return true, err
 	}

@@ -184,9 +184,10 @@ func (f *editForm) awaitForm(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
-		shown, unparsedTopicCount := wire.WithoutTopics(strings.Join(editor.Paragraphs, "\n"))
+		// The editor may show a topic as raw text, such as #咖啡[话题]#. Such topics are not in editor.Topics.
+		shown, rawTopicCount := wire.WithoutTopics(strings.Join(editor.Paragraphs, "\n"))
 		settingsRequest := f.LastRequest(f.DocumentStart(), f.table.Edit.Settings.Matches)
-		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+unparsedTopicCount == topicCount
+		hasText := withoutSpaces(shown) == withoutSpaces(loadedText) && len(editor.Topics)+rawTopicCount == topicCount
 		if !hasText || settingsRequest.IsPending() {
 			return false, nil
 		}
@@ -259,7 +260,8 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 		return nil
 	}
 	f.beginStep(step, progressOptions)
-	if isAlreadyChosen, err := f.collectionShown(ctx)(); isAlreadyChosen || err != nil {
+	isCollectionShown := f.whenCollectionShown(ctx)
+	if isAlreadyChosen, err := isCollectionShown(); isAlreadyChosen || err != nil {
 		f.After.Collection = f.Before.Collection // The note was already in this collection, though the loaded data did not say so.
 		return err
 	}
@@ -269,7 +271,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if err := f.chooseCollection(ctx, step); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.collectionShownOrMissing(ctx), "the form does not show the option as set")
+	return f.Expect(ctx, step, f.whenCollectionShownOrNotYetCreated(ctx), "the form does not show the option as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {

@@ -56,7 +56,10 @@ func (f *form) options(ctx context.Context) []option {
 			},
 		},
 		{
-			name: "collection", label: messages.New("the collection"), set: f.chooseCollection, isSet: f.collectionShownOrMissing(ctx),
+			name:               "collection",
+			label:              messages.New("the collection"),
+			set:                f.chooseCollection,
+			isSet:              f.whenCollectionShownOrNotYetCreated(ctx),
 			describeDifference: func(sent wire.Creation) messages.Text { return f.describeCollectionDifference(sent.CollectionID) },
 		},
 		{name: "create_collection"},
