@@ -78,7 +78,9 @@ func cookieLines(text string) []string {
 }
 
 func looksLikeHeader(line string) bool {
-	return headerPrefix().MatchString(line) || strings.Contains(strings.TrimRight(line, "; \t"), ";")
+	hasSeveralCookies := strings.Contains(strings.TrimRight(line, "; \t"), ";")
+	hasUnpairedQuote := strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1
+	return hasSeveralCookies || hasUnpairedQuote || headerPrefix().MatchString(line)
 }
 
 // isBetweenQuotedValues reports whether a match of quotedHeader is really the text between two quoted values of an unquoted header,
