@@ -28,11 +28,14 @@ var client = &http.Client{
 
 const maxRedirects = 10
 
-// checkRedirect refuses a redirect that turns a POST into a GET, since the GET would succeed without the message.
-// Status 303 is the exception: it says that the message was received.
+// checkRedirect refuses to follow a moved address with a GET in place of the POST, since the GET would succeed without the message.
+// A temporary redirect to another path is not a move: some services accept the message, and then redirect to their answer.
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	dropsMessage := next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther
-	if dropsMessage || len(earlier) > maxRedirects {
+	last := earlier[len(earlier)-1]
+	hasSamePath := strings.TrimSuffix(next.URL.Path, "/") == strings.TrimSuffix(last.URL.Path, "/")
+	status := next.Response.StatusCode
+	hasMoved := status == http.StatusMovedPermanently || status == http.StatusFound && hasSamePath
+	if hasMoved && next.Method != last.Method || len(earlier) > maxRedirects {
 		return errRedirected
 	}
 	return nil

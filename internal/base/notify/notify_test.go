@@ -131,14 +131,18 @@ func TestErrorCodeWithHTTP200IsFailure(t *testing.T) {
 }
 
 func TestRedirectThatDropsTheMessageIsFailure(t *testing.T) {
-	for status, isSent := range map[int]bool{301: false, 302: false, 303: true, 307: true, 308: true} {
+	for _, test := range []struct {
+		status int
+		to     string
+		isSent bool
+	}{{301, "/new", false}, {302, "/old/", false}, {302, "/answer", true}, {303, "/answer", true}, {307, "/new", true}} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/old" {
-				http.Redirect(w, r, "/new", status)
+				http.Redirect(w, r, test.to, test.status)
 			}
 		}))
-		if err := openService(t, "generic+http://HOST/old", server).Send(t.Context(), Message{Text: "x"}); (err == nil) != isSent {
-			t.Errorf("status %d gave %v", status, err)
+		if err := openService(t, "generic+http://HOST/old", server).Send(t.Context(), Message{Text: "x"}); (err == nil) != test.isSent {
+			t.Errorf("%+v gave %v", test, err)
 		}
 		server.Close()
 	}
