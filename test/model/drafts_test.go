@@ -270,6 +270,8 @@ func TestADraftIsNotPostedIfAListedNoteMayBeItsOwn(t *testing.T) {
 
 		r.tool = publishTool
 		w.expect(w.start(w.user, r), xhs.StatusFailed, string(xhs.ReasonMayBePosted))
+		must(w.daemon.Phone.Send(w.daemon.ctx, draft.Input{DraftID: r.DraftID}, phone.Route{ConsoleURL: new("")}))
+		w.expect(w.start(w.user, r), xhs.StatusFailed, string(xhs.ReasonMayBePosted))
 		r.RepeatKey = "again"
 		w.expect(w.start(w.user, r), xhs.StatusDone, "")
 	})

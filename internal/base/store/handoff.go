@@ -39,11 +39,12 @@ func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*
 }
 
 // HandedOffDrafts returns the drafts that were given to the user to post by hand, and those that are marked as posted by hand.
+// It also returns the drafts whose job the user confirmed without the note's id.
 func (s *Store) HandedOffDrafts(ctx context.Context) ([]DraftState, error) {
 	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("handedOffDrafts"))
 }
 
-// PostableFrom returns the earliest time at which the user could have posted the draft by hand.
+// PostableFrom returns when the user was first given the draft to post by hand, or else when the draft was created.
 // The time is rounded down to a second, for comparison with the whole seconds in a note's id.
 func (d DraftState) PostableFrom() time.Time {
 	if d.Handoff.FirstAt.IsZero() {
@@ -53,13 +54,14 @@ func (d DraftState) PostableFrom() time.Time {
 }
 
 // MayMatch reports whether a note may be this draft, posted by hand. The note must have the draft's current title
-// or its title at a handoff, and must not be older than [DraftState.PostableFrom].
+// or its title at a handoff, and must not be older than the draft. The user may have copied the draft before any handoff.
 func (d DraftState) MayMatch(note DatedNote) bool {
 	createdAt, _ := xhs.IDTime(note.ID)
 	isNoteTitle := func(title string) bool {
 		return note.Title != "" && slices.Equal(strings.Fields(title), strings.Fields(note.Title))
 	}
-	return !createdAt.Before(d.PostableFrom()) && (isNoteTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, isNoteTitle))
+	isNewEnough := !createdAt.Before(d.CreatedAt.Truncate(time.Second))
+	return isNewEnough && (isNoteTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, isNoteTitle))
 }
 
 // UnlinkedNotes returns the notes that belong to no job or draft, from the given time on.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
+	"time"
 
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
@@ -57,4 +58,21 @@ func TestVideoDraftWithoutVideoIsShown(t *testing.T) {
 	}
 	_, browse := signInToConsole(t, withLogin, video)
 	expectText(t, browse("draft?id=draft-1", ""), "还没有视频")
+}
+
+func TestDraftWithCandidateNoteCanBeConfirmedAsNotPosted(t *testing.T) {
+	postedAt := time.Now().Add(time.Minute)
+	sameTitle := func(s accountData) {
+		note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
+		s.check(s.ReadingsOf(me).SaveListed(s.Context(), []xhs.OwnNote{note}))
+	}
+	c, browse := signInToConsole(t, withLogin, sameTitle)
+	for i, title := range []string{"早餐", "午餐"} {
+		article := draft.Change{Set: draft.Content{Type: "article", Title: title, Text: "简介", Markdown: "正文"}}
+		d, _, err := c.account.Drafts.Save(t.Context(), drafts.Save{CallID: fmt.Sprint(i), Input: draft.Input{Change: article}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectTextIf(t, browse("draft?id="+d.ID, ""), title == "早餐", `name="not_posted"`)
+	}
 }

@@ -123,6 +123,10 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		if err != nil {
 			return err
 		}
+		candidates = slices.DeleteFunc(candidates, func(note store.DatedNote) bool {
+			createdAt, _ := xhs.IDTime(note.ID)
+			return createdAt.Before(d.PostableFrom())
+		})
 		mayHaveMissedNotes := listedFrom.After(d.PostableFrom())
 		if len(candidates) != 1 || mayHaveMissedNotes {
 			continue

@@ -179,14 +179,29 @@ func TestWrongLinkCanBeCorrectedIfJobWasConfirmedWithoutNote(t *testing.T) {
 	}
 }
 
+func TestNoteOfJobConfirmedWithoutIDIsNotLinkedToAnotherDraft(t *testing.T) {
+	f, postedAt := newFixture(t), time.Now().Add(time.Minute)
+	sent, published := f.savePhotoDraft("早餐").ID, f.savePhotoDraft("早餐").ID
+	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: sent}))))
+	f.savePostJob(xhs.StatusDone, "", xhs.JobIndex{DraftID: published})
+	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
+	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	f.MatchNotes(t.Context(), time.Time{})
+	if d := must(f.Get(t.Context(), "", sent, 0)); d.NoteID != "" {
+		t.Errorf("the draft that was only sent to the phone is linked to %s", d.NoteID)
+	}
+}
+
 func TestDraftMarkedAsPostedGetsNoteThatItsJobFindsLater(t *testing.T) {
 	f, noteID := newFixture(t), strings.Repeat("a", 24)
 	id := f.savePhotoDraft("早餐").ID
 	f.savePostJob(xhs.StatusUnknown, "", xhs.JobIndex{DraftID: id})
 	must(f.trySave(Save{Input: draft.Input{DraftID: id}, IsPosted: true}))
 	f.savePostJob(xhs.StatusDone, noteID, xhs.JobIndex{DraftID: id})
-	if d := f.set(id, draft.Content{Title: "午餐"}); d.NoteID != noteID {
-		t.Errorf("the draft has the note %q", d.NoteID)
+	change := draft.Change{Set: draft.Content{Title: "午餐"}}
+	d, warnings, err := f.Save(t.Context(), Save{CallID: "change", Input: draft.Input{DraftID: id, Change: change}})
+	if err != nil || d.NoteID != noteID || !strings.Contains(fmt.Sprint(warnings), "already been posted") {
+		t.Errorf("the draft has the note %q, with the warnings %v and the error %v", d.NoteID, warnings, err)
 	}
 	f.saveDeletion(noteID)
 	if d := must(f.Get(t.Context(), "", id, 0)); d.Status != Unposted {

@@ -118,8 +118,9 @@ func (s *Service) revise(ctx context.Context, id string, isNew bool, r Save) (wa
 func (s *Service) apply(ctx context.Context, d Draft, r Save) (_ Document, warnings []messages.Text, err error) {
 	doc := d.Document
 	change := r.Change
-	if !d.IsOnSite() {
-		doc.PostedAt, doc.NoteID = time.Time{}, "" // Any note that was linked to the draft has since been deleted.
+	if d.PostedAt.IsZero() {
+		// The stored mark or link, if any, no longer counts: its note has been deleted, or the draft's job has found the note.
+		doc.PostedAt, doc.NoteID = time.Time{}, ""
 	}
 	// Clear the document's own fields here, and leave the other names for Content.Apply.
 	change.Clear = nil

@@ -80,7 +80,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	if p.RepeatKey != "" {
 		return nil // The user wants to post even if a note has the same title.
 	}
-	notes, err := w.store.ReadingsOf(job.UserID).UnlinkedNotes(ctx, state.PostableFrom())
+	notes, err := w.store.ReadingsOf(job.UserID).UnlinkedNotes(ctx, state.CreatedAt)
 	if i := slices.IndexFunc(notes, state.MayMatch); i >= 0 {
 		return errMayBePostedByHand(messages.New("the note %s has the same title", notes[i].ID))
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/post"
@@ -46,4 +47,16 @@ func TestJobReportsWhetherDraftIsInBinOrErased(t *testing.T) {
 	expectRefusal("in the bin")
 	must(w.store.EmptyBin(ctx))
 	expectRefusal("has been erased")
+}
+
+func TestJobConfirmedWithoutIDTakesNoteThatItsDraftIsLinkedTo(t *testing.T) {
+	w, ctx := newOfflineWriter(t), t.Context()
+	job := xhs.Job{ID: "job-1", Action: PostKind.Action, UserID: "me", Status: xhs.StatusUnknown, Request: []byte("{}")}
+	job.DraftID = "draft-1"
+	mustDo(t, w.store.SaveJob(ctx, job))
+	linked := store.DraftSummary{ID: job.DraftID, Revision: 1, NoteID: "note", PostedAt: time.Now(), UpdatedAt: time.Now()}
+	mustDo(t, w.store.SaveRevision(ctx, store.Revision{DraftSummary: linked, Document: []byte("{}"), Files: map[string]int64{}}))
+	if job := must(w.Resolve(ctx, protocol.Resolution{JobID: job.ID, Done: true, MayLackSubject: true})); job.Subject != linked.NoteID {
+		t.Errorf("the job's note is %q", job.Subject)
+	}
 }

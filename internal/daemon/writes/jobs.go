@@ -104,7 +104,16 @@ func (w *Writer) Resolve(ctx context.Context, resolution protocol.Resolution) (x
 	if err != nil {
 		return job, err
 	}
-	return w.ledger.ResolveDone(ctx, job.ID, write.buildOutcome(ctx, job, subject))
+	outcome := write.buildOutcome(ctx, job, subject)
+	if subject == "" && job.DraftID != "" {
+		// The user may already have linked the draft to its note. The result stays without the id, so that the link can be corrected.
+		state, _, err := w.store.Draft(ctx, job.DraftID)
+		if err != nil {
+			return job, err
+		}
+		outcome.Subject = state.NoteID
+	}
+	return w.ledger.ResolveDone(ctx, job.ID, outcome)
 }
 
 // subjectOf returns the id of what the job acted on. The user must supply that id only if the write created something.
