@@ -37,6 +37,7 @@ type listSite struct {
 func (s *listSite) LastUser() (string, bool)                                          { return me, !s.loginExpired }
 func (*listSite) User(context.Context) (string, error)                                { return me, nil }
 func (*listSite) CheckFilters(f xhs.SearchFilters) (xhs.SearchFilters, []xhs.Problem) { return f, nil }
+func (*listSite) NoteURL(xhs.Ref) string                                              { return "" }
 func (*listSite) SearchURL(string) string                                             { return "" }
 func (*listSite) ProfileURL(xhs.Ref, ...string) string                                { return "" }
 func (*listSite) ProfileTabNamed(name string) (www.ProfileTab, error) {
@@ -281,6 +282,17 @@ func TestSavedListWarnsWhenTokensAreMissing(t *testing.T) {
 	); found.Items[0].XsecToken != "" ||
 		warnings != 1 {
 		t.Errorf("got %+v with %d warnings", found.Items, warnings)
+	}
+}
+
+func TestSavedNoteIsReadWithoutToken(t *testing.T) {
+	f, note := newListFixture(t, config.KeepAll), xhs.Note{NoteID: "6b36ba180000000084e0ae0e", Title: "茶"}
+	f.reader.Library.NewRecorder().SaveNote(f.ctx, note, nil, &xhs.SavedNote{Note: note, SeenAt: time.Now().Add(-time.Hour)})
+	if found, err := f.reader.CachedNote(f.ctx, Target{Text: note.NoteID}, oneWeek); err != nil || found.Note.Title != note.Title {
+		t.Errorf("got %+v, %v", found.Note, err)
+	}
+	if _, err := f.reader.CachedNote(f.ctx, Target{Text: note.NoteID}, time.Nanosecond); xhs.ReasonOf(err) != xhs.ReasonNoToken {
+		t.Errorf("a copy that is too old gave %v", err)
 	}
 }
 

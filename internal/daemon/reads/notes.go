@@ -102,7 +102,7 @@ func (r *Reader) NoteOrComment(ctx context.Context, ref xhs.Ref, commentID strin
 
 // CachedNote is like [Reader.Note], but returns the library's copy if that is at most maxAge old and [Reader.ChangedSince] is false.
 func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Duration) (Detail, error) {
-	ref, err := r.ResolveNote(ctx, target)
+	ref, err := r.identifyNote(ctx, target)
 	if err != nil {
 		return Detail{}, err
 	}
@@ -111,6 +111,10 @@ func (r *Reader) CachedNote(ctx context.Context, target Target, maxAge time.Dura
 		saved, _ = library.SavedCopy(ctx, ref.ID) // If this fails, the note is read from the site.
 	}
 	if saved == nil || time.Since(saved.SeenAt) > maxAge || r.ChangedSince(ctx, ref.ID, saved.SeenAt) {
+		ref, err = r.requireToken(ctx, ref)
+		if err != nil {
+			return Detail{}, err
+		}
 		return r.readNote(ctx, ref, expectVisible)
 	}
 	return Detail{

@@ -44,6 +44,15 @@ func (t Target) Name() string {
 
 // ResolveNote returns the id and the token of the note that a target names. It fails if no token is known.
 func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error) {
+	ref, err := r.identifyNote(ctx, target)
+	if err != nil {
+		return ref, err
+	}
+	return r.requireToken(ctx, ref)
+}
+
+// identifyNote is like [Reader.ResolveNote], but the token is empty if none was given or saved.
+func (r *Reader) identifyNote(ctx context.Context, target Target) (xhs.Ref, error) {
 	link, err := r.ResolveLink(ctx, "feed_id", target.Text)
 	if err != nil {
 		return xhs.Ref{}, err
@@ -52,11 +61,14 @@ func (r *Reader) ResolveNote(ctx context.Context, target Target) (xhs.Ref, error
 		return xhs.Ref{}, xhs.Invalid(xhs.Problemf("feed_id", "is a link to a person's profile, not to a note")).
 			Then("Read it with %v.", messages.Profile.With("user_id", link.User.ID))
 	}
-	ref, err := r.withToken(ctx, link.Note, target.Token, fromFeed)
-	if err == nil && ref.Token == "" {
-		return r.resolvePostedNote(ctx, ref.ID)
+	return r.withToken(ctx, link.Note, target.Token, fromFeed)
+}
+
+func (r *Reader) requireToken(ctx context.Context, ref xhs.Ref) (xhs.Ref, error) {
+	if ref.Token != "" {
+		return ref, nil
 	}
-	return ref, err
+	return r.resolvePostedNote(ctx, ref.ID)
 }
 
 // maxOwnNotesSearched is how many of the user's notes are searched for a note that this program posted.
