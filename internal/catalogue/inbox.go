@@ -104,18 +104,16 @@ var _ = define(Tool{
 	Effect: Effect{Idempotent: true, Offline: true},
 }, func(ctx context.Context, call *Call, in dismissInput) (_ dismissResult, err error) {
 	ids := strings.Fields(strings.ToLower(strings.Join(in.CommentIDs, " ")))
-	var before time.Time
 	hasIDs, hasBefore := len(ids) > 0, in.Before != ""
 	if hasIDs == hasBefore { // Both or neither were given.
 		return dismissResult{}, xhs.Invalid(xhs.Problemf("comment_ids", "give exactly one of comment_ids and before"))
 	}
+	var moved int
 	if hasBefore {
-		before, err = post.ParseTime(in.Before, time.Now())
-		if err != nil {
-			return dismissResult{}, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
-		}
+		moved, err = in.dismissBefore(ctx, call)
+	} else {
+		moved, err = call.Inbox.Dismiss(ctx, ids, time.Time{}, in.Undo)
 	}
-	moved, err := call.Inbox.Dismiss(ctx, ids, before, in.Undo)
 	if moved < len(ids) {
 		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists the inbox.",
 			len(ids)-moved, messages.Inbox)
@@ -125,3 +123,11 @@ var _ = define(Tool{
 	}
 	return dismissResult{messages.New("Dismissed: %d.", moved), moved}, err
 })
+
+func (in dismissInput) dismissBefore(ctx context.Context, call *Call) (count int, _ error) {
+	cutoff, err := post.ParseTime(in.Before, time.Now())
+	if err != nil {
+		return 0, xhs.Invalid(xhs.Problemf("before", "%.60q %v; write it as 2027-01-31 19:00", in.Before, err))
+	}
+	return call.Inbox.DismissBefore(ctx, cutoff, in.Undo)
+}

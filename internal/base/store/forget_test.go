@@ -130,6 +130,16 @@ func TestInboxRefillsAfterForgetAll(t *testing.T) {
 	}
 }
 
+func TestCommentForgottenAfterForgetAllDoesNotReturn(t *testing.T) {
+	d, ctx := newDataFolder(t), t.Context()
+	check(t, ForgetAll(ctx, d.library, d.inbox))
+	must(Forget(ctx, d.library, d.inbox, "c1"))
+	must(d.inbox.Receive(ctx, d.waiting))
+	if waiting := must(d.inbox.Waiting(ctx)); len(waiting) != len(d.waiting)-1 {
+		t.Errorf("the inbox holds %+v", waiting)
+	}
+}
+
 func TestLibraryReportsFullDisk(t *testing.T) {
 	d := newDataFolder(t)
 	must(d.library.libraries.db.Exec(`PRAGMA max_page_count = 1`))

@@ -337,6 +337,25 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, u
 	return s.Store.InboxOf(userID).MoveToState(ctx, from, to, ids, cutoff)
 }
 
+// DismissBefore is like [Service.Dismiss] with a cutoff, but counts only the comments that leave or return to the inbox's list.
+// Comments that a job has answered are not in that list.
+func (s *Service) DismissBefore(ctx context.Context, cutoff time.Time, undo bool) (int, error) {
+	userID, _ := s.Session.LastUser()
+	handledIDs, err := s.Store.HandledIDs(ctx, userID)
+	if err != nil {
+		return 0, err
+	}
+	before, err := s.answerableComments(ctx, userID, handledIDs)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := s.Dismiss(ctx, nil, cutoff, undo); err != nil {
+		return 0, err
+	}
+	after, err := s.answerableComments(ctx, userID, handledIDs)
+	return max(len(before)-len(after), len(after)-len(before)), err
+}
+
 // Reset makes the next listing read all the notifications again.
 func (s *Service) Reset(ctx context.Context, userID string) error {
 	s.interruptedRead.Store(nil)

@@ -85,6 +85,25 @@ func TestReadStoppedByBudgetResumesWhereItStopped(t *testing.T) {
 	}
 }
 
+func TestDismissingCountsOnlyListedComments(t *testing.T) {
+	site := &fakeSite{budget: 100}
+	site.addComments(3)
+	s := newService(t, site)
+	reply := xhs.Job{ID: "job-1", Action: "comment", UserID: userID, Status: xhs.StatusDone, Subject: "reply", Request: []byte("{}")}
+	reply.Target, reply.ReplyTo = site.comments[0].FeedID, site.comments[0].CommentID
+	if err := s.Store.SaveJob(t.Context(), reply); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := s.readNew(t.Context(), userID); err != nil {
+		t.Fatal(err)
+	}
+	for _, undo := range []bool{false, true} {
+		if count, err := s.DismissBefore(t.Context(), time.Now(), undo); count != 2 || err != nil {
+			t.Errorf("with undo %v, got %d, %v", undo, count, err)
+		}
+	}
+}
+
 func TestLaterReadStopsAtKnownComments(t *testing.T) {
 	site := &fakeSite{budget: 100}
 	s := newService(t, site)

@@ -44,8 +44,10 @@ WHERE user_id = ?1 AND comment -> '$.replyTo' != json_object('id', comment ->> '
         UNION SELECT comment ->> 'author' FROM inbox WHERE user_id = ?1 AND comment ->> 'authorId' IN (SELECT value FROM json_each(?2))));
 
 -- name: forgetComments
+-- This includes a comment whose text emptyInbox has erased, since addInboxComments would otherwise restore that text.
 UPDATE inbox SET comment = '{}', handling = 'removed'
-WHERE user_id = ?1 AND comment != '{}' AND EXISTS (SELECT 1 FROM json_each(?2) WHERE value IN (comment_id, note_id, comment ->> 'authorId'));
+WHERE user_id = ?1 AND (comment != '{}' OR handling IN ('waiting', 'dismissed'))
+  AND EXISTS (SELECT 1 FROM json_each(?2) WHERE value IN (comment_id, note_id, comment ->> 'authorId'));
 
 -- name: emptyInbox
 UPDATE inbox SET comment = '{}' WHERE user_id = ?;
