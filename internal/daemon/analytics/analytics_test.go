@@ -84,6 +84,22 @@ type fakeSession struct {
 
 func (s fakeSession) LastUser() (string, bool) { return s.userID, true }
 
+func TestSavedNoteHasItsEditedTitle(t *testing.T) {
+	ctx, postedAt := t.Context(), time.Now().Add(-time.Hour)
+	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	s := &Service{Store: db, Session: fakeSession{userID: "me"}, Log: slog.Default()}
+	saveErr := db.ReadingsOf("me").SaveNotes(ctx, []xhs.NoteReading{{ID: "a", Title: "旧", PostedAt: postedAt, ReadAt: time.Now()}})
+	s.SaveListed(ctx, xhs.OwnNote{Ref: xhs.Ref{ID: "a"}, Title: "旧", Time: postedAt})
+	s.SaveTitle(ctx, "a", "新")
+	if notes, err := s.SavedNotes(ctx); len(notes) != 1 || notes[0].Title != "新" {
+		t.Errorf("got %+v, %v, %v", notes, saveErr, err)
+	}
+}
+
 func TestNoteInReviewIsNotDeletedWhenMissingFromTable(t *testing.T) {
 	ctx, now := t.Context(), time.Now()
 	db, err := store.Open(ctx, filepath.Join(t.TempDir(), "test.db"), slog.New(slog.DiscardHandler))

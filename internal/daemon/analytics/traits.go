@@ -1,6 +1,7 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -165,9 +166,19 @@ func (s *Service) SavedNotes(ctx context.Context) ([]insights.Note, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A note may have been renamed since its statistics were read.
+	listed, err := saved.NotesBetween(ctx, time.Time{}, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	titles := map[string]string{}
+	for _, note := range listed {
+		titles[note.ID] = note.Title
+	}
 	readings, err := saved.LatestNotes(ctx)
 	notes := make([]insights.Note, len(readings))
 	for i, reading := range readings {
+		reading.Title = cmp.Or(titles[reading.ID], reading.Title)
 		notes[i] = insights.Note{NoteReading: reading, NoteTraits: traits[reading.ID]}
 	}
 	return slices.DeleteFunc(notes, func(n insights.Note) bool { return n.Gone }), err
