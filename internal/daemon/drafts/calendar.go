@@ -48,7 +48,9 @@ func (s *Service) Calendar(ctx context.Context, viewer Viewer, from, to time.Tim
 	if err != nil {
 		return Calendar{}, err
 	}
-	calendar.Items = slices.DeleteFunc(calendar.Items, func(note CalendarItem) bool { return !s.canSeeNote(ctx, viewer, note) })
+	if viewer.ClientID != "" && !viewer.CanListNotes {
+		calendar.Items = s.notesOfClient(ctx, viewer.ClientID, drafts, calendar.Items)
+	}
 	waiting, err := s.waitingPosts(ctx, viewer.ClientID, drafts)
 	if err != nil {
 		return Calendar{}, err
@@ -77,15 +79,21 @@ func (s *Service) Calendar(ctx context.Context, viewer Viewer, from, to time.Tim
 	return calendar, nil
 }
 
-func (s *Service) canSeeNote(ctx context.Context, viewer Viewer, note CalendarItem) bool {
-	isFromOwnDraft := note.DraftID != "" // Calendar matches notes only with the viewer's drafts.
-	if viewer.ClientID == "" || viewer.CanListNotes || isFromOwnDraft {
-		return true
+// notesOfClient keeps the notes that come from an API client's own jobs or drafts.
+func (s *Service) notesOfClient(ctx context.Context, clientID string, drafts []store.DraftState, notes []CalendarItem) []CalendarItem {
+	isOwnPost := func(job xhs.Job) bool { return job.Action == writes.PostKind.Action && job.Terms.ClientID == clientID }
+	kept := []CalendarItem{}
+	for _, note := range notes {
+		jobs, _ := s.Store.DoneJobsWithSubject(ctx, note.NoteID) // On an error, the note stays hidden.
+		if slices.ContainsFunc(jobs, isOwnPost) {
+			kept = append(kept, note)
+		} else if i := slices.IndexFunc(drafts, func(d store.DraftState) bool { return d.ID == note.DraftID }); i >= 0 {
+			// The client may have linked its draft to one of the user's private notes, so show only what the draft says.
+			note.Title, note.Status = drafts[i].Title, string(summarize(drafts[i]).Status)
+			kept = append(kept, note)
+		}
 	}
-	jobs, _ := s.Store.DoneJobsWithSubject(ctx, note.NoteID) // On an error, the note stays hidden.
-	return slices.ContainsFunc(jobs, func(job xhs.Job) bool {
-		return job.Action == writes.PostKind.Action && job.Terms.ClientID == viewer.ClientID
-	})
+	return kept
 }
 
 // itemOfDraft returns the item for a draft that is not yet on the calendar as a job or a note.

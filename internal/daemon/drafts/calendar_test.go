@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 )
@@ -35,6 +36,16 @@ func TestCalendarHidesUsersNotesFromClientThatCannotListThem(t *testing.T) {
 		if got := f.calendarAroundNow(viewer); got != want {
 			t.Errorf("%+v sees %q, want %q", viewer, got, want)
 		}
+	}
+}
+
+func TestLinkingDraftDoesNotRevealNotesTitleToClient(t *testing.T) {
+	f, note := newFixture(t), xhs.OwnNote{Ref: xhs.Ref{ID: strings.Repeat("a", 24)}, Title: "私密", Time: time.Now()}
+	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
+	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: "客户端的"}}}
+	must(f.trySave(Save{Input: input, NoteID: note.ID}))
+	if got := f.calendarAroundNow(Viewer{ClientID: "client"}); got != "posted 客户端的" {
+		t.Errorf("the client sees %q", got)
 	}
 }
 
