@@ -194,11 +194,13 @@ func TestANoteThatWasDeletedInTheAppCanBePostedAgainOnceAListShowsThat(t *testin
 func TestABackupIsNotPublishedWhileItsNoteIsOnTheSite(t *testing.T) {
 	for name, test := range map[string]struct {
 		isDeletedInApp, isStored bool
+		isRenamedInApp           bool
 		title, repeatKey         string
 		isSent                   bool
 	}{
 		"as it is":                 {},
 		"as a stored draft":        {isStored: true},
+		"once the note is renamed": {isRenamedInApp: true},
 		"once the note is deleted": {isDeletedInApp: true, isSent: true},
 		"with another title":       {title: "另一篇", isSent: true},
 		"with a repeat key":        {repeatKey: "again", isSent: true},
@@ -210,6 +212,9 @@ func TestABackupIsNotPublishedWhileItsNoteIsOnTheSite(t *testing.T) {
 				w.backUp()
 				if test.isDeletedInApp {
 					w.editInApp(original, func(*content) { original.deleted = true })
+				}
+				if test.isRenamedInApp {
+					w.editInApp(original, func(c *content) { c.title = "改过的标题" })
 				}
 				again := postRequest(cmp.Or(test.title, "周末咖啡"), "正文", 0)
 				again.RepeatKey = test.repeatKey

@@ -51,8 +51,8 @@ type Request struct {
 	Overrides []string
 	// IsPosted is set if the stored draft has already been published as a note.
 	IsPosted bool
-	// BackupOfNote is the id of the original note, if this post is a backup.
-	BackupOfNote string
+	// BackupOfNote and BackupTitle are as in [Content].
+	BackupOfNote, BackupTitle string
 }
 
 // Assembled is the daemon's reply to a terminal command that asked it to assemble a post.
@@ -88,7 +88,8 @@ func (c Content) Request() Request {
 			Options: c.Options, Verbatim: c.Verbatim,
 		},
 		Media: c.Media, Cover: c.Cover, Fit: c.Fit, Mode: c.Mode, RepeatKey: c.RepeatKey, KeepMetadata: c.keepsMetadata(),
-		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings, BackupOfNote: c.BackupOfNote,
+		FirstComment: c.FirstComment, Problems: c.Unreadable, Warnings: warnings,
+		BackupOfNote: c.BackupOfNote, BackupTitle: c.BackupTitle,
 		HasAutomaticCaption: caption != c.Text,
 		ExpectsMedia:        c.NeedsDrawing() || c.Markdown != "" || c.hasUnreadable("media_paths"),
 	}

@@ -46,6 +46,8 @@ type Content struct {
 	Verbatim bool `json:"verbatim,omitempty"`
 	// BackupOfNote is the id of the original note, if this content is a backup.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
+	// BackupTitle is the title that the original note had when it was backed up.
+	BackupTitle string `json:"backupTitle,omitempty"`
 
 	// ParseReport is set if the content came from a post file or from Markdown.
 	ParseReport *ParseReport `json:"reading,omitempty"`

@@ -36,6 +36,7 @@ var fields = slices.Concat([]field{
 	keepMetadataField(),
 	verbatimField(),
 	textField("backup_of_note", func(c *Content) *string { return &c.BackupOfNote }),
+	textField("backup_title", func(c *Content) *string { return &c.BackupTitle }),
 
 	textField("subtitle", func(c *Content) *string { return &c.Subtitle }),
 	textField("cover_text", func(c *Content) *string { return &c.CoverText }),

@@ -38,7 +38,7 @@ type Note struct {
 var writtenKeys = []Key{
 	{Name: "title"}, {Name: "type"}, {Name: "tags", IsList: true}, {Name: "visibility"}, {Name: "schedule_at"}, {Name: "declaration"},
 	{Name: "original"}, {Name: "media_paths", IsList: true}, {Name: "cover"}, {Name: "verbatim"}, {Name: "content"},
-	{Name: "mentions", IsList: true}, {Name: "backup_of_note"},
+	{Name: "mentions", IsList: true}, {Name: "backup_of_note"}, {Name: "backup_title"},
 }
 
 // textLayout is one way to write a note's text: as the file's body, or as its "content" setting.
@@ -86,7 +86,10 @@ func (n Note) write(layout textLayout) string {
 	set("mentions", yamlList(n.Mentions))
 	set("media_paths", yamlList(n.MediaPaths))
 	set("cover", quote(n.Cover))
-	set("backup_of_note", quote(n.ID))
+	if n.ID != "" {
+		set("backup_of_note", quote(n.ID))
+		set("backup_title", quote(n.Title))
+	}
 	set("verbatim", "true")
 	set("content", quote(layout.content))
 	if layout.body == "" {

@@ -244,7 +244,8 @@ func (w *Writer) checkOriginalIsGone(ctx context.Context, p publication) error {
 		return err
 	}
 	// If the original has no title, a different title proves nothing: every new post needs a title.
-	if title := notes[position].Title; title != "" && title != p.Note.Title {
+	// The title must also differ from the backup's, since the original may have been renamed after the backup.
+	if title := notes[position].Title; title != "" && title != p.Note.Title && p.BackupTitle != p.Note.Title {
 		return nil
 	}
 	problem := xhs.Problemf("file", "is a backup of the note %s, which is still on the site", noteID)

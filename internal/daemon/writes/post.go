@@ -76,6 +76,8 @@ type publication struct {
 	Revision int    `json:"revision,omitempty"`
 	// BackupOfNote is a note's id, if File is a backup of that note.
 	BackupOfNote string `json:"backupOfNote,omitempty"`
+	// BackupTitle is the title that the note had when it was backed up.
+	BackupTitle string `json:"backupTitle,omitempty"`
 	// Overrides names the options, such as visibility, that the call set on top of the stored draft.
 	Overrides []string `json:"overrides,omitempty"`
 	// MediaIDs identify the files in the fingerprint: by name before [checkPostMedia], and by content hash afterwards.

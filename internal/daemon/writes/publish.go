@@ -44,7 +44,7 @@ func newPublication(request draft.Request, checked draft.Checked) publication {
 		Note: creator.FormContent{Post: checked.Post, KeepMetadata: request.KeepMetadata},
 		Mode: checked.Mode, Fit: checked.Fit, Dir: newJobDirName(), RepeatKey: request.RepeatKey,
 		File: request.File, DraftID: request.DraftID, Revision: request.Revision, HasAutomaticCaption: request.HasAutomaticCaption,
-		Overrides: request.Overrides, BackupOfNote: request.BackupOfNote,
+		Overrides: request.Overrides, BackupOfNote: request.BackupOfNote, BackupTitle: request.BackupTitle,
 		Content: fmt.Sprintf("%.*s", maxEchoedLength, request.Content), Tags: messages.Shorten(strings.Join(request.Tags, ",")),
 		Advice: checked.Advice(request), HasCards: request.CardCount > 0 || request.HasDrawnCover,
 		OtherText: strings.TrimSpace(request.TextInPictures + "\n" + request.FirstComment),
