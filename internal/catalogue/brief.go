@@ -81,8 +81,8 @@ func (r searchResult) brief() any {
 		Keyword string            `json:"keyword"`
 		Filters xhs.SearchFilters `json:"filters"`
 		cardRows
-		origin
-	}{r.Keyword, r.Filters, briefCards(r.Feeds, r.paged), r.origin}
+		libraryOrigin
+	}{r.Keyword, r.Filters, briefCards(r.Feeds, r.paged), r.libraryOrigin}
 }
 
 func (r profileResult) brief() any {
@@ -101,8 +101,8 @@ func (r profileResult) brief() any {
 		Summary *insights.Summary `json:"summary,omitempty"`
 		Tab     string            `json:"tab"`
 		cardRows
-		origin
-	}{r.Profile, r.Summary, r.Tab, rows, r.origin}
+		libraryOrigin
+	}{r.Profile, r.Summary, r.Tab, rows, r.libraryOrigin}
 }
 
 type commentRow struct {
@@ -176,8 +176,8 @@ func (r detailResult) brief() any {
 		Subtitles string       `json:"subtitles,omitempty"`
 		Comments  []commentRow `json:"comments"`
 		Brief     bool         `json:"brief"`
-		origin
-	}{FeedID: r.FeedID, Note: note, Subtitles: r.Subtitles, Comments: comments, Brief: true, origin: r.origin}
+		libraryOrigin
+	}{FeedID: r.FeedID, Note: note, Subtitles: r.Subtitles, Comments: comments, Brief: true, libraryOrigin: r.libraryOrigin}
 }
 
 func (r notificationsResult) brief() any {

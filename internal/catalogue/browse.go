@@ -79,7 +79,7 @@ type searchResult struct {
 	Feeds   []rawOr[xhs.FeedCard] `json:"feeds"`
 	paged
 	SearchURL string `json:"searchUrl"`
-	origin
+	libraryOrigin
 }
 
 var _ = define(Tool{

@@ -47,7 +47,7 @@ type detailResult struct {
 	} `json:"detail" about:"note, and its first comments"`
 	Subtitles string `json:"subtitles,omitempty" about:"what is said in a video, where the site has it"`
 	URL       string `json:"url"`
-	origin
+	libraryOrigin
 }
 
 func (in detailInput) read(ctx context.Context, call *Call) (reads.Detail, error) {
@@ -77,7 +77,7 @@ var _ = define(Tool{
 	if why := found.Comments.CutShort; why != nil {
 		call.warn("The comments did not load: %v.", xhs.AsError(why))
 	}
-	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, origin: originAt(found.SeenAt)}
+	r := detailResult{FeedID: found.Note.NoteID, URL: found.URL, libraryOrigin: originAt(found.SeenAt)}
 	r.Detail.Note = rawOrTrimmed(in.rawOption, found.Note, found.Note.Raw)
 	r.Subtitles = truncatedSubtitles(call, found)
 	threads := found.Comments.Items

@@ -24,7 +24,7 @@ type profileResult struct {
 	Feeds   []rawOr[xhs.FeedCard] `json:"feeds"`
 	paged
 	URL string `json:"url"`
-	origin
+	libraryOrigin
 
 	// listsOwnersNotes is set if Feeds holds the notes that the profile's owner wrote.
 	listsOwnersNotes bool
@@ -46,7 +46,7 @@ var _ = define(Tool{
 	found, err := call.Reads.UserPage(ctx, reads.Target{Text: in.UserID, Token: in.XsecToken}, in.Tab, pageRequest)
 	r := profileResult{
 		Profile: found.Profile, Tab: found.Tab, Feeds: in.rawOrTrimmedCards(found.Items), paged: pagedFrom(call, found.Page),
-		URL: found.URL, origin: originOfCards(found.FeedCardPage), listsOwnersNotes: found.ListsOwnersNotes(),
+		URL: found.URL, libraryOrigin: originOfCards(found.FeedCardPage), listsOwnersNotes: found.ListsOwnersNotes(),
 	}
 	if r.listsOwnersNotes && pageRequest.Cursor == "" {
 		r.Summary = new(insights.Summarize(found.Loaded, found.LoadedAt))

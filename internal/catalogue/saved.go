@@ -24,18 +24,20 @@ func (o maxAgeOption) maxAge(needsSite bool) (time.Duration, error) {
 	return time.Duration(min(o.MaxAge, math.MaxInt32)) * time.Second, nil // min prevents overflow.
 }
 
-// origin marks a result that came from the library.
-type origin struct {
+// libraryOrigin marks a result that came from the library.
+type libraryOrigin struct {
 	FromLibrary bool      `json:"fromLibrary,omitempty"`
 	SeenAt      time.Time `json:"seenAt,omitzero" about:"when the library's copy was read"`
 }
 
 // originAt returns the origin of a copy that the library saved at seenAt. A zero time means that the result came from the site.
-func originAt(seenAt time.Time) origin { return origin{!seenAt.IsZero(), seenAt.Truncate(time.Second)} }
+func originAt(seenAt time.Time) libraryOrigin {
+	return libraryOrigin{!seenAt.IsZero(), seenAt.Truncate(time.Second)}
+}
 
-func originOfCards(cards reads.FeedCardPage) origin {
+func originOfCards(cards reads.FeedCardPage) libraryOrigin {
 	if !cards.FromLibrary {
-		return origin{}
+		return libraryOrigin{}
 	}
 	return originAt(cards.LoadedAt)
 }

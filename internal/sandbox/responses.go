@@ -60,8 +60,9 @@ func fixedResponse(templateName string) apiHandler {
 
 // listPage is one page of a list. Each response template uses only some of the fields.
 type listPage[T any] struct {
-	Items           []T
-	Cursor          string
-	HasMore, IsFull bool
-	Number, Total   int // the page's number, and the count of items on all pages
+	Items         []T
+	Cursor        string
+	HasMore       bool
+	IsFull        bool // the page has as many items as a page can hold
+	Number, Total int  // the page's number, and the count of items on all pages
 }

@@ -34,7 +34,7 @@ var (
 	notAFence = xhs.LazyRegexp(`^\s*~+\s*$`)
 )
 
-func blockParsers(used *usage) []util.PrioritizedValue {
+func blockParsers(limits *limitTracker) []util.PrioritizedValue {
 	var parsers []util.PrioritizedValue
 	for i, p := range []parser.BlockParser{
 		underlineParser{skippingParser{parser.NewSetextHeadingParser(), notAnUnderline}},
@@ -48,7 +48,7 @@ func blockParsers(used *usage) []util.PrioritizedValue {
 		quoteParser{skippingParser{parser.NewBlockquoteParser(), notAQuote}},
 		paragraphParser{parser.NewParagraphParser()},
 	} {
-		parsers = append(parsers, util.Prioritized(depthLimiter{p, used}, i))
+		parsers = append(parsers, util.Prioritized(depthLimiter{p, limits}, i))
 	}
 	return parsers
 }

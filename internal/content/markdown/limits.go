@@ -24,8 +24,8 @@ const (
 	maxLinks          = 200
 )
 
-// usage counts how much of each limit one parse has used. Once err is set, the parsers skip their costly work.
-type usage struct {
+// limitTracker counts how much of each limit one parse has used. Once err is set, the parsers skip their costly work.
+type limitTracker struct {
 	source []byte
 	err    error
 
@@ -36,7 +36,7 @@ type usage struct {
 }
 
 // refuse records the first problem, and quotes the line at offset.
-func (u *usage) refuse(offset int, format string, args ...any) {
+func (u *limitTracker) refuse(offset int, format string, args ...any) {
 	if u.err == nil {
 		line, _, _ := bytes.Cut(u.source[bytes.LastIndexByte(u.source[:offset], '\n')+1:], []byte("\n"))
 		u.err = messages.Errorf("%v (at %.30q)", messages.New(format, args...), bytes.TrimSpace(line))
@@ -46,7 +46,7 @@ func (u *usage) refuse(offset int, format string, args ...any) {
 // depthLimiter refuses a block that is nested in more than [maxNesting] lists and quotes.
 type depthLimiter struct {
 	parser.BlockParser
-	*usage
+	*limitTracker
 }
 
 func (l depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -67,7 +67,7 @@ func (l depthLimiter) Open(parent ast.Node, reader text.Reader, pc parser.Contex
 // tableLimiter checks a table's size from the delimiter row under its header, before any cell is allocated.
 type tableLimiter struct {
 	parser.ParagraphTransformer
-	*usage
+	*limitTracker
 }
 
 func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
@@ -93,7 +93,7 @@ func (l tableLimiter) Transform(node *ast.Paragraph, reader text.Reader, pc pars
 }
 
 // markLimiter counts each mark before the other parsers see it. Past a limit, markLimiter consumes the rest of the line.
-type markLimiter struct{ *usage }
+type markLimiter struct{ *limitTracker }
 
 func (markLimiter) Trigger() []byte { return []byte("*_~`[]<!$\\=") }
 

@@ -51,25 +51,25 @@ func Parse(source string) (Document, error) {
 	if lineCount := bytes.Count(d.source, []byte("\n")); lineCount > maxLines {
 		return Document{}, messages.Errorf("has %d lines, and the limit is %d; split it into several notes", lineCount, maxLines)
 	}
-	used := &usage{source: d.source}
+	limits := &limitTracker{source: d.source}
 	var inline []util.PrioritizedValue
 	for i, p := range []parser.InlineParser{
-		markLimiter{used}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
+		markLimiter{limits}, extension.NewTaskCheckBoxParser(), formulas, backslashes, emoticonBackticks, parser.NewCodeSpanParser(),
 		looseImages, wikiLinks, bracketedRemarks, stickers, parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		emphasisParser{d.source}, blockIDs,
 	} {
 		inline = append(inline, util.Prioritized(p, i))
 	}
 	d.root = parser.NewParser(
-		parser.WithBlockParsers(blockParsers(used)...),
+		parser.WithBlockParsers(blockParsers(limits)...),
 		parser.WithInlineParsers(inline...),
 		parser.WithParagraphTransformers(
 			util.Prioritized(urlDefinitions{parser.LinkReferenceParagraphTransformer}, 0),
-			util.Prioritized(tableLimiter{wideRowMerger{}, used}, 1),
+			util.Prioritized(tableLimiter{wideRowMerger{}, limits}, 1),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	).Parse(text.NewReader(d.source))
-	if err := cmp.Or(used.err, checkInlineLimits(d.root)); err != nil {
+	if err := cmp.Or(limits.err, checkInlineLimits(d.root)); err != nil {
 		return Document{}, err
 	}
 	d.replaceTags()
@@ -107,16 +107,17 @@ func lineText(line string, edit func(Document)) string {
 }
 
 // CutTitle splits a draft into its title, with any markup, and the rest. If the draft starts with a level-one heading, that heading is
-// cut off and becomes the title. But if the heading has an image, or other words than a given title, it stays and given is the title.
-func (d Document) CutTitle(given string) (title, rest string) {
-	given, rest = strings.TrimSpace(given), string(d.source)
+// cut off and becomes the title. But if the heading has an image, or its words differ from a non-empty givenTitle,
+// nothing is cut and the title is givenTitle.
+func (d Document) CutTitle(givenTitle string) (title, rest string) {
+	givenTitle, rest = strings.TrimSpace(givenTitle), string(d.source)
 	heading, ok := d.root.FirstChild().(*ast.Heading)
 	if !ok || heading.Level != 1 || heading.Lines().Len() == 0 || len(Document{source: d.source, root: heading}.Images()) > 0 {
-		return given, rest
+		return givenTitle, rest
 	}
 	title = xhs.CollapseSpaces(string(heading.Lines().Value(d.source)))
-	if given != "" && StripMarkup(given) != StripMarkup(title) {
-		return given, rest
+	if givenTitle != "" && StripMarkup(givenTitle) != StripMarkup(title) {
+		return givenTitle, rest
 	}
 	last := heading.Lines().At(heading.Lines().Len() - 1)
 	isUnderlined := !strings.HasSuffix(strings.TrimRight(rest[:last.Start], " \t"), "#")
@@ -125,8 +126,8 @@ func (d Document) CutTitle(given string) (title, rest string) {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	// The heading and the given title have the same words. Prefer the given title if it has its own markup.
-	if given != StripMarkup(given) {
-		title = given
+	if givenTitle != StripMarkup(givenTitle) {
+		title = givenTitle
 	}
 	return title, rest
 }

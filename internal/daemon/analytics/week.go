@@ -16,16 +16,17 @@ const (
 	tablePageSize = 10
 	// maxTablePages limits the cost of a weekly review. It is enough for two weeks of five notes a day.
 	maxTablePages = 8
-	// anyAge is passed as a baselineAge. Any value would do, since a weekly review ignores the change from the baseline reading.
-	anyAge = 0
+	// AccountFigures and NoteFigures compare their statistics with saved ones of a given age. A weekly review ignores that comparison.
+	unusedBaselineAge = 0
 )
 
 // ReviewWeek reads the account's statistics and the notes of the last two weeks, and compares the weeks.
 func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
-	report, err := s.AccountFigures(ctx, insights.WeekDays, anyAge)
+	report, err := s.AccountFigures(ctx, insights.WeekDays, unusedBaselineAge)
 	if err != nil {
 		return insights.Review{}, err
 	}
+	// Only the start of the earlier week is needed here, so pass no daily figures.
 	from := insights.ReviewOf(report.AccountReading, nil).Previous.Start()
 	if err := s.listNotesSince(ctx, from); err != nil {
 		return insights.Review{}, err
@@ -50,7 +51,7 @@ func (s *Service) ReviewWeek(ctx context.Context) (insights.Review, error) {
 func (s *Service) readTableSince(ctx context.Context, from time.Time) error {
 	pageRequest := xhs.PageRequest{Limit: tablePageSize}
 	for range maxTablePages {
-		page, err := s.NoteFigures(ctx, pageRequest, anyAge)
+		page, err := s.NoteFigures(ctx, pageRequest, unusedBaselineAge)
 		if err != nil {
 			return err
 		}

@@ -124,7 +124,8 @@ func (*Console) arrangePictures(f draftForm, save *drafts.Save) (messages.Text, 
 	} else if j := i + step; j >= 0 && j < len(photos) {
 		photos[i], photos[j] = photos[j], photos[i]
 	}
-	save.Change.Clear, save.Change.Set.Media = []string{"media_paths"}, photos
+	save.Change.Clear = []string{"media_paths"} // An empty Set.Media changes nothing, so removing the last photo needs this.
+	save.Change.Set.Media = photos
 	return messages.New("Saved."), nil
 }
 
@@ -177,7 +178,7 @@ func (*Console) moveToBin(f draftForm, save *drafts.Save) (messages.Text, error)
 	return messages.New("Restored."), nil
 }
 
-// isPhotoUpload reports whether r is for addPhoto. The script that uploads sends the CSRF token in a header, which a form cannot do.
+// isPhotoUpload reports whether r is for addPhoto. It requires the CSRF header, which the upload script sets and an HTML form cannot.
 func isPhotoUpload(r *http.Request) bool {
 	return r.Header.Get(csrfHeader) != "" && strings.HasSuffix(r.URL.Path, "/photos")
 }

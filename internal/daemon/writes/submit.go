@@ -25,7 +25,8 @@ type submission[Request any] struct {
 	caller    protocol.Caller
 	request   Request
 	repeatKey string
-	// errEvenIfRepeat, if set, refuses the call for problems in its text. CheckMedia still runs, to report all problems together.
+	// errEvenIfRepeat, if set, holds problems in the request, and refuses the call even if it is a repeat.
+	// CheckMedia still runs, to report all problems together.
 	errEvenIfRepeat error
 	// errUnlessRepeat, if set, refuses a new write. A repeat still gets the earlier job.
 	errUnlessRepeat error
@@ -34,7 +35,7 @@ type submission[Request any] struct {
 // submit is the one path from a call to a job. In order:
 //
 //  1. A read-only or revoked caller is refused.
-//  2. If an identical job is still downloading the same media, that job is returned.
+//  2. If the write can be recognised as a repeat before its media is fetched, the earlier job is returned.
 //  3. The kind's CheckMedia fetches and checks the media.
 //  4. If approval is required, the kind's Preview loads the details to show the user.
 //  5. If the write is a repeat, the earlier job is returned. Otherwise a new job is queued.
@@ -47,7 +48,8 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 		return Ticket{}, err
 	}
 	userID, loggedIn := w.session.LastUser()
-	if loggedIn && k.Refresh != nil {
+	previewCanGoStale := k.Refresh != nil
+	if loggedIn && previewCanGoStale {
 		w.cancelStalePreview(ctx, p.forLedger(s.request, userID))
 	}
 	if loggedIn && k.CheckMedia != nil && s.errEvenIfRepeat == nil {
@@ -69,7 +71,7 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 	if err := cmp.Or(err, s.errEvenIfRepeat); err != nil {
 		return Ticket{}, err
 	}
-	if !loggedIn && s.errUnlessRepeat != nil {
+	if !loggedIn && s.errUnlessRepeat != nil { // Only a known user's write can be a repeat.
 		return Ticket{}, s.errUnlessRepeat
 	}
 	userID, err = w.session.User(ctx)
@@ -97,13 +99,14 @@ func (k *Kind[Request, Result]) submit(ctx context.Context, w *Writer, s submiss
 func (w *Writer) cancelStalePreview(ctx context.Context, s ledger.Submission) {
 	jobs, _ := w.store.JobsOnNote(ctx, s.Target) // If this fails, the next ledger call reports the error.
 	for _, waiting := range jobs {
-		key := cmp.Or(s.Fingerprint, s.RetryKey)
-		sameBeforeCorrection := waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == key
-		sameContent := waiting.Fingerprint == key || sameBeforeCorrection
-		sameRequest := key != "" && sameContent && waiting.Terms.ClientID == s.ClientID
+		hash := cmp.Or(s.Fingerprint, s.RetryKey)
+		// If the user has corrected the waiting job's text, its RetryKey still holds the hash of the original request.
+		sameBeforeCorrection := waiting.Terms.Corrections > 0 && waiting.Terms.RetryKey == hash
+		sameContent := waiting.Fingerprint == hash || sameBeforeCorrection
+		sameRequest := hash != "" && sameContent && waiting.Terms.ClientID == s.ClientID
 		changedNoteSince := func(other xhs.Job) bool {
-			return traitsOf(other.Action).OnOwnNote && other.Status == xhs.StatusDone && other.Intent != nil &&
-				other.UpdatedAt.After(waiting.UpdatedAt)
+			wasSent := other.Status == xhs.StatusDone && other.Intent != nil // A job that had nothing to change has no Intent.
+			return wasSent && traitsOf(other.Action).OnOwnNote && other.UpdatedAt.After(waiting.UpdatedAt)
 		}
 		if sameRequest && waiting.Status == xhs.StatusAwaitingApproval && slices.ContainsFunc(jobs, changedNoteSince) {
 			_, _ = w.ledger.CancelBecause(ctx, waiting.ID, errNoteChanged())
@@ -147,7 +150,8 @@ func (p permittedSubmission[Request, _]) preview(ctx context.Context, request Re
 			return request, err
 		}
 	}
-	// Finding an old note can load more pages than the per-minute budget allows, so a budget may refuse only the first request.
+	// Finding an old note can load more pages than the per-minute budget allows.
+	// So treat the loads as one operation, which a budget cannot stop once it has begun.
 	ctx = w.guard.AsOneOperation(guard.WithBudgets(ctx, p.caller.Policy.Budgets))
 	return p.Preview(ctx, w, request, userID)
 }

@@ -53,7 +53,8 @@ func (a *app) cardsCommand(t *catalogue.Tool) *cobra.Command {
 			files = append(files, name)
 		}
 		hasFile, hasMarkdown := len(files) == 1, arguments["markdown"] != nil
-		if len(files) > 1 || hasFile == hasMarkdown {
+		hasBothOrNeither := hasFile == hasMarkdown
+		if len(files) > 1 || hasBothOrNeither {
 			return messages.Errorf("give either a Markdown file (- reads standard input) or --markdown")
 		}
 		if hasFile {

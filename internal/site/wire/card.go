@@ -105,12 +105,12 @@ func ReadFeedCards(data json.RawMessage) (xhs.Batch[xhs.FeedCard], error) {
 }
 
 // errEmptyOrUnreadable returns the error for a response that lacks the expected members.
-// Either the response is empty, or the site has changed. The message uses the argument what to name the expected content.
-func errEmptyOrUnreadable(data json.RawMessage, what messages.Text) error {
+// Either the response is empty, or the site has changed. contentName names the expected content in the message.
+func errEmptyOrUnreadable(data json.RawMessage, contentName messages.Text) error {
 	if fields, _ := decode[map[string]json.RawMessage](data); len(fields) == 0 {
 		return errEmptyResponse()
 	}
-	return errUnreadable(what)
+	return errUnreadable(contentName)
 }
 
 // ListRequest holds the parameters that say which list and page a request is for.
