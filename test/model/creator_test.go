@@ -214,13 +214,21 @@ func (d creatorSite) Labels(ctx context.Context, _ xhs.OwnNote) (creator.Labels,
 	return creator.Labels{}, d.loadPages(ctx, 1)
 }
 
-func (d creatorSite) Recent(ctx context.Context, _ func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
+// Recent lists the notes newest first, ten at a time, until hasEnough is true. If hasEnough is nil, it lists them all.
+func (d creatorSite) Recent(ctx context.Context, hasEnough func([]xhs.OwnNote) bool) (notes []xhs.OwnNote, complete bool, err error) {
 	defer d.lock()()
 	if err := d.loadPages(ctx, 1); err != nil {
 		return nil, false, err
 	}
 	for _, n := range d.site.ownNotes() {
 		notes = append(notes, n.listed())
+	}
+	const pageSize = 10
+	for count := pageSize; hasEnough != nil && count < len(notes); count += pageSize {
+		slices.SortStableFunc(notes, func(a, b xhs.OwnNote) int { return b.Time.Compare(a.Time) })
+		if hasEnough(notes[:count]) {
+			return notes[:count], false, nil
+		}
 	}
 	return notes, true, nil
 }

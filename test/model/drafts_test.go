@@ -256,16 +256,35 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 	})
 }
 
+func (w *world) postInApp(title string) {
+	defer w.lock()()
+	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1}
+	n.content = content{title: title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
+	w.site.notes = append(w.site.notes, n)
+}
+
+func TestADraftsNoteIsFoundOnALaterPageThanItsHandoff(t *testing.T) {
+	inWorld(t, func(_ *testing.T, w *world) {
+		r := request{tool: saveDraftTool, arguments: arguments{Title: "早餐", Content: "正文"}, pictures: []int{0}}
+		r.DraftID = w.do(w.user, r).DraftID
+		w.postInApp(r.Title)
+		for i := range 12 {
+			w.advance(time.Hour)
+			w.postInApp(fmt.Sprint("别的", i))
+		}
+		w.advance(time.Hour)
+		must(w.daemon.Phone.Send(w.daemon.ctx, draft.Input{DraftID: r.DraftID}, phone.Route{ConsoleURL: new("")}))
+		r.tool = publishTool
+		w.expect(w.start(w.user, r), xhs.StatusFailed, string(xhs.ReasonMayBePosted))
+	})
+}
+
 func TestADraftIsNotPostedIfAListedNoteMayBeItsOwn(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
 		r := request{tool: saveDraftTool, arguments: arguments{Title: "早餐", Content: "正文"}, pictures: []int{0}}
 		r.DraftID = w.do(w.user, r).DraftID
 		w.advance(time.Minute)
-		w.mu.Lock()
-		byHand := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1}
-		byHand.content = content{title: r.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
-		w.site.notes = append(w.site.notes, byHand)
-		w.mu.Unlock()
+		w.postInApp(r.Title)
 		w.do(w.user, listNotes)
 
 		r.tool = publishTool

@@ -39,7 +39,6 @@ func (s *Store) ChangeHandoff(ctx context.Context, draftID string, change func(*
 }
 
 // HandedOffDrafts returns the drafts that were given to the user to post by hand, and those that are marked as posted by hand.
-// It also returns the drafts whose job the user confirmed without the note's id.
 func (s *Store) HandedOffDrafts(ctx context.Context) ([]DraftState, error) {
 	return selectRows(ctx, s, scanDraft, query("selectDrafts")+query("handedOffDrafts"))
 }

@@ -113,12 +113,15 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 	if err != nil || len(handedOff) == 0 {
 		return err
 	}
-	// A job that was submitted (it has an Intent) but has no note id yet may be the real source of a note with the same title.
-	unconfirmed, err := s.Store.JobsWithStatus(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	oldest := slices.MinFunc(handedOff, func(a, b store.DraftState) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	jobsWithoutNote, err := s.jobsWithoutNote(ctx, oldest.CreatedAt)
 	if err != nil {
 		return err
 	}
 	for _, d := range handedOff {
+		if d.JobStatus == xhs.StatusDone {
+			continue // The user confirmed the job without its note. The draft's title may have changed since, so only the user can link it.
+		}
 		candidates, err := s.Candidates(ctx, summarize(d))
 		if err != nil {
 			return err
@@ -134,9 +137,9 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		note := candidates[0]
 		isRivalDraft := func(other store.DraftState) bool { return other.ID != d.ID && other.MayMatch(note) }
 		// A post job's Summary is the post's title.
-		isRivalJob := func(job xhs.Job) bool { return job.Intent != nil && job.Summary == note.Title }
+		isRivalJob := func(job xhs.Job) bool { return job.Summary == note.Title }
 		wasUnlinked := slices.Contains(d.Handoff.UnlinkedNoteIDs, note.ID)
-		if wasUnlinked || slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(unconfirmed, isRivalJob) {
+		if wasUnlinked || slices.ContainsFunc(handedOff, isRivalDraft) || slices.ContainsFunc(jobsWithoutNote, isRivalJob) {
 			continue
 		}
 		if _, _, err := s.Save(ctx, Save{Input: draft.Input{DraftID: d.ID}, NoteID: note.ID, isAutoMatched: true}); err != nil {
@@ -144,6 +147,23 @@ func (s *Service) matchNotes(ctx context.Context, listedFrom time.Time) error {
 		}
 	}
 	return nil
+}
+
+// jobsWithoutNote returns the jobs that may be the source of a note, but lack its id: those that were submitted and have no
+// outcome yet, and those that the user has confirmed since the given time without giving the id.
+func (s *Service) jobsWithoutNote(ctx context.Context, confirmedSince time.Time) ([]xhs.Job, error) {
+	unconfirmed, err := s.Store.JobsWithStatus(ctx, xhs.StatusRunning, xhs.StatusAwaitingUser, xhs.StatusUnknown)
+	if err != nil {
+		return nil, err
+	}
+	unconfirmed = slices.DeleteFunc(unconfirmed, func(job xhs.Job) bool { return job.Intent == nil })
+	userID, _ := s.Session.LastUser()
+	sent, err := s.Store.JobsSentSince(ctx, writes.PostKind.Action, userID, confirmedSince)
+	confirmed := slices.DeleteFunc(sent, func(job xhs.Job) bool {
+		isDryRun := job.Fingerprint == ""
+		return job.Status != xhs.StatusDone || job.Subject != "" || isDryRun
+	})
+	return slices.Concat(unconfirmed, confirmed), err
 }
 
 // Figures returns the latest saved statistics of a draft's note, or nil.

@@ -152,6 +152,7 @@ func (f fixture) savePostJob(status xhs.Status, noteID string, index xhs.JobInde
 	mustDo(f.Store.SaveJob(f.t.Context(), xhs.Job{
 		ID: "job-post", Action: "post", Fingerprint: "f", UserID: userID, Status: status, Subject: noteID, JobIndex: index,
 		Request: []byte("{}"), Result: must(xhs.EncodeJSON(writes.Published{NoteID: noteID})), UpdatedAt: time.Now(),
+		Summary: "早餐", Intent: new(xhs.Intent),
 	}))
 }
 
@@ -179,7 +180,7 @@ func TestWrongLinkCanBeCorrectedIfJobWasConfirmedWithoutNote(t *testing.T) {
 	}
 }
 
-func TestNoteOfJobConfirmedWithoutIDIsNotLinkedToAnotherDraft(t *testing.T) {
+func TestNoteOfJobConfirmedWithoutIDIsNotLinkedAutomatically(t *testing.T) {
 	f, postedAt := newFixture(t), time.Now().Add(time.Minute)
 	sent, published := f.savePhotoDraft("早餐").ID, f.savePhotoDraft("早餐").ID
 	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: sent}))))
@@ -187,8 +188,11 @@ func TestNoteOfJobConfirmedWithoutIDIsNotLinkedToAnotherDraft(t *testing.T) {
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: fmt.Sprintf("%08x%016x", postedAt.Unix(), 1)}, Title: "早餐", Time: postedAt}
 	mustDo(f.readings().SaveListed(t.Context(), []xhs.OwnNote{note}))
 	f.MatchNotes(t.Context(), time.Time{})
-	if d := must(f.Get(t.Context(), "", sent, 0)); d.NoteID != "" {
-		t.Errorf("the draft that was only sent to the phone is linked to %s", d.NoteID)
+	for _, id := range []string{sent, published} {
+		d := must(f.Get(t.Context(), "", id, 0))
+		if candidates := must(f.Candidates(t.Context(), d.Summary)); d.NoteID != "" || len(candidates) != 1 {
+			t.Errorf("the %s draft is linked to %q, with the candidates %v", d.Status, d.NoteID, candidates)
+		}
 	}
 }
 

@@ -88,8 +88,11 @@ func (s *Service) notesOfClient(ctx context.Context, clientID string, drafts []s
 		if slices.ContainsFunc(jobs, isOwnPost) {
 			kept = append(kept, note)
 		} else if i := slices.IndexFunc(drafts, func(d store.DraftState) bool { return d.ID == note.DraftID }); i >= 0 {
-			// The client may have linked its draft to one of the user's private notes, so show only what the draft says.
-			note.Title, note.Status = drafts[i].Title, string(summarize(drafts[i]).Status)
+			// The client may have linked its draft to one of the user's private notes, so hide the note's title and review status.
+			note.Title = drafts[i].Title
+			if note.Status == string(xhs.Rejected) {
+				note.Status = string(Posted)
+			}
 			kept = append(kept, note)
 		}
 	}

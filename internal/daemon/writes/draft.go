@@ -70,7 +70,7 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	if !state.Handoff.FirstAt.IsZero() {
 		// RecentNotes saves the notes, and marks the draft as posted if one of them certainly came from it. So check the draft again.
 		_, _, listErr := w.reads.RecentNotes(ctx, func(notes []xhs.OwnNote) bool {
-			mayHaveMissedNotes := listedFrom(notes).After(state.PostableFrom())
+			mayHaveMissedNotes := listedFrom(notes).After(state.CreatedAt.Truncate(time.Second))
 			return !mayHaveMissedNotes || len(notes) >= maxNotesSinceHandoff
 		})
 		if err := cmp.Or(checkDraftPostable(ctx, w, p, job), listErr); err != nil {

@@ -40,7 +40,7 @@ WHERE d.id = ?;
 WHERE ?1 = '' OR d.client_id = ?1 ORDER BY d.seq DESC;
 
 -- name: handedOffDrafts
-WHERE d.handoff ->> 'firstAt' IS NOT NULL OR d.posted_at > 0 OR j.status = 'done' AND j.subject = '';
+WHERE d.handoff ->> 'firstAt' IS NOT NULL OR d.posted_at > 0;
 
 -- name: handoff
 SELECT handoff FROM drafts WHERE id = ?;
