@@ -112,7 +112,7 @@ var _ = define(Tool{
 	if hasBefore {
 		moved, err = in.dismissBefore(ctx, call)
 	} else {
-		moved, err = call.Inbox.Dismiss(ctx, ids, time.Time{}, in.Undo)
+		moved, err = call.Inbox.Dismiss(ctx, ids, in.Undo)
 	}
 	if moved < len(ids) {
 		call.warn("%d of the ids are not in the inbox, or were already in that state; %v lists the inbox.",

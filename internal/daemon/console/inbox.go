@@ -169,7 +169,6 @@ func (c *Console) caller() protocol.Caller {
 }
 
 func (c *Console) dismiss(v visit) error {
-	var noCutoff time.Time
-	_, err := c.account.Inbox.Dismiss(v.Context(), []string{v.PathValue("comment")}, noCutoff, v.PostFormValue("undo") != "")
+	_, err := c.account.Inbox.Dismiss(v.Context(), []string{v.PathValue("comment")}, v.PostFormValue("undo") != "")
 	return err
 }

@@ -324,8 +324,14 @@ func (s *Service) checkNote(ctx context.Context, userID, noteID string, commentI
 }
 
 // Dismiss removes comments from the inbox, or restores them if undo is set, and returns how many it changed.
-// It selects the comments that have one of the ids, or are older than the cutoff. It does not contact the site.
-func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, undo bool) (int, error) {
+// It does not contact the site.
+func (s *Service) Dismiss(ctx context.Context, ids []string, undo bool) (int, error) {
+	var noCutoff time.Time
+	return s.dismissMatching(ctx, ids, noCutoff, undo)
+}
+
+// dismissMatching is [Service.Dismiss] for the comments that have one of the ids, or are older than the cutoff.
+func (s *Service) dismissMatching(ctx context.Context, ids []string, cutoff time.Time, undo bool) (int, error) {
 	userID, _ := s.Session.LastUser() // The inbox is stored here, so an expired login does not matter.
 	if userID == "" {
 		return 0, wire.ErrLoggedOut("")
@@ -337,8 +343,8 @@ func (s *Service) Dismiss(ctx context.Context, ids []string, cutoff time.Time, u
 	return s.Store.InboxOf(userID).MoveToState(ctx, from, to, ids, cutoff)
 }
 
-// DismissBefore is like [Service.Dismiss] with a cutoff, but counts only the comments that leave or return to the inbox's list.
-// Comments that a job has answered are not in that list.
+// DismissBefore is like [Service.Dismiss], for the comments that are older than the cutoff.
+// It counts only those that leave or return to the inbox's list. Comments that a job has answered are not in that list.
 func (s *Service) DismissBefore(ctx context.Context, cutoff time.Time, undo bool) (int, error) {
 	userID, _ := s.Session.LastUser()
 	handledIDs, err := s.Store.HandledIDs(ctx, userID)
@@ -349,7 +355,7 @@ func (s *Service) DismissBefore(ctx context.Context, cutoff time.Time, undo bool
 	if err != nil {
 		return 0, err
 	}
-	if _, err := s.Dismiss(ctx, nil, cutoff, undo); err != nil {
+	if _, err := s.dismissMatching(ctx, nil, cutoff, undo); err != nil {
 		return 0, err
 	}
 	after, err := s.answerableComments(ctx, userID, handledIDs)
