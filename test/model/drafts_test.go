@@ -110,9 +110,8 @@ func (w *world) postByHand(t *rapid.T) {
 			w.addViolation("%s was sent to the phone, though %v has posted it", d.ID, n.createdBy)
 		}
 	}
-	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1, draftID: d.ID}
-	n.content = content{title: d.Document.Content.Title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
-	w.site.notes = append(w.site.notes, n)
+	n := w.addNoteFromApp(d.Document.Content.Title)
+	n.draftID = d.ID
 	w.mu.Unlock()
 	switch oneOf(t, "then", "lists the notes", "nothing", "nothing", "unlinks the note") {
 	case "lists the notes":
@@ -258,9 +257,15 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 
 func (w *world) postInApp(title string) {
 	defer w.lock()()
+	w.addNoteFromApp(title)
+}
+
+// addNoteFromApp adds a note that the user has just posted in the app. The caller holds the lock.
+func (w *world) addNoteFromApp(title string) *note {
 	n := &note{id: w.site.newID(), owner: me, postedAt: time.Now(), listPage: 1}
 	n.content = content{title: title, body: "手发的", images: []upload{w.site.upload(0)}, visibility: post.Public}
 	w.site.notes = append(w.site.notes, n)
+	return n
 }
 
 func TestADraftsNoteIsFoundOnALaterPageThanItsHandoff(t *testing.T) {

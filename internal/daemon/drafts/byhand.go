@@ -160,8 +160,7 @@ func (s *Service) jobsWithoutNote(ctx context.Context, confirmedSince time.Time)
 	userID, _ := s.Session.LastUser()
 	sent, err := s.Store.JobsSentSince(ctx, writes.PostKind.Action, userID, confirmedSince)
 	confirmed := slices.DeleteFunc(sent, func(job xhs.Job) bool {
-		isDryRun := job.Fingerprint == ""
-		return job.Status != xhs.StatusDone || job.Subject != "" || isDryRun
+		return job.Status != xhs.StatusDone || job.Subject != "" || writes.IsDryRun(job)
 	})
 	return slices.Concat(unconfirmed, confirmed), err
 }

@@ -152,8 +152,7 @@ func (s *Service) waitingPosts(ctx context.Context, clientID string, drafts []st
 	for _, job := range jobs {
 		isOwnDraft := slices.ContainsFunc(drafts, func(d store.DraftState) bool { return d.ID == job.DraftID })
 		isVisible := clientID == "" || job.Terms.ClientID == clientID || isOwnDraft
-		isDryRun := job.Fingerprint == "" // Every other post has a fingerprint.
-		if job.Action != writes.PostKind.Action || isDryRun || !isVisible {
+		if job.Action != writes.PostKind.Action || writes.IsDryRun(job) || !isVisible {
 			continue
 		}
 		item := CalendarItem{At: job.ScheduledAt, Status: string(job.Status), Title: job.Summary, DraftID: job.DraftID, JobID: job.ID}

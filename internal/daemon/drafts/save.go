@@ -234,8 +234,9 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 		if other.ClientID == clientID {
 			continue
 		}
-		isHandedOffOrPosted := !other.Handoff.FirstAt.IsZero() || summarize(other).IsOnSite()
-		mayBePostedByHand := isHandedOffOrPosted && mayHaveUnlinkedNote(summarize(other))
+		summary := summarize(other)
+		isHandedOffOrPosted := !other.Handoff.FirstAt.IsZero() || summary.IsOnSite()
+		mayBePostedByHand := isHandedOffOrPosted && mayHaveUnlinkedNote(summary)
 		if other.NoteID == noteID || (mayBePostedByHand && mayComeFrom(other)) {
 			isClaimed = true
 		}

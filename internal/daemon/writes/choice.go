@@ -29,11 +29,13 @@ func (w *Writer) signInAndChooseNote(ctx context.Context, noteID, userID string)
 // undeletedPosts returns the jobs that posted a note, unless jobs also holds the deletion of that note.
 func undeletedPosts(jobs []xhs.Job) []xhs.Job {
 	return slices.DeleteFunc(slices.Clone(jobs), func(job xhs.Job) bool {
-		isDryRun := job.Fingerprint == "" // Every other post has a fingerprint.
 		isDeleted := slices.ContainsFunc(jobs, func(other xhs.Job) bool { return other.Removes && other.Subject == job.Subject })
-		return !traitsOf(job.Action).makesNote() || isDryRun || isDeleted
+		return !traitsOf(job.Action).makesNote() || IsDryRun(job) || isDeleted
 	})
 }
+
+// IsDryRun reports whether a post's job is a dry run. Every other post has a fingerprint.
+func IsDryRun(post xhs.Job) bool { return post.Fingerprint == "" }
 
 // isPublished reports whether a finished post is no longer waiting for its scheduled time.
 func isPublished(post xhs.Job) bool { return !post.ScheduledAt.After(time.Now()) }
