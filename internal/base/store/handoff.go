@@ -52,15 +52,19 @@ func (d DraftState) PostableFrom() time.Time {
 	return d.Handoff.FirstAt.Truncate(time.Second)
 }
 
-// MayMatch reports whether a note may be this draft, posted by hand. The note must have the draft's current title
-// or its title at a handoff, and must not be older than the draft. The user may have copied the draft before any handoff.
+// Predates reports whether the draft existed when a note was created. The user may have copied the draft before any handoff.
+func (d DraftState) Predates(noteID string) bool {
+	createdAt, _ := xhs.IDTime(noteID)
+	return !createdAt.Before(d.CreatedAt.Truncate(time.Second))
+}
+
+// MayMatch reports whether a note may be this draft, posted by hand.
+// The note must have the draft's current title or its title at a handoff, and must not be older than the draft.
 func (d DraftState) MayMatch(note DatedNote) bool {
-	createdAt, _ := xhs.IDTime(note.ID)
 	isNoteTitle := func(title string) bool {
 		return note.Title != "" && slices.Equal(strings.Fields(title), strings.Fields(note.Title))
 	}
-	isNewEnough := !createdAt.Before(d.CreatedAt.Truncate(time.Second))
-	return isNewEnough && (isNoteTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, isNoteTitle))
+	return d.Predates(note.ID) && (isNoteTitle(d.Title) || slices.ContainsFunc(d.Handoff.Titles, isNoteTitle))
 }
 
 // UnlinkedNotes returns the notes that belong to no job or draft, from the given time on.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
 	"xhs-mcp/internal/daemon/writes"
@@ -117,7 +118,8 @@ func TestAPIClientCannotLinkDraftToSomeoneElsesPost(t *testing.T) {
 
 func TestAPIClientCannotLinkUnlistedNoteThatUserMayHavePosted(t *testing.T) {
 	f := newFixture(t)
-	mustDo(f.MarkSent(t.Context(), must(f.BuildManualPost(t.Context(), draft.Input{DraftID: f.savePhotoDraft("早餐").ID}))))
+	// The user hands the draft off only after the note was posted.
+	mustDo(f.Store.ChangeHandoff(t.Context(), f.savePhotoDraft("早餐").ID, func(h *store.Handoff) { h.FirstAt = time.Now().Add(time.Hour) }))
 	idAt := func(at time.Time) string { return fmt.Sprintf("%08x%016d", at.Unix(), 1) }
 	note := xhs.OwnNote{Ref: xhs.Ref{ID: idAt(time.Now())}, Title: "客户端的", Time: time.Now()}
 	input := draft.Input{Policy: config.Policy{ClientID: "client"}, Change: draft.Change{Set: draft.Content{Title: note.Title}}}

@@ -227,8 +227,7 @@ func (s *Service) checkNotClaimedByOthers(ctx context.Context, clientID, noteID 
 			return d.MayMatch(unlinked[unlinkedIndex])
 		}
 		// Unless the note is linked already, we have never seen it and cannot compare titles. But its id encodes when it was created.
-		createdAt, _ := xhs.IDTime(noteID)
-		return !isLinked && !createdAt.Before(d.PostableFrom())
+		return !isLinked && d.Predates(noteID)
 	}
 	for _, other := range all {
 		if other.ClientID == clientID {
