@@ -67,6 +67,7 @@ func TestEveryFileFormatGivesSameCookies(t *testing.T) {
 		header, `"` + header + `"`, "COOKIES='" + header + "'", "XHS_COOKIE=" + header, "OTHER=1\nexport XHS_COOKIE=\"" + header + "\"\n",
 		"我的 cookie\n\nCOOKIE：" + header, "GET / HTTP/1.1\nHost: a\ncookie: " + header + "\nAccept: */*", `a1="x%7B"; web_session="s"`,
 		"# saved\na1=x%7B\n\nweb_session=s", "a1: x%7B\nweb_session: s", "a1=x%7B;\nweb_session=s;", "a1=x%7B\nweb_session=s;",
+		"\"a1=x%7B\nweb_session=s\"", "'a1: x%7B\nweb_session: s'",
 		"Host: a\nCookie: a1=x%7B;\nweb_session=s", "'a1=x%7B;\nweb_session=s'", "Sam's login\na1=x%7B\nweb_session=s",
 		"curl 'https://www.xiaohongshu.com/?a=b' \\\n  -H 'accept: */*' \\\n  -b '" + header + "' \\\n  -H 'x-s: c=d'",
 		"curl 'https://www.xiaohongshu.com/?a=b' -H 'Cookie: " + header + "' -H 'TE: trailers'",

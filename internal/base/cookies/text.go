@@ -43,6 +43,9 @@ func fromText(text string) (cookies []rawCookie) {
 	if strings.Contains(text, `^"`) {
 		text = strings.ReplaceAll(text, "^", "")
 	}
+	if inner := unquoted(text); inner != text && !strings.Contains(inner, text[:1]) {
+		text = inner // One pair of quotes encloses the whole list.
+	}
 	for _, line := range cookieLines(text) {
 		if match := quotedHeader().FindStringSubmatch(line); match != nil && !isBetweenQuotedValues(line, match[0]) {
 			singleQuoted, doubleQuoted := match[1], match[2] // One of the two is empty.
