@@ -36,7 +36,7 @@ var _ = define(Tool{
 		return calendarResult{}, xhs.Invalid(xhs.Problemf("days", "must be from 1 to %d, not %d", maxCalendarDays, days))
 	}
 	from := drafts.StartOfDay(firstDay)
-	viewer := drafts.Viewer{ClientID: call.clientID(), CanListNotes: call.Caller.CanReadInsights}
+	viewer := drafts.Viewer{ClientID: call.clientID(), CanListNotes: call.canListNotes()}
 	calendar, err := call.Drafts.Calendar(ctx, viewer, from, from.AddDate(0, 0, days))
 	return calendarResult{From: from.Format(time.DateOnly), Days: days, Calendar: calendar}, err
 })

@@ -166,7 +166,7 @@ var _ = define(Tool{
 			note.ID, messages.SaveDraft.With("draft_id", d.ID).With("note_id", note.ID))
 	}
 	var figuresErr error
-	if !call.isAPIClient() || call.Caller.CanReadInsights {
+	if call.canListNotes() {
 		whole.Figures, figuresErr = call.Drafts.Figures(ctx, d.Summary)
 	}
 	whole.SavedDraft, err = call.reviewDraft(ctx, d, previewCount)

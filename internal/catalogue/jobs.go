@@ -93,6 +93,11 @@ func listJobs(ctx context.Context, call *Call, in paging) (jobsResult, error) {
 		r.Jobs[i] = jobEntryOf(job, call.reply.Audience)
 		described := call.Writes.Describe(job)
 		summary := described.Proposal.Summary.Or(messages.Untranslated(job.Summary))
+		// Asking to delete "the newest note" must not reveal a private note to a client that may not list the user's notes.
+		mayNameHiddenNote := described.IsOnOwnNote() && !described.Proposal.IsNewNote && job.Status != xhs.StatusDone
+		if mayNameHiddenNote && !call.canListNotes() {
+			summary = described.Label
+		}
 		r.Jobs[i].Outcome = described.Outcome
 		r.Jobs[i].Summary = fmt.Sprintf("%.60s", call.reply.Audience.Format(summary))
 	}

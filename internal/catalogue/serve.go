@@ -33,6 +33,9 @@ func (c *Call) clientID() string { return c.Caller.Policy.ClientID }
 
 func (c *Call) isAPIClient() bool { return c.clientID() != "" }
 
+// canListNotes reports whether the caller may see all of the user's notes, private ones too, and their statistics.
+func (c *Call) canListNotes() bool { return !c.isAPIClient() || c.Caller.CanReadInsights }
+
 func (c *Call) warn(format string, args ...any) { c.reply.Warn(messages.New(format, args...)) }
 
 func (c *Call) attach(picture xhs.Picture) { c.reply.Pictures = append(c.reply.Pictures, picture) }

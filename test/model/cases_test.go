@@ -7,7 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"xhs-mcp/internal/base/protocol"
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/catalogue"
 	"xhs-mcp/internal/content/post"
 	"xhs-mcp/internal/daemon/names"
 )
@@ -297,6 +299,20 @@ func TestDeletingTheNewestNoteLeavesAWaitingDeletionOfAnOlderNote(t *testing.T) 
 		w.expect(waiting, xhs.StatusDone, "")
 		if deleted.job.Subject != newer.createdID || waiting.job.Subject != older.createdID {
 			t.Errorf("the calls deleted %s and %s", deleted.job.Subject, waiting.job.Subject)
+		}
+	})
+}
+
+func TestAWaitingDeletionNamesItsNoteOnlyToACallerThatMayListNotes(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		note := w.mustSend(request{tool: publishTool, pictures: []int{0}, arguments: arguments{Title: titles[0], Content: bodies[0]}})
+		w.startAwaitingApproval(w.withApproval, request{tool: deleteTool, arguments: arguments{LastPublished: true}})
+		for _, canList := range []bool{true, false} {
+			call := protocol.Request{Caller: protocol.Caller{Policy: w.withApproval.policy, CanReadInsights: canList}}
+			listed := string(protocol.ResultJSON(catalogue.Lookup(catalogue.GetJobTool).Run(w.daemon.ctx, w.daemon.Account, call)))
+			if strings.Contains(listed, titles[0]) != canList || strings.Contains(listed, note.createdID) != canList {
+				t.Errorf("with CanReadInsights %t, the list is %s", canList, listed)
+			}
 		}
 	})
 }
