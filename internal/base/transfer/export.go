@@ -24,9 +24,8 @@ import (
 
 // Export writes the account to a new file. The daemon may be running.
 func Export(ctx context.Context, c *config.Config, file string) (summary Summary, err error) {
-	if _, err := os.Lstat(file); err == nil {
-		return summary, xhs.Invalid(xhs.Problemf("FILE", "%s already exists, and an export never overwrites a "+
-			"file", file)).Then("Give the name of a new file.")
+	if err := checkNameIsFree(file); err != nil {
+		return summary, err
 	}
 	if _, err := os.Stat(c.DatabaseFile()); err != nil {
 		return summary, xhs.Errorf(xhs.NotFound, "the account %s has nothing to export", c.Account).
@@ -63,6 +62,14 @@ func Export(ctx context.Context, c *config.Config, file string) (summary Summary
 	}
 	copier := newProgressCopier(ctx, messages.New("writing the file"), summary.Bytes)
 	return summary, writeAtomically(file, func(w io.Writer) error { return writeZip(w, contents, files, copier) })
+}
+
+func checkNameIsFree(file string) error {
+	if _, err := os.Lstat(file); err != nil {
+		return nil
+	}
+	return xhs.Invalid(xhs.Problemf("FILE", "%s already exists, and an export never overwrites a file", file)).
+		Then("Give the name of a new file.")
 }
 
 // collectFiles maps each name in the zip file to its source's path. For a database, that is a copy with the secrets removed.
@@ -168,6 +175,10 @@ func writeAtomically(name string, write func(io.Writer) error) error {
 	}
 	defer os.Remove(file.Name())
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	// Check again, since writing may take minutes. For example, another account's export may have taken the name.
+	if err := checkNameIsFree(name); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), name)

@@ -319,3 +319,11 @@ func TestFlippedBitIsRefusedOrHarmless(t *testing.T) {
 		}
 	}
 }
+
+func TestFileThatAppearsDuringAnExportIsKept(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "account.zip")
+	err := writeAtomically(name, func(io.Writer) error { return os.WriteFile(name, []byte("mine"), 0o600) })
+	if kept, _ := os.ReadFile(name); !xhs.IsKind(err, xhs.InvalidInput) || string(kept) != "mine" {
+		t.Errorf("got %v, and the file holds %q", err, kept)
+	}
+}
