@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/names"
@@ -196,7 +197,7 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 		position = *interrupted
 	}
 	// Ask for one item, then two, four and so on. That way the site loads another page only if every item so far was new.
-	for readCount, limit := 0, 1; readCount < maxNotificationsToRead; limit = min(2*limit, maxBatchSize) {
+	for readCount, limit := 0, 1; ; limit = min(2*limit, maxBatchSize) {
 		page, newComments, err := s.readAndSaveTab(ctx, www.MentionsTab, nil, xhs.PageRequest{Cursor: position.cursor, Limit: limit})
 		added += newComments
 		isResuming := readCount == 0 && position.cursor != ""
@@ -223,6 +224,12 @@ func (s *Service) readNew(ctx context.Context, userID string) (added int, staleE
 		}
 		readCount, position.cursor = readCount+len(page.Items), page.NextCursor
 		if caughtUp || !page.HasMore {
+			break
+		}
+		if readCount >= maxNotificationsToRead {
+			oldest := time.UnixMilli(page.Items[len(page.Items)-1].Time).In(xhs.Beijing).Format(time.DateTime)
+			xhs.Warn(ctx, messages.New("There were more than %d new notifications, so the inbox lacks some comments from before %s. "+
+				"Look for those in the app.", maxNotificationsToRead, oldest))
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/reads"
@@ -82,6 +83,19 @@ func TestReadStoppedByBudgetResumesWhereItStopped(t *testing.T) {
 	after, staleErr, err := s.readNew(t.Context(), userID)
 	if before+after != 50 || site.sentCount != 50 || staleErr != nil || err != nil {
 		t.Errorf("the site sent %d comments, and %d were added: %v, %v", site.sentCount, before+after, staleErr, err)
+	}
+}
+
+func TestReadWarnsOnceIfItSkipsOlderNotifications(t *testing.T) {
+	site := &fakeSite{budget: 100}
+	site.addComments(maxNotificationsToRead + 2*maxBatchSize)
+	s := newService(t, site)
+	for _, want := range []int{1, 0} {
+		var warnings []messages.Text
+		ctx := xhs.WithWarnings(t.Context(), func(added ...messages.Text) { warnings = append(warnings, added...) })
+		if _, _, err := s.readNew(ctx, userID); err != nil || len(warnings) != want {
+			t.Errorf("got %v and the warnings %v, want %d", err, warnings, want)
+		}
 	}
 }
 
