@@ -56,6 +56,17 @@ func TestAPIClientPermissionsOnlyRestrict(t *testing.T) {
 	}
 }
 
+func TestWrongRouteOrMethodGetsJSONAdvice(t *testing.T) {
+	s := newTestServer(t, publicBase)
+	token := s.addAPIClient("bot", access.Permissions{})
+	for _, route := range []string{"/tools", "/xhs/tools", "/tools/", "/files/a/b"} {
+		s.send(token, "GET", route, "").expect(404, `"kind":"not_found"`, "/openapi.json")
+	}
+	for _, route := range []string{"/tools/xhs_like", "/files", "/files/a", "/openapi.json"} {
+		s.send(token, "PUT", route, "").expect(405, "takes only", "/openapi.json")
+	}
+}
+
 func TestRevokingEndsStreamsAndRejectsToken(t *testing.T) {
 	s := newTestServer(t, "")
 	token := s.addAPIClient("bot", access.Permissions{})

@@ -25,6 +25,8 @@ type restAPI struct {
 	uploads uploadTotals
 }
 
+var seeOpenAPI = messages.New("/openapi.json lists the routes.")
+
 func routes(g *gateway.Gateway) http.Handler {
 	a, mux := &restAPI{gateway: g}, http.NewServeMux()
 	mux.HandleFunc("POST /tools/{name}", a.callTool)
@@ -32,6 +34,15 @@ func routes(g *gateway.Gateway) http.Handler {
 	mux.HandleFunc("POST /files", transport.UntilRevoked(a.upload))
 	mux.HandleFunc("GET /files/{id}", transport.UntilRevoked(a.download))
 	mux.Handle(transport.CompatRoutePrefix, compat.Routes(g))
+	for route, method := range map[string]string{"/tools/{name}": "POST", "/openapi.json": "GET", "/files": "POST", "/files/{id}": "GET"} {
+		mux.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", method)
+			a.fail(w, http.StatusMethodNotAllowed, xhs.Errorf(xhs.InvalidInput, "%s takes only %s", route, method).Then("%v", seeOpenAPI))
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		a.fail(w, http.StatusNotFound, xhs.Errorf(xhs.NotFound, "there is no such route").Then("%v", seeOpenAPI))
+	})
 	return mux
 }
 

@@ -104,7 +104,7 @@ func newHTTP(s *mcp.Server, o Options, allowed addressConfig, listener net.Liste
 		clientRoutes := auth.admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			clientOf(r).Routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), bodyReaderKey{}, bodies)))
 		}))
-		for _, route := range []string{"/files", "/files/", "/tools/", "/openapi.json"} {
+		for _, route := range []string{"/files", "/files/", "/tools", "/tools/", "/openapi.json"} {
 			routes.Handle(route, clientRoutes)
 		}
 		routes.Handle(CompatRoutePrefix, refuseOtherSites(clientRoutes))
