@@ -112,6 +112,8 @@ type call struct {
 	wasOpenAtCrash bool
 	// createdID is the id of the note or comment that the call created.
 	createdID string
+	// isConfirmedWithoutID is set if the user said that the job succeeded, without giving createdID.
+	isConfirmedWithoutID bool
 	// job is the last seen state of the call's job, if the call created one.
 	job xhs.Job
 	// hadJobAt and doneAt are logical times, counted in calls made so far.

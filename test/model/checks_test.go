@@ -234,10 +234,11 @@ func (w *world) checkPostBudget() {
 func (w *world) checkJob(c *call) {
 	job := c.job
 	createsContent := (c.tool == publishTool || c.tool == commentTool) && c.Mode != "dry_run"
+	hasRightSubject := job.Subject == c.createdID || job.Subject == "" && c.isConfirmedWithoutID
 	switch {
 	case job.Status.EndedWithoutEffect() && c.received:
 		w.addViolation("%v is %s (%v), but the site received it", c, job.Status, job.Failure)
-	case job.Status == xhs.StatusDone && createsContent && job.Subject != c.createdID && !w.isIndistinguishable(c, job.Subject):
+	case job.Status == xhs.StatusDone && createsContent && !hasRightSubject && !w.isIndistinguishable(c, job.Subject):
 		w.addViolation("%v is done as %s, but it made %q", c, job.Subject, c.createdID)
 	case job.Status == xhs.StatusDone && strings.Contains(string(job.Result), `"changed":false`) && c.received:
 		w.addViolation("%v says that it sent nothing, but the site received it", c)

@@ -265,7 +265,8 @@ func (w *world) cancel(t *rapid.T) {
 
 func (w *world) resolveOne(t *rapid.T) {
 	if unknown := w.callsWithStatus(xhs.StatusUnknown); len(unknown) > 0 {
-		w.resolve(oneOf(t, "job", unknown...))
+		resolve := oneOf(t, "how", w.resolve, w.confirmWithoutID)
+		resolve(oneOf(t, "job", unknown...))
 	}
 }
 

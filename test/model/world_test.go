@@ -133,6 +133,14 @@ func (w *world) resolve(c *call) {
 	must(w.daemon.Writes.Resolve(w.daemon.ctx, protocol.Resolution{JobID: c.jobID(), Done: c.received, Subject: c.createdID}))
 }
 
+// confirmWithoutID is like resolve, but the user does not give the id of what the job created.
+func (w *world) confirmWithoutID(c *call) {
+	w.mu.Lock()
+	c.isConfirmedWithoutID = c.received
+	w.mu.Unlock()
+	must(w.daemon.Writes.Resolve(w.daemon.ctx, protocol.Resolution{JobID: c.jobID(), Done: c.received, MayLackSubject: true}))
+}
+
 // advance moves the fake clock forward, and then checks the invariants.
 func (w *world) advance(d time.Duration) {
 	w.t.Helper()
