@@ -81,6 +81,14 @@ func TestSceneCookieFiles(t *testing.T) {
 		equal(t, "logged in on the site", site.LoggedIn(site.Account()), false)
 	})
 
+	r.step("logout ends both the current login and another user's in the file", func(t *testing.T) {
+		r.saveCookies(site.NewSession(site.Account()))
+		r.run("status").ok("loggedIn", true)
+		r.saveCookies(site.NewSession(site.OtherAccount()))
+		r.run("logout").ok("warnings", absent)
+		equal(t, "a user is logged in on the site", site.LoggedIn(site.Account()) || site.LoggedIn(site.OtherAccount()), false)
+	})
+
 	r.step("logout warns if the file's login could not be imported and ended", func(t *testing.T) {
 		r.saveCookies(site.NewSession(site.OtherAccount()))
 		oneRead := r.withEnv("XHS_BUDGETS=reads=1/d")

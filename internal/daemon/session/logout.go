@@ -8,6 +8,7 @@ import (
 
 	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
+	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/guard"
 )
 
@@ -36,10 +37,14 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	// A cookies.json may hold a login that no call has used yet. Import the file first, so that the site ends that login too.
 	_, statErr := os.Stat(s.config.NodeJSCookiesFile())
 	hasCookiesFile := statErr == nil && s.usesCookiesFile()
-	hasUnimportedLogin := false
+	mayLeaveLogin := false
 	if hasCookiesFile && !s.browser.IsAttached() {
+		// The import would replace the current login, so end that one first.
+		if s.lastKnownLogin().LoggedIn && s.guard.CurrentPause() == nil && s.hasNewCookiesFile(ctx) {
+			mayLeaveLogin = s.logOutOnSite(ctx) == NotConfirmed
+		}
 		imported, err := s.ImportNodeJSCookies(ctx)
-		hasUnimportedLogin = err != nil || imported.IsPostponed
+		mayLeaveLogin = mayLeaveLogin || err != nil || imported.IsPostponed
 	}
 	if err := s.importLock.lock(ctx); err != nil {
 		return NotConfirmed, err
@@ -55,8 +60,8 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	case s.lastKnownLogin().LoggedIn || hasCookiesFile:
 		result = s.logOutOnSite(ctx)
 	}
-	if hasUnimportedLogin {
-		result = NotConfirmed // The login in the file may still be valid, even if the site ended the browser's login.
+	if mayLeaveLogin {
+		result = NotConfirmed // The site has ended at most one of the two logins.
 	}
 	// Erase the browser's whole profile folder, not just the cookies. The site's storage and cached pages are user data too.
 	err := s.browser.Erase()
@@ -69,6 +74,12 @@ func (s *Session) Logout(ctx context.Context) (LogoutResult, error) {
 	// Forget which file was imported, so that the user can log in again with a copy of it.
 	forgetErr := importedFileHash.Set(ctx, s.store, "")
 	return result, errors.Join(err, forgetErr)
+}
+
+// hasNewCookiesFile reports whether cookies.json has changed since it was last imported.
+func (s *Session) hasNewCookiesFile(ctx context.Context) bool {
+	imported, _ := importedFileHash.Get(ctx, s.store) // After an error, the file counts as new.
+	return xhs.HashFile(os.Open, s.config.NodeJSCookiesFile()) != imported
 }
 
 func (s *Session) logOutOnSite(ctx context.Context) LogoutResult {
