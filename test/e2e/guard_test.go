@@ -68,6 +68,7 @@ func TestScenePause(t *testing.T) {
 		r.run("stop").ok()
 		r.run("resume").fails("not_allowed", "terminal")
 		c.call("xhs_auth_login", nil).ok("step", "done")
+		r.run("import-cookies", r.writeFile("other.txt", []byte("web_session=other"))).fails("not_allowed", "paused")
 		r.expectPause(c)
 	})
 

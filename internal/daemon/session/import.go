@@ -42,6 +42,10 @@ func (s *Session) ImportCookies(ctx context.Context, file []byte) (imported Impo
 	if err != nil {
 		return imported, xhs.Invalid(xhs.Problemf("file", "%v", err)).Then("%v", exportAgainAdvice)
 	}
+	// As with a QR code login, a paused account contacts the site only if nobody is logged in.
+	if pause := s.guard.CurrentPause(); pause != nil && s.lastKnownLogin().LoggedIn {
+		return imported, pause.Refusal()
+	}
 	if err := s.browser.CheckCookieChangesAllowed(ctx); err != nil {
 		return imported, err
 	}

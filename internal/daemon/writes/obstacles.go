@@ -19,6 +19,10 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 	} else if userID != job.UserID {
 		reasons = append(reasons, messages.New("It was requested for a different Xiaohongshu user, not the user who is logged in now."))
 	}
+	if w.guard.CurrentPause() != nil {
+		reasons = append(reasons, messages.New("The account is paused. Unless you resume it with %v, the write waits and then expires.",
+			messages.Resume))
+	}
 	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
 		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
 	}
