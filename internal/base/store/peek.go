@@ -20,6 +20,8 @@ type Login struct {
 	// IsDisconnected is set after a logout from an attached browser (one that the user started).
 	// That browser stays logged in, but the daemon does not use it until the user logs in again.
 	IsDisconnected bool `json:"disconnected,omitempty"`
+	// IsFromExport is set if Identity came with an imported account, and nobody has logged in since.
+	IsFromExport bool `json:"fromExport,omitempty"`
 	// CreatorUserID is the id of the user who was logged in when the creator site was last visited.
 	CreatorUserID string `json:"creatorFor,omitempty"`
 }

@@ -42,6 +42,11 @@ func Import(ctx context.Context, c *config.Config, file string, stopDaemon func(
 	if err := errors.Join(config.MakePrivate(dir), export.unpack(ctx, unpacked)); err != nil {
 		return Summary{}, err
 	}
+	login := store.PeekLogin(unpacked.DatabaseFile())
+	login.IsFromExport = true
+	if err := store.SetLogin(ctx, unpacked.DatabaseFile(), login); err != nil {
+		return Summary{}, err
+	}
 
 	if _, err := os.Lstat(c.Dir); err != nil {
 		// The account has no folder yet, so one rename is enough.

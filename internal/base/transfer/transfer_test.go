@@ -149,10 +149,8 @@ func TestImportedAccountIsCompleteAndLoggedOut(t *testing.T) {
 	for _, file := range []string{exportToTempFile(t, old), format1File} {
 		c := newAccount(t)
 		summary := must(Import(t.Context(), c, file, noDaemon))
-		if login := store.PeekLogin(
-			c.DatabaseFile(),
-		); login.LoggedIn || login.Identity.UserID != releasedUser ||
-			summary.Account.Nickname == "" {
+		login := store.PeekLogin(c.DatabaseFile())
+		if login.LoggedIn || !login.IsFromExport || login.Identity.UserID != releasedUser || summary.Account.Nickname == "" {
 			t.Errorf("the login is %+v, and the summary %+v", login, summary)
 		}
 		if photo := must(os.ReadFile(filepath.Join(c.DraftMediaDir(), "abc.jpg"))); string(photo) != "a photo" {

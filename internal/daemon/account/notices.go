@@ -43,8 +43,7 @@ func (a *Account) currentEvents(ctx context.Context) (events []notices.Event, er
 	if pause := a.guard.CurrentPause(); pause != nil {
 		events = append(events, notices.Event{Kind: notices.Paused, ID: pause.Since.UTC().Format(time.RFC3339)})
 	}
-	// Report only an expired login. After a deliberate logout, userID is empty.
-	if userID, loggedIn := a.Session.LastUser(); userID != "" && !loggedIn {
+	if a.Session.HasExpired() {
 		events = append(events, notices.Event{Kind: notices.LoggedOut})
 	}
 	writeEvents, err := notices.EventsForWrites(ctx, a.store)

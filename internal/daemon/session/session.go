@@ -108,6 +108,12 @@ func (s *Session) LastUser() (id string, loggedIn bool) {
 	return k.Identity.UserID, k.LoggedIn
 }
 
+// HasExpired reports whether a login has ended without a logout. A logout also clears the user's identity.
+func (s *Session) HasExpired() bool {
+	k := s.lastKnownLogin()
+	return k.Identity.UserID != "" && !k.LoggedIn && !k.IsFromExport
+}
+
 // User returns the logged-in user's id. It contacts the site only if nobody is known to be logged in.
 func (s *Session) User(ctx context.Context) (id string, err error) {
 	if err := s.identifyLock.lock(ctx); err != nil {
@@ -161,7 +167,7 @@ func (s *Session) recordUser(seen www.PageLogin) {
 	s.updateKnownLogin(func(k *store.Login) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {
-			k.Identity, k.Site, k.IsDisplaced = seen.Identity, seen.Site, false
+			k.Identity, k.Site, k.IsDisplaced, k.IsFromExport = seen.Identity, seen.Site, false, false
 		} else if seen.IsDisplaced { // A login elsewhere ended this one. That is remembered until the next login.
 			k.IsDisplaced = true
 		}
