@@ -132,10 +132,7 @@ func (a *app) serveHTTP(ctx context.Context) error {
 		}
 		defer release()
 	}
-	if options.AllowsRemote() {
-		a.config.Policy = a.config.Policy.ForRemoteClients()
-	}
-	a.gateway.OriginOf = transport.OriginOf
+	a.gateway.OriginOf, a.gateway.ServesRemote = transport.OriginOf, options.AllowsRemote()
 	clientStore, err := access.Open(ctx, a.config)
 	if err != nil {
 		return xhs.AsError(err)

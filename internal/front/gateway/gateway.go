@@ -37,6 +37,8 @@ type Gateway struct {
 	Approver Approver
 	// OriginOf is set if requests come over HTTP.
 	OriginOf func(mcp.Request) protocol.Origin
+	// ServesRemote is set if other machines can reach the server. Every call then counts as remote.
+	ServesRemote bool
 	// APIClient is set if this gateway serves a single API client.
 	APIClient *access.APIClient
 	// AllowsLAN lets a link to a draft be opened by a phone on the local network, even if the phone_link setting is off.
@@ -133,13 +135,13 @@ func (g *Gateway) forward(ctx context.Context, t *catalogue.Tool, request protoc
 	if err != nil {
 		return nil, err
 	}
-	if request.Remote {
-		policy = policy.ForRemoteClients()
-	}
 	if g.APIClient != nil {
+		// An API client is always limited to its own media folders, so it does not need the limit for remote callers.
 		policy = g.APIClient.Policy().Intersect(policy)
 		request.Caller.Client, request.Caller.Level = g.APIClient.Name, g.APIClient.Level()
 		request.Caller.CanReadInsights = g.offers(catalogue.AnalyticsTool)
+	} else if request.Remote || g.ServesRemote {
+		policy = policy.ForRemoteClients()
 	}
 	request.Arguments, request.DataURLs = t.ExtractDataURLs(request.Arguments)
 	request.Arguments, err = g.WithoutAccount(request.Arguments)

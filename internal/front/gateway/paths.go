@@ -47,7 +47,9 @@ type pathFilter struct {
 
 var (
 	// messageKeys are the keys whose values, at any depth, are the product's own messages.
-	messageKeys     = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
+	messageKeys = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
+	// textKeys are the keys whose values are what the user or someone on the site wrote. Such text may look like a path.
+	textKeys        = []string{"title", "content", "desc", "markdown", "note", "text", "firstComment", "feedback", "summary", "keyword"}
 	pathKeyPattern  = xhs.LazyRegexp(`(?i)(path|folder|dir|file|evidence)s?$`)
 	fileNamePattern = xhs.LazyRegexp(`[/\\]([^/\\]+\.\w{1,4})$`)
 )
@@ -100,7 +102,7 @@ func (f *pathFilter) filter(value json.RawMessage, key string, isMessage bool) (
 	}
 	var text string
 	_ = json.Unmarshal(value, &text) // The value has a slash and is not an object or a list, so it is a string.
-	if f.isPath(text, key) {
+	if f.isPath(text, key) && (isMessage || !slices.Contains(textKeys, key)) {
 		return nil, false
 	}
 	if isMessage {

@@ -60,6 +60,7 @@ func TestOnlyPathsAreFiltered(t *testing.T) {
 		`{"message":"\"/home/jo.doe/a.png\" is outside (/home/jo.doe, /a/b)"}`: `{"message":"\"…/a.png\" is outside (…, …)"}`,
 		`{"next":"See C:\\Users\\jo\\log.txt or \\\\host\\share"}`:             `{"next":"See …/log.txt or …"}`,
 		`{"next":"POST /files, or open https://a.test/data/b?c=<d> 上/下/左"}`:    "",
+		`{"content":"/data/目录满了怎么办"}`:                                          "",
 		`{"desc":"/data/photos is where I mount it","title":"see /data/a/b"}`:  "",
 	} {
 		if want == "" {

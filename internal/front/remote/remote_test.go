@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +54,24 @@ func TestAPIClientPermissionsOnlyRestrict(t *testing.T) {
 	stored := must(os.ReadFile(s.config.ClientDatabaseFile() + "-wal"))
 	if bytes.Contains(stored, []byte(needsApproval)) || !bytes.Contains(stored, []byte("careful")) {
 		t.Error("the database file contains the token in plain text, or does not contain the API client's name")
+	}
+}
+
+func TestAPIClientGetsItsMediaFoldersUnlessServerLimitsThem(t *testing.T) {
+	s := newTestServer(t, publicBase)
+	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	token := s.addAPIClient("bot", access.Permissions{MediaDirs: []string{dir}})
+	for _, test := range []struct {
+		settings string
+		want     []string
+	}{{"", []string{dir}}, {"media_dirs = []", nil}} {
+		if err := os.WriteFile(s.config.SettingsFile(), []byte(test.settings), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.send(token, "POST", "/tools/xhs_like", likeArgs, "X-Forwarded-For", "203.0.113.9").expect(200)
+		if got := s.lastRequest.Load().Caller.Policy; !got.MediaRestricted || !slices.Equal(got.MediaDirs, test.want) {
+			t.Errorf("with the settings %q, the policy is %+v", test.settings, got)
+		}
 	}
 }
 
