@@ -144,13 +144,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		return setup.Server{}, xhs.Errorf(xhs.Unavailable, "cannot keep a copy of the program: %v", err).
 			Then("Close the clients that run xhs-mcp, and check that the data folder can be written.")
 	}
-	s := setup.Server{Name: "xhs", Command: program, Args: a.serverArgs(flags), Env: map[string]string{}}
-	if a.config.Account != config.DefaultAccount {
-		s.Name += "-" + a.config.Account
-	}
-	if a.config.Sandbox {
-		s.Name += "-sandbox"
-	}
+	s := setup.Server{Name: a.serverEntryName(), Command: program, Args: a.serverArgs(flags), Env: map[string]string{}}
 	if !a.config.HasDefaultHome() {
 		s.Env["XHS_HOME"] = a.config.Home
 	}
@@ -188,4 +182,16 @@ func (a *app) serverArgs(flags *pflag.FlagSet) []string {
 		}
 	})
 	return args
+}
+
+// serverEntryName returns the name under which a client's settings list this account's server.
+func (a *app) serverEntryName() string {
+	name := "xhs"
+	if a.config.Account != config.DefaultAccount {
+		name += "-" + a.config.Account
+	}
+	if a.config.Sandbox {
+		name += "-sandbox"
+	}
+	return name
 }

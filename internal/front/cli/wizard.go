@@ -58,8 +58,8 @@ func (a *app) runWizard(ctx context.Context, flags *pflag.FlagSet) error {
 		a.printMessage("Now say to your assistant: “Write a Xiaohongshu post about pour-over coffee, and send it to my phone.”")
 		return nil
 	case inSandbox:
-		a.printMessage("When you have practised enough, remove the server xhs-sandbox from your assistant's settings, and run setup " +
-			"again.")
+		a.printMessage("When you have practised enough, remove the server %s from your assistant's settings, and run setup again.",
+			a.serverEntryName())
 	}
 	a.printMessage("Now say to your assistant: “Make three Xiaohongshu cards about pour-over coffee, and show me before you publish.”")
 	return nil

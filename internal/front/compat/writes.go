@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -38,12 +39,14 @@ type publishedPost struct {
 }
 
 func (in postInput) publish(ctx context.Context, c *call, kind string, sources []string) (publishedPost, error) {
-	posted, err := callNativeTool[struct{ NoteID string }](ctx, c, catalogue.PublishTool, arguments{
+	posted, err := callNativeTool[struct{ NoteID, Title, Content string }](ctx, c, catalogue.PublishTool, arguments{
 		"type": kind, "title": in.Title, "content": in.Content, "media_paths": sources, "tags": in.Tags, "schedule_at": in.ScheduleAt,
 		"original": in.IsOriginal, "visibility": in.Visibility, "products": in.Products, "declaration": in.Declaration,
 		"repeat_key": in.RepeatKey,
 	})
-	return publishedPost{Title: in.Title, Content: in.Content, Status: statusPublished, PostID: posted.NoteID}, err
+	// Prefer the posted text, since the user may have corrected it while approving.
+	title, content := cmp.Or(posted.Title, in.Title), cmp.Or(posted.Content, in.Content)
+	return publishedPost{Title: title, Content: content, Status: statusPublished, PostID: posted.NoteID}, err
 }
 
 type imagesInput struct {
