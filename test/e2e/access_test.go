@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -64,6 +65,18 @@ func TestSceneJobsAndFilesBelongToTheirAPIClient(t *testing.T) {
 		[...]string{"true", "false", "false", "false", "true"},
 	)
 
+	// A client with no media folders can still post the pictures that are drawn for it.
+	photo := "data:image/png;base64," + base64.StdEncoding.EncodeToString(testPNG(2))
+	for _, drawn := range []args{
+		{"title": "题", "markdown": "正文"},
+		{"title": "题", "markdown": "正文", "cover_image": photo},
+		{"title": "题", "content": "文", "media_paths": photo, "cover_layout": "photo"},
+	} {
+		second("xhs_check_post", drawn).ok("valid", true)
+		waiting := second("xhs_publish_content", drawn).is("status", "awaiting_approval")
+		second("xhs_cancel_job", args{"job_id": waiting.get("jobId")}).ok()
+	}
+	second("xhs_check_post", args{"title": "题", "content": "文", "media_paths": local}).ok("valid", false)
 	second("xhs_publish_content", args{"type": "image", "title": "题", "content": "文", "media_paths": handed}).fails("invalid_input")
 	second("xhs_publish_content", args{"file": "draft.md"}).fails("not_allowed", "draft.md")
 	dryRun := trusted("xhs_publish_content",

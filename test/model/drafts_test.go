@@ -255,6 +255,34 @@ func TestADraftShowsItsNotesFiguresOnlyToACallerWithInsights(t *testing.T) {
 	})
 }
 
+func TestADraftThatWasPublishedWithoutItsIDIsNotPostedAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		content := arguments{Title: "早餐", Content: "正文"}
+		save := func(pictures ...int) string {
+			return w.do(w.user, request{tool: saveDraftTool, arguments: content, pictures: pictures}).DraftID
+		}
+		sendToPhone := func(draftID string) error {
+			_, err := w.daemon.Phone.Send(w.daemon.ctx, draft.Input{DraftID: draftID}, phone.Route{ConsoleURL: new("")})
+			return err
+		}
+		same, withOtherPicture := save(0), save(1)
+		direct := w.startAwaitingApproval(w.withApproval, request{tool: publishTool, arguments: content, pictures: []int{0}})
+		if err := sendToPhone(same); xhs.ReasonOf(err) != xhs.ReasonAlreadyPosted {
+			t.Errorf("while the post waits: %v", err)
+		}
+		w.decide(direct, true)
+		w.advance(3 * repeatWindow)
+		if err := sendToPhone(same); xhs.ReasonOf(err) != xhs.ReasonAlreadyPosted {
+			t.Errorf("after the post was sent: %v", err)
+		}
+		if err := sendToPhone(withOtherPicture); err != nil {
+			t.Errorf("with another picture: %v", err)
+		}
+		content.DraftID = same
+		w.expectRefused(w.start(w.user, request{tool: publishTool, arguments: content, pictures: []int{0}}), "already_posted")
+	})
+}
+
 func (w *world) postInApp(title string) {
 	defer w.lock()()
 	w.addNoteFromApp(title)

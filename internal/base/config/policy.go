@@ -27,6 +27,8 @@ type Policy struct {
 	// Budgets are the front end's own budgets, which apply in addition to the daemon's budgets.
 	Budgets []xhs.Budget `json:"budgets,omitempty"`
 	Library LibraryMode  `json:"library,omitempty"`
+	// IsConsole is set for a draft's page in the console. It changes only the advice about a file that may not be read.
+	IsConsole bool `json:"-"`
 }
 
 // LibraryMode says which fetched notes and profiles the local library keeps. A greater value keeps less.

@@ -27,8 +27,10 @@ func (c *composer) readPictures(sources []string) (bySource map[string]string, i
 		return nil, nil
 	}
 	bySource = map[string]string{}
+	rules := c.rules
+	rules.PathsOnly = true
 	for _, source := range sources {
-		imageURL := c.readPicture(messages.Identifier("markdown"), source, c.rules)
+		imageURL := c.readPicture(messages.Identifier("markdown"), source, rules)
 		bySource[source], inOrder = string(imageURL), append(inOrder, imageURL)
 	}
 	return bySource, inOrder
@@ -77,6 +79,9 @@ func (c *composer) preferCopy(source string, rules media.Rules) (string, media.R
 }
 
 func readImage(ctx context.Context, source, dir string, rules media.Rules) (media.Picture, error) {
+	if media.IsDataURL(source) && !rules.PathsOnly {
+		return rules.ReadImage(ctx, source)
+	}
 	path, err := LocateImage(source, dir, rules)
 	if err != nil {
 		return media.Picture{}, err
@@ -92,7 +97,7 @@ func LocateImage(source, dir string, rules media.Rules) (string, error) {
 		return path, nil
 	}
 	if strings.HasPrefix(source, "//") || !filepath.IsAbs(path) {
-		return "", messages.Errorf("the image %.120q is not a file on this machine, and images in Markdown are not downloaded; "+
+		return "", messages.Errorf("the image %.120q is not a file on this machine, and images for cards are not downloaded; "+
 			"save it and give its path, or send it to POST /files", source)
 	}
 	path = rules.Attachment(source, dir)

@@ -55,6 +55,11 @@ type Request struct {
 	BackupOfNote, BackupTitle string
 }
 
+// drawnFiles returns the paths of the pictures that the program drew for the post.
+func (r Request) drawnFiles() []string {
+	return slices.Concat(r.Media[:r.CardCount], listIf(r.HasDrawnCover, r.Cover))
+}
+
 // Assembled is the daemon's reply to a terminal command that asked it to assemble a post.
 type Assembled struct {
 	Request Request `json:"request"`

@@ -172,8 +172,8 @@ func (c Content) resolveMediaNames(sources []string, dir string) (resolved []str
 		switch i := slices.Index(names, source); {
 		case cardName().MatchString(source):
 			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
-		case i >= 0 && files[i].Source != filepath.Clean(path):
-			// The name matches a picture that the draft copied from another folder. Use that picture, not a file in dir.
+		case i >= 0 && (files[i].Source != path || !filepath.IsAbs(path)):
+			// The name matches a picture that the draft copied from a URL or another folder. Use that picture, not a file in dir.
 			resolved = append(resolved, c.Media[i])
 		default:
 			resolved = append(resolved, path)

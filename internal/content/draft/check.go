@@ -131,6 +131,16 @@ func (s *Service) CheckAndCopyMedia(ctx context.Context, c Checked, request Requ
 	return s.withFileHashes(c), err
 }
 
+// CheckStored is like [Service.CheckAndCopyMedia] for a stored draft. It takes the files as they are, and copies nothing.
+func (s *Service) CheckStored(request Request) Checked {
+	c := s.CheckText(request)
+	c.Files = copiesOf(request.Copies, request.Media)
+	if cover, hasCover := request.Copies[request.Cover]; hasCover {
+		c.Cover = &cover
+	}
+	return s.withFileHashes(c)
+}
+
 func (s *Service) withFileHashes(c Checked) Checked {
 	for _, file := range c.Files {
 		c.Identities = append(c.Identities, file.Identity())
@@ -141,7 +151,7 @@ func (s *Service) withFileHashes(c Checked) Checked {
 
 // withMedia checks the request's media and video cover, and returns c with their files and problems added. Any copies go to dir.
 func (c Checked) withMedia(ctx context.Context, request Request, rules media.Rules, dir string) (Checked, error) {
-	rules.KeepMetadata, rules.Fit = request.KeepMetadata, c.Fit
+	rules.KeepMetadata, rules.Fit, rules.OwnFiles = request.KeepMetadata, c.Fit, request.drawnFiles()
 	gather := func(field string, kind media.Kind, sources []string) []media.File {
 		var batch media.Batch
 		if request.Copies != nil {
@@ -199,9 +209,15 @@ func MediaRules(c *config.Config, policy config.Policy) media.Rules {
 		Restricted: policy.MediaRestricted, Dirs: policy.MediaDirs, Uploads: files.Store(c.UploadStoreDir(policy.ClientID)),
 		Network: c.NetworkPolicy(policy), Private: c.AccountsDirs(), Cache: media.Cache(c.ConvertedPhotosDir()),
 	}
-	// Only local callers may read the output folders. An API client gets its own cards and downloads from its upload store.
-	if policy.ClientID == "" {
-		rules.Dirs = slices.Concat(rules.Dirs, c.OutputFolders())
+	if policy.ClientID != "" {
+		// An API client may not read the output folders. It gets its own cards and downloads from its upload store.
+		rules.OutsideAdvice = messages.New("ask the user to allow its folder, with this API client's --media-dirs " +
+			"and in XHS_MEDIA_DIRS if that is set")
+		return rules
+	}
+	rules.Dirs = slices.Concat(rules.Dirs, c.OutputFolders())
+	if policy.IsConsole {
+		rules.OutsideAdvice = messages.New("the console cannot read the computer's files, so add this picture with %v", messages.SaveDraft)
 	}
 	return rules
 }

@@ -45,7 +45,12 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 	if c.postType() == "" {
 		return c, nil, xhs.Invalid(xhs.Problemf("type", "%.40q is not a choice; use %s", c.Type, post.TypeChoices))
 	}
-	c.Media = cp.copyAll(ctx, "media_paths", mediaKind(c.postType()), c.Media)
+	kind := mediaKind(c.postType())
+	// An upload has no extension, so only its content shows that it is a video. Its copy does get an extension.
+	if c.Type == "" && len(c.Media) == 1 && cp.rules.HoldsVideo(c.Media[0]) {
+		kind = media.Video
+	}
+	c.Media = cp.copyAll(ctx, "media_paths", kind, c.Media)
 	covers := cp.copyAll(ctx, "cover", media.Image, listIf(c.Cover != "", c.Cover))
 	if len(covers) > 1 {
 		return c, nil, xhs.Invalid(xhs.Problemf("cover", "names %d images; give one", len(covers)))
@@ -112,9 +117,10 @@ func (cp *copier) add(file media.File) (key string) {
 	return key
 }
 
-// findOldCopy looks for a copy by its key, or by the path of an original that can no longer be opened.
+// findOldCopy looks for a copy by its key, or by a path or upload that can no longer be opened.
 func (cp *copier) findOldCopy(source string) (_ media.File, found bool) {
-	if file, isKey := cp.oldCopies[source]; isKey || !filepath.IsAbs(source) || cp.rules.CanOpen(source) {
+	isLocal := filepath.IsAbs(source) || media.IsUpload(source)
+	if file, isKey := cp.oldCopies[source]; isKey || !isLocal || cp.rules.CanOpen(source) {
 		return file, isKey
 	}
 	for key, file := range cp.oldCopies {

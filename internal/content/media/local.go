@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -53,7 +54,7 @@ func (r Rules) open(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	open := openAnywhere
-	if r.Restricted {
+	if r.Restricted && !slices.Contains(r.OwnFiles, path) {
 		open = r.openInAllowedDirs
 	}
 	f, info, err := open(path)
@@ -95,6 +96,9 @@ func (r Rules) openInAllowedDirs(path string) (*os.File, fs.FileInfo, error) {
 		if f, info, err := openUnder(dir, path); !errors.Is(err, errOutside) {
 			return f, info, err
 		}
+	}
+	if !r.OutsideAdvice.IsZero() {
+		return nil, nil, messages.Errorf("%v; %v%s", errOutside, r.OutsideAdvice, r.otherSourcesAdvice())
 	}
 	if len(r.Dirs) == 0 {
 		return nil, nil, messages.Errorf("%v (there are none); ask the user to add one to XHS_MEDIA_DIRS%s",

@@ -40,7 +40,11 @@ type Rules struct {
 	// Restricted allows only the local files that are inside Dirs. If Dirs is empty, it allows none.
 	Restricted bool
 	Dirs       []string
-	Network    netguard.Policy
+	// OwnFiles are paths that the program made for this call, such as cards. They are allowed even if they are outside Dirs.
+	OwnFiles []string
+	// OutsideAdvice, if set, replaces the usual advice for a file outside Dirs.
+	OutsideAdvice messages.Text
+	Network       netguard.Policy
 	// Private lists the folders that hold the accounts' folders. No file in them may be used as media, whatever the other rules allow.
 	Private []string
 

@@ -20,15 +20,15 @@ type Picture struct {
 	SourceSHA256 string
 }
 
-// ReadImage returns a local image for a card, if the file is allowed and intact.
+// ReadImage returns the image at a path or in a data: URL for a card, if the file is allowed and intact.
 // The image is converted only if it is HEIC, AVIF or too large to upload. The error is an [*xhs.Error].
 func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
-	r.PathsOnly = true
-	f, err := r.Open(path)
+	f, err := r.openImage(path)
 	if err != nil {
 		return Picture{}, err
 	}
 	defer f.Close()
+	path = label(path)
 	picture, err := r.readImage(ctx, f, filepath.Base(path))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Picture{}, xhs.Errorf(xhs.Unavailable, "the call ran out of time at %s", quote(path)).Because(xhs.ReasonConverting).
@@ -38,6 +38,18 @@ func (r Rules) ReadImage(ctx context.Context, path string) (Picture, error) {
 		return Picture{}, xhs.Errorf(xhs.InvalidInput, "%s: %v", quote(path), err).Then("Correct the image and try again.")
 	}
 	return picture, nil
+}
+
+func (r Rules) openImage(source string) (io.ReadCloser, error) {
+	if !IsDataURL(source) {
+		r.PathsOnly = true
+		return r.Open(source)
+	}
+	data, err := openData(source)
+	if err != nil {
+		return nil, xhs.Errorf(xhs.InvalidInput, "%s: %v", quote(label(source)), err).Then("Correct the image and try again.")
+	}
+	return data, nil
 }
 
 func (r Rules) readImage(ctx context.Context, src io.Reader, name string) (Picture, error) {

@@ -36,6 +36,8 @@ func scheme(source string) string {
 	return strings.ToLower(m[1] + m[2]) // One group is "data" or the scheme before "://", and the other is empty.
 }
 
+func IsDataURL(source string) bool { return scheme(source) == "data" }
+
 // IsUpload reports whether a source names a file in the upload store, which also holds the files that are served to clients.
 func IsUpload(source string) bool {
 	_, ok := files.IDIn(source)

@@ -22,7 +22,7 @@ import (
 const maxPictureSide = 900 // in pixels
 
 // draftPolicy lets the console use a draft's own copies of its media, and no other file on the computer.
-var draftPolicy = config.Policy{MediaRestricted: true}
+var draftPolicy = config.Policy{MediaRestricted: true, IsConsole: true}
 
 func (c *Console) draftRoutes() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{

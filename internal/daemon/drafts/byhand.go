@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/draft"
@@ -24,11 +23,13 @@ func (s *Service) BuildManualPost(ctx context.Context, in draft.Input) (draft.Re
 	case d.JobStatus == xhs.StatusUnknown:
 		return draft.Request{}, writes.ErrDraftMayBePosted(d.JobID)
 	case d.JobID != "":
-		problem := xhs.Problemf("draft_id", "%s is waiting to publish this draft, which would then be posted twice", d.JobID)
-		return draft.Request{}, xhs.Invalid(problem).Because(xhs.ReasonAlreadyPosted).
-			Then("To post it by hand instead, first stop that job with %v.", messages.Cancel.With("job_id", d.JobID))
+		return draft.Request{}, writes.ErrDraftIsWaiting(d.JobID)
 	}
-	return s.BuildPost(ctx, in, draft.DrawCards)
+	request, err := s.BuildPost(ctx, in, draft.DrawCards)
+	if err != nil {
+		return request, err
+	}
+	return request, s.Jobs.CheckNotPostedWithoutID(ctx, request)
 }
 
 // HasPostJob reports whether a job has posted a draft or may still post it. On an error it reports true, which is the safe answer.

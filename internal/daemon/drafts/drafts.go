@@ -27,6 +27,7 @@ import (
 // Jobs is the part of [writes.Writer] that this package uses.
 type Jobs interface {
 	CancelJobsOfDraft(ctx context.Context, draftID string, cause error)
+	CheckNotPostedWithoutID(context.Context, draft.Request) error
 }
 
 type Session interface {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"image"
 	"image/png"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"xhs-mcp/internal/base/config"
+	"xhs-mcp/internal/base/files"
 	"xhs-mcp/internal/base/store"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/cards"
@@ -31,8 +33,9 @@ type fixture struct {
 	dir string
 }
 
-func (fixture) LastUser() (string, bool)                         { return userID, true }
-func (fixture) CancelJobsOfDraft(context.Context, string, error) {}
+func (fixture) LastUser() (string, bool)                                     { return userID, true }
+func (fixture) CancelJobsOfDraft(context.Context, string, error)             {}
+func (fixture) CheckNotPostedWithoutID(context.Context, draft.Request) error { return nil }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -129,6 +132,41 @@ func TestFileNameWithoutPathRefersToDraftsCopy(t *testing.T) {
 	}
 	if _, problems := f.review(f.set(d.ID, draft.Content{Media: []string{"/mistyped/2.png"}})); !strings.Contains(problems, "mistyped") {
 		t.Errorf("the path of a missing file gives the problems %s", problems)
+	}
+}
+
+func TestPhotosFromDataURLsAndExpiredUploadsCanBeReordered(t *testing.T) {
+	f := newFixture(t)
+	photo := func(width int) []byte { return must(os.ReadFile(f.writePhoto("a.png", width))) }
+	dataURL := func(width int) string {
+		return "data:image/png;base64," + base64.StdEncoding.EncodeToString(photo(width))
+	}
+	uploads := f.Config.UploadStoreDir("")
+	id, _, err := files.Store(uploads).Put(bytes.NewReader(photo(32)), ".png")
+	mustDo(err)
+	d := f.set("", draft.Content{Title: "题", Media: []string{dataURL(30), dataURL(31), files.UploadPrefix + id}})
+	mustDo(os.RemoveAll(uploads))
+
+	names, _ := f.review(d)
+	reorder := draft.Change{Dir: f.dir, Set: draft.Content{Media: []string{files.UploadPrefix + id, names[1], names[0]}}}
+	var widths []int
+	c := f.change(d.ID, reorder).Document.Content
+	for _, key := range c.Media {
+		widths = append(widths, c.Copies[key].Width)
+	}
+	if !slices.Equal(widths, []int{32, 31, 30}) || len(c.Unreadable) > 0 {
+		t.Errorf("the pictures are %v wide, with the problems %v", widths, c.Unreadable)
+	}
+}
+
+func TestUploadedVideoMakesVideoDraft(t *testing.T) {
+	f := newFixture(t)
+	video := must(os.ReadFile(filepath.Join("..", "writes", "testdata", "post", "clip.mp4")))
+	id, _, err := files.Store(f.Config.UploadStoreDir("")).Put(bytes.NewReader(video), ".mp4")
+	mustDo(err)
+	d := f.set("", draft.Content{Title: "题", Text: "文", Media: []string{files.UploadPrefix + id}})
+	if names, problems := f.review(d); len(names) != 1 || problems != "[]" || d.Document.Content.Request().Type != "video" {
+		t.Errorf("the draft has the media %v and the problems %s", names, problems)
 	}
 }
 

@@ -34,8 +34,9 @@ type fixture struct {
 	t *testing.T
 }
 
-func (fixture) LastUser() (string, bool)                         { return "", false }
-func (fixture) CancelJobsOfDraft(context.Context, string, error) {}
+func (fixture) LastUser() (string, bool)                                     { return "", false }
+func (fixture) CancelJobsOfDraft(context.Context, string, error)             {}
+func (fixture) CheckNotPostedWithoutID(context.Context, draft.Request) error { return nil }
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -87,6 +87,42 @@ func (w *Writer) checkNotPostedByHand(ctx context.Context, p publication, job xh
 	return err
 }
 
+// CheckNotPostedWithoutID refuses a stored draft if a job has posted the same content without the draft's id, or is waiting to.
+func (w *Writer) CheckNotPostedWithoutID(ctx context.Context, request draft.Request) error {
+	checked := w.content.CheckStored(request)
+	userID, _ := w.session.LastUser()
+	p := postJob{publication: newPublication(request, checked), job: xhs.Job{Action: PostKind.Action, UserID: userID}}
+	p.Note.Files, p.Note.Cover, p.MediaIDs = checked.Files, checked.Cover, checked.Identities
+	earlierPosts, err := w.earlierPosts(ctx, p, w.ledger.Pending())
+	if err != nil {
+		return err
+	}
+	for _, earlier := range earlierPosts {
+		isDuplicate, err := w.isDuplicate(ctx, p, earlier)
+		switch {
+		case err != nil:
+			return err
+		case !isDuplicate || p.hasSameDraft(earlier):
+			continue
+		case earlier.isUnsent():
+			return ErrDraftIsWaiting(earlier.job.ID)
+		case earlier.job.Status != xhs.StatusDone:
+			return ErrDraftMayBePosted(earlier.job.ID)
+		}
+		return xhs.Invalid(xhs.Problemf("draft_id", "%s has already posted the same text and pictures", earlier.job.ID)).
+			Because(xhs.ReasonAlreadyPosted).Then("Link the draft to that note with %v, or change the draft to make it a new post.",
+			messages.SaveDraft.With("draft_id", p.DraftID).With("note_id", cmp.Or(earlier.job.Subject, "ID")))
+	}
+	return nil
+}
+
+// ErrDraftIsWaiting refuses to give the user a draft to post by hand, while a job is waiting to post it.
+func ErrDraftIsWaiting(jobID string) error {
+	return xhs.Invalid(xhs.Problemf("draft_id", "%s is waiting to publish this draft, which would then be posted twice", jobID)).
+		Because(xhs.ReasonAlreadyPosted).
+		Then("To post it by hand instead, first stop that job with %v.", messages.Cancel.With("job_id", jobID))
+}
+
 // listedFrom returns a time such that a partial list of the user's notes holds every note posted since then.
 func listedFrom(notes []xhs.OwnNote) time.Time { return xhs.FirstPageCoversFrom(notes, false) }
 

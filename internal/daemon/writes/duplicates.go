@@ -44,23 +44,19 @@ func findReplacedPosts(ctx context.Context, w *Writer, request publication, job 
 	if err := checkDraftPostable(ctx, w, request, job); err != nil {
 		return nil, err
 	}
-	sent, err := w.store.JobsSentSince(ctx, job.Action, job.UserID, time.Now().Add(-repeatWindow))
+	earlierPosts, err := w.earlierPosts(ctx, p, pending)
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range slices.Concat(pending, sent) {
-		earlier := postJob{job: other}
-		if json.Unmarshal(other.Request, &earlier.publication) != nil || earlier.Mode == draft.DryRun {
-			continue
-		}
+	for _, earlier := range earlierPosts {
 		if earlier.isUnsent() && (p.isVersionOf(earlier) || p.isVersionOf(earlier.asRequested())) {
 			if p.isOlderThan(earlier) {
-				return nil, ledger.ErrReplaced(other.ID)
+				return nil, ledger.ErrReplaced(earlier.job.ID)
 			}
 			if err := p.checkNoOptionDropped(earlier); err != nil {
 				return nil, err
 			}
-			replaced = append(replaced, other.ID)
+			replaced = append(replaced, earlier.job.ID)
 			continue
 		}
 		isDuplicate, err := w.isDuplicate(ctx, p, earlier)
@@ -70,12 +66,35 @@ func findReplacedPosts(ctx context.Context, w *Writer, request publication, job 
 		case p.hasSameDraft(earlier) && earlier.isUnsent():
 			return nil, errDuplicate(earlier)
 		case isDuplicate && p.replacesClientRequest(earlier):
-			replaced = append(replaced, other.ID)
+			replaced = append(replaced, earlier.job.ID)
 		case isDuplicate:
 			return nil, errDuplicate(earlier)
 		}
 	}
 	return replaced, nil
+}
+
+// earlierPosts returns the posts that p may duplicate: the pending ones, and those sent within the repeat window.
+// For a stored draft, the window goes back to the draft's creation, since its text may have been posted without the draft's id.
+func (w *Writer) earlierPosts(ctx context.Context, p postJob, pending []xhs.Job) (posts []postJob, _ error) {
+	since := time.Now().Add(-repeatWindow)
+	if p.DraftID != "" {
+		state, isStored, err := w.store.Draft(ctx, p.DraftID)
+		if err != nil {
+			return nil, err
+		}
+		if isStored && state.CreatedAt.Before(since) {
+			since = state.CreatedAt
+		}
+	}
+	sent, err := w.store.JobsSentSince(ctx, p.job.Action, p.job.UserID, since)
+	for _, job := range slices.Concat(pending, sent) {
+		earlier := postJob{job: job}
+		if job.Action == p.job.Action && json.Unmarshal(job.Request, &earlier.publication) == nil && earlier.Mode != draft.DryRun {
+			posts = append(posts, earlier)
+		}
+	}
+	return posts, err
 }
 
 // isVersionOf reports whether p is another version of the earlier post: same draft or file, or same title and caller.

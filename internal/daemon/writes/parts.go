@@ -45,6 +45,7 @@ type Clients interface {
 // ContentChecker checks text and media, and keeps each job's copy of its media in a folder.
 type ContentChecker interface {
 	CheckText(draft.Request) draft.Checked
+	CheckStored(draft.Request) draft.Checked
 	CheckAndCopyMedia(ctx context.Context, c draft.Checked, r draft.Request, policy config.Policy, dir string) (draft.Checked, error)
 	CheckAndCopyAddedImages(ctx context.Context, c draft.Checked, e draft.Edit, policy config.Policy, dir string) (draft.Checked, error)
 	RemoveJobMedia(dir string)
