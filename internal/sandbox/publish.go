@@ -138,8 +138,12 @@ func (s *Site) decodePost(req noteRequest) (Post, bool) {
 		p.PostTime = time.UnixMilli(int64(milliseconds))
 	}
 	if p.Privacy != Private {
+		collections := s.collections()
+		if req.Common.NoteID != "" { // The edit page treats an article like any other note.
+			collections = append(slices.Clip(collections), ArticleCollection)
+		}
 		// The page sends at most one of the two collections, so at least one of these names is empty.
-		p.Collection = nameOf(binds.Collection.ID, s.collections()) + nameOf(binds.ArticleCollection.ID, []string{ArticleCollection})
+		p.Collection = nameOf(binds.Collection.ID, collections) + nameOf(binds.ArticleCollection.ID, []string{ArticleCollection})
 	}
 	p.Article = s.articleOf(p.Images)
 	if req.Common.Type == "video" {
