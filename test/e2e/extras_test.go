@@ -40,6 +40,8 @@ func TestSceneArticle(t *testing.T) {
 		equal(t, "the note", fmt.Sprint(strings.TrimSpace(post.Desc), " ", post.Collection), "全文在图里\n#咖啡[话题]# "+sandbox.ArticleCollection)
 		equal(t, "presses in a dialog", site.DialogPresses(), 0)
 		c.callAndWait("xhs_publish_content", arguments).ok("repeated", true)
+		c.callAndWait("xhs_edit_note", args{"note_id": post.NoteID, "title": "在家手冲"}).ok()
+		equal(t, "the collection after an edit", r.note(post.NoteID).Collection, sandbox.ArticleCollection)
 	})
 
 	r.step("text that the editor loses stops the post before the layout", func(t *testing.T) {
@@ -101,7 +103,8 @@ func TestSceneMentions(t *testing.T) {
 		id := r.onlyPost("提到").NoteID
 		c.callAndWait("xhs_edit_note", args{"note_id": id, "tags": "咖啡"}).ok()
 		equal(t, "after new topics", mentioned(r.note(id).Mentions), second.UserID+" "+other.UserID)
-		c.callAndWait("xhs_edit_note", args{"note_id": id, "content": "只谢 @同名用户"}).ok()
+		c.callAndWait("xhs_edit_note", args{"note_id": id, "content": "只谢 @同名用户"}).ok("advice", absent)
+		c.call("xhs_get_note_detail", args{"feed_id": r.note(id).URL()}).ok("detail.note.atUserList.0.userId", second.UserID)
 		equal(t, "after a new text", mentioned(r.note(id).Mentions), second.UserID)
 		site.SetFaults(sandbox.Faults{DropMentions: true})
 		c.callAndWait("xhs_edit_note", args{"note_id": id, "content": "还是 @同名用户"}).fails("site_changed", "mentions")

@@ -24,8 +24,9 @@ func describeEdit(w *Writer, e edit) Proposal {
 	note := describeNote(e.NoteID, e.Title)
 	p := Proposal{
 		Verb: messages.New("edit %v", note), Summary: note, Media: w.withCurrentPaths(e.Dir, e.Add...),
-		Title: e.Change.Title, Text: e.newBody(), Topics: e.Change.Topics, advice: e.advice(),
-		Facts: []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ShownSnapshot == nil,
+		Title: e.Change.Title, Text: e.newBody(), Topics: e.Change.Topics,
+		advice: e.advice(cmp.Or(e.ShownSnapshot, new(xhs.NoteSnapshot)).Content),
+		Facts:  []Fact{ownNoteFact(e.NoteID, e.Title)}, IsDryRun: e.Mode == draft.DryRun, NeedsNoteLoaded: e.ShownSnapshot == nil,
 	}
 	if p.IsDryRun {
 		p.Verb = messages.New("fill in, without saving, an edit of %v", note)

@@ -3,6 +3,7 @@ package writes
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"xhs-mcp/internal/base/config"
 	"xhs-mcp/internal/base/messages"
@@ -94,15 +95,25 @@ var EditKind = declare(Kind[edit, Edited]{
 // newBody is empty if the edit keeps the body.
 func (e edit) newBody() string { return *cmp.Or(e.Change.Body, new("")) }
 
-func (e edit) advice() []post.Advice {
+// advice checks the wording of the new text. An @name that the old text has too is left alone, since an edit keeps the note's mentions.
+func (e edit) advice(oldText string) (kept []post.Advice) {
 	const noOtherText = ""
-	return post.Advise(post.Post{Title: e.Change.Title, Body: e.newBody(), Topics: e.Change.Topics}, noOtherText)
+	for _, advice := range post.Advise(post.Post{Title: e.Change.Title, Body: e.newBody(), Topics: e.Change.Topics}, noOtherText) {
+		if advice.Rule == "mention" {
+			if strings.Contains(oldText, advice.Quote) {
+				continue
+			}
+			advice.Why = messages.New("An @ that an edit adds stays plain text, and nobody is notified. To mention someone, use the app.")
+		}
+		kept = append(kept, advice)
+	}
+	return kept
 }
 
 func (e edit) result(r xhs.Revision) Edited {
 	return Edited{
 		Message: messages.New("The site accepted the edit, and will review the note again."), NoteID: e.NoteID, Changed: true,
-		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: e.advice(),
+		Before: r.Before.NoteState, After: r.After.NoteState, Mode: e.Mode, Advice: e.advice(r.Before.Content),
 	}
 }
 
