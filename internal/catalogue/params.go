@@ -54,18 +54,16 @@ func (t *Tool) Normalize(raw json.RawMessage, rules media.Rules, dir string) (_ 
 	if err != nil {
 		return nil, nil, err
 	}
-	toResolve := schema.FieldsOf(t.input)
+	var mayBeDraftFile []string
 	if t.Name == SaveDraftTool && args.Values["draft_id"] != nil {
-		// A bare file name stays as it is: it may name one of the draft's pictures, which only the daemon knows.
-		toResolve = slices.DeleteFunc(toResolve, func(f Field) bool { return f.Name == "media_paths" })
-		sources, _ := args.Values["media_paths"].([]string)
-		for i, source := range sources {
-			if filepath.Base(source) != source {
-				sources[i] = media.Absolute(source, dir)
-			}
-		}
+		mayBeDraftFile = []string{"media_paths", "cover", "cover_image", "css"}
 	}
-	args.MakePathsAbsolute(toResolve, dir)
+	args.MapPaths(schema.FieldsOf(t.input), dir, func(f Field, path string) string {
+		if slices.Contains(mayBeDraftFile, f.Name) && filepath.Base(path) == path {
+			return path // A bare file name may name one of the draft's files, which only the daemon knows.
+		}
+		return media.Absolute(path, dir)
+	})
 	raw, err = xhs.EncodeJSON(args.Values)
 	return raw, t.parser().UnknownArgumentWarnings(args), err
 }

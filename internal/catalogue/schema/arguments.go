@@ -237,8 +237,8 @@ func ListOf(value any) ([]string, bool) {
 	return list, ok
 }
 
-// MakePathsAbsolute resolves the path arguments against dir, because the daemon's working directory differs from the caller's.
-func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
+// MapPaths replaces each path in the arguments with the result of resolve. dir is the caller's working directory.
+func (a Arguments) MapPaths(fields []Field, dir string, resolve func(f Field, path string) string) {
 	for _, f := range fields {
 		if !f.Has("path") {
 			continue
@@ -249,10 +249,10 @@ func (a Arguments) MakePathsAbsolute(fields []Field, dir string) {
 				a.Values[f.Name] = dir
 			}
 		case string:
-			a.Values[f.Name] = media.Absolute(value, dir)
+			a.Values[f.Name] = resolve(f, value)
 		case []string:
 			for i, source := range value {
-				value[i] = media.Absolute(source, dir)
+				value[i] = resolve(f, source)
 			}
 		}
 	}

@@ -114,6 +114,9 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	r := c.Request()
 	if c.Copies != nil {
 		r.Copies, r.File = s.withFullPaths(c.Copies), ""
+		if r.KeepMetadata {
+			r.KeepMetadata, r.Warnings = false, append(r.Warnings, metadataNotKeptWarning)
+		}
 	}
 	if c.postType() == post.Article {
 		return c.assembleArticle(r, MediaRules(s.config, policy)), nil

@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -34,8 +33,11 @@ type Change struct {
 	// Clear names the fields to empty.
 	Clear   []string
 	Replace []Replacement
-	// Dir is the caller's folder. If Dir is set, each name in Set.Media is looked up among the post's current media, and then in Dir.
+	// Dir is the caller's folder. If Dir is set, each file name in Set is looked up among the draft's files, and then in Dir.
 	Dir string
+	// IsFromForm is set if the user edited the draft in a form. A form shows the text as it is stored, with any #topics at its end.
+	// A tool's result shows the text and the topics apart.
+	IsFromForm bool
 }
 
 // Replacement changes one passage of a post's text.
@@ -75,13 +77,14 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
-	before := c
-	if change.Dir != "" && len(change.Set.Media) > 0 {
-		change.Set.Media = c.resolveMediaNames(change.Set.Media, change.Dir)
-		if len(change.Set.Media) == 0 { // The list had only names such as "card 1", so the caller wants no photos.
-			change.Clear = append(slices.Clip(change.Clear), "media_paths")
-		}
+	if !change.IsFromForm && change.Source.Text == "" {
+		c.separateTopicsFor(&change)
 	}
+	var nameWarnings []messages.Text
+	if change.Dir != "" {
+		nameWarnings = c.resolveShownNames(&change)
+	}
+	before := c
 	for _, name := range change.Clear {
 		if err := c.clearField(name); err != nil {
 			return c, nil, err
@@ -104,6 +107,9 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 		warnings = append(warnings,
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
+	if !change.IsFromForm && !isBlank(change.Set.Text) {
+		c.Verbatim = false // The new text is the caller's, not the site's.
+	}
 	c.overlay(change.Set)
 	c.updateParseReport(before, change.Set)
 	beforeReplacements := c
@@ -115,7 +121,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if len(change.Replace) > 0 {
 		c.updateParseReport(beforeReplacements, c.textFieldsOnly())
 	}
-	return c, warnings, nil
+	return c, append(nameWarnings, warnings...), nil
 }
 
 // updateParseReport records which fields hold the caller's own values, and drops the title's problems once the post has a title.
@@ -158,28 +164,6 @@ func (c Content) textFieldsOnly() (only Content) {
 // isEdited reports whether a field has a value that came from the caller, and not from a source.
 func (c Content) isEdited(f field) bool {
 	return len(f.get(&c)) > 0 && (c.ParseReport == nil || slices.Contains(c.ParseReport.EditedFields, f.Name))
-}
-
-var cardName = xhs.LazyRegexp(`^card \d+$`)
-
-// resolveMediaNames maps a display name from an earlier tool result, such as "a.jpg (2)", to its c.Media entry.
-// Other names are paths, relative to dir.
-func (c Content) resolveMediaNames(sources []string, dir string) (resolved []string) {
-	files := copiesOf(c.Copies, c.Media)
-	names := fileNames(files)
-	for _, source := range sources {
-		path := media.Absolute(source, dir)
-		switch i := slices.Index(names, source); {
-		case cardName().MatchString(source):
-			// Drop a name such as "card 1". Cards are drawn from the text, and are not media.
-		case i >= 0 && (files[i].Source != path || !filepath.IsAbs(path)):
-			// The name matches a picture that the draft copied from a URL or another folder. Use that picture, not a file in dir.
-			resolved = append(resolved, c.Media[i])
-		default:
-			resolved = append(resolved, path)
-		}
-	}
-	return resolved
 }
 
 // replacesOnlyCaption reports whether a new text replaces only the caption.

@@ -22,6 +22,8 @@ import (
 // Two identical files share one copy. The hash gives each its own key, so that each keeps its original name.
 const copyScheme = "copy://"
 
+var metadataNotKeptWarning = messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored.")
+
 // CopyOptions control [Service.CopyMedia].
 type CopyOptions struct {
 	Policy config.Policy
@@ -64,8 +66,7 @@ func (s *Service) CopyMedia(ctx context.Context, c Content, o CopyOptions) (Cont
 			Because(xhs.ReasonConverting).Then("Make the same call again. The converted photos are kept, so it continues from there.")
 	}
 	if c.keepsMetadata() {
-		cp.warnings = append(cp.warnings,
-			messages.New("A stored draft never keeps the metadata of its files, so keep_metadata was ignored."))
+		cp.warnings = append(cp.warnings, metadataNotKeptWarning)
 	}
 	c.Unreadable, c.KeepMetadata = cp.problems, nil
 	return c, cp.warnings, cp.commit(ctx, s.config.DraftMediaDir(), o.CheckSpace)

@@ -148,10 +148,7 @@ func (c Content) UndecidedSections() (undecided []UndecidedSection) {
 // StyleWithOriginalNames returns the style with the user's file names in place of the keys of Copies.
 func (c Content) StyleWithOriginalNames() cards.Style {
 	style := c.Style
-	style.CoverImages = nil
-	for _, file := range copiesOf(c.Copies, c.Style.CoverImages) {
-		style.CoverImages = append(style.CoverImages, fileName(file))
-	}
+	style.CoverImages = fileNames(copiesOf(c.Copies, c.Style.CoverImages))
 	if style.CSS != "" {
 		style.CSS = fileName(c.Copies[style.CSS])
 	}

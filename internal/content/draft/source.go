@@ -181,6 +181,9 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	if textWasBody || textRepeatedBody { // Otherwise the text stays, as the caption of the new cards.
 		c.Text = ""
 	}
+	if c.Text == "" || parsed.Text != "" {
+		c.Verbatim = false // The text that was verbatim is gone.
+	}
 	c.overlay(parsed)
 	c.Markdown, c.Dir, c.ParseReport = parsed.Markdown, parsed.Dir, parsed.ParseReport
 	c.TitleMarkup = cmp.Or(parsed.TitleMarkup, c.TitleMarkup)

@@ -69,6 +69,7 @@ func (a *Account) correctDraft(ctx context.Context, before, after writes.Proposa
 	content := latest.Document.Content
 	stored := post.Check(content.Request().Draft, time.Now()).Post
 	save := newSaveRequest(latest.ID, latest.LoadedRevision)
+	save.Change.IsFromForm = true
 	set := &save.Change.Set
 	hasConflict := false
 	if after.Title != before.Title {

@@ -85,6 +85,7 @@ func normalizeFormText(text string) string {
 
 // editFields saves only the fields that the user changed. It fails if one of them was also changed elsewhere.
 func (*Console) editFields(f draftForm, save *drafts.Save) (messages.Text, error) {
+	save.Change.IsFromForm = true
 	set, latest := &save.Change.Set, editableFields(f.latest.Document)
 	targets := map[string]*string{
 		"title": &set.Title, "content": &set.Text, "markdown": &set.Markdown, "tags": &set.Tags, "first_comment": &set.FirstComment,

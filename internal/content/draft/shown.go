@@ -1,0 +1,115 @@
+package draft
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"xhs-mcp/internal/base/messages"
+	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+// A result shows a draft as a [PostView], which differs from the stored content. A caller may give those values back in a change.
+// This file makes such values mean what they meant in the result.
+
+// separateTopicsFor moves the #topics at the end of c.Text to c.Tags, if the change gives only one of the text and the topics.
+// The change then leaves the other as the caller saw it.
+func (c *Content) separateTopicsFor(change *Change) {
+	shown := post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post
+	if c.Verbatim {
+		if change.Set.Text == shown.Body {
+			change.Set.Text = "" // The stored text also has the site's marks for topics, so keep it.
+		}
+		return
+	}
+	if len(shown.Topics) == 0 {
+		return
+	}
+	givesText := !isBlank(change.Set.Text)
+	givesTags := !isBlank(change.Set.Tags) || slices.Contains(change.Clear, "tags")
+	newTextHasTopics := len(post.Check(post.Draft{Content: change.Set.Text}, time.Time{}).Post.Topics) > 0
+	if givesText != givesTags && !newTextHasTopics {
+		c.separateTopics()
+	}
+}
+
+func (c *Content) separateTopics() {
+	parsed := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post
+	c.Text, c.Tags = parsed.Body, post.JoinTopics(parsed.Topics)
+}
+
+var cardName = xhs.LazyRegexp(`^card \d+$`)
+
+func isCardName(name string) bool { return cardName().MatchString(name) }
+
+// resolveShownNames replaces each file name in change.Set that a result has shown, such as "a.jpg (2)", with the key of its copy.
+// Other names become paths in change.Dir.
+func (c *Content) resolveShownNames(change *Change) (warnings []messages.Text) {
+	set, givenMedia := &change.Set, change.Set.Media
+	resolveOne := func(name string, keys ...[]string) string {
+		return strings.Join(c.resolveNames(listIf(name != "", name), change.Dir, keys...), "")
+	}
+	set.Cover = resolveOne(set.Cover, listIf(c.Cover != "", c.Cover))
+	set.Style.CSS = resolveOne(set.Style.CSS, listIf(c.Style.CSS != "", c.Style.CSS))
+	set.Style.CoverImages = c.resolveNames(set.Style.CoverImages, change.Dir, c.Style.CoverImages, c.Media)
+	set.Media = c.resolveNames(givenMedia, change.Dir, c.Media)
+
+	firstPhoto := slices.IndexFunc(givenMedia, func(name string) bool { return !isCardName(name) })
+	switch {
+	case len(givenMedia) == 0:
+	case c.postType() == post.Article && slices.Equal(givenMedia, c.articlePictureNames()):
+		set.Media = nil // An article's pictures come from its text.
+	case firstPhoto < 0: // The list has only cards, so the caller wants no photos.
+		change.Clear = append(slices.Clip(change.Clear), "media_paths")
+	case slices.ContainsFunc(givenMedia, isCardName):
+		c.keepCardsBesidePhotos()
+		if slices.ContainsFunc(givenMedia[firstPhoto:], isCardName) {
+			warnings = append(warnings, messages.New("The cards always come before the photos."))
+		}
+	}
+	return warnings
+}
+
+// resolveNames looks each name up among the copies with the given keys. It drops a name such as "card 1", since a card is not a file.
+func (c Content) resolveNames(names []string, dir string, keyLists ...[]string) (resolved []string) {
+	resolve := func(name string) string {
+		path := media.Absolute(name, dir)
+		for _, keys := range keyLists {
+			files := copiesOf(c.Copies, keys)
+			i := slices.Index(fileNames(files), name)
+			// If the name also leads to the copy's original, use the original, which may have changed.
+			if i >= 0 && (files[i].Source != path || !filepath.IsAbs(path)) {
+				return keys[i]
+			}
+		}
+		return path
+	}
+	for _, name := range names {
+		if !isCardName(name) {
+			resolved = append(resolved, resolve(name))
+		}
+	}
+	return resolved
+}
+
+func (c Content) articlePictureNames() []string {
+	article, _ := markdown.ParseArticle(c.Markdown) // post.Check reports any error later.
+	return fileNames(copiesOf(c.Copies, article.Pictures))
+}
+
+// keepCardsBesidePhotos makes the cards independent of c.Text, which is drawn as cards only while the draft has no photos.
+func (c *Content) keepCardsBesidePhotos() {
+	if c.Markdown != "" || c.CardText() == "" {
+		return
+	}
+	c.separateTopics()
+	caption, _ := c.caption()
+	c.detachCards()
+	if caption != c.Text {
+		c.Text = "" // The caption is taken from the cards, as before.
+	}
+}

@@ -1,0 +1,81 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xhs-mcp/internal/content/cards"
+	"xhs-mcp/internal/content/media"
+	"xhs-mcp/internal/content/post"
+)
+
+func postOf(c Content) post.Post { return post.Check(c.Request().Draft, time.Now()).Post }
+
+func TestTextAndTopicsChangeAsResultShowsThem(t *testing.T) {
+	c := Content{Title: "题", Text: "周六露营。 #露营 #户外", Media: []string{"/a.png"}}
+	for _, test := range []struct {
+		change Change
+		want   string
+	}{
+		{Change{Clear: []string{"tags"}}, "周六露营。|"},
+		{Change{Set: Content{Tags: "露营"}}, "周六露营。|露营"},
+		{Change{Set: Content{Text: "周日露营。"}}, "周日露营。|露营,户外"},
+		{Change{Set: Content{Text: "周日露营。 #帐篷"}}, "周日露营。|帐篷"},
+		{Change{Set: Content{Text: "周日露营。", Tags: "帐篷"}}, "周日露营。|帐篷"},
+		{Change{Set: Content{Text: "周六露营。"}, IsFromForm: true}, "周六露营。|"},
+		{Change{Set: Content{Tags: "帐篷"}, IsFromForm: true}, "周六露营。|露营,户外,帐篷"},
+	} {
+		p := postOf(mustApply(t, c, test.change))
+		if got := p.Body + "|" + strings.Join(p.Topics, ","); got != test.want {
+			t.Errorf("%+v gave %q, want %q", test.change, got, test.want)
+		}
+	}
+}
+
+func TestOnlyTheSitesOwnTextStaysVerbatim(t *testing.T) {
+	backup := Content{Title: "题", Text: "去 #露营[话题]# 了", Verbatim: true, Media: []string{"/a.png"}}
+	for _, test := range []struct {
+		change Change
+		want   string
+	}{
+		{Change{Set: Content{Text: postOf(backup).Body}}, "露营"},
+		{Change{Set: Content{Text: "新正文 #周末"}}, "周末"},
+		{Change{Source: Source{Text: "---\ntitle: 新\ncontent: '新正文 #周末'\n---\n"}}, "周末"},
+	} {
+		if got := postOf(mustApply(t, backup, test.change)).Topics; !slices.Equal(got, []string{test.want}) {
+			t.Errorf("%+v gave the topics %v", test.change, got)
+		}
+	}
+}
+
+func TestShownFileNamesChangeNothing(t *testing.T) {
+	copies := map[string]media.File{"v": {Source: "/old/v.mp4"}, "a": {Source: "/old/a.png"}, "s": {Source: "/old/s.css"}}
+	video := Content{Media: []string{"v"}, Cover: "a", Style: cards.Style{CoverImages: []string{"a"}, CSS: "s"}, Copies: copies}
+	article := Content{Type: "article", Markdown: "正文\n\n![](a)", Copies: copies}
+	for _, test := range []struct{ before, set Content }{
+		{video, Content{Media: []string{"v.mp4"}, Cover: "a.png", Style: video.StyleWithOriginalNames()}},
+		{video, Content{Cover: "card 1"}},
+		{article, Content{Media: []string{"a.png"}}},
+	} {
+		if diff := cmp.Diff(test.before, mustApply(t, test.before, Change{Dir: t.TempDir(), Set: test.set})); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestPhotoAfterCardNamesKeepsCards(t *testing.T) {
+	for _, text := range []string{"周六露营。 #露营", strings.Repeat("很长的一句话，写了很多字。\n\n", 100) + "#露营"} {
+		before := Content{Title: "题", Text: text, Copies: map[string]media.File{}}
+		after := mustApply(t, before, Change{Dir: t.TempDir(), Set: Content{Media: []string{"card 1", "card 2", "a.png"}}})
+		if after.CardText() != before.CardText() || len(after.Media) != 1 {
+			t.Errorf("the cards are %q, and the photos %v", after.CardText(), after.Media)
+		}
+		if diff := cmp.Diff(postOf(before), postOf(after)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
