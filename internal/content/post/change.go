@@ -44,6 +44,10 @@ func CheckEdit(raw RawEdit) (Edit, []xhs.Problem, []messages.Text) {
 	}
 	c := Edit{Title: r.Post.Title, ReplaceTopics: raw.ClearTags || raw.Tags != ""}
 	if raw.Content != "" {
+		if c.ReplaceTopics {
+			// Text that was read from the site ends in the note's old topics, as #咖啡[话题]#. Those are the ones to replace.
+			raw.Content, _ = CutTrailingTopics(raw.Content)
+		}
 		r.readBody(raw.Content, []string{raw.Tags})
 		// In text copied from the site, an inline topic looks like #咖啡[话题]#.
 		// An edit cannot insert an inline topic, so reduce it to the plain text #咖啡.
