@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"xhs-mcp/internal/base/messages"
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/daemon/analytics"
 	"xhs-mcp/internal/daemon/insights"
@@ -237,6 +238,7 @@ func (r ownNotesResult) brief() any {
 		Views        *int             `json:"views,omitempty"`
 		Likes        *int             `json:"likes,omitempty"`
 		ReviewStatus xhs.ReviewStatus `json:"reviewStatus"`
+		RejectReason messages.Text    `json:"rejectReason,omitzero"`
 		Visibility   string           `json:"visibility"`
 	}
 	return struct {
@@ -248,7 +250,7 @@ func (r ownNotesResult) brief() any {
 		if at.IsZero() {
 			at = xhs.TimeOfMillis(n.PublishTime)
 		}
-		return row{n.ID, n.Title, beijingDate(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.Visibility}
+		return row{n.ID, n.Title, beijingDate(at), n.ViewCount, n.LikeCount, n.ReviewStatus, n.RejectReason, n.Visibility}
 	}), r.Total, r.asBrief()}
 }
 

@@ -94,7 +94,7 @@ func TestParserAcceptsLooselyTypedArguments(t *testing.T) {
 		{SaveDraftTool, `{"replace":"a, b=>c\nd=>"}`, `{"replace":[{"new":"c","old":"a, b"},{"new":"","old":"d"}]}`},
 		{
 			SaveDraftTool, `{"replace":[{"old":"甲"}]}`,
-			`replace: must be a list, each item an object with text under old, new, not [{"old":"甲"}]`,
+			`replace: must be a list, each item an object whose keys are old, new, each with a text value, not [{"old":"甲"}]`,
 		},
 		{AuthStatusTool, `null`, `{}`},
 		{"xhs_edit_note", `{"note_id":"a","title":"null 是什么","content":"null","tags":["undefined"]}`,

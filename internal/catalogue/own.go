@@ -18,7 +18,13 @@ type ownNotesInput struct {
 	nodeJSArguments
 }
 
+// statusByLabel holds the labels that the site and the Chinese output show.
+var statusByLabel = map[string]xhs.ReviewStatus{"已发布": xhs.Published, "审核中": xhs.InReview, "未通过": xhs.Rejected, "已定时": xhs.Scheduled}
+
 func (in ownNotesInput) status() (xhs.ReviewStatus, error) {
+	if review, isLabel := statusByLabel[strings.TrimSpace(in.Status)]; isLabel {
+		return review, nil
+	}
 	toUnderscores := strings.NewReplacer("-", "_", " ", "_")
 	review := xhs.ReviewStatus(toUnderscores.Replace(strings.ToLower(strings.TrimSpace(in.Status))))
 	if !slices.Contains([]xhs.ReviewStatus{"", xhs.Published, xhs.InReview, xhs.Rejected, xhs.Scheduled}, review) {

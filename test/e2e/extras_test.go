@@ -198,6 +198,8 @@ func TestSceneRejections(t *testing.T) {
 		r.runInTerminal("y\n", "resume").ok()
 		r.run("stop").ok()
 		contains(t, "the reason", c.call("xhs_get_user_notes", rejected).ok().get("data.0.rejectReason"), "AI托管")
+		brief := c.call("xhs_get_user_notes", args{"status": "未通过", "brief": true}).ok()
+		contains(t, "the reason in a brief list", brief.get("data.0.rejectReason"), "AI托管")
 		c.call("xhs_auth_status", nil).ok("paused", false)
 	})
 

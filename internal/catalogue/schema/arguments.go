@@ -173,7 +173,7 @@ func (f Field) describeExpectedType() messages.Text {
 	for _, key := range FieldsOf(f.goType) {
 		keys = append(keys, key.Name)
 	}
-	return messages.New("an object with text under %s", strings.Join(keys, ", "))
+	return messages.New("an object whose keys are %s, each with a text value", strings.Join(keys, ", "))
 }
 
 // coerce converts a decoded JSON value to the field's type, and reports whether that was possible.

@@ -71,7 +71,7 @@ var (
 	visibilities = map[string]Visibility{
 		"": Public, "public": Public, "公开": Public, "公开可见": Public,
 		"private": Private, "私密": Private, "仅自己可见": Private,
-		"friends": Friends, "互关好友": Friends, "仅互关好友可见": Friends,
+		"friends": Friends, "互关好友": Friends, "仅互关好友可见": Friends, "朋友可见": Friends,
 	}
 	declarations = map[string]Declaration{
 		"": "", "none": "",

@@ -2,6 +2,7 @@ package post
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -81,6 +82,10 @@ var (
 	dateOnly = xhs.LazyRegexp(`^` + datePattern + ` ?[日号]?$`)
 	// timeRange matches an ending such as " 8:00-9:00", which dateTime would take for 8:00 in the zone UTC-9.
 	timeRange = xhs.LazyRegexp(`[ 日号]\d\d?:\d\d-\d\d?(?::\d\d)?$`)
+	// namesBeijing matches a time that has no other zone than the words "Beijing time", before or after it. One group holds the time.
+	namesBeijing = xhs.LazyRegexp(`^北京时间 ?([^:]*:[\d:]+)$|^([^:]*:[\d:]+) ?\(?(?:北京时间|BEIJING(?: TIME)?)\)?$`)
+	// unixMillis matches a time as results give it, in the years 2001 to 2286.
+	unixMillis = xhs.LazyRegexp(`^[1-9]\d{12}$`)
 	// yearLast matches a date that starts with the day or month, such as "1/2/2027".
 	yearLast = xhs.LazyRegexp(`^\d\d?[-/.]\d\d?\b`)
 )
@@ -88,6 +93,9 @@ var (
 // parseDateTime reads a year-first date and time, in Beijing time unless the text names a zone.
 func parseDateTime(text string) (time.Time, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(text)), " "))
+	if m := namesBeijing().FindStringSubmatch(text); m != nil {
+		text = m[1] + m[2]
+	}
 	m := dateTime().FindStringSubmatch(text)
 	switch {
 	case timeRange().MatchString(text):
@@ -118,12 +126,16 @@ func parseDateTime(text string) (time.Time, error) {
 	return at, nil
 }
 
-// ParseTime parses a time in the format of a schedule, a date alone (midnight in Beijing), or "now".
+// ParseTime parses a time in the format of a schedule, a date alone (midnight in Beijing), Unix milliseconds, or "now".
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	text = tidy(text)
 	if strings.EqualFold(text, "now") || text == "现在" {
 		// The site gives times in whole seconds. Add a second, so that the current second is included.
 		return now.Add(time.Second), nil
+	}
+	if unixMillis().MatchString(text) {
+		millis, err := strconv.ParseInt(text, 10, 64)
+		return time.UnixMilli(millis), err
 	}
 	if dateOnly().MatchString(width.Fold.String(text)) {
 		text += " 00:00"

@@ -46,6 +46,9 @@ func (d *Driver) CheckFilters(f xhs.SearchFilters) (xhs.SearchFilters, []xhs.Pro
 			if o == group.options[0] {
 				return append([]string{o.name}, d.table.Filters.Unset.Any...)
 			}
+			if o.name == "image" {
+				return []string{o.name, o.control.Text, "normal"} // Results give an image note's type as "normal".
+			}
 			return []string{o.name, o.control.Text}
 		})
 		*group.value = chosen.name
