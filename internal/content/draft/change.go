@@ -78,7 +78,10 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
 	if !change.IsFromForm && change.Source.Text == "" {
-		c.separateTopicsFor(&change)
+		if c.repeatsShownText(change.Set) {
+			change.Set.Text = ""
+		}
+		c.separateTopicsFor(change)
 	}
 	var nameWarnings []messages.Text
 	if change.Dir != "" {
@@ -108,7 +111,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
 	if !change.IsFromForm && !isBlank(change.Set.Text) {
-		c.Verbatim = false // The new text is the caller's, not the site's.
+		c.Verbatim = c.isVerbatim(change.Set.Text)
 	}
 	c.overlay(change.Set)
 	c.updateParseReport(before, change.Set)

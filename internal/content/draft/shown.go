@@ -16,29 +16,42 @@ import (
 // A result shows a draft as a [PostView], which differs from the stored content. A caller may give those values back in a change.
 // This file makes such values mean what they meant in the result.
 
-// separateTopicsFor moves the #topics at the end of c.Text to c.Tags, if the change gives only one of the text and the topics.
+// repeatsShownText reports whether the change's text is the content that a result shows, and so asks for no change.
+// That content may be only a caption that was taken from the cards' text, or a backup's text without its marks for topics.
+func (c Content) repeatsShownText(set Content) bool {
+	givesOnlyPhotos := len(set.Media) > 0 && !slices.ContainsFunc(set.Media, isCardName)
+	changesType := set.Type != "" && post.ParseType(set.Type) != c.postType()
+	if set.Text == "" || (c.CardText() != "" && (givesOnlyPhotos || changesType)) {
+		return false // The cards may go, and the text is then the caption that the caller wants.
+	}
+	return set.Text == post.Check(c.Request().Draft, time.Time{}).Post.Body
+}
+
+// separateTopicsFor moves the topics in c.Text to c.Tags, if the change gives only one of the text and the topics.
 // The change then leaves the other as the caller saw it.
-func (c *Content) separateTopicsFor(change *Change) {
-	shown := post.Check(post.Draft{Content: c.Text, Verbatim: c.Verbatim}, time.Time{}).Post
-	if c.Verbatim {
-		if change.Set.Text == shown.Body {
-			change.Set.Text = "" // The stored text also has the site's marks for topics, so keep it.
-		}
-		return
-	}
-	if len(shown.Topics) == 0 {
-		return
-	}
+func (c *Content) separateTopicsFor(change Change) {
 	givesText := !isBlank(change.Set.Text)
 	givesTags := !isBlank(change.Set.Tags) || slices.Contains(change.Clear, "tags")
-	newTextHasTopics := len(post.Check(post.Draft{Content: change.Set.Text}, time.Time{}).Post.Topics) > 0
-	if givesText != givesTags && !newTextHasTopics {
+	switch {
+	case givesText == givesTags || !c.hasTopics(c.Text) || c.hasTopics(change.Set.Text):
+	case c.Verbatim && givesTags:
+		c.Text, _ = post.CutTrailingTopics(c.Text) // A topic in the middle of a sentence stays.
+	default:
 		c.separateTopics()
 	}
 }
 
+func (c Content) hasTopics(text string) bool {
+	return c.isVerbatim(text) || len(post.Check(post.Draft{Content: text}, time.Time{}).Post.Topics) > 0
+}
+
+// isVerbatim reports whether text is the site's own form of a backup's text, as its marks for topics show.
+func (c Content) isVerbatim(text string) bool {
+	return c.Verbatim && post.MarkedTopicPattern().MatchString(text)
+}
+
 func (c *Content) separateTopics() {
-	parsed := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}}, time.Time{}).Post
+	parsed := post.Check(post.Draft{Content: c.Text, Tags: []string{c.Tags}, Verbatim: c.Verbatim}, time.Time{}).Post
 	c.Text, c.Tags = parsed.Body, post.JoinTopics(parsed.Topics)
 }
 

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,17 +36,22 @@ func TestTextAndTopicsChangeAsResultShowsThem(t *testing.T) {
 }
 
 func TestOnlyTheSitesOwnTextStaysVerbatim(t *testing.T) {
-	backup := Content{Title: "题", Text: "去 #露营[话题]# 了", Verbatim: true, Media: []string{"/a.png"}}
+	backup := Content{Title: "题", Text: "去 #山[话题]# 了 #露营[话题]#", Verbatim: true, Media: []string{"/a.png"}}
 	for _, test := range []struct {
 		change Change
 		want   string
 	}{
-		{Change{Set: Content{Text: postOf(backup).Body}}, "露营"},
-		{Change{Set: Content{Text: "新正文 #周末"}}, "周末"},
-		{Change{Source: Source{Text: "---\ntitle: 新\ncontent: '新正文 #周末'\n---\n"}}, "周末"},
+		{Change{Set: Content{Text: postOf(backup).Body}}, "去 #山 了|山,露营"},
+		{Change{Set: Content{Text: "去 #山[话题]# 了！"}}, "去 #山 了！|山"},
+		{Change{Set: Content{Text: "新正文"}}, "新正文|山,露营"},
+		{Change{Set: Content{Tags: "帐篷"}}, "去 #山 了|山,帐篷"},
+		{Change{Clear: []string{"tags"}}, "去 #山 了|山"},
+		{Change{Set: Content{Text: "新正文 #周末"}}, "新正文|周末"},
+		{Change{Source: Source{Text: "---\ntitle: 新\ncontent: '新正文 #周末'\n---\n"}}, "新正文|周末"},
 	} {
-		if got := postOf(mustApply(t, backup, test.change)).Topics; !slices.Equal(got, []string{test.want}) {
-			t.Errorf("%+v gave the topics %v", test.change, got)
+		p := postOf(mustApply(t, backup, test.change))
+		if got := p.Body + "|" + strings.Join(p.Topics, ","); got != test.want {
+			t.Errorf("%+v gave %q, want %q", test.change, got, test.want)
 		}
 	}
 }
@@ -63,6 +67,17 @@ func TestShownFileNamesChangeNothing(t *testing.T) {
 	} {
 		if diff := cmp.Diff(test.before, mustApply(t, test.before, Change{Dir: t.TempDir(), Set: test.set})); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestShownCaptionLeavesCardsAlone(t *testing.T) {
+	for _, text := range []string{"## 小标题\n\n正文**粗**\n\n#露营", strings.Repeat("很长的一句话，写了很多字。\n\n", 100) + "#露营"} {
+		before := Content{Title: "题", Text: text, Copies: map[string]media.File{}}
+		shown := Content{Type: "image", Text: postOf(before).Body, Tags: "露营", Media: []string{"card 1", "card 2"}}
+		after := mustApply(t, before, Change{Dir: t.TempDir(), Set: shown})
+		if diff := cmp.Diff(postOf(before), postOf(after)); diff != "" || after.CardText() != before.CardText() {
+			t.Errorf("the cards are %q: %s", after.CardText(), diff)
 		}
 	}
 }

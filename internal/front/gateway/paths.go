@@ -49,7 +49,10 @@ var (
 	// messageKeys are the keys whose values, at any depth, are the product's own messages.
 	messageKeys = []string{"message", "next", "warnings", "context", "problems", "step", "instructions"}
 	// textKeys are the keys whose values are what the user or someone on the site wrote. Such text may look like a path.
-	textKeys        = []string{"title", "content", "desc", "markdown", "note", "text", "firstComment", "feedback", "summary", "keyword"}
+	textKeys = []string{
+		"title", "subtitle", "coverText", "author", "nickname", "content", "desc", "markdown", "note", "text", "snippet",
+		"firstComment", "feedback", "summary", "keyword",
+	}
 	pathKeyPattern  = xhs.LazyRegexp(`(?i)(path|folder|dir|file|evidence)s?$`)
 	fileNamePattern = xhs.LazyRegexp(`[/\\]([^/\\]+\.\w{1,4})$`)
 )
