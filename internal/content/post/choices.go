@@ -20,7 +20,7 @@ const (
 var TypeChoices = messages.New("image, video or article")
 
 // ParseType returns the type that a word names, such as "video" or "视频". It returns "" for an unknown word.
-func ParseType(given string) Type { return types[strings.ToLower(tidy(given))] }
+func ParseType(given string) Type { return types[foldChoice(given)] }
 
 type Visibility string
 
@@ -46,7 +46,7 @@ func (v Visibility) Label() messages.Text {
 
 // ParseVisibility parses a required visibility. A blank value is an error here, though in a draft it means public.
 func ParseVisibility(given string) (Visibility, error) {
-	if v, known := visibilities[strings.ToLower(tidy(given))]; known && tidy(given) != "" {
+	if v, known := visibilities[foldChoice(given)]; known && tidy(given) != "" {
 		return v, nil
 	}
 	return "", xhs.Invalid(xhs.Problemf("visibility", "%.40q is not a choice; use public, private or friends", given))
@@ -81,9 +81,11 @@ var (
 	}
 )
 
+func foldChoice(given string) string { return Simplified(strings.ToLower(tidy(given))) }
+
 // choose returns the value for a spelling that the caller gave. An unknown spelling adds a problem that lists the choices.
 func choose[T ~string](r *Report, field, given string, spellings map[string]T, choices messages.Text) T {
-	value, ok := spellings[strings.ToLower(tidy(given))]
+	value, ok := spellings[foldChoice(given)]
 	switch {
 	case ok:
 	case tidy(given) == "":

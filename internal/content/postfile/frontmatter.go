@@ -170,7 +170,7 @@ func (f *File) parseEntry(e entry, now time.Time) (Key, any, error) {
 	case similarKey != "":
 		return key, nil, messages.Errorf("is not a key of a post file, and may be a misspelling of %s; correct or remove it",
 			messages.Identifier(similarKey))
-	case restrictiveValue().MatchString(typed):
+	case restrictiveValue().MatchString(post.Simplified(typed)):
 		return key, nil, messages.Errorf("is not a key of a post file, so it would not stop the post from being public; " +
 			"use visibility or mode")
 	case slices.Contains(publishTimeKeys, foldKey(e.key)) && isFuture(typed, now):

@@ -25,8 +25,8 @@ var keyAliases = map[string]string{
 	"subtitle":      "副标题",
 	"cover_text":    "封面文案 封面文字 封面标题 covertitle",
 	"first_comment": "首评 置顶评论 首条评论 pinnedcomment",
-	"content":       "正文 文案 内容 caption desc body",
-	"tags":          "标签 话题 话题标签 tag topic topics hashtag hashtags",
+	"content":       "正文 内文 文案 内容 caption desc body",
+	"tags":          "标签 话题 话题标签 主题标签 tag topic topics hashtag hashtags",
 	"media_paths":   "图片 视频 media image images imagepaths photos pictures video videopath",
 	"type":          "类型",
 	"cover":         "封面",
@@ -57,7 +57,7 @@ var (
 var separators = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 
 // foldKey normalizes a key, so that schedule_at, Schedule-At and scheduleAt are equal.
-func foldKey(key string) string { return separators.Replace(strings.ToLower(key)) }
+func foldKey(key string) string { return separators.Replace(post.Simplified(strings.ToLower(key))) }
 
 type keys []Key
 

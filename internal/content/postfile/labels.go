@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"xhs-mcp/internal/base/xhs"
+	"xhs-mcp/internal/content/post"
 )
 
 // label describes a line that is formatted like a label, such as "## 标题" or "**标题**：周末去哪".
@@ -33,7 +34,7 @@ const (
 const (
 	numeral = `(?:\d{1,2}|[一二三四五六七八九十]|[a-e])`
 	// qualifier matches the words that may surround any label without changing the label's meaning.
-	qualifier = `(?:小红书|笔记|帖子|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
+	qualifier = `(?:小红书|笔记|帖子|贴文|发布|推荐|最终|爆款|完整|post|note|recommended|final)*`
 	// alternative matches the words that mark a title as one of several, as in "备选标题" or "标题2".
 	alternative = `(?:备选|候选|备用|其他|可选|选项|方案|建议|alternative|candidate|options?|` + numeral + `)+`
 )
@@ -47,8 +48,8 @@ var knownLabels = []struct {
 	{roleAltTitle, labelPattern(alternative + `(?:标题|titles?)(?:` + alternative + `)?|(?:标题|titles?)` + alternative)},
 	{RoleSubtitle, labelPattern(`(?:封面)?副标题|subtitle`)},
 	{RoleCoverText, labelPattern(`封面图?(?:文案|文字|主?标题)|cover(?:text|title)`)},
-	{RoleBody, labelPattern(`(?:正文|文案|内容)+|body|content|caption`)},
-	{RoleTopics, labelPattern(`(?:相关|热门|建议)?(?:话题|标签|(?:hash)?tags?|topics)+(?:建议)?`)},
+	{RoleBody, labelPattern(`(?:正文|内文|文案|内容)+|body|content|caption|postcopy`)},
+	{RoleTopics, labelPattern(`(?:相关|热门|建议|主题)?(?:话题|标签|(?:hash)?tags?|topics)+(?:建议)?`)},
 	{RoleFirstComment, labelPattern(`(?:评论区?)?(?:置顶|首评)(?:评论)?|首条评论|(?:pinned|first)comment`)},
 	{RoleOmitted, labelPattern(`(?:配图|封面图?|图片|首图|发布(?:时间)?|运营|排版|写作|创作|评论区?|合规|敏感词|违禁词)` +
 		`(?:建议|思路|方案|策略|说明|设计|提示词|命令|引导|话术|预埋|检查|自检|清单)+|(?:建议|最佳)(?:发布时间|配图)|(?:内部|个人|作者)备注|notes?toself`)},
@@ -82,8 +83,10 @@ var (
 	notLetter = xhs.LazyRegexp(`[^\pL\pN]+`)
 )
 
-// foldName keeps only letters and digits, in lower case, so that headings can be compared.
-func foldName(text string) string { return strings.ToLower(notLetter().ReplaceAllString(text, "")) }
+// foldName keeps only letters and digits, in lower case and simplified Chinese, so that headings can be compared.
+func foldName(text string) string {
+	return post.Simplified(strings.ToLower(notLetter().ReplaceAllString(text, "")))
+}
 
 // The styles of labels without marks: "正文" alone on a line, and "正文：".
 const bareStyle, colonStyle = "word", ":"

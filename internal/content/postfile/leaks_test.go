@@ -9,6 +9,7 @@ import (
 func TestVisibilityAndScheduleAreNeverIgnored(t *testing.T) {
 	for _, text := range []string{
 		"---\n私密: true\n---\n甲\n\n乙。",
+		"---\n可見範圍: private\n---\n甲\n\n乙。",
 		`{"post": {"title": "甲", "content": "乙"}, "settings": {"visibility": "private"}}`,
 		`{"title": "甲", "content": "乙", "options": {"private": true}}`,
 		`{"笔记": {"标题": "甲", "正文": "乙"}, "其他": {"可见范围": "private"}}`,
@@ -23,7 +24,7 @@ func TestVisibilityAndScheduleAreNeverIgnored(t *testing.T) {
 	}
 	for _, setting := range []string{
 		"🔒 可见范围：仅自己可见", "> 可见范围：仅自己可见", "【可见范围】仅自己可见", "## 可见范围\n仅自己可见", "private: true",
-		"⏰ 定时发布时间：2027-01-31 19:00",
+		"⏰ 定时发布时间：2027-01-31 19:00", "可見範圍：僅自己可見", "定時發佈：2027-01-31 19:00",
 	} {
 		if _, err := readAndPlan("# 甲\n\n乙。\n\n"+setting+"\n\n#丙 #丁", nil); err == nil || !strings.Contains(err.Error(), "sets nothing") {
 			t.Errorf("%q gave %v", setting, err)
@@ -47,6 +48,9 @@ func TestJSONPostInheritsWrapperSettingsUnlessTheyConflict(t *testing.T) {
 
 func TestOrdinaryTextIsNotMistakenForSettingOrAuthorNote(t *testing.T) {
 	for text, want := range map[string]string{
+		"# 甲\n\n乙。\n\n#丙 #丁\n\n要不要我出第二期？":                                                                       "第二期",
+		"# 甲\n\n地址: 南京路\n人均: 50\n\n乙。":                                                                          "南京路",
+		"# 甲\n\n模型先写<think>再写</think>。":                                                                         "再写",
 		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                                                               "好处",
 		"# 甲\n\n乙。\n\n## 定时发布：3分钟学会":                                                                            "学会",
 		"# 甲\n\n乙。\n\n## 定时发布\n\n1. 打开创作中心":                                                                     "打开",
@@ -84,12 +88,36 @@ func TestPrivateTextIsOmittedOrReported(t *testing.T) {
 		"# 甲\n\n乙。\n\n## 备选标题\n1. 秘密\n2. 丙\n\n#丁 #戊",
 		"# 甲\n\n备选标题：秘密\n\n## 正文\n乙。",
 		"---\n\n# 甲\n\n---\n\n冲！\n\n乙。",
+		"<think>\n她的秘密不要提。\n</think>\n\n# 甲\n\n乙。",
+		"秘密写好了👇\n\n# 甲\n\n乙。",
+		"当然可以！这是一篇秘密文案：\n\n### 甲\n\n乙。",
+		"Sure! Here's a 秘密 version:\n\n甲\n\n乙。",
+		"# 甲\n\n乙。\n\n#丙 #丁\n\n需要我再帮你写一个秘密版本吗？",
+		"# 甲\n\n乙。\n\nWould you like me to add a 秘密?",
+		"# 甲\n\n乙。\n\n#丙\n\n---\n秘密",
+		"# 甲\n\n乙。\n\n#丙\n\n旧版：\n秘密",
+		"標題：甲\n備選標題：秘密\n\n內文：\n乙。\n\n內部備註：秘密",
+		"# Brief\n\n## Fee\n秘密\n\n## Post title\n甲\n\n## Post copy\n乙。",
+		"# 甲\n\n| 项目 | 内容 |\n|---|---|\n| 报价 | 秘密 |\n| 正文 | 乙 |",
 	} {
 		f, err := readSource(Source{Text: text, IsWholePost: true})
 		if err != nil || f.title() != "甲" || strings.Contains(f.Body, "秘密") || len(f.Problems) == 0 && !strings.Contains(f.Body, "乙") {
 			t.Errorf("%q gave %+v, %v", text, f, err)
 		}
 	}
+}
+
+func TestAsideIsUndecidedAndTheBodyGoesOn(t *testing.T) {
+	for _, aside := range []string{
+		"Status: In review\n报价: 3000", "体重:: 68kg", "<aside>\n先别发\n\n等确认\n</aside>", "<details><summary>内部</summary>八百</details>",
+	} {
+		source := Source{Text: "# 甲\n\n乙。\n\n" + aside + "\n\n丙。\n\n#丁"}
+		expectParsed(t, source, parsedPost{Title: "甲", Body: "乙。\n\n丙。", Topics: "丁", Problems: "keep_sections: 3 "})
+		source.Keep = []string{"3"}
+		expectParsed(t, source, parsedPost{Title: "甲", Body: "乙。\n\n" + aside + "\n\n丙。", Topics: "丁"})
+	}
+	expectParsed(t, Source{Text: "# 甲\n\n乙。\n\n## TODO\n- [ ] 续租\n\n## 收获\n丙。"},
+		parsedPost{Title: "甲", Body: "乙。\n\n## 收获\n丙。", Problems: "“TODO”"})
 }
 
 func TestTopicsOutsidePostAreNotLost(t *testing.T) {

@@ -19,6 +19,8 @@ type line struct {
 	// ordinary text, for easy copying.
 	isCode, inCopyFence bool
 	startsParagraph     bool
+	// isAside is set by [markAsides].
+	isAside bool
 	label
 }
 

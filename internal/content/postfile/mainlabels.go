@@ -58,7 +58,8 @@ func findMainLabels(lines []line) (labels mainLabels) {
 // isClearBodyLabel reports whether a line is an unambiguous body label, such as "正文" (body).
 // "内容" (content) and "文案" (copy) may be ordinary headings.
 func isClearBodyLabel(l line) bool {
-	return l.role == RoleBody && (strings.Contains(l.name, "正文") || l.value == "" && (l.name == "body" || l.name == "caption"))
+	isClearInChinese := strings.Contains(l.name, "正文") || strings.Contains(l.name, "内文")
+	return l.role == RoleBody && (isClearInChinese || l.value == "" && (l.name == "body" || l.name == "caption"))
 }
 
 // looksLikeLabel reports whether a line is formatted like the draft's labels.

@@ -6,6 +6,7 @@ import (
 
 	"xhs-mcp/internal/base/xhs"
 	"xhs-mcp/internal/content/markdown"
+	"xhs-mcp/internal/content/post"
 )
 
 // Plan holds a file's settings, and says whether its body becomes the caption or the cards.
@@ -43,7 +44,7 @@ func isMisplacedSetting(l line, rest []line) bool {
 			text += "：" + next.text
 		}
 	}
-	return !l.isCode && misplacedSetting().MatchString(text)
+	return !l.isCode && misplacedSetting().MatchString(post.Simplified(text))
 }
 
 // CardsPlan returns a plan that turns the body into cards, even if the file names media.

@@ -76,13 +76,25 @@ func readMarkdown(source string, s Source) (d document, err error) {
 			dropChapterLabels(lines, cmp.Or(asText(s.Overrides["title"]), known.valueIn(settings, "title")))
 		}
 		starts := postStarts(lines, isArticle)
-		if at := headingAfterPreamble(lines); isArticle && !hasTitle && len(starts) < 2 && at > 0 {
+		if s.IsWholePost {
+			markAsides(lines)
+		}
+		at := headingAfterPreamble(lines)
+		if at > 0 && !hasTitle && len(starts) < 2 && (isArticle || s.IsWholePost && isChatAnswer(lines, at)) {
 			d.addPost(settings, append(preambleSections(lines[:at]), splitSections(lines[at:], firstLineIsText)...))
 		} else {
 			d.addPosts(settings, lines, starts, s.IsWholePost && !hasTitle)
 		}
 	}
 	return d, nil
+}
+
+// isChatAnswer reports whether an unlabelled draft has text both above and below its only level-one heading, lines[heading].
+// The text above is then more likely an AI assistant's introduction than the post's title.
+func isChatAnswer(lines []line, heading int) bool {
+	isWords := func(l line) bool { return l.isText() && !l.isOnlyTopics() && !pictureOnly().MatchString(l.text) }
+	return !findMainLabels(lines).isLabelled() && slices.ContainsFunc(lines[:heading], isWords) &&
+		slices.ContainsFunc(lines[heading+1:], isWords)
 }
 
 // firstLineIsText tells splitSections that an unmarked first line is never the title.
@@ -100,10 +112,11 @@ func asOneSection(lines []line) []section {
 // 文案 (copy) is clear, but real posts also say 笔记 (note) and 帖子 (post). So a line with one of those two words
 // must also have 小红书 (Xiaohongshu), or both a "yes" and a "here is".
 var assistantGreeting = xhs.LazyRegexp(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
-	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子)`)
+	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子|贴文)|^(?:以下|下面)是文案.*[：:]$|` +
+	`^(?i:(?:sure|of course|certainly)\b.*)?\b[Hh]ere(?:['’]s| is) (?:a|the|your) .*(?:post|caption|version|draft).*:$`)
 
 const (
-	saysYes    = `(?:好的|当然|没问题)[，,！!]`
+	saysYes    = `(?:好的|当然(?:可以)?|没问题)[，,！!]`
 	saysForYou = `(?:以下|下面|这)是(?:一篇)?(?:为你|为您|帮你)`
 )
 
@@ -111,7 +124,7 @@ const (
 func splitAfterGreeting(lines []line, firstLineMayBeTitle bool) []section {
 	sections, first := splitSections(lines, firstLineMayBeTitle), firstText(lines)
 	postsFirstLine := func(s section) bool { return s.Line == first.number && (s.Role == RoleBody || s.Role == roleFirstLine) }
-	if !assistantGreeting().MatchString(first.text) || !slices.ContainsFunc(sections, postsFirstLine) {
+	if !assistantGreeting().MatchString(post.Simplified(first.text)) || !slices.ContainsFunc(sections, postsFirstLine) {
 		return sections
 	}
 	end := slices.Index(lines, first) + 1

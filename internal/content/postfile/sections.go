@@ -16,6 +16,8 @@ type section struct {
 	postNumber int
 	// isPlain is set if the text is not Markdown.
 	isPlain bool
+	// isAside is set for the lines of [markAsides]. The text after them is read as if they were not there.
+	isAside bool
 }
 
 // content returns the section's lines without its label.
@@ -96,7 +98,16 @@ func (s *splitter) add(l line)        { s.current().lines = append(s.current().l
 
 // read puts a line of text in the current section or in a new one. previous is the last line that was not blank.
 func (s *splitter) read(l, previous line, rest []line) {
-	if role := s.labelRole(l, rest); role != "" {
+	// An aside in a private note is a part of that note.
+	if l.isAside && (len(s.sections) == 1 || s.current().Role != RoleOmitted || s.current().head.value != "") {
+		if !s.current().isAside {
+			s.sections = append(
+				s.sections,
+				section{Section: Section{Heading: l.summary(), Line: l.number, Role: RoleUndecided}, isAside: true},
+			)
+		}
+		s.add(l)
+	} else if role := s.labelRole(l, rest); role != "" {
 		s.readLabelLine(l, role)
 	} else {
 		s.readTextLine(l, previous, rest)
@@ -152,6 +163,8 @@ func (s *splitter) textRole(l, previous line, rest []line) (role Role, isNew boo
 	switch {
 	case s.isTopHeading(l, rest):
 		return roleHeading, true
+	case current.isAside && s.isBodyOpen && !s.startsTopics(l, previous, rest):
+		return RoleBody, true
 	case current.Role == RoleTopics && continuesTopics(*current, l, previous, rest):
 		return current.Role, false
 	case s.startsTopics(l, previous, rest):
@@ -250,9 +263,15 @@ func (s *splitter) startsTopics(l, previous line, rest []line) bool {
 		return false
 	}
 	next := firstText(rest)
+	if next.isBlank() || next.isAside {
+		return true
+	}
 	followsColon := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
-	endsSection := next.isBlank() || next.role != "" || s.looksLikeLabel(next)
-	return endsSection || !followsColon && (l.hasSeveralTopics() || next.isOnlyTopics())
+	endsSection := next.role != "" || s.looksLikeLabel(next)
+	// A single topic ends the post if it is the last one, and a rule or a label such as "旧版：" (old version) follows.
+	nextStartsNote := endsWithRule(rest[:max(0, slices.IndexFunc(rest, line.isText))]) || next.style == colonStyle && rest[0].isBlank()
+	endsPost := s.bodyHasText && nextStartsNote && !slices.ContainsFunc(rest, line.isOnlyTopics)
+	return endsSection || !followsColon && (l.hasSeveralTopics() || next.isOnlyTopics() || endsPost)
 }
 
 func continuesTopics(current section, l, previous line, rest []line) bool {
