@@ -281,3 +281,15 @@ func TestListingOnlyTheCardsRemovesThePhotos(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 }
+
+func TestBackupWithoutItsNotesIDIsRecognisedByItsFolder(t *testing.T) {
+	const id = "6b0efc2f0000000020f8c1ca"
+	for path, want := range map[string]string{
+		"/bk/2026-12-02 周末 咖啡 " + id + "/post.md": id, "/bk/2026-12-02 " + id + "/post.2027-01-03.md": id, "/notes/" + id + "/post.md": "",
+	} {
+		source := Source{Text: "---\ntitle: 题\nmedia_paths: [01.webp]\n---\n正文", Path: filepath.FromSlash(path)}
+		if got := mustApply(t, Content{}, Change{Source: source}).BackupOfNote; got != want {
+			t.Errorf("%s is a backup of %q", path, got)
+		}
+	}
+}

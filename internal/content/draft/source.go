@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -81,9 +82,15 @@ func (s Source) read(overrides Content, rules media.Rules) (*postfile.File, erro
 	})
 }
 
+// backupPath matches the post file in a backup's folder, and captures the note's id. Release 1.1.0 wrote no backup_of_note in that file.
+var backupPath = xhs.LazyRegexp(`/\d{4}-\d\d-\d\d (?:[^/]* )?([0-9a-f]{24})/post[^/]*\.md$`)
+
 func (s Source) contentFromPlan(file *postfile.File, plan postfile.Plan) (Content, error) {
 	c, err := contentFromSettings(plan.Settings)
 	c.TitleMarkup, c.Dir = plan.TitleMarkup, s.Dir
+	if m := backupPath().FindStringSubmatch(filepath.ToSlash(s.Path)); m != nil {
+		c.BackupOfNote = cmp.Or(c.BackupOfNote, m[1])
+	}
 	if strings.TrimSpace(plan.Markdown) != "" {
 		c.Markdown = strings.Trim(plan.Markdown, "\n")
 	}

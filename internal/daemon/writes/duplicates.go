@@ -185,10 +185,14 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	// Another release may derive a different caption, so the bodies count as the same if the cards are the same.
 	isCaptionOfSameCards := p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
 	sameBody = sameBody || isCaptionOfSameCards
-	// The same post gets different card files if its text is edited, or if an older release drew the earlier cards.
+	// An older release may have read the same file as other text, topics and cards. So only the title and the photos are compared.
+	isFromOlderRelease := earlier.MediaIDs == nil && len(earlier.Note.Files) > 0
+	if isFromOlderRelease && sameTitle && p.Note.Type == earlier.Note.Type && slices.Equal(w.photosOf(p), w.photosOf(earlier)) {
+		return true, nil
+	}
+	// The same post gets different card files if its text is edited.
 	bothAreCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
-	isFromOlderRelease := earlier.MediaIDs == nil
-	mayBeRedrawn := bothAreCards && (isFromOlderRelease || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
+	mayBeRedrawn := bothAreCards && (p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || mayBeRedrawn) {
@@ -210,11 +214,18 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 
 // areCards reports whether all the files are pictures that this program drew.
 func (w *Writer) areCards(files []media.File) bool {
-	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool {
-		// A card is in a sub-folder of CardsDir. A stored draft's card is one level deeper.
-		twoUp := filepath.Dir(filepath.Dir(file.Source))
-		return !config.SameFile(twoUp, w.config.CardsDir()) && !config.SameFile(filepath.Dir(twoUp), w.config.CardsDir())
-	})
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file media.File) bool { return !w.isCard(file) })
+}
+
+func (w *Writer) isCard(file media.File) bool {
+	// A card is in a sub-folder of CardsDir. A stored draft's card is one level deeper.
+	twoUp := filepath.Dir(filepath.Dir(file.Source))
+	return config.SameFile(twoUp, w.config.CardsDir()) || config.SameFile(filepath.Dir(twoUp), w.config.CardsDir())
+}
+
+// photosOf identifies a post's photos or video, without its cards.
+func (w *Writer) photosOf(p postJob) []string {
+	return fileIdentities(slices.DeleteFunc(slices.Clone(p.Note.Files), w.isCard))
 }
 
 func errDuplicate(earlier postJob) error {

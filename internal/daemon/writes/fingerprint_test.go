@@ -158,6 +158,21 @@ func TestRedrawnCardsAreNotPostedTwice(t *testing.T) {
 	}
 }
 
+func TestFileThatOlderReleaseReadDifferentlyIsNotPostedTwice(t *testing.T) {
+	w := newOfflineWriter(t)
+	cover := must(cards.Deck{Cards: [][]byte{must(os.ReadFile(samplePaths("card1.png")[0]))}}.Save(w.config.CardsDir()))[0]
+	old := publication{Mode: draft.Publish}
+	old.Note.Title, old.Note.Body, old.Note.Files = "标题", "正文\n[图片1]", []media.File{{Source: "/a.png", SHA256: "a"}}
+	earlier := postJob{old, xhs.Job{Action: PostKind.Action, Status: xhs.StatusDone, Subject: "note", Request: must(json.Marshal(old))}}
+	for photo, want := range map[string]bool{"a": true, "b": false} {
+		p := postJob{publication: publication{Mode: draft.Publish, MediaIDs: []string{"cover", photo}}}
+		p.Note.Title, p.Note.Body, p.Note.Files = "标题", "正文", []media.File{{Source: cover}, {Source: "/a.png", SHA256: photo}}
+		if got := must(w.isDuplicate(t.Context(), p, earlier)); got != want {
+			t.Errorf("with the photo %s, isDuplicate returned %v", photo, got)
+		}
+	}
+}
+
 func TestDuplicateCheckIgnoresAutomaticCaption(t *testing.T) {
 	w := newOfflineWriter(t)
 	post := func(caption string, isAutomatic bool) postJob {

@@ -24,7 +24,11 @@ func (w *Writer) obstacles(ctx context.Context, job xhs.Job, write write) (reaso
 			messages.Resume))
 	}
 	if len(post.CheckSchedule(job.ScheduledAt, time.Now())) > 0 {
-		reasons = append(reasons, messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time."))
+		reason := messages.New("Its scheduled time is too soon or has passed. Send it back, and ask for a later time.")
+		if time.Until(job.ScheduledAt) > 24*time.Hour {
+			reason = messages.New("Its scheduled time is too far ahead. Send it back, and ask for an earlier time.")
+		}
+		reasons = append(reasons, reason)
 	}
 	_, policyErr := w.checkPolicy(ctx, config.Policy{ClientID: job.Terms.ClientID})
 	for _, err := range []error{policyErr, w.historyGapError(), write.checkAllowed(ctx, job)} {

@@ -31,7 +31,8 @@ func (l *Link) policyFor(hello protocol.Hello, request protocol.Request) (config
 	isAboutJob := request.Name == catalogue.GetJobTool || request.Name == catalogue.CancelJobTool
 	if hello.Build.IsEarlierReleaseThan(l.build) && !isAboutJob {
 		return policy, xhs.Errorf(xhs.Unavailable, "an older daemon is still finishing its work; nothing was tried").
-			Because(xhs.ReasonOlderDaemon).Then("Call again when its jobs have ended, or have the user run %v.", messages.Stop)
+			Because(xhs.ReasonOlderDaemon).Then("Call again when its jobs have ended, or have the user run %v. "+
+			"A write that awaits approval also holds up the upgrade, and is kept if the daemon is stopped.", messages.Stop)
 	}
 	return policy, nil
 }
