@@ -8,10 +8,10 @@ import (
 )
 
 // nextOpener matches the start of a comment or of code. Code is matched so that the comment markers in it can be skipped.
-var nextOpener = xhs.LazyRegexp("<!--|%%|<style[ >]|<think>|`{3,}|~~~\\w|`[^`\n]{1,500}`")
+var nextOpener = xhs.LazyRegexp("<!--|%%|<style[ >]|^<think>|`{3,}|~~~\\w|`[^`\n]{1,500}`")
 
 // CutComments removes text that is not meant to be shown: HTML comments, style elements, Obsidian's %%comments%%, and a language model's
-// reasoning in a <think> element that starts a line. If a comment was alone on its line, the line is removed too.
+// reasoning in a <think> element at the very start. If a comment was alone on its line, the line is removed too.
 func CutComments(source string) (rest string, cutCount int, err error) {
 	var out strings.Builder
 	// missingClosers holds the closers that the rest of the source lacks, so that a failed search is not repeated.
@@ -33,7 +33,6 @@ func CutComments(source string) (rest string, cutCount int, err error) {
 		}
 		indent := len(kept) - len(strings.TrimRight(kept, " \t"))
 		startsLine := len(kept) == indent || kept[len(kept)-indent-1] == '\n'
-		isComment = isComment && (opener != "<think>" || startsLine)
 		switch {
 		case isClosed && isComment:
 			cutCount, rest = cutCount+1, tail

@@ -18,14 +18,15 @@ var (
 	inlineField = xhs.LazyRegexp(`^[\pL\d_ -]{1,20}:: `)
 	// property matches a line such as "Owner: Jo". pageProperty matches those that only a note app's page would have.
 	property     = xhs.LazyRegexp(`^[\pL\d_ ]{1,24}: \S`)
-	pageProperty = xhs.LazyRegexp(`(?i)^(?:status|assignee|owner|(?:created|last edited)(?: time| by)?|状态|负责人|创建时间|上次编辑时间): `)
-	// workHeading matches the name of a heading under which an author tracks their own work.
-	workHeading = xhs.LazyRegexp(`^(?:todo|backlinks|待办|反向链接)$`)
+	pageProperty = xhs.LazyRegexp(`(?i)^(?:assignee|(?:created|last edited)(?: time| by)?|负责人|创建时间|上次编辑时间): `)
+	// workHeading matches a heading under which an author tracks their own work.
+	workHeading = xhs.LazyRegexp(`^#+ +(?:TODO|Backlinks|反向链接)\s*$`)
 	// bodyRow matches a table's row that holds a post's body, as in an advertiser's brief: "| 正文 | … |".
-	bodyRow = xhs.LazyRegexp(`(?i)^\s*\|[ *]*(?:正文|内文|body|caption)[ *]*\|`)
+	bodyRow = xhs.LazyRegexp(`(?i)^\s*\|[ *]*(?:正文|内文|body|caption)[ *]*\|[^|]*(?:[。！]|[^|]{30})`)
 	// assistantOffer matches the line with which an AI assistant offers more work: "需要我再写一个版本吗？".
-	assistantOffer = xhs.LazyRegexp(`(?i)(?:需要我|要不要我|我(?:也|还)?可以)再?(?:[帮为给][你您].{0,12})?(?:写|改|生成|调整|换|来).*(?:版|标题|文案|配图|提示词|风格)|` +
-		`如需(?:修改|调整)|^(?:would you like|want) me to |^let me know if you(?:['’]d| would)? (?:like|want) (?:it|me to|a|any) `)
+	assistantOffer = xhs.LazyRegexp(`(?i)(?:需要我|要不要我|我(?:也|还)?可以)再?(?:[帮为给][你您].{0,12})?(?:写|改|生成|调整|换|来).*(?:版|标题|文案|配图|提示词)|` +
+		`如需(?:修改|调整).*告诉我|` +
+		`^(?:would you like|want me to|let me know if).*\b(?:rewrite|shorter|longer|punchier|tone|version|caption|hashtags|titles?)\b`)
 )
 
 // markAsides sets isAside on the lines of each aside.
@@ -61,7 +62,7 @@ func asideLength(lines []line) int {
 	switch {
 	case inlineField().MatchString(first.text):
 		return 1
-	case first.level > 1 && workHeading().MatchString(first.name):
+	case first.level > 1 && workHeading().MatchString(first.text):
 		return until(func(l line) bool { return l.level > 0 && l.level <= first.level || l.isOnlyTopics() })
 	case !first.startsParagraph:
 		return 0

@@ -49,6 +49,15 @@ func TestJSONPostInheritsWrapperSettingsUnlessTheyConflict(t *testing.T) {
 func TestOrdinaryTextIsNotMistakenForSettingOrAuthorNote(t *testing.T) {
 	for text, want := range map[string]string{
 		"# 甲\n\n乙。\n\n#丙 #丁\n\n要不要我出第二期？":                                                                       "第二期",
+		"# 甲\n\n封面：布面\n内文：道林纸\n\n乙。":                                                                            "内文：道林纸",
+		"# 甲\n\n乙。\n\n<think> 里是推理。\n\n到 </think> 结束。":                                                          "推理",
+		"# 甲\n\n乙。\n\n#炒蛋\n\n食材：蛋\n\n#肉丝\n\n食材：肉\n\n好吃。 #丙 #丁":                                                  "#肉丝",
+		"周末去哪\n\n# 路线\n\n乙。":                                                                                    "路线",
+		"## 标题\n甲\n\n## 正文\n乙。\n\n## 首评\n如需修改路线请告诉我":                                                            "乙",
+		"# 甲\n\n乙。\n\n如需调整甜度，糖可以减半。":                                                                            "甜度",
+		"# 甲\n\n乙。\n\nLet me know if you want a part 2!":                                                        "part 2",
+		"# 甲\n\n| 位置 | 字体 |\n|---|---|\n| 正文 | 宋体 |":                                                            "宋体",
+		"# 甲\n\n型号: Air5\n状态: 九成新\n\n## 待办\n- 打包":                                                               "九成新",
 		"# 甲\n\n地址: 南京路\n人均: 50\n\n乙。":                                                                          "南京路",
 		"# 甲\n\n模型先写<think>再写</think>。":                                                                         "再写",
 		"# 甲\n\n乙。\n\n定时发布：3 个好处":                                                                               "好处",
@@ -88,17 +97,19 @@ func TestPrivateTextIsOmittedOrReported(t *testing.T) {
 		"# 甲\n\n乙。\n\n## 备选标题\n1. 秘密\n2. 丙\n\n#丁 #戊",
 		"# 甲\n\n备选标题：秘密\n\n## 正文\n乙。",
 		"---\n\n# 甲\n\n---\n\n冲！\n\n乙。",
+		"# 甲\n\n乙<think>。\n\n<!-- 秘密 -->\n\n丙</think>。",
+		"# 甲\n\n乙。\n\n内部备注：别发\nprice:: 800\n秘密",
 		"<think>\n她的秘密不要提。\n</think>\n\n# 甲\n\n乙。",
 		"秘密写好了👇\n\n# 甲\n\n乙。",
 		"当然可以！这是一篇秘密文案：\n\n### 甲\n\n乙。",
 		"Sure! Here's a 秘密 version:\n\n甲\n\n乙。",
 		"# 甲\n\n乙。\n\n#丙 #丁\n\n需要我再帮你写一个秘密版本吗？",
-		"# 甲\n\n乙。\n\nWould you like me to add a 秘密?",
+		"# 甲\n\n乙。\n\nWould you like a 秘密 version?",
 		"# 甲\n\n乙。\n\n#丙\n\n---\n秘密",
 		"# 甲\n\n乙。\n\n#丙\n\n旧版：\n秘密",
 		"標題：甲\n備選標題：秘密\n\n內文：\n乙。\n\n內部備註：秘密",
 		"# Brief\n\n## Fee\n秘密\n\n## Post title\n甲\n\n## Post copy\n乙。",
-		"# 甲\n\n| 项目 | 内容 |\n|---|---|\n| 报价 | 秘密 |\n| 正文 | 乙 |",
+		"# 甲\n\n| 项目 | 内容 |\n|---|---|\n| 报价 | 秘密 |\n| 正文 | 乙。 |",
 	} {
 		f, err := readSource(Source{Text: text, IsWholePost: true})
 		if err != nil || f.title() != "甲" || strings.Contains(f.Body, "秘密") || len(f.Problems) == 0 && !strings.Contains(f.Body, "乙") {
@@ -109,7 +120,7 @@ func TestPrivateTextIsOmittedOrReported(t *testing.T) {
 
 func TestAsideIsUndecidedAndTheBodyGoesOn(t *testing.T) {
 	for _, aside := range []string{
-		"Status: In review\n报价: 3000", "体重:: 68kg", "<aside>\n先别发\n\n等确认\n</aside>", "<details><summary>内部</summary>八百</details>",
+		"Assignee: Jo\n报价: 3000", "体重:: 68kg", "<aside>\n先别发\n\n等确认\n</aside>", "<details><summary>内部</summary>八百</details>",
 	} {
 		source := Source{Text: "# 甲\n\n乙。\n\n" + aside + "\n\n丙。\n\n#丁"}
 		expectParsed(t, source, parsedPost{Title: "甲", Body: "乙。\n\n丙。", Topics: "丁", Problems: "keep_sections: 3 "})

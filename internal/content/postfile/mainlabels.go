@@ -84,6 +84,7 @@ func dropDoubtfulLabels(lines []line) {
 			styleCounts[l.style]++
 		}
 	}
+	hasTitleLabel := slices.ContainsFunc(lines, line.isAnyTitleLabel)
 	var privateNote line // The heading of the current private note, if any.
 	for i, l := range lines {
 		endsPrivateNote := l.level > 0 && l.level <= privateNote.level || l.isRule() || isClearBodyLabel(l) || l.role == RoleTopics
@@ -101,7 +102,8 @@ func dropDoubtfulLabels(lines []line) {
 		isLoneWeakLabel := needsText && hasWeakStyle && styleCounts[l.style] == 1
 		inPrivateNote := privateNote.level > 0
 		isFileHeading := l.level == 1 && l.value == "" && !isClearBodyLabel(l) && mayNameFile(l)
-		if lacksText || isLoneWeakLabel || inPrivateNote || isFileHeading {
+		mayMeanPages := strings.Contains(l.name, "内文") && !hasTitleLabel // In a book review, 内文 (body) means the inside pages.
+		if lacksText || isLoneWeakLabel || inPrivateNote || isFileHeading || mayMeanPages {
 			lines[i].role = ""
 		} else if l.level > 0 && (l.role == RoleOmitted || l.role == roleNoteOrText || l.role == RoleCoverText) {
 			privateNote = l

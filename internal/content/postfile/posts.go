@@ -89,12 +89,13 @@ func readMarkdown(source string, s Source) (d document, err error) {
 	return d, nil
 }
 
-// isChatAnswer reports whether an unlabelled draft has text both above and below its only level-one heading, lines[heading].
-// The text above is then more likely an AI assistant's introduction than the post's title.
+// introduction matches a line that speaks to the user about the text below it, as in "写好了👇" (it is written) or "Sure, here you go!".
+var introduction = xhs.LazyRegexp(`(?i)[：:👇][\s*]*$|^` + saysYes + `|[给为帮][你您]写|写好了|^(?:sure|certainly|of course)\b`)
+
+// isChatAnswer reports whether an unlabelled draft has an introduction above its only level-one heading, lines[heading].
 func isChatAnswer(lines []line, heading int) bool {
-	isWords := func(l line) bool { return l.isText() && !l.isOnlyTopics() && !pictureOnly().MatchString(l.text) }
-	return !findMainLabels(lines).isLabelled() && slices.ContainsFunc(lines[:heading], isWords) &&
-		slices.ContainsFunc(lines[heading+1:], isWords)
+	introduces := func(l line) bool { return introduction().MatchString(post.Simplified(l.text)) }
+	return !findMainLabels(lines).isLabelled() && slices.ContainsFunc(lines[:heading], introduces)
 }
 
 // firstLineIsText tells splitSections that an unmarked first line is never the title.
@@ -113,7 +114,7 @@ func asOneSection(lines []line) []section {
 // must also have 小红书 (Xiaohongshu), or both a "yes" and a "here is".
 var assistantGreeting = xhs.LazyRegexp(`^(?:` + saysYes + `|` + saysForYou + `).*(?:文案|小红书.*(?:笔记|帖子))|` +
 	`^` + saysYes + `.*(?:以下是|下面是|这是|为你|为您|帮你).*(?:笔记|帖子|贴文)|^(?:以下|下面)是文案.*[：:]$|` +
-	`^(?i:(?:sure|of course|certainly)\b.*)?\b[Hh]ere(?:['’]s| is) (?:a|the|your) .*(?:post|caption|version|draft).*:$`)
+	`^(?i:(?:sure|of course|certainly)\b.*)?\b[Hh]ere(?:['’]s| is) (?:a|the|your) .*\b(?:post|caption|version|draft)\b.*:$`)
 
 const (
 	saysYes    = `(?:好的|当然(?:可以)?|没问题)[，,！!]`

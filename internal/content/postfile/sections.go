@@ -46,6 +46,8 @@ type splitter struct {
 	lastBareTopicsAt int
 	// lastTopicsAt is the number of the last line that has several topics, even after a label or other text.
 	lastTopicsAt int
+	// topicLineCount counts the lines that have only topics, or end in several.
+	topicLineCount int
 }
 
 func splitSections(lines []line, firstLineMayBeTitle bool) []section {
@@ -87,6 +89,9 @@ func (s *splitter) findTopics(lines []line) {
 		if l.hasSeveralTopics() {
 			s.lastTopicsAt = l.number
 		}
+		if l.isOnlyTopics() || l.hasSeveralTopics() {
+			s.topicLineCount++
+		}
 		if l.isText() {
 			previous = l
 		}
@@ -98,8 +103,10 @@ func (s *splitter) add(l line)        { s.current().lines = append(s.current().l
 
 // read puts a line of text in the current section or in a new one. previous is the last line that was not blank.
 func (s *splitter) read(l, previous line, rest []line) {
-	// An aside in a private note is a part of that note.
-	if l.isAside && (len(s.sections) == 1 || s.current().Role != RoleOmitted || s.current().head.value != "") {
+	// Under any other label, such as that of a private note or a first comment, an aside is just a part of that section.
+	isInPost := len(s.sections) == 1 || s.current().isAside ||
+		slices.Contains([]Role{RoleBody, RoleTopics, RoleTitle, roleHeading, roleFirstLine}, s.current().Role)
+	if l.isAside && isInPost {
 		if !s.current().isAside {
 			s.sections = append(
 				s.sections,
@@ -268,9 +275,9 @@ func (s *splitter) startsTopics(l, previous line, rest []line) bool {
 	}
 	followsColon := strings.HasSuffix(strings.TrimRight(previous.text, "* "), "：") || strings.HasSuffix(previous.text, ":")
 	endsSection := next.role != "" || s.looksLikeLabel(next)
-	// A single topic ends the post if it is the last one, and a rule or a label such as "旧版：" (old version) follows.
+	// A single topic ends the post if it is the only one, and a rule or a label such as "旧版：" (old version) follows.
 	nextStartsNote := endsWithRule(rest[:max(0, slices.IndexFunc(rest, line.isText))]) || next.style == colonStyle && rest[0].isBlank()
-	endsPost := s.bodyHasText && nextStartsNote && !slices.ContainsFunc(rest, line.isOnlyTopics)
+	endsPost := s.bodyHasText && nextStartsNote && s.topicLineCount == 1
 	return endsSection || !followsColon && (l.hasSeveralTopics() || next.isOnlyTopics() || endsPost)
 }
 
