@@ -78,7 +78,7 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
 	if !change.IsFromForm && change.Source.Text == "" {
-		if c.repeatsShownText(change.Set) {
+		if c.repeatsShownText(change.Set) && !slices.Contains(change.Clear, "content") {
 			change.Set.Text = ""
 		}
 		c.separateTopicsFor(change)
@@ -111,7 +111,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 			messages.New("content changed only the caption. The cards keep their text; change that with markdown or replace."))
 	}
 	if !change.IsFromForm && !isBlank(change.Set.Text) {
-		c.Verbatim = c.isVerbatim(change.Set.Text)
+		change.Set.Text, c.Verbatim = c.readNewText(change.Set.Text)
 	}
 	c.overlay(change.Set)
 	c.updateParseReport(before, change.Set)

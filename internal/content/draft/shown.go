@@ -42,12 +42,22 @@ func (c *Content) separateTopicsFor(change Change) {
 }
 
 func (c Content) hasTopics(text string) bool {
-	return c.isVerbatim(text) || len(post.Check(post.Draft{Content: text}, time.Time{}).Post.Topics) > 0
+	return c.Verbatim && post.MarkedTopicPattern().MatchString(text) ||
+		len(post.Check(post.Draft{Content: text}, time.Time{}).Post.Topics) > 0
 }
 
-// isVerbatim reports whether text is the site's own form of a backup's text, as its marks for topics show.
-func (c Content) isVerbatim(text string) bool {
-	return c.Verbatim && post.MarkedTopicPattern().MatchString(text)
+// readNewText returns the text to store in place of c.Text, and whether it is verbatim.
+// A backup's text stays verbatim only if it has a topic in the middle, which only the site's mark #name[话题]# can express.
+func (c Content) readNewText(text string) (_ string, isVerbatim bool) {
+	parsed := post.Check(post.Draft{Content: text}, time.Time{}).Post
+	if !c.Verbatim || !post.MarkedTopicPattern().MatchString(parsed.Body) {
+		return text, false
+	}
+	text = parsed.Body
+	for _, name := range parsed.Topics {
+		text += " " + post.MarkTopic(name)
+	}
+	return text, true
 }
 
 func (c *Content) separateTopics() {

@@ -43,6 +43,8 @@ func TestOnlyTheSitesOwnTextStaysVerbatim(t *testing.T) {
 	}{
 		{Change{Set: Content{Text: postOf(backup).Body}}, "去 #山 了|山,露营"},
 		{Change{Set: Content{Text: "去 #山[话题]# 了！"}}, "去 #山 了！|山"},
+		{Change{Set: Content{Text: backup.Text + " #新"}}, "去 #山 了|山,露营,新"},
+		{Change{Clear: []string{"content"}, Set: Content{Text: "去 #山 了"}}, "去 #山 了|山,露营"},
 		{Change{Set: Content{Text: "新正文"}}, "新正文|山,露营"},
 		{Change{Set: Content{Tags: "帐篷"}}, "去 #山 了|山,帐篷"},
 		{Change{Clear: []string{"tags"}}, "去 #山 了|山"},

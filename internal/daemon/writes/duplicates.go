@@ -185,14 +185,14 @@ func (w *Writer) isDuplicate(ctx context.Context, p, earlier postJob) (bool, err
 	// Another release may derive a different caption, so the bodies count as the same if the cards are the same.
 	isCaptionOfSameCards := p.HasAutomaticCaption && samePictures && p.hasSameArticle(earlier)
 	sameBody = sameBody || isCaptionOfSameCards
-	// An older release may have read the same file as other text, topics and cards. So only the title and the photos are compared.
-	isFromOlderRelease := earlier.MediaIDs == nil && len(earlier.Note.Files) > 0
-	if isFromOlderRelease && sameTitle && p.Note.Type == earlier.Note.Type && slices.Equal(w.photosOf(p), w.photosOf(earlier)) {
+	// An older release may have read a file with photos as another text, or without its cover.
+	isFromOlderRelease := earlier.MediaIDs == nil
+	if isFromOlderRelease && sameTitle && p.Note.Visibility == earlier.Note.Visibility && w.haveSamePhotos(p, earlier) {
 		return true, nil
 	}
-	// The same post gets different card files if its text is edited.
+	// The same post gets different card files if its text is edited, or if an older release drew the earlier cards.
 	bothAreCards := w.areCards(p.Note.Files) && w.areCards(earlier.Note.Files)
-	mayBeRedrawn := bothAreCards && (p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
+	mayBeRedrawn := bothAreCards && (isFromOlderRelease || p.Note.Title != earlier.Note.Title || p.Note.Body != earlier.Note.Body)
 
 	isScheduled := earlier.job.ScheduledAt.After(time.Now())
 	if sameTitle && sameBody && (samePictures || mayBeRedrawn) {
@@ -223,9 +223,13 @@ func (w *Writer) isCard(file media.File) bool {
 	return config.SameFile(twoUp, w.config.CardsDir()) || config.SameFile(filepath.Dir(twoUp), w.config.CardsDir())
 }
 
-// photosOf identifies a post's photos or video, without its cards.
-func (w *Writer) photosOf(p postJob) []string {
-	return fileIdentities(slices.DeleteFunc(slices.Clone(p.Note.Files), w.isCard))
+// haveSamePhotos reports whether two posts have photos or a video, and the same ones. It ignores cards.
+func (w *Writer) haveSamePhotos(a, b postJob) bool {
+	photosOf := func(p postJob) []string {
+		return fileIdentities(slices.DeleteFunc(slices.Clone(p.Note.Files), w.isCard))
+	}
+	photos := photosOf(a)
+	return len(photos) > 0 && slices.Equal(photos, photosOf(b))
 }
 
 func errDuplicate(earlier postJob) error {
