@@ -17,9 +17,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal starts a graceful shutdown. stop then restores the default handling, so a second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	parts := cli.Parts{
-		Daemon:    daemon.Parts{Tools: catalogue.RegisterTools, MockSite: startMockSite}.Run,
-		Overrides: site.OverriddenEntries,
+	parts := cli.Dependencies{
+		Daemon:             daemon.Parts{Tools: catalogue.RegisterTools, MockSite: startMockSite}.Run,
+		CheckSiteOverrides: site.OverriddenEntries,
 	}
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, parts))
 }

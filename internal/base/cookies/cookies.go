@@ -15,16 +15,16 @@ import (
 // MaxFileBytes is the size limit of a cookie file. It is far larger than an export of all of a browser's cookies.
 const MaxFileBytes = 8 << 20
 
-// SessionCookieName is the name of the cookie that holds the login. A guest who is not logged in has this cookie too.
+// SessionCookieName names the cookie that every login needs. Guests have one too, so only the site can tell whether it is a login.
 const SessionCookieName = "web_session"
 
 //go:embed spellings.toml
 var spellingsFile []byte
 
-// spellings lists how exported files write "no expiry" (SessionExpiries), dates and column headings.
+// spellings lists how exported files write "no expiry", dates and column headings.
 var spellings = xhs.LazyTOML[struct {
-	SessionExpiries, DateLayouts []string
-	Headings                     map[string]string
+	NoExpiryValues, DateLayouts []string
+	Headings                    map[string]string
 }](spellingsFile)
 
 // sameSiteNames maps the lower-case SameSite values of exported files to Chrome's spelling.

@@ -19,7 +19,7 @@ const maxUnixSeconds = 1e12
 // It returns 0 or less for a cookie that lasts until the browser closes.
 func parseExpiry(text string) (seconds float64, readable bool) {
 	text = strings.Trim(text, `" `)
-	if slices.Contains(spellings().SessionExpiries, strings.ToLower(text)) {
+	if slices.Contains(spellings().NoExpiryValues, strings.ToLower(text)) {
 		return 0, true
 	}
 	for _, layout := range spellings().DateLayouts {

@@ -15,8 +15,8 @@ type Login struct {
 	Identity xhs.Identity `json:"identity"`
 	Site     xhs.Site     `json:"site"`
 	LoggedIn bool         `json:"loggedIn"`
-	// IsDisplaced is set if a login in another browser ended the last login.
-	IsDisplaced bool `json:"displaced,omitempty"`
+	// IsReplacedByOtherLogin is set if a login in another browser ended the last login.
+	IsReplacedByOtherLogin bool `json:"displaced,omitempty"`
 	// IsDisconnected is set after a logout from an attached browser (one that the user started).
 	// That browser stays logged in, but the daemon does not use it until the user logs in again.
 	IsDisconnected bool `json:"disconnected,omitempty"`

@@ -131,7 +131,7 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 		}
 	}
 	xhs.ProgressOf(ctx)(messages.New("checking the databases"), 1)
-	// Export has already removed the secrets with these same calls, but the file may have been changed since.
+	// MakePortable checks and migrates a database, and removes its secrets. Export did this too, but the file may have been changed since.
 	_, err := store.MakePortable(ctx, to.DatabaseFile())
 	for _, library := range exportableFilesIn(to.LibrariesDir()) {
 		err = errors.Join(err, store.MakeLibraryPortable(ctx, library))

@@ -40,7 +40,7 @@ func (r Rules) HoldsVideo(source string) bool {
 		return false
 	}
 	defer f.Close()
-	mime, _, _ := sniff(f) // Gather reports a file that cannot be read.
+	mime, _, _ := sniff(f) // The error is ignored, since [Gather] reports an unreadable file later.
 	return strings.HasPrefix(mime, "video/")
 }
 
@@ -70,7 +70,7 @@ func wrongTypeError(want Kind, mime string) error {
 	case want == Image && family == "image":
 		return messages.Errorf("is %s, which the site does not take; export it as JPEG, PNG or WebP", mime)
 	case want == Image && family == "video":
-		return messages.Errorf("is a video, not an image; a video goes alone in media_paths, with type video")
+		return messages.Errorf("is a video, not an image; to post it, set type to video and give it as the only file in media_paths")
 	case want == Video && family == "video":
 		if name, ok := videoNames[mime]; ok {
 			mime = name

@@ -43,29 +43,29 @@ func ReadMentions(given []string) (mentions []Mention, problems []xhs.Problem) {
 	return mentions, nil
 }
 
-// PlacedMention is a mention with the byte offset of its @ in a text.
-type PlacedMention struct {
+// FoundMention is a mention with the byte offset of its @ in a text.
+type FoundMention struct {
 	Mention
 	At int
 }
 
 // End is the offset just after the mention.
-func (m PlacedMention) End() int { return m.At + len(m.Text()) }
+func (m FoundMention) End() int { return m.At + len(m.Text()) }
 
-// PlaceMentions returns the mentions found in a text, in the text's order. Each mention takes the first @nickname that no other
+// FindMentions returns the mentions found in a text, in the text's order. Each mention takes the first @nickname that no other
 // mention has taken, so users who share a nickname are placed in the order in which they are listed.
-func PlaceMentions(text string, mentions []Mention) (placed []PlacedMention, missing []Mention) {
+func FindMentions(text string, mentions []Mention) (placed []FoundMention, missing []Mention) {
 	// One nickname can be the start of another, so longer nicknames are placed first.
 	longestFirst := slices.Clone(mentions)
 	slices.SortStableFunc(longestFirst, func(a, b Mention) int { return cmp.Compare(len(b.Nickname), len(a.Nickname)) })
 	for _, mention := range longestFirst {
 		if at := findFreeMention(text, mention.Text(), placed); at >= 0 {
-			placed = append(placed, PlacedMention{mention, at})
+			placed = append(placed, FoundMention{mention, at})
 		} else {
 			missing = append(missing, mention)
 		}
 	}
-	slices.SortFunc(placed, func(a, b PlacedMention) int { return cmp.Compare(a.At, b.At) })
+	slices.SortFunc(placed, func(a, b FoundMention) int { return cmp.Compare(a.At, b.At) })
 	return placed, missing
 }
 
@@ -77,13 +77,13 @@ func continuesWord(before, after string) bool {
 
 // findFreeMention returns the offset of the first usable occurrence of atNickname, or -1. An occurrence is unusable if another mention
 // has taken it, or if it is the start of a longer word, as @Tom is in @Tommy.
-func findFreeMention(text, atNickname string, taken []PlacedMention) int {
+func findFreeMention(text, atNickname string, taken []FoundMention) int {
 	for at := range len(text) {
 		rest, found := strings.CutPrefix(text[at:], atNickname)
 		if !found || continuesWord(atNickname, rest) {
 			continue
 		}
-		overlaps := func(m PlacedMention) bool { return m.At < at+len(atNickname) && at < m.End() }
+		overlaps := func(m FoundMention) bool { return m.At < at+len(atNickname) && at < m.End() }
 		if !slices.ContainsFunc(taken, overlaps) {
 			return at
 		}
@@ -93,7 +93,7 @@ func findFreeMention(text, atNickname string, taken []PlacedMention) int {
 
 // MentionsIn returns the mentions whose @nickname appears in the text, in the text's order.
 func MentionsIn(text string, mentions []Mention) (kept []Mention) {
-	placed, _ := PlaceMentions(text, mentions)
+	placed, _ := FindMentions(text, mentions)
 	for _, m := range placed {
 		kept = append(kept, m.Mention)
 	}

@@ -23,7 +23,7 @@ func TestPlaceMentions(t *testing.T) {
 		{"小红", []Mention{short}, "missing 1"},
 	} {
 		var got []string
-		placed, missing := PlaceMentions(test.text, test.mentions)
+		placed, missing := FindMentions(test.text, test.mentions)
 		for _, m := range placed {
 			got = append(got, fmt.Sprint(m.User, "@", m.At))
 		}
@@ -43,7 +43,7 @@ func TestPlacedMentionsNeverOverlap(t *testing.T) {
 		for i, nickname := range rapid.SliceOfN(rapid.StringMatching(`[@ab红]{1,3}`), 0, 4).Draw(t, "nicknames") {
 			mentions = append(mentions, Mention{fmt.Sprint(i), nickname})
 		}
-		placed, missing := PlaceMentions(text, mentions)
+		placed, missing := FindMentions(text, mentions)
 		end := 0
 		for _, m := range placed {
 			if m.At < end || text[m.At:m.End()] != m.Text() {

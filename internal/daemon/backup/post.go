@@ -142,7 +142,7 @@ func mentionsOf(note xhs.Note) (ids []string, isComplete bool) {
 			users = append(users, mention)
 		}
 	}
-	placed, missing := post.PlaceMentions(note.Desc, users)
+	placed, missing := post.FindMentions(note.Desc, users)
 	for _, mention := range placed {
 		ids = append(ids, mention.User)
 	}

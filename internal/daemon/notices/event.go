@@ -21,7 +21,7 @@ const (
 	Paused         Kind = "paused"
 	LoggedOut      Kind = "logged_out"
 	UnknownOutcome Kind = "unknown"
-	HandOver       Kind = "hand_over" // The user is to publish a post by hand.
+	PublishByHand  Kind = "hand_over"
 	Approval       Kind = "approval"
 )
 
@@ -46,7 +46,7 @@ func EventsForWrites(ctx context.Context, db *store.Store) (events []Event, err 
 		case job.Status == xhs.StatusAwaitingApproval:
 			events = append(events, Event{Kind: Approval, ID: job.ID})
 		case job.Status == xhs.StatusAwaitingUser:
-			events = append(events, Event{Kind: HandOver, ID: job.ID})
+			events = append(events, Event{Kind: PublishByHand, ID: job.ID})
 		case time.Since(job.UpdatedAt) < maxEventAge:
 			events = append(events, Event{Kind: UnknownOutcome, ID: job.ID})
 		}
@@ -62,9 +62,9 @@ var noticeTexts = []struct {
 }{
 	{Paused, messages.New("The account is paused"), "/"},
 	{LoggedOut, messages.New("The login has expired"), "/login"},
-	{UnknownOutcome, messages.New("The outcome of a write is unknown"), "/history"},
-	{HandOver, messages.New("A post is waiting for you to publish it"), "/live"},
-	{Approval, messages.New("A write waits for your approval"), "/approvals"},
+	{UnknownOutcome, messages.New("It is not known whether an action succeeded"), "/history"},
+	{PublishByHand, messages.New("A post is waiting for you to publish it"), "/live"},
+	{Approval, messages.New("An action is waiting for your approval"), "/approvals"},
 }
 
 // Format combines the events into one notice, in every language. The console's URL may be empty.

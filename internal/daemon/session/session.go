@@ -151,8 +151,8 @@ func (s *Session) ReadyCreator(ctx context.Context) error {
 	return nil
 }
 
-// isDisconnected reports whether the user has logged out while attached to their own browser. That browser must then not be used.
-func (s *Session) isDisconnected() bool {
+// hasLeftUsersBrowser reports whether the user has logged out while attached to their own browser. That browser must then not be used.
+func (s *Session) hasLeftUsersBrowser() bool {
 	return s.browser.IsAttached() && s.lastKnownLogin().IsDisconnected
 }
 
@@ -167,9 +167,9 @@ func (s *Session) recordUser(seen www.PageLogin) {
 	s.updateKnownLogin(func(k *store.Login) {
 		k.LoggedIn = seen.LoggedIn
 		if seen.LoggedIn {
-			k.Identity, k.Site, k.IsDisplaced, k.IsFromExport = seen.Identity, seen.Site, false, false
+			k.Identity, k.Site, k.IsReplacedByOtherLogin, k.IsFromExport = seen.Identity, seen.Site, false, false
 		} else if seen.IsDisplaced { // A login elsewhere ended this one. That is remembered until the next login.
-			k.IsDisplaced = true
+			k.IsReplacedByOtherLogin = true
 		}
 	})
 }

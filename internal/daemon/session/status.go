@@ -43,12 +43,12 @@ func (s *Session) LastProfile() *Profile {
 	return nil
 }
 
-// LoginEndReason returns why the last login ended. It is empty while the user is logged in, and after a logout.
+// LoginEndReason returns why the site ended the last login. It is empty if the user is still logged in, or chose to log out.
 func (s *Session) LoginEndReason() xhs.Reason {
 	switch k := s.lastKnownLogin(); {
 	case k.LoggedIn || k.Identity.UserID == "":
 		return ""
-	case k.IsDisplaced:
+	case k.IsReplacedByOtherLogin:
 		return xhs.ReasonDisplaced
 	}
 	return xhs.ReasonExpired
@@ -62,7 +62,7 @@ func isGuardRefusal(err error) bool {
 // Status asks the site who is logged in. During a login it reads the open login page instead, since loading another page would request a
 // second QR code.
 func (s *Session) Status(ctx context.Context) (status Status, err error) {
-	if s.isDisconnected() {
+	if s.hasLeftUsersBrowser() {
 		return s.fillStatus(ctx, status)
 	}
 	if step, pending := s.pollLoginStep(ctx); pending {

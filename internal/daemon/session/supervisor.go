@@ -23,7 +23,7 @@ func (s supervisor) Admit(ctx context.Context, cost ...xhs.Activity) error {
 		// This is a login or a logout, which makes the requests of pages that are still open fail.
 		// Stop tracking those pages, so that checkOpenPages does not take the failures for warnings from the site.
 		s.openPages.Clear()
-	case s.isDisconnected():
+	case s.hasLeftUsersBrowser():
 		return wire.ErrLoggedOut("")
 	default:
 		s.checkOpenPages(ctx)
@@ -41,7 +41,9 @@ func (s supervisor) checkOpenPages(ctx context.Context) {
 func (s supervisor) Finish(ctx context.Context, p *site.Page, release func(), err error) error {
 	if xhs.IsKind(err, xhs.LoginRequired) && xhs.ReasonOf(err) != xhs.ReasonCreatorSignedOut {
 		isDisplaced := xhs.ReasonOf(err) == xhs.ReasonDisplaced
-		s.updateKnownLogin(func(k *store.Login) { k.LoggedIn, k.IsDisplaced = false, k.IsDisplaced || isDisplaced })
+		s.updateKnownLogin(func(k *store.Login) {
+			k.LoggedIn, k.IsReplacedByOtherLogin = false, k.IsReplacedByOtherLogin || isDisplaced
+		})
 	}
 	err = s.guard.PauseIfWarning(ctx, s.explainHeadlessBlock(err))
 	// IsUserDone is set only when the creator site's driver leaves a sign-in for the user to finish.

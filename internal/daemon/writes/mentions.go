@@ -56,7 +56,7 @@ func (w *Writer) lookUpMentions(
 			users = append(users, user.Mention)
 		}
 	}
-	_, notInText := post.PlaceMentions(text, users)
+	_, notInText := post.FindMentions(text, users)
 	var problems []xhs.Problem
 	for _, user := range notInText {
 		problems = append(problems, xhs.Problemf("mentions", "the user %s is not in the text; write %s there", user.User, user.Text()))

@@ -30,18 +30,18 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// Parts holds functions from the daemon and site packages. This package may not import those, so main supplies the functions.
-type Parts struct {
+// Dependencies holds functions from the daemon and site packages. This package may not import those, so main supplies the functions.
+type Dependencies struct {
 	// Daemon runs an account's daemon in this process.
 	Daemon func(context.Context, *config.Config, *slog.Logger) error
-	// Overrides validates the user's site.toml for the doctor's diagnosis.
-	Overrides doctor.OverridesFunc
+	// CheckSiteOverrides validates the user's site.toml for the doctor command.
+	CheckSiteOverrides doctor.OverridesFunc
 }
 
 // app is one run of the command line.
 type app struct {
 	Streams
-	parts                  Parts
+	dependencies           Dependencies
 	asJSON, asCSV, compact bool
 	// hasStatedRisk is set once the warning about account bans has been shown, so that a login does not repeat it.
 	hasStatedRisk bool
@@ -83,8 +83,8 @@ func exitCodeFor(kind xhs.ErrorKind) exitCode {
 }
 
 // Run runs a command line and returns its exit code.
-func Run(ctx context.Context, args []string, streams Streams, parts Parts) int {
-	a := &app{Streams: streams, parts: parts, config: new(config.Config)}
+func Run(ctx context.Context, args []string, streams Streams, dependencies Dependencies) int {
+	a := &app{Streams: streams, dependencies: dependencies, config: new(config.Config)}
 	// Help is shown in the user's language, so load the language before parsing the flags.
 	if settings, _ := config.Load(nil, os.Getenv); settings != nil {
 		a.config.Lang = settings.Lang

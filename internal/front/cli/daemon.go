@@ -25,7 +25,7 @@ func (a *app) daemonCommand() *cobra.Command {
 			}
 			// The commands that messages suggest must not start with the daemon's own path. Each front end sends its own program name.
 			a.config.Audience.Program = ""
-			err := a.parts.Daemon(command.Context(), a.config, a.stderrLogger())
+			err := a.dependencies.Daemon(command.Context(), a.config, a.stderrLogger())
 			switch {
 			case errors.Is(err, protocol.ErrAlreadyRunning):
 				fmt.Fprintln(a.Out, a.audience().Say("This account's daemon is already running."))

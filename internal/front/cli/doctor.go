@@ -72,7 +72,7 @@ func (a *app) diagnose(ctx context.Context, settingsErr error) *doctor.Diagnosis
 	if settingsErr != nil {
 		return doctor.BadSettings(settingsErr)
 	}
-	return doctor.Examine(ctx, a.config, a.daemonClient, a.parts.Overrides)
+	return doctor.Examine(ctx, a.config, a.daemonClient, a.dependencies.CheckSiteOverrides)
 }
 
 type doctorResult struct {

@@ -20,7 +20,7 @@ func TestAllHelpIsInChinese(t *testing.T) {
 	chinese, example := regexp.MustCompile(`\p{Han}`), regexp.MustCompile(`^$|^  .*xhs-mcp `)
 	run := func(words ...string) {
 		var out bytes.Buffer
-		Run(t.Context(), words, Streams{Out: &out, Err: &out}, Parts{})
+		Run(t.Context(), words, Streams{Out: &out, Err: &out}, Dependencies{})
 		for line := range strings.SplitSeq(out.String(), "\n") {
 			if !chinese.MatchString(line) && !example.MatchString(line) {
 				t.Errorf("%v shows %q", words, line)

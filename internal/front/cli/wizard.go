@@ -130,7 +130,7 @@ func (w *wizard) checkMachine(ctx context.Context) error {
 		}
 	}
 	w.printMessage("Checking the browser and its fonts…")
-	diagnosis := doctor.Examine(ctx, w.config, w.daemonClient, w.parts.Overrides)
+	diagnosis := doctor.Examine(ctx, w.config, w.daemonClient, w.dependencies.CheckSiteOverrides)
 	// Always show the checks of the browser and the fonts. Show the others only if they found a problem.
 	diagnosis.Checks = slices.DeleteFunc(diagnosis.Checks, func(c doctor.Check) bool {
 		return c.Status == doctor.OK && c.Name != "browser" && c.Name != "fonts"

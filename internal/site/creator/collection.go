@@ -24,7 +24,8 @@ func (f *form) whenCollectionShown(ctx context.Context) func() (bool, error) {
 	return f.Visible(ctx, withExactText(f.table.Options.CollectionChosen, f.note.Collection))
 }
 
-func (f *form) whenCollectionShownOrNotYetCreated(ctx context.Context) func() (bool, error) {
+// whenCollectionShownIfItExists is like whenCollectionShown, but holds at once for a collection that is still to be created.
+func (f *form) whenCollectionShownIfItExists(ctx context.Context) func() (bool, error) {
 	return func() (bool, error) {
 		if f.collection.isMissing {
 			return true, nil

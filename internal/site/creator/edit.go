@@ -271,7 +271,7 @@ func (f *editForm) changeCollection(ctx context.Context) error {
 	if err := f.chooseCollection(ctx, step); err != nil {
 		return err
 	}
-	return f.Expect(ctx, step, f.whenCollectionShownOrNotYetCreated(ctx), "the form does not show the option as set")
+	return f.Expect(ctx, step, f.whenCollectionShownIfItExists(ctx), "the form does not show the option as set")
 }
 
 func (f *editForm) readBackEdit(ctx context.Context) error {

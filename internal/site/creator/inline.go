@@ -25,7 +25,7 @@ func (f *form) inlineNodes() (nodes []inlineNode) {
 	for i, at := range f.note.InlineTopics {
 		nodes = append(nodes, inlineNode{start: at, end: at + len("#"+f.note.Topics[i])})
 	}
-	placed, _ := post.PlaceMentions(f.note.Body, f.note.Mentions) // If the body lacks a mention, compareText reports it later.
+	placed, _ := post.FindMentions(f.note.Body, f.note.Mentions) // If the body lacks a mention, compareText reports it later.
 	for _, m := range placed {
 		overlaps := func(other inlineNode) bool { return m.At < other.end && other.start < m.End() }
 		if !slices.ContainsFunc(nodes, overlaps) {

@@ -21,7 +21,7 @@ type option struct {
 	name string
 	// label names the option in messages, after the word "setting".
 	label messages.Text
-	// set is called only for a post that sets the option. isSet then verifies the option in the form.
+	// set enters the option in the form, and isSet verifies it there. They are called only if the post asks for the option.
 	// Both are nil for an option that is not set by [form.setOptions], such as the mentions, which are entered with the text.
 	set   func(ctx context.Context, step messages.Text) error
 	isSet func() (bool, error)
@@ -59,7 +59,7 @@ func (f *form) options(ctx context.Context) []option {
 			name:               "collection",
 			label:              messages.New("the collection"),
 			set:                f.chooseCollection,
-			isSet:              f.whenCollectionShownOrNotYetCreated(ctx),
+			isSet:              f.whenCollectionShownIfItExists(ctx),
 			describeDifference: func(sent wire.Creation) messages.Text { return f.describeCollectionDifference(sent.CollectionID) },
 		},
 		{name: "create_collection"},
@@ -84,8 +84,10 @@ func (f *form) options(ctx context.Context) []option {
 			name: "products", label: messages.New("the products"), set: f.chooseProducts, isSet: f.Hidden(ctx, f.table.Goods.Dialog),
 			// The format of products in the request is unknown, so only missing products are an error.
 			describeDifference: func(sent wire.Creation) messages.Text {
-				hasWantedProducts := sent.HasGoods || len(note.Products) == 0
-				return describeDifference(messages.New("with products"), hasWantedProducts, true)
+				if len(note.Products) > 0 && !sent.HasGoods {
+					return messages.New("no products, though the post has some")
+				}
+				return messages.Text{}
 			},
 		},
 		{
@@ -148,7 +150,8 @@ func (f *form) setOptions(ctx context.Context) error {
 	return err
 }
 
-func (f *form) compareOptions(ctx context.Context) (messages.Text, error) {
+// describeUnsetOption names the first wanted option that the form no longer shows.
+func (f *form) describeUnsetOption(ctx context.Context) (messages.Text, error) {
 	wanted, err := f.wantedOptions(ctx)
 	for _, o := range wanted {
 		if set, err := o.isSet(); err != nil || !set {

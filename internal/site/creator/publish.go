@@ -91,7 +91,7 @@ func (d *Driver) Publish(ctx context.Context, note FormContent, attempt xhs.Atte
 	})
 }
 
-// HandOver fills the form and lets the user change and submit it.
+// PublishByHand fills the form and lets the user change and submit it.
 func (d *Driver) HandOver(ctx context.Context, note FormContent, attempt xhs.Attempt, limit time.Duration) (PublishResult, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
@@ -216,7 +216,7 @@ func (f *form) readBack(ctx context.Context) error {
 	if err := f.d.watch(ctx, f.Page); err != nil {
 		return err
 	}
-	if err := f.checkForm(ctx, step, f.compareMedia, f.compareText, f.compareOptions); err != nil {
+	if err := f.checkForm(ctx, step, f.compareMedia, f.compareText, f.describeUnsetOption); err != nil {
 		return err
 	}
 	if problems := post.CheckSchedule(f.note.ScheduledAt, time.Now()); len(problems) > 0 {

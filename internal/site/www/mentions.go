@@ -15,7 +15,7 @@ import (
 
 // typeComment enters a comment at the caret, and picks each mentioned user from the comment box's list.
 func (d *Driver) typeComment(ctx context.Context, p *site.Page, step messages.Text, c NewComment) error {
-	placed, _ := post.PlaceMentions(c.Text, c.Mentions) // If a mention is not in the text, checkCommentRequest blocks the request later.
+	placed, _ := post.FindMentions(c.Text, c.Mentions) // If a mention is not in the text, checkCommentRequest blocks the request later.
 	offset := 0
 	for _, mention := range placed {
 		if before := c.Text[offset:mention.At]; before != "" {

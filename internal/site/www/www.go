@@ -33,7 +33,7 @@ var stateScript browser.Script
 type PageLogin struct {
 	wire.Viewer
 	Site xhs.Site
-	// IsDisplaced is set if the page said that a login in another browser ended this session.
+	// IsReplacedByOtherLogin is set if the page said that a login in another browser ended this session.
 	IsDisplaced bool
 }
 

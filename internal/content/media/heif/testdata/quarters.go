@@ -1,6 +1,6 @@
 //go:build ignore
 
-// Quarters writes the pictures that make.sh encodes into a folder.
+// This program writes test pictures, each with four coloured quarters, to a folder. The script make.sh then encodes them.
 package main
 
 import (
