@@ -75,7 +75,7 @@ func TestInvalidContentIsExplained(t *testing.T) {
 		"SVG":            {Image, []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`), "export it as JPEG"},
 		"text":           {Image, []byte("just words"), "not an image"},
 		"page":           {Image, []byte("<!DOCTYPE html><html>"), "web page"},
-		"video as image": {Image, movie("isom", 3, 320), "type video"},
+		"video as image": {Image, movie("isom", 3, 320), "type to video"},
 		"image as video": {Video, picture("png", 5), "type image"},
 		"text as video":  {Video, []byte("just words"), "not a video"},
 		"cut MP4":        {Video, cut(movie("isom", 3, 320)), "cut short"},
