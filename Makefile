@@ -36,15 +36,16 @@ CONCURRENT = $(filter-out $(addprefix xhs-mcp/,$(SEQUENTIAL)),$(shell go list ./
 
 # Slow packages are named first, so that none is left running alone at the end.
 test: browser
-	$(RACE_TEST) -timeout 15m -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ $(CONCURRENT)
-	CGO_ENABLED=0 go test -count=1 ./test/model/ $(addprefix ./,$(SEQUENTIAL))
+	$(RACE_TEST) -timeout 15m -skip ^TestSlow -p 3 -parallel 4 ./test/e2e/ ./test/model/ ./internal/daemon/console/ $(CONCURRENT)
+	CGO_ENABLED=0 go test -count=1 $(addprefix ./,$(SEQUENTIAL))
 
 faults: browser ## Break every kind of write in every known way, and check what the mock site received
 	go test -count=1 -run Costly ./internal/content/postfile/
 	CGO_ENABLED=0 go test -count=1 -run TestModel ./test/model/ -rapid.checks=100
 	$(RACE_TEST) -timeout 40m -tags faults -run TestFault -parallel 4 ./test/e2e/
 
-scenes: browser ## Whole jobs of a creator's that take too long for `make test`
+scenes: browser ## The tests that take too long for `make test`: whole jobs of a creator's, and the unit tests named TestSlow…
+	$(RACE_TEST) -run ^TestSlow $(sort $(dir $(shell grep -rl '^func TestSlow' ./internal)))
 	$(RACE_TEST) -timeout 40m -tags scenes -run TestScene -parallel 3 ./test/e2e/ ./internal/base/browser/
 
 model: ## By hand: about a million steps of the model test; ARGS adds flags, such as -rapid.seed=N

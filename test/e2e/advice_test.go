@@ -1,3 +1,5 @@
+//go:build scenes
+
 package e2e
 
 import (
@@ -6,7 +8,7 @@ import (
 	"xhs-mcp/internal/sandbox"
 )
 
-func TestCardsCommentsAndEditsGetAdvice(t *testing.T) {
+func TestSceneCardsCommentsAndEditsGetAdvice(t *testing.T) {
 	t.Parallel()
 	r := newLoggedInRig(t, "XHS_APPROVAL=writes")
 	c := r.connect()

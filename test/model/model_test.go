@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These are the defaults of `make test`. The command line can override them.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": defaultChecks, "rapid.steps": "100", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "5", "rapid.steps": "100", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

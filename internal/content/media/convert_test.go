@@ -83,7 +83,7 @@ func gatherOne(t *testing.T, rules Rules, source string) (File, []byte) {
 	return b.Files[0], read(b.Files[0].Path)
 }
 
-func TestPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
+func TestSlowPhonePhotosComeOutUprightInTheirOwnColours(t *testing.T) {
 	for name, want := range map[string]string{
 		"plain.heic": "256x128 RGBY", "deep.heic": "256x128 RGBY", "lossless.heic": "256x128 RGBY", "clear.heic": "256x128 RGBW",
 		"plain.avif": "256x128 RGBY", "deep.avif": "256x128 RGBY", "grid.avif": "256x128 RGBY", "clear.avif": "256x128 RGBW",

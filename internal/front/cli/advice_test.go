@@ -30,7 +30,7 @@ func newRootCommand() (*app, *cobra.Command) {
 
 // A message may name a command only through a messages.Step. When the user pastes that command into a shell with no
 // XHS_ variables, it must select the same account as the process that suggested it.
-func TestSuggestedCommandsUseTheSameAccount(t *testing.T) {
+func TestSlowSuggestedCommandsUseTheSameAccount(t *testing.T) {
 	t.Run("no command is hard-coded", testNoCommandIsHardCoded)
 	if runtime.GOOS == "windows" {
 		t.Skip("the rest needs a POSIX shell")

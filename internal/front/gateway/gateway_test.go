@@ -77,7 +77,7 @@ func noisePicture(width, height int) xhs.Picture {
 	return xhs.Picture{Data: data.Bytes(), MIME: "image/jpeg"}
 }
 
-func TestLargeResultsAreReducedToSizeLimit(t *testing.T) {
+func TestSlowLargeResultsAreReducedToSizeLimit(t *testing.T) {
 	type object = map[string]any
 	success := protocol.Header{Success: true}
 	earlier := protocol.Footer{Warnings: []string{"an earlier warning"}}

@@ -135,7 +135,7 @@ func TestErrorsAreJSONRPC(t *testing.T) {
 	s.do("POST /mcp", ping, session).want(http.StatusOK, "1 ok")
 }
 
-func TestBodyLimit(t *testing.T) {
+func TestSlowBodyLimit(t *testing.T) {
 	s := serve(t, Options{})
 	_, messagesRoute := s.openLegacySession()
 	const overTheSDKsLimit = 4<<20 + 1

@@ -67,7 +67,7 @@ func (d *slowReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func TestSlowRequestBodyTimesOut(t *testing.T) {
+func TestStalledRequestBodyTimesOut(t *testing.T) {
 	withFakeClock(t, func(t *testing.T, s *testServer) {
 		stall, resume := io.Pipe()
 		defer time.AfterFunc(time.Minute, func() { resume.Close() }).Stop()
@@ -121,7 +121,7 @@ func TestCostlyOrOversizedParamsAreRefused(t *testing.T) {
 	}
 }
 
-func TestIdleSessionDoesNotRetainLastBody(t *testing.T) {
+func TestSlowIdleSessionDoesNotRetainLastBody(t *testing.T) {
 	const size, sessionsPerTransport = 1 << 20, 12
 	s := serve(t, Options{})
 	large := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo","arguments":{"text":"a"},"_meta":{"pad":"` +
