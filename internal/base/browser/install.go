@@ -130,7 +130,7 @@ func (b build) install(ctx context.Context, source Source, dir string) error {
 
 // allowSandbox lets sandboxed processes read Chrome's files on Windows. Elsewhere there is no setup.exe, so nothing runs.
 func allowSandbox(ctx context.Context, folder string) {
-	// Ignore the result, since setup.exe does not exit with 0 on success. If setup fails, the browser says so when it starts.
+	// setup.exe has a non-zero exit code even when it succeeds, so ignore the code. If it failed, the browser says so when it starts.
 	_ = exec.CommandContext(ctx, filepath.Join(folder, "setup.exe"), "--configure-browser-in-directory="+folder).Run()
 }
 

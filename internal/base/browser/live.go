@@ -14,7 +14,7 @@ import (
 //go:embed scripts/viewport.js
 var viewportScript Script
 
-// shownTabs holds the tabs that need the user, in the order in which they were shown.
+// shownTabs holds the tabs that are waiting for the user to act, oldest first. See [Tab.Show].
 type shownTabs struct {
 	mu   sync.Mutex
 	tabs []*Tab

@@ -46,8 +46,8 @@ type Config struct {
 	// BrowserMirror, if set, is the URL that replaces Google's server for downloading a browser.
 	BrowserMirror string
 
-	// Audience formats messages for their reader. Load sets only Audience.Flags: the flags, such as --account,
-	// to add to any command that a message suggests.
+	// Audience describes who reads the messages. Load fills in only its Flags, such as --account,
+	// which are added to any command that a message suggests. The command line fills in the rest.
 	Audience messages.Audience
 
 	// configuredAccounts names the default account, and then each account that has a table in config.toml.
@@ -140,7 +140,7 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	c.Policy.Budgets = c.Daemon.Budgets
 	c.reload = func() (*Config, error) { return Load(flags, getenv) }
 	c.Paths = newPaths(home, c.Account, c.Sandbox)
-	c.Audience.Flags = c.selectingFlags(tableSources(file.top))
+	c.Audience.Flags = c.flagsToSelectAccount(tableSources(file.top))
 	if c.Sandbox {
 		c.Daemon.CDPURL, c.Daemon.Proxy = "", ""
 	}
@@ -152,8 +152,8 @@ func Load(flags Flags, getenv func(string) string) (*Config, error) {
 	return c, cmp.Or(fileErr, s.err())
 }
 
-// selectingFlags returns the flags that select this account in a shell that lacks this process's environment variables.
-func (c *Config) selectingFlags(file *sources) (flags []string) {
+// flagsToSelectAccount returns the flags that select this account in a shell that lacks this process's environment variables.
+func (c *Config) flagsToSelectAccount(file *sources) (flags []string) {
 	if c.Sandbox {
 		flags = append(flags, "--sandbox")
 	} else if file.boolean("sandbox", false) {
@@ -180,9 +180,9 @@ func (c *Config) Reload() (*Config, error) {
 // both that list and the top level of config.toml allow.
 func loadAccountToolsets(s *sources) []string {
 	names := loadToolsets(s)
-	hasAccountTable := len(s.tables) > 1 // That table comes first.
-	_, firstTableListsTools := s.tables[0].values["tools"]
-	if !hasAccountTable || !firstTableListsTools {
+	hasAccountTable := len(s.tables) > 1 // s.tables holds the account's table, if any, and then the top level.
+	_, accountListsTools := s.tables[0].values["tools"]
+	if !hasAccountTable || !accountListsTools {
 		return names
 	}
 	for _, table := range s.eachTable() {

@@ -7,9 +7,9 @@ import (
 	"xhs-mcp/internal/base/messages"
 )
 
-// LangWithoutVariables returns the language that a process of this account would use if it had no environment variables.
-func (c *Config) LangWithoutVariables() messages.Language {
-	// The error is ignored, since the settings were checked when c was loaded.
+// LangIgnoringEnv returns the language that a process of this account would use if it had no environment variables.
+func (c *Config) LangIgnoringEnv() messages.Language {
+	// Bad settings were reported when c was loaded. If Load now returns no configuration, c's own language is used.
 	bare, _ := Load(Flags{"home": {Value: c.Home}, "account": {Value: c.Account}}, noVariables)
 	return cmp.Or(bare, c).Lang
 }

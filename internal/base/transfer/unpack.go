@@ -94,7 +94,8 @@ func readManifest(entries []*zip.File) (contents manifest, _ error) {
 	return contents, json.Unmarshal(data, &contents)
 }
 
-// addCheckedEntries checks each entry's name and declared size, and adds it to a.entries. The zip reader later enforces that size.
+// addCheckedEntries checks each entry's name and declared size, and adds it to a.entries.
+// The declared size can be trusted, because the zip reader fails if an entry is larger.
 func (a *archive) addCheckedEntries(entries []*zip.File, contents manifest, limit int64) error {
 	if len(entries) > maxFiles {
 		return errUnusable(a.path, messages.New("it holds more than %d files", maxFiles))
@@ -139,7 +140,7 @@ func (a *archive) unpack(ctx context.Context, to config.Paths) error {
 	return a.asDamage(ctx, err)
 }
 
-// asDamage reports an error as damage to the file, unless this computer or the user caused the error.
+// asDamage wraps err to say that the export is damaged. File system errors, a full disk and cancellation are not wrapped.
 func (a *archive) asDamage(ctx context.Context, err error) error {
 	_, isFileSystemErr := errors.AsType[*fs.PathError](err)
 	if err == nil || isFileSystemErr || ctx.Err() != nil || xhs.ReasonOf(err) == xhs.ReasonDiskFull {

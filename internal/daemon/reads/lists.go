@@ -30,7 +30,7 @@ type cardSource struct {
 	key string
 	// ownerID is set if all the notes belong to one user.
 	ownerID string
-	// tokenSource is the xsec_source, such as "pc_search", that must accompany the notes' tokens.
+	// The site opens a note only with a token and the name of the page that issued it. tokenSource is that name, such as "pc_search".
 	tokenSource string
 	// needsProfile is set for a tab of a user's profile. Such a list is saved only if the profile was read too.
 	needsProfile bool
@@ -39,7 +39,8 @@ type cardSource struct {
 	read             func(xhs.PageRequest) (*xhs.Profile, xhs.Page[xhs.FeedCard], error)
 }
 
-// savedCursorPrefix starts each cursor that points into a list in the library. Cursors into the site's lists have no lower-case letters.
+// savedCursorPrefix starts each cursor that points into a list in the library.
+// A cursor into one of the site's lists cannot start with it, because such a cursor has no lower-case letters.
 const savedCursorPrefix = "saved-"
 
 // readList returns a page of a list, from the library if pageRequest.MaxAge allows that, and otherwise from the site.
@@ -70,7 +71,7 @@ func (r *Reader) readList(ctx context.Context, pageRequest xhs.PageRequest, sour
 	if err != nil {
 		return FeedCardPage{}, err
 	}
-	// Read from the site if the saved cards run out. A later page may have fewer cards than the limit, but a first page must be full.
+	// If the saved cards run out and the site has more, read from the site rather than return an empty page or a short first page.
 	isShort := len(page.Items) == 0 || (offset == 0 && len(page.Items) < pageRequest.Limit)
 	onlySiteHasMore := saved.HasMore && page.End == len(saved.Cards)
 	if isShort && onlySiteHasMore {
@@ -158,7 +159,7 @@ func (r *Reader) readListFromSite(ctx context.Context, pageRequest xhs.PageReque
 	}
 	unsaved := page.Loaded.Items
 	if pageRequest.Cursor != "" {
-		// If the library no longer has this list, the user may have erased one of its notes. So save only this page's cards, not the list.
+		// Erasing a note deletes its lists, so saving a missing list again could bring that note back. Save only this page's cards.
 		if saved := r.savedList(ctx, source.key); saved == nil || !saved.SeenAt.Equal(page.LoadedAt) {
 			r.saveCards(ctx, recorder, page.Items, source.tokenSource)
 			return FeedCardPage{Page: page, Profile: profile}, nil

@@ -149,7 +149,7 @@ func (a *app) serverEntry(name string, flags *pflag.FlagSet) (setup.Server, erro
 		s.Env["XHS_HOME"] = a.config.Home
 	}
 	// A client does not pass LANG on to its servers, so name the language in the entry.
-	if a.config.Lang != a.config.LangWithoutVariables() {
+	if a.config.Lang != a.config.LangIgnoringEnv() {
 		s.Env["XHS_LANG"] = a.config.Lang.Code()
 	}
 	if runtime.GOOS == "linux" {

@@ -55,7 +55,7 @@ func usageError(command *cobra.Command, args []string, err error) messages.Text 
 	if e, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {
 		return messages.New("bad flag syntax: %s", e.GetSpecifiedFlag())
 	}
-	// Cobra finds the command before it parses any flag, so unparsed flags mean that the command is unknown.
+	// Cobra looks up the command before it parses flags. If parsing never started, the command is unknown.
 	if flags := command.Flags(); !flags.Parsed() {
 		_ = command.ParseFlags(args) // Parse only to find the first word that is not a flag.
 		if flags.NArg() > 0 {

@@ -25,9 +25,10 @@ func (g *Gateway) account() xhs.Account {
 	return xhs.Account{Name: g.Config.Account, Nickname: store.PeekLogin(g.Config.DatabaseFile()).Identity.Nickname}
 }
 
-// nameAccountInHandshake is middleware that helps a model tell the servers of two accounts apart. It also declares the views extension.
+// completeHandshake is middleware that adds the account's name, so that a model can tell two accounts' servers apart.
+// It also announces the MCP extension that lets a client show interactive views.
 // It reads the nickname for each handshake, since the login can change while the server runs.
-func (g *Gateway) nameAccountInHandshake(next mcp.MethodHandler) mcp.MethodHandler {
+func (g *Gateway) completeHandshake(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
 		if err != nil {

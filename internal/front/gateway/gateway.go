@@ -233,7 +233,7 @@ func (g *Gateway) Register(server *mcp.Server) {
 			return next(ctx, method, request)
 		}
 	})
-	server.AddReceivingMiddleware(g.nameAccountInHandshake)
+	server.AddReceivingMiddleware(g.completeHandshake)
 	server.AddSendingMiddleware(cancelUnclearAnswers)
 	g.registerResources(server)
 	g.registerViews(server)

@@ -149,7 +149,7 @@ func (r *responseWriter) finish() {
 	case r.status == http.StatusOK:
 		r.finishAsJSON()
 	default:
-		r.finishError(strings.TrimSpace(r.buffer.String()))
+		r.writeSDKError(strings.TrimSpace(r.buffer.String()))
 	}
 }
 

@@ -20,8 +20,8 @@ const (
 	sdkNoReplay      = "failed to replay events"
 )
 
-// finishError converts an SDK error to a JSON-RPC error. The SDK's errors can mostly be told apart only by their text.
-func (r *responseWriter) finishError(text string) {
+// writeSDKError sends the SDK's plain-text error as a JSON-RPC error. Most of those errors can be told apart only by their text.
+func (r *responseWriter) writeSDKError(text string) {
 	req := r.request
 	status, e := r.status, &jsonrpc.Error{Code: codeTransport, Message: text}
 	switch method, isUnknownMethod := strings.CutPrefix(text, sdkUnknownMethod); {
@@ -43,8 +43,8 @@ func (r *responseWriter) finishError(text string) {
 	writeError(r.w, status, req.ID, e)
 }
 
-// largeCalls holds the unanswered calls with large parameters, by id.
-// The SDK's queue retains the last message that it handled, so each idle connection would otherwise keep a large call in memory.
+// largeCalls tracks the calls with large parameters by id, so that the parameters can be cleared once a call is answered.
+// Without this, the SDK would keep each connection's last call in memory.
 type largeCalls struct{ byID sync.Map }
 
 func (l *largeCalls) add(req *jsonrpc.Request) {

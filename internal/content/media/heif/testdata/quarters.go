@@ -22,9 +22,9 @@ func main() {
 	write("clear.png", image.NewNRGBA(bounds), 0)
 }
 
-func write(name string, m draw.Image, lastAlpha uint8) {
+func write(name string, m draw.Image, bottomRightAlpha uint8) {
 	half := m.Bounds().Size().Div(2)
-	for i, c := range []color.NRGBA{{200, 40, 40, 255}, {40, 200, 40, 255}, {40, 40, 200, 255}, {200, 200, 40, lastAlpha}} {
+	for i, c := range []color.NRGBA{{200, 40, 40, 255}, {40, 200, 40, 255}, {40, 40, 200, 255}, {200, 200, 40, bottomRightAlpha}} {
 		draw.Draw(m, image.Rectangle{Max: half}.Add(image.Pt(i%2*half.X, i/2*half.Y)), image.NewUniform(c), image.Point{}, draw.Src)
 	}
 	var encoded bytes.Buffer
