@@ -68,6 +68,11 @@ func (change Change) OptionNames() []string {
 
 // ImagesNotNamedBy returns the Markdown images in the content's text that do not also appear in the change.
 func (c Content) ImagesNotNamedBy(change Change) []string {
+	// Markdown that is edited from another working directory must not take that directory's files for the draft's own images.
+	isEditedElsewhere := change.Source.IsMarkdown && change.Source.Dir == change.Dir && change.Dir != c.Dir
+	if isEditedElsewhere {
+		return slices.DeleteFunc(imagesIn(c.CardText()), func(source string) bool { return c.Copies[source].Path == "" })
+	}
 	if change.Source.Text != "" {
 		return nil
 	}
@@ -77,17 +82,19 @@ func (c Content) ImagesNotNamedBy(change Change) []string {
 
 // Apply returns the content after a change. The rules limit the files that a post file may refer to.
 func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []messages.Text, err error) {
+	if change.Source.IsMarkdown && !change.IsFromForm && !slices.Contains(change.Clear, "markdown") {
+		warnings = c.prepareForMarkdown(&change.Source)
+	}
 	if !change.IsFromForm && change.Source.Text == "" {
 		if c.repeatsShownText(change.Set) && !slices.Contains(change.Clear, "content") {
 			change.Set.Text = ""
 		}
 		c.separateTopicsFor(change)
 	}
-	var nameWarnings []messages.Text
 	if change.Dir != "" {
-		nameWarnings = c.resolveShownNames(&change)
+		warnings = append(warnings, c.resolveShownNames(&change)...)
 	}
-	before := c
+	before, firstWarnings := c, warnings
 	for _, name := range change.Clear {
 		if err := c.clearField(name); err != nil {
 			return c, nil, err
@@ -124,7 +131,7 @@ func (c Content) Apply(change Change, rules media.Rules) (_ Content, warnings []
 	if len(change.Replace) > 0 {
 		c.updateParseReport(beforeReplacements, c.textFieldsOnly())
 	}
-	return c, append(nameWarnings, warnings...), nil
+	return c, append(firstWarnings, warnings...), nil
 }
 
 // updateParseReport records which fields hold the caller's own values, and drops the title's problems once the post has a title.

@@ -16,6 +16,23 @@ import (
 // A result shows a draft as a [PostView], which differs from the stored content. A caller may give those values back in a change.
 // This file makes such values mean what they meant in the result.
 
+// prepareForMarkdown keeps what a result's Markdown does not show, before source replaces that Markdown.
+// If source repeats the Markdown and need not be read again, its text is cleared.
+func (c *Content) prepareForMarkdown(source *Source) (warnings []messages.Text) {
+	if source.Text != "" && source.Text == c.CardText() && !c.hasUnreadable("markdown") {
+		source.Text = ""
+		c.separateCardsFromText()
+		return nil
+	}
+	if c.Markdown == "" && c.CardText() != "" {
+		c.separateTopics()
+	}
+	if len(c.UndecidedSections()) > 0 {
+		warnings = append(warnings, messages.New("The file's unsure sections were left out, because markdown replaced the file's text."))
+	}
+	return warnings
+}
+
 // repeatsShownText reports whether the change's text is the content that a result shows, and so asks for no change.
 // That content may be only a caption that was taken from the cards' text, or a backup's text without its marks for topics.
 func (c Content) repeatsShownText(set Content) bool {
@@ -89,7 +106,7 @@ func (c *Content) resolveShownNames(change *Change) (warnings []messages.Text) {
 	case firstPhoto < 0: // The list has only cards, so the caller wants no photos.
 		change.Clear = append(slices.Clip(change.Clear), "media_paths")
 	case slices.ContainsFunc(givenMedia, isCardName):
-		c.keepCardsBesidePhotos()
+		c.separateCardsFromText()
 		if slices.ContainsFunc(givenMedia[firstPhoto:], isCardName) {
 			warnings = append(warnings, messages.New("The cards always come before the photos."))
 		}
@@ -124,8 +141,9 @@ func (c Content) articlePictureNames() []string {
 	return fileNames(copiesOf(c.Copies, article.Pictures))
 }
 
-// keepCardsBesidePhotos makes the cards independent of c.Text, which is drawn as cards only while the draft has no photos.
-func (c *Content) keepCardsBesidePhotos() {
+// separateCardsFromText makes the cards independent of c.Text, which is drawn as cards only while the draft has no photos.
+// The post stays the same.
+func (c *Content) separateCardsFromText() {
 	if c.Markdown != "" || c.CardText() == "" {
 		return
 	}

@@ -84,6 +84,32 @@ func TestShownCaptionLeavesCardsAlone(t *testing.T) {
 	}
 }
 
+func TestNewMarkdownKeepsWhatResultsMarkdownDoesNotShow(t *testing.T) {
+	giveMarkdown := func(text string) Change {
+		return Change{Source: Source{Text: text, IsMarkdown: true, Dir: "/here"}, Dir: "/here"}
+	}
+	long := Content{Title: "题", Text: strings.Repeat("很长的一句话，写了很多字。\n\n", 100) + "#徒步", Copies: map[string]media.File{}}
+	for _, text := range []string{long.CardText(), "改过的"} {
+		if got := postOf(mustApply(t, long, giveMarkdown(text))).Topics; len(got) != 1 {
+			t.Errorf("after %.9q, the topics are %v", text, got)
+		}
+	}
+
+	file := mustApply(t, Content{}, Change{Source: Source{Text: "# 三个**方法**\n\n正文 ![](a.png)\n\n#甲 #乙\n\n---\n\n小贴士", Dir: "/src"}})
+	file.Copies = map[string]media.File{"a.png": {Path: "copy.png"}}
+	if same := mustApply(t, file, giveMarkdown(file.CardText())); same.Dir != "/src" || len(same.UndecidedSections()) != 1 {
+		t.Errorf("the same Markdown gave %+v", same)
+	}
+	edit := giveMarkdown("改过的 ![](a.png) ![](b.png)")
+	edited, warnings, err := file.Apply(edit, media.Rules{})
+	if err != nil || len(warnings) != 1 || edited.coverTitle() != "三个**方法**" {
+		t.Errorf("an edit gave the cover %q, %v and %v", edited.coverTitle(), warnings, err)
+	}
+	if kept := file.ImagesNotNamedBy(edit); len(kept) != 1 || kept[0] != "a.png" {
+		t.Errorf("the images that keep their copies are %v", kept)
+	}
+}
+
 func TestPhotoAfterCardNamesKeepsCards(t *testing.T) {
 	for _, text := range []string{"周六露营。 #露营", strings.Repeat("很长的一句话，写了很多字。\n\n", 100) + "#露营"} {
 		before := Content{Title: "题", Text: text, Copies: map[string]media.File{}}

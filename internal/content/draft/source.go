@@ -193,7 +193,10 @@ func (c Content) withSource(change Change, rules media.Rules) (_ Content, warnin
 	}
 	c.overlay(parsed)
 	c.Markdown, c.Dir, c.ParseReport = parsed.Markdown, parsed.Dir, parsed.ParseReport
-	c.TitleMarkup = cmp.Or(parsed.TitleMarkup, c.TitleMarkup)
+	isOldTitle := source.IsMarkdown && parsed.TitleMarkup == source.Title // source.Title has no markup.
+	if parsed.TitleMarkup != "" && !isOldTitle {
+		c.TitleMarkup = parsed.TitleMarkup
+	}
 	return c, warnings, nil
 }
 
