@@ -2,7 +2,7 @@
 // endpoints of the site's pages ([SelectorTable]), waits that end early when the page shows a failure, and paged lists.
 //
 // A write is a change on the site, such as a post, a comment or a like. [Page.Submit] sends every write,
-// except those that [Page.PublishByHand] leaves to the user.
+// except those that [Page.HandOver] leaves to the user.
 package site
 
 import (

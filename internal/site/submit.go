@@ -145,7 +145,7 @@ func (p *Page) clickOnce(ctx context.Context, s Submission, target browser.Click
 	return mayHaveClicked, err
 }
 
-// PublishByHand is like Submit, but waits up to limit for the user to click.
+// HandOver is like Submit, but waits up to limit for the user to click.
 func (p *Page) HandOver(ctx context.Context, attempt xhs.Attempt, limit time.Duration, s Submission) (_ json.RawMessage, err error) {
 	g := p.installGate(&s)
 	defer g.close()

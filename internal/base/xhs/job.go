@@ -133,7 +133,7 @@ type Attempt interface {
 	Warn(messages.Text)
 	// Commit puts the intent on disk. The write may be submitted only after Commit succeeds.
 	Commit(context.Context, Intent) error
-	// PublishByHand is like Commit, for a write that the user will submit by hand. Other jobs continue meanwhile.
+	// HandOver is like Commit, for a write that the user will submit by hand. Other jobs continue meanwhile.
 	HandOver(context.Context, Intent) error
 }
 

@@ -159,10 +159,8 @@ func (s *Service) Assemble(ctx context.Context, policy config.Policy, draftID st
 	if isVideo {
 		r.Cover, r.HasDrawnCover = paths[0], true
 		if c.Cover != "" && len(c.Style.CoverImages) > 0 {
-			warnings = append(
-				warnings,
-				messages.New("cover is not used, because cover_image gives the cover's picture. Give only one of them."),
-			)
+			warnings = append(warnings,
+				messages.New("cover is not used, because cover_image gives the cover's picture. Give only one of them."))
 		}
 	} else {
 		r.Media, r.CardCount = slices.Concat(paths, r.Media), len(paths)

@@ -68,10 +68,12 @@ func (change Change) OptionNames() []string {
 
 // ImagesNotNamedBy returns the Markdown images in the content's text that do not also appear in the change.
 func (c Content) ImagesNotNamedBy(change Change) []string {
-	// Markdown that is edited from another working directory must not take that directory's files for the draft's own images.
-	isEditedElsewhere := change.Source.IsMarkdown && change.Source.Dir == change.Dir && change.Dir != c.Dir
-	if isEditedElsewhere {
-		return slices.DeleteFunc(imagesIn(c.CardText()), func(source string) bool { return c.Copies[source].Path == "" })
+	if change.Source.IsMarkdown && change.Source.Dir == change.Dir {
+		// A file in the caller's working directory must not replace a copy that came from another folder.
+		return slices.DeleteFunc(imagesIn(c.CardText()), func(source string) bool {
+			file, isCopied := c.Copies[source]
+			return !isCopied || file.Source == media.Absolute(source, change.Dir)
+		})
 	}
 	if change.Source.Text != "" {
 		return nil

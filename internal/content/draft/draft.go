@@ -22,7 +22,7 @@ type Service struct {
 	config   *config.Config
 	renderer *cards.Renderer
 	decks    deckCache
-	// hasWindow reports whether the account's browser is visible, which the [PublishByHand] mode needs.
+	// hasWindow reports whether the account's browser is visible, which the [HandOver] mode needs.
 	hasWindow func() bool
 	log       *slog.Logger
 }

@@ -96,7 +96,7 @@ func TestNewMarkdownKeepsWhatResultsMarkdownDoesNotShow(t *testing.T) {
 	}
 
 	file := mustApply(t, Content{}, Change{Source: Source{Text: "# 三个**方法**\n\n正文 ![](a.png)\n\n#甲 #乙\n\n---\n\n小贴士", Dir: "/src"}})
-	file.Copies = map[string]media.File{"a.png": {Path: "copy.png"}}
+	file.Copies = map[string]media.File{"a.png": {Path: "copy.png", Source: "/src/a.png"}}
 	if same := mustApply(t, file, giveMarkdown(file.CardText())); same.Dir != "/src" || len(same.UndecidedSections()) != 1 {
 		t.Errorf("the same Markdown gave %+v", same)
 	}
@@ -105,7 +105,7 @@ func TestNewMarkdownKeepsWhatResultsMarkdownDoesNotShow(t *testing.T) {
 	if err != nil || len(warnings) != 1 || edited.coverTitle() != "三个**方法**" {
 		t.Errorf("an edit gave the cover %q, %v and %v", edited.coverTitle(), warnings, err)
 	}
-	if kept := file.ImagesNotNamedBy(edit); len(kept) != 1 || kept[0] != "a.png" {
+	if kept := edited.ImagesNotNamedBy(edit); len(kept) != 1 || kept[0] != "a.png" {
 		t.Errorf("the images that keep their copies are %v", kept)
 	}
 }

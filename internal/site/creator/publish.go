@@ -91,7 +91,7 @@ func (d *Driver) Publish(ctx context.Context, note FormContent, attempt xhs.Atte
 	})
 }
 
-// PublishByHand fills the form and lets the user change and submit it.
+// HandOver fills the form and lets the user change and submit it.
 func (d *Driver) HandOver(ctx context.Context, note FormContent, attempt xhs.Attempt, limit time.Duration) (PublishResult, error) {
 	return d.create(ctx, note, attempt, func(f *form) (json.RawMessage, error) {
 		return f.HandOver(ctx, attempt, limit, f.submission(func(body []byte) error {
