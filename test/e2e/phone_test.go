@@ -90,7 +90,7 @@ func TestSceneApprovingFromAPhone(t *testing.T) {
 	c := r.connect()
 	r.step("after a restart, a notice leads to the write", func(t *testing.T) {
 		post := c.call("xhs_publish_content", r.postArgs("手机上批准", nil)).is("status", "awaiting_approval").has("expiresAt")
-		text, link := notices.await(t, "waits for your approval")
+		text, link := notices.await(t, "waiting for your approval")
 		equal(t, "the link", link, post.get("consoleUrl"))
 		equal(t, "the notice holds the draft", strings.Contains(text, "手机上批准"), false)
 
