@@ -66,8 +66,11 @@ func (c Content) hasTopics(text string) bool {
 // readNewText returns the text to store in place of c.Text, and whether it is verbatim.
 // A backup's text stays verbatim only if it has a topic in the middle, which only the site's mark #name[话题]# can express.
 func (c Content) readNewText(text string) (_ string, isVerbatim bool) {
+	if !c.Verbatim {
+		return text, false
+	}
 	parsed := post.Check(post.Draft{Content: text}, time.Time{}).Post
-	if !c.Verbatim || !post.MarkedTopicPattern().MatchString(parsed.Body) {
+	if !post.MarkedTopicPattern().MatchString(parsed.Body) {
 		return text, false
 	}
 	text = parsed.Body

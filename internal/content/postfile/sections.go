@@ -83,13 +83,14 @@ func (s *splitter) findTopics(lines []line) {
 	var previous line
 	for _, l := range lines {
 		s.topicsFound = s.topicsFound || l.role == RoleTopics && s.looksLikeLabel(l)
-		if l.isOnlyTopics() && l.hasSeveralTopics() && previous.role != RoleTopics {
+		isOnlyTopics, hasSeveralTopics := l.isOnlyTopics(), l.hasSeveralTopics()
+		if isOnlyTopics && hasSeveralTopics && previous.role != RoleTopics {
 			s.lastBareTopicsAt = l.number
 		}
-		if l.hasSeveralTopics() {
+		if hasSeveralTopics {
 			s.lastTopicsAt = l.number
 		}
-		if l.isOnlyTopics() || l.hasSeveralTopics() {
+		if isOnlyTopics || hasSeveralTopics {
 			s.topicLineCount++
 		}
 		if l.isText() {
@@ -103,22 +104,27 @@ func (s *splitter) add(l line)        { s.current().lines = append(s.current().l
 
 // read puts a line of text in the current section or in a new one. previous is the last line that was not blank.
 func (s *splitter) read(l, previous line, rest []line) {
-	// Under any other label, such as that of a private note or a first comment, an aside is just a part of that section.
-	isInPost := len(s.sections) == 1 || s.current().isAside ||
-		slices.Contains([]Role{RoleBody, RoleTopics, RoleTitle, roleHeading, roleFirstLine}, s.current().Role)
-	if l.isAside && isInPost {
-		if !s.current().isAside {
-			s.sections = append(
-				s.sections,
-				section{Section: Section{Heading: l.summary(), Line: l.number, Role: RoleUndecided}, isAside: true},
-			)
-		}
-		s.add(l)
+	if l.isAside && s.separatesAsides() {
+		s.readAsideLine(l)
 	} else if role := s.labelRole(l, rest); role != "" {
 		s.readLabelLine(l, role)
 	} else {
 		s.readTextLine(l, previous, rest)
 	}
+}
+
+// separatesAsides reports whether an aside at this point gets a section of its own.
+// Under a label such as that of a private note or a first comment, an aside is just a part of that section.
+func (s *splitter) separatesAsides() bool {
+	return len(s.sections) == 1 || s.current().isAside ||
+		slices.Contains([]Role{RoleBody, RoleTopics, RoleTitle, roleHeading, roleFirstLine}, s.current().Role)
+}
+
+func (s *splitter) readAsideLine(l line) {
+	if !s.current().isAside {
+		s.sections = append(s.sections, section{Section: Section{Heading: l.summary(), Line: l.number, Role: RoleUndecided}, isAside: true})
+	}
+	s.add(l)
 }
 
 func (s *splitter) readLabelLine(l line, role Role) {

@@ -97,12 +97,12 @@ func (w *Writer) CheckNotPostedWithoutID(ctx context.Context, request draft.Requ
 	if err != nil {
 		return err
 	}
-	for _, earlier := range earlierPosts {
+	for _, earlier := range slices.DeleteFunc(earlierPosts, p.hasSameDraft) {
 		isDuplicate, err := w.isDuplicate(ctx, p, earlier)
 		switch {
 		case err != nil:
 			return err
-		case !isDuplicate || p.hasSameDraft(earlier):
+		case !isDuplicate:
 			continue
 		case earlier.isUnsent():
 			return ErrDraftIsWaiting(earlier.job.ID)
